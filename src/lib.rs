@@ -1,0 +1,5 @@
+//! Which variable reaches which machine?
+
+mod limits;
+mod span;
+mod value;

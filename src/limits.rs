@@ -1,0 +1,14 @@
+//! The bounds that keep any input from exhausting time or memory.
+
+/// Bytes in one input file.
+pub const FILE_BYTES: u64 = 256 << 20;
+/// Levels of nesting in YAML, JSON, a template or a CEL expression.
+pub const DEPTH: usize = 256;
+/// Nodes that aliases may add to one YAML document.
+pub const ALIAS_NODES: usize = 1_000_000;
+/// Bytes that one template may write.
+pub const TEMPLATE_OUTPUT: usize = 16 << 20;
+/// Evaluation steps that one template may take.
+pub const TEMPLATE_STEPS: u64 = 10_000_000;
+/// Stack for every thread that walks input, so that nesting within [`DEPTH`] always fits.
+pub const STACK_BYTES: usize = 32 << 20;
