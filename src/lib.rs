@@ -1,6 +1,11 @@
 //! Which variable reaches which machine?
 
+mod diagnostic;
+mod error;
 mod gotemplate;
+mod graph;
 mod limits;
+mod schema;
+mod source;
 mod span;
 mod value;

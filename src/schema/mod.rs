@@ -1,0 +1,176 @@
+//! Structural OpenAPI schemas, as Kubernetes has them.
+
+use std::sync::Arc;
+
+use crate::graph::Step;
+use crate::source::Node;
+use crate::value::{Text, Value};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Type {
+    /// Not stated, not understood, or int-or-string.
+    #[default]
+    Unknown,
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Array,
+    Object,
+}
+
+impl Type {
+    pub fn name(self) -> &'static str {
+        match self {
+            Type::Unknown => "any",
+            Type::String => "string",
+            Type::Integer => "integer",
+            Type::Number => "number",
+            Type::Boolean => "boolean",
+            Type::Array => "array",
+            Type::Object => "object",
+        }
+    }
+
+    fn named(name: &str) -> Type {
+        let known = [Type::String, Type::Integer, Type::Number, Type::Boolean, Type::Array, Type::Object];
+        known.into_iter().find(|known| known.name() == name).unwrap_or_default()
+    }
+}
+
+/// The shape of a value. Keywords that only restrict values stay in `keywords`.
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    pub kind: Type,
+    /// In the order of the file.
+    pub properties: Vec<(Text, Arc<Schema>)>,
+    pub required: Vec<Text>,
+    pub items: Option<Arc<Schema>>,
+    pub additional: Option<Arc<Schema>>,
+    /// Whether it keeps fields that it does not declare.
+    pub open: bool,
+    pub default: Option<Value>,
+    /// The whole schema as it was written.
+    pub keywords: Value,
+}
+
+/// What a schema says of one step into its values.
+#[derive(Clone, Copy, Debug)]
+pub enum Lookup<'a> {
+    Found(&'a Schema),
+    /// Anything may be there.
+    Open,
+    /// Nothing can be there.
+    Missing,
+}
+
+impl Schema {
+    pub fn from_node(node: &Node) -> Schema {
+        Schema::from_value(&node.to_value(), Some(node))
+    }
+
+    /// `node`, when there is one, gives the order of the properties. What is malformed is taken as open.
+    pub fn from_value(value: &Value, node: Option<&Node>) -> Schema {
+        let child = |key: &str| {
+            let schema = value.get(key).filter(|schema| schema.as_map().is_some())?;
+            Some(Arc::new(Schema::from_value(schema, node.and_then(|node| node.get(key)))))
+        };
+        let declared = value.get("properties");
+        let property =
+            |name: &Text, node| Some((name.clone(), Arc::new(Schema::from_value(declared?.get(name)?, node))));
+        let properties = match node.and_then(|node| node.get("properties")) {
+            Some(written) => written.entries().iter().filter_map(|it| property(&it.key, Some(&it.value))).collect(),
+            None => declared
+                .and_then(Value::as_map)
+                .iter()
+                .flat_map(|map| map.keys())
+                .filter_map(|name| property(name, None))
+                .collect(),
+        };
+        let is_set = |key: &str| !matches!(value.get(key), None | Some(Value::Null | Value::Bool(false)));
+        let is_text = |key: &str| value.get(key).is_some_and(|value| value.as_str().is_some());
+        let required = value.get("required").and_then(Value::as_list).unwrap_or_default();
+        Schema {
+            kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),
+            properties,
+            required: required.iter().filter_map(|name| name.as_str().map(Text::from)).collect(),
+            items: child("items"),
+            additional: child("additionalProperties"),
+            open: is_set("x-kubernetes-preserve-unknown-fields")
+                || value.get("additionalProperties") == Some(&Value::Bool(true))
+                || value.as_map().is_none()
+                || is_text("properties")
+                || is_text("additionalProperties"),
+            default: value.get("default").filter(|default| !default.is_null()).cloned(),
+            keywords: value.clone(),
+        }
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Schema> {
+        self.properties.iter().find(|(known, _)| known == name).map(|(_, schema)| &**schema)
+    }
+
+    pub fn property_names(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.required.iter().any(|required| required == name)
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<&Value> {
+        self.keywords.get(name)
+    }
+
+    pub fn description(&self) -> Option<&str> {
+        self.keyword("description")?.as_str()
+    }
+
+    /// The values of its `enum`, or none.
+    pub fn choices(&self) -> &[Value] {
+        self.keyword("enum").and_then(Value::as_list).unwrap_or_default()
+    }
+
+    pub fn is_int_or_string(&self) -> bool {
+        self.keyword("x-kubernetes-int-or-string") == Some(&Value::Bool(true))
+    }
+
+    /// The type for a person: `string`, `list of integer`, `map of object`.
+    pub fn type_label(&self) -> String {
+        match (&self.items, &self.additional) {
+            _ if self.is_int_or_string() => "integer or string".to_owned(),
+            (Some(items), _) => format!("list of {}", items.type_label()),
+            (_, Some(values)) => format!("map of {}", values.type_label()),
+            _ => self.kind.name().to_owned(),
+        }
+    }
+
+    pub fn step(&self, step: &Step) -> Lookup<'_> {
+        let found = match (step, self.kind) {
+            (Step::Key(key), Type::Object | Type::Unknown) => self.property(key).or(self.additional.as_deref()),
+            (Step::Index(_) | Step::Any, Type::Array) => self.items.as_deref(),
+            (Step::Any, Type::Object) => self.additional.as_deref().filter(|_| self.properties.is_empty()),
+            _ => None,
+        };
+        match (found, step, self.kind) {
+            (Some(schema), ..) => Lookup::Found(schema),
+            (_, Step::Key(_), Type::Object) if !self.open => Lookup::Missing,
+            (_, Step::Key(_), Type::Object | Type::Unknown) | (_, Step::Any | Step::Index(_), _) => Lookup::Open,
+            _ => Lookup::Missing,
+        }
+    }
+
+    /// The schema at the end of `steps`, `None` where anything may be, or else the number of the first step that
+    /// leads nowhere and the schema that lacks it.
+    pub fn resolve(&self, steps: &[Step]) -> Result<Option<&Schema>, (usize, &Schema)> {
+        let mut schema = self;
+        for (number, step) in steps.iter().enumerate() {
+            match schema.step(step) {
+                Lookup::Found(next) => schema = next,
+                Lookup::Open => return Ok(None),
+                Lookup::Missing => return Err((number, schema)),
+            }
+        }
+        Ok(Some(schema))
+    }
+}

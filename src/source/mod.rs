@@ -1,0 +1,18 @@
+//! Files and their YAML documents, with a position for every node and character.
+
+mod corpus;
+pub mod files;
+mod node;
+mod offsets;
+pub mod placeholder;
+pub mod split;
+mod substitute;
+mod templated;
+mod text;
+pub mod yaml;
+
+pub use corpus::{Corpus, Document, Kinds, Loading, Trouble};
+pub use files::Input;
+pub use node::{Content, Entry, Node, Style};
+pub use substitute::Substitutions;
+pub use text::{Source, Spot};

@@ -1,0 +1,92 @@
+//! The text of one document, and the way from a byte in it to a line and column of its file.
+
+use std::sync::{Arc, OnceLock};
+
+use super::substitute::Rewrite;
+use super::{Node, offsets};
+use crate::diagnostic::Location;
+use crate::span::Span;
+
+/// How much of a long line is kept on each side of a finding.
+const WINDOW_BYTES: usize = 240;
+
+#[derive(Debug)]
+pub struct Source {
+    pub file: Arc<str>,
+    /// The line of the file on which the text starts, from 1.
+    pub first_line: u32,
+    /// What spans point into: the document after substitution, without a byte order mark.
+    pub text: String,
+    rewrite: Option<Rewrite>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// A span together with its text, for positions that seldom need resolving.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Spot {
+    pub fn location(&self) -> Location {
+        self.source.locate(self.span)
+    }
+}
+
+impl Source {
+    pub fn new(file: Arc<str>, first_line: u32, text: String) -> Source {
+        Source { file, first_line, text, rewrite: None, line_starts: OnceLock::new() }
+    }
+
+    pub(super) fn rewritten(self, rewrite: Rewrite) -> Source {
+        Source { rewrite: Some(rewrite), ..self }
+    }
+
+    pub fn spot(self: &Arc<Self>, span: Span) -> Spot {
+        Spot { source: self.clone(), span }
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// Where the bytes `inner` of a scalar's value were written, whatever the scalar's style.
+    pub fn span_within(&self, scalar: &Node, inner: Span) -> Span {
+        let written = self.slice(scalar.span);
+        match offsets::written_span(written, scalar.style, scalar.as_str().unwrap_or(written), inner) {
+            Some(span) => Span { start: scalar.span.start + span.start, end: scalar.span.start + span.end },
+            None => scalar.span,
+        }
+    }
+
+    pub fn locate_within(&self, scalar: &Node, inner: Span) -> Location {
+        self.locate(self.span_within(scalar, inner))
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let (text, span) = match &self.rewrite {
+            Some(rewrite) => (rewrite.original.as_str(), rewrite.original_span(span)),
+            None => (self.text.as_str(), span),
+        };
+        let starts = self.line_starts.get_or_init(|| {
+            let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        });
+        let position = |offset: usize| {
+            let index = starts.partition_point(|&start| start as usize <= offset).saturating_sub(1);
+            let start = starts[index] as usize;
+            (self.first_line + index as u32, text[start..offset].chars().count() as u32 + 1, start)
+        };
+        let start = text.floor_char_boundary(span.start as usize);
+        let end = text.floor_char_boundary(span.end as usize).max(start);
+        let end = start + text[start..end].trim_end().len();
+        let (line, column, line_start) = position(start);
+        let (end_line, end_column, _) = position(end);
+        let from = text.floor_char_boundary(start.saturating_sub(WINDOW_BYTES)).max(line_start);
+        let window = &text[from..text.floor_char_boundary(start + 2 * WINDOW_BYTES)];
+        let excerpt = window.split(['\n', '\r']).next().unwrap_or_default();
+        let skipped = column - 1 - text[from..start].chars().count() as u32;
+        Location { file: self.file.clone(), line, column, end_line, end_column, excerpt: excerpt.into(), skipped }
+    }
+}
