@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod error;
+pub mod flow;
 mod function;
 mod library;
 mod strconv;

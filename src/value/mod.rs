@@ -50,6 +50,18 @@ impl Value {
         matches!(self, Value::Null)
     }
 
+    /// Whether it is neither null, false, zero nor empty.
+    pub fn is_truthy(&self) -> bool {
+        match self {
+            Value::Null => false,
+            Value::Bool(flag) => *flag,
+            Value::Int(_) | Value::Float(_) => self.as_f64() != Some(0.0),
+            Value::Str(text) => !text.is_empty(),
+            Value::List(items) => !items.is_empty(),
+            Value::Map(map) => !map.is_empty(),
+        }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         if let Value::Str(text) = self { Some(text) } else { None }
     }

@@ -1,0 +1,67 @@
+//! What a template reads of its data, found without running it.
+//!
+//! The analysis never misses a read. A value that it cannot follow any further counts as read whole at that point,
+//! so nothing is lost by forgetting it.
+
+mod calls;
+mod known;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use super::{Template, Type};
+use crate::graph::{Condition, Guard, Path, Read};
+use crate::span::Span;
+use crate::value::{Text, Value};
+
+#[derive(Debug, Default)]
+pub struct Flow {
+    /// A read with an empty path, or one that starts with any key, may take in every variable.
+    pub reads: Vec<Read>,
+    pub demands: Vec<Demand>,
+    pub outputs: Vec<Output>,
+}
+
+/// An operand, as far as its type is known.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Data(Path),
+    /// An `Int` is an integer constant and a `Float` has a decimal point, which matters to Go.
+    Constant(Value),
+    Typed(Type),
+    Unknown,
+}
+
+/// A place where the template works only if an operand has the right type.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    pub span: Span,
+    pub subject: Subject,
+    pub need: Need,
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Need {
+    Parameter { function: &'static str, expected: Type },
+    Comparison { function: &'static str, other: Subject, other_span: Span },
+    Iteration,
+    Length,
+}
+
+/// A piece that the template can write.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub piece: Piece,
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(Text),
+    Value { subject: Subject, truth: Condition },
+}
+
+pub fn analyse(template: &Template) -> Flow {
+    walk::Walker::new(template).run()
+}
