@@ -1,5 +1,6 @@
 //! Which variable reaches which machine?
 
+mod cel;
 mod diagnostic;
 mod error;
 mod gotemplate;

@@ -1,0 +1,25 @@
+//! The Common Expression Language, as Kubernetes embeds it.
+//!
+//! A linter needs three things that CEL engines do not offer together: the span of every name, values that are
+//! unknown, and a bound on the work done. Whatever the evaluator does not implement ends in
+//! [`Stop::Unsupported`], never in a wrong answer.
+
+mod ast;
+mod eval;
+mod lexer;
+pub mod library;
+mod names;
+mod operators;
+mod parser;
+mod reads;
+pub mod regexp;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use ast::{Expr, Kind, Operator};
+pub use eval::{Budget, Stop, evaluate};
+pub use names::{is_reserved, unescape};
+pub use parser::{SyntaxError, parse};
+pub use reads::{Read, Scope};
+pub use value::{Key, Val};
