@@ -1,6 +1,20 @@
 //! Structural OpenAPI schemas, as Kubernetes has them.
 
+mod constraints;
+mod defaults;
+mod formats;
+mod instance;
+mod lint;
+mod rules;
+pub mod sample;
+#[cfg(test)]
+mod tests;
+mod validate;
+
 use std::sync::Arc;
+
+pub use lint::{FaultKind, SchemaFault, lint};
+pub use validate::{Validator, Violation, ViolationKind};
 
 use crate::graph::Step;
 use crate::source::Node;
@@ -32,6 +46,19 @@ impl Type {
         }
     }
 
+    pub fn admits(self, value: &Value) -> bool {
+        match (self, value) {
+            (Type::Integer, Value::Float(number)) => number.fract() == 0.0,
+            (Type::Unknown, _)
+            | (Type::String, Value::Str(_))
+            | (Type::Integer | Type::Number, Value::Int(_) | Value::Float(_))
+            | (Type::Boolean, Value::Bool(_))
+            | (Type::Array, Value::List(_))
+            | (Type::Object, Value::Map(_)) => true,
+            _ => false,
+        }
+    }
+
     fn named(name: &str) -> Type {
         let known = [Type::String, Type::Integer, Type::Number, Type::Boolean, Type::Array, Type::Object];
         known.into_iter().find(|known| known.name() == name).unwrap_or_default()
@@ -52,6 +79,9 @@ pub struct Schema {
     pub default: Option<Value>,
     /// The whole schema as it was written.
     pub keywords: Value,
+    /// These let defaulting and CEL pass over the parts that have nothing for them.
+    has_nested_default: bool,
+    has_rules: bool,
 }
 
 /// What a schema says of one step into its values.
@@ -78,7 +108,7 @@ impl Schema {
         let declared = value.get("properties");
         let property =
             |name: &Text, node| Some((name.clone(), Arc::new(Schema::from_value(declared?.get(name)?, node))));
-        let properties = match node.and_then(|node| node.get("properties")) {
+        let properties: Vec<_> = match node.and_then(|node| node.get("properties")) {
             Some(written) => written.entries().iter().filter_map(|it| property(&it.key, Some(&it.value))).collect(),
             None => declared
                 .and_then(Value::as_map)
@@ -90,12 +120,16 @@ impl Schema {
         let is_set = |key: &str| !matches!(value.get(key), None | Some(Value::Null | Value::Bool(false)));
         let is_text = |key: &str| value.get(key).is_some_and(|value| value.as_str().is_some());
         let required = value.get("required").and_then(Value::as_list).unwrap_or_default();
+        let (items, additional) = (child("items"), child("additionalProperties"));
+        let children = || properties.iter().map(|(_, schema)| schema).chain(&items).chain(&additional);
         Schema {
+            has_nested_default: children().any(|child| child.has_default()),
+            has_rules: value.get(rules::KEYWORD).is_some() || children().any(|child| child.has_rules),
             kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),
             properties,
             required: required.iter().filter_map(|name| name.as_str().map(Text::from)).collect(),
-            items: child("items"),
-            additional: child("additionalProperties"),
+            items,
+            additional,
             open: is_set("x-kubernetes-preserve-unknown-fields")
                 || value.get("additionalProperties") == Some(&Value::Bool(true))
                 || value.as_map().is_none()
@@ -108,6 +142,11 @@ impl Schema {
 
     pub fn property(&self, name: &str) -> Option<&Schema> {
         self.properties.iter().find(|(known, _)| known == name).map(|(_, schema)| &**schema)
+    }
+
+    /// The schema of the value under a key, declared or not.
+    pub fn field(&self, key: &str) -> Option<&Schema> {
+        self.property(key).or(self.additional.as_deref())
     }
 
     pub fn property_names(&self) -> impl Iterator<Item = &str> {
@@ -135,6 +174,26 @@ impl Schema {
         self.keyword("x-kubernetes-int-or-string") == Some(&Value::Bool(true))
     }
 
+    pub fn is_nullable(&self) -> bool {
+        self.keyword("nullable") == Some(&Value::Bool(true))
+    }
+
+    fn is_embedded_resource(&self) -> bool {
+        self.keyword("x-kubernetes-embedded-resource") == Some(&Value::Bool(true))
+    }
+
+    fn list_type(&self) -> Option<&str> {
+        self.keyword("x-kubernetes-list-type")?.as_str()
+    }
+
+    /// The schema of a whole custom resource, whose `apiVersion`, `kind` and `metadata` need no declaring.
+    pub fn into_resource(mut self) -> Schema {
+        if let Some(keywords) = self.keywords.as_map_mut() {
+            keywords.insert("x-kubernetes-embedded-resource", Value::Bool(true));
+        }
+        self
+    }
+
     /// The type for a person: `string`, `list of integer`, `map of object`.
     pub fn type_label(&self) -> String {
         match (&self.items, &self.additional) {
@@ -147,7 +206,7 @@ impl Schema {
 
     pub fn step(&self, step: &Step) -> Lookup<'_> {
         let found = match (step, self.kind) {
-            (Step::Key(key), Type::Object | Type::Unknown) => self.property(key).or(self.additional.as_deref()),
+            (Step::Key(key), Type::Object | Type::Unknown) => self.field(key),
             (Step::Index(_) | Step::Any, Type::Array) => self.items.as_deref(),
             (Step::Any, Type::Object) => self.additional.as_deref().filter(|_| self.properties.is_empty()),
             _ => None,

@@ -1,0 +1,160 @@
+//! The keywords that restrict one value, checked by the jsonschema crate.
+
+use jsonschema::error::ValidationErrorKind as Broken;
+use jsonschema::{Draft, PatternOptions, PatternSyntax, ValidationError};
+use serde_json::{Map as Keywords, Value as Json};
+
+use super::instance::InPlace;
+use super::{Schema, Type, formats};
+use crate::cel::regexp;
+use crate::diagnostic::wording::{count, join};
+use crate::source::placeholder;
+use crate::value::Value;
+
+const COUNTS: [&str; 6] = ["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"];
+const BOUNDS: [(&str, &str); 2] = [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")];
+pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
+
+pub(super) struct Constraints {
+    validator: jsonschema::Validator<InPlace>,
+}
+
+impl Constraints {
+    /// None if the schema has no such keyword, which spares most schemas the cost of compiling.
+    pub fn compile(schema: &Schema) -> Option<Constraints> {
+        let mut keywords = own_keywords(&schema.keywords);
+        if keywords.is_empty() {
+            return None;
+        }
+        let build = |keywords: &Keywords<String, Json>| {
+            let options = jsonschema::options_for::<InPlace>()
+                .with_draft(Draft::Draft4)
+                .offline()
+                .should_validate_formats(true)
+                .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine));
+            let options =
+                formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
+            options.build(&Json::Object(keywords.clone())).ok()
+        };
+        // A pattern that does not compile leaves the other keywords in force.
+        let validator = build(&keywords).or_else(|| {
+            keywords.retain(|name, _| name != "pattern" && !JUNCTORS.contains(&name.as_str()));
+            build(&keywords)
+        })?;
+        Some(Constraints { validator })
+    }
+
+    /// What is wrong with the value, as predicates.
+    pub fn check(&self, schema: &Schema, value: &Value) -> Vec<String> {
+        if self.validator.is_valid(value) {
+            return Vec::new();
+        }
+        let has_unknown = placeholder::occurs_within(value);
+        let in_junctor = |error: &ValidationError| {
+            JUNCTORS.iter().any(|name| error.schema_path().as_str().trim_start_matches('/').starts_with(name))
+        };
+        let errors = self.validator.iter_errors(value).filter(|error| !(has_unknown && in_junctor(error)));
+        errors.map(|error| describe(&error, schema)).collect()
+    }
+}
+
+/// What is malformed or unknown is left out.
+fn own_keywords(schema: &Value) -> Keywords<String, Json> {
+    let mut keywords = Keywords::new();
+    let mut keep = |name: &str, value: Json| keywords.insert(name.to_owned(), value);
+    let number = |name: &str| schema.get(name).and_then(Value::as_f64);
+    let text = |name: &str| schema.get(name).and_then(Value::as_str).filter(|text| !placeholder::occurs_in(text));
+    let is_on = |name: &str| schema.get(name) == Some(&Value::Bool(true));
+    for name in COUNTS {
+        number(name).filter(|count| *count >= 0.0).map(|count| keep(name, (count as u64).into()));
+    }
+    for (name, exclusive) in BOUNDS {
+        if let Some(bound) = schema.get(name).filter(|bound| bound.as_f64().is_some()) {
+            keep(name, bound.to_json());
+            keep(exclusive, is_on(exclusive).into());
+        }
+    }
+    number("multipleOf").filter(|factor| *factor > 0.0).map(|it| keep("multipleOf", Value::number(it).to_json()));
+    text("pattern").map(|pattern| keep("pattern", regexp::translate(pattern).into()));
+    text("format").and_then(formats::named).map(|format| keep("format", format.name.into()));
+    is_on("uniqueItems").then(|| keep("uniqueItems", true.into()));
+    for name in JUNCTORS {
+        match schema.get(name).filter(|parts| !placeholder::occurs_within(parts)) {
+            Some(Value::List(parts)) if !parts.is_empty() && name != "not" => {
+                keep(name, parts.iter().map(whole_schema).collect())
+            }
+            Some(part @ Value::Map(_)) if name == "not" => keep(name, whole_schema(part)),
+            _ => None,
+        };
+    }
+    keywords
+}
+
+/// A schema within a junctor, where the crate checks the structure too.
+fn whole_schema(schema: &Value) -> Json {
+    let mut keywords = own_keywords(schema);
+    for (name, value) in schema.as_map().into_iter().flat_map(|map| map.iter()) {
+        let converted = match (name.as_str(), value) {
+            ("type", Value::Str(name)) if Type::named(name) != Type::Unknown => value.to_json(),
+            ("enum" | "required", Value::List(items)) if !items.is_empty() => value.to_json(),
+            ("items", Value::Map(_)) => whole_schema(value),
+            ("properties", Value::Map(map)) => {
+                map.iter().map(|(key, it)| (key.to_string(), whole_schema(it))).collect()
+            }
+            _ => continue,
+        };
+        keywords.insert(name.to_string(), converted);
+    }
+    Json::Object(keywords)
+}
+
+fn describe(error: &ValidationError, schema: &Schema) -> String {
+    let value = Value::from(&**error.instance());
+    let size = match &value {
+        Value::Str(text) => text.chars().count(),
+        Value::List(items) => items.len(),
+        other => other.as_map().map_or(0, |map| map.len()),
+    };
+    let sized =
+        |side, limit: &u64, noun| format!("must have at {side} {}, but has {size}", count(*limit as usize, noun));
+    let but = |demand: String| format!("must {demand}, but is {}", value.brief());
+    let predicate = match error.kind() {
+        Broken::Minimum { limit } => but(format!("be at least {limit}")),
+        Broken::Maximum { limit } => but(format!("be at most {limit}")),
+        Broken::ExclusiveMinimum { limit } => but(format!("be more than {limit}")),
+        Broken::ExclusiveMaximum { limit } => but(format!("be less than {limit}")),
+        Broken::MultipleOf { multiple_of } => but(format!("be a multiple of {multiple_of}")),
+        Broken::MinLength { limit } => sized("least", limit, "character"),
+        Broken::MaxLength { limit } => sized("most", limit, "character"),
+        Broken::MinItems { limit } => sized("least", limit, "item"),
+        Broken::MaxItems { limit } => sized("most", limit, "item"),
+        Broken::MinProperties { limit } => sized("least", limit, "field"),
+        Broken::MaxProperties { limit } => sized("most", limit, "field"),
+        Broken::Pattern { pattern } => {
+            let written = schema.keyword("pattern").and_then(Value::as_str);
+            but(format!("match `{}`", written.filter(|it| regexp::translate(it) == *pattern).unwrap_or(pattern)))
+        }
+        Broken::Format { format } => but(format!("be {}", formats::named(format).map_or("valid", |it| it.noun))),
+        Broken::Enum { options } => not_among(Value::from(&**options).as_list().unwrap_or_default(), &value),
+        Broken::Required { property } => lacks(property.as_str().unwrap_or_default()),
+        Broken::UniqueItems => "must not hold an item twice".to_owned(),
+        Broken::AnyOf { .. } => "fits none of the schemas under `anyOf`".to_owned(),
+        Broken::OneOfNotValid { .. } => "fits none of the schemas under `oneOf`".to_owned(),
+        Broken::OneOfMultipleValid { .. } => "fits more than one of the schemas under `oneOf`".to_owned(),
+        Broken::Not { .. } => "fits the schema under `not`".to_owned(),
+        _ => "does not fit the schemas under `allOf`".to_owned(),
+    };
+    match error.instance_path().as_str().trim_start_matches('/') {
+        "" => predicate,
+        inner => format!("has a value at `{}` that {predicate}", inner.replace('/', ".")),
+    }
+}
+
+pub(super) fn not_among(choices: &[Value], value: &Value) -> String {
+    let one_of = if choices.len() == 1 { "" } else { "one of " };
+    format!("must be {one_of}{}, but is {}", join(choices.iter().map(Value::brief).collect()), value.brief())
+}
+
+pub(super) fn lacks(field: &str) -> String {
+    format!("lacks the required field `{field}`")
+}

@@ -1,0 +1,65 @@
+//! Whether a schema's own defaults, examples and enum values fit it.
+
+use super::{FaultKind, Faults, Position, head};
+use crate::graph::Step;
+use crate::schema::{Validator, Violation, ViolationKind, rules};
+use crate::source::Node;
+use crate::span::Span;
+
+impl Faults {
+    pub(super) fn check_values(&mut self, node: &Node, validator: &Validator, position: Position) {
+        if let Some(default) = node.get("default") {
+            self.check_value(default, "the default", validator, |_| !position.in_map);
+        }
+        // Cluster API lets these have unknown fields, and runs rules on them only if this very schema has some.
+        let is_refused = |kind| match kind {
+            ViolationKind::UnknownField => false,
+            ViolationKind::Rule => !node.items_at(&[rules::KEYWORD]).is_empty(),
+            _ => true,
+        };
+        if let Some(example) = node.get("example") {
+            self.check_value(example, "the example", validator, is_refused);
+        }
+        for choice in node.items_at(&["enum"]).iter().filter(|choice| !choice.is_null()) {
+            self.check_value(choice, "the enum value", validator, is_refused);
+        }
+    }
+
+    fn check_value(
+        &mut self,
+        node: &Node,
+        what: &str,
+        validator: &Validator,
+        is_refused: impl Fn(ViolationKind) -> bool,
+    ) {
+        for violation in validator.validate(&node.to_value()) {
+            let (kind, certain) = match violation.kind {
+                ViolationKind::NotChecked => (FaultKind::NotChecked, false),
+                other => (FaultKind::Value, is_refused(other)),
+            };
+            let message = match violation.subject() {
+                subject if subject.is_empty() => format!("{what} {}", violation.message),
+                subject => format!("`{subject}` in {what} {}", violation.message),
+            };
+            self.add(kind, certain, violation.span_in(node), message);
+        }
+    }
+}
+
+impl Violation {
+    /// Where the fault is in the node whose value was validated: on a scalar, or on the key of anything larger.
+    pub fn span_in(&self, mut node: &Node) -> Span {
+        let mut key = None;
+        for step in self.path.iter() {
+            let next = match step {
+                Step::Key(name) => node.entry(name).map(|entry| (Some(entry.key_span), &entry.value)),
+                Step::Index(index) => node.items().get(*index).map(|item| (None, item)),
+                Step::Any => None,
+            };
+            let Some(next) = next else { break };
+            (key, node) = next;
+        }
+        let is_on_key = self.kind == ViolationKind::UnknownField || node.scalar().is_none() || node.is_null();
+        key.filter(|_| is_on_key).unwrap_or_else(|| head(node))
+    }
+}

@@ -1,0 +1,284 @@
+//! Validation of values: the walk, the structure, and the order of the checks.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::constraints::{self, Constraints};
+use super::defaults::is_resource_field;
+use super::rules::{self, Rule};
+use super::{Schema, Type};
+use crate::cel::Budget;
+use crate::graph::{Path, Step};
+use crate::source::placeholder;
+use crate::value::{Map, Text, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Violation {
+    /// Within the value. It ends in the key of an unknown field, and at the parent of a missing one.
+    pub path: Path,
+    /// A predicate, to be read after the name of [`Violation::subject`].
+    pub message: String,
+    pub kind: ViolationKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ViolationKind {
+    Type,
+    Enum,
+    Constraint,
+    Required,
+    UnknownField,
+    /// A CEL rule is false, or fails.
+    Rule,
+    /// A CEL rule cannot be evaluated here, so the value may well be fine.
+    NotChecked,
+}
+
+impl Violation {
+    /// The path of what the message speaks of: for an unknown field, the object that has it.
+    pub fn subject(&self) -> Path {
+        self.path.prefix(self.path.len().saturating_sub(usize::from(self.kind == ViolationKind::UnknownField)))
+    }
+}
+
+/// Checks values against one schema. Each part of it is compiled when a value first reaches it.
+pub struct Validator {
+    schema: Arc<Schema>,
+    prepared: OnceLock<Box<Prepared>>,
+}
+
+struct Prepared {
+    constraints: Option<Constraints>,
+    /// Empty where a placeholder makes them unknown.
+    choices: Vec<Value>,
+    rules: Vec<Rule>,
+    properties: FxHashMap<Text, Validator>,
+    items: Option<Validator>,
+    additional: Option<Validator>,
+    /// The fields that tell items apart, or none in a set. Absent where items may repeat.
+    identity: Option<Vec<Text>>,
+}
+
+#[derive(Default)]
+struct Report {
+    path: Path,
+    violations: Vec<Violation>,
+    met_rules: bool,
+}
+
+impl Report {
+    fn add(&mut self, kind: ViolationKind, message: String) {
+        self.violations.push(Violation { path: self.path.clone(), message, kind });
+    }
+
+    fn within(&mut self, step: Step, action: impl FnOnce(&mut Report)) {
+        self.path.0.push(step);
+        action(self);
+        self.path.0.pop();
+    }
+}
+
+impl std::fmt::Debug for Validator {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Validator").field(&self.schema).finish()
+    }
+}
+
+impl Validator {
+    pub fn new(schema: Arc<Schema>) -> Validator {
+        Validator { schema, prepared: OnceLock::new() }
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    /// Everything but transition rules. CEL rules run only when all else holds.
+    pub fn validate(&self, value: &Value) -> Vec<Violation> {
+        let mut report = Report::default();
+        self.check(value, false, &mut report);
+        if report.met_rules && report.violations.is_empty() {
+            self.run_rules(value, None, &mut Budget::default(), &mut report);
+        }
+        report.violations
+    }
+
+    /// Only the transition rules, which compare a value with the one that it replaces.
+    pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
+        let mut report = Report::default();
+        self.run_rules(new, Some(old), &mut Budget::default(), &mut report);
+        report.violations
+    }
+
+    /// Everything but CEL rules.
+    pub(super) fn validate_keywords(&self, value: &Value) -> Vec<Violation> {
+        let mut report = Report::default();
+        self.check(value, false, &mut report);
+        report.violations
+    }
+
+    fn prepared(&self) -> &Prepared {
+        self.prepared.get_or_init(|| {
+            let schema = &*self.schema;
+            let child = |schema: &Arc<Schema>| Validator::new(schema.clone());
+            let choices = schema.choices();
+            let keys = schema.keyword("x-kubernetes-list-map-keys").and_then(Value::as_list).unwrap_or_default();
+            Box::new(Prepared {
+                constraints: Constraints::compile(schema),
+                choices: if choices.iter().any(placeholder::occurs_within) { Vec::new() } else { choices.to_vec() },
+                rules: rules::of(schema),
+                properties: schema.properties.iter().map(|(name, schema)| (name.clone(), child(schema))).collect(),
+                items: schema.items.as_ref().map(child),
+                additional: schema.additional.as_ref().map(child),
+                identity: match schema.list_type() {
+                    Some("set") => Some(Vec::new()),
+                    Some("map") => Some(keys.iter().filter_map(Value::as_str).map(Text::from).collect()),
+                    _ => None,
+                },
+            })
+        })
+    }
+
+    pub(super) fn property(&self, name: &str) -> Option<&Validator> {
+        self.prepared().properties.get(name)
+    }
+
+    pub(super) fn items(&self) -> Option<&Validator> {
+        self.prepared().items.as_ref()
+    }
+
+    pub(super) fn additional(&self) -> Option<&Validator> {
+        self.prepared().additional.as_ref()
+    }
+
+    /// `open` says that a list around the value keeps the unknown fields of its items.
+    fn check(&self, value: &Value, open: bool, report: &mut Report) {
+        let schema = &*self.schema;
+        if value.as_str().is_some_and(placeholder::occurs_in) || (value.is_null() && schema.is_nullable()) {
+            return;
+        }
+        if let Some(message) = type_mismatch(schema, value) {
+            return report.add(ViolationKind::Type, message);
+        }
+        let prepared = self.prepared();
+        report.met_rules |= !prepared.rules.is_empty();
+        if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
+            return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
+        }
+        for message in prepared.constraints.iter().flat_map(|constraints| constraints.check(schema, value)) {
+            report.add(ViolationKind::Constraint, message);
+        }
+        match value {
+            Value::List(items) => self.check_items(items, open || schema.open, report),
+            Value::Map(map) => self.check_fields(map, open || schema.open, report),
+            _ => {}
+        }
+    }
+
+    fn check_items(&self, items: &[Value], open: bool, report: &mut Report) {
+        let prepared = self.prepared();
+        let mut seen = FxHashSet::default();
+        for (index, item) in items.iter().enumerate() {
+            report.within(Step::Index(index), |report| {
+                if let Some(validator) = &prepared.items {
+                    validator.check(item, open, report);
+                }
+                if let Some(identity) = prepared.identity.as_ref().map(|keys| identity(item, keys))
+                    && !placeholder::occurs_within(&identity)
+                    && !seen.insert(identity.clone())
+                {
+                    report.add(ViolationKind::Constraint, format!("repeats {}", identity.brief()));
+                }
+            });
+        }
+    }
+
+    fn check_fields(&self, map: &Map, open: bool, report: &mut Report) {
+        let (schema, prepared) = (&*self.schema, self.prepared());
+        let may_be = |key: &str, name: &str| placeholder::occurs_in(name) || placeholder::may_equal(key, name);
+        for name in schema.required.iter().filter(|name| !map.contains(name) && !placeholder::occurs_in(name)) {
+            if !map.keys().any(|key| may_be(key, name)) {
+                report.add(ViolationKind::Required, constraints::lacks(name));
+            }
+        }
+        let is_kept = |key: &str| {
+            open || (is_resource_field(key) && schema.is_embedded_resource())
+                || placeholder::occurs_in(key)
+                || schema.property_names().any(placeholder::occurs_in)
+        };
+        for (key, value) in map.iter() {
+            let is_metadata = key == "metadata" && schema.is_embedded_resource();
+            match prepared.properties.get(key).or(prepared.additional.as_ref()) {
+                Some(field) => report.within(Step::Key(key.clone()), |report| field.check(value, is_metadata, report)),
+                None if is_kept(key) => {}
+                None => report.within(Step::Key(key.clone()), |report| {
+                    report.add(ViolationKind::UnknownField, format!("has no field `{key}`"));
+                }),
+            }
+        }
+    }
+
+    /// With `old`, only the transition rules, and only where the two values correspond.
+    fn run_rules(&self, value: &Value, old: Option<&Value>, budget: &mut Budget, report: &mut Report) {
+        if !self.schema.has_rules || value.is_null() || value.as_str().is_some_and(placeholder::occurs_in) {
+            return;
+        }
+        let prepared = self.prepared();
+        for violation in rules::check(&prepared.rules, &self.schema, value, old, budget) {
+            let path = Path(report.path.iter().chain(violation.path.iter()).cloned().collect());
+            report.violations.push(Violation { path, ..violation });
+        }
+        if old.is_some_and(|old| old.as_str().is_some()) {
+            return;
+        }
+        for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
+            if let Some(validator) = prepared.properties.get(key).or(prepared.additional.as_ref()) {
+                let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
+                report.within(Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
+            }
+        }
+        let (Some(items), Some(validator)) = (value.as_list(), &prepared.items) else { return };
+        // Only the items of a list of type `map` can be told to be the same ones.
+        let keys = prepared.identity.as_deref().unwrap_or_default();
+        if old.is_some() && keys.is_empty() {
+            return;
+        }
+        let earlier = old.and_then(Value::as_list).unwrap_or_default();
+        let earlier: FxHashMap<_, _> = earlier.iter().map(|item| (identity(item, keys), item)).collect();
+        for (index, item) in items.iter().enumerate() {
+            let old = old.map(|_| earlier.get(&identity(item, keys)).copied().unwrap_or(&Value::Null));
+            report.within(Step::Index(index), |report| validator.run_rules(item, old, budget, report));
+        }
+    }
+}
+
+fn identity(item: &Value, keys: &[Text]) -> Value {
+    if keys.is_empty() || item.as_map().is_none() {
+        return item.clone();
+    }
+    Value::map(keys.iter().filter_map(|key| Some((key.clone(), item.get(key)?.clone()))))
+}
+
+fn type_mismatch(schema: &Schema, value: &Value) -> Option<String> {
+    let wanted = match schema.kind {
+        kind if kind != Type::Unknown && kind.admits(value) => return None,
+        _ if schema.is_int_or_string() => {
+            Some("an integer or a string").filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?
+        }
+        Type::Unknown => return None,
+        Type::String => "a string",
+        Type::Integer => "an integer",
+        Type::Number => "a number",
+        Type::Boolean => "a boolean",
+        Type::Array => "a list",
+        Type::Object => "an object",
+    };
+    let found = match value {
+        Value::Str(_) => format!("the string {}", value.brief()),
+        Value::Bool(_) => format!("the boolean {value}"),
+        Value::Int(_) | Value::Float(_) => format!("the number {value}"),
+        _ => value.type_name().to_owned(),
+    };
+    Some(format!("must be {wanted}, but is {found}"))
+}
