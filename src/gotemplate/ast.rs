@@ -9,6 +9,8 @@ pub struct Template {
     pub root: Vec<Node>,
     /// The bodies of `define` and `block`, one for each name, sorted by name.
     pub definitions: Vec<Definition>,
+    /// Whether it names a function that changes a map in place.
+    pub mutates: bool,
 }
 
 impl Template {

@@ -1,5 +1,7 @@
 //! What a template function takes and gives.
 
+use super::runtime::{Call, Datum, Outcome};
+
 /// The Go type of a parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -24,6 +26,27 @@ pub enum Type {
     Certificate,
 }
 
+impl Type {
+    /// With its article, for messages.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Type::Any => "any value",
+            Type::Bool => "a boolean",
+            Type::Int => "an int",
+            Type::Int64 => "an int64",
+            Type::Uint32 => "a uint32",
+            Type::Float => "a float64",
+            Type::String => "a string",
+            Type::List => "a list",
+            Type::Map => "a map",
+            Type::StringMap => "a map of strings",
+            Type::Time => "a time",
+            Type::Version => "a version",
+            Type::Certificate => "a certificate",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,
@@ -32,6 +55,8 @@ pub struct Function {
     /// The type of any further arguments.
     pub variadic: Option<Type>,
     pub result: Type,
+    /// Called only with arguments that fit the parameters.
+    pub(super) run: for<'a> fn(&Call<'_, 'a>) -> Outcome<Datum<'a>>,
 }
 
 impl Function {

@@ -2,14 +2,21 @@
 
 pub mod ast;
 mod error;
+mod eval;
 pub mod flow;
+mod format;
 mod function;
 mod library;
+mod output;
+mod runtime;
 mod strconv;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use ast::Template;
 pub use error::{Error, ErrorKind};
 pub use function::{Function, Type};
+pub use output::{Note, NoteKind, Output};
 pub use syntax::{Options, parse};

@@ -10,6 +10,39 @@ use regex::Regex;
 
 const STRAY_BYTE_BASE: u32 = 0x10_FF00;
 
+/// The byte that a character holds, if it is not a real one.
+pub fn stray_byte(character: char) -> Option<u8> {
+    u32::from(character).checked_sub(STRAY_BYTE_BASE).map(|byte| byte as u8).filter(|byte| !byte.is_ascii())
+}
+
+pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
+    // Only the last plane of Unicode starts with this byte.
+    if memchr::memchr(0xF4, text.as_bytes()).is_none() {
+        return Cow::Borrowed(text.as_bytes());
+    }
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match stray_byte(character) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    Cow::Owned(bytes)
+}
+
+/// The characters as Go decodes them: a stray byte is U+FFFD.
+pub fn runes(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|character| stray_byte(character).map_or(character, |_| char::REPLACEMENT_CHARACTER))
+}
+
+/// Text that can leave the engine, with U+FFFD for each stray byte.
+pub fn finish(text: String) -> String {
+    match to_bytes(&text) {
+        Cow::Borrowed(_) => text,
+        Cow::Owned(bytes) => runes(&from_bytes(&bytes)).collect(),
+    }
+}
+
 pub fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes) {
         return Cow::Borrowed(text);
@@ -47,4 +80,27 @@ pub fn is_digit(character: char) -> bool {
 
 pub fn is_word(character: char) -> bool {
     character == '_' || is_letter(character) || is_digit(character)
+}
+
+pub fn is_punctuation(character: char) -> bool {
+    static PUNCTUATION: LazyLock<Class> = LazyLock::new(|| Class::new(r"\p{P}"));
+    if character.is_ascii() {
+        return character.is_ascii_punctuation() && !"$+<=>^`|~".contains(character);
+    }
+    PUNCTUATION.holds(character)
+}
+
+pub fn is_printable(character: char) -> bool {
+    static PRINTABLE: LazyLock<Class> = LazyLock::new(|| Class::new(r"[\p{L}\p{M}\p{N}\p{P}\p{S}]"));
+    if character.is_ascii() { !character.is_ascii_control() } else { PRINTABLE.holds(character) }
+}
+
+/// Go maps one character to one, so `ß` stays as it is.
+pub fn upper(character: char) -> char {
+    let mut mapped = character.to_uppercase();
+    if mapped.len() == 1 { mapped.next().unwrap_or(character) } else { character }
+}
+
+pub fn lower(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
 }

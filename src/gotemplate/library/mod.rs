@@ -1,251 +1,102 @@
 //! The functions that a template can name: Go's own and sprig's.
 
-use super::Type::*;
-use super::{Function, Type};
+/// One row of a [`functions!`] table.
+macro_rules! function {
+    ($name:literal ($($parameter:ident),* $(,)? $(..$variadic:ident)?) $result:ident $run:expr) => {
+        $crate::gotemplate::Function {
+            name: $name,
+            parameters: &[$($crate::gotemplate::Type::$parameter),*],
+            variadic: [$(Some($crate::gotemplate::Type::$variadic),)? None][0],
+            result: $crate::gotemplate::Type::$result,
+            run: $run,
+        }
+    };
+}
+
+/// Declares a table whose rows read `["name", "alias"](Parameter, ..Variadic) -> Result = implementation;`.
+macro_rules! functions {
+    ($table:ident: $([$($name:literal),+] $parameters:tt -> $result:ident = $run:expr;)*) => {
+        pub static $table: &[$crate::gotemplate::Function] = &[$($(function!($name $parameters $result $run),)+)*];
+    };
+}
+
+mod builtins;
+mod casing;
+mod compare;
+mod crypto;
+mod decimal;
+mod dicts;
+mod encoding;
+mod json;
+mod layout;
+mod lists;
+mod logic;
+mod non_hermetic;
+mod numbers;
+mod paths;
+mod regexp;
+mod semver;
+mod stand_ins;
+mod strings;
+mod time;
+mod url;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Function;
+use super::runtime::Datum;
+pub use regexp::Patterns;
+pub use semver::Version;
+pub use time::Time;
 
 pub fn functions(non_hermetic: bool) -> impl Iterator<Item = &'static Function> {
-    HERMETIC.iter().chain(if non_hermetic { NON_HERMETIC } else { &[] })
+    let tables = [
+        builtins::FUNCTIONS,
+        casing::FUNCTIONS,
+        compare::FUNCTIONS,
+        crypto::FUNCTIONS,
+        decimal::FUNCTIONS,
+        dicts::FUNCTIONS,
+        encoding::FUNCTIONS,
+        json::FUNCTIONS,
+        layout::FUNCTIONS,
+        lists::FUNCTIONS,
+        logic::FUNCTIONS,
+        numbers::FUNCTIONS,
+        paths::FUNCTIONS,
+        regexp::FUNCTIONS,
+        semver::FUNCTIONS,
+        stand_ins::FUNCTIONS,
+        strings::FUNCTIONS,
+        time::FUNCTIONS,
+        url::FUNCTIONS,
+        if non_hermetic { non_hermetic::FUNCTIONS } else { &[] },
+    ];
+    tables.into_iter().flatten()
 }
 
 pub fn find(name: &str, non_hermetic: bool) -> Option<&'static Function> {
-    functions(non_hermetic).find(|function| function.name == name)
+    static HERMETIC: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| functions(false).map(|function| (function.name, function)).collect());
+    HERMETIC.get(name).copied().or_else(|| named(non_hermetic::FUNCTIONS, name).filter(|_| non_hermetic))
 }
 
-const fn function(name: &'static str, parameters: &'static [Type], variadic: Option<Type>, result: Type) -> Function {
-    Function { name, parameters, variadic, result }
+pub fn mutates(name: &str) -> bool {
+    matches!(name, "set" | "unset" | "merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite")
 }
 
-static HERMETIC: &[Function] = &[
-    function("abbrev", &[Int, String], None, String),
-    function("abbrevboth", &[Int, Int, String], None, String),
-    function("add", &[], Some(Any), Int64),
-    function("add1", &[Any], None, Int64),
-    function("add1f", &[Any], None, Float),
-    function("addf", &[], Some(Any), Float),
-    function("adler32sum", &[String], None, String),
-    function("ago", &[Any], None, String),
-    function("all", &[], Some(Any), Bool),
-    function("and", &[Any], Some(Any), Any),
-    function("any", &[], Some(Any), Bool),
-    function("append", &[List, Any], None, List),
-    function("atoi", &[String], None, Int),
-    function("b32dec", &[String], None, String),
-    function("b32enc", &[String], None, String),
-    function("b64dec", &[String], None, String),
-    function("b64enc", &[String], None, String),
-    function("base", &[String], None, String),
-    function("bcrypt", &[String], None, String),
-    function("biggest", &[Any], Some(Any), Int64),
-    function("buildCustomCert", &[String, String], None, Certificate),
-    function("call", &[Any], Some(Any), Any),
-    function("camelcase", &[String], None, String),
-    function("cat", &[], Some(Any), String),
-    function("ceil", &[Any], None, Float),
-    function("chunk", &[Int, List], None, List),
-    function("clean", &[String], None, String),
-    function("coalesce", &[], Some(Any), Any),
-    function("compact", &[List], None, List),
-    function("concat", &[], Some(List), List),
-    function("contains", &[String, String], None, Bool),
-    function("decryptAES", &[String, String], None, String),
-    function("deepCopy", &[Any], None, Any),
-    function("deepEqual", &[Any, Any], None, Bool),
-    function("default", &[Any], Some(Any), Any),
-    function("derivePassword", &[Uint32, String, String, String, String], None, String),
-    function("dict", &[], Some(Any), Map),
-    function("dig", &[], Some(Any), Any),
-    function("dir", &[String], None, String),
-    function("div", &[Any, Any], None, Int64),
-    function("divf", &[Any], Some(Any), Float),
-    function("duration", &[Any], None, String),
-    function("durationRound", &[Any], None, String),
-    function("empty", &[Any], None, Bool),
-    function("encryptAES", &[String, String], None, String),
-    function("eq", &[Any], Some(Any), Bool),
-    function("ext", &[String], None, String),
-    function("fail", &[String], None, String),
-    function("first", &[List], None, Any),
-    function("float64", &[Any], None, Float),
-    function("floor", &[Any], None, Float),
-    function("fromJson", &[String], None, Any),
-    function("ge", &[Any, Any], None, Bool),
-    function("genCA", &[String, Int], None, Certificate),
-    function("genCAWithKey", &[String, Int, String], None, Certificate),
-    function("genPrivateKey", &[String], None, String),
-    function("genSelfSignedCert", &[String, List, List, Int], None, Certificate),
-    function("genSelfSignedCertWithKey", &[String, List, List, Int, String], None, Certificate),
-    function("genSignedCert", &[String, List, List, Int, Certificate], None, Certificate),
-    function("genSignedCertWithKey", &[String, List, List, Int, Certificate, String], None, Certificate),
-    function("get", &[Map, String], None, Any),
-    function("gt", &[Any, Any], None, Bool),
-    function("has", &[Any, Any], None, Bool),
-    function("hasKey", &[Map, String], None, Bool),
-    function("hasPrefix", &[String, String], None, Bool),
-    function("hasSuffix", &[String, String], None, Bool),
-    function("hello", &[], None, String),
-    function("html", &[], Some(Any), String),
-    function("htpasswd", &[String, String], None, String),
-    function("indent", &[Int, String], None, String),
-    function("index", &[Any], Some(Any), Any),
-    function("initial", &[List], None, List),
-    function("initials", &[String], None, String),
-    function("int", &[Any], None, Int),
-    function("int64", &[Any], None, Int64),
-    function("isAbs", &[String], None, Bool),
-    function("join", &[String, Any], None, String),
-    function("js", &[], Some(Any), String),
-    function("kebabcase", &[String], None, String),
-    function("keys", &[], Some(Map), List),
-    function("kindIs", &[String, Any], None, Bool),
-    function("kindOf", &[Any], None, String),
-    function("last", &[List], None, Any),
-    function("le", &[Any, Any], None, Bool),
-    function("len", &[Any], None, Int),
-    function("list", &[], Some(Any), List),
-    function("lower", &[String], None, String),
-    function("lt", &[Any, Any], None, Bool),
-    function("max", &[Any], Some(Any), Int64),
-    function("maxf", &[Any], Some(Any), Float),
-    function("merge", &[Map], Some(Map), Any),
-    function("mergeOverwrite", &[Map], Some(Map), Any),
-    function("min", &[Any], Some(Any), Int64),
-    function("minf", &[Any], Some(Any), Float),
-    function("mod", &[Any, Any], None, Int64),
-    function("mul", &[Any], Some(Any), Int64),
-    function("mulf", &[Any], Some(Any), Float),
-    function("mustAppend", &[List, Any], None, List),
-    function("mustChunk", &[Int, List], None, List),
-    function("mustCompact", &[List], None, List),
-    function("mustDateModify", &[String, Time], None, Time),
-    function("mustDeepCopy", &[Any], None, Any),
-    function("mustFirst", &[List], None, Any),
-    function("mustFromJson", &[String], None, Any),
-    function("mustHas", &[Any, Any], None, Bool),
-    function("mustInitial", &[List], None, List),
-    function("mustLast", &[List], None, Any),
-    function("mustMerge", &[Map], Some(Map), Any),
-    function("mustMergeOverwrite", &[Map], Some(Map), Any),
-    function("mustPrepend", &[List, Any], None, List),
-    function("mustPush", &[List, Any], None, List),
-    function("mustRegexFind", &[String, String], None, String),
-    function("mustRegexFindAll", &[String, String, Int], None, List),
-    function("mustRegexMatch", &[String, String], None, Bool),
-    function("mustRegexReplaceAll", &[String, String, String], None, String),
-    function("mustRegexReplaceAllLiteral", &[String, String, String], None, String),
-    function("mustRegexSplit", &[String, String, Int], None, List),
-    function("mustRest", &[List], None, List),
-    function("mustReverse", &[List], None, List),
-    function("mustSlice", &[List], Some(Any), List),
-    function("mustToDate", &[String, String], None, Time),
-    function("mustToJson", &[Any], None, String),
-    function("mustToPrettyJson", &[Any], None, String),
-    function("mustToRawJson", &[Any], None, String),
-    function("mustUniq", &[List], None, List),
-    function("mustWithout", &[List], Some(Any), List),
-    function("must_date_modify", &[String, Time], None, Time),
-    function("ne", &[Any, Any], None, Bool),
-    function("nindent", &[Int, String], None, String),
-    function("nospace", &[String], None, String),
-    function("not", &[Any], None, Bool),
-    function("omit", &[Map], Some(String), Map),
-    function("or", &[Any], Some(Any), Any),
-    function("osBase", &[String], None, String),
-    function("osClean", &[String], None, String),
-    function("osDir", &[String], None, String),
-    function("osExt", &[String], None, String),
-    function("osIsAbs", &[String], None, Bool),
-    function("pick", &[Map], Some(String), Map),
-    function("pluck", &[String], Some(Map), List),
-    function("plural", &[String, String, Int], None, String),
-    function("prepend", &[List, Any], None, List),
-    function("print", &[], Some(Any), String),
-    function("printf", &[String], Some(Any), String),
-    function("println", &[], Some(Any), String),
-    function("push", &[List, Any], None, List),
-    function("quote", &[], Some(Any), String),
-    function("randInt", &[Int, Int], None, Int),
-    function("regexFind", &[String, String], None, String),
-    function("regexFindAll", &[String, String, Int], None, List),
-    function("regexMatch", &[String, String], None, Bool),
-    function("regexQuoteMeta", &[String], None, String),
-    function("regexReplaceAll", &[String, String, String], None, String),
-    function("regexReplaceAllLiteral", &[String, String, String], None, String),
-    function("regexSplit", &[String, String, Int], None, List),
-    function("repeat", &[Int, String], None, String),
-    function("replace", &[String, String, String], None, String),
-    function("rest", &[List], None, List),
-    function("reverse", &[List], None, List),
-    function("round", &[Any, Int], Some(Float), Float),
-    function("semver", &[String], None, Version),
-    function("semverCompare", &[String, String], None, Bool),
-    function("seq", &[], Some(Int), String),
-    function("set", &[Map, String, Any], None, Map),
-    function("sha1sum", &[String], None, String),
-    function("sha256sum", &[String], None, String),
-    function("sha512sum", &[String], None, String),
-    function("shuffle", &[String], None, String),
-    function("slice", &[List], Some(Any), List),
-    function("snakecase", &[String], None, String),
-    function("sortAlpha", &[Any], None, List),
-    function("split", &[String, String], None, StringMap),
-    function("splitList", &[String, String], None, List),
-    function("splitn", &[String, Int, String], None, StringMap),
-    function("squote", &[], Some(Any), String),
-    function("sub", &[Any, Any], None, Int64),
-    function("subf", &[Any], Some(Any), Float),
-    function("substr", &[Int, Int, String], None, String),
-    function("swapcase", &[String], None, String),
-    function("ternary", &[Any, Any, Bool], None, Any),
-    function("title", &[String], None, String),
-    function("toDate", &[String, String], None, Time),
-    function("toDecimal", &[Any], None, Int64),
-    function("toJson", &[Any], None, String),
-    function("toPrettyJson", &[Any], None, String),
-    function("toRawJson", &[Any], None, String),
-    function("toString", &[Any], None, String),
-    function("toStrings", &[Any], None, List),
-    function("trim", &[String], None, String),
-    function("trimAll", &[String, String], None, String),
-    function("trimPrefix", &[String, String], None, String),
-    function("trimSuffix", &[String, String], None, String),
-    function("trimall", &[String, String], None, String),
-    function("trunc", &[Int, String], None, String),
-    function("tuple", &[], Some(Any), List),
-    function("typeIs", &[String, Any], None, Bool),
-    function("typeIsLike", &[String, Any], None, Bool),
-    function("typeOf", &[Any], None, String),
-    function("uniq", &[List], None, List),
-    function("unixEpoch", &[Time], None, String),
-    function("unset", &[Map, String], None, Map),
-    function("until", &[Int], None, List),
-    function("untilStep", &[Int, Int, Int], None, List),
-    function("untitle", &[String], None, String),
-    function("upper", &[String], None, String),
-    function("urlJoin", &[Map], None, String),
-    function("urlParse", &[String], None, Map),
-    function("urlquery", &[], Some(Any), String),
-    function("values", &[Map], None, List),
-    function("without", &[List], Some(Any), List),
-    function("wrap", &[Int, String], None, String),
-    function("wrapWith", &[Int, String, String], None, String),
-];
+pub fn method(receiver: Datum, name: &str) -> Option<&'static Function> {
+    match receiver {
+        Datum::Time(_) => named(time::METHODS, name),
+        Datum::Version(version) => {
+            named(semver::METHODS, name).or_else(|| named(semver::POINTER_METHODS, name).filter(|_| version.is_pointer))
+        }
+        _ => None,
+    }
+}
 
-static NON_HERMETIC: &[Function] = &[
-    function("date", &[String, Any], None, String),
-    function("dateInZone", &[String, Any, String], None, String),
-    function("dateModify", &[String, Time], None, Time),
-    function("date_in_zone", &[String, Any, String], None, String),
-    function("date_modify", &[String, Time], None, Time),
-    function("env", &[String], None, String),
-    function("expandenv", &[String], None, String),
-    function("getHostByName", &[String], None, String),
-    function("htmlDate", &[Any], None, String),
-    function("htmlDateInZone", &[Any, String], None, String),
-    function("now", &[], None, Time),
-    function("randAlpha", &[Int], None, String),
-    function("randAlphaNum", &[Int], None, String),
-    function("randAscii", &[Int], None, String),
-    function("randBytes", &[Int], None, String),
-    function("randNumeric", &[Int], None, String),
-    function("uuidv4", &[], None, String),
-];
+fn named(table: &'static [Function], name: &str) -> Option<&'static Function> {
+    table.iter().find(|function| function.name == name)
+}

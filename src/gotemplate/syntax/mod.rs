@@ -53,9 +53,10 @@ pub fn parse(text: &str, options: &Options) -> Result<Template, Error> {
         depth: 0,
         scope: Scope::default(),
         definitions: BTreeMap::new(),
+        mutates: false,
     };
     let root = parser.root()?;
-    Ok(Template { root, definitions: parser.definitions.into_values().collect() })
+    Ok(Template { root, definitions: parser.definitions.into_values().collect(), mutates: parser.mutates })
 }
 
 struct Parser<'a> {
@@ -66,6 +67,7 @@ struct Parser<'a> {
     depth: usize,
     scope: Scope<'a>,
     definitions: BTreeMap<Text, Definition>,
+    mutates: bool,
 }
 
 /// What a template body may refer to. A definition starts with an empty one.

@@ -112,7 +112,7 @@ impl Parser<'_> {
         Ok(Term::Pipeline(Box::new(pipeline)))
     }
 
-    fn term(&self, token: Token) -> Result<Term, Error> {
+    fn term(&mut self, token: Token) -> Result<Term, Error> {
         let text = self.text(token);
         Ok(match (token.kind, text) {
             (Kind::Dot | Kind::Field, _) => Term::Dot,
@@ -132,11 +132,12 @@ impl Parser<'_> {
         })
     }
 
-    fn function(&self, token: Token) -> Result<Term, Error> {
+    fn function(&mut self, token: Token) -> Result<Term, Error> {
         let name = self.text(token);
         if self.options.extra_functions.iter().any(|extra| extra == name) {
             return Ok(Term::ExtraFunction(name.into()));
         }
+        self.mutates |= library::mutates(name);
         library::find(name, self.options.non_hermetic).map(Term::Function).ok_or_else(|| {
             let message = match library::find(name, true) {
                 Some(_) => format!("function `{name}` is not available: it is not one of sprig's hermetic functions"),
