@@ -1,4 +1,4 @@
-//! Numbers and quoted text as Go's `strconv` reads them.
+//! Numbers and quoted text as Go's `strconv` has them.
 
 use super::text;
 
@@ -84,6 +84,15 @@ fn parse_hex_float(text: &str) -> Option<f64> {
     // In two halves, so that neither factor overflows when the product fits.
     let exponent = exponent.clamp(-2000, 2000) as i32;
     Some(bits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
+
+/// The fewest digits that identify a number, as `1.5e3`.
+/// Of two equally near, Go takes the even one and Rust the larger.
+pub fn shortest(number: f64) -> String {
+    let text = format!("{number:e}");
+    let places = text.split_once('.').and_then(|(_, rest)| rest.find('e')).unwrap_or(0);
+    let even = (places >= 15).then(|| format!("{number:.places$e}"));
+    even.filter(|even| even.parse() == Ok(number)).unwrap_or(text)
 }
 
 enum Unit {

@@ -15,9 +15,19 @@ pub fn stray_byte(character: char) -> Option<u8> {
     u32::from(character).checked_sub(STRAY_BYTE_BASE).map(|byte| byte as u8).filter(|byte| !byte.is_ascii())
 }
 
-pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
+pub fn has_stray_bytes(text: &str) -> bool {
     // Only the last plane of Unicode starts with this byte.
-    if memchr::memchr(0xF4, text.as_bytes()).is_none() {
+    memchr::memchr(0xF4, text.as_bytes()).is_some() && text.chars().any(|character| stray_byte(character).is_some())
+}
+
+/// Every byte beyond ASCII as a stray one, so that a search can match part of a character.
+pub fn scatter(text: &str) -> String {
+    let base = |byte: u8| if byte.is_ascii() { 0 } else { STRAY_BYTE_BASE };
+    to_bytes(text).iter().filter_map(|byte| char::from_u32(base(*byte) + u32::from(*byte))).collect()
+}
+
+pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
+    if !has_stray_bytes(text) {
         return Cow::Borrowed(text.as_bytes());
     }
     let mut bytes = Vec::with_capacity(text.len());
@@ -30,9 +40,13 @@ pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
     Cow::Owned(bytes)
 }
 
-/// The characters as Go decodes them: a stray byte is U+FFFD.
+/// A character as Go decodes it: a stray byte is U+FFFD.
+pub fn rune(character: char) -> char {
+    stray_byte(character).map_or(character, |_| char::REPLACEMENT_CHARACTER)
+}
+
 pub fn runes(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|character| stray_byte(character).map_or(character, |_| char::REPLACEMENT_CHARACTER))
+    text.chars().map(rune)
 }
 
 /// Text that can leave the engine, with U+FFFD for each stray byte.

@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
             };
             let unfit = || Fault::needs(function.name, wanted.describe(), value);
             self.arguments.push(fit(value, wanted).ok_or_else(unfit).at(span)?);
-            self.runtime.charge_bytes(value.as_str().map_or(0, str::len)).at(supply.span)?;
+            self.runtime.charge_bytes(value.text_bytes()).at(supply.span)?;
             if decisive_truth.is_some_and(|truth| truth == value.is_true()) {
                 break;
             }

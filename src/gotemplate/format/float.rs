@@ -1,8 +1,8 @@
 //! Floating-point numbers under their verbs.
 
 use super::{Printer, Spec};
-use crate::gotemplate::NoteKind;
 use crate::gotemplate::runtime::Outcome;
+use crate::gotemplate::{NoteKind, strconv};
 
 pub const VERBS: &str = "vbgGxXfFeE";
 /// A float64 has no digit but 0 past this many, and Rust refuses a precision much larger.
@@ -60,7 +60,7 @@ impl Printer<'_, '_> {
 fn significant(number: f64, count: Option<usize>) -> (String, i32) {
     let text = match count {
         Some(count) => format!("{number:.*e}", count.min(EXACT_DIGITS) - 1),
-        None => format!("{number:e}"),
+        None => strconv::shortest(number),
     };
     let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
     let zeros = "0".repeat(count.unwrap_or(0).saturating_sub(EXACT_DIGITS));
@@ -92,8 +92,20 @@ fn general(number: f64, precision: Option<usize>) -> (String, String) {
     if exponent < -4 || exponent >= count.unwrap_or(6) as i32 {
         return scientific(digits, exponent);
     }
-    let leading_zeros = "0".repeat((-exponent).max(0) as usize);
-    (with_point(&(leading_zeros + digits), exponent.max(0) as usize + 1), String::new())
+    (positional(digits, exponent), String::new())
+}
+
+fn positional(digits: &str, exponent: i32) -> String {
+    with_point(&("0".repeat((-exponent).max(0) as usize) + digits), exponent.max(0) as usize + 1)
+}
+
+/// JSON keeps to plain digits over a wider range than `%v`.
+pub fn json_number(number: f64) -> String {
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    match significant(number.abs(), None) {
+        (digits, exponent @ -6..21) => format!("{sign}{}", positional(&digits, exponent)),
+        (digits, exponent) => format!("{sign}{}e{exponent:+}", with_point(&digits, 1)),
+    }
 }
 
 /// The number as `mantissa * 2^exponent`.

@@ -7,6 +7,7 @@ mod scalar;
 
 use super::NoteKind;
 use super::runtime::{Datum, List, Map, Outcome, Runtime};
+pub use float::json_number;
 pub use printf::printf;
 pub use quote::quote;
 
@@ -132,7 +133,10 @@ impl<'p, 'a> Printer<'p, 'a> {
                 self.sequence(value.go_type(), ["[", "]"], list.iter(), |this, item| this.value(item, verb, inner))?;
             }
             (Datum::Map(map), _) => self.map(map, verb, inner)?,
-            (Datum::Time(time), _) if takes_text => self.value(Datum::Str(&time.to_string()), verb, depth)?,
+            (Datum::Time(time), _) if takes_text => {
+                self.runtime.charge(20)?;
+                self.value(Datum::Str(&time.to_string()), verb, depth)?;
+            }
             (Datum::Version(version), _) if uses_string_method => {
                 self.value(Datum::Str(&version.to_string()), verb, depth)?
             }

@@ -19,7 +19,7 @@ struct Formatter<'p, 'a, 'd> {
     rest: &'p str,
     arguments: &'p [Datum<'d>],
     next: usize,
-    /// Whether the latest directive chose an argument by index. If so, none counts as left over.
+    /// Whether any directive chose an argument by index. If so, none counts as left over.
     indexed: bool,
     bad_index: bool,
 }
@@ -65,7 +65,7 @@ impl Formatter<'_, '_, '_> {
     }
 
     fn directive(&mut self) -> Outcome<()> {
-        (self.indexed, self.bad_index) = (false, false);
+        self.bad_index = false;
         let mut spec = self.flags();
         let mut after_index = self.index()?;
         if self.eat('*') {

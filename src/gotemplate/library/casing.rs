@@ -11,9 +11,12 @@ functions! { FUNCTIONS:
         |call| recase(call, |before, character| if before.is_whitespace() { lower(character) } else { character });
     ["swapcase"](String) -> String =
         |call| recase(call, |_, character| if character.is_lowercase() { upper(character) } else { lower(character) });
-    ["camelcase"](String) -> String = |call| call.string(pascal_case(&characters(call)?));
-    ["snakecase"](String) -> String = |call| call.string(lower_case_words(&characters(call)?, '_'));
-    ["kebabcase"](String) -> String = |call| call.string(lower_case_words(&characters(call)?, '-'));
+    ["camelcase"](String) -> String =
+        |call| call.string(pascal_case(&characters(call, text::runes(call.text(0)))?));
+    ["snakecase"](String) -> String =
+        |call| call.string(lower_case_words(&characters(call, call.text(0).chars())?, '_'));
+    ["kebabcase"](String) -> String =
+        |call| call.string(lower_case_words(&characters(call, call.text(0).chars())?, '-'));
 }
 
 /// Maps each character, given the one before it.
@@ -29,9 +32,9 @@ fn title(before: char, character: char) -> char {
     if starts_word { upper(character) } else { character }
 }
 
-fn characters(call: &Call) -> Outcome<Vec<char>> {
+fn characters(call: &Call, source: impl Iterator<Item = char>) -> Outcome<Vec<char>> {
     call.charge(2 * call.text(0).len())?;
-    Ok(text::runes(call.text(0)).collect())
+    Ok(source.collect())
 }
 
 fn is_connector(character: char) -> bool {
@@ -102,13 +105,28 @@ fn first_word(text: &[char]) -> Option<(Word, usize)> {
     })
 }
 
-fn lower_case_words(mut text: &[char], connector: char) -> String {
+/// Replaces each undecodable character by the next real one, or else the last, whose word it joins.
+fn without_gaps(text: &[char]) -> Vec<char> {
+    let is_real =
+        |character: &char| *character != char::REPLACEMENT_CHARACTER && text::stray_byte(*character).is_none();
+    let mut filled = text.to_vec();
+    let mut neighbour = text.iter().copied().rfind(is_real).unwrap_or(char::REPLACEMENT_CHARACTER);
+    for character in filled.iter_mut().rev() {
+        neighbour = Some(*character).filter(is_real).unwrap_or(neighbour);
+        *character = neighbour;
+    }
+    filled
+}
+
+fn lower_case_words(original: &[char], connector: char) -> String {
+    let filled = without_gaps(original);
+    let (mut text, mut original) = (&filled[..], original.iter().copied());
     let mut result = String::new();
     let mut before = Word::Connector;
     // A number that starts a word takes the lower-case letters and digits after it along: `http_2xx`.
     let mut in_numbered_word = false;
     while let Some((kind, length)) = first_word(text) {
-        let (word, rest) = text.split_at(length);
+        let rest = &text[length..];
         let is_break = |kind| matches!(kind, Word::Connector | Word::Punctuation);
         let continues = in_numbered_word && matches!(kind, Word::Lower | Word::Number);
         let is_suffix = kind == Word::Number && !is_break(before) && !rest.first().copied().is_some_and(is_small);
@@ -116,10 +134,10 @@ fn lower_case_words(mut text: &[char], connector: char) -> String {
             result.push(connector);
         }
         in_numbered_word = continues || (kind == Word::Number && !is_suffix);
-        result.extend(word.iter().map(|character| match kind {
-            Word::Connector => connector,
-            Word::Capitalised => lower(*character),
-            _ => *character,
+        result.extend(original.by_ref().take(length).map(|character| match kind {
+            Word::Connector if is_connector(character) => connector,
+            Word::Connector | Word::Capitalised => lower(text::rune(character)),
+            _ => character,
         }));
         (before, text) = (kind, rest);
     }

@@ -73,6 +73,7 @@ pub fn deep_equal<'a>(runtime: &Runtime, left: Datum<'a>, right: Datum<'a>, dept
     if left.go_type() != right.go_type() || is_nil_reference(left) != is_nil_reference(right) {
         return Ok(false);
     }
+    runtime.charge_bytes(left.text_bytes().min(right.text_bytes()))?;
     let all_equal = |pairs: &mut dyn Iterator<Item = (Datum<'a>, Datum<'a>)>| {
         for (left, right) in pairs {
             if !deep_equal(runtime, left, right, depth)? {
@@ -90,8 +91,7 @@ pub fn deep_equal<'a>(runtime: &Runtime, left: Datum<'a>, right: Datum<'a>, dept
             };
             all_equal(&mut flatten(a)?.zip(flatten(b)?))
         }
-        (Datum::Str(a), Datum::Str(b)) => runtime.charge_bytes(a.len().min(b.len())).map(|()| a == b),
-        (Datum::Version(a), Datum::Version(b)) => runtime.charge_bytes(a.original.len()).map(|()| a == b),
+        (Datum::Version(a), Datum::Version(b)) => Ok(a == b),
         _ => Ok(equal(left, right) == Some(true)),
     }
 }

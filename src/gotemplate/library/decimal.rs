@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use crate::gotemplate::runtime::{Call, Datum, Outcome};
+use crate::gotemplate::strconv;
 
 functions! { FUNCTIONS:
     ["add1f"](Any) -> Float = |call| fold(call, call.any(0), &[Datum::Int(1)], Decimal::add);
@@ -42,7 +43,7 @@ fn fold<'a>(
 impl Decimal {
     /// The fewest digits that identify the number.
     fn new(number: f64) -> Option<Decimal> {
-        let text = format!("{number:e}");
+        let text = strconv::shortest(number);
         let (mantissa, exponent) = text.split_once('e')?;
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let exponent = exponent.parse::<i64>().ok()? - fraction.len() as i64;

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::gotemplate::runtime::{Call, Datum, Element, Fault, List, Map, Outcome};
-use crate::gotemplate::text;
+use crate::gotemplate::{format, text};
 
 functions! { FUNCTIONS:
     ["toJson"](Any) -> String = |call| Ok(encode(call, Style::Compact)?.unwrap_or(Datum::Str("")));
@@ -24,7 +24,7 @@ enum Style {
 }
 
 fn must_encode<'a>(call: &Call<'_, 'a>, style: Style) -> Outcome<Datum<'a>> {
-    encode(call, style)?.ok_or_else(|| call.fault("gets a number that JSON cannot hold"))
+    encode(call, style)?.ok_or_else(|| call.fault("gets a value that JSON cannot hold"))
 }
 
 fn encode<'a>(call: &Call<'_, 'a>, style: Style) -> Outcome<Option<Datum<'a>>> {
@@ -50,10 +50,16 @@ impl Encoder<'_, '_> {
             Datum::Int(_) | Datum::Int64(_) | Datum::Uint8(_) | Datum::Uint64(_) => {
                 self.out.push_str(&value.as_integer().unwrap_or(0).to_string());
             }
-            Datum::Float(number) if number.is_finite() => self.float(number),
+            Datum::Float(number) if number.is_finite() => {
+                self.call.charge(4)?;
+                self.out.push_str(&format::json_number(number));
+            }
             Datum::Float(_) | Datum::Complex(..) => self.encodable = false,
             Datum::Str(text) => self.string(text)?,
-            Datum::Time(time) => self.string(&time.rfc3339())?,
+            Datum::Time(time) => match time.rfc3339() {
+                Some(text) => self.string(&text)?,
+                None => self.encodable = false,
+            },
             Datum::Version(version) => self.string(&version.to_string())?,
             Datum::List(list) => self.members(['[', ']'], list.iter().map(|item| (None, item)), depth)?,
             Datum::Map(map) => {
@@ -101,15 +107,6 @@ impl Encoder<'_, '_> {
         }
     }
 
-    fn float(&mut self, number: f64) {
-        let text = match number.abs() {
-            1e21.. => format!("{number:e}").replace('e', "e+"),
-            0.0 | 1e-6.. => number.to_string(),
-            _ => format!("{number:e}"),
-        };
-        self.out.push_str(&text);
-    }
-
     fn string(&mut self, text: &str) -> Outcome<()> {
         self.call.charge_bytes(text.len())?;
         self.out.push('"');
@@ -138,13 +135,29 @@ impl Encoder<'_, '_> {
 fn decode<'a>(call: &Call<'_, 'a>) -> Outcome<Option<Datum<'a>>> {
     // The parsed tree can take some eighty times the room of its text.
     call.charge(4 * call.text(0).len())?;
-    match serde_json::from_str(&text::finish(call.text(0).to_owned())) {
+    match serde_json::from_str(&replace_lone_surrogates(text::finish(call.text(0).to_owned()))) {
         Ok(json) => adopt(call, &json).map(Some),
         Err(error) if error.to_string().starts_with("recursion limit") => {
             Err(Fault::limit(format!("`{}` gets JSON that nests too deeply", call.name)))
         }
         Err(_) => Ok(None),
     }
+}
+
+/// Go reads half of a UTF-16 pair as U+FFFD, where serde_json refuses it.
+fn replace_lone_surrogates(mut json: String) -> String {
+    let unit = |json: &str, at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut at = 0;
+    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        match (unit(&json, at), unit(&json, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
+            (Some(0xD800..0xE000), _) => json.replace_range(at + 2..at + 6, "fffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+    json
 }
 
 fn adopt<'a>(call: &Call<'_, 'a>, json: &Json) -> Outcome<Datum<'a>> {

@@ -11,18 +11,18 @@ functions! { FUNCTIONS:
     ["toStrings"](Any) -> List = to_strings;
     ["trim"](String) -> String = |call| Ok(Datum::Str(call.text(0).trim()));
     ["trimAll", "trimall"](String, String) -> String = trim_all;
-    ["trimPrefix"](String, String) -> String =
-        |call| Ok(call.text(1).strip_prefix(call.text(0)).map_or(call.any(1), Datum::Str));
-    ["trimSuffix"](String, String) -> String =
-        |call| Ok(call.text(1).strip_suffix(call.text(0)).map_or(call.any(1), Datum::Str));
-    ["contains"](String, String) -> Bool = |call| Ok(Datum::Bool(call.text(1).contains(call.text(0))));
-    ["hasPrefix"](String, String) -> Bool = |call| Ok(Datum::Bool(call.text(1).starts_with(call.text(0))));
-    ["hasSuffix"](String, String) -> Bool = |call| Ok(Datum::Bool(call.text(1).ends_with(call.text(0))));
+    ["trimPrefix"](String, String) -> String = |call| strip(call, |text, prefix| text.strip_prefix(prefix));
+    ["trimSuffix"](String, String) -> String = |call| strip(call, |text, suffix| text.strip_suffix(suffix));
+    ["contains"](String, String) -> Bool = |call| test(call, |text, part| text.contains(part));
+    ["hasPrefix"](String, String) -> Bool = |call| test(call, |text, prefix| text.starts_with(prefix));
+    ["hasSuffix"](String, String) -> Bool = |call| test(call, |text, suffix| text.ends_with(suffix));
     ["trunc"](Int, String) -> String = truncate;
     ["substr"](Int, Int, String) -> String = substring;
     ["repeat"](Int, String) -> String = |call| call.string(repeat(call, call.text(1), call.int(0))?);
-    ["replace"](String, String, String) -> String =
-        |call| call.string(replace(call, call.text(2), call.text(0), call.text(1))?);
+    ["replace"](String, String, String) -> String = |call| {
+        let (text, old) = searchable(call, call.text(2))?;
+        call.string(replace(call, text, old, call.text(1))?)
+    };
     ["plural"](String, String, Int) -> String = |call| Ok(call.any(usize::from(call.int(2) != 1)));
     ["quote"](..Any) -> String = |call| words(call, format::quote);
     ["squote"](..Any) -> String = |call| words(call, |word| format!("'{word}'"));
@@ -34,10 +34,32 @@ functions! { FUNCTIONS:
     ["splitn"](String, Int, String) -> StringMap = |call| numbered(call, split(call, call.text(2), call.int(1))?);
 }
 
+/// The text and the first argument, in a form where searching for the one in the other compares bytes.
+fn searchable<'a>(call: &Call<'_, 'a>, text: &'a str) -> Outcome<(&'a str, &'a str)> {
+    if !text::has_stray_bytes(call.text(0)) {
+        return Ok((text, call.text(0)));
+    }
+    Ok((call.keep_verbatim(&text::scatter(text))?, call.keep_verbatim(&text::scatter(call.text(0)))?))
+}
+
+/// Undoes [`searchable`] for a part of its text.
+fn mend<'a>(call: &Call<'_, 'a>, part: &'a str) -> Outcome<&'a str> {
+    if text::has_stray_bytes(part) { call.keep_text(part) } else { Ok(part) }
+}
+
+fn test<'a>(call: &Call<'_, 'a>, holds: fn(&str, &str) -> bool) -> Outcome<Datum<'a>> {
+    searchable(call, call.text(1)).map(|(text, sought)| Datum::Bool(holds(text, sought)))
+}
+
+fn strip<'a>(call: &Call<'_, 'a>, remove: fn(&'a str, &str) -> Option<&'a str>) -> Outcome<Datum<'a>> {
+    let (text, unwanted) = searchable(call, call.text(1))?;
+    mend(call, remove(text, unwanted).unwrap_or(text)).map(Datum::Str)
+}
+
 fn trim_all<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge((call.text(0).len() + call.text(1).len()) / 4)?;
-    let unwanted: FxHashSet<char> = call.text(0).chars().collect();
-    Ok(Datum::Str(call.text(1).trim_matches(|character| unwanted.contains(&character))))
+    let unwanted: FxHashSet<char> = text::runes(call.text(0)).collect();
+    Ok(Datum::Str(call.text(1).trim_matches(|character| unwanted.contains(&text::rune(character)))))
 }
 
 fn truncate<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -125,20 +147,14 @@ fn sort<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 
 /// Cuts at the first argument into at most `most` parts, or all of them if that is negative.
 fn split<'a>(call: &Call<'_, 'a>, text: &'a str, most: i64) -> Outcome<Vec<&'a str>> {
-    let (separator, most) = (call.text(0), usize::try_from(most).unwrap_or(usize::MAX));
-    let charged = |part| call.charge(4).map(|()| part);
+    let ((text, separator), most) = (searchable(call, text)?, usize::try_from(most).unwrap_or(usize::MAX));
+    let keep = |part| call.charge(4).and_then(|()| mend(call, part));
     if !separator.is_empty() {
-        return text.splitn(most, separator).map(charged).collect();
+        return text.splitn(most, separator).map(keep).collect();
     }
     let characters = text.char_indices().take(most).enumerate();
-    characters
-        .map(
-            |(index, (start, first))| {
-                if index + 1 == most { &text[start..] } else { &text[start..][..first.len_utf8()] }
-            },
-        )
-        .map(charged)
-        .collect()
+    let end = |index, start, first: char| if index + 1 == most { text.len() } else { start + first.len_utf8() };
+    characters.map(|(index, (start, first))| keep(&text[start..end(index, start, first)])).collect()
 }
 
 fn numbered<'a>(call: &Call<'_, 'a>, parts: Vec<&'a str>) -> Outcome<Datum<'a>> {

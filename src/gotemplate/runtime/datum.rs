@@ -66,6 +66,16 @@ impl<'a> Datum<'a> {
         }
     }
 
+    /// The bytes of text that it holds directly: what reading or comparing it costs.
+    pub fn text_bytes(self) -> usize {
+        match self {
+            Datum::Str(text) => text.len(),
+            Datum::Version(version) => version.original.len(),
+            Datum::Certificate(certificate) => certificate.cert.len() + certificate.key.len(),
+            _ => 0,
+        }
+    }
+
     pub fn as_str(self) -> Option<&'a str> {
         if let Datum::Str(text) = self { Some(text) } else { None }
     }
@@ -189,6 +199,8 @@ impl<'a> Datum<'a> {
                 }
                 runtime.table(map.holds_strings(), entries).map(Datum::Map)
             }
+            // Sprig copies no private field, and a version has no other.
+            Datum::Version(version) => runtime.keep(version.blank()).map(Datum::Version),
             _ => Ok(self),
         }
     }

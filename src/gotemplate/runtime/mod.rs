@@ -9,7 +9,6 @@ mod fault;
 mod list;
 mod map;
 
-use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
@@ -87,17 +86,19 @@ impl<'a> Runtime<'a> {
         Ok(())
     }
 
+    /// Joins the halves of a character that have met again.
     pub fn keep_text(&self, text: &str) -> Outcome<&'a str> {
+        if !text::has_stray_bytes(text) {
+            return self.keep_verbatim(text);
+        }
+        self.charge(text.len() / 2)?;
+        self.keep_verbatim(&text::from_bytes(&text::to_bytes(text)))
+    }
+
+    pub fn keep_verbatim(&self, text: &str) -> Outcome<&'a str> {
         self.allow_text(text.len())?;
         self.charge_bytes(text.len())?;
-        Ok(match text::to_bytes(text) {
-            Cow::Borrowed(_) => self.arena.alloc_str(text),
-            // Two halves of a character may have met again.
-            Cow::Owned(bytes) => {
-                self.charge(bytes.len())?;
-                self.arena.alloc_str(&text::from_bytes(&bytes))
-            }
-        })
+        Ok(self.arena.alloc_str(text))
     }
 
     pub fn string(&self, text: impl AsRef<str>) -> Outcome<Datum<'a>> {

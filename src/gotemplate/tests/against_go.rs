@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use crate::gotemplate::{NoteKind, Options, parse};
+use crate::gotemplate::{ErrorKind, NoteKind, Options, parse};
 use crate::value::Value;
 
 fn data() -> Value {
@@ -15,11 +16,21 @@ fn data() -> Value {
 fn answer(template: &str, data: &Value) -> (serde_json::Value, bool) {
     match parse(template, &Options::default()).map(|template| template.execute(data)) {
         Err(_) => (json!({"template": template, "fails": "parse"}), false),
+        Ok(Err(error)) if error.kind == ErrorKind::Limit => (json!({"template": template, "fails": "limit"}), false),
         Ok(Err(_)) => (json!({"template": template, "fails": "run"}), false),
         Ok(Ok(output)) => {
             let stand_in = output.notes.iter().any(|note| matches!(note.kind, NoteKind::StandIn(_)));
             (json!({"template": template, "output": output.text}), stand_in)
         }
+    }
+}
+
+#[test]
+fn recorded_answers_are_matched() {
+    let data = data();
+    for line in include_str!("../../../testdata/gotemplate/answers.jsonl").lines() {
+        let expected: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert_eq!(answer(expected["template"].as_str().unwrap(), &data).0, expected);
     }
 }
 

@@ -65,7 +65,8 @@ fn a_change_lasts_one_execution_and_reaches_one_place() {
 #[test]
 fn stand_ins_can_be_passed_on() {
     let template = r#"{{ $ca := genCAWithKey "ca" 1 (genPrivateKey "ecdsa") }}
-        {{- (genSignedCert "host" (list "192.0.2.1") nil 1 $ca).Cert }}{{ encryptAES "key" "secret" | decryptAES "key" }}"#;
+        {{- (genSignedCert "host" (list "192.0.2.1") nil 1 $ca).Cert }}
+        {{- encryptAES "key" "secret" | decryptAES "key" }}"#;
     let output = run(template, DATA).unwrap();
     assert_eq!(output.text, "-----BEGIN CERTIFICATE-----\nSTAND+IN+NOT+REAL+AA\n-----END CERTIFICATE-----\nsecret");
     let names = ["genCAWithKey", "genPrivateKey", "genSignedCert", "encryptAES"];

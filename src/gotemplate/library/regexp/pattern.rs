@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::translate::translate;
 use crate::gotemplate::runtime::{Fault, Outcome, Runtime};
 
-/// For the automaton of one pattern, and again for its search cache.
-const PATTERN_BYTES: usize = 2 << 20;
+/// Counted Unicode classes are large: `\pL{63}` takes a few MiB.
+const PATTERN_BYTES: usize = 10 << 20;
 const SEARCH_CACHE_BYTES: usize = 256 << 10;
 const STEPS_PER_PATTERN: usize = 10_000;
 const STEPS_PER_PATTERN_BYTE: usize = 100;

@@ -28,7 +28,7 @@ pub struct Translation {
 }
 
 pub fn translate(source: &str) -> Option<Translation> {
-    if source.chars().any(|character| text::stray_byte(character).is_some()) {
+    if text::has_stray_bytes(source) {
         return None;
     }
     let mut translator = Translator { rest: source, ..Translator::default() };
@@ -51,7 +51,10 @@ struct Translator<'s> {
     rest: &'s str,
     out: Translation,
     group: Piece,
-    outer: Vec<Piece>,
+    /// The groups around this one, each with its `swaps_greed`.
+    outer: Vec<(Piece, bool)>,
+    /// The `U` flag.
+    swaps_greed: bool,
     /// What a repetition would apply to, and where it ends.
     latest: Option<(Piece, usize)>,
     after_repetition: bool,
@@ -90,7 +93,8 @@ impl<'s> Translator<'s> {
             (_, Some((least, most))) => self.repeat(least, most)?,
             ('(', _) => self.open()?,
             (')', _) => {
-                let group = std::mem::replace(&mut self.group, self.outer.pop()?);
+                let group = self.group;
+                (self.group, self.swaps_greed) = self.outer.pop()?;
                 self.out.pattern.push(')');
                 self.add(Piece { size: group.size + 1, ..group });
             }
@@ -140,7 +144,7 @@ impl<'s> Translator<'s> {
             return None;
         }
         let most = most.map(|most| most.to_string()).unwrap_or_default();
-        let operator = format!("{{{least},{most}}}{}", if self.eat("?") { "?" } else { "" });
+        let operator = format!("{{{least},{most}}}{}", if self.eat("?") != self.swaps_greed { "?" } else { "" });
         // Flags may stand between an atom and its operator: they move behind it.
         let flags = self.out.pattern.split_off(end);
         self.out.pattern.push_str(&operator);
@@ -151,6 +155,7 @@ impl<'s> Translator<'s> {
     }
 
     fn open(&mut self) -> Option<()> {
+        let outer = (self.group, self.swaps_greed);
         let opening = if self.eat("?P<") || self.eat("?<") {
             let name = self.until(">")?;
             if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
@@ -169,8 +174,8 @@ impl<'s> Translator<'s> {
             self.out.names.push(String::new());
             "(".to_owned()
         };
-        let group = Piece { size: 0, repeats: 1 };
-        self.outer.push(std::mem::replace(&mut self.group, group));
+        self.outer.push(outer);
+        self.group = Piece::default();
         self.out.pattern.push_str(&opening);
         self.latest = None;
         Some(())
@@ -185,8 +190,9 @@ impl<'s> Translator<'s> {
             return None;
         }
         self.folds_case |= set.contains('i');
-        let off: String = "imsU".chars().filter(|flag| cleared.contains(*flag)).collect();
-        let on: String = "imsU".chars().filter(|flag| set.contains(*flag) && !off.contains(*flag)).collect();
+        self.swaps_greed = (self.swaps_greed || set.contains('U')) && !cleared.contains('U');
+        let off: String = "ims".chars().filter(|flag| cleared.contains(*flag)).collect();
+        let on: String = "ims".chars().filter(|flag| set.contains(*flag) && !off.contains(*flag)).collect();
         Some(if off.is_empty() { on } else { format!("{on}-{off}") })
     }
 

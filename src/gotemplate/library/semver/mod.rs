@@ -102,6 +102,10 @@ impl<'a> Version<'a> {
             .then_with(|| identifiers(self.prerelease).cmp(identifiers(other.prerelease)))
     }
 
+    pub fn blank(&self) -> Version<'a> {
+        Version { is_pointer: self.is_pointer, ..Version::default() }
+    }
+
     /// The Go struct, for the verbs that print one.
     pub fn fields(&self) -> [(&'static str, Datum<'a>); 6] {
         let [major, minor, patch] = self.numbers.map(Datum::Uint64);

@@ -65,8 +65,9 @@ impl Time<'_> {
         self.clock.checked_sub_signed(TimeDelta::seconds(self.offset.into())).unwrap_or(self.clock).and_utc()
     }
 
-    pub fn rfc3339(&self) -> String {
-        self.format("2006-01-02T15:04:05.999999999Z07:00")
+    pub fn rfc3339(&self) -> Option<String> {
+        let fits = (0..=9999).contains(&self.clock.year()) && self.offset.abs() < 24 * 3600;
+        fits.then(|| self.format("2006-01-02T15:04:05.999999999Z07:00"))
     }
 }
 

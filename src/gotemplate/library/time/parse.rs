@@ -19,7 +19,7 @@ pub fn parse<'a>(mut layout: &str, text: &'a str) -> Option<Time<'a>> {
 #[derive(Default)]
 struct Reader<'a> {
     rest: &'a str,
-    year: u32,
+    year: i32,
     month: Option<u32>,
     day: Option<u32>,
     day_of_year: Option<u32>,
@@ -81,18 +81,20 @@ impl<'a> Reader<'a> {
             "" => {}
             "January" | "Jan" => self.month = Some(self.name(&MONTHS, width == 3)?),
             "Monday" | "Mon" => self.name(&WEEKDAYS, width == 3).map(drop)?,
-            "2006" => self.year = self.number(4, 4)?,
-            "06" => self.year = self.number(2, 2).map(|year| year + if year >= 69 { 1900 } else { 2000 })?,
-            "1" | "01" => self.month = Some(self.number(width, 2)?),
+            "2006" => self.year = self.number(4, 4)? as i32,
+            "06" => {
+                self.year = self.take(2)?.parse().ok().map(|year: i32| year + if year >= 69 { 1900 } else { 2000 })?
+            }
+            "1" | "01" => self.month = Some(self.number(width, 2).filter(|month| (1..=12).contains(month))?),
             "2" | "02" => self.day = Some(self.number(width, 2)?),
             "_2" => self.day = Some(self.number(1, 2)?),
             "002" => self.day_of_year = Some(self.number(3, 3)?),
             "__2" => self.day_of_year = Some(self.number(1, 3)?),
-            "15" => self.hour = self.number(1, 2)?,
+            "15" => self.hour = self.number(1, 2).filter(|hour| *hour < 24)?,
             "3" | "03" => self.hour = self.number(width, 2).filter(|hour| *hour <= 12)?,
-            "4" | "04" => self.minute = self.number(width, 2)?,
+            "4" | "04" => self.minute = self.number(width, 2).filter(|minute| *minute < 60)?,
             "5" | "05" => {
-                self.second = self.number(width, 2)?;
+                self.second = self.number(width, 2).filter(|second| *second < 60)?;
                 // A fraction may follow the seconds although the layout has none.
                 if !next_element(layout_after).1.starts_with(['.', ',']) {
                     self.fraction(1, usize::MAX);
@@ -139,8 +141,8 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> Option<Time<'a>> {
         let date = match self.day_of_year {
-            None => NaiveDate::from_ymd_opt(self.year as i32, self.month.unwrap_or(1), self.day.unwrap_or(1))?,
-            Some(day) => NaiveDate::from_yo_opt(self.year as i32, day).filter(|date| {
+            None => NaiveDate::from_ymd_opt(self.year, self.month.unwrap_or(1), self.day.unwrap_or(1))?,
+            Some(day) => NaiveDate::from_yo_opt(self.year, day).filter(|date| {
                 self.month.is_none_or(|month| month == date.month()) && self.day.is_none_or(|day| day == date.day())
             })?,
         };
@@ -167,7 +169,7 @@ impl<'a> Reader<'a> {
 fn zone_length(text: &str) -> Option<usize> {
     let signed_hours = |text: &str| {
         let digits = text.strip_prefix(['+', '-'])?;
-        let length = digits.bytes().take_while(u8::is_ascii_digit).count();
+        let length = digits.bytes().take(8).take_while(u8::is_ascii_digit).count();
         digits[..length].parse::<u8>().ok().filter(|hours| *hours <= 23).map(|_| 1 + length)
     };
     match text.bytes().take_while(u8::is_ascii_uppercase).count() {
