@@ -30,11 +30,8 @@ const TYPES: [&str; 12] =
     ["bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
 
 /// What stands before the dot in the names of library functions.
-const LIBRARIES: [&str; 10] =
+pub(super) const LIBRARIES: [&str; 10] =
     ["base64", "cel", "format", "ip", "lists", "math", "optional", "regex", "sets", "strings"];
-
-/// What stands before the first dot in the names of library types.
-const PACKAGES: [&str; 3] = ["google", "kubernetes", "net"];
 
 pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
@@ -48,8 +45,13 @@ pub(super) fn is_library(name: &str) -> bool {
     LIBRARIES.contains(&name)
 }
 
-pub(super) fn is_package(name: &str) -> bool {
-    PACKAGES.contains(&name)
+/// Whether two words start the name of a library's type.
+pub(super) fn is_in_package(package: &str, name: &str) -> bool {
+    match package {
+        "google" => name == "protobuf",
+        "kubernetes" | "net" => name.starts_with(char::is_uppercase),
+        _ => false,
+    }
 }
 
 /// The property that a field name stands for: `a__dash__b` is `a-b`, and `__if__` is `if`.

@@ -34,6 +34,15 @@ pub struct Access {
 }
 
 impl Read {
+    /// Whether the path is the name of a type, such as `string` or `net.IP`, unless a variable hides it.
+    pub fn names_a_type(&self) -> bool {
+        match &self.path[..] {
+            [Step::Key(name)] => names::type_named(name).is_some(),
+            [Step::Key(package), Step::Key(name), ..] => names::is_in_package(package, name),
+            _ => false,
+        }
+    }
+
     fn then(mut self, step: Step, span: Span, optional: bool) -> Read {
         let tolerant = optional || self.steps.last().is_some_and(|last| last.tolerant);
         self.path.0.push(step);
@@ -43,21 +52,30 @@ impl Read {
 }
 
 /// The variables in force, each with the path that it stands for, where that is known.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Scope {
     variables: Vec<(Text, Option<Read>)>,
-    libraries: &'static [&'static str],
+    /// The names before the dot of a function, such as `sets` in `sets.contains(a, b)`.
+    pub libraries: Vec<&'static str>,
+    /// Methods whose argument is a map with bare words for keys.
+    pub constructors: &'static [&'static str],
+}
+
+impl Default for Scope {
+    fn default() -> Scope {
+        Scope { variables: Vec::new(), libraries: names::LIBRARIES.to_vec(), constructors: &[] }
+    }
 }
 
 impl Scope {
-    /// `libraries` are the prefixes of the host's own functions, such as `json` in `json.marshal(x)`.
-    pub fn with_libraries(libraries: &'static [&'static str]) -> Scope {
-        Scope { variables: Vec::new(), libraries }
+    pub fn bind(&mut self, name: Text, value: Option<Read>) {
+        self.variables.push((name, value));
     }
 
-    /// Declares a variable that runs over the items of `list`.
-    pub fn bind_item(&mut self, name: Text, list: &Expr) {
-        self.variables.push((name, self.item_of(list)));
+    /// Whether `expression` takes this name from outside.
+    pub fn mentions(name: &str, expression: &Expr) -> bool {
+        let unbound = Scope { libraries: Vec::new(), ..Scope::default() };
+        unbound.reads(expression).iter().any(|read| read.path.root() == Some(name))
     }
 
     pub fn reads(&self, expression: &Expr) -> Vec<Read> {
@@ -86,12 +104,22 @@ impl Scope {
         Some(Read { span: expression.span, ..read })
     }
 
-    fn item_of(&self, list: &Expr) -> Option<Read> {
+    /// The path of any one item of `list`.
+    pub fn item_of(&self, list: &Expr) -> Option<Read> {
         match &list.kind {
             Kind::Macro { source, name, .. } if name == "filter" || name == "sortBy" => self.item_of(source),
             Kind::Call { target: Some(target), name, .. } if name == "orValue" => self.item_of(target),
             _ => Some(self.path_of(list)?.then(Step::Any, list.span, false)),
         }
+    }
+
+    /// The paths that are there in each item of `list`, because a filter has tested them.
+    pub fn present_in_items(&self, list: &Expr) -> Vec<Path> {
+        let Kind::Macro { source, name, variables, body } = &list.kind else { return Vec::new() };
+        let ("filter", [variable], [test]) = (name.as_str(), &variables[..], &body[..]) else { return Vec::new() };
+        let mut inner = self.clone();
+        inner.bind(variable.clone(), self.item_of(source));
+        [self.present_in_items(source), inner.present_if(test, true)].concat()
     }
 
     /// The paths that are there whenever `condition` comes out as `truth`.
@@ -151,6 +179,17 @@ impl Walk {
             Kind::Call { target: Some(target), arguments, .. } if self.is_library(target) => {
                 arguments.iter().for_each(|argument| self.visit(argument));
             }
+            Kind::Call { target: Some(target), name, arguments }
+                if self.scope.constructors.contains(&name.as_str()) =>
+            {
+                self.visit(target);
+                for argument in arguments {
+                    match &argument.kind {
+                        Kind::Map(entries) => entries.iter().for_each(|(_, entry)| self.visit(&entry.value)),
+                        _ => self.visit(argument),
+                    }
+                }
+            }
             // Either side may guard the other, since a deciding operand outweighs a failure.
             Kind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
                 self.visit_if(right, *operator == Operator::And, left);
@@ -168,19 +207,24 @@ impl Walk {
     }
 
     fn is_library(&self, target: &Expr) -> bool {
-        target.as_name().is_some_and(|name| names::is_library(name) || self.scope.libraries.contains(&name.as_str()))
+        target.as_name().is_some_and(|name| {
+            self.scope.libraries.contains(&name.as_str()) && self.scope.variables.iter().all(|(known, _)| known != name)
+        })
     }
 
     fn visit_if(&mut self, condition: &Expr, truth: bool, expression: &Expr) {
-        let outer = self.present.clone();
-        if outer.len() <= MOST_TESTS {
-            let mut present = self.scope.present_if(condition, truth);
-            present.extend_from_slice(&outer);
-            present.truncate(MOST_TESTS + 1);
-            self.present = present.into();
-        }
+        let outer = self.assume(|scope| scope.present_if(condition, truth));
         self.visit(expression);
         self.present = outer;
+    }
+
+    /// Adds to the paths that are known to be there, and returns those known before.
+    fn assume(&mut self, paths: impl FnOnce(&Scope) -> Vec<Path>) -> Arc<[Path]> {
+        let outer = self.present.clone();
+        if outer.len() <= MOST_TESTS {
+            self.present = paths(&self.scope).into_iter().chain(outer.iter().cloned()).take(MOST_TESTS + 1).collect();
+        }
+        outer
     }
 
     fn visit_path(&mut self, expression: &Expr, presence_only: bool) {
@@ -209,36 +253,23 @@ impl Walk {
             "bind" | "optMap" | "optFlatMap" => self.scope.path_of(source),
             _ => self.scope.item_of(source),
         };
+        let outer_present = self.assume(|scope| match name {
+            "optMap" | "optFlatMap" => scope.present_if(source, true),
+            _ => scope.present_in_items(source),
+        });
         let outer = self.scope.variables.len();
         if let Some((last, keys)) = variables.split_last() {
             self.scope.variables.extend(keys.iter().map(|key| (key.clone(), None)));
             self.scope.variables.push((last.clone(), value));
         }
-        match (body, &source.kind) {
-            ([filter, transform], _) => {
+        match body {
+            [filter, transform] => {
                 self.visit(filter);
                 self.visit_if(filter, true, transform);
             }
-            ([only], Kind::Macro { source, name, variables, body }) if name == "filter" => {
-                // What the filter tested holds for the items that passed it.
-                let item = self.scope.item_of(source);
-                let first = variables.iter().map(|variable| (variable.clone(), item.clone()));
-                self.scope.variables.splice(outer..outer, first);
-                body.iter().for_each(|filter| self.visit_if(filter, true, only));
-            }
-            ([only], _) if name.starts_with("opt") => self.visit_if(source, true, only),
             _ => body.iter().for_each(|part| self.visit(part)),
         }
         self.scope.variables.truncate(outer);
-    }
-}
-
-impl Read {
-    /// Whether the path is the name of a type, such as `string` or `net.IP`, unless a variable hides it.
-    pub fn names_a_type(&self) -> bool {
-        self.path.root().is_some_and(|root| match self.path.len() {
-            1 => names::type_named(root).is_some(),
-            _ => names::is_package(root),
-        })
+        self.present = outer_present;
     }
 }

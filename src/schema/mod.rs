@@ -46,6 +46,19 @@ impl Type {
         }
     }
 
+    /// The type with its article, for messages.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Type::Unknown => "any value",
+            Type::String => "a string",
+            Type::Integer => "an integer",
+            Type::Number => "a number",
+            Type::Boolean => "a boolean",
+            Type::Array => "a list",
+            Type::Object => "an object",
+        }
+    }
+
     pub fn admits(self, value: &Value) -> bool {
         match (self, value) {
             (Type::Integer, Value::Float(number)) => number.fract() == 0.0,
@@ -138,6 +151,13 @@ impl Schema {
             default: value.get("default").filter(|default| !default.is_null()).cloned(),
             keywords: value.clone(),
         }
+    }
+
+    /// A list of such items, or of anything.
+    pub fn list_of(items: Option<Arc<Schema>>) -> Schema {
+        let (has_nested_default, has_rules) =
+            items.as_ref().map_or((false, false), |it| (it.has_default(), it.has_rules));
+        Schema { kind: Type::Array, items, has_nested_default, has_rules, ..Schema::default() }
     }
 
     pub fn property(&self, name: &str) -> Option<&Schema> {

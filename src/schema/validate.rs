@@ -36,6 +36,14 @@ pub enum ViolationKind {
 }
 
 impl Violation {
+    /// The whole message, for a value that is called `what`.
+    pub fn sentence(&self, what: &str) -> String {
+        match self.subject() {
+            subject if subject.is_empty() => format!("{what} {}", self.message),
+            subject => format!("`{subject}` in {what} {}", self.message),
+        }
+    }
+
     /// The path of what the message speaks of: for an unknown field, the object that has it.
     pub fn subject(&self) -> Path {
         self.path.prefix(self.path.len().saturating_sub(usize::from(self.kind == ViolationKind::UnknownField)))
@@ -267,12 +275,7 @@ fn type_mismatch(schema: &Schema, value: &Value) -> Option<String> {
             Some("an integer or a string").filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?
         }
         Type::Unknown => return None,
-        Type::String => "a string",
-        Type::Integer => "an integer",
-        Type::Number => "a number",
-        Type::Boolean => "a boolean",
-        Type::Array => "a list",
-        Type::Object => "an object",
+        kind => kind.noun(),
     };
     let found = match value {
         Value::Str(_) => format!("the string {}", value.brief()),

@@ -37,11 +37,7 @@ impl Faults {
                 ViolationKind::NotChecked => (FaultKind::NotChecked, false),
                 other => (FaultKind::Value, is_refused(other)),
             };
-            let message = match violation.subject() {
-                subject if subject.is_empty() => format!("{what} {}", violation.message),
-                subject => format!("`{subject}` in {what} {}", violation.message),
-            };
-            self.add(kind, certain, violation.span_in(node), message);
+            self.add(kind, certain, violation.span_in(node), violation.sentence(what));
         }
     }
 }
