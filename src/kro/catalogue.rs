@@ -1,0 +1,166 @@
+//! What the other inputs say of the objects that definitions name: their schemas, and shared ConfigMaps.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::model::{Definition, Resource};
+use crate::schema::Schema;
+use crate::source::{Corpus, Document, Node, placeholder};
+use crate::value::{Map, Value};
+
+pub struct Catalogue<'a> {
+    /// By `apiVersion` and kind.
+    kinds: FxHashMap<(String, &'a str), Vec<Kind<'a>>>,
+    config_maps: FxHashMap<String, Vec<Document>>,
+}
+
+/// A kind that a CRD or another definition declares.
+pub struct Kind<'a> {
+    pub document: &'a Document,
+    origin: Origin<'a>,
+    schema: OnceLock<Arc<Schema>>,
+}
+
+enum Origin<'a> {
+    Crd(&'a Node),
+    Definition(&'a Definition<'a>),
+}
+
+impl<'a> Catalogue<'a> {
+    pub fn new(corpus: &'a Corpus, definitions: &'a [Definition<'a>]) -> Catalogue<'a> {
+        let mut kinds: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut add = |group: &str, version: &str, kind: &'a str, document, origin| {
+            let entry = kinds.entry((format!("{group}/{version}"), kind)).or_default();
+            entry.push(Kind { document, origin, schema: OnceLock::new() });
+        };
+        for crd in corpus.documents.iter().filter(|document| document.kind() == "CustomResourceDefinition") {
+            let text = |keys: &[&str]| crd.root.str_at(keys).unwrap_or_default();
+            for version in crd.root.items_at(&["spec", "versions"]) {
+                if let Some((name, schema)) = version.str_at(&["name"]).zip(version.at(&["schema", "openAPIV3Schema"]))
+                {
+                    add(text(&["spec", "group"]), name, text(&["spec", "names", "kind"]), crd, Origin::Crd(schema));
+                }
+            }
+        }
+        for definition in definitions {
+            let text = |key| definition.declared(key).and_then(Node::as_str);
+            if let Some((version, kind)) = text("apiVersion").zip(text("kind")) {
+                add(
+                    text("group").unwrap_or("kro.run"),
+                    version,
+                    kind,
+                    definition.document,
+                    Origin::Definition(definition),
+                );
+            }
+        }
+        Catalogue { kinds, config_maps: config_maps(corpus, definitions) }
+    }
+
+    /// Among namesakes, only one in the reader's own file is trusted.
+    pub fn kind_of(&self, resource: &Resource<'a>, reader: &Document) -> Option<&Kind<'a>> {
+        let namesakes =
+            self.kinds.get(&(resource.literal(&["apiVersion"])?.to_owned(), resource.literal(&["kind"])?))?;
+        match &namesakes[..] {
+            [only] => Some(only),
+            _ => namesakes.iter().find(|kind| kind.document.source.file == reader.source.file),
+        }
+    }
+
+    /// The manifests that an external reference may stand for. An absent namespace matches any.
+    pub fn manifests_of(&self, resource: &Resource) -> Vec<&Document> {
+        let namespace = resource.literal(&["metadata", "namespace"]);
+        let namesakes = config_map_name(resource).and_then(|name| self.config_maps.get(name));
+        let may_match = |manifest: &&Document| {
+            namespace.zip(manifest.namespace()).is_none_or(|(a, b)| placeholder::may_equal(a, b))
+        };
+        namesakes.into_iter().flatten().filter(may_match).collect()
+    }
+}
+
+fn config_map_name<'a>(resource: &Resource<'a>) -> Option<&'a str> {
+    let (kind, name) = resource.external_object()?;
+    (kind == "ConfigMap" && resource.literal(&["apiVersion"]) == Some("v1")).then_some(name)
+}
+
+fn config_maps(corpus: &Corpus, definitions: &[Definition]) -> FxHashMap<String, Vec<Document>> {
+    let wanted: FxHashSet<_> = definitions.iter().flat_map(|it| &it.resources).filter_map(config_map_name).collect();
+    let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    if !wanted.is_empty() {
+        // A ConfigMap that does not parse is not ours to report, and counts as missing.
+        let (found, _) = corpus.collect("ConfigMap", |it| it.api_version() == "v1" && wanted.contains(it.name()));
+        found.into_iter().for_each(|manifest| by_name.entry(manifest.name().to_owned()).or_default().push(manifest));
+    }
+    by_name
+}
+
+impl Kind<'_> {
+    pub fn schema(&self) -> &Arc<Schema> {
+        self.schema.get_or_init(|| {
+            Arc::new(match self.origin {
+                Origin::Crd(schema) => object_schema(schema.to_value(), true),
+                Origin::Definition(definition) => {
+                    let parts = [("spec", definition.inputs.keywords.clone()), ("status", status_schema(definition))];
+                    object_schema(object(parts), true)
+                }
+            })
+        })
+    }
+}
+
+/// What `schema` stands for in the definition's own expressions.
+pub fn instance_schema(definition: &Definition) -> Schema {
+    let mut keywords = object([("spec", definition.inputs.keywords.clone())]);
+    if let Some(keywords) = keywords.as_map_mut() {
+        keywords.insert("required", Value::list(["apiVersion", "kind", "metadata", "spec"].map(Value::from)));
+    }
+    object_schema(keywords, !definition.is_cluster_scoped())
+}
+
+/// kro adds `state` and `conditions` to the fields that the definition lists.
+fn status_schema(definition: &Definition) -> Value {
+    let listed = definition.declared("status").map_or(&[][..], Node::entries).iter().map(|entry| entry.key.as_str());
+    object(listed.chain(["state", "conditions"]).map(|name| (name, Map::new().into())))
+}
+
+fn of_type(name: &str) -> Value {
+    Value::map([("type", name.into())])
+}
+
+fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    Value::map([("type", "object".into()), ("properties", Value::map(properties))])
+}
+
+/// Adds the fields that every Kubernetes object has.
+fn object_schema(mut keywords: Value, is_namespaced: bool) -> Schema {
+    let mut properties = keywords.get("properties").and_then(Value::as_map).cloned().unwrap_or_default();
+    properties.insert("apiVersion", of_type("string"));
+    properties.insert("kind", of_type("string"));
+    properties.insert("metadata", metadata_schema(is_namespaced));
+    if let Some(keywords) = keywords.as_map_mut() {
+        keywords.insert("properties", properties.into());
+    }
+    Schema::from_value(&keywords, None)
+}
+
+/// Kubernetes' ObjectMeta. What is not listed as required can be absent from an instance.
+fn metadata_schema(is_namespaced: bool) -> Value {
+    let labels = Value::map([("type", "object".into()), ("additionalProperties", of_type("string"))]);
+    let always = ["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
+    let typed = [
+        ("string", &["name", "generateName", "uid", "resourceVersion", "selfLink"][..]),
+        ("string", if is_namespaced { &["namespace"] } else { &[] }),
+        ("integer", &["generation", "deletionGracePeriodSeconds"]),
+        ("array", &["finalizers", "ownerReferences", "managedFields"]),
+        // Text in a manifest, but a timestamp to CEL.
+        ("", &["creationTimestamp", "deletionTimestamp"]),
+    ];
+    let fields = typed.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| (*name, of_type(kind))));
+    let mut schema = object(fields.chain([("labels", labels.clone()), ("annotations", labels)]));
+    if let Some(schema) = schema.as_map_mut() {
+        // kro puts a finalizer on each instance before it reads it.
+        schema.insert("required", Value::list(always.into_iter().chain(["finalizers"]).map(Value::from)));
+    }
+    schema
+}

@@ -1,0 +1,133 @@
+//! What several rules ask of a definition: the schemas behind its names, and the guards around its reads.
+
+use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::cel::Scope;
+use crate::diagnostic::{Diagnostic, Location, Rule};
+use crate::graph::Path;
+use crate::kro::catalogue::{self, Catalogue, Kind};
+use crate::kro::expression::{Field, Slot, unescaped};
+use crate::kro::model::{Definition, Reference, Target};
+use crate::kro::simple_schema::Fault;
+use crate::schema::{Schema, Type};
+
+/// How many of the resources that one resource depends on are searched for guards.
+const MOST_ANCESTORS: usize = 64;
+/// How many names one definition may have compared in the search for misspellings.
+const MOST_COMPARISONS: usize = 100_000;
+
+pub(super) struct Context<'a> {
+    pub definition: &'a Definition<'a>,
+    pub catalogue: &'a Catalogue<'a>,
+    pub instance: Schema,
+    /// These have one entry for each resource.
+    pub kinds: Vec<Option<&'a Kind<'a>>>,
+    pub dependencies: Vec<Vec<(usize, Reference<'a>)>>,
+    lists: Vec<Option<Schema>>,
+    inherited: Vec<OnceCell<FxHashSet<Path>>>,
+    comparisons: Cell<usize>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(definition: &'a Definition<'a>, catalogue: &'a Catalogue<'a>) -> Context<'a> {
+        let resources = &definition.resources;
+        let kinds: Vec<_> = resources.iter().map(|resource| catalogue.kind_of(resource, definition.document)).collect();
+        let list = |kind: &Option<&Kind>| Schema::list_of(kind.map(|kind| Arc::clone(kind.schema())));
+        Context {
+            definition,
+            catalogue,
+            instance: catalogue::instance_schema(definition),
+            lists: resources.iter().zip(&kinds).map(|(resource, kind)| resource.is_list.then(|| list(kind))).collect(),
+            kinds,
+            dependencies: (0..resources.len()).map(|index| definition.dependencies(index)).collect(),
+            inherited: vec![OnceCell::new(); resources.len()],
+            comparisons: Cell::new(0),
+        }
+    }
+
+    /// The names to search for one that is misspelt, or none once that has been done too often.
+    pub fn candidates<'b>(&self, names: impl IntoIterator<Item = &'b str>) -> Vec<&'b str> {
+        let names = if self.comparisons.get() < MOST_COMPARISONS { Vec::from_iter(names) } else { Vec::new() };
+        self.comparisons.set(self.comparisons.get() + names.len());
+        names
+    }
+
+    pub fn schema_of(&self, target: Target) -> Option<&Schema> {
+        let object = |index: usize| self.kinds[index].map(|kind| &**kind.schema());
+        match target {
+            Target::Instance => Some(&self.instance),
+            Target::Resource(index) => self.lists[index].as_ref().or_else(|| object(index)),
+            Target::Item(index) => object(index),
+            _ => None,
+        }
+    }
+
+    /// The step of a read that leads nowhere, and the finding for it.
+    pub fn missing_field(&self, rule: &Rule, reference: Reference) -> Option<(usize, Diagnostic)> {
+        let path = &reference.read.path;
+        let (number, parent) = self.schema_of(reference.target)?.resolve(path.get(1..)?).err()?;
+        let step = Some(number + 1).filter(|step| reference.is_written(*step))?;
+        let (owner, name) = (path.prefix(step), path[step].key()?);
+        let error = |message: String| rule.error(self.definition.locate_step(reference, step), message);
+        let finding = match parent.kind {
+            Type::Object => error(format!("`{owner}` has no field `{name}`"))
+                .with_nearest(name, self.candidates(parent.property_names())),
+            Type::Array => error(format!("`{owner}` is a list, and has no field `{name}`"))
+                .with_help("take one item with `[0]`, or all of them with `map`"),
+            kind => error(format!("`{owner}` is {}, and has no field `{name}`", kind.noun())),
+        };
+        Some((step, finding))
+    }
+
+    /// Whether the value at this step of the read is only needed when it is there.
+    pub fn is_guarded(&self, reference: Reference, step: usize) -> bool {
+        if reference.is_guarded(step) {
+            return true;
+        }
+        let Some(owner) = reference.field.owner else { return false };
+        let path = reference.read.path.prefix(step + 1);
+        let own = self.definition.fields_of(owner).iter().take_while(|field| !std::ptr::eq(*field, reference.field));
+        let earlier = own.take_while(|field| field.slot != Slot::Template && field.slot != Slot::ExternalRef);
+        earlier.flat_map(ensured).any(|present| present.starts_with(&path))
+            || self.inherited[owner].get_or_init(|| self.inherited_guards(owner)).contains(&path)
+    }
+
+    /// A resource is dropped along with those that it reads, so their conditions guard it too.
+    fn inherited_guards(&self, resource: usize) -> FxHashSet<Path> {
+        let (mut ancestors, mut searched) = (vec![resource], 0);
+        while let Some(&reader) = ancestors.get(searched) {
+            searched += 1;
+            for (read, _) in &self.dependencies[reader] {
+                if ancestors.len() < MOST_ANCESTORS && !ancestors.contains(read) {
+                    ancestors.push(*read);
+                }
+            }
+        }
+        let fields = |&ancestor: &usize| {
+            self.definition.fields_of(ancestor).iter().take_while(|it| it.slot == Slot::IncludeWhen)
+        };
+        let present = ancestors[1..].iter().flat_map(fields).flat_map(ensured);
+        present.flat_map(|path| (1..=path.len()).map(move |length| path.prefix(length))).collect()
+    }
+
+    pub fn locate_fault(&self, fault: &Fault) -> Location {
+        match fault.part {
+            Some(part) => self.definition.document.source.locate_within(fault.node, part),
+            None => self.definition.locate(fault.node),
+        }
+    }
+}
+
+/// The paths that a condition, or a filter in `forEach`, has found to be there.
+fn ensured(field: &Field) -> Vec<Path> {
+    let scope = Scope::default();
+    let present = field.trees().flat_map(|tree| match field.slot {
+        Slot::IncludeWhen => scope.present_if(tree, true),
+        Slot::ForEach => scope.present_in_items(tree),
+        _ => Vec::new(),
+    });
+    present.map(|path| unescaped(&path)).collect()
+}

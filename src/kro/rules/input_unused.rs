@@ -1,0 +1,98 @@
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::diagnostic::wording;
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::graph::{Path, Step};
+use crate::kro::model::Target;
+use crate::kro::simple_schema::fields_of;
+use crate::source::Node;
+use crate::value::Text;
+
+pub const RULE: Rule = Rule {
+    id: "kro-input-unused",
+    on_by_default: true,
+    summary: "Nothing reads an input.",
+    explanation: "\
+        Users can set it, and nothing happens. This is a warning. Reading an object or a list whole reads all of it, \
+        and a printer column counts as a read. Remove the input, or use it.",
+    example: example!(
+        r#"
+     spec:
+       title: string | default=Home
+-      theme: string | default=dark
+   resources:
+     - id: page
+       template:
+         apiVersion: v1
+         kind: ConfigMap
+         metadata: {name: page}
+         data:
+           title: ${schema.spec.title}
+"#
+    ),
+};
+
+/// The steps of a read that are still to be taken, and whether it reads all that lies at their end.
+type Remainder<'a> = (&'a [Step], bool);
+
+pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+    let definition = context.definition;
+    // An expression that does not parse may read anything, and so may a part of a resource that kro would refuse.
+    let is_doubtful = |finding: &Diagnostic| finding.is_error() && finding.rule() == super::resource_invalid::RULE.id;
+    if definition.fields.iter().any(|field| field.is_broken()) || found.iter().any(is_doubtful) {
+        return;
+    }
+    let columns = definition.declared("additionalPrinterColumns").map_or(&[][..], Node::items);
+    let column =
+        |column: &Node| Some(Path::of_keys(column.str_at(&["jsonPath"])?.strip_prefix(".spec.")?.split(['.', '['])));
+    let columns: Vec<_> = columns.iter().filter_map(column).collect();
+    let mut reads: Vec<Remainder> = columns.iter().map(|path| (&path[..], true)).collect();
+    for reference in definition.references() {
+        let (path, is_whole) = (&reference.read.path[..], !reference.read.presence_only);
+        // A read under a wrong name has a finding of its own, and shows which input was meant.
+        let is_ours = path[0].key() == Some("schema") || reference.target == Target::Undefined;
+        let after_spec = path.iter().take(2).position(|step| step.key() == Some("spec")).map(|index| index + 1);
+        match (after_spec, path.get(1).and_then(Step::key)) {
+            _ if !is_ours => {}
+            (Some(start), _) => reads.push((&path[start..], is_whole)),
+            (None, Some("metadata" | "apiVersion" | "kind" | "status")) => {}
+            (None, None) if reference.target == Target::Undefined => {}
+            (None, _) => reads.push((&path[1..], is_whole)),
+        }
+    }
+    if let Some(spec) = definition.declared("spec") {
+        check_object(context, spec, &Path::default(), &reads, found);
+    }
+}
+
+fn check_object(context: &Context, fields: &Node, path: &Path, reads: &[Remainder], found: &mut Vec<Diagnostic>) {
+    let definition = context.definition;
+    let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
+    for &(steps, is_whole) in reads {
+        match steps.split_first() {
+            Some((Step::Key(key), rest)) => {
+                by_field.entry(meant(context, key, fields)).or_default().push((rest, is_whole))
+            }
+            None if !is_whole => {}
+            _ => return,
+        }
+    }
+    for entry in fields.entries() {
+        let path = path.child(Step::Key(entry.key.clone()));
+        match (by_field.get(entry.key.as_str()), fields_of(&entry.value, definition.custom_types())) {
+            (Some(reads), Some(inner)) => check_object(context, inner, &path, reads, found),
+            (Some(_), None) => {}
+            (None, _) => {
+                let location = definition.document.locate(entry.key_span);
+                found.push(RULE.warning(location, format!("nothing reads the input `{path}`")));
+            }
+        }
+    }
+}
+
+/// The field that a read names, or else the one that it misspells.
+fn meant<'a>(context: &Context, key: &'a Text, fields: &'a Node) -> &'a str {
+    let names = fields.entries().iter().map(|entry| entry.key.as_str());
+    fields.entry(key).is_none().then(|| wording::nearest(key, context.candidates(names))).flatten().unwrap_or(key)
+}

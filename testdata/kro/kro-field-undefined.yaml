@@ -1,0 +1,95 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+  resources:
+    - id: pumps
+      forEach:
+        - row: ${["a"]}
+      readyWhen:
+        - ${each.status.running}
+        - ${each.status.ready}
+      template:
+        apiVersion: example.com/v1
+        kind: Pump
+        metadata:
+          name: ${row}
+        spec:
+          rate: slow
+          rates: fast
+          vendor: {any: thing}
+    - id: well
+      externalRef:
+        apiVersion: kro.run/v1alpha1
+        kind: Well
+        metadata: {name: well}
+    - id: other
+      externalRef:
+        apiVersion: example.com/v2
+        kind: Pump
+        metadata: {name: other}
+    - id: sheds
+      externalRef:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {selector: {}}
+    - id: report
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: report
+        data:
+          item: ${pumps[0].spec.speed}
+          list: ${pumps.spec.rate}
+          selected: ${sheds.metadata.name}
+          definition: ${well.spec.width}
+          fine: ${pumps.map(p, p.spec.vendor.name + p.metadata.name).join(",")} ${well.spec.depth} ${well.status.state}
+          unknown: ${other.spec.anything} ${sheds[0].anything}
+---
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: well
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Well
+    spec:
+      depth: string | default=deep
+  resources:
+    - id: shaft
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shaft
+        data:
+          depth: ${schema.spec.depth}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  names: {kind: Pump, plural: pumps}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                rate: {type: string}
+                vendor: {type: object, x-kubernetes-preserve-unknown-fields: true}
+            status:
+              type: object
+              properties:
+                running: {type: boolean}

@@ -1,0 +1,32 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+  resources:
+    - id: shed
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shed
+        data:
+          typo: ${barns.metadata.name}
+          global: ${globals.region}
+          short: ${metadata.name}
+          shell: cd ${HOME}
+          escapedMacro: ${["a"].map(x, x)[0] + x}
+          later: ${barn.metadata.name}
+          libraries: ${base64.encode(hash.sha256(random.seededString(4, json.marshal(lists.range(2)))))}
+          bound: ${cel.bind(n, "a", n + optional.of(n).value())}
+          pairs: '${{"a": "b"}.transformList(k, v, k + v).join(",")}'
+          types: ${string(type(1) == int)}
+    - id: barn
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: barn

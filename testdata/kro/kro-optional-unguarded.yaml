@@ -1,0 +1,76 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+    types:
+      Row:
+        variety: string
+        stock: string
+    spec:
+      name: string | required=true
+      keeper: string
+      helper: string
+      dog: string
+      cat: string
+      bees: boolean
+      tags: map[string]string | default={}
+      rows: '[]Row | default=[]'
+      gate:
+        code: string | required=true
+      fence:
+        wood: string | default=oak
+    status:
+      cat: ${schema.spec.cat}
+  resources:
+    - id: shed
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shed
+        data:
+          plain: ${schema.spec.keeper}
+          again: ${schema.spec.keeper}
+          otherGuard: '${has(schema.spec.keeper) ? schema.spec.helper : ""}'
+          wrongArm: '${has(schema.spec.dog) ? "" : schema.spec.dog}'
+          parent: ${schema.spec.gate.?code.orValue("")}
+          label: ${schema.metadata.labels["team"]}
+          certain: ${schema.spec.name} ${schema.spec.fence.wood}
+          ternary: '${has(schema.spec.cat) ? schema.spec.cat : ""}'
+          negated: ${string(!has(schema.spec.cat) || schema.spec.cat == "")}
+          optional: ${schema.spec.?cat.orValue("")} ${schema.metadata.?labels["team"].orValue("")}
+          member: '${"soil" in schema.spec.tags ? schema.spec.tags["soil"] : ""}'
+    - id: basket
+      includeWhen:
+        - ${has(schema.spec.cat)}
+        - ${schema.spec.cat != ""}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: basket
+        data:
+          cat: ${schema.spec.cat}
+    - id: hive
+      includeWhen:
+        - ${schema.spec.bees}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: hive
+    - id: rows
+      forEach:
+        - row: ${schema.spec.rows.filter(r, has(r.variety))}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: ${row.variety}
+        data:
+          variety: ${row.variety}
+          stock: ${row.stock}

@@ -1,0 +1,53 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+  resources:
+    - id: climate
+      externalRef:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: climate, namespace: shared}
+    - id: nearby
+      externalRef:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: climate}
+    - id: elsewhere
+      externalRef:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: climate, namespace: abroad}
+    - id: shed
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shed
+        data:
+          typo: ${climate.data.rainfal}
+          indexed: ${climate.data["last-frost"]}
+          anyNamespace: ${nearby.data.wind}
+          present: ${climate.data.rainfall} ${climate.data.first__dash__frost}
+          optional: ${climate.data.?wind.orValue("calm")}
+          tested: '${"wind" in climate.data ? climate.data.wind : "calm"}'
+          noManifest: ${elsewhere.data.wind}
+    - id: vane
+      includeWhen:
+        - ${has(climate.data.wind)}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: vane
+        data:
+          wind: ${climate.data.wind}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: climate, namespace: shared}
+data: {rainfall: high, first-frost: october}

@@ -1,0 +1,46 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+    spec:
+      keeper: string | default=ada
+      trees: integer | default=1
+      area: float | default=0.5
+      open: boolean | default=true
+      years: '[]integer | default=[]'
+      extra: object | default={}
+  resources:
+    - id: shed
+      includeWhen:
+        - ${schema.spec.keeper}
+        - ${schema.spec.open}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shed
+        data:
+          integer: ${schema.spec.trees} trees
+          boolean: open=${schema.spec.open}
+          float: ${schema.spec.keeper}${schema.spec.area}
+          sum: ${schema.spec.trees + 1} trees
+          fallback: ${schema.spec.?trees.orValue(0)} trees
+          lineBreak: |
+            ${schema.spec.trees}
+          converted: ${string(schema.spec.trees)} trees
+          alone: ${schema.spec.trees}
+          added: ${schema.spec.trees}${schema.spec.trees}
+          dynamic: ${schema.spec.extra.count} trees
+    - id: rows
+      forEach:
+        - year: ${schema.spec.years}
+        - tree: ${schema.spec.trees}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: row-${year}-${string(tree)}
