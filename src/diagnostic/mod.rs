@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub use location::Location;
 pub use rule::Rule;
 
+const ALSO: &str = "also here";
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -116,6 +118,17 @@ impl Diagnostic {
     pub(crate) fn with_label(mut self, location: Location, message: impl Into<String>) -> Self {
         self.detail_mut().labels.push(Label { location, message: message.into() });
         self
+    }
+
+    /// Marks one more spot that has the same fault.
+    pub(crate) fn also_at(self, location: Location) -> Self {
+        if self.locations().any(|known| *known == location) { self } else { self.with_label(location, ALSO) }
+    }
+
+    /// Every spot that has the fault.
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        let others = self.detail.labels.iter().filter(|label| label.message == ALSO);
+        std::iter::once(&self.location).chain(others.map(|label| &label.location))
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {

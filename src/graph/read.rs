@@ -106,21 +106,30 @@ impl Condition {
         }
     }
 
+    /// Whether it holds, as far as `known` can tell for its single tests.
+    pub fn decide(&self, known: &dyn Fn(&Condition) -> Option<bool>) -> Option<bool> {
+        match self {
+            Condition::Constant(holds) => Some(*holds),
+            Condition::Not(inner) => inner.decide(known).map(|holds| !holds),
+            Condition::All(parts) | Condition::Any(parts) => {
+                let decisive = matches!(self, Condition::Any(_));
+                let verdicts: Vec<Option<bool>> = parts.iter().map(|part| part.decide(known)).collect();
+                if verdicts.contains(&Some(decisive)) {
+                    Some(decisive)
+                } else {
+                    (!verdicts.contains(&None)).then_some(!decisive)
+                }
+            }
+            _ => known(self),
+        }
+    }
+
     /// The number of terms, which bounds the work of everything that walks the condition.
     pub fn size(&self) -> usize {
         match self {
             Condition::Not(inner) => 1 + inner.size(),
             Condition::All(parts) | Condition::Any(parts) => 1 + parts.iter().map(Condition::size).sum::<usize>(),
             _ => 1,
-        }
-    }
-
-    pub fn each_path<'a>(&'a self, visit: &mut dyn FnMut(&'a Path)) {
-        match self {
-            Condition::Truthy(path) | Condition::Present(path) | Condition::Equals(path, _) => visit(path),
-            Condition::Not(inner) => inner.each_path(visit),
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().for_each(|part| part.each_path(visit)),
-            Condition::Constant(_) | Condition::Opaque => {}
         }
     }
 }

@@ -72,6 +72,10 @@ impl Type {
         }
     }
 
+    pub fn may_be_object(self) -> bool {
+        matches!(self, Type::Object | Type::Unknown)
+    }
+
     fn named(name: &str) -> Type {
         let known = [Type::String, Type::Integer, Type::Number, Type::Boolean, Type::Array, Type::Object];
         known.into_iter().find(|known| known.name() == name).unwrap_or_default()

@@ -84,6 +84,18 @@ pub fn same(a: &str, b: &str) -> bool {
     a == b || (occurs_in(a) && canonical(a) == canonical(b))
 }
 
+/// Like [`same`], for whole values.
+pub fn same_value(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Str(a), Value::Str(b)) => same(a, b),
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_value(a, b)),
+        (Value::Map(a), Value::Map(b)) => {
+            a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| same_value(a, b))
+        }
+        _ => a == b,
+    }
+}
+
 /// Whether some values for the placeholders could make two texts the same.
 pub fn may_equal(a: &str, b: &str) -> bool {
     fn fixed_ends(text: &str) -> Option<(&str, &str)> {

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Value;
+use crate::limits;
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -62,4 +63,30 @@ impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
+}
+
+/// Refuses JSON text that nests too deeply. serde's own limit does not cover the parts that it keeps raw.
+pub fn json_depth(text: &str) -> Result<(), String> {
+    let (bytes, mut offset, mut depth) = (text.as_bytes(), 0, 0usize);
+    while let Some(&byte) = bytes.get(offset) {
+        offset += 1;
+        match byte {
+            b'[' | b'{' if depth == limits::DEPTH => {
+                let line = 1 + memchr::memchr_iter(b'\n', &bytes[..offset]).count();
+                return Err(format!("nesting is deeper than the limit of {} levels at line {line}", limits::DEPTH));
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b'"' => {
+                while let Some(&byte) = bytes.get(offset) {
+                    offset += if byte == b'\\' { 2 } else { 1 };
+                    if byte == b'"' {
+                        break;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod map;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use json::json_depth;
 pub use map::Map;
 
 /// A string that is cheap to clone.

@@ -1,0 +1,47 @@
+//! Takes one Cluster through admission and rendering, and says why if it does not get through.
+
+use super::{cluster_findings, describe, is_refusal};
+use crate::capi::Blueprint;
+use crate::capi::model::Cluster;
+use crate::capi::render::{Fault, Problem, Rendering, Topology};
+use crate::capi::rules::{Sighting, template_fails};
+use crate::capi::values::Values;
+use crate::diagnostic::{Diagnostic, Severity};
+
+/// The Cluster's defaulted values, or else the reasons why the webhook refuses it.
+pub fn admit(blueprint: &Blueprint, cluster: &Cluster) -> Result<Values, Vec<Diagnostic>> {
+    let (values, mut found) = (Values::of(&blueprint.class, cluster), Vec::new());
+    cluster_findings(blueprint, cluster, &values, &mut found);
+    found.retain(is_refusal);
+    if found.is_empty() { Ok(values) } else { Err(found) }
+}
+
+/// The problems of one rendering as findings. Exactly those that stop the controller are errors.
+pub fn rendering_findings(topology: Topology, rendering: &Rendering) -> Vec<Diagnostic> {
+    let Topology { class, cluster, .. } = topology;
+    // What follows a failure on the same template may be its consequence.
+    let mut stopped = Vec::new();
+    let is_reached = |problem: &&Problem| {
+        let reached = !stopped.contains(&problem.item);
+        stopped.extend(problem.fault.is_fatal().then_some(problem.item));
+        reached
+    };
+    let findings = rendering.problems.iter().filter(is_reached).filter_map(|problem| {
+        let item = rendering.items.get(problem.item).filter(|_| !matches!(problem.fault, Fault::External(_)));
+        let target = item.map(|item| format!("`{}` of ", item.target(class, cluster))).unwrap_or_default();
+        let occasion = format!("on {target}Cluster `{}`, ", cluster.name());
+        let sighting = Sighting { problem, slot: item.map_or(0, |item| item.slot), certain: false, occasion };
+        let mut finding = match problem.fault {
+            Fault::Unevaluated => template_fails::unevaluated(class, &sighting),
+            _ => describe(class, &sighting)?,
+        };
+        if problem.fault.is_fatal() {
+            finding.detail_mut().severity = Severity::Error;
+            if problem.doubtful && !item.is_some_and(|item| item.unfinished) {
+                finding = finding.with_help("this may come from a placeholder; fill it in with `--set NAME=VALUE`");
+            }
+        }
+        Some(finding)
+    });
+    findings.collect()
+}

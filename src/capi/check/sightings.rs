@@ -1,0 +1,175 @@
+//! Turns the problems of many renderings into one finding for each fault of the class.
+
+use std::collections::BTreeMap;
+
+use crate::capi::builtins;
+use crate::capi::explore::Discovery;
+use crate::capi::model::Class;
+use crate::capi::render::{Fault, Problem, Rendering, Topology};
+use crate::capi::rules::{CHECKS, Sighting};
+use crate::diagnostic::{Diagnostic, Location, Severity, wording};
+use crate::graph::{Path, Step};
+use crate::source::yaml;
+
+/// What problems have in common when one edit repairs them all: a patch, and something within it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cause(usize, String);
+
+fn cause(class: &Class, problem: &Problem) -> Cause {
+    let site = || format!("{:?} {:?}", problem.operation, problem.within);
+    let detail = match (&problem.fault, problem.operation) {
+        (Fault::Absent { cause: Some((_, path)), .. }, _) => {
+            format!("absent {}", path.prefix(if path.root() == Some(builtins::NAME) { 3 } else { 1 }))
+        }
+        (Fault::Path(error), Some(operation)) => {
+            format!("path {}", class.operations[operation].pointer.prefix(error.depth + 1))
+        }
+        (Fault::Crd(violation), _) => {
+            let general = violation.path.iter().map(|step| if step.key().is_some() { step.clone() } else { Step::Any });
+            format!("{} {}", site(), Path(general.collect()))
+        }
+        (fault, _) => format!("{} {:?}", site(), std::mem::discriminant(fault)),
+    };
+    Cause(problem.patch, detail)
+}
+
+/// The problems that given Clusters of one class met.
+#[derive(Default)]
+pub struct Sightings(BTreeMap<Cause, Met>);
+
+/// A problem as the first Cluster met it.
+struct Met {
+    problem: Problem,
+    slot: usize,
+    cluster: String,
+    target: String,
+    location: Location,
+    clusters: usize,
+}
+
+impl Sightings {
+    pub fn record(&mut self, topology: Topology, rendering: &Rendering) {
+        let mut own = Sightings::default();
+        let mut location = None;
+        for problem in rendering.problems.iter().filter(|problem| !problem.doubtful) {
+            let item = rendering.items.get(problem.item);
+            own.0.entry(cause(topology.class, problem)).or_insert_with(|| Met {
+                problem: problem.clone(),
+                slot: item.map_or(0, |item| item.slot),
+                cluster: topology.cluster.name().to_owned(),
+                target: item.map(|item| item.target(topology.class, topology.cluster)).unwrap_or_default(),
+                location: location.get_or_insert_with(|| topology.cluster.document.location()).clone(),
+                clusters: 1,
+            });
+        }
+        self.merge(own);
+    }
+
+    /// Keeps the Cluster that comes first in the inputs, so that threads do not change the result.
+    pub fn merge(&mut self, other: Sightings) {
+        for (cause, met) in other.0 {
+            let merged = match self.0.remove(&cause) {
+                Some(known) => {
+                    let clusters = known.clusters + met.clusters;
+                    Met { clusters, ..if met.location.order(&known.location).is_lt() { met } else { known } }
+                }
+                None => met,
+            };
+            self.0.insert(cause, merged);
+        }
+    }
+
+    /// Adds one finding for each cause to `found`, unless a finding there has predicted it.
+    pub fn report(mut self, class: &Class, discoveries: &[Discovery], found: &mut Vec<Diagnostic>) {
+        let predictions = found.len();
+        let mut explored: BTreeMap<Cause, Vec<&Discovery>> = BTreeMap::new();
+        for discovery in discoveries.iter().filter(|it| prediction(class, &it.problem, found).is_none()) {
+            explored.entry(cause(class, &discovery.problem)).or_default().push(discovery);
+        }
+        for (cause, met) in std::mem::take(&mut self.0) {
+            let others = wording::count(met.clusters - 1, "other");
+            let who = if met.clusters == 1 {
+                format!("Cluster `{}`", met.cluster)
+            } else {
+                format!("Cluster `{}` and {others}", met.cluster)
+            };
+            let sighting =
+                Sighting { problem: &met.problem, slot: met.slot, certain: true, occasion: format!("for {who}, ") };
+            let Some(own) = describe(class, &sighting) else { continue };
+            let position = match prediction(class, &met.problem, &found[..predictions]) {
+                Some(position) if found[position].detail.affected > 0 => continue,
+                Some(position) => {
+                    let detail = found[position].detail_mut();
+                    detail.severity = detail.severity.max(own.severity());
+                    detail.message = format!(
+                        "{}, which breaks patch `{}` for {who}",
+                        detail.message, class.patches[met.problem.patch].name
+                    );
+                    position
+                }
+                None => {
+                    found.push(with_others(class, own, &explored.remove(&cause).unwrap_or_default()));
+                    found.len() - 1
+                }
+            };
+            let label = if matches!(met.problem.fault, Fault::External(_)) {
+                "this Cluster".to_owned()
+            } else {
+                format!("on its `{}`", met.target)
+            };
+            found[position] = found[position].clone().with_label(met.location, label);
+            found[position].detail_mut().affected = met.clusters;
+        }
+        for group in explored.values() {
+            let Some(first) = group.iter().find(|discovery| discovery.always).or(group.first()) else { continue };
+            let conditions = &first.witness.conditions;
+            let occasion =
+                if conditions.is_empty() || first.always { String::new() } else { format!("with {conditions}, ") };
+            let sighting = Sighting { problem: &first.problem, slot: first.slot, certain: first.always, occasion };
+            if let Some(mut finding) = describe(class, &sighting) {
+                if finding.severity() != Severity::Note {
+                    finding.detail_mut().witness = Some(yaml::emit::to_string(&first.witness.cluster));
+                }
+                found.push(with_others(class, finding, group));
+            }
+        }
+    }
+}
+
+/// The finding of the rule that a problem belongs to.
+pub fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
+    CHECKS.iter().find_map(|check| check.on_problem?(class, sighting))
+}
+
+fn with_others(class: &Class, finding: Diagnostic, others: &[&Discovery]) -> Diagnostic {
+    let sightings = others.iter().map(|it| Sighting {
+        problem: &it.problem,
+        slot: it.slot,
+        certain: false,
+        occasion: String::new(),
+    });
+    sightings
+        .filter_map(|sighting| describe(class, &sighting))
+        .fold(finding, |finding, other| finding.also_at(other.location))
+}
+
+/// The finding that already says why an expression goes wrong at this spot.
+fn prediction(class: &Class, problem: &Problem, found: &[Diagnostic]) -> Option<usize> {
+    let (expression, span) = problem.within.map(|(index, span)| (&class.expressions[index], span))?;
+    let (span, is_type) = match &problem.fault {
+        Fault::Absent { cause: Some((read, absent)), .. } => {
+            let read = &expression.reads[*read];
+            // An undefined field explains the failure even when its parent is absent too.
+            let rest = (absent.len() - 1..read.path.len()).map(|step| read.step_span(step));
+            (rest.reduce(crate::span::Span::to)?, false)
+        }
+        Fault::Absent { .. } | Fault::Template(_) => (span, true),
+        _ => return None,
+    };
+    let location = class.locate_in(expression, span);
+    found.iter().position(|finding| {
+        CHECKS.iter().any(|check| check.predicts && check.rule.id == finding.rule())
+            && (is_type || finding.rule() != "type-mismatch" || finding.is_error())
+            && finding.locations().any(|own| own.overlaps(&location))
+    })
+}

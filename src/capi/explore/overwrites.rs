@@ -1,0 +1,58 @@
+//! Finds operations that throw away what was there before them.
+
+use crate::capi::model::{Action, Class};
+use crate::capi::render::{Fault, Item, Problem, Write, json_patch};
+use crate::value::Value;
+
+pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (position, write) in item.writes.iter().enumerate() {
+        let (Some(previous), Some(value)) = (&write.previous, &write.value) else { continue };
+        let operation = &class.operations[write.operation];
+        let earlier = item.writes[..position].iter().rfind(|earlier| earlier.pointer.overlaps(&write.pointer));
+        let fault = match earlier {
+            Some(earlier) if is_lost(class, earlier, write, value) => {
+                Fault::Overwrites { earlier: Some(earlier.operation) }
+            }
+            // `replace` says that the old value is meant to go. `add` on a list that has items is often meant to append.
+            None if operation.action == Some(Action::Add) && drops_items(previous, value) => {
+                Fault::Overwrites { earlier: None }
+            }
+            _ => continue,
+        };
+        let (patch, operation) = (operation.patch, Some(write.operation));
+        problems.push(Problem { fault, patch, operation, within: None, item: 0, doubtful: item.unfinished });
+    }
+    problems
+}
+
+fn is_lost(class: &Class, earlier: &Write, later: &Write, value: &Value) -> bool {
+    let Some(written) = earlier.value.as_ref().filter(|written| !is_blank(written)) else { return false };
+    let Some(below) = earlier.pointer.strip_prefix(&later.pointer[..]) else { return false };
+    let (first, second) = (&class.operations[earlier.operation], &class.operations[later.operation]);
+    if first.pointer.is_insertion() && below.len() == 1 {
+        return !value.as_list().is_some_and(|items| items.contains(written));
+    }
+    if !below.is_empty() {
+        return json_patch::get(value, below).is_none();
+    }
+    // Setting a default and then a special case is a common style, so this takes a later write that always happens.
+    let always = class.patches[second.patch].enabled_if.is_none() || first.patch == second.patch;
+    let later_slots = class.definition_of(second).slots();
+    let everywhere = class.definition_of(first).slots().iter().all(|slot| later_slots.contains(slot));
+    (always && everywhere && written != value) || (second.action == Some(Action::Add) && drops_items(written, value))
+}
+
+fn drops_items(previous: &Value, value: &Value) -> bool {
+    let (Some(old), Some(new)) = (previous.as_list(), value.as_list()) else { return false };
+    old.iter().any(|item| !is_blank(item) && !new.iter().any(|kept| is_same_entry(item, kept)))
+}
+
+/// Entries with a name or a path are the same one even when the rest differs.
+fn is_same_entry(a: &Value, b: &Value) -> bool {
+    a == b || ["name", "path"].iter().any(|key| a.get(key).is_some_and(|own| Some(own) == b.get(key)))
+}
+
+fn is_blank(value: &Value) -> bool {
+    !value.any(&|inner| inner.is_truthy() && inner.as_map().is_none() && inner.as_list().is_none())
+}

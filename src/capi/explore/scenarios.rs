@@ -1,0 +1,105 @@
+//! The Clusters to try, the smallest first.
+
+use rustc_hash::FxHashSet;
+
+use super::draft::{Draft, Drafts};
+use crate::capi::model::{Class, Expression};
+use crate::graph::{Condition, Path, Read, Step, Use};
+use crate::schema::{Schema, Type, sample};
+use crate::value::Value;
+
+/// Values of one `enum` that are tried.
+const MOST_CHOICES: usize = 32;
+/// From here on Go prints a number with an exponent.
+const LARGE: f64 = 1e6;
+
+/// Which operations a draft is tried on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Aim {
+    Everything,
+    /// Those that the draft's values can affect.
+    Changes,
+    /// One expression, without applying its value.
+    Expression(usize),
+}
+
+pub fn all<'a>(class: &'a Class, drafts: &'a Drafts) -> impl Iterator<Item = (Draft, Aim)> + 'a {
+    let read: FxHashSet<Option<&str>> = class.expressions.iter().flat_map(|it| &it.inputs).map(Path::root).collect();
+    let is_read = |index: &usize| {
+        let variable = &class.variables[*index];
+        variable.inline.is_some() && (read.contains(&None) || read.contains(&Some(&*variable.name)))
+    };
+    let variables: Vec<usize> = (0..class.variables.len()).filter(is_read).collect();
+    let full = variables.iter().filter_map(|&index| Some((index, sample::full(&class.variables[index].schema)?)));
+    let everything_on = Draft { values: full.collect(), omitted: None };
+
+    let switches = || class.expressions.iter().filter(|it| it.is_enabled_if()).map(Expression::switched_on);
+    let single = variables.into_iter().flat_map(|variable| one_variable(class, drafts, variable));
+    let switched = switches().filter_map(|switch| {
+        let mut draft = Draft::default();
+        drafts.satisfy(&mut draft, &switch, true, None).map(|()| draft)
+    });
+    let mut all_switched_on = Draft::default();
+    for switch in switches() {
+        drafts.satisfy(&mut all_switched_on, &switch, true, None);
+    }
+    let changes = single.chain(switched).filter(|draft| !draft.is_minimal()).map(|draft| (draft, Aim::Changes));
+    let aimed = class.expressions.iter().enumerate().flat_map(|(index, it)| one_expression(class, drafts, index, it));
+    let mut seen = FxHashSet::default();
+    std::iter::once((Draft::default(), Aim::Everything))
+        .chain(changes)
+        .chain(aimed)
+        .chain([(all_switched_on, Aim::Everything), (everything_on, Aim::Everything)])
+        .filter(move |scenario| seen.insert(scenario.clone()))
+}
+
+/// The variable at its smallest and its fullest, and with each value that one of its fields singles out.
+fn one_variable(class: &Class, drafts: &Drafts, index: usize) -> Vec<Draft> {
+    let variable = &class.variables[index];
+    let root = Path::of_keys([&*variable.name]);
+    let samples = [sample::minimal, sample::full].into_iter().filter_map(|sample| sample(&variable.schema));
+    let mut edits: Vec<(Path, Value)> = samples.map(|value| (root.clone(), value)).collect();
+    notable_values(&variable.schema, root, &mut edits);
+    let edited = edits.into_iter().filter_map(|(path, value)| {
+        let mut draft = Draft::default();
+        drafts.put(&mut draft, &path, Some(value))?;
+        (drafts.effective(&draft, index) != drafts.effective(&Draft::default(), index)).then_some(draft)
+    });
+    edited.collect()
+}
+
+fn notable_values(schema: &Schema, path: Path, found: &mut Vec<(Path, Value)>) {
+    let flags = (schema.kind == Type::Boolean).then_some([Value::Bool(true), Value::Bool(false)]).into_iter().flatten();
+    let bounds = ["minimum", "maximum"].into_iter().filter_map(|bound| schema.keyword(bound));
+    let large = bounds.filter(|bound| bound.as_f64().is_some_and(|bound| bound.abs() >= LARGE)).cloned();
+    let values = schema.choices().iter().take(MOST_CHOICES).cloned().chain(flags).chain(large);
+    found.extend(values.map(|value| (path.clone(), value)));
+    for (name, property) in &schema.properties {
+        notable_values(property, path.child(Step::Key(name.clone())), found);
+    }
+    if let Some(items) = schema.items.as_ref().or(schema.additional.as_ref()) {
+        notable_values(items, path.child(Step::Any), found);
+    }
+}
+
+/// For each read, a Cluster that reaches it with its value there, and one for each part that can be absent.
+fn one_expression(class: &Class, drafts: &Drafts, index: usize, expression: &Expression) -> Vec<(Draft, Aim)> {
+    let switch = class.switch_of(expression);
+    let reaching = |read: &Read, absent: Option<&Path>| {
+        let mut draft = Draft::default();
+        let mut conditions = [&switch].into_iter().chain(read.guards.iter().map(|guard| &guard.condition));
+        conditions.try_for_each(|condition| drafts.satisfy(&mut draft, condition, true, absent))?;
+        match absent {
+            Some(absent) => drafts.put(&mut draft, absent, None)?,
+            None => drafts.fill(&mut draft, &read.path).unwrap_or_default(),
+        }
+        Some(draft)
+    };
+    let mut found = Vec::new();
+    for read in expression.reads.iter().filter(|read| read.usage != Use::Bound && read.pristine) {
+        found.extend(reaching(read, None));
+        let parts = (1..=read.path.len()).map(|length| read.path.prefix(length));
+        found.extend(parts.filter(|part| class.is_optional(part)).filter_map(|part| reaching(read, Some(&part))));
+    }
+    found.into_iter().filter(|draft| !draft.is_minimal()).map(|draft| (draft, Aim::Expression(index))).collect()
+}

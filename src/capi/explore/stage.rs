@@ -1,0 +1,135 @@
+//! Renders a draft on one group of each worker class.
+
+use rustc_hash::FxHashMap;
+
+use super::draft::{Draft, Drafts};
+use super::scenarios::Aim;
+use super::slices::{Slice, Slices};
+use super::{overwrites, witness};
+use crate::capi::builtins;
+use crate::capi::model::{Class, Cluster, Patch};
+use crate::capi::render::{self, Builtins, Engine, Fault, Item, Problem};
+use crate::graph::Path;
+use crate::source::{Document, Source, yaml};
+use crate::value::{Map, Value};
+
+pub struct Stage<'a> {
+    class: &'a Class,
+    drafts: &'a Drafts<'a>,
+    slices: Slices<'a>,
+    pub engine: Engine<'a>,
+    /// The slots that differ from all before them.
+    slots: Vec<usize>,
+    /// `builtin` on each place, by the part that the Cluster leaves out.
+    builtins: FxHashMap<Option<Path>, Vec<Value>>,
+    first_external: Option<usize>,
+    /// For each operation, whether it has ever changed a template.
+    pub applied: Vec<bool>,
+    /// Operations applied so far.
+    pub work: usize,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(class: &'a Class, drafts: &'a Drafts) -> Stage<'a> {
+        Stage {
+            class,
+            drafts,
+            slices: Slices::new(class),
+            engine: Engine::new(class, true).logging(),
+            slots: distinct_slots(class),
+            builtins: FxHashMap::default(),
+            first_external: class.patches.iter().position(Patch::generates),
+            applied: vec![false; class.operations.len()],
+            work: 0,
+        }
+    }
+
+    pub fn slice_for(&self, draft: &Draft, aim: Aim) -> Slice {
+        match aim {
+            Aim::Changes if draft.omitted.is_none() && !self.has_crd() => {
+                self.slices.of_variables(draft.values.keys().copied())
+            }
+            Aim::Expression(expression) => self.slices.of_expression(&self.class.expressions[expression]),
+            _ => self.slices.everything(),
+        }
+    }
+
+    /// The operations that can show a problem again.
+    pub fn slice_around(&self, problem: &Problem) -> Slice {
+        match (&problem.fault, problem.within) {
+            (_, Some((expression, _))) => self.slices.of_expression(&self.class.expressions[expression]),
+            (Fault::Crd(_), _) => self.slices.everything(),
+            _ => self.slices.around(problem.operation.into_iter()),
+        }
+    }
+
+    /// A CRD judges the whole object, which a part of the operations would leave unfinished.
+    fn has_crd(&self) -> bool {
+        self.class.slots.iter().any(|slot| slot.stored.as_ref().is_some_and(|stored| stored.crd.is_some()))
+    }
+
+    /// The problems that are not in doubt, each with its slot and the data that gave it.
+    pub fn run(&mut self, draft: &Draft, slice: &Slice, only: Option<usize>) -> Vec<(Problem, usize, Value)> {
+        let class = self.class;
+        let visible = slice.variables.iter().filter(|&&variable| class.variables[variable].inline.is_some());
+        let values =
+            visible.filter_map(|&it| Some((class.variables[it].name.text.clone(), self.drafts.effective(draft, it)?)));
+        let values: Map = values.collect();
+        let builtins = self.builtins.entry(draft.omitted.clone()).or_insert_with(|| builtins_by_place(class, draft));
+        let patch_of = |operation: usize| class.operations[operation].patch;
+        let mut found = Vec::new();
+        for &slot in self.slots.iter().filter(|&&slot| only.is_none_or(|only| only == slot)) {
+            let lands = |&it: &usize| class.patches[patch_of(it)].operations_by_slot[slot].binary_search(&it).is_ok();
+            let operations: Vec<usize> = slice.operations.iter().copied().filter(lands).collect();
+            self.work += operations.len() + (slice.operations.len() + values.len()) / 16;
+            if operations.is_empty() {
+                continue;
+            }
+            let mut data = values.clone();
+            data.insert(builtins::NAME, builtins.get(class.slots[slot].place).cloned().unwrap_or_default());
+            let mut item = Item::new(class, slot, None, data.into());
+            item.object = item.object.filter(|_| slice.applies);
+            let mut problems = Vec::new();
+            for of_patch in operations.chunk_by(|&a, &b| patch_of(a) == patch_of(b)) {
+                item.unfinished = self.first_external.is_some_and(|external| external < patch_of(of_patch[0]));
+                self.engine.apply(of_patch, &mut item, 0, &mut problems);
+            }
+            item.writes.iter().for_each(|write| self.applied[write.operation] = true);
+            problems.extend(overwrites::find(class, &item));
+            if slice.operations.len() == class.operations.len() {
+                item.unfinished = self.first_external.is_some();
+                render::admit(class, &mut item, 0, &mut problems);
+            }
+            found.extend(
+                problems.into_iter().filter(|problem| !problem.doubtful).map(|it| (it, slot, item.data.clone())),
+            );
+        }
+        found
+    }
+}
+
+/// Worker classes often share a template and its patches. Unless a patch looks at the class, one stands for all.
+fn distinct_slots(class: &Class) -> Vec<usize> {
+    let tells_apart = class.builtin_inputs.iter().any(|input| {
+        let field = input.get(2).and_then(|step| step.key());
+        input.len() < 2 || (builtins::home(input).is_some() && matches!(field, None | Some("class" | "metadata")))
+    });
+    let mut seen = rustc_hash::FxHashSet::default();
+    let distinct = class.slots.iter().enumerate().filter(|&(index, slot)| {
+        let operations: Vec<&Vec<usize>> = class.patches.iter().map(|patch| &patch.operations_by_slot[index]).collect();
+        let spec = slot.stored.as_ref().map(|stored| stored.object.get("spec"));
+        tells_apart || seen.insert((class.places[slot.place].kind, &slot.kind.text, spec, operations))
+    });
+    distinct.map(|(index, _)| index).collect()
+}
+
+fn builtins_by_place(class: &Class, draft: &Draft) -> Vec<Value> {
+    let workers: Vec<usize> = (Class::CONTROL_PLANE + 1..class.places.len()).collect();
+    let text = yaml::emit::inline(&witness::cluster_skeleton(class, &workers, draft.omitted.as_ref()));
+    let Ok(parsed) = yaml::parse(&text) else { return Vec::new() };
+    let document = Document { source: Source::new("".into(), 1, text).into(), root: parsed.root };
+    let Some(cluster) = Cluster::read(&document) else { return Vec::new() };
+    let builtins = Builtins::new(class, &cluster, false);
+    // The skeleton has one group for each place after the infrastructure cluster, in the same order.
+    (0..class.places.len()).map(|place| builtins.merged(place, place.checked_sub(1))).collect()
+}

@@ -1,0 +1,101 @@
+//! The Cluster that proves a fault.
+
+use super::draft::{Draft, Drafts};
+use crate::capi::model::{Class, PlaceKind};
+use crate::capi::render::{Fault, Problem};
+use crate::diagnostic::wording;
+use crate::graph::Path;
+use crate::value::{Map, Value};
+
+/// Used when the class lists no versions of its own.
+const VERSION: &str = "v1.34.0";
+
+pub struct Witness {
+    /// The values that matter, such as "`proxy` unset". Empty when the minimal Cluster is enough.
+    pub conditions: String,
+    pub cluster: Value,
+}
+
+impl Witness {
+    pub(super) fn new(class: &Class, drafts: &Drafts, draft: &Draft, problem: &Problem, slot: usize) -> Witness {
+        let absent = if let Fault::Absent { cause: Some((_, path)), .. } = &problem.fault { Some(path) } else { None };
+        let mut conditions = Vec::new();
+        for (&variable, value) in &draft.values {
+            let name = &class.variables[variable].name;
+            if absent.is_none_or(|path| path.root() != Some(name)) {
+                let is_telling = value.to_string().len() <= 40 && value.as_str() != Some("example");
+                conditions.push(if is_telling { format!("`{name}` = {value}") } else { format!("`{name}` set") });
+            }
+        }
+        conditions.extend(absent.or(draft.omitted.as_ref()).map(|path| format!("`{path}` unset")));
+
+        let place = class.slots[slot].place;
+        let workers: Vec<usize> = class.places[place].kind.is_worker().then_some(place).into_iter().collect();
+        let mut cluster = cluster_skeleton(class, &workers, draft.omitted.as_ref());
+        let settings = class.variables.iter().enumerate().filter_map(|(index, variable)| {
+            let value = draft.values.get(&index).or(drafts.required[index].as_ref())?;
+            Some(Value::map([("name", (*variable.name).into()), ("value", value.clone())]))
+        });
+        let settings = Value::list(settings);
+        let topology =
+            cluster.as_map_mut().and_then(|it| it.get_mut("spec")?.as_map_mut()?.get_mut("topology")?.as_map_mut());
+        if let Some(topology) = topology.filter(|_| settings.is_truthy()) {
+            topology.insert("variables", settings);
+        }
+        Witness { conditions: if conditions.is_empty() { String::new() } else { wording::join(conditions) }, cluster }
+    }
+}
+
+/// A Cluster of the class with no variables and one group on each of `workers`. It gives `builtin` every part
+/// that depends on the Cluster, except `omitted`.
+pub fn cluster_skeleton(class: &Class, workers: &[usize], omitted: Option<&Path>) -> Value {
+    let keeps = |keys: &[&str]| {
+        omitted.is_none_or(|omitted| !Path::of_keys([&["builtin"], keys].concat()).starts_with(omitted))
+    };
+    let object = |entries: Vec<(&str, Option<Value>)>| {
+        Value::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
+    };
+    let replicas = |kind: PlaceKind| ("replicas", keeps(&[kind.name(), "replicas"]).then_some(Value::Int(1)));
+    let blocks = |block: &str| Value::map([("cidrBlocks", Value::list([block.into()]))]);
+    let network = [
+        ("pods", blocks("192.168.0.0/16")),
+        ("services", blocks("10.96.0.0/12")),
+        ("serviceDomain", "cluster.local".into()),
+    ];
+    let network = Value::map(network.into_iter().filter(|(key, _)| keeps(&["cluster", "network", key])));
+
+    let mut groups = Map::new();
+    for kind in PlaceKind::WORKERS {
+        let of_kind = workers.iter().filter(|&&place| class.places[place].kind == kind).map(|&place| {
+            let name = format!("workers-{}", place - Class::CONTROL_PLANE);
+            object(vec![
+                ("class", Some((*class.places[place].class).into())),
+                ("name", Some(name.into())),
+                replicas(kind),
+            ])
+        });
+        groups.insert(kind.list_field(), Value::list(of_kind));
+    }
+    groups.retain(|_, list| list.is_truthy());
+    let is_v1beta1 = class.document.api_version().ends_with("v1beta1");
+    let version = class.document.root.items_at(&["spec", "kubernetesVersions"]).last().and_then(|it| it.as_str());
+    let topology = object(vec![
+        ("class", is_v1beta1.then(|| class.name().into())),
+        ("classRef", (!is_v1beta1).then(|| Value::map([("name", class.name().into())]))),
+        ("controlPlane", Some(object(vec![replicas(PlaceKind::ControlPlane)])).filter(Value::is_truthy)),
+        ("version", Some(version.unwrap_or(VERSION).into())),
+        ("workers", Some(Value::from(groups)).filter(Value::is_truthy)),
+    ]);
+    Value::map([
+        ("apiVersion", class.document.api_version().into()),
+        ("kind", "Cluster".into()),
+        (
+            "metadata",
+            object(vec![("name", Some("example".into())), ("namespace", class.document.namespace().map(Value::from))]),
+        ),
+        (
+            "spec",
+            object(vec![("clusterNetwork", Some(network).filter(Value::is_truthy)), ("topology", Some(topology))]),
+        ),
+    ])
+}

@@ -1,0 +1,227 @@
+//! A GeneratePatches or ValidateTopology request. Only its lists of variables are taken apart; all else is kept as
+//! the bytes that came in.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::capi::builtins;
+use crate::capi::model::PlaceKind;
+use crate::error::{Error, Result};
+use crate::value::{Value, json_depth};
+
+/// The request itself, or one of its items.
+#[derive(Default)]
+pub struct Request<'a> {
+    /// In their order. `variables` and `items` have no text here, unless they are null.
+    fields: Vec<(Key<'a>, Option<&'a RawValue>)>,
+    pub(super) variables: Vec<Variable<'a>>,
+    pub(super) items: Vec<Request<'a>>,
+}
+
+#[derive(Deserialize, PartialEq)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Clone)]
+pub(super) struct Variable<'a> {
+    pub name: Cow<'a, str>,
+    whole: &'a RawValue,
+}
+
+impl<'a> Request<'a> {
+    pub fn parse(text: &'a str) -> Result<Request<'a>> {
+        let text = text.trim_start_matches('\u{feff}');
+        let malformed = |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
+        json_depth(text).map_err(|cause| malformed(&cause))?;
+        // serde quotes a misplaced string in its message, and that string may be a variable's value.
+        let request: Request = serde_json::from_str(text).map_err(|error| match error.to_string().contains('"') {
+            true => {
+                malformed(&format_args!("a string is out of place at line {} column {}", error.line(), error.column()))
+            }
+            false => malformed(&error),
+        })?;
+        match request.field("kind").as_ref().and_then(Value::as_str) {
+            Some("GeneratePatchesRequest" | "ValidateTopologyRequest") => Ok(request),
+            None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
+            _ => Err(malformed(&"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")),
+        }
+    }
+
+    fn raw(&self, name: &str) -> Option<&'a RawValue> {
+        self.fields.iter().find(|(key, _)| key.0 == name)?.1
+    }
+
+    /// A field other than `variables` and `items`.
+    pub fn field(&self, name: &str) -> Option<Value> {
+        serde_json::from_str(self.raw(name)?.get()).ok()
+    }
+
+    pub fn is_validation(&self) -> bool {
+        match self.field("kind") {
+            Some(kind) => kind.as_str() == Some("ValidateTopologyRequest"),
+            None => self.items.iter().all(|item| item.raw("uid").is_none()),
+        }
+    }
+
+    fn builtin<T: Deserialize<'a>>(&self) -> Option<T> {
+        #[derive(Deserialize)]
+        struct Holder<T> {
+            value: T,
+        }
+        let variable = self.variables.iter().find(|variable| variable.name == builtins::NAME)?;
+        serde_json::from_str::<Holder<T>>(variable.whole.get()).ok().map(|holder| holder.value)
+    }
+
+    /// The name and namespace of the Cluster's class.
+    pub fn class(&self) -> Option<(String, Option<String>)> {
+        let builtin: Value = self.builtin()?;
+        let text = |keys: &[&str]| builtin.get("cluster")?.at(keys)?.as_str().map(str::to_owned);
+        let name = text(&["topology", "classRef", "name"]).or_else(|| text(&["topology", "class"]))?;
+        let namespace = text(&["topology", "classRef", "namespace"]).or_else(|| text(&["topology", "classNamespace"]));
+        Some((name, namespace.or_else(|| text(&["namespace"]))))
+    }
+
+    /// The kind of place that an item is on, and its worker class.
+    pub(super) fn place(&self) -> Result<(PlaceKind, String)> {
+        #[derive(Deserialize)]
+        struct Worker {
+            class: String,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Builtin {
+            control_plane: Option<de::IgnoredAny>,
+            machine_deployment: Option<Worker>,
+            machine_pool: Option<Worker>,
+        }
+        match self.builtin() {
+            Some(Builtin { machine_deployment: Some(worker), .. }) => {
+                return Ok((PlaceKind::MachineDeployment, worker.class));
+            }
+            Some(Builtin { machine_pool: Some(worker), .. }) => return Ok((PlaceKind::MachinePool, worker.class)),
+            Some(Builtin { control_plane: Some(_), .. }) => return Ok((PlaceKind::ControlPlane, String::new())),
+            _ => {}
+        }
+        match self.field("holderReference").as_ref().and_then(|holder| holder.get("fieldPath")?.as_str()) {
+            Some("spec.infrastructureRef") => Ok((PlaceKind::InfrastructureCluster, String::new())),
+            Some(path) if path == "spec.controlPlaneRef" || path.starts_with("spec.machineTemplate.") => {
+                Ok((PlaceKind::ControlPlane, String::new()))
+            }
+            _ => Err(Error::input(format!(
+                "cannot tell the place of the item of {}: its `builtin` names none",
+                self.holder()
+            ))),
+        }
+    }
+
+    pub(super) fn holder(&self) -> String {
+        let holder = self.field("holderReference").unwrap_or_default();
+        let text = |key| holder.get(key).and_then(Value::as_str).unwrap_or("?");
+        format!("{}/{}", text("kind"), text("name"))
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text);
+        text
+    }
+
+    fn write(&self, text: &mut String) {
+        let added = (Key("variables".into()), None);
+        let is_new = !self.variables.is_empty() && !self.fields.iter().any(|(key, _)| *key == added.0);
+        write_list(text, ['{', '}'], self.fields.iter().chain(is_new.then_some(&added)), |text, (key, raw)| {
+            text.push_str(&serde_json::to_string(&key.0).unwrap_or_default());
+            text.push(':');
+            match (&*key.0, raw) {
+                ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
+                    write_list(text, ['[', ']'], &self.variables, |text, variable| text.push_str(variable.whole.get()));
+                }
+                (_, Some(raw)) => text.push_str(raw.get()),
+                (_, None) => write_list(text, ['[', ']'], &self.items, |text, item| item.write(text)),
+            }
+        });
+    }
+}
+
+fn write_list<T>(
+    text: &mut String,
+    ends: [char; 2],
+    items: impl IntoIterator<Item = T>,
+    write: impl Fn(&mut String, T),
+) {
+    text.push(ends[0]);
+    for (position, item) in items.into_iter().enumerate() {
+        text.extend((position > 0).then_some(','));
+        write(text, item);
+    }
+    text.push(ends[1]);
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Variable<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let whole = <&RawValue>::deserialize(deserializer)?;
+        #[derive(Deserialize)]
+        struct Named<'a> {
+            #[serde(borrow)]
+            name: Cow<'a, str>,
+        }
+        let named = serde_json::from_str::<Named>(whole.get()).ok().filter(|_| whole.get().starts_with('{'));
+        Ok(Variable { name: named.ok_or_else(|| de::Error::custom("a variable needs one `name`"))?.name, whole })
+    }
+}
+
+impl<'de> Deserialize<'de> for Request<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_map(Fields { is_item: false })
+    }
+}
+
+struct Item<'a>(Request<'a>);
+
+impl<'de> Deserialize<'de> for Item<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_map(Fields { is_item: true }).map(Item)
+    }
+}
+
+struct Fields {
+    is_item: bool,
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Request<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> std::result::Result<Request<'de>, A::Error> {
+        let mut request = Request::default();
+        while let Some(key) = map.next_key::<Key>()? {
+            let is_taken_apart = key.0 == "variables" || (key.0 == "items" && !self.is_item);
+            if is_taken_apart && request.fields.iter().any(|(known, _)| *known == key) {
+                return Err(de::Error::custom(format_args!("`{}` is there twice", key.0)));
+            }
+            let raw = match &*key.0 {
+                _ if !is_taken_apart => Some(map.next_value()?),
+                "variables" => map
+                    .next_value::<Option<_>>()?
+                    .map(|list| request.variables = list)
+                    .is_none()
+                    .then_some(RawValue::NULL),
+                _ => {
+                    let items = map.next_value::<Option<Vec<Item>>>()?;
+                    items
+                        .map(|items| request.items = items.into_iter().map(|item| item.0).collect())
+                        .is_none()
+                        .then_some(RawValue::NULL)
+                }
+            };
+            request.fields.push((key, raw));
+        }
+        Ok(request)
+    }
+}

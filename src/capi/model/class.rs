@@ -1,0 +1,218 @@
+//! A ClusterClass.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::fields::Fields;
+use super::patch::Patches;
+use super::place::Layout;
+use super::variable::Variables;
+use super::{
+    Catalog, Definition, Expression, Flaw, Operation, Patch, Place, PlaceKind, Selection, Slot, Variable, Word,
+};
+use crate::capi::builtins;
+use crate::diagnostic::Location;
+use crate::graph::{Condition, Path, Read, Step};
+use crate::schema::Schema;
+use crate::source::{Document, Node, Spot, placeholder};
+use crate::span::Span;
+use crate::value::Text;
+
+pub struct Class {
+    pub document: Document,
+    /// The infrastructure cluster, the control plane, and then the worker classes.
+    pub places: Vec<Place>,
+    pub slots: Vec<Slot>,
+    pub variables: Vec<Variable>,
+    variable_index: FxHashMap<Text, usize>,
+    pub patches: Vec<Patch>,
+    /// Those of all patches, in the order in which they run.
+    pub operations: Vec<Operation>,
+    pub expressions: Vec<Expression>,
+    /// The parts of `builtin` that inline patches read. The empty path stands for all of it.
+    pub builtin_inputs: Vec<Path>,
+    /// Whether the status lists the variables, those of extensions included.
+    pub has_status: bool,
+    /// Whether there may be variables that are not in sight.
+    pub open: bool,
+    /// Whether a part of the class is malformed or behind a placeholder, so that there may be more of anything.
+    pub incomplete: bool,
+    pub flaws: Vec<Flaw>,
+    pub annotation_key: String,
+    pub annotation_fault: Option<(Span, String)>,
+    /// Names in the scopes annotation that are no variables.
+    pub stray_tags: Vec<Word>,
+}
+
+impl Class {
+    pub const INFRASTRUCTURE: usize = 0;
+    pub const CONTROL_PLANE: usize = 1;
+
+    pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
+        let mut fields = Fields::default();
+        fields.require(&document.root, "the class", "spec");
+        let nothing = Node::new(document.root.span, document.root.style, crate::source::Content::Map(Vec::new()));
+        let spec = fields.object(&document.root, "spec");
+        let is_v1beta1 = match document.api_version().rsplit('/').next() {
+            Some("v1beta1" | "v1alpha4") => true,
+            Some("v1beta2") => false,
+            _ => document.root.at(&["spec", "controlPlane", "ref"]).is_some(),
+        };
+        let mut layout = match spec {
+            Some(spec) => Layout::read(spec, is_v1beta1, &mut fields),
+            None => Layout::read(&nothing, is_v1beta1, &mut Fields::default()),
+        };
+        let spec = spec.unwrap_or(&nothing);
+        for slot in &mut layout.slots {
+            slot.stored = catalog.stored(slot, document);
+        }
+        let patches = Patches::read(spec, &layout, &mut fields);
+
+        let status = document.root.items_at(&["status", "variables"]);
+        let discovers =
+            patches.list.iter().any(|patch| patch.external.as_ref().is_some_and(|it| it.discover.is_some()));
+        let mut variables = Variables::default();
+        variables.read_spec(spec, annotation_key, &document.source, &mut fields);
+        variables.read_status(status, annotation_key, &document.source);
+        let open = discovers && status.is_empty();
+        variables.read_annotation(document, &format!("{annotation_key}s"), open);
+        variables.settle_scopes(&layout.places);
+
+        let inputs = patches.expressions.iter().flat_map(|expression| &expression.inputs);
+        let builtin_inputs: BTreeSet<&Path> =
+            inputs.filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
+        let is_malformed = |flaw: &Flaw| !matches!(flaw.kind, super::FlawKind::Unknown { .. });
+        Class {
+            document: document.clone(),
+            builtin_inputs: builtin_inputs.into_iter().cloned().collect(),
+            places: layout.places,
+            slots: layout.slots,
+            incomplete: fields.hidden
+                || fields.flaws.iter().any(is_malformed)
+                || variables.list.iter().any(|variable| placeholder::occurs_in(&variable.name)),
+            variables: variables.list,
+            variable_index: variables.index,
+            patches: patches.list,
+            operations: patches.operations,
+            expressions: patches.expressions,
+            has_status: !status.is_empty(),
+            open,
+            flaws: fields.flaws,
+            annotation_key: annotation_key.to_owned(),
+            annotation_fault: variables.annotation_fault,
+            stray_tags: variables.strays,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.document.name()
+    }
+
+    pub fn variable_index(&self, name: &str) -> Option<usize> {
+        self.variable_index.get(name).copied()
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        self.variable_index(name).map(|index| &self.variables[index])
+    }
+
+    /// A variable that inline patches can see.
+    pub fn inline_variable(&self, name: &str) -> Option<&Variable> {
+        self.variable(name).filter(|variable| variable.inline.is_some())
+    }
+
+    /// The schema of the variable or builtin that inline patches see under a name.
+    pub fn root_schema(&self, name: &str) -> Option<&Schema> {
+        if name == builtins::NAME { Some(builtins::schema()) } else { self.inline_variable(name).map(|it| &*it.schema) }
+    }
+
+    /// The schema at a path of the data, unless anything or nothing may be there.
+    pub fn schema_at(&self, path: &[Step]) -> Option<&Schema> {
+        self.root_schema(path.first()?.key()?)?.resolve(&path[1..]).ok()?
+    }
+
+    /// Whether a Cluster can choose to have the parent of `path` and not `path` itself.
+    pub fn is_optional(&self, path: &Path) -> bool {
+        match &path[..] {
+            [Step::Key(name)] => self.inline_variable(name).is_some_and(|variable| !variable.is_always_set()),
+            [Step::Key(name), _] if name == builtins::NAME => false,
+            [parents @ .., Step::Key(key)] => self.schema_at(parents).is_some_and(|parent| {
+                !parent.requires(key) && parent.property(key).is_none_or(|own| own.default.is_none())
+            }),
+            _ => false,
+        }
+    }
+
+    /// What must hold for an expression to be evaluated at all.
+    pub fn switch_of(&self, expression: &Expression) -> Condition {
+        let switch = self.patches[expression.patch].enabled_if.filter(|_| !expression.is_enabled_if());
+        switch.map_or(Condition::Constant(true), |switch| self.expressions[switch].switched_on())
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|variable| &*variable.name)
+    }
+
+    /// Whether Cluster API sends a variable to an external patch.
+    pub fn sends(&self, patch: &Patch, variable: &str) -> bool {
+        match self.has_status {
+            true => self.variable(variable).is_some_and(|it| it.defined_by.contains(&patch.name.text)),
+            false => patch.external.as_ref().is_some_and(|external| external.discover.is_some()),
+        }
+    }
+
+    pub fn place_index(&self, kind: PlaceKind, class: &str) -> Option<usize> {
+        self.places.iter().position(|place| place.kind == kind && placeholder::same(&place.class, class))
+    }
+
+    pub fn definition_of(&self, operation: &Operation) -> &Definition {
+        &self.patches[operation.patch].definitions[operation.definition]
+    }
+
+    /// The definitions on whose templates an expression is evaluated.
+    pub fn definitions_of(&self, expression: &Expression) -> &[Definition] {
+        match expression.operation {
+            Some(operation) => std::slice::from_ref(self.definition_of(&self.operations[operation])),
+            None => &self.patches[expression.patch].definitions,
+        }
+    }
+
+    /// The part of a selector that brings an expression to a place.
+    pub fn selection_of(&self, expression: &Expression, place: usize) -> Option<&Selection> {
+        let selections = self.definitions_of(expression).iter().flat_map(|definition| &definition.selections);
+        selections
+            .filter(|it| it.slots.iter().any(|&slot| self.slots[slot].place == place))
+            .min_by_key(|it| it.uncertain)
+    }
+
+    /// Whether a read can happen on a place, given what its guards and the `enabledIf` ask of `builtin`.
+    pub fn can_read_on(&self, expression: &Expression, read: &Read, place: usize) -> bool {
+        let known = |test: &Condition| builtins::decide(test, &self.places[place]);
+        let switch = self.switch_of(expression);
+        read.guards.iter().map(|guard| &guard.condition).chain([&switch]).all(|it| it.decide(&known) != Some(false))
+    }
+
+    /// Where one segment of an operation's path was written.
+    pub fn locate_segment(&self, operation: &Operation, depth: usize) -> Location {
+        let mut segments = operation.path.split('/');
+        let start: usize = segments.by_ref().take(depth + 1).map(|segment| segment.len() + 1).sum();
+        match operation.node.get("path").zip(segments.next()) {
+            Some((node, segment)) => self.document.source.locate_within(node, Span::new(start, start + segment.len())),
+            None => self.locate(operation.path.span),
+        }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        self.document.locate(span)
+    }
+
+    /// Where a part of an expression was written.
+    pub fn spot_in(&self, expression: &Expression, span: Span) -> Spot {
+        self.document.source.spot(self.document.source.span_within(&expression.node, span))
+    }
+
+    pub fn locate_in(&self, expression: &Expression, span: Span) -> Location {
+        self.document.source.locate_within(&expression.node, span)
+    }
+}

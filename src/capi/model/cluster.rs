@@ -1,0 +1,144 @@
+//! A Cluster's topology. It borrows from its document, because a fleet has very many.
+
+use super::fields::Fields;
+use super::{Flaw, PlaceKind};
+use crate::source::{Document, Node};
+use crate::span::Span;
+
+pub struct Cluster<'a> {
+    pub document: &'a Document,
+    pub topology: &'a Node,
+    pub class_name: &'a str,
+    pub class_span: Span,
+    pub class_namespace: Option<&'a str>,
+    pub variables: Vec<Setting<'a>>,
+    /// The control plane, whether it is written or not, and then the workers.
+    pub groups: Vec<Group<'a>>,
+    pub flaws: Vec<Flaw>,
+    /// Whether a part is malformed or behind a placeholder, so that there may be more values than are in sight.
+    pub incomplete: bool,
+}
+
+/// A value for a variable.
+pub struct Setting<'a> {
+    pub name: &'a str,
+    pub name_span: Span,
+    pub value: Option<&'a Node>,
+}
+
+/// A machine group.
+pub struct Group<'a> {
+    pub kind: PlaceKind,
+    /// Empty for the control plane, like `class`.
+    pub name: &'a str,
+    pub class: &'a str,
+    pub node: Option<&'a Node>,
+    pub overrides: Vec<Setting<'a>>,
+}
+
+impl<'a> Cluster<'a> {
+    /// `None` for another project's Cluster, and for one that uses no class.
+    pub fn read(document: &'a Document) -> Option<Cluster<'a>> {
+        if document.group() != crate::capi::GROUP {
+            return None;
+        }
+        let topology = document.root.at(&["spec", "topology"]).filter(|node| !node.is_unknown())?;
+        let mut fields = Fields::default();
+        fields.object(document.root.get("spec")?, "topology");
+        let (holder, name, namespace) = match fields.object(topology, "classRef") {
+            Some(reference) => (reference, "name", "namespace"),
+            None if topology.get("class").is_none() && document.api_version().ends_with("v1beta2") => {
+                (topology, "classRef", "")
+            }
+            None => (topology, "class", "classNamespace"),
+        };
+        if topology.is_map() {
+            fields.require(holder, "the topology", name);
+            fields.require(topology, "the topology", "version");
+            fields.string(topology, "version");
+        }
+        let class = holder.get(name).filter(|_| name != "classRef").and_then(|_| fields.string(holder, name));
+        let variables = read_settings(topology, "variables", &mut fields);
+        let control_plane = fields.object(topology, "controlPlane");
+        let mut groups = vec![read_group(PlaceKind::ControlPlane, control_plane, &mut fields)];
+        if let Some(workers) = fields.object(topology, "workers") {
+            fields.allow(workers, "`workers`", &["machineDeployments", "machinePools"]);
+            for kind in PlaceKind::WORKERS {
+                for node in fields.objects(workers, kind.list_field()) {
+                    groups.push(read_group(kind, Some(node), &mut fields));
+                }
+            }
+        }
+        Some(Cluster {
+            document,
+            topology,
+            class_name: class.and_then(Node::as_str).unwrap_or_default(),
+            class_span: class.unwrap_or(topology).span,
+            class_namespace: holder.str_at(&[namespace]).filter(|it| !it.is_empty()).or(document.namespace()),
+            variables,
+            groups,
+            incomplete: fields.hidden
+                || fields.flaws.iter().any(|it| !matches!(it.kind, super::FlawKind::Unknown { .. })),
+            flaws: fields.flaws,
+        })
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.document.name()
+    }
+
+    /// The top-level values and each group's overrides.
+    pub fn setting_lists(&self) -> impl Iterator<Item = &[Setting<'a>]> {
+        std::iter::once(&self.variables[..]).chain(self.groups.iter().map(|group| &group.overrides[..]))
+    }
+}
+
+impl Group<'_> {
+    /// For messages: "the control plane", "MachineDeployment `web`".
+    pub fn title(&self) -> String {
+        match self.kind.is_worker() {
+            true => format!("{} `{}`", self.kind.title(), self.name),
+            false => format!("the {}", self.kind.title()),
+        }
+    }
+
+    /// `controlPlane`, `machineDeployment/web`.
+    pub fn target(&self) -> String {
+        if self.kind.is_worker() { format!("{}/{}", self.kind.name(), self.name) } else { self.kind.name().to_owned() }
+    }
+
+    pub fn span_of(&self, field: &str) -> Span {
+        self.node.map(|node| node.get(field).unwrap_or(node).span).unwrap_or_default()
+    }
+}
+
+fn read_group<'a>(kind: PlaceKind, node: Option<&'a Node>, fields: &mut Fields) -> Group<'a> {
+    let mut group = Group { kind, name: "", class: "", node, overrides: Vec::new() };
+    let Some(node) = node else { return group };
+    if kind.is_worker() {
+        let mut text = |field| {
+            fields.require(node, "a machine group", field);
+            fields.string(node, field).and_then(Node::as_str).unwrap_or_default()
+        };
+        (group.name, group.class) = (text("name"), text("class"));
+    }
+    if let Some(variables) = fields.object(node, "variables") {
+        fields.allow(variables, "a machine group's `variables`", &["overrides"]);
+        group.overrides = read_settings(variables, "overrides", fields);
+    }
+    group
+}
+
+fn read_settings<'a>(parent: &'a Node, field: &'static str, fields: &mut Fields) -> Vec<Setting<'a>> {
+    let nodes = fields.objects(parent, field);
+    let mut settings = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        fields.allow(node, "a variable's value", &["name", "value", "definitionFrom"]);
+        fields.require(node, "a variable's value", "name");
+        if let Some(name) = fields.string(node, "name") {
+            let value = node.get("value");
+            settings.push(Setting { name: name.as_str().unwrap_or_default(), name_span: name.span, value });
+        }
+    }
+    settings
+}

@@ -1,0 +1,152 @@
+//! The three things that read variables: `valueFrom.variable`, `valueFrom.template` and `enabledIf`.
+
+use std::sync::Arc;
+
+use crate::gotemplate::flow::{self, Demand, Output, Piece};
+use crate::gotemplate::{self, Template};
+use crate::graph::{Condition, Path, Read, Step};
+use crate::source::{Node, placeholder, yaml};
+use crate::span::Span;
+use crate::value::Value;
+
+pub struct Expression {
+    pub patch: usize,
+    /// `None` for an `enabledIf`.
+    pub operation: Option<usize>,
+    pub node: Node,
+    pub form: Form,
+    pub reads: Vec<Arc<Read>>,
+    pub demands: Vec<Demand>,
+    pub outputs: Vec<Output>,
+    /// The parts of the data that decide its value: whole variables, and paths into `builtin`.
+    pub inputs: Vec<Path>,
+}
+
+pub enum Form {
+    Variable(Path),
+    Template(Template),
+    /// A placeholder stands in its code, so what it does is not known.
+    Unknown,
+    MalformedPath(Span),
+    MalformedTemplate(gotemplate::Error),
+}
+
+impl Expression {
+    fn new(patch: usize, operation: Option<usize>, node: &Node, form: Form, flow: flow::Flow) -> Expression {
+        let input = |read: &Read| match read.path.root() {
+            Some("builtin") => Path(read.path.iter().take_while(|step| **step != Step::Any).cloned().collect()),
+            Some(_) => read.path.prefix(1),
+            None => Path::default(),
+        };
+        let mut inputs: Vec<Path> = flow.reads.iter().map(input).collect();
+        inputs.sort();
+        inputs.dedup_by(|later, earlier| later.starts_with(earlier));
+        let reads = flow.reads.into_iter().map(Arc::new).collect();
+        Expression {
+            patch,
+            operation,
+            node: node.clone(),
+            form,
+            reads,
+            demands: flow.demands,
+            outputs: flow.outputs,
+            inputs,
+        }
+    }
+
+    pub(super) fn variable(patch: usize, operation: usize, node: &Node) -> Expression {
+        let text = node.as_str().unwrap_or_default();
+        let (form, reads) = match variable_read(text) {
+            _ if placeholder::occurs_in(text) => (Form::Unknown, Vec::new()),
+            Ok(read) => (Form::Variable(read.path.clone()), vec![read]),
+            Err(span) => (Form::MalformedPath(span), Vec::new()),
+        };
+        Expression::new(patch, Some(operation), node, form, flow::Flow { reads, ..flow::Flow::default() })
+    }
+
+    pub(super) fn template(patch: usize, operation: Option<usize>, node: &Node) -> Expression {
+        let text = node.as_str().unwrap_or_default();
+        let options = gotemplate::Options::default();
+        let parsed = gotemplate::parse(text, &options).or_else(|error| match text.contains("$$") {
+            true => gotemplate::parse(&unescaped_code(text), &options),
+            false => Err(error),
+        });
+        let (flow, form) = match parsed {
+            Ok(template) => (flow::analyse(&template), Form::Template(template)),
+            Err(_) if placeholder::find(text).any(|found| is_in_action(text, found.span.start as usize)) => {
+                (flow::Flow::default(), Form::Unknown)
+            }
+            Err(error) => (flow::Flow::default(), Form::MalformedTemplate(error)),
+        };
+        Expression::new(patch, operation, node, form, flow)
+    }
+
+    pub fn text(&self) -> &str {
+        self.node.as_str().unwrap_or_default()
+    }
+
+    pub fn is_enabled_if(&self) -> bool {
+        self.operation.is_none()
+    }
+
+    /// Whether nothing good can come of this read finding no value. From an `enabledIf` that just means "off".
+    pub fn always_needs(&self, read: &Read) -> bool {
+        read.is_unconditional() && !self.is_enabled_if()
+    }
+
+    /// When it gives `true`, which is what an `enabledIf` must do.
+    pub fn switched_on(&self) -> Condition {
+        let ways = self.outputs.iter().filter_map(|output| {
+            let own = match &output.piece {
+                Piece::Text(text) if yaml::parse_output(text) == Ok(Value::Bool(true)) => Condition::Constant(true),
+                Piece::Text(_) => return None,
+                Piece::Value { truth, .. } => truth.clone(),
+            };
+            Some(Condition::All(output.guards.iter().map(|guard| guard.condition.clone()).chain([own]).collect()))
+        });
+        Condition::Any(ways.collect())
+    }
+
+    /// Whether its reads are not known.
+    pub fn is_opaque(&self) -> bool {
+        !matches!(self.form, Form::Variable(_) | Form::Template(_))
+    }
+}
+
+fn is_in_action(text: &str, offset: usize) -> bool {
+    let before = &text[..offset];
+    before.rfind("{{") > before.rfind("}}")
+}
+
+/// clusterctl turns `$$x` into `$x`. The same is done here inside actions, without moving any other character.
+fn unescaped_code(text: &str) -> String {
+    let mut pieces = text.split("{{");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (code, rest) = piece.split_at(piece.find("}}").unwrap_or(piece.len()));
+        result.extend(["{{", &code.replace("$$", " $"), rest]);
+    }
+    result
+}
+
+/// Reads `a.b[0].c`, or gives the span of the segment that is malformed.
+fn variable_read(text: &str) -> Result<Read, Span> {
+    let mut read = Read::plain(Path::default(), Span::new(0, text.len()));
+    let mut offset = 0;
+    for segment in text.split('.') {
+        let whole = Span::new(offset, offset + segment.len());
+        let (name, index) = segment.split_once('[').map_or((segment, None), |(name, rest)| (name, Some(rest)));
+        if name.is_empty() || name.contains(']') {
+            return Err(whole);
+        }
+        read.path.0.push(Step::Key(name.into()));
+        read.step_spans.push(Span::new(offset, offset + name.len()));
+        if let Some(rest) = index {
+            let index = rest.split_once(']').and_then(|(digits, _)| digits.parse().ok()).ok_or(whole)?;
+            read.path.0.push(Step::Index(index));
+            read.step_spans.push(Span::new(offset + name.len(), offset + segment.len()));
+        }
+        offset += segment.len() + 1;
+    }
+    Ok(read)
+}

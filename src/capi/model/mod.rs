@@ -1,0 +1,25 @@
+//! ClusterClasses and Clusters, the same for v1beta1 and v1beta2.
+//!
+//! Reading never fails. What is malformed is left out and noted as a [`Flaw`], so that the rest is still checked.
+
+mod catalog;
+mod class;
+mod cluster;
+mod expression;
+mod fields;
+mod patch;
+mod place;
+mod pointer;
+mod scope;
+mod variable;
+
+pub use catalog::{Catalog, Crd, Nearest, Stored, nearest};
+pub use class::Class;
+pub use cluster::{Cluster, Group, Setting};
+pub use expression::{Expression, Form};
+pub use fields::{Flaw, FlawKind, Word};
+pub use patch::{Action, Definition, External, Operation, Patch, Selection, ValueSource};
+pub use place::{Part, Place, PlaceKind, Slot, matches_pattern};
+pub use pointer::Pointer;
+pub use scope::{Scope, Spelling, SpellingKind, Tag};
+pub use variable::Variable;

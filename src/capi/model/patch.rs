@@ -1,0 +1,258 @@
+//! Patches, their selectors and their operations.
+
+use std::ops::Range;
+
+use super::fields::{Fields, Word};
+use super::place::Layout;
+use super::{Expression, PlaceKind, Pointer, matches_pattern};
+use crate::source::{Node, placeholder};
+use crate::span::Span;
+use crate::value::Value;
+
+pub struct Patch {
+    pub name: Word,
+    pub node: Node,
+    /// An index into the class's expressions. `None` on an external patch, where it is ignored.
+    pub enabled_if: Option<usize>,
+    pub definitions: Vec<Definition>,
+    pub external: Option<External>,
+    /// For each slot of the class, the operations that land there, in order.
+    pub operations_by_slot: Vec<Vec<usize>>,
+}
+
+impl Patch {
+    /// Whether an extension changes the templates for it.
+    pub fn generates(&self) -> bool {
+        self.external.as_ref().is_some_and(|external| external.generate.is_some())
+    }
+}
+
+pub struct External {
+    pub generate: Option<Word>,
+    pub validate: Option<Word>,
+    pub discover: Option<Word>,
+    pub settings: Value,
+}
+
+pub struct Definition {
+    pub api_version: Word,
+    pub kind: Word,
+    /// The key `selector`, or the definition when it has none.
+    pub span: Span,
+    pub selections: Vec<Selection>,
+    /// Indices into the class's operations.
+    pub operations: Range<usize>,
+}
+
+/// One enabled part of `matchResources`, or one name in it.
+pub struct Selection {
+    pub kind: PlaceKind,
+    /// The class name or pattern, or empty.
+    pub pattern: Word,
+    pub slots: Vec<usize>,
+    /// Whether it matches only for some values of a placeholder.
+    pub uncertain: bool,
+}
+
+impl Definition {
+    pub fn slots(&self) -> Vec<usize> {
+        let mut slots: Vec<usize> = self.selections.iter().flat_map(|it| it.slots.iter().copied()).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+
+    /// Whether a part of the selector misses, so that the places which the author meant are not known.
+    pub fn is_adrift(&self) -> bool {
+        self.selections.is_empty() || self.selections.iter().any(|selection| selection.slots.is_empty())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Add,
+    Replace,
+    Remove,
+}
+
+pub struct Operation {
+    pub patch: usize,
+    pub definition: usize,
+    pub node: Node,
+    /// `None` when `op` is not one that Cluster API takes.
+    pub action: Option<Action>,
+    pub path: Word,
+    pub pointer: Pointer,
+    pub value: ValueSource,
+}
+
+impl Operation {
+    pub fn expression(&self) -> Option<usize> {
+        if let ValueSource::Expression(expression) = self.value { Some(expression) } else { None }
+    }
+}
+
+pub enum ValueSource {
+    None,
+    Constant(Value),
+    Expression(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Patches {
+    pub list: Vec<Patch>,
+    pub operations: Vec<Operation>,
+    pub expressions: Vec<Expression>,
+}
+
+impl Patches {
+    pub fn read(spec: &Node, layout: &Layout, fields: &mut Fields) -> Patches {
+        let mut patches = Patches::default();
+        for node in fields.objects(spec, "patches") {
+            fields.allow(node, "a patch", &["name", "description", "enabledIf", "definitions", "external"]);
+            let name =
+                fields.required_word(node, "a patch", "name").unwrap_or(Word { span: node.span, ..Word::default() });
+            let external = fields.object(node, "external").map(|external| read_external(external, fields));
+            let enabled_if = fields.string(node, "enabledIf").filter(|_| external.is_none());
+            let enabled_if = enabled_if.map(|text| patches.add(Expression::template(patches.list.len(), None, text)));
+            let mut operations_by_slot = vec![Vec::new(); layout.slots.len()];
+            let mut definitions = Vec::new();
+            for definition in fields.objects(node, "definitions") {
+                let definition = patches.read_definition(definition, definitions.len(), layout, fields);
+                definition
+                    .slots()
+                    .into_iter()
+                    .for_each(|slot| operations_by_slot[slot].extend(definition.operations.clone()));
+                definitions.push(definition);
+            }
+            patches.list.push(Patch {
+                name,
+                node: node.clone(),
+                enabled_if,
+                definitions,
+                external,
+                operations_by_slot,
+            });
+        }
+        patches
+    }
+
+    fn add(&mut self, expression: Expression) -> usize {
+        self.expressions.push(expression);
+        self.expressions.len() - 1
+    }
+
+    fn read_definition(&mut self, node: &Node, number: usize, layout: &Layout, fields: &mut Fields) -> Definition {
+        fields.allow(node, "a definition", &["selector", "jsonPatches"]);
+        fields.require(node, "a definition", "selector");
+        fields.require(node, "a definition", "jsonPatches");
+        let first = self.operations.len();
+        for operation in fields.objects(node, "jsonPatches") {
+            self.read_operation(operation, number, fields);
+        }
+        let mut definition = Definition {
+            api_version: Word::default(),
+            kind: Word::default(),
+            span: node.entry("selector").map_or(node.span, |entry| entry.key_span),
+            selections: Vec::new(),
+            operations: first..self.operations.len(),
+        };
+        if let Some(selector) = fields.object(node, "selector") {
+            read_selector(selector, &mut definition, layout, fields);
+        }
+        definition
+    }
+
+    fn read_operation(&mut self, node: &Node, definition: usize, fields: &mut Fields) {
+        fields.allow(node, "an operation", &["op", "path", "value", "valueFrom"]);
+        let action = match fields.required_word(node, "an operation", "op").as_deref() {
+            Some("add") => Some(Action::Add),
+            Some("replace") => Some(Action::Replace),
+            Some("remove") => Some(Action::Remove),
+            _ => None,
+        };
+        let path = fields.required_word(node, "an operation", "path").unwrap_or_default();
+        let (patch, operation) = (self.list.len(), self.operations.len());
+        let from = fields.object(node, "valueFrom").filter(|_| action != Some(Action::Remove));
+        let expression = from.and_then(|from| {
+            fields.allow(from, "`valueFrom`", &["variable", "template"]);
+            let variable = fields.string(from, "variable").map(|text| Expression::variable(patch, operation, text));
+            variable.or_else(|| Some(Expression::template(patch, Some(operation), fields.string(from, "template")?)))
+        });
+        let value = match (expression, node.get("value")) {
+            (Some(expression), _) => ValueSource::Expression(self.add(expression)),
+            (None, Some(value)) => ValueSource::Constant(value.to_value()),
+            (None, None) => ValueSource::None,
+        };
+        let pointer = Pointer::parse(&path);
+        self.operations.push(Operation { patch, definition, node: node.clone(), action, path, pointer, value });
+    }
+}
+
+fn read_external(node: &Node, fields: &mut Fields) -> External {
+    let known = &[
+        "generatePatchesExtension",
+        "validateTopologyExtension",
+        "discoverVariablesExtension",
+        "generateExtension",
+        "validateExtension",
+        "settings",
+    ];
+    fields.allow(node, "`external`", known);
+    let mut either = |v1beta2, v1beta1| fields.word(node, v1beta2).or_else(|| fields.word(node, v1beta1));
+    External {
+        generate: either("generatePatchesExtension", "generateExtension"),
+        validate: either("validateTopologyExtension", "validateExtension"),
+        discover: fields.word(node, "discoverVariablesExtension"),
+        settings: fields.object(node, "settings").map(Node::to_value).unwrap_or_default(),
+    }
+}
+
+fn read_selector(selector: &Node, definition: &mut Definition, layout: &Layout, fields: &mut Fields) {
+    fields.allow(selector, "a selector", &["apiVersion", "kind", "matchResources"]);
+    definition.api_version = fields.required_word(selector, "a selector", "apiVersion").unwrap_or_default();
+    definition.kind = fields.required_word(selector, "a selector", "kind").unwrap_or_default();
+    let Some(resources) = fields.object(selector, "matchResources") else { return };
+    let known = &["infrastructureCluster", "controlPlane", "machineDeploymentClass", "machinePoolClass"];
+    fields.allow(resources, "`matchResources`", known);
+    for kind in [PlaceKind::InfrastructureCluster, PlaceKind::ControlPlane] {
+        let Some(entry) = resources.entry(kind.name()) else { continue };
+        if fields.flag(resources, kind.name()) == Some(true) || entry.value.is_unknown() {
+            let pattern = Word { span: entry.key_span, ..Word::default() };
+            let mut selection = select(definition, kind, pattern, layout);
+            selection.uncertain |= entry.value.is_unknown();
+            definition.selections.push(selection);
+        }
+    }
+    for (kind, field) in PlaceKind::WORKERS.into_iter().zip(["machineDeploymentClass", "machinePoolClass"]) {
+        let Some(classes) = fields.object(resources, field) else { continue };
+        fields.allow(classes, "a selector of worker classes", &["names"]);
+        let patterns = match classes.get("names").filter(|names| names.is_unknown()) {
+            Some(_) => fields.word(classes, "names").into_iter().collect(),
+            None => fields.words(classes, "names"),
+        };
+        for pattern in patterns {
+            definition.selections.push(select(definition, kind, pattern, layout));
+        }
+    }
+}
+
+fn select(definition: &Definition, kind: PlaceKind, pattern: Word, layout: &Layout) -> Selection {
+    let matching = |equal: fn(&str, &str) -> bool, class_fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        let places = layout.places.iter().filter(|place| place.kind == kind && class_fits(&place.class));
+        let fits = |slot: &super::Slot| {
+            equal(&slot.kind, &definition.kind) && equal(&slot.api_version, &definition.api_version)
+        };
+        places.flat_map(|place| place.slots.clone()).filter(|&slot| fits(&layout.slots[slot])).collect()
+    };
+    let slots = matching(placeholder::same, &|class| matches_pattern(&pattern, class));
+    if !slots.is_empty() {
+        return Selection { kind, pattern, slots, uncertain: false };
+    }
+    let open_pattern = pattern.replace('*', "${ANY}");
+    let slots = matching(placeholder::may_equal, &|class| {
+        let has_placeholder = placeholder::occurs_in(class) || placeholder::occurs_in(&pattern);
+        matches_pattern(&pattern, class) || (has_placeholder && placeholder::may_equal(&open_pattern, class))
+    });
+    Selection { kind, pattern, uncertain: !slots.is_empty(), slots }
+}

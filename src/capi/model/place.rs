@@ -1,0 +1,168 @@
+//! Where patches land, and the templates that a class has there.
+
+use super::Stored;
+use super::fields::{Fields, Word};
+use crate::gotemplate::{self, Template};
+use crate::source::{Node, placeholder};
+use crate::span::Span;
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum PlaceKind {
+    InfrastructureCluster,
+    ControlPlane,
+    MachineDeployment,
+    MachinePool,
+}
+
+impl PlaceKind {
+    pub const WORKERS: [PlaceKind; 2] = [PlaceKind::MachineDeployment, PlaceKind::MachinePool];
+
+    /// Its name in places, tags and `builtin`.
+    pub fn name(self) -> &'static str {
+        match self {
+            PlaceKind::InfrastructureCluster => "infrastructureCluster",
+            PlaceKind::ControlPlane => "controlPlane",
+            PlaceKind::MachineDeployment => "machineDeployment",
+            PlaceKind::MachinePool => "machinePool",
+        }
+    }
+
+    /// For messages.
+    pub fn title(self) -> &'static str {
+        match self {
+            PlaceKind::InfrastructureCluster => "infrastructure cluster",
+            PlaceKind::ControlPlane => "control plane",
+            PlaceKind::MachineDeployment => "MachineDeployment",
+            PlaceKind::MachinePool => "MachinePool",
+        }
+    }
+
+    /// The field of `workers` that lists this kind.
+    pub fn list_field(self) -> &'static str {
+        if self == PlaceKind::MachinePool { "machinePools" } else { "machineDeployments" }
+    }
+
+    pub fn is_worker(self) -> bool {
+        PlaceKind::WORKERS.contains(&self)
+    }
+}
+
+pub struct Place {
+    pub kind: PlaceKind,
+    /// The worker class, or empty.
+    pub class: Word,
+    /// `controlPlane`, `machineDeployment:gpu`.
+    pub name: String,
+    /// Indices into the class's slots.
+    pub slots: std::ops::Range<usize>,
+    /// The labels and annotations that the class gives to its objects here.
+    pub metadata: Value,
+    pub naming: Option<(Node, Result<Template, gotemplate::Error>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The infrastructure cluster or the control plane itself.
+    Own,
+    Bootstrap,
+    Infrastructure,
+}
+
+/// A reference to a template.
+pub struct Slot {
+    pub place: usize,
+    pub part: Part,
+    pub api_version: Word,
+    pub kind: Word,
+    pub name: Word,
+    pub namespace: Option<Word>,
+    pub span: Span,
+    /// The template, when it is among the inputs.
+    pub stored: Option<Stored>,
+}
+
+/// Whether a worker class matches a name with an optional `*` at either end.
+pub fn matches_pattern(pattern: &str, class: &str) -> bool {
+    if placeholder::occurs_in(pattern) {
+        return matches_as_written(&placeholder::canonical(pattern), &placeholder::canonical(class));
+    }
+    matches_as_written(pattern, class)
+}
+
+fn matches_as_written(pattern: &str, class: &str) -> bool {
+    pattern == class
+        || pattern.strip_prefix('*').is_some_and(|end| class.ends_with(end))
+        || pattern.strip_suffix('*').is_some_and(|start| class.starts_with(start))
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub places: Vec<Place>,
+    pub slots: Vec<Slot>,
+}
+
+impl Layout {
+    pub fn read(spec: &Node, is_v1beta1: bool, fields: &mut Fields) -> Layout {
+        let mut layout = Layout::default();
+        let reference = if is_v1beta1 { "ref" } else { "templateRef" };
+        for (kind, field) in
+            [(PlaceKind::InfrastructureCluster, "infrastructure"), (PlaceKind::ControlPlane, "controlPlane")]
+        {
+            fields.require(spec, "the class", field);
+            let node = fields.object(spec, field);
+            layout.add_place(kind, Word::default(), node, node);
+            layout.add_slot(Part::Own, node, reference, fields);
+            let machines = node.and_then(|node| fields.object(node, "machineInfrastructure"));
+            layout.add_slot(Part::Infrastructure, machines, reference, fields);
+        }
+        let Some(workers) = fields.object(spec, "workers") else { return layout };
+        fields.allow(workers, "`workers`", &["machineDeployments", "machinePools"]);
+        for kind in PlaceKind::WORKERS {
+            for worker in fields.objects(workers, kind.list_field()) {
+                let Some(class) = fields.required_word(worker, "a worker class", "class") else { continue };
+                if is_v1beta1 {
+                    fields.require(worker, "a v1beta1 worker class", "template");
+                }
+                let templates = if is_v1beta1 { fields.object(worker, "template") } else { Some(worker) };
+                layout.add_place(kind, class, Some(worker), templates);
+                for (part, field) in [(Part::Bootstrap, "bootstrap"), (Part::Infrastructure, "infrastructure")] {
+                    let Some(templates) = templates else { break };
+                    fields.require(templates, "a worker class", field);
+                    let holder = fields.object(templates, field);
+                    layout.add_slot(part, holder, reference, fields);
+                }
+            }
+        }
+        layout
+    }
+
+    fn add_place(&mut self, kind: PlaceKind, class: Word, node: Option<&Node>, described: Option<&Node>) {
+        let naming = node.and_then(|node| node.get("naming").or(node.get("namingStrategy"))?.get("template"));
+        let naming = naming.and_then(|node| {
+            let text = node.as_str().filter(|text| !text.is_empty())?;
+            Some((node.clone(), gotemplate::parse(text, &gotemplate::Options::default())))
+        });
+        self.places.push(Place {
+            name: if kind.is_worker() { format!("{}:{class}", kind.name()) } else { kind.name().to_owned() },
+            kind,
+            class,
+            slots: self.slots.len()..self.slots.len(),
+            metadata: described.and_then(|node| node.get("metadata")).map(Node::to_value).unwrap_or_default(),
+            naming,
+        });
+    }
+
+    /// Adds a template reference to the last place.
+    fn add_slot(&mut self, part: Part, holder: Option<&Node>, field: &'static str, fields: &mut Fields) {
+        let Some(holder) = holder else { return };
+        let owner = if field == "ref" { "this part of a v1beta1 class" } else { "this part of a v1beta2 class" };
+        fields.require(holder, owner, field);
+        let Some(reference) = fields.object(holder, field) else { return };
+        let mut word = |field| fields.required_word(reference, "a template reference", field).unwrap_or_default();
+        let (api_version, kind, name) = (word("apiVersion"), word("kind"), word("name"));
+        let (place, namespace) = (self.places.len() - 1, fields.word(reference, "namespace"));
+        self.slots.push(Slot { place, part, api_version, kind, name, namespace, span: reference.span, stored: None });
+        self.places[place].slots.end = self.slots.len();
+    }
+}

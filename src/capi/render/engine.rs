@@ -1,0 +1,209 @@
+//! Applies patches to items.
+
+use std::sync::Arc;
+
+use super::evaluate::{Evaluation, evaluate};
+use super::{Fault, Item, Patchers, Problem, Rendering, Topology, doubt, json_patch, server};
+use crate::capi::model::{Action, Class, Form, Pointer, ValueSource};
+use crate::graph::{Path, Step};
+use crate::span::Span;
+use crate::value::Value;
+
+/// How many results of each expression are kept for reuse.
+const REMEMBERED: usize = 4;
+
+/// Serves one class on one thread.
+pub struct Engine<'a> {
+    class: &'a Class,
+    /// For each expression, recent results with the inputs that gave them, the newest first.
+    memory: Vec<Vec<(Vec<Input>, Arc<Evaluation>)>>,
+    reuses: bool,
+    logs: bool,
+    /// For each expression, whether it has ever given a value.
+    pub succeeded: Vec<bool>,
+}
+
+/// How far a path led into the data, and the value that it stopped at.
+type Input = (usize, Option<Value>);
+
+/// What one operation did.
+#[derive(Clone)]
+pub struct Write {
+    pub operation: usize,
+    /// With the position that an appended item got.
+    pub pointer: Pointer,
+    pub previous: Option<Value>,
+    /// `None` for a removal.
+    pub value: Option<Value>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(class: &'a Class, reuses: bool) -> Engine<'a> {
+        let count = class.expressions.len();
+        Engine { class, memory: vec![Vec::new(); count], reuses, logs: false, succeeded: vec![false; count] }
+    }
+
+    /// Makes the engine record each item's writes.
+    pub fn logging(self) -> Engine<'a> {
+        Engine { logs: true, ..self }
+    }
+
+    /// Runs every patch on the templates that are among the inputs.
+    pub fn render(&mut self, topology: Topology, patchers: Option<&dyn Patchers>) -> Rendering {
+        let mut rendering = self.render_before(topology, patchers, self.class.patches.len());
+        let Rendering { items, problems, .. } = &mut rendering;
+        for (number, patch) in self.class.patches.iter().enumerate() {
+            if patch.external.as_ref().is_some_and(|external| external.validate.is_some())
+                && !problems.iter().any(|problem| problem.fault.is_fatal())
+                && let Some(Err(message)) = patchers.map(|patchers| patchers.validate(topology, number, items))
+            {
+                problems.push(external_failure(number, message));
+            }
+        }
+        for (index, item) in items.iter_mut().enumerate() {
+            server::admit(self.class, item, index, problems);
+        }
+        rendering
+    }
+
+    /// Runs the patches that come before the one at `end`.
+    pub fn render_before(&mut self, topology: Topology, patchers: Option<&dyn Patchers>, end: usize) -> Rendering {
+        let mut items = topology.items();
+        items.retain(|item| item.object.is_some());
+        let (mut problems, mut skipped) = (Vec::<Problem>::new(), Vec::new());
+        for (number, patch) in self.class.patches.iter().enumerate().take(end) {
+            if patch.generates() {
+                let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
+                match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
+                    Ok(true) => continue,
+                    Ok(false) => skipped.extend((!stopped).then_some(number)),
+                    Err(message) => problems.push(external_failure(number, message)),
+                }
+                items.iter_mut().for_each(|item| item.unfinished = true);
+            }
+            for (index, item) in items.iter_mut().enumerate() {
+                self.apply(&patch.operations_by_slot[item.slot], item, index, &mut problems);
+            }
+        }
+        Rendering { items, problems, skipped }
+    }
+
+    /// Applies operations of one patch to the item at `index`, if the patch is enabled for it.
+    pub fn apply(&mut self, operations: &[usize], item: &mut Item, index: usize, problems: &mut Vec<Problem>) {
+        let class = self.class;
+        let Some(patch) = operations.first().map(|&first| class.operations[first].patch) else { return };
+        let mut report = |item: &Item, operation: Option<usize>, within: Option<(usize, Span)>, fault: &Fault| {
+            let problem = Problem { fault: fault.clone(), patch, operation, within, item: index, doubtful: false };
+            problems.push(Problem { doubtful: doubt::is_doubtful(class, item, &problem), ..problem });
+        };
+        if let Some(expression) = class.patches[patch].enabled_if {
+            let evaluation = self.evaluate(expression, &item.data);
+            evaluation.faults.iter().for_each(|(span, fault)| report(item, None, Some((expression, *span)), fault));
+            if evaluation.value.is_none() {
+                item.failed.extend(operations);
+            }
+            if evaluation.value != Some(Value::Bool(true)) {
+                return;
+            }
+        }
+        for &number in operations {
+            let operation = &class.operations[number];
+            let value = match operation.value {
+                _ if operation.action == Some(Action::Remove) => Some(Value::Null),
+                ValueSource::Constant(ref value) => Some(value.clone()),
+                ValueSource::None => None,
+                ValueSource::Expression(expression) => self.copy(expression, &item.data).or_else(|| {
+                    let evaluation = self.evaluate(expression, &item.data);
+                    evaluation
+                        .faults
+                        .iter()
+                        .for_each(|(span, fault)| report(item, Some(number), Some((expression, *span)), fault));
+                    evaluation.value.clone()
+                }),
+            };
+            match operation.action.zip(value).filter(|_| operation.path.starts_with("/spec")) {
+                Some((action, value)) => {
+                    if let Some(fault) = self.write(number, action, value, item) {
+                        report(item, Some(number), None, &fault);
+                    }
+                }
+                None => item.failed.push(number),
+            }
+        }
+    }
+
+    fn write(&self, operation: usize, action: Action, value: Value, item: &mut Item) -> Option<Fault> {
+        let pointer = &self.class.operations[operation].pointer;
+        let has_crd = self.class.slots[item.slot].stored.as_ref().is_some_and(|stored| stored.crd.is_some());
+        let logged = (self.logs || has_crd).then(|| value.clone());
+        // `/specs` passes the webhook, but the controller keeps only what is under `spec`.
+        let object = item.object.as_mut().filter(|_| pointer.first().is_some_and(|first| first == "spec"))?;
+        match json_patch::apply(object, action, pointer, value) {
+            Ok(applied) => {
+                if let Some(value) = logged {
+                    let mut pointer = pointer.clone();
+                    if let (Some(last), Some(position)) = (pointer.0.last_mut(), applied.position) {
+                        *last = position.to_string().into();
+                    }
+                    let value = (action != Action::Remove).then_some(value);
+                    item.writes.push(Write { operation, pointer, previous: applied.previous, value });
+                }
+                (applied.nests_list && !has_crd).then_some(Fault::NestedList)
+            }
+            Err(error) => {
+                item.failed.push(operation);
+                Some(Fault::Path(error))
+            }
+        }
+    }
+
+    /// The value of a `valueFrom.variable` that is there, which is cheaper to look up than to remember.
+    fn copy(&mut self, expression: usize, data: &Value) -> Option<Value> {
+        let Form::Variable(path) = &self.class.expressions[expression].form else { return None };
+        let value = path.lookup(data)?;
+        self.succeeded[expression] = true;
+        Some(value.clone())
+    }
+
+    fn evaluate(&mut self, number: usize, data: &Value) -> Arc<Evaluation> {
+        let expression = &self.class.expressions[number];
+        let memory = &mut self.memory[number];
+        let is_current = |(inputs, _): &(Vec<Input>, _)| {
+            inputs
+                .iter()
+                .zip(&expression.inputs)
+                .all(|((depth, value), path)| (*depth, value.as_ref()) == follow(path, data))
+        };
+        if let Some(position) = memory.iter().position(is_current) {
+            memory[..=position].rotate_right(1);
+            return memory[0].1.clone();
+        }
+        let evaluation = Arc::new(evaluate(expression, data));
+        self.succeeded[number] |= evaluation.value.is_some();
+        if self.reuses {
+            let inputs =
+                expression.inputs.iter().map(|path| follow(path, data)).map(|(depth, value)| (depth, value.cloned()));
+            memory.truncate(REMEMBERED - 1);
+            memory.insert(0, (inputs.collect(), evaluation.clone()));
+        }
+        evaluation
+    }
+}
+
+fn follow<'a>(path: &Path, data: &'a Value) -> (usize, Option<&'a Value>) {
+    let mut value = data;
+    for (depth, step) in path.iter().enumerate() {
+        match (step, value) {
+            (Step::Key(key), Value::Map(map)) => match map.get(key) {
+                Some(next) => value = next,
+                None => return (depth, None),
+            },
+            _ => return (depth, Some(value)),
+        }
+    }
+    (path.len(), Some(value))
+}
+
+fn external_failure(patch: usize, message: String) -> Problem {
+    Problem { fault: Fault::External(message), patch, operation: None, within: None, item: 0, doubtful: false }
+}

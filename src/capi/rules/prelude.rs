@@ -1,0 +1,148 @@
+//! What a rule is given, and how it joins the registry.
+
+use std::hash::Hash;
+
+pub(super) use crate::capi::model::{Class, Expression, Form, PlaceKind, Word};
+use crate::capi::model::{Cluster, Group, Setting};
+pub(super) use crate::capi::render::Fault;
+use crate::capi::render::Problem;
+use crate::capi::usage::Usage;
+use crate::capi::values::{Resolved, Values};
+pub(super) use crate::capi::{Blueprint, builtins};
+use crate::diagnostic::Location;
+pub(super) use crate::diagnostic::{Diagnostic, Rule, wording};
+pub(super) use crate::source::{Node, placeholder};
+pub(super) use crate::span::Span;
+pub(super) use crate::value::Value;
+
+pub type Findings = Vec<Diagnostic>;
+
+/// A rule with the hooks that it uses.
+pub struct Check {
+    pub rule: &'static Rule,
+    /// Whether its errors mean that Cluster API does not admit the object.
+    pub refuses: bool,
+    /// Whether a failed render at the same spot joins its finding.
+    pub predicts: bool,
+    pub on_class: Option<fn(&Blueprint, &mut Findings)>,
+    pub on_cluster: Option<fn(&Subject, &mut Findings)>,
+    pub on_problem: Option<fn(&Class, &Sighting) -> Option<Diagnostic>>,
+}
+
+impl Check {
+    pub(super) const fn of(rule: &'static Rule) -> Check {
+        Check { rule, refuses: false, predicts: false, on_class: None, on_cluster: None, on_problem: None }
+    }
+
+    pub(super) const fn refusing(self) -> Check {
+        Check { refuses: true, ..self }
+    }
+
+    pub(super) const fn predicting(self) -> Check {
+        Check { predicts: true, ..self }
+    }
+
+    pub(super) const fn class(self, hook: fn(&Blueprint, &mut Findings)) -> Check {
+        Check { on_class: Some(hook), ..self }
+    }
+
+    pub(super) const fn cluster(self, hook: fn(&Subject, &mut Findings)) -> Check {
+        Check { on_cluster: Some(hook), ..self }
+    }
+
+    pub(super) const fn problem(self, hook: fn(&Class, &Sighting) -> Option<Diagnostic>) -> Check {
+        Check { on_problem: Some(hook), ..self }
+    }
+}
+
+/// A Cluster under check.
+pub struct Subject<'a> {
+    pub class: &'a Class,
+    pub usage: &'a Usage,
+    pub cluster: &'a Cluster<'a>,
+    pub values: &'a Values,
+}
+
+/// An override of a defined variable on a known place.
+pub struct Override<'a> {
+    pub group: &'a Group<'a>,
+    pub setting: &'a Setting<'a>,
+    pub variable: usize,
+    pub place: usize,
+    pub value: &'a Value,
+}
+
+impl<'a> Subject<'a> {
+    /// Every value of the Cluster, top-level or not.
+    pub fn settings(&self) -> impl Iterator<Item = (&'a Setting<'a>, &'a Resolved)> {
+        self.cluster.setting_lists().flatten().zip(self.values.lists().flatten())
+    }
+
+    pub fn overrides(&self) -> impl Iterator<Item = Override<'a>> {
+        self.cluster.groups.iter().zip(&self.values.groups).flat_map(|(group, values)| {
+            group.overrides.iter().zip(&values.overrides).filter_map(move |(setting, resolved)| {
+                Some(Override {
+                    group,
+                    setting,
+                    variable: resolved.variable?,
+                    place: values.place?,
+                    value: &resolved.value,
+                })
+            })
+        })
+    }
+}
+
+/// A problem that rendering met.
+pub struct Sighting<'a> {
+    pub problem: &'a Problem,
+    pub slot: usize,
+    /// Whether a given Cluster met it, or every Cluster would.
+    pub certain: bool,
+    /// What leads to it, as the start of a sentence: "with `proxy` unset, ". It may be empty.
+    pub occasion: String,
+}
+
+impl Sighting<'_> {
+    /// The part of the expression at fault, or else the operation's path, or else the patch.
+    pub fn location(&self, class: &Class) -> Location {
+        match (self.problem.within, self.problem.operation) {
+            (Some((expression, span)), _) => class.locate_in(&class.expressions[expression], span),
+            (_, Some(operation)) => class.locate(class.operations[operation].path.span),
+            _ => class.locate(class.patches[self.problem.patch].name.span),
+        }
+    }
+
+    /// A whole message, given what the patch does.
+    pub fn says(&self, class: &Class, what: impl std::fmt::Display) -> String {
+        format!("{}patch `{}` {what}", self.occasion, class.patches[self.problem.patch].name)
+    }
+}
+
+/// Joins findings that have one cause: the gravest is kept, and the others become its labels.
+pub struct Repeats<K> {
+    groups: Vec<Vec<Diagnostic>>,
+    positions: rustc_hash::FxHashMap<K, usize>,
+}
+
+impl<K> Default for Repeats<K> {
+    fn default() -> Self {
+        Repeats { groups: Vec::new(), positions: Default::default() }
+    }
+}
+
+impl<K: Hash + Eq> Repeats<K> {
+    pub fn add(&mut self, cause: K, finding: Diagnostic) {
+        let position = *self.positions.entry(cause).or_insert(self.groups.len());
+        self.groups.resize(self.groups.len().max(position + 1), Vec::new());
+        self.groups[position].push(finding);
+    }
+
+    pub fn report(self, found: &mut Findings) {
+        for mut group in self.groups {
+            group.sort_by_key(|finding| std::cmp::Reverse(finding.severity()));
+            let mut group = group.into_iter();
+            found.extend(group.next().map(|first| group.fold(first, |first, other| first.also_at(other.location))));
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Builds the usage graph of a class, and answers the questions that every Cluster asks of it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::builtins;
+use super::model::{Class, Expression, PlaceKind, Tag};
+use crate::diagnostic::wording;
+use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Path, Read, ReadEdge, Reading, Step, Use};
+use crate::value::Text;
+
+pub struct Usage {
+    pub graph: Graph,
+    /// One for each variable of the class.
+    pub variables: Vec<VariableUsage>,
+}
+
+/// The flags are by the class's index of a place.
+pub struct VariableUsage {
+    pub node: NodeIndex,
+    /// Where an inline patch names it.
+    pub read_on: Vec<bool>,
+    /// Where it is read or may be: by an external patch, through the root, or once a fault is repaired.
+    pub reaches: Vec<bool>,
+    pub inferred: Option<Vec<Tag>>,
+    /// For an object, its reads with their places, kept at hand because every override asks for them.
+    fields: Vec<(Arc<Read>, Vec<NodeIndex>)>,
+}
+
+impl VariableUsage {
+    pub fn is_unused(&self) -> bool {
+        !self.reaches.contains(&true)
+    }
+}
+
+impl Usage {
+    pub fn of(class: &Class) -> Usage {
+        let mut builder = Builder::new(class);
+        builder.add_patches();
+        builder.finish()
+    }
+
+    /// The reads that name what they read, each with its expression.
+    pub fn named_reads<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (&'a Expression, ReadEdge<'a>)> {
+        let named = self.graph.reads().filter(|edge| edge.reading.certainty == Certainty::Named);
+        named.map(|edge| (&class.expressions[edge.reading.expression], edge))
+    }
+
+    /// The named reads of the data as the Cluster gives it.
+    pub fn pristine_reads<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (&'a Expression, &'a Read)> {
+        self.named_reads(class)
+            .map(|(expression, edge)| (expression, &*edge.reading.read))
+            .filter(|(_, read)| read.pristine)
+    }
+
+    /// Whether a field of a variable may be read on a place.
+    pub fn reads_field(&self, variable: usize, field: &Path, place: usize) -> bool {
+        self.variables[variable].fields.iter().any(|(read, places)| {
+            let takes_in_field = read.path.len() >= field.len() || read.usage.is_whole() || read.usage == Use::Ranged;
+            takes_in_field && read.path.overlaps(field) && places.contains(&NodeIndex::new(place))
+        })
+    }
+
+    /// The class's indices of the places on which a read happens. Places are the graph's first nodes.
+    pub fn places_of(&self, edge: ReadEdge) -> impl Iterator<Item = usize> {
+        self.graph.places_of(edge.reader).into_iter().map(NodeIndex::index)
+    }
+}
+
+struct Builder<'a> {
+    class: &'a Class,
+    graph: Graph,
+    variables: Vec<NodeIndex>,
+    /// `builtin`, and names that nothing defines.
+    others: FxHashMap<Text, NodeIndex>,
+    /// Variables whose readers have a fault that hides where they were meant to land.
+    adrift: Vec<bool>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(class: &'a Class) -> Builder<'a> {
+        let spot = |span| class.document.source.spot(span);
+        let name = class.document.root.at(&["metadata", "name"]).unwrap_or(&class.document.root);
+        let mut graph = Graph::new("ClusterClass", class.name(), spot(name.span));
+        for place in &class.places {
+            let span = if place.kind.is_worker() {
+                Some(place.class.span)
+            } else {
+                place.slots.clone().next().map(|slot| class.slots[slot].span)
+            };
+            graph.add(Part::Place, "place", place.name.as_str(), span.map(spot));
+        }
+        let variables = class.variables.iter().map(|variable| {
+            let overridable = class.places.iter().enumerate().filter(|(_, place)| variable.may_override(place));
+            let input = Input {
+                schema: Some(variable.schema.clone()),
+                required: variable.required,
+                declared: variable.spellings.first().map(|it| it.words.iter().map(ToString::to_string).collect()),
+                overridable: overridable.map(|(index, _)| NodeIndex::new(index)).collect(),
+                ..Input::default()
+            };
+            graph.add(
+                Part::Input(Box::new(input)),
+                "variable",
+                variable.name.text.clone(),
+                Some(spot(variable.name.span)),
+            )
+        });
+        let variables: Vec<_> = variables.collect();
+        Builder {
+            class,
+            graph,
+            adrift: vec![class.incomplete; variables.len()],
+            variables,
+            others: FxHashMap::default(),
+        }
+    }
+
+    fn add_patches(&mut self) {
+        let class = self.class;
+        let spot = |span| class.document.source.spot(span);
+        let mut expressions = class.expressions.iter().enumerate().peekable();
+        for (number, patch) in class.patches.iter().enumerate() {
+            let role = if patch.external.is_some() { "external patch" } else { "patch" };
+            let node = self.graph.add(Part::Reader, role, patch.name.text.clone(), Some(spot(patch.name.span)));
+            let mut steps = Vec::new();
+            for definition in &patch.definitions {
+                let step =
+                    self.graph.add(Part::Step, "definition", definition.kind.text.clone(), Some(spot(definition.span)));
+                self.graph.add_lead(node, step);
+                let mut places: Vec<usize> =
+                    definition.slots().into_iter().map(|slot| class.slots[slot].place).collect();
+                places.dedup();
+                places.into_iter().for_each(|place| self.graph.add_lead(step, NodeIndex::new(place)));
+                steps.push(step);
+            }
+            while let Some((index, expression)) = expressions.next_if(|(_, expression)| expression.patch == number) {
+                let reader =
+                    expression.operation.map_or(node, |operation| steps[class.operations[operation].definition]);
+                self.add_reads(index, expression, reader);
+            }
+            if patch.generates() {
+                (0..class.places.len()).for_each(|place| self.graph.add_lead(node, NodeIndex::new(place)));
+                for (variable, &input) in class.variables.iter().zip(&self.variables) {
+                    if class.sends(patch, &variable.name) {
+                        let read = Read::plain(Path::of_keys([&*variable.name]), Default::default()).into();
+                        let reading = Reading {
+                            read,
+                            spot: spot(patch.name.span),
+                            expression: usize::MAX,
+                            certainty: Certainty::Opaque,
+                        };
+                        self.graph.add_read(input, node, reading);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_reads(&mut self, index: usize, expression: &Expression, reader: NodeIndex) {
+        let class = self.class;
+        let adrift = class.definitions_of(expression).iter().any(|definition| definition.is_adrift());
+        let reading = |read: &Arc<Read>, certainty| Reading {
+            read: read.clone(),
+            spot: class.spot_in(expression, read.span),
+            expression: index,
+            certainty,
+        };
+        for read in &expression.reads {
+            let Some(name) = read.path.root() else { continue };
+            let defined = class.variable_index(name).filter(|&variable| class.variables[variable].inline.is_some());
+            let input = match defined.filter(|_| name != builtins::NAME) {
+                Some(variable) => {
+                    self.adrift[variable] |= adrift;
+                    self.variables[variable]
+                }
+                None => self.other(name),
+            };
+            self.graph.add_read(input, reader, reading(read, Certainty::Named));
+        }
+        let everything = match expression.reads.iter().find(|read| read.path.root().is_none()) {
+            Some(read) => Some((read.clone(), Certainty::Possible)),
+            None if expression.is_opaque() => {
+                let whole = Read::plain(Path(vec![Step::Any]), crate::span::Span::new(0, expression.text().len()));
+                Some((Read { usage: Use::Defaulted, ..whole }.into(), Certainty::Opaque))
+            }
+            None => None,
+        };
+        if let Some((read, certainty)) = everything {
+            let visible = class.variables.iter().zip(&self.variables).filter(|(variable, _)| variable.inline.is_some());
+            visible.for_each(|(_, &input)| self.graph.add_read(input, reader, reading(&read, certainty)));
+        }
+    }
+
+    fn other(&mut self, name: &str) -> NodeIndex {
+        *self.others.entry(name.into()).or_insert_with(|| {
+            let role = if name == builtins::NAME { "builtin" } else { "undefined" };
+            // The variable that a typo means is not unused as well.
+            let meant = wording::nearest(name, self.class.variable_names()).filter(|_| name != builtins::NAME);
+            if let Some(variable) = meant.and_then(|meant| self.class.variable_index(meant)) {
+                self.adrift[variable] = true;
+            }
+            self.graph.add(Part::Other, role, name, None)
+        })
+    }
+
+    fn finish(mut self) -> Usage {
+        let class = self.class;
+        let mut variables = Vec::new();
+        for (&node, &adrift) in self.variables.iter().zip(&self.adrift) {
+            let flags = |certainty| {
+                let mut flags = vec![false; class.places.len()];
+                self.graph.read_on(node, certainty).into_iter().for_each(|place| flags[place.index()] = true);
+                flags
+            };
+            let (read_on, possible, opaque) =
+                (flags(Certainty::Named), flags(Certainty::Possible), flags(Certainty::Opaque));
+            let inline: Vec<bool> = read_on.iter().zip(possible).map(|(named, possible)| *named || possible).collect();
+            let reaches = inline.iter().zip(&opaque).map(|(inline, opaque)| *inline || *opaque || adrift).collect();
+            let inferred = (!opaque.contains(&true)).then(|| infer(class, &inline));
+            if let Some(input) = self.graph.input_mut(node) {
+                input.inferred = inferred.as_ref().map(|tags| tags.iter().map(Tag::to_string).collect());
+                let is_split =
+                    inline[Class::INFRASTRUCTURE] && input.overridable.iter().any(|place| inline[place.index()]);
+                input.remark = is_split.then(|| SPLIT.to_owned());
+            }
+            let reads = if class.variables[variables.len()].schema.kind.may_be_object() {
+                self.graph.reads_of(node)
+            } else {
+                Vec::new()
+            };
+            let fields =
+                reads.iter().map(|edge| (edge.reading.read.clone(), self.graph.places_of(edge.reader))).collect();
+            variables.push(VariableUsage { node, read_on, reaches, inferred, fields });
+        }
+        Usage { graph: self.graph, variables }
+    }
+}
+
+const SPLIT: &str = "both the infrastructure cluster and machines read it, so an override would split it; \
+                     you may want plain `cluster`";
+
+fn infer(class: &Class, read_on: &[bool]) -> Vec<Tag> {
+    let mut tags = Vec::new();
+    tags.extend(read_on[Class::INFRASTRUCTURE].then_some(Tag::Cluster));
+    tags.extend(read_on[Class::CONTROL_PLANE].then_some(Tag::ControlPlane));
+    for kind in PlaceKind::WORKERS {
+        let places = || class.places.iter().zip(read_on).filter(|(place, _)| place.kind == kind);
+        if places().next().is_some() && places().all(|(_, read)| *read) {
+            tags.push(Tag::Worker(kind, None));
+        } else {
+            tags.extend(
+                places().filter(|(_, read)| **read).map(|(place, _)| Tag::Worker(kind, Some(place.class.text.clone()))),
+            );
+        }
+    }
+    tags
+}

@@ -1,0 +1,115 @@
+use std::path::{Path, PathBuf};
+
+use super::inputs::Inputs;
+use super::{Console, Status};
+use crate::diagnostic::{Diagnostic, Severity, wording};
+use crate::error::{Error, ErrorKind, Result};
+use crate::project::{Outcome, Project};
+use crate::report;
+
+/// Find faults in classes, and in the Clusters that use them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope check classes/ clusters/
+  varscope check --deny-warnings --enable scope-missing .
+  kubectl get clusterclasses,clusters -A -o yaml | varscope check -")]
+pub struct Arguments {
+    /// How to write the findings
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Turn rules on
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    enable: Vec<String>,
+    /// Turn rules off
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    disable: Vec<String>,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Write the Cluster that proves each fault into this folder
+    #[arg(long, value_name = "FOLDER")]
+    witnesses: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let mut settings = self.inputs.reading.settings()?;
+        self.enable.iter().try_for_each(|rule| settings.levels.switch(rule, true))?;
+        self.disable.iter().try_for_each(|rule| settings.levels.switch(rule, false))?;
+        let project = Project::load(&self.inputs.list(), settings);
+        let outcome = project.check(None);
+
+        let color = console.has_color();
+        console.write(|out| match self.format {
+            Format::Text => report::text::write(out, &outcome.diagnostics, color),
+            Format::Json => report::json::write(out, &outcome.diagnostics),
+        })?;
+        console.flush()?;
+        if let Some(folder) = &self.witnesses {
+            write_witnesses(folder, &outcome.diagnostics, console)?;
+        }
+        project.corpus.remarks.iter().for_each(|remark| console.say("note", remark));
+        outcome.unreadable.iter().for_each(|reason| console.say("error", reason));
+        let (errors, warnings) = (outcome.count(Severity::Error), outcome.count(Severity::Warning));
+        if outcome.checked.is_empty() && errors == 0 && outcome.unreadable.is_empty() {
+            return Err(Error::input(
+                "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition or Composition",
+            ));
+        }
+        console.remark(closing_line(&outcome));
+        Ok(match errors + if self.deny_warnings { warnings } else { 0 } {
+            _ if !outcome.unreadable.is_empty() => Status::Failed,
+            0 => Status::Fine,
+            _ => Status::Faulty,
+        })
+    }
+}
+
+fn closing_line(outcome: &Outcome) -> String {
+    let checked = outcome.checked.iter().map(|(kind, count)| wording::count(*count, kind));
+    let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|it| (outcome.count(it), it.as_str()));
+    let found: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| wording::count(*count, it)).collect();
+    format!(
+        "checked {}: {}",
+        wording::join(checked.collect()),
+        if found.is_empty() { "no findings".to_owned() } else { found.join(", ") }
+    )
+}
+
+fn write_witnesses(folder: &Path, diagnostics: &[Diagnostic], console: &mut Console) -> Result<()> {
+    const HEADING: &str = "# A Cluster that proves this finding of varscope:\n";
+    let failed = |path: &Path, cause: &dyn std::fmt::Display| {
+        Error::new(ErrorKind::Output, format!("cannot write {}: {cause}", path.display()))
+    };
+    let mut taken = std::collections::BTreeSet::new();
+    for (diagnostic, witness) in diagnostics.iter().filter_map(|it| Some((it, it.detail.witness.as_ref()?))) {
+        let stem = Path::new(diagnostic.file()).file_stem().unwrap_or_default().to_string_lossy();
+        let base = format!(
+            "{}-{}-{}",
+            stem.replace(|c: char| !c.is_alphanumeric() && c != '-', ""),
+            diagnostic.line(),
+            diagnostic.rule()
+        );
+        let mut names = (1..)
+            .map(|number: usize| if number == 1 { format!("{base}.yaml") } else { format!("{base}-{number}.yaml") });
+        let path = folder.join(names.find(|name| taken.insert(name.clone())).unwrap_or_default());
+        if std::fs::read(&path).is_ok_and(|old| !old.starts_with(HEADING.as_bytes())) {
+            return Err(failed(&path, &"a file that is not a witness has this name"));
+        }
+        let text = format!("{HEADING}# {diagnostic}\n{witness}");
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::write(&path, text))
+            .map_err(|error| failed(&path, &error))?;
+        console.remark(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}

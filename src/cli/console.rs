@@ -1,0 +1,72 @@
+//! The streams that a command writes to. Results go to one, and all else to the other.
+
+use std::io::{self, Write};
+
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::wording::printable;
+use crate::error::{Error, ErrorKind, Result};
+use crate::report;
+
+/// Where a command writes.
+pub struct Console {
+    out: Stream,
+    err: Stream,
+}
+
+struct Stream {
+    writer: Box<dyn Write + Send>,
+    is_terminal: bool,
+    color: bool,
+}
+
+impl Console {
+    /// Takes each stream together with whether it is a terminal.
+    pub fn new(out: (Box<dyn Write + Send>, bool), err: (Box<dyn Write + Send>, bool)) -> Console {
+        let stream = |(writer, is_terminal)| Stream { writer, is_terminal, color: false };
+        Console { out: stream(out), err: stream(err) }
+    }
+
+    pub(super) fn choose_color(&mut self, choice: clap::ColorChoice) {
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        for stream in [&mut self.out, &mut self.err] {
+            stream.color = match choice {
+                clap::ColorChoice::Always => true,
+                clap::ColorChoice::Never => false,
+                clap::ColorChoice::Auto => stream.is_terminal && !is_refused,
+            };
+        }
+    }
+
+    pub(super) fn has_color(&self) -> bool {
+        self.out.color
+    }
+
+    /// Writes results.
+    pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        write(&mut self.out.writer)
+            .map_err(|error| Error::new(ErrorKind::Output, format!("cannot write the results: {error}")))
+    }
+
+    pub(super) fn print(&mut self, text: &str) -> Result<()> {
+        self.write(|out| out.write_all(text.as_bytes()))
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        self.write(|out| out.flush())
+    }
+
+    /// One line beside the results. If that stream is closed there is nobody left to tell.
+    pub(super) fn remark(&mut self, line: impl std::fmt::Display) {
+        let _ = writeln!(self.err.writer, "{}", printable(&line.to_string()));
+    }
+
+    pub(super) fn say(&mut self, level: &str, message: impl std::fmt::Display) {
+        self.remark(format_args!("{level}: {message}"));
+    }
+
+    /// Findings that are not the command's result.
+    pub(super) fn explain(&mut self, diagnostics: &[Diagnostic]) {
+        let _ = report::text::write(&mut self.err.writer, diagnostics, self.err.color);
+    }
+}

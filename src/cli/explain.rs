@@ -1,0 +1,32 @@
+use super::{Console, Status};
+use crate::error::Result;
+use crate::project;
+use crate::report::{reference, table};
+
+/// Explain a rule, or list them all
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope explain override-no-effect
+  varscope explain")]
+pub struct Arguments {
+    /// The id of a rule
+    rule: Option<String>,
+    /// Write the whole reference, as Markdown
+    #[arg(long, conflicts_with = "rule")]
+    all: bool,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        match self.rule {
+            Some(id) => console.print(&reference::explanation(project::rule_named(&id)?))?,
+            None if self.all => console.print(&reference::reference(&project::rules()))?,
+            None => {
+                let rows: Vec<_> =
+                    project::all_rules().map(|rule| vec![rule.id.to_owned(), rule.summary.to_owned()]).collect();
+                console.write(|out| table::write(out, &rows))?;
+            }
+        }
+        Ok(Status::Fine)
+    }
+}

@@ -1,0 +1,142 @@
+//! The options that say what to read and how, which most commands share.
+
+use std::path::PathBuf;
+
+use super::{Console, Status};
+use crate::capi::Blueprint;
+use crate::diagnostic::{Severity, wording};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::project::{Outcome, Project, Settings};
+use crate::source::{Input, Substitutions, Trouble, files};
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the inputs")]
+pub struct Reading {
+    /// Fill in a `${NAME}` placeholder, as clusterctl does
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Fill in placeholders from a file of NAME=VALUE lines
+    #[arg(long, value_name = "FILE")]
+    env_file: Vec<PathBuf>,
+    /// Fill in placeholders from the environment
+    #[arg(long)]
+    env: bool,
+    /// The schema annotation that holds a scope; the class annotation is the same with an `s` [default: varscope/scope]
+    #[arg(long, value_name = "KEY")]
+    annotation_key: Option<String>,
+    /// Work everything out afresh. This is slower, and gives the same output
+    #[arg(long, hide = true)]
+    no_reuse: bool,
+}
+
+impl Reading {
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings { reuses: !self.no_reuse, ..Settings::default() };
+        settings.annotation_key = self.annotation_key.clone().unwrap_or(settings.annotation_key);
+        if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
+            self.add_values(settings.substitutions.get_or_insert_default())?;
+        }
+        Ok(settings)
+    }
+
+    /// From the weakest to the strongest: the environment, files, then `--set`.
+    fn add_values(&self, values: &mut Substitutions) -> Result<()> {
+        for (name, value) in std::env::vars_os().filter(|_| self.env) {
+            values.set(name.to_string_lossy(), value.to_string_lossy());
+        }
+        for path in &self.env_file {
+            values.read_env_file(&path.to_string_lossy(), &files::read_text(path)?)?;
+        }
+        for assignment in &self.set {
+            let parts = assignment.split_once('=');
+            let (name, value) =
+                parts.ok_or_else(|| Error::input(format!("`--set {assignment}` needs the form NAME=VALUE")))?;
+            values.set(name, value);
+        }
+        Ok(())
+    }
+}
+
+impl Inputs {
+    pub fn list(&self) -> Vec<Input> {
+        self.paths.iter().cloned().map(Input::Path).collect()
+    }
+
+    /// Loads the inputs for a command other than `check`, and says what could not be read.
+    pub fn open(&self, console: &mut Console) -> Result<(Project, Status)> {
+        let project = Project::load(&self.list(), self.reading.settings()?);
+        let status = report_loading(&project, console);
+        Ok((project, status))
+    }
+}
+
+pub fn report_loading(project: &Project, console: &mut Console) -> Status {
+    project.corpus.remarks.iter().for_each(|remark| console.say("note", remark));
+    report_troubles(project.corpus.troubles.clone(), console)
+}
+
+pub fn report_troubles(troubles: Vec<Trouble>, console: &mut Console) -> Status {
+    let mut outcome = Outcome::default();
+    outcome.add_troubles(troubles.into_iter().filter(|trouble| !matches!(trouble, Trouble::DuplicateKey { .. })));
+    outcome.settle(&Default::default());
+    console.explain(&outcome.diagnostics);
+    outcome.unreadable.iter().for_each(|reason| console.say("error", reason));
+    match (outcome.unreadable.is_empty(), outcome.count(Severity::Error)) {
+        (false, _) => Status::Failed,
+        (_, 0) => Status::Fine,
+        _ => Status::Faulty,
+    }
+}
+
+/// The graphs of all definitions, or of those with one name.
+pub fn graphs<'a>(project: &'a Project, name: Option<&str>) -> Result<Vec<&'a Graph>> {
+    let chosen: Vec<&Graph> = project.graphs().filter(|graph| name.is_none_or(|name| graph.name == name)).collect();
+    match name {
+        _ if !chosen.is_empty() => Ok(chosen),
+        Some(name) => Err(not_among("class", name, project.graphs().map(|graph| &*graph.name))),
+        None => Err(Error::input("found no ClusterClass, ResourceGraphDefinition or Composition in the inputs")),
+    }
+}
+
+/// The ClusterClasses, for a command that applies to no other kind.
+pub fn classes<'a>(project: &'a Project, command: &str) -> Result<&'a [Blueprint]> {
+    match (&project.classes.0[..], project.others.graphs.first()) {
+        ([], Some(other)) => {
+            Err(Error::input(format!("`{command}` applies to a ClusterClass, not to a {}", other.kind)))
+        }
+        ([], None) => Err(Error::input("found no ClusterClass in the inputs")),
+        (classes, _) => Ok(classes),
+    }
+}
+
+/// The only ClusterClass, or the one with a name.
+pub fn one_class<'a>(project: &'a Project, command: &str, name: Option<&str>) -> Result<&'a Blueprint> {
+    let all = classes(project, command)?;
+    let names = || all.iter().map(|blueprint| blueprint.class.name());
+    let mut chosen = all.iter().filter(|blueprint| name.is_none_or(|name| blueprint.class.name() == name));
+    match (chosen.next(), chosen.next(), name) {
+        (Some(only), None, _) => Ok(only),
+        (None, _, name) => Err(not_among("class", name.unwrap_or_default(), names())),
+        (.., Some(name)) => Err(Error::input(format!("several classes are named `{name}`; pass only one"))),
+        _ => Err(Error::input(format!("choose one of {} with `--class`", wording::list(names())))),
+    }
+}
+
+/// The error for a name on the command line that the inputs lack.
+pub fn not_among<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    let known: std::collections::BTreeSet<&str> = known.into_iter().collect();
+    Error::input(match wording::nearest(name, known.iter().copied()) {
+        Some(near) => format!("there is no {what} `{name}`; did you mean `{near}`?"),
+        None => format!("there is no {what} `{name}`; the inputs have {}", wording::list(known)),
+    })
+}

@@ -1,0 +1,78 @@
+//! The commands. Each writes to the streams that it is given and returns a status; none prints or exits.
+
+mod check;
+mod console;
+mod explain;
+mod filter;
+mod graph;
+mod inputs;
+mod render;
+mod scopes;
+
+use clap::{Parser, Subcommand};
+
+pub use console::Console;
+
+use crate::error::{ErrorKind, Result};
+use crate::project;
+
+/// Which variable reaches which machine? Checks, renders and filters Cluster API ClusterClasses, offline.
+#[derive(Parser)]
+#[command(name = "varscope", version, after_help = "Exit codes: 0 fine, 1 errors found, 2 could not run.")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Global options")]
+    threads: Option<u16>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Global options")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Arguments),
+    Scopes(scopes::Arguments),
+    Graph(graph::Arguments),
+    Render(render::Arguments),
+    Filter(filter::Arguments),
+    Explain(explain::Arguments),
+}
+
+/// How a command ended. The number is the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// Nothing is wrong.
+    Fine = 0,
+    /// Errors were found.
+    Faulty = 1,
+    /// The command could not run, or not on all of its inputs.
+    Failed = 2,
+}
+
+impl Cli {
+    /// Runs the command. A failure is explained on the console's error stream.
+    pub fn run(self, console: &mut Console) -> Status {
+        console.choose_color(self.color);
+        let pool = project::thread_pool(self.threads.map(usize::from));
+        let ended = pool.and_then(|pool| pool.install(|| self.command.run(console)));
+        ended.and_then(|status| console.flush().map(|()| status)).unwrap_or_else(|error| {
+            console.say("error", &error);
+            if error.kind() == ErrorKind::OutOfScope { Status::Faulty } else { Status::Failed }
+        })
+    }
+}
+
+impl Command {
+    fn run(self, console: &mut Console) -> Result<Status> {
+        match self {
+            Command::Check(arguments) => arguments.run(console),
+            Command::Scopes(arguments) => arguments.run(console),
+            Command::Graph(arguments) => arguments.run(console),
+            Command::Render(arguments) => arguments.run(console),
+            Command::Filter(arguments) => arguments.run(console),
+            Command::Explain(arguments) => arguments.run(console),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The rules about files, whatever they hold.
+
+mod input_templated;
+mod key_duplicate;
+mod yaml_invalid;
+
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::source::Trouble;
+
+pub static RULES: &[&Rule] = &[&yaml_invalid::RULE, &key_duplicate::RULE, &input_templated::RULE];
+
+/// The finding for a trouble, or else the reason why an input cannot be read at all.
+pub fn finding(trouble: Trouble) -> Result<Diagnostic, String> {
+    match trouble {
+        Trouble::Broken { location, message } => Ok(yaml_invalid::finding(location, &message)),
+        Trouble::DuplicateKey { lost, kept } => Ok(key_duplicate::finding(lost, kept)),
+        Trouble::Helm(location) => Ok(input_templated::helm(location)),
+        Trouble::Ytt(location) => Ok(input_templated::ytt(location)),
+        Trouble::Unreadable(reason) => Err(reason),
+    }
+}

@@ -1,0 +1,42 @@
+//! The front ends: which kinds they take, their rules, and how those beside Cluster API are run.
+
+use super::input_rules;
+use crate::capi;
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::graph::Graph;
+use crate::source::{Corpus, Kinds};
+
+/// What a front end makes of its definitions.
+#[derive(Default)]
+pub struct Findings {
+    pub graphs: Vec<Graph>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The front ends that need no second pass over instances.
+pub const OTHERS: &[fn(&Corpus) -> Findings] = &[];
+
+/// Every rule, under the title of its part of the reference.
+pub fn rules() -> Vec<(&'static str, Vec<&'static Rule>)> {
+    vec![
+        ("Files", input_rules::RULES.to_vec()),
+        ("Cluster API", capi::rules::CHECKS.iter().map(|check| check.rule).collect()),
+    ]
+}
+
+const DEFINITIONS: [&str; 5] =
+    ["ClusterClass", "ResourceGraphDefinition", "Composition", "CompositeResourceDefinition", "EnvironmentConfig"];
+
+pub const KINDS: Kinds = Kinds {
+    kept: |kind| DEFINITIONS.contains(&kind) || kind == "CustomResourceDefinition" || kind.ends_with("Template"),
+    streamed: &["Cluster", "ConfigMap"],
+    reported: |kind, api_version| {
+        let group = api_version.split('/').next().unwrap_or_default();
+        match kind {
+            "Cluster" => group == capi::GROUP,
+            "Composition" | "EnvironmentConfig" => group.ends_with("crossplane.io"),
+            _ => DEFINITIONS.contains(&kind) || (kind.ends_with("Template") && group.contains(capi::GROUP)),
+        }
+    },
+    verbatim: &["ResourceGraphDefinition", "Composition", "CompositeResourceDefinition", "EnvironmentConfig"],
+};

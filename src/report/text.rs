@@ -1,0 +1,67 @@
+//! Findings for a person, with their source lines.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::diagnostic::wording::{self, printable};
+use crate::diagnostic::{Diagnostic, Location, Severity};
+
+const MOST_LABELS: usize = 5;
+
+pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], color: bool) -> io::Result<()> {
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+    diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}\n", renderer.render(&[group(diagnostic)])))
+}
+
+fn group(diagnostic: &Diagnostic) -> Group<'_> {
+    let level = match diagnostic.severity() {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group = Group::with_title(level.primary_title(printable(diagnostic.message())).id(diagnostic.rule()));
+    let labels = &diagnostic.detail.labels;
+    let shown = labels.iter().take(MOST_LABELS).map(|label| (&label.location, Some(label.message.as_str())));
+    let mut lines: Vec<Vec<(&Location, Option<&str>)>> = Vec::new();
+    for mark in std::iter::once((&diagnostic.location, None)).chain(shown) {
+        let is_same_line =
+            |own: &Location| (&own.file, own.line, own.skipped) == (&mark.0.file, mark.0.line, mark.0.skipped);
+        match lines.iter_mut().find(|marks| is_same_line(marks[0].0)) {
+            Some(marks) => marks.push(mark),
+            None => lines.push(vec![mark]),
+        }
+    }
+    for marks in lines {
+        let first = marks[0].0;
+        let snippet = Snippet::source(visible(&first.excerpt)).line_start(first.line as usize);
+        let snippet = snippet.annotations(marks.iter().map(|&(location, label)| annotation(location, label)));
+        // The renderer counts the column within the excerpt, which is wrong for a window on a long line.
+        group = match first.skipped {
+            0 => group.element(snippet.path(printable(&first.file))),
+            _ => group
+                .element(
+                    Origin::path(printable(&first.file)).line(first.line as usize).char_column(first.column as usize),
+                )
+                .element(snippet),
+        };
+    }
+    if labels.len() > MOST_LABELS {
+        group = group
+            .element(Level::NOTE.message(format!("and {}", wording::count(labels.len() - MOST_LABELS, "more line"))));
+    }
+    group.elements(diagnostic.help().map(|help| Level::HELP.message(printable(help))))
+}
+
+fn annotation<'a>(location: &Location, label: Option<&'a str>) -> Annotation<'a> {
+    match label {
+        Some(label) => AnnotationKind::Context.span(location.underline()).label(printable(label)),
+        None => AnnotationKind::Primary.span(location.underline()),
+    }
+}
+
+/// Hides control characters without moving any byte, so that underlines stay in place.
+fn visible(line: &str) -> String {
+    let is_hidden = |c: char| c != '\t' && matches!(printable(c.encode_utf8(&mut [0; 4])), std::borrow::Cow::Owned(_));
+    line.chars().map(|c| if is_hidden(c) { ['?', '¿', '\u{fffd}'][c.len_utf8().min(3) - 1] } else { c }).collect()
+}

@@ -1,0 +1,80 @@
+//! What the tests of rules share: examples, fixtures and the small class that fragments are set into.
+
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::facade::in_pool;
+use crate::project::{Project, Settings};
+use crate::source::Input;
+
+const SCAFFOLD: &str = include_str!("../../testdata/scaffold.yaml");
+const CLUSTER_HEAD: &str = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: NAME}\nspec:\n";
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn project(text: &str, settings: Settings) -> Project {
+    in_pool(|| Project::load(&[Input::Text { name: "input.yaml".into(), text: text.into() }], settings))
+}
+
+/// The findings on a text, with one more rule switched on.
+pub fn check(text: &str, enabled: Option<&str>) -> Vec<Diagnostic> {
+    let mut settings = Settings::default();
+    enabled.into_iter().for_each(|rule| settings.levels.switch(rule, true).unwrap());
+    let project = project(text, settings);
+    in_pool(|| project.check(None).diagnostics)
+}
+
+/// Sets a fragment into the scaffold. Its first document is part of a class's spec, and one that starts with
+/// `topology:` is a Cluster's. A text that starts with a whole object is left as it is.
+pub fn completed(fragment: &str) -> String {
+    let first_line = fragment.lines().find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    if first_line.starts_with("apiVersion:") {
+        return fragment.to_owned();
+    }
+    let indented = |text: &str| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
+    let has_key = |text: &str, key: &str| text.lines().any(|line| line.starts_with(key));
+    let padded = format!("\n{fragment}");
+    let mut documents = padded.split("\n---\n");
+    let spec = indented(documents.next().unwrap());
+    let (class, templates) = SCAFFOLD.split_once("---\n").unwrap();
+    let mut is_replaced = false;
+    let mut text: String = class
+        .split_inclusive('\n')
+        .filter(|line| {
+            if !line.starts_with("   ") {
+                is_replaced = line.starts_with("  ") && line.ends_with(":\n") && has_key(&spec, line.trim_end());
+            }
+            !is_replaced
+        })
+        .collect();
+    text += &format!("{spec}---\n{templates}");
+    for (number, document) in documents.enumerate() {
+        text += "---\n";
+        if !has_key(document, "topology:") {
+            text += &format!("{document}\n");
+            continue;
+        }
+        text += &(CLUSTER_HEAD.replace("NAME", &format!("c{}", number + 1)) + &indented(document));
+        let defaults = [("  classRef:", "    classRef: {name: demo}\n"), ("  version:", "    version: v1.34.0\n")];
+        text.extend(defaults.iter().filter(|(key, _)| !has_key(document, key)).map(|(_, line)| *line));
+    }
+    text
+}
+
+/// Compares a text with the file that stores it. With `UPDATE_EXPECTED=1` it rewrites the file instead.
+pub fn assert_stored(path: &Path, actual: &str) {
+    if std::env::var_os("UPDATE_EXPECTED").is_some() {
+        std::fs::write(path, actual).unwrap();
+    }
+    let stored = std::fs::read_to_string(path).unwrap_or_default();
+    pretty_assertions::assert_eq!(
+        stored,
+        actual,
+        "{} is stale; run with UPDATE_EXPECTED=1 and read the change",
+        path.display()
+    );
+}

@@ -1,0 +1,61 @@
+//! Runs every rule's example and fixture.
+
+use super::{assert_stored, check, completed, in_repository};
+use crate::diagnostic::Diagnostic;
+use crate::project::{all_rules, rules};
+use crate::report::reference::reference;
+
+/// Starts the lines at the end of a fixture that hold its expected findings.
+const EXPECTED: &str = "#= ";
+
+/// One side of an example: the lines that do not start with `other`.
+fn side(example: &str, other: char) -> String {
+    let lines = example.trim_matches('\n').lines().filter(|line| !line.starts_with(other));
+    completed(&lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect::<String>())
+}
+
+#[test]
+fn each_example_has_its_fault_and_its_repair_is_clean() {
+    let mut wrong = Vec::new();
+    for rule in all_rules() {
+        let (faulty, repaired) =
+            (check(&side(rule.example, '+'), Some(rule.id)), check(&side(rule.example, '-'), Some(rule.id)));
+        if !faulty.iter().any(|finding| finding.rule() == rule.id) || !repaired.is_empty() {
+            let shown = |found: &[Diagnostic]| found.iter().map(ToString::to_string).collect::<Vec<_>>();
+            wrong.push(format!(
+                "{}: faulty gives {:?}, repaired gives {:?}",
+                rule.id,
+                shown(&faulty),
+                shown(&repaired)
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// A fixture lists all of its findings, so a look-alike that stops being quiet shows up too.
+#[test]
+fn each_fixture_gives_the_findings_that_it_lists() {
+    for rule in all_rules() {
+        let path = in_repository(&format!("testdata/rules/{}.yaml", rule.id));
+        let stored = std::fs::read_to_string(&path).unwrap_or_else(|_| panic!("{} has no fixture", rule.id));
+        let input: String = stored.split_inclusive('\n').filter(|line| !line.starts_with(EXPECTED)).collect();
+        let found = check(&completed(&input), Some(rule.id));
+        assert!(
+            found.iter().any(|finding| finding.rule() == rule.id),
+            "the fixture of {} does not show it: {found:#?}",
+            rule.id
+        );
+        let listed = found.iter().map(|finding| {
+            let help = finding.help().map(|help| format!("{EXPECTED}  help: {help}\n")).unwrap_or_default();
+            let (severity, underlined) = (finding.severity(), finding.location.underlined());
+            format!("{EXPECTED}{severity}[{}] at <{underlined}>: {}\n{help}", finding.rule(), finding.message())
+        });
+        assert_stored(&path, &(input.clone() + &listed.collect::<String>()));
+    }
+}
+
+#[test]
+fn the_reference_is_current() {
+    assert_stored(&in_repository("docs/rules.md"), &reference(&rules()));
+}
