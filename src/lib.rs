@@ -30,6 +30,7 @@ mod error;
 mod facade;
 mod gotemplate;
 mod graph;
+mod kro;
 mod limits;
 mod project;
 mod report;

@@ -4,6 +4,7 @@ use super::input_rules;
 use crate::capi;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::graph::Graph;
+use crate::kro;
 use crate::source::{Corpus, Kinds};
 
 /// What a front end makes of its definitions.
@@ -14,13 +15,14 @@ pub struct Findings {
 }
 
 /// The front ends that need no second pass over instances.
-pub const OTHERS: &[fn(&Corpus) -> Findings] = &[];
+pub const OTHERS: &[fn(&Corpus) -> Findings] = &[kro::analyse];
 
 /// Every rule, under the title of its part of the reference.
 pub fn rules() -> Vec<(&'static str, Vec<&'static Rule>)> {
     vec![
         ("Files", input_rules::RULES.to_vec()),
         ("Cluster API", capi::rules::CHECKS.iter().map(|check| check.rule).collect()),
+        ("kro", kro::RULES.to_vec()),
     ]
 }
 

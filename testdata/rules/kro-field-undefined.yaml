@@ -93,3 +93,15 @@ spec:
               type: object
               properties:
                 running: {type: boolean}
+#= error[kro-field-undefined] at <ready>: `each.status` has no field `ready`
+#=   help: the choices are `running`
+#= error[kro-field-undefined] at <rates>: `pumps.spec` has no field `rates`
+#=   help: did you mean `rate`?
+#= error[kro-field-undefined] at <speed>: `pumps[0].spec` has no field `speed`
+#=   help: the choices are `rate` and `vendor`
+#= error[kro-field-undefined] at <spec>: `pumps` is a list, and has no field `spec`
+#=   help: take one item with `[0]`, or all of them with `map`
+#= error[kro-field-undefined] at <metadata>: `sheds` is a list, and has no field `metadata`
+#=   help: take one item with `[0]`, or all of them with `map`
+#= error[kro-field-undefined] at <width>: `well.spec` has no field `width`
+#=   help: the choices are `depth`

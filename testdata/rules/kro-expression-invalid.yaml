@@ -1,0 +1,38 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+    spec:
+      keeper: string | default=ada
+  resources:
+    - id: notes
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: notes
+        data:
+          dangling: ${schema.spec.keeper +}
+          nested: ${schema.metadata.labels[${schema.spec.keeper}]}
+          bareHas: ${has(schema)}
+          brace: ${'}'}
+          shell: echo ${TMPDIR:-/tmp}
+          script: |
+            first line
+            ${schema.spec.keeper keeper}
+          escaped: echo ${"${HOME}"} $HOME $(date)
+          unclosed: costs ${ 5
+          map: '${{"a": "}"}["a"]}'
+          ${key +}: keys are plain text
+#= error[kro-expression-invalid] at <+>: the expression does not parse: expected a value, but found the end
+#= error[kro-expression-invalid] at <${>: the expression does not parse: `${` opens another expression inside it
+#= error[kro-expression-invalid] at <schema>: the expression does not parse: `has` takes a field, as in `has(a.b)`
+#= error[kro-expression-invalid] at <'>: the expression does not parse: the string is not closed
+#=   help: a `}` within single quotes ends the expression; use double quotes
+#= error[kro-expression-invalid] at <:>: the expression does not parse: expected an operator, but found `:`
+#=   help: to keep it for a shell, write `${"${TMPDIR:-/tmp}"}`
+#= error[kro-expression-invalid] at <keeper>: the expression does not parse: expected an operator, but found `keeper`

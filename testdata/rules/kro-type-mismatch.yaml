@@ -1,0 +1,62 @@
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata:
+  name: orchard
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Orchard
+    spec:
+      keeper: string | default=ada
+      trees: integer | default=1
+      area: float | default=0.5
+      open: boolean | default=true
+      years: '[]integer | default=[]'
+      extra: object | default={}
+  resources:
+    - id: shed
+      includeWhen:
+        - ${schema.spec.keeper}
+        - ${schema.spec.open}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: shed
+        data:
+          integer: ${schema.spec.trees} trees
+          boolean: open=${schema.spec.open}
+          float: ${schema.spec.keeper}${schema.spec.area}
+          sum: ${schema.spec.trees + 1} trees
+          fallback: ${schema.spec.?trees.orValue(0)} trees
+          lineBreak: |
+            ${schema.spec.trees}
+          converted: ${string(schema.spec.trees)} trees
+          alone: ${schema.spec.trees}
+          added: ${schema.spec.trees}${schema.spec.trees}
+          dynamic: ${schema.spec.extra.count} trees
+    - id: rows
+      forEach:
+        - year: ${schema.spec.years}
+        - tree: ${schema.spec.trees}
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: row-${year}-${string(tree)}
+#= error[kro-type-mismatch] at <schema.spec.keeper>: `schema.spec.keeper` is a string, but a condition must be a boolean
+#= error[kro-type-mismatch] at <schema.spec.trees>: `schema.spec.trees` is an integer, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.open>: `schema.spec.open` is a boolean, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.area>: `schema.spec.area` is a number, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.trees + 1>: `schema.spec.trees + 1` is an integer, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.?trees.orValue(0)>: `schema.spec.?trees.orValue(0)` is an integer, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.trees>: `schema.spec.trees` is an integer, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] at <schema.spec.trees>: `schema.spec.trees` is an integer, but `forEach` needs a list
+#= error[kro-type-mismatch] at <year>: `year` is an integer, but only a string can be joined to text
+#=   help: wrap it in `string()`
