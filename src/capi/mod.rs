@@ -7,6 +7,7 @@ pub mod filter;
 pub mod model;
 pub mod render;
 pub mod rules;
+pub mod tag;
 pub mod usage;
 pub mod values;
 
