@@ -118,7 +118,8 @@ impl ClusterClass {
             let corpus = Project::read(&[input(file, text)], settings);
             let checked = capi::check::check_clusters_only(&self.project.classes, &corpus);
             let mut outcome = Outcome { diagnostics: checked.diagnostics, ..Outcome::default() };
-            outcome.add_troubles(corpus.troubles.into_iter().chain(checked.troubles));
+            outcome.add_troubles(corpus.troubles.iter().cloned().chain(checked.troubles));
+            outcome.apply_ignores(&corpus, &settings.levels);
             outcome.settle(&settings.levels);
             outcome.diagnostics
         })

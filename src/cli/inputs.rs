@@ -1,13 +1,13 @@
 //! The options that say what to read and how, which most commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Console, Status};
 use crate::capi::Blueprint;
 use crate::diagnostic::{Severity, wording};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::project::{Outcome, Project, Settings};
+use crate::project::{Outcome, Project, Settings, config};
 use crate::source::{Input, Substitutions, Trouble, files};
 
 #[derive(clap::Args)]
@@ -31,25 +31,51 @@ pub struct Reading {
     /// Fill in placeholders from the environment
     #[arg(long)]
     env: bool,
-    /// The schema annotation that holds a scope; the class annotation is the same with an `s` [default: varscope/scope]
-    #[arg(long, value_name = "KEY")]
-    annotation_key: Option<String>,
+    #[command(flatten)]
+    configuring: Configuring,
     /// Work everything out afresh. This is slower, and gives the same output
     #[arg(long, hide = true)]
     no_reuse: bool,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the inputs")]
+pub struct Configuring {
+    /// The schema annotation that holds a scope; the class annotation is the same with an `s` [default: varscope/scope]
+    #[arg(long, value_name = "KEY")]
+    annotation_key: Option<String>,
+    /// The configuration [default: varscope.yaml in the current folder or one above it]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read no varscope.yaml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl Configuring {
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = match &self.config {
+            Some(path) => config::load(path)?,
+            None if self.no_config => Settings::default(),
+            None => config::discover(Path::new("."))?,
+        };
+        if let Some(key) = &self.annotation_key {
+            settings.annotation_key = config::annotation_key(key).map_err(Error::input)?;
+        }
+        Ok(settings)
+    }
+}
+
 impl Reading {
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings { reuses: !self.no_reuse, ..Settings::default() };
-        settings.annotation_key = self.annotation_key.clone().unwrap_or(settings.annotation_key);
+        let mut settings = Settings { reuses: !self.no_reuse, ..self.configuring.settings()? };
         if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
             self.add_values(settings.substitutions.get_or_insert_default())?;
         }
         Ok(settings)
     }
 
-    /// From the weakest to the strongest: the environment, files, then `--set`.
+    /// From the weakest to the strongest, all above the configuration: the environment, files, then `--set`.
     fn add_values(&self, values: &mut Substitutions) -> Result<()> {
         for (name, value) in std::env::vars_os().filter(|_| self.env) {
             values.set(name.to_string_lossy(), value.to_string_lossy());

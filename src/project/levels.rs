@@ -1,18 +1,24 @@
 //! Which rules report, and how gravely.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 use super::systems;
-use crate::diagnostic::{Diagnostic, Rule, wording};
+use crate::diagnostic::{Diagnostic, Rule, Severity, wording};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Levels {
     is_on: FxHashMap<&'static str, bool>,
+    /// For the rules whose findings all get one severity, whatever the rule makes of them.
+    severities: FxHashMap<&'static str, Severity>,
 }
 
 pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    systems::rules().into_iter().flat_map(|(_, rules)| rules)
+    static ALL: LazyLock<Vec<&Rule>> =
+        LazyLock::new(|| systems::rules().into_iter().flat_map(|(_, rules)| rules).collect());
+    ALL.iter().copied()
 }
 
 pub fn rule_named(id: &str) -> Result<&'static Rule> {
@@ -25,7 +31,10 @@ pub fn rule_named(id: &str) -> Result<&'static Rule> {
 
 impl Default for Levels {
     fn default() -> Levels {
-        Levels { is_on: all_rules().map(|rule| (rule.id, rule.on_by_default)).collect() }
+        Levels {
+            is_on: all_rules().map(|rule| (rule.id, rule.on_by_default)).collect(),
+            severities: FxHashMap::default(),
+        }
     }
 }
 
@@ -35,7 +44,22 @@ impl Levels {
         Ok(())
     }
 
+    /// Turns a rule on, and gives all of its findings one severity.
+    pub fn fix(&mut self, id: &str, severity: Severity) -> Result<()> {
+        self.severities.insert(rule_named(id)?.id, severity);
+        self.switch(id, true)
+    }
+
+    pub fn is_on(&self, id: &str) -> bool {
+        self.is_on.get(id) != Some(&false)
+    }
+
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.retain(|diagnostic| self.is_on.get(diagnostic.rule()) != Some(&false));
+        diagnostics.retain(|diagnostic| self.is_on(diagnostic.rule()));
+        for diagnostic in diagnostics {
+            if let Some(&severity) = self.severities.get(diagnostic.rule()) {
+                diagnostic.detail_mut().severity = severity;
+            }
+        }
     }
 }

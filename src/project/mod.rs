@@ -1,5 +1,7 @@
 //! One run over a set of inputs: it joins the sources, the front ends and the rules.
 
+pub mod config;
+mod ignore;
 mod input_rules;
 mod levels;
 mod systems;
@@ -22,6 +24,8 @@ pub struct Settings {
     /// `None` leaves placeholders as they are.
     pub substitutions: Option<Substitutions>,
     pub levels: Levels,
+    /// Files that a search of a folder leaves out.
+    pub excludes: config::Excludes,
     /// Whether results are used again when their inputs are the same. The output does not depend on it.
     pub reuses: bool,
 }
@@ -32,6 +36,7 @@ impl Default for Settings {
             annotation_key: "varscope/scope".to_owned(),
             substitutions: None,
             levels: Levels::default(),
+            excludes: config::Excludes::default(),
             reuses: true,
         }
     }
@@ -70,6 +75,11 @@ impl Outcome {
         }
     }
 
+    /// Drops what the ignore comments of a corpus hide, and adds the findings on those comments.
+    pub fn apply_ignores(&mut self, corpus: &Corpus, levels: &Levels) {
+        ignore::apply(&corpus.comments, levels, &mut self.diagnostics);
+    }
+
     /// Drops what is switched off or repeated, and puts the rest in order.
     pub fn settle(&mut self, levels: &Levels) {
         levels.apply(&mut self.diagnostics);
@@ -90,7 +100,11 @@ impl Project {
     pub fn read(inputs: &[Input], settings: &Settings) -> Corpus {
         Corpus::load(
             inputs,
-            Loading { kinds: systems::KINDS, substitutions: settings.substitutions.clone(), skip: &|_| false },
+            Loading {
+                kinds: systems::KINDS,
+                substitutions: settings.substitutions.clone(),
+                skip: &|path| settings.excludes.holds(path),
+            },
         )
     }
 
@@ -119,6 +133,7 @@ impl Project {
         let mut outcome = Outcome { diagnostics: checked.diagnostics, ..Outcome::default() };
         outcome.diagnostics.extend(self.others.diagnostics.iter().cloned());
         outcome.add_troubles(self.corpus.troubles.iter().cloned().chain(checked.troubles));
+        outcome.apply_ignores(&self.corpus, &self.settings.levels);
         outcome.settle(&self.settings.levels);
         for graph in self.graphs() {
             match outcome.checked.iter_mut().find(|(kind, _)| *kind == graph.kind) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::comments::{self, Comment};
 use super::files::{self, File, Input};
 use super::split::{Batch, Batches, Chunk};
 use super::templated::{self, Templating};
@@ -86,6 +87,8 @@ pub struct Corpus {
     pub troubles: Vec<Trouble>,
     /// What was passed over without harm, for stderr.
     pub remarks: Vec<String>,
+    /// The comments that start with `varscope:`, in kept and streamed documents alike.
+    pub comments: Vec<Comment>,
     files: Vec<File>,
     /// For each file, a bit for each streamed kind that it holds.
     streamed: Vec<u8>,
@@ -98,6 +101,7 @@ pub struct Corpus {
 struct Survey {
     documents: Vec<Document>,
     troubles: Vec<Trouble>,
+    comments: Vec<Comment>,
     streamed: u8,
     /// The tool and position of the first sign of a template.
     templated: Option<(Templating, Location)>,
@@ -111,6 +115,7 @@ impl Corpus {
             documents: Vec::new(),
             troubles: found.unreadable.into_iter().map(Trouble::Unreadable).collect(),
             remarks: found.remarks,
+            comments: Vec::new(),
             streamed: Vec::new(),
             files: found.files,
             kinds: loading.kinds,
@@ -118,13 +123,15 @@ impl Corpus {
         };
         let surveys = corpus.files.par_iter().map(|file| {
             let survey = corpus.survey(file);
-            (survey.streamed, (!survey.documents.is_empty() || !survey.troubles.is_empty()).then(|| Box::new(survey)))
+            let is_empty = survey.documents.is_empty() && survey.troubles.is_empty() && survey.comments.is_empty();
+            (survey.streamed, (!is_empty).then(|| Box::new(survey)))
         });
         let (streamed, surveys): (Vec<u8>, Vec<_>) = surveys.unzip();
         corpus.streamed = streamed;
         for survey in surveys.into_iter().flatten() {
             corpus.documents.extend(survey.documents);
             corpus.troubles.extend(survey.troubles);
+            corpus.comments.extend(survey.comments);
         }
         corpus
     }
@@ -189,6 +196,7 @@ impl Corpus {
             let mut survey = lock(&survey);
             survey.documents.extend(part.documents);
             survey.troubles.extend(part.troubles);
+            survey.comments.extend(part.comments);
             survey.streamed |= part.streamed;
             survey.holds_known_kind |= part.holds_known_kind;
             survey.templated = survey.templated.take().into_iter().chain(part.templated).min_by_key(|(_, at)| at.line);
@@ -212,6 +220,7 @@ impl Corpus {
         if streamed == 0 && sniffed.is_some_and(|kind| !(self.kinds.kept)(kind)) {
             return;
         }
+        survey.comments.extend(comments::find(&file.name, chunk));
         let ours = self.is_ours(chunk);
         survey.holds_known_kind |= ours;
         // The head of a template often stands before its first `---`, where it has no kind.

@@ -1,5 +1,6 @@
 //! Files and their YAML documents, with a position for every node and character.
 
+mod comments;
 mod corpus;
 pub mod files;
 mod node;
@@ -11,6 +12,7 @@ mod templated;
 mod text;
 pub mod yaml;
 
+pub use comments::Comment;
 pub use corpus::{Corpus, Document, Kinds, Loading, Trouble};
 pub use files::Input;
 pub use node::{Content, Entry, Node, Style};

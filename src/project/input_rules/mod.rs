@@ -1,5 +1,7 @@
 //! The rules about files, whatever they hold.
 
+pub mod ignore_invalid;
+pub mod ignore_unused;
 mod input_templated;
 mod key_duplicate;
 mod yaml_invalid;
@@ -7,7 +9,8 @@ mod yaml_invalid;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::source::Trouble;
 
-pub static RULES: &[&Rule] = &[&yaml_invalid::RULE, &key_duplicate::RULE, &input_templated::RULE];
+pub static RULES: &[&Rule] =
+    &[&yaml_invalid::RULE, &key_duplicate::RULE, &input_templated::RULE, &ignore_invalid::RULE, &ignore_unused::RULE];
 
 /// The finding for a trouble, or else the reason why an input cannot be read at all.
 pub fn finding(trouble: Trouble) -> Result<Diagnostic, String> {

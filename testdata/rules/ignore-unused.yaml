@@ -1,0 +1,23 @@
+variables:
+- name: zone # varscope: ignore[variable-unused] it is read by now
+  schema: {openAPIV3Schema: {type: string, default: a}}
+# varscope: ignore[variable-unused, scope-missing] the second rule is off
+
+- name: rack
+  schema: {openAPIV3Schema: {type: string}}
+patches:
+- name: setup
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - op: add
+      path: /spec/template/spec/commands/-
+      valueFrom:
+        template: | # varscope: ignore[variable-undefined]
+          join {{ .zone }}
+          {{ .nowhere }}
+---
+topology:
+  classRef: {name: elsewhere}
+  variables:
+  - {name: zone, value: 1} # varscope: ignore[value-invalid] the class is not in sight
