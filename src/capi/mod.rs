@@ -2,12 +2,14 @@
 
 pub mod builtins;
 pub mod check;
+pub mod diff;
 pub mod explore;
 pub mod filter;
 pub mod model;
 pub mod render;
 pub mod rules;
 pub mod tag;
+pub mod starter;
 pub mod usage;
 pub mod values;
 

@@ -2,9 +2,11 @@
 
 mod check;
 mod console;
+mod diff;
 mod explain;
 mod filter;
 mod graph;
+mod init_cluster;
 mod inputs;
 mod render;
 mod scopes;
@@ -36,6 +38,8 @@ enum Command {
     Scopes(scopes::Arguments),
     Graph(graph::Arguments),
     Render(render::Arguments),
+    Diff(diff::Arguments),
+    InitCluster(init_cluster::Arguments),
     Filter(filter::Arguments),
     Explain(explain::Arguments),
 }
@@ -71,6 +75,8 @@ impl Command {
             Command::Scopes(arguments) => arguments.run(console),
             Command::Graph(arguments) => arguments.run(console),
             Command::Render(arguments) => arguments.run(console),
+            Command::Diff(arguments) => arguments.run(console),
+            Command::InitCluster(arguments) => arguments.run(console),
             Command::Filter(arguments) => arguments.run(console),
             Command::Explain(arguments) => arguments.run(console),
         }

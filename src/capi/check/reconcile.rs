@@ -2,7 +2,7 @@
 
 use super::{cluster_findings, describe, is_refusal};
 use crate::capi::Blueprint;
-use crate::capi::model::Cluster;
+use crate::capi::model::{Class, Cluster};
 use crate::capi::render::{Fault, Problem, Rendering, Topology};
 use crate::capi::rules::{Sighting, template_fails};
 use crate::capi::values::Values;
@@ -42,6 +42,15 @@ pub fn rendering_findings(topology: Topology, rendering: &Rendering) -> Vec<Diag
             }
         }
         Some(finding)
+    });
+    findings.collect()
+}
+
+/// The same without the Cluster's name and without what is in doubt, so that the findings of many can be compared.
+pub fn findings_for_any_cluster(class: &Class, rendering: &Rendering) -> Vec<Diagnostic> {
+    let findings = rendering.problems.iter().filter(|problem| !problem.doubtful).filter_map(|problem| {
+        let slot = rendering.items.get(problem.item).map_or(0, |item| item.slot);
+        describe(class, &Sighting { problem, slot, certain: true, occasion: String::new() })
     });
     findings.collect()
 }

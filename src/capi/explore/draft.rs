@@ -31,7 +31,7 @@ pub struct Drafts<'a> {
     minimal: Vec<Option<Value>>,
 }
 
-fn admits(variable: &Variable, written: &Value) -> bool {
+pub fn admits(variable: &Variable, written: &Value) -> bool {
     let violations = variable.validator.validate(&defaulted(variable, written));
     violations.iter().all(|violation| violation.kind == ViolationKind::NotChecked)
 }
@@ -39,10 +39,12 @@ fn admits(variable: &Variable, written: &Value) -> bool {
 /// The smallest value that a variable admits. Where none is found, a placeholder stands for it.
 pub fn minimal_value(variable: &Variable) -> Value {
     let mut samples = [sample::minimal, sample::full].into_iter().filter_map(|sample| sample(&variable.schema));
-    samples.find(|value| admits(variable, value)).unwrap_or_else(|| {
-        let name = variable.name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        format!("${{{name}}}").into()
-    })
+    samples.find(|value| admits(variable, value)).unwrap_or_else(|| unknown_value(variable))
+}
+
+pub fn unknown_value(variable: &Variable) -> Value {
+    let name = variable.name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    format!("${{{name}}}").into()
 }
 
 impl<'a> Drafts<'a> {

@@ -4,6 +4,7 @@
 //! class. Nothing is reported that the renderer has not confirmed with values that the schemas admit.
 
 mod draft;
+mod needed;
 mod overwrites;
 mod plausible;
 mod scenarios;
@@ -14,6 +15,7 @@ mod witness;
 use rustc_hash::FxHashSet;
 
 pub use draft::minimal_value;
+pub use needed::needed_values;
 pub use witness::{Witness, cluster_skeleton};
 
 use super::model::Class;

@@ -3,7 +3,7 @@
 use crate::capi::model::{Class, Expression, Form};
 use crate::capi::render::{Fault, Problem};
 use crate::gotemplate::ErrorKind;
-use crate::graph::{Path, Step};
+use crate::graph::{Path, Read, Step, Use};
 use crate::schema::{Type, ViolationKind};
 use crate::source::yaml;
 use crate::value::Value;
@@ -22,7 +22,9 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
         },
         // A variable may be meant to hold YAML, so the fault must survive other texts.
         (Fault::NotYaml { .. }, Some(expression)) => {
-            !made_up || ["a: b", "- a"].iter().all(|text| is_not_yaml_with(class, expression, data, text))
+            !made_up
+                || (has_known_types(class, expression)
+                    && ["a: b", "- a"].iter().all(|text| is_not_yaml_with(class, expression, data, text)))
         }
         (Fault::Garbled(_) | Fault::NestedList, Some(expression)) => has_known_types(class, expression),
         (Fault::Crd(violation), Some(expression)) => match (violation.kind, &expression.form) {

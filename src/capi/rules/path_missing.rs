@@ -34,7 +34,9 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
     let (stored, segment) = (slot.stored.as_ref()?, operation.pointer.get(error.depth)?);
     let (parent, missing) = (operation.pointer.prefix(error.depth), operation.pointer.prefix(error.depth + 1));
     let what = match &error.found {
-        Value::Map(_) | Value::Null => format!("fails, because `{}/{}` has no `{missing}`", slot.kind, slot.name),
+        Value::Map(_) | Value::Null => {
+            format!("fails, because it finds no `{missing}` in `{}/{}`", slot.kind, slot.name)
+        }
         other => format!("fails, because `{parent}` is {} and has no `{segment}`", other.type_name()),
     };
     let may_be_defaulted = stored.crd.is_none() && matches!(error.found, Value::Map(_) | Value::Null);

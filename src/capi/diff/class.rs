@@ -1,0 +1,158 @@
+//! Changes to a class that matter to its users: variables, scopes, worker classes and kinds.
+
+use super::{Notice, schema};
+use crate::capi::model::{Class, Part, Place, Slot, Variable};
+use crate::capi::{Blueprint, Classes, check};
+use crate::diagnostic::wording;
+use crate::graph::{Path, Step};
+use crate::source::placeholder::same;
+
+pub fn compare_all(old: &Classes, new: &Classes) -> Vec<Notice> {
+    let identity =
+        |it: &Blueprint| (it.class.name().to_owned(), it.class.document.namespace().unwrap_or("default").to_owned());
+    let mut unpaired: Vec<&Blueprint> = new.0.iter().collect();
+    let mut notices = Vec::new();
+    let mut add = |class: &Class, own: Vec<Notice>| {
+        notices.extend(own.into_iter().map(|it| Notice { class: Some(class.name().to_owned()), ..it }))
+    };
+    for before in &old.0 {
+        // A lone class under a new name is how a new version of a class is usually published.
+        let is_lone = old.0.len() == 1 && new.0.len() == 1;
+        match unpaired
+            .iter()
+            .position(|after| is_lone || identity(after) == identity(before))
+            .map(|at| unpaired.remove(at))
+        {
+            Some(after) => add(&after.class, compare(before, after)),
+            None => {
+                add(&before.class, vec![Notice::new(true, before.class.document.location(), "the class is removed")])
+            }
+        }
+    }
+    for after in unpaired {
+        let added = Notice::new(false, after.class.document.location(), "the class is added");
+        add(&after.class, [added].into_iter().chain(new_errors(None, after)).collect());
+    }
+    notices.sort_by(|a, b| (&a.class, !a.breaking).cmp(&(&b.class, !b.breaking)));
+    notices
+}
+
+fn compare(old: &Blueprint, new: &Blueprint) -> Vec<Notice> {
+    let mut notices: Vec<Notice> = new_errors(Some(old), new).collect();
+    let (before, after) = (&old.class, &new.class);
+    for (was, usage) in before.variables.iter().zip(&old.usage.variables) {
+        match after.variable(&was.name) {
+            Some(now) => {
+                compare_variable(after, was, now, &mut notices);
+                notices.extend(compare_scope((before, was, &usage.reaches), after, now));
+            }
+            None => notices.push(Notice::new(
+                !after.open,
+                before.locate(was.name.span),
+                format!("variable `{}` is removed", was.name),
+            )),
+        }
+    }
+    for now in after.variables.iter().filter(|now| before.variable(&now.name).is_none()) {
+        let is_needed = now.required && now.default.is_none() && !before.open;
+        let message = format!(
+            "variable `{}` is added{}",
+            now.name,
+            if is_needed { ", and every Cluster must set it" } else { "" }
+        );
+        notices.push(Notice::new(is_needed, after.locate(now.name.span), message));
+    }
+    for was in &before.places {
+        match counterpart(after, was) {
+            Some(now) => compare_kinds((before, was), (after, now), &mut notices),
+            None => notices.push(Notice::new(
+                true,
+                before.locate(was.class.span),
+                format!("worker class `{}` is removed", was.name),
+            )),
+        }
+    }
+    let added = after.places.iter().filter(|now| counterpart(before, now).is_none());
+    notices.extend(
+        added.map(|now| {
+            Notice::new(false, after.locate(now.class.span), format!("worker class `{}` is added", now.name))
+        }),
+    );
+    notices
+}
+
+fn counterpart<'a>(class: &'a Class, place: &Place) -> Option<&'a Place> {
+    class.place_index(place.kind, &place.class).map(|index| &class.places[index])
+}
+
+fn new_errors(old: Option<&Blueprint>, new: &Blueprint) -> impl Iterator<Item = Notice> {
+    let known = old.map(check::class_findings).unwrap_or_default();
+    let errors = check::class_findings(new).into_iter().filter(|finding| finding.is_error());
+    let fresh =
+        errors.filter(move |finding| !known.iter().any(|it| it.is_error() && it.message() == finding.message()));
+    fresh.map(|finding| Notice::new(true, finding.location.clone(), finding.message()))
+}
+
+fn compare_variable(class: &Class, was: &Variable, now: &Variable, notices: &mut Vec<Notice>) {
+    let is_needed = |variable: &Variable| variable.required && variable.default.is_none();
+    if is_needed(now) && !is_needed(was) {
+        notices.push(Notice::new(
+            true,
+            class.locate(now.name.span),
+            format!("every Cluster must now set `{}`", now.name),
+        ));
+    }
+    schema::compare(&was.schema, &now.schema, &mut Vec::new(), &mut |steps, breaking, what| {
+        let path = Path([&[Step::Key(now.name.text.clone())], steps].concat());
+        notices.push(Notice::new(breaking, class.locate(now.declaration_of(steps)), format!("`{path}` {what}")));
+    });
+}
+
+/// A first tag that only rules out places where nothing read the variable takes nothing away.
+fn compare_scope(
+    (before, was, reached): (&Class, &Variable, &[bool]),
+    after: &Class,
+    now: &Variable,
+) -> Option<Notice> {
+    let is_same = was
+        .scope
+        .as_ref()
+        .zip(now.scope.as_ref())
+        .map_or(was.scope.is_none() && now.scope.is_none(), |(a, b)| a.has_same_tags(b));
+    if is_same {
+        return None;
+    }
+    let offered = before
+        .places
+        .iter()
+        .zip(reached)
+        .filter(|(place, reached)| was.may_override(place) && (was.scope.is_some() || **reached));
+    let lost: Vec<&Place> =
+        offered.filter_map(|(place, _)| counterpart(after, place)).filter(|place| !now.may_override(place)).collect();
+    let location = after.locate(now.scope.as_ref().map_or(now.name.span, |scope| scope.span()));
+    let scope = now.scope.as_ref().map_or("no scope".to_owned(), |scope| format!("the scope `{scope}`"));
+    let loss = if lost.is_empty() {
+        String::new()
+    } else {
+        format!(", and can no longer be overridden on {}", wording::list(lost.iter().map(|it| &it.name)))
+    };
+    Some(Notice::new(!lost.is_empty(), location, format!("`{}` now has {scope}{loss}", now.name)))
+}
+
+/// The class webhook lets only a bootstrap template change its group or kind.
+fn compare_kinds((before, was): (&Class, &Place), (after, now): (&Class, &Place), notices: &mut Vec<Notice>) {
+    let kind = |slot: &Slot| format!("{}.{}", slot.kind, slot.api_version.split('/').next().unwrap_or_default());
+    for part in [Part::Own, Part::Infrastructure] {
+        let [old, new] = [(before, was), (after, now)]
+            .map(|(class, place)| class.slots[place.slots.clone()].iter().find(|it| it.part == part));
+        let [from, to] = [old, new].map(|slot| slot.map_or("none".to_owned(), kind));
+        if !same(&from, &to) {
+            let location = new.map_or_else(|| after.document.location(), |slot| after.locate(slot.kind.span));
+            notices.push(Notice::new(
+                true,
+                location,
+                format!("`{}` cannot change its template from `{from}` to `{to}`", now.name),
+            ));
+        }
+    }
+}

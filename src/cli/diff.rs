@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+
+use super::inputs::{self, Reading};
+use super::{Console, Status};
+use crate::capi::diff::{self, Side, output};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::report;
+use crate::source::Input;
+
+/// Say what a change to a class breaks, and which machines it would roll
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope diff ../main .
+  git show main:class.yaml | varscope diff - class.yaml --with clusters/ --format markdown
+
+Exits 1 if something breaks.")]
+pub struct Arguments {
+    /// The file or folder before the change
+    old: PathBuf,
+    /// The file or folder after it
+    new: PathBuf,
+    /// More input for both sides, such as Clusters or CRDs
+    #[arg(long, value_name = "PATH")]
+    with: Vec<PathBuf>,
+    /// How to write the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let is_piped = |path: &PathBuf| path.as_os_str() == "-";
+        if self.with.iter().any(is_piped) || (is_piped(&self.old) && is_piped(&self.new)) {
+            return Err(Error::input("standard input can be only one of the two sides"));
+        }
+        let settings = self.reading.settings()?;
+        let [old, new] = [&self.old, &self.new].map(|path| {
+            let inputs: Vec<Input> = [path].into_iter().chain(&self.with).cloned().map(Input::Path).collect();
+            Project::load(&inputs, settings.clone())
+        });
+        // A broken old file is what a change may be there to repair.
+        let old_status = Some(inputs::report_loading(&old, console)).filter(|status| *status == Status::Failed);
+        let status = inputs::report_loading(&new, console).max(old_status.unwrap_or(Status::Fine));
+        if status != Status::Fine {
+            return Ok(status);
+        }
+        inputs::classes(&new, "diff").or_else(|error| inputs::classes(&old, "diff").map_err(|_| error))?;
+        let [old, new] = [&old, &new].map(|it| Side { classes: &it.classes, corpus: &it.corpus, patchers: None });
+        let mut diff = diff::compare(old, new);
+        let status = inputs::report_troubles(std::mem::take(&mut diff.troubles), console);
+        match self.format {
+            Format::Text => console.print(&output::text(&diff))?,
+            Format::Markdown => console.print(&output::markdown(&diff))?,
+            Format::Json => console.write(|out| report::write_json(out, &diff))?,
+        }
+        Ok(status.max(if diff.breaks { Status::Faulty } else { Status::Fine }))
+    }
+}

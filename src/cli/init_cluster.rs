@@ -1,0 +1,37 @@
+use super::inputs::{self, Inputs};
+use super::{Console, Status};
+use crate::capi::{check, starter};
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+
+/// Print a commented starter Cluster for a class
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope init-cluster --name store-3 class.yaml > store-3.yaml")]
+pub struct Arguments {
+    /// The name of the Cluster
+    #[arg(long, default_value = "my-cluster")]
+    name: String,
+    /// The class, when the inputs hold several
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let (project, status) = self.inputs.open(console)?;
+        let blueprint = inputs::one_class(&project, "init-cluster", self.class.as_deref())?;
+        let mut errors = check::class_findings(blueprint);
+        errors.retain(Diagnostic::is_error);
+        if !errors.is_empty() {
+            errors.sort_by(Diagnostic::order);
+            console.explain(&errors);
+            console.say("error", "wrote no Cluster, because the class has errors");
+            return Ok(status.max(Status::Faulty));
+        }
+        console.print(&starter::cluster(blueprint, &self.name))?;
+        Ok(status)
+    }
+}
