@@ -8,8 +8,10 @@ pub mod filter;
 pub mod model;
 pub mod render;
 pub mod rules;
-pub mod tag;
+#[cfg(test)]
+mod soundness;
 pub mod starter;
+pub mod tag;
 pub mod usage;
 pub mod values;
 

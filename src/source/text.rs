@@ -80,7 +80,7 @@ impl Source {
         };
         let start = text.floor_char_boundary(span.start as usize);
         let end = text.floor_char_boundary(span.end as usize).max(start);
-        let end = start + text[start..end].trim_end().len();
+        let end = if text[start..end].trim().is_empty() { end } else { start + text[start..end].trim_end().len() };
         let (line, column, line_start) = position(start);
         let (end_line, end_column, _) = position(end);
         let from = text.floor_char_boundary(start.saturating_sub(WINDOW_BYTES)).max(line_start);

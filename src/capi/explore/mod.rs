@@ -85,7 +85,9 @@ pub fn explore(class: &Class) -> Exploration {
         discovery.always &= !exploration.cut_short
             && match (problem.within, problem.operation) {
                 (Some((expression, _)), _) => !stage.engine.succeeded[expression],
-                (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => !stage.applied[operation],
+                (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => {
+                    !stage.applied[operation] && class.slots[discovery.slot].crd().is_some()
+                }
                 _ => true,
             };
     }

@@ -12,9 +12,19 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
     let expression = expression_of(class, problem);
     let made_up = expression.is_some_and(|expression| uses_made_up_value(class, expression, data));
     match (&problem.fault, expression) {
-        (Fault::Absent { cause, .. }, _) => {
-            cause.as_ref().is_some_and(|(_, path)| !is_beneath_unknown_shape(class, path))
+        (Fault::Absent { cause: Some((read, _)), .. }, Some(expression)) => {
+            // A read with a fallback is not to blame when the fallback looks into a shape that was made up.
+            let blamed = &expression.reads[*read];
+            let mut involved =
+                expression.reads.iter().filter(|it| problem.within.is_some_and(|(_, span)| span.overlaps(it.span)));
+            let is_set = |read: &Read| read.path.prefix(1).lookup(data).is_some();
+            !involved.any(|it| {
+                (it.span == blamed.span || blamed.usage != Use::Output)
+                    && is_set(it)
+                    && is_beneath_unknown_shape(class, &it.path)
+            })
         }
+        (Fault::Absent { .. }, _) => false,
         (Fault::Template(error), Some(expression)) => match error.kind {
             ErrorKind::Fail => false,
             ErrorKind::TypeMismatch => has_known_types(class, expression),

@@ -65,7 +65,7 @@ impl<'a> Stage<'a> {
 
     /// A CRD judges the whole object, which a part of the operations would leave unfinished.
     fn has_crd(&self) -> bool {
-        self.class.slots.iter().any(|slot| slot.stored.as_ref().is_some_and(|stored| stored.crd.is_some()))
+        self.class.slots.iter().any(|slot| slot.crd().is_some())
     }
 
     /// The problems that are not in doubt, each with its slot and the data that gave it.

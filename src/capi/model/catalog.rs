@@ -112,7 +112,7 @@ impl<'a> Catalog<'a> {
     fn crd(&self, api_version: &str, kind: &'a str) -> Option<Arc<Crd>> {
         let version = self.crds.get(&(api_version.to_owned(), kind))?;
         let crd = version.read.get_or_init(|| {
-            let schema = Arc::new(Schema::from_node(version.schema));
+            let schema = Arc::new(Schema::from_node(version.schema).into_resource());
             Arc::new(Crd { validator: Validator::new(schema.clone()), schema })
         });
         Some(crd.clone())

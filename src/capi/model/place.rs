@@ -1,7 +1,7 @@
 //! Where patches land, and the templates that a class has there.
 
-use super::Stored;
 use super::fields::{Fields, Word};
+use super::{Crd, Stored};
 use crate::gotemplate::{self, Template};
 use crate::source::{Node, placeholder};
 use crate::span::Span;
@@ -80,6 +80,12 @@ pub struct Slot {
     pub span: Span,
     /// The template, when it is among the inputs.
     pub stored: Option<Stored>,
+}
+
+impl Slot {
+    pub fn crd(&self) -> Option<&Crd> {
+        self.stored.as_ref()?.crd.as_deref()
+    }
 }
 
 /// Whether a worker class matches a name with an optional `*` at either end.

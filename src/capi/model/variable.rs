@@ -30,7 +30,7 @@ pub struct Variable {
 
 impl Variable {
     fn new(name: Word, required: bool, schema: Option<&Node>) -> Variable {
-        let schema = Arc::new(schema.map_or_else(|| Schema::from_value(&Value::Null, None), Schema::from_node));
+        let schema = Arc::new(schema.map_or_else(|| Schema::from_value(&Value::Null, None), Schema::of_variable));
         let validator = Validator::new(schema.clone());
         let mut default = schema.default.clone();
         default.iter_mut().for_each(|value| schema.apply_defaults(value));

@@ -3,6 +3,7 @@
 use super::{Fault, Item, Problem};
 use crate::capi::model::{Class, Expression, ValueSource};
 use crate::graph::{Path, Step};
+use crate::schema::ViolationKind;
 use crate::source::placeholder;
 use crate::span::Span;
 use crate::value::Value;
@@ -24,8 +25,9 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
                 || error.found.as_map().is_some_and(|map| map.keys().any(|key| placeholder::occurs_in(key)))
                 || operation.is_some_and(|operation| shape_is_unknown(class, item, operation))
         }
-        (Fault::Crd(_), _) => {
-            !item.failed.is_empty()
+        (Fault::Crd(violation), _) => {
+            // These two judge an object as a whole, which a failed operation leaves unfinished.
+            (matches!(violation.kind, ViolationKind::Required | ViolationKind::Rule) && !item.failed.is_empty())
                 || operation.is_some_and(|it| shape_is_unknown(class, item, it) || value_is_unknown(class, item, it))
         }
         (_, Some(expression)) => is_unknown(expression, &item.data),

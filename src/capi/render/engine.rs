@@ -134,7 +134,7 @@ impl<'a> Engine<'a> {
 
     fn write(&self, operation: usize, action: Action, value: Value, item: &mut Item) -> Option<Fault> {
         let pointer = &self.class.operations[operation].pointer;
-        let has_crd = self.class.slots[item.slot].stored.as_ref().is_some_and(|stored| stored.crd.is_some());
+        let has_crd = self.class.slots[item.slot].crd().is_some();
         let logged = (self.logs || has_crd).then(|| value.clone());
         // `/specs` passes the webhook, but the controller keeps only what is under `spec`.
         let object = item.object.as_mut().filter(|_| pointer.first().is_some_and(|first| first == "spec"))?;

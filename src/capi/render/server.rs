@@ -7,7 +7,7 @@ use crate::schema::{Violation, ViolationKind};
 
 /// Prunes, defaults and validates. Each violation is blamed on the last operation that wrote there.
 pub fn admit(class: &Class, item: &mut Item, index: usize, problems: &mut Vec<Problem>) {
-    let crd = class.slots[item.slot].stored.as_ref().and_then(|stored| stored.crd.as_ref());
+    let crd = class.slots[item.slot].crd();
     let (Some(crd), Some(object)) = (crd, &mut item.object) else { return };
     let pruned = crd.schema.prune(object).into_iter();
     let mut violations: Vec<Violation> =

@@ -53,7 +53,7 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
         ViolationKind::NotChecked => None,
         ViolationKind::UnknownField => {
             let (field, parents) = path.split_last()?;
-            let parent = slot.stored.as_ref()?.crd.as_ref()?.schema.resolve(parents).ok().flatten();
+            let parent = slot.crd()?.schema.resolve(parents).ok().flatten();
             let message = sighting.says(class, format!("writes `{path}`, which `{}` does not have", slot.kind));
             let location = if path.len() <= operation.pointer.len() {
                 class.locate_segment(operation, parents.len())

@@ -44,10 +44,10 @@ fn check(subject: &Subject, found: &mut Findings) {
         let Some(scope) = declared.scope.as_ref().filter(|_| !declared.may_override(at)) else { continue };
         let allowed = class.places.iter().filter(|place| declared.may_override(place)).map(|place| &place.name);
         let help = match allowed.clone().next() {
-            Some(_) => format!("it may be overridden on {}", wording::list(allowed)),
-            None => "set it under `topology.variables`, for the whole Cluster".to_owned(),
+            Some(_) => format!("its scope `{scope}` allows overrides on {}", wording::list(allowed)),
+            None => format!("its scope is `{scope}`, so set it under `topology.variables`"),
         };
-        let message = format!("`{}` has the scope `{scope}`, so {} cannot override it", declared.name, group.title());
+        let message = format!("{} overrides `{}` outside its scope", group.title(), declared.name);
         let finding = RULE.error(subject.cluster.document.locate(setting.name_span), message);
         found.push(finding.with_label(class.locate(scope.span()), "its scope").with_help(help));
     }

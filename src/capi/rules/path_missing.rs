@@ -52,7 +52,7 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
         false => repair.trim_end_matches('.').to_owned(),
     };
     let finding = RULE.error_if(
-        sighting.certain && stored.crd.is_some(),
+        sighting.certain && !may_be_defaulted,
         class.locate_segment(operation, error.depth),
         sighting.says(class, what),
     );

@@ -41,7 +41,7 @@ fn check(subject: &Subject, found: &mut Findings) {
         let Some(variable) = resolved.variable.map(|index| &class.variables[index]) else { continue };
         for violation in variable.validator.validate(&resolved.value) {
             let is_unknown_field = violation.kind == ViolationKind::UnknownField;
-            let steps = &violation.path[..violation.path.len().saturating_sub(usize::from(is_unknown_field))];
+            let steps = &violation.subject()[..];
             let path = Path([&[Step::Key(variable.name.text.clone())], steps].concat());
             let message = format!("`{path}` {}", violation.message);
             if violation.kind == ViolationKind::NotChecked {

@@ -1,0 +1,34 @@
+patches:
+- name: copy
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'builtin.controlPlane.name'}}
+- name: tested
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if .builtin.machinePool }}x{{ end }}'}}
+- name: mixed
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/size, valueFrom: {template: '{{ .builtin.machineDeployment.class }}'}}
+# Look-alikes that stay quiet.
+- name: guarded
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/a, valueFrom: {template: '{{ with .builtin.machineDeployment }}{{ .class }}{{ end }}'}}
+- name: switched
+  enabledIf: '{{ hasKey .builtin "controlPlane" }}'
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/b, valueFrom: {variable: builtin.controlPlane.name}}
+#= error[builtin-out-of-scope] at <controlPlane>: `builtin.controlPlane` does not exist on `machineDeployment:general` and `machineDeployment:gpu`
+#=   help: only a control plane's templates have it
+#= warning[builtin-out-of-scope] at <.machinePool>: `builtin.machinePool` does not exist on `machineDeployment:general` and `machineDeployment:gpu`
+#=   help: only a MachinePool's templates have it
+#= error[builtin-out-of-scope] at <.machineDeployment>: `builtin.machineDeployment` does not exist on `controlPlane`
+#=   help: only a MachineDeployment's templates have it

@@ -1,0 +1,20 @@
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .builtin.cluster.version }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if eq .builtin.cluster.network.ipFamily "IPv6" }}x{{ end }}'}}
+    - {op: add, path: /spec/template/spec/meta, valueFrom: {variable: 'builtin.cluster.metadata'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/topology, valueFrom: {variable: 'builtin.cluster.topology'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .builtin.cluster.uid }} {{ .builtin.cluster.metadata.labels.team | default "x" }}'}}
+#= error[builtin-undefined] at <.version>: there is no `builtin.cluster.version`
+#=   help: the choices are `name`, `namespace`, `uid`, `metadata`, `topology` and `network`
+#= warning[builtin-undefined] at <.ipFamily>: only older releases of Cluster API have `builtin.cluster.network.ipFamily`
+#= error[builtin-undefined] at <builtin.cluster.metadata>: Cluster API does not take `builtin.cluster.metadata` in `valueFrom.variable`
+#=   help: read it in `valueFrom.template`

@@ -1,0 +1,20 @@
+variables:
+- {name: zone, schema: {openAPIV3Schema: {type: string, enum: [north, south], default: north}}}
+- {name: name, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if eq .zone "south" "nroth" }}x{{ end }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ ne .builtin.machineDeployment.class "gpus" }}'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ eq .zone "south" }} {{ ne .zone "" }} {{ eq .name "other" }} {{ eq .zone "${ZONE}" }}'}}
+#= warning[comparison-impossible] at <"nroth">: `zone` is never "nroth"
+#=   help: did you mean `north`?
+#= warning[comparison-impossible] at <"gpus">: `builtin.machineDeployment.class` is never "gpus"
+#=   help: did you mean `gpu`?

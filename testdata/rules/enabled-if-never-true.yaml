@@ -1,0 +1,62 @@
+variables:
+- {name: zone, schema: {openAPIV3Schema: {type: string, enum: [north, south]}}}
+- {name: flag, schema: {openAPIV3Schema: {type: boolean}}}
+- {name: text, schema: {openAPIV3Schema: {type: string}}}
+patches:
+- name: enum
+  enabledIf: '{{ .zone }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: word
+  enabledIf: '{{ if .flag }}enabled{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: quoted
+  enabledIf: '{{ if .flag }}"true"{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: twice
+  enabledIf: '{{ if .flag }}true{{ end }}{{ if .zone }}true{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+# Look-alikes that stay quiet.
+- name: flag
+  enabledIf: '{{ .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: text
+  enabledIf: '{{ .text }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: spelt
+  enabledIf: '{{ if .flag }}yes{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: parked
+  enabledIf: 'false'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+#= warning[enabled-if-never-true] at <{{ .zone }}>: patch `enum` never runs, because its `enabledIf` cannot give `true`
+#=   help: write it as `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] at <{{ if .flag }}enabled{{ end }}>: patch `word` never runs, because its `enabledIf` cannot give `true`
+#=   help: write it as `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] at <{{ if .flag }}"true"{{ end }}>: patch `quoted` never runs, because its `enabledIf` cannot give `true`
+#=   help: write it as `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] at <{{ if .flag }}true{{ end }}{{ if .zone }}true{{ end }}>: with `zone` = "north" and `flag` = true, patch `twice` does not run, because its `enabledIf` gives `truetrue`
+#=   help: join the conditions with `or`

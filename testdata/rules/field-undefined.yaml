@@ -1,0 +1,33 @@
+variables:
+- {name: proxy, schema: {openAPIV3Schema: {type: object, default: {url: u}, required: [url], properties: {url: {type: string}}}}}
+- {name: names, schema: {openAPIV3Schema: {type: array, default: [a], items: {type: string}}}}
+- {name: open, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+- {name: labels, schema: {openAPIV3Schema: {type: object, additionalProperties: {type: string}}}}
+patches:
+- name: copy
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'proxy.uri'}}
+- name: tested
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if .proxy.port }}x{{ end }}'}}
+- name: dot
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ range .names }}{{ .proxy }}{{ end }}'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ with .open.any.thing }}{{ . }}{{ end }} {{ .labels.team | default "x" }} {{ .proxy.url }}'}}
+#= error[field-undefined] at <uri>: `proxy` has no field `uri`
+#=   help: did you mean `url`?
+#= warning[field-undefined] at <.port>: `proxy` has no field `port`
+#=   help: the choices are `url`
+#= warning[field-undefined] at <.proxy>: `names[*]` is of type string, so it has no field `proxy`
+#=   help: write `$.proxy` to reach the root

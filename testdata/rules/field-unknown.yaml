@@ -1,0 +1,23 @@
+variables:
+- {name: a, default: b, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: b, requierd: true, schema: {openAPIV3Schema: {type: string, default: a}}}
+# Look-alikes that stay quiet.
+- {name: c, scope: cluster, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}{{ .c }}'}}
+  enableIf: 'true'
+---
+topology:
+  controlPlane: {variables: {override: []}}
+#= warning[field-unknown] at <default>: a variable has no field `default`, so it does nothing
+#=   help: move it inside `schema.openAPIV3Schema`
+#= warning[field-unknown] at <requierd>: a variable has no field `requierd`, so it does nothing
+#=   help: did you mean `required`?
+#= warning[field-unknown] at <enableIf>: a patch has no field `enableIf`, so it does nothing
+#=   help: did you mean `enabledIf`?
+#= warning[field-unknown] at <override>: a machine group's `variables` has no field `override`, so it does nothing
+#=   help: did you mean `overrides`?

@@ -1,0 +1,11 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: &text {type: string, default: x, default: z}}}
+# Look-alikes that stay quiet.
+- {name: b, schema: {openAPIV3Schema: {<<: *text, default: w}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}'}}
+#= warning[key-duplicate] at <default>: the key `default` is written again below, so this value is lost

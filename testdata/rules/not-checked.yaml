@@ -1,0 +1,20 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: number, default: 1, x-kubernetes-validations: [{rule: 'math.sqrt(self) < 9.0'}]}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ genPrivateKey "rsa" | b64enc }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'n{{ .a }}'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ sha256sum "x" }}'}}
+---
+topology:
+  workers: {machineDeployments: [{name: web, class: general}]}
+#= note[not-checked] at <1>: in variable `a`, the default is not checked against `math.sqrt(self) < 9.0`: this use of `math.sqrt` is not supported
+#= note[not-checked] at <genPrivateKey "rsa">: for Cluster `c1`, patch `p` calls `genPrivateKey`, whose result differs on each run, so a stand-in takes its place

@@ -1,0 +1,30 @@
+variables:
+- {name: name, required: true, schema: {openAPIV3Schema: {type: string}}}
+- {name: mode, schema: {openAPIV3Schema: {type: string, enum: [plain, '*star'], default: plain}}}
+- {name: extra, schema: {openAPIV3Schema: {type: string}}}
+patches:
+- name: always
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '[{{ .name }}'}}
+- name: sometimes
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .mode }}'}}
+# Look-alikes that stay quiet.
+- name: quoted
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .mode | quote }}'}}
+- name: snippet
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/a, valueFrom: {template: "b: 1\n{{ with .extra }}{{ . }}{{ end }}"}}
+#= error[output-not-yaml] at <[{{ .name }}>: patch `always` fails, because the output of this template is not YAML: unclosed bracket '['
+#=   help: the output goes wrong at `[example`; `quote` and `toJson` always give valid YAML
+#= warning[output-not-yaml] at <{{ .mode }}>: with `mode` = "*star", patch `sometimes` fails, because the output of this template is not YAML: while parsing node, found unknown anchor
+#=   help: the output goes wrong at `*star`; `quote` and `toJson` always give valid YAML

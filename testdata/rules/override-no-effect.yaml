@@ -1,0 +1,23 @@
+variables:
+- {name: driver, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: token, schema: {openAPIV3Schema: {type: string}}}
+patches:
+- name: p
+  enabledIf: '{{ if .token }}true{{ end }}'
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'driver'}}
+---
+topology:
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: driver, value: b}]}}
+---
+# Look-alikes that stay quiet.
+topology:
+  variables: [{name: token, value: '${T:=x}'}]
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: driver, value: a}, {name: token, value: '${T}'}]}}
+    - {name: train, class: gpu, variables: {overrides: [{name: driver, value: b}, {name: token, value: z}]}}

@@ -1,0 +1,23 @@
+variables:
+- {name: site, scope: cluster, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: driver, scope: 'machineDeployment:gp*', schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'site'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'driver'}}
+---
+topology:
+  controlPlane: {variables: {overrides: [{name: site, value: a}]}}
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: driver, value: b}]}}
+---
+# Look-alikes that stay quiet.
+topology:
+  variables: [{name: driver, value: b}]
+  workers:
+    machineDeployments:
+    - {name: train, class: gpu, variables: {overrides: [{name: driver, value: c}]}}

@@ -1,0 +1,38 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: empty
+- {name: idle, external: {discoverVariablesExtension: discover.demo}}
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: copy, path: /spec/template/spec/a, value: 1}
+    - {op: add, path: /metadata/labels, value: {}}
+    - {op: add, path: /spec/template/spec/commands/1, value: x}
+    - {op: remove, path: /spec/template/spec/commands/0}
+    - {op: add, path: /spec/template/spec/b}
+    - {op: add, path: /spec/c, value: 1, valueFrom: {variable: a}}
+    - {op: add, path: /spec/d, valueFrom: {}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: '.a'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/e, value: ""}
+    - {op: add, path: /spec/template/spec/f, value: false}
+    - {op: remove, path: /spec/template/spec/e}
+    - {op: add, path: /spec/template/spec/commands/0, value: x}
+#= error[patch-invalid] at <empty>: patch `empty` needs `definitions` or `external`
+#= error[patch-invalid] at <idle>: patch `idle` names no extension that generates patches or validates
+#= error[patch-invalid] at <copy>: Cluster API has no operation `copy`
+#=   help: the choices are `add`, `replace` and `remove`
+#= error[patch-invalid] at </metadata/labels>: the path of a patch must start with `/spec`
+#= error[patch-invalid] at <1>: a path may name only the positions `0` and `-` of a list
+#= error[patch-invalid] at <0>: only `add` may name a position in a list
+#= error[patch-invalid] at <op>: this operation needs `value` or `valueFrom`
+#= error[patch-invalid] at <valueFrom>: an operation cannot have both `value` and `valueFrom`
+#= error[patch-invalid] at <valueFrom>: `valueFrom` needs exactly one of `variable` and `template`
+#= error[patch-invalid] at <.>: `.a` is not the path of a variable
+#=   help: write it as `name.field[0].field`, with no dot in front and no braces

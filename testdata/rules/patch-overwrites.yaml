@@ -1,0 +1,53 @@
+variables:
+- {name: flag, schema: {openAPIV3Schema: {type: boolean}}}
+patches:
+- name: first
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: a}
+    - {op: add, path: /spec/template/spec/size, value: small}
+- name: list
+  enabledIf: '{{ .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands, value: [b]}
+- name: scalar
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/size, value: large}
+- name: own
+  definitions:
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands, value: [c]}
+# Look-alikes that stay quiet.
+- name: general
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/image, value: plain}
+- name: special
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/image, value: cuda}
+- name: optional
+  enabledIf: '{{ .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/image, value: other}
+- name: meant
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: replace, path: /spec/template/spec/size, value: medium}
+#= warning[patch-overwrites] at </spec/template/spec/commands>: with `flag` = true, patch `list` discards what patch `first` wrote
+#=   help: write only the part that changes, or run this patch first
+#= warning[patch-overwrites] at </spec/template/spec/size>: patch `scalar` discards what patch `first` wrote
+#=   help: write only the part that changes, or run this patch first
+#= warning[patch-overwrites] at </spec/template/spec/commands>: patch `own` discards the template's own items
+#=   help: append with `/-`, or say `replace` if they are meant to go

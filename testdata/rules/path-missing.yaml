@@ -1,0 +1,47 @@
+variables:
+- {name: flag, schema: {openAPIV3Schema: {type: boolean}}}
+patches:
+- name: parent
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/ntp/enabled, value: true}
+    - {op: add, path: /spec/template/spec/ntp/servers, value: []}
+- name: target
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: replace, path: /spec/template/spec/comands, value: []}
+    - {op: replace, path: /spec/template/spec/users, value: []}
+- name: maybe
+  enabledIf: '{{ not .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/files, value: []}
+- name: append
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/files/-, value: a}
+# Look-alikes that stay quiet.
+- name: built
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/disk, value: {}}
+    - {op: add, path: /spec/template/spec/disk/size, value: 1}
+- name: unknown
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/extra, value: '${EXTRA}'}
+    - {op: add, path: /spec/template/spec/extra/key, value: 1}
+#= warning[path-missing] at <ntp>: patch `parent` fails, because it finds no `/spec/template/spec/ntp` in `DemoConfigTemplate/demo`
+#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to know
+#= warning[path-missing] at <comands>: patch `target` fails, because it finds no `/spec/template/spec/comands` in `DemoConfigTemplate/demo`
+#=   help: did you mean `commands`? The API server may supply it as a default; pass the template's CRD to know
+#= warning[path-missing] at <users>: patch `target` fails, because it finds no `/spec/template/spec/users` in `DemoConfigTemplate/demo`
+#=   help: use `add`, which also replaces. The API server may supply it as a default; pass the template's CRD to know
+#= warning[path-missing] at <files>: with `flag` = true, patch `append` fails, because it finds no `/spec/template/spec/files` in `DemoConfigTemplate/demo`
+#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to know

@@ -1,0 +1,9 @@
+infrastructure:
+  templateRef: {apiVersion: demo.example.com/v1, kind: DemoCluster, name: demo}
+  naming: {template: '{{ .cluster.nmae }}'}
+# Look-alikes that stay quiet.
+controlPlane:
+  templateRef: {apiVersion: demo.example.com/v1, kind: DemoControlPlaneTemplate, name: demo}
+  naming: {template: '{{ .cluster.name }}-{{ .random }}'}
+#= error[reference-invalid] at <DemoCluster>: the kind `DemoCluster` is not a template, whose kind ends in `Template`
+#= error[reference-invalid] at <.cluster.nmae>: this naming template fails: it is given no such value

@@ -1,0 +1,18 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: integer, minimum: 1, default: 0}}}
+- {name: b, schema: {openAPIV3Schema: {type: text}}}
+- {name: c, schema: {openAPIV3Schema: {type: array}}}
+- {name: d, schema: {openAPIV3Schema: {type: string, enum: [x, 1]}}}
+# Look-alikes that stay quiet.
+- {name: e, schema: {openAPIV3Schema: {type: integer, default: '${COUNT}'}}}
+- {name: f, schema: {openAPIV3Schema: {x-kubernetes-int-or-string: true, default: 10%}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ list .a .b .c .d .e .f | toJson | b64enc }}'}}
+#= error[schema-invalid] at <0>: in variable `a`, the default must be at least 1, but is 0
+#= error[schema-invalid] at <text>: in variable `b`, the type must be `string`, `integer`, `number`, `boolean`, `array` or `object`, but is `text`
+#= error[schema-invalid] at <array>: in variable `c`, an array needs `items`
+#= error[schema-invalid] at <1>: in variable `d`, the enum value must be a string, but is the number 1

@@ -1,0 +1,23 @@
+variables:
+- {name: a, scope: controlplanes, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: b, scope: 'machineDeployment:tpu-*', schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: c, scope: workers, schema: {openAPIV3Schema: {type: string, default: a, x-metadata: {annotations: {varscope/scope: cluster}}}}}
+- {name: d, scope: [], schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: e, schema: {openAPIV3Schema: {type: object, default: {}, properties: {f: {type: string, x-metadata: {annotations: {varscope/scope: cluster}}}}}}}
+# Look-alikes that stay quiet.
+- {name: g, scope: ['machineDeployment:g*', cluster], schema: {openAPIV3Schema: {type: string, default: a, x-metadata: {annotations: {varscope/scope: 'cluster, machineDeployment:g*'}}}}}
+- {name: h, scope: '${SCOPE}', schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ list .a .b .c .d .e .g .h | toJson | b64enc }}'}}
+#= error[scope-invalid] at <controlplanes>: `controlplanes` is not a scope
+#=   help: did you mean `controlPlane`?
+#= error[scope-invalid] at <machineDeployment:tpu-*>: no MachineDeployment class matches `tpu-*`
+#=   help: the choices are `general` and `gpu`
+#= error[scope-invalid] at <workers>: `c` has the scope `workers` here, and `cluster` elsewhere
+#= error[scope-invalid] at <[]>: the scope of `d` must be one or more tags, as a string or a list
+#= error[scope-invalid] at <cluster>: a scope belongs to a whole variable, not to one of its fields
+#=   help: move the annotation to the top of `openAPIV3Schema`

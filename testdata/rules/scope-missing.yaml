@@ -1,0 +1,12 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: string, default: a}}}
+# Look-alikes that stay quiet.
+- {name: b, scope: cluster, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}'}}
+#= warning[scope-missing] at <a>: variable `a` has no scope
+#=   help: its reads call for `machineDeployment:gpu`; `varscope tag --write` adds that

@@ -1,0 +1,16 @@
+variables:
+- {name: a, scope: [controlPlane, 'machineDeployment:gpu'], schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: unused, scope: workers, schema: {openAPIV3Schema: {type: string, default: a}}}
+# Look-alikes that stay quiet.
+- {name: b, scope: workers, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: c, scope: cluster, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}{{ .c }}'}}
+#= warning[scope-too-wide] at <controlPlane>: no patch reads `a` on a place that `controlPlane` covers
+#=   help: it is read on `machineDeployment:gpu`
+#= warning[variable-unused] at <unused>: no patch reads variable `unused`
+#=   help: setting it changes no template; remove it, or add the patch that should read it

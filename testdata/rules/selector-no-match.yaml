@@ -1,0 +1,42 @@
+patches:
+- name: version
+  definitions:
+  - selector: {apiVersion: demo.example.com/v0, kind: DemoConfigTemplate, matchResources: {machineDeploymentClass: {names: [general, gpu]}}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+- name: kind
+  definitions:
+  - selector: {apiVersion: demo.example.com/v1, kind: DemoConfgTemplate, matchResources: {machineDeploymentClass: {names: [gpu]}}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+- name: class
+  definitions:
+  - selector: {apiVersion: demo.example.com/v1, kind: DemoConfigTemplate, matchResources: {machineDeploymentClass: {names: [gpus, 'g*u']}}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+- name: part
+  definitions:
+  - selector: {apiVersion: demo.example.com/v1, kind: DemoConfigTemplate, matchResources: {controlPlane: true, machineDeploymentClass: {names: [gpu]}}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+- name: none
+  definitions:
+  - selector: {apiVersion: demo.example.com/v1, kind: DemoConfigTemplate, matchResources: {controlPlane: false}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: {apiVersion: demo.example.com/v1, kind: DemoConfigTemplate, matchResources: {machineDeploymentClass: {names: ['*pu', 'gen*', '${CLASS}']}}}
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: x}
+#= error[selector-no-match] at <demo.example.com/v0>: the class uses `DemoConfigTemplate` in version `demo.example.com/v1`, so this selector misses it
+#= error[selector-no-match] at <DemoConfgTemplate>: MachineDeployment class `gpu` has no template of kind `DemoConfgTemplate`
+#=   help: did you mean `DemoConfigTemplate`?
+#= error[selector-no-match] at <gpus>: no MachineDeployment class matches `gpus`
+#=   help: did you mean `gpu`?
+#= error[selector-no-match] at <'g*u'>: `g*u` may hold only one `*`, first or last
+#= error[selector-no-match] at <controlPlane>: the control plane has no template of kind `DemoConfigTemplate`
+#=   help: it has `DemoControlPlaneTemplate` and `DemoMachineTemplate`
+#= error[selector-no-match] at <selector>: this selector names no place
+#=   help: enable one under `matchResources`

@@ -1,0 +1,29 @@
+variables:
+- {name: version, schema: {openAPIV3Schema: {type: string}}}
+- {name: mode, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: endless
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ define "r" }}{{ template "r" }}{{ end }}{{ template "r" }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ repeat 99999999 "x" }}'}}
+- name: refusing
+  definitions:
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if eq .mode "b" }}{{ fail "mode b is gone" }}{{ end }}'}}
+# Look-alikes that stay quiet.
+- name: made-up
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ with .version }}{{ semverCompare "> 1" . }}{{ end }}'}}
+---
+topology:
+  variables: [{name: mode, value: b}]
+#= warning[variable-unused] at <names>: no patch reads variable `names`
+#=   help: setting it changes no template; remove it, or add the patch that should read it
+#= error[template-fails] at <{{ template "r" }}>: patch `endless` fails: templates call each other more than 1024 levels deep
+#= error[template-fails] at <repeat 99999999 "x">: patch `endless` fails: the template makes more than 16 MiB of text
+#= error[template-fails] at <fail "mode b is gone">: for Cluster `c1`, patch `refusing` fails: mode b is gone

@@ -1,0 +1,28 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if .a }}x'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ now }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ toYaml .a }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ qoute .a }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ $x }}'}}
+# Look-alikes that stay quiet.
+- name: fine
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ range $$i := until 2 }}{{ $$i }}{{ end }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ ${FUNCTION} .a }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ "{{ ds.name }}" | quote }}'}}
+#= error[template-syntax] at <if>: this template does not parse: `if` has no `end`
+#= error[template-syntax] at <now>: this template does not parse: function `now` is not available: it is not one of sprig's hermetic functions
+#=   help: Cluster API offers only the sprig functions that give the same result every time
+#= error[template-syntax] at <toYaml>: this template does not parse: function `toYaml` is not defined
+#=   help: `toYaml` is Helm's; `toJson` works here, since JSON is YAML
+#= error[template-syntax] at <qoute>: this template does not parse: function `qoute` is not defined
+#=   help: did you mean `quote`?
+#= error[template-syntax] at <$x>: this template does not parse: variable `$x` is not declared

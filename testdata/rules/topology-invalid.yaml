@@ -1,0 +1,23 @@
+variables:
+- {name: a, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'a'}}
+---
+topology:
+  version: latest
+  variables: [{name: a, value: x}, {name: a, value: z}]
+  workers:
+    machineDeployments:
+    - {name: web, class: genral, variables: {overrides: []}}
+    - {name: web, class: gpu, variables: {overrides: []}}
+---
+# Look-alikes that stay quiet.
+topology:
+  version: 1.34.0
+  workers:
+    machineDeployments: [{name: web, class: '${CLASS}'}]
+    machinePools: [{name: web, class: spot}]

@@ -1,0 +1,73 @@
+variables:
+- {name: zone, schema: {openAPIV3Schema: {type: string}}}
+- {name: flag, schema: {openAPIV3Schema: {type: boolean, default: false}}}
+- {name: disk, schema: {openAPIV3Schema: {type: object, default: {size: 1}, properties: {size: {type: integer}}}}}
+- {name: users, schema: {openAPIV3Schema: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, key: {type: string}}}}}}
+- {name: key, schema: {openAPIV3Schema: {type: string}}}
+patches:
+- name: copy
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'zone'}}
+- name: wrong-guard
+  enabledIf: '{{ .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'join {{ .zone }}'}}
+- name: field
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'size {{ .disk.size }}'}}
+- name: item
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ range .users }}{{ .name }} {{ .key | b64enc }}{{ end }}'}}
+- name: network
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ index .builtin.cluster.network.pods 0 }}'}}
+- name: met
+  definitions:
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'add {{ .key }}'}}
+# Look-alikes that stay quiet.
+- name: switched
+  enabledIf: '{{ if and .flag .zone }}true{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'zone'}}
+- name: guarded
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ with .zone }}{{ . }}{{ end }} {{ .zone | default "a" }} {{ if hasKey . "zone" }}{{ .zone }}{{ end }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ dig "size" 1 .disk }} {{ .zone | quote }} # {{ .zone }}'}}
+---
+topology:
+  version: v1.34.0
+---
+topology:
+  version: v1.34.0
+---
+# Look-alikes that stay quiet.
+topology:
+  variables: [{name: key, value: k}, {name: zone, value: z}]
+#= warning[value-absent] at <zone>: with `zone` unset, patch `copy` fails for lack of `zone`
+#=   help: give `zone` a default, make it required, or guard the read
+#= warning[value-absent] at <.zone>: with `flag` = true and `zone` unset, patch `wrong-guard` prints `<no value>` in place of `zone`
+#=   help: test `zone` too, give it a default, or make it required
+#= warning[value-absent] at <.disk.size>: with `disk.size` unset, patch `field` prints `<no value>` in place of `disk.size`
+#=   help: give `disk.size` a default, make it required, or guard the read
+#= warning[value-absent] at <.key>: with `users[*].key` unset, patch `item` fails for lack of `users[*].key`
+#=   help: give `users[*].key` a default, make it required, or guard the read
+#= warning[value-absent] at <index .builtin.cluster.network.pods 0>: with `builtin.cluster.network` unset, patch `network` fails for lack of `builtin.cluster.network.pods[0]`
+#=   help: not every Cluster has `builtin.cluster.network`; guard the read with `if` or `with`
+#= error[value-absent] at <.key>: for Cluster `c1` and 1 other, patch `met` prints `<no value>` in place of `key`
+#=   help: give `key` a default, make it required, or guard the read

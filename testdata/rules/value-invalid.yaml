@@ -1,0 +1,25 @@
+variables:
+- {name: zone, schema: {openAPIV3Schema: {type: string, enum: [north, south], default: north}}}
+- {name: tag, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: count, schema: {openAPIV3Schema: {type: integer, minimum: 1, default: 1, multipleOf: 2}}}
+- {name: proxy, schema: {openAPIV3Schema: {type: object, default: {url: http}, required: [url], properties: {url: {type: string}}, x-kubernetes-validations: [{rule: "self.url.startsWith('http')", message: url must start with http}]}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .zone }} {{ .tag }} {{ .count }} {{ .proxy.url }}'}}
+---
+topology:
+  variables:
+  - {name: zone, value: nroth}
+  - {name: tag, value: no}
+  - {name: count, value: 0}
+  - {name: proxy, value: {url: http, uri: x}}
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: proxy, value: {url: ftp}}]}}
+---
+# Look-alikes that stay quiet.
+topology:
+  variables: [{name: tag, value: 'no'}, {name: count, value: 3}, {name: zone, value: '${ZONE}'}, {name: proxy, value: '${PROXY}'}]

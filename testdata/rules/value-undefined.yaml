@@ -1,0 +1,18 @@
+variables:
+- {name: zone, required: true, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'zone'}}
+---
+topology:
+  variables: [{name: zoen, value: x}]
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: colour, value: x}]}}
+---
+# Look-alikes that stay quiet.
+topology:
+  variables: [{name: '${NAME}', value: x}]

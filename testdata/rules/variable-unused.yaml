@@ -1,0 +1,18 @@
+variables:
+- {name: spare, schema: {openAPIV3Schema: {type: string}}}
+- {name: quoted, schema: {openAPIV3Schema: {type: string}}}
+# Look-alikes that stay quiet.
+- {name: tested, schema: {openAPIV3Schema: {type: string}}}
+- {name: indexed, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: passed, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  enabledIf: '{{ if .tested }}true{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ ".quoted" }} {{ index . "indexed" }} {{ define "t" }}{{ .passed }}{{ end }}{{ template "t" . }}'}}
+#= warning[variable-unused] at <spare>: no patch reads variable `spare`
+#=   help: setting it changes no template; remove it, or add the patch that should read it
+#= warning[variable-unused] at <quoted>: no patch reads variable `quoted`
+#=   help: setting it changes no template; remove it, or add the patch that should read it

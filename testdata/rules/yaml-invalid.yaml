@@ -1,0 +1,23 @@
+variables:
+- {name: spare, schema: {openAPIV3Schema: {type: string}}}
+---
+topology:
+  variables: [{name: spare
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata:
+	name: tabbed
+---
+# Look-alikes that stay quiet.
+apiVersion: v1
+kind: Secret
+data: [broken
+---
+apiVersion: postgresql.example.com/v1
+kind: Cluster
+spec: {broken
+#= warning[variable-unused] at <spare>: no patch reads variable `spare`
+#=   help: setting it changes no template; remove it, or add the patch that should read it
+#= error[yaml-invalid] at <{>: cannot read this document: unclosed bracket '{'
+#= error[yaml-invalid] at <>: cannot read this document: a tab is used as indentation, where YAML takes only spaces
