@@ -4,7 +4,7 @@ use super::inputs::Inputs;
 use super::{Console, Status};
 use crate::diagnostic::{Diagnostic, Severity, wording};
 use crate::error::{Error, ErrorKind, Result};
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, all_rules};
 use crate::report;
 
 /// Find faults in classes, and in the Clusters that use them
@@ -35,8 +35,16 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    /// With the lines of the source
     Text,
+    /// One line for each finding
+    Short,
+    /// As schemas/check.json describes it
     Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
 }
 
 impl Arguments {
@@ -50,7 +58,10 @@ impl Arguments {
         let color = console.has_color();
         console.write(|out| match self.format {
             Format::Text => report::text::write(out, &outcome.diagnostics, color),
+            Format::Short => outcome.diagnostics.iter().try_for_each(|finding| writeln!(out, "{finding}")),
             Format::Json => report::json::write(out, &outcome.diagnostics),
+            Format::Github => report::github::write(out, &outcome.diagnostics, &within_workspace().unwrap_or_default()),
+            Format::Sarif => report::sarif::write(out, &outcome.diagnostics, all_rules(), &outcome.unreadable),
         })?;
         console.flush()?;
         if let Some(folder) = &self.witnesses {
@@ -71,6 +82,12 @@ impl Arguments {
             _ => Status::Faulty,
         })
     }
+}
+
+/// The way from the top of the checkout of GitHub Actions to the current folder.
+fn within_workspace() -> Option<PathBuf> {
+    let top = std::fs::canonicalize(std::env::var_os("GITHUB_WORKSPACE")?).ok()?;
+    Some(std::fs::canonicalize(".").ok()?.strip_prefix(top).ok()?.to_owned())
 }
 
 fn closing_line(outcome: &Outcome) -> String {

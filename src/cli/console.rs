@@ -52,6 +52,14 @@ impl Console {
         self.write(|out| out.write_all(text.as_bytes()))
     }
 
+    /// For a pipe, the diff keeps every byte, so that it applies.
+    pub(super) fn print_diff(&mut self, diff: &str) -> Result<()> {
+        match self.out.is_terminal || self.out.color {
+            true => self.print(&report::unified::for_terminal(diff, self.out.color)),
+            false => self.print(diff),
+        }
+    }
+
     pub(super) fn flush(&mut self) -> Result<()> {
         self.write(|out| out.flush())
     }

@@ -10,6 +10,7 @@ use crate::report::{reference, table};
   varscope explain")]
 pub struct Arguments {
     /// The id of a rule
+    #[arg(value_name = "RULE")]
     rule: Option<String>,
     /// Write the whole reference, as Markdown
     #[arg(long, conflicts_with = "rule")]

@@ -1,6 +1,7 @@
 //! The commands. Each writes to the streams that it is given and returns a status; none prints or exits.
 
 mod check;
+mod completions;
 mod console;
 mod diff;
 mod explain;
@@ -9,7 +10,9 @@ mod graph;
 mod init_cluster;
 mod inputs;
 mod render;
+mod save;
 mod scopes;
+mod tag;
 
 use clap::{Parser, Subcommand};
 
@@ -20,7 +23,16 @@ use crate::project;
 
 /// Which variable reaches which machine? Checks, renders and filters Cluster API ClusterClasses, offline.
 #[derive(Parser)]
-#[command(name = "varscope", version, after_help = "Exit codes: 0 fine, 1 errors found, 2 could not run.")]
+#[command(
+    name = "varscope",
+    version,
+    after_help = "Examples:
+  varscope check .                  # find faults in classes and their Clusters
+  varscope scopes class.yaml        # see which variable reaches which place
+  varscope tag --write class.yaml   # declare those scopes
+
+Exit codes: 0 fine, 1 errors found, 2 could not run."
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,12 +48,14 @@ pub struct Cli {
 enum Command {
     Check(check::Arguments),
     Scopes(scopes::Arguments),
+    Tag(tag::Arguments),
     Graph(graph::Arguments),
     Render(render::Arguments),
     Diff(diff::Arguments),
     InitCluster(init_cluster::Arguments),
     Filter(filter::Arguments),
     Explain(explain::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// How a command ended. The number is the exit code.
@@ -73,12 +87,14 @@ impl Command {
         match self {
             Command::Check(arguments) => arguments.run(console),
             Command::Scopes(arguments) => arguments.run(console),
+            Command::Tag(arguments) => arguments.run(console),
             Command::Graph(arguments) => arguments.run(console),
             Command::Render(arguments) => arguments.run(console),
             Command::Diff(arguments) => arguments.run(console),
             Command::InitCluster(arguments) => arguments.run(console),
             Command::Filter(arguments) => arguments.run(console),
             Command::Explain(arguments) => arguments.run(console),
+            Command::Completions(arguments) => arguments.run(console),
         }
     }
 }

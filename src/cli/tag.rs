@@ -1,0 +1,147 @@
+use std::path::{Path, PathBuf};
+
+use super::inputs::{self, Configuring};
+use super::save::save;
+use super::{Console, Status};
+use crate::capi::Blueprint;
+use crate::capi::tag::{self, Edit};
+use crate::diagnostic::wording;
+use crate::error::{Error, Result};
+use crate::project::{Project, Settings};
+use crate::report::unified;
+use crate::source::files::{self, Body, File};
+use crate::source::{Input, Source};
+
+/// Tag each variable with the scope that its reads call for
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope tag class.yaml           # show the change as a diff
+  varscope tag --write classes/
+  varscope tag --check .            # in CI
+  varscope tag --write --overwrite --variable proxy class.yaml")]
+pub struct Arguments {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Change the files, and print no diff
+    #[arg(long)]
+    write: bool,
+    /// Exit 1 if a file would change
+    #[arg(long, conflicts_with = "write")]
+    check: bool,
+    /// Also replace the tags that differ from the inferred ones
+    #[arg(long)]
+    overwrite: bool,
+    /// Only the variable with this name
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+    #[command(flatten)]
+    configuring: Configuring,
+}
+
+/// What one file needs.
+#[derive(Default)]
+struct Work<'a> {
+    edits: Vec<Edit>,
+    /// The documents that the edits were made for.
+    sources: Vec<&'a Source>,
+    variables: usize,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        // Edits go into the text as it is written, with its placeholders.
+        let settings = Settings { substitutions: None, ..self.configuring.settings()? };
+        let project = Project::load(&self.paths.iter().cloned().map(Input::Path).collect::<Vec<_>>(), settings);
+        let mut status = inputs::report_loading(&project, console);
+        if project.classes.0.is_empty() && status != Status::Fine {
+            return Ok(status);
+        }
+        let classes = inputs::classes(&project, "tag")?;
+        let names = || classes.iter().flat_map(|blueprint| blueprint.class.variable_names());
+        if let Some(name) = self.variable.as_deref().filter(|name| !names().any(|known| known == *name)) {
+            return Err(inputs::not_among("variable", name, names()));
+        }
+        let (mut variables, mut files) = (0, 0);
+        for of_one_file in classes.chunk_by(|a, b| file_of(a) == file_of(b)) {
+            let work = self.plan(of_one_file, console);
+            let is_theirs = |file: &&File| &*file.name == file_of(&of_one_file[0]);
+            let Some(file) = project.corpus.files().iter().find(is_theirs).filter(|_| work.variables > 0) else {
+                continue;
+            };
+            match self.carry_out(file, &work, console) {
+                Ok(()) => (variables, files) = (variables + work.variables, files + 1),
+                Err(error) => {
+                    console.say("error", error);
+                    status = Status::Failed;
+                }
+            }
+        }
+        console.flush()?;
+        let done = format!("{} in {}", wording::count(variables, "variable"), wording::count(files, "file"));
+        match (variables, self.write) {
+            (0, _) if status == Status::Failed => {}
+            (0, _) => console.remark(format!("nothing to tag in {}", wording::count(classes.len(), "ClusterClass"))),
+            (_, true) => console.remark(format!("tagged {done}")),
+            (_, false) => console.remark(format!("`--write` would tag {done}")),
+        }
+        Ok(status.max(if self.check && variables > 0 { Status::Faulty } else { Status::Fine }))
+    }
+
+    fn plan<'a>(&self, classes: &'a [Blueprint], console: &mut Console) -> Work<'a> {
+        let mut work = Work::default();
+        for blueprint in classes {
+            let plan = tag::plan(blueprint, self.variable.as_deref(), self.overwrite);
+            for remark in &plan.remarks {
+                let level = if remark.is_refusal { "warning" } else { "note" };
+                console.say(level, format_args!("{}: {}", remark.location, remark.message));
+            }
+            work.edits.extend(plan.edits);
+            work.sources.push(&blueprint.class.document.source);
+            work.variables += plan.tagged.len();
+        }
+        work
+    }
+
+    fn carry_out(&self, file: &File, work: &Work, console: &mut Console) -> Result<()> {
+        let refusal = |cause: &dyn std::fmt::Display| Error::input(format!("cannot tag {}: {cause}", file.name));
+        let bytes = match &file.body {
+            Body::Held(_) if self.write => return Err(refusal(&"`--write` needs a file, not a pipe")),
+            Body::Held(bytes) => bytes.to_vec(),
+            _ => std::fs::File::open(file.path()).and_then(files::read_limited).map_err(|error| refusal(&error))?,
+        };
+        let old = files::decode(bytes.clone()).map_err(|error| refusal(&error))?;
+        if !work.sources.iter().all(|source| still_holds(&old, source)) {
+            return Err(refusal(&"it changed while it was read"));
+        }
+        let new = tag::apply(&old, &work.edits).ok_or_else(|| refusal(&"the edits of two classes overlap"))?;
+        if self.write {
+            return save(file.path(), &encoded_like(&bytes, &new));
+        }
+        let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
+        let [old, new] = [old, new].map(|text| format!("{mark}{text}"));
+        console.print_diff(&unified::diff(Path::new(&*file.name), &old, &new))
+    }
+}
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+fn file_of(blueprint: &Blueprint) -> &str {
+    &blueprint.class.document.source.file
+}
+
+fn still_holds(text: &str, source: &Source) -> bool {
+    let above = text.split_inclusive('\n').take(source.first_line as usize - 1);
+    text[above.map(str::len).sum()..].starts_with(&source.text)
+}
+
+/// `text` in the encoding of `original`, and with its byte order mark.
+fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
+    let units = || BYTE_ORDER_MARK.encode_utf16().chain(text.encode_utf16());
+    match original {
+        [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => [BYTE_ORDER_MARK, text].concat().into_bytes(),
+        _ => text.into(),
+    }
+}
