@@ -199,7 +199,7 @@ fn a_symlink_loop_is_named_and_passed_over() {
     std::os::unix::fs::symlink("..", scratch.path("examples/shop/up")).unwrap();
     std::os::unix::fs::symlink("self.yaml", scratch.path("self.yaml")).unwrap();
     let ran = scratch.run("check examples/shop");
-    assert!(ran.code == 1 && ran.err.contains("it links back to examples/shop"), "{}", ran.err);
+    assert!(ran.code == 1 && ran.err.contains("skipped examples/shop/up: it links back to"), "{}", ran.err);
     assert_eq!(scratch.run("check self.yaml").code, 2);
 }
 

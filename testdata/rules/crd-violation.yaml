@@ -42,3 +42,9 @@ spec:
                       image: {type: string, minLength: 1}
                       zone: {type: string, pattern: '^zone-'}
                       disk: {type: object, default: {}, properties: {size: {type: integer}}}
+#= error[crd-violation] at <szie>: patch `p` writes `spec.template.spec.szie`, which `DemoMachineTemplate` does not have
+#=   help: did you mean `size`?
+#= error[crd-violation] at </spec/template/spec/size>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.size` must be a string, but is a list
+#= warning[crd-violation] at </spec/template/spec/image>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
+#= error[path-missing] at <network>: patch `p` fails, because it finds no `/spec/template/spec/network` in `DemoMachineTemplate/demo`
+#=   help: add it to the template, or in an earlier operation

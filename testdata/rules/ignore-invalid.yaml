@@ -17,3 +17,13 @@ patches:
     - op: add
       path: /spec/template/spec/commands/-
       valueFrom: {template: 'join {{ .zone }}'}
+#= error[ignore-invalid] at <ignore>: cannot read this ignore comment
+#=   help: write `# varscope: ignore[rule] reason`
+#= error[ignore-invalid] at <ignroe[variable-unused]>: cannot read this ignore comment
+#=   help: write `# varscope: ignore[rule] reason`
+#= error[ignore-invalid] at <ignore[]>: cannot read this ignore comment
+#=   help: write `# varscope: ignore[rule] reason`
+#= error[ignore-invalid] at <ignore[variable-unused>: cannot read this ignore comment
+#=   help: write `# varscope: ignore[rule] reason`
+#= error[ignore-invalid] at <varible-undefined>: there is no rule `varible-undefined`
+#=   help: did you mean `variable-undefined`?

@@ -19,3 +19,5 @@ topology:
   workers:
     machineDeployments:
     - {name: web, class: general, variables: {overrides: [{name: disk, value: {size: 2}}]}}
+#= warning[override-drops-fields] at <disk>: this override replaces all of `disk`, so `size` and `kind` of the top-level value is lost
+#=   help: repeat the fields that this group should keep

@@ -22,8 +22,6 @@ patches:
 ---
 topology:
   variables: [{name: mode, value: b}]
-#= warning[variable-unused] at <names>: no patch reads variable `names`
-#=   help: setting it changes no template; remove it, or add the patch that should read it
 #= error[template-fails] at <{{ template "r" }}>: patch `endless` fails: templates call each other more than 1024 levels deep
 #= error[template-fails] at <repeat 99999999 "x">: patch `endless` fails: the template makes more than 16 MiB of text
 #= error[template-fails] at <fail "mode b is gone">: for Cluster `c1`, patch `refusing` fails: mode b is gone

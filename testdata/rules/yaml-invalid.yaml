@@ -20,4 +20,4 @@ spec: {broken
 #= warning[variable-unused] at <spare>: no patch reads variable `spare`
 #=   help: setting it changes no template; remove it, or add the patch that should read it
 #= error[yaml-invalid] at <{>: cannot read this document: unclosed bracket '{'
-#= error[yaml-invalid] at <>: cannot read this document: a tab is used as indentation, where YAML takes only spaces
+#= error[yaml-invalid] at <	>: cannot read this document: a tab is used as indentation, where YAML takes only spaces

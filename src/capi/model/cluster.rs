@@ -136,6 +136,8 @@ fn read_settings<'a>(parent: &'a Node, field: &'static str, fields: &mut Fields)
         fields.allow(node, "a variable's value", &["name", "value", "definitionFrom"]);
         fields.require(node, "a variable's value", "name");
         if let Some(name) = fields.string(node, "name") {
+            // It may set any variable.
+            fields.hidden |= name.is_unknown();
             let value = node.get("value");
             settings.push(Setting { name: name.as_str().unwrap_or_default(), name_span: name.span, value });
         }

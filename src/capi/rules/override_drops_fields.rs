@@ -61,7 +61,7 @@ fn check(subject: &Subject, found: &mut Findings) {
         dropped.retain(|path| usage.reads_field(variable, path, place));
         if !dropped.is_empty() {
             let message = format!(
-                "this override replaces all of `{}`, so {} of the top-level value is lost",
+                "this override replaces all of `{}`, and so loses {} of the top-level value",
                 setting.name,
                 wording::list(dropped.iter().map(|path| Path(path[1..].to_vec())))
             );

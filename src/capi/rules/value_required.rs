@@ -32,7 +32,7 @@ an error.
 pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
 
 fn check(Subject { class, cluster, values, .. }: &Subject, found: &mut Findings) {
-    if cluster.incomplete || cluster.variables.iter().any(|setting| placeholder::occurs_in(setting.name)) {
+    if cluster.incomplete {
         return;
     }
     // A misspelt name is one fault, which `value-undefined` reports.
