@@ -1,6 +1,6 @@
 //! Hides placeholders from the YAML parser where their punctuation would break it, as in `[${CIDR}]`.
 
-use super::{Parsed, SyntaxError, build};
+use super::{Parsed, SyntaxError, build, simple};
 use crate::source::placeholder::{self, Placeholder};
 use crate::span::Span;
 
@@ -10,7 +10,10 @@ const MARK: char = '\u{e000}';
 pub fn parse_with_placeholders(text: &str) -> Result<Parsed, SyntaxError> {
     let placeholders: Vec<Placeholder> = placeholder::find(text).collect();
     let misleads = placeholders.iter().any(|found| found.operation.contains(": ") || found.operation.contains(" #"));
-    let as_written = build::parse(text, &|_, _| None);
+    let as_written = match simple::parse(text) {
+        Some(root) => Ok(Parsed { root, duplicates: Vec::new() }),
+        None => build::parse(text, &|_, _| None),
+    };
     if placeholders.is_empty() || (as_written.is_ok() && !misleads) || text.contains(MARK) {
         return as_written;
     }

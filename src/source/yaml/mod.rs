@@ -4,6 +4,7 @@ mod build;
 pub mod emit;
 mod mask;
 mod scalar;
+mod simple;
 #[cfg(test)]
 mod tests;
 

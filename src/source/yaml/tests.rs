@@ -85,3 +85,28 @@ fn what_is_written_reads_back_unchanged() {
         assert_eq!(parse(&emit::inline(&value)).unwrap().root.to_value(), value);
     }
 }
+
+#[test]
+fn the_shortcut_gives_the_tree_of_the_full_parser_or_none() {
+    const WHOLE: &str = "--- # head\na:\n  b: 1 # one\n\n  'c d': \"e\"\n  f:\n  - g: no\n    h: [i, {j: k}, []]\n  - - -1\n    - l#m\n\
+        n1:\n    - http://o:1\n    -   p: {}\n        q:\n          r s\nt: ''\nu:\n- |\n  v\n\n    w\n\n- x: |-\n    z\n  # end\n  z: |\n   z\n";
+    const PIECES: [&str; 28] = [
+        " ", "  ", "\n", "\r\n", "\r", "\t", ":", ": ", "- ", "-", "#", " #", ",", "[", "]", "{", "}", "'", "\"", "\\",
+        "a", "a: ", "---", "...", "? ", "<<", "é", "|",
+    ];
+    assert!(simple::parse(WHOLE).is_some() && simple::parse("a:\r\n- b # c\r\n").is_some());
+    let (mut random, mut taken) = (fastrand::Rng::with_seed(7), 0);
+    for _ in 0..20_000 {
+        let mut text = WHOLE.to_owned();
+        for _ in 0..random.usize(0..4) {
+            let start = text.floor_char_boundary(random.usize(..=text.len()));
+            let end = text.floor_char_boundary(start + [0, 0, 1, 2, 9, 200][random.usize(..6)]);
+            text.replace_range(start..end, if random.bool() { PIECES[random.usize(..PIECES.len())] } else { "" });
+        }
+        if let Some(root) = simple::parse(&text) {
+            assert_eq!(Ok(Parsed { root, duplicates: Vec::new() }), build::parse(&text, &|_, _| None), "{text:?}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 5_000);
+}
