@@ -40,9 +40,8 @@ fn check(Blueprint { class, .. }: &Blueprint, found: &mut Findings) {
         let all_of_sprig = Options { non_hermetic: true, ..Options::default() };
         found.push(match name.as_str() {
             "toYaml" => finding.with_help("`toYaml` is Helm's; `toJson` works here, since JSON is YAML"),
-            name if all_of_sprig.function_names().contains(&name) => {
-                finding.with_help("Cluster API offers only the sprig functions that give the same result every time")
-            }
+            // The message already says why.
+            name if all_of_sprig.function_names().contains(&name) => finding,
             name => finding.with_nearest(name, Options::default().function_names()),
         });
     }
