@@ -32,6 +32,7 @@ mod gotemplate;
 mod graph;
 mod kro;
 mod limits;
+mod lsp;
 mod project;
 mod report;
 mod schema;

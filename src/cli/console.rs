@@ -48,6 +48,11 @@ impl Console {
             .map_err(|error| Error::new(ErrorKind::Output, format!("cannot write the results: {error}")))
     }
 
+    /// The stream of results, for a command that writes from a thread of its own.
+    pub(super) fn output(&mut self) -> &mut (dyn Write + Send) {
+        &mut self.out.writer
+    }
+
     pub(super) fn print(&mut self, text: &str) -> Result<()> {
         self.write(|out| out.write_all(text.as_bytes()))
     }

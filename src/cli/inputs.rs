@@ -54,10 +54,14 @@ pub struct Configuring {
 
 impl Configuring {
     pub fn settings(&self) -> Result<Settings> {
+        self.settings_in(Path::new("."))
+    }
+
+    fn settings_in(&self, folder: &Path) -> Result<Settings> {
         let mut settings = match &self.config {
             Some(path) => config::load(path)?,
             None if self.no_config => Settings::default(),
-            None => config::discover(Path::new("."))?,
+            None => config::discover(folder)?,
         };
         if let Some(key) = &self.annotation_key {
             settings.annotation_key = config::annotation_key(key).map_err(Error::input)?;
@@ -68,7 +72,12 @@ impl Configuring {
 
 impl Reading {
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings { reuses: !self.no_reuse, ..self.configuring.settings()? };
+        self.settings_in(Path::new("."))
+    }
+
+    /// As if the command had been started in `folder`, as far as the search for a configuration goes.
+    pub fn settings_in(&self, folder: &Path) -> Result<Settings> {
+        let mut settings = Settings { reuses: !self.no_reuse, ..self.configuring.settings_in(folder)? };
         if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
             self.add_values(settings.substitutions.get_or_insert_default())?;
         }

@@ -9,6 +9,7 @@ mod filter;
 mod graph;
 mod init_cluster;
 mod inputs;
+mod lsp;
 mod render;
 mod save;
 mod scopes;
@@ -54,6 +55,7 @@ enum Command {
     Diff(diff::Arguments),
     InitCluster(init_cluster::Arguments),
     Filter(filter::Arguments),
+    Lsp(lsp::Arguments),
     Explain(explain::Arguments),
     Completions(completions::Arguments),
 }
@@ -93,6 +95,7 @@ impl Command {
             Command::Diff(arguments) => arguments.run(console),
             Command::InitCluster(arguments) => arguments.run(console),
             Command::Filter(arguments) => arguments.run(console),
+            Command::Lsp(arguments) => arguments.run(console),
             Command::Explain(arguments) => arguments.run(console),
             Command::Completions(arguments) => arguments.run(console),
         }

@@ -1,0 +1,72 @@
+//! Quick fixes.
+
+use gen_lsp_types::{Code, CodeAction, CodeActionKind, Diagnostic, Range, TextEdit, WorkspaceEdit};
+
+use super::buffer::Buffer;
+use crate::capi::{Blueprint, tag};
+use crate::diagnostic::wording::printable;
+use crate::project::Project;
+
+/// Each is proved by parsing the class again, and a selection can cover hundreds.
+const MOST_TAGS: usize = 8;
+
+/// The repairs that the findings on some lines carry.
+pub fn for_typos(buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
+    let fix = |finding: &Diagnostic| {
+        let edit: TextEdit = serde_json::from_value(finding.data.clone()?).ok()?;
+        let action = quick_fix(format!("Change to `{}`", printable(&edit.new_text)), buffer, vec![edit]);
+        Some(CodeAction { diagnostics: Some(vec![finding.clone()]), is_preferred: Some(true), ..action })
+    };
+    findings.iter().filter(|finding| share_a_line(finding.range, range)).filter_map(fix).collect()
+}
+
+/// Tags for the untagged variables that are named on some lines, whether or not `scope-missing` is on.
+pub fn for_missing_tags(project: &Project, buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
+    // Edits are proved on the text that was parsed, and would not fit any other.
+    if *buffer.mended() != *buffer.lines.content() {
+        return Vec::new();
+    }
+    let classes = project.classes.0.iter().filter(|blueprint| blueprint.class.document.source.file == buffer.name);
+    classes.flat_map(|blueprint| tags_for(blueprint, buffer, findings, range)).collect()
+}
+
+fn tags_for(blueprint: &Blueprint, buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
+    let (class, rule) = (&blueprint.class, Some(Code::String("scope-missing".to_owned())));
+    let mut fixes = Vec::new();
+    let untagged = class.variables.iter().zip(&blueprint.usage.variables).filter(|(it, _)| it.spellings.is_empty());
+    let placed = untagged.map(|(it, usage)| (it, usage, buffer.lines.range_of(&class.locate(it.name.span))));
+    for (variable, usage, at) in placed.filter(|(.., at)| share_a_line(*at, range)).take(MOST_TAGS) {
+        let plan = tag::plan(blueprint, Some(&variable.name), false);
+        if !plan.edits.is_empty() {
+            let tags: Vec<String> = usage.inferred.iter().flatten().map(ToString::to_string).collect();
+            let title = printable(&format!("Tag `{}` as `{}`", variable.name, tags.join(", "))).into_owned();
+            let finding = findings.iter().find(|finding| finding.code == rule && finding.range == at);
+            let diagnostics = finding.map(|finding| vec![finding.clone()]);
+            fixes.push(CodeAction { diagnostics, ..quick_fix(title, buffer, text_edits(buffer, plan)) });
+        }
+    }
+    let whole = (!fixes.is_empty()).then(|| tag::plan(blueprint, None, false));
+    if let Some(plan) = whole.filter(|plan| plan.tagged.len() > 1) {
+        let title = format!("Tag {} variables of `{}`", plan.tagged.len(), printable(class.name()));
+        fixes.push(quick_fix(title, buffer, text_edits(buffer, plan)));
+    }
+    fixes
+}
+
+fn text_edits(buffer: &Buffer, plan: tag::Plan) -> Vec<TextEdit> {
+    let offset = |at: tag::Position| buffer.lines.offset_of_point((at.line, at.column));
+    let convert = |edit: tag::Edit| TextEdit {
+        range: buffer.lines.range(offset(edit.start)..offset(edit.end)),
+        new_text: edit.text,
+    };
+    plan.edits.into_iter().map(convert).collect()
+}
+
+fn share_a_line(a: Range, b: Range) -> bool {
+    a.start.line <= b.end.line && b.start.line <= a.end.line
+}
+
+fn quick_fix(title: String, buffer: &Buffer, edits: Vec<TextEdit>) -> CodeAction {
+    let edit = WorkspaceEdit { changes: Some([(buffer.uri.clone(), edits)].into()), ..WorkspaceEdit::default() };
+    CodeAction { title, kind: Some(CodeActionKind::QuickFix), edit: Some(edit), ..CodeAction::default() }
+}

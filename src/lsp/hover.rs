@@ -1,0 +1,138 @@
+//! What is known of the symbol at the cursor.
+
+use gen_lsp_types::{Contents, Hover};
+
+use super::completion::overridable;
+use super::markup::Markup;
+use super::symbols::Symbol;
+use super::view::Cursor;
+use crate::capi::{Blueprint, builtins};
+use crate::diagnostic::wording;
+use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Path, Use};
+use crate::project::Project;
+use crate::schema::Schema;
+
+const MOST_READERS: usize = 12;
+
+pub fn hover(project: &Project, cursor: &Cursor, markup: Markup) -> Option<Hover> {
+    let target = cursor.target(project)?;
+    let describe = |symbol: &Symbol| match symbol {
+        Symbol::Data { graph, node: Some(node), path } => {
+            Some(data(project.graphs().nth(*graph)?, *node, path, markup))
+        }
+        Symbol::Data { node: None, path, .. } => builtin(path, markup),
+        Symbol::Class(index) => Some(class(project.classes.0.get(*index)?, markup)),
+        Symbol::Place { class, place: index } => Some(place(project.classes.0.get(*class)?, *index, markup)),
+        Symbol::Template(_) => None,
+    };
+    let mut paragraphs: Vec<String> = target.symbols.iter().filter_map(describe).flatten().collect();
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    let contents = Contents::MarkupContent(markup.content(paragraphs.join("\n\n")));
+    (!paragraphs.is_empty()).then_some(Hover { contents, range: Some(target.range) })
+}
+
+fn data(graph: &Graph, index: NodeIndex, path: &Path, markup: Markup) -> Vec<String> {
+    let (node, fields) = (graph.node(index), path.get(1..).unwrap_or_default());
+    let input = if let Part::Input(input) = &node.part { Some(&**input) } else { None };
+    let schema_at = |steps| input?.schema.as_deref()?.resolve(steps).ok()?;
+    let is_required = match fields.split_last() {
+        None => input.is_some_and(|input| input.required),
+        Some((last, parents)) => schema_at(parents).zip(last.key()).is_some_and(|(parent, key)| parent.requires(key)),
+    };
+    let schema = schema_at(fields);
+    let kind =
+        schema.map_or(if fields.is_empty() { node.role } else { "no declared type" }.to_owned(), Schema::type_label);
+    let mut facts = schema.map(|schema| value_facts(schema, markup)).unwrap_or_default();
+    facts.extend(input.map(|input| scope_facts(graph, input, markup)).unwrap_or_default());
+    vec![
+        format!("{}: {kind}{}", markup.code(&path.to_string()), if is_required { ", required" } else { "" }),
+        markup.text(schema.and_then(Schema::description).unwrap_or_default()),
+        bullets(facts),
+        readers(graph, index, path, markup),
+    ]
+}
+
+fn value_facts(schema: &Schema, markup: Markup) -> Vec<String> {
+    let mut facts = Vec::from_iter(schema.default.iter().map(|it| format!("Default: {}", markup.code(&it.brief()))));
+    if !schema.choices().is_empty() {
+        facts.push(format!("Choices: {}", markup.codes(schema.choices().iter().map(|choice| choice.brief()))));
+    }
+    if !schema.properties.is_empty() {
+        facts.push(format!("Fields: {}", markup.codes(schema.property_names())));
+    }
+    facts
+}
+
+fn scope_facts(graph: &Graph, input: &Input, markup: Markup) -> Vec<String> {
+    if graph.kind != "ClusterClass" {
+        return Vec::new();
+    }
+    let scope = match (&input.declared, input.inferred.as_ref().filter(|tags| !tags.is_empty())) {
+        (Some(declared), _) => markup.codes(declared),
+        (None, Some(inferred)) => format!("no tag; its reads call for {}", markup.codes(inferred)),
+        (None, None) => "no tag".to_owned(),
+    };
+    let overrides = format!("May be overridden on: {}", markup.codes(graph.names(&input.overridable)));
+    [format!("Scope: {scope}")].into_iter().chain(input.declared.is_some().then_some(overrides)).collect()
+}
+
+fn readers(graph: &Graph, input: NodeIndex, path: &Path, markup: Markup) -> String {
+    let mut readers = std::collections::BTreeMap::<NodeIndex, (Certainty, Vec<NodeIndex>)>::new();
+    for edge in graph.reads_of(input) {
+        let (read, certainty) = (&edge.reading.read, edge.reading.certainty);
+        let takes_in_field = read.path.len() >= path.len() || read.usage.is_whole() || read.usage == Use::Ranged;
+        if certainty != Certainty::Named || (takes_in_field && read.path.overlaps(path)) {
+            let (surest, places) = readers.entry(graph.owner(edge.reader)).or_insert((certainty, Vec::new()));
+            *surest = certainty.min(*surest);
+            places.extend(graph.places_of(edge.reader));
+        }
+    }
+    let hidden = readers.len().saturating_sub(MOST_READERS);
+    let lines = readers.into_iter().take(MOST_READERS).map(|(index, (certainty, mut places))| {
+        places.retain(|place| *place != index);
+        places.sort_unstable();
+        places.dedup();
+        let on = if places.is_empty() { String::new() } else { format!(" on {}", markup.codes(graph.names(&places))) };
+        let (reader, doubt) = (graph.node(index), if certainty == Certainty::Named { "" } else { ", possibly" });
+        format!("{} {}{on}{doubt}", reader.role, markup.code(&reader.name))
+    });
+    match lines.chain((hidden > 0).then(|| format!("{hidden} more"))).collect::<Vec<_>>() {
+        lines if lines.is_empty() => "Nothing reads it.".to_owned(),
+        lines => format!("Read by:\n{}", bullets(lines)),
+    }
+}
+
+fn builtin(path: &Path, markup: Markup) -> Option<Vec<String>> {
+    let schema = builtins::schema().resolve(path.get(1..)?).ok()??;
+    let home = builtins::home(path).map(|kind| format!(" only to the templates of a {}", kind.title()));
+    Some(vec![
+        format!("{}: {}", markup.code(&path.to_string()), schema.type_label()),
+        format!("Cluster API supplies it{}.", home.unwrap_or_default()),
+        bullets(value_facts(schema, markup)),
+    ])
+}
+
+fn class(Blueprint { class, .. }: &Blueprint, markup: Markup) -> Vec<String> {
+    let needed = class.variables.iter().filter(|variable| variable.required && variable.default.is_none());
+    let workers = class.places.iter().filter(|place| place.kind.is_worker());
+    vec![
+        format!(
+            "{}: ClusterClass with {}",
+            markup.code(class.name()),
+            wording::count(class.variables.len(), "variable")
+        ),
+        bullets(vec![
+            format!("A Cluster must set: {}", markup.codes(needed.map(|variable| &*variable.name))),
+            format!("Workers: {}", markup.codes(workers.map(|place| &place.name))),
+        ]),
+    ]
+}
+
+fn place(blueprint: &Blueprint, index: usize, markup: Markup) -> Vec<String> {
+    let names = overridable(blueprint, index).map(|variable| &*variable.name);
+    vec![format!("{} takes overrides of: {}", markup.code(&blueprint.class.places[index].name), markup.codes(names))]
+}
+
+fn bullets(lines: Vec<String>) -> String {
+    lines.iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n")
+}

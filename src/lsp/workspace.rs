@@ -1,0 +1,100 @@
+//! The folders and the open buffers, and the projects that are made of them. A copy is cheap, and does not change.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::buffer::Buffer;
+use crate::project::{Project, Settings};
+use crate::source::{Corpus, Document, Input, Trouble, files, placeholder};
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    pub folders: Vec<PathBuf>,
+    pub settings: Settings,
+    pub buffers: BTreeMap<Arc<str>, Arc<Buffer>>,
+    /// The classes, templates and other definitions, as of the last reading of the folders.
+    pub definitions: Option<Arc<[Document]>>,
+}
+
+/// Which text of a buffer is read.
+#[derive(Clone, Copy)]
+pub enum Wording {
+    AsTyped,
+    Mended,
+}
+
+impl Workspace {
+    /// Where the search for a configuration starts: the first folder, or else beside an open file.
+    pub fn home(&self) -> &Path {
+        let beside = || self.buffers.keys().filter_map(|name| Path::new(&**name).parent()).find(|it| it.is_absolute());
+        self.folders.first().map(PathBuf::as_path).or_else(beside).unwrap_or(Path::new("."))
+    }
+
+    pub fn definitions(&self) -> &[Document] {
+        self.definitions.as_deref().unwrap_or_default()
+    }
+
+    /// A request can come before the background has read the folders for the first time.
+    pub fn know_definitions(&mut self) {
+        if self.definitions.is_none() {
+            self.definitions = Some(self.read_all(Wording::AsTyped).documents.into());
+        }
+    }
+
+    /// Every file, with the buffers in place of what the disk has for them.
+    pub fn read_all(&self, wording: Wording) -> Corpus {
+        let folders: Vec<Input> = self.folders.iter().cloned().map(Input::Path).collect();
+        let found = files::find(&folders, &|path| self.settings.excludes.holds(path));
+        let open: HashSet<PathBuf> = self.buffers.keys().map(|name| real_path(Path::new(&**name))).collect();
+        let closed = found.files.iter().map(|file| file.path()).filter(|path| !open.contains(&real_path(path)));
+        let mut inputs = self.open_inputs(wording);
+        inputs.extend(closed.map(|path| Input::Path(path.to_owned())));
+        let mut corpus = Project::read(&inputs, &self.settings);
+        corpus.troubles.extend(found.unreadable.into_iter().map(Trouble::Unreadable));
+        corpus
+    }
+
+    /// The buffers, and the known definitions that they may have to do with. Its cost does not grow with the fleet.
+    pub fn read_open(&self, wording: Wording) -> Corpus {
+        let mut corpus = Project::read(&self.open_inputs(wording), &self.settings);
+        let open: HashSet<PathBuf> = self.buffers.keys().map(|name| real_path(Path::new(&**name))).collect();
+        let is_mentioned = |word: &str| self.buffers.values().any(|buffer| buffer.lines.text.contains(word));
+        let system =
+            |document: &Document| ["kro.run", "crossplane.io"].into_iter().find(|it| document.group().ends_with(it));
+        let is_related = |document: &Document| match document.kind() {
+            "ClusterClass" => {
+                placeholder::occurs_in(document.name())
+                    || is_mentioned(document.name())
+                    || is_mentioned("${")
+                    || corpus.documents.iter().any(|open| document.source.text.contains(open.name()))
+            }
+            _ => system(document).is_none_or(is_mentioned),
+        };
+        let related = self.definitions().iter().filter(|document| is_related(document));
+        let closed = related.filter(|document| !open.contains(&real_path(Path::new(&*document.source.file))));
+        let closed: Vec<Document> = closed.cloned().collect();
+        corpus.documents.extend(closed);
+        corpus
+    }
+
+    pub fn project(&self, corpus: Corpus) -> Project {
+        Project::new(corpus, self.settings.clone())
+    }
+
+    fn open_inputs(&self, wording: Wording) -> Vec<Input> {
+        let input = |buffer: &Arc<Buffer>| {
+            let text = match wording {
+                Wording::AsTyped => buffer.lines.text.clone(),
+                Wording::Mended => buffer.mended(),
+            };
+            Input::Text { name: buffer.name.clone(), text }
+        };
+        self.buffers.values().filter(|it| !self.settings.excludes.holds(Path::new(&*it.name))).map(input).collect()
+    }
+}
+
+/// The editor and the walk over a folder can reach one file through different links.
+fn real_path(path: &Path) -> PathBuf {
+    std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
