@@ -30,6 +30,8 @@ mod error;
 mod facade;
 mod gotemplate;
 mod graph;
+#[allow(dead_code, unused_imports)]
+mod http;
 mod kro;
 mod limits;
 mod lsp;

@@ -2,6 +2,8 @@
 
 /// Bytes in one input file.
 pub const FILE_BYTES: u64 = 256 << 20;
+/// Bytes in one HTTP body, or in one answer of a patcher.
+pub const MESSAGE_BYTES: u64 = 20 << 20;
 /// Levels of nesting in YAML, JSON, a template or a CEL expression.
 pub const DEPTH: usize = 256;
 /// Nodes that aliases may add to one YAML document.

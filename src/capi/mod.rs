@@ -6,6 +6,7 @@ pub mod diff;
 pub mod explore;
 pub mod filter;
 pub mod model;
+pub mod patcher;
 pub mod render;
 pub mod rules;
 #[cfg(test)]

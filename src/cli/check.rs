@@ -1,10 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use super::inputs::Inputs;
+use super::patchers::Patchers;
 use super::{Console, Status};
+use crate::capi::patcher::Runner;
 use crate::diagnostic::{Diagnostic, Severity, wording};
 use crate::error::{Error, ErrorKind, Result};
-use crate::project::{Outcome, Project, all_rules};
+use crate::project::{Outcome, all_rules};
 use crate::report;
 
 /// Find faults in classes, and in the Clusters that use them
@@ -31,6 +33,8 @@ pub struct Arguments {
     witnesses: Option<PathBuf>,
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    patchers: Patchers,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -52,8 +56,8 @@ impl Arguments {
         let mut settings = self.inputs.reading.settings()?;
         self.enable.iter().try_for_each(|rule| settings.levels.switch(rule, true))?;
         self.disable.iter().try_for_each(|rule| settings.levels.switch(rule, false))?;
-        let project = Project::load(&self.inputs.list(), settings);
-        let outcome = project.check(None);
+        let (project, registry) = self.patchers.open(&self.inputs.list(), settings)?;
+        let outcome = project.check(Runner::lenient(&registry, &project.classes).patchers());
 
         let color = console.has_color();
         console.write(|out| match self.format {

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use super::inputs::{self, Reading};
+use super::patchers::{self, Patchers};
 use super::{Console, Status};
 use crate::capi::diff::{self, Side, output};
+use crate::capi::patcher::Runner;
 use crate::error::{Error, Result};
-use crate::project::Project;
 use crate::report;
 use crate::source::Input;
 
@@ -28,6 +29,8 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    patchers: Patchers,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -43,11 +46,13 @@ impl Arguments {
         if self.with.iter().any(is_piped) || (is_piped(&self.old) && is_piped(&self.new)) {
             return Err(Error::input("standard input can be only one of the two sides"));
         }
-        let settings = self.reading.settings()?;
+        let (settings, registry) = (self.reading.settings()?, self.patchers.registry()?);
         let [old, new] = [&self.old, &self.new].map(|path| {
             let inputs: Vec<Input> = [path].into_iter().chain(&self.with).cloned().map(Input::Path).collect();
-            Project::load(&inputs, settings.clone())
+            patchers::load(&registry, &inputs, settings.clone())
         });
+        let (old, new) = (old?, new?);
+        patchers::require_known(&registry, &[&old, &new])?;
         // A broken old file is what a change may be there to repair.
         let old_status = Some(inputs::report_loading(&old, console)).filter(|status| *status == Status::Failed);
         let status = inputs::report_loading(&new, console).max(old_status.unwrap_or(Status::Fine));
@@ -55,8 +60,14 @@ impl Arguments {
             return Ok(status);
         }
         inputs::classes(&new, "diff").or_else(|error| inputs::classes(&old, "diff").map_err(|_| error))?;
-        let [old, new] = [&old, &new].map(|it| Side { classes: &it.classes, corpus: &it.corpus, patchers: None });
+        let [before, after] = [&old, &new].map(|it| Runner::lenient(&registry, &it.classes));
+        let [old, new] = [(&old, &before), (&new, &after)].map(|(it, runner)| Side {
+            classes: &it.classes,
+            corpus: &it.corpus,
+            patchers: runner.patchers(),
+        });
         let mut diff = diff::compare(old, new);
+        Runner::require_comparable(&before, &after)?;
         let status = inputs::report_troubles(std::mem::take(&mut diff.troubles), console);
         match self.format {
             Format::Text => console.print(&output::text(&diff))?,

@@ -10,6 +10,7 @@ mod graph;
 mod init_cluster;
 mod inputs;
 mod lsp;
+mod patchers;
 mod render;
 mod save;
 mod scopes;

@@ -3,9 +3,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::inputs::{self, Inputs};
+use super::patchers::Patchers;
 use super::{Console, Status};
 use crate::capi::check::{self, reconcile};
 use crate::capi::model::Cluster;
+use crate::capi::patcher::Runner;
 use crate::capi::render::trace::{self, Change};
 use crate::capi::render::{Engine, Topology};
 use crate::diagnostic::wording::printable;
@@ -35,6 +37,8 @@ pub struct Arguments {
     trace: bool,
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    patchers: Patchers,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -72,7 +76,9 @@ struct Gathered {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (project, mut status) = self.inputs.open(console)?;
+        let (project, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let (mut status, runner) =
+            (inputs::report_loading(&project, console), Runner::strict(&registry, &project.classes));
         let classes = inputs::classes(&project, "render")?;
         let refusals: Vec<Vec<Diagnostic>> = classes
             .iter()
@@ -86,7 +92,7 @@ impl Arguments {
             "Cluster",
             || (engines(), Gathered::default()),
             |(engines, gathered), document| {
-                self.render(&project, &refusals, engines, &document, gathered);
+                self.render(&project, &runner, &refusals, engines, &document, gathered);
             },
         );
         status = status.max(inputs::report_troubles(troubles, console));
@@ -136,6 +142,7 @@ impl Arguments {
     fn render(
         &self,
         project: &Project,
+        runner: &Runner,
         refusals: &[Vec<Diagnostic>],
         engines: &mut [Engine],
         document: &Document,
@@ -157,7 +164,7 @@ impl Arguments {
             Err(refusals) => return gathered.findings.extend(refusals),
         };
         let topology = Topology { class, cluster: &cluster, values: &values };
-        let rendering = engines[index].render(topology, None);
+        let rendering = engines[index].render(topology, runner.patchers());
         gathered.findings.extend(reconcile::rendering_findings(topology, &rendering));
         gathered.remarks.extend(
             rendering

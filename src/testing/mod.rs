@@ -4,6 +4,7 @@ mod rules;
 
 use std::path::{Path, PathBuf};
 
+use crate::capi::patcher::{Patcher, Registry, Runner, Transport};
 use crate::diagnostic::Diagnostic;
 use crate::facade::in_pool;
 use crate::project::{Project, Settings};
@@ -25,7 +26,13 @@ pub fn check(text: &str, enabled: Option<&str>) -> Vec<Diagnostic> {
     let mut settings = Settings::default();
     enabled.into_iter().for_each(|rule| settings.levels.switch(rule, true).unwrap());
     let project = project(text, settings);
-    in_pool(|| project.check(None).diagnostics)
+    // Stands in for the extension of each patch whose settings have a `mode`.
+    let script = r#"grep -q refuse && echo '{"status": "Failure", "message": "no"}' || echo '{"status": "Success"}'"#;
+    let patches = project.classes.0.iter().flat_map(|blueprint| &blueprint.class.patches);
+    let served = patches.filter(|patch| patch.external.as_ref().is_some_and(|it| it.settings.get("mode").is_some()));
+    let patcher = || Patcher::new(Transport::Program(script.to_owned()), std::time::Duration::from_secs(60));
+    let registry = Registry(served.map(|patch| (patch.name.to_string(), patcher())).collect());
+    in_pool(|| project.check(Runner::lenient(&registry, &project.classes).patchers()).diagnostics)
 }
 
 /// Sets a fragment into the scaffold. Its first document is part of a class's spec, and one that starts with

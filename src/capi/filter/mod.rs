@@ -76,7 +76,8 @@ impl Allowance {
             )));
         }
         let defined = class.variable_names().filter(|name| class.sends(patch, name)).map(Text::from);
-        Ok(Allowance { scopes: scopes_of(class), defined: class.has_status.then(|| defined.collect()) })
+        let is_known = class.has_status && !class.undiscovered.contains(&patch.name.text);
+        Ok(Allowance { scopes: scopes_of(class), defined: is_known.then(|| defined.collect()) })
     }
 
     /// Filters the request in place. Overrides outside their scope are dropped from it, and returned.

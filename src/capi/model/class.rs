@@ -34,6 +34,8 @@ pub struct Class {
     pub builtin_inputs: Vec<Path>,
     /// Whether the status lists the variables, those of extensions included.
     pub has_status: bool,
+    /// The external patches whose variables are not known.
+    pub undiscovered: Vec<Text>,
     /// Whether there may be variables that are not in sight.
     pub open: bool,
     /// Whether a part of the class is malformed or behind a placeholder, so that there may be more of anything.
@@ -48,6 +50,8 @@ pub struct Class {
 impl Class {
     pub const INFRASTRUCTURE: usize = 0;
     pub const CONTROL_PLANE: usize = 1;
+    /// A field that is put into the status with the answers of patchers. It lists the patches that gave none.
+    pub const UNDISCOVERED: &str = "varscope/undiscovered";
 
     pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
         let mut fields = Fields::default();
@@ -70,12 +74,17 @@ impl Class {
         let patches = Patches::read(spec, &layout, &mut fields);
 
         let status = document.root.items_at(&["status", "variables"]);
-        let discovers =
-            patches.list.iter().any(|patch| patch.external.as_ref().is_some_and(|it| it.discover.is_some()));
+        let waiting = document.root.at(&["status", Class::UNDISCOVERED]).map(Node::items);
+        let is_undiscovered = |patch: &&Patch| {
+            patch.external.as_ref().is_some_and(|it| it.discover.is_some())
+                && waiting.map_or(status.is_empty(), |names| names.iter().any(|it| it.as_str() == Some(&patch.name)))
+        };
+        let undiscovered: Vec<Text> =
+            patches.list.iter().filter(is_undiscovered).map(|it| it.name.text.clone()).collect();
         let mut variables = Variables::default();
         variables.read_spec(spec, annotation_key, &document.source, &mut fields);
         variables.read_status(status, annotation_key, &document.source);
-        let open = discovers && status.is_empty();
+        let open = !undiscovered.is_empty();
         variables.read_annotation(document, &format!("{annotation_key}s"), open);
         variables.settle_scopes(&layout.places);
 
@@ -96,7 +105,8 @@ impl Class {
             patches: patches.list,
             operations: patches.operations,
             expressions: patches.expressions,
-            has_status: !status.is_empty(),
+            has_status: !status.is_empty() || waiting.is_some(),
+            undiscovered,
             open,
             flaws: fields.flaws,
             annotation_key: annotation_key.to_owned(),
@@ -156,10 +166,8 @@ impl Class {
 
     /// Whether Cluster API sends a variable to an external patch.
     pub fn sends(&self, patch: &Patch, variable: &str) -> bool {
-        match self.has_status {
-            true => self.variable(variable).is_some_and(|it| it.defined_by.contains(&patch.name.text)),
-            false => patch.external.as_ref().is_some_and(|external| external.discover.is_some()),
-        }
+        self.undiscovered.contains(&patch.name.text)
+            || self.variable(variable).is_some_and(|it| it.defined_by.contains(&patch.name.text))
     }
 
     pub fn place_index(&self, kind: PlaceKind, class: &str) -> Option<usize> {

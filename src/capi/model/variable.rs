@@ -112,6 +112,11 @@ impl Variables {
         self.list[index].spellings.extend(spelling);
     }
 
+    fn add_field_tag(&mut self, index: usize, variable: &Node, source: &Source) {
+        let field = variable.get("scope").map(|tag| Spelling::read(SpellingKind::Field, tag, source, &|span| span));
+        self.list[index].spellings.extend(field);
+    }
+
     pub fn read_spec(&mut self, spec: &Node, key: &str, source: &Source, fields: &mut Fields) {
         for node in fields.objects(spec, "variables") {
             let known = &["name", "required", "schema", "scope", "metadata", "deprecatedV1Beta1Metadata"];
@@ -126,8 +131,7 @@ impl Variables {
             let required = fields.flag(node, "required").unwrap_or(false);
             let index = self.add(Variable { inline: Some(node.clone()), ..Variable::new(name, required, schema) });
             self.add_schema_tag(index, schema, key, source);
-            let field = node.get("scope").map(|tag| Spelling::read(SpellingKind::Field, tag, source, &|span| span));
-            self.list[index].spellings.extend(field);
+            self.add_field_tag(index, node, source);
         }
     }
 
@@ -143,6 +147,7 @@ impl Variables {
                 let index = known.unwrap_or_else(|| self.add(Variable::new(name.clone(), required, schema)));
                 self.list[index].defined_by.push(from.into());
                 self.add_schema_tag(index, schema, key, source);
+                self.add_field_tag(index, definition, source);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::evaluate::{Evaluation, evaluate};
-use super::{Fault, Item, Patchers, Problem, Rendering, Topology, doubt, json_patch, server};
+use super::{Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch, server};
 use crate::capi::model::{Action, Class, Form, Pointer, ValueSource};
 use crate::graph::{Path, Step};
 use crate::span::Span;
@@ -55,9 +55,9 @@ impl<'a> Engine<'a> {
         for (number, patch) in self.class.patches.iter().enumerate() {
             if patch.external.as_ref().is_some_and(|external| external.validate.is_some())
                 && !problems.iter().any(|problem| problem.fault.is_fatal())
-                && let Some(Err(message)) = patchers.map(|patchers| patchers.validate(topology, number, items))
+                && let Some(Err(fault)) = patchers.map(|patchers| patchers.validate(topology, number, items))
             {
-                problems.push(external_failure(number, message));
+                problems.push(external_failure(number, fault));
             }
         }
         for (index, item) in items.iter_mut().enumerate() {
@@ -77,7 +77,7 @@ impl<'a> Engine<'a> {
                 match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
                     Ok(true) => continue,
                     Ok(false) => skipped.extend((!stopped).then_some(number)),
-                    Err(message) => problems.push(external_failure(number, message)),
+                    Err(fault) => problems.push(external_failure(number, fault)),
                 }
                 items.iter_mut().for_each(|item| item.unfinished = true);
             }
@@ -204,6 +204,6 @@ fn follow<'a>(path: &Path, data: &'a Value) -> (usize, Option<&'a Value>) {
     (path.len(), Some(value))
 }
 
-fn external_failure(patch: usize, message: String) -> Problem {
-    Problem { fault: Fault::External(message), patch, operation: None, within: None, item: 0, doubtful: false }
+fn external_failure(patch: usize, fault: PatcherFault) -> Problem {
+    Problem { fault: Fault::External(fault), patch, operation: None, within: None, item: 0, doubtful: false }
 }

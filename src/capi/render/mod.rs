@@ -13,7 +13,7 @@ pub mod trace;
 
 pub use builtin::Builtins;
 pub use engine::{Engine, Write};
-pub use problem::{Effect, Fault, Problem};
+pub use problem::{Effect, Fault, PatcherFault, Problem};
 pub use server::admit;
 
 use super::model::{Class, Cluster, Part};
@@ -67,10 +67,10 @@ pub struct Topology<'a> {
 /// Runs external patches.
 pub trait Patchers: Sync {
     /// Applies the GeneratePatches answer of a patch to the items. `Ok(false)` means that there is no patcher for it.
-    fn generate(&self, topology: Topology, patch: usize, items: &mut [Item]) -> Result<bool, String>;
+    fn generate(&self, topology: Topology, patch: usize, items: &mut [Item]) -> Result<bool, PatcherFault>;
 
     /// Calls the ValidateTopology hook of a patch, if there is a patcher for it.
-    fn validate(&self, topology: Topology, patch: usize, items: &[Item]) -> Result<(), String>;
+    fn validate(&self, topology: Topology, patch: usize, items: &[Item]) -> Result<(), PatcherFault>;
 }
 
 pub struct Rendering {

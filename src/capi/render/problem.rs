@@ -48,7 +48,16 @@ pub enum Fault {
         earlier: Option<usize>,
     },
     Crd(Violation),
-    External(String),
+    External(PatcherFault),
+}
+
+/// Why an external patcher gave nothing that can be used.
+#[derive(Clone, Debug)]
+pub struct PatcherFault {
+    /// It continues a sentence about the patcher.
+    pub message: String,
+    /// What the request may have lacked that the controller's has, if that could be the cause.
+    pub doubt: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

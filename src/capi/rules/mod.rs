@@ -24,6 +24,7 @@ mod override_no_effect;
 mod override_out_of_scope;
 mod patch_invalid;
 mod patch_overwrites;
+mod patcher_fails;
 mod path_missing;
 mod reference_invalid;
 mod schema_invalid;
@@ -81,6 +82,7 @@ pub static CHECKS: &[Check] = &[
     append_nests_list::CHECK,
     patch_overwrites::CHECK,
     crd_violation::CHECK,
+    patcher_fails::CHECK,
     class_missing::CHECK,
     topology_invalid::CHECK,
     value_undefined::CHECK,

@@ -1,0 +1,86 @@
+//! Calls DiscoverVariables, and records the answers in a class's status as the controller does.
+
+use super::Registry;
+use super::protocol::{Failure, Hook, list_in};
+use crate::capi::GROUP;
+use crate::capi::model::{Catalog, Class, Patch};
+use crate::error::{Error, Result};
+use crate::source::{Content, Document, Entry, Node, Style};
+use crate::span::Span;
+use crate::value::Value;
+
+impl Registry {
+    /// Gives each class among the documents the variables that its patchers define.
+    pub fn discover(&self, documents: &mut [Document]) -> Result<()> {
+        let classes = documents.iter_mut().filter(|it| it.kind() == "ClusterClass" && it.group() == GROUP);
+        classes.filter(|_| !self.0.is_empty()).try_for_each(|document| self.discover_for(document))
+    }
+
+    fn discover_for(&self, document: &mut Document) -> Result<()> {
+        let class = Class::read(document, "", &Catalog::new(&[]));
+        let (mut entries, mut answered) = (Vec::new(), Vec::new());
+        for patch in &class.patches {
+            let extension = patch.external.as_ref().and_then(|it| Hook::DiscoverVariables.extension(it));
+            let (Some(patcher), Some(extension)) = (self.get(&patch.name), extension) else { continue };
+            let failed = |failure: Failure| {
+                Error::input(format!("{}: the patcher of `{}` {failure}", class.locate(extension.span), patch.name))
+            };
+            let settings = patch.external.as_ref().map(|it| it.settings.clone()).unwrap_or_default();
+            let request = Hook::DiscoverVariables.request(&settings, Vec::new()).to_string();
+            let answer = patcher.call(patch, Hook::DiscoverVariables, request).map_err(failed)?;
+            for variable in list_in(&answer, "variables").map_err(failed)? {
+                // Findings on these variables point at the extension, since no file holds them.
+                entries.push(node(&status_entry(patch, variable).map_err(failed)?, extension.span));
+            }
+            answered.push(&*patch.name);
+        }
+        if answered.is_empty() {
+            return Ok(());
+        }
+        let mut variables = document.root.items_at(&["status", "variables"]).to_vec();
+        let is_current = |definition: &Node| !definition.str_at(&["from"]).is_some_and(|it| answered.contains(&it));
+        for variable in &mut variables {
+            let current = variable.items_at(&["definitions"]).iter().filter(|it| is_current(it)).cloned().collect();
+            set(variable, "definitions", Content::List(current));
+        }
+        variables.extend(entries);
+        let waiting = class.undiscovered.iter().filter(|name| !answered.contains(&name.as_str()));
+        let mut status = node(
+            &Value::map([(Class::UNDISCOVERED, Value::list(waiting.cloned().map(Value::Str)))]),
+            document.root.span,
+        );
+        set(&mut status, "variables", Content::List(variables));
+        set(&mut document.root, "status", status.content);
+        Ok(())
+    }
+}
+
+fn status_entry(patch: &Patch, variable: &Value) -> std::result::Result<Value, Failure> {
+    let name = variable.get("name").filter(|name| name.as_str().is_some_and(|name| !name.is_empty()));
+    let (Some(name), Some(mut definition)) = (name, variable.as_map().cloned()) else {
+        return Err(Failure::Broken("defines a variable without a `name`".to_owned()));
+    };
+    definition.insert("from", Value::Str(patch.name.text.clone()));
+    Ok(Value::map([("name", name.clone()), ("definitions", Value::list([definition.into()]))]))
+}
+
+fn node(value: &Value, span: Span) -> Node {
+    let content = match value {
+        Value::List(items) => Content::List(items.iter().map(|item| node(item, span)).collect()),
+        Value::Map(map) => Content::Map(
+            map.iter()
+                .map(|(key, value)| Entry { key: key.clone(), key_span: span, value: node(value, span) })
+                .collect(),
+        ),
+        scalar => Content::Scalar(scalar.clone()),
+    };
+    Node::new(span, Style::Plain, content)
+}
+
+fn set(parent: &mut Node, key: &str, content: Content) {
+    if let Content::Map(entries) = &mut parent.content {
+        entries.retain(|entry| entry.key != key);
+        let value = Node::new(parent.span, Style::Block, content);
+        entries.push(Entry { key: key.into(), key_span: parent.span, value });
+    }
+}

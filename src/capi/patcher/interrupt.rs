@@ -1,0 +1,57 @@
+//! Puts off the effect of Ctrl-C while programs run. They have process groups of their own, which the terminal does
+//! not signal, so they must be killed first.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+struct Signals {
+    shields: Mutex<usize>,
+    /// While this holds, a signal has its usual effect.
+    is_unshielded: Arc<AtomicBool>,
+    /// The signal that is put off, or zero.
+    pending: Arc<AtomicUsize>,
+}
+
+static SIGNALS: LazyLock<io::Result<Signals>> = LazyLock::new(|| {
+    let signals = Signals { shields: Mutex::new(0), is_unshielded: Arc::new(true.into()), pending: Arc::default() };
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, signals.pending.clone(), signal as usize)?;
+        flag::register_conditional_default(signal, signals.is_unshielded.clone())?;
+    }
+    Ok(signals)
+});
+
+/// When the last one is dropped, a signal that came in the meantime takes its course.
+pub struct Shield(&'static Signals);
+
+impl Shield {
+    pub fn raise() -> io::Result<Shield> {
+        let signals = SIGNALS.as_ref().map_err(io::Error::kind)?;
+        let mut shields = signals.shields.lock().unwrap_or_else(PoisonError::into_inner);
+        if signals.pending.load(SeqCst) != 0 {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        *shields += 1;
+        signals.is_unshielded.store(false, SeqCst);
+        Ok(Shield(signals))
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.0.pending.load(SeqCst) != 0
+    }
+}
+
+impl Drop for Shield {
+    fn drop(&mut self) {
+        let mut shields = self.0.shields.lock().unwrap_or_else(PoisonError::into_inner);
+        *shields -= 1;
+        self.0.is_unshielded.store(*shields == 0, SeqCst);
+        if *shields == 0 && self.is_interrupted() {
+            let _ = low_level::emulate_default_handler(self.0.pending.load(SeqCst) as i32);
+        }
+    }
+}

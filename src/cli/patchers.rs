@@ -1,0 +1,95 @@
+//! The options that name external patchers.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::inputs;
+use crate::capi::Blueprint;
+use crate::capi::patcher::{Patcher, Registry, Transport};
+use crate::error::{Error, Result};
+use crate::http::Client;
+use crate::http::tls::{ClientFiles, Identity};
+use crate::project::{Project, Settings};
+use crate::source::{Input, Trouble};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "External patchers")]
+pub struct Patchers {
+    /// Run the external patch NAME with a shell command, or with the extension at an https:// URL
+    #[arg(long, value_name = "NAME=COMMAND|URL")]
+    patcher: Vec<String>,
+    /// The CA certificates to trust for a URL, in PEM
+    #[arg(long, value_name = "FILE", requires = "patcher")]
+    patcher_ca: Option<PathBuf>,
+    /// A client certificate to show to a URL, in PEM
+    #[arg(long, value_name = "FILE", requires_all = ["patcher_ca", "patcher_key"])]
+    patcher_cert: Option<PathBuf>,
+    /// The key of the client certificate, in PEM
+    #[arg(long, value_name = "FILE", requires = "patcher_cert")]
+    patcher_key: Option<PathBuf>,
+    /// How long one call may take
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    patcher_timeout: Duration,
+}
+
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.001..=3600.0).contains(number));
+    number.map(Duration::from_secs_f64).ok_or("it must be a number of seconds from 0.001 to 3600")
+}
+
+impl Patchers {
+    pub fn open(&self, inputs: &[Input], settings: Settings) -> Result<(Project, Registry)> {
+        let registry = self.registry()?;
+        let project = load(&registry, inputs, settings)?;
+        require_known(&registry, &[&project])?;
+        Ok((project, registry))
+    }
+
+    pub fn registry(&self) -> Result<Registry> {
+        let mut registry = Registry::default();
+        for option in &self.patcher {
+            let parts = option.split_once('=').filter(|(name, target)| !name.is_empty() && !target.trim().is_empty());
+            let (name, target) = parts
+                .ok_or_else(|| Error::input(format!("`--patcher {option}` needs the form NAME=COMMAND or NAME=URL")))?;
+            let patcher = Patcher::new(self.transport(name, target)?, self.patcher_timeout);
+            if registry.0.insert(name.to_owned(), patcher).is_some() {
+                return Err(Error::input(format!("`--patcher` names `{name}` twice")));
+            }
+        }
+        Ok(registry)
+    }
+
+    fn transport(&self, name: &str, target: &str) -> Result<Transport> {
+        if !target.starts_with("https://") && !target.starts_with("http://") {
+            return Ok(Transport::Program(target.to_owned()));
+        }
+        let unusable = |cause| Error::input(format!("cannot call the patcher of `{name}`: {cause}"));
+        let url = target.parse().map_err(unusable)?;
+        let ca = self.patcher_ca.clone().ok_or_else(|| unusable("a URL needs `--patcher-ca`"))?;
+        let files = ClientFiles { ca, identity: Identity::of(self.patcher_cert.clone(), self.patcher_key.clone()) };
+        Ok(Transport::Server(Client::new(url, files.load()?, Duration::ZERO)))
+    }
+}
+
+/// Loads a project whose classes have the variables that their patchers define.
+pub fn load(registry: &Registry, inputs: &[Input], settings: Settings) -> Result<Project> {
+    let mut corpus = Project::read(inputs, &settings);
+    registry.discover(&mut corpus.documents)?;
+    Ok(Project::new(corpus, settings))
+}
+
+/// Refuses a patcher that no class would call, since a misspelt name would pass for a clean run.
+pub fn require_known(registry: &Registry, projects: &[&Project]) -> Result<()> {
+    let known = || projects.iter().flat_map(|project| &project.classes.0).flat_map(external_patches);
+    // The patch may be in a file that cannot be read, and that is the error to show.
+    let mut troubles = projects.iter().flat_map(|project| &project.corpus.troubles);
+    let is_whole = !troubles.any(|it| matches!(it, Trouble::Broken { .. } | Trouble::Unreadable(_)));
+    match registry.0.keys().find(|name| is_whole && !known().any(|patch| patch == *name)) {
+        Some(name) => Err(inputs::not_among("external patch", name, known())),
+        None => Ok(()),
+    }
+}
+
+pub fn external_patches(blueprint: &Blueprint) -> impl Iterator<Item = &str> {
+    blueprint.class.patches.iter().filter(|patch| patch.external.is_some()).map(|patch| &*patch.name)
+}
