@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod console;
 mod diff;
+mod docs;
 mod explain;
 mod filter;
 mod graph;
@@ -32,6 +33,7 @@ use crate::project;
   varscope check .                  # find faults in classes and their Clusters
   varscope scopes class.yaml        # see which variable reaches which place
   varscope tag --write class.yaml   # declare those scopes
+  varscope docs -o class.html .     # write the page for users
 
 Exit codes: 0 fine, 1 errors found, 2 could not run."
 )]
@@ -51,6 +53,7 @@ enum Command {
     Check(check::Arguments),
     Scopes(scopes::Arguments),
     Tag(tag::Arguments),
+    Docs(docs::Arguments),
     Graph(graph::Arguments),
     Render(render::Arguments),
     Diff(diff::Arguments),
@@ -91,6 +94,7 @@ impl Command {
             Command::Check(arguments) => arguments.run(console),
             Command::Scopes(arguments) => arguments.run(console),
             Command::Tag(arguments) => arguments.run(console),
+            Command::Docs(arguments) => arguments.run(console),
             Command::Graph(arguments) => arguments.run(console),
             Command::Render(arguments) => arguments.run(console),
             Command::Diff(arguments) => arguments.run(console),

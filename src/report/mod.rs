@@ -1,5 +1,6 @@
 //! Output formats, one in each file. They know findings and graphs, and no system in particular.
 
+pub mod docs;
 pub mod drawing;
 pub mod github;
 pub mod graph_json;

@@ -1,0 +1,131 @@
+use std::path::{Path, PathBuf};
+
+use super::inputs::{self, Inputs};
+use super::save::save;
+use super::{Console, Status};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::report::docs::{Markup, Page, Template};
+use crate::report::unified;
+use crate::source::files;
+
+/// Write the page for the users of a class: its variables, and who may override them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope docs class.yaml --output CLASS.md
+  varscope docs class.yaml --output class.html
+  varscope docs class.yaml --output CLASS.md --check   # in CI
+  varscope docs class.yaml --template mine.md.hbs")]
+pub struct Arguments {
+    /// The language of the page [default: by the name of the output or the template, or else markdown]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the page to this file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write nothing, and exit 1 if the output file is stale
+    #[arg(long, requires = "output")]
+    check: bool,
+    /// A Handlebars template of your own
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
+    /// Only the class with this name
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// With the graph in Mermaid
+    Markdown,
+    /// One self-contained page, with search
+    Html,
+    /// The data that a template gets
+    Json,
+}
+
+impl Format {
+    fn of_name(path: &Path) -> Option<Format> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        match name.trim_end_matches(".hbs").rsplit_once('.')?.1 {
+            "md" => Some(Format::Markdown),
+            "html" | "htm" => Some(Format::Html),
+            _ => None,
+        }
+    }
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let template = self.template()?;
+        let (project, status) = self.inputs.open(console)?;
+        // The page would lack the definitions that could not be read.
+        if status != Status::Fine && (self.output.is_some() || project.graphs().next().is_none()) {
+            return Ok(status);
+        }
+        let page = Page::new(&inputs::graphs(&project, self.class.as_deref())?);
+        let text = match template {
+            Some(template) => template.render(&page)?,
+            None => serde_json::to_string_pretty(&page).map_err(|error| Error::input(error.to_string()))? + "\n",
+        };
+        match &self.output {
+            None => console.print(&text)?,
+            Some(path) if self.check => return compare(path, &text, console),
+            Some(path) if self.is_input(path, &project) => {
+                return Err(Error::input(format!(
+                    "{} is an input, so the page is not written over it",
+                    path.display()
+                )));
+            }
+            Some(path) => {
+                save(path, text.as_bytes())?;
+                console.remark(format_args!("wrote {}", path.display()));
+            }
+        }
+        Ok(status)
+    }
+
+    /// None is needed for JSON.
+    fn template(&self) -> Result<Option<Template>> {
+        let by_name = || self.output.iter().chain(&self.template).find_map(|path| Format::of_name(path));
+        let markup = match (self.format.or_else(by_name), &self.template) {
+            (Some(Format::Json), None) => return Ok(None),
+            (Some(Format::Json), Some(_)) => return Err(Error::input("`--format json` takes no template")),
+            (Some(Format::Html), _) => Markup::Html,
+            (Some(Format::Markdown) | None, _) => Markup::Markdown,
+        };
+        match &self.template {
+            Some(path) => Template::parse(&path.to_string_lossy(), &files::read_text(path)?, markup).map(Some),
+            None => Template::built_in(markup).map(Some),
+        }
+    }
+
+    /// An earlier page in JSON lies among the inputs too, and is no loss.
+    fn is_input(&self, output: &Path, project: &Project) -> bool {
+        let Ok(real) = std::fs::canonicalize(output) else { return false };
+        let is_json = matches!(self.format, Some(Format::Json)) && real.extension().is_some_and(|it| it == "json");
+        let holding = project.corpus.documents.iter().map(|document| Path::new(&*document.source.file));
+        let searched = project.corpus.files().iter().map(|file| file.path()).filter(|_| !is_json);
+        let mut read = holding.chain(searched).chain(self.template.as_deref());
+        read.any(|path| std::fs::canonicalize(path).is_ok_and(|path| path == real))
+    }
+}
+
+/// Line endings do not count, since git may have changed them.
+fn compare(path: &Path, page: &str, console: &mut Console) -> Result<Status> {
+    if !path.exists() {
+        console.say("error", format_args!("{} does not exist; run this without `--check`", path.display()));
+        return Ok(Status::Faulty);
+    }
+    let [old, new] = [&files::read_text(path)?, page].map(|text| text.replace("\r\n", "\n"));
+    if old == new {
+        console.remark(format_args!("{} is up to date", path.display()));
+        return Ok(Status::Fine);
+    }
+    console.print_diff(&unified::diff(path, &old, &new))?;
+    console.flush()?;
+    console.say("error", format_args!("{} is stale; run this without `--check`", path.display()));
+    Ok(Status::Faulty)
+}
