@@ -119,6 +119,13 @@ impl Published {
         news
     }
 
+    /// An editor may forget a file's findings when it closes it, and count its versions from the start again.
+    pub fn note_opening(&mut self, name: &str) {
+        if let Some((_, shown)) = self.0.get_mut(name) {
+            shown.version = None;
+        }
+    }
+
     /// The findings of a file, unless they are about another version of it.
     pub fn of(&self, name: &str, version: i32) -> &[lsp::Diagnostic] {
         self.0.get(name).filter(|(_, shown)| shown.version == Some(version)).map_or(&[], |(_, it)| &it.diagnostics)

@@ -1,11 +1,12 @@
 //! Quick fixes.
 
-use gen_lsp_types::{Code, CodeAction, CodeActionKind, Diagnostic, Range, TextEdit, WorkspaceEdit};
+use gen_lsp_types::{Code, CodeAction, CodeActionKind, Diagnostic, Position, Range, TextEdit, WorkspaceEdit};
 
 use super::buffer::Buffer;
 use crate::capi::{Blueprint, tag};
 use crate::diagnostic::wording::printable;
-use crate::project::Project;
+use crate::project::{Project, Settings};
+use crate::source::Input;
 
 /// Each is proved by parsing the class again, and a selection can cover hundreds.
 const MOST_TAGS: usize = 8;
@@ -21,13 +22,23 @@ pub fn for_typos(buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<
 }
 
 /// Tags for the untagged variables that are named on some lines, whether or not `scope-missing` is on.
-pub fn for_missing_tags(project: &Project, buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
-    // Edits are proved on the text that was parsed, and would not fit any other.
-    if *buffer.mended() != *buffer.lines.content() {
+pub fn for_missing_tags(
+    settings: &Settings,
+    buffer: &Buffer,
+    findings: &[Diagnostic],
+    range: Range,
+) -> Vec<CodeAction> {
+    // Some editors ask on every move of the cursor.
+    let (lines, text) = (&buffer.lines, buffer.lines.text.clone());
+    let edge = |line, character| lines.offset(Position { line, character });
+    let selected = text.get(edge(range.start.line, 0)..edge(range.end.line, u32::MAX)).unwrap_or_default();
+    if !selected.contains("name") || !text.contains("ClusterClass") {
         return Vec::new();
     }
-    let classes = project.classes.0.iter().filter(|blueprint| blueprint.class.document.source.file == buffer.name);
-    classes.flat_map(|blueprint| tags_for(blueprint, buffer, findings, range)).collect()
+    // Edits go into the text as it is written: not mended, and with its placeholders.
+    let settings = Settings { substitutions: None, ..settings.clone() };
+    let project = Project::load(&[Input::Text { name: buffer.name.clone(), text }], settings);
+    project.classes.0.iter().flat_map(|blueprint| tags_for(blueprint, buffer, findings, range)).collect()
 }
 
 fn tags_for(blueprint: &Blueprint, buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {

@@ -10,16 +10,18 @@ const MOST_ATTEMPTS: usize = 64;
 /// How many lines before an error are suspected for each reason. A parser notices a fault only further on.
 const SUSPECTS: usize = 3;
 
-/// Each document of a text: its first line, from 1, its text, and whether it is a Cluster.
-pub fn documents(text: &str) -> impl Iterator<Item = (u32, &str, bool)> {
-    split::chunks(text.as_bytes(), 1).map(|chunk| {
-        (chunk.first_line, std::str::from_utf8(chunk.bytes).unwrap_or_default(), chunk.sniff("kind") == Some("Cluster"))
+/// Each document of a text: its first line, from 1, its text, and whether it is plainly of this kind.
+pub fn documents<'a>(text: &'a str, kind: &'a str) -> impl Iterator<Item = (u32, &'a str, bool)> {
+    split::chunks(text.as_bytes(), 1).map(move |chunk| {
+        (chunk.first_line, std::str::from_utf8(chunk.bytes).unwrap_or_default(), chunk.sniff("kind") == Some(kind))
     })
 }
 
 /// Clusters stay as they are. A file may hold thousands, and only the one at the cursor is ever needed.
 pub fn definitions(text: &str) -> String {
-    documents(text).map(|(_, text, is_cluster)| if is_cluster { text.into() } else { document(text, None) }).collect()
+    documents(text, "Cluster")
+        .map(|(_, text, is_cluster)| if is_cluster { text.into() } else { document(text, None) })
+        .collect()
 }
 
 /// `typed` is the index of the line that holds the cursor, which is suspected first and never dropped.

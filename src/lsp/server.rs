@@ -147,10 +147,12 @@ impl Server<'_> {
         let is_wanted =
             |kind: &lsp::CodeActionKind| matches!(kind, lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty);
         let wanted = params.context.only.is_none_or(|kinds| kinds.iter().any(is_wanted));
-        let Some(buffer) = self.buffer(&params.text_document.uri).filter(|_| wanted) else { return Vec::new() };
+        let Some(buffer) = self.included_buffer(&params.text_document.uri).filter(|_| wanted) else {
+            return Vec::new();
+        };
         let findings = self.published.of(&buffer.name, buffer.version);
         let mut fixes = fixes::for_typos(buffer, findings, params.range);
-        fixes.extend(fixes::for_missing_tags(self.project(), buffer, findings, params.range));
+        fixes.extend(fixes::for_missing_tags(&self.workspace.settings, buffer, findings, params.range));
         fixes
     }
 
@@ -199,6 +201,7 @@ impl Server<'_> {
             "textDocument/didOpen" => {
                 let item = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
                 let Some(name) = uri::to_name(&item.uri) else { return Ok(()) };
+                self.published.note_opening(&name);
                 self.hold(Buffer::new(name, item.uri, item.version, item.text.into()));
             }
             "textDocument/didChange" => {
@@ -280,14 +283,18 @@ impl Server<'_> {
         self.workspace.buffers.get(&uri::to_name(uri)?)
     }
 
+    fn included_buffer(&self, uri: &lsp::Uri) -> Option<&Arc<Buffer>> {
+        self.buffer(uri).filter(|buffer| self.workspace.includes(buffer))
+    }
+
     fn hold(&mut self, buffer: Buffer) {
         self.workspace.buffers.insert(buffer.name.clone(), Arc::new(buffer));
     }
 
-    /// `None` in a file that is not open.
+    /// `None` in a file that is not open, or is excluded.
     fn cursor(&self, params: Json) -> serde_json::Result<Option<Cursor>> {
         let lsp::TextDocumentPositionParams { text_document, position } = from_value(params)?;
-        Ok(self.buffer(&text_document.uri).map(|buffer| Cursor::new(buffer.clone(), position)))
+        Ok(self.included_buffer(&text_document.uri).map(|buffer| Cursor::new(buffer.clone(), position)))
     }
 
     fn log(&mut self, message: String) {

@@ -42,11 +42,18 @@ impl Cursor {
         before.trim_end_matches(belongs).len()..text.len() - after.trim_start_matches(belongs).len()
     }
 
+    /// The first line and the text of the document at the cursor, and whether it is a class.
+    fn document(&self) -> Option<(u32, &str, bool)> {
+        let (line, _) = self.point();
+        mend::documents(self.buffer.lines.content(), "ClusterClass")
+            .take_while(|(first_line, ..)| *first_line <= line)
+            .last()
+    }
+
     /// The object around the cursor, made to parse, as if `typed` had just been typed.
     pub fn object(&self, typed: &str, settings: &Settings) -> Option<Document> {
         let (lines, (line, column)) = (&self.buffer.lines, self.point());
-        let documents = mend::documents(lines.content());
-        let (first_line, text, _) = documents.take_while(|(first_line, ..)| *first_line <= line).last()?;
+        let (first_line, text, _) = self.document()?;
         let (before, after) = text.split_at_checked(self.offset - lines.offset_of_point((first_line, 1)))?;
         let text = [before, typed, after].concat();
         // Empty lines in place of the earlier documents keep the positions.
@@ -67,7 +74,8 @@ impl Cursor {
     fn written_target(&self, project: &Project) -> Option<Target> {
         let (point, file) = (self.point(), &self.buffer.name);
         let mut occurrences = symbols::in_definitions(project);
-        if let Some(object) = self.object("", &project.settings) {
+        let may_be_cluster = self.document().is_some_and(|(.., is_class)| !is_class);
+        if may_be_cluster && let Some(object) = self.object("", &project.settings) {
             occurrences.extend(symbols::in_cluster(project, &object));
         }
         let in_file = occurrences.into_iter().filter(|it| it.spot.source.file == *file);

@@ -31,6 +31,10 @@ impl Workspace {
         self.folders.first().map(PathBuf::as_path).or_else(beside).unwrap_or(Path::new("."))
     }
 
+    pub fn includes(&self, buffer: &Buffer) -> bool {
+        !self.settings.excludes.holds(Path::new(&*buffer.name))
+    }
+
     pub fn definitions(&self) -> &[Document] {
         self.definitions.as_deref().unwrap_or_default()
     }
@@ -90,7 +94,7 @@ impl Workspace {
             };
             Input::Text { name: buffer.name.clone(), text }
         };
-        self.buffers.values().filter(|it| !self.settings.excludes.holds(Path::new(&*it.name))).map(input).collect()
+        self.buffers.values().filter(|it| self.includes(it)).map(input).collect()
     }
 }
 

@@ -1,0 +1,57 @@
+//! `varscope lsp`, as an editor sees it. The workspace is `examples/shop`.
+
+// Clippy takes only `#[test]` functions for tests.
+#![allow(clippy::unwrap_used)]
+
+mod client;
+mod completion;
+mod findings;
+mod fixes;
+mod navigation;
+mod protocol;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{edited, example};
+
+const CLASS: &str = "class.yaml";
+const CLUSTER: &str = "store-1.yaml";
+
+const KRO: &str = "apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: till}
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Till
+    spec:
+      currency: string | default=EUR
+  resources:
+  - id: settings
+    template:
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: till}
+      data:
+        currency: ${schema.spec.currency}
+";
+
+/// A file of the workspace, with one piece replaced.
+fn with(name: &str, from: &str, to: &str) -> String {
+    edited(&example(&format!("shop/{name}")), from, to)
+}
+
+/// The class with a list of objects for a variable, and this YAML for the template of its last patch.
+fn class_with_template(template: &str) -> String {
+    let disks = "  - name: disks
+    schema:
+      openAPIV3Schema:
+        type: array
+        items:
+          type: object
+          properties:
+            size: {type: integer}
+            tier: {type: string, enum: [fast, 'no']}
+  patches:\n";
+    edited(&with(CLASS, "  patches:\n", disks), "\"install-driver {{ .gpuDriver }}\"", template)
+}
