@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::progress::{self, Bar};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::printable;
 use crate::error::{Error, ErrorKind, Result};
@@ -11,6 +12,7 @@ use crate::report;
 pub struct Console {
     out: Stream,
     err: Stream,
+    bar: Option<Bar>,
 }
 
 struct Stream {
@@ -19,16 +21,19 @@ struct Stream {
     color: bool,
 }
 
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
+}
+
 impl Console {
     /// Takes each stream together with whether it is a terminal.
     pub fn new(out: (Box<dyn Write + Send>, bool), err: (Box<dyn Write + Send>, bool)) -> Console {
         let stream = |(writer, is_terminal)| Stream { writer, is_terminal, color: false };
-        Console { out: stream(out), err: stream(err) }
+        Console { out: stream(out), err: stream(err), bar: None }
     }
 
     pub(super) fn choose_color(&mut self, choice: clap::ColorChoice) {
-        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || is_dumb();
         for stream in [&mut self.out, &mut self.err] {
             stream.color = match choice {
                 clap::ColorChoice::Always => true,
@@ -38,12 +43,18 @@ impl Console {
         }
     }
 
+    /// On a terminal, shows a bar from when the run has taken a second until its first result.
+    pub(super) fn show_progress(&mut self) {
+        self.bar = (self.err.is_terminal && !is_dumb()).then(|| Bar::start(&mut self.err.writer, progress::DELAY));
+    }
+
     pub(super) fn has_color(&self) -> bool {
         self.out.color
     }
 
     /// Writes results.
     pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.bar = None;
         write(&mut self.out.writer)
             .map_err(|error| Error::new(ErrorKind::Output, format!("cannot write the results: {error}")))
     }

@@ -12,6 +12,7 @@ mod init_cluster;
 mod inputs;
 mod lsp;
 mod patchers;
+mod progress;
 mod render;
 mod save;
 mod scopes;
@@ -79,6 +80,9 @@ impl Cli {
     /// Runs the command. A failure is explained on the console's error stream.
     pub fn run(self, console: &mut Console) -> Status {
         console.choose_color(self.color);
+        if self.command.is_batch() {
+            console.show_progress();
+        }
         let pool = project::thread_pool(self.threads.map(usize::from));
         let ended = pool.and_then(|pool| pool.install(|| self.command.run(console)));
         ended.and_then(|status| console.flush().map(|()| status)).unwrap_or_else(|error| {
@@ -89,6 +93,12 @@ impl Cli {
 }
 
 impl Command {
+    /// Whether it works through many files and then ends, without waiting for a client.
+    fn is_batch(&self) -> bool {
+        use Command::{Check, Diff, Docs, Graph, Render, Scopes, Tag};
+        matches!(self, Check(_) | Diff(_) | Docs(_) | Graph(_) | Render(_) | Scopes(_) | Tag(_))
+    }
+
     fn run(self, console: &mut Console) -> Result<Status> {
         match self {
             Command::Check(arguments) => arguments.run(console),

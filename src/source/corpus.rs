@@ -9,7 +9,7 @@ use super::comments::{self, Comment};
 use super::files::{self, File, Input};
 use super::split::{Batch, Batches, Chunk};
 use super::templated::{self, Templating};
-use super::{Content, Node, Source, Substitutions, yaml};
+use super::{Content, Node, Source, Substitutions, progress, yaml};
 use crate::diagnostic::Location;
 use crate::span::Span;
 
@@ -121,6 +121,7 @@ impl Corpus {
             kinds: loading.kinds,
             substitutions: loading.substitutions,
         };
+        progress::begin(corpus.files.len());
         let surveys = corpus.files.par_iter().map(|file| {
             let survey = corpus.survey(file);
             let is_empty = survey.documents.is_empty() && survey.troubles.is_empty() && survey.comments.is_empty();
@@ -151,6 +152,7 @@ impl Corpus {
         let states: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(new_state())).collect();
         let troubles = Mutex::new(Vec::new());
         let bit = self.streamed_bit(kind);
+        progress::begin(self.streamed.iter().filter(|kinds| **kinds & bit != 0).count());
         let holding = self.files.par_iter().zip(&self.streamed).filter(|(_, kinds)| **kinds & bit != 0);
         holding.for_each(|(file, _)| {
             let read = each_batch(file, |batch| {
@@ -323,9 +325,17 @@ fn unpack(node: Node, found: &mut dyn FnMut(Node)) {
 }
 
 fn each_batch(file: &File, visit: impl Fn(Batch) + Sync) -> Result<(), Trouble> {
-    let visited = Batches::open(file).and_then(|mut batches| match batches.is_single() {
-        true => batches.try_for_each(|batch| batch.map(&visit)),
-        false => batches.par_bridge().try_for_each(|batch| batch.map(&visit)),
+    let visited = Batches::open(file).and_then(|mut batches| {
+        let length = batches.length;
+        let counted = |batch: Batch| {
+            let size = batch.size();
+            visit(batch);
+            progress::advance(size, length);
+        };
+        match batches.is_single() {
+            true => batches.try_for_each(|batch| batch.map(counted)),
+            false => batches.par_bridge().try_for_each(|batch| batch.map(counted)),
+        }
     });
     visited.map_err(|error| Trouble::Unreadable(files::cannot_read(&file.name, &error)))
 }

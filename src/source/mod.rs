@@ -6,6 +6,7 @@ pub mod files;
 mod node;
 mod offsets;
 pub mod placeholder;
+pub mod progress;
 pub mod split;
 mod substitute;
 mod templated;

@@ -24,6 +24,7 @@ pub struct Batches<'a> {
     reader: Option<Box<dyn Read + Send + 'a>>,
     pending: Vec<u8>,
     line: u32,
+    pub length: u64,
 }
 
 impl<'a> Batches<'a> {
@@ -45,7 +46,7 @@ impl<'a> Batches<'a> {
             reader.read_to_end(&mut pending)?;
         }
         let more = (pending.len() as u64) < length;
-        Ok(Batches { reader: more.then_some(reader), pending: files::to_utf8(pending)?, line: 1 })
+        Ok(Batches { reader: more.then_some(reader), pending: files::to_utf8(pending)?, line: 1, length })
     }
 
     pub fn is_single(&self) -> bool {
@@ -84,6 +85,10 @@ impl Iterator for Batches<'_> {
 }
 
 impl Batch {
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn chunks(&self) -> impl Iterator<Item = Chunk<'_>> {
         chunks(&self.bytes, self.first_line)
     }

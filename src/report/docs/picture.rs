@@ -110,6 +110,7 @@ pub fn svg(graph: &Graph, anchors: &FxHashMap<NodeIndex, String>) -> String {
         let (routes, node) = (through.get(node).map(list).unwrap_or_default(), graph.node(*node));
         let (title, label, top) =
             (html(&format!("{} {}", node.role, node.name)), html(&label(&node.name)), y - BOX_HEIGHT / 2);
+        let class = if node.role == "undefined" { node.role } else { class };
         let _ = write!(text, "\n<a class=\"{class}\"{link} data-routes=\"{routes}\"><title>{title}</title>");
         let _ = write!(
             text,
