@@ -2,11 +2,13 @@
 
 pub mod builtins;
 pub mod check;
+pub mod cluster_schema;
 pub mod diff;
 pub mod explore;
 pub mod filter;
 pub mod model;
 pub mod patcher;
+pub mod policy;
 pub mod render;
 pub mod rules;
 #[cfg(test)]

@@ -248,8 +248,23 @@ impl Evaluator<'_> {
                 let entries = results.into_iter().map(|(key, value)| Ok((key.to_key()?, value)));
                 Ok(Val::Map(Arc::new(entries.collect::<Outcome<_>>()?)))
             }
+            "transformMapEntry" => self.merge(results.into_iter().map(|(_, entries)| entries)),
             _ => Err(Stop::Unsupported(format!("`{name}` is not supported"))),
         }
+    }
+
+    fn merge(&mut self, maps: impl Iterator<Item = Val>) -> Outcome {
+        let mut merged = BTreeMap::new();
+        for map in maps {
+            let Val::Map(entries) = map else { return Err(Stop::mismatch("`transformMapEntry`")) };
+            for (key, value) in entries.iter() {
+                self.budget.spend(12 + key.to_val().weight())?;
+                if merged.insert(key.clone(), value.clone()).is_some() {
+                    return Err(Stop::failed("it gives a map the same key twice"));
+                }
+            }
+        }
+        Ok(Val::Map(Arc::new(merged)))
     }
 }
 

@@ -12,9 +12,11 @@ mod init_cluster;
 mod inputs;
 mod lsp;
 mod patchers;
+mod policy;
 mod progress;
 mod render;
 mod save;
+mod schema;
 mod scopes;
 mod tag;
 
@@ -59,6 +61,8 @@ enum Command {
     Render(render::Arguments),
     Diff(diff::Arguments),
     InitCluster(init_cluster::Arguments),
+    Schema(schema::Arguments),
+    Policy(policy::Arguments),
     Filter(filter::Arguments),
     Lsp(lsp::Arguments),
     Explain(explain::Arguments),
@@ -109,6 +113,8 @@ impl Command {
             Command::Render(arguments) => arguments.run(console),
             Command::Diff(arguments) => arguments.run(console),
             Command::InitCluster(arguments) => arguments.run(console),
+            Command::Schema(arguments) => arguments.run(console),
+            Command::Policy(arguments) => arguments.run(console),
             Command::Filter(arguments) => arguments.run(console),
             Command::Lsp(arguments) => arguments.run(console),
             Command::Explain(arguments) => arguments.run(console),

@@ -4,6 +4,7 @@ mod constraints;
 mod defaults;
 mod formats;
 mod instance;
+mod json_schema;
 mod lint;
 mod rules;
 pub mod sample;
@@ -13,6 +14,7 @@ mod validate;
 
 use std::sync::Arc;
 
+pub use json_schema::Placeholders;
 pub use lint::{FaultKind, SchemaFault, lint};
 pub use validate::{Validator, Violation, ViolationKind};
 

@@ -1,0 +1,41 @@
+use super::inputs::{self, Inputs};
+use super::{Console, Status};
+use crate::capi::{check, cluster_schema};
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::schema::Placeholders;
+
+/// Print a JSON Schema for the Clusters of a class
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope schema class.yaml > cluster.schema.json
+  varscope schema --class shop --allow-placeholders classes/ > template.schema.json")]
+pub struct Arguments {
+    /// The class, when the inputs hold several
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    /// Accept a `${NAME}` placeholder for any value, as in a clusterctl template
+    #[arg(long)]
+    allow_placeholders: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let (project, status) = self.inputs.open(console)?;
+        let blueprint = inputs::one_class(&project, "schema", self.class.as_deref())?;
+        // A fault in a patch does not change which Clusters are admitted.
+        let mut errors = check::class_findings(blueprint);
+        errors.retain(|it| it.is_error() && cluster_schema::SPOILING_RULES.contains(&it.rule()));
+        if !errors.is_empty() {
+            errors.sort_by(Diagnostic::order);
+            console.explain(&errors);
+            console.say("error", "wrote no schema, because the class has errors");
+            return Ok(status.max(Status::Faulty));
+        }
+        let placeholders = if self.allow_placeholders { Placeholders::Accepted } else { Placeholders::Text };
+        console.print(&format!("{:#}\n", cluster_schema::of(blueprint, placeholders)))?;
+        Ok(status)
+    }
+}
