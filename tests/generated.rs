@@ -13,8 +13,10 @@ fn documents(yaml: &str) -> Vec<Value> {
 #[test]
 fn each_class_gets_a_policy_and_a_binding_and_the_mode_changes_only_the_binding() {
     let scratch = Scratch::new();
-    scratch.write("mall.yaml", edited(&example("shop/class.yaml"), "name: shop\n", "name: mall\n  namespace: platform\n"));
-    let [deny, warn] = ["deny", "warn"].map(|mode| documents(&scratch.run(&format!("policy --mode {mode} examples/shop mall.yaml")).out));
+    scratch
+        .write("mall.yaml", edited(&example("shop/class.yaml"), "name: shop\n", "name: mall\n  namespace: platform\n"));
+    let [deny, warn] = ["deny", "warn"]
+        .map(|mode| documents(&scratch.run(&format!("policy --mode {mode} examples/shop mall.yaml")).out));
     let names: Vec<&Value> = deny.iter().map(|it| &it["metadata"]["name"]).collect();
     assert_eq!(names, ["varscope-platform.mall", "varscope-platform.mall", "varscope.shop", "varscope.shop"]);
     assert_eq!(deny[0], warn[0]);
@@ -38,7 +40,12 @@ fn nothing_is_written_for_a_class_that_cannot_be_trusted() {
         ("policy -", misspelt.clone(), 1, "`clustre` is not a scope"),
         ("schema -", misspelt, 1, "`clustre` is not a scope"),
         ("schema -", edited(&class, "type: integer", "type: int"), 1, "wrote no schema"),
-        ("policy - examples/shop", "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec: [".to_owned(), 1, "wrote no policy"),
+        (
+            "policy - examples/shop",
+            "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec: [".to_owned(),
+            1,
+            "wrote no policy",
+        ),
         ("policy - examples/shop", class.clone(), 2, "both define class `shop`"),
         ("policy -", edited(&class, "name: shop\n", "name: ${CLASS}\n"), 2, "fill it in with `--set`"),
         ("policy --class shoq -", class.clone(), 2, "did you mean `shop`?"),

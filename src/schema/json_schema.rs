@@ -23,9 +23,24 @@ impl Placeholders {
     pub fn around(self, schema: Json) -> Json {
         match self {
             Placeholders::Text => schema,
-            Placeholders::Accepted => json!({"if": {"type": "string", "pattern": r"\$\{"}, "else": schema}),
+            Placeholders::Accepted => string_or(r"\$\{", schema),
         }
     }
+}
+
+/// Accepts a string that matches a pattern, and holds all else to `schema`, with its errors. Editors do not look under
+/// `else` for values to offer, so those are repeated as examples.
+pub fn string_or(pattern: &str, schema: Json) -> Json {
+    let listed = ["enum", "examples"].into_iter().filter_map(|name| schema.get(name)?.as_array()).flatten();
+    let mut offered: Vec<Json> = listed.chain(schema.get("default")).filter(|it| !it.is_null()).cloned().collect();
+    if schema["type"] == "boolean" || schema["type"][0] == "boolean" {
+        offered = vec![true.into(), false.into()];
+    }
+    let mut either = json!({"if": {"type": "string", "pattern": pattern}, "else": schema});
+    if !offered.is_empty() {
+        either["examples"] = offered.into();
+    }
+    either
 }
 
 impl Schema {
@@ -79,11 +94,11 @@ impl Schema {
 
 /// A null takes the default.
 fn admit_null(keywords: &mut Keywords<String, Json>) {
-    for (name, null) in [("type", json!("null")), ("enum", Json::Null)] {
+    for (name, choice) in [("type", json!("null")), ("enum", Json::Null)] {
         match keywords.get_mut(name) {
-            Some(Json::Array(choices)) if choices.contains(&null) => {}
-            Some(Json::Array(choices)) => choices.push(null),
-            Some(only) => *only = json!([only.take(), null]),
+            Some(Json::Array(choices)) if choices.contains(&choice) => {}
+            Some(Json::Array(choices)) => choices.push(choice),
+            Some(only) => *only = json!([only.take(), choice]),
             None => {}
         }
     }
@@ -198,7 +213,7 @@ mod tests {
     fn a_pattern_is_one_that_javascript_compiles_or_is_left_out() {
         let same = r"^(?:[a-z0-9\-]{1,63}\.)+\d{2,}$";
         assert_eq!(ecma_pattern(same).as_deref(), Some(same));
-        assert_eq!(ecma_pattern(r"a\-b\_c{x}][\w-.[]").as_deref(), Some(r"a-b_c\{x\}\][\w\-.\[]"));
+        assert_eq!(ecma_pattern(r"a\-b\_c{x}][\w-[.]").as_deref(), Some(r"a-b_c\{x\}\][\w\-\[.]"));
         for only_go in ["(?i)a", "[[:alpha:]]", r"\Aa\z", r"\pL", r"\Q.\E", "[]a]"] {
             assert_eq!(ecma_pattern(only_go), None, "{only_go}");
         }

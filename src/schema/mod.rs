@@ -14,7 +14,7 @@ mod validate;
 
 use std::sync::Arc;
 
-pub use json_schema::Placeholders;
+pub use json_schema::{Placeholders, string_or};
 pub use lint::{FaultKind, SchemaFault, lint};
 pub use validate::{Validator, Violation, ViolationKind};
 

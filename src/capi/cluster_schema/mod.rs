@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::model::{Class, PlaceKind, Variable};
 use super::{Blueprint, GROUP};
-use crate::schema::Placeholders;
+use crate::schema::{Placeholders, string_or};
 use crate::source::{Node, placeholder};
 
 /// With an error from one of these, the class does not say which Clusters are right.
@@ -205,7 +205,7 @@ fn names(offered: &[&str], accepted: &[&str]) -> Json {
     match (offered, accepted) {
         (_, []) => json!({"type": "string", "enum": offered}),
         ([], _) => json!({"type": "string", "pattern": exactly(accepted)}),
-        _ => json!({"type": "string", "if": {"pattern": exactly(accepted)}, "else": {"enum": offered}}),
+        _ => string_or(&exactly(accepted), names(offered, &[])),
     }
 }
 

@@ -23,7 +23,8 @@ fn schema(class: &str, placeholders: Placeholders) -> Json {
 }
 
 fn cluster(version: &str, mut topology: Json) -> Json {
-    let (field, class) = if version == "v1beta1" { ("class", json!("demo")) } else { ("classRef", json!({"name": "demo"})) };
+    let (field, class) =
+        if version == "v1beta1" { ("class", json!("demo")) } else { ("classRef", json!({"name": "demo"})) };
     for (field, value) in [(field, class), ("version", json!("v1.34.0"))] {
         topology.as_object_mut().unwrap().entry(field).or_insert(value);
     }
@@ -75,7 +76,11 @@ fn a_cluster_must_name_the_class_as_its_version_does() {
     let mut mixed = cluster("v1beta1", json!({}));
     assert!(jsonschema::is_valid(&schema, &mixed));
     mixed["apiVersion"] = json!("cluster.x-k8s.io/v1beta2");
-    for wrong in [mixed, cluster("v1beta1", json!({"class": "other"})), cluster("v1beta2", json!({"classRef": {"name": "other"}}))] {
+    for wrong in [
+        mixed,
+        cluster("v1beta1", json!({"class": "other"})),
+        cluster("v1beta2", json!({"classRef": {"name": "other"}})),
+    ] {
         assert!(!jsonschema::is_valid(&schema, &wrong), "{wrong}");
     }
 }
@@ -88,8 +93,8 @@ fn an_override_that_no_patch_reads_is_not_offered() {
         let name = "then/properties/variables/properties/overrides/items/properties/name";
         schema.pointer(&format!("{groups}/allOf/{class}/{name}")).unwrap()
     };
-    assert!(!offered(0).to_string().contains("enum"));
-    assert_eq!(offered(1)["else"]["enum"], json!(["driver"]));
+    assert_eq!(offered(0).as_object().unwrap().keys().collect::<Vec<_>>(), ["pattern", "type"]);
+    assert_eq!(offered(1)["examples"], json!(["driver"]));
 }
 
 #[test]
@@ -139,12 +144,18 @@ fn placeholders_are_unknown_values_on_request() {
 #[test]
 fn a_placeholder_in_the_class_restricts_nothing() {
     let class = "variables: [{name: it, schema: {openAPIV3Schema: {type: string, enum: ['${A}'], maxLength: '${B}'}}}]";
-    assert!(verdict(class, Placeholders::Text, &cluster("v1beta2", json!({"variables": [{"name": "it", "value": "x"}]}))));
+    assert!(verdict(
+        class,
+        Placeholders::Text,
+        &cluster("v1beta2", json!({"variables": [{"name": "it", "value": "x"}]}))
+    ));
 }
 
 #[test]
 fn a_variable_of_an_extension_is_accepted_and_known_scopes_still_hold() {
-    let class = format!("{CLASS}- {{name: more, external: {{generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}}}");
+    let class = format!(
+        "{CLASS}- {{name: more, external: {{generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}}}"
+    );
     let on_gpu = |name| cluster("v1beta2", on_worker("machineDeployments", "gpu", name, json!("a")));
     assert_eq!(["unseen", "zone"].map(|name| verdict(&class, Placeholders::Text, &on_gpu(name))), [true, false]);
 }

@@ -14,9 +14,7 @@ use crate::testing;
 const SCOPES: [(&str, &str); 3] = [("zone", "cluster"), ("audit", "controlPlane"), ("driver", "machineDeployment:gp*")];
 
 fn class(scopes: &[(&str, &str)]) -> String {
-    let variable = |(name, scope): &(&str, &str)| {
-        json!({"name": name, "scope": scope, "schema": {"openAPIV3Schema": {"type": "integer"}}})
-    };
+    let variable = |(name, scope): &(&str, &str)| json!({"name": name, "scope": scope, "schema": {"openAPIV3Schema": {"type": "integer"}}});
     testing::completed(&format!("variables: {}", scopes.iter().map(variable).collect::<Json>()))
 }
 
@@ -33,7 +31,8 @@ fn group(name: &str, class: &str, overrides: &[&str]) -> Json {
 }
 
 fn cluster(deployments: &[&Json]) -> Json {
-    let topology = json!({"classRef": {"name": "demo"}, "version": "v1.34.0", "workers": {"machineDeployments": deployments}});
+    let topology =
+        json!({"classRef": {"name": "demo"}, "version": "v1.34.0", "workers": {"machineDeployments": deployments}});
     json!({
         "apiVersion": "cluster.x-k8s.io/v1beta2",
         "kind": "Cluster",
@@ -58,7 +57,8 @@ fn refusals(policy: &Policy, old: &Json, new: &Json) -> Vec<String> {
     let request = json!({"namespace": new["metadata"]["namespace"]});
     let run = |text: &str, variables: &BTreeMap<Key, Val>| {
         let variables = Val::Map(Arc::new(variables.clone()));
-        let names = [("object", val(new)), ("oldObject", val(old)), ("request", val(&request)), ("variables", variables)];
+        let names =
+            [("object", val(new)), ("oldObject", val(old)), ("request", val(&request)), ("variables", variables)];
         let names = names.map(|(name, value)| (name.into(), value));
         cel::evaluate(&cel::parse(text).unwrap(), &names, &mut Budget::default()).expect(text)
     };
@@ -111,7 +111,8 @@ fn it_names_the_same_overrides_as_check() {
 fn a_message_names_the_group_the_variable_and_the_scope_and_stays_short() {
     let policy = policy(&class(&SCOPES), None).unwrap();
     let groups = ["a", "b", "c", "d"].map(|name| group(name, "general", &["driver"]));
-    let sentence = |name| format!("MachineDeployment `{name}` overrides `driver` outside its scope `machineDeployment:gp*`");
+    let sentence =
+        |name| format!("MachineDeployment `{name}` overrides `driver` outside its scope `machineDeployment:gp*`");
     assert_eq!(
         refusals(&policy, &Json::Null, &cluster(&groups.each_ref())),
         [["a", "b", "c"].map(sentence).join("; ") + " (4 MachineDeployments in all)"]
@@ -174,9 +175,13 @@ fn an_old_override_blocks_nothing_until_it_is_changed_or_copied() {
 #[test]
 fn a_default_that_the_webhook_adds_does_not_make_an_override_new() {
     let schema = "{type: object, properties: {port: {type: integer, default: 1}}}";
-    let class = testing::completed(&format!("variables: [{{name: proxy, scope: cluster, schema: {{openAPIV3Schema: {schema}}}}}]"));
+    let class = testing::completed(&format!(
+        "variables: [{{name: proxy, scope: cluster, schema: {{openAPIV3Schema: {schema}}}}}]"
+    ));
     let [old, new] = [json!({}), json!({"port": 1})].map(|value| {
-        cluster(&[&json!({"name": "web", "class": "gpu", "variables": {"overrides": [{"name": "proxy", "value": value}]}})])
+        cluster(&[
+            &json!({"name": "web", "class": "gpu", "variables": {"overrides": [{"name": "proxy", "value": value}]}}),
+        ])
     });
     let policy = policy(&class, None).unwrap();
     assert!(admits(&policy, &old, &new) && !admits(&policy, &Json::Null, &new));
