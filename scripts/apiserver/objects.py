@@ -82,7 +82,9 @@ def random_scopes(random: Random, variables: list[str]) -> dict[str, str | None]
     return {name: ", ".join(random.sample(TAGS, random.choice([0, 1, 1, 2, 3, 4]))) or None for name in variables}
 
 
-def random_cluster(random: Random, name: str, classes: list[str], namespaces: list[str], variables: list[str]) -> Object:
+def random_cluster(
+    random: Random, name: str, classes: list[str], namespaces: list[str], variables: list[str]
+) -> Object:
     def some() -> list[str]:
         return random.sample(variables, random.choice([0, 0, 0, 1, 1, 2]))
 

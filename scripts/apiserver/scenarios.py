@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 
@@ -69,13 +69,16 @@ def random_clusters(harness: Harness) -> str:
 
 def manual(harness: Harness) -> str:
     shop, page = ROOT / "examples" / "shop", (ROOT / "docs" / "policy.md").read_text()
+    text = (shop / "class.yaml").read_text()
     for options in [["--mode", "warn"], []]:
-        harness.enforce((shop / "class.yaml").read_text(), "--namespace", "default", *options)
-        fine, stray = (harness.server.kubectl("create", "--dry-run=server", "-f", str(shop / f"store-{n}.yaml")) for n in [1, 2])
+        harness.enforce(text, "--namespace", "default", *options)
+        fine, stray = (
+            harness.server.kubectl("create", "--dry-run=server", "-f", str(shop / f"store-{n}.yaml")) for n in [1, 2]
+        )
         expect(fine.returncode == 0 and not fine.stderr, fine.stderr)
         expect((stray.returncode == 0) == bool(options), stray.stderr)
         expect(bool(stray.stderr) and " ".join(stray.stderr.split()) in " ".join(page.split()), stray.stderr)
-    removed = harness.server.kubectl("delete", "-f", "-", text=harness.run("policy", "-n", "default", text=(shop / "class.yaml").read_text()))
+    removed = harness.server.kubectl("delete", "-f", "-", text=harness.run("policy", "-n", "default", text=text))
     expect(removed.returncode == 0, removed.stderr)
     return "kubectl prints the warning and the refusal that the manual shows"
 
@@ -86,7 +89,10 @@ def warn_mode(harness: Harness) -> str:
         stray = [group("web", "general", ["driver"])]
         answer = harness.try_create(cluster("warned", stray, pools=stray, control_plane=["zone"], version=version))
         expect(answer.status == 201 and len(answer.warnings) == 3, answer)
-        expect("MachinePool `web` overrides `driver` outside its scope `machineDeployment:gpu-*`" in answer.warnings[2], answer)
+        expect(
+            "MachinePool `web` overrides `driver` outside its scope `machineDeployment:gpu-*`" in answer.warnings[2],
+            answer,
+        )
         admitted(harness.try_create(cluster("warned", [group("train", "gpu-small", ["driver"])], version=version)))
     return "a stray override is admitted with a warning"
 
@@ -135,8 +141,10 @@ def odd_names(harness: Harness) -> str:
     scopes: dict[str, str | None] = {name: 'machineDeployment:(a|"b\\+*' for name in names}
     harness.enforce(stream([cluster_class("odd", None, scopes, workers), cluster_class("x" * 253, None, SCOPES)]))
     for name in names:
-        admitted(harness.try_create(cluster("odd", [group(f"g{it}", f'(a|"b\\+-{it}', [name]) for it in ["one", "two"]])))
-        sentence = "a variable outside its scope" if "\n" in name else f'`{name}` outside its scope `{scopes[name]}`'
+        admitted(
+            harness.try_create(cluster("odd", [group(f"g{it}", f'(a|"b\\+-{it}', [name]) for it in ["one", "two"]]))
+        )
+        sentence = "a variable outside its scope" if "\n" in name else f"`{name}` outside its scope `{scopes[name]}`"
         refused(harness.try_create(cluster("odd", [group("web", "a", [name])])), sentence)
     refused(harness.try_create(cluster("x" * 253, control_plane=["zone"])))
     return "quotes, backslashes and the like stay text"
@@ -178,9 +186,9 @@ def cost(harness: Harness, name: str, scopes: dict[str, str | None], workers: di
     allowed = [variable for variable, scope in scopes.items() if scope and "gpu-*" in scope]
     gpu = [it for it in workers["machineDeployment"] if it.startswith("gpu-")]
 
-    def groups(classes: list[str], size: int, value: int = 1) -> list[Object]:
+    def groups(classes: list[str], size: int, value: int = 1, more: Sequence[str] = ()) -> list[Object]:
         def variables(n: int) -> list[str]:
-            return [allowed[(n + k) % len(allowed)] for k in range(size)]
+            return [*more, *(allowed[(n + k) % len(allowed)] for k in range(size))]
 
         return [group(f"g{n}", classes[n % len(classes)], variables(n), value) for n in range(2000)]
 
@@ -203,11 +211,15 @@ def cost(harness: Harness, name: str, scopes: dict[str, str | None], workers: di
     refused(timed(lambda: harness.try_create(cluster(name, [*fine[1:], last]))), "`last` overrides `zone`")
     refused(timed(lambda: harness.try_create(cluster(name, strays))), "(2000 MachineDeployments in all)")
     admitted(timed(lambda: harness.try_deployments(old, strays[:0:-1])))
-    admitted(timed(lambda: harness.try_deployments(old, [group(it["name"], "general", ["free", *(o["name"] for o in it["variables"]["overrides"])]) for it in strays])))
+    admitted(timed(lambda: harness.try_deployments(old, groups(["general"], few, more=["free"]))))
     refused(timed(lambda: harness.try_deployments(old, [*strays[1:], last])), "`last` overrides `zone`")
-    refused(timed(lambda: harness.try_deployments(old, groups(["general"], few, 2))), "(2000 MachineDeployments in all)")
+    refused(
+        timed(lambda: harness.try_deployments(old, groups(["general"], few, 2))), "(2000 MachineDeployments in all)"
+    )
     admitted(harness.on("DELETE", old))
-    return f"{len(scopes)} variables, {2000 * each} overrides in scope, {2000 * few} old strays; slowest {slowest:.1f} s"
+    return (
+        f"{len(scopes)} variables, {2000 * each} overrides in scope, {2000 * few} old strays; slowest {slowest:.1f} s"
+    )
 
 
 def cost_of_a_small_class(harness: Harness) -> str:
