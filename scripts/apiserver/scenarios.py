@@ -36,7 +36,7 @@ def same_verdict(answer: Answer, errors: list[Object]) -> bool:
 def shared_faults(harness: Harness) -> str:
     if not FAULTS.is_dir():
         return f"skipped, because there is no {FAULTS}"
-    verdicts = []
+    verdicts: list[bool] = []
     for path in [FAULTS / "fine-base.yaml", *sorted(FAULTS.glob("override-*.yaml"))]:
         text, namespace = path.read_text(), f"case-{len(verdicts)}"
         harness.server.add_namespace(namespace)

@@ -24,8 +24,8 @@ Object = dict[str, Any]
 
 
 def programs() -> dict[str, str]:
-    """Each program from PATH or the cache folder, which is filled from conda-forge if one is in neither."""
-    path = os.pathsep.join([os.environ.get("PATH", ""), str(CACHE / "bin")])
+    """All from PATH, or else all from the cache folder, so that their versions fit. conda-forge fills the folder."""
+    path = None if all(map(shutil.which, PACKAGES)) else str(CACHE / "bin")
     if not all(shutil.which(name, path=path) for name in PACKAGES):
         installer = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
         if installer is None:
