@@ -7,9 +7,10 @@ mod support;
 use serde_json::Value;
 use support::{Scratch, edited, example, in_repository};
 
-const COMMANDS: [(&str, &str); 5] = [
+const COMMANDS: [(&str, &str); 6] = [
     ("check", "check --format json examples/shop/store-2.yaml examples/shop/store-1.yaml loose.yaml"),
     ("scopes", "scopes --format json examples/shop/class.yaml"),
+    ("docs", "docs --format json fields.yaml"),
     ("graph", "graph --format json examples/shop/class.yaml"),
     ("render", "render --format json --trace examples/shop/class.yaml examples/shop/store-1.yaml"),
     ("diff", "diff --format json examples/shop/class.yaml changed.yaml --with examples/shop/store-1.yaml"),
@@ -33,6 +34,19 @@ fn output(line: &str) -> Value {
             "  - name: cores\n    scope: cluster\n",
         ),
     );
+    let object = "type: object\n        properties: {series: {type: string, example: r550}}";
+    scratch.write(
+        "fields.yaml",
+        edited(
+            &edited(
+                &class,
+                "type: string\n        description: The driver",
+                &format!("{object}\n        description: The driver"),
+            ),
+            "default: r550",
+            "default: {}",
+        ),
+    );
     scratch.run(line).json()
 }
 
@@ -44,7 +58,11 @@ fn stored(path: &str) -> Value {
 fn lost(was: &Value, now: &Value, path: &str) -> Option<String> {
     match (was, now) {
         (Value::Object(was), Value::Object(now)) => was.iter().find_map(|(key, was)| match now.get(key) {
-            Some(Value::String(_)) if ["message", "help", "remark", "witness"].contains(&key.as_str()) => None,
+            Some(Value::String(_))
+                if ["message", "help", "remark", "witness", "mermaid", "svg"].contains(&key.as_str()) =>
+            {
+                None
+            }
             Some(now) => lost(was, now, &format!("{path}/{key}")),
             None => Some(format!("{path}/{key}")),
         }),
@@ -121,6 +139,13 @@ fn all_three_spellings_of_a_scope_still_open() {
         declared,
         [r#"["controlPlane","workers"]"#, r#"["cluster","machineDeployment:gpu-*"]"#, r#"["machinePool"]"#]
     );
+}
+
+#[test]
+fn a_template_for_the_first_release_writes_the_same_page() {
+    let read = |name: &str| std::fs::read_to_string(in_repository("testdata/released").join(name)).unwrap();
+    let ran = Scratch::new().write("t.hbs", read("page.md.hbs")).run("docs --template t.hbs examples/shop");
+    assert_eq!(ran.out, read("page.md"));
 }
 
 /// A program written against the first release, which uses every public item.

@@ -10,7 +10,7 @@ while IFS= read -r path; do
 done <<<"$PATHS"
 
 if [[ -n "$SARIF_FILE" ]]; then
-  # Findings fail the step in the run below.
-  varscope check --format sarif "${words[@]}" >"$SARIF_FILE" || [[ $? == 1 ]]
+  # The run below gives the same exit code, and annotates first.
+  varscope check --format sarif "${words[@]}" >"$SARIF_FILE" || true
 fi
 varscope check --format github "${words[@]}"

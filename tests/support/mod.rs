@@ -72,6 +72,10 @@ impl Scratch {
         self
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     /// The words of `line` are split at spaces.
     pub fn run(&self, line: &str) -> Ran {
         self.pipe(line, "")

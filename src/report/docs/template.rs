@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 use crate::limits;
 
 const NAME: &str = "page";
+/// The time that Handlebars takes to parse grows with the product of these two.
+const MOST_BYTES: usize = 256 << 10;
+const MOST_TAGS: usize = 2000;
 
 pub struct Template {
     registry: Handlebars<'static>,
@@ -27,23 +30,23 @@ impl Template {
             Markup::Html => ("page.html.hbs", include_str!("page.html.hbs")),
         };
         // A checkout on Windows may have changed the line endings, and a page must not depend on that.
-        let parsed = handlebars::Template::compile(&text.replace('\r', ""));
-        Template::new(file, parsed, markup, limits::FILE_BYTES as usize)
+        let text = text.replace('\r', "");
+        let parsed = handlebars::Template::compile(&text).map_err(|error| syntax_fault(file, &text, &error))?;
+        Ok(Template::new(file, parsed, markup, limits::FILE_BYTES as usize))
     }
 
     /// An error, here or from [`Template::render`], starts with `file:line:column: `.
     pub fn parse(file: &str, text: &str, markup: Markup) -> Result<Template> {
+        if text.len() > MOST_BYTES || text.matches("{{").count() > MOST_TAGS {
+            let cause = format!("a template may have at most {} KiB and {MOST_TAGS} tags", MOST_BYTES >> 10);
+            return Err(fault(file, None, cause));
+        }
         let parsed = handlebars::Template::compile(text).and_then(|mut it| budget::meter(&mut it).map(|()| it));
-        Template::new(file, parsed, markup, limits::TEMPLATE_OUTPUT)
+        let parsed = parsed.map_err(|error| syntax_fault(file, text, &error))?;
+        Ok(Template::new(file, parsed, markup, limits::TEMPLATE_OUTPUT))
     }
 
-    fn new(
-        file: &str,
-        parsed: std::result::Result<handlebars::Template, TemplateError>,
-        markup: Markup,
-        room: usize,
-    ) -> Result<Template> {
-        let parsed = parsed.map_err(|error| fault(file, error.pos(), syntax_cause(&error)))?;
+    fn new(file: &str, parsed: handlebars::Template, markup: Markup, room: usize) -> Template {
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(move |text| markup.text(text));
@@ -54,7 +57,7 @@ impl Template {
             };
         registry.register_helper("code", Box::new(helper));
         registry.register_template(NAME, parsed);
-        Ok(Template { registry, file: file.to_owned(), room })
+        Template { registry, file: file.to_owned(), room }
     }
 
     pub fn render(self, page: &Page) -> Result<String> {
@@ -83,18 +86,38 @@ fn fault(file: &str, position: Option<(usize, usize)>, cause: String) -> Error {
     Error::input(format!("{file}:{line}:{column}: {cause}"))
 }
 
-fn syntax_cause(error: &TemplateError) -> String {
-    match error.reason() {
-        TemplateErrorReason::MismatchingClosedHelper(opened, closed)
-        | TemplateErrorReason::MismatchingClosedDecorator(opened, closed) => {
+fn syntax_fault(file: &str, text: &str, error: &TemplateError) -> Error {
+    let cause = match (error.reason(), open_block(text)) {
+        (TemplateErrorReason::MismatchingClosedHelper(opened, closed), _) => {
             format!("`{closed}` is closed here, but `{opened}` is open")
         }
-        // The parser's own words are the names of its grammar's rules.
-        TemplateErrorReason::InvalidSyntax(_) => {
-            "the template does not parse; a block or a `{{` before this point may be left open".to_owned()
+        (TemplateErrorReason::InvalidSyntax(_), Some(start)) => {
+            let lines = || text[..start].split('\n');
+            let column = lines().next_back().unwrap_or_default().chars().count() + 1;
+            return fault(file, Some((lines().count(), column)), "this block is never closed".to_owned());
         }
-        other => other.to_string(),
+        // The parser's own words are the names of its grammar's rules.
+        (TemplateErrorReason::InvalidSyntax(_), None) => "this is not valid Handlebars".to_owned(),
+        (other, _) => other.to_string(),
+    };
+    fault(file, error.pos(), cause)
+}
+
+/// Where the last block without an end starts. The parser names only the end of the text.
+fn open_block(text: &str) -> Option<usize> {
+    let mut open: Vec<(usize, &str)> = Vec::new();
+    for (start, _) in text.match_indices("{{") {
+        let Some((sign, rest)) = text[start + 2..].trim_start_matches(['~', ' ']).split_at_checked(1) else { continue };
+        let mut words = rest.trim_start_matches(['*', '>', ' ']).split(|c: char| c.is_whitespace() || "~}".contains(c));
+        match (sign, words.next().unwrap_or_default()) {
+            ("#", name) => open.push((start, name)),
+            ("/", name) => {
+                open.iter().rposition(|(_, own)| *own == name).into_iter().for_each(|at| _ = open.remove(at))
+            }
+            _ => {}
+        }
     }
+    open.last().map(|(start, _)| *start)
 }
 
 fn render_cause(error: &RenderError) -> String {

@@ -1,0 +1,5 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: kept}
+spec:
+  topology: {classRef: {name: retired}, version: v1.34.0}
