@@ -25,6 +25,7 @@ pub mod cli;
 
 mod capi;
 mod cel;
+mod crossplane;
 mod diagnostic;
 mod error;
 mod facade;

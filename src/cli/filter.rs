@@ -1,19 +1,26 @@
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::capi::filter::{self, Allowance, Request};
+use crate::crossplane::filter::{Pipelines, Trimmed};
 use crate::error::{Error, Result};
+use crate::project::Project;
 use crate::source::files;
 
-/// Narrow a patch request on standard input to what each template may see
+/// Narrow a request on standard input to what an external patch or a pipeline step may see
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("reader").required(true)))]
 #[command(after_help = "Examples:
-  varscope filter --patch network class.yaml < request.json > filtered.json")]
+  varscope filter --patch network class.yaml < request.json > filtered.json
+  varscope filter --step render composition.yaml < request.json > filtered.json")]
 pub struct Arguments {
-    /// The external patch that the request is for
-    #[arg(long, value_name = "NAME")]
-    patch: String,
+    /// The external patch of a ClusterClass that the request is for
+    #[arg(long, value_name = "NAME", group = "reader")]
+    patch: Option<String>,
+    /// The step of a Crossplane Composition that the request is for
+    #[arg(long, value_name = "NAME", group = "reader")]
+    step: Option<String>,
     /// Drop an override that is out of scope, instead of refusing the request
-    #[arg(long)]
+    #[arg(long, conflicts_with = "step")]
     drop_out_of_scope: bool,
     #[command(flatten)]
     inputs: Inputs,
@@ -22,23 +29,58 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         if self.inputs.paths.iter().any(|path| path.as_os_str() == "-") {
-            return Err(Error::input("standard input holds the request, so the class must come from a file"));
+            let definition = if self.step.is_some() { "Composition" } else { "class" };
+            return Err(Error::input(format!(
+                "standard input holds the request, so the {definition} must come from a file"
+            )));
         }
         let (project, status) = self.inputs.open(console)?;
         if status != Status::Fine {
             return Err(Error::input("filtered nothing, because an input could not be read"));
         }
-        let classes = inputs::classes(&project, "filter --patch")?;
-        let text = files::read_limited(std::io::stdin().lock()).and_then(files::decode);
-        let text = text.map_err(|error| Error::input(files::cannot_read("the request", &error)))?;
+        let filtered = match &self.step {
+            Some(step) => for_step(step, &project, console)?,
+            None => self.for_patch(self.patch.as_deref().unwrap_or_default(), &project, console)?,
+        };
+        console.print(&(filtered + "\n"))?;
+        Ok(Status::Fine)
+    }
+
+    fn for_patch(&self, patch: &str, project: &Project, console: &mut Console) -> Result<String> {
+        let classes = inputs::classes(project, "filter --patch")?;
+        let text = read_request()?;
         let mut request = Request::parse(&text)?;
-        let strays =
-            Allowance::of(filter::class_for(classes, &self.patch, &request)?, &self.patch)?.apply(&mut request)?;
+        let strays = Allowance::of(filter::class_for(classes, patch, &request)?, patch)?.apply(&mut request)?;
         if !strays.is_empty() && !self.drop_out_of_scope {
             return Err(filter::refusal(&strays));
         }
         strays.iter().for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
-        console.print(&(request.to_json() + "\n"))?;
-        Ok(Status::Fine)
+        Ok(request.to_json())
     }
+}
+
+fn for_step(step: &str, project: &Project, console: &mut Console) -> Result<String> {
+    let pipelines = Pipelines::new(&project.corpus);
+    if pipelines.step_names().next().is_none() {
+        return Err(Error::input(
+            "`filter --step` applies to a Composition in Pipeline mode, and the inputs have none",
+        ));
+    }
+    if !pipelines.step_names().any(|name| name == step) {
+        return Err(inputs::not_among("step", step, pipelines.step_names()));
+    }
+    let text = read_request()?;
+    let json = match pipelines.trim(step, &text)? {
+        Trimmed::Json(json) => json,
+        Trimmed::Opaque => {
+            console.say("note", format_args!("the step `{step}` may read any field, so the request is left whole"));
+            text
+        }
+    };
+    Ok(json.trim_start_matches('\u{feff}').trim_end().to_owned())
+}
+
+fn read_request() -> Result<String> {
+    let text = files::read_limited(std::io::stdin().lock()).and_then(files::decode);
+    text.map_err(|error| Error::input(files::cannot_read("the request", &error)))
 }

@@ -2,6 +2,7 @@
 
 use super::input_rules;
 use crate::capi;
+use crate::crossplane;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::graph::Graph;
 use crate::kro;
@@ -15,7 +16,7 @@ pub struct Findings {
 }
 
 /// The front ends that need no second pass over instances.
-pub const OTHERS: &[fn(&Corpus) -> Findings] = &[kro::analyse];
+pub const OTHERS: &[fn(&Corpus) -> Findings] = &[kro::analyse, crossplane::analyse];
 
 /// Every rule, under the title of its part of the reference.
 pub fn rules() -> Vec<(&'static str, Vec<&'static Rule>)> {
@@ -23,6 +24,7 @@ pub fn rules() -> Vec<(&'static str, Vec<&'static Rule>)> {
         ("Files", input_rules::RULES.to_vec()),
         ("Cluster API", capi::rules::CHECKS.iter().map(|check| check.rule).collect()),
         ("kro", kro::RULES.to_vec()),
+        ("Crossplane", crossplane::RULES.to_vec()),
     ]
 }
 

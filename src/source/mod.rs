@@ -17,5 +17,6 @@ pub use comments::Comment;
 pub use corpus::{Corpus, Document, Kinds, Loading, Trouble};
 pub use files::Input;
 pub use node::{Content, Entry, Node, Style};
+pub use offsets::Offsets;
 pub use substitute::Substitutions;
 pub use text::{Source, Spot};

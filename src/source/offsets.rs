@@ -3,7 +3,7 @@
 //! Indentation and folding only add or remove white space. So the n-th visible character of the value is the
 //! n-th visible character of the text, once quotes and escapes are accounted for.
 
-use super::Style;
+use super::{Node, Source, Style};
 use crate::span::Span;
 
 /// The part of `written` that spells the visible characters in `inner`, a span of `value`.
@@ -19,6 +19,41 @@ pub fn written_span(written: &str, style: Style, value: &str, inner: Span) -> Op
     let mut characters = Characters { written, style, offset: quote }.skip(before).take(length);
     let first = characters.next()?;
     Some(characters.last().map_or(first, |last| first.to(last)))
+}
+
+/// The same mapping, worked out once for a scalar in which many spans are looked up.
+pub struct Offsets {
+    scalar: Span,
+    /// From each offset of the value on, it runs alike with the document's text from that offset on.
+    runs: Vec<(u32, u32)>,
+}
+
+impl Offsets {
+    pub fn new(source: &Source, scalar: &Node) -> Offsets {
+        let (written, style) = (source.slice(scalar.span), scalar.style);
+        let quote = usize::from(matches!(style, Style::SingleQuoted | Style::DoubleQuoted));
+        let visible = scalar.as_str().unwrap_or(written).char_indices().filter(|&(_, c)| !is_blank(c));
+        let mut runs: Vec<(u32, u32)> = Vec::new();
+        for ((offset, c), spelt) in visible.zip(Characters { written, style, offset: quote }) {
+            for (inner, outer) in [(offset as u32, spelt.start), ((offset + c.len_utf8()) as u32, spelt.end)] {
+                let outer = scalar.span.start + outer;
+                if runs.last().is_none_or(|run| run.1 + (inner - run.0) != outer) {
+                    runs.push((inner, outer));
+                }
+            }
+        }
+        Offsets { scalar: scalar.span, runs }
+    }
+
+    /// Where the bytes `inner` of the value are in the document. An empty span takes in one more byte.
+    pub fn span(&self, inner: Span) -> Span {
+        let outer = |offset: u32| match self.runs[..self.runs.partition_point(|run| run.0 <= offset)].last() {
+            Some(run) => (run.1 + (offset - run.0)).min(self.scalar.end),
+            None => self.runs.first().map_or(self.scalar.start, |run| run.1),
+        };
+        let start = outer(inner.start);
+        Span { start, end: outer(inner.end).max(start + 1).min(self.scalar.end) }
+    }
 }
 
 fn is_blank(c: char) -> bool {

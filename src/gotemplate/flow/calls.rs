@@ -81,7 +81,7 @@ impl Walker<'_> {
         }
     }
 
-    fn select(&mut self, collection: &Known, keys: &[Known]) -> Known {
+    pub(super) fn select(&mut self, collection: &Known, keys: &[Known]) -> Known {
         let mut value = collection.clone();
         for key in keys {
             self.consume(key, Use::Output);

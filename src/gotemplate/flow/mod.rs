@@ -62,6 +62,22 @@ pub enum Piece {
     Value { subject: Subject, truth: Condition },
 }
 
+/// How to follow one of [`Options::extra_functions`](super::Options).
+#[derive(Clone, Copy, Debug)]
+pub enum HostFunction {
+    /// Takes from its first argument these keys, then its further arguments as keys, then those keys.
+    Selects(&'static [&'static str], &'static [&'static str]),
+    /// Gives the text of the `define` that its first argument names, run on its second.
+    Includes,
+}
+
+/// A function that it does not know uses its arguments whole.
+pub type Host = fn(name: &str) -> Option<HostFunction>;
+
 pub fn analyse(template: &Template) -> Flow {
-    walk::Walker::new(template).run()
+    analyse_hosted(template, |_| None)
+}
+
+pub fn analyse_hosted(template: &Template, host: Host) -> Flow {
+    walk::Walker::new(template, host).run()
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::known::Known;
-use super::{Demand, Flow, Need, Output, Piece, Subject};
+use super::{Demand, Flow, Host, HostFunction, Need, Output, Piece, Subject};
 use crate::gotemplate::ast::{self, Command, Constant, Node, NodeKind, Operand, Pipeline, Term};
 use crate::gotemplate::{Template, Type};
 use crate::graph::{Condition, Guard, Path, Read, Step, Use};
@@ -16,6 +16,7 @@ const DEEPEST_INCLUDE: usize = 8;
 
 pub struct Walker<'a> {
     template: &'a Template,
+    host: Host,
     flow: Flow,
     dot: Known,
     variables: Vec<(Text, Known)>,
@@ -31,9 +32,10 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(template: &'a Template) -> Walker<'a> {
+    pub fn new(template: &'a Template, host: Host) -> Walker<'a> {
         Walker {
             template,
+            host,
             flow: Flow::default(),
             dot: Known::default(),
             variables: Vec::new(),
@@ -54,7 +56,7 @@ impl<'a> Walker<'a> {
             if self.reassigned.len() == known || self.is_exhausted() {
                 break;
             }
-            self = Walker { reassigned: self.reassigned, spent: self.spent, ..Walker::new(template) };
+            self = Walker { reassigned: self.reassigned, spent: self.spent, ..Walker::new(template, self.host) };
         }
         if self.is_exhausted() {
             let everything = Read { usage: Use::Defaulted, ..Read::plain(Path::default(), Span::default()) };
@@ -231,11 +233,34 @@ impl<'a> Walker<'a> {
             None => {
                 let mut arguments = vec![self.operand(&command.head)];
                 arguments.extend(command.arguments.iter().map(|argument| self.operand(argument)).chain(piped));
-                arguments.iter().for_each(|argument| self.consume(argument, Use::Output));
-                Known::default()
+                let followed = match &command.head.term {
+                    Term::ExtraFunction(name) if command.head.fields.is_empty() => (self.host)(name),
+                    _ => None,
+                };
+                followed.and_then(|function| self.call_host(function, &arguments[1..], span)).unwrap_or_else(|| {
+                    arguments.iter().for_each(|argument| self.consume(argument, Use::Output));
+                    Known::default()
+                })
             }
         };
         self.tamed(Known { span, ..value })
+    }
+
+    fn call_host(&mut self, function: HostFunction, arguments: &[Known], span: Span) -> Option<Known> {
+        match (function, arguments) {
+            (HostFunction::Selects(before, after), [root, names @ ..]) => {
+                let key = |key: &&str| Known { span, ..Known::constant((*key).into()) };
+                let keys = before.iter().map(key).chain(names.iter().cloned()).chain(after.iter().map(key));
+                Some(self.select(root, &keys.collect::<Vec<_>>()))
+            }
+            (HostFunction::Includes, [Known { constant: Some(Value::Str(name)), .. }, argument]) => {
+                let written = self.flow.outputs.len();
+                self.include(name, argument.clone());
+                self.flow.outputs.truncate(written);
+                Some(Known::typed(Type::String))
+            }
+            _ => None,
+        }
     }
 
     pub fn operand(&mut self, operand: &Operand) -> Known {

@@ -1,0 +1,41 @@
+//! Crossplane's Compositions: the fields of a composite resource (XR) and the keys of the environment flow through
+//! the steps of a pipeline into resources and the XR's status.
+
+mod catalogue;
+mod composite;
+mod environment;
+mod field_path;
+pub mod filter;
+mod graph;
+mod kinds;
+mod model;
+mod rules;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+use catalogue::Catalogue;
+pub use rules::RULES;
+use rules::Subject;
+
+use crate::project::Findings;
+use crate::source::{Corpus, Document};
+
+const KIND: &str = "Composition";
+const GROUP: &str = "apiextensions.crossplane.io";
+
+fn compositions(corpus: &Corpus) -> Vec<&Document> {
+    corpus.documents.iter().filter(|it| it.kind() == KIND && it.group() == GROUP).collect()
+}
+
+pub fn analyse(corpus: &Corpus) -> Findings {
+    let documents = compositions(corpus);
+    if documents.is_empty() {
+        return Findings::default();
+    }
+    let catalogue = Catalogue::new(corpus);
+    let subjects: Vec<_> = documents.into_par_iter().map(|it| Subject::new(steps::read(it), &catalogue)).collect();
+    Findings { graphs: subjects.par_iter().map(graph::build).collect(), diagnostics: rules::check(&subjects) }
+}

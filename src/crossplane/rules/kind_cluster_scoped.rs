@@ -1,0 +1,43 @@
+use super::Subject;
+use crate::crossplane::composite::Scope;
+use crate::diagnostic::{Diagnostic, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "crossplane-kind-cluster-scoped",
+    on_by_default: true,
+    summary: "A namespaced XR composes a cluster-scoped kind.",
+    explanation: "\
+        Crossplane refuses it, and the reconcile fails. This is an error. Only kinds of known scope are judged: \
+        those of Kubernetes and Crossplane, and those whose CRD or XRD is among the inputs. Compose a namespaced \
+        kind, or give the XRD the scope `Cluster`.",
+    example: example!(
+        "Namespaced",
+        r#"
+   pipeline:
+     - step: page
+       functionRef: {name: function-patch-and-transform}
+       input:
+         apiVersion: pt.fn.crossplane.io/v1beta1
+         kind: Resources
+         resources:
+           - name: reader
+-            base: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole}
++            base: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role}
+             patches:
+               - {fromFieldPath: spec.title, toFieldPath: metadata.labels.site}
+"#
+    ),
+};
+
+pub(super) fn check(subject: &Subject, found: &mut Vec<Diagnostic>) {
+    if subject.scope() != Some(Scope::Namespaced) {
+        return;
+    }
+    let composition = &subject.composition;
+    for (api_version, kind, span) in composition.composed.iter().filter_map(|composed| composed.kind.as_ref()) {
+        if subject.catalogue.is_cluster_scoped(api_version, kind, composition.document) {
+            let message = format!("a namespaced XR cannot compose the cluster-scoped kind `{kind}`");
+            found.push(subject.with_xrd(RULE.error(composition.locate(*span), message)));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use rustc_hash::FxHashMap;
+
+use super::Subject;
+use crate::crossplane::model::{Flaw, Function};
+use crate::diagnostic::{Diagnostic, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "crossplane-pipeline-invalid",
+    on_by_default: true,
+    summary: "A pipeline has two steps of one name, or too many, or the Composition has nothing to run.",
+    explanation: "\
+        Crossplane refuses a repeated name and more than 99 steps, which are errors. A Composition with neither \
+        steps nor resources for its mode is a warning, since it may be a fragment for another tool to complete. So \
+        is a step with too many patches to follow.",
+    example: example!(
+        "Namespaced",
+        r#"
+   pipeline:
+     - step: page
+       functionRef: {name: function-patch-and-transform}
+       input:
+         apiVersion: pt.fn.crossplane.io/v1beta1
+         kind: Resources
+         resources:
+           - name: page
+             base: {apiVersion: v1, kind: ConfigMap}
+             patches:
+               - {fromFieldPath: spec.title, toFieldPath: data.title}
+-    - step: page
++    - step: ready
+       functionRef: {name: function-auto-ready}
+"#
+    ),
+};
+
+const MOST_STEPS: usize = 99;
+
+pub(super) fn check(subject: &Subject, found: &mut Vec<Diagnostic>) {
+    let (composition, mut named) = (&subject.composition, FxHashMap::default());
+    let (list, mode) = if composition.is_pipeline { ("pipeline", "Pipeline") } else { ("resources", "Resources") };
+    if composition.spec(&[list]).is_none_or(|list| list.items().is_empty()) {
+        let message = format!("this Composition is in {mode} mode and lists nothing in `spec.{list}`");
+        found.push(RULE.warning(composition.document.location(), message));
+    }
+    for (position, step) in composition.steps.iter().filter(|step| step.function != Function::Native).enumerate() {
+        if position == MOST_STEPS {
+            found.push(RULE.error(composition.locate(step.span), format!("a pipeline has at most {MOST_STEPS} steps")));
+        }
+        if let Some(earlier) = named.insert(step.name, step.span).filter(|_| !step.name.is_empty()) {
+            let finding = RULE.error(composition.locate(step.span), format!("two steps are named `{}`", step.name));
+            found.push(finding.with_label(composition.locate(earlier), "the other"));
+        }
+    }
+    for flaw in &composition.flaws {
+        if let Flaw::TooLarge { step } = *flaw {
+            let message = "this has too many patches to follow, so the rest of them are not checked";
+            found.push(RULE.warning(composition.locate(composition.steps[step].span), message));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A Composition together with what the other inputs say of it.
+
+use crate::crossplane::catalogue::{Absent, Catalogue};
+use crate::crossplane::composite::{self, Declared, Scope};
+use crate::crossplane::environment::Environment;
+use crate::crossplane::model::Composition;
+use crate::diagnostic::Diagnostic;
+use crate::graph::{Path, Step};
+use crate::schema::{Schema, Type};
+
+pub struct Subject<'a> {
+    pub composition: Composition<'a>,
+    pub catalogue: &'a Catalogue<'a>,
+    pub xrd: Result<&'a Declared<'a>, Absent<'a>>,
+    pub environment: Environment<'a>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(composition: Composition<'a>, catalogue: &'a Catalogue<'a>) -> Subject<'a> {
+        let xrd = composition.composite_type().ok_or(Absent::Kind).and_then(|(api_version, kind)| {
+            let declared = catalogue.find(api_version, kind, composition.document)?;
+            if declared.is_composite() { Ok(declared) } else { Err(Absent::Kind) }
+        });
+        Subject { environment: Environment::new(&composition, catalogue), composition, catalogue, xrd }
+    }
+
+    pub fn scope(&self) -> Option<Scope> {
+        self.xrd.as_ref().ok()?.scope()
+    }
+
+    /// Shows the XRD on a finding that rests on it.
+    pub fn with_xrd(&self, finding: Diagnostic) -> Diagnostic {
+        match self.xrd {
+            Ok(xrd) => finding.with_label(xrd.document.location(), "the XRD"),
+            Err(_) => finding,
+        }
+    }
+
+    /// Adds advice for a path whose last step `holder` lacks.
+    pub fn with_advice(&self, finding: Diagnostic, path: &Path, holder: &Schema) -> Diagnostic {
+        let (finding, outer) = (self.with_xrd(finding), path.prefix(path.len().saturating_sub(1)));
+        let is_own =
+            |name: &&str| outer.to_string() != "spec" || !self.xrd.as_ref().is_ok_and(|it| it.is_machinery(name));
+        match (composite::scope_hint(path), path.last(), holder.kind) {
+            (Some(hint), ..) => finding.with_help(hint),
+            (_, Some(Step::Key(key)), Type::Array) if key == "*" => {
+                finding.with_help("`[*]` expands only in the `toFieldPath` of a patch that does not combine")
+            }
+            (_, Some(Step::Key(_)), Type::Object) if holder.properties.is_empty() => finding.with_help(format!(
+                "`{outer}` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`"
+            )),
+            (_, Some(Step::Key(key)), Type::Object) => {
+                finding.with_nearest(key, holder.property_names().filter(is_own).take(1_000))
+            }
+            (.., kind) => finding.with_help(format!("`{outer}` is {}", kind.noun())),
+        }
+    }
+}

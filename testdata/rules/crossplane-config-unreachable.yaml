@@ -1,0 +1,85 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Cluster
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: load
+      requirements:
+        requiredResources:
+          - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, name: required}
+          - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, name: b, namespace: web}
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          environmentConfigs:
+            - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: lost}}
+            - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: a}, namespace: web}
+            - {ref: {name: cluster-wide}}
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: ExtraResources
+            requirements:
+              lost:
+                apiVersion: environmentconfigs.crossplane.io/v1alpha1
+                kind: EnvironmentConfig
+                matchName: c
+              found:
+                apiVersion: environmentconfigs.crossplane.io/v1alpha1
+                kind: EnvironmentConfig
+                matchName: c
+                namespace: web
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: shops.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Shop}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: shop}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
+  pipeline:
+    - step: load
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          environmentConfigs: [{apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: own}}]
+#= error[crossplane-config-unreachable] at <required>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#=   help: use the cluster-scoped kind, or name a namespace
+#= error[crossplane-config-unreachable] at <environmentconfigs.crossplane.io/v1alpha1>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#=   help: use the cluster-scoped kind, or name a namespace
+#= error[crossplane-config-unreachable] at <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#=   help: use the cluster-scoped kind, or name a namespace

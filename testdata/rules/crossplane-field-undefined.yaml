@@ -1,0 +1,140 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                title: {type: string}
+                notes: {type: object, additionalProperties: {type: string}}
+                tuning: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                bare: {type: object}
+                routes: {type: array, items: {type: object, properties: {host: {type: string}}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: load
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          environmentConfigs:
+            - type: Selector
+              selector:
+                matchLabels:
+                  - {key: a, valueFromFieldPath: spec.zone}
+                  - {key: b, type: Value, value: c, valueFromFieldPath: spec.ignored}
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        patchSets: [{name: idle, patches: [{fromFieldPath: spec.idle}]}]
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - fromFieldPath: spec.titel
+              - fromFieldPath: spec.title.text
+              - fromFieldPath: spec.bare.key
+              - fromFieldPath: spec.routes.0
+              - fromFieldPath: spec.routes[*].host
+              - fromFieldPath: spec.claimRef.name
+              - fromFieldPath: spec.compositionRef.name
+              - fromFieldPath: metadata.nmae
+              - {type: CombineFromComposite, combine: {variables: [{fromFieldPath: "spec.routes[0].port"}]}, toFieldPath: a}
+              # These are fine.
+              - fromFieldPath: spec.notes[example.org/owner]
+              - fromFieldPath: spec.tuning.any.depth
+              - fromFieldPath: spec.crossplane.compositionRef.name
+              - fromFieldPath: metadata.namespace
+              - fromFieldPath: status.conditions[0].type
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ $xr := getCompositeResource . }}
+            {{ range $xr.spec.routes }}{{ .host }}{{ .path }}{{ end }}
+            {{ dig "spec" "size" 1 $xr }}
+            {{ $gone := $xr.spec.gone }}{{ $gone.a }}{{ $gone.b }}
+            {{ $named := $xr.spec.named }}
+            {{ with $xr.spec.claimRef }}{{ .name }}{{ end }}
+            {{ define "label" }}{{ .spec.colour }}{{ end }}{{ include "label" $xr }}
+            {{ $_ := set $xr.status "own" 1 }}{{ $xr.status.own }}
+            {{ .desired.composite.resource.spec.other }}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+metadata: {name: shops.example.org}
+spec:
+  group: example.org
+  names: {kind: Shop}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: shop}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
+  resources:
+    - patches:
+        - fromFieldPath: metadata.namespace
+        - fromFieldPath: spec.crossplane.compositionRef
+        - fromFieldPath: spec.claimRef.name
+#= error[crossplane-field-undefined] at <zone>: the XR has no field `spec.zone`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= warning[crossplane-field-undefined] at <idle>: the XR has no field `spec.idle`
+#=   help: did you mean `title`?
+#= error[crossplane-field-undefined] at <titel>: the XR has no field `spec.titel`
+#=   help: did you mean `title`?
+#= error[crossplane-field-undefined] at <text>: the XR has no field `spec.title.text`
+#=   help: `spec.title` is a string
+#= error[crossplane-field-undefined] at <key>: the XR has no field `spec.bare.key`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= error[crossplane-field-undefined] at <0>: the XR has no field `spec.routes.0`
+#=   help: `spec.routes` is a list
+#= error[crossplane-field-undefined] at <[*]>: the XR has no field `spec.routes.*`
+#=   help: `[*]` expands only in the `toFieldPath` of a patch that does not combine
+#= error[crossplane-field-undefined] at <claimRef>: the XR has no field `spec.claimRef`
+#=   help: only the scope `LegacyCluster` adds it
+#= error[crossplane-field-undefined] at <compositionRef>: the XR has no field `spec.compositionRef`
+#=   help: with this scope it is `spec.crossplane.compositionRef`
+#= warning[crossplane-field-undefined] at <nmae>: the XR has no field `metadata.nmae`
+#=   help: did you mean `name`?
+#= error[crossplane-field-undefined] at <port>: the XR has no field `spec.routes[0].port`
+#=   help: did you mean `host`?
+#= error[crossplane-field-undefined] at <.path>: the XR has no field `spec.routes[*].path`
+#=   help: the choices are `host`
+#= error[crossplane-field-undefined] at <"size">: the XR has no field `spec.size`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= error[crossplane-field-undefined] at <.gone>: the XR has no field `spec.gone`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= warning[crossplane-field-undefined] at <.named>: the XR has no field `spec.named`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= warning[crossplane-field-undefined] at <.claimRef>: the XR has no field `spec.claimRef`
+#=   help: only the scope `LegacyCluster` adds it
+#= error[crossplane-field-undefined] at <.colour>: the XR has no field `spec.colour`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= error[crossplane-field-undefined] at <namespace>: the XR has no field `metadata.namespace`
+#=   help: only an XR with the scope `Namespaced` has a namespace
+#= error[crossplane-field-undefined] at <crossplane>: the XR has no field `spec.crossplane`
+#=   help: with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`

@@ -1,0 +1,84 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                idle: {type: object, properties: {inner: {type: string}}}
+                bound: {type: string}
+                elsewhere: {type: string}
+                whole: {type: object, properties: {inner: {type: string}}}
+                tested: {type: object, properties: {read: {type: string}, unread: {type: string}}}
+                routes: {type: array, items: {type: object, properties: {host: {type: string}, port: {type: integer}}}}
+                writeConnectionSecretToRef: {type: object}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ $spec := .observed.composite.resource.spec }}{{ $bound := $spec.bound }}
+            {{ toYaml $spec.whole }}{{ with $spec.tested }}{{ .read }}{{ end }}{{ range $spec.routes }}{{ .host }}{{ end }}
+    - {step: ready, functionRef: {name: function-auto-ready}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: other}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - fromFieldPath: spec.elsewhere
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: shops.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Shop}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                unknown: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: shop}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
+  pipeline:
+    - {step: custom, functionRef: {name: function-kcl}}
+#= warning[crossplane-field-unused] at <idle>: no step reads the field `spec.idle`
+#= warning[crossplane-field-unused] at <bound>: no step reads the field `spec.bound`
+#= warning[crossplane-field-unused] at <unread>: no step reads the field `spec.tested.unread`
+#= warning[crossplane-field-unused] at <port>: no step reads the field `spec.routes[*].port`

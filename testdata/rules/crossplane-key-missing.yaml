@@ -1,0 +1,138 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                tier: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1beta1
+kind: EnvironmentConfig
+metadata: {name: facts}
+data: {city: Oslo, limits: {memory: 1Gi}}
+---
+apiVersion: apiextensions.crossplane.io/v1beta1
+kind: EnvironmentConfig
+metadata: {name: gold, labels: {tier: gold}}
+data: {seats: 9}
+---
+apiVersion: environmentconfigs.crossplane.io/v1alpha1
+kind: EnvironmentConfig
+metadata: {name: facts, namespace: web}
+data: {local: a}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: load
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          defaultData: {zone: UTC}
+          environmentConfigs:
+            - ref: {name: facts}
+            - {type: Selector, selector: {matchLabels: [{key: tier, valueFromFieldPath: spec.tier}]}, toFieldPath: plan}
+    - step: no-list
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          defaultData: {ignored: a}
+    - step: greet
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: Context
+            data:
+              apiextensions.crossplane.io/environment:
+                greeting: hello
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        environment: {patches: [{fromFieldPath: spec.tier, toFieldPath: patched}]}
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: FromEnvironmentFieldPath, fromFieldPath: limits.cpu, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: data.city, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: seats, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: local, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: ignored, toFieldPath: data.a}
+              # These are fine.
+              - {type: FromEnvironmentFieldPath, fromFieldPath: city, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: zone, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: plan.seats, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: greeting, toFieldPath: data.a}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: patched.any, toFieldPath: data.a}
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ $env := index .context "apiextensions.crossplane.io/environment" }}
+            {{ $env.citi }}{{ toYaml $env }}
+    - {step: custom, functionRef: {name: function-kcl}}
+    - step: last
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: FromEnvironmentFieldPath, fromFieldPath: after.opaque, toFieldPath: data.a}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: other}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: load
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          environmentConfigs: [{ref: {name: not-at-hand}}]
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: FromEnvironmentFieldPath, fromFieldPath: anything, toFieldPath: data.a}
+#= warning[crossplane-key-missing] at <cpu>: nothing supplies `limits.cpu` to the environment
+#=   help: the choices are `memory`
+#= warning[crossplane-key-missing] at <data>: nothing supplies `data` to the environment
+#=   help: paths into the environment do not start with `data`
+#= warning[crossplane-key-missing] at <seats>: nothing supplies `seats` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] at <local>: nothing supplies `local` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] at <ignored>: nothing supplies `ignored` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] at <.citi>: nothing supplies `citi` to the environment
+#=   help: did you mean `city`?

@@ -1,0 +1,74 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                space: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - {name: a, base: {metadata: {namespace: web}}}
+          - {name: b, patches: [{fromFieldPath: spec.space, toFieldPath: metadata.namespace}]}
+          - {name: c, base: {metadata: {namespace: replaced}}, patches: [{fromFieldPath: metadata.namespace}]}
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            kind: Secret
+            metadata:
+              namespace: vault
+            ---
+            kind: Secret
+            metadata:
+              namespace: {{ .observed.composite.resource.metadata.namespace }}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: regions.example.org}
+spec:
+  scope: Cluster
+  group: example.org
+  names: {kind: Region}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: region}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Region}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources: [{name: a, base: {metadata: {namespace: fine}}}]
+#= warning[crossplane-namespace-overridden] at <web>: Crossplane replaces the namespace `web` with that of the XR
+#= warning[crossplane-namespace-overridden] at <metadata.namespace>: Crossplane replaces the patched namespace with that of the XR
+#= warning[crossplane-namespace-overridden] at <vault>: Crossplane replaces the namespace `vault` with that of the XR

@@ -1,0 +1,43 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                title: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        environment: {patches: [{type: CombineToEnvironment}, {type: PatchSet, patchSetName: a}]}
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {toFieldPath: data.a}
+              - {type: CombineFromComposite, combine: {variables: [{fromFieldPath: spec.title}]}}
+              - {type: FromCompositeFieldpath, fromFieldPath: spec.title}
+              - {type: PatchSet}
+#= error[crossplane-patch-invalid] at <CombineToEnvironment>: a patch of the type `CombineToEnvironment` is not allowed here
+#= error[crossplane-patch-invalid] at <PatchSet>: a patch of the type `PatchSet` is not allowed here
+#= error[crossplane-patch-invalid] at <toFieldPath>: this patch needs `fromFieldPath`
+#= error[crossplane-patch-invalid] at <type>: this patch needs `toFieldPath`
+#= warning[crossplane-patch-invalid] at <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
+#=   help: did you mean `FromCompositeFieldPath`?
+#= error[crossplane-patch-invalid] at <type>: this patch needs `patchSetName`

@@ -1,0 +1,49 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                title: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        patchSets:
+          - {name: common, patches: [{fromFieldPath: spec.title}]}
+          - {name: outer, patches: [{type: PatchSet, patchSetName: common}]}
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: PatchSet, patchSetName: comon}
+              - {type: PatchSet, patchSetName: outer}
+    - step: next
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: PatchSet, patchSetName: outer}
+#= error[crossplane-patch-set-invalid] at <common>: a patch set cannot include another
+#= error[crossplane-patch-set-invalid] at <comon>: there is no patch set `comon` here
+#=   help: did you mean `common`?
+#= error[crossplane-patch-set-invalid] at <outer>: there is no patch set `outer` here

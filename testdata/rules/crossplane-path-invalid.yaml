@@ -1,0 +1,40 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                title: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        patchSets: [{name: idle, patches: [{fromFieldPath: spec.}]}]
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {fromFieldPath: spec..title, toFieldPath: data.a}
+              - {fromFieldPath: metadata.name, toFieldPath: "data.[a]"}
+              - {fromFieldPath: "metadata.labels[a"}
+              - {fromFieldPath: "metadata.labels[a.b]", toFieldPath: "items[*]name"}
+#= warning[crossplane-path-invalid] at <.>: the field path does not parse: it ends with a dot
+#= error[crossplane-path-invalid] at <.>: the field path does not parse: it has two dots in a row
+#= error[crossplane-path-invalid] at <.>: the field path does not parse: it has a dot before `[`
+#= error[crossplane-path-invalid] at <[>: the field path does not parse: this `[` is never closed

@@ -1,0 +1,33 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - {step: ready, functionRef: {name: function-auto-ready}}
+    - {step: ready, functionRef: {name: function-auto-ready}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: wrong-mode}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  mode: Resources
+  pipeline:
+    - {step: ready, functionRef: {name: function-auto-ready}}
+#= error[crossplane-pipeline-invalid] at <ready>: two steps are named `ready`
+#= warning[crossplane-pipeline-invalid] at <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`

@@ -1,0 +1,71 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+            spec:
+              properties:
+                title: {type: string}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: open
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ if .observed }}
+    - step: env
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ env "HOME" }}
+    - step: fine
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ now | date "2006" }}{{ randomChoice "a" | toYaml }}
+    - step: parts
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        delims: {left: "[[", right: "]]"}
+        inline:
+          templates:
+            - "[[ $a := 1 ]] {{"
+            - "[[ $a ]] [[ $b ]]"
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - fromFieldPath: spec.other
+#= error[crossplane-template-invalid] at <if>: `if` has no `end`
+#= error[crossplane-template-invalid] at <env>: function `env` is not available: it is not one of sprig's hermetic functions
+#= error[crossplane-template-invalid] at <$b>: variable `$b` is not declared
+#= error[crossplane-field-undefined] at <other>: the XR has no field `spec.other`
+#=   help: the choices are `title`

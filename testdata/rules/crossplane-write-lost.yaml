@@ -1,0 +1,61 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: sites.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Site}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {x-kubernetes-preserve-unknown-fields: true, properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - {type: ToCompositeFieldPath, fromFieldPath: status.uri}
+              - {type: ToCompositeFieldPath, fromFieldPath: data.a, toFieldPath: metadata.labels.a}
+              - {type: ToCompositeFieldPath, fromFieldPath: data.a, toFieldPath: status.url}
+    - step: render
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{ $xr := .observed.composite.resource }}
+            apiVersion: {{ $xr.apiVersion }}
+            kind: {{ $xr.kind }}
+            status:
+              url: a
+              {{ .context.key }}: b
+              {{- if .observed.resources }}
+              health:
+                ready: true
+              {{- end }}
+            ---
+            apiVersion: example.org/v1
+            kind: Site
+            metadata:
+              annotations:
+                {{ setResourceNameAnnotation "child" }}
+            status:
+              notOurs: a
+#= error[crossplane-write-lost] at <uri>: the XR has no field `status.uri`, so the value is never stored
+#=   help: did you mean `url`?
+#= warning[crossplane-write-lost] at <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
+#= error[crossplane-write-lost] at <health>: the XR has no field `status.health`, so the value is never stored
+#=   help: the choices are `url` and `conditions`

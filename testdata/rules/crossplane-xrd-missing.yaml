@@ -1,0 +1,116 @@
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: site}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            patches:
+              - fromFieldPath: spec.any
+              - fromFieldPath: spec..broken
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: shops.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Shop}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: shop}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v2, kind: Shop}
+  pipeline:
+    - {step: ready, functionRef: {name: function-auto-ready}}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: twins.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Twin}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: twins.example.org}
+spec:
+  scope: Cluster
+  group: example.org
+  names: {kind: Twin}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: twin}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Twin}
+  pipeline:
+    - {step: ready, functionRef: {name: function-auto-ready}}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: copys.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Copy}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata: {name: copys.example.org}
+spec:
+  scope: Namespaced
+  group: example.org
+  names: {kind: Copy}
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            status: {properties: {url: {type: string}}}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: copy}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Copy}
+  pipeline:
+    - {step: ready, functionRef: {name: function-auto-ready}}
+#= warning[crossplane-xrd-missing] at <Site>: the XRD of `Site` in `example.org` is not among the inputs
+#=   help: pass it too, so that the XR's fields are checked
+#= error[crossplane-path-invalid] at <.>: the field path does not parse: it has two dots in a row
+#= warning[crossplane-xrd-missing] at <example.org/v2>: the XRD of `Shop` has no version `v2`
+#=   help: did you mean `v1`?
+#= warning[crossplane-xrd-missing] at <Twin>: several XRDs of `Twin` differ and are equally near
