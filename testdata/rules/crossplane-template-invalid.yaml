@@ -65,7 +65,7 @@ spec:
             patches:
               - fromFieldPath: spec.other
 #= error[crossplane-template-invalid] at <if>: `if` has no `end`
-#= error[crossplane-template-invalid] at <env>: function `env` is not available: it is not one of sprig's hermetic functions
+#= error[crossplane-template-invalid] at <env>: the template has no function `env` to call
 #= error[crossplane-template-invalid] at <$b>: variable `$b` is not declared
 #= error[crossplane-field-undefined] at <other>: the XR has no field `spec.other`
 #=   help: the choices are `title`

@@ -39,11 +39,12 @@ pub const RULE: Rule = Rule {
 pub(super) fn check(subject: &Subject, found: &mut Vec<Diagnostic>) {
     for flaw in &subject.composition.flaws {
         if let Flaw::Template { span, error } = flaw {
-            let finding =
-                RULE.error_if(error.kind != ErrorKind::Limit, subject.composition.locate(*span), &error.message);
+            let location = subject.composition.locate(*span);
             found.push(match &error.kind {
-                ErrorKind::UnknownFunction(name) => finding.with_nearest(name, TEMPLATE_OPTIONS.function_names()),
-                _ => finding,
+                ErrorKind::UnknownFunction(name) => RULE
+                    .error(location, format!("the template has no function `{name}` to call"))
+                    .with_nearest(name, TEMPLATE_OPTIONS.function_names()),
+                kind => RULE.error_if(*kind != ErrorKind::Limit, location, &error.message),
             });
         }
     }

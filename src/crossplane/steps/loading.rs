@@ -40,9 +40,10 @@ impl<'a> Composition<'a> {
     }
 
     fn read_label(&mut self, label: &'a Node) {
-        let Some(node) = text_at(label, "valueFromFieldPath").filter(|_| label.str_at(&["type"]) != Some("Value"))
-        else {
-            return;
+        let node = match (label.str_at(&["type"]), text_at(label, "valueFromFieldPath")) {
+            (Some("Value"), _) | (_, None) => return,
+            (None | Some("FromCompositeFieldPath"), Some(node)) => node,
+            _ => return self.give_up(),
         };
         match self.field_path(node, true) {
             Some(parsed) => {

@@ -37,6 +37,10 @@ enum List {
 
 impl<'a> Composition<'a> {
     pub(super) fn patch_and_transform(&mut self, input: &'a Node) {
+        // A fork of the function takes the same input with conditions in CEL, which may read anything.
+        if input.items_at(&["resources"]).iter().chain([input]).any(|holder| holder.get("condition").is_some()) {
+            self.give_up();
+        }
         input.get("environment").into_iter().for_each(|environment| self.patch_environment(environment));
         self.patch_resources(input);
         for patch in input.items_at(&["writeConnectionSecretToRef", "patches"]) {
