@@ -5,6 +5,7 @@ mod support;
 use pretty_assertions::assert_eq;
 use support::{Scratch, edited, example, in_repository};
 
+#[allow(clippy::unwrap_used)]
 fn released() -> Scratch {
     let scratch = Scratch::new();
     for name in ["varscope.yaml", "class.yaml", "stores/one.yaml", "old/kept.yaml", "old/dropped.yaml"] {
