@@ -34,6 +34,8 @@ fn helm_action(text: &[u8], path: &Path) -> Option<usize> {
     if in_chart {
         return Some(first);
     }
+    // A chart keeps what it includes in another file.
+    let defines = memchr::memmem::find(text, b"define \"").is_some();
     memchr::memmem::find_iter(text, b"{{").find(|&offset| {
         let action = &text[offset..text.len().min(offset + 200)];
         let action = &action[..memchr::memmem::find(action, b"}}").unwrap_or(action.len())];
@@ -42,6 +44,6 @@ fn helm_action(text: &[u8], path: &Path) -> Option<usize> {
             found.any(|start| b" ({$".contains(&action[start - 1]))
         });
         let includes = memchr::memmem::find(action, b"include \"").is_some() && text[..offset].ends_with(b"name: ");
-        names_helm || includes || offset == 0 || text[offset - 1] == b'\n'
+        names_helm || (includes && !defines) || offset == 0 || text[offset - 1] == b'\n'
     })
 }
