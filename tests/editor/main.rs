@@ -5,6 +5,7 @@
 
 mod client;
 mod completion;
+mod crossplane;
 mod findings;
 mod fixes;
 mod navigation;
