@@ -31,12 +31,12 @@ mod error;
 mod facade;
 mod gotemplate;
 mod graph;
-#[allow(dead_code, unused_imports)]
 mod http;
 mod kro;
 mod limits;
 mod lsp;
 mod project;
+mod proxy;
 mod report;
 mod schema;
 mod source;

@@ -9,6 +9,7 @@ pub mod filter;
 pub mod model;
 pub mod patcher;
 pub mod policy;
+pub mod probe;
 pub mod render;
 pub mod rules;
 #[cfg(test)]

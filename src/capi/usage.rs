@@ -241,7 +241,7 @@ impl<'a> Builder<'a> {
 const SPLIT: &str = "both the infrastructure cluster and machines read it, so an override would split it; \
                      you may want plain `cluster`";
 
-fn infer(class: &Class, read_on: &[bool]) -> Vec<Tag> {
+pub fn infer(class: &Class, read_on: &[bool]) -> Vec<Tag> {
     let mut tags = Vec::new();
     tags.extend(read_on[Class::INFRASTRUCTURE].then_some(Tag::Cluster));
     tags.extend(read_on[Class::CONTROL_PLANE].then_some(Tag::ControlPlane));

@@ -13,8 +13,11 @@ mod inputs;
 mod lsp;
 mod patchers;
 mod policy;
+mod probe;
 mod progress;
+mod proxy;
 mod render;
+mod request;
 mod save;
 mod schema;
 mod scopes;
@@ -64,6 +67,9 @@ enum Command {
     Schema(schema::Arguments),
     Policy(policy::Arguments),
     Filter(filter::Arguments),
+    Request(request::Arguments),
+    Probe(probe::Arguments),
+    Proxy(proxy::Arguments),
     Lsp(lsp::Arguments),
     Explain(explain::Arguments),
     Completions(completions::Arguments),
@@ -116,6 +122,9 @@ impl Command {
             Command::Schema(arguments) => arguments.run(console),
             Command::Policy(arguments) => arguments.run(console),
             Command::Filter(arguments) => arguments.run(console),
+            Command::Request(arguments) => arguments.run(console),
+            Command::Probe(arguments) => arguments.run(console),
+            Command::Proxy(arguments) => arguments.run(console),
             Command::Lsp(arguments) => arguments.run(console),
             Command::Explain(arguments) => arguments.run(console),
             Command::Completions(arguments) => arguments.run(console),

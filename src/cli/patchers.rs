@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::inputs;
+use super::{Console, Status, inputs};
 use crate::capi::Blueprint;
+use crate::capi::model::Cluster;
 use crate::capi::patcher::{Patcher, Registry, Transport};
 use crate::error::{Error, Result};
 use crate::http::Client;
 use crate::http::tls::{ClientFiles, Identity};
 use crate::project::{Project, Settings};
-use crate::source::{Input, Trouble};
+use crate::source::{Document, Input, Trouble};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "External patchers")]
@@ -88,6 +89,28 @@ pub fn require_known(registry: &Registry, projects: &[&Project]) -> Result<()> {
         Some(name) => Err(inputs::not_among("external patch", name, known())),
         None => Ok(()),
     }
+}
+
+/// The Clusters of the classes that are `wanted`, each with the index of its class. With `name`, only that one.
+pub fn clusters(
+    project: &Project,
+    name: Option<&str>,
+    wanted: impl Fn(&Blueprint) -> bool + Sync,
+    console: &mut Console,
+) -> Result<Vec<(usize, Document)>> {
+    let class_of = |document: &Document| {
+        let (index, _) = project.classes.class_of(&Cluster::read(document)?).ok()?;
+        wanted(&project.classes.0[index]).then_some(index)
+    };
+    let (documents, troubles) = project.corpus.collect("Cluster", |document| class_of(document).is_some());
+    if inputs::report_loading(project, console).max(inputs::report_troubles(troubles, console)) != Status::Fine {
+        return Err(Error::input("stopped, because an input could not be read"));
+    }
+    if let Some(name) = name.filter(|name| documents.iter().all(|it| it.name() != *name)) {
+        return Err(inputs::not_among("Cluster", name, documents.iter().map(Document::name)));
+    }
+    let chosen = documents.into_iter().filter(|it| name.is_none_or(|name| it.name() == name));
+    Ok(chosen.filter_map(|document| Some((class_of(&document)?, document))).collect())
 }
 
 pub fn external_patches(blueprint: &Blueprint) -> impl Iterator<Item = &str> {

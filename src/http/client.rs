@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustls::pki_types::ServerName;
 use rustls::{ClientConfig, ClientConnection, StreamOwned};
 
-use super::message::{Afterwards, Request, Response};
+use super::message::{self, Afterwards, Request, Response};
 use super::socket::{Socket, time_left};
 
 /// Shorter than the 90 seconds after which Go's servers commonly close a connection.
@@ -134,7 +134,7 @@ impl Client {
     fn exchange(&self, mut connection: Connection, request: &Request, deadline: Instant) -> io::Result<Response> {
         connection.get_mut().sock.deadline = deadline;
         request.write(connection.get_mut(), &self.url.authority, &self.url.prefix)?;
-        let (response, afterwards) = Response::read(&mut connection)?;
+        let (response, afterwards) = message::read(&mut connection, |_| Ok(()))?;
         if afterwards == Afterwards::KeepOpen {
             self.pool().idle.push((Instant::now(), connection));
         }

@@ -47,28 +47,66 @@ pub enum Afterwards {
     Close,
 }
 
+/// All parsing starts here. It fails with `InvalidData` on a malformed message, and with `FileTooLarge` on a body over
+/// the limit. `on_expect` runs when the sender waits to be told to send its body.
+pub fn read<M: Message, R: BufRead>(
+    reader: &mut R,
+    on_expect: impl FnOnce(&mut R) -> io::Result<()>,
+) -> io::Result<(M, Afterwards)> {
+    let (message, head) = loop {
+        if let Some(started) = M::start(&read_head(reader)?)? {
+            break started;
+        }
+    };
+    if head.has("expect", "100-continue") {
+        on_expect(reader)?;
+    }
+    let (body, afterwards) = (read_body(reader, head.framing)?, head.afterwards());
+    Ok((message.finish(head.end_to_end(), body), afterwards))
+}
+
+pub trait Message: Sized {
+    /// `None` for a head that only announces another.
+    fn start(text: &[u8]) -> io::Result<Option<(Self, Head)>>;
+    fn finish(self, headers: Headers, body: Vec<u8>) -> Self;
+}
+
+impl Message for Request {
+    fn start(text: &[u8]) -> io::Result<Option<(Request, Head)>> {
+        let mut slots = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut parsed = httparse::Request::new(&mut slots);
+        require_complete(parsed.parse(text))?;
+        let (method, target) = (parsed.method.unwrap_or_default().into(), parsed.path.unwrap_or_default().into());
+        let head = Head::of(parsed.headers, parsed.version, Framing::Length(0))?;
+        Ok(Some((Request { method, target, ..Request::default() }, head)))
+    }
+
+    fn finish(self, headers: Headers, body: Vec<u8>) -> Request {
+        Request { headers, body, ..self }
+    }
+}
+
+impl Message for Response {
+    fn start(text: &[u8]) -> io::Result<Option<(Response, Head)>> {
+        let mut slots = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut parsed = httparse::Response::new(&mut slots);
+        require_complete(parsed.parse(text))?;
+        let (mut head, status) =
+            (Head::of(parsed.headers, parsed.version, Framing::UntilClosed)?, parsed.code.unwrap_or_default());
+        if matches!(status, 204 | 304) {
+            head.framing = Framing::Length(0);
+        }
+        Ok((status >= 200).then(|| (Response { status, headers: Vec::new(), body: Vec::new() }, head)))
+    }
+
+    fn finish(self, headers: Headers, body: Vec<u8>) -> Response {
+        Response { headers, body, ..self }
+    }
+}
+
 impl Request {
     pub fn post_json(target: String, body: Vec<u8>) -> Request {
         Request { method: "POST".to_owned(), target, headers: content_type("application/json"), body }
-    }
-
-    /// Fails with `InvalidData` on a malformed request, and with `FileTooLarge` on a body over the limit.
-    /// `on_expect` runs when the client waits to be told to send its body.
-    pub fn read<R: BufRead>(
-        reader: &mut R,
-        on_expect: impl FnOnce(&mut R) -> io::Result<()>,
-    ) -> io::Result<(Request, Afterwards)> {
-        let (text, mut slots) = (read_head(reader)?, [httparse::EMPTY_HEADER; MOST_HEADERS]);
-        let mut parsed = httparse::Request::new(&mut slots);
-        require_complete(parsed.parse(&text))?;
-        let head = Head::of(parsed.headers, parsed.version)?;
-        if head.has("expect", "100-continue") {
-            on_expect(reader)?;
-        }
-        let body = read_body(reader, head.framing.unwrap_or(Framing::Length(0)))?;
-        let (method, target) = (parsed.method.unwrap_or_default().into(), parsed.path.unwrap_or_default().into());
-        let afterwards = head.afterwards();
-        Ok((Request { method, target, headers: head.end_to_end(), body }, afterwards))
     }
 
     pub fn write(&self, out: &mut impl Write, host: &str, prefix: &str) -> io::Result<()> {
@@ -86,23 +124,6 @@ impl Response {
         Response::new(status, "text/plain; charset=utf-8", format!("{line}\n"))
     }
 
-    pub fn read(reader: &mut impl BufRead) -> io::Result<(Response, Afterwards)> {
-        loop {
-            let (text, mut slots) = (read_head(reader)?, [httparse::EMPTY_HEADER; MOST_HEADERS]);
-            let mut parsed = httparse::Response::new(&mut slots);
-            require_complete(parsed.parse(&text))?;
-            let (head, status) = (Head::of(parsed.headers, parsed.version)?, parsed.code.unwrap_or_default());
-            let framing = match status {
-                100..200 => continue,
-                204 | 304 => Framing::Length(0),
-                _ => head.framing.unwrap_or(Framing::UntilClosed),
-            };
-            let afterwards = if framing == Framing::UntilClosed { Afterwards::Close } else { head.afterwards() };
-            let body = read_body(reader, framing)?;
-            return Ok((Response { status, headers: head.end_to_end(), body }, afterwards));
-        }
-    }
-
     pub fn write(&self, out: &mut impl Write, afterwards: Afterwards) -> io::Result<()> {
         let reason = if self.status == 200 { "OK" } else { "" };
         let closing = if afterwards == Afterwards::Close { "connection: close\r\n" } else { "" };
@@ -117,15 +138,15 @@ enum Framing {
     UntilClosed,
 }
 
-struct Head {
+pub struct Head {
     headers: Headers,
-    framing: Option<Framing>,
+    framing: Framing,
     is_http_1_0: bool,
 }
 
 impl Head {
     /// Refuses a length that two programs could read differently, since that is how requests are smuggled.
-    fn of(parsed: &[httparse::Header], version: Option<u8>) -> io::Result<Head> {
+    fn of(parsed: &[httparse::Header], version: Option<u8>, unstated: Framing) -> io::Result<Head> {
         let headers: Headers = parsed.iter().map(|it| (it.name.to_ascii_lowercase(), it.value.to_vec())).collect();
         let mut framing = None;
         for (name, value) in &headers {
@@ -143,7 +164,7 @@ impl Head {
                 return Err(malformed("the length is given twice"));
             }
         }
-        Ok(Head { headers, framing, is_http_1_0: version == Some(0) })
+        Ok(Head { headers, framing: framing.unwrap_or(unstated), is_http_1_0: version == Some(0) })
     }
 
     fn has(&self, name: &str, word: &str) -> bool {
@@ -153,7 +174,8 @@ impl Head {
     }
 
     fn afterwards(&self) -> Afterwards {
-        if self.is_http_1_0 || self.has("connection", "close") { Afterwards::Close } else { Afterwards::KeepOpen }
+        let is_last = self.is_http_1_0 || self.framing == Framing::UntilClosed || self.has("connection", "close");
+        if is_last { Afterwards::Close } else { Afterwards::KeepOpen }
     }
 
     fn end_to_end(mut self) -> Headers {
@@ -259,7 +281,7 @@ mod tests {
     use io::ErrorKind::{FileTooLarge, InvalidData, UnexpectedEof};
 
     fn parse(text: &str) -> io::Result<(Request, Afterwards)> {
-        Request::read(&mut text.as_bytes(), |_| Ok(()))
+        read(&mut text.as_bytes(), |_| Ok(()))
     }
 
     #[test]
@@ -296,7 +318,7 @@ mod tests {
     #[test]
     fn a_response_may_follow_an_interim_one_and_end_with_its_connection() {
         let mut bytes = &b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\nrest"[..];
-        let (response, afterwards) = Response::read(&mut bytes).unwrap();
+        let (response, afterwards) = read::<Response, _>(&mut bytes, |_| Ok(())).unwrap();
         assert_eq!((response.status, &response.body[..], afterwards), (200, &b"rest"[..], Afterwards::Close));
     }
 }

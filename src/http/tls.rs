@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustls::client::WebPkiServerVerifier;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 
+use super::verifier::Verifier;
 use crate::error::{Error, Result};
 use crate::source::files;
 
@@ -52,7 +54,13 @@ impl ClientFiles {
 
     pub fn load(&self) -> Result<Arc<ClientConfig>> {
         let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
-        let builder = builder.map_err(|error| unusable(&self.ca, error))?.with_root_certificates(roots(&self.ca)?);
+        let chains = WebPkiServerVerifier::builder_with_provider(roots(&self.ca)?, provider()).build();
+        let verifier =
+            Verifier { chains: chains.map_err(|error| unusable(&self.ca, error))?, trusted: certificates(&self.ca)? };
+        let builder = builder
+            .map_err(|error| unusable(&self.ca, error))?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
         let Some(identity) = &self.identity else { return Ok(Arc::new(builder.with_no_client_auth())) };
         let (chain, key) = identity.load()?;
         builder.with_client_auth_cert(chain, key).map(Arc::new).map_err(|error| unusable(&identity.key, error))
@@ -83,6 +91,8 @@ impl ServerFiles {
     }
 }
 
+// Its successor, which adds post-quantum key exchange, needs a far larger C build.
+#[allow(deprecated)]
 fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -3,6 +3,8 @@
 // Each test program uses its own part of this, and clippy takes only `#[test]` functions for tests.
 #![allow(dead_code, clippy::unwrap_used)]
 
+pub mod extension;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

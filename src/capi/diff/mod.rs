@@ -15,7 +15,7 @@ use super::Classes;
 use super::render::Patchers;
 use crate::diagnostic::Location;
 use crate::source::{Corpus, Trouble};
-pub use fields::Field;
+pub use fields::{Field, differences};
 use rollout::Edit;
 pub use rollout::Effect;
 use snapshot::Snapshots;

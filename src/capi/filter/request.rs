@@ -75,6 +75,17 @@ impl<'a> Request<'a> {
         serde_json::from_str::<Holder<T>>(variable.whole.get()).ok().map(|holder| holder.value)
     }
 
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|variable| &*variable.name)
+    }
+
+    /// The Cluster, as `namespace/name`.
+    pub fn cluster(&self) -> Option<String> {
+        let builtin: Value = self.builtin()?;
+        let text = |key| builtin.at(&["cluster", key])?.as_str();
+        Some(format!("{}/{}", text("namespace")?, text("name")?))
+    }
+
     /// The name and namespace of the Cluster's class.
     pub fn class(&self) -> Option<(String, Option<String>)> {
         let builtin: Value = self.builtin()?;

@@ -8,6 +8,11 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
+#[cfg(unix)]
+const ENDING: &[i32] = &[SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+#[cfg(not(unix))]
+const ENDING: &[i32] = &[SIGINT, SIGTERM];
+
 struct Signals {
     shields: Mutex<usize>,
     /// While this holds, a signal has its usual effect.
@@ -18,7 +23,7 @@ struct Signals {
 
 static SIGNALS: LazyLock<io::Result<Signals>> = LazyLock::new(|| {
     let signals = Signals { shields: Mutex::new(0), is_unshielded: Arc::new(true.into()), pending: Arc::default() };
-    for signal in [SIGINT, SIGTERM] {
+    for &signal in ENDING {
         flag::register_usize(signal, signals.pending.clone(), signal as usize)?;
         flag::register_conditional_default(signal, signals.is_unshielded.clone())?;
     }

@@ -6,14 +6,14 @@ mod interrupt;
 mod program;
 pub mod protocol;
 mod request;
-mod response;
+pub mod response;
 mod runner;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-pub use request::Draft;
+pub use request::{Draft, Variables};
 pub use runner::Runner;
 
 use super::model::Patch;

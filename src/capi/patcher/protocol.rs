@@ -11,7 +11,7 @@ use crate::value::Value;
 pub const API_VERSION: &str = "hooks.runtime.cluster.x-k8s.io/v1alpha1";
 const LONGEST_QUOTE: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Hook {
     DiscoverVariables,
     GeneratePatches,
@@ -65,7 +65,6 @@ impl Hook {
         Value::map(common.into_iter().chain(settings).chain(fields))
     }
 
-    #[allow(dead_code)]
     pub fn failure_response(self, message: &str) -> Value {
         let kind = format!("{}Response", self.name());
         let fields = [("apiVersion", API_VERSION), ("kind", &kind), ("status", "Failure"), ("message", message)];

@@ -9,11 +9,13 @@ use crate::capi::{Blueprint, GROUP, builtins};
 use crate::error::Result;
 use crate::value::{Text, Value};
 
+pub type Variables = Vec<(Text, Value)>;
+
 /// A request before it is written out and filtered.
 #[derive(Clone)]
 pub struct Draft {
     pub settings: Value,
-    pub variables: Vec<(Text, Value)>,
+    pub variables: Variables,
     pub items: Vec<DraftItem>,
 }
 
@@ -21,11 +23,11 @@ pub struct Draft {
 pub struct DraftItem {
     /// The item's target. The controller's own are random.
     pub uid: String,
-    #[allow(dead_code)]
     pub place: usize,
+    pub group: Option<usize>,
     pub object: Value,
     holder: Value,
-    variables: Vec<(Text, Value)>,
+    pub variables: Variables,
 }
 
 impl Draft {
@@ -59,7 +61,14 @@ impl Draft {
                 variables.push(builtin(class.places[place].kind.name(), own));
             }
             let (uid, holder) = (item.target(class, cluster), holder(class, item, &builtins.shared, own.as_ref()));
-            DraftItem { uid, place, object: with_namespace(item, &builtins.shared), holder, variables }
+            DraftItem {
+                uid,
+                place,
+                group: item.group,
+                object: with_namespace(item, &builtins.shared),
+                holder,
+                variables,
+            }
         });
         let settings = patch.external.as_ref().map(|external| external.settings.clone()).unwrap_or_default();
         Draft { settings, variables, items: items.collect() }

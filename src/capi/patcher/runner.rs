@@ -1,13 +1,16 @@
 //! Lets the renderer call patchers, each with only what its scopes allow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::protocol::{Failure, Hook};
 use super::{Draft, Registry, response};
-use crate::capi::render::{Item, PatcherFault, Patchers, Topology};
+use crate::capi::check::{self, reconcile};
+use crate::capi::model::Cluster;
+use crate::capi::render::{Engine, Item, PatcherFault, Patchers, Topology};
 use crate::capi::rules::scope_invalid;
 use crate::capi::{Blueprint, Classes, filter};
+use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::source::placeholder;
 use crate::value::Value;
@@ -36,6 +39,37 @@ impl<'a> Runner<'a> {
     /// `None` when no patcher is named.
     pub fn patchers(&self) -> Option<&dyn Patchers> {
         (!self.registry.0.is_empty()).then_some(self)
+    }
+
+    /// Takes a Cluster up to the call of a hook, or says why it does not get there. What the request lacks is added to
+    /// `notes`.
+    pub fn draft(
+        &self,
+        blueprint: &Blueprint,
+        cluster: &Cluster,
+        patch: usize,
+        hook: Hook,
+        notes: &mut BTreeSet<String>,
+    ) -> Result<Draft, Vec<Diagnostic>> {
+        let class = &blueprint.class;
+        let refusals: Vec<Diagnostic> =
+            check::class_findings(blueprint).into_iter().filter(check::is_refusal).collect();
+        if !refusals.is_empty() {
+            return Err(refusals);
+        }
+        let topology = Topology { class, cluster, values: &reconcile::admit(blueprint, cluster)? };
+        let end = if hook == Hook::ValidateTopology { class.patches.len() } else { patch };
+        let rendering = Engine::new(class, true).render_before(topology, self.patchers(), end);
+        let findings = reconcile::rendering_findings(topology, &rendering);
+        if findings.iter().any(Diagnostic::is_error) {
+            return Err(findings);
+        }
+        let (skipped, absent) = (rendering.skipped.iter(), class.slots.iter().filter(|slot| slot.stored.is_none()));
+        notes.extend(
+            skipped.map(|&it| format!("skipped the external patch `{}`, which has no patcher", class.patches[it].name)),
+        );
+        notes.extend(absent.map(|it| format!("left out `{}/{}`, which is not among the inputs", it.kind, it.name)));
+        Ok(Draft::new(topology, &class.patches[patch], hook, &rendering.items))
     }
 
     /// Fails if a patcher broke in either run, or refused a Cluster in both. A comparison would take the same failure

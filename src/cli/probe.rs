@@ -1,0 +1,80 @@
+use super::inputs::{self, Inputs};
+use super::patchers::{self, Patchers};
+use super::{Console, Status};
+use crate::capi::model::Patch;
+use crate::capi::patcher::Runner;
+use crate::capi::probe::{Probe, Report, Stop};
+use crate::capi::{Blueprint, starter};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::report;
+use crate::source::{Document, Input};
+
+/// Observe which variables an external patcher uses on which place
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope probe --patcher 'network=python3 patcher.py' class.yaml cluster.yaml
+
+It changes one value at a time and compares the answers. That is observation, not proof.
+Exits 1 if it sees a use outside a declared scope.")]
+pub struct Arguments {
+    /// How to write the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Only the Cluster with this name
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    patchers: Patchers,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let (project, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let is_served = |patch: &Patch| patch.generates() && registry.get(&patch.name).is_some();
+        let is_probed = |blueprint: &Blueprint| blueprint.class.patches.iter().any(is_served);
+        let given = patchers::clusters(&project, self.cluster.as_deref(), is_probed, console)?;
+        let (runner, mut report) = (Runner::lenient(&registry, &project.classes), Report::default());
+        let classes = inputs::classes(&project, "probe")?.iter().enumerate();
+        for (index, blueprint) in classes.filter(|(_, blueprint)| is_probed(blueprint)) {
+            let mut clusters: Vec<Document> = given.iter().filter(|it| it.0 == index).map(|it| it.1.clone()).collect();
+            match (clusters.is_empty(), &self.cluster) {
+                (true, Some(_)) => continue,
+                (true, None) => clusters = made_up(&project, blueprint),
+                _ => {}
+            }
+            match (Probe { blueprint, registry: &registry, runner: &runner }).run(&clusters) {
+                Ok(class) => report.classes.push(class),
+                Err(Stop::Patcher(error)) => return Err(error),
+                Err(Stop::Faults(findings)) => {
+                    console.explain(&findings);
+                    return Ok(Status::Faulty);
+                }
+            }
+        }
+        if report.classes.is_empty() {
+            return Err(Error::input(
+                "nothing to probe; give `--patcher` for a patch with a GeneratePatches extension",
+            ));
+        }
+        console.write(|out| match self.format {
+            Format::Text => report.write_text(out),
+            Format::Json => report::write_json(out, &report),
+        })?;
+        Ok(if report.breaks_a_scope() { Status::Faulty } else { Status::Fine })
+    }
+}
+
+/// The Cluster that `init-cluster` prints, which has a group of every worker class.
+fn made_up(project: &Project, blueprint: &Blueprint) -> Vec<Document> {
+    let input = Input::Text { name: "<init-cluster>".into(), text: starter::cluster(blueprint, "made-up").into() };
+    Project::read(&[input], &project.settings).collect("Cluster", |_| true).0
+}

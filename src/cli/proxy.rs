@@ -1,0 +1,108 @@
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::inputs::Reading;
+use super::patchers::seconds;
+use super::{Console, Status};
+use crate::capi::patcher::protocol::is_plain_segment;
+use crate::error::{Error, Result};
+use crate::http::Url;
+use crate::http::tls::{ClientFiles, Identity, ServerFiles};
+use crate::proxy::{self, Mode, Options};
+
+/// Serve HTTPS in front of an extension, and filter what the controller sends to it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  varscope proxy --classes classes/ --tls-cert tls.crt --tls-key tls.key \\
+      --upstream https://extension.example:9443 --upstream-ca ca.crt
+
+Certificates and class files are read again when they change. GET /healthz, /readyz and /metrics are the proxy's own.")]
+pub struct Arguments {
+    /// What to do with requests
+    #[arg(long, default_value = "audit")]
+    mode: Mode,
+    /// A file or folder with the classes that give the tags
+    #[arg(long, value_name = "PATH", required_unless_present = "discover")]
+    classes: Vec<PathBuf>,
+    /// Take the tags from the answer of this DiscoverVariables handler instead
+    #[arg(long, value_name = "HANDLER", conflicts_with = "classes", value_parser = handler)]
+    discover: Option<String>,
+
+    /// The address and port to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9443", help_heading = "Serving")]
+    listen: SocketAddr,
+    /// The proxy's certificate chain, in PEM
+    #[arg(long, value_name = "FILE", help_heading = "Serving")]
+    tls_cert: PathBuf,
+    /// Its key, in PEM
+    #[arg(long, value_name = "FILE", help_heading = "Serving")]
+    tls_key: PathBuf,
+    /// Serve hooks only to clients with a certificate from these CAs, in PEM
+    #[arg(long, value_name = "FILE", help_heading = "Serving")]
+    client_ca: Option<PathBuf>,
+    /// How long a client may take to send a request, or to read an answer
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Serving")]
+    client_timeout: Duration,
+    /// How many connections may be open
+    #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u16).range(1..), help_heading = "Serving")]
+    max_connections: u16,
+
+    /// The extension, as https://HOST[:PORT][/PATH]
+    #[arg(long, value_name = "URL", help_heading = "The extension")]
+    upstream: Url,
+    /// The CA certificates to trust for it, in PEM
+    #[arg(long, value_name = "FILE", help_heading = "The extension")]
+    upstream_ca: PathBuf,
+    /// A client certificate to show to it, in PEM
+    #[arg(long, value_name = "FILE", requires = "upstream_key", help_heading = "The extension")]
+    upstream_cert: Option<PathBuf>,
+    /// The key of the client certificate, in PEM
+    #[arg(long, value_name = "FILE", requires = "upstream_cert", help_heading = "The extension")]
+    upstream_key: Option<PathBuf>,
+    /// How long it may take to answer
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = "The extension")]
+    upstream_timeout: Duration,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// A class names a handler as `handler.extensionConfig`, so that form is taken too.
+fn handler(text: &str) -> std::result::Result<String, &'static str> {
+    text.split('.').next().filter(|name| is_plain_segment(name)).map(str::to_owned).ok_or("it is not a handler's name")
+}
+
+impl Arguments {
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let stop = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            // The second signal has its usual effect.
+            flag::register_conditional_default(signal, stop.clone())
+                .and_then(|_| flag::register(signal, stop.clone()))
+                .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
+        }
+        let identity = Identity { certificate: self.tls_cert, key: self.tls_key };
+        let options = Options {
+            mode: self.mode,
+            listen: self.listen,
+            server_files: ServerFiles { identity, client_ca: self.client_ca },
+            upstream: self.upstream,
+            upstream_files: ClientFiles {
+                ca: self.upstream_ca,
+                identity: Identity::of(self.upstream_cert, self.upstream_key),
+            },
+            classes: self.classes,
+            discover: self.discover,
+            settings: self.reading.settings()?,
+            timeout: self.upstream_timeout,
+            client_timeout: self.client_timeout,
+            max_connections: self.max_connections.into(),
+        };
+        proxy::run(options, &stop, |line| console.remark(line)).map(|()| Status::Fine)
+    }
+}
