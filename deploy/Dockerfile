@@ -1,0 +1,11 @@
+# Build from the top of the repository: docker build -f deploy/Dockerfile -t varscope:0.1.0 .
+FROM rust:1.95-alpine AS build
+RUN apk add --no-cache musl-dev
+WORKDIR /src
+COPY . .
+RUN cargo build --release --locked --bin varscope
+
+FROM scratch
+COPY --from=build /src/target/release/varscope /varscope
+USER 65532:65532
+ENTRYPOINT ["/varscope"]
