@@ -129,6 +129,20 @@ fn discovered_variables_are_checked_in_full() {
 }
 
 #[test]
+fn a_discovered_definition_must_be_valid_and_equal_to_its_namesake() {
+    let scratch = lab();
+    let inline =
+        "  variables: [{name: gpuDriver, required: false, schema: {openAPIV3Schema: {type: string, default: r550}}}]";
+    edit(&scratch, "class.yaml", "---", &format!("{inline}\n---"));
+    let check = || scratch.run("check --format json --patcher nodes=./example class.yaml");
+    assert_eq!(check().findings(), [""; 0]);
+    edit(&scratch, "class.yaml", "r550", "r535");
+    assert_eq!((check().code, check().findings()), (0, vec!["class.yaml:24:35 patcher-fails".to_owned()]));
+    edit(&scratch, "examples/patcher/patcher.py", r#""default": "r550""#, r#""default": 550"#);
+    assert!(check().out.contains("defines `gpuDriver` with an invalid schema") && check().code == 1);
+}
+
+#[test]
 fn a_broken_patcher_is_an_error_that_names_the_patch_with_no_output() {
     let scratch = bare_lab();
     let echo = |text: &str| format!("echo '{text}'");

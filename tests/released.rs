@@ -7,7 +7,9 @@ mod support;
 use serde_json::Value;
 use support::{Scratch, edited, example, in_repository};
 
-const COMMANDS: [(&str, &str); 6] = [
+const COMMANDS: [(&str, &str); 8] = [
+    ("request", "request examples/patcher"),
+    ("probe", "probe --format json --patcher nodes=python3\texamples/patcher/patcher.py examples/patcher"),
     ("check", "check --format json examples/shop/store-2.yaml examples/shop/store-1.yaml loose.yaml"),
     ("scopes", "scopes --format json examples/shop/class.yaml"),
     ("docs", "docs --format json fields.yaml"),

@@ -120,8 +120,7 @@ impl Proxy {
         let is_withheld = |name: &&str| allowance.scopes.get(*name).is_some_and(|scope| !scope.is_cluster_wide());
         let withheld = request.variable_names().filter(is_withheld).map(str::to_owned).collect();
         let strays = allowance.apply(&mut request).map_err(|error| error.to_string())?;
-        let cluster =
-            (!strays.is_empty()).then(|| request.cluster().unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
+        let cluster = strays.first().and_then(|_| request.cluster()).unwrap_or_else(|| "?".to_owned());
         Ok(Filtered { body: request.to_json(), strays, cluster, withheld })
     }
 
