@@ -233,7 +233,7 @@ def cost_of_a_large_class(harness: Harness) -> str:
         f"variable{n}": f"machineDeployment:gpu-*, machineDeployment:{classes[1 + n % 99]}" for n in range(998)
     }
     workers = {"machineDeployment": classes, "machinePool": ["spot"]}
-    return cost(harness, "large", {**scopes, "zone": "cluster", "free": None}, workers, 15)
+    return cost(harness, "large", {**scopes, "zone": "cluster", "free": None}, workers, 10)
 
 
 ALL: list[Callable[[Harness], str]] = [
