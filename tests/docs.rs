@@ -162,3 +162,13 @@ fn a_broken_template_is_an_error_with_its_line() {
         assert_eq!((ran.code, &*ran.out), (2, ""));
     }
 }
+
+#[test]
+fn a_repository_of_all_three_systems_gets_one_page() {
+    let scratch = Scratch::new();
+    let page = scratch.write("r.yaml", KRO).run("docs examples/shop examples/site r.yaml").out;
+    let mut kinds: Vec<&str> = page.lines().filter_map(|line| line.strip_prefix("# ")?.split(' ').next()).collect();
+    kinds.sort_unstable();
+    assert_eq!(kinds, ["ClusterClass", "Composition", "ResourceGraphDefinition"]);
+    assert!(page.contains("\n- Read by step `"), "{page}");
+}
