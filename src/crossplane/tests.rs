@@ -115,12 +115,8 @@ fn random_object(random: &mut fastrand::Rng, depth: usize) -> Json {
         3 => (0..random.usize(..3)).map(|_| random_object(random, depth - 1)).collect(),
         _ => random_object(random, depth - 1),
     };
-    Json::Object(
-        ["a", "b", "c"]
-            .into_iter()
-            .filter_map(|key| (random.u8(..4) > 0).then(|| (key.into(), value(random))))
-            .collect(),
-    )
+    let keys: Vec<_> = ["a", "b", "c"].into_iter().filter(|_| random.u8(..4) > 0).collect();
+    Json::Object(keys.into_iter().map(|key| (key.into(), value(random))).collect())
 }
 
 #[test]

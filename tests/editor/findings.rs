@@ -159,3 +159,14 @@ fn a_kro_definition_has_findings() {
     editor.show("till.yaml", &edited(KRO, "spec.currency}", "spec.currency + schema.spec.rate}"));
     editor.expect("till.yaml", &["kro-input-undefined rate"]);
 }
+
+#[test]
+fn a_composition_is_checked_against_an_xrd_that_is_not_open() {
+    let scratch = Scratch::new();
+    scratch.write("examples/shop/xrd.yaml", example("site/definition.yaml"));
+    let (mut editor, composition) = (Editor::on(scratch), example("site/composition.yaml"));
+    editor.show("site.yaml", &edited(&composition, "spec.title", "spec.titel"));
+    editor.expect("site.yaml", &["crossplane-field-undefined .titel"]);
+    editor.show("site.yaml", &composition);
+    editor.expect("site.yaml", &[]);
+}
