@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::builtins;
 use super::model::{Class, Expression, PlaceKind, Tag};
-use crate::diagnostic::wording;
+use crate::diagnostic::{Stock, wording};
 use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Path, Read, ReadEdge, Reading, Step, Use};
 use crate::value::Text;
 
@@ -24,6 +24,8 @@ pub struct VariableUsage {
     /// Where it is read or may be: by an external patch, through the root, or once a fault is repaired.
     pub reaches: Vec<bool>,
     pub inferred: Option<Vec<Tag>>,
+    /// What is said of an override on a place that it does not reach.
+    pub idle_override: Vec<Stock>,
     /// For an object, its reads with their places, kept at hand because every override asks for them.
     fields: Vec<(Arc<Read>, Vec<NodeIndex>)>,
 }
@@ -232,7 +234,8 @@ impl<'a> Builder<'a> {
             };
             let fields =
                 reads.iter().map(|edge| (edge.reading.read.clone(), self.graph.places_of(edge.reader))).collect();
-            variables.push(VariableUsage { node, read_on, reaches, inferred, fields });
+            let idle_override = vec![Stock::default(); class.places.len()];
+            variables.push(VariableUsage { node, read_on, reaches, inferred, idle_override, fields });
         }
         Usage { graph: self.graph, variables }
     }

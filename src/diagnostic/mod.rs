@@ -2,12 +2,14 @@
 
 mod location;
 mod rule;
+mod stock;
 pub(crate) mod wording;
 
 use std::sync::Arc;
 
 pub use location::Location;
 pub use rule::Rule;
+pub use stock::Stock;
 
 const ALSO: &str = "also here";
 

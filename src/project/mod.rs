@@ -83,7 +83,8 @@ impl Outcome {
     /// Drops what is switched off or repeated, and puts the rest in order.
     pub fn settle(&mut self, levels: &Levels) {
         levels.apply(&mut self.diagnostics);
-        self.diagnostics.sort_unstable_by(Diagnostic::order);
+        // Each thread's findings are nearly in order already, which the stable sort profits from.
+        self.diagnostics.sort_by(Diagnostic::order);
         self.diagnostics.dedup_by(|a, b| a.order(b).is_eq());
         self.unreadable.sort();
         self.unreadable.dedup();

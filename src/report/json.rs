@@ -1,22 +1,25 @@
 //! Findings as JSON, one on each line. `schemas/check.json` describes it.
 
+use std::collections::hash_map::Entry;
 use std::io::{self, Write};
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::diagnostic::{Detail, Diagnostic, Location, Severity};
 
+/// The fields that come before a finding's position.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Finding<'a> {
+struct Head<'a> {
     rule: &'a str,
     severity: Severity,
     message: &'a str,
-    file: &'a str,
-    line: u32,
-    column: u32,
-    end_line: u32,
-    end_column: u32,
+}
+
+/// Those that come after it.
+#[derive(Serialize)]
+struct Tail<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -35,37 +38,56 @@ struct Label<'a> {
     column: u32,
 }
 
-impl<'a> From<&'a Diagnostic> for Finding<'a> {
-    fn from(Diagnostic { location, detail }: &'a Diagnostic) -> Finding<'a> {
-        let labels = detail.labels.iter().map(|label| {
-            let Location { file, line, column, .. } = &label.location;
-            Label { message: &label.message, file, line: *line, column: *column }
-        });
-        Finding {
-            rule: detail.rule,
-            severity: detail.severity,
-            message: &detail.message,
-            file: &location.file,
-            line: location.line,
-            column: location.column,
-            end_line: location.end_line,
-            end_column: location.end_column,
-            help: detail.help.as_deref(),
-            labels: labels.collect(),
-            clusters: Some(detail.affected).filter(|count| *count > 0),
-            witness: detail.witness.as_deref(),
-        }
-    }
+/// The text on each side of a finding's position.
+fn sides(detail: &Detail) -> io::Result<[Vec<u8>; 2]> {
+    let mut head =
+        serde_json::to_vec(&Head { rule: detail.rule, severity: detail.severity, message: &detail.message })?;
+    head.pop();
+    let labels = detail.labels.iter().map(|label| {
+        let Location { file, line, column, .. } = &label.location;
+        Label { message: &label.message, file, line: *line, column: *column }
+    });
+    let mut tail = serde_json::to_vec(&Tail {
+        help: detail.help.as_deref(),
+        labels: labels.collect(),
+        clusters: Some(detail.affected).filter(|count| *count > 0),
+        witness: detail.witness.as_deref(),
+    })?;
+    let is_empty = tail == b"{}";
+    tail.splice(..1, (!is_empty).then_some(b','));
+    Ok([head, tail])
 }
 
+/// A fleet repeats its files' names and its findings' words very often, so each is encoded once.
 pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic]) -> io::Result<()> {
-    let mut line = Vec::new();
+    let mut shared: FxHashMap<*const Detail, [Vec<u8>; 2]> = FxHashMap::default();
+    let (mut text, mut file) = (Vec::new(), Vec::new());
     out.write_all(b"{\"diagnostics\": [")?;
-    for (position, diagnostic) in diagnostics.iter().enumerate() {
-        line.clear();
-        line.extend_from_slice(if position == 0 { b"\n  " } else { b",\n  " });
-        serde_json::to_writer(&mut line, &Finding::from(diagnostic))?;
-        out.write_all(&line)?;
+    for (position, Diagnostic { location, detail }) in diagnostics.iter().enumerate() {
+        if position == 0 || diagnostics[position - 1].location.file != location.file {
+            file = serde_json::to_vec(&location.file)?;
+        }
+        let own;
+        let [head, tail] = match shared.entry(Arc::as_ptr(detail)) {
+            Entry::Occupied(known) => &*known.into_mut(),
+            Entry::Vacant(new) if Arc::strong_count(detail) > 1 => new.insert(sides(detail)?),
+            Entry::Vacant(_) => {
+                own = sides(detail)?;
+                &own
+            }
+        };
+        text.clear();
+        text.extend_from_slice(if position == 0 { b"\n  " } else { b",\n  " });
+        text.extend_from_slice(head);
+        text.extend_from_slice(b",\"file\":");
+        text.extend_from_slice(&file);
+        let numbers = [location.line, location.column, location.end_line, location.end_column];
+        for (key, number) in [",\"line\":", ",\"column\":", ",\"endLine\":", ",\"endColumn\":"].iter().zip(numbers) {
+            text.extend_from_slice(key.as_bytes());
+            serde_json::to_writer(&mut text, &number)?;
+        }
+        text.extend_from_slice(tail);
+        out.write_all(&text)?;
     }
     out.write_all(if diagnostics.is_empty() { b"]}\n" } else { b"\n]}\n" })
 }

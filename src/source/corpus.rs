@@ -227,7 +227,7 @@ impl Corpus {
         survey.holds_known_kind |= ours;
         // The head of a template often stands before its first `---`, where it has no kind.
         if survey.templated.is_none()
-            && (ours || memchr::memmem::find(chunk.bytes, b"kind").is_none())
+            && (ours || !chunk.mentions_kind())
             && let Some((tool, offset)) = templated::recognise(chunk.bytes, file.path())
         {
             let source = Source::new(file.name.clone(), chunk.first_line, String::from_utf8_lossy(chunk.bytes).into());
@@ -268,11 +268,13 @@ impl Corpus {
 
     /// The objects of one document: itself, or the items of a list.
     fn objects(&self, file: &File, chunk: &Chunk, troubles: &mut Vec<Trouble>) -> Vec<Document> {
-        if memchr::memmem::find(chunk.bytes, b"kind").is_none() {
+        if !chunk.mentions_kind() {
             return Vec::new();
         }
-        let invalid = std::str::from_utf8(chunk.bytes).err().map(|error| error.valid_up_to());
-        let text = String::from_utf8_lossy(chunk.bytes).into_owned();
+        let (text, invalid) = match std::str::from_utf8(chunk.bytes) {
+            Ok(text) => (text.to_owned(), None),
+            Err(error) => (String::from_utf8_lossy(chunk.bytes).into_owned(), Some(error.valid_up_to())),
+        };
         let verbatim = || chunk.sniff("kind").is_some_and(|kind| self.kinds.verbatim.contains(&kind));
         let source = Arc::new(match self.substitutions.as_ref().filter(|_| invalid.is_none() && !verbatim()) {
             None => Source::new(file.name.clone(), chunk.first_line, text),

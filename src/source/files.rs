@@ -56,7 +56,7 @@ impl File {
 /// The files of `inputs`, each once and in a stable order. `skip` leaves out what a folder holds.
 pub fn find(inputs: &[Input], skip: &dyn Fn(&Path) -> bool) -> Found {
     let mut found = Found::default();
-    let mut may_repeat = inputs.len() > 1;
+    let mut may_repeat = inputs.len() > 1 && overlap(inputs);
     for input in inputs {
         match input {
             Input::Text { name, text } => {
@@ -124,6 +124,14 @@ impl Found {
 pub fn is_manifest(path: &Path) -> bool {
     let is_known = |found: &str| ["yaml", "yml", "json"].iter().any(|known| found.eq_ignore_ascii_case(known));
     path.extension().and_then(|found| found.to_str()).is_some_and(is_known)
+}
+
+/// Whether one path is, or lies within, another.
+fn overlap(inputs: &[Input]) -> bool {
+    let paths = inputs.iter().filter_map(|input| if let Input::Path(path) = input { Some(path) } else { None });
+    let mut real: Vec<PathBuf> = paths.filter_map(|path| std::fs::canonicalize(path).ok()).collect();
+    real.sort_unstable();
+    real.windows(2).any(|pair| pair[1].starts_with(&pair[0]))
 }
 
 fn drop_repeats(files: &mut Vec<File>) {

@@ -58,7 +58,8 @@ pub(super) fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
 }
 
 pub fn occurs_in(text: &str) -> bool {
-    find(text).next().is_some()
+    // Most texts are a few bytes long, where a plain scan is the fastest.
+    text.bytes().fold(false, |seen, byte| seen | (byte == b'$')) && find(text).next().is_some()
 }
 
 /// Whether a value is, or holds, a string with a placeholder.

@@ -120,10 +120,14 @@ fn last_boundary(bytes: &[u8], from: usize) -> Option<usize> {
 }
 
 impl Chunk<'_> {
+    pub fn mentions_kind(&self) -> bool {
+        memchr::memchr_iter(b'k', self.bytes).any(|start| self.bytes[start..].starts_with(b"kind"))
+    }
+
     /// The value of a top-level key, when it is one word on a line of its own as nearly all manifests have it.
     pub fn sniff(&self, key: &str) -> Option<&str> {
-        let mut starts = memchr::memmem::find_iter(self.bytes, key.as_bytes());
-        let start = starts.find(|&start| start == 0 || self.bytes[start - 1] == b'\n')?;
+        let mut starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.bytes).map(|end| end + 1));
+        let start = starts.find(|&start| self.bytes[start..].starts_with(key.as_bytes()))?;
         let rest = self.bytes[start + key.len()..].strip_prefix(b": ")?;
         let line = std::str::from_utf8(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]).ok()?;
         let word = line.split_ascii_whitespace().next()?.trim_matches(['"', '\'']);

@@ -70,8 +70,11 @@ impl Source {
             None => (self.text.as_str(), span),
         };
         let starts = self.line_starts.get_or_init(|| {
-            let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
-            std::iter::once(0).chain(after_breaks).collect()
+            let breaks = || memchr::memchr_iter(b'\n', text.as_bytes());
+            let mut starts = Vec::with_capacity(breaks().count() + 1);
+            starts.push(0);
+            starts.extend(breaks().map(|offset| offset as u32 + 1));
+            starts
         });
         let position = |offset: usize| {
             let index = starts.partition_point(|&start| start as usize <= offset).saturating_sub(1);
@@ -82,11 +85,14 @@ impl Source {
         let end = text.floor_char_boundary(span.end as usize).max(start);
         let end = if text[start..end].trim().is_empty() { end } else { start + text[start..end].trim_end().len() };
         let (line, column, line_start) = position(start);
-        let (end_line, end_column, _) = position(end);
+        let (end_line, end_column, _) = match text[start..end].contains('\n') {
+            true => position(end),
+            false => (line, column + text[start..end].chars().count() as u32, line_start),
+        };
         let from = text.floor_char_boundary(start.saturating_sub(WINDOW_BYTES)).max(line_start);
         let window = &text[from..text.floor_char_boundary(start + 2 * WINDOW_BYTES)];
-        let excerpt = window.split(['\n', '\r']).next().unwrap_or_default();
-        let skipped = column - 1 - text[from..start].chars().count() as u32;
+        let excerpt = &window[..memchr::memchr2(b'\n', b'\r', window.as_bytes()).unwrap_or(window.len())];
+        let skipped = if from == line_start { 0 } else { column - 1 - text[from..start].chars().count() as u32 };
         Location { file: self.file.clone(), line, column, end_line, end_column, excerpt: excerpt.into(), skipped }
     }
 }

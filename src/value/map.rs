@@ -11,13 +11,13 @@ impl Map {
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(known, _)| known.as_str().cmp(key))
+        self.0.binary_search_by(|(known, _)| order(known, key))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
         // Comparing lengths first makes a scan faster than a search on the usual small map.
         if self.0.len() <= 12 {
-            return self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value);
+            return self.0.iter().find(|(known, _)| known.len() == key.len() && known == key).map(|(_, value)| value);
         }
         self.position(key).ok().map(|index| &self.0[index].1)
     }
@@ -70,13 +70,18 @@ impl Map {
     }
 }
 
+/// Byte order. The first byte decides most comparisons, without a call to `memcmp`.
+fn order(a: &str, b: &str) -> std::cmp::Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+}
+
 /// The last of several entries with one key wins.
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
             entries.reverse();
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.sort_by(|a, b| order(&a.0, &b.0));
             entries.dedup_by(|later, kept| later.0 == kept.0);
         }
         Map(entries)

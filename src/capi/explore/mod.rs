@@ -84,7 +84,7 @@ pub fn explore(class: &Class) -> Exploration {
         let problem = &discovery.problem;
         discovery.always &= !exploration.cut_short
             && match (problem.within, problem.operation) {
-                (Some((expression, _)), _) => !stage.engine.succeeded[expression],
+                (Some((expression, _)), _) => !stage.engine.memory.succeeded[expression],
                 (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => {
                     !stage.applied[operation] && class.slots[discovery.slot].crd().is_some()
                 }

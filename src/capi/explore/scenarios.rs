@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, Drafts};
 use crate::capi::model::{Class, Expression};
-use crate::graph::{Condition, Path, Read, Step, Use};
+use crate::graph::{Path, Read, Step, Use};
 use crate::schema::{Schema, Type, sample};
 use crate::value::Value;
 

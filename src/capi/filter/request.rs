@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use crate::capi::builtins;
 use crate::capi::model::PlaceKind;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::value::{Value, json_depth};
 
 /// The request itself, or one of its items.
@@ -35,9 +36,12 @@ impl<'a> Request<'a> {
     pub fn parse(text: &'a str) -> Result<Request<'a>> {
         let text = text.trim_start_matches('\u{feff}');
         let malformed = |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
-        json_depth(text).map_err(|cause| malformed(&cause))?;
+        let parsed = serde_json::from_str::<Request>(text);
+        if !parsed.as_ref().is_ok_and(Request::is_surely_shallow) {
+            json_depth(text).map_err(|cause| malformed(&cause))?;
+        }
         // serde quotes a misplaced string in its message, and that string may be a variable's value.
-        let request: Request = serde_json::from_str(text).map_err(|error| match error.to_string().contains('"') {
+        let request = parsed.map_err(|error| match error.to_string().contains('"') {
             true => {
                 malformed(&format_args!("a string is out of place at line {} column {}", error.line(), error.column()))
             }
@@ -48,6 +52,19 @@ impl<'a> Request<'a> {
             None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
             _ => Err(malformed(&"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")),
         }
+    }
+
+    /// Counting brackets is many times faster than measuring their depth.
+    fn is_surely_shallow(&self) -> bool {
+        /// The request, its items, an item and its variables.
+        const LEVELS_ABOVE: usize = 4;
+        let openers =
+            |bytes: &[u8]| bytes.iter().fold(0u8, |count, byte| count + u8::from(matches!(byte, b'{' | b'[')));
+        let mut parts = self.fields.iter().filter_map(|(_, raw)| *raw).chain(self.variables.iter().map(|it| it.whole));
+        parts.all(|raw| {
+            let count = || raw.get().as_bytes().chunks(128).map(|chunk| usize::from(openers(chunk))).sum::<usize>();
+            raw.get().len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
+        }) && self.items.iter().all(Request::is_surely_shallow)
     }
 
     fn raw(&self, name: &str) -> Option<&'a RawValue> {
@@ -135,40 +152,41 @@ impl<'a> Request<'a> {
     }
 
     pub fn to_json(&self) -> String {
-        let mut text = String::new();
-        self.write(&mut text);
-        text
+        self.to_string()
     }
+}
 
-    fn write(&self, text: &mut String) {
+/// As JSON.
+impl fmt::Display for Request<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let added = (Key("variables".into()), None);
         let is_new = !self.variables.is_empty() && !self.fields.iter().any(|(key, _)| *key == added.0);
-        write_list(text, ['{', '}'], self.fields.iter().chain(is_new.then_some(&added)), |text, (key, raw)| {
-            text.push_str(&serde_json::to_string(&key.0).unwrap_or_default());
-            text.push(':');
+        write_list(out, ["{", "}"], self.fields.iter().chain(is_new.then_some(&added)), |out, (key, raw)| {
+            out.write_str(&serde_json::to_string(&key.0).unwrap_or_default())?;
+            out.write_str(":")?;
             match (&*key.0, raw) {
                 ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
-                    write_list(text, ['[', ']'], &self.variables, |text, variable| text.push_str(variable.whole.get()));
+                    write_list(out, ["[", "]"], &self.variables, |out, variable| out.write_str(variable.whole.get()))
                 }
-                (_, Some(raw)) => text.push_str(raw.get()),
-                (_, None) => write_list(text, ['[', ']'], &self.items, |text, item| item.write(text)),
+                (_, Some(raw)) => out.write_str(raw.get()),
+                (_, None) => write_list(out, ["[", "]"], &self.items, |out, item| item.fmt(out)),
             }
-        });
+        })
     }
 }
 
 fn write_list<T>(
-    text: &mut String,
-    ends: [char; 2],
+    out: &mut fmt::Formatter,
+    ends: [&str; 2],
     items: impl IntoIterator<Item = T>,
-    write: impl Fn(&mut String, T),
-) {
-    text.push(ends[0]);
+    write: impl Fn(&mut fmt::Formatter, T) -> fmt::Result,
+) -> fmt::Result {
+    out.write_str(ends[0])?;
     for (position, item) in items.into_iter().enumerate() {
-        text.extend((position > 0).then_some(','));
-        write(text, item);
+        out.write_str(if position > 0 { "," } else { "" })?;
+        write(out, item)?;
     }
-    text.push(ends[1]);
+    out.write_str(ends[1])
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Variable<'a> {

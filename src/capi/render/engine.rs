@@ -1,30 +1,17 @@
 //! Applies patches to items.
 
-use std::sync::Arc;
-
-use super::evaluate::{Evaluation, evaluate};
+use super::memory::Memory;
 use super::{Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch, server};
-use crate::capi::model::{Action, Class, Form, Pointer, ValueSource};
-use crate::graph::{Path, Step};
+use crate::capi::model::{Action, Class, Patch, Pointer, ValueSource};
 use crate::span::Span;
 use crate::value::Value;
-
-/// How many results of each expression are kept for reuse.
-const REMEMBERED: usize = 4;
 
 /// Serves one class on one thread.
 pub struct Engine<'a> {
     class: &'a Class,
-    /// For each expression, recent results with the inputs that gave them, the newest first.
-    memory: Vec<Vec<(Vec<Input>, Arc<Evaluation>)>>,
-    reuses: bool,
+    pub memory: Memory<'a>,
     logs: bool,
-    /// For each expression, whether it has ever given a value.
-    pub succeeded: Vec<bool>,
 }
-
-/// How far a path led into the data, and the value that it stopped at.
-type Input = (usize, Option<Value>);
 
 /// What one operation did.
 #[derive(Clone)]
@@ -39,8 +26,7 @@ pub struct Write {
 
 impl<'a> Engine<'a> {
     pub fn new(class: &'a Class, reuses: bool) -> Engine<'a> {
-        let count = class.expressions.len();
-        Engine { class, memory: vec![Vec::new(); count], reuses, logs: false, succeeded: vec![false; count] }
+        Engine { class, memory: Memory::new(&class.expressions, reuses), logs: false }
     }
 
     /// Makes the engine record each item's writes.
@@ -71,21 +57,35 @@ impl<'a> Engine<'a> {
         let mut items = topology.items();
         items.retain(|item| item.object.is_some());
         let (mut problems, mut skipped) = (Vec::<Problem>::new(), Vec::new());
-        for (number, patch) in self.class.patches.iter().enumerate().take(end) {
-            if patch.generates() {
+        self.memory.start_cluster();
+        let mut first = 0;
+        for patches in self.class.patches[..end.min(self.class.patches.len())].chunk_by(|_, next| !next.generates()) {
+            let number = first;
+            first += patches.len();
+            let mut inline = patches;
+            if patches[0].generates() {
                 let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
                 match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
-                    Ok(true) => continue,
+                    Ok(true) => inline = &patches[1..],
                     Ok(false) => skipped.extend((!stopped).then_some(number)),
                     Err(fault) => problems.push(external_failure(number, fault)),
                 }
-                items.iter_mut().for_each(|item| item.unfinished = true);
+                items.iter_mut().for_each(|item| item.unfinished |= inline.len() == patches.len());
             }
-            for (index, item) in items.iter_mut().enumerate() {
-                self.apply(&patch.operations_by_slot[item.slot], item, index, &mut problems);
-            }
+            self.apply_inline(inline, &mut items, &mut problems);
         }
         Rendering { items, problems, skipped }
+    }
+
+    /// Goes item by item, which keeps each in the processor's cache, where the controller goes patch by patch.
+    fn apply_inline(&mut self, patches: &[Patch], items: &mut [Item], problems: &mut Vec<Problem>) {
+        let first = problems.len();
+        for (index, item) in items.iter_mut().enumerate() {
+            for patch in patches {
+                self.apply(&patch.operations_by_slot[item.slot], item, index, problems);
+            }
+        }
+        problems[first..].sort_by_key(|problem| problem.patch);
     }
 
     /// Applies operations of one patch to the item at `index`, if the patch is enabled for it.
@@ -97,7 +97,7 @@ impl<'a> Engine<'a> {
             problems.push(Problem { doubtful: doubt::is_doubtful(class, item, &problem), ..problem });
         };
         if let Some(expression) = class.patches[patch].enabled_if {
-            let evaluation = self.evaluate(expression, &item.data);
+            let evaluation = self.memory.evaluate(expression, &item.data);
             evaluation.faults.iter().for_each(|(span, fault)| report(item, None, Some((expression, *span)), fault));
             if evaluation.value.is_none() {
                 item.failed.extend(operations);
@@ -112,8 +112,8 @@ impl<'a> Engine<'a> {
                 _ if operation.action == Some(Action::Remove) => Some(Value::Null),
                 ValueSource::Constant(ref value) => Some(value.clone()),
                 ValueSource::None => None,
-                ValueSource::Expression(expression) => self.copy(expression, &item.data).or_else(|| {
-                    let evaluation = self.evaluate(expression, &item.data);
+                ValueSource::Expression(expression) => self.memory.copy(expression, &item.data).or_else(|| {
+                    let evaluation = self.memory.evaluate(expression, &item.data);
                     evaluation
                         .faults
                         .iter()
@@ -156,52 +156,6 @@ impl<'a> Engine<'a> {
             }
         }
     }
-
-    /// The value of a `valueFrom.variable` that is there, which is cheaper to look up than to remember.
-    fn copy(&mut self, expression: usize, data: &Value) -> Option<Value> {
-        let Form::Variable(path) = &self.class.expressions[expression].form else { return None };
-        let value = path.lookup(data)?;
-        self.succeeded[expression] = true;
-        Some(value.clone())
-    }
-
-    fn evaluate(&mut self, number: usize, data: &Value) -> Arc<Evaluation> {
-        let expression = &self.class.expressions[number];
-        let memory = &mut self.memory[number];
-        let is_current = |(inputs, _): &(Vec<Input>, _)| {
-            inputs
-                .iter()
-                .zip(&expression.inputs)
-                .all(|((depth, value), path)| (*depth, value.as_ref()) == follow(path, data))
-        };
-        if let Some(position) = memory.iter().position(is_current) {
-            memory[..=position].rotate_right(1);
-            return memory[0].1.clone();
-        }
-        let evaluation = Arc::new(evaluate(expression, data));
-        self.succeeded[number] |= evaluation.value.is_some();
-        if self.reuses {
-            let inputs =
-                expression.inputs.iter().map(|path| follow(path, data)).map(|(depth, value)| (depth, value.cloned()));
-            memory.truncate(REMEMBERED - 1);
-            memory.insert(0, (inputs.collect(), evaluation.clone()));
-        }
-        evaluation
-    }
-}
-
-fn follow<'a>(path: &Path, data: &'a Value) -> (usize, Option<&'a Value>) {
-    let mut value = data;
-    for (depth, step) in path.iter().enumerate() {
-        match (step, value) {
-            (Step::Key(key), Value::Map(map)) => match map.get(key) {
-                Some(next) => value = next,
-                None => return (depth, None),
-            },
-            _ => return (depth, Some(value)),
-        }
-    }
-    (path.len(), Some(value))
 }
 
 fn external_failure(patch: usize, fault: PatcherFault) -> Problem {

@@ -7,6 +7,7 @@ mod doubt;
 mod engine;
 mod evaluate;
 pub mod json_patch;
+mod memory;
 mod problem;
 mod server;
 pub mod trace;

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::diagnostic::Location;
 
 pub static RULE: Rule = Rule {
     id: "override-no-effect",
@@ -44,15 +45,18 @@ fn check(subject: &Subject, found: &mut Findings) {
         if reaches[place] || !declared.may_override(&class.places[place]) || repeats_top_level() {
             continue;
         }
-        let readers = class.places.iter().zip(reaches).filter(|(_, reached)| **reached).map(|(place, _)| &place.name);
-        let help = match readers.clone().next() {
-            Some(_) => format!("it is read only on {}", wording::list(readers)),
-            None => "no patch of the class reads it".to_owned(),
-        };
-        let message = format!(
-            "this override has no effect: no patch reads `{}` on `{}`",
-            declared.name, class.places[place].name
-        );
-        found.push(RULE.warning(cluster.document.locate(setting.name_span), message).with_help(help));
+        let stock = &usage.variables[variable].idle_override[place];
+        let location = cluster.document.locate(setting.name_span);
+        found.push(stock.at(location, |location| finding(class, &declared.name, reaches, place, location)));
     }
+}
+
+fn finding(class: &Class, variable: &str, reaches: &[bool], place: usize, location: Location) -> Diagnostic {
+    let readers = class.places.iter().zip(reaches).filter(|(_, reached)| **reached).map(|(place, _)| &place.name);
+    let help = match readers.clone().next() {
+        Some(_) => format!("it is read only on {}", wording::list(readers)),
+        None => "no patch of the class reads it".to_owned(),
+    };
+    let message = format!("this override has no effect: no patch reads `{variable}` on `{}`", class.places[place].name);
+    RULE.warning(location, message).with_help(help)
 }
