@@ -22,6 +22,9 @@
 // Serves the binary alone, and may change in any release.
 #[doc(hidden)]
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 
 mod capi;
 mod cel;
@@ -37,6 +40,7 @@ mod limits;
 mod lsp;
 mod project;
 mod proxy;
+mod regexp;
 mod report;
 mod schema;
 mod source;

@@ -12,7 +12,6 @@ mod names;
 mod operators;
 mod parser;
 mod reads;
-pub mod regexp;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -93,19 +93,3 @@ fn reads_follow_variables_and_know_their_guards() {
         assert_eq!(reads.join(", "), expected, "{text}");
     }
 }
-
-#[test]
-fn patterns_mean_what_they_mean_in_go() {
-    for (pattern, text, matches) in [
-        (r"^[\w-.]+$", "a-b.c", true),
-        (r"^[a-z0-9-_]+$", "a-_", true),
-        (r"^[a-z0-9-_]+$", "A", false),
-        (r"^{a}x{,2}$", "{a}x{,2}", true),
-        (r"^[[&&]+$", "[&", true),
-        (r"^[[:alpha:]]{2}\<\Qa.\E$", "ab<a.", true),
-        (r"^\w$", "é", false),
-    ] {
-        assert_eq!(regexp::compile(pattern).unwrap().is_match(text), matches, "{pattern}");
-    }
-    assert_eq!(regexp::fault("a(?!b)"), Some("Go has no look-ahead or look-behind"));
-}

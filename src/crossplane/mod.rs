@@ -4,7 +4,7 @@
 mod catalogue;
 mod composite;
 mod environment;
-mod field_path;
+pub mod field_path;
 pub mod filter;
 mod graph;
 mod kinds;

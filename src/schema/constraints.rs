@@ -6,8 +6,8 @@ use serde_json::{Map as Keywords, Value as Json};
 
 use super::instance::InPlace;
 use super::{Schema, Type, formats};
-use crate::cel::regexp;
 use crate::diagnostic::wording::{count, join};
+use crate::regexp;
 use crate::source::placeholder;
 use crate::value::Value;
 
@@ -76,7 +76,7 @@ fn own_keywords(schema: &Value) -> Keywords<String, Json> {
         }
     }
     number("multipleOf").filter(|factor| *factor > 0.0).map(|it| keep("multipleOf", Value::number(it).to_json()));
-    text("pattern").map(|pattern| keep("pattern", regexp::translate(pattern).into()));
+    text("pattern").and_then(regexp::in_rust_syntax).map(|pattern| keep("pattern", pattern.into()));
     text("format").and_then(formats::named).map(|format| keep("format", format.name.into()));
     is_on("uniqueItems").then(|| keep("uniqueItems", true.into()));
     for name in JUNCTORS {
@@ -133,7 +133,10 @@ fn describe(error: &ValidationError, schema: &Schema) -> String {
         Broken::MaxProperties { limit } => sized("most", limit, "field"),
         Broken::Pattern { pattern } => {
             let written = schema.keyword("pattern").and_then(Value::as_str);
-            but(format!("match `{}`", written.filter(|it| regexp::translate(it) == *pattern).unwrap_or(pattern)))
+            but(format!(
+                "match `{}`",
+                written.filter(|it| regexp::in_rust_syntax(it).as_ref() == Some(pattern)).unwrap_or(pattern)
+            ))
         }
         Broken::Format { format } => but(format!("be {}", formats::named(format).map_or("valid", |it| it.noun))),
         Broken::Enum { options } => not_among(Value::from(&**options).as_list().unwrap_or_default(), &value),

@@ -2,7 +2,8 @@
 
 use super::conversions::to_text;
 use crate::cel::eval::Outcome;
-use crate::cel::{Budget, Stop, Val, regexp};
+use crate::cel::{Budget, Stop, Val};
+use crate::regexp;
 use crate::value::Text;
 
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {

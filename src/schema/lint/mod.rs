@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::constraints::JUNCTORS;
 use super::{Schema, Type, Validator};
-use crate::cel::regexp;
+use crate::regexp;
 use crate::source::Node;
 use crate::span::Span;
 use crate::value::Value;

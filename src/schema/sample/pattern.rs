@@ -3,14 +3,16 @@
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::LONGEST_STRING;
-use crate::cel::regexp;
+use crate::regexp;
 
 /// How many of the alternatives of a `|` are tried.
 const ALTERNATIVES: usize = 3;
 
 /// Likely matches, each grown towards `least` characters where the pattern repeats.
 pub(super) fn matching(pattern: &str, least: usize) -> Vec<String> {
-    let Ok(tree) = regex_syntax::parse(&regexp::translate(pattern)) else { return Vec::new() };
+    let Some(tree) = regexp::in_rust_syntax(pattern).and_then(|it| regex_syntax::parse(&it).ok()) else {
+        return Vec::new();
+    };
     let written = |choice, growth| {
         let mut writer = Writer { text: String::new(), choice, growth, steps_left: 8 * LONGEST_STRING };
         writer.write(&tree).map(|()| writer.text)

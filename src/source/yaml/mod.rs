@@ -30,6 +30,13 @@ pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
     mask::parse_with_placeholders(text)
 }
 
+/// Whether the shortcut, if it takes the text, gives what the full parser gives.
+#[cfg(any(test, fuzzing))]
+pub fn parsers_agree(text: &str) -> bool {
+    simple::parse(text)
+        .is_none_or(|root| build::parse(text, &|_, _| None) == Ok(Parsed { root, duplicates: Vec::new() }))
+}
+
 /// Parses text that a program wrote, where positions do not matter and go-yaml's strictness about tabs does.
 pub fn parse_output(text: &str) -> Result<Value, SyntaxError> {
     let value = parse(text)?.root.to_value();

@@ -1,7 +1,6 @@
 //! Sprig's regular expressions.
 
 mod pattern;
-mod translate;
 
 use std::ops::Range;
 use std::rc::Rc;

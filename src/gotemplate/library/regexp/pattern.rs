@@ -8,8 +8,9 @@ use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 use rustc_hash::FxHashMap;
 
-use super::translate::translate;
 use crate::gotemplate::runtime::{Fault, Outcome, Runtime};
+use crate::gotemplate::text;
+use crate::regexp::translate;
 
 /// Counted Unicode classes are large: `\pL{63}` takes a few MiB.
 const PATTERN_BYTES: usize = 10 << 20;
@@ -69,7 +70,7 @@ fn share(source: &str, pattern: Pattern) -> Rc<Pattern> {
 
 impl Pattern {
     fn compile(runtime: &Runtime, source: &str) -> Outcome<Option<Pattern>> {
-        let Some(translation) = translate(source) else { return Ok(None) };
+        let Some(translation) = translate(source).filter(|_| !text::has_stray_bytes(source)) else { return Ok(None) };
         // A search that reports groups keeps a slot for each of them in each state.
         let setup_steps = translation.class_steps + 4 * translation.size * translation.names.len();
         runtime.charge(setup_steps)?;

@@ -3,8 +3,6 @@
 //! The two look alike, but in Go `\d`, `\w`, `\s` and `\b` are ASCII, a `{` that starts no count is a
 //! plain character, classes do not nest, and `\Q...\E` quotes.
 
-use crate::gotemplate::text;
-
 /// The most that a count, or nested counts multiplied, may come to.
 const MOST_REPEATS: usize = 1000;
 const POSIX_CLASSES: [&str; 14] = [
@@ -28,9 +26,6 @@ pub struct Translation {
 }
 
 pub fn translate(source: &str) -> Option<Translation> {
-    if text::has_stray_bytes(source) {
-        return None;
-    }
     let mut translator = Translator { rest: source, ..Translator::default() };
     while let Some(character) = translator.next() {
         translator.item(character)?;

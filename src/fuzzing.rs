@@ -1,0 +1,146 @@
+//! What `fuzz/run` feeds. Each target takes any bytes, and must return soon and without a panic.
+
+use std::sync::LazyLock;
+
+use crate::capi::filter::{Allowance, Request};
+use crate::capi::{self, model::Pointer};
+use crate::cel::{self, Budget, Val};
+use crate::crossplane::field_path;
+use crate::facade::in_pool;
+use crate::gotemplate::{self, flow};
+use crate::http::message;
+use crate::project::{Project, Settings};
+use crate::report;
+use crate::source::{Content, Input, Node, Source, Substitutions, placeholder, yaml};
+use crate::span::Span;
+use crate::value::Value;
+
+/// Runs the target with this name.
+pub fn run(target: &str, bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    match target {
+        "yaml" => any_yaml(&text),
+        "placeholders" => placeholders(&text),
+        "templates" => template(&text),
+        "cel" => cel_rule(&text),
+        "paths" => paths(&text),
+        "tags" => tags(&text),
+        "http" => http(bytes),
+        _ => check(&text, Settings::default()),
+    }
+}
+
+fn any_yaml(text: &str) {
+    fn locate_all(source: &Source, node: &Node) {
+        let length = node.as_str().map_or(0, str::len);
+        source.locate_within(node, Span::new(length / 2, length)).underlined();
+        match &node.content {
+            Content::List(items) => items.iter().take(50).for_each(|item| locate_all(source, item)),
+            Content::Map(entries) => entries.iter().take(50).for_each(|entry| locate_all(source, &entry.value)),
+            Content::Scalar(_) => {}
+        }
+    }
+    assert!(yaml::parsers_agree(text));
+    let source = Source::new("f".into(), 1, text.to_owned());
+    match yaml::parse(text) {
+        Ok(parsed) => locate_all(&source, &parsed.root),
+        Err(error) => _ = source.locate(error.span).underlined(),
+    }
+}
+
+fn placeholders(text: &str) {
+    let (first, second) = text.split_once('\n').unwrap_or((text, "${A}"));
+    assert!(placeholder::may_equal(first, first) && placeholder::same(first, first));
+    assert_eq!(placeholder::may_equal(first, second), placeholder::may_equal(second, first));
+    let mut values = Substitutions::default();
+    values.set("A", "é: [b\n");
+    _ = values.read_env_file("f", first);
+    let head = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec:\n  patches:\n  - name: ";
+    check(&format!("{head}{text}"), Settings { substitutions: Some(values), ..Settings::default() });
+}
+
+fn template(text: &str) {
+    static DATA: LazyLock<Value> =
+        LazyLock::new(|| serde_json::from_str(include_str!("../testdata/gotemplate/data.json")).unwrap_or_default());
+    if let Ok(template) = gotemplate::parse(text, &gotemplate::Options::default()) {
+        flow::analyse(&template);
+        _ = template.execute(&DATA).map(|output| yaml::parse_output(&output.text));
+    }
+}
+
+fn cel_rule(text: &str) {
+    let values = Val::List([Val::Int(i64::MAX), Val::text("é"), Val::Unknown].into());
+    if let Ok(rule) = cel::parse(text) {
+        _ = cel::evaluate(&rule, &[("self".into(), values)], &mut Budget::default());
+    }
+}
+
+/// A small class with one variable and one operation, whose scope, pointer and read are given.
+fn class_with(scope: &str, pointer: &str, read: &str) -> String {
+    let [scope, pointer, read] = [scope, pointer, read].map(Value::from);
+    format!(
+        "apiVersion: cluster.x-k8s.io/v1beta2
+kind: ClusterClass
+metadata: {{name: c, annotations: {{varscope/scopes: {scope}}}}}
+spec:
+  workers: {{machineDeployments: [{{class: gpu, bootstrap: {{templateRef: {{apiVersion: a/v1, kind: ATemplate, name: t}}}}}}]}}
+  variables: [{{name: a, scope: {scope}, schema: {{openAPIV3Schema: {{type: object, default: {{b: [1]}}}}}}}}]
+  patches:
+  - name: p
+    definitions:
+    - selector: {{apiVersion: a/v1, kind: ATemplate, matchResources: {{machineDeploymentClass: {{names: [gpu]}}}}}}
+      jsonPatches: [{{op: add, path: {pointer}, valueFrom: {{variable: {read}}}}}]
+---
+{{apiVersion: a/v1, kind: ATemplate, metadata: {{name: t}}, spec: {{b: [1, {{}}]}}}}"
+    )
+}
+
+fn paths(text: &str) {
+    _ = (field_path::parse(text), Pointer::parse(text).generalised());
+    check(&class_with("workers", text, text), Settings::default());
+}
+
+fn tags(text: &str) {
+    check(&class_with(text, "/spec/a", "a"), Settings::default());
+}
+
+fn http(bytes: &[u8]) {
+    _ = message::read::<message::Response, _>(&mut { bytes }, |_| Ok(()));
+    let body = message::read::<message::Request, _>(&mut { bytes }, |_| Ok(())).map(|(request, _)| request.body);
+    if let Ok(mut request) = Request::parse(&String::from_utf8_lossy(body.as_deref().unwrap_or(bytes))) {
+        _ = Allowance::default().apply(&mut request);
+        assert!(Request::parse(&request.to_json()).is_ok());
+    }
+}
+
+/// Everything that `check` and `tag` do with a file.
+fn check(text: &str, settings: Settings) {
+    in_pool(|| {
+        let project = Project::load(&[Input::Text { name: "f".into(), text: text.into() }], settings);
+        _ = report::text::write(&mut std::io::sink(), &project.check(None).diagnostics, false);
+        project.classes.0.iter().for_each(|blueprint| drop(capi::tag::plan(blueprint, None, true)));
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::in_repository;
+
+    /// `seeds.tsv` also keeps each input that has ever crashed a target.
+    #[test]
+    fn no_seed_and_no_damaged_seed_causes_a_panic() {
+        let seeds = std::fs::read_to_string(in_repository("testdata/fuzz/seeds.tsv")).unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        for (target, seed) in seeds.lines().map(|line| line.split_once('\t').unwrap()) {
+            let seed = serde_json::from_str::<String>(seed).unwrap().into_bytes();
+            for damages in (0..40).map(|round| round % 4) {
+                let mut bytes = seed.clone();
+                for _ in 0..damages {
+                    bytes[random.usize(..seed.len())] = seed[random.usize(..seed.len())];
+                }
+                let returned = std::panic::catch_unwind(|| super::run(target, &bytes)).is_ok();
+                assert!(returned, "{target}: {:?}", String::from_utf8_lossy(&bytes));
+            }
+        }
+    }
+}
