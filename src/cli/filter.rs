@@ -38,15 +38,14 @@ impl Arguments {
         if status != Status::Fine {
             return Err(Error::input("filtered nothing, because an input could not be read"));
         }
-        let filtered = match &self.step {
+        match &self.step {
             Some(step) => for_step(step, &project, console)?,
             None => self.for_patch(self.patch.as_deref().unwrap_or_default(), &project, console)?,
-        };
-        console.print(&(filtered + "\n"))?;
+        }
         Ok(Status::Fine)
     }
 
-    fn for_patch(&self, patch: &str, project: &Project, console: &mut Console) -> Result<String> {
+    fn for_patch(&self, patch: &str, project: &Project, console: &mut Console) -> Result<()> {
         let classes = inputs::classes(project, "filter --patch")?;
         let text = read_request()?;
         let mut request = Request::parse(&text)?;
@@ -55,11 +54,11 @@ impl Arguments {
             return Err(filter::refusal(&strays));
         }
         strays.iter().for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
-        Ok(request.to_json())
+        console.write(|out| writeln!(out, "{request}"))
     }
 }
 
-fn for_step(step: &str, project: &Project, console: &mut Console) -> Result<String> {
+fn for_step(step: &str, project: &Project, console: &mut Console) -> Result<()> {
     let pipelines = Pipelines::new(&project.corpus);
     if pipelines.step_names().next().is_none() {
         return Err(Error::input(
@@ -77,7 +76,7 @@ fn for_step(step: &str, project: &Project, console: &mut Console) -> Result<Stri
             text
         }
     };
-    Ok(json.trim_start_matches('\u{feff}').trim_end().to_owned())
+    console.write(|out| writeln!(out, "{}", json.trim_start_matches('\u{feff}').trim_end()))
 }
 
 fn read_request() -> Result<String> {

@@ -17,11 +17,6 @@ pub struct Location {
 }
 
 impl Location {
-    /// The start of a file whose text is not at hand.
-    pub fn start_of(file: &Arc<str>) -> Location {
-        Location { file: file.clone(), line: 1, column: 1, end_line: 1, end_column: 1, excerpt: "".into(), skipped: 0 }
-    }
-
     /// The bytes of the excerpt to underline.
     pub fn underline(&self) -> std::ops::Range<usize> {
         let offset = |column: u32| {

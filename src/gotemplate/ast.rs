@@ -23,7 +23,6 @@ impl Template {
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: Text,
-    pub name_span: Span,
     pub body: Vec<Node>,
 }
 

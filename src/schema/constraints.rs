@@ -1,7 +1,7 @@
 //! The keywords that restrict one value, checked by the jsonschema crate.
 
 use jsonschema::error::ValidationErrorKind as Broken;
-use jsonschema::{Draft, PatternOptions, PatternSyntax, ValidationError};
+use jsonschema::{Draft, Keyword, ValidationError};
 use serde_json::{Map as Keywords, Value as Json};
 
 use super::instance::InPlace;
@@ -16,6 +16,9 @@ pub(super) const COUNTS: [&str; 6] =
 pub(super) const BOUNDS: [(&str, &str); 2] = [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")];
 pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 
+/// The crate's own `pattern` takes only what JavaScript takes.
+const GO_PATTERN: &str = "x-go-pattern";
+
 pub(super) struct Constraints {
     validator: jsonschema::Validator<InPlace>,
 }
@@ -27,26 +30,25 @@ impl Constraints {
         if keywords.is_empty() {
             return None;
         }
-        let build = |keywords: &Keywords<String, Json>| {
-            let options = jsonschema::options_for::<InPlace>()
-                .with_draft(Draft::Draft4)
-                .offline()
-                .should_validate_formats(true)
-                .with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine));
-            let options =
-                formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
-            options.build(&Json::Object(keywords.clone())).ok()
-        };
-        // A pattern that does not compile leaves the other keywords in force.
+        let options = jsonschema::options_for::<InPlace>()
+            .with_draft(Draft::Draft4)
+            .offline()
+            .should_validate_formats(true)
+            .with_keyword(GO_PATTERN, |_, pattern, _| {
+                Ok(Box::new(GoPattern::new(pattern.as_str().unwrap_or_default())))
+            });
+        let options = formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
+        let build = |keywords: &Keywords<String, Json>| options.build(&Json::Object(keywords.clone())).ok();
+        // A malformed junctor leaves the other keywords in force.
         let validator = build(&keywords).or_else(|| {
-            keywords.retain(|name, _| name != "pattern" && !JUNCTORS.contains(&name.as_str()));
+            keywords.retain(|name, _| !JUNCTORS.contains(&name.as_str()));
             build(&keywords)
         })?;
         Some(Constraints { validator })
     }
 
     /// What is wrong with the value, as predicates.
-    pub fn check(&self, schema: &Schema, value: &Value) -> Vec<String> {
+    pub fn check(&self, value: &Value) -> Vec<String> {
         if self.validator.is_valid(value) {
             return Vec::new();
         }
@@ -55,7 +57,29 @@ impl Constraints {
             JUNCTORS.iter().any(|name| error.schema_path().as_str().trim_start_matches('/').starts_with(name))
         };
         let errors = self.validator.iter_errors(value).filter(|error| !(has_unknown && in_junctor(error)));
-        errors.map(|error| describe(&error, schema)).collect()
+        errors.map(|error| describe(&error)).collect()
+    }
+}
+
+struct GoPattern {
+    written: String,
+    /// None if the pattern is too large. It then accepts all.
+    compiled: Option<regex::Regex>,
+}
+
+impl GoPattern {
+    fn new(written: &str) -> GoPattern {
+        GoPattern { written: written.to_owned(), compiled: regexp::compile(written).as_deref().cloned() }
+    }
+}
+
+impl<'i> Keyword<'i, InPlace> for GoPattern {
+    fn validate(&self, value: &'i Value) -> Result<(), ValidationError<'i>> {
+        if self.is_valid(value) { Ok(()) } else { Err(ValidationError::custom(format!("match `{}`", self.written))) }
+    }
+
+    fn is_valid(&self, value: &'i Value) -> bool {
+        self.compiled.as_ref().zip(value.as_str()).is_none_or(|(pattern, text)| pattern.is_match(text))
     }
 }
 
@@ -76,7 +100,7 @@ fn own_keywords(schema: &Value) -> Keywords<String, Json> {
         }
     }
     number("multipleOf").filter(|factor| *factor > 0.0).map(|it| keep("multipleOf", Value::number(it).to_json()));
-    text("pattern").and_then(regexp::in_rust_syntax).map(|pattern| keep("pattern", pattern.into()));
+    text("pattern").filter(|it| regexp::translate(it).is_some()).map(|pattern| keep(GO_PATTERN, pattern.into()));
     text("format").and_then(formats::named).map(|format| keep("format", format.name.into()));
     is_on("uniqueItems").then(|| keep("uniqueItems", true.into()));
     for name in JUNCTORS {
@@ -109,7 +133,7 @@ fn whole_schema(schema: &Value) -> Json {
     Json::Object(keywords)
 }
 
-fn describe(error: &ValidationError, schema: &Schema) -> String {
+fn describe(error: &ValidationError) -> String {
     let value = Value::from(&**error.instance());
     let size = match &value {
         Value::Str(text) => text.chars().count(),
@@ -131,13 +155,7 @@ fn describe(error: &ValidationError, schema: &Schema) -> String {
         Broken::MaxItems { limit } => sized("most", limit, "item"),
         Broken::MinProperties { limit } => sized("least", limit, "field"),
         Broken::MaxProperties { limit } => sized("most", limit, "field"),
-        Broken::Pattern { pattern } => {
-            let written = schema.keyword("pattern").and_then(Value::as_str);
-            but(format!(
-                "match `{}`",
-                written.filter(|it| regexp::in_rust_syntax(it).as_ref() == Some(pattern)).unwrap_or(pattern)
-            ))
-        }
+        Broken::Custom { message, .. } => but(message.clone()),
         Broken::Format { format } => but(format!("be {}", formats::named(format).map_or("valid", |it| it.noun))),
         Broken::Enum { options } => not_among(Value::from(&**options).as_list().unwrap_or_default(), &value),
         Broken::Required { property } => lacks(property.as_str().unwrap_or_default()),

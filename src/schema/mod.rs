@@ -15,7 +15,7 @@ mod validate;
 use std::sync::Arc;
 
 pub use json_schema::{Placeholders, string_or};
-pub use lint::{FaultKind, SchemaFault, lint};
+pub use lint::{FaultKind, lint};
 pub use validate::{Validator, Violation, ViolationKind};
 
 use crate::graph::Step;

@@ -75,6 +75,8 @@ fn keywords_are_checked() {
         ("maxLength: 2", "äöü", "Constraint: must have at most 2 characters, but has 3"),
         (r"pattern: '^\d+$'", "x", r#"Constraint: must match `^\d+$`, but is "x""#),
         ("{pattern: '(', minLength: 2}", "x", "Constraint: must have at least 2 characters, but has 1"),
+        (r"pattern: '(?i)^a\b'", "b", r#"Constraint: must match `(?i)^a\b`, but is "b""#),
+        (r"pattern: '(?i)^a\b'", "A", ""),
         ("format: cidr", "10.0.0.0", r#"Constraint: must be a CIDR, but is "10.0.0.0""#),
         ("format: date-time", "'2024-01-02T03:04:05.5Z'", ""),
         ("format: regex", "(", ""),
@@ -167,7 +169,7 @@ fn faults_of_a_schema_are_found_on_their_text() {
         (&rule("self.a =="), "self.a ==! the rule does not parse: expected a value, but found the end"),
         (&rule("type(self.a) == string && ip.isCanonical(self.a)"), ""),
     ] {
-        let line = |it: &SchemaFault| {
+        let line = |it: &lint::SchemaFault| {
             format!("{}{} {}", &text[it.span.range()], if it.certain { "!" } else { "?" }, it.message)
         };
         let faults: Vec<_> = lint(&yaml::parse(text).unwrap().root).iter().map(line).collect();

@@ -174,7 +174,7 @@ impl Validator {
         if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
             return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
         }
-        for message in prepared.constraints.iter().flat_map(|constraints| constraints.check(schema, value)) {
+        for message in prepared.constraints.iter().flat_map(|constraints| constraints.check(value)) {
             report.add(ViolationKind::Constraint, message);
         }
         match value {

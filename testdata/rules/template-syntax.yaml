@@ -20,7 +20,6 @@ patches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ "{{ ds.name }}" | quote }}'}}
 #= error[template-syntax] at <if>: this template does not parse: `if` has no `end`
 #= error[template-syntax] at <now>: this template does not parse: function `now` is not available: it is not one of sprig's hermetic functions
-#=   help: Cluster API offers only the sprig functions that give the same result every time
 #= error[template-syntax] at <toYaml>: this template does not parse: function `toYaml` is not defined
 #=   help: `toYaml` is Helm's; `toJson` works here, since JSON is YAML
 #= error[template-syntax] at <qoute>: this template does not parse: function `qoute` is not defined

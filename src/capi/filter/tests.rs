@@ -48,10 +48,8 @@ fn items_in_scope_see_what_they_saw_others_see_nothing_and_a_second_pass_changes
         let tags = names
             .map(|name| (name, (0..random.usize(..3)).map(|_| TAGS[random.usize(..TAGS.len())].0).collect::<Vec<_>>()));
         let mut values = || -> Vec<Json> {
-            names
-                .iter()
-                .filter_map(|name| random.bool().then(|| json!({"name": name, "value": random.u32(..)})))
-                .collect()
+            let set: Vec<_> = names.iter().filter(|_| random.bool()).collect();
+            set.iter().map(|name| json!({"name": name, "value": random.u32(..)})).collect()
         };
         let items = PLACES.map(|(kind, class)| match kind {
             PlaceKind::InfrastructureCluster => json!({"holderReference": {"fieldPath": "spec.infrastructureRef"}}),

@@ -136,7 +136,7 @@ impl Parser<'_> {
         self.scope = outer;
         self.end()?;
         if self.definitions.get(&name).is_none_or(|earlier| is_blank(&earlier.body)) {
-            self.definitions.insert(name.clone(), Definition { name, name_span, body });
+            self.definitions.insert(name.clone(), Definition { name, body });
         } else if !is_blank(&body) {
             return Err(Error::syntax(name_span, format!("template {} is defined twice", cite(&name))));
         }

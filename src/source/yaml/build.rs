@@ -83,7 +83,7 @@ fn syntax_error(text: &str, error: &ScanError) -> SyntaxError {
     }
     let span = Span::new(offset, text.ceil_char_boundary(offset + 1));
     match error.kind() {
-        ErrorKind::RecursionLimitExceeded { .. } => too_deep(span),
+        ErrorKind::RecursionLimitExceeded => too_deep(span),
         _ => SyntaxError { span, message: error.info() },
     }
 }
