@@ -98,9 +98,9 @@ def hostile() -> dict[str, tuple[str, str]]:
         "deep JSON": (deep_json, "256 levels"),
         "deep template": (with_template("{{ if 1 }}" * 10**5), "256"),
         "deep CEL rule": (with_rule("(" * 10**5 + "true" + ")" * 10**5), "not-checked"),
-        "huge `repeat`": (with_template('{{ repeat 2000000000 "x" }}'), "limit-exceeded"),
-        "huge `until`": (with_template("{{ range until 2000000000 }}{{ end }}"), "limit-exceeded"),
-        "nested loops": (with_template("{{ range until 9000 }}{{ range until 9000 }}{{ end }}{{ end }}"), "limit-exceeded"),
-        "recursive `define`": (with_template('{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}'), "limit-exceeded"),
+        "huge `repeat`": (with_template('{{ repeat 2000000000 "x" }}'), "16 MiB"),
+        "huge `until`": (with_template("{{ range until 2000000000 }}{{ end }}"), "10000000 steps"),
+        "nested loops": (with_template("{{ range until 9000 }}{{ range until 9000 }}{{ end }}{{ end }}"), "10000000 steps"),
+        "recursive `define`": (with_template('{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}'), "1024 levels"),
         "costly CEL rule": (with_rule("self.all(a, self.all(b, self.all(c, a + b + c >= 0)))"), "not-checked"),
     }
