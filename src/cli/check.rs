@@ -80,11 +80,14 @@ impl Arguments {
             ));
         }
         console.remark(closing_line(&outcome));
-        Ok(match errors + if self.deny_warnings { warnings } else { 0 } {
+        let status = match errors + if self.deny_warnings { warnings } else { 0 } {
             _ if !outcome.unreadable.is_empty() => Status::Failed,
             0 => Status::Fine,
             _ => Status::Faulty,
-        })
+        };
+        // The process ends next, and frees them faster.
+        std::mem::forget((project, outcome));
+        Ok(status)
     }
 }
 

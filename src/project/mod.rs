@@ -94,7 +94,16 @@ impl Outcome {
 /// The threads that all work runs on. Their stacks hold the deepest input that the limits allow.
 pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(limits::STACK_BYTES);
-    builder.build().map_err(|error| Error::input(format!("cannot start threads: {error}")))
+    let built = builder.start_handler(|_| widen_heap()).build();
+    built.map_err(|error| Error::input(format!("cannot start threads: {error}")))
+}
+
+/// glibc grows a thread's heap one page and one system call at a time. The first block here makes it serve such sizes
+/// from the heap, and the second grows the heap in one step. Neither is touched, so neither costs memory.
+fn widen_heap() {
+    for _ in 0..2 {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+    }
 }
 
 impl Project {

@@ -3,15 +3,22 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rayon::prelude::*;
 
 use crate::diagnostic::wording::{self, printable};
 use crate::diagnostic::{Diagnostic, Location, Severity};
 
 const MOST_LABELS: usize = 5;
+/// How many findings are drawn side by side before they are written.
+const BATCH: usize = 2048;
 
 pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], color: bool) -> io::Result<()> {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-    diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}\n", renderer.render(&[group(diagnostic)])))
+    for batch in diagnostics.chunks(BATCH) {
+        let texts: Vec<String> = batch.par_iter().map(|diagnostic| renderer.render(&[group(diagnostic)])).collect();
+        texts.iter().try_for_each(|text| writeln!(out, "{text}\n"))?;
+    }
+    Ok(())
 }
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {

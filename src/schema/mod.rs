@@ -12,7 +12,7 @@ pub mod sample;
 mod tests;
 mod validate;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use json_schema::{Placeholders, string_or};
 pub use lint::{FaultKind, lint};
@@ -101,6 +101,8 @@ pub struct Schema {
     /// These let defaulting and CEL pass over the parts that have nothing for them.
     has_nested_default: bool,
     has_rules: bool,
+    /// The minimal and the full sample, once they have been asked for.
+    samples: [OnceLock<Option<Value>>; 2],
 }
 
 /// What a schema says of one step into its values.
@@ -142,6 +144,7 @@ impl Schema {
         let (items, additional) = (child("items"), child("additionalProperties"));
         let children = || properties.iter().map(|(_, schema)| schema).chain(&items).chain(&additional);
         Schema {
+            samples: Default::default(),
             has_nested_default: children().any(|child| child.has_default()),
             has_rules: value.get(rules::KEYWORD).is_some() || children().any(|child| child.has_rules),
             kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),

@@ -12,6 +12,9 @@ pub fn written_span(written: &str, style: Style, value: &str, inner: Span) -> Op
     if written.get(quote..written.len().saturating_sub(quote)) == Some(value) && inner.start < inner.end {
         return Some(Span::new(inner.start as usize + quote, inner.end as usize + quote));
     }
+    if quote == 0 {
+        return unquoted_span(written, value, inner);
+    }
     let visible = |text: &str| text.chars().filter(|&c| !is_blank(c)).count();
     let before = visible(value.get(..inner.start as usize)?);
     let length = visible(value.get(inner.range())?).max(1);
@@ -19,6 +22,29 @@ pub fn written_span(written: &str, style: Style, value: &str, inner: Span) -> Op
     let mut characters = Characters { written, style, offset: quote }.skip(before).take(length);
     let first = characters.next()?;
     Some(characters.last().map_or(first, |last| first.to(last)))
+}
+
+/// Without escapes, bytes can be counted in place of characters, which is many times faster.
+fn unquoted_span(written: &str, value: &str, inner: Span) -> Option<Span> {
+    let is_visible = |byte: u8| !is_blank(byte.into());
+    let visible = |bytes: &[u8]| bytes.iter().filter(|byte| is_visible(**byte)).count();
+    let nth = |mut left: usize| {
+        for (number, chunk) in written.as_bytes().chunks(64).enumerate() {
+            match left.checked_sub(visible(chunk)) {
+                Some(rest) => left = rest,
+                None => {
+                    return (0..chunk.len()).filter(|at| is_visible(chunk[*at])).nth(left).map(|at| number * 64 + at);
+                }
+            }
+        }
+        None
+    };
+    let last = visible(value.as_bytes()).saturating_sub(1);
+    let before = visible(value.get(..inner.start as usize)?.as_bytes()).min(last);
+    let length = visible(value.get(inner.range())?.as_bytes()).max(1);
+    let start = nth(before)?;
+    let end = nth(before + length - 1).map_or(written.trim_ascii_end().len().max(start + 1), |last| last + 1);
+    Some(Span::new(written.floor_char_boundary(start), written.ceil_char_boundary(end)))
 }
 
 /// The same mapping, worked out once for a scalar in which many spans are looked up.

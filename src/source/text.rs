@@ -1,6 +1,10 @@
 //! The text of one document, and the way from a byte in it to a line and column of its file.
 
+use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
 
 use super::substitute::Rewrite;
 use super::{Node, offsets};
@@ -93,6 +97,18 @@ impl Source {
         let window = &text[from..text.floor_char_boundary(start + 2 * WINDOW_BYTES)];
         let excerpt = &window[..memchr::memchr2(b'\n', b'\r', window.as_bytes()).unwrap_or(window.len())];
         let skipped = if from == line_start { 0 } else { column - 1 - text[from..start].chars().count() as u32 };
-        Location { file: self.file.clone(), line, column, end_line, end_column, excerpt: excerpt.into(), skipped }
+        Location { file: self.file.clone(), line, column, end_line, end_column, excerpt: interned(excerpt), skipped }
     }
+}
+
+/// A fleet repeats its lines, and a million small strings that outlive their documents would fragment the heap.
+fn interned(line: &str) -> Arc<str> {
+    const SLOTS: usize = 1024;
+    thread_local! {
+        static RECENT: RefCell<[Option<Arc<str>>; SLOTS]> = const { RefCell::new([const { None }; SLOTS]) };
+    }
+    RECENT.with_borrow_mut(|recent| match &mut recent[FxBuildHasher.hash_one(line) as usize % SLOTS] {
+        Some(known) if **known == *line => known.clone(),
+        slot => slot.insert(line.into()).clone(),
+    })
 }

@@ -21,6 +21,8 @@ pub use witness::{Witness, cluster_skeleton};
 use super::model::Class;
 use super::render::{Fault, Problem};
 use draft::{Draft, Drafts};
+use scenarios::Aim;
+use slices::Slice;
 use stage::Stage;
 
 /// Operations that one class's exploration may apply. It is a count, so that the result is the same on any machine.
@@ -61,12 +63,15 @@ pub fn explore(class: &Class) -> Exploration {
     let drafts = Drafts::new(class);
     let mut stage = Stage::new(class, &drafts);
     let (mut found, mut exploration) = (FxHashSet::default(), Exploration::default());
+    let (mut latest, mut slice) = (Aim::Changes, Slice::default());
     for (draft, aim) in scenarios::all(class, &drafts) {
         if stage.work > BUDGET {
             exploration.cut_short = true;
             break;
         }
-        let slice = stage.slice_for(&draft, aim);
+        if std::mem::replace(&mut latest, aim) != aim || aim == Aim::Changes {
+            slice = stage.slice_for(&draft, aim);
+        }
         for (problem, slot, data) in stage.run(&draft, &slice, None) {
             if found.contains(&identity(&problem)) || !plausible::is_worth_reporting(class, &problem, &data) {
                 continue;

@@ -14,6 +14,7 @@ pub struct Slices<'a> {
 }
 
 /// Operations in order, and the variables that they read.
+#[derive(Default)]
 pub struct Slice {
     pub operations: Vec<usize>,
     pub variables: BTreeSet<usize>,

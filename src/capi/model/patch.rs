@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::fields::{Fields, Word};
 use super::place::Layout;
 use super::{Expression, PlaceKind, Pointer, matches_pattern};
@@ -98,23 +100,46 @@ pub enum ValueSource {
     Expression(usize),
 }
 
-#[derive(Default)]
 pub(super) struct Patches {
     pub list: Vec<Patch>,
     pub operations: Vec<Operation>,
     pub expressions: Vec<Expression>,
 }
 
+/// An expression that is yet to be parsed, with its patch and its operation.
+enum Unparsed<'a> {
+    Variable(usize, usize, &'a Node),
+    Template(usize, Option<usize>, &'a Node),
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    list: Vec<Patch>,
+    operations: Vec<Operation>,
+    expressions: Vec<Unparsed<'a>>,
+}
+
 impl Patches {
     pub fn read(spec: &Node, layout: &Layout, fields: &mut Fields) -> Patches {
-        let mut patches = Patches::default();
+        let Reader { list, operations, expressions } = Reader::read(spec, layout, fields);
+        let expressions = expressions.into_par_iter().map(|unparsed| match unparsed {
+            Unparsed::Variable(patch, operation, node) => Expression::variable(patch, operation, node),
+            Unparsed::Template(patch, operation, node) => Expression::template(patch, operation, node),
+        });
+        Patches { list, operations, expressions: expressions.collect() }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn read(spec: &'a Node, layout: &Layout, fields: &mut Fields) -> Reader<'a> {
+        let mut patches = Reader::default();
         for node in fields.objects(spec, "patches") {
             fields.allow(node, "a patch", &["name", "description", "enabledIf", "definitions", "external"]);
             let name =
                 fields.required_word(node, "a patch", "name").unwrap_or(Word { span: node.span, ..Word::default() });
             let external = fields.object(node, "external").map(|external| read_external(external, fields));
             let enabled_if = fields.string(node, "enabledIf").filter(|_| external.is_none());
-            let enabled_if = enabled_if.map(|text| patches.add(Expression::template(patches.list.len(), None, text)));
+            let enabled_if = enabled_if.map(|text| patches.add(Unparsed::Template(patches.list.len(), None, text)));
             let mut operations_by_slot = vec![Vec::new(); layout.slots.len()];
             let mut definitions = Vec::new();
             for definition in fields.objects(node, "definitions") {
@@ -137,12 +162,12 @@ impl Patches {
         patches
     }
 
-    fn add(&mut self, expression: Expression) -> usize {
+    fn add(&mut self, expression: Unparsed<'a>) -> usize {
         self.expressions.push(expression);
         self.expressions.len() - 1
     }
 
-    fn read_definition(&mut self, node: &Node, number: usize, layout: &Layout, fields: &mut Fields) -> Definition {
+    fn read_definition(&mut self, node: &'a Node, number: usize, layout: &Layout, fields: &mut Fields) -> Definition {
         fields.allow(node, "a definition", &["selector", "jsonPatches"]);
         fields.require(node, "a definition", "selector");
         fields.require(node, "a definition", "jsonPatches");
@@ -163,7 +188,7 @@ impl Patches {
         definition
     }
 
-    fn read_operation(&mut self, node: &Node, definition: usize, fields: &mut Fields) {
+    fn read_operation(&mut self, node: &'a Node, definition: usize, fields: &mut Fields) {
         fields.allow(node, "an operation", &["op", "path", "value", "valueFrom"]);
         let action = match fields.required_word(node, "an operation", "op").as_deref() {
             Some("add") => Some(Action::Add),
@@ -176,8 +201,8 @@ impl Patches {
         let from = fields.object(node, "valueFrom").filter(|_| action != Some(Action::Remove));
         let expression = from.and_then(|from| {
             fields.allow(from, "`valueFrom`", &["variable", "template"]);
-            let variable = fields.string(from, "variable").map(|text| Expression::variable(patch, operation, text));
-            variable.or_else(|| Some(Expression::template(patch, Some(operation), fields.string(from, "template")?)))
+            let variable = fields.string(from, "variable").map(|text| Unparsed::Variable(patch, operation, text));
+            variable.or_else(|| Some(Unparsed::Template(patch, Some(operation), fields.string(from, "template")?)))
         });
         let value = match (expression, node.get("value")) {
             (Some(expression), _) => ValueSource::Expression(self.add(expression)),

@@ -24,7 +24,8 @@ pub fn full(schema: &Schema) -> Option<Value> {
 }
 
 fn sample(schema: &Schema, full: bool) -> Option<Value> {
-    Sampler { full, values_left: MOST_VALUES }.value(&Validator::new(Arc::new(schema.clone())), 0)
+    let make = || Sampler { full, values_left: MOST_VALUES }.value(&Validator::new(Arc::new(schema.clone())), 0);
+    schema.samples[usize::from(full)].get_or_init(make).clone()
 }
 
 struct Sampler {

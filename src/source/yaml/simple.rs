@@ -1,7 +1,12 @@
 //! A shortcut for the plain ASCII YAML that nearly all Clusters are written in.
 //!
 //! It gives the same tree as the full parser, several times faster. On anything else it gives up, and it never
-//! reports an error: anchors, tags, escapes, absent values, repeated keys, folded scalars, brackets over several lines.
+//! reports an error: anchors on collections, tags, rare escapes, absent values, repeated keys, folded scalars, brackets
+//! over several lines.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scalar;
 use crate::source::{Content, Entry, Node, Style};
@@ -9,6 +14,7 @@ use crate::span::Span;
 use crate::value::Value;
 
 const DEEPEST: usize = 64;
+const MOST_ALIASES: usize = 1000;
 /// YAML refuses a longer key that has no `?`.
 const LONGEST_KEY: usize = 1000;
 /// Up to this many keys, comparing each pair is the fastest search for a repeat.
@@ -40,7 +46,7 @@ fn spaces(text: &str) -> usize {
 }
 
 pub fn parse(text: &str) -> Option<Node> {
-    let mut reader = Reader { text, at: 0, indent: None, depth: 0, entries: Vec::new(), items: Vec::new() };
+    let mut reader = Reader { text, ..Reader::default() };
     if text.starts_with("---") {
         reader.at = 3;
         reader.end_line()?;
@@ -51,6 +57,7 @@ pub fn parse(text: &str) -> Option<Node> {
     reader.indent.is_none().then_some(root)
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     text: &'a str,
     at: usize,
@@ -60,18 +67,20 @@ struct Reader<'a> {
     /// The members of all open collections, so that each is allocated once and at its full size.
     entries: Vec<Entry>,
     items: Vec<Node>,
+    anchors: FxHashMap<&'a str, Node>,
+    aliases: usize,
 }
 
 /// A scalar before it is known to be a key or a value.
 struct Token<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     span: Span,
     style: Style,
 }
 
 impl Token<'_> {
     fn into_node(self) -> Node {
-        let value = if self.style == Style::Plain { scalar::plain(self.text) } else { Value::from(self.text) };
+        let value = if self.style == Style::Plain { scalar::plain(&self.text) } else { Value::from(&*self.text) };
         Node::new(self.span, self.style, Content::Scalar(value))
     }
 }
@@ -184,6 +193,7 @@ impl<'a> Reader<'a> {
         let (first, start) = (self.entries.len(), key.span);
         loop {
             self.at += 1;
+            let mut alias = None;
             let value = if self.is_line_done() {
                 self.skip_line_break()?;
                 self.start_line()?;
@@ -195,13 +205,20 @@ impl<'a> Reader<'a> {
                     value.span.start = first_item as u32;
                 }
                 value
-            } else if self.byte(self.at) == b'|' {
-                self.literal(column)?
+            } else if self.byte(self.at) == b'*' {
+                let (from, name) = (self.at, self.anchor_name()?);
+                (alias, self.aliases) = (Some(Span::new(from, self.at)), self.aliases + 1);
+                self.end_line().filter(|()| self.aliases <= MOST_ALIASES)?;
+                self.anchors.get(name)?.clone()
+            } else if self.byte(self.at) == b'&' {
+                let name = self.anchor_name().filter(|_| !self.is_line_done())?;
+                let value = Node { shared: true, ..self.rest_of_line(column).filter(|it| it.scalar().is_some())? };
+                self.anchors.insert(name, value.clone());
+                value
             } else {
-                let value = self.inline(false)?;
-                self.end_line().map(|()| value)?
+                self.rest_of_line(column)?
             };
-            let span = start.to(value.span);
+            let span = start.to(alias.unwrap_or(value.span));
             self.add_entry(key, value)?;
             if self.indent < Some(column) {
                 return self.close_map(first, span, Style::Block);
@@ -210,10 +227,26 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads a value that starts on its key's line, and moves to the content after it.
+    fn rest_of_line(&mut self, column: usize) -> Option<Node> {
+        if self.byte(self.at) == b'|' {
+            return self.literal(column);
+        }
+        let value = self.inline(false)?;
+        self.end_line().map(|()| value)
+    }
+
+    fn anchor_name(&mut self) -> Option<&'a str> {
+        self.at += 1;
+        let start = self.at;
+        self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
+        self.text.get(start..self.at).filter(|name| !name.is_empty() && self.is_blank(self.at))
+    }
+
     fn add_entry(&mut self, key: Token, value: Node) -> Option<()> {
-        let is_typed = key.style == Style::Plain && scalar::typed(key.text).is_some();
-        (!is_typed && key.text != "<<" && key.text.len() <= LONGEST_KEY)
-            .then(|| self.entries.push(Entry { key: key.text.into(), key_span: key.span, value }))
+        let is_typed = key.style == Style::Plain && scalar::typed(&key.text).is_some();
+        (!is_typed && key.text != "<<" && key.span.range().len() <= LONGEST_KEY)
+            .then(|| self.entries.push(Entry { key: (*key.text).into(), key_span: key.span, value }))
     }
 
     fn close_map(&mut self, first: usize, span: Span, style: Style) -> Option<Node> {
@@ -221,7 +254,7 @@ impl<'a> Reader<'a> {
         let repeats = if entries.len() <= FEW_KEYS {
             (1..entries.len()).any(|later| entries[..later].iter().any(|earlier| earlier.key == entries[later].key))
         } else {
-            entries.iter().map(|entry| &entry.key).collect::<rustc_hash::FxHashSet<_>>().len() < entries.len()
+            entries.iter().map(|entry| &entry.key).collect::<FxHashSet<_>>().len() < entries.len()
         };
         (!repeats).then(|| Node::new(span, style, Content::Map(entries)))
     }
@@ -310,15 +343,29 @@ impl<'a> Reader<'a> {
         }
         let text = self.text.get(start..self.at)?.trim_ascii_end();
         self.at = start + text.len();
-        Some(Token { text, span: Span::new(start, self.at), style: Style::Plain })
+        Some(Token { text: text.into(), span: Span::new(start, self.at), style: Style::Plain })
     }
 
     fn quoted(&mut self, quote: u8) -> Option<Token<'a>> {
         let start = self.at;
         self.at += 1;
-        self.skip_while(|byte| byte != quote && byte != b'\\' && is_printable(byte));
-        (self.byte(self.at) == quote).then(|| self.at += 1)?;
         let style = if quote == b'"' { Style::DoubleQuoted } else { Style::SingleQuoted };
-        Some(Token { text: self.text.get(start + 1..self.at - 1)?, span: Span::new(start, self.at), style })
+        let mut text = Cow::Borrowed("");
+        loop {
+            let from = self.at;
+            self.skip_while(|byte| byte != quote && (byte != b'\\' || quote != b'"') && is_printable(byte));
+            text += self.text.get(from..self.at)?;
+            text += match (self.byte(self.at), self.byte(self.at + 1)) {
+                (b'\\', b'"') => "\"",
+                (b'\\', b'\\') => "\\",
+                (b'\\', b'n') => "\n",
+                (b'\'', b'\'') => "'",
+                (last, _) => {
+                    self.at += 1;
+                    return (last == quote).then(|| Token { text, span: Span::new(start, self.at), style });
+                }
+            };
+            self.at += 2;
+        }
     }
 }

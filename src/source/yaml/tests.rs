@@ -89,10 +89,11 @@ fn what_is_written_reads_back_unchanged() {
 #[test]
 fn the_shortcut_gives_the_tree_of_the_full_parser_or_none() {
     const WHOLE: &str = "--- # head\na:\n  b: 1 # one\n\n  'c d': \"e\"\n  f:\n  - g: no\n    h: [i, {j: k}, []]\n  - - -1\n    - l#m\n\
-        n1:\n    - http://o:1\n    -   p: {}\n        q:\n          r s\nt: ''\nu:\n- |\n  v\n\n    w\n\n- x: |-\n    z\n  # end\n  z: |\n   z\n";
-    const PIECES: [&str; 28] = [
+        n1:\n    - http://o:1\n    -   p: {}\n        q:\n          r s\nt: ''\nu:\n- |\n  v\n\n    w\n\n- x: |-\n    z\n  # end\n  z: |\n   z\n\
+        a1: &a |\n  b\na2:\n- c: &d 'e''\\'\n  f: *a\na3: *d # g\na4: \"\\\"h\\\\\\n\"\n";
+    const PIECES: [&str; 31] = [
         " ", "  ", "\n", "\r\n", "\r", "\t", ":", ": ", "- ", "-", "#", " #", ",", "[", "]", "{", "}", "'", "\"", "\\",
-        "a", "a: ", "---", "...", "? ", "<<", "é", "|",
+        "a", "a: ", "---", "...", "? ", "<<", "é", "|", "&a ", "*a", "&",
     ];
     assert!(simple::parse(WHOLE).is_some() && simple::parse("a:\r\n- b # c\r\n").is_some());
     let (mut random, mut taken) = (fastrand::Rng::with_seed(7), 0);
