@@ -26,11 +26,12 @@ pub fn written_span(written: &str, style: Style, value: &str, inner: Span) -> Op
 
 /// Without escapes, bytes can be counted in place of characters, which is many times faster.
 fn unquoted_span(written: &str, value: &str, inner: Span) -> Option<Span> {
-    let is_visible = |byte: u8| !is_blank(byte.into());
-    let visible = |bytes: &[u8]| bytes.iter().filter(|byte| is_visible(**byte)).count();
+    let is_visible = |byte: u8| (byte != b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r');
+    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(|byte| u8::from(is_visible(*byte))).sum::<u8>());
+    let visible = |bytes: &[u8]| bytes.chunks(64).map(in_chunk).sum::<usize>();
     let nth = |mut left: usize| {
         for (number, chunk) in written.as_bytes().chunks(64).enumerate() {
-            match left.checked_sub(visible(chunk)) {
+            match left.checked_sub(in_chunk(chunk)) {
                 Some(rest) => left = rest,
                 None => {
                     return (0..chunk.len()).filter(|at| is_visible(chunk[*at])).nth(left).map(|at| number * 64 + at);

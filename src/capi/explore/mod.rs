@@ -63,14 +63,16 @@ pub fn explore(class: &Class) -> Exploration {
     let drafts = Drafts::new(class);
     let mut stage = Stage::new(class, &drafts);
     let (mut found, mut exploration) = (FxHashSet::default(), Exploration::default());
-    let (mut latest, mut slice) = (Aim::Changes, Slice::default());
+    let (mut latest, mut slice) = (None, Slice::default());
     for (draft, aim) in scenarios::all(class, &drafts) {
         if stage.work > BUDGET {
             exploration.cut_short = true;
             break;
         }
-        if std::mem::replace(&mut latest, aim) != aim || aim == Aim::Changes {
-            slice = stage.slice_for(&draft, aim);
+        // Neighbours often differ only in their values.
+        let key = Some((aim, (aim == Aim::Changes).then(|| (draft.omitted.is_some(), Vec::from_iter(draft.values.keys().copied())))));
+        if latest != key {
+            (latest, slice) = (key, stage.slice_for(&draft, aim));
         }
         for (problem, slot, data) in stage.run(&draft, &slice, None) {
             if found.contains(&identity(&problem)) || !plausible::is_worth_reporting(class, &problem, &data) {

@@ -7,7 +7,11 @@ pub struct Pointer(pub Vec<Text>);
 
 impl Pointer {
     pub fn parse(text: &str) -> Pointer {
-        Pointer(text.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~").into()).collect())
+        let unescaped = |segment: &str| match segment.contains('~') {
+            true => segment.replace("~1", "/").replace("~0", "~").into(),
+            false => segment.into(),
+        };
+        Pointer(text.split('/').skip(1).map(unescaped).collect())
     }
 
     pub fn prefix(&self, length: usize) -> Pointer {
