@@ -212,3 +212,27 @@ fn a_closed_pipe_is_a_message_and_no_panic() {
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: cannot write the results"));
     assert_eq!(output.status.code(), Some(2));
 }
+
+#[test]
+fn a_kustomize_patch_is_not_taken_for_a_whole_object() {
+    let part = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: store-1}\nspec: {topology: {version: v1.35.0}}\n";
+    let scratch = Scratch::new();
+    for path in ["prod/a.yaml", "prod/patches/b.yaml", "common/c.yaml", "common/a.yaml"] {
+        scratch.write(path, part);
+    }
+    scratch.write(
+        "prod/kustomization.yaml",
+        "patches: [{path: a.yaml}, {path: patches/b.yaml}]\npatchesStrategicMerge: [../common/c.yaml]",
+    );
+    let skipped = ["common/c.yaml", "prod/a.yaml", "prod/patches/b.yaml"].map(|it| format!("{it}:1:1 input-templated"));
+    let found = scratch.run("check --format json prod common").findings();
+    assert_eq!((&*found[0], &found[1..]), ("common/a.yaml:4:19 field-invalid", &skipped[..]));
+    assert_eq!(scratch.run("check --format json prod/patches/b.yaml").findings(), skipped[2..]);
+}
+
+#[test]
+fn line_ends_that_would_hide_later_documents_are_refused() {
+    let text = format!("{}---\n{}", example("shop/store-1.yaml"), example("shop/store-2.yaml")).replace('\n', "\r");
+    let ran = Scratch::new().pipe("check examples/shop/class.yaml -", &text);
+    assert!(ran.code == 1 && ran.out.contains("a line ends in CR alone"), "{}", ran.out);
+}

@@ -9,7 +9,7 @@ use super::comments::{self, Comment};
 use super::files::{self, File, Input};
 use super::split::{Batch, Batches, Chunk};
 use super::templated::{self, Templating};
-use super::{Content, Node, Source, Substitutions, progress, yaml};
+use super::{Content, Node, Source, Substitutions, kustomize, progress, yaml};
 use crate::diagnostic::Location;
 use crate::span::Span;
 
@@ -78,6 +78,7 @@ pub enum Trouble {
     DuplicateKey { lost: Location, kept: Location },
     Helm(Location),
     Ytt(Location),
+    KustomizePatch(Location),
     Unreadable(String),
 }
 
@@ -108,6 +109,17 @@ struct Survey {
     holds_known_kind: bool,
 }
 
+impl Survey {
+    /// Nothing of the file is used. It gets a note if it would have been checked.
+    fn skipped(self, trouble: Trouble) -> Survey {
+        Survey { troubles: self.holds_known_kind.then_some(trouble).into_iter().collect(), ..Survey::default() }
+    }
+
+    fn of_patch(self, file: &File) -> Survey {
+        self.skipped(Trouble::KustomizePatch(Source::new(file.name.clone(), 1, String::new()).locate(Span::default())))
+    }
+}
+
 impl Corpus {
     pub fn load(inputs: &[Input], loading: Loading) -> Corpus {
         let found = files::find(inputs, loading.skip);
@@ -122,8 +134,10 @@ impl Corpus {
             substitutions: loading.substitutions,
         };
         progress::begin(corpus.files.len());
+        let patches = kustomize::Patches::near(&corpus.files);
         let surveys = corpus.files.par_iter().map(|file| {
             let survey = corpus.survey(file);
+            let survey = if patches.include(file) { survey.of_patch(file) } else { survey };
             let is_empty = survey.documents.is_empty() && survey.troubles.is_empty() && survey.comments.is_empty();
             (survey.streamed, (!is_empty).then(|| Box::new(survey)))
         });
@@ -205,11 +219,11 @@ impl Corpus {
         });
         let mut survey = unlock(survey);
         if let Some((tool, location)) = survey.templated.take() {
-            let trouble = if tool == Templating::Helm { Trouble::Helm(location) } else { Trouble::Ytt(location) };
-            return Survey {
-                troubles: survey.holds_known_kind.then_some(trouble).into_iter().collect(),
-                ..Survey::default()
-            };
+            return survey.skipped(if tool == Templating::Helm {
+                Trouble::Helm(location)
+            } else {
+                Trouble::Ytt(location)
+            });
         }
         survey.documents.sort_by_key(|document| document.source.first_line);
         survey.troubles.extend(read.err());
@@ -283,12 +297,17 @@ impl Corpus {
                 Source::new(file.name.clone(), chunk.first_line, text).rewritten(rewrite)
             }
         });
-        let parsed = match invalid {
+        let unfit = invalid.map(|offset| (offset, "this byte is not UTF-8; save the file as UTF-8")).or_else(|| {
+            // kubectl, too, sees only the first document of such a file.
+            let mut returns = memchr::memchr_iter(b'\r', source.text.as_bytes());
+            let offset = returns.find(|offset| source.text[offset + 1..].starts_with("---"))?;
+            Some((offset, "a line ends in CR alone; save the file with LF or CRLF"))
+        });
+        let parsed = match unfit {
             None => yaml::parse(&source.text),
-            Some(offset) => Err(yaml::SyntaxError {
-                span: Span::new(offset, offset + 3),
-                message: "this byte is not UTF-8; save the file as UTF-8".to_owned(),
-            }),
+            Some((offset, cause)) => {
+                Err(yaml::SyntaxError { span: Span::new(offset, offset + 3), message: cause.to_owned() })
+            }
         };
         let mut objects = Vec::new();
         match parsed {

@@ -3,6 +3,7 @@
 mod comments;
 mod corpus;
 pub mod files;
+mod kustomize;
 mod node;
 mod offsets;
 pub mod placeholder;

@@ -10,6 +10,13 @@ patches:
     - {op: add, path: /spec/template/spec/size, value: [a]}
     - {op: add, path: /spec/template/spec/image, valueFrom: {variable: 'image'}}
     - {op: add, path: /spec/template/spec/network/name, value: a}
+  - selector: *infrastructure
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/tenant, value: a}
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/tenant, value: a}
+    - {op: add, path: /spec/template/spec/regoin, value: a}
 # Look-alikes that stay quiet.
 - name: defaulted-parent
   definitions:
@@ -17,6 +24,41 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/disk/size, value: 1}
     - {op: add, path: /spec/template/spec/zone, valueFrom: {variable: 'zone'}}
+- name: only-in-the-made-kind
+  definitions:
+  - selector: *infrastructure
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/account, value: a}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: demo.example.com
+  names: {kind: DemoClusterTemplate}
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {template: {type: object, properties: {spec: {type: object, properties: {region: {type: string}}}}}}}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: demo.example.com
+  names: {kind: DemoCluster}
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {account: {type: string}}}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: demo.example.com
+  names: {kind: DemoControlPlaneTemplate}
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {template: {type: object, properties: {spec: {type: object, properties: {region: {type: string}}}}}}}}}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -48,3 +90,9 @@ spec:
 #= warning[crd-violation] at </spec/template/spec/image>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
 #= error[path-missing] at <network>: patch `p` fails, because it finds no `/spec/template/spec/network` in `DemoMachineTemplate/demo`
 #=   help: add it to the template, or in an earlier operation
+#= error[crd-violation] at <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoClusterTemplate` does not have
+#=   help: the choices are `region`
+#= warning[crd-violation] at <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoControlPlaneTemplate` does not have
+#=   help: `DemoControlPlane` may have it; add its CRD to the inputs
+#= error[crd-violation] at <regoin>: patch `p` writes `spec.template.spec.regoin`, which `DemoControlPlaneTemplate` does not have
+#=   help: did you mean `region`?

@@ -69,7 +69,7 @@ pub fn compare(old: Option<&Snapshot>, new: &Snapshot, notes: &mut BTreeSet<Stri
             place.name,
             now.target.strip_prefix(&now.group).filter(|_| !now.group.is_empty()).unwrap_or_default()
         );
-        if slot.part == Part::Own || place.kind == PlaceKind::MachinePool {
+        if class.is_instantiated(slot) {
             problems.extend(immutable(slot, &was.object, &now.object).into_iter().map(|violation| {
                 let message =
                     format!("`{template}` is updated in place, and its `{}` {}", violation.path, violation.message);

@@ -70,7 +70,10 @@ pub fn explore(class: &Class) -> Exploration {
             break;
         }
         // Neighbours often differ only in their values.
-        let key = Some((aim, (aim == Aim::Changes).then(|| (draft.omitted.is_some(), Vec::from_iter(draft.values.keys().copied())))));
+        let key = Some((
+            aim,
+            (aim == Aim::Changes).then(|| (draft.omitted.is_some(), Vec::from_iter(draft.values.keys().copied()))),
+        ));
         if latest != key {
             (latest, slice) = (key, stage.slice_for(&draft, aim));
         }

@@ -9,7 +9,7 @@ use super::patch::Patches;
 use super::place::Layout;
 use super::variable::Variables;
 use super::{
-    Catalog, Definition, Expression, Flaw, Operation, Patch, Place, PlaceKind, Selection, Slot, Variable, Word,
+    Catalog, Definition, Expression, Flaw, Operation, Part, Patch, Place, PlaceKind, Selection, Slot, Variable, Word,
 };
 use crate::capi::builtins;
 use crate::diagnostic::Location;
@@ -172,6 +172,11 @@ impl Class {
 
     pub fn place_index(&self, kind: PlaceKind, class: &str) -> Option<usize> {
         self.places.iter().position(|place| place.kind == kind && placeholder::same(&place.class, class))
+    }
+
+    /// Whether the controller applies the object that it makes from a template, and never the patched template.
+    pub fn is_instantiated(&self, slot: &Slot) -> bool {
+        slot.part == Part::Own || self.places[slot.place].kind == PlaceKind::MachinePool
     }
 
     pub fn definition_of(&self, operation: &Operation) -> &Definition {

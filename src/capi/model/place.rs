@@ -86,6 +86,10 @@ impl Slot {
     pub fn crd(&self) -> Option<&Crd> {
         self.stored.as_ref()?.crd.as_deref()
     }
+
+    pub fn made_crd(&self) -> Option<&Crd> {
+        self.stored.as_ref()?.made_crd.as_deref()
+    }
 }
 
 /// Whether a worker class matches a name with an optional `*` at either end.

@@ -1,19 +1,29 @@
 //! Treats a patched template as the API server would, when its CRD is among the inputs.
 
-use super::{Fault, Item, Problem, Write, doubt};
-use crate::capi::model::{Class, Pointer};
+use super::{Fault, Item, Problem, Write, doubt, json_patch};
+use crate::capi::model::{Action, Class, Pointer};
 use crate::graph::{Path, Step};
 use crate::schema::{Violation, ViolationKind};
 
-/// Prunes, defaults and validates. Each violation is blamed on the last operation that wrote there.
+/// Prunes, defaults and validates. Each violation is blamed on the last operation that wrote there. A patch may add a
+/// field that only the object made from the template has.
 pub fn admit(class: &Class, item: &mut Item, index: usize, problems: &mut Vec<Problem>) {
-    let crd = class.slots[item.slot].crd();
-    let (Some(crd), Some(object)) = (crd, &mut item.object) else { return };
-    let pruned = crd.schema.prune(object).into_iter();
-    let mut violations: Vec<Violation> =
-        pruned.map(|path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField }).collect();
+    let slot = &class.slots[item.slot];
+    let (Some(crd), Some(object)) = (slot.crd(), &mut item.object) else { return };
+    let patched = object.clone();
+    let made = slot.made_crd().filter(|_| class.is_instantiated(slot));
+    let made_has = |path: &Path| {
+        let is_copied = pointer(path).starts_with(&["spec".into(), "template".into(), "spec".into()]);
+        is_copied && made.is_some_and(|made| made.schema.resolve(&path[2..]).is_ok())
+    };
+    let (kept, lost): (Vec<Path>, Vec<Path>) = crd.schema.prune(object).into_iter().partition(made_has);
+    let unknown = |path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField };
+    let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
     crd.schema.apply_defaults(object);
     violations.extend(crd.validator.validate(object).into_iter().filter(|it| it.kind != ViolationKind::UnknownField));
+    for at in kept.iter().map(pointer) {
+        json_patch::get(&patched, &at).map(|value| json_patch::apply(object, Action::Add, &at, value.clone()));
+    }
     for violation in violations {
         let Some(operation) = blame(&item.writes, &violation).map(|write| write.operation) else { continue };
         let (patch, fault) = (class.operations[operation].patch, Fault::Crd(violation));

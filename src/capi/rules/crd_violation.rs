@@ -10,6 +10,10 @@ This needs the CRD among the inputs. A field that the CRD lacks never reaches a 
 is refused when the controller applies the template.
 
 An error if it happens for any values or for a given Cluster, and otherwise a warning with a witness.
+
+The infrastructure cluster, the control plane and a MachinePool's objects are made from their patched templates, so
+there a patch may write any field of the made kind. Without that kind's CRD, an unknown field that does not look like a
+typo is a warning.
 ",
     example: "
  patches:
@@ -60,10 +64,13 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
             } else {
                 sighting.location(class)
             };
-            Some(
-                RULE.error_if(sighting.certain, location, message)
-                    .with_nearest(field.key()?, parent.into_iter().flat_map(|it| it.property_names())),
-            )
+            let (field, known) = (field.key()?, || parent.into_iter().flat_map(|it| it.property_names()));
+            if class.is_instantiated(slot) && slot.made_crd().is_none() && wording::nearest(field, known()).is_none() {
+                let help =
+                    format!("`{}` may have it; add its CRD to the inputs", slot.kind.trim_end_matches("Template"));
+                return Some(RULE.warning(location, message).with_help(help));
+            }
+            Some(RULE.error_if(sighting.certain, location, message).with_nearest(field, known()))
         }
         _ => {
             let message =

@@ -100,7 +100,9 @@ impl Faults {
                 Some(_) if entry.value.is_null() || entry.value.is_unknown() => {}
                 Some(form) => self.check_form(key, &entry.value, form, is_root),
                 None => {
-                    let meant = nearest(key, known.iter().map(|(name, _)| *name));
+                    // An extension of CRDs that only ends in a keyword, as `x-kubernetes-list-type` does, is no typo.
+                    let meant = nearest(key, known.iter().map(|(name, _)| *name))
+                        .filter(|it| it.starts_with("x-") || !key.starts_with("x-"));
                     let hint = meant.map(|meant| format!(" (the nearest keyword is `{meant}`)")).unwrap_or_default();
                     self.doubt(entry.key_span, format!("`{key}` has no effect in {owner}{hint}"));
                 }
