@@ -224,10 +224,11 @@ fn a_kustomize_patch_is_not_taken_for_a_whole_object() {
         "prod/kustomization.yaml",
         "patches: [{path: a.yaml}, {path: patches/b.yaml}]\npatchesStrategicMerge: [../common/c.yaml]",
     );
-    let skipped = ["common/c.yaml", "prod/a.yaml", "prod/patches/b.yaml"].map(|it| format!("{it}:1:1 input-templated"));
-    let found = scratch.run("check --format json prod common").findings();
-    assert_eq!((&*found[0], &found[1..]), ("common/a.yaml:4:19 field-invalid", &skipped[..]));
-    assert_eq!(scratch.run("check --format json prod/patches/b.yaml").findings(), skipped[2..]);
+    let ran = scratch.run("check --format json common prod");
+    assert_eq!(ran.findings(), ["common/a.yaml:4:19 field-invalid", "common/c.yaml:1:1 input-templated"]);
+    assert_eq!(ran.json()["diagnostics"][1]["message"], "skipped this kustomize patch and 2 others");
+    let alone = scratch.run("check --format json prod/patches/b.yaml");
+    assert_eq!(alone.findings(), ["prod/patches/b.yaml:1:1 input-templated"]);
 }
 
 #[test]

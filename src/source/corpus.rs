@@ -74,11 +74,18 @@ pub struct Loading<'a> {
 /// What stands between a file and its objects.
 #[derive(Clone, Debug)]
 pub enum Trouble {
-    Broken { location: Location, message: String },
-    DuplicateKey { lost: Location, kept: Location },
+    Broken {
+        location: Location,
+        message: String,
+    },
+    DuplicateKey {
+        lost: Location,
+        kept: Location,
+    },
     Helm(Location),
     Ytt(Location),
-    KustomizePatch(Location),
+    /// The first, and the others.
+    KustomizePatches(Location, Vec<Location>),
     Unreadable(String),
 }
 
@@ -116,7 +123,8 @@ impl Survey {
     }
 
     fn of_patch(self, file: &File) -> Survey {
-        self.skipped(Trouble::KustomizePatch(Source::new(file.name.clone(), 1, String::new()).locate(Span::default())))
+        let start = Source::new(file.name.clone(), 1, String::new()).locate(Span::default());
+        self.skipped(Trouble::KustomizePatches(start, Vec::new()))
     }
 }
 
@@ -143,11 +151,20 @@ impl Corpus {
         });
         let (streamed, surveys): (Vec<u8>, Vec<_>) = surveys.unzip();
         corpus.streamed = streamed;
+        let mut skipped = Vec::new();
         for survey in surveys.into_iter().flatten() {
             corpus.documents.extend(survey.documents);
-            corpus.troubles.extend(survey.troubles);
             corpus.comments.extend(survey.comments);
+            for trouble in survey.troubles {
+                match trouble {
+                    Trouble::KustomizePatches(file, _) => skipped.push(file),
+                    other => corpus.troubles.push(other),
+                }
+            }
         }
+        corpus
+            .troubles
+            .extend(skipped.split_first().map(|(first, rest)| Trouble::KustomizePatches(first.clone(), rest.into())));
         corpus
     }
 

@@ -10,6 +10,7 @@ patches:
     - {op: add, path: /spec/template/spec/size, value: [a]}
     - {op: add, path: /spec/template/spec/image, valueFrom: {variable: 'image'}}
     - {op: add, path: /spec/template/spec/network/name, value: a}
+    - {op: add, path: /spec/template/spec/bastion/enabled, value: true}
   - selector: *infrastructure
     jsonPatches:
     - {op: add, path: /spec/template/spec/tenant, value: a}
@@ -81,6 +82,7 @@ spec:
                     type: object
                     properties:
                       size: {type: string}
+                      bastion: {type: object, properties: {enabled: {type: boolean}}}
                       image: {type: string, minLength: 1}
                       zone: {type: string, pattern: '^zone-'}
                       disk: {type: object, default: {}, properties: {size: {type: integer}}}
@@ -90,6 +92,8 @@ spec:
 #= warning[crd-violation] at </spec/template/spec/image>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
 #= error[path-missing] at <network>: patch `p` fails, because it finds no `/spec/template/spec/network` in `DemoMachineTemplate/demo`
 #=   help: add it to the template, or in an earlier operation
+#= warning[path-missing] at <bastion>: patch `p` fails, because it finds no `/spec/template/spec/bastion` in `DemoMachineTemplate/demo`
+#=   help: add it to the template, or in an earlier operation. The CRD has no default for it, but the provider's webhook may
 #= error[crd-violation] at <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoClusterTemplate` does not have
 #=   help: the choices are `region`
 #= warning[crd-violation] at <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoControlPlaneTemplate` does not have

@@ -1,5 +1,7 @@
 use super::prelude::*;
-use crate::capi::model::Action;
+use crate::capi::model::{Action, Pointer};
+use crate::graph::Step;
+use crate::schema::{Lookup, Schema, Type};
 
 pub static RULE: Rule = Rule {
     id: "path-missing",
@@ -9,8 +11,9 @@ pub static RULE: Rule = Rule {
 `add` needs its parent, and `replace` and `remove` need their target. Otherwise the patch fails at reconcile. Add
 the parent to the template, or `add` the whole object.
 
-A warning, because the API server may default the missing part. With the template's CRD among the inputs that is
-known, and it is an error if it always fails or a given Cluster meets it.
+A warning, because a default of the CRD or of the provider's webhook may supply the missing part. With the template's
+CRD among the inputs its defaults are applied, and a part that the CRD does not have is an error if the patch always
+fails or a given Cluster meets it.
 ",
     example: "
  patches:
@@ -39,7 +42,8 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
         }
         other => format!("fails, because `{parent}` is {} and has no `{segment}`", other.type_name()),
     };
-    let may_be_defaulted = stored.crd.is_none() && matches!(error.found, Value::Map(_) | Value::Null);
+    let may_be_defaulted = matches!(error.found, Value::Map(_) | Value::Null)
+        && slot.crd().is_none_or(|crd| allows(&crd.schema, &missing));
     let is_target = error.depth + 1 == operation.pointer.len() && operation.action == Some(Action::Replace);
     let siblings = error.found.as_map().into_iter().flat_map(|map| map.keys()).map(|key| key.as_str());
     let repair = match wording::nearest(segment, siblings).filter(|near| near.len().abs_diff(segment.len()) <= 2) {
@@ -48,6 +52,9 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
         None => "add it to the template, or in an earlier operation.".to_owned(),
     };
     let help = match may_be_defaulted {
+        true if stored.crd.is_some() => {
+            format!("{repair} The CRD has no default for it, but the provider's webhook may")
+        }
         true => format!("{repair} The API server may supply it as a default; pass the template's CRD to know"),
         false => repair.trim_end_matches('.').to_owned(),
     };
@@ -57,4 +64,15 @@ fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
         sighting.says(class, what),
     );
     Some(finding.with_label(stored.location_of(&parent), "the template").with_help(help))
+}
+
+fn allows(mut schema: &Schema, pointer: &Pointer) -> bool {
+    for segment in pointer.iter() {
+        match schema.step(&if schema.kind == Type::Array { Step::Any } else { Step::Key(segment.clone()) }) {
+            Lookup::Found(next) => schema = next,
+            Lookup::Open => break,
+            Lookup::Missing => return false,
+        }
+    }
+    true
 }

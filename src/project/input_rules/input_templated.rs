@@ -1,4 +1,4 @@
-use crate::diagnostic::{Diagnostic, Location, Rule};
+use crate::diagnostic::{Diagnostic, Location, Rule, wording};
 
 pub static RULE: Rule = Rule {
     id: "input-templated",
@@ -34,9 +34,13 @@ pub fn helm(location: Location) -> Diagnostic {
         .with_help("check its output: helm template CHART | varscope check -")
 }
 
-pub fn kustomize(location: Location) -> Diagnostic {
-    RULE.note(location, "skipped this kustomize patch")
-        .with_help("check the result: kustomize build FOLDER | varscope check -")
+/// One note for all, since a repository of overlays has hundreds.
+pub fn kustomize(first: Location, others: Vec<Location>) -> Diagnostic {
+    let more =
+        if others.is_empty() { String::new() } else { format!(" and {}", wording::count(others.len(), "other")) };
+    let note = RULE.note(first, format!("skipped this kustomize patch{more}"));
+    let note = others.into_iter().fold(note, |note, other| note.with_label(other, "skipped too"));
+    note.with_help("check the result: kustomize build FOLDER | varscope check -")
 }
 
 pub fn ytt(location: Location) -> Diagnostic {

@@ -19,7 +19,7 @@ pub fn finding(trouble: Trouble) -> Result<Diagnostic, String> {
         Trouble::DuplicateKey { lost, kept } => Ok(key_duplicate::finding(lost, kept)),
         Trouble::Helm(location) => Ok(input_templated::helm(location)),
         Trouble::Ytt(location) => Ok(input_templated::ytt(location)),
-        Trouble::KustomizePatch(location) => Ok(input_templated::kustomize(location)),
+        Trouble::KustomizePatches(first, others) => Ok(input_templated::kustomize(first, others)),
         Trouble::Unreadable(reason) => Err(reason),
     }
 }
