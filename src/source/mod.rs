@@ -2,6 +2,7 @@
 
 mod comments;
 mod corpus;
+mod document;
 pub mod files;
 mod kustomize;
 mod node;
@@ -15,7 +16,8 @@ mod text;
 pub mod yaml;
 
 pub use comments::Comment;
-pub use corpus::{Corpus, Document, Kinds, Loading, Trouble};
+pub use corpus::{Corpus, Kinds, Loading, Trouble};
+pub use document::Document;
 pub use files::Input;
 pub use node::{Content, Entry, Node, Style};
 pub use offsets::Offsets;
