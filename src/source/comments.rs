@@ -86,7 +86,7 @@ impl Outline {
             Content::Scalar(_) => _ = self.scalars.insert(node.span.start, node.span.end),
             Content::List(items) => items.iter().for_each(|item| self.add_part(item.span.start, item)),
             Content::Map(entries) => {
-                for entry in entries {
+                for entry in entries.iter() {
                     self.scalars.insert(entry.key_span.start, entry.key_span.end);
                     self.add_part(entry.key_span.start, &entry.value);
                 }

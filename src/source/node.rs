@@ -1,5 +1,7 @@
 //! A YAML tree in which every node knows where it was written.
 
+use std::sync::Arc;
+
 use crate::span::Span;
 use crate::value::{Text, Value};
 
@@ -14,12 +16,13 @@ pub struct Node {
     pub content: Content,
 }
 
+/// Shared, so that a model can keep the nodes that it came from at no cost.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Scalar(Value),
-    List(Vec<Node>),
+    List(Arc<[Node]>),
     /// In the order of the file, with one entry for each key.
-    Map(Vec<Entry>),
+    Map(Arc<[Entry]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

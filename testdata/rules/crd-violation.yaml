@@ -1,6 +1,7 @@
 variables:
 - {name: image, schema: {openAPIV3Schema: {type: string, default: ''}}}
 - {name: zone, required: true, schema: {openAPIV3Schema: {type: string}}}
+- {name: gigabytes, schema: {openAPIV3Schema: {type: integer}}}
 patches:
 - name: p
   definitions:
@@ -25,6 +26,11 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/disk/size, value: 1}
     - {op: add, path: /spec/template/spec/zone, valueFrom: {variable: 'zone'}}
+- name: reported-as-absent
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/memory, valueFrom: {template: '{{ .gigabytes }}'}}
 - name: only-in-the-made-kind
   definitions:
   - selector: *infrastructure
@@ -85,6 +91,7 @@ spec:
                       bastion: {type: object, properties: {enabled: {type: boolean}}}
                       image: {type: string, minLength: 1}
                       zone: {type: string, pattern: '^zone-'}
+                      memory: {type: integer}
                       disk: {type: object, default: {}, properties: {size: {type: integer}}}
 #= error[crd-violation] at <szie>: patch `p` writes `spec.template.spec.szie`, which `DemoMachineTemplate` does not have
 #=   help: did you mean `size`?
@@ -100,3 +107,5 @@ spec:
 #=   help: `DemoControlPlane` may have it; add its CRD to the inputs
 #= error[crd-violation] at <regoin>: patch `p` writes `spec.template.spec.regoin`, which `DemoControlPlaneTemplate` does not have
 #=   help: did you mean `region`?
+#= warning[value-absent] at <.gigabytes>: with `gigabytes` unset, patch `reported-as-absent` prints `<no value>` in place of `gigabytes`
+#=   help: give `gigabytes` a default, make it required, or guard the read

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::capi::builtins;
 use crate::capi::explore::Discovery;
 use crate::capi::model::Class;
@@ -120,20 +122,21 @@ impl Sightings {
             found[position] = found[position].clone().with_label(met.location, label);
             found[position].detail_mut().affected = met.clusters;
         }
-        for group in explored.values() {
-            let Some(first) = group.iter().find(|discovery| discovery.always).or(group.first()) else { continue };
-            let conditions = &first.witness.conditions;
-            let occasion =
-                if conditions.is_empty() || first.always { String::new() } else { format!("with {conditions}, ") };
-            let sighting = Sighting { problem: &first.problem, slot: first.slot, certain: first.always, occasion };
-            if let Some(mut finding) = describe(class, &sighting) {
-                if finding.severity() != Severity::Note {
-                    finding.detail_mut().witness = Some(yaml::emit::to_string(&first.witness.cluster));
-                }
-                found.push(with_others(class, finding, group));
-            }
-        }
+        found.par_extend(explored.par_iter().filter_map(|(_, group)| with_witness(class, group)));
     }
+}
+
+/// The finding for a cause that only the exploration has met.
+fn with_witness(class: &Class, group: &[&Discovery]) -> Option<Diagnostic> {
+    let first = group.iter().find(|discovery| discovery.always).or(group.first())?;
+    let conditions = &first.witness.conditions;
+    let occasion = if conditions.is_empty() || first.always { String::new() } else { format!("with {conditions}, ") };
+    let sighting = Sighting { problem: &first.problem, slot: first.slot, certain: first.always, occasion };
+    let mut finding = describe(class, &sighting)?;
+    if finding.severity() != Severity::Note {
+        finding.detail_mut().witness = Some(yaml::emit::to_string(&first.witness.cluster));
+    }
+    Some(with_others(class, finding, group))
 }
 
 /// The finding of the rule that a problem belongs to.

@@ -25,8 +25,8 @@ use scenarios::Aim;
 use slices::Slice;
 use stage::Stage;
 
-/// Operations that one class's exploration may apply. It is a count, so that the result is the same on any machine.
-const BUDGET: usize = 500_000;
+/// Operations that each of the two searches may apply. It is a count, so that the result is the same on any machine.
+const BUDGET: usize = 250_000;
 
 #[derive(Default)]
 pub struct Exploration {
@@ -61,19 +61,44 @@ pub fn explore(class: &Class) -> Exploration {
         return Exploration::default();
     }
     let drafts = Drafts::new(class);
-    let mut stage = Stage::new(class, &drafts);
+    let ((first, early), (second, late)) = rayon::join(
+        || search(class, &drafts, scenarios::by_variable(class, &drafts)),
+        || search(class, &drafts, scenarios::by_read(class, &drafts)),
+    );
+    let (stages, cut_short) = ([first, second], early.cut_short || late.cut_short);
+    let mut found = FxHashSet::default();
+    let all = early.discoveries.into_iter().chain(late.discoveries);
+    let mut discoveries: Vec<Discovery> = all.filter(|it| found.insert(identity(&it.problem))).collect();
+    for discovery in &mut discoveries {
+        let problem = &discovery.problem;
+        discovery.always &= !cut_short
+            && match (problem.within, problem.operation) {
+                (Some((expression, _)), _) => !stages.iter().any(|stage| stage.engine.memory.succeeded[expression]),
+                (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => {
+                    !stages.iter().any(|stage| stage.applied[operation]) && class.slots[discovery.slot].crd().is_some()
+                }
+                _ => true,
+            };
+    }
+    Exploration { discoveries, cut_short }
+}
+
+fn search<'a>(
+    class: &'a Class,
+    drafts: &'a Drafts,
+    scenarios: impl Iterator<Item = (Draft, Aim)>,
+) -> (Stage<'a>, Exploration) {
+    let mut stage = Stage::new(class, drafts);
     let (mut found, mut exploration) = (FxHashSet::default(), Exploration::default());
-    let (mut latest, mut slice) = (None, Slice::default());
-    for (draft, aim) in scenarios::all(class, &drafts) {
+    let (mut tried, mut latest, mut slice) = (FxHashSet::default(), None, Slice::default());
+    for (draft, aim) in scenarios.filter(|scenario| tried.insert(scenario.clone())) {
         if stage.work > BUDGET {
             exploration.cut_short = true;
             break;
         }
         // Neighbours often differ only in their values.
-        let key = Some((
-            aim,
-            (aim == Aim::Changes).then(|| (draft.omitted.is_some(), Vec::from_iter(draft.values.keys().copied()))),
-        ));
+        let changed = || (draft.omitted.is_some(), Vec::from_iter(draft.values.keys().copied()));
+        let key = Some((aim, (aim == Aim::Changes).then(changed)));
         if latest != key {
             (latest, slice) = (key, stage.slice_for(&draft, aim));
         }
@@ -81,27 +106,16 @@ pub fn explore(class: &Class) -> Exploration {
             if found.contains(&identity(&problem)) || !plausible::is_worth_reporting(class, &problem, &data) {
                 continue;
             }
-            let draft = smallest(&mut stage, &drafts, &draft, &problem, slot);
+            let draft = smallest(&mut stage, drafts, &draft, &problem, slot);
             if drafts.is_valid(&draft) {
                 found.insert(identity(&problem));
-                let witness = Witness::new(class, &drafts, &draft, &problem, slot);
+                let witness = Witness::new(class, drafts, &draft, &problem, slot);
                 let always = plausible::needs_no_particular_value(class, &problem, &data);
                 exploration.discoveries.push(Discovery { problem, slot, witness, always });
             }
         }
     }
-    for discovery in &mut exploration.discoveries {
-        let problem = &discovery.problem;
-        discovery.always &= !exploration.cut_short
-            && match (problem.within, problem.operation) {
-                (Some((expression, _)), _) => !stage.engine.memory.succeeded[expression],
-                (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => {
-                    !stage.applied[operation] && class.slots[discovery.slot].crd().is_some()
-                }
-                _ => true,
-            };
-    }
-    exploration
+    (stage, exploration)
 }
 
 /// Drops each change that the problem does not need.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, Drafts};
 use crate::capi::model::{Class, Expression};
-use crate::graph::{Path, Read, Step, Use};
+use crate::graph::{Condition, Path, Read, Step, Use};
 use crate::schema::{Schema, Type, sample};
 use crate::value::Value;
 
@@ -23,34 +23,40 @@ pub enum Aim {
     Expression(usize),
 }
 
-pub fn all<'a>(class: &'a Class, drafts: &'a Drafts) -> impl Iterator<Item = (Draft, Aim)> + 'a {
+/// The minimal Cluster, then each variable changed alone, then each patch switched on.
+pub fn by_variable<'a>(class: &'a Class, drafts: &'a Drafts) -> impl Iterator<Item = (Draft, Aim)> + 'a {
+    let single = read_variables(class).into_iter().flat_map(|variable| one_variable(class, drafts, variable));
+    let switched = switches(class).filter_map(|switch| {
+        let mut draft = Draft::default();
+        drafts.satisfy(&mut draft, &switch, true, None).map(|()| draft)
+    });
+    let changes = single.chain(switched).filter(|draft| !draft.is_minimal()).map(|draft| (draft, Aim::Changes));
+    std::iter::once((Draft::default(), Aim::Everything)).chain(changes)
+}
+
+/// Clusters aimed at each read, then one with every patch switched on, and one with every value set.
+pub fn by_read<'a>(class: &'a Class, drafts: &'a Drafts) -> impl Iterator<Item = (Draft, Aim)> + 'a {
+    let full = |index: usize| Some((index, sample::full(&class.variables[index].schema)?));
+    let everything_on = Draft { values: read_variables(class).into_iter().filter_map(full).collect(), omitted: None };
+    let mut all_switched_on = Draft::default();
+    for switch in switches(class) {
+        drafts.satisfy(&mut all_switched_on, &switch, true, None);
+    }
+    let aimed = class.expressions.iter().enumerate().flat_map(|(index, it)| one_expression(class, drafts, index, it));
+    aimed.chain([(all_switched_on, Aim::Everything), (everything_on, Aim::Everything)])
+}
+
+fn switches(class: &Class) -> impl Iterator<Item = Condition> {
+    class.expressions.iter().filter(|it| it.is_enabled_if()).map(Expression::switched_on)
+}
+
+fn read_variables(class: &Class) -> Vec<usize> {
     let read: FxHashSet<Option<&str>> = class.expressions.iter().flat_map(|it| &it.inputs).map(Path::root).collect();
     let is_read = |index: &usize| {
         let variable = &class.variables[*index];
         variable.inline.is_some() && (read.contains(&None) || read.contains(&Some(&*variable.name)))
     };
-    let variables: Vec<usize> = (0..class.variables.len()).filter(is_read).collect();
-    let full = variables.iter().filter_map(|&index| Some((index, sample::full(&class.variables[index].schema)?)));
-    let everything_on = Draft { values: full.collect(), omitted: None };
-
-    let switches = || class.expressions.iter().filter(|it| it.is_enabled_if()).map(Expression::switched_on);
-    let single = variables.into_iter().flat_map(|variable| one_variable(class, drafts, variable));
-    let switched = switches().filter_map(|switch| {
-        let mut draft = Draft::default();
-        drafts.satisfy(&mut draft, &switch, true, None).map(|()| draft)
-    });
-    let mut all_switched_on = Draft::default();
-    for switch in switches() {
-        drafts.satisfy(&mut all_switched_on, &switch, true, None);
-    }
-    let changes = single.chain(switched).filter(|draft| !draft.is_minimal()).map(|draft| (draft, Aim::Changes));
-    let aimed = class.expressions.iter().enumerate().flat_map(|(index, it)| one_expression(class, drafts, index, it));
-    let mut seen = FxHashSet::default();
-    std::iter::once((Draft::default(), Aim::Everything))
-        .chain(changes)
-        .chain(aimed)
-        .chain([(all_switched_on, Aim::Everything), (everything_on, Aim::Everything)])
-        .filter(move |scenario| seen.insert(scenario.clone()))
+    (0..class.variables.len()).filter(is_read).collect()
 }
 
 /// The variable at its smallest and its fullest, and with each value that one of its fields singles out.

@@ -56,7 +56,7 @@ impl Class {
     pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
         let mut fields = Fields::default();
         fields.require(&document.root, "the class", "spec");
-        let nothing = Node::new(document.root.span, document.root.style, crate::source::Content::Map(Vec::new()));
+        let nothing = Node::new(document.root.span, document.root.style, crate::source::Content::Map([].into()));
         let spec = fields.object(&document.root, "spec");
         let is_v1beta1 = match document.api_version().rsplit('/').next() {
             Some("v1beta1" | "v1alpha4") => true,

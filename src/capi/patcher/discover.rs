@@ -49,7 +49,7 @@ impl Registry {
             &Value::map([(Class::UNDISCOVERED, Value::list(waiting.cloned().map(Value::Str)))]),
             document.root.span,
         );
-        set(&mut status, "variables", Content::List(variables));
+        set(&mut status, "variables", Content::List(variables.into()));
         set(&mut document.root, "status", status.content);
         Ok(())
     }
@@ -79,8 +79,8 @@ fn node(value: &Value, span: Span) -> Node {
 
 fn set(parent: &mut Node, key: &str, content: Content) {
     if let Content::Map(entries) = &mut parent.content {
-        entries.retain(|entry| entry.key != key);
-        let value = Node::new(parent.span, Style::Block, content);
-        entries.push(Entry { key: key.into(), key_span: parent.span, value });
+        let new =
+            Entry { key: key.into(), key_span: parent.span, value: Node::new(parent.span, Style::Block, content) };
+        *entries = entries.iter().filter(|entry| entry.key != key).cloned().chain([new]).collect();
     }
 }

@@ -4,6 +4,7 @@ use super::{Fault, Item, Problem, Write, doubt, json_patch};
 use crate::capi::model::{Action, Class, Pointer};
 use crate::graph::{Path, Step};
 use crate::schema::{Violation, ViolationKind};
+use crate::value::Value;
 
 /// Prunes, defaults and validates. Each violation is blamed on the last operation that wrote there. A patch may add a
 /// field that only the object made from the template has.
@@ -26,6 +27,13 @@ pub fn admit(class: &Class, item: &mut Item, index: usize, problems: &mut Vec<Pr
     }
     for violation in violations {
         let Some(operation) = blame(&item.writes, &violation).map(|write| write.operation) else { continue };
+        let is_reported = |it: &Problem| {
+            (it.item, it.operation) == (index, Some(operation)) && matches!(it.fault, Fault::Absent { .. })
+        };
+        let value = json_patch::get(&patched, &pointer(&violation.path)).and_then(Value::as_str);
+        if value.is_some_and(|text| text.contains("<no value>")) && problems.iter().any(is_reported) {
+            continue;
+        }
         let (patch, fault) = (class.operations[operation].patch, Fault::Crd(violation));
         let problem = Problem { fault, patch, operation: Some(operation), within: None, item: index, doubtful: false };
         problems.push(Problem { doubtful: doubt::is_doubtful(class, item, &problem), ..problem });

@@ -68,7 +68,7 @@ impl Corpus {
                         kept: source.locate(kept),
                     }));
                 }
-                unpack(parsed.root, &mut |root| objects.push(Document { source: source.clone(), root }));
+                unpack(&parsed.root, &mut |root| objects.push(Document { source: source.clone(), root }));
             }
             Err(error) if self.is_ours(chunk) => {
                 troubles.push(Trouble::Broken { location: source.locate(error.span), message: error.message });
@@ -83,14 +83,13 @@ pub(super) fn is_list(kind: &str) -> bool {
     kind.ends_with("List")
 }
 
-fn unpack(node: Node, found: &mut dyn FnMut(Node)) {
-    let holds_items = node.str_at(&["kind"]).is_some_and(is_list);
-    match node.content {
-        Content::List(items) => items.into_iter().for_each(|item| unpack(item, found)),
-        Content::Map(entries) if holds_items => {
-            entries.into_iter().filter(|entry| entry.key == "items").for_each(|entry| unpack(entry.value, found));
+fn unpack(node: &Node, found: &mut dyn FnMut(Node)) {
+    match &node.content {
+        Content::List(items) => items.iter().for_each(|item| unpack(item, found)),
+        Content::Map(_) if node.str_at(&["kind"]).is_some_and(is_list) => {
+            node.get("items").into_iter().for_each(|items| unpack(items, found));
         }
-        Content::Map(_) => found(node),
+        Content::Map(_) => found(node.clone()),
         Content::Scalar(_) => {}
     }
 }

@@ -35,10 +35,10 @@ pub fn parse(text: &str, restore: Restore) -> Result<Parsed, SyntaxError> {
                 builder.finish(Built { node, size: 1, depth: 0 }, anchor_id)?
             }
             Event::SequenceStart { style, anchor_id, .. } => {
-                builder.open(Content::List(Vec::new()), style, anchor_id, span)?
+                builder.open(Members::Items(Vec::new()), style, anchor_id, span)?
             }
             Event::MappingStart { style, anchor_id, .. } => {
-                builder.open(Content::Map(Vec::new()), style, anchor_id, span)?
+                builder.open(Members::Entries(Vec::new()), style, anchor_id, span)?
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.close(span)?,
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
@@ -100,8 +100,15 @@ struct Built {
     depth: usize,
 }
 
+enum Members {
+    Items(Vec<Node>),
+    Entries(Vec<Entry>),
+}
+
 struct Open {
+    /// Its node gets the members when it closes.
     built: Built,
+    members: Members,
     anchor: usize,
     key: Option<Node>,
     /// Where each key stands, once a mapping is too large to scan.
@@ -120,18 +127,22 @@ struct Builder {
 type Step = Result<Option<Node>, SyntaxError>;
 
 impl Builder {
-    fn open(&mut self, content: Content, style: StructureStyle, anchor: usize, span: Span) -> Step {
+    fn open(&mut self, members: Members, style: StructureStyle, anchor: usize, span: Span) -> Step {
         if self.open.len() >= limits::DEPTH {
             return Err(too_deep(span));
         }
         let style = if matches!(style, StructureStyle::Flow) { Style::Flow } else { Style::Block };
-        let built = Built { node: Node::new(span, style, content), size: 1, depth: 1 };
-        self.open.push(Open { built, anchor, key: None, positions: FxHashMap::default() });
+        let built = Built { node: Node::new(span, style, Content::Scalar(Value::Null)), size: 1, depth: 1 };
+        self.open.push(Open { built, members, anchor, key: None, positions: FxHashMap::default() });
         Ok(None)
     }
 
     fn close(&mut self, end: Span) -> Step {
-        let Some(Open { mut built, anchor, .. }) = self.open.pop() else { return Ok(None) };
+        let Some(Open { mut built, members, anchor, .. }) = self.open.pop() else { return Ok(None) };
+        built.node.content = match members {
+            Members::Items(items) => Content::List(items.into()),
+            Members::Entries(entries) => Content::Map(entries.into()),
+        };
         if built.node.style == Style::Flow {
             built.node.span.end = built.node.span.end.max(end.end);
         }
@@ -178,7 +189,7 @@ impl Builder {
         parent.built.size += child.size;
         parent.built.depth = parent.built.depth.max(child.depth + 1);
         parent.built.node.span.end = parent.built.node.span.end.max(written.end);
-        if let Content::List(items) = &mut parent.built.node.content {
+        if let Members::Items(items) = &mut parent.members {
             items.push(child.node);
             return Ok(None);
         }
@@ -204,7 +215,7 @@ impl Builder {
 
 impl Open {
     fn insert(&mut self, entry: Entry) -> Option<Entry> {
-        let Content::Map(entries) = &mut self.built.node.content else { return None };
+        let Members::Entries(entries) = &mut self.members else { return None };
         let position = if entries.len() < 32 {
             entries.iter().position(|known| known.key == entry.key)
         } else {
@@ -223,12 +234,12 @@ impl Open {
 
     /// As in Kubernetes' YAML library, a merge replaces the keys above it, and the first of a list wins.
     fn merge(&mut self, node: Node, span: Span) -> Result<(), SyntaxError> {
-        let sources = if let Content::List(items) = node.content { items } else { vec![node] };
-        for source in sources.into_iter().rev() {
-            let Content::Map(entries) = source.content else {
+        let sources = if node.is_list() { node.items() } else { std::slice::from_ref(&node) };
+        for source in sources.iter().rev() {
+            let Content::Map(entries) = &source.content else {
                 return Err(SyntaxError { span, message: "`<<` merges a mapping or a list of mappings".to_owned() });
             };
-            for mut entry in entries {
+            for mut entry in entries.iter().cloned() {
                 entry.value.shared = true;
                 self.insert(entry);
             }

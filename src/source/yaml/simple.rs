@@ -5,6 +5,7 @@
 //! over several lines.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -182,7 +183,7 @@ impl<'a> Reader<'a> {
                 return Some(Node::new(
                     Span::new(start, end),
                     Style::Block,
-                    Content::List(self.items.split_off(first)),
+                    Content::List(self.items.drain(first..).collect()),
                 ));
             }
         }
@@ -250,7 +251,7 @@ impl<'a> Reader<'a> {
     }
 
     fn close_map(&mut self, first: usize, span: Span, style: Style) -> Option<Node> {
-        let entries: Vec<Entry> = self.entries.drain(first..).collect();
+        let entries: Arc<[Entry]> = self.entries.drain(first..).collect();
         let repeats = if entries.len() <= FEW_KEYS {
             (1..entries.len()).any(|later| entries[..later].iter().any(|earlier| earlier.key == entries[later].key))
         } else {
@@ -316,7 +317,7 @@ impl<'a> Reader<'a> {
         self.at += 1;
         let span = Span::new(start, self.at);
         match closer {
-            b']' => Some(Node::new(span, Style::Flow, Content::List(self.items.split_off(first_item)))),
+            b']' => Some(Node::new(span, Style::Flow, Content::List(self.items.drain(first_item..).collect()))),
             _ => self.close_map(first_entry, span, Style::Flow),
         }
     }
