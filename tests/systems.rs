@@ -3,26 +3,7 @@
 mod support;
 
 use pretty_assertions::assert_eq;
-use support::{Scratch, edited, example};
-
-const KRO: &str = "apiVersion: kro.run/v1alpha1
-kind: ResourceGraphDefinition
-metadata: {name: till}
-spec:
-  schema:
-    apiVersion: v1alpha1
-    kind: Till
-    spec:
-      currency: string | default=EUR
-  resources:
-  - id: settings
-    template:
-      apiVersion: v1
-      kind: ConfigMap
-      metadata: {name: till}
-      data:
-        currency: ${schema.spec.currency}
-";
+use support::{KRO, Scratch, edited, example};
 
 /// A folder `repo` with a clean definition of each system.
 fn mixed() -> Scratch {

@@ -13,29 +13,10 @@ mod protocol;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{edited, example};
+use support::{KRO, edited, example};
 
 const CLASS: &str = "class.yaml";
 const CLUSTER: &str = "store-1.yaml";
-
-const KRO: &str = "apiVersion: kro.run/v1alpha1
-kind: ResourceGraphDefinition
-metadata: {name: till}
-spec:
-  schema:
-    apiVersion: v1alpha1
-    kind: Till
-    spec:
-      currency: string | default=EUR
-  resources:
-  - id: settings
-    template:
-      apiVersion: v1
-      kind: ConfigMap
-      metadata: {name: till}
-      data:
-        currency: ${schema.spec.currency}
-";
 
 /// A file of the workspace, with one piece replaced.
 fn with(name: &str, from: &str, to: &str) -> String {

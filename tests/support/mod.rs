@@ -11,6 +11,25 @@ use std::process::{Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_varscope");
 
+pub const KRO: &str = "apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: till}
+spec:
+  schema:
+    apiVersion: v1alpha1
+    kind: Till
+    spec:
+      currency: string | default=EUR
+  resources:
+  - id: settings
+    template:
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: till}
+      data:
+        currency: ${schema.spec.currency}
+";
+
 pub struct Scratch(tempfile::TempDir);
 
 pub struct Ran {
