@@ -211,3 +211,23 @@ fn every_format_accepts_its_sample_and_refuses_nonsense() {
         assert!((format.test)(format.sample) && !(format.test)("? ?"), "{}", format.name);
     }
 }
+
+#[test]
+fn a_sample_is_repaired_until_its_rules_hold() {
+    let pair = "type: object, properties: {a: {type: string}, b: {type: integer}}";
+    for (keywords, rule, expected) in [
+        ("type: string", "self.startsWith('gpu-')", "gpu-"),
+        ("type: string", r"self.matches('^v[0-9]+$')", "v1"),
+        ("type: string", "isCIDR(self)", "10.0.0.0/24"),
+        ("type: integer", "self > 40", "41"),
+        ("type: array, items: {type: integer}", "size(self) > 0", "[1]"),
+        (pair, "has(self.b)", "{b: 1}"),
+        (&format!("{pair}, required: [a]"), "self.a.endsWith('.org')", "{a: .org}"),
+        ("type: string", "self != self", "null"),
+    ] {
+        let schema = schema(&format!("{{{keywords}, x-kubernetes-validations: [{{rule: \"{rule}\"}}]}}"));
+        let sample = sample::minimal(&schema).unwrap();
+        let repaired = sample::repaired(&Validator::new(schema.into()), sample);
+        assert_eq!(repaired.unwrap_or_default(), value(expected), "{rule}");
+    }
+}

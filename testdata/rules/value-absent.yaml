@@ -4,7 +4,19 @@ variables:
 - {name: disk, schema: {openAPIV3Schema: {type: object, default: {size: 1}, properties: {size: {type: integer}}}}}
 - {name: users, schema: {openAPIV3Schema: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, key: {type: string}}}}}}
 - {name: key, schema: {openAPIV3Schema: {type: string}}}
+- name: proxy
+  schema:
+    openAPIV3Schema:
+      type: object
+      required: [url]
+      properties: {url: {type: string}, user: {type: string}, port: {type: integer}}
+      x-kubernetes-validations: [{rule: "self.url.startsWith('http')"}, {rule: has(self.port)}]
 patches:
+- name: only-a-rule-requires-the-port
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'use {{ with .proxy }}{{ .user }}:{{ .port }}{{ end }}'}}
 - name: copy
   definitions:
   - selector: *workers
@@ -59,6 +71,8 @@ topology:
 # Look-alikes that stay quiet.
 topology:
   variables: [{name: key, value: k}, {name: zone, value: z}]
+#= warning[value-absent] at <.user>: with `proxy.user` unset, patch `only-a-rule-requires-the-port` prints `<no value>` in place of `proxy.user`
+#=   help: give `proxy.user` a default, make it required, or guard the read
 #= warning[value-absent] at <zone>: with `zone` unset, patch `copy` fails for lack of `zone`
 #=   help: give `zone` a default, make it required, or guard the read
 #= warning[value-absent] at <.zone>: with `flag` = true and `zone` unset, patch `wrong-guard` prints `<no value>` in place of `zone`

@@ -39,7 +39,7 @@ pub fn admits(variable: &Variable, written: &Value) -> bool {
 /// The smallest value that a variable admits. Where none is found, a placeholder stands for it.
 pub fn minimal_value(variable: &Variable) -> Value {
     let mut samples = [sample::minimal, sample::full].into_iter().filter_map(|sample| sample(&variable.schema));
-    samples.find(|value| admits(variable, value)).unwrap_or_else(|| unknown_value(variable))
+    samples.find_map(|value| sample::repaired(&variable.validator, value)).unwrap_or_else(|| unknown_value(variable))
 }
 
 pub fn unknown_value(variable: &Variable) -> Value {
@@ -69,6 +69,14 @@ impl<'a> Drafts<'a> {
 
     pub fn is_valid(&self, draft: &Draft) -> bool {
         draft.values.iter().all(|(&variable, value)| admits(&self.class.variables[variable], value))
+    }
+
+    /// The draft with the edits that the CEL rules of its variables ask for.
+    pub fn repaired(&self, draft: &Draft) -> Option<Draft> {
+        let values = draft.values.iter().map(|(&variable, value)| {
+            Some((variable, sample::repaired(&self.class.variables[variable].validator, value.clone())?))
+        });
+        Some(Draft { values: values.collect::<Option<_>>()?, omitted: draft.omitted.clone() })
     }
 
     /// The draft without its value for a variable, and then with the smallest one.

@@ -20,6 +20,7 @@ pub use witness::{Witness, cluster_skeleton};
 
 use super::model::Class;
 use super::render::{Fault, Problem};
+use crate::schema::sample;
 use draft::{Draft, Drafts};
 use scenarios::Aim;
 use slices::Slice;
@@ -106,8 +107,7 @@ fn search<'a>(
             if found.contains(&identity(&problem)) || !plausible::is_worth_reporting(class, &problem, &data) {
                 continue;
             }
-            let draft = smallest(&mut stage, drafts, &draft, &problem, slot);
-            if drafts.is_valid(&draft) {
+            if let Some(draft) = proof(&mut stage, drafts, &draft, &problem, slot) {
                 found.insert(identity(&problem));
                 let witness = Witness::new(class, drafts, &draft, &problem, slot);
                 let always = plausible::needs_no_particular_value(class, &problem, &data);
@@ -118,21 +118,25 @@ fn search<'a>(
     (stage, exploration)
 }
 
-/// Drops each change that the problem does not need.
-fn smallest(stage: &mut Stage, drafts: &Drafts, draft: &Draft, problem: &Problem, slot: usize) -> Draft {
+/// The smallest valid draft that still shows the problem. Each change that the problem does not need is dropped.
+fn proof(stage: &mut Stage, drafts: &Drafts, draft: &Draft, problem: &Problem, slot: usize) -> Option<Draft> {
     let slice = stage.slice_around(problem);
     let wanted = identity(problem);
-    let mut shows = |candidate: &Draft| {
+    let shows = |stage: &mut Stage, candidate: &Draft| {
         stage.work <= BUDGET && stage.run(candidate, &slice, Some(slot)).iter().any(|(it, ..)| identity(it) == wanted)
     };
     let mut draft = draft.clone();
     if draft.values.len() > 8 {
         let mut related = draft.clone();
         related.values.retain(|variable, _| slice.variables.contains(variable));
-        draft = if shows(&related) { related } else { draft };
+        draft = if shows(stage, &related) { related } else { draft };
     }
     for variable in draft.values.keys().copied().collect::<Vec<_>>() {
-        draft = drafts.simpler(&draft, variable).into_iter().find(&mut shows).unwrap_or(draft);
+        draft = drafts.simpler(&draft, variable).into_iter().find(|it| shows(stage, it)).unwrap_or(draft);
     }
-    draft
+    if drafts.is_valid(&draft) {
+        return Some(draft);
+    }
+    stage.work += sample::MOST_TRIES * draft.values.len();
+    (stage.work <= BUDGET).then(|| drafts.repaired(&draft))?.filter(|repaired| shows(stage, repaired))
 }

@@ -1,8 +1,11 @@
-//! Values that fit a schema's keywords, the same on every run. CEL rules are left to the caller.
+//! Values that fit a schema's keywords, the same on every run. `repaired` then sees to its CEL rules.
 
 mod pattern;
+mod repair;
 
 use std::sync::Arc;
+
+pub use repair::{MOST_TRIES, repaired};
 
 use super::{Schema, Type, Validator, formats};
 use crate::source::placeholder;
