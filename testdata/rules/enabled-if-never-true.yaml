@@ -27,7 +27,31 @@ patches:
   - selector: *workers
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: last-operand
+  enabledIf: '{{ and .flag .zone }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: stray-brace
+  enabledIf: '{{ if .flag }}true{{ end }}}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
 # Look-alikes that stay quiet.
+- name: both
+  enabledIf: '{{ and .zone .flag }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
+- name: either
+  enabledIf: '{{ or .flag .zone }}'
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
 - name: flag
   enabledIf: '{{ .flag }}'
   definitions:
@@ -60,3 +84,9 @@ patches:
 #=   help: write it as `{{ if CONDITION }}true{{ end }}`
 #= warning[enabled-if-never-true] at <{{ if .flag }}true{{ end }}{{ if .zone }}true{{ end }}>: with `zone` = "north" and `flag` = true, patch `twice` does not run, because its `enabledIf` gives `truetrue`
 #=   help: join the conditions with `or`
+#= warning[enabled-if-never-true] at <{{ and .flag .zone }}>: patch `last-operand` never runs, because its `enabledIf` cannot give `true`
+#=   help: write it as `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] at <{{ if .flag }}true{{ end }}}>: with `flag` = true, patch `stray-brace` does not run, because its `enabledIf` gives `true}`
+#=   help: it must give `true` and nothing else
+#= warning[output-not-yaml] at <{{ if .flag }}true{{ end }}}>: patch `stray-brace` fails, because the output of this template is not YAML: misplaced bracket
+#=   help: the output goes wrong at `}`; `quote` and `toJson` always give valid YAML

@@ -4,6 +4,8 @@ variables:
 - {name: c, scope: workers, schema: {openAPIV3Schema: {type: string, default: a, x-metadata: {annotations: {varscope/scope: cluster}}}}}
 - {name: d, scope: [], schema: {openAPIV3Schema: {type: string, default: a}}}
 - {name: e, schema: {openAPIV3Schema: {type: object, default: {}, properties: {f: {type: string, x-metadata: {annotations: {varscope/scope: cluster}}}}}}}
+- {name: i, schema: {openAPIV3Schema: {type: string, default: a, x-metadata: {annotations: {varscope/scopes: cluster, shop/scope: a}}}}}
+- {name: j, deprecatedV1Beta1Metadata: {annotations: {varscope/scope: cluster}}, schema: {openAPIV3Schema: {type: string, default: a}}}
 # Look-alikes that stay quiet.
 - {name: g, scope: ['machineDeployment:g*', cluster], schema: {openAPIV3Schema: {type: string, default: a, x-metadata: {annotations: {varscope/scope: 'cluster, machineDeployment:g*'}}}}}
 - {name: h, scope: '${SCOPE}', schema: {openAPIV3Schema: {type: string, default: a}}}
@@ -12,7 +14,7 @@ patches:
   definitions:
   - selector: *workers
     jsonPatches:
-    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ list .a .b .c .d .e .g .h | toJson | b64enc }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ list .a .b .c .d .e .g .h .i .j | toJson | b64enc }}'}}
 #= error[scope-invalid] at <controlplanes>: `controlplanes` is not a scope
 #=   help: did you mean `controlPlane`?
 #= error[scope-invalid] at <machineDeployment:tpu-*>: no MachineDeployment class matches `tpu-*`
@@ -21,3 +23,7 @@ patches:
 #= error[scope-invalid] at <[]>: the scope of `d` must be one or more tags, as a string or a list
 #= error[scope-invalid] at <cluster>: a scope belongs to a whole variable, not to one of its fields
 #=   help: move the annotation to the top of `openAPIV3Schema`
+#= warning[scope-invalid] at <varscope/scopes>: `varscope/scopes` gives no scope here
+#=   help: the key is `varscope/scope`
+#= warning[scope-invalid] at <varscope/scope>: `varscope/scope` gives no scope here
+#=   help: put it under `x-metadata` in `openAPIV3Schema`

@@ -75,7 +75,8 @@ pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
 /// Two conditions that each write `true` give `truetrue`, which is off.
 fn nearly_true(value: &Value) -> Option<String> {
     let text = value.as_str()?;
-    (text.matches("true").count() > 1 && text.replace("true", "").trim().is_empty()).then(|| text.to_owned())
+    let is_only_verdicts = !text.replace("true", "").replace("false", "").contains(char::is_alphanumeric);
+    (text.contains("true") && is_only_verdicts).then(|| text.chars().take(80).collect())
 }
 
 /// Only what survives into the value matters: `2e+06` alone reads back as a number, and a comment is dropped.

@@ -7,7 +7,7 @@ use crate::source::yaml;
 pub static RULE: Rule = Rule {
     id: "enabled-if-never-true",
     on_by_default: true,
-    summary: "An `enabledIf` cannot give `true`, or spoils it when two conditions hold.",
+    summary: "An `enabledIf` cannot give `true`, or spoils it with more text.",
     explanation: "
 Its output is read as YAML, and anything but the boolean `true` switches the patch off in silence. A warning.
 ",
@@ -54,24 +54,31 @@ fn may_be_true(class: &Class, piece: &Piece) -> bool {
     let value_may = |value: &Value| {
         *value == Value::Bool(true) || value.as_str().is_some_and(|it| spells_true(it) || placeholder::occurs_in(it))
     };
+    let operand_may = |operand: &Operand| match operand {
+        Operand::Constant(value) => value_may(value),
+        Operand::Typed(kind) => matches!(kind, gotemplate::Type::Bool | gotemplate::Type::String),
+        Operand::Unknown => true,
+        Operand::Data(path) => class.schema_at(path).is_none_or(|schema| match schema.choices() {
+            [] => matches!(schema.kind, Type::Boolean | Type::String | Type::Unknown),
+            choices => choices.iter().any(value_may),
+        }),
+    };
     match piece {
         Piece::Text(text) => spells_true(text),
-        Piece::Value { subject: Operand::Constant(value), .. } => value_may(value),
-        Piece::Value { subject: Operand::Typed(kind), .. } => {
-            matches!(kind, gotemplate::Type::Bool | gotemplate::Type::String)
-        }
-        Piece::Value { subject: Operand::Unknown, .. } => true,
-        Piece::Value { subject: Operand::Data(path), .. } => {
-            class.schema_at(path).is_none_or(|schema| match schema.choices() {
-                [] => matches!(schema.kind, Type::Boolean | Type::String | Type::Unknown),
-                choices => choices.iter().any(value_may),
-            })
-        }
+        Piece::Value { when_true, .. } => when_true.iter().any(operand_may),
     }
 }
 
 fn describe(class: &Class, sighting: &Sighting) -> Option<Diagnostic> {
     let Fault::NearlyTrue(output) = &sighting.problem.fault else { return None };
+    // One that is never true has its finding already.
+    let expression = &class.expressions[sighting.problem.within?.0];
+    expression.outputs.iter().find(|output| may_be_true(class, &output.piece))?;
     let message = sighting.says(class, format!("does not run, because its `enabledIf` gives `{output}`"));
-    Some(RULE.warning(sighting.location(class), message).with_help("join the conditions with `or`"))
+    let help = if output.matches("true").count() > 1 {
+        "join the conditions with `or`"
+    } else {
+        "it must give `true` and nothing else"
+    };
+    Some(RULE.warning(sighting.location(class), message).with_help(help))
 }

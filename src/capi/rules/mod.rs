@@ -40,6 +40,7 @@ mod type_mismatch;
 mod use_out_of_scope;
 mod value_absent;
 mod value_invalid;
+mod value_not_rendered;
 mod value_required;
 mod value_undefined;
 mod variable_undefined;
@@ -73,6 +74,7 @@ pub static CHECKS: &[Check] = &[
     comparison_impossible::CHECK,
     enabled_if_never_true::CHECK,
     enabled_if_ignored::CHECK,
+    value_not_rendered::CHECK,
     value_absent::CHECK,
     template_fails::CHECK,
     output_not_yaml::CHECK,

@@ -8,7 +8,9 @@ pub static RULE: Rule = Rule {
     explanation: "
 The tags are `cluster`, `controlPlane`, `machineDeployment`, `machinePool` and `workers`. The two worker kinds take
 a class or a pattern after a colon. A variable with a faulty tag is checked as if it had none, and `filter` refuses
-to run. Always an error.
+to run. An error.
+
+An annotation that has nearly the right key, or that stands where it is not read, is a warning.
 ",
     example: "
  variables:
@@ -27,8 +29,12 @@ to run. Always an error.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::of(&RULE).class(|blueprint, found| {
+    check(blueprint, found);
+    unread_annotations(&blueprint.class, found);
+});
 
+/// The faults that leave the scopes in doubt.
 pub fn check(Blueprint { class, .. }: &Blueprint, found: &mut Findings) {
     if let Some((span, cause)) = &class.annotation_fault {
         found.push(
@@ -66,6 +72,29 @@ pub fn check(Blueprint { class, .. }: &Blueprint, found: &mut Findings) {
                 RULE.error(class.locate(span), "a scope belongs to a whole variable, not to one of its fields");
             found.push(finding.with_help("move the annotation to the top of `openAPIV3Schema`"));
         }
+    }
+}
+
+fn unread_annotations(class: &Class, found: &mut Findings) {
+    let (single, plural) = (&class.annotation_key, format!("{}s", class.annotation_key));
+    let mut look = |holder: Option<&Node>, read: Option<&str>| {
+        let annotations = holder.and_then(|it| it.get("annotations")).map_or(&[][..], Node::entries);
+        let is_near = |key: &str| {
+            key.len().abs_diff(single.len()) <= 2
+                && strsim::osa_distance(&key.to_lowercase(), &single.to_lowercase()) <= 1
+        };
+        for entry in annotations.iter().filter(|it| is_near(&it.key) && Some(it.key.as_str()) != read) {
+            let finding = RULE.warning(class.locate(entry.key_span), format!("`{}` gives no scope here", entry.key));
+            found.push(finding.with_help(match read {
+                Some(key) => format!("the key is `{key}`"),
+                None => "put it under `x-metadata` in `openAPIV3Schema`".to_owned(),
+            }));
+        }
+    };
+    look(class.document.root.get("metadata"), Some(&plural));
+    for variable in &class.variables {
+        look(variable.schema_node().and_then(|schema| schema.get("x-metadata")), Some(single));
+        look(variable.inline.as_ref().and_then(|it| it.get("metadata").or(it.get("deprecatedV1Beta1Metadata"))), None);
     }
 }
 

@@ -1,12 +1,16 @@
 //! What each function does with its arguments: select from them, test them, or use them whole.
 
-use super::Need;
+use super::{Need, Subject};
+
 use super::known::Known;
 use super::walk::Walker;
 use crate::gotemplate::ast::Operand;
 use crate::gotemplate::{Function, Type};
 use crate::graph::{Condition, Guard, Step, Use};
 use crate::value::Value;
+
+/// Beyond this many operands, what an `or` gives is unknown.
+const MOST_WINNERS: usize = 16;
 
 impl Walker<'_> {
     pub(super) fn call(&mut self, function: &'static Function, operands: &[Operand], piped: Option<Known>) -> Known {
@@ -122,8 +126,14 @@ impl Walker<'_> {
         let conditions = values.iter().map(Known::condition);
         let truth = if is_and { both(conditions) } else { either(conditions) };
         let all_boolean = values.iter().all(|value| value.kind == Some(Type::Bool));
+        let losers = if is_and { values.len().saturating_sub(1) } else { 0 };
+        let mut winners: Vec<Subject> =
+            values[losers..].iter().flat_map(Known::when_true).take(MOST_WINNERS + 1).collect();
+        if winners.len() > MOST_WINNERS {
+            winners.clear();
+        }
         let choices = Known::one_of(values.into_iter().map(Known::defaulted));
-        Known { truth: Some(truth), kind: all_boolean.then_some(Type::Bool), ..choices }
+        Known { winners, truth: Some(truth), kind: all_boolean.then_some(Type::Bool), ..choices }
     }
 
     fn compare(&mut self, function: &'static str, left: &Known, others: &[Known]) -> Known {

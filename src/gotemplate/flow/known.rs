@@ -18,6 +18,8 @@ pub struct Known {
     pub kind: Option<Type>,
     /// When it is true, if a test produced it.
     pub truth: Option<Condition>,
+    /// The operands that an `and` or an `or` can give when it is true.
+    pub winners: Vec<Subject>,
     /// The entries of a `dict`, which is how templates pass several values to a `define`.
     pub members: Rc<[(Text, Known)]>,
     /// How many `dict`s deep the members go.
@@ -64,6 +66,10 @@ impl Known {
             (.., Some(kind)) => Subject::Typed(kind),
             _ => Subject::Unknown,
         }
+    }
+
+    pub fn when_true(&self) -> Vec<Subject> {
+        if self.winners.is_empty() { vec![self.subject()] } else { self.winners.clone() }
     }
 
     pub fn condition(&self) -> Condition {

@@ -59,7 +59,11 @@ pub struct Output {
 #[derive(Clone, Debug)]
 pub enum Piece {
     Text(Text),
-    Value { subject: Subject, truth: Condition },
+    /// `when_true` is all that it can be, leaving aside values that are empty or false.
+    Value {
+        when_true: Vec<Subject>,
+        truth: Condition,
+    },
 }
 
 /// How to follow one of [`Options::extra_functions`](super::Options).

@@ -60,7 +60,7 @@ impl<'a> Walker<'a> {
         }
         if self.is_exhausted() {
             let everything = Read { usage: Use::Defaulted, ..Read::plain(Path::default(), Span::default()) };
-            let piece = Piece::Value { subject: Subject::Unknown, truth: Condition::Opaque };
+            let piece = Piece::Value { when_true: vec![Subject::Unknown], truth: Condition::Opaque };
             return Flow {
                 reads: vec![everything],
                 demands: Vec::new(),
@@ -113,7 +113,7 @@ impl<'a> Walker<'a> {
                 let value = self.pipeline(pipeline);
                 if pipeline.variables.is_empty() {
                     self.consume(&value, Use::Output);
-                    self.output(Piece::Value { subject: value.subject(), truth: value.condition() });
+                    self.output(Piece::Value { when_true: value.when_true(), truth: value.condition() });
                 }
             }
             NodeKind::If(conditional) => self.conditional(conditional, false),
@@ -190,7 +190,7 @@ impl<'a> Walker<'a> {
             }
             None => {
                 self.consume(&argument, Use::Defaulted);
-                self.output(Piece::Value { subject: Subject::Unknown, truth: Condition::Opaque });
+                self.output(Piece::Value { when_true: vec![Subject::Unknown], truth: Condition::Opaque });
             }
         }
     }

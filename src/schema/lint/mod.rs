@@ -1,6 +1,7 @@
 //! The faults of a variable's schema itself.
 
 mod keywords;
+mod rule_types;
 mod rules;
 mod values;
 

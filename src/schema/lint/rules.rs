@@ -1,8 +1,8 @@
 //! The faults of CEL rules that show without a value.
 
 use super::keywords::Form;
-use super::{FaultKind, Faults, Position, head};
-use crate::cel::{self, Read, Scope};
+use super::{FaultKind, Faults, Position, head, rule_types};
+use crate::cel::{self, Expr, Read, Scope};
 use crate::graph::Step;
 use crate::schema::rules::{KEYWORD, field_path};
 use crate::schema::{Lookup, Schema, Type};
@@ -28,7 +28,10 @@ impl Faults {
                 self.refuse(head(rule), "a validation needs a `rule`");
             }
             if let Some((written, text)) = known("rule") {
-                self.check_expression(written, "the rule", schema, position);
+                let rule_type = |rule: Expr| rule_types::fault(&rule, schema);
+                if let Some(fault) = self.check_expression(written, "the rule", schema, position).and_then(rule_type) {
+                    self.refuse(written.span, format!("the rule {fault}"));
+                }
                 if text.trim().contains(['\n', '\r']) && rule.get("message").is_none() {
                     self.refuse(written.span, "a rule of several lines needs a `message`");
                 }
@@ -50,14 +53,19 @@ impl Faults {
         }
     }
 
-    fn check_expression(&mut self, written: &Node, what: &str, schema: &Schema, position: Position) {
+    /// Gives the expression if it has no fault.
+    fn check_expression(&mut self, written: &Node, what: &str, schema: &Schema, position: Position) -> Option<Expr> {
         let expression = match cel::parse(written.as_str().unwrap_or_default()) {
             Ok(expression) => expression,
             Err(error) if error.too_large => {
                 let message = format!("{what} is not checked: {}", error.message);
-                return self.add(FaultKind::NotChecked, false, written.span, message);
+                self.add(FaultKind::NotChecked, false, written.span, message);
+                return None;
             }
-            Err(error) => return self.refuse(written.span, format!("{what} does not parse: {}", error.message)),
+            Err(error) => {
+                self.refuse(written.span, format!("{what} does not parse: {}", error.message));
+                return None;
+            }
         };
         let fault = |read: Read| match read.path.root()? {
             "oldSelf" if position.in_list => Some("reads `oldSelf`, which the items of a list do not have".to_owned()),
@@ -69,7 +77,9 @@ impl Faults {
         };
         if let Some(fault) = Scope::default().reads(&expression).into_iter().find_map(fault) {
             self.refuse(written.span, format!("{what} {fault}"));
+            return None;
         }
+        Some(expression)
     }
 }
 

@@ -1,0 +1,22 @@
+variables:
+- {name: zone, schema: {openAPIV3Schema: {type: string, default: a}}}
+- {name: audit, scope: controlPlane, schema: {openAPIV3Schema: {type: string, default: a}}}
+patches:
+- name: p
+  definitions:
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/commands/-, value: 'join {{ .zone }}'}
+    - {op: add, path: /spec/template/spec/files, value: [{content: '{{ .builtin.cluster.name }}'}]}
+# Look-alikes that stay quiet.
+    - {op: add, path: /spec/template/spec/commands/-, value: 'hostname {{ ds.meta_data.zone }}'}
+    - {op: add, path: /spec/template/spec/image, value: 'base-{{ .K8sVersion }}'}
+    - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'join {{ .zone }}'}}
+    - {op: add, path: /spec/template/spec/commands/-, value: 'render {{ .audit }}'}
+  - selector: *controlPlane
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/audit, valueFrom: {variable: audit}}
+#= warning[value-not-rendered] at <.zone>: `value` is not a template, so `zone` is never filled in
+#=   help: write it under `valueFrom.template`
+#= warning[value-not-rendered] at <.builtin.cluster.name>: `value` is not a template, so `builtin.cluster.name` is never filled in
+#=   help: write it under `valueFrom.template`
