@@ -8,6 +8,8 @@ pub const MESSAGE_BYTES: u64 = 20 << 20;
 pub const DEPTH: usize = 256;
 /// Nodes that aliases may add to one YAML document.
 pub const ALIAS_NODES: usize = 1_000_000;
+/// A long string counts as one more node for each this many bytes.
+pub const BYTES_IN_A_NODE: usize = 64;
 /// Bytes that one template may write.
 pub const TEMPLATE_OUTPUT: usize = 16 << 20;
 /// Evaluation steps that one template may take.

@@ -237,3 +237,24 @@ fn line_ends_that_would_hide_later_documents_are_refused() {
     let ran = Scratch::new().pipe("check examples/shop/class.yaml -", &text);
     assert!(ran.code == 1 && ran.out.contains("a line ends in CR alone"), "{}", ran.out);
 }
+
+#[test]
+fn aliases_of_a_long_string_count_by_its_length() {
+    let text = format!(
+        "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\na: &a {}\nb:\n{}",
+        "x".repeat(1 << 20),
+        "- c: *a\n".repeat(100)
+    );
+    let ran = Scratch::new().pipe("check --format short -", &text);
+    assert!(ran.code == 1 && ran.out.contains("aliases expand to more than the limit"), "{}", ran.err);
+}
+
+#[test]
+fn the_last_of_very_many_reads_keeps_its_position() {
+    let template = format!("|\n{}            {{{{ .nope }}}}", "            {{ .gpuDriver }}\n".repeat(5000));
+    let class = edited(&example("shop/class.yaml"), "\"install-driver {{ .gpuDriver }}\"", &template);
+    assert_eq!(
+        Scratch::new().pipe("check --format json -", &class).findings(),
+        ["<stdin>:85:11 limit-exceeded", "<stdin>:5086:16 variable-undefined"]
+    );
+}

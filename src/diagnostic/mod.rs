@@ -12,6 +12,7 @@ pub use rule::Rule;
 pub use stock::Stock;
 
 const ALSO: &str = "also here";
+const MOST_SPOTS: usize = 500;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
@@ -124,7 +125,11 @@ impl Diagnostic {
 
     /// Marks one more spot that has the same fault.
     pub(crate) fn also_at(self, location: Location) -> Self {
-        if self.locations().any(|known| *known == location) { self } else { self.with_label(location, ALSO) }
+        if self.detail.labels.len() >= MOST_SPOTS || self.locations().any(|known| *known == location) {
+            self
+        } else {
+            self.with_label(location, ALSO)
+        }
     }
 
     /// Every spot that has the fault.

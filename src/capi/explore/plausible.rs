@@ -10,7 +10,7 @@ use crate::value::Value;
 
 pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> bool {
     let expression = expression_of(class, problem);
-    let made_up = expression.is_some_and(|expression| uses_made_up_value(class, expression, data));
+    let made_up = || expression.is_some_and(|expression| uses_made_up_value(class, expression, data));
     match (&problem.fault, expression) {
         (Fault::Absent { cause: Some((read, _)), .. }, Some(expression)) => {
             // A read with a fallback is not to blame when the fallback looks into a shape that was made up.
@@ -28,11 +28,11 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
         (Fault::Template(error), Some(expression)) => match error.kind {
             ErrorKind::Fail => false,
             ErrorKind::TypeMismatch => has_known_types(class, expression),
-            _ => !made_up,
+            _ => !made_up(),
         },
         // A variable may be meant to hold YAML, so the fault must survive other texts.
         (Fault::NotYaml { .. }, Some(expression)) => {
-            !made_up
+            !made_up()
                 || (has_known_types(class, expression)
                     && ["a: b", "- a"].iter().all(|text| is_not_yaml_with(class, expression, data, text)))
         }
@@ -41,7 +41,7 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
             (ViolationKind::UnknownField, _) | (ViolationKind::Type, Form::Variable(_)) => {
                 has_known_types(class, expression)
             }
-            _ => !made_up,
+            _ => !made_up(),
         },
         // Made-up values may lack what real ones would bring.
         (Fault::Path(_), _) => problem.operation.is_some_and(|operation| !follows_open_value(class, operation)),

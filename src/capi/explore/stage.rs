@@ -81,7 +81,9 @@ impl<'a> Stage<'a> {
         for &slot in self.slots.iter().filter(|&&slot| only.is_none_or(|only| only == slot)) {
             let lands = |&it: &usize| class.patches[patch_of(it)].operations_by_slot[slot].binary_search(&it).is_ok();
             let operations: Vec<usize> = slice.operations.iter().copied().filter(lands).collect();
-            self.work += operations.len() + (slice.operations.len() + values.len()) / 16;
+            let expressions = operations.iter().filter_map(|&it| class.operations[it].expression());
+            let reads: usize = expressions.map(|it| class.expressions[it].reads.len()).sum();
+            self.work += operations.len() + (slice.operations.len() + values.len() + reads) / 16;
             if operations.is_empty() {
                 continue;
             }

@@ -222,10 +222,10 @@ impl Class {
 
     /// Where a part of an expression was written.
     pub fn spot_in(&self, expression: &Expression, span: Span) -> Spot {
-        self.document.source.spot(self.document.source.span_within(&expression.node, span))
+        self.document.source.spot(expression.span_in(&self.document.source, span))
     }
 
     pub fn locate_in(&self, expression: &Expression, span: Span) -> Location {
-        self.document.source.locate_within(&expression.node, span)
+        self.locate(expression.span_in(&self.document.source, span))
     }
 }

@@ -1,11 +1,11 @@
 //! The three things that read variables: `valueFrom.variable`, `valueFrom.template` and `enabledIf`.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::gotemplate::flow::{self, Demand, Output, Piece};
 use crate::gotemplate::{self, Template};
 use crate::graph::{Condition, Path, Read, Step};
-use crate::source::{Node, placeholder, yaml};
+use crate::source::{Node, Offsets, Source, placeholder, yaml};
 use crate::span::Span;
 use crate::value::Value;
 
@@ -20,6 +20,7 @@ pub struct Expression {
     pub outputs: Vec<Output>,
     /// The parts of the data that decide its value: whole variables, and paths into `builtin`.
     pub inputs: Vec<Path>,
+    offsets: OnceLock<Offsets>,
 }
 
 pub enum Form {
@@ -51,6 +52,7 @@ impl Expression {
             demands: flow.demands,
             outputs: flow.outputs,
             inputs,
+            offsets: OnceLock::new(),
         }
     }
 
@@ -83,6 +85,16 @@ impl Expression {
 
     pub fn text(&self) -> &str {
         self.node.as_str().unwrap_or_default()
+    }
+
+    /// Where a part of its text stands in the document.
+    pub fn span_in(&self, source: &Source, inner: Span) -> Span {
+        // Searching a long text again for each of its reads would take quadratic time.
+        const LONG: usize = 16 << 10;
+        match self.text().len() > LONG {
+            true => self.offsets.get_or_init(|| Offsets::new(source, &self.node)).span(inner),
+            false => source.span_within(&self.node, inner),
+        }
     }
 
     pub fn is_enabled_if(&self) -> bool {

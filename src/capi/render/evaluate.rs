@@ -8,6 +8,9 @@ use crate::source::yaml;
 use crate::span::Span;
 use crate::value::Value;
 
+/// Each is looked up among all reads of its template.
+const MOST_NOTES: usize = 200;
+
 #[derive(Default)]
 pub struct Evaluation {
     /// `None` when it failed.
@@ -66,7 +69,8 @@ pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
     let faults = match expression.is_enabled_if() {
         true => nearly_true(&value).map(|text| (whole, Fault::NearlyTrue(text))).into_iter().collect(),
         false => {
-            output.notes.iter().filter_map(|note| Some((note.span, noted(expression, note, &value, data)?))).collect()
+            let notes = output.notes.iter().take(MOST_NOTES);
+            notes.filter_map(|note| Some((note.span, noted(expression, note, &value, data)?))).collect()
         }
     };
     Evaluation { value: Some(value), faults }

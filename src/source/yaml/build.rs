@@ -172,6 +172,7 @@ impl Builder {
 
     fn finish(&mut self, mut built: Built, anchor: usize) -> Step {
         let span = built.node.span;
+        built.size += built.node.as_str().map_or(0, str::len) / limits::BYTES_IN_A_NODE;
         if anchor != 0 {
             // Anchors inside anchors are each copied, so that copy counts as well.
             if self.open.iter().any(|open| open.anchor != 0) {

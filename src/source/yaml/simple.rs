@@ -15,7 +15,8 @@ use crate::span::Span;
 use crate::value::Value;
 
 const DEEPEST: usize = 64;
-const MOST_ALIASES: usize = 1000;
+/// Far within the limit, which the full parser enforces.
+const MOST_ALIASED_BYTES: usize = 1 << 18;
 /// YAML refuses a longer key that has no `?`.
 const LONGEST_KEY: usize = 1000;
 /// Up to this many keys, comparing each pair is the fastest search for a repeat.
@@ -69,7 +70,7 @@ struct Reader<'a> {
     entries: Vec<Entry>,
     items: Vec<Node>,
     anchors: FxHashMap<&'a str, Node>,
-    aliases: usize,
+    aliased_bytes: usize,
 }
 
 /// A scalar before it is known to be a key or a value.
@@ -208,9 +209,10 @@ impl<'a> Reader<'a> {
                 value
             } else if self.byte(self.at) == b'*' {
                 let (from, name) = (self.at, self.anchor_name()?);
-                (alias, self.aliases) = (Some(Span::new(from, self.at)), self.aliases + 1);
-                self.end_line().filter(|()| self.aliases <= MOST_ALIASES)?;
-                self.anchors.get(name)?.clone()
+                let value = self.anchors.get(name)?.clone();
+                alias = Some(Span::new(from, self.at));
+                self.aliased_bytes += value.span.range().len();
+                self.end_line().filter(|()| self.aliased_bytes <= MOST_ALIASED_BYTES).map(|()| value)?
             } else if self.byte(self.at) == b'&' {
                 let name = self.anchor_name().filter(|_| !self.is_line_done())?;
                 let value = Node { shared: true, ..self.rest_of_line(column).filter(|it| it.scalar().is_some())? };
