@@ -68,7 +68,7 @@ class Benchmark:
         largest.write_text(inputs.largest_class())
         cluster.write_text(inputs.cluster(2000, workers=100))
         cases = [
-            ("the largest public class, explored", [self.corpus / "public" / TANZU / "class.yaml"], 10, 50),
+            ("the largest public class, explored", [self.corpus / "public" / TANZU / "class.yaml"], 50, 50),
             ("1,000 variables, 1,000 patches, 100 worker classes", [largest], 1000, 1),
             ("that class and a Cluster with 2,000 MachineDeployments", [largest, cluster], 1000, 1),
         ]

@@ -45,6 +45,10 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn is_spent(&self) -> bool {
+        self.steps == 0
+    }
+
     pub(super) fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.steps = self.steps.saturating_sub(steps);
         if self.steps == 0 { Err(Stop::TooCostly) } else { Ok(()) }

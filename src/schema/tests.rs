@@ -218,6 +218,8 @@ fn every_format_accepts_its_sample_and_refuses_nonsense() {
 #[test]
 fn a_sample_is_repaired_until_its_rules_hold() {
     let pair = "type: object, properties: {a: {type: string}, b: {type: integer}}";
+    let costly =
+        "L.all(a, L.all(b, L.all(c, a + b + c > 0))) && self == 'late'".replace('L', &format!("{:?}", [1; 40]));
     for (keywords, rule, expected) in [
         ("type: string", "self.startsWith('gpu-')", "gpu-"),
         ("type: string", r"self.matches('^v[0-9]+$')", "v1"),
@@ -227,6 +229,7 @@ fn a_sample_is_repaired_until_its_rules_hold() {
         (pair, "has(self.b)", "{b: 1}"),
         (&format!("{pair}, required: [a]"), "self.a.endsWith('.org')", "{a: .org}"),
         ("type: string", "self != self", "null"),
+        ("type: string", &costly, "null"),
     ] {
         let schema = schema(&format!("{{{keywords}, x-kubernetes-validations: [{{rule: \"{rule}\"}}]}}"));
         let sample = sample::minimal(&schema).unwrap();

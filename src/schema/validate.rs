@@ -104,10 +104,14 @@ impl Validator {
 
     /// Everything but transition rules. CEL rules run only when all else holds.
     pub fn validate(&self, value: &Value) -> Vec<Violation> {
+        self.validate_within(value, &mut Budget::default())
+    }
+
+    pub(super) fn validate_within(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
         let mut report = Report::default();
         self.check(value, false, &mut report);
         if report.met_rules && report.violations.is_empty() {
-            self.run_rules(value, None, &mut Budget::default(), &mut report);
+            self.run_rules(value, None, budget, &mut report);
         }
         report.violations
     }

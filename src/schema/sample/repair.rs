@@ -1,6 +1,7 @@
 //! Edits a sample until the schema's CEL rules hold, with hints from the text of the rules.
 
 use super::{WORD, minimal, pattern};
+use crate::cel::Budget;
 use crate::graph::Step;
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::Value;
@@ -12,17 +13,23 @@ const SHAPES: [&str; 6] = ["https://example.com", "10.0.0.1", "10.0.0.0/24", "1G
 
 /// The value itself if it is valid, or else one that differs in a few fields. Each edit must mend a rule by itself.
 pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
-    let faults = |value: &Value| -> Vec<Violation> {
+    let faults = |value: &Value, budget: &mut Budget| -> Vec<Violation> {
         let mut defaulted = value.clone();
         validator.schema().apply_defaults(&mut defaulted);
-        validator.validate(&defaulted).into_iter().filter(|it| it.kind != ViolationKind::NotChecked).collect()
+        let violations = validator.validate_within(&defaulted, budget).into_iter();
+        violations.filter(|it| it.kind != ViolationKind::NotChecked).collect()
     };
     let are_rules = |faults: &[Violation]| faults.iter().all(|fault| fault.kind == ViolationKind::Rule);
-    let (mut left, mut tries) = (faults(&value), 0..MOST_TRIES);
+    // All tries share one budget, so that a costly rule is not paid for many times.
+    let (mut budget, mut tries) = (Budget::default(), 0..MOST_TRIES);
+    let mut left = faults(&value, &mut budget);
     while let Some(fault) = left.first() {
         let edits = are_rules(&left).then(|| edits(validator.schema(), &value, &fault.path, ""))?;
-        let mut judged = edits.into_iter().zip(&mut tries).map(|(edit, _)| (faults(&edit), edit));
+        let mut judged = edits.into_iter().zip(&mut tries).map(|(edit, _)| (faults(&edit, &mut budget), edit));
         (left, value) = judged.find(|(now, _)| now.len() < left.len() && are_rules(now))?;
+        if budget.is_spent() {
+            return None;
+        }
     }
     Some(value)
 }
