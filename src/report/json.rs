@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -58,26 +59,32 @@ fn sides(detail: &Detail) -> io::Result<[Vec<u8>; 2]> {
     Ok([head, tail])
 }
 
-/// A fleet repeats its files' names and its findings' words very often, so each is encoded once.
 pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic]) -> io::Result<()> {
-    let mut shared: FxHashMap<*const Detail, [Vec<u8>; 2]> = FxHashMap::default();
-    let (mut text, mut file) = (Vec::new(), Vec::new());
+    const PIECE: usize = 512;
     out.write_all(b"{\"diagnostics\": [")?;
+    // The first finding has no comma before it.
+    let mut skipped = 1;
+    for batch in diagnostics.chunks(16 * PIECE) {
+        for text in batch.par_chunks(PIECE).map(encoded).collect::<io::Result<Vec<_>>>()? {
+            out.write_all(&text[std::mem::take(&mut skipped)..])?;
+        }
+    }
+    out.write_all(if diagnostics.is_empty() { b"]}\n" } else { b"\n]}\n" })
+}
+
+/// Each finding after a comma. A fleet repeats its files' names and its findings' words, so each is encoded once.
+fn encoded(diagnostics: &[Diagnostic]) -> io::Result<Vec<u8>> {
+    let mut shared: FxHashMap<*const Detail, [Vec<u8>; 2]> = FxHashMap::default();
+    let (mut text, mut file) = (Vec::with_capacity(320 * diagnostics.len()), Vec::new());
     for (position, Diagnostic { location, detail }) in diagnostics.iter().enumerate() {
         if position == 0 || diagnostics[position - 1].location.file != location.file {
             file = serde_json::to_vec(&location.file)?;
         }
-        let own;
         let [head, tail] = match shared.entry(Arc::as_ptr(detail)) {
-            Entry::Occupied(known) => &*known.into_mut(),
-            Entry::Vacant(new) if Arc::strong_count(detail) > 1 => new.insert(sides(detail)?),
-            Entry::Vacant(_) => {
-                own = sides(detail)?;
-                &own
-            }
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(sides(detail)?),
         };
-        text.clear();
-        text.extend_from_slice(if position == 0 { b"\n  " } else { b",\n  " });
+        text.extend_from_slice(b",\n  ");
         text.extend_from_slice(head);
         text.extend_from_slice(b",\"file\":");
         text.extend_from_slice(&file);
@@ -87,7 +94,6 @@ pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic]) -> io::Result<()> 
             serde_json::to_writer(&mut text, &number)?;
         }
         text.extend_from_slice(tail);
-        out.write_all(&text)?;
     }
-    out.write_all(if diagnostics.is_empty() { b"]}\n" } else { b"\n]}\n" })
+    Ok(text)
 }

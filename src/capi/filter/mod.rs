@@ -4,6 +4,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use request::Request;
@@ -81,7 +82,7 @@ impl Allowance {
     }
 
     /// Filters the request in place. Overrides outside their scope are dropped from it, and returned.
-    pub fn apply(&self, request: &mut Request) -> Result<Vec<Stray>> {
+    pub fn apply<'a>(&self, request: &mut Request<'a>) -> Result<Vec<Stray>> {
         let defined = self.defined.as_ref().filter(|_| !request.is_validation());
         let is_sent =
             |it: &Variable| it.name == builtins::NAME || defined.is_none_or(|names| names.contains(&*it.name));
@@ -93,14 +94,14 @@ impl Allowance {
             narrow.extend(scope.filter(|_| is_sent(variable)).map(|scope| (variable.clone(), scope)));
             is_sent(variable) && scope.is_none()
         });
-        let mut strays = Vec::new();
-        for item in &mut request.items {
+        let narrow_item = |item: &mut Request<'a>| {
+            let mut strays = Vec::new();
             item.variables.retain(is_sent);
             if narrow.is_empty() && !item.variables.iter().any(|variable| scope_of(variable).is_some()) {
-                continue;
+                return Ok(strays);
             }
             let (kind, class) = item.place()?;
-            let first_stray = strays.len();
+
             item.variables.retain(|variable| {
                 let broken = scope_of(variable).filter(|scope| !scope.allows_override(kind, &class));
                 strays.extend(broken.map(|scope| Stray {
@@ -111,7 +112,7 @@ impl Allowance {
                 }));
                 broken.is_none()
             });
-            strays[first_stray..].iter_mut().for_each(|stray| stray.holder = item.holder());
+            strays.iter_mut().for_each(|stray| stray.holder = item.holder());
             let own = item.variables.len();
             for (variable, scope) in &narrow {
                 if scope.allows_override(kind, &class)
@@ -120,8 +121,13 @@ impl Allowance {
                     item.variables.push(variable.clone());
                 }
             }
-        }
-        Ok(strays)
+            Ok(strays)
+        };
+        let outcomes: Vec<Result<Vec<Stray>>> = match request.items.len() < request::MANY_ITEMS {
+            true => request.items.iter_mut().map(narrow_item).collect(),
+            false => request.items.par_iter_mut().map(narrow_item).collect(),
+        };
+        Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }
 

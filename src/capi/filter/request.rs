@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -13,6 +14,9 @@ use crate::capi::model::PlaceKind;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::value::{Value, json_depth};
+
+/// A request with fewer items is not worth a second thread.
+pub(super) const MANY_ITEMS: usize = 512;
 
 /// The request itself, or one of its items.
 #[derive(Default)]
@@ -26,9 +30,13 @@ pub struct Request<'a> {
 #[derive(Deserialize, PartialEq)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
 pub(super) struct Variable<'a> {
+    /// Filled in once the whole request is read.
+    #[serde(skip)]
     pub name: Cow<'a, str>,
+    #[serde(borrow)]
     whole: &'a RawValue,
 }
 
@@ -36,21 +44,48 @@ impl<'a> Request<'a> {
     pub fn parse(text: &'a str) -> Result<Request<'a>> {
         let text = text.trim_start_matches('\u{feff}');
         let malformed = |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
-        let parsed = serde_json::from_str::<Request>(text);
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let parsed =
+            reader.deserialize_map(Fields { is_item: false }).and_then(|request| reader.end().map(|()| request));
         if !parsed.as_ref().is_ok_and(Request::is_surely_shallow) {
             json_depth(text).map_err(|cause| malformed(&cause))?;
         }
         // serde quotes a misplaced string in its message, and that string may be a variable's value.
-        let request = parsed.map_err(|error| match error.to_string().contains('"') {
+        let mut request = parsed.map_err(|error| match error.to_string().contains('"') {
             true => {
                 malformed(&format_args!("a string is out of place at line {} column {}", error.line(), error.column()))
             }
             false => malformed(&error),
         })?;
+        if let Some(nameless) = request.read_names() {
+            let before =
+                text.get(..nameless.get().as_ptr().addr().wrapping_sub(text.as_ptr().addr())).unwrap_or_default();
+            let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().map_or(0, str::len) + 1);
+            return Err(malformed(&format_args!("a variable needs one `name` at line {line} column {column}")));
+        }
         match request.field("kind").as_ref().and_then(Value::as_str) {
             Some("GeneratePatchesRequest" | "ValidateTopologyRequest") => Ok(request),
             None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
             _ => Err(malformed(&"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")),
+        }
+    }
+
+    /// Gives the first variable that has no name, or two.
+    fn read_names(&mut self) -> Option<&'a RawValue> {
+        #[derive(Deserialize)]
+        struct Named<'a> {
+            #[serde(borrow)]
+            name: Cow<'a, str>,
+        }
+        for variable in &mut self.variables {
+            match serde_json::from_str::<Named>(variable.whole.get()) {
+                Ok(named) if variable.whole.get().starts_with('{') => variable.name = named.name,
+                _ => return Some(variable.whole),
+            }
+        }
+        match self.items.len() < MANY_ITEMS {
+            true => self.items.iter_mut().find_map(Request::read_names),
+            false => self.items.par_iter_mut().find_map_first(Request::read_names),
         }
     }
 
@@ -64,7 +99,10 @@ impl<'a> Request<'a> {
         parts.all(|raw| {
             let count = || raw.get().as_bytes().chunks(128).map(|chunk| usize::from(openers(chunk))).sum::<usize>();
             raw.get().len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
-        }) && self.items.iter().all(Request::is_surely_shallow)
+        }) && match self.items.len() < MANY_ITEMS {
+            true => self.items.iter().all(Request::is_surely_shallow),
+            false => self.items.par_iter().all(Request::is_surely_shallow),
+        }
     }
 
     fn raw(&self, name: &str) -> Option<&'a RawValue> {
@@ -187,25 +225,6 @@ fn write_list<T>(
         write(out, item)?;
     }
     out.write_str(ends[1])
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Variable<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        let whole = <&RawValue>::deserialize(deserializer)?;
-        #[derive(Deserialize)]
-        struct Named<'a> {
-            #[serde(borrow)]
-            name: Cow<'a, str>,
-        }
-        let named = serde_json::from_str::<Named>(whole.get()).ok().filter(|_| whole.get().starts_with('{'));
-        Ok(Variable { name: named.ok_or_else(|| de::Error::custom("a variable needs one `name`"))?.name, whole })
-    }
-}
-
-impl<'de> Deserialize<'de> for Request<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields { is_item: false })
-    }
 }
 
 struct Item<'a>(Request<'a>);

@@ -95,3 +95,15 @@ fn a_malformed_request_is_refused_without_its_values() {
     assert!(refusal(r#"{"items":[],"items":[]}"#).contains("twice"));
     assert!(refusal(&format!(r#"{{"items":[],"a":{}"#, "[".repeat(300))).contains("256 levels"));
 }
+
+#[test]
+fn the_first_variable_without_one_name_is_refused_in_a_request_of_any_size() {
+    for items in [1, 2 * request::MANY_ITEMS] {
+        for nameless in [r#"{"value": 1}"#, r#"{"name": "a", "name": "b"}"#, r#"["a"]"#] {
+            let (fine, faulty) = (r#"{"variables": [{"name": "a"}]},"#, format!("\n{{\"variables\": [{nameless}]}}"));
+            let text = format!(r#"{{"items": [{}{faulty},{faulty}]}}"#, fine.repeat(items));
+            let message = Request::parse(&text).err().unwrap().to_string();
+            assert_eq!(message, "cannot read the request: a variable needs one `name` at line 2 column 16");
+        }
+    }
+}
