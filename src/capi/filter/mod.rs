@@ -1,5 +1,6 @@
 //! Narrows a request to an external patcher, so that each template gets only the variables in its scope.
 
+mod reader;
 mod request;
 #[cfg(test)]
 mod tests;

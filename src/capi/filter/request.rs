@@ -6,9 +6,9 @@ use std::fmt;
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de;
 
+use super::reader;
 use crate::capi::builtins;
 use crate::capi::model::PlaceKind;
 use crate::error::{Error, Result};
@@ -22,70 +22,33 @@ pub(super) const MANY_ITEMS: usize = 512;
 #[derive(Default)]
 pub struct Request<'a> {
     /// In their order. `variables` and `items` have no text here, unless they are null.
-    fields: Vec<(Key<'a>, Option<&'a RawValue>)>,
+    pub(super) fields: Vec<(Key<'a>, Option<&'a str>)>,
     pub(super) variables: Vec<Variable<'a>>,
     pub(super) items: Vec<Request<'a>>,
 }
 
 #[derive(Deserialize, PartialEq)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(super) struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
-#[derive(Clone, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone)]
 pub(super) struct Variable<'a> {
-    /// Filled in once the whole request is read.
-    #[serde(skip)]
     pub name: Cow<'a, str>,
-    #[serde(borrow)]
-    whole: &'a RawValue,
+    pub whole: &'a str,
 }
 
 impl<'a> Request<'a> {
     pub fn parse(text: &'a str) -> Result<Request<'a>> {
         let text = text.trim_start_matches('\u{feff}');
         let malformed = |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let parsed =
-            reader.deserialize_map(Fields { is_item: false }).and_then(|request| reader.end().map(|()| request));
+        let parsed = reader::read(text);
         if !parsed.as_ref().is_ok_and(Request::is_surely_shallow) {
             json_depth(text).map_err(|cause| malformed(&cause))?;
         }
-        // serde quotes a misplaced string in its message, and that string may be a variable's value.
-        let mut request = parsed.map_err(|error| match error.to_string().contains('"') {
-            true => {
-                malformed(&format_args!("a string is out of place at line {} column {}", error.line(), error.column()))
-            }
-            false => malformed(&error),
-        })?;
-        if let Some(nameless) = request.read_names() {
-            let before =
-                text.get(..nameless.get().as_ptr().addr().wrapping_sub(text.as_ptr().addr())).unwrap_or_default();
-            let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().map_or(0, str::len) + 1);
-            return Err(malformed(&format_args!("a variable needs one `name` at line {line} column {column}")));
-        }
+        let request = parsed.map_err(|cause| malformed(&cause))?;
         match request.field("kind").as_ref().and_then(Value::as_str) {
             Some("GeneratePatchesRequest" | "ValidateTopologyRequest") => Ok(request),
             None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
             _ => Err(malformed(&"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")),
-        }
-    }
-
-    /// Gives the first variable that has no name, or two.
-    fn read_names(&mut self) -> Option<&'a RawValue> {
-        #[derive(Deserialize)]
-        struct Named<'a> {
-            #[serde(borrow)]
-            name: Cow<'a, str>,
-        }
-        for variable in &mut self.variables {
-            match serde_json::from_str::<Named>(variable.whole.get()) {
-                Ok(named) if variable.whole.get().starts_with('{') => variable.name = named.name,
-                _ => return Some(variable.whole),
-            }
-        }
-        match self.items.len() < MANY_ITEMS {
-            true => self.items.iter_mut().find_map(Request::read_names),
-            false => self.items.par_iter_mut().find_map_first(Request::read_names),
         }
     }
 
@@ -97,21 +60,21 @@ impl<'a> Request<'a> {
             |bytes: &[u8]| bytes.iter().fold(0u8, |count, byte| count + u8::from(matches!(byte, b'{' | b'[')));
         let mut parts = self.fields.iter().filter_map(|(_, raw)| *raw).chain(self.variables.iter().map(|it| it.whole));
         parts.all(|raw| {
-            let count = || raw.get().as_bytes().chunks(128).map(|chunk| usize::from(openers(chunk))).sum::<usize>();
-            raw.get().len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
+            let count = || raw.as_bytes().chunks(128).map(|chunk| usize::from(openers(chunk))).sum::<usize>();
+            raw.len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
         }) && match self.items.len() < MANY_ITEMS {
             true => self.items.iter().all(Request::is_surely_shallow),
             false => self.items.par_iter().all(Request::is_surely_shallow),
         }
     }
 
-    fn raw(&self, name: &str) -> Option<&'a RawValue> {
+    fn raw(&self, name: &str) -> Option<&'a str> {
         self.fields.iter().find(|(key, _)| key.0 == name)?.1
     }
 
     /// A field other than `variables` and `items`.
     pub fn field(&self, name: &str) -> Option<Value> {
-        serde_json::from_str(self.raw(name)?.get()).ok()
+        serde_json::from_str(self.raw(name)?).ok()
     }
 
     pub fn is_validation(&self) -> bool {
@@ -127,7 +90,7 @@ impl<'a> Request<'a> {
             value: T,
         }
         let variable = self.variables.iter().find(|variable| variable.name == builtins::NAME)?;
-        serde_json::from_str::<Holder<T>>(variable.whole.get()).ok().map(|holder| holder.value)
+        serde_json::from_str::<Holder<T>>(variable.whole).ok().map(|holder| holder.value)
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
@@ -204,9 +167,9 @@ impl fmt::Display for Request<'_> {
             out.write_str(":")?;
             match (&*key.0, raw) {
                 ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
-                    write_list(out, ["[", "]"], &self.variables, |out, variable| out.write_str(variable.whole.get()))
+                    write_list(out, ["[", "]"], &self.variables, |out, variable| out.write_str(variable.whole))
                 }
-                (_, Some(raw)) => out.write_str(raw.get()),
+                (_, Some(raw)) => out.write_str(raw),
                 (_, None) => write_list(out, ["[", "]"], &self.items, |out, item| item.fmt(out)),
             }
         })
@@ -225,51 +188,4 @@ fn write_list<T>(
         write(out, item)?;
     }
     out.write_str(ends[1])
-}
-
-struct Item<'a>(Request<'a>);
-
-impl<'de> Deserialize<'de> for Item<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields { is_item: true }).map(Item)
-    }
-}
-
-struct Fields {
-    is_item: bool,
-}
-
-impl<'de> Visitor<'de> for Fields {
-    type Value = Request<'de>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> std::result::Result<Request<'de>, A::Error> {
-        let mut request = Request::default();
-        while let Some(key) = map.next_key::<Key>()? {
-            let is_taken_apart = key.0 == "variables" || (key.0 == "items" && !self.is_item);
-            if is_taken_apart && request.fields.iter().any(|(known, _)| *known == key) {
-                return Err(de::Error::custom(format_args!("`{}` is there twice", key.0)));
-            }
-            let raw = match &*key.0 {
-                _ if !is_taken_apart => Some(map.next_value()?),
-                "variables" => map
-                    .next_value::<Option<_>>()?
-                    .map(|list| request.variables = list)
-                    .is_none()
-                    .then_some(RawValue::NULL),
-                _ => {
-                    let items = map.next_value::<Option<Vec<Item>>>()?;
-                    items
-                        .map(|items| request.items = items.into_iter().map(|item| item.0).collect())
-                        .is_none()
-                        .then_some(RawValue::NULL)
-                }
-            };
-            request.fields.push((key, raw));
-        }
-        Ok(request)
-    }
 }

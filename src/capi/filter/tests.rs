@@ -87,10 +87,7 @@ fn all_else_comes_out_as_it_went_in() {
 #[test]
 fn a_malformed_request_is_refused_without_its_values() {
     let refusal = |text: &str| Request::parse(text).err().unwrap().to_string();
-    assert_eq!(
-        refusal(r#"{"items":"secret"}"#),
-        "cannot read the request: a string is out of place at line 1 column 17"
-    );
+    assert_eq!(refusal(r#"{"items":"secret"}"#), "cannot read the request: expected a list at line 1 column 10");
     assert!(refusal(r#"{"kind":"Cluster"}"#).contains("neither"));
     assert!(refusal(r#"{"items":[],"items":[]}"#).contains("twice"));
     assert!(refusal(&format!(r#"{{"items":[],"a":{}"#, "[".repeat(300))).contains("256 levels"));
@@ -106,4 +103,25 @@ fn the_first_variable_without_one_name_is_refused_in_a_request_of_any_size() {
             assert_eq!(message, "cannot read the request: a variable needs one `name` at line 2 column 16");
         }
     }
+}
+
+#[test]
+fn a_damaged_request_is_taken_only_if_it_is_json_and_comes_out_the_same() {
+    let whole = r#" {"a":1 ,"variables":null,"items":[ {"b":true,"variables":[{"name":"\u0061","value":[-1e3]} ]},{}],"c\n":null}"#;
+    let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
+    for _ in 0..20_000 {
+        let mut text = whole.as_bytes().to_vec();
+        for _ in 0..random.usize(..3) {
+            let at = random.usize(..text.len());
+            text.splice(at..at + random.usize(..2), random.choice(*b"{}[],:\" 1n\x0c").filter(|_| random.bool()));
+        }
+        let text = String::from_utf8(text).unwrap();
+        if let Ok(request) = Request::parse(&text) {
+            assert!(serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok(), "{text}");
+            let [before, after] = [&text, &request.to_json()].map(|it| serde_json::from_str::<Json>(it).ok());
+            assert_eq!(before, after, "{text}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 5_000);
 }

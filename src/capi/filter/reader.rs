@@ -1,0 +1,104 @@
+//! Cuts a request into its fields and variables. serde_json checks each part, and sees each byte once.
+//!
+//! No message quotes the text, which may hold a secret.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::request::{Key, Request, Variable};
+
+pub(super) fn read(text: &str) -> Result<Request<'_>, String> {
+    let mut reader = Reader { text, at: 0 };
+    let request = reader.request(false).and_then(|request| match reader.rest() {
+        "" => Ok(request),
+        _ => Err("expected the end".into()),
+    });
+    request.map_err(|cause| match serde_json::from_str::<IgnoredAny>(text) {
+        Err(syntax) => syntax.to_string(),
+        Ok(_) => {
+            let before = &text[..reader.at];
+            let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().map_or(0, str::len) + 1);
+            format!("{cause} at line {line} column {column}")
+        }
+    })
+}
+
+type Step<T> = Result<T, Cow<'static, str>>;
+
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Skips white space.
+    fn rest(&mut self) -> &'a str {
+        let rest = self.text[self.at..].trim_start_matches([' ', '\t', '\n', '\r']);
+        self.at = self.text.len() - rest.len();
+        rest
+    }
+
+    fn eat(&mut self, word: &str) -> bool {
+        let is_next = self.rest().starts_with(word);
+        self.at += if is_next { word.len() } else { 0 };
+        is_next
+    }
+
+    /// The next value, and its text.
+    fn value<T: Deserialize<'a>>(&mut self) -> Option<(T, &'a str)> {
+        let rest = self.rest();
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        let (value, text) = (values.next()?.ok()?, rest.get(..values.byte_offset())?);
+        self.at += text.len();
+        Some((value, text))
+    }
+
+    fn members(&mut self, [open, close]: [&str; 2], mut member: impl FnMut(&mut Self) -> Step<()>) -> Step<()> {
+        if !self.eat(open) {
+            return Err(if open == "{" { "expected an object" } else { "expected a list" }.into());
+        }
+        let mut is_first = true;
+        while !self.eat(close) {
+            if !std::mem::take(&mut is_first) && !self.eat(",") {
+                return Err("expected a comma".into());
+            }
+            member(self)?;
+        }
+        Ok(())
+    }
+
+    fn request(&mut self, is_item: bool) -> Step<Request<'a>> {
+        let mut request = Request::default();
+        self.members(["{", "}"], |reader| {
+            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(":")).ok_or("expected a key")?;
+            let is_taken_apart = key.0 == "variables" || (key.0 == "items" && !is_item);
+            if is_taken_apart && request.fields.iter().any(|(known, _)| *known == key) {
+                return Err(format!("`{}` is there twice", key.0).into());
+            }
+            let mut text = None;
+            if !is_taken_apart || reader.rest().starts_with("null") {
+                text = Some(reader.value::<IgnoredAny>().ok_or("expected a value")?.1);
+            } else if key.0 == "variables" {
+                reader.members(["[", "]"], |reader| reader.variable().map(|it| request.variables.push(it)))?;
+            } else {
+                reader.members(["[", "]"], |reader| reader.request(true).map(|it| request.items.push(it)))?;
+            }
+            request.fields.push((key, text));
+            Ok(())
+        })?;
+        Ok(request)
+    }
+
+    fn variable(&mut self) -> Step<Variable<'a>> {
+        #[derive(Deserialize)]
+        struct Named<'a> {
+            #[serde(borrow)]
+            name: Cow<'a, str>,
+        }
+        let named = self.rest().starts_with('{').then(|| self.value::<Named>()).flatten();
+        let (Named { name }, whole) = named.ok_or("a variable needs one `name`")?;
+        Ok(Variable { name, whole })
+    }
+}
