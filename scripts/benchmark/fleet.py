@@ -48,7 +48,7 @@ class Benchmark:
         for label, run, target in [("check and render", two, least), ("without templates", unrendered, 25)]:
             ratio = peer.seconds / run.seconds
             self.targets.row(label, f"{run.seconds:.3f} s, {ratio:.0f} times faster", f"{target} times", ratio >= target)
-        gain = one.seconds / two.seconds
+        gain = one.times_as_long_as(two)
         self.targets.row("two threads against one", f"{gain:.2f} times", "1.7 times", gain >= 1.7)
         self.targets.row("peak memory", f"{two.megabytes:.0f} MB", "50 MB", two.megabytes < 50)
         outputs = [self.scratch / f"output-{n}" for n in range(3)]
@@ -59,7 +59,7 @@ class Benchmark:
 
     def growth(self) -> None:
         small, large = in_turns([self.check(self.fleet(QUICK_START, n, 1)) for n in (10_000, 100_000)], self.rounds)
-        ratio = large.seconds / small.seconds
+        ratio = large.times_as_long_as(small)
         result = f"{large.seconds:.2f} s, {ratio:.1f} times as long, {large.megabytes:.0f} MB"
         self.targets.row("100,000 Clusters against 10,000", result, "11 times", ratio <= 11)
 
@@ -92,7 +92,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--rounds", type=int, default=7, help="how often varscope runs for each figure")
+    parser.add_argument("--rounds", type=int, default=15, help="how often varscope runs for each figure")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.binary, arguments.corpus, Path(scratch), arguments.rounds)

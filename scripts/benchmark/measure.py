@@ -16,6 +16,11 @@ class Run:
     seconds: float
     megabytes: float
     code: int
+    rounds: tuple[float, ...] = ()
+
+    def times_as_long_as(self, other: "Run") -> float:
+        """Compares round by round, since a shared machine changes its speed from one minute to the next."""
+        return statistics.median(own / others for own, others in zip(self.rounds, other.rounds))
 
 
 def once(
@@ -40,8 +45,8 @@ def in_turns(commands: Sequence[Command], rounds: int, stdin: Optional[Path] = N
     for command, runs in zip(commands, zip(*([once(it, stdin) for it in commands] for _ in range(rounds)))):
         if any(run.code not in (0, 1) for run in runs):
             raise SystemExit(f"could not run: {' '.join(map(str, command))}")
-        seconds = statistics.median(run.seconds for run in runs)
-        results.append(Run(seconds, max(run.megabytes for run in runs), runs[0].code))
+        times = tuple(run.seconds for run in runs)
+        results.append(Run(statistics.median(times), max(run.megabytes for run in runs), runs[0].code, times))
     return results
 
 
