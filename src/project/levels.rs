@@ -56,7 +56,10 @@ impl Levels {
 
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain(|diagnostic| self.is_on(diagnostic.rule()));
-        for diagnostic in diagnostics.iter_mut().filter(|_| !self.severities.is_empty()) {
+        if self.severities.is_empty() {
+            return;
+        }
+        for diagnostic in diagnostics {
             if let Some(&severity) = self.severities.get(diagnostic.rule()) {
                 diagnostic.detail_mut().severity = severity;
             }

@@ -107,7 +107,16 @@ impl Validator {
         self.validate_within(value, &mut Budget::default())
     }
 
-    pub(super) fn validate_within(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
+    /// Why a value is sure to be refused, as it is written and before defaulting.
+    pub fn refusals(&self, written: &Value, budget: &mut Budget) -> Vec<Violation> {
+        let mut value = written.clone();
+        self.schema.apply_defaults(&mut value);
+        let mut violations = self.validate_within(&value, budget);
+        violations.retain(|violation| violation.kind != ViolationKind::NotChecked);
+        violations
+    }
+
+    fn validate_within(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
         let mut report = Report::default();
         self.check(value, false, &mut report);
         if report.met_rules && report.violations.is_empty() {

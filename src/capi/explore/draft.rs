@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::capi::builtins;
 use crate::capi::model::{Class, Variable};
+use crate::cel::Budget;
 use crate::graph::{Condition, Path, Step};
-use crate::schema::{Lookup, Schema, Type, ViolationKind, sample};
+use crate::schema::{Lookup, Schema, Type, sample};
 use crate::value::{Map, Value};
 
 /// How a Cluster differs from the minimal one.
@@ -32,8 +33,7 @@ pub struct Drafts<'a> {
 }
 
 pub fn admits(variable: &Variable, written: &Value) -> bool {
-    let violations = variable.validator.validate(&defaulted(variable, written));
-    violations.iter().all(|violation| violation.kind == ViolationKind::NotChecked)
+    variable.validator.refusals(written, &mut Budget::default()).is_empty()
 }
 
 /// The smallest value that a variable admits. Where none is found, a placeholder stands for it.

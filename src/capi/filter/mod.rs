@@ -102,7 +102,6 @@ impl Allowance {
                 return Ok(strays);
             }
             let (kind, class) = item.place()?;
-
             item.variables.retain(|variable| {
                 let broken = scope_of(variable).filter(|scope| !scope.allows_override(kind, &class));
                 strays.extend(broken.map(|scope| Stray {

@@ -62,17 +62,19 @@ impl<'a> Engine<'a> {
         for patches in self.class.patches[..end.min(self.class.patches.len())].chunk_by(|_, next| !next.generates()) {
             let number = first;
             first += patches.len();
-            let mut inline = patches;
             if patches[0].generates() {
                 let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
                 match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
-                    Ok(true) => inline = &patches[1..],
+                    Ok(true) => {
+                        self.apply_inline(&patches[1..], &mut items, &mut problems);
+                        continue;
+                    }
                     Ok(false) => skipped.extend((!stopped).then_some(number)),
                     Err(fault) => problems.push(external_failure(number, fault)),
                 }
-                items.iter_mut().for_each(|item| item.unfinished |= inline.len() == patches.len());
+                items.iter_mut().for_each(|item| item.unfinished = true);
             }
-            self.apply_inline(inline, &mut items, &mut problems);
+            self.apply_inline(patches, &mut items, &mut problems);
         }
         Rendering { items, problems, skipped }
     }

@@ -59,7 +59,7 @@ impl<'a> Memory<'a> {
             return &self.exhausted[position].1;
         }
         let (expression, results) = (&self.expressions[number], &mut self.results[number]);
-        match recall(results, expression, data).filter(|_| self.reuses) {
+        match self.reuses.then(|| recall(results, expression, data)).flatten() {
             Some(position) => results[..=position].rotate_right(1),
             None => {
                 let evaluation = Arc::new(evaluate(expression, data));

@@ -1,9 +1,8 @@
 //! What each function does with its arguments: select from them, test them, or use them whole.
 
-use super::{Need, Subject};
-
 use super::known::Known;
 use super::walk::Walker;
+use super::{Need, Subject};
 use crate::gotemplate::ast::Operand;
 use crate::gotemplate::{Function, Type};
 use crate::graph::{Condition, Guard, Step, Use};

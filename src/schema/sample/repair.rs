@@ -3,6 +3,7 @@
 use super::{WORD, minimal, pattern};
 use crate::cel::Budget;
 use crate::graph::Step;
+use crate::schema::rules::KEYWORD;
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::Value;
 
@@ -13,19 +14,14 @@ const SHAPES: [&str; 6] = ["https://example.com", "10.0.0.1", "10.0.0.0/24", "1G
 
 /// The value itself if it is valid, or else one that differs in a few fields. Each edit must mend a rule by itself.
 pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
-    let faults = |value: &Value, budget: &mut Budget| -> Vec<Violation> {
-        let mut defaulted = value.clone();
-        validator.schema().apply_defaults(&mut defaulted);
-        let violations = validator.validate_within(&defaulted, budget).into_iter();
-        violations.filter(|it| it.kind != ViolationKind::NotChecked).collect()
-    };
     let are_rules = |faults: &[Violation]| faults.iter().all(|fault| fault.kind == ViolationKind::Rule);
     // All tries share one budget, so that a costly rule is not paid for many times.
     let (mut budget, mut tries) = (Budget::default(), 0..MOST_TRIES);
-    let mut left = faults(&value, &mut budget);
+    let mut left = validator.refusals(&value, &mut budget);
     while let Some(fault) = left.first() {
         let edits = are_rules(&left).then(|| edits(validator.schema(), &value, &fault.path, ""))?;
-        let mut judged = edits.into_iter().zip(&mut tries).map(|(edit, _)| (faults(&edit, &mut budget), edit));
+        let mut judged =
+            edits.into_iter().zip(&mut tries).map(|(edit, _)| (validator.refusals(&edit, &mut budget), edit));
         (left, value) = judged.find(|(now, _)| now.len() < left.len() && are_rules(now))?;
         if budget.is_spent() {
             return None;
@@ -36,7 +32,7 @@ pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
 
 /// Values that differ from `value` in one place, at or beneath `focus`. `rules` is the text of those around it.
 fn edits(schema: &Schema, value: &Value, focus: &[Step], rules: &str) -> Vec<Value> {
-    let own = schema.keyword("x-kubernetes-validations").and_then(Value::as_list).unwrap_or_default();
+    let own = schema.keyword(KEYWORD).and_then(Value::as_list).unwrap_or_default();
     let rules =
         own.iter().filter_map(|it| it.get("rule")?.as_str()).fold(rules.to_owned(), |all, rule| all + " " + rule);
     let (step, rest) = focus.split_first().map_or((None, focus), |(step, rest)| (Some(step), rest));

@@ -85,7 +85,10 @@ impl Corpus {
         let surveys = corpus.files.par_iter().map(|file| {
             let survey = corpus.survey(file);
             let survey = if patches.include(file) { survey.of_patch(file) } else { survey };
-            let is_empty = survey.documents.is_empty() && survey.troubles.is_empty() && survey.comments.is_empty();
+            let is_empty = survey.documents.is_empty()
+                && survey.troubles.is_empty()
+                && survey.comments.is_empty()
+                && survey.patch.is_none();
             (survey.streamed, (!is_empty).then(|| Box::new(survey)))
         });
         let (streamed, surveys): (Vec<u8>, Vec<_>) = surveys.unzip();
@@ -94,12 +97,8 @@ impl Corpus {
         for survey in surveys.into_iter().flatten() {
             corpus.documents.extend(survey.documents);
             corpus.comments.extend(survey.comments);
-            for trouble in survey.troubles {
-                match trouble {
-                    Trouble::KustomizePatches(file, _) => skipped.push(file),
-                    other => corpus.troubles.push(other),
-                }
-            }
+            corpus.troubles.extend(survey.troubles);
+            skipped.extend(survey.patch);
         }
         corpus
             .troubles

@@ -17,6 +17,8 @@ pub(super) struct Survey {
     pub troubles: Vec<Trouble>,
     pub comments: Vec<Comment>,
     pub streamed: u8,
+    /// The start of the file, if it is a kustomize patch that gets a note.
+    pub patch: Option<Location>,
     /// The tool and position of the first sign of a template.
     templated: Option<(Templating, Location)>,
     holds_known_kind: bool,
@@ -24,16 +26,15 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Nothing of the file is used. It gets a note if it would have been checked.
-    fn skipped(self, trouble: Trouble) -> Survey {
-        Survey { troubles: self.holds_known_kind.then_some(trouble).into_iter().collect(), ..Survey::default() }
-    }
-
     pub fn of_patch(self, file: &File) -> Survey {
-        let head = Batches::open(file).ok().and_then(|mut batches| batches.next()?.ok());
-        let text = head.and_then(|head| Some(String::from_utf8_lossy(head.chunks().next()?.bytes).into_owned()));
-        let start = Source::new(file.name.clone(), 1, text.unwrap_or_default()).locate(Span::default());
-        self.skipped(Trouble::KustomizePatches(start, Vec::new()))
+        Survey { patch: self.holds_known_kind.then(|| start_of(file)), ..Survey::default() }
     }
+}
+
+fn start_of(file: &File) -> Location {
+    let head = Batches::open(file).ok().and_then(|mut batches| batches.next()?.ok());
+    let text = head.and_then(|head| Some(String::from_utf8_lossy(head.chunks().next()?.bytes).into_owned()));
+    Source::new(file.name.clone(), 1, text.unwrap_or_default()).locate(Span::default())
 }
 
 impl Corpus {
@@ -52,11 +53,11 @@ impl Corpus {
         });
         let mut survey = unlock(survey);
         if let Some((tool, location)) = survey.templated.take() {
-            return survey.skipped(if tool == Templating::Helm {
-                Trouble::Helm(location)
-            } else {
-                Trouble::Ytt(location)
-            });
+            let trouble = if tool == Templating::Helm { Trouble::Helm(location) } else { Trouble::Ytt(location) };
+            return Survey {
+                troubles: survey.holds_known_kind.then_some(trouble).into_iter().collect(),
+                ..Survey::default()
+            };
         }
         survey.documents.sort_by_key(|document| document.source.first_line);
         survey.troubles.extend(read.err());
