@@ -6,6 +6,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use varscope::cli::{Cli, Console};
 
+/// A fleet is millions of small values, and the system's allocator takes a fifth of the time for them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let (out, err) = (io::stdout(), io::stderr());
     let (out_is_terminal, err_is_terminal) = (out.is_terminal(), err.is_terminal());

@@ -1,5 +1,6 @@
 //! Cuts a file into documents without parsing it, so that memory stays flat and a broken document hides no other.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -145,8 +146,9 @@ fn last_boundary(bytes: &[u8], from: usize) -> Option<usize> {
 
 impl Chunk<'_> {
     pub fn source(&self, file: &Arc<str>) -> Source {
-        Source::new(file.clone(), self.first_line, String::from_utf8_lossy(self.bytes).into_owned())
-            .indented(self.indent)
+        // The lossy conversion is many times slower on valid text.
+        let text = str::from_utf8(self.bytes).map_or_else(|_| String::from_utf8_lossy(self.bytes), Cow::Borrowed);
+        Source::new(file.clone(), self.first_line, text.into_owned()).indented(self.indent)
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -47,11 +47,12 @@ impl Constraints {
         Some(Constraints { validator })
     }
 
+    pub fn admit(&self, value: &Value) -> bool {
+        self.validator.is_valid(value)
+    }
+
     /// What is wrong with the value, as predicates.
-    pub fn check(&self, value: &Value) -> Vec<(ViolationKind, String)> {
-        if self.validator.is_valid(value) {
-            return Vec::new();
-        }
+    pub fn faults(&self, value: &Value) -> Vec<(ViolationKind, String)> {
         let has_unknown = placeholder::occurs_within(value);
         let in_junctor = |error: &ValidationError| {
             JUNCTORS.iter().any(|name| error.schema_path().as_str().trim_start_matches('/').starts_with(name))

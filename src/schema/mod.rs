@@ -5,6 +5,7 @@ pub mod changes;
 mod constraints;
 mod defaults;
 mod formats;
+mod identity;
 mod instance;
 mod json_schema;
 mod lint;

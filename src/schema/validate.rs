@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::constraints::{self, Constraints};
 use super::defaults::is_resource_field;
+use super::identity::Identity;
 use super::rules::{self, Rule};
 use super::{Schema, Type};
 use crate::lang::cel::Budget;
@@ -70,20 +71,22 @@ struct Prepared {
 
 #[derive(Default)]
 struct Report {
-    path: Path,
     violations: Vec<Violation>,
     met_rules: bool,
 }
 
 impl Report {
     fn add(&mut self, kind: ViolationKind, message: String) {
-        self.violations.push(Violation { path: self.path.clone(), message, kind });
+        self.violations.push(Violation { path: Path::default(), message, kind });
     }
 
-    fn within(&mut self, step: Step, action: impl FnOnce(&mut Report)) {
-        self.path.0.push(step);
+    /// Paths are made on the way back from a violation, so a valid value costs none.
+    fn within(&mut self, step: impl Fn() -> Step, action: impl FnOnce(&mut Report)) {
+        let before = self.violations.len();
         action(self);
-        self.path.0.pop();
+        for violation in &mut self.violations[before..] {
+            violation.path.0.insert(0, step());
+        }
     }
 }
 
@@ -187,8 +190,8 @@ impl Validator {
         if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
             return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
         }
-        for (kind, message) in prepared.constraints.iter().flat_map(|constraints| constraints.check(value)) {
-            report.add(kind, message);
+        if let Some(constraints) = prepared.constraints.as_ref().filter(|constraints| !constraints.admit(value)) {
+            constraints.faults(value).into_iter().for_each(|(kind, message)| report.add(kind, message));
         }
         match value {
             Value::List(items) => self.check_items(items, open || schema.open, report),
@@ -199,19 +202,23 @@ impl Validator {
 
     fn check_items(&self, items: &[Value], open: bool, report: &mut Report) {
         let prepared = self.prepared();
-        let mut seen = FxHashSet::default();
+        let keys = prepared.identity.as_deref().filter(|_| items.len() > 1);
+        let mut seen = FxHashSet::with_capacity_and_hasher(keys.map_or(0, |_| items.len()), FxBuildHasher);
         for (index, item) in items.iter().enumerate() {
-            report.within(Step::Index(index), |report| {
-                if let Some(validator) = &prepared.items {
-                    validator.check(item, open, report);
-                }
-                if let Some(identity) = prepared.identity.as_ref().map(|keys| identity(item, keys))
-                    && !placeholder::occurs_within(&identity)
-                    && !seen.insert(identity.clone())
-                {
-                    report.add(ViolationKind::Constraint, format!("repeats {}", identity.brief()));
-                }
-            });
+            report.within(
+                || Step::Index(index),
+                |report| {
+                    if let Some(validator) = &prepared.items {
+                        validator.check(item, open, report);
+                    }
+                    if let Some(identity) = keys.map(|keys| Identity { item, keys })
+                        && !seen.insert(identity)
+                        && !placeholder::occurs_within(&identity.to_value())
+                    {
+                        report.add(ViolationKind::Constraint, format!("repeats {}", identity.to_value().brief()));
+                    }
+                },
+            );
         }
     }
 
@@ -231,11 +238,16 @@ impl Validator {
         for (key, value) in map.iter() {
             let is_metadata = key == "metadata" && schema.is_embedded_resource();
             match prepared.properties.get(key).or(prepared.additional.as_ref()) {
-                Some(field) => report.within(Step::Key(key.clone()), |report| field.check(value, is_metadata, report)),
+                Some(field) => {
+                    report.within(|| Step::Key(key.clone()), |report| field.check(value, is_metadata, report))
+                }
                 None if is_kept(key) => {}
-                None => report.within(Step::Key(key.clone()), |report| {
-                    report.add(ViolationKind::UnknownField, format!("has no field `{key}`"));
-                }),
+                None => report.within(
+                    || Step::Key(key.clone()),
+                    |report| {
+                        report.add(ViolationKind::UnknownField, format!("has no field `{key}`"));
+                    },
+                ),
             }
         }
     }
@@ -246,17 +258,14 @@ impl Validator {
             return;
         }
         let prepared = self.prepared();
-        for violation in rules::check(&prepared.rules, &self.schema, value, old, budget) {
-            let path = Path(report.path.iter().chain(violation.path.iter()).cloned().collect());
-            report.violations.push(Violation { path, ..violation });
-        }
+        report.violations.extend(rules::check(&prepared.rules, &self.schema, value, old, budget));
         if old.is_some_and(|old| old.as_str().is_some()) {
             return;
         }
         for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
             if let Some(validator) = prepared.properties.get(key).or(prepared.additional.as_ref()) {
                 let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
-                report.within(Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
+                report.within(|| Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
             }
         }
         let (Some(items), Some(validator)) = (value.as_list(), &prepared.items) else { return };
@@ -266,19 +275,12 @@ impl Validator {
             return;
         }
         let earlier = old.and_then(Value::as_list).unwrap_or_default();
-        let earlier: FxHashMap<_, _> = earlier.iter().map(|item| (identity(item, keys), item)).collect();
+        let earlier: FxHashMap<_, _> = earlier.iter().map(|item| (Identity { item, keys }, item)).collect();
         for (index, item) in items.iter().enumerate() {
-            let old = old.map(|_| earlier.get(&identity(item, keys)).copied().unwrap_or(&Value::Null));
-            report.within(Step::Index(index), |report| validator.run_rules(item, old, budget, report));
+            let old = old.map(|_| earlier.get(&Identity { item, keys }).copied().unwrap_or(&Value::Null));
+            report.within(|| Step::Index(index), |report| validator.run_rules(item, old, budget, report));
         }
     }
-}
-
-fn identity(item: &Value, keys: &[Text]) -> Value {
-    if keys.is_empty() || item.as_map().is_none() {
-        return item.clone();
-    }
-    Value::map(keys.iter().filter_map(|key| Some((key.clone(), item.get(key)?.clone()))))
 }
 
 fn type_mismatch(schema: &Schema, value: &Value) -> Option<String> {

@@ -1,17 +1,19 @@
 //! The forms that Kubernetes demands of names and labels.
 
-fn is_word(text: &str, longest: usize, is_edge: fn(char) -> bool, inner: &str) -> bool {
-    let is_inner = |c: char| is_edge(c) || inner.contains(c);
-    text.len() <= longest && text.starts_with(is_edge) && text.ends_with(is_edge) && text.chars().all(is_inner)
+fn is_word(word: &[u8], longest: usize, is_edge: impl Fn(&u8) -> bool, is_sign: impl Fn(&u8) -> bool) -> bool {
+    let has_edges = word.first().is_some_and(&is_edge) && word.last().is_some_and(&is_edge);
+    word.len() <= longest && has_edges && word.iter().all(|byte| is_edge(byte) || is_sign(byte))
 }
 
 pub fn is_subdomain(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.len() <= 253 && text.split('.').all(|part| is_word(part, 253, is_edge, "-"))
+    let is_edge = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    let mut parts = text.as_bytes().split(|byte| *byte == b'.');
+    text.len() <= 253 && parts.all(|part| is_word(part, 253, is_edge, |byte| *byte == b'-'))
 }
 
 pub fn is_label_value(text: &str) -> bool {
-    text.is_empty() || is_word(text, 63, |c| c.is_ascii_alphanumeric(), "-_.")
+    let is_sign = |byte: &u8| matches!(byte, b'-' | b'_' | b'.');
+    text.is_empty() || is_word(text.as_bytes(), 63, u8::is_ascii_alphanumeric, is_sign)
 }
 
 /// The key of a label, such as `example.com/tier`.

@@ -10,6 +10,10 @@ impl Map {
         Map::default()
     }
 
+    pub fn with_capacity(capacity: usize) -> Map {
+        Map(Vec::with_capacity(capacity))
+    }
+
     fn position(&self, key: &str) -> Result<usize, usize> {
         self.0.binary_search_by(|(known, _)| order(known, key))
     }

@@ -32,6 +32,10 @@ impl Crd {
         self.editions.iter().map(|edition| &*edition.schema)
     }
 
+    pub fn is_one_edition(&self) -> bool {
+        self.editions.len() == 1
+    }
+
     pub fn has(&self, path: &[Step]) -> bool {
         self.schemas().any(|schema| schema.resolve(path).is_ok())
     }
@@ -68,11 +72,12 @@ impl Crd {
     }
 
     pub fn validate(&self, object: &Value) -> Vec<Violation> {
+        if let [only] = &self.editions[..] {
+            return only.validator.validate(object);
+        }
         self.agreed(|edition| {
             let mut own = object.clone();
-            if self.editions.len() > 1 {
-                edition.schema.apply_defaults(&mut own);
-            }
+            edition.schema.apply_defaults(&mut own);
             edition.validator.validate(&own)
         })
     }
@@ -82,7 +87,7 @@ impl Crd {
         let mut defaulted = object.clone();
         self.apply_defaults(&mut defaulted);
         // What has nothing to prune, neither a field nor a null, is valid as it is.
-        if self.editions.len() == 1 && self.validate(&defaulted).is_empty() {
+        if self.is_one_edition() && self.validate(&defaulted).is_empty() {
             *object = defaulted;
             return Default::default();
         }

@@ -45,13 +45,17 @@ impl<'a> Field<'a> {
             let end = rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len());
             (found, rest) = (value.get(&rest[..end]), rest.get(end + 1..).unwrap_or_default());
         }
-        match found {
-            Some(value) => {
-                let steps = keys.split('.').map(|key| Step::Key(key.into()));
-                Field { path: self.path.as_ref().map(|path| Path(path.iter().cloned().chain(steps).collect())), value }
-            }
-            None => Field::bare(&Value::Null),
-        }
+        self.below(keys.split('.'), found)
+    }
+
+    pub fn under(&self, keys: &[&str]) -> Field<'a> {
+        self.below(keys.iter().copied(), self.value.at(keys))
+    }
+
+    fn below<'k>(&self, keys: impl Iterator<Item = &'k str>, found: Option<&'a Value>) -> Field<'a> {
+        let Some(value) = found else { return Field::bare(&Value::Null) };
+        let longer = |path: &Path| Path(path.iter().cloned().chain(keys.map(|key| Step::Key(key.into()))).collect());
+        Field { path: self.path.as_ref().map(longer), value }
     }
 
     pub fn items(&self) -> Vec<Field<'a>> {

@@ -188,7 +188,7 @@ fn with_old_names(old: Topology, new: Topology) -> Option<Values> {
     for (before, after) in
         effects::kept_groups(old, new).filter(|&(before, after)| naming(old, before) != naming(new, after))
     {
-        let builtin = Builtins::new(old.class, old.cluster, false).of_group(old.values.groups[before].place?, before);
+        let builtin = Builtins::new(old.class, old.cluster).of_group(old.values.groups[before].place?, before);
         values.get_or_insert_with(|| new.values.clone()).groups[after].name = builtin.get("name").cloned();
     }
     values

@@ -133,7 +133,8 @@ impl<'a> Stage<'a> {
 
 /// Worker classes often share a template and its patches. Unless a patch looks at the class, one stands for all.
 fn distinct_templates(class: &Class) -> Vec<usize> {
-    let tells_apart = class.builtin_inputs.iter().any(|input| {
+    let inputs = class.expressions.iter().flat_map(|expression| &expression.inputs);
+    let tells_apart = inputs.filter(|input| input.root().is_none_or(|name| name == builtins::NAME)).any(|input| {
         let field = input.get(2).and_then(|step| step.key());
         input.len() < 2 || (builtins::home(input).is_some() && matches!(field, None | Some("class" | "metadata")))
     });
@@ -153,7 +154,11 @@ fn builtins_by_place(class: &Class, candidate: &Candidate) -> IndexVec<PlaceId, 
         return IndexVec::new();
     };
     let Some(cluster) = Cluster::read(&document) else { return IndexVec::new() };
-    let builtins = Builtins::new(class, &cluster, false);
+    let builtins = Builtins::new(class, &cluster);
     // The skeleton has one group for each place after the infrastructure cluster, in the same order.
-    class.places.indices().map(|place| builtins.merged(place, place.index().checked_sub(1))).collect()
+    class
+        .places
+        .indices()
+        .map(|place| builtins.merged(place, place.index().checked_sub(1), &[Path::default()]))
+        .collect()
 }

@@ -1,7 +1,5 @@
 //! A ClusterClass.
 
-use std::collections::BTreeSet;
-
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -33,8 +31,6 @@ pub struct Class {
     /// Those of all patches, in the order in which they run.
     pub operations: IndexVec<OperationId, Operation>,
     pub expressions: Vec<Expression>,
-    /// The parts of `builtin` that inline patches read. The empty path stands for all of it.
-    pub builtin_inputs: Vec<Path>,
     /// The external patches whose variables are not known.
     pub undiscovered: Vec<Text>,
     /// Whether there may be variables that are not in sight.
@@ -92,13 +88,8 @@ impl Class {
         variables.read_annotation(document, &format!("{annotation_key}s"), open);
         variables.settle_scopes(&layout.places.raw);
 
-        let inputs = patches.expressions.iter().flat_map(|expression| &expression.inputs);
-        let builtin_inputs: BTreeSet<&Path> =
-            inputs.filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
-
         Class {
             document: document.clone(),
-            builtin_inputs: builtin_inputs.into_iter().cloned().collect(),
             places: layout.places,
             templates: layout.templates,
             incomplete: fields.is_incomplete()

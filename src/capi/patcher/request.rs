@@ -44,13 +44,13 @@ impl HookRequest {
             let pairs = settings.iter().zip(resolved).map(|(setting, it)| (setting.name.into(), it.value.clone()));
             pairs.filter(is_sent).collect()
         };
-        let builtins = Builtins::new(class, cluster, true);
+        let builtins = Builtins::new(class, cluster);
         let builtin = |part: &str, value: Value| (Text::from(builtins::NAME), Value::map([(part, value)]));
 
         let mut variables = named(&cluster.variables, &values.settings);
         let unset = class.variables.iter().filter(|it| !cluster.variables.iter().any(|set| set.name == &*it.name));
         variables.extend(unset.filter_map(|it| Some((it.name.text.clone(), it.default.clone()?))).filter(is_sent));
-        variables.push(builtin("cluster", builtins.shared.clone()));
+        variables.push(builtin("cluster", builtins.of_cluster().clone()));
 
         let items = items.iter().map(|item| {
             let place = class.templates[item.template].place;
@@ -60,12 +60,12 @@ impl HookRequest {
                 variables = named(&cluster.groups[group].overrides, &values.groups[group].overrides);
                 variables.push(builtin(class.places[place].kind.name(), own));
             }
-            let (uid, holder) = (item.target(class, cluster), holder(class, item, &builtins.shared, own.as_ref()));
+            let (uid, holder) = (item.target(class, cluster), holder(class, item, builtins.of_cluster(), own.as_ref()));
             HookItem {
                 uid,
                 place,
                 group: item.group,
-                object: with_namespace(item, &builtins.shared),
+                object: with_namespace(item, builtins.of_cluster()),
                 holder,
                 variables,
             }

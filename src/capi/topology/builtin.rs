@@ -1,6 +1,7 @@
 //! The values of `builtin` for one Cluster.
 
-use crate::capi::model::builtins::NAME;
+use std::cell::OnceCell;
+
 use crate::capi::model::{Class, Cluster, Group, Part, Place, PlaceId, PlaceKind};
 use crate::value::{Map, Path, Text, Value};
 use crate::yaml::Node;
@@ -14,38 +15,43 @@ const LONGEST_NAME: usize = 63;
 pub struct Builtins<'a> {
     class: &'a Class,
     cluster: &'a Cluster<'a>,
-    whole: bool,
     pub version: Value,
-    /// `builtin.cluster`.
-    pub shared: Value,
+    /// `builtin.cluster` without its `metadata`, and with it.
+    shared: [OnceCell<Value>; 2],
 }
 
 impl<'a> Builtins<'a> {
-    /// Unless `whole` is set, parts that no inline patch reads are left out to save time.
-    pub fn new(class: &'a Class, cluster: &'a Cluster<'a>, whole: bool) -> Builtins<'a> {
+    pub fn new(class: &'a Class, cluster: &'a Cluster<'a>) -> Builtins<'a> {
         let version = match cluster.topology.str_at(&["version"]).unwrap_or_default() {
             bare if bare.starts_with(|c: char| c.is_ascii_digit()) => format!("v{bare}").into(),
             version => version.into(),
         };
-        let mut builtins = Builtins { class, cluster, whole, version, shared: Value::Null };
-        builtins.shared = builtins.of_cluster();
-        builtins
+        Builtins { class, cluster, version, shared: Default::default() }
     }
 
-    /// All of `builtin` as the templates of a group see it.
-    pub fn merged(&self, place: PlaceId, group: Option<usize>) -> Value {
+    /// `builtin` as the templates of a group see it. To save time, parts that no path of `read` leads to are left out.
+    pub fn merged(&self, place: PlaceId, group: Option<usize>, read: &[Path]) -> Value {
+        let is_read = |keys: &[&str]| {
+            let leads_there = |path: &Path| path.iter().skip(1).zip(keys).all(|(step, key)| step.key() == Some(key));
+            read.iter().any(leads_there)
+        };
         let part = self.class.places[place].kind.name();
-        let own = group.filter(|_| self.is_wanted(&[part])).map(|group| (part, self.of_group(place, group)));
-        Value::map([("cluster", self.shared.clone())].into_iter().chain(own))
+        let own =
+            group.filter(|_| is_read(&[part])).map(|it| self.part_of_group(place, it, |key| is_read(&[part, key])));
+        let shared = is_read(&["cluster"]).then(|| self.shared(is_read(&["cluster", "metadata"])).clone());
+        present([("cluster", shared), (part, own)])
     }
 
-    fn is_wanted(&self, keys: &[&str]) -> bool {
-        let leads_there =
-            |input: &Path| input.iter().zip([NAME].iter().chain(keys)).all(|(step, key)| step.key() == Some(key));
-        self.whole || self.class.builtin_inputs.iter().any(leads_there)
+    /// `builtin.cluster`.
+    pub fn of_cluster(&self) -> &Value {
+        self.shared(true)
     }
 
-    fn of_cluster(&self) -> Value {
+    fn shared(&self, has_metadata: bool) -> &Value {
+        self.shared[usize::from(has_metadata)].get_or_init(|| self.make_shared(has_metadata))
+    }
+
+    fn make_shared(&self, has_metadata: bool) -> Value {
         let root = &self.cluster.document.root;
         let namespace = self.cluster.document.namespace().unwrap_or("default");
         let class = Value::from(self.cluster.class_name);
@@ -63,7 +69,7 @@ impl<'a> Builtins<'a> {
             ("serviceDomain", field(&["serviceDomain"])),
             ("services", field(&["services", "cidrBlocks"])),
         ]);
-        let metadata = self.is_wanted(&["cluster", "metadata"]).then(|| {
+        let metadata = has_metadata.then(|| {
             let step = [("topology.internal.cluster.x-k8s.io/upgrade-step", "")];
             self.metadata(&[root.get("metadata").map(Node::to_value)], &[], &step)
         });
@@ -79,37 +85,37 @@ impl<'a> Builtins<'a> {
 
     /// `builtin.controlPlane`, `builtin.machineDeployment` or `builtin.machinePool`.
     pub fn of_group(&self, place: PlaceId, group: usize) -> Value {
+        self.part_of_group(place, group, |_| true)
+    }
+
+    fn part_of_group(&self, place: PlaceId, group: usize, is_read: impl Fn(&str) -> bool) -> Value {
         let (place, group) = (&self.class.places[place], &self.cluster.groups[group]);
-        let base = match place.kind.is_worker() {
-            true => format!("{}-{}-", self.cluster.name(), group.name),
-            false => format!("{}-", self.cluster.name()),
+        let generated = || match place.kind.is_worker() {
+            true => Value::from(with_random_end(&format!("{}-{}-", self.cluster.name(), group.name))),
+            false => Value::from(with_random_end(&format!("{}-", self.cluster.name()))),
         };
-        let generated = Value::from(with_random_end(&base));
-        let named = Value::map([("name", generated.clone())]);
-        let name = self.named_by_template(place, group.name).unwrap_or(generated);
-        let metadata = self.is_wanted(&[place.kind.name(), "metadata"]).then(|| self.group_metadata(place, group));
-        let replicas = group.node.and_then(|node| node.get("replicas")).map(Node::to_value);
-        if place.kind == PlaceKind::ControlPlane {
-            let has_machines =
-                place.templates.clone().any(|template| self.class.templates[template].part == Part::Infrastructure);
-            return present([
-                ("machineTemplate", has_machines.then(|| Value::map([("infrastructureRef", named)]))),
-                ("metadata", metadata),
-                ("name", Some(name)),
-                ("replicas", replicas),
-                ("version", Some(self.version.clone())),
-            ]);
-        }
-        present([
-            ("bootstrap", Some(Value::map([("configRef", named.clone())]))),
-            ("class", Some(group.class.into())),
-            ("infrastructureRef", Some(named)),
-            ("metadata", metadata),
-            ("name", Some(name)),
-            ("replicas", replicas),
-            ("topologyName", Some(group.name.into())),
-            ("version", Some(self.version.clone())),
-        ])
+        let named = || Value::map([("name", generated())]);
+        let has_machines = || place.templates.clone().any(|it| self.class.templates[it].part == Part::Infrastructure);
+        let value_of = |key: &str| match key {
+            "bootstrap" => Some(Value::map([("configRef", named())])),
+            "class" => Some(group.class.into()),
+            "infrastructureRef" => Some(named()),
+            "machineTemplate" => has_machines().then(|| Value::map([("infrastructureRef", named())])),
+            "metadata" => Some(self.group_metadata(place, group)),
+            "name" => Some(self.named_by_template(place, group.name).unwrap_or_else(generated)),
+            "replicas" => group.node.and_then(|node| node.get(key)).map(Node::to_value),
+            "topologyName" => Some(group.name.into()),
+            _ => Some(self.version.clone()),
+        };
+        let keys: &[&'static str] = match place.kind {
+            PlaceKind::ControlPlane => &["machineTemplate", "metadata", "name", "replicas", "version"],
+            _ => {
+                &["bootstrap", "class", "infrastructureRef", "metadata", "name", "replicas", "topologyName", "version"]
+            }
+        };
+        Value::map(
+            keys.iter().filter(|key| is_read(key)).filter_map(|key| Some((Text::new_static(key), value_of(key)?))),
+        )
     }
 
     pub(super) fn named_by_template(&self, place: &Place, group: &str) -> Option<Value> {

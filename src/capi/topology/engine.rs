@@ -1,8 +1,12 @@
 //! Applies patches to items.
 
+use std::sync::Arc;
+
 use super::memory::Memory;
+use super::recent::Recent;
 use super::server::Server;
-use super::{Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch};
+use super::wanted::Reads;
+use super::{Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch};
 use crate::capi::model::{Action, Class, OperationId, Patch, ValueSource};
 use crate::text::Span;
 use crate::value::{Pointer, Value};
@@ -12,6 +16,11 @@ pub struct Engine<'a> {
     class: &'a Class,
     pub memory: Memory<'a>,
     pub server: Server<'a>,
+    reads: Reads<'a>,
+    /// For each template, what the patches before any external one have made of it. Only items without a problem are
+    /// kept, since a problem names its item.
+    patched: Vec<Recent<Item>>,
+    reuses: bool,
     logs: bool,
 }
 
@@ -32,6 +41,9 @@ impl<'a> Engine<'a> {
             class,
             memory: Memory::new(&class.expressions, reuses),
             server: Server::new(class, reuses),
+            reads: Reads::new(class, !reuses),
+            patched: class.templates.iter().map(|_| Recent::default()).collect(),
+            reuses,
             logs: false,
         }
     }
@@ -62,8 +74,7 @@ impl<'a> Engine<'a> {
 
     /// Runs the patches that come before the one at `end`.
     pub fn render_before(&mut self, topology: Topology, patchers: Option<&dyn Patchers>, end: usize) -> Rendering {
-        let mut items = topology.items();
-        items.retain(|item| item.object.is_some());
+        let mut items = self.items(topology);
         let (mut problems, mut skipped) = (Vec::<Problem>::new(), Vec::new());
         let mut first = 0;
         for patches in self.class.patches[..end.min(self.class.patches.len())].chunk_by(|_, next| !next.generates()) {
@@ -73,7 +84,7 @@ impl<'a> Engine<'a> {
                 let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
                 match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
                     Ok(true) => {
-                        self.apply_inline(&patches[1..], &mut items, &mut problems);
+                        self.apply_inline(&patches[1..], false, &mut items, &mut problems);
                         continue;
                     }
                     Ok(false) => skipped.extend((!stopped).then_some(number)),
@@ -81,17 +92,46 @@ impl<'a> Engine<'a> {
                 }
                 items.iter_mut().for_each(|item| item.unfinished = true);
             }
-            self.apply_inline(patches, &mut items, &mut problems);
+            let is_opening = number == 0 && !patches[0].generates() && end >= self.class.patches.len();
+            self.apply_inline(patches, is_opening && self.reuses, &mut items, &mut problems);
         }
         Rendering { items, problems, skipped }
     }
 
+    /// The unpatched templates that are among the inputs, in the order of a request.
+    fn items(&self, topology: Topology) -> Vec<Item> {
+        let (class, groups) = (self.class, &topology.values.groups);
+        let builtins = Builtins::new(class, topology.cluster);
+        let holders = groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
+        let mut items = Vec::with_capacity(2 * groups.len() + 1);
+        for (place, group) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(holders) {
+            let mut data = None;
+            for template in class.places[place].templates.clone().filter(|&it| class.templates[it].stored.is_some()) {
+                let data = data.get_or_insert_with(|| topology.data(&builtins, (place, group), self.reads.on(place)));
+                items.push(Item::new(class, template, group, data.clone()));
+            }
+        }
+        items
+    }
+
     /// Goes item by item, which keeps each in the processor's cache, where the controller goes patch by patch.
-    fn apply_inline(&mut self, patches: &[Patch], items: &mut [Item], problems: &mut Vec<Problem>) {
+    fn apply_inline(&mut self, patches: &[Patch], reuses: bool, items: &mut [Item], problems: &mut Vec<Problem>) {
         let first = problems.len();
         for (index, item) in items.iter_mut().enumerate() {
+            let (template, known) = (item.template, problems.len());
+            let inputs = self.reads.of_template(template);
+            if reuses && let Some(earlier) = self.patched[template].recall(inputs, &item.data) {
+                item.object.clone_from(&earlier.object);
+                item.writes.clone_from(&earlier.writes);
+                item.failed.clone_from(&earlier.failed);
+                continue;
+            }
             for patch in patches {
-                self.apply(&patch.operations_by_template[item.template], item, index, problems);
+                self.apply(&patch.operations_by_template[template], item, index, problems);
+            }
+            if reuses && problems.len() == known {
+                let inputs = self.reads.of_template(template);
+                self.patched[template].remember(inputs, &item.data, Item { data: Value::Null, ..item.clone() });
             }
         }
         problems[first..].sort_by_key(|problem| problem.patch);
@@ -162,7 +202,12 @@ impl<'a> Engine<'a> {
                         *last = position.to_string().into();
                     }
                     let value = (action != Action::Remove).then_some(value);
-                    item.writes.push(Write { operation, pointer, previous: applied.previous, value });
+                    Arc::make_mut(&mut item.writes).push(Write {
+                        operation,
+                        pointer,
+                        previous: applied.previous,
+                        value,
+                    });
                 }
                 (applied.nests_list && !has_crd).then_some(Fault::NestedList)
             }

@@ -10,9 +10,11 @@ pub mod json_patch;
 mod memory;
 pub mod objects;
 mod problem;
+mod recent;
 mod server;
 pub mod trace;
 pub mod values;
+mod wanted;
 
 pub use builtin::Builtins;
 pub use engine::{Engine, Write};
@@ -20,8 +22,11 @@ pub use problem::{Effect, Fault, PatcherFault, Problem};
 
 pub use values::Values;
 
-use super::model::{Class, Cluster, OperationId, Part};
-use crate::value::{Map, Value};
+use std::sync::Arc;
+
+use super::model::{Class, Cluster, OperationId, Part, PlaceId};
+use crate::value::{Map, Text, Value};
+use wanted::Wanted;
 
 /// One template of one Cluster, on its way through the patches.
 #[derive(Clone)]
@@ -29,12 +34,12 @@ pub struct Item {
     pub template: usize,
     /// An index into the Cluster's groups. `None` for the infrastructure cluster.
     pub group: Option<usize>,
-    /// What inline patches see: the variables with this group's overrides, and `builtin`.
+    /// What inline patches see, as far as they read it.
     pub data: Value,
     /// `None` when the template is not among the inputs. Values are still worked out, but go nowhere.
     pub object: Option<Value>,
     /// What each operation did, if the engine keeps a log.
-    pub writes: Vec<Write>,
+    pub writes: Arc<Vec<Write>>,
     /// Operations that could not be applied.
     failed: Vec<OperationId>,
     /// Whether an external patch that did not run may have changed the object.
@@ -44,7 +49,7 @@ pub struct Item {
 impl Item {
     pub fn new(class: &Class, template: usize, group: Option<usize>, data: Value) -> Item {
         let object = class.templates[template].stored.as_ref().map(|stored| stored.object.clone());
-        Item { template, group, data, object, writes: Vec::new(), failed: Vec::new(), unfinished: false }
+        Item { template, group, data, object, writes: Arc::default(), failed: Vec::new(), unfinished: false }
     }
 
     /// `controlPlane/infrastructure`, `machineDeployment/web/bootstrap`.
@@ -90,34 +95,28 @@ pub struct Rendering {
 }
 
 impl Topology<'_> {
-    /// The unpatched templates, in the order of a request.
-    pub fn items(&self) -> Vec<Item> {
-        let Topology { class, cluster, values } = *self;
-        let builtins = Builtins::new(class, cluster, false);
-        let visible = class.variables.iter().zip(&values.top).filter(|(variable, _)| variable.inline.is_some());
-        let top: Map =
-            visible.filter_map(|(variable, value)| Some((variable.name.text.clone(), value.clone()?))).collect();
-        let groups = values.groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
-        let mut items = Vec::with_capacity(2 * values.groups.len() + 1);
-        for (place, group) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(groups) {
-            let mut data = top.clone();
-            for resolved in group.into_iter().flat_map(|group| &values.groups[group].overrides) {
-                if let Some(variable) =
-                    resolved.variable.map(|it| &class.variables[it]).filter(|it| it.inline.is_some())
-                {
-                    data.insert(variable.name.text.clone(), resolved.value.clone());
-                }
+    /// What the inline patches see on one place: the variables with a group's overrides, and `builtin`.
+    fn data(&self, builtins: &Builtins, (place, group): (PlaceId, Option<usize>), wanted: &Wanted) -> Value {
+        let Topology { class, values, .. } = *self;
+        let own = group.map(|group| &values.groups[group]);
+        let mut data = Map::with_capacity(wanted.variables.len() + 1);
+        for &variable in &wanted.variables {
+            if let Some(value) = &values.top[variable] {
+                data.insert(class.variables[variable].name.text.clone(), value.clone());
             }
-            let mut builtin = builtins.merged(place, group);
-            if let Some(name) = group.and_then(|group| values.groups[group].name.clone()) {
+        }
+        for resolved in own.into_iter().flat_map(|own| &own.overrides) {
+            if let Some(variable) = resolved.variable.filter(|variable| wanted.is_read[*variable]) {
+                data.insert(class.variables[variable].name.text.clone(), resolved.value.clone());
+            }
+        }
+        if !wanted.builtins.is_empty() {
+            let mut builtin = builtins.merged(place, group, &wanted.builtins);
+            if let Some(name) = own.and_then(|own| own.name.clone()) {
                 builtin.set_at(&[class.places[place].kind.name(), "name"], name);
             }
-            data.insert(super::model::builtins::NAME, builtin);
-            let data = Value::from(data);
-            items.extend(
-                class.places[place].templates.clone().map(|template| Item::new(class, template, group, data.clone())),
-            );
+            data.insert(Text::new_static(super::model::builtins::NAME), builtin);
         }
-        items
+        data.into()
     }
 }

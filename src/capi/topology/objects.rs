@@ -29,7 +29,7 @@ pub fn build(topology: Topology, items: &[Item]) -> Vec<Object> {
 /// With `only`, just those that are made from the items at these positions.
 pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) -> Vec<Object> {
     let Topology { class, cluster, values } = topology;
-    let maker = Maker { topology, builtins: Builtins::new(class, cluster, true) };
+    let maker = Maker { topology, builtins: Builtins::new(class, cluster) };
     let (settings, mut objects) = (cluster.group_settings(), Vec::new());
     let mut rest = items.iter().enumerate().peekable();
     let groups = values.groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));

@@ -1,7 +1,5 @@
 //! Treats a patched template as the API server would, when the schema of its kind is known.
 
-use std::sync::Arc;
-
 use super::{Fault, Item, Problem, Write, doubt, json_patch};
 use crate::capi::api::nodes::{self, Hazard};
 use crate::capi::api::{Crd, Field, Objection, Version, conversion, kubeadm, tables};
@@ -16,7 +14,7 @@ const REMEMBERED: usize = 8;
 pub struct Server<'a> {
     class: &'a Class,
     /// For each template, the newest first.
-    recent: Vec<Vec<Arc<Verdict>>>,
+    recent: Vec<Vec<Verdict>>,
     reuses: bool,
 }
 
@@ -30,7 +28,7 @@ struct Verdict {
 
 impl<'a> Server<'a> {
     pub fn new(class: &'a Class, reuses: bool) -> Server<'a> {
-        Server { class, recent: vec![Vec::new(); class.templates.len()], reuses }
+        Server { class, recent: class.templates.iter().map(|_| Vec::new()).collect(), reuses }
     }
 
     /// Prunes, defaults and validates. Each fault is blamed on the last operation that wrote there. `minor` is the
@@ -39,11 +37,14 @@ impl<'a> Server<'a> {
         let (class, template) = (self.class, &self.class.templates[item.template]);
         let (Some(stored), Some(crd), Some(patched)) = (&template.stored, template.crd(), &item.object) else { return };
         let recent = &mut self.recent[item.template];
-        match recent.iter().position(|it| self.reuses && it.minor == minor && it.patched == *patched) {
+        let find = |is_same: fn(&Value, &Value) -> bool| {
+            recent.iter().position(|it| self.reuses && it.minor == minor && is_same(&it.patched, patched))
+        };
+        match find(Value::is_shared_with).or_else(|| find(Value::eq)) {
             Some(position) => recent[..=position].rotate_right(1),
             None => {
                 recent.truncate(REMEMBERED - 1);
-                recent.insert(0, Arc::new(judge(class, (template, stored, crd), patched, minor)));
+                recent.insert(0, judge(class, (template, stored, crd), patched, minor));
             }
         }
         let verdict = &recent[0];
@@ -58,7 +59,7 @@ impl<'a> Server<'a> {
             let at = Pointer::of(path);
             // What was there before the patches has a finding as it is written, unless it depends on the Cluster.
             let operation = blame(&item.writes, &at, is_required).map(|write| write.operation);
-            if operation.is_none() && !matches!(fault, Fault::Hazard(Hazard::Flag, _)) {
+            if operation.is_none() && !matches!(fault, Fault::Hazard(Hazard::Flag { .. }, _)) {
                 continue;
             }
             let is_reported = |it: &Problem| {
@@ -76,44 +77,48 @@ impl<'a> Server<'a> {
     }
 }
 
-/// A patch may add a field that only the object made from the template has.
 fn judge(
     class: &Class,
     (template, stored, crd): (&TemplateRef, &Stored, &Crd),
     patched: &Value,
     minor: Option<u64>,
 ) -> Verdict {
-    let mut object = patched.clone();
-    let made = template.made_crd().filter(|_| class.is_instantiated(template));
-    let made_has = |path: &Path| {
-        path.starts_with(&Path::of_keys(["spec", "template", "spec"])) && made.is_some_and(|made| made.has(&path[2..]))
+    // Gives the object as it is stored, as the webhooks see it, and what the schema refuses.
+    let validated = |mut object: Value| {
+        crd.apply_defaults(&mut object);
+        let mut defaulted = object.clone();
+        if let Some(version) = stored.kubeadm.filter(|_| kubeadm::is_control_plane(&template.kind))
+            && let Some(mut spec) = object.at(&["spec", "template", "spec"]).cloned()
+        {
+            kubeadm::default_control_plane(&mut spec, version);
+            defaulted.set_at(&["spec", "template", "spec"], spec);
+        }
+        let violations = crd.validate(&defaulted);
+        (object, defaulted, violations)
     };
-    let (kept, lost): (Vec<Path>, Vec<Path>) = crd.prune(&mut object).into_iter().partition(made_has);
-    let unknown = |path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField };
-    let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
-    crd.apply_defaults(&mut object);
-    let mut defaulted = object.clone();
-    if let Some(version) = stored.kubeadm.filter(|_| kubeadm::is_control_plane(&template.kind))
-        && let Some(mut spec) = object.at(&["spec", "template", "spec"]).cloned()
-    {
-        kubeadm::default_control_plane(&mut spec, version);
-        defaulted.set_at(&["spec", "template", "spec"], spec);
-    }
-    violations.extend(crd.validate(&defaulted).into_iter().filter(|it| it.kind != ViolationKind::UnknownField));
-    if stored.kubeadm.is_some() {
-        // The controller applies its objects, and there a null is not dropped as it is from a file.
-        let nulls = Field::judge(patched, |root| nulls_in(&root.at("spec")))
-            .into_iter()
-            .filter(|path| path.lookup(&object).is_none() && crd.has(path));
-        violations.extend(nulls.map(|path| Violation {
-            path,
-            message: "must not be null".to_owned(),
-            kind: ViolationKind::Type,
-        }));
-    }
-    for at in kept.iter().map(Pointer::of) {
-        json_patch::get(patched, &at).map(|value| json_patch::apply(&mut object, Action::Add, &at, value.clone()));
-    }
+    // Most templates are valid as they are, and then have nothing to prune.
+    let has_null = patched.any(&Value::is_null);
+    let as_it_is = (crd.is_one_edition() && !has_null).then(|| validated(patched.clone()));
+    let (object, defaulted, violations) =
+        as_it_is.filter(|(.., violations)| violations.is_empty()).unwrap_or_else(|| {
+            let mut pruned = patched.clone();
+            let (kept, lost) = prune(class, (template, crd), &mut pruned);
+            let (mut object, defaulted, broken) = validated(pruned);
+            let unknown = |path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField };
+            let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
+            violations.extend(broken.into_iter().filter(|it| it.kind != ViolationKind::UnknownField));
+            if stored.kubeadm.is_some() && has_null {
+                // The controller applies its objects, and there a null is not dropped as it is from a file.
+                let nulls = nulls_in(&Field::root(patched).at("spec")).into_iter();
+                let null = |path| Violation { path, message: "must not be null".to_owned(), kind: ViolationKind::Type };
+                violations.extend(nulls.filter(|path| path.lookup(&object).is_none() && crd.has(path)).map(null));
+            }
+            for at in kept.iter().map(Pointer::of) {
+                json_patch::get(patched, &at)
+                    .map(|value| json_patch::apply(&mut object, Action::Add, &at, value.clone()));
+            }
+            (object, defaulted, violations)
+        });
     let mut faults: Vec<Fault> = violations.into_iter().map(Fault::Crd).collect();
     if let Some(version) = stored.kubeadm {
         faults.extend(of_kubeadm(&template.kind, version, &defaulted, minor));
@@ -124,6 +129,15 @@ fn judge(
         }
     }
     Verdict { patched: patched.clone(), minor, object, faults }
+}
+
+/// A patch may add a field that only the object made from the template has. Those come first, and then the lost ones.
+fn prune(class: &Class, (template, crd): (&TemplateRef, &Crd), object: &mut Value) -> (Vec<Path>, Vec<Path>) {
+    let made = template.made_crd().filter(|_| class.is_instantiated(template));
+    let made_has = |path: &Path| {
+        path.starts_with(&Path::of_keys(["spec", "template", "spec"])) && made.is_some_and(|made| made.has(&path[2..]))
+    };
+    crd.prune(object).into_iter().partition(made_has)
 }
 
 fn nulls_in(field: &Field) -> Vec<Path> {

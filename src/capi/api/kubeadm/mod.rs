@@ -20,8 +20,12 @@ pub fn spec_of(kind: &str) -> &'static [&'static str] {
 }
 
 /// The keys that lead to the configuration of the machines.
-pub fn config_of(kind: &str) -> Vec<&'static str> {
-    spec_of(kind).iter().copied().chain(is_control_plane(kind).then_some("kubeadmConfigSpec")).collect()
+pub fn config_of(kind: &str) -> &'static [&'static str] {
+    match (is_control_plane(kind), kind.ends_with("Template")) {
+        (true, true) => &["spec", "template", "spec", "kubeadmConfigSpec"],
+        (true, false) => &["spec", "kubeadmConfigSpec"],
+        (false, _) => spec_of(kind),
+    }
 }
 
 pub fn is_control_plane(kind: &str) -> bool {

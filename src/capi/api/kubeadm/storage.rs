@@ -19,7 +19,7 @@ const SUPPLIED: [(&[&str], &[&str]); 4] = [
 pub fn stored(kind: &str, object: &Value, written: Version, read: Version) -> Value {
     let mut object = object.clone();
     let config = config_of(kind);
-    let under = |keys: &[&'static str]| [&config, keys].concat();
+    let under = |keys: &[&'static str]| [config, keys].concat();
     if written == Version::V1beta1 {
         if is_control_plane(kind) && object.at(&[spec_of(kind), &["rolloutStrategy"]].concat()).is_none() {
             let strategy = Value::map([

@@ -13,7 +13,7 @@ pub fn objections(kind: &str, template: &Value) -> Vec<Objection> {
 
 fn of_template(kind: &str, root: &Field) -> Vec<Objection> {
     let mut found = Vec::new();
-    let config = root.at(&config_of(kind).join("."));
+    let config = root.under(config_of(kind));
     check_metadata(&root.at("spec.template.metadata"), &mut found);
     check_config(&config, &mut found);
     if config.at("format").text() == Some("ignition") {
@@ -23,7 +23,7 @@ fn of_template(kind: &str, root: &Field) -> Vec<Objection> {
         found.push(config.at("ignition").objection("`ignition` needs `format: ignition`"));
     }
     if is_control_plane(kind) {
-        check_control_plane(&root.at(&spec_of(kind).join(".")), &config, &mut found);
+        check_control_plane(&root.under(spec_of(kind)), &config, &mut found);
     }
     found
 }

@@ -49,12 +49,16 @@ pub fn fault(program: &str, flag: &str, minor: u64) -> Option<String> {
         Some(versions) if minor > *versions.end() => format!("; it was removed by v1.{}", versions.end() + 1),
         Some(versions) => format!("; it came in v1.{}", versions.start()),
         None => {
-            let owner =
-                TABLE.by_program.iter().filter(|(_, flags)| flags.contains_key(&*flag)).map(|(name, _)| name).min();
-            let near =
-                || wording::nearest(&flag, flags.keys().copied()).map(|near| format!("; did you mean `{near}`?"));
-            owner.map(|owner| format!("; it belongs to {owner}")).or_else(near).unwrap_or_default()
+            let owners = TABLE.by_program.iter().filter(|(_, flags)| flags.contains_key(&*flag));
+            owners.map(|(name, _)| name).min().map(|owner| format!("; it belongs to {owner}")).unwrap_or_default()
         }
     };
     Some(format!("{program} v1.{minor} has no flag `--{flag}`, and exits on it{more}"))
+}
+
+/// The flag of a program that is most likely meant by one that no program has ever had.
+pub fn nearest(program: &str, flag: &str) -> Option<&'static str> {
+    let flag = flag.replace('_', "-");
+    let is_known = TABLE.by_program.values().any(|flags| flags.contains_key(&*flag));
+    wording::nearest(&flag, TABLE.by_program.get(program).filter(|_| !is_known)?.keys().copied())
 }

@@ -1,14 +1,14 @@
 //! What Cluster API admits in a kubeadm configuration, and a node then stops on.
 
-mod flags;
+pub mod flags;
 mod jinja;
 
 use super::{Field, Objection, kubeadm};
-use crate::value::Value;
+use crate::value::{Text, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hazard {
-    Flag,
+    Flag { program: &'static str, name: Text },
     Label,
     Jinja,
 }
@@ -18,7 +18,7 @@ const KUBELETS: [&str; 2] =
 
 /// Those of a template with the fields of v1beta2. Flags are judged only for a `minor` version of Kubernetes.
 pub fn hazards(kind: &str, template: &Value, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
-    Field::judge(template, |root| of_config(kind, &root.at(&kubeadm::config_of(kind).join(".")), minor))
+    Field::judge(template, |root| of_config(kind, &root.under(kubeadm::config_of(kind)), minor))
 }
 
 fn of_config(kind: &str, config: &Field, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
@@ -38,8 +38,10 @@ fn of_config(kind: &str, config: &Field, minor: Option<u64>) -> Vec<(Hazard, Obj
         programs.iter().flat_map(|(program, list)| config.at(list).items().into_iter().map(move |it| (*program, it)))
     {
         let (name, value) = (flag.at("name"), flag.at("value"));
-        if let Some(message) = name.text().zip(minor).and_then(|(name, minor)| flags::fault(program, name, minor)) {
-            found.push((Hazard::Flag, name.objection(message)));
+        if let Some((text, minor)) = name.text().zip(minor)
+            && let Some(message) = flags::fault(program, text, minor)
+        {
+            found.push((Hazard::Flag { program, name: text.into() }, name.objection(message)));
         }
         if program == "kubelet" && name.text() == Some("node-labels") {
             let mut keys =

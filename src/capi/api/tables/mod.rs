@@ -6,6 +6,8 @@ mod tests;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use super::{Crd, Edition, Release, Version};
 use crate::schema::{Schema, Validator};
 use crate::value::{Path, Value};
@@ -30,9 +32,9 @@ pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd
 
 /// The fields of an object that the newest release has and the oldest lacks.
 pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
-    static NEWER: LazyLock<Vec<&str>> = LazyLock::new(notation::newer_names);
+    static NEWER: LazyLock<FxHashSet<&str>> = LazyLock::new(|| notation::newer_names().collect());
     // It runs for each Cluster, and hardly any object has such a name at all.
-    if !object.any(&|value| NEWER.iter().any(|name| value.get(name).is_some())) {
+    if !object.any(&|value| value.as_map().is_some_and(|map| map.keys().any(|key| NEWER.contains(key.as_str())))) {
         return Vec::new();
     }
     let [newest, .., oldest] = editions(api_version, kind) else { return Vec::new() };

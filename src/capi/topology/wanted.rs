@@ -1,0 +1,75 @@
+//! What the inline patches read on each template and place. Nothing else is worked out for them, or compared.
+
+use std::cell::OnceCell;
+
+use index_vec::IndexVec;
+
+use crate::capi::model::{Class, PlaceId, VariableId, builtins};
+use crate::value::Path;
+
+/// Each place is worked out when a Cluster first uses it.
+pub struct Reads<'a> {
+    class: &'a Class,
+    by_place: IndexVec<PlaceId, OnceCell<Wanted>>,
+    is_all: bool,
+}
+
+pub struct Wanted {
+    /// For each template of the place, all paths that are read.
+    by_template: Vec<Vec<Path>>,
+    /// In the order of their names.
+    pub variables: Vec<VariableId>,
+    pub is_read: IndexVec<VariableId, bool>,
+    /// The paths that lead into `builtin`. The empty one stands for all of it.
+    pub builtins: Vec<Path>,
+}
+
+impl<'a> Reads<'a> {
+    /// With `is_all`, the templates get every value, whatever they are known to read.
+    pub fn new(class: &'a Class, is_all: bool) -> Reads<'a> {
+        Reads { class, by_place: class.places.iter().map(|_| OnceCell::new()).collect(), is_all }
+    }
+
+    pub fn on(&self, place: PlaceId) -> &Wanted {
+        self.by_place[place].get_or_init(|| Wanted::new(self.class, place, self.is_all))
+    }
+
+    pub fn of_template(&self, template: usize) -> &[Path] {
+        let place = self.class.templates[template].place;
+        &self.on(place).by_template[template - self.class.places[place].templates.start]
+    }
+}
+
+impl Wanted {
+    fn new(class: &Class, place: PlaceId, is_all: bool) -> Wanted {
+        let read_by = |template| if is_all { vec![Path::default()] } else { read_on(class, template) };
+        let by_template: Vec<_> = class.places[place].templates.clone().map(read_by).collect();
+        let paths = outermost(by_template.concat());
+        let mut variables: Vec<VariableId> = match paths.first() {
+            Some(path) if path.is_empty() => class.variables.indices().collect(),
+            _ => paths.iter().filter_map(|path| class.variable_id(path.root()?)).collect(),
+        };
+        variables.retain(|&it| class.variables[it].inline.is_some() && *class.variables[it].name != *builtins::NAME);
+        variables.sort_by_key(|&it| &class.variables[it].name.text);
+        let mut is_read: IndexVec<VariableId, bool> = class.variables.iter().map(|_| false).collect();
+        variables.iter().for_each(|&variable| is_read[variable] = true);
+        let builtins = paths.into_iter().filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
+        Wanted { by_template, variables, is_read, builtins }
+    }
+}
+
+fn read_on(class: &Class, template: usize) -> Vec<Path> {
+    let mut paths = Vec::new();
+    for patch in class.patches.iter().filter(|patch| !patch.operations_by_template[template].is_empty()) {
+        let values = patch.operations_by_template[template].iter().filter_map(|&it| class.operations[it].expression());
+        paths.extend(values.chain(patch.enabled_if).flat_map(|it| &class.expressions[it].inputs).cloned());
+    }
+    outermost(paths)
+}
+
+/// Without those that lie below another.
+fn outermost(mut paths: Vec<Path>) -> Vec<Path> {
+    paths.sort_unstable();
+    paths.dedup_by(|later, kept| later.starts_with(kept));
+    paths
+}
