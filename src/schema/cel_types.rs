@@ -21,7 +21,10 @@ struct Object(Arc<Schema>, Typing);
 impl Fields for Object {
     fn field(&self, name: &str) -> Option<Type> {
         let declared = self.0.properties.iter().find(|(own, _)| own == name).map(|(_, schema)| self.1.of(schema));
-        declared.or_else(|| matches!(self.0.step(&Step::Key(name.into())), Lookup::Open).then(Type::default))
+        // The rules of a schema cannot read the unknown fields that it keeps.
+        let keeps_unknown = self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));
+        let is_open = matches!(self.0.step(&Step::Key(name.into())), Lookup::Open);
+        declared.or_else(|| (is_open && !keeps_unknown).then(Type::default))
     }
 
     fn names(&self) -> Vec<&str> {
@@ -36,19 +39,20 @@ impl Typing {
             Some(bound) => Some(bound.as_f64().unwrap_or(0.0) as u64),
             None => self.assumed_bound,
         };
+        // A character takes up to four bytes.
+        let length = || bound("maxLength").map(|it| it.saturating_mul(4));
         let filling = |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
         match (schema.kind, &schema.items, &schema.additional) {
-            _ if schema.is_int_or_string() || (schema.open && self.dialect == Dialect::Kro) => Type::default(),
+            _ if schema.is_int_or_string() => Type::default().sized(length().unwrap_or(REQUEST_BYTES - 2)),
+            _ if schema.open && self.dialect == Dialect::Kro => Type::default(),
             (Kind::String, ..) => match schema.keyword("format").and_then(Value::as_str) {
-                Some("duration") => Type::simple("duration"),
-                Some("date" | "date-time") => Type::simple("timestamp"),
+                Some("duration") => Type::simple("duration").sized(32),
+                Some("date") => Type::simple("timestamp").sized(12),
+                Some("date-time") => Type::simple("timestamp").sized(32),
                 Some("byte") => Type::simple("bytes").sized(bound("maxLength").unwrap_or(REQUEST_BYTES - 2)),
                 _ => {
                     let longest = schema.choices().iter().filter_map(Value::as_str).map(|text| text.len() as u64).max();
-                    // A character takes up to four bytes.
-                    Type::simple("string").sized(
-                        bound("maxLength").map(|it| it.saturating_mul(4)).or(longest).unwrap_or(REQUEST_BYTES - 2),
-                    )
+                    Type::simple("string").sized(length().or(longest).unwrap_or(REQUEST_BYTES - 2))
                 }
             },
             (Kind::Integer, ..) => Type::simple("int"),

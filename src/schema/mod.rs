@@ -1,5 +1,7 @@
 //! Structural OpenAPI schemas, as Kubernetes has them.
 
+#[cfg(test)]
+mod against_kubernetes;
 pub mod cel_types;
 pub mod changes;
 mod constraints;

@@ -122,7 +122,7 @@ impl Rule {
 }
 
 /// The value as CEL sees it. The schema decides between `int` and `double`, and makes some strings into other types.
-fn typed(value: &Value, schema: Option<&Schema>) -> Val {
+pub(super) fn typed(value: &Value, schema: Option<&Schema>) -> Val {
     match value {
         Value::Null => Val::Null,
         Value::Bool(flag) => Val::Bool(*flag),
@@ -135,8 +135,8 @@ fn typed(value: &Value, schema: Option<&Schema>) -> Val {
         Value::Str(text) if placeholder::occurs_in(text) => Val::Unknown,
         Value::Str(text) => match schema.and_then(|it| it.keyword("format")).and_then(Value::as_str) {
             Some("duration") => time::duration(text).map_or(Val::Unknown, Val::Duration),
-            Some("date") => time::date(text).map_or(Val::Unknown, Val::Timestamp),
-            Some("date-time") => time::timestamp(text).map_or(Val::Unknown, Val::Timestamp),
+            Some("date") => time::date(text).map_or(Val::Unknown, |day| Val::Timestamp(day, 0)),
+            Some("date-time") => time::timestamp(text).unwrap_or(Val::Unknown),
             Some("byte") => formats::decode_base64(text).map_or(Val::Unknown, |bytes| Val::Bytes(bytes.into())),
             _ => Val::Str(text.clone()),
         },

@@ -122,7 +122,7 @@ fn rules_run_on_values_typed_by_the_schema() {
             "{}",
             "Rule: makes the rule `self.low > 2` fail: it reads `low`, which is absent",
         ),
-        (&with("{rule: f()}"), "{}", "NotChecked: is not checked against `f()`: this use of `f` is not supported"),
+        (&with("{rule: f()}"), "{}", "NotChecked: is not checked against `f()`: `f` is not known"),
         (&with("{rule: self != oldSelf}"), "{}", ""),
     ]);
 }
@@ -171,6 +171,7 @@ fn faults_of_a_schema_are_found_on_their_text() {
         (&rule("size(self.a)"), "size(self.a)! the rule gives `int`, not `bool`"),
         (&rule("int(self.a) > 3 && size(self.a) < 2.5"), ""),
         (&rule("type(self.a) == string && ip.isCanonical(self.a)"), ""),
+        (&rule("bool('yes')"), "bool('yes')! the rule has a conversion that always fails: \"yes\" is not a boolean"),
     ] {
         let line = |it: &lint::SchemaFault| {
             format!("{}{} {}", &text[it.span.range()], if it.certain { "!" } else { "?" }, it.message)
@@ -178,6 +179,20 @@ fn faults_of_a_schema_are_found_on_their_text() {
         let faults: Vec<_> = lint(&yaml::parse(text).unwrap().root).iter().map(line).collect();
         assert_eq!(faults.join("; "), expected, "{text}");
     }
+}
+
+#[test]
+fn the_rules_of_a_variable_have_a_budget_together() {
+    // On a string without a bound, each costs 9.4 million.
+    let rules = |count| vec![format!("{{rule: \"self.matches('{}')\"}}", "a".repeat(120)); count].join(", ");
+    let messages = |count| {
+        let schema = yaml::parse(&format!("{{type: string, x-kubernetes-validations: [{}]}}", rules(count))).unwrap();
+        lint(&schema.root).into_iter().map(|fault| fault.message).collect::<Vec<_>>()
+    };
+    assert_eq!(messages(10), [""; 0]);
+    let expected = "the variable's rules together may cost 1.1 times as much as Kubernetes allows; \
+                    this one costs most, so lower the bounds of what it reads";
+    assert_eq!(messages(12), [expected]);
 }
 
 #[test]

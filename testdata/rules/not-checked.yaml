@@ -1,5 +1,5 @@
 variables:
-- {name: a, required: false, schema: {openAPIV3Schema: {type: number, default: 1, x-kubernetes-validations: [{rule: "'%e'.format([self]) != ''"}]}}}
+- {name: a, required: false, schema: {openAPIV3Schema: {type: number, default: 1, x-kubernetes-validations: [{rule: "double('0x1p4') > self"}]}}}
 patches:
 - name: p
   definitions:
@@ -16,5 +16,5 @@ patches:
 ---
 topology:
   workers: {machineDeployments: [{name: web, class: general}]}
-#= note[not-checked] line 2 <1>: in variable `a`, the default is not checked against `'%e'.format([self]) != ''`: this use of `format` is not supported
+#= note[not-checked] line 2 <1>: in variable `a`, the default is not checked against `double('0x1p4') > self`: a hexadecimal fraction is not supported
 #= note[not-checked] line 8 <genPrivateKey "rsa">: for Cluster `c1`, patch `p` calls `genPrivateKey`, whose result differs on each run, so a stand-in takes its place

@@ -21,7 +21,7 @@ pub enum Stop {
 
 impl Stop {
     pub(super) fn mismatch(what: &str) -> Stop {
-        Stop::Unsupported(format!("{what} is not supported with these types"))
+        Stop::Failed(format!("{what} does not take values of these types"))
     }
 
     pub(super) fn failed(why: &str) -> Stop {
@@ -171,6 +171,10 @@ impl Evaluator<'_> {
     }
 
     fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Outcome {
+        // Kubernetes does not even work out what it would look for.
+        if operator == Operator::In && matches!(&right.kind, Kind::List(items) if items.is_empty()) {
+            return Ok(Val::Bool(false));
+        }
         if !matches!(operator, Operator::And | Operator::Or) {
             return operators::apply(operator, &self.value(left)?, &self.value(right)?, self.budget);
         }

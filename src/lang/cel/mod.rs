@@ -1,8 +1,8 @@
 //! The Common Expression Language, as Kubernetes embeds it.
 //!
 //! A linter needs three things that CEL engines do not offer together: the span of every name, values that are
-//! unknown, and a bound on the work done. Whatever the evaluator does not implement ends in
-//! [`Stop::Unsupported`], never in a wrong answer.
+//! unknown, and a bound on the work done. A function that the evaluator does not know ends in
+//! [`Stop::Unsupported`].
 
 mod ast;
 mod eval;

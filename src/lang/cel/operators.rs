@@ -6,7 +6,21 @@ use super::eval::Outcome;
 use super::{Budget, Operator, Stop, Val, library};
 
 pub(super) fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -> Outcome {
+    // The sum of an empty list is an integer here, whatever its items would be.
+    match (left, right) {
+        (Val::Int(0), other) if let Some(zero) = zero_like(other) => return apply(operator, &zero, right, budget),
+        (other, Val::Int(0)) if let Some(zero) = zero_like(other) => return apply(operator, left, &zero, budget),
+        _ => {}
+    }
     let truth = match operator {
+        Operator::Equal | Operator::NotEqual if matches!(right, Val::Quantity(it) if it.is_computed) => {
+            match operator {
+                Operator::Equal => {
+                    return Err(Stop::failed("`==` cannot have `add` or `sub` on its right; use `compareTo`"));
+                }
+                _ => true,
+            }
+        }
         Operator::Equal => equal(left, right, budget)?,
         Operator::NotEqual => !equal(left, right, budget)?,
         Operator::Less => compare(left, right, budget)?.is_lt(),
@@ -20,6 +34,15 @@ pub(super) fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Bu
         _ => return arithmetic(operator, left, right, budget),
     };
     Ok(Val::Bool(truth))
+}
+
+fn zero_like(other: &Val) -> Option<Val> {
+    match other {
+        Val::Uint(_) => Some(Val::Uint(0)),
+        Val::Double(_) => Some(Val::Double(0.0)),
+        Val::Duration(_) | Val::Timestamp(..) => Some(Val::Duration(0)),
+        _ => None,
+    }
 }
 
 pub(super) fn contains(items: &[Val], wanted: &Val, budget: &mut Budget) -> Outcome<bool> {
@@ -47,7 +70,7 @@ pub(super) fn equal(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<boo
         (Val::Type(a), Val::Type(b)) => Ok(a == b),
         (Val::Ip(a), Val::Ip(b)) => Ok(a == b),
         (Val::Cidr(a, a_bits), Val::Cidr(b, b_bits)) => Ok(a == b && a_bits == b_bits),
-        (Val::Url(_), Val::Url(_)) => Err(Stop::mismatch("`==`")),
+        (Val::Url(a), Val::Url(b)) | (Val::Format(a), Val::Format(b)) => Ok(a == b),
         _ => Ok(order(left, right, budget)? == Some(Ordering::Equal)),
     }
 }
@@ -68,9 +91,8 @@ fn order(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Option<Orderin
         (Val::Bool(a), Val::Bool(b)) => Some(a.cmp(b)),
         (Val::Str(a), Val::Str(b)) => Some(a.cmp(b)),
         (Val::Bytes(a), Val::Bytes(b)) => Some(a.cmp(b)),
-        (Val::Duration(a), Val::Duration(b))
-        | (Val::Timestamp(a), Val::Timestamp(b))
-        | (Val::Quantity(a), Val::Quantity(b)) => Some(a.cmp(b)),
+        (Val::Duration(a), Val::Duration(b)) | (Val::Timestamp(a, _), Val::Timestamp(b, _)) => Some(a.cmp(b)),
+        (Val::Quantity(a), Val::Quantity(b)) => Some(a.billionths.cmp(&b.billionths)),
         (Val::Semver(a), Val::Semver(b)) => {
             budget.spend(a.len() + b.len())?;
             library::semver::order(a, b)
@@ -120,12 +142,21 @@ pub(super) fn arithmetic(operator: Operator, left: &Val, right: &Val, budget: &m
         (Val::Str(a), Add, Val::Str(b)) => Val::text([a.as_str(), b].concat()),
         (Val::Bytes(a), Add, Val::Bytes(b)) => Val::Bytes([&**a, b].concat().into()),
         (Val::List(a), Add, Val::List(b) | Val::Set(b)) => Val::List([&**a, b].concat().into()),
-        (Val::Duration(a), Add | Subtract, Val::Duration(b)) | (Val::Timestamp(a), Subtract, Val::Timestamp(b)) => {
-            Val::Duration(integer(operator, *a, *b)?)
+        (Val::Set(a), Add, Val::List(b) | Val::Set(b)) => {
+            let mut all = a.to_vec();
+            for item in b.iter() {
+                if !contains(&all, item, budget)? {
+                    all.push(item.clone());
+                }
+            }
+            Val::Set(all.into())
         }
-        (Val::Timestamp(a), Add | Subtract, Val::Duration(b)) | (Val::Duration(b), Add, Val::Timestamp(a)) => {
-            Val::Timestamp(integer(operator, *a, *b)?)
+        (Val::Duration(a), Add | Subtract, Val::Duration(b))
+        | (Val::Timestamp(a, _), Subtract, Val::Timestamp(b, _)) => {
+            Val::Duration(integer::<i64>(operator, *a, *b)?.into())
         }
+        (Val::Timestamp(a, zone), Add | Subtract, Val::Duration(b))
+        | (Val::Duration(b), Add, Val::Timestamp(a, zone)) => library::time::moment(integer(operator, *a, *b)?, *zone)?,
         _ => return Err(Stop::mismatch("arithmetic")),
     })
 }

@@ -54,7 +54,7 @@ fn what_has_no_value_says_why() {
         ("{'a': 1}.b", r#"Failed("it reads `b`, which is absent")"#),
         ("[1, 1].transformMapEntry(i, v, {v: i})", r#"Failed("it gives a map the same key twice")"#),
         ("9223372036854775807 + 1", r#"Failed("a number overflows")"#),
-        ("'%e'.format([1.5])", r#"Unsupported("this use of `format` is not supported")"#),
+        ("math.ceil(1.5)", r#"Unsupported("`math.ceil` is not known")"#),
         ("many.all(a, many.all(b, many.all(c, a + b + c >= 0)))", "TooCostly"),
         ("a +", "+: expected a value, but found the end"),
         ("a = b", "=: unexpected `=`"),

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::Stop;
+use super::library::Quantity;
 use crate::value::Text;
 
 #[derive(Clone, Debug)]
@@ -26,10 +27,9 @@ pub enum Val {
     Type(&'static str),
     /// Nanoseconds.
     Duration(i128),
-    /// Nanoseconds since 1970.
-    Timestamp(i128),
-    /// Billionths.
-    Quantity(i128),
+    /// Nanoseconds since 1970, and the seconds by which its zone is ahead of UTC.
+    Timestamp(i128, i32),
+    Quantity(Quantity),
     Ip(IpAddr),
     Cidr(IpAddr, u8),
     Url(Text),
@@ -72,6 +72,7 @@ impl Val {
         match self {
             Val::Bool(flag) => Ok(Key::Bool(*flag)),
             Val::Int(number) => Ok(Key::Int(*number)),
+            Val::Uint(number) => Ok(Key::Int(number.cast_signed())),
             Val::Str(text) => Ok(Key::Str(text.clone())),
             _ => Err(Stop::mismatch("a map key")),
         }

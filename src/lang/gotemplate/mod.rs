@@ -17,6 +17,7 @@ mod text;
 
 pub use ast::Template;
 pub use error::{Error, ErrorKind};
+pub use format::quote;
 pub use function::{Function, Type};
 pub use library::duration;
 pub use output::{Note, NoteKind, Output};

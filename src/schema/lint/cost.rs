@@ -7,11 +7,13 @@ use crate::lang::cel::types::{self, Checked, Dialect, Environment};
 use crate::lang::cel::{Bindings, Expr};
 use crate::schema::cel_types::{REQUEST_BYTES, Typing, least_bytes};
 use crate::schema::{Schema, Type};
-use crate::text::wording;
-use crate::value::{Path, Step};
+use crate::text::{Span, wording};
+use crate::value::{Path, Step, Value, placeholder};
 use crate::yaml::Node;
 
-const BUDGET: u64 = 10_000_000;
+pub const RULE_BUDGET: u64 = 10_000_000;
+/// For all rules of one variable.
+const TOTAL_BUDGET: u64 = 100_000_000;
 
 impl Position {
     /// Within a list or a map that has this bound.
@@ -33,12 +35,37 @@ pub fn checked(expression: &Expr, schema: &Arc<Schema>, assumed_bound: Option<u6
     )
 }
 
-/// A predicate on an expression that is over the budget. `cost` is that of one run.
-pub(super) fn fault(expression: &Expr, cost: u64, schema: &Arc<Schema>, position: Position) -> Option<String> {
+/// For all the values that an expression may run on. `cost` is that of one run.
+pub(super) fn estimate(cost: u64, schema: &Schema, position: Position) -> u64 {
+    // A placeholder may hide any type or bound.
+    let structure = |value: &Value| {
+        ["type", "properties", "items", "additionalProperties"]
+            .iter()
+            .any(|key| value.get(key).and_then(Value::as_str).is_some_and(placeholder::occurs_in))
+    };
+    if schema.keywords.any(&structure) {
+        return 0;
+    }
     let (count, unbounded) = position.repeats;
-    let repeats = if unbounded == 0 { count } else { REQUEST_BYTES / (least_bytes(schema) + 1) };
-    let estimate = cost.saturating_mul(repeats);
-    if estimate <= BUDGET {
+    cost.saturating_mul(if unbounded == 0 { count } else { REQUEST_BYTES / (least_bytes(schema) + 1) })
+}
+
+/// It stands on the costliest expression.
+pub(super) fn total_fault(costs: &[(u64, Span)]) -> Option<(Span, String)> {
+    let total: u64 = costs.iter().map(|(cost, _)| cost).sum();
+    let (_, span) = costs.iter().rev().max_by_key(|(cost, _)| cost).filter(|_| total > TOTAL_BUDGET)?;
+    let factor = total as f64 / TOTAL_BUDGET as f64;
+    let advice = "this one costs most, so lower the bounds of what it reads";
+    Some((
+        *span,
+        format!("the variable's rules together may cost {factor:.1} times as much as Kubernetes allows; {advice}"),
+    ))
+}
+
+/// A predicate on an expression whose estimate is over the budget.
+pub(super) fn fault(expression: &Expr, estimate: u64, schema: &Arc<Schema>, position: Position) -> Option<String> {
+    let (count, unbounded) = position.repeats;
+    if estimate <= RULE_BUDGET {
         return None;
     }
     let total_with = |bound: u64| {
@@ -51,15 +78,15 @@ pub(super) fn fault(expression: &Expr, cost: u64, schema: &Arc<Schema>, position
     missing_bounds(schema, Path::of_keys(["self"]), &reads, &mut missing);
     let advice = match [10_000, 1_000, 256, 100, 64, 16]
         .into_iter()
-        .find(|&bound| !missing.is_empty() && total_with(bound) <= BUDGET)
+        .find(|&bound| !missing.is_empty() && total_with(bound) <= RULE_BUDGET)
     {
         Some(bound) => format!("it fits with {bound} for {}", wording::join(missing)),
         None if estimate > u64::MAX / 1000 => {
-            "it assumes any length for what `string()` and `orValue()` give".to_owned()
+            "it assumes any length for what functions such as `string()` and `orValue()` give".to_owned()
         }
         None => "lower the bounds of what it reads, or simplify it".to_owned(),
     };
-    let factor = estimate as f64 / BUDGET as f64;
+    let factor = estimate as f64 / RULE_BUDGET as f64;
     let factor = if factor > 100.0 { "over 100".to_owned() } else { format!("{factor:.1}") };
     Some(format!("may cost {factor} times as much as Kubernetes allows; {advice}"))
 }

@@ -1,6 +1,6 @@
 //! The faults of a variable's schema itself.
 
-mod cost;
+pub(super) mod cost;
 mod keywords;
 mod rules;
 mod values;
@@ -36,9 +36,12 @@ pub fn lint(node: &Node) -> Vec<SchemaFault> {
     let mut faults = Faults::default();
     let validator = Validator::new(Arc::new(Schema::of_variable(node)));
     faults.check_schema(node, &validator, Position { is_root: true, repeats: (1, 0), ..Position::default() });
-    faults.0.sort_by_key(|fault| fault.span);
-    faults.0.dedup();
-    faults.0
+    if let Some((span, message)) = cost::total_fault(&faults.costs) {
+        faults.refuse(span, message);
+    }
+    faults.found.sort_by_key(|fault| fault.span);
+    faults.found.dedup();
+    faults.found
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,7 +56,11 @@ struct Position {
 }
 
 #[derive(Default)]
-struct Faults(Vec<SchemaFault>);
+struct Faults {
+    found: Vec<SchemaFault>,
+    /// The estimate for each expression that is within its own budget.
+    costs: Vec<(u64, Span)>,
+}
 
 /// The first key of a schema, which is enough to point at it.
 fn head(node: &Node) -> Span {
@@ -66,7 +73,7 @@ fn key_span(node: &Node, key: &str) -> Span {
 
 impl Faults {
     fn add(&mut self, kind: FaultKind, certain: bool, span: Span, message: impl Into<String>) {
-        self.0.push(SchemaFault { span, message: message.into(), kind, certain });
+        self.found.push(SchemaFault { span, message: message.into(), kind, certain });
     }
 
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
@@ -78,7 +85,7 @@ impl Faults {
     }
 
     fn refusals(&self) -> usize {
-        self.0.iter().filter(|fault| fault.certain && fault.kind == FaultKind::Structure).count()
+        self.found.iter().filter(|fault| fault.certain && fault.kind == FaultKind::Structure).count()
     }
 
     fn check_schema(&mut self, node: &Node, validator: &Validator, position: Position) {

@@ -79,6 +79,7 @@ impl Faults {
             }
         };
         let checked = cost::checked(&expression, schema, None);
+        let estimate = cost::estimate(checked.cost, schema, position);
         let reads_old = || expression.any(&|part| part.as_name().is_some_and(|name| name == "oldSelf"));
         let fault = match checked.fault {
             Some((_, message)) => Some(message),
@@ -89,9 +90,12 @@ impl Faults {
             None if position.in_list && reads_old() => {
                 Some("reads `oldSelf`, which the items of a list do not have".to_owned())
             }
-            None => cost::fault(&expression, checked.cost, schema, position),
+            None => cost::fault(&expression, estimate, schema, position),
         };
-        fault.into_iter().for_each(|fault| self.refuse(written.span, format!("{what} {fault}")));
+        match fault {
+            Some(fault) => self.refuse(written.span, format!("{what} {fault}")),
+            None => self.costs.push((estimate, written.span)),
+        }
     }
 }
 

@@ -14,26 +14,29 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         | ("bool", [same @ Val::Bool(_)])
         | ("bytes", [same @ Val::Bytes(_)]) => same.clone(),
         ("int", [Val::Uint(number)]) => Val::Int(i64::try_from(*number).map_err(out_of_range)?),
-        ("int", [Val::Double(number)]) if number.abs() < 9.2e18 => Val::Int(*number as i64),
+        ("int", [Val::Double(number)]) if number.abs() < 2f64.powi(63) => Val::Int(*number as i64),
+        ("uint", [Val::Double(number)]) if (0.0..2f64.powi(64)).contains(number) => Val::Uint(*number as u64),
+        ("int" | "uint", [Val::Double(_)]) => return Err(Stop::failed("a number is out of range")),
         ("int", [Val::Str(text)]) => Val::Int(text.parse().map_err(|_| not_a("an integer", text))?),
         ("uint", [Val::Int(number)]) => Val::Uint(u64::try_from(*number).map_err(out_of_range)?),
         ("uint", [Val::Str(text)]) => Val::Uint(text.parse().map_err(|_| not_a("an integer", text))?),
         ("double", [Val::Int(number)]) => Val::Double(*number as f64),
         ("double", [Val::Uint(number)]) => Val::Double(*number as f64),
-        ("double", [Val::Str(text)]) if !text.contains(['x', 'X']) => {
-            Val::Double(text.parse().map_err(|_| not_a("a number", text))?)
+        ("double", [Val::Str(text)]) if text.to_lowercase().trim_start_matches(['+', '-']).starts_with("0x") => {
+            return Err(Stop::Unsupported("a hexadecimal fraction is not supported".to_owned()));
         }
+        ("double", [Val::Str(text)]) => Val::Double(text.parse().map_err(|_| not_a("a number", text))?),
         ("bool", [Val::Str(text)]) => match text.as_str() {
             "1" | "t" | "T" | "true" | "TRUE" | "True" => Val::Bool(true),
             "0" | "f" | "F" | "false" | "FALSE" | "False" => Val::Bool(false),
             _ => return Err(not_a("a boolean", text)),
         },
         ("bytes", [Val::Str(text)]) => Val::Bytes(text.as_bytes().into()),
-        ("string", [value]) => return Ok(to_text(value).map(Val::text)),
-        ("type", [value]) => return Ok(type_name(value).map(Val::Type)),
+        ("type", [value]) => Val::Type(type_name(value)),
         ("size", [Val::Map(map)]) => Val::Int(map.len() as i64),
         ("size", [Val::Bytes(bytes)]) => Val::Int(bytes.len() as i64),
         ("optional.of", [value]) => Val::optional(Some(value.clone())),
+        ("optional.ofNonZeroValue", [value]) => Val::optional((!is_zero(value)).then(|| value.clone())),
         ("optional.none", []) => Val::Optional(None),
         ("hasValue", [Val::Optional(value)]) => Val::Bool(value.is_some()),
         ("value", [Val::Optional(value)]) => {
@@ -46,24 +49,20 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
     }))
 }
 
-pub(super) fn to_text(value: &Val) -> Option<String> {
-    Some(match value {
-        Val::Str(text) => text.to_string(),
-        Val::Bool(flag) => flag.to_string(),
-        Val::Int(number) => number.to_string(),
-        Val::Uint(number) => number.to_string(),
-        // Outside this range Go writes an exponent.
-        Val::Double(number) if *number == 0.0 || (1e-4..1e6).contains(&number.abs()) => number.to_string(),
-        Val::Bytes(bytes) => str::from_utf8(bytes).ok()?.to_owned(),
-        Val::Ip(address) => address.to_string(),
-        Val::Cidr(address, bits) => format!("{address}/{bits}"),
-        _ => return None,
-    })
+fn is_zero(value: &Val) -> bool {
+    match value {
+        Val::Null | Val::Bool(false) | Val::Int(0) | Val::Uint(0) | Val::Duration(0) => true,
+        Val::Double(number) => *number == 0.0,
+        Val::Str(text) => text.is_empty(),
+        Val::Bytes(bytes) => bytes.is_empty(),
+        Val::Map(map) => map.is_empty(),
+        _ => value.items().is_some_and(<[Val]>::is_empty),
+    }
 }
 
-fn type_name(value: &Val) -> Option<&'static str> {
-    Some(match value {
-        Val::Null => "null_type",
+fn type_name(value: &Val) -> &'static str {
+    match value {
+        Val::Null | Val::Unknown => "null_type",
         Val::Bool(_) => "bool",
         Val::Int(_) => "int",
         Val::Uint(_) => "uint",
@@ -74,6 +73,13 @@ fn type_name(value: &Val) -> Option<&'static str> {
         Val::Map(_) => "map",
         Val::Optional(_) => "optional_type",
         Val::Type(_) => "type",
-        _ => return None,
-    })
+        Val::Duration(_) => "google.protobuf.Duration",
+        Val::Timestamp(..) => "google.protobuf.Timestamp",
+        Val::Quantity(_) => "kubernetes.Quantity",
+        Val::Ip(_) => "net.IP",
+        Val::Cidr(..) => "net.CIDR",
+        Val::Url(_) => "kubernetes.URL",
+        Val::Semver(_) => "kubernetes.Semver",
+        Val::Format(_) => "kubernetes.NamedFormat",
+    }
 }

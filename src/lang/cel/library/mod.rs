@@ -4,21 +4,24 @@ mod conversions;
 mod formats;
 mod lists;
 pub mod network;
+pub mod printing;
 mod quantity;
 pub(super) mod semver;
 mod strings;
 pub mod time;
 
 use super::eval::Outcome;
-use super::{Budget, Stop, Val};
+use super::{Budget, Stop, Val, types};
 pub(super) use lists::sorted;
+pub use quantity::Quantity;
 
 /// None when the library has no function of that name for those operands.
 type Library = fn(&str, &[Val], &mut Budget) -> Outcome<Option<Val>>;
 
-const LIBRARIES: [Library; 8] = [
+const LIBRARIES: [Library; 9] = [
     conversions::call,
     formats::call,
+    printing::call,
     strings::call,
     lists::call,
     network::call,
@@ -37,7 +40,10 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
             return Ok(result);
         }
     }
-    Err(Stop::Unsupported(format!("this use of `{name}` is not supported")))
+    if types::is_function(name) {
+        return Err(Stop::mismatch(&format!("`{name}`")));
+    }
+    Err(Stop::Unsupported(format!("`{name}` is not known")))
 }
 
 fn not_a(what: &str, text: &str) -> Stop {

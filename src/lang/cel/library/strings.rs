@@ -1,6 +1,5 @@
 //! Strings and regular expressions. Positions count characters.
 
-use super::conversions::to_text;
 use crate::lang::cel::eval::Outcome;
 use crate::lang::cel::{Budget, Stop, Val};
 use crate::lang::regexp;
@@ -19,11 +18,15 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         ("trim", []) => Val::text(text.trim()),
         ("charAt", [Val::Int(index)]) => Val::text(text[offset(text, *index)?..].chars().take(1).collect::<String>()),
         ("indexOf", [Val::Str(part)]) => position(text.find(part.as_str())),
+        ("indexOf" | "lastIndexOf", [Val::Str(part), Val::Int(from)]) if part.is_empty() => Val::Int(*from),
         ("indexOf", [Val::Str(part), Val::Int(from)]) => {
-            let Ok(from) = offset(text, *from) else { return Ok(None) };
-            position(text[from..].find(part.as_str()).map(|found| from + found))
+            position(start_of_search(text, *from)?.and_then(|from| Some(from + text[from..].find(part.as_str())?)))
         }
         ("lastIndexOf", [Val::Str(part)]) => position(text.rfind(part.as_str())),
+        ("lastIndexOf", [Val::Str(part), Val::Int(from)]) => {
+            let end = start_of_search(text, *from)?.map(|from| text.floor_char_boundary(from + part.len()));
+            position(end.and_then(|end| text[..end].rfind(part.as_str())))
+        }
         ("substring", [Val::Int(start)]) => Val::text(&text[offset(text, *start)?..]),
         ("substring", [Val::Int(start), Val::Int(end)]) => {
             Val::text(text.get(offset(text, *start)?..offset(text, *end)?).ok_or_else(out_of_range)?)
@@ -36,14 +39,13 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         ("split", [Val::Str(separator), limit @ ..]) => {
             budget.spend(text.len())?;
             match (separator.is_empty(), limit) {
-                (true, []) => Val::List(text.split_inclusive(|_| true).map(Val::text).collect()),
-                (true, _) => return Ok(None),
+                (true, _) => {
+                    let mut cuts: Vec<usize> = text.char_indices().map(|(at, _)| at).take(most(limit)?).collect();
+                    cuts.push(text.len());
+                    Val::List(cuts.windows(2).map(|cut| Val::text(&text[cut[0]..cut[1]])).collect())
+                }
                 (false, _) => Val::List(text.splitn(most(limit)?, separator.as_str()).map(Val::text).collect()),
             }
-        }
-        ("format", [Val::List(values) | Val::Set(values)]) => {
-            budget.spend(values.iter().map(Val::weight).sum())?;
-            return Ok(format(text, values).map(Val::text));
         }
         ("matches" | "find" | "findAll", [Val::Str(pattern), limit @ ..]) => {
             search(name, text, pattern, most(limit)?, budget)?
@@ -62,6 +64,11 @@ fn offset(text: &str, index: i64) -> Outcome<usize> {
     usize::try_from(index).ok().and_then(|index| offsets.nth(index)).ok_or_else(out_of_range)
 }
 
+/// `None` past the end of the text.
+fn start_of_search(text: &str, index: i64) -> Outcome<Option<usize>> {
+    if index < 0 { Err(out_of_range()) } else { Ok(offset(text, index).ok().filter(|at| *at < text.len())) }
+}
+
 /// An optional last operand that limits the number of results. A negative one does not.
 fn most(limit: &[Val]) -> Outcome<usize> {
     match limit {
@@ -77,7 +84,10 @@ fn search(name: &str, text: &str, pattern: &Text, limit: usize, budget: &mut Bud
     let pass = text.len().saturating_mul(1 + size / 16);
     budget.spend_on_pattern(pattern)?;
     budget.spend(pass)?;
-    let regex = regexp::compile(pattern).ok_or_else(|| Stop::Unsupported("its pattern is not supported".to_owned()))?;
+    let regex = regexp::compile(pattern).ok_or_else(|| match regexp::fault(pattern) {
+        Some(_) => Stop::failed("its pattern is not valid"),
+        None => Stop::Unsupported("its pattern is too large".to_owned()),
+    })?;
     Ok(match name {
         "matches" => Val::Bool(regex.is_match(text)),
         "find" => Val::text(regex.find(text).map_or("", |found| found.as_str())),
@@ -87,48 +97,5 @@ fn search(name: &str, text: &str, pattern: &Text, limit: usize, budget: &mut Bud
             let paid = found.map(|found| budget.spend(1 + pass / 16).map(|()| Val::text(found.as_str())));
             Val::List(paid.collect::<Outcome<_>>()?)
         }
-    })
-}
-
-/// Only `%s`, `%d` and `%%`.
-fn format(template: &str, values: &[Val]) -> Option<String> {
-    let (mut result, mut rest, mut values) = (String::new(), template, values.iter());
-    while let Some((before, clause)) = rest.split_once('%') {
-        let (precision, clause) = clause.split_at(clause.find(|c: char| c != '.' && !c.is_ascii_digit())?);
-        let mut letters = clause.chars();
-        result += before;
-        result += &match (precision, letters.next()?) {
-            ("", '%') => "%".to_owned(),
-            ("", 's' | 'd') => to_text(values.next()?)?,
-            ("", verb @ ('b' | 'o' | 'x' | 'X')) => in_base(verb, values.next()?)?,
-            ("", 'f') => fixed(values.next()?, 6)?,
-            (_, 'f') => fixed(values.next()?, precision.strip_prefix('.')?.parse().ok()?)?,
-            _ => return None,
-        };
-        rest = letters.as_str();
-    }
-    Some(result + rest)
-}
-
-/// Kubernetes prints in American English, with commas between the thousands.
-fn fixed(value: &Val, places: u8) -> Option<String> {
-    let Val::Double(number) = value else { return None };
-    let mut text = format!("{:.*}", usize::from(places), Some(number).filter(|it| it.is_finite())?.abs());
-    let digits = text.find('.').unwrap_or(text.len());
-    (1..digits).rev().filter(|at| (digits - at) % 3 == 0).for_each(|at| text.insert(at, ','));
-    Some(if *number < 0.0 { format!("-{text}") } else { text })
-}
-
-fn in_base(verb: char, value: &Val) -> Option<String> {
-    let (sign, number) = match value {
-        Val::Int(number) => (if *number < 0 { "-" } else { "" }, number.unsigned_abs()),
-        Val::Uint(number) => ("", *number),
-        _ => return None,
-    };
-    Some(match verb {
-        'b' => format!("{sign}{number:b}"),
-        'o' => format!("{sign}{number:o}"),
-        'x' => format!("{sign}{number:x}"),
-        _ => format!("{sign}{number:X}"),
     })
 }

@@ -1,8 +1,10 @@
 //! Durations and timestamps, in nanoseconds.
 
+use chrono::{DateTime, Datelike, Timelike, Utc};
+
 use super::not_a;
 use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Val};
+use crate::lang::cel::{Budget, Stop, Val};
 
 const SECOND: i128 = 1_000_000_000;
 const MINUTE: i128 = 60 * SECOND;
@@ -10,16 +12,50 @@ const HOUR: i128 = 60 * MINUTE;
 
 pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
     Ok(Some(match (name, operands) {
-        ("duration", [same @ Val::Duration(_)]) | ("timestamp", [same @ Val::Timestamp(_)]) => same.clone(),
+        ("duration", [same @ Val::Duration(_)]) | ("timestamp", [same @ Val::Timestamp(..)]) => same.clone(),
         ("duration", [Val::Str(text)]) => Val::Duration(duration(text).ok_or_else(|| not_a("a duration", text))?),
-        ("timestamp", [Val::Str(text)]) => Val::Timestamp(timestamp(text).ok_or_else(|| not_a("a timestamp", text))?),
+        ("timestamp", [Val::Str(text)]) => timestamp(text).ok_or_else(|| not_a("a timestamp", text))?,
+        ("timestamp", [Val::Int(seconds)]) => moment(i128::from(*seconds) * SECOND, 0)?,
+        ("getHours" | "getMinutes" | "getSeconds" | "getMilliseconds", [Val::Int(0)]) => Val::Int(0),
+        ("int", [Val::Duration(length)]) => Val::Int(*length as i64),
+        ("int", [Val::Timestamp(time, _)]) => Val::Int(time.div_euclid(SECOND) as i64),
         ("getHours", [Val::Duration(length)]) => Val::Int((length / HOUR) as i64),
         ("getMinutes", [Val::Duration(length)]) => Val::Int((length / MINUTE) as i64),
         ("getSeconds", [Val::Duration(length)]) => Val::Int((length / SECOND) as i64),
-        (_, [Val::Timestamp(time)]) => return Ok(part_of(*time, name)),
-        (_, [Val::Timestamp(time), Val::Str(zone)]) => return Ok(offset(zone).and_then(|it| part_of(time + it, name))),
+        ("getMilliseconds", [Val::Duration(length)]) => Val::Int((length * 1000 / SECOND) as i64),
+        (_, [Val::Timestamp(time, _)]) => return Ok(part_of(*time, name)),
+        (_, [Val::Timestamp(time, _), Val::Str(zone)]) => {
+            let ahead = offset_in(zone, *time).ok_or_else(|| not_a("a time zone", zone))?;
+            return Ok(part_of(time + ahead, name));
+        }
         _ => return Ok(None),
     }))
+}
+
+/// It must lie in the years 1 to 9999.
+pub fn moment(time: i128, zone: i32) -> Outcome {
+    let is_in_range = (-62_135_596_800..=253_402_300_799).contains(&time.div_euclid(SECOND));
+    if is_in_range { Ok(Val::Timestamp(time, zone)) } else { Err(Stop::failed("a timestamp is out of range")) }
+}
+
+pub fn seconds(length: i128) -> f64 {
+    (length / SECOND) as f64 + (length % SECOND) as f64 / 1e9
+}
+
+/// As RFC 3339 has it, in its own zone.
+pub fn written(time: i128, zone: i32) -> String {
+    let clock = civil(time + i128::from(zone) * SECOND).unwrap_or_default();
+    let fraction = format!(".{:09}", time.rem_euclid(SECOND));
+    let zone = match zone.abs() / 60 {
+        0 => "Z".to_owned(),
+        minutes => format!("{}{:02}:{:02}", if zone < 0 { '-' } else { '+' }, minutes / 60, minutes % 60),
+    };
+    let (day, [hours, minutes, seconds]) = (clock.date_naive(), [clock.hour(), clock.minute(), clock.second()]);
+    format!("{day}T{hours:02}:{minutes:02}:{seconds:02}{}{zone}", fraction.trim_end_matches('0').trim_end_matches('.'))
+}
+
+fn civil(time: i128) -> Option<DateTime<Utc>> {
+    DateTime::from_timestamp(time.div_euclid(SECOND).try_into().ok()?, time.rem_euclid(SECOND) as u32)
 }
 
 /// A Go duration such as `1h30m`.
@@ -75,18 +111,31 @@ pub fn date(text: &str) -> Option<i128> {
 }
 
 /// A moment as RFC 3339 writes it.
-pub fn timestamp(text: &str) -> Option<i128> {
+pub fn timestamp(text: &str) -> Option<Val> {
     let (day, time) = text.split_once(['T', 't'])?;
     let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-'])?);
     let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));
     let [hours, minutes, seconds] = fields(clock, ':', [2; 3]).filter(|[h, m, s]| *h < 24 && *m < 60 && *s < 60)?;
     let [nanoseconds] = fields(&format!("{fraction:0<9.9}"), '.', [9])?;
-    Some(date(day)? + hours * HOUR + minutes * MINUTE + seconds * SECOND + nanoseconds - offset(zone)?)
+    let (local, ahead) = (date(day)? + hours * HOUR + minutes * MINUTE + seconds * SECOND + nanoseconds, offset(zone)?);
+    Some(Val::Timestamp(local - ahead, (ahead / SECOND) as i32))
 }
 
-/// `None` for a zone such as `Europe/Oslo`, which depends on the server's own data.
+/// For a name such as `Europe/Oslo`, or hours and minutes.
+fn offset_in(zone: &str, time: i128) -> Option<i128> {
+    if let Some((hours, minutes)) = zone.split_once(':') {
+        let [hours, minutes] = [hours.parse::<i32>().ok()?, minutes.parse().ok()?].map(i128::from);
+        return Some(hours * HOUR + if zone.starts_with('-') { -minutes } else { minutes } * MINUTE);
+    }
+    // The controller's own zone is UTC.
+    let name = if ["", "Local"].contains(&zone) { "UTC" } else { zone };
+    let found = jiff::tz::TimeZone::get(name).ok().filter(|found| found.iana_name() == Some(name))?;
+    let time = jiff::Timestamp::from_nanosecond(time).unwrap_or(jiff::Timestamp::MAX);
+    Some(i128::from(found.to_offset(time).seconds()) * SECOND)
+}
+
 fn offset(zone: &str) -> Option<i128> {
-    if ["Z", "z", "UTC"].contains(&zone) {
+    if ["Z", "z"].contains(&zone) {
         return Some(0);
     }
     let [hours, minutes] = fields(zone.strip_prefix(['+', '-']).unwrap_or(zone), ':', [2; 2])?;
@@ -95,9 +144,7 @@ fn offset(zone: &str) -> Option<i128> {
 
 /// Months and most days count from zero.
 fn part_of(time: i128, getter: &str) -> Option<Val> {
-    use chrono::{Datelike, Timelike};
-    let time =
-        chrono::DateTime::from_timestamp(time.div_euclid(SECOND).try_into().ok()?, time.rem_euclid(SECOND) as u32)?;
+    let time = civil(time)?;
     Some(Val::Int(match getter {
         "getFullYear" => time.year().into(),
         "getMonth" => time.month0().into(),

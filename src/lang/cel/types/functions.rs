@@ -46,6 +46,20 @@ fn read(own: &str) -> Table {
     table
 }
 
+/// Whether the rules of a schema have it, with a receiver or without.
+pub fn is_function(name: &str) -> bool {
+    [name, &format!(".{name}")].iter().any(|key| table(Dialect::Schema).contains_key(key))
+}
+
+/// A null may stand for a duration.
+fn is_number(of: &Type) -> bool {
+    ["int", "uint", "double", "duration", "null"].iter().any(|name| of.may_be(name))
+}
+
+pub fn is_ordered(of: &Type) -> bool {
+    is_number(of) || ["bool", "timestamp", "string", "bytes"].iter().any(|name| of.may_be(name))
+}
+
 type Bound = BTreeMap<&'static str, Type>;
 
 impl Overload {
@@ -54,8 +68,7 @@ impl Overload {
         let mut bound = Bound::new();
         let fits = self.operands.len() == operands.len()
             && self.operands.iter().zip(operands).all(|(wanted, given)| bind(wanted, given, &mut bound));
-        let result = fits.then(|| filled(self.result.trim_start_matches('='), &bound))?;
-        Some(if self.result.starts_with('=') { result.sized(operands.first()?.size) } else { result })
+        fits.then(|| filled(self.result, &bound))
     }
 }
 
@@ -64,6 +77,11 @@ fn inside(pattern: &'static str, open: char) -> Option<&'static str> {
 }
 
 fn bind(pattern: &'static str, given: &Type, bound: &mut Bound) -> bool {
+    if (pattern == "C" && !is_ordered(given)) || (pattern == "N" && !is_number(given)) {
+        return false;
+    }
+    // Several overloads take a null, and they give different types.
+    let given = if "CN".contains(pattern) && given.is("null") { &Type::default() } else { given };
     if pattern.len() == 1 {
         let joined = bound.get(pattern).map_or(Some(given.clone()), |earlier| earlier.joined(given));
         return joined.map(|joined| bound.insert(pattern, joined)).is_some();
@@ -71,9 +89,11 @@ fn bind(pattern: &'static str, given: &Type, bound: &mut Bound) -> bool {
     match &given.shape {
         _ if pattern == "dyn" => true,
         // Whatever its parts stand for is unknown too.
-        Shape::Dyn => {
-            ["T", "K", "V"].into_iter().filter(|name| pattern.contains(name)).all(|name| bind(name, given, bound))
-        }
+        Shape::Dyn => ["T", "K", "V", "C", "N"]
+            .into_iter()
+            .filter(|name| pattern.contains(name))
+            .all(|name| bind(name, given, bound)),
+        Shape::Simple("null") if !pattern.starts_with(['[', '{']) => filled(pattern, bound).takes_null(),
         Shape::Simple(name) => *name == pattern,
         Shape::List(item) => inside(pattern, '[').is_some_and(|inner| bind(inner, item, bound)),
         Shape::Optional(value) => inside(pattern, '?').is_some_and(|inner| bind(inner, value, bound)),

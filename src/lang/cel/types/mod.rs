@@ -1,19 +1,22 @@
-//! The type checker, which also estimates cost. What is not known has the type `dyn`, which fits everything and costs
-//! nothing, so that a fault is reported only where Kubernetes or kro is sure to find it too.
+//! The type checker, which also estimates cost. What is not known has the type `dyn`, which fits everything,
+//! so that a fault is reported only where Kubernetes or kro is sure to find it too.
 
+mod call_cost;
 mod check;
+mod cost;
 mod functions;
+mod literals;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use check::{Checked, Environment, check};
-pub use functions::Dialect;
+pub use functions::{Dialect, is_function};
 
 #[derive(Clone, Default)]
 pub struct Type {
     pub shape: Shape,
-    /// The most items or bytes that a value can have, or zero where that is not known.
+    /// The most items or bytes that its schema lets a value have, or else zero.
     pub size: u64,
 }
 
@@ -77,13 +80,14 @@ impl Type {
         if let Shape::List(item) = &self.shape { Some(item) } else { None }
     }
 
+    fn takes_null(&self) -> bool {
+        const NEVER_NULL: [&str; 7] = ["bool", "int", "uint", "double", "string", "bytes", "type"];
+        !matches!(self.shape, Shape::List(_) | Shape::Map(_)) && !NEVER_NULL.iter().any(|name| self.is(name))
+    }
+
     /// The type that both can be taken for, if there is one.
     fn joined(&self, other: &Type) -> Option<Type> {
-        const NEVER_NULL: [&str; 7] = ["bool", "int", "uint", "double", "string", "bytes", "type"];
-        let takes_null = |it: &Type| {
-            !matches!(it.shape, Shape::List(_) | Shape::Map(_)) && !NEVER_NULL.iter().any(|name| it.is(name))
-        };
-        let joined = match (&self.shape, &other.shape) {
+        Some(match (&self.shape, &other.shape) {
             (Shape::Dyn, _) | (_, Shape::Dyn) => Type::default(),
             (Shape::Simple(a), Shape::Simple(b)) if a == b => self.clone(),
             (Shape::List(a), Shape::List(b)) => Type::list(a.joined(b)?),
@@ -91,10 +95,9 @@ impl Type {
             (Shape::Optional(a), Shape::Optional(b)) => Type::optional(a.joined(b)?),
             // Objects are told apart by their names, which a schema does not give.
             (Shape::Object(_) | Shape::Map(_), Shape::Object(_) | Shape::Map(_)) => Type::default(),
-            _ if (self.is("null") && takes_null(other)) || (other.is("null") && takes_null(self)) => Type::default(),
+            _ if (self.is("null") && other.takes_null()) || (other.is("null") && self.takes_null()) => Type::default(),
             _ => return None,
-        };
-        Some(joined.sized(self.size.max(other.size)))
+        })
     }
 }
 
