@@ -17,7 +17,7 @@ use crate::yaml::Node;
 
 /// Many XRDs put all of their fields into this one, which would make a graph with a single input.
 const WRAPPER: &str = "parameters";
-/// A read of the whole `spec` is an edge from every input. Past this many edges, the graph is left incomplete.
+/// A read of the whole `spec` is an edge from every input. Past this many edges it gets one, and the graph is incomplete.
 const MOST_EDGES: usize = 50_000;
 
 pub fn build(subject: &AnalyzedComposition) -> Graph {
@@ -39,7 +39,7 @@ pub fn build(subject: &AnalyzedComposition) -> Graph {
         builder.readers.push(builder.graph.add(Part::Reader, "step", step.name, Some(document.source.spot(step.span))));
     }
     for (number, read) in composition.reads.iter().enumerate() {
-        if read.reader != Reader::IdlePatch && read.usage != Use::Bound && builder.edges <= MOST_EDGES {
+        if read.reader != Reader::IdlePatch && read.usage != Use::Bound {
             builder.add_read(read, number);
         }
     }
@@ -135,8 +135,8 @@ impl Builder<'_> {
     fn fields_read(&mut self, read: &StepRead, spot: &Spot) -> Vec<(NodeIndex, usize)> {
         let path = &read.from.path;
         let touches = |field: &Path| field.overlaps(path) && (field.len() <= path.len() || read.usage != Use::Tested);
-        let declared: Vec<_> =
-            self.fields.iter().filter(|(it, _)| touches(it)).map(|(it, node)| (*node, it.len())).collect();
+        let declared = self.fields.iter().filter(|(it, _)| touches(it)).map(|(it, node)| (*node, it.len()));
+        let declared: Vec<_> = declared.take(if self.edges <= MOST_EDGES { usize::MAX } else { 1 }).collect();
         let is_missing = self.subject.xrd.as_ref().is_ok_and(|xrd| xrd.missing_step(&path.prefix(3)).is_some());
         let is_machinery = |name| self.subject.xrd.as_ref().is_ok_and(|xrd| xrd.is_machinery(name));
         let keys: Vec<_> = path.iter().take(3).map_while(Step::key).collect();

@@ -56,7 +56,7 @@ impl FrontEnd for Crossplane {
         let catalogue = Catalogue::new(index);
         let subjects: Vec<_> =
             documents.into_par_iter().map(|it| AnalyzedComposition::new(steps::read(it), &catalogue)).collect();
-        all.graphs.par_extend(subjects.par_iter().map(graph::build));
         rules::check(&subjects, all);
+        all.graphs.par_extend(subjects.into_par_iter().map(AnalyzedComposition::into_graph));
     }
 }

@@ -3,6 +3,7 @@
 //! Edges run with the data: input -> reader -> step -> place. A read can also go straight to a step or a place.
 //! Nothing here knows about any one system; each front end names its own roles.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use petgraph::Direction::{Incoming, Outgoing};
@@ -139,6 +140,11 @@ impl Graph {
         })
     }
 
+    /// Whether all readers of all inputs are known.
+    pub fn is_complete(&self) -> bool {
+        self.inputs().all(|(.., input)| input.inferred.is_some())
+    }
+
     pub fn places(&self) -> impl Iterator<Item = (NodeIndex, &Node)> {
         self.nodes().filter(|(_, node)| matches!(node.part, Part::Place))
     }
@@ -151,6 +157,11 @@ impl Graph {
     /// Every read, in the order in which they were added.
     pub fn reads(&self) -> impl Iterator<Item = ReadEdge<'_>> {
         self.edges().filter_map(|(input, reader, edge)| read_edge(input, reader, edge))
+    }
+
+    /// The front end's numbers for the expressions that read something, in rising order and each once.
+    pub fn expressions(&self) -> impl Iterator<Item = usize> {
+        self.reads().map(|edge| edge.reading.expression).collect::<BTreeSet<_>>().into_iter()
     }
 
     /// The reads of one input, in the order in which they were added.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Definition, Reference, Resource, Target};
 use crate::input::{Document, Index, Lookup};
@@ -14,7 +14,8 @@ pub struct Catalogue<'a> {
     /// By `apiVersion` and kind.
     kinds: Lookup<(String, &'a str), Kind<'a>>,
     config_maps: Lookup<String, Document>,
-    definitions: &'a [Definition<'a>],
+    /// By the address of a definition's document, the reads of its instances in all definitions.
+    reads: FxHashMap<usize, Vec<(&'a Definition<'a>, Reference<'a>)>>,
 }
 
 /// A kind that a CRD or another definition declares.
@@ -58,7 +59,20 @@ impl<'a> Catalogue<'a> {
             }
         }
         let kinds = Lookup::new(kinds, |kind| kind.schema().keywords.clone());
-        Catalogue { kinds, definitions, config_maps: config_maps(index, definitions) }
+        let mut catalogue =
+            Catalogue { kinds, reads: FxHashMap::default(), config_maps: config_maps(index, definitions) };
+        for reader in definitions {
+            let declarer = |resource| catalogue.kind_of(resource, reader.document).map(|kind| address(kind.document));
+            let declarers: Vec<Option<usize>> = reader.resources.iter().map(declarer).collect();
+            for reference in reader.references() {
+                if let Target::Resource(index) = reference.target
+                    && let Some(declarer) = declarers[index]
+                {
+                    catalogue.reads.entry(declarer).or_default().push((reader, reference));
+                }
+            }
+        }
+        catalogue
     }
 
     /// Editions that differ and are equally near leave the schema unknown, so that it gives no error.
@@ -71,26 +85,8 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The paths that definitions read of the instances of one, through `externalRef` or a resource of its kind.
-    pub fn reads_of(&self, definition: &Definition) -> Vec<(&'a Definition<'a>, Reference<'a>)> {
-        let kind = definition.declared("kind").and_then(Node::as_str);
-        let is_instance = |reader: &Definition<'a>, index: usize| {
-            let resource = &reader.resources[index];
-            resource.literal(&["kind"]) == kind
-                && self
-                    .kind_of(resource, reader.document)
-                    .is_some_and(|it| std::ptr::eq(it.document, definition.document))
-        };
-        let readers = self
-            .definitions
-            .iter()
-            .filter(|it| it.resources.iter().any(|resource| resource.literal(&["kind"]) == kind));
-        let reads = readers.flat_map(|reader| {
-            reader
-                .references()
-                .filter(move |it| matches!(it.target, Target::Resource(index) if is_instance(reader, index)))
-                .map(move |reference| (reader, reference))
-        });
-        reads.collect()
+    pub fn reads_of(&self, definition: &Definition) -> &[(&'a Definition<'a>, Reference<'a>)] {
+        self.reads.get(&address(definition.document)).map_or(&[], Vec::as_slice)
     }
 
     /// The manifests that an external reference may stand for.
@@ -102,6 +98,10 @@ impl<'a> Catalogue<'a> {
             None => self.config_maps.all(name).collect(),
         }
     }
+}
+
+fn address(document: &Document) -> usize {
+    std::ptr::from_ref(document).addr()
 }
 
 fn config_map_name<'a>(resource: &Resource<'a>) -> Option<&'a str> {

@@ -1,10 +1,12 @@
-//! A definition as a usage graph. Reads lead straight from inputs to resources and the status.
+//! A definition as a usage graph. Reads lead straight from inputs to resources and the status. The number of a read is
+//! its position among the definition's references.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::catalogue::Catalogue;
+use super::expression::Slot;
 use super::model::{Definition, Reference, Target};
 use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Reading};
 use crate::lang::{Condition, Guard, Read, Use};
@@ -42,17 +44,19 @@ pub fn build(definition: &Definition, catalogue: &Catalogue) -> Graph {
         outside: FxHashMap::default(),
         whole_edges: 0,
     };
-    for (number, field) in definition.fields.iter().enumerate() {
-        let Some(reader) = field.owner.map(|owner| builder.places[owner]).or(status) else { continue };
-        for reference in definition.references_in(std::slice::from_ref(field)) {
-            builder.add(reference, reader, number);
+    let mut references = 0;
+    for reference in definition.references() {
+        if let Some(reader) = reference.field.owner.map(|owner| builder.places[owner]).or(status) {
+            builder.add(reference, reader, references);
         }
+        references += 1;
     }
     for column in definition.declared("additionalPrinterColumns").map_or(&[][..], Node::items) {
         let Some(path) = column.str_at(&["jsonPath"]).and_then(|it| it.strip_prefix(".spec.")) else { continue };
         let name = column.str_at(&["name"]).unwrap_or_default();
         let reader = builder.graph.add(Part::Reader, "printer column", name, Some(spot(column.span)));
-        builder.add_from_instance(reader, &Path::of_keys(path.split(['.', '['])), Use::Output, spot(column.span));
+        let path = Path::of_keys(path.split(['.', '[']));
+        builder.add_from_instance((reader, references), &path, Use::Output, spot(column.span));
     }
     let mut others = FxHashMap::default();
     for (other, reference) in catalogue.reads_of(definition) {
@@ -66,7 +70,7 @@ pub fn build(definition: &Definition, catalogue: &Catalogue) -> Graph {
                 .entry(name)
                 .or_insert_with(|| builder.graph.add(Part::Reader, "definition", name, Some(spot.clone())));
             let usage = if read.presence_only { Use::Tested } else { Use::Output };
-            builder.add_from_instance(reader, &Path(steps.cloned().collect()), usage, spot);
+            builder.add_from_instance((reader, references), &Path(steps.cloned().collect()), usage, spot);
         }
     }
     builder.finish()
@@ -90,23 +94,26 @@ impl Builder<'_> {
             builder.graph.add_read(input, reader, reading);
         };
         match (reference.target, path.get(1).and_then(Step::key), path.get(2).and_then(Step::key)) {
-            (Target::Instance, Some("spec"), Some(name)) => {
-                self.inputs.get(name).copied().into_iter().for_each(|input| add(self, input, 2));
+            (Target::Instance, Some("spec"), Some(name)) if let Some(&input) = self.inputs.get(name) => {
+                add(self, input, 2)
             }
-            (Target::Instance, Some("spec") | None, _) if !reference.read.presence_only => {
-                self.whole_edges += self.inputs.len();
-                if self.whole_edges > MOST_WHOLE_EDGES {
-                    return;
+            (Target::Instance, Some("spec"), None) | (Target::Instance, None, _) => {
+                for input in self.all_inputs(reference.read.presence_only) {
+                    add(self, input, path.len());
                 }
-                let mut all: Vec<_> = self.inputs.values().copied().collect();
-                all.sort_unstable();
-                all.into_iter().for_each(|input| add(self, input, path.len()));
             }
             (Target::Instance, Some(part @ ("metadata" | "apiVersion" | "kind")), _) => {
                 let node = self.outside(format!("schema.{part}"), || Part::Other, "instance", reference);
                 add(self, node, 1);
             }
-            (Target::Resource(index), ..) if self.places[index] != reader => {
+            (Target::Instance | Target::Undefined, second, _) => {
+                let named =
+                    if reference.target == Target::Undefined { 1 } else { 2 + usize::from(second == Some("spec")) };
+                let node = self.outside(path.prefix(named).to_string(), || Part::Other, "undefined", reference);
+                add(self, node, named - 1);
+            }
+            // In `readyWhen` a resource looks at itself, and no value flows.
+            (Target::Resource(index), ..) if reference.field.slot != Slot::ReadyWhen => {
                 let (node, skipped) = self.shared(index, reference).unwrap_or((self.places[index], 0));
                 add(self, node, skipped);
             }
@@ -114,25 +121,29 @@ impl Builder<'_> {
         }
     }
 
+    /// Those that a read of the whole `spec` takes in.
+    fn all_inputs(&mut self, is_only_tested: bool) -> Vec<NodeIndex> {
+        self.whole_edges += if is_only_tested { 0 } else { self.inputs.len() };
+        if is_only_tested || self.whole_edges > MOST_WHOLE_EDGES {
+            return Vec::new();
+        }
+        let mut all: Vec<_> = self.inputs.values().copied().collect();
+        all.sort_unstable();
+        all
+    }
+
     /// A read of a stored instance, at a path below its `spec`. It lands on no resource of this definition.
-    fn add_from_instance(&mut self, reader: NodeIndex, path: &Path, usage: Use, spot: Spot) {
-        let mut inputs: Vec<NodeIndex> = match path.first().and_then(Step::key) {
+    fn add_from_instance(&mut self, (reader, expression): (NodeIndex, usize), path: &Path, usage: Use, spot: Spot) {
+        let inputs = match path.first().and_then(Step::key) {
             Some(name) => self.inputs.get(name).copied().into_iter().collect(),
-            None if usage == Use::Tested || self.whole_edges > MOST_WHOLE_EDGES => Vec::new(),
-            None => self.inputs.values().copied().collect(),
+            None => self.all_inputs(usage == Use::Tested),
         };
-        inputs.sort_unstable();
-        self.whole_edges += inputs.len().saturating_sub(1);
         for input in inputs {
             let root = Step::Key(self.graph.node(input).name.clone());
             let path = Path([root].into_iter().chain(path.iter().skip(1).cloned()).collect());
             let read = Arc::new(Read { usage, ..Read::plain(path, Span::default()) });
-            let (expression, certainty) = (self.definition.fields.len(), Certainty::Named);
-            self.graph.add_read(
-                input,
-                reader,
-                Reading { read, spot: spot.clone(), expression, certainty, guarded: None },
-            );
+            let reading = Reading { read, spot: spot.clone(), expression, certainty: Certainty::Named, guarded: None };
+            self.graph.add_read(input, reader, reading);
         }
     }
 

@@ -175,19 +175,6 @@ impl<'a> Definition<'a> {
         })
     }
 
-    /// The resources that must exist before this one, each with the first read of it.
-    pub fn dependencies(&self, resource: usize) -> Vec<(usize, Reference<'_>)> {
-        let mut seen = FxHashSet::default();
-        let dependency = |reference: Reference| match reference.target {
-            Target::Resource(other) if reference.field.slot != Slot::ReadyWhen && reference.is_written(0) => {
-                Some(other)
-            }
-            _ => None,
-        };
-        let references = self.references_in(self.fields_of(resource));
-        references.filter_map(|it| Some((dependency(it)?, it))).filter(|(other, _)| seen.insert(*other)).collect()
-    }
-
     pub fn locate(&self, node: &Node) -> Location {
         self.document.locate(node.span)
     }

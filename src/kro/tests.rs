@@ -38,6 +38,14 @@ fn the_graph_says_where_inputs_and_shared_values_are_read() {
 }
 
 #[test]
+fn a_read_that_leads_nowhere_is_in_the_graph() {
+    let text = definition("{spec: {size: integer}}", &resource("a", "${schema.spec.sise}${shema.spec.size}"));
+    let analysis = analysis(&text, Settings::default());
+    let undefined = analysis.others.graphs[0].nodes().filter(|(_, node)| node.role == "undefined");
+    assert_eq!(undefined.map(|(_, node)| &*node.name).collect::<Vec<_>>(), ["schema.spec.sise", "shema"]);
+}
+
+#[test]
 fn types_that_multiply_are_cut_short_without_a_finding() {
     let types: String = (0..60).map(|level| format!("T{level}: {{a: T{0}, b: T{0}}},", level + 1)).collect();
     let schema = format!("{{types: {{{types} T60: string}}, spec: {{all: T0 | required=true}}}}");

@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::AnalyzedComposition;
 use crate::crossplane::composite::Declared;
-use crate::crossplane::model::{Function, Object, Reader};
+use crate::crossplane::model::{Function, Object};
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
 use crate::text::wording;
@@ -42,14 +42,15 @@ type Remainder<'a> = (&'a [Step], Use);
 pub(super) fn check(subjects: &[AnalyzedComposition], found: &mut Vec<Diagnostic>) {
     let mut by_xrd: FxHashMap<*const Declared, (&Declared, Vec<_>)> = FxHashMap::default();
     for (xrd, subject) in subjects.iter().filter_map(|subject| Some((*subject.xrd.as_ref().ok()?, subject))) {
-        by_xrd.entry(xrd).or_insert((xrd, Vec::new())).1.push(&subject.composition);
+        by_xrd.entry(xrd).or_insert((xrd, Vec::new())).1.push(subject);
     }
     let secret = Path::of_keys(["writeConnectionSecretToRef"]);
-    for (xrd, compositions) in by_xrd.into_values() {
-        let steps = || compositions.iter().flat_map(|composition| &composition.steps);
-        let Some(spec) = xrd.written_spec().filter(|_| !steps().any(|step| step.is_opaque)) else { continue };
-        let reads = compositions.iter().flat_map(|composition| composition.reads_of(Object::Composite));
-        let reads = reads.filter(|read| read.reader != Reader::IdlePatch && read.usage != Use::Bound);
+    for (xrd, subjects) in by_xrd.into_values() {
+        let steps = || subjects.iter().flat_map(|subject| &subject.composition.steps);
+        let Some(spec) = xrd.written_spec().filter(|_| subjects.iter().all(|it| it.graph().is_complete())) else {
+            continue;
+        };
+        let reads = subjects.iter().flat_map(|subject| subject.reads_of(Object::Composite));
         let reads = reads.filter_map(|read| match read.from.path.split_first() {
             Some((first, rest)) => first.may_equal(&Step::Key("spec".into())).then_some((rest, read.usage)),
             None => read.usage.is_whole().then_some((&[][..], read.usage)),

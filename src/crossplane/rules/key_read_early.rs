@@ -56,10 +56,10 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut first) = (&subject.composition, BTreeMap::new());
-    for read in composition.reads_of(Object::Environment).filter(|read| read.reader != Reader::IdlePatch) {
+    for read in subject.reads_of(Object::Environment) {
         let Verdict::TooLate { step, by } = subject.environment.judge(composition, read) else { continue };
         let is_own = read.reader == Reader::Template && composition.supplies[by.supply].step == read.step;
-        if read.usage != Use::Bound && (!is_own || (read.usage == Use::Output && read.guards.is_empty())) {
+        if !is_own || (read.usage == Use::Output && read.guards.is_empty()) {
             first.entry(read.from.step_span(step)).or_insert((read, by));
         }
     }

@@ -1,10 +1,14 @@
 //! A Composition together with what the other inputs say of it.
 
+use std::sync::OnceLock;
+
 use crate::crossplane::catalogue::{Absent, Catalogue};
 use crate::crossplane::composite::{self, Declared, XrScope};
 use crate::crossplane::environment::Environment;
-use crate::crossplane::model::Composition;
+use crate::crossplane::graph;
+use crate::crossplane::model::{Composition, Object, StepRead};
 use crate::finding::Diagnostic;
+use crate::graph::Graph;
 use crate::schema::{Schema, Type};
 use crate::value::{Path, Step};
 
@@ -13,6 +17,7 @@ pub struct AnalyzedComposition<'a> {
     pub catalogue: &'a Catalogue<'a>,
     pub xrd: Result<&'a Declared<'a>, Absent<'a>>,
     pub environment: Environment<'a>,
+    graph: OnceLock<Graph>,
 }
 
 impl<'a> AnalyzedComposition<'a> {
@@ -21,7 +26,27 @@ impl<'a> AnalyzedComposition<'a> {
             let declared = catalogue.find(api_version, kind, composition.document)?;
             if declared.is_composite() { Ok(declared) } else { Err(Absent::Kind) }
         });
-        AnalyzedComposition { environment: Environment::new(&composition, catalogue), composition, catalogue, xrd }
+        AnalyzedComposition {
+            environment: Environment::new(&composition, catalogue),
+            composition,
+            catalogue,
+            xrd,
+            graph: OnceLock::new(),
+        }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| graph::build(self))
+    }
+
+    pub fn into_graph(mut self) -> Graph {
+        self.graph.take().unwrap_or_else(|| graph::build(&self))
+    }
+
+    /// The reads of one object that are in the graph, in the order in which they run.
+    pub fn reads_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
+        let reads = self.graph().expressions().filter_map(|number| self.composition.reads.get(number));
+        reads.filter(move |read| read.object == object)
     }
 
     pub fn scope(&self) -> Option<XrScope> {

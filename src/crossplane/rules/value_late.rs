@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::AnalyzedComposition;
 use crate::crossplane::environment::Verdict;
 use crate::crossplane::model::{Composed, Content, Fill, Object, StepRead};
@@ -56,10 +58,14 @@ const MOST_FILLS: usize = 500;
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
+    let live: FxHashSet<usize> = subject.graph().expressions().collect();
     for composed in composition.composed.iter().filter(|composed| composed.fills.len() <= MOST_FILLS) {
         let Some(((api_version, kind, _), base)) = composed.kind.as_ref().zip(composed.base) else { continue };
         let Ok(declared) = subject.catalogue.find(api_version, kind, composition.document) else { continue };
-        let late_read = |fill: &Fill| composition.reads[fill.reads.clone()].iter().find(|read| is_late(subject, read));
+        let late_read = |fill: &Fill| {
+            let mut reads = fill.reads.clone().filter(|it| live.contains(it)).map(|it| &composition.reads[it]);
+            reads.find(|read| is_late(subject, read))
+        };
         let (late, prompt): (Vec<&Fill>, Vec<&Fill>) =
             composed.fills.iter().partition(|fill| late_read(fill).is_some());
         // One required patch holds back the whole resource.

@@ -25,6 +25,8 @@ pub(super) struct Context<'a> {
     pub definition: &'a Definition<'a>,
     pub catalogue: &'a Catalogue<'a>,
     pub graph: &'a Graph,
+    /// Those of the definition's references that are in the graph, each once.
+    pub reads: Vec<Reference<'a>>,
     pub instance: Arc<Schema>,
     /// These have one entry for each resource.
     pub kinds: Vec<Option<&'a Kind<'a>>>,
@@ -39,6 +41,8 @@ impl<'a> Context<'a> {
         let resources = &definition.resources;
         let kinds: Vec<_> = resources.iter().map(|resource| catalogue.kind_of(resource, definition.document)).collect();
         let list = |kind: &Option<&Kind>| Schema::list_of(kind.map(|kind| Arc::clone(kind.schema())));
+        let references: Vec<Reference> = definition.references().collect();
+        let reads: Vec<Reference> = graph.expressions().filter_map(|number| references.get(number).copied()).collect();
         Context {
             definition,
             catalogue,
@@ -46,7 +50,8 @@ impl<'a> Context<'a> {
             instance: catalogue::instance_schema(definition).into(),
             lists: resources.iter().zip(&kinds).map(|(resource, kind)| resource.is_list.then(|| list(kind))).collect(),
             kinds,
-            dependencies: (0..resources.len()).map(|index| definition.dependencies(index)).collect(),
+            dependencies: dependencies(resources.len(), &reads),
+            reads,
             inherited: vec![OnceCell::new(); resources.len()],
             comparisons: Cell::new(0),
         }
@@ -123,6 +128,19 @@ impl<'a> Context<'a> {
             None => self.definition.locate(fault.node),
         }
     }
+}
+
+/// For each resource, those that must exist before it, each with the first read of it.
+fn dependencies<'a>(resources: usize, reads: &[Reference<'a>]) -> Vec<Vec<(usize, Reference<'a>)>> {
+    let (mut all, mut seen) = (vec![Vec::new(); resources], FxHashSet::default());
+    for &read in reads.iter().filter(|read| read.is_written(0)) {
+        if let (Some(reader), Target::Resource(other)) = (read.field.owner, read.target)
+            && seen.insert((reader, other))
+        {
+            all[reader].push((other, read));
+        }
+    }
+    all
 }
 
 /// The paths that a condition, or a filter in `forEach`, has found to be there.

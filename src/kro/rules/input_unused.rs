@@ -38,15 +38,15 @@ type Remainder<'a> = (&'a [Step], bool);
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    // An expression that does not parse may read anything, and so may a part of a resource that kro would refuse.
+    // A part of a resource that kro would refuse may read anything.
     let is_doubtful = |finding: &Diagnostic| finding.is_error() && finding.rule() == super::resource_invalid::RULE.id;
-    if definition.fields.iter().any(|field| field.is_broken()) || found.iter().any(is_doubtful) {
+    if !context.graph.is_complete() || found.iter().any(is_doubtful) {
         return;
     }
     let own = context.graph.reads().filter(|edge| context.graph.node(edge.input).role == "input");
     let mut reads: Vec<Remainder> =
         own.map(|edge| (&edge.reading.read.path[..], edge.reading.read.usage != Use::Tested)).collect();
-    reads.extend(definition.references().filter_map(|reference| misspelt(definition, reference)));
+    reads.extend(context.reads.iter().filter_map(|&reference| misspelt(definition, reference)));
     if let Some(spec) = definition.declared("spec") {
         check_object(context, spec, &Path::default(), &reads, found);
     }
@@ -83,7 +83,7 @@ fn meant<'a>(context: &Context, key: &'a Text, fields: &'a Node) -> &'a str {
     fields.entry(key).is_none().then(|| wording::nearest(key, context.candidates(names))).flatten().unwrap_or(key)
 }
 
-/// A read under a wrong name is not in the graph. It has a finding of its own, and shows which input was meant.
+/// A read under a wrong name has a finding of its own, and shows which input was meant.
 fn misspelt<'a>(definition: &Definition, reference: Reference<'a>) -> Option<Remainder<'a>> {
     let (path, is_whole) = (&reference.read.path[..], !reference.read.presence_only);
     let key = |index: usize| path.get(index).and_then(Step::key);

@@ -29,7 +29,7 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for reference in definition.references().filter(|it| it.target == Target::Undefined && it.is_written(0)) {
+    for &reference in context.reads.iter().filter(|it| it.target == Target::Undefined && it.is_written(0)) {
         let name = reference.read.path.root().unwrap_or_default();
         if is_part_of_malformed_id(context, name, reference.expression.text) {
             continue;

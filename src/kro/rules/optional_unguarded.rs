@@ -39,7 +39,7 @@ const MOST_LABELS: usize = 5;
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     let mut reported: FxHashMap<_, usize> = FxHashMap::default();
-    for reference in definition.references().filter(|it| it.target == Target::Instance && it.field.owner.is_some()) {
+    for &reference in context.reads.iter().filter(|it| it.target == Target::Instance && it.field.owner.is_some()) {
         let Some(step) = first_unguarded(context, reference) else { continue };
         let (path, location) = (reference.read.path.prefix(step + 1), definition.locate_step(reference, step));
         if let Some(finding) = reported.get(&path).and_then(|&index| found.get_mut(index)) {

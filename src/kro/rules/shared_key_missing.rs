@@ -40,7 +40,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    found.extend(context.definition.references().filter_map(|reference| missing_key(context, reference)));
+    found.extend(context.reads.iter().filter_map(|&reference| missing_key(context, reference)));
 }
 
 fn missing_key(context: &Context, reference: Reference) -> Option<Diagnostic> {
