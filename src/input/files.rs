@@ -226,5 +226,6 @@ pub fn decoded(reader: impl Read) -> impl Read {
 }
 
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    io::read_to_string(decoded(&bytes[..]))
+    let mut text = String::with_capacity(bytes.len());
+    decoded(&bytes[..]).read_to_string(&mut text).map(|_| text)
 }

@@ -42,6 +42,16 @@ fn on_a_tie_only_a_fault_under_every_namesake_is_an_error() {
 }
 
 #[test]
+fn of_classes_that_a_placeholder_names_the_only_one_that_admits_a_cluster_is_its_class() {
+    let unnamed = |text: String| text.replacen("name: shop", "name: '${CLASS}'", 1);
+    let tie = |other| {
+        rules(&[("a.yaml", unnamed(class(true))), ("b.yaml", unnamed(other)), ("store.yaml", unnamed(store()))])
+    };
+    assert_eq!(tie(class(true).replace("gpuDriver", "driver")), ["override-no-effect"]);
+    assert_eq!(tie(class(false)), ["class-missing", "override-no-effect"]);
+}
+
+#[test]
 fn a_crd_gives_an_error_only_where_its_editions_agree() {
     let errors = |fields: [&str; 2]| {
         let scratch = Scratch::new();

@@ -18,6 +18,7 @@ use super::topology::{Engine, Fault, Patchers, Topology, Values};
 use super::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Extent, Severity, Sieve};
 use crate::schema::ViolationKind;
+use crate::value::placeholder;
 
 /// A Cluster is tried against no more namesakes than this.
 const MOST_NAMESAKES: usize = 16;
@@ -86,20 +87,31 @@ impl<'a> Reconciler<'a> {
     fn choose(&mut self, cluster: &Cluster) -> Choice<'a> {
         let candidates = self.classes.candidates(cluster);
         let (namesakes, is_guess) = (&candidates.classes[..], candidates.is_guess);
+        let mut is_ambiguous = !is_guess && namesakes.len() > 1;
         let class = match namesakes {
             [only] => Some(*only),
             _ if namesakes.len() > MOST_NAMESAKES => None,
             _ => {
-                let tried =
-                    namesakes.iter().map(|analyzed| (self.under(analyzed, cluster, false, None).misfit(), *analyzed));
-                let best = tried.min_by_key(|(misfit, _)| *misfit);
-                // Of several guesses, one that refuses the Cluster is more likely the wrong class than a fault.
-                best.filter(|(misfit, _)| !is_guess || misfit.refusals == 0).map(|(_, analyzed)| analyzed)
+                let tried: Vec<_> =
+                    namesakes.iter().map(|it| (self.under(it, cluster, false, None).misfit(), *it)).collect();
+                // Classes that a placeholder names get any name, so the Cluster goes with the one that admits it.
+                let admitting = tried.iter().filter(|(misfit, _)| misfit.refusals == 0);
+                match admitting.collect::<Vec<_>>()[..] {
+                    [&(_, only)] if is_ambiguous && placeholder::occurs_in(cluster.class_name) => {
+                        is_ambiguous = false;
+                        Some(only)
+                    }
+                    _ => {
+                        let best = tried.into_iter().min_by_key(|(misfit, _)| *misfit);
+                        // Of several guesses, one that refuses the Cluster is more likely the wrong class than a fault.
+                        best.filter(|(misfit, _)| !is_guess || misfit.refusals == 0).map(|(_, analyzed)| analyzed)
+                    }
+                }
             }
         };
         let doubt = match class {
             Some(analyzed) if is_guess => Some(class_missing::guessed(cluster, &analyzed.class)),
-            _ if !is_guess && namesakes.len() > 1 => Some(class_missing::ambiguous(cluster, namesakes, class)),
+            _ if is_ambiguous => Some(class_missing::ambiguous(cluster, namesakes, class)),
             // A Cluster that names no class has an error, which says enough.
             None if cluster.class_name.is_empty() && cluster.hidden.is_empty() => None,
             None => Some(class_missing::missing(cluster, self.classes)),

@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     explanation: "
 Without its class, a Cluster's values and overrides are not checked. A Cluster finds its class by name and
 namespace. Among namesakes the nearest wins: the same file, the same folder, then the longest shared path. On a tie
-the Cluster is checked against the one that it fits best, so an error holds under each of them. A warning, or a note
-when a name is a placeholder.
+the Cluster is checked against the one that it fits best, so an error holds under each of them. Where a placeholder
+names them all and only one admits the Cluster, that one is its class. A warning, or a note when a name is a placeholder.
 ",
     example: "
  ---
