@@ -176,7 +176,7 @@ impl Findings {
     }
 
     pub fn put_in_order(&mut self) {
-        // Each thread's findings are nearly in order already, which the stable sort profits from.
+        // A fleet's findings are in order already, which the stable sort profits from.
         self.diagnostics.sort_by(Diagnostic::order);
         self.join_builds();
         self.diagnostics.dedup_by(|a, b| a.order(b).is_eq());

@@ -68,7 +68,8 @@ pub struct Checked {
 struct Worker<'a> {
     reconciler: Reconciler<'a>,
     failures: FxHashMap<ClassId, RenderFailures>,
-    checked: Checked,
+    clusters: usize,
+    coverage: Coverage,
 }
 
 /// `take` gets what the observer makes of each Cluster of `index`, in the order of their files.
@@ -76,23 +77,22 @@ pub fn check<O: Observer>(
     (classes, index): (&Classes, &Index),
     (options, reach): (Options, Reach),
     observer: &O,
-    take: impl FnMut(O::Output) -> ControlFlow<()>,
+    mut take: impl FnMut(O::Output) -> ControlFlow<()>,
 ) -> Checked {
     let new_worker = || Worker {
         reconciler: Reconciler::new(classes, options),
         failures: FxHashMap::default(),
-        checked: Checked::default(),
+        clusters: 0,
+        coverage: Coverage::default(),
     };
     let visit = |worker: &mut Worker, document: Document| {
         if let Some(output) = Some(&document).filter(|it| it.group() == GROUP).map(|it| observer.instead(it))? {
-            return Some(output);
+            return Some((Some(output), Vec::new()));
         }
         let Some(cluster) = Cluster::read(&document) else {
             // A misspelt `topology` leaves a Cluster without a class.
             let found = if reach == Reach::Everything { classless(&document, options) } else { Vec::new() };
-            let output = observer.observe_classless(&document, &found);
-            worker.checked.diagnostics.extend(found);
-            return output;
+            return Some((observer.observe_classless(&document, &found), found));
         };
         if !observer.wants(&cluster) {
             return None;
@@ -102,19 +102,28 @@ pub fn check<O: Observer>(
         if let Some(analyzed) = state.class.filter(|_| !state.rendering.problems.is_empty()) {
             worker.failures.entry(analyzed.id).or_default().record(&state, &cluster);
         }
-        worker.checked.clusters += 1;
-        worker.checked.coverage.count(state.extent);
-        worker.checked.diagnostics.append(&mut state.findings);
-        output
+        worker.clusters += 1;
+        worker.coverage.count(state.extent);
+        state.findings.sort_by(Diagnostic::order);
+        Some((output, state.findings))
     };
-    let (workers, load_errors) = index.stream("Cluster", new_worker, visit, take);
+    // The findings come in their final order, so that sorting them needs next to no memory.
+    let mut diagnostics = Vec::new();
+    let gather = |(output, mut found): (Option<O::Output>, Vec<Diagnostic>)| {
+        // Each time that the list grows it leaves a copy behind, so it grows seldom.
+        if diagnostics.capacity() - diagnostics.len() < found.len() {
+            diagnostics.reserve(found.len() + 3 * diagnostics.len());
+        }
+        diagnostics.append(&mut found);
+        output.map_or(ControlFlow::Continue(()), &mut take)
+    };
+    let (workers, load_errors) = index.stream("Cluster", new_worker, visit, gather);
 
-    let mut all = Checked { load_errors, ..Checked::default() };
+    let mut all = Checked { diagnostics, load_errors, ..Checked::default() };
     let mut failures: Vec<RenderFailures> = classes.all.iter().map(|_| RenderFailures::default()).collect();
-    for mut worker in workers {
-        all.clusters += worker.checked.clusters;
-        all.coverage.add(worker.checked.coverage);
-        all.diagnostics.append(&mut worker.checked.diagnostics);
+    for worker in workers {
+        all.clusters += worker.clusters;
+        all.coverage.add(worker.coverage);
         worker.failures.into_iter().for_each(|(class, own)| failures[class.index()].merge(own));
     }
     let of_class = |(analyzed, failures): (&AnalyzedClass, RenderFailures)| match reach {
