@@ -100,7 +100,7 @@ impl<'a> Field<'a> {
 
 /// The path with the names that the schema has: `a-b` for `a__dash__b`.
 pub fn unescaped(path: &Path) -> Path {
-    let step = |step: &Step| step.key().map_or_else(|| step.clone(), |key| Step::Key(Text::new(cel::unescape(key))));
+    let step = |step: &Step| step.key().map_or_else(|| step.clone(), |key| Step::Key(Text::from(cel::unescape(key))));
     Path(path.iter().map(step).collect())
 }
 

@@ -15,7 +15,7 @@ pub use path::{Path, Step};
 pub use pointer::Pointer;
 
 /// A string that is cheap to clone.
-pub type Text = smol_str::SmolStr;
+pub type Text = lean_string::LeanString;
 
 /// One JSON value. `Int(2)` and `Float(2.0)` are equal, as they are in JSON.
 #[derive(Clone, Debug, Default)]

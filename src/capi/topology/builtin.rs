@@ -114,7 +114,7 @@ impl<'a> Builtins<'a> {
             }
         };
         Value::map(
-            keys.iter().filter(|key| is_read(key)).filter_map(|key| Some((Text::new_static(key), value_of(key)?))),
+            keys.iter().filter(|key| is_read(key)).filter_map(|key| Some((Text::from_static_str(key), value_of(key)?))),
         )
     }
 
@@ -189,7 +189,7 @@ impl<'a> Builtins<'a> {
 }
 
 pub(super) fn present<const N: usize>(entries: [(&'static str, Option<Value>); N]) -> Value {
-    Value::map(entries.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))))
+    Value::map(entries.into_iter().filter_map(|(key, value)| Some((Text::from_static_str(key), value?))))
 }
 
 pub(super) fn with_random_end(base: &str) -> String {

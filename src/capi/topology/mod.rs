@@ -115,7 +115,7 @@ impl Topology<'_> {
             if let Some(name) = own.and_then(|own| own.name.clone()) {
                 builtin.set_at(&[class.places[place].kind.name(), "name"], name);
             }
-            data.insert(Text::new_static(super::model::builtins::NAME), builtin);
+            data.insert(Text::from_static_str(super::model::builtins::NAME), builtin);
         }
         data.into()
     }

@@ -290,7 +290,7 @@ fn select(operand: Val, optional: bool, name: &str, find: impl Fn(&Val) -> Outco
 fn field(container: &Val, name: &Text) -> Outcome<Option<Val>> {
     match container {
         Val::Map(map) => {
-            let escaped = || map.get(&Key::Str(Text::new(names::unescape(name))));
+            let escaped = || map.get(&Key::Str(Text::from(names::unescape(name))));
             Ok(map.get(&Key::Str(name.clone())).or_else(escaped).cloned())
         }
         Val::Unknown => Err(Stop::Unknown),

@@ -57,7 +57,7 @@ impl Key {
 
 impl Val {
     pub fn text(text: impl AsRef<str>) -> Val {
-        Val::Str(Text::new(text))
+        Val::Str(Text::from(text.as_ref()))
     }
 
     pub fn optional(value: Option<Val>) -> Val {

@@ -101,11 +101,11 @@ impl Tokens {
 }
 
 fn text(text: &'static str) -> Value {
-    Value::Str(Text::new_static(text))
+    Value::Str(Text::from_static_str(text))
 }
 
 fn set(schema: &mut Map, keyword: &'static str, value: Value) {
-    schema.insert(Text::new_static(keyword), value);
+    schema.insert(Text::from_static_str(keyword), value);
 }
 
 fn of_type(name: &'static str, more: Option<(&'static str, Value)>) -> Value {
@@ -237,7 +237,7 @@ impl Reader {
                 if tokens.skip("!") {
                     required.push(text(name));
                 }
-                properties.push((Text::new_static(name), self.schema(tokens)?));
+                properties.push((Text::from_static_str(name), self.schema(tokens)?));
             }
             tokens.skip(",");
         }

@@ -145,10 +145,10 @@ impl Allowance {
         let all = request.variables.iter().chain(request.items.iter().flat_map(|item| &item.variables));
         let names: BTreeSet<&str> = all.map(|variable| &*variable.name).collect();
         let unmet = self.scopes.keys().filter(|tagged| !names.contains(tagged.as_str()));
-        let unmet: FxHashMap<String, &Text> = unmet.map(|tagged| (tagged.to_lowercase(), tagged)).collect();
+        let unmet: FxHashMap<Text, &Text> = unmet.map(|tagged| (tagged.to_lowercase(), tagged)).collect();
         for name in names.into_iter().filter(|name| !self.scopes.contains_key(*name) && !self.untagged.contains(*name))
         {
-            if let Some(tagged) = unmet.get(&name.to_lowercase()) {
+            if let Some(tagged) = unmet.get(&*name.to_lowercase()) {
                 return Err(Error::input(format!(
                     "the class gives a scope to `{tagged}`, but the request has `{name}`"
                 )));
