@@ -27,7 +27,7 @@ struct Commented<'a> {
     last_line: u32,
     ignores: Vec<Ignore<'a>>,
     /// A part of it was not checked, so nothing shows that a comment in it is stale.
-    hinto_gap: AtomicBool,
+    has_gap: AtomicBool,
 }
 
 /// One rule of one comment.
@@ -56,7 +56,7 @@ impl<'a> Ignores<'a> {
             return Some(finding);
         }
         if let Some(document) = self.document_at(&finding.location).filter(|_| finding.detail.is_gap) {
-            document.hinto_gap.store(true, Relaxed);
+            document.has_gap.store(true, Relaxed);
         }
         let rule = finding.detail.rule;
         drop_spots(&mut finding, |spot| self.hides(rule, spot)).then_some(finding)
@@ -81,7 +81,7 @@ impl<'a> Ignores<'a> {
     pub fn unused(&self, levels: &Levels) -> impl Iterator<Item = Diagnostic> {
         self.documents.values().flat_map(BTreeMap::values).flat_map(move |document| {
             let is_stale = move |ignore: &&Ignore| {
-                let is_judged = GAP_RULES.contains(&ignore.rule) || !document.hinto_gap.load(Relaxed);
+                let is_judged = GAP_RULES.contains(&ignore.rule) || !document.has_gap.load(Relaxed);
                 is_judged && levels.is_on(ignore.rule) && !ignore.is_used.load(Relaxed)
             };
             document.ignores.iter().filter(is_stale).map(|it| ignore_unused::finding(it.location.clone(), it.rule))

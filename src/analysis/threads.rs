@@ -14,11 +14,10 @@ pub fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
 
 fn pool_with(threads: Option<usize>, prepare: fn()) -> Result<ThreadPool> {
     let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(limits::STACK_BYTES);
-    let built = builder.start_handler(move |_| {
-        widen_heap();
-        prepare();
-    });
-    built.build().map_err(|error| Error::input(format!("cannot start threads: {error}")))
+    builder
+        .start_handler(move |_| prepare())
+        .build()
+        .map_err(|error| Error::input(format!("cannot start threads: {error}")))
 }
 
 /// For callers that have no pool of their own. If no thread can be started, the work runs where it is.
@@ -36,13 +35,5 @@ pub fn in_live_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     match POOL.get_or_init(|| pool_with(None, placeholder::take_all_text_literally)) {
         Ok(pool) => Ok(pool.install(work)),
         Err(error) => Err(Error::input(error.to_string())),
-    }
-}
-
-/// glibc grows a thread's heap one page and one system call at a time. The first block here makes it serve such sizes
-/// from the heap, and the second grows the heap in one step. Neither is touched, so neither costs memory.
-fn widen_heap() {
-    for _ in 0..2 {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
     }
 }

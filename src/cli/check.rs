@@ -136,7 +136,7 @@ impl Arguments {
             ));
         }
         console.remark(closing_line(&findings));
-        let is_denied = (self.deny_warnings && warnings > 0) || (self.deny_unchecked && findings.coverage.hinto_gap());
+        let is_denied = (self.deny_warnings && warnings > 0) || (self.deny_unchecked && findings.coverage.has_gap());
         let status = if !findings.unreadable.is_empty() {
             Status::Failed
         } else if errors > 0 || is_denied {

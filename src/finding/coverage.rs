@@ -37,7 +37,7 @@ impl Coverage {
         self.none += other.none;
     }
 
-    pub fn hinto_gap(self) -> bool {
+    pub fn has_gap(self) -> bool {
         self.partial + self.none > 0
     }
 }

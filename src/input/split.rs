@@ -42,7 +42,7 @@ impl<'a> Batches<'a> {
         // The length is known, so the end of a small file costs no further call to the system.
         let raw = io::BufReader::with_capacity((length as usize).min(BATCH_BYTES), reader.take(length));
         let mut reader = Box::new(files::decoded(raw));
-        let mut pending = Vec::with_capacity((length as usize).min(BATCH_BYTES));
+        let mut pending = Vec::with_capacity((length as usize + 1).min(BATCH_BYTES));
         let more = reader.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut pending)? == BATCH_BYTES;
         Ok(Batches { reader: more.then_some(reader as _), pending, line: 1, length })
     }

@@ -1,5 +1,7 @@
 //! The keywords that restrict one value, checked by the jsonschema crate.
 
+use std::ops::RangeInclusive;
+
 use jsonschema::error::ValidationErrorKind as Broken;
 use jsonschema::{Draft, Keyword, ValidationError};
 use serde_json::{Map as Keywords, Value as Json};
@@ -20,6 +22,8 @@ const GO_PATTERN: &str = "x-go-pattern";
 
 pub(super) struct Constraints {
     validator: jsonschema::Validator<InPlace>,
+    /// Most schemas only bound a size. A string, list or map with a size in this range is then sure to fit.
+    sure_sizes: Option<RangeInclusive<u64>>,
 }
 
 impl Constraints {
@@ -44,11 +48,17 @@ impl Constraints {
             keywords.retain(|name, _| !JUNCTORS.contains(&name.as_str()));
             build(&keywords)
         })?;
-        Some(Constraints { validator })
+        Some(Constraints { validator, sure_sizes: sure_sizes(&keywords) })
     }
 
     pub fn admit(&self, value: &Value) -> bool {
-        self.validator.is_valid(value)
+        let size = match value {
+            Value::Str(text) => text.len(),
+            Value::List(items) => items.len(),
+            Value::Map(map) => map.len(),
+            _ => return self.validator.is_valid(value),
+        };
+        self.sure_sizes.as_ref().is_some_and(|sizes| sizes.contains(&(size as u64))) || self.validator.is_valid(value)
     }
 
     /// What is wrong with the value, as predicates.
@@ -64,6 +74,20 @@ impl Constraints {
         };
         errors.map(|error| (kind(&error), describe(&error))).collect()
     }
+}
+
+/// A string is measured in bytes, of which a character has up to four.
+fn sure_sizes(keywords: &Keywords<String, Json>) -> Option<RangeInclusive<u64>> {
+    let (mut least, mut most) = (0, u64::MAX);
+    for (name, bound) in keywords {
+        let bound = bound.as_u64().filter(|_| COUNTS.contains(&name.as_str()))?;
+        match name.as_str() {
+            "minLength" => least = least.max(bound.saturating_mul(4).saturating_sub(3)),
+            _ if name.starts_with("min") => least = least.max(bound),
+            _ => most = most.min(bound),
+        }
+    }
+    Some(least..=most)
 }
 
 struct GoPattern {

@@ -11,6 +11,7 @@ mod identity;
 mod instance;
 mod json_schema;
 mod lint;
+mod properties;
 mod rules;
 pub mod sample;
 #[cfg(test)]

@@ -82,7 +82,10 @@ pub(super) fn check(
             old if rule.optional_old => Val::optional(old),
             old => old.unwrap_or(Val::Null),
         };
-        rule.check(&[(Text::from_static_str("self"), new_value.clone()), (Text::from_static_str("oldSelf"), old_value)], budget)
+        rule.check(
+            &[(Text::from_static_str("self"), new_value.clone()), (Text::from_static_str("oldSelf"), old_value)],
+            budget,
+        )
     };
     rules.filter_map(violation).collect()
 }

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints::{self, Constraints};
 use super::defaults::is_resource_field;
-use super::identity::Identity;
+use super::identity::{self, Identity};
+use super::properties::Properties;
 use super::rules::{self, Rule};
 use super::{Schema, Type};
 use crate::lang::cel::Budget;
@@ -58,11 +59,13 @@ pub struct Validator {
 }
 
 struct Prepared {
+    kind: Type,
+    is_int_or_string: bool,
     constraints: Option<Constraints>,
     /// Empty where a placeholder makes them unknown.
     choices: Vec<Value>,
     rules: Vec<Rule>,
-    properties: FxHashMap<Text, Validator>,
+    properties: Properties,
     items: Option<Validator>,
     additional: Option<Validator>,
     /// The fields that tell items apart, or none in a set. Absent where items may repeat.
@@ -149,10 +152,12 @@ impl Validator {
             let choices = schema.choices();
             let keys = schema.keyword("x-kubernetes-list-map-keys").and_then(Value::as_list).unwrap_or_default();
             Box::new(Prepared {
+                kind: schema.kind,
+                is_int_or_string: schema.is_int_or_string(),
                 constraints: Constraints::compile(schema),
                 choices: if choices.iter().any(placeholder::occurs_within) { Vec::new() } else { choices.to_vec() },
                 rules: rules::of(schema),
-                properties: schema.properties.iter().map(|(name, schema)| (name.clone(), child(schema))).collect(),
+                properties: Properties::of(schema),
                 items: schema.items.as_ref().map(child),
                 additional: schema.additional.as_ref().map(child),
                 identity: match schema.list_type() {
@@ -165,7 +170,7 @@ impl Validator {
     }
 
     pub(super) fn property(&self, name: &str) -> Option<&Validator> {
-        self.prepared().properties.get(name)
+        self.prepared().properties.validator(name)
     }
 
     pub(super) fn items(&self) -> Option<&Validator> {
@@ -178,20 +183,25 @@ impl Validator {
 
     /// `open` says that a list around the value keeps the unknown fields of its items.
     fn check(&self, value: &Value, open: bool, report: &mut Report) {
-        let schema = &*self.schema;
-        if value.as_str().is_some_and(placeholder::occurs_in) || (value.is_null() && schema.is_nullable()) {
-            return;
-        }
-        if let Some(message) = type_mismatch(schema, value) {
-            return report.add(ViolationKind::Type, message);
-        }
-        let prepared = self.prepared();
+        let (schema, prepared) = (&*self.schema, self.prepared());
         report.met_rules |= !prepared.rules.is_empty();
-        if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
-            return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
-        }
-        if let Some(constraints) = prepared.constraints.as_ref().filter(|constraints| !constraints.admit(value)) {
-            constraints.faults(value).into_iter().for_each(|(kind, message)| report.add(kind, message));
+        let is_plainly_fine = prepared.kind != Type::Unknown
+            && prepared.kind.admits(value)
+            && prepared.choices.is_empty()
+            && prepared.constraints.as_ref().is_none_or(|constraints| constraints.admit(value));
+        if !is_plainly_fine {
+            if value.as_str().is_some_and(placeholder::occurs_in) || (value.is_null() && schema.is_nullable()) {
+                return;
+            }
+            if let Some(message) = type_mismatch(prepared, value) {
+                return report.add(ViolationKind::Type, message);
+            }
+            if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
+                return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
+            }
+            if let Some(constraints) = prepared.constraints.as_ref().filter(|constraints| !constraints.admit(value)) {
+                constraints.faults(value).into_iter().for_each(|(kind, message)| report.add(kind, message));
+            }
         }
         match value {
             Value::List(items) => self.check_items(items, open || schema.open, report),
@@ -202,8 +212,8 @@ impl Validator {
 
     fn check_items(&self, items: &[Value], open: bool, report: &mut Report) {
         let prepared = self.prepared();
-        let keys = prepared.identity.as_deref().filter(|_| items.len() > 1);
-        let mut seen = FxHashSet::with_capacity_and_hasher(keys.map_or(0, |_| items.len()), FxBuildHasher);
+        let keys = prepared.identity.as_deref().filter(|keys| !identity::are_plainly_distinct(items, keys));
+        let mut seen = FxHashSet::default();
         for (index, item) in items.iter().enumerate() {
             report.within(
                 || Step::Index(index),
@@ -224,20 +234,17 @@ impl Validator {
 
     fn check_fields(&self, map: &Map, open: bool, report: &mut Report) {
         let (schema, prepared) = (&*self.schema, self.prepared());
-        let may_be = |key: &str, name: &str| placeholder::occurs_in(name) || placeholder::may_equal(key, name);
-        for name in schema.required.iter().filter(|name| !map.contains(name) && !placeholder::occurs_in(name)) {
-            if !map.keys().any(|key| may_be(key, name)) {
-                report.add(ViolationKind::Required, constraints::lacks(name));
-            }
-        }
         let is_kept = |key: &str| {
             open || (is_resource_field(key) && schema.is_embedded_resource())
                 || placeholder::occurs_in(key)
                 || schema.property_names().any(placeholder::occurs_in)
         };
+        let (start, mut required) = (report.violations.len(), 0);
         for (key, value) in map.iter() {
+            let property = prepared.properties.get(key);
+            required += usize::from(property.is_some_and(|it| it.is_required));
             let is_metadata = key == "metadata" && schema.is_embedded_resource();
-            match prepared.properties.get(key).or(prepared.additional.as_ref()) {
+            match property.map(|it| &it.validator).or(prepared.additional.as_ref()) {
                 Some(field) => {
                     report.within(|| Step::Key(key.clone()), |report| field.check(value, is_metadata, report))
                 }
@@ -249,6 +256,17 @@ impl Validator {
                     },
                 ),
             }
+        }
+        if required < schema.required.len() {
+            let may_be_there = |name: &Text| {
+                map.contains(name)
+                    || placeholder::occurs_in(name)
+                    || map.keys().any(|key| placeholder::may_equal(key, name))
+            };
+            let lacking =
+                schema.required.iter().filter(|name| !may_be_there(name)).map(|name| constraints::lacks(name));
+            let violation = |message| Violation { path: Path::default(), message, kind: ViolationKind::Required };
+            report.violations.splice(start..start, lacking.map(violation));
         }
     }
 
@@ -263,7 +281,7 @@ impl Validator {
             return;
         }
         for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
-            if let Some(validator) = prepared.properties.get(key).or(prepared.additional.as_ref()) {
+            if let Some(validator) = prepared.properties.validator(key).or(prepared.additional.as_ref()) {
                 let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
                 report.within(|| Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
             }
@@ -283,10 +301,10 @@ impl Validator {
     }
 }
 
-fn type_mismatch(schema: &Schema, value: &Value) -> Option<String> {
+fn type_mismatch(schema: &Prepared, value: &Value) -> Option<String> {
     let wanted = match schema.kind {
         kind if kind != Type::Unknown && kind.admits(value) => return None,
-        _ if schema.is_int_or_string() => {
+        _ if schema.is_int_or_string => {
             Some("an integer or a string").filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?
         }
         Type::Unknown => return None,

@@ -9,6 +9,7 @@ pub struct LineIndex {
     starts: Vec<u32>,
     /// Empty when no line is longer than a block.
     characters_before_block: Vec<u32>,
+    is_ascii: bool,
 }
 
 impl LineIndex {
@@ -28,7 +29,7 @@ impl LineIndex {
             }
             characters_before_block.push(total);
         }
-        LineIndex { starts, characters_before_block }
+        LineIndex { starts, characters_before_block, is_ascii: text.is_ascii() }
     }
 
     /// The index of the line that holds a byte, and the byte at which that line starts.
@@ -44,6 +45,9 @@ impl LineIndex {
 
     /// How many characters lie between two bytes of one line.
     pub fn characters_between(&self, text: &str, start: usize, end: usize) -> u32 {
+        if self.is_ascii {
+            return (end - start) as u32;
+        }
         if end - start <= BLOCK_BYTES {
             return characters(&text.as_bytes()[start..end]);
         }

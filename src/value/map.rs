@@ -1,8 +1,8 @@
 //! A small map that keeps its keys in byte order, as Go's JSON encoder and templates do.
 
-use super::{Text, Value};
+use super::{Text, Value, same_text};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Map(Vec<(Text, Value)>);
 
 impl Map {
@@ -18,16 +18,20 @@ impl Map {
         self.0.binary_search_by(|(known, _)| order(known, key))
     }
 
-    pub fn get(&self, key: &str) -> Option<&Value> {
+    fn find(&self, key: &str) -> Option<usize> {
         // Comparing lengths first makes a scan faster than a search on the usual small map.
-        if self.0.len() <= 12 {
-            return self.0.iter().find(|(known, _)| known.len() == key.len() && known == key).map(|(_, value)| value);
+        if self.0.len() <= 24 {
+            return self.0.iter().position(|(known, _)| same_text(known, key));
         }
-        self.position(key).ok().map(|index| &self.0[index].1)
+        self.position(key).ok()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.find(key).map(|index| &self.0[index].1)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        self.position(key).ok().map(|index| &mut self.0[index].1)
+        self.find(key).map(|index| &mut self.0[index].1)
     }
 
     pub fn contains(&self, key: &str) -> bool {
@@ -36,6 +40,10 @@ impl Map {
 
     pub fn insert(&mut self, key: impl Into<Text>, value: Value) -> Option<Value> {
         let key = key.into();
+        if self.0.last().is_none_or(|(last, _)| order(last, &key).is_lt()) {
+            self.0.push((key, value));
+            return None;
+        }
         match self.position(&key) {
             Ok(index) => Some(std::mem::replace(&mut self.0[index].1, value)),
             Err(index) => {
@@ -46,7 +54,7 @@ impl Map {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.position(key).ok().map(|index| self.0.remove(index).1)
+        self.find(key).map(|index| self.0.remove(index).1)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
@@ -74,6 +82,18 @@ impl Map {
     }
 }
 
+impl PartialEq for Map {
+    fn eq(&self, other: &Map) -> bool {
+        self.len() == other.len() && self.0.iter().zip(&other.0).all(|(a, b)| same_text(&a.0, &b.0) && a.1 == b.1)
+    }
+}
+
+impl std::hash::Hash for Map {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
 /// Byte order. The first byte decides most comparisons, without a call to `memcmp`.
 fn order(a: &str, b: &str) -> std::cmp::Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
@@ -84,9 +104,14 @@ impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
         let mut entries: Vec<_> = entries.into_iter().collect();
         if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
-            entries.reverse();
             entries.sort_by(|a, b| order(&a.0, &b.0));
-            entries.dedup_by(|later, kept| later.0 == kept.0);
+            entries.dedup_by(|later, kept| {
+                let is_repeat = same_text(&later.0, &kept.0);
+                if is_repeat {
+                    std::mem::swap(later, kept);
+                }
+                is_repeat
+            });
         }
         Map(entries)
     }

@@ -5,6 +5,7 @@ mod map;
 mod path;
 pub mod placeholder;
 mod pointer;
+mod text;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -13,9 +14,7 @@ pub use json::json_depth;
 pub use map::Map;
 pub use path::{Path, Step};
 pub use pointer::Pointer;
-
-/// A string that is cheap to clone.
-pub type Text = lean_string::LeanString;
+pub use text::{Text, same_text};
 
 /// One JSON value. `Int(2)` and `Float(2.0)` are equal, as they are in JSON.
 #[derive(Clone, Debug, Default)]
@@ -162,7 +161,7 @@ impl PartialEq for Value {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a == b || a.to_bits() == b.to_bits(),
             (Value::Int(a), Value::Float(b)) | (Value::Float(b), Value::Int(a)) => *a as f64 == *b,
-            (Value::Str(a), Value::Str(b)) => a == b,
+            (Value::Str(a), Value::Str(b)) => same_text(a, b),
             (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b) || a == b,
             (Value::Map(a), Value::Map(b)) => Arc::ptr_eq(a, b) || a == b,
             _ => false,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::text::Span;
-use crate::value::{Path, Step, Text, Value};
+use crate::value::{Path, Step, Text, Value, same_text};
 
 /// Aliases and merge keys are already expanded. What an alias brings keeps the spans of its anchor.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +82,7 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().find(|entry| entry.key == key)
+        self.entries().iter().find(|entry| same_text(&entry.key, key))
     }
 
     /// The value of a key. A null counts as absent, as it does for the API server.

@@ -3,6 +3,7 @@
 use crate::value::{Text, Value};
 
 /// The value of an unquoted scalar, or `None` when it is a string.
+#[inline]
 pub fn typed(text: &str) -> Option<Value> {
     match text.as_bytes().first() {
         None => Some(Value::Null),
@@ -21,6 +22,7 @@ pub fn typed(text: &str) -> Option<Value> {
     }
 }
 
+#[inline]
 pub fn plain(text: &str) -> Value {
     typed(text).unwrap_or_else(|| text.into())
 }

@@ -3,6 +3,8 @@
 //! It gives the same tree as the full parser, several times faster. On anything else it gives up, and it never
 //! reports an error: anchors on collections, tags, rare escapes, absent values, repeated keys, folded scalars, brackets
 //! over several lines.
+//!
+//! The steps from a token to an entry are inlined, since handing a node back through memory stalls the processor.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Content, Entry, Node, Style, scalar};
 use crate::text::Span;
-use crate::value::Value;
+use crate::value::{Value, same_text};
 
 const DEEPEST: usize = 64;
 /// Far within the limit, which the full parser enforces.
@@ -47,7 +49,8 @@ fn spaces(text: &str) -> usize {
 }
 
 pub fn parse(text: &str) -> Option<Node> {
-    let mut reader = Reader { text, ..Reader::default() };
+    let mut reader =
+        Reader { text, entries: Vec::with_capacity(32), items: Vec::with_capacity(16), ..Reader::default() };
     if text.starts_with("---") {
         reader.at = 3;
         reader.end_line()?;
@@ -80,6 +83,7 @@ struct Token<'a> {
 }
 
 impl Token<'_> {
+    #[inline(always)]
     fn into_node(self) -> Node {
         let value = if self.style == Style::Plain { scalar::plain(&self.text) } else { Value::from(&*self.text) };
         Node::new(self.span, self.style, Content::Scalar(value))
@@ -230,6 +234,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a value that starts on its key's line, and moves to the content after it.
+    #[inline(always)]
     fn rest_of_line(&mut self, column: usize) -> Option<Node> {
         if self.byte(self.at) == b'|' {
             return self.literal(column);
@@ -245,16 +250,22 @@ impl<'a> Reader<'a> {
         self.text.get(start..self.at).filter(|name| !name.is_empty() && self.is_blank(self.at))
     }
 
+    #[inline(always)]
     fn add_entry(&mut self, key: Token, value: Node) -> Option<()> {
         let is_typed = key.style == Style::Plain && scalar::typed(&key.text).is_some();
-        (!is_typed && key.text != "<<" && key.span.range().len() <= LONGEST_KEY)
-            .then(|| self.entries.push(Entry { key: (*key.text).into(), key_span: key.span, value }))
+        if is_typed || key.text == "<<" || key.span.range().len() > LONGEST_KEY {
+            return None;
+        }
+        self.entries.push(Entry { key: (*key.text).into(), key_span: key.span, value });
+        Some(())
     }
 
+    #[inline(always)]
     fn close_map(&mut self, first: usize, span: Span, style: Style) -> Option<Node> {
         let entries: Arc<[Entry]> = self.entries.drain(first..).collect();
         let repeats = if entries.len() <= FEW_KEYS {
-            (1..entries.len()).any(|later| entries[..later].iter().any(|earlier| earlier.key == entries[later].key))
+            (1..entries.len())
+                .any(|later| entries[..later].iter().any(|earlier| same_text(&earlier.key, &entries[later].key)))
         } else {
             entries.iter().map(|entry| &entry.key).collect::<FxHashSet<_>>().len() < entries.len()
         };
@@ -286,6 +297,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a scalar or a collection in brackets, within one line.
+    #[inline(always)]
     fn inline(&mut self, in_brackets: bool) -> Option<Node> {
         match self.byte(self.at) {
             b'[' => self.nested(|reader| reader.flow(b']')),
@@ -323,6 +335,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(always)]
     fn token(&mut self, in_brackets: bool) -> Option<Token<'a>> {
         let start = self.at;
         match self.byte(start) {

@@ -1,12 +1,14 @@
 //! Walks an object, so that a fault can say where it is.
 
+use std::rc::Rc;
+
 use crate::value::{Path, Step, Value, placeholder};
 
 /// One value of an object, with the path to it, so that a fault can say where it is.
 #[derive(Clone)]
 pub struct Field<'a> {
     /// `None` while nobody needs it.
-    path: Option<Path>,
+    path: Option<Rc<Path>>,
     /// Null when the field is absent.
     pub value: &'a Value,
 }
@@ -20,7 +22,7 @@ pub struct Objection {
 
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value) -> Field<'a> {
-        Field { path: Some(Path::default()), value }
+        Field { path: Some(Rc::default()), value }
     }
 
     /// For a look at values alone. Its objections have no paths.
@@ -34,7 +36,7 @@ impl<'a> Field<'a> {
     }
 
     fn child(&self, step: impl FnOnce() -> Step, value: &'a Value) -> Field<'a> {
-        Field { path: self.path.as_ref().map(|path| path.child(step())), value }
+        Field { path: self.path.as_ref().map(|path| path.child(step()).into()), value }
     }
 
     /// The field under some keys, which have dots between them. The path of an absent field is not kept.
@@ -54,7 +56,8 @@ impl<'a> Field<'a> {
 
     fn below<'k>(&self, keys: impl Iterator<Item = &'k str>, found: Option<&'a Value>) -> Field<'a> {
         let Some(value) = found else { return Field::bare(&Value::Null) };
-        let longer = |path: &Path| Path(path.iter().cloned().chain(keys.map(|key| Step::Key(key.into()))).collect());
+        let longer =
+            |path: &Rc<Path>| Path(path.iter().cloned().chain(keys.map(|key| Step::Key(key.into()))).collect()).into();
         Field { path: self.path.as_ref().map(longer), value }
     }
 
@@ -82,6 +85,6 @@ impl<'a> Field<'a> {
     }
 
     pub fn objection(&self, message: impl Into<String>) -> Objection {
-        Objection { path: self.path.clone().unwrap_or_default(), message: message.into() }
+        Objection { path: self.path.as_deref().cloned().unwrap_or_default(), message: message.into() }
     }
 }

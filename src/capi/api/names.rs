@@ -20,8 +20,11 @@ pub const LABEL_VALUE: &str = "at most 63 letters, digits, `-`, `_` and `.`, wit
 
 /// Labels and annotations.
 pub fn check_metadata(metadata: &Field, found: &mut Vec<Objection>) {
+    if !metadata.is_set() {
+        return;
+    }
     for (key, label) in metadata.at("labels").entries() {
-        if !placeholder::occurs_in(key) && !is_qualified(key) {
+        if !is_qualified(key) && !placeholder::occurs_in(key) {
             found.push(label.objection(format!("`{key}` is not the key of a label, such as `example.com/tier`")));
         } else if label.text().is_some_and(|text| !is_label_value(text)) {
             found.push(label.objection(format!("the value of label `{key}` must be {LABEL_VALUE}")));
@@ -30,7 +33,7 @@ pub fn check_metadata(metadata: &Field, found: &mut Vec<Objection>) {
     let (annotations, mut bytes) = (metadata.at("annotations"), 0);
     for (key, annotation) in annotations.entries() {
         bytes += key.len() + annotation.value.as_str().map_or(0, str::len);
-        if !placeholder::occurs_in(key) && !is_qualified(&key.to_ascii_lowercase()) {
+        if !is_qualified(key) && !is_qualified(&key.to_ascii_lowercase()) && !placeholder::occurs_in(key) {
             found.push(
                 annotation.objection(format!("`{key}` is not the key of an annotation, such as `example.com/owner`")),
             );

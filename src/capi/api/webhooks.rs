@@ -151,6 +151,9 @@ fn replicas_beside_autoscaler(group: &Field, annotated: &Value, whose: &str) -> 
 fn check_group(group: &Field, found: &mut Vec<Objection>) {
     check_metadata(&group.at("metadata"), found);
     check_taints(&group.at("taints"), found);
+    if group.value.get("healthCheck").or(group.value.get("rollout")).is_none() {
+        return;
+    }
     let startup = group.at("healthCheck.checks.nodeStartupTimeoutSeconds");
     if startup.number().is_some_and(|seconds| seconds != 0.0 && seconds < 30.0) {
         found.push(startup.objection("a Node must get at least 30 seconds to start, or 0 for no limit"));

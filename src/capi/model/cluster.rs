@@ -144,10 +144,7 @@ fn read_group<'a>(kind: PlaceKind, node: Option<&'a Node>, fields: &mut Fields) 
     let mut group = Group { kind, name: "", class: "", node, overrides: Vec::new() };
     let Some(node) = node else { return group };
     if kind.is_worker() {
-        let mut text = |field| {
-            fields.require(node, field);
-            fields.string(node, field).and_then(Node::as_str).unwrap_or_default()
-        };
+        let mut text = |field| fields.required_string(node, field).and_then(Node::as_str).unwrap_or_default();
         (group.name, group.class) = (text("name"), text("class"));
     }
     if let Some(variables) = fields.object(node, "variables") {
@@ -160,8 +157,7 @@ fn read_values<'a>(parent: &'a Node, field: &'static str, fields: &mut Fields) -
     let nodes = fields.objects(parent, field);
     let mut settings = Vec::with_capacity(nodes.len());
     for node in nodes {
-        fields.require(node, "name");
-        if let Some(name) = fields.string(node, "name") {
+        if let Some(name) = fields.required_string(node, "name") {
             // It may set any variable.
             if name.is_unknown() {
                 fields.hidden.push(name.span);

@@ -52,7 +52,10 @@ impl Fields {
     }
 
     pub fn objects<'a>(&mut self, parent: &'a Node, field: &str) -> Vec<&'a Node> {
-        self.list(parent, field).iter().filter_map(|item| self.expect(item, item.is_map())).collect()
+        let items = self.list(parent, field);
+        let mut objects = Vec::with_capacity(items.len());
+        objects.extend(items.iter().filter_map(|item| self.expect(item, item.is_map())));
+        objects
     }
 
     pub fn words(&mut self, parent: &Node, field: &str) -> Vec<Word> {
@@ -74,8 +77,15 @@ impl Fields {
     }
 
     pub fn required_word(&mut self, parent: &Node, field: &str) -> Option<Word> {
-        self.require(parent, field);
-        self.word(parent, field)
+        self.required_string(parent, field).map(word)
+    }
+
+    pub fn required_string<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
+        let found = self.string(parent, field);
+        if found.is_none() {
+            self.require(parent, field);
+        }
+        found
     }
 
     /// `None` when it is absent or unknown.

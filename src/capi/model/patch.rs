@@ -1,5 +1,7 @@
 //! Patches, their selectors and their operations.
 
+use std::sync::Arc;
+
 use std::ops::Range;
 
 use index_vec::IndexVec;
@@ -85,7 +87,7 @@ pub struct Operation {
     /// `None` when `op` is not one that Cluster API takes.
     pub action: Option<Action>,
     pub path: Word,
-    pub pointer: Pointer,
+    pub pointer: Arc<Pointer>,
     pub value: ValueSource,
 }
 
@@ -205,7 +207,7 @@ impl<'a> Reader<'a> {
             (None, Some(value)) => ValueSource::Constant(value.to_value()),
             (None, None) => ValueSource::None,
         };
-        let pointer = Pointer::parse(&path);
+        let pointer = Pointer::parse(&path).into();
         self.operations.push(Operation { patch, definition, node: node.clone(), action, path, pointer, value });
     }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use lean_string::ToLeanString;
+
 use super::memory::Memory;
 use super::recent::Recent;
 use super::server::Server;
 use super::wanted::Reads;
 use super::{Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch};
-use crate::capi::model::{Action, Class, OperationId, Patch, ValueSource};
+use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
 use crate::text::Span;
 use crate::value::{Pointer, Value};
 
@@ -29,7 +31,7 @@ pub struct Engine<'a> {
 pub struct Write {
     pub operation: OperationId,
     /// With the position that an appended item got.
-    pub pointer: Pointer,
+    pub pointer: Arc<Pointer>,
     pub previous: Option<Value>,
     /// `None` for a removal.
     pub value: Option<Value>,
@@ -104,12 +106,22 @@ impl<'a> Engine<'a> {
         let builtins = Builtins::new(class, topology.cluster);
         let holders = groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
         let mut items = Vec::with_capacity(2 * groups.len() + 1);
+        let mut earlier: Option<(PlaceId, Value)> = None;
         for (place, group) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(holders) {
-            let mut data = None;
-            for template in class.places[place].templates.clone().filter(|&it| class.templates[it].stored.is_some()) {
-                let data = data.get_or_insert_with(|| topology.data(&builtins, (place, group), self.reads.on(place)));
-                items.push(Item::new(class, template, group, data.clone()));
+            let mut templates =
+                class.places[place].templates.clone().filter(|&it| class.templates[it].stored.is_some()).peekable();
+            if templates.peek().is_none() {
+                continue;
             }
+            // The groups of one worker class see the same, unless something of their own is read.
+            let wanted = self.reads.on(place);
+            let is_common = group.is_some_and(|group| !wanted.tells_apart(&groups[group]));
+            let data = match earlier.take().filter(|(its_place, _)| is_common && *its_place == place) {
+                Some((_, data)) => data,
+                None => topology.data(&builtins, (place, group), wanted),
+            };
+            items.extend(templates.map(|template| Item::new(class, template, group, data.clone())));
+            earlier = is_common.then_some((place, data));
         }
         items
     }
@@ -198,8 +210,10 @@ impl<'a> Engine<'a> {
             Ok(applied) => {
                 if let Some(value) = logged {
                     let mut pointer = pointer.clone();
-                    if let (Some(last), Some(position)) = (pointer.0.last_mut(), applied.position) {
-                        *last = position.to_string().into();
+                    if let Some(position) = applied.position
+                        && let Some(last) = Arc::make_mut(&mut pointer).0.last_mut()
+                    {
+                        *last = position.to_lean_string();
                     }
                     let value = (action != Action::Remove).then_some(value);
                     Arc::make_mut(&mut item.writes).push(Write {

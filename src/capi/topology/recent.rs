@@ -26,20 +26,24 @@ impl<T> Recent<T> {
 
     /// The result for data that is the same at all `paths`, which then is the newest.
     pub fn recall(&mut self, paths: &[Path], data: &Value) -> Option<&T> {
-        let mut candidates: u32 = (1 << self.0.len()) - 1;
-        for (index, path) in paths.iter().enumerate() {
-            if candidates == 0 {
-                return None;
+        // The input in which one result differs is the likeliest to differ in the next too, so it is compared first.
+        let (mut telling, mut found) = (None, None);
+        for (position, Remembered { inputs, .. }) in self.0.iter().enumerate() {
+            let differs = |index: usize, current| (inputs[index].0, inputs[index].1.as_ref()) != current;
+            if telling.is_some_and(|(index, current)| differs(index, current)) {
+                continue;
             }
-            let current = follow(path, data);
-            for (position, remembered) in self.0.iter().enumerate() {
-                let (depth, value) = &remembered.inputs[index];
-                if candidates & (1 << position) != 0 && (*depth, value.as_ref()) != current {
-                    candidates &= !(1 << position);
-                }
+            telling = paths
+                .iter()
+                .map(|path| follow(path, data))
+                .enumerate()
+                .find(|&(index, current)| differs(index, current));
+            if telling.is_none() {
+                found = Some(position);
+                break;
             }
         }
-        self.0.get_mut(..=candidates.trailing_zeros() as usize)?.rotate_right(1);
+        self.0[..=found?].rotate_right(1);
         self.newest()
     }
 

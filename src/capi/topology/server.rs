@@ -37,10 +37,10 @@ impl<'a> Server<'a> {
         let (class, template) = (self.class, &self.class.templates[item.template]);
         let (Some(stored), Some(crd), Some(patched)) = (&template.stored, template.crd(), &item.object) else { return };
         let recent = &mut self.recent[item.template];
-        let find = |is_same: fn(&Value, &Value) -> bool| {
-            recent.iter().position(|it| self.reuses && it.minor == minor && is_same(&it.patched, patched))
-        };
-        match find(Value::is_shared_with).or_else(|| find(Value::eq)) {
+        let is_usable = |it: &Verdict| self.reuses && it.minor == minor;
+        // The engine gives the same object for the same values. Only the newest is worth comparing field by field.
+        let shared = recent.iter().position(|it| is_usable(it) && it.patched.is_shared_with(patched));
+        match shared.or_else(|| recent.first().filter(|it| is_usable(it) && it.patched == *patched).map(|_| 0)) {
             Some(position) => recent[..=position].rotate_right(1),
             None => {
                 recent.truncate(REMEMBERED - 1);

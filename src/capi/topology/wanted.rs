@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use index_vec::IndexVec;
 
+use super::values::GroupValues;
 use crate::capi::model::{Class, PlaceId, VariableId, builtins};
-use crate::value::Path;
+use crate::value::{Path, Step};
 
 /// Each place is worked out when a Cluster first uses it.
 pub struct Reads<'a> {
@@ -22,6 +23,8 @@ pub struct Wanted {
     pub is_read: IndexVec<VariableId, bool>,
     /// The paths that lead into `builtin`. The empty one stands for all of it.
     pub builtins: Vec<Path>,
+    /// Whether one of them may differ between two groups of the place.
+    has_own_builtin: bool,
 }
 
 impl<'a> Reads<'a> {
@@ -53,8 +56,18 @@ impl Wanted {
         variables.sort_by_key(|&it| &class.variables[it].name.text);
         let mut is_read: IndexVec<VariableId, bool> = class.variables.iter().map(|_| false).collect();
         variables.iter().for_each(|&variable| is_read[variable] = true);
-        let builtins = paths.into_iter().filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
-        Wanted { by_template, variables, is_read, builtins }
+        let builtins: Vec<Path> =
+            paths.into_iter().filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
+        let is_common = |path: &Path| match (path.get(1).and_then(Step::key), path.get(2).and_then(Step::key)) {
+            (Some(part), field) => part != class.places[place].kind.name() || field == Some("version"),
+            (None, _) => false,
+        };
+        Wanted { by_template, variables, is_read, has_own_builtin: !builtins.iter().all(is_common), builtins }
+    }
+
+    /// Whether a group may see other values than the Cluster's own.
+    pub fn tells_apart(&self, group: &GroupValues) -> bool {
+        self.has_own_builtin || group.overrides.iter().any(|it| it.variable.is_some_and(|it| self.is_read[it]))
     }
 }
 

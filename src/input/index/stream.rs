@@ -12,7 +12,7 @@ use crate::input::split::{Batch, Batches};
 use crate::input::{Document, progress};
 
 /// How much each thread gets before the results are handed on: this many small files, or batches of a large one.
-const FILES_AT_ONCE: usize = 64;
+const FILES_AT_ONCE: usize = 128;
 const BATCHES_AT_ONCE: usize = 2;
 
 /// A small file, which its thread reads, or a part of a large one with the file's length.
@@ -96,7 +96,7 @@ impl Index {
             if window.is_empty() {
                 break;
             }
-            let results: Vec<Vec<T>> = window.into_par_iter().with_max_len(4).map(visit_piece).collect();
+            let results: Vec<Vec<T>> = window.into_par_iter().with_max_len(2).map(visit_piece).collect();
             if results.into_iter().flatten().try_for_each(&mut take).is_break() {
                 break;
             }

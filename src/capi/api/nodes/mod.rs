@@ -13,8 +13,14 @@ pub enum Hazard {
     Jinja,
 }
 
-const KUBELETS: [&str; 2] =
-    ["initConfiguration.nodeRegistration.kubeletExtraArgs", "joinConfiguration.nodeRegistration.kubeletExtraArgs"];
+/// Each with the list of its flags.
+const PROGRAMS: [(&str, &str); 5] = [
+    ("kubelet", "joinConfiguration.nodeRegistration.kubeletExtraArgs"),
+    ("kubelet", "initConfiguration.nodeRegistration.kubeletExtraArgs"),
+    ("kube-apiserver", "clusterConfiguration.apiServer.extraArgs"),
+    ("kube-controller-manager", "clusterConfiguration.controllerManager.extraArgs"),
+    ("kube-scheduler", "clusterConfiguration.scheduler.extraArgs"),
+];
 
 /// Those of a template with the fields of v1beta2. Flags are judged only for a `minor` version of Kubernetes.
 pub fn hazards(kind: &str, template: &Value, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
@@ -23,27 +29,19 @@ pub fn hazards(kind: &str, template: &Value, minor: Option<u64>) -> Vec<(Hazard,
 
 fn of_config(kind: &str, config: &Field, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
     // A worker neither initialises a cluster nor runs its components.
-    let is_control_plane = kubeadm::is_control_plane(kind);
-    let mut programs = vec![("kubelet", KUBELETS[1])];
-    if is_control_plane {
-        programs.extend([
-            ("kubelet", KUBELETS[0]),
-            ("kube-apiserver", "clusterConfiguration.apiServer.extraArgs"),
-            ("kube-controller-manager", "clusterConfiguration.controllerManager.extraArgs"),
-            ("kube-scheduler", "clusterConfiguration.scheduler.extraArgs"),
-        ]);
-    }
+    let programs = if kubeadm::is_control_plane(kind) { &PROGRAMS[..] } else { &PROGRAMS[..1] };
     let mut found = Vec::new();
     for (program, flag) in
         programs.iter().flat_map(|(program, list)| config.at(list).items().into_iter().map(move |it| (*program, it)))
     {
-        let (name, value) = (flag.at("name"), flag.at("value"));
+        let name = flag.at("name");
         if let Some((text, minor)) = name.text().zip(minor)
             && let Some(message) = flags::fault(program, text, minor)
         {
             found.push((Hazard::Flag { program, name: text.into() }, name.objection(message)));
         }
-        if program == "kubelet" && name.text() == Some("node-labels") {
+        if program == "kubelet" && name.value.as_str() == Some("node-labels") {
+            let value = flag.at("value");
             let mut keys =
                 value.value.as_str().unwrap_or_default().split(',').filter_map(|it| Some(it.split_once('=')?.0.trim()));
             if let Some(key) = keys.find(|key| is_reserved_label(key)) {

@@ -71,7 +71,10 @@ fn check_written(written: &Written, found: &mut Findings) {
 
 /// Each item whose key an earlier one has, with that earlier one.
 fn repeats<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> impl Iterator<Item = (&T, &T)> {
-    let mut sorted: Vec<&T> = items.iter().collect();
+    // A short list is cleared faster by comparing each pair.
+    let is_repeat = |later: usize| items[..later].iter().any(|earlier| key(earlier) == key(&items[later]));
+    let may_repeat = items.len() > 16 || (1..items.len()).any(is_repeat);
+    let mut sorted: Vec<&T> = items.iter().filter(|_| may_repeat).collect();
     sorted.sort_by_key(|item| key(item));
     (1..sorted.len())
         .filter_map(move |at| (key(sorted[at - 1]) == key(sorted[at])).then_some((sorted[at - 1], sorted[at])))
