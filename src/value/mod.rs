@@ -85,6 +85,16 @@ impl Value {
         }
     }
 
+    /// A copy that shares nothing with it.
+    pub fn unshared(&self) -> Value {
+        match self {
+            Value::Str(text) => text.as_str().into(),
+            Value::List(items) => Value::list(items.iter().map(Value::unshared)),
+            Value::Map(map) => Value::map(map.iter().map(|(key, value)| (key.as_str(), value.unshared()))),
+            scalar => scalar.clone(),
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
     }
@@ -144,10 +154,12 @@ impl Value {
 
     /// Whether `test` holds for this value or any inside it.
     pub fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        // Most values are scalars, which need no call of their own.
+        let inner = |it: &Value| if let Value::List(_) | Value::Map(_) = it { it.any(test) } else { test(it) };
         test(self)
             || match self {
-                Value::List(items) => items.iter().any(|item| item.any(test)),
-                Value::Map(map) => map.values().any(|value| value.any(test)),
+                Value::List(items) => items.iter().any(inner),
+                Value::Map(map) => map.values().any(inner),
                 _ => false,
             }
     }

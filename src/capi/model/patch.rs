@@ -1,7 +1,5 @@
 //! Patches, their selectors and their operations.
 
-use std::sync::Arc;
-
 use std::ops::Range;
 
 use index_vec::IndexVec;
@@ -87,7 +85,7 @@ pub struct Operation {
     /// `None` when `op` is not one that Cluster API takes.
     pub action: Option<Action>,
     pub path: Word,
-    pub pointer: Arc<Pointer>,
+    pub pointer: Pointer,
     pub value: ValueSource,
 }
 
@@ -207,7 +205,7 @@ impl<'a> Reader<'a> {
             (None, Some(value)) => ValueSource::Constant(value.to_value()),
             (None, None) => ValueSource::None,
         };
-        let pointer = Pointer::parse(&path).into();
+        let pointer = Pointer::parse(&path);
         self.operations.push(Operation { patch, definition, node: node.clone(), action, path, pointer, value });
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lean_string::ToLeanString;
 
+use super::copies::Copies;
 use super::memory::Memory;
 use super::recent::Recent;
 use super::server::Server;
@@ -19,6 +20,7 @@ pub struct Engine<'a> {
     pub memory: Memory<'a>,
     pub server: Server<'a>,
     reads: Reads<'a>,
+    copies: Copies<'a>,
     /// For each template, what the patches before any external one have made of it. Only items without a problem are
     /// kept, since a problem names its item.
     patched: Vec<Recent<Item>>,
@@ -44,6 +46,7 @@ impl<'a> Engine<'a> {
             memory: Memory::new(&class.expressions, reuses),
             server: Server::new(class, reuses),
             reads: Reads::new(class, !reuses),
+            copies: Copies::new(class),
             patched: class.templates.iter().map(|_| Recent::default()).collect(),
             reuses,
             logs: false,
@@ -120,7 +123,7 @@ impl<'a> Engine<'a> {
                 Some((_, data)) => data,
                 None => topology.data(&builtins, (place, group), wanted),
             };
-            items.extend(templates.map(|template| Item::new(class, template, group, data.clone())));
+            items.extend(templates.map(|template| self.copies.item(template, group, data.clone())));
             earlier = is_common.then_some((place, data));
         }
         items
@@ -138,8 +141,10 @@ impl<'a> Engine<'a> {
                 item.failed.clone_from(&earlier.failed);
                 continue;
             }
-            for patch in patches {
-                self.apply(&patch.operations_by_template[template], item, index, problems);
+            for operations in patches.iter().map(|patch| &patch.operations_by_template[template]) {
+                if !operations.is_empty() {
+                    self.apply(operations, item, index, problems);
+                }
             }
             if reuses && problems.len() == known {
                 let inputs = self.reads.of_template(template);
@@ -177,7 +182,7 @@ impl<'a> Engine<'a> {
             let operation = &class.operations[number];
             let value = match operation.value {
                 _ if operation.action == Some(Action::Remove) => Some(Value::Null),
-                ValueSource::Constant(ref value) => Some(value.clone()),
+                ValueSource::Constant(ref value) => Some(self.copies.constant(number, value)),
                 ValueSource::None => None,
                 ValueSource::Expression(expression) => self.memory.copy(expression, &item.data).or_else(|| {
                     let evaluation = self.memory.evaluate(expression, &item.data);
@@ -201,7 +206,7 @@ impl<'a> Engine<'a> {
     }
 
     fn write(&self, operation: OperationId, action: Action, value: Value, item: &mut Item) -> Option<Fault> {
-        let pointer = &self.class.operations[operation].pointer;
+        let pointer = self.copies.pointer(operation);
         let has_crd = self.class.templates[item.template].crd().is_some();
         let logged = (self.logs || has_crd).then(|| value.clone());
         // `/specs` passes the webhook, but the controller keeps only what is under `spec`.

@@ -3,6 +3,7 @@
 //! Unlike the controller it goes on after a failure, so that one run finds every fault.
 
 mod builtin;
+mod copies;
 mod doubt;
 mod engine;
 mod evaluate;
@@ -100,16 +101,13 @@ impl Topology<'_> {
         let Topology { class, values, .. } = *self;
         let own = group.map(|group| &values.groups[group]);
         let mut data = Map::with_capacity(wanted.variables.len() + 1);
-        for &variable in &wanted.variables {
-            if let Some(value) = &values.top[variable] {
-                data.insert(class.variables[variable].name.text.clone(), value.clone());
+        let top = wanted.variables.iter().filter_map(|&variable| Some((variable, values.top[variable].as_ref()?)));
+        let overrides = own.into_iter().flat_map(|own| &own.overrides).filter_map(|it| Some((it.variable?, &it.value)));
+        top.chain(overrides).for_each(|(variable, value)| {
+            if let Some(name) = &wanted.names[variable] {
+                data.insert(name.clone(), value.clone());
             }
-        }
-        for resolved in own.into_iter().flat_map(|own| &own.overrides) {
-            if let Some(variable) = resolved.variable.filter(|variable| wanted.is_read[*variable]) {
-                data.insert(class.variables[variable].name.text.clone(), resolved.value.clone());
-            }
-        }
+        });
         if !wanted.builtins.is_empty() {
             let mut builtin = builtins.merged(place, group, &wanted.builtins);
             if let Some(name) = own.and_then(|own| own.name.clone()) {

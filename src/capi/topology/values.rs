@@ -48,12 +48,14 @@ impl Values {
             resolved.collect()
         };
         let settings = resolve(&cluster.variables);
-        let mut top: IndexVec<VariableId, Option<Value>> =
-            class.variables.iter().map(|variable| variable.default.clone()).collect();
+        let mut top: IndexVec<VariableId, Option<Value>> = class.variables.iter().map(|_| None).collect();
         for Resolved { variable, value } in &settings {
             if let Some(variable) = variable {
                 top[*variable] = Some(value.clone());
             }
+        }
+        for (value, variable) in top.iter_mut().zip(&class.variables).filter(|(value, _)| value.is_none()) {
+            value.clone_from(&variable.default);
         }
         let groups = cluster.groups.iter().map(|group| GroupValues {
             name: None,

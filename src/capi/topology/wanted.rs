@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 
 use super::values::GroupValues;
 use crate::capi::model::{Class, PlaceId, VariableId, builtins};
-use crate::value::{Path, Step};
+use crate::value::{Path, Step, Text};
 
 /// Each place is worked out when a Cluster first uses it.
 pub struct Reads<'a> {
@@ -20,7 +20,8 @@ pub struct Wanted {
     by_template: Vec<Vec<Path>>,
     /// In the order of their names.
     pub variables: Vec<VariableId>,
-    pub is_read: IndexVec<VariableId, bool>,
+    /// The name of each of those, in a copy for this thread.
+    pub names: IndexVec<VariableId, Option<Text>>,
     /// The paths that lead into `builtin`. The empty one stands for all of it.
     pub builtins: Vec<Path>,
     /// Whether one of them may differ between two groups of the place.
@@ -54,20 +55,20 @@ impl Wanted {
         };
         variables.retain(|&it| class.variables[it].inline.is_some() && *class.variables[it].name != *builtins::NAME);
         variables.sort_by_key(|&it| &class.variables[it].name.text);
-        let mut is_read: IndexVec<VariableId, bool> = class.variables.iter().map(|_| false).collect();
-        variables.iter().for_each(|&variable| is_read[variable] = true);
+        let mut names: IndexVec<VariableId, Option<Text>> = class.variables.iter().map(|_| None).collect();
+        variables.iter().for_each(|&it| names[it] = Some(Text::from(&*class.variables[it].name)));
         let builtins: Vec<Path> =
             paths.into_iter().filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
         let is_common = |path: &Path| match (path.get(1).and_then(Step::key), path.get(2).and_then(Step::key)) {
             (Some(part), field) => part != class.places[place].kind.name() || field == Some("version"),
             (None, _) => false,
         };
-        Wanted { by_template, variables, is_read, has_own_builtin: !builtins.iter().all(is_common), builtins }
+        Wanted { by_template, variables, names, has_own_builtin: !builtins.iter().all(is_common), builtins }
     }
 
     /// Whether a group may see other values than the Cluster's own.
     pub fn tells_apart(&self, group: &GroupValues) -> bool {
-        self.has_own_builtin || group.overrides.iter().any(|it| it.variable.is_some_and(|it| self.is_read[it]))
+        self.has_own_builtin || group.overrides.iter().any(|it| it.variable.is_some_and(|it| self.names[it].is_some()))
     }
 }
 

@@ -65,7 +65,7 @@ impl Budget {
 }
 
 pub fn evaluate(expression: &Expr, variables: &[(Text, Val)], budget: &mut Budget) -> Result<Val, Stop> {
-    Evaluator { variables: variables.to_vec(), budget }.value(expression)
+    Evaluator { given: variables, variables: Vec::new(), budget }.value(expression)
 }
 
 /// The state of `&&`, `||`, `all` or `exists`, where one deciding operand outweighs any failure.
@@ -92,6 +92,8 @@ impl Junction {
 }
 
 struct Evaluator<'a> {
+    given: &'a [(Text, Val)],
+    /// Those of the macros around the part at hand.
     variables: Vec<(Text, Val)>,
     budget: &'a mut Budget,
 }
@@ -135,7 +137,7 @@ impl Evaluator<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<&Val> {
-        self.variables.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value)
+        self.given.iter().chain(&self.variables).rfind(|(known, _)| known == name).map(|(_, value)| value)
     }
 
     fn truth(&mut self, expression: &Expr) -> Outcome<bool> {

@@ -6,8 +6,6 @@ mod tests;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use rustc_hash::FxHashSet;
-
 use super::{Crd, Edition, Release, Version};
 use crate::schema::{Schema, Validator};
 use crate::value::{Path, Value};
@@ -32,9 +30,9 @@ pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd
 
 /// The fields of an object that the newest release has and the oldest lacks.
 pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
-    static NEWER: LazyLock<FxHashSet<&str>> = LazyLock::new(|| notation::newer_names().collect());
+    static NEWER: LazyLock<Vec<&str>> = LazyLock::new(notation::newer_names);
     // It runs for each Cluster, and hardly any object has such a name at all.
-    if !object.any(&|value| value.as_map().is_some_and(|map| map.keys().any(|key| NEWER.contains(key.as_str())))) {
+    if !object.any(&|value| value.as_map().is_some_and(|map| NEWER.iter().any(|name| map.contains(name)))) {
         return Vec::new();
     }
     let [newest, .., oldest] = editions(api_version, kind) else { return Vec::new() };

@@ -54,9 +54,9 @@ static DEFINITIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
 });
 
 /// The names of the fields that a release has brought.
-pub(super) fn newer_names() -> impl Iterator<Item = &'static str> {
+pub(super) fn newer_names() -> Vec<&'static str> {
     let marked = TABLES.iter().flat_map(|table| table.split("@v1.").skip(1));
-    marked.filter_map(|rest| rest.split_whitespace().nth(1))
+    marked.filter_map(|rest| rest.split_whitespace().nth(1)).collect()
 }
 
 struct Tokens {

@@ -61,7 +61,7 @@ fn form_of(class: &Class, operation: &Operation) -> Option<Shape> {
             other => Content::Template(other.text().to_owned()),
         },
     };
-    Some(Shape { action: operation.action?, pointer: Pointer::clone(&operation.pointer), content })
+    Some(Shape { action: operation.action?, pointer: operation.pointer.clone(), content })
 }
 
 fn write(editor: &mut Editor, operation: &Path, old: &Shape, new: &Shape) -> Option<()> {
@@ -180,7 +180,7 @@ impl Site<'_> {
         for operation in &earlier {
             match &operation.value {
                 _ if operation.pointer.len() > list.len() => names.extend(operation.pointer.last().cloned()),
-                ValueSource::Constant(Value::Map(map)) if *operation.pointer == list => {
+                ValueSource::Constant(Value::Map(map)) if operation.pointer == list => {
                     names.extend(map.keys().cloned())
                 }
                 _ => return Err(refusal()),

@@ -35,14 +35,13 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Skips white space.
     fn rest(&mut self) -> &'a str {
-        let rest = self.text[self.at..].trim_start_matches([' ', '\t', '\n', '\r']);
-        self.at = self.text.len() - rest.len();
-        rest
+        self.at += self.text.as_bytes()[self.at..].iter().take_while(|byte| b" \t\n\r".contains(byte)).count();
+        &self.text[self.at..]
     }
 
-    fn eat(&mut self, word: &str) -> bool {
-        let is_next = self.rest().starts_with(word);
-        self.at += if is_next { word.len() } else { 0 };
+    fn eat(&mut self, sign: u8) -> bool {
+        let is_next = self.rest().as_bytes().first() == Some(&sign);
+        self.at += usize::from(is_next);
         is_next
     }
 
@@ -55,13 +54,13 @@ impl<'a> Reader<'a> {
         Some((value, text))
     }
 
-    fn members(&mut self, [open, close]: [&str; 2], mut member: impl FnMut(&mut Self) -> Step<()>) -> Step<()> {
+    fn members(&mut self, [open, close]: [u8; 2], mut member: impl FnMut(&mut Self) -> Step<()>) -> Step<()> {
         if !self.eat(open) {
-            return Err(if open == "{" { "expected an object" } else { "expected a list" }.into());
+            return Err(if open == b'{' { "expected an object" } else { "expected a list" }.into());
         }
         let mut is_first = true;
         while !self.eat(close) {
-            if !std::mem::take(&mut is_first) && !self.eat(",") {
+            if !std::mem::take(&mut is_first) && !self.eat(b',') {
                 return Err("expected a comma".into());
             }
             member(self)?;
@@ -71,8 +70,8 @@ impl<'a> Reader<'a> {
 
     fn request(&mut self, is_item: bool) -> Step<Request<'a>> {
         let mut request = Request::default();
-        self.members(["{", "}"], |reader| {
-            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(":")).ok_or("expected a key")?;
+        self.members(*b"{}", |reader| {
+            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(b':')).ok_or("expected a key")?;
             refuse_other_case(&key.0, &["variables", "items", "holderReference", "kind", "settings"])?;
             let is_taken_apart = key.0 == "variables" || (key.0 == "items" && !is_item);
             if is_taken_apart && request.fields.iter().any(|(known, _)| *known == key) {
@@ -82,9 +81,9 @@ impl<'a> Reader<'a> {
             if !is_taken_apart || reader.rest().starts_with("null") {
                 text = Some(reader.value::<IgnoredAny>().ok_or("expected a value")?.1);
             } else if key.0 == "variables" {
-                reader.members(["[", "]"], |reader| reader.variable().map(|it| request.variables.push(it)))?;
+                reader.members(*b"[]", |reader| reader.variable().map(|it| request.variables.push(it)))?;
             } else {
-                reader.members(["[", "]"], |reader| reader.request(true).map(|it| request.items.push(it)))?;
+                reader.members(*b"[]", |reader| reader.request(true).map(|it| request.items.push(it)))?;
             }
             request.fields.push((key, text));
             Ok(())
@@ -98,8 +97,8 @@ impl<'a> Reader<'a> {
         if !self.rest().starts_with('{') {
             return Err(UNNAMED.into());
         }
-        self.members(["{", "}"], |reader| {
-            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(":")).ok_or("expected a key")?;
+        self.members(*b"{}", |reader| {
+            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(b':')).ok_or("expected a key")?;
             refuse_other_case(&key.0, &["name", "value"])?;
             if key.0 != "name" {
                 return reader.value::<IgnoredAny>().map(drop).ok_or("expected a value".into());

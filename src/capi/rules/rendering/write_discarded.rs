@@ -65,7 +65,7 @@ fn on_control_plane(class: &Class) -> impl Iterator<Item = &Operation> {
     let operations = template
         .into_iter()
         .flat_map(|it| class.patches.iter().flat_map(move |patch| &patch.operations_by_template[it]));
-    let is_near = |key: &str| ["version", "replicas", "machineTemplate", "after", "rolloutAfter"].contains(&key);
+    let is_near = |key: &str| matches!(key, "version" | "replicas" | "machineTemplate" | "after" | "rolloutAfter");
     operations
         .map(|&it| &class.operations[it])
         .filter(move |it| it.pointer.iter().skip(3).take(2).any(|key| is_near(key)))
