@@ -44,8 +44,7 @@ impl<'a> FileChange<'a> {
     }
 
     fn none(file: &'a File) -> std::result::Result<FileChange<'a>, String> {
-        let bytes =
-            file.open().and_then(|(reader, _)| files::read_limited(reader)).map_err(|error| error.to_string())?;
+        let bytes = file.open().and_then(files::read_limited).map_err(|error| error.to_string())?;
         let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
         let old = files::decode(bytes.clone()).map_err(|error| error.to_string())?;
         if encoded(&old, marked) != bytes {

@@ -113,17 +113,24 @@ impl File {
         root.join(in_work_tree.strip_prefix(home).unwrap_or(in_work_tree))
     }
 
-    /// Its bytes as they are, and how many there are.
-    pub fn open(&self) -> io::Result<(Box<dyn Read + Send + '_>, u64)> {
+    fn bytes_in_memory(&self) -> Option<&[u8]> {
         match &self.origin {
-            Origin::Pipe(bytes) | Origin::Text(bytes) => Ok((Box::new(&bytes[..]), bytes.len() as u64)),
-            Origin::Built(built) => Ok((Box::new(&built.bytes[..]), built.bytes.len() as u64)),
-            Origin::Disk(_) | Origin::Within { .. } => {
-                let handle = std::fs::File::open(self.path())?;
-                let length = handle.metadata()?.len();
-                Ok((Box::new(handle), length))
-            }
+            Origin::Pipe(bytes) | Origin::Text(bytes) => Some(bytes),
+            Origin::Built(built) => Some(&built.bytes),
+            Origin::Disk(_) | Origin::Within { .. } => None,
         }
+    }
+
+    /// Its bytes as they are.
+    pub fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(match self.bytes_in_memory() {
+            Some(bytes) => Box::new(bytes),
+            None => Box::new(std::fs::File::open(self.path())?),
+        })
+    }
+
+    pub fn length(&self) -> io::Result<u64> {
+        self.bytes_in_memory().map_or_else(|| Ok(self.path().metadata()?.len()), |bytes| Ok(bytes.len() as u64))
     }
 }
 

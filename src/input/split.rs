@@ -9,6 +9,7 @@ use crate::limits;
 use crate::text::Source;
 
 const BATCH_BYTES: usize = 128 << 10;
+const SMALL_FILE_BYTES: usize = 8 << 10;
 
 /// Whole documents that follow one another in a file.
 pub struct Batch {
@@ -35,16 +36,16 @@ pub struct Batches<'a> {
 
 impl<'a> Batches<'a> {
     pub fn open(file: &'a File) -> io::Result<Batches<'a>> {
-        let (reader, length) = file.open()?;
-        if length > limits::FILE_BYTES {
-            return Err(files::too_large());
+        // The buffer lets the look at the first bytes and the rest of a small file share one call to the system.
+        let raw = io::BufReader::with_capacity(SMALL_FILE_BYTES, file.open()?.take(limits::FILE_BYTES));
+        let (mut reader, mut pending) = (files::decoded(raw), Vec::with_capacity(SMALL_FILE_BYTES));
+        if reader.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut pending)? < BATCH_BYTES {
+            return Ok(Batches { reader: None, length: pending.len() as u64, pending, line: 1 });
         }
-        // The length is known, so the end of a small file costs no further call to the system.
-        let raw = io::BufReader::with_capacity((length as usize).min(BATCH_BYTES), reader.take(length));
-        let mut reader = Box::new(files::decoded(raw));
-        let mut pending = Vec::with_capacity((length as usize + 1).min(BATCH_BYTES));
-        let more = reader.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut pending)? == BATCH_BYTES;
-        Ok(Batches { reader: more.then_some(reader as _), pending, line: 1, length })
+        match file.length()? {
+            length if length > limits::FILE_BYTES => Err(files::too_large()),
+            length => Ok(Batches { reader: Some(Box::new(reader)), pending, line: 1, length }),
+        }
     }
 
     pub fn is_single(&self) -> bool {

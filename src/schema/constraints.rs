@@ -1,6 +1,7 @@
 //! The keywords that restrict one value, checked by the jsonschema crate.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use jsonschema::error::ValidationErrorKind as Broken;
 use jsonschema::{Draft, Keyword, ValidationError};
@@ -24,6 +25,8 @@ pub(super) struct Constraints {
     validator: jsonschema::Validator<InPlace>,
     /// Most schemas only bound a size. A string, list or map with a size in this range is then sure to fit.
     sure_sizes: Option<RangeInclusive<u64>>,
+    /// The first string that has fitted. A fleet repeats its names, and a comparison is faster than a pattern.
+    first_text: OnceLock<Value>,
 }
 
 impl Constraints {
@@ -48,7 +51,7 @@ impl Constraints {
             keywords.retain(|name, _| !JUNCTORS.contains(&name.as_str()));
             build(&keywords)
         })?;
-        Some(Constraints { validator, sure_sizes: sure_sizes(&keywords) })
+        Some(Constraints { validator, sure_sizes: sure_sizes(&keywords), first_text: OnceLock::new() })
     }
 
     pub fn admit(&self, value: &Value) -> bool {
@@ -58,7 +61,16 @@ impl Constraints {
             Value::Map(map) => map.len(),
             _ => return self.validator.is_valid(value),
         };
-        self.sure_sizes.as_ref().is_some_and(|sizes| sizes.contains(&(size as u64))) || self.validator.is_valid(value)
+        if self.sure_sizes.as_ref().is_some_and(|sizes| sizes.contains(&(size as u64)))
+            || self.first_text.get() == Some(value)
+        {
+            return true;
+        }
+        let fits = self.validator.is_valid(value);
+        if fits && value.as_str().is_some() {
+            self.first_text.get_or_init(|| value.clone());
+        }
+        fits
     }
 
     /// What is wrong with the value, as predicates.

@@ -70,6 +70,8 @@ struct Prepared {
     additional: Option<Validator>,
     /// The fields that tell items apart, or none in a set. Absent where items may repeat.
     identity: Option<Vec<Text>>,
+    /// The first value that has passed its CEL rules, which most Clusters of a fleet have too.
+    first_valid: OnceLock<Value>,
 }
 
 #[derive(Default)]
@@ -110,7 +112,17 @@ impl Validator {
 
     /// Everything but transition rules. CEL rules run only when all else holds.
     pub fn validate(&self, value: &Value) -> Vec<Violation> {
-        self.validate_within(value, &mut Budget::default())
+        let first_valid = self.schema.has_rules.then(|| &self.prepared().first_valid);
+        if first_valid.is_some_and(|first| first.get() == Some(value)) {
+            return Vec::new();
+        }
+        let violations = self.validate_within(value, &mut Budget::default());
+        if let Some(first) = first_valid.filter(|first| first.get().is_none() && violations.is_empty())
+            && !placeholder::occurs_within(value)
+        {
+            first.get_or_init(|| value.clone());
+        }
+        violations
     }
 
     /// Why a value is sure to be refused, as it is written and before defaulting.
@@ -152,6 +164,7 @@ impl Validator {
             let choices = schema.choices();
             let keys = schema.keyword("x-kubernetes-list-map-keys").and_then(Value::as_list).unwrap_or_default();
             Box::new(Prepared {
+                first_valid: OnceLock::new(),
                 kind: schema.kind,
                 is_int_or_string: schema.is_int_or_string(),
                 constraints: Constraints::compile(schema),

@@ -40,6 +40,7 @@ impl<'a> Field<'a> {
     }
 
     /// The field under some keys, which have dots between them. The path of an absent field is not kept.
+    #[inline]
     pub fn at(&self, keys: &str) -> Field<'a> {
         let (mut rest, mut found) = (keys, Some(self.value));
         // Splitting by bytes is much faster on so short a text.
@@ -62,13 +63,13 @@ impl<'a> Field<'a> {
     }
 
     pub fn items(&self) -> Vec<Field<'a>> {
-        let items = self.value.as_list().unwrap_or_default().iter().enumerate();
-        items.map(|(index, value)| self.child(|| Step::Index(index), value)).collect()
+        let Some(items) = self.value.as_list() else { return Vec::new() };
+        items.iter().enumerate().map(|(index, value)| self.child(|| Step::Index(index), value)).collect()
     }
 
     pub fn entries(&self) -> Vec<(&'a str, Field<'a>)> {
-        let entries = self.value.as_map().into_iter().flat_map(|map| map.iter());
-        entries.map(|(key, value)| (&**key, self.child(|| Step::Key(key.clone()), value))).collect()
+        let Some(map) = self.value.as_map() else { return Vec::new() };
+        map.iter().map(|(key, value)| (&**key, self.child(|| Step::Key(key.clone()), value))).collect()
     }
 
     pub fn is_set(&self) -> bool {

@@ -11,9 +11,11 @@ pub fn kubernetes_version(text: &str) -> Option<[u64; 3]> {
     let bare = text.strip_prefix('v').unwrap_or(text);
     let (numbers, rest) = bare.split_at(bare.find(['-', '+']).unwrap_or(bare.len()));
     let number = |part: &str| part.parse().ok().filter(|_| part == "0" || !part.starts_with('0'));
-    let numbers: Vec<u64> = numbers.split('.').map(number).collect::<Option<_>>()?;
+    let (major, minor_and_patch) = numbers.split_once('.')?;
+    let (minor, patch) = minor_and_patch.split_once('.')?;
+    let numbers = [number(major)?, number(minor)?, number(patch)?];
     let is_sound = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    numbers.try_into().ok().filter(|_| rest.is_empty() || rest[1..].split(['.', '+']).all(is_sound))
+    Some(numbers).filter(|_| rest.is_empty() || rest[1..].split(['.', '+']).all(is_sound))
 }
 
 pub const LABEL_VALUE: &str = "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends";

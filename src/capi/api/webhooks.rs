@@ -75,9 +75,8 @@ pub fn of_cluster(root: Field) -> Vec<Objection> {
     {
         found.push(spec.objection("a Cluster needs `topology`, `controlPlaneRef` or `infrastructureRef`"));
     }
-    for block in
-        ["clusterNetwork.pods.cidrBlocks", "clusterNetwork.services.cidrBlocks"].map(|it| spec.at(it).items()).concat()
-    {
+    let networks = ["clusterNetwork.pods.cidrBlocks", "clusterNetwork.services.cidrBlocks"];
+    for block in networks.iter().flat_map(|list| spec.at(list).items()) {
         if let Some(text) = block.text().filter(|text| !is_cidr(text)) {
             found.push(block.objection(format!("`{text}` is not a CIDR such as `10.0.0.0/16`")));
         }
@@ -106,7 +105,7 @@ pub fn of_cluster(root: Field) -> Vec<Objection> {
 /// What a group of a Cluster needs of the entry that its class has for it.
 pub fn of_group(group: &Field, in_class: &Value, (is_control_plane, is_deployment): (bool, bool)) -> Vec<Objection> {
     let (health, mut found) = (group.at("healthCheck"), Vec::new());
-    let is_defined = defines_health_check(health.value);
+    let is_defined = health.is_set() && defines_health_check(health.value);
     if is_control_plane && is_defined && in_class.get("machineInfrastructure").is_none() {
         found.push(health.objection(NEEDS_MACHINES));
     }
@@ -137,15 +136,15 @@ pub fn defines_health_check(health: &Value) -> bool {
 
 /// The control plane and then the workers, of a class's spec or of a topology.
 pub fn groups<'a>(holder: &Field<'a>) -> Vec<Field<'a>> {
-    let workers = ["workers.machineDeployments", "workers.machinePools"].map(|list| holder.at(list).items());
-    [holder.at("controlPlane")].into_iter().chain(workers.into_iter().flatten()).collect()
+    let [deployments, pools] = ["workers.machineDeployments", "workers.machinePools"].map(|it| holder.at(it).items());
+    [holder.at("controlPlane")].into_iter().chain(deployments).chain(pools).collect()
 }
 
 fn replicas_beside_autoscaler(group: &Field, annotated: &Value, whose: &str) -> Option<Objection> {
     let annotations = annotated.at(&["metadata", "annotations"])?;
+    AUTOSCALER.iter().find_map(|key| annotations.get(key))?;
     let replicas = Some(group.at("replicas")).filter(|it| it.number().is_some())?;
-    let message = format!("a group cannot set `replicas` while {whose} give it to the autoscaler");
-    AUTOSCALER.iter().any(|key| annotations.get(key).is_some()).then(|| replicas.objection(message))
+    Some(replicas.objection(format!("a group cannot set `replicas` while {whose} give it to the autoscaler")))
 }
 
 fn check_group(group: &Field, found: &mut Vec<Objection>) {

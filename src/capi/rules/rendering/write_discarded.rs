@@ -68,7 +68,7 @@ fn on_control_plane(class: &Class) -> impl Iterator<Item = &Operation> {
     let is_near = |key: &str| matches!(key, "version" | "replicas" | "machineTemplate" | "after" | "rolloutAfter");
     operations
         .map(|&it| &class.operations[it])
-        .filter(move |it| it.pointer.iter().skip(3).take(2).any(|key| is_near(key)))
+        .filter(move |it| [3, 4].iter().any(|&depth| it.pointer.get(depth).is_some_and(|key| is_near(key))))
 }
 
 fn overruled<'a>(class: &'a Class, group: &Value) -> impl Iterator<Item = (&'a Operation, String)> + use<'a> {
