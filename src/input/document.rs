@@ -79,6 +79,18 @@ impl Shelved {
         &self.source.file
     }
 
+    pub fn has_text_of(&self, other: &Document) -> bool {
+        self.root.is_none() && !other.is_item && self.source.text == other.source.text
+    }
+
+    /// The same as [`Shelved::document`], which need not be parsed again if another document has its text.
+    pub fn document_beside(&self, other: &Document) -> Option<Document> {
+        if self.has_text_of(other) {
+            return Some(Document { source: self.source.clone(), ..other.clone() });
+        }
+        self.document()
+    }
+
     pub fn document(&self) -> Option<Document> {
         let root = self.root.clone().or_else(|| Some(crate::yaml::parse_document(&self.source.text).ok()?.root))?;
         Some(Document { source: self.source.clone(), root, is_item: self.root.is_some() })

@@ -193,6 +193,22 @@ fn what_was_not_compared_is_never_no_changes() {
 }
 
 #[test]
+fn a_change_of_a_template_reaches_only_the_clusters_that_do_not_overrule_it() {
+    let class = |seconds: u32| {
+        let deletion = format!("machineTemplate: {{spec: {{deletion: {{nodeDrainTimeoutSeconds: {seconds}}}}}}}");
+        edited(&example("shop/class.yaml"), "{kubeadmConfigSpec:", &format!("{{{deletion}, kubeadmConfigSpec:"))
+    };
+    let named = |name: &str| example("shop/store-1.yaml").replace("store-1", name);
+    let own = "    controlPlane: {deletion: {nodeDrainTimeoutSeconds: 5}}\n    workers:";
+    let scratch = Scratch::new();
+    scratch.write("old.yaml", class(10)).write("new.yaml", class(20));
+    scratch.write("fleet.yaml", [named("a"), edited(&named("b"), "    workers:", own), named("c")].join("---\n"));
+    let found = scratch.run("diff --format json old.yaml new.yaml --with fleet.yaml").json();
+    let affected = json!([{"name": "a", "targets": ["controlPlane"]}, {"name": "c", "targets": ["controlPlane"]}]);
+    assert_eq!((&found["changes"][0]["clusters"], found["changes"].as_array().map(Vec::len)), (&affected, Some(1)));
+}
+
+#[test]
 fn namesakes_are_paired_by_identity() {
     let named = edited(&example("shop/store-1.yaml"), "name: store-1", "name: ${NAME}");
     let scratch = Scratch::new();

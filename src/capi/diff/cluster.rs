@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::effects::{self, Edit, Effect, State};
+use super::known::Known;
 use super::pairing::{Earlier, Fit, name_of};
 use super::{Notice, Side, fresh, update};
 use crate::capi::check::Observer;
@@ -15,8 +16,8 @@ use crate::input::Document;
 pub struct Comparer<'a> {
     pub(super) sides: [Side<'a>; 2],
     pub(super) earlier: &'a Earlier,
-    /// A pair for each thread.
-    reconcilers: Vec<Mutex<[Reconciler<'a>; 2]>>,
+    /// For each thread, one on each side.
+    reconcilers: Vec<Mutex<([Reconciler<'a>; 2], Known)>>,
 }
 
 /// What comes of one Cluster of the new side.
@@ -43,13 +44,15 @@ pub struct Compared {
 
 impl<'a> Comparer<'a> {
     pub fn new(sides: [Side<'a>; 2], earlier: &'a Earlier) -> Comparer<'a> {
-        let pair = |_| Mutex::new(sides.map(|side| Reconciler::new(side.classes, side.options)));
+        let pair = |_| Mutex::new((sides.map(|side| Reconciler::new(side.classes, side.options)), Known::default()));
         Comparer { sides, earlier, reconcilers: (0..rayon::current_num_threads()).map(pair).collect() }
     }
 
     fn outcome(&self, document: &Document, as_new: Compared, compare: impl FnOnce(&Document) -> Compared) -> Outcome {
         let pair = self.earlier.find(&self.sides, document);
-        let pair = pair.and_then(|(at, fit)| Some((at, fit, compare(&self.earlier.records[at].document.document()?))));
+        let pair = pair.and_then(|(at, fit)| {
+            Some((at, fit, compare(&self.earlier.records[at].document.document_beside(document)?)))
+        });
         Outcome { name: name_of(document), own_name: document.name().to_owned(), class: None, pair, as_new }
     }
 }
@@ -80,9 +83,10 @@ impl Observer for Comparer<'_> {
         let mut alone = as_new();
         let compare = |old: &Document| match Cluster::read(old) {
             Some(old) => {
+                old.share_written(cluster);
                 let own = &self.reconcilers[rayon::current_thread_index().unwrap_or(0) % self.reconcilers.len()];
-                let [before, after] = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
-                compare((&old, &before.reconcile(&old)), (cluster, state), after, self.sides[1])
+                let ([before, after], known) = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
+                compare((&old, &before.reconcile(&old)), (cluster, state), (after, known), self.sides[1])
             }
             None => {
                 let mut compared = as_new();
@@ -122,13 +126,13 @@ fn signature<'a>(state: &DesiredState<'a>, problem: &Problem) -> impl PartialEq 
 pub(super) fn compare<'a>(
     (old_cluster, old): (&Cluster, &DesiredState),
     (cluster, new): (&Cluster, &DesiredState),
-    reconciler: &mut Reconciler<'a>,
+    (reconciler, known): (&mut Reconciler<'a>, &mut Known),
     side: Side<'a>,
 ) -> Compared {
     let mut compared = Compared { problems: notices(fresh(&old.findings, &new.findings)), ..Compared::default() };
     let was_stored = old.verdict != Verdict::Refused && old.class_refusals().is_empty();
-    let known: Vec<_> = old.rendering.problems.iter().map(|problem| signature(old, problem)).collect();
-    for (problem, cause) in new.causes().into_iter().filter(|(it, _)| !known.contains(&signature(new, it))) {
+    let met: Vec<_> = old.rendering.problems.iter().map(|problem| signature(old, problem)).collect();
+    for (problem, cause) in new.causes().into_iter().filter(|(it, _)| !met.contains(&signature(new, it))) {
         let stops = problem.fault.is_fatal() && !problem.doubtful && !new.is_guess;
         compared.causes.push((cause, stops && was_stored && old.class.is_some()));
     }
@@ -150,7 +154,7 @@ pub(super) fn compare<'a>(
                     .map(|(it, values)| reconciler.as_stored(&side.classes.all[it.id.index()], cluster, values));
                 let state = stored.as_ref().unwrap_or(new);
                 let topology = Topology { values: &state.values, ..after };
-                effects::edits(before, State { topology, rendering: &state.rendering }, problems)
+                effects::edits(before, State { topology, rendering: &state.rendering }, known, problems)
             };
             let named = with_old_names(before.topology, after);
             let stored = with_old_defaults(before.topology, after, named.as_ref().unwrap_or(after.values));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::fields::{Field, differences};
+use super::known::Known;
 use super::{Notice, update};
 use crate::capi::api::{Version, conversion, kubeadm};
 use crate::capi::model::{Part, PlaceKind};
@@ -37,6 +38,8 @@ pub struct Edit {
     pub place: String,
     pub effect: Effect,
     pub fields: Vec<Field>,
+    /// The position of the item that its object is made from.
+    item: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,15 +66,16 @@ pub fn failures(State { topology, rendering }: State) -> Vec<String> {
     each.collect()
 }
 
-pub fn edits(old: State, new: State, problems: &mut Vec<Notice>) -> Vec<Edit> {
-    let changed = only_changed_items(old, new);
+pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notice>) -> Vec<Edit> {
+    let mut changed = only_changed_items(old, new);
+    let mut edits = changed.as_mut().map(|changed| take_known((old, new), changed, known)).unwrap_or_default();
     if changed.as_ref().is_some_and(Vec::is_empty) {
-        return Vec::new();
+        return edits;
     }
     let [before, after] =
         [old, new].map(|it| objects::build_some(it.topology, &it.rendering.items, changed.as_deref()));
     let mut unpaired: FxHashMap<&str, &Object> = before.iter().map(|object| (&*object.target, object)).collect();
-    let ([was_deferred, is_deferred], mut edits) = ([old, new].map(deferred), Vec::new());
+    let [was_deferred, is_deferred] = [old, new].map(deferred);
     let is_upgrade = version(old) != version(new);
     let is_new_group = |object: &Object| {
         let group = object.group.map(|group| &new.topology.cluster.groups[group]);
@@ -94,8 +98,12 @@ pub fn edits(old: State, new: State, problems: &mut Vec<Notice>) -> Vec<Edit> {
                 (now.item.is_none() && !is_health_check(now)).then(|| edit(new, now, Effect::Deferred, Vec::new())),
             );
         } else if has_failed(old, was) == has_failed(new, now) {
+            let earlier = problems.len();
             let (mut effect, mut fields) = compare((old, was), (new, now), problems);
             fields.iter_mut().for_each(|field| attribute(field, (old, was), (new, now)));
+            if let Some(position) = now.item.filter(|_| changed.is_some() && problems.len() == earlier) {
+                known.add((old, new), position, effect, &fields);
+            }
             let is_released = now.item.is_none()
                 && !is_health_check(now)
                 && was.group.zip(now.group).is_some_and(|(a, b)| was_deferred[a] && !is_deferred[b]);
@@ -113,6 +121,22 @@ pub fn edits(old: State, new: State, problems: &mut Vec<Notice>) -> Vec<Edit> {
             _ => {}
         }
     }
+    if changed.is_some() {
+        edits.sort_by_key(|edit| edit.item);
+    }
+    edits
+}
+
+/// Takes out the items whose change has been worked out before, and gives their edits.
+fn take_known((old, new): (State, State), changed: &mut Vec<usize>, known: &Known) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    changed.retain(|&position| {
+        let Some((effect, fields)) = known.get(old, new, position) else { return true };
+        let item = &new.rendering.items[position];
+        let object = (item.group, Some(position), item.target(new.topology.class, new.topology.cluster));
+        edits.extend((!fields.is_empty()).then(|| edit_of(new, object, effect, fields.to_vec())));
+        false
+    });
     edits
 }
 
@@ -165,11 +189,20 @@ fn whole(old: Option<&Object>, new: Option<&Object>) -> Vec<Field> {
 }
 
 fn edit(state: State, object: &Object, effect: Effect, fields: Vec<Field>) -> Edit {
+    edit_of(state, (object.group, object.item, object.target.clone()), effect, fields)
+}
+
+fn edit_of(
+    state: State,
+    (position, item, target): (Option<usize>, Option<usize>, String),
+    effect: Effect,
+    fields: Vec<Field>,
+) -> Edit {
     let Topology { class, cluster, values } = state.topology;
-    let group = object.group.map(|group| cluster.groups[group].target()).unwrap_or_default();
-    let place = object.group.and_then(|group| values.groups[group].place).map_or("", |place| &class.places[place].name);
-    let template = format!("{place}{}", object.target.strip_prefix(&group).unwrap_or_default());
-    Edit { template, target: object.target.clone(), group, place: place.to_owned(), effect, fields }
+    let group = position.map(|group| cluster.groups[group].target()).unwrap_or_default();
+    let place = position.and_then(|group| values.groups[group].place).map_or("", |place| &class.places[place].name);
+    let template = [place, target.strip_prefix(&group).unwrap_or_default()].concat();
+    Edit { template, target, group, place: place.to_owned(), effect, fields, item }
 }
 
 /// The `spec`, labels and annotations of an object, in v1beta2 if it is of a kubeadm kind.

@@ -84,8 +84,11 @@ impl Gathered {
     fn add_problem(&mut self, problem: Notice, names: &[String]) {
         let clusters =
             &mut self.problems.entry((!problem.breaking, problem.message.clone())).or_insert(problem).clusters;
-        clusters.extend_from_slice(names);
-        clusters.dedup();
+        for name in names {
+            if clusters.last() != Some(name) {
+                clusters.push(name.clone());
+            }
+        }
     }
 
     fn add_edit(&mut self, Edit { template, target, effect, fields, .. }: Edit, name: &str, own_name: &str) {

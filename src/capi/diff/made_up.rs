@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cluster::{Compared, compare};
+use super::known::Known;
 use super::{Effect, Notice, Side};
 use crate::capi::explore::{self, Witness};
 use crate::capi::model::Cluster;
@@ -30,7 +31,11 @@ pub fn trials(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -
         let was = Some(old.with_class(before, &cluster)).filter(|state| state.verdict != Verdict::Refused)?;
         let now = new.with_class(after, &cluster);
         let stops = was.verdict == Verdict::Reconciles && now.verdict != Verdict::Reconciles;
-        Some(Trial { stops, compared: compare((&cluster, &was), (&cluster, &now), &mut new, sides[1]), witness })
+        Some(Trial {
+            stops,
+            compared: compare((&cluster, &was), (&cluster, &now), (&mut new, &mut Known::default()), sides[1]),
+            witness,
+        })
     };
     samples.filter(|witness| seen.insert(witness.cluster.clone())).filter_map(trial).collect()
 }

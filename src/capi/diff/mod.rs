@@ -6,6 +6,7 @@ mod definitions;
 mod effects;
 mod fields;
 mod gather;
+mod known;
 mod made_up;
 mod pairing;
 mod settings;

@@ -1,6 +1,8 @@
 //! Keeps the Clusters of the old side as text, and finds among them the one that a new Cluster replaces.
 
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -17,7 +19,8 @@ pub struct Recorder;
 pub struct Record {
     pub(super) name: String,
     pub(super) document: Shelved,
-    content: u64,
+    /// The hash of its `spec`, once another text has been compared with it.
+    content: OnceLock<Option<u64>>,
     class: String,
 }
 
@@ -27,7 +30,7 @@ impl Observer for Recorder {
     fn instead(&self, document: &Document) -> Option<Record> {
         Some(Record {
             name: name_of(document),
-            content: content_of(document),
+            content: OnceLock::new(),
             class: class_of(document),
             document: Shelved::new(document),
         })
@@ -64,8 +67,12 @@ impl Earlier {
         const MOST_TRIED: usize = 256;
         let (name, file) = (name_of(document), new.within(&document.source.file));
         let namesakes = self.by_name.get(&name)?;
-        let (content, class) = (content_of(document), class_of(document));
-        let fit = |it: &Record| (it.content == content, old.within(it.document.file()) == file, it.class == class);
+        let (content, class) = (LazyCell::new(|| Some(content_of(document))), class_of(document));
+        let is_equal = |it: &Record| {
+            it.document.has_text_of(document)
+                || *it.content.get_or_init(|| it.document.document().as_ref().map(content_of)) == *content
+        };
+        let fit = |it: &Record| (is_equal(it), old.within(it.document.file()) == file, it.class == class);
         let near = self.by_file.get(&(name.clone(), file.to_owned())).into_iter().flatten().take(MOST_TRIED);
         let tried = near.chain(namesakes.iter().take(MOST_TRIED)).map(|&at| (at, fit(&self.records[at])));
         // A placeholder is the name of many a template, so by itself it pairs none.

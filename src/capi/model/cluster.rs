@@ -97,6 +97,15 @@ impl<'a> Cluster<'a> {
         self.written.get_or_init(|| Written::of_cluster(self.document))
     }
 
+    /// Takes over what is known of another Cluster, if that has the same text.
+    pub fn share_written(&self, other: &Cluster) {
+        if self.document.source.text == other.document.source.text
+            && self.document.root.span == other.document.root.span
+        {
+            self.written.get_or_init(|| Written { document: self.document.clone(), ..other.written().clone() });
+        }
+    }
+
     /// Each of `groups`, with the fields of v1beta2.
     pub fn group_settings(&self) -> Vec<Field<'_>> {
         Cluster::groups_in(&Field::bare(&self.written().converted))

@@ -6,6 +6,7 @@ use crate::schema::{Violation, ViolationKind};
 use crate::text::Location;
 use crate::value::{Path, Step, Value};
 
+#[derive(Clone)]
 pub struct Written {
     pub document: Document,
     /// `None` for a provider's kind.

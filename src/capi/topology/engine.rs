@@ -6,7 +6,7 @@ use lean_string::ToLeanString;
 
 use super::copies::Copies;
 use super::memory::Memory;
-use super::recent::Recent;
+use super::recent::{Recent, Remembered};
 use super::server::Server;
 use super::wanted::Reads;
 use super::{Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch};
@@ -23,7 +23,7 @@ pub struct Engine<'a> {
     copies: Copies<'a>,
     /// For each template, what the patches before any external one have made of it. Only items without a problem are
     /// kept, since a problem names its item.
-    patched: Vec<Recent<Item>>,
+    patched: Vec<Recent<Remembered<Item>>>,
     reuses: bool,
     logs: bool,
 }

@@ -1,14 +1,14 @@
 //! Evaluates expressions, and uses a result again when the values that it read are the same.
 
 use super::evaluate::{Evaluation, evaluate};
-use super::recent::Recent;
+use super::recent::{Recent, Remembered};
 use crate::capi::model::{Expression, Form};
 use crate::value::Value;
 
 pub struct Memory<'a> {
     expressions: &'a [Expression],
     /// One for each expression.
-    results: Vec<Recent<Evaluation>>,
+    results: Vec<Recent<Remembered<Evaluation>>>,
     reuses: bool,
     /// For each expression, whether it has ever given a value.
     pub succeeded: Vec<bool>,
@@ -36,6 +36,6 @@ impl<'a> Memory<'a> {
             self.succeeded[number] |= evaluation.value.is_some();
             results.remember(&expression.inputs, data, evaluation);
         }
-        results.newest().unwrap_or(const { &Evaluation { value: None, faults: Vec::new() } })
+        results.newest().map_or(const { &Evaluation { value: None, faults: Vec::new() } }, |it| &it.result)
     }
 }

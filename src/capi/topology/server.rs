@@ -1,5 +1,6 @@
 //! Treats a patched template as the API server would, when the schema of its kind is known.
 
+use super::recent::Recent;
 use super::{Fault, Item, Problem, Write, doubt, json_patch};
 use crate::capi::api::nodes::{self, Hazard};
 use crate::capi::api::{Crd, Field, Objection, Version, conversion, kubeadm, tables};
@@ -7,14 +8,11 @@ use crate::capi::model::{Action, Class, Stored, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
 
-/// How many verdicts on each template are kept.
-const REMEMBERED: usize = 8;
-
 /// Serves one class on one thread. A patched template that has been judged is not judged again.
 pub struct Server<'a> {
     class: &'a Class,
-    /// For each template, the newest first.
-    recent: Vec<Vec<Verdict>>,
+    /// One for each template.
+    recent: Vec<Recent<Verdict>>,
     reuses: bool,
 }
 
@@ -28,7 +26,7 @@ struct Verdict {
 
 impl<'a> Server<'a> {
     pub fn new(class: &'a Class, reuses: bool) -> Server<'a> {
-        Server { class, recent: class.templates.iter().map(|_| Vec::new()).collect(), reuses }
+        Server { class, recent: class.templates.iter().map(|_| Recent::default()).collect(), reuses }
     }
 
     /// Prunes, defaults and validates. Each fault is blamed on the last operation that wrote there. `minor` is the
@@ -39,15 +37,12 @@ impl<'a> Server<'a> {
         let recent = &mut self.recent[item.template];
         let is_usable = |it: &Verdict| self.reuses && it.minor == minor;
         // The engine gives the same object for the same values. Only the newest is worth comparing field by field.
-        let shared = recent.iter().position(|it| is_usable(it) && it.patched.is_shared_with(patched));
-        match shared.or_else(|| recent.first().filter(|it| is_usable(it) && it.patched == *patched).map(|_| 0)) {
-            Some(position) => recent[..=position].rotate_right(1),
-            None => {
-                recent.truncate(REMEMBERED - 1);
-                recent.insert(0, judge(class, (template, stored, crd), patched, minor));
-            }
+        let is_known = recent.find(|it| is_usable(it) && it.patched.is_shared_with(patched)).is_some()
+            || recent.newest().is_some_and(|it| is_usable(it) && it.patched == *patched);
+        if !is_known {
+            recent.add(judge(class, (template, stored, crd), patched, minor));
         }
-        let verdict = &recent[0];
+        let Some(verdict) = recent.newest() else { return };
         item.object = Some(verdict.object.clone());
         for fault in &verdict.faults {
             let (path, is_required) = match fault {

@@ -124,8 +124,8 @@ pub fn wanted_spec(document: &Document) -> Value {
             object.set_at(&["spec", "template", "spec"], spec);
         }
         // v1beta2 takes no empty template, and the controllers take this for no change.
-        if !object.at(&kubeadm::config_of(kind)).is_some_and(Value::is_truthy) {
-            object.set_at(&[&kubeadm::config_of(kind)[..], &["format"]].concat(), "cloud-config".into());
+        if !object.at(kubeadm::config_of(kind)).is_some_and(Value::is_truthy) {
+            object.set_at(&[kubeadm::config_of(kind), &["format"]].concat(), "cloud-config".into());
         }
         return object.get("spec").cloned().unwrap_or_default();
     }

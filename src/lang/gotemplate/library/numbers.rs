@@ -24,8 +24,8 @@ functions! { FUNCTIONS:
     ["floor"](Any) -> Float = |call| Ok(Datum::Float(call.any(0).to_float().floor()));
     ["ceil"](Any) -> Float = |call| Ok(Datum::Float(call.any(0).to_float().ceil()));
     ["round"](Any, Int, ..Float) -> Float = round;
-    ["until"](Int) -> List = |call| int_list(call, count(0, call.int(0), call.int(0).signum()));
-    ["untilStep"](Int, Int, Int) -> List = |call| int_list(call, count(call.int(0), call.int(1), call.int(2)));
+    ["until"](Int) -> List = |call| counted(call, 0, call.int(0), call.int(0).signum());
+    ["untilStep"](Int, Int, Int) -> List = |call| counted(call, call.int(0), call.int(1), call.int(2));
     ["seq"](..Int) -> String = sequence;
 }
 
@@ -71,8 +71,13 @@ fn count(start: i64, stop: i64, step: i64) -> impl Iterator<Item = i64> {
     numbers.take_while(move |number| (step > 0 && *number < stop) || (step < 0 && *number > stop))
 }
 
-fn int_list<'a>(call: &Call<'_, 'a>, numbers: impl Iterator<Item = i64>) -> Outcome<Datum<'a>> {
-    call.try_list(Element::Int, numbers.map(|number| Ok(Datum::Int(number))))
+fn counted<'a>(call: &Call<'_, 'a>, start: i64, stop: i64, step: i64) -> Outcome<Datum<'a>> {
+    // A list that is sure to pass the limit is refused before it takes any memory.
+    let length = (i128::from(stop) - i128::from(start)).checked_div(step.into()).unwrap_or(0);
+    if length > crate::limits::TEMPLATE_STEPS.into() {
+        call.charge(usize::MAX)?;
+    }
+    call.try_list(Element::Int, count(start, stop, step).map(|number| Ok(Datum::Int(number))))
 }
 
 fn sequence<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
