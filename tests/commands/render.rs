@@ -146,3 +146,13 @@ fn one_fault_in_a_fleet_is_one_finding_whatever_the_threads_and_the_reuse() {
         .map(|flags| scratch.run(&format!("render {flags} examples/shop/class.yaml fleet.yaml")).out);
     assert!(rendered[0] == rendered[1] && rendered[0].contains("# Cluster s1499: "));
 }
+
+#[test]
+fn a_template_that_only_tests_its_data_finds_it_not_empty() {
+    let class = edited(&example("shop/class.yaml"), "{{ .gpuDriver }}", "{{ if . }}some{{ end }}-{{ empty . }}");
+    let class = edited(&class, "{{ .site }}/node-{{ .builtin.cluster.topology.version }}", "image");
+    let scratch = Scratch::new();
+    scratch.write("class.yaml", edited(&class, "valueFrom: {variable: cores}", "value: 1"));
+    let ran = scratch.run("render class.yaml examples/shop/store-1.yaml");
+    assert!(ran.out.contains("install-driver some-false"), "{}{}", ran.out, ran.err);
+}

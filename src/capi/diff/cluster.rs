@@ -75,12 +75,11 @@ impl Observer for Comparer<'_> {
     }
 
     fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Outcome> {
-        let as_new = || Compared {
-            problems: notices(&state.findings),
+        let as_new = |only_errors: bool| Compared {
+            problems: notices(state.findings.iter().filter(|finding| !only_errors || finding.is_error())),
             causes: state.causes().into_iter().map(|(_, cause)| (cause, false)).collect(),
             ..Compared::default()
         };
-        let mut alone = as_new();
         let compare = |old: &Document| match Cluster::read(old) {
             Some(old) => {
                 old.share_written(cluster);
@@ -89,7 +88,7 @@ impl Observer for Comparer<'_> {
                 compare((&old, &before.reconcile(&old)), (cluster, state), (after, known), self.sides[1])
             }
             None => {
-                let mut compared = as_new();
+                let mut compared = as_new(false);
                 compared.problems.extend(update::topology_added(cluster));
                 compared.omissions.push("it had no class".to_owned());
                 compared
@@ -97,9 +96,7 @@ impl Observer for Comparer<'_> {
         };
         let mut outcome = self.outcome(cluster.document, Compared::default(), compare);
         // This is kept for each Cluster of a fleet, so one that has found its pair keeps only its errors.
-        if outcome.pair.is_some() {
-            alone.problems.retain(|notice| notice.breaking);
-        }
+        let alone = as_new(outcome.pair.is_some());
         (outcome.class, outcome.as_new) = (state.class.map(|analyzed| analyzed.id), alone);
         Some(outcome)
     }

@@ -128,10 +128,10 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
 }
 
 /// Takes out the items whose change has been worked out before, and gives their edits.
-fn take_known((old, new): (State, State), changed: &mut Vec<usize>, known: &Known) -> Vec<Edit> {
+fn take_known((old, new): (State, State), changed: &mut Vec<usize>, known: &mut Known) -> Vec<Edit> {
     let mut edits = Vec::new();
     changed.retain(|&position| {
-        let Some((effect, fields)) = known.get(old, new, position) else { return true };
+        let Some((effect, fields)) = known.get((old, new), position) else { return true };
         let item = &new.rendering.items[position];
         let object = (item.group, Some(position), item.target(new.topology.class, new.topology.cluster));
         edits.extend((!fields.is_empty()).then(|| edit_of(new, object, effect, fields.to_vec())));
@@ -144,11 +144,12 @@ fn take_known((old, new): (State, State), changed: &mut Vec<usize>, known: &Know
 fn only_changed_items(old: State, new: State) -> Option<Vec<usize>> {
     let (before, after) = (old.topology.class, new.topology.class);
     let (was, now) = (&old.rendering.items, &new.rendering.items);
-    let places =
-        || old.topology.values.groups.iter().zip(&new.topology.values.groups).map(|(a, b)| a.place.zip(b.place));
+    let groups = old.topology.values.groups.iter().zip(&new.topology.values.groups);
+    let mut places: Vec<_> = groups.map(|(a, b)| a.place.zip(b.place)).collect();
+    places.dedup();
     let is_same =
         old.topology.cluster.written().converted.get("spec") == new.topology.cluster.written().converted.get("spec")
-            && places().all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
+            && places.into_iter().all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
             && was.len() == now.len()
             && was.iter().zip(now).all(|(a, b)| {
                 a.group == b.group && before.templates[a.template].part == after.templates[b.template].part

@@ -6,19 +6,18 @@ use rustc_hash::FxHashMap;
 
 use super::effects::State;
 use super::{Effect, Field};
-use crate::capi::topology::Item;
+use crate::capi::topology::{Item, Recent};
 use crate::value::Value;
 
-const MOST_KEPT: usize = 256;
-
-/// Serves one thread.
+/// Serves one thread. It has an entry for each template of the new side, by its position in its class.
 #[derive(Default)]
-pub struct Known(FxHashMap<Key, Kept>);
+pub struct Known(FxHashMap<usize, Recent<Kept>>);
 
-/// The addresses of the object and the writes on each side, the new template, and whether the group sets `replicas`.
-type Key = ([usize; 4], usize, bool);
+/// The addresses of the object and the writes on each side, and whether the group sets `replicas`.
+type Key = ([usize; 4], bool);
 
 struct Kept {
+    key: Key,
     effect: Effect,
     fields: Vec<Field>,
     /// So that no other value gets one of the addresses.
@@ -27,17 +26,15 @@ struct Kept {
 
 /// The Cluster must have the same `spec` on both sides, and an item at `position` in each.
 impl Known {
-    pub fn get(&self, old: State, new: State, position: usize) -> Option<(Effect, &[Field])> {
-        self.0.get(&key(old, new, position)?).map(|kept| (kept.effect, &kept.fields[..]))
+    pub fn get(&mut self, (old, new): (State, State), position: usize) -> Option<(Effect, &[Field])> {
+        let (recent, key) = (self.0.get_mut(&new.rendering.items[position].template)?, key(old, new, position)?);
+        recent.find(|kept| kept.key == key).map(|kept| (kept.effect, &kept.fields[..]))
     }
 
     pub fn add(&mut self, (old, new): (State, State), position: usize, effect: Effect, fields: &[Field]) {
-        if self.0.len() == MOST_KEPT {
-            self.0.clear();
-        }
+        let Some(key) = key(old, new, position) else { return };
         let items = [old, new].map(|state| state.rendering.items[position].clone());
-        let kept = Kept { effect, fields: fields.to_vec(), _items: items };
-        self.0.extend(key(old, new, position).map(|key| (key, kept)));
+        self.0.entry(items[1].template).or_default().add(Kept { key, effect, fields: fields.to_vec(), _items: items });
     }
 }
 
@@ -54,9 +51,5 @@ fn key(old: State, new: State, position: usize) -> Option<Key> {
     let [before, after] = [before, after].map(|object| Arc::as_ptr(object).addr());
     let [wrote, writes] = [was, now].map(|item| Arc::as_ptr(&item.writes).addr());
     let has_replicas = settings.iter().any(|entry| entry.key == "replicas" && !entry.value.is_null());
-    (is_plain && has_same_metadata && !has_problem).then_some((
-        [before, after, wrote, writes],
-        now.template,
-        has_replicas,
-    ))
+    (is_plain && has_same_metadata && !has_problem).then_some(([before, after, wrote, writes], has_replicas))
 }

@@ -21,6 +21,7 @@ pub use builtin::Builtins;
 pub use engine::{Engine, Write};
 pub use problem::{Effect, Fault, PatcherFault, Problem};
 
+pub use recent::Recent;
 pub use values::Values;
 
 use std::sync::Arc;
@@ -108,13 +109,15 @@ impl Topology<'_> {
                 data.insert(name.clone(), value.clone());
             }
         });
+        // Even when nothing reads it, `builtin` keeps the data from being empty, as in `{{ if . }}`.
+        let mut builtin = Value::Null;
         if !wanted.builtins.is_empty() {
-            let mut builtin = builtins.merged(place, group, &wanted.builtins);
+            builtin = builtins.merged(place, group, &wanted.builtins);
             if let Some(name) = own.and_then(|own| own.name.clone()) {
                 builtin.set_at(&[class.places[place].kind.name(), "name"], name);
             }
-            data.insert(Text::from_static_str(super::model::builtins::NAME), builtin);
         }
+        data.insert(Text::from_static_str(super::model::builtins::NAME), builtin);
         data.into()
     }
 }
