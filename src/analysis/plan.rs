@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::{Analysis, Findings, Job};
-use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Recorder, Side};
+use crate::capi::check::Reach;
+use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Side};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
 use crate::finding::Sieve;
@@ -39,12 +40,8 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
         .map(|(own, lender)| own.analysis.sieve_with(lender.map(|it: Edition| &it.analysis.index)));
     let sides = [old.side(&sieves[0]), new.side(&sieves[1])];
 
-    let mut earlier = Earlier::default();
-    let first = Job { patchers: old.patchers, clusters: to_old.map(|it| &it.analysis.index), ..Job::default() };
-    let before = old.analysis.findings_with(first, &Recorder, |record| {
-        earlier.add(&sides[0], record);
-        ControlFlow::Continue(())
-    });
+    let earlier = Earlier::read(&sides[0], &to_old.unwrap_or(old).analysis.index);
+    let before = old.analysis.findings(Job { patchers: old.patchers, reach: Reach::Classes, ..Job::default() });
     let (comparer, mut gathered) = (Comparer::new(sides, &earlier), Gathered::default());
     let second =
         Job { patchers: new.patchers, clusters: to_new.map(|it| &it.analysis.index), traces: true, ..Job::default() };

@@ -22,11 +22,6 @@ pub trait Observer: Sync {
         true
     }
 
-    /// What takes the place of checking a Cluster, with or without a class.
-    fn instead(&self, _document: &Document) -> Option<Self::Output> {
-        None
-    }
-
     /// For a Cluster without a topology, with the findings on it.
     fn observe_classless(&self, _document: &Document, _findings: &[Diagnostic]) -> Option<Self::Output> {
         None
@@ -51,6 +46,8 @@ pub enum Reach {
     Everything,
     /// The Clusters, and of their classes only the faults that they meet.
     Clusters,
+    /// The classes, as if there were no Cluster.
+    Classes,
 }
 
 #[derive(Default)]
@@ -86,8 +83,8 @@ pub fn check<O: Observer>(
         coverage: Coverage::default(),
     };
     let visit = |worker: &mut Worker, document: Document| {
-        if let Some(output) = Some(&document).filter(|it| it.group() == GROUP).map(|it| observer.instead(it))? {
-            return Some((Some(output), Vec::new()));
+        if document.group() != GROUP {
+            return None;
         }
         let Some(cluster) = Cluster::read(&document) else {
             // A misspelt `topology` leaves a Cluster without a class.
@@ -117,7 +114,10 @@ pub fn check<O: Observer>(
         diagnostics.append(&mut found);
         output.map_or(ControlFlow::Continue(()), &mut take)
     };
-    let (workers, load_errors) = index.stream("Cluster", new_worker, visit, gather);
+    let (workers, load_errors) = match reach {
+        Reach::Classes => Default::default(),
+        _ => index.stream("Cluster", new_worker, visit, gather),
+    };
 
     let mut all = Checked { diagnostics, load_errors, ..Checked::default() };
     let mut failures: Vec<RenderFailures> = classes.all.iter().map(|_| RenderFailures::default()).collect();
@@ -127,7 +127,7 @@ pub fn check<O: Observer>(
         worker.failures.into_iter().for_each(|(class, own)| failures[class.index()].merge(own));
     }
     let of_class = |(analyzed, failures): (&AnalyzedClass, RenderFailures)| match reach {
-        Reach::Everything => check_class(analyzed, failures, options),
+        Reach::Everything | Reach::Classes => check_class(analyzed, failures, options),
         Reach::Clusters => failures.met_only(analyzed),
     };
     for found in classes.all.par_iter().zip(failures).map(of_class).collect::<Vec<_>>() {

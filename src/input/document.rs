@@ -71,8 +71,8 @@ pub struct Shelved {
 }
 
 impl Shelved {
-    pub fn new(document: &Document) -> Shelved {
-        Shelved { source: document.source.clone(), root: document.is_item.then(|| document.root.clone()) }
+    pub(super) fn new(document: Document) -> Shelved {
+        Shelved { source: document.source, root: document.is_item.then_some(document.root) }
     }
 
     pub fn file(&self) -> &str {

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::value::{Text, Value, same_text};
+use crate::value::{Text, Value, has_repeats};
 
 /// Equal for two items that a list may not both have.
 #[derive(Clone, Copy)]
@@ -12,14 +12,10 @@ pub(super) struct Identity<'a> {
     pub keys: &'a [Text],
 }
 
-/// A quick answer for the usual list, which is short and has a different name in each item.
+/// A quick answer for the usual list, which has a different name in each item.
 pub(super) fn are_plainly_distinct(items: &[Value], keys: &[Text]) -> bool {
-    let mut names = [""; 32];
-    let Some((key, names)) = keys.first().zip(names.get_mut(..items.len())) else { return items.len() < 2 };
-    items.iter().enumerate().all(|(position, item)| {
-        names[position] = item.get(key).and_then(Value::as_str).unwrap_or_default();
-        !names[..position].iter().any(|earlier| same_text(earlier, names[position]))
-    })
+    let Some(key) = keys.first() else { return items.len() < 2 };
+    !has_repeats(items, |item| item.get(key).and_then(Value::as_str).unwrap_or_default())
 }
 
 impl Identity<'_> {

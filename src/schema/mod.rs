@@ -214,6 +214,11 @@ impl Schema {
         self.keyword("x-kubernetes-int-or-string") == Some(&Value::Bool(true))
     }
 
+    /// Whether it has CEL rules, or a part of it does.
+    pub fn has_rules(&self) -> bool {
+        self.has_rules
+    }
+
     /// Whether it has `format: password`, or a part of it does.
     pub fn has_password(&self) -> bool {
         self.has_password

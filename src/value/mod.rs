@@ -14,7 +14,7 @@ pub use json::json_depth;
 pub use map::Map;
 pub use path::{Path, Step};
 pub use pointer::Pointer;
-pub use text::{Text, same_text};
+pub use text::{Text, has_repeats, same_text};
 
 /// One JSON value. `Int(2)` and `Float(2.0)` are equal, as they are in JSON.
 #[derive(Clone, Debug, Default)]

@@ -19,8 +19,33 @@ pub fn same_text(a: &str, b: &str) -> bool {
         }
 }
 
+/// Whether two of the items have the same text.
+#[inline]
+pub fn has_repeats<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> bool {
+    // Up to here, comparing each pair is faster than a set.
+    const FEW: usize = 32;
+    if items.len() > FEW {
+        return items.iter().map(text).collect::<rustc_hash::FxHashSet<_>>().len() < items.len();
+    }
+    let mut texts = [""; FEW];
+    items.iter().enumerate().any(|(position, item)| {
+        texts[position] = text(item);
+        texts[..position].iter().any(|earlier| same_text(earlier, texts[position]))
+    })
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_repeat_is_found_in_a_list_of_any_length() {
+        for length in 1..40 {
+            let mut texts: Vec<String> = (0..length).map(|number| number.to_string()).collect();
+            assert!(!super::has_repeats(&texts, |text| text));
+            texts.push((length / 2).to_string());
+            assert!(super::has_repeats(&texts, |text| text));
+        }
+    }
+
     #[test]
     fn a_difference_in_any_byte_is_seen() {
         for length in 0..40 {

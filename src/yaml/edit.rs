@@ -24,7 +24,8 @@ impl Editor {
     pub fn new(text: &str) -> Option<Editor> {
         let mut plain = text.replace("\r\n", "\n");
         let has_crlf = plain.len() < text.len();
-        if has_crlf && plain.replace('\n', "\r\n") != text {
+        // The edits go by lines, and to the parser a CR alone ends one too.
+        if plain.contains('\r') || (has_crlf && plain.replace('\n', "\r\n") != text) {
             return None;
         }
         plain.extend((!plain.ends_with('\n')).then_some('\n'));

@@ -9,19 +9,17 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Content, Entry, Node, Style, scalar};
 use crate::text::Span;
-use crate::value::{Value, same_text};
+use crate::value::{Value, has_repeats};
 
 const DEEPEST: usize = 64;
 /// Far within the limit, which the full parser enforces.
 const MOST_ALIASED_BYTES: usize = 1 << 18;
 /// YAML refuses a longer key that has no `?`.
 const LONGEST_KEY: usize = 1000;
-/// Up to this many keys, comparing each pair is the fastest search for a repeat.
-const FEW_KEYS: usize = 16;
 
 /// The bytes that need a closer look in a plain scalar, outside brackets and inside them.
 const STOPS: [[bool; 256]; 2] = [stops(b":#"), stops(b":#,[]{}")];
@@ -263,13 +261,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn close_map(&mut self, first: usize, span: Span, style: Style) -> Option<Node> {
         let entries: Arc<[Entry]> = self.entries.drain(first..).collect();
-        let repeats = if entries.len() <= FEW_KEYS {
-            (1..entries.len())
-                .any(|later| entries[..later].iter().any(|earlier| same_text(&earlier.key, &entries[later].key)))
-        } else {
-            entries.iter().map(|entry| &entry.key).collect::<FxHashSet<_>>().len() < entries.len()
-        };
-        (!repeats).then(|| Node::new(span, style, Content::Map(entries)))
+        (!has_repeats(&entries, |entry| &entry.key)).then(|| Node::new(span, style, Content::Map(entries)))
     }
 
     /// Reads a `|` or `|-` scalar that belongs to a collection in `column`, and moves to the content after it.

@@ -221,6 +221,22 @@ fn namesakes_are_paired_by_identity() {
 }
 
 #[test]
+fn a_cluster_is_paired_wherever_its_metadata_stands_and_a_broken_one_with_nothing() {
+    let cluster = example("shop/store-1.yaml");
+    let (start, rest) = cluster.split_at(cluster.find("metadata:").unwrap());
+    let (metadata, spec) = rest.split_at(rest.find("spec:").unwrap());
+    let outcome = |old: String| {
+        let scratch = Scratch::new();
+        scratch.write("old/a.yaml", old).write("new/a.yaml", &cluster);
+        let found = scratch.run("diff --format json old new --with examples/shop/class.yaml").json();
+        (found["compared"].clone(), found["notes"].clone(), found["rollouts"].clone())
+    };
+    assert_eq!(outcome([start, spec, metadata].concat()), (json!(1), json!([]), json!([])));
+    let added = json!(["Cluster `store-1` is added"]);
+    assert_eq!(outcome(format!("{cluster}  broken: [\n")), (json!(0), added, json!([])));
+}
+
+#[test]
 fn a_class_alone_names_what_rolls_and_shows_a_cluster() {
     let scratch = Scratch::new();
     scratch.write(

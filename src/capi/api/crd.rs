@@ -32,10 +32,6 @@ impl Crd {
         self.editions.iter().map(|edition| &*edition.schema)
     }
 
-    pub fn is_one_edition(&self) -> bool {
-        self.editions.len() == 1
-    }
-
     pub fn has(&self, path: &[Step]) -> bool {
         self.schemas().any(|schema| schema.resolve(path).is_ok())
     }
@@ -84,16 +80,25 @@ impl Crd {
 
     /// Does all that the server does before it stores an object. It gives the fields that it drops, and the violations.
     pub fn admit(&self, object: &mut Value) -> (Vec<Path>, Vec<Violation>) {
+        self.admit_with(object, |defaulted| self.validate(defaulted))
+    }
+
+    /// The same for a kind whose webhook changes the defaulted object, which `validate` does before it validates.
+    pub fn admit_with(
+        &self,
+        object: &mut Value,
+        mut validate: impl FnMut(&Value) -> Vec<Violation>,
+    ) -> (Vec<Path>, Vec<Violation>) {
         let mut defaulted = object.clone();
         self.apply_defaults(&mut defaulted);
-        // What has nothing to prune, neither a field nor a null, is valid as it is.
-        if self.is_one_edition() && self.validate(&defaulted).is_empty() {
+        // Most objects are valid as they are, and then have nothing to prune.
+        if self.editions.len() == 1 && validate(&defaulted).is_empty() {
             *object = defaulted;
             return Default::default();
         }
         let unknown = self.prune(object);
         self.apply_defaults(object);
-        (unknown, self.validate(object))
+        (unknown, validate(object))
     }
 
     pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {

@@ -104,8 +104,15 @@ pub fn of_cluster(root: Field) -> Vec<Objection> {
 
 /// What a group of a Cluster needs of the entry that its class has for it.
 pub fn of_group(group: &Field, in_class: &Value, (is_control_plane, is_deployment): (bool, bool)) -> Vec<Objection> {
-    let (health, mut found) = (group.at("healthCheck"), Vec::new());
-    let is_defined = health.is_set() && defines_health_check(health.value);
+    let mut found = Vec::new();
+    if is_deployment {
+        found.extend(replicas_beside_autoscaler(group, in_class, "the annotations of its class"));
+    }
+    let health = group.at("healthCheck");
+    if !health.is_set() {
+        return found;
+    }
+    let is_defined = defines_health_check(health.value);
     if is_control_plane && is_defined && in_class.get("machineInfrastructure").is_none() {
         found.push(health.objection(NEEDS_MACHINES));
     }
@@ -115,9 +122,6 @@ pub fn of_group(group: &Field, in_class: &Value, (is_control_plane, is_deploymen
         && !in_class.get("healthCheck").is_some_and(defines_health_check)
     {
         found.push(enabled.objection("this health check is enabled, but neither the Cluster nor its class defines it"));
-    }
-    if is_deployment {
-        found.extend(replicas_beside_autoscaler(group, in_class, "the annotations of its class"));
     }
     found
 }

@@ -1,6 +1,6 @@
 //! What a change does to one Cluster. The old state is worked out beside the new one, so that neither is kept.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::effects::{self, Edit, Effect, State};
 use super::known::Known;
@@ -164,7 +164,11 @@ pub(super) fn compare<'a>(
                 }
             }
             for secrets in [before.topology, after].map(|side| side.values.secrets(side.class)) {
-                compared.edits.iter_mut().flat_map(|edit| &mut edit.fields).for_each(|field| field.mask(&secrets));
+                if secrets.is_empty() {
+                    continue;
+                }
+                let fields = compared.edits.iter_mut().flat_map(|edit| Arc::make_mut(&mut edit.fields));
+                fields.for_each(|field| field.mask(&secrets));
                 compared.problems.iter_mut().for_each(|notice| notice.message = secrets.masked(&notice.message));
             }
             let mut omissions = std::collections::BTreeSet::from_iter([old.omissions(), new.omissions()].concat());

@@ -1,14 +1,17 @@
 //! Compares the objects of two states of a Cluster, and says by the controllers' own rules what each change does to the
 //! machines. It follows `reconcile_state.go`, and `filters.go` of the kubeadm control plane.
 
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::fields::{Field, differences};
-use super::known::Known;
+use super::known::{Known, KnownFor};
 use super::{Notice, update};
 use crate::capi::api::{Version, conversion, kubeadm};
-use crate::capi::model::{Part, PlaceKind};
+use crate::capi::model::{Group, Part, PlaceKind};
 use crate::capi::topology::objects::{self, Object};
 use crate::capi::topology::{Rendering, Topology};
 use crate::value::{Map, Path, Pointer, Step, Value};
@@ -37,7 +40,7 @@ pub struct Edit {
     pub group: String,
     pub place: String,
     pub effect: Effect,
-    pub fields: Vec<Field>,
+    pub fields: Arc<[Field]>,
     /// The position of the item that its object is made from.
     item: Option<usize>,
 }
@@ -50,9 +53,13 @@ pub struct State<'a> {
 
 /// The positions of the groups that both sides have.
 pub fn kept_groups<'a>(old: Topology<'a>, new: Topology<'a>) -> impl Iterator<Item = (usize, usize)> + use<'a> {
-    let before: FxHashMap<_, _> =
-        old.cluster.groups.iter().enumerate().map(|(at, it)| ((it.kind, it.name), at)).collect();
-    new.cluster.groups.iter().enumerate().filter_map(move |(at, it)| Some((*before.get(&(it.kind, it.name))?, at)))
+    let key = |group: &'a Group| (group.kind, group.name);
+    // Most groups stay where they are, and need no search.
+    let before = LazyCell::new(move || FxHashMap::from_iter(old.cluster.groups.iter().map(key).zip(0..)));
+    new.cluster.groups.iter().enumerate().filter_map(move |(at, group)| {
+        let stays = old.cluster.groups.get(at).is_some_and(|was| key(was) == key(group));
+        Some((if stays { at } else { *before.get(&key(group))? }, at))
+    })
 }
 
 /// One sentence for each template on which a patch fails or cannot be worked out.
@@ -67,27 +74,26 @@ pub fn failures(State { topology, rendering }: State) -> Vec<String> {
 }
 
 pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notice>) -> Vec<Edit> {
-    let mut changed = only_changed_items(old, new);
-    let mut edits = changed.as_mut().map(|changed| take_known((old, new), changed, known)).unwrap_or_default();
-    if changed.as_ref().is_some_and(Vec::is_empty) {
-        return edits;
+    let (mut edits, mut changed, mut known) = (Vec::new(), None, known.of_cluster(old, new));
+    if differs_only_in_templates(old, new) {
+        let positions = changed_items((old, new), known.as_mut(), &mut edits);
+        if positions.is_empty() {
+            return edits;
+        }
+        changed = Some(positions);
     }
     let [before, after] =
         [old, new].map(|it| objects::build_some(it.topology, &it.rendering.items, changed.as_deref()));
     let mut unpaired: FxHashMap<&str, &Object> = before.iter().map(|object| (&*object.target, object)).collect();
     let [was_deferred, is_deferred] = [old, new].map(deferred);
     let is_upgrade = version(old) != version(new);
-    let is_new_group = |object: &Object| {
-        let group = object.group.map(|group| &new.topology.cluster.groups[group]);
-        group.is_some_and(|group| {
-            !old.topology.cluster.groups.iter().any(|it| (it.kind, it.name) == (group.kind, group.name))
-        })
-    };
+    let kept = LazyCell::new(|| kept_groups(old.topology, new.topology).collect::<(FxHashSet<_>, FxHashSet<_>)>());
+    let is_new_group = |object: &Object| object.group.is_some_and(|group| !kept.1.contains(&group));
     for now in &after {
-        let mut add = |effect, fields| edits.push(edit(new, now, effect, fields));
+        let mut add = |effect, fields: Arc<[Field]>| edits.push(edit(new, now, effect, fields));
         let Some(was) = unpaired.remove(&*now.target) else {
             match (now.item, is_health_check(now)) {
-                (None, false) => add(Effect::Creates, Vec::new()),
+                (None, false) => add(Effect::Creates, Arc::default()),
                 (None, true) if !is_new_group(now) => add(Effect::InPlace, whole(None, Some(now))),
                 _ => {}
             }
@@ -95,14 +101,18 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
         };
         if is_upgrade && now.group.is_some_and(|group| is_deferred[group]) {
             edits.extend(
-                (now.item.is_none() && !is_health_check(now)).then(|| edit(new, now, Effect::Deferred, Vec::new())),
+                (now.item.is_none() && !is_health_check(now)).then(|| edit(new, now, Effect::Deferred, Arc::default())),
             );
         } else if has_failed(old, was) == has_failed(new, now) {
             let earlier = problems.len();
             let (mut effect, mut fields) = compare((old, was), (new, now), problems);
             fields.iter_mut().for_each(|field| attribute(field, (old, was), (new, now)));
-            if let Some(position) = now.item.filter(|_| changed.is_some() && problems.len() == earlier) {
-                known.add((old, new), position, effect, &fields);
+            let fields = Arc::<[Field]>::from(fields);
+            if let Some((known, position)) = known.as_mut().zip(now.item)
+                && changed.is_some()
+                && problems.len() == earlier
+            {
+                known.add(position, effect, fields.clone());
             }
             let is_released = now.item.is_none()
                 && !is_health_check(now)
@@ -114,10 +124,10 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
         }
     }
     for was in before.iter().filter(|was| was.item.is_none() && unpaired.contains_key(&*was.target)) {
-        let is_kept = kept_groups(old.topology, new.topology).any(|(group, _)| Some(group) == was.group);
+        let is_kept = was.group.is_some_and(|group| kept.0.contains(&group));
         match (is_kept, is_health_check(was)) {
             (true, true) => edits.push(edit(old, was, Effect::InPlace, whole(Some(was), None))),
-            (false, false) => edits.push(edit(old, was, Effect::Deletes, Vec::new())),
+            (false, false) => edits.push(edit(old, was, Effect::Deletes, Arc::default())),
             _ => {}
         }
     }
@@ -127,34 +137,37 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
     edits
 }
 
-/// Takes out the items whose change has been worked out before, and gives their edits.
-fn take_known((old, new): (State, State), changed: &mut Vec<usize>, known: &mut Known) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    changed.retain(|&position| {
-        let Some((effect, fields)) = known.get((old, new), position) else { return true };
-        let item = &new.rendering.items[position];
-        let object = (item.group, Some(position), item.target(new.topology.class, new.topology.cluster));
-        edits.extend((!fields.is_empty()).then(|| edit_of(new, object, effect, fields.to_vec())));
-        false
-    });
-    edits
+/// The positions of the items that differ. Those whose change has been worked out before go to `edits` instead.
+fn changed_items((old, new): (State, State), mut known: Option<&mut KnownFor>, edits: &mut Vec<Edit>) -> Vec<usize> {
+    let mut changed = Vec::new();
+    for (position, (was, now)) in old.rendering.items.iter().zip(&new.rendering.items).enumerate() {
+        match known.as_mut().and_then(|known| known.get(position)) {
+            Some((_, fields)) if fields.is_empty() => {}
+            Some((effect, fields)) => {
+                let object = (now.group, Some(position), now.target(new.topology.class, new.topology.cluster));
+                edits.push(edit_of(new, object, effect, fields));
+            }
+            None if was.object != now.object => changed.push(position),
+            None => {}
+        }
+    }
+    changed
 }
 
-/// Where only templates can differ, the positions of those that do. That spares a fleet the building of all objects.
-fn only_changed_items(old: State, new: State) -> Option<Vec<usize>> {
+/// That spares a fleet the building of all objects.
+fn differs_only_in_templates(old: State, new: State) -> bool {
     let (before, after) = (old.topology.class, new.topology.class);
     let (was, now) = (&old.rendering.items, &new.rendering.items);
     let groups = old.topology.values.groups.iter().zip(&new.topology.values.groups);
     let mut places: Vec<_> = groups.map(|(a, b)| a.place.zip(b.place)).collect();
     places.dedup();
-    let is_same =
-        old.topology.cluster.written().converted.get("spec") == new.topology.cluster.written().converted.get("spec")
-            && places.into_iter().all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
-            && was.len() == now.len()
-            && was.iter().zip(now).all(|(a, b)| {
-                a.group == b.group && before.templates[a.template].part == after.templates[b.template].part
-            });
-    is_same.then(|| (0..now.len()).filter(|&at| was[at].object != now[at].object).collect())
+    old.topology.cluster.written().converted.get("spec") == new.topology.cluster.written().converted.get("spec")
+        && places.into_iter().all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
+        && was.len() == now.len()
+        && was
+            .iter()
+            .zip(now)
+            .all(|(a, b)| a.group == b.group && before.templates[a.template].part == after.templates[b.template].part)
 }
 
 fn version(state: State<'_>) -> Option<&str> {
@@ -184,12 +197,12 @@ fn has_failed(state: State, object: &Object) -> bool {
     state.rendering.problems.iter().filter(is_own).any(|problem| problem.fault.is_fatal())
 }
 
-fn whole(old: Option<&Object>, new: Option<&Object>) -> Vec<Field> {
+fn whole(old: Option<&Object>, new: Option<&Object>) -> Arc<[Field]> {
     let [old, new] = [old, new].map(|object| object?.value.at(&["spec", "checks"]).cloned());
-    vec![Field { path: "/spec/checks".to_owned(), old, new, ..Field::default() }]
+    Arc::new([Field { path: "/spec/checks".to_owned(), old, new, ..Field::default() }])
 }
 
-fn edit(state: State, object: &Object, effect: Effect, fields: Vec<Field>) -> Edit {
+fn edit(state: State, object: &Object, effect: Effect, fields: Arc<[Field]>) -> Edit {
     edit_of(state, (object.group, object.item, object.target.clone()), effect, fields)
 }
 
@@ -197,7 +210,7 @@ fn edit_of(
     state: State,
     (position, item, target): (Option<usize>, Option<usize>, String),
     effect: Effect,
-    fields: Vec<Field>,
+    fields: Arc<[Field]>,
 ) -> Edit {
     let Topology { class, cluster, values } = state.topology;
     let group = position.map(|group| cluster.groups[group].target()).unwrap_or_default();
@@ -279,7 +292,7 @@ fn compare(
         };
         return (effect, fields);
     };
-    let title = || edit(new, now, Effect::InPlace, Vec::new()).template;
+    let title = || edit(new, now, Effect::InPlace, Arc::default()).template;
     let kind = class.places[template.place].kind;
     let group_of = |object: &Object| api_version(object).split('/').next().map(str::to_owned);
     let is_same_kind = before.get("kind") == after.get("kind") && group_of(was) == group_of(now);

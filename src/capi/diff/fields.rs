@@ -27,6 +27,11 @@ pub struct Field {
 }
 
 impl Field {
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        let has_name = |value: &Value| value.as_str().is_some_and(|text| text.contains(name));
+        self.old.iter().chain(&self.new).any(|value| value.any(&has_name))
+    }
+
     /// The same with `<cluster>` for a Cluster's name, so that it can stand for many Clusters.
     pub(super) fn without_name(&self, name: &str) -> Field {
         self.with_texts(&|text| if name.is_empty() { text.to_owned() } else { replace_word(text, name) })

@@ -1,6 +1,7 @@
 //! Joins what is the same for several Clusters, as their outcomes come in.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -22,7 +23,7 @@ pub struct Gathered {
     used_classes: BTreeSet<ClassId>,
     problems: BTreeMap<(bool, String), Notice>,
     causes: BTreeMap<(Cause, bool), Vec<String>>,
-    changes: FxHashMap<(String, Effect, Vec<Field>), usize>,
+    changes: FxHashMap<(String, Effect, Arc<[Field]>), usize>,
     rollouts: BTreeMap<[Vec<String>; 3], Vec<String>>,
 }
 
@@ -92,15 +93,18 @@ impl Gathered {
     }
 
     fn add_edit(&mut self, Edit { template, target, effect, fields, .. }: Edit, name: &str, own_name: &str) {
-        let general: Vec<Field> = fields.iter().map(|field| field.without_name(own_name)).collect();
+        let general = match fields.iter().any(|field| field.mentions(own_name)) {
+            true => fields.iter().map(|field| field.without_name(own_name)).collect(),
+            false => fields.clone(),
+        };
         let changes = &mut self.diff.changes;
-        let position = *self.changes.entry((template.clone(), effect, general.clone())).or_insert_with(|| {
-            changes.push(Change { template, effect, fields: fields.clone(), clusters: Vec::new() });
+        let position = *self.changes.entry((template, effect, general.clone())).or_insert_with_key(|(template, ..)| {
+            changes.push(Change { template: template.clone(), effect, fields: fields.to_vec(), clusters: Vec::new() });
             changes.len() - 1
         });
         let change = &mut changes[position];
-        if change.fields != fields {
-            change.fields = general;
+        if *change.fields != *fields {
+            change.fields = general.to_vec();
         }
         match change.clusters.last_mut().filter(|last| last.name == name) {
             Some(last) => last.targets.push(target),
@@ -120,6 +124,8 @@ impl Gathered {
             self.take(outcome);
         }
         for (_, record) in comparer.earlier.records.iter().enumerate().filter(|(at, _)| !self.settled.contains(at)) {
+            // A broken old file is what a change may be there to repair.
+            let Some(document) = record.document.document() else { continue };
             let count = self.names.entry(record.name.clone()).or_default();
             let name = if *count == 0 {
                 record.name.clone()
@@ -127,7 +133,7 @@ impl Gathered {
                 format!("{} (in {})", record.name, record.document.file())
             };
             self.diff.notes.insert(format!("Cluster `{name}` is removed"));
-            if let Some(cluster) = record.document.document().as_ref().and_then(Cluster::read) {
+            if let Some(cluster) = Cluster::read(&document) {
                 let groups = cluster.groups.iter().map(|group| group.target()).collect::<BTreeSet<_>>();
                 self.rollouts.entry([Vec::new(), Vec::from_iter(groups), Vec::new()]).or_default().push(name);
             }

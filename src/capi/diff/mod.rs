@@ -27,7 +27,7 @@ pub use fields::{Field, differences, masked};
 pub use gather::Gathered;
 
 pub use made_up::trials;
-pub use pairing::{Earlier, Recorder};
+pub use pairing::Earlier;
 
 use super::reconcile::Options;
 

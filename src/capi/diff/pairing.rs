@@ -7,39 +7,19 @@ use std::sync::OnceLock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Side;
-use crate::capi::check::Observer;
-use crate::capi::model::Cluster;
-use crate::capi::reconcile::DesiredState;
-use crate::input::{Document, Shelved};
+use crate::capi::model::GROUP;
+use crate::input::{Document, Index, Shelved};
 use crate::value::placeholder;
-
-/// Shelves each Cluster instead of checking it.
-pub struct Recorder;
 
 pub struct Record {
     pub(super) name: String,
     pub(super) document: Shelved,
-    /// The hash of its `spec`, once another text has been compared with it.
-    content: OnceLock<Option<u64>>,
-    class: String,
+    /// Worked out once another text is compared with it. `None` if it does not parse.
+    content: OnceLock<Option<Content>>,
 }
 
-impl Observer for Recorder {
-    type Output = Record;
-
-    fn instead(&self, document: &Document) -> Option<Record> {
-        Some(Record {
-            name: name_of(document),
-            content: OnceLock::new(),
-            class: class_of(document),
-            document: Shelved::new(document),
-        })
-    }
-
-    fn observe(&self, _: &Cluster, _: &DesiredState) -> Option<Record> {
-        None
-    }
-}
+/// The hash of a Cluster's `spec`, and the name of its class.
+type Content = (u64, String);
 
 #[derive(Default)]
 pub struct Earlier {
@@ -53,28 +33,36 @@ pub struct Earlier {
 pub type Fit = (bool, bool, bool);
 
 impl Earlier {
-    pub fn add(&mut self, side: &Side, record: Record) {
-        let positions = self.by_name.entry(record.name.clone()).or_default();
-        if !positions.is_empty() {
-            let file = side.within(record.document.file()).to_owned();
-            self.by_file.entry((record.name.clone(), file)).or_default().push(self.records.len());
+    pub fn read(side: &Side, clusters: &Index) -> Earlier {
+        let mut earlier = Earlier::default();
+        let named = clusters.shelve("Cluster", |head| (head.group() == GROUP).then(|| name_of(head)));
+        for (position, (name, document)) in named.into_iter().enumerate() {
+            let positions = earlier.by_name.entry(name.clone()).or_default();
+            if !positions.is_empty() {
+                let file = side.within(document.file()).to_owned();
+                earlier.by_file.entry((name.clone(), file)).or_default().push(position);
+            }
+            positions.push(position);
+            earlier.records.push(Record { name, document, content: OnceLock::new() });
         }
-        positions.push(self.records.len());
-        self.records.push(record);
+        earlier
     }
 
     pub(super) fn find(&self, [old, new]: &[Side; 2], document: &Document) -> Option<(usize, Fit)> {
         const MOST_TRIED: usize = 256;
         let (name, file) = (name_of(document), new.within(&document.source.file));
         let namesakes = self.by_name.get(&name)?;
-        let (content, class) = (LazyCell::new(|| Some(content_of(document))), class_of(document));
-        let is_equal = |it: &Record| {
-            it.document.has_text_of(document)
-                || *it.content.get_or_init(|| it.document.document().as_ref().map(content_of)) == *content
+        let own = LazyCell::new(|| content_of(document));
+        let fit = |it: &Record| {
+            let is_in_same_file = old.within(it.document.file()) == file;
+            if it.document.has_text_of(document) {
+                return Some((true, is_in_same_file, true));
+            }
+            let (spec, class) = it.content.get_or_init(|| it.document.document().as_ref().map(content_of)).as_ref()?;
+            Some((*spec == own.0, is_in_same_file, *class == own.1))
         };
-        let fit = |it: &Record| (is_equal(it), old.within(it.document.file()) == file, it.class == class);
         let near = self.by_file.get(&(name.clone(), file.to_owned())).into_iter().flatten().take(MOST_TRIED);
-        let tried = near.chain(namesakes.iter().take(MOST_TRIED)).map(|&at| (at, fit(&self.records[at])));
+        let tried = near.chain(namesakes.iter().take(MOST_TRIED)).filter_map(|&at| Some((at, fit(&self.records[at])?)));
         // A placeholder is the name of many a template, so by itself it pairs none.
         tried
             .min_by_key(|(_, fit)| std::cmp::Reverse(*fit))
@@ -88,11 +76,8 @@ pub(super) fn name_of(document: &Document) -> String {
     placeholder::canonical(&namespace.map_or(document.name().to_owned(), |it| format!("{it}/{}", document.name())))
 }
 
-fn content_of(document: &Document) -> u64 {
-    FxBuildHasher.hash_one(document.part("spec"))
-}
-
-fn class_of(document: &Document) -> String {
+fn content_of(document: &Document) -> Content {
     let topology = document.root.at(&["spec", "topology"]);
-    topology.and_then(|it| it.str_at(&["classRef", "name"]).or(it.str_at(&["class"]))).unwrap_or_default().to_owned()
+    let class = topology.and_then(|it| it.str_at(&["classRef", "name"]).or(it.str_at(&["class"])));
+    (FxBuildHasher.hash_one(document.part("spec")), class.unwrap_or_default().to_owned())
 }

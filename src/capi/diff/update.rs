@@ -47,7 +47,8 @@ pub fn refusals(
             ));
         }
     };
-    for (variable, value) in after.class.variables.iter().zip(&new.values.top) {
+    // Only a CEL rule can look at the old value.
+    for (variable, value) in after.class.variables.iter().zip(&new.values.top).filter(|(it, _)| it.schema.has_rules()) {
         let stored = before.class.variable_id(&variable.name).and_then(|id| old.values.top[id].as_ref());
         let given = cluster.variables.iter().find(|given| *given.name == *variable.name);
         let was_given = old_cluster.variables.iter().any(|given| *given.name == *variable.name);

@@ -88,7 +88,7 @@ impl<'a> Builtins<'a> {
         self.part_of_group(place, group, |_| true)
     }
 
-    fn part_of_group(&self, place: PlaceId, group: usize, is_read: impl Fn(&str) -> bool) -> Value {
+    pub(super) fn part_of_group(&self, place: PlaceId, group: usize, is_read: impl Fn(&str) -> bool) -> Value {
         let (place, group) = (&self.class.places[place], &self.cluster.groups[group]);
         let generated = || match place.kind.is_worker() {
             true => Value::from(with_random_end(&format!("{}-{}-", self.cluster.name(), group.name))),

@@ -141,10 +141,8 @@ impl<'a> Engine<'a> {
                 item.failed.clone_from(&earlier.failed);
                 continue;
             }
-            for operations in patches.iter().map(|patch| &patch.operations_by_template[template]) {
-                if !operations.is_empty() {
-                    self.apply(operations, item, index, problems);
-                }
+            for patch in patches {
+                self.apply(&patch.operations_by_template[template], item, index, problems);
             }
             if reuses && problems.len() == known {
                 let inputs = self.reads.of_template(template);

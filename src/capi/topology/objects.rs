@@ -31,6 +31,7 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
     let Topology { class, cluster, values } = topology;
     let maker = Maker { topology, builtins: Builtins::new(class, cluster) };
     let (settings, mut objects) = (cluster.group_settings(), Vec::new());
+    let is_needed = |key: &str| matches!(key, "name" | "metadata" | "infrastructureRef");
     let mut rest = items.iter().enumerate().peekable();
     let groups = values.groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
     for (place, index) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(groups) {
@@ -43,7 +44,7 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
             place,
             own: index.and_then(|index| settings.get(index)).map_or(&Value::Null, |field| field.value),
             in_class: class.settings_of(place),
-            builtin: index.map(|index| maker.builtins.of_group(place, index)).unwrap_or_default(),
+            builtin: index.map(|it| maker.builtins.part_of_group(place, it, is_needed)).unwrap_or_default(),
         };
         let (kind, target) =
             (class.places[place].kind, index.map(|index| cluster.groups[index].target()).unwrap_or_default());
@@ -54,7 +55,9 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
             let value = maker.made_from(item, &group);
             objects.push(Object { target: item.target(class, cluster), group: index, item: Some(position), value });
         }
-        if let Some(value) = maker.health_check(&group).filter(|_| only.is_none()) {
+        if only.is_none()
+            && let Some(value) = maker.health_check(&group)
+        {
             objects.push(Object { target: target + "/healthCheck", group: index, item: None, value });
         }
     }
@@ -71,6 +74,7 @@ struct Group<'a> {
     /// What the Cluster and its class say of it, with the fields of v1beta2.
     own: &'a Value,
     in_class: &'a Value,
+    /// Of its builtins, those that objects are made from.
     builtin: Value,
 }
 

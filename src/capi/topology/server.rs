@@ -78,42 +78,31 @@ fn judge(
     patched: &Value,
     minor: Option<u64>,
 ) -> Verdict {
-    // Gives the object as it is stored, as the webhooks see it, and what the schema refuses.
-    let validated = |mut object: Value| {
-        crd.apply_defaults(&mut object);
-        let mut defaulted = object.clone();
+    // `defaulted` is the object as the validating webhooks see it.
+    let (mut object, mut defaulted) = (patched.clone(), Value::Null);
+    let (dropped, broken) = crd.admit_with(&mut object, |object| {
+        defaulted = object.clone();
         if let Some(version) = stored.kubeadm.filter(|_| kubeadm::is_control_plane(&template.kind))
             && let Some(mut spec) = object.at(&["spec", "template", "spec"]).cloned()
         {
             kubeadm::default_control_plane(&mut spec, version);
             defaulted.set_at(&["spec", "template", "spec"], spec);
         }
-        let violations = crd.validate(&defaulted);
-        (object, defaulted, violations)
-    };
-    // Most templates are valid as they are, and then have nothing to prune.
-    let has_null = patched.any(&Value::is_null);
-    let as_it_is = (crd.is_one_edition() && !has_null).then(|| validated(patched.clone()));
-    let (object, defaulted, violations) =
-        as_it_is.filter(|(.., violations)| violations.is_empty()).unwrap_or_else(|| {
-            let mut pruned = patched.clone();
-            let (kept, lost) = prune(class, (template, crd), &mut pruned);
-            let (mut object, defaulted, broken) = validated(pruned);
-            let unknown = |path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField };
-            let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
-            violations.extend(broken.into_iter().filter(|it| it.kind != ViolationKind::UnknownField));
-            if stored.kubeadm.is_some() && has_null {
-                // The controller applies its objects, and there a null is not dropped as it is from a file.
-                let nulls = nulls_in(&Field::root(patched).at("spec")).into_iter();
-                let null = |path| Violation { path, message: "must not be null".to_owned(), kind: ViolationKind::Type };
-                violations.extend(nulls.filter(|path| path.lookup(&object).is_none() && crd.has(path)).map(null));
-            }
-            for at in kept.iter().map(Pointer::of) {
-                json_patch::get(patched, &at)
-                    .map(|value| json_patch::apply(&mut object, Action::Add, &at, value.clone()));
-            }
-            (object, defaulted, violations)
-        });
+        crd.validate(&defaulted)
+    });
+    let (kept, lost): (Vec<Path>, Vec<Path>) = dropped.into_iter().partition(|path| made_has(class, template, path));
+    let unknown = |path| Violation { message: String::new(), path, kind: ViolationKind::UnknownField };
+    let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
+    violations.extend(broken.into_iter().filter(|it| it.kind != ViolationKind::UnknownField));
+    if stored.kubeadm.is_some() {
+        // The controller applies its objects, and there a null is not dropped as it is from a file.
+        let nulls = nulls_in(&Field::root(patched).at("spec")).into_iter();
+        let null = |path| Violation { path, message: "must not be null".to_owned(), kind: ViolationKind::Type };
+        violations.extend(nulls.filter(|path| path.lookup(&object).is_none() && crd.has(path)).map(null));
+    }
+    for at in kept.iter().map(Pointer::of) {
+        json_patch::get(patched, &at).map(|value| json_patch::apply(&mut object, Action::Add, &at, value.clone()));
+    }
     let mut faults: Vec<Fault> = violations.into_iter().map(Fault::Crd).collect();
     if let Some(version) = stored.kubeadm {
         faults.extend(of_kubeadm(&template.kind, version, &defaulted, minor));
@@ -126,13 +115,10 @@ fn judge(
     Verdict { patched: patched.clone(), minor, object, faults }
 }
 
-/// A patch may add a field that only the object made from the template has. Those come first, and then the lost ones.
-fn prune(class: &Class, (template, crd): (&TemplateRef, &Crd), object: &mut Value) -> (Vec<Path>, Vec<Path>) {
+/// A patch may add a field that only the object made from the template has.
+fn made_has(class: &Class, template: &TemplateRef, path: &Path) -> bool {
     let made = template.made_crd().filter(|_| class.is_instantiated(template));
-    let made_has = |path: &Path| {
-        path.starts_with(&Path::of_keys(["spec", "template", "spec"])) && made.is_some_and(|made| made.has(&path[2..]))
-    };
-    crd.prune(object).into_iter().partition(made_has)
+    path.starts_with(&Path::of_keys(["spec", "template", "spec"])) && made.is_some_and(|made| made.has(&path[2..]))
 }
 
 fn nulls_in(field: &Field) -> Vec<Path> {

@@ -28,7 +28,7 @@ const FILE_KEYS: [&str; 10] = [
 ];
 
 pub fn is_one(path: &Path) -> bool {
-    NAMES.iter().any(|name| path.ends_with(name))
+    path.file_name().is_some_and(|name| NAMES.iter().any(|own| name == *own))
 }
 
 struct Walk {

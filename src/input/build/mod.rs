@@ -62,7 +62,7 @@ impl std::fmt::Debug for Built {
 }
 
 pub fn is_head(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name == "Chart.yaml" || NAMES.iter().any(|own| name == *own))
+    kustomization::is_one(path) || path.file_name().is_some_and(|name| name == "Chart.yaml")
 }
 
 /// The recipes among some files, and the real paths of the files that are also deployed as they are.

@@ -1,6 +1,7 @@
 //! Reads all inputs in two passes. The first keeps the few definitions; the second streams the many instances.
 
 mod building;
+mod in_order;
 mod kinds;
 mod load_error;
 mod objects;

@@ -10,9 +10,23 @@ use crate::input::{Document, address, near_miss, operations};
 use crate::text::{Source, Span};
 use crate::yaml::{self, Content, Node, Parsed, SyntaxError};
 
+/// How much of an object its `root` must hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    Whole,
+    /// Its type and `metadata`. Its `source` still has all of its text.
+    Head,
+}
+
 impl Index {
     /// The objects of one document: itself, or the items of a list.
-    pub(super) fn objects(&self, file: &File, chunk: &Chunk, load_errors: &mut Vec<LoadError>) -> Vec<Document> {
+    pub(super) fn objects(
+        &self,
+        file: &File,
+        chunk: &Chunk,
+        depth: Depth,
+        load_errors: &mut Vec<LoadError>,
+    ) -> Vec<Document> {
         let invalid_from = std::str::from_utf8(chunk.bytes).err().map(|error| error.valid_up_to());
         let is_verbatim = || chunk.sniff("kind").is_some_and(|kind| self.kinds.verbatim.contains(&kind));
         let mut source = chunk.source(&file.name);
@@ -33,7 +47,10 @@ impl Index {
             source = source.rewritten(rewrite);
         }
 
-        let parsed = parse(&source.text, invalid_from);
+        // To trace a position to another file or to a field takes the whole tree.
+        let is_traced = self.has_addresses || matches!(file.origin, Origin::Built(_));
+        let head = (depth == Depth::Head && !is_traced && invalid_from.is_none()).then(|| parse_head(&source.text));
+        let parsed = head.flatten().map_or_else(|| parse(&source.text, invalid_from), Ok);
         if let Origin::Built(built) = &file.origin {
             let (built, root) = (built.clone(), parsed.as_ref().ok().map(|parsed| parsed.root.clone()));
             source = source.traced(Box::new(move |text, span| built.landmarks.locate(text, root.as_ref(), span)));
@@ -110,6 +127,15 @@ fn parse(text: &str, invalid_from: Option<usize>) -> Result<Parsed, SyntaxError>
         Some(span) => fault(span, "this is a no-break space (U+00A0), where YAML needs a plain one"),
         None => parsed,
     }
+}
+
+/// All before `spec`, if that tells which object it is.
+fn parse_head(text: &str) -> Option<Parsed> {
+    let (head, rest) = text.split_at(text.find("\nspec:")? + 1);
+    let parsed = yaml::parse_document(head).ok()?;
+    let has = |key| parsed.root.get(key).is_some();
+    let is_object = parsed.root.str_at(&["kind"]).is_some_and(|kind| !is_list(kind));
+    (is_object && has("apiVersion") && has("metadata") && !rest.contains("\nmetadata")).then_some(parsed)
 }
 
 /// `list` is the list that `node` is in. The items of a `ClusterList` may leave their header to it.

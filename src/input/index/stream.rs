@@ -3,17 +3,15 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use super::kinds::is_list;
-use super::{Index, LoadError, lock, unlock};
+use super::objects::Depth;
+use super::{Index, LoadError, in_order, lock, unlock};
 use crate::input::files::{self, File};
 use crate::input::split::{Batch, Batches};
-use crate::input::{Document, progress};
+use crate::input::{Document, Shelved, progress};
 
-/// How much each thread gets before the results are handed on: this many small files, or batches of a large one.
-const FILES_AT_ONCE: usize = 128;
-const BATCHES_AT_ONCE: usize = 2;
+/// A thread gets this many small files at a time, or one batch of a large file.
+const FILES_AT_ONCE: usize = 16;
 
 /// A small file, which its thread reads, or a part of a large one with the file's length.
 enum Piece<'a> {
@@ -40,6 +38,28 @@ impl Index {
         kinds: &[&str],
         new_state: impl Fn() -> S,
         visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
+        take: impl FnMut(T) -> ControlFlow<()>,
+    ) -> (Vec<S>, Vec<LoadError>) {
+        self.pass((kinds, Depth::Whole), new_state, visit, take)
+    }
+
+    /// Each object of a streamed kind as text, with the key that `key` finds in its type and `metadata`. The rest is
+    /// not parsed, so it may turn out to be broken.
+    pub fn shelve<K: Send>(&self, kind: &str, key: impl Fn(&Document) -> Option<K> + Sync) -> Vec<(K, Shelved)> {
+        let mut all = Vec::new();
+        let keep = |shelved| {
+            all.push(shelved);
+            ControlFlow::Continue(())
+        };
+        self.pass((&[kind], Depth::Head), || (), |(), head| Some((key(&head)?, Shelved::new(head))), keep);
+        all
+    }
+
+    fn pass<S: Send, T: Send>(
+        &self,
+        (kinds, depth): (&[&str], Depth),
+        new_state: impl Fn() -> S,
+        visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> (Vec<S>, Vec<LoadError>) {
         let threads = rayon::current_num_threads();
@@ -54,10 +74,10 @@ impl Index {
             let mut found = Vec::new();
             for chunk in batch.chunks() {
                 let objects = match chunk.sniff("kind") {
-                    Some(sniffed) if kinds.contains(&sniffed) => self.objects(file, &chunk, &mut found),
+                    Some(sniffed) if kinds.contains(&sniffed) => self.objects(file, &chunk, depth, &mut found),
                     // The first pass has parsed it, and reported what is wrong.
                     sniffed if sniffed.is_none_or(is_list) && kinds.iter().any(|kind| chunk.mentions(kind)) => {
-                        self.objects(file, &chunk, &mut Vec::new())
+                        self.objects(file, &chunk, Depth::Whole, &mut Vec::new())
                     }
                     _ => continue,
                 };
@@ -69,16 +89,18 @@ impl Index {
             }
             progress::advance(batch.size(), length);
         };
-        let visit_piece = |piece: Piece| {
+        let visit_pieces = |pieces: Vec<Piece>| {
             let mut results = Vec::new();
-            match piece {
-                Piece::Part(file, batch, length) => visit_batch(file, &batch, length, &mut results),
-                Piece::Whole(file) => {
-                    let read = Batches::open(file).and_then(|mut batches| {
-                        let length = batches.length;
-                        batches.try_for_each(|batch| batch.map(|batch| visit_batch(file, &batch, length, &mut results)))
-                    });
-                    read.unwrap_or_else(|error| unreadable(file, error));
+            for piece in pieces {
+                match piece {
+                    Piece::Part(file, batch, length) => visit_batch(file, &batch, length, &mut results),
+                    Piece::Whole(file) => {
+                        let read = Batches::open(file).and_then(|mut batches| {
+                            let length = batches.length;
+                            batches.try_for_each(|batch| batch.map(|it| visit_batch(file, &it, length, &mut results)))
+                        });
+                        read.unwrap_or_else(|error| unreadable(file, error));
+                    }
                 }
             }
             results
@@ -91,16 +113,8 @@ impl Index {
         let holding = || self.files.iter().zip(&self.contents).filter(|(_, content)| may_hold(content));
         progress::begin(holding().count());
         let mut pieces = holding().flat_map(|(file, content)| pieces_of(file, content.is_large, &unreadable));
-        loop {
-            let window = next_window(&mut pieces, threads);
-            if window.is_empty() {
-                break;
-            }
-            let results: Vec<Vec<T>> = window.into_par_iter().with_max_len(2).map(visit_piece).collect();
-            if results.into_iter().flatten().try_for_each(&mut take).is_break() {
-                break;
-            }
-        }
+        let tasks = std::iter::from_fn(|| next_task(&mut pieces));
+        in_order::map(tasks, visit_pieces, |results| results.into_iter().try_for_each(&mut take));
         drop(pieces);
         (states.into_iter().map(unlock).collect(), unlock(load_errors))
     }
@@ -131,13 +145,11 @@ fn pieces_of<'a>(
     parts.chain((!is_large).then_some(Piece::Whole(file)))
 }
 
-fn next_window<'a>(pieces: &mut impl Iterator<Item = Piece<'a>>, threads: usize) -> Vec<Piece<'a>> {
-    let (mut window, mut weight) = (Vec::new(), 0);
-    while weight < threads * FILES_AT_ONCE
-        && let Some(piece) = pieces.next()
-    {
-        weight += if matches!(piece, Piece::Whole(_)) { 1 } else { FILES_AT_ONCE / BATCHES_AT_ONCE };
-        window.push(piece);
+fn next_task<'a>(pieces: &mut impl Iterator<Item = Piece<'a>>) -> Option<Vec<Piece<'a>>> {
+    let mut task = vec![pieces.next()?];
+    while task.len() < FILES_AT_ONCE && matches!(task.last(), Some(Piece::Whole(_))) {
+        let Some(piece) = pieces.next() else { break };
+        task.push(piece);
     }
-    window
+    Some(task)
 }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::kinds::is_list;
+use super::objects::Depth;
 use super::{Index, LoadError, lock, unlock};
 use crate::input::files::{self, File};
 use crate::input::split::{Batch, Batches, Chunk};
@@ -117,7 +118,7 @@ impl Index {
         if streamed != 0 || survey.templated.is_some() || !self.kinds.may_be_in(chunk) {
             return;
         }
-        for object in self.objects(file, chunk, &mut survey.load_errors) {
+        for object in self.objects(file, chunk, Depth::Whole, &mut survey.load_errors) {
             survey.streamed |= self.kinds.streamed_bit(object.kind());
             if (self.kinds.kept)(object.kind()) {
                 survey.documents.push(object);

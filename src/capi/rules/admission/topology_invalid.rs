@@ -39,7 +39,7 @@ fn check(ClusterUnderCheck { class, cluster, values, .. }: &ClusterUnderCheck, f
         let finding = RULE.error(locate(group.span_of("name")), format!("there is already a {}", group.title()));
         found.push(finding.with_label(locate(earlier.span_of("name")), "the earlier one"));
     }
-    for (earlier, given) in cluster.value_lists().flat_map(|settings| repeats(settings, |given| given.name)) {
+    for (earlier, given) in cluster.value_lists().flat_map(|settings| repeats(settings, |given| (given.name, ()))) {
         let finding = RULE.error(locate(given.name_span), format!("`{}` is set twice in this list", given.name));
         found.push(finding.with_label(locate(earlier.name_span), "the earlier value"));
     }
@@ -69,13 +69,13 @@ fn check_written(written: &Written, found: &mut Findings) {
     }
 }
 
-/// Each item whose key an earlier one has, with that earlier one.
-fn repeats<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> impl Iterator<Item = (&T, &T)> {
-    // A short list is cleared faster by comparing each pair.
-    let is_repeat = |later: usize| items[..later].iter().any(|earlier| key(earlier) == key(&items[later]));
-    let may_repeat = items.len() > 16 || (1..items.len()).any(is_repeat);
-    let mut sorted: Vec<&T> = items.iter().filter(|_| may_repeat).collect();
-    sorted.sort_by_key(|item| key(item));
+/// Each item whose name and kind an earlier one has, with that earlier one.
+fn repeats<'a, T, K: Ord>(items: &'a [T], key: impl Fn(&'a T) -> (&'a str, K)) -> impl Iterator<Item = (&'a T, &'a T)> {
+    let mut sorted: Vec<&T> = Vec::new();
+    if crate::value::has_repeats(items, |item| key(item).0) {
+        sorted.extend(items);
+        sorted.sort_by_key(|item| key(item));
+    }
     (1..sorted.len())
         .filter_map(move |at| (key(sorted[at - 1]) == key(sorted[at])).then_some((sorted[at - 1], sorted[at])))
 }

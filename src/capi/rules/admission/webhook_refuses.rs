@@ -52,9 +52,6 @@ fn check_cluster(ClusterUnderCheck { class, cluster, values, .. }: &ClusterUnder
         for (group, resolved) in Cluster::groups_in(&root).iter().zip(&values.groups) {
             let Some(place) = resolved.place.filter(|_| !class.incomplete) else { continue };
             let kind = class.places[place].kind;
-            if kind != PlaceKind::MachineDeployment && group.value.get("healthCheck").is_none() {
-                continue;
-            }
             let is = (kind == PlaceKind::ControlPlane, kind == PlaceKind::MachineDeployment);
             objections.extend(webhooks::of_group(group, class.settings_of(place), is));
         }
