@@ -52,10 +52,10 @@ RARE = ["[int]", "[string]", "{string:string}", "?int", "quantity", "ip", "url",
 HOLE = re.compile(r"<([^<>= ]+)(?:=(\w))?>")
 
 
-def calls() -> list[tuple[str, list[str]]]:
-    """Each overload that the rules of a schema have, in the form of FORMS."""
+def calls(with_kro: bool) -> list[tuple[str, list[str]]]:
+    """Each overload that the rules of a schema have, and perhaps those of kro, in the form of FORMS."""
     forms = []
-    for line in TABLE.read_text().split("\nkro:")[0].splitlines():
+    for line in (TABLE.read_text() if with_kro else TABLE.read_text().split("\nkro:")[0]).splitlines():
         if line.startswith("#") or " " not in line:
             continue
         names, choices, result, *_ = line.split(" ")
@@ -74,15 +74,19 @@ def calls() -> list[tuple[str, list[str]]]:
 
 
 class Expressions:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, with_kro: bool = False) -> None:
         self.random = random
-        self.forms = [(result, form) for result, forms in FORMS + calls() for form in forms]
+        self.forms = [(result, form) for result, forms in FORMS + calls(with_kro) for form in forms]
+
+    def any(self) -> tuple[str, str]:
+        """Any form, and the type that it is meant to give."""
+        result, form = self.random.choice(self.forms)
+        types = self.types()
+        return self.filled(form, types, self.random.randrange(3), []), result.translate(types)
 
     def rule(self) -> str:
         """Any form, in an expression that gives a boolean or a string."""
-        result, form = self.random.choice(self.forms)
-        types = self.types()
-        text, result = self.filled(form, types, self.random.randrange(3), []), result.translate(types)
+        text, result = self.any()
         if result in ("bool", "string"):
             return text
         printable = not re.search(r"\?|quantity|semver|ip|cidr|url|format", result)

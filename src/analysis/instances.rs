@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use crate::finding::{Diagnostic, Extent, Rule};
-use crate::front_end::{Api, Definitions};
+use crate::front_end::{Api, Definitions, Misfit, misfits};
 use crate::input::{Document, Index, Lookup};
-use crate::schema::{Schema, Validator, Violation, ViolationKind};
-use crate::value::{Map, Path, Step};
+use crate::schema::{Validator, ViolationKind};
+use crate::value::{Map, Path};
 
 pub static RULE: Rule = Rule {
     id: "instance-invalid",
@@ -84,42 +84,13 @@ fn findings(instance: &Document, api: &Api, validator: &Validator) -> Vec<Diagno
     let (schema, written) = (validator.schema(), instance.root.get("spec"));
     let mut spec = written.map_or_else(|| Map::new().into(), |it| it.to_value());
     api.machinery.iter().for_each(|key| drop(spec.take_at(&[key])));
-    let unknown = schema.prune(&mut spec).into_iter().map(|path| Violation {
-        message: String::new(),
-        path,
-        kind: ViolationKind::UnknownField,
-    });
-    let unknown: Vec<Violation> = unknown.collect();
-    schema.apply_defaults(&mut spec);
     let is_whole = written.is_some() && instance.root.get("status").is_none();
-    let finding = |violation: Violation| {
-        let path = Path([&[Step::Key("spec".into())], &violation.path[..]].concat());
-        let (subject, key) = (
-            path.prefix(path.len() - usize::from(violation.kind == ViolationKind::UnknownField)),
-            instance.root.deepest(&path).0,
-        );
-        let finding = match (violation.kind, path.last().and_then(Step::key)) {
-            (ViolationKind::NotChecked, _) => {
-                RULE.note(instance.locate(key), format!("`{path}` {}", violation.message))
-            }
-            (ViolationKind::UnknownField, Some(field)) => {
-                let siblings =
-                    schema.resolve(&subject[1..]).ok().flatten().into_iter().flat_map(Schema::property_names);
-                RULE.error(instance.locate(key), format!("`{subject}` has no field `{field}`"))
-                    .with_nearest(field, siblings)
-            }
-            (kind, _) => {
-                let is_certain = is_whole || !matches!(kind, ViolationKind::Required | ViolationKind::Rule);
-                RULE.error_if(
-                    is_certain,
-                    instance.locate(instance.root.span_of(&path)),
-                    format!("`{path}` {}", violation.message),
-                )
-            }
-        };
-        finding.with_label(api.document.location(), "its kind is declared here")
+    let finding = |misfit: Misfit| {
+        let is_certain = is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
+        misfit.finding(&RULE, instance, is_certain).with_label(api.document.location(), "its kind is declared here")
     };
-    let mut found: Vec<Diagnostic> = unknown.into_iter().chain(validator.validate(&spec)).map(finding).collect();
+    let mut found: Vec<Diagnostic> =
+        misfits(validator, &Path::of_keys(["spec"]), &mut spec).into_iter().map(finding).collect();
     let mut secrets = crate::finding::Secrets::default();
     schema.passwords_in(&spec, &mut |password| secrets.add(password, crate::finding::Secrets::MASK));
     found.iter_mut().for_each(|finding| secrets.mask(finding));

@@ -34,6 +34,12 @@ const METADATA: [&str; 12] = [
     "managedFields",
 ];
 
+/// Whether a text holds the name of a field that Crossplane may add to `spec` or `status`.
+pub fn may_name_machinery(text: &str) -> bool {
+    let others = ["crossplane", "conditions", "resourceRef", "compositeDeletePolicy"];
+    [&MACHINERY[..], &LEGACY_SPEC, &LEGACY_STATUS, &others].concat().iter().any(|name| text.contains(name))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum XrScope {
     Namespaced,

@@ -11,6 +11,7 @@ mod kinds;
 mod model;
 mod rules;
 mod steps;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -42,13 +43,11 @@ impl FrontEnd for Crossplane {
     }
 
     fn analyse(&self, index: &Index, all: &mut Definitions) {
-        all.apis.extend(
-            index
-                .documents
-                .iter()
-                .filter(|it| it.kind() == "CompositeResourceDefinition" && it.group() == GROUP)
-                .flat_map(composite::apis),
-        );
+        for xrd in index.documents.iter().filter(|it| it.kind() == "CompositeResourceDefinition" && it.group() == GROUP)
+        {
+            all.apis.extend(composite::apis(xrd));
+            all.diagnostics.extend(rules::xrd_invalid::check(xrd));
+        }
         let documents = compositions(index);
         if documents.is_empty() {
             return;

@@ -180,6 +180,15 @@ pub enum Flaw<'a> {
     Unnamed {
         kind: Span,
     },
+    /// A resource of patch-and-transform that has nothing to start from.
+    Baseless {
+        name: Span,
+    },
+    /// A part of a template's output on which the function fails.
+    Output {
+        span: Span,
+        message: String,
+    },
     /// A template reads a member that no request has.
     NotInRequest {
         span: Span,

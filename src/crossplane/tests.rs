@@ -13,7 +13,10 @@ const DEFINITION: &str = include_str!("../../examples/site/definition.yaml");
 const COMPOSITION: &str = include_str!("../../examples/site/composition.yaml");
 const SPEC: &str = "{{ $s := .observed.composite.resource.spec }}";
 
-fn composition(steps: Json) -> String {
+fn composition(mut steps: Json) -> String {
+    for step in steps.as_array_mut().unwrap().iter_mut().filter(|step| step.get("functionRef").is_none()) {
+        step["functionRef"] = json!({"name": "function"});
+    }
     let spec = json!({"compositeTypeRef": {"apiVersion": "example.org/v1", "kind": "Site"}, "pipeline": steps});
     let metadata = json!({"name": "site"});
     json!({"apiVersion": "apiextensions.crossplane.io/v1", "kind": "Composition", "metadata": metadata, "spec": spec})
@@ -25,7 +28,8 @@ fn template(text: &str) -> Json {
     json!({"apiVersion": "gotemplating.fn.crossplane.io/v1beta1", "kind": "GoTemplate", "source": "Inline", "inline": inline})
 }
 
-fn patches(resource: Json) -> Json {
+fn patches(mut resource: Json) -> Json {
+    resource["base"] = json!({"kind": "Secret"});
     json!({"apiVersion": "pt.fn.crossplane.io/v1beta1", "kind": "Resources", "resources": [resource]})
 }
 

@@ -159,9 +159,9 @@ impl Graph {
         self.edges().filter_map(|(input, reader, edge)| read_edge(input, reader, edge))
     }
 
-    /// The front end's numbers for the expressions that read something, in rising order and each once.
-    pub fn expressions(&self) -> impl Iterator<Item = usize> {
-        self.reads().map(|edge| edge.reading.expression).collect::<BTreeSet<_>>().into_iter()
+    /// The front end's numbers for the expressions that read something.
+    pub fn expressions(&self) -> BTreeSet<usize> {
+        self.reads().map(|edge| edge.reading.expression).collect()
     }
 
     /// The reads of one input, in the order in which they were added.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Definition, Reference, Resource, Target};
+use super::tables;
 use crate::input::{Document, Index, Lookup};
 use crate::schema::Schema;
 use crate::value::{Map, Value};
@@ -171,21 +172,12 @@ fn object_schema(mut keywords: Value, is_namespaced: bool) -> Schema {
 
 /// Kubernetes' ObjectMeta. What is not listed as required can be absent from an instance.
 fn metadata_schema(is_namespaced: bool) -> Value {
-    let labels = Value::map([("type", "object".into()), ("additionalProperties", of_type("string"))]);
-    let always = ["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"];
-    let typed = [
-        ("string", &["name", "generateName", "uid", "resourceVersion", "selfLink"][..]),
-        ("string", if is_namespaced { &["namespace"] } else { &[] }),
-        ("integer", &["generation", "deletionGracePeriodSeconds"]),
-        ("array", &["finalizers", "ownerReferences", "managedFields"]),
-        // Text in a manifest, but a timestamp to CEL.
-        ("", &["creationTimestamp", "deletionTimestamp"]),
-    ];
-    let fields = typed.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| (*name, of_type(kind))));
-    let mut schema = object(fields.chain([("labels", labels.clone()), ("annotations", labels)]));
-    if let Some(schema) = schema.as_map_mut() {
-        // kro puts a finalizer on each instance before it reads it.
-        schema.insert("required", Value::list(always.into_iter().chain(["finalizers"]).map(Value::from)));
+    let mut schema = tables::METADATA.keywords.clone();
+    if !is_namespaced {
+        schema.take_at(&["properties", "namespace"]);
     }
+    // kro puts a finalizer on each instance before it reads it.
+    let always = "name namespace uid resourceVersion generation creationTimestamp managedFields finalizers";
+    schema.set_at(&["required"], Value::list(always.split(' ').map(Value::from)));
     schema
 }

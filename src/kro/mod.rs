@@ -2,11 +2,14 @@
 
 mod catalogue;
 mod expression;
+mod fit;
 mod graph;
 mod model;
 mod rules;
 mod scan;
 mod simple_schema;
+mod tables;
+mod template;
 #[cfg(test)]
 mod tests;
 

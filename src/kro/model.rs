@@ -47,7 +47,7 @@ pub enum Target {
     Resource(usize),
     /// One item of this resource, under the name `each`.
     Item(usize),
-    /// A `forEach` variable, `runtime` or a type.
+    /// A `forEach` variable, or `runtime`.
     Other,
     /// A name that exists, but not in this field.
     Hidden,
@@ -152,7 +152,6 @@ impl<'a> Definition<'a> {
             (_, Some(index), _) => Target::Resource(index),
             ("runtime", _, Slot::Condition) => Target::Other,
             ("each" | "runtime", ..) => Target::Hidden,
-            _ if read.names_a_type() => Target::Other,
             _ if self.variables.contains(name) => Target::Hidden,
             _ => Target::Undefined,
         }

@@ -10,7 +10,7 @@ fn definition(schema: &str, resources: &str) -> String {
 }
 
 fn resource(id: &str, value: &str) -> String {
-    format!("{{id: {id}, template: {{apiVersion: v1, kind: Secret, metadata: {{}}, value: '{value}'}}}},")
+    format!("{{id: {id}, template: {{apiVersion: example.com/v1, kind: Note, metadata: {{}}, value: '{value}'}}}},")
 }
 
 #[test]
@@ -46,8 +46,35 @@ fn a_read_that_leads_nowhere_is_in_the_graph() {
 }
 
 #[test]
+fn an_input_is_unused_exactly_when_the_graph_has_no_read_of_it() {
+    let uses = [
+        "${schema.spec.NAME}",
+        "${has(schema.spec.NAME) ? \"a\" : \"b\"}",
+        "${cel.bind(s, schema.spec, s.NAME)}",
+        "none",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..40 {
+        let names = ["gate", "shed", "well"];
+        let resources =
+            names.map(|name| resource(&format!("{name}Note"), &random.choice(uses).unwrap().replace("NAME", name)));
+        let schema = "{apiVersion: v1, kind: Farm, spec: {gate: string, shed: string, well: string}}";
+        let text = definition(schema, &resources.concat());
+        let graph = &analysis(&text, Settings::default()).others.graphs[0];
+        let unread = graph.inputs().filter(|(.., input)| input.inferred == Some(Vec::new()));
+        let unused = check(&text, None).into_iter().filter(|finding| finding.rule() == "kro-input-unused");
+        assert_eq!(
+            Vec::from_iter(unused.map(|finding| finding.location.underlined().to_owned())),
+            Vec::from_iter(unread.map(|(_, node, _)| node.name.to_string())),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn types_that_multiply_are_cut_short_without_a_finding() {
     let types: String = (0..60).map(|level| format!("T{level}: {{a: T{0}, b: T{0}}},", level + 1)).collect();
-    let schema = format!("{{types: {{{types} T60: string}}, spec: {{all: T0 | required=true}}}}");
+    let schema =
+        format!("{{apiVersion: v1, kind: Tree, types: {{{types} T60: string}}, spec: {{all: T0 | required=true}}}}");
     assert_eq!(check(&definition(&schema, &resource("a", "${schema.spec.all}")), None), []);
 }

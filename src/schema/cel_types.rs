@@ -30,6 +30,10 @@ impl Fields for Object {
     fn names(&self) -> Vec<&str> {
         self.0.property_names().collect()
     }
+
+    fn is_open(&self) -> bool {
+        self.0.open
+    }
 }
 
 impl Typing {
@@ -44,7 +48,12 @@ impl Typing {
         let filling = |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
         match (schema.kind, &schema.items, &schema.additional) {
             _ if schema.is_int_or_string() => Type::default().sized(length().unwrap_or(REQUEST_BYTES - 2)),
-            _ if schema.open && self.dialect == Dialect::Kro => Type::default(),
+            (Kind::Object, ..)
+                if self.dialect == Dialect::Kro
+                    && schema.keyword("additionalProperties") == Some(&Value::Bool(true)) =>
+            {
+                Type::map(Type::simple("string"), Type::default())
+            }
             (Kind::String, ..) => match schema.keyword("format").and_then(Value::as_str) {
                 Some("duration") => Type::simple("duration").sized(32),
                 Some("date") => Type::simple("timestamp").sized(12),

@@ -66,8 +66,13 @@ impl Schema {
     /// Drops from a custom resource the unknown fields, which it returns, and the nulls that are not allowed and
     /// that no default will replace.
     pub fn prune(&self, value: &mut Value) -> Vec<Path> {
+        self.prune_at(Path::default(), value)
+    }
+
+    /// The same for the part of a resource that is at `path`. The paths that it returns start with that.
+    pub fn prune_at(&self, mut path: Path, value: &mut Value) -> Vec<Path> {
         let mut unknown = Vec::new();
-        if let Some(pruned) = self.pruned(value, self.open, &mut Path::default(), &mut unknown) {
+        if let Some(pruned) = self.pruned(value, self.open, &mut path, &mut unknown) {
             *value = pruned;
         }
         unknown

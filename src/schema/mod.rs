@@ -11,6 +11,7 @@ mod identity;
 mod instance;
 mod json_schema;
 mod lint;
+pub mod notation;
 mod properties;
 mod rules;
 pub mod sample;
@@ -21,7 +22,7 @@ mod validate;
 use std::sync::{Arc, OnceLock};
 
 pub use json_schema::{Placeholders, string_or};
-pub use lint::{FaultKind, lint};
+pub use lint::{FaultKind, lint, rule_fault};
 pub use validate::{Validator, Violation, ViolationKind};
 
 use crate::value::{Step, Text, Value};

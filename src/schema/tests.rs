@@ -22,6 +22,21 @@ fn assert_verdicts(cases: &[(&str, &str, &str)]) {
     }
 }
 
+/// A validator remembers the first value that fits.
+#[test]
+fn a_verdict_does_not_depend_on_the_values_before_it() {
+    let text = "{type: object, properties: {a: {type: string, pattern: '^a'}, n: {type: number}},
+        x-kubernetes-validations: [{rule: 'self.n > 1.0'}]}";
+    let values =
+        ["{a: ab, n: 2}", "{a: ba, n: 2}", "{a: ab, n: 1}", "{a: '${A}', n: '${N}'}", "{a: a, n: 2.0}"].map(value);
+    let fresh = || Validator::new(Arc::new(schema(text)));
+    for first in &values {
+        let used = fresh();
+        used.validate(first);
+        assert_eq!(values.each_ref().map(|it| used.validate(it)), values.each_ref().map(|it| fresh().validate(it)));
+    }
+}
+
 #[test]
 fn defaults_fill_what_exists() {
     let nested = "{properties: {a: {properties: {b: {default: 1}}}}}";

@@ -4,27 +4,13 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::edits::damaged;
 use super::in_repository;
 use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::api::Release;
 use crate::capi::check::Reach;
 use crate::capi::rules;
 use crate::input::Input;
-
-fn damaged(object: &Json, pointer: &str, action: &str) -> Json {
-    let mut object = object.clone();
-    let (parent, key) = pointer.rsplit_once('/').unwrap();
-    match (object.pointer_mut(parent).unwrap(), action) {
-        (Json::Array(items), "remove") => drop(items.remove(key.parse().unwrap())),
-        (Json::Array(items), "repeat") => items.push(items[key.parse::<usize>().unwrap()].clone()),
-        (Json::Object(map), "remove" | "misspell") => {
-            let value = map.remove(key).unwrap();
-            map.extend((action == "misspell").then(|| (format!("{key}x"), value)));
-        }
-        _ => *object.pointer_mut(pointer).unwrap() = serde_json::from_str(action).unwrap(),
-    }
-    object
-}
 
 fn is_refused(object: &Json, class: Option<&Json>) -> bool {
     let text = |name: &str, object: &Json| Input::Text { name: name.into(), text: format!("{object:#}").into() };

@@ -3,6 +3,7 @@
 mod admission;
 #[cfg(feature = "lsp")]
 mod agreement;
+mod edits;
 #[cfg(feature = "cli")]
 mod rules;
 

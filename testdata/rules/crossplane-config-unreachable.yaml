@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -20,6 +19,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: load
+      functionRef: {name: function}
       requirements:
         requiredResources:
           - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, name: required}
@@ -33,6 +33,7 @@ spec:
             - {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: a}, namespace: web}
             - {ref: {name: cluster-wide}}
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -61,7 +62,6 @@ spec:
   names: {kind: Shop}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -74,6 +74,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
   pipeline:
     - step: load
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
@@ -83,5 +84,5 @@ spec:
 #=   help: use the cluster-scoped kind, or name a namespace
 #= error[crossplane-config-unreachable] line 32 <environmentconfigs.crossplane.io/v1alpha1>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
 #=   help: use the cluster-scoped kind, or name a namespace
-#= error[crossplane-config-unreachable] line 48 <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#= error[crossplane-config-unreachable] line 49 <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
 #=   help: use the cluster-scoped kind, or name a namespace

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -27,6 +26,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: load
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
@@ -38,6 +38,7 @@ spec:
                   - {key: a, valueFromFieldPath: spec.zone}
                   - {key: b, type: Value, value: c, valueFromFieldPath: spec.ignored}
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -62,6 +63,7 @@ spec:
               - fromFieldPath: metadata.namespace
               - fromFieldPath: status.conditions[0].type
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -86,7 +88,6 @@ spec:
   names: {kind: Shop}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -104,40 +105,40 @@ spec:
         - fromFieldPath: spec.claimRef.name
 #= error[crossplane-field-undefined] line 38 <zone>: the XR has no field `spec.zone`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 44 <idle>: the XR has no field `spec.idle`
+#= warning[crossplane-field-undefined] line 45 <idle>: the XR has no field `spec.idle`
 #=   help: did you mean `title`?
-#= error[crossplane-field-undefined] line 49 <titel>: the XR has no field `spec.titel`
+#= error[crossplane-field-undefined] line 50 <titel>: the XR has no field `spec.titel`
 #=   help: did you mean `title`?
-#= error[crossplane-field-undefined] line 50 <text>: the XR has no field `spec.title.text`
+#= error[crossplane-field-undefined] line 51 <text>: the XR has no field `spec.title.text`
 #=   help: `spec.title` is a string
-#= error[crossplane-field-undefined] line 51 <key>: the XR has no field `spec.bare.key`
+#= error[crossplane-field-undefined] line 52 <key>: the XR has no field `spec.bare.key`
 #=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
-#= error[crossplane-field-undefined] line 52 <0>: the XR has no field `spec.routes.0`
+#= error[crossplane-field-undefined] line 53 <0>: the XR has no field `spec.routes.0`
 #=   help: `spec.routes` is a list
-#= error[crossplane-field-undefined] line 53 <[*]>: the XR has no field `spec.routes.*`
+#= error[crossplane-field-undefined] line 54 <[*]>: the XR has no field `spec.routes.*`
 #=   help: `[*]` expands only in the `toFieldPath` of a patch that does not combine
-#= error[crossplane-field-undefined] line 54 <claimRef>: the XR has no field `spec.claimRef`
+#= error[crossplane-field-undefined] line 55 <claimRef>: the XR has no field `spec.claimRef`
 #=   help: only the scope `LegacyCluster` adds it
-#= error[crossplane-field-undefined] line 55 <compositionRef>: the XR has no field `spec.compositionRef`
+#= error[crossplane-field-undefined] line 56 <compositionRef>: the XR has no field `spec.compositionRef`
 #=   help: with this scope it is `spec.crossplane.compositionRef`
-#= warning[crossplane-field-undefined] line 56 <nmae>: the XR has no field `metadata.nmae`
+#= warning[crossplane-field-undefined] line 57 <nmae>: the XR has no field `metadata.nmae`
 #=   help: did you mean `name`?
-#= error[crossplane-input-invalid] line 57 <variables>: the function needs `strategy` here
-#= error[crossplane-field-undefined] line 57 <port>: the XR has no field `spec.routes[0].port`
+#= error[crossplane-input-invalid] line 58 <combine>: `input.resources[0].patches[8].combine` lacks the required field `strategy`
+#= error[crossplane-field-undefined] line 58 <port>: the XR has no field `spec.routes[0].port`
 #=   help: did you mean `host`?
-#= error[crossplane-field-undefined] line 72 <.path>: the XR has no field `spec.routes[*].path`
+#= error[crossplane-field-undefined] line 74 <.path>: the XR has no field `spec.routes[*].path`
 #=   help: the choices are `host`
-#= error[crossplane-field-undefined] line 73 <"size">: the XR has no field `spec.size`
+#= error[crossplane-field-undefined] line 75 <"size">: the XR has no field `spec.size`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= error[crossplane-field-undefined] line 74 <.gone>: the XR has no field `spec.gone`
+#= error[crossplane-field-undefined] line 76 <.gone>: the XR has no field `spec.gone`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 75 <.named>: the XR has no field `spec.named`
+#= warning[crossplane-field-undefined] line 77 <.named>: the XR has no field `spec.named`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 76 <.claimRef>: the XR has no field `spec.claimRef`
+#= warning[crossplane-field-undefined] line 78 <.claimRef>: the XR has no field `spec.claimRef`
 #=   help: only the scope `LegacyCluster` adds it
-#= error[crossplane-field-undefined] line 77 <.colour>: the XR has no field `spec.colour`
+#= error[crossplane-field-undefined] line 79 <.colour>: the XR has no field `spec.colour`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= error[crossplane-field-undefined] line 102 <namespace>: the XR has no field `metadata.namespace`
+#= error[crossplane-field-undefined] line 103 <namespace>: the XR has no field `metadata.namespace`
 #=   help: only an XR with the scope `Namespaced` has a namespace
-#= error[crossplane-field-undefined] line 103 <crossplane>: the XR has no field `spec.crossplane`
+#= error[crossplane-field-undefined] line 104 <crossplane>: the XR has no field `spec.crossplane`
 #=   help: with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`

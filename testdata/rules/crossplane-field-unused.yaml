@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -29,6 +28,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -46,6 +46,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -64,7 +65,6 @@ spec:
   names: {kind: Shop}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -80,7 +80,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
   pipeline:
     - {step: custom, functionRef: {name: function-kcl}}
-#= warning[crossplane-field-unused] line 17 <idle>: no step reads the field `spec.idle`
-#= warning[crossplane-field-unused] line 18 <bound>: no step reads the field `spec.bound`
-#= warning[crossplane-field-unused] line 21 <unread>: no step reads the field `spec.tested.unread`
-#= warning[crossplane-field-unused] line 22 <port>: no step reads the field `spec.routes[*].port`
+#= warning[crossplane-field-unused] line 16 <idle>: no step reads the field `spec.idle`
+#= warning[crossplane-field-unused] line 17 <bound>: no step reads the field `spec.bound`
+#= warning[crossplane-field-unused] line 20 <unread>: no step reads the field `spec.tested.unread`
+#= warning[crossplane-field-unused] line 21 <port>: no step reads the field `spec.routes[*].port`

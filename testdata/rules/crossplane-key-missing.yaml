@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -38,6 +37,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: load
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
@@ -47,12 +47,14 @@ spec:
             - ref: {name: facts}
             - {type: Selector, selector: {matchLabels: [{key: tier, valueFromFieldPath: spec.tier}]}, toFieldPath: plan}
     - step: no-list
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
         spec:
           defaultData: {ignored: a}
     - step: greet
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -65,6 +67,7 @@ spec:
               apiextensions.crossplane.io/environment:
                 greeting: hello
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -85,6 +88,7 @@ spec:
               - {type: FromEnvironmentFieldPath, fromFieldPath: greeting, toFieldPath: data.a}
               - {type: FromEnvironmentFieldPath, fromFieldPath: patched.any, toFieldPath: data.a}
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -92,9 +96,10 @@ spec:
         inline:
           template: |
             {{ $env := index .context "apiextensions.crossplane.io/environment" }}
-            {{ $env.citi }}{{ toYaml $env }}
+            {{ $env.citi }}{{ toYaml $env }}{{ $named := $env.town }}
     - {step: custom, functionRef: {name: function-kcl}}
     - step: last
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -111,12 +116,14 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: load
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
         spec:
           environmentConfigs: [{ref: {name: not-at-hand}}]
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -125,15 +132,17 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: FromEnvironmentFieldPath, fromFieldPath: anything, toFieldPath: data.a}
-#= warning[crossplane-key-missing] line 76 <cpu>: nothing supplies `limits.cpu` to the environment
+#= warning[crossplane-key-missing] line 79 <cpu>: nothing supplies `limits.cpu` to the environment
 #=   help: the choices are `memory`
-#= warning[crossplane-key-missing] line 77 <data>: nothing supplies `data` to the environment
+#= warning[crossplane-key-missing] line 80 <data>: nothing supplies `data` to the environment
 #=   help: paths into the environment do not start with `data`
-#= warning[crossplane-key-missing] line 78 <seats>: nothing supplies `seats` to the environment
+#= warning[crossplane-key-missing] line 81 <seats>: nothing supplies `seats` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 79 <local>: nothing supplies `local` to the environment
+#= warning[crossplane-key-missing] line 82 <local>: nothing supplies `local` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 80 <ignored>: nothing supplies `ignored` to the environment
+#= warning[crossplane-key-missing] line 83 <ignored>: nothing supplies `ignored` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 95 <.citi>: nothing supplies `citi` to the environment
+#= warning[crossplane-key-missing] line 99 <.citi>: nothing supplies `citi` to the environment
 #=   help: did you mean `city`?
+#= warning[crossplane-key-missing] line 99 <.town>: nothing supplies `town` to the environment
+#=   help: the choices are `city`, `limits` and `zone`

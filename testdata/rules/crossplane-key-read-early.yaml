@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -25,6 +24,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -40,12 +40,14 @@ spec:
               apiextensions.crossplane.io/environment:
                 visits: {{ $env.visits | default 1 }}
     - step: load
+      functionRef: {name: function}
       input:
         apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
         kind: Input
         spec:
           environmentConfigs: [{ref: {name: facts}}]
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -60,7 +62,7 @@ spec:
               - {type: FromEnvironmentFieldPath, fromFieldPath: city, toFieldPath: data.a}
 #= error[crossplane-key-read-early] line 35 <.city>: `city` is read from the environment before the step `load` supplies it
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first
-#= error[crossplane-key-read-early] line 52 <id>: `id` is read from the environment before it is written there
+#= error[crossplane-key-read-early] line 54 <id>: `id` is read from the environment before it is written there
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first
-#= error[crossplane-key-read-early] line 57 <id>: `id` is read from the environment before it is written there
+#= error[crossplane-key-read-early] line 59 <id>: `id` is read from the environment before it is written there
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -22,7 +21,6 @@ spec:
   names: {kind: Region}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -35,6 +33,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -45,6 +44,7 @@ spec:
           - {name: d, base: {apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig}}
           - {name: e, base: {apiVersion: other.example.org/v1, kind: ClusterRole}}
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -72,13 +72,14 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Region}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
         resources: [{name: a, base: {apiVersion: v1, kind: Namespace}}]
-#= error[crossplane-kind-cluster-scoped] line 42 <Namespace>: a namespaced XR cannot compose the cluster-scoped kind `Namespace`
-#= error[crossplane-kind-cluster-scoped] line 43 <Region>: a namespaced XR cannot compose the cluster-scoped kind `Region`
-#= error[crossplane-kind-cluster-scoped] line 44 <EnvironmentConfig>: a namespaced XR cannot compose the cluster-scoped kind `EnvironmentConfig`
+#= error[crossplane-kind-cluster-scoped] line 41 <Namespace>: a namespaced XR cannot compose the cluster-scoped kind `Namespace`
+#= error[crossplane-kind-cluster-scoped] line 42 <Region>: a namespaced XR cannot compose the cluster-scoped kind `Region`
+#= error[crossplane-kind-cluster-scoped] line 43 <EnvironmentConfig>: a namespaced XR cannot compose the cluster-scoped kind `EnvironmentConfig`
 #= error[crossplane-input-invalid] line 55 <StorageClass>: this composed resource has no name
 #=   help: add `{{ setResourceNameAnnotation "NAME" }}` to its annotations
 #= error[crossplane-kind-cluster-scoped] line 55 <StorageClass>: a namespaced XR cannot compose the cluster-scoped kind `StorageClass`

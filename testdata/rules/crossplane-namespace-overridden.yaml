@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -23,14 +22,16 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
         resources:
-          - {name: a, base: {metadata: {namespace: web}}}
-          - {name: b, patches: [{fromFieldPath: spec.space, toFieldPath: metadata.namespace}]}
-          - {name: c, base: {metadata: {namespace: replaced}}, patches: [{fromFieldPath: metadata.namespace}]}
+          - {name: a, base: {kind: Secret, metadata: {namespace: web}}}
+          - {name: b, base: {kind: Secret}, patches: [{fromFieldPath: spec.space, toFieldPath: metadata.namespace}]}
+          - {name: c, base: {kind: Secret, metadata: {namespace: replaced}}, patches: [{fromFieldPath: metadata.namespace}]}
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -54,7 +55,6 @@ spec:
   names: {kind: Region}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -67,10 +67,11 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Region}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
-        resources: [{name: a, base: {metadata: {namespace: fine}}}]
+        resources: [{name: a, base: {kind: Secret, metadata: {namespace: fine}}}]
 #= warning[crossplane-namespace-overridden] line 30 <web>: Crossplane replaces the namespace `web` with that of the XR
 #= warning[crossplane-namespace-overridden] line 31 <metadata.namespace>: Crossplane replaces the patched namespace with that of the XR
-#= warning[crossplane-namespace-overridden] line 42 <vault>: Crossplane replaces the namespace `vault` with that of the XR
+#= warning[crossplane-namespace-overridden] line 43 <vault>: Crossplane replaces the namespace `vault` with that of the XR

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -23,6 +22,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -39,7 +39,7 @@ spec:
 #= error[crossplane-patch-invalid] line 29 <PatchSet>: a patch of the type `PatchSet` is not allowed here
 #= error[crossplane-patch-invalid] line 34 <toFieldPath>: this patch needs `fromFieldPath`
 #= error[crossplane-patch-invalid] line 35 <type>: this patch needs `toFieldPath`
-#= error[crossplane-input-invalid] line 35 <variables>: the function needs `strategy` here
-#= warning[crossplane-patch-invalid] line 36 <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
+#= error[crossplane-input-invalid] line 35 <combine>: `input.resources[0].patches[1].combine` lacks the required field `strategy`
+#= error[crossplane-patch-invalid] line 36 <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
 #=   help: did you mean `FromCompositeFieldPath`?
 #= error[crossplane-patch-invalid] line 37 <type>: this patch needs `patchSetName`

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -23,6 +22,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -36,6 +36,7 @@ spec:
               - {type: PatchSet, patchSetName: comon}
               - {type: PatchSet, patchSetName: outer}
     - step: next
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -47,4 +48,4 @@ spec:
 #= error[crossplane-patch-set-invalid] line 31 <common>: a patch set cannot include another
 #= error[crossplane-patch-set-invalid] line 36 <comon>: there is no patch set `comon` here
 #=   help: did you mean `common`?
-#= error[crossplane-patch-set-invalid] line 46 <outer>: there is no patch set `outer` here
+#= error[crossplane-patch-set-invalid] line 47 <outer>: there is no patch set `outer` here

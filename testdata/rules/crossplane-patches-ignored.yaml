@@ -6,7 +6,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -25,6 +24,7 @@ spec:
     patches: [{fromFieldPath: spec.title, toFieldPath: title}]
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -44,5 +44,5 @@ spec:
   resources:
     - patches:
         - {type: FromEnvironmentFieldPath, fromFieldPath: title, toFieldPath: data.a}
-#= error[crossplane-patches-ignored] line 25 <patches>: these patches never run in Pipeline mode
+#= error[crossplane-patches-ignored] line 24 <patches>: these patches never run in Pipeline mode
 #=   help: move them to `environment.patches` of a patch-and-transform step

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -30,5 +29,5 @@ spec:
   mode: Resources
   pipeline:
     - {step: ready, functionRef: {name: function-auto-ready}}
-#= error[crossplane-pipeline-invalid] line 23 <ready>: two steps are named `ready`
-#= warning[crossplane-pipeline-invalid] line 27 <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`
+#= error[crossplane-pipeline-invalid] line 22 <ready>: two steps are named `ready`
+#= warning[crossplane-pipeline-invalid] line 26 <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`

@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -23,6 +22,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: open
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -31,6 +31,7 @@ spec:
           template: |
             {{ if .observed }}
     - step: env
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -39,6 +40,7 @@ spec:
           template: |
             {{ env "HOME" }}
     - step: fine
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -47,6 +49,7 @@ spec:
           template: |
             {{ now | date "2006" }}{{ randomChoice "a" | toYaml }}
     - step: parts
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -57,6 +60,7 @@ spec:
             - "[[ $a := 1 ]] {{"
             - "[[ $a ]] [[ $b ]]"
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -66,7 +70,7 @@ spec:
             patches:
               - fromFieldPath: spec.other
 #= error[crossplane-template-invalid] line 32 <if>: `if` has no `end`
-#= error[crossplane-template-invalid] line 40 <env>: the template has no function `env` to call
-#= error[crossplane-template-invalid] line 58 <$b>: variable `$b` is not declared
-#= error[crossplane-field-undefined] line 67 <other>: the XR has no field `spec.other`
+#= error[crossplane-template-invalid] line 41 <env>: the template has no function `env` to call
+#= error[crossplane-template-invalid] line 61 <$b>: variable `$b` is not declared
+#= error[crossplane-field-undefined] line 71 <other>: the XR has no field `spec.other`
 #=   help: the choices are `title`

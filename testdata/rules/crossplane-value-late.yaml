@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -22,7 +21,6 @@ spec:
   names: {kind: Probe}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -38,6 +36,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -56,7 +55,7 @@ spec:
           - name: waits
             base: {apiVersion: example.org/v1, kind: Probe}
             patches: [{fromFieldPath: status.url, toFieldPath: spec.url, policy: {fromFieldPath: Required}}]
-#= warning[crossplane-value-late] line 48 <status.url>: `Probe` requires `spec.url`, but `status.url` is absent at first
+#= warning[crossplane-value-late] line 47 <status.url>: `Probe` requires `spec.url`, but `status.url` is absent at first
 #=   help: set `policy.fromFieldPath: Required`, so that the resource waits
-#= warning[crossplane-value-late] line 55 <zone>: `Probe` requires `spec.zone`, but `zone` is absent at first
+#= warning[crossplane-value-late] line 54 <zone>: `Probe` requires `spec.zone`, but `zone` is absent at first
 #=   help: set `policy.fromFieldPath: Required`, so that the resource waits

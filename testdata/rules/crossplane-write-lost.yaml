@@ -7,7 +7,6 @@ spec:
   names: {kind: Site}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -20,6 +19,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -31,6 +31,7 @@ spec:
               - {type: ToCompositeFieldPath, fromFieldPath: data.a, toFieldPath: metadata.labels.a}
               - {type: ToCompositeFieldPath, fromFieldPath: data.a, toFieldPath: status.url}
     - step: render
+      functionRef: {name: function}
       input:
         apiVersion: gotemplating.fn.crossplane.io/v1beta1
         kind: GoTemplate
@@ -58,5 +59,5 @@ spec:
 #= error[crossplane-write-lost] line 30 <uri>: the XR has no field `status.uri`, so the value is never stored
 #=   help: did you mean `url`?
 #= warning[crossplane-write-lost] line 31 <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
-#= error[crossplane-write-lost] line 47 <health>: the XR has no field `status.health`, so the value is never stored
+#= error[crossplane-write-lost] line 48 <health>: the XR has no field `status.health`, so the value is never stored
 #=   help: the choices are `url` and `conditions`

@@ -5,6 +5,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
   pipeline:
     - step: patch
+      functionRef: {name: function}
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
@@ -24,7 +25,6 @@ spec:
   names: {kind: Shop}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -47,7 +47,6 @@ spec:
   names: {kind: Twin}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -62,7 +61,6 @@ spec:
   names: {kind: Twin}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -85,7 +83,6 @@ spec:
   names: {kind: Copy}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -100,7 +97,6 @@ spec:
   names: {kind: Copy}
   versions:
     - name: v1
-      required: false
       schema:
         openAPIV3Schema:
           properties:
@@ -115,7 +111,7 @@ spec:
     - {step: ready, functionRef: {name: function-auto-ready}}
 #= warning[crossplane-xrd-missing] line 5 <Site>: the XRD of `Site` in `example.org` is not among the inputs
 #=   help: pass it too, so that the XR's fields are checked
-#= error[crossplane-path-invalid] line 16 <.>: the field path does not parse: it has two dots in a row
+#= error[crossplane-path-invalid] line 17 <.>: the field path does not parse: it has two dots in a row
 #= warning[crossplane-xrd-missing] line 37 <example.org/v2>: the XRD of `Shop` has no version `v2`
 #=   help: did you mean `v1`?
-#= warning[crossplane-xrd-missing] line 75 <Twin>: several XRDs of `Twin` differ and are equally near
+#= warning[crossplane-xrd-missing] line 73 <Twin>: several XRDs of `Twin` differ and are equally near

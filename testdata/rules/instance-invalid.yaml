@@ -31,7 +31,6 @@ apiVersion: example.org/v1
 kind: Site
 metadata: {name: c}
 spec: {title: c, compositionRef: {name: any}, compositeDeletePolicy: Foreground}
-#= error[instance-invalid] line 22 <spec>: `spec` lacks the required field `title`
 #= error[instance-invalid] line 22 <titel>: `spec` has no field `titel`
 #=   help: did you mean `title`?
 #= error[instance-invalid] line 22 <"2">: `spec.size` must be an integer, but is the string "2"

@@ -49,7 +49,8 @@ spec:
           selected: ${sheds.metadata.name}
           definition: ${well.spec.width}
           fine: ${pumps.map(p, p.spec.vendor.name + p.metadata.name).join(",")} ${well.spec.depth} ${well.status.state}
-          unknown: ${other.spec.anything} ${sheds[0].anything}
+          unknown: ${other.spec.anything} ${sheds[0].data.anything}
+          builtIn: ${sheds[0].spec.size} ${other.metadata.nmae}
 ---
 apiVersion: kro.run/v1alpha1
 kind: ResourceGraphDefinition
@@ -106,3 +107,7 @@ spec:
 #=   help: take one item with `[0]`, or all of them with `map`
 #= error[kro-field-undefined] line 50 <width>: `well.spec` has no field `width`
 #=   help: the choices are `depth`
+#= error[kro-field-undefined] line 53 <spec>: `sheds[0]` has no field `spec`
+#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
+#= error[kro-field-undefined] line 53 <nmae>: `other.metadata` has no field `nmae`
+#=   help: did you mean `name`?

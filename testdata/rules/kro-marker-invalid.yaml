@@ -56,4 +56,4 @@ spec:
 #= error[kro-marker-invalid] line 21 <pattern="(cox">: `pattern` is not a valid regular expression: a `(` is not closed
 #= error[kro-marker-invalid] line 22 <validation="self ==">: `validation` does not parse: expected a value, but found the end
 #= error[kro-marker-invalid] line 23 <listMapKey=name>: `listMapKey` needs `listType=map`
-#= warning[kro-marker-invalid] line 24 <default=0>: the default must be at least 1, but is 0
+#= error[kro-marker-invalid] line 24 <default=0>: the default must be at least 1, but is 0

@@ -6,6 +6,8 @@ spec:
   schema:
     apiVersion: v1alpha1
     kind: Orchard
+    spec: {ripe: boolean}
+    status: {gone: "${has(shed.data) ? shed.data : omit()}"}
   resources:
     - id: shed
       readyWhen:
@@ -13,6 +15,7 @@ spec:
         - ${schema.metadata.name != ""}
         - ${size(rows) > 0}
         - ${each.metadata.name != ""}
+        - ${schema.spec.ripe}
       template:
         apiVersion: v1
         kind: ConfigMap
@@ -36,18 +39,21 @@ spec:
         kind: ConfigMap
         metadata:
           name: ${row}-${tree}
-#= error[kro-name-out-of-scope] line 13 <schema>: `schema` is not visible in `readyWhen` of `shed`
+#= error[kro-name-out-of-scope] line 10 <"${has(shed.data) ? shed.data : omit()}">: `omit()` works in a template, and not in `status`
+#= error[kro-name-out-of-scope] line 15 <schema>: `schema` is not visible in `readyWhen` of `shed`
 #=   help: only `shed` is visible there
-#= error[kro-name-out-of-scope] line 14 <rows>: `rows` is not visible in `readyWhen` of `shed`
+#= error[kro-name-out-of-scope] line 16 <rows>: `rows` is not visible in `readyWhen` of `shed`
 #=   help: only `shed` is visible there
-#= error[kro-name-out-of-scope] line 15 <each>: `each` is not visible in `readyWhen` of `shed`
+#= error[kro-name-out-of-scope] line 17 <each>: `each` is not visible in `readyWhen` of `shed`
 #=   help: only `shed` is visible there
-#= error[kro-name-out-of-scope] line 22 <row>: `row` is not visible in `template` of `shed`
-#= error[kro-name-out-of-scope] line 23 <each>: `each` is not visible in `template` of `shed`
+#= error[kro-name-out-of-scope] line 18 <schema>: `schema` is not visible in `readyWhen` of `shed`
+#=   help: only `shed` is visible there
+#= error[kro-name-out-of-scope] line 25 <row>: `row` is not visible in `template` of `shed`
+#= error[kro-name-out-of-scope] line 26 <each>: `each` is not visible in `template` of `shed`
 #=   help: it exists only in `readyWhen` of a resource with `forEach`
-#= error[kro-name-out-of-scope] line 24 <runtime>: `runtime` is not visible in `template` of `shed`
+#= error[kro-name-out-of-scope] line 27 <runtime>: `runtime` is not visible in `template` of `shed`
 #=   help: it exists only in `status.conditions`
-#= error[kro-name-out-of-scope] line 27 <row>: `row` is not visible in `includeWhen` of `rows`
-#= error[kro-name-out-of-scope] line 30 <row>: `row` is not visible in `forEach` of `rows`
-#= error[kro-name-out-of-scope] line 33 <rows>: `rows` is not visible in `readyWhen` of `rows`
+#= error[kro-name-out-of-scope] line 30 <row>: `row` is not visible in `includeWhen` of `rows`
+#= error[kro-name-out-of-scope] line 33 <row>: `row` is not visible in `forEach` of `rows`
+#= error[kro-name-out-of-scope] line 36 <rows>: `rows` is not visible in `readyWhen` of `rows`
 #=   help: only `each` is visible there

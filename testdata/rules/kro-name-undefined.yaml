@@ -23,7 +23,7 @@ spec:
           libraries: ${base64.encode(hash.sha256(random.seededString(4, json.marshal(lists.range(2)))))}
           bound: ${cel.bind(n, "a", n + optional.of(n).value())}
           pairs: '${{"a": "b"}.transformList(k, v, k + v).join(",")}'
-          types: ${string(type(1) == int)}
+          types: ${string(type(1) == int || type(1) == type(2))}
     - id: barn
       template:
         apiVersion: v1
@@ -40,3 +40,5 @@ spec:
 #=   help: to keep it for a shell, write `${"${HOME}"}`
 #= error[kro-name-undefined] line 21 <x>: nothing is named `x`
 #=   help: the choices are `schema`, `shed` and `barn`
+#= error[kro-name-undefined] line 26 <int>: nothing is named `int`
+#=   help: kro does not know the names of types; compare with one such as `type("")`

@@ -44,6 +44,22 @@ spec:
         kind: ConfigMap
         metadata:
           name: row-${year}-${string(tree)}
+    - id: gate
+      includeWhen:
+        - ${schema.spec.extra.locked}
+        - ${schema.spec.extra.locked == true}
+        - ${schema.spec.years.exists(year, year < 2000.5)}
+      template:
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: gate-${schema.spec.?keeper}
+          labels: {width: 3}
+          annotations: ${schema.spec.?extra.orValue({})}
+        data:
+          code: ${base64.encode(bytes(schema.spec.keeper))}
+        stringData:
+          code: ${"%d".format([schema.spec.keeper])}
 #= error[kro-type-mismatch] line 19 <schema.spec.keeper>: `schema.spec.keeper` is `string`, but a condition must be a boolean
 #= error[kro-type-mismatch] line 27 <schema.spec.trees>: `schema.spec.trees` is `int`, but only a string can be joined to text
 #=   help: wrap it in `string()`
@@ -59,6 +75,16 @@ spec:
 #=   help: wrap it in `string()`
 #= error[kro-type-mismatch] line 35 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.alone` takes `string`
 #=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 36 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.added` takes `string`
+#=   help: wrap it in `string()`
 #= error[kro-type-mismatch] line 41 <schema.spec.trees>: `schema.spec.trees` is `int`, but `forEach` needs a list
 #= error[kro-type-mismatch] line 46 <year>: `year` is `int`, but only a string can be joined to text
 #=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 49 <schema.spec.extra.locked>: `schema.spec.extra.locked` is `dyn`, but a condition must be known to be a boolean, as with `== true`
+#= error[kro-type-mismatch] line 56 <schema.spec.?keeper>: `schema.spec.?keeper` is `optional(string)`, but only a string can be joined to text
+#=   help: give it a fallback with `orValue`
+#= error[kro-type-mismatch] line 57 <3>: `metadata.labels.width` takes a string, but this is an integer
+#= error[kro-type-mismatch] line 58 <schema.spec.?extra.orValue({})>: the expression applies `orValue` to `optional(object)` and `map(dyn, dyn)`, which it does not take
+#= error[kro-type-mismatch] line 60 <base64.encode(bytes(schema.spec.keeper))>: `base64.encode(bytes(schema.spec.keeper))` is `string`, but `data.code` takes `bytes`
+#=   help: for a Secret, put the text under `stringData`
+#= error[kro-type-mismatch] line 62 <"%d">: the expression has a format whose `%d` cannot print `string`

@@ -42,7 +42,8 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let composition = &subject.composition;
     // A variable, a `define` or a fallback can give one spelt step several meanings.
     let (mut sound, mut faulty) = (FxHashSet::default(), BTreeMap::<_, Vec<_>>::new());
-    for read in &composition.reads {
+    let paths_into = |object| subject.reads_of(object).chain(subject.mentions_of(object));
+    for read in paths_into(Object::Composite).chain(paths_into(Object::Environment)) {
         let missing = xrd.missing_step(&read.from.path).filter(|_| read.is_exact && read.object == Object::Composite);
         sound.extend(read.from.steps.iter().take(missing.map_or(usize::MAX, |(step, _)| step)).copied());
         if let Some((step, holder)) = missing {

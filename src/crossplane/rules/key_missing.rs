@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use super::AnalyzedComposition;
 use crate::crossplane::environment::Verdict;
-use crate::crossplane::model::Object;
+use crate::crossplane::model::{Object, Reader};
 use crate::finding::{Diagnostic, Rule};
 use crate::value::Step;
 
@@ -48,7 +48,8 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut seen) = (&subject.composition, FxHashSet::default());
-    for read in subject.reads_of(Object::Environment) {
+    let named = subject.mentions_of(Object::Environment).filter(|read| read.reader == Reader::Template);
+    for read in subject.reads_of(Object::Environment).chain(named) {
         let Verdict::Missing { step, siblings } = subject.environment.judge(composition, read) else { continue };
         let (path, span) = (&read.from.path, read.from.step_span(step));
         if !seen.insert(span) {

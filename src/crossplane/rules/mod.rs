@@ -24,7 +24,7 @@ macro_rules! example {
 
 macro_rules! rules {
     ($($name:ident),* $(,)?) => {
-        pub const RULES: &[&Rule] = &[$(&$name::RULE,)* &field_unused::RULE];
+        pub const RULES: &[&Rule] = &[$(&$name::RULE,)* &field_unused::RULE, &xrd_invalid::RULE];
         const CHECKS: &[fn(&AnalyzedComposition, &mut Vec<Diagnostic>)] = &[$($name::check),*];
     };
 }
@@ -46,6 +46,7 @@ mod subject;
 mod template_invalid;
 mod value_late;
 mod write_lost;
+pub mod xrd_invalid;
 mod xrd_missing;
 
 use rayon::prelude::*;

@@ -8,9 +8,8 @@ pub const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch lacks a path, or has a type that does not fit its place.",
     explanation: "\
-        The step refuses its input. This is an error. It is a warning in an unused patch set of Resources mode, and for \
-        a type that varscope does not know, which a newer function may. Until the patch is repaired, its step counts \
-        as opaque.",
+        The step refuses its input. This is an error. It is a warning in an unused patch set of Resources mode. Until \
+        the patch is repaired, its step counts as opaque.",
     example: example!(
         "Namespaced",
         r#"
@@ -47,7 +46,7 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
         }
         Flaw::UnknownPatchType { name } => {
             let text = name.as_str().filter(|_| !name.is_unknown())?;
-            let finding = RULE.warning(composition.locate(name.span), format!("there is no patch type `{text}`"));
+            let finding = RULE.error(composition.locate(name.span), format!("there is no patch type `{text}`"));
             Some(finding.with_nearest(text, PATCH_TYPES))
         }
         _ => None,

@@ -2,15 +2,20 @@ use rustc_hash::FxHashMap;
 
 use super::AnalyzedComposition;
 use crate::crossplane::model::{Flaw, Function};
+use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::unknown_fields;
+use crate::front_end::misfits;
+use crate::schema::ViolationKind;
+use crate::value::{Map, Path};
+use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
     id: "crossplane-pipeline-invalid",
     on_by_default: true,
-    summary: "A pipeline has two steps of one name, or too many, or the Composition has nothing to run.",
+    summary: "A Composition has a malformed field, two steps of one name, too many steps, or nothing to run.",
     explanation: "\
-        Crossplane refuses a repeated name and more than 99 steps, which are errors. A Composition with neither \
+        Crossplane refuses a missing or malformed field, a repeated name and more than 99 steps, which are errors. A \
+        Composition with neither \
         steps nor resources for its mode is a warning, since it may be a fragment for another tool to complete. So \
 is a step with too many patches to follow, and a field that Crossplane does not have, unless it is a plain typo.",
     example: example!(
@@ -52,15 +57,11 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             found.push(finding.with_label(composition.locate(earlier), "the other"));
         }
     }
-    let own = "compositeTypeRef mode pipeline resources patchSets environment writeConnectionSecretsToNamespace publishConnectionDetailsWithStoreConfigRef";
-    found.extend(unknown_fields(&RULE, composition.document, composition.spec(&[]), own));
-    for step in composition.spec(&["pipeline"]).map_or(&[][..], |list| list.items()) {
-        found.extend(unknown_fields(
-            &RULE,
-            composition.document,
-            Some(step),
-            "step functionRef input credentials requirements",
-        ));
+    let mut spec = composition.spec(&[]).map(Node::to_value).unwrap_or_else(|| Map::new().into());
+    let is_whole = spec.get("compositeTypeRef").is_some();
+    for misfit in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
+        let is_certain = !misfit.may_be_of_other_release() && (is_whole || misfit.kind != ViolationKind::Required);
+        found.push(misfit.finding(&RULE, composition.document, is_certain));
     }
     for flaw in &composition.flaws {
         if let Flaw::TooLarge { step } = *flaw {

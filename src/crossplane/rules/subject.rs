@@ -1,5 +1,6 @@
 //! A Composition together with what the other inputs say of it.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use crate::crossplane::catalogue::{Absent, Catalogue};
@@ -18,6 +19,8 @@ pub struct AnalyzedComposition<'a> {
     pub xrd: Result<&'a Declared<'a>, Absent<'a>>,
     pub environment: Environment<'a>,
     graph: OnceLock<Graph>,
+    /// The numbers of the reads that are in the graph.
+    live: OnceLock<BTreeSet<usize>>,
 }
 
 impl<'a> AnalyzedComposition<'a> {
@@ -32,6 +35,7 @@ impl<'a> AnalyzedComposition<'a> {
             catalogue,
             xrd,
             graph: OnceLock::new(),
+            live: OnceLock::new(),
         }
     }
 
@@ -45,8 +49,18 @@ impl<'a> AnalyzedComposition<'a> {
 
     /// The reads of one object that are in the graph, in the order in which they run.
     pub fn reads_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
-        let reads = self.graph().expressions().filter_map(|number| self.composition.reads.get(number));
+        let reads = self.live().iter().filter_map(|&number| self.composition.reads.get(number));
         reads.filter(move |read| read.object == object)
+    }
+
+    /// The other paths into an object. They carry no value, as in a patch set that nothing includes, but should exist.
+    pub fn mentions_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
+        let others = self.composition.reads.iter().enumerate().filter(|(number, _)| !self.live().contains(number));
+        others.map(|(_, read)| read).filter(move |read| read.object == object)
+    }
+
+    pub fn live(&self) -> &BTreeSet<usize> {
+        self.live.get_or_init(|| self.graph().expressions())
     }
 
     pub fn scope(&self) -> Option<XrScope> {

@@ -1,5 +1,3 @@
-use rustc_hash::FxHashSet;
-
 use super::AnalyzedComposition;
 use crate::crossplane::environment::Verdict;
 use crate::crossplane::model::{Composed, Content, Fill, Object, StepRead};
@@ -58,7 +56,7 @@ const MOST_FILLS: usize = 500;
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
-    let live: FxHashSet<usize> = subject.graph().expressions().collect();
+    let live = subject.live();
     for composed in composition.composed.iter().filter(|composed| composed.fills.len() <= MOST_FILLS) {
         let Some(((api_version, kind, _), base)) = composed.kind.as_ref().zip(composed.base) else { continue };
         let Ok(declared) = subject.catalogue.find(api_version, kind, composition.document) else { continue };

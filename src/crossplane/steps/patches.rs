@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::text_at;
 use crate::crossplane::model::{
-    Composed, Composition, Content, Fill, Flaw, Function, Object, Reader, Spelt, Target, Write,
+    Composed, Composition, Content, Fill, Flaw, Function, Object, Reader, Spelt, Step, Target, Write,
 };
-use crate::value::Path;
+use crate::value::{Path, placeholder};
 use crate::yaml::Node;
 
 pub const PATCH_TYPES: [&str; 9] = [
@@ -105,6 +105,9 @@ impl<'a> Composition<'a> {
             detail.get("fromFieldPath").map(|path| self.field_path(path, is_used));
         }
         let (name, base) = (text_at(resource, "name"), resource.get("base"));
+        if let Some(name) = name.filter(|name| base.is_none() && !self.may_have_composed(name)) {
+            self.flaws.push(Flaw::Baseless { name: name.span });
+        }
         let literal = |holder: Option<&'a Node>, key| {
             let node = text_at(holder?, key)?;
             Some((node.as_str()?.into(), node.span))
@@ -119,6 +122,20 @@ impl<'a> Composition<'a> {
             fills: Vec::new(),
         });
         self.composed.len() - 1
+    }
+
+    /// Whether a resource of this name may be there before the function at hand gets to it.
+    fn may_have_composed(&self, name: &Node) -> bool {
+        const MOST_SEARCHED: usize = 1_000;
+        let composes_any = |step: &Step| matches!(step.function, Function::GoTemplating | Function::Unknown);
+        self.steps[self.current()].function == Function::Native
+            || name.is_unknown()
+            || self.composed.len() > MOST_SEARCHED
+            || self.steps.iter().any(composes_any)
+            || self
+                .composed
+                .iter()
+                .any(|earlier| placeholder::may_equal(&earlier.name, name.as_str().unwrap_or_default()))
     }
 
     fn patch(&mut self, patch: &'a Node, list: List) {

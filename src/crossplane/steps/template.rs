@@ -15,12 +15,13 @@ use crate::lang::Use;
 use crate::lang::gotemplate::flow::{self, HostFunction};
 use crate::lang::gotemplate::{self, Options};
 use crate::text::{Source, Span};
-use crate::value::{Path, Step};
-use crate::yaml::{Node, Offsets};
+use crate::value::{Path, Step, Text, Value, placeholder};
+use crate::yaml::{self, Node, Offsets};
 
 const COMPOSITE: &[&str] = &["observed", "composite", "resource"];
 const ENVIRONMENT_KEY: &str = "apiextensions.crossplane.io/environment";
 const NAME_ANNOTATION: &str = "gotemplating.fn.crossplane.io/composition-resource-name";
+const READY_ANNOTATION: &str = "gotemplating.fn.crossplane.io/ready";
 const INSTRUCTIONS: &str = "meta.gotemplating.fn.crossplane.io";
 
 /// The function's own helpers, and how those that do more than use their arguments are followed.
@@ -35,7 +36,7 @@ const HELPERS: [(&str, Option<HostFunction>); 12] = [
     ),
     ("getCredentialData", Some(HostFunction::Selects(&["credentials"], &["credentialData", "data"]))),
     ("include", Some(HostFunction::Includes)),
-    ("getResourceCondition", None),
+    ("getResourceCondition", Some(HostFunction::Tolerates)),
     ("setResourceNameAnnotation", None),
     ("toYaml", None),
     ("fromYaml", None),
@@ -103,8 +104,9 @@ impl<'a> Composition<'a> {
         let mut instructions = 0;
         for outline in outline::outlines(&template.root) {
             let (api_version, kind) = (outline.literal(&["apiVersion"]), outline.literal(&["kind"]));
+            self.check_annotations(&outline, &joined);
             match (api_version, kind) {
-                (Some((api_version, _)), Some((kind, _))) if kinds::split(api_version).0 == INSTRUCTIONS => {
+                (Some((api_version, _)), Some(kind)) if kinds::split(api_version).0 == INSTRUCTIONS => {
                     instructions += 1;
                     self.add_instruction(kind, &outline, &joined);
                 }
@@ -227,11 +229,36 @@ impl<'a> Composition<'a> {
         });
     }
 
-    fn add_instruction(&mut self, kind: &str, outline: &Outline, joined: &Joined) {
-        match kind {
+    fn add_instruction(&mut self, (kind, span): (&Text, Span), outline: &Outline, joined: &Joined) {
+        match kind.as_str() {
             "Context" => self.add_context(outline, joined),
             "ExtraResources" if !outline.is_open => self.add_requirements(outline, joined),
-            _ => {}
+            "ExtraResources" | "ClaimConditions" | "CompositeConnectionDetails" => {}
+            _ => {
+                let message = format!("there is no kind `{kind}` in `{INSTRUCTIONS}`");
+                self.flaws.push(Flaw::Output { span: joined.span(span), message });
+            }
+        }
+    }
+
+    fn check_annotations(&mut self, outline: &Outline, joined: &Joined) {
+        let annotations = Path::of_keys(["metadata", "annotations"]);
+        for field in outline.fields.iter().filter(|it| it.path.len() == 3 && it.path.starts_with(&annotations)) {
+            let written =
+                joined.text.get(field.value_span.range()).filter(|_| matches!(field.value, Written::Literal(_)));
+            let value = written.and_then(|text| yaml::parse_output(text).ok());
+            let message = match (field.path[2].key(), value) {
+                (_, Some(value @ (Value::Bool(_) | Value::Int(_) | Value::Float(_)))) => {
+                    format!("an annotation must be a string, but without quotes this is {}", value.type_name())
+                }
+                (Some(READY_ANNOTATION), Some(Value::Str(text)))
+                    if !["True", "False", "Unspecified"].contains(&&*text) && !placeholder::occurs_in(&text) =>
+                {
+                    "this annotation must be `\"True\"`, `\"False\"` or `Unspecified`".to_owned()
+                }
+                _ => continue,
+            };
+            self.flaws.push(Flaw::Output { span: joined.span(field.value_span), message });
         }
     }
 

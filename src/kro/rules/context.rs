@@ -9,8 +9,9 @@ use crate::finding::{Diagnostic, Rule};
 use crate::graph::Graph;
 use crate::kro::catalogue::{self, Catalogue, Kind};
 use crate::kro::expression::{Field, Slot, unescaped};
-use crate::kro::model::{Definition, Reference, Target};
+use crate::kro::model::{Definition, Reference, Resource, Target};
 use crate::kro::simple_schema::Fault;
+use crate::kro::tables;
 use crate::lang::cel::Bindings;
 use crate::schema::{Schema, Type};
 use crate::text::Location;
@@ -27,9 +28,12 @@ pub(super) struct Context<'a> {
     pub graph: &'a Graph,
     /// Those of the definition's references that are in the graph, each once.
     pub reads: Vec<Reference<'a>>,
+    /// The others. No value flows through them, as in `readyWhen`, but what they name must exist.
+    pub mentions: Vec<Reference<'a>>,
     pub instance: Arc<Schema>,
     /// These have one entry for each resource.
     pub kinds: Vec<Option<&'a Kind<'a>>>,
+    pub schemas: Vec<Arc<Schema>>,
     pub dependencies: Vec<Vec<(usize, Reference<'a>)>>,
     lists: Vec<Option<Schema>>,
     inherited: Vec<OnceCell<FxHashSet<Path>>>,
@@ -40,18 +44,27 @@ impl<'a> Context<'a> {
     pub fn new(definition: &'a Definition<'a>, catalogue: &'a Catalogue<'a>, graph: &'a Graph) -> Context<'a> {
         let resources = &definition.resources;
         let kinds: Vec<_> = resources.iter().map(|resource| catalogue.kind_of(resource, definition.document)).collect();
-        let list = |kind: &Option<&Kind>| Schema::list_of(kind.map(|kind| Arc::clone(kind.schema())));
-        let references: Vec<Reference> = definition.references().collect();
-        let reads: Vec<Reference> = graph.expressions().filter_map(|number| references.get(number).copied()).collect();
+        let schema = |(resource, kind): (&Resource, &Option<&Kind>)| {
+            kind.map_or(tables::without_crd(resource), Kind::schema).clone()
+        };
+        let schemas: Vec<Arc<Schema>> = resources.iter().zip(&kinds).map(schema).collect();
+        let list =
+            |(resource, item): (&Resource, &Arc<Schema>)| resource.is_list.then(|| Schema::list_of(Some(item.clone())));
+        let (live, mut reads, mut mentions) = (graph.expressions(), Vec::new(), Vec::new());
+        for (number, reference) in definition.references().enumerate() {
+            if live.contains(&number) { &mut reads } else { &mut mentions }.push(reference);
+        }
         Context {
             definition,
             catalogue,
             graph,
             instance: catalogue::instance_schema(definition).into(),
-            lists: resources.iter().zip(&kinds).map(|(resource, kind)| resource.is_list.then(|| list(kind))).collect(),
+            lists: resources.iter().zip(&schemas).map(list).collect(),
+            schemas,
             kinds,
             dependencies: dependencies(resources.len(), &reads),
             reads,
+            mentions,
             inherited: vec![OnceCell::new(); resources.len()],
             comparisons: Cell::new(0),
         }
@@ -65,11 +78,10 @@ impl<'a> Context<'a> {
     }
 
     pub fn schema_of(&self, target: Target) -> Option<&Schema> {
-        let object = |index: usize| self.kinds[index].map(|kind| &**kind.schema());
         match target {
             Target::Instance => Some(&self.instance),
-            Target::Resource(index) => self.lists[index].as_ref().or_else(|| object(index)),
-            Target::Item(index) => object(index),
+            Target::Resource(index) => self.lists[index].as_ref().or(Some(&self.schemas[index])),
+            Target::Item(index) => Some(&self.schemas[index]),
             _ => None,
         }
     }

@@ -46,7 +46,8 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let own = context.graph.reads().filter(|edge| context.graph.node(edge.input).role == "input");
     let mut reads: Vec<Remainder> =
         own.map(|edge| (&edge.reading.read.path[..], edge.reading.read.usage != Use::Tested)).collect();
-    reads.extend(context.reads.iter().filter_map(|&reference| misspelt(definition, reference)));
+    reads
+        .extend(context.reads.iter().chain(&context.mentions).filter_map(|&reference| misspelt(definition, reference)));
     if let Some(spec) = definition.declared("spec") {
         check_object(context, spec, &Path::default(), &reads, found);
     }

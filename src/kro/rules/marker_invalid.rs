@@ -9,8 +9,8 @@ pub const RULE: Rule = Rule {
     explanation: "\
         kro cannot make a CRD from the schema, so this is an error. Markers follow one `|`, have the form \
         `key=value` and are separated by spaces. A value that holds spaces needs double quotes.\n\n\
-        A default that breaks another marker of its field is a warning: kro lets it through, and leaves it to the \
-        API server to refuse the CRD.",
+        What kro lets through and the API server then refuses in the CRD is an error too: a default that does not \
+        fit its field, a `validation` that does not type-check or costs too much, a list type that does not suit the items.",
     example: example!(
         r#"
      spec:
@@ -33,10 +33,9 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     for fault in &context.definition.input_faults {
         let error = || RULE.error(context.locate_fault(fault), &fault.message);
         found.push(match &fault.kind {
-            FaultKind::Marker => error(),
+            FaultKind::Marker | FaultKind::Default => error(),
             FaultKind::Syntax => error().with_help(FORM),
             FaultKind::UnknownMarker(key) => error().with_nearest(key, MARKERS),
-            FaultKind::Default => RULE.warning(context.locate_fault(fault), &fault.message),
             FaultKind::Type | FaultKind::UnknownType(_) => continue,
         });
     }

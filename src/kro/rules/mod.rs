@@ -35,6 +35,7 @@ mod name_undefined;
 mod optional_unguarded;
 mod resource_invalid;
 mod shared_key_missing;
+mod status_condition_invalid;
 mod status_constant;
 mod type_invalid;
 mod type_mismatch;
@@ -63,6 +64,7 @@ rules![
     optional_unguarded,
     resource_invalid,
     shared_key_missing,
+    status_condition_invalid,
     status_constant,
     type_invalid,
     type_mismatch,

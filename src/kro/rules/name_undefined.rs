@@ -40,6 +40,9 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
         let ids = definition.resources.iter().map(|resource| resource.id);
         found.push(match super::literal_help(reference.expression.text) {
             Some(help) => finding.with_help(help),
+            None if reference.read.names_a_type() => {
+                finding.with_help("kro does not know the names of types; compare with one such as `type(\"\")`")
+            }
             None if name == "spec" || name == "metadata" => finding.with_help(format!("did you mean `schema.{name}`?")),
             None => finding.with_nearest(name, context.candidates(["schema"].into_iter().chain(variables).chain(ids))),
         });

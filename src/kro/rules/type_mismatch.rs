@@ -1,21 +1,25 @@
 use super::Context;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::{Field, Slot};
-use crate::kro::model::Resource;
-use crate::lang::cel::Expr;
+use crate::kro::expression::{Expression, Field, Slot};
+use crate::kro::model::{Definition, Resource, Target};
+use crate::kro::{fit, template};
+use crate::lang::cel;
 use crate::lang::cel::types::{self, Checked, Dialect, Environment, Shape, Type};
 use crate::schema::cel_types::Typing;
-use crate::value::{Path, Step};
+use crate::schema::{Schema, Type as Kind};
+use crate::text::Span;
+use crate::value::Path;
+use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
     id: "kro-type-mismatch",
     on_by_default: true,
-    summary: "An expression does not type-check, or has a type that its place does not take.",
+    summary: "An expression does not type-check, or a value has a type that its place does not take.",
     explanation: "\
         kro refuses the definition, so this is an error. The pieces of a value that mixes text and expressions are \
-        joined with `+`, so each must be a string. A condition must be a boolean, and a `forEach` entry a list. An \
-expression must fit the field that it fills: by the CRD if that is among the inputs, and always in metadata, \
-ConfigMaps and Secrets. Types compare by structure, and one that is not known fits everywhere.",
+        joined with `+`, so each must be a string. A condition must be a boolean, and a `forEach` entry a list. A \
+        value must fit the field that it fills: by the CRD if that is among the inputs, and always in metadata, \
+        ConfigMaps and Secrets. Types compare by structure, and one that is not known fits everywhere.",
     example: example!(
         r#"
      spec:
@@ -36,17 +40,44 @@ ConfigMaps and Secrets. Types compare by structure, and one that is not known fi
 const TYPING: Typing = Typing { dialect: Dialect::Kro, assumed_bound: None };
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+    check_expressions(context, found);
+    for (resource, schema) in context.definition.resources.iter().zip(&context.schemas) {
+        let Some(body) = resource.body.filter(|_| !resource.is_external) else { continue };
+        template::walk(body, schema, &mut Path::default(), &mut |node, schema, path| {
+            // The parts that every template has are `kro-resource-invalid`'s.
+            let is_head = path.len() <= 1 && matches!(path.root(), None | Some("apiVersion" | "kind" | "metadata"));
+            if let Some(wanted) = unmet_by_literal(node, schema).filter(|_| !is_head) {
+                let location = context.definition.document.locate(body.span_of(path));
+                found.push(RULE.error(location, format!("`{path}` takes {wanted}, but this is {}", node.type_name())));
+            }
+        });
+    }
+}
+
+/// What the field takes, if a value that is written out is something else.
+fn unmet_by_literal(node: &Node, schema: &Schema) -> Option<&'static str> {
+    if node.is_null() || node.as_str().is_some_and(|text| text.contains("${")) {
+        return None;
+    }
+    let fits = |kind: Kind| match node.scalar() {
+        Some(value) => kind.admits(value),
+        None => kind == Kind::Unknown || kind == if node.is_list() { Kind::Array } else { Kind::Object },
+    };
+    if schema.is_int_or_string() {
+        return (!fits(Kind::Integer) && !fits(Kind::String)).then_some("an integer or a string");
+    }
+    (!fits(schema.kind)).then(|| schema.kind.noun())
+}
+
+fn check_expressions(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     let instance = TYPING.of(&context.instance);
-    let objects: Vec<Type> =
-        context.kinds.iter().map(|kind| kind.map(|it| TYPING.of(it.schema())).unwrap_or_default()).collect();
+    let objects: Vec<Type> = context.schemas.iter().map(|schema| TYPING.of(schema)).collect();
     let global = |name: &str| match definition.resource_named(name) {
         _ if name == "schema" => Some(instance.clone()),
+        _ if name == "runtime" => Some(Type::simple("runtime")),
         Some(index) if definition.resources[index].is_list => Some(Type::list(objects[index].clone())),
         index => index.map(|index| objects[index].clone()),
-    };
-    let typed = |tree: &Expr, variable: &dyn Fn(&str) -> Option<Type>| {
-        types::check(tree, &Environment { dialect: Dialect::Kro, variable })
     };
     let mut locals: Vec<(usize, &str, Type)> = Vec::new();
     for field in &definition.fields {
@@ -56,47 +87,28 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             (_, Some(owner)) if name == "each" => Some(objects[owner].clone()),
             _ => global(name),
         };
-        let checked: Vec<Checked> = field
-            .expressions
-            .iter()
-            .map(|it| it.tree.as_ref().map(|tree| typed(tree, &variable)).unwrap_or_default())
-            .collect();
-        // Without text or a string among them, `${a}${b}` may well add two numbers or lists.
-        let is_joined = field.has_text() || (checked.len() > 1 && checked.iter().any(|it| it.result.is("string")));
-        let target = field.owner.and_then(|owner| target_of(&definition.resources[owner], &objects[owner], field));
+        let environment = Environment { dialect: Dialect::Kro, variable: &variable };
+        let typed = |it: &Expression| it.tree.as_ref().map(|tree| types::check(tree, &environment)).unwrap_or_default();
+        let checked: Vec<Checked> = field.expressions.iter().map(typed).collect();
+        let earlier = found.len();
         for (expression, Checked { result, fault, .. }) in field.expressions.iter().zip(&checked) {
-            let Ok(tree) = &expression.tree else { continue };
-            let text = expression.text.split_whitespace().collect::<Vec<_>>().join(" ");
-            let demand = match (field.slot, &target) {
-                (Slot::IncludeWhen | Slot::ReadyWhen, _) if field.is_bare() && !present(result).may_be("bool") => {
-                    Some("a condition must be a boolean".to_owned())
-                }
-                (Slot::ForEach, _) if field.is_bare() && result.item().is_none() && !result.is_dyn() => {
-                    Some("`forEach` needs a list".to_owned())
-                }
-                (Slot::Template | Slot::ExternalRef | Slot::Status, _)
-                    if is_joined && !present(result).may_be("string") =>
-                {
-                    Some("only a string can be joined to text".to_owned())
-                }
-                (_, Some((path, wanted))) if field.is_bare() => misfit(result, wanted, path, 0),
-                (_, Some((path, wanted))) if is_joined && std::ptr::eq(expression, &field.expressions[0]) => {
-                    misfit(&Type::simple("string"), wanted, path, 0)
-                        .map(|demand| format!("with text it makes a string, and {demand}"))
-                }
+            if let Some((span, message)) = fault {
+                found.push(
+                    RULE.error(definition.locate_within(field, expression, *span), format!("the expression {message}")),
+                );
+            } else if let Some(demand) = demand_of_slot(context, field, result, &checked) {
+                found.push(mismatch(definition, (field, expression), result, demand));
+            }
+        }
+        if let Some((expression, first)) =
+            field.expressions.first().zip(checked.first()).filter(|_| found.len() == earlier && !field.is_broken())
+        {
+            let demand = match (sum(field, &checked), field.owner) {
+                (None, _) => Some("kro adds the next expression to it, which `+` does not take".to_owned()),
+                (Some(sum), Some(owner)) => demand_of_field(&definition.resources[owner], &objects[owner], field, &sum),
                 _ => None,
             };
-            let error = |span, message| RULE.error(definition.locate_within(field, expression, span), message);
-            found.extend(match (fault, demand) {
-                (Some((span, message)), _) => Some(error(*span, format!("the expression {message}"))),
-                (_, Some(demand)) => {
-                    let finding = error(tree.span, format!("`{text:.80}` is `{result}`, but {demand}"));
-                    let is_mendable =
-                        ["int", "double", "bool"].iter().any(|name| result.is(name)) && demand.contains("string");
-                    Some(if is_mendable { finding.with_help("wrap it in `string()`") } else { finding })
-                }
-                _ => None,
-            });
+            found.extend(demand.map(|demand| mismatch(definition, (field, expression), &first.result, demand)));
         }
         if let Some((owner, checked)) = field.owner.zip(checked.first()).filter(|_| field.slot == Slot::ForEach) {
             let entry =
@@ -106,57 +118,83 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn present(found: &Type) -> &Type {
-    if let Shape::Optional(inner) = &found.shape { inner } else { found }
-}
-
-/// The field of the template that a value fills, and its type.
-fn target_of(resource: &Resource, object: &Type, field: &Field) -> Option<(Path, Type)> {
-    let path = resource.body.filter(|_| field.slot == Slot::Template && !field.node.shared)?.path_to(field.node)?;
-    let holds_text = resource.literal(&["apiVersion"]) == Some("v1")
-        && matches!(resource.literal(&["kind"]), Some("ConfigMap" | "Secret"));
-    let text = || Type::simple("string");
-    let wanted = match path.iter().map(Step::key).collect::<Option<Vec<_>>>().as_deref() {
-        Some(["metadata", "name" | "namespace" | "generateName"] | ["metadata", "labels" | "annotations", _]) => text(),
-        Some(["metadata", "labels" | "annotations"]) => Type::map(text(), text()),
-        Some(["data" | "stringData", _]) if holds_text => text(),
-        Some(["data" | "stringData"]) if holds_text => Type::map(text(), text()),
-        _ => path.iter().try_fold(object.clone(), |holder, step| match (&holder.shape, step) {
-            (Shape::Object(fields), Step::Key(key)) => fields.field(key),
-            (Shape::Map(parts), _) => Some(parts[1].clone()),
-            _ => holder.item().cloned(),
-        })?,
-    };
-    Some((path, wanted))
-}
-
-/// How a type differs from the one that a field takes. An object may lack fields, but must have none beyond them.
-fn misfit(found: &Type, wanted: &Type, path: &Path, depth: usize) -> Option<String> {
-    const DEEPEST: usize = 6;
-    const WRITTEN_AS_TEXT: [&str; 4] = ["string", "bytes", "timestamp", "duration"];
-    let below = |found: &Type, wanted: &Type, step: Step| misfit(found, wanted, &path.child(step), depth + 1);
-    let found = present(found);
-    match (&found.shape, &wanted.shape) {
-        _ if depth > DEEPEST || found.is_dyn() || wanted.is_dyn() || found.is("null") => None,
-        (Shape::Simple(a), Shape::Simple(b))
-            if a == b || (*a, *b) == ("int", "double") || [a, b].iter().all(|it| WRITTEN_AS_TEXT.contains(it)) =>
-        {
-            None
+fn mismatch(
+    definition: &Definition,
+    (field, expression): (&Field, &Expression),
+    result: &Type,
+    demand: String,
+) -> Diagnostic {
+    let text = expression.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let span = expression.tree.as_ref().map_or(Span::default(), |tree| tree.span);
+    let finding = RULE
+        .error(definition.locate_within(field, expression, span), format!("`{text:.80}` is `{result}`, but {demand}"));
+    let is_scalar = ["int", "uint", "double", "bool", "timestamp"].iter().any(|name| result.is(name));
+    match &result.shape {
+        _ if is_scalar && demand.contains("string") => finding.with_help("wrap it in `string()`"),
+        _ if result.is("int") && demand.ends_with("`double`") => finding.with_help("wrap it in `double()`"),
+        _ if result.is("string") && demand.ends_with("`bytes`") => {
+            finding.with_help("for a Secret, put the text under `stringData`")
         }
-        (Shape::List(a), Shape::List(b)) => below(a, b, Step::Any),
-        (Shape::Map(a), Shape::Map(b)) => below(&a[1], &b[1], Step::Any),
-        (Shape::Map(_), Shape::Object(_)) => None,
-        (Shape::Object(fields), Shape::Object(_) | Shape::Map(_)) => fields.names().into_iter().find_map(|name| {
-            let place = match &wanted.shape {
-                Shape::Object(theirs) => theirs.field(name),
-                Shape::Map(parts) => Some(parts[1].clone()),
-                _ => None,
-            };
-            place.map_or_else(
-                || Some(format!("`{path}` has no field `{name}`")),
-                |place| below(&fields.field(name)?, &place, Step::Key(name.into())),
-            )
-        }),
-        _ => Some(format!("`{path}` takes `{wanted}`")),
+        Shape::Optional(_) if !field.is_bare() => finding.with_help("give it a fallback with `orValue`"),
+        Shape::Map(_) if demand.contains(fit::EVERY_FIELD) => finding.with_help("wrap it in `dyn()`"),
+        _ => finding,
     }
+}
+
+/// What an expression lacks for the kind of place in which it stands. `all` are those of its field.
+fn demand_of_slot(context: &Context, field: &Field, result: &Type, all: &[Checked]) -> Option<String> {
+    let is_condition = |it: &Type| it.item().unwrap_or(it).may_be("condition");
+    let is_joined = field.has_text() || (all.len() > 1 && all.iter().any(|it| it.result.is("string")));
+    let demand = match field.slot {
+        Slot::Template | Slot::ExternalRef | Slot::Status if is_joined && !result.may_be("string") => {
+            "only a string can be joined to text"
+        }
+        _ if !field.is_bare() => return None,
+        Slot::IncludeWhen | Slot::ReadyWhen if is_surely_dyn(context, field) => {
+            "a condition must be known to be a boolean, as with `== true`"
+        }
+        Slot::IncludeWhen | Slot::ReadyWhen if !fit::present(result).may_be("bool") => "a condition must be a boolean",
+        Slot::ForEach if is_surely_dyn(context, field) => "`forEach` must be known to get a list, as from `.map(x, x)`",
+        Slot::ForEach if result.item().is_none() && !result.is_dyn() => "`forEach` needs a list",
+        Slot::Condition if !is_condition(result) => "it must be a `runtime.newCondition`, or a list of them",
+        _ => return None,
+    };
+    Some(demand.to_owned())
+}
+
+/// Whether a field is only a path into an input of type `object`. To kro too it is then `dyn`, and not merely to us.
+fn is_surely_dyn(context: &Context, field: &Field) -> bool {
+    let mut references = context.definition.references_in(std::slice::from_ref(field));
+    let (Some(only), None) = (references.next(), references.next()) else { return false };
+    let path = only.read.path.get(1..).unwrap_or_default();
+    let is_open = |depth| context.instance.resolve(&path[..depth]).is_ok_and(|it| it.is_some_and(|it| it.open));
+    only.target == Target::Instance
+        && field.trees().all(|tree| matches!(tree.kind, cel::Kind::Field { .. }) && tree.span == only.read.span)
+        && only.read.steps.iter().all(|step| !step.tolerant)
+        && (2..path.len()).any(is_open)
+}
+
+/// kro joins the pieces of a value with `+`.
+fn sum(field: &Field, checked: &[Checked]) -> Option<Type> {
+    let mut parts = checked.iter().map(|it| it.result.clone()).filter(|_| !field.has_text());
+    let first = parts.next().unwrap_or_else(|| Type::simple("string"));
+    parts.try_fold(first, |sum, next| types::sum(&sum, &next))
+}
+
+/// What the whole value lacks for the field of the template that it fills.
+fn demand_of_field(resource: &Resource, object: &Type, field: &Field, sum: &Type) -> Option<String> {
+    let is_in_body = matches!(field.slot, Slot::Template | Slot::ExternalRef) && !field.node.shared;
+    let path = resource.body.filter(|_| is_in_body)?.path_to(field.node)?;
+    let wanted = fit::type_at(object, &path)?;
+    // Whatever is not one expression alone needs a field that is written as text.
+    let is_text = ["string", "bytes", "timestamp", "duration"].iter().any(|name| wanted.is(name));
+    let is_schemaless =
+        (1..path.len()).any(|depth| fit::type_at(object, &path.prefix(depth)).is_some_and(|it| fit::is_open(&it)));
+    let whole = if field.is_bare() || is_text || is_schemaless { sum.clone() } else { Type::simple("string") };
+    let misfit = fit::misfit(&whole, &wanted, &path, resource.is_list)?;
+    Some(if field.is_bare() || !whole.is("string") {
+        misfit
+    } else {
+        format!("with more around it the value is text, and {misfit}")
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::words::{self, Marker};
 use super::{Built, Fault, FaultKind};
 use crate::lang::{cel, regexp};
-use crate::schema::{Schema, Validator, ViolationKind};
+use crate::schema::{self, Schema, Validator, ViolationKind};
 use crate::text::Span;
 use crate::value::{Map, Value};
 use crate::yaml::Node;
@@ -29,6 +29,9 @@ pub const KEYS: [&str; 16] = [
     "validation",
 ];
 
+/// A larger type is not searched, which keeps a thousand uses of it from being slow.
+pub(super) const MOST_FIELDS: usize = 200;
+
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 const RULES: &str = "x-kubernetes-validations";
@@ -37,7 +40,8 @@ const RULES: &str = "x-kubernetes-validations";
 pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: usize) -> Result<(), Fault<'a>> {
     let fault = |span: Span, kind, message| Fault { node, part: Some(span), kind, message };
     let markers = words::split(text, start).map_err(|(span, why)| fault(span, FaultKind::Syntax, why))?;
-    for marker in &markers {
+    let last_default = markers.iter().rposition(|marker| marker.key == "default");
+    for (position, marker) in markers.iter().enumerate() {
         let key = marker.key;
         if key.is_empty() || key.contains(|c: char| c.is_whitespace() || c == '|') {
             let stray = key.split_whitespace().next().unwrap_or("=");
@@ -48,7 +52,8 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
             return Err(fault(marker.key_span, FaultKind::UnknownMarker(key.into()), message));
         }
         // On a type that is not known, only the form of the markers can be judged.
-        if built.keywords.contains("type") {
+        let is_replaced = key == "default" && Some(position) != last_default;
+        if built.keywords.contains("type") && !is_replaced {
             apply_one(built, marker).map_err(|why| fault(marker.span, FaultKind::Marker, format!("`{key}` {why}")))?;
         }
     }
@@ -56,10 +61,58 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
     if let Some(marker) = last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into())) {
         return Err(fault(marker.span, FaultKind::Marker, "`listMapKey` needs `listType=map`".to_owned()));
     }
-    match last("default").and_then(|marker| Some((marker.span, misfit(built)?))) {
+    if let Some(marker) = last("listType").or(last("uniqueItems"))
+        && let Some(why) = list_fault(&built.keywords)
+    {
+        return Err(fault(marker.span, FaultKind::Marker, format!("`{}` {why}", marker.key)));
+    }
+    if built.size > MOST_FIELDS || last("validation").or(last("default")).is_none() {
+        return Ok(());
+    }
+    let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));
+    for marker in markers.iter().filter(|marker| marker.key == "validation") {
+        if let Some(why) = cel::parse(&marker.value).ok().and_then(|rule| schema::rule_fault(&rule, &schema)) {
+            return Err(fault(marker.span, FaultKind::Marker, format!("the rule {why}")));
+        }
+    }
+    match last("default").and_then(|marker| Some((marker.span, misfit(schema)?))) {
         Some((span, message)) => Err(fault(span, FaultKind::Default, message)),
         None => Ok(()),
     }
+}
+
+/// Why the API server refuses the type of a list.
+fn list_fault(keywords: &Map) -> Option<String> {
+    let item = keywords.get("items")?;
+    let is_object = item.get("type")?.as_str() == Some("object");
+    let keys = keywords.get(LIST_KEYS).and_then(Value::as_list).unwrap_or_default();
+    let is_usable = |key: &str| {
+        let is_required = item.get("required").and_then(Value::as_list).is_some_and(|it| it.contains(&key.into()));
+        let field = item.at(&["properties", key]);
+        let is_scalar =
+            field.is_some_and(|it| !matches!(it.get("type").and_then(Value::as_str), Some("object" | "array")));
+        is_scalar && (is_required || field.is_some_and(|it| it.get("default").is_some()))
+    };
+    match keywords.get(LIST_TYPE)?.as_str()? {
+        "set" if is_object => Some("cannot tell objects apart; use `listType=map` with a `listMapKey`".to_owned()),
+        "map" if !is_object || keys.is_empty() => Some("needs objects for items, and a `listMapKey`".to_owned()),
+        "map" => {
+            let key = keys.iter().filter_map(Value::as_str).find(|key| !is_usable(key))?;
+            Some(format!("needs `{key:.60}` to be a scalar field of the items that is required or has a default"))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a list has items with a rule on `oldSelf`, and nothing to tell which old item is which.
+pub(super) fn loses_old_values(keywords: &Map) -> bool {
+    let reads_old = |rule: &Value| {
+        let tree = rule.get("rule").and_then(Value::as_str).and_then(|text| cel::parse(text).ok());
+        tree.is_some_and(|tree| cel::Bindings::mentions("oldSelf", &tree))
+    };
+    let has_transition =
+        |schema: &Value| schema.get(RULES).and_then(Value::as_list).is_some_and(|it| it.iter().any(reads_old));
+    keywords.get(LIST_TYPE) != Some(&"map".into()) && keywords.get("items").is_some_and(|it| it.any(&has_transition))
 }
 
 fn apply_one(built: &mut Built, marker: &Marker) -> Result<(), String> {
@@ -72,6 +125,12 @@ fn apply_one(built: &mut Built, marker: &Marker) -> Result<(), String> {
         // It goes into the CRD as it is written.
         ("default", "boolean") if !["true", "false", ""].contains(&text) => {
             return Err(format!("must be `true` or `false`, but is `{text:.60}`"));
+        }
+        ("default", "string") => serde_json::from_str(&format!("\"{text}\"")).map_err(
+            |_| "goes between quotes in JSON as it is, so its own quotes and backslashes need one more escape",
+        )?,
+        ("default", "integer" | "number") => {
+            typed(text, &kind).and_then(|number| typed(text, "JSON").map(|_| number))?
         }
         ("default", kind) => typed(text, kind)?,
         ("minimum" | "maximum", _) => typed(text, "number")?,
@@ -145,11 +204,9 @@ fn typed(text: &str, kind: &str) -> Result<Value, String> {
 }
 
 /// How the default breaks the field's own schema.
-fn misfit(built: &Built) -> Option<String> {
-    /// Keeps a thousand uses of a large type from being slow.
-    const MOST_FIELDS: usize = 200;
-    let default = built.keywords.get("default").filter(|default| !default.is_null() && built.size <= MOST_FIELDS)?;
-    let validator = Validator::new(Arc::new(Schema::from_value(&built.keywords.clone().into(), None)));
-    let violation = validator.validate(default).into_iter().find(|it| it.kind != ViolationKind::NotChecked)?;
+fn misfit(schema: Arc<Schema>) -> Option<String> {
+    let default = schema.default.clone()?;
+    let violation =
+        Validator::new(schema).validate(&default).into_iter().find(|it| it.kind != ViolationKind::NotChecked)?;
     Some(violation.sentence("the default"))
 }

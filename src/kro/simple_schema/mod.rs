@@ -167,6 +167,12 @@ impl<'a> Converter<'a> {
         {
             built.required |= !matches!(fault.kind, FaultKind::Default);
             self.faults.push(fault);
+        } else if written_type.trim_start().starts_with("[]")
+            && built.size <= markers::MOST_FIELDS
+            && markers::loses_old_values(&built.keywords)
+        {
+            let message = "an item has a field that is immutable or reads `oldSelf`, so the list needs `listType=map`";
+            self.faults.push(Fault { node, part: None, kind: FaultKind::Marker, message: message.to_owned() });
         }
         built
     }

@@ -19,7 +19,7 @@ mod value;
 
 pub use ast::{Expr, Kind, Operator};
 pub use eval::{Budget, Stop, evaluate};
-pub use names::{is_reserved, unescape};
+pub use names::{CONDITION_FIELDS, is_reserved, unescape};
 pub use parser::{SyntaxError, parse};
 pub use reads::{Bindings, CelRead};
 pub use value::{Key, Val};

@@ -29,6 +29,9 @@ const RESERVED: [&str; 21] = [
 const TYPES: [&str; 12] =
     ["bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
 
+/// Those of the conditions that kro's `runtime` makes.
+pub const CONDITION_FIELDS: [&str; 4] = ["type", "status", "reason", "message"];
+
 /// What stands before the dot in the names of library functions.
 pub(super) const LIBRARIES: [&str; 10] =
     ["base64", "cel", "format", "ip", "lists", "math", "optional", "regex", "sets", "strings"];

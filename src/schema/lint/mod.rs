@@ -7,6 +7,8 @@ mod values;
 
 use std::sync::Arc;
 
+pub use rules::rule_fault;
+
 use super::constraints::JUNCTORS;
 use super::{Schema, Type, Validator};
 use crate::lang::regexp;

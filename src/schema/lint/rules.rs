@@ -78,24 +78,29 @@ impl Faults {
                 return;
             }
         };
-        let checked = cost::checked(&expression, schema, None);
-        let estimate = cost::estimate(checked.cost, schema, position);
-        let reads_old = || expression.any(&|part| part.as_name().is_some_and(|name| name == "oldSelf"));
-        let fault = match checked.fault {
-            Some((_, message)) => Some(message),
-            None if !checked.result.may_be(wanted) => Some(format!("gives `{}`, not `{wanted}`", checked.result)),
-            None if is_int_or_string(&expression, schema) => {
-                Some(format!("gives an integer or a string, not `{wanted}`"))
-            }
-            None if position.in_list && reads_old() => {
-                Some("reads `oldSelf`, which the items of a list do not have".to_owned())
-            }
-            None => cost::fault(&expression, estimate, schema, position),
-        };
-        match fault {
-            Some(fault) => self.refuse(written.span, format!("{what} {fault}")),
-            None => self.costs.push((estimate, written.span)),
+        match judge(&expression, wanted, schema, position) {
+            Err(fault) => self.refuse(written.span, format!("{what} {fault}")),
+            Ok(estimate) => self.costs.push((estimate, written.span)),
         }
+    }
+}
+
+/// Why Kubernetes refuses a rule on a value of this schema, wherever that value stands. It is a predicate.
+pub fn rule_fault(rule: &cel::Expr, schema: &Arc<Schema>) -> Option<String> {
+    judge(rule, "bool", schema, Position { repeats: (1, 0), ..Position::default() }).err()
+}
+
+/// The estimate of its cost, or else its fault.
+fn judge(expression: &cel::Expr, wanted: &str, schema: &Arc<Schema>, position: Position) -> Result<u64, String> {
+    let checked = cost::checked(expression, schema, None);
+    let estimate = cost::estimate(checked.cost, schema, position);
+    let reads_old = || expression.any(&|part| part.as_name().is_some_and(|name| name == "oldSelf"));
+    match checked.fault {
+        Some((_, message)) => Err(message),
+        None if !checked.result.may_be(wanted) => Err(format!("gives `{}`, not `{wanted}`", checked.result)),
+        None if is_int_or_string(expression, schema) => Err(format!("gives an integer or a string, not `{wanted}`")),
+        None if position.in_list && reads_old() => Err("reads `oldSelf`, which the items of a list do not have".into()),
+        None => cost::fault(expression, estimate, schema, position).map_or(Ok(estimate), Err),
     }
 }
 

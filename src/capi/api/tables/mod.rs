@@ -1,15 +1,18 @@
 //! The fields of Cluster API's own kinds, as their CRDs have them. Each table is read when it is first needed.
 
-mod notation;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::{Crd, Edition, Release, Version};
-use crate::schema::{Schema, Validator};
+use crate::schema::Validator;
+use crate::schema::notation::Tables;
 use crate::value::{Path, Value};
-use notation::Reader;
+
+const TEXTS: [&str; 3] = [include_str!("common.table"), include_str!("topology.table"), include_str!("kubeadm.table")];
+static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&TEXTS));
 
 /// The kinds that have a table, each with its group.
 pub const KINDS: [(&str, &str); 6] = [
@@ -30,7 +33,10 @@ pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd
 
 /// The fields of an object that the newest release has and the oldest lacks.
 pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
-    static NEWER: LazyLock<Vec<&str>> = LazyLock::new(notation::newer_names);
+    static NEWER: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let marked = TEXTS.iter().flat_map(|table| table.split("@v1.").skip(1));
+        marked.filter_map(|rest| rest.split_whitespace().nth(1)).collect()
+    });
     // It runs for each Cluster, and hardly any object has such a name at all.
     if !object.any(&|value| value.as_map().is_some_and(|map| NEWER.iter().any(|name| map.contains(name)))) {
         return Vec::new();
@@ -54,19 +60,24 @@ fn editions(api_version: &str, kind: &str) -> &'static [Arc<Edition>] {
 
 /// The table of the `metadata` of any object, which a CRD leaves out.
 pub fn metadata() -> &'static Validator {
-    static METADATA: LazyLock<Validator> = LazyLock::new(|| {
-        let schema = Reader::new(Version::V1beta2, Release::NEWEST).named("ObjectMeta").unwrap_or_default();
-        Validator::new(Arc::new(Schema::from_value(&schema, None)))
-    });
+    static METADATA: LazyLock<Validator> = LazyLock::new(|| Validator::new(TABLES.schema("ObjectMeta")));
     &METADATA
 }
 
 fn read(kind: &'static str, version: Version) -> Vec<Arc<Edition>> {
     let mut editions = Vec::new();
     for release in Release::ALL {
-        let mut reader = Reader::new(version, release);
-        editions.push(Arc::new(Edition::new(Schema::from_value(&reader.named(kind).unwrap_or_default(), None))));
-        if !reader.depends_on_release {
+        let depends_on_release = Cell::new(false);
+        let holds = |mark: &str| match Version::named(mark) {
+            Some(marked) => Some(marked == version),
+            None if mark == "+" => Some(version == Version::V1beta2),
+            None => {
+                depends_on_release.set(true);
+                Some(release >= mark.parse().ok()?)
+            }
+        };
+        editions.push(Arc::new(Edition::new(TABLES.schema_with(kind, &holds))));
+        if !depends_on_release.get() {
             break;
         }
     }

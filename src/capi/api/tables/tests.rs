@@ -1,5 +1,6 @@
-use super::notation::DECODES;
 use super::*;
+use crate::schema::Schema;
+use crate::schema::notation::DECODES;
 use crate::value::Map;
 
 fn spec_of(api_version: &str, kind: &str, release: Option<Release>) -> Schema {

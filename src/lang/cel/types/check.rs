@@ -26,8 +26,14 @@ pub struct Checked {
 
 /// In kro's dialect, names and fields that do not exist are left to the rules on reads, which know more about them.
 pub fn check(expression: &Expr, environment: &Environment) -> Checked {
-    let mut checker =
-        Checker { environment, locals: Vec::new(), notes: Notes::default(), fault: None, in_format: false };
+    let mut checker = Checker {
+        environment,
+        locals: Vec::new(),
+        notes: Notes::default(),
+        fault: None,
+        in_format: false,
+        is_past_macro: false,
+    };
     let result = checker.walk(expression);
     let root = (environment.variable)("self").filter(|_| checker.is_strict() && checker.fault.is_none());
     let cost = root.map_or(0, |root| cost::estimate(expression, &checker.notes, &root));
@@ -59,6 +65,8 @@ struct Checker<'a> {
     fault: Option<(Span, String)>,
     /// Only the list that `format` takes may mix types.
     in_format: bool,
+    /// From the first macro on, cel-go compares numbers of different types in any environment.
+    is_past_macro: bool,
 }
 
 impl Checker<'_> {
@@ -166,6 +174,10 @@ impl Checker<'_> {
             Shape::Dyn => Some(Type::default()),
             Shape::Map(parts) => Some(parts[1].clone()),
             Shape::Object(fields) => fields.field(name).or_else(|| fields.field(&names::unescape(name))),
+            Shape::Simple("condition") if names::CONDITION_FIELDS.contains(&name) => Some(Type::simple("string")),
+            Shape::Simple("condition") => {
+                Some(self.fail(span, format!("reads `{name:.60}`, which a condition does not have")))
+            }
             _ => None,
         };
         match found {
@@ -181,7 +193,6 @@ impl Checker<'_> {
             Shape::List(item) if key.may_be("int") => (**item).clone(),
             Shape::Map(parts) if parts[0].joined(key).is_some() => parts[1].clone(),
             Shape::Dyn => Type::default(),
-            Shape::Object(_) if !self.is_strict() => Type::default(),
             _ => self.fail(span, format!("indexes `{holder}` with `{key}`")),
         }
     }
@@ -226,7 +237,7 @@ impl Checker<'_> {
         self.in_format |= name == ".format";
         let result = self.apply(call, &name, &operands);
         self.in_format = outer;
-        if let Some((span, what)) = literals::fault(call, &name, &operands, &self.notes).filter(|_| self.is_strict()) {
+        if let Some((span, what)) = literals::fault((call, &name, &operands), &self.notes, self.environment.dialect) {
             self.fail(span, format!("has {what}"));
         }
         result
@@ -234,7 +245,9 @@ impl Checker<'_> {
 
     fn apply(&mut self, call: &Expr, name: &str, operands: &[&Expr]) -> Type {
         let types: Vec<Type> = operands.iter().map(|operand| self.walk(operand)).collect();
-        let (table, shown) = (functions::table(self.environment.dialect), name.trim_start_matches('.'));
+        let dialect =
+            if self.is_past_macro && name.starts_with(['<', '>']) { Dialect::Schema } else { self.environment.dialect };
+        let (table, shown) = (functions::table(dialect), name.trim_start_matches('.'));
         let Some(overloads) = table.get(name) else {
             let known = table
                 .keys()
@@ -254,6 +267,7 @@ impl Checker<'_> {
 
     fn expand(&mut self, span: Span, source: &Expr, name: &str, (variables, body): (&[Text], &[Expr])) -> Type {
         let range = self.walk(source);
+        self.is_past_macro = true;
         let refusal = || format!("applies `{name}` to `{range}`, which it does not take");
         let bound = match (name, &range.shape, variables.len()) {
             ("bind", ..) if self.is_strict() => {

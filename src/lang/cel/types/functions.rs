@@ -51,6 +51,13 @@ pub fn is_function(name: &str) -> bool {
     [name, &format!(".{name}")].iter().any(|key| table(Dialect::Schema).contains_key(key))
 }
 
+/// The type of `left + right`, if they can be added.
+pub fn sum(left: &Type, right: &Type) -> Option<Type> {
+    let operands = [left.clone(), right.clone()];
+    let results = table(Dialect::Kro).get("+")?.iter().filter_map(|overload| overload.result_for(&operands));
+    results.reduce(|first, other| first.joined(&other).unwrap_or_default())
+}
+
 /// A null may stand for a duration.
 fn is_number(of: &Type) -> bool {
     ["int", "uint", "double", "duration", "null"].iter().any(|name| of.may_be(name))

@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use check::{Checked, Environment, check};
-pub use functions::{Dialect, is_function};
+pub use functions::{Dialect, is_function, sum};
 
 #[derive(Clone, Default)]
 pub struct Type {
@@ -36,6 +36,8 @@ pub enum Shape {
 pub trait Fields: Send + Sync {
     fn field(&self, name: &str) -> Option<Type>;
     fn names(&self) -> Vec<&str>;
+    /// Whether it may have fields beyond those.
+    fn is_open(&self) -> bool;
 }
 
 impl Type {
@@ -94,7 +96,7 @@ impl Type {
             (Shape::Map(a), Shape::Map(b)) => Type::map(a[0].joined(&b[0])?, a[1].joined(&b[1])?),
             (Shape::Optional(a), Shape::Optional(b)) => Type::optional(a.joined(b)?),
             // Objects are told apart by their names, which a schema does not give.
-            (Shape::Object(_) | Shape::Map(_), Shape::Object(_) | Shape::Map(_)) => Type::default(),
+            (Shape::Object(_), Shape::Object(_)) => Type::default(),
             _ if (self.is("null") && other.takes_null()) || (other.is("null") && self.takes_null()) => Type::default(),
             _ => return None,
         })

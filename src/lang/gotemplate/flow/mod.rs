@@ -81,6 +81,8 @@ pub enum HostFunction {
     Selects(&'static [&'static str], &'static [&'static str]),
     /// Gives the text of the `define` that its first argument names, run on its second.
     Includes,
+    /// Uses its arguments whole, and has an answer for one that is absent.
+    Tolerates,
 }
 
 /// A function that it does not know uses its arguments whole.

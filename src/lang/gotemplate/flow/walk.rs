@@ -267,6 +267,10 @@ impl<'a> Walker<'a> {
                 self.flow.outputs.truncate(written);
                 Some(Known::typed(Type::String))
             }
+            (HostFunction::Tolerates, _) => {
+                arguments.iter().for_each(|argument| self.consume(argument, Use::Defaulted));
+                Some(Known::default())
+            }
             _ => None,
         }
     }

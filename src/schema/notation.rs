@@ -1,62 +1,81 @@
-//! Reads the field tables into OpenAPI schemas.
+//! Reads tables of fields into OpenAPI schemas. They hold what we know of the kinds of Cluster API, kro and Crossplane.
 //!
 //! A table is a list of `Name = type`. A definition starts at the margin, and goes on in indented lines.
 //!
 //! | Type | Means |
 //! |---|---|
-//! | `text`, `bool`, `int32`, `int64`, `time`, `bytes`, `intOrText`, `any` | a single value |
-//! | `one(a b)` | one of these strings |
+//! | `text`, `bool`, `int32`, `int64`, `time`, `bytes`, `regexp`, `intOrText`, `any` | a single value |
+//! | `one(a b:x:y)` | one of these strings; with `b`, the fields `x` and `y` must stand beside it |
+//! | `usual(a b)` | the same, where another string is taken and has no effect |
 //! | `[T]`, `map(T)` | a list, a map |
 //! | `{a T, b! T, ..Name}` | an object: `b` is required, and it has all that `Name` has |
-//! | `{+ a T}` | an object that must not be empty in v1beta2, or with `++` in either version |
+//! | `{* a T}` | an object that may have any other field too |
+//! | `{+ a T}` | an object that must not be empty under the mark `+`, or with `++` in any case |
 //!
 //! | After a type | Means |
 //! |---|---|
-//! | `(2..9)`, `(2..)`, `(..9)` | the bounds of a number, or of the length of a string or list |
+//! | `(2..9)`, `(2..)`, `(..9)` | the bounds of a number, or of the length of a string, list or map |
 //! | `(9)` | `(1..9)` |
-//! | `(+9)` | `(1..9)` in v1beta2, and `(..9)` in v1beta1 |
-//! | `by(a b)` | the fields that tell the items of a list apart |
+//! | `(+9)` | `(1..9)` under the mark `+`, and else `(..9)` |
+//! | `by(a b)`, `unique` | what tells the items of a list apart: these fields, or all of an item |
 //! | `like "PATTERN" "what it is"` | a pattern of the CRD |
 //! | `decodes "PATTERN" "what it is"` | a pattern that the CRD lacks, and that Go needs to read the string |
 //! | `rule "CEL" "message"` | a validation rule |
 //! | `default "YAML"`, `says "description"` | |
 //!
-//! `@v1beta1` or `@v1beta2`, before a field or after the name of a definition, limits it to that version. `@v1.14`
-//! before a field names the release that brought it.
+//! `@mark`, before a field or after the name of a definition, limits it to a version or a release. The user of a table
+//! says which marks hold.
 
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::capi::api::{Release, Version};
-use crate::schema::PATTERN_NOUN;
+use super::{PATTERN_NOUN, Schema};
 use crate::value::{Map, Text, Value};
 
-const TABLES: [&str; 3] = [include_str!("common.table"), include_str!("topology.table"), include_str!("kubeadm.table")];
-
 /// Marks a pattern that comes from `decodes`.
-pub(super) const DECODES: &str = "x-varscope-decodes";
+pub const DECODES: &str = "x-varscope-decodes";
+/// For each string of an `enum`, the fields that must stand beside it.
+pub const NEEDS: &str = "x-varscope-needs";
+/// Marks an `enum` that comes from `usual`.
+pub const USUAL: &str = "x-varscope-usual";
+/// Marks a string that must be one of Go's regular expressions.
+pub const REGEXP: &str = "x-varscope-regexp";
 
-/// For each name, with its mark, the text from its type on.
-static DEFINITIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
-    let mut definitions = FxHashMap::default();
-    for table in TABLES {
-        for end in memchr::memchr_iter(b'\n', table.as_bytes()) {
-            let rest = &table[end + 1..];
-            if rest.starts_with(|first: char| first.is_ascii_uppercase()) {
-                let mut tokens = Tokens { rest };
-                let (name, _equals) = (tokens.take(), tokens.take());
-                definitions.insert(name, tokens.rest);
+/// Whether a mark holds. `None` for one that does not exist.
+type Marks<'a> = &'a dyn Fn(&str) -> Option<bool>;
+
+/// For each name, its definitions: each with its mark, and the text from its type on.
+pub struct Tables(FxHashMap<&'static str, Vec<(Option<&'static str>, &'static str)>>);
+
+impl Tables {
+    /// They can also use the names of `kubernetes.table`.
+    pub fn new(tables: &[&'static str]) -> Tables {
+        let mut definitions = FxHashMap::<_, Vec<_>>::default();
+        for table in tables.iter().chain([&include_str!("kubernetes.table")]) {
+            for end in memchr::memchr_iter(b'\n', table.as_bytes()) {
+                let rest = &table[end + 1..];
+                if rest.starts_with(|first: char| first.is_ascii_uppercase()) {
+                    let mut tokens = Tokens { rest };
+                    let (name, _equals) = (tokens.take(), tokens.take());
+                    let (name, mark) = name.split_once('@').map_or((name, None), |(name, mark)| (name, Some(mark)));
+                    definitions.entry(name).or_default().push((mark, tokens.rest));
+                }
             }
         }
+        Tables(definitions)
     }
-    definitions
-});
 
-/// The names of the fields that a release has brought.
-pub(super) fn newer_names() -> Vec<&'static str> {
-    let marked = TABLES.iter().flat_map(|table| table.split("@v1.").skip(1));
-    marked.filter_map(|rest| rest.split_whitespace().nth(1)).collect()
+    /// For a table without marks.
+    pub fn schema(&self, name: &'static str) -> Arc<Schema> {
+        Arc::new(self.schema_with(name, &|_| None))
+    }
+
+    /// A mistake in a table gives a schema without a type, which the tests of each table look out for.
+    pub fn schema_with(&self, name: &'static str, marks: Marks) -> Schema {
+        let mut reader = Reader { tables: self, marks, read: FxHashMap::default() };
+        Schema::from_value(&reader.named(name).unwrap_or_default(), None)
+    }
 }
 
 struct Tokens {
@@ -92,11 +111,11 @@ impl Tokens {
     }
 
     /// `(a b c)`
-    fn words(&mut self) -> Option<Value> {
+    fn words(&mut self) -> Option<impl Iterator<Item = &'static str> + Clone + use<>> {
         self.expect("(")?;
         let (words, rest) = self.rest.split_once(')')?;
         self.rest = rest;
-        Some(Value::list(words.split(' ').map(text)))
+        Some(words.split_ascii_whitespace())
     }
 }
 
@@ -112,25 +131,30 @@ fn of_type(name: &'static str, more: Option<(&'static str, Value)>) -> Value {
     Value::map([("type", text(name))].into_iter().chain(more))
 }
 
-/// Reads the tables for one version in one release. `None` from any method is a mistake in a table.
-pub(super) struct Reader {
-    version: Version,
-    release: Release,
-    /// Whether another release would have given another result so far.
-    pub depends_on_release: bool,
+/// `(a b:x:y)`
+fn choices(tokens: &mut Tokens, is_usual: bool) -> Option<Value> {
+    let words = tokens.words()?;
+    let names = words.clone().filter_map(|word| word.split(':').next()).map(text);
+    let needs = words.filter_map(|word| word.split_once(':'));
+    let needs = Value::map(needs.map(|(name, fields)| (name, Value::list(fields.split(':').map(text)))));
+    let own = [(NEEDS, needs), (USUAL, Value::Bool(is_usual))].into_iter().filter(|(_, value)| value.is_truthy());
+    Some(Value::map([("type", text("string")), ("enum", Value::list(names))].into_iter().chain(own)))
+}
+
+/// `None` from any method is a mistake in a table.
+struct Reader<'a> {
+    tables: &'a Tables,
+    marks: Marks<'a>,
     read: FxHashMap<&'static str, Value>,
 }
 
-impl Reader {
-    pub fn new(version: Version, release: Release) -> Reader {
-        Reader { version, release, depends_on_release: false, read: FxHashMap::default() }
-    }
-
-    pub fn named(&mut self, name: &'static str) -> Option<Value> {
+impl Reader<'_> {
+    fn named(&mut self, name: &'static str) -> Option<Value> {
         if let Some(schema) = self.read.get(name) {
             return Some(schema.clone());
         }
-        let rest = DEFINITIONS.get(name).or_else(|| DEFINITIONS.get(&*format!("{name}@{}", self.version.name())))?;
+        let holds = |mark: &str| (self.marks)(mark) == Some(true);
+        let (_, rest) = self.tables.0.get(name)?.iter().find(|(mark, _)| mark.is_none_or(holds))?;
         let schema = self.schema(&mut Tokens { rest })?;
         self.read.insert(name, schema.clone());
         Some(schema)
@@ -145,7 +169,8 @@ impl Reader {
             "bytes" => of_type("string", Some(("format", text("byte")))),
             "intOrText" => Value::map([("x-kubernetes-int-or-string", Value::Bool(true))]),
             "any" => Value::map([("x-kubernetes-preserve-unknown-fields", Value::Bool(true))]),
-            "one" => of_type("string", Some(("enum", tokens.words()?))),
+            "regexp" => of_type("string", Some((REGEXP, Value::Bool(true)))),
+            word @ ("one" | "usual") => choices(tokens, word == "usual")?,
             "[" => of_type("array", Some(("items", self.enclosed(tokens, "]")?))),
             "map" => {
                 tokens.expect("(")?;
@@ -157,7 +182,7 @@ impl Reader {
         loop {
             let mut ahead = Tokens { rest: tokens.rest };
             let word = ahead.take();
-            if !matches!(word, "(" | "by" | "like" | "decodes" | "rule" | "default" | "says") {
+            if !matches!(word, "(" | "by" | "unique" | "like" | "decodes" | "rule" | "default" | "says") {
                 return Some(schema);
             }
             *tokens = ahead;
@@ -176,8 +201,9 @@ impl Reader {
             "(" => self.bound(schema, tokens)?,
             "by" => {
                 set(schema, "x-kubernetes-list-type", text("map"));
-                set(schema, "x-kubernetes-list-map-keys", tokens.words()?);
+                set(schema, "x-kubernetes-list-map-keys", Value::list(tokens.words()?.map(text)));
             }
+            "unique" => set(schema, "x-kubernetes-list-type", text("set")),
             "like" | "decodes" => {
                 set(schema, "pattern", text(tokens.string()?));
                 set(schema, PATTERN_NOUN, text(tokens.string()?));
@@ -199,12 +225,13 @@ impl Reader {
         let range = tokens.take();
         let (least, most) = match (range.split_once(".."), range.strip_prefix('+')) {
             (Some(bounds), _) => bounds,
-            (_, Some(most)) if self.version == Version::V1beta1 => ("", most),
+            (_, Some(most)) if !(self.marks)("+")? => ("", most),
             (_, most) => ("1", most.unwrap_or(range)),
         };
         let keywords = match schema.get("type")?.as_str()? {
             "string" => ["minLength", "maxLength"],
             "array" => ["minItems", "maxItems"],
+            "object" => ["minProperties", "maxProperties"],
             _ => ["minimum", "maximum"],
         };
         for (keyword, bound) in keywords.into_iter().zip([least, most]) {
@@ -218,11 +245,14 @@ impl Reader {
     fn object(&mut self, tokens: &mut Tokens) -> Option<Value> {
         let mut schema = Map::new();
         let (mut properties, mut required) = (Vec::new(), Vec::new());
-        if tokens.skip("++") || (tokens.skip("+") && self.version == Version::V1beta2) {
+        if tokens.skip("*") {
+            set(&mut schema, "x-kubernetes-preserve-unknown-fields", Value::Bool(true));
+        }
+        if tokens.skip("++") || (tokens.skip("+") && (self.marks)("+")?) {
             set(&mut schema, "minProperties", Value::Int(1));
         }
         while !tokens.skip("}") {
-            if tokens.skip("@") && !self.has(tokens.take())? {
+            if tokens.skip("@") && !(self.marks)(tokens.take())? {
                 skip_field(tokens)?;
             } else if tokens.skip("..") {
                 let other = self.named(tokens.take())?;
@@ -247,15 +277,6 @@ impl Reader {
             set(&mut schema, "required", Value::list(required));
         }
         Some(schema.into())
-    }
-
-    /// Whether what has this mark is there.
-    fn has(&mut self, mark: &str) -> Option<bool> {
-        if let Some(version) = Version::named(mark) {
-            return Some(version == self.version);
-        }
-        self.depends_on_release = true;
-        Some(self.release >= mark.parse().ok()?)
     }
 }
 

@@ -1,0 +1,155 @@
+//! Holds a part of a document to a schema, and says where each fault is written.
+
+use crate::finding::{Diagnostic, Rule};
+use crate::input::Document;
+use crate::lang::regexp;
+use crate::schema::notation::{NEEDS, REGEXP, USUAL};
+use crate::schema::{Schema, Validator, Violation, ViolationKind};
+use crate::text::wording;
+use crate::value::{Path, Step, Value, placeholder};
+
+pub struct Misfit<'a> {
+    pub kind: ViolationKind,
+    /// From the top of the document. It ends in the key of an unknown field, and at the parent of a missing one.
+    pub path: Path,
+    /// The step of that path from which messages name it.
+    start: usize,
+    message: String,
+    /// For an unknown field, or a string that is none of the choices: it, and the names that there are.
+    unknown: Option<(String, Vec<&'a str>)>,
+    /// Whether it is taken, and only has no effect.
+    is_ignored: bool,
+}
+
+/// `value` is what the document has at `at`. It is pruned and defaulted as the API server would.
+pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> Vec<Misfit<'a>> {
+    let schema = validator.schema();
+    let unknown = |whole: Path| Violation {
+        message: String::new(),
+        path: Path(whole[at.len()..].to_vec()),
+        kind: ViolationKind::UnknownField,
+    };
+    let mut violations: Vec<Violation> = schema.prune_at(Path(at.to_vec()), value).into_iter().map(unknown).collect();
+    schema.apply_defaults(value);
+    let (mut used, mut unmet) = (value.clone(), Vec::new());
+    follow_choices(schema, &mut used, &mut Path::default(), &mut unmet);
+    violations.extend(validator.validate(&used).into_iter().chain(unmet));
+    // A part that is not used must still be readable.
+    if used != *value {
+        let is_unreadable = |it: &Violation| it.kind == ViolationKind::Type && it.path.lookup(&used).is_none();
+        violations.extend(validator.validate(value).into_iter().filter(is_unreadable));
+    }
+    let misfit = |violation: Violation| {
+        let holder = schema.resolve(&violation.subject()).ok().flatten();
+        let unknown = match violation.kind {
+            ViolationKind::UnknownField => violation
+                .path
+                .last()
+                .and_then(Step::key)
+                .map(|key| (key.to_owned(), holder.into_iter().flat_map(Schema::property_names).collect())),
+            ViolationKind::Enum => violation.path.lookup(value).and_then(Value::as_str).map(|text| {
+                (text.to_owned(), holder.into_iter().flat_map(Schema::choices).filter_map(Value::as_str).collect())
+            }),
+            _ => None,
+        };
+        let is_ignored = violation.kind == ViolationKind::Enum && holder.is_some_and(|it| it.keyword(USUAL).is_some());
+        let path = Path([at, &violation.path].concat());
+        Misfit {
+            kind: violation.kind,
+            path,
+            start: at.len().saturating_sub(1),
+            message: violation.message,
+            unknown,
+            is_ignored,
+        }
+    };
+    let mut found: Vec<Misfit> = violations.into_iter().map(misfit).collect();
+    // A field that is misspelt is not also missing.
+    let meant = found
+        .iter()
+        .filter(|it| it.kind == ViolationKind::UnknownField && !it.may_be_of_other_release())
+        .filter_map(|it| Some((it.path.prefix(it.path.len() - 1), format!("`{}`", it.nearest()?))));
+    let meant: rustc_hash::FxHashMap<Path, String> = meant.collect();
+    found.retain(|it| {
+        it.kind != ViolationKind::Required || meant.get(&it.path).is_none_or(|name| !it.message.contains(name))
+    });
+    found
+}
+
+/// Checks what the tables say beyond OpenAPI, and takes out the fields that only another choice would use.
+fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &mut Vec<Violation>) {
+    let is_own = |keywords: &Value| keywords.get(NEEDS).or(keywords.get(REGEXP)).is_some();
+    if path.is_empty() && !schema.keywords.any(&is_own) {
+        return;
+    }
+    if let Some(text) = value.as_str().filter(|it| schema.keyword(REGEXP).is_some() && !placeholder::occurs_in(it))
+        && let Some(why) = regexp::fault(text)
+    {
+        let message = format!("is not a valid regular expression: {why}");
+        found.push(Violation { path: path.clone(), message, kind: ViolationKind::Constraint });
+    }
+    if let Some((items, schema)) = value.as_list_mut().zip(schema.items.as_ref()) {
+        for (index, item) in items.iter_mut().enumerate() {
+            path.0.push(Step::Index(index));
+            follow_choices(schema, item, path, found);
+            path.0.pop();
+        }
+    }
+    let Some(object) = value.as_map_mut() else { return };
+    for (key, choice) in &schema.properties {
+        let Some(needs) = choice.keyword(NEEDS).and_then(Value::as_map) else { continue };
+        let Some(Value::Str(chosen)) = object.get(key).cloned() else { continue };
+        let needed = needs.get(&chosen).and_then(Value::as_list).unwrap_or_default();
+        for field in needed.iter().filter_map(Value::as_str).filter(|field| !object.contains(field)) {
+            let message = format!("needs `{field}`, because its `{key}` is `{chosen}`");
+            found.push(Violation { path: path.clone(), message, kind: ViolationKind::Required });
+        }
+        let idle = needs.values().filter_map(Value::as_list).flatten().filter(|field| !needed.contains(field));
+        idle.filter_map(Value::as_str).for_each(|field| drop(object.remove(field)));
+    }
+    for (key, schema) in &schema.properties {
+        if let Some(field) = object.get_mut(key) {
+            path.0.push(Step::Key(key.clone()));
+            follow_choices(schema, field, path, found);
+            path.0.pop();
+        }
+    }
+}
+
+impl Misfit<'_> {
+    fn nearest(&self) -> Option<&str> {
+        let (name, known) = self.unknown.as_ref()?;
+        wording::nearest(name, known.iter().copied())
+    }
+
+    /// Whether it is a field that a newer or an older release may have, since it is no plain typo.
+    pub fn may_be_of_other_release(&self) -> bool {
+        let is_typo = |(name, known): &(String, Vec<&str>)| {
+            let is_near =
+                |it: &&str| it.len() > 3 && strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()) <= 1;
+            name.len() < 256 && known.iter().any(is_near)
+        };
+        self.kind == ViolationKind::UnknownField && !self.unknown.as_ref().is_some_and(is_typo)
+    }
+
+    pub fn finding(&self, rule: &Rule, document: &Document, is_certain: bool) -> Diagnostic {
+        let is_unknown_field = self.kind == ViolationKind::UnknownField;
+        let subject = Path(self.path[self.start..self.path.len() - usize::from(is_unknown_field)].to_vec());
+        let (key, value) = (document.root.deepest(&self.path).0, document.root.span_of(&self.path));
+        let (span, message) = match &self.unknown {
+            Some((field, _)) if is_unknown_field => (key, format!("`{subject}` has no field `{field}`")),
+            _ => (value, format!("`{subject}` {}", self.message)),
+        };
+        let finding = match self.kind {
+            ViolationKind::NotChecked => rule.note(document.locate(key), message),
+            _ => rule.error_if(is_certain && !self.is_ignored, document.locate(span), message),
+        };
+        match &self.unknown {
+            // The message on a string has listed the choices.
+            Some((name, known)) if is_unknown_field || self.nearest().is_some() => {
+                finding.with_nearest(name, known.iter().copied())
+            }
+            _ => finding,
+        }
+    }
+}
