@@ -1,5 +1,7 @@
 //! Holds a part of a document to a schema, and says where each fault is written.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::finding::{Diagnostic, Rule};
 use crate::input::Document;
 use crate::lang::regexp;
@@ -15,10 +17,8 @@ pub struct Misfit<'a> {
     /// The step of that path from which messages name it.
     start: usize,
     message: String,
-    /// For an unknown field, or a string that is none of the choices: it, and the names that there are.
-    unknown: Option<(String, Vec<&'a str>)>,
-    /// Whether it is taken, and only has no effect.
-    is_ignored: bool,
+    /// For an unknown field, or a string that is none of the choices: it, and the schema that lacks it.
+    unknown: Option<(String, &'a Schema)>,
 }
 
 /// `value` is what the document has at `at`. It is pruned and defaulted as the API server would.
@@ -40,36 +40,29 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
         violations.extend(validator.validate(value).into_iter().filter(is_unreadable));
     }
     let misfit = |violation: Violation| {
-        let holder = schema.resolve(&violation.subject()).ok().flatten();
-        let unknown = match violation.kind {
-            ViolationKind::UnknownField => violation
-                .path
-                .last()
-                .and_then(Step::key)
-                .map(|key| (key.to_owned(), holder.into_iter().flat_map(Schema::property_names).collect())),
-            ViolationKind::Enum => violation.path.lookup(value).and_then(Value::as_str).map(|text| {
-                (text.to_owned(), holder.into_iter().flat_map(Schema::choices).filter_map(Value::as_str).collect())
-            }),
+        let name = match violation.kind {
+            ViolationKind::UnknownField => violation.path.last().and_then(Step::key),
+            ViolationKind::Enum => violation.path.lookup(value).and_then(Value::as_str),
             _ => None,
         };
-        let is_ignored = violation.kind == ViolationKind::Enum && holder.is_some_and(|it| it.keyword(USUAL).is_some());
-        let path = Path([at, &violation.path].concat());
         Misfit {
             kind: violation.kind,
-            path,
+            path: Path([at, &violation.path].concat()),
             start: at.len().saturating_sub(1),
+            unknown: name.map(str::to_owned).zip(schema.resolve(&violation.subject()).ok().flatten()),
             message: violation.message,
-            unknown,
-            is_ignored,
         }
     };
     let mut found: Vec<Misfit> = violations.into_iter().map(misfit).collect();
     // A field that is misspelt is not also missing.
+    let lacking: FxHashSet<Path> =
+        found.iter().filter(|it| it.kind == ViolationKind::Required).map(|it| it.path.clone()).collect();
     let meant = found
         .iter()
+        .filter(|it| lacking.contains(&it.path.prefix(it.path.len() - 1)))
         .filter(|it| it.kind == ViolationKind::UnknownField && !it.may_be_of_other_release())
         .filter_map(|it| Some((it.path.prefix(it.path.len() - 1), format!("`{}`", it.nearest()?))));
-    let meant: rustc_hash::FxHashMap<Path, String> = meant.collect();
+    let meant: FxHashMap<Path, String> = meant.collect();
     found.retain(|it| {
         it.kind != ViolationKind::Required || meant.get(&it.path).is_none_or(|name| !it.message.contains(name))
     });
@@ -117,39 +110,45 @@ fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &m
 }
 
 impl Misfit<'_> {
+    /// The names that there are in place of an unknown one.
+    fn known(&self) -> impl Iterator<Item = &str> {
+        const MOST_COMPARED: usize = 1_000;
+        let schemas = || self.unknown.iter().map(|(_, schema)| schema);
+        let choices = schemas().flat_map(|schema| schema.choices()).filter_map(Value::as_str);
+        schemas().flat_map(|schema| schema.property_names()).chain(choices).take(MOST_COMPARED)
+    }
+
     fn nearest(&self) -> Option<&str> {
-        let (name, known) = self.unknown.as_ref()?;
-        wording::nearest(name, known.iter().copied())
+        wording::nearest(&self.unknown.as_ref()?.0, self.known())
     }
 
     /// Whether it is a field that a newer or an older release may have, since it is no plain typo.
     pub fn may_be_of_other_release(&self) -> bool {
-        let is_typo = |(name, known): &(String, Vec<&str>)| {
-            let is_near =
-                |it: &&str| it.len() > 3 && strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()) <= 1;
-            name.len() < 256 && known.iter().any(is_near)
+        let Some((name, _)) = self.unknown.as_ref().filter(|_| self.kind == ViolationKind::UnknownField) else {
+            return false;
         };
-        self.kind == ViolationKind::UnknownField && !self.unknown.as_ref().is_some_and(is_typo)
+        let is_typo_of =
+            |near: &str| near.len() > 3 && strsim::osa_distance(&near.to_lowercase(), &name.to_lowercase()) <= 1;
+        !self.nearest().is_some_and(is_typo_of)
     }
 
     pub fn finding(&self, rule: &Rule, document: &Document, is_certain: bool) -> Diagnostic {
-        let is_unknown_field = self.kind == ViolationKind::UnknownField;
-        let subject = Path(self.path[self.start..self.path.len() - usize::from(is_unknown_field)].to_vec());
+        let named = |end: usize| Path(self.path[self.start..end].to_vec());
         let (key, value) = (document.root.deepest(&self.path).0, document.root.span_of(&self.path));
-        let (span, message) = match &self.unknown {
-            Some((field, _)) if is_unknown_field => (key, format!("`{subject}` has no field `{field}`")),
-            _ => (value, format!("`{subject}` {}", self.message)),
-        };
-        let finding = match self.kind {
-            ViolationKind::NotChecked => rule.note(document.locate(key), message),
-            _ => rule.error_if(is_certain && !self.is_ignored, document.locate(span), message),
-        };
-        match &self.unknown {
-            // The message on a string has listed the choices.
-            Some((name, known)) if is_unknown_field || self.nearest().is_some() => {
-                finding.with_nearest(name, known.iter().copied())
+        let message = format!("`{}` {}", named(self.path.len()), self.message);
+        match (self.kind, &self.unknown) {
+            (ViolationKind::NotChecked, _) => rule.note(document.locate(key), message),
+            (ViolationKind::UnknownField, Some((field, _))) => {
+                let message = format!("`{}` has no field `{field}`", named(self.path.len() - 1));
+                rule.error_if(is_certain, document.locate(key), message).with_nearest(field, self.known())
             }
-            _ => finding,
+            (_, Some((text, schema))) => {
+                let is_taken = schema.keyword(USUAL).is_some();
+                // The message has listed the choices, so only one that is near is worth a word.
+                rule.error_if(is_certain && !is_taken, document.locate(value), message)
+                    .with_nearest(text, self.nearest())
+            }
+            _ => rule.error_if(is_certain, document.locate(value), message),
         }
     }
 }

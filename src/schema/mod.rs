@@ -25,7 +25,7 @@ pub use json_schema::{Placeholders, string_or};
 pub use lint::{FaultKind, lint, rule_fault};
 pub use validate::{Validator, Violation, ViolationKind};
 
-use crate::value::{Step, Text, Value};
+use crate::value::{Step, Text, Value, placeholder};
 use crate::yaml::Node;
 
 /// A keyword of our own: what a `pattern` stands for, in words for a message.
@@ -111,6 +111,8 @@ pub struct Schema {
     has_nested_default: bool,
     has_rules: bool,
     has_password: bool,
+    /// Whether a placeholder stands for a type or a schema in it.
+    has_hidden_part: bool,
     /// The minimal and the full sample, once they have been asked for.
     samples: [OnceLock<Option<Value>>; 2],
 }
@@ -150,6 +152,7 @@ impl Schema {
         };
         let is_set = |key: &str| !matches!(value.get(key), None | Some(Value::Null | Value::Bool(false)));
         let is_text = |key: &str| value.get(key).is_some_and(|value| value.as_str().is_some());
+        let is_placeholder = |key: &&str| value.get(key).and_then(Value::as_str).is_some_and(placeholder::occurs_in);
         let required = value.get("required").and_then(Value::as_list).unwrap_or_default();
         let (items, additional) = (child("items"), child("additionalProperties"));
         let children = || properties.iter().map(|(_, schema)| schema).chain(&items).chain(&additional);
@@ -157,6 +160,8 @@ impl Schema {
             samples: Default::default(),
             has_password: value.get("format").and_then(Value::as_str) == Some("password")
                 || children().any(|it| it.has_password),
+            has_hidden_part: ["type", "properties", "items", "additionalProperties"].iter().any(is_placeholder)
+                || children().any(|child| child.has_hidden_part),
             has_nested_default: children().any(|child| child.has_default()),
             has_rules: value.get(rules::KEYWORD).is_some() || children().any(|child| child.has_rules),
             kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),

@@ -1,10 +1,11 @@
 use super::Context;
 use crate::finding::{Diagnostic, Rule};
 use crate::kro::expression::{Expression, Field, Slot};
+use crate::kro::fit::{self, Demand};
 use crate::kro::model::{Definition, Resource, Target};
-use crate::kro::{fit, template};
+use crate::kro::template;
 use crate::lang::cel;
-use crate::lang::cel::types::{self, Checked, Dialect, Environment, Shape, Type};
+use crate::lang::cel::types::{self, Checked, Dialect, Environment, Type};
 use crate::schema::cel_types::Typing;
 use crate::schema::{Schema, Type as Kind};
 use crate::text::Span;
@@ -104,7 +105,7 @@ fn check_expressions(context: &Context, found: &mut Vec<Diagnostic>) {
             field.expressions.first().zip(checked.first()).filter(|_| found.len() == earlier && !field.is_broken())
         {
             let demand = match (sum(field, &checked), field.owner) {
-                (None, _) => Some("kro adds the next expression to it, which `+` does not take".to_owned()),
+                (None, _) => Some(Demand::new("kro adds the next expression to it, which `+` does not take")),
                 (Some(sum), Some(owner)) => demand_of_field(&definition.resources[owner], &objects[owner], field, &sum),
                 _ => None,
             };
@@ -122,32 +123,24 @@ fn mismatch(
     definition: &Definition,
     (field, expression): (&Field, &Expression),
     result: &Type,
-    demand: String,
+    demand: Demand,
 ) -> Diagnostic {
     let text = expression.text.split_whitespace().collect::<Vec<_>>().join(" ");
     let span = expression.tree.as_ref().map_or(Span::default(), |tree| tree.span);
-    let finding = RULE
-        .error(definition.locate_within(field, expression, span), format!("`{text:.80}` is `{result}`, but {demand}"));
-    let is_scalar = ["int", "uint", "double", "bool", "timestamp"].iter().any(|name| result.is(name));
-    match &result.shape {
-        _ if is_scalar && demand.contains("string") => finding.with_help("wrap it in `string()`"),
-        _ if result.is("int") && demand.ends_with("`double`") => finding.with_help("wrap it in `double()`"),
-        _ if result.is("string") && demand.ends_with("`bytes`") => {
-            finding.with_help("for a Secret, put the text under `stringData`")
-        }
-        Shape::Optional(_) if !field.is_bare() => finding.with_help("give it a fallback with `orValue`"),
-        Shape::Map(_) if demand.contains(fit::EVERY_FIELD) => finding.with_help("wrap it in `dyn()`"),
-        _ => finding,
-    }
+    let message = format!("`{text:.80}` is `{result}`, but {}", demand.message);
+    demand
+        .help
+        .into_iter()
+        .fold(RULE.error(definition.locate_within(field, expression, span), message), Diagnostic::with_help)
 }
 
 /// What an expression lacks for the kind of place in which it stands. `all` are those of its field.
-fn demand_of_slot(context: &Context, field: &Field, result: &Type, all: &[Checked]) -> Option<String> {
+fn demand_of_slot(context: &Context, field: &Field, result: &Type, all: &[Checked]) -> Option<Demand> {
     let is_condition = |it: &Type| it.item().unwrap_or(it).may_be("condition");
     let is_joined = field.has_text() || (all.len() > 1 && all.iter().any(|it| it.result.is("string")));
     let demand = match field.slot {
         Slot::Template | Slot::ExternalRef | Slot::Status if is_joined && !result.may_be("string") => {
-            "only a string can be joined to text"
+            return Some(Demand::of("only a string can be joined to text", result, &Type::simple("string")));
         }
         _ if !field.is_bare() => return None,
         Slot::IncludeWhen | Slot::ReadyWhen if is_surely_dyn(context, field) => {
@@ -159,7 +152,7 @@ fn demand_of_slot(context: &Context, field: &Field, result: &Type, all: &[Checke
         Slot::Condition if !is_condition(result) => "it must be a `runtime.newCondition`, or a list of them",
         _ => return None,
     };
-    Some(demand.to_owned())
+    Some(Demand::new(demand))
 }
 
 /// Whether a field is only a path into an input of type `object`. To kro too it is then `dyn`, and not merely to us.
@@ -182,7 +175,7 @@ fn sum(field: &Field, checked: &[Checked]) -> Option<Type> {
 }
 
 /// What the whole value lacks for the field of the template that it fills.
-fn demand_of_field(resource: &Resource, object: &Type, field: &Field, sum: &Type) -> Option<String> {
+fn demand_of_field(resource: &Resource, object: &Type, field: &Field, sum: &Type) -> Option<Demand> {
     let is_in_body = matches!(field.slot, Slot::Template | Slot::ExternalRef) && !field.node.shared;
     let path = resource.body.filter(|_| is_in_body)?.path_to(field.node)?;
     let wanted = fit::type_at(object, &path)?;
@@ -191,10 +184,9 @@ fn demand_of_field(resource: &Resource, object: &Type, field: &Field, sum: &Type
     let is_schemaless =
         (1..path.len()).any(|depth| fit::type_at(object, &path.prefix(depth)).is_some_and(|it| fit::is_open(&it)));
     let whole = if field.is_bare() || is_text || is_schemaless { sum.clone() } else { Type::simple("string") };
-    let misfit = fit::misfit(&whole, &wanted, &path, resource.is_list)?;
-    Some(if field.is_bare() || !whole.is("string") {
-        misfit
-    } else {
-        format!("with more around it the value is text, and {misfit}")
-    })
+    let demand = fit::misfit(&whole, &wanted, &path, resource.is_list)?;
+    if field.is_bare() || !whole.is("string") {
+        return Some(demand);
+    }
+    Some(Demand { message: format!("with more around it the value is text, and {}", demand.message), ..demand })
 }

@@ -8,7 +8,7 @@ use crate::lang::cel::{Bindings, Expr};
 use crate::schema::cel_types::{REQUEST_BYTES, Typing, least_bytes};
 use crate::schema::{Schema, Type};
 use crate::text::{Span, wording};
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Path, Step};
 use crate::yaml::Node;
 
 pub const RULE_BUDGET: u64 = 10_000_000;
@@ -38,12 +38,7 @@ pub fn checked(expression: &Expr, schema: &Arc<Schema>, assumed_bound: Option<u6
 /// For all the values that an expression may run on. `cost` is that of one run.
 pub(super) fn estimate(cost: u64, schema: &Schema, position: Position) -> u64 {
     // A placeholder may hide any type or bound.
-    let structure = |value: &Value| {
-        ["type", "properties", "items", "additionalProperties"]
-            .iter()
-            .any(|key| value.get(key).and_then(Value::as_str).is_some_and(placeholder::occurs_in))
-    };
-    if schema.keywords.any(&structure) {
+    if schema.has_hidden_part {
         return 0;
     }
     let (count, unbounded) = position.repeats;
