@@ -43,10 +43,13 @@ impl Editor {
         })
     }
 
+    /// Only one that is written `key: value`, and not with `?` or as a key alone.
     fn entry(&self, path: &[Step]) -> Option<(&Node, &Entry)> {
         let (last, parents) = path.split_last()?;
         let parent = self.node(parents)?;
-        Some((parent, parent.entry(last.key()?)?))
+        let entry = parent.entry(last.key()?)?;
+        let (key, after) = (self.text.get(entry.key_span.range())?, self.text.get(entry.key_span.end as usize..)?);
+        (!key.contains('\n') && after.trim_start_matches(' ').starts_with(':')).then_some((parent, entry))
     }
 
     fn splice(&mut self, range: std::ops::Range<usize>, text: &str) -> Option<()> {
