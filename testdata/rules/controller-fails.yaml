@@ -20,6 +20,11 @@ topology:
 ---
 topology:
   controlPlane: {replicas: 3}
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: old}
+spec: {topology: {class: demo, version: v1.34.0, workers: {machineDeployments: [{class: general, name: front desk}]}}}
 #= error[controller-fails] line 5 <outside>: patch `outside` only validates, and the controller fails on a patch that generates nothing
 #=   help: name an extension that generates patches too
 #= note[not-checked] line 5 <outside>: the external patch `outside` is not run, so what it writes or refuses is not checked
@@ -27,3 +32,4 @@ topology:
 #= error[controller-fails] line 13 <0>: a KubeadmControlPlane needs at least one replica
 #= error[controller-fails] line 16 <1>: a KubeadmControlPlane needs at least three replicas when its `maxSurge` is 0
 #= error[controller-fails] line 19 <2>: a KubeadmControlPlane needs an odd number of replicas unless its etcd is external
+#= error[controller-fails] line 27 <front desk>: the name of a machine group must be at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends

@@ -24,6 +24,16 @@ patches:
     - {op: add, path: /spec/template/spec/f, value: false}
     - {op: remove, path: /spec/template/spec/e}
     - {op: add, path: /spec/template/spec/commands/0, value: x}
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: ClusterClass
+metadata: {name: old}
+spec:
+  infrastructure: {ref: {apiVersion: example.com/v1, kind: OldClusterTemplate, name: old}}
+  controlPlane: {ref: {apiVersion: example.com/v1, kind: OldControlPlaneTemplate, name: old}}
+  patches:
+  - {name: empty, definitions: []}
+  - {name: outside, definitions: [], external: {generateExtension: generate.it}}
 #= error[patch-invalid] line 4 <empty>: patch `empty` needs `definitions` or `external`
 #= note[not-checked] line 5 <idle>: the external patch `idle` is not run, so what it writes or refuses is not checked
 #=   help: run it with `--patcher idle=COMMAND`
@@ -40,3 +50,8 @@ patches:
 #= error[patch-invalid] line 16 <valueFrom>: `valueFrom` needs exactly one of `variable` and `template`
 #= error[patch-invalid] line 17 <.>: `.a` is not the path of a variable
 #=   help: write it as `name.field[0].field`, with no dot in front and no braces
+#= note[templates-missing] line 32 <old>: nothing is rendered on `OldClusterTemplate/old` and `OldControlPlaneTemplate/old`, which the inputs lack or hold more than once
+#=   help: pass the files that hold the class's templates too
+#= error[patch-invalid] line 35 <empty>: patch `empty` needs `definitions` or `external`
+#= note[not-checked] line 36 <outside>: the external patch `outside` is not run, so what it writes or refuses is not checked
+#=   help: run it with `--patcher outside=COMMAND`

@@ -20,6 +20,7 @@ spec:
       files: [{path: /a, content: one}]
       users: [{name: a, passwd: b, passwdFrom: {secret: {name: c, key: d}}}]
 ---
+clusterNetwork: {pods: {cidrBlocks: [10.0.0.0/33, 'fd00::/8']}}
 topology:
   controlPlane: {healthCheck: {enabled: true}, metadata: {labels: {a b: c}}}
   workers:
@@ -29,8 +30,12 @@ topology:
       replicas: 2
       metadata: {annotations: {cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "1"}}
       healthCheck: {checks: {nodeStartupTimeoutSeconds: 10}}
-clusterNetwork: {pods: {cidrBlocks: [10.0.0.0/33, 'fd00::/8']}}
+      rollout: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: ""}}}
 #= error[webhook-refuses] line 1 <v1.34.0>: a minor version is left out between `v1.32.0` and `v1.34.0`
 #= error[webhook-refuses] line 12 </spec/template/spec/files/->: patch `p` makes a `KubeadmConfigTemplate` that is refused: there is already a file with the path `/a`
 #= error[webhook-refuses] line 21 <passwdFrom>: `passwd` and `passwdFrom` exclude each other
-#= error[yaml-invalid] the scaffold <c>: cannot read this document: while parsing a block mapping, did not find expected key
+#= error[webhook-refuses] line 23 <10.0.0.0/33>: `10.0.0.0/33` is not a CIDR such as `10.0.0.0/16`
+#= error[webhook-refuses] line 25 <true>: this health check is enabled, but neither the Cluster nor its class defines it
+#= error[webhook-refuses] line 30 <2>: a group cannot set `replicas` while its annotations give it to the autoscaler
+#= error[webhook-refuses] line 32 <10>: a Node must get at least 30 seconds to start, or 0 for no limit
+#= error[webhook-refuses] line 33 <"">: "" is neither a number without quotes nor a percentage such as `20%`

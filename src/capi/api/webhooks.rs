@@ -92,13 +92,7 @@ pub fn of_cluster(root: Field) -> Vec<Objection> {
     for group in topology.at("workers.machineDeployments").items() {
         found.extend(replicas_beside_autoscaler(&group, group.value, "its annotations"));
     }
-    for group in &groups(&topology) {
-        check_group(group, &mut found);
-        let name = group.at("name");
-        if name.text().is_some_and(|text| !names::is_label_value(text)) {
-            found.push(name.objection(format!("the name of a machine group must be {}", names::LABEL_VALUE)));
-        }
-    }
+    groups(&topology).iter().for_each(|group| check_group(group, &mut found));
     found
 }
 
@@ -172,7 +166,7 @@ fn check_group(group: &Field, found: &mut Vec<Objection>) {
 /// A count of machines, which it returns, or a percentage of them.
 fn amount(field: &Field, found: &mut Vec<Objection>) -> Option<i64> {
     let is_percentage = |text: &str| text.strip_suffix('%').is_some_and(|number| number.parse::<i64>().is_ok());
-    if field.text().is_some_and(|text| !is_percentage(text)) {
+    if field.value.as_str() == Some("") || field.text().is_some_and(|text| !is_percentage(text)) {
         found.push(field.objection(format!(
             "{} is neither a number without quotes nor a percentage such as `20%`",
             field.value.brief()

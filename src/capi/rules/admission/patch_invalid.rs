@@ -1,3 +1,4 @@
+use crate::capi::api::Version;
 use crate::capi::model::{Action, External, Operation};
 use crate::capi::rules::prelude::*;
 
@@ -28,7 +29,10 @@ pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     for patch in &class.patches {
         let is_idle = |external: &External| external.generate.is_none() && external.validate.is_none();
-        let fault = match (patch.node.get("definitions"), patch.node.get("external")) {
+        // An empty list gets lost on the way from v1beta1 to the webhook.
+        let is_lost =
+            |list: &&Node| list.is_list() && list.items().is_empty() && class.written.version == Some(Version::V1beta1);
+        let fault = match (patch.node.get("definitions").filter(|list| !is_lost(list)), patch.node.get("external")) {
             (None, None) => "needs `definitions` or `external`",
             (Some(_), Some(_)) => "cannot have both `definitions` and `external`",
             _ if patch.external.as_ref().is_some_and(is_idle) => {

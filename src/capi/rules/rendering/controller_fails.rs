@@ -1,4 +1,4 @@
-use crate::capi::api::{Field, kubeadm};
+use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
 use crate::capi::model::Part;
 use crate::capi::rules::prelude::*;
 
@@ -8,7 +8,8 @@ pub static RULE: Rule = Rule {
     summary: "A class or a Cluster is admitted, and the controller then cannot build its objects.",
     explanation: "
 The controller fails on an external patch that has no `generatePatchesExtension`. A KubeadmControlPlane needs at least one
-replica, an odd number of them unless etcd is external, and three or more when `maxSurge` is 0.
+replica, an odd number of them unless etcd is external, and three or more when `maxSurge` is 0. The name of a machine group
+becomes the value of a label, although v1beta1 admits any.
 
 An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, since a patch may give it machines.
 ",
@@ -21,7 +22,23 @@ An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, si
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check_class).rendered(check_rendered);
+pub const CHECK: Check = Check::of(&RULE).refusing().written(check_written).class(check_class).rendered(check_rendered);
+
+fn check_written(written: &Written, found: &mut Findings) {
+    if written.version != Some(Version::V1beta1) || written.document.kind() != "Cluster" {
+        return;
+    }
+    let malformed = |root: Field| {
+        let all = webhooks::groups(&root.at("spec.topology")).into_iter().map(|group| group.at("name"));
+        let malformed = all.filter(|name| name.text().is_some_and(|text| !names::is_label_value(text)));
+        malformed
+            .map(|name| name.objection(format!("the name of a machine group must be {}", names::LABEL_VALUE)))
+            .collect()
+    };
+    found.extend(
+        Field::judge(&written.converted, malformed).into_iter().map(|it| RULE.error(written.locate(&it), it.message)),
+    );
+}
 
 fn check_class(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     for patch in class.patches.iter().filter(|patch| !patch.generates()) {
