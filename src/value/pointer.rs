@@ -57,6 +57,13 @@ impl std::ops::Deref for Pointer {
 
 impl std::fmt::Display for Pointer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|segment| write!(formatter, "/{}", segment.replace('~', "~0").replace('/', "~1")))
+        for segment in &self.0 {
+            formatter.write_str("/")?;
+            match segment.contains(['~', '/']) {
+                true => formatter.write_str(&segment.replace('~', "~0").replace('/', "~1"))?,
+                false => formatter.write_str(segment)?,
+            }
+        }
+        Ok(())
     }
 }

@@ -74,8 +74,9 @@ pub fn failures(State { topology, rendering }: State) -> Vec<String> {
 }
 
 pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notice>) -> Vec<Edit> {
-    let (mut edits, mut changed, mut known) = (Vec::new(), None, known.of_cluster(old, new));
-    if differs_only_in_templates(old, new) {
+    let is_narrow = differs_only_in_templates(old, new);
+    let (mut edits, mut changed, mut known) = (Vec::new(), None, known.of_cluster(old, new).filter(|_| is_narrow));
+    if is_narrow {
         let positions = changed_items((old, new), known.as_mut(), &mut edits);
         if positions.is_empty() {
             return edits;
@@ -109,7 +110,6 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
             fields.iter_mut().for_each(|field| attribute(field, (old, was), (new, now)));
             let fields = Arc::<[Field]>::from(fields);
             if let Some((known, position)) = known.as_mut().zip(now.item)
-                && changed.is_some()
                 && problems.len() == earlier
             {
                 known.add(position, effect, fields.clone());
@@ -339,11 +339,14 @@ fn compare(
                 "joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
                 "initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
             ];
-            match [&unseen[..], &unseen[1..]].map(|unseen| differs_in(&["spec", "kubeadmConfigSpec"], unseen)) {
-                [true, _] => Effect::Rolls,
+            let differs_without = |unseen| differs_in(&["spec", "kubeadmConfigSpec"], unseen);
+            if differs_without(&unseen) {
+                Effect::Rolls
+            } else if differs_without(&unseen[1..]) {
                 // Only the machine that has run `kubeadm init` may be out of date.
-                [false, true] => Effect::MayRoll,
-                _ => Effect::InPlace,
+                Effect::MayRoll
+            } else {
+                Effect::InPlace
             }
         }
         (PlaceKind::ControlPlane, Part::Own) => {

@@ -90,7 +90,8 @@ fn walk(old: Option<&Value>, new: Option<&Value>, path: &mut Pointer, found: &mu
                 old.as_str().is_some() && placeholder::same_value(old, new) && is_plain(old) != is_plain(new)
             }) => {}
         (Some(Value::Map(old)), Some(Value::Map(new))) => {
-            let keys: std::collections::BTreeSet<&Text> = old.keys().chain(new.keys()).collect();
+            let mut keys: Vec<&Text> = old.keys().chain(new.keys().filter(|key| !old.contains(key))).collect();
+            keys.sort_unstable();
             keys.into_iter().for_each(|key| descend(key.clone(), old.get(key), new.get(key)));
         }
         (Some(Value::List(old)), Some(Value::List(new))) => {

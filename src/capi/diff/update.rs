@@ -76,6 +76,9 @@ pub fn refusals(
 fn version_step(old: &Cluster, new: &Cluster, state: &DesiredState) -> Option<Notice> {
     let (from, node) = (old.topology.str_at(&["version"])?, new.topology.get("version")?);
     let to = node.as_str()?;
+    if from == to {
+        return None;
+    }
     let (before, after) = (names::kubernetes_version(from)?, names::kubernetes_version(to)?);
     let plans_steps =
         |spec: &Value| spec.get("kubernetesVersions").or(spec.get("upgrade")).is_some_and(Value::is_truthy);

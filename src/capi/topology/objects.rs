@@ -31,7 +31,6 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
     let Topology { class, cluster, values } = topology;
     let maker = Maker { topology, builtins: Builtins::new(class, cluster) };
     let (settings, mut objects) = (cluster.group_settings(), Vec::new());
-    let is_needed = |key: &str| matches!(key, "name" | "metadata" | "infrastructureRef");
     let mut rest = items.iter().enumerate().peekable();
     let groups = values.groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
     for (place, index) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(groups) {
@@ -40,6 +39,11 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
         if only.is_some() && !own_items.iter().any(|(position, _)| is_wanted(position)) {
             continue;
         }
+        let is_needed = |key: &str| match key {
+            // That of a worker goes only into its MachineDeployment or MachinePool.
+            "metadata" => only.is_none() || place == Class::CONTROL_PLANE,
+            _ => matches!(key, "name" | "infrastructureRef"),
+        };
         let group = Group {
             place,
             own: index.and_then(|index| settings.get(index)).map_or(&Value::Null, |field| field.value),
