@@ -71,7 +71,7 @@ impl Analysis {
             findings.diagnostics.extend(self.others.diagnostics.iter().filter_map(|it| sieve.sift(it.clone())));
             findings.coverage.add(self.others.coverage);
             self.graphs().for_each(|graph| findings.count_checked(graph.kind, 1));
-            findings.count_checked("instance", self.others.instances);
+            self.others.checked.iter().for_each(|(kind, count)| findings.count_checked(kind, *count));
         }
         findings.count_checked("Cluster", checked.clusters);
         // A comment in a class may hide a fault that only a full check meets.

@@ -1,22 +1,28 @@
 //! Checks the instances of kro's definitions, and Crossplane's XRs and claims, as the API server would.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 
-use crate::finding::{Diagnostic, Extent, Rule};
+use crate::finding::{Diagnostic, Extent, Rule, Secrets};
 use crate::front_end::{Api, Definitions, Misfit, misfits};
 use crate::input::{Document, Index, Lookup};
+use crate::schema::notation::Tables;
 use crate::schema::{Validator, ViolationKind};
-use crate::value::{Map, Path};
+use crate::text::wording;
+use crate::value::{Map, Path, Value};
 
 pub static RULE: Rule = Rule {
     id: "instance-invalid",
     on_by_default: true,
     summary: "An instance of a kro definition, an XR or a claim does not fit the schema of its kind.",
     explanation: "
-Its `spec` is defaulted and then validated as the API server does it: types, bounds, unknown fields and CEL rules.
+It is defaulted and then validated as the API server does it: types, bounds, unknown fields and CEL rules. That covers
+the fields that Crossplane adds, which differ between a claim and each scope of XR. Its `status` is not checked.
 
 An error. A missing field is a warning in an object that has a `status` or no `spec`, which may be only a part of one,
-as in the assertion of a test.
+as in the assertion of a test. So is a version that its definition does not serve, and a value such as `$NAME` or
+`($name)`, which envsubst or Chainsaw fills in.
 ",
     example: "
  apiVersion: kro.run/v1alpha1
@@ -35,64 +41,76 @@ as in the assertion of a test.
 ",
 };
 
+static METADATA: LazyLock<Validator> = LazyLock::new(|| Validator::new(Tables::new(&[]).schema("ValidObjectMeta")));
+
 pub fn check(index: &Index, all: &mut Definitions) {
-    let validators: Vec<Option<Validator>> = all.apis.iter().map(|api| api.spec.clone().map(Validator::new)).collect();
-    let named = all
-        .apis
-        .iter()
-        .enumerate()
-        .map(|(position, api)| ((api.api_version.clone(), api.kind.clone()), &api.document, position));
-    let lookup = Lookup::new(named, |&position| {
-        all.apis[position].spec.as_ref().map(|it| it.keywords.clone()).unwrap_or_default()
-    });
-    let kinds = Vec::from_iter(std::collections::BTreeSet::from_iter(all.apis.iter().map(|api| &*api.kind)));
+    if all.apis.is_empty() {
+        return;
+    }
+    let validators: Vec<_> = all.apis.iter().map(|api| api.schema.clone().map(Validator::new)).collect();
+    let named = all.apis.iter().enumerate();
+    let named = named.map(|(position, api)| ((api.api_version.clone(), api.kind.clone()), &api.document, position));
+    let lookup =
+        Lookup::new(named, |&at| all.apis[at].schema.as_ref().map(|it| it.keywords.clone()).unwrap_or_default());
+    let mut versions: BTreeMap<(&str, &str), BTreeSet<&str>> = BTreeMap::new();
+    for api in &all.apis {
+        let (group, version) = api.api_version.split_once('/').unwrap_or_default();
+        versions.entry((&api.kind, group)).or_default().insert(version);
+    }
+    let kinds = Vec::from_iter(BTreeSet::from_iter(versions.keys().map(|(kind, _)| *kind)));
+
     let visit = |(): &mut (), instance: Document| {
+        let served = versions.get(&(instance.kind(), instance.group()))?;
         let nearest = lookup.find(&(instance.api_version().to_owned(), instance.kind().to_owned()), None, &instance);
-        let verdicts = nearest
-            .iter()
-            .map(|&&position| Some(findings(&instance, &all.apis[position], validators[position].as_ref()?)));
+        let verdicts = nearest.into_iter().map(|&at| findings(&instance, &all.apis[at], validators[at].as_ref()));
         // Among editions that are equally near, the one that fits best decides.
-        let unknown = || {
-            vec![RULE.note(
-                instance.location(),
-                "this object is not checked, because the schema of its kind is broken or absent",
-            )]
-        };
-        verdicts
-            .map(|found| found.unwrap_or_else(unknown))
-            .min_by_key(|found| (found.iter().any(Diagnostic::is_error), found.len()))
+        let best = verdicts.min_by_key(|found| (found.iter().any(Diagnostic::is_error), found.len()));
+        Some(best.unwrap_or_else(|| vec![of_other_version(&instance, served)]))
     };
     let (mut diagnostics, mut coverage, mut count) = (Vec::new(), all.coverage, 0);
-    if !kinds.is_empty() {
-        index.stream_any(
-            &kinds,
-            || (),
-            visit,
-            |found| {
-                coverage.count(Extent::of(&found));
-                diagnostics.extend(found);
-                count += 1;
-                ControlFlow::Continue(())
-            },
-        );
-    }
+    let take = |found: Vec<Diagnostic>| {
+        coverage.count(Extent::of(&found));
+        diagnostics.extend(found);
+        count += 1;
+        ControlFlow::Continue(())
+    };
+    index.stream_any(&kinds, || (), visit, take);
     all.diagnostics.extend(diagnostics);
-    (all.coverage, all.instances) = (coverage, count);
+    all.coverage = coverage;
+    all.checked.push(("instance", count));
 }
 
-fn findings(instance: &Document, api: &Api, validator: &Validator) -> Vec<Diagnostic> {
-    let (schema, written) = (validator.schema(), instance.root.get("spec"));
-    let mut spec = written.map_or_else(|| Map::new().into(), |it| it.to_value());
-    api.machinery.iter().for_each(|key| drop(spec.take_at(&[key])));
-    let is_whole = written.is_some() && instance.root.get("status").is_none();
+fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic {
+    let served = wording::join(served.iter().map(|version| format!("`{version}`")).collect());
+    let message = format!("this object is not checked, because `{}` is served only as {served}", instance.kind());
+    RULE.warning(instance.locate(instance.root.span_of(&Path::of_keys(["apiVersion"]))), message).into_gap()
+}
+
+fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Vec<Diagnostic> {
+    let Some(validator) = validator else {
+        let message = "this object is not checked, because the schema of its kind is broken or absent";
+        return vec![RULE.note(instance.location(), message)];
+    };
+    let mut object = instance.root.to_value();
+    let is_whole = instance.root.get("spec").is_some() && instance.root.get("status").is_none();
+    // The kind's schema and its rules see only the names in `metadata`.
+    let mut metadata = object.take_at(&["metadata"]).filter(|it| !it.is_null()).unwrap_or_else(|| Map::new().into());
+    let mut all = misfits(&METADATA, &Path::of_keys(["metadata"]), &mut metadata);
+    let names = ["name", "generateName"].map(|key| Some((key, metadata.get(key)?.as_str()?.into())));
+    object.set_at(&["metadata"], Value::map(names.into_iter().flatten()));
+    all.extend(misfits(validator, &[], &mut object));
+
     let finding = |misfit: Misfit| {
         let is_certain = is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
-        misfit.finding(&RULE, instance, is_certain).with_label(api.document.location(), "its kind is declared here")
+        let text = instance.root.deepest(&misfit.path).1.as_str().unwrap_or_default();
+        let is_filled_in_later = text.starts_with('$') || text.starts_with("($");
+        misfit
+            .finding(&RULE, instance, is_certain && !is_filled_in_later)
+            .with_label(api.document.location(), "its kind is declared here")
     };
-    let mut found: Vec<Diagnostic> =
-        misfits(validator, &Path::of_keys(["spec"]), &mut spec).into_iter().map(finding).collect();
-    let mut secrets = crate::finding::Secrets::default();
-    schema.passwords_in(&spec, &mut |password| secrets.add(password, crate::finding::Secrets::MASK));
+    let mut found: Vec<Diagnostic> = all.into_iter().map(finding).collect();
+    let mut secrets = Secrets::default();
+    validator.schema().passwords_in(&object, &mut |password| secrets.add(password, Secrets::MASK));
     found.iter_mut().for_each(|finding| secrets.mask(finding));
     found
 }

@@ -132,7 +132,7 @@ impl Arguments {
         let (errors, warnings) = (findings.count(Severity::Error), findings.count(Severity::Warning));
         if findings.checked.is_empty() && errors == 0 && findings.unreadable.is_empty() {
             return Err(Error::input(
-                "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition or Composition",
+                "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition, XRD or Composition",
             ));
         }
         console.remark(closing_line(&findings));

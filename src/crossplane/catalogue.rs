@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::composite::{Declared, XrScope};
+use super::composite::Declared;
+use super::xrd::XrScope;
 use super::{GROUP, kinds};
 use crate::input::{Document, Index, Lookup};
 use crate::value::Value;
@@ -51,7 +52,7 @@ impl<'a> Catalogue<'a> {
         }
         let shape = |declared: &Declared| {
             let scope = declared.scope().map_or(Value::Null, |scope| Value::Int(scope as i64));
-            Value::list([scope, declared.written().map(|it| it.to_value()).unwrap_or_default()])
+            Value::list([scope, declared.written.as_ref().map(|it| it.to_value()).unwrap_or_default()])
         };
         Catalogue { kinds: Lookup::new(kinds, shape), versions, configs }
     }

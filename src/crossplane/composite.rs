@@ -2,61 +2,28 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::front_end::Api;
+use super::tables;
+use super::xrd::{self, Role, XrScope};
 use crate::input::Document;
 use crate::schema::{Lookup, Schema, Type};
 use crate::value::Step;
 use crate::yaml::Node;
 
-const MACHINERY: [&str; 6] = [
-    "compositionRef",
-    "compositionSelector",
-    "compositionRevisionRef",
-    "compositionRevisionSelector",
-    "compositionUpdatePolicy",
-    "resourceRefs",
-];
-const LEGACY_SPEC: [&str; 4] =
-    ["claimRef", "writeConnectionSecretToRef", "publishConnectionDetailsTo", "environmentConfigRefs"];
-const LEGACY_STATUS: [&str; 2] = ["connectionDetails", "claimConditionTypes"];
-const METADATA: [&str; 12] = [
-    "name",
-    "generateName",
-    "uid",
-    "resourceVersion",
-    "generation",
-    "selfLink",
-    "creationTimestamp",
-    "deletionTimestamp",
-    "deletionGracePeriodSeconds",
-    "finalizers",
-    "ownerReferences",
-    "managedFields",
-];
-
-/// Whether a text holds the name of a field that Crossplane may add to `spec` or `status`.
-pub fn may_name_machinery(text: &str) -> bool {
-    let others = ["crossplane", "conditions", "resourceRef", "compositeDeletePolicy"];
-    [&MACHINERY[..], &LEGACY_SPEC, &LEGACY_STATUS, &others].concat().iter().any(|name| text.contains(name))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum XrScope {
-    Namespaced,
-    Cluster,
-    LegacyCluster,
-}
-
 /// One version of a kind that an XRD or a CRD declares.
 pub struct Declared<'a> {
     pub document: &'a Document,
-    pub version: &'a Node,
+    /// Its `openAPIV3Schema`.
+    pub written: Option<Node>,
     schema: OnceLock<Schema>,
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(document: &'a Document, version: &'a Node) -> Declared<'a> {
-        Declared { document, version, schema: OnceLock::new() }
+    pub fn new(document: &'a Document, version: &Node) -> Declared<'a> {
+        let written = match document.group() {
+            super::GROUP => xrd::written_schema(version),
+            _ => version.at(&["schema", "openAPIV3Schema"]).cloned(),
+        };
+        Declared { document, written, schema: OnceLock::new() }
     }
 
     pub fn is_composite(&self) -> bool {
@@ -64,27 +31,16 @@ impl<'a> Declared<'a> {
     }
 
     pub fn scope(&self) -> Option<XrScope> {
-        match self.document.root.str_at(&["spec", "scope"]) {
-            Some("Namespaced") => Some(XrScope::Namespaced),
-            Some("Cluster") => Some(XrScope::Cluster),
-            Some("LegacyCluster") => Some(XrScope::LegacyCluster),
-            None if self.is_composite() && self.document.api_version().ends_with("/v2") => Some(XrScope::Namespaced),
-            None if self.is_composite() => Some(XrScope::LegacyCluster),
-            _ => None,
-        }
-    }
-
-    pub fn written(&self) -> Option<&'a Node> {
-        self.version.at(&["schema", "openAPIV3Schema"])
+        XrScope::of(self.document)
     }
 
     /// The schema of `spec` as the author wrote it.
-    pub fn written_spec(&self) -> Option<&'a Node> {
-        self.written()?.at(&["properties", "spec"])
+    pub fn written_spec(&self) -> Option<&Node> {
+        self.written.as_ref()?.at(&["properties", "spec"])
     }
 
     pub fn schema(&self) -> &Schema {
-        self.schema.get_or_init(|| match (self.written(), self.scope()) {
+        self.schema.get_or_init(|| match (&self.written, self.scope()) {
             (Some(written), Some(scope)) if self.is_composite() => composite_schema(written, scope),
             (Some(written), _) => Schema::from_node(written),
             (None, _) => Schema::default(),
@@ -109,106 +65,52 @@ impl<'a> Declared<'a> {
 
     /// Whether Crossplane owns this field of `spec`, even if the XRD declares it.
     pub fn is_machinery(&self, name: &str) -> bool {
-        match self.scope() {
-            Some(XrScope::LegacyCluster) => MACHINERY.contains(&name) || LEGACY_SPEC.contains(&name),
-            _ => name == "crossplane",
+        adds(self.scope().unwrap_or(XrScope::Namespaced), "spec", name)
+    }
+
+    /// Whether a path leads inside a field whose parts Kubernetes or Crossplane defines. They vary with the release.
+    pub fn is_inside_machinery(&self, steps: &[Step]) -> bool {
+        let scope = self.scope().unwrap_or(XrScope::Namespaced);
+        match steps {
+            [Step::Key(part), _, ..] if part == "metadata" => true,
+            [Step::Key(part), Step::Key(name), _] if part == "spec" && name == "crossplane" => false,
+            [Step::Key(part), Step::Key(name), _, ..] => adds(scope, part, name),
+            _ => false,
         }
+    }
+}
+
+/// Whether Crossplane adds this field to `spec` or to `status`.
+fn adds(scope: XrScope, part: &str, name: &str) -> bool {
+    let machinery = tables::machinery(Role::Composite(scope));
+    match part {
+        "spec" => machinery.spec.property(name).is_some(),
+        "status" => machinery.status.property(name).is_some(),
+        _ => false,
     }
 }
 
 /// Where a field that Crossplane adds is found, for a path that looks for it in the wrong scope.
 pub fn scope_hint(steps: &[Step]) -> Option<String> {
     let [Step::Key(part), Step::Key(name)] = steps else { return None };
+    let nested = tables::machinery(Role::Composite(XrScope::Cluster)).spec.property("crossplane")?;
     Some(match (part.as_str(), name.as_str()) {
         ("metadata", "namespace") => "only an XR with the scope `Namespaced` has a namespace".to_owned(),
         ("spec", "crossplane") => {
             "with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`".into()
         }
-        ("spec", name) if MACHINERY.contains(&name) => format!("with this scope it is `spec.crossplane.{name}`"),
-        ("spec", name) if LEGACY_SPEC.contains(&name) => "only the scope `LegacyCluster` adds it".to_owned(),
-        ("status", name) if LEGACY_STATUS.contains(&name) => "only the scope `LegacyCluster` adds it".to_owned(),
+        ("spec", name) if nested.property(name).is_some() => format!("with this scope it is `spec.crossplane.{name}`"),
+        _ if adds(XrScope::LegacyCluster, part, name) => "only the scope `LegacyCluster` adds it".to_owned(),
         _ => return None,
     })
 }
 
+/// The CRD says next to nothing of `metadata`, but a Composition can read all of it.
 fn composite_schema(written: &Node, scope: XrScope) -> Schema {
-    let part = |name| written.at(&["properties", name]).map(Schema::from_node).unwrap_or_default();
-    let (mut spec, mut status, mut metadata) = (part("spec"), part("status"), with(Schema::default(), &METADATA));
-    status.open = false;
-    let mut labels = with(Schema::default(), &[]);
-    labels.additional = Some(Arc::new(of_type(Type::String)));
-    ["labels", "annotations"].into_iter().for_each(|name| set(&mut metadata, name, labels.clone()));
-    if scope == XrScope::Namespaced {
-        set(&mut metadata, "namespace", of_type(Type::String));
-    }
-    if scope == XrScope::LegacyCluster {
-        spec = with(with(spec, &MACHINERY), &LEGACY_SPEC);
-        status = with(status, &LEGACY_STATUS);
-    } else {
-        set(&mut spec, "crossplane", with(Schema::default(), &MACHINERY));
-    }
-    let mut root = with(Schema::default(), &["apiVersion", "kind"]);
-    set(&mut root, "metadata", metadata);
-    set(&mut root, "spec", with(spec, &[]));
-    set(&mut root, "status", with(status, &["conditions"]));
+    let mut metadata = Schema::clone(&tables::METADATA);
+    metadata.properties.retain(|(name, _)| name != "namespace" || scope == XrScope::Namespaced);
+    let mut root = Schema::from_node(&xrd::crd_schema(written, Role::Composite(scope)));
+    root.properties.retain(|(name, _)| name != "metadata");
+    root.properties.push(("metadata".into(), Arc::new(metadata)));
     root
-}
-
-fn of_type(kind: Type) -> Schema {
-    let mut schema = Schema::default();
-    schema.kind = kind;
-    schema
-}
-
-/// An object with further fields of any shape.
-fn with(mut object: Schema, names: &[&str]) -> Schema {
-    object.kind = Type::Object;
-    names.iter().for_each(|name| set(&mut object, name, Schema::default()));
-    object
-}
-
-fn set(object: &mut Schema, name: &str, field: Schema) {
-    object.properties.retain(|(known, _)| known != name);
-    object.properties.push((name.into(), Arc::new(field)));
-}
-
-/// The XR and the claim of each version of an XRD.
-pub fn apis(xrd: &Document) -> Vec<Api> {
-    const ADDED: [&str; 13] = [
-        "crossplane",
-        MACHINERY[0],
-        MACHINERY[1],
-        MACHINERY[2],
-        MACHINERY[3],
-        MACHINERY[4],
-        MACHINERY[5],
-        LEGACY_SPEC[0],
-        LEGACY_SPEC[1],
-        LEGACY_SPEC[2],
-        LEGACY_SPEC[3],
-        "compositeDeletePolicy",
-        "resourceRef",
-    ];
-    let text = |keys: &[&str]| xrd.root.str_at(keys);
-    let mut apis = Vec::new();
-    for version in xrd.root.items_at(&["spec", "versions"]) {
-        let Some((group, name)) = text(&["spec", "group"]).zip(version.str_at(&["name"])) else { continue };
-        let declared = Declared::new(xrd, version);
-        let spec = declared.written().map(|_| {
-            let mut spec = declared.written_spec().map(Schema::from_node).unwrap_or_default();
-            spec.kind = Type::Object;
-            spec.required.retain(|name| !ADDED.contains(&name.as_str()));
-            Arc::new(spec)
-        });
-        for kind in ["names", "claimNames"].into_iter().filter_map(|key| text(&["spec", key, "kind"])) {
-            apis.push(Api {
-                document: xrd.clone(),
-                api_version: format!("{group}/{name}"),
-                kind: kind.to_owned(),
-                spec: spec.clone(),
-                machinery: &ADDED,
-            });
-        }
-    }
-    apis
 }

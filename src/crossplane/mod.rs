@@ -14,21 +14,22 @@ mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod xrd;
 
 use rayon::prelude::*;
 
 use catalogue::Catalogue;
 use rules::AnalyzedComposition;
 
-use crate::finding::Rule;
+use crate::finding::{Extent, Rule};
 use crate::front_end::{Definitions, FrontEnd};
 use crate::input::{Document, Index};
 
 const KIND: &str = "Composition";
 const GROUP: &str = "apiextensions.crossplane.io";
 
-fn compositions(index: &Index) -> Vec<&Document> {
-    index.documents.iter().filter(|it| it.kind() == KIND && it.group() == GROUP).collect()
+fn of_kind<'a>(index: &'a Index, kind: &str) -> Vec<&'a Document> {
+    index.documents.iter().filter(|it| it.kind() == kind && it.group() == GROUP).collect()
 }
 
 pub struct Crossplane;
@@ -43,12 +44,18 @@ impl FrontEnd for Crossplane {
     }
 
     fn analyse(&self, index: &Index, all: &mut Definitions) {
-        for xrd in index.documents.iter().filter(|it| it.kind() == "CompositeResourceDefinition" && it.group() == GROUP)
-        {
-            all.apis.extend(composite::apis(xrd));
-            all.diagnostics.extend(rules::xrd_invalid::check(xrd));
+        let xrds = of_kind(index, "CompositeResourceDefinition");
+        all.checked.push(("XRD", xrds.len()));
+        let analyse = |xrd| {
+            let (found, is_sound) = rules::xrd_invalid::check(xrd);
+            (found, xrd::apis(xrd, is_sound))
+        };
+        for (found, apis) in xrds.into_par_iter().map(analyse).collect::<Vec<_>>() {
+            all.coverage.count(Extent::of(&found));
+            all.apis.extend(apis);
+            all.diagnostics.extend(found);
         }
-        let documents = compositions(index);
+        let documents = of_kind(index, KIND);
         if documents.is_empty() {
             return;
         }

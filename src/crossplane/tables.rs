@@ -1,10 +1,11 @@
 //! The schemas of `kinds.table`, each read when it is first needed.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::model::Function;
-use crate::schema::Validator;
+use super::xrd::{Role, XrScope};
 use crate::schema::notation::Tables;
+use crate::schema::{Schema, Validator};
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&[include_str!("kinds.table")]));
 
@@ -13,6 +14,32 @@ pub static COMPOSITION: LazyLock<Validator> = LazyLock::new(|| Validator::new(TA
 
 /// The `spec` of an XRD.
 pub static DEFINITION: LazyLock<Validator> = LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
+
+pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
+
+/// The fields that Crossplane adds.
+pub struct Machinery {
+    pub spec: Arc<Schema>,
+    pub status: Arc<Schema>,
+}
+
+pub fn machinery(role: Role) -> &'static Machinery {
+    static ALL: LazyLock<[Machinery; 4]> = LazyLock::new(|| {
+        let parts = [
+            ("NamespacedSpec", "Status"),
+            ("ClusterSpec", "Status"),
+            ("LegacySpec", "LegacyStatus"),
+            ("ClaimSpec", "LegacyStatus"),
+        ];
+        parts.map(|(spec, status)| Machinery { spec: TABLES.schema(spec), status: TABLES.schema(status) })
+    });
+    match role {
+        Role::Composite(XrScope::Namespaced) => &ALL[0],
+        Role::Composite(XrScope::Cluster) => &ALL[1],
+        Role::Composite(XrScope::LegacyCluster) => &ALL[2],
+        Role::Claim => &ALL[3],
+    }
+}
 
 pub fn input_of(function: Function) -> Option<&'static Validator> {
     static INPUTS: LazyLock<[Validator; 3]> =

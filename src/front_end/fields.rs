@@ -35,7 +35,7 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
     follow_choices(schema, &mut used, &mut Path::default(), &mut unmet);
     violations.extend(validator.validate(&used).into_iter().chain(unmet));
     // A part that is not used must still be readable.
-    if used != *value {
+    if schema.has_own_checks() && used != *value {
         let is_unreadable = |it: &Violation| it.kind == ViolationKind::Type && it.path.lookup(&used).is_none();
         violations.extend(validator.validate(value).into_iter().filter(is_unreadable));
     }
@@ -59,8 +59,8 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
         found.iter().filter(|it| it.kind == ViolationKind::Required).map(|it| it.path.clone()).collect();
     let meant = found
         .iter()
-        .filter(|it| lacking.contains(&it.path.prefix(it.path.len() - 1)))
-        .filter(|it| it.kind == ViolationKind::UnknownField && !it.may_be_of_other_release())
+        .filter(|it| it.kind == ViolationKind::UnknownField && lacking.contains(&it.path.prefix(it.path.len() - 1)))
+        .filter(|it| !it.may_be_of_other_release())
         .filter_map(|it| Some((it.path.prefix(it.path.len() - 1), format!("`{}`", it.nearest()?))));
     let meant: FxHashMap<Path, String> = meant.collect();
     found.retain(|it| {
@@ -71,8 +71,7 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
 
 /// Checks what the tables say beyond OpenAPI, and takes out the fields that only another choice would use.
 fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &mut Vec<Violation>) {
-    let is_own = |keywords: &Value| keywords.get(NEEDS).or(keywords.get(REGEXP)).is_some();
-    if path.is_empty() && !schema.keywords.any(&is_own) {
+    if !schema.has_own_checks() {
         return;
     }
     if let Some(text) = value.as_str().filter(|it| schema.keyword(REGEXP).is_some() && !placeholder::occurs_in(it))
@@ -132,14 +131,22 @@ impl Misfit<'_> {
         !self.nearest().is_some_and(is_typo_of)
     }
 
+    /// For the kinds of kro and Crossplane themselves. Only a whole object must have all its required fields.
+    pub fn is_certain(&self, is_whole: bool) -> bool {
+        !self.may_be_of_other_release() && (is_whole || self.kind != ViolationKind::Required)
+    }
+
     pub fn finding(&self, rule: &Rule, document: &Document, is_certain: bool) -> Diagnostic {
-        let named = |end: usize| Path(self.path[self.start..end].to_vec());
+        let named = |end: usize| match end {
+            0 => "the object".to_owned(),
+            _ => format!("`{}`", Path(self.path[self.start..end].to_vec())),
+        };
         let (key, value) = (document.root.deepest(&self.path).0, document.root.span_of(&self.path));
-        let message = format!("`{}` {}", named(self.path.len()), self.message);
+        let message = format!("{} {}", named(self.path.len()), self.message);
         match (self.kind, &self.unknown) {
             (ViolationKind::NotChecked, _) => rule.note(document.locate(key), message),
             (ViolationKind::UnknownField, Some((field, _))) => {
-                let message = format!("`{}` has no field `{field}`", named(self.path.len() - 1));
+                let message = format!("{} has no field `{field}`", named(self.path.len() - 1));
                 rule.error_if(is_certain, document.locate(key), message).with_nearest(field, self.known())
             }
             (_, Some((text, schema))) => {

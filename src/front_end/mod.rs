@@ -10,6 +10,7 @@ use crate::finding::{Coverage, Diagnostic, Rule};
 use crate::graph::Graph;
 use crate::input::{Document, Index};
 use crate::schema::Schema;
+use crate::value::Value;
 
 pub trait FrontEnd: Sync {
     /// The title of its page in the rule reference.
@@ -28,8 +29,8 @@ pub struct Definitions {
     pub diagnostics: Vec<Diagnostic>,
     pub coverage: Coverage,
     pub apis: Vec<Api>,
-    /// How many objects of those kinds were checked.
-    pub instances: usize,
+    /// How many objects were checked that have no graph, by what they are called.
+    pub checked: Vec<(&'static str, usize)>,
 }
 
 /// One version of a kind that a definition offers to its users.
@@ -37,8 +38,19 @@ pub struct Api {
     pub document: Document,
     pub api_version: String,
     pub kind: String,
-    /// `None` when it is not known.
-    pub spec: Option<Arc<Schema>>,
-    /// The fields that the system itself adds to `spec`.
-    pub machinery: &'static [&'static str],
+    /// Of a whole object. `None` when it is not known.
+    pub schema: Option<Arc<Schema>>,
+}
+
+impl Api {
+    /// `schema` is the `openAPIV3Schema` of its CRD.
+    pub fn new(document: &Document, api_version: String, kind: &str, schema: Option<Value>) -> Api {
+        let schema = schema.map(|mut schema| {
+            // The server ignores the status that a user writes.
+            let anything = Value::map([("x-kubernetes-preserve-unknown-fields", Value::Bool(true))]);
+            schema.set_at(&["properties", "status"], anything);
+            Arc::new(Schema::from_value(&schema, None).into_resource())
+        });
+        Api { document: document.clone(), api_version, kind: kind.to_owned(), schema }
+    }
 }

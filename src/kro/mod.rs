@@ -21,6 +21,8 @@ use model::Definition;
 use crate::finding::{Extent, Rule};
 use crate::front_end::{Api, Definitions, FrontEnd};
 use crate::input::Index;
+use crate::schema::Schema;
+use crate::value::{Map, Value};
 
 const KIND: &str = "ResourceGraphDefinition";
 
@@ -47,14 +49,8 @@ impl FrontEnd for Kro {
             if let Some((version, kind)) = text("apiVersion").zip(text("kind")) {
                 let api_version = format!("{}/{version}", text("group").unwrap_or("kro.run"));
                 // Against a broken schema, instances would only repeat its fault.
-                let spec = definition.input_faults.is_empty().then(|| definition.inputs.clone());
-                all.apis.push(Api {
-                    document: definition.document.clone(),
-                    api_version,
-                    kind: kind.to_owned(),
-                    spec,
-                    machinery: &[],
-                });
+                let schema = definition.input_faults.is_empty().then(|| crd_schema(&definition.inputs));
+                all.apis.push(Api::new(definition.document, api_version, kind, schema));
             }
         }
         let analyse = |definition| {
@@ -68,4 +64,11 @@ impl FrontEnd for Kro {
             all.diagnostics.extend(found);
         }
     }
+}
+
+fn crd_schema(inputs: &Schema) -> Value {
+    // The server admits an instance without a `spec`, but kro then lacks the inputs that are required.
+    let mut spec = inputs.keywords.clone();
+    spec.set_at(&["default"], Map::new().into());
+    Value::map([("type", "object".into()), ("properties", Value::map([("spec", spec)]))])
 }

@@ -1,7 +1,7 @@
 //! Walks a resource's template beside the schema of its kind.
 
 use crate::schema::Schema;
-use crate::value::{Path, Step, Value};
+use crate::value::{Path, Step};
 use crate::yaml::Node;
 
 /// Visits each value whose schema is known, with its path.
@@ -13,8 +13,7 @@ pub fn walk(node: &Node, schema: &Schema, path: &mut Path, visit: &mut impl FnMu
         .enumerate()
         .filter_map(|(at, item)| Some((Step::Index(at), item, schema.items.as_deref()?)));
     // A CRD says no more of an embedded object's metadata than that it is an object.
-    let is_embedded = schema.keyword("x-kubernetes-embedded-resource") == Some(&Value::Bool(true));
-    let entries = node.entries().iter().filter(|entry| !(is_embedded && entry.key == "metadata"));
+    let entries = node.entries().iter().filter(|entry| !(schema.is_embedded_resource() && entry.key == "metadata"));
     let fields = entries.filter_map(|it| Some((Step::Key(it.key.clone()), &it.value, schema.field(&it.key)?)));
     for (step, inner, schema) in items.chain(fields) {
         path.0.push(step);

@@ -18,7 +18,7 @@ fn oracle() -> impl Fn(&str) -> Json {
     let variables = [("self".into(), rules::typed(subject.get("value").unwrap(), Some(&schema)))];
     move |text| {
         let Ok(expression) = cel::parse(text) else { return json!({"refused": "syntax"}) };
-        let checked = cost::checked(&expression, &schema, None);
+        let checked = cost::Placed { expression: &expression, schema: &schema, is_old_optional: false }.checked(None);
         if checked.fault.is_some() || !["bool", "string"].iter().any(|name| checked.result.is(name)) {
             return json!({"refused": checked.fault.map_or(checked.result.to_string(), |(_, message)| message)});
         }

@@ -20,6 +20,10 @@ struct Object(Arc<Schema>, Typing);
 
 impl Fields for Object {
     fn field(&self, name: &str) -> Option<Type> {
+        // Kubernetes gives an embedded object a name, whatever its schema says of `metadata`.
+        if name == "metadata" && self.0.is_embedded_resource() && self.1.dialect == Dialect::Schema {
+            return Some(Type::default());
+        }
         let declared = self.0.properties.iter().find(|(own, _)| own == name).map(|(_, schema)| self.1.of(schema));
         // The rules of a schema cannot read the unknown fields that it keeps.
         let keeps_unknown = self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));

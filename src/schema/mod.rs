@@ -22,7 +22,7 @@ mod validate;
 use std::sync::{Arc, OnceLock};
 
 pub use json_schema::{Placeholders, string_or};
-pub use lint::{FaultKind, lint, rule_fault};
+pub use lint::{FaultKind, SchemaFault, lint, lint_crd, lint_dropped, list_fault, rule_fault, with_proper_case};
 pub use validate::{Validator, Violation, ViolationKind};
 
 use crate::value::{Step, Text, Value, placeholder};
@@ -111,6 +111,8 @@ pub struct Schema {
     has_nested_default: bool,
     has_rules: bool,
     has_password: bool,
+    /// Whether it has keywords of our tables that OpenAPI cannot express.
+    has_own_checks: bool,
     /// Whether a placeholder stands for a type or a schema in it.
     has_hidden_part: bool,
     /// The minimal and the full sample, once they have been asked for.
@@ -162,6 +164,9 @@ impl Schema {
                 || children().any(|it| it.has_password),
             has_hidden_part: ["type", "properties", "items", "additionalProperties"].iter().any(is_placeholder)
                 || children().any(|child| child.has_hidden_part),
+            has_own_checks: is_set(notation::NEEDS)
+                || is_set(notation::REGEXP)
+                || children().any(|it| it.has_own_checks),
             has_nested_default: children().any(|child| child.has_default()),
             has_rules: value.get(rules::KEYWORD).is_some() || children().any(|child| child.has_rules),
             kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),
@@ -225,6 +230,10 @@ impl Schema {
         self.has_rules
     }
 
+    pub fn has_own_checks(&self) -> bool {
+        self.has_own_checks
+    }
+
     /// Whether it has `format: password`, or a part of it does.
     pub fn has_password(&self) -> bool {
         self.has_password
@@ -252,7 +261,7 @@ impl Schema {
         self.keyword("nullable") == Some(&Value::Bool(true))
     }
 
-    fn is_embedded_resource(&self) -> bool {
+    pub fn is_embedded_resource(&self) -> bool {
         self.keyword("x-kubernetes-embedded-resource") == Some(&Value::Bool(true))
     }
 

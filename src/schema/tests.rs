@@ -205,7 +205,7 @@ fn the_rules_of_a_variable_have_a_budget_together() {
         lint(&schema.root).into_iter().map(|fault| fault.message).collect::<Vec<_>>()
     };
     assert_eq!(messages(10), [""; 0]);
-    let expected = "the variable's rules together may cost 1.1 times as much as Kubernetes allows; \
+    let expected = "all rules together may cost 1.1 times as much as Kubernetes allows; \
                     this one costs most, so lower the bounds of what it reads";
     assert_eq!(messages(12), [expected]);
 }

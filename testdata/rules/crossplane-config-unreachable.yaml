@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Cluster
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -59,9 +61,11 @@ metadata: {name: shops.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Shop}
+  names: {kind: Shop, plural: shops}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -80,9 +84,9 @@ spec:
         kind: Input
         spec:
           environmentConfigs: [{apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: own}}]
-#= error[crossplane-config-unreachable] line 25 <required>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#= error[crossplane-config-unreachable] line 27 <required>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
 #=   help: use the cluster-scoped kind, or name a namespace
-#= error[crossplane-config-unreachable] line 32 <environmentconfigs.crossplane.io/v1alpha1>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#= error[crossplane-config-unreachable] line 34 <environmentconfigs.crossplane.io/v1alpha1>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
 #=   help: use the cluster-scoped kind, or name a namespace
-#= error[crossplane-config-unreachable] line 49 <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
+#= error[crossplane-config-unreachable] line 51 <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
 #=   help: use the cluster-scoped kind, or name a namespace

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -85,9 +87,11 @@ kind: CompositeResourceDefinition
 metadata: {name: shops.example.org}
 spec:
   group: example.org
-  names: {kind: Shop}
+  names: {kind: Shop, plural: shops}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -103,42 +107,42 @@ spec:
         - fromFieldPath: metadata.namespace
         - fromFieldPath: spec.crossplane.compositionRef
         - fromFieldPath: spec.claimRef.name
-#= error[crossplane-field-undefined] line 38 <zone>: the XR has no field `spec.zone`
+#= error[crossplane-field-undefined] line 40 <zone>: the XR has no field `spec.zone`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 45 <idle>: the XR has no field `spec.idle`
+#= warning[crossplane-field-undefined] line 47 <idle>: the XR has no field `spec.idle`
 #=   help: did you mean `title`?
-#= error[crossplane-field-undefined] line 50 <titel>: the XR has no field `spec.titel`
+#= error[crossplane-field-undefined] line 52 <titel>: the XR has no field `spec.titel`
 #=   help: did you mean `title`?
-#= error[crossplane-field-undefined] line 51 <text>: the XR has no field `spec.title.text`
+#= error[crossplane-field-undefined] line 53 <text>: the XR has no field `spec.title.text`
 #=   help: `spec.title` is a string
-#= error[crossplane-field-undefined] line 52 <key>: the XR has no field `spec.bare.key`
+#= error[crossplane-field-undefined] line 54 <key>: the XR has no field `spec.bare.key`
 #=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
-#= error[crossplane-field-undefined] line 53 <0>: the XR has no field `spec.routes.0`
+#= error[crossplane-field-undefined] line 55 <0>: the XR has no field `spec.routes.0`
 #=   help: `spec.routes` is a list
-#= error[crossplane-field-undefined] line 54 <[*]>: the XR has no field `spec.routes.*`
+#= error[crossplane-field-undefined] line 56 <[*]>: the XR has no field `spec.routes.*`
 #=   help: `[*]` expands only in the `toFieldPath` of a patch that does not combine
-#= error[crossplane-field-undefined] line 55 <claimRef>: the XR has no field `spec.claimRef`
+#= error[crossplane-field-undefined] line 57 <claimRef>: the XR has no field `spec.claimRef`
 #=   help: only the scope `LegacyCluster` adds it
-#= error[crossplane-field-undefined] line 56 <compositionRef>: the XR has no field `spec.compositionRef`
+#= error[crossplane-field-undefined] line 58 <compositionRef>: the XR has no field `spec.compositionRef`
 #=   help: with this scope it is `spec.crossplane.compositionRef`
-#= warning[crossplane-field-undefined] line 57 <nmae>: the XR has no field `metadata.nmae`
+#= warning[crossplane-field-undefined] line 59 <nmae>: the XR has no field `metadata.nmae`
 #=   help: did you mean `name`?
-#= error[crossplane-input-invalid] line 58 <combine>: `input.resources[0].patches[8].combine` lacks the required field `strategy`
-#= error[crossplane-field-undefined] line 58 <port>: the XR has no field `spec.routes[0].port`
+#= error[crossplane-input-invalid] line 60 <combine>: `input.resources[0].patches[8].combine` lacks the required field `strategy`
+#= error[crossplane-field-undefined] line 60 <port>: the XR has no field `spec.routes[0].port`
 #=   help: did you mean `host`?
-#= error[crossplane-field-undefined] line 74 <.path>: the XR has no field `spec.routes[*].path`
+#= error[crossplane-field-undefined] line 76 <.path>: the XR has no field `spec.routes[*].path`
 #=   help: the choices are `host`
-#= error[crossplane-field-undefined] line 75 <"size">: the XR has no field `spec.size`
+#= error[crossplane-field-undefined] line 77 <"size">: the XR has no field `spec.size`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= error[crossplane-field-undefined] line 76 <.gone>: the XR has no field `spec.gone`
+#= error[crossplane-field-undefined] line 78 <.gone>: the XR has no field `spec.gone`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 77 <.named>: the XR has no field `spec.named`
+#= warning[crossplane-field-undefined] line 79 <.named>: the XR has no field `spec.named`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= warning[crossplane-field-undefined] line 78 <.claimRef>: the XR has no field `spec.claimRef`
+#= warning[crossplane-field-undefined] line 80 <.claimRef>: the XR has no field `spec.claimRef`
 #=   help: only the scope `LegacyCluster` adds it
-#= error[crossplane-field-undefined] line 79 <.colour>: the XR has no field `spec.colour`
+#= error[crossplane-field-undefined] line 81 <.colour>: the XR has no field `spec.colour`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
-#= error[crossplane-field-undefined] line 103 <namespace>: the XR has no field `metadata.namespace`
+#= error[crossplane-field-undefined] line 107 <namespace>: the XR has no field `metadata.namespace`
 #=   help: only an XR with the scope `Namespaced` has a namespace
-#= error[crossplane-field-undefined] line 104 <crossplane>: the XR has no field `spec.crossplane`
+#= error[crossplane-field-undefined] line 108 <crossplane>: the XR has no field `spec.crossplane`
 #=   help: with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -62,9 +64,11 @@ metadata: {name: shops.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Shop}
+  names: {kind: Shop, plural: shops}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -80,7 +84,7 @@ spec:
   compositeTypeRef: {apiVersion: example.org/v1, kind: Shop}
   pipeline:
     - {step: custom, functionRef: {name: function-kcl}}
-#= warning[crossplane-field-unused] line 16 <idle>: no step reads the field `spec.idle`
-#= warning[crossplane-field-unused] line 17 <bound>: no step reads the field `spec.bound`
-#= warning[crossplane-field-unused] line 20 <unread>: no step reads the field `spec.tested.unread`
-#= warning[crossplane-field-unused] line 21 <port>: no step reads the field `spec.routes[*].port`
+#= warning[crossplane-field-unused] line 18 <idle>: no step reads the field `spec.idle`
+#= warning[crossplane-field-unused] line 19 <bound>: no step reads the field `spec.bound`
+#= warning[crossplane-field-unused] line 22 <unread>: no step reads the field `spec.tested.unread`
+#= warning[crossplane-field-unused] line 23 <port>: no step reads the field `spec.routes[*].port`

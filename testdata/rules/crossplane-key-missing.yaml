@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -132,17 +134,17 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: FromEnvironmentFieldPath, fromFieldPath: anything, toFieldPath: data.a}
-#= warning[crossplane-key-missing] line 79 <cpu>: nothing supplies `limits.cpu` to the environment
+#= warning[crossplane-key-missing] line 81 <cpu>: nothing supplies `limits.cpu` to the environment
 #=   help: the choices are `memory`
-#= warning[crossplane-key-missing] line 80 <data>: nothing supplies `data` to the environment
+#= warning[crossplane-key-missing] line 82 <data>: nothing supplies `data` to the environment
 #=   help: paths into the environment do not start with `data`
-#= warning[crossplane-key-missing] line 81 <seats>: nothing supplies `seats` to the environment
+#= warning[crossplane-key-missing] line 83 <seats>: nothing supplies `seats` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 82 <local>: nothing supplies `local` to the environment
+#= warning[crossplane-key-missing] line 84 <local>: nothing supplies `local` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 83 <ignored>: nothing supplies `ignored` to the environment
+#= warning[crossplane-key-missing] line 85 <ignored>: nothing supplies `ignored` to the environment
 #=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 99 <.citi>: nothing supplies `citi` to the environment
+#= warning[crossplane-key-missing] line 101 <.citi>: nothing supplies `citi` to the environment
 #=   help: did you mean `city`?
-#= warning[crossplane-key-missing] line 99 <.town>: nothing supplies `town` to the environment
+#= warning[crossplane-key-missing] line 101 <.town>: nothing supplies `town` to the environment
 #=   help: the choices are `city`, `limits` and `zone`

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -60,9 +62,9 @@ spec:
               - {type: ToEnvironmentFieldPath, fromFieldPath: metadata.uid, toFieldPath: id}
               - {type: FromEnvironmentFieldPath, fromFieldPath: id, toFieldPath: data.a}
               - {type: FromEnvironmentFieldPath, fromFieldPath: city, toFieldPath: data.a}
-#= error[crossplane-key-read-early] line 35 <.city>: `city` is read from the environment before the step `load` supplies it
+#= error[crossplane-key-read-early] line 37 <.city>: `city` is read from the environment before the step `load` supplies it
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first
-#= error[crossplane-key-read-early] line 54 <id>: `id` is read from the environment before it is written there
+#= error[crossplane-key-read-early] line 56 <id>: `id` is read from the environment before it is written there
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first
-#= error[crossplane-key-read-early] line 59 <id>: `id` is read from the environment before it is written there
+#= error[crossplane-key-read-early] line 61 <id>: `id` is read from the environment before it is written there
 #=   help: the environment starts empty on each reconcile, so the supplier has to come first

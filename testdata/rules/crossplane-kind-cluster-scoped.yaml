@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -18,9 +20,11 @@ metadata: {name: regions.example.org}
 spec:
   scope: Cluster
   group: example.org
-  names: {kind: Region}
+  names: {kind: Region, plural: regions}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -77,11 +81,11 @@ spec:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
         resources: [{name: a, base: {apiVersion: v1, kind: Namespace}}]
-#= error[crossplane-kind-cluster-scoped] line 41 <Namespace>: a namespaced XR cannot compose the cluster-scoped kind `Namespace`
-#= error[crossplane-kind-cluster-scoped] line 42 <Region>: a namespaced XR cannot compose the cluster-scoped kind `Region`
-#= error[crossplane-kind-cluster-scoped] line 43 <EnvironmentConfig>: a namespaced XR cannot compose the cluster-scoped kind `EnvironmentConfig`
-#= error[crossplane-input-invalid] line 55 <StorageClass>: this composed resource has no name
+#= error[crossplane-kind-cluster-scoped] line 45 <Namespace>: a namespaced XR cannot compose the cluster-scoped kind `Namespace`
+#= error[crossplane-kind-cluster-scoped] line 46 <Region>: a namespaced XR cannot compose the cluster-scoped kind `Region`
+#= error[crossplane-kind-cluster-scoped] line 47 <EnvironmentConfig>: a namespaced XR cannot compose the cluster-scoped kind `EnvironmentConfig`
+#= error[crossplane-input-invalid] line 59 <StorageClass>: this composed resource has no name
 #=   help: add `{{ setResourceNameAnnotation "NAME" }}` to its annotations
-#= error[crossplane-kind-cluster-scoped] line 55 <StorageClass>: a namespaced XR cannot compose the cluster-scoped kind `StorageClass`
-#= error[crossplane-input-invalid] line 58 <Object>: this composed resource has no name
+#= error[crossplane-kind-cluster-scoped] line 59 <StorageClass>: a namespaced XR cannot compose the cluster-scoped kind `StorageClass`
+#= error[crossplane-input-invalid] line 62 <Object>: this composed resource has no name
 #=   help: add `{{ setResourceNameAnnotation "NAME" }}` to its annotations

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -52,9 +54,11 @@ metadata: {name: regions.example.org}
 spec:
   scope: Cluster
   group: example.org
-  names: {kind: Region}
+  names: {kind: Region, plural: regions}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -72,6 +76,6 @@ spec:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
         resources: [{name: a, base: {kind: Secret, metadata: {namespace: fine}}}]
-#= warning[crossplane-namespace-overridden] line 30 <web>: Crossplane replaces the namespace `web` with that of the XR
-#= warning[crossplane-namespace-overridden] line 31 <metadata.namespace>: Crossplane replaces the patched namespace with that of the XR
-#= warning[crossplane-namespace-overridden] line 43 <vault>: Crossplane replaces the namespace `vault` with that of the XR
+#= warning[crossplane-namespace-overridden] line 32 <web>: Crossplane replaces the namespace `web` with that of the XR
+#= warning[crossplane-namespace-overridden] line 33 <metadata.namespace>: Crossplane replaces the patched namespace with that of the XR
+#= warning[crossplane-namespace-overridden] line 45 <vault>: Crossplane replaces the namespace `vault` with that of the XR

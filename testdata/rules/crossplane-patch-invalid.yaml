@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -35,11 +37,11 @@ spec:
               - {type: CombineFromComposite, combine: {variables: [{fromFieldPath: spec.title}]}}
               - {type: FromCompositeFieldpath, fromFieldPath: spec.title}
               - {type: PatchSet}
-#= error[crossplane-patch-invalid] line 29 <CombineToEnvironment>: a patch of the type `CombineToEnvironment` is not allowed here
-#= error[crossplane-patch-invalid] line 29 <PatchSet>: a patch of the type `PatchSet` is not allowed here
-#= error[crossplane-patch-invalid] line 34 <toFieldPath>: this patch needs `fromFieldPath`
-#= error[crossplane-patch-invalid] line 35 <type>: this patch needs `toFieldPath`
-#= error[crossplane-input-invalid] line 35 <combine>: `input.resources[0].patches[1].combine` lacks the required field `strategy`
-#= error[crossplane-patch-invalid] line 36 <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
+#= error[crossplane-patch-invalid] line 31 <CombineToEnvironment>: a patch of the type `CombineToEnvironment` is not allowed here
+#= error[crossplane-patch-invalid] line 31 <PatchSet>: a patch of the type `PatchSet` is not allowed here
+#= error[crossplane-patch-invalid] line 36 <toFieldPath>: this patch needs `fromFieldPath`
+#= error[crossplane-patch-invalid] line 37 <type>: this patch needs `toFieldPath`
+#= error[crossplane-input-invalid] line 37 <combine>: `input.resources[0].patches[1].combine` lacks the required field `strategy`
+#= error[crossplane-patch-invalid] line 38 <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
 #=   help: did you mean `FromCompositeFieldPath`?
-#= error[crossplane-patch-invalid] line 37 <type>: this patch needs `patchSetName`
+#= error[crossplane-patch-invalid] line 39 <type>: this patch needs `patchSetName`

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -45,7 +47,7 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: PatchSet, patchSetName: outer}
-#= error[crossplane-patch-set-invalid] line 31 <common>: a patch set cannot include another
-#= error[crossplane-patch-set-invalid] line 36 <comon>: there is no patch set `comon` here
+#= error[crossplane-patch-set-invalid] line 33 <common>: a patch set cannot include another
+#= error[crossplane-patch-set-invalid] line 38 <comon>: there is no patch set `comon` here
 #=   help: did you mean `common`?
-#= error[crossplane-patch-set-invalid] line 47 <outer>: there is no patch set `outer` here
+#= error[crossplane-patch-set-invalid] line 49 <outer>: there is no patch set `outer` here

@@ -3,9 +3,11 @@ kind: CompositeResourceDefinition
 metadata: {name: sites.example.org}
 spec:
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -44,5 +46,5 @@ spec:
   resources:
     - patches:
         - {type: FromEnvironmentFieldPath, fromFieldPath: title, toFieldPath: data.a}
-#= error[crossplane-patches-ignored] line 24 <patches>: these patches never run in Pipeline mode
+#= error[crossplane-patches-ignored] line 26 <patches>: these patches never run in Pipeline mode
 #=   help: move them to `environment.patches` of a patch-and-transform step

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -35,7 +37,7 @@ spec:
               - {fromFieldPath: metadata.name, toFieldPath: "data.[a]"}
               - {fromFieldPath: "metadata.labels[a"}
               - {fromFieldPath: "metadata.labels[a.b]", toFieldPath: "items[*]name"}
-#= warning[crossplane-path-invalid] line 29 <.>: the field path does not parse: it ends with a dot
-#= error[crossplane-path-invalid] line 34 <.>: the field path does not parse: it has two dots in a row
-#= error[crossplane-path-invalid] line 35 <.>: the field path does not parse: it has a dot before `[`
-#= error[crossplane-path-invalid] line 36 <[>: the field path does not parse: this `[` is never closed
+#= warning[crossplane-path-invalid] line 31 <.>: the field path does not parse: it ends with a dot
+#= error[crossplane-path-invalid] line 36 <.>: the field path does not parse: it has two dots in a row
+#= error[crossplane-path-invalid] line 37 <.>: the field path does not parse: it has a dot before `[`
+#= error[crossplane-path-invalid] line 38 <[>: the field path does not parse: this `[` is never closed

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -29,5 +31,5 @@ spec:
   mode: Resources
   pipeline:
     - {step: ready, functionRef: {name: function-auto-ready}}
-#= error[crossplane-pipeline-invalid] line 22 <ready>: two steps are named `ready`
-#= warning[crossplane-pipeline-invalid] line 26 <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`
+#= error[crossplane-pipeline-invalid] line 24 <ready>: two steps are named `ready`
+#= warning[crossplane-pipeline-invalid] line 28 <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`

@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -69,8 +71,8 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - fromFieldPath: spec.other
-#= error[crossplane-template-invalid] line 32 <if>: `if` has no `end`
-#= error[crossplane-template-invalid] line 41 <env>: the template has no function `env` to call
-#= error[crossplane-template-invalid] line 61 <$b>: variable `$b` is not declared
-#= error[crossplane-field-undefined] line 71 <other>: the XR has no field `spec.other`
+#= error[crossplane-template-invalid] line 34 <if>: `if` has no `end`
+#= error[crossplane-template-invalid] line 43 <env>: the template has no function `env` to call
+#= error[crossplane-template-invalid] line 63 <$b>: variable `$b` is not declared
+#= error[crossplane-field-undefined] line 73 <other>: the XR has no field `spec.other`
 #=   help: the choices are `title`

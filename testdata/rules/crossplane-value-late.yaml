@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -55,7 +57,7 @@ spec:
           - name: waits
             base: {apiVersion: example.org/v1, kind: Probe}
             patches: [{fromFieldPath: status.url, toFieldPath: spec.url, policy: {fromFieldPath: Required}}]
-#= warning[crossplane-value-late] line 47 <status.url>: `Probe` requires `spec.url`, but `status.url` is absent at first
+#= warning[crossplane-value-late] line 49 <status.url>: `Probe` requires `spec.url`, but `status.url` is absent at first
 #=   help: set `policy.fromFieldPath: Required`, so that the resource waits
-#= warning[crossplane-value-late] line 54 <zone>: `Probe` requires `spec.zone`, but `zone` is absent at first
+#= warning[crossplane-value-late] line 56 <zone>: `Probe` requires `spec.zone`, but `zone` is absent at first
 #=   help: set `policy.fromFieldPath: Required`, so that the resource waits

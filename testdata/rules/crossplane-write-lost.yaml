@@ -4,9 +4,11 @@ metadata: {name: sites.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Site}
+  names: {kind: Site, plural: sites}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -56,8 +58,8 @@ spec:
                 {{ setResourceNameAnnotation "child" }}
             status:
               notOurs: a
-#= error[crossplane-write-lost] line 30 <uri>: the XR has no field `status.uri`, so the value is never stored
+#= error[crossplane-write-lost] line 32 <uri>: the XR has no field `status.uri`, so the value is never stored
 #=   help: did you mean `url`?
-#= warning[crossplane-write-lost] line 31 <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
-#= error[crossplane-write-lost] line 48 <health>: the XR has no field `status.health`, so the value is never stored
+#= warning[crossplane-write-lost] line 33 <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
+#= error[crossplane-write-lost] line 50 <health>: the XR has no field `status.health`, so the value is never stored
 #=   help: the choices are `url` and `conditions`

@@ -22,9 +22,11 @@ metadata: {name: shops.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Shop}
+  names: {kind: Shop, plural: shops}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -44,9 +46,11 @@ metadata: {name: twins.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Twin}
+  names: {kind: Twin, plural: twins}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -58,9 +62,11 @@ metadata: {name: twins.example.org}
 spec:
   scope: Cluster
   group: example.org
-  names: {kind: Twin}
+  names: {kind: Twin, plural: twins}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -80,9 +86,11 @@ metadata: {name: copys.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Copy}
+  names: {kind: Copy, plural: copys}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -94,9 +102,11 @@ metadata: {name: copys.example.org}
 spec:
   scope: Namespaced
   group: example.org
-  names: {kind: Copy}
+  names: {kind: Copy, plural: copys}
   versions:
     - name: v1
+      served: true
+      referenceable: true
       schema:
         openAPIV3Schema:
           properties:
@@ -112,6 +122,6 @@ spec:
 #= warning[crossplane-xrd-missing] line 5 <Site>: the XRD of `Site` in `example.org` is not among the inputs
 #=   help: pass it too, so that the XR's fields are checked
 #= error[crossplane-path-invalid] line 17 <.>: the field path does not parse: it has two dots in a row
-#= warning[crossplane-xrd-missing] line 37 <example.org/v2>: the XRD of `Shop` has no version `v2`
+#= warning[crossplane-xrd-missing] line 39 <example.org/v2>: the XRD of `Shop` has no version `v2`
 #=   help: did you mean `v1`?
-#= warning[crossplane-xrd-missing] line 73 <Twin>: several XRDs of `Twin` differ and are equally near
+#= warning[crossplane-xrd-missing] line 79 <Twin>: several XRDs of `Twin` differ and are equally near

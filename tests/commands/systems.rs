@@ -144,6 +144,30 @@ fn diff_reports_a_change_that_breaks_an_instance() {
 }
 
 #[test]
+fn diff_compares_the_crd_that_crossplane_makes() {
+    let (scratch, definition) = (Scratch::new(), example("site/definition.yaml"));
+    scratch.write("old.yaml", &definition);
+    let at_top = "openAPIV3Schema:\n          x-kubernetes-validations: [{rule: has(self.spec.adminToken)}]";
+    for (from, to, code, words) in [
+        ("served: true", "served: false", 1, "`example.org/v1` is removed"),
+        ("openAPIV3Schema:", at_top, 1, "`example.org/v1` has the new rule"),
+        ("required: [title]", "required: [title]\n              maxProperties: 1", 0, "has changed"),
+    ] {
+        scratch.write("new.yaml", edited(&definition, from, to));
+        let ran = scratch.run("diff old.yaml new.yaml");
+        assert!(ran.code == code && ran.out.contains(words), "{to}: {}", ran.out);
+    }
+}
+
+#[test]
+fn an_xrd_is_checked_without_a_composition() {
+    let scratch = Scratch::new();
+    scratch.write("xrd.yaml", example("site/definition.yaml"));
+    let ran = scratch.run("check --deny-unchecked xrd.yaml");
+    assert!(ran.code == 0 && ran.err.contains("checked 1 XRD: no findings; 1 checked fully"), "{}", ran.err);
+}
+
+#[test]
 fn check_and_the_graph_agree_on_a_read_by_a_printer_column() {
     let scratch = Scratch::new();
     scratch.write(

@@ -4,7 +4,7 @@ use super::{Diff, Notice, fresh};
 use crate::finding::Diagnostic;
 use crate::front_end::{Api, Definitions};
 use crate::schema::changes;
-use crate::value::{Path, Step};
+use crate::value::Path;
 
 impl Diff {
     /// Each side comes with its findings on these systems, after ignore comments and levels.
@@ -14,7 +14,7 @@ impl Diff {
         (new, found): (&Definitions, &[Diagnostic]),
     ) {
         let is_same = |a: &Api, b: &Api| (&a.api_version, &a.kind) == (&b.api_version, &b.kind);
-        let keywords = |api: &Api| api.spec.as_ref().map(|it| it.keywords.clone());
+        let keywords = |api: &Api| api.schema.as_ref().map(|it| it.keywords.clone());
         for was in &old.apis {
             let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
             let Some(now) =
@@ -24,13 +24,13 @@ impl Diff {
                 continue;
             };
             let told = self.classes.len();
-            if let Some((before, after)) = was.spec.as_ref().zip(now.spec.as_ref()) {
-                changes::compare(before, after, &mut vec![Step::Key("spec".into())], &mut |steps, breaking, what| {
-                    self.classes.push(Notice::new(
-                        breaking,
-                        now.document.location(),
-                        format!("{title}: `{}` {what}", Path(steps.to_vec())),
-                    ));
+            if let Some((before, after)) = was.schema.as_ref().zip(now.schema.as_ref()) {
+                changes::compare(before, after, &mut Vec::new(), &mut |steps, breaking, what| {
+                    let message = match steps {
+                        [] => format!("{title} {what}"),
+                        _ => format!("{title}: `{}` {what}", Path(steps.to_vec())),
+                    };
+                    self.classes.push(Notice::new(breaking, now.document.location(), message));
                 });
             }
             if self.classes.len() == told && was.document.part("spec") != now.document.part("spec") {

@@ -9,7 +9,7 @@ use request::Request;
 use wanted::Wanted;
 
 use super::model::{Composition, Function, Object, Reader};
-use super::{compositions, steps};
+use super::{KIND, of_kind, steps};
 use crate::error::{Error, Result};
 use crate::input::{Document, Index};
 use crate::lang::Use;
@@ -28,7 +28,7 @@ pub enum Trimmed {
 
 impl<'a> Pipelines<'a> {
     pub fn new(index: &'a Index) -> Pipelines<'a> {
-        Pipelines(compositions(index).into_iter().map(steps::read).filter(|it| it.is_pipeline).collect())
+        Pipelines(of_kind(index, KIND).into_iter().map(steps::read).filter(|it| it.is_pipeline).collect())
     }
 
     pub fn step_names(&self) -> impl Iterator<Item = &str> {

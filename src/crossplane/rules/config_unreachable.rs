@@ -1,7 +1,7 @@
 use super::AnalyzedComposition;
 use crate::crossplane::catalogue::NAMESPACED_CONFIG_GROUP;
-use crate::crossplane::composite::XrScope;
 use crate::crossplane::kinds;
+use crate::crossplane::xrd::XrScope;
 use crate::finding::{Diagnostic, Rule};
 
 pub const RULE: Rule = Rule {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::AnalyzedComposition;
-use crate::crossplane::composite;
+use crate::crossplane::composite::{self, Declared};
 use crate::crossplane::model::{Object, Reader, StepRead};
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
     explanation: "\
         A field that neither the XRD nor its scope provides is never stored. A patch from it is skipped in silence, \
         a template prints `<no value>` or always takes its default, and a selector fails or drops its label. This is \
-        an error. It is a warning in a patch set that nothing includes, for an unknown part of `metadata`, and where \
-        a template only names the value, also means another value by the same words, or allows for the absence of a \
+        an error. It is a warning in a patch set that nothing includes, for an unknown part of `metadata` or of a field \
+        that Crossplane adds, and where a template only names the value, also means another value by the same words, or allows for the absence of a \
         field that Crossplane adds in another scope.",
     example: example!(
         "Namespaced",
@@ -42,8 +42,8 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let composition = &subject.composition;
     // A variable, a `define` or a fallback can give one spelt step several meanings.
     let (mut sound, mut faulty) = (FxHashSet::default(), BTreeMap::<_, Vec<_>>::new());
-    let paths_into = |object| subject.reads_of(object).chain(subject.mentions_of(object));
-    for read in paths_into(Object::Composite).chain(paths_into(Object::Environment)) {
+    // Also what carries no value, and so is not in the graph, must exist.
+    for read in &composition.reads {
         let missing = xrd.missing_step(&read.from.path).filter(|_| read.is_exact && read.object == Object::Composite);
         sound.extend(read.from.steps.iter().take(missing.map_or(usize::MAX, |(step, _)| step)).copied());
         if let Some((step, holder)) = missing {
@@ -59,7 +59,7 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
     for (span, reads) in &faulty {
         let (read, step, holder) = reads[0];
-        let is_sure = !sound.contains(span) && reads.iter().any(|(read, step, _)| is_fault(read, *step));
+        let is_sure = !sound.contains(span) && reads.iter().any(|(read, step, _)| is_fault(xrd, read, *step));
         by_path
             .entry((read.reader == Reader::Template, read.from.path.prefix(step + 1)))
             .or_default()
@@ -76,12 +76,11 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     }
 }
 
-fn is_fault(read: &StepRead, step: usize) -> bool {
+fn is_fault(xrd: &Declared, read: &StepRead, step: usize) -> bool {
     let is_of_other_scope = composite::scope_hint(&read.from.path[..=step]).is_some();
     match read.reader {
         Reader::IdlePatch => false,
-        // Kubernetes owns `metadata`, and its fields vary with the version.
-        _ if step > 0 && read.from.path.root() == Some("metadata") && !is_of_other_scope => false,
+        _ if xrd.is_inside_machinery(&read.from.path[..=step]) && !is_of_other_scope => false,
         Reader::Template if is_of_other_scope => read.usage == Use::Output && read.guards.is_empty(),
         _ => read.usage != Use::Bound,
     }

@@ -1,6 +1,6 @@
 use super::AnalyzedComposition;
-use crate::crossplane::composite::XrScope;
 use crate::crossplane::model::StepRead;
+use crate::crossplane::xrd::XrScope;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
 

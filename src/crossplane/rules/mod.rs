@@ -11,6 +11,7 @@ macro_rules! example {
             " metadata: {name: sites.example.org}\n spec:\n   scope: ",
             $scope,
             "\n   group: example.org\n   names: {kind: Site, plural: sites}\n   versions:\n     - name: v1\n",
+            "       served: true\n       referenceable: true\n",
             "       schema:\n         openAPIV3Schema:\n           properties:\n",
             "             status: {properties: {url: {type: string}}}\n",
             "             spec:\n               properties:\n                 title: {type: string}\n",

@@ -1,5 +1,5 @@
 use super::AnalyzedComposition;
-use crate::crossplane::composite::XrScope;
+use crate::crossplane::xrd::XrScope;
 use crate::finding::{Diagnostic, Rule};
 use crate::value::Path;
 

@@ -5,7 +5,6 @@ use crate::crossplane::model::{Flaw, Function};
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
 use crate::front_end::misfits;
-use crate::schema::ViolationKind;
 use crate::value::{Map, Path};
 use crate::yaml::Node;
 
@@ -15,9 +14,9 @@ pub const RULE: Rule = Rule {
     summary: "A Composition has a malformed field, two steps of one name, too many steps, or nothing to run.",
     explanation: "\
         Crossplane refuses a missing or malformed field, a repeated name and more than 99 steps, which are errors. A \
-        Composition with neither \
-        steps nor resources for its mode is a warning, since it may be a fragment for another tool to complete. So \
-is a step with too many patches to follow, and a field that Crossplane does not have, unless it is a plain typo.",
+        Composition with neither steps nor resources for its mode is a warning, since it may be a fragment for \
+        another tool to complete. So is a step with too many patches to follow, and a field that Crossplane does not \
+        have, unless it is a plain typo.",
     example: example!(
         "Namespaced",
         r#"
@@ -60,8 +59,7 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let mut spec = composition.spec(&[]).map(Node::to_value).unwrap_or_else(|| Map::new().into());
     let is_whole = spec.get("compositeTypeRef").is_some();
     for misfit in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
-        let is_certain = !misfit.may_be_of_other_release() && (is_whole || misfit.kind != ViolationKind::Required);
-        found.push(misfit.finding(&RULE, composition.document, is_certain));
+        found.push(misfit.finding(&RULE, composition.document, misfit.is_certain(is_whole)));
     }
     for flaw in &composition.flaws {
         if let Flaw::TooLarge { step } = *flaw {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use crate::crossplane::catalogue::{Absent, Catalogue};
-use crate::crossplane::composite::{self, Declared, XrScope};
+use crate::crossplane::composite::{self, Declared};
 use crate::crossplane::environment::Environment;
 use crate::crossplane::graph;
 use crate::crossplane::model::{Composition, Object, StepRead};
+use crate::crossplane::xrd::XrScope;
 use crate::finding::Diagnostic;
 use crate::graph::Graph;
 use crate::schema::{Schema, Type};

@@ -45,11 +45,9 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             Some((step, holder)) if seen.insert(to.step_span(step)) => {
                 let (path, location) = (to.path.prefix(step + 1), composition.locate(to.step_span(step)));
                 let message = format!("the XR has no field `{path}`, so the value is never stored");
-                found.push(subject.with_advice(
-                    RULE.error_if(is_status && write.runs, location, message),
-                    &path,
-                    holder,
-                ));
+                let may_vary = subject.xrd.as_ref().is_ok_and(|xrd| xrd.is_inside_machinery(&path));
+                let finding = RULE.error_if(is_status && write.runs && !may_vary, location, message);
+                found.push(subject.with_advice(finding, &path, holder));
             }
             _ => {}
         }

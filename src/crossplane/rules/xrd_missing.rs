@@ -27,7 +27,7 @@ pub const RULE: Rule = Rule {
 +spec:
 +  group: example.org
 +  names: {kind: Site, plural: sites}
-+  versions: [{name: v1}]
++  versions: [{name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {type: object}}}]
 "#,
 };
 

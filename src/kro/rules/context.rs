@@ -45,7 +45,7 @@ impl<'a> Context<'a> {
         let resources = &definition.resources;
         let kinds: Vec<_> = resources.iter().map(|resource| catalogue.kind_of(resource, definition.document)).collect();
         let schema = |(resource, kind): (&Resource, &Option<&Kind>)| {
-            kind.map_or(tables::without_crd(resource), Kind::schema).clone()
+            kind.map_or_else(|| tables::without_crd(resource), Kind::schema).clone()
         };
         let schemas: Vec<Arc<Schema>> = resources.iter().zip(&kinds).map(schema).collect();
         let list =

@@ -4,7 +4,6 @@ use crate::front_end::misfits;
 use crate::kro::expression::{Field, Slot};
 use crate::kro::model::{Definition, Resource};
 use crate::kro::tables;
-use crate::schema::ViolationKind;
 use crate::text::Span;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
@@ -43,13 +42,12 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             }
             _ => false,
         };
-        let is_certain = !misfit.may_be_of_other_release() && (is_whole || misfit.kind != ViolationKind::Required);
         if !is_in_flat {
-            found.push(misfit.finding(&RULE, document, is_certain));
+            found.push(misfit.finding(&RULE, document, misfit.is_certain(is_whole)));
         }
     }
-    for resource in &definition.resources {
-        if let Some((span, message)) = fault(definition, resource) {
+    for (position, resource) in definition.resources.iter().enumerate() {
+        if let Some((span, message)) = fault(resource, definition.fields_of(position)) {
             found.push(RULE.error(document.locate(span), message));
         } else if is_flat(resource) {
             let location = document.locate(key_span(resource.node, "externalRef"));
@@ -79,7 +77,7 @@ fn key_span(node: &Node, key: &str) -> Span {
     node.entry(key).map_or(node.span, |entry| entry.key_span)
 }
 
-fn fault(definition: &Definition, resource: &Resource) -> Option<(Span, String)> {
+fn fault(resource: &Resource, fields: &[Field]) -> Option<(Span, String)> {
     let node = resource.node;
     let key_span = |key: &str| key_span(node, key);
     let body_key = if resource.is_external { "externalRef" } else { "template" };
@@ -96,9 +94,11 @@ fn fault(definition: &Definition, resource: &Resource) -> Option<(Span, String)>
     {
         return Some((key_span(key), format!("`{key}` must be a list")));
     }
-    let is_crd = !resource.is_external && resource.literal(&["kind"]) == Some("CustomResourceDefinition");
+    if resource.is_external || resource.literal(&["kind"]) != Some("CustomResourceDefinition") {
+        return None;
+    }
     let is_in_metadata = |field: &&Field| body.get("metadata").is_some_and(|it| it.span.contains(field.node.span));
-    let mut fields = definition.fields[resource.fields.clone()].iter().filter(|it| is_crd && it.slot == Slot::Template);
+    let mut fields = fields.iter().filter(|it| it.slot == Slot::Template);
     let field = fields.find(|field| !field.expressions.is_empty() && !field.node.shared && !is_in_metadata(field))?;
     Some((field.node.span, "in a CRD, an expression may stand only in `metadata`".to_owned()))
 }

@@ -61,15 +61,14 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
     if let Some(marker) = last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into())) {
         return Err(fault(marker.span, FaultKind::Marker, "`listMapKey` needs `listType=map`".to_owned()));
     }
-    if let Some(marker) = last("listType").or(last("uniqueItems"))
-        && let Some(why) = list_fault(&built.keywords)
-    {
-        return Err(fault(marker.span, FaultKind::Marker, format!("`{}` {why}", marker.key)));
-    }
-    if built.size > MOST_FIELDS || last("validation").or(last("default")).is_none() {
+    let list_type = last("listType").or(last("uniqueItems"));
+    if built.size > MOST_FIELDS || list_type.or(last("validation")).or(last("default")).is_none() {
         return Ok(());
     }
     let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));
+    if let Some((marker, why)) = list_type.zip(schema::list_fault(&schema)) {
+        return Err(fault(marker.span, FaultKind::Marker, why));
+    }
     for marker in markers.iter().filter(|marker| marker.key == "validation") {
         if let Some(why) = cel::parse(&marker.value).ok().and_then(|rule| schema::rule_fault(&rule, &schema)) {
             return Err(fault(marker.span, FaultKind::Marker, format!("the rule {why}")));
@@ -78,29 +77,6 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
     match last("default").and_then(|marker| Some((marker.span, misfit(schema)?))) {
         Some((span, message)) => Err(fault(span, FaultKind::Default, message)),
         None => Ok(()),
-    }
-}
-
-/// Why the API server refuses the type of a list.
-fn list_fault(keywords: &Map) -> Option<String> {
-    let item = keywords.get("items")?;
-    let is_object = item.get("type")?.as_str() == Some("object");
-    let keys = keywords.get(LIST_KEYS).and_then(Value::as_list).unwrap_or_default();
-    let is_usable = |key: &str| {
-        let is_required = item.get("required").and_then(Value::as_list).is_some_and(|it| it.contains(&key.into()));
-        let field = item.at(&["properties", key]);
-        let is_scalar =
-            field.is_some_and(|it| !matches!(it.get("type").and_then(Value::as_str), Some("object" | "array")));
-        is_scalar && (is_required || field.is_some_and(|it| it.get("default").is_some()))
-    };
-    match keywords.get(LIST_TYPE)?.as_str()? {
-        "set" if is_object => Some("cannot tell objects apart; use `listType=map` with a `listMapKey`".to_owned()),
-        "map" if !is_object || keys.is_empty() => Some("needs objects for items, and a `listMapKey`".to_owned()),
-        "map" => {
-            let key = keys.iter().filter_map(Value::as_str).find(|key| !is_usable(key))?;
-            Some(format!("needs `{key:.60}` to be a scalar field of the items that is required or has a default"))
-        }
-        _ => None,
     }
 }
 

@@ -12,7 +12,7 @@ use crate::value::{Path, Step};
 use crate::yaml::Node;
 
 pub const RULE_BUDGET: u64 = 10_000_000;
-/// For all rules of one variable.
+/// For all rules of one variable, or of one version of a CRD.
 const TOTAL_BUDGET: u64 = 100_000_000;
 
 impl Position {
@@ -24,15 +24,24 @@ impl Position {
     }
 }
 
-pub fn checked(expression: &Expr, schema: &Arc<Schema>, assumed_bound: Option<u64>) -> Checked {
-    let own = Typing { dialect: Dialect::Schema, assumed_bound }.of(schema);
-    types::check(
-        expression,
-        &Environment {
-            dialect: Dialect::Schema,
-            variable: &|name| matches!(name, "self" | "oldSelf").then(|| own.clone()),
-        },
-    )
+/// A rule or a message expression, with what decides the types of `self` and `oldSelf`.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub expression: &'a Expr,
+    pub schema: &'a Arc<Schema>,
+    pub is_old_optional: bool,
+}
+
+impl Placed<'_> {
+    pub fn checked(self, assumed_bound: Option<u64>) -> Checked {
+        let own = Typing { dialect: Dialect::Schema, assumed_bound }.of(self.schema);
+        let variable = |name: &str| match name {
+            "oldSelf" if self.is_old_optional => Some(types::Type::optional(own.clone())),
+            "self" | "oldSelf" => Some(own.clone()),
+            _ => None,
+        };
+        types::check(self.expression, &Environment { dialect: Dialect::Schema, variable: &variable })
+    }
 }
 
 /// For all the values that an expression may run on. `cost` is that of one run.
@@ -51,21 +60,19 @@ pub(super) fn total_fault(costs: &[(u64, Span)]) -> Option<(Span, String)> {
     let (_, span) = costs.iter().rev().max_by_key(|(cost, _)| cost).filter(|_| total > TOTAL_BUDGET)?;
     let factor = total as f64 / TOTAL_BUDGET as f64;
     let advice = "this one costs most, so lower the bounds of what it reads";
-    Some((
-        *span,
-        format!("the variable's rules together may cost {factor:.1} times as much as Kubernetes allows; {advice}"),
-    ))
+    Some((*span, format!("all rules together may cost {factor:.1} times as much as Kubernetes allows; {advice}")))
 }
 
 /// A predicate on an expression whose estimate is over the budget.
-pub(super) fn fault(expression: &Expr, estimate: u64, schema: &Arc<Schema>, position: Position) -> Option<String> {
+pub(super) fn fault(placed: Placed, estimate: u64, position: Position) -> Option<String> {
+    let Placed { expression, schema, .. } = placed;
     let (count, unbounded) = position.repeats;
     if estimate <= RULE_BUDGET {
         return None;
     }
     let total_with = |bound: u64| {
         let repeats = count.saturating_mul(bound.saturating_pow(unbounded));
-        checked(expression, schema, Some(bound)).cost.saturating_mul(repeats)
+        placed.checked(Some(bound)).cost.saturating_mul(repeats)
     };
     let reads: Vec<Path> = Bindings::default().reads(expression).into_iter().map(|read| read.path).collect();
     let mut missing =

@@ -1,12 +1,15 @@
-//! The faults of a variable's schema itself.
+//! The faults of a schema itself: that of a variable, or that of a CRD.
 
 pub(super) mod cost;
+mod crd;
 mod keywords;
 mod rules;
 mod values;
 
 use std::sync::Arc;
 
+pub use crd::list_fault;
+pub use keywords::{lint_dropped, with_proper_case};
 pub use rules::rule_fault;
 
 use super::constraints::JUNCTORS;
@@ -21,7 +24,7 @@ pub struct SchemaFault {
     pub span: Span,
     pub message: String,
     pub kind: FaultKind,
-    /// Whether the class is sure to be refused for it.
+    /// Whether the class or the CRD is sure to be refused for it.
     pub certain: bool,
 }
 
@@ -35,9 +38,18 @@ pub enum FaultKind {
 
 /// Checks one variable's `openAPIV3Schema`. The faults come in the order of the file.
 pub fn lint(node: &Node) -> Vec<SchemaFault> {
-    let mut faults = Faults::default();
-    let validator = Validator::new(Arc::new(Schema::of_variable(node)));
-    faults.check_schema(node, &validator, Position { is_root: true, repeats: (1, 0), ..Position::default() });
+    faults_of(node, Schema::of_variable(node), Owner::Variable)
+}
+
+/// The same for one version of a CRD.
+pub fn lint_crd(node: &Node) -> Vec<SchemaFault> {
+    faults_of(node, Schema::from_node(node), Owner::Crd)
+}
+
+fn faults_of(node: &Node, schema: Schema, owner: Owner) -> Vec<SchemaFault> {
+    let mut faults = Faults::new(owner);
+    let position = Position { is_variable: owner == Owner::Variable, ..Position::ALONE };
+    faults.check_schema(node, &Validator::new(Arc::new(schema)), position);
     if let Some((span, message)) = cost::total_fault(&faults.costs) {
         faults.refuse(span, message);
     }
@@ -46,10 +58,17 @@ pub fn lint(node: &Node) -> Vec<SchemaFault> {
     faults.found
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Variable,
+    Crd,
+}
+
+#[derive(Clone, Copy)]
 struct Position {
-    is_root: bool,
-    /// Below `items`, where old and new values cannot be paired.
+    /// The outermost schema of a variable, on which Cluster API has limits of its own.
+    is_variable: bool,
+    /// Below the `items` of a list without keys, where old and new values cannot be paired.
     in_list: bool,
     /// Below `additionalProperties`, where Kubernetes does not check defaults.
     in_map: bool,
@@ -57,9 +76,16 @@ struct Position {
     repeats: (u64, u32),
 }
 
-#[derive(Default)]
+impl Position {
+    /// Of a value that is in no list and no map.
+    const ALONE: Position = Position { is_variable: false, in_list: false, in_map: false, repeats: (1, 0) };
+}
+
 struct Faults {
+    owner: Owner,
     found: Vec<SchemaFault>,
+    /// How many of them refuse the schema for its structure.
+    refusals: usize,
     /// The estimate for each expression that is within its own budget.
     costs: Vec<(u64, Span)>,
 }
@@ -74,11 +100,16 @@ fn key_span(node: &Node, key: &str) -> Span {
 }
 
 impl Faults {
+    fn new(owner: Owner) -> Faults {
+        Faults { owner, found: Vec::new(), refusals: 0, costs: Vec::new() }
+    }
+
     fn add(&mut self, kind: FaultKind, certain: bool, span: Span, message: impl Into<String>) {
         self.found.push(SchemaFault { span, message: message.into(), kind, certain });
     }
 
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
+        self.refusals += 1;
         self.add(FaultKind::Structure, true, span, message);
     }
 
@@ -86,41 +117,45 @@ impl Faults {
         self.add(FaultKind::Structure, false, span, message);
     }
 
-    fn refusals(&self) -> usize {
-        self.found.iter().filter(|fault| fault.certain && fault.kind == FaultKind::Structure).count()
-    }
-
-    fn check_schema(&mut self, node: &Node, validator: &Validator, position: Position) {
+    /// Gives whether its structure is sound.
+    fn check_schema(&mut self, node: &Node, validator: &Validator, position: Position) -> bool {
+        let earlier = self.refusals;
         if !node.is_map() {
             if !node.is_unknown() {
                 self.refuse(node.span, format!("a schema must be an object, but this is {}", node.type_name()));
             }
-            return;
+            return self.refusals == earlier;
         }
-        let earlier = self.refusals();
-        self.check_keywords(node, position.is_root);
+        self.check_keywords(node, position.is_variable);
         self.check_structure(node, validator.schema());
-        let inner = Position { is_root: false, ..position };
+        let (mut is_sound, inner) = (self.refusals == earlier, Position { is_variable: false, ..position });
         for property in node.get("properties").map_or(&[][..], Node::entries) {
-            match validator.property(&property.key) {
-                _ if property.value.is_null() => self.refuse(property.key_span, "the schema has no `type`"),
-                Some(validator) => self.check_schema(&property.value, validator, inner),
-                None => {}
+            if property.value.is_null() {
+                self.refuse(property.key_span, "the schema has no `type`");
+                is_sound = false;
+            } else if let Some(validator) = validator.property(&property.key) {
+                is_sound &= self.check_schema(&property.value, validator, inner);
             }
         }
-        if let Some((items, validator)) = node.get("items").zip(validator.items()) {
-            self.check_schema(items, validator, Position { in_list: true, ..inner.times(node.get("maxItems")) });
+        if let Some((items, item)) = node.get("items").zip(validator.items()) {
+            let in_list = position.in_list || validator.schema().list_type() != Some("map");
+            is_sound &= self.check_schema(items, item, Position { in_list, ..inner.times(node.get("maxItems")) });
         }
-        if let Some((values, validator)) = node.get("additionalProperties").zip(validator.additional()) {
-            self.check_schema(values, validator, Position { in_map: true, ..inner.times(node.get("maxProperties")) });
+        if let Some((values, value)) = node.get("additionalProperties").zip(validator.additional()) {
+            let in_map = Position { in_map: true, ..inner.times(node.get("maxProperties")) };
+            is_sound &= self.check_schema(values, value, in_map);
         }
         // Against a broken schema, rules and values would only repeat its fault.
-        if self.refusals() == earlier {
+        if is_sound {
+            if self.owner == Owner::Crd {
+                self.check_extensions(node, validator.schema());
+            }
             self.check_rules(node, validator.schema(), position);
         }
-        if self.refusals() == earlier {
+        if self.refusals == earlier {
             self.check_values(node, validator, position);
         }
+        is_sound
     }
 
     fn check_structure(&mut self, node: &Node, schema: &Schema) {
@@ -136,7 +171,8 @@ impl Faults {
         if schema.is_int_or_string() && schema.keyword(preserve) == Some(&Value::Bool(true)) {
             self.refuse(key_span(node, preserve), format!("`{preserve}` cannot be combined with `{int_or_string}`"));
         }
-        if !schema.properties.is_empty() && schema.additional.is_some() {
+        let is_closed = schema.keyword("additionalProperties") == Some(&Value::Bool(false));
+        if !schema.properties.is_empty() && (schema.additional.is_some() || is_closed) {
             let span = key_span(node, "additionalProperties");
             self.refuse(span, "`additionalProperties` cannot be combined with `properties`");
         }
@@ -177,7 +213,8 @@ impl Faults {
         ];
         self.check_keywords(node, false);
         self.check_restrictions(node);
-        for key in STRUCTURAL {
+        let of_crds = if self.owner == Owner::Crd { &crd::STRUCTURAL[..] } else { &[] };
+        for key in STRUCTURAL.iter().chain(of_crds) {
             if node.get(key).is_some_and(|value| value.as_bool() != Some(false) && !value.is_unknown()) {
                 self.refuse(key_span(node, key), format!("`{key}` is not allowed under `{junctor}`"));
             }

@@ -1,7 +1,7 @@
 //! Whether a schema's own defaults, examples and enum values fit it.
 
-use super::{FaultKind, Faults, Position, head};
-use crate::schema::{Validator, Violation, ViolationKind, rules};
+use super::{FaultKind, Faults, Owner, Position, head};
+use crate::schema::{Schema, Validator, Violation, ViolationKind, rules};
 use crate::text::Span;
 use crate::value::Step;
 use crate::yaml::Node;
@@ -22,6 +22,10 @@ impl Faults {
                     violation.sentence("the default"),
                 );
             }
+        }
+        // In a CRD, nothing checks examples and enum values.
+        if self.owner == Owner::Crd {
+            return;
         }
         // Cluster API lets these have unknown fields, and runs rules on them only if this very schema has some.
         let is_refused = |kind| match kind {
@@ -47,11 +51,19 @@ impl Faults {
         for violation in validator.validate(&node.to_value()) {
             let (kind, certain) = match violation.kind {
                 ViolationKind::NotChecked => (FaultKind::NotChecked, false),
+                // The server leaves this type unchecked in a CRD's default, and refuses the objects that take it.
+                ViolationKind::Type if self.owner == Owner::Crd && is_int_or_string(validator, &violation) => {
+                    (FaultKind::Value, false)
+                }
                 other => (FaultKind::Value, is_refused(other)),
             };
             self.add(kind, certain, violation.span_in(node), violation.sentence(what));
         }
     }
+}
+
+fn is_int_or_string(validator: &Validator, violation: &Violation) -> bool {
+    validator.schema().resolve(&violation.path).is_ok_and(|schema| schema.is_some_and(Schema::is_int_or_string))
 }
 
 impl Violation {
