@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `varscope lsp` from an edit of a class to its answer. Exits 1 if a median is above the limit.
 
-    scripts/editor/benchmark.py target/release/varscope ../shared/public/tanzu-vsphere/class.yaml
+    scripts/editor/benchmark.py target/release/varscope class.yaml
 
 The workspace is a copy of the class and of the `clusters` folder beside it. Each edit misspells a name in a template in
 a new way, or repairs it, and counts as answered when the findings of that version show as much.

@@ -103,7 +103,8 @@ fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Ve
     let finding = |misfit: Misfit| {
         let is_certain = is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
         let text = instance.root.deepest(&misfit.path).1.as_str().unwrap_or_default();
-        let is_filled_in_later = text.starts_with('$') || text.starts_with("($");
+        let is_filled_in_later =
+            text.starts_with("($") || text.split('$').skip(1).any(|it| it.starts_with(char::is_uppercase));
         misfit
             .finding(&RULE, instance, is_certain && !is_filled_in_later)
             .with_label(api.document.location(), "its kind is declared here")

@@ -168,6 +168,14 @@ impl Neighbours {
     }
 }
 
+/// Whether a document lies in a folder of tests that its reader is outside of.
+pub fn is_test_fixture(document: &Document, reader: &Document) -> bool {
+    let current_folder = std::env::current_dir().unwrap_or_default();
+    let (file, from) = (whole_path(&current_folder, document), whole_path(&current_folder, reader));
+    let mut own_folders = file.ancestors().take_while(|folder| !from.starts_with(folder));
+    own_folders.any(|folder| ["test", "tests", "testdata"].iter().any(|name| folder.ends_with(name)))
+}
+
 /// The file, its folder, and then each folder above it.
 fn vicinities(file: &Path) -> impl Iterator<Item = (Vicinity, &Path)> {
     let own = [(Vicinity::SameFile, file), (Vicinity::SameFolder, file.parent().unwrap_or(file))];

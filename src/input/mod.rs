@@ -23,7 +23,7 @@ pub use comments::Comment;
 pub use document::{Document, Shelved};
 pub use files::Input;
 pub use index::{Index, Kinds, LoadError, Loading, TEST_FILE_END};
-pub use lookup::Lookup;
+pub use lookup::{Lookup, is_test_fixture};
 pub use near_miss::Known;
 pub use substitute::Substitutions;
 pub use templated::Templating;

@@ -1,6 +1,6 @@
 //! Finding a class, a template or a CRD among namesakes, and what every command makes of the choice.
 
-use crate::support::{Scratch, edited, example};
+use crate::support::{KRO, Scratch, edited, example};
 
 /// The shop's class, in which `gpuDriver` may be overridden on any worker, or only where it is read.
 fn class(is_lenient: bool) -> String {
@@ -130,4 +130,23 @@ fn a_limit_is_blamed_only_on_the_clusters_that_pass_it() {
     assert!(rendered.out.contains("size: bxxx\n") && rendered.code == 1);
     assert!(rendered.err.contains("for Cluster `a` and 1 other"), "{}", rendered.err);
     assert!(rendered.err.ends_with("error: did not render the Clusters `a` and `c`\n"));
+}
+
+#[test]
+fn the_crd_of_another_test_gives_only_a_warning() {
+    let definition = edited(&edited(KRO, "apiVersion: v1\n", "apiVersion: example.org/v1\n"), "ConfigMap", "Drawer");
+    let crd = "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: drawers.example.org}
+spec:
+  group: example.org
+  names: {kind: Drawer, plural: drawers}
+  versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {data: {type: object}}}}}]
+";
+    for (own, other, code) in [("apis", "crds", 1), ("apis", "test/crds", 0), ("test/apis", "test/crds", 1)] {
+        let scratch = Scratch::new();
+        scratch.write(&format!("{own}/till.yaml"), &definition).write(&format!("{other}/drawer.yaml"), crd);
+        let ran = scratch.run(&format!("check {own} {other}"));
+        assert!(ran.code == code && ran.out.contains("has no field `currency`"), "{own} {other}: {}", ran.out);
+    }
 }

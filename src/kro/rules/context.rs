@@ -87,12 +87,18 @@ impl<'a> Context<'a> {
     }
 
     /// The step of a read that leads nowhere, and the finding for it.
-    pub fn missing_field(&self, rule: &Rule, reference: Reference) -> Option<(usize, Diagnostic)> {
+    pub fn missing_field(
+        &self,
+        rule: &Rule,
+        reference: Reference,
+        is_certain: impl Fn() -> bool,
+    ) -> Option<(usize, Diagnostic)> {
         let path = &reference.read.path;
         let (number, parent) = self.schema_of(reference.target)?.resolve(path.get(1..)?).err()?;
         let step = Some(number + 1).filter(|step| reference.is_written(*step))?;
         let (owner, name) = (path.prefix(step), path[step].key()?);
-        let error = |message: String| rule.error(self.definition.locate_step(reference, step), message);
+        let error =
+            |message: String| rule.error_if(is_certain(), self.definition.locate_step(reference, step), message);
         let finding = match parent.kind {
             Type::Object => error(format!("`{owner}` has no field `{name}`"))
                 .with_nearest(name, self.candidates(parent.property_names())),
