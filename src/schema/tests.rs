@@ -179,6 +179,15 @@ fn faults_of_a_schema_are_found_on_their_text() {
         ("{type: object, default: {b: 1}}", "b! the default has no field `b`"),
         ("{type: object, example: {b: 1}}", "b? the example has no field `b`"),
         ("{type: '${T}', minimum: '${M}', enum: '${E}', default: '${D}'}", ""),
+        (
+            "{x-kubernetes-int-or-string: true, default: 1.5}",
+            "1.5? the default must be an integer or a string, but is the number 1.5",
+        ),
+        (
+            "{type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-validations: [{rule: 'true', fieldPath: .b}]}",
+            ".b! `.b` is not the path of a field of this schema",
+        ),
+        (&rule("'true', message: ' '"), "' '! the message of a rule must not be blank"),
         (&rule("has(self.b)"), "has(self.b)! the rule reads `b`, which the schema does not declare"),
         (&rule("a == 1"), "a == 1! the rule reads `a`, but has only `self` and `oldSelf`"),
         (&rule("self.a =="), "self.a ==! the rule does not parse: expected a value, but found the end"),

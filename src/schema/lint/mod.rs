@@ -171,7 +171,7 @@ impl Faults {
         if schema.is_int_or_string() && schema.keyword(preserve) == Some(&Value::Bool(true)) {
             self.refuse(key_span(node, preserve), format!("`{preserve}` cannot be combined with `{int_or_string}`"));
         }
-        let is_closed = schema.keyword("additionalProperties") == Some(&Value::Bool(false));
+        let is_closed = self.owner == Owner::Crd && schema.keyword("additionalProperties") == Some(&Value::Bool(false));
         if !schema.properties.is_empty() && (schema.additional.is_some() || is_closed) {
             let span = key_span(node, "additionalProperties");
             self.refuse(span, "`additionalProperties` cannot be combined with `properties`");

@@ -9,7 +9,8 @@ use crate::yaml::Node;
 impl Faults {
     pub(super) fn check_values(&mut self, node: &Node, validator: &Validator, position: Position) {
         if let Some(default) = node.get("default") {
-            self.check_value(default, "the default", validator, |_| !position.in_map);
+            let is_refused = |violation: &Violation| !position.in_map && !is_of_int_or_string(validator, violation);
+            self.check_value(default, "the default", validator, is_refused);
             // A default is checked as its own old value too.
             let value = default.to_value();
             for violation in
@@ -28,7 +29,7 @@ impl Faults {
             return;
         }
         // Cluster API lets these have unknown fields, and runs rules on them only if this very schema has some.
-        let is_refused = |kind| match kind {
+        let is_refused = |violation: &Violation| match violation.kind {
             ViolationKind::UnknownField => false,
             ViolationKind::Rule => !node.items_at(&[rules::KEYWORD]).is_empty(),
             _ => true,
@@ -41,29 +42,21 @@ impl Faults {
         }
     }
 
-    fn check_value(
-        &mut self,
-        node: &Node,
-        what: &str,
-        validator: &Validator,
-        is_refused: impl Fn(ViolationKind) -> bool,
-    ) {
+    fn check_value(&mut self, node: &Node, what: &str, validator: &Validator, is_refused: impl Fn(&Violation) -> bool) {
         for violation in validator.validate(&node.to_value()) {
             let (kind, certain) = match violation.kind {
                 ViolationKind::NotChecked => (FaultKind::NotChecked, false),
-                // The server leaves this type unchecked in a CRD's default, and refuses the objects that take it.
-                ViolationKind::Type if self.owner == Owner::Crd && is_int_or_string(validator, &violation) => {
-                    (FaultKind::Value, false)
-                }
-                other => (FaultKind::Value, is_refused(other)),
+                _ => (FaultKind::Value, is_refused(&violation)),
             };
             self.add(kind, certain, violation.span_in(node), violation.sentence(what));
         }
     }
 }
 
-fn is_int_or_string(validator: &Validator, violation: &Violation) -> bool {
-    validator.schema().resolve(&violation.path).is_ok_and(|schema| schema.is_some_and(Schema::is_int_or_string))
+/// Kubernetes leaves this type unchecked in a default, and refuses only the objects that take that default.
+fn is_of_int_or_string(validator: &Validator, violation: &Violation) -> bool {
+    let schema = validator.schema().resolve(&violation.path).ok().flatten();
+    violation.kind == ViolationKind::Type && schema.is_some_and(Schema::is_int_or_string)
 }
 
 impl Violation {
