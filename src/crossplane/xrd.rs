@@ -62,8 +62,7 @@ pub fn crd_schema(written: &Node, role: Role) -> Node {
     let own_limit = written.at(&["properties", "metadata", "properties", "name", "maxLength"]).and_then(Node::scalar);
     let limit = own_limit.and_then(Value::as_f64).map_or(LONGEST_NAME, |limit| LONGEST_NAME.min(limit as i64));
     let name = Value::map([("type", "string".into()), ("maxLength", Value::Int(limit))]);
-    let names = Value::map([("name", name), ("generateName", text())]);
-    let metadata = Value::map([("type", "object".into()), ("properties", names)]);
+    let metadata = Value::map([("type", "object".into()), ("properties", Value::map([("name", name)]))]);
 
     let mut properties = made(&Value::map([("apiVersion", text()), ("kind", text()), ("metadata", metadata)]));
     let machinery = tables::machinery(role);

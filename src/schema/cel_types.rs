@@ -1,10 +1,11 @@
 //! The type that CEL gives to the values of a schema, with the sizes that Kubernetes assumes for them.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use super::notation::Tables;
 use super::{Lookup, Schema, Type as Kind};
 use crate::lang::cel::types::{Dialect, Fields, Shape, Type};
-use crate::value::{Step, Value};
+use crate::value::{Step, Text, Value};
 
 /// What has no bound may fill a whole request.
 pub const REQUEST_BYTES: u64 = 3 << 20;
@@ -16,13 +17,24 @@ pub struct Typing {
     pub assumed_bound: Option<u64>,
 }
 
+/// Unless a resource's schema declares all of these, its rules see them in the place of its own.
+static HEAD: LazyLock<Arc<Schema>> = LazyLock::new(|| Tables::new(&[]).schema("ResourceHead"));
+
+fn declares(schema: &Schema, wanted: &Schema) -> bool {
+    let has = |(name, inner): &(Text, Arc<Schema>)| schema.property(name).is_some_and(|own| declares(own, inner));
+    schema.kind == wanted.kind && wanted.properties.iter().all(has)
+}
+
 struct Object(Arc<Schema>, Typing);
 
 impl Fields for Object {
     fn field(&self, name: &str) -> Option<Type> {
-        // Kubernetes gives an embedded object a name, whatever its schema says of `metadata`.
-        if name == "metadata" && self.0.is_embedded_resource() && self.1.dialect == Dialect::Schema {
-            return Some(Type::default());
+        if self.1.dialect == Dialect::Schema
+            && self.0.is_embedded_resource()
+            && let Some((_, standard)) = HEAD.properties.iter().find(|(own, _)| own == name)
+            && !declares(&self.0, &HEAD)
+        {
+            return Some(self.1.of(standard));
         }
         let declared = self.0.properties.iter().find(|(own, _)| own == name).map(|(_, schema)| self.1.of(schema));
         // The rules of a schema cannot read the unknown fields that it keeps.

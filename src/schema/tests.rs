@@ -188,6 +188,15 @@ fn faults_of_a_schema_are_found_on_their_text() {
             ".b! `.b` is not the path of a field of this schema",
         ),
         (&rule("'true', message: ' '"), "' '! the message of a rule must not be blank"),
+        (
+            "{type: object, properties: {a: {type: array, items: {type: integer}, x-kubernetes-validations: [{rule: self == oldSelf}]}}}",
+            "self == oldSelf! Cluster API gives a list no `oldSelf`; put the rule on the object around it",
+        ),
+        (&rule("self.kind != self.metadata.name"), ""),
+        (
+            &rule("has(self.metadata.labels)"),
+            "has(self.metadata.labels)! the rule reads `labels`, which the schema does not declare",
+        ),
         (&rule("has(self.b)"), "has(self.b)! the rule reads `b`, which the schema does not declare"),
         (&rule("a == 1"), "a == 1! the rule reads `a`, but has only `self` and `oldSelf`"),
         (&rule("self.a =="), "self.a ==! the rule does not parse: expected a value, but found the end"),

@@ -43,7 +43,7 @@ pub fn lint(node: &Node) -> Vec<SchemaFault> {
 
 /// The same for one version of a CRD.
 pub fn lint_crd(node: &Node) -> Vec<SchemaFault> {
-    faults_of(node, Schema::from_node(node), Owner::Crd)
+    faults_of(node, Schema::from_node(node).into_resource(), Owner::Crd)
 }
 
 fn faults_of(node: &Node, schema: Schema, owner: Owner) -> Vec<SchemaFault> {

@@ -29,7 +29,14 @@ const MESSAGE: (&str, &str) = ("the message expression", "string");
 
 impl Faults {
     pub(super) fn check_rules(&mut self, node: &Node, schema: &Arc<Schema>, position: Position) {
-        for rule in node.items_at(&[KEYWORD]).iter().filter(|rule| !rule.is_unknown()) {
+        let rules = node.items_at(&[KEYWORD]);
+        if rules.is_empty() {
+            return;
+        }
+        // Cluster API types a variable as if it were a whole resource.
+        let as_resource = position.is_variable.then(|| Arc::new(Schema::clone(schema).into_resource()));
+        let typed = as_resource.as_ref().unwrap_or(schema);
+        for rule in rules.iter().filter(|rule| !rule.is_unknown()) {
             self.check_fields(rule.entries(), [CRD_FIELDS, FIELDS], "rule", position.is_variable);
             let optional_old = rule.get("optionalOldSelf").filter(|_| self.owner == Owner::Crd);
             let is_old_optional = optional_old.is_some_and(|it| it.as_bool() == Some(true));
@@ -38,19 +45,26 @@ impl Faults {
                 self.refuse(head(rule), "a validation needs a `rule`");
             }
             if let Some((written, text)) = known("rule") {
-                let parsed = self.check_expression(written, RULE, (schema, is_old_optional), position);
-                if let Some(flag) = optional_old.filter(|_| parsed.is_some_and(|it| !reads_old(&it))) {
+                let parsed = self.check_expression(written, RULE, (typed, is_old_optional), position);
+                let is_transition = parsed.as_ref().map(reads_old);
+                if let Some(flag) = optional_old.filter(|_| is_transition == Some(false)) {
                     self.refuse(flag.span, "`optionalOldSelf` is only for a rule that reads `oldSelf`");
                 }
-                if position.is_variable && schema.kind == Type::Array {
+                let is_on_list = self.owner == Owner::Variable && schema.kind == Type::Array;
+                if is_on_list && position.is_variable {
                     self.refuse(written.span, "Cluster API takes no rule directly on a variable that is a list; put it on `items`, or the list in an object");
+                } else if is_on_list && !position.in_list && is_transition == Some(true) {
+                    self.refuse(
+                        written.span,
+                        "Cluster API gives a list no `oldSelf`; put the rule on the object around it",
+                    );
                 }
                 if text.trim().contains(['\n', '\r']) && rule.get("message").is_none() {
                     self.refuse(written.span, "a rule of several lines needs a `message`");
                 }
             }
             if let Some((written, _)) = known("messageExpression").filter(|(_, text)| !text.is_empty()) {
-                self.check_expression(written, MESSAGE, (schema, is_old_optional), Position::ALONE);
+                self.check_expression(written, MESSAGE, (typed, is_old_optional), Position::ALONE);
             }
             if let Some((written, _)) = known("message").filter(|(_, text)| text.trim().contains(['\n', '\r'])) {
                 self.refuse(written.span, "the message of a rule must be one line");
