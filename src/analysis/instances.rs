@@ -92,6 +92,8 @@ fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Ve
         return vec![RULE.note(instance.location(), message)];
     };
     let mut object = instance.root.to_value();
+    // SOPS takes its own field out when it decrypts.
+    object.take_at(&["sops"]);
     let is_whole = instance.root.get("spec").is_some() && instance.root.get("status").is_none();
     // The kind's schema and its rules see only the names in `metadata`.
     let mut metadata = object.take_at(&["metadata"]).filter(|it| !it.is_null()).unwrap_or_else(|| Map::new().into());

@@ -61,14 +61,15 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
     if let Some(marker) = last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into())) {
         return Err(fault(marker.span, FaultKind::Marker, "`listMapKey` needs `listType=map`".to_owned()));
     }
-    let list_type = last("listType").or(last("uniqueItems"));
-    if built.size > MOST_FIELDS || list_type.or(last("validation")).or(last("default")).is_none() {
+    if let Some(marker) = last("listType").or(last("uniqueItems"))
+        && let Some(why) = schema::list_fault(&built.keywords)
+    {
+        return Err(fault(marker.span, FaultKind::Marker, why));
+    }
+    if built.size > MOST_FIELDS || last("validation").or(last("default")).is_none() {
         return Ok(());
     }
     let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));
-    if let Some((marker, why)) = list_type.zip(schema::list_fault(&schema)) {
-        return Err(fault(marker.span, FaultKind::Marker, why));
-    }
     for marker in markers.iter().filter(|marker| marker.key == "validation") {
         if let Some(why) = cel::parse(&marker.value).ok().and_then(|rule| schema::rule_fault(&rule, &schema)) {
             return Err(fault(marker.span, FaultKind::Marker, format!("the rule {why}")));

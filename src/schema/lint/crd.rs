@@ -1,8 +1,10 @@
 //! What the API server asks of the keywords that only CRDs have. It follows `apiextensions/validation/validation.go`.
 
+use rustc_hash::FxHashSet;
+
 use super::{Faults, key_span};
 use crate::schema::{Schema, Type};
-use crate::value::{Value, placeholder};
+use crate::value::{Map, Value, placeholder};
 use crate::yaml::Node;
 
 const EMBEDDED: &str = "x-kubernetes-embedded-resource";
@@ -20,7 +22,8 @@ impl Faults {
                 self.refuse(entry.key_span, format!("`{}` {why}", entry.key));
             }
         }
-        if let Some(why) = list_fault(schema) {
+        let is_hidden = schema.has_hidden_part || schema.keyword(LIST_KEYS).is_some_and(placeholder::occurs_within);
+        if let Some(why) = schema.keywords.as_map().filter(|_| !is_hidden).and_then(list_fault) {
             self.refuse(key_span(node, LIST_TYPE), why);
         }
     }
@@ -57,28 +60,32 @@ fn fault(keyword: &str, value: &Value, schema: &Schema) -> Option<&'static str> 
     })
 }
 
-/// Why the items of a list do not suit its list type.
-pub fn list_fault(list: &Schema) -> Option<String> {
-    let (item, list_type) = (list.items.as_deref()?, list.list_type()?);
-    if list.has_hidden_part || list.keyword(LIST_KEYS).is_some_and(placeholder::occurs_within) {
-        return None;
+/// Why the items of a list do not suit its list type. Items of an unknown type suit any.
+pub fn list_fault(list: &Map) -> Option<String> {
+    fn text<'a>(schema: &'a Value, keyword: &str) -> Option<&'a str> {
+        schema.get(keyword)?.as_str()
     }
-    let keys = list.keyword(LIST_KEYS).and_then(Value::as_list).unwrap_or_default();
-    let is_whole = match item.kind {
-        Type::Object => item.keyword(MAP_TYPE).and_then(Value::as_str) == Some("atomic"),
-        _ => item.list_type().is_none_or(|inner| inner == "atomic"),
+    let is_nullable = |schema: &Value| schema.get("nullable") == Some(&Value::Bool(true));
+    let (item, list_type) = (list.get("items").filter(|item| item.is_truthy())?, list.get(LIST_TYPE)?.as_str()?);
+    let keys = list.get(LIST_KEYS).and_then(Value::as_list).unwrap_or_default();
+    let is_object = text(item, "type") == Some("object");
+    let is_atomic = match is_object {
+        true => text(item, MAP_TYPE) == Some("atomic"),
+        false => text(item, LIST_TYPE).is_none_or(|inner| inner == "atomic"),
     };
+    let required = item.get("required").and_then(Value::as_list).unwrap_or_default();
     let is_usable = |key: &str| {
-        let is_scalar = |field: &&Schema| !matches!(field.kind, Type::Object | Type::Array) && !field.is_nullable();
-        item.property(key).filter(is_scalar).is_some_and(|field| item.requires(key) || field.default.is_some())
+        let Some(field) = item.at(&["properties", key]) else { return false };
+        let is_scalar = !matches!(text(field, "type"), Some("object" | "array")) && !is_nullable(field);
+        is_scalar && (required.contains(&key.into()) || field.get("default").is_some())
     };
     let why = match list_type {
-        "set" | "map" if item.is_nullable() => "cannot have nullable items".to_owned(),
-        "set" if !is_whole => "cannot tell these items apart; for objects, use the type `map` with keys".to_owned(),
-        "map" if item.kind != Type::Object || keys.is_empty() => "needs objects for items, and a key".to_owned(),
-        "map" if keys.iter().collect::<rustc_hash::FxHashSet<_>>().len() < keys.len() => "names a key twice".to_owned(),
+        "set" | "map" if is_nullable(item) => "cannot have nullable items".to_owned(),
+        "set" if !is_atomic => "cannot tell these items apart; for objects, use the type `map` with keys".to_owned(),
+        "map" if !is_object || keys.is_empty() => "needs objects for items, and a key".to_owned(),
+        "map" if keys.iter().collect::<FxHashSet<_>>().len() < keys.len() => "names a key twice".to_owned(),
         "map" => {
-            let key = keys.iter().filter_map(Value::as_str).find(|key| !is_usable(key))?;
+            let key = keys.iter().map(|key| key.as_str().unwrap_or_default()).find(|key| !is_usable(key))?;
             format!("needs its key `{key:.60}` to be a scalar field of the items that is required or has a default")
         }
         _ => return None,
