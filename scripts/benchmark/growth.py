@@ -12,6 +12,7 @@ from measure import Command, Targets, in_turns
 SHOP = Path(__file__).resolve().parents[2] / "examples/shop"
 CLASS = (SHOP / "class.yaml").read_text()
 STORE = (SHOP / "store-1.yaml").read_text()
+XRD = (SHOP.parent / "site/definition.yaml").read_text().split("---")[0]
 
 Shape = Callable[[Path, int], list[str]]
 
@@ -71,12 +72,25 @@ def endless_template(folder: Path, count: int) -> list[str]:
     return ["check", "--format", "json"]
 
 
+def changed_xrds(folder: Path, count: int) -> list[str]:
+    """Each has ten XRs, which have one fault before the change and two after it."""
+    old = folder.with_name(f"old-{folder.name}")
+    for side, bounds in [(old, "maximum: 9"), (folder, "maximum: 8")]:
+        for number in range(count):
+            xrd = XRD.replace("default: 2", bounds).replace("Site", f"Site{number}").replace("sites", f"sites{number}")
+            head = f"---\napiVersion: example.org/v1\nkind: Site{number}\n"
+            xrs = (f"{head}metadata: {{name: x{n}}}\nspec: {{title: {10 * number + n}, replicas: 9}}\n" for n in range(10))
+            write(side / f"{number}.yaml", xrd + "".join(xrs))
+    return ["diff", str(old)]
+
+
 SHAPES: list[tuple[str, Shape, int, int]] = [
     ("classes with three Clusters each", many_classes, 300, 12),
     ("classes, and Clusters whose class is missing", missing_classes, 300, 12),
     ("folders with a class of the same name", namesakes, 300, 12),
     ("classes in one file, for `tag`", untagged_classes, 300, 12),
     ("findings in one line of JSON", one_line, 1000, 12),
+    ("XRDs with ten faulty XRs each, for `diff`", changed_xrds, 300, 12),
     ("Clusters of a class whose template passes a limit", endless_template, 100, 2),
 ]
 

@@ -1,5 +1,7 @@
 //! Changes to the kinds that kro's definitions and Crossplane's XRDs offer, and what they do to the given instances.
 
+use rustc_hash::FxHashMap;
+
 use super::{Diff, Notice, fresh};
 use crate::finding::Diagnostic;
 use crate::front_end::{Api, Definitions};
@@ -13,19 +15,18 @@ impl Diff {
         (old, known): (&Definitions, &[Diagnostic]),
         (new, found): (&Definitions, &[Diagnostic]),
     ) {
-        let is_same = |a: &Api, b: &Api| (&a.api_version, &a.kind) == (&b.api_version, &b.kind);
+        let (before, after) = (by_name(&old.apis), by_name(&new.apis));
         let keywords = |api: &Api| api.schema.as_ref().map(|it| it.keywords.clone());
         for was in &old.apis {
             let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
-            let Some(now) =
-                new.apis.iter().filter(|now| is_same(was, now)).min_by_key(|now| keywords(now) != keywords(was))
-            else {
+            let namesakes = after.get(&name(was)).into_iter().flatten();
+            let Some(now) = namesakes.min_by_key(|now| keywords(now) != keywords(was)) else {
                 self.classes.push(Notice::new(true, was.document.location(), format!("{title} is removed")));
                 continue;
             };
             let told = self.classes.len();
-            if let Some((before, after)) = was.schema.as_ref().zip(now.schema.as_ref()) {
-                changes::compare(before, after, &mut Vec::new(), &mut |steps, breaking, what| {
+            if let Some((from, to)) = was.schema.as_ref().zip(now.schema.as_ref()) {
+                changes::compare(from, to, &mut Vec::new(), &mut |steps, breaking, what| {
                     let message = match steps {
                         [] => format!("{title} {what}"),
                         _ => format!("{title}: `{}` {what}", Path(steps.to_vec())),
@@ -41,7 +42,7 @@ impl Diff {
                 ));
             }
         }
-        for now in new.apis.iter().filter(|now| !old.apis.iter().any(|was| is_same(was, now))) {
+        for now in new.apis.iter().filter(|now| !before.contains_key(&name(now))) {
             self.classes.push(Notice::new(
                 false,
                 now.document.location(),
@@ -56,4 +57,14 @@ impl Diff {
         }
         self.breaks |= self.classes.iter().any(|notice| notice.breaking);
     }
+}
+
+fn name(api: &Api) -> (&str, &str) {
+    (&api.api_version, &api.kind)
+}
+
+fn by_name(apis: &[Api]) -> FxHashMap<(&str, &str), Vec<&Api>> {
+    let mut all = FxHashMap::<_, Vec<_>>::default();
+    apis.iter().for_each(|api| all.entry(name(api)).or_default().push(api));
+    all
 }

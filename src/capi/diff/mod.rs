@@ -14,10 +14,11 @@ mod update;
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Classes;
-use crate::finding::{Diagnostic, Secrets};
+use crate::finding::{Diagnostic, Secrets, Severity};
 use crate::text::Location;
 use crate::value::Value;
 pub use class::pairs;
@@ -154,9 +155,13 @@ impl Diff {
 
 /// The errors of `new` that `old` lacks.
 fn fresh<'a>(old: &[Diagnostic], new: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
-    let is_same = |a: &Diagnostic, b: &Diagnostic| {
-        let is_same_spot = a.location.excerpt == b.location.excerpt && a.location.column == b.location.column;
-        a.rule() == b.rule() && a.severity() == b.severity() && (a.message() == b.message() || is_same_spot)
-    };
-    new.iter().filter(|finding| !old.iter().any(|known| is_same(known, finding))).collect()
+    // A finding is known by its words or by its text, since a change may touch either.
+    fn words(it: &Diagnostic) -> (&str, Severity, &str) {
+        (it.rule(), it.severity(), it.message())
+    }
+    fn spot(it: &Diagnostic) -> (&str, Severity, &str, usize) {
+        (it.rule(), it.severity(), &it.location.excerpt, it.column())
+    }
+    let (known_words, known_spots): (FxHashSet<_>, FxHashSet<_>) = old.iter().map(|it| (words(it), spot(it))).unzip();
+    new.iter().filter(|it| !known_words.contains(&words(it)) && !known_spots.contains(&spot(it))).collect()
 }
