@@ -5,7 +5,7 @@ use super::scan;
 use crate::lang::cel::{self, Bindings, CelRead, Expr, SyntaxError};
 use crate::text::{Source, Span};
 use crate::value::{Path, Step, Text};
-use crate::yaml::{Content, Node};
+use crate::yaml::Node;
 
 /// The prefixes of kro's own functions.
 const LIBRARIES: [&str; 3] = ["hash", "json", "random"];
@@ -28,6 +28,8 @@ pub struct Field<'a> {
     /// The resource that it is part of, if it is not part of the status.
     pub owner: Option<usize>,
     pub slot: Slot,
+    /// The way to it from the top of a template or an external reference. Empty in any other slot.
+    pub path: Path,
     pub expressions: Vec<Expression<'a>>,
 }
 
@@ -66,7 +68,7 @@ impl<'a> Field<'a> {
             Ok(spans) => spans.into_iter().map(expression).collect(),
             Err(error) => vec![Expression { text: value, offset: 0, tree: Err(error), reads: Vec::new() }],
         };
-        Field { node, owner, slot, expressions }
+        Field { node, owner, slot, path: Path::default(), expressions }
     }
 
     pub fn trees(&self) -> impl Iterator<Item = &Expr> {
@@ -128,9 +130,10 @@ pub fn collect<'a>(resources: &mut [Resource<'a>], status: Option<&'a Node>) -> 
         let inner = template_scope(&scope, resource, &lists);
         fields.extend(lists);
         let slot = if resource.is_external { Slot::ExternalRef } else { Slot::Template };
-        each_leaf(resource.body, &mut |node| {
-            let holds_expression = node.as_str().is_some_and(|text| text.contains("${"));
-            fields.extend(holds_expression.then(|| Field::new(node, Some(index), slot, &inner)));
+        each_leaf(resource.body, &mut Path::default(), &mut |node, path| {
+            if node.as_str().is_some_and(|text| text.contains("${")) {
+                fields.push(Field { path: path.clone(), ..Field::new(node, Some(index), slot, &inner) });
+            }
         });
         resource.fields = start..fields.len();
     }
@@ -138,7 +141,9 @@ pub fn collect<'a>(resources: &mut [Resource<'a>], status: Option<&'a Node>) -> 
         if entry.key == "conditions" && entry.value.is_list() {
             fields.extend(entry.value.items().iter().map(|node| Field::new(node, None, Slot::Condition, &scope)));
         } else {
-            each_leaf(Some(&entry.value), &mut |node| fields.push(Field::new(node, None, Slot::Status, &scope)));
+            each_leaf(Some(&entry.value), &mut Path::default(), &mut |node, _| {
+                fields.push(Field::new(node, None, Slot::Status, &scope));
+            });
         }
     }
     fields
@@ -155,11 +160,16 @@ fn template_scope(outer: &Bindings, resource: &Resource, lists: &[Field]) -> Bin
     scope
 }
 
-fn each_leaf<'a>(node: Option<&'a Node>, visit: &mut impl FnMut(&'a Node)) {
+fn each_leaf<'a>(node: Option<&'a Node>, path: &mut Path, visit: &mut impl FnMut(&'a Node, &Path)) {
     let Some(node) = node else { return };
-    match &node.content {
-        Content::Scalar(_) => visit(node),
-        Content::List(items) => items.iter().for_each(|item| each_leaf(Some(item), visit)),
-        Content::Map(entries) => entries.iter().for_each(|entry| each_leaf(Some(&entry.value), visit)),
+    if node.scalar().is_some() {
+        return visit(node, path);
+    }
+    let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
+    let entries = node.entries().iter().map(|entry| (Step::Key(entry.key.clone()), &entry.value));
+    for (step, inner) in items.chain(entries) {
+        path.0.push(step);
+        each_leaf(Some(inner), path, visit);
+        path.0.pop();
     }
 }

@@ -60,6 +60,16 @@ spec:
           code: ${base64.encode(bytes(schema.spec.keeper))}
         stringData:
           code: ${"%d".format([schema.spec.keeper])}
+    # What an alias brings is held to each field that it fills.
+    - id: sign
+      template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: sign
+          labels: &labels {trees: "${schema.spec.trees}"}
+        immutable: &open ${schema.spec.open}
+        data: {<<: *labels, open: *open}
 #= error[kro-type-mismatch] line 19 <schema.spec.keeper>: `schema.spec.keeper` is `string`, but a condition must be a boolean
 #= error[kro-type-mismatch] line 27 <schema.spec.trees>: `schema.spec.trees` is `int`, but only a string can be joined to text
 #=   help: wrap it in `string()`
@@ -88,3 +98,9 @@ spec:
 #= error[kro-type-mismatch] line 60 <base64.encode(bytes(schema.spec.keeper))>: `base64.encode(bytes(schema.spec.keeper))` is `string`, but `data.code` takes `bytes`
 #=   help: for a Secret, put the text under `stringData`
 #= error[kro-type-mismatch] line 62 <"%d">: the expression has a format whose `%d` cannot print `string`
+#= error[kro-type-mismatch] line 70 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.trees` takes `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 70 <schema.spec.trees>: `schema.spec.trees` is `int`, but `metadata.labels.trees` takes `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 71 <schema.spec.open>: `schema.spec.open` is `bool`, but `data.open` takes `string`
+#=   help: wrap it in `string()`

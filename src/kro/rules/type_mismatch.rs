@@ -176,15 +176,17 @@ fn sum(field: &Field, checked: &[Checked]) -> Option<Type> {
 
 /// What the whole value lacks for the field of the template that it fills.
 fn demand_of_field(resource: &Resource, object: &Type, field: &Field, sum: &Type) -> Option<Demand> {
-    let is_in_body = matches!(field.slot, Slot::Template | Slot::ExternalRef) && !field.node.shared;
-    let path = resource.body.filter(|_| is_in_body)?.path_to(field.node)?;
-    let wanted = fit::type_at(object, &path)?;
+    if !matches!(field.slot, Slot::Template | Slot::ExternalRef) {
+        return None;
+    }
+    let path = &field.path;
+    let wanted = fit::type_at(object, path)?;
     // Whatever is not one expression alone needs a field that is written as text.
     let is_text = ["string", "bytes", "timestamp", "duration"].iter().any(|name| wanted.is(name));
     let is_schemaless =
         (1..path.len()).any(|depth| fit::type_at(object, &path.prefix(depth)).is_some_and(|it| fit::is_open(&it)));
     let whole = if field.is_bare() || is_text || is_schemaless { sum.clone() } else { Type::simple("string") };
-    let demand = fit::misfit(&whole, &wanted, &path, resource.is_list)?;
+    let demand = fit::misfit(&whole, &wanted, path, resource.is_list)?;
     if field.is_bare() || !whole.is("string") {
         return Some(demand);
     }
