@@ -22,6 +22,11 @@ def write(path: Path, text: str) -> None:
     path.write_text(text)
 
 
+def write_object(folder: Path, api_version: str, kind: str, spec: object) -> None:
+    whole = {"apiVersion": api_version, "kind": kind, "metadata": {"name": "wide"}, "spec": spec}
+    write(folder / f"{kind}.json", json.dumps(whole, indent=1))
+
+
 def renamed(text: str, number: int) -> str:
     return text.replace("name: shop", f"name: shop-{number}")
 
@@ -84,6 +89,31 @@ def changed_xrds(folder: Path, count: int) -> list[str]:
     return ["diff", str(old)]
 
 
+def wide_definition(folder: Path, count: int) -> list[str]:
+    names = [f"field{number}" for number in range(count)]
+    schema = {"apiVersion": "v1", "kind": "Wide", "spec": dict.fromkeys(names, "string | required=true")}
+    data = {name: f"${{schema.spec.{name}}}" for name in names}
+    page = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "page"}, "data": data}
+    spec = {"schema": schema, "resources": [{"id": "page", "template": page}]}
+    write_object(folder, "kro.run/v1alpha1", "ResourceGraphDefinition", spec)
+    write_object(folder, "kro.run/v1", "Wide", dict.fromkeys(names, "text"))
+    return ["check"]
+
+
+def wide_composition(folder: Path, count: int) -> list[str]:
+    names = [f"field{number}" for number in range(count)]
+    indent = XRD[: XRD.index("title:")].rsplit("\n", 1)[1]
+    fields = "".join(f"{name}: {{type: string}}\n{indent}" for name in names)
+    write(folder / "xrd.yaml", XRD.replace("title:", fields + "title:"))
+    patches = [{"fromFieldPath": f"spec.{name}", "toFieldPath": f"data.{name}"} for name in names]
+    page = {"name": "page", "base": {"apiVersion": "v1", "kind": "ConfigMap"}, "patches": patches}
+    given = {"apiVersion": "pt.fn.crossplane.io/v1beta1", "kind": "Resources", "resources": [page]}
+    step = {"step": "page", "functionRef": {"name": "patch"}, "input": given}
+    spec = {"compositeTypeRef": {"apiVersion": "example.org/v1", "kind": "Site"}, "mode": "Pipeline", "pipeline": [step]}
+    write_object(folder, "apiextensions.crossplane.io/v1", "Composition", spec)
+    return ["check"]
+
+
 SHAPES: list[tuple[str, Shape, int, int]] = [
     ("classes with three Clusters each", many_classes, 300, 12),
     ("classes, and Clusters whose class is missing", missing_classes, 300, 12),
@@ -91,6 +121,8 @@ SHAPES: list[tuple[str, Shape, int, int]] = [
     ("classes in one file, for `tag`", untagged_classes, 300, 12),
     ("findings in one line of JSON", one_line, 1000, 12),
     ("XRDs with ten faulty XRs each, for `diff`", changed_xrds, 300, 12),
+    ("inputs of a kro definition and its instance", wide_definition, 2000, 12),
+    ("fields of an XRD, each with a patch", wide_composition, 2000, 12),
     ("Clusters of a class whose template passes a limit", endless_template, 100, 2),
 ]
 

@@ -108,9 +108,8 @@ pub fn scope_hint(steps: &[Step]) -> Option<String> {
 /// The CRD says next to nothing of `metadata`, but a Composition can read all of it.
 fn composite_schema(written: &Node, scope: XrScope) -> Schema {
     let mut metadata = Schema::clone(&tables::METADATA);
-    metadata.properties.retain(|(name, _)| name != "namespace" || scope == XrScope::Namespaced);
+    metadata.properties.retain(|name, _| name != "namespace" || scope == XrScope::Namespaced);
     let mut root = Schema::from_node(&xrd::crd_schema(written, Role::Composite(scope)));
-    root.properties.retain(|(name, _)| name != "metadata");
-    root.properties.push(("metadata".into(), Arc::new(metadata)));
+    root.properties.insert("metadata".into(), Arc::new(metadata));
     root
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::environment::Verdict;
@@ -26,7 +27,7 @@ pub fn build(subject: &AnalyzedComposition) -> Graph {
     let mut builder = Builder {
         subject,
         graph: Graph::new(super::KIND, document.name(), document.source.spot(name.span)),
-        fields: Vec::new(),
+        fields: IndexMap::new(),
         readers: Vec::new(),
         named: FxHashMap::default(),
         works: FxHashMap::default(),
@@ -50,7 +51,7 @@ struct Builder<'a> {
     subject: &'a AnalyzedComposition<'a>,
     graph: Graph,
     /// The inputs that the XRD declares, each with its path in the XR.
-    fields: Vec<(Path, NodeIndex)>,
+    fields: IndexMap<Path, NodeIndex>,
     /// One for each step.
     readers: Vec<NodeIndex>,
     /// The nodes that are added when they are first met, by role and name.
@@ -66,16 +67,15 @@ impl Builder<'_> {
         else {
             return;
         };
-        let schemas: FxHashMap<_, _> = schema.properties.iter().cloned().collect();
         for entry in properties.entries().iter().filter(|it| path.len() > 1 || !xrd.is_machinery(&it.key)) {
-            let (path, field) = (path.child(Step::Key(entry.key.clone())), schemas.get(&entry.key));
+            let (path, field) = (path.child(Step::Key(entry.key.clone())), schema.properties.get(&entry.key));
             if path.len() == 2 && entry.key == WRAPPER && field.is_some_and(|it| !it.properties.is_empty()) {
                 self.add_fields(Some(&entry.value), field.map(|it| &**it), &path);
                 continue;
             }
             let input = Input { schema: field.cloned(), required: schema.requires(&entry.key), ..Input::default() };
             let (name, spot) = (Path(path[1..].to_vec()).to_string(), xrd.document.source.spot(entry.key_span));
-            self.fields.push((path, self.graph.add(Part::Input(Box::new(input)), "field", name, Some(spot))));
+            self.fields.insert(path, self.graph.add(Part::Input(Box::new(input)), "field", name, Some(spot)));
         }
     }
 
@@ -134,12 +134,16 @@ impl Builder<'_> {
     /// The nodes that a read of the XR touches, each with the number of steps that its name stands for.
     fn fields_read(&mut self, read: &StepRead, spot: &Spot) -> Vec<(NodeIndex, usize)> {
         let path = &read.from.path;
-        let touches = |field: &Path| field.overlaps(path) && (field.len() <= path.len() || read.usage != Use::Tested);
-        let declared = self.fields.iter().filter(|(it, _)| touches(it)).map(|(it, node)| (*node, it.len()));
-        let declared: Vec<_> = declared.take(if self.edges <= MOST_EDGES { usize::MAX } else { 1 }).collect();
+        let keys: Vec<_> = path.iter().take(3).map_while(Step::key).collect();
+        let declared: Vec<_> = if matches!(keys[..], [] | ["spec"] | ["spec", WRAPPER]) {
+            let touches = |it: &Path| it.overlaps(path) && (it.len() <= path.len() || read.usage != Use::Tested);
+            let all = self.fields.iter().filter(|(it, _)| touches(it)).map(|(it, node)| (*node, it.len()));
+            all.take(if self.edges <= MOST_EDGES { usize::MAX } else { 1 }).collect()
+        } else {
+            (2..=keys.len()).filter_map(|length| Some((*self.fields.get(&path.prefix(length))?, length))).collect()
+        };
         let is_missing = self.subject.xrd.as_ref().is_ok_and(|xrd| xrd.missing_step(&path.prefix(3)).is_some());
         let is_machinery = |name| self.subject.xrd.as_ref().is_ok_and(|xrd| xrd.is_machinery(name));
-        let keys: Vec<_> = path.iter().take(3).map_while(Step::key).collect();
         let (part, role, named) = match keys[..] {
             _ if !declared.is_empty() => return declared,
             [] | ["spec" | "status"] | ["spec", WRAPPER] => return Vec::new(),

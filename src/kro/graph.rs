@@ -22,10 +22,10 @@ pub fn build(definition: &Definition, catalogue: &Catalogue) -> Graph {
     let spot = |span| document.source.spot(span);
     let name = document.root.at(&["metadata", "name"]).unwrap_or(&document.root);
     let mut graph = Graph::new(super::KIND, document.name(), spot(name.span));
-    let schemas: FxHashMap<_, _> = definition.inputs.properties.iter().cloned().collect();
     let mut inputs = Vec::new();
     for entry in definition.declared("spec").map_or(&[][..], Node::entries) {
-        let (schema, required) = (schemas.get(&entry.key).cloned(), definition.inputs.requires(&entry.key));
+        let (schema, required) =
+            (definition.inputs.properties.get(&entry.key).cloned(), definition.inputs.requires(&entry.key));
         let input = Part::Input(Box::new(Input { schema, required, ..Input::default() }));
         inputs.push((entry.key.clone(), graph.add(input, "input", entry.key.clone(), Some(spot(entry.key_span)))));
     }

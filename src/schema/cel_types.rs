@@ -21,7 +21,7 @@ pub struct Typing {
 static HEAD: LazyLock<Arc<Schema>> = LazyLock::new(|| Tables::new(&[]).schema("ResourceHead"));
 
 fn declares(schema: &Schema, wanted: &Schema) -> bool {
-    let has = |(name, inner): &(Text, Arc<Schema>)| schema.property(name).is_some_and(|own| declares(own, inner));
+    let has = |(name, inner): (&Text, &Arc<Schema>)| schema.property(name).is_some_and(|own| declares(own, inner));
     schema.kind == wanted.kind && wanted.properties.iter().all(has)
 }
 
@@ -31,12 +31,12 @@ impl Fields for Object {
     fn field(&self, name: &str) -> Option<Type> {
         if self.1.dialect == Dialect::Schema
             && self.0.is_embedded_resource()
-            && let Some((_, standard)) = HEAD.properties.iter().find(|(own, _)| own == name)
+            && let Some(standard) = HEAD.properties.get(name)
             && !declares(&self.0, &HEAD)
         {
             return Some(self.1.of(standard));
         }
-        let declared = self.0.properties.iter().find(|(own, _)| own == name).map(|(_, schema)| self.1.of(schema));
+        let declared = self.0.properties.get(name).map(|schema| self.1.of(schema));
         // The rules of a schema cannot read the unknown fields that it keeps.
         let keeps_unknown = self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));
         let is_open = matches!(self.0.step(&Step::Key(name.into())), Lookup::Open);

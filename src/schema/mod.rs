@@ -12,7 +12,6 @@ mod instance;
 mod json_schema;
 mod lint;
 pub mod notation;
-mod properties;
 mod rules;
 pub mod sample;
 #[cfg(test)]
@@ -21,15 +20,20 @@ mod validate;
 
 use std::sync::{Arc, OnceLock};
 
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
 pub use json_schema::{Placeholders, string_or};
 pub use lint::{FaultKind, SchemaFault, lint, lint_crd, lint_dropped, list_fault, rule_fault, with_proper_case};
 pub use validate::{Validator, Violation, ViolationKind};
 
-use crate::value::{Step, Text, Value, placeholder};
+use crate::value::{Step, Text, Value, placeholder, same_text};
 use crate::yaml::Node;
 
 /// A keyword of our own: what a `pattern` stands for, in words for a message.
 pub const PATTERN_NOUN: &str = "x-varscope-pattern-noun";
+/// Up to this many properties, a scan is faster than a hash.
+const FEW: usize = 12;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Type {
@@ -98,8 +102,8 @@ impl Type {
 pub struct Schema {
     pub kind: Type,
     /// In the order of the file.
-    pub properties: Vec<(Text, Arc<Schema>)>,
-    pub required: Vec<Text>,
+    pub properties: IndexMap<Text, Arc<Schema>, FxBuildHasher>,
+    pub required: IndexSet<Text, FxBuildHasher>,
     pub items: Option<Arc<Schema>>,
     pub additional: Option<Arc<Schema>>,
     /// Whether it keeps fields that it does not declare.
@@ -143,7 +147,7 @@ impl Schema {
         let declared = value.get("properties");
         let property =
             |name: &Text, node| Some((name.clone(), Arc::new(Schema::from_value(declared?.get(name)?, node))));
-        let properties: Vec<_> = match node.and_then(|node| node.get("properties")) {
+        let properties: IndexMap<_, _, _> = match node.and_then(|node| node.get("properties")) {
             Some(written) => written.entries().iter().filter_map(|it| property(&it.key, Some(&it.value))).collect(),
             None => declared
                 .and_then(Value::as_map)
@@ -157,7 +161,7 @@ impl Schema {
         let is_placeholder = |key: &&str| value.get(key).and_then(Value::as_str).is_some_and(placeholder::occurs_in);
         let required = value.get("required").and_then(Value::as_list).unwrap_or_default();
         let (items, additional) = (child("items"), child("additionalProperties"));
-        let children = || properties.iter().map(|(_, schema)| schema).chain(&items).chain(&additional);
+        let children = || properties.values().chain(&items).chain(&additional);
         Schema {
             samples: Default::default(),
             has_password: value.get("format").and_then(Value::as_str) == Some("password")
@@ -192,7 +196,14 @@ impl Schema {
     }
 
     pub fn property(&self, name: &str) -> Option<&Schema> {
-        self.properties.iter().find(|(known, _)| known == name).map(|(_, schema)| &**schema)
+        self.position(name).map(|position| &*self.properties[position])
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        if self.properties.len() <= FEW {
+            return self.properties.keys().position(|known| same_text(known, name));
+        }
+        self.properties.get_index_of(name)
     }
 
     /// The schema of the value under a key, declared or not.
@@ -201,11 +212,11 @@ impl Schema {
     }
 
     pub fn property_names(&self) -> impl Iterator<Item = &str> {
-        self.properties.iter().map(|(name, _)| name.as_str())
+        self.properties.keys().map(Text::as_str)
     }
 
     pub fn requires(&self, name: &str) -> bool {
-        self.required.iter().any(|required| required == name)
+        self.required.contains(name)
     }
 
     pub fn keyword(&self, name: &str) -> Option<&Value> {

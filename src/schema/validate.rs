@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::constraints::{self, Constraints};
 use super::defaults::is_resource_field;
 use super::identity::{self, Identity};
-use super::properties::Properties;
 use super::rules::{self, Rule};
 use super::{Schema, Type};
 use crate::lang::cel::Budget;
@@ -65,7 +64,10 @@ struct Prepared {
     /// Empty where a placeholder makes them unknown.
     choices: Vec<Value>,
     rules: Vec<Rule>,
-    properties: Properties,
+    /// In the order of the schema's properties, each with whether it is required.
+    properties: Vec<(Validator, bool)>,
+    /// Whether a placeholder is in the name of a property, so that any field may be that one.
+    has_hidden_name: bool,
     items: Option<Validator>,
     additional: Option<Validator>,
     /// The fields that tell items apart, or none in a set. Absent where items may repeat.
@@ -170,7 +172,12 @@ impl Validator {
                 constraints: Constraints::compile(schema),
                 choices: if choices.iter().any(placeholder::occurs_within) { Vec::new() } else { choices.to_vec() },
                 rules: rules::of(schema),
-                properties: Properties::of(schema),
+                properties: schema
+                    .properties
+                    .iter()
+                    .map(|(name, field)| (child(field), schema.requires(name)))
+                    .collect(),
+                has_hidden_name: schema.property_names().any(placeholder::occurs_in),
                 items: schema.items.as_ref().map(child),
                 additional: schema.additional.as_ref().map(child),
                 identity: match schema.list_type() {
@@ -183,7 +190,7 @@ impl Validator {
     }
 
     pub(super) fn property(&self, name: &str) -> Option<&Validator> {
-        self.prepared().properties.validator(name)
+        self.schema.position(name).map(|position| &self.prepared().properties[position].0)
     }
 
     pub(super) fn items(&self) -> Option<&Validator> {
@@ -250,14 +257,14 @@ impl Validator {
         let is_kept = |key: &str| {
             open || (is_resource_field(key) && schema.is_embedded_resource())
                 || placeholder::occurs_in(key)
-                || schema.property_names().any(placeholder::occurs_in)
+                || prepared.has_hidden_name
         };
         let (start, mut required) = (report.violations.len(), 0);
         for (key, value) in map.iter() {
-            let property = prepared.properties.get(key);
-            required += usize::from(property.is_some_and(|it| it.is_required));
+            let property = schema.position(key).map(|position| &prepared.properties[position]);
+            required += usize::from(property.is_some_and(|(_, is_required)| *is_required));
             let is_metadata = key == "metadata" && schema.is_embedded_resource();
-            match property.map(|it| &it.validator).or(prepared.additional.as_ref()) {
+            match property.map(|(validator, _)| validator).or(prepared.additional.as_ref()) {
                 Some(field) => {
                     report.within(|| Step::Key(key.clone()), |report| field.check(value, is_metadata, report))
                 }
@@ -271,10 +278,11 @@ impl Validator {
             }
         }
         if required < schema.required.len() {
+            let hidden: Vec<_> = map.keys().filter(|key| placeholder::occurs_in(key)).collect();
             let may_be_there = |name: &Text| {
                 map.contains(name)
                     || placeholder::occurs_in(name)
-                    || map.keys().any(|key| placeholder::may_equal(key, name))
+                    || hidden.iter().any(|key| placeholder::may_equal(key, name))
             };
             let lacking =
                 schema.required.iter().filter(|name| !may_be_there(name)).map(|name| constraints::lacks(name));
@@ -294,7 +302,7 @@ impl Validator {
             return;
         }
         for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
-            if let Some(validator) = prepared.properties.validator(key).or(prepared.additional.as_ref()) {
+            if let Some(validator) = self.property(key).or(prepared.additional.as_ref()) {
                 let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
                 report.within(|| Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
             }

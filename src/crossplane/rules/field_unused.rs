@@ -1,3 +1,4 @@
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::AnalyzedComposition;
@@ -75,10 +76,11 @@ fn check_below(xrd: &Declared, schema: &Node, path: &Path, reads: &[Remainder], 
     // Going over an object reads which of its fields are set.
     let ranged = reads.iter().find(|(steps, usage)| steps.is_empty() && *usage == Use::Ranged);
     let mut of_any: Vec<Remainder> = ranged.map(|_| (&[][..], Use::Tested)).into_iter().collect();
+    let names: IndexSet<&str> = properties.entries().iter().map(|entry| entry.key.as_str()).collect();
     let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
     for (step, rest) in deeper() {
         match step.key() {
-            Some(key) => by_field.entry(meant(key, properties)).or_default().push(rest),
+            Some(key) => by_field.entry(meant(key, &names)).or_default().push(rest),
             None => of_any.push(rest),
         }
     }
@@ -96,7 +98,9 @@ fn check_below(xrd: &Declared, schema: &Node, path: &Path, reads: &[Remainder], 
 }
 
 /// The field that a read names, or else the one that it misspells, which has a finding of its own.
-fn meant<'a>(key: &'a str, properties: &'a Node) -> &'a str {
-    let names = properties.entries().iter().take(1_000).map(|entry| entry.key.as_str());
-    properties.entry(key).is_none().then(|| wording::nearest(key, names)).flatten().unwrap_or(key)
+fn meant<'a>(key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
+    if names.contains(key) {
+        return key;
+    }
+    wording::nearest(key, names.iter().copied().take(1_000)).unwrap_or(key)
 }

@@ -1,3 +1,4 @@
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -6,7 +7,7 @@ use crate::kro::model::{Definition, Reference, Target};
 use crate::kro::simple_schema::fields_of;
 use crate::lang::Use;
 use crate::text::wording;
-use crate::value::{Path, Step, Text};
+use crate::value::{Path, Step};
 use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
@@ -55,11 +56,12 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
 
 fn check_object(context: &Context, fields: &Node, path: &Path, reads: &[Remainder], found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
+    let names: IndexSet<&str> = fields.entries().iter().map(|entry| entry.key.as_str()).collect();
     let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
     for &(steps, is_whole) in reads {
         match steps.split_first() {
             Some((Step::Key(key), rest)) => {
-                by_field.entry(meant(context, key, fields)).or_default().push((rest, is_whole))
+                by_field.entry(meant(context, key, &names)).or_default().push((rest, is_whole))
             }
             None if !is_whole => {}
             _ => return,
@@ -79,16 +81,18 @@ fn check_object(context: &Context, fields: &Node, path: &Path, reads: &[Remainde
 }
 
 /// The field that a read names, or else the one that it misspells.
-fn meant<'a>(context: &Context, key: &'a Text, fields: &'a Node) -> &'a str {
-    let names = fields.entries().iter().map(|entry| entry.key.as_str());
-    fields.entry(key).is_none().then(|| wording::nearest(key, context.candidates(names))).flatten().unwrap_or(key)
+fn meant<'a>(context: &Context, key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
+    if names.contains(key) {
+        return key;
+    }
+    wording::nearest(key, context.candidates(names.iter().copied())).unwrap_or(key)
 }
 
 /// A read under a wrong name has a finding of its own, and shows which input was meant.
 fn misspelt<'a>(definition: &Definition, reference: Reference<'a>) -> Option<Remainder<'a>> {
     let (path, is_whole) = (&reference.read.path[..], !reference.read.presence_only);
     let key = |index: usize| path.get(index).and_then(Step::key);
-    let is_declared = |name| definition.declared("spec").is_some_and(|spec| spec.entry(name).is_some());
+    let is_declared = |name| definition.inputs.property(name).is_some();
     let is_right = reference.target == Target::Instance && key(1) == Some("spec") && key(2).is_none_or(is_declared);
     if is_right || (key(0) != Some("schema") && reference.target != Target::Undefined) {
         return None;
