@@ -42,6 +42,12 @@ spec:
         kind: ConfigMap
         metadata: {name: fine}
       forEach: []
+    - id: kinds
+      template:
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: &name "${schema.metadata.name}"}
+        spec: {group: *name}
 ---
 apiVersion: kro.run/v1alpha1
 kind: ResourceGraphDefinition
@@ -58,4 +64,5 @@ spec:
 #= error[kro-resource-invalid] line 31 <row>: `spec.resources[5].forEach[0]` must have at most 1 field, but has 2
 #= warning[kro-resource-invalid] line 38 <externalRef>: the `externalRef` has its `name` outside `metadata`
 #=   help: move `name` and `namespace` under `metadata`
-#= warning[kro-resource-invalid] line 49 <patch>: the definition has no `spec.schema`, and is not checked
+#= error[kro-resource-invalid] line 49 <"${schema.metadata.name}">: in a CRD, an expression may stand only in `metadata`
+#= warning[kro-resource-invalid] line 55 <patch>: the definition has no `spec.schema`, and is not checked

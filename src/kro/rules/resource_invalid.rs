@@ -81,9 +81,9 @@ fn fault(resource: &Resource, fields: &[Field]) -> Option<(Span, String)> {
     let node = resource.node;
     let key_span = |key: &str| key_span(node, key);
     let body_key = if resource.is_external { "externalRef" } else { "template" };
-    let Some(body) = resource.body else {
+    if resource.body.is_none() {
         return Some((resource.id_node().span, "a resource needs a `template` or an `externalRef`".to_owned()));
-    };
+    }
     let other = if resource.is_external { "forEach" } else { "externalRef" };
     if node.get(other).is_some_and(|value| value.is_map() || !value.items().is_empty()) {
         return Some((key_span(other), format!("`{other}` cannot be combined with `{body_key}`")));
@@ -97,8 +97,7 @@ fn fault(resource: &Resource, fields: &[Field]) -> Option<(Span, String)> {
     if resource.is_external || resource.literal(&["kind"]) != Some("CustomResourceDefinition") {
         return None;
     }
-    let is_in_metadata = |field: &&Field| body.get("metadata").is_some_and(|it| it.span.contains(field.node.span));
     let mut fields = fields.iter().filter(|it| it.slot == Slot::Template);
-    let field = fields.find(|field| !field.expressions.is_empty() && !field.node.shared && !is_in_metadata(field))?;
+    let field = fields.find(|field| !field.expressions.is_empty() && field.path.root() != Some("metadata"))?;
     Some((field.node.span, "in a CRD, an expression may stand only in `metadata`".to_owned()))
 }
