@@ -1,7 +1,7 @@
 //! Builds a tree from the events of the YAML parser.
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Content, Entry, Node, Parsed, Style, SyntaxError, scalar};
 use crate::limits;
@@ -112,6 +112,8 @@ struct Open {
     key: Option<Node>,
     /// Where each key stands, once a mapping is too large to scan.
     positions: FxHashMap<Text, usize>,
+    /// Where the keys that `<<` has brought are written. To replace one of them is no mistake.
+    merged: FxHashSet<Span>,
 }
 
 #[derive(Default)]
@@ -132,7 +134,14 @@ impl Builder {
         }
         let style = if matches!(style, StructureStyle::Flow) { Style::Flow } else { Style::Block };
         let built = Built { node: Node::new(span, style, Content::Scalar(Value::Null)), size: 1, depth: 1 };
-        self.open.push(Open { built, members, anchor, key: None, positions: FxHashMap::default() });
+        self.open.push(Open {
+            built,
+            members,
+            anchor,
+            key: None,
+            positions: FxHashMap::default(),
+            merged: FxHashSet::default(),
+        });
         Ok(None)
     }
 
@@ -205,7 +214,7 @@ impl Builder {
                     return Err(SyntaxError { span: key.span, message });
                 };
                 let replaced = parent.insert(Entry { key: name, key_span: key.span, value: child.node });
-                let written_twice = replaced.filter(|earlier| !earlier.value.shared);
+                let written_twice = replaced.filter(|earlier| !parent.merged.contains(&earlier.key_span));
                 self.duplicates.extend(written_twice.map(|earlier| (earlier.key_span, key.span)));
             }
         }
@@ -241,6 +250,7 @@ impl Open {
             };
             for mut entry in entries.iter().cloned() {
                 entry.value.shared = true;
+                self.merged.insert(entry.key_span);
                 self.insert(entry);
             }
         }
