@@ -15,6 +15,8 @@ pub struct Composition<'a> {
     pub is_pipeline: bool,
     pub steps: Vec<Step<'a>>,
     pub reads: Vec<StepRead>,
+    /// The steps of templates that another value than the XR may answer, as a fallback or in a `define`.
+    pub other_steps: Vec<Span>,
     /// Writes to the XR.
     pub writes: Vec<Write>,
     /// Writes to the environment.

@@ -107,6 +107,33 @@ spec:
         - fromFieldPath: metadata.namespace
         - fromFieldPath: spec.crossplane.compositionRef
         - fromFieldPath: spec.claimRef.name
+---
+# A field that another value may supply is only a warning.
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: fallbacks}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: render
+      functionRef: {name: function}
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          templates:
+            - "{{ $spec := .observed.composite.resource.spec }}{{ ($spec.bare | default (dict \"quoted\" 1)).quoted }}"
+            - |
+              {{ ($spec.bare | default (fromYaml "parsed: 1")).parsed }}
+              {{ ($spec.bare | default .context.other).borrowed }}
+              {{ range $spec.routes | default (list (dict "listed" 1)) }}{{ .listed }}{{ end }}
+              {{ $own := dict }}{{ $_ := set $own "added" 1 }}{{ ($spec.bare | default $own).added }}
+              {{ define "unit" }}{{ .unit }}{{ end }}{{ include "unit" $spec.bare }}{{ include "unit" (dict "unit" "m") }}
+              {{/* No fallback has these. */}}
+              {{ ($spec.bare | default dict).empty }}
+              {{ range $spec.routes | default list }}{{ .unlisted }}{{ end }}
+              {{ toYaml (dict "copied" $spec.copied) }}
 #= error[crossplane-field-undefined] line 40 <zone>: the XR has no field `spec.zone`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
 #= warning[crossplane-field-undefined] line 47 <idle>: the XR has no field `spec.idle`
@@ -146,3 +173,21 @@ spec:
 #=   help: only an XR with the scope `Namespaced` has a namespace
 #= error[crossplane-field-undefined] line 108 <crossplane>: the XR has no field `spec.crossplane`
 #=   help: with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`
+#= warning[crossplane-field-undefined] line 126 <.quoted>: the XR has no field `spec.bare.quoted`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= warning[crossplane-field-undefined] line 128 <.parsed>: the XR has no field `spec.bare.parsed`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= warning[crossplane-field-undefined] line 129 <.borrowed>: the XR has no field `spec.bare.borrowed`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= warning[crossplane-field-undefined] line 130 <.listed>: the XR has no field `spec.routes[*].listed`
+#=   help: the choices are `host`
+#= warning[crossplane-field-undefined] line 131 <.added>: the XR has no field `spec.bare.added`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= warning[crossplane-field-undefined] line 132 <.unit>: the XR has no field `spec.bare.unit`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= error[crossplane-field-undefined] line 134 <.empty>: the XR has no field `spec.bare.empty`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= error[crossplane-field-undefined] line 135 <.unlisted>: the XR has no field `spec.routes[*].unlisted`
+#=   help: the choices are `host`
+#= error[crossplane-field-undefined] line 136 <.copied>: the XR has no field `spec.copied`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`

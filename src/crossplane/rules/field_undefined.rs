@@ -41,7 +41,8 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let Ok(xrd) = subject.xrd else { return };
     let composition = &subject.composition;
     // A variable, a `define` or a fallback can give one spelt step several meanings.
-    let (mut sound, mut faulty) = (FxHashSet::default(), BTreeMap::<_, Vec<_>>::new());
+    let mut sound: FxHashSet<_> = composition.other_steps.iter().copied().collect();
+    let mut faulty = BTreeMap::<_, Vec<_>>::new();
     // Also what carries no value, and so is not in the graph, must exist.
     for read in &composition.reads {
         let missing = xrd.missing_step(&read.from.path).filter(|_| read.is_exact && read.object == Object::Composite);
@@ -50,12 +51,6 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             faulty.entry(read.from.step_span(step)).or_default().push((read, step, holder));
         }
     }
-    // A `dict` with this key may be what is read, as a fallback or as another argument of a `define`.
-    let text = &composition.document.source.text;
-    let is_in_literal = |key: &str| {
-        let mut after_dict = text.match_indices("dict ").filter_map(|(start, _)| text[start..].split("}}").next());
-        after_dict.any(|arguments| arguments.contains(&format!("\"{key}\"")))
-    };
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
     for (span, reads) in &faulty {
         let (read, step, holder) = reads[0];
@@ -65,12 +60,10 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             .or_default()
             .push((!is_sure, *span, holder));
     }
-    for ((is_template, path), mut spots) in by_path {
+    for ((_, path), mut spots) in by_path {
         spots.sort_by_key(|(is_unsure, span, _)| (*is_unsure, *span));
         let (is_unsure, span, holder) = spots[0];
-        let may_be_supplied = is_template && path.last().and_then(|step| step.key()).is_some_and(is_in_literal);
-        let is_sure = !is_unsure && !may_be_supplied;
-        let finding = RULE.error_if(is_sure, composition.locate(span), format!("the XR has no field `{path}`"));
+        let finding = RULE.error_if(!is_unsure, composition.locate(span), format!("the XR has no field `{path}`"));
         let finding = subject.with_advice(finding, &path, holder);
         found.push(spots[1..].iter().fold(finding, |finding, (_, span, _)| finding.also_at(composition.locate(*span))));
     }

@@ -31,6 +31,7 @@ pub fn read(document: &Document) -> Composition<'_> {
         is_pipeline,
         steps: Vec::new(),
         reads: Vec::new(),
+        other_steps: Vec::new(),
         writes: Vec::new(),
         supplies: Vec::new(),
         composed: Vec::new(),

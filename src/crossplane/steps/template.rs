@@ -100,6 +100,9 @@ impl<'a> Composition<'a> {
             self.add_template_read(read, Object::Composite, COMPOSITE, &joined);
             self.add_template_read(read, Object::Environment, &["context", ENVIRONMENT_KEY], &joined);
         }
+        let is_of_xr = |read: &&Read| read.path.iter().zip(COMPOSITE).all(|(step, key)| step.key() == Some(key));
+        let of_others = flow.reads.iter().filter(|read| !is_of_xr(read)).flat_map(|read| &read.step_spans);
+        self.other_steps.extend(of_others.chain(&flow.own_steps).map(|span| joined.span(*span)));
         let type_reads: Vec<_> = flow.reads.iter().filter(|read| type_field(read).is_some()).take(64).collect();
         let mut instructions = 0;
         for outline in outline::outlines(&template.root) {

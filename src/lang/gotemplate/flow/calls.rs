@@ -98,12 +98,13 @@ impl Walker<'_> {
                 if matches!(name, "set" | "unset" | "merge" | "mergeOverwrite" | "mustMerge" | "mustMergeOverwrite") {
                     self.note_write(name, &arguments);
                 }
-                if matches!(function.result, Type::Any | Type::List | Type::Map) && !name.ends_with("eepCopy") {
+                let may_have_keys = matches!(function.result, Type::Any | Type::List | Type::Map);
+                if may_have_keys && !name.ends_with("eepCopy") {
                     arguments.iter().for_each(|argument| self.escape(argument));
                 }
                 let tests = matches!(name, "kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf" | "all" | "any");
                 arguments.iter().for_each(|it| self.consume(it, if tests { Use::Defaulted } else { Use::Output }));
-                Known::typed(function.result)
+                Known { is_open: may_have_keys && !arguments.is_empty(), ..Known::typed(function.result) }
             }
         }
     }
@@ -112,6 +113,7 @@ impl Walker<'_> {
         let Some(map) = arguments.first() else { return };
         self.writes_blindly |= map.origins.is_empty() && map.nesting == 0;
         let key = arguments.get(1).filter(|_| function.ends_with("set")).map_or(Step::Any, Known::as_step);
+        self.added.extend((map.nesting > 0).then(|| key.clone()));
         for origin in &map.origins {
             self.changed.push(origin.path.clone());
             self.flow.written.push(origin.path.child(key.clone()));
@@ -204,7 +206,7 @@ impl Walker<'_> {
             *member = Known { span: member.span, ..Known::one_of([member.clone()]) };
         }
         let nesting = 1 + members.iter().map(|(_, member)| member.nesting).max().unwrap_or(0);
-        Known { members: members.into(), nesting, ..Known::typed(Type::Map) }
+        Known { members: members.into(), nesting, is_open: has_other_keys, ..Known::typed(Type::Map) }
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Known {
     pub members: Rc<[(Text, Known)]>,
     /// How many `dict`s deep the members go.
     pub nesting: usize,
+    /// Whether it may be a value that is not followed, and so have any key.
+    pub is_open: bool,
     /// The operand that gave the value.
     pub span: Span,
     /// How it is worked out, unless it is a constant or its one origin.
@@ -114,7 +116,8 @@ impl Known {
             origin.step_spans.push(span);
         }
         let formula = self.formula.as_ref().and_then(|formula| formula.field(step)).map(Rc::new);
-        let own = Known { origins, exact: self.exact, span: self.span, formula, ..Known::default() };
+        let own =
+            Known { origins, exact: self.exact, is_open: self.is_open, span: self.span, formula, ..Known::default() };
         let chosen = self.members.iter().filter(|(key, _)| step.key().is_none_or(|wanted| key == wanted));
         let mut choices: Vec<Known> = chosen.map(|(_, member)| member.clone()).collect();
         match choices.len() {
@@ -129,6 +132,7 @@ impl Known {
         let (mut merged, mut members) = (Known::default(), Vec::new());
         for choice in choices {
             merged.origins.extend(choice.origins);
+            merged.is_open |= choice.is_open;
             merged.nesting = merged.nesting.max(choice.nesting);
             members.extend(choice.members.iter().cloned());
         }

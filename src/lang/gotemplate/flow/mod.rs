@@ -26,6 +26,8 @@ pub struct Flow {
     pub outputs: Vec<Output>,
     /// The parts of the data that it may change.
     pub written: Vec<Path>,
+    /// The steps that a value of the template's own making may answer, such as a `dict` that is a fallback.
+    pub own_steps: Vec<Span>,
 }
 
 /// An operand, as far as its type is known.

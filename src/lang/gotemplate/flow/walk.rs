@@ -32,6 +32,8 @@ pub struct Walker<'a> {
     /// Paths whose values went where they cannot be followed, and whether such a value may have been written to.
     escaped: Vec<Path>,
     pub writes_blindly: bool,
+    /// The keys that have been written to any `dict`.
+    pub added: FxHashSet<Step>,
     pub spent: usize,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Walker<'a> {
             loops: 0,
             escaped: Vec::new(),
             writes_blindly: false,
+            added: FxHashSet::default(),
             guards: Vec::new(),
             including: Vec::new(),
             changed: Vec::new(),
@@ -247,7 +250,7 @@ impl<'a> Walker<'a> {
                 };
                 followed.and_then(|function| self.call_host(function, &arguments[1..], span)).unwrap_or_else(|| {
                     arguments.iter().for_each(|argument| self.consume(argument, Use::Output));
-                    Known::default()
+                    Known { is_open: true, ..Known::default() }
                 })
             }
         };
@@ -302,6 +305,10 @@ impl<'a> Walker<'a> {
 
     pub fn descend(&mut self, value: &Known, step: &Step, span: Span) -> Known {
         self.spent += value.origins.len() + value.members.len();
+        let was_added = value.nesting > 0 && (self.added.contains(step) || self.added.contains(&Step::Any));
+        if value.is_open || was_added || value.members.iter().any(|(key, _)| step.key() == Some(key)) {
+            self.flow.own_steps.push(span);
+        }
         self.tamed(value.step(step, span))
     }
 
