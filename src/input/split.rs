@@ -168,12 +168,13 @@ impl Chunk<'_> {
         word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-".contains(&byte)).then_some(word)
     }
 
-    /// The word after each mention of a key, at any depth. It serves for a document that may not parse.
+    /// The word after each mention of a key, at any depth and past an anchor. The document need not parse.
     pub fn words_after(&self, key: &'static str) -> impl Iterator<Item = &str> {
         memchr::memmem::find_iter(self.bytes, key).filter_map(move |start| {
             let rest = &self.bytes[start + key.len()..];
             let mut words = rest.split(|byte| !byte.is_ascii() || b"\"' \t:,}\r\n".contains(byte)).take(8);
-            words.find(|word| !word.is_empty()).and_then(|word| std::str::from_utf8(word).ok())
+            let word = words.find(|word| !word.is_empty() && !word.starts_with(b"&"))?;
+            std::str::from_utf8(word).ok()
         })
     }
 }

@@ -65,6 +65,34 @@ fn each_fixture_gives_the_findings_that_it_lists() {
     }
 }
 
+/// JSON has no aliases, quotes all text, and here has its keys in another order.
+#[test]
+fn a_fixture_gives_the_same_verdicts_as_json() {
+    let verdicts = |text: &str, rule| {
+        // These yield to another error on their line, and JSON has more lines.
+        let found =
+            check(text, Some(rule)).into_iter().filter(|it| !matches!(it.rule(), "field-invalid" | "webhook-refuses"));
+        let mut verdicts: Vec<_> = found.map(|it| format!("{}[{}]", it.severity(), it.rule())).collect();
+        verdicts.sort();
+        verdicts
+    };
+    let mut compared = 0;
+    for rule in on_one_text() {
+        let text =
+            completed(&std::fs::read_to_string(in_repository(&format!("testdata/rules/{}.yaml", rule.id))).unwrap());
+        let as_json = |document: &str| {
+            let parsed = crate::yaml::parse_document(document).ok().filter(|it| it.duplicates.is_empty())?;
+            serde_json::to_string_pretty(&parsed.root.to_value()).ok()
+        };
+        let documents: Option<Vec<String>> = text.split("\n---\n").map(as_json).collect();
+        if let Some(documents) = documents.filter(|_| !text.contains("# varscope")) {
+            assert_eq!(verdicts(&documents.join("\n---\n"), rule.id), verdicts(&text, rule.id), "{}", rule.id);
+            compared += 1;
+        }
+    }
+    assert!(compared > 80, "{compared}");
+}
+
 #[test]
 fn the_reference_is_current() {
     for (path, page) in pages(&rules()) {

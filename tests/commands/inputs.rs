@@ -105,7 +105,7 @@ fn one_broken_file_hides_nothing_in_the_others() {
     let scratch = Scratch::new();
     scratch.write("r/a.yaml", "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec:\n\tvariables: []\n");
     scratch
-        .write("r/b.yaml", b"apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\n# caf\xe9\n")
+        .write("r/b.yaml", b"apiVersion: &group cluster.x-k8s.io/v1beta2\nkind: &kind Cluster\n# caf\xe9\n")
         .write("r/c.yaml", example("shop/store-2.yaml"));
     scratch
         .write("r/notes.yaml", "[not ours")
