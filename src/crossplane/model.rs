@@ -96,6 +96,13 @@ pub struct StepRead {
     pub supplied: usize,
 }
 
+impl StepRead {
+    /// It cannot under `if false`, which is how a part of a template is switched off.
+    pub fn may_run(&self) -> bool {
+        self.guards.iter().all(|guard| guard.condition.decide(&|_| None) != Some(false))
+    }
+}
+
 pub struct Write {
     pub to: Spelt,
     pub runs: bool,

@@ -130,6 +130,9 @@ spec:
               {{ range $spec.routes | default (list (dict "listed" 1)) }}{{ .listed }}{{ end }}
               {{ $own := dict }}{{ $_ := set $own "added" 1 }}{{ ($spec.bare | default $own).added }}
               {{ define "unit" }}{{ .unit }}{{ end }}{{ include "unit" $spec.bare }}{{ include "unit" (dict "unit" "m") }}
+              {{ $last := dict }}{{ range $spec.routes }}{{ $last = dict "looped" 1 }}{{ end }}{{ ($spec.bare | default $last).looped }}
+              {{ ($spec.bare | default (getResourceCondition "Ready" .observed.composite)).Status }}
+              {{ if false }}{{ $spec.retired }}{{ end }}
               {{/* No fallback has these. */}}
               {{ ($spec.bare | default dict).empty }}
               {{ range $spec.routes | default list }}{{ .unlisted }}{{ end }}
@@ -185,9 +188,15 @@ spec:
 #=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
 #= warning[crossplane-field-undefined] line 132 <.unit>: the XR has no field `spec.bare.unit`
 #=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
-#= error[crossplane-field-undefined] line 134 <.empty>: the XR has no field `spec.bare.empty`
+#= warning[crossplane-field-undefined] line 133 <.looped>: the XR has no field `spec.bare.looped`
 #=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
-#= error[crossplane-field-undefined] line 135 <.unlisted>: the XR has no field `spec.routes[*].unlisted`
+#= warning[crossplane-field-undefined] line 134 <.Status>: the XR has no field `spec.bare.Status`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= warning[crossplane-field-undefined] line 135 <.retired>: the XR has no field `spec.retired`
+#=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
+#= error[crossplane-field-undefined] line 137 <.empty>: the XR has no field `spec.bare.empty`
+#=   help: `spec.bare` declares no fields; to keep any, it needs `x-kubernetes-preserve-unknown-fields`
+#= error[crossplane-field-undefined] line 138 <.unlisted>: the XR has no field `spec.routes[*].unlisted`
 #=   help: the choices are `host`
-#= error[crossplane-field-undefined] line 136 <.copied>: the XR has no field `spec.copied`
+#= error[crossplane-field-undefined] line 139 <.copied>: the XR has no field `spec.copied`
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`

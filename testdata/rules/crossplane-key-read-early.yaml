@@ -34,7 +34,7 @@ spec:
         inline:
           template: |
             {{ $env := index .context "apiextensions.crossplane.io/environment" }}
-            {{ $env.city }}
+            {{ $env.city }}{{ if false }}{{ $env.city }}{{ end }}
             ---
             apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
             kind: Context

@@ -49,6 +49,8 @@ spec:
               {{- if .observed.resources }}
               health:
                 ready: true
+              {{- else if false }}
+              retired: true
               {{- end }}
             ---
             apiVersion: example.org/v1

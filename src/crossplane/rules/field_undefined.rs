@@ -15,9 +15,10 @@ pub const RULE: Rule = Rule {
     explanation: "\
         A field that neither the XRD nor its scope provides is never stored. A patch from it is skipped in silence, \
         a template prints `<no value>` or always takes its default, and a selector fails or drops its label. This is \
-        an error. It is a warning in a patch set that nothing includes, for an unknown part of `metadata` or of a field \
-        that Crossplane adds, and where a template only names the value, also means another value by the same words, or allows for the absence of a \
-        field that Crossplane adds in another scope.",
+        an error. It is a warning in a patch set that nothing includes, under `if false`, and for an unknown part of \
+        `metadata` or of a field that Crossplane adds. So it is where a template only names the value, has a fallback \
+        or a second argument of a `define` that may have the field, or allows for the absence of a field that \
+        Crossplane adds in another scope.",
     example: example!(
         "Namespaced",
         r#"
@@ -73,6 +74,7 @@ fn is_fault(xrd: &Declared, read: &StepRead, step: usize) -> bool {
     let is_of_other_scope = composite::scope_hint(&read.from.path[..=step]).is_some();
     match read.reader {
         Reader::IdlePatch => false,
+        _ if !read.may_run() => false,
         _ if xrd.is_inside_machinery(&read.from.path[..=step]) && !is_of_other_scope => false,
         Reader::Template if is_of_other_scope => read.usage == Use::Output && read.guards.is_empty(),
         _ => read.usage != Use::Bound,

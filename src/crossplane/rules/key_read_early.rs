@@ -56,7 +56,7 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut first) = (&subject.composition, BTreeMap::new());
-    for read in subject.reads_of(Object::Environment) {
+    for read in subject.reads_of(Object::Environment).filter(|read| read.may_run()) {
         let Verdict::TooLate { step, by } = subject.environment.judge(composition, read) else { continue };
         let is_own = read.reader == Reader::Template && composition.supplies[by.supply].step == read.step;
         if !is_own || (read.usage == Use::Output && read.guards.is_empty()) {

@@ -116,6 +116,11 @@ pub fn outlines(root: &[Node]) -> Vec<Outline> {
     finished
 }
 
+/// `if false` switches a part of a template off.
+fn is_false(pipeline: &Pipeline) -> bool {
+    matches!(&pipeline.commands[..], [only] if matches!(only.head.term, Term::Bool(false)))
+}
+
 impl Skeleton {
     fn add(&mut self, nodes: &[Node]) {
         self.seams.push(self.text.len());
@@ -127,7 +132,7 @@ impl Skeleton {
                 }
                 NodeKind::Include(_) => self.push(&LINES.to_string(), node.span),
                 NodeKind::If(conditional) | NodeKind::With(conditional) => {
-                    conditional.arms.iter().for_each(|arm| self.add(&arm.body));
+                    conditional.arms.iter().filter(|arm| !is_false(&arm.pipeline)).for_each(|arm| self.add(&arm.body));
                     self.add(&conditional.otherwise);
                 }
                 NodeKind::Range(range) => [&range.body, &range.otherwise].into_iter().for_each(|it| self.add(it)),

@@ -49,6 +49,10 @@ impl Known {
         Known { origins: vec![Origin::default()], exact: true, ..Known::default() }
     }
 
+    pub fn unfollowed() -> Known {
+        Known { is_open: true, ..Known::default() }
+    }
+
     pub fn constant(value: Value) -> Known {
         Known { constant: Some(value), ..Known::default() }
     }

@@ -41,7 +41,7 @@ impl Walker<'_> {
         if self.forgotten.contains(name) {
             self.forget(&value, &deferred);
             if !assigns {
-                self.bind(name.clone(), Known::default());
+                self.bind(name.clone(), Known::unfollowed());
             }
         } else if assigns {
             self.assign(name, value, deferred);
@@ -53,7 +53,7 @@ impl Walker<'_> {
 
     pub(super) fn bind(&mut self, name: Text, mut value: Known) {
         if self.forgotten.contains(&name) {
-            self.forget(&std::mem::take(&mut value), &[]);
+            self.forget(&std::mem::replace(&mut value, Known::unfollowed()), &[]);
         }
         self.variables.push(Binding {
             name,

@@ -250,7 +250,7 @@ impl<'a> Walker<'a> {
                 };
                 followed.and_then(|function| self.call_host(function, &arguments[1..], span)).unwrap_or_else(|| {
                     arguments.iter().for_each(|argument| self.consume(argument, Use::Output));
-                    Known { is_open: true, ..Known::default() }
+                    Known::unfollowed()
                 })
             }
         };
@@ -272,7 +272,7 @@ impl<'a> Walker<'a> {
             }
             (HostFunction::Tolerates, _) => {
                 arguments.iter().for_each(|argument| self.consume(argument, Use::Defaulted));
-                Some(Known::default())
+                Some(Known::unfollowed())
             }
             _ => None,
         }
@@ -321,7 +321,7 @@ impl<'a> Walker<'a> {
             return value;
         }
         self.forget(&value, &[]);
-        Known { span: value.span, reads: value.reads, ..Known::default() }
+        Known { span: value.span, reads: value.reads, ..Known::unfollowed() }
     }
 
     /// Records a read of everything that `value` may be.
