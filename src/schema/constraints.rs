@@ -22,7 +22,9 @@ pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 const GO_PATTERN: &str = "x-go-pattern";
 
 pub(super) struct Constraints {
-    validator: jsonschema::Validator<InPlace>,
+    keywords: Keywords<String, Json>,
+    /// Compiled when a value first needs it.
+    validator: OnceLock<Option<jsonschema::Validator<InPlace>>>,
     /// Most schemas only bound a size. A string, list or map with a size in this range is then sure to fit.
     sure_sizes: Option<RangeInclusive<u64>>,
     /// The first string that has fitted. A fleet repeats its names, and a comparison is faster than a pattern.
@@ -30,28 +32,19 @@ pub(super) struct Constraints {
 }
 
 impl Constraints {
-    /// None if the schema has no such keyword, which spares most schemas the cost of compiling.
-    pub fn compile(schema: &Schema) -> Option<Constraints> {
-        let mut keywords = own_keywords(&schema.keywords);
-        if keywords.is_empty() {
-            return None;
-        }
-        let options = jsonschema::options_for::<InPlace>()
-            .with_draft(Draft::Draft4)
-            .offline()
-            .should_validate_formats(true)
-            .with_keyword(GO_PATTERN, |keywords, pattern, _| {
-                let noun = keywords.get(PATTERN_NOUN).and_then(Json::as_str);
-                Ok(Box::new(GoPattern::new(pattern.as_str().unwrap_or_default(), noun)))
-            });
-        let options = formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
-        let build = |keywords: &Keywords<String, Json>| options.build(&Json::Object(keywords.clone())).ok();
-        // A malformed junctor leaves the other keywords in force.
-        let validator = build(&keywords).or_else(|| {
-            keywords.retain(|name, _| !JUNCTORS.contains(&name.as_str()));
-            build(&keywords)
-        })?;
-        Some(Constraints { validator, sure_sizes: sure_sizes(&keywords), first_text: OnceLock::new() })
+    /// None if the schema has no such keyword.
+    pub fn of(schema: &Schema) -> Option<Constraints> {
+        let keywords = Some(own_keywords(&schema.keywords)).filter(|keywords| !keywords.is_empty())?;
+        let sure_sizes = sure_sizes(&keywords);
+        Some(Constraints { keywords, validator: OnceLock::new(), sure_sizes, first_text: OnceLock::new() })
+    }
+
+    fn validator(&self) -> Option<&jsonschema::Validator<InPlace>> {
+        self.validator.get_or_init(|| compile(&self.keywords)).as_ref()
+    }
+
+    fn fits(&self, value: &Value) -> bool {
+        self.validator().is_none_or(|validator| validator.is_valid(value))
     }
 
     pub fn admit(&self, value: &Value) -> bool {
@@ -59,14 +52,14 @@ impl Constraints {
             Value::Str(text) => text.len(),
             Value::List(items) => items.len(),
             Value::Map(map) => map.len(),
-            _ => return self.validator.is_valid(value),
+            _ => return self.fits(value),
         };
         if self.sure_sizes.as_ref().is_some_and(|sizes| sizes.contains(&(size as u64)))
             || self.first_text.get() == Some(value)
         {
             return true;
         }
-        let fits = self.validator.is_valid(value);
+        let fits = self.fits(value);
         if fits && value.as_str().is_some() {
             self.first_text.get_or_init(|| value.clone());
         }
@@ -79,13 +72,30 @@ impl Constraints {
         let in_junctor = |error: &ValidationError| {
             JUNCTORS.iter().any(|name| error.schema_path().as_str().trim_start_matches('/').starts_with(name))
         };
-        let errors = self.validator.iter_errors(value).filter(|error| !(has_unknown && in_junctor(error)));
+        let Some(validator) = self.validator() else { return Vec::new() };
+        let errors = validator.iter_errors(value).filter(|error| !(has_unknown && in_junctor(error)));
         let kind = |error: &ValidationError| match error.kind() {
             Broken::MaxLength { .. } | Broken::MaxItems { .. } => ViolationKind::TooLong,
             _ => ViolationKind::Constraint,
         };
         errors.map(|error| (kind(&error), describe(&error))).collect()
     }
+}
+
+fn compile(keywords: &Keywords<String, Json>) -> Option<jsonschema::Validator<InPlace>> {
+    let options = jsonschema::options_for::<InPlace>()
+        .with_draft(Draft::Draft4)
+        .offline()
+        .should_validate_formats(true)
+        .with_keyword(GO_PATTERN, |keywords, pattern, _| {
+            let noun = keywords.get(PATTERN_NOUN).and_then(Json::as_str);
+            Ok(Box::new(GoPattern::new(pattern.as_str().unwrap_or_default(), noun)))
+        });
+    let options = formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
+    let build = |keywords| options.build(&Json::Object(keywords)).ok();
+    // A malformed junctor leaves the other keywords in force.
+    let others = keywords.clone().into_iter().filter(|(name, _)| !JUNCTORS.contains(&name.as_str()));
+    build(keywords.clone()).or_else(|| build(others.collect()))
 }
 
 /// A string is measured in bytes, of which a character has up to four.

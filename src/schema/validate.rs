@@ -169,7 +169,7 @@ impl Validator {
                 first_valid: OnceLock::new(),
                 kind: schema.kind,
                 is_int_or_string: schema.is_int_or_string(),
-                constraints: Constraints::compile(schema),
+                constraints: Constraints::of(schema),
                 choices: if choices.iter().any(placeholder::occurs_within) { Vec::new() } else { choices.to_vec() },
                 rules: rules::of(schema),
                 properties: schema

@@ -3,7 +3,6 @@
 #[cfg(test)]
 mod tests;
 
-use std::cell::Cell;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::{Crd, Edition, Release, Version};
@@ -26,9 +25,7 @@ pub const KINDS: [(&str, &str); 6] = [
 
 /// The table of a kind in the release named, or else in the newest, which has every field of the others.
 pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
-    let all = editions(api_version, kind);
-    let named = Release::ALL.iter().position(|known| Some(*known) == release);
-    Crd::of(Vec::from_iter(named.and_then(|index| all.get(index)).or(all.first()).cloned()))
+    Crd::of(vec![edition(api_version, kind, release.unwrap_or(Release::NEWEST))?.clone()])
 }
 
 /// The fields of an object that the newest release has and the oldest lacks.
@@ -41,21 +38,22 @@ pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> 
     if !object.any(&|value| value.as_map().is_some_and(|map| NEWER.iter().any(|name| map.contains(name)))) {
         return Vec::new();
     }
-    let [newest, .., oldest] = editions(api_version, kind) else { return Vec::new() };
+    let [Some(newest), .., Some(oldest)] = Release::ALL.map(|release| edition(api_version, kind, release)) else {
+        return Vec::new();
+    };
     let mut unknown = oldest.schema.prune(&mut object.clone());
     unknown.retain(|path| newest.schema.resolve(path).is_ok());
     unknown
 }
 
-/// One for each release, newest first, or only one if they are the same. Other kinds have none.
-fn editions(api_version: &str, kind: &str) -> &'static [Arc<Edition>] {
-    type Editions = OnceLock<Vec<Arc<Edition>>>;
-    static READ: [[Editions; 2]; KINDS.len()] = [const { [const { OnceLock::new() }; 2] }; KINDS.len()];
+fn edition(api_version: &str, kind: &str, release: Release) -> Option<&'static Arc<Edition>> {
+    type ByRelease = [OnceLock<Arc<Edition>>; Release::ALL.len()];
+    static READ: [[ByRelease; 2]; KINDS.len()] = [const { [const { [const { OnceLock::new() }; _] }; _] }; _];
 
-    let Some((group, version)) = api_version.split_once('/') else { return &[] };
-    let position = KINDS.iter().position(|known| *known == (kind, group));
-    let (Some(position), Some(version)) = (position, Version::named(version)) else { return &[] };
-    READ[position][version as usize].get_or_init(|| read(KINDS[position].0, version))
+    let (group, version) = api_version.split_once('/')?;
+    let (position, version) = (KINDS.iter().position(|known| *known == (kind, group))?, Version::named(version)?);
+    let slot = &READ[position][version as usize][release as usize];
+    Some(slot.get_or_init(|| Arc::new(read(KINDS[position].0, version, release))))
 }
 
 /// The table of the `metadata` of any object, which a CRD leaves out.
@@ -64,22 +62,11 @@ pub fn metadata() -> &'static Validator {
     &METADATA
 }
 
-fn read(kind: &'static str, version: Version) -> Vec<Arc<Edition>> {
-    let mut editions = Vec::new();
-    for release in Release::ALL {
-        let depends_on_release = Cell::new(false);
-        let holds = |mark: &str| match Version::named(mark) {
-            Some(marked) => Some(marked == version),
-            None if mark == "+" => Some(version == Version::V1beta2),
-            None => {
-                depends_on_release.set(true);
-                Some(release >= mark.parse().ok()?)
-            }
-        };
-        editions.push(Arc::new(Edition::new(TABLES.schema_with(kind, &holds))));
-        if !depends_on_release.get() {
-            break;
-        }
-    }
-    editions
+fn read(kind: &'static str, version: Version, release: Release) -> Edition {
+    let holds = |mark: &str| match Version::named(mark) {
+        Some(marked) => Some(marked == version),
+        None if mark == "+" => Some(version == Version::V1beta2),
+        None => Some(release >= mark.parse().ok()?),
+    };
+    Edition::new(TABLES.schema_with(kind, &holds))
 }

@@ -28,15 +28,13 @@ fn other_kinds_groups_and_versions_have_none() {
 }
 
 #[test]
-fn releases_have_editions_of_their_own_only_where_they_differ() {
+fn each_release_has_its_own_fields() {
     let (api_version, kind) = ("bootstrap.cluster.x-k8s.io/v1beta2", "KubeadmConfig");
     let has_format = |release| {
         let files = spec_of(api_version, kind, release).property("files").unwrap().clone();
         files.items.as_ref().unwrap().property("contentFormat").is_some()
     };
     assert_eq!([None, Some(Release::V1_14), Some(Release::V1_13)].map(has_format), [true, true, false]);
-    assert_eq!(editions(api_version, kind).len(), 2);
-    assert_eq!(editions("cluster.x-k8s.io/v1beta2", "Cluster").len(), 1);
 }
 
 /// Every keyword that decides what the server admits, as `path keyword: value`.
