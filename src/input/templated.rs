@@ -75,15 +75,17 @@ fn helm_action(text: &str) -> Option<usize> {
 
 /// Each `{{ ... }}` that is not in a comment.
 fn actions(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let mut offset = 0;
-    text.split_inclusive('\n').flat_map(move |line| {
-        let start = offset;
+    let (mut offset, find) = (0, |text: &str, word: &str| memmem::find(text.as_bytes(), word.as_bytes()));
+    let lines = text.split_inclusive('\n').map(move |line| {
         offset += line.len();
-        let comment = if line.trim_start().starts_with('#') { Some(0) } else { line.find(" # ") };
+        (offset - line.len(), line)
+    });
+    lines.filter(|(_, line)| line.contains('{')).flat_map(move |(start, line)| {
+        let comment = if line.trim_start().starts_with('#') { Some(0) } else { find(line, " # ") };
         let mut from = 0;
         std::iter::from_fn(move || {
-            let open = from + line[from..].find("{{")?;
-            from = open + 2 + line[open + 2..].find("}}")? + 2;
+            let open = from + find(&line[from..], "{{")?;
+            from = open + 2 + find(&line[open + 2..], "}}")? + 2;
             comment.is_none_or(|comment| open < comment).then_some(start + open..start + from)
         })
     })

@@ -49,7 +49,8 @@ pub fn is_whole(text: &str) -> bool {
 pub fn is_helm_code(action: &str) -> bool {
     const OBJECTS: [&str; 5] = [".Values.", ".Release.", ".Chart.", ".Capabilities.", ".Files."];
     let starts_operand = |start: usize| start == 0 || action[..start].ends_with([' ', '(', '$', '-']);
-    OBJECTS.iter().any(|object| action.match_indices(object).any(|(start, _)| starts_operand(start)))
+    let mut operands = action.match_indices('.').map(|(start, _)| start).filter(|&start| starts_operand(start));
+    operands.any(|start| OBJECTS.iter().any(|object| action[start..].starts_with(object)))
 }
 
 /// The placeholders of a text. `$${X}` is an escape, and so holds none.

@@ -68,10 +68,14 @@ impl Class {
             None => Layout::read(&nothing, is_v1beta1, &mut Fields::default()),
         };
         let spec = spec.unwrap_or(&nothing);
-        for template in &mut layout.templates {
-            template.stored = catalog.stored(template, document);
+        let stored = layout.templates.iter().map(|template| catalog.stored(template, document));
+        let ((stored, lost_tags), (patches, written)) = rayon::join(
+            || (Vec::from_iter(stored), lost_tags::in_class(document, annotation_key)),
+            || (Patches::read(spec, &layout, &mut fields), Written::of_own_kind(document, version, catalog.release)),
+        );
+        for (template, stored) in layout.templates.iter_mut().zip(stored) {
+            template.stored = stored;
         }
-        let patches = Patches::read(spec, &layout, &mut fields);
 
         let status = document.root.items_at(&["status", "variables"]);
         let waiting = document.root.at(&["status", Class::UNDISCOVERED]).map(Node::items);
@@ -102,13 +106,13 @@ impl Class {
             undiscovered,
             open,
             malformed: fields.malformed,
-            written: Written::of_own_kind(document, version, catalog.release),
+            written,
             release: catalog.release,
             hidden: fields.hidden,
             annotation_key: annotation_key.to_owned(),
             annotation_fault: variables.annotation_fault,
             stray_tags: variables.strays,
-            lost_tags: lost_tags::in_class(document, annotation_key).into_iter().chain(variables.lost_tags).collect(),
+            lost_tags: lost_tags.into_iter().chain(variables.lost_tags).collect(),
         }
     }
 
