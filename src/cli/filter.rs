@@ -80,6 +80,6 @@ fn for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()
 }
 
 fn read_request() -> Result<String> {
-    let text = files::read_limited(std::io::stdin().lock()).and_then(files::decode);
+    let text = files::read_decoded(std::io::stdin().lock());
     text.map_err(|error| Error::input(files::cannot_read("the request", &error)))
 }

@@ -220,9 +220,16 @@ pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// The same as text, without a second copy of it.
+pub fn read_decoded(reader: impl Read) -> io::Result<String> {
+    let (mut text, mut reader) = (String::new(), reader.take(limits::FILE_BYTES + 1));
+    let read = decoded(&mut reader).read_to_string(&mut text);
+    if reader.limit() == 0 { Err(too_large()) } else { read.map(|_| text) }
+}
+
 /// Reads a small file that is not a manifest, in any of the encodings that manifests may have.
 pub fn read_text(path: &Path) -> crate::error::Result<String> {
-    let text = std::fs::File::open(path).and_then(read_limited).and_then(decode);
+    let text = std::fs::File::open(path).and_then(read_decoded);
     text.map_err(|error| crate::error::Error::input(cannot_read(&path.to_string_lossy(), &error)))
 }
 

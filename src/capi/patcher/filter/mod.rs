@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use request::Request;
 use request::Variable;
@@ -143,7 +143,9 @@ impl Allowance {
     /// An extension's variable may be tagged by name alone, and then only a request shows that the name is misspelt.
     fn refuse_other_case(&self, request: &Request) -> Result<()> {
         let all = request.variables.iter().chain(request.items.iter().flat_map(|item| &item.variables));
-        let names: BTreeSet<&str> = all.map(|variable| &*variable.name).collect();
+        // Each item repeats the names, so only the distinct ones are sorted.
+        let names: FxHashSet<&str> = all.map(|variable| &*variable.name).collect();
+        let names = BTreeSet::from_iter(names);
         let unmet = self.scopes.keys().filter(|tagged| !names.contains(tagged.as_str()));
         let unmet: FxHashMap<Text, &Text> = unmet.map(|tagged| (tagged.to_lowercase(), tagged)).collect();
         for name in names.into_iter().filter(|name| !self.scopes.contains_key(*name) && !self.untagged.contains(*name))
