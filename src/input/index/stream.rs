@@ -3,15 +3,19 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
+use rustc_hash::FxHashSet;
+
 use super::kinds::is_list;
 use super::objects::Depth;
 use super::{Index, LoadError, in_order, lock, unlock};
 use crate::input::files::{self, File};
-use crate::input::split::{Batch, Batches};
+use crate::input::split::{Batch, Batches, Chunk};
 use crate::input::{Document, Shelved, progress};
 
 /// A thread gets this many small files at a time, or one batch of a large file.
 const FILES_AT_ONCE: usize = 16;
+/// To search a document for more kinds than this takes longer than to parse it.
+const FEW_KINDS: usize = 16;
 
 /// A small file, which its thread reads, or a part of a large one with the file's length.
 enum Piece<'a> {
@@ -62,6 +66,8 @@ impl Index {
         visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> (Vec<S>, Vec<LoadError>) {
+        let kinds: FxHashSet<&str> = kinds.iter().copied().collect();
+        let may_mention = |chunk: &Chunk| kinds.len() > FEW_KINDS || kinds.iter().any(|kind| chunk.mentions(kind));
         let threads = rayon::current_num_threads();
         let states: Vec<_> = (0..threads).map(|_| Mutex::new(new_state())).collect();
         let load_errors = Mutex::new(Vec::new());
@@ -74,14 +80,14 @@ impl Index {
             let mut found = Vec::new();
             for chunk in batch.chunks() {
                 let objects = match chunk.sniff("kind") {
-                    Some(sniffed) if kinds.contains(&sniffed) => self.objects(file, &chunk, depth, &mut found),
+                    Some(sniffed) if kinds.contains(sniffed) => self.objects(file, &chunk, depth, &mut found),
                     // The first pass has parsed it, and reported what is wrong.
-                    sniffed if sniffed.is_none_or(is_list) && kinds.iter().any(|kind| chunk.mentions(kind)) => {
+                    sniffed if sniffed.is_none_or(is_list) && may_mention(&chunk) => {
                         self.objects(file, &chunk, Depth::Whole, &mut Vec::new())
                     }
                     _ => continue,
                 };
-                let wanted = objects.into_iter().filter(|object| kinds.contains(&object.kind()));
+                let wanted = objects.into_iter().filter(|object| kinds.contains(object.kind()));
                 results.extend(wanted.filter_map(|object| visit(&mut state, object)));
             }
             if !found.is_empty() {
@@ -106,7 +112,7 @@ impl Index {
             results
         };
 
-        let bits: Vec<u8> = kinds.iter().map(|kind| self.kinds.streamed_bit(kind)).collect();
+        let bits: FxHashSet<u8> = kinds.iter().map(|kind| self.kinds.streamed_bit(kind)).collect();
         let may_hold = |content: &super::Content| {
             bits.iter().any(|bit| content.streamed & bit != 0 || (*bit == 0 && !content.is_skipped))
         };
