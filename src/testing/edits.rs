@@ -25,7 +25,7 @@ pub fn damaged(object: &Json, pointer: &str, action: &str) -> Json {
     object
 }
 
-fn assert_agreement(name: &str) {
+fn assert_agreement(name: &str, fewest_answers: usize) {
     let read = |end: &str| std::fs::read_to_string(in_repository(&format!("testdata/{name}.{end}"))).unwrap();
     let (text, answers) = (read("yaml"), read("tsv"));
     let objects: Vec<Json> =
@@ -37,20 +37,22 @@ fn assert_agreement(name: &str) {
         found.iter().any(|finding| finding.is_error()) != (answer == "refused")
     };
     let wrong: Vec<&str> = in_pool(|| answers.lines().collect::<Vec<_>>().into_par_iter().filter(differs).collect());
-    assert!(answers.lines().count() > 200 && wrong.is_empty(), "{wrong:#?}");
+    assert!(answers.lines().count() > fewest_answers && wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn check_agrees_with_the_recorded_kro() {
-    assert_agreement("kro/definition");
+    assert_agreement("kro/definition", 400);
 }
 
 #[test]
 fn check_agrees_with_the_recorded_patch_and_transform() {
-    assert_agreement("crossplane/composition");
+    assert_agreement("crossplane/composition", 400);
 }
 
 #[test]
 fn check_agrees_with_the_recorded_crossplane() {
-    ["crossplane/xrd", "crossplane/xr", "crossplane/claim"].into_iter().for_each(assert_agreement);
+    assert_agreement("crossplane/xrd", 400);
+    assert_agreement("crossplane/xr", 400);
+    assert_agreement("crossplane/claim", 200);
 }
