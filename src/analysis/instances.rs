@@ -57,7 +57,7 @@ pub fn check(index: &Index, all: &mut Definitions) {
         let (group, version) = api.api_version.split_once('/').unwrap_or_default();
         versions.entry((&api.kind, group)).or_default().insert(version);
     }
-    let kinds = Vec::from_iter(BTreeSet::from_iter(versions.keys().map(|(kind, _)| *kind)));
+    let kinds: Vec<&str> = versions.keys().map(|(kind, _)| *kind).collect();
 
     let visit = |(): &mut (), instance: Document| {
         let served = versions.get(&(instance.kind(), instance.group()))?;

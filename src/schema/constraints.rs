@@ -94,8 +94,8 @@ fn compile(keywords: &Keywords<String, Json>) -> Option<jsonschema::Validator<In
     let options = formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
     let build = |keywords| options.build(&Json::Object(keywords)).ok();
     // A malformed junctor leaves the other keywords in force.
-    let others = keywords.clone().into_iter().filter(|(name, _)| !JUNCTORS.contains(&name.as_str()));
-    build(keywords.clone()).or_else(|| build(others.collect()))
+    let others = || keywords.clone().into_iter().filter(|(name, _)| !JUNCTORS.contains(&name.as_str())).collect();
+    build(keywords.clone()).or_else(|| build(others()))
 }
 
 /// A string is measured in bytes, of which a character has up to four.

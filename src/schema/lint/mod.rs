@@ -127,7 +127,7 @@ impl Faults {
             return self.refusals == earlier;
         }
         self.check_keywords(node, position.is_variable);
-        self.check_structure(node, validator);
+        self.check_structure(node, validator.schema());
         let (mut is_sound, inner) = (self.refusals == earlier, Position { is_variable: false, ..position });
         for property in node.get("properties").map_or(&[][..], Node::entries) {
             if property.value.is_null() {
@@ -158,8 +158,7 @@ impl Faults {
         is_sound
     }
 
-    fn check_structure(&mut self, node: &Node, validator: &Validator) {
-        let schema = validator.schema();
+    fn check_structure(&mut self, node: &Node, schema: &Schema) {
         let is_set = |key: &str| node.get(key).is_some_and(|value| value.as_bool() != Some(false));
         let (preserve, int_or_string) = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-int-or-string");
         match node.get("type").filter(|kind| kind.as_str() != Some("")) {
@@ -177,9 +176,9 @@ impl Faults {
             let span = key_span(node, "additionalProperties");
             self.refuse(span, "`additionalProperties` cannot be combined with `properties`");
         }
-        if schema.kind == Type::Object && !schema.open && schema.additional.is_none() {
+        if schema.kind == Type::Object && !schema.open {
             for name in node.items_at(&["required"]).iter().filter(|name| !name.is_unknown()) {
-                if let Some(text) = name.as_str().filter(|text| validator.property(text).is_none()) {
+                if let Some(text) = name.as_str().filter(|text| schema.field(text).is_none()) {
                     self.doubt(name.span, format!("`{text}` is required but is not a property, so no value can fit"));
                 }
             }
