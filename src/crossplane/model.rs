@@ -97,9 +97,8 @@ pub struct StepRead {
 }
 
 impl StepRead {
-    /// It cannot under `if false`, which is how a part of a template is switched off.
     pub fn may_run(&self) -> bool {
-        self.guards.iter().all(|guard| guard.condition.decide(&|_| None) != Some(false))
+        !self.guards.iter().any(|guard| guard.condition.never_holds())
     }
 }
 

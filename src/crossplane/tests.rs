@@ -6,6 +6,7 @@ use super::steps::TEMPLATE_OPTIONS;
 use crate::analysis::Settings;
 use crate::graph::Certainty;
 use crate::lang::gotemplate;
+use crate::limits;
 use crate::testing::{analysis, check};
 use crate::value::Value;
 
@@ -69,6 +70,22 @@ fn a_condition_makes_a_step_opaque() {
     let input = patches(json!({"name": "page", "condition": "observed.composite.resource.spec.replicas > 1"}));
     assert_eq!(rules(&composition(json!([{"step": "a", "input": input}]))), [""; 0]);
     assert_eq!(trimmed(&input, &request(json!({"replicas": 2}))), None);
+}
+
+#[test]
+fn a_template_past_a_limit_leaves_its_composition_partly_checked() {
+    let calls = |level: usize| format!("{{{{ template \"t{}\" . }}}}", level + 1).repeat(40);
+    let defines: String =
+        (0..7).map(|level| format!("{{{{ define \"t{level}\" }}}}{}{{{{ end }}}}", calls(level))).collect();
+    let switched_off = "{{ if false }}\napiVersion: example.org/v1\nkind: Site\nstatus:\n  retired: true\n{{ end }}";
+    let exponential = format!("{defines}{{{{ template \"t0\" . }}}}{switched_off}");
+    let deep = "{{ if . }}".repeat(limits::DEPTH + 1) + &"{{ end }}".repeat(limits::DEPTH + 1);
+    for text in [exponential, deep] {
+        let steps = json!([{"step": "a", "input": template(&text)}]);
+        let found = check(&format!("{DEFINITION}---\n{}", composition(steps)), None);
+        let found: Vec<_> = found.iter().map(|it| (it.rule(), it.is_error(), it.detail.is_gap)).collect();
+        assert_eq!(found, [("crossplane-template-invalid", false, true)]);
+    }
 }
 
 #[test]

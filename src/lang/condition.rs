@@ -75,6 +75,11 @@ impl Condition {
         }
     }
 
+    /// As with `if false`, which is how a part of a template is switched off.
+    pub fn never_holds(&self) -> bool {
+        self.decide(&|_| None) == Some(false)
+    }
+
     /// The number of terms, which bounds the work of everything that walks the condition.
     pub fn size(&self) -> usize {
         match self {

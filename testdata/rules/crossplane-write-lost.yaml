@@ -52,6 +52,31 @@ spec:
               {{- else if false }}
               retired: true
               {{- end }}
+              {{- if and false .observed.resources }}
+              paused: true
+              {{- end }}
+              {{- $debug := false }}
+              {{- with $debug }}
+              {{- if $xr.status }}
+              trace: true
+              {{- end }}
+              {{- end }}
+              {{- if not $debug }}
+              quiet: true
+              {{- else }}
+              loud: true
+              {{- end }}
+              {{/* These switches can be on. */}}
+              {{- $seen := false }}{{ $state := dict "on" false }}
+              {{- range .observed.resources }}
+              {{- if $seen }}
+              repeated: true
+              {{- end }}
+              {{- $seen = true }}{{ $_ := set $state "on" true }}
+              {{- end }}
+              {{- if $state.on }}
+              changed: true
+              {{- end }}
             ---
             apiVersion: example.org/v1
             kind: Site
@@ -64,4 +89,10 @@ spec:
 #=   help: did you mean `url`?
 #= warning[crossplane-write-lost] line 33 <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
 #= error[crossplane-write-lost] line 50 <health>: the XR has no field `status.health`, so the value is never stored
+#=   help: the choices are `url` and `conditions`
+#= error[crossplane-write-lost] line 65 <quiet>: the XR has no field `status.quiet`, so the value is never stored
+#=   help: the choices are `url` and `conditions`
+#= error[crossplane-write-lost] line 73 <repeated>: the XR has no field `status.repeated`, so the value is never stored
+#=   help: the choices are `url` and `conditions`
+#= error[crossplane-write-lost] line 78 <changed>: the XR has no field `status.changed`, so the value is never stored
 #=   help: the choices are `url` and `conditions`

@@ -24,6 +24,8 @@ pub struct Expression {
     pub inputs: Vec<Path>,
     /// Whether it may change `builtin`, so that its tests of the place prove nothing.
     pub changes_builtin: bool,
+    /// Whether its template was too much work to follow, so that it counts as reading everything.
+    pub is_cut_short: bool,
     switch: OnceLock<Condition>,
     offsets: OnceLock<Offsets>,
     pub(super) limits: LimitMemory,
@@ -59,6 +61,7 @@ impl Expression {
             outputs: flow.outputs,
             inputs,
             changes_builtin: flow.written.iter().any(|path| path.overlaps(&Path::of_keys(["builtin"]))),
+            is_cut_short: flow.is_cut_short,
             switch: OnceLock::new(),
             offsets: OnceLock::new(),
             limits: LimitMemory::default(),

@@ -20,12 +20,11 @@ impl Class {
     /// Whether anything but the selector can keep a read from a place.
     pub fn is_guarded(&self, expression: &Expression, read: &Read) -> bool {
         let switch = self.patches[expression.patch].enabled_if.map(|switch| &self.expressions[switch]);
-        let is_dead = |condition: &Condition| condition.decide(&|_| None) == Some(false);
         read.usage == Use::Bound
             || read.is_only_named
             || expression.looks_at_place()
-            || read.guards.iter().any(|guard| is_dead(&guard.condition))
-            || switch.is_some_and(|switch| switch.looks_at_place() || is_dead(&switch.switched_on()))
+            || read.guards.iter().any(|guard| guard.condition.never_holds())
+            || switch.is_some_and(|switch| switch.looks_at_place() || switch.switched_on().never_holds())
     }
 
     pub fn reach(&self, expression: &Expression, read: &Read, place: &Place) -> Reach {

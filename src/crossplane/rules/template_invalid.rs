@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
     explanation: "\
         The step fails for every XR. This is an error. The template may call Go's own functions, the function's \
         helpers, and sprig without `env` and `expandenv`. Until it is repaired, its step counts as opaque, and the \
-        other steps are still checked.",
+        other steps are still checked. A template past a limit of varscope's is a warning, and leaves the Composition \
+        partly checked.",
     example: example!(
         "Namespaced",
         r#"
@@ -44,7 +45,8 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
                 ErrorKind::UnknownFunction(name) => RULE
                     .error(location, format!("the template has no function `{name}` to call"))
                     .with_nearest(name, TEMPLATE_OPTIONS.function_names()),
-                kind => RULE.error_if(*kind != ErrorKind::Limit, location, &error.message),
+                ErrorKind::Limit => RULE.warning(location, &error.message).into_gap(),
+                _ => RULE.error(location, &error.message),
             });
         }
     }

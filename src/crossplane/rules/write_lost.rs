@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "\
         A path in `status` that the XRD lacks is an error, whether a patch writes it or a template's document of the \
         XR's own type. A write outside `status` is a warning when the XRD lacks the path, and always in a pipeline, \
-        which changes only the status.",
+        which changes only the status. A branch of a template that is never taken writes nothing.",
     example: example!(
         "Namespaced",
         r#"

@@ -1,7 +1,9 @@
 //! The YAML documents that a template writes, as far as its literal text shows them.
 //!
-//! All branches are laid end to end and each action leaves a mark, so the result is seldom valid YAML. It is read by
-//! its indentation alone, and whatever is not a plain `key: value` is taken as computed.
+//! All branches that can be taken are laid end to end and each action leaves a mark, so the result is seldom valid
+//! YAML. It is read by its indentation alone, and whatever is not a plain `key: value` is taken as computed.
+
+use rustc_hash::FxHashSet;
 
 use crate::lang::gotemplate::ast::{Node, NodeKind, Pipeline, Term};
 use crate::text::Span;
@@ -67,9 +69,9 @@ struct Skeleton {
     seams: Vec<usize>,
 }
 
-pub fn outlines(root: &[Node]) -> Vec<Outline> {
+pub fn outlines(root: &[Node], unreached: &FxHashSet<Span>) -> Vec<Outline> {
     let mut skeleton = Skeleton::default();
-    skeleton.add(root);
+    skeleton.add(root, unreached);
     let (mut finished, mut outline, mut offset) = (Vec::new(), Outline::default(), 0);
     // The keys and dashes around the line at hand, each with its column and whether deeper lines are its fields.
     let mut around: Vec<(usize, Step, bool)> = Vec::new();
@@ -116,15 +118,10 @@ pub fn outlines(root: &[Node]) -> Vec<Outline> {
     finished
 }
 
-/// `if false` switches a part of a template off.
-fn is_false(pipeline: &Pipeline) -> bool {
-    matches!(&pipeline.commands[..], [only] if matches!(only.head.term, Term::Bool(false)))
-}
-
 impl Skeleton {
-    fn add(&mut self, nodes: &[Node]) {
+    fn add(&mut self, nodes: &[Node], unreached: &FxHashSet<Span>) {
         self.seams.push(self.text.len());
-        for node in nodes {
+        for node in nodes.iter().filter(|node| !unreached.contains(&node.span)) {
             match &node.kind {
                 NodeKind::Text(text) => self.push(text, node.span),
                 NodeKind::Action(pipeline) if pipeline.variables.is_empty() => {
@@ -132,10 +129,12 @@ impl Skeleton {
                 }
                 NodeKind::Include(_) => self.push(&LINES.to_string(), node.span),
                 NodeKind::If(conditional) | NodeKind::With(conditional) => {
-                    conditional.arms.iter().filter(|arm| !is_false(&arm.pipeline)).for_each(|arm| self.add(&arm.body));
-                    self.add(&conditional.otherwise);
+                    conditional.arms.iter().for_each(|arm| self.add(&arm.body, unreached));
+                    self.add(&conditional.otherwise, unreached);
                 }
-                NodeKind::Range(range) => [&range.body, &range.otherwise].into_iter().for_each(|it| self.add(it)),
+                NodeKind::Range(range) => {
+                    [&range.body, &range.otherwise].into_iter().for_each(|it| self.add(it, unreached))
+                }
                 NodeKind::Action(_) | NodeKind::Break | NodeKind::Continue => {}
             }
         }
@@ -218,7 +217,7 @@ mod tests {
             Written::Literal(value) => format!("{}={value}", field.path),
             Written::Computed => format!("{}=?", field.path),
         };
-        let documents = outlines(&parse(text, &Options::default()).unwrap().root);
+        let documents = outlines(&parse(text, &Options::default()).unwrap().root, &FxHashSet::default());
         documents
             .iter()
             .map(|it| it.fields.iter().map(field).collect::<Vec<_>>().join(" "))
@@ -244,7 +243,7 @@ mod tests {
     #[test]
     fn spans_point_into_the_template() {
         let text = "{{- $a := 1 -}}\n  é:\n{{- if 1 }}\n  key: {{ $a }}\n{{- end }}";
-        let documents = outlines(&parse(text, &Options::default()).unwrap().root);
+        let documents = outlines(&parse(text, &Options::default()).unwrap().root, &FxHashSet::default());
         let spelt: Vec<_> =
             documents[0].fields.iter().map(|it| (&text[it.key_span.range()], &text[it.value_span.range()])).collect();
         assert_eq!(spelt, [("é", "é"), ("key", "{{ $a }}")]);

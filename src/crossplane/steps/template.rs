@@ -13,7 +13,7 @@ use crate::crossplane::model::{
 use crate::lang::Read;
 use crate::lang::Use;
 use crate::lang::gotemplate::flow::{self, HostFunction};
-use crate::lang::gotemplate::{self, Options};
+use crate::lang::gotemplate::{self, Error, ErrorKind, Options};
 use crate::text::{Source, Span};
 use crate::value::{Path, Step, Text, Value, placeholder};
 use crate::yaml::{self, Node, Offsets};
@@ -95,6 +95,13 @@ impl<'a> Composition<'a> {
             }
         };
         let flow = flow::analyse_hosted(&template, |name| HELPERS.iter().find(|(known, _)| *known == name)?.1);
+        if flow.is_cut_short {
+            let span = joined.span(template.root.first().map_or(Span::default(), |node| node.span));
+            let error =
+                Error::new(ErrorKind::Limit, span, "this template is too much work to follow, and is not checked");
+            self.flaws.push(Flaw::Template { span, error });
+            return self.give_up();
+        }
         for read in &flow.reads {
             self.check_request_path(read, &joined);
             self.add_template_read(read, Object::Composite, COMPOSITE, &joined);
@@ -105,7 +112,7 @@ impl<'a> Composition<'a> {
         self.other_steps.extend(of_others.chain(&flow.own_steps).map(|span| joined.span(*span)));
         let type_reads: Vec<_> = flow.reads.iter().filter(|read| type_field(read).is_some()).take(64).collect();
         let mut instructions = 0;
-        for outline in outline::outlines(&template.root) {
+        for outline in outline::outlines(&template.root, &flow.unreached) {
             let (api_version, kind) = (outline.literal(&["apiVersion"]), outline.literal(&["kind"]));
             self.check_annotations(&outline, &joined);
             match (api_version, kind) {

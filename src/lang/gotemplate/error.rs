@@ -28,7 +28,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(super) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {
+    pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {
         Error { span, message: message.into(), kind }
     }
 

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     explanation: "
 A CEL rule uses a function that varscope lacks or costs too much, a template makes a key or a certificate, a
 placeholder hides code or a whole list, an external patch has no patcher, no values are found that switch a patch on,
-or a class is too large to explore in full.
+a template is too much work to follow, or a class is too large to explore in full.
 Nothing is known to be wrong, but the object counts as partly checked. A note.
 ",
     example: r#"
@@ -43,6 +43,10 @@ fn check_class(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings
         notes.add(false, hidden_part(class.locate(span)));
     }
     notes.report(found);
+    for expression in class.expressions.iter().filter(|expression| expression.is_cut_short) {
+        let message = "this template is too much work to follow, so what it reads is not checked";
+        found.push(RULE.note(class.locate(expression.node.span), message));
+    }
 }
 
 fn check_cluster(ClusterUnderCheck { cluster, .. }: &ClusterUnderCheck, found: &mut Findings) {

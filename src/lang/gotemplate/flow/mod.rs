@@ -11,6 +11,8 @@ mod names;
 mod tests;
 mod walk;
 
+use rustc_hash::FxHashSet;
+
 pub use formula::{Formula, Input};
 
 use super::{Template, Type};
@@ -28,6 +30,10 @@ pub struct Flow {
     pub written: Vec<Path>,
     /// The steps that a value of the template's own making may answer, such as a `dict` that is a fallback.
     pub own_steps: Vec<Span>,
+    /// The nodes outside `define`s that stand in a branch that is never taken.
+    pub unreached: FxHashSet<Span>,
+    /// Whether the template was too much work to follow. It then counts as reading everything.
+    pub is_cut_short: bool,
 }
 
 /// An operand, as far as its type is known.

@@ -73,6 +73,7 @@ impl<'a> Walker<'a> {
             return Flow {
                 reads: vec![everything],
                 outputs: vec![Output { piece, guards: Vec::new() }],
+                is_cut_short: true,
                 ..Flow::default()
             };
         }
@@ -106,6 +107,10 @@ impl<'a> Walker<'a> {
     fn block(&mut self, nodes: &[Node], dot: Option<Known>) {
         let outer_dot = dot.map(|dot| std::mem::replace(&mut self.dot, dot));
         let outer_variables = self.variables.len();
+        // Another call of the same `define` may take the branch.
+        if !nodes.is_empty() && self.including.is_empty() && self.guards.iter().any(|it| it.condition.never_holds()) {
+            self.flow.unreached.extend(nodes.iter().map(|node| node.span));
+        }
         for node in nodes {
             self.spent += 1 + self.guards.len();
             if self.is_exhausted() {
