@@ -31,6 +31,24 @@ topology:
       metadata: {annotations: {cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "1"}}
       healthCheck: {checks: {nodeStartupTimeoutSeconds: 10}}
       rollout: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: ""}}}
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+kind: KubeadmControlPlaneTemplate
+metadata: {name: v1beta1-has-no-minimum}
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec: {clusterConfiguration: {certificateValidityPeriodDays: 30}}
+      rolloutBefore: {certificatesExpiryDays: 5}
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+kind: KubeadmControlPlaneTemplate
+metadata: {name: rolls-for-ever}
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec: {clusterConfiguration: {certificateValidityPeriodDays: 30}}
+      rolloutBefore: {certificatesExpiryDays: 30}
 #= error[webhook-refuses] line 1 <v1.34.0>: a minor version is left out between `v1.32.0` and `v1.34.0`
 #= error[webhook-refuses] line 12 </spec/template/spec/files/->: patch `p` makes a `KubeadmConfigTemplate` that is refused: there is already a file with the path `/a`
 #= error[webhook-refuses] line 21 <passwdFrom>: `passwd` and `passwdFrom` exclude each other
@@ -39,3 +57,4 @@ topology:
 #= error[webhook-refuses] line 30 <2>: a group cannot set `replicas` while its annotations give it to the autoscaler
 #= error[webhook-refuses] line 32 <10>: a Node must get at least 30 seconds to start, or 0 for no limit
 #= error[webhook-refuses] line 33 <"">: "" is neither a number without quotes nor a percentage such as `20%`
+#= error[webhook-refuses] line 51 <30>: `certificatesExpiryDays` must be less than `certificateValidityPeriodDays`

@@ -104,12 +104,10 @@ fn check_control_plane(spec: &Field, config: &Field, found: &mut Vec<Objection>)
     if validity.number().is_some_and(|days| days > authority.number().unwrap_or(3650.0)) {
         found.push(validity.objection("certificates cannot be valid for longer than their authority"));
     }
+    // The minimum of seven days is in the schema of v1beta2 alone, so it does not hold for v1beta1.
     let expiry = spec.at("rollout.before.certificatesExpiryDays");
-    if expiry.number().is_some_and(|days| days < 7.0 || validity.number().is_some_and(|valid| days >= valid)) {
-        found
-            .push(expiry.objection(
-                "`certificatesExpiryDays` must be at least 7, and less than the certificates are valid for",
-            ));
+    if expiry.number().zip(validity.number()).is_some_and(|(days, valid)| days >= valid) {
+        found.push(expiry.objection("`certificatesExpiryDays` must be less than `certificateValidityPeriodDays`"));
     }
     let naming = spec.at("machineNaming.template");
     found.extend(
