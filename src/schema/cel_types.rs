@@ -63,7 +63,7 @@ impl Typing {
         let length = || bound("maxLength").map(|it| it.saturating_mul(4));
         let filling = |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
         match (schema.kind, &schema.items, &schema.additional) {
-            _ if schema.is_int_or_string() => Type::default().sized(length().unwrap_or(REQUEST_BYTES - 2)),
+            _ if schema.is_int_or_string() => Type::surely_dyn().sized(length().unwrap_or(REQUEST_BYTES - 2)),
             (Kind::Object, ..)
                 if self.dialect == Dialect::Kro
                     && schema.keyword("additionalProperties") == Some(&Value::Bool(true)) =>

@@ -210,12 +210,18 @@ impl Checker<'_> {
     }
 
     fn common(&mut self, span: Span, all: Vec<Type>) -> Type {
+        let must_match = self.is_strict() && !self.in_format;
+        // A literal is the one place where `dyn` does not fit everything.
+        if must_match
+            && all.iter().any(|it| it.is_surely_dyn)
+            && let Some(other) = all.iter().find(|it| matches!(it.shape, Shape::Simple(_)))
+        {
+            return self.fail(span, format!("mixes `dyn` and `{other}` in one literal"));
+        }
         let mut common = all.first().cloned().unwrap_or_default();
         for next in all.iter().skip(1) {
             common = match common.joined(next) {
-                None if self.is_strict() && !self.in_format => {
-                    self.fail(span, format!("mixes `{common}` and `{next}` in one literal"))
-                }
+                None if must_match => self.fail(span, format!("mixes `{common}` and `{next}` in one literal")),
                 joined => joined.unwrap_or_default(),
             };
         }
@@ -240,7 +246,7 @@ impl Checker<'_> {
         if let Some((span, what)) = literals::fault((call, &name, &operands), &self.notes, self.environment.dialect) {
             self.fail(span, format!("has {what}"));
         }
-        result
+        if name == "dyn" { Type::surely_dyn() } else { result }
     }
 
     fn apply(&mut self, call: &Expr, name: &str, operands: &[&Expr]) -> Type {

@@ -18,6 +18,8 @@ pub struct Type {
     pub shape: Shape,
     /// The most items or bytes that its schema lets a value have, or else zero.
     pub size: u64,
+    /// Kubernetes calls it `dyn` too. Any other `dyn` may be a type that only varscope does not know.
+    is_surely_dyn: bool,
 }
 
 #[derive(Clone, Default)]
@@ -46,7 +48,12 @@ impl Type {
     }
 
     pub fn of(shape: Shape) -> Type {
-        Type { shape, size: 0 }
+        Type { shape, ..Type::default() }
+    }
+
+    /// The type of an int-or-string, and of `dyn(x)`.
+    pub fn surely_dyn() -> Type {
+        Type { is_surely_dyn: true, ..Type::default() }
     }
 
     pub fn list(item: Type) -> Type {
