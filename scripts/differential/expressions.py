@@ -69,7 +69,7 @@ def calls(with_kro: bool) -> list[tuple[str, list[str]]]:
                 form = f"({holes[0]} {name} {holes[1]})"
             else:
                 form = f"{name}({', '.join(holes)})"
-            forms.append((result, [form]))
+            forms.append((result.removesuffix("!"), [form]))
     return forms
 
 

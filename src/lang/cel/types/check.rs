@@ -246,7 +246,7 @@ impl Checker<'_> {
         if let Some((span, what)) = literals::fault((call, &name, &operands), &self.notes, self.environment.dialect) {
             self.fail(span, format!("has {what}"));
         }
-        if name == "dyn" { Type::surely_dyn() } else { result }
+        result
     }
 
     fn apply(&mut self, call: &Expr, name: &str, operands: &[&Expr]) -> Type {

@@ -118,6 +118,7 @@ fn filled(pattern: &'static str, bound: &Bound) -> Type {
     match (inside(pattern, '['), inside(pattern, '?')) {
         (Some(item), _) => Type::list(filled(item, bound)),
         (_, Some(inner)) => Type::optional(filled(inner, bound)),
+        _ if pattern == "dyn!" => Type::surely_dyn(),
         _ if pattern.len() == 1 || pattern == "dyn" => bound.get(pattern).cloned().unwrap_or_default(),
         _ => Type::simple(pattern),
     }
