@@ -5,7 +5,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let class = varscope::ClusterClass::parse("class.yaml", &text)?;
     assert!(class.validate().is_empty());
 
-    let misspelt = varscope::ClusterClass::parse("class.yaml", &text.replace(".gpuDriver", ".gpuDiver"))?;
+    let misspelt =
+        varscope::ClusterClass::parse("class.yaml", &text.replace(".gpuDriver", ".gpuDiver"))?;
     let findings = misspelt.validate();
     println!("{}", findings[0]);
     assert_eq!(findings[0].rule(), "variable-undefined");

@@ -22,7 +22,10 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { message: message.into(), kind }
+        Error {
+            message: message.into(),
+            kind,
+        }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Error {

@@ -33,10 +33,18 @@ pub fn run(target: &str, bytes: &[u8]) {
 fn any_yaml(text: &str) {
     fn locate_all(source: &Source, node: &Node) {
         let length = node.as_str().map_or(0, str::len);
-        source.locate_within(node, Span::new(length / 2, length)).underlined();
+        source
+            .locate_within(node, Span::new(length / 2, length))
+            .underlined();
         match &node.content {
-            Content::List(items) => items.iter().take(50).for_each(|item| locate_all(source, item)),
-            Content::Map(entries) => entries.iter().take(50).for_each(|entry| locate_all(source, &entry.value)),
+            Content::List(items) => items
+                .iter()
+                .take(50)
+                .for_each(|item| locate_all(source, item)),
+            Content::Map(entries) => entries
+                .iter()
+                .take(50)
+                .for_each(|entry| locate_all(source, &entry.value)),
             Content::Scalar(_) => {}
         }
     }
@@ -50,45 +58,80 @@ fn any_yaml(text: &str) {
 
 /// Each edit of `check --fix` and `migrate`, on each of the first paths of a document.
 fn edits(text: &str) {
-    let Some(first) = Editor::new(text) else { return };
+    let Some(first) = Editor::new(text) else {
+        return;
+    };
     let mut paths = vec![Path::default()];
     for next in 0..30 {
-        let Some((path, node)) = paths.get(next).and_then(|path| Some((path.clone(), first.node(path)?))) else {
+        let Some((path, node)) = paths
+            .get(next)
+            .and_then(|path| Some((path.clone(), first.node(path)?)))
+        else {
             break;
         };
-        let keys = node.entries().iter().map(|entry| Step::Key(entry.key.clone()));
-        paths.extend(keys.chain((0..node.items().len()).map(Step::Index)).take(4).map(|step| path.child(step)));
+        let keys = node
+            .entries()
+            .iter()
+            .map(|entry| Step::Key(entry.key.clone()));
+        paths.extend(
+            keys.chain((0..node.items().len()).map(Step::Index))
+                .take(4)
+                .map(|step| path.child(step)),
+        );
     }
-    let (elsewhere, values) = (Path::of_keys(["moved", "here"]), ["é: b", "a\nb"].map(Value::from));
+    let (elsewhere, values) = (
+        Path::of_keys(["moved", "here"]),
+        ["é: b", "a\nb"].map(Value::from),
+    );
     for path in &paths[1..] {
         let apply = |edit: &dyn Fn(&mut Editor) -> Option<()>| {
-            let Some(mut editor) = Editor::new(text) else { return };
-            assert!(edit(&mut editor).is_none() || Editor::new(&editor.text()).is_some(), "at {path}");
+            let Some(mut editor) = Editor::new(text) else {
+                return;
+            };
+            assert!(
+                edit(&mut editor).is_none() || Editor::new(&editor.text()).is_some(),
+                "at {path}"
+            );
         };
         apply(&|editor| editor.remove(path, 0));
         apply(&|editor| editor.relocate(path, &elsewhere));
         apply(&|editor| editor.list_entries(path));
-        values.iter().for_each(|value| apply(&|editor| editor.set(path, value)));
+        values
+            .iter()
+            .for_each(|value| apply(&|editor| editor.set(path, value)));
     }
 }
 
 fn placeholders(text: &str) {
     let (first, second) = text.split_once('\n').unwrap_or((text, "${A}"));
     assert!(placeholder::may_equal(first, first) && placeholder::same(first, first));
-    assert_eq!(placeholder::may_equal(first, second), placeholder::may_equal(second, first));
+    assert_eq!(
+        placeholder::may_equal(first, second),
+        placeholder::may_equal(second, first)
+    );
     let mut values = Substitutions::default();
     values.set("A", "é: [b\n");
     _ = values.read_env_file("f", first);
-    let head = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec:\n  patches:\n  - name: ";
-    check(&format!("{head}{text}"), Settings { substitutions: Some(values), ..Settings::default() });
+    let head =
+        "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec:\n  patches:\n  - name: ";
+    check(
+        &format!("{head}{text}"),
+        Settings {
+            substitutions: Some(values),
+            ..Settings::default()
+        },
+    );
 }
 
 fn template(text: &str) {
-    static DATA: LazyLock<Value> =
-        LazyLock::new(|| serde_json::from_str(include_str!("../testdata/gotemplate/data.json")).unwrap_or_default());
+    static DATA: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_str(include_str!("../testdata/gotemplate/data.json")).unwrap_or_default()
+    });
     if let Ok(template) = gotemplate::parse(text, &gotemplate::Options::default()) {
         flow::analyse(&template);
-        _ = template.execute(&DATA).map(|output| yaml::parse_output(&output.text));
+        _ = template
+            .execute(&DATA)
+            .map(|output| yaml::parse_output(&output.text));
     }
 }
 
@@ -97,9 +140,18 @@ fn cel_rule(text: &str) {
     if let Ok(rule) = cel::parse(text) {
         for dialect in [cel::types::Dialect::Schema, cel::types::Dialect::Kro] {
             let variable = |_: &str| {
-                Some(cel::types::Type::list(cel::types::Type::simple("string").sized(u64::MAX)).sized(u64::MAX))
+                Some(
+                    cel::types::Type::list(cel::types::Type::simple("string").sized(u64::MAX))
+                        .sized(u64::MAX),
+                )
             };
-            _ = cel::types::check(&rule, &cel::types::Environment { dialect, variable: &variable });
+            _ = cel::types::check(
+                &rule,
+                &cel::types::Environment {
+                    dialect,
+                    variable: &variable,
+                },
+            );
         }
         _ = cel::evaluate(&rule, &[("self".into(), values)], &mut Budget::default());
     }
@@ -144,9 +196,23 @@ fn http(bytes: &[u8]) {
 /// Everything that `check` and `tag` do with a file.
 fn check(text: &str, settings: Settings) {
     in_pool(|| {
-        let analysis = Analysis::load(&[Input::Text { name: "f".into(), text: text.into() }], settings);
-        _ = report::text::write(&mut std::io::sink(), &analysis.findings(Default::default()).diagnostics, false);
-        analysis.classes.all.iter().for_each(|analyzed| drop(capi::generate::tag::plan(analyzed, None, true)));
+        let analysis = Analysis::load(
+            &[Input::Text {
+                name: "f".into(),
+                text: text.into(),
+            }],
+            settings,
+        );
+        _ = report::text::write(
+            &mut std::io::sink(),
+            &analysis.findings(Default::default()).diagnostics,
+            false,
+        );
+        analysis
+            .classes
+            .all
+            .iter()
+            .for_each(|analyzed| drop(capi::generate::tag::plan(analyzed, None, true)));
     });
 }
 

@@ -22,7 +22,11 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<io::Result<Signals>> = LazyLock::new(|| {
-    let signals = Signals { shields: Mutex::new(0), is_unshielded: Arc::new(true.into()), pending: Arc::default() };
+    let signals = Signals {
+        shields: Mutex::new(0),
+        is_unshielded: Arc::new(true.into()),
+        pending: Arc::default(),
+    };
     for &signal in ENDING {
         flag::register_usize(signal, signals.pending.clone(), signal as usize)?;
         flag::register_conditional_default(signal, signals.is_unshielded.clone())?;
@@ -39,7 +43,10 @@ pub struct Shield(&'static Signals);
 impl Shield {
     pub fn raise() -> io::Result<Shield> {
         let signals = SIGNALS.as_ref().map_err(io::Error::kind)?;
-        let mut shields = signals.shields.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shields = signals
+            .shields
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if signals.pending.load(SeqCst) != 0 {
             return Err(io::ErrorKind::Interrupted.into());
         }
@@ -55,7 +62,11 @@ impl Shield {
 
 impl Drop for Shield {
     fn drop(&mut self) {
-        let mut shields = self.0.shields.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shields = self
+            .0
+            .shields
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         *shields -= 1;
         self.0.is_unshielded.store(*shields == 0, SeqCst);
         if *shields == 0 && self.is_interrupted() {

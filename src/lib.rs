@@ -25,7 +25,10 @@
 //! ```
 
 // Much of the analysis serves only the commands.
-#![cfg_attr(not(all(feature = "cli", feature = "lsp", feature = "proxy")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "lsp", feature = "proxy")),
+    allow(dead_code, unused_imports)
+)]
 
 // Serves the binary alone, and may change in any release.
 #[cfg(feature = "cli")]
@@ -67,5 +70,6 @@ pub use capi::api::Release;
 pub use error::{Error, ErrorKind};
 pub use finding::{Diagnostic, Label, Severity};
 pub use library::{
-    ClusterClass, DesiredState, Filtered, Options, OutOfScope, Place, Read, Tag, Target, Variable, Verdict,
+    ClusterClass, DesiredState, Filtered, Options, OutOfScope, Place, Read, Tag, Target, Variable,
+    Verdict,
 };

@@ -23,13 +23,21 @@ impl Excludes {
     pub fn add(&mut self, folder: &Path, patterns: &[&str]) -> Result<(), (usize, String)> {
         let mut builder = GitignoreBuilder::new(".");
         for (position, pattern) in patterns.iter().enumerate() {
-            builder.add_line(None, pattern).map_err(|error| (position, error.to_string()))?;
+            builder
+                .add_line(None, pattern)
+                .map_err(|error| (position, error.to_string()))?;
         }
-        let (matcher, current) = (builder.build().map_err(|error| (0, error.to_string()))?, real(Path::new(".")));
-        self.0.extend(
-            (!patterns.is_empty())
-                .then(|| Arc::new(Patterns { matcher, folder: real(&current.join(folder)), current })),
+        let (matcher, current) = (
+            builder.build().map_err(|error| (0, error.to_string()))?,
+            real(Path::new(".")),
         );
+        self.0.extend((!patterns.is_empty()).then(|| {
+            Arc::new(Patterns {
+                matcher,
+                folder: real(&current.join(folder)),
+                current,
+            })
+        }));
         Ok(())
     }
 
@@ -42,10 +50,18 @@ impl Patterns {
     fn hold(&self, path: &Path) -> bool {
         let mut whole = self.current.join(path);
         // Asking the file system is slow for a fleet, and needed only for a path that takes a detour.
-        if !whole.starts_with(&self.folder) || path.components().any(|part| part == Component::ParentDir) {
+        if !whole.starts_with(&self.folder)
+            || path.components().any(|part| part == Component::ParentDir)
+        {
             whole = real(&whole);
         }
-        let inside = whole.strip_prefix(&self.folder).map(|inside| inside.components().collect::<PathBuf>());
-        inside.is_ok_and(|inside| self.matcher.matched_path_or_any_parents(inside, false).is_ignore())
+        let inside = whole
+            .strip_prefix(&self.folder)
+            .map(|inside| inside.components().collect::<PathBuf>());
+        inside.is_ok_and(|inside| {
+            self.matcher
+                .matched_path_or_any_parents(inside, false)
+                .is_ignore()
+        })
     }
 }

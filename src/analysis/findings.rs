@@ -66,30 +66,53 @@ impl Analysis {
             of_classes: checked.of_classes,
             ..Findings::default()
         };
-        findings.add_load_errors(index.load_errors.iter().cloned().chain(checked.load_errors), &sieve);
+        findings.add_load_errors(
+            index.load_errors.iter().cloned().chain(checked.load_errors),
+            &sieve,
+        );
         if job.reach == Reach::Everything {
-            findings.diagnostics.extend(self.others.diagnostics.iter().filter_map(|it| sieve.sift(it.clone())));
+            findings.diagnostics.extend(
+                self.others
+                    .diagnostics
+                    .iter()
+                    .filter_map(|it| sieve.sift(it.clone())),
+            );
             findings.coverage.add(self.others.coverage);
-            self.graphs().for_each(|graph| findings.count_checked(graph.kind, 1));
-            self.others.checked.iter().for_each(|(kind, count)| findings.count_checked(kind, *count));
+            self.graphs()
+                .for_each(|graph| findings.count_checked(graph.kind, 1));
+            self.others
+                .checked
+                .iter()
+                .for_each(|(kind, count)| findings.count_checked(kind, *count));
         }
         findings.count_checked("Cluster", checked.clusters);
         // A comment in a class may hide a fault that only a full check meets.
         if job.reach == Reach::Everything || job.clusters.is_some() {
             findings
                 .diagnostics
-                .extend(sieve.findings_on_comments(|file| job.clusters.is_none_or(|it| it.file(file).is_some())));
+                .extend(sieve.findings_on_comments(|file| {
+                    job.clusters.is_none_or(|it| it.file(file).is_some())
+                }));
         }
         findings.put_in_order();
         if let Some(baseline) = &self.settings.baseline {
             let was_read = |name: &str| {
-                let is_part = || self.index.built_from.contains(&crate::input::build::real(name.as_ref()));
-                [name.to_owned(), format!("./{name}")].iter().any(|it| self.index.file(it).is_some())
+                let is_part = || {
+                    self.index
+                        .built_from
+                        .contains(&crate::input::build::real(name.as_ref()))
+                };
+                [name.to_owned(), format!("./{name}")]
+                    .iter()
+                    .any(|it| self.index.file(it).is_some())
                     || !Path::new(name).exists()
                     || is_part()
             };
             findings.stale_entries = baseline.apply(&mut findings.diagnostics, was_read);
-            findings.of_classes.iter_mut().for_each(|own| drop(baseline.apply(own, was_read)));
+            findings
+                .of_classes
+                .iter_mut()
+                .for_each(|own| drop(baseline.apply(own, was_read)));
         }
         self.mask(&mut findings.diagnostics);
         findings
@@ -97,13 +120,19 @@ impl Analysis {
 
     /// The values from `--env` and `--env-file` that the inputs have taken so far.
     pub fn secrets(&self) -> Secrets {
-        self.settings.substitutions.as_ref().map(Substitutions::secrets).unwrap_or_default()
+        self.settings
+            .substitutions
+            .as_ref()
+            .map(Substitutions::secrets)
+            .unwrap_or_default()
     }
 
     /// Shows placeholders in the place of those values.
     pub fn mask(&self, findings: &mut [Diagnostic]) {
         let secrets = self.secrets();
-        findings.iter_mut().for_each(|finding| secrets.mask(finding));
+        findings
+            .iter_mut()
+            .for_each(|finding| secrets.mask(finding));
     }
 
     pub fn sieve(&self) -> UserSieve<'_> {
@@ -113,7 +142,10 @@ impl Analysis {
     /// With the comments of other inputs too.
     pub fn sieve_with<'a>(&'a self, more: Option<&'a Index>) -> UserSieve<'a> {
         UserSieve::new(
-            self.index.comments.iter().chain(more.into_iter().flat_map(|it| &it.comments)),
+            self.index
+                .comments
+                .iter()
+                .chain(more.into_iter().flat_map(|it| &it.comments)),
             &self.settings.levels,
         )
     }
@@ -122,7 +154,10 @@ impl Analysis {
     pub fn load_findings(&self, more: Vec<LoadError>) -> Findings {
         let all = self.index.load_errors.iter().cloned().chain(more);
         let mut findings = Findings::default();
-        findings.add_load_errors(all.filter(|it| !matches!(it, LoadError::DuplicateKey { .. })), &self.sieve());
+        findings.add_load_errors(
+            all.filter(|it| !matches!(it, LoadError::DuplicateKey { .. })),
+            &self.sieve(),
+        );
         findings.put_in_order();
         self.mask(&mut findings.diagnostics);
         findings
@@ -131,7 +166,10 @@ impl Analysis {
 
 impl Findings {
     pub fn count(&self, severity: Severity) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == severity).count()
+        self.diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity() == severity)
+            .count()
     }
 
     fn count_checked(&mut self, kind: &'static str, more: usize) {
@@ -154,19 +192,32 @@ impl Findings {
 
     /// One fault in many builds is one finding, which names them.
     fn join_builds(&mut self) {
-        if self.diagnostics.iter().all(|finding| finding.location.build.is_none()) {
+        if self
+            .diagnostics
+            .iter()
+            .all(|finding| finding.location.build.is_none())
+        {
             return;
         }
-        let is_same = |a: &Diagnostic, b: &Diagnostic| a.location.order(&b.location).is_eq() && a.rule() == b.rule();
+        let is_same = |a: &Diagnostic, b: &Diagnostic| {
+            a.location.order(&b.location).is_eq() && a.rule() == b.rule()
+        };
         let mut joined = Vec::new();
         for group in self.diagnostics.chunk_by(is_same) {
-            let builds: BTreeSet<_> = group.iter().filter_map(|finding| finding.location.build.as_ref()).collect();
+            let builds: BTreeSet<_> = group
+                .iter()
+                .filter_map(|finding| finding.location.build.as_ref())
+                .collect();
             // The first is the gravest, and its build may have several faults on this spot.
-            for finding in group.iter().filter(|finding| finding.location.build == group[0].location.build) {
+            for finding in group
+                .iter()
+                .filter(|finding| finding.location.build == group[0].location.build)
+            {
                 let mut finding = finding.clone();
                 if finding.location.build.take().is_some() {
                     let detail = finding.detail_mut();
-                    detail.message += &format!(" (as built from {})", crate::text::wording::list(&builds));
+                    detail.message +=
+                        &format!(" (as built from {})", crate::text::wording::list(&builds));
                     (detail.replacement, detail.fix) = (None, None);
                 }
                 joined.push(finding);

@@ -29,25 +29,48 @@ type Check<'a> = &'a dyn Fn(Settings) -> Result<(Analysis, Findings)>;
 
 pub fn fix(settings: Settings, with_unsafe: bool, check: Check) -> Result<Fixed> {
     let (analysis, findings) = check(settings)?;
-    let (mut fixed, mut tries) = (Fixed { changes: Changes::new(), count: 0, analysis, findings }, 0);
+    let (mut fixed, mut tries) = (
+        Fixed {
+            changes: Changes::new(),
+            count: 0,
+            analysis,
+            findings,
+        },
+        0,
+    );
     for _ in 0..MOST_ROUNDS {
         let has_file = |it: &&Diagnostic| {
             fixed.changes.contains_key(it.file())
-                || fixed.analysis.index.file(it.file()).is_some_and(|file| file.is_on_disk())
+                || fixed
+                    .analysis
+                    .index
+                    .file(it.file())
+                    .is_some_and(|file| file.is_on_disk())
         };
-        let remedies =
-            fixed.findings.diagnostics.iter().filter(has_file).filter_map(|it| Some((it.clone(), it.remedy()?)));
-        let mut edits: Vec<(Diagnostic, Edit)> =
-            remedies.filter(|(_, it)| with_unsafe || it.is_safe).map(|(finding, it)| (finding, it.edit)).collect();
+        let remedies = fixed
+            .findings
+            .diagnostics
+            .iter()
+            .filter(has_file)
+            .filter_map(|it| Some((it.clone(), it.remedy()?)));
+        let mut edits: Vec<(Diagnostic, Edit)> = remedies
+            .filter(|(_, it)| with_unsafe || it.is_safe)
+            .map(|(finding, it)| (finding, it.edit))
+            .collect();
         // From the bottom up, so that an edit moves none of those that are still to come.
         edits.sort_by(|(a, x), (b, y)| (b.file(), y.start).cmp(&(a.file(), x.start)));
         edits.dedup_by(|(a, above), (b, below)| a.file() == b.file() && above.end >= below.start);
         let (before, mut batches) = (fixed.count, vec![&edits[..]]);
-        while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty() && tries < MOST_TRIES) {
+        while let Some(batch) = batches
+            .pop()
+            .filter(|batch| !batch.is_empty() && tries < MOST_TRIES)
+        {
             tries += 1;
             match tried(&fixed, batch, check)? {
                 Some(better) => fixed = better,
-                None if batch.len() > 1 => batches.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
+                None if batch.len() > 1 => {
+                    batches.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]])
+                }
                 None => {}
             }
         }
@@ -65,21 +88,45 @@ fn tried(now: &Fixed, batch: &[(Diagnostic, Edit)], check: Check) -> Result<Opti
         let name = &of_file[0].0.location.file;
         let (old, current) = match changes.get(name) {
             Some(texts) => texts.clone(),
-            None => files::read_text(name.as_ref().as_ref()).map(Arc::<str>::from).map(|text| (text.clone(), text))?,
+            None => files::read_text(name.as_ref().as_ref())
+                .map(Arc::<str>::from)
+                .map(|text| (text.clone(), text))?,
         };
-        let Some(new) = edit::apply(&current, &Vec::from_iter(of_file.iter().map(|(_, edit)| edit.clone()))) else {
+        let Some(new) = edit::apply(
+            &current,
+            &Vec::from_iter(of_file.iter().map(|(_, edit)| edit.clone())),
+        ) else {
             return Ok(None);
         };
         changes.insert(name.clone(), (old, new.into()));
     }
-    settings.unsaved = changes.iter().map(|(name, (_, new))| (name.clone(), new.clone())).collect();
+    settings.unsaved = changes
+        .iter()
+        .map(|(name, (_, new))| (name.clone(), new.clone()))
+        .collect();
     let (analysis, findings) = check(settings)?;
     let mut gain: BTreeMap<(&str, &str, &str), isize> = BTreeMap::new();
     for (all, step) in [(&now.findings.diagnostics, 1), (&findings.diagnostics, -1)] {
-        all.iter().for_each(|it| *gain.entry((it.file(), it.rule(), it.message())).or_default() += step);
+        all.iter().for_each(|it| {
+            *gain
+                .entry((it.file(), it.rule(), it.message()))
+                .or_default() += step
+        });
     }
-    let gain_on = |it: &Diagnostic| gain.get(&(it.file(), it.rule(), it.message())).copied().unwrap_or(0);
+    let gain_on = |it: &Diagnostic| {
+        gain.get(&(it.file(), it.rule(), it.message()))
+            .copied()
+            .unwrap_or(0)
+    };
     let works = batch.iter().all(|(finding, _)| gain_on(finding) > 0)
-        && findings.diagnostics.iter().all(|it| !it.is_error() || gain_on(it) >= 0);
-    Ok(works.then(|| Fixed { changes, count: now.count + batch.len(), analysis, findings }))
+        && findings
+            .diagnostics
+            .iter()
+            .all(|it| !it.is_error() || gain_on(it) >= 0);
+    Ok(works.then(|| Fixed {
+        changes,
+        count: now.count + batch.len(),
+        analysis,
+        findings,
+    }))
 }

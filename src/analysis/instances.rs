@@ -41,30 +41,59 @@ as in the assertion of a test. So is a version that its definition does not serv
 ",
 };
 
-static METADATA: LazyLock<Validator> = LazyLock::new(|| Validator::new(Tables::new(&[]).schema("ValidObjectMeta")));
+static METADATA: LazyLock<Validator> =
+    LazyLock::new(|| Validator::new(Tables::new(&[]).schema("ValidObjectMeta")));
 
 pub fn check(index: &Index, all: &mut Definitions) {
     if all.apis.is_empty() {
         return;
     }
-    let validators: Vec<_> = all.apis.iter().map(|api| api.schema.clone().map(Validator::new)).collect();
+    let validators: Vec<_> = all
+        .apis
+        .iter()
+        .map(|api| api.schema.clone().map(Validator::new))
+        .collect();
     let named = all.apis.iter().enumerate();
-    let named = named.map(|(position, api)| ((api.api_version.clone(), api.kind.clone()), &api.document, position));
-    let lookup =
-        Lookup::new(named, |&at| all.apis[at].schema.as_ref().map(|it| it.keywords.clone()).unwrap_or_default());
+    let named = named.map(|(position, api)| {
+        (
+            (api.api_version.clone(), api.kind.clone()),
+            &api.document,
+            position,
+        )
+    });
+    let lookup = Lookup::new(named, |&at| {
+        all.apis[at]
+            .schema
+            .as_ref()
+            .map(|it| it.keywords.clone())
+            .unwrap_or_default()
+    });
     let mut versions: BTreeMap<(&str, &str), BTreeSet<&str>> = BTreeMap::new();
     for api in &all.apis {
         let (group, version) = api.api_version.split_once('/').unwrap_or_default();
-        versions.entry((&api.kind, group)).or_default().insert(version);
+        versions
+            .entry((&api.kind, group))
+            .or_default()
+            .insert(version);
     }
     let kinds: Vec<&str> = versions.keys().map(|(kind, _)| *kind).collect();
 
     let visit = |(): &mut (), instance: Document| {
         let served = versions.get(&(instance.kind(), instance.group()))?;
-        let nearest = lookup.find(&(instance.api_version().to_owned(), instance.kind().to_owned()), None, &instance);
-        let verdicts = nearest.into_iter().map(|&at| findings(&instance, &all.apis[at], validators[at].as_ref()));
+        let nearest = lookup.find(
+            &(
+                instance.api_version().to_owned(),
+                instance.kind().to_owned(),
+            ),
+            None,
+            &instance,
+        );
+        let verdicts = nearest
+            .into_iter()
+            .map(|&at| findings(&instance, &all.apis[at], validators[at].as_ref()));
         // Among editions that are equally near, the one that fits best decides.
-        let best = verdicts.min_by_key(|found| (found.iter().any(Diagnostic::is_error), found.len()));
+        let best =
+            verdicts.min_by_key(|found| (found.iter().any(Diagnostic::is_error), found.len()));
         Some(best.unwrap_or_else(|| vec![of_other_version(&instance, served)]))
     };
     let (mut diagnostics, mut coverage, mut count) = (Vec::new(), all.coverage, 0);
@@ -81,14 +110,27 @@ pub fn check(index: &Index, all: &mut Definitions) {
 }
 
 fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic {
-    let served = wording::join(served.iter().map(|version| format!("`{version}`")).collect());
-    let message = format!("this object is not checked, because `{}` is served only as {served}", instance.kind());
-    RULE.warning(instance.locate(instance.root.span_of(&Path::of_keys(["apiVersion"]))), message).into_gap()
+    let served = wording::join(
+        served
+            .iter()
+            .map(|version| format!("`{version}`"))
+            .collect(),
+    );
+    let message = format!(
+        "this object is not checked, because `{}` is served only as {served}",
+        instance.kind()
+    );
+    RULE.warning(
+        instance.locate(instance.root.span_of(&Path::of_keys(["apiVersion"]))),
+        message,
+    )
+    .into_gap()
 }
 
 fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Vec<Diagnostic> {
     let Some(validator) = validator else {
-        let message = "this object is not checked, because the schema of its kind is broken or absent";
+        let message =
+            "this object is not checked, because the schema of its kind is broken or absent";
         return vec![RULE.note(instance.location(), message)];
     };
     let mut object = instance.root.to_value();
@@ -96,24 +138,39 @@ fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Ve
     object.take_at(&["sops"]);
     let is_whole = instance.root.get("spec").is_some() && instance.root.get("status").is_none();
     // The kind's schema and its rules see only the names in `metadata`.
-    let mut metadata = object.take_at(&["metadata"]).filter(|it| !it.is_null()).unwrap_or_else(|| Map::new().into());
+    let mut metadata = object
+        .take_at(&["metadata"])
+        .filter(|it| !it.is_null())
+        .unwrap_or_else(|| Map::new().into());
     let mut all = misfits(&METADATA, &Path::of_keys(["metadata"]), &mut metadata);
-    let names = ["name", "generateName"].map(|key| Some((key, metadata.get(key)?.as_str()?.into())));
+    let names =
+        ["name", "generateName"].map(|key| Some((key, metadata.get(key)?.as_str()?.into())));
     object.set_at(&["metadata"], Value::map(names.into_iter().flatten()));
     all.extend(misfits(validator, &[], &mut object));
 
     let finding = |misfit: Misfit| {
-        let is_certain = is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
-        let text = instance.root.deepest(&misfit.path).1.as_str().unwrap_or_default();
-        let is_filled_in_later =
-            text.starts_with("($") || text.split('$').skip(1).any(|it| it.starts_with(char::is_uppercase));
+        let is_certain =
+            is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
+        let text = instance
+            .root
+            .deepest(&misfit.path)
+            .1
+            .as_str()
+            .unwrap_or_default();
+        let is_filled_in_later = text.starts_with("($")
+            || text
+                .split('$')
+                .skip(1)
+                .any(|it| it.starts_with(char::is_uppercase));
         misfit
             .finding(&RULE, instance, is_certain && !is_filled_in_later)
             .with_label(api.document.location(), "its kind is declared here")
     };
     let mut found: Vec<Diagnostic> = all.into_iter().map(finding).collect();
     let mut secrets = Secrets::default();
-    validator.schema().passwords_in(&object, &mut |password| secrets.add(password, Secrets::MASK));
+    validator.schema().passwords_in(&object, &mut |password| {
+        secrets.add(password, Secrets::MASK)
+    });
     found.iter_mut().for_each(|finding| secrets.mask(finding));
     found
 }

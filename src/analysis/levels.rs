@@ -19,15 +19,21 @@ pub struct Levels {
 }
 
 pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    static ALL: LazyLock<Vec<&Rule>> =
-        LazyLock::new(|| systems::rules().into_iter().flat_map(|(_, rules)| rules).collect());
+    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        systems::rules()
+            .into_iter()
+            .flat_map(|(_, rules)| rules)
+            .collect()
+    });
     ALL.iter().copied()
 }
 
 pub fn rule_named(id: &str) -> Result<&'static Rule> {
     all_rules().find(|rule| rule.id == id).ok_or_else(|| {
         let hint = wording::nearest(id, all_rules().map(|rule| rule.id));
-        let hint = hint.map_or("`varscope explain` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
+        let hint = hint.map_or("`varscope explain` lists them".to_owned(), |near| {
+            format!("did you mean `{near}`?")
+        });
         Error::input(format!("there is no rule `{id}`; {hint}"))
     })
 }
@@ -35,7 +41,9 @@ pub fn rule_named(id: &str) -> Result<&'static Rule> {
 impl Default for Levels {
     fn default() -> Levels {
         Levels {
-            is_on: all_rules().map(|rule| (rule.id, rule.on_by_default)).collect(),
+            is_on: all_rules()
+                .map(|rule| (rule.id, rule.on_by_default))
+                .collect(),
             severities: FxHashMap::default(),
             for_paths: Vec::new(),
         }
@@ -64,18 +72,26 @@ impl Levels {
     }
 
     pub fn apply(&self, mut finding: Diagnostic) -> Option<Diagnostic> {
-        let own = self
-            .for_paths
-            .iter()
-            .rfind(|(files, rule, ..)| *rule == finding.rule() && files.holds(finding.file().as_ref()));
-        if let Some(severity) = own.and_then(|it| it.3).or(self.severities.get(finding.rule()).copied()) {
+        let own = self.for_paths.iter().rfind(|(files, rule, ..)| {
+            *rule == finding.rule() && files.holds(finding.file().as_ref())
+        });
+        if let Some(severity) = own
+            .and_then(|it| it.3)
+            .or(self.severities.get(finding.rule()).copied())
+        {
             finding.detail_mut().severity = severity;
         }
-        own.map_or(self.is_on(finding.rule()), |it| it.2).then_some(finding)
+        own.map_or(self.is_on(finding.rule()), |it| it.2)
+            .then_some(finding)
     }
 
     /// Gives some rules the levels that they have in `levels`, for some files.
-    pub fn add_for_paths<'a>(&mut self, files: super::Excludes, ids: impl Iterator<Item = &'a str>, levels: &Levels) {
+    pub fn add_for_paths<'a>(
+        &mut self,
+        files: super::Excludes,
+        ids: impl Iterator<Item = &'a str>,
+        levels: &Levels,
+    ) {
         for rule in ids.filter_map(|id| rule_named(id).ok()) {
             self.for_paths.push((
                 files.clone(),

@@ -64,21 +64,36 @@ impl Analysis {
     pub fn new(index: Index, settings: Settings) -> Analysis {
         let classes = Classes::read(&index.documents, &settings.annotation_key, settings.release);
         let mut others = Definitions::default();
-        systems::FRONT_ENDS.iter().for_each(|front_end| front_end.analyse(&index, &mut others));
+        systems::FRONT_ENDS
+            .iter()
+            .for_each(|front_end| front_end.analyse(&index, &mut others));
         instances::check(&index, &mut others);
-        Analysis { settings, index, classes, others }
+        Analysis {
+            settings,
+            index,
+            classes,
+            others,
+        }
     }
 
     /// One for each definition of any system.
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
-        self.classes.all.iter().map(|analyzed| &analyzed.usage.graph).chain(&self.others.graphs)
+        self.classes
+            .all
+            .iter()
+            .map(|analyzed| &analyzed.usage.graph)
+            .chain(&self.others.graphs)
     }
 
     /// The class that a check would hold this Cluster to.
     pub fn class_of(&self, cluster: &Cluster) -> Option<&AnalyzedClass> {
         let id = match self.classes.candidates(cluster).classes[..] {
             [only] => only.id,
-            _ => Reconciler::new(&self.classes, Options::new(&self.sieve())).class_of(cluster)?.id,
+            _ => {
+                Reconciler::new(&self.classes, Options::new(&self.sieve()))
+                    .class_of(cluster)?
+                    .id
+            }
         };
         Some(&self.classes.all[id.index()])
     }

@@ -26,7 +26,11 @@ impl<'a> Edition<'a> {
             traces: true,
             ..Options::new(sieve)
         };
-        Side { classes: &self.analysis.classes, options, root: self.root }
+        Side {
+            classes: &self.analysis.classes,
+            options,
+            root: self.root,
+        }
     }
 }
 
@@ -36,30 +40,57 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
     let has_clusters = |it: Edition| !borrows || it.analysis.index.streams("Cluster");
     let lent = |own: Edition, other| (!has_clusters(own) && has_clusters(other)).then_some(other);
     let (to_old, to_new) = (lent(old, new), lent(new, old));
-    let sieves = [(old, to_old), (new, to_new)]
-        .map(|(own, lender)| own.analysis.sieve_with(lender.map(|it: Edition| &it.analysis.index)));
+    let sieves = [(old, to_old), (new, to_new)].map(|(own, lender)| {
+        own.analysis
+            .sieve_with(lender.map(|it: Edition| &it.analysis.index))
+    });
     let sides = [old.side(&sieves[0]), new.side(&sieves[1])];
 
     let earlier = Earlier::read(&sides[0], &to_old.unwrap_or(old).analysis.index);
-    let before = old.analysis.findings(Job { patchers: old.patchers, reach: Reach::Classes, ..Job::default() });
+    let before = old.analysis.findings(Job {
+        patchers: old.patchers,
+        reach: Reach::Classes,
+        ..Job::default()
+    });
     let (comparer, mut gathered) = (Comparer::new(sides, &earlier), Gathered::default());
-    let second =
-        Job { patchers: new.patchers, clusters: to_new.map(|it| &it.analysis.index), traces: true, ..Job::default() };
+    let second = Job {
+        patchers: new.patchers,
+        clusters: to_new.map(|it| &it.analysis.index),
+        traces: true,
+        ..Job::default()
+    };
     let after = new.analysis.findings_with(second, &comparer, |outcome| {
         gathered.add(outcome);
         ControlFlow::Continue(())
     });
     let levels = &new.analysis.settings.levels;
-    let mut diff = gathered.finish(&comparer, [&before.of_classes, &after.of_classes], |rule| levels.is_fixed(rule));
+    let mut diff = gathered.finish(&comparer, [&before.of_classes, &after.of_classes], |rule| {
+        levels.is_fixed(rule)
+    });
     let [known, found] = [0, 1].map(|side| {
         Vec::from_iter(
-            [old, new][side].analysis.others.diagnostics.iter().filter_map(|it| sieves[side].sift(it.clone())),
+            [old, new][side]
+                .analysis
+                .others
+                .diagnostics
+                .iter()
+                .filter_map(|it| sieves[side].sift(it.clone())),
         )
     });
-    diff.add_definitions((&old.analysis.others, &known), (&new.analysis.others, &found));
-    for (side, _) in [("old", to_old), ("new", to_new)].into_iter().filter(|(_, lender)| lender.is_some()) {
-        diff.notes.insert(format!("the {side} side has no Cluster, so it is tried with those of the other"));
+    diff.add_definitions(
+        (&old.analysis.others, &known),
+        (&new.analysis.others, &found),
+    );
+    for (side, _) in [("old", to_old), ("new", to_new)]
+        .into_iter()
+        .filter(|(_, lender)| lender.is_some())
+    {
+        diff.notes.insert(format!(
+            "the {side} side has no Cluster, so it is tried with those of the other"
+        ));
     }
-    [old, new].iter().for_each(|edition| diff.mask(&edition.analysis.secrets()));
+    [old, new]
+        .iter()
+        .for_each(|edition| diff.mask(&edition.analysis.secrets()));
     (diff, after)
 }

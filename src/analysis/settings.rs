@@ -56,8 +56,10 @@ impl Default for Settings {
 impl Settings {
     /// What the user may think is in force, and is not. Ask once the inputs are loaded.
     pub fn remarks(&self) -> Vec<String> {
-        let files =
-            self.passed_over.iter().map(|file| format!("{file} is not read; the name must be {}", config::FILE_NAME));
+        let files = self
+            .passed_over
+            .iter()
+            .map(|file| format!("{file} is not read; the name must be {}", config::FILE_NAME));
         let unused = self.substitutions.iter().flat_map(Substitutions::unused);
         let idle = self
             .defined

@@ -11,15 +11,33 @@ pub struct UserSieve<'a> {
 }
 
 impl<'a> UserSieve<'a> {
-    pub(super) fn new(comments: impl Iterator<Item = &'a Comment>, levels: &'a Levels) -> UserSieve<'a> {
-        UserSieve { ignores: Ignores::new(comments), levels }
+    pub(super) fn new(
+        comments: impl Iterator<Item = &'a Comment>,
+        levels: &'a Levels,
+    ) -> UserSieve<'a> {
+        UserSieve {
+            ignores: Ignores::new(comments),
+            levels,
+        }
     }
 
     /// The comments in some files that are broken, or that have hidden nothing so far.
     pub(super) fn findings_on_comments(&self, is_judged: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
-        let faults = self.ignores.faults.iter().filter_map(|fault| self.sift(fault.clone())).collect::<Vec<_>>();
-        let unused = self.ignores.unused(self.levels).filter_map(|finding| self.levels.apply(finding));
-        faults.into_iter().chain(unused).filter(|finding| is_judged(finding.file())).collect()
+        let faults = self
+            .ignores
+            .faults
+            .iter()
+            .filter_map(|fault| self.sift(fault.clone()))
+            .collect::<Vec<_>>();
+        let unused = self
+            .ignores
+            .unused(self.levels)
+            .filter_map(|finding| self.levels.apply(finding));
+        faults
+            .into_iter()
+            .chain(unused)
+            .filter(|finding| is_judged(finding.file()))
+            .collect()
     }
 }
 

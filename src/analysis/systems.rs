@@ -16,36 +16,75 @@ pub fn rules() -> Vec<(&'static str, Vec<&'static Rule>)> {
     for (title, checks) in capi::rules::GROUPS {
         parts.push((title, checks.iter().map(|check| check.rule).collect()));
     }
-    parts.extend(FRONT_ENDS.iter().map(|front_end| (front_end.title(), front_end.rules().to_vec())));
-    parts.push(("kro and Crossplane: instances", vec![&super::instances::RULE]));
+    parts.extend(
+        FRONT_ENDS
+            .iter()
+            .map(|front_end| (front_end.title(), front_end.rules().to_vec())),
+    );
+    parts.push((
+        "kro and Crossplane: instances",
+        vec![&super::instances::RULE],
+    ));
     parts
 }
 
-const DEFINITIONS: [&str; 5] =
-    ["ClusterClass", "ResourceGraphDefinition", "Composition", "CompositeResourceDefinition", "EnvironmentConfig"];
+const DEFINITIONS: [&str; 5] = [
+    "ClusterClass",
+    "ResourceGraphDefinition",
+    "Composition",
+    "CompositeResourceDefinition",
+    "EnvironmentConfig",
+];
 
 const CHECKED: &[Known] = &[
-    Known { group: capi::model::GROUP, kind: "Cluster", marks: &[&["topology", "class"], &["topology", "classRef"]] },
+    Known {
+        group: capi::model::GROUP,
+        kind: "Cluster",
+        marks: &[&["topology", "class"], &["topology", "classRef"]],
+    },
     Known {
         group: capi::model::GROUP,
         kind: "ClusterClass",
-        marks: &[&["infrastructure", "ref"], &["infrastructure", "templateRef"]],
+        marks: &[
+            &["infrastructure", "ref"],
+            &["infrastructure", "templateRef"],
+        ],
     },
-    Known { group: "kro.run", kind: "ResourceGraphDefinition", marks: &[&["schema", "kind"]] },
-    Known { group: "apiextensions.crossplane.io", kind: "Composition", marks: &[&["compositeTypeRef"]] },
+    Known {
+        group: "kro.run",
+        kind: "ResourceGraphDefinition",
+        marks: &[&["schema", "kind"]],
+    },
+    Known {
+        group: "apiextensions.crossplane.io",
+        kind: "Composition",
+        marks: &[&["compositeTypeRef"]],
+    },
 ];
 
 pub const KINDS: Kinds = Kinds {
     checked: CHECKED,
-    kept: |kind| DEFINITIONS.contains(&kind) || kind == "CustomResourceDefinition" || kind.ends_with("Template"),
+    kept: |kind| {
+        DEFINITIONS.contains(&kind)
+            || kind == "CustomResourceDefinition"
+            || kind.ends_with("Template")
+    },
     streamed: &["Cluster", "ConfigMap"],
     reported: |kind, api_version| {
         let group = api_version.split('/').next().unwrap_or_default();
         match kind {
             "Cluster" => group == capi::model::GROUP,
             "Composition" | "EnvironmentConfig" => group.ends_with("crossplane.io"),
-            _ => DEFINITIONS.contains(&kind) || (kind.ends_with("Template") && group.contains(capi::model::GROUP)),
+            _ => {
+                DEFINITIONS.contains(&kind)
+                    || (kind.ends_with("Template") && group.contains(capi::model::GROUP))
+            }
         }
     },
-    verbatim: &["ResourceGraphDefinition", "Composition", "CompositeResourceDefinition", "EnvironmentConfig"],
+    verbatim: &[
+        "ResourceGraphDefinition",
+        "Composition",
+        "CompositeResourceDefinition",
+        "EnvironmentConfig",
+    ],
 };

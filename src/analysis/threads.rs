@@ -13,7 +13,9 @@ pub fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
 }
 
 fn pool_with(threads: Option<usize>, prepare: fn()) -> Result<ThreadPool> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(limits::STACK_BYTES);
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .stack_size(limits::STACK_BYTES);
     builder
         .start_handler(move |_| prepare())
         .build()

@@ -23,7 +23,11 @@ pub trait Observer: Sync {
     }
 
     /// For a Cluster without a topology, with the findings on it.
-    fn observe_classless(&self, _document: &Document, _findings: &[Diagnostic]) -> Option<Self::Output> {
+    fn observe_classless(
+        &self,
+        _document: &Document,
+        _findings: &[Diagnostic],
+    ) -> Option<Self::Output> {
         None
     }
 
@@ -88,7 +92,11 @@ pub fn check<O: Observer>(
         }
         let Some(cluster) = Cluster::read(&document) else {
             // A misspelt `topology` leaves a Cluster without a class.
-            let found = if reach == Reach::Everything { classless(&document, options) } else { Vec::new() };
+            let found = if reach == Reach::Everything {
+                classless(&document, options)
+            } else {
+                Vec::new()
+            };
             return Some((observer.observe_classless(&document, &found), found));
         };
         if !observer.wants(&cluster) {
@@ -97,7 +105,11 @@ pub fn check<O: Observer>(
         let mut state = worker.reconciler.reconcile(&cluster);
         let output = observer.observe(&cluster, &state);
         if let Some(analyzed) = state.class.filter(|_| !state.rendering.problems.is_empty()) {
-            worker.failures.entry(analyzed.id).or_default().record(&state, &cluster);
+            worker
+                .failures
+                .entry(analyzed.id)
+                .or_default()
+                .record(&state, &cluster);
         }
         worker.clusters += 1;
         worker.coverage.count(state.extent);
@@ -119,23 +131,45 @@ pub fn check<O: Observer>(
         _ => index.stream("Cluster", new_worker, visit, gather),
     };
 
-    let mut all = Checked { diagnostics, load_errors, ..Checked::default() };
-    let mut failures: Vec<RenderFailures> = classes.all.iter().map(|_| RenderFailures::default()).collect();
+    let mut all = Checked {
+        diagnostics,
+        load_errors,
+        ..Checked::default()
+    };
+    let mut failures: Vec<RenderFailures> = classes
+        .all
+        .iter()
+        .map(|_| RenderFailures::default())
+        .collect();
     for worker in workers {
         all.clusters += worker.clusters;
         all.coverage.add(worker.coverage);
-        worker.failures.into_iter().for_each(|(class, own)| failures[class.index()].merge(own));
+        worker
+            .failures
+            .into_iter()
+            .for_each(|(class, own)| failures[class.index()].merge(own));
     }
     let of_class = |(analyzed, failures): (&AnalyzedClass, RenderFailures)| match reach {
         Reach::Everything | Reach::Classes => check_class(analyzed, failures, options),
         Reach::Clusters => failures.met_only(analyzed),
     };
-    for found in classes.all.par_iter().zip(failures).map(of_class).collect::<Vec<_>>() {
+    for found in classes
+        .all
+        .par_iter()
+        .zip(failures)
+        .map(of_class)
+        .collect::<Vec<_>>()
+    {
         if reach == Reach::Everything {
             // What only a Cluster could not work out is that Cluster's gap.
-            all.coverage.count(Extent::of(found.iter().filter(|finding| finding.detail.affected == 0)));
+            all.coverage.count(Extent::of(
+                found.iter().filter(|finding| finding.detail.affected == 0),
+            ));
         }
-        let sifted: Vec<Diagnostic> = found.into_iter().filter_map(|finding| options.sieve.sift(finding)).collect();
+        let sifted: Vec<Diagnostic> = found
+            .into_iter()
+            .filter_map(|finding| options.sieve.sift(finding))
+            .collect();
         all.diagnostics.extend(sifted.iter().cloned());
         all.of_classes.push(sifted);
     }
@@ -151,27 +185,49 @@ pub fn classless(document: &Document, options: Options) -> Vec<Diagnostic> {
 }
 
 pub fn of_other_templates(classes: &Classes, options: Options) -> Vec<Diagnostic> {
-    classes.other_templates.iter().flat_map(|template| as_written(template, options)).collect()
+    classes
+        .other_templates
+        .iter()
+        .flat_map(|template| as_written(template, options))
+        .collect()
 }
 
 fn as_written(written: &Written, options: Options) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     rules::check_written(written, &mut found);
-    found.into_iter().filter_map(|finding| options.sieve.sift(finding)).collect()
+    found
+        .into_iter()
+        .filter_map(|finding| options.sieve.sift(finding))
+        .collect()
 }
 
-fn check_class(analyzed: &AnalyzedClass, failures: RenderFailures, options: Options) -> Vec<Diagnostic> {
+fn check_class(
+    analyzed: &AnalyzedClass,
+    failures: RenderFailures,
+    options: Options,
+) -> Vec<Diagnostic> {
     let class = &analyzed.class;
-    let (mut found, exploration) = rayon::join(|| rules::class_findings(analyzed).to_vec(), || explore::explore(class));
+    let (mut found, exploration) = rayon::join(
+        || rules::class_findings(analyzed).to_vec(),
+        || explore::explore(class),
+    );
     if exploration.cut_short {
         found.push(not_checked::exploration_cut_short(class));
     }
-    for patch in class.unserved_patches(|name| options.patchers.is_some_and(|patchers| patchers.serves(name))) {
+    for patch in class.unserved_patches(|name| {
+        options
+            .patchers
+            .is_some_and(|patchers| patchers.serves(name))
+    }) {
         found.push(not_checked::without_patcher(class, patch));
     }
     failures.report(analyzed, &exploration.discoveries, &mut found);
     for &patch in &exploration.unreached {
-        found.extend(not_checked::never_switched_on(class, &class.patches[patch], &found));
+        found.extend(not_checked::never_switched_on(
+            class,
+            &class.patches[patch],
+            &found,
+        ));
     }
     found
 }

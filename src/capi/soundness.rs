@@ -7,7 +7,13 @@ use crate::analysis::in_pool;
 use crate::testing::{analysis, completed};
 
 const VARIABLES: [&str; 5] = ["a", "b", "c", "d", "e"];
-const SELECTORS: [&str; 5] = ["*infrastructure", "*controlPlane", "*workers", "*gpu", "*machines"];
+const SELECTORS: [&str; 5] = [
+    "*infrastructure",
+    "*controlPlane",
+    "*workers",
+    "*gpu",
+    "*machines",
+];
 
 struct Generator(fastrand::Rng);
 
@@ -22,7 +28,12 @@ impl Generator {
             0 => self.pick(&VARIABLES).to_owned(),
             1 => self.pick(&["''", "true", "false", "7"]).to_owned(),
             2 => format!("[{}]", self.value(depth - 1)),
-            _ => format!("{{{}}}", VARIABLES.map(|key| format!("{key}: {}", self.value(depth - 1))).join(", ")),
+            _ => format!(
+                "{{{}}}",
+                VARIABLES
+                    .map(|key| format!("{key}: {}", self.value(depth - 1)))
+                    .join(", ")
+            ),
         }
     }
 
@@ -43,7 +54,12 @@ impl Generator {
     /// Prints a variable on the places that pass some tests, in one of the ways that authors have.
     fn guarded_print(&mut self, variable: &str) -> String {
         let (one, two) = (self.place_test("$"), self.place_test("$"));
-        let test = [one.clone(), format!("(not {one})"), format!("(or {one} {two})")][self.0.usize(..3)].clone();
+        let test = [
+            one.clone(),
+            format!("(not {one})"),
+            format!("(or {one} {two})"),
+        ][self.0.usize(..3)]
+        .clone();
         let ways = [
             "<if TEST><.V><end>",
             "<ternary .V \"-\" TEST>",
@@ -54,7 +70,11 @@ impl Generator {
             "<if and (eq .V \"a\") TEST>a<end>",
             "<template \"V\" (dict \"root\" $ \"on\" TEST)><define \"V\"><if .on><.root.V><end><end>",
         ];
-        self.pick(&ways).replace('<', "{{ ").replace('>', " }}").replace('V', variable).replace("TEST", &test)
+        self.pick(&ways)
+            .replace('<', "{{ ")
+            .replace('>', " }}")
+            .replace('V', variable)
+            .replace("TEST", &test)
     }
 
     fn operand(&mut self, depth: usize) -> String {
@@ -74,7 +94,10 @@ impl Generator {
             3 => format!("(hasKey {base} \"{key}\")"),
             4 => format!("(pluck \"{key}\" {base} | first)"),
             5 => format!("({one} | default {two})"),
-            6 => format!("({} {one} {two})", self.pick(&["and", "or", "coalesce", "list"])),
+            6 => format!(
+                "({} {one} {two})",
+                self.pick(&["and", "or", "coalesce", "list"])
+            ),
             7 => format!("(dict \"{key}\" {one} \"a\" {two})"),
             8 => format!("(ternary {one} {base} (empty {two}))"),
             9 => format!("(index {base} (toString {one}))"),
@@ -83,7 +106,11 @@ impl Generator {
             12 => format!("(len {base})"),
             13 => self.place_test("$").to_owned(),
             14 => format!("(ternary {one} {two} {})", self.place_test("$")),
-            15 => format!("({} {one} {})", self.pick(&["and", "or"]), self.place_test("$")),
+            15 => format!(
+                "({} {one} {})",
+                self.pick(&["and", "or"]),
+                self.place_test("$")
+            ),
             16 => format!("(toJson {one})"),
             17 => format!("(eq (toString {one}) \"a\")"),
             _ => format!("(not {one})"),
@@ -98,7 +125,14 @@ impl Generator {
                 1 if may_call => format!("{{{{ template \"t\" {operand} }}}}"),
                 1..5 => format!("{{{{ toJson {operand} | b64enc }}}}"),
                 _ => {
-                    let keyword = self.pick(&["if", "with", "range", "with $x :=", "range $x :=", "range $_, $x :="]);
+                    let keyword = self.pick(&[
+                        "if",
+                        "with",
+                        "range",
+                        "with $x :=",
+                        "range $x :=",
+                        "range $_, $x :=",
+                    ]);
                     format!(
                         "{{{{ {keyword} {operand} }}}}y{}{{{{ else }}}}n{}{{{{ end }}}}",
                         self.body(depth - 1, may_call),
@@ -119,7 +153,10 @@ impl Generator {
         for number in 0..self.0.usize(1..4) {
             text += &format!("- name: p{number}\n");
             if self.0.usize(..4) == 0 {
-                text += &format!("  enabledIf: '{{{{ $x := . }}}}{{{{ if {} }}}}true{{{{ end }}}}'\n", self.operand(1));
+                text += &format!(
+                    "  enabledIf: '{{{{ $x := . }}}}{{{{ if {} }}}}true{{{{ end }}}}'\n",
+                    self.operand(1)
+                );
             }
             let template = format!(
                 "{{{{ define \"t\" }}}}{{{{ $x := . }}}}{}{{{{ end }}}}{{{{ $x := . }}}}v{}",
@@ -146,7 +183,10 @@ fn cluster(values: &[Option<String>]) -> String {
         .zip(values)
         .filter_map(|(name, value)| Some(format!("{{name: {name}, value: {}}}", value.as_ref()?)));
     let workers = "{machineDeployments: [{name: w, class: general}, {name: g, class: gpu}], machinePools: [{name: s, class: spot}]}";
-    format!("---\ntopology:\n  variables: [{}]\n  workers: {workers}\n", set.collect::<Vec<_>>().join(", "))
+    format!(
+        "---\ntopology:\n  variables: [{}]\n  workers: {workers}\n",
+        set.collect::<Vec<_>>().join(", ")
+    )
 }
 
 #[test]
@@ -162,33 +202,56 @@ fn a_variable_changes_nothing_on_a_place_where_the_graph_has_no_read() {
             text += &cluster(&values);
         }
         let analysis = analysis(&completed(&text), Default::default());
-        let (class, usage) = (&analysis.classes.all[0].class, &analysis.classes.all[0].usage);
-        assert!(class.expressions.iter().all(|expression| !expression.is_opaque()), "seed {seed} does not parse");
+        let (class, usage) = (
+            &analysis.classes.all[0].class,
+            &analysis.classes.all[0].usage,
+        );
+        assert!(
+            class
+                .expressions
+                .iter()
+                .all(|expression| !expression.is_opaque()),
+            "seed {seed} does not parse"
+        );
         let (documents, _) = in_pool(|| analysis.index.collect("Cluster", |_| true));
         let renderings = documents.iter().map(|document| {
             let cluster = Cluster::read(document).unwrap();
-            let topology = Topology { class, cluster: &cluster, values: &Values::of(class, &cluster) };
-            let [fresh, reused] = [false, true].map(|reuses| Engine::new(class, reuses).render(topology, None).items);
-            assert!(fresh.iter().zip(&reused).all(|(a, b)| a.object == b.object), "reuse changes seed {seed}");
+            let topology = Topology {
+                class,
+                cluster: &cluster,
+                values: &Values::of(class, &cluster),
+            };
+            let [fresh, reused] =
+                [false, true].map(|reuses| Engine::new(class, reuses).render(topology, None).items);
+            assert!(
+                fresh.iter().zip(&reused).all(|(a, b)| a.object == b.object),
+                "reuse changes seed {seed}"
+            );
             fresh
         });
         let renderings: Vec<_> = renderings.collect();
         for (variable, after) in renderings[1..].iter().enumerate() {
             for (before, after) in renderings[0].iter().zip(after) {
-                let is_read = usage.variables[variable].reaches[class.templates[before.template].place];
+                let is_read =
+                    usage.variables[variable].reaches[class.templates[before.template].place];
                 assert!(
                     is_read || before.object == after.object,
                     "seed {seed} misses a read of {}:\n{text}",
                     VARIABLES[variable]
                 );
-                let is_patched =
-                    class.patches.iter().any(|patch| !patch.operations_by_template[before.template].is_empty());
+                let is_patched = class
+                    .patches
+                    .iter()
+                    .any(|patch| !patch.operations_by_template[before.template].is_empty());
                 unread += usize::from(is_patched && !is_read);
                 changed += usize::from(before.object != after.object);
             }
         }
     }
-    assert!(unread > 500 && changed > 500, "the classes are too dull to show anything: {unread}, {changed}");
+    assert!(
+        unread > 500 && changed > 500,
+        "the classes are too dull to show anything: {unread}, {changed}"
+    );
 }
 
 #[test]
@@ -196,51 +259,97 @@ fn tags_that_match_what_rendering_shows_give_no_error() {
     let mut narrowed = 0;
     for seed in 0..100 {
         let mut generator = Generator(fastrand::Rng::with_seed(seed));
-        let template: String = VARIABLES.map(|variable| generator.guarded_print(variable)).join(" ");
+        let template: String = VARIABLES
+            .map(|variable| generator.guarded_print(variable))
+            .join(" ");
         let switch = format!(
             "{{{{ ternary \"true\" \"false\" (or {} {}) }}}}",
             generator.place_test(""),
             generator.place_test("")
         );
-        let switch = if seed % 3 == 0 { format!("  enabledIf: '{switch}'\n") } else { String::new() };
-        let operation = format!("jsonPatches: [{{op: add, path: /spec/p, valueFrom: {{template: 'v {template}'}}}}]");
+        let switch = if seed % 3 == 0 {
+            format!("  enabledIf: '{switch}'\n")
+        } else {
+            String::new()
+        };
+        let operation = format!(
+            "jsonPatches: [{{op: add, path: /spec/p, valueFrom: {{template: 'v {template}'}}}}]"
+        );
         let selector = "{apiVersion: demo.example.com/v1, kind: DemoMachineTemplate, matchResources: \
                         {controlPlane: true, machineDeploymentClass: {names: ['*']}, machinePoolClass: {names: ['*']}}}";
         let class_with = |scopes: &[String]| {
             let schema = "required: true, schema: {openAPIV3Schema: {type: string}}";
-            let variables =
-                VARIABLES.iter().zip(scopes).map(|(name, scope)| format!("- {{name: {name}, {scope}{schema}}}\n"));
-            let patches =
-                format!("patches:\n- name: p\n{switch}  definitions:\n  - selector: {selector}\n    {operation}\n");
+            let variables = VARIABLES
+                .iter()
+                .zip(scopes)
+                .map(|(name, scope)| format!("- {{name: {name}, {scope}{schema}}}\n"));
+            let patches = format!(
+                "patches:\n- name: p\n{switch}  definitions:\n  - selector: {selector}\n    {operation}\n"
+            );
             format!("variables:\n{}{patches}", variables.collect::<String>())
         };
-        let mut text =
-            class_with(&VARIABLES.map(|_| String::new())) + &cluster(&VARIABLES.map(|_| Some("a".to_owned())));
+        let mut text = class_with(&VARIABLES.map(|_| String::new()))
+            + &cluster(&VARIABLES.map(|_| Some("a".to_owned())));
         for changed in VARIABLES {
-            text += &cluster(&VARIABLES.map(|name| Some(if name == changed { "b" } else { "a" }.to_owned())));
+            text += &cluster(
+                &VARIABLES.map(|name| Some(if name == changed { "b" } else { "a" }.to_owned())),
+            );
         }
         let analysis = analysis(&completed(&text), Default::default());
-        let (class, usage) = (&analysis.classes.all[0].class, &analysis.classes.all[0].usage);
+        let (class, usage) = (
+            &analysis.classes.all[0].class,
+            &analysis.classes.all[0].usage,
+        );
         let render = |document: &crate::input::Document| {
             let cluster = Cluster::read(document).unwrap();
             Engine::new(class, true)
-                .render(Topology { class, cluster: &cluster, values: &Values::of(class, &cluster) }, None)
+                .render(
+                    Topology {
+                        class,
+                        cluster: &cluster,
+                        values: &Values::of(class, &cluster),
+                    },
+                    None,
+                )
                 .items
         };
-        let renderings: Vec<_> = in_pool(|| analysis.index.collect("Cluster", |_| true)).0.iter().map(render).collect();
+        let renderings: Vec<_> = in_pool(|| analysis.index.collect("Cluster", |_| true))
+            .0
+            .iter()
+            .map(render)
+            .collect();
         let mut scopes = Vec::new();
         for (used, after) in usage.variables.iter().zip(&renderings[1..]) {
-            let changed = renderings[0].iter().zip(after).filter(|(before, after)| before.object != after.object);
-            let shown: Vec<&str> =
-                changed.map(|(item, _)| &*class.places[class.templates[item.template].place].name).collect();
-            let read: Vec<&str> =
-                class.places.iter().zip(&used.read_on).filter(|it| *it.1).map(|it| &*it.0.name).collect();
+            let changed = renderings[0]
+                .iter()
+                .zip(after)
+                .filter(|(before, after)| before.object != after.object);
+            let shown: Vec<&str> = changed
+                .map(|(item, _)| &*class.places[class.templates[item.template].place].name)
+                .collect();
+            let read: Vec<&str> = class
+                .places
+                .iter()
+                .zip(&used.read_on)
+                .filter(|it| *it.1)
+                .map(|it| &*it.0.name)
+                .collect();
             assert_eq!(read, shown, "seed {seed}:\n{text}");
             narrowed += usize::from((1..4).contains(&shown.len()));
-            scopes.push(if shown.is_empty() { String::new() } else { format!("scope: '{}', ", shown.join(",")) });
+            scopes.push(if shown.is_empty() {
+                String::new()
+            } else {
+                format!("scope: '{}', ", shown.join(","))
+            });
         }
         let found = crate::testing::check(&completed(&class_with(&scopes)), None);
-        assert!(!found.iter().any(|finding| finding.is_error()), "seed {seed}: {found:#?}");
+        assert!(
+            !found.iter().any(|finding| finding.is_error()),
+            "seed {seed}: {found:#?}"
+        );
     }
-    assert!(narrowed > 300, "the classes are too dull to show anything: {narrowed}");
+    assert!(
+        narrowed > 300,
+        "the classes are too dull to show anything: {narrowed}"
+    );
 }

@@ -77,66 +77,120 @@ enum Format {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let mut settings = self.inputs.reading.settings()?;
-        self.enable.iter().try_for_each(|rule| settings.levels.switch(rule, true))?;
-        self.disable.iter().try_for_each(|rule| settings.levels.switch(rule, false))?;
-        settings.has_addresses = matches!(self.format, Format::Sarif) || self.write_baseline.is_some();
+        self.enable
+            .iter()
+            .try_for_each(|rule| settings.levels.switch(rule, true))?;
+        self.disable
+            .iter()
+            .try_for_each(|rule| settings.levels.switch(rule, false))?;
+        settings.has_addresses =
+            matches!(self.format, Format::Sarif) || self.write_baseline.is_some();
         if let Some(path) = &self.baseline {
             settings.baseline = Some(Baseline::read(path)?.into());
         }
         settings.baseline.take_if(|_| self.write_baseline.is_some());
         let check = |settings| {
             let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
-            let findings = analysis
-                .findings(Job { patchers: Runner::lenient(&registry, &analysis.classes).patchers(), ..Job::default() });
+            let findings = analysis.findings(Job {
+                patchers: Runner::lenient(&registry, &analysis.classes).patchers(),
+                ..Job::default()
+            });
             Ok((analysis, findings))
         };
         let (analysis, mut findings) = if self.fix || self.unsafe_fixes || self.diff {
-            if self.inputs.paths.iter().any(|path| !path.is_file() && !path.is_dir()) {
-                return Err(Error::input("fixes need files or folders that exist, and no pipe"));
+            if self
+                .inputs
+                .paths
+                .iter()
+                .any(|path| !path.is_file() && !path.is_dir())
+            {
+                return Err(Error::input(
+                    "fixes need files or folders that exist, and no pipe",
+                ));
             }
-            let Fixed { changes, count, analysis, findings } = fixing::fix(settings, self.unsafe_fixes, &check)?;
+            let Fixed {
+                changes,
+                count,
+                analysis,
+                findings,
+            } = fixing::fix(settings, self.unsafe_fixes, &check)?;
             file_change::carry_out(&changes, !self.diff, console)?;
-            let done = format!("{} in {}", wording::count(count, "finding"), wording::count(changes.len(), "file"));
+            let done = format!(
+                "{} in {}",
+                wording::count(count, "finding"),
+                wording::count(changes.len(), "file")
+            );
             console.flush()?;
-            console.remark(if self.diff { format!("`--fix` would mend {done}") } else { format!("mended {done}") });
+            console.remark(if self.diff {
+                format!("`--fix` would mend {done}")
+            } else {
+                format!("mended {done}")
+            });
             if self.diff {
-                return Ok(if count > 0 { Status::Faulty } else { Status::Fine });
+                return Ok(if count > 0 {
+                    Status::Faulty
+                } else {
+                    Status::Fine
+                });
             }
             (analysis, findings)
         } else {
             check(settings)?
         };
-        if let Some(path) = self.write_baseline.as_ref().filter(|_| findings.unreadable.is_empty()) {
+        if let Some(path) = self
+            .write_baseline
+            .as_ref()
+            .filter(|_| findings.unreadable.is_empty())
+        {
             write_baseline(path, &mut findings, console)?;
         }
 
         let color = console.has_color();
         console.write(|out| match self.format {
             Format::Text => report::text::write(out, &findings.diagnostics, color),
-            Format::Short => findings.diagnostics.iter().try_for_each(|finding| writeln!(out, "{finding}")),
+            Format::Short => findings
+                .diagnostics
+                .iter()
+                .try_for_each(|finding| writeln!(out, "{finding}")),
             Format::Json => report::json::write(out, &findings.diagnostics, findings.coverage),
-            Format::Github => {
-                report::github::write(out, &findings.diagnostics, &within_workspace().unwrap_or_default())
-            }
-            Format::Sarif => {
-                report::sarif::write(out, &findings.diagnostics, all_rules(), &findings.unreadable, findings.coverage)
-            }
+            Format::Github => report::github::write(
+                out,
+                &findings.diagnostics,
+                &within_workspace().unwrap_or_default(),
+            ),
+            Format::Sarif => report::sarif::write(
+                out,
+                &findings.diagnostics,
+                all_rules(),
+                &findings.unreadable,
+                findings.coverage,
+            ),
         })?;
         console.flush()?;
         if let Some(folder) = &self.witnesses {
             write_witnesses(folder, &findings.diagnostics, console)?;
         }
         inputs::say_remarks(&analysis, console);
-        findings.stale_entries.iter().for_each(|entry| console.say("note", entry));
-        findings.unreadable.iter().for_each(|reason| console.say("error", reason));
-        let (errors, warnings) = (findings.count(Severity::Error), findings.count(Severity::Warning));
+        findings
+            .stale_entries
+            .iter()
+            .for_each(|entry| console.say("note", entry));
+        findings
+            .unreadable
+            .iter()
+            .for_each(|reason| console.say("error", reason));
+        let (errors, warnings) = (
+            findings.count(Severity::Error),
+            findings.count(Severity::Warning),
+        );
         if findings.checked.is_empty() && errors == 0 && findings.unreadable.is_empty() {
             return Err(Error::input(
                 "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition, XRD or Composition",
             ));
         }
         console.remark(closing_line(&findings));
-        let is_denied = (self.deny_warnings && warnings > 0) || (self.deny_unchecked && findings.coverage.has_gap());
+        let is_denied = (self.deny_warnings && warnings > 0)
+            || (self.deny_unchecked && findings.coverage.has_gap());
         let status = if !findings.unreadable.is_empty() {
             Status::Failed
         } else if errors > 0 || is_denied {
@@ -153,49 +207,98 @@ impl Arguments {
 /// The way from the top of the checkout of GitHub Actions to the current folder.
 pub fn within_workspace() -> Option<PathBuf> {
     let top = std::fs::canonicalize(std::env::var_os("GITHUB_WORKSPACE")?).ok()?;
-    Some(std::fs::canonicalize(".").ok()?.strip_prefix(top).ok()?.to_owned())
+    Some(
+        std::fs::canonicalize(".")
+            .ok()?
+            .strip_prefix(top)
+            .ok()?
+            .to_owned(),
+    )
 }
 
 /// What is recorded is hidden from this run too.
 fn write_baseline(path: &Path, findings: &mut Findings, console: &mut Console) -> Result<()> {
     if path.exists() && !Baseline::is_one(&crate::input::files::read_text(path)?) {
-        return Err(Error::new(ErrorKind::Output, format!("cannot write {}: it is not a baseline", path.display())));
+        return Err(Error::new(
+            ErrorKind::Output,
+            format!("cannot write {}: it is not a baseline", path.display()),
+        ));
     }
     save(path, Baseline::text(&findings.diagnostics).as_bytes())?;
-    let recorded = findings.diagnostics.extract_if(.., |finding| finding.severity() != Severity::Note).count();
-    console.remark(format_args!("recorded {} in {}", wording::count(recorded, "finding"), path.display()));
+    let recorded = findings
+        .diagnostics
+        .extract_if(.., |finding| finding.severity() != Severity::Note)
+        .count();
+    console.remark(format_args!(
+        "recorded {} in {}",
+        wording::count(recorded, "finding"),
+        path.display()
+    ));
     Ok(())
 }
 
 fn closing_line(findings: &Findings) -> String {
-    let checked = findings.checked.iter().map(|(kind, count)| wording::count(*count, kind));
-    let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|it| (findings.count(it), it.as_str()));
-    let found: Vec<String> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, it)| wording::count(*count, it)).collect();
-    let Coverage { full, partial, none } = findings.coverage;
+    let checked = findings
+        .checked
+        .iter()
+        .map(|(kind, count)| wording::count(*count, kind));
+    let counts = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|it| (findings.count(it), it.as_str()));
+    let found: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, it)| wording::count(*count, it))
+        .collect();
+    let Coverage {
+        full,
+        partial,
+        none,
+    } = findings.coverage;
     format!(
         "checked {}: {}; {full} checked fully, {partial} partly, {none} not at all",
         wording::join(checked.collect()),
-        if found.is_empty() { "no findings".to_owned() } else { found.join(", ") }
+        if found.is_empty() {
+            "no findings".to_owned()
+        } else {
+            found.join(", ")
+        }
     )
 }
 
 fn write_witnesses(folder: &Path, diagnostics: &[Diagnostic], console: &mut Console) -> Result<()> {
     let failed = |path: &Path, cause: &dyn std::fmt::Display| {
-        Error::new(ErrorKind::Output, format!("cannot write {}: {cause}", path.display()))
+        Error::new(
+            ErrorKind::Output,
+            format!("cannot write {}: {cause}", path.display()),
+        )
     };
     let mut taken = std::collections::BTreeSet::new();
-    for (diagnostic, witness) in diagnostics.iter().filter_map(|it| Some((it, it.detail.witness.as_ref()?))) {
-        let stem = Path::new(diagnostic.file()).file_stem().unwrap_or_default().to_string_lossy();
+    for (diagnostic, witness) in diagnostics
+        .iter()
+        .filter_map(|it| Some((it, it.detail.witness.as_ref()?)))
+    {
+        let stem = Path::new(diagnostic.file())
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         let base = format!(
             "{}-{}-{}",
             stem.replace(|c: char| !c.is_alphanumeric() && c != '-', ""),
             diagnostic.line(),
             diagnostic.rule()
         );
-        let mut names = (1..)
-            .map(|number: usize| if number == 1 { format!("{base}.yaml") } else { format!("{base}-{number}.yaml") });
-        let path = folder.join(names.find(|name| taken.insert(name.clone())).unwrap_or_default());
+        let mut names = (1..).map(|number: usize| {
+            if number == 1 {
+                format!("{base}.yaml")
+            } else {
+                format!("{base}-{number}.yaml")
+            }
+        });
+        let path = folder.join(
+            names
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or_default(),
+        );
         if std::fs::read(&path).is_ok_and(|old| !old.starts_with(HEADING.as_bytes())) {
             return Err(failed(&path, &"a file that is not a witness has this name"));
         }

@@ -20,9 +20,9 @@ impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         // Only here, since the list would flood `--help`, and clap's error would replace the nearest-name hint.
         let with_rule_ids = |argument: clap::Arg| match argument.get_value_names() {
-            Some([name]) if name == "RULE" => {
-                argument.value_parser(PossibleValuesParser::new(analysis::all_rules().map(|rule| rule.id)))
-            }
+            Some([name]) if name == "RULE" => argument.value_parser(PossibleValuesParser::new(
+                analysis::all_rules().map(|rule| rule.id),
+            )),
             _ => argument,
         };
         let mut command = Cli::command().mut_subcommands(|command| command.mut_args(with_rule_ids));

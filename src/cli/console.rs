@@ -32,12 +32,23 @@ fn is_dumb() -> bool {
 impl Console {
     /// Takes each stream together with whether it is a terminal.
     pub fn new(out: (Box<dyn Write + Send>, bool), err: (Box<dyn Write + Send>, bool)) -> Console {
-        let stream = |(writer, is_terminal)| Stream { writer, is_terminal, color: false };
-        Console { out: stream(out), err: stream(err), bar: None, is_closed: false, notes: BTreeSet::new() }
+        let stream = |(writer, is_terminal)| Stream {
+            writer,
+            is_terminal,
+            color: false,
+        };
+        Console {
+            out: stream(out),
+            err: stream(err),
+            bar: None,
+            is_closed: false,
+            notes: BTreeSet::new(),
+        }
     }
 
     pub(super) fn choose_color(&mut self, choice: clap::ColorChoice) {
-        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || is_dumb();
+        let is_refused =
+            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || is_dumb();
         for stream in [&mut self.out, &mut self.err] {
             stream.color = match choice {
                 clap::ColorChoice::Always => true,
@@ -57,14 +68,22 @@ impl Console {
     }
 
     /// Writes results.
-    pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub(super) fn write(
+        &mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.bar = None;
         if self.is_closed {
             return Ok(());
         }
         match write(&mut self.out.writer) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
-            Err(error) => return Err(Error::new(ErrorKind::Output, format!("cannot write the results: {error}"))),
+            Err(error) => {
+                return Err(Error::new(
+                    ErrorKind::Output,
+                    format!("cannot write the results: {error}"),
+                ));
+            }
             Ok(()) => {}
         }
         Ok(())

@@ -55,11 +55,18 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if self.with.iter().chain(&self.paths).filter(|path| path.as_os_str() == "-").count()
+        if self
+            .with
+            .iter()
+            .chain(&self.paths)
+            .filter(|path| path.as_os_str() == "-")
+            .count()
             > usize::from(self.base.is_none())
             || self.with.iter().any(|path| path.as_os_str() == "-")
         {
-            return Err(Error::input("standard input can be only one of the two sides"));
+            return Err(Error::input(
+                "standard input can be only one of the two sides",
+            ));
         }
         let (settings, registry) = (self.reading.settings()?, self.patchers.registry()?);
         let (sides, roots, checkout) = match (&self.base, &self.paths[..]) {
@@ -69,9 +76,17 @@ impl Arguments {
             }
             (None, [old, new]) => {
                 let root = |path: &PathBuf| path.to_string_lossy().trim_end_matches('/').to_owned();
-                ([old, new].map(|path| vec![Input::Path(path.clone())]), [old, new].map(root), None)
+                (
+                    [old, new].map(|path| vec![Input::Path(path.clone())]),
+                    [old, new].map(root),
+                    None,
+                )
             }
-            _ => return Err(Error::input("`diff` needs OLD and NEW, or `--base REVISION`")),
+            _ => {
+                return Err(Error::input(
+                    "`diff` needs OLD and NEW, or `--base REVISION`",
+                ));
+            }
         };
         let [old, new] = sides.map(|mut inputs| {
             inputs.extend(self.with.iter().cloned().map(Input::Path));
@@ -80,40 +95,71 @@ impl Arguments {
         let (old, new) = (old?, new?);
         patchers::require_known(&registry, &[&old, &new])?;
         // A broken old file is what a change may be there to repair.
-        let old_status = Some(inputs::report_loading(&old, console)).filter(|status| *status == Status::Failed);
+        let old_status =
+            Some(inputs::report_loading(&old, console)).filter(|status| *status == Status::Failed);
         let status = inputs::report_loading(&new, console).max(old_status.unwrap_or(Status::Fine));
         if status != Status::Fine {
             return Ok(status);
         }
-        if ![&old, &new].iter().any(|side| side.index.streams("Cluster") || !side.others.apis.is_empty()) {
-            inputs::classes(&new, "diff").or_else(|error| inputs::classes(&old, "diff").map_err(|_| error))?;
+        if ![&old, &new]
+            .iter()
+            .any(|side| side.index.streams("Cluster") || !side.others.apis.is_empty())
+        {
+            inputs::classes(&new, "diff")
+                .or_else(|error| inputs::classes(&old, "diff").map_err(|_| error))?;
         }
         let [before, after] = [&old, &new].map(|it| Runner::lenient(&registry, &it.classes));
         let (diff, findings) = analysis::plan(
-            Edition { analysis: &old, patchers: before.patchers(), root: &roots[0] },
-            Edition { analysis: &new, patchers: after.patchers(), root: &roots[1] },
+            Edition {
+                analysis: &old,
+                patchers: before.patchers(),
+                root: &roots[0],
+            },
+            Edition {
+                analysis: &new,
+                patchers: after.patchers(),
+                root: &roots[1],
+            },
             self.base.is_none(),
         );
         drop(checkout);
         Runner::require_comparable(&before, &after)?;
-        let broken: Vec<_> =
-            findings.diagnostics.iter().filter(|it| it.is_error() && analysis::is_on_file(it)).cloned().collect();
+        let broken: Vec<_> = findings
+            .diagnostics
+            .iter()
+            .filter(|it| it.is_error() && analysis::is_on_file(it))
+            .cloned()
+            .collect();
         console.explain(&broken);
         match self.format {
             Format::Text => console.print(&plan::text(&diff))?,
             Format::Markdown => console.print(&plan::markdown(&diff))?,
             Format::Json => console.write(|out| report::write_json(out, &diff))?,
             Format::Github => {
-                let folder = if self.base.is_some() { None } else { super::check::within_workspace() };
-                console
-                    .write(|out| report::github::write(out, &plan::annotations(&diff), &folder.unwrap_or_default()))?;
+                let folder = if self.base.is_some() {
+                    None
+                } else {
+                    super::check::within_workspace()
+                };
+                console.write(|out| {
+                    report::github::write(
+                        out,
+                        &plan::annotations(&diff),
+                        &folder.unwrap_or_default(),
+                    )
+                })?;
                 console.remark(plan::headline(&diff));
             }
         }
-        let is_faulty = diff.breaks || !broken.is_empty() || (self.deny_rolls && diff.replaces_machines());
+        let is_faulty =
+            diff.breaks || !broken.is_empty() || (self.deny_rolls && diff.replaces_machines());
         // The process ends next, and frees them faster.
         std::mem::forget((diff, findings));
-        Ok(if is_faulty { Status::Faulty } else { Status::Fine })
+        Ok(if is_faulty {
+            Status::Faulty
+        } else {
+            Status::Fine
+        })
     }
 }
 
@@ -123,29 +169,56 @@ fn against(revision: &str, paths: &[PathBuf]) -> Result<([Vec<Input>; 2], Checko
     let whole = |path: &PathBuf| {
         // A path that has been deleted still has a folder around it.
         let absolute = std::path::absolute(path).unwrap_or_default();
-        let real = absolute
-            .ancestors()
-            .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
+        let real = absolute.ancestors().find_map(|above| {
+            Some(
+                above
+                    .canonicalize()
+                    .ok()?
+                    .join(absolute.strip_prefix(above).ok()?),
+            )
+        });
         real.unwrap_or(absolute).components().collect::<PathBuf>()
     };
-    let paths: Vec<PathBuf> = if paths.is_empty() { &here } else { paths }.iter().map(whole).collect();
+    let paths: Vec<PathBuf> = if paths.is_empty() { &here } else { paths }
+        .iter()
+        .map(whole)
+        .collect();
     let outside = |path: &Path| {
         Error::input(format!(
             "`--base` needs a git repository, and {} is not in one, or not in the same",
             path.display()
         ))
     };
-    let top = paths[0].ancestors().find_map(git::top_of).ok_or_else(|| outside(&paths[0]))?;
-    let inside = |path: &PathBuf| path.strip_prefix(&top).map(Path::to_owned).map_err(|_| outside(path));
+    let top = paths[0]
+        .ancestors()
+        .find_map(git::top_of)
+        .ok_or_else(|| outside(&paths[0]))?;
+    let inside = |path: &PathBuf| {
+        path.strip_prefix(&top)
+            .map(Path::to_owned)
+            .map_err(|_| outside(path))
+    };
     let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
     let checkout = revision::check_out(&top, revision, &paths)?;
     let roots = [checkout.folder.path(), &top];
-    if let Some(path) = paths.iter().find(|path| !roots.iter().any(|root| root.join(path).exists())) {
-        return Err(Error::input(format!("{} is neither in the work tree nor in `{revision}`", path.display())));
+    if let Some(path) = paths
+        .iter()
+        .find(|path| !roots.iter().any(|root| root.join(path).exists()))
+    {
+        return Err(Error::input(format!(
+            "{} is neither in the work tree nor in `{revision}`",
+            path.display()
+        )));
     }
     let sides = roots.map(|root| {
         let present = paths.iter().filter(|path| root.join(path).exists());
-        present.map(|path| Input::Within { root: root.to_owned(), path: path.clone(), home: top.clone() }).collect()
+        present
+            .map(|path| Input::Within {
+                root: root.to_owned(),
+                path: path.clone(),
+                home: top.clone(),
+            })
+            .collect()
     });
     Ok((sides, checkout))
 }

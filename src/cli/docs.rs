@@ -61,8 +61,15 @@ impl Format {
 
 impl Arguments {
     pub fn run(mut self, console: &mut Console) -> Result<Status> {
-        if self.output.take_if(|path| path.as_os_str() == "-").is_some() && self.check {
-            return Err(Error::input("`--check` needs a file to compare the page with"));
+        if self
+            .output
+            .take_if(|path| path.as_os_str() == "-")
+            .is_some()
+            && self.check
+        {
+            return Err(Error::input(
+                "`--check` needs a file to compare the page with",
+            ));
         }
         let template = self.template()?;
         let (analysis, status) = self.inputs.open(console)?;
@@ -73,7 +80,11 @@ impl Arguments {
         let page = Page::new(&inputs::graphs(&analysis, self.class.as_deref())?);
         let text = match template {
             Some(template) => template.render(&page)?,
-            None => serde_json::to_string_pretty(&page).map_err(|error| Error::input(error.to_string()))? + "\n",
+            None => {
+                serde_json::to_string_pretty(&page)
+                    .map_err(|error| Error::input(error.to_string()))?
+                    + "\n"
+            }
         };
         match &self.output {
             None => console.print(&text)?,
@@ -94,15 +105,24 @@ impl Arguments {
 
     /// None is needed for JSON.
     fn template(&self) -> Result<Option<Template>> {
-        let by_name = || self.output.iter().chain(&self.template).find_map(|path| Format::of_name(path));
+        let by_name = || {
+            self.output
+                .iter()
+                .chain(&self.template)
+                .find_map(|path| Format::of_name(path))
+        };
         let markup = match (self.format.or_else(by_name), &self.template) {
             (Some(Format::Json), None) => return Ok(None),
-            (Some(Format::Json), Some(_)) => return Err(Error::input("`--format json` takes no template")),
+            (Some(Format::Json), Some(_)) => {
+                return Err(Error::input("`--format json` takes no template"));
+            }
             (Some(Format::Html), _) => Markup::Html,
             (Some(Format::Markdown) | None, _) => Markup::Markdown,
         };
         match &self.template {
-            Some(path) => Template::parse(&path.to_string_lossy(), &files::read_text(path)?, markup).map(Some),
+            Some(path) => {
+                Template::parse(&path.to_string_lossy(), &files::read_text(path)?, markup).map(Some)
+            }
             None => Template::built_in(markup).map(Some),
         }
     }
@@ -113,11 +133,20 @@ impl Arguments {
         if self.is_input(output, analysis) {
             return Some("is an input");
         }
-        let bytes =
-            std::fs::metadata(output).ok().filter(|it| it.is_file() && it.len() > 0).and(std::fs::read(output).ok())?;
+        let bytes = std::fs::metadata(output)
+            .ok()
+            .filter(|it| it.is_file() && it.len() > 0)
+            .and(std::fs::read(output).ok())?;
         let old = files::decode(bytes).unwrap_or_default();
-        let keys =
-            |text: &str| Some(Vec::from_iter(serde_json::from_str::<Value>(text).ok()?.as_map()?.keys().cloned()));
+        let keys = |text: &str| {
+            Some(Vec::from_iter(
+                serde_json::from_str::<Value>(text)
+                    .ok()?
+                    .as_map()?
+                    .keys()
+                    .cloned(),
+            ))
+        };
         if old.lines().take(2).any(|line| line.starts_with(MARK))
             || keys(page).is_some_and(|own| keys(&old) == Some(own))
         {
@@ -125,22 +154,37 @@ impl Arguments {
         }
         let is_object = |chunk: split::Chunk| {
             let parsed = yaml::parse_document(&String::from_utf8_lossy(chunk.bytes));
-            let has_header =
-                parsed.is_ok_and(|it| it.root.get("kind").is_some() && it.root.get("apiVersion").is_some());
+            let has_header = parsed.is_ok_and(|it| {
+                it.root.get("kind").is_some() && it.root.get("apiVersion").is_some()
+            });
             has_header || (files::is_manifest(output) && chunk.mentions("apiVersion"))
         };
         if split::chunks(old.as_bytes(), 1).any(is_object) {
             return Some("holds a Kubernetes object");
         }
-        self.template.is_none().then_some("was not written by varscope")
+        self.template
+            .is_none()
+            .then_some("was not written by varscope")
     }
 
     /// An earlier page in JSON lies among the inputs too, and is no loss.
     fn is_input(&self, output: &Path, analysis: &Analysis) -> bool {
-        let Ok(real) = std::fs::canonicalize(output) else { return false };
-        let is_json = matches!(self.format, Some(Format::Json)) && real.extension().is_some_and(|it| it == "json");
-        let holding = analysis.index.documents.iter().map(|document| Path::new(&*document.source.file));
-        let searched = analysis.index.files().iter().map(|file| file.path()).filter(|_| !is_json);
+        let Ok(real) = std::fs::canonicalize(output) else {
+            return false;
+        };
+        let is_json = matches!(self.format, Some(Format::Json))
+            && real.extension().is_some_and(|it| it == "json");
+        let holding = analysis
+            .index
+            .documents
+            .iter()
+            .map(|document| Path::new(&*document.source.file));
+        let searched = analysis
+            .index
+            .files()
+            .iter()
+            .map(|file| file.path())
+            .filter(|_| !is_json);
         let mut read = holding.chain(searched).chain(self.template.as_deref());
         read.any(|path| std::fs::canonicalize(path).is_ok_and(|path| path == real))
     }
@@ -149,7 +193,13 @@ impl Arguments {
 /// Line endings do not count, since git may have changed them.
 fn compare(path: &Path, page: &str, console: &mut Console) -> Result<Status> {
     if !path.exists() {
-        console.say("error", format_args!("{} does not exist; run this without `--check`", path.display()));
+        console.say(
+            "error",
+            format_args!(
+                "{} does not exist; run this without `--check`",
+                path.display()
+            ),
+        );
         return Ok(Status::Faulty);
     }
     let [old, new] = [&files::read_text(path)?, page].map(|text| text.replace("\r\n", "\n"));
@@ -159,6 +209,9 @@ fn compare(path: &Path, page: &str, console: &mut Console) -> Result<Status> {
     }
     console.print_diff(&unified::diff(path, &old, &new))?;
     console.flush()?;
-    console.say("error", format_args!("{} is stale; run this without `--check`", path.display()));
+    console.say(
+        "error",
+        format_args!("{} is stale; run this without `--check`", path.display()),
+    );
     Ok(Status::Faulty)
 }

@@ -24,8 +24,9 @@ impl Arguments {
             Some(id) => console.print(&reference::explanation(analysis::rule_named(&id)?))?,
             None if self.all => console.print(&reference::reference(&analysis::rules()))?,
             None => {
-                let rows: Vec<_> =
-                    analysis::all_rules().map(|rule| vec![rule.id.to_owned(), rule.summary.to_owned()]).collect();
+                let rows: Vec<_> = analysis::all_rules()
+                    .map(|rule| vec![rule.id.to_owned(), rule.summary.to_owned()])
+                    .collect();
                 console.write(|out| table::write(out, &rows))?;
             }
         }

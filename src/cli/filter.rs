@@ -29,18 +29,28 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         if self.inputs.paths.iter().any(|path| path.as_os_str() == "-") {
-            let definition = if self.step.is_some() { "Composition" } else { "class" };
+            let definition = if self.step.is_some() {
+                "Composition"
+            } else {
+                "class"
+            };
             return Err(Error::input(format!(
                 "standard input holds the request, so the {definition} must come from a file"
             )));
         }
         let (analysis, status) = self.inputs.open(console)?;
         if status != Status::Fine {
-            return Err(Error::input("filtered nothing, because an input could not be read"));
+            return Err(Error::input(
+                "filtered nothing, because an input could not be read",
+            ));
         }
         match &self.step {
             Some(step) => for_step(step, &analysis, console)?,
-            None => self.for_patch(self.patch.as_deref().unwrap_or_default(), &analysis, console)?,
+            None => self.for_patch(
+                self.patch.as_deref().unwrap_or_default(),
+                &analysis,
+                console,
+            )?,
         }
         Ok(Status::Fine)
     }
@@ -49,11 +59,14 @@ impl Arguments {
         let classes = inputs::classes(analysis, "filter --patch")?;
         let text = read_request()?;
         let mut request = Request::parse(&text)?;
-        let strays = Allowance::of(filter::class_for(classes, patch, &request)?, patch)?.apply(&mut request)?;
+        let strays = Allowance::of(filter::class_for(classes, patch, &request)?, patch)?
+            .apply(&mut request)?;
         if !strays.is_empty() && !self.drop_out_of_scope {
             return Err(filter::refusal(&strays));
         }
-        strays.iter().for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
+        strays
+            .iter()
+            .for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
         console.write(|out| writeln!(out, "{request}"))
     }
 }
@@ -72,7 +85,10 @@ fn for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()
     let json = match pipelines.trim(step, &text)? {
         Trimmed::Json(json) => json,
         Trimmed::Opaque => {
-            console.say("note", format_args!("the step `{step}` may read any field, so the request is left whole"));
+            console.say(
+                "note",
+                format_args!("the step `{step}` may read any field, so the request is left whole"),
+            );
             text
         }
     };

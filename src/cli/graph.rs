@@ -34,7 +34,10 @@ enum Format {
 }
 
 fn variables(graph: &Graph) -> impl Iterator<Item = &str> {
-    graph.nodes().filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Other)).map(|(_, node)| &*node.name)
+    graph
+        .nodes()
+        .filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Other))
+        .map(|(_, node)| &*node.name)
 }
 
 impl Arguments {
@@ -42,8 +45,11 @@ impl Arguments {
         let (analysis, status) = self.inputs.open(console)?;
         let all = inputs::graphs(&analysis, self.class.as_deref())?;
         let variable = self.variable.as_deref();
-        let graphs: Vec<&Graph> =
-            all.iter().copied().filter(|it| variable.is_none_or(|name| variables(it).any(|own| own == name))).collect();
+        let graphs: Vec<&Graph> = all
+            .iter()
+            .copied()
+            .filter(|it| variable.is_none_or(|name| variables(it).any(|own| own == name)))
+            .collect();
         match (self.format, &graphs[..]) {
             (_, []) => {
                 return Err(inputs::not_among(
@@ -52,11 +58,15 @@ impl Arguments {
                     all.into_iter().flat_map(variables),
                 ));
             }
-            (Format::Json, _) => console.write(|out| report::write_json(out, &Graphs::new(&graphs, variable)))?,
-            (Format::Dot, _) => {
-                graphs.iter().try_for_each(|graph| console.print(&Drawing::new(graph, variable).to_dot()))?
+            (Format::Json, _) => {
+                console.write(|out| report::write_json(out, &Graphs::new(&graphs, variable)))?
             }
-            (Format::Mermaid, [graph]) => console.print(&Drawing::new(graph, variable).to_mermaid())?,
+            (Format::Dot, _) => graphs
+                .iter()
+                .try_for_each(|graph| console.print(&Drawing::new(graph, variable).to_dot()))?,
+            (Format::Mermaid, [graph]) => {
+                console.print(&Drawing::new(graph, variable).to_mermaid())?
+            }
             (Format::Mermaid, _) => {
                 let names = wording::list(graphs.iter().map(|graph| &graph.name));
                 return Err(Error::input(format!(

@@ -89,11 +89,15 @@ impl Configuring {
             settings.builds = Builds::Off;
         }
         for option in &self.variables {
-            let (handler, rest) = option
-                .split_once('=')
-                .ok_or_else(|| Error::input(format!("`--variables {option}` needs the form HANDLER=FILE")))?;
+            let (handler, rest) = option.split_once('=').ok_or_else(|| {
+                Error::input(format!(
+                    "`--variables {option}` needs the form HANDLER=FILE"
+                ))
+            })?;
             let (file, variable) = Defined::split(rest);
-            settings.defined.push(Defined::read(handler, Path::new(file), variable)?);
+            settings
+                .defined
+                .push(Defined::read(handler, Path::new(file), variable)?);
         }
         settings.release = self.release.or(settings.release);
         if let Some(key) = &self.annotation_key {
@@ -110,7 +114,10 @@ impl Reading {
 
     /// As if the command had been started in `folder`, as far as the search for a configuration goes.
     pub fn settings_in(&self, folder: &Path) -> Result<Settings> {
-        let mut settings = Settings { reuses: !self.no_reuse, ..self.configuring.settings_in(folder)? };
+        let mut settings = Settings {
+            reuses: !self.no_reuse,
+            ..self.configuring.settings_in(folder)?
+        };
         if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
             self.add_values(settings.substitutions.get_or_insert_default())?;
         }
@@ -127,8 +134,9 @@ impl Reading {
         }
         for assignment in &self.set {
             let parts = assignment.split_once('=');
-            let (name, value) =
-                parts.ok_or_else(|| Error::input(format!("`--set {assignment}` needs the form NAME=VALUE")))?;
+            let (name, value) = parts.ok_or_else(|| {
+                Error::input(format!("`--set {assignment}` needs the form NAME=VALUE"))
+            })?;
             values.set_expected(name, value);
         }
         Ok(())
@@ -154,14 +162,25 @@ pub fn report_loading(analysis: &Analysis, console: &mut Console) -> Status {
 }
 
 pub fn say_remarks(analysis: &Analysis, console: &mut Console) {
-    analysis.settings.remarks().iter().chain(&analysis.index.remarks).for_each(|remark| console.note_once(remark));
+    analysis
+        .settings
+        .remarks()
+        .iter()
+        .chain(&analysis.index.remarks)
+        .for_each(|remark| console.note_once(remark));
 }
 
 /// Explains findings that are not the command's result.
 pub fn report(findings: &Findings, console: &mut Console) -> Status {
     console.explain(&findings.diagnostics);
-    findings.unreadable.iter().for_each(|reason| console.say("error", reason));
-    match (findings.unreadable.is_empty(), findings.count(Severity::Error)) {
+    findings
+        .unreadable
+        .iter()
+        .for_each(|reason| console.say("error", reason));
+    match (
+        findings.unreadable.is_empty(),
+        findings.count(Severity::Error),
+    ) {
         (false, _) => Status::Failed,
         (_, 0) => Status::Fine,
         _ => Status::Faulty,
@@ -175,8 +194,12 @@ pub fn class_errors(
     counts: impl Fn(&Diagnostic) -> bool,
 ) -> Vec<Diagnostic> {
     let sieve = analysis.sieve();
-    let findings = rules::class_findings(analyzed).iter().filter_map(|finding| sieve.sift(finding.clone()));
-    let mut errors: Vec<Diagnostic> = findings.filter(|finding| finding.is_error() && counts(finding)).collect();
+    let findings = rules::class_findings(analyzed)
+        .iter()
+        .filter_map(|finding| sieve.sift(finding.clone()));
+    let mut errors: Vec<Diagnostic> = findings
+        .filter(|finding| finding.is_error() && counts(finding))
+        .collect();
     errors.sort_by(Diagnostic::order);
     analysis.mask(&mut errors);
     errors
@@ -184,35 +207,56 @@ pub fn class_errors(
 
 /// The graphs of all definitions, or of those with one name.
 pub fn graphs<'a>(analysis: &'a Analysis, name: Option<&str>) -> Result<Vec<&'a Graph>> {
-    let chosen: Vec<&Graph> = analysis.graphs().filter(|graph| name.is_none_or(|name| graph.name == name)).collect();
+    let chosen: Vec<&Graph> = analysis
+        .graphs()
+        .filter(|graph| name.is_none_or(|name| graph.name == name))
+        .collect();
     match name {
         _ if !chosen.is_empty() => Ok(chosen),
-        Some(name) => Err(not_among("class", name, analysis.graphs().map(|graph| &*graph.name))),
-        None => Err(Error::input("found no ClusterClass, ResourceGraphDefinition or Composition in the inputs")),
+        Some(name) => Err(not_among(
+            "class",
+            name,
+            analysis.graphs().map(|graph| &*graph.name),
+        )),
+        None => Err(Error::input(
+            "found no ClusterClass, ResourceGraphDefinition or Composition in the inputs",
+        )),
     }
 }
 
 /// The ClusterClasses, for a command that applies to no other kind.
 pub fn classes<'a>(analysis: &'a Analysis, command: &str) -> Result<&'a [AnalyzedClass]> {
     match (&analysis.classes.all[..], analysis.others.graphs.first()) {
-        ([], Some(other)) => {
-            Err(Error::input(format!("`{command}` applies to a ClusterClass, not to a {}", other.kind)))
-        }
+        ([], Some(other)) => Err(Error::input(format!(
+            "`{command}` applies to a ClusterClass, not to a {}",
+            other.kind
+        ))),
         ([], None) => Err(Error::input("found no ClusterClass in the inputs")),
         (classes, _) => Ok(classes),
     }
 }
 
 /// The only ClusterClass, or the one with a name.
-pub fn one_class<'a>(analysis: &'a Analysis, command: &str, name: Option<&str>) -> Result<&'a AnalyzedClass> {
+pub fn one_class<'a>(
+    analysis: &'a Analysis,
+    command: &str,
+    name: Option<&str>,
+) -> Result<&'a AnalyzedClass> {
     let all = classes(analysis, command)?;
     let names = || all.iter().map(|analyzed| analyzed.class.name());
-    let mut chosen = all.iter().filter(|analyzed| name.is_none_or(|name| analyzed.class.name() == name));
+    let mut chosen = all
+        .iter()
+        .filter(|analyzed| name.is_none_or(|name| analyzed.class.name() == name));
     match (chosen.next(), chosen.next(), name) {
         (Some(only), None, _) => Ok(only),
         (None, _, name) => Err(not_among("class", name.unwrap_or_default(), names())),
-        (.., Some(name)) => Err(Error::input(format!("several classes are named `{name}`; pass only one"))),
-        _ => Err(Error::input(format!("choose one of {} with `--class`", wording::list(names())))),
+        (.., Some(name)) => Err(Error::input(format!(
+            "several classes are named `{name}`; pass only one"
+        ))),
+        _ => Err(Error::input(format!(
+            "choose one of {} with `--class`",
+            wording::list(names())
+        ))),
     }
 }
 
@@ -221,6 +265,9 @@ pub fn not_among<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a
     let known: std::collections::BTreeSet<&str> = known.into_iter().collect();
     Error::input(match wording::nearest(name, known.iter().copied()) {
         Some(near) => format!("there is no {what} `{name}`; did you mean `{near}`?"),
-        None => format!("there is no {what} `{name}`; the inputs have {}", wording::list(known)),
+        None => format!(
+            "there is no {what} `{name}`; the inputs have {}",
+            wording::list(known)
+        ),
     })
 }

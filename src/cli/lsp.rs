@@ -24,9 +24,13 @@ impl Arguments {
         let configure = |folder: &Path| self.reading.settings_in(folder);
         let serve = |connection| lsp::serve(connection, &configure);
         let served = transport::connect(BufReader::new(io::stdin()), console.output(), serve);
-        Ok(match served.map_err(|error| Error::input(format!("cannot start threads: {error}")))?? {
-            Ending::Orderly => Status::Fine,
-            Ending::Abrupt => Status::Faulty,
-        })
+        Ok(
+            match served
+                .map_err(|error| Error::input(format!("cannot start threads: {error}")))??
+            {
+                Ending::Orderly => Status::Fine,
+                Ending::Abrupt => Status::Faulty,
+            },
+        )
     }
 }

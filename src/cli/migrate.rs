@@ -31,8 +31,15 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if let Some(path) = self.paths.iter().find(|path| !path.is_file() && !path.is_dir()) {
-            return Err(Error::input(format!("`migrate` needs files or folders, and {} is neither", path.display())));
+        if let Some(path) = self
+            .paths
+            .iter()
+            .find(|path| !path.is_file() && !path.is_dir())
+        {
+            return Err(Error::input(format!(
+                "`migrate` needs files or folders, and {} is neither",
+                path.display()
+            )));
         }
         // Edits go into the text as it is written, and the proof must see every finding.
         let settings = Settings {
@@ -51,22 +58,41 @@ impl Arguments {
             && analysis.classes.other_templates.is_empty()
             && !analysis.index.streams("Cluster")
         {
-            return Err(Error::input("found no ClusterClass, Cluster or kubeadm template in the inputs"));
+            return Err(Error::input(
+                "found no ClusterClass, Cluster or kubeadm template in the inputs",
+            ));
         }
-        let Migrated { changes, objects, findings, compared: (given, made_up) } =
-            migration::migrate(&inputs, &analysis)?;
+        let Migrated {
+            changes,
+            objects,
+            findings,
+            compared: (given, made_up),
+        } = migration::migrate(&inputs, &analysis)?;
         file_change::carry_out(&changes, self.write, console)?;
         console.flush()?;
         console.explain(&findings);
-        let done = format!("{} in {}", count(objects, "object"), count(changes.len(), "file"));
-        let proof =
-            format!("no machine rolls in {} and {}", count(given, "given Cluster"), count(made_up, "made-up one"));
+        let done = format!(
+            "{} in {}",
+            count(objects, "object"),
+            count(changes.len(), "file")
+        );
+        let proof = format!(
+            "no machine rolls in {} and {}",
+            count(given, "given Cluster"),
+            count(made_up, "made-up one")
+        );
         console.remark(match (objects, self.write) {
             (0, _) if findings.is_empty() => "nothing to migrate".to_owned(),
             (0, _) => "nothing more can be migrated".to_owned(),
             (_, true) => format!("migrated {done}; {proof}"),
             (_, false) => format!("`--write` would migrate {done}; {proof}"),
         });
-        Ok(status.max(if !findings.is_empty() || (self.check && objects > 0) { Status::Faulty } else { Status::Fine }))
+        Ok(
+            status.max(if !findings.is_empty() || (self.check && objects > 0) {
+                Status::Faulty
+            } else {
+                Status::Fine
+            }),
+        )
     }
 }

@@ -55,7 +55,13 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Global options")]
     threads: Option<u16>,
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Global options"
+    )]
     color: clap::ColorChoice,
 }
 
@@ -104,10 +110,16 @@ impl Cli {
         }
         let pool = analysis::thread_pool(self.threads.map(usize::from));
         let ended = pool.and_then(|pool| pool.install(|| self.command.run(console)));
-        ended.and_then(|status| console.flush().map(|()| status)).unwrap_or_else(|error| {
-            console.say("error", &error);
-            if error.kind() == ErrorKind::OutOfScope { Status::Faulty } else { Status::Failed }
-        })
+        ended
+            .and_then(|status| console.flush().map(|()| status))
+            .unwrap_or_else(|error| {
+                console.say("error", &error);
+                if error.kind() == ErrorKind::OutOfScope {
+                    Status::Faulty
+                } else {
+                    Status::Failed
+                }
+            })
     }
 }
 
@@ -115,7 +127,10 @@ impl Command {
     /// Whether it works through many files and then ends, without waiting for a client.
     fn is_batch(&self) -> bool {
         use Command::{Check, Diff, Docs, Graph, Render, Scopes, Tag};
-        matches!(self, Check(_) | Diff(_) | Docs(_) | Graph(_) | Render(_) | Scopes(_) | Tag(_))
+        matches!(
+            self,
+            Check(_) | Diff(_) | Docs(_) | Graph(_) | Render(_) | Scopes(_) | Tag(_)
+        )
     }
 
     fn run(self, console: &mut Console) -> Result<Status> {

@@ -32,8 +32,13 @@ pub struct Patchers {
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let number = text.parse().ok().filter(|number| (0.001..=3600.0).contains(number));
-    number.map(Duration::from_secs_f64).ok_or("it must be a number of seconds from 0.001 to 3600")
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (0.001..=3600.0).contains(number));
+    number
+        .map(Duration::from_secs_f64)
+        .ok_or("it must be a number of seconds from 0.001 to 3600")
 }
 
 impl Patchers {
@@ -47,9 +52,14 @@ impl Patchers {
     pub fn registry(&self) -> Result<Registry> {
         let mut registry = Registry::default();
         for option in &self.patcher {
-            let parts = option.split_once('=').filter(|(name, target)| !name.is_empty() && !target.trim().is_empty());
-            let (name, target) = parts
-                .ok_or_else(|| Error::input(format!("`--patcher {option}` needs the form NAME=COMMAND or NAME=URL")))?;
+            let parts = option
+                .split_once('=')
+                .filter(|(name, target)| !name.is_empty() && !target.trim().is_empty());
+            let (name, target) = parts.ok_or_else(|| {
+                Error::input(format!(
+                    "`--patcher {option}` needs the form NAME=COMMAND or NAME=URL"
+                ))
+            })?;
             let patcher = Patcher::new(self.transport(name, target)?, self.patcher_timeout);
             if registry.0.insert(name.to_owned(), patcher).is_some() {
                 return Err(Error::input(format!("`--patcher` names `{name}` twice")));
@@ -67,7 +77,9 @@ impl Patchers {
 
     #[cfg(not(feature = "proxy"))]
     fn server(&self, name: &str, _: &str) -> Result<Transport> {
-        Err(Error::input(format!("cannot call the patcher of `{name}`: a URL needs a build with the feature `proxy`")))
+        Err(Error::input(format!(
+            "cannot call the patcher of `{name}`: a URL needs a build with the feature `proxy`"
+        )))
     }
 
     #[cfg(feature = "proxy")]
@@ -75,11 +87,22 @@ impl Patchers {
         use crate::http::Client;
         use crate::http::tls::{ClientFiles, Identity};
 
-        let unusable = |cause| Error::input(format!("cannot call the patcher of `{name}`: {cause}"));
+        let unusable =
+            |cause| Error::input(format!("cannot call the patcher of `{name}`: {cause}"));
         let url = target.parse().map_err(unusable)?;
-        let ca = self.patcher_ca.clone().ok_or_else(|| unusable("a URL needs `--patcher-ca`"))?;
-        let files = ClientFiles { ca, identity: Identity::of(self.patcher_cert.clone(), self.patcher_key.clone()) };
-        Ok(Transport::Server(Box::new(Client::new(url, files.load()?, Duration::ZERO))))
+        let ca = self
+            .patcher_ca
+            .clone()
+            .ok_or_else(|| unusable("a URL needs `--patcher-ca`"))?;
+        let files = ClientFiles {
+            ca,
+            identity: Identity::of(self.patcher_cert.clone(), self.patcher_key.clone()),
+        };
+        Ok(Transport::Server(Box::new(Client::new(
+            url,
+            files.load()?,
+            Duration::ZERO,
+        ))))
     }
 }
 
@@ -92,11 +115,23 @@ pub fn load(registry: &Registry, inputs: &[Input], settings: Settings) -> Result
 
 /// Refuses a patcher that no class would call, since a misspelt name would pass for a clean run.
 pub fn require_known(registry: &Registry, projects: &[&Analysis]) -> Result<()> {
-    let known = || projects.iter().flat_map(|analysis| &analysis.classes.all).flat_map(external_patches);
+    let known = || {
+        projects
+            .iter()
+            .flat_map(|analysis| &analysis.classes.all)
+            .flat_map(external_patches)
+    };
     // The patch may be in a file that cannot be read, and that is the error to show.
-    let mut load_errors = projects.iter().flat_map(|analysis| &analysis.index.load_errors);
-    let is_whole = !load_errors.any(|it| matches!(it, LoadError::Broken { .. } | LoadError::Unreadable(_)));
-    match registry.0.keys().find(|name| is_whole && !known().any(|patch| patch == *name)) {
+    let mut load_errors = projects
+        .iter()
+        .flat_map(|analysis| &analysis.index.load_errors);
+    let is_whole =
+        !load_errors.any(|it| matches!(it, LoadError::Broken { .. } | LoadError::Unreadable(_)));
+    match registry
+        .0
+        .keys()
+        .find(|name| is_whole && !known().any(|patch| patch == *name))
+    {
         Some(name) => Err(inputs::not_among("external patch", name, known())),
         None => Ok(()),
     }
@@ -113,18 +148,33 @@ pub fn clusters(
         let analyzed = analysis.class_of(&Cluster::read(document)?)?;
         wanted(analyzed).then_some(analyzed.id.index())
     };
-    let (documents, load_errors) = analysis.index.collect("Cluster", |document| class_of(document).is_some());
+    let (documents, load_errors) = analysis
+        .index
+        .collect("Cluster", |document| class_of(document).is_some());
     inputs::say_remarks(analysis, console);
     if inputs::report(&analysis.load_findings(load_errors), console) != Status::Fine {
         return Err(Error::input("stopped, because an input could not be read"));
     }
     if let Some(name) = name.filter(|name| documents.iter().all(|it| it.name() != *name)) {
-        return Err(inputs::not_among("Cluster", name, documents.iter().map(Document::name)));
+        return Err(inputs::not_among(
+            "Cluster",
+            name,
+            documents.iter().map(Document::name),
+        ));
     }
-    let chosen = documents.into_iter().filter(|it| name.is_none_or(|name| it.name() == name));
-    Ok(chosen.filter_map(|document| Some((class_of(&document)?, document))).collect())
+    let chosen = documents
+        .into_iter()
+        .filter(|it| name.is_none_or(|name| it.name() == name));
+    Ok(chosen
+        .filter_map(|document| Some((class_of(&document)?, document)))
+        .collect())
 }
 
 pub fn external_patches(analyzed: &AnalyzedClass) -> impl Iterator<Item = &str> {
-    analyzed.class.patches.iter().filter(|patch| patch.external.is_some()).map(|patch| &*patch.name)
+    analyzed
+        .class
+        .patches
+        .iter()
+        .filter(|patch| patch.external.is_some())
+        .map(|patch| &*patch.name)
 }

@@ -38,13 +38,23 @@ impl Arguments {
             return Ok(status);
         }
         let all = inputs::classes(&analysis, "policy")?;
-        let is_chosen = |it: &&AnalyzedClass| self.class.as_deref().is_none_or(|name| it.class.name() == name);
+        let is_chosen = |it: &&AnalyzedClass| {
+            self.class
+                .as_deref()
+                .is_none_or(|name| it.class.name() == name)
+        };
         let chosen: Vec<&AnalyzedClass> = all.iter().filter(is_chosen).collect();
         if let ([], Some(name)) = (&chosen[..], &self.class) {
-            return Err(inputs::not_among("class", name, all.iter().map(|analyzed| analyzed.class.name())));
+            return Err(inputs::not_among(
+                "class",
+                name,
+                all.iter().map(|analyzed| analyzed.class.name()),
+            ));
         }
         let mut faults = Vec::new();
-        chosen.iter().for_each(|analyzed| scope_invalid::check(analyzed, &mut faults));
+        chosen
+            .iter()
+            .for_each(|analyzed| scope_invalid::check(analyzed, &mut faults));
         if !faults.is_empty() {
             faults.sort_by(Diagnostic::order);
             console.explain(&faults);
@@ -54,7 +64,10 @@ impl Arguments {
         let mut policies = BTreeMap::new();
         for AnalyzedClass { class, .. } in chosen {
             let (policy, name) = (Policy::of(class, self.namespace.as_deref())?, class.name());
-            if self.namespace.is_none() && class.document.namespace().is_none() && !self.all_namespaces {
+            if self.namespace.is_none()
+                && class.document.namespace().is_none()
+                && !self.all_namespaces
+            {
                 return Err(Error::input(format!(
                     "{}: class `{name}` has no namespace; pass `--namespace`, or `--all-namespaces` for every class of that name",
                     class.document.location()
@@ -62,17 +75,35 @@ impl Arguments {
             }
             if let Some((earlier, _)) = policies.insert(policy.name.clone(), (class, policy)) {
                 let (a, b) = (earlier.document.location(), class.document.location());
-                return Err(Error::input(format!("{a} and {b} both define class `{name}`; pass only one")));
+                return Err(Error::input(format!(
+                    "{a} and {b} both define class `{name}`; pass only one"
+                )));
             }
-            if class.variables.iter().all(|variable| variable.scope.is_none()) {
-                console.say("warning", format!("class `{name}` has no scopes, so its policy admits every override"));
+            if class
+                .variables
+                .iter()
+                .all(|variable| variable.scope.is_none())
+            {
+                console.say(
+                    "warning",
+                    format!("class `{name}` has no scopes, so its policy admits every override"),
+                );
             }
             if class.incomplete {
-                console
-                    .say("warning", format!("a part of class `{name}` cannot be read, so its policy may lack scopes"));
+                console.say(
+                    "warning",
+                    format!(
+                        "a part of class `{name}` cannot be read, so its policy may lack scopes"
+                    ),
+                );
             }
         }
-        console.print(&policies.values().map(|(_, policy)| policy.to_yaml(self.mode)).collect::<String>())?;
+        console.print(
+            &policies
+                .values()
+                .map(|(_, policy)| policy.to_yaml(self.mode))
+                .collect::<String>(),
+        )?;
         Ok(Status::Fine)
     }
 }

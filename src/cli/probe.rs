@@ -45,21 +45,37 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let (analysis, registry) = self
+            .patchers
+            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
         let is_served = |patch: &Patch| patch.generates() && registry.get(&patch.name).is_some();
         let is_probed = |analyzed: &AnalyzedClass| analyzed.class.patches.iter().any(is_served);
         let given = patchers::clusters(&analysis, self.cluster.as_deref(), is_probed, console)?;
-        let (runner, mut report) = (Runner::lenient(&registry, &analysis.classes), Report::default());
+        let (runner, mut report) = (
+            Runner::lenient(&registry, &analysis.classes),
+            Report::default(),
+        );
         let mut probed = Vec::new();
         let classes = inputs::classes(&analysis, "probe")?.iter().enumerate();
         for (index, analyzed) in classes.filter(|(_, analyzed)| is_probed(analyzed)) {
-            let mut clusters: Vec<Document> = given.iter().filter(|it| it.0 == index).map(|it| it.1.clone()).collect();
+            let mut clusters: Vec<Document> = given
+                .iter()
+                .filter(|it| it.0 == index)
+                .map(|it| it.1.clone())
+                .collect();
             match (clusters.is_empty(), &self.cluster) {
                 (true, Some(_)) => continue,
                 (true, None) => clusters = made_up(&analysis, analyzed),
                 _ => {}
             }
-            match (Probe { analyzed, registry: &registry, runner: &runner, sieve: &analysis.sieve() }).run(&clusters) {
+            match (Probe {
+                analyzed,
+                registry: &registry,
+                runner: &runner,
+                sieve: &analysis.sieve(),
+            })
+            .run(&clusters)
+            {
                 Ok(class) => {
                     probed.push(index);
                     report.classes.push(class);
@@ -81,28 +97,54 @@ impl Arguments {
             Format::Text => report.write_text(out),
             Format::Json => report::write_json(out, &report),
         })?;
-        let status = if report.breaks_a_scope() { Status::Faulty } else { Status::Fine };
+        let status = if report.breaks_a_scope() {
+            Status::Faulty
+        } else {
+            Status::Fine
+        };
         if !self.write {
             return Ok(status);
         }
         // Edits go into the text as it is written, with its placeholders.
-        let settings = Settings { substitutions: None, ..analysis.settings.clone() };
+        let settings = Settings {
+            substitutions: None,
+            ..analysis.settings.clone()
+        };
         let written = patchers::load(&registry, &self.inputs.list(), settings)?;
-        let mut plans: Vec<Plan> = written.classes.all.iter().map(|_| Plan::default()).collect();
+        let mut plans: Vec<Plan> = written
+            .classes
+            .all
+            .iter()
+            .map(|_| Plan::default())
+            .collect();
         for (index, seen) in probed.into_iter().zip(&report.classes) {
-            let Some(analyzed) = written.classes.all.get(index).filter(|it| is_probed(it)) else { continue };
+            let Some(analyzed) = written.classes.all.get(index).filter(|it| is_probed(it)) else {
+                continue;
+            };
             if !seen.unprobed.is_empty()
-                || analyzed.class.patches.iter().any(|patch| patch.generates() && !is_served(patch))
+                || analyzed
+                    .class
+                    .patches
+                    .iter()
+                    .any(|patch| patch.generates() && !is_served(patch))
             {
-                console
-                    .say("warning", format_args!("class `{}` gets no tags, since not all of it was probed", seen.name));
+                console.say(
+                    "warning",
+                    format_args!(
+                        "class `{}` gets no tags, since not all of it was probed",
+                        seen.name
+                    ),
+                );
                 continue;
             }
-            let suggested = seen
-                .variables
-                .iter()
-                .filter_map(|it| Some((analyzed.class.variable_id(&it.name)?, it.suggested.clone())));
-            plans[index] = tag::plan_for(analyzed, suggested.collect::<BTreeMap<_, _>>().into_iter(), false);
+            let suggested = seen.variables.iter().filter_map(|it| {
+                Some((analyzed.class.variable_id(&it.name)?, it.suggested.clone()))
+            });
+            plans[index] = tag::plan_for(
+                analyzed,
+                suggested.collect::<BTreeMap<_, _>>().into_iter(),
+                false,
+            );
         }
         Ok(status.max(super::tag::carry_out(&written, &plans, true, console)?))
     }
@@ -110,6 +152,11 @@ impl Arguments {
 
 /// The Cluster that `init-cluster` prints, which has a group of every worker class.
 fn made_up(analysis: &Analysis, analyzed: &AnalyzedClass) -> Vec<Document> {
-    let input = Input::Text { name: "<init-cluster>".into(), text: starter::cluster(analyzed, "made-up").into() };
-    Analysis::read(&[input], &analysis.settings).collect("Cluster", |_| true).0
+    let input = Input::Text {
+        name: "<init-cluster>".into(),
+        text: starter::cluster(analyzed, "made-up").into(),
+    };
+    Analysis::read(&[input], &analysis.settings)
+        .collect("Cluster", |_| true)
+        .0
 }

@@ -31,7 +31,9 @@ impl Bar {
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 pause = TICK;
                 // Before the first pass, the command that feeds standard input may be asking for a password.
-                let Some(pass) = progress::latest() else { continue };
+                let Some(pass) = progress::latest() else {
+                    continue;
+                };
                 if shown.is_hidden() {
                     shown.set_draw_target(ProgressDrawTarget::stderr());
                 }
@@ -40,7 +42,11 @@ impl Bar {
             }
             shown.finish_and_clear();
         };
-        Bar { bar, stop, painter: std::thread::Builder::new().spawn(paint).ok() }
+        Bar {
+            bar,
+            stop,
+            painter: std::thread::Builder::new().spawn(paint).ok(),
+        }
     }
 
     /// Takes the bar away while a message is written.
@@ -57,6 +63,10 @@ impl Drop for Bar {
 }
 
 fn activity(pass: &Pass) -> String {
-    let verb = if pass.number == 1 && pass.percent < 100 { "reading" } else { "working on" };
+    let verb = if pass.number == 1 && pass.percent < 100 {
+        "reading"
+    } else {
+        "working on"
+    };
     format!("{verb} {}", wording::count(pass.files as usize, "file"))
 }

@@ -35,7 +35,12 @@ pub struct Arguments {
     discover: Option<String>,
 
     /// The address and port to listen on
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9443", help_heading = "Serving")]
+    #[arg(
+        long,
+        value_name = "ADDRESS",
+        default_value = "127.0.0.1:9443",
+        help_heading = "Serving"
+    )]
     listen: SocketAddr,
     /// The proxy's certificate chain, in PEM
     #[arg(long, value_name = "FILE", help_heading = "Serving")]
@@ -60,10 +65,20 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = "The extension")]
     upstream_ca: PathBuf,
     /// A client certificate to show to it, in PEM
-    #[arg(long, value_name = "FILE", requires = "upstream_key", help_heading = "The extension")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "upstream_key",
+        help_heading = "The extension"
+    )]
     upstream_cert: Option<PathBuf>,
     /// The key of the client certificate, in PEM
-    #[arg(long, value_name = "FILE", requires = "upstream_cert", help_heading = "The extension")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "upstream_cert",
+        help_heading = "The extension"
+    )]
     upstream_key: Option<PathBuf>,
     /// How long it may take to answer
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = "The extension")]
@@ -74,12 +89,19 @@ pub struct Arguments {
 
 /// A class names a handler as `handler.extensionConfig`, so that form is taken too.
 fn handler(text: &str) -> std::result::Result<String, &'static str> {
-    text.split('.').next().filter(|name| is_plain_segment(name)).map(str::to_owned).ok_or("it is not a handler's name")
+    text.split('.')
+        .next()
+        .filter(|name| is_plain_segment(name))
+        .map(str::to_owned)
+        .ok_or("it is not a handler's name")
 }
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if self.upstream_cert.is_some() && self.client_ca.is_none() && !self.listen.ip().is_loopback() {
+        if self.upstream_cert.is_some()
+            && self.client_ca.is_none()
+            && !self.listen.ip().is_loopback()
+        {
             return Err(Error::input(
                 "`--upstream-cert` beyond loopback needs `--client-ca`, or anyone could call the extension in the proxy's name",
             ));
@@ -91,11 +113,17 @@ impl Arguments {
                 .and_then(|_| flag::register(signal, stop.clone()))
                 .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
         }
-        let identity = Identity { certificate: self.tls_cert, key: self.tls_key };
+        let identity = Identity {
+            certificate: self.tls_cert,
+            key: self.tls_key,
+        };
         let options = Options {
             mode: self.mode,
             listen: self.listen,
-            server_files: ServerFiles { identity, client_ca: self.client_ca },
+            server_files: ServerFiles {
+                identity,
+                client_ca: self.client_ca,
+            },
             upstream: self.upstream,
             upstream_files: ClientFiles {
                 ca: self.upstream_ca,

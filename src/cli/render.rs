@@ -72,35 +72,58 @@ enum Outcome {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let (analysis, registry) = self
+            .patchers
+            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
         inputs::say_remarks(&analysis, console);
         if let Err(error) = inputs::classes(&analysis, "render") {
             inputs::report_loading(&analysis, console);
             return Err(error);
         }
         let runner = Runner::strict(&registry, &analysis.classes);
-        let job = Job { patchers: runner.patchers(), reach: Reach::Clusters, traces: self.trace, clusters: None };
-        let renderer = Renderer { arguments: &self, other_clusters: Mutex::default() };
-        let (opening, between, closing) =
-            if self.format == Format::Json { ("{\"clusters\": [\n", ",\n", "\n]}\n") } else { ("", "", "") };
+        let job = Job {
+            patchers: runner.patchers(),
+            reach: Reach::Clusters,
+            traces: self.trace,
+            clusters: None,
+        };
+        let renderer = Renderer {
+            arguments: &self,
+            other_clusters: Mutex::default(),
+        };
+        let (opening, between, closing) = if self.format == Format::Json {
+            ("{\"clusters\": [\n", ",\n", "\n]}\n")
+        } else {
+            ("", "", "")
+        };
 
         let (mut printed, mut written) = (0, Ok(()));
-        let (mut stopped, mut refusals, mut other_targets) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut stopped, mut refusals, mut other_targets) =
+            (Vec::new(), Vec::new(), BTreeSet::new());
         let mut findings = analysis.findings_with(job, &renderer, |outcome| {
             match outcome {
                 Outcome::Text { text, omissions } => {
-                    omissions.iter().for_each(|omission| console.note_once(omission));
+                    omissions
+                        .iter()
+                        .for_each(|omission| console.note_once(omission));
                     let before = if printed == 0 { opening } else { between };
                     written = console.print(before).and_then(|()| console.print(&text));
                     printed += 1;
                 }
                 Outcome::OtherTargets(targets) => other_targets.extend(targets),
-                Outcome::Stopped { cluster, class_refusals } => {
+                Outcome::Stopped {
+                    cluster,
+                    class_refusals,
+                } => {
                     stopped.push(cluster);
                     refusals.extend(class_refusals);
                 }
             }
-            if written.is_err() || console.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if written.is_err() || console.is_closed() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         written?;
         if printed > 0 {
@@ -119,18 +142,32 @@ impl Arguments {
             status => status,
         };
         if !stopped.is_empty() {
-            let clusters = if stopped.len() == 1 { "Cluster" } else { "the Clusters" };
-            console.say("error", format_args!("did not render {clusters} {}", wording::list(stopped)));
+            let clusters = if stopped.len() == 1 {
+                "Cluster"
+            } else {
+                "the Clusters"
+            };
+            console.say(
+                "error",
+                format_args!("did not render {clusters} {}", wording::list(stopped)),
+            );
             return Ok(status.max(Status::Faulty));
         }
         if printed == 0 && status == Status::Fine {
-            let other_clusters = renderer.other_clusters.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let other_clusters = renderer
+                .other_clusters
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner);
             return Err(self.why_nothing(&other_clusters, &other_targets));
         }
         Ok(status)
     }
 
-    fn why_nothing(&self, other_clusters: &BTreeSet<String>, other_targets: &BTreeSet<String>) -> Error {
+    fn why_nothing(
+        &self,
+        other_clusters: &BTreeSet<String>,
+        other_targets: &BTreeSet<String>,
+    ) -> Error {
         match (&self.cluster, &self.target) {
             (_, Some(target)) if !other_targets.is_empty() => {
                 inputs::not_among("target", target, other_targets.iter().map(String::as_str))
@@ -138,33 +175,56 @@ impl Arguments {
             (Some(name), _) if !other_clusters.is_empty() => {
                 inputs::not_among("Cluster", name, other_clusters.iter().map(String::as_str))
             }
-            _ => Error::input("found no Cluster to render; pass it together with its class and the class's templates"),
+            _ => Error::input(
+                "found no Cluster to render; pass it together with its class and the class's templates",
+            ),
         }
     }
 }
 
 /// Scopes and advice are for `check` to tell.
 fn concerns_rendering(finding: &Diagnostic) -> bool {
-    let is_about_cluster = rules::checks().any(|check| check.rule.id == finding.rule() && check.on_cluster.is_some());
-    !is_about_cluster || finding.detail.affected > 0 || finding.detail.is_gap || rules::is_refusal(finding)
+    let is_about_cluster =
+        rules::checks().any(|check| check.rule.id == finding.rule() && check.on_cluster.is_some());
+    !is_about_cluster
+        || finding.detail.affected > 0
+        || finding.detail.is_gap
+        || rules::is_refusal(finding)
 }
 
 impl Observer for Renderer<'_> {
     type Output = Outcome;
 
     fn wants(&self, cluster: &Cluster) -> bool {
-        let is_wanted = self.arguments.cluster.as_ref().is_none_or(|name| name == cluster.name());
+        let is_wanted = self
+            .arguments
+            .cluster
+            .as_ref()
+            .is_none_or(|name| name == cluster.name());
         if !is_wanted {
-            self.other_clusters.lock().unwrap_or_else(PoisonError::into_inner).insert(cluster.name().to_owned());
+            self.other_clusters
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(cluster.name().to_owned());
         }
         is_wanted
     }
 
     fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Outcome> {
-        let Arguments { target: wanted, trace: traces, format, .. } = self.arguments;
+        let Arguments {
+            target: wanted,
+            trace: traces,
+            format,
+            ..
+        } = self.arguments;
         let class_refusals = state.class_refusals();
-        if state.verdict != Verdict::NoClass && (state.verdict != Verdict::Reconciles || !class_refusals.is_empty()) {
-            return Some(Outcome::Stopped { cluster: cluster.name().to_owned(), class_refusals });
+        if state.verdict != Verdict::NoClass
+            && (state.verdict != Verdict::Reconciles || !class_refusals.is_empty())
+        {
+            return Some(Outcome::Stopped {
+                cluster: cluster.name().to_owned(),
+                class_refusals,
+            });
         }
         let topology = state.topology(cluster)?;
         let (mut targets, mut others) = (Vec::new(), Vec::new());
@@ -176,25 +236,60 @@ impl Observer for Renderer<'_> {
                 .collect(),
             false => items
                 .iter()
-                .map(|it| (it.target(topology.class, cluster), Some(it), it.object.clone().unwrap_or_default()))
+                .map(|it| {
+                    (
+                        it.target(topology.class, cluster),
+                        Some(it),
+                        it.object.clone().unwrap_or_default(),
+                    )
+                })
                 .collect(),
         };
         for (target, item, object) in all {
-            if wanted.as_ref().is_some_and(|wanted| !format!("{target}/").starts_with(&format!("{wanted}/"))) {
+            if wanted
+                .as_ref()
+                .is_some_and(|wanted| !format!("{target}/").starts_with(&format!("{wanted}/")))
+            {
                 others.push(target);
                 continue;
             }
             let traced = item.filter(|_| *traces);
-            let (trace, off) =
-                traced.map(|item| (trace::changes(topology, item), trace::switched_off(topology, item))).unzip();
-            targets.push(Target { target, object, trace, off });
+            let (trace, off) = traced
+                .map(|item| {
+                    (
+                        trace::changes(topology, item),
+                        trace::switched_off(topology, item),
+                    )
+                })
+                .unzip();
+            targets.push(Target {
+                target,
+                object,
+                trace,
+                off,
+            });
         }
         if targets.is_empty() {
             return Some(Outcome::OtherTargets(others));
         }
-        let targets = if self.arguments.objects { Targets::Objects(targets) } else { Targets::Templates(targets) };
-        let rendered = Rendered { name: cluster.name(), namespace: cluster.document.namespace(), targets };
-        let text = if *format == Format::Json { rendered.to_json() } else { rendered.to_yaml() };
-        Some(Outcome::Text { text, omissions: state.omissions() })
+        let targets = if self.arguments.objects {
+            Targets::Objects(targets)
+        } else {
+            Targets::Templates(targets)
+        };
+        let rendered = Rendered {
+            name: cluster.name(),
+            namespace: cluster.document.namespace(),
+            targets,
+        };
+        let text = if *format == Format::Json {
+            rendered.to_json()
+        } else {
+            rendered.to_yaml()
+        };
+        Some(Outcome::Text {
+            text,
+            omissions: state.omissions(),
+        })
     }
 }

@@ -41,7 +41,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let (analysis, registry) = self
+            .patchers
+            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
         let is_wanted = |name: &str| self.patch.as_ref().is_none_or(|wanted| wanted == name);
         let has_patch = |analyzed: &AnalyzedClass| external_patches(analyzed).any(is_wanted);
         let clusters = patchers::clusters(&analysis, self.cluster.as_deref(), has_patch, console)?;
@@ -49,37 +51,58 @@ impl Arguments {
         let (analyzed, document) = match (&clusters[..], &self.patch) {
             ([(class, document)], _) => (&classes[*class], document),
             ([], _) if classes.iter().any(has_patch) => {
-                return Err(Error::input("found no Cluster; pass one together with its class"));
+                return Err(Error::input(
+                    "found no Cluster; pass one together with its class",
+                ));
             }
             ([], Some(name)) => {
-                return Err(inputs::not_among("external patch", name, classes.iter().flat_map(external_patches)));
+                return Err(inputs::not_among(
+                    "external patch",
+                    name,
+                    classes.iter().flat_map(external_patches),
+                ));
             }
             ([], None) => return Err(Error::input("found no class with an external patch")),
             (several, _) => {
                 let names = wording::list(several.iter().map(|(_, document)| document.name()));
-                return Err(Error::input(format!("choose one of {names} with `--cluster`, or pass only its file")));
+                return Err(Error::input(format!(
+                    "choose one of {names} with `--cluster`, or pass only its file"
+                )));
             }
         };
         let number = self.patch_of(analyzed)?;
         let (patch, mut notes) = (&analyzed.class.patches[number], BTreeSet::new());
-        if let Some(external) = patch.external.as_ref().filter(|_| self.hook == Hook::DiscoverVariables) {
+        if let Some(external) = patch
+            .external
+            .as_ref()
+            .filter(|_| self.hook == Hook::DiscoverVariables)
+        {
             let request = self.hook.request(&external.settings, Vec::new());
-            return console.write(|out| report::write_json(out, &request)).map(|()| Status::Fine);
+            return console
+                .write(|out| report::write_json(out, &request))
+                .map(|()| Status::Fine);
         }
-        let cluster = Cluster::read(document).ok_or_else(|| Error::input("the Cluster has no topology"))?;
+        let cluster =
+            Cluster::read(document).ok_or_else(|| Error::input("the Cluster has no topology"))?;
         let runner = match self.unfiltered || self.drop_out_of_scope {
             true => Runner::lenient(&registry, &analysis.classes),
             false => Runner::strict(&registry, &analysis.classes),
         };
-        let hook_request =
-            match runner.hook_request(analyzed, &cluster, number, self.hook, &analysis.sieve(), &mut notes) {
-                Ok(hook_request) => hook_request,
-                Err(mut findings) => {
-                    analysis.mask(&mut findings);
-                    console.explain(&findings);
-                    return Ok(Status::Faulty);
-                }
-            };
+        let hook_request = match runner.hook_request(
+            analyzed,
+            &cluster,
+            number,
+            self.hook,
+            &analysis.sieve(),
+            &mut notes,
+        ) {
+            Ok(hook_request) => hook_request,
+            Err(mut findings) => {
+                analysis.mask(&mut findings);
+                console.explain(&findings);
+                return Ok(Status::Faulty);
+            }
+        };
         let (text, strays) = match self.unfiltered {
             true => (hook_request.to_json(self.hook), Vec::new()),
             false => hook_request.filtered(analyzed, patch, self.hook)?,
@@ -91,7 +114,9 @@ impl Arguments {
             format!("without a patcher for `{name}`, the defaults and tags in its variables' schemas are not known")
         }));
         notes.iter().for_each(|note| console.say("note", note));
-        strays.iter().for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
+        strays
+            .iter()
+            .for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
         match serde_json::from_str::<Value>(&text) {
             Ok(request) => console.write(|out| report::write_json(out, &request))?,
             // It is nested too deep to be indented.
@@ -103,16 +128,37 @@ impl Arguments {
     fn patch_of(&self, AnalyzedClass { class, .. }: &AnalyzedClass) -> Result<usize> {
         let is_wanted = |&number: &usize| {
             let patch = &class.patches[number];
-            patch.external.as_ref().is_some_and(|external| self.hook.extension(external).is_some())
-                && self.patch.as_ref().is_none_or(|wanted| wanted == &*patch.name)
+            patch
+                .external
+                .as_ref()
+                .is_some_and(|external| self.hook.extension(external).is_some())
+                && self
+                    .patch
+                    .as_ref()
+                    .is_none_or(|wanted| wanted == &*patch.name)
         };
-        match ((0..class.patches.len()).filter(is_wanted).collect::<Vec<_>>().as_slice(), &self.patch) {
+        match (
+            (0..class.patches.len())
+                .filter(is_wanted)
+                .collect::<Vec<_>>()
+                .as_slice(),
+            &self.patch,
+        ) {
             (&[only], _) => Ok(only),
-            ([], Some(name)) => Err(Error::input(format!("patch `{name}` has no {} extension", self.hook.name()))),
-            ([], None) => Err(Error::input(format!("no patch has a {} extension", self.hook.name()))),
+            ([], Some(name)) => Err(Error::input(format!(
+                "patch `{name}` has no {} extension",
+                self.hook.name()
+            ))),
+            ([], None) => Err(Error::input(format!(
+                "no patch has a {} extension",
+                self.hook.name()
+            ))),
             (several, _) => {
-                let names = wording::list(several.iter().map(|&number| &class.patches[number].name));
-                Err(Error::input(format!("choose one of {names} with `--patch`")))
+                let names =
+                    wording::list(several.iter().map(|&number| &class.patches[number].name));
+                Err(Error::input(format!(
+                    "choose one of {names} with `--patch`"
+                )))
             }
         }
     }

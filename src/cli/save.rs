@@ -11,8 +11,12 @@ const MOST_LINKS: usize = 40;
 
 /// Keeps the file's mode, and where it may its owner. A symbolic link stays, and its target gets the bytes.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes)
-        .map_err(|error| Error::new(ErrorKind::Output, format!("cannot write {}: {error}", path.display())))
+    replace(path, bytes).map_err(|error| {
+        Error::new(
+            ErrorKind::Output,
+            format!("cannot write {}: {error}", path.display()),
+        )
+    })
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -24,10 +28,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     let target = behind_links(path);
-    let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = target
+        .parent()
+        .filter(|it| !it.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let _shield = Shield::raise()?;
-    let mut new = tempfile::Builder::new().prefix(".varscope-").make_in(folder, |path| File::create_new(path))?;
+    let mut new = tempfile::Builder::new()
+        .prefix(".varscope-")
+        .make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
         #[cfg(unix)]
         {
@@ -38,11 +47,16 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     new.as_file_mut().write_all(bytes)?;
     new.as_file().sync_all()?;
-    new.persist(&target).map(drop).map_err(|failure| failure.error)
+    new.persist(&target)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// The end of a chain of links, which need not exist yet.
 fn behind_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next)
+        .take(MOST_LINKS)
+        .last()
+        .unwrap_or_default()
 }

@@ -25,15 +25,23 @@ impl Arguments {
         let (analysis, status) = self.inputs.open(console)?;
         let analyzed = inputs::one_class(&analysis, "schema", self.class.as_deref())?;
         // A fault in a patch does not change which Clusters are admitted.
-        let errors =
-            inputs::class_errors(&analysis, analyzed, |it| cluster_schema::SPOILING_RULES.contains(&it.rule()));
+        let errors = inputs::class_errors(&analysis, analyzed, |it| {
+            cluster_schema::SPOILING_RULES.contains(&it.rule())
+        });
         if !errors.is_empty() {
             console.explain(&errors);
             console.say("error", "wrote no schema, because the class has errors");
             return Ok(status.max(Status::Faulty));
         }
-        let placeholders = if self.allow_placeholders { Placeholders::Accepted } else { Placeholders::Text };
-        console.print(&format!("{:#}\n", cluster_schema::of(analyzed, placeholders)))?;
+        let placeholders = if self.allow_placeholders {
+            Placeholders::Accepted
+        } else {
+            Placeholders::Text
+        };
+        console.print(&format!(
+            "{:#}\n",
+            cluster_schema::of(analyzed, placeholders)
+        ))?;
         Ok(status)
     }
 }

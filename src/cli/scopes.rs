@@ -49,8 +49,17 @@ impl Arguments {
             return Ok(status);
         }
         let graphs = inputs::graphs(&analysis, self.class.as_deref())?;
-        let places = || graphs.iter().flat_map(|graph| graph.places()).map(|(_, place)| place.name.as_str());
-        if let Some(place) = self.place.as_deref().filter(|place| !places().any(|known| known == *place)) {
+        let places = || {
+            graphs
+                .iter()
+                .flat_map(|graph| graph.places())
+                .map(|(_, place)| place.name.as_str())
+        };
+        if let Some(place) = self
+            .place
+            .as_deref()
+            .filter(|place| !places().any(|known| known == *place))
+        {
             return Err(inputs::not_among("place", place, places()));
         }
         let scopes = Scopes::new(&graphs, self.place.as_deref());
@@ -64,15 +73,36 @@ impl Arguments {
 
 fn offer(analysis: &Analysis, name: &str, group: &str, console: &mut Console) -> Result<Offer> {
     let found = super::patchers::clusters(analysis, Some(name), |_| true, console)?;
-    let several = || Error::input(format!("several Clusters are named `{name}`; pass only one"));
-    let [(class, document)] = &found[..] else { return Err(several()) };
+    let several = || {
+        Error::input(format!(
+            "several Clusters are named `{name}`; pass only one"
+        ))
+    };
+    let [(class, document)] = &found[..] else {
+        return Err(several());
+    };
     let cluster = Cluster::read(document).ok_or_else(several)?;
     let targets: Vec<String> = cluster.groups.iter().map(|it| it.target()).collect();
-    let named: Vec<usize> =
-        (0..targets.len()).filter(|&at| targets[at] == group || cluster.groups[at].name == group).collect();
+    let named: Vec<usize> = (0..targets.len())
+        .filter(|&at| targets[at] == group || cluster.groups[at].name == group)
+        .collect();
     let [position] = named[..] else {
-        return Err(inputs::not_among("group", group, targets.iter().map(String::as_str)));
+        return Err(inputs::not_among(
+            "group",
+            group,
+            targets.iter().map(String::as_str),
+        ));
     };
-    let offer = Offer::new(&analysis.classes.all[*class], &cluster, position, &analysis.secrets());
-    offer.ok_or_else(|| Error::input(format!("the class has no worker class `{}`", cluster.groups[position].class)))
+    let offer = Offer::new(
+        &analysis.classes.all[*class],
+        &cluster,
+        position,
+        &analysis.secrets(),
+    );
+    offer.ok_or_else(|| {
+        Error::input(format!(
+            "the class has no worker class `{}`",
+            cluster.groups[position].class
+        ))
+    })
 }

@@ -48,8 +48,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         // Edits go into the text as it is written, with its placeholders, and never into the output of a build.
-        let settings =
-            Settings { substitutions: None, builds: crate::input::build::Builds::Off, ..self.configuring.settings()? };
+        let settings = Settings {
+            substitutions: None,
+            builds: crate::input::build::Builds::Off,
+            ..self.configuring.settings()?
+        };
         let inputs: Vec<Input> = self.paths.iter().cloned().map(Input::Path).collect();
         let (analysis, _) = self.patchers.open(&inputs, settings)?;
         let status = inputs::report_loading(&analysis, console);
@@ -57,42 +60,83 @@ impl Arguments {
             return Ok(status);
         }
         let classes = inputs::classes(&analysis, "tag")?;
-        let names = || classes.iter().flat_map(|analyzed| analyzed.class.variable_names());
-        if let Some(name) = self.variable.as_deref().filter(|name| !names().any(|known| known == *name)) {
+        let names = || {
+            classes
+                .iter()
+                .flat_map(|analyzed| analyzed.class.variable_names())
+        };
+        if let Some(name) = self
+            .variable
+            .as_deref()
+            .filter(|name| !names().any(|known| known == *name))
+        {
             return Err(inputs::not_among("variable", name, names()));
         }
-        let plans: Vec<Plan> =
-            classes.par_iter().map(|it| tag::plan(it, self.variable.as_deref(), self.overwrite)).collect();
+        let plans: Vec<Plan> = classes
+            .par_iter()
+            .map(|it| tag::plan(it, self.variable.as_deref(), self.overwrite))
+            .collect();
         let has_work = plans.iter().any(|plan| !plan.tagged.is_empty());
         let status = status.max(carry_out(&analysis, &plans, self.write, console)?);
-        Ok(status.max(if self.check && has_work { Status::Faulty } else { Status::Fine }))
+        Ok(status.max(if self.check && has_work {
+            Status::Faulty
+        } else {
+            Status::Fine
+        }))
     }
 }
 
 /// Writes the edits of one plan for each class, or else prints them as a diff.
-pub fn carry_out(analysis: &Analysis, plans: &[Plan], writes: bool, console: &mut Console) -> Result<Status> {
+pub fn carry_out(
+    analysis: &Analysis,
+    plans: &[Plan],
+    writes: bool,
+    console: &mut Console,
+) -> Result<Status> {
     let (mut status, mut variables, mut files) = (Status::Fine, 0, 0);
     let strays = new_strays(analysis, plans);
-    let planned: Vec<(&Source, &Plan)> =
-        analysis.classes.all.iter().map(|it| &*it.class.document.source).zip(plans).collect();
+    let planned: Vec<(&Source, &Plan)> = analysis
+        .classes
+        .all
+        .iter()
+        .map(|it| &*it.class.document.source)
+        .zip(plans)
+        .collect();
     for of_one_file in planned.chunk_by(|a, b| a.0.file == b.0.file) {
         let (sources, plans): (Vec<&Source>, Vec<&Plan>) = of_one_file.iter().copied().unzip();
         for remark in plans.iter().flat_map(|plan| &plan.remarks) {
             let level = if remark.is_refusal { "warning" } else { "note" };
-            console.say(level, format_args!("{}: {}", remark.location, remark.message));
+            console.say(
+                level,
+                format_args!("{}: {}", remark.location, remark.message),
+            );
         }
-        let edits: Vec<Edit> = plans.iter().flat_map(|plan| plan.edits.iter().cloned()).collect();
-        let Some(file) = analysis.index.file(&sources[0].file).filter(|_| !edits.is_empty()) else { continue };
+        let edits: Vec<Edit> = plans
+            .iter()
+            .flat_map(|plan| plan.edits.iter().cloned())
+            .collect();
+        let Some(file) = analysis
+            .index
+            .file(&sources[0].file)
+            .filter(|_| !edits.is_empty())
+        else {
+            continue;
+        };
         let refusal = |cause: &str| Error::input(format!("cannot tag {}: {cause}", file.name));
         let done = match FileChange::new(file, &edits, &sources) {
             Err(cause) => Err(refusal(&cause)),
-            Ok(_) if writes && !file.is_on_disk() => Err(refusal("`--write` needs a file, not a pipe")),
+            Ok(_) if writes && !file.is_on_disk() => {
+                Err(refusal("`--write` needs a file, not a pipe"))
+            }
             Ok(change) if writes => change.save(),
             Ok(change) => console.print_diff(&change.diff()),
         };
         match done {
             Ok(()) => {
-                (variables, files) = (variables + plans.iter().map(|it| it.tagged.len()).sum::<usize>(), files + 1)
+                (variables, files) = (
+                    variables + plans.iter().map(|it| it.tagged.len()).sum::<usize>(),
+                    files + 1,
+                )
             }
             Err(error) => {
                 console.say("error", error);
@@ -101,11 +145,20 @@ pub fn carry_out(analysis: &Analysis, plans: &[Plan], writes: bool, console: &mu
         }
     }
     console.flush()?;
-    strays.iter().for_each(|stray| console.say("warning", stray));
-    let done = format!("{} in {}", wording::count(variables, "variable"), wording::count(files, "file"));
+    strays
+        .iter()
+        .for_each(|stray| console.say("warning", stray));
+    let done = format!(
+        "{} in {}",
+        wording::count(variables, "variable"),
+        wording::count(files, "file")
+    );
     match (variables, writes) {
         (0, _) if status == Status::Failed => {}
-        (0, _) => console.remark(format!("nothing to tag in {}", wording::count(plans.len(), "ClusterClass"))),
+        (0, _) => console.remark(format!(
+            "nothing to tag in {}",
+            wording::count(plans.len(), "ClusterClass")
+        )),
         (_, true) => console.remark(format!("tagged {done}")),
         (_, false) => console.remark(format!("`--write` would tag {done}")),
     }
@@ -118,15 +171,26 @@ fn new_strays(analysis: &Analysis, plans: &[Plan]) -> Vec<String> {
         let cluster = Cluster::read(&document)?;
         let AnalyzedClass { id, class, .. } = analysis.class_of(&cluster)?;
         let mut lines = Vec::new();
-        for (group, given) in cluster.groups.iter().flat_map(|group| group.overrides.iter().map(move |it| (group, it)))
+        for (group, given) in cluster
+            .groups
+            .iter()
+            .flat_map(|group| group.overrides.iter().map(move |it| (group, it)))
         {
             for (variable, scope) in &plans[id.index()].scopes {
                 let variable = &class.variables[*variable];
-                let was_allowed =
-                    variable.scope.as_ref().is_none_or(|old| old.allows_override(group.kind, group.class));
-                if *variable.name == *given.name && was_allowed && !scope.allows_override(group.kind, group.class) {
+                let was_allowed = variable
+                    .scope
+                    .as_ref()
+                    .is_none_or(|old| old.allows_override(group.kind, group.class));
+                if *variable.name == *given.name
+                    && was_allowed
+                    && !scope.allows_override(group.kind, group.class)
+                {
                     let location = document.locate(given.name_span);
-                    lines.push(format!("{location}: the scope `{scope}` forbids this override of `{}`", given.name));
+                    lines.push(format!(
+                        "{location}: the scope `{scope}` forbids this override of `{}`",
+                        given.name
+                    ));
                 }
             }
         }

@@ -40,10 +40,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self.patchers.open(&self.inputs.list(), self.inputs.reading.settings()?)?;
+        let (analysis, registry) = self
+            .patchers
+            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
         let mut status = inputs::report_loading(&analysis, console);
         if analysis.index.test_files.is_empty() {
-            return Err(Error::input(format!("found no `*{TEST_FILE_END}` in the inputs")));
+            return Err(Error::input(format!(
+                "found no `*{TEST_FILE_END}` in the inputs"
+            )));
         }
         inputs::classes(&analysis, "test")?;
         let files = analysis
@@ -52,25 +56,46 @@ impl Arguments {
             .iter()
             .map(|file| Ok((file, read(file, &analysis)?)))
             .collect::<Result<Vec<_>>>()?;
-        let (runner, sieve) = (Runner::lenient(&registry, &analysis.classes), analysis.sieve());
-        let options = Options { patchers: runner.patchers(), ..Options::new(&sieve) };
+        let (runner, sieve) = (
+            Runner::lenient(&registry, &analysis.classes),
+            analysis.sieve(),
+        );
+        let options = Options {
+            patchers: runner.patchers(),
+            ..Options::new(&sieve)
+        };
         let (mut suites, mut patches_on) = (Vec::new(), BTreeMap::<_, BTreeSet<usize>>::new());
         for (file, cases) in files {
             let path = file.path().with_extension("snap");
             let (stored, mut fresh, mut results) = (read_snapshots(&path)?, Map::new(), Vec::new());
             for case in cases {
-                let outcome = cases::run(&case, &analysis.classes, options, stored.get(&case.name), self.update);
+                let outcome = cases::run(
+                    &case,
+                    &analysis.classes,
+                    options,
+                    stored.get(&case.name),
+                    self.update,
+                );
                 // A test that fails keeps the snapshot that it has.
-                let kept = stored.get(&case.name).filter(|_| !outcome.failures.is_empty()).cloned();
-                outcome.snapshot.or(kept).map(|snapshot| fresh.insert(&*case.name, snapshot));
+                let kept = stored
+                    .get(&case.name)
+                    .filter(|_| !outcome.failures.is_empty())
+                    .cloned();
                 outcome
-                    .class
-                    .into_iter()
-                    .for_each(|class| patches_on.entry(class).or_default().extend(&outcome.patches_on));
-                let failures = outcome
-                    .failures
-                    .iter()
-                    .map(|(at, cause)| analysis.secrets().masked(&format!("{at}: {}: {cause}", case.name)));
+                    .snapshot
+                    .or(kept)
+                    .map(|snapshot| fresh.insert(&*case.name, snapshot));
+                outcome.class.into_iter().for_each(|class| {
+                    patches_on
+                        .entry(class)
+                        .or_default()
+                        .extend(&outcome.patches_on)
+                });
+                let failures = outcome.failures.iter().map(|(at, cause)| {
+                    analysis
+                        .secrets()
+                        .masked(&format!("{at}: {}: {cause}", case.name))
+                });
                 results.push((case.name.clone(), failures.collect::<Vec<_>>()));
             }
             let fresh = Value::from(fresh);
@@ -82,11 +107,16 @@ impl Arguments {
                         path.display()
                     )));
                 }
-                save(&path, format!("{SNAPSHOT_HEADING}{}", yaml::emit::to_string(&fresh)).as_bytes())?;
+                save(
+                    &path,
+                    format!("{SNAPSHOT_HEADING}{}", yaml::emit::to_string(&fresh)).as_bytes(),
+                )?;
                 console.remark(format_args!("wrote {}", path.display()));
             }
-            for line in
-                results.iter().flat_map(|(_, failures)| failures).flat_map(|failure| failure.lines().enumerate())
+            for line in results
+                .iter()
+                .flat_map(|(_, failures)| failures)
+                .flat_map(|failure| failure.lines().enumerate())
             {
                 console.print(&format!(
                     "{}{}\n",
@@ -97,17 +127,29 @@ impl Arguments {
             suites.push((file.name.to_string(), results));
         }
         console.flush()?;
-        for (class, on) in patches_on.iter().map(|(id, on)| (&analysis.classes.all[id.index()].class, on)) {
-            for (_, patch) in
-                class.patches.iter().enumerate().filter(|(at, patch)| patch.external.is_none() && !on.contains(at))
+        for (class, on) in patches_on
+            .iter()
+            .map(|(id, on)| (&analysis.classes.all[id.index()].class, on))
+        {
+            for (_, patch) in class
+                .patches
+                .iter()
+                .enumerate()
+                .filter(|(at, patch)| patch.external.is_none() && !on.contains(at))
             {
                 console.say(
                     "note",
-                    format_args!("{}: no test switches patch `{}` on", class.locate(patch.name.span), patch.name),
+                    format_args!(
+                        "{}: no test switches patch `{}` on",
+                        class.locate(patch.name.span),
+                        patch.name
+                    ),
                 );
             }
         }
-        self.junit.iter().try_for_each(|path| save(path, junit::text(&suites).as_bytes()))?;
+        self.junit
+            .iter()
+            .try_for_each(|path| save(path, junit::text(&suites).as_bytes()))?;
         let all = || suites.iter().flat_map(|(_, results)| results);
         let failed = all().filter(|(_, failures)| !failures.is_empty()).count();
         console.remark(format_args!(
@@ -115,7 +157,11 @@ impl Arguments {
             wording::count(all().count(), "test"),
             all().count() - failed
         ));
-        status = status.max(if failed > 0 { Status::Faulty } else { Status::Fine });
+        status = status.max(if failed > 0 {
+            Status::Faulty
+        } else {
+            Status::Fine
+        });
         Ok(status)
     }
 }
@@ -123,13 +169,17 @@ impl Arguments {
 fn read(file: &File, analysis: &Analysis) -> Result<Vec<Case>> {
     let load = |name: &str| {
         let path = file.sibling(name).path().to_owned();
-        let (mut clusters, _) = Analysis::read(&[Input::Path(path)], &analysis.settings).collect("Cluster", |_| true);
+        let (mut clusters, _) =
+            Analysis::read(&[Input::Path(path)], &analysis.settings).collect("Cluster", |_| true);
         clusters
             .pop()
             .filter(|_| clusters.is_empty())
             .ok_or_else(|| Error::input(format!("`{name}` must be a file with one Cluster")))
     };
-    cases::read(Source::new(file.name.clone(), 1, files::read_text(file.path())?), &load)
+    cases::read(
+        Source::new(file.name.clone(), 1, files::read_text(file.path())?),
+        &load,
+    )
 }
 
 /// By the names of their tests.
@@ -142,8 +192,14 @@ fn read_snapshots(path: &Path) -> Result<Value> {
     if source.text.lines().next() != SNAPSHOT_HEADING.lines().next() {
         return Err(fault(
             Default::default(),
-            &format!("a file of snapshots starts with `{}`", SNAPSHOT_HEADING.trim_end()),
+            &format!(
+                "a file of snapshots starts with `{}`",
+                SNAPSHOT_HEADING.trim_end()
+            ),
         ));
     }
-    Ok(yaml::parse(&source.text).map_err(|error| fault(error.span, &error.message))?.root.to_value())
+    Ok(yaml::parse(&source.text)
+        .map_err(|error| fault(error.span, &error.message))?
+        .root
+        .to_value())
 }

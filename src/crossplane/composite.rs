@@ -23,7 +23,11 @@ impl<'a> Declared<'a> {
             super::GROUP => xrd::written_schema(version),
             _ => version.at(&["schema", "openAPIV3Schema"]).cloned(),
         };
-        Declared { document, written, schema: OnceLock::new() }
+        Declared {
+            document,
+            written,
+            schema: OnceLock::new(),
+        }
     }
 
     pub fn is_composite(&self) -> bool {
@@ -40,11 +44,14 @@ impl<'a> Declared<'a> {
     }
 
     pub fn schema(&self) -> &Schema {
-        self.schema.get_or_init(|| match (&self.written, self.scope()) {
-            (Some(written), Some(scope)) if self.is_composite() => composite_schema(written, scope),
-            (Some(written), _) => Schema::from_node(written),
-            (None, _) => Schema::default(),
-        })
+        self.schema
+            .get_or_init(|| match (&self.written, self.scope()) {
+                (Some(written), Some(scope)) if self.is_composite() => {
+                    composite_schema(written, scope)
+                }
+                (Some(written), _) => Schema::from_node(written),
+                (None, _) => Schema::default(),
+            })
     }
 
     /// The number of the first step that leads nowhere, and the schema that lacks it.
@@ -73,7 +80,9 @@ impl<'a> Declared<'a> {
         let scope = self.scope().unwrap_or(XrScope::Namespaced);
         match steps {
             [Step::Key(part), _, ..] if part == "metadata" => true,
-            [Step::Key(part), Step::Key(name), _] if part == "spec" && name == "crossplane" => false,
+            [Step::Key(part), Step::Key(name), _] if part == "spec" && name == "crossplane" => {
+                false
+            }
             [Step::Key(part), Step::Key(name), _, ..] => adds(scope, part, name),
             _ => false,
         }
@@ -92,15 +101,25 @@ fn adds(scope: XrScope, part: &str, name: &str) -> bool {
 
 /// Where a field that Crossplane adds is found, for a path that looks for it in the wrong scope.
 pub fn scope_hint(steps: &[Step]) -> Option<String> {
-    let [Step::Key(part), Step::Key(name)] = steps else { return None };
-    let nested = tables::machinery(Role::Composite(XrScope::Cluster)).spec.property("crossplane")?;
+    let [Step::Key(part), Step::Key(name)] = steps else {
+        return None;
+    };
+    let nested = tables::machinery(Role::Composite(XrScope::Cluster))
+        .spec
+        .property("crossplane")?;
     Some(match (part.as_str(), name.as_str()) {
-        ("metadata", "namespace") => "only an XR with the scope `Namespaced` has a namespace".to_owned(),
+        ("metadata", "namespace") => {
+            "only an XR with the scope `Namespaced` has a namespace".to_owned()
+        }
         ("spec", "crossplane") => {
             "with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`".into()
         }
-        ("spec", name) if nested.property(name).is_some() => format!("with this scope it is `spec.crossplane.{name}`"),
-        _ if adds(XrScope::LegacyCluster, part, name) => "only the scope `LegacyCluster` adds it".to_owned(),
+        ("spec", name) if nested.property(name).is_some() => {
+            format!("with this scope it is `spec.crossplane.{name}`")
+        }
+        _ if adds(XrScope::LegacyCluster, part, name) => {
+            "only the scope `LegacyCluster` adds it".to_owned()
+        }
         _ => return None,
     })
 }
@@ -108,8 +127,11 @@ pub fn scope_hint(steps: &[Step]) -> Option<String> {
 /// The CRD says next to nothing of `metadata`, but a Composition can read all of it.
 fn composite_schema(written: &Node, scope: XrScope) -> Schema {
     let mut metadata = Schema::clone(&tables::METADATA);
-    metadata.properties.retain(|name, _| name != "namespace" || scope == XrScope::Namespaced);
+    metadata
+        .properties
+        .retain(|name, _| name != "namespace" || scope == XrScope::Namespaced);
     let mut root = Schema::from_node(&xrd::crd_schema(written, Role::Composite(scope)));
-    root.properties.insert("metadata".into(), Arc::new(metadata));
+    root.properties
+        .insert("metadata".into(), Arc::new(metadata));
     root
 }

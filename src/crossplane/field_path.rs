@@ -32,14 +32,21 @@ pub fn parse(text: &str) -> Result<FieldPath, Malformed> {
                     continue;
                 }
             },
-            b'[' => match text[offset + 1..].find(['[', ']']).map(|length| offset + 1 + length) {
+            b'[' => match text[offset + 1..]
+                .find(['[', ']'])
+                .map(|length| offset + 1 + length)
+            {
                 None => return refuse(offset, "this `[` is never closed"),
-                Some(end) if text[end..].starts_with('[') => return refuse(end, "its brackets are nested"),
+                Some(end) if text[end..].starts_with('[') => {
+                    return refuse(end, "its brackets are nested");
+                }
                 Some(end) if end == offset + 1 => return refuse(offset, "its brackets are empty"),
                 Some(end) => (bracketed(&text[offset + 1..end]), end + 1),
             },
             _ => {
-                let end = text[offset..].find(['.', '[', ']']).map_or(text.len(), |length| offset + length);
+                let end = text[offset..]
+                    .find(['.', '[', ']'])
+                    .map_or(text.len(), |length| offset + length);
                 (Step::Key(text[offset..end].into()), end)
             }
         };
@@ -59,7 +66,11 @@ fn bracketed(text: &str) -> Step {
 
 impl FieldPath {
     pub fn with_wildcards(mut self) -> FieldPath {
-        self.path.0.iter_mut().filter(|step| step.key() == Some("*")).for_each(|step| *step = Step::Any);
+        self.path
+            .0
+            .iter_mut()
+            .filter(|step| step.key() == Some("*"))
+            .for_each(|step| *step = Step::Any);
         self
     }
 }
@@ -85,9 +96,16 @@ mod tests {
 
     #[test]
     fn a_malformed_path_is_refused_at_its_fault() {
-        for (text, offset) in
-            [(".a", 0), ("a.", 1), ("a..b", 1), ("a.[0]", 1), ("a[]", 1), ("a[b[0]]", 3), ("a[b", 1), ("a]", 1)]
-        {
+        for (text, offset) in [
+            (".a", 0),
+            ("a.", 1),
+            ("a..b", 1),
+            ("a.[0]", 1),
+            ("a[]", 1),
+            ("a[b[0]]", 3),
+            ("a[b", 1),
+            ("a]", 1),
+        ] {
             assert_eq!(parse(text).unwrap_err().offset, offset, "{text}");
         }
     }

@@ -15,24 +15,62 @@ const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
     ),
     ("apiextensions.k8s.io", &["CustomResourceDefinition"]),
     ("apiregistration.k8s.io", &["APIService"]),
-    ("certificates.k8s.io", &["CertificateSigningRequest", "ClusterTrustBundle"]),
-    ("flowcontrol.apiserver.k8s.io", &["FlowSchema", "PriorityLevelConfiguration"]),
-    ("networking.k8s.io", &["IPAddress", "IngressClass", "ServiceCIDR"]),
+    (
+        "certificates.k8s.io",
+        &["CertificateSigningRequest", "ClusterTrustBundle"],
+    ),
+    (
+        "flowcontrol.apiserver.k8s.io",
+        &["FlowSchema", "PriorityLevelConfiguration"],
+    ),
+    (
+        "networking.k8s.io",
+        &["IPAddress", "IngressClass", "ServiceCIDR"],
+    ),
     ("node.k8s.io", &["RuntimeClass"]),
-    ("rbac.authorization.k8s.io", &["ClusterRole", "ClusterRoleBinding"]),
+    (
+        "rbac.authorization.k8s.io",
+        &["ClusterRole", "ClusterRoleBinding"],
+    ),
     ("resource.k8s.io", &["DeviceClass", "ResourceSlice"]),
     ("scheduling.k8s.io", &["PriorityClass"]),
-    ("storage.k8s.io", &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"]),
+    (
+        "storage.k8s.io",
+        &[
+            "CSIDriver",
+            "CSINode",
+            "StorageClass",
+            "VolumeAttachment",
+            "VolumeAttributesClass",
+        ],
+    ),
     (
         super::GROUP,
-        &["CompositeResourceDefinition", "Composition", "CompositionRevision", "EnvironmentConfig", "Usage"],
+        &[
+            "CompositeResourceDefinition",
+            "Composition",
+            "CompositionRevision",
+            "EnvironmentConfig",
+            "Usage",
+        ],
     ),
-    ("pkg.crossplane.io", &["Configuration", "DeploymentRuntimeConfig", "Function", "ImageConfig", "Provider"]),
+    (
+        "pkg.crossplane.io",
+        &[
+            "Configuration",
+            "DeploymentRuntimeConfig",
+            "Function",
+            "ImageConfig",
+            "Provider",
+        ],
+    ),
     ("protection.crossplane.io", &["ClusterUsage"]),
 ];
 
 pub fn is_cluster_scoped(group: &str, kind: &str) -> bool {
-    CLUSTER_SCOPED.iter().any(|(known, kinds)| *known == group && kinds.contains(&kind))
+    CLUSTER_SCOPED
+        .iter()
+        .any(|(known, kinds)| *known == group && kinds.contains(&kind))
 }
 
 /// The group and the version of an `apiVersion`.

@@ -29,7 +29,11 @@ const KIND: &str = "Composition";
 const GROUP: &str = "apiextensions.crossplane.io";
 
 fn of_kind<'a>(index: &'a Index, kind: &str) -> Vec<&'a Document> {
-    index.documents.iter().filter(|it| it.kind() == kind && it.group() == GROUP).collect()
+    index
+        .documents
+        .iter()
+        .filter(|it| it.kind() == kind && it.group() == GROUP)
+        .collect()
 }
 
 pub struct Crossplane;
@@ -60,9 +64,15 @@ impl FrontEnd for Crossplane {
             return;
         }
         let catalogue = Catalogue::new(index);
-        let subjects: Vec<_> =
-            documents.into_par_iter().map(|it| AnalyzedComposition::new(steps::read(it), &catalogue)).collect();
+        let subjects: Vec<_> = documents
+            .into_par_iter()
+            .map(|it| AnalyzedComposition::new(steps::read(it), &catalogue))
+            .collect();
         rules::check(&subjects, all);
-        all.graphs.par_extend(subjects.into_par_iter().map(AnalyzedComposition::into_graph));
+        all.graphs.par_extend(
+            subjects
+                .into_par_iter()
+                .map(AnalyzedComposition::into_graph),
+        );
     }
 }

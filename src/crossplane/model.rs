@@ -98,7 +98,10 @@ pub struct StepRead {
 
 impl StepRead {
     pub fn may_run(&self) -> bool {
-        !self.guards.iter().any(|guard| guard.condition.never_holds())
+        !self
+            .guards
+            .iter()
+            .any(|guard| guard.condition.never_holds())
     }
 }
 
@@ -214,7 +217,9 @@ impl<'a> Composition<'a> {
     /// The `apiVersion` and kind of its XR.
     pub fn composite_type(&self) -> Option<(&'a str, &'a str)> {
         let reference = self.spec(&["compositeTypeRef"])?;
-        reference.str_at(&["apiVersion"]).zip(reference.str_at(&["kind"]))
+        reference
+            .str_at(&["apiVersion"])
+            .zip(reference.str_at(&["kind"]))
     }
 
     pub fn reads_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {

@@ -10,10 +10,12 @@ use crate::schema::{Schema, Validator};
 static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&[include_str!("kinds.table")]));
 
 /// The `spec` of a Composition.
-pub static COMPOSITION: LazyLock<Validator> = LazyLock::new(|| Validator::new(TABLES.schema("Composition")));
+pub static COMPOSITION: LazyLock<Validator> =
+    LazyLock::new(|| Validator::new(TABLES.schema("Composition")));
 
 /// The `spec` of an XRD.
-pub static DEFINITION: LazyLock<Validator> = LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
+pub static DEFINITION: LazyLock<Validator> =
+    LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
 
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
 
@@ -31,7 +33,10 @@ pub fn machinery(role: Role) -> &'static Machinery {
             ("LegacySpec", "LegacyStatus"),
             ("ClaimSpec", "LegacyStatus"),
         ];
-        parts.map(|(spec, status)| Machinery { spec: TABLES.schema(spec), status: TABLES.schema(status) })
+        parts.map(|(spec, status)| Machinery {
+            spec: TABLES.schema(spec),
+            status: TABLES.schema(status),
+        })
     });
     match role {
         Role::Composite(XrScope::Namespaced) => &ALL[0],
@@ -42,8 +47,9 @@ pub fn machinery(role: Role) -> &'static Machinery {
 }
 
 pub fn input_of(function: Function) -> Option<&'static Validator> {
-    static INPUTS: LazyLock<[Validator; 3]> =
-        LazyLock::new(|| ["Resources", "GoTemplate", "Input"].map(|name| Validator::new(TABLES.schema(name))));
+    static INPUTS: LazyLock<[Validator; 3]> = LazyLock::new(|| {
+        ["Resources", "GoTemplate", "Input"].map(|name| Validator::new(TABLES.schema(name)))
+    });
     match function {
         Function::PatchAndTransform => Some(&INPUTS[0]),
         Function::GoTemplating => Some(&INPUTS[1]),

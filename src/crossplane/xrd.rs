@@ -13,7 +13,13 @@ const LONGEST_NAME: i64 = 63;
 const RULES: &str = "x-kubernetes-validations";
 /// Of the top of the schema, of `spec` and of `status`, only these keywords reach the CRD, besides `properties`.
 pub const KEPT_AT_TOP: &[&str] = &["description", RULES];
-pub const KEPT_IN_SPEC: &[&str] = &["description", RULES, "required", "oneOf", "x-kubernetes-preserve-unknown-fields"];
+pub const KEPT_IN_SPEC: &[&str] = &[
+    "description",
+    RULES,
+    "required",
+    "oneOf",
+    "x-kubernetes-preserve-unknown-fields",
+];
 pub const KEPT_IN_STATUS: &[&str] = &["description", RULES, "required", "oneOf"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,29 +52,55 @@ impl XrScope {
 
 /// The kinds that an XRD offers, each with the key of its names.
 pub fn roles(xrd: &Document) -> impl Iterator<Item = (Option<Role>, &'static str)> {
-    let claim = xrd.root.at(&["spec", "claimNames"]).map(|_| (Some(Role::Claim), "claimNames"));
-    [(XrScope::of(xrd).map(Role::Composite), "names")].into_iter().chain(claim)
+    let claim = xrd
+        .root
+        .at(&["spec", "claimNames"])
+        .map(|_| (Some(Role::Claim), "claimNames"));
+    [(XrScope::of(xrd).map(Role::Composite), "names")]
+        .into_iter()
+        .chain(claim)
 }
 
 /// The `openAPIV3Schema` of one version, as Crossplane reads it.
 pub fn written_schema(version: &Node) -> Option<Node> {
-    version.at(&["schema", "openAPIV3Schema"]).filter(|it| it.is_map()).map(schema::with_proper_case)
+    version
+        .at(&["schema", "openAPIV3Schema"])
+        .filter(|it| it.is_map())
+        .map(schema::with_proper_case)
 }
 
 /// The schema of the CRD. What comes from the XRD keeps its position.
 pub fn crd_schema(written: &Node, role: Role) -> Node {
     let made = |value: &Value| Node::of_value(value, written.span);
     let text = || Value::map([("type", "string".into())]);
-    let own_limit = written.at(&["properties", "metadata", "properties", "name", "maxLength"]).and_then(Node::scalar);
-    let limit = own_limit.and_then(Value::as_f64).map_or(LONGEST_NAME, |limit| LONGEST_NAME.min(limit as i64));
+    let own_limit = written
+        .at(&["properties", "metadata", "properties", "name", "maxLength"])
+        .and_then(Node::scalar);
+    let limit = own_limit
+        .and_then(Value::as_f64)
+        .map_or(LONGEST_NAME, |limit| LONGEST_NAME.min(limit as i64));
     let name = Value::map([("type", "string".into()), ("maxLength", Value::Int(limit))]);
-    let metadata = Value::map([("type", "object".into()), ("properties", Value::map([("name", name)]))]);
+    let metadata = Value::map([
+        ("type", "object".into()),
+        ("properties", Value::map([("name", name)])),
+    ]);
 
-    let mut properties = made(&Value::map([("apiVersion", text()), ("kind", text()), ("metadata", metadata)]));
+    let mut properties = made(&Value::map([
+        ("apiVersion", text()),
+        ("kind", text()),
+        ("metadata", metadata),
+    ]));
     let machinery = tables::machinery(role);
-    for (key, kept, added) in [("spec", KEPT_IN_SPEC, &machinery.spec), ("status", KEPT_IN_STATUS, &machinery.status)] {
+    for (key, kept, added) in [
+        ("spec", KEPT_IN_SPEC, &machinery.spec),
+        ("status", KEPT_IN_STATUS, &machinery.status),
+    ] {
         let hidden = written.get("properties").filter(|all| all.is_unknown());
-        let part = written.at(&["properties", key]).or(hidden).cloned().unwrap_or_else(|| made(&Map::new().into()));
+        let part = written
+            .at(&["properties", key])
+            .or(hidden)
+            .cloned()
+            .unwrap_or_else(|| made(&Map::new().into()));
         properties.set(key, with_machinery(&part, kept, added));
     }
     let mut root = object(written, KEPT_AT_TOP, properties);
@@ -83,7 +115,11 @@ fn with_machinery(written: &Node, kept: &[&str], added: &Schema) -> Node {
         properties.set(name, Node::of_value(&field.keywords, written.span));
     }
     // What is no schema stays as it is: a placeholder is unknown, and anything else is a fault.
-    if written.is_map() { object(written, kept, properties) } else { written.clone() }
+    if written.is_map() {
+        object(written, kept, properties)
+    } else {
+        written.clone()
+    }
 }
 
 fn object(written: &Node, kept: &[&str], properties: Node) -> Node {
@@ -99,14 +135,25 @@ fn object(written: &Node, kept: &[&str], properties: Node) -> Node {
 pub fn apis(xrd: &Document, is_sound: bool) -> Vec<Api> {
     let mut apis = Vec::new();
     for version in xrd.root.items_at(&["spec", "versions"]) {
-        let Some((group, name)) = xrd.root.str_at(&["spec", "group"]).zip(version.str_at(&["name"])) else { continue };
+        let Some((group, name)) = xrd
+            .root
+            .str_at(&["spec", "group"])
+            .zip(version.str_at(&["name"]))
+        else {
+            continue;
+        };
         if version.get("served").and_then(Node::as_bool) == Some(false) {
             continue;
         }
         let written = written_schema(version).filter(|_| is_sound);
         for (role, names) in roles(xrd) {
-            let Some(kind) = xrd.root.str_at(&["spec", names, "kind"]) else { continue };
-            let schema = written.as_ref().zip(role).map(|(written, role)| crd_schema(written, role).to_value());
+            let Some(kind) = xrd.root.str_at(&["spec", names, "kind"]) else {
+                continue;
+            };
+            let schema = written
+                .as_ref()
+                .zip(role)
+                .map(|(written, role)| crd_schema(written, role).to_value());
             apis.push(Api::new(xrd, format!("{group}/{name}"), kind, schema));
         }
     }

@@ -19,7 +19,11 @@ pub struct Coverage {
 impl Extent {
     /// For an object with these findings, before any is ignored or switched off.
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Extent {
-        if findings.into_iter().any(|finding| finding.detail.is_gap) { Extent::Partial } else { Extent::Full }
+        if findings.into_iter().any(|finding| finding.detail.is_gap) {
+            Extent::Partial
+        } else {
+            Extent::Full
+        }
     }
 }
 

@@ -17,15 +17,36 @@ impl Diagnostic {
     pub(crate) fn identity(&self) -> Identity {
         let (object, field) = match self.location.address.as_deref() {
             Some(address) => (address.object.clone(), address.field.clone()),
-            None => (ObjectId::default(), self.file().replace('\\', "/").trim_start_matches("./").to_owned()),
+            None => (
+                ObjectId::default(),
+                self.file()
+                    .replace('\\', "/")
+                    .trim_start_matches("./")
+                    .to_owned(),
+            ),
         };
-        Identity { rule: self.detail.rule, object, field }
+        Identity {
+            rule: self.detail.rule,
+            object,
+            field,
+        }
     }
 
     /// Stays the same for one rule on one field of one object, wherever its lines move and however it is worded.
     pub fn fingerprint(&self) -> String {
-        let Identity { rule, object, field } = self.identity();
-        let parts = [rule, &object.group, &object.kind, &object.namespace, &object.name, &field];
+        let Identity {
+            rule,
+            object,
+            field,
+        } = self.identity();
+        let parts = [
+            rule,
+            &object.group,
+            &object.kind,
+            &object.namespace,
+            &object.name,
+            &field,
+        ];
         data_encoding::HEXLOWER.encode(&Sha256::digest(parts.join("\0"))[..12])
     }
 }

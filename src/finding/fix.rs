@@ -50,27 +50,48 @@ impl Diagnostic {
         repair: Repair,
     ) -> Self {
         let source = source.filter(|source| source.file == self.location.file);
-        self.detail_mut().fix =
-            source.map(|source| Fix { title: title.into(), is_safe, source: source.clone(), repair });
+        self.detail_mut().fix = source.map(|source| Fix {
+            title: title.into(),
+            is_safe,
+            source: source.clone(),
+            repair,
+        });
         self
     }
 
     pub(crate) fn remedy(&self) -> Option<Remedy> {
         let at = &self.location;
         if let Some(text) = &self.detail.replacement {
-            let start = Position { line: at.line, column: at.column };
-            let end = Position { column: at.column + at.underlined().chars().count() as u32, ..start };
+            let start = Position {
+                line: at.line,
+                column: at.column,
+            };
+            let end = Position {
+                column: at.column + at.underlined().chars().count() as u32,
+                ..start
+            };
             return Some(Remedy {
                 title: format!("Change to `{text}`"),
                 is_safe: false,
-                edit: Edit { start, end, text: text.clone() },
+                edit: Edit {
+                    start,
+                    end,
+                    text: text.clone(),
+                },
             });
         }
-        let Fix { title, is_safe, source, repair } = self.detail.fix.as_ref()?;
+        let Fix {
+            title,
+            is_safe,
+            source,
+            repair,
+        } = self.detail.fix.as_ref()?;
         let mut editor = Editor::new(&source.text)?;
         // An edit behind an alias would change other places too.
         let (Repair::Set(path, _) | Repair::Remove(path) | Repair::Move(path, _)) = repair;
-        (0..=path.len()).all(|depth| editor.node(&path[..depth]).is_none_or(|node| !node.shared)).then_some(())?;
+        (0..=path.len())
+            .all(|depth| editor.node(&path[..depth]).is_none_or(|node| !node.shared))
+            .then_some(())?;
         match repair {
             Repair::Set(path, value) => editor.set(path, value),
             Repair::Remove(path) => editor.remove(path, path.len() - 1),

@@ -159,7 +159,10 @@ impl Diagnostic {
     /// The field at fault, such as `spec.topology.variables[zone].value`. An item that has a name goes by it. There is
     /// none in a document that does not parse.
     pub fn field_path(&self) -> Option<&str> {
-        self.location.address.as_ref().map(|address| address.field.as_str())
+        self.location
+            .address
+            .as_ref()
+            .map(|address| address.field.as_str())
     }
 
     /// The other lines that are involved.
@@ -177,13 +180,18 @@ impl Diagnostic {
     }
 
     pub(crate) fn with_label(mut self, location: Location, message: impl Into<String>) -> Self {
-        self.detail_mut().labels.push(Label { location, message: message.into() });
+        self.detail_mut().labels.push(Label {
+            location,
+            message: message.into(),
+        });
         self
     }
 
     /// Marks one more spot that has the same fault.
     pub(crate) fn also_at(self, location: Location) -> Self {
-        if self.detail.labels.len() >= MOST_SPOTS || self.locations().any(|known| *known == location) {
+        if self.detail.labels.len() >= MOST_SPOTS
+            || self.locations().any(|known| *known == location)
+        {
             self
         } else {
             self.with_label(location, ALSO)
@@ -192,7 +200,11 @@ impl Diagnostic {
 
     /// Every spot that has the fault.
     pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
-        let others = self.detail.labels.iter().filter(|label| label.message == ALSO);
+        let others = self
+            .detail
+            .labels
+            .iter()
+            .filter(|label| label.message == ALSO);
         std::iter::once(&self.location).chain(others.map(|label| &label.location))
     }
 
@@ -208,11 +220,17 @@ impl Diagnostic {
     }
 
     /// Offers the nearest of `known` for the misspelt `name`, or else lists them when they are few.
-    pub(crate) fn with_nearest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn with_nearest<'a>(
+        mut self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         if let Some(nearest) = wording::nearest(name, known.iter().copied()) {
             let underlined = self.location.underlined();
-            self.detail_mut().replacement = underlined.contains(name).then(|| underlined.replacen(name, nearest, 1));
+            self.detail_mut().replacement = underlined
+                .contains(name)
+                .then(|| underlined.replacen(name, nearest, 1));
             self.with_help(format!("did you mean `{nearest}`?"))
         } else if (1..=12).contains(&known.len()) {
             self.with_help(format!("the choices are {}", wording::list(known)))
@@ -224,14 +242,24 @@ impl Diagnostic {
     /// The order of a report: by position, with ties broken so that every run prints the same.
     pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
         self.location.order(&other.location).then_with(|| {
-            (self.rule(), other.severity(), self.message()).cmp(&(other.rule(), self.severity(), other.message()))
+            (self.rule(), other.severity(), self.message()).cmp(&(
+                other.rule(),
+                self.severity(),
+                other.message(),
+            ))
         })
     }
 }
 
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let line = format!("{}: {}[{}]: {}", self.location, self.severity(), self.rule(), self.message());
+        let line = format!(
+            "{}: {}[{}]: {}",
+            self.location,
+            self.severity(),
+            self.rule(),
+            self.message()
+        );
         formatter.write_str(&wording::printable(&line))
     }
 }

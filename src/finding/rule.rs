@@ -18,7 +18,12 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn finding(&self, severity: Severity, location: Location, message: impl Into<String>) -> Diagnostic {
+    pub fn finding(
+        &self,
+        severity: Severity,
+        location: Location,
+        message: impl Into<String>,
+    ) -> Diagnostic {
         let detail = Detail {
             rule: self.id,
             severity,
@@ -33,7 +38,10 @@ impl Rule {
             is_refusal: false,
             witness: None,
         };
-        Diagnostic { location, detail: Arc::new(detail) }
+        Diagnostic {
+            location,
+            detail: Arc::new(detail),
+        }
     }
 
     pub fn error(&self, location: Location, message: impl Into<String>) -> Diagnostic {
@@ -49,7 +57,20 @@ impl Rule {
     }
 
     /// An error when the fault is `certain`, and a warning otherwise.
-    pub fn error_if(&self, certain: bool, location: Location, message: impl Into<String>) -> Diagnostic {
-        self.finding(if certain { Severity::Error } else { Severity::Warning }, location, message)
+    pub fn error_if(
+        &self,
+        certain: bool,
+        location: Location,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        self.finding(
+            if certain {
+                Severity::Error
+            } else {
+                Severity::Warning
+            },
+            location,
+            message,
+        )
     }
 }

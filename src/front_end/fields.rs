@@ -29,14 +29,19 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
         path: Path(whole[at.len()..].to_vec()),
         kind: ViolationKind::UnknownField,
     };
-    let mut violations: Vec<Violation> = schema.prune_at(Path(at.to_vec()), value).into_iter().map(unknown).collect();
+    let mut violations: Vec<Violation> = schema
+        .prune_at(Path(at.to_vec()), value)
+        .into_iter()
+        .map(unknown)
+        .collect();
     schema.apply_defaults(value);
     let (mut used, mut unmet) = (value.clone(), Vec::new());
     follow_choices(schema, &mut used, &mut Path::default(), &mut unmet);
     violations.extend(validator.validate(&used).into_iter().chain(unmet));
     // A part that is not used must still be readable.
     if schema.has_own_checks() && used != *value {
-        let is_unreadable = |it: &Violation| it.kind == ViolationKind::Type && it.path.lookup(&used).is_none();
+        let is_unreadable =
+            |it: &Violation| it.kind == ViolationKind::Type && it.path.lookup(&used).is_none();
         violations.extend(validator.validate(value).into_iter().filter(is_unreadable));
     }
     let misfit = |violation: Violation| {
@@ -49,22 +54,38 @@ pub fn misfits<'a>(validator: &'a Validator, at: &[Step], value: &mut Value) -> 
             kind: violation.kind,
             path: Path([at, &violation.path].concat()),
             start: at.len().saturating_sub(1),
-            unknown: name.map(str::to_owned).zip(schema.resolve(&violation.subject()).ok().flatten()),
+            unknown: name
+                .map(str::to_owned)
+                .zip(schema.resolve(&violation.subject()).ok().flatten()),
             message: violation.message,
         }
     };
     let mut found: Vec<Misfit> = violations.into_iter().map(misfit).collect();
     // A field that is misspelt is not also missing.
-    let lacking: FxHashSet<Path> =
-        found.iter().filter(|it| it.kind == ViolationKind::Required).map(|it| it.path.clone()).collect();
+    let lacking: FxHashSet<Path> = found
+        .iter()
+        .filter(|it| it.kind == ViolationKind::Required)
+        .map(|it| it.path.clone())
+        .collect();
     let meant = found
         .iter()
-        .filter(|it| it.kind == ViolationKind::UnknownField && lacking.contains(&it.path.prefix(it.path.len() - 1)))
+        .filter(|it| {
+            it.kind == ViolationKind::UnknownField
+                && lacking.contains(&it.path.prefix(it.path.len() - 1))
+        })
         .filter(|it| !it.may_be_of_other_release())
-        .filter_map(|it| Some((it.path.prefix(it.path.len() - 1), format!("`{}`", it.nearest()?))));
+        .filter_map(|it| {
+            Some((
+                it.path.prefix(it.path.len() - 1),
+                format!("`{}`", it.nearest()?),
+            ))
+        });
     let meant: FxHashMap<Path, String> = meant.collect();
     found.retain(|it| {
-        it.kind != ViolationKind::Required || meant.get(&it.path).is_none_or(|name| !it.message.contains(name))
+        it.kind != ViolationKind::Required
+            || meant
+                .get(&it.path)
+                .is_none_or(|name| !it.message.contains(name))
     });
     found
 }
@@ -74,11 +95,17 @@ fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &m
     if !schema.has_own_checks() {
         return;
     }
-    if let Some(text) = value.as_str().filter(|it| schema.keyword(REGEXP).is_some() && !placeholder::occurs_in(it))
+    if let Some(text) = value
+        .as_str()
+        .filter(|it| schema.keyword(REGEXP).is_some() && !placeholder::occurs_in(it))
         && let Some(why) = regexp::fault(text)
     {
         let message = format!("is not a valid regular expression: {why}");
-        found.push(Violation { path: path.clone(), message, kind: ViolationKind::Constraint });
+        found.push(Violation {
+            path: path.clone(),
+            message,
+            kind: ViolationKind::Constraint,
+        });
     }
     if let Some((items, schema)) = value.as_list_mut().zip(schema.items.as_ref()) {
         for (index, item) in items.iter_mut().enumerate() {
@@ -87,17 +114,39 @@ fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &m
             path.0.pop();
         }
     }
-    let Some(object) = value.as_map_mut() else { return };
+    let Some(object) = value.as_map_mut() else {
+        return;
+    };
     for (key, choice) in &schema.properties {
-        let Some(needs) = choice.keyword(NEEDS).and_then(Value::as_map) else { continue };
-        let Some(Value::Str(chosen)) = object.get(key).cloned() else { continue };
-        let needed = needs.get(&chosen).and_then(Value::as_list).unwrap_or_default();
-        for field in needed.iter().filter_map(Value::as_str).filter(|field| !object.contains(field)) {
+        let Some(needs) = choice.keyword(NEEDS).and_then(Value::as_map) else {
+            continue;
+        };
+        let Some(Value::Str(chosen)) = object.get(key).cloned() else {
+            continue;
+        };
+        let needed = needs
+            .get(&chosen)
+            .and_then(Value::as_list)
+            .unwrap_or_default();
+        for field in needed
+            .iter()
+            .filter_map(Value::as_str)
+            .filter(|field| !object.contains(field))
+        {
             let message = format!("needs `{field}`, because its `{key}` is `{chosen}`");
-            found.push(Violation { path: path.clone(), message, kind: ViolationKind::Required });
+            found.push(Violation {
+                path: path.clone(),
+                message,
+                kind: ViolationKind::Required,
+            });
         }
-        let idle = needs.values().filter_map(Value::as_list).flatten().filter(|field| !needed.contains(field));
-        idle.filter_map(Value::as_str).for_each(|field| drop(object.remove(field)));
+        let idle = needs
+            .values()
+            .filter_map(Value::as_list)
+            .flatten()
+            .filter(|field| !needed.contains(field));
+        idle.filter_map(Value::as_str)
+            .for_each(|field| drop(object.remove(field)));
     }
     for (key, schema) in &schema.properties {
         if let Some(field) = object.get_mut(key) {
@@ -113,8 +162,13 @@ impl Misfit<'_> {
     fn known(&self) -> impl Iterator<Item = &str> {
         const MOST_COMPARED: usize = 1_000;
         let schemas = || self.unknown.iter().map(|(_, schema)| schema);
-        let choices = schemas().flat_map(|schema| schema.choices()).filter_map(Value::as_str);
-        schemas().flat_map(|schema| schema.property_names()).chain(choices).take(MOST_COMPARED)
+        let choices = schemas()
+            .flat_map(|schema| schema.choices())
+            .filter_map(Value::as_str);
+        schemas()
+            .flat_map(|schema| schema.property_names())
+            .chain(choices)
+            .take(MOST_COMPARED)
     }
 
     fn nearest(&self) -> Option<&str> {
@@ -123,11 +177,16 @@ impl Misfit<'_> {
 
     /// Whether it is a field that a newer or an older release may have, since it is no plain typo.
     pub fn may_be_of_other_release(&self) -> bool {
-        let Some((name, _)) = self.unknown.as_ref().filter(|_| self.kind == ViolationKind::UnknownField) else {
+        let Some((name, _)) = self
+            .unknown
+            .as_ref()
+            .filter(|_| self.kind == ViolationKind::UnknownField)
+        else {
             return false;
         };
-        let is_typo_of =
-            |near: &str| near.len() > 3 && strsim::osa_distance(&near.to_lowercase(), &name.to_lowercase()) <= 1;
+        let is_typo_of = |near: &str| {
+            near.len() > 3 && strsim::osa_distance(&near.to_lowercase(), &name.to_lowercase()) <= 1
+        };
         !self.nearest().is_some_and(is_typo_of)
     }
 
@@ -141,13 +200,17 @@ impl Misfit<'_> {
             0 => "the object".to_owned(),
             _ => format!("`{}`", Path(self.path[self.start..end].to_vec())),
         };
-        let (key, value) = (document.root.deepest(&self.path).0, document.root.span_of(&self.path));
+        let (key, value) = (
+            document.root.deepest(&self.path).0,
+            document.root.span_of(&self.path),
+        );
         let message = format!("{} {}", named(self.path.len()), self.message);
         match (self.kind, &self.unknown) {
             (ViolationKind::NotChecked, _) => rule.note(document.locate(key), message),
             (ViolationKind::UnknownField, Some((field, _))) => {
                 let message = format!("{} has no field `{field}`", named(self.path.len() - 1));
-                rule.error_if(is_certain, document.locate(key), message).with_nearest(field, self.known())
+                rule.error_if(is_certain, document.locate(key), message)
+                    .with_nearest(field, self.known())
             }
             (_, Some((text, schema))) => {
                 let is_taken = schema.keyword(USUAL).is_some();

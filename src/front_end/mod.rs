@@ -47,10 +47,16 @@ impl Api {
     pub fn new(document: &Document, api_version: String, kind: &str, schema: Option<Value>) -> Api {
         let schema = schema.map(|mut schema| {
             // The server ignores the status that a user writes.
-            let anything = Value::map([("x-kubernetes-preserve-unknown-fields", Value::Bool(true))]);
+            let anything =
+                Value::map([("x-kubernetes-preserve-unknown-fields", Value::Bool(true))]);
             schema.set_at(&["properties", "status"], anything);
             Arc::new(Schema::from_value(&schema, None).into_resource())
         });
-        Api { document: document.clone(), api_version, kind: kind.to_owned(), schema }
+        Api {
+            document: document.clone(),
+            api_version,
+            kind: kind.to_owned(),
+            schema,
+        }
     }
 }

@@ -105,11 +105,27 @@ pub struct ReadEdge<'a> {
 
 impl Graph {
     pub fn new(kind: &'static str, name: impl Into<Text>, spot: Spot) -> Graph {
-        Graph { kind, name: name.into(), spot, inner: DiGraph::new() }
+        Graph {
+            kind,
+            name: name.into(),
+            spot,
+            inner: DiGraph::new(),
+        }
     }
 
-    pub fn add(&mut self, part: Part, role: &'static str, name: impl Into<Text>, spot: Option<Spot>) -> NodeIndex {
-        self.inner.add_node(Node { part, role, name: name.into(), spot })
+    pub fn add(
+        &mut self,
+        part: Part,
+        role: &'static str,
+        name: impl Into<Text>,
+        spot: Option<Spot>,
+    ) -> NodeIndex {
+        self.inner.add_node(Node {
+            part,
+            role,
+            name: name.into(),
+            spot,
+        })
     }
 
     pub fn add_lead(&mut self, from: NodeIndex, to: NodeIndex) {
@@ -117,7 +133,8 @@ impl Graph {
     }
 
     pub fn add_read(&mut self, input: NodeIndex, reader: NodeIndex, reading: Reading) {
-        self.inner.add_edge(input, reader, Edge::Reads(Box::new(reading)));
+        self.inner
+            .add_edge(input, reader, Edge::Reads(Box::new(reading)));
     }
 
     pub fn node(&self, index: NodeIndex) -> &Node {
@@ -125,12 +142,18 @@ impl Graph {
     }
 
     pub fn input_mut(&mut self, index: NodeIndex) -> Option<&mut Input> {
-        if let Part::Input(input) = &mut self.inner[index].part { Some(input) } else { None }
+        if let Part::Input(input) = &mut self.inner[index].part {
+            Some(input)
+        } else {
+            None
+        }
     }
 
     /// In the order in which they were added.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeIndex, &Node)> {
-        self.inner.node_indices().map(|index| (index, &self.inner[index]))
+        self.inner
+            .node_indices()
+            .map(|index| (index, &self.inner[index]))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (NodeIndex, &Node, &Input)> {
@@ -146,17 +169,21 @@ impl Graph {
     }
 
     pub fn places(&self) -> impl Iterator<Item = (NodeIndex, &Node)> {
-        self.nodes().filter(|(_, node)| matches!(node.part, Part::Place))
+        self.nodes()
+            .filter(|(_, node)| matches!(node.part, Part::Place))
     }
 
     /// In the order in which they were added.
     pub fn edges(&self) -> impl Iterator<Item = (NodeIndex, NodeIndex, &Edge)> {
-        self.inner.edge_references().map(|edge| (edge.source(), edge.target(), edge.weight()))
+        self.inner
+            .edge_references()
+            .map(|edge| (edge.source(), edge.target(), edge.weight()))
     }
 
     /// Every read, in the order in which they were added.
     pub fn reads(&self) -> impl Iterator<Item = ReadEdge<'_>> {
-        self.edges().filter_map(|(input, reader, edge)| read_edge(input, reader, edge))
+        self.edges()
+            .filter_map(|(input, reader, edge)| read_edge(input, reader, edge))
     }
 
     /// The front end's numbers for the expressions that read something.
@@ -167,14 +194,19 @@ impl Graph {
     /// The reads of one input, in the order in which they were added.
     pub fn reads_of(&self, input: NodeIndex) -> Vec<ReadEdge<'_>> {
         let edges = self.inner.edges_directed(input, Outgoing);
-        let mut reads: Vec<_> = edges.filter_map(|edge| read_edge(input, edge.target(), edge.weight())).collect();
+        let mut reads: Vec<_> = edges
+            .filter_map(|edge| read_edge(input, edge.target(), edge.weight()))
+            .collect();
         reads.reverse();
         reads
     }
 
     /// The nodes that one lead takes `from` to, in the order in which the leads were added.
     pub fn leads(&self, from: NodeIndex) -> Vec<NodeIndex> {
-        let edges = self.inner.edges_directed(from, Outgoing).filter(|edge| matches!(edge.weight(), Edge::Leads));
+        let edges = self
+            .inner
+            .edges_directed(from, Outgoing)
+            .filter(|edge| matches!(edge.weight(), Edge::Leads));
         let mut targets: Vec<_> = edges.map(|edge| edge.target()).collect();
         targets.reverse();
         targets
@@ -184,7 +216,9 @@ impl Graph {
     pub fn owner(&self, index: NodeIndex) -> NodeIndex {
         let is_step = matches!(self.inner[index].part, Part::Step);
         let mut edges = self.inner.edges_directed(index, Incoming);
-        let lead = is_step.then(|| edges.find(|edge| matches!(edge.weight(), Edge::Leads))).flatten();
+        let lead = is_step
+            .then(|| edges.find(|edge| matches!(edge.weight(), Edge::Leads)))
+            .flatten();
         lead.map_or(index, |edge| edge.source())
     }
 
@@ -195,15 +229,25 @@ impl Graph {
 
     /// The places on which an input is read with this certainty.
     pub fn read_on(&self, input: NodeIndex, certainty: Certainty) -> Vec<NodeIndex> {
-        let reads = self.reads_of(input).into_iter().filter(|edge| edge.reading.certainty == certainty);
-        let starts =
-            reads.flat_map(|edge| edge.reading.guarded.as_ref().map_or(vec![edge.reader], |it| it.places.clone()));
+        let reads = self
+            .reads_of(input)
+            .into_iter()
+            .filter(|edge| edge.reading.certainty == certainty);
+        let starts = reads.flat_map(|edge| {
+            edge.reading
+                .guarded
+                .as_ref()
+                .map_or(vec![edge.reader], |it| it.places.clone())
+        });
         self.places_from(starts.collect())
     }
 
     /// The places on which one read can happen.
     pub fn places_of_read(&self, edge: ReadEdge) -> Vec<NodeIndex> {
-        edge.reading.guarded.as_ref().map_or_else(|| self.places_of(edge.reader), |guarded| guarded.places.clone())
+        edge.reading.guarded.as_ref().map_or_else(
+            || self.places_of(edge.reader),
+            |guarded| guarded.places.clone(),
+        )
     }
 
     fn places_from(&self, mut pending: Vec<NodeIndex>) -> Vec<NodeIndex> {
@@ -221,13 +265,20 @@ impl Graph {
     }
 
     pub fn names(&self, nodes: &[NodeIndex]) -> Vec<&str> {
-        nodes.iter().map(|&index| self.inner[index].name.as_str()).collect()
+        nodes
+            .iter()
+            .map(|&index| self.inner[index].name.as_str())
+            .collect()
     }
 }
 
 fn read_edge(input: NodeIndex, reader: NodeIndex, edge: &Edge) -> Option<ReadEdge<'_>> {
     match edge {
-        Edge::Reads(reading) => Some(ReadEdge { input, reader, reading }),
+        Edge::Reads(reading) => Some(ReadEdge {
+            input,
+            reader,
+            reading,
+        }),
         Edge::Leads => None,
     }
 }

@@ -18,7 +18,10 @@ const BUDGET_BYTES: usize = 3 * LARGEST;
 pub struct Budget(Arc<Semaphore>);
 
 /// Gives its share back when the last copy of the bytes is gone.
-struct Paid(Vec<u8>, #[expect(dead_code, reason = "it is held to be dropped")] Option<OwnedSemaphorePermit>);
+struct Paid(
+    Vec<u8>,
+    #[expect(dead_code, reason = "it is held to be dropped")] Option<OwnedSemaphorePermit>,
+);
 
 impl AsRef<[u8]> for Paid {
     fn as_ref(&self) -> &[u8] {
@@ -27,7 +30,10 @@ impl AsRef<[u8]> for Paid {
 }
 
 pub fn too_large() -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("the body is over the limit of {} MiB", LARGEST >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("the body is over the limit of {} MiB", LARGEST >> 20),
+    )
 }
 
 impl Default for Budget {
@@ -44,7 +50,12 @@ impl Budget {
         if length <= FREE_BYTES {
             return Ok(None);
         }
-        self.0.clone().acquire_many_owned(length as u32).await.map(Some).map_err(io::Error::other)
+        self.0
+            .clone()
+            .acquire_many_owned(length as u32)
+            .await
+            .map(Some)
+            .map_err(io::Error::other)
     }
 
     /// Makes a body of a known length once there is room for it.
@@ -54,13 +65,18 @@ impl Budget {
     }
 
     pub async fn read(&self, mut body: Incoming) -> io::Result<Bytes> {
-        let stated = body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+        let stated = body
+            .size_hint()
+            .exact()
+            .map(|length| usize::try_from(length).unwrap_or(usize::MAX));
         if stated.is_some_and(|length| length > LARGEST) {
             return Err(too_large());
         }
         let (mut bytes, mut share) = (Vec::new(), None);
         while let Some(frame) = body.frame().await {
-            let Ok(data) = frame.map_err(io::Error::other)?.into_data() else { continue };
+            let Ok(data) = frame.map_err(io::Error::other)?.into_data() else {
+                continue;
+            };
             if bytes.len() + data.len() > LARGEST {
                 return Err(too_large());
             }

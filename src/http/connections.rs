@@ -51,7 +51,10 @@ pub struct Connections {
 
 impl Connections {
     pub fn new(most: usize) -> Connections {
-        Connections { most, seats: Mutex::default() }
+        Connections {
+            most,
+            seats: Mutex::default(),
+        }
     }
 
     fn taken(&self) -> MutexGuard<'_, Vec<Weak<Seat>>> {
@@ -74,11 +77,21 @@ impl Connections {
                 let (phase, since) = *seat.upgrade()?.phase();
                 (phase != Phase::Working && since.elapsed() >= GRACE).then_some(since)
             };
-            let (_, longest) =
-                seats.iter().enumerate().filter_map(|(at, seat)| Some((waiting_since(seat)?, at))).min()?;
-            seats.swap_remove(longest).upgrade().into_iter().for_each(|seat| seat.displaced.notify_one());
+            let (_, longest) = seats
+                .iter()
+                .enumerate()
+                .filter_map(|(at, seat)| Some((waiting_since(seat)?, at)))
+                .min()?;
+            seats
+                .swap_remove(longest)
+                .upgrade()
+                .into_iter()
+                .for_each(|seat| seat.displaced.notify_one());
         }
-        let seat = Arc::new(Seat { phase: Mutex::new((Phase::Receiving, Instant::now())), displaced: Notify::new() });
+        let seat = Arc::new(Seat {
+            phase: Mutex::new((Phase::Receiving, Instant::now())),
+            displaced: Notify::new(),
+        });
         seats.push(Arc::downgrade(&seat));
         Some((seat, is_full))
     }
@@ -91,7 +104,11 @@ pub struct Watched<S> {
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for Watched<S> {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
         let read = ready!(Pin::new(&mut self.stream).poll_read(context, buffer));
         self.seat.advance(Phase::Idle, Phase::Receiving);
         Poll::Ready(read)
@@ -99,7 +116,11 @@ impl<S: AsyncRead + Unpin> AsyncRead for Watched<S> {
 }
 
 impl<S: AsyncWrite + Unpin> AsyncWrite for Watched<S> {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.stream).poll_write(context, bytes)
     }
 

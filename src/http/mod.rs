@@ -17,7 +17,10 @@ pub type Response = hyper::Response<hyper::body::Bytes>;
 pub fn response(status: u16, media_type: &'static str, body: String) -> Response {
     let mut response = Response::new(body.into());
     *response.status_mut() = hyper::StatusCode::from_u16(status).unwrap_or_default();
-    response.headers_mut().insert("content-type", hyper::header::HeaderValue::from_static(media_type));
+    response.headers_mut().insert(
+        "content-type",
+        hyper::header::HeaderValue::from_static(media_type),
+    );
     response
 }
 

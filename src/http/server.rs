@@ -30,7 +30,11 @@ const BUFFER_BYTES: usize = 32 << 10;
 
 pub trait Service: Send + Sync + 'static {
     /// `is_certified` says whether the client has shown a certificate that is trusted.
-    fn answer(self: Arc<Self>, request: Request, is_certified: bool) -> impl Future<Output = Response> + Send;
+    fn answer(
+        self: Arc<Self>,
+        request: Request,
+        is_certified: bool,
+    ) -> impl Future<Output = Response> + Send;
 
     fn dropped(&self, reason: Dropped);
 
@@ -59,7 +63,13 @@ pub struct Server {
 impl Server {
     pub fn new(tls: Arc<ServerConfig>, most: usize, client_timeout: Duration) -> Server {
         let (connections, stopping) = (Connections::new(most), watch::Sender::new(false));
-        Server { tls: RwLock::new(tls), connections, client_timeout, requests: Budget::default(), stopping }
+        Server {
+            tls: RwLock::new(tls),
+            connections,
+            client_timeout,
+            requests: Budget::default(),
+            stopping,
+        }
     }
 
     /// Connections that are open go on as they are.
@@ -76,7 +86,11 @@ impl Server {
     }
 
     async fn stopped(&self) {
-        _ = self.stopping.subscribe().wait_for(|is_stopping| *is_stopping).await;
+        _ = self
+            .stopping
+            .subscribe()
+            .wait_for(|is_stopping| *is_stopping)
+            .await;
     }
 
     /// Ends when the client has kept the server waiting too long, and says in which phase.
@@ -113,7 +127,10 @@ pub async fn serve<S: Service>(listener: TcpListener, service: Arc<S>) {
             continue;
         };
         let admitted = server.connections.admit();
-        if admitted.as_ref().is_none_or(|(_, displaced_another)| *displaced_another) {
+        if admitted
+            .as_ref()
+            .is_none_or(|(_, displaced_another)| *displaced_another)
+        {
             service.dropped(Dropped::OverCap);
         }
         if let Some((seat, _)) = admitted {
@@ -134,19 +151,42 @@ async fn supervise<S: Service>(stream: TcpStream, seat: Arc<Seat>, service: Arc<
 }
 
 /// A client that goes away is at no fault.
-async fn converse<S: Service>(stream: TcpStream, seat: &Arc<Seat>, service: &Arc<S>) -> Option<Dropped> {
+async fn converse<S: Service>(
+    stream: TcpStream,
+    seat: &Arc<Seat>,
+    service: &Arc<S>,
+) -> Option<Dropped> {
     let server = service.server();
     stream.set_nodelay(true).ok()?;
-    let acceptor = TlsAcceptor::from(server.tls.read().unwrap_or_else(PoisonError::into_inner).clone());
+    let acceptor = TlsAcceptor::from(
+        server
+            .tls
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone(),
+    );
     let stream = match acceptor.accept(stream).await {
         Ok(stream) => stream,
-        Err(error) => return (error.kind() == ErrorKind::InvalidData).then_some(Dropped::Handshake),
+        Err(error) => {
+            return (error.kind() == ErrorKind::InvalidData).then_some(Dropped::Handshake);
+        }
     };
     let is_certified = stream.get_ref().1.peer_certificates().is_some();
-    let answer = |request| Box::pin(respond(request, is_certified, seat.clone(), service.clone()));
-    let io = TokioIo::new(Watched { stream, seat: seat.clone() });
-    let mut connection =
-        http1::Builder::new().max_buf_size(BUFFER_BYTES).serve_connection(io, hyper::service::service_fn(answer));
+    let answer = |request| {
+        Box::pin(respond(
+            request,
+            is_certified,
+            seat.clone(),
+            service.clone(),
+        ))
+    };
+    let io = TokioIo::new(Watched {
+        stream,
+        seat: seat.clone(),
+    });
+    let mut connection = http1::Builder::new()
+        .max_buf_size(BUFFER_BYTES)
+        .serve_connection(io, hyper::service::service_fn(answer));
 
     let ended = tokio::select! {
         ended = std::future::poll_fn(|context| connection.poll_without_shutdown(context)) => ended,
@@ -180,13 +220,22 @@ async fn respond<S: Service>(
     let response = match service.server().requests.read(body).await {
         Ok(body) => {
             seat.enter(Phase::Working);
-            service.answer(Request::from_parts(head, body), is_certified).await
+            service
+                .answer(Request::from_parts(head, body), is_certified)
+                .await
         }
         Err(error) => {
             let is_large = error.kind() == ErrorKind::FileTooLarge;
-            service.dropped(if is_large { Dropped::TooLarge } else { Dropped::Malformed });
+            service.dropped(if is_large {
+                Dropped::TooLarge
+            } else {
+                Dropped::Malformed
+            });
             let mut refusal = super::text(if is_large { 413 } else { 400 }, error);
-            refusal.headers_mut().insert("connection", hyper::header::HeaderValue::from_static("close"));
+            refusal.headers_mut().insert(
+                "connection",
+                hyper::header::HeaderValue::from_static("close"),
+            );
             refusal
         }
     };

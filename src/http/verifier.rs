@@ -24,12 +24,17 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match self.chains.verify_server_cert(own, intermediates, name, ocsp, now) {
+        match self
+            .chains
+            .verify_server_cert(own, intermediates, name, ocsp, now)
+        {
             // The dates are checked before this error can arise, and the name after it.
             Err(Error::InvalidCertificate(CertificateError::Other(cause)))
-                if format!("{cause:?}").contains("CaUsedAsEndEntity") && self.trusted.iter().any(|it| it == own) =>
+                if format!("{cause:?}").contains("CaUsedAsEndEntity")
+                    && self.trusted.iter().any(|it| it == own) =>
             {
-                verify_server_name(&ParsedCertificate::try_from(own)?, name).map(|()| ServerCertVerified::assertion())
+                verify_server_name(&ParsedCertificate::try_from(own)?, name)
+                    .map(|()| ServerCertVerified::assertion())
             }
             verdict => verdict,
         }

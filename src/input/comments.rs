@@ -26,10 +26,15 @@ pub struct Comment {
 /// A document without the mark costs one search of its bytes. One that does not parse has no comments.
 pub fn find(file: &Arc<str>, chunk: &Chunk) -> Vec<Comment> {
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARK));
-    let Some(text) = FINDER.find(chunk.bytes).and_then(|_| std::str::from_utf8(chunk.bytes).ok()) else {
+    let Some(text) = FINDER
+        .find(chunk.bytes)
+        .and_then(|_| std::str::from_utf8(chunk.bytes).ok())
+    else {
         return Vec::new();
     };
-    let Ok(parsed) = yaml::parse_document(text) else { return Vec::new() };
+    let Ok(parsed) = yaml::parse_document(text) else {
+        return Vec::new();
+    };
     let outline = Outline::of(&parsed.root);
     let source = chunk.source(file);
     let mut lines: Vec<Span> = Vec::new();
@@ -43,14 +48,28 @@ pub fn find(file: &Arc<str>, chunk: &Chunk) -> Vec<Comment> {
     for (index, line) in lines.iter().enumerate().rev() {
         let written = source.slice(*line).trim_end();
         if !written.is_empty() && !written.trim_start().starts_with('#') {
-            let end = outline.end_of_parts(line.start..line.end).unwrap_or(line.start);
-            let last = lines.partition_point(|line| line.start < end).saturating_sub(1);
+            let end = outline
+                .end_of_parts(line.start..line.end)
+                .unwrap_or(line.start);
+            let last = lines
+                .partition_point(|line| line.start < end)
+                .saturating_sub(1);
             // A block scalar's span can take in the indentation of the line after it.
-            let is_reached = !source.slice(Span { start: lines[last].start, end }).trim().is_empty();
-            subject = number(index)..=number(last.saturating_sub(usize::from(!is_reached)).max(index));
+            let is_reached = !source
+                .slice(Span {
+                    start: lines[last].start,
+                    end,
+                })
+                .trim()
+                .is_empty();
+            subject =
+                number(index)..=number(last.saturating_sub(usize::from(!is_reached)).max(index));
         }
         let after_mark = written.match_indices(MARK).find_map(|(at, _)| {
-            let before = written[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches('#');
+            let before = written[..at]
+                .trim_end_matches([' ', '\t'])
+                .strip_suffix('#')?
+                .trim_end_matches('#');
             let is_comment = before.is_empty() || before == "---" || before.ends_with([' ', '\t']);
             (is_comment && outline.scalar_at(line.start as usize + at).is_none())
                 .then(|| written[at + MARK.len()..].trim_start())

@@ -20,7 +20,11 @@ impl Document {
     pub fn made_up(name: &str, object: &Value) -> Option<Document> {
         let text = crate::yaml::emit::to_string(object);
         let root = crate::yaml::parse_document(&text).ok()?.root;
-        Some(Document { source: Source::new(name.into(), 1, text).into(), root, is_item: false })
+        Some(Document {
+            source: Source::new(name.into(), 1, text).into(),
+            root,
+            is_item: false,
+        })
     }
 
     pub fn kind(&self) -> &str {
@@ -32,7 +36,9 @@ impl Document {
     }
 
     pub fn group(&self) -> &str {
-        self.api_version().split_once('/').map_or("", |(group, _)| group)
+        self.api_version()
+            .split_once('/')
+            .map_or("", |(group, _)| group)
     }
 
     pub fn name(&self) -> &str {
@@ -40,7 +46,9 @@ impl Document {
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.root.str_at(&["metadata", "namespace"]).filter(|namespace| !namespace.is_empty())
+        self.root
+            .str_at(&["metadata", "namespace"])
+            .filter(|namespace| !namespace.is_empty())
     }
 
     /// The value of a top-level field, for comparing copies.
@@ -59,7 +67,13 @@ impl Document {
 
     /// The object's name, or failing that its kind.
     pub fn location(&self) -> Location {
-        self.locate(self.root.at(&["metadata", "name"]).or(self.root.get("kind")).unwrap_or(&self.root).span)
+        self.locate(
+            self.root
+                .at(&["metadata", "name"])
+                .or(self.root.get("kind"))
+                .unwrap_or(&self.root)
+                .span,
+        )
     }
 }
 
@@ -72,7 +86,10 @@ pub struct Shelved {
 
 impl Shelved {
     pub(super) fn new(document: Document) -> Shelved {
-        Shelved { source: document.source, root: document.is_item.then_some(document.root) }
+        Shelved {
+            source: document.source,
+            root: document.is_item.then_some(document.root),
+        }
     }
 
     pub fn file(&self) -> &str {
@@ -86,13 +103,23 @@ impl Shelved {
     /// The same as [`Shelved::document`], which need not be parsed again if another document has its text.
     pub fn document_beside(&self, other: &Document) -> Option<Document> {
         if self.has_text_of(other) {
-            return Some(Document { source: self.source.clone(), ..other.clone() });
+            return Some(Document {
+                source: self.source.clone(),
+                ..other.clone()
+            });
         }
         self.document()
     }
 
     pub fn document(&self) -> Option<Document> {
-        let root = self.root.clone().or_else(|| Some(crate::yaml::parse_document(&self.source.text).ok()?.root))?;
-        Some(Document { source: self.source.clone(), root, is_item: self.root.is_some() })
+        let root = self
+            .root
+            .clone()
+            .or_else(|| Some(crate::yaml::parse_document(&self.source.text).ok()?.root))?;
+        Some(Document {
+            source: self.source.clone(),
+            root,
+            is_item: self.root.is_some(),
+        })
     }
 }

@@ -17,13 +17,22 @@ pub struct Listing {
 pub fn list(folder: &Path) -> Listing {
     let mut listing = Listing::default();
     let is_in_repository = git::top_of(folder).is_some();
-    let mut repositories: Vec<PathBuf> = is_in_repository.then(|| folder.to_owned()).into_iter().collect();
+    let mut repositories: Vec<PathBuf> = is_in_repository
+        .then(|| folder.to_owned())
+        .into_iter()
+        .collect();
 
     // Only the repository's own `.gitignore` files count. Any other would make one repository give different results
     // on different machines.
     let mut walker = ignore::WalkBuilder::new(folder);
-    walker.standard_filters(false).git_ignore(true).parents(is_in_repository).require_git(is_in_repository);
-    walker.follow_links(true).filter_entry(|entry| !is_internal(entry.path()));
+    walker
+        .standard_filters(false)
+        .git_ignore(true)
+        .parents(is_in_repository)
+        .require_git(is_in_repository);
+    walker
+        .follow_links(true)
+        .filter_entry(|entry| !is_internal(entry.path()));
     for entry in walker.build() {
         match entry {
             Ok(entry) => {
@@ -45,7 +54,11 @@ pub fn list(folder: &Path) -> Listing {
     let walked = listing.paths.len();
     for repository in repositories {
         match git::tracked_but_ignored(&repository) {
-            Ok(paths) => listing.paths.extend(paths.into_iter().filter(|path| is_manifest(path) && path.is_file())),
+            Ok(paths) => listing.paths.extend(
+                paths
+                    .into_iter()
+                    .filter(|path| is_manifest(path) && path.is_file()),
+            ),
             Err(cause) => listing.remarks.push(format!(
                 "skipped all that `.gitignore` names in {}, even what git tracks: {cause}",
                 repository.display()
@@ -70,12 +83,19 @@ impl Listing {
         match error {
             ignore::Error::WithDepth { err, .. } => self.note_failure(err),
             ignore::Error::Loop { child, ancestor } => {
-                self.remarks.push(format!("skipped {}: it links back to {}", child.display(), ancestor.display()));
+                self.remarks.push(format!(
+                    "skipped {}: it links back to {}",
+                    child.display(),
+                    ancestor.display()
+                ));
             }
             ignore::Error::WithPath { path, .. } if is_internal(path) => {}
             // A broken link that could not be a manifest hides nothing.
             ignore::Error::WithPath { path, .. } if !is_manifest(path) && !path.is_dir() => {
-                self.remarks.push(format!("skipped {}: the link leads nowhere", path.display()));
+                self.remarks.push(format!(
+                    "skipped {}: the link leads nowhere",
+                    path.display()
+                ));
             }
             _ => self.unreadable.push(format!("cannot read {error}")),
         }

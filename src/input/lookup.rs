@@ -52,39 +52,81 @@ struct Neighbours {
 
 impl<K: Hash + Eq, T> Lookup<K, T> {
     /// Two namesakes are copies of one another when `content` gives the same for both.
-    pub fn new<'d>(items: impl IntoIterator<Item = (K, &'d Document, T)>, content: impl Fn(&T) -> Value) -> Self {
+    pub fn new<'d>(
+        items: impl IntoIterator<Item = (K, &'d Document, T)>,
+        content: impl Fn(&T) -> Value,
+    ) -> Self {
         let current_folder = std::env::current_dir().unwrap_or_default();
         let mut by_key: FxHashMap<K, Namesakes<T>> = FxHashMap::default();
         for (key, document, item) in items {
-            let (file, namespace) = (whole_path(&current_folder, document), document.namespace().map(str::to_owned));
-            let new = || Namesakes { entries: Vec::new(), by_vicinity: FxHashMap::default() };
-            by_key.entry(key).or_insert_with(new).entries.push(Entry { item, file, namespace, edition: 0 });
+            let (file, namespace) = (
+                whole_path(&current_folder, document),
+                document.namespace().map(str::to_owned),
+            );
+            let new = || Namesakes {
+                entries: Vec::new(),
+                by_vicinity: FxHashMap::default(),
+            };
+            by_key.entry(key).or_insert_with(new).entries.push(Entry {
+                item,
+                file,
+                namespace,
+                edition: 0,
+            });
         }
-        by_key.values_mut().filter(|it| it.entries.len() > 1).for_each(|namesakes| namesakes.arrange(&content));
-        Lookup { by_key, current_folder }
+        by_key
+            .values_mut()
+            .filter(|it| it.entries.len() > 1)
+            .for_each(|namesakes| namesakes.arrange(&content));
+        Lookup {
+            by_key,
+            current_folder,
+        }
     }
 
     /// The nearest to `from`. Several come back when they differ and are equally near. An absent namespace matches any.
-    pub fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q, namespace: Option<&str>, from: &Document) -> Vec<&T>
+    pub fn find<Q: Hash + Eq + ?Sized>(
+        &self,
+        key: &Q,
+        namespace: Option<&str>,
+        from: &Document,
+    ) -> Vec<&T>
     where
         K: Borrow<Q>,
     {
-        let Some(namesakes) = self.by_key.get(key) else { return Vec::new() };
+        let Some(namesakes) = self.by_key.get(key) else {
+            return Vec::new();
+        };
         match &namesakes.entries[..] {
             [only] if only.may_be_in(namespace) => vec![&only.item],
-            _ => namesakes.nearest(namespace, &whole_path(&self.current_folder, from)).1,
+            _ => {
+                namesakes
+                    .nearest(namespace, &whole_path(&self.current_folder, from))
+                    .1
+            }
         }
     }
 
     /// The same among those with any of several keys.
-    pub fn find_among<'k>(&self, keys: impl Iterator<Item = &'k K>, namespace: Option<&str>, from: &Document) -> Vec<&T>
+    pub fn find_among<'k>(
+        &self,
+        keys: impl Iterator<Item = &'k K>,
+        namespace: Option<&str>,
+        from: &Document,
+    ) -> Vec<&T>
     where
         K: 'k,
     {
         let file = whole_path(&self.current_folder, from);
-        let found: Vec<_> = keys.filter_map(|key| Some(self.by_key.get(key)?.nearest(namespace, &file))).collect();
+        let found: Vec<_> = keys
+            .filter_map(|key| Some(self.by_key.get(key)?.nearest(namespace, &file)))
+            .collect();
         let best = found.iter().filter_map(|(vicinity, _)| *vicinity).max();
-        found.into_iter().filter(|(vicinity, _)| *vicinity == best).flat_map(|(_, items)| items).collect()
+        found
+            .into_iter()
+            .filter(|(vicinity, _)| *vicinity == best)
+            .flat_map(|(_, items)| items)
+            .collect()
     }
 
     /// All with a key, however far away.
@@ -92,13 +134,20 @@ impl<K: Hash + Eq, T> Lookup<K, T> {
     where
         K: Borrow<Q>,
     {
-        self.by_key.get(key).into_iter().flat_map(|namesakes| &namesakes.entries).map(|entry| &entry.item)
+        self.by_key
+            .get(key)
+            .into_iter()
+            .flat_map(|namesakes| &namesakes.entries)
+            .map(|entry| &entry.item)
     }
 }
 
 impl<T> Entry<T> {
     fn may_be_in(&self, namespace: Option<&str>) -> bool {
-        self.namespace.as_deref().zip(namespace).is_none_or(|(own, wanted)| placeholder::may_equal(own, wanted))
+        self.namespace
+            .as_deref()
+            .zip(namespace)
+            .is_none_or(|(own, wanted)| placeholder::may_equal(own, wanted))
     }
 }
 
@@ -108,7 +157,10 @@ impl<T> Namesakes<T> {
         for (position, entry) in self.entries.iter_mut().enumerate() {
             entry.edition = *editions.entry(content(&entry.item)).or_insert(position);
             for (vicinity, path) in vicinities(&entry.file) {
-                self.by_vicinity.entry((vicinity, path.to_owned())).or_default().add(position, entry);
+                self.by_vicinity
+                    .entry((vicinity, path.to_owned()))
+                    .or_default()
+                    .add(position, entry);
             }
         }
     }
@@ -116,7 +168,10 @@ impl<T> Namesakes<T> {
     fn nearest(&self, namespace: Option<&str>, from: &Path) -> (Option<Vicinity>, Vec<&T>) {
         for (vicinity, path) in vicinities(from) {
             let positions = match &self.entries[..] {
-                [only] if only.may_be_in(namespace) && vicinities(&only.file).any(|own| own == (vicinity, path)) => {
+                [only]
+                    if only.may_be_in(namespace)
+                        && vicinities(&only.file).any(|own| own == (vicinity, path)) =>
+                {
                     vec![0]
                 }
                 _ => match self.by_vicinity.get(&(vicinity, path.to_owned())) {
@@ -125,7 +180,13 @@ impl<T> Namesakes<T> {
                 },
             };
             if !positions.is_empty() {
-                return (Some(vicinity), positions.into_iter().map(|position| &self.entries[position].item).collect());
+                return (
+                    Some(vicinity),
+                    positions
+                        .into_iter()
+                        .map(|position| &self.entries[position].item)
+                        .collect(),
+                );
             }
         }
         (None, Vec::new())
@@ -135,12 +196,22 @@ impl<T> Namesakes<T> {
     fn in_namespace(&self, neighbours: &Neighbours, namespace: Option<&str>) -> Vec<usize> {
         let chosen = |positions: &[usize], test: &dyn Fn(&Entry<T>) -> bool| -> Vec<usize> {
             let mut editions = FxHashSet::default();
-            let passing = positions.iter().copied().filter(|&position| test(&self.entries[position]));
-            passing.filter(|&position| editions.insert(self.entries[position].edition)).collect()
+            let passing = positions
+                .iter()
+                .copied()
+                .filter(|&position| test(&self.entries[position]));
+            passing
+                .filter(|&position| editions.insert(self.entries[position].edition))
+                .collect()
         };
         let stated = match namespace {
-            Some(namespace) => neighbours.by_namespace.get(&placeholder::canonical(namespace)).cloned(),
-            None => Some(chosen(&neighbours.unbound, &|entry| entry.namespace.is_none())),
+            Some(namespace) => neighbours
+                .by_namespace
+                .get(&placeholder::canonical(namespace))
+                .cloned(),
+            None => Some(chosen(&neighbours.unbound, &|entry| {
+                entry.namespace.is_none()
+            })),
         };
         match stated.filter(|positions| !positions.is_empty()) {
             Some(positions) => positions,
@@ -156,14 +227,20 @@ impl Neighbours {
             self.all.push(position);
         }
         let namespace = entry.namespace.as_deref().map(placeholder::canonical);
-        if !self.namespaced_editions.insert((namespace.clone(), entry.edition)) {
+        if !self
+            .namespaced_editions
+            .insert((namespace.clone(), entry.edition))
+        {
             return;
         }
         if namespace.as_deref().is_none_or(placeholder::occurs_in) {
             self.unbound.push(position);
         }
         if let Some(namespace) = namespace {
-            self.by_namespace.entry(namespace).or_default().push(position);
+            self.by_namespace
+                .entry(namespace)
+                .or_default()
+                .push(position);
         }
     }
 }
@@ -171,16 +248,33 @@ impl Neighbours {
 /// Whether a document lies in a folder of tests that its reader is outside of.
 pub fn is_test_fixture(document: &Document, reader: &Document) -> bool {
     let current_folder = std::env::current_dir().unwrap_or_default();
-    let (file, from) = (whole_path(&current_folder, document), whole_path(&current_folder, reader));
-    let mut own_folders = file.ancestors().take_while(|folder| !from.starts_with(folder));
-    own_folders.any(|folder| ["test", "tests", "testdata"].iter().any(|name| folder.ends_with(name)))
+    let (file, from) = (
+        whole_path(&current_folder, document),
+        whole_path(&current_folder, reader),
+    );
+    let mut own_folders = file
+        .ancestors()
+        .take_while(|folder| !from.starts_with(folder));
+    own_folders.any(|folder| {
+        ["test", "tests", "testdata"]
+            .iter()
+            .any(|name| folder.ends_with(name))
+    })
 }
 
 /// The file, its folder, and then each folder above it.
 fn vicinities(file: &Path) -> impl Iterator<Item = (Vicinity, &Path)> {
-    let own = [(Vicinity::SameFile, file), (Vicinity::SameFolder, file.parent().unwrap_or(file))];
-    let above = file.ancestors().skip(1).map(|folder| (Vicinity::Below(folder.components().count()), folder));
-    own.into_iter().chain(above).chain([(Vicinity::Below(0), Path::new(""))])
+    let own = [
+        (Vicinity::SameFile, file),
+        (Vicinity::SameFolder, file.parent().unwrap_or(file)),
+    ];
+    let above = file
+        .ancestors()
+        .skip(1)
+        .map(|folder| (Vicinity::Below(folder.components().count()), folder));
+    own.into_iter()
+        .chain(above)
+        .chain([(Vicinity::Below(0), Path::new(""))])
 }
 
 /// The same for `a/b.yaml`, `./a/b.yaml` and `a/../a/b.yaml`.

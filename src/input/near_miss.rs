@@ -33,7 +33,8 @@ impl Known {
     }
 
     fn has_mark(&self, root: &Node) -> bool {
-        root.get("spec").is_some_and(|spec| self.marks.iter().any(|mark| spec.at(mark).is_some()))
+        root.get("spec")
+            .is_some_and(|spec| self.marks.iter().any(|mark| spec.at(mark).is_some()))
     }
 
     /// A group within ours, such as `infrastructure.cluster.x-k8s.io`, is a common slip too.
@@ -57,17 +58,19 @@ impl Known {
         };
         let Some(kind) = kind else {
             // Other tools' settings have a `spec` too, but with more beside it.
-            let is_bare = root
-                .entries()
-                .iter()
-                .all(|it| ["kind", "apiversion", "metadata", "spec", "status"].contains(&&*it.key.to_lowercase()));
+            let is_bare = root.entries().iter().all(|it| {
+                ["kind", "apiversion", "metadata", "spec", "status"]
+                    .contains(&&*it.key.to_lowercase())
+            });
             return match api_version {
                 Some(_) if group == self.group && self.has_mark(root) => Some(lacks("`kind`")),
                 None if is_bare && self.has_mark(root) => Some(lacks("`apiVersion` and no `kind`")),
                 _ => None,
             };
         };
-        let name = kind.as_str().filter(|name| (*name != self.kind || group != self.group) && self.is_like(name))?;
+        let name = kind
+            .as_str()
+            .filter(|name| (*name != self.kind || group != self.group) && self.is_like(name))?;
         if group == self.group {
             let message = format!("the group `{group}` has no kind `{name}`");
             return Some(NearMiss {
@@ -82,7 +85,10 @@ impl Known {
             None => Some(lacks("`apiVersion`")),
             Some(node) if node.is_unknown() || self.has_group_like(group) => Some(NearMiss {
                 span: node.span,
-                message: format!("this looks like a {}, but its group is not `{}`", self.kind, self.group),
+                message: format!(
+                    "this looks like a {}, but its group is not `{}`",
+                    self.kind, self.group
+                ),
                 replacement: (version.starts_with('v') && !node.is_unknown())
                     .then(|| format!("{}/{version}", self.group)),
                 is_certain: false,
@@ -96,10 +102,18 @@ impl Known {
 /// with text that was copied from a web page. `root` is absent when the document does not parse.
 pub fn no_break_space(text: &str, root: Option<&Node>) -> Option<Span> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?m)^ *(?:- +)*(?:-|[\w./-]+:|[\w./-]+: +)?(\u{a0})|^ *(?:- +)*[\w./-]+(\u{a0})+:").ok()
+        Regex::new(
+            r"(?m)^ *(?:- +)*(?:-|[\w./-]+:|[\w./-]+: +)?(\u{a0})|^ *(?:- +)*[\w./-]+(\u{a0})+:",
+        )
+        .ok()
     });
     memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes())?;
     let outline = root.map(Outline::of).unwrap_or_default();
-    let mut spaces = PATTERN.as_ref()?.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
-    spaces.find(|space| !outline.is_free_text(space.start())).map(|space| Span::new(space.start(), space.end()))
+    let mut spaces = PATTERN
+        .as_ref()?
+        .captures_iter(text)
+        .filter_map(|found| found.get(1).or(found.get(2)));
+    spaces
+        .find(|space| !outline.is_free_text(space.start()))
+        .map(|space| Span::new(space.start(), space.end()))
 }

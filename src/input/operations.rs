@@ -4,10 +4,17 @@
 use crate::text::Span;
 use crate::value::placeholder;
 
-const OPERATORS: [&str; 14] = ["^^", ",,", "##", "%%", "//", "/#", "/%", "^", ",", "#", "%", "/", ":", ""];
+const OPERATORS: [&str; 14] = [
+    "^^", ",,", "##", "%%", "//", "/#", "/%", "^", ",", "#", "%", "/", ":", "",
+];
 
 fn split(operation: &str) -> (&str, &str) {
-    operation.split_at(OPERATORS.iter().find(|operator| operation.starts_with(**operator)).map_or(0, |it| it.len()))
+    operation.split_at(
+        OPERATORS
+            .iter()
+            .find(|operator| operation.starts_with(**operator))
+            .map_or(0, |it| it.len()),
+    )
 }
 
 /// `None` when the operation is malformed.
@@ -29,7 +36,11 @@ pub fn apply(value: &str, operation: &str) -> Option<String> {
         "," => first.to_lowercase() + rest,
         "#" | "##" => without_start(value, argument, operator == "##"),
         // The end is trimmed by turning both around, so that a class in brackets does not work there.
-        "%" | "%%" => reversed(&without_start(&reversed(value), &reversed(argument), operator == "%%")),
+        "%" | "%%" => reversed(&without_start(
+            &reversed(value),
+            &reversed(argument),
+            operator == "%%",
+        )),
         ":" => substring(value, argument).unwrap_or(value).to_owned(),
         _ => {
             let (from, to) = replacement(argument)?;
@@ -37,8 +48,12 @@ pub fn apply(value: &str, operation: &str) -> Option<String> {
                 "//" => value.replace(&from, &to),
                 "/" => value.replacen(&from, &to, 1),
                 _ if to.is_empty() => value.to_owned(),
-                "/#" => value.strip_prefix(&from).map_or_else(|| value.to_owned(), |rest| format!("{to}{rest}")),
-                _ => value.strip_suffix(&from).map_or_else(|| value.to_owned(), |rest| format!("{rest}{to}")),
+                "/#" => value
+                    .strip_prefix(&from)
+                    .map_or_else(|| value.to_owned(), |rest| format!("{to}{rest}")),
+                _ => value
+                    .strip_suffix(&from)
+                    .map_or_else(|| value.to_owned(), |rest| format!("{rest}{to}")),
             }
         }
     })
@@ -48,11 +63,22 @@ pub fn apply(value: &str, operation: &str) -> Option<String> {
 pub fn first_malformed(text: &str) -> Option<Span> {
     let mut offset = 0;
     while let Some(start) = text[offset..].find('$').map(|found| offset + found) {
-        offset = start + if text[start..].starts_with("$$") { 2 } else { 1 };
-        let Some(body) = text[start..].strip_prefix("${") else { continue };
+        offset = start
+            + if text[start..].starts_with("$$") {
+                2
+            } else {
+                1
+            };
+        let Some(body) = text[start..].strip_prefix("${") else {
+            continue;
+        };
         let after_name = body.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-        let has_default = after_name.len() < body.len() && placeholder::default_of(after_name).is_some();
-        if !has_default && placeholder::starting_at(text, start).is_none_or(|it| apply("", it.operation).is_none()) {
+        let has_default =
+            after_name.len() < body.len() && placeholder::default_of(after_name).is_some();
+        if !has_default
+            && placeholder::starting_at(text, start)
+                .is_none_or(|it| apply("", it.operation).is_none())
+        {
             return Some(Span::new(start, start + 2));
         }
     }
@@ -69,7 +95,11 @@ fn replacement(argument: &str) -> Option<(String, String)> {
     while let Some(character) = characters.next() {
         match character {
             '/' if sides.len() == 1 => sides.push(String::new()),
-            '\\' => sides.last_mut()?.push(characters.next_if(|next| matches!(next, '/' | '\\')).unwrap_or('\\')),
+            '\\' => sides.last_mut()?.push(
+                characters
+                    .next_if(|next| matches!(next, '/' | '\\'))
+                    .unwrap_or('\\'),
+            ),
             other => sides.last_mut()?.push(other),
         }
     }
@@ -78,7 +108,9 @@ fn replacement(argument: &str) -> Option<(String, String)> {
 }
 
 fn substring<'a>(value: &'a str, argument: &str) -> Option<&'a str> {
-    let (skip, take) = argument.split_once(':').map_or((argument, None), |(skip, take)| (skip, Some(take)));
+    let (skip, take) = argument
+        .split_once(':')
+        .map_or((argument, None), |(skip, take)| (skip, Some(take)));
     let take: usize = take.map_or(Some(usize::MAX), |take| take.parse().ok())?;
     let start = skip.parse::<usize>().ok()?.min(value.len());
     value.get(start..start.saturating_add(take).min(value.len()))
@@ -100,7 +132,16 @@ fn without_start(value: &str, glob: &str, is_longest: bool) -> String {
             _ => pattern += &regex::escape(&character.to_string()),
         }
     }
-    let Ok(pattern) = regex::Regex::new(&(pattern + "$")) else { return value.to_owned() };
-    let mut cuts = (1..=value.len()).filter(|&cut| value.is_char_boundary(cut) && pattern.is_match(&value[..cut]));
-    value[if is_longest { cuts.next_back() } else { cuts.next() }.unwrap_or(0)..].to_owned()
+    let Ok(pattern) = regex::Regex::new(&(pattern + "$")) else {
+        return value.to_owned();
+    };
+    let mut cuts = (1..=value.len())
+        .filter(|&cut| value.is_char_boundary(cut) && pattern.is_match(&value[..cut]));
+    value[if is_longest {
+        cuts.next_back()
+    } else {
+        cuts.next()
+    }
+    .unwrap_or(0)..]
+        .to_owned()
 }

@@ -33,6 +33,12 @@ pub(super) fn advance(bytes: usize, of_file: u64) {
 /// `None` until there are files.
 pub fn latest() -> Option<Pass> {
     let files = FILES.load(Relaxed);
-    let percent = (DONE.load(Relaxed) * 100).checked_div(files * PARTS)?.min(100);
-    Some(Pass { number: PASSES.load(Relaxed), files, percent })
+    let percent = (DONE.load(Relaxed) * 100)
+        .checked_div(files * PARTS)?
+        .min(100);
+    Some(Pass {
+        number: PASSES.load(Relaxed),
+        files,
+        percent,
+    })
 }

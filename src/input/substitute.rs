@@ -40,11 +40,18 @@ impl Substitutions {
     /// The secret values that have been filled in so far.
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
-        for (text, name) in self.secret_texts.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        for (text, name) in self
+            .secret_texts
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+        {
             let mask = format!("${{{name}}}");
             secrets.add(&text.as_str().into(), &mask);
             // The text may be a number, or a whole list.
-            yaml::parse_output(text).iter().for_each(|value| secrets.add(value, &mask));
+            yaml::parse_output(text)
+                .iter()
+                .for_each(|value| secrets.add(value, &mask));
         }
         secrets
     }
@@ -57,7 +64,10 @@ impl Substitutions {
 
     /// The expected names that no input has had so far.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
-        self.expected.iter().filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(name, _)| name.as_str())
+        self.expected
+            .iter()
+            .filter(|(_, is_used)| !is_used.load(Relaxed))
+            .map(|(name, _)| name.as_str())
     }
 
     pub(super) fn note_uses(&self, document: &[u8]) {
@@ -66,8 +76,14 @@ impl Substitutions {
         }
         // From each `$`, so that a placeholder within another's default counts.
         let text = String::from_utf8_lossy(document);
-        for found in text.match_indices("${").filter_map(|(start, _)| placeholder::starting_at(&text, start)) {
-            self.expected.iter().filter(|(name, _)| name == found.name).for_each(|(_, it)| it.store(true, Relaxed));
+        for found in text
+            .match_indices("${")
+            .filter_map(|(start, _)| placeholder::starting_at(&text, start))
+        {
+            self.expected
+                .iter()
+                .filter(|(name, _)| name == found.name)
+                .for_each(|(_, it)| it.store(true, Relaxed));
         }
     }
 
@@ -79,8 +95,11 @@ impl Substitutions {
             }
             let fault = |cause: &str| Error::input(format!("{file}:{}: {cause}", index + 1));
             let assignment = line.strip_prefix("export ").unwrap_or(line);
-            let (name, value) = assignment.split_once('=').ok_or_else(|| fault("expected NAME=VALUE"))?;
-            let value = unquote(value.trim_start()).ok_or_else(|| fault("the quote does not close on this line"))?;
+            let (name, value) = assignment
+                .split_once('=')
+                .ok_or_else(|| fault("expected NAME=VALUE"))?;
+            let value = unquote(value.trim_start())
+                .ok_or_else(|| fault("the quote does not close on this line"))?;
             self.set_secret(name.trim(), value);
         }
         Ok(())
@@ -99,12 +118,18 @@ impl Substitutions {
             result.push_str(&text[offset..start]);
             let room = depth < 8 && (result.len() as u64) < limits::FILE_BYTES;
             let (end, value) = match placeholder::starting_at(text, start) {
-                Some(found) => (found.span.end as usize, room.then(|| self.value_of(found, depth)).flatten()),
+                Some(found) => (
+                    found.span.end as usize,
+                    room.then(|| self.value_of(found, depth)).flatten(),
+                ),
                 None if text[start..].starts_with("$$") => (start + 2, Some("$".to_owned())),
                 None => (start + 1, None),
             };
             if let Some(value) = &value {
-                edits.push((Span::new(start, end), Span::new(result.len(), result.len() + value.len())));
+                edits.push((
+                    Span::new(start, end),
+                    Span::new(result.len(), result.len() + value.len()),
+                ));
             }
             result.push_str(value.as_deref().unwrap_or(&text[start..end]));
             offset = end;
@@ -116,13 +141,25 @@ impl Substitutions {
         let value = self.values.get(placeholder.name);
         let expand = |text: &str| self.expand(text, depth + 1, &mut Vec::new());
         let text = match placeholder::default_of(placeholder.operation) {
-            Some(default) => Some(value.filter(|value| !value.is_empty()).cloned().unwrap_or_else(|| expand(default))),
+            Some(default) => Some(
+                value
+                    .filter(|value| !value.is_empty())
+                    .cloned()
+                    .unwrap_or_else(|| expand(default)),
+            ),
             None => operations::apply(value?, &expand(placeholder.operation)),
         }?;
-        if self.secret_names.contains(placeholder.name) && value.is_some_and(|value| !value.is_empty()) {
-            let mut texts = self.secret_texts.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.secret_names.contains(placeholder.name)
+            && value.is_some_and(|value| !value.is_empty())
+        {
+            let mut texts = self
+                .secret_texts
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             // Of two names for one text the same one is shown, whichever thread comes first.
-            let name = texts.entry(text.clone()).or_insert_with(|| placeholder.name.to_owned());
+            let name = texts
+                .entry(text.clone())
+                .or_insert_with(|| placeholder.name.to_owned());
             *name = placeholder.name.min(name).to_owned();
         }
         Some(text)
@@ -134,13 +171,20 @@ fn unquote(value: &str) -> Option<String> {
         return rest.split_once('\'').map(|(inside, _)| inside.to_owned());
     }
     let Some(rest) = value.strip_prefix('"') else {
-        return value.split(" #").next().map(|bare| bare.trim_end().to_owned());
+        return value
+            .split(" #")
+            .next()
+            .map(|bare| bare.trim_end().to_owned());
     };
     let (mut inside, mut characters) = (String::new(), rest.chars().peekable());
     loop {
         match characters.next()? {
             '"' => return Some(inside),
-            '\\' => inside.push(characters.next_if(|c| matches!(c, '"' | '\\' | '$')).unwrap_or('\\')),
+            '\\' => inside.push(
+                characters
+                    .next_if(|c| matches!(c, '"' | '\\' | '$'))
+                    .unwrap_or('\\'),
+            ),
             c => inside.push(c),
         }
     }
@@ -152,14 +196,22 @@ mod tests {
 
     fn values() -> Substitutions {
         let mut values = Substitutions::default();
-        values.read_env_file(".env", "# versions\nexport V=\"v1.33.2\" # ours\nEMPTY=\nN='a b'\n").unwrap();
+        values
+            .read_env_file(
+                ".env",
+                "# versions\nexport V=\"v1.33.2\" # ours\nEMPTY=\nN='a b'\n",
+            )
+            .unwrap();
         values
     }
 
     #[test]
     fn operations_follow_the_shell() {
         let text = "${V#v} ${V%.*} ${V%%.*} ${V//./-} ${V^^} ${V:1:4} ${EMPTY:=d} ${NONE:-${N}} ${NONE} $${V}";
-        assert_eq!(values().apply(text.into()).0, "1.33.2 v1.33 v1 v1-33-2 V1.33.2 1.33 d a b ${NONE} ${V}");
+        assert_eq!(
+            values().apply(text.into()).0,
+            "1.33.2 v1.33 v1 v1-33-2 V1.33.2 1.33 d a b ${NONE} ${V}"
+        );
     }
 
     #[test]
@@ -167,28 +219,44 @@ mod tests {
         let mut values = values();
         values.set("P", "a/b/c");
         let text = r"${P//\//-} ${V#[a-z]} ${V#[^v]} ${#V} ${P##*/} ${V: -1} ${V:9}| ${P/b/\/}";
-        assert_eq!(values.apply(text.into()).0, "a-b-c 1.33.2 v1.33.2 7 b/c v1.33.2 | a///c");
+        assert_eq!(
+            values.apply(text.into()).0,
+            "a-b-c 1.33.2 v1.33.2 7 b/c v1.33.2 | a///c"
+        );
     }
 
     #[test]
     fn what_clusterctl_cannot_parse_is_found() {
-        for text in ["${A[@]}", "${A-b}", "${#A[@]}", "${}", "${A/b}", "${A^b}", "${A#}", "x ${A"] {
+        for text in [
+            "${A[@]}", "${A-b}", "${#A[@]}", "${}", "${A/b}", "${A^b}", "${A#}", "x ${A",
+        ] {
             assert!(operations::first_malformed(text).is_some(), "{text}");
         }
-        assert_eq!(operations::first_malformed("$${A[@]} $A ${ A } ${A:=} ${A:-${B}} ${A/b/} $(a) ${A:=x\ny}"), None);
+        assert_eq!(
+            operations::first_malformed(
+                "$${A[@]} $A ${ A } ${A:=} ${A:-${B}} ${A/b/} $(a) ${A:=x\ny}"
+            ),
+            None
+        );
     }
 
     #[test]
     fn spans_point_back_into_the_file() {
         let (text, rewrite) = values().apply("a: ${V} tail".into());
         assert_eq!(text, "a: v1.33.2 tail");
-        let written = |start, end| &rewrite.original[rewrite.original_span(Span::new(start, end)).range()];
-        assert_eq!([written(3, 10), written(4, 6), written(11, 15)], ["${V}", "${V}", "tail"]);
+        let written =
+            |start, end| &rewrite.original[rewrite.original_span(Span::new(start, end)).range()];
+        assert_eq!(
+            [written(3, 10), written(4, 6), written(11, 15)],
+            ["${V}", "${V}", "tail"]
+        );
     }
 
     #[test]
     fn a_bad_line_is_named() {
-        let error = Substitutions::default().read_env_file(".env", "A=1\nB\n").unwrap_err();
+        let error = Substitutions::default()
+            .read_env_file(".env", "A=1\nB\n")
+            .unwrap_err();
         assert_eq!(error.to_string(), ".env:2: expected NAME=VALUE");
     }
 }

@@ -19,34 +19,53 @@ pub enum Templating {
 
 /// The tool whose syntax is in a document, and the offset of the first sign of it.
 pub fn recognise(bytes: &[u8], path: &Path) -> Option<(Templating, usize)> {
-    if let Some(offset) = memmem::find(bytes, b"#@").and_then(|_| ytt_annotation(std::str::from_utf8(bytes).ok()?)) {
+    if let Some(offset) =
+        memmem::find(bytes, b"#@").and_then(|_| ytt_annotation(std::str::from_utf8(bytes).ok()?))
+    {
         return Some((Templating::Ytt, offset));
     }
     let first_action = memmem::find(bytes, b"{{")?;
     if chart_around(path).is_some() {
         return Some((Templating::Helm, first_action));
     }
-    Some((Templating::Helm, helm_action(std::str::from_utf8(bytes).ok()?)?))
+    Some((
+        Templating::Helm,
+        helm_action(std::str::from_utf8(bytes).ok()?)?,
+    ))
 }
 
 /// The chart that has this file among its templates.
 pub fn chart_around(path: &Path) -> Option<&Path> {
-    let charts = path.ancestors().filter(|folder| folder.ends_with("templates")).filter_map(Path::parent);
-    charts.into_iter().find(|chart| chart.join("Chart.yaml").is_file())
+    let charts = path
+        .ancestors()
+        .filter(|folder| folder.ends_with("templates"))
+        .filter_map(Path::parent);
+    charts
+        .into_iter()
+        .find(|chart| chart.join("Chart.yaml").is_file())
 }
 
 /// ytt's code stands in comments that start with `#@`: in the place of a value, or as a statement on a line of its own.
 fn ytt_annotation(text: &str) -> Option<usize> {
     static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let statement = r"(?:data|overlay|yaml|schema)/| +(?:load\(|(?:if|for|def)[ /].*:|\w+ *=|end *\r?$)";
-        Regex::new(&format!(r"(?m)^[ -]*(?:[^\s#]+: +|- +)(#@) \S|^ *(#@)(?:{statement})")).ok()
+        let statement =
+            r"(?:data|overlay|yaml|schema)/| +(?:load\(|(?:if|for|def)[ /].*:|\w+ *=|end *\r?$)";
+        Regex::new(&format!(
+            r"(?m)^[ -]*(?:[^\s#]+: +|- +)(#@) \S|^ *(#@)(?:{statement})"
+        ))
+        .ok()
     });
-    let found = CODE.as_ref()?.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.start()));
+    let found = CODE
+        .as_ref()?
+        .captures_iter(text)
+        .filter_map(|found| Some(found.get(1).or(found.get(2))?.start()));
     let offsets: Vec<usize> = found.collect();
     offsets.first()?;
     // ytt's templates are valid YAML, so a document that is not is just broken.
     let outline = Outline::of(&yaml::parse_document(text).ok()?.root);
-    offsets.into_iter().find(|&offset| outline.scalar_at(offset).is_none())
+    offsets
+        .into_iter()
+        .find(|&offset| outline.scalar_at(offset).is_none())
 }
 
 /// Outside a chart, a document is a template only if its actions keep it from being YAML. Patches hold Go templates
@@ -55,45 +74,68 @@ fn helm_action(text: &str) -> Option<usize> {
     let is_sign = |action: &std::ops::Range<usize>| {
         let code = &text[action.start + 2..action.end - 2];
         let starts_line = action.start == 0 || text[..action.start].ends_with('\n');
-        starts_line || placeholder::is_helm_code(code) || code.trim_start_matches(['-', ' ']).starts_with("include \"")
+        starts_line
+            || placeholder::is_helm_code(code)
+            || code
+                .trim_start_matches(['-', ' '])
+                .starts_with("include \"")
     };
-    let signs: Vec<usize> = actions(text).filter(is_sign).map(|action| action.start).collect();
+    let signs: Vec<usize> = actions(text)
+        .filter(is_sign)
+        .map(|action| action.start)
+        .collect();
     signs.first()?;
     let error = yaml::parse_document(text).err()?;
     match yaml::parse_document(&without_actions(text)) {
         Ok(parsed) => {
             let outline = Outline::of(&parsed.root);
-            signs.into_iter().find(|&offset| !outline.is_free_text(offset))
+            signs
+                .into_iter()
+                .find(|&offset| !outline.is_free_text(offset))
         }
         // Actions that write whole blocks can leave the rest out of shape.
         Err(_) => {
             let line = line_around(text, text.floor_char_boundary(error.span.start as usize));
-            signs.into_iter().find(|offset| line.contains(offset) || text[..*offset].ends_with('\n') || *offset == 0)
+            signs.into_iter().find(|offset| {
+                line.contains(offset) || text[..*offset].ends_with('\n') || *offset == 0
+            })
         }
     }
 }
 
 /// Each `{{ ... }}` that is not in a comment.
 fn actions(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let (mut offset, find) = (0, |text: &str, word: &str| memmem::find(text.as_bytes(), word.as_bytes()));
+    let (mut offset, find) = (0, |text: &str, word: &str| {
+        memmem::find(text.as_bytes(), word.as_bytes())
+    });
     let lines = text.split_inclusive('\n').map(move |line| {
         offset += line.len();
         (offset - line.len(), line)
     });
-    lines.filter(|(_, line)| line.contains('{')).flat_map(move |(start, line)| {
-        let comment = if line.trim_start().starts_with('#') { Some(0) } else { find(line, " # ") };
-        let mut from = 0;
-        std::iter::from_fn(move || {
-            let open = from + find(&line[from..], "{{")?;
-            from = open + 2 + find(&line[open + 2..], "}}")? + 2;
-            comment.is_none_or(|comment| open < comment).then_some(start + open..start + from)
+    lines
+        .filter(|(_, line)| line.contains('{'))
+        .flat_map(move |(start, line)| {
+            let comment = if line.trim_start().starts_with('#') {
+                Some(0)
+            } else {
+                find(line, " # ")
+            };
+            let mut from = 0;
+            std::iter::from_fn(move || {
+                let open = from + find(&line[from..], "{{")?;
+                from = open + 2 + find(&line[open + 2..], "}}")? + 2;
+                comment
+                    .is_none_or(|comment| open < comment)
+                    .then_some(start + open..start + from)
+            })
         })
-    })
 }
 
 fn line_around(text: &str, offset: usize) -> std::ops::Range<usize> {
     text[..offset].rfind('\n').map_or(0, |end| end + 1)
-        ..text[offset..].find('\n').map_or(text.len(), |end| offset + end)
+        ..text[offset..]
+            .find('\n')
+            .map_or(text.len(), |end| offset + end)
 }
 
 /// The text with a word in the place of each action, or with blanks where one starts its line. No byte moves.
@@ -107,11 +149,16 @@ pub fn without_actions(text: &str) -> String {
             None => is_line_blank && before.trim().is_empty(),
         };
         // `{{- toYaml . }}` after a key writes the block below it.
-        let writes_block = text[action.clone()].starts_with("{{-") && before.trim_end().ends_with(':');
+        let writes_block =
+            text[action.clone()].starts_with("{{-") && before.trim_end().ends_with(':');
         let is_key = text[action.end..].starts_with(':');
         result.push_str(before);
         result.extend(std::iter::repeat_n(
-            if (is_line_blank && !is_key) || writes_block { ' ' } else { 'x' },
+            if (is_line_blank && !is_key) || writes_block {
+                ' '
+            } else {
+                'x'
+            },
             action.len(),
         ));
     }

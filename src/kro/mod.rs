@@ -38,8 +38,15 @@ impl FrontEnd for Kro {
     }
 
     fn analyse(&self, index: &Index, all: &mut Definitions) {
-        let documents = index.documents.iter().filter(|it| it.kind() == KIND && it.group() == "kro.run");
-        let definitions: Vec<_> = documents.collect::<Vec<_>>().into_par_iter().map(Definition::new).collect();
+        let documents = index
+            .documents
+            .iter()
+            .filter(|it| it.kind() == KIND && it.group() == "kro.run");
+        let definitions: Vec<_> = documents
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .map(Definition::new)
+            .collect();
         if definitions.is_empty() {
             return;
         }
@@ -49,8 +56,12 @@ impl FrontEnd for Kro {
             if let Some((version, kind)) = text("apiVersion").zip(text("kind")) {
                 let api_version = format!("{}/{version}", text("group").unwrap_or("kro.run"));
                 // Against a broken schema, instances would only repeat its fault.
-                let schema = definition.input_faults.is_empty().then(|| crd_schema(&definition.inputs));
-                all.apis.push(Api::new(definition.document, api_version, kind, schema));
+                let schema = definition
+                    .input_faults
+                    .is_empty()
+                    .then(|| crd_schema(&definition.inputs));
+                all.apis
+                    .push(Api::new(definition.document, api_version, kind, schema));
             }
         }
         let analyse = |definition| {
@@ -70,5 +81,8 @@ fn crd_schema(inputs: &Schema) -> Value {
     // The server admits an instance without a `spec`, but kro then lacks the inputs that are required.
     let mut spec = inputs.keywords.clone();
     spec.set_at(&["default"], Map::new().into());
-    Value::map([("type", "object".into()), ("properties", Value::map([("spec", spec)]))])
+    Value::map([
+        ("type", "object".into()),
+        ("properties", Value::map([("spec", spec)])),
+    ])
 }

@@ -66,13 +66,18 @@ pub struct Reference<'a> {
 impl<'a> Resource<'a> {
     fn new(node: &'a Node) -> Resource<'a> {
         let is_external = node.get("template").is_none() && node.get("externalRef").is_some();
-        let variables: Vec<_> = node.items_at(&["forEach"]).iter().flat_map(Node::entries).collect();
+        let variables: Vec<_> = node
+            .items_at(&["forEach"])
+            .iter()
+            .flat_map(Node::entries)
+            .collect();
         Resource {
             node,
             id: node.str_at(&["id"]).unwrap_or_default(),
             body: node.get("template").or(node.get("externalRef")),
             is_external,
-            is_list: !variables.is_empty() || node.at(&["externalRef", "metadata", "selector"]).is_some(),
+            is_list: !variables.is_empty()
+                || node.at(&["externalRef", "metadata", "selector"]).is_some(),
             variables,
             fields: 0..0,
         }
@@ -84,12 +89,16 @@ impl<'a> Resource<'a> {
 
     /// A string of the body, unless an expression makes it.
     pub fn literal(&self, keys: &[&str]) -> Option<&'a str> {
-        self.body?.str_at(keys).filter(|text| !text.is_empty() && !text.contains("${"))
+        self.body?
+            .str_at(keys)
+            .filter(|text| !text.is_empty() && !text.contains("${"))
     }
 
     /// The kind and name of the one existing object that it stands for, where they are written out.
     pub fn external_object(&self) -> Option<(&'a str, &'a str)> {
-        self.literal(&["kind"]).zip(self.literal(&["metadata", "name"])).filter(|_| self.is_external && !self.is_list)
+        self.literal(&["kind"])
+            .zip(self.literal(&["metadata", "name"]))
+            .filter(|_| self.is_external && !self.is_list)
     }
 
     fn has_variable(&self, name: &str) -> bool {
@@ -99,16 +108,31 @@ impl<'a> Resource<'a> {
 
 impl<'a> Definition<'a> {
     pub fn new(document: &'a Document) -> Definition<'a> {
-        let mut resources: Vec<_> = document.root.items_at(&["spec", "resources"]).iter().map(Resource::new).collect();
+        let mut resources: Vec<_> = document
+            .root
+            .items_at(&["spec", "resources"])
+            .iter()
+            .map(Resource::new)
+            .collect();
         let schema = |key| document.root.at(&["spec", "schema", key]);
-        let (inputs, input_faults) = simple_schema::convert(schema("spec"), schema("types").map_or(&[], Node::entries));
+        let (inputs, input_faults) =
+            simple_schema::convert(schema("spec"), schema("types").map_or(&[], Node::entries));
         Definition {
             document,
             inputs: Arc::new(Schema::from_value(&inputs, None)),
             input_faults,
             fields: expression::collect(&mut resources, schema("status")),
-            ids: resources.iter().enumerate().rev().map(|(index, resource)| (resource.id, index)).collect(),
-            variables: resources.iter().flat_map(|it| &it.variables).map(|variable| variable.key.as_str()).collect(),
+            ids: resources
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(index, resource)| (resource.id, index))
+                .collect(),
+            variables: resources
+                .iter()
+                .flat_map(|it| &it.variables)
+                .map(|variable| variable.key.as_str())
+                .collect(),
             resources,
         }
     }
@@ -143,8 +167,12 @@ impl<'a> Definition<'a> {
         let is_written = read.steps.first().is_some_and(|root| root.written);
         match (name, self.resource_named(name), field.slot) {
             (_, _, Slot::Template) if is_variable && is_written => Target::Other,
-            ("each", _, Slot::ReadyWhen) if is_collection => field.owner.map_or(Target::Other, Target::Item),
-            (_, Some(index), Slot::ReadyWhen) if !is_collection && owner.is_some_and(|owner| owner.id == name) => {
+            ("each", _, Slot::ReadyWhen) if is_collection => {
+                field.owner.map_or(Target::Other, Target::Item)
+            }
+            (_, Some(index), Slot::ReadyWhen)
+                if !is_collection && owner.is_some_and(|owner| owner.id == name) =>
+            {
                 Target::Resource(field.owner.unwrap_or(index))
             }
             ("schema", _, Slot::ReadyWhen) | (_, Some(_), Slot::ReadyWhen) => Target::Hidden,
@@ -162,9 +190,15 @@ impl<'a> Definition<'a> {
         self.references_in(&self.fields)
     }
 
-    pub fn references_in<'b>(&'b self, fields: &'b [Field<'a>]) -> impl Iterator<Item = Reference<'b>> {
+    pub fn references_in<'b>(
+        &'b self,
+        fields: &'b [Field<'a>],
+    ) -> impl Iterator<Item = Reference<'b>> {
         fields.iter().flat_map(move |field| {
-            let reads = field.expressions.iter().flat_map(|it| it.reads.iter().map(move |read| (it, read)));
+            let reads = field
+                .expressions
+                .iter()
+                .flat_map(|it| it.reads.iter().map(move |read| (it, read)));
             reads.map(move |(expression, read)| Reference {
                 field,
                 expression,
@@ -183,24 +217,39 @@ impl<'a> Definition<'a> {
     }
 
     pub fn locate_step(&self, reference: Reference, step: usize) -> Location {
-        let span = reference.read.steps.get(step).map_or(reference.read.span, |access| access.span);
+        let span = reference
+            .read
+            .steps
+            .get(step)
+            .map_or(reference.read.span, |access| access.span);
         self.locate_within(reference.field, reference.expression, span)
     }
 
     pub fn locate_within(&self, field: &Field, expression: &Expression, span: Span) -> Location {
-        self.document.locate(field.span_of(&self.document.source, expression, span))
+        self.document
+            .locate(field.span_of(&self.document.source, expression, span))
     }
 }
 
 impl Reference<'_> {
     pub fn is_written(&self, step: usize) -> bool {
-        self.read.steps.get(step).is_some_and(|access| access.written)
+        self.read
+            .steps
+            .get(step)
+            .is_some_and(|access| access.written)
     }
 
     /// Whether the expression itself copes with the absence of the value at this step.
     pub fn is_guarded(&self, step: usize) -> bool {
         let path = self.read.path.prefix(step + 1);
-        self.read.steps.get(step).is_none_or(|access| access.tolerant || !access.written)
-            || self.read.present.iter().any(|present| present.starts_with(&path))
+        self.read
+            .steps
+            .get(step)
+            .is_none_or(|access| access.tolerant || !access.written)
+            || self
+                .read
+                .present
+                .iter()
+                .any(|present| present.starts_with(&path))
     }
 }

@@ -9,7 +9,10 @@ const MOST_UNCLOSED: usize = 64;
 /// The spans of the expressions, without their delimiters.
 pub fn expressions(text: &str) -> Result<Vec<Span>, SyntaxError> {
     let (mut found, mut offset, mut unclosed) = (Vec::new(), 0, 0);
-    while let Some(opening) = text[offset..].find("${").filter(|_| unclosed < MOST_UNCLOSED) {
+    while let Some(opening) = text[offset..]
+        .find("${")
+        .filter(|_| unclosed < MOST_UNCLOSED)
+    {
         offset += opening + 2;
         match closing(text.as_bytes(), offset)? {
             Some(end) => {
@@ -35,7 +38,11 @@ fn closing(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
             b'}' => depth -= 1,
             b'$' if text[offset..].starts_with(b"${") && text[offset - 1] != b'"' => {
                 let message = "`${` opens another expression inside it".to_owned();
-                return Err(SyntaxError { span: Span::new(offset, offset + 2), message, too_large: false });
+                return Err(SyntaxError {
+                    span: Span::new(offset, offset + 2),
+                    message,
+                    too_large: false,
+                });
             }
             _ => {}
         }

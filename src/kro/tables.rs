@@ -9,7 +9,8 @@ use crate::schema::{Schema, Validator};
 static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&[include_str!("kinds.table")]));
 
 /// The `spec` of a definition.
-pub static DEFINITION: LazyLock<Validator> = LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
+pub static DEFINITION: LazyLock<Validator> =
+    LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
 
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
 
@@ -17,7 +18,10 @@ pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("Obj
 pub fn without_crd(resource: &Resource) -> &'static Arc<Schema> {
     static KINDS: LazyLock<[Arc<Schema>; 3]> =
         LazyLock::new(|| ["ConfigMap", "Secret", "AnyObject"].map(|name| TABLES.schema(name)));
-    match (resource.literal(&["apiVersion"]), resource.literal(&["kind"])) {
+    match (
+        resource.literal(&["apiVersion"]),
+        resource.literal(&["kind"]),
+    ) {
         (Some("v1"), Some("ConfigMap")) => &KINDS[0],
         (Some("v1"), Some("Secret")) => &KINDS[1],
         _ => &KINDS[2],

@@ -34,14 +34,16 @@ impl Condition {
     /// Whether `path` must be present when this condition holds.
     pub fn ensures(&self, path: &Path) -> bool {
         match self {
-            Condition::Truthy(tested) | Condition::Present(tested) | Condition::Equals(tested, _) => {
-                tested.starts_with(path)
-            }
+            Condition::Truthy(tested)
+            | Condition::Present(tested)
+            | Condition::Equals(tested, _) => tested.starts_with(path),
             Condition::All(parts) => parts.iter().any(|part| part.ensures(path)),
             Condition::Any(parts) => parts.iter().all(|part| part.ensures(path)),
             Condition::Constant(holds) => !holds,
             Condition::Not(inner) => match &**inner {
-                Condition::Any(parts) => parts.iter().any(|part| part.clone().negated().ensures(path)),
+                Condition::Any(parts) => parts
+                    .iter()
+                    .any(|part| part.clone().negated().ensures(path)),
                 _ => false,
             },
             Condition::Computed(_) | Condition::Opaque => false,
@@ -52,7 +54,9 @@ impl Condition {
     pub fn tests(&self) -> Vec<&Condition> {
         match self {
             Condition::Not(inner) => inner.tests(),
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::tests).collect(),
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().flat_map(Condition::tests).collect()
+            }
             _ => vec![self],
         }
     }
@@ -64,7 +68,8 @@ impl Condition {
             Condition::Not(inner) => inner.decide(known).map(|holds| !holds),
             Condition::All(parts) | Condition::Any(parts) => {
                 let decisive = matches!(self, Condition::Any(_));
-                let verdicts: Vec<Option<bool>> = parts.iter().map(|part| part.decide(known)).collect();
+                let verdicts: Vec<Option<bool>> =
+                    parts.iter().map(|part| part.decide(known)).collect();
                 if verdicts.contains(&Some(decisive)) {
                     Some(decisive)
                 } else {
@@ -84,7 +89,9 @@ impl Condition {
     pub fn size(&self) -> usize {
         match self {
             Condition::Not(inner) => 1 + inner.size(),
-            Condition::All(parts) | Condition::Any(parts) => 1 + parts.iter().map(Condition::size).sum::<usize>(),
+            Condition::All(parts) | Condition::Any(parts) => {
+                1 + parts.iter().map(Condition::size).sum::<usize>()
+            }
             _ => 1,
         }
     }
@@ -92,7 +99,13 @@ impl Condition {
 
 impl std::fmt::Display for Condition {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let joined = |parts: &[Condition], word| parts.iter().map(Condition::to_string).collect::<Vec<_>>().join(word);
+        let joined = |parts: &[Condition], word| {
+            parts
+                .iter()
+                .map(Condition::to_string)
+                .collect::<Vec<_>>()
+                .join(word)
+        };
         match self {
             Condition::Constant(holds) => write!(formatter, "{holds}"),
             Condition::Truthy(path) => write!(formatter, "{path}"),

@@ -27,13 +27,21 @@ pub struct Filtered {
 impl ClusterClass {
     /// Narrows a GeneratePatches or ValidateTopology request for the external patch named `patch`, so that each
     /// template gets only the variables in its scope. All else comes out as it went in.
-    pub fn filter(&self, patch: &str, request: &str, out_of_scope: OutOfScope) -> Result<Filtered, Error> {
+    pub fn filter(
+        &self,
+        patch: &str,
+        request: &str,
+        out_of_scope: OutOfScope,
+    ) -> Result<Filtered, Error> {
         let mut request = Request::parse(request)?;
         filter::require_class(&self.analyzed().class, &request)?;
         let strays = Allowance::of(self.analyzed(), patch)?.apply(&mut request)?;
         if out_of_scope == OutOfScope::Refuse && !strays.is_empty() {
             return Err(filter::refusal(&strays));
         }
-        Ok(Filtered { request: request.to_json(), dropped: strays.iter().map(ToString::to_string).collect() })
+        Ok(Filtered {
+            request: request.to_json(),
+            dropped: strays.iter().map(ToString::to_string).collect(),
+        })
     }
 }

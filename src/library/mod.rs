@@ -27,7 +27,10 @@ pub struct ClusterClass {
 
 impl std::fmt::Debug for ClusterClass {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("ClusterClass").field(&self.name()).finish()
+        formatter
+            .debug_tuple("ClusterClass")
+            .field(&self.name())
+            .finish()
     }
 }
 
@@ -55,8 +58,15 @@ impl ClusterClass {
     /// Like [`from_objects`](Self::from_objects), with options. Values for placeholders are not used.
     pub fn from_objects_with(objects: &[Json], options: &Options) -> Result<ClusterClass, Error> {
         let inputs: Vec<Input> = objects.iter().map(live_input).collect();
-        let settings = Settings { substitutions: None, ..options.settings() };
-        ClusterClass::of("the list of objects", in_live_pool(|| Analysis::load(&inputs, settings))?, true)
+        let settings = Settings {
+            substitutions: None,
+            ..options.settings()
+        };
+        ClusterClass::of(
+            "the list of objects",
+            in_live_pool(|| Analysis::load(&inputs, settings))?,
+            true,
+        )
     }
 
     fn of(file: &str, analysis: Analysis, is_live: bool) -> Result<ClusterClass, Error> {
@@ -65,9 +75,16 @@ impl ClusterClass {
             return Ok(ClusterClass { analysis, is_live });
         }
         let findings = analysis.load_findings(Vec::new());
-        let cause = findings.diagnostics.iter().map(ToString::to_string).chain(findings.unreadable).next();
+        let cause = findings
+            .diagnostics
+            .iter()
+            .map(ToString::to_string)
+            .chain(findings.unreadable)
+            .next();
         let cause = cause.filter(|_| count == 0);
-        Err(Error::input(cause.unwrap_or_else(|| format!("{file} holds {count} ClusterClasses, not one"))))
+        Err(Error::input(cause.unwrap_or_else(|| {
+            format!("{file} holds {count} ClusterClasses, not one")
+        })))
     }
 
     /// The class's `metadata.name`.
@@ -83,16 +100,30 @@ impl ClusterClass {
     pub fn validate(&self) -> Vec<Diagnostic> {
         let check = || self.analysis.findings(Job::default()).diagnostics;
         // A live class was read by the live threads, so they are there.
-        self.is_live.then(|| in_live_pool(check).ok()).flatten().unwrap_or_else(|| in_pool(check))
+        self.is_live
+            .then(|| in_live_pool(check).ok())
+            .flatten()
+            .unwrap_or_else(|| in_pool(check))
     }
 }
 
 fn input(file: &str, text: &str) -> Input {
-    Input::Text { name: file.into(), text: text.into() }
+    Input::Text {
+        name: file.into(),
+        text: text.into(),
+    }
 }
 
 /// Findings carry `Kind/name` for a file, and count lines in the indented JSON.
 fn live_input(object: &Json) -> Input {
-    let text = |pointer| object.pointer(pointer).and_then(Json::as_str).unwrap_or_default();
-    input(&format!("{}/{}", text("/kind"), text("/metadata/name")), &format!("{object:#}"))
+    let text = |pointer| {
+        object
+            .pointer(pointer)
+            .and_then(Json::as_str)
+            .unwrap_or_default()
+    };
+    input(
+        &format!("{}/{}", text("/kind"), text("/metadata/name")),
+        &format!("{object:#}"),
+    )
 }

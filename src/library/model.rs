@@ -90,16 +90,37 @@ impl ClusterClass {
     /// In the order of the class. Those that its status has from extensions come last.
     pub fn variables(&self) -> Vec<Variable> {
         let (class, usage) = (&self.analyzed().class, &self.analyzed().usage);
-        let variables = class.variables.iter().zip(&usage.variables).map(|(variable, usage)| Variable {
-            name: variable.name.to_string(),
-            required: variable.required,
-            schema: variable.schema.keywords.to_json(),
-            default: variable.default.as_ref().map(|default| default.to_json()),
-            declared: variable.scope.as_ref().map(|scope| scope.tags.iter().map(|(tag, _)| Tag::of(tag)).collect()),
-            inferred: usage.inferred.as_ref().map(|tags| tags.iter().map(Tag::of).collect()),
-            read_on: class.places.iter().zip(&usage.read_on).filter(|it| *it.1).map(|it| Place::of(it.0)).collect(),
-            overridable_on: class.places.iter().filter(|place| variable.may_override(place)).map(Place::of).collect(),
-        });
+        let variables = class
+            .variables
+            .iter()
+            .zip(&usage.variables)
+            .map(|(variable, usage)| Variable {
+                name: variable.name.to_string(),
+                required: variable.required,
+                schema: variable.schema.keywords.to_json(),
+                default: variable.default.as_ref().map(|default| default.to_json()),
+                declared: variable
+                    .scope
+                    .as_ref()
+                    .map(|scope| scope.tags.iter().map(|(tag, _)| Tag::of(tag)).collect()),
+                inferred: usage
+                    .inferred
+                    .as_ref()
+                    .map(|tags| tags.iter().map(Tag::of).collect()),
+                read_on: class
+                    .places
+                    .iter()
+                    .zip(&usage.read_on)
+                    .filter(|it| *it.1)
+                    .map(|it| Place::of(it.0))
+                    .collect(),
+                overridable_on: class
+                    .places
+                    .iter()
+                    .filter(|place| variable.may_override(place))
+                    .map(Place::of)
+                    .collect(),
+            });
         variables.collect()
     }
 
@@ -109,8 +130,15 @@ impl ClusterClass {
         let reads = usage.graph.reads().map(|edge| Read {
             variable: usage.graph.node(edge.input).name.to_string(),
             path: edge.reading.read.path.to_string(),
-            patch: usage.graph.node(usage.graph.owner(edge.reader)).name.to_string(),
-            places: usage.places_of(edge).map(|place| Place::of(&class.places[place])).collect(),
+            patch: usage
+                .graph
+                .node(usage.graph.owner(edge.reader))
+                .name
+                .to_string(),
+            places: usage
+                .places_of(edge)
+                .map(|place| Place::of(&class.places[place]))
+                .collect(),
             is_certain: edge.reading.certainty == Certainty::Named,
             line: edge.reading.spot.location().line as usize,
         });
@@ -135,8 +163,12 @@ impl Tag {
             model::Tag::Cluster => Tag::Cluster,
             model::Tag::ControlPlane => Tag::ControlPlane,
             model::Tag::Workers => Tag::Workers,
-            model::Tag::Worker(PlaceKind::MachinePool, pattern) => Tag::MachinePool(pattern.as_deref().map(Into::into)),
-            model::Tag::Worker(_, pattern) => Tag::MachineDeployment(pattern.as_deref().map(Into::into)),
+            model::Tag::Worker(PlaceKind::MachinePool, pattern) => {
+                Tag::MachinePool(pattern.as_deref().map(Into::into))
+            }
+            model::Tag::Worker(_, pattern) => {
+                Tag::MachineDeployment(pattern.as_deref().map(Into::into))
+            }
         }
     }
 }
@@ -154,7 +186,9 @@ impl fmt::Display for Place {
 
 impl fmt::Display for Tag {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let worker = |kind, pattern: &Option<String>| model::Tag::Worker(kind, pattern.as_deref().map(Into::into));
+        let worker = |kind, pattern: &Option<String>| {
+            model::Tag::Worker(kind, pattern.as_deref().map(Into::into))
+        };
         let own = match self {
             Tag::Cluster => model::Tag::Cluster,
             Tag::ControlPlane => model::Tag::ControlPlane,

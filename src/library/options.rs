@@ -10,7 +10,10 @@ pub struct Options(Settings);
 
 impl Options {
     pub(super) fn settings(&self) -> Settings {
-        Settings { has_addresses: true, ..self.0.clone() }
+        Settings {
+            has_addresses: true,
+            ..self.0.clone()
+        }
     }
 
     /// Uses another key than `varscope/scope` for the schema annotation. The class annotation's key is the same
@@ -24,7 +27,10 @@ impl Options {
     /// Fills in the placeholder `${name}`, as clusterctl does.
     #[must_use]
     pub fn set(mut self, name: &str, value: &str) -> Options {
-        self.0.substitutions.get_or_insert_default().set(name, value);
+        self.0
+            .substitutions
+            .get_or_insert_default()
+            .set(name, value);
         self
     }
 

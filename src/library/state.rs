@@ -70,7 +70,11 @@ impl Observer for Copier {
 
     fn observe(&self, cluster: &Cluster, state: &reconcile::DesiredState) -> Option<DesiredState> {
         let class = &state.class?.class;
-        let findings = if self.copies_contents { state.class_refusals() } else { Vec::new() };
+        let findings = if self.copies_contents {
+            state.class_refusals()
+        } else {
+            Vec::new()
+        };
         let verdict = match state.verdict {
             _ if !findings.is_empty() => Verdict::Refused,
             reconcile::Verdict::Refused => Verdict::Refused,
@@ -79,15 +83,32 @@ impl Observer for Copier {
             reconcile::Verdict::Reconciles => Verdict::Reconciles,
         };
         let is_fully_checked = state.extent == Extent::Full;
-        let mut copy =
-            DesiredState { verdict, findings, is_fully_checked, variables: BTreeMap::new(), templates: Vec::new() };
+        let mut copy = DesiredState {
+            verdict,
+            findings,
+            is_fully_checked,
+            variables: BTreeMap::new(),
+            templates: Vec::new(),
+        };
         if self.copies_contents {
             for (variable, value) in class.variables.iter().zip(&state.values.top) {
-                copy.variables.extend(value.as_ref().map(|value| (variable.name.to_string(), value.to_json())));
+                copy.variables.extend(
+                    value
+                        .as_ref()
+                        .map(|value| (variable.name.to_string(), value.to_json())),
+                );
             }
-            for item in state.rendering.items.iter().filter(|_| verdict == Verdict::Reconciles) {
+            for item in state
+                .rendering
+                .items
+                .iter()
+                .filter(|_| verdict == Verdict::Reconciles)
+            {
                 let object = item.object.clone().unwrap_or_default().to_json();
-                copy.templates.push(Target { target: item.target(class, cluster), object });
+                copy.templates.push(Target {
+                    target: item.target(class, cluster),
+                    object,
+                });
             }
         }
         Some(copy)
@@ -99,47 +120,81 @@ impl ClusterClass {
     /// templates. Faults of the class show only as far as these Clusters meet them. Other kinds are passed over, but
     /// a text without any Cluster of this class gives an error. So does a class with a faulty or lost tag.
     pub fn check_cluster(&self, file: &str, text: &str) -> Vec<Diagnostic> {
-        in_pool(|| self.run(input(file, text), &self.analysis.settings, false).0)
+        in_pool(|| {
+            self.run(input(file, text), &self.analysis.settings, false)
+                .0
+        })
     }
 
     /// The same for one Cluster as an API server gives it, such as the `request.object` of an AdmissionReview.
     pub fn check_object(&self, cluster: &Json) -> Vec<Diagnostic> {
-        let run = || self.run(live_input(cluster), &self.live_settings(), false).0;
+        let run = || {
+            self.run(live_input(cluster), &self.live_settings(), false)
+                .0
+        };
         in_live_pool(run).unwrap_or_else(|error| vec![nothing_checked("", &error.to_string())])
     }
 
     /// What the controller would make of one Cluster. It fails if the object is no Cluster of this class.
     pub fn reconcile(&self, cluster: &Json) -> Result<DesiredState, Error> {
-        let (findings, mut states) = in_live_pool(|| self.run(live_input(cluster), &self.live_settings(), true))?;
+        let (findings, mut states) =
+            in_live_pool(|| self.run(live_input(cluster), &self.live_settings(), true))?;
         match (states.pop(), states.len()) {
             (Some(mut state), 0) => {
                 state.findings.extend(findings);
                 Ok(state)
             }
-            _ => Err(Error::input(format!("the object is not one Cluster of class `{}`", self.name()))),
+            _ => Err(Error::input(format!(
+                "the object is not one Cluster of class `{}`",
+                self.name()
+            ))),
         }
     }
 
     fn live_settings(&self) -> Settings {
-        Settings { substitutions: None, ..self.analysis.settings.clone() }
+        Settings {
+            substitutions: None,
+            ..self.analysis.settings.clone()
+        }
     }
 
-    fn run(&self, input: Input, settings: &Settings, copies_contents: bool) -> (Vec<Diagnostic>, Vec<DesiredState>) {
+    fn run(
+        &self,
+        input: Input,
+        settings: &Settings,
+        copies_contents: bool,
+    ) -> (Vec<Diagnostic>, Vec<DesiredState>) {
         let index = Analysis::read(&[input], settings);
-        let (job, mut states) = (Job { reach: Reach::Clusters, clusters: Some(&index), ..Job::default() }, Vec::new());
-        let mut findings = self.analysis.findings_with(job, &Copier { copies_contents }, |state| {
-            states.push(state);
-            ControlFlow::Continue(())
-        });
+        let (job, mut states) = (
+            Job {
+                reach: Reach::Clusters,
+                clusters: Some(&index),
+                ..Job::default()
+            },
+            Vec::new(),
+        );
+        let mut findings = self
+            .analysis
+            .findings_with(job, &Copier { copies_contents }, |state| {
+                states.push(state);
+                ControlFlow::Continue(())
+            });
         // No rule level or comment hides these. With a tag in doubt, an override out of scope would pass.
         let mut doubts = Vec::new();
         scope_invalid::check(self.analyzed(), &mut doubts);
-        doubts.iter_mut().for_each(|doubt| doubt.detail_mut().severity = Severity::Error);
+        doubts
+            .iter_mut()
+            .for_each(|doubt| doubt.detail_mut().severity = Severity::Error);
         findings.diagnostics.extend(doubts);
         if states.is_empty() && !findings.diagnostics.iter().any(Diagnostic::is_error) {
-            let cause =
-                findings.unreadable.pop().unwrap_or(format!("this holds no Cluster of class `{}`", self.name()));
-            findings.diagnostics.push(nothing_checked(index.files().first().map_or("", |file| &file.name), &cause));
+            let cause = findings
+                .unreadable
+                .pop()
+                .unwrap_or(format!("this holds no Cluster of class `{}`", self.name()));
+            findings.diagnostics.push(nothing_checked(
+                index.files().first().map_or("", |file| &file.name),
+                &cause,
+            ));
         }
         (findings.diagnostics, states)
     }

@@ -57,7 +57,13 @@ struct Lane {
 impl Background {
     pub fn new(events: Sender<Event>) -> Result<Background> {
         let pool = || thread_pool(Some(rayon::current_num_threads()));
-        let lane = || pool().map(|pool| Lane { pool, is_busy: false, started_at: 0 });
+        let lane = || {
+            pool().map(|pool| Lane {
+                pool,
+                is_busy: false,
+                started_at: 0,
+            })
+        };
         Ok(Background {
             events,
             open_files: lane()?,
@@ -76,7 +82,8 @@ impl Background {
 
     /// Rings when it is time for [`Background::note_pause`].
     pub fn alarm(&self) -> Receiver<Instant> {
-        self.pause_at.map_or_else(crossbeam_channel::never, crossbeam_channel::at)
+        self.pause_at
+            .map_or_else(crossbeam_channel::never, crossbeam_channel::at)
     }
 
     pub fn note_pause(&mut self) {
@@ -106,7 +113,8 @@ impl Background {
 
     pub fn answer(&self, work: impl FnOnce() -> Response + Send + 'static) {
         let events = self.events.clone();
-        self.requests.spawn_fifo(move || _ = events.send(Event::Answered(work())));
+        self.requests
+            .spawn_fifo(move || _ = events.send(Event::Answered(work())));
     }
 
     fn lane(&mut self, reach: Reach) -> &mut Lane {
@@ -122,7 +130,8 @@ impl Background {
         if !lane.is_busy && lane.started_at < revision {
             (lane.is_busy, lane.started_at) = (true, revision);
             let workspace = workspace.clone();
-            lane.pool.spawn(move || check(&workspace, reach, revision, &events));
+            lane.pool
+                .spawn(move || check(&workspace, reach, revision, &events));
         }
     }
 }
@@ -142,5 +151,7 @@ fn check(workspace: &Workspace, reach: Reach, revision: u64, events: &Sender<Eve
         }
     };
     let analysis = workspace.analysis(index);
-    _ = events.send(Event::Checked(Report::new(workspace, &analysis, reach, revision)));
+    _ = events.send(Event::Checked(Report::new(
+        workspace, &analysis, reach, revision,
+    )));
 }

@@ -12,9 +12,15 @@ const MOST_REPAIRS: usize = 32;
 
 /// The path of the value whose field is being typed between `before` and `after`.
 pub fn parent(before: &str, after: &str) -> Option<Path> {
-    let opening = before.rfind("{{").filter(|&opening| !before[opening..].contains("}}"))?;
+    let opening = before
+        .rfind("{{")
+        .filter(|&opening| !before[opening..].contains("}}"))?;
     let typed = &before[opening + 2..];
-    let operand = last_operand(typed.trim_end_matches(is_name_character).strip_suffix('.')?);
+    let operand = last_operand(
+        typed
+            .trim_end_matches(is_name_character)
+            .strip_suffix('.')?,
+    );
 
     let mut actions: Vec<&str> = actions_of(&before[..opening]).collect();
     let probe = format!("{operand}.{PROBE}");
@@ -27,7 +33,9 @@ pub fn parent(before: &str, after: &str) -> Option<Path> {
     actions.extend(actions_of(after));
 
     let reads = flow::analyse(&parse_leniently(balanced(actions))?).reads;
-    let probed = reads.into_iter().find(|read| read.path.last().and_then(|step| step.key()) == Some(PROBE))?;
+    let probed = reads
+        .into_iter()
+        .find(|read| read.path.last().and_then(|step| step.key()) == Some(PROBE))?;
     Some(probed.path.prefix(probed.path.len() - 1))
 }
 
@@ -42,7 +50,11 @@ fn last_operand(code: &str) -> &str {
         match character {
             ')' => depth += 1,
             '(' if depth > 0 => depth -= 1,
-            _ => return depth == 0 && !is_name_character(character) && !matches!(character, '.' | '$'),
+            _ => {
+                return depth == 0
+                    && !is_name_character(character)
+                    && !matches!(character, '.' | '$');
+            }
         }
         false
     });
@@ -51,11 +63,22 @@ fn last_operand(code: &str) -> &str {
 
 /// The code of each action that bears on dot or a variable. An action that is never closed ends with its line.
 fn actions_of(text: &str) -> impl Iterator<Item = &str> {
-    let codes = text.split("{{").skip(1).map(|rest| match rest.split_once("}}") {
-        Some((code, _)) => code.trim_matches('-'),
-        None => rest.lines().next().unwrap_or_default().trim_start_matches('-'),
-    });
-    codes.filter(|code| opens_block(code) || matches!(keyword(code), "else" | "end" | "template") || code.contains('='))
+    let codes = text
+        .split("{{")
+        .skip(1)
+        .map(|rest| match rest.split_once("}}") {
+            Some((code, _)) => code.trim_matches('-'),
+            None => rest
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches('-'),
+        });
+    codes.filter(|code| {
+        opens_block(code)
+            || matches!(keyword(code), "else" | "end" | "template")
+            || code.contains('=')
+    })
 }
 
 fn keyword(code: &str) -> &str {

@@ -28,10 +28,17 @@ impl Report {
     pub fn new(workspace: &Workspace, analysis: &Analysis, reach: Reach, revision: u64) -> Report {
         let outcome = analysis.findings(Default::default());
         let mut locator = Locator::new(workspace);
-        let blank = |uri, version| lsp::PublishDiagnosticsParams { uri, version, diagnostics: Vec::new() };
+        let blank = |uri, version| lsp::PublishDiagnosticsParams {
+            uri,
+            version,
+            diagnostics: Vec::new(),
+        };
         // A part of a build is not valid by itself, so only a check of everything speaks of it.
         let is_judged = |name: &str| {
-            reach == Reach::Everything || !workspace.built_from.contains(&crate::input::build::real(name.as_ref()))
+            reach == Reach::Everything
+                || !workspace
+                    .built_from
+                    .contains(&crate::input::build::real(name.as_ref()))
         };
         let open = workspace
             .buffers
@@ -43,36 +50,64 @@ impl Report {
         for finding in &outcome.diagnostics {
             let file = &finding.location.file;
             let is_echo = finding.rule() == class_missing::RULE.id
-                && half_typed.iter().any(|text| text.contains(finding.location.underlined().trim_matches(['"', '\''])));
+                && half_typed.iter().any(|text| {
+                    text.contains(finding.location.underlined().trim_matches(['"', '\'']))
+                });
             // A comment in a class may hide a fault that only a Cluster on disk brings out.
             let is_settled = reach == Reach::Everything
-                || (workspace.buffers.contains_key(file) && is_judged(file) && finding.rule() != "ignore-unused");
+                || (workspace.buffers.contains_key(file)
+                    && is_judged(file)
+                    && finding.rule() != "ignore-unused");
             if is_settled && !is_echo {
-                let published = files.entry(file.clone()).or_insert_with(|| blank(locator.uri(file), None));
-                published.diagnostics.push(convert(finding, workspace.buffers.contains_key(file), &mut locator));
+                let published = files
+                    .entry(file.clone())
+                    .or_insert_with(|| blank(locator.uri(file), None));
+                published.diagnostics.push(convert(
+                    finding,
+                    workspace.buffers.contains_key(file),
+                    &mut locator,
+                ));
             }
         }
         let objects = outcome.checked.iter().map(|(_, count)| count).sum();
-        Report { reach, revision, objects, unreadable: outcome.unreadable, files }
+        Report {
+            reach,
+            revision,
+            objects,
+            unreadable: outcome.unreadable,
+            files,
+        }
     }
 }
 
 /// The open files with a class that may not parse just now. Its Clusters are not told that it is missing.
 fn half_typed_classes<'a>(workspace: &'a Workspace, analysis: &Analysis) -> Vec<&'a str> {
-    let broken = analysis.index.load_errors.iter().filter_map(|load_error| match load_error {
-        LoadError::Broken { location, .. } => Some(&*workspace.buffers.get(&location.file)?.lines.text),
-        _ => None,
-    });
-    broken.filter(|text| text.contains("ClusterClass")).collect()
+    let broken = analysis
+        .index
+        .load_errors
+        .iter()
+        .filter_map(|load_error| match load_error {
+            LoadError::Broken { location, .. } => {
+                Some(&*workspace.buffers.get(&location.file)?.lines.text)
+            }
+            _ => None,
+        });
+    broken
+        .filter(|text| text.contains("ClusterClass"))
+        .collect()
 }
 
 /// The title and the edit of a fix travel in `data`.
 fn convert(finding: &Diagnostic, is_open: bool, locator: &mut Locator) -> lsp::Diagnostic {
     let range = locator.locate(&finding.location).range;
-    let labels = finding.detail.labels.iter().map(|label| lsp::DiagnosticRelatedInformation {
-        location: locator.locate(&label.location),
-        message: label.message.clone(),
-    });
+    let labels = finding
+        .detail
+        .labels
+        .iter()
+        .map(|label| lsp::DiagnosticRelatedInformation {
+            location: locator.locate(&label.location),
+            message: label.message.clone(),
+        });
     let labels: Vec<_> = labels.collect();
     let repair = is_open.then(|| finding.remedy()).flatten().map(|remedy| {
         let (start, end) = (remedy.edit.start, remedy.edit.end);
@@ -83,7 +118,13 @@ fn convert(finding: &Diagnostic, is_open: bool, locator: &mut Locator) -> lsp::D
             end_column: end.column,
             ..finding.location.clone()
         };
-        (remedy.title, lsp::TextEdit { range: locator.locate(&place).range, new_text: remedy.edit.text })
+        (
+            remedy.title,
+            lsp::TextEdit {
+                range: locator.locate(&place).range,
+                new_text: remedy.edit.text,
+            },
+        )
     });
     let message = match finding.help() {
         Some(help) => format!("{}\n{help}", finding.message()),
@@ -118,9 +159,15 @@ impl Published {
         let recency = (report.revision, report.reach == Reach::Everything);
         let mut news = Vec::new();
         self.0.retain(|name, (shown_at, shown)| {
-            let is_stale = report.reach == Reach::Everything && *shown_at < recency && !report.files.contains_key(name);
+            let is_stale = report.reach == Reach::Everything
+                && *shown_at < recency
+                && !report.files.contains_key(name);
             if is_stale && !shown.diagnostics.is_empty() {
-                news.push(lsp::PublishDiagnosticsParams { uri: shown.uri.clone(), version: None, diagnostics: vec![] });
+                news.push(lsp::PublishDiagnosticsParams {
+                    uri: shown.uri.clone(),
+                    version: None,
+                    diagnostics: vec![],
+                });
             }
             !is_stale
         });
@@ -144,6 +191,9 @@ impl Published {
 
     /// The findings of a file, unless they are about another version of it.
     pub fn of(&self, name: &str, version: i32) -> &[lsp::Diagnostic] {
-        self.0.get(name).filter(|(_, shown)| shown.version == Some(version)).map_or(&[], |(_, it)| &it.diagnostics)
+        self.0
+            .get(name)
+            .filter(|(_, shown)| shown.version == Some(version))
+            .map_or(&[], |(_, it)| &it.diagnostics)
     }
 }

@@ -22,7 +22,9 @@ impl Markup {
         let marker = text.find(|character: char| !character.is_ascii_digit());
         let mut escaped = String::with_capacity(text.len());
         for (offset, character) in text.char_indices() {
-            if "\\`*_[]<>&|~#$".contains(character) || (Some(offset) == marker && "-+=.)".contains(character)) {
+            if "\\`*_[]<>&|~#$".contains(character)
+                || (Some(offset) == marker && "-+=.)".contains(character))
+            {
                 escaped.push('\\');
             }
             escaped.push(character);
@@ -32,8 +34,19 @@ impl Markup {
 
     pub fn code(self, text: &str) -> String {
         let text = printable(text);
-        let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-        let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
+        let longest_run = text
+            .split(|character| character != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or(0);
+        let (fence, padding) = (
+            "`".repeat(longest_run + 1),
+            if longest_run > 0 || text.is_empty() {
+                " "
+            } else {
+                ""
+            },
+        );
         match self {
             Markup::Plain => text.into_owned(),
             Markup::Markdown => format!("{fence}{padding}{text}{padding}{fence}"),
@@ -42,11 +55,23 @@ impl Markup {
 
     /// A long list is cut.
     pub fn codes(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-        wording::join(names.into_iter().map(|name| self.code(name.as_ref())).collect())
+        wording::join(
+            names
+                .into_iter()
+                .map(|name| self.code(name.as_ref()))
+                .collect(),
+        )
     }
 
     pub fn content(self, value: String) -> MarkupContent {
-        MarkupContent { kind: if self == Markup::Plain { MarkupKind::PlainText } else { MarkupKind::Markdown }, value }
+        MarkupContent {
+            kind: if self == Markup::Plain {
+                MarkupKind::PlainText
+            } else {
+                MarkupKind::Markdown
+            },
+            value,
+        }
     }
 }
 

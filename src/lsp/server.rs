@@ -96,79 +96,139 @@ pub fn serve(Connection { sender, receiver }: Connection, configure: Configure) 
 
 impl Server<'_> {
     fn on_request(&mut self, Request { id, method, params }: Request) {
-        let refuse = |code: ErrorCode, reason: String| Some(Response::new_err(id.clone(), code as i32, reason));
+        let refuse = |code: ErrorCode, reason: String| {
+            Some(Response::new_err(id.clone(), code as i32, reason))
+        };
         let response = match (self.phase, method.as_str()) {
-            (_, MALFORMED) => refuse(ErrorCode::InvalidRequest, format!("malformed request: {params}")),
+            (_, MALFORMED) => refuse(
+                ErrorCode::InvalidRequest,
+                format!("malformed request: {params}"),
+            ),
             (Phase::Starting, "initialize") => Some(success(id, self.initialize(&params))),
-            (Phase::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "`initialize` must come first".into()),
-            (Phase::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "only `exit` may follow `shutdown`".into()),
-            (_, "initialize") => refuse(ErrorCode::InvalidRequest, "the server is running already".into()),
+            (Phase::Starting, _) => refuse(
+                ErrorCode::ServerNotInitialized,
+                "`initialize` must come first".into(),
+            ),
+            (Phase::ShutDown, _) => refuse(
+                ErrorCode::InvalidRequest,
+                "only `exit` may follow `shutdown`".into(),
+            ),
+            (_, "initialize") => refuse(
+                ErrorCode::InvalidRequest,
+                "the server is running already".into(),
+            ),
             (_, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Some(success(id, ()))
             }
             _ => {
                 self.workspace.know_definitions();
-                self.answer(id.clone(), &method, params).unwrap_or_else(|error| {
-                    refuse(ErrorCode::InvalidParams, format!("malformed parameters of `{method}`: {error}"))
-                })
+                self.answer(id.clone(), &method, params)
+                    .unwrap_or_else(|error| {
+                        refuse(
+                            ErrorCode::InvalidParams,
+                            format!("malformed parameters of `{method}`: {error}"),
+                        )
+                    })
             }
         };
-        response.into_iter().for_each(|response| self.send(response));
+        response
+            .into_iter()
+            .for_each(|response| self.send(response));
     }
 
     /// `None` when the answer comes from the background.
-    fn answer(&self, id: RequestId, method: &str, params: Json) -> serde_json::Result<Option<Response>> {
+    fn answer(
+        &self,
+        id: RequestId,
+        method: &str,
+        params: Json,
+    ) -> serde_json::Result<Option<Response>> {
         let workspace = &self.workspace;
         Ok(Some(match method {
-            "textDocument/hover" => {
-                success(id, self.cursor(params)?.and_then(|cursor| hover::hover(self.analysis(), &cursor, self.markup)))
-            }
-            "textDocument/completion" => {
-                success(id, self.cursor(params)?.and_then(|it| completion::complete(workspace, self.analysis(), &it)))
-            }
-            "textDocument/definition" => {
-                success(id, self.cursor(params)?.map(|it| navigation::definitions(workspace, self.analysis(), &it)))
-            }
+            "textDocument/hover" => success(
+                id,
+                self.cursor(params)?
+                    .and_then(|cursor| hover::hover(self.analysis(), &cursor, self.markup)),
+            ),
+            "textDocument/completion" => success(
+                id,
+                self.cursor(params)?
+                    .and_then(|it| completion::complete(workspace, self.analysis(), &it)),
+            ),
+            "textDocument/definition" => success(
+                id,
+                self.cursor(params)?
+                    .map(|it| navigation::definitions(workspace, self.analysis(), &it)),
+            ),
             "textDocument/references" => {
                 let with_declaration = params["context"]["includeDeclaration"] == true;
                 let (cursor, workspace) = (self.cursor(params)?, workspace.clone());
                 self.background.answer(move || {
-                    success(id, cursor.map(|it| navigation::references(&workspace, &it, with_declaration)))
+                    success(
+                        id,
+                        cursor.map(|it| navigation::references(&workspace, &it, with_declaration)),
+                    )
                 });
                 return Ok(None);
             }
             "textDocument/codeAction" => success(id, self.quick_fixes(from_value(params)?)),
-            _ => Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("`{method}` is not offered")),
+            _ => Response::new_err(
+                id,
+                ErrorCode::MethodNotFound as i32,
+                format!("`{method}` is not offered"),
+            ),
         }))
     }
 
     fn quick_fixes(&self, params: lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
-        let is_wanted =
-            |kind: &lsp::CodeActionKind| matches!(kind, lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty);
-        let wanted = params.context.only.is_none_or(|kinds| kinds.iter().any(is_wanted));
-        let Some(buffer) = self.included_buffer(&params.text_document.uri).filter(|_| wanted) else {
+        let is_wanted = |kind: &lsp::CodeActionKind| {
+            matches!(
+                kind,
+                lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty
+            )
+        };
+        let wanted = params
+            .context
+            .only
+            .is_none_or(|kinds| kinds.iter().any(is_wanted));
+        let Some(buffer) = self
+            .included_buffer(&params.text_document.uri)
+            .filter(|_| wanted)
+        else {
             return Vec::new();
         };
         let findings = self.published.of(&buffer.name, buffer.version);
         let mut fixes = fixes::of_findings(buffer, findings, params.range);
-        fixes.extend(fixes::for_missing_tags(&self.workspace.settings, buffer, findings, params.range));
+        fixes.extend(fixes::for_missing_tags(
+            &self.workspace.settings,
+            buffer,
+            findings,
+            params.range,
+        ));
         fixes
     }
 
     /// Reads only the few fields that it needs, so that an odd capability cannot keep an editor out.
     fn initialize(&mut self, params: &Json) -> Json {
-        let uris = match params["workspaceFolders"].as_array().filter(|folders| !folders.is_empty()) {
+        let uris = match params["workspaceFolders"]
+            .as_array()
+            .filter(|folders| !folders.is_empty())
+        {
             Some(folders) => folders.iter().map(|folder| &folder["uri"]).collect(),
             None => vec![&params["rootUri"]],
         };
-        self.workspace.folders = uris.into_iter().filter_map(|uri| folder(&uri.as_str()?.into())).collect();
+        self.workspace.folders = uris
+            .into_iter()
+            .filter_map(|uri| folder(&uri.as_str()?.into()))
+            .collect();
         let capabilities = &params["capabilities"];
         let formats = capabilities["textDocument"]["hover"]["contentFormat"].as_array();
         if formats.is_some_and(|formats| formats.contains(&json!("markdown"))) {
             self.markup = Markup::Markdown;
         }
-        self.can_watch = capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
+        self.can_watch =
+            capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
         self.phase = Phase::Running;
         json!({
             "serverInfo": {"name": "varscope", "version": env!("CARGO_PKG_VERSION")},
@@ -200,24 +260,43 @@ impl Server<'_> {
             "initialized" => self.ask_to_watch(),
             "textDocument/didOpen" => {
                 let item = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
-                let Some(name) = uri::to_name(&item.uri) else { return Ok(()) };
+                let Some(name) = uri::to_name(&item.uri) else {
+                    return Ok(());
+                };
                 self.published.note_opening(&name);
                 self.hold(Buffer::new(name, item.uri, item.version, item.text.into()));
             }
             "textDocument/didChange" => {
-                let lsp::DidChangeTextDocumentParams { text_document, content_changes } = from_value(params)?;
-                let Some(buffer) = self.buffer(&text_document.text_document_identifier.uri) else { return Ok(()) };
+                let lsp::DidChangeTextDocumentParams {
+                    text_document,
+                    content_changes,
+                } = from_value(params)?;
+                let Some(buffer) = self.buffer(&text_document.text_document_identifier.uri) else {
+                    return Ok(());
+                };
                 self.hold(buffer.changed(text_document.version, content_changes));
             }
             "textDocument/didClose" => {
-                let uri = from_value::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri;
-                self.workspace.buffers.remove(&uri::to_name(&uri).unwrap_or_default());
+                let uri = from_value::<lsp::DidCloseTextDocumentParams>(params)?
+                    .text_document
+                    .uri;
+                self.workspace
+                    .buffers
+                    .remove(&uri::to_name(&uri).unwrap_or_default());
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = from_value::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
-                let removed: Vec<PathBuf> = event.removed.iter().filter_map(|it| folder(&it.uri)).collect();
-                self.workspace.folders.retain(|folder| !removed.contains(folder));
-                self.workspace.folders.extend(event.added.iter().filter_map(|it| folder(&it.uri)));
+                let removed: Vec<PathBuf> = event
+                    .removed
+                    .iter()
+                    .filter_map(|it| folder(&it.uri))
+                    .collect();
+                self.workspace
+                    .folders
+                    .retain(|folder| !removed.contains(folder));
+                self.workspace
+                    .folders
+                    .extend(event.added.iter().filter_map(|it| folder(&it.uri)));
                 self.workspace.definitions = None;
             }
             // Every check of the whole workspace reads the disk afresh.
@@ -237,14 +316,21 @@ impl Server<'_> {
         match event {
             Event::Answered(response) => self.send(response),
             _ if self.phase != Phase::Running => {}
-            Event::Surveyed { definitions, built_from, .. } => {
+            Event::Surveyed {
+                definitions,
+                built_from,
+                ..
+            } => {
                 self.workspace.built_from = built_from.into();
                 self.workspace.definitions = Some(definitions.into());
                 self.analysis.take();
             }
             Event::Checked(report) => {
                 if report.reach == Reach::Everything && report.unreadable != self.unreadable {
-                    report.unreadable.iter().for_each(|reason| self.log(reason.clone()));
+                    report
+                        .unreadable
+                        .iter()
+                        .for_each(|reason| self.log(reason.clone()));
                     self.unreadable.clone_from(&report.unreadable);
                 }
                 for news in self.published.update(report) {
@@ -257,27 +343,41 @@ impl Server<'_> {
     /// Broken settings are reported, and the last good ones stay in force.
     fn read_values(&mut self) {
         let read = (self.configure)(self.workspace.home());
-        let fault = read.map(|settings| self.workspace.settings = settings).err().map(|error| error.to_string());
+        let fault = read
+            .map(|settings| self.workspace.settings = settings)
+            .err()
+            .map(|error| error.to_string());
         if let Some(message) = fault.as_ref().filter(|_| fault != self.settings_fault) {
-            self.notify("window/showMessage", json!({"type": lsp::MessageType::Error, "message": message}));
+            self.notify(
+                "window/showMessage",
+                json!({"type": lsp::MessageType::Error, "message": message}),
+            );
         }
         self.settings_fault = fault;
     }
 
     fn ask_to_watch(&mut self) {
         if std::mem::take(&mut self.can_watch) {
-            let watchers = ["**/*.{yaml,yml,json}", "**/.gitignore"].map(|pattern| json!({"globPattern": pattern}));
+            let watchers = ["**/*.{yaml,yml,json}", "**/.gitignore"]
+                .map(|pattern| json!({"globPattern": pattern}));
             let params = json!({"registrations": [{
                 "id": "manifests",
                 "method": "workspace/didChangeWatchedFiles",
                 "registerOptions": {"watchers": watchers},
             }]});
-            self.send(Request { id: 1.into(), method: "client/registerCapability".to_owned(), params });
+            self.send(Request {
+                id: 1.into(),
+                method: "client/registerCapability".to_owned(),
+                params,
+            });
         }
     }
 
     fn analysis(&self) -> &Analysis {
-        self.analysis.get_or_init(|| self.workspace.analysis(self.workspace.read_open(Wording::Mended)))
+        self.analysis.get_or_init(|| {
+            self.workspace
+                .analysis(self.workspace.read_open(Wording::Mended))
+        })
     }
 
     fn buffer(&self, uri: &lsp::Uri) -> Option<&Arc<Buffer>> {
@@ -285,25 +385,39 @@ impl Server<'_> {
     }
 
     fn included_buffer(&self, uri: &lsp::Uri) -> Option<&Arc<Buffer>> {
-        self.buffer(uri).filter(|buffer| self.workspace.includes(buffer))
+        self.buffer(uri)
+            .filter(|buffer| self.workspace.includes(buffer))
     }
 
     fn hold(&mut self, buffer: Buffer) {
-        self.workspace.buffers.insert(buffer.name.clone(), Arc::new(buffer));
+        self.workspace
+            .buffers
+            .insert(buffer.name.clone(), Arc::new(buffer));
     }
 
     /// `None` in a file that is not open, or is excluded.
     fn cursor(&self, params: Json) -> serde_json::Result<Option<Cursor>> {
-        let lsp::TextDocumentPositionParams { text_document, position } = from_value(params)?;
-        Ok(self.included_buffer(&text_document.uri).map(|buffer| Cursor::new(buffer.clone(), position)))
+        let lsp::TextDocumentPositionParams {
+            text_document,
+            position,
+        } = from_value(params)?;
+        Ok(self
+            .included_buffer(&text_document.uri)
+            .map(|buffer| Cursor::new(buffer.clone(), position)))
     }
 
     fn log(&mut self, message: String) {
-        self.notify("window/logMessage", json!({"type": lsp::MessageType::Warning, "message": message}));
+        self.notify(
+            "window/logMessage",
+            json!({"type": lsp::MessageType::Warning, "message": message}),
+        );
     }
 
     fn notify(&mut self, method: &str, params: Json) {
-        self.send(Notification { method: method.to_owned(), params });
+        self.send(Notification {
+            method: method.to_owned(),
+            params,
+        });
     }
 
     fn send(&mut self, message: impl Into<Message>) {
@@ -313,11 +427,16 @@ impl Server<'_> {
 
 fn success(id: RequestId, result: impl Serialize) -> Response {
     match serde_json::to_value(result) {
-        Ok(result) => Response { id, response_result: Ok(result) },
+        Ok(result) => Response {
+            id,
+            response_result: Ok(result),
+        },
         Err(error) => Response::new_err(id, ErrorCode::InternalError as i32, error.to_string()),
     }
 }
 
 fn folder(uri: &lsp::Uri) -> Option<PathBuf> {
-    uri::to_name(uri).map(|name| PathBuf::from(&*name)).filter(|path| path.is_absolute())
+    uri::to_name(uri)
+        .map(|name| PathBuf::from(&*name))
+        .filter(|path| path.is_absolute())
 }

@@ -37,24 +37,51 @@ impl Symbol {
     /// Whether `other` is this symbol or a field of it.
     pub fn leads_to(&self, other: &Symbol) -> bool {
         match (self, other) {
-            (Symbol::Data { graph, node, path }, Symbol::Data { graph: of, node: at, path: longer }) => {
-                (graph, node) == (of, at) && longer.starts_with(path)
-            }
+            (
+                Symbol::Data { graph, node, path },
+                Symbol::Data {
+                    graph: of,
+                    node: at,
+                    path: longer,
+                },
+            ) => (graph, node) == (of, at) && longer.starts_with(path),
             _ => self == other,
         }
     }
 
     pub fn declaration(&self, analysis: &Analysis) -> Option<Location> {
-        let class = |index: &usize| analysis.classes.all.get(*index).map(|analyzed| &analyzed.class);
+        let class = |index: &usize| {
+            analysis
+                .classes
+                .all
+                .get(*index)
+                .map(|analyzed| &analyzed.class)
+        };
         match self {
             Symbol::Data { graph, node, path } => match class(graph) {
-                Some(class) => Some(class.locate(class.variable(path.root()?)?.declaration_of(&path[1..]))),
-                None => Some(analysis.graphs().nth(*graph)?.node((*node)?).spot.as_ref()?.location()),
+                Some(class) => {
+                    Some(class.locate(class.variable(path.root()?)?.declaration_of(&path[1..])))
+                }
+                None => Some(
+                    analysis
+                        .graphs()
+                        .nth(*graph)?
+                        .node((*node)?)
+                        .spot
+                        .as_ref()?
+                        .location(),
+                ),
             },
             Symbol::Class(index) => Some(class(index)?.document.location()),
-            Symbol::Place { class, place } => {
-                Some(analysis.graphs().nth(*class)?.node(NodeIndex::new(place.index())).spot.as_ref()?.location())
-            }
+            Symbol::Place { class, place } => Some(
+                analysis
+                    .graphs()
+                    .nth(*class)?
+                    .node(NodeIndex::new(place.index()))
+                    .spot
+                    .as_ref()?
+                    .location(),
+            ),
             Symbol::Template(location) => Some(location.clone()),
         }
     }
@@ -62,20 +89,35 @@ impl Symbol {
 
 /// The variable, field or builtin at a path of a class's data. All items of a list or a map are one symbol.
 pub fn of_path(analysis: &Analysis, index: usize, path: &Path) -> Option<Symbol> {
-    let (AnalyzedClass { class, usage, .. }, name) = (analysis.classes.all.get(index)?, path.root()?);
+    let (AnalyzedClass { class, usage, .. }, name) =
+        (analysis.classes.all.get(index)?, path.root()?);
     let (node, root) = match class.variable_id(name) {
         _ if name == builtins::NAME => (None, builtins::schema()),
-        Some(variable) => (Some(usage.variables[variable].node), &*class.variables[variable].schema),
+        Some(variable) => (
+            Some(usage.variables[variable].node),
+            &*class.variables[variable].schema,
+        ),
         None => return None,
     };
     let (mut general, mut schema): (Path, Option<&Schema>) = (path.prefix(1), Some(root));
     for step in &path[1..] {
-        let property = schema.zip(step.key()).and_then(|(schema, key)| schema.property(key));
-        let any = schema.and_then(|schema| schema.items.as_deref().or(schema.additional.as_deref()));
-        general.0.push(if property.is_none() && any.is_some() { Step::Any } else { step.clone() });
+        let property = schema
+            .zip(step.key())
+            .and_then(|(schema, key)| schema.property(key));
+        let any =
+            schema.and_then(|schema| schema.items.as_deref().or(schema.additional.as_deref()));
+        general.0.push(if property.is_none() && any.is_some() {
+            Step::Any
+        } else {
+            step.clone()
+        });
         schema = property.or(any);
     }
-    Some(Symbol::Data { graph: index, node, path: general })
+    Some(Symbol::Data {
+        graph: index,
+        node,
+        path: general,
+    })
 }
 
 pub fn in_definitions(analysis: &Analysis) -> Vec<Occurrence> {
@@ -83,7 +125,12 @@ pub fn in_definitions(analysis: &Analysis) -> Vec<Occurrence> {
     for (index, graph) in analysis.graphs().enumerate() {
         match analysis.classes.all.get(index) {
             Some(analyzed) => {
-                let mut finder = Finder { analysis, index, document: &analyzed.class.document, found: &mut found };
+                let mut finder = Finder {
+                    analysis,
+                    index,
+                    document: &analyzed.class.document,
+                    found: &mut found,
+                };
                 finder.variables(analyzed);
                 finder.layout(&analyzed.class);
                 finder.patches(&analyzed.class);
@@ -101,7 +148,13 @@ pub fn in_cluster(analysis: &Analysis, document: &Document) -> Vec<Occurrence> {
         && let Some(cluster) = Cluster::read(document)
         && let Some(analyzed) = analysis.class_of(&cluster)
     {
-        Finder { analysis, index: analyzed.id.index(), document, found: &mut found }.cluster(&analyzed.class, &cluster);
+        Finder {
+            analysis,
+            index: analyzed.id.index(),
+            document,
+            found: &mut found,
+        }
+        .cluster(&analyzed.class, &cluster);
     }
     found
 }
@@ -109,16 +162,29 @@ pub fn in_cluster(analysis: &Analysis, document: &Document) -> Vec<Occurrence> {
 /// For the other systems, whose graphs know where a read is but not where each of its steps is.
 fn in_graph(index: usize, graph: &Graph, found: &mut Vec<Occurrence>) {
     let mut add = |node, path, spot: &Spot| {
-        found.push(Occurrence { symbol: Symbol::Data { graph: index, node: Some(node), path }, spot: spot.clone() });
+        found.push(Occurrence {
+            symbol: Symbol::Data {
+                graph: index,
+                node: Some(node),
+                path,
+            },
+            spot: spot.clone(),
+        });
     };
     let mut declared = std::collections::BTreeSet::from_iter(graph.inputs().map(|(node, ..)| node));
-    for edge in graph.reads().filter(|edge| edge.reading.certainty == Certainty::Named) {
+    for edge in graph
+        .reads()
+        .filter(|edge| edge.reading.certainty == Certainty::Named)
+    {
         let path = &edge.reading.read.path;
-        (1..=path.len()).for_each(|length| add(edge.input, path.prefix(length), &edge.reading.spot));
+        (1..=path.len())
+            .for_each(|length| add(edge.input, path.prefix(length), &edge.reading.spot));
         declared.insert(edge.input);
     }
     for (index, node) in declared.into_iter().map(|index| (index, graph.node(index))) {
-        node.spot.iter().for_each(|spot| add(index, Path::of_keys([&*node.name]), spot));
+        node.spot
+            .iter()
+            .for_each(|spot| add(index, Path::of_keys([&*node.name]), spot));
     }
 }
 
@@ -134,7 +200,10 @@ impl Finder<'_> {
     fn add(&mut self, symbol: Symbol, span: Span) {
         // A missing field has an empty span.
         if span.start < span.end {
-            self.found.push(Occurrence { symbol, spot: self.document.source.spot(span) });
+            self.found.push(Occurrence {
+                symbol,
+                spot: self.document.source.spot(span),
+            });
         }
     }
 
@@ -145,16 +214,28 @@ impl Finder<'_> {
     }
 
     fn add_place(&mut self, place: PlaceId, span: Span) {
-        self.add(Symbol::Place { class: self.index, place }, span);
+        self.add(
+            Symbol::Place {
+                class: self.index,
+                place,
+            },
+            span,
+        );
     }
 
     fn variables(&mut self, AnalyzedClass { class, usage, .. }: &AnalyzedClass) {
         for variable in &class.variables {
             let path = Path::of_keys([&*variable.name]);
             self.add_path(&path, variable.name.span);
-            variable.schema_node().into_iter().for_each(|schema| self.declared_fields(&path, schema));
+            variable
+                .schema_node()
+                .into_iter()
+                .for_each(|schema| self.declared_fields(&path, schema));
             for (tag, span) in variable.scope.iter().flat_map(|scope| &scope.tags) {
-                let covered = class.places.iter_enumerated().filter(|(_, place)| tag.covers(place.kind, &place.class));
+                let covered = class
+                    .places
+                    .iter_enumerated()
+                    .filter(|(_, place)| tag.covers(place.kind, &place.class));
                 if matches!(tag, Tag::Worker(_, Some(_))) {
                     covered.for_each(|(place, _)| self.add_place(place, *span));
                 }
@@ -162,8 +243,16 @@ impl Finder<'_> {
         }
         for (expression, edge) in usage.named_reads(class) {
             let read = &edge.reading.read;
-            for (number, _) in read.path.iter().enumerate().filter(|(_, step)| step.key().is_some()) {
-                self.add_path(&read.path.prefix(number + 1), class.spot_in(expression, read.step_span(number)).span);
+            for (number, _) in read
+                .path
+                .iter()
+                .enumerate()
+                .filter(|(_, step)| step.key().is_some())
+            {
+                self.add_path(
+                    &read.path.prefix(number + 1),
+                    class.spot_in(expression, read.step_span(number)).span,
+                );
             }
         }
     }
@@ -181,15 +270,24 @@ impl Finder<'_> {
 
     fn layout(&mut self, class: &Class) {
         self.add(Symbol::Class(self.index), name_span(&class.document));
-        class.places.iter_enumerated().for_each(|(index, place)| self.add_place(index, place.class.span));
-        for (template, stored) in
-            class.templates.iter().filter_map(|template| Some((template, template.stored.as_ref()?)))
+        class
+            .places
+            .iter_enumerated()
+            .for_each(|(index, place)| self.add_place(index, place.class.span));
+        for (template, stored) in class
+            .templates
+            .iter()
+            .filter_map(|template| Some((template, template.stored.as_ref()?)))
         {
             let symbol = Symbol::Template(stored.written.document.location());
             self.add(symbol.clone(), template.span);
             self.found.push(Occurrence {
                 symbol,
-                spot: stored.written.document.source.spot(name_span(&stored.written.document)),
+                spot: stored
+                    .written
+                    .document
+                    .source
+                    .spot(name_span(&stored.written.document)),
             });
         }
     }
@@ -197,17 +295,24 @@ impl Finder<'_> {
     fn patches(&mut self, class: &Class) {
         for definition in class.patches.iter().flat_map(|patch| &patch.definitions) {
             for selection in &definition.selections {
-                selection
-                    .templates
-                    .iter()
-                    .for_each(|&template| self.add_place(class.templates[template].place, selection.pattern.span));
+                selection.templates.iter().for_each(|&template| {
+                    self.add_place(class.templates[template].place, selection.pattern.span)
+                });
             }
-            for stored in
-                definition.templates().into_iter().filter_map(|template| class.templates[template].stored.as_ref())
+            for stored in definition
+                .templates()
+                .into_iter()
+                .filter_map(|template| class.templates[template].stored.as_ref())
             {
-                self.add(Symbol::Template(stored.written.document.location()), definition.kind.span);
+                self.add(
+                    Symbol::Template(stored.written.document.location()),
+                    definition.kind.span,
+                );
                 for operation in &class.operations[definition.operations.clone()] {
-                    self.add(Symbol::Template(stored.location_of(&operation.pointer.0)), operation.path.span);
+                    self.add(
+                        Symbol::Template(stored.location_of(&operation.pointer.0)),
+                        operation.path.span,
+                    );
                 }
             }
         }
@@ -223,10 +328,17 @@ impl Finder<'_> {
                 .into_iter()
                 .for_each(|it| self.add_place(it, group.span_of("class")));
         }
-        for VariableValue { name, name_span, value } in cluster.value_lists().flatten() {
+        for VariableValue {
+            name,
+            name_span,
+            value,
+        } in cluster.value_lists().flatten()
+        {
             let path = Path::of_keys([*name]);
             self.add_path(&path, *name_span);
-            value.iter().for_each(|value| self.given_fields(&path, value));
+            value
+                .iter()
+                .for_each(|value| self.given_fields(&path, value));
         }
     }
 
@@ -236,10 +348,17 @@ impl Finder<'_> {
             self.add_path(&path, entry.key_span);
             self.given_fields(&path, &entry.value);
         }
-        value.items().iter().for_each(|item| self.given_fields(&path.child(Step::Any), item));
+        value
+            .items()
+            .iter()
+            .for_each(|item| self.given_fields(&path.child(Step::Any), item));
     }
 }
 
 fn name_span(document: &Document) -> Span {
-    document.root.at(&["metadata", "name"]).map(|name| name.span).unwrap_or_default()
+    document
+        .root
+        .at(&["metadata", "name"])
+        .map(|name| name.span)
+        .unwrap_or_default()
 }

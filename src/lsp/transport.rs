@@ -20,13 +20,19 @@ pub fn connect<T>(
 ) -> io::Result<T> {
     let ((to_server, receiver), (sender, from_server)) = (unbounded(), unbounded::<Message>());
     // Never joined: after `exit` it may be blocked on a stream that the editor keeps open.
-    std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(move || {
-        while let Some(body) = next_body(&mut input)
-            && to_server.send(understand(&body)).is_ok()
-        {}
-    })?;
+    std::thread::Builder::new()
+        .stack_size(limits::STACK_BYTES)
+        .spawn(move || {
+            while let Some(body) = next_body(&mut input)
+                && to_server.send(understand(&body)).is_ok()
+            {}
+        })?;
     std::thread::scope(|scope| {
-        let write_all = move || from_server.into_iter().try_for_each(|message| message.write(&mut output));
+        let write_all = move || {
+            from_server
+                .into_iter()
+                .try_for_each(|message| message.write(&mut output))
+        };
         std::thread::Builder::new().spawn_scoped(scope, write_all)?;
         Ok(serve(Connection { sender, receiver }))
     })
@@ -37,16 +43,30 @@ fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length = None;
     let length = loop {
         let mut line = Vec::new();
-        input.take(HEADER_BYTES).read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
+        input
+            .take(HEADER_BYTES)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|&count| count > 0)?;
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         match (line.rsplit_once("content-length:"), length) {
-            (Some((_, digits)), _) => length = digits.trim().parse().ok().filter(|&it| it <= 2 * limits::FILE_BYTES),
+            (Some((_, digits)), _) => {
+                length = digits
+                    .trim()
+                    .parse()
+                    .ok()
+                    .filter(|&it| it <= 2 * limits::FILE_BYTES)
+            }
             (None, Some(length)) if line.trim().is_empty() => break length,
             _ => {}
         }
     };
     let mut body = Vec::new();
-    input.take(length).read_to_end(&mut body).ok().filter(|&count| count as u64 == length)?;
+    input
+        .take(length)
+        .read_to_end(&mut body)
+        .ok()
+        .filter(|&count| count as u64 == length)?;
     Some(body)
 }
 

@@ -5,7 +5,12 @@ use std::sync::Arc;
 use gen_lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// The path of a file, or the URI itself for a buffer that was never saved. Other schemes show copies of files, such
 /// as an older revision, which would make every class ambiguous.
@@ -14,18 +19,31 @@ pub fn to_name(uri: &Uri) -> Option<Arc<str>> {
         return Some(uri.0.as_str().into());
     }
     let rest = uri.0.strip_prefix("file:")?;
-    let rest =
-        rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).filter(|it| it.starts_with('/')).unwrap_or(rest);
+    let rest = rest
+        .strip_prefix("//localhost")
+        .or(rest.strip_prefix("//"))
+        .filter(|it| it.starts_with('/'))
+        .unwrap_or(rest);
     let path = percent_decode_str(rest).decode_utf8().ok()?;
     if !cfg!(windows) {
         return Some(path.into());
     }
     let has_drive = path.as_bytes().get(2) == Some(&b':');
-    Some(path.strip_prefix('/').filter(|_| has_drive).unwrap_or(&path).replace('/', "\\").into())
+    Some(
+        path.strip_prefix('/')
+            .filter(|_| has_drive)
+            .unwrap_or(&path)
+            .replace('/', "\\")
+            .into(),
+    )
 }
 
 pub fn of_name(name: &str) -> Uri {
-    let path = if cfg!(windows) { name.replace('\\', "/") } else { name.to_owned() };
+    let path = if cfg!(windows) {
+        name.replace('\\', "/")
+    } else {
+        name.to_owned()
+    };
     let start = match path.as_bytes() {
         [b'/', b'/', ..] => "file:",
         [b'/', ..] => "file://",

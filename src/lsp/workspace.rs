@@ -30,8 +30,17 @@ pub enum Wording {
 impl Workspace {
     /// Where the search for a configuration starts: the first folder, or else beside an open file.
     pub fn home(&self) -> &Path {
-        let beside = || self.buffers.keys().filter_map(|name| Path::new(&**name).parent()).find(|it| it.is_absolute());
-        self.folders.first().map(PathBuf::as_path).or_else(beside).unwrap_or(Path::new("."))
+        let beside = || {
+            self.buffers
+                .keys()
+                .filter_map(|name| Path::new(&**name).parent())
+                .find(|it| it.is_absolute())
+        };
+        self.folders
+            .first()
+            .map(PathBuf::as_path)
+            .or_else(beside)
+            .unwrap_or(Path::new("."))
     }
 
     pub fn includes(&self, buffer: &Buffer) -> bool {
@@ -53,37 +62,67 @@ impl Workspace {
     pub fn read_all(&self, wording: Wording) -> Index {
         let folders: Vec<Input> = self.folders.iter().cloned().map(Input::Path).collect();
         let found = files::find(&folders, &|path| self.settings.excludes.holds(path));
-        let open: HashSet<PathBuf> = self.buffers.keys().map(|name| real_path(Path::new(&**name))).collect();
-        let closed = found.files.iter().map(|file| file.path()).filter(|path| !open.contains(&real_path(path)));
+        let open: HashSet<PathBuf> = self
+            .buffers
+            .keys()
+            .map(|name| real_path(Path::new(&**name)))
+            .collect();
+        let closed = found
+            .files
+            .iter()
+            .map(|file| file.path())
+            .filter(|path| !open.contains(&real_path(path)));
         let mut inputs = self.open_inputs(wording);
         inputs.extend(closed.map(|path| Input::Path(path.to_owned())));
         let mut index = Analysis::read(&inputs, &self.settings);
-        index.load_errors.extend(found.unreadable.into_iter().map(LoadError::Unreadable));
+        index
+            .load_errors
+            .extend(found.unreadable.into_iter().map(LoadError::Unreadable));
         index
     }
 
     /// The buffers, and the known definitions that they may have to do with. Its cost does not grow with the fleet.
     pub fn read_open(&self, wording: Wording) -> Index {
         let mut index = Analysis::read(&self.open_inputs(wording), &self.settings);
-        let open: HashSet<PathBuf> = self.buffers.keys().map(|name| real_path(Path::new(&**name))).collect();
-        let is_mentioned = |word: &str| self.buffers.values().any(|buffer| buffer.lines.text.contains(word));
-        let system =
-            |document: &Document| ["kro.run", "crossplane.io"].into_iter().find(|it| document.group().ends_with(it));
+        let open: HashSet<PathBuf> = self
+            .buffers
+            .keys()
+            .map(|name| real_path(Path::new(&**name)))
+            .collect();
+        let is_mentioned = |word: &str| {
+            self.buffers
+                .values()
+                .any(|buffer| buffer.lines.text.contains(word))
+        };
+        let system = |document: &Document| {
+            ["kro.run", "crossplane.io"]
+                .into_iter()
+                .find(|it| document.group().ends_with(it))
+        };
         let is_related = |document: &Document| match document.kind() {
             "ClusterClass" => {
                 placeholder::occurs_in(document.name())
                     || is_mentioned(document.name())
                     || is_mentioned("${")
-                    || index.documents.iter().any(|open| document.source.text.contains(open.name()))
+                    || index
+                        .documents
+                        .iter()
+                        .any(|open| document.source.text.contains(open.name()))
             }
             _ => system(document).is_none_or(is_mentioned),
         };
-        let related = self.definitions().iter().filter(|document| is_related(document));
-        let closed = related.filter(|document| !open.contains(&real_path(Path::new(&*document.source.file))));
+        let related = self
+            .definitions()
+            .iter()
+            .filter(|document| is_related(document));
+        let closed = related
+            .filter(|document| !open.contains(&real_path(Path::new(&*document.source.file))));
         let closed: Vec<Document> = closed.cloned().collect();
         index.documents.extend(closed);
         // As if no file were open, so that a tab changes no finding.
-        index.documents.sort_by(|a, b| a.source.file.cmp(&b.source.file));
+        index
+            .documents
+            .sort_by(|a, b| a.source.file.cmp(&b.source.file));
         index
     }
 
@@ -97,9 +136,16 @@ impl Workspace {
                 Wording::AsTyped => buffer.lines.text.clone(),
                 Wording::Mended => buffer.mended(),
             };
-            Input::Text { name: buffer.name.clone(), text }
+            Input::Text {
+                name: buffer.name.clone(),
+                text,
+            }
         };
-        self.buffers.values().filter(|it| self.includes(it)).map(input).collect()
+        self.buffers
+            .values()
+            .filter(|it| self.includes(it))
+            .map(input)
+            .collect()
     }
 }
 

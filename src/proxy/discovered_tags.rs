@@ -27,7 +27,11 @@ pub struct DiscoveredTags {
 
 impl DiscoveredTags {
     pub fn new(handler: String, annotation_key: String) -> DiscoveredTags {
-        DiscoveredTags { handler, annotation_key, answers: Mutex::default() }
+        DiscoveredTags {
+            handler,
+            annotation_key,
+            answers: Mutex::default(),
+        }
     }
 
     fn answers(&self) -> MutexGuard<'_, Answers> {
@@ -41,12 +45,23 @@ impl DiscoveredTags {
         deadline: Instant,
     ) -> Result<Arc<Allowance>, String> {
         let settings = request.field("settings").unwrap_or_default();
-        if let Some((_, known)) = self.answers().get(&settings).filter(|(asked, _)| asked.elapsed() < FRESH_FOR) {
+        if let Some((_, known)) = self
+            .answers()
+            .get(&settings)
+            .filter(|(asked, _)| asked.elapsed() < FRESH_FOR)
+        {
             return Ok(known.clone());
         }
-        let (hook, failed) = (Hook::DiscoverVariables, |failure| format!("the extension {failure}"));
+        let (hook, failed) = (Hook::DiscoverVariables, |failure| {
+            format!("the extension {failure}")
+        });
         let answer = upstream
-            .call_hook(hook, &self.handler, hook.request(&settings, Vec::new()).to_string(), deadline)
+            .call_hook(
+                hook,
+                &self.handler,
+                hook.request(&settings, Vec::new()).to_string(),
+                deadline,
+            )
             .await
             .map_err(failed)?;
         let mut allowance = Allowance::default();
@@ -55,12 +70,19 @@ impl DiscoveredTags {
                 .get("name")
                 .and_then(Value::as_str)
                 .ok_or("the extension defines a variable without a `name`")?;
-            let scope =
-                self.scope_of(variable).ok_or_else(|| format!("the extension gives `{name}` a faulty scope"))?;
-            if let Some(lost) =
-                lost_tags::in_definition(&Node::of_value(variable, Span::default()), &self.annotation_key).first()
+            let scope = self
+                .scope_of(variable)
+                .ok_or_else(|| format!("the extension gives `{name}` a faulty scope"))?;
+            if let Some(lost) = lost_tags::in_definition(
+                &Node::of_value(variable, Span::default()),
+                &self.annotation_key,
+            )
+            .first()
             {
-                return Err(format!("in the extension's variable `{name}`, {}", lost.message));
+                return Err(format!(
+                    "in the extension's variable `{name}`, {}",
+                    lost.message
+                ));
             }
             match scope {
                 Some(scope) => _ = allowance.scopes.insert(name.into(), scope),
@@ -77,10 +99,22 @@ impl DiscoveredTags {
 
     /// `None` when a tag is faulty or two spellings disagree.
     fn scope_of(&self, variable: &Value) -> Option<Option<Scope>> {
-        let annotation = variable.at(&["schema", "openAPIV3Schema", "x-metadata", "annotations", &self.annotation_key]);
-        let spellings = annotation.into_iter().chain(variable.get("scope")).filter(|it| !it.is_null());
+        let annotation = variable.at(&[
+            "schema",
+            "openAPIV3Schema",
+            "x-metadata",
+            "annotations",
+            &self.annotation_key,
+        ]);
+        let spellings = annotation
+            .into_iter()
+            .chain(variable.get("scope"))
+            .filter(|it| !it.is_null());
         let scopes: Vec<Scope> = spellings.map(parse).collect::<Option<_>>()?;
-        scopes.iter().all(|scope| scope.has_same_tags(&scopes[0])).then(|| scopes.first().cloned())
+        scopes
+            .iter()
+            .all(|scope| scope.has_same_tags(&scopes[0]))
+            .then(|| scopes.first().cloned())
     }
 }
 
@@ -91,7 +125,13 @@ fn parse(spelling: &Value) -> Option<Scope> {
         .iter()
         .map(Value::as_str)
         .collect::<Option<_>>()?;
-    let words = texts.iter().flat_map(|text| text.split(',')).map(str::trim).filter(|word| !word.is_empty());
-    let tags: Vec<_> = words.map(|word| Some((Tag::parse(word)?, Default::default()))).collect::<Option<_>>()?;
+    let words = texts
+        .iter()
+        .flat_map(|text| text.split(','))
+        .map(str::trim)
+        .filter(|word| !word.is_empty());
+    let tags: Vec<_> = words
+        .map(|word| Some((Tag::parse(word)?, Default::default())))
+        .collect::<Option<_>>()?;
     (!tags.is_empty()).then_some(Scope { tags })
 }

@@ -19,7 +19,13 @@ pub struct Log {
 impl Log {
     pub fn new() -> (Log, Receiver<String>) {
         let (sender, receiver) = mpsc::sync_channel(MOST_LINES);
-        (Log { sender, recent: Mutex::new((Instant::now(), FxHashSet::default())) }, receiver)
+        (
+            Log {
+                sender,
+                recent: Mutex::new((Instant::now(), FxHashSet::default())),
+            },
+            receiver,
+        )
     }
 
     pub fn say(&self, line: String) {

@@ -38,11 +38,18 @@ impl Metrics {
 
     pub fn new(mode: &'static str) -> Metrics {
         let mut registry = Registry::with_prefix("varscope_proxy");
-        let (modes, connections, durations) =
-            (Family::<Label, Gauge>::default(), Gauge::default(), Histogram::new(BUCKETS));
+        let (modes, connections, durations) = (
+            Family::<Label, Gauge>::default(),
+            Gauge::default(),
+            Histogram::new(BUCKETS),
+        );
         modes.get_or_create(&[("mode", mode)]).set(1);
         registry.register("mode", "The mode that the proxy runs in", modes);
-        registry.register("connections", "Open connections from clients", connections.clone());
+        registry.register(
+            "connections",
+            "Open connections from clients",
+            connections.clone(),
+        );
         registry.register(
             "request_duration_seconds",
             "The time to answer a hook, with the extension's share",
@@ -52,14 +59,21 @@ impl Metrics {
         let mut counters = |name: &str, help: &str, label, values: &[&'static str]| {
             let series = Family::<Label, Counter>::default();
             // Each is there from the start, so that its first rise shows.
-            values.iter().for_each(|value| _ = series.get_or_create(&[(label, *value)]).get());
+            values
+                .iter()
+                .for_each(|value| _ = series.get_or_create(&[(label, *value)]).get());
             registry.register(name, help, series.clone());
             Counters { label, series }
         };
         let verdicts = ["passed", "in_scope", "out_of_scope", "undecided"];
         let reasons = ["over_cap", "slow", "handshake", "malformed", "too_large"];
         Metrics {
-            requests: counters("requests", "Calls of hooks, by what the proxy found in them", "verdict", &verdicts),
+            requests: counters(
+                "requests",
+                "Calls of hooks, by what the proxy found in them",
+                "verdict",
+                &verdicts,
+            ),
             comparisons: counters(
                 "comparisons",
                 "Answers to a request and to its filtered form",
@@ -72,8 +86,18 @@ impl Metrics {
                 "reason",
                 &["timeout", "error"],
             ),
-            dropped: counters("dropped_connections", "Connections that the proxy refused or ended", "reason", &reasons),
-            reloads: counters("reloads", "Changes of certificates and class files", "result", &["loaded", "failed"]),
+            dropped: counters(
+                "dropped_connections",
+                "Connections that the proxy refused or ended",
+                "reason",
+                &reasons,
+            ),
+            reloads: counters(
+                "reloads",
+                "Changes of certificates and class files",
+                "result",
+                &["loaded", "failed"],
+            ),
             durations,
             connections,
             registry,

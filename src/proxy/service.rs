@@ -31,23 +31,38 @@ impl Service for Proxy {
         let (started, target) = (Instant::now(), request.uri().to_string());
         let deadline = started + self.options.timeout;
         let response = match (route::of(&target), request.method().as_str()) {
-            (Some(Route::Health), "GET") if self.server.is_stopping() => return http::text(503, "stopping"),
+            (Some(Route::Health), "GET") if self.server.is_stopping() => {
+                return http::text(503, "stopping");
+            }
             (Some(Route::Health), "GET") => return http::text(200, "ok"),
             (Some(Route::Metrics), "GET") => {
-                return http::response(200, Metrics::MEDIA_TYPE, self.metrics.to_text(self.server.connections.count()));
+                return http::response(
+                    200,
+                    Metrics::MEDIA_TYPE,
+                    self.metrics.to_text(self.server.connections.count()),
+                );
             }
             _ if self.options.server_files.client_ca.is_some() && !is_certified => {
                 return http::text(403, "a client certificate is needed");
             }
-            (Some(Route::Filtered(call)), "POST") => self.filter_and_forward(&call, request, deadline).await,
+            (Some(Route::Filtered(call)), "POST") => {
+                self.filter_and_forward(&call, request, deadline).await
+            }
             (Some(Route::Passed), "POST") => {
                 self.metrics.requests.count("passed");
                 self.forward(&request, deadline).await
             }
-            (Some(_), _) => return http::text(405, "hooks take POST; /healthz, /readyz and /metrics take GET"),
+            (Some(_), _) => {
+                return http::text(
+                    405,
+                    "hooks take POST; /healthz, /readyz and /metrics take GET",
+                );
+            }
             (None, _) => return http::text(404, "this is not the path of a hook"),
         };
-        self.metrics.durations.observe(started.elapsed().as_secs_f64());
+        self.metrics
+            .durations
+            .observe(started.elapsed().as_secs_f64());
         response
     }
 
@@ -64,7 +79,8 @@ impl Service for Proxy {
             Dropped::TooLarge => ("too_large", "the body is too large"),
         };
         self.metrics.dropped.count(label);
-        self.log.say_seldom(format!("warning: dropped a connection: {why}"));
+        self.log
+            .say_seldom(format!("warning: dropped a connection: {why}"));
     }
 }
 
@@ -75,47 +91,76 @@ impl Proxy {
         mut request: Request,
         deadline: Instant,
     ) -> Response {
-        let (mode, title) = (self.options.mode, format!("{} `{}`", call.hook.name(), call.handler));
+        let (mode, title) = (
+            self.options.mode,
+            format!("{} `{}`", call.hook.name(), call.handler),
+        );
         let failure = |message: String| {
             http::response(
                 200,
                 "application/json",
-                call.hook.failure_response(&format!("varscope {message}")).to_string(),
+                call.hook
+                    .failure_response(&format!("varscope {message}"))
+                    .to_string(),
             )
         };
-        let tags_deadline = if mode == Mode::Audit { Instant::now() + AUDIT_WAIT } else { deadline };
+        let tags_deadline = if mode == Mode::Audit {
+            Instant::now() + AUDIT_WAIT
+        } else {
+            deadline
+        };
         let filtered = match self.filter(call, request.body(), tags_deadline).await {
             Ok(filtered) => filtered,
             Err(cause) => {
                 self.metrics.requests.count("undecided");
                 // A cause may name an object whose name is generated.
                 let topic = format!("{title} {}", cause.split('/').next().unwrap_or_default());
-                let topic = if cause.starts_with("class `") { cause.clone() } else { topic };
+                let topic = if cause.starts_with("class `") {
+                    cause.clone()
+                } else {
+                    topic
+                };
                 if mode == Mode::Audit {
-                    self.log.say_seldom_about(topic, format!("warning: {title}: would fail: {cause}"));
+                    self.log
+                        .say_seldom_about(topic, format!("warning: {title}: would fail: {cause}"));
                     return self.forward(&request, deadline).await;
                 }
-                self.log.say_seldom_about(topic, format!("error: {title}: failed: {cause}"));
+                self.log
+                    .say_seldom_about(topic, format!("error: {title}: failed: {cause}"));
                 return failure(format!("cannot filter the request: {cause}"));
             }
         };
-        let Filtered { strays, cluster, withheld, .. } = &filtered;
-        self.metrics.requests.count(if strays.is_empty() { "in_scope" } else { "out_of_scope" });
+        let Filtered {
+            strays,
+            cluster,
+            withheld,
+            ..
+        } = &filtered;
+        self.metrics.requests.count(if strays.is_empty() {
+            "in_scope"
+        } else {
+            "out_of_scope"
+        });
         let action = match mode {
             Mode::Audit => "would drop or refuse",
             Mode::Drop => "dropped",
             Mode::Enforce => "refused",
         };
         for stray in strays {
-            let line = format!("warning: {title}: {action} an override of Cluster {cluster}: {stray}");
-            self.log.say_seldom_about(format!("{title} {cluster} {} {}", stray.variable, stray.place), line);
+            let line =
+                format!("warning: {title}: {action} an override of Cluster {cluster}: {stray}");
+            self.log.say_seldom_about(
+                format!("{title} {cluster} {} {}", stray.variable, stray.place),
+                line,
+            );
         }
         match mode {
             Mode::Audit => {
                 if !withheld.is_empty() {
                     let names = wording::list(withheld);
-                    self.log
-                        .say_seldom(format!("info: {title}: would take {names} out of the request's own variables"));
+                    self.log.say_seldom(format!(
+                        "info: {title}: would take {names} out of the request's own variables"
+                    ));
                 }
                 let answer = self.forward(&request, deadline).await;
                 self.compare_later(title, request, filtered, &answer);
@@ -129,7 +174,12 @@ impl Proxy {
         }
     }
 
-    async fn filter(&self, call: &Call<'_>, body: &[u8], deadline: Instant) -> Result<Filtered, String> {
+    async fn filter(
+        &self,
+        call: &Call<'_>,
+        body: &[u8],
+        deadline: Instant,
+    ) -> Result<Filtered, String> {
         if !call.is_known_version {
             return Err("this version of the hook is not known".to_owned());
         }
@@ -138,34 +188,68 @@ impl Proxy {
         let allowance = match &self.tags {
             Tags::Classes(classes) => super::current(classes).allowance(call, &request)?,
             Tags::Discovered(discovered) => {
-                let allowance = discovered.allowance(&self.upstream, &request, deadline).await?;
+                let allowance = discovered
+                    .allowance(&self.upstream, &request, deadline)
+                    .await?;
                 if allowance.scopes.is_empty() {
                     self.log.say_seldom(
-                        "warning: the extension's variables have no tags, so nothing is filtered".to_owned(),
+                        "warning: the extension's variables have no tags, so nothing is filtered"
+                            .to_owned(),
                     );
                 }
                 allowance
             }
         };
-        let is_withheld = |name: &&str| allowance.scopes.get(*name).is_some_and(|scope| !scope.is_cluster_wide());
-        let withheld: Vec<String> = request.variable_names().filter(is_withheld).map(str::to_owned).collect();
-        let strays =
-            allowance.apply_within(&mut request, limits::MESSAGE_BYTES as usize).map_err(|it| it.to_string())?;
+        let is_withheld = |name: &&str| {
+            allowance
+                .scopes
+                .get(*name)
+                .is_some_and(|scope| !scope.is_cluster_wide())
+        };
+        let withheld: Vec<String> = request
+            .variable_names()
+            .filter(is_withheld)
+            .map(str::to_owned)
+            .collect();
+        let strays = allowance
+            .apply_within(&mut request, limits::MESSAGE_BYTES as usize)
+            .map_err(|it| it.to_string())?;
         let is_named = !strays.is_empty() || self.options.mode == Mode::Audit;
-        let cluster = is_named.then(|| request.cluster()).flatten().unwrap_or_else(|| "?".to_owned());
-        let body = self.filtered.make(request.json_length(), || request.to_json().into_bytes()).await;
-        Ok(Filtered { body: body.map_err(|error| format!("once filtered, {error}"))?, strays, cluster, withheld })
+        let cluster = is_named
+            .then(|| request.cluster())
+            .flatten()
+            .unwrap_or_else(|| "?".to_owned());
+        let body = self
+            .filtered
+            .make(request.json_length(), || request.to_json().into_bytes())
+            .await;
+        Ok(Filtered {
+            body: body.map_err(|error| format!("once filtered, {error}"))?,
+            strays,
+            cluster,
+            withheld,
+        })
     }
 
     /// An extension that does not answer gives an HTTP error, as it would without the proxy, so that the controller
     /// applies its `failurePolicy`.
     async fn forward(&self, request: &Request, deadline: Instant) -> Response {
-        self.upstream.send(request, deadline).await.unwrap_or_else(|error| {
-            let (status, reason) = if error.kind() == ErrorKind::TimedOut { (504, "timeout") } else { (502, "error") };
-            let message = format!("the extension at {} gives no answer: {error}", self.upstream.url);
-            self.metrics.upstream_failures.count(reason);
-            self.log.say_seldom(format!("error: {message}"));
-            http::text(status, message)
-        })
+        self.upstream
+            .send(request, deadline)
+            .await
+            .unwrap_or_else(|error| {
+                let (status, reason) = if error.kind() == ErrorKind::TimedOut {
+                    (504, "timeout")
+                } else {
+                    (502, "error")
+                };
+                let message = format!(
+                    "the extension at {} gives no answer: {error}",
+                    self.upstream.url
+                );
+                self.metrics.upstream_failures.count(reason);
+                self.log.say_seldom(format!("error: {message}"));
+                http::text(status, message)
+            })
     }
 }

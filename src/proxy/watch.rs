@@ -14,7 +14,11 @@ impl Watch {
     /// Make it before the files are first read, so that no change falls in between.
     pub fn new(inputs: Vec<Input>) -> Watch {
         let loaded = fingerprint(&inputs);
-        Watch { inputs, loaded, seen: loaded }
+        Watch {
+            inputs,
+            loaded,
+            seen: loaded,
+        }
     }
 
     /// A change counts once it has stood for two looks, so that a file is not read half written.
@@ -27,7 +31,13 @@ impl Watch {
 fn fingerprint(inputs: &[Input]) -> u64 {
     let (found, mut hasher) = (files::find(inputs, &|_| false), DefaultHasher::new());
     for file in &found.files {
-        (&file.name, std::fs::File::open(file.path()).and_then(files::read_limited).ok()).hash(&mut hasher);
+        (
+            &file.name,
+            std::fs::File::open(file.path())
+                .and_then(files::read_limited)
+                .ok(),
+        )
+            .hash(&mut hasher);
     }
     found.unreadable.hash(&mut hasher);
     hasher.finish()

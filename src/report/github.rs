@@ -17,18 +17,34 @@ pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], folder: &Path) -> 
         };
         let at = &diagnostic.location;
         let file = property(&portable_path(&folder.join(diagnostic.file())));
-        write!(out, "::{command} title=varscope {},file={file},line={}", diagnostic.rule(), at.line)?;
+        write!(
+            out,
+            "::{command} title=varscope {},file={file},line={}",
+            diagnostic.rule(),
+            at.line
+        )?;
         // GitHub takes columns only within one line.
         match at.end_line == at.line {
             true => write!(out, ",col={},endColumn={}", at.column, at.end_column)?,
             false => write!(out, ",endLine={}", at.end_line)?,
         }
         // The log shows the message alone, so it repeats the position.
-        write!(out, "::{}", data(&format!("{at}: {}", diagnostic.message())))?;
+        write!(
+            out,
+            "::{}",
+            data(&format!("{at}: {}", diagnostic.message()))
+        )?;
         for label in &diagnostic.detail.labels {
-            write!(out, "%0A{}", data(&format!("{}: {}", label.location, label.message)))?;
+            write!(
+                out,
+                "%0A{}",
+                data(&format!("{}: {}", label.location, label.message))
+            )?;
         }
-        diagnostic.help().into_iter().try_for_each(|help| write!(out, "%0Ahelp: {}", data(help)))?;
+        diagnostic
+            .help()
+            .into_iter()
+            .try_for_each(|help| write!(out, "%0Ahelp: {}", data(help)))?;
         writeln!(out)
     })
 }

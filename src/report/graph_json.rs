@@ -51,27 +51,38 @@ struct ReadJson {
 
 impl<'a> Graphs<'a> {
     pub fn new(graphs: &[&'a Graph], input: Option<&str>) -> Graphs<'a> {
-        Graphs { graphs: graphs.iter().map(|graph| whole(graph, input)).collect() }
+        Graphs {
+            graphs: graphs.iter().map(|graph| whole(graph, input)).collect(),
+        }
     }
 }
 
 fn whole<'a>(graph: &'a Graph, input: Option<&str>) -> Whole<'a> {
     let kept = reached_from(graph, input);
-    let nodes = graph.nodes().filter(|(index, _)| kept[index.index()]).map(|(index, node)| Node {
-        id: index.index(),
-        part: match node.part {
-            Part::Input(_) => "input",
-            Part::Other => "other",
-            Part::Reader => "reader",
-            Part::Step => "step",
-            Part::Place => "place",
-        },
-        role: node.role,
-        name: &node.name,
-        line: node.spot.as_ref().map(|spot| spot.location().line),
+    let nodes = graph
+        .nodes()
+        .filter(|(index, _)| kept[index.index()])
+        .map(|(index, node)| Node {
+            id: index.index(),
+            part: match node.part {
+                Part::Input(_) => "input",
+                Part::Other => "other",
+                Part::Reader => "reader",
+                Part::Step => "step",
+                Part::Place => "place",
+            },
+            role: node.role,
+            name: &node.name,
+            line: node.spot.as_ref().map(|spot| spot.location().line),
+        });
+    let edges = graph
+        .edges()
+        .filter(|(from, to, _)| kept[from.index()] && kept[to.index()]);
+    let edges = edges.map(|(from, to, edge)| Arrow {
+        from: from.index(),
+        to: to.index(),
+        read: read(edge),
     });
-    let edges = graph.edges().filter(|(from, to, _)| kept[from.index()] && kept[to.index()]);
-    let edges = edges.map(|(from, to, edge)| Arrow { from: from.index(), to: to.index(), read: read(edge) });
     Whole {
         name: &graph.name,
         kind: graph.kind,
@@ -82,7 +93,9 @@ fn whole<'a>(graph: &'a Graph, input: Option<&str>) -> Whole<'a> {
 }
 
 fn read(edge: &Edge) -> Option<ReadJson> {
-    let Edge::Reads(reading) = edge else { return None };
+    let Edge::Reads(reading) = edge else {
+        return None;
+    };
     let location = reading.spot.location();
     Some(ReadJson {
         path: reading.read.path.to_string(),
@@ -98,7 +111,12 @@ fn read(edge: &Edge) -> Option<ReadJson> {
             Certainty::Possible => "possible",
             Certainty::Opaque => "opaque",
         },
-        guards: reading.read.guards.iter().map(|guard| guard.condition.to_string()).collect(),
+        guards: reading
+            .read
+            .guards
+            .iter()
+            .map(|guard| guard.condition.to_string())
+            .collect(),
         line: location.line,
         column: location.column,
     })

@@ -33,8 +33,11 @@ struct Tail<'a> {
 
 /// The text on each side of a finding's position.
 fn sides(detail: &Detail) -> io::Result<[Vec<u8>; 2]> {
-    let mut head =
-        serde_json::to_vec(&Head { rule: detail.rule, severity: detail.severity, message: &detail.message })?;
+    let mut head = serde_json::to_vec(&Head {
+        rule: detail.rule,
+        severity: detail.severity,
+        message: &detail.message,
+    })?;
     head.pop();
     let mut tail = serde_json::to_vec(&Tail {
         help: detail.help.as_deref(),
@@ -47,18 +50,30 @@ fn sides(detail: &Detail) -> io::Result<[Vec<u8>; 2]> {
     Ok([head, tail])
 }
 
-pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], coverage: Coverage) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    diagnostics: &[Diagnostic],
+    coverage: Coverage,
+) -> io::Result<()> {
     const PIECE: usize = 512;
     out.write_all(b"{\"diagnostics\": [")?;
     // The first finding has no comma before it.
     let mut skipped = 1;
     for batch in diagnostics.chunks(16 * PIECE) {
-        for text in batch.par_chunks(PIECE).map(encoded).collect::<io::Result<Vec<_>>>()? {
+        for text in batch
+            .par_chunks(PIECE)
+            .map(encoded)
+            .collect::<io::Result<Vec<_>>>()?
+        {
             out.write_all(&text[std::mem::take(&mut skipped)..])?;
         }
     }
     let end = if diagnostics.is_empty() { "]" } else { "\n]" };
-    writeln!(out, "{end}, \"coverage\": {}}}", serde_json::to_string(&coverage)?)
+    writeln!(
+        out,
+        "{end}, \"coverage\": {}}}",
+        serde_json::to_string(&coverage)?
+    )
 }
 
 /// Each finding after a comma. A fleet repeats its files' names and its findings' words, so each is encoded once.
@@ -77,8 +92,21 @@ fn encoded(diagnostics: &[Diagnostic]) -> io::Result<Vec<u8>> {
         text.extend_from_slice(head);
         text.extend_from_slice(b",\"file\":");
         text.extend_from_slice(&file);
-        let numbers = [location.line, location.column, location.end_line, location.end_column];
-        for (key, number) in [",\"line\":", ",\"column\":", ",\"endLine\":", ",\"endColumn\":"].iter().zip(numbers) {
+        let numbers = [
+            location.line,
+            location.column,
+            location.end_line,
+            location.end_column,
+        ];
+        for (key, number) in [
+            ",\"line\":",
+            ",\"column\":",
+            ",\"endLine\":",
+            ",\"endColumn\":",
+        ]
+        .iter()
+        .zip(numbers)
+        {
             text.extend_from_slice(key.as_bytes());
             serde_json::to_writer(&mut text, &number)?;
         }

@@ -9,13 +9,33 @@ pub type Ran = (String, Vec<String>);
 pub fn text(suites: &[(String, Vec<Ran>)]) -> String {
     let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
     for (file, tests) in suites {
-        let (file, failed) = (escaped(file), tests.iter().filter(|(_, failures)| !failures.is_empty()).count());
-        text += &format!("  <testsuite name=\"{file}\" tests=\"{}\" failures=\"{failed}\">\n", tests.len());
+        let (file, failed) = (
+            escaped(file),
+            tests
+                .iter()
+                .filter(|(_, failures)| !failures.is_empty())
+                .count(),
+        );
+        text += &format!(
+            "  <testsuite name=\"{file}\" tests=\"{}\" failures=\"{failed}\">\n",
+            tests.len()
+        );
         for (name, failures) in tests {
-            text += &format!("    <testcase classname=\"{file}\" name=\"{}\">", escaped(name));
+            text += &format!(
+                "    <testcase classname=\"{file}\" name=\"{}\">",
+                escaped(name)
+            );
             if let Some(first) = failures.first().and_then(|failure| failure.lines().next()) {
-                let lines: Vec<String> = failures.iter().flat_map(|failure| failure.lines()).map(escaped).collect();
-                text += &format!("<failure message=\"{}\">{}</failure>", escaped(first), lines.join("\n"));
+                let lines: Vec<String> = failures
+                    .iter()
+                    .flat_map(|failure| failure.lines())
+                    .map(escaped)
+                    .collect();
+                text += &format!(
+                    "<failure message=\"{}\">{}</failure>",
+                    escaped(first),
+                    lines.join("\n")
+                );
             }
             text += "</testcase>\n";
         }
@@ -26,5 +46,8 @@ pub fn text(suites: &[(String, Vec<Ran>)]) -> String {
 
 fn escaped(text: &str) -> String {
     let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "?");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

@@ -38,18 +38,28 @@ impl Offer {
     ) -> Option<Offer> {
         let values = Values::of(class, cluster);
         let (place, passwords) = (values.groups[group].place?, values.secrets(class));
-        let reaching = class.variables.iter_enumerated().filter(|(id, _)| usage.variables[*id].reaches[place]);
+        let reaching = class
+            .variables
+            .iter_enumerated()
+            .filter(|(id, _)| usage.variables[*id].reaches[place]);
         let lines = reaching.map(|(id, variable)| {
-            let own = values.groups[group].overrides.iter().find(|it| it.variable == Some(id)).map(|it| &it.value);
+            let own = values.groups[group]
+                .overrides
+                .iter()
+                .find(|it| it.variable == Some(id))
+                .map(|it| &it.value);
             let source = match (own, &values.top[id]) {
                 (Some(_), _) => "override",
                 (_, None) => "unset",
                 _ if values.settings.iter().any(|it| it.variable == Some(id)) => "top-level",
                 _ => "default",
             };
-            let value = own
-                .or(values.top[id].as_ref())
-                .map(|it| crate::capi::diff::masked(crate::capi::diff::masked(it.clone(), secrets), &passwords));
+            let value = own.or(values.top[id].as_ref()).map(|it| {
+                crate::capi::diff::masked(
+                    crate::capi::diff::masked(it.clone(), secrets),
+                    &passwords,
+                )
+            });
             Line {
                 name: variable.name.to_string(),
                 overridable: variable.may_override(&class.places[place]),
@@ -74,7 +84,12 @@ impl Offer {
                 value,
             ]
         };
-        let head = ["VARIABLE", "OVERRIDE HERE", "FROM", "VALUE"].map(str::to_owned).to_vec();
-        table::write(out, &Vec::from_iter([head].into_iter().chain(self.variables.iter().map(row))))
+        let head = ["VARIABLE", "OVERRIDE HERE", "FROM", "VALUE"]
+            .map(str::to_owned)
+            .to_vec();
+        table::write(
+            out,
+            &Vec::from_iter([head].into_iter().chain(self.variables.iter().map(row))),
+        )
     }
 }

@@ -25,28 +25,64 @@ struct Entry {
 
 /// What matters most comes first, since a comment may have no room for the rest.
 fn outline(diff: &Diff) -> Vec<Section> {
-    let plain = |line| Entry { line, details: Vec::new() };
+    let plain = |line| Entry {
+        line,
+        details: Vec::new(),
+    };
     let mut omissions: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
-    diff.not_compared.iter().for_each(|it| omissions.entry(&it.why).or_default().push(&it.cluster));
-    let omissions = omissions.into_iter().map(|(why, names)| plain(format!("{}: {why}", clusters(names.into_iter()))));
+    diff.not_compared
+        .iter()
+        .for_each(|it| omissions.entry(&it.why).or_default().push(&it.cluster));
+    let omissions = omissions
+        .into_iter()
+        .map(|(why, names)| plain(format!("{}: {why}", clusters(names.into_iter()))));
     let sections = [
-        Section { title: "Classes", entries: diff.classes.iter().map(notice).collect() },
-        Section { title: "New problems in Clusters", entries: diff.problems.iter().map(notice).collect() },
-        Section { title: "Machines", entries: diff.rollouts.iter().map(|it| plain(rollout(it))).collect() },
-        Section { title: "Not compared", entries: omissions.collect() },
-        Section { title: "Changed objects", entries: diff.changes.iter().map(change).collect() },
-        Section { title: "Notes", entries: diff.notes.iter().cloned().map(plain).collect() },
+        Section {
+            title: "Classes",
+            entries: diff.classes.iter().map(notice).collect(),
+        },
+        Section {
+            title: "New problems in Clusters",
+            entries: diff.problems.iter().map(notice).collect(),
+        },
+        Section {
+            title: "Machines",
+            entries: diff.rollouts.iter().map(|it| plain(rollout(it))).collect(),
+        },
+        Section {
+            title: "Not compared",
+            entries: omissions.collect(),
+        },
+        Section {
+            title: "Changed objects",
+            entries: diff.changes.iter().map(change).collect(),
+        },
+        Section {
+            title: "Notes",
+            entries: diff.notes.iter().cloned().map(plain).collect(),
+        },
     ];
-    sections.into_iter().filter(|section| !section.entries.is_empty()).collect()
+    sections
+        .into_iter()
+        .filter(|section| !section.entries.is_empty())
+        .collect()
 }
 
 fn rollout(rollout: &Rollout) -> String {
-    let parts = [("deletes", &rollout.deletes), ("rolls", &rollout.rolls), ("may roll", &rollout.may_roll)];
+    let parts = [
+        ("deletes", &rollout.deletes),
+        ("rolls", &rollout.rolls),
+        ("may roll", &rollout.may_roll),
+    ];
     let parts = parts
         .iter()
         .filter(|(_, groups)| !groups.is_empty())
         .map(|(verb, groups)| format!("{verb} {}", wording::list(*groups)));
-    format!("{}: {}", clusters(rollout.clusters.iter()), parts.collect::<Vec<_>>().join("; "))
+    format!(
+        "{}: {}",
+        clusters(rollout.clusters.iter()),
+        parts.collect::<Vec<_>>().join("; ")
+    )
 }
 
 fn clusters<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
@@ -67,10 +103,24 @@ fn subject(notice: &Notice) -> String {
 fn notice(notice: &Notice) -> Entry {
     let mark = if notice.breaking { "BREAKS " } else { "" };
     let example = notice.example.iter().map(crate::yaml::emit::to_string);
-    let example = example.flat_map(|text| text.lines().map(|line| format!("# {line}")).collect::<Vec<_>>());
+    let example = example.flat_map(|text| {
+        text.lines()
+            .map(|line| format!("# {line}"))
+            .collect::<Vec<_>>()
+    });
     Entry {
-        line: format!("{mark}{} (`{}:{}`)", subject(notice), notice.file, notice.line),
-        details: notice.fields.iter().flat_map(field).chain(example).collect(),
+        line: format!(
+            "{mark}{} (`{}:{}`)",
+            subject(notice),
+            notice.file,
+            notice.line
+        ),
+        details: notice
+            .fields
+            .iter()
+            .flat_map(field)
+            .chain(example)
+            .collect(),
     }
 }
 
@@ -90,21 +140,49 @@ fn change(change: &Change) -> Entry {
         [only] if change.fields.is_empty() => wording::list(&only.targets),
         _ => format!("`{}`", change.template),
     };
-    let line = format!("{title} of {}: {}", clusters(change.clusters.iter().map(|it| &it.name)), effect(change.effect));
-    Entry { line, details: change.fields.iter().flat_map(field).collect() }
+    let line = format!(
+        "{title} of {}: {}",
+        clusters(change.clusters.iter().map(|it| &it.name)),
+        effect(change.effect)
+    );
+    Entry {
+        line,
+        details: change.fields.iter().flat_map(field).collect(),
+    }
 }
 
-fn field(Field { path, old, new, patch, file, line }: &Field) -> Vec<String> {
-    let patch = patch.as_ref().map(|patch| format!("patch {patch}, ")).unwrap_or_default();
-    let origin = file.as_ref().zip(*line).map(|(file, line)| format!("  # {patch}{file}:{line}")).unwrap_or_default();
+fn field(
+    Field {
+        path,
+        old,
+        new,
+        patch,
+        file,
+        line,
+    }: &Field,
+) -> Vec<String> {
+    let patch = patch
+        .as_ref()
+        .map(|patch| format!("patch {patch}, "))
+        .unwrap_or_default();
+    let origin = file
+        .as_ref()
+        .zip(*line)
+        .map(|(file, line)| format!("  # {patch}{file}:{line}"))
+        .unwrap_or_default();
     // In a script or a file, only the lines that differ are of interest.
-    if let Some((old, new)) = old.as_ref().and_then(Value::as_str).zip(new.as_ref().and_then(Value::as_str))
+    if let Some((old, new)) = old
+        .as_ref()
+        .and_then(Value::as_str)
+        .zip(new.as_ref().and_then(Value::as_str))
         && [old, new].iter().any(|text| text.trim_end().contains('\n'))
     {
-        let (old, new): (Vec<&str>, Vec<&str>) = (old.split('\n').collect(), new.split('\n').collect());
+        let (old, new): (Vec<&str>, Vec<&str>) =
+            (old.split('\n').collect(), new.split('\n').collect());
         let mut lines = vec![format!("  {path}, in these lines:{origin}")];
-        for (tag, gone, come) in
-            similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new).iter().map(|it| it.as_tag_tuple())
+        for (tag, gone, come) in similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new)
+            .iter()
+            .map(|it| it.as_tag_tuple())
         {
             if tag != similar::DiffTag::Equal {
                 lines.extend(old[gone].iter().map(|line| format!("-   {line}")));
@@ -117,14 +195,22 @@ fn field(Field { path, old, new, patch, file, line }: &Field) -> Vec<String> {
         .into_iter()
         .filter_map(|(sign, value)| Some(format!("{sign} {path}: {}", value.as_ref()?)))
         .collect();
-    lines.last_mut().into_iter().for_each(|last| *last += &origin);
+    lines
+        .last_mut()
+        .into_iter()
+        .for_each(|last| *last += &origin);
     lines
 }
 
 pub fn headline(diff: &Diff) -> String {
-    let omitted = std::collections::BTreeSet::from_iter(diff.not_compared.iter().map(|it| &it.cluster)).len();
+    let omitted =
+        std::collections::BTreeSet::from_iter(diff.not_compared.iter().map(|it| &it.cluster)).len();
     let compared = wording::count(diff.compared, "Cluster");
-    if diff.classes.is_empty() && diff.problems.is_empty() && diff.changes.is_empty() && diff.notes.is_empty() {
+    if diff.classes.is_empty()
+        && diff.problems.is_empty()
+        && diff.changes.is_empty()
+        && diff.notes.is_empty()
+    {
         return match omitted {
             0 => format!("no changes; compared {compared}"),
             _ => format!(
@@ -133,26 +219,54 @@ pub fn headline(diff: &Diff) -> String {
             ),
         };
     }
-    let breaks = diff.classes.iter().chain(&diff.problems).filter(|notice| notice.breaking).count();
+    let breaks = diff
+        .classes
+        .iter()
+        .chain(&diff.problems)
+        .filter(|notice| notice.breaking)
+        .count();
     let with = |groups: fn(&Rollout) -> &Vec<String>| {
-        diff.rollouts.iter().filter(|it| !groups(it).is_empty()).map(|it| it.clusters.len()).sum::<usize>()
+        diff.rollouts
+            .iter()
+            .filter(|it| !groups(it).is_empty())
+            .map(|it| it.clusters.len())
+            .sum::<usize>()
     };
     let mut text = format!(
         "{}; machines roll in {} of {compared}",
         wording::count(breaks, "breaking change"),
         with(|it| &it.rolls)
     );
-    for (verb, count) in [("may roll", with(|it| &it.may_roll)), ("are deleted", with(|it| &it.deletes))] {
+    for (verb, count) in [
+        ("may roll", with(|it| &it.may_roll)),
+        ("are deleted", with(|it| &it.deletes)),
+    ] {
         text.extend((count > 0).then(|| format!(", {verb} in {count}")));
     }
-    text.extend(diff.classes.iter().any(|it| it.example.is_some()).then_some(", and in Clusters that are not given"));
-    text.extend((omitted > 0).then(|| format!("; {} not or only partly compared", wording::count(omitted, "Cluster"))));
+    text.extend(
+        diff.classes
+            .iter()
+            .any(|it| it.example.is_some())
+            .then_some(", and in Clusters that are not given"),
+    );
+    text.extend((omitted > 0).then(|| {
+        format!(
+            "; {} not or only partly compared",
+            wording::count(omitted, "Cluster")
+        )
+    }));
     text
 }
 
 /// What breaks as errors, and what rolls as warnings, each on the line behind it.
 pub fn annotations(diff: &Diff) -> Vec<Diagnostic> {
-    static RULE: Rule = Rule { id: "diff", on_by_default: true, summary: "", explanation: "", example: "" };
+    static RULE: Rule = Rule {
+        id: "diff",
+        on_by_default: true,
+        summary: "",
+        explanation: "",
+        example: "",
+    };
     let of_notice = |it: &Notice| {
         let severity = if it.breaking {
             Severity::Error
@@ -163,14 +277,29 @@ pub fn annotations(diff: &Diff) -> Vec<Diagnostic> {
         };
         RULE.finding(severity, it.location.clone(), subject(it))
     };
-    let rolling = diff.changes.iter().filter(|it| it.effect <= Effect::MayRoll).filter_map(|it| {
-        let (file, line) = it.fields.iter().find_map(|field| field.file.as_deref().zip(field.line))?;
-        Some(RULE.warning(
-            crate::text::Source::new(file.into(), line, String::new()).locate(Default::default()),
-            change(it).line,
-        ))
-    });
-    diff.classes.iter().chain(&diff.problems).map(of_notice).chain(rolling).collect()
+    let rolling = diff
+        .changes
+        .iter()
+        .filter(|it| it.effect <= Effect::MayRoll)
+        .filter_map(|it| {
+            let (file, line) = it
+                .fields
+                .iter()
+                .find_map(|field| field.file.as_deref().zip(field.line))?;
+            Some(
+                RULE.warning(
+                    crate::text::Source::new(file.into(), line, String::new())
+                        .locate(Default::default()),
+                    change(it).line,
+                ),
+            )
+        });
+    diff.classes
+        .iter()
+        .chain(&diff.problems)
+        .map(of_notice)
+        .chain(rolling)
+        .collect()
 }
 
 pub fn text(diff: &Diff) -> String {
@@ -179,7 +308,12 @@ pub fn text(diff: &Diff) -> String {
         text += &format!("{}\n", section.title);
         for entry in section.entries {
             text += &format!("  {}\n", printable(&entry.line));
-            text.extend(entry.details.iter().map(|detail| format!("    {}\n", printable(detail))));
+            text.extend(
+                entry
+                    .details
+                    .iter()
+                    .map(|detail| format!("    {}\n", printable(detail))),
+            );
         }
         text += "\n";
     }
@@ -187,10 +321,14 @@ pub fn text(diff: &Diff) -> String {
 }
 
 pub fn markdown(diff: &Diff) -> String {
-    let (mut text, sections) = (format!("**varscope diff:** {}\n", headline(diff)), outline(diff));
+    let (mut text, sections) = (
+        format!("**varscope diff:** {}\n", headline(diff)),
+        outline(diff),
+    );
     for (position, section) in sections.iter().enumerate() {
         // Each section gets its share of the room that is left.
-        let end = text.len() + COMMENT_BYTES.saturating_sub(text.len()) / (sections.len() - position);
+        let end =
+            text.len() + COMMENT_BYTES.saturating_sub(text.len()) / (sections.len() - position);
         text += &format!("\n### {}\n\n", section.title);
         for (number, entry) in section.entries.iter().enumerate() {
             let written = markdown_entry(entry);
@@ -224,7 +362,9 @@ fn markdown_entry(entry: &Entry) -> String {
                 .map(|detail| format!("  {}\n", printable(&shortened(detail)))),
         );
         let more = entry.details.len().saturating_sub(DETAILS_IN_COMMENT);
-        text.extend((more > 0).then(|| format!("  # left out: {}\n", wording::count(more, "more line"))));
+        text.extend(
+            (more > 0).then(|| format!("  # left out: {}\n", wording::count(more, "more line"))),
+        );
         text += "  ```\n";
     }
     text
@@ -253,7 +393,10 @@ fn inline_markdown(line: &str) -> String {
 mod tests {
     #[test]
     fn names_and_values_stay_text_in_markdown() {
-        assert_eq!(super::inline_markdown("`a*b` is \"<b>[x](y)\n\""), "`a*b` is \"\\<b\\>\\[x\\](y)\\\\n\"");
+        assert_eq!(
+            super::inline_markdown("`a*b` is \"<b>[x](y)\n\""),
+            "`a*b` is \"\\<b\\>\\[x\\](y)\\\\n\""
+        );
         assert_eq!(super::inline_markdown("`a`<b>` c"), "`a`\\<b\\> c");
     }
 }

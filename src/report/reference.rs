@@ -11,9 +11,18 @@ A Cluster API example shows only part of a class's `spec`, and after `---` a Clu
 ";
 
 pub fn explanation(rule: &Rule) -> String {
-    let state = if rule.on_by_default { "" } else { " Off by default." };
+    let state = if rule.on_by_default {
+        ""
+    } else {
+        " Off by default."
+    };
     let example = rule.example.trim_matches('\n');
-    format!("### {}\n\n{}{state}\n\n{}\n\n```diff\n{example}\n```\n", rule.id, rule.summary, rule.explanation.trim())
+    format!(
+        "### {}\n\n{}{state}\n\n{}\n\n```diff\n{example}\n```\n",
+        rule.id,
+        rule.summary,
+        rule.explanation.trim()
+    )
 }
 
 /// All rules in one text.
@@ -32,9 +41,20 @@ pub fn pages(parts: &[(&str, Vec<&Rule>)]) -> Vec<(String, String)> {
     let mut contents = format!("# Rules\n\n{GENERATED}\n\n{INTRODUCTION}\n");
     let mut pages = Vec::new();
     for (title, rules) in parts {
-        let path = format!("rules/{}.md", title.rsplit(": ").next().unwrap_or(title).to_lowercase().replace(' ', "-"));
+        let path = format!(
+            "rules/{}.md",
+            title
+                .rsplit(": ")
+                .next()
+                .unwrap_or(title)
+                .to_lowercase()
+                .replace(' ', "-")
+        );
         contents += &format!("- [{title}]({path})\n");
-        pages.push((path, format!("# {title}\n\n{GENERATED}\n\n{}", section(rules))));
+        pages.push((
+            path,
+            format!("# {title}\n\n{GENERATED}\n\n{}", section(rules)),
+        ));
     }
     pages.push(("rules.md".to_owned(), contents));
     pages
@@ -43,7 +63,11 @@ pub fn pages(parts: &[(&str, Vec<&Rule>)]) -> Vec<(String, String)> {
 fn section(rules: &[&Rule]) -> String {
     let mut text = "| Rule | Finds |\n|---|---|\n".to_owned();
     for rule in rules {
-        text += &format!("| [`{0}`](#{0}) | {1} |\n", rule.id, rule.summary.replace('|', "\\|"));
+        text += &format!(
+            "| [`{0}`](#{0}) | {1} |\n",
+            rule.id,
+            rule.summary.replace('|', "\\|")
+        );
     }
     text.extend(rules.iter().map(|rule| format!("\n{}", explanation(rule))));
     text

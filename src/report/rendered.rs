@@ -43,14 +43,34 @@ impl Rendered<'_> {
     pub fn to_yaml(&self) -> String {
         let mut text = String::new();
         let (Targets::Templates(targets) | Targets::Objects(targets)) = &self.targets;
-        for Target { target, object, trace, off } in targets {
-            let _ = writeln!(text, "---\n# Cluster {}: {}", printable(self.name), printable(target));
+        for Target {
+            target,
+            object,
+            trace,
+            off,
+        } in targets
+        {
+            let _ = writeln!(
+                text,
+                "---\n# Cluster {}: {}",
+                printable(self.name),
+                printable(target)
+            );
             for change in trace.iter().flatten() {
                 let _ = writeln!(text, "#   {}", printable(&describe(change)));
             }
-            for Off { patch, file, line, gives, from } in off.iter().flatten() {
-                let reason =
-                    format!("patch {patch} is off: its enabledIf at {file}:{line} gives {gives}{}", origins(from));
+            for Off {
+                patch,
+                file,
+                line,
+                gives,
+                from,
+            } in off.iter().flatten()
+            {
+                let reason = format!(
+                    "patch {patch} is off: its enabledIf at {file}:{line} gives {gives}{}",
+                    origins(from)
+                );
                 let _ = writeln!(text, "#   {}", printable(&reason));
             }
             text += &yaml::emit::to_string(object);
@@ -59,15 +79,43 @@ impl Rendered<'_> {
     }
 }
 
-fn describe(Change { path, op, patch, file, line, from, overwritten }: &Change) -> String {
-    let end = if *overwritten { "; overwritten later" } else { "" };
-    format!("{op} {path}: patch {patch} at {file}:{line}{}{end}", origins(from))
+fn describe(
+    Change {
+        path,
+        op,
+        patch,
+        file,
+        line,
+        from,
+        overwritten,
+    }: &Change,
+) -> String {
+    let end = if *overwritten {
+        "; overwritten later"
+    } else {
+        ""
+    };
+    format!(
+        "{op} {path}: patch {patch} at {file}:{line}{}{end}",
+        origins(from)
+    )
 }
 
 fn origins(from: &[Origin]) -> String {
-    let each = from.iter().map(|Origin { variable, source, file, line }| match file.as_ref().zip(*line) {
-        Some((file, line)) => format!("{variable} ({source} at {file}:{line})"),
-        None => format!("{variable} ({source})"),
-    });
-    if from.is_empty() { String::new() } else { format!(", from {}", each.collect::<Vec<_>>().join(", ")) }
+    let each = from.iter().map(
+        |Origin {
+             variable,
+             source,
+             file,
+             line,
+         }| match file.as_ref().zip(*line) {
+            Some((file, line)) => format!("{variable} ({source} at {file}:{line})"),
+            None => format!("{variable} ({source})"),
+        },
+    );
+    if from.is_empty() {
+        String::new()
+    } else {
+        format!(", from {}", each.collect::<Vec<_>>().join(", "))
+    }
 }

@@ -26,16 +26,27 @@ pub fn write<'a>(
         "semanticVersion": env!("CARGO_PKG_VERSION"),
         "rules": rules.iter().map(|rule| description(rule)).collect::<Value>(),
     }});
-    let notifications: Value = failures.iter().map(|it| json!({"level": "error", "message": message(it)})).collect();
+    let notifications: Value = failures
+        .iter()
+        .map(|it| json!({"level": "error", "message": message(it)}))
+        .collect();
     let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications});
-    writeln!(out, r#"{{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"#)?;
+    writeln!(
+        out,
+        r#"{{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"#
+    )?;
     writeln!(out, r#""tool": {tool},"#)?;
     writeln!(out, r#""invocations": [{invocation}],"#)?;
     writeln!(out, r#""properties": {},"#, json!({"coverage": coverage}))?;
     write!(out, r#""columnKind": "unicodeCodePoints", "results": ["#)?;
     // One at a time, so that the findings of a fleet are never all in memory as JSON.
     for (position, diagnostic) in diagnostics.iter().enumerate() {
-        write!(out, "{}\n  {}", if position == 0 { "" } else { "," }, result(diagnostic, &rules))?;
+        write!(
+            out,
+            "{}\n  {}",
+            if position == 0 { "" } else { "," },
+            result(diagnostic, &rules)
+        )?;
     }
     writeln!(out, "\n]}}]}}")
 }
@@ -68,7 +79,12 @@ fn result(diagnostic: &Diagnostic, rules: &[&Rule]) -> Value {
         "partialFingerprints": {"varscope/v1": diagnostic.fingerprint()},
         "relatedLocations": related.collect::<Value>(),
     });
-    if let Some(text) = diagnostic.detail.replacement.as_ref().filter(|_| at.line == at.end_line) {
+    if let Some(text) = diagnostic
+        .detail
+        .replacement
+        .as_ref()
+        .filter(|_| at.line == at.end_line)
+    {
         result["fixes"] = json!([{"artifactChanges": [{
             "artifactLocation": {"uri": uri(&at.file)},
             "replacements": [{"deletedRegion": region(at), "insertedContent": {"text": text}}],
@@ -93,10 +109,16 @@ fn message(text: &str) -> Value {
 }
 
 fn uri(file: &str) -> String {
-    let (path, is_absolute) = (portable_path(Path::new(file)), Path::new(file).is_absolute());
+    let (path, is_absolute) = (
+        portable_path(Path::new(file)),
+        Path::new(file).is_absolute(),
+    );
     let mut uri = String::from(if is_absolute { "file:///" } else { "" });
     for byte in path.trim_start_matches('/').bytes() {
-        match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) || (is_absolute && byte == b':') {
+        match byte.is_ascii_alphanumeric()
+            || b"/-._~".contains(&byte)
+            || (is_absolute && byte == b':')
+        {
             true => uri.push(byte.into()),
             false => _ = write!(uri, "%{byte:02X}"),
         }

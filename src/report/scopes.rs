@@ -57,7 +57,10 @@ struct Reader<'a> {
 
 impl<'a> Variable<'a> {
     fn new(graph: &'a Graph, node: NodeIndex, input: &'a Input) -> Variable<'a> {
-        let (named, possible) = (graph.read_on(node, Certainty::Named), graph.read_on(node, Certainty::Possible));
+        let (named, possible) = (
+            graph.read_on(node, Certainty::Named),
+            graph.read_on(node, Certainty::Possible),
+        );
         let mut unsure = [possible, graph.read_on(node, Certainty::Opaque)].concat();
         unsure.sort_unstable();
         unsure.dedup();
@@ -75,7 +78,11 @@ impl<'a> Variable<'a> {
     }
 
     fn cell(&self, place: &str) -> &'static str {
-        match (self.read_on.contains(&place), self.may_read_on.contains(&place), self.overridable_on.contains(&place)) {
+        match (
+            self.read_on.contains(&place),
+            self.may_read_on.contains(&place),
+            self.overridable_on.contains(&place),
+        ) {
             (true, _, true) => "override",
             (true, _, false) => "read",
             (_, true, true) => "override?",
@@ -100,11 +107,20 @@ impl<'a> Scopes<'a> {
         let (mut classes, mut shared) = (Vec::new(), BTreeMap::<&str, Vec<Reader>>::new());
         for graph in graphs {
             let places = graph.places().map(|(_, node)| node.name.as_str());
-            let places: Vec<&str> = places.filter(|name| place.is_none_or(|place| place == *name)).collect();
-            let variables = graph.inputs().map(|(node, _, input)| Variable::new(graph, node, input));
-            let variables: Vec<_> = variables.filter(|it| place.is_none_or(|place| it.cell(place) != "-")).collect();
+            let places: Vec<&str> = places
+                .filter(|name| place.is_none_or(|place| place == *name))
+                .collect();
+            let variables = graph
+                .inputs()
+                .map(|(node, _, input)| Variable::new(graph, node, input));
+            let variables: Vec<_> = variables
+                .filter(|it| place.is_none_or(|place| it.cell(place) != "-"))
+                .collect();
             for variable in variables.iter().filter(|variable| variable.input.shared) {
-                let readers = variable.read_on.iter().map(|place| Reader { definition: &graph.name, place });
+                let readers = variable.read_on.iter().map(|place| Reader {
+                    definition: &graph.name,
+                    place,
+                });
                 shared.entry(variable.name).or_default().extend(readers);
             }
             if place.is_none() || !places.is_empty() {
@@ -117,7 +133,13 @@ impl<'a> Scopes<'a> {
                 });
             }
         }
-        Scopes { classes, shared: shared.into_iter().map(|(name, readers)| Shared { name, readers }).collect() }
+        Scopes {
+            classes,
+            shared: shared
+                .into_iter()
+                .map(|(name, readers)| Shared { name, readers })
+                .collect(),
+        }
     }
 
     pub fn write_table(&self, out: &mut dyn Write, for_one_place: bool) -> io::Result<()> {
@@ -125,10 +147,21 @@ impl<'a> Scopes<'a> {
             writeln!(
                 out,
                 "{}\n",
-                printable(&format!("{} {} ({})", definition.kind, definition.name, definition.file))
+                printable(&format!(
+                    "{} {} ({})",
+                    definition.kind, definition.name, definition.file
+                ))
             )?;
             match definition.variables.is_empty() {
-                true => writeln!(out, "no variable{}", if for_one_place { " reaches this place" } else { "s" })?,
+                true => writeln!(
+                    out,
+                    "no variable{}",
+                    if for_one_place {
+                        " reaches this place"
+                    } else {
+                        "s"
+                    }
+                )?,
                 false => table::write(out, &definition.rows(for_one_place))?,
             }
             let remarks = definition
@@ -136,27 +169,53 @@ impl<'a> Scopes<'a> {
                 .iter()
                 .filter_map(|it| Some(format!("note on `{}`: {}", it.name, it.remark.as_ref()?)));
             remarks.enumerate().try_for_each(|(position, note)| {
-                writeln!(out, "{}{}", if position == 0 { "\n" } else { "" }, printable(&note))
+                writeln!(
+                    out,
+                    "{}{}",
+                    if position == 0 { "\n" } else { "" },
+                    printable(&note)
+                )
             })?;
             writeln!(out)?;
         }
         if !self.shared.is_empty() {
             let rows = self.shared.iter().map(|shared| {
-                let readers = shared.readers.iter().map(|reader| format!("{}/{}", reader.definition, reader.place));
-                vec![shared.name.to_owned(), readers.collect::<Vec<_>>().join(", ")]
+                let readers = shared
+                    .readers
+                    .iter()
+                    .map(|reader| format!("{}/{}", reader.definition, reader.place));
+                vec![
+                    shared.name.to_owned(),
+                    readers.collect::<Vec<_>>().join(", "),
+                ]
             });
             table::write(
                 out,
-                &[vec!["SHARED VALUE".to_owned(), "READ BY".to_owned()]].into_iter().chain(rows).collect::<Vec<_>>(),
+                &[vec!["SHARED VALUE".to_owned(), "READ BY".to_owned()]]
+                    .into_iter()
+                    .chain(rows)
+                    .collect::<Vec<_>>(),
             )?;
             writeln!(out)?;
         }
         if self.classes.iter().any(Definition::has_overrides) {
-            writeln!(out, "override  read here, and a machine group may override it here")?;
-            writeln!(out, "read      read here, but set only for the whole Cluster")?;
+            writeln!(
+                out,
+                "override  read here, and a machine group may override it here"
+            )?;
+            writeln!(
+                out,
+                "read      read here, but set only for the whole Cluster"
+            )?;
             writeln!(out, "-         not read here, so an override does nothing")?;
-            writeln!(out, "?         perhaps read, by an external patch or through the root")?;
-            writeln!(out, "(...)     the scope that the reads call for, where none is declared")?;
+            writeln!(
+                out,
+                "?         perhaps read, by an external patch or through the root"
+            )?;
+            writeln!(
+                out,
+                "(...)     the scope that the reads call for, where none is declared"
+            )?;
         }
         Ok(())
     }
@@ -164,7 +223,9 @@ impl<'a> Scopes<'a> {
 
 impl Definition<'_> {
     fn has_overrides(&self) -> bool {
-        self.variables.iter().any(|variable| !variable.overridable_on.is_empty() || variable.declared.is_some())
+        self.variables
+            .iter()
+            .any(|variable| !variable.overridable_on.is_empty() || variable.declared.is_some())
     }
 
     fn rows(&self, for_one_place: bool) -> Vec<Vec<String>> {
@@ -177,34 +238,65 @@ impl Definition<'_> {
                 .map(|it| (*it).to_owned())
                 .collect();
             let body = self.variables.iter().map(|it| {
-                [it.name.to_owned()].into_iter().chain(cells(it)).chain(has_scopes.then(|| it.scope())).collect()
+                [it.name.to_owned()]
+                    .into_iter()
+                    .chain(cells(it))
+                    .chain(has_scopes.then(|| it.scope()))
+                    .collect()
             });
             std::iter::once(head).chain(body).collect()
         };
-        let marks =
-            |variable: &Variable| self.places.iter().map(|place| variable.cell(place).to_owned()).collect::<Vec<_>>();
+        let marks = |variable: &Variable| {
+            self.places
+                .iter()
+                .map(|place| variable.cell(place).to_owned())
+                .collect::<Vec<_>>()
+        };
         if for_one_place {
-            return rows(&[&self.places[..], &["TYPE", "DEFAULT"]].concat(), &|variable| {
-                let schema = variable.input.schema.as_deref();
-                let default = schema.and_then(|schema| schema.default.as_ref()).map(|value| value.brief());
-                [
-                    marks(variable),
-                    vec![schema.map(|it| it.type_label()).unwrap_or_default(), default.unwrap_or("-".into())],
-                ]
-                .concat()
-            });
+            return rows(
+                &[&self.places[..], &["TYPE", "DEFAULT"]].concat(),
+                &|variable| {
+                    let schema = variable.input.schema.as_deref();
+                    let default = schema
+                        .and_then(|schema| schema.default.as_ref())
+                        .map(|value| value.brief());
+                    [
+                        marks(variable),
+                        vec![
+                            schema.map(|it| it.type_label()).unwrap_or_default(),
+                            default.unwrap_or("-".into()),
+                        ],
+                    ]
+                    .concat()
+                },
+            );
         }
         let matrix = rows(&self.places, &marks);
-        let without_scope: Vec<Vec<String>> = matrix.iter().map(|row| row[..=self.places.len()].to_vec()).collect();
+        let without_scope: Vec<Vec<String>> = matrix
+            .iter()
+            .map(|row| row[..=self.places.len()].to_vec())
+            .collect();
         if table::width(&without_scope) <= WIDEST {
             return matrix;
         }
         rows(&["PLACES"], &|variable| {
-            let reached =
-                self.places.iter().map(|place| (place, variable.cell(place))).filter(|(_, mark)| *mark != "-");
-            let listed = reached
-                .map(|(place, mark)| if mark == "read" { (*place).to_owned() } else { format!("{place} ({mark})") });
-            vec![Some(listed.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty()).unwrap_or("-".into())]
+            let reached = self
+                .places
+                .iter()
+                .map(|place| (place, variable.cell(place)))
+                .filter(|(_, mark)| *mark != "-");
+            let listed = reached.map(|(place, mark)| {
+                if mark == "read" {
+                    (*place).to_owned()
+                } else {
+                    format!("{place} ({mark})")
+                }
+            });
+            vec![
+                Some(listed.collect::<Vec<_>>().join(", "))
+                    .filter(|list| !list.is_empty())
+                    .unwrap_or("-".into()),
+            ]
         })
     }
 }

@@ -13,13 +13,28 @@ use crate::value::Value;
 
 /// Gives the answers in the oracle's form.
 fn oracle() -> impl Fn(&str) -> Json {
-    let subject: Value = serde_json::from_str(include_str!("../../testdata/cel/subject.json")).unwrap();
+    let subject: Value =
+        serde_json::from_str(include_str!("../../testdata/cel/subject.json")).unwrap();
     let schema = Arc::new(Schema::from_value(subject.get("schema").unwrap(), None));
-    let variables = [("self".into(), rules::typed(subject.get("value").unwrap(), Some(&schema)))];
+    let variables = [(
+        "self".into(),
+        rules::typed(subject.get("value").unwrap(), Some(&schema)),
+    )];
     move |text| {
-        let Ok(expression) = cel::parse(text) else { return json!({"refused": "syntax"}) };
-        let checked = cost::Placed { expression: &expression, schema: &schema, is_old_optional: false }.checked(None);
-        if checked.fault.is_some() || !["bool", "string"].iter().any(|name| checked.result.is(name)) {
+        let Ok(expression) = cel::parse(text) else {
+            return json!({"refused": "syntax"});
+        };
+        let checked = cost::Placed {
+            expression: &expression,
+            schema: &schema,
+            is_old_optional: false,
+        }
+        .checked(None);
+        if checked.fault.is_some()
+            || !["bool", "string"]
+                .iter()
+                .any(|name| checked.result.is(name))
+        {
             return json!({"refused": checked.fault.map_or(checked.result.to_string(), |(_, message)| message)});
         }
         if checked.cost > RULE_BUDGET {
@@ -41,7 +56,11 @@ fn recorded_answers_are_matched() {
     for line in include_str!("../../testdata/cel/answers.jsonl").lines() {
         let expected: Json = serde_json::from_str(line).unwrap();
         let (text, own) = (&expected[0], answer(expected[0].as_str().unwrap()));
-        let own = if own.get("refused").is_some() { json!([text]) } else { json!([text, own["cost"], own["result"]]) };
+        let own = if own.get("refused").is_some() {
+            json!([text])
+        } else {
+            json!([text, own["cost"], own["result"]])
+        };
         assert_eq!(own, expected);
     }
 }
@@ -49,9 +68,13 @@ fn recorded_answers_are_matched() {
 #[test]
 #[ignore = "scripts/differential/cel.py runs it"]
 fn answer_generated_expressions() {
-    let path = std::env::var("VARSCOPE_EXPRESSIONS").expect("VARSCOPE_EXPRESSIONS names a file with one on each line");
+    let path = std::env::var("VARSCOPE_EXPRESSIONS")
+        .expect("VARSCOPE_EXPRESSIONS names a file with one on each line");
     let answer = oracle();
-    let answers: String =
-        fs::read_to_string(&path).unwrap().lines().map(|line| format!("{}\n", answer(line))).collect();
+    let answers: String = fs::read_to_string(&path)
+        .unwrap()
+        .lines()
+        .map(|line| format!("{}\n", answer(line)))
+        .collect();
     fs::write(path + ".answers", answers).unwrap();
 }

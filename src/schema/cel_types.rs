@@ -21,7 +21,11 @@ pub struct Typing {
 static HEAD: LazyLock<Arc<Schema>> = LazyLock::new(|| Tables::new(&[]).schema("ResourceHead"));
 
 fn declares(schema: &Schema, wanted: &Schema) -> bool {
-    let has = |(name, inner): (&Text, &Arc<Schema>)| schema.property(name).is_some_and(|own| declares(own, inner));
+    let has = |(name, inner): (&Text, &Arc<Schema>)| {
+        schema
+            .property(name)
+            .is_some_and(|own| declares(own, inner))
+    };
     schema.kind == wanted.kind && wanted.properties.iter().all(has)
 }
 
@@ -38,7 +42,8 @@ impl Fields for Object {
         }
         let declared = self.0.properties.get(name).map(|schema| self.1.of(schema));
         // The rules of a schema cannot read the unknown fields that it keeps.
-        let keeps_unknown = self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));
+        let keeps_unknown =
+            self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));
         let is_open = matches!(self.0.step(&Step::Key(name.into())), Lookup::Open);
         declared.or_else(|| (is_open && !keeps_unknown).then(Type::default))
     }
@@ -61,9 +66,12 @@ impl Typing {
         };
         // A character takes up to four bytes.
         let length = || bound("maxLength").map(|it| it.saturating_mul(4));
-        let filling = |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
+        let filling =
+            |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
         match (schema.kind, &schema.items, &schema.additional) {
-            _ if schema.is_int_or_string() => Type::surely_dyn().sized(length().unwrap_or(REQUEST_BYTES - 2)),
+            _ if schema.is_int_or_string() => {
+                Type::surely_dyn().sized(length().unwrap_or(REQUEST_BYTES - 2))
+            }
             (Kind::Object, ..)
                 if self.dialect == Dialect::Kro
                     && schema.keyword("additionalProperties") == Some(&Value::Bool(true)) =>
@@ -74,18 +82,24 @@ impl Typing {
                 Some("duration") => Type::simple("duration").sized(32),
                 Some("date") => Type::simple("timestamp").sized(12),
                 Some("date-time") => Type::simple("timestamp").sized(32),
-                Some("byte") => Type::simple("bytes").sized(bound("maxLength").unwrap_or(REQUEST_BYTES - 2)),
+                Some("byte") => {
+                    Type::simple("bytes").sized(bound("maxLength").unwrap_or(REQUEST_BYTES - 2))
+                }
                 _ => {
-                    let longest = schema.choices().iter().filter_map(Value::as_str).map(|text| text.len() as u64).max();
+                    let longest = schema
+                        .choices()
+                        .iter()
+                        .filter_map(Value::as_str)
+                        .map(|text| text.len() as u64)
+                        .max();
                     Type::simple("string").sized(length().or(longest).unwrap_or(REQUEST_BYTES - 2))
                 }
             },
             (Kind::Integer, ..) => Type::simple("int"),
             (Kind::Number, ..) => Type::simple("double"),
             (Kind::Boolean, ..) => Type::simple("bool"),
-            (Kind::Array, Some(item), _) => {
-                Type::list(self.of(item)).sized(bound("maxItems").unwrap_or_else(|| filling(item, 1)))
-            }
+            (Kind::Array, Some(item), _) => Type::list(self.of(item))
+                .sized(bound("maxItems").unwrap_or_else(|| filling(item, 1))),
             (Kind::Array, ..) => Type::list(Type::default()),
             (Kind::Object, _, Some(value)) => Type::map(Type::simple("string"), self.of(value))
                 .sized(bound("maxProperties").unwrap_or_else(|| filling(value, 6))),
@@ -97,14 +111,24 @@ impl Typing {
 
 /// The length of the shortest JSON for a value.
 pub fn least_bytes(schema: &Schema) -> u64 {
-    let needed = schema.properties.iter().filter(|(name, field)| schema.requires(name) && field.default.is_none());
-    match (schema.kind, schema.keyword("format").and_then(Value::as_str)) {
+    let needed = schema
+        .properties
+        .iter()
+        .filter(|(name, field)| schema.requires(name) && field.default.is_none());
+    match (
+        schema.kind,
+        schema.keyword("format").and_then(Value::as_str),
+    ) {
         (Kind::String, Some("date-time")) => 21,
         (Kind::String, Some("date")) => 12,
         (Kind::String, Some("duration")) => 3,
         (Kind::String | Kind::Array, _) => 2,
         (Kind::Boolean, _) => 4,
-        (Kind::Object, _) => 2 + needed.map(|(name, field)| name.len() as u64 + least_bytes(field) + 4).sum::<u64>(),
+        (Kind::Object, _) => {
+            2 + needed
+                .map(|(name, field)| name.len() as u64 + least_bytes(field) + 4)
+                .sum::<u64>()
+        }
         _ => 1,
     }
 }

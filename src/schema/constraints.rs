@@ -13,9 +13,18 @@ use crate::lang::regexp;
 use crate::text::wording::{count, join};
 use crate::value::{Value, placeholder};
 
-pub(super) const COUNTS: [&str; 6] =
-    ["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"];
-pub(super) const BOUNDS: [(&str, &str); 2] = [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")];
+pub(super) const COUNTS: [&str; 6] = [
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+];
+pub(super) const BOUNDS: [(&str, &str); 2] = [
+    ("minimum", "exclusiveMinimum"),
+    ("maximum", "exclusiveMaximum"),
+];
 pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 
 /// The crate's own `pattern` takes only what JavaScript takes.
@@ -34,17 +43,26 @@ pub(super) struct Constraints {
 impl Constraints {
     /// None if the schema has no such keyword.
     pub fn of(schema: &Schema) -> Option<Constraints> {
-        let keywords = Some(own_keywords(&schema.keywords)).filter(|keywords| !keywords.is_empty())?;
+        let keywords =
+            Some(own_keywords(&schema.keywords)).filter(|keywords| !keywords.is_empty())?;
         let sure_sizes = sure_sizes(&keywords);
-        Some(Constraints { keywords, validator: OnceLock::new(), sure_sizes, first_text: OnceLock::new() })
+        Some(Constraints {
+            keywords,
+            validator: OnceLock::new(),
+            sure_sizes,
+            first_text: OnceLock::new(),
+        })
     }
 
     fn validator(&self) -> Option<&jsonschema::Validator<InPlace>> {
-        self.validator.get_or_init(|| compile(&self.keywords)).as_ref()
+        self.validator
+            .get_or_init(|| compile(&self.keywords))
+            .as_ref()
     }
 
     fn fits(&self, value: &Value) -> bool {
-        self.validator().is_none_or(|validator| validator.is_valid(value))
+        self.validator()
+            .is_none_or(|validator| validator.is_valid(value))
     }
 
     pub fn admit(&self, value: &Value) -> bool {
@@ -54,7 +72,10 @@ impl Constraints {
             Value::Map(map) => map.len(),
             _ => return self.fits(value),
         };
-        if self.sure_sizes.as_ref().is_some_and(|sizes| sizes.contains(&(size as u64)))
+        if self
+            .sure_sizes
+            .as_ref()
+            .is_some_and(|sizes| sizes.contains(&(size as u64)))
             || self.first_text.get() == Some(value)
         {
             return true;
@@ -70,15 +91,27 @@ impl Constraints {
     pub fn faults(&self, value: &Value) -> Vec<(ViolationKind, String)> {
         let has_unknown = placeholder::occurs_within(value);
         let in_junctor = |error: &ValidationError| {
-            JUNCTORS.iter().any(|name| error.schema_path().as_str().trim_start_matches('/').starts_with(name))
+            JUNCTORS.iter().any(|name| {
+                error
+                    .schema_path()
+                    .as_str()
+                    .trim_start_matches('/')
+                    .starts_with(name)
+            })
         };
-        let Some(validator) = self.validator() else { return Vec::new() };
-        let errors = validator.iter_errors(value).filter(|error| !(has_unknown && in_junctor(error)));
+        let Some(validator) = self.validator() else {
+            return Vec::new();
+        };
+        let errors = validator
+            .iter_errors(value)
+            .filter(|error| !(has_unknown && in_junctor(error)));
         let kind = |error: &ValidationError| match error.kind() {
             Broken::MaxLength { .. } | Broken::MaxItems { .. } => ViolationKind::TooLong,
             _ => ViolationKind::Constraint,
         };
-        errors.map(|error| (kind(&error), describe(&error))).collect()
+        errors
+            .map(|error| (kind(&error), describe(&error)))
+            .collect()
     }
 }
 
@@ -89,12 +122,23 @@ fn compile(keywords: &Keywords<String, Json>) -> Option<jsonschema::Validator<In
         .should_validate_formats(true)
         .with_keyword(GO_PATTERN, |keywords, pattern, _| {
             let noun = keywords.get(PATTERN_NOUN).and_then(Json::as_str);
-            Ok(Box::new(GoPattern::new(pattern.as_str().unwrap_or_default(), noun)))
+            Ok(Box::new(GoPattern::new(
+                pattern.as_str().unwrap_or_default(),
+                noun,
+            )))
         });
-    let options = formats::FORMATS.iter().fold(options, |all, format| all.with_format(format.name, format.test));
+    let options = formats::FORMATS.iter().fold(options, |all, format| {
+        all.with_format(format.name, format.test)
+    });
     let build = |keywords| options.build(&Json::Object(keywords)).ok();
     // A malformed junctor leaves the other keywords in force.
-    let others = || keywords.clone().into_iter().filter(|(name, _)| !JUNCTORS.contains(&name.as_str())).collect();
+    let others = || {
+        keywords
+            .clone()
+            .into_iter()
+            .filter(|(name, _)| !JUNCTORS.contains(&name.as_str()))
+            .collect()
+    };
     build(keywords.clone()).or_else(|| build(others()))
 }
 
@@ -122,17 +166,27 @@ struct GoPattern {
 impl GoPattern {
     fn new(written: &str, noun: Option<&str>) -> GoPattern {
         let demand = noun.map_or_else(|| format!("match `{written}`"), |noun| format!("be {noun}"));
-        GoPattern { demand, compiled: regexp::compile(written).as_deref().cloned() }
+        GoPattern {
+            demand,
+            compiled: regexp::compile(written).as_deref().cloned(),
+        }
     }
 }
 
 impl<'i> Keyword<'i, InPlace> for GoPattern {
     fn validate(&self, value: &'i Value) -> Result<(), ValidationError<'i>> {
-        if self.is_valid(value) { Ok(()) } else { Err(ValidationError::custom(self.demand.clone())) }
+        if self.is_valid(value) {
+            Ok(())
+        } else {
+            Err(ValidationError::custom(self.demand.clone()))
+        }
     }
 
     fn is_valid(&self, value: &'i Value) -> bool {
-        self.compiled.as_ref().zip(value.as_str()).is_none_or(|(pattern, text)| pattern.is_match(text))
+        self.compiled
+            .as_ref()
+            .zip(value.as_str())
+            .is_none_or(|(pattern, text)| pattern.is_match(text))
     }
 }
 
@@ -141,10 +195,17 @@ fn own_keywords(schema: &Value) -> Keywords<String, Json> {
     let mut keywords = Keywords::new();
     let mut keep = |name: &str, value: Json| keywords.insert(name.to_owned(), value);
     let number = |name: &str| schema.get(name).and_then(Value::as_f64);
-    let text = |name: &str| schema.get(name).and_then(Value::as_str).filter(|text| !placeholder::occurs_in(text));
+    let text = |name: &str| {
+        schema
+            .get(name)
+            .and_then(Value::as_str)
+            .filter(|text| !placeholder::occurs_in(text))
+    };
     let is_on = |name: &str| schema.get(name) == Some(&Value::Bool(true));
     for name in COUNTS {
-        number(name).filter(|count| *count >= 0.0).map(|count| keep(name, (count as u64).into()));
+        number(name)
+            .filter(|count| *count >= 0.0)
+            .map(|count| keep(name, (count as u64).into()));
     }
     for (name, exclusive) in BOUNDS {
         if let Some(bound) = schema.get(name).filter(|bound| bound.as_f64().is_some()) {
@@ -152,18 +213,27 @@ fn own_keywords(schema: &Value) -> Keywords<String, Json> {
             keep(exclusive, is_on(exclusive).into());
         }
     }
-    number("multipleOf").filter(|factor| *factor > 0.0).map(|it| keep("multipleOf", Value::number(it).to_json()));
-    text("pattern").filter(|it| regexp::translate(it).is_some()).map(|pattern| keep(GO_PATTERN, pattern.into()));
+    number("multipleOf")
+        .filter(|factor| *factor > 0.0)
+        .map(|it| keep("multipleOf", Value::number(it).to_json()));
+    text("pattern")
+        .filter(|it| regexp::translate(it).is_some())
+        .map(|pattern| keep(GO_PATTERN, pattern.into()));
     text(PATTERN_NOUN).map(|noun| keep(PATTERN_NOUN, noun.into()));
     if text("format") == Some("int32") {
         for (name, bound) in [("minimum", i32::MIN), ("maximum", i32::MAX)] {
             number(name).is_none().then(|| keep(name, bound.into()));
         }
     }
-    text("format").and_then(formats::named).map(|format| keep("format", format.name.into()));
+    text("format")
+        .and_then(formats::named)
+        .map(|format| keep("format", format.name.into()));
     is_on("uniqueItems").then(|| keep("uniqueItems", true.into()));
     for name in JUNCTORS {
-        match schema.get(name).filter(|parts| !placeholder::occurs_within(parts)) {
+        match schema
+            .get(name)
+            .filter(|parts| !placeholder::occurs_within(parts))
+        {
             Some(Value::List(parts)) if !parts.is_empty() && name != "not" => {
                 keep(name, parts.iter().map(whole_schema).collect())
             }
@@ -182,9 +252,10 @@ fn whole_schema(schema: &Value) -> Json {
             ("type", Value::Str(name)) if Type::named(name) != Type::Unknown => value.to_json(),
             ("enum" | "required", Value::List(items)) if !items.is_empty() => value.to_json(),
             ("items", Value::Map(_)) => whole_schema(value),
-            ("properties", Value::Map(map)) => {
-                map.iter().map(|(key, it)| (key.to_string(), whole_schema(it))).collect()
-            }
+            ("properties", Value::Map(map)) => map
+                .iter()
+                .map(|(key, it)| (key.to_string(), whole_schema(it)))
+                .collect(),
             _ => continue,
         };
         keywords.insert(name.to_string(), converted);
@@ -199,8 +270,12 @@ fn describe(error: &ValidationError) -> String {
         Value::List(items) => items.len(),
         other => other.as_map().map_or(0, |map| map.len()),
     };
-    let sized =
-        |side, limit: &u64, noun| format!("must have at {side} {}, but has {size}", count(*limit as usize, noun));
+    let sized = |side, limit: &u64, noun| {
+        format!(
+            "must have at {side} {}, but has {size}",
+            count(*limit as usize, noun)
+        )
+    };
     let but = |demand: String| format!("must {demand}, but is {}", value.brief());
     let predicate = match error.kind() {
         Broken::Minimum { limit } => but(format!("be at least {limit}")),
@@ -216,25 +291,40 @@ fn describe(error: &ValidationError) -> String {
         Broken::MinProperties { limit } => sized("least", limit, "field"),
         Broken::MaxProperties { limit } => sized("most", limit, "field"),
         Broken::Custom { message, .. } => but(message.clone()),
-        Broken::Format { format } => but(format!("be {}", formats::named(format).map_or("valid", |it| it.noun))),
-        Broken::Enum { options } => not_among(Value::from(&**options).as_list().unwrap_or_default(), &value),
+        Broken::Format { format } => but(format!(
+            "be {}",
+            formats::named(format).map_or("valid", |it| it.noun)
+        )),
+        Broken::Enum { options } => not_among(
+            Value::from(&**options).as_list().unwrap_or_default(),
+            &value,
+        ),
         Broken::Required { property } => lacks(property.as_str().unwrap_or_default()),
         Broken::UniqueItems => "must not hold an item twice".to_owned(),
         Broken::AnyOf { .. } => "fits none of the schemas under `anyOf`".to_owned(),
         Broken::OneOfNotValid { .. } => "fits none of the schemas under `oneOf`".to_owned(),
-        Broken::OneOfMultipleValid { .. } => "fits more than one of the schemas under `oneOf`".to_owned(),
+        Broken::OneOfMultipleValid { .. } => {
+            "fits more than one of the schemas under `oneOf`".to_owned()
+        }
         Broken::Not { .. } => "fits the schema under `not`".to_owned(),
         _ => "does not fit the schemas under `allOf`".to_owned(),
     };
     match error.instance_path().as_str().trim_start_matches('/') {
         "" => predicate,
-        inner => format!("has a value at `{}` that {predicate}", inner.replace('/', ".")),
+        inner => format!(
+            "has a value at `{}` that {predicate}",
+            inner.replace('/', ".")
+        ),
     }
 }
 
 pub(super) fn not_among(choices: &[Value], value: &Value) -> String {
     let one_of = if choices.len() == 1 { "" } else { "one of " };
-    format!("must be {one_of}{}, but is {}", join(choices.iter().map(Value::brief).collect()), value.brief())
+    format!(
+        "must be {one_of}{}, but is {}",
+        join(choices.iter().map(Value::brief).collect()),
+        value.brief()
+    )
 }
 
 pub(super) fn lacks(field: &str) -> String {

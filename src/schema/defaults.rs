@@ -32,16 +32,26 @@ impl Schema {
                 let mut changed: Option<Map> = None;
                 let mut set = |key: &Text, value: Option<Value>| {
                     if let Some(value) = value {
-                        changed.get_or_insert_with(|| (**map).clone()).insert(key.clone(), value);
+                        changed
+                            .get_or_insert_with(|| (**map).clone())
+                            .insert(key.clone(), value);
                     }
                 };
-                for (name, schema) in self.properties.iter().filter(|(_, schema)| schema.has_default()) {
+                for (name, schema) in self
+                    .properties
+                    .iter()
+                    .filter(|(_, schema)| schema.has_default())
+                {
                     match map.get(name) {
                         Some(field) => set(name, schema.defaulted(field, additions_left)),
                         None => set(name, schema.full_default(additions_left)),
                     }
                 }
-                if let Some(schema) = self.additional.as_ref().filter(|schema| schema.has_default()) {
+                if let Some(schema) = self
+                    .additional
+                    .as_ref()
+                    .filter(|schema| schema.has_default())
+                {
                     for (key, field) in map.iter().filter(|(key, _)| self.property(key).is_none()) {
                         set(key, schema.defaulted(field, additions_left));
                     }
@@ -54,9 +64,16 @@ impl Schema {
 
     fn full_default(&self, additions_left: &mut usize) -> Option<Value> {
         let default = self.default.as_ref()?;
-        let size = default.as_list().map(<[Value]>::len).or(default.as_map().map(Map::len)).unwrap_or(0);
+        let size = default
+            .as_list()
+            .map(<[Value]>::len)
+            .or(default.as_map().map(Map::len))
+            .unwrap_or(0);
         *additions_left = additions_left.checked_sub(1 + size)?;
-        Some(self.defaulted(default, additions_left).unwrap_or_else(|| default.clone()))
+        Some(
+            self.defaulted(default, additions_left)
+                .unwrap_or_else(|| default.clone()),
+        )
     }
 
     pub(super) fn has_default(&self) -> bool {
@@ -78,7 +95,13 @@ impl Schema {
         unknown
     }
 
-    fn pruned(&self, value: &Value, open: bool, path: &mut Path, unknown: &mut Vec<Path>) -> Option<Value> {
+    fn pruned(
+        &self,
+        value: &Value,
+        open: bool,
+        path: &mut Path,
+        unknown: &mut Vec<Path>,
+    ) -> Option<Value> {
         match value {
             Value::List(items) => {
                 let schema = self.items.as_ref()?;
@@ -93,15 +116,24 @@ impl Schema {
             Value::Map(map) if self.kind.admits(value) => {
                 let is_resource = path.is_empty() || self.is_embedded_resource();
                 let mut changed: Option<Map> = None;
-                for (key, field) in map.iter().filter(|(key, _)| !(is_resource && is_resource_field(key))) {
+                for (key, field) in map
+                    .iter()
+                    .filter(|(key, _)| !(is_resource && is_resource_field(key)))
+                {
                     path.0.push(Step::Key(key.clone()));
                     match self.field(key) {
-                        Some(schema) if field.is_null() && !schema.is_nullable() && schema.default.is_none() => {
+                        Some(schema)
+                            if field.is_null()
+                                && !schema.is_nullable()
+                                && schema.default.is_none() =>
+                        {
                             changed.get_or_insert_with(|| (**map).clone()).remove(key);
                         }
                         Some(schema) => {
                             if let Some(pruned) = schema.pruned(field, schema.open, path, unknown) {
-                                changed.get_or_insert_with(|| (**map).clone()).insert(key.clone(), pruned);
+                                changed
+                                    .get_or_insert_with(|| (**map).clone())
+                                    .insert(key.clone(), pruned);
                             }
                         }
                         None if open || placeholder::occurs_in(key) => {}
@@ -120,7 +152,10 @@ impl Schema {
 }
 
 /// The list with the items that `change` replaces, or None if it replaces none.
-fn with_items(items: &[Value], mut change: impl FnMut(usize, &Value) -> Option<Value>) -> Option<Value> {
+fn with_items(
+    items: &[Value],
+    mut change: impl FnMut(usize, &Value) -> Option<Value>,
+) -> Option<Value> {
     let mut changed: Option<Vec<Value>> = None;
     for (index, item) in items.iter().enumerate() {
         if let Some(item) = change(index, item) {

@@ -14,8 +14,12 @@ pub(super) struct Identity<'a> {
 
 /// A quick answer for the usual list, which has a different name in each item.
 pub(super) fn are_plainly_distinct(items: &[Value], keys: &[Text]) -> bool {
-    let Some(key) = keys.first() else { return items.len() < 2 };
-    !has_repeats(items, |item| item.get(key).and_then(Value::as_str).unwrap_or_default())
+    let Some(key) = keys.first() else {
+        return items.len() < 2;
+    };
+    !has_repeats(items, |item| {
+        item.get(key).and_then(Value::as_str).unwrap_or_default()
+    })
 }
 
 impl Identity<'_> {
@@ -27,7 +31,11 @@ impl Identity<'_> {
         if self.is_whole() {
             return self.item.clone();
         }
-        Value::map(self.keys.iter().filter_map(|key| Some((key.clone(), self.item.get(key)?.clone()))))
+        Value::map(
+            self.keys
+                .iter()
+                .filter_map(|key| Some((key.clone(), self.item.get(key)?.clone()))),
+        )
     }
 }
 
@@ -36,7 +44,9 @@ impl PartialEq for Identity<'_> {
         if self.is_whole() || other.is_whole() {
             return self.item == other.item;
         }
-        self.keys.iter().all(|key| self.item.get(key) == other.item.get(key))
+        self.keys
+            .iter()
+            .all(|key| self.item.get(key) == other.item.get(key))
     }
 }
 
@@ -47,6 +57,8 @@ impl Hash for Identity<'_> {
         if self.is_whole() {
             return self.item.hash(state);
         }
-        self.keys.iter().for_each(|key| self.item.get(key).hash(state));
+        self.keys
+            .iter()
+            .for_each(|key| self.item.get(key).hash(state));
     }
 }

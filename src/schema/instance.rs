@@ -53,7 +53,11 @@ impl<'a> Node<'a, InPlace> for &'a Value {
     }
 
     fn as_boolean(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self { Some(*flag) } else { None }
+        if let Value::Bool(flag) = self {
+            Some(*flag)
+        } else {
+            None
+        }
     }
 
     fn is_null(&self) -> bool {

@@ -30,8 +30,15 @@ impl Placeholders {
 /// Accepts a string that matches a pattern, and holds all else to `schema`, with its errors. Editors do not look under
 /// `else` for values to offer, so those are repeated as examples.
 pub fn string_or(pattern: &str, schema: Json) -> Json {
-    let listed = ["enum", "examples"].into_iter().filter_map(|name| schema.get(name)?.as_array()).flatten();
-    let mut offered: Vec<Json> = listed.chain(schema.get("default")).filter(|it| !it.is_null()).cloned().collect();
+    let listed = ["enum", "examples"]
+        .into_iter()
+        .filter_map(|name| schema.get(name)?.as_array())
+        .flatten();
+    let mut offered: Vec<Json> = listed
+        .chain(schema.get("default"))
+        .filter(|it| !it.is_null())
+        .cloned()
+        .collect();
     if schema["type"] == "boolean" || schema["type"][0] == "boolean" {
         offered = vec![true.into(), false.into()];
     }
@@ -52,8 +59,12 @@ impl Schema {
     fn converted(&self, open: bool, placeholders: Placeholders) -> Keywords<String, Json> {
         let open = open || self.open;
         let mut keywords = restrictions(&self.keywords);
-        let holds_values = !matches!(self.kind, Type::String | Type::Integer | Type::Number | Type::Boolean);
-        let may_change = holds_values && (self.has_nested_default || placeholders == Placeholders::Accepted);
+        let holds_values = !matches!(
+            self.kind,
+            Type::String | Type::Integer | Type::Number | Type::Boolean
+        );
+        let may_change =
+            holds_values && (self.has_nested_default || placeholders == Placeholders::Accepted);
         let whole_value = ["enum", "minProperties"].into_iter().filter(|_| may_change);
         for name in whole_value.chain(JUNCTORS.into_iter().filter(|_| may_change)) {
             keywords.remove(name);
@@ -64,9 +75,13 @@ impl Schema {
             Type::Unknown => None,
             kind => keep("type", kind.name().into()),
         };
-        self.description().map(|text| keep("description", text.into()));
-        self.default.as_ref().map(|default| keep("default", default.to_json()));
-        self.keyword("example").map(|example| keep("examples", json!([example])));
+        self.description()
+            .map(|text| keep("description", text.into()));
+        self.default
+            .as_ref()
+            .map(|default| keep("default", default.to_json()));
+        self.keyword("example")
+            .map(|example| keep("examples", json!([example])));
 
         let part = |schema: &Schema, open| {
             let mut keywords = schema.converted(open, placeholders);
@@ -75,17 +90,35 @@ impl Schema {
             }
             placeholders.around(Json::Object(keywords))
         };
-        self.items.as_ref().map(|items| keep("items", part(items, open)));
+        self.items
+            .as_ref()
+            .map(|items| keep("items", part(items, open)));
         if !self.properties.is_empty() {
-            keep("properties", self.properties.iter().map(|(name, it)| (name.as_str(), part(it, false))).collect());
+            keep(
+                "properties",
+                self.properties
+                    .iter()
+                    .map(|(name, it)| (name.as_str(), part(it, false)))
+                    .collect(),
+            );
         }
         match &self.additional {
             Some(values) => keep("additionalProperties", part(values, false)),
-            None if open || self.kind != Type::Object || self.property_names().any(placeholder::occurs_in) => None,
+            None if open
+                || self.kind != Type::Object
+                || self.property_names().any(placeholder::occurs_in) =>
+            {
+                None
+            }
             None => keep("additionalProperties", false.into()),
         };
-        let is_needed = |name: &&str| self.property(name).is_none_or(|property| property.default.is_none());
-        let required = names(self.keyword("required")).filter(is_needed).collect::<Vec<_>>();
+        let is_needed = |name: &&str| {
+            self.property(name)
+                .is_none_or(|property| property.default.is_none())
+        };
+        let required = names(self.keyword("required"))
+            .filter(is_needed)
+            .collect::<Vec<_>>();
         (!required.is_empty()).then(|| keep("required", required.into()));
         keywords
     }
@@ -104,14 +137,22 @@ fn admit_null(keywords: &mut Keywords<String, Json>) {
 }
 
 fn names(list: Option<&Value>) -> impl Iterator<Item = &str> {
-    let all = list.and_then(Value::as_list).unwrap_or_default().iter().filter_map(Value::as_str);
-    all.filter(|name| !placeholder::occurs_in(name)).collect::<std::collections::BTreeSet<_>>().into_iter()
+    let all = list
+        .and_then(Value::as_list)
+        .unwrap_or_default()
+        .iter()
+        .filter_map(Value::as_str);
+    all.filter(|name| !placeholder::occurs_in(name))
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
 }
 
 /// The keywords that restrict one value.
 fn restrictions(schema: &Value) -> Keywords<String, Json> {
     let entries = schema.as_map().into_iter().flat_map(|map| map.iter());
-    entries.filter_map(|(name, value)| restriction(schema, name, value)).collect()
+    entries
+        .filter_map(|(name, value)| restriction(schema, name, value))
+        .collect()
 }
 
 /// None for a keyword that is malformed, unknown, or not the same in JSON Schema.
@@ -120,7 +161,11 @@ fn restriction(schema: &Value, name: &str, value: &Value) -> Option<(String, Jso
         return None;
     }
     if let Some((_, exclusive)) = BOUNDS.iter().find(|(bound, _)| *bound == name) {
-        let name = if schema.get(exclusive) == Some(&Value::Bool(true)) { exclusive } else { name };
+        let name = if schema.get(exclusive) == Some(&Value::Bool(true)) {
+            exclusive
+        } else {
+            name
+        };
         return value.as_f64().map(|_| (name.to_owned(), value.to_json()));
     }
     let converted = match (name, value) {
@@ -147,9 +192,10 @@ fn exact(schema: &Value) -> Option<Json> {
             ("type", Value::Str(kind)) if Type::named(kind) != Type::Unknown => value.to_json(),
             ("required", _) => names(Some(value)).collect(),
             ("items", _) => exact(value)?,
-            ("properties", Value::Map(map)) => {
-                map.iter().map(|(key, it)| Some((key.as_str(), exact(it)?))).collect::<Option<_>>()?
-            }
+            ("properties", Value::Map(map)) => map
+                .iter()
+                .map(|(key, it)| Some((key.as_str(), exact(it)?)))
+                .collect::<Option<_>>()?,
             _ => {
                 keywords.extend([restriction(schema, name, value)?]);
                 continue;
@@ -162,7 +208,9 @@ fn exact(schema: &Value) -> Option<Json> {
 
 /// A Go pattern for JavaScript in its strict Unicode mode, unless it uses what only Go has.
 fn ecma_pattern(pattern: &str) -> Option<String> {
-    let has_flags = pattern.match_indices("(?").any(|(at, _)| !pattern[at..].starts_with("(?:"));
+    let has_flags = pattern
+        .match_indices("(?")
+        .any(|(at, _)| !pattern[at..].starts_with("(?:"));
     if has_flags || ["[:", "[]", "[^]"].iter().any(|it| pattern.contains(it)) {
         return None;
     }
@@ -172,11 +220,17 @@ fn ecma_pattern(pattern: &str) -> Option<String> {
     while let Some(letter) = letters.next() {
         let rest = letters.as_str();
         let is_set = |text: &str| ["\\d", "\\D", "\\w", "\\W", "\\s", "\\S"].contains(&text);
-        let is_beside_set =
-            || [rest.get(..2), result.get(result.len().saturating_sub(2)..)].into_iter().flatten().any(is_set);
+        let is_beside_set = || {
+            [rest.get(..2), result.get(result.len().saturating_sub(2)..)]
+                .into_iter()
+                .flatten()
+                .any(is_set)
+        };
         match letter {
             '\\' => match letters.next()? {
-                next if "dDwWsSbBtnrfv^$\\.*+?()[]{}|/".contains(next) || (next == '-' && in_class) => {
+                next if "dDwWsSbBtnrfv^$\\.*+?()[]{}|/".contains(next)
+                    || (next == '-' && in_class) =>
+                {
                     result.extend(['\\', next]);
                 }
                 next if next.is_ascii_punctuation() => result.push(next),
@@ -199,9 +253,15 @@ fn ecma_pattern(pattern: &str) -> Option<String> {
 
 /// Whether the text after a brace is `n}`, `n,}` or `n,m}`.
 fn starts_count(rest: &str) -> bool {
-    let Some((inside, _)) = rest.split_once('}') else { return false };
+    let Some((inside, _)) = rest.split_once('}') else {
+        return false;
+    };
     let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
-    !least.is_empty() && least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit())
+    !least.is_empty()
+        && least
+            .bytes()
+            .chain(most.bytes())
+            .all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -212,7 +272,10 @@ mod tests {
     fn a_pattern_is_one_that_javascript_compiles_or_is_left_out() {
         let same = r"^(?:[a-z0-9\-]{1,63}\.)+\d{2,}$";
         assert_eq!(ecma_pattern(same).as_deref(), Some(same));
-        assert_eq!(ecma_pattern(r"a\-b\_c{x}][\w-[.]").as_deref(), Some(r"a-b_c\{x\}\][\w\-\[.]"));
+        assert_eq!(
+            ecma_pattern(r"a\-b\_c{x}][\w-[.]").as_deref(),
+            Some(r"a-b_c\{x\}\][\w\-\[.]")
+        );
         for only_go in ["(?i)a", "[[:alpha:]]", r"\Aa\z", r"\pL", r"\Q.\E", "[]a]"] {
             assert_eq!(ecma_pattern(only_go), None, "{only_go}");
         }

@@ -24,7 +24,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 pub use json_schema::{Placeholders, string_or};
-pub use lint::{FaultKind, SchemaFault, lint, lint_crd, lint_dropped, list_fault, rule_fault, with_proper_case};
+pub use lint::{
+    FaultKind, SchemaFault, lint, lint_crd, lint_dropped, list_fault, rule_fault, with_proper_case,
+};
 pub use validate::{Validator, Violation, ViolationKind};
 
 use crate::value::{Step, Text, Value, placeholder, same_text};
@@ -92,8 +94,18 @@ impl Type {
     }
 
     fn named(name: &str) -> Type {
-        let known = [Type::String, Type::Integer, Type::Number, Type::Boolean, Type::Array, Type::Object];
-        known.into_iter().find(|known| known.name() == name).unwrap_or_default()
+        let known = [
+            Type::String,
+            Type::Integer,
+            Type::Number,
+            Type::Boolean,
+            Type::Array,
+            Type::Object,
+        ];
+        known
+            .into_iter()
+            .find(|known| known.name() == name)
+            .unwrap_or_default()
     }
 }
 
@@ -142,13 +154,24 @@ impl Schema {
     pub fn from_value(value: &Value, node: Option<&Node>) -> Schema {
         let child = |key: &str| {
             let schema = value.get(key).filter(|schema| schema.as_map().is_some())?;
-            Some(Arc::new(Schema::from_value(schema, node.and_then(|node| node.get(key)))))
+            Some(Arc::new(Schema::from_value(
+                schema,
+                node.and_then(|node| node.get(key)),
+            )))
         };
         let declared = value.get("properties");
-        let property =
-            |name: &Text, node| Some((name.clone(), Arc::new(Schema::from_value(declared?.get(name)?, node))));
+        let property = |name: &Text, node| {
+            Some((
+                name.clone(),
+                Arc::new(Schema::from_value(declared?.get(name)?, node)),
+            ))
+        };
         let properties: IndexMap<_, _, _> = match node.and_then(|node| node.get("properties")) {
-            Some(written) => written.entries().iter().filter_map(|it| property(&it.key, Some(&it.value))).collect(),
+            Some(written) => written
+                .entries()
+                .iter()
+                .filter_map(|it| property(&it.key, Some(&it.value)))
+                .collect(),
             None => declared
                 .and_then(Value::as_map)
                 .iter()
@@ -156,26 +179,48 @@ impl Schema {
                 .filter_map(|name| property(name, None))
                 .collect(),
         };
-        let is_set = |key: &str| !matches!(value.get(key), None | Some(Value::Null | Value::Bool(false)));
+        let is_set = |key: &str| {
+            !matches!(
+                value.get(key),
+                None | Some(Value::Null | Value::Bool(false))
+            )
+        };
         let is_text = |key: &str| value.get(key).is_some_and(|value| value.as_str().is_some());
-        let is_placeholder = |key: &&str| value.get(key).and_then(Value::as_str).is_some_and(placeholder::occurs_in);
-        let required = value.get("required").and_then(Value::as_list).unwrap_or_default();
+        let is_placeholder = |key: &&str| {
+            value
+                .get(key)
+                .and_then(Value::as_str)
+                .is_some_and(placeholder::occurs_in)
+        };
+        let required = value
+            .get("required")
+            .and_then(Value::as_list)
+            .unwrap_or_default();
         let (items, additional) = (child("items"), child("additionalProperties"));
         let children = || properties.values().chain(&items).chain(&additional);
         Schema {
             samples: Default::default(),
             has_password: value.get("format").and_then(Value::as_str) == Some("password")
                 || children().any(|it| it.has_password),
-            has_hidden_part: ["type", "properties", "items", "additionalProperties"].iter().any(is_placeholder)
+            has_hidden_part: ["type", "properties", "items", "additionalProperties"]
+                .iter()
+                .any(is_placeholder)
                 || children().any(|child| child.has_hidden_part),
             has_own_checks: is_set(notation::NEEDS)
                 || is_set(notation::REGEXP)
                 || children().any(|it| it.has_own_checks),
             has_nested_default: children().any(|child| child.has_default()),
-            has_rules: value.get(rules::KEYWORD).is_some() || children().any(|child| child.has_rules),
-            kind: value.get("type").and_then(Value::as_str).map_or(Type::Unknown, Type::named),
+            has_rules: value.get(rules::KEYWORD).is_some()
+                || children().any(|child| child.has_rules),
+            kind: value
+                .get("type")
+                .and_then(Value::as_str)
+                .map_or(Type::Unknown, Type::named),
             properties,
-            required: required.iter().filter_map(|name| name.as_str().map(Text::from)).collect(),
+            required: required
+                .iter()
+                .filter_map(|name| name.as_str().map(Text::from))
+                .collect(),
             items,
             additional,
             open: is_set("x-kubernetes-preserve-unknown-fields")
@@ -183,25 +228,39 @@ impl Schema {
                 || value.as_map().is_none()
                 || is_text("properties")
                 || is_text("additionalProperties"),
-            default: value.get("default").filter(|default| !default.is_null()).cloned(),
+            default: value
+                .get("default")
+                .filter(|default| !default.is_null())
+                .cloned(),
             keywords: value.clone(),
         }
     }
 
     /// A list of such items, or of anything.
     pub fn list_of(items: Option<Arc<Schema>>) -> Schema {
-        let (has_nested_default, has_rules) =
-            items.as_ref().map_or((false, false), |it| (it.has_default(), it.has_rules));
-        Schema { kind: Type::Array, items, has_nested_default, has_rules, ..Schema::default() }
+        let (has_nested_default, has_rules) = items
+            .as_ref()
+            .map_or((false, false), |it| (it.has_default(), it.has_rules));
+        Schema {
+            kind: Type::Array,
+            items,
+            has_nested_default,
+            has_rules,
+            ..Schema::default()
+        }
     }
 
     pub fn property(&self, name: &str) -> Option<&Schema> {
-        self.position(name).map(|position| &*self.properties[position])
+        self.position(name)
+            .map(|position| &*self.properties[position])
     }
 
     fn position(&self, name: &str) -> Option<usize> {
         if self.properties.len() <= FEW {
-            return self.properties.keys().position(|known| same_text(known, name));
+            return self
+                .properties
+                .keys()
+                .position(|known| same_text(known, name));
         }
         self.properties.get_index_of(name)
     }
@@ -229,7 +288,9 @@ impl Schema {
 
     /// The values of its `enum`, or none.
     pub fn choices(&self) -> &[Value] {
-        self.keyword("enum").and_then(Value::as_list).unwrap_or_default()
+        self.keyword("enum")
+            .and_then(Value::as_list)
+            .unwrap_or_default()
     }
 
     pub fn is_int_or_string(&self) -> bool {
@@ -257,10 +318,14 @@ impl Schema {
         }
         match (value, &self.items) {
             _ if self.keyword("format").and_then(Value::as_str) == Some("password") => found(value),
-            (Value::List(items), Some(schema)) => items.iter().for_each(|item| schema.passwords_in(item, found)),
+            (Value::List(items), Some(schema)) => items
+                .iter()
+                .for_each(|item| schema.passwords_in(item, found)),
             (Value::Map(map), None) => {
                 for (key, field) in map.iter() {
-                    self.field(key).into_iter().for_each(|schema| schema.passwords_in(field, found));
+                    self.field(key)
+                        .into_iter()
+                        .for_each(|schema| schema.passwords_in(field, found));
                 }
             }
             // In a value of the wrong shape, any part may be the password.
@@ -302,14 +367,22 @@ impl Schema {
         let found = match (step, self.kind) {
             (Step::Key(key), Type::Object | Type::Unknown) => self.field(key),
             (Step::Index(_) | Step::Any, Type::Array) => self.items.as_deref(),
-            (Step::Any, Type::Object) => self.additional.as_deref().filter(|_| self.properties.is_empty()),
+            (Step::Any, Type::Object) => self
+                .additional
+                .as_deref()
+                .filter(|_| self.properties.is_empty()),
             _ => None,
         };
         match (found, step, self.kind) {
             (Some(schema), ..) => Lookup::Found(schema),
-            (_, Step::Key(key), _) if defaults::is_resource_field(key) && self.is_embedded_resource() => Lookup::Open,
+            (_, Step::Key(key), _)
+                if defaults::is_resource_field(key) && self.is_embedded_resource() =>
+            {
+                Lookup::Open
+            }
             (_, Step::Key(_), Type::Object) if !self.open => Lookup::Missing,
-            (_, Step::Key(_), Type::Object | Type::Unknown) | (_, Step::Any | Step::Index(_), _) => Lookup::Open,
+            (_, Step::Key(_), Type::Object | Type::Unknown)
+            | (_, Step::Any | Step::Index(_), _) => Lookup::Open,
             _ => Lookup::Missing,
         }
     }

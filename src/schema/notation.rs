@@ -58,8 +58,13 @@ impl Tables {
                 if rest.starts_with(|first: char| first.is_ascii_uppercase()) {
                     let mut tokens = Tokens { rest };
                     let (name, _equals) = (tokens.take(), tokens.take());
-                    let (name, mark) = name.split_once('@').map_or((name, None), |(name, mark)| (name, Some(mark)));
-                    definitions.entry(name).or_default().push((mark, tokens.rest));
+                    let (name, mark) = name
+                        .split_once('@')
+                        .map_or((name, None), |(name, mark)| (name, Some(mark)));
+                    definitions
+                        .entry(name)
+                        .or_default()
+                        .push((mark, tokens.rest));
                 }
             }
         }
@@ -73,7 +78,11 @@ impl Tables {
 
     /// A mistake in a table gives a schema without a type, which the tests of each table look out for.
     pub fn schema_with(&self, name: &'static str, marks: Marks) -> Schema {
-        let mut reader = Reader { tables: self, marks, read: FxHashMap::default() };
+        let mut reader = Reader {
+            tables: self,
+            marks,
+            read: FxHashMap::default(),
+        };
         Schema::from_value(&reader.named(name).unwrap_or_default(), None)
     }
 }
@@ -85,12 +94,16 @@ struct Tokens {
 impl Tokens {
     /// A word, a sign, or a string with its quotes. It is empty at the end.
     fn take(&mut self) -> &'static str {
-        let is_sign = |byte: u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'(' | b')' | b',' | b'!');
+        let is_sign =
+            |byte: u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'(' | b')' | b',' | b'!');
         let text = self.rest.trim_ascii_start();
         let length = match text.bytes().next() {
             Some(b'"') => text[1..].find('"').map_or(text.len(), |end| end + 2),
             Some(first) if is_sign(first) => 1,
-            _ => text.bytes().position(|byte| is_sign(byte) || byte.is_ascii_whitespace()).unwrap_or(text.len()),
+            _ => text
+                .bytes()
+                .position(|byte| is_sign(byte) || byte.is_ascii_whitespace())
+                .unwrap_or(text.len()),
         };
         self.rest = &text[length..];
         &text[..length]
@@ -134,11 +147,21 @@ fn of_type(name: &'static str, more: Option<(&'static str, Value)>) -> Value {
 /// `(a b:x:y)`
 fn choices(tokens: &mut Tokens, is_usual: bool) -> Option<Value> {
     let words = tokens.words()?;
-    let names = words.clone().filter_map(|word| word.split(':').next()).map(text);
+    let names = words
+        .clone()
+        .filter_map(|word| word.split(':').next())
+        .map(text);
     let needs = words.filter_map(|word| word.split_once(':'));
-    let needs = Value::map(needs.map(|(name, fields)| (name, Value::list(fields.split(':').map(text)))));
-    let own = [(NEEDS, needs), (USUAL, Value::Bool(is_usual))].into_iter().filter(|(_, value)| value.is_truthy());
-    Some(Value::map([("type", text("string")), ("enum", Value::list(names))].into_iter().chain(own)))
+    let needs =
+        Value::map(needs.map(|(name, fields)| (name, Value::list(fields.split(':').map(text)))));
+    let own = [(NEEDS, needs), (USUAL, Value::Bool(is_usual))]
+        .into_iter()
+        .filter(|(_, value)| value.is_truthy());
+    Some(Value::map(
+        [("type", text("string")), ("enum", Value::list(names))]
+            .into_iter()
+            .chain(own),
+    ))
 }
 
 /// `None` from any method is a mistake in a table.
@@ -154,7 +177,12 @@ impl Reader<'_> {
             return Some(schema.clone());
         }
         let holds = |mark: &str| (self.marks)(mark) == Some(true);
-        let (_, rest) = self.tables.0.get(name)?.iter().find(|(mark, _)| mark.is_none_or(holds))?;
+        let (_, rest) = self
+            .tables
+            .0
+            .get(name)?
+            .iter()
+            .find(|(mark, _)| mark.is_none_or(holds))?;
         let schema = self.schema(&mut Tokens { rest })?;
         self.read.insert(name, schema.clone());
         Some(schema)
@@ -174,7 +202,10 @@ impl Reader<'_> {
             "[" => of_type("array", Some(("items", self.enclosed(tokens, "]")?))),
             "map" => {
                 tokens.expect("(")?;
-                of_type("object", Some(("additionalProperties", self.enclosed(tokens, ")")?)))
+                of_type(
+                    "object",
+                    Some(("additionalProperties", self.enclosed(tokens, ")")?)),
+                )
             }
             "{" => self.object(tokens)?,
             name => self.named(name)?,
@@ -182,7 +213,10 @@ impl Reader<'_> {
         loop {
             let mut ahead = Tokens { rest: tokens.rest };
             let word = ahead.take();
-            if !matches!(word, "(" | "by" | "unique" | "like" | "decodes" | "rule" | "default" | "says") {
+            if !matches!(
+                word,
+                "(" | "by" | "unique" | "like" | "decodes" | "rule" | "default" | "says"
+            ) {
                 return Some(schema);
             }
             *tokens = ahead;
@@ -201,7 +235,11 @@ impl Reader<'_> {
             "(" => self.bound(schema, tokens)?,
             "by" => {
                 set(schema, "x-kubernetes-list-type", text("map"));
-                set(schema, "x-kubernetes-list-map-keys", Value::list(tokens.words()?.map(text)));
+                set(
+                    schema,
+                    "x-kubernetes-list-map-keys",
+                    Value::list(tokens.words()?.map(text)),
+                );
             }
             "unique" => set(schema, "x-kubernetes-list-type", text("set")),
             "like" | "decodes" => {
@@ -212,10 +250,17 @@ impl Reader<'_> {
                 }
             }
             "rule" => {
-                let rule = Value::map([("rule", text(tokens.string()?)), ("message", text(tokens.string()?))]);
+                let rule = Value::map([
+                    ("rule", text(tokens.string()?)),
+                    ("message", text(tokens.string()?)),
+                ]);
                 set(schema, "x-kubernetes-validations", Value::list([rule]));
             }
-            "default" => set(schema, "default", crate::yaml::parse_output(tokens.string()?).ok()?),
+            "default" => set(
+                schema,
+                "default",
+                crate::yaml::parse_output(tokens.string()?).ok()?,
+            ),
             _ => set(schema, "description", text(tokens.string()?)),
         }
         Some(())
@@ -246,7 +291,11 @@ impl Reader<'_> {
         let mut schema = Map::new();
         let (mut properties, mut required) = (Vec::new(), Vec::new());
         if tokens.skip("*") {
-            set(&mut schema, "x-kubernetes-preserve-unknown-fields", Value::Bool(true));
+            set(
+                &mut schema,
+                "x-kubernetes-preserve-unknown-fields",
+                Value::Bool(true),
+            );
         }
         if tokens.skip("++") || (tokens.skip("+") && (self.marks)("+")?) {
             set(&mut schema, "minProperties", Value::Int(1));
@@ -258,7 +307,12 @@ impl Reader<'_> {
                 let other = self.named(tokens.take())?;
                 let inherited = other.get("properties")?.as_map()?.iter();
                 properties.extend(inherited.map(|(name, schema)| (name.clone(), schema.clone())));
-                required.extend_from_slice(other.get("required").and_then(Value::as_list).unwrap_or_default());
+                required.extend_from_slice(
+                    other
+                        .get("required")
+                        .and_then(Value::as_list)
+                        .unwrap_or_default(),
+                );
                 if let Some(least) = other.get("minProperties") {
                     set(&mut schema, "minProperties", least.clone());
                 }

@@ -24,13 +24,20 @@ pub(super) struct Rule {
 /// A rule with a placeholder in it is unknown, and is left out.
 pub(super) fn of(schema: &Schema) -> Vec<Rule> {
     let rule = |written: &Value| {
-        let text = |key: &str| written.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty());
+        let text = |key: &str| {
+            written
+                .get(key)
+                .and_then(Value::as_str)
+                .filter(|text| !text.trim().is_empty())
+        };
         let source = text("rule").filter(|rule| !placeholder::occurs_in(rule))?;
         let expression = cel::parse(source);
         let is_old = |part: &Expr| part.as_name().is_some_and(|name| name == "oldSelf");
         Some(Rule {
             text: one_line(source),
-            is_transition: expression.as_ref().is_ok_and(|expression| expression.any(&is_old)),
+            is_transition: expression
+                .as_ref()
+                .is_ok_and(|expression| expression.any(&is_old)),
             expression,
             message: text("message").map(one_line),
             message_expression: text("messageExpression").and_then(|text| cel::parse(text).ok()),
@@ -38,12 +45,22 @@ pub(super) fn of(schema: &Schema) -> Vec<Rule> {
             optional_old: written.get("optionalOldSelf") == Some(&Value::Bool(true)),
         })
     };
-    schema.keyword(KEYWORD).and_then(Value::as_list).unwrap_or_default().iter().filter_map(rule).collect()
+    schema
+        .keyword(KEYWORD)
+        .and_then(Value::as_list)
+        .unwrap_or_default()
+        .iter()
+        .filter_map(rule)
+        .collect()
 }
 
 fn one_line(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.chars().count() > 512 { format!("{line:.512}...") } else { line }
+    if line.chars().count() > 512 {
+        format!("{line:.512}...")
+    } else {
+        line
+    }
 }
 
 /// Parses `.a.b['c.d']`.
@@ -76,14 +93,20 @@ pub(super) fn check(
     if rules.peek().is_none() {
         return Vec::new();
     }
-    let (new_value, old_value) = (typed(value, Some(schema)), old.map(|old| typed(old, Some(schema))));
+    let (new_value, old_value) = (
+        typed(value, Some(schema)),
+        old.map(|old| typed(old, Some(schema))),
+    );
     let violation = |rule: &Rule| {
         let old_value = match old_value.clone().filter(|old| !matches!(old, Val::Null)) {
             old if rule.optional_old => Val::optional(old),
             old => old.unwrap_or(Val::Null),
         };
         rule.check(
-            &[(Text::from_static_str("self"), new_value.clone()), (Text::from_static_str("oldSelf"), old_value)],
+            &[
+                (Text::from_static_str("self"), new_value.clone()),
+                (Text::from_static_str("oldSelf"), old_value),
+            ],
             budget,
         )
     };
@@ -97,23 +120,43 @@ impl Rule {
             Err(error) => Err(Stop::Unsupported(error.message.clone())),
         };
         let text = &self.text;
-        let not_checked = |why: &str| (ViolationKind::NotChecked, format!("is not checked against `{text}`: {why}"));
+        let not_checked = |why: &str| {
+            (
+                ViolationKind::NotChecked,
+                format!("is not checked against `{text}`: {why}"),
+            )
+        };
         let (kind, message) = match &outcome {
             Ok(Val::Bool(true)) | Err(Stop::Unknown) => return None,
             Ok(Val::Bool(false)) => {
                 let (path, message) = (self.field_path.clone(), self.message(variables, budget));
-                return Some(Violation { path, message, kind: ViolationKind::Rule });
+                return Some(Violation {
+                    path,
+                    message,
+                    kind: ViolationKind::Rule,
+                });
             }
             Ok(_) => not_checked("it does not give a boolean"),
-            Err(Stop::Failed(why)) => (ViolationKind::Rule, format!("makes the rule `{text}` fail: {why}")),
+            Err(Stop::Failed(why)) => (
+                ViolationKind::Rule,
+                format!("makes the rule `{text}` fail: {why}"),
+            ),
             Err(Stop::Unsupported(why)) => not_checked(why),
             Err(Stop::TooCostly) => not_checked("it takes too many steps"),
         };
-        Some(Violation { path: Path::default(), message, kind })
+        Some(Violation {
+            path: Path::default(),
+            message,
+            kind,
+        })
     }
 
     fn message(&self, variables: &[(Text, Val)], budget: &mut Budget) -> String {
-        let computed = match self.message_expression.as_ref().map(|it| cel::evaluate(it, variables, budget)) {
+        let computed = match self
+            .message_expression
+            .as_ref()
+            .map(|it| cel::evaluate(it, variables, budget))
+        {
             Some(Ok(Val::Str(text))) if !text.trim().is_empty() => Some(one_line(&text)),
             _ => None,
         };
@@ -129,22 +172,32 @@ pub(super) fn typed(value: &Value, schema: Option<&Schema>) -> Val {
     match value {
         Value::Null => Val::Null,
         Value::Bool(flag) => Val::Bool(*flag),
-        Value::Int(number) if schema.is_some_and(|it| it.kind == Type::Number) => Val::Double(*number as f64),
+        Value::Int(number) if schema.is_some_and(|it| it.kind == Type::Number) => {
+            Val::Double(*number as f64)
+        }
         Value::Int(number) => Val::Int(*number),
         Value::Float(number) => match Value::number(*number) {
             whole @ Value::Int(_) => typed(&whole, schema),
             _ => Val::Double(*number),
         },
         Value::Str(text) if placeholder::occurs_in(text) => Val::Unknown,
-        Value::Str(text) => match schema.and_then(|it| it.keyword("format")).and_then(Value::as_str) {
+        Value::Str(text) => match schema
+            .and_then(|it| it.keyword("format"))
+            .and_then(Value::as_str)
+        {
             Some("duration") => time::duration(text).map_or(Val::Unknown, Val::Duration),
             Some("date") => time::date(text).map_or(Val::Unknown, |day| Val::Timestamp(day, 0)),
             Some("date-time") => time::timestamp(text).unwrap_or(Val::Unknown),
-            Some("byte") => formats::decode_base64(text).map_or(Val::Unknown, |bytes| Val::Bytes(bytes.into())),
+            Some("byte") => {
+                formats::decode_base64(text).map_or(Val::Unknown, |bytes| Val::Bytes(bytes.into()))
+            }
             _ => Val::Str(text.clone()),
         },
         Value::List(items) => {
-            let items = items.iter().map(|item| typed(item, schema.and_then(|it| it.items.as_deref()))).collect();
+            let items = items
+                .iter()
+                .map(|item| typed(item, schema.and_then(|it| it.items.as_deref())))
+                .collect();
             if let Some("set" | "map") = schema.and_then(Schema::list_type) {
                 Val::Set(items)
             } else {
@@ -154,11 +207,16 @@ pub(super) fn typed(value: &Value, schema: Option<&Schema>) -> Val {
         Value::Map(map) if map.keys().any(|key| placeholder::occurs_in(key)) => Val::Unknown,
         Value::Map(map) => {
             // A declared field that is null counts as absent.
-            let is_absent =
-                |key: &str, field: &Value| field.is_null() && schema.is_some_and(|it| it.property(key).is_some());
+            let is_absent = |key: &str, field: &Value| {
+                field.is_null() && schema.is_some_and(|it| it.property(key).is_some())
+            };
             let fields = map.iter().filter(|(key, field)| !is_absent(key, field));
-            let entry =
-                |(key, field): (&Text, _)| (Key::Str(key.clone()), typed(field, schema.and_then(|it| it.field(key))));
+            let entry = |(key, field): (&Text, _)| {
+                (
+                    Key::Str(key.clone()),
+                    typed(field, schema.and_then(|it| it.field(key))),
+                )
+            };
             Val::Map(Arc::new(fields.map(entry).collect()))
         }
     }

@@ -47,7 +47,11 @@ impl Violation {
 
     /// The path of what the message speaks of: for an unknown field, the object that has it.
     pub fn subject(&self) -> Path {
-        self.path.prefix(self.path.len().saturating_sub(usize::from(self.kind == ViolationKind::UnknownField)))
+        self.path.prefix(
+            self.path
+                .len()
+                .saturating_sub(usize::from(self.kind == ViolationKind::UnknownField)),
+        )
     }
 }
 
@@ -84,7 +88,11 @@ struct Report {
 
 impl Report {
     fn add(&mut self, kind: ViolationKind, message: String) {
-        self.violations.push(Violation { path: Path::default(), message, kind });
+        self.violations.push(Violation {
+            path: Path::default(),
+            message,
+            kind,
+        });
     }
 
     /// Paths are made on the way back from a violation, so a valid value costs none.
@@ -99,13 +107,19 @@ impl Report {
 
 impl std::fmt::Debug for Validator {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("Validator").field(&self.schema).finish()
+        formatter
+            .debug_tuple("Validator")
+            .field(&self.schema)
+            .finish()
     }
 }
 
 impl Validator {
     pub fn new(schema: Arc<Schema>) -> Validator {
-        Validator { schema, prepared: OnceLock::new() }
+        Validator {
+            schema,
+            prepared: OnceLock::new(),
+        }
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
@@ -119,7 +133,8 @@ impl Validator {
             return Vec::new();
         }
         let violations = self.validate_within(value, &mut Budget::default());
-        if let Some(first) = first_valid.filter(|first| first.get().is_none() && violations.is_empty())
+        if let Some(first) =
+            first_valid.filter(|first| first.get().is_none() && violations.is_empty())
             && !placeholder::occurs_within(value)
         {
             first.get_or_init(|| value.clone());
@@ -164,13 +179,20 @@ impl Validator {
             let schema = &*self.schema;
             let child = |schema: &Arc<Schema>| Validator::new(schema.clone());
             let choices = schema.choices();
-            let keys = schema.keyword("x-kubernetes-list-map-keys").and_then(Value::as_list).unwrap_or_default();
+            let keys = schema
+                .keyword("x-kubernetes-list-map-keys")
+                .and_then(Value::as_list)
+                .unwrap_or_default();
             Box::new(Prepared {
                 first_valid: OnceLock::new(),
                 kind: schema.kind,
                 is_int_or_string: schema.is_int_or_string(),
                 constraints: Constraints::of(schema),
-                choices: if choices.iter().any(placeholder::occurs_within) { Vec::new() } else { choices.to_vec() },
+                choices: if choices.iter().any(placeholder::occurs_within) {
+                    Vec::new()
+                } else {
+                    choices.to_vec()
+                },
                 rules: rules::of(schema),
                 properties: schema
                     .properties
@@ -182,7 +204,12 @@ impl Validator {
                 additional: schema.additional.as_ref().map(child),
                 identity: match schema.list_type() {
                     Some("set") => Some(Vec::new()),
-                    Some("map") => Some(keys.iter().filter_map(Value::as_str).map(Text::from).collect()),
+                    Some("map") => Some(
+                        keys.iter()
+                            .filter_map(Value::as_str)
+                            .map(Text::from)
+                            .collect(),
+                    ),
                     _ => None,
                 },
             })
@@ -190,7 +217,9 @@ impl Validator {
     }
 
     pub(super) fn property(&self, name: &str) -> Option<&Validator> {
-        self.schema.position(name).map(|position| &self.prepared().properties[position].0)
+        self.schema
+            .position(name)
+            .map(|position| &self.prepared().properties[position].0)
     }
 
     pub(super) fn items(&self) -> Option<&Validator> {
@@ -208,19 +237,37 @@ impl Validator {
         let is_plainly_fine = prepared.kind != Type::Unknown
             && prepared.kind.admits(value)
             && prepared.choices.is_empty()
-            && prepared.constraints.as_ref().is_none_or(|constraints| constraints.admit(value));
+            && prepared
+                .constraints
+                .as_ref()
+                .is_none_or(|constraints| constraints.admit(value));
         if !is_plainly_fine {
-            if value.as_str().is_some_and(placeholder::occurs_in) || (value.is_null() && schema.is_nullable()) {
+            if value.as_str().is_some_and(placeholder::occurs_in)
+                || (value.is_null() && schema.is_nullable())
+            {
                 return;
             }
             if let Some(message) = type_mismatch(prepared, value) {
                 return report.add(ViolationKind::Type, message);
             }
-            if !(prepared.choices.is_empty() || prepared.choices.contains(value) || placeholder::occurs_within(value)) {
-                return report.add(ViolationKind::Enum, constraints::not_among(&prepared.choices, value));
+            if !(prepared.choices.is_empty()
+                || prepared.choices.contains(value)
+                || placeholder::occurs_within(value))
+            {
+                return report.add(
+                    ViolationKind::Enum,
+                    constraints::not_among(&prepared.choices, value),
+                );
             }
-            if let Some(constraints) = prepared.constraints.as_ref().filter(|constraints| !constraints.admit(value)) {
-                constraints.faults(value).into_iter().for_each(|(kind, message)| report.add(kind, message));
+            if let Some(constraints) = prepared
+                .constraints
+                .as_ref()
+                .filter(|constraints| !constraints.admit(value))
+            {
+                constraints
+                    .faults(value)
+                    .into_iter()
+                    .for_each(|(kind, message)| report.add(kind, message));
             }
         }
         match value {
@@ -232,7 +279,10 @@ impl Validator {
 
     fn check_items(&self, items: &[Value], open: bool, report: &mut Report) {
         let prepared = self.prepared();
-        let keys = prepared.identity.as_deref().filter(|keys| !identity::are_plainly_distinct(items, keys));
+        let keys = prepared
+            .identity
+            .as_deref()
+            .filter(|keys| !identity::are_plainly_distinct(items, keys));
         let mut seen = FxHashSet::default();
         for (index, item) in items.iter().enumerate() {
             report.within(
@@ -245,7 +295,10 @@ impl Validator {
                         && !seen.insert(identity)
                         && !placeholder::occurs_within(&identity.to_value())
                     {
-                        report.add(ViolationKind::Constraint, format!("repeats {}", identity.to_value().brief()));
+                        report.add(
+                            ViolationKind::Constraint,
+                            format!("repeats {}", identity.to_value().brief()),
+                        );
                     }
                 },
             );
@@ -261,13 +314,19 @@ impl Validator {
         };
         let (start, mut required) = (report.violations.len(), 0);
         for (key, value) in map.iter() {
-            let property = schema.position(key).map(|position| &prepared.properties[position]);
+            let property = schema
+                .position(key)
+                .map(|position| &prepared.properties[position]);
             required += usize::from(property.is_some_and(|(_, is_required)| *is_required));
             let is_metadata = key == "metadata" && schema.is_embedded_resource();
-            match property.map(|(validator, _)| validator).or(prepared.additional.as_ref()) {
-                Some(field) => {
-                    report.within(|| Step::Key(key.clone()), |report| field.check(value, is_metadata, report))
-                }
+            match property
+                .map(|(validator, _)| validator)
+                .or(prepared.additional.as_ref())
+            {
+                Some(field) => report.within(
+                    || Step::Key(key.clone()),
+                    |report| field.check(value, is_metadata, report),
+                ),
                 None if is_kept(key) => {}
                 None => report.within(
                     || Step::Key(key.clone()),
@@ -278,46 +337,89 @@ impl Validator {
             }
         }
         if required < schema.required.len() {
-            let hidden: Vec<_> = map.keys().filter(|key| placeholder::occurs_in(key)).collect();
+            let hidden: Vec<_> = map
+                .keys()
+                .filter(|key| placeholder::occurs_in(key))
+                .collect();
             let may_be_there = |name: &Text| {
                 map.contains(name)
                     || placeholder::occurs_in(name)
                     || hidden.iter().any(|key| placeholder::may_equal(key, name))
             };
-            let lacking =
-                schema.required.iter().filter(|name| !may_be_there(name)).map(|name| constraints::lacks(name));
-            let violation = |message| Violation { path: Path::default(), message, kind: ViolationKind::Required };
-            report.violations.splice(start..start, lacking.map(violation));
+            let lacking = schema
+                .required
+                .iter()
+                .filter(|name| !may_be_there(name))
+                .map(|name| constraints::lacks(name));
+            let violation = |message| Violation {
+                path: Path::default(),
+                message,
+                kind: ViolationKind::Required,
+            };
+            report
+                .violations
+                .splice(start..start, lacking.map(violation));
         }
     }
 
     /// With `old`, only the transition rules, and only where the two values correspond.
-    fn run_rules(&self, value: &Value, old: Option<&Value>, budget: &mut Budget, report: &mut Report) {
-        if !self.schema.has_rules || value.is_null() || value.as_str().is_some_and(placeholder::occurs_in) {
+    fn run_rules(
+        &self,
+        value: &Value,
+        old: Option<&Value>,
+        budget: &mut Budget,
+        report: &mut Report,
+    ) {
+        if !self.schema.has_rules
+            || value.is_null()
+            || value.as_str().is_some_and(placeholder::occurs_in)
+        {
             return;
         }
         let prepared = self.prepared();
-        report.violations.extend(rules::check(&prepared.rules, &self.schema, value, old, budget));
+        report.violations.extend(rules::check(
+            &prepared.rules,
+            &self.schema,
+            value,
+            old,
+            budget,
+        ));
         if old.is_some_and(|old| old.as_str().is_some()) {
             return;
         }
         for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
             if let Some(validator) = self.property(key).or(prepared.additional.as_ref()) {
                 let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
-                report.within(|| Step::Key(key.clone()), |report| validator.run_rules(field, old, budget, report));
+                report.within(
+                    || Step::Key(key.clone()),
+                    |report| validator.run_rules(field, old, budget, report),
+                );
             }
         }
-        let (Some(items), Some(validator)) = (value.as_list(), &prepared.items) else { return };
+        let (Some(items), Some(validator)) = (value.as_list(), &prepared.items) else {
+            return;
+        };
         // Only the items of a list of type `map` can be told to be the same ones.
         let keys = prepared.identity.as_deref().unwrap_or_default();
         if old.is_some() && keys.is_empty() {
             return;
         }
         let earlier = old.and_then(Value::as_list).unwrap_or_default();
-        let earlier: FxHashMap<_, _> = earlier.iter().map(|item| (Identity { item, keys }, item)).collect();
+        let earlier: FxHashMap<_, _> = earlier
+            .iter()
+            .map(|item| (Identity { item, keys }, item))
+            .collect();
         for (index, item) in items.iter().enumerate() {
-            let old = old.map(|_| earlier.get(&Identity { item, keys }).copied().unwrap_or(&Value::Null));
-            report.within(|| Step::Index(index), |report| validator.run_rules(item, old, budget, report));
+            let old = old.map(|_| {
+                earlier
+                    .get(&Identity { item, keys })
+                    .copied()
+                    .unwrap_or(&Value::Null)
+            });
+            report.within(
+                || Step::Index(index),
+                |report| validator.run_rules(item, old, budget, report),
+            );
         }
     }
 }
@@ -325,9 +427,8 @@ impl Validator {
 fn type_mismatch(schema: &Prepared, value: &Value) -> Option<String> {
     let wanted = match schema.kind {
         kind if kind != Type::Unknown && kind.admits(value) => return None,
-        _ if schema.is_int_or_string => {
-            Some("an integer or a string").filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?
-        }
+        _ if schema.is_int_or_string => Some("an integer or a string")
+            .filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?,
         Type::Unknown => return None,
         kind => kind.noun(),
     };

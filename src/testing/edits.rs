@@ -19,25 +19,48 @@ pub fn damaged(object: &Json, pointer: &str, action: &str) -> Json {
             let value = map.remove(key).unwrap();
             map.extend((action == "misspell").then(|| (format!("{key}x"), value)));
         }
-        (Json::Object(map), _) => drop(map.insert(key.to_owned(), serde_json::from_str(action).unwrap())),
+        (Json::Object(map), _) => {
+            drop(map.insert(key.to_owned(), serde_json::from_str(action).unwrap()))
+        }
         _ => *object.pointer_mut(pointer).unwrap() = serde_json::from_str(action).unwrap(),
     }
     object
 }
 
 fn assert_agreement(name: &str, fewest_answers: usize) {
-    let read = |end: &str| std::fs::read_to_string(in_repository(&format!("testdata/{name}.{end}"))).unwrap();
+    let read = |end: &str| {
+        std::fs::read_to_string(in_repository(&format!("testdata/{name}.{end}"))).unwrap()
+    };
     let (text, answers) = (read("yaml"), read("tsv"));
-    let objects: Vec<Json> =
-        serde_yaml::Deserializer::from_str(&text).map(|it| Json::deserialize(it).unwrap()).collect();
-    let others: String = objects[1..].iter().map(|other| format!("\n---\n{other}")).collect();
+    let objects: Vec<Json> = serde_yaml::Deserializer::from_str(&text)
+        .map(|it| Json::deserialize(it).unwrap())
+        .collect();
+    let others: String = objects[1..]
+        .iter()
+        .map(|other| format!("\n---\n{other}"))
+        .collect();
     let differs = |row: &&str| {
-        let [pointer, action, answer] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
-        let found = check(&format!("{}{others}", damaged(&objects[0], pointer, action)), None);
+        let [pointer, action, answer] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let found = check(
+            &format!("{}{others}", damaged(&objects[0], pointer, action)),
+            None,
+        );
         found.iter().any(|finding| finding.is_error()) != (answer == "refused")
     };
-    let wrong: Vec<&str> = in_pool(|| answers.lines().collect::<Vec<_>>().into_par_iter().filter(differs).collect());
-    assert!(answers.lines().count() > fewest_answers && wrong.is_empty(), "{wrong:#?}");
+    let wrong: Vec<&str> = in_pool(|| {
+        answers
+            .lines()
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .filter(differs)
+            .collect()
+    });
+    assert!(
+        answers.lines().count() > fewest_answers && wrong.is_empty(),
+        "{wrong:#?}"
+    );
 }
 
 #[test]

@@ -28,19 +28,37 @@ pub struct Splice {
 impl Splice {
     /// The one that turns a text into another, without their common start and end.
     pub fn between(old: &str, new: &str) -> Splice {
-        let start: usize = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+        let start: usize = old
+            .chars()
+            .zip(new.chars())
+            .take_while(|(a, b)| a == b)
+            .map(|(c, _)| c.len_utf8())
+            .sum();
         let start = start - usize::from(old[..start].ends_with('\r'));
         let ends = old[start..].chars().rev().zip(new[start..].chars().rev());
-        let end: usize = ends.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
-        Splice { range: start..old.len() - end, text: new[start..new.len() - end].to_owned() }
+        let end: usize = ends
+            .take_while(|(a, b)| a == b)
+            .map(|(c, _)| c.len_utf8())
+            .sum();
+        Splice {
+            range: start..old.len() - end,
+            text: new[start..new.len() - end].to_owned(),
+        }
     }
 
     pub fn located(self, source: &Source) -> Edit {
         let position = |offset| {
             let location = source.locate(Span::new(offset, offset));
-            Position { line: location.line, column: location.column }
+            Position {
+                line: location.line,
+                column: location.column,
+            }
         };
-        Edit { start: position(self.range.start), end: position(self.range.end), text: self.text }
+        Edit {
+            start: position(self.range.start),
+            end: position(self.range.end),
+            text: self.text,
+        }
     }
 }
 
@@ -64,6 +82,14 @@ pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
         lines.start_of(line)?;
         Some(lines.offset_of(text, line, position.column.checked_sub(1)?))
     };
-    let splice = |edit: &Edit| Some(Splice { range: offset(edit.start)?..offset(edit.end)?, text: edit.text.clone() });
-    spliced(text, &mut edits.iter().map(splice).collect::<Option<Vec<_>>>()?)
+    let splice = |edit: &Edit| {
+        Some(Splice {
+            range: offset(edit.start)?..offset(edit.end)?,
+            text: edit.text.clone(),
+        })
+    };
+    spliced(
+        text,
+        &mut edits.iter().map(splice).collect::<Option<Vec<_>>>()?,
+    )
 }

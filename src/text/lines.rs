@@ -21,7 +21,11 @@ impl LineIndex {
 
         let ends = starts.iter().skip(1).copied().chain([text.len() as u32]);
         let mut characters_before_block = Vec::new();
-        if starts.iter().zip(ends).any(|(start, end)| (end - start) as usize > BLOCK_BYTES) {
+        if starts
+            .iter()
+            .zip(ends)
+            .any(|(start, end)| (end - start) as usize > BLOCK_BYTES)
+        {
             let mut total = 0;
             for block in text.as_bytes().chunks(BLOCK_BYTES) {
                 characters_before_block.push(total);
@@ -29,12 +33,19 @@ impl LineIndex {
             }
             characters_before_block.push(total);
         }
-        LineIndex { starts, characters_before_block, is_ascii: text.is_ascii() }
+        LineIndex {
+            starts,
+            characters_before_block,
+            is_ascii: text.is_ascii(),
+        }
     }
 
     /// The index of the line that holds a byte, and the byte at which that line starts.
     pub fn line_of(&self, offset: usize) -> (u32, usize) {
-        let index = self.starts.partition_point(|&start| start as usize <= offset).saturating_sub(1);
+        let index = self
+            .starts
+            .partition_point(|&start| start as usize <= offset)
+            .saturating_sub(1);
         (index as u32, self.starts[index] as usize)
     }
 
@@ -56,21 +67,32 @@ impl LineIndex {
 
     fn characters_before(&self, text: &str, offset: usize) -> u32 {
         let block = offset / BLOCK_BYTES;
-        self.characters_before_block[block] + characters(&text.as_bytes()[block * BLOCK_BYTES..offset])
+        self.characters_before_block[block]
+            + characters(&text.as_bytes()[block * BLOCK_BYTES..offset])
     }
 
     /// The byte at which a character starts, both counted from 0. Past the end of its line it is the line's end.
     pub fn offset_of(&self, text: &str, line: usize, column: u32) -> usize {
-        let Some(mut start) = self.start_of(line) else { return text.len() };
+        let Some(mut start) = self.start_of(line) else {
+            return text.len();
+        };
         let end = self.start_of(line + 1).map_or(text.len(), |next| next - 1);
         let mut left = column;
         if end - start > BLOCK_BYTES {
             let wanted = self.characters_before(text, start) + column;
-            let block = self.characters_before_block.partition_point(|&before| before <= wanted) - 1;
-            start = text.ceil_char_boundary(block * BLOCK_BYTES).clamp(start, end);
+            let block = self
+                .characters_before_block
+                .partition_point(|&before| before <= wanted)
+                - 1;
+            start = text
+                .ceil_char_boundary(block * BLOCK_BYTES)
+                .clamp(start, end);
             left = wanted.saturating_sub(self.characters_before(text, start));
         }
-        text[start..end].char_indices().nth(left as usize).map_or(end, |(offset, _)| start + offset)
+        text[start..end]
+            .char_indices()
+            .nth(left as usize)
+            .map_or(end, |(offset, _)| start + offset)
     }
 }
 
@@ -86,15 +108,28 @@ mod tests {
     #[test]
     fn columns_and_offsets_agree_with_plain_counting_on_long_lines() {
         let mut random = fastrand::Rng::with_seed(1);
-        let pick = |_| if random.usize(..2000) == 0 { '\n' } else { ['a', 'é', '語', '😀'][random.usize(..4)] };
+        let pick = |_| {
+            if random.usize(..2000) == 0 {
+                '\n'
+            } else {
+                ['a', 'é', '語', '😀'][random.usize(..4)]
+            }
+        };
         let text: String = (0..6000).map(pick).collect();
         let index = LineIndex::new(&text);
         let (mut line, mut column) = (0, 0);
         for (offset, character) in text.char_indices() {
             let (found, start) = index.line_of(offset);
-            assert_eq!((found, index.characters_between(&text, start, offset)), (line, column));
+            assert_eq!(
+                (found, index.characters_between(&text, start, offset)),
+                (line, column)
+            );
             assert_eq!(index.offset_of(&text, line as usize, column), offset);
-            (line, column) = if character == '\n' { (line + 1, 0) } else { (line, column + 1) };
+            (line, column) = if character == '\n' {
+                (line + 1, 0)
+            } else {
+                (line, column + 1)
+            };
         }
     }
 }

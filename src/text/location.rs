@@ -27,10 +27,17 @@ impl Location {
     pub fn underline(&self) -> std::ops::Range<usize> {
         let offset = |column: u32| {
             let characters = column.saturating_sub(1 + self.skipped) as usize;
-            self.excerpt.char_indices().nth(characters).map_or(self.excerpt.len(), |(offset, _)| offset)
+            self.excerpt
+                .char_indices()
+                .nth(characters)
+                .map_or(self.excerpt.len(), |(offset, _)| offset)
         };
         let start = offset(self.column);
-        let end = if self.end_line == self.line { offset(self.end_column) } else { self.excerpt.trim_end().len() };
+        let end = if self.end_line == self.line {
+            offset(self.end_column)
+        } else {
+            self.excerpt.trim_end().len()
+        };
         start..end.max(start)
     }
 
@@ -45,8 +52,11 @@ impl Location {
     }
 
     pub fn order(&self, other: &Location) -> std::cmp::Ordering {
-        let files =
-            if Arc::ptr_eq(&self.file, &other.file) { std::cmp::Ordering::Equal } else { self.file.cmp(&other.file) };
+        let files = if Arc::ptr_eq(&self.file, &other.file) {
+            std::cmp::Ordering::Equal
+        } else {
+            self.file.cmp(&other.file)
+        };
         files.then((self.line, self.column).cmp(&(other.line, other.column)))
     }
 }

@@ -1,6 +1,11 @@
 //! The forms that Kubernetes demands of names and labels.
 
-fn is_word(word: &[u8], longest: usize, is_edge: impl Fn(&u8) -> bool, is_sign: impl Fn(&u8) -> bool) -> bool {
+fn is_word(
+    word: &[u8],
+    longest: usize,
+    is_edge: impl Fn(&u8) -> bool,
+    is_sign: impl Fn(&u8) -> bool,
+) -> bool {
     let has_edges = word.first().is_some_and(&is_edge) && word.last().is_some_and(&is_edge);
     word.len() <= longest && has_edges && word.iter().all(|byte| is_edge(byte) || is_sign(byte))
 }
@@ -18,6 +23,8 @@ pub fn is_label_value(text: &str) -> bool {
 
 /// The key of a label, such as `example.com/tier`.
 pub fn is_qualified(text: &str) -> bool {
-    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    let (prefix, name) = text
+        .split_once('/')
+        .map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
 }

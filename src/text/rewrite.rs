@@ -12,7 +12,9 @@ pub struct Rewrite {
 impl Rewrite {
     pub fn original_span(&self, span: Span) -> Span {
         let map = |offset: u32, is_end: bool| {
-            let passed = self.edits.partition_point(|(_, new)| new.start + u32::from(is_end) <= offset);
+            let passed = self
+                .edits
+                .partition_point(|(_, new)| new.start + u32::from(is_end) <= offset);
             match self.edits[..passed].last() {
                 None => offset,
                 Some((old, new)) if offset >= new.end => old.end + (offset - new.end),
@@ -20,6 +22,9 @@ impl Rewrite {
                 Some((old, _)) => old.start,
             }
         };
-        Span { start: map(span.start, false), end: map(span.end, true) }
+        Span {
+            start: map(span.start, false),
+            end: map(span.end, true),
+        }
     }
 }

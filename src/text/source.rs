@@ -69,24 +69,40 @@ impl Source {
     }
 
     pub fn addressed(self, addresser: Addresser) -> Source {
-        Source { addresser: Some(addresser), ..self }
+        Source {
+            addresser: Some(addresser),
+            ..self
+        }
     }
 
     pub fn traced(self, origin: Tracer) -> Source {
-        Source { origin: Some(origin), ..self }
+        Source {
+            origin: Some(origin),
+            ..self
+        }
     }
 
     /// Whether its file holds just this text, so that an edit of the text is one of the file.
     pub fn is_as_written(&self) -> bool {
-        self.origin.is_none() && self.rewrite.as_ref().is_none_or(|rewrite| rewrite.edits.is_empty())
+        self.origin.is_none()
+            && self
+                .rewrite
+                .as_ref()
+                .is_none_or(|rewrite| rewrite.edits.is_empty())
     }
 
     pub fn rewritten(self, rewrite: Rewrite) -> Source {
-        Source { rewrite: Some(rewrite), ..self }
+        Source {
+            rewrite: Some(rewrite),
+            ..self
+        }
     }
 
     pub fn spot(self: &Arc<Self>, span: Span) -> Spot {
-        Spot { source: self.clone(), span }
+        Spot {
+            source: self.clone(),
+            span,
+        }
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -94,9 +110,16 @@ impl Source {
     }
 
     pub fn locate(&self, span: Span) -> Location {
-        let address = self.addresser.as_ref().and_then(|address_of| address_of(span)).map(Arc::new);
+        let address = self
+            .addresser
+            .as_ref()
+            .and_then(|address_of| address_of(span))
+            .map(Arc::new);
         if let Some(origin) = &self.origin {
-            return Location { address, ..origin(&self.text, span) };
+            return Location {
+                address,
+                ..origin(&self.text, span)
+            };
         }
         let (text, span) = match &self.rewrite {
             Some(rewrite) => (rewrite.original.as_str(), rewrite.original_span(span)),
@@ -106,20 +129,42 @@ impl Source {
         let position = |offset: usize| {
             let (index, start) = lines.line_of(offset);
             let indent = if index == 0 { self.indent } else { 0 };
-            (self.first_line + index, indent + lines.characters_between(text, start, offset) + 1, start)
+            (
+                self.first_line + index,
+                indent + lines.characters_between(text, start, offset) + 1,
+                start,
+            )
         };
 
         let start = text.floor_char_boundary(span.start as usize);
         let end = text.floor_char_boundary(span.end as usize).max(start);
-        let end = if text[start..end].trim().is_empty() { end } else { start + text[start..end].trim_end().len() };
+        let end = if text[start..end].trim().is_empty() {
+            end
+        } else {
+            start + text[start..end].trim_end().len()
+        };
         let (line, column, line_start) = position(start);
         let (end_line, end_column, _) = position(end);
 
-        let from = text.floor_char_boundary(start.saturating_sub(WINDOW_BYTES)).max(line_start);
+        let from = text
+            .floor_char_boundary(start.saturating_sub(WINDOW_BYTES))
+            .max(line_start);
         let window = &text[from..text.floor_char_boundary(start + 2 * WINDOW_BYTES)];
-        let excerpt = interned(&window[..memchr::memchr2(b'\n', b'\r', window.as_bytes()).unwrap_or(window.len())]);
+        let excerpt = interned(
+            &window[..memchr::memchr2(b'\n', b'\r', window.as_bytes()).unwrap_or(window.len())],
+        );
         let skipped = column - 1 - lines.characters_between(text, from, start);
-        Location { file: self.file.clone(), line, column, end_line, end_column, excerpt, skipped, address, build: None }
+        Location {
+            file: self.file.clone(),
+            line,
+            column,
+            end_line,
+            end_column,
+            excerpt,
+            skipped,
+            address,
+            build: None,
+        }
     }
 }
 
@@ -129,8 +174,10 @@ fn interned(line: &str) -> Arc<str> {
     thread_local! {
         static RECENT: RefCell<[Option<Arc<str>>; SLOTS]> = const { RefCell::new([const { None }; SLOTS]) };
     }
-    RECENT.with_borrow_mut(|recent| match &mut recent[FxBuildHasher.hash_one(line) as usize % SLOTS] {
-        Some(known) if **known == *line => known.clone(),
-        slot => slot.insert(line.into()).clone(),
+    RECENT.with_borrow_mut(|recent| {
+        match &mut recent[FxBuildHasher.hash_one(line) as usize % SLOTS] {
+            Some(known) if **known == *line => known.clone(),
+            slot => slot.insert(line.into()).clone(),
+        }
     })
 }

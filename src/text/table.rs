@@ -6,9 +6,15 @@ use super::wording::printable;
 
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width =
-        |column| rows.iter().filter_map(|row| row.get(column)).map(|it: &String| printable(it).chars().count()).max();
-    (0..columns).map(|column| width(column).unwrap_or(0)).collect()
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|it: &String| printable(it).chars().count())
+            .max()
+    };
+    (0..columns)
+        .map(|column| width(column).unwrap_or(0))
+        .collect()
 }
 
 pub fn width(rows: &[Vec<String>]) -> usize {

@@ -12,7 +12,9 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let limit = lower.chars().count().div_ceil(3);
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let extends = |long: &str, short: &str| short.len() >= 4 && (long.starts_with(short) || long.ends_with(short));
+        let extends = |long: &str, short: &str| {
+            short.len() >= 4 && (long.starts_with(short) || long.ends_with(short))
+        };
         let edits = match candidate.len().abs_diff(lower.len()) <= limit {
             true => strsim::osa_distance(&lower, &candidate),
             false => usize::MAX,
@@ -24,7 +26,10 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         }
     };
     let candidates = known.into_iter().filter(|candidate| *candidate != name);
-    candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).min().map(|(_, candidate)| candidate)
+    candidates
+        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// Names in backticks, joined with commas and "and". A long list is cut.
@@ -58,13 +63,18 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Text that cannot move the cursor, start a line or turn the writing direction of a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let hidden =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(hidden) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if hidden(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     Cow::Owned(shown)
 }
@@ -76,7 +86,10 @@ mod tests {
     #[test]
     fn the_nearest_name_is_within_a_few_edits_or_extends_the_typo() {
         assert_eq!(nearest("regoin", ["size", "region"]), Some("region"));
-        assert_eq!(nearest("podSecurity", ["podSecurityStandard"]), Some("podSecurityStandard"));
+        assert_eq!(
+            nearest("podSecurity", ["podSecurityStandard"]),
+            Some("podSecurityStandard")
+        );
         assert_eq!(nearest("colour", ["size", "region"]), None);
     }
 

@@ -33,12 +33,15 @@ impl From<&serde_json::Value> for Value {
         match json {
             Json::Null => Value::Null,
             Json::Bool(flag) => Value::Bool(*flag),
-            Json::Number(number) => {
-                number.as_i64().map_or_else(|| Value::number(number.as_f64().unwrap_or_default()), Value::Int)
-            }
+            Json::Number(number) => number.as_i64().map_or_else(
+                || Value::number(number.as_f64().unwrap_or_default()),
+                Value::Int,
+            ),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Value::list(items.iter().map(Value::from)),
-            Json::Object(map) => Value::map(map.iter().map(|(key, value)| (key.as_str(), value.into()))),
+            Json::Object(map) => {
+                Value::map(map.iter().map(|(key, value)| (key.as_str(), value.into())))
+            }
         }
     }
 }
@@ -73,7 +76,10 @@ pub fn json_depth(text: &str) -> Result<(), String> {
         match byte {
             b'[' | b'{' if depth == limits::DEPTH => {
                 let line = 1 + memchr::memchr_iter(b'\n', &bytes[..offset]).count();
-                return Err(format!("nesting is deeper than the limit of {} levels at line {line}", limits::DEPTH));
+                return Err(format!(
+                    "nesting is deeper than the limit of {} levels at line {line}",
+                    limits::DEPTH
+                ));
             }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),

@@ -40,7 +40,11 @@ impl Map {
 
     pub fn insert(&mut self, key: impl Into<Text>, value: Value) -> Option<Value> {
         let key = key.into();
-        if self.0.last().is_none_or(|(last, _)| order(last, &key).is_lt()) {
+        if self
+            .0
+            .last()
+            .is_none_or(|(last, _)| order(last, &key).is_lt())
+        {
             self.0.push((key, value));
             return None;
         }
@@ -84,7 +88,12 @@ impl Map {
 
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
-        self.len() == other.len() && self.0.iter().zip(&other.0).all(|(a, b)| same_text(&a.0, &b.0) && a.1 == b.1)
+        self.len() == other.len()
+            && self
+                .0
+                .iter()
+                .zip(&other.0)
+                .all(|(a, b)| same_text(&a.0, &b.0) && a.1 == b.1)
     }
 }
 
@@ -96,7 +105,10 @@ impl std::hash::Hash for Map {
 
 /// Byte order. The first byte decides most comparisons, without a call to `memcmp`.
 fn order(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+    a.as_bytes()
+        .first()
+        .cmp(&b.as_bytes().first())
+        .then_with(|| a.cmp(b))
 }
 
 /// The last of several entries with one key wins.

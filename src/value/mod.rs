@@ -35,12 +35,21 @@ impl Value {
     }
 
     pub fn map<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Value)>) -> Value {
-        Value::from(entries.into_iter().map(|(key, value)| (key.into(), value)).collect::<Map>())
+        Value::from(
+            entries
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect::<Map>(),
+        )
     }
 
     /// A number as it comes back from JSON text: a whole one is an integer.
     pub fn number(number: f64) -> Value {
-        if number.fract() == 0.0 && number.abs() < 9.2e18 { Value::Int(number as i64) } else { Value::Float(number) }
+        if number.fract() == 0.0 && number.abs() < 9.2e18 {
+            Value::Int(number as i64)
+        } else {
+            Value::Float(number)
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -53,7 +62,9 @@ impl Value {
 
     /// Puts a value under some keys, and makes a map of all on the way that is none.
     pub fn set_at(&mut self, keys: &[&str], value: Value) {
-        let Some((key, rest)) = keys.split_first() else { return *self = value };
+        let Some((key, rest)) = keys.split_first() else {
+            return *self = value;
+        };
         if self.as_map().is_none() {
             *self = Map::new().into();
         }
@@ -90,7 +101,10 @@ impl Value {
         match self {
             Value::Str(text) => text.as_str().into(),
             Value::List(items) => Value::list(items.iter().map(Value::unshared)),
-            Value::Map(map) => Value::map(map.iter().map(|(key, value)| (key.as_str(), value.unshared()))),
+            Value::Map(map) => Value::map(
+                map.iter()
+                    .map(|(key, value)| (key.as_str(), value.unshared())),
+            ),
             scalar => scalar.clone(),
         }
     }
@@ -112,7 +126,11 @@ impl Value {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::Str(text) = self { Some(text) } else { None }
+        if let Value::Str(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_f64(&self) -> Option<f64> {
@@ -124,19 +142,35 @@ impl Value {
     }
 
     pub fn as_list(&self) -> Option<&[Value]> {
-        if let Value::List(items) = self { Some(items) } else { None }
+        if let Value::List(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_map(&self) -> Option<&Map> {
-        if let Value::Map(map) = self { Some(map) } else { None }
+        if let Value::Map(map) = self {
+            Some(map)
+        } else {
+            None
+        }
     }
 
     pub fn as_list_mut(&mut self) -> Option<&mut Vec<Value>> {
-        if let Value::List(items) = self { Some(Arc::make_mut(items)) } else { None }
+        if let Value::List(items) = self {
+            Some(Arc::make_mut(items))
+        } else {
+            None
+        }
     }
 
     pub fn as_map_mut(&mut self) -> Option<&mut Map> {
-        if let Value::Map(map) = self { Some(Arc::make_mut(map)) } else { None }
+        if let Value::Map(map) = self {
+            Some(Arc::make_mut(map))
+        } else {
+            None
+        }
     }
 
     /// The type with its article, for messages.
@@ -155,7 +189,13 @@ impl Value {
     /// Whether `test` holds for this value or any inside it.
     pub fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         // Most values are scalars, which need no call of their own.
-        let inner = |it: &Value| if let Value::List(_) | Value::Map(_) = it { it.any(test) } else { test(it) };
+        let inner = |it: &Value| {
+            if let Value::List(_) | Value::Map(_) = it {
+                it.any(test)
+            } else {
+                test(it)
+            }
+        };
         test(self)
             || match self {
                 Value::List(items) => items.iter().any(inner),

@@ -17,7 +17,11 @@ pub struct Path(pub Vec<Step>);
 
 impl Step {
     pub fn key(&self) -> Option<&str> {
-        if let Step::Key(key) = self { Some(key) } else { None }
+        if let Step::Key(key) = self {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     pub fn may_equal(&self, other: &Step) -> bool {
@@ -54,12 +58,15 @@ impl Path {
 
     /// The value at this path. At [`Step::Any`] it is the whole collection.
     pub fn lookup<'a>(&self, root: &'a Value) -> Option<&'a Value> {
-        self.0.iter().take_while(|step| **step != Step::Any).try_fold(root, |value, step| match step {
-            Step::Key(key) => value.get(key),
-            Step::Index(index) if value.as_map().is_some() => value.get(&index.to_string()),
-            Step::Index(index) => value.as_list()?.get(*index),
-            Step::Any => None,
-        })
+        self.0
+            .iter()
+            .take_while(|step| **step != Step::Any)
+            .try_fold(root, |value, step| match step {
+                Step::Key(key) => value.get(key),
+                Step::Index(index) if value.as_map().is_some() => value.get(&index.to_string()),
+                Step::Index(index) => value.as_list()?.get(*index),
+                Step::Any => None,
+            })
     }
 }
 
@@ -74,7 +81,9 @@ impl Path {
 
     /// Takes away the key that the path ends in, if it is there.
     pub fn remove_from(&self, root: &mut Value) {
-        let Some((Step::Key(last), parents)) = self.0.split_last() else { return };
+        let Some((Step::Key(last), parents)) = self.0.split_last() else {
+            return;
+        };
         let parent = Path(parents.to_vec()).lookup_mut(root);
         if let Some(map) = parent.and_then(Value::as_map_mut) {
             map.remove(last);
@@ -96,7 +105,9 @@ impl fmt::Display for Path {
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 Step::Key(key) if position == 0 => write!(formatter, "{key}"),
-                Step::Key(key) if key.is_empty() || key.contains(['.', '[', ']', ' ']) => write!(formatter, "[{key}]"),
+                Step::Key(key) if key.is_empty() || key.contains(['.', '[', ']', ' ']) => {
+                    write!(formatter, "[{key}]")
+                }
                 Step::Key(key) => write!(formatter, ".{key}"),
                 Step::Index(index) => write!(formatter, "[{index}]"),
                 Step::Any => write!(formatter, "[*]"),

@@ -33,7 +33,9 @@ pub fn take_all_text_literally() {
 pub fn is_sealed(text: &str) -> bool {
     let is_encrypted = || text.starts_with("ENC[AES256_GCM,") && text.ends_with(']');
     let is_action = || {
-        let action = text.strip_prefix("{{").and_then(|rest| rest.trim_end().strip_suffix("}}"));
+        let action = text
+            .strip_prefix("{{")
+            .and_then(|rest| rest.trim_end().strip_suffix("}}"));
         action.is_some_and(|action| !action.contains("}}") && is_helm_code(action))
     };
     (is_encrypted() || is_action()) && !IS_LIVE.get()
@@ -42,15 +44,30 @@ pub fn is_sealed(text: &str) -> bool {
 /// Whether a text is one placeholder and nothing else, or is sealed.
 pub fn is_whole(text: &str) -> bool {
     let text = text.trim();
-    is_sealed(text) || starting_at(text, 0).is_some_and(|found| found.span.end as usize == text.len())
+    is_sealed(text)
+        || starting_at(text, 0).is_some_and(|found| found.span.end as usize == text.len())
 }
 
 /// Whether the code of a Go template action uses what only Helm has.
 pub fn is_helm_code(action: &str) -> bool {
-    const OBJECTS: [&str; 5] = [".Values.", ".Release.", ".Chart.", ".Capabilities.", ".Files."];
-    let starts_operand = |start: usize| start == 0 || action[..start].ends_with([' ', '(', '$', '-']);
-    let mut operands = action.match_indices('.').map(|(start, _)| start).filter(|&start| starts_operand(start));
-    operands.any(|start| OBJECTS.iter().any(|object| action[start..].starts_with(object)))
+    const OBJECTS: [&str; 5] = [
+        ".Values.",
+        ".Release.",
+        ".Chart.",
+        ".Capabilities.",
+        ".Files.",
+    ];
+    let starts_operand =
+        |start: usize| start == 0 || action[..start].ends_with([' ', '(', '$', '-']);
+    let mut operands = action
+        .match_indices('.')
+        .map(|(start, _)| start)
+        .filter(|&start| starts_operand(start));
+    operands.any(|start| {
+        OBJECTS
+            .iter()
+            .any(|object| action[start..].starts_with(object))
+    })
 }
 
 /// The placeholders of a text. `$${X}` is an escape, and so holds none.
@@ -63,7 +80,12 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
                 offset = placeholder.span.end as usize;
                 return Some(placeholder);
             }
-            offset = start + if text[start..].starts_with("$$") { 2 } else { 1 };
+            offset = start
+                + if text[start..].starts_with("$$") {
+                    2
+                } else {
+                    1
+                };
         }
     })
 }
@@ -73,15 +95,22 @@ pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
     const LONGEST: usize = 4096;
     let body = text[start..text.floor_char_boundary(start + LONGEST)].strip_prefix("${")?;
     if let Some((name, _)) = body.strip_prefix('#').and_then(|rest| rest.split_once('}')) {
-        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_name =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let span = Span::new(start, start + name.len() + 4);
-        return (is_name && !IS_LIVE.get()).then_some(Placeholder { span, name, operation: LENGTH });
+        return (is_name && !IS_LIVE.get()).then_some(Placeholder {
+            span,
+            name,
+            operation: LENGTH,
+        });
     }
     // clusterctl accepts spaces around a bare name.
     let named = body.trim_start_matches(' ');
-    let (name, rest) = named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+    let (name, rest) =
+        named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
     let bare = rest.trim_start_matches(' ').starts_with('}');
-    let operated = named.len() == body.len() && rest.starts_with([':', '=', '#', '%', '/', '^', ',']);
+    let operated =
+        named.len() == body.len() && rest.starts_with([':', '=', '#', '%', '/', '^', ',']);
     if name.is_empty() || !(bare || operated) || IS_LIVE.get() {
         return None;
     }
@@ -93,7 +122,11 @@ pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
             b'}' => {
                 let end = start + 2 + (body.len() - rest.len()) + index + 1;
                 let operation = if bare { "" } else { &rest[..index] };
-                return Some(Placeholder { span: Span::new(start, end), name, operation });
+                return Some(Placeholder {
+                    span: Span::new(start, end),
+                    name,
+                    operation,
+                });
             }
             b'\n' | b'\r' => break,
             _ => {}
@@ -103,12 +136,15 @@ pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
 }
 
 pub fn default_of(operation: &str) -> Option<&str> {
-    [":=", ":-", "=", ":?", ":+"].iter().find_map(|operator| operation.strip_prefix(operator))
+    [":=", ":-", "=", ":?", ":+"]
+        .iter()
+        .find_map(|operator| operation.strip_prefix(operator))
 }
 
 pub fn occurs_in(text: &str) -> bool {
     // Most texts are a few bytes long, where a plain scan is the fastest.
-    (text.bytes().fold(false, |seen, byte| seen | (byte == b'$')) && find(text).next().is_some()) || is_sealed(text)
+    (text.bytes().fold(false, |seen, byte| seen | (byte == b'$')) && find(text).next().is_some())
+        || is_sealed(text)
 }
 
 /// Whether a value is, or holds, a string with a placeholder.
@@ -122,7 +158,12 @@ pub fn canonical(text: &str) -> String {
     let mut copied = 0;
     for placeholder in find(text) {
         if placeholder.operation.is_empty() || default_of(placeholder.operation).is_some() {
-            result.extend([&text[copied..placeholder.span.start as usize], "${", placeholder.name, "}"]);
+            result.extend([
+                &text[copied..placeholder.span.start as usize],
+                "${",
+                placeholder.name,
+                "}",
+            ]);
             copied = placeholder.span.end as usize;
         }
     }
@@ -138,7 +179,9 @@ pub fn same(a: &str, b: &str) -> bool {
 pub fn same_value(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Str(a), Value::Str(b)) => same(a, b),
-        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_value(a, b)),
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_value(a, b))
+        }
         (Value::Map(a), Value::Map(b)) => {
             a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| same_value(a, b))
         }
@@ -153,14 +196,18 @@ pub fn may_equal(a: &str, b: &str) -> bool {
             return Some(("", ""));
         }
         let (first, last) = (find(text).next()?, find(text).last()?);
-        Some((&text[..first.span.start as usize], &text[last.span.end as usize..]))
+        Some((
+            &text[..first.span.start as usize],
+            &text[last.span.end as usize..],
+        ))
     }
     match (fixed_ends(a), fixed_ends(b)) {
         (None, None) => a == b,
         (Some((start, end)), None) => b.starts_with(start) && b.ends_with(end),
         (None, Some((start, end))) => a.starts_with(start) && a.ends_with(end),
         (Some(a), Some(b)) => {
-            (a.0.starts_with(b.0) || b.0.starts_with(a.0)) && (a.1.ends_with(b.1) || b.1.ends_with(a.1))
+            (a.0.starts_with(b.0) || b.0.starts_with(a.0))
+                && (a.1.ends_with(b.1) || b.1.ends_with(a.1))
         }
     }
 }
@@ -171,7 +218,9 @@ mod tests {
 
     #[test]
     fn escapes_and_other_languages_hold_no_placeholder() {
-        let names: Vec<_> = find("${A} $${B} $C ${d.e} ${F:-${G}} ${ H } ${I").map(|found| found.name).collect();
+        let names: Vec<_> = find("${A} $${B} $C ${d.e} ${F:-${G}} ${ H } ${I")
+            .map(|found| found.name)
+            .collect();
         assert_eq!(names, ["A", "F", "H"]);
     }
 

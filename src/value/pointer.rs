@@ -34,12 +34,26 @@ impl Pointer {
 
     /// Whether one can lead through the other. Positions in a list all count as the same.
     pub fn overlaps(&self, other: &Pointer) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a == b || (is_position(a) && is_position(b)))
+        self.0
+            .iter()
+            .zip(&other.0)
+            .all(|(a, b)| a == b || (is_position(a) && is_position(b)))
     }
 
     /// The same with every position in a list as `-`.
     pub fn generalised(&self) -> Pointer {
-        Pointer(self.0.iter().map(|segment| if is_position(segment) { "-".into() } else { segment.clone() }).collect())
+        Pointer(
+            self.0
+                .iter()
+                .map(|segment| {
+                    if is_position(segment) {
+                        "-".into()
+                    } else {
+                        segment.clone()
+                    }
+                })
+                .collect(),
+        )
     }
 }
 

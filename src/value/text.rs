@@ -25,12 +25,19 @@ pub fn has_repeats<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> bo
     // Up to here, comparing each pair is faster than a set.
     const FEW: usize = 32;
     if items.len() > FEW {
-        return items.iter().map(text).collect::<rustc_hash::FxHashSet<_>>().len() < items.len();
+        return items
+            .iter()
+            .map(text)
+            .collect::<rustc_hash::FxHashSet<_>>()
+            .len()
+            < items.len();
     }
     let mut texts = [""; FEW];
     items.iter().enumerate().any(|(position, item)| {
         texts[position] = text(item);
-        texts[..position].iter().any(|earlier| same_text(earlier, texts[position]))
+        texts[..position]
+            .iter()
+            .any(|earlier| same_text(earlier, texts[position]))
     })
 }
 
@@ -50,9 +57,15 @@ mod tests {
     fn a_difference_in_any_byte_is_seen() {
         for length in 0..40 {
             let text = "a".repeat(length);
-            assert!(super::same_text(&text, &text.clone()) && !super::same_text(&text, &"a".repeat(length + 1)));
+            assert!(
+                super::same_text(&text, &text.clone())
+                    && !super::same_text(&text, &"a".repeat(length + 1))
+            );
             for at in 0..length {
-                assert!(!super::same_text(&text, &format!("{}b{}", &text[..at], &text[at + 1..])));
+                assert!(!super::same_text(
+                    &text,
+                    &format!("{}b{}", &text[..at], &text[at + 1..])
+                ));
             }
         }
     }

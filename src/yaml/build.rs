@@ -26,19 +26,39 @@ pub fn parse(text: &str, restore: Restore) -> Result<Parsed, SyntaxError> {
     let mut root = Node::new(Span::default(), Style::Plain, Content::Scalar(Value::Null));
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| syntax_error(text, &error))?;
-        let span = span.byte_range().map_or_else(Span::default, |range| Span::new(range.start, range.end));
+        let span = span
+            .byte_range()
+            .map_or_else(Span::default, |range| Span::new(range.start, range.end));
         let finished = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let restored = restore(&value, span);
-                let node = scalar_node(restored.as_deref().unwrap_or(&value), style, tag.as_deref(), span);
-                builder.finish(Built { node, size: 1, depth: 0 }, anchor_id)?
+                let node = scalar_node(
+                    restored.as_deref().unwrap_or(&value),
+                    style,
+                    tag.as_deref(),
+                    span,
+                );
+                builder.finish(
+                    Built {
+                        node,
+                        size: 1,
+                        depth: 0,
+                    },
+                    anchor_id,
+                )?
             }
-            Event::SequenceStart { style, anchor_id, .. } => {
-                builder.open(Members::Items(Vec::new()), style, anchor_id, span)?
-            }
-            Event::MappingStart { style, anchor_id, .. } => {
-                builder.open(Members::Entries(Vec::new()), style, anchor_id, span)?
-            }
+            Event::SequenceStart {
+                style, anchor_id, ..
+            } => builder.open(Members::Items(Vec::new()), style, anchor_id, span)?,
+            Event::MappingStart {
+                style, anchor_id, ..
+            } => builder.open(Members::Entries(Vec::new()), style, anchor_id, span)?,
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.close(span)?,
             Event::Alias { anchor_id, .. } => builder.alias(anchor_id, span)?,
             Event::DocumentEnd { .. } => break,
@@ -46,7 +66,10 @@ pub fn parse(text: &str, restore: Restore) -> Result<Parsed, SyntaxError> {
         };
         root = finished.unwrap_or(root);
     }
-    Ok(Parsed { root, duplicates: builder.duplicates })
+    Ok(Parsed {
+        root,
+        duplicates: builder.duplicates,
+    })
 }
 
 fn scalar_node(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Node {
@@ -78,17 +101,29 @@ fn syntax_error(text: &str, error: &ScanError) -> SyntaxError {
     if error.info().contains("tab")
         && let Some(tab) = tab_in_indentation(line_start).or_else(|| tab_in_indentation(next_line?))
     {
-        return SyntaxError { span: Span::new(tab, tab + 1), message: TAB_MESSAGE.to_owned() };
+        return SyntaxError {
+            span: Span::new(tab, tab + 1),
+            message: TAB_MESSAGE.to_owned(),
+        };
     }
     let span = Span::new(offset, text.ceil_char_boundary(offset + 1));
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(span),
-        _ => SyntaxError { span, message: error.info() },
+        _ => SyntaxError {
+            span,
+            message: error.info(),
+        },
     }
 }
 
 fn too_deep(span: Span) -> SyntaxError {
-    SyntaxError { span, message: format!("nesting is deeper than the limit of {} levels", limits::DEPTH) }
+    SyntaxError {
+        span,
+        message: format!(
+            "nesting is deeper than the limit of {} levels",
+            limits::DEPTH
+        ),
+    }
 }
 
 /// A finished node, with the measures that bound what an alias to it costs.
@@ -132,8 +167,16 @@ impl Builder {
         if self.open.len() >= limits::DEPTH {
             return Err(too_deep(span));
         }
-        let style = if matches!(style, StructureStyle::Flow) { Style::Flow } else { Style::Block };
-        let built = Built { node: Node::new(span, style, Content::Scalar(Value::Null)), size: 1, depth: 1 };
+        let style = if matches!(style, StructureStyle::Flow) {
+            Style::Flow
+        } else {
+            Style::Block
+        };
+        let built = Built {
+            node: Node::new(span, style, Content::Scalar(Value::Null)),
+            size: 1,
+            depth: 1,
+        };
         self.open.push(Open {
             built,
             members,
@@ -146,7 +189,15 @@ impl Builder {
     }
 
     fn close(&mut self, end: Span) -> Step {
-        let Some(Open { mut built, members, anchor, .. }) = self.open.pop() else { return Ok(None) };
+        let Some(Open {
+            mut built,
+            members,
+            anchor,
+            ..
+        }) = self.open.pop()
+        else {
+            return Ok(None);
+        };
         built.node.content = match members {
             Members::Items(items) => Content::List(items.into()),
             Members::Entries(entries) => Content::Map(entries.into()),
@@ -158,8 +209,15 @@ impl Builder {
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Step {
-        let Some((size, depth)) = self.anchors.get(&anchor).map(|built| (built.size, built.depth)) else {
-            return Err(SyntaxError { span, message: "this alias stands inside its own anchor".to_owned() });
+        let Some((size, depth)) = self
+            .anchors
+            .get(&anchor)
+            .map(|built| (built.size, built.depth))
+        else {
+            return Err(SyntaxError {
+                span,
+                message: "this alias stands inside its own anchor".to_owned(),
+            });
         };
         self.copy(size, span)?;
         if self.open.len() + depth > limits::DEPTH {
@@ -172,7 +230,10 @@ impl Builder {
     fn copy(&mut self, nodes: usize, span: Span) -> Result<(), SyntaxError> {
         self.copied_nodes += nodes;
         if self.copied_nodes > limits::ALIAS_NODES {
-            let message = format!("aliases expand to more than the limit of {} nodes", limits::ALIAS_NODES);
+            let message = format!(
+                "aliases expand to more than the limit of {} nodes",
+                limits::ALIAS_NODES
+            );
             return Err(SyntaxError { span, message });
         }
         Ok(())
@@ -194,7 +255,9 @@ impl Builder {
 
     /// Adds a node, written at `written`, to the innermost open collection.
     fn attach(&mut self, child: Built, written: Span) -> Step {
-        let Some(parent) = self.open.last_mut() else { return Ok(Some(child.node)) };
+        let Some(parent) = self.open.last_mut() else {
+            return Ok(Some(child.node));
+        };
         parent.built.size += child.size;
         parent.built.depth = parent.built.depth.max(child.depth + 1);
         parent.built.node.span.end = parent.built.node.span.end.max(written.end);
@@ -203,19 +266,35 @@ impl Builder {
             return Ok(None);
         }
         match parent.key.take() {
-            None => parent.key = Some(Node { span: written, ..child.node }),
+            None => {
+                parent.key = Some(Node {
+                    span: written,
+                    ..child.node
+                })
+            }
             Some(key) if key.style == Style::Plain && key.as_str() == Some("<<") => {
                 parent.merge(child.node, written)?
             }
             Some(key) => {
                 let Some(name) = key.scalar().and_then(scalar::key) else {
-                    let message =
-                        format!("a key cannot be {}; text that starts with `{{` needs quotes", key.type_name());
-                    return Err(SyntaxError { span: key.span, message });
+                    let message = format!(
+                        "a key cannot be {}; text that starts with `{{` needs quotes",
+                        key.type_name()
+                    );
+                    return Err(SyntaxError {
+                        span: key.span,
+                        message,
+                    });
                 };
-                let replaced = parent.insert(Entry { key: name, key_span: key.span, value: child.node });
-                let written_twice = replaced.filter(|earlier| !parent.merged.contains(&earlier.key_span));
-                self.duplicates.extend(written_twice.map(|earlier| (earlier.key_span, key.span)));
+                let replaced = parent.insert(Entry {
+                    key: name,
+                    key_span: key.span,
+                    value: child.node,
+                });
+                let written_twice =
+                    replaced.filter(|earlier| !parent.merged.contains(&earlier.key_span));
+                self.duplicates
+                    .extend(written_twice.map(|earlier| (earlier.key_span, key.span)));
             }
         }
         Ok(None)
@@ -224,12 +303,15 @@ impl Builder {
 
 impl Open {
     fn insert(&mut self, entry: Entry) -> Option<Entry> {
-        let Members::Entries(entries) = &mut self.members else { return None };
+        let Members::Entries(entries) = &mut self.members else {
+            return None;
+        };
         let position = if entries.len() < 32 {
             entries.iter().position(|known| known.key == entry.key)
         } else {
             let unindexed = entries.iter().enumerate().skip(self.positions.len());
-            self.positions.extend(unindexed.map(|(index, known)| (known.key.clone(), index)));
+            self.positions
+                .extend(unindexed.map(|(index, known)| (known.key.clone(), index)));
             self.positions.get(&entry.key).copied()
         };
         match position {
@@ -243,10 +325,17 @@ impl Open {
 
     /// As in Kubernetes' YAML library, a merge replaces the keys above it, and the first of a list wins.
     fn merge(&mut self, node: Node, span: Span) -> Result<(), SyntaxError> {
-        let sources = if node.is_list() { node.items() } else { std::slice::from_ref(&node) };
+        let sources = if node.is_list() {
+            node.items()
+        } else {
+            std::slice::from_ref(&node)
+        };
         for source in sources.iter().rev() {
             let Content::Map(entries) = &source.content else {
-                return Err(SyntaxError { span, message: "`<<` merges a mapping or a list of mappings".to_owned() });
+                return Err(SyntaxError {
+                    span,
+                    message: "`<<` merges a mapping or a list of mappings".to_owned(),
+                });
             };
             for mut entry in entries.iter().cloned() {
                 entry.value.shared = true;

@@ -29,11 +29,19 @@ impl Editor {
             return None;
         }
         plain.extend((!plain.ends_with('\n')).then_some('\n'));
-        Some(Editor { root: parse_document(&plain).ok()?.root, text: plain, has_crlf })
+        Some(Editor {
+            root: parse_document(&plain).ok()?.root,
+            text: plain,
+            has_crlf,
+        })
     }
 
     pub fn text(&self) -> String {
-        if self.has_crlf { self.text.replace('\n', "\r\n") } else { self.text.clone() }
+        if self.has_crlf {
+            self.text.replace('\n', "\r\n")
+        } else {
+            self.text.clone()
+        }
     }
 
     pub fn node(&self, path: &[Step]) -> Option<&Node> {
@@ -48,14 +56,21 @@ impl Editor {
         let (last, parents) = path.split_last()?;
         let parent = self.node(parents)?;
         let entry = parent.entry(last.key()?)?;
-        let (key, after) = (self.text.get(entry.key_span.range())?, self.text.get(entry.key_span.end as usize..)?);
-        (!key.contains('\n') && after.trim_start_matches(' ').starts_with(':')).then_some((parent, entry))
+        let (key, after) = (
+            self.text.get(entry.key_span.range())?,
+            self.text.get(entry.key_span.end as usize..)?,
+        );
+        (!key.contains('\n') && after.trim_start_matches(' ').starts_with(':'))
+            .then_some((parent, entry))
     }
 
     fn splice(&mut self, range: std::ops::Range<usize>, text: &str) -> Option<()> {
         self.text.get(range.clone())?;
         self.text.replace_range(range, text);
-        self.root = parse_document(&self.text).ok().filter(|parsed| parsed.duplicates.is_empty())?.root;
+        self.root = parse_document(&self.text)
+            .ok()
+            .filter(|parsed| parsed.duplicates.is_empty())?
+            .root;
         Some(())
     }
 
@@ -64,7 +79,9 @@ impl Editor {
     }
 
     fn line_end(&self, offset: usize) -> usize {
-        self.text[offset..].find('\n').map_or(self.text.len(), |end| offset + end + 1)
+        self.text[offset..]
+            .find('\n')
+            .map_or(self.text.len(), |end| offset + end + 1)
     }
 
     /// The end of the last line of a block entry or item that starts at an offset. It goes by indentation, since the
@@ -75,7 +92,8 @@ impl Editor {
         for line in self.text[end..].split_inclusive('\n') {
             offset += line.len();
             let (content, own) = (line.trim(), line.len() - line.trim_start_matches(' ').len());
-            let is_own_item = !is_item && own == indent && (content == "-" || content.starts_with("- "));
+            let is_own_item =
+                !is_item && own == indent && (content == "-" || content.starts_with("- "));
             if !content.is_empty() && (own > indent || is_own_item) {
                 end = offset;
             } else if !content.is_empty() && !content.starts_with('#') {
@@ -89,7 +107,11 @@ impl Editor {
     fn flow_end(&self, entry: &Entry) -> usize {
         let after = entry.key_span.end as usize;
         let is_alias = entry.value.span.start < entry.key_span.end;
-        if is_alias { after + self.text[after..].find([',', '}']).unwrap_or(0) } else { entry.value.span.end as usize }
+        if is_alias {
+            after + self.text[after..].find([',', '}']).unwrap_or(0)
+        } else {
+            entry.value.span.end as usize
+        }
     }
 
     fn cut(&mut self, path: &[Step]) -> Option<Piece> {
@@ -101,11 +123,24 @@ impl Editor {
             let (rest, after) = (self.text[key_end..end].to_owned(), &self.text[end..]);
             let range = match after.trim_start().strip_prefix(',') {
                 Some(next) => start..self.text.len() - next.trim_start().len(),
-                None => self.text[..start].trim_end().strip_suffix(',').map_or(start, str::len)..end,
+                None => {
+                    self.text[..start]
+                        .trim_end()
+                        .strip_suffix(',')
+                        .map_or(start, str::len)..end
+                }
             };
             self.splice(range, "")?;
-            let inline = if rest.contains('\n') { inline } else { rest.trim_start_matches([':', ' ']).to_owned() };
-            return Some(Piece { above: String::new(), rest: format!(": {inline}\n"), inline });
+            let inline = if rest.contains('\n') {
+                inline
+            } else {
+                rest.trim_start_matches([':', ' ']).to_owned()
+            };
+            return Some(Piece {
+                above: String::new(),
+                rest: format!(": {inline}\n"),
+                inline,
+            });
         }
         let (line, end) = (self.line_start(start), self.block_end(start, false));
         let (indent, is_last) = (start - line, parent.entries().len() == 1);
@@ -114,33 +149,61 @@ impl Editor {
                 .map(|line| &line[(line.len() - line.trim_start_matches(' ').len()).min(indent)..])
                 .collect()
         };
-        let rest = format!(":{}", &unindented(self.text[key_end..end].trim_start_matches(' '))[1..]);
+        let rest = format!(
+            ":{}",
+            &unindented(self.text[key_end..end].trim_start_matches(' '))[1..]
+        );
         if !self.text[line..start].trim().is_empty() {
             // It follows a dash, which the next entry takes over.
             let next = self.text.len() - self.text[end..].trim_start().len();
-            if is_last { self.splice(start..end, "{}\n") } else { self.splice(start..next, "") }?;
-            return Some(Piece { above: String::new(), rest, inline });
+            if is_last {
+                self.splice(start..end, "{}\n")
+            } else {
+                self.splice(start..next, "")
+            }?;
+            return Some(Piece {
+                above: String::new(),
+                rest,
+                inline,
+            });
         }
-        let is_comment =
-            |text: &&str| text.strip_prefix(&self.text[line..start]).is_some_and(|rest| rest.starts_with('#'));
-        let top =
-            line - self.text[..line].split_inclusive('\n').rev().take_while(is_comment).map(str::len).sum::<usize>();
+        let is_comment = |text: &&str| {
+            text.strip_prefix(&self.text[line..start])
+                .is_some_and(|rest| rest.starts_with('#'))
+        };
+        let top = line
+            - self.text[..line]
+                .split_inclusive('\n')
+                .rev()
+                .take_while(is_comment)
+                .map(str::len)
+                .sum::<usize>();
         let above = unindented(&self.text[top..line]);
         self.splice(top..end, "")?;
-        Some(Piece { above, rest, inline })
+        Some(Piece {
+            above,
+            rest,
+            inline,
+        })
     }
 
     /// Adds an entry under `path`, whose mappings it makes as needed. It goes before the first entry behind `near`, if
     /// there is one, and else last.
     fn paste(&mut self, path: &[Step], mut piece: Piece, near: Option<usize>) -> Option<()> {
-        let depth = (0..path.len()).rev().find(|&depth| self.node(&path[..depth]).is_some())?;
+        let depth = (0..path.len())
+            .rev()
+            .find(|&depth| self.node(&path[..depth]).is_some())?;
         let key = |step: &Step| Some(emit::inline(&step.key()?.into()));
         let (name, outer) = path[depth..].split_last()?;
-        let (mut block, mut inline) =
-            (format!("{}{}{}", piece.above, key(name)?, piece.rest), format!("{}: {}", key(name)?, piece.inline));
+        let (mut block, mut inline) = (
+            format!("{}{}{}", piece.above, key(name)?, piece.rest),
+            format!("{}: {}", key(name)?, piece.inline),
+        );
         for step in outer.iter().rev() {
-            (block, inline) =
-                (format!("{}:\n{}", key(step)?, indented(&block, 2)), format!("{}: {{{inline}}}", key(step)?));
+            (block, inline) = (
+                format!("{}:\n{}", key(step)?, indented(&block, 2)),
+                format!("{}: {{{inline}}}", key(step)?),
+            );
         }
         piece.rest = block;
         let parent = self.node(&path[..depth])?.clone();
@@ -151,7 +214,10 @@ impl Editor {
             return self.splice(end..end, &indented(&piece.rest, indent));
         }
         parent.is_map().then_some(())?;
-        let own = parent.entries().iter().filter(|entry| parent.span.contains(entry.key_span));
+        let own = parent
+            .entries()
+            .iter()
+            .filter(|entry| parent.span.contains(entry.key_span));
         let next = own
             .clone()
             .map(|entry| entry.key_span.start as usize)
@@ -160,8 +226,14 @@ impl Editor {
         let last = own.max_by_key(|entry| entry.key_span.start);
         match (parent.style == Style::Flow, next, last) {
             (true, Some(next), _) => self.splice(next..next, &format!("{inline}, ")),
-            (true, _, Some(last)) => self.splice(self.flow_end(last)..self.flow_end(last), &format!(", {inline}")),
-            (true, ..) => self.splice(parent.span.end as usize - 1..parent.span.end as usize - 1, &inline),
+            (true, _, Some(last)) => self.splice(
+                self.flow_end(last)..self.flow_end(last),
+                &format!(", {inline}"),
+            ),
+            (true, ..) => self.splice(
+                parent.span.end as usize - 1..parent.span.end as usize - 1,
+                &inline,
+            ),
             (false, next, last) => {
                 let last = last?.key_span.start as usize;
                 let indent = last - self.line_start(last);
@@ -172,9 +244,10 @@ impl Editor {
                     .filter(|start| next.is_some_and(|next| *start < next))
                     .max();
                 match (next, before) {
-                    (Some(next), None) if piece.above.is_empty() => {
-                        self.splice(next..next, &format!("{}{:indent$}", &indented(&piece.rest, indent)[indent..], ""))
-                    }
+                    (Some(next), None) if piece.above.is_empty() => self.splice(
+                        next..next,
+                        &format!("{}{:indent$}", &indented(&piece.rest, indent)[indent..], ""),
+                    ),
                     _ => {
                         let end = self.block_end(before.unwrap_or(last), false);
                         self.splice(end..end, &indented(&piece.rest, indent))
@@ -198,7 +271,13 @@ impl Editor {
         if style == Style::Flow {
             return match self.text[end..].trim_start().strip_prefix(',') {
                 Some(next) => self.splice(start..self.text.len() - next.trim_start().len(), ""),
-                None => self.splice(self.text[..start].trim_end().strip_suffix(',').map_or(start, str::len)..end, ""),
+                None => self.splice(
+                    self.text[..start]
+                        .trim_end()
+                        .strip_suffix(',')
+                        .map_or(start, str::len)..end,
+                    "",
+                ),
             };
         }
         let dash = self.text[..start].trim_end().strip_suffix('-')?.len();
@@ -206,20 +285,30 @@ impl Editor {
     }
 
     fn remove_empty(&mut self, path: &[Step], kept: usize) -> Option<()> {
-        let is_empty = self
-            .entry(path)
-            .is_some_and(|(_, it)| it.value.is_null() || (it.value.is_map() && it.value.entries().is_empty()));
-        if is_empty && path.len() > kept { self.remove(path, kept) } else { Some(()) }
+        let is_empty = self.entry(path).is_some_and(|(_, it)| {
+            it.value.is_null() || (it.value.is_map() && it.value.entries().is_empty())
+        });
+        if is_empty && path.len() > kept {
+            self.remove(path, kept)
+        } else {
+            Some(())
+        }
     }
 
     pub fn relocate(&mut self, from: &[Step], to: &[Step]) -> Option<()> {
         let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
         self.node(to).is_none().then_some(())?;
         if shared + 1 == from.len() && from.len() == to.len() {
-            return self.splice(self.entry(from)?.1.key_span.range(), &emit::inline(&to.last()?.key()?.into()));
+            return self.splice(
+                self.entry(from)?.1.key_span.range(),
+                &emit::inline(&to.last()?.key()?.into()),
+            );
         }
         let near = self.entry(from.get(..=shared)?)?.1.key_span.start as usize;
-        let near = near.min(self.line_start(near).max(self.text[..near].rfind(['{', ',', '-']).unwrap_or(0)));
+        let near = near.min(
+            self.line_start(near)
+                .max(self.text[..near].rfind(['{', ',', '-']).unwrap_or(0)),
+        );
         let piece = self.cut(from)?;
         self.paste(to, piece, Some(near))?;
         self.remove_empty(&from[..from.len() - 1], shared)
@@ -231,13 +320,15 @@ impl Editor {
             && value.as_list().is_none()
             && !value.as_str().is_some_and(|text| text.contains('\n'));
         let old = self.node(path).cloned();
-        if let Some(old) =
-            old.as_ref().filter(|old| is_short && old.scalar().is_some() && old.style != Style::Block && !old.is_null())
-        {
+        if let Some(old) = old.as_ref().filter(|old| {
+            is_short && old.scalar().is_some() && old.style != Style::Block && !old.is_null()
+        }) {
             let is_plain = |text: &str| {
                 old.style == Style::Plain
                     && text.starts_with('/')
-                    && text.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.~".contains(c))
+                    && text
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "/-_.~".contains(c))
             };
             let text = match value.as_str() {
                 Some(text) if is_plain(text) => text.to_owned(),
@@ -252,14 +343,28 @@ impl Editor {
             None => emit::write_after_key(&mut rest, value, 0),
         }
         let Some((parent, entry)) = self.entry(path) else {
-            return self.paste(path, Piece { above: String::new(), rest, inline: emit::flow(value) }, None);
+            return self.paste(
+                path,
+                Piece {
+                    above: String::new(),
+                    rest,
+                    inline: emit::flow(value),
+                },
+                None,
+            );
         };
         let (start, key_end) = (entry.key_span.start as usize, entry.key_span.end as usize);
         if parent.style == Style::Flow {
-            return self.splice(key_end..self.flow_end(entry), &format!(": {}", emit::flow(value)));
+            return self.splice(
+                key_end..self.flow_end(entry),
+                &format!(": {}", emit::flow(value)),
+            );
         }
         let indent = start - self.line_start(start);
-        self.splice(key_end..self.block_end(start, false), &indented(&rest, indent)[indent..])
+        self.splice(
+            key_end..self.block_end(start, false),
+            &indented(&rest, indent)[indent..],
+        )
     }
 
     /// Turns a mapping into a list of `name` and `value`, in the order of the names. Each keeps its comments.
@@ -269,31 +374,55 @@ impl Editor {
         entries.sort_by_key(|entry| &entry.key);
         let mut pieces = Vec::new();
         for entry in &entries {
-            let piece = self.clone().cut(&[path, &[Step::Key(entry.key.clone())]].concat())?;
+            let piece = self
+                .clone()
+                .cut(&[path, &[Step::Key(entry.key.clone())]].concat())?;
             pieces.push((emit::inline(&Value::Str(entry.key.clone())), piece));
         }
         if map.style == Style::Flow {
-            let items: Vec<String> =
-                pieces.iter().map(|(name, piece)| format!("{{name: {name}, value: {}}}", piece.inline)).collect();
+            let items: Vec<String> = pieces
+                .iter()
+                .map(|(name, piece)| format!("{{name: {name}, value: {}}}", piece.inline))
+                .collect();
             return self.splice(map.span.range(), &format!("[{}]", items.join(", ")));
         }
         let starts = || entries.iter().map(|entry| entry.key_span.start as usize);
         let (first, last) = (starts().min()?, starts().max()?);
         let (line, indent) = (self.line_start(first), first - self.line_start(first));
         let top = line
-            - map.entries().iter().position(|it| it.key_span.start as usize == first).and_then(|at| {
-                let piece = &pieces[entries.iter().position(|it| it.key == map.entries()[at].key)?].1;
-                Some(indented(&piece.above, indent).len())
-            })?;
+            - map
+                .entries()
+                .iter()
+                .position(|it| it.key_span.start as usize == first)
+                .and_then(|at| {
+                    let piece = &pieces[entries
+                        .iter()
+                        .position(|it| it.key == map.entries()[at].key)?]
+                    .1;
+                    Some(indented(&piece.above, indent).len())
+                })?;
         let item = |(name, piece): &(String, Piece)| {
-            format!("{}- name: {name}\n{}", piece.above, indented(&format!("value{}", piece.rest), 2))
+            format!(
+                "{}- name: {name}\n{}",
+                piece.above,
+                indented(&format!("value{}", piece.rest), 2)
+            )
         };
-        self.splice(top..self.block_end(last, false), &indented(&pieces.iter().map(item).collect::<String>(), indent))
+        self.splice(
+            top..self.block_end(last, false),
+            &indented(&pieces.iter().map(item).collect::<String>(), indent),
+        )
     }
 }
 
 fn indented(text: &str, by: usize) -> String {
     text.split_inclusive('\n')
-        .map(|line| if line == "\n" { line.to_owned() } else { format!("{:by$}{line}", "") })
+        .map(|line| {
+            if line == "\n" {
+                line.to_owned()
+            } else {
+                format!("{:by$}{line}", "")
+            }
+        })
         .collect()
 }

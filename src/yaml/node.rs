@@ -45,13 +45,23 @@ pub enum Style {
 
 impl Node {
     pub fn new(span: Span, style: Style, content: Content) -> Node {
-        Node { span, style, shared: false, content }
+        Node {
+            span,
+            style,
+            shared: false,
+            content,
+        }
     }
 
     /// A value that no file holds, all of which is said to stand at `span`.
     pub fn of_value(value: &Value, span: Span) -> Node {
         let content = match value {
-            Value::List(items) => Content::List(items.iter().map(|item| Node::of_value(item, span)).collect()),
+            Value::List(items) => Content::List(
+                items
+                    .iter()
+                    .map(|item| Node::of_value(item, span))
+                    .collect(),
+            ),
             Value::Map(map) => {
                 let entry = |(key, value): (&Text, _)| Entry {
                     key: key.clone(),
@@ -68,26 +78,47 @@ impl Node {
     /// Adds a key to a mapping, or replaces its value.
     pub fn set(&mut self, key: &str, value: Node) {
         if let Content::Map(entries) = &mut self.content {
-            let new = Entry { key: key.into(), key_span: value.span, value };
-            *entries = entries.iter().filter(|entry| entry.key != key).cloned().chain([new]).collect();
+            let new = Entry {
+                key: key.into(),
+                key_span: value.span,
+                value,
+            };
+            *entries = entries
+                .iter()
+                .filter(|entry| entry.key != key)
+                .cloned()
+                .chain([new])
+                .collect();
         }
     }
 
     pub fn entries(&self) -> &[Entry] {
-        if let Content::Map(entries) = &self.content { entries } else { &[] }
+        if let Content::Map(entries) = &self.content {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn items(&self) -> &[Node] {
-        if let Content::List(items) = &self.content { items } else { &[] }
+        if let Content::List(items) = &self.content {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().find(|entry| same_text(&entry.key, key))
+        self.entries()
+            .iter()
+            .find(|entry| same_text(&entry.key, key))
     }
 
     /// The value of a key. A null counts as absent, as it does for the API server.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entry(key).map(|entry| &entry.value).filter(|value| !value.is_null())
+        self.entry(key)
+            .map(|entry| &entry.value)
+            .filter(|value| !value.is_null())
     }
 
     pub fn at(&self, keys: &[&str]) -> Option<&Node> {
@@ -96,11 +127,30 @@ impl Node {
 
     /// The deepest part of a path that is written here: where its key or item starts, and its value.
     pub fn deepest(&self, path: &[Step]) -> (Span, &Node) {
-        let mut found = (self.entries().first().map_or(self.span, |entry| entry.key_span), self);
+        let mut found = (
+            self.entries()
+                .first()
+                .map_or(self.span, |entry| entry.key_span),
+            self,
+        );
         for step in path {
-            let item = if let Step::Index(index) = step { found.1.items().get(*index) } else { None };
-            let item = item.map(|item| (item.entries().first().map_or(item.span, |entry| entry.key_span), item));
-            let entry = step.key().and_then(|key| found.1.entry(key)).map(|entry| (entry.key_span, &entry.value));
+            let item = if let Step::Index(index) = step {
+                found.1.items().get(*index)
+            } else {
+                None
+            };
+            let item = item.map(|item| {
+                (
+                    item.entries()
+                        .first()
+                        .map_or(item.span, |entry| entry.key_span),
+                    item,
+                )
+            });
+            let entry = step
+                .key()
+                .and_then(|key| found.1.entry(key))
+                .map(|entry| (entry.key_span, &entry.value));
             let Some(next) = item.or(entry) else { break };
             found = next;
         }
@@ -111,15 +161,27 @@ impl Node {
     pub fn span_of(&self, path: &[Step]) -> Span {
         let (key, node) = self.deepest(path);
         let is_one_line = node.style != Style::Block && node.span.start < node.span.end;
-        if node.scalar().is_some() && is_one_line { node.span } else { key }
+        if node.scalar().is_some() && is_one_line {
+            node.span
+        } else {
+            key
+        }
     }
 
     /// The way to a node within this one.
     pub fn path_to(&self, inner: &Node) -> Option<Path> {
         let (mut node, mut path) = (self, Path::default());
         while node.span != inner.span || node.type_name() != inner.type_name() {
-            let entry = node.entries().iter().find(|entry| entry.value.span.contains(inner.span));
-            let item = || node.items().iter().enumerate().find(|(_, item)| item.span.contains(inner.span));
+            let entry = node
+                .entries()
+                .iter()
+                .find(|entry| entry.value.span.contains(inner.span));
+            let item = || {
+                node.items()
+                    .iter()
+                    .enumerate()
+                    .find(|(_, item)| item.span.contains(inner.span))
+            };
             let (step, next) = entry
                 .map(|it| (Step::Key(it.key.clone()), &it.value))
                 .or_else(|| item().map(|(at, it)| (Step::Index(at), it)))?;
@@ -138,7 +200,11 @@ impl Node {
     }
 
     pub fn scalar(&self) -> Option<&Value> {
-        if let Content::Scalar(value) = &self.content { Some(value) } else { None }
+        if let Content::Scalar(value) = &self.content {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -146,7 +212,11 @@ impl Node {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Some(Value::Bool(flag)) = self.scalar() { Some(*flag) } else { None }
+        if let Some(Value::Bool(flag)) = self.scalar() {
+            Some(*flag)
+        } else {
+            None
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -163,7 +233,8 @@ impl Node {
 
     /// Whether this is a string with a placeholder in it, and so an unknown value of any type.
     pub fn is_unknown(&self) -> bool {
-        self.as_str().is_some_and(crate::value::placeholder::occurs_in)
+        self.as_str()
+            .is_some_and(crate::value::placeholder::occurs_in)
     }
 
     /// The type with its article, for messages.
@@ -179,9 +250,11 @@ impl Node {
         match &self.content {
             Content::Scalar(value) => value.clone(),
             Content::List(items) => Value::list(items.iter().map(Node::to_value)),
-            Content::Map(entries) => {
-                Value::map(entries.iter().map(|entry| (entry.key.clone(), entry.value.to_value())))
-            }
+            Content::Map(entries) => Value::map(
+                entries
+                    .iter()
+                    .map(|entry| (entry.key.clone(), entry.value.to_value())),
+            ),
         }
     }
 }

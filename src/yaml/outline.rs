@@ -22,11 +22,18 @@ impl Outline {
     fn add(&mut self, node: &Node) {
         match &node.content {
             Content::Scalar(_) if node.span.start == node.span.end => {}
-            Content::Scalar(_) => _ = self.scalars.insert(node.span.start, (node.span.end, node.style)),
-            Content::List(items) => items.iter().for_each(|item| self.add_part(item.span.start, item)),
+            Content::Scalar(_) => {
+                _ = self
+                    .scalars
+                    .insert(node.span.start, (node.span.end, node.style))
+            }
+            Content::List(items) => items
+                .iter()
+                .for_each(|item| self.add_part(item.span.start, item)),
             Content::Map(entries) => {
                 for entry in entries.iter() {
-                    self.scalars.insert(entry.key_span.start, (entry.key_span.end, Style::Plain));
+                    self.scalars
+                        .insert(entry.key_span.start, (entry.key_span.end, Style::Plain));
                     self.add_part(entry.key_span.start, &entry.value);
                 }
             }
@@ -47,7 +54,8 @@ impl Outline {
 
     /// Whether a byte is in a quoted or a block scalar, which may hold any text.
     pub fn is_free_text(&self, offset: usize) -> bool {
-        self.scalar_at(offset).is_some_and(|style| style != Style::Plain)
+        self.scalar_at(offset)
+            .is_some_and(|style| style != Style::Plain)
     }
 
     /// Where the last of the entries and items ends that start within a range.

@@ -14,9 +14,8 @@ pub fn typed(text: &str) -> Option<Value> {
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
                 Some(Value::Bool(true))
             }
-            "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-                Some(Value::Bool(false))
-            }
+            "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False"
+            | "FALSE" => Some(Value::Bool(false)),
             _ => None,
         },
     }
@@ -51,10 +50,17 @@ fn number(text: &str) -> Option<Value> {
     if !digits.starts_with('+')
         && let Ok(magnitude) = u64::from_str_radix(digits, radix)
     {
-        let number = if text.starts_with('-') { -i128::from(magnitude) } else { i128::from(magnitude) };
+        let number = if text.starts_with('-') {
+            -i128::from(magnitude)
+        } else {
+            i128::from(magnitude)
+        };
         return Some(i64::try_from(number).map_or(Value::Float(number as f64), Value::Int));
     }
     // Rust also reads `inf` and `nan`, which YAML spells otherwise and JSON cannot hold.
     let decimal = unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-    text.parse::<f64>().ok().filter(|number| decimal && number.is_finite()).map(Value::number)
+    text.parse::<f64>()
+        .ok()
+        .filter(|number| decimal && number.is_finite())
+        .map(Value::number)
 }

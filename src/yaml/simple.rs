@@ -47,8 +47,12 @@ fn spaces(text: &str) -> usize {
 }
 
 pub fn parse(text: &str) -> Option<Node> {
-    let mut reader =
-        Reader { text, entries: Vec::with_capacity(32), items: Vec::with_capacity(16), ..Reader::default() };
+    let mut reader = Reader {
+        text,
+        entries: Vec::with_capacity(32),
+        items: Vec::with_capacity(16),
+        ..Reader::default()
+    };
     if text.starts_with("---") {
         reader.at = 3;
         reader.end_line()?;
@@ -83,7 +87,11 @@ struct Token<'a> {
 impl Token<'_> {
     #[inline(always)]
     fn into_node(self) -> Node {
-        let value = if self.style == Style::Plain { scalar::plain(&self.text) } else { Value::from(&*self.text) };
+        let value = if self.style == Style::Plain {
+            scalar::plain(&self.text)
+        } else {
+            Value::from(&*self.text)
+        };
         Node::new(self.span, self.style, Content::Scalar(value))
     }
 }
@@ -103,7 +111,14 @@ impl<'a> Reader<'a> {
     }
 
     fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
-        self.at += self.text.as_bytes().get(self.at..).unwrap_or_default().iter().take_while(|it| test(**it)).count();
+        self.at += self
+            .text
+            .as_bytes()
+            .get(self.at..)
+            .unwrap_or_default()
+            .iter()
+            .take_while(|it| test(**it))
+            .count();
     }
 
     /// Skips spaces, and says whether only a comment is left on the line.
@@ -137,7 +152,8 @@ impl<'a> Reader<'a> {
             let start = self.at;
             if !self.is_line_done() {
                 self.indent = Some(self.at - start);
-                let is_marker = self.at == start && matches!(self.text.get(start..start + 3), Some("---" | "..."));
+                let is_marker = self.at == start
+                    && matches!(self.text.get(start..start + 3), Some("---" | "..."));
                 return (!is_marker).then_some(());
             }
             self.skip_line_break()?;
@@ -177,8 +193,11 @@ impl<'a> Reader<'a> {
             let dash = self.at;
             self.at += 1;
             (!self.is_line_done()).then_some(())?;
-            let item =
-                if self.byte(self.at) == b'|' { self.literal(column)? } else { self.block(column + self.at - dash)? };
+            let item = if self.byte(self.at) == b'|' {
+                self.literal(column)?
+            } else {
+                self.block(column + self.at - dash)?
+            };
             let end = item.span.end as usize;
             self.items.push(item);
             if self.indent < Some(column) || (self.indent == Some(column) && !self.is_at(b'-')) {
@@ -200,7 +219,9 @@ impl<'a> Reader<'a> {
             let value = if self.is_line_done() {
                 self.skip_line_break()?;
                 self.start_line()?;
-                let inner = self.indent.filter(|&inner| inner > column || (inner == column && self.is_at(b'-')))?;
+                let inner = self
+                    .indent
+                    .filter(|&inner| inner > column || (inner == column && self.is_at(b'-')))?;
                 let first_item = self.at + 1 + spaces(self.text.get(self.at + 1..)?);
                 let mut value = self.block(inner)?;
                 // The full parser starts a list that is not indented at its first item.
@@ -213,10 +234,17 @@ impl<'a> Reader<'a> {
                 let value = self.anchors.get(name)?.clone();
                 alias = Some(Span::new(from, self.at));
                 self.aliased_bytes += value.span.range().len();
-                self.end_line().filter(|()| self.aliased_bytes <= MOST_ALIASED_BYTES).map(|()| value)?
+                self.end_line()
+                    .filter(|()| self.aliased_bytes <= MOST_ALIASED_BYTES)
+                    .map(|()| value)?
             } else if self.byte(self.at) == b'&' {
                 let name = self.anchor_name().filter(|_| !self.is_line_done())?;
-                let value = Node { shared: true, ..self.rest_of_line(column).filter(|it| it.scalar().is_some())? };
+                let value = Node {
+                    shared: true,
+                    ..self
+                        .rest_of_line(column)
+                        .filter(|it| it.scalar().is_some())?
+                };
                 self.anchors.insert(name, value.clone());
                 value
             } else {
@@ -227,7 +255,9 @@ impl<'a> Reader<'a> {
             if self.indent < Some(column) {
                 return self.close_map(first, span, Style::Block);
             }
-            key = self.token(false).filter(|_| self.indent == Some(column) && self.is_at(b':'))?;
+            key = self
+                .token(false)
+                .filter(|_| self.indent == Some(column) && self.is_at(b':'))?;
         }
     }
 
@@ -245,7 +275,9 @@ impl<'a> Reader<'a> {
         self.at += 1;
         let start = self.at;
         self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
-        self.text.get(start..self.at).filter(|name| !name.is_empty() && self.is_blank(self.at))
+        self.text
+            .get(start..self.at)
+            .filter(|name| !name.is_empty() && self.is_blank(self.at))
     }
 
     #[inline(always)]
@@ -254,14 +286,19 @@ impl<'a> Reader<'a> {
         if is_typed || key.text == "<<" || key.span.range().len() > LONGEST_KEY {
             return None;
         }
-        self.entries.push(Entry { key: (*key.text).into(), key_span: key.span, value });
+        self.entries.push(Entry {
+            key: (*key.text).into(),
+            key_span: key.span,
+            value,
+        });
         Some(())
     }
 
     #[inline(always)]
     fn close_map(&mut self, first: usize, span: Span, style: Style) -> Option<Node> {
         let entries: Arc<[Entry]> = self.entries.drain(first..).collect();
-        (!has_repeats(&entries, |entry| &entry.key)).then(|| Node::new(span, style, Content::Map(entries)))
+        (!has_repeats(&entries, |entry| &entry.key))
+            .then(|| Node::new(span, style, Content::Map(entries)))
     }
 
     /// Reads a `|` or `|-` scalar that belongs to a collection in `column`, and moves to the content after it.
@@ -278,14 +315,18 @@ impl<'a> Reader<'a> {
             if margin.len() < indent && rest != "\n" {
                 break;
             }
-            rest.strip_suffix('\n')?.bytes().all(is_printable).then(|| value.push_str(rest))?;
+            rest.strip_suffix('\n')?
+                .bytes()
+                .all(is_printable)
+                .then(|| value.push_str(rest))?;
             self.at += line.len();
         }
         value.truncate(value.trim_end_matches('\n').len() + usize::from(!strips));
         let span = Span::new(start, self.at + spaces(self.text.get(self.at..)?));
         // What ends the scalar is content or a comment, since the full parser is particular about blank lines here.
         (self.at == self.text.len() || !self.is_blank(span.end as usize)).then_some(())?;
-        self.start_line().map(|()| Node::new(span, Style::Block, Content::Scalar(value.into())))
+        self.start_line()
+            .map(|()| Node::new(span, Style::Block, Content::Scalar(value.into())))
     }
 
     /// Reads a scalar or a collection in brackets, within one line.
@@ -322,7 +363,11 @@ impl<'a> Reader<'a> {
         self.at += 1;
         let span = Span::new(start, self.at);
         match closer {
-            b']' => Some(Node::new(span, Style::Flow, Content::List(self.items.drain(first_item..).collect()))),
+            b']' => Some(Node::new(
+                span,
+                Style::Flow,
+                Content::List(self.items.drain(first_item..).collect()),
+            )),
             _ => self.close_map(first_entry, span, Style::Flow),
         }
     }
@@ -332,8 +377,19 @@ impl<'a> Reader<'a> {
         let start = self.at;
         match self.byte(start) {
             quote @ (b'\'' | b'"') => return self.quoted(quote),
-            b'-' if self.byte(start + 1).is_ascii_alphanumeric() || self.byte(start + 1) == b'-' => {}
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'$' | b'(' | b'+' | b'~' | b'^' => {}
+            b'-' if self.byte(start + 1).is_ascii_alphanumeric()
+                || self.byte(start + 1) == b'-' => {}
+            b'a'..=b'z'
+            | b'A'..=b'Z'
+            | b'0'..=b'9'
+            | b'/'
+            | b'.'
+            | b'_'
+            | b'$'
+            | b'('
+            | b'+'
+            | b'~'
+            | b'^' => {}
             _ => return None,
         }
         let stops = &STOPS[usize::from(in_brackets)];
@@ -341,7 +397,9 @@ impl<'a> Reader<'a> {
             self.skip_while(|byte| !stops[usize::from(byte)]);
             match self.byte(self.at) {
                 b':' if !self.is_blank(self.at + 1) && !in_brackets => self.at += 1,
-                b':' if self.byte(self.at + 1).is_ascii_alphanumeric() || self.byte(self.at + 1) == b'/' => {
+                b':' if self.byte(self.at + 1).is_ascii_alphanumeric()
+                    || self.byte(self.at + 1) == b'/' =>
+                {
                     self.at += 1
                 }
                 b'#' if self.byte(self.at - 1) != b' ' => self.at += 1,
@@ -350,17 +408,27 @@ impl<'a> Reader<'a> {
         }
         let text = self.text.get(start..self.at)?.trim_ascii_end();
         self.at = start + text.len();
-        Some(Token { text: text.into(), span: Span::new(start, self.at), style: Style::Plain })
+        Some(Token {
+            text: text.into(),
+            span: Span::new(start, self.at),
+            style: Style::Plain,
+        })
     }
 
     fn quoted(&mut self, quote: u8) -> Option<Token<'a>> {
         let start = self.at;
         self.at += 1;
-        let style = if quote == b'"' { Style::DoubleQuoted } else { Style::SingleQuoted };
+        let style = if quote == b'"' {
+            Style::DoubleQuoted
+        } else {
+            Style::SingleQuoted
+        };
         let mut text = Cow::Borrowed("");
         loop {
             let from = self.at;
-            self.skip_while(|byte| byte != quote && (byte != b'\\' || quote != b'"') && is_printable(byte));
+            self.skip_while(|byte| {
+                byte != quote && (byte != b'\\' || quote != b'"') && is_printable(byte)
+            });
             text += self.text.get(from..self.at)?;
             text += match (self.byte(self.at), self.byte(self.at + 1)) {
                 (b'\\', b'"') => "\"",
@@ -369,7 +437,11 @@ impl<'a> Reader<'a> {
                 (b'\'', b'\'') => "'",
                 (last, _) => {
                     self.at += 1;
-                    return (last == quote).then(|| Token { text, span: Span::new(start, self.at), style });
+                    return (last == quote).then(|| Token {
+                        text,
+                        span: Span::new(start, self.at),
+                        style,
+                    });
                 }
             };
             self.at += 2;

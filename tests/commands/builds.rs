@@ -5,16 +5,28 @@ use std::net::TcpListener;
 use crate::support::{BINARY, Scratch, edited, example};
 
 fn has(program: &str) -> bool {
-    std::process::Command::new(program).arg("version").output().is_ok()
+    std::process::Command::new(program)
+        .arg("version")
+        .output()
+        .is_ok()
 }
 
 fn overlays(kustomization: &str) -> Scratch {
     let scratch = Scratch::new();
-    let base = edited(&example("shop/store-1.yaml"), "value: oslo", "value: SET-ME");
-    scratch.write("r/class.yaml", example("shop/class.yaml")).write("r/base/store.yaml", base);
+    let base = edited(
+        &example("shop/store-1.yaml"),
+        "value: oslo",
+        "value: SET-ME",
+    );
+    scratch
+        .write("r/class.yaml", example("shop/class.yaml"))
+        .write("r/base/store.yaml", base);
     scratch.write("r/base/kustomization.yaml", "resources: [store.yaml]\n");
     for name in ["a", "b"] {
-        scratch.write(&format!("r/{name}/kustomization.yaml"), format!("namePrefix: {name}-\n{kustomization}"));
+        scratch.write(
+            &format!("r/{name}/kustomization.yaml"),
+            format!("namePrefix: {name}-\n{kustomization}"),
+        );
     }
     scratch
 }
@@ -32,15 +44,31 @@ fn a_base_is_judged_through_its_overlays_and_at_the_line_to_change() {
         return;
     }
     assert_eq!(overlays(SITE).run("check --deny-unchecked r").code, 0);
-    let found = overlays(&SITE.replace("porto", "lisbon")).run("check --format json r").findings();
-    assert_eq!(found, ["r/a/kustomization.yaml:6:68 value-invalid", "r/b/kustomization.yaml:6:68 value-invalid"]);
+    let found = overlays(&SITE.replace("porto", "lisbon"))
+        .run("check --format json r")
+        .findings();
+    assert_eq!(
+        found,
+        [
+            "r/a/kustomization.yaml:6:68 value-invalid",
+            "r/b/kustomization.yaml:6:68 value-invalid"
+        ]
+    );
     let scratch = overlays("resources: [../base]\n");
     let ran = scratch.run("check --format json r");
     assert_eq!(ran.findings(), ["r/base/store.yaml:10:27 value-invalid"]);
-    assert!(ran.out.contains("(as built from `r/a` and `r/b`)"), "{}", ran.out);
+    assert!(
+        ran.out.contains("(as built from `r/a` and `r/b`)"),
+        "{}",
+        ran.out
+    );
     scratch.write(
         "r/base/store.yaml",
-        edited(&scratch.read("r/base/store.yaml"), "SET-ME}", "SET-ME} # varscope: ignore[value-invalid]"),
+        edited(
+            &scratch.read("r/base/store.yaml"),
+            "SET-ME}",
+            "SET-ME} # varscope: ignore[value-invalid]",
+        ),
     );
     assert_eq!(scratch.run("check --format json r").findings(), [""; 0]);
 }
@@ -53,17 +81,30 @@ fn a_chart_is_built_with_each_set_of_values() {
     let scratch = Scratch::new();
     scratch
         .write("r/class.yaml", example("shop/class.yaml"))
-        .write("r/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}");
+        .write(
+            "r/c/Chart.yaml",
+            "{apiVersion: v2, name: c, version: 1.0.0}",
+        );
     scratch.write(
         "r/c/templates/s.yaml",
-        edited(&example("shop/store-1.yaml"), "value: oslo", "value: {{ .Values.site }}"),
+        edited(
+            &example("shop/store-1.yaml"),
+            "value: oslo",
+            "value: {{ .Values.site }}",
+        ),
     );
-    scratch.write("r/c/values.yaml", "site: oslo").write("r/far.yaml", "site: lisbon");
+    scratch
+        .write("r/c/values.yaml", "site: oslo")
+        .write("r/far.yaml", "site: lisbon");
     assert_eq!(scratch.run("check --deny-unchecked r").code, 0);
-    scratch.write("varscope.yaml", "builds: [{path: r/c}, {path: r/c, values: [r/far.yaml]}]");
+    scratch.write(
+        "varscope.yaml",
+        "builds: [{path: r/c}, {path: r/c, values: [r/far.yaml]}]",
+    );
     let ran = scratch.run("check --format json r");
     assert!(
-        ran.findings() == ["r/c/templates/s.yaml:10:5 value-invalid"] && ran.out.contains("r/c + far.yaml"),
+        ran.findings() == ["r/c/templates/s.yaml:10:5 value-invalid"]
+            && ran.out.contains("r/c + far.yaml"),
         "{}",
         ran.out
     );
@@ -74,7 +115,9 @@ fn without_the_program_nothing_is_checked_and_nothing_is_an_error() {
     let ran = overlays(SITE).shell(&format!("PATH= {BINARY} check --format short r"));
     assert!(
         ran.code == 0
-            && ran.out.contains("warning[build-failed]: `r/a` is not built")
+            && ran
+                .out
+                .contains("warning[build-failed]: `r/a` is not built")
             && ran.out.contains("2 not at all"),
         "{}",
         ran.out
@@ -96,7 +139,10 @@ fn a_build_reaches_nothing_remote() {
         format!(
             "{base}transformers: [\"apiVersion: builtin\\nkind: PatchTransformer\\nmetadata: {{name: a}}\\npath: {url}\"]"
         ),
-        format!("{base}configMapGenerator: [{{name: a, files: ['{}']}}]", env!("CARGO_MANIFEST_PATH")),
+        format!(
+            "{base}configMapGenerator: [{{name: a, files: ['{}']}}]",
+            env!("CARGO_MANIFEST_PATH")
+        ),
     ] {
         let ran = overlays(&kustomization).run("check --format short r");
         assert!(
@@ -107,9 +153,14 @@ fn a_build_reaches_nothing_remote() {
     }
     let scratch = overlays(base);
     scratch
-        .write("r/c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}")
+        .write(
+            "r/c/Chart.yaml",
+            "{apiVersion: v2, name: c, version: 1.0.0}",
+        )
         .write("r/c/templates/s.yaml", example("shop/store-1.yaml"));
-    scratch.write("r/c/values.schema.json", format!(r#"{{"$ref": "{url}"}}"#)).run("check r");
+    scratch
+        .write("r/c/values.schema.json", format!(r#"{{"$ref": "{url}"}}"#))
+        .run("check r");
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err());
 }

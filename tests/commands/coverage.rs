@@ -6,15 +6,29 @@ use crate::support::{KRO, Scratch, edited, example};
 fn account(files: &[(&str, &str)]) -> (Vec<String>, [u64; 3]) {
     let scratch = Scratch::new();
     scratch.write("r/class.yaml", example("shop/class.yaml"));
-    files.iter().for_each(|(name, text)| _ = scratch.write(&format!("r/{name}"), text));
+    files
+        .iter()
+        .for_each(|(name, text)| _ = scratch.write(&format!("r/{name}"), text));
     let report = scratch.run("check --format json r").json();
     let show = |it: &serde_json::Value| format!("{} {}", it["line"], it["rule"].as_str().unwrap());
     let counts = ["full", "partial", "none"].map(|key| report["coverage"][key].as_u64().unwrap());
-    (report["diagnostics"].as_array().unwrap().iter().map(show).collect(), counts)
+    (
+        report["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(show)
+            .collect(),
+        counts,
+    )
 }
 
 fn expect(text: &str, findings: &[&str], counts: [u64; 3]) {
-    assert_eq!(account(&[("more.yaml", text)]), (findings.iter().map(|it| it.to_string()).collect(), counts), "{text}");
+    assert_eq!(
+        account(&[("more.yaml", text)]),
+        (findings.iter().map(|it| it.to_string()).collect(), counts),
+        "{text}"
+    );
 }
 
 const HEAD: &str = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\n";
@@ -39,8 +53,16 @@ fn json_cluster(name: &str, site: &str) -> String {
 
 #[test]
 fn all_that_kubectl_reads_is_read() {
-    expect(&format!("a: b\n---\n\u{feff}{HEAD}{BODY}"), &["11 value-invalid"], [2, 0, 0]);
-    expect(&format!("a: b\n---# the store\n{HEAD}{BODY}"), &["11 value-invalid"], [2, 0, 0]);
+    expect(
+        &format!("a: b\n---\n\u{feff}{HEAD}{BODY}"),
+        &["11 value-invalid"],
+        [2, 0, 0],
+    );
+    expect(
+        &format!("a: b\n---# the store\n{HEAD}{BODY}"),
+        &["11 value-invalid"],
+        [2, 0, 0],
+    );
     let item = BODY.replace('\n', "\n  ");
     expect(
         &format!("apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterList\nitems:\n- {item}"),
@@ -48,63 +70,153 @@ fn all_that_kubectl_reads_is_read() {
         [2, 0, 0],
     );
     let (fine, faulty) = (json_cluster("a", r#""oslo""#), json_cluster("b", "7"));
-    expect(&format!("{fine}\n{faulty}\n"), &["2 value-invalid"], [3, 0, 0]);
+    expect(
+        &format!("{fine}\n{faulty}\n"),
+        &["2 value-invalid"],
+        [3, 0, 0],
+    );
 
     let scratch = Scratch::new();
     let ran = scratch
         .write("row.json", format!("{fine}{faulty}"))
         .run("check --format json row.json examples/shop/class.yaml");
-    assert_eq!(ran.findings(), [format!("row.json:1:{} value-invalid", fine.len() + faulty.find("7}").unwrap() + 1)]);
+    assert_eq!(
+        ran.findings(),
+        [format!(
+            "row.json:1:{} value-invalid",
+            fine.len() + faulty.find("7}").unwrap() + 1
+        )]
+    );
 }
 
 #[test]
 fn an_object_that_is_lost_has_a_finding_and_a_count() {
     let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: stores}\n";
-    expect(&format!("{namespace}{HEAD}{BODY}"), &["2 key-duplicate", "12 value-invalid"], [2, 0, 0]);
-    expect(&format!("{HEAD}{BODY}{namespace}"), &["2 key-duplicate"], [1, 0, 1]);
-    expect(&format!("{namespace}--\n{HEAD}{BODY}"), &["4 yaml-invalid"], [1, 0, 1]);
-    expect(&format!("{}{BODY}", HEAD.replace("Cluster", "cluster")), &["2 header-invalid"], [1, 0, 1]);
+    expect(
+        &format!("{namespace}{HEAD}{BODY}"),
+        &["2 key-duplicate", "12 value-invalid"],
+        [2, 0, 0],
+    );
+    expect(
+        &format!("{HEAD}{BODY}{namespace}"),
+        &["2 key-duplicate"],
+        [1, 0, 1],
+    );
+    expect(
+        &format!("{namespace}--\n{HEAD}{BODY}"),
+        &["4 yaml-invalid"],
+        [1, 0, 1],
+    );
+    expect(
+        &format!("{}{BODY}", HEAD.replace("Cluster", "cluster")),
+        &["2 header-invalid"],
+        [1, 0, 1],
+    );
     for (plain, line) in [("kind: ", 2), ("version: ", 7), ("- {", 9)] {
-        let copied = edited(&format!("{HEAD}{BODY}"), plain, &plain.replace(' ', "\u{a0}"));
+        let copied = edited(
+            &format!("{HEAD}{BODY}"),
+            plain,
+            &plain.replace(' ', "\u{a0}"),
+        );
         expect(&copied, &[&format!("{line} yaml-invalid")], [1, 0, 1]);
     }
     let prose = "metadata:\n  name: store\n  annotations:\n    note: |\n      key:\u{a0}text\n";
-    expect(&edited(&format!("{HEAD}{BODY}"), "metadata: {name: store}\n", prose), &["13 value-invalid"], [2, 0, 0]);
+    expect(
+        &edited(&format!("{HEAD}{BODY}"), "metadata: {name: store}\n", prose),
+        &["13 value-invalid"],
+        [2, 0, 0],
+    );
 }
 
 #[test]
 fn only_code_makes_a_file_a_template() {
-    expect(&format!("# was {{{{ .Values.site }}}}\n#@ ask the shop\n{HEAD}{BODY}"), &["11 value-invalid"], [2, 0, 0]);
-    let carried =
-        "metadata:\n  name: store\n  annotations:\n    note: |\n      #@ load(\"x\")\n      {{ .Values.x }}\n";
-    let carrier = edited(&format!("{HEAD}{BODY}"), "metadata: {name: store}\n", carried);
+    expect(
+        &format!("# was {{{{ .Values.site }}}}\n#@ ask the shop\n{HEAD}{BODY}"),
+        &["11 value-invalid"],
+        [2, 0, 0],
+    );
+    let carried = "metadata:\n  name: store\n  annotations:\n    note: |\n      #@ load(\"x\")\n      {{ .Values.x }}\n";
+    let carrier = edited(
+        &format!("{HEAD}{BODY}"),
+        "metadata: {name: store}\n",
+        carried,
+    );
     expect(&carrier, &["14 value-invalid"], [2, 0, 0]);
-    expect(&edited(&carrier, "    version", "\tversion"), &["12 yaml-invalid"], [1, 0, 1]);
+    expect(
+        &edited(&carrier, "    version", "\tversion"),
+        &["12 yaml-invalid"],
+        [1, 0, 1],
+    );
 
     let with_site = |site: &str| {
-        format!("{HEAD}{}", edited(BODY, "- {name: site, value: 7}", &format!("- name: site\n      value: {site}")))
+        format!(
+            "{HEAD}{}",
+            edited(
+                BODY,
+                "- {name: site, value: 7}",
+                &format!("- name: site\n      value: {site}")
+            )
+        )
     };
-    expect(&with_site("{{ .Values.site }}"), &["10 input-templated"], [1, 0, 1]);
-    expect(&with_site("#@ data.values.site"), &["10 input-templated"], [1, 0, 1]);
-    expect(&with_site("'{{ .Values.site }}'"), &["73 not-checked"], [1, 1, 0]);
-    expect(&with_site("ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]"), &[], [2, 0, 0]);
+    expect(
+        &with_site("{{ .Values.site }}"),
+        &["10 input-templated"],
+        [1, 0, 1],
+    );
+    expect(
+        &with_site("#@ data.values.site"),
+        &["10 input-templated"],
+        [1, 0, 1],
+    );
+    expect(
+        &with_site("'{{ .Values.site }}'"),
+        &["73 not-checked"],
+        [1, 1, 0],
+    );
+    expect(
+        &with_site("ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]"),
+        &[],
+        [2, 0, 0],
+    );
 }
 
 #[test]
 fn each_partial_check_says_why() {
     let store = example("shop/store-1.yaml");
     let gap = |from: &str, to: &str| {
-        let (findings, counts) = account(&[("store.yaml", &edited(&store, from, to)), ("till.yaml", KRO)]);
-        (findings.iter().map(|it| it.split(' ').nth(1).unwrap().to_owned()).collect::<Vec<_>>().join(" "), counts)
+        let (findings, counts) = account(&[
+            ("store.yaml", &edited(&store, from, to)),
+            ("till.yaml", KRO),
+        ]);
+        (
+            findings
+                .iter()
+                .map(|it| it.split(' ').nth(1).unwrap().to_owned())
+                .collect::<Vec<_>>()
+                .join(" "),
+            counts,
+        )
     };
     assert_eq!(gap("store-1", "${NAME}"), (String::new(), [3, 0, 0]));
-    assert_eq!(gap("{name: shop}", "{name: kiosk}"), ("class-missing".to_owned(), [2, 1, 0]));
-    assert_eq!(gap("{name: shop}", "{name: '${CLASS}'}"), ("class-missing".to_owned(), [2, 1, 0]));
-    assert_eq!(gap("name: site,", "name: '${WHICH}',"), ("not-checked".to_owned(), [2, 1, 0]));
+    assert_eq!(
+        gap("{name: shop}", "{name: kiosk}"),
+        ("class-missing".to_owned(), [2, 1, 0])
+    );
+    assert_eq!(
+        gap("{name: shop}", "{name: '${CLASS}'}"),
+        ("class-missing".to_owned(), [2, 1, 0])
+    );
+    assert_eq!(
+        gap("name: site,", "name: '${WHICH}',"),
+        ("not-checked".to_owned(), [2, 1, 0])
+    );
 
     let scratch = Scratch::new();
     let external = scratch.run("check --format json examples/patcher");
-    assert_eq!(external.json()["coverage"], serde_json::json!({"full": 0, "partial": 2, "none": 0}));
+    assert_eq!(
+        external.json()["coverage"],
+        serde_json::json!({"full": 0, "partial": 2, "none": 0})
+    );
     assert_eq!(external.json()["diagnostics"][0]["rule"], "not-checked");
 }
 
@@ -112,9 +224,25 @@ fn each_partial_check_says_why() {
 fn deny_unchecked_fails_on_any_gap_even_a_hidden_one() {
     let scratch = Scratch::new();
     let alone = "check --disable class-missing examples/shop/store-1.yaml";
-    assert_eq!(scratch.run(alone).err, "checked 1 Cluster: no findings; 0 checked fully, 1 partly, 0 not at all\n");
-    assert_eq!((scratch.run(alone).code, scratch.run(&format!("{alone} --deny-unchecked")).code), (0, 1));
-    assert_eq!(scratch.run(&format!("{alone} examples/shop/class.yaml --deny-unchecked")).code, 0);
+    assert_eq!(
+        scratch.run(alone).err,
+        "checked 1 Cluster: no findings; 0 checked fully, 1 partly, 0 not at all\n"
+    );
+    assert_eq!(
+        (
+            scratch.run(alone).code,
+            scratch.run(&format!("{alone} --deny-unchecked")).code
+        ),
+        (0, 1)
+    );
+    assert_eq!(
+        scratch
+            .run(&format!(
+                "{alone} examples/shop/class.yaml --deny-unchecked"
+            ))
+            .code,
+        0
+    );
     let sarif = scratch.run(&format!("{alone} --format sarif")).json();
     assert_eq!(sarif["runs"][0]["properties"]["coverage"]["partial"], 1);
 }
@@ -125,22 +253,43 @@ fn a_folder_gives_what_git_tracks() {
     for name in ["out/tracked", "out/untracked", ".hidden/store"] {
         scratch.write(&format!("r/{name}.yaml"), format!("{HEAD}{BODY}"));
     }
-    scratch.write("r/class.yaml", example("shop/class.yaml")).write("r/.gitignore", "out/\n").write("r/.ignore", "*\n");
-    assert_eq!(scratch.shell("cd r && git init -q && git add -f out/tracked.yaml").code, 0);
+    scratch
+        .write("r/class.yaml", example("shop/class.yaml"))
+        .write("r/.gitignore", "out/\n")
+        .write("r/.ignore", "*\n");
+    assert_eq!(
+        scratch
+            .shell("cd r && git init -q && git add -f out/tracked.yaml")
+            .code,
+        0
+    );
     let found = scratch.run("check --format json r").findings();
-    assert_eq!(found, ["r/.hidden/store.yaml:9:27 value-invalid", "r/out/tracked.yaml:9:27 value-invalid"]);
+    assert_eq!(
+        found,
+        [
+            "r/.hidden/store.yaml:9:27 value-invalid",
+            "r/out/tracked.yaml:9:27 value-invalid"
+        ]
+    );
 }
 
 #[test]
 fn settings_without_effect_are_named() {
     let scratch = Scratch::new();
-    scratch
-        .write("varscope.yml", "rules: {}\n")
-        .write("s.yaml", edited(&example("shop/store-1.yaml"), "store-1", "${NAME}"));
-    let told = scratch.run("scopes --set NAME=a --set NAEM=b examples/shop/class.yaml s.yaml").err;
-    assert!(told.contains("note: varscope.yml is not read; the name must be varscope.yaml\n"), "{told}");
+    scratch.write("varscope.yml", "rules: {}\n").write(
+        "s.yaml",
+        edited(&example("shop/store-1.yaml"), "store-1", "${NAME}"),
+    );
+    let told = scratch
+        .run("scopes --set NAME=a --set NAEM=b examples/shop/class.yaml s.yaml")
+        .err;
     assert!(
-        told.contains("note: `--set NAEM` names no placeholder in the inputs\n") && !told.contains("NAME`"),
+        told.contains("note: varscope.yml is not read; the name must be varscope.yaml\n"),
+        "{told}"
+    );
+    assert!(
+        told.contains("note: `--set NAEM` names no placeholder in the inputs\n")
+            && !told.contains("NAME`"),
         "{told}"
     );
 }

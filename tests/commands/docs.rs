@@ -20,7 +20,9 @@ spec:
 "#;
 
 fn with_template(template: &str) -> crate::support::Ran {
-    Scratch::new().write("t.hbs", template).run("docs --template t.hbs examples/shop")
+    Scratch::new()
+        .write("t.hbs", template)
+        .run("docs --template t.hbs examples/shop")
 }
 
 #[test]
@@ -28,27 +30,49 @@ fn each_group_lists_the_overrides_that_are_allowed_and_have_an_effect() {
     let page = Scratch::new().run("docs examples/shop").out;
     let groups = page.split("\n## ").nth(1).unwrap().split("\n### ").skip(1);
     let rows = |group: &str| -> Vec<String> {
-        group.lines().filter_map(|line| Some(line.strip_prefix("| [`")?.split('`').next()?.to_owned())).collect()
+        group
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("| [`")?.split('`').next()?.to_owned()))
+            .collect()
     };
-    assert_eq!(groups.map(rows).collect::<Vec<_>>(), [&[][..], &["cores"], &["cores"], &["cores", "gpuDriver"]]);
+    assert_eq!(
+        groups.map(rows).collect::<Vec<_>>(),
+        [&[][..], &["cores"], &["cores"], &["cores", "gpuDriver"]]
+    );
 }
 
 #[test]
 fn a_read_by_an_external_patch_is_marked_as_only_possible() {
-    let external =
-        "  patches:\n  - {name: outside, external: {generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}\n";
+    let external = "  patches:\n  - {name: outside, external: {generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}\n";
     let scratch = Scratch::new();
-    let page =
-        scratch.write("k.yaml", edited(&example("shop/class.yaml"), "  patches:\n", external)).run("docs k.yaml");
-    let doubtful = page.out.matches("| [`gpuDriver`](#shop-gpudriver) (perhaps read) |").count();
-    assert!(doubtful == 2 && page.out.contains("- Perhaps read by external patch `outside` on"), "{}", page.out);
+    let page = scratch
+        .write(
+            "k.yaml",
+            edited(&example("shop/class.yaml"), "  patches:\n", external),
+        )
+        .run("docs k.yaml");
+    let doubtful = page
+        .out
+        .matches("| [`gpuDriver`](#shop-gpudriver) (perhaps read) |")
+        .count();
+    assert!(
+        doubtful == 2
+            && page
+                .out
+                .contains("- Perhaps read by external patch `outside` on"),
+        "{}",
+        page.out
+    );
 }
 
 #[test]
 fn a_kro_definition_gets_a_page_with_its_fields_and_no_word_of_overrides() {
     let scratch = Scratch::new();
     let page = scratch.write("r.yaml", KRO).run("docs r.yaml").out;
-    for line in ["- Read by resource `service`", "| `[*].number` | integer, required |  | maximum `65535` |  |"] {
+    for line in [
+        "- Read by resource `service`",
+        "| `[*].number` | integer, required |  | maximum `65535` |  |",
+    ] {
         assert!(page.lines().any(|own| own == line), "{line}\n{page}");
     }
     assert!(!page.contains("overrid"), "{page}");
@@ -62,14 +86,28 @@ fn a_kro_definition_gets_a_page_with_its_fields_and_no_word_of_overrides() {
 fn every_link_of_a_page_has_one_target_and_nothing_is_fetched() {
     let scratch = Scratch::new();
     // Namesakes, and a variable with the name of a place.
-    scratch.write("k/a.yaml", example("shop/class.yaml").replace("cores", "controlPlane"));
-    scratch.write("k/b.yaml", example("shop/class.yaml")).write("k/r.yaml", KRO);
+    scratch.write(
+        "k/a.yaml",
+        example("shop/class.yaml").replace("cores", "controlPlane"),
+    );
+    scratch
+        .write("k/b.yaml", example("shop/class.yaml"))
+        .write("k/r.yaml", KRO);
     for (format, opening, closing) in [("html", "href=\"", '"'), ("markdown", "](", ')')] {
         let page = scratch.run(&format!("docs --format {format} k")).out;
-        let targets: Vec<&str> = page.split(opening).skip(1).filter_map(|rest| rest.split(closing).next()).collect();
+        let targets: Vec<&str> = page
+            .split(opening)
+            .skip(1)
+            .filter_map(|rest| rest.split(closing).next())
+            .collect();
         assert!(targets.len() > 10 && !page.contains("src=") && !page.contains("url("));
         for target in targets {
-            assert_eq!(page.matches(&format!(" id=\"{}\"", target.strip_prefix('#').unwrap())).count(), 1, "{target}");
+            assert_eq!(
+                page.matches(&format!(" id=\"{}\"", target.strip_prefix('#').unwrap()))
+                    .count(),
+                1,
+                "{target}"
+            );
         }
     }
 }
@@ -77,17 +115,27 @@ fn every_link_of_a_page_has_one_target_and_nothing_is_fetched() {
 #[test]
 fn markup_in_a_name_or_description_stays_text() {
     let class = example("shop/class.yaml").replace("name: machines", "name: '</svg><i>\"'");
-    let class = edited(&class, "Cores for each machine.", r##""</script><i>a | b\n# [c](d) \e[2J""##);
+    let class = edited(
+        &class,
+        "Cores for each machine.",
+        r##""</script><i>a | b\n# [c](d) \e[2J""##,
+    );
     let scratch = Scratch::new();
-    scratch.write("k.yaml", edited(&class, "default: r550", "default: '`|<i>'"));
-    let [markdown, html] = ["markdown", "html"].map(|it| scratch.run(&format!("docs --format {it} k.yaml")).out);
+    scratch.write(
+        "k.yaml",
+        edited(&class, "default: r550", "default: '`|<i>'"),
+    );
+    let [markdown, html] =
+        ["markdown", "html"].map(|it| scratch.run(&format!("docs --format {it} k.yaml")).out);
     let rows = [
         r"| [`cores`](#shop-cores) | integer | `4` | &lt;/script&gt;&lt;i&gt;a \| b<br>\# \[c\](d) \\u{1b}\[2J |",
         r#"| [`gpuDriver`](#shop-gpudriver) | string | <code>"\`\|&lt;i&gt;"</code> |"#,
     ];
     assert!(rows.iter().all(|row| markdown.contains(row)), "{markdown}");
     assert!(
-        html.contains("&lt;/script&gt;&lt;i&gt;a | b\n# [c](d)") && !html.contains("<i>") && !html.contains('\x1b')
+        html.contains("&lt;/script&gt;&lt;i&gt;a | b\n# [c](d)")
+            && !html.contains("<i>")
+            && !html.contains('\x1b')
     );
 }
 
@@ -96,25 +144,60 @@ fn check_fails_on_a_missing_or_stale_page_and_writes_nothing() {
     let (scratch, line) = (Scratch::new(), "docs k.yaml --output out/page.html");
     let check = || scratch.run(&format!("{line} --check"));
     scratch.write("k.yaml", example("shop/class.yaml"));
-    assert_eq!([check().code, scratch.run(line).code, check().code], [1, 0, 0]);
+    assert_eq!(
+        [check().code, scratch.run(line).code, check().code],
+        [1, 0, 0]
+    );
     let page = scratch.read("out/page.html").replace('\n', "\r\n");
     assert!(page.starts_with("<!doctype html>"));
-    scratch.write("out/page.html", &page).write("k.yaml", format!("# moved down\n{}", example("shop/class.yaml")));
+    scratch.write("out/page.html", &page).write(
+        "k.yaml",
+        format!("# moved down\n{}", example("shop/class.yaml")),
+    );
     assert_eq!(check().code, 0);
-    scratch.write("k.yaml", edited(&example("shop/class.yaml"), "default: 4", "default: 8"));
+    scratch.write(
+        "k.yaml",
+        edited(&example("shop/class.yaml"), "default: 4", "default: 8"),
+    );
     let stale = check();
-    assert!(stale.code == 1 && stale.out.contains("\n+<dt>Default</dt><dd><code>8</code></dd>\n"), "{}", stale.out);
+    assert!(
+        stale.code == 1
+            && stale
+                .out
+                .contains("\n+<dt>Default</dt><dd><code>8</code></dd>\n"),
+        "{}",
+        stale.out
+    );
     assert_eq!(scratch.read("out/page.html"), page);
 }
 
 #[test]
 fn neither_an_input_nor_a_good_page_is_lost_to_a_mistake() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.run("docs --output examples/shop/store-1.yaml").code, 2);
-    assert_eq!(scratch.read("examples/shop/store-1.yaml"), example("shop/store-1.yaml"));
-    scratch.write("page.md", "old").write("t.hbs", "{{nothing}}").write("broken.yaml", format!("{KRO}  ]"));
-    assert_eq!(scratch.run("docs --output page.md --template t.hbs examples/shop").code, 2);
-    assert_eq!(scratch.run("docs --output page.md examples/shop broken.yaml").code, 1);
+    assert_eq!(
+        scratch.run("docs --output examples/shop/store-1.yaml").code,
+        2
+    );
+    assert_eq!(
+        scratch.read("examples/shop/store-1.yaml"),
+        example("shop/store-1.yaml")
+    );
+    scratch
+        .write("page.md", "old")
+        .write("t.hbs", "{{nothing}}")
+        .write("broken.yaml", format!("{KRO}  ]"));
+    assert_eq!(
+        scratch
+            .run("docs --output page.md --template t.hbs examples/shop")
+            .code,
+        2
+    );
+    assert_eq!(
+        scratch
+            .run("docs --output page.md examples/shop broken.yaml")
+            .code,
+        1
+    );
     assert_eq!(scratch.read("page.md"), "old");
 }
 
@@ -123,8 +206,14 @@ fn a_template_can_use_partials_and_is_escaped_by_its_name() {
     let template = "{{#*inline \"row\"}}{{name}}={{default}} {{code declared}};{{/inline}}\n\
                     {{#each definitions}}{{#each variables}}{{> row}}{{/each}}{{/each}}";
     let scratch = Scratch::new();
-    scratch.write("t.md.hbs", template).write("t.html.hbs", template);
-    let pages = ["md", "html"].map(|it| scratch.run(&format!("docs --template t.{it}.hbs examples/shop")).out);
+    scratch
+        .write("t.md.hbs", template)
+        .write("t.html.hbs", template);
+    let pages = ["md", "html"].map(|it| {
+        scratch
+            .run(&format!("docs --template t.{it}.hbs examples/shop"))
+            .out
+    });
     assert_eq!(
         pages.each_ref().map(|page| page.trim()),
         [
@@ -143,20 +232,39 @@ fn a_broken_template_is_an_error_with_its_line() {
         "{{/each}}".repeat(4)
     );
     let cases = [
-        ("{{#each definitions}}\n {{#if name}}\n{{/each}}\n", "2:2: this block is never closed"),
-        ("\n{{#each definitions}}\n{{/if}}", "3:1: `if` is closed here, but `each` is open"),
+        (
+            "{{#each definitions}}\n {{#if name}}\n{{/each}}\n",
+            "2:2: this block is never closed",
+        ),
+        (
+            "\n{{#each definitions}}\n{{/if}}",
+            "3:1: `if` is closed here, but `each` is open",
+        ),
         ("\n{{name", "2:7: this is not valid Handlebars"),
-        ("{{#each definitions}}\n\n {{nmae}}{{/each}}", "3:2: there is no `nmae` here"),
+        (
+            "{{#each definitions}}\n\n {{nmae}}{{/each}}",
+            "3:2: there is no `nmae` here",
+        ),
         ("\n{{code nothing}}", "2:1: there is no `nothing` here"),
         ("\n{{shout 1}}", "2:1: there is no helper `shout`"),
         ("\n{{> t.hbs}}", "2:1: there is no inline partial `t.hbs`"),
-        ("{{#*inline \"a\"}}{{> b}}{{/inline}}{{#*inline \"b\"}}{{> a}}{{/inline}}{{> a}}", "nest more than 256 deep"),
+        (
+            "{{#*inline \"a\"}}{{> b}}{{/inline}}{{#*inline \"b\"}}{{> a}}{{/inline}}{{> a}}",
+            "nest more than 256 deep",
+        ),
         (&flood, "larger than the limit of 16 MiB"),
-        (&"{{#if 1}}".repeat(3000), "1:1: a template may have at most"),
+        (
+            &"{{#if 1}}".repeat(3000),
+            "1:1: a template may have at most",
+        ),
     ];
     for (template, expected) in cases {
         let ran = with_template(template);
-        assert!(ran.err.starts_with("error: t.hbs:") && ran.err.contains(expected), "{expected}\n{}", ran.err);
+        assert!(
+            ran.err.starts_with("error: t.hbs:") && ran.err.contains(expected),
+            "{expected}\n{}",
+            ran.err
+        );
         assert_eq!((ran.code, &*ran.out), (2, ""));
     }
 }
@@ -164,9 +272,18 @@ fn a_broken_template_is_an_error_with_its_line() {
 #[test]
 fn a_repository_of_all_three_systems_gets_one_page() {
     let scratch = Scratch::new();
-    let page = scratch.write("r.yaml", KRO).run("docs examples/shop examples/site r.yaml").out;
-    let mut kinds: Vec<&str> = page.lines().filter_map(|line| line.strip_prefix("# ")?.split(' ').next()).collect();
+    let page = scratch
+        .write("r.yaml", KRO)
+        .run("docs examples/shop examples/site r.yaml")
+        .out;
+    let mut kinds: Vec<&str> = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("# ")?.split(' ').next())
+        .collect();
     kinds.sort_unstable();
-    assert_eq!(kinds, ["ClusterClass", "Composition", "ResourceGraphDefinition"]);
+    assert_eq!(
+        kinds,
+        ["ClusterClass", "Composition", "ResourceGraphDefinition"]
+    );
     assert!(page.contains("\n- Read by step `"), "{page}");
 }

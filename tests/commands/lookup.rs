@@ -5,49 +5,100 @@ use crate::support::{KRO, Scratch, edited, example};
 /// The shop's class, in which `gpuDriver` may be overridden on any worker, or only where it is read.
 fn class(is_lenient: bool) -> String {
     let class = example("shop/class.yaml");
-    let scope = if is_lenient { "workers" } else { "machineDeployment:gpu" };
-    edited(&class, "  - name: gpuDriver\n", &format!("  - name: gpuDriver\n    scope: {scope}\n"))
+    let scope = if is_lenient {
+        "workers"
+    } else {
+        "machineDeployment:gpu"
+    };
+    edited(
+        &class,
+        "  - name: gpuDriver\n",
+        &format!("  - name: gpuDriver\n    scope: {scope}\n"),
+    )
 }
 
 /// With an override that only the lenient class allows.
 fn store() -> String {
-    edited(&example("shop/store-2.yaml"), "          - {name: site, value: porto}\n", "")
+    edited(
+        &example("shop/store-2.yaml"),
+        "          - {name: site, value: porto}\n",
+        "",
+    )
 }
 
 fn rules(files: &[(&str, String)]) -> Vec<String> {
     let scratch = Scratch::new();
-    files.iter().for_each(|(name, text)| _ = scratch.write(name, text));
+    files
+        .iter()
+        .for_each(|(name, text)| _ = scratch.write(name, text));
     let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
-    let found = scratch.run(&format!("check --format json {}", names.join(" "))).findings();
+    let found = scratch
+        .run(&format!("check --format json {}", names.join(" ")))
+        .findings();
     let reversed: Vec<&str> = names.iter().rev().copied().collect();
-    assert_eq!(scratch.run(&format!("check --format json {}", reversed.join(" "))).findings(), found);
-    found.iter().filter(|it| it.contains("store")).map(|it| it.split(' ').nth(1).unwrap().to_owned()).collect()
+    assert_eq!(
+        scratch
+            .run(&format!("check --format json {}", reversed.join(" ")))
+            .findings(),
+        found
+    );
+    found
+        .iter()
+        .filter(|it| it.contains("store"))
+        .map(|it| it.split(' ').nth(1).unwrap().to_owned())
+        .collect()
 }
 
 #[test]
 fn the_longest_shared_path_wins() {
-    let editions =
-        |at: &'static str| [("v1/classes/a.yaml", class(false)), ("./v2/classes/a.yaml", class(true)), (at, store())];
-    assert_eq!(rules(&editions("v1/clusters/store.yaml")), ["override-out-of-scope"]);
-    assert_eq!(rules(&editions("v2/clusters/store.yaml")), ["override-no-effect"]);
+    let editions = |at: &'static str| {
+        [
+            ("v1/classes/a.yaml", class(false)),
+            ("./v2/classes/a.yaml", class(true)),
+            (at, store()),
+        ]
+    };
+    assert_eq!(
+        rules(&editions("v1/clusters/store.yaml")),
+        ["override-out-of-scope"]
+    );
+    assert_eq!(
+        rules(&editions("v2/clusters/store.yaml")),
+        ["override-no-effect"]
+    );
 }
 
 #[test]
 fn on_a_tie_only_a_fault_under_every_namesake_is_an_error() {
-    let tie =
-        |other: String| rules(&[("a/class.yaml", class(false)), ("b/class.yaml", other), ("store.yaml", store())]);
+    let tie = |other: String| {
+        rules(&[
+            ("a/class.yaml", class(false)),
+            ("b/class.yaml", other),
+            ("store.yaml", store()),
+        ])
+    };
     assert_eq!(tie(class(false) + "# a copy\n"), ["override-out-of-scope"]);
     assert_eq!(tie(class(true)), ["class-missing", "override-no-effect"]);
-    assert_eq!(tie(class(false).replace("gpuDriver", "driver")), ["class-missing", "override-out-of-scope"]);
+    assert_eq!(
+        tie(class(false).replace("gpuDriver", "driver")),
+        ["class-missing", "override-out-of-scope"]
+    );
 }
 
 #[test]
 fn of_classes_that_a_placeholder_names_the_only_one_that_admits_a_cluster_is_its_class() {
     let unnamed = |text: String| text.replacen("name: shop", "name: '${CLASS}'", 1);
     let tie = |other| {
-        rules(&[("a.yaml", unnamed(class(true))), ("b.yaml", unnamed(other)), ("store.yaml", unnamed(store()))])
+        rules(&[
+            ("a.yaml", unnamed(class(true))),
+            ("b.yaml", unnamed(other)),
+            ("store.yaml", unnamed(store())),
+        ])
     };
-    assert_eq!(tie(class(true).replace("gpuDriver", "driver")), ["override-no-effect"]);
+    assert_eq!(
+        tie(class(true).replace("gpuDriver", "driver")),
+        ["override-no-effect"]
+    );
     assert_eq!(tie(class(false)), ["class-missing", "override-no-effect"]);
 }
 
@@ -56,9 +107,12 @@ fn a_crd_gives_an_error_only_where_its_editions_agree() {
     let errors = |fields: [&str; 2]| {
         let scratch = Scratch::new();
         for (folder, field) in ["a", "b"].into_iter().zip(fields) {
-            let inner =
-                format!("{{type: object, properties: {{{field}: {{type: string}}, other{folder}: {{type: string}}}}}}");
-            let wrap = |key: &str, inner: String| format!("{{type: object, properties: {{{key}: {inner}}}}}");
+            let inner = format!(
+                "{{type: object, properties: {{{field}: {{type: string}}, other{folder}: {{type: string}}}}}}"
+            );
+            let wrap = |key: &str, inner: String| {
+                format!("{{type: object, properties: {{{key}: {inner}}}}}")
+            };
             let schema = wrap("spec", wrap("template", wrap("spec", inner)));
             let spec = format!(
                 "{{group: example.com, names: {{kind: BoxTemplate}}, versions: [{{name: v1, schema: {{openAPIV3Schema: {schema}}}}}]}}"
@@ -69,9 +123,17 @@ fn a_crd_gives_an_error_only_where_its_editions_agree() {
             );
         }
         scratch.write("r/c/class.yaml", BOX);
-        scratch.run("check --format json r").findings().into_iter().filter(|it| it.ends_with("crd-violation")).count()
+        scratch
+            .run("check --format json r")
+            .findings()
+            .into_iter()
+            .filter(|it| it.ends_with("crd-violation"))
+            .count()
     };
-    assert_eq!([["size", "zone"], ["zone", "size"], ["zone", "zone"]].map(errors), [0, 0, 1]);
+    assert_eq!(
+        [["size", "zone"], ["zone", "size"], ["zone", "zone"]].map(errors),
+        [0, 0, 1]
+    );
 }
 
 const BOX: &str = "apiVersion: cluster.x-k8s.io/v1beta2
@@ -95,32 +157,63 @@ spec: {template: {spec: {}}}
 #[test]
 fn a_class_behind_a_placeholder_gives_warnings_in_every_command() {
     let scratch = Scratch::new();
-    let store = edited(&example("shop/store-1.yaml"), "{name: shop}", "{name: '${CLASS}'}");
-    scratch.write("r/class.yaml", class(false)).write("r/store.yaml", edited(&store, "value: oslo", "value: rome"));
+    let store = edited(
+        &example("shop/store-1.yaml"),
+        "{name: shop}",
+        "{name: '${CLASS}'}",
+    );
+    scratch
+        .write("r/class.yaml", class(false))
+        .write("r/store.yaml", edited(&store, "value: oslo", "value: rome"));
     let [checked, rendered] = ["check r", "render r"].map(|line| scratch.run(line));
-    assert!(checked.out.contains("warning[value-invalid]"), "{}", checked.out);
-    assert_eq!((checked.code, rendered.code, rendered.out.contains("rome")), (0, 0, true));
+    assert!(
+        checked.out.contains("warning[value-invalid]"),
+        "{}",
+        checked.out
+    );
+    assert_eq!(
+        (checked.code, rendered.code, rendered.out.contains("rome")),
+        (0, 0, true)
+    );
 }
 
 #[test]
 fn an_ignored_refusal_stops_no_command() {
     let scratch = Scratch::new();
     let store = example("shop/store-1.yaml");
-    scratch.write("old/class.yaml", class(false)).write("old/store.yaml", &store).write("new/class.yaml", class(false));
-    scratch.write("new/store.yaml", edited(&store, "value: oslo}", "value: rome} # varscope: ignore[value-invalid]"));
-    assert_eq!(["check new", "render new", "diff old new"].map(|line| scratch.run(line).code), [0, 0, 0]);
+    scratch
+        .write("old/class.yaml", class(false))
+        .write("old/store.yaml", &store)
+        .write("new/class.yaml", class(false));
+    scratch.write(
+        "new/store.yaml",
+        edited(
+            &store,
+            "value: oslo}",
+            "value: rome} # varscope: ignore[value-invalid]",
+        ),
+    );
+    assert_eq!(
+        ["check new", "render new", "diff old new"].map(|line| scratch.run(line).code),
+        [0, 0, 0]
+    );
     assert!(scratch.run("diff old new").out.contains("rome"));
 }
 
 #[test]
 fn a_limit_is_blamed_only_on_the_clusters_that_pass_it() {
-    let variable =
-        "  variables: [{name: count, required: true, schema: {openAPIV3Schema: {type: integer}}}]\n  patches:";
-    let template = r#"valueFrom: {template: '{{ .builtin.cluster.name }}{{ repeat (int .count) "x" }}'}"#;
-    let mut text = edited(&edited(BOX, "  patches:", variable), "value: large", template);
+    let variable = "  variables: [{name: count, required: true, schema: {openAPIV3Schema: {type: integer}}}]\n  patches:";
+    let template =
+        r#"valueFrom: {template: '{{ .builtin.cluster.name }}{{ repeat (int .count) "x" }}'}"#;
+    let mut text = edited(
+        &edited(BOX, "  patches:", variable),
+        "value: large",
+        template,
+    );
     for (name, count) in [("a", 99_000_000), ("b", 3), ("c", 99_000_000)] {
-        let topology =
-            format!("{{classRef: {{name: box}}, version: v1.34.0, variables: [{{name: count, value: {count}}}]}}");
+        let topology = format!(
+            "{{classRef: {{name: box}}, version: v1.34.0, variables: [{{name: count, value: {count}}}]}}"
+        );
         text += &format!(
             "---\napiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {{name: {name}}}\nspec: {{topology: {topology}}}\n"
         );
@@ -128,13 +221,25 @@ fn a_limit_is_blamed_only_on_the_clusters_that_pass_it() {
     let scratch = Scratch::new();
     let rendered = scratch.write("all.yaml", text).run("render all.yaml");
     assert!(rendered.out.contains("size: bxxx\n") && rendered.code == 1);
-    assert!(rendered.err.contains("for Cluster `a` and 1 other"), "{}", rendered.err);
-    assert!(rendered.err.ends_with("error: did not render the Clusters `a` and `c`\n"));
+    assert!(
+        rendered.err.contains("for Cluster `a` and 1 other"),
+        "{}",
+        rendered.err
+    );
+    assert!(
+        rendered
+            .err
+            .ends_with("error: did not render the Clusters `a` and `c`\n")
+    );
 }
 
 #[test]
 fn the_crd_of_another_test_gives_only_a_warning() {
-    let definition = edited(&edited(KRO, "apiVersion: v1\n", "apiVersion: example.org/v1\n"), "ConfigMap", "Drawer");
+    let definition = edited(
+        &edited(KRO, "apiVersion: v1\n", "apiVersion: example.org/v1\n"),
+        "ConfigMap",
+        "Drawer",
+    );
     let crd = "apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: drawers.example.org}
@@ -143,10 +248,20 @@ spec:
   names: {kind: Drawer, plural: drawers}
   versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {data: {type: object}}}}}]
 ";
-    for (own, other, code) in [("apis", "crds", 1), ("apis", "test/crds", 0), ("test/apis", "test/crds", 1)] {
+    for (own, other, code) in [
+        ("apis", "crds", 1),
+        ("apis", "test/crds", 0),
+        ("test/apis", "test/crds", 1),
+    ] {
         let scratch = Scratch::new();
-        scratch.write(&format!("{own}/till.yaml"), &definition).write(&format!("{other}/drawer.yaml"), crd);
+        scratch
+            .write(&format!("{own}/till.yaml"), &definition)
+            .write(&format!("{other}/drawer.yaml"), crd);
         let ran = scratch.run(&format!("check {own} {other}"));
-        assert!(ran.code == code && ran.out.contains("has no field `currency`"), "{own} {other}: {}", ran.out);
+        assert!(
+            ran.code == code && ran.out.contains("has no field `currency`"),
+            "{own} {other}: {}",
+            ran.out
+        );
     }
 }

@@ -7,13 +7,20 @@ const DRIVER: &str = "{{ .gpuDriver }}";
 
 #[test]
 fn a_failed_render_writes_nothing_and_names_the_patch_and_the_target() {
-    let class =
-        edited(&example("shop/class.yaml"), DRIVER, "{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}");
-    let ran = Scratch::new().write("k.yaml", class).run("render k.yaml examples/shop/store-1.yaml");
+    let class = edited(
+        &example("shop/class.yaml"),
+        DRIVER,
+        "{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}",
+    );
+    let ran = Scratch::new()
+        .write("k.yaml", class)
+        .run("render k.yaml examples/shop/store-1.yaml");
     assert_eq!((ran.code, &*ran.out), (1, ""));
     assert!(
         ran.err.contains("for Cluster `store-1`, patch `gpu` fails")
-            && ran.err.contains("on its `machineDeployment/train/bootstrap`"),
+            && ran
+                .err
+                .contains("on its `machineDeployment/train/bootstrap`"),
         "{}",
         ran.err
     );
@@ -23,19 +30,31 @@ fn a_failed_render_writes_nothing_and_names_the_patch_and_the_target() {
 #[test]
 fn a_refused_cluster_is_not_rendered() {
     let cluster = edited(&example("shop/store-1.yaml"), "value: 32", "value: 1");
-    let ran = Scratch::new().write("c.yaml", cluster).run("render examples/shop/class.yaml c.yaml");
+    let ran = Scratch::new()
+        .write("c.yaml", cluster)
+        .run("render examples/shop/class.yaml c.yaml");
     assert_eq!((ran.code, &*ran.out), (1, ""));
-    assert!(ran.err.contains("`cores` must be at least 2"), "{}", ran.err);
+    assert!(
+        ran.err.contains("`cores` must be at least 2"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
 fn placeholders_and_strings_that_look_like_booleans_come_out_as_written() {
-    let class = edited(&example("shop/class.yaml"), DRIVER, "$$HOME ${FLAGS:=-q} {{ .gpuDriver }}");
+    let class = edited(
+        &example("shop/class.yaml"),
+        DRIVER,
+        "$$HOME ${FLAGS:=-q} {{ .gpuDriver }}",
+    );
     let ran = Scratch::new()
         .write("k.yaml", class)
         .run("render --target machineDeployment/train k.yaml examples/shop/store-1.yaml");
     assert!(
-        ran.out.contains("- install-driver $$HOME ${FLAGS:=-q} r550\n") && ran.out.contains("secureBoot: 'on'\n"),
+        ran.out
+            .contains("- install-driver $$HOME ${FLAGS:=-q} r550\n")
+            && ran.out.contains("secureBoot: 'on'\n"),
         "{}",
         ran.out
     );
@@ -71,7 +90,8 @@ fn builtins_have_generated_names_and_merged_metadata() {
         }},
     });
     assert_eq!(
-        ran.json()["clusters"][0]["templates"][0]["object"]["spec"]["template"]["spec"]["preKubeadmCommands"][1],
+        ran.json()["clusters"][0]["templates"][0]["object"]["spec"]["template"]["spec"]["preKubeadmCommands"]
+            [1],
         expected.to_string()
     );
 }
@@ -79,27 +99,54 @@ fn builtins_have_generated_names_and_merged_metadata() {
 #[test]
 fn a_witness_turns_its_warning_into_an_error_and_no_other_file_is_overwritten() {
     let scratch = Scratch::new();
-    scratch.write("k.yaml", edited(&example("shop/class.yaml"), "        default: r550\n", ""));
+    scratch.write(
+        "k.yaml",
+        edited(&example("shop/class.yaml"), "        default: r550\n", ""),
+    );
     assert_eq!(scratch.run("check --witnesses w k.yaml").code, 0);
     let proven = scratch.run("check --format json k.yaml w/k-84-value-absent.yaml");
-    assert_eq!((proven.code, proven.findings()), (1, vec!["k.yaml:84:40 value-absent".to_owned()]));
+    assert_eq!(
+        (proven.code, proven.findings()),
+        (1, vec!["k.yaml:84:40 value-absent".to_owned()])
+    );
     assert_eq!(scratch.run("check --witnesses w k.yaml").code, 0);
-    assert_eq!(scratch.write("w/k-84-value-absent.yaml", "mine").run("check --witnesses w k.yaml").code, 2);
-    assert_eq!(std::fs::read_to_string(scratch.path("w/k-84-value-absent.yaml")).unwrap(), "mine");
+    assert_eq!(
+        scratch
+            .write("w/k-84-value-absent.yaml", "mine")
+            .run("check --witnesses w k.yaml")
+            .code,
+        2
+    );
+    assert_eq!(
+        std::fs::read_to_string(scratch.path("w/k-84-value-absent.yaml")).unwrap(),
+        "mine"
+    );
 }
 
 #[test]
 fn a_starter_renders_and_so_does_each_line_that_it_offers() {
     let scratch = Scratch::new();
     let class = edited(&example("shop/class.yaml"), "        default: r550\n", "");
-    scratch.write("k.yaml", edited(&class, "Cores for each machine.", "\"one\\nkind: two\""));
+    scratch.write(
+        "k.yaml",
+        edited(&class, "Cores for each machine.", "\"one\\nkind: two\""),
+    );
     let starter = scratch.run("init-cluster k.yaml").out;
-    assert!(starter.contains("optional, but a patch needs it"), "{starter}");
-    let uncommented =
-        ["# - {", "# variables:", "#   "].iter().fold(starter.clone(), |text, start| text.replace(start, &start[2..]));
+    assert!(
+        starter.contains("optional, but a patch needs it"),
+        "{starter}"
+    );
+    let uncommented = ["# - {", "# variables:", "#   "]
+        .iter()
+        .fold(starter.clone(), |text, start| {
+            text.replace(start, &start[2..])
+        });
     for cluster in [starter, uncommented] {
         assert_eq!(
-            scratch.write("c.yaml", &cluster).run("check --format json k.yaml c.yaml").findings(),
+            scratch
+                .write("c.yaml", &cluster)
+                .run("check --format json k.yaml c.yaml")
+                .findings(),
             ["k.yaml:84:40 value-absent"]
         );
         assert_eq!(scratch.run("render k.yaml c.yaml").code, 0, "{cluster}");
@@ -123,12 +170,18 @@ fn one_fault_in_a_fleet_is_one_finding_whatever_the_threads_and_the_reuse() {
             .replace("32", &(2 + number % 7).to_string());
         let text = text.replace("oslo", ["oslo", "porto", "oslo"][number % 3]);
         if number.is_multiple_of(100) {
-            text.replace("name: cores, value: ", "name: site, value: oslo}\n          - {name: cores, value: ")
+            text.replace(
+                "name: cores, value: ",
+                "name: site, value: oslo}\n          - {name: cores, value: ",
+            )
         } else {
             text
         }
     };
-    scratch.write("fleet.yaml", (0..1500).map(cluster).collect::<Vec<_>>().join("---\n"));
+    scratch.write(
+        "fleet.yaml",
+        (0..1500).map(cluster).collect::<Vec<_>>().join("---\n"),
+    );
     let first = scratch.run("check --format json --threads 1 k.yaml fleet.yaml");
     let failures: Vec<_> = first.json()["diagnostics"]
         .as_array()
@@ -138,21 +191,51 @@ fn one_fault_in_a_fleet_is_one_finding_whatever_the_threads_and_the_reuse() {
         .cloned()
         .collect();
     assert_eq!((failures.len(), &failures[0]["clusters"]), (1, &495.into()));
-    assert_eq!(failures[0]["message"], "for Cluster `s1` and 494 others, patch `gpu` fails: no GPUs");
+    assert_eq!(
+        failures[0]["message"],
+        "for Cluster `s1` and 494 others, patch `gpu` fails: no GPUs"
+    );
     for flags in ["--threads 2", "--threads 7 --no-reuse"] {
-        assert_eq!(scratch.run(&format!("check --format json {flags} k.yaml fleet.yaml")).out, first.out, "{flags}");
+        assert_eq!(
+            scratch
+                .run(&format!("check --format json {flags} k.yaml fleet.yaml"))
+                .out,
+            first.out,
+            "{flags}"
+        );
     }
-    let rendered = ["--threads 1", "--threads 5 --no-reuse"]
-        .map(|flags| scratch.run(&format!("render {flags} examples/shop/class.yaml fleet.yaml")).out);
+    let rendered = ["--threads 1", "--threads 5 --no-reuse"].map(|flags| {
+        scratch
+            .run(&format!(
+                "render {flags} examples/shop/class.yaml fleet.yaml"
+            ))
+            .out
+    });
     assert!(rendered[0] == rendered[1] && rendered[0].contains("# Cluster s1499: "));
 }
 
 #[test]
 fn a_template_that_only_tests_its_data_finds_it_not_empty() {
-    let class = edited(&example("shop/class.yaml"), "{{ .gpuDriver }}", "{{ if . }}some{{ end }}-{{ empty . }}");
-    let class = edited(&class, "{{ .site }}/node-{{ .builtin.cluster.topology.version }}", "image");
+    let class = edited(
+        &example("shop/class.yaml"),
+        "{{ .gpuDriver }}",
+        "{{ if . }}some{{ end }}-{{ empty . }}",
+    );
+    let class = edited(
+        &class,
+        "{{ .site }}/node-{{ .builtin.cluster.topology.version }}",
+        "image",
+    );
     let scratch = Scratch::new();
-    scratch.write("class.yaml", edited(&class, "valueFrom: {variable: cores}", "value: 1"));
+    scratch.write(
+        "class.yaml",
+        edited(&class, "valueFrom: {variable: cores}", "value: 1"),
+    );
     let ran = scratch.run("render class.yaml examples/shop/store-1.yaml");
-    assert!(ran.out.contains("install-driver some-false"), "{}{}", ran.out, ran.err);
+    assert!(
+        ran.out.contains("install-driver some-false"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
 }

@@ -24,5 +24,9 @@ A warning, or a note for a build that `builds` in varscope.yaml leaves out.
 
 pub fn finding(location: Location, name: &str, cause: &str) -> Diagnostic {
     let message = format!("`{name}` is not built, so its objects are not checked: {cause}");
-    if cause == NOT_LISTED { RULE.note(location, message) } else { RULE.warning(location, message).into_gap() }
+    if cause == NOT_LISTED {
+        RULE.note(location, message)
+    } else {
+        RULE.warning(location, message).into_gap()
+    }
 }

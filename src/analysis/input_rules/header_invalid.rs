@@ -20,8 +20,17 @@ finding. An error when the group is right and has no such kind, and otherwise a 
 ",
 };
 
-pub fn finding(location: Location, cause: &str, replacement: Option<String>, is_certain: bool) -> Diagnostic {
-    let mut finding = RULE.error_if(is_certain, location, format!("{cause}, so this object is not checked"));
+pub fn finding(
+    location: Location,
+    cause: &str,
+    replacement: Option<String>,
+    is_certain: bool,
+) -> Diagnostic {
+    let mut finding = RULE.error_if(
+        is_certain,
+        location,
+        format!("{cause}, so this object is not checked"),
+    );
     if let Some(replacement) = replacement {
         finding = finding.with_help(format!("did you mean `{replacement}`?"));
         finding.detail_mut().replacement = Some(replacement);

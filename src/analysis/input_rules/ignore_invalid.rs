@@ -31,10 +31,12 @@ reason is optional. Always an error.
 };
 
 pub fn malformed(location: Location) -> Diagnostic {
-    RULE.error(location, "cannot read this ignore comment").with_help("write `# varscope: ignore[rule] reason`")
+    RULE.error(location, "cannot read this ignore comment")
+        .with_help("write `# varscope: ignore[rule] reason`")
 }
 
 pub fn unknown_rule(location: Location, name: &str) -> Diagnostic {
     let known = crate::analysis::all_rules().map(|rule| rule.id);
-    RULE.error(location, format!("there is no rule `{name}`")).with_nearest(name, known)
+    RULE.error(location, format!("there is no rule `{name}`"))
+        .with_nearest(name, known)
 }

@@ -27,6 +27,9 @@ or in a document that was checked only in part, such as a Cluster without its cl
 };
 
 pub fn finding(location: Location, rule: &str) -> Diagnostic {
-    RULE.warning(location, format!("there is no `{rule}` finding here to ignore"))
-        .with_help("remove the rule from the comment, or move the comment to the line of the finding")
+    RULE.warning(
+        location,
+        format!("there is no `{rule}` finding here to ignore"),
+    )
+    .with_help("remove the rule from the comment, or move the comment to the line of the finding")
 }

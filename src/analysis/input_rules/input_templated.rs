@@ -39,13 +39,19 @@ pub fn helm(location: Location) -> Diagnostic {
 
 /// One note for all, since a repository of overlays has hundreds.
 pub fn kustomize(first: Location, others: Vec<Location>) -> Diagnostic {
-    let more =
-        if others.is_empty() { String::new() } else { format!(" and {}", wording::count(others.len(), "other")) };
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" and {}", wording::count(others.len(), "other"))
+    };
     let note = RULE.note(first, format!("skipped this kustomize patch{more}"));
-    let note = others.into_iter().fold(note, |note, other| note.with_label(other, "skipped too"));
+    let note = others
+        .into_iter()
+        .fold(note, |note, other| note.with_label(other, "skipped too"));
     note.with_help("check the result: kustomize build FOLDER | varscope check -")
 }
 
 pub fn ytt(location: Location) -> Diagnostic {
-    RULE.warning(location, "skipped this ytt template").with_help("check its output: ytt -f FOLDER | varscope check -")
+    RULE.warning(location, "skipped this ytt template")
+        .with_help("check its output: ytt -f FOLDER | varscope check -")
 }

@@ -29,12 +29,19 @@ Kubernetes keeps the last value and drops the first without a word, and stricter
 };
 
 pub fn finding(lost: Location, kept: Location) -> Diagnostic {
-    let message = format!("the key `{}` is written again below, so this value is lost", lost.underlined());
-    RULE.warning(lost, message).with_label(kept, "this one wins")
+    let message = format!(
+        "the key `{}` is written again below, so this value is lost",
+        lost.underlined()
+    );
+    RULE.warning(lost, message)
+        .with_label(kept, "this one wins")
 }
 
 pub fn merged(first: Location, second: Location) -> Diagnostic {
-    RULE.warning(first, "the keys of this object are written again below, so it is lost")
-        .with_label(second, "only this object is read")
-        .with_help("put a line of `---` between the two")
+    RULE.warning(
+        first,
+        "the keys of this object are written again below, so it is lost",
+    )
+    .with_label(second, "only this object is read")
+    .with_help("put a line of `---` between the two")
 }

@@ -24,16 +24,39 @@ pub static RULES: &[&Rule] = &[
 /// The finding for a load error, or else the reason why an input cannot be read at all.
 pub fn finding(load_error: LoadError) -> Result<Diagnostic, String> {
     match load_error {
-        LoadError::Broken { location, message, .. } => Ok(yaml_invalid::finding(location, &message)),
+        LoadError::Broken {
+            location, message, ..
+        } => Ok(yaml_invalid::finding(location, &message)),
         LoadError::DuplicateKey { lost, kept } => Ok(key_duplicate::finding(lost, kept)),
         LoadError::Merged { first, second, .. } => Ok(key_duplicate::merged(first, second)),
-        LoadError::NearMiss { location, message, replacement, is_certain } => {
-            Ok(header_invalid::finding(location, &message, replacement, is_certain))
-        }
-        LoadError::Templated { tool: Templating::Helm, location, .. } => Ok(input_templated::helm(location)),
-        LoadError::Templated { tool: Templating::Ytt, location, .. } => Ok(input_templated::ytt(location)),
+        LoadError::NearMiss {
+            location,
+            message,
+            replacement,
+            is_certain,
+        } => Ok(header_invalid::finding(
+            location,
+            &message,
+            replacement,
+            is_certain,
+        )),
+        LoadError::Templated {
+            tool: Templating::Helm,
+            location,
+            ..
+        } => Ok(input_templated::helm(location)),
+        LoadError::Templated {
+            tool: Templating::Ytt,
+            location,
+            ..
+        } => Ok(input_templated::ytt(location)),
         LoadError::KustomizePatches(first, others) => Ok(input_templated::kustomize(first, others)),
-        LoadError::Unbuilt { location, name, cause, .. } => Ok(build_failed::finding(location, &name, &cause)),
+        LoadError::Unbuilt {
+            location,
+            name,
+            cause,
+            ..
+        } => Ok(build_failed::finding(location, &name, &cause)),
         LoadError::Unreadable(reason) => Err(reason),
     }
 }

@@ -26,20 +26,34 @@ pub struct Move {
 /// In the order in which they lead from v1beta1 to v1beta2.
 pub fn sections(kind: &str) -> &'static [Section] {
     static ALL: LazyLock<[Vec<Section>; tables::KINDS.len()]> = LazyLock::new(|| {
-        let keys = |path: &'static str| path.split('.').filter(|key| !key.is_empty()).collect::<Vec<_>>();
+        let keys = |path: &'static str| {
+            path.split('.')
+                .filter(|key| !key.is_empty())
+                .collect::<Vec<_>>()
+        };
         let section = |base, &(within, lists): &moves::Section| Section {
             within: [keys(base), keys(within)].concat(),
             moves: lists
                 .concat()
                 .into_iter()
-                .map(|(old, new, change)| Move { old: keys(old), new: keys(new), change })
+                .map(|(old, new, change)| Move {
+                    old: keys(old),
+                    new: keys(new),
+                    change,
+                })
                 .collect(),
         };
         tables::KINDS.map(|(kind, _)| {
-            moves::of(kind).iter().flat_map(|(base, own)| own.iter().map(|it| section(base, it))).collect()
+            moves::of(kind)
+                .iter()
+                .flat_map(|(base, own)| own.iter().map(|it| section(base, it)))
+                .collect()
         })
     });
-    tables::KINDS.iter().position(|known| known.0 == kind).map_or(&[], |position| &ALL[position])
+    tables::KINDS
+        .iter()
+        .position(|known| known.0 == kind)
+        .map_or(&[], |position| &ALL[position])
 }
 
 /// Moves the fields of an object from one version to the other. Its `apiVersion` is left to the caller.
@@ -48,9 +62,17 @@ pub fn convert(kind: &str, object: &mut Value, to: Version) {
     if to == Version::V1beta2 {
         for section in sections {
             change_each(object, &section.within, &|holder| {
-                let mut moves = section.moves.iter().skip_while(|it| holder.at(&it.old).is_none()).peekable();
+                let mut moves = section
+                    .moves
+                    .iter()
+                    .skip_while(|it| holder.at(&it.old).is_none())
+                    .peekable();
                 let mut moved = moves.peek().map(|_| holder.clone())?;
-                moves.for_each(|it| relocate(&mut moved, &it.old, &it.new, |value| upgraded(value, it.change)));
+                moves.for_each(|it| {
+                    relocate(&mut moved, &it.old, &it.new, |value| {
+                        upgraded(value, it.change)
+                    })
+                });
                 Some(moved)
             });
         }
@@ -59,8 +81,15 @@ pub fn convert(kind: &str, object: &mut Value, to: Version) {
     for section in sections.iter().rev() {
         change_each(object, &section.within, &|holder| {
             let mut moved = holder.clone();
-            for it in section.moves.iter().rev().filter(|it| it.change != Change::Dropped) {
-                relocate(&mut moved, &it.new, &it.old, |value| downgraded(value, it.change));
+            for it in section
+                .moves
+                .iter()
+                .rev()
+                .filter(|it| it.change != Change::Dropped)
+            {
+                relocate(&mut moved, &it.new, &it.old, |value| {
+                    downgraded(value, it.change)
+                });
             }
             Some(moved)
         });
@@ -77,21 +106,37 @@ pub fn as_v1beta2(kind: &str, object: &Value, version: Version) -> Value {
 }
 
 fn relocate(holder: &mut Value, from: &[&str], to: &[&str], change: impl Fn(Value) -> Value) {
-    if let Some(value) = holder.take_at(from).filter(|value| !value.is_null() && !to.is_empty()) {
+    if let Some(value) = holder
+        .take_at(from)
+        .filter(|value| !value.is_null() && !to.is_empty())
+    {
         holder.set_at(to, change(value));
     }
 }
 
 /// Replaces each object at a path with what `change` makes of it, if anything. What is not replaced stays shared.
 fn change_each(value: &mut Value, path: &[&str], change: &dyn Fn(&Value) -> Option<Value>) {
-    fn changed(value: &Value, path: &[&str], change: &dyn Fn(&Value) -> Option<Value>) -> Option<Value> {
+    fn changed(
+        value: &Value,
+        path: &[&str],
+        change: &dyn Fn(&Value) -> Option<Value>,
+    ) -> Option<Value> {
         match path {
             [] => value.as_map().and_then(|_| change(value)),
             ["*", rest @ ..] => {
                 let items = value.as_list()?;
-                let new: Vec<_> = items.iter().map(|item| changed(item, rest, change)).collect();
+                let new: Vec<_> = items
+                    .iter()
+                    .map(|item| changed(item, rest, change))
+                    .collect();
                 let is_changed = new.iter().any(Option::is_some);
-                is_changed.then(|| Value::list(new.into_iter().zip(items).map(|(new, old)| new.unwrap_or(old.clone()))))
+                is_changed.then(|| {
+                    Value::list(
+                        new.into_iter()
+                            .zip(items)
+                            .map(|(new, old)| new.unwrap_or(old.clone())),
+                    )
+                })
             }
             [key, rest @ ..] => {
                 let (inner, mut outer) = (changed(value.get(key)?, rest, change)?, value.clone());
@@ -119,10 +164,13 @@ pub fn upgraded(value: Value, change: Change) -> Value {
             };
             Value::list(flags.iter().map(flag))
         }
-        (Change::TemplateRef, Value::Map(_)) => Value::map(["apiVersion", "kind", "name"].into_iter().filter_map(part)),
+        (Change::TemplateRef, Value::Map(_)) => {
+            Value::map(["apiVersion", "kind", "name"].into_iter().filter_map(part))
+        }
         (Change::ObjectRef, Value::Map(_)) => {
-            let group =
-                value.get("apiVersion").and_then(|it| Some(("apiGroup", it.as_str()?.split_once('/')?.0.into())));
+            let group = value
+                .get("apiVersion")
+                .and_then(|it| Some(("apiGroup", it.as_str()?.split_once('/')?.0.into())));
             Value::map(["kind", "name"].into_iter().filter_map(part).chain(group))
         }
         _ => value,
@@ -131,10 +179,14 @@ pub fn upgraded(value: Value, change: Change) -> Value {
 
 pub fn downgraded(value: Value, change: Change) -> Value {
     match (change, &value) {
-        (Change::Seconds, Value::Int(seconds)) => duration::format(seconds.saturating_mul(SECOND)).into(),
-        (Change::Flags, Value::List(flags)) => {
-            Value::map(flags.iter().filter_map(|flag| Some((flag.get("name")?.as_str()?, flag.get("value")?.clone()))))
+        (Change::Seconds, Value::Int(seconds)) => {
+            duration::format(seconds.saturating_mul(SECOND)).into()
         }
+        (Change::Flags, Value::List(flags)) => Value::map(
+            flags
+                .iter()
+                .filter_map(|flag| Some((flag.get("name")?.as_str()?, flag.get("value")?.clone()))),
+        ),
         _ => value,
     }
 }
@@ -142,22 +194,40 @@ pub fn downgraded(value: Value, change: Change) -> Value {
 /// Where a field is in the other version, and the last change that it goes through. The path is empty if it is gone.
 pub fn path_in(to: Version, kind: &str, path: &Path) -> (Path, Change) {
     let fits = |steps: &[Step], keys: &[&str]| {
-        steps.len() >= keys.len() && steps.iter().zip(keys).all(|(step, key)| *key == "*" || step.key() == Some(key))
+        steps.len() >= keys.len()
+            && steps
+                .iter()
+                .zip(keys)
+                .all(|(step, key)| *key == "*" || step.key() == Some(key))
     };
-    let mut moves: Vec<_> = sections(kind).iter().flat_map(|it| it.moves.iter().map(|own| (&it.within, own))).collect();
+    let mut moves: Vec<_> = sections(kind)
+        .iter()
+        .flat_map(|it| it.moves.iter().map(|own| (&it.within, own)))
+        .collect();
     if to == Version::V1beta1 {
         moves.retain(|(_, it)| it.change != Change::Dropped);
         moves.reverse();
     }
     let (mut path, mut change) = (path.clone(), Change::None);
     for (within, it) in moves {
-        let (from, to) = if to == Version::V1beta2 { (&it.old, &it.new) } else { (&it.new, &it.old) };
+        let (from, to) = if to == Version::V1beta2 {
+            (&it.old, &it.new)
+        } else {
+            (&it.new, &it.old)
+        };
         if fits(&path, within) && fits(&path[within.len()..], from) {
             if it.change == Change::Dropped {
                 return (Path::default(), Change::Dropped);
             }
-            path.0.splice(within.len()..within.len() + from.len(), to.iter().map(|key| Step::Key((*key).into())));
-            change = if it.change == Change::None { change } else { it.change };
+            path.0.splice(
+                within.len()..within.len() + from.len(),
+                to.iter().map(|key| Step::Key((*key).into())),
+            );
+            change = if it.change == Change::None {
+                change
+            } else {
+                it.change
+            };
         }
     }
     (path, change)
@@ -169,8 +239,15 @@ pub fn written_path(kind: &str, version: Version, converted: &Value, path: &Path
         return path.clone();
     }
     let (mut old, change) = path_in(Version::V1beta1, kind, path);
-    if let Some(item) = path.iter().rposition(|step| step.key().is_none()).filter(|_| change == Change::Flags) {
-        let name = path.prefix(item + 1).lookup(converted).and_then(|flag| flag.get("name")?.as_str());
+    if let Some(item) = path
+        .iter()
+        .rposition(|step| step.key().is_none())
+        .filter(|_| change == Change::Flags)
+    {
+        let name = path
+            .prefix(item + 1)
+            .lookup(converted)
+            .and_then(|flag| flag.get("name")?.as_str());
         old.0.truncate(old.len() - (path.len() - item));
         old.0.extend(name.map(|name| Step::Key(name.into())));
     }
@@ -180,7 +257,10 @@ pub fn written_path(kind: &str, version: Version, converted: &Value, path: &Path
 /// The keys under `spec` that a field has in v1beta1, if it moves as a whole, and how its value changes.
 pub fn keys_in_v1beta1(kind: &str, keys: &[&'static str]) -> (Vec<&'static str>, Change) {
     for Section { within, moves } in sections(kind) {
-        if let Some(found) = moves.iter().find(|it| keys.strip_prefix(&within[1..]) == Some(&it.new)) {
+        if let Some(found) = moves
+            .iter()
+            .find(|it| keys.strip_prefix(&within[1..]) == Some(&it.new))
+        {
             return ([&within[1..], &found.old].concat(), found.change);
         }
     }

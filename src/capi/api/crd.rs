@@ -14,7 +14,10 @@ pub struct Edition {
 impl Edition {
     pub fn new(schema: Schema) -> Edition {
         let schema = Arc::new(schema.into_resource());
-        Edition { validator: Validator::new(schema.clone()), schema }
+        Edition {
+            validator: Validator::new(schema.clone()),
+            schema,
+        }
     }
 }
 
@@ -38,7 +41,10 @@ impl Crd {
 
     /// The names of the fields of the object at a path.
     pub fn fields_at(&self, path: &[Step]) -> Vec<&str> {
-        self.schemas().filter_map(|schema| schema.resolve(path).ok()?).flat_map(Schema::property_names).collect()
+        self.schemas()
+            .filter_map(|schema| schema.resolve(path).ok()?)
+            .flat_map(Schema::property_names)
+            .collect()
     }
 
     /// Drops the fields that no edition has, and returns them.
@@ -46,7 +52,10 @@ impl Crd {
         if let [only] = &self.editions[..] {
             return only.schema.prune(object);
         }
-        let mut unknown: Vec<Path> = self.schemas().flat_map(|schema| schema.prune(&mut object.clone())).collect();
+        let mut unknown: Vec<Path> = self
+            .schemas()
+            .flat_map(|schema| schema.prune(&mut object.clone()))
+            .collect();
         unknown.retain(|path| !self.has(path));
         unknown.sort();
         unknown.dedup();
@@ -64,7 +73,11 @@ impl Crd {
             schema.apply_defaults(&mut copy);
             copy
         };
-        *object = self.schemas().map(defaulted).reduce(|a, b| common_part(&a, &b).unwrap_or(a)).unwrap_or_default();
+        *object = self
+            .schemas()
+            .map(defaulted)
+            .reduce(|a, b| common_part(&a, &b).unwrap_or(a))
+            .unwrap_or_default();
     }
 
     pub fn validate(&self, object: &Value) -> Vec<Violation> {
@@ -107,7 +120,8 @@ impl Crd {
 
     /// A violation that only some editions see is turned into a doubt.
     fn agreed(&self, judge: impl Fn(&Edition) -> Vec<Violation>) -> Vec<Violation> {
-        let mut verdicts: Vec<Vec<Violation>> = self.editions.iter().map(|edition| judge(edition)).collect();
+        let mut verdicts: Vec<Vec<Violation>> =
+            self.editions.iter().map(|edition| judge(edition)).collect();
         if verdicts.len() == 1 {
             return verdicts.remove(0);
         }
@@ -121,7 +135,11 @@ impl Crd {
                 found.push(violation.clone());
             } else {
                 let message = "only some editions of the CRD among the inputs take".to_owned();
-                found.push(Violation { path: violation.path.clone(), message, kind: ViolationKind::NotChecked });
+                found.push(Violation {
+                    path: violation.path.clone(),
+                    message,
+                    kind: ViolationKind::NotChecked,
+                });
             }
         }
         found
@@ -132,11 +150,15 @@ fn common_part(a: &Value, b: &Value) -> Option<Value> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
         (Value::Map(a), Value::Map(b)) => {
-            Some(Value::map(a.iter().filter_map(|(key, own)| Some((key.clone(), common_part(own, b.get(key)?)?)))))
+            Some(Value::map(a.iter().filter_map(|(key, own)| {
+                Some((key.clone(), common_part(own, b.get(key)?)?))
+            })))
         }
-        (Value::List(a), Value::List(b)) => {
-            Some(Value::list(a.iter().zip(b.iter()).filter_map(|(a, b)| common_part(a, b))))
-        }
+        (Value::List(a), Value::List(b)) => Some(Value::list(
+            a.iter()
+                .zip(b.iter())
+                .filter_map(|(a, b)| common_part(a, b)),
+        )),
         _ => None,
     }
 }

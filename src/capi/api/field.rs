@@ -22,7 +22,10 @@ pub struct Objection {
 
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value) -> Field<'a> {
-        Field { path: Some(Rc::default()), value }
+        Field {
+            path: Some(Rc::default()),
+            value,
+        }
     }
 
     /// For a look at values alone. Its objections have no paths.
@@ -32,11 +35,18 @@ impl<'a> Field<'a> {
 
     /// Most objects are fine, so paths are worked out only in a second run, once the first has found something.
     pub fn judge<T>(value: &'a Value, judge: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
-        if judge(Field::bare(value)).is_empty() { Vec::new() } else { judge(Field::root(value)) }
+        if judge(Field::bare(value)).is_empty() {
+            Vec::new()
+        } else {
+            judge(Field::root(value))
+        }
     }
 
     fn child(&self, step: impl FnOnce() -> Step, value: &'a Value) -> Field<'a> {
-        Field { path: self.path.as_ref().map(|path| path.child(step()).into()), value }
+        Field {
+            path: self.path.as_ref().map(|path| path.child(step()).into()),
+            value,
+        }
     }
 
     /// The field under some keys, which have dots between them. The path of an absent field is not kept.
@@ -45,8 +55,14 @@ impl<'a> Field<'a> {
         let (mut rest, mut found) = (keys, Some(self.value));
         // Splitting by bytes is much faster on so short a text.
         while let Some(value) = found.filter(|_| !rest.is_empty()) {
-            let end = rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len());
-            (found, rest) = (value.get(&rest[..end]), rest.get(end + 1..).unwrap_or_default());
+            let end = rest
+                .bytes()
+                .position(|byte| byte == b'.')
+                .unwrap_or(rest.len());
+            (found, rest) = (
+                value.get(&rest[..end]),
+                rest.get(end + 1..).unwrap_or_default(),
+            );
         }
         self.below(keys.split('.'), found)
     }
@@ -55,21 +71,47 @@ impl<'a> Field<'a> {
         self.below(keys.iter().copied(), self.value.at(keys))
     }
 
-    fn below<'k>(&self, keys: impl Iterator<Item = &'k str>, found: Option<&'a Value>) -> Field<'a> {
-        let Some(value) = found else { return Field::bare(&Value::Null) };
-        let longer =
-            |path: &Rc<Path>| Path(path.iter().cloned().chain(keys.map(|key| Step::Key(key.into()))).collect()).into();
-        Field { path: self.path.as_ref().map(longer), value }
+    fn below<'k>(
+        &self,
+        keys: impl Iterator<Item = &'k str>,
+        found: Option<&'a Value>,
+    ) -> Field<'a> {
+        let Some(value) = found else {
+            return Field::bare(&Value::Null);
+        };
+        let longer = |path: &Rc<Path>| {
+            Path(
+                path.iter()
+                    .cloned()
+                    .chain(keys.map(|key| Step::Key(key.into())))
+                    .collect(),
+            )
+            .into()
+        };
+        Field {
+            path: self.path.as_ref().map(longer),
+            value,
+        }
     }
 
     pub fn items(&self) -> Vec<Field<'a>> {
-        let Some(items) = self.value.as_list() else { return Vec::new() };
-        items.iter().enumerate().map(|(index, value)| self.child(|| Step::Index(index), value)).collect()
+        let Some(items) = self.value.as_list() else {
+            return Vec::new();
+        };
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, value)| self.child(|| Step::Index(index), value))
+            .collect()
     }
 
     pub fn entries(&self) -> Vec<(&'a str, Field<'a>)> {
-        let Some(map) = self.value.as_map() else { return Vec::new() };
-        map.iter().map(|(key, value)| (&**key, self.child(|| Step::Key(key.clone()), value))).collect()
+        let Some(map) = self.value.as_map() else {
+            return Vec::new();
+        };
+        map.iter()
+            .map(|(key, value)| (&**key, self.child(|| Step::Key(key.clone()), value)))
+            .collect()
     }
 
     pub fn is_set(&self) -> bool {
@@ -78,7 +120,9 @@ impl<'a> Field<'a> {
 
     /// A string that is neither empty nor unknown.
     pub fn text(&self) -> Option<&'a str> {
-        self.value.as_str().filter(|text| !text.is_empty() && !placeholder::occurs_in(text))
+        self.value
+            .as_str()
+            .filter(|text| !text.is_empty() && !placeholder::occurs_in(text))
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -86,6 +130,9 @@ impl<'a> Field<'a> {
     }
 
     pub fn objection(&self, message: impl Into<String>) -> Objection {
-        Objection { path: self.path.as_deref().cloned().unwrap_or_default(), message: message.into() }
+        Objection {
+            path: self.path.as_deref().cloned().unwrap_or_default(),
+            message: message.into(),
+        }
     }
 }

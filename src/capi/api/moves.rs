@@ -24,22 +24,66 @@ pub type Section = (&'static str, &'static [&'static [Move]]);
 use Change::{Dropped, Flags, None as Same, ObjectRef, Seconds, TemplateRef};
 
 const TIMEOUTS: &[Move] = &[
-    ("nodeDrainTimeout", "deletion.nodeDrainTimeoutSeconds", Seconds),
-    ("nodeVolumeDetachTimeout", "deletion.nodeVolumeDetachTimeoutSeconds", Seconds),
-    ("nodeDeletionTimeout", "deletion.nodeDeletionTimeoutSeconds", Seconds),
+    (
+        "nodeDrainTimeout",
+        "deletion.nodeDrainTimeoutSeconds",
+        Seconds,
+    ),
+    (
+        "nodeVolumeDetachTimeout",
+        "deletion.nodeVolumeDetachTimeoutSeconds",
+        Seconds,
+    ),
+    (
+        "nodeDeletionTimeout",
+        "deletion.nodeDeletionTimeoutSeconds",
+        Seconds,
+    ),
 ];
 
 const GROUP: &[Move] = &[
     ("machineHealthCheck", "healthCheck", Same),
     ("healthCheck.enable", "healthCheck.enabled", Same),
-    ("healthCheck.unhealthyConditions", "healthCheck.checks.unhealthyNodeConditions", Same),
-    ("healthCheck.unhealthyMachineConditions", "healthCheck.checks.unhealthyMachineConditions", Same),
-    ("healthCheck.nodeStartupTimeout", "healthCheck.checks.nodeStartupTimeoutSeconds", Seconds),
-    ("healthCheck.maxUnhealthy", "healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo", Same),
-    ("healthCheck.unhealthyRange", "healthCheck.remediation.triggerIf.unhealthyInRange", Same),
-    ("healthCheck.remediationTemplate", "healthCheck.remediation.templateRef", TemplateRef),
-    ("strategy.remediation.maxInFlight", "healthCheck.remediation.maxInFlight", Same),
-    ("strategy.rollingUpdate.deletePolicy", "deletion.order", Same),
+    (
+        "healthCheck.unhealthyConditions",
+        "healthCheck.checks.unhealthyNodeConditions",
+        Same,
+    ),
+    (
+        "healthCheck.unhealthyMachineConditions",
+        "healthCheck.checks.unhealthyMachineConditions",
+        Same,
+    ),
+    (
+        "healthCheck.nodeStartupTimeout",
+        "healthCheck.checks.nodeStartupTimeoutSeconds",
+        Seconds,
+    ),
+    (
+        "healthCheck.maxUnhealthy",
+        "healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo",
+        Same,
+    ),
+    (
+        "healthCheck.unhealthyRange",
+        "healthCheck.remediation.triggerIf.unhealthyInRange",
+        Same,
+    ),
+    (
+        "healthCheck.remediationTemplate",
+        "healthCheck.remediation.templateRef",
+        TemplateRef,
+    ),
+    (
+        "strategy.remediation.maxInFlight",
+        "healthCheck.remediation.maxInFlight",
+        Same,
+    ),
+    (
+        "strategy.rollingUpdate.deletePolicy",
+        "deletion.order",
+        Same,
+    ),
     ("strategy", "rollout.strategy", Same),
 ];
 
@@ -48,30 +92,64 @@ const CONDITION: &[&[Move]] = &[&[("timeout", "timeoutSeconds", Seconds)]];
 const TEMPLATES: &[Move] = &[
     ("namingStrategy", "naming", Same),
     ("ref", "templateRef", TemplateRef),
-    ("machineInfrastructure.ref", "machineInfrastructure.templateRef", TemplateRef),
+    (
+        "machineInfrastructure.ref",
+        "machineInfrastructure.templateRef",
+        TemplateRef,
+    ),
     ("template.metadata", "metadata", Same),
     ("template.bootstrap", "bootstrap", Same),
     ("template.infrastructure", "infrastructure", Same),
     ("bootstrap.ref", "bootstrap.templateRef", TemplateRef),
-    ("infrastructure.ref", "infrastructure.templateRef", TemplateRef),
+    (
+        "infrastructure.ref",
+        "infrastructure.templateRef",
+        TemplateRef,
+    ),
 ];
 
 const CLASS: &[Section] = &[
     (
         "",
         &[&[
-            ("infrastructure.ref", "infrastructure.templateRef", TemplateRef),
-            ("infrastructureNamingStrategy", "infrastructure.naming", Same),
+            (
+                "infrastructure.ref",
+                "infrastructure.templateRef",
+                TemplateRef,
+            ),
+            (
+                "infrastructureNamingStrategy",
+                "infrastructure.naming",
+                Same,
+            ),
         ]],
     ),
     ("controlPlane", &[TEMPLATES, GROUP, TIMEOUTS]),
-    ("controlPlane.healthCheck.checks.unhealthyNodeConditions.*", CONDITION),
-    ("controlPlane.healthCheck.checks.unhealthyMachineConditions.*", CONDITION),
-    ("workers.machineDeployments.*", &[TEMPLATES, GROUP, TIMEOUTS]),
-    ("workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*", CONDITION),
-    ("workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*", CONDITION),
+    (
+        "controlPlane.healthCheck.checks.unhealthyNodeConditions.*",
+        CONDITION,
+    ),
+    (
+        "controlPlane.healthCheck.checks.unhealthyMachineConditions.*",
+        CONDITION,
+    ),
+    (
+        "workers.machineDeployments.*",
+        &[TEMPLATES, GROUP, TIMEOUTS],
+    ),
+    (
+        "workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*",
+        CONDITION,
+    ),
+    (
+        "workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*",
+        CONDITION,
+    ),
     ("workers.machinePools.*", &[TEMPLATES, TIMEOUTS]),
-    ("variables.*", &[&[("metadata", "deprecatedV1Beta1Metadata", Same)]]),
+    (
+        "variables.*",
+        &[&[("metadata", "deprecatedV1Beta1Metadata", Same)]],
+    ),
     (
         "patches.*.external",
         &[&[
@@ -86,7 +164,10 @@ const VALUE: &[&[Move]] = &[&[("definitionFrom", "", Dropped)]];
 const CLUSTER: &[Section] = &[
     (
         "",
-        &[&[("controlPlaneRef", "controlPlaneRef", ObjectRef), ("infrastructureRef", "infrastructureRef", ObjectRef)]],
+        &[&[
+            ("controlPlaneRef", "controlPlaneRef", ObjectRef),
+            ("infrastructureRef", "infrastructureRef", ObjectRef),
+        ]],
     ),
     (
         "topology",
@@ -99,18 +180,40 @@ const CLUSTER: &[Section] = &[
     ("topology.variables.*", VALUE),
     ("topology.controlPlane", &[GROUP, TIMEOUTS]),
     ("topology.controlPlane.variables.overrides.*", VALUE),
-    ("topology.controlPlane.healthCheck.checks.unhealthyNodeConditions.*", CONDITION),
-    ("topology.controlPlane.healthCheck.checks.unhealthyMachineConditions.*", CONDITION),
+    (
+        "topology.controlPlane.healthCheck.checks.unhealthyNodeConditions.*",
+        CONDITION,
+    ),
+    (
+        "topology.controlPlane.healthCheck.checks.unhealthyMachineConditions.*",
+        CONDITION,
+    ),
     ("topology.workers.machineDeployments.*", &[GROUP, TIMEOUTS]),
-    ("topology.workers.machineDeployments.*.variables.overrides.*", VALUE),
-    ("topology.workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*", CONDITION),
-    ("topology.workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*", CONDITION),
+    (
+        "topology.workers.machineDeployments.*.variables.overrides.*",
+        VALUE,
+    ),
+    (
+        "topology.workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*",
+        CONDITION,
+    ),
+    (
+        "topology.workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*",
+        CONDITION,
+    ),
     ("topology.workers.machinePools.*", &[TIMEOUTS]),
-    ("topology.workers.machinePools.*.variables.overrides.*", VALUE),
+    (
+        "topology.workers.machinePools.*.variables.overrides.*",
+        VALUE,
+    ),
 ];
 
 const HEADER: &[Move] = &[("apiVersion", "", Dropped), ("kind", "", Dropped)];
-const NODE: &[Move] = &[("nodeRegistration.kubeletExtraArgs", "nodeRegistration.kubeletExtraArgs", Flags)];
+const NODE: &[Move] = &[(
+    "nodeRegistration.kubeletExtraArgs",
+    "nodeRegistration.kubeletExtraArgs",
+    Flags,
+)];
 
 /// v1beta2 has this timeout twice, here and under `joinConfiguration`.
 pub const API_TIMEOUT: Move = (
@@ -120,7 +223,10 @@ pub const API_TIMEOUT: Move = (
 );
 
 const CONFIG: &[Section] = &[
-    ("", &[&[("useExperimentalRetryJoin", "", Dropped), API_TIMEOUT]]),
+    (
+        "",
+        &[&[("useExperimentalRetryJoin", "", Dropped), API_TIMEOUT]],
+    ),
     (
         "clusterConfiguration",
         &[
@@ -130,15 +236,29 @@ const CONFIG: &[Section] = &[
                 ("kubernetesVersion", "", Dropped),
                 ("networking", "", Dropped),
                 ("apiServer.extraArgs", "apiServer.extraArgs", Flags),
-                ("controllerManager.extraArgs", "controllerManager.extraArgs", Flags),
+                (
+                    "controllerManager.extraArgs",
+                    "controllerManager.extraArgs",
+                    Flags,
+                ),
                 ("scheduler.extraArgs", "scheduler.extraArgs", Flags),
                 ("etcd.local.extraArgs", "etcd.local.extraArgs", Flags),
             ],
         ],
     ),
     ("initConfiguration", &[HEADER, NODE]),
-    ("initConfiguration.bootstrapTokens.*", &[&[("ttl", "ttlSeconds", Seconds)]]),
-    ("joinConfiguration", &[HEADER, NODE, &[("discovery.timeout", "timeouts.tlsBootstrapSeconds", Seconds)]]),
+    (
+        "initConfiguration.bootstrapTokens.*",
+        &[&[("ttl", "ttlSeconds", Seconds)]],
+    ),
+    (
+        "joinConfiguration",
+        &[
+            HEADER,
+            NODE,
+            &[("discovery.timeout", "timeouts.tlsBootstrapSeconds", Seconds)],
+        ],
+    ),
 ];
 
 const CONTROL_PLANE: &[Section] = &[
@@ -147,8 +267,16 @@ const CONTROL_PLANE: &[Section] = &[
         &[&[
             ("machineNamingStrategy", "machineNaming", Same),
             ("remediationStrategy", "remediation", Same),
-            ("remediation.minHealthyPeriod", "remediation.minHealthyPeriodSeconds", Seconds),
-            ("remediation.retryPeriod", "remediation.retryPeriodSeconds", Seconds),
+            (
+                "remediation.minHealthyPeriod",
+                "remediation.minHealthyPeriodSeconds",
+                Seconds,
+            ),
+            (
+                "remediation.retryPeriod",
+                "remediation.retryPeriodSeconds",
+                Seconds,
+            ),
             ("rolloutAfter", "rollout.after", Same),
             ("rolloutBefore", "rollout.before", Same),
             ("rolloutStrategy", "rollout.strategy", Same),
@@ -160,9 +288,21 @@ const CONTROL_PLANE: &[Section] = &[
             ("infrastructureRef", "spec.infrastructureRef", ObjectRef),
             ("readinessGates", "spec.readinessGates", Same),
             ("taints", "spec.taints", Same),
-            ("nodeDrainTimeout", "spec.deletion.nodeDrainTimeoutSeconds", Seconds),
-            ("nodeVolumeDetachTimeout", "spec.deletion.nodeVolumeDetachTimeoutSeconds", Seconds),
-            ("nodeDeletionTimeout", "spec.deletion.nodeDeletionTimeoutSeconds", Seconds),
+            (
+                "nodeDrainTimeout",
+                "spec.deletion.nodeDrainTimeoutSeconds",
+                Seconds,
+            ),
+            (
+                "nodeVolumeDetachTimeout",
+                "spec.deletion.nodeVolumeDetachTimeoutSeconds",
+                Seconds,
+            ),
+            (
+                "nodeDeletionTimeout",
+                "spec.deletion.nodeDeletionTimeoutSeconds",
+                Seconds,
+            ),
         ]],
     ),
 ];
@@ -175,9 +315,10 @@ pub fn of(kind: &str) -> &'static [(&'static str, &'static [Section])] {
         "KubeadmConfig" => &[("spec", CONFIG)],
         "KubeadmConfigTemplate" => &[("spec.template.spec", CONFIG)],
         "KubeadmControlPlane" => &[("spec", CONTROL_PLANE), ("spec.kubeadmConfigSpec", CONFIG)],
-        "KubeadmControlPlaneTemplate" => {
-            &[("spec.template.spec", CONTROL_PLANE), ("spec.template.spec.kubeadmConfigSpec", CONFIG)]
-        }
+        "KubeadmControlPlaneTemplate" => &[
+            ("spec.template.spec", CONTROL_PLANE),
+            ("spec.template.spec.kubeadmConfigSpec", CONFIG),
+        ],
         _ => &[],
     }
 }

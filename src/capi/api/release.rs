@@ -41,8 +41,14 @@ impl FromStr for Release {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Release, String> {
-        let found = Release::ALL.into_iter().find(|release| release.name() == name);
-        found.ok_or_else(|| format!("`{name}` is not a release of Cluster API that varscope knows: use v1.13 or v1.14"))
+        let found = Release::ALL
+            .into_iter()
+            .find(|release| release.name() == name);
+        found.ok_or_else(|| {
+            format!(
+                "`{name}` is not a release of Cluster API that varscope knows: use v1.13 or v1.14"
+            )
+        })
     }
 }
 
@@ -63,7 +69,9 @@ pub enum Version {
 
 impl Version {
     pub fn named(name: &str) -> Option<Version> {
-        [Version::V1beta1, Version::V1beta2].into_iter().find(|version| version.name() == name)
+        [Version::V1beta1, Version::V1beta2]
+            .into_iter()
+            .find(|version| version.name() == name)
     }
 
     /// The version in an `apiVersion`, whatever its group.
@@ -79,6 +87,10 @@ impl Version {
     }
 
     pub fn other(self) -> Version {
-        if self == Version::V1beta1 { Version::V1beta2 } else { Version::V1beta1 }
+        if self == Version::V1beta1 {
+            Version::V1beta2
+        } else {
+            Version::V1beta1
+        }
     }
 }

@@ -21,7 +21,12 @@ pub struct Case {
 
 pub(super) enum Subject {
     Cluster(Document),
-    Values { class: Option<String>, version: Value, values: Value, overrides: Value },
+    Values {
+        class: Option<String>,
+        version: Value,
+        values: Value,
+        overrides: Value,
+    },
 }
 
 pub(super) enum Expectation {
@@ -45,24 +50,37 @@ struct Reader<'a> {
 
 /// `load` gives the Cluster of a file that a test names.
 pub fn read(source: Source, load: &dyn Fn(&str) -> Result<Document>) -> Result<Vec<Case>> {
-    let reader = Reader { source: source.into(), load };
-    let parsed = yaml::parse_document(&reader.source.text).map_err(|error| reader.fault(error.span, error.message))?;
+    let reader = Reader {
+        source: source.into(),
+        load,
+    };
+    let parsed = yaml::parse_document(&reader.source.text)
+        .map_err(|error| reader.fault(error.span, error.message))?;
     if let Some((_, again)) = parsed.duplicates.first() {
         return Err(reader.fault(*again, "this key is written twice"));
     }
-    if crate::input::split::chunks(reader.source.text.as_bytes(), 1).filter(|chunk| chunk.mentions("tests")).count() > 1
+    if crate::input::split::chunks(reader.source.text.as_bytes(), 1)
+        .filter(|chunk| chunk.mentions("tests"))
+        .count()
+        > 1
     {
         return Err(reader.fault(parsed.root.span, "a test file is one document"));
     }
     let root = reader.record(&parsed.root, &["version", "class", "tests"])?;
     if root.get("version").and_then(Node::scalar) != Some(&Value::Int(1)) {
-        return Err(reader.fault(root.get("version").unwrap_or(root).span, "a test file needs `version: 1`"));
+        return Err(reader.fault(
+            root.get("version").unwrap_or(root).span,
+            "a test file needs `version: 1`",
+        ));
     }
     let mut cases: Vec<Case> = Vec::new();
     for node in reader.list(root, "tests", "a test file needs a list of `tests`")? {
         let case = reader.case(node, root.get("class"))?;
         if cases.iter().any(|earlier| earlier.name == case.name) {
-            return Err(reader.fault(case.span, format!("there is already a test named `{}`", case.name)));
+            return Err(reader.fault(
+                case.span,
+                format!("there is already a test named `{}`", case.name),
+            ));
         }
         cases.push(case);
     }
@@ -75,13 +93,22 @@ impl Reader<'_> {
     }
 
     fn record<'n>(&self, node: &'n Node, keys: &[&str]) -> Result<&'n Node> {
-        match node.entries().iter().find(|entry| !keys.contains(&&*entry.key)) {
-            _ if !node.is_map() => {
-                Err(self.fault(node.span, format!("expected a mapping with {}", wording::list(keys))))
-            }
+        match node
+            .entries()
+            .iter()
+            .find(|entry| !keys.contains(&&*entry.key))
+        {
+            _ if !node.is_map() => Err(self.fault(
+                node.span,
+                format!("expected a mapping with {}", wording::list(keys)),
+            )),
             Some(entry) => Err(self.fault(
                 entry.key_span,
-                format!("there is no key `{}`; the keys are {}", entry.key, wording::list(keys)),
+                format!(
+                    "there is no key `{}`; the keys are {}",
+                    entry.key,
+                    wording::list(keys)
+                ),
             )),
             None => Ok(node),
         }
@@ -94,35 +121,58 @@ impl Reader<'_> {
     }
 
     fn text(&self, holder: &Node, key: &str) -> Result<String> {
-        holder
-            .str_at(&[key])
-            .map(str::to_owned)
-            .ok_or_else(|| self.fault(holder.get(key).unwrap_or(holder).span, format!("`{key}` must be a string")))
+        holder.str_at(&[key]).map(str::to_owned).ok_or_else(|| {
+            self.fault(
+                holder.get(key).unwrap_or(holder).span,
+                format!("`{key}` must be a string"),
+            )
+        })
     }
 
     fn case(&self, node: &Node, class: Option<&Node>) -> Result<Case> {
         const OF_VALUES: [&str; 4] = ["class", "kubernetesVersion", "values", "overrides"];
-        self.record(node, &[&["name", "cluster", "objects", "expect"][..], &OF_VALUES].concat())?;
-        let (name, span) = (self.text(node, "name")?, node.get("name").unwrap_or(node).span);
+        self.record(
+            node,
+            &[&["name", "cluster", "objects", "expect"][..], &OF_VALUES].concat(),
+        )?;
+        let (name, span) = (
+            self.text(node, "name")?,
+            node.get("name").unwrap_or(node).span,
+        );
         let value = |key| node.get(key).map(Node::to_value).unwrap_or_default();
-        let mappings = ["values", "overrides"].iter().filter_map(|key| node.get(key));
-        let of_places = node.get("overrides").into_iter().flat_map(Node::entries).map(|entry| &entry.value);
+        let mappings = ["values", "overrides"]
+            .iter()
+            .filter_map(|key| node.get(key));
+        let of_places = node
+            .get("overrides")
+            .into_iter()
+            .flat_map(Node::entries)
+            .map(|entry| &entry.value);
         if let Some(odd) = mappings.chain(of_places).find(|it| !it.is_map()) {
             return Err(self.fault(odd.span, "expected a mapping"));
         }
         let subject = match node.get("cluster") {
             Some(cluster) if OF_VALUES.iter().any(|key| node.get(key).is_some()) => {
-                return Err(self.fault(cluster.span, "a test has a `cluster` or its values, not both"));
+                return Err(self.fault(
+                    cluster.span,
+                    "a test has a `cluster` or its values, not both",
+                ));
             }
             Some(cluster) => Subject::Cluster(match cluster.as_str() {
                 Some(file) => (self.load)(file).map_err(|error| self.fault(cluster.span, error))?,
-                None => Document { source: self.source.clone(), root: cluster.clone(), is_item: true },
+                None => Document {
+                    source: self.source.clone(),
+                    root: cluster.clone(),
+                    is_item: true,
+                },
             }),
             None => {
-                let class = node
-                    .get("class")
-                    .or(class)
-                    .map(|it| self.source.slice(it.span).trim_matches(['"', '\'']).to_owned());
+                let class = node.get("class").or(class).map(|it| {
+                    self.source
+                        .slice(it.span)
+                        .trim_matches(['"', '\''])
+                        .to_owned()
+                });
                 Subject::Values {
                     class,
                     version: value("kubernetesVersion"),
@@ -131,7 +181,11 @@ impl Reader<'_> {
                 }
             }
         };
-        let expected = self.list(node, "expect", "this test expects nothing; it needs a list under `expect`")?;
+        let expected = self.list(
+            node,
+            "expect",
+            "this test expects nothing; it needs a list under `expect`",
+        )?;
         let expectations = expected
             .iter()
             .map(|it| Ok((self.source.locate(it.deepest(&[]).0), self.expectation(it)?)))
@@ -149,7 +203,19 @@ impl Reader<'_> {
     }
 
     fn expectation(&self, node: &Node) -> Result<Expectation> {
-        self.record(node, &["reconciles", "refused", "finding", "snapshot", "target", "path", "equals", "absent"])?;
+        self.record(
+            node,
+            &[
+                "reconciles",
+                "refused",
+                "finding",
+                "snapshot",
+                "target",
+                "path",
+                "equals",
+                "absent",
+            ],
+        )?;
         let is_true = |key| node.get(key).and_then(Node::as_bool) == Some(true);
         Ok(match node.entries().len() {
             1 if is_true("reconciles") => Expectation::Reconciles,
@@ -161,11 +227,18 @@ impl Reader<'_> {
                 && node.str_at(&["path"]).is_some_and(|it| it.starts_with('/')) =>
             {
                 let value = node.entry("equals").map(|entry| entry.value.to_value());
-                Expectation::Field { target: self.text(node, "target")?, path: self.text(node, "path")?, value }
+                Expectation::Field {
+                    target: self.text(node, "target")?,
+                    path: self.text(node, "path")?,
+                    value,
+                }
             }
             _ => {
                 let forms = "`reconciles`, `refused`, `finding` or `snapshot`, or else `target`, a `path` from `/` and `equals` or `absent`";
-                return Err(self.fault(node.deepest(&[]).0, format!("an expectation is one of {forms}")));
+                return Err(self.fault(
+                    node.deepest(&[]).0,
+                    format!("an expectation is one of {forms}"),
+                ));
             }
         })
     }

@@ -15,14 +15,26 @@ use crate::value::placeholder::{self, same};
 use crate::value::{Path, Step};
 
 /// `used` are the new classes that have Clusters. The others are tried with Clusters that are made up.
-pub fn compare_all(sides: [Side; 2], findings: [&[Vec<Diagnostic>]; 2], used: &BTreeSet<ClassId>) -> Vec<Notice> {
+pub fn compare_all(
+    sides: [Side; 2],
+    findings: [&[Vec<Diagnostic>]; 2],
+    used: &BTreeSet<ClassId>,
+) -> Vec<Notice> {
     let errors = |side: usize, analyzed: &AnalyzedClass| -> Vec<Diagnostic> {
-        findings[side][analyzed.id.index()].iter().filter(|it| it.is_error()).cloned().collect()
+        findings[side][analyzed.id.index()]
+            .iter()
+            .filter(|it| it.is_error())
+            .cloned()
+            .collect()
     };
     // Those that a Cluster meets are told with that Cluster.
     let new_errors = |old: &[Diagnostic], after| {
         let new = errors(1, after);
-        fresh(old, &new).into_iter().filter(|it| it.detail.affected == 0).map(Notice::of).collect::<Vec<_>>()
+        fresh(old, &new)
+            .into_iter()
+            .filter(|it| it.detail.affected == 0)
+            .map(Notice::of)
+            .collect::<Vec<_>>()
     };
     let mut notices = Vec::new();
     for pair in pairs(sides) {
@@ -41,25 +53,42 @@ pub fn compare_all(sides: [Side; 2], findings: [&[Vec<Diagnostic>]; 2], used: &B
             }
             (Some(before), None) => {
                 let was_stored = !errors(0, before).iter().any(rules::is_refusal);
-                (before, vec![Notice::new(was_stored, before.class.document.location(), "the class is removed")])
+                (
+                    before,
+                    vec![Notice::new(
+                        was_stored,
+                        before.class.document.location(),
+                        "the class is removed",
+                    )],
+                )
             }
             (None, Some(after)) => {
-                let added = Notice::new(false, after.class.document.location(), "the class is added");
+                let added =
+                    Notice::new(false, after.class.document.location(), "the class is added");
                 (after, [vec![added], new_errors(&[], after)].concat())
             }
             (None, None) => continue,
         };
-        for secrets in [pair.0, pair.1].into_iter().flatten().map(|it| Values::defaults(&it.class).secrets(&it.class)) {
+        for secrets in [pair.0, pair.1]
+            .into_iter()
+            .flatten()
+            .map(|it| Values::defaults(&it.class).secrets(&it.class))
+        {
             own.iter_mut().for_each(|notice| notice.mask(&secrets));
         }
-        notices.extend(own.into_iter().map(|it| Notice { class: Some(analyzed.class.name().to_owned()), ..it }));
+        notices.extend(own.into_iter().map(|it| Notice {
+            class: Some(analyzed.class.name().to_owned()),
+            ..it
+        }));
     }
     notices.sort_by(|a, b| (&a.class, !a.breaking).cmp(&(&b.class, !b.breaking)));
     notices
 }
 
 /// Among namesakes, equal classes are paired first, and then those of one file.
-pub fn pairs<'a>([old, new]: [Side<'a>; 2]) -> Vec<(Option<&'a AnalyzedClass>, Option<&'a AnalyzedClass>)> {
+pub fn pairs<'a>(
+    [old, new]: [Side<'a>; 2],
+) -> Vec<(Option<&'a AnalyzedClass>, Option<&'a AnalyzedClass>)> {
     let (before, after) = (&old.classes.all, &new.classes.all);
     // A lone class under a new name is how a new version of a class is usually published.
     if let ([before], [after]) = (&before[..], &after[..]) {
@@ -74,8 +103,14 @@ pub fn pairs<'a>([old, new]: [Side<'a>; 2]) -> Vec<(Option<&'a AnalyzedClass>, O
             .filter(|now| same(namespace(now), namespace(was)))
         {
             let (a, b) = (&was.class.document, &now.class.document);
-            let is_equal = was.class.written.converted.get("spec") == now.class.written.converted.get("spec");
-            fits.push((!is_equal, old.within(&a.source.file) != new.within(&b.source.file), was.id, now.id));
+            let is_equal =
+                was.class.written.converted.get("spec") == now.class.written.converted.get("spec");
+            fits.push((
+                !is_equal,
+                old.within(&a.source.file) != new.within(&b.source.file),
+                was.id,
+                now.id,
+            ));
         }
     }
     fits.sort_unstable();
@@ -85,7 +120,10 @@ pub fn pairs<'a>([old, new]: [Side<'a>; 2]) -> Vec<(Option<&'a AnalyzedClass>, O
             partners[was.index()] = Some(&after[now.index()]);
         }
     }
-    let added = after.iter().filter(|now| !taken.contains(&now.id)).map(|now| (None, Some(now)));
+    let added = after
+        .iter()
+        .filter(|now| !taken.contains(&now.id))
+        .map(|now| (None, Some(now)));
     before.iter().map(Some).zip(partners).chain(added).collect()
 }
 
@@ -105,12 +143,20 @@ fn compare(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Notice> {
             )),
         }
     }
-    for now in after.variables.iter().filter(|now| before.variable(&now.name).is_none()) {
+    for now in after
+        .variables
+        .iter()
+        .filter(|now| before.variable(&now.name).is_none())
+    {
         let is_needed = now.required && now.default.is_none() && !before.open;
         let message = format!(
             "variable `{}` is added{}",
             now.name,
-            if is_needed { ", and every Cluster must set it" } else { "" }
+            if is_needed {
+                ", and every Cluster must set it"
+            } else {
+                ""
+            }
         );
         notices.push(Notice::new(is_needed, after.locate(now.name.span), message));
     }
@@ -124,24 +170,33 @@ fn compare(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Notice> {
             )),
         }
     }
-    let added = after.places.iter().filter(|now| counterpart(before, now).is_none());
-    notices.extend(
-        added.map(|now| {
-            Notice::new(false, after.locate(now.class.span), format!("worker class `{}` is added", now.name))
-        }),
-    );
+    let added = after
+        .places
+        .iter()
+        .filter(|now| counterpart(before, now).is_none());
+    notices.extend(added.map(|now| {
+        Notice::new(
+            false,
+            after.locate(now.class.span),
+            format!("worker class `{}` is added", now.name),
+        )
+    }));
     notices
 }
 
 pub fn counterpart<'a>(class: &'a Class, place: &Place) -> Option<&'a Place> {
-    class.place_id(place.kind, &place.class).map(|index| &class.places[index])
+    class
+        .place_id(place.kind, &place.class)
+        .map(|index| &class.places[index])
 }
 
 /// What keeps a Cluster from moving between two classes, whether or not it uses the place.
 pub fn kind_changes(before: &Class, after: &Class) -> Vec<Notice> {
     let mut notices = Vec::new();
     for was in &before.places {
-        counterpart(after, was).into_iter().for_each(|now| compare_kinds((before, was), (after, now), &mut notices));
+        counterpart(after, was)
+            .into_iter()
+            .for_each(|now| compare_kinds((before, was), (after, now), &mut notices));
     }
     notices
 }
@@ -155,10 +210,19 @@ fn compare_variable(class: &Class, was: &Variable, now: &Variable, notices: &mut
             format!("every Cluster must now set `{}`", now.name),
         ));
     }
-    crate::schema::changes::compare(&was.schema, &now.schema, &mut Vec::new(), &mut |steps, breaking, what| {
-        let path = Path([&[Step::Key(now.name.text.clone())], steps].concat());
-        notices.push(Notice::new(breaking, class.locate(now.declaration_of(steps)), format!("`{path}` {what}")));
-    });
+    crate::schema::changes::compare(
+        &was.schema,
+        &now.schema,
+        &mut Vec::new(),
+        &mut |steps, breaking, what| {
+            let path = Path([&[Step::Key(now.name.text.clone())], steps].concat());
+            notices.push(Notice::new(
+                breaking,
+                class.locate(now.declaration_of(steps)),
+                format!("`{path}` {what}"),
+            ));
+        },
+    );
 }
 
 /// A first tag that only rules out places where nothing read the variable takes nothing away.
@@ -171,7 +235,9 @@ fn compare_scope(
         .scope
         .as_ref()
         .zip(now.scope.as_ref())
-        .map_or(was.scope.is_none() && now.scope.is_none(), |(a, b)| a.has_same_tags(b));
+        .map_or(was.scope.is_none() && now.scope.is_none(), |(a, b)| {
+            a.has_same_tags(b)
+        });
     if is_same {
         return None;
     }
@@ -180,33 +246,65 @@ fn compare_scope(
         .iter()
         .zip(reached)
         .filter(|(place, reached)| was.may_override(place) && (was.scope.is_some() || **reached));
-    let lost: Vec<&Place> =
-        offered.filter_map(|(place, _)| counterpart(after, place)).filter(|place| !now.may_override(place)).collect();
-    let location = after.locate(now.scope.as_ref().map_or(now.name.span, |scope| scope.span()));
-    let scope = now.scope.as_ref().map_or("no scope".to_owned(), |scope| format!("the scope `{scope}`"));
+    let lost: Vec<&Place> = offered
+        .filter_map(|(place, _)| counterpart(after, place))
+        .filter(|place| !now.may_override(place))
+        .collect();
+    let location = after.locate(
+        now.scope
+            .as_ref()
+            .map_or(now.name.span, |scope| scope.span()),
+    );
+    let scope = now.scope.as_ref().map_or("no scope".to_owned(), |scope| {
+        format!("the scope `{scope}`")
+    });
     let loss = if lost.is_empty() {
         String::new()
     } else {
-        format!(", and can no longer be overridden on {}", wording::list(lost.iter().map(|it| &it.name)))
+        format!(
+            ", and can no longer be overridden on {}",
+            wording::list(lost.iter().map(|it| &it.name))
+        )
     };
-    Some(Notice::new(!lost.is_empty(), location, format!("`{}` now has {scope}{loss}", now.name)))
+    Some(Notice::new(
+        !lost.is_empty(),
+        location,
+        format!("`{}` now has {scope}{loss}", now.name),
+    ))
 }
 
 /// The class webhook lets only a bootstrap template change its group or kind.
-fn compare_kinds((before, was): (&Class, &Place), (after, now): (&Class, &Place), notices: &mut Vec<Notice>) {
+fn compare_kinds(
+    (before, was): (&Class, &Place),
+    (after, now): (&Class, &Place),
+    notices: &mut Vec<Notice>,
+) {
     let kind = |template: &TemplateRef| {
-        format!("{}.{}", template.kind, template.api_version.split('/').next().unwrap_or_default())
+        format!(
+            "{}.{}",
+            template.kind,
+            template.api_version.split('/').next().unwrap_or_default()
+        )
     };
     for part in [Part::Own, Part::Infrastructure] {
-        let [old, new] = [(before, was), (after, now)]
-            .map(|(class, place)| class.templates[place.templates.clone()].iter().find(|it| it.part == part));
+        let [old, new] = [(before, was), (after, now)].map(|(class, place)| {
+            class.templates[place.templates.clone()]
+                .iter()
+                .find(|it| it.part == part)
+        });
         let [from, to] = [old, new].map(|template| template.map_or("none".to_owned(), kind));
         if !same(&from, &to) {
-            let location = new.map_or_else(|| after.document.location(), |template| after.locate(template.kind.span));
+            let location = new.map_or_else(
+                || after.document.location(),
+                |template| after.locate(template.kind.span),
+            );
             notices.push(Notice::new(
                 true,
                 location,
-                format!("`{}` cannot change its template from `{from}` to `{to}`", now.name),
+                format!(
+                    "`{}` cannot change its template from `{from}` to `{to}`",
+                    now.name
+                ),
             ));
         }
     }

@@ -44,16 +44,44 @@ pub struct Compared {
 
 impl<'a> Comparer<'a> {
     pub fn new(sides: [Side<'a>; 2], earlier: &'a Earlier) -> Comparer<'a> {
-        let pair = |_| Mutex::new((sides.map(|side| Reconciler::new(side.classes, side.options)), Known::default()));
-        Comparer { sides, earlier, reconcilers: (0..rayon::current_num_threads()).map(pair).collect() }
+        let pair = |_| {
+            Mutex::new((
+                sides.map(|side| Reconciler::new(side.classes, side.options)),
+                Known::default(),
+            ))
+        };
+        Comparer {
+            sides,
+            earlier,
+            reconcilers: (0..rayon::current_num_threads()).map(pair).collect(),
+        }
     }
 
-    fn outcome(&self, document: &Document, as_new: Compared, compare: impl FnOnce(&Document) -> Compared) -> Outcome {
+    fn outcome(
+        &self,
+        document: &Document,
+        as_new: Compared,
+        compare: impl FnOnce(&Document) -> Compared,
+    ) -> Outcome {
         let pair = self.earlier.find(&self.sides, document);
         let pair = pair.and_then(|(at, fit)| {
-            Some((at, fit, compare(&self.earlier.records[at].document.document_beside(document)?)))
+            Some((
+                at,
+                fit,
+                compare(
+                    &self.earlier.records[at]
+                        .document
+                        .document_beside(document)?,
+                ),
+            ))
         });
-        Outcome { name: name_of(document), own_name: document.name().to_owned(), class: None, pair, as_new }
+        Outcome {
+            name: name_of(document),
+            own_name: document.name().to_owned(),
+            class: None,
+            pair,
+            as_new,
+        }
     }
 }
 
@@ -61,9 +89,15 @@ impl Observer for Comparer<'_> {
     type Output = Outcome;
 
     fn observe_classless(&self, document: &Document, findings: &[Diagnostic]) -> Option<Outcome> {
-        let as_new = Compared { problems: notices(findings), ..Compared::default() };
+        let as_new = Compared {
+            problems: notices(findings),
+            ..Compared::default()
+        };
         Some(self.outcome(document, as_new, |old| {
-            let mut problems = notices(fresh(&crate::capi::check::classless(old, self.sides[0].options), findings));
+            let mut problems = notices(fresh(
+                &crate::capi::check::classless(old, self.sides[0].options),
+                findings,
+            ));
             problems.extend(update::topology_removed(old, document));
             let is_changed = old.part("spec") != document.part("spec");
             Compared {
@@ -76,16 +110,32 @@ impl Observer for Comparer<'_> {
 
     fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Outcome> {
         let as_new = |only_errors: bool| Compared {
-            problems: notices(state.findings.iter().filter(|finding| !only_errors || finding.is_error())),
-            causes: state.causes().into_iter().map(|(_, cause)| (cause, false)).collect(),
+            problems: notices(
+                state
+                    .findings
+                    .iter()
+                    .filter(|finding| !only_errors || finding.is_error()),
+            ),
+            causes: state
+                .causes()
+                .into_iter()
+                .map(|(_, cause)| (cause, false))
+                .collect(),
             ..Compared::default()
         };
         let compare = |old: &Document| match Cluster::read(old) {
             Some(old) => {
                 old.share_written(cluster);
-                let own = &self.reconcilers[rayon::current_thread_index().unwrap_or(0) % self.reconcilers.len()];
-                let ([before, after], known) = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
-                compare((&old, &before.reconcile(&old)), (cluster, state), (after, known), self.sides[1])
+                let own = &self.reconcilers
+                    [rayon::current_thread_index().unwrap_or(0) % self.reconcilers.len()];
+                let ([before, after], known) =
+                    &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
+                compare(
+                    (&old, &before.reconcile(&old)),
+                    (cluster, state),
+                    (after, known),
+                    self.sides[1],
+                )
             }
             None => {
                 let mut compared = as_new(false);
@@ -103,15 +153,28 @@ impl Observer for Comparer<'_> {
 }
 
 fn notices<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Notice> {
-    findings.into_iter().filter(|finding| finding.severity() != Severity::Note).map(Notice::of).collect()
+    findings
+        .into_iter()
+        .filter(|finding| finding.severity() != Severity::Note)
+        .map(Notice::of)
+        .collect()
 }
 
 /// What a problem has in common with itself under an edited class.
 fn signature<'a>(state: &DesiredState<'a>, problem: &Problem) -> impl PartialEq + use<'a> {
-    let operation = state.class.zip(problem.operation).map(|(analyzed, it)| &analyzed.class.operations[it].pointer);
-    let patch =
-        state.class.and_then(|analyzed| analyzed.class.patches.get(problem.patch)).map(|patch| &patch.name.text);
-    let hazard = if let Fault::Hazard(_, it) = &problem.fault { Some(it.path.clone()) } else { None };
+    let operation = state
+        .class
+        .zip(problem.operation)
+        .map(|(analyzed, it)| &analyzed.class.operations[it].pointer);
+    let patch = state
+        .class
+        .and_then(|analyzed| analyzed.class.patches.get(problem.patch))
+        .map(|patch| &patch.name.text);
+    let hazard = if let Fault::Hazard(_, it) = &problem.fault {
+        Some(it.path.clone())
+    } else {
+        None
+    };
     (
         std::mem::discriminant(&problem.fault),
         operation.map(|it| it.last().cloned()),
@@ -126,40 +189,84 @@ pub(super) fn compare<'a>(
     (reconciler, known): (&mut Reconciler<'a>, &mut Known),
     side: Side<'a>,
 ) -> Compared {
-    let mut compared = Compared { problems: notices(fresh(&old.findings, &new.findings)), ..Compared::default() };
+    let mut compared = Compared {
+        problems: notices(fresh(&old.findings, &new.findings)),
+        ..Compared::default()
+    };
     let was_stored = old.verdict != Verdict::Refused && old.class_refusals().is_empty();
-    let met: Vec<_> = old.rendering.problems.iter().map(|problem| signature(old, problem)).collect();
-    for (problem, cause) in new.causes().into_iter().filter(|(it, _)| !met.contains(&signature(new, it))) {
+    let met: Vec<_> = old
+        .rendering
+        .problems
+        .iter()
+        .map(|problem| signature(old, problem))
+        .collect();
+    for (problem, cause) in new
+        .causes()
+        .into_iter()
+        .filter(|(it, _)| !met.contains(&signature(new, it)))
+    {
         let stops = problem.fault.is_fatal() && !problem.doubtful && !new.is_guess;
-        compared.causes.push((cause, stops && was_stored && old.class.is_some()));
+        compared
+            .causes
+            .push((cause, stops && was_stored && old.class.is_some()));
     }
     if new.class.is_none() && old.class.is_some() && was_stored {
-        compared.problems.iter_mut().for_each(|notice| notice.breaking = true);
+        compared
+            .problems
+            .iter_mut()
+            .for_each(|notice| notice.breaking = true);
     }
     if was_stored {
-        compared.problems.extend(update::refusals((old_cluster, old), (cluster, new)));
+        compared
+            .problems
+            .extend(update::refusals((old_cluster, old), (cluster, new)));
     }
     let why = match (old.topology(old_cluster), new.topology(cluster)) {
         _ if !was_stored => "it or its class was refused before the change",
         _ if new.verdict == Verdict::Refused => "it is refused",
         (Some(before), Some(after)) => {
-            let before = State { topology: before, rendering: &old.rendering };
+            let before = State {
+                topology: before,
+                rendering: &old.rendering,
+            };
             let mut edits_with = |values: Option<Values>, problems: &mut Vec<Notice>| {
-                let stored = new
-                    .class
-                    .zip(values)
-                    .map(|(it, values)| reconciler.as_stored(&side.classes.all[it.id.index()], cluster, values));
+                let stored = new.class.zip(values).map(|(it, values)| {
+                    reconciler.as_stored(&side.classes.all[it.id.index()], cluster, values)
+                });
                 let state = stored.as_ref().unwrap_or(new);
-                let topology = Topology { values: &state.values, ..after };
-                effects::edits(before, State { topology, rendering: &state.rendering }, known, problems)
+                let topology = Topology {
+                    values: &state.values,
+                    ..after
+                };
+                effects::edits(
+                    before,
+                    State {
+                        topology,
+                        rendering: &state.rendering,
+                    },
+                    known,
+                    problems,
+                )
             };
             let named = with_old_names(before.topology, after);
-            let stored = with_old_defaults(before.topology, after, named.as_ref().unwrap_or(after.values));
+            let stored = with_old_defaults(
+                before.topology,
+                after,
+                named.as_ref().unwrap_or(after.values),
+            );
             let has_new_default = stored.is_some();
             compared.edits = edits_with(stored.or_else(|| named.clone()), &mut compared.problems);
-            for mut edit in if has_new_default { edits_with(named, &mut Vec::new()) } else { Vec::new() } {
+            for mut edit in if has_new_default {
+                edits_with(named, &mut Vec::new())
+            } else {
+                Vec::new()
+            } {
                 if !compared.edits.iter().any(|sure| sure.target == edit.target) {
-                    edit.effect = if edit.effect == Effect::InPlace { edit.effect } else { Effect::MayRoll };
+                    edit.effect = if edit.effect == Effect::InPlace {
+                        edit.effect
+                    } else {
+                        Effect::MayRoll
+                    };
                     compared.edits.push(edit);
                 }
             }
@@ -167,16 +274,33 @@ pub(super) fn compare<'a>(
                 if secrets.is_empty() {
                     continue;
                 }
-                let fields = compared.edits.iter_mut().flat_map(|edit| Arc::make_mut(&mut edit.fields));
+                let fields = compared
+                    .edits
+                    .iter_mut()
+                    .flat_map(|edit| Arc::make_mut(&mut edit.fields));
                 fields.for_each(|field| field.mask(&secrets));
-                compared.problems.iter_mut().for_each(|notice| notice.message = secrets.masked(&notice.message));
+                compared
+                    .problems
+                    .iter_mut()
+                    .for_each(|notice| notice.message = secrets.masked(&notice.message));
             }
-            let mut omissions = std::collections::BTreeSet::from_iter([old.omissions(), new.omissions()].concat());
+            let mut omissions =
+                std::collections::BTreeSet::from_iter([old.omissions(), new.omissions()].concat());
             omissions.extend(
-                [effects::failures(before), effects::failures(State { topology: after, rendering: &new.rendering })]
-                    .concat(),
+                [
+                    effects::failures(before),
+                    effects::failures(State {
+                        topology: after,
+                        rendering: &new.rendering,
+                    }),
+                ]
+                .concat(),
             );
-            return Compared { omissions: Vec::from_iter(omissions), is_compared: true, ..compared };
+            return Compared {
+                omissions: Vec::from_iter(omissions),
+                is_compared: true,
+                ..compared
+            };
         }
         _ => "its class is not among the inputs",
     };
@@ -187,14 +311,19 @@ pub(super) fn compare<'a>(
 /// An object keeps its name when the class's naming template changes.
 fn with_old_names(old: Topology, new: Topology) -> Option<Values> {
     let naming = |side: Topology, group: usize| {
-        side.class.places[side.values.groups[group].place?].naming.as_ref().map(|(node, _)| node.to_value())
+        side.class.places[side.values.groups[group].place?]
+            .naming
+            .as_ref()
+            .map(|(node, _)| node.to_value())
     };
     let mut values = None;
-    for (before, after) in
-        effects::kept_groups(old, new).filter(|&(before, after)| naming(old, before) != naming(new, after))
+    for (before, after) in effects::kept_groups(old, new)
+        .filter(|&(before, after)| naming(old, before) != naming(new, after))
     {
-        let builtin = Builtins::new(old.class, old.cluster).of_group(old.values.groups[before].place?, before);
-        values.get_or_insert_with(|| new.values.clone()).groups[after].name = builtin.get("name").cloned();
+        let builtin = Builtins::new(old.class, old.cluster)
+            .of_group(old.values.groups[before].place?, before);
+        values.get_or_insert_with(|| new.values.clone()).groups[after].name =
+            builtin.get("name").cloned();
     }
     values
 }
@@ -203,10 +332,14 @@ fn with_old_names(old: Topology, new: Topology) -> Option<Values> {
 fn with_old_defaults(old: Topology, new: Topology, base: &Values) -> Option<Values> {
     let mut values = None;
     let written = |list: &[VariableValue], name: &str| {
-        list.iter().find(|given| given.name == name).map(|given| given.value.map(crate::yaml::Node::to_value))
+        list.iter()
+            .find(|given| given.name == name)
+            .map(|given| given.value.map(crate::yaml::Node::to_value))
     };
     for (id, variable) in new.class.variables.iter_enumerated() {
-        let Some(was) = old.class.variable_id(&variable.name) else { continue };
+        let Some(was) = old.class.variable_id(&variable.name) else {
+            continue;
+        };
         if old.class.variables[was].schema.keywords == variable.schema.keywords {
             continue;
         }
@@ -216,20 +349,26 @@ fn with_old_defaults(old: Topology, new: Topology, base: &Values) -> Option<Valu
             value
         };
         let stored = old.values.top[was].as_ref().map(kept);
-        let is_unchanged =
-            written(&old.cluster.variables, &variable.name) == written(&new.cluster.variables, &variable.name);
+        let is_unchanged = written(&old.cluster.variables, &variable.name)
+            == written(&new.cluster.variables, &variable.name);
         if is_unchanged && stored.is_some() && stored != base.top[id] {
             values.get_or_insert_with(|| base.clone()).top[id] = stored;
         }
         for (before, after) in effects::kept_groups(old, new) {
-            let [then, now] = [(old, before), (new, after)].map(|(side, group)| &side.cluster.groups[group].overrides);
-            let position = |list: &[VariableValue]| list.iter().position(|given| *given.name == *variable.name);
-            let Some((from, to)) = position(then).zip(position(now)) else { continue };
+            let [then, now] = [(old, before), (new, after)]
+                .map(|(side, group)| &side.cluster.groups[group].overrides);
+            let position = |list: &[VariableValue]| {
+                list.iter().position(|given| *given.name == *variable.name)
+            };
+            let Some((from, to)) = position(then).zip(position(now)) else {
+                continue;
+            };
             let stored = kept(&old.values.groups[before].overrides[from].value);
             if written(then, &variable.name) == written(now, &variable.name)
                 && stored != base.groups[after].overrides[to].value
             {
-                values.get_or_insert_with(|| base.clone()).groups[after].overrides[to].value = stored;
+                values.get_or_insert_with(|| base.clone()).groups[after].overrides[to].value =
+                    stored;
             }
         }
     }

@@ -21,7 +21,11 @@ impl Diff {
             let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
             let namesakes = after.get(&name(was)).into_iter().flatten();
             let Some(now) = namesakes.min_by_key(|now| keywords(now) != keywords(was)) else {
-                self.classes.push(Notice::new(true, was.document.location(), format!("{title} is removed")));
+                self.classes.push(Notice::new(
+                    true,
+                    was.document.location(),
+                    format!("{title} is removed"),
+                ));
                 continue;
             };
             let told = self.classes.len();
@@ -31,10 +35,12 @@ impl Diff {
                         [] => format!("{title} {what}"),
                         _ => format!("{title}: `{}` {what}", Path(steps.to_vec())),
                     };
-                    self.classes.push(Notice::new(breaking, now.document.location(), message));
+                    self.classes
+                        .push(Notice::new(breaking, now.document.location(), message));
                 });
             }
-            if self.classes.len() == told && was.document.part("spec") != now.document.part("spec") {
+            if self.classes.len() == told && was.document.part("spec") != now.document.part("spec")
+            {
                 self.classes.push(Notice::new(
                     false,
                     now.document.location(),
@@ -42,14 +48,23 @@ impl Diff {
                 ));
             }
         }
-        for now in new.apis.iter().filter(|now| !before.contains_key(&name(now))) {
+        for now in new
+            .apis
+            .iter()
+            .filter(|now| !before.contains_key(&name(now)))
+        {
             self.classes.push(Notice::new(
                 false,
                 now.document.location(),
                 format!("kind `{}` of `{}` is added", now.kind, now.api_version),
             ));
         }
-        self.classes.extend(fresh(known, found).into_iter().filter(|it| it.is_error()).map(Notice::of));
+        self.classes.extend(
+            fresh(known, found)
+                .into_iter()
+                .filter(|it| it.is_error())
+                .map(Notice::of),
+        );
         if !new.graphs.is_empty() {
             self.notes.insert(
                 "of kro and Crossplane only the kinds are compared, not the resources that they compose".to_owned(),
@@ -65,6 +80,7 @@ fn name(api: &Api) -> (&str, &str) {
 
 fn by_name(apis: &[Api]) -> FxHashMap<(&str, &str), Vec<&Api>> {
     let mut all = FxHashMap::<_, Vec<_>>::default();
-    apis.iter().for_each(|api| all.entry(name(api)).or_default().push(api));
+    apis.iter()
+        .for_each(|api| all.entry(name(api)).or_default().push(api));
     all
 }

@@ -52,30 +52,65 @@ pub struct State<'a> {
 }
 
 /// The positions of the groups that both sides have.
-pub fn kept_groups<'a>(old: Topology<'a>, new: Topology<'a>) -> impl Iterator<Item = (usize, usize)> + use<'a> {
+pub fn kept_groups<'a>(
+    old: Topology<'a>,
+    new: Topology<'a>,
+) -> impl Iterator<Item = (usize, usize)> + use<'a> {
     let key = |group: &'a Group| (group.kind, group.name);
     // Most groups stay where they are, and need no search.
-    let before = LazyCell::new(move || FxHashMap::from_iter(old.cluster.groups.iter().map(key).zip(0..)));
-    new.cluster.groups.iter().enumerate().filter_map(move |(at, group)| {
-        let stays = old.cluster.groups.get(at).is_some_and(|was| key(was) == key(group));
-        Some((if stays { at } else { *before.get(&key(group))? }, at))
-    })
+    let before =
+        LazyCell::new(move || FxHashMap::from_iter(old.cluster.groups.iter().map(key).zip(0..)));
+    new.cluster
+        .groups
+        .iter()
+        .enumerate()
+        .filter_map(move |(at, group)| {
+            let stays = old
+                .cluster
+                .groups
+                .get(at)
+                .is_some_and(|was| key(was) == key(group));
+            Some((if stays { at } else { *before.get(&key(group))? }, at))
+        })
 }
 
 /// One sentence for each template on which a patch fails or cannot be worked out.
-pub fn failures(State { topology, rendering }: State) -> Vec<String> {
-    let fatal = rendering.problems.iter().filter(|problem| problem.fault.is_fatal());
+pub fn failures(
+    State {
+        topology,
+        rendering,
+    }: State,
+) -> Vec<String> {
+    let fatal = rendering
+        .problems
+        .iter()
+        .filter(|problem| problem.fault.is_fatal());
     let each = fatal.filter_map(|problem| {
-        let (item, patch) = (rendering.items.get(problem.item)?, topology.class.patches.get(problem.patch)?);
-        let verb = if problem.doubtful { "cannot be worked out offline" } else { "fails" };
-        Some(format!("patch `{}` {verb} on its `{}`", patch.name, item.target(topology.class, topology.cluster)))
+        let (item, patch) = (
+            rendering.items.get(problem.item)?,
+            topology.class.patches.get(problem.patch)?,
+        );
+        let verb = if problem.doubtful {
+            "cannot be worked out offline"
+        } else {
+            "fails"
+        };
+        Some(format!(
+            "patch `{}` {verb} on its `{}`",
+            patch.name,
+            item.target(topology.class, topology.cluster)
+        ))
     });
     each.collect()
 }
 
 pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notice>) -> Vec<Edit> {
     let is_narrow = differs_only_in_templates(old, new);
-    let (mut edits, mut changed, mut known) = (Vec::new(), None, known.of_cluster(old, new).filter(|_| is_narrow));
+    let (mut edits, mut changed, mut known) = (
+        Vec::new(),
+        None,
+        known.of_cluster(old, new).filter(|_| is_narrow),
+    );
     if is_narrow {
         let positions = changed_items((old, new), known.as_mut(), &mut edits);
         if positions.is_empty() {
@@ -83,12 +118,17 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
         }
         changed = Some(positions);
     }
-    let [before, after] =
-        [old, new].map(|it| objects::build_some(it.topology, &it.rendering.items, changed.as_deref()));
-    let mut unpaired: FxHashMap<&str, &Object> = before.iter().map(|object| (&*object.target, object)).collect();
+    let [before, after] = [old, new]
+        .map(|it| objects::build_some(it.topology, &it.rendering.items, changed.as_deref()));
+    let mut unpaired: FxHashMap<&str, &Object> = before
+        .iter()
+        .map(|object| (&*object.target, object))
+        .collect();
     let [was_deferred, is_deferred] = [old, new].map(deferred);
     let is_upgrade = version(old) != version(new);
-    let kept = LazyCell::new(|| kept_groups(old.topology, new.topology).collect::<(FxHashSet<_>, FxHashSet<_>)>());
+    let kept = LazyCell::new(|| {
+        kept_groups(old.topology, new.topology).collect::<(FxHashSet<_>, FxHashSet<_>)>()
+    });
     let is_new_group = |object: &Object| object.group.is_some_and(|group| !kept.1.contains(&group));
     for now in &after {
         let mut add = |effect, fields: Arc<[Field]>| edits.push(edit(new, now, effect, fields));
@@ -102,12 +142,15 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
         };
         if is_upgrade && now.group.is_some_and(|group| is_deferred[group]) {
             edits.extend(
-                (now.item.is_none() && !is_health_check(now)).then(|| edit(new, now, Effect::Deferred, Arc::default())),
+                (now.item.is_none() && !is_health_check(now))
+                    .then(|| edit(new, now, Effect::Deferred, Arc::default())),
             );
         } else if has_failed(old, was) == has_failed(new, now) {
             let earlier = problems.len();
             let (mut effect, mut fields) = compare((old, was), (new, now), problems);
-            fields.iter_mut().for_each(|field| attribute(field, (old, was), (new, now)));
+            fields
+                .iter_mut()
+                .for_each(|field| attribute(field, (old, was), (new, now)));
             let fields = Arc::<[Field]>::from(fields);
             if let Some((known, position)) = known.as_mut().zip(now.item)
                 && problems.len() == earlier
@@ -116,14 +159,24 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
             }
             let is_released = now.item.is_none()
                 && !is_health_check(now)
-                && was.group.zip(now.group).is_some_and(|(a, b)| was_deferred[a] && !is_deferred[b]);
-            effect = if is_released { effect.min(Effect::MayRoll) } else { effect };
+                && was
+                    .group
+                    .zip(now.group)
+                    .is_some_and(|(a, b)| was_deferred[a] && !is_deferred[b]);
+            effect = if is_released {
+                effect.min(Effect::MayRoll)
+            } else {
+                effect
+            };
             if is_released || !fields.is_empty() {
                 add(effect, fields);
             }
         }
     }
-    for was in before.iter().filter(|was| was.item.is_none() && unpaired.contains_key(&*was.target)) {
+    for was in before
+        .iter()
+        .filter(|was| was.item.is_none() && unpaired.contains_key(&*was.target))
+    {
         let is_kept = was.group.is_some_and(|group| kept.0.contains(&group));
         match (is_kept, is_health_check(was)) {
             (true, true) => edits.push(edit(old, was, Effect::InPlace, whole(Some(was), None))),
@@ -138,13 +191,27 @@ pub fn edits(old: State, new: State, known: &mut Known, problems: &mut Vec<Notic
 }
 
 /// The positions of the items that differ. Those whose change has been worked out before go to `edits` instead.
-fn changed_items((old, new): (State, State), mut known: Option<&mut KnownFor>, edits: &mut Vec<Edit>) -> Vec<usize> {
+fn changed_items(
+    (old, new): (State, State),
+    mut known: Option<&mut KnownFor>,
+    edits: &mut Vec<Edit>,
+) -> Vec<usize> {
     let mut changed = Vec::new();
-    for (position, (was, now)) in old.rendering.items.iter().zip(&new.rendering.items).enumerate() {
+    for (position, (was, now)) in old
+        .rendering
+        .items
+        .iter()
+        .zip(&new.rendering.items)
+        .enumerate()
+    {
         match known.as_mut().and_then(|known| known.get(position)) {
             Some((_, fields)) if fields.is_empty() => {}
             Some((effect, fields)) => {
-                let object = (now.group, Some(position), now.target(new.topology.class, new.topology.cluster));
+                let object = (
+                    now.group,
+                    Some(position),
+                    now.target(new.topology.class, new.topology.cluster),
+                );
                 edits.push(edit_of(new, object, effect, fields));
             }
             None if was.object != now.object => changed.push(position),
@@ -158,20 +225,35 @@ fn changed_items((old, new): (State, State), mut known: Option<&mut KnownFor>, e
 fn differs_only_in_templates(old: State, new: State) -> bool {
     let (before, after) = (old.topology.class, new.topology.class);
     let (was, now) = (&old.rendering.items, &new.rendering.items);
-    let groups = old.topology.values.groups.iter().zip(&new.topology.values.groups);
+    let groups = old
+        .topology
+        .values
+        .groups
+        .iter()
+        .zip(&new.topology.values.groups);
     let mut places: Vec<_> = groups.map(|(a, b)| a.place.zip(b.place)).collect();
     places.dedup();
-    old.topology.cluster.written().converted.get("spec") == new.topology.cluster.written().converted.get("spec")
-        && places.into_iter().all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
+    old.topology.cluster.written().converted.get("spec")
+        == new.topology.cluster.written().converted.get("spec")
+        && places
+            .into_iter()
+            .all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
         && was.len() == now.len()
-        && was
-            .iter()
-            .zip(now)
-            .all(|(a, b)| a.group == b.group && before.templates[a.template].part == after.templates[b.template].part)
+        && was.iter().zip(now).all(|(a, b)| {
+            a.group == b.group
+                && before.templates[a.template].part == after.templates[b.template].part
+        })
 }
 
 fn version(state: State<'_>) -> Option<&str> {
-    Some(state.topology.cluster.topology.str_at(&["version"])?.trim_start_matches('v'))
+    Some(
+        state
+            .topology
+            .cluster
+            .topology
+            .str_at(&["version"])?
+            .trim_start_matches('v'),
+    )
 }
 
 /// For each group, whether an annotation keeps it on its version.
@@ -180,7 +262,9 @@ fn deferred(state: State) -> Vec<bool> {
     let each = state.topology.cluster.groups.iter().map(|group| {
         let has = |key| {
             group.kind.is_worker()
-                && group.node.is_some_and(|node| node.at(&["metadata", "annotations", key]).is_some())
+                && group
+                    .node
+                    .is_some_and(|node| node.at(&["metadata", "annotations", key]).is_some())
         };
         held = if has(HOLD) { Some(group.kind) } else { held };
         has(DEFER) || held == Some(group.kind)
@@ -189,21 +273,37 @@ fn deferred(state: State) -> Vec<bool> {
 }
 
 fn is_health_check(object: &Object) -> bool {
-    object.item.is_none() && object.value.get("kind").and_then(Value::as_str) == Some("MachineHealthCheck")
+    object.item.is_none()
+        && object.value.get("kind").and_then(Value::as_str) == Some("MachineHealthCheck")
 }
 
 fn has_failed(state: State, object: &Object) -> bool {
     let is_own = |problem: &&crate::capi::topology::Problem| Some(problem.item) == object.item;
-    state.rendering.problems.iter().filter(is_own).any(|problem| problem.fault.is_fatal())
+    state
+        .rendering
+        .problems
+        .iter()
+        .filter(is_own)
+        .any(|problem| problem.fault.is_fatal())
 }
 
 fn whole(old: Option<&Object>, new: Option<&Object>) -> Arc<[Field]> {
     let [old, new] = [old, new].map(|object| object?.value.at(&["spec", "checks"]).cloned());
-    Arc::new([Field { path: "/spec/checks".to_owned(), old, new, ..Field::default() }])
+    Arc::new([Field {
+        path: "/spec/checks".to_owned(),
+        old,
+        new,
+        ..Field::default()
+    }])
 }
 
 fn edit(state: State, object: &Object, effect: Effect, fields: Arc<[Field]>) -> Edit {
-    edit_of(state, (object.group, object.item, object.target.clone()), effect, fields)
+    edit_of(
+        state,
+        (object.group, object.item, object.target.clone()),
+        effect,
+        fields,
+    )
 }
 
 fn edit_of(
@@ -212,11 +312,27 @@ fn edit_of(
     effect: Effect,
     fields: Arc<[Field]>,
 ) -> Edit {
-    let Topology { class, cluster, values } = state.topology;
-    let group = position.map(|group| cluster.groups[group].target()).unwrap_or_default();
-    let place = position.and_then(|group| values.groups[group].place).map_or("", |place| &class.places[place].name);
+    let Topology {
+        class,
+        cluster,
+        values,
+    } = state.topology;
+    let group = position
+        .map(|group| cluster.groups[group].target())
+        .unwrap_or_default();
+    let place = position
+        .and_then(|group| values.groups[group].place)
+        .map_or("", |place| &class.places[place].name);
     let template = [place, target.strip_prefix(&group).unwrap_or_default()].concat();
-    Edit { template, target, group, place: place.to_owned(), effect, fields, item }
+    Edit {
+        template,
+        target,
+        group,
+        place: place.to_owned(),
+        effect,
+        fields,
+        item,
+    }
 }
 
 /// The `spec`, labels and annotations of an object, in v1beta2 if it is of a kubeadm kind.
@@ -231,7 +347,11 @@ pub fn comparable(object: &Value) -> Value {
         &["apiVersion"],
         &["metadata", "name"],
         &["metadata", "namespace"],
-        &["metadata", "annotations", "cluster.x-k8s.io/cloned-from-name"],
+        &[
+            "metadata",
+            "annotations",
+            "cluster.x-k8s.io/cloned-from-name",
+        ],
         &["spec", "machineTemplate", "infrastructureRef", "apiVersion"],
     ];
     for keys in noise {
@@ -261,8 +381,14 @@ fn compare(
     problems: &mut Vec<Notice>,
 ) -> (Effect, Vec<Field>) {
     let Topology { class, cluster, .. } = new.topology;
-    let api_version =
-        |object: &'_ Object| object.value.get("apiVersion").and_then(Value::as_str).unwrap_or_default().to_owned();
+    let api_version = |object: &'_ Object| {
+        object
+            .value
+            .get("apiVersion")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned()
+    };
     let is_same_version = api_version(was) == api_version(now);
     let (mut before, mut after) = (comparable(&was.value), comparable(&now.value));
     let group = now.group.map(|group| &cluster.groups[group]);
@@ -276,15 +402,28 @@ fn compare(
     }
     let mut fields = differences(&before, &after);
     // An object keeps its name, and with it the references to it.
-    fields.retain(|field| now.item.is_some() || !field.path.ends_with("Ref/name") || is_health_check(now));
-    let touches =
-        |prefixes: &[&str]| fields.iter().any(|field| prefixes.iter().any(|prefix| field.path.starts_with(prefix)));
+    fields.retain(|field| {
+        now.item.is_some() || !field.path.ends_with("Ref/name") || is_health_check(now)
+    });
+    let touches = |prefixes: &[&str]| {
+        fields
+            .iter()
+            .any(|field| prefixes.iter().any(|prefix| field.path.starts_with(prefix)))
+    };
     let starts_rollout = [&["spec", "rollout", "after"][..], &["spec", "rolloutAfter"]]
         .iter()
         .any(|keys| after.at(keys).is_some_and(|it| before.at(keys) != Some(it)));
-    let Some(template) = now.item.map(|item| &class.templates[new.rendering.items[item].template]) else {
+    let Some(template) = now
+        .item
+        .map(|item| &class.templates[new.rendering.items[item].template])
+    else {
         let effect = match () {
-            () if starts_rollout || touches(&["/spec/template/spec/version", "/spec/template/spec/failureDomain"]) => {
+            () if starts_rollout
+                || touches(&[
+                    "/spec/template/spec/version",
+                    "/spec/template/spec/failureDomain",
+                ]) =>
+            {
                 Effect::Rolls
             }
             () if touches(&["/spec/failureDomains"]) => Effect::MayRoll,
@@ -296,20 +435,33 @@ fn compare(
     let kind = class.places[template.place].kind;
     let group_of = |object: &Object| api_version(object).split('/').next().map(str::to_owned);
     let is_same_kind = before.get("kind") == after.get("kind") && group_of(was) == group_of(now);
-    let old_place =
-        was.group.and_then(|group| old.topology.values.groups[group].place).map(|it| &old.topology.class.places[it]);
+    let old_place = was
+        .group
+        .and_then(|group| old.topology.values.groups[group].place)
+        .map(|it| &old.topology.class.places[it]);
     // Within one place, the comparison of the classes has said so.
-    let is_told =
-        old_place.is_none_or(|it| it.name == class.places[template.place].name) && template.part != Part::Bootstrap;
-    if !is_same_kind && !is_told && (kind, template.part) != (PlaceKind::MachineDeployment, Part::Bootstrap) {
+    let is_told = old_place.is_none_or(|it| it.name == class.places[template.place].name)
+        && template.part != Part::Bootstrap;
+    if !is_same_kind
+        && !is_told
+        && (kind, template.part) != (PlaceKind::MachineDeployment, Part::Bootstrap)
+    {
         problems.push(Notice::new(
             true,
             class.locate(template.kind.span),
             format!("`{}` exists, and cannot change its kind", now.target),
         ));
     }
-    let is_kubeadm = template.stored.as_ref().is_some_and(|stored| stored.kubeadm.is_some()) && is_same_kind;
-    if class.is_instantiated(template) && is_same_kind && (is_same_version || is_kubeadm) && !fields.is_empty() {
+    let is_kubeadm = template
+        .stored
+        .as_ref()
+        .is_some_and(|stored| stored.kubeadm.is_some())
+        && is_same_kind;
+    if class.is_instantiated(template)
+        && is_same_kind
+        && (is_same_version || is_kubeadm)
+        && !fields.is_empty()
+    {
         for cause in update::immutable(template, &before, &after) {
             problems.push(Notice::new(
                 true,
@@ -321,7 +473,9 @@ fn compare(
     let differs_in = |keys: &[&str], unseen: &[&str]| {
         let [before, after] = [&before, &after].map(|object| {
             let mut config = with_usual_defaults(object.at(keys));
-            unseen.iter().for_each(|path| drop(config.take_at(&path.split('.').collect::<Vec<_>>())));
+            unseen
+                .iter()
+                .for_each(|path| drop(config.take_at(&path.split('.').collect::<Vec<_>>())));
             config
         });
         !differences(&before, &after).is_empty()
@@ -329,7 +483,9 @@ fn compare(
     let effect = match (kind, template.part) {
         _ if !touches(&["/spec", "/kind"]) && is_same_kind => Effect::InPlace,
         (PlaceKind::InfrastructureCluster, _) => Effect::InPlace,
-        (PlaceKind::ControlPlane, Part::Own) if starts_rollout || touches(&["/spec/version"]) => Effect::Rolls,
+        (PlaceKind::ControlPlane, Part::Own) if starts_rollout || touches(&["/spec/version"]) => {
+            Effect::Rolls
+        }
         (PlaceKind::ControlPlane, Part::Own) if is_kubeadm => {
             let unseen = [
                 "initConfiguration",
@@ -351,11 +507,19 @@ fn compare(
         }
         (PlaceKind::ControlPlane, Part::Own) => {
             let is_calm = |it: &Field| {
-                ["/metadata", "/spec/replicas", "/spec/machineTemplate/metadata"]
-                    .iter()
-                    .any(|prefix| it.path.starts_with(prefix))
+                [
+                    "/metadata",
+                    "/spec/replicas",
+                    "/spec/machineTemplate/metadata",
+                ]
+                .iter()
+                .any(|prefix| it.path.starts_with(prefix))
             };
-            if fields.iter().all(is_calm) { Effect::InPlace } else { Effect::MayRoll }
+            if fields.iter().all(is_calm) {
+                Effect::InPlace
+            } else {
+                Effect::MayRoll
+            }
         }
         (PlaceKind::MachinePool, _) => Effect::MayRoll,
         _ if is_kubeadm
@@ -370,24 +534,36 @@ fn compare(
     };
     if fields.is_empty() && !is_same_kind {
         let [old, new] = [was, now].map(|object| Some(api_version(object).into()));
-        fields.push(Field { path: "/apiVersion".to_owned(), old, new, ..Field::default() });
+        fields.push(Field {
+            path: "/apiVersion".to_owned(),
+            old,
+            new,
+            ..Field::default()
+        });
     }
     (effect, fields)
 }
 
 /// Names the operation that wrote a field last, or else its line in the template.
 fn attribute(field: &mut Field, old: (State, &Object), new: (State, &Object)) {
-    let sides = [(new, &field.new), (old, &field.old)].into_iter().filter(|(_, value)| value.is_some());
+    let sides = [(new, &field.new), (old, &field.old)]
+        .into_iter()
+        .filter(|(_, value)| value.is_some());
     let sides = sides.filter_map(|((state, object), value)| {
         let (class, item) = (state.topology.class, &state.rendering.items[object.item?]);
         let template = &class.templates[item.template];
-        let step = |key: &crate::value::Text| key.parse().map_or_else(|_| Step::Key(key.clone()), Step::Index);
+        let step = |key: &crate::value::Text| {
+            key.parse()
+                .map_or_else(|_| Step::Key(key.clone()), Step::Index)
+        };
         let mut path = Path(Pointer::parse(&field.path).iter().map(step).collect());
         if class.is_instantiated(template) {
-            path.0.splice(..0, ["spec", "template"].map(|key| Step::Key(key.into())));
+            path.0
+                .splice(..0, ["spec", "template"].map(|key| Step::Key(key.into())));
         }
         if template.stored.as_ref()?.kubeadm == Some(Version::V1beta1) {
-            let converted = conversion::as_v1beta2(&template.kind, item.object.as_ref()?, Version::V1beta1);
+            let converted =
+                conversion::as_v1beta2(&template.kind, item.object.as_ref()?, Version::V1beta1);
             path = conversion::written_path(&template.kind, Version::V1beta1, &converted, &path);
         }
         let pointer = Pointer::of(&path);
@@ -400,18 +576,30 @@ fn attribute(field: &mut Field, old: (State, &Object), new: (State, &Object)) {
             pointer.starts_with(&write.pointer) || write.pointer.starts_with(&pointer)
         };
         let is_item = matches!(path.last(), Some(Step::Index(_)));
-        Some((class, template, pointer.clone(), moved.filter(|_| is_item).or_else(|| item.writes.iter().rfind(covers))))
+        Some((
+            class,
+            template,
+            pointer.clone(),
+            moved
+                .filter(|_| is_item)
+                .or_else(|| item.writes.iter().rfind(covers)),
+        ))
     });
     let sides: Vec<_> = sides.collect();
-    let Some((class, template, pointer, write)) = sides.iter().find(|side| side.3.is_some()).or(sides.first()) else {
+    let Some((class, template, pointer, write)) =
+        sides.iter().find(|side| side.3.is_some()).or(sides.first())
+    else {
         return;
     };
     let operation = write.map(|write| &class.operations[write.operation]);
     let written = || {
         let stored = template.stored.as_ref()?;
-        crate::capi::topology::json_patch::get(&stored.object, pointer).map(|_| stored.location_of(pointer))
+        crate::capi::topology::json_patch::get(&stored.object, pointer)
+            .map(|_| stored.location_of(pointer))
     };
-    let location = operation.map(|it| class.locate(it.path.span)).or_else(written);
+    let location = operation
+        .map(|it| class.locate(it.path.span))
+        .or_else(written);
     field.patch = operation.map(|it| class.patches[it.patch].name.to_string());
     (field.file, field.line) = location.map(|it| (it.file.to_string(), it.line)).unzip();
 }

@@ -29,12 +29,21 @@ pub struct Field {
 impl Field {
     pub(super) fn mentions(&self, name: &str) -> bool {
         let has_name = |value: &Value| value.as_str().is_some_and(|text| text.contains(name));
-        self.old.iter().chain(&self.new).any(|value| value.any(&has_name))
+        self.old
+            .iter()
+            .chain(&self.new)
+            .any(|value| value.any(&has_name))
     }
 
     /// The same with `<cluster>` for a Cluster's name, so that it can stand for many Clusters.
     pub(super) fn without_name(&self, name: &str) -> Field {
-        self.with_texts(&|text| if name.is_empty() { text.to_owned() } else { replace_word(text, name) })
+        self.with_texts(&|text| {
+            if name.is_empty() {
+                text.to_owned()
+            } else {
+                replace_word(text, name)
+            }
+        })
     }
 
     pub(super) fn mask(&mut self, secrets: &Secrets) {
@@ -51,12 +60,20 @@ impl Field {
                     .filter(|it| it.starts_with(['*', '$']))
                     .map_or(value.clone(), Value::from),
                 Value::List(items) => Value::list(items.iter().map(|item| replaced(item, change))),
-                Value::Map(map) => Value::map(map.iter().map(|(key, value)| (key.clone(), replaced(value, change)))),
+                Value::Map(map) => Value::map(
+                    map.iter()
+                        .map(|(key, value)| (key.clone(), replaced(value, change))),
+                ),
                 _ => value.clone(),
             }
         }
-        let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map(|value| replaced(value, change)));
-        Field { old, new, ..self.clone() }
+        let [old, new] =
+            [&self.old, &self.new].map(|side| side.as_ref().map(|value| replaced(value, change)));
+        Field {
+            old,
+            new,
+            ..self.clone()
+        }
     }
 }
 
@@ -64,7 +81,9 @@ fn replace_word(text: &str, name: &str) -> String {
     let (mut result, mut copied) = (String::new(), 0);
     for (start, _) in text.match_indices(name) {
         let end = start + name.len();
-        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
+        if !text[..start].ends_with(char::is_alphanumeric)
+            && !text[end..].starts_with(char::is_alphanumeric)
+        {
             result.extend([&text[copied..start], "<cluster>"]);
             copied = end;
         }
@@ -87,23 +106,32 @@ fn walk(old: Option<&Value>, new: Option<&Value>, path: &mut Pointer, found: &mu
     match (old, new) {
         _ if old == new
             || old.zip(new).is_some_and(|(old, new)| {
-                old.as_str().is_some() && placeholder::same_value(old, new) && is_plain(old) != is_plain(new)
+                old.as_str().is_some()
+                    && placeholder::same_value(old, new)
+                    && is_plain(old) != is_plain(new)
             }) => {}
         (Some(Value::Map(old)), Some(Value::Map(new))) => {
-            let mut keys: Vec<&Text> = old.keys().chain(new.keys().filter(|key| !old.contains(key))).collect();
+            let mut keys: Vec<&Text> = old
+                .keys()
+                .chain(new.keys().filter(|key| !old.contains(key)))
+                .collect();
             keys.sort_unstable();
-            keys.into_iter().for_each(|key| descend(key.clone(), old.get(key), new.get(key)));
+            keys.into_iter()
+                .for_each(|key| descend(key.clone(), old.get(key), new.get(key)));
         }
         (Some(Value::List(old)), Some(Value::List(new))) => {
-            let (before, after): (Vec<&Value>, Vec<&Value>) =
-                (old.iter().map(identity).collect(), new.iter().map(identity).collect());
-            let [before, after] =
-                [before, after].map(|side| Vec::from_iter(side.iter().map(|it| FxBuildHasher.hash_one(it))));
+            let (before, after): (Vec<&Value>, Vec<&Value>) = (
+                old.iter().map(identity).collect(),
+                new.iter().map(identity).collect(),
+            );
+            let [before, after] = [before, after]
+                .map(|side| Vec::from_iter(side.iter().map(|it| FxBuildHasher.hash_one(it))));
             for step in similar::capture_diff_slices(similar::Algorithm::Myers, &before, &after) {
                 let (tag, mut gone, mut come) = step.as_tag_tuple();
                 // Items without a key that take each other's place count as changed, and items with one as replaced.
                 let is_pair = |a: usize, b: usize| {
-                    tag == similar::DiffTag::Equal || (key(&old[a]).is_none() && key(&new[b]).is_none())
+                    tag == similar::DiffTag::Equal
+                        || (key(&old[a]).is_none() && key(&new[b]).is_none())
                 };
                 while !gone.is_empty() && !come.is_empty() && is_pair(gone.start, come.start) {
                     descend(
@@ -116,12 +144,19 @@ fn walk(old: Option<&Value>, new: Option<&Value>, path: &mut Pointer, found: &mu
                 come.for_each(|at| descend(at.to_string().into(), None, Some(&new[at])));
             }
         }
-        _ => found.push(Field { path: path.to_string(), old: old.cloned(), new: new.cloned(), ..Field::default() }),
+        _ => found.push(Field {
+            path: path.to_string(),
+            old: old.cloned(),
+            new: new.cloned(),
+            ..Field::default()
+        }),
     }
 }
 
 fn key(item: &Value) -> Option<&Value> {
-    ["name", "path", "class", "device"].iter().find_map(|key| item.get(key))
+    ["name", "path", "class", "device"]
+        .iter()
+        .find_map(|key| item.get(key))
 }
 
 fn identity(item: &Value) -> &Value {
@@ -134,7 +169,10 @@ fn is_plain(text: &Value) -> bool {
 }
 
 pub fn masked(value: Value, secrets: &Secrets) -> Value {
-    let mut field = Field { new: Some(value), ..Field::default() };
+    let mut field = Field {
+        new: Some(value),
+        ..Field::default()
+    };
     field.mask(secrets);
     field.new.unwrap_or_default()
 }

@@ -34,26 +34,56 @@ fn fit_of(outcome: &Outcome) -> Option<Fit> {
 impl Gathered {
     pub fn add(&mut self, mut outcome: Outcome) {
         self.used_classes.extend(outcome.class);
-        match outcome.pair.as_ref().map(|(at, fit, _)| (*at, *fit)).filter(|(at, _)| !self.settled.contains(at)) {
+        match outcome
+            .pair
+            .as_ref()
+            .map(|(at, fit, _)| (*at, *fit))
+            .filter(|(at, _)| !self.settled.contains(at))
+        {
             None => outcome.pair = None,
             Some((at, (true, true, _))) => {
                 self.settled.insert(at);
-                self.claims.remove(&at).into_iter().for_each(|loser| self.take(Outcome { pair: None, ..loser }));
+                self.claims.remove(&at).into_iter().for_each(|loser| {
+                    self.take(Outcome {
+                        pair: None,
+                        ..loser
+                    })
+                });
             }
             Some((at, fit)) => {
                 let loser = match self.claims.get(&at) {
                     Some(holder) if fit_of(holder) >= Some(fit) => Some(outcome),
                     _ => self.claims.insert(at, outcome),
                 };
-                return loser.into_iter().for_each(|loser| self.take(Outcome { pair: None, ..loser }));
+                return loser.into_iter().for_each(|loser| {
+                    self.take(Outcome {
+                        pair: None,
+                        ..loser
+                    })
+                });
             }
         }
         self.take(outcome);
     }
 
-    fn take(&mut self, Outcome { name, own_name, pair, as_new, .. }: Outcome) {
+    fn take(
+        &mut self,
+        Outcome {
+            name,
+            own_name,
+            pair,
+            as_new,
+            ..
+        }: Outcome,
+    ) {
         let name = self.unique(name);
-        let Compared { problems, causes, edits, omissions, is_compared } = match pair {
+        let Compared {
+            problems,
+            causes,
+            edits,
+            omissions,
+            is_compared,
+        } = match pair {
             Some((.., compared)) => compared,
             None => {
                 self.diff.notes.insert(format!("Cluster `{name}` is added"));
@@ -61,30 +91,55 @@ impl Gathered {
             }
         };
         self.diff.compared += usize::from(is_compared);
-        self.diff.not_compared.extend(omissions.into_iter().map(|why| Omission { cluster: name.clone(), why }));
-        problems.into_iter().for_each(|problem| self.add_problem(problem, std::slice::from_ref(&name)));
-        causes.into_iter().for_each(|cause| self.causes.entry(cause).or_default().push(name.clone()));
+        self.diff
+            .not_compared
+            .extend(omissions.into_iter().map(|why| Omission {
+                cluster: name.clone(),
+                why,
+            }));
+        problems
+            .into_iter()
+            .for_each(|problem| self.add_problem(problem, std::slice::from_ref(&name)));
+        causes
+            .into_iter()
+            .for_each(|cause| self.causes.entry(cause).or_default().push(name.clone()));
         let groups_with = |effect| {
-            let groups = edits.iter().filter(|it| it.effect == effect && !it.group.is_empty());
+            let groups = edits
+                .iter()
+                .filter(|it| it.effect == effect && !it.group.is_empty());
             groups.map(|it| it.group.clone()).collect::<BTreeSet<_>>()
         };
         let rolls = groups_with(Effect::Rolls);
-        let groups = [&groups_with(Effect::MayRoll) - &rolls, groups_with(Effect::Deletes), rolls].map(Vec::from_iter);
+        let groups = [
+            &groups_with(Effect::MayRoll) - &rolls,
+            groups_with(Effect::Deletes),
+            rolls,
+        ]
+        .map(Vec::from_iter);
         if groups.iter().any(|groups| !groups.is_empty()) {
             self.rollouts.entry(groups).or_default().push(name.clone());
         }
-        edits.into_iter().for_each(|edit| self.add_edit(edit, &name, &own_name));
+        edits
+            .into_iter()
+            .for_each(|edit| self.add_edit(edit, &name, &own_name));
     }
 
     fn unique(&mut self, name: String) -> String {
         let count = self.names.entry(name.clone()).or_default();
         *count += 1;
-        if *count == 1 { name } else { format!("{name} ({count})") }
+        if *count == 1 {
+            name
+        } else {
+            format!("{name} ({count})")
+        }
     }
 
     fn add_problem(&mut self, problem: Notice, names: &[String]) {
-        let clusters =
-            &mut self.problems.entry((!problem.breaking, problem.message.clone())).or_insert(problem).clusters;
+        let clusters = &mut self
+            .problems
+            .entry((!problem.breaking, problem.message.clone()))
+            .or_insert(problem)
+            .clusters;
         for name in names {
             if clusters.last() != Some(name) {
                 clusters.push(name.clone());
@@ -92,23 +147,48 @@ impl Gathered {
         }
     }
 
-    fn add_edit(&mut self, Edit { template, target, effect, fields, .. }: Edit, name: &str, own_name: &str) {
+    fn add_edit(
+        &mut self,
+        Edit {
+            template,
+            target,
+            effect,
+            fields,
+            ..
+        }: Edit,
+        name: &str,
+        own_name: &str,
+    ) {
         let general = match fields.iter().any(|field| field.mentions(own_name)) {
-            true => fields.iter().map(|field| field.without_name(own_name)).collect(),
+            true => fields
+                .iter()
+                .map(|field| field.without_name(own_name))
+                .collect(),
             false => fields.clone(),
         };
         let changes = &mut self.diff.changes;
-        let position = *self.changes.entry((template, effect, general.clone())).or_insert_with_key(|(template, ..)| {
-            changes.push(Change { template: template.clone(), effect, fields: fields.to_vec(), clusters: Vec::new() });
-            changes.len() - 1
-        });
+        let position = *self
+            .changes
+            .entry((template, effect, general.clone()))
+            .or_insert_with_key(|(template, ..)| {
+                changes.push(Change {
+                    template: template.clone(),
+                    effect,
+                    fields: fields.to_vec(),
+                    clusters: Vec::new(),
+                });
+                changes.len() - 1
+            });
         let change = &mut changes[position];
         if *change.fields != *fields {
             change.fields = general.to_vec();
         }
         match change.clusters.last_mut().filter(|last| last.name == name) {
             Some(last) => last.targets.push(target),
-            None => change.clusters.push(Affected { name: name.to_owned(), targets: vec![target] }),
+            None => change.clusters.push(Affected {
+                name: name.to_owned(),
+                targets: vec![target],
+            }),
         }
     }
 
@@ -123,41 +203,84 @@ impl Gathered {
             self.settled.insert(at);
             self.take(outcome);
         }
-        for (_, record) in comparer.earlier.records.iter().enumerate().filter(|(at, _)| !self.settled.contains(at)) {
+        for (_, record) in comparer
+            .earlier
+            .records
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !self.settled.contains(at))
+        {
             // A broken old file is what a change may be there to repair.
-            let Some(document) = record.document.document() else { continue };
+            let Some(document) = record.document.document() else {
+                continue;
+            };
             let count = self.names.entry(record.name.clone()).or_default();
             let name = if *count == 0 {
                 record.name.clone()
             } else {
                 format!("{} (in {})", record.name, record.document.file())
             };
-            self.diff.notes.insert(format!("Cluster `{name}` is removed"));
+            self.diff
+                .notes
+                .insert(format!("Cluster `{name}` is removed"));
             if let Some(cluster) = Cluster::read(&document) {
-                let groups = cluster.groups.iter().map(|group| group.target()).collect::<BTreeSet<_>>();
-                self.rollouts.entry([Vec::new(), Vec::from_iter(groups), Vec::new()]).or_default().push(name);
+                let groups = cluster
+                    .groups
+                    .iter()
+                    .map(|group| group.target())
+                    .collect::<BTreeSet<_>>();
+                self.rollouts
+                    .entry([Vec::new(), Vec::from_iter(groups), Vec::new()])
+                    .or_default()
+                    .push(name);
             }
         }
-        let on_patches =
-            findings[1].iter().flatten().flat_map(|it| it.detail.causes.iter().map(move |cause| (*cause, it)));
+        let on_patches = findings[1]
+            .iter()
+            .flatten()
+            .flat_map(|it| it.detail.causes.iter().map(move |cause| (*cause, it)));
         let by_cause: BTreeMap<Cause, &Diagnostic> = on_patches.collect();
         for ((cause, stops), names) in std::mem::take(&mut self.causes) {
-            if let Some(finding) = by_cause.get(&cause).filter(|it| it.severity() != crate::finding::Severity::Note) {
+            if let Some(finding) = by_cause
+                .get(&cause)
+                .filter(|it| it.severity() != crate::finding::Severity::Note)
+            {
                 let breaking = finding.is_error() || (stops && !is_fixed(finding.rule()));
-                self.add_problem(Notice { breaking, ..Notice::of(finding) }, &names);
+                self.add_problem(
+                    Notice {
+                        breaking,
+                        ..Notice::of(finding)
+                    },
+                    &names,
+                );
             }
         }
         let mut diff = self.diff;
         diff.classes = class::compare_all(comparer.sides, findings, &self.used_classes);
-        let [before, after] =
-            comparer.sides.map(|side| crate::capi::check::of_other_templates(side.classes, side.options));
-        diff.classes.extend(fresh(&before, &after).into_iter().filter(|it| it.is_error()).map(Notice::of));
+        let [before, after] = comparer
+            .sides
+            .map(|side| crate::capi::check::of_other_templates(side.classes, side.options));
+        diff.classes.extend(
+            fresh(&before, &after)
+                .into_iter()
+                .filter(|it| it.is_error())
+                .map(Notice::of),
+        );
         diff.problems = self.problems.into_values().collect();
-        diff.changes.sort_by(|a, b| (&a.template, a.effect).cmp(&(&b.template, b.effect)));
-        let rollout =
-            |([may_roll, deletes, rolls], clusters): ([_; 3], _)| Rollout { clusters, rolls, may_roll, deletes };
+        diff.changes
+            .sort_by(|a, b| (&a.template, a.effect).cmp(&(&b.template, b.effect)));
+        let rollout = |([may_roll, deletes, rolls], clusters): ([_; 3], _)| Rollout {
+            clusters,
+            rolls,
+            may_roll,
+            deletes,
+        };
         diff.rollouts = self.rollouts.into_iter().map(rollout).collect();
-        diff.breaks = diff.classes.iter().chain(&diff.problems).any(|notice| notice.breaking);
+        diff.breaks = diff
+            .classes
+            .iter()
+            .chain(&diff.problems)
+            .any(|notice| notice.breaking);
         diff
     }
 }

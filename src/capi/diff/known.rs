@@ -36,35 +36,70 @@ pub struct KnownFor<'a> {
 impl Known {
     /// `None` if the Cluster's metadata differs. The result serves only a Cluster that differs in nothing but templates.
     pub fn of_cluster<'a>(&'a mut self, old: State<'a>, new: State<'a>) -> Option<KnownFor<'a>> {
-        let [before, after] = [old, new].map(|state| state.topology.cluster.written().converted.get("metadata"));
-        let troubled = [old, new].into_iter().flat_map(|state| &state.rendering.problems).map(|it| it.item).collect();
-        (before == after).then_some(KnownFor { known: self, old, new, troubled })
+        let [before, after] =
+            [old, new].map(|state| state.topology.cluster.written().converted.get("metadata"));
+        let troubled = [old, new]
+            .into_iter()
+            .flat_map(|state| &state.rendering.problems)
+            .map(|it| it.item)
+            .collect();
+        (before == after).then_some(KnownFor {
+            known: self,
+            old,
+            new,
+            troubled,
+        })
     }
 }
 
 impl KnownFor<'_> {
     pub fn get(&mut self, position: usize) -> Option<(Effect, Arc<[Field]>)> {
         let key = self.key(position)?;
-        let recent = self.known.0.get_mut(&self.new.rendering.items[position].template)?;
-        recent.find(|kept| kept.key == key).map(|kept| (kept.effect, kept.fields.clone()))
+        let recent = self
+            .known
+            .0
+            .get_mut(&self.new.rendering.items[position].template)?;
+        recent
+            .find(|kept| kept.key == key)
+            .map(|kept| (kept.effect, kept.fields.clone()))
     }
 
     pub fn add(&mut self, position: usize, effect: Effect, fields: Arc<[Field]>) {
-        let Some(key) = self.key(position) else { return };
+        let Some(key) = self.key(position) else {
+            return;
+        };
         let items = [self.old, self.new].map(|state| state.rendering.items[position].clone());
-        self.known.0.entry(items[1].template).or_default().add(Kept { key, effect, fields, _items: items });
+        self.known
+            .0
+            .entry(items[1].template)
+            .or_default()
+            .add(Kept {
+                key,
+                effect,
+                fields,
+                _items: items,
+            });
     }
 
     /// `None` where more than the templates may decide: the group has settings of its own, or a patch has a problem.
     fn key(&self, position: usize) -> Option<Key> {
         let [was, now] = [self.old, self.new].map(|state| &state.rendering.items[position]);
-        let group = now.group.and_then(|group| self.new.topology.cluster.groups[group].node);
+        let group = now
+            .group
+            .and_then(|group| self.new.topology.cluster.groups[group].node);
         let settings = group.map_or(&[][..], |it| it.entries());
-        let is_plain = settings.iter().all(|entry| ["class", "name", "replicas", "variables"].contains(&&*entry.key));
-        let (Some(Value::Map(before)), Some(Value::Map(after))) = (&was.object, &now.object) else { return None };
+        let is_plain = settings
+            .iter()
+            .all(|entry| ["class", "name", "replicas", "variables"].contains(&&*entry.key));
+        let (Some(Value::Map(before)), Some(Value::Map(after))) = (&was.object, &now.object) else {
+            return None;
+        };
         let [before, after] = [before, after].map(|object| Arc::as_ptr(object).addr());
         let [wrote, writes] = [was, now].map(|item| Arc::as_ptr(&item.writes).addr());
-        let has_replicas = settings.iter().any(|entry| entry.key == "replicas" && !entry.value.is_null());
-        (is_plain && !self.troubled.contains(&position)).then_some(([before, after, wrote, writes], has_replicas))
+        let has_replicas = settings
+            .iter()
+            .any(|entry| entry.key == "replicas" && !entry.value.is_null());
+        (is_plain && !self.troubled.contains(&position))
+            .then_some(([before, after, wrote, writes], has_replicas))
     }
 }

@@ -22,32 +22,55 @@ pub struct Trial {
 /// One for each made-up Cluster that the old class admits, the simplest first.
 pub fn trials(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
     let [mut old, mut new] = sides.map(|side| Reconciler::new(side.classes, side.options));
-    let [before, after] = [(0, before), (1, after)].map(|(side, it)| &sides[side].classes.all[it.id.index()]);
+    let [before, after] =
+        [(0, before), (1, after)].map(|(side, it)| &sides[side].classes.all[it.id.index()]);
     let mut seen = rustc_hash::FxHashSet::default();
-    let samples = [before, after].into_iter().flat_map(|analyzed| explore::samples(&analyzed.class));
+    let samples = [before, after]
+        .into_iter()
+        .flat_map(|analyzed| explore::samples(&analyzed.class));
     let trial = |witness: Witness| {
         let document = Document::made_up("a made-up Cluster", &witness.cluster)?;
         let cluster = Cluster::read(&document)?;
-        let was = Some(old.with_class(before, &cluster)).filter(|state| state.verdict != Verdict::Refused)?;
+        let was = Some(old.with_class(before, &cluster))
+            .filter(|state| state.verdict != Verdict::Refused)?;
         let now = new.with_class(after, &cluster);
         let stops = was.verdict == Verdict::Reconciles && now.verdict != Verdict::Reconciles;
         Some(Trial {
             stops,
-            compared: compare((&cluster, &was), (&cluster, &now), (&mut new, &mut Known::default()), sides[1]),
+            compared: compare(
+                (&cluster, &was),
+                (&cluster, &now),
+                (&mut new, &mut Known::default()),
+                sides[1],
+            ),
             witness,
         })
     };
-    samples.filter(|witness| seen.insert(witness.cluster.clone())).filter_map(trial).collect()
+    samples
+        .filter(|witness| seen.insert(witness.cluster.clone()))
+        .filter_map(trial)
+        .collect()
 }
 
 /// For which values the machines of each place roll.
 pub fn rollouts(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Notice> {
     let trials = trials(sides, before, after);
-    let compared: Vec<&Trial> = trials.iter().filter(|trial| trial.compared.is_compared).collect();
+    let compared: Vec<&Trial> = trials
+        .iter()
+        .filter(|trial| trial.compared.is_compared)
+        .collect();
     let mut showing: BTreeMap<(Effect, &str), BTreeSet<usize>> = BTreeMap::new();
     for (number, trial) in compared.iter().enumerate() {
-        for edit in trial.compared.edits.iter().filter(|it| matches!(it.effect, Effect::Rolls | Effect::MayRoll)) {
-            showing.entry((edit.effect, &edit.place)).or_default().insert(number);
+        for edit in trial
+            .compared
+            .edits
+            .iter()
+            .filter(|it| matches!(it.effect, Effect::Rolls | Effect::MayRoll))
+        {
+            showing
+                .entry((edit.effect, &edit.place))
+                .or_default()
+                .insert(number);
         }
     }
     let mut places: BTreeMap<(Effect, &BTreeSet<usize>), Vec<&str>> = BTreeMap::new();
@@ -56,41 +79,74 @@ pub fn rollouts(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass)
         .filter(|((_, place), _)| !place.is_empty())
         .for_each(|((effect, place), it)| places.entry((*effect, it)).or_default().push(place));
     let location = after.class.document.location();
-    let each = places.into_iter().filter_map(|((effect, numbers), places)| {
-        let first = &compared[*numbers.first()?].witness;
-        let conditions: Vec<String> =
-            numbers.iter().take(3).map(|&it| compared[it].witness.conditions.clone()).collect();
-        let whom = match first.conditions.is_empty() {
-            _ if numbers.len() == compared.len() => "in every Cluster that was tried".to_owned(),
-            true => "in a Cluster that sets only what it must, though not with all values".to_owned(),
-            false => format!("with {}", conditions.join(", or with ")),
-        };
-        let verb = if effect == Effect::Rolls { "roll" } else { "may roll" };
-        let message = format!("the machines of {} {verb} {whom}", wording::list(places));
-        Some(Notice {
-            example: (effect == Effect::Rolls).then(|| first.cluster.clone()),
-            ..Notice::new(false, location.clone(), message)
-        })
-    });
+    let each = places
+        .into_iter()
+        .filter_map(|((effect, numbers), places)| {
+            let first = &compared[*numbers.first()?].witness;
+            let conditions: Vec<String> = numbers
+                .iter()
+                .take(3)
+                .map(|&it| compared[it].witness.conditions.clone())
+                .collect();
+            let whom = match first.conditions.is_empty() {
+                _ if numbers.len() == compared.len() => {
+                    "in every Cluster that was tried".to_owned()
+                }
+                true => "in a Cluster that sets only what it must, though not with all values"
+                    .to_owned(),
+                false => format!("with {}", conditions.join(", or with ")),
+            };
+            let verb = if effect == Effect::Rolls {
+                "roll"
+            } else {
+                "may roll"
+            };
+            let message = format!("the machines of {} {verb} {whom}", wording::list(places));
+            Some(Notice {
+                example: (effect == Effect::Rolls).then(|| first.cluster.clone()),
+                ..Notice::new(false, location.clone(), message)
+            })
+        });
     let mut notices: Vec<Notice> = each.collect();
     // What only a stored object refuses shows with any Cluster, and none is given.
     let mut told = BTreeSet::new();
-    let refusals = compared.iter().take(1).flat_map(|trial| &trial.compared.problems);
+    let refusals = compared
+        .iter()
+        .take(1)
+        .flat_map(|trial| &trial.compared.problems);
     notices.extend(
-        refusals.filter(|it| it.breaking && it.location.file == location.file && told.insert(&it.message)).cloned(),
+        refusals
+            .filter(|it| {
+                it.breaking && it.location.file == location.file && told.insert(&it.message)
+            })
+            .cloned(),
     );
-    let gaps: BTreeSet<&String> = trials.first().into_iter().flat_map(|trial| &trial.compared.omissions).collect();
+    let gaps: BTreeSet<&String> = trials
+        .first()
+        .into_iter()
+        .flat_map(|trial| &trial.compared.omissions)
+        .collect();
     if notices.is_empty() || !gaps.is_empty() {
         let but = if gaps.is_empty() {
             String::new()
         } else {
-            format!(", but {}", wording::join(gaps.into_iter().cloned().collect()))
+            format!(
+                ", but {}",
+                wording::join(gaps.into_iter().cloned().collect())
+            )
         };
-        let verdict = if notices.is_empty() { "no machine rolls in" } else { "tried" };
+        let verdict = if notices.is_empty() {
+            "no machine rolls in"
+        } else {
+            "tried"
+        };
         notices.push(Notice::new(
             false,
             location,
-            format!("{verdict} {}{but}", wording::count(compared.len(), "made-up Cluster")),
+            format!(
+                "{verdict} {}{but}",
+                wording::count(compared.len(), "made-up Cluster")
+            ),
         ));
     }
     notices

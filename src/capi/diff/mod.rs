@@ -100,11 +100,18 @@ impl Notice {
     fn mask(&mut self, secrets: &Secrets) {
         self.message = secrets.masked(&self.message);
         self.fields.iter_mut().for_each(|field| field.mask(secrets));
-        self.example = self.example.take().map(|example| fields::masked(example, secrets));
+        self.example = self
+            .example
+            .take()
+            .map(|example| fields::masked(example, secrets));
     }
 
     fn of(finding: &Diagnostic) -> Notice {
-        Notice::new(finding.is_error(), finding.location.clone(), finding.message())
+        Notice::new(
+            finding.is_error(),
+            finding.location.clone(),
+            finding.message(),
+        )
     }
 }
 
@@ -143,13 +150,21 @@ pub struct Omission {
 impl Diff {
     /// Whether machines are sure to be replaced or deleted, in a given Cluster or in one that was made up.
     pub fn replaces_machines(&self) -> bool {
-        self.rollouts.iter().any(|it| !it.rolls.is_empty() || !it.deletes.is_empty())
+        self.rollouts
+            .iter()
+            .any(|it| !it.rolls.is_empty() || !it.deletes.is_empty())
             || self.classes.iter().any(|it| it.example.is_some())
     }
 
     pub fn mask(&mut self, secrets: &Secrets) {
-        self.classes.iter_mut().chain(&mut self.problems).for_each(|notice| notice.mask(secrets));
-        self.changes.iter_mut().flat_map(|change| &mut change.fields).for_each(|field| field.mask(secrets));
+        self.classes
+            .iter_mut()
+            .chain(&mut self.problems)
+            .for_each(|notice| notice.mask(secrets));
+        self.changes
+            .iter_mut()
+            .flat_map(|change| &mut change.fields)
+            .for_each(|field| field.mask(secrets));
     }
 }
 
@@ -162,6 +177,9 @@ fn fresh<'a>(old: &[Diagnostic], new: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
     fn spot(it: &Diagnostic) -> (&str, Severity, &str, usize) {
         (it.rule(), it.severity(), &it.location.excerpt, it.column())
     }
-    let (known_words, known_spots): (FxHashSet<_>, FxHashSet<_>) = old.iter().map(|it| (words(it), spot(it))).unzip();
-    new.iter().filter(|it| !known_words.contains(&words(it)) && !known_spots.contains(&spot(it))).collect()
+    let (known_words, known_spots): (FxHashSet<_>, FxHashSet<_>) =
+        old.iter().map(|it| (words(it), spot(it))).unzip();
+    new.iter()
+        .filter(|it| !known_words.contains(&words(it)) && !known_spots.contains(&spot(it)))
+        .collect()
 }

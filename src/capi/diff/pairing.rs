@@ -35,15 +35,25 @@ pub type Fit = (bool, bool, bool);
 impl Earlier {
     pub fn read(side: &Side, clusters: &Index) -> Earlier {
         let mut earlier = Earlier::default();
-        let named = clusters.shelve("Cluster", |head| (head.group() == GROUP).then(|| name_of(head)));
+        let named = clusters.shelve("Cluster", |head| {
+            (head.group() == GROUP).then(|| name_of(head))
+        });
         for (position, (name, document)) in named.into_iter().enumerate() {
             let positions = earlier.by_name.entry(name.clone()).or_default();
             if !positions.is_empty() {
                 let file = side.within(document.file()).to_owned();
-                earlier.by_file.entry((name.clone(), file)).or_default().push(position);
+                earlier
+                    .by_file
+                    .entry((name.clone(), file))
+                    .or_default()
+                    .push(position);
             }
             positions.push(position);
-            earlier.records.push(Record { name, document, content: OnceLock::new() });
+            earlier.records.push(Record {
+                name,
+                document,
+                content: OnceLock::new(),
+            });
         }
         earlier
     }
@@ -58,11 +68,21 @@ impl Earlier {
             if it.document.has_text_of(document) {
                 return Some((true, is_in_same_file, true));
             }
-            let (spec, class) = it.content.get_or_init(|| it.document.document().as_ref().map(content_of)).as_ref()?;
+            let (spec, class) = it
+                .content
+                .get_or_init(|| it.document.document().as_ref().map(content_of))
+                .as_ref()?;
             Some((*spec == own.0, is_in_same_file, *class == own.1))
         };
-        let near = self.by_file.get(&(name.clone(), file.to_owned())).into_iter().flatten().take(MOST_TRIED);
-        let tried = near.chain(namesakes.iter().take(MOST_TRIED)).filter_map(|&at| Some((at, fit(&self.records[at])?)));
+        let near = self
+            .by_file
+            .get(&(name.clone(), file.to_owned()))
+            .into_iter()
+            .flatten()
+            .take(MOST_TRIED);
+        let tried = near
+            .chain(namesakes.iter().take(MOST_TRIED))
+            .filter_map(|&at| Some((at, fit(&self.records[at])?)));
         // A placeholder is the name of many a template, so by itself it pairs none.
         tried
             .min_by_key(|(_, fit)| std::cmp::Reverse(*fit))
@@ -73,11 +93,16 @@ impl Earlier {
 /// `namespace/name`, or the name alone in the default namespace.
 pub(super) fn name_of(document: &Document) -> String {
     let namespace = document.namespace().filter(|it| *it != "default");
-    placeholder::canonical(&namespace.map_or(document.name().to_owned(), |it| format!("{it}/{}", document.name())))
+    placeholder::canonical(&namespace.map_or(document.name().to_owned(), |it| {
+        format!("{it}/{}", document.name())
+    }))
 }
 
 fn content_of(document: &Document) -> Content {
     let topology = document.root.at(&["spec", "topology"]);
     let class = topology.and_then(|it| it.str_at(&["classRef", "name"]).or(it.str_at(&["class"])));
-    (FxBuildHasher.hash_one(document.part("spec")), class.unwrap_or_default().to_owned())
+    (
+        FxBuildHasher.hash_one(document.part("spec")),
+        class.unwrap_or_default().to_owned(),
+    )
 }

@@ -12,22 +12,44 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
     let mut notices = patches(before, after);
     let mut add = |location: Location, what: String, old: Value, new: Value| {
         let fields = differences(&old, &new);
-        notices.extend(
-            (!fields.is_empty()).then(|| Notice { fields, ..Notice::new(false, location, format!("{what} changed")) }),
-        );
+        notices.extend((!fields.is_empty()).then(|| Notice {
+            fields,
+            ..Notice::new(false, location, format!("{what} changed"))
+        }));
     };
     let [old, new] = [before, after].map(|class| {
-        let mut spec = class.written.converted.get("spec").cloned().unwrap_or_default();
-        ["patches", "variables", "workers", "infrastructure", "controlPlane"]
-            .iter()
-            .for_each(|key| drop(spec.take_at(&[key])));
+        let mut spec = class
+            .written
+            .converted
+            .get("spec")
+            .cloned()
+            .unwrap_or_default();
+        [
+            "patches",
+            "variables",
+            "workers",
+            "infrastructure",
+            "controlPlane",
+        ]
+        .iter()
+        .for_each(|key| drop(spec.take_at(&[key])));
         spec
     });
-    add(after.document.location(), "the settings of the class have".to_owned(), old, new);
+    add(
+        after.document.location(),
+        "the settings of the class have".to_owned(),
+        old,
+        new,
+    );
     let mut seen = BTreeSet::new();
     let mut breaks = Vec::new();
     for (id, now) in after.places.iter_enumerated() {
-        let Some((was_id, was)) = before.place_id(now.kind, &now.class).zip(counterpart(before, now)) else { continue };
+        let Some((was_id, was)) = before
+            .place_id(now.kind, &now.class)
+            .zip(counterpart(before, now))
+        else {
+            continue;
+        };
         let location = after
             .templates
             .get(now.templates.start)
@@ -39,21 +61,35 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
             after.settings_of(id).clone(),
         );
         for template in &after.templates[now.templates.clone()] {
-            let Some(old) = before.templates[was.templates.clone()].iter().find(|it| it.part == template.part) else {
+            let Some(old) = before.templates[was.templates.clone()]
+                .iter()
+                .find(|it| it.part == template.part)
+            else {
                 continue;
             };
-            if !seen.insert((&old.kind.text, &old.name.text, &template.kind.text, &template.name.text)) {
+            if !seen.insert((
+                &old.kind.text,
+                &old.name.text,
+                &template.kind.text,
+                &template.name.text,
+            )) {
                 continue;
             }
             let title = format!("template `{}/{}`", template.kind, template.name);
             breaks.extend(
-                refusal(after, old, template)
-                    .map(|(location, cause)| Notice::new(true, location, format!("{title} {cause}"))),
+                refusal(after, old, template).map(|(location, cause)| {
+                    Notice::new(true, location, format!("{title} {cause}"))
+                }),
             );
             if let Some((a, b)) = old.stored.as_ref().zip(template.stored.as_ref()) {
-                let is_same =
-                    |it: &&TemplateRef| (&it.kind.text, &it.name.text) == (&template.kind.text, &template.name.text);
-                let reached = after.templates.iter().filter(is_same).map(|it| &after.places[it.place]);
+                let is_same = |it: &&TemplateRef| {
+                    (&it.kind.text, &it.name.text) == (&template.kind.text, &template.name.text)
+                };
+                let reached = after
+                    .templates
+                    .iter()
+                    .filter(is_same)
+                    .map(|it| &after.places[it.place]);
                 let what = format!("{title}, which reaches {}, has", names(reached));
                 add(
                     b.written.document.location(),
@@ -79,11 +115,13 @@ fn refusal(class: &Class, old: &TemplateRef, new: &TemplateRef) -> Option<(Locat
     let is_same_object = old.kind.text == new.kind.text && placeholder::same(&old.name, &new.name);
     let Some(stored) = &new.stored else {
         // Where the inputs hold none of the templates, they are kept elsewhere.
-        let is_gone = old.stored.is_some() && (is_same_object || class.templates.iter().any(|it| it.stored.is_some()));
+        let is_gone = old.stored.is_some()
+            && (is_same_object || class.templates.iter().any(|it| it.stored.is_some()));
         return is_gone.then(|| (class.locate(new.name.span), "is not there".to_owned()));
     };
     // With a placeholder in its name, each use of the file makes another template.
-    let cause = update::frozen(old, new).filter(|_| is_same_object && !placeholder::occurs_in(&new.name))?;
+    let cause = update::frozen(old, new)
+        .filter(|_| is_same_object && !placeholder::occurs_in(&new.name))?;
     Some((
         stored.written.document.location(),
         format!("is edited under its name, and {cause}; give the new one another name"),
@@ -95,8 +133,11 @@ fn names<'a>(places: impl Iterator<Item = &'a Place>) -> String {
 }
 
 fn reach(class: &Class, patch: &Patch) -> String {
-    let landing =
-        class.templates.iter().zip(&patch.operations_by_template).filter(|(_, operations)| !operations.is_empty());
+    let landing = class
+        .templates
+        .iter()
+        .zip(&patch.operations_by_template)
+        .filter(|(_, operations)| !operations.is_empty());
     if patch.external.is_some() {
         "any place".to_owned()
     } else {
@@ -106,20 +147,33 @@ fn reach(class: &Class, patch: &Patch) -> String {
 
 fn patches(before: &Class, after: &Class) -> Vec<Notice> {
     let value = |class: &Class, position: usize| {
-        let all = class.written.converted.at(&["spec", "patches"]).and_then(Value::as_list).unwrap_or_default();
+        let all = class
+            .written
+            .converted
+            .at(&["spec", "patches"])
+            .and_then(Value::as_list)
+            .unwrap_or_default();
         let mut value = all.get(position).cloned().unwrap_or_default();
         value.take_at(&["description"]);
         value
     };
-    let old: rustc_hash::FxHashMap<_, _> =
-        before.patches.iter().enumerate().map(|(at, patch)| (&patch.name.text, at)).collect();
+    let old: rustc_hash::FxHashMap<_, _> = before
+        .patches
+        .iter()
+        .enumerate()
+        .map(|(at, patch)| (&patch.name.text, at))
+        .collect();
     let (mut notices, mut kept) = (Vec::new(), Vec::new());
     for (position, patch) in after.patches.iter().enumerate() {
         let notice = |verb: &str| {
             Notice::new(
                 false,
                 after.locate(patch.name.span),
-                format!("patch `{}`, which reaches {}, {verb}", patch.name, reach(after, patch)),
+                format!(
+                    "patch `{}`, which reaches {}, {verb}",
+                    patch.name,
+                    reach(after, patch)
+                ),
             )
         };
         let Some(&was) = old.get(&patch.name.text) else {
@@ -127,14 +181,28 @@ fn patches(before: &Class, after: &Class) -> Vec<Notice> {
             continue;
         };
         let fields = differences(&value(before, was), &value(after, position));
-        notices.extend((!fields.is_empty()).then(|| Notice { fields, ..notice("has changed") }));
+        notices.extend((!fields.is_empty()).then(|| Notice {
+            fields,
+            ..notice("has changed")
+        }));
         notices.extend(
-            kept.last().is_some_and(|&last| last > was).then(|| notice("now runs after a patch that it ran before")),
+            kept.last()
+                .is_some_and(|&last| last > was)
+                .then(|| notice("now runs after a patch that it ran before")),
         );
         kept.push(was);
     }
-    for (_, patch) in before.patches.iter().enumerate().filter(|(position, _)| !kept.contains(position)) {
-        let message = format!("patch `{}`, which reached {}, is removed", patch.name, reach(before, patch));
+    for (_, patch) in before
+        .patches
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| !kept.contains(position))
+    {
+        let message = format!(
+            "patch `{}`, which reached {}, is removed",
+            patch.name,
+            reach(before, patch)
+        );
         notices.push(Notice::new(false, before.locate(patch.name.span), message));
     }
     notices

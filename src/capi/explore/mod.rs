@@ -50,7 +50,12 @@ pub struct Discovery {
 
 /// What makes two problems the same: where they are, and their kind.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity(Option<OperationId>, Option<(usize, crate::text::Span)>, std::mem::Discriminant<Fault>, String);
+struct Identity(
+    Option<OperationId>,
+    Option<(usize, crate::text::Span)>,
+    std::mem::Discriminant<Fault>,
+    String,
+);
 
 fn identity(problem: &Problem) -> Identity {
     let detail = match &problem.fault {
@@ -58,7 +63,12 @@ fn identity(problem: &Problem) -> Identity {
         Fault::Overwrites { earlier } => format!("{earlier:?}"),
         _ => String::new(),
     };
-    Identity(problem.operation, problem.within, std::mem::discriminant(&problem.fault), detail)
+    Identity(
+        problem.operation,
+        problem.within,
+        std::mem::discriminant(&problem.fault),
+        detail,
+    )
 }
 
 pub fn explore(class: &Class) -> Exploration {
@@ -67,18 +77,28 @@ pub fn explore(class: &Class) -> Exploration {
     }
     let candidates = Candidates::new(class);
     let ((first, early), (second, late)) = rayon::join(
-        || search(class, &candidates, scenarios::by_variable(class, &candidates)),
+        || {
+            search(
+                class,
+                &candidates,
+                scenarios::by_variable(class, &candidates),
+            )
+        },
         || search(class, &candidates, scenarios::by_read(class, &candidates)),
     );
     let (stages, cut_short) = ([first, second], early.cut_short || late.cut_short);
     let mut found = FxHashSet::default();
     let all = early.discoveries.into_iter().chain(late.discoveries);
-    let mut discoveries: Vec<Discovery> = all.filter(|it| found.insert(identity(&it.problem))).collect();
+    let mut discoveries: Vec<Discovery> = all
+        .filter(|it| found.insert(identity(&it.problem)))
+        .collect();
     for discovery in &mut discoveries {
         let problem = &discovery.problem;
         discovery.always &= !cut_short
             && match (problem.within, problem.operation) {
-                (Some((expression, _)), _) => !stages.iter().any(|stage| stage.engine.memory.succeeded[expression]),
+                (Some((expression, _)), _) => !stages
+                    .iter()
+                    .any(|stage| stage.engine.memory.succeeded[expression]),
                 (_, Some(operation)) if matches!(problem.fault, Fault::Path(_)) => {
                     !stages.iter().any(|stage| stage.applied[operation])
                         && class.templates[discovery.template].crd().is_some()
@@ -87,23 +107,41 @@ pub fn explore(class: &Class) -> Exploration {
             };
     }
     let is_unreached = |&number: &usize| {
-        let lands = class.patches[number].operations_by_template.iter().any(|operations| !operations.is_empty());
+        let lands = class.patches[number]
+            .operations_by_template
+            .iter()
+            .any(|operations| !operations.is_empty());
         lands && !cut_short && !stages.iter().any(|stage| stage.was_on[number])
     };
-    Exploration { discoveries, cut_short, unreached: (0..class.patches.len()).filter(is_unreached).collect() }
+    Exploration {
+        discoveries,
+        cut_short,
+        unreached: (0..class.patches.len()).filter(is_unreached).collect(),
+    }
 }
 
 /// Clusters with a group of each worker class: the minimal one, and then those that set or steer one thing.
 pub fn samples(class: &Class) -> Vec<Witness> {
     const MOST_TEMPLATES: usize = 4000;
     let candidates = Candidates::new(class);
-    let workers: Vec<_> = class.places.indices().filter(|&it| class.places[it].kind.is_worker()).collect();
-    let scenarios = scenarios::by_variable(class, &candidates).chain(scenarios::by_read(class, &candidates));
+    let workers: Vec<_> = class
+        .places
+        .indices()
+        .filter(|&it| class.places[it].kind.is_worker())
+        .collect();
+    let scenarios =
+        scenarios::by_variable(class, &candidates).chain(scenarios::by_read(class, &candidates));
     let mut tried = FxHashSet::default();
-    let all = [Candidate::default()].into_iter().chain(scenarios.map(|(candidate, _)| candidate));
-    let valid = all
-        .filter(|it| tried.insert(it.clone()))
-        .filter_map(|it| if candidates.is_valid(&it) { Some(it) } else { candidates.repaired(&it) });
+    let all = [Candidate::default()]
+        .into_iter()
+        .chain(scenarios.map(|(candidate, _)| candidate));
+    let valid = all.filter(|it| tried.insert(it.clone())).filter_map(|it| {
+        if candidates.is_valid(&it) {
+            Some(it)
+        } else {
+            candidates.repaired(&it)
+        }
+    });
     valid
         .take(MOST_TEMPLATES / class.templates.len().max(1) + 1)
         .map(|it| Witness::of(class, &candidates, &it, None, &workers))
@@ -124,20 +162,32 @@ fn search<'a>(
             break;
         }
         // Neighbours often differ only in their values.
-        let changed = || (candidate.changes_builtin(), Vec::from_iter(candidate.values.keys().copied()));
+        let changed = || {
+            (
+                candidate.changes_builtin(),
+                Vec::from_iter(candidate.values.keys().copied()),
+            )
+        };
         let key = Some((aim, (aim == Aim::Changes).then(changed)));
         if latest != key {
             (latest, slice) = (key, stage.slice_for(&candidate, aim));
         }
         for (problem, template, data) in stage.run(&candidate, &slice, None) {
-            if found.contains(&identity(&problem)) || !plausible::is_worth_reporting(class, &problem, &data) {
+            if found.contains(&identity(&problem))
+                || !plausible::is_worth_reporting(class, &problem, &data)
+            {
                 continue;
             }
             if let Some(candidate) = proof(&mut stage, candidates, &candidate, &problem, template) {
                 found.insert(identity(&problem));
                 let witness = Witness::new(class, candidates, &candidate, &problem, template);
                 let always = plausible::needs_no_particular_value(class, &problem, &data);
-                exploration.discoveries.push(Discovery { problem, template, witness, always });
+                exploration.discoveries.push(Discovery {
+                    problem,
+                    template,
+                    witness,
+                    always,
+                });
             }
         }
     }
@@ -156,19 +206,34 @@ fn proof(
     let wanted = identity(problem);
     let shows = |stage: &mut Stage, candidate: &Candidate| {
         stage.work <= BUDGET
-            && stage.run(candidate, &slice, Some(template)).iter().any(|(it, ..)| identity(it) == wanted)
+            && stage
+                .run(candidate, &slice, Some(template))
+                .iter()
+                .any(|(it, ..)| identity(it) == wanted)
     };
     let mut candidate = candidate.clone();
     if candidate.values.len() > 8 {
         let mut related = candidate.clone();
-        related.values.retain(|variable, _| slice.variables.contains(variable));
-        candidate = if shows(stage, &related) { related } else { candidate };
+        related
+            .values
+            .retain(|variable, _| slice.variables.contains(variable));
+        candidate = if shows(stage, &related) {
+            related
+        } else {
+            candidate
+        };
     }
     for variable in candidate.values.keys().copied().collect::<Vec<_>>() {
-        candidate =
-            candidates.simpler(&candidate, variable).into_iter().find(|it| shows(stage, it)).unwrap_or(candidate);
+        candidate = candidates
+            .simpler(&candidate, variable)
+            .into_iter()
+            .find(|it| shows(stage, it))
+            .unwrap_or(candidate);
     }
-    let usual = Candidate { settings: Default::default(), ..candidate.clone() };
+    let usual = Candidate {
+        settings: Default::default(),
+        ..candidate.clone()
+    };
     if usual != candidate && shows(stage, &usual) {
         candidate = usual;
     }
@@ -176,5 +241,7 @@ fn proof(
         return Some(candidate);
     }
     stage.work += sample::MOST_TRIES * candidate.values.len();
-    (stage.work <= BUDGET).then(|| candidates.repaired(&candidate))?.filter(|repaired| shows(stage, repaired))
+    (stage.work <= BUDGET)
+        .then(|| candidates.repaired(&candidate))?
+        .filter(|repaired| shows(stage, repaired))
 }

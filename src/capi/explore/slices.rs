@@ -27,7 +27,11 @@ pub struct Slice {
 
 impl<'a> Slices<'a> {
     pub fn new(class: &'a Class) -> Slices<'a> {
-        let pointers = class.operations.iter().map(|operation| operation.pointer.generalised()).collect();
+        let pointers = class
+            .operations
+            .iter()
+            .map(|operation| operation.pointer.generalised())
+            .collect();
         let mut slices = Slices {
             class,
             readers: index_vec![Vec::new(); class.variables.len()],
@@ -35,7 +39,11 @@ impl<'a> Slices<'a> {
             by_pointer: BTreeMap::new(),
         };
         for number in class.operations.indices() {
-            slices.by_pointer.entry(slices.pointers[number].0.clone()).or_default().push(number);
+            slices
+                .by_pointer
+                .entry(slices.pointers[number].0.clone())
+                .or_default()
+                .push(number);
             for variable in slices.variables_of([number]) {
                 slices.readers[variable].push(number);
             }
@@ -43,11 +51,17 @@ impl<'a> Slices<'a> {
         slices
     }
 
-    fn variables_of(&self, operations: impl IntoIterator<Item = OperationId>) -> BTreeSet<VariableId> {
+    fn variables_of(
+        &self,
+        operations: impl IntoIterator<Item = OperationId>,
+    ) -> BTreeSet<VariableId> {
         let class = self.class;
         let expressions = operations.into_iter().flat_map(|operation| {
             let operation = &class.operations[operation];
-            operation.expression().into_iter().chain(class.patches[operation.patch].enabled_if)
+            operation
+                .expression()
+                .into_iter()
+                .chain(class.patches[operation.patch].enabled_if)
         });
         let mut variables = BTreeSet::new();
         for input in expressions.flat_map(|expression| &class.expressions[expression].inputs) {
@@ -60,7 +74,11 @@ impl<'a> Slices<'a> {
     }
 
     fn slice(&self, operations: Vec<OperationId>, applies: bool) -> Slice {
-        Slice { variables: self.variables_of(operations.iter().copied()), operations, applies }
+        Slice {
+            variables: self.variables_of(operations.iter().copied()),
+            operations,
+            applies,
+        }
     }
 
     pub fn everything(&self) -> Slice {
@@ -70,23 +88,46 @@ impl<'a> Slices<'a> {
     pub fn of_expression(&self, expression: &Expression) -> Slice {
         let definitions = self.class.definitions_of(expression).iter();
         let firsts = definitions.filter_map(|definition| ids_in(&definition.operations).next());
-        self.slice(expression.operation.map_or_else(|| firsts.collect(), |operation| vec![operation]), false)
+        self.slice(
+            expression
+                .operation
+                .map_or_else(|| firsts.collect(), |operation| vec![operation]),
+            false,
+        )
     }
 
     pub fn of_variables(&self, variables: impl Iterator<Item = VariableId>) -> Slice {
-        self.around(variables.flat_map(|variable| &self.readers[variable]).copied())
+        self.around(
+            variables
+                .flat_map(|variable| &self.readers[variable])
+                .copied(),
+        )
     }
 
     /// The seeds, the operations that write inside what they write, and those that write around any of these.
     /// Two appends to one list do not depend on each other.
     pub fn around(&self, seeds: impl Iterator<Item = OperationId>) -> Slice {
         let mut chosen: BTreeSet<OperationId> = seeds.collect();
-        for seed in chosen.iter().map(|&seed| &self.pointers[seed]).collect::<BTreeSet<_>>() {
-            let inside = self.by_pointer.range(seed.0.clone()..).take_while(|(other, _)| other.starts_with(seed));
-            chosen.extend(inside.filter(|(other, _)| **other != seed.0 || !seed.is_insertion()).flat_map(|(_, it)| it));
+        for seed in chosen
+            .iter()
+            .map(|&seed| &self.pointers[seed])
+            .collect::<BTreeSet<_>>()
+        {
+            let inside = self
+                .by_pointer
+                .range(seed.0.clone()..)
+                .take_while(|(other, _)| other.starts_with(seed));
+            chosen.extend(
+                inside
+                    .filter(|(other, _)| **other != seed.0 || !seed.is_insertion())
+                    .flat_map(|(_, it)| it),
+            );
         }
         let pointers = chosen.iter().map(|&operation| &self.pointers[operation]);
-        for outer in pointers.flat_map(|own| (1..own.len()).map(|length| &own[..length])).collect::<BTreeSet<_>>() {
+        for outer in pointers
+            .flat_map(|own| (1..own.len()).map(|length| &own[..length]))
+            .collect::<BTreeSet<_>>()
+        {
             chosen.extend(self.by_pointer.get(outer).into_iter().flatten());
         }
         self.slice(chosen.into_iter().collect(), true)

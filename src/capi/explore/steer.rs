@@ -13,18 +13,28 @@ const MOST_INPUTS: usize = 4;
 
 impl Candidates<'_> {
     /// Leaves the candidate alone if nothing is found. `absent` must get no value.
-    pub(super) fn steer(&self, candidate: &mut Candidate, formula: &Formula, wanted: bool, absent: Option<&Path>) {
+    pub(super) fn steer(
+        &self,
+        candidate: &mut Candidate,
+        formula: &Formula,
+        wanted: bool,
+        absent: Option<&Path>,
+    ) {
         let inputs = formula.inputs.iter().map(|input| &input.path);
-        let free: Vec<&Path> =
-            inputs.filter(|path| absent.is_none_or(|absent| !path.starts_with(absent))).take(MOST_INPUTS).collect();
+        let free: Vec<&Path> = inputs
+            .filter(|path| absent.is_none_or(|absent| !path.starts_with(absent)))
+            .take(MOST_INPUTS)
+            .collect();
         if self.outcome(candidate, formula) == Some(wanted) {
             return;
         }
         // Several absent inputs can make it fail whatever one of them is.
         let mut filled = candidate.clone();
-        free.iter().for_each(|path| self.fill(&mut filled, path).unwrap_or_default());
-        for (base, path) in
-            [candidate.clone(), filled].iter().flat_map(|base| free.iter().map(move |path| (base, path)))
+        free.iter()
+            .for_each(|path| self.fill(&mut filled, path).unwrap_or_default());
+        for (base, path) in [candidate.clone(), filled]
+            .iter()
+            .flat_map(|base| free.iter().map(move |path| (base, path)))
         {
             for value in self.hints(formula, path) {
                 let mut attempt = base.clone();
@@ -47,10 +57,16 @@ impl Candidates<'_> {
                     settings::settable(path)?;
                     (path.clone(), self.value_at(candidate, path))
                 }
-                name => (path.prefix(1), self.effective(candidate, self.class.variable_id(name)?)),
+                name => (
+                    path.prefix(1),
+                    self.effective(candidate, self.class.variable_id(name)?),
+                ),
             };
             if let Some(value) = value {
-                data.set_at(&path.iter().filter_map(Step::key).collect::<Vec<_>>(), value);
+                data.set_at(
+                    &path.iter().filter_map(Step::key).collect::<Vec<_>>(),
+                    value,
+                );
             }
         }
         formula.holds(&data)
@@ -66,20 +82,31 @@ impl Candidates<'_> {
         for literal in literals() {
             match (literal.as_str(), literal.as_f64()) {
                 (Some(text), _) => {
-                    hints.extend([text.into(), format!("{text}a").into(), format!("a{text}").into()]);
+                    hints.extend([
+                        text.into(),
+                        format!("{text}a").into(),
+                        format!("a{text}").into(),
+                    ]);
                     if formula.calls("regex") || formula.calls("mustRegex") {
-                        let schema = Value::map([("type", "string".into()), ("pattern", literal.clone())]);
+                        let schema =
+                            Value::map([("type", "string".into()), ("pattern", literal.clone())]);
                         hints.extend(sample::minimal(&Schema::from_value(&schema, None)));
                     }
                 }
-                (_, Some(number)) => hints.extend([number, number + 1.0, number - 1.0].map(Value::number)),
+                (_, Some(number)) => {
+                    hints.extend([number, number + 1.0, number - 1.0].map(Value::number))
+                }
                 _ => {}
             }
         }
         let schema = self.class.schema_at(path);
         if let Some(list) = schema.filter(|schema| schema.kind == Type::Array) {
             // A literal may be an item that is sought, or a length.
-            let item = list.items.as_deref().and_then(sample::minimal).unwrap_or("example".into());
+            let item = list
+                .items
+                .as_deref()
+                .and_then(sample::minimal)
+                .unwrap_or("example".into());
             let list_for = |hint: &Value| match hint {
                 Value::Int(length @ 0..=16) => Value::list(vec![item.clone(); *length as usize]),
                 _ => Value::list([hint.clone()]),

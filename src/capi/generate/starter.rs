@@ -14,7 +14,10 @@ pub fn cluster(analyzed: &AnalyzedClass, name: &str) -> String {
     let mut page = Page::default();
     page.comment(
         0,
-        &format!("A starter for class {}. Replace the example values, and uncomment what you need.", class.name()),
+        &format!(
+            "A starter for class {}. Replace the example values, and uncomment what you need.",
+            class.name()
+        ),
     );
     page.line(0, &format!("apiVersion: {}", field(&["apiVersion"])));
     page.line(0, "kind: Cluster");
@@ -28,15 +31,33 @@ pub fn cluster(analyzed: &AnalyzedClass, name: &str) -> String {
     page.line(0, "spec:");
     page.line(2, "clusterNetwork:");
     for part in ["pods", "services"] {
-        page.line(4, &format!("{part}: {{cidrBlocks: {}}}", field(&["spec", "clusterNetwork", part, "cidrBlocks"])));
+        page.line(
+            4,
+            &format!(
+                "{part}: {{cidrBlocks: {}}}",
+                field(&["spec", "clusterNetwork", part, "cidrBlocks"])
+            ),
+        );
     }
-    page.line(4, &format!("serviceDomain: {}", field(&["spec", "clusterNetwork", "serviceDomain"])));
+    page.line(
+        4,
+        &format!(
+            "serviceDomain: {}",
+            field(&["spec", "clusterNetwork", "serviceDomain"])
+        ),
+    );
     page.line(2, "topology:");
     match skeleton.at(&["spec", "topology", "class"]) {
         Some(name) => page.line(4, &format!("class: {}", inline(name))),
-        None => page.line(4, &format!("classRef: {{name: {}}}", inline(&class.name().into()))),
+        None => page.line(
+            4,
+            &format!("classRef: {{name: {}}}", inline(&class.name().into())),
+        ),
     }
-    page.line(4, &format!("version: {}", field(&["spec", "topology", "version"])));
+    page.line(
+        4,
+        &format!("version: {}", field(&["spec", "topology", "version"])),
+    );
     page.variables(class);
     page.line(4, "controlPlane:");
     page.line(6, "replicas: 1");
@@ -60,11 +81,18 @@ impl Page {
     fn variables(&mut self, class: &Class) {
         let needed = explore::needed_values(class);
         if class.open {
-            self.comment(4, "An extension defines more variables, which this list lacks.");
+            self.comment(
+                4,
+                "An extension defines more variables, which this list lacks.",
+            );
         }
         if !class.variables.is_empty() {
             let key = "variables:";
-            if needed.iter().any(Option::is_some) { self.line(4, key) } else { self.comment(4, key) }
+            if needed.iter().any(Option::is_some) {
+                self.line(4, key)
+            } else {
+                self.comment(4, key)
+            }
         }
         for (variable, value) in class.variables.iter().zip(&needed) {
             self.comment(4, &description(variable, value.is_some()));
@@ -81,13 +109,19 @@ impl Page {
             self.line(4, "workers:");
         }
         for kind in PlaceKind::WORKERS {
-            for (position, (index, place)) in
-                places.iter_enumerated().filter(|(_, place)| place.kind == kind).enumerate()
+            for (position, (index, place)) in places
+                .iter_enumerated()
+                .filter(|(_, place)| place.kind == kind)
+                .enumerate()
             {
                 if position == 0 {
                     self.line(6, &format!("{}:", kind.list_field()));
                 }
-                let prefix = if kind == PlaceKind::MachinePool { "pool" } else { "workers" };
+                let prefix = if kind == PlaceKind::MachinePool {
+                    "pool"
+                } else {
+                    "workers"
+                };
                 self.line(6, &format!("- name: {prefix}-{}", position + 1));
                 self.line(8, &format!("class: {}", inline(&(*place.class).into())));
                 self.line(8, "replicas: 1");
@@ -97,40 +131,73 @@ impl Page {
     }
 
     /// Only the overrides that are both allowed and read.
-    fn overrides(&mut self, AnalyzedClass { class, usage, .. }: &AnalyzedClass, place: PlaceId, indent: usize) {
+    fn overrides(
+        &mut self,
+        AnalyzedClass { class, usage, .. }: &AnalyzedClass,
+        place: PlaceId,
+        indent: usize,
+    ) {
         let all = class.variables.iter().zip(&usage.variables);
-        let offered =
-            all.filter(|(variable, usage)| usage.reaches[place] && variable.may_override(&class.places[place]));
+        let offered = all.filter(|(variable, usage)| {
+            usage.reaches[place] && variable.may_override(&class.places[place])
+        });
         for (position, (variable, _)) in offered.enumerate() {
             if position == 0 {
                 self.comment(indent, "variables:");
                 self.comment(indent, "  overrides:");
             }
-            self.comment(indent, &format!("  {}", setting(variable, &example(variable))));
+            self.comment(
+                indent,
+                &format!("  {}", setting(variable, &example(variable))),
+            );
         }
     }
 }
 
 fn setting(variable: &Variable, value: &Value) -> String {
-    format!("- {{name: {}, value: {}}}", inline(&(*variable.name).into()), inline(value))
+    format!(
+        "- {{name: {}, value: {}}}",
+        inline(&(*variable.name).into()),
+        inline(value)
+    )
 }
 
 fn example(variable: &Variable) -> Value {
-    variable.schema.default.clone().unwrap_or_else(|| explore::minimal_value(variable))
+    variable
+        .schema
+        .default
+        .clone()
+        .unwrap_or_else(|| explore::minimal_value(variable))
 }
 
 fn description(variable: &Variable, is_set: bool) -> String {
     let schema = &variable.schema;
     let kind = match schema.choices() {
         [] => schema.type_label(),
-        choices => format!("one of {}", wording::join(choices.iter().map(inline).collect())),
+        choices => format!(
+            "one of {}",
+            wording::join(choices.iter().map(inline).collect())
+        ),
     };
-    let need = match (variable.required && schema.default.is_none(), is_set, &schema.default) {
+    let need = match (
+        variable.required && schema.default.is_none(),
+        is_set,
+        &schema.default,
+    ) {
         (true, ..) => "required",
         (_, true, _) => "optional, but a patch needs it",
         (.., Some(_)) => "optional, with this default",
         _ => "optional",
     };
-    let words: Vec<&str> = schema.description().unwrap_or_default().split_whitespace().collect();
-    format!("{} ({kind}; {need}){}{}", variable.name, if words.is_empty() { "" } else { ": " }, words.join(" "))
+    let words: Vec<&str> = schema
+        .description()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect();
+    format!(
+        "{} ({kind}; {need}){}{}",
+        variable.name,
+        if words.is_empty() { "" } else { ": " },
+        words.join(" ")
+    )
 }

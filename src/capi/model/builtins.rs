@@ -70,17 +70,24 @@ properties:
 pub const NAME: &str = "builtin";
 
 pub fn schema() -> &'static Schema {
-    static SCHEMA: LazyLock<Schema> =
-        LazyLock::new(|| yaml::parse(SHAPE).map(|parsed| Schema::from_node(&parsed.root)).unwrap_or_default());
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+        yaml::parse(SHAPE)
+            .map(|parsed| Schema::from_node(&parsed.root))
+            .unwrap_or_default()
+    });
     &SCHEMA
 }
 
 /// The only kind of place that has this path, unless every place has it.
 pub fn home(path: &Path) -> Option<PlaceKind> {
     let part = path.get(1).filter(|_| path.root() == Some(NAME))?.key()?;
-    [PlaceKind::ControlPlane, PlaceKind::MachineDeployment, PlaceKind::MachinePool]
-        .into_iter()
-        .find(|kind| kind.name() == part)
+    [
+        PlaceKind::ControlPlane,
+        PlaceKind::MachineDeployment,
+        PlaceKind::MachinePool,
+    ]
+    .into_iter()
+    .find(|kind| kind.name() == part)
 }
 
 /// Whether only releases before v1.11 have this path.
@@ -90,10 +97,15 @@ pub fn is_retired(path: &Path) -> bool {
 
 /// Whether the class webhook lets `valueFrom.variable` name this path. Its list has the leaves and a few parents.
 pub fn may_be_copied(path: &Path) -> bool {
-    let declared = path[1..].iter().try_fold(schema(), |schema, step| schema.property(step.key()?));
+    let declared = path[1..]
+        .iter()
+        .try_fold(schema(), |schema, step| schema.property(step.key()?));
     declared.is_some_and(|schema| {
         schema.properties.is_empty()
             || path.len() <= 2
-            || matches!(path.last().and_then(Step::key), Some("topology" | "network"))
+            || matches!(
+                path.last().and_then(Step::key),
+                Some("topology" | "network")
+            )
     })
 }

@@ -43,27 +43,49 @@ impl Stored {
     pub fn location_of(&self, path: &[Text]) -> Location {
         let (mut node, mut span) = (&self.written.document.root, None);
         for segment in path {
-            let Some(entry) = node.entry(segment) else { break };
+            let Some(entry) = node.entry(segment) else {
+                break;
+            };
             (node, span) = (&entry.value, Some(entry.key_span));
         }
-        span.map_or_else(|| self.written.document.location(), |span| self.written.document.locate(span))
+        span.map_or_else(
+            || self.written.document.location(),
+            |span| self.written.document.locate(span),
+        )
     }
 }
 
 impl<'a> Catalog<'a> {
     pub fn new(documents: &'a [Document], release: Option<Release>) -> Catalog<'a> {
-        let templates = documents.iter().filter(|document| document.kind().ends_with("Template"));
-        let templates = templates.map(|it| (template_key(it.api_version(), it.kind(), it.name()), it, it));
+        let templates = documents
+            .iter()
+            .filter(|document| document.kind().ends_with("Template"));
+        let templates =
+            templates.map(|it| (template_key(it.api_version(), it.kind(), it.name()), it, it));
 
         let mut crds = Vec::new();
-        for crd in documents.iter().filter(|document| document.kind() == "CustomResourceDefinition") {
+        for crd in documents
+            .iter()
+            .filter(|document| document.kind() == "CustomResourceDefinition")
+        {
             let text = |keys: &[&str]| crd.root.str_at(keys).unwrap_or_default();
             for version in crd.root.items_at(&["spec", "versions"]) {
-                if let Some((name, schema)) = version.str_at(&["name"]).zip(version.at(&["schema", "openAPIV3Schema"]))
+                if let Some((name, schema)) = version
+                    .str_at(&["name"])
+                    .zip(version.at(&["schema", "openAPIV3Schema"]))
                 {
-                    let key =
-                        (format!("{}/{name}", text(&["spec", "group"])), text(&["spec", "names", "kind"]).to_owned());
-                    crds.push((key, crd, CrdVersion { schema, read: OnceLock::new() }));
+                    let key = (
+                        format!("{}/{name}", text(&["spec", "group"])),
+                        text(&["spec", "names", "kind"]).to_owned(),
+                    );
+                    crds.push((
+                        key,
+                        crd,
+                        CrdVersion {
+                            schema,
+                            read: OnceLock::new(),
+                        },
+                    ));
                 }
             }
         }
@@ -77,33 +99,52 @@ impl<'a> Catalog<'a> {
     }
 
     fn crd(&self, api_version: &str, kind: &str, template: &Document) -> Option<Crd> {
-        let nearest = self.crds.find(&(api_version.to_owned(), kind.to_owned()), None, template);
+        let nearest = self
+            .crds
+            .find(&(api_version.to_owned(), kind.to_owned()), None, template);
         let read = |version: &CrdVersion| {
-            version.read.get_or_init(|| Arc::new(Edition::new(Schema::from_node(version.schema)))).clone()
+            version
+                .read
+                .get_or_init(|| Arc::new(Edition::new(Schema::from_node(version.schema))))
+                .clone()
         };
-        Crd::of(nearest.into_iter().map(read).collect()).or_else(|| tables::of(api_version, kind, self.release))
+        Crd::of(nearest.into_iter().map(read).collect())
+            .or_else(|| tables::of(api_version, kind, self.release))
     }
 
     pub fn written(&self, template: &Document) -> Written {
-        Written::of_template(template, self.crd(template.api_version(), template.kind(), template), self.release)
+        Written::of_template(
+            template,
+            self.crd(template.api_version(), template.kind(), template),
+            self.release,
+        )
     }
 
     /// `None` when the template is absent, or when several differ and are equally near. The server drops the namespace
     /// of a reference, so only that of the class counts.
     pub fn stored(&self, template: &TemplateRef, class: &Document) -> Option<Stored> {
         let key = template_key(&template.api_version, &template.kind, &template.name);
-        let [&document] = self.templates.find(&key, class.namespace(), class)[..] else { return None };
+        let [&document] = self.templates.find(&key, class.namespace(), class)[..] else {
+            return None;
+        };
         let (written, kind) = (self.written(document), document.kind());
         let mut object = document.root.to_value();
-        if let Some(metadata) = object.as_map_mut().and_then(|map| map.get_mut("metadata")?.as_map_mut()) {
-            metadata.retain(|key, _| ["name", "namespace", "labels", "annotations"].contains(&key.as_str()));
+        if let Some(metadata) = object
+            .as_map_mut()
+            .and_then(|map| map.get_mut("metadata")?.as_map_mut())
+        {
+            metadata.retain(|key, _| {
+                ["name", "namespace", "labels", "annotations"].contains(&key.as_str())
+            });
         }
         if let Some(crd) = &written.crd {
             crd.prune(&mut object);
             crd.apply_defaults(&mut object);
         }
         let mut api_version = document.api_version();
-        let versions = written.version.zip(kubeadm::version_of(&template.api_version, kind));
+        let versions = written
+            .version
+            .zip(kubeadm::version_of(&template.api_version, kind));
         if let Some((own, named)) = versions {
             api_version = &template.api_version;
             object = kubeadm::stored(kind, &object, own, named);
@@ -122,5 +163,9 @@ impl<'a> Catalog<'a> {
 
 fn template_key(api_version: &str, kind: &str, name: &str) -> (String, String, String) {
     let group = api_version.split_once('/').map_or("", |(group, _)| group);
-    (placeholder::canonical(group), kind.to_owned(), placeholder::canonical(name))
+    (
+        placeholder::canonical(group),
+        kind.to_owned(),
+        placeholder::canonical(name),
+    )
 }

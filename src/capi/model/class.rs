@@ -9,8 +9,8 @@ use super::patch::Patches;
 use super::place::Layout;
 use super::variable::Variables;
 use super::{
-    Catalog, Definition, Expression, Operation, OperationId, Part, Patch, Place, PlaceId, PlaceKind, Selection,
-    TemplateRef, Variable, VariableId, Word, Written, builtins,
+    Catalog, Definition, Expression, Operation, OperationId, Part, Patch, Place, PlaceId,
+    PlaceKind, Selection, TemplateRef, Variable, VariableId, Word, Written, builtins,
 };
 use crate::capi::api::{Release, Version};
 use crate::input::Document;
@@ -59,7 +59,11 @@ impl Class {
     pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
         let mut fields = Fields::default();
         fields.require(&document.root, "spec");
-        let nothing = Node::new(document.root.span, document.root.style, crate::yaml::Content::Map([].into()));
+        let nothing = Node::new(
+            document.root.span,
+            document.root.style,
+            crate::yaml::Content::Map([].into()),
+        );
         let spec = fields.object(&document.root, "spec");
         let version = Written::version_of(document, &["spec", "controlPlane", "ref"]);
         let is_v1beta1 = version == Version::V1beta1;
@@ -68,23 +72,48 @@ impl Class {
             None => Layout::read(&nothing, is_v1beta1, &mut Fields::default()),
         };
         let spec = spec.unwrap_or(&nothing);
-        let stored = layout.templates.iter().map(|template| catalog.stored(template, document));
+        let stored = layout
+            .templates
+            .iter()
+            .map(|template| catalog.stored(template, document));
         let ((stored, lost_tags), (patches, written)) = rayon::join(
-            || (Vec::from_iter(stored), lost_tags::in_class(document, annotation_key)),
-            || (Patches::read(spec, &layout, &mut fields), Written::of_own_kind(document, version, catalog.release)),
+            || {
+                (
+                    Vec::from_iter(stored),
+                    lost_tags::in_class(document, annotation_key),
+                )
+            },
+            || {
+                (
+                    Patches::read(spec, &layout, &mut fields),
+                    Written::of_own_kind(document, version, catalog.release),
+                )
+            },
         );
         for (template, stored) in layout.templates.iter_mut().zip(stored) {
             template.stored = stored;
         }
 
         let status = document.root.items_at(&["status", "variables"]);
-        let waiting = document.root.at(&["status", Class::UNDISCOVERED]).map(Node::items);
+        let waiting = document
+            .root
+            .at(&["status", Class::UNDISCOVERED])
+            .map(Node::items);
         let is_undiscovered = |patch: &&Patch| {
-            patch.external.as_ref().is_some_and(|it| it.discover.is_some())
-                && waiting.map_or(status.is_empty(), |names| names.iter().any(|it| it.as_str() == Some(&patch.name)))
+            patch
+                .external
+                .as_ref()
+                .is_some_and(|it| it.discover.is_some())
+                && waiting.map_or(status.is_empty(), |names| {
+                    names.iter().any(|it| it.as_str() == Some(&patch.name))
+                })
         };
-        let undiscovered: Vec<Text> =
-            patches.list.iter().filter(is_undiscovered).map(|it| it.name.text.clone()).collect();
+        let undiscovered: Vec<Text> = patches
+            .list
+            .iter()
+            .filter(is_undiscovered)
+            .map(|it| it.name.text.clone())
+            .collect();
         let mut variables = Variables::default();
         variables.read_spec(spec, annotation_key, &document.source, &mut fields);
         variables.read_status(status, annotation_key, &document.source);
@@ -97,7 +126,10 @@ impl Class {
             places: layout.places,
             templates: layout.templates,
             incomplete: fields.is_incomplete()
-                || variables.list.iter().any(|variable| placeholder::occurs_in(&variable.name)),
+                || variables
+                    .list
+                    .iter()
+                    .any(|variable| placeholder::occurs_in(&variable.name)),
             variables: variables.list,
             variable_id: variables.index,
             patches: patches.list,
@@ -130,26 +162,36 @@ impl Class {
 
     /// A variable that inline patches can see.
     pub fn inline_variable(&self, name: &str) -> Option<&Variable> {
-        self.variable(name).filter(|variable| variable.inline.is_some())
+        self.variable(name)
+            .filter(|variable| variable.inline.is_some())
     }
 
     /// The schema of the variable or builtin that inline patches see under a name.
     pub fn root_schema(&self, name: &str) -> Option<&Schema> {
-        if name == builtins::NAME { Some(builtins::schema()) } else { self.inline_variable(name).map(|it| &*it.schema) }
+        if name == builtins::NAME {
+            Some(builtins::schema())
+        } else {
+            self.inline_variable(name).map(|it| &*it.schema)
+        }
     }
 
     /// The schema at a path of the data, unless anything or nothing may be there.
     pub fn schema_at(&self, path: &[Step]) -> Option<&Schema> {
-        self.root_schema(path.first()?.key()?)?.resolve(&path[1..]).ok()?
+        self.root_schema(path.first()?.key()?)?
+            .resolve(&path[1..])
+            .ok()?
     }
 
     /// Whether a Cluster can choose to have the parent of `path` and not `path` itself.
     pub fn is_optional(&self, path: &Path) -> bool {
         match &path[..] {
-            [Step::Key(name)] => self.inline_variable(name).is_some_and(|variable| !variable.is_always_set()),
+            [Step::Key(name)] => self
+                .inline_variable(name)
+                .is_some_and(|variable| !variable.is_always_set()),
             [Step::Key(name), _] if name == builtins::NAME => false,
             [parents @ .., Step::Key(key)] => self.schema_at(parents).is_some_and(|parent| {
-                !parent.requires(key) && parent.property(key).is_none_or(|own| own.default.is_none())
+                !parent.requires(key)
+                    && parent.property(key).is_none_or(|own| own.default.is_none())
             }),
             _ => false,
         }
@@ -157,8 +199,12 @@ impl Class {
 
     /// What must hold for an expression to be evaluated at all.
     pub fn switch_of(&self, expression: &Expression) -> Condition {
-        let switch = self.patches[expression.patch].enabled_if.filter(|_| !expression.is_enabled_if());
-        switch.map_or(Condition::Constant(true), |switch| self.expressions[switch].switched_on())
+        let switch = self.patches[expression.patch]
+            .enabled_if
+            .filter(|_| !expression.is_enabled_if());
+        switch.map_or(Condition::Constant(true), |switch| {
+            self.expressions[switch].switched_on()
+        })
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
@@ -168,16 +214,24 @@ impl Class {
     /// Whether Cluster API sends a variable to an external patch.
     pub fn sends(&self, patch: &Patch, variable: &str) -> bool {
         self.undiscovered.contains(&patch.name.text)
-            || self.variable(variable).is_some_and(|it| it.defined_by.contains(&patch.name.text))
+            || self
+                .variable(variable)
+                .is_some_and(|it| it.defined_by.contains(&patch.name.text))
     }
 
     /// The external patches that no patcher stands in for.
-    pub fn unserved_patches(&self, is_served: impl Fn(&str) -> bool) -> impl Iterator<Item = &Patch> {
-        self.patches.iter().filter(move |patch| patch.external.is_some() && !is_served(&patch.name))
+    pub fn unserved_patches(
+        &self,
+        is_served: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &Patch> {
+        self.patches
+            .iter()
+            .filter(move |patch| patch.external.is_some() && !is_served(&patch.name))
     }
 
     pub fn place_id(&self, kind: PlaceKind, class: &str) -> Option<PlaceId> {
-        self.places.position(|place| place.kind == kind && placeholder::same(&place.class, class))
+        self.places
+            .position(|place| place.kind == kind && placeholder::same(&place.class, class))
     }
 
     /// The entry for a place in the spec, with the fields of v1beta2.
@@ -206,30 +260,49 @@ impl Class {
     /// The definitions on whose templates an expression is evaluated.
     pub fn definitions_of(&self, expression: &Expression) -> &[Definition] {
         match expression.operation {
-            Some(operation) => std::slice::from_ref(self.definition_of(&self.operations[operation])),
+            Some(operation) => {
+                std::slice::from_ref(self.definition_of(&self.operations[operation]))
+            }
             None => &self.patches[expression.patch].definitions,
         }
     }
 
     /// The part of a selector that brings an expression to a place.
     pub fn selection_of(&self, expression: &Expression, place: PlaceId) -> Option<&Selection> {
-        let selections = self.definitions_of(expression).iter().flat_map(|definition| &definition.selections);
+        let selections = self
+            .definitions_of(expression)
+            .iter()
+            .flat_map(|definition| &definition.selections);
         selections
-            .filter(|it| it.templates.iter().any(|&template| self.templates[template].place == place))
+            .filter(|it| {
+                it.templates
+                    .iter()
+                    .any(|&template| self.templates[template].place == place)
+            })
             .min_by_key(|it| self.is_doubtful(it, place))
     }
 
     /// Whether it comes to a place only for some values of a placeholder.
     pub fn is_doubtful(&self, selection: &Selection, place: PlaceId) -> bool {
-        selection.doubtful.iter().any(|&template| self.templates[template].place == place)
+        selection
+            .doubtful
+            .iter()
+            .any(|&template| self.templates[template].place == place)
     }
 
     /// Where one segment of an operation's path was written.
     pub fn locate_segment(&self, operation: &Operation, depth: usize) -> Location {
         let mut segments = operation.path.split('/');
-        let start: usize = segments.by_ref().take(depth + 1).map(|segment| segment.len() + 1).sum();
+        let start: usize = segments
+            .by_ref()
+            .take(depth + 1)
+            .map(|segment| segment.len() + 1)
+            .sum();
         match operation.node.get("path").zip(segments.next()) {
-            Some((node, segment)) => self.document.source.locate_within(node, Span::new(start, start + segment.len())),
+            Some((node, segment)) => self
+                .document
+                .source
+                .locate_within(node, Span::new(start, start + segment.len())),
             None => self.locate(operation.path.span),
         }
     }
@@ -240,7 +313,9 @@ impl Class {
 
     /// Where a part of an expression was written.
     pub fn spot_in(&self, expression: &Expression, span: Span) -> Spot {
-        self.document.source.spot(expression.span_in(&self.document.source, span))
+        self.document
+            .source
+            .spot(expression.span_in(&self.document.source, span))
     }
 
     pub fn locate_in(&self, expression: &Expression, span: Span) -> Location {

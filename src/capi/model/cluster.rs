@@ -53,7 +53,9 @@ impl<'a> Cluster<'a> {
         fields.object(document.root.get("spec")?, "topology");
         let (holder, name, namespace) = match fields.object(topology, "classRef") {
             Some(reference) => (reference, "name", "namespace"),
-            None if topology.get("class").is_none() && document.api_version().ends_with("v1beta2") => {
+            None if topology.get("class").is_none()
+                && document.api_version().ends_with("v1beta2") =>
+            {
                 (topology, "classRef", "")
             }
             None => (topology, "class", "classNamespace"),
@@ -63,10 +65,17 @@ impl<'a> Cluster<'a> {
             fields.require(topology, "version");
             fields.string(topology, "version");
         }
-        let class = holder.get(name).filter(|_| name != "classRef").and_then(|_| fields.string(holder, name));
+        let class = holder
+            .get(name)
+            .filter(|_| name != "classRef")
+            .and_then(|_| fields.string(holder, name));
         let variables = read_values(topology, "variables", &mut fields);
         let control_plane = fields.object(topology, "controlPlane");
-        let mut groups = vec![read_group(PlaceKind::ControlPlane, control_plane, &mut fields)];
+        let mut groups = vec![read_group(
+            PlaceKind::ControlPlane,
+            control_plane,
+            &mut fields,
+        )];
         if let Some(workers) = fields.object(topology, "workers") {
             for kind in PlaceKind::WORKERS {
                 for node in fields.objects(workers, kind.list_field()) {
@@ -79,7 +88,10 @@ impl<'a> Cluster<'a> {
             topology,
             class_name: class.and_then(Node::as_str).unwrap_or_default(),
             class_span: class.unwrap_or(topology).span,
-            class_namespace: holder.str_at(&[namespace]).filter(|it| !it.is_empty()).or(document.namespace()),
+            class_namespace: holder
+                .str_at(&[namespace])
+                .filter(|it| !it.is_empty())
+                .or(document.namespace()),
             variables,
             groups,
             incomplete: fields.is_incomplete(),
@@ -94,7 +106,8 @@ impl<'a> Cluster<'a> {
 
     /// The releases agree on a Cluster's fields.
     pub fn written(&self) -> &Written {
-        self.written.get_or_init(|| Written::of_cluster(self.document))
+        self.written
+            .get_or_init(|| Written::of_cluster(self.document))
     }
 
     /// Takes over what is known of another Cluster, if that has the same text.
@@ -102,7 +115,10 @@ impl<'a> Cluster<'a> {
         if self.document.source.text == other.document.source.text
             && self.document.root.span == other.document.root.span
         {
-            self.written.get_or_init(|| Written { document: self.document.clone(), ..other.written().clone() });
+            self.written.get_or_init(|| Written {
+                document: self.document.clone(),
+                ..other.written().clone()
+            });
         }
     }
 
@@ -126,7 +142,8 @@ impl<'a> Cluster<'a> {
 
     /// The top-level values and each group's overrides.
     pub fn value_lists(&self) -> impl Iterator<Item = &[VariableValue<'a>]> {
-        std::iter::once(&self.variables[..]).chain(self.groups.iter().map(|group| &group.overrides[..]))
+        std::iter::once(&self.variables[..])
+            .chain(self.groups.iter().map(|group| &group.overrides[..]))
     }
 }
 
@@ -141,19 +158,36 @@ impl Group<'_> {
 
     /// `controlPlane`, `machineDeployment/web`.
     pub fn target(&self) -> String {
-        if self.kind.is_worker() { format!("{}/{}", self.kind.name(), self.name) } else { self.kind.name().to_owned() }
+        if self.kind.is_worker() {
+            format!("{}/{}", self.kind.name(), self.name)
+        } else {
+            self.kind.name().to_owned()
+        }
     }
 
     pub fn span_of(&self, field: &str) -> Span {
-        self.node.map(|node| node.get(field).unwrap_or(node).span).unwrap_or_default()
+        self.node
+            .map(|node| node.get(field).unwrap_or(node).span)
+            .unwrap_or_default()
     }
 }
 
 fn read_group<'a>(kind: PlaceKind, node: Option<&'a Node>, fields: &mut Fields) -> Group<'a> {
-    let mut group = Group { kind, name: "", class: "", node, overrides: Vec::new() };
+    let mut group = Group {
+        kind,
+        name: "",
+        class: "",
+        node,
+        overrides: Vec::new(),
+    };
     let Some(node) = node else { return group };
     if kind.is_worker() {
-        let mut text = |field| fields.required_string(node, field).and_then(Node::as_str).unwrap_or_default();
+        let mut text = |field| {
+            fields
+                .required_string(node, field)
+                .and_then(Node::as_str)
+                .unwrap_or_default()
+        };
         (group.name, group.class) = (text("name"), text("class"));
     }
     if let Some(variables) = fields.object(node, "variables") {
@@ -162,7 +196,11 @@ fn read_group<'a>(kind: PlaceKind, node: Option<&'a Node>, fields: &mut Fields) 
     group
 }
 
-fn read_values<'a>(parent: &'a Node, field: &'static str, fields: &mut Fields) -> Vec<VariableValue<'a>> {
+fn read_values<'a>(
+    parent: &'a Node,
+    field: &'static str,
+    fields: &mut Fields,
+) -> Vec<VariableValue<'a>> {
     let nodes = fields.objects(parent, field);
     let mut settings = Vec::with_capacity(nodes.len());
     for node in nodes {
@@ -172,7 +210,11 @@ fn read_values<'a>(parent: &'a Node, field: &'static str, fields: &mut Fields) -
                 fields.hidden.push(name.span);
             }
             let value = node.get("value");
-            settings.push(VariableValue { name: name.as_str().unwrap_or_default(), name_span: name.span, value });
+            settings.push(VariableValue {
+                name: name.as_str().unwrap_or_default(),
+                name_span: name.span,
+                value,
+            });
         }
     }
     settings

@@ -41,9 +41,21 @@ pub enum Form {
 }
 
 impl Expression {
-    fn new(patch: usize, operation: Option<OperationId>, node: &Node, form: Form, flow: flow::Flow) -> Expression {
+    fn new(
+        patch: usize,
+        operation: Option<OperationId>,
+        node: &Node,
+        form: Form,
+        flow: flow::Flow,
+    ) -> Expression {
         let input = |read: &Read| match read.path.root() {
-            Some("builtin") => Path(read.path.iter().take_while(|step| **step != Step::Any).cloned().collect()),
+            Some("builtin") => Path(
+                read.path
+                    .iter()
+                    .take_while(|step| **step != Step::Any)
+                    .cloned()
+                    .collect(),
+            ),
             Some(_) => read.path.prefix(1),
             None => Path::default(),
         };
@@ -60,7 +72,10 @@ impl Expression {
             demands: flow.demands,
             outputs: flow.outputs,
             inputs,
-            changes_builtin: flow.written.iter().any(|path| path.overlaps(&Path::of_keys(["builtin"]))),
+            changes_builtin: flow
+                .written
+                .iter()
+                .any(|path| path.overlaps(&Path::of_keys(["builtin"]))),
             is_cut_short: flow.is_cut_short,
             switch: OnceLock::new(),
             offsets: OnceLock::new(),
@@ -75,10 +90,23 @@ impl Expression {
             Ok(read) => (Form::Variable(read.path.clone()), vec![read]),
             Err(span) => (Form::MalformedPath(span), Vec::new()),
         };
-        Expression::new(patch, Some(operation), node, form, flow::Flow { reads, ..flow::Flow::default() })
+        Expression::new(
+            patch,
+            Some(operation),
+            node,
+            form,
+            flow::Flow {
+                reads,
+                ..flow::Flow::default()
+            },
+        )
     }
 
-    pub(super) fn template(patch: usize, operation: Option<OperationId>, node: &Node) -> Expression {
+    pub(super) fn template(
+        patch: usize,
+        operation: Option<OperationId>,
+        node: &Node,
+    ) -> Expression {
         let text = node.as_str().unwrap_or_default();
         let options = gotemplate::Options::default();
         let parsed = gotemplate::parse(text, &options).or_else(|error| match text.contains("$$") {
@@ -88,7 +116,10 @@ impl Expression {
         let (flow, form) = match parsed {
             _ if placeholder::is_whole(text) => (flow::Flow::default(), Form::Unknown),
             Ok(template) => (flow::analyse(&template), Form::Template(template)),
-            Err(_) if placeholder::find(text).any(|found| is_in_action(text, found.span.start as usize)) => {
+            Err(_)
+                if placeholder::find(text)
+                    .any(|found| is_in_action(text, found.span.start as usize)) =>
+            {
                 (flow::Flow::default(), Form::Unknown)
             }
             Err(error) => (flow::Flow::default(), Form::MalformedTemplate(error)),
@@ -105,7 +136,10 @@ impl Expression {
         // Searching a long text again for each of its reads would take quadratic time.
         const LONG: usize = 16 << 10;
         match self.text().len() > LONG {
-            true => self.offsets.get_or_init(|| Offsets::new(source, &self.node)).span(inner),
+            true => self
+                .offsets
+                .get_or_init(|| Offsets::new(source, &self.node))
+                .span(inner),
             false => source.span_within(&self.node, inner),
         }
     }
@@ -127,7 +161,14 @@ impl Expression {
             }
             let ways = self.outputs.iter().filter_map(|output| {
                 let own = gives_true(&output.piece)?;
-                Some(Condition::All(output.guards.iter().map(|guard| guard.condition.clone()).chain([own]).collect()))
+                Some(Condition::All(
+                    output
+                        .guards
+                        .iter()
+                        .map(|guard| guard.condition.clone())
+                        .chain([own])
+                        .collect(),
+                ))
             });
             Condition::Any(ways.collect())
         };
@@ -144,15 +185,25 @@ impl Expression {
 fn gives_true(piece: &Piece) -> Option<Condition> {
     match piece {
         Piece::Text(text) if placeholder::occurs_in(text) => Some(Condition::Opaque),
-        Piece::Text(text) => (yaml::parse_output(text) == Ok(Value::Bool(true))).then_some(Condition::Constant(true)),
-        Piece::Value { truth, formula: None, .. } => Some(truth.clone()),
+        Piece::Text(text) => {
+            (yaml::parse_output(text) == Ok(Value::Bool(true))).then_some(Condition::Constant(true))
+        }
+        Piece::Value {
+            truth,
+            formula: None,
+            ..
+        } => Some(truth.clone()),
         // A string such as "false" is true to a template.
         Piece::Value { truth, formula, .. } => {
-            let words = Formula::call("list", ["true", "yes", "on", "y"].map(|word| Formula::constant(&word.into())));
-            let word =
-                ["toString", "trim", "lower"].iter().fold(formula.clone(), |inner, name| Formula::call(name, [inner]));
-            let spelt =
-                Formula::call("has", [word, words]).map_or(Condition::Opaque, |it| Condition::Computed(it.into()));
+            let words = Formula::call(
+                "list",
+                ["true", "yes", "on", "y"].map(|word| Formula::constant(&word.into())),
+            );
+            let word = ["toString", "trim", "lower"]
+                .iter()
+                .fold(formula.clone(), |inner, name| Formula::call(name, [inner]));
+            let spelt = Formula::call("has", [word, words])
+                .map_or(Condition::Opaque, |it| Condition::Computed(it.into()));
             Some(Condition::All([truth.clone(), spelt].into()))
         }
     }
@@ -180,18 +231,29 @@ fn variable_read(text: &str) -> Result<Read, Span> {
     let mut offset = 0;
     for segment in text.split('.') {
         let whole = Span::new(offset, offset + segment.len());
-        let (name, index) = segment.split_once('[').map_or((segment, None), |(name, rest)| (name, Some(rest)));
+        let (name, index) = segment
+            .split_once('[')
+            .map_or((segment, None), |(name, rest)| (name, Some(rest)));
         if name.is_empty() || name.contains(']') {
             return Err(whole);
         }
         // After a dot, a number picks an item of a list.
-        let position = name.parse().ok().filter(|_| offset > 0 && !name.starts_with('+'));
-        read.path.0.push(position.map_or_else(|| Step::Key(name.into()), Step::Index));
+        let position = name
+            .parse()
+            .ok()
+            .filter(|_| offset > 0 && !name.starts_with('+'));
+        read.path
+            .0
+            .push(position.map_or_else(|| Step::Key(name.into()), Step::Index));
         read.step_spans.push(Span::new(offset, offset + name.len()));
         if let Some(rest) = index {
-            let index = rest.split_once(']').and_then(|(digits, _)| digits.parse().ok()).ok_or(whole)?;
+            let index = rest
+                .split_once(']')
+                .and_then(|(digits, _)| digits.parse().ok())
+                .ok_or(whole)?;
             read.path.0.push(Step::Index(index));
-            read.step_spans.push(Span::new(offset + name.len(), offset + segment.len()));
+            read.step_spans
+                .push(Span::new(offset + name.len(), offset + segment.len()));
         }
         offset += segment.len() + 1;
     }

@@ -44,17 +44,26 @@ impl Fields {
     }
 
     pub fn object<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
-        parent.get(field).and_then(|node| self.expect(node, node.is_map()))
+        parent
+            .get(field)
+            .and_then(|node| self.expect(node, node.is_map()))
     }
 
     pub fn list<'a>(&mut self, parent: &'a Node, field: &str) -> &'a [Node] {
-        parent.get(field).and_then(|node| self.expect(node, node.is_list())).map_or(&[], Node::items)
+        parent
+            .get(field)
+            .and_then(|node| self.expect(node, node.is_list()))
+            .map_or(&[], Node::items)
     }
 
     pub fn objects<'a>(&mut self, parent: &'a Node, field: &str) -> Vec<&'a Node> {
         let items = self.list(parent, field);
         let mut objects = Vec::with_capacity(items.len());
-        objects.extend(items.iter().filter_map(|item| self.expect(item, item.is_map())));
+        objects.extend(
+            items
+                .iter()
+                .filter_map(|item| self.expect(item, item.is_map())),
+        );
         objects
     }
 
@@ -69,7 +78,8 @@ impl Fields {
     /// A string that is not empty.
     pub fn string<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
         let node = parent.get(field)?;
-        self.expect(node, node.as_str().is_some()).filter(|node| node.as_str() != Some(""))
+        self.expect(node, node.as_str().is_some())
+            .filter(|node| node.as_str() != Some(""))
     }
 
     pub fn word(&mut self, parent: &Node, field: &str) -> Option<Word> {
@@ -95,7 +105,10 @@ impl Fields {
     }
 
     pub fn require(&mut self, parent: &Node, field: &str) {
-        if parent.get(field).is_none_or(|node| node.as_str() == Some("")) {
+        if parent
+            .get(field)
+            .is_none_or(|node| node.as_str() == Some(""))
+        {
             self.malformed.push(parent.deepest(&[]).0);
         }
     }
@@ -106,6 +119,13 @@ impl Fields {
 }
 
 fn word(node: &Node) -> Word {
-    let text = if let Some(crate::value::Value::Str(text)) = node.scalar() { text.clone() } else { Text::default() };
-    Word { text, span: node.span }
+    let text = if let Some(crate::value::Value::Str(text)) = node.scalar() {
+        text.clone()
+    } else {
+        Text::default()
+    };
+    Word {
+        text,
+        span: node.span,
+    }
 }

@@ -19,34 +19,49 @@ pub enum Reach {
 impl Class {
     /// Whether anything but the selector can keep a read from a place.
     pub fn is_guarded(&self, expression: &Expression, read: &Read) -> bool {
-        let switch = self.patches[expression.patch].enabled_if.map(|switch| &self.expressions[switch]);
+        let switch = self.patches[expression.patch]
+            .enabled_if
+            .map(|switch| &self.expressions[switch]);
         read.usage == Use::Bound
             || read.is_only_named
             || expression.looks_at_place()
-            || read.guards.iter().any(|guard| guard.condition.never_holds())
-            || switch.is_some_and(|switch| switch.looks_at_place() || switch.switched_on().never_holds())
+            || read
+                .guards
+                .iter()
+                .any(|guard| guard.condition.never_holds())
+            || switch
+                .is_some_and(|switch| switch.looks_at_place() || switch.switched_on().never_holds())
     }
 
     pub fn reach(&self, expression: &Expression, read: &Read, place: &Place) -> Reach {
         // Working on a value of the wrong type fails, and that is an effect too.
         let is_harmless = |path: &Path| {
             let is_typed = |length| {
-                self.schema_at(&path[..length]).is_some_and(|it| it.kind != Type::Unknown && !it.is_nullable())
+                self.schema_at(&path[..length])
+                    .is_some_and(|it| it.kind != Type::Unknown && !it.is_nullable())
             };
-            path.root().is_some() && (1..path.len() + usize::from(read.usage != Use::Bound)).all(is_typed)
+            path.root().is_some()
+                && (1..path.len() + usize::from(read.usage != Use::Bound)).all(is_typed)
         };
         if (read.usage == Use::Bound || read.is_only_named) && is_harmless(&read.path) {
             return Reach::Never;
         }
-        let switch = self.patches[expression.patch].enabled_if.map(|switch| &self.expressions[switch]);
-        let mut guards: Vec<(&Expression, Condition)> =
-            read.guards.iter().map(|it| (expression, it.condition.clone())).collect();
+        let switch = self.patches[expression.patch]
+            .enabled_if
+            .map(|switch| &self.expressions[switch]);
+        let mut guards: Vec<(&Expression, Condition)> = read
+            .guards
+            .iter()
+            .map(|it| (expression, it.condition.clone()))
+            .collect();
         // `builtin` is what settles those tests, so it is read all the same.
-        let is_idle_when_settled = read.path.root() != Some(builtins::NAME) && is_harmless(&read.path);
+        let is_idle_when_settled =
+            read.path.root() != Some(builtins::NAME) && is_harmless(&read.path);
         if !expression.is_enabled_if() || is_idle_when_settled {
             guards.extend(switch.map(|switch| (switch, switch.switched_on())));
         }
-        let is_settled = |test: &Condition| !expression.changes_builtin && decide(test, place).is_some();
+        let is_settled =
+            |test: &Condition| !expression.changes_builtin && decide(test, place).is_some();
         if is_idle_when_settled && read.part_of.as_ref().is_some_and(is_settled) {
             return Reach::Never;
         }
@@ -55,7 +70,9 @@ impl Class {
         for (holder, condition) in guards {
             match decide(&condition, place).filter(|_| !holder.changes_builtin) {
                 Some(false) => return Reach::Never,
-                None if holder.looks_at_place() && (holder.changes_builtin || is_open_on(&condition, place)) => {
+                None if holder.looks_at_place()
+                    && (holder.changes_builtin || is_open_on(&condition, place)) =>
+                {
                     reach = Reach::Undecided
                 }
                 _ => {}
@@ -72,7 +89,8 @@ impl Expression {
 }
 
 fn tells_places_apart(path: &Path) -> bool {
-    builtins::home(path).is_some() || (path.len() < 2 && path.root().is_none_or(|name| name == builtins::NAME))
+    builtins::home(path).is_some()
+        || (path.len() < 2 && path.root().is_none_or(|name| name == builtins::NAME))
 }
 
 /// The outcome of a condition, if the place alone settles it.
@@ -94,13 +112,16 @@ fn is_there(path: &Path, place: &Place) -> Option<bool> {
     match &path[2..] {
         [] => Some(true),
         [field] if matches!(field.key(), Some("name" | "version")) => Some(true),
-        [field] if matches!(field.key(), Some("class" | "topologyName")) => Some(place.kind.is_worker()),
+        [field] if matches!(field.key(), Some("class" | "topologyName")) => {
+            Some(place.kind.is_worker())
+        }
         _ => None,
     }
 }
 
 fn is_class(path: &Path) -> bool {
-    matches!(&path[..], [_, _, Step::Key(field)] if field == "class") && builtins::home(path).is_some()
+    matches!(&path[..], [_, _, Step::Key(field)] if field == "class")
+        && builtins::home(path).is_some()
 }
 
 fn is_known(Input { path, is_whole }: &Input, place: &Place) -> bool {
@@ -118,19 +139,35 @@ fn run(formula: &Formula, place: &Place) -> Option<bool> {
     }
     // The name keeps a map from being empty. No formula that reads it is run.
     let named = || ("name", Value::from("any"));
-    let class = place.kind.is_worker().then(|| ("class", Value::Str(place.class.text.clone())));
-    let own = (place.kind.name(), Value::map([named()].into_iter().chain(class)));
-    formula.holds(&Value::map([(builtins::NAME, Value::map([("cluster", Value::map([named()])), own]))]))
+    let class = place
+        .kind
+        .is_worker()
+        .then(|| ("class", Value::Str(place.class.text.clone())));
+    let own = (
+        place.kind.name(),
+        Value::map([named()].into_iter().chain(class)),
+    );
+    formula.holds(&Value::map([(
+        builtins::NAME,
+        Value::map([("cluster", Value::map([named()])), own]),
+    )]))
 }
 
 /// Whether an undecided condition may hang on the place, and not only on what a Cluster chooses.
 fn is_open_on(condition: &Condition, place: &Place) -> bool {
     let names_place = |path: &Path| {
-        tells_places_apart(path) && (path.len() <= 2 || is_class(path) || is_there(path, place) == Some(false))
+        tells_places_apart(path)
+            && (path.len() <= 2 || is_class(path) || is_there(path, place) == Some(false))
     };
-    condition.tests().into_iter().filter(|test| decide(test, place).is_none()).any(|test| match test {
-        Condition::Computed(formula) => formula.inputs.iter().any(|input| names_place(&input.path)),
-        Condition::Equals(path, _) => names_place(path),
-        _ => *test == Condition::Opaque,
-    })
+    condition
+        .tests()
+        .into_iter()
+        .filter(|test| decide(test, place).is_none())
+        .any(|test| match test {
+            Condition::Computed(formula) => {
+                formula.inputs.iter().any(|input| names_place(&input.path))
+            }
+            Condition::Equals(path, _) => names_place(path),
+            _ => *test == Condition::Opaque,
+        })
 }

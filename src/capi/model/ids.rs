@@ -18,6 +18,8 @@ index_vec::define_index_type! {
 }
 
 /// The ids from the start of a range up to its end.
-pub fn ids_in<I: index_vec::Idx>(range: &std::ops::Range<I>) -> impl Iterator<Item = I> + Clone + use<I> {
+pub fn ids_in<I: index_vec::Idx>(
+    range: &std::ops::Range<I>,
+) -> impl Iterator<Item = I> + Clone + use<I> {
     (range.start.index()..range.end.index()).map(I::from_usize)
 }

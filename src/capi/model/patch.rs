@@ -26,7 +26,9 @@ pub struct Patch {
 impl Patch {
     /// Whether an extension changes the templates for it.
     pub fn generates(&self) -> bool {
-        self.external.as_ref().is_some_and(|external| external.generate.is_some())
+        self.external
+            .as_ref()
+            .is_some_and(|external| external.generate.is_some())
     }
 }
 
@@ -59,7 +61,11 @@ pub struct Selection {
 
 impl Definition {
     pub fn templates(&self) -> Vec<usize> {
-        let mut templates: Vec<usize> = self.selections.iter().flat_map(|it| it.templates.iter().copied()).collect();
+        let mut templates: Vec<usize> = self
+            .selections
+            .iter()
+            .flat_map(|it| it.templates.iter().copied())
+            .collect();
         templates.sort_unstable();
         templates.dedup();
         templates
@@ -67,7 +73,11 @@ impl Definition {
 
     /// Whether a part of the selector misses, so that the places which the author meant are not known.
     pub fn is_adrift(&self) -> bool {
-        self.selections.is_empty() || self.selections.iter().any(|selection| selection.templates.is_empty())
+        self.selections.is_empty()
+            || self
+                .selections
+                .iter()
+                .any(|selection| selection.templates.is_empty())
     }
 }
 
@@ -91,7 +101,11 @@ pub struct Operation {
 
 impl Operation {
     pub fn expression(&self) -> Option<usize> {
-        if let ValueSource::Expression(expression) = self.value { Some(expression) } else { None }
+        if let ValueSource::Expression(expression) = self.value {
+            Some(expression)
+        } else {
+            None
+        }
     }
 }
 
@@ -122,12 +136,24 @@ struct Reader<'a> {
 
 impl Patches {
     pub fn read(spec: &Node, layout: &Layout, fields: &mut Fields) -> Patches {
-        let Reader { list, operations, expressions } = Reader::read(spec, layout, fields);
+        let Reader {
+            list,
+            operations,
+            expressions,
+        } = Reader::read(spec, layout, fields);
         let expressions = expressions.into_par_iter().map(|unparsed| match unparsed {
-            Unparsed::Variable(patch, operation, node) => Expression::variable(patch, operation, node),
-            Unparsed::Template(patch, operation, node) => Expression::template(patch, operation, node),
+            Unparsed::Variable(patch, operation, node) => {
+                Expression::variable(patch, operation, node)
+            }
+            Unparsed::Template(patch, operation, node) => {
+                Expression::template(patch, operation, node)
+            }
         });
-        Patches { list, operations, expressions: expressions.collect() }
+        Patches {
+            list,
+            operations,
+            expressions: expressions.collect(),
+        }
     }
 }
 
@@ -135,18 +161,26 @@ impl<'a> Reader<'a> {
     fn read(spec: &'a Node, layout: &Layout, fields: &mut Fields) -> Reader<'a> {
         let mut patches = Reader::default();
         for node in fields.objects(spec, "patches") {
-            let name = fields.required_word(node, "name").unwrap_or(Word { span: node.span, ..Word::default() });
-            let external = fields.object(node, "external").map(|external| read_external(external, fields));
-            let enabled_if = fields.string(node, "enabledIf").filter(|_| external.is_none());
-            let enabled_if = enabled_if.map(|text| patches.add(Unparsed::Template(patches.list.len(), None, text)));
+            let name = fields.required_word(node, "name").unwrap_or(Word {
+                span: node.span,
+                ..Word::default()
+            });
+            let external = fields
+                .object(node, "external")
+                .map(|external| read_external(external, fields));
+            let enabled_if = fields
+                .string(node, "enabledIf")
+                .filter(|_| external.is_none());
+            let enabled_if = enabled_if
+                .map(|text| patches.add(Unparsed::Template(patches.list.len(), None, text)));
             let mut operations_by_template = vec![Vec::new(); layout.templates.len()];
             let mut definitions = Vec::new();
             for definition in fields.objects(node, "definitions") {
-                let definition = patches.read_definition(definition, definitions.len(), layout, fields);
-                definition
-                    .templates()
-                    .into_iter()
-                    .for_each(|template| operations_by_template[template].extend(ids_in(&definition.operations)));
+                let definition =
+                    patches.read_definition(definition, definitions.len(), layout, fields);
+                definition.templates().into_iter().for_each(|template| {
+                    operations_by_template[template].extend(ids_in(&definition.operations))
+                });
                 definitions.push(definition);
             }
             patches.list.push(Patch {
@@ -166,7 +200,13 @@ impl<'a> Reader<'a> {
         self.expressions.len() - 1
     }
 
-    fn read_definition(&mut self, node: &'a Node, number: usize, layout: &Layout, fields: &mut Fields) -> Definition {
+    fn read_definition(
+        &mut self,
+        node: &'a Node,
+        number: usize,
+        layout: &Layout,
+        fields: &mut Fields,
+    ) -> Definition {
         fields.require(node, "selector");
         fields.require(node, "jsonPatches");
         let first = self.operations.next_idx();
@@ -176,7 +216,9 @@ impl<'a> Reader<'a> {
         let mut definition = Definition {
             api_version: Word::default(),
             kind: Word::default(),
-            span: node.entry("selector").map_or(node.span, |entry| entry.key_span),
+            span: node
+                .entry("selector")
+                .map_or(node.span, |entry| entry.key_span),
             selections: Vec::new(),
             operations: first..self.operations.next_idx(),
         };
@@ -195,10 +237,20 @@ impl<'a> Reader<'a> {
         };
         let path = fields.required_word(node, "path").unwrap_or_default();
         let (patch, operation) = (self.list.len(), self.operations.next_idx());
-        let from = fields.object(node, "valueFrom").filter(|_| action != Some(Action::Remove));
+        let from = fields
+            .object(node, "valueFrom")
+            .filter(|_| action != Some(Action::Remove));
         let expression = from.and_then(|from| {
-            let variable = fields.string(from, "variable").map(|text| Unparsed::Variable(patch, operation, text));
-            variable.or_else(|| Some(Unparsed::Template(patch, Some(operation), fields.string(from, "template")?)))
+            let variable = fields
+                .string(from, "variable")
+                .map(|text| Unparsed::Variable(patch, operation, text));
+            variable.or_else(|| {
+                Some(Unparsed::Template(
+                    patch,
+                    Some(operation),
+                    fields.string(from, "template")?,
+                ))
+            })
         });
         let value = match (expression, node.get("value")) {
             (Some(expression), _) => ValueSource::Expression(self.add(expression)),
@@ -206,28 +258,57 @@ impl<'a> Reader<'a> {
             (None, None) => ValueSource::None,
         };
         let pointer = Pointer::parse(&path);
-        self.operations.push(Operation { patch, definition, node: node.clone(), action, path, pointer, value });
+        self.operations.push(Operation {
+            patch,
+            definition,
+            node: node.clone(),
+            action,
+            path,
+            pointer,
+            value,
+        });
     }
 }
 
 fn read_external(node: &Node, fields: &mut Fields) -> External {
-    let mut either = |v1beta2, v1beta1| fields.word(node, v1beta2).or_else(|| fields.word(node, v1beta1));
+    let mut either = |v1beta2, v1beta1| {
+        fields
+            .word(node, v1beta2)
+            .or_else(|| fields.word(node, v1beta1))
+    };
     External {
         generate: either("generatePatchesExtension", "generateExtension"),
         validate: either("validateTopologyExtension", "validateExtension"),
         discover: fields.word(node, "discoverVariablesExtension"),
-        settings: fields.object(node, "settings").map(Node::to_value).unwrap_or_default(),
+        settings: fields
+            .object(node, "settings")
+            .map(Node::to_value)
+            .unwrap_or_default(),
     }
 }
 
-fn read_selector(selector: &Node, definition: &mut Definition, layout: &Layout, fields: &mut Fields) {
-    definition.api_version = fields.required_word(selector, "apiVersion").unwrap_or_default();
+fn read_selector(
+    selector: &Node,
+    definition: &mut Definition,
+    layout: &Layout,
+    fields: &mut Fields,
+) {
+    definition.api_version = fields
+        .required_word(selector, "apiVersion")
+        .unwrap_or_default();
     definition.kind = fields.required_word(selector, "kind").unwrap_or_default();
-    let Some(resources) = fields.object(selector, "matchResources") else { return };
+    let Some(resources) = fields.object(selector, "matchResources") else {
+        return;
+    };
     for kind in [PlaceKind::InfrastructureCluster, PlaceKind::ControlPlane] {
-        let Some(entry) = resources.entry(kind.name()) else { continue };
+        let Some(entry) = resources.entry(kind.name()) else {
+            continue;
+        };
         if fields.flag(resources, kind.name()) == Some(true) || entry.value.is_unknown() {
-            let pattern = Word { span: entry.key_span, ..Word::default() };
+            let pattern = Word {
+                span: entry.key_span,
+                ..Word::default()
+            };
             let mut selection = select(definition, kind, pattern, layout);
             if entry.value.is_unknown() {
                 selection.doubtful = selection.templates.clone();
@@ -235,37 +316,71 @@ fn read_selector(selector: &Node, definition: &mut Definition, layout: &Layout, 
             definition.selections.push(selection);
         }
     }
-    for (kind, field) in PlaceKind::WORKERS.into_iter().zip(["machineDeploymentClass", "machinePoolClass"]) {
-        let Some(classes) = fields.object(resources, field) else { continue };
+    for (kind, field) in PlaceKind::WORKERS
+        .into_iter()
+        .zip(["machineDeploymentClass", "machinePoolClass"])
+    {
+        let Some(classes) = fields.object(resources, field) else {
+            continue;
+        };
         let patterns = match classes.get("names").filter(|names| names.is_unknown()) {
             Some(_) => fields.word(classes, "names").into_iter().collect(),
             None => fields.words(classes, "names"),
         };
         for pattern in patterns {
-            definition.selections.push(select(definition, kind, pattern, layout));
+            definition
+                .selections
+                .push(select(definition, kind, pattern, layout));
         }
     }
 }
 
 fn select(definition: &Definition, kind: PlaceKind, pattern: Word, layout: &Layout) -> Selection {
-    let matching = |equal: fn(&str, &str) -> bool, class_fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        let places = layout.places.iter().filter(|place| place.kind == kind && class_fits(&place.class));
-        let fits = |template: &super::TemplateRef| {
-            equal(&template.kind, &definition.kind) && equal(&template.api_version, &definition.api_version)
+    let matching =
+        |equal: fn(&str, &str) -> bool, class_fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            let places = layout
+                .places
+                .iter()
+                .filter(|place| place.kind == kind && class_fits(&place.class));
+            let fits = |template: &super::TemplateRef| {
+                equal(&template.kind, &definition.kind)
+                    && equal(&template.api_version, &definition.api_version)
+            };
+            places
+                .flat_map(|place| place.templates.clone())
+                .filter(|&template| fits(&layout.templates[template]))
+                .collect()
         };
-        places.flat_map(|place| place.templates.clone()).filter(|&template| fits(&layout.templates[template])).collect()
-    };
     let certain = matching(placeholder::same, &|class| matches_pattern(&pattern, class));
     // Only a wildcard can match more classes than the one that it is sure to.
     if !certain.is_empty() && !pattern.contains('*') {
-        return Selection { kind, pattern, templates: certain, doubtful: Vec::new() };
+        return Selection {
+            kind,
+            pattern,
+            templates: certain,
+            doubtful: Vec::new(),
+        };
     }
-    let equal = if certain.is_empty() { placeholder::may_equal } else { placeholder::same };
+    let equal = if certain.is_empty() {
+        placeholder::may_equal
+    } else {
+        placeholder::same
+    };
     let open_pattern = pattern.replace('*', "${ANY}");
     let templates = matching(equal, &|class| {
         let has_placeholder = placeholder::occurs_in(class) || placeholder::occurs_in(&pattern);
-        matches_pattern(&pattern, class) || (has_placeholder && placeholder::may_equal(&open_pattern, class))
+        matches_pattern(&pattern, class)
+            || (has_placeholder && placeholder::may_equal(&open_pattern, class))
     });
-    let doubtful = templates.iter().copied().filter(|template| certain.binary_search(template).is_err()).collect();
-    Selection { kind, pattern, templates, doubtful }
+    let doubtful = templates
+        .iter()
+        .copied()
+        .filter(|template| certain.binary_search(template).is_err())
+        .collect();
+    Selection {
+        kind,
+        pattern,
+        templates,
+        doubtful,
+    }
 }

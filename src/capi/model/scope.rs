@@ -15,10 +15,18 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const NAMES: [&str; 5] = ["cluster", "controlPlane", "machineDeployment", "machinePool", "workers"];
+    pub const NAMES: [&str; 5] = [
+        "cluster",
+        "controlPlane",
+        "machineDeployment",
+        "machinePool",
+        "workers",
+    ];
 
     pub fn parse(text: &str) -> Option<Tag> {
-        let (name, pattern) = text.split_once(':').map_or((text, None), |(name, pattern)| (name, Some(pattern.trim())));
+        let (name, pattern) = text
+            .split_once(':')
+            .map_or((text, None), |(name, pattern)| (name, Some(pattern.trim())));
         match (name, pattern) {
             ("cluster", None) => Some(Tag::Cluster),
             ("controlPlane", None) => Some(Tag::ControlPlane),
@@ -37,7 +45,9 @@ impl Tag {
             Tag::Cluster => false,
             Tag::ControlPlane => kind == PlaceKind::ControlPlane,
             Tag::Workers => kind.is_worker(),
-            Tag::Worker(own, pattern) => *own == kind && pattern.as_ref().is_none_or(|it| matches_pattern(it, class)),
+            Tag::Worker(own, pattern) => {
+                *own == kind && pattern.as_ref().is_none_or(|it| matches_pattern(it, class))
+            }
         }
     }
 }
@@ -79,11 +89,19 @@ impl Scope {
     }
 
     pub fn span(&self) -> Span {
-        self.tags.iter().map(|(_, span)| *span).reduce(Span::to).unwrap_or_default()
+        self.tags
+            .iter()
+            .map(|(_, span)| *span)
+            .reduce(Span::to)
+            .unwrap_or_default()
     }
 
     pub fn has_same_tags(&self, other: &Scope) -> bool {
-        let holds_all = |a: &Scope, b: &Scope| b.tags.iter().all(|(tag, _)| a.tags.iter().any(|(own, _)| own == tag));
+        let holds_all = |a: &Scope, b: &Scope| {
+            b.tags
+                .iter()
+                .all(|(tag, _)| a.tags.iter().any(|(own, _)| own == tag))
+        };
         holds_all(self, other) && holds_all(other, self)
     }
 }
@@ -112,8 +130,17 @@ pub struct Spelling {
 
 impl Spelling {
     /// `outer` maps a span of `source` into the class's document, for YAML inside an annotation.
-    pub(super) fn read(kind: SpellingKind, node: &Node, source: &Source, outer: &dyn Fn(Span) -> Span) -> Spelling {
-        let scalars = if node.is_list() { node.items() } else { std::slice::from_ref(node) };
+    pub(super) fn read(
+        kind: SpellingKind,
+        node: &Node,
+        source: &Source,
+        outer: &dyn Fn(Span) -> Span,
+    ) -> Spelling {
+        let scalars = if node.is_list() {
+            node.items()
+        } else {
+            std::slice::from_ref(node)
+        };
         let mut words = Vec::new();
         for scalar in scalars {
             let Some(text) = scalar.as_str() else {
@@ -123,17 +150,30 @@ impl Spelling {
             let mut offset = 0;
             for piece in text.split(',') {
                 let start = offset + piece.len() - piece.trim_start().len();
-                let span = outer(source.span_within(scalar, Span::new(start, start + piece.trim().len())));
-                words.extend((!piece.trim().is_empty()).then(|| Word { text: piece.trim().into(), span }));
+                let span =
+                    outer(source.span_within(scalar, Span::new(start, start + piece.trim().len())));
+                words.extend((!piece.trim().is_empty()).then(|| Word {
+                    text: piece.trim().into(),
+                    span,
+                }));
                 offset += piece.len() + 1;
             }
         }
-        Spelling { kind, span: outer(node.span), words }
+        Spelling {
+            kind,
+            span: outer(node.span),
+            words,
+        }
     }
 
     /// The scope, if every word is a tag.
     pub fn scope(&self) -> Option<Scope> {
-        let tags: Option<Vec<_>> = self.words.iter().map(|word| Some((Tag::parse(word)?, word.span))).collect();
-        tags.filter(|tags| !tags.is_empty()).map(|tags| Scope { tags })
+        let tags: Option<Vec<_>> = self
+            .words
+            .iter()
+            .map(|word| Some((Tag::parse(word)?, word.span)))
+            .collect();
+        tags.filter(|tags| !tags.is_empty())
+            .map(|tags| Scope { tags })
     }
 }

@@ -32,7 +32,13 @@ pub enum Transport {
 
 /// A running extension.
 pub trait Extension: Send + Sync {
-    fn call(&self, hook: Hook, handler: &str, request: String, deadline: Instant) -> Result<Value, Failure>;
+    fn call(
+        &self,
+        hook: Hook,
+        handler: &str,
+        request: String,
+        deadline: Instant,
+    ) -> Result<Value, Failure>;
 }
 
 pub struct Patcher {
@@ -44,7 +50,11 @@ pub struct Patcher {
 
 impl Patcher {
     pub fn new(transport: Transport, timeout: Duration) -> Patcher {
-        Patcher { transport, timeout, hung: OnceLock::new() }
+        Patcher {
+            transport,
+            timeout,
+            hung: OnceLock::new(),
+        }
     }
 
     pub fn call(&self, patch: &Patch, hook: Hook, request: String) -> Result<Value, Failure> {
@@ -52,13 +62,18 @@ impl Patcher {
             return Err(failure.clone());
         }
         let deadline = Instant::now() + self.timeout;
-        let handler = patch.external.as_ref().and_then(|external| hook.handler(external)).unwrap_or_default();
+        let handler = patch
+            .external
+            .as_ref()
+            .and_then(|external| hook.handler(external))
+            .unwrap_or_default();
         let answer = match &self.transport {
             Transport::Program(command) => program::run(command, hook, request, deadline),
             Transport::Server(extension) => extension.call(hook, handler, request, deadline),
         };
         if let Err(Failure::TimedOut(text)) = answer {
-            let failure = || Failure::TimedOut(format!("{text} of {} s", self.timeout.as_secs_f64()));
+            let failure =
+                || Failure::TimedOut(format!("{text} of {} s", self.timeout.as_secs_f64()));
             return Err(self.hung.get_or_init(failure).clone());
         }
         answer

@@ -15,13 +15,25 @@ const POLL: Duration = Duration::from_millis(2);
 const COMPLAINT_BYTES: usize = 4096;
 const COMPLAINT_WAIT: Duration = Duration::from_millis(500);
 
-pub fn run(command: &str, hook: Hook, request: String, deadline: Instant) -> Result<Value, Failure> {
+pub fn run(
+    command: &str,
+    hook: Hook,
+    request: String,
+    deadline: Instant,
+) -> Result<Value, Failure> {
     let broken = |error: io::Error| Failure::Broken(format!("cannot be run: {error}"));
     let shield = Shield::raise().map_err(broken)?;
     let mut family = Family::start(command).map_err(broken)?;
-    let (stdin, stdout, stderr) = (family.0.stdin.take(), family.0.stdout.take(), family.0.stderr.take());
+    let (stdin, stdout, stderr) = (
+        family.0.stdin.take(),
+        family.0.stdout.take(),
+        family.0.stderr.take(),
+    );
     // A program may answer without reading, so a broken pipe is no fault.
-    in_background(stdin, move |mut stdin| stdin.write_all(request.as_bytes()).is_ok()).map_err(broken)?;
+    in_background(stdin, move |mut stdin| {
+        stdin.write_all(request.as_bytes()).is_ok()
+    })
+    .map_err(broken)?;
     let output = in_background(stdout, read_output).map_err(broken)?;
     let complaint = in_background(stderr, last_line).map_err(broken)?;
 
@@ -48,10 +60,20 @@ pub fn run(command: &str, hook: Hook, request: String, deadline: Instant) -> Res
     if status.success() {
         return hook.read_answer(&bytes);
     }
-    let complaint = complaint.recv_timeout(COMPLAINT_WAIT).ok().filter(|line| !line.is_empty());
-    let ending = status.code().map_or_else(|| status.to_string(), |code| format!("exit code {code}"));
-    let complaint = complaint.map(|line| format!(": {line}")).unwrap_or_default();
-    Err(Failure::Broken(format!("ends {} with {ending}{complaint}", hook.name())))
+    let complaint = complaint
+        .recv_timeout(COMPLAINT_WAIT)
+        .ok()
+        .filter(|line| !line.is_empty());
+    let ending = status
+        .code()
+        .map_or_else(|| status.to_string(), |code| format!("exit code {code}"));
+    let complaint = complaint
+        .map(|line| format!(": {line}"))
+        .unwrap_or_default();
+    Err(Failure::Broken(format!(
+        "ends {} with {ending}{complaint}",
+        hook.name()
+    )))
 }
 
 /// A shell with all that it starts.
@@ -59,9 +81,17 @@ struct Family(Child);
 
 impl Family {
     fn start(command: &str) -> io::Result<Family> {
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+        let (shell, flag) = if cfg!(windows) {
+            ("cmd", "/C")
+        } else {
+            ("sh", "-c")
+        };
         let mut shell = Command::new(shell);
-        shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        shell
+            .args([flag, command])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut shell, 0);
         shell.spawn().map(Family)
@@ -99,7 +129,10 @@ fn read_output(pipe: impl Read) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     match pipe.take(limits::MESSAGE_BYTES + 1).read_to_end(&mut bytes) {
         Ok(length) if length as u64 <= limits::MESSAGE_BYTES => Ok(bytes),
-        Ok(_) => Err(Failure::Broken(format!("writes more than {} MiB", limits::MESSAGE_BYTES >> 20))),
+        Ok(_) => Err(Failure::Broken(format!(
+            "writes more than {} MiB",
+            limits::MESSAGE_BYTES >> 20
+        ))),
         Err(error) => Err(Failure::Broken(format!("cannot be read from: {error}"))),
     }
 }
@@ -110,5 +143,11 @@ fn last_line(mut pipe: impl Read) -> String {
         tail.extend_from_slice(&buffer[..length]);
         tail.drain(..tail.len().saturating_sub(COMPLAINT_BYTES));
     }
-    quoted(String::from_utf8_lossy(&tail).trim_end().lines().next_back().unwrap_or_default())
+    quoted(
+        String::from_utf8_lossy(&tail)
+            .trim_end()
+            .lines()
+            .next_back()
+            .unwrap_or_default(),
+    )
 }

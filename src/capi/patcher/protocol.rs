@@ -27,7 +27,10 @@ pub enum Failure {
 
 impl std::fmt::Display for Failure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Failure::Refused(text) | Failure::Unfit(text) | Failure::TimedOut(text) | Failure::Broken(text)) = self;
+        let (Failure::Refused(text)
+        | Failure::Unfit(text)
+        | Failure::TimedOut(text)
+        | Failure::Broken(text)) = self;
         formatter.write_str(text)
     }
 }
@@ -56,19 +59,30 @@ impl Hook {
 
     /// A request with these fields beside the common ones.
     pub fn request(self, settings: &Value, fields: Vec<(&str, Value)>) -> Value {
-        let common = [("apiVersion", API_VERSION.into()), ("kind", format!("{}Request", self.name()).into())];
+        let common = [
+            ("apiVersion", API_VERSION.into()),
+            ("kind", format!("{}Request", self.name()).into()),
+        ];
         let settings = settings.is_truthy().then(|| ("settings", settings.clone()));
         Value::map(common.into_iter().chain(settings).chain(fields))
     }
 
     pub fn failure_response(self, message: &str) -> Value {
         let kind = format!("{}Response", self.name());
-        let fields = [("apiVersion", API_VERSION), ("kind", &kind), ("status", "Failure"), ("message", message)];
+        let fields = [
+            ("apiVersion", API_VERSION),
+            ("kind", &kind),
+            ("status", "Failure"),
+            ("message", message),
+        ];
         Value::map(fields.map(|(key, text)| (key, text.into())))
     }
 
     pub fn timed_out(self) -> Failure {
-        Failure::TimedOut(format!("does not answer {} within the timeout", self.name()))
+        Failure::TimedOut(format!(
+            "does not answer {} within the timeout",
+            self.name()
+        ))
     }
 
     /// The answer, if it is one to this hook and its status is `Success`.
@@ -77,18 +91,32 @@ impl Hook {
         if bytes.trim_ascii().is_empty() {
             return Err(broken("nothing".to_owned()));
         }
-        let answer: Value = serde_json::from_slice(bytes).map_err(|error| broken(format!("invalid JSON: {error}")))?;
-        let text = |key| answer.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
+        let answer: Value = serde_json::from_slice(bytes)
+            .map_err(|error| broken(format!("invalid JSON: {error}")))?;
+        let text = |key| {
+            answer
+                .get(key)
+                .and_then(Value::as_str)
+                .filter(|text| !text.is_empty())
+        };
         match (text("status"), text("kind")) {
             (Some("Failure"), _) => {
                 let message = quoted(text("message").unwrap_or("it gives no message"));
-                Err(Failure::Refused(format!("answers {} with Failure: {message}", self.name())))
+                Err(Failure::Refused(format!(
+                    "answers {} with Failure: {message}",
+                    self.name()
+                )))
             }
-            (_, Some(kind)) if kind.ends_with("Response") && kind.strip_suffix("Response") != Some(self.name()) => {
+            (_, Some(kind))
+                if kind.ends_with("Response")
+                    && kind.strip_suffix("Response") != Some(self.name()) =>
+            {
                 Err(broken(format!("a `{}`", quoted(kind))))
             }
             (Some("Success"), _) => Ok(answer),
-            _ => Err(broken("a `status` that is neither `Success` nor `Failure`".to_owned())),
+            _ => Err(broken(
+                "a `status` that is neither `Success` nor `Failure`".to_owned(),
+            )),
         }
     }
 }
@@ -96,7 +124,9 @@ impl Hook {
 /// Whether every server reads this segment of a path as it is written.
 pub fn is_plain_segment(segment: &str) -> bool {
     segment.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        && segment
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }
 
 /// A patcher's own words, as one line of bounded length.
@@ -112,6 +142,8 @@ pub fn quoted(text: &str) -> String {
 pub fn list_in<'a>(answer: &'a Value, key: &str) -> Result<&'a [Value], Failure> {
     match answer.get(key) {
         None | Some(Value::Null) => Ok(&[]),
-        Some(list) => list.as_list().ok_or_else(|| Failure::Broken(format!("answers with `{key}` that are no list"))),
+        Some(list) => list
+            .as_list()
+            .ok_or_else(|| Failure::Broken(format!("answers with `{key}` that are no list"))),
     }
 }

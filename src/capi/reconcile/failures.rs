@@ -32,15 +32,27 @@ impl DesiredState<'_> {
     fn reported_problems(&self) -> impl Iterator<Item = &Problem> {
         let problems = &self.rendering.problems;
         let is_open = self.verdict == Verdict::Unknown && !self.is_incomplete;
-        let doubt = problems.iter().find(|problem| is_open && problem.fault.is_fatal());
-        problems.iter().filter(|problem| !problem.doubtful).chain(doubt)
+        let doubt = problems
+            .iter()
+            .find(|problem| is_open && problem.fault.is_fatal());
+        problems
+            .iter()
+            .filter(|problem| !problem.doubtful)
+            .chain(doubt)
     }
 
     /// By which the findings on patches can be traced to this Cluster.
     pub fn causes(&self) -> Vec<(&Problem, Cause)> {
-        let Some(analyzed) = self.class else { return Vec::new() };
+        let Some(analyzed) = self.class else {
+            return Vec::new();
+        };
         self.reported_problems()
-            .map(|problem| (problem, site_of(&analyzed.class, problem).cause(analyzed.id)))
+            .map(|problem| {
+                (
+                    problem,
+                    site_of(&analyzed.class, problem).cause(analyzed.id),
+                )
+            })
             .collect()
     }
 }
@@ -49,19 +61,36 @@ fn site_of(class: &Class, problem: &Problem) -> Site {
     let site = || format!("{:?} {:?}", problem.operation, problem.within);
     let detail = match (&problem.fault, problem.operation) {
         _ if problem.doubtful => "doubt".to_owned(),
-        (Fault::Absent { cause: Some((_, path)), .. }, _) => {
+        (
+            Fault::Absent {
+                cause: Some((_, path)),
+                ..
+            },
+            _,
+        ) => {
             // One edit of the schema mends the reads of all patches.
             match path.root() {
                 Some(builtins::NAME) => format!("absent {}", path.prefix(3)),
-                _ if class.is_optional(&path.prefix(1)) => return Site(0, format!("absent {}", path.prefix(1))),
+                _ if class.is_optional(&path.prefix(1)) => {
+                    return Site(0, format!("absent {}", path.prefix(1)));
+                }
                 _ => return Site(0, format!("absent {}", path.prefix(2))),
             }
         }
         (Fault::Path(error), Some(operation)) => {
-            format!("path {}", class.operations[operation].pointer.prefix(error.depth + 1))
+            format!(
+                "path {}",
+                class.operations[operation].pointer.prefix(error.depth + 1)
+            )
         }
         (Fault::Crd(violation), _) => {
-            let general = violation.path.iter().map(|step| if step.key().is_some() { step.clone() } else { Step::Any });
+            let general = violation.path.iter().map(|step| {
+                if step.key().is_some() {
+                    step.clone()
+                } else {
+                    Step::Any
+                }
+            });
             format!("{} {}", site(), Path(general.collect()))
         }
         (Fault::Hazard(_, it), None) => format!("{} {}", it.path, it.message),
@@ -90,7 +119,9 @@ struct Met {
 
 impl RenderFailures {
     pub fn record(&mut self, state: &DesiredState, cluster: &Cluster) {
-        let Some(AnalyzedClass { class, .. }) = state.class else { return };
+        let Some(AnalyzedClass { class, .. }) = state.class else {
+            return;
+        };
         let mut own = RenderFailures::default();
         let mut location = None;
         for problem in state.reported_problems() {
@@ -99,8 +130,12 @@ impl RenderFailures {
                 problem: problem.clone(),
                 template: item.map_or(0, |item| item.template),
                 cluster: cluster.name().to_owned(),
-                target: item.map(|item| item.target(class, cluster)).unwrap_or_default(),
-                location: location.get_or_insert_with(|| cluster.document.location()).clone(),
+                target: item
+                    .map(|item| item.target(class, cluster))
+                    .unwrap_or_default(),
+                location: location
+                    .get_or_insert_with(|| cluster.document.location())
+                    .clone(),
                 clusters: 1,
                 is_certain: !state.is_guess,
                 secrets: state.values.secrets(class),
@@ -125,11 +160,18 @@ impl RenderFailures {
         for (cause, met) in other.0 {
             let merged = match self.0.remove(&cause) {
                 Some(known) => {
-                    let (clusters, is_certain) = (known.clusters + met.clusters, known.is_certain || met.is_certain);
+                    let (clusters, is_certain) = (
+                        known.clusters + met.clusters,
+                        known.is_certain || met.is_certain,
+                    );
                     Met {
                         clusters,
                         is_certain,
-                        ..if met.location.order(&known.location).is_lt() { met } else { known }
+                        ..if met.location.order(&known.location).is_lt() {
+                            met
+                        } else {
+                            known
+                        }
                     }
                 }
                 None => met,
@@ -139,12 +181,23 @@ impl RenderFailures {
     }
 
     /// Adds one finding for each cause to `found`, unless a finding there has predicted it.
-    pub fn report(mut self, analyzed: &AnalyzedClass, discoveries: &[Discovery], found: &mut Vec<Diagnostic>) {
+    pub fn report(
+        mut self,
+        analyzed: &AnalyzedClass,
+        discoveries: &[Discovery],
+        found: &mut Vec<Diagnostic>,
+    ) {
         let class = &analyzed.class;
         let predictions = found.len();
         let mut explored: BTreeMap<Site, Vec<&Discovery>> = BTreeMap::new();
-        for discovery in discoveries.iter().filter(|it| prediction(class, &it.problem, found).is_none()) {
-            explored.entry(site_of(class, &discovery.problem)).or_default().push(discovery);
+        for discovery in discoveries
+            .iter()
+            .filter(|it| prediction(class, &it.problem, found).is_none())
+        {
+            explored
+                .entry(site_of(class, &discovery.problem))
+                .or_default()
+                .push(discovery);
         }
         for (cause, met) in std::mem::take(&mut self.0) {
             let others = wording::count(met.clusters - 1, "other");
@@ -165,10 +218,14 @@ impl RenderFailures {
                 describe(class, &failure)
             };
             let Some(own) = own else { continue };
-            let predicted = prediction(class, &met.problem, &found[..predictions]).filter(|_| !met.problem.doubtful);
+            let predicted = prediction(class, &met.problem, &found[..predictions])
+                .filter(|_| !met.problem.doubtful);
             let position = match predicted {
                 Some(position) if found[position].detail.affected > 0 => {
-                    found[position].detail_mut().causes.push(cause.cause(analyzed.id));
+                    found[position]
+                        .detail_mut()
+                        .causes
+                        .push(cause.cause(analyzed.id));
                     continue;
                 }
                 Some(position) => {
@@ -181,7 +238,11 @@ impl RenderFailures {
                     position
                 }
                 None => {
-                    found.push(with_others(class, own, &explored.remove(&cause).unwrap_or_default()));
+                    found.push(with_others(
+                        class,
+                        own,
+                        &explored.remove(&cause).unwrap_or_default(),
+                    ));
                     found.len() - 1
                 }
             };
@@ -193,9 +254,16 @@ impl RenderFailures {
             found[position] = found[position].clone().with_label(met.location, label);
             met.secrets.mask(&mut found[position]);
             found[position].detail_mut().affected = met.clusters;
-            found[position].detail_mut().causes.push(cause.cause(analyzed.id));
+            found[position]
+                .detail_mut()
+                .causes
+                .push(cause.cause(analyzed.id));
         }
-        found.par_extend(explored.par_iter().filter_map(|(_, group)| with_witness(class, group)));
+        found.par_extend(
+            explored
+                .par_iter()
+                .filter_map(|(_, group)| with_witness(class, group)),
+        );
         let defaults = Values::defaults(class).secrets(class);
         found.iter_mut().for_each(|finding| defaults.mask(finding));
     }
@@ -205,12 +273,31 @@ impl RenderFailures {
 fn with_witness(class: &Class, group: &[&Discovery]) -> Option<Diagnostic> {
     // The outermost absent part is the one to mend first.
     let depth = |problem: &Problem| {
-        if let Fault::Absent { cause: Some((_, path)), .. } = &problem.fault { path.len() } else { 0 }
+        if let Fault::Absent {
+            cause: Some((_, path)),
+            ..
+        } = &problem.fault
+        {
+            path.len()
+        } else {
+            0
+        }
     };
-    let first = group.iter().min_by_key(|discovery| (!discovery.always, depth(&discovery.problem)))?;
+    let first = group
+        .iter()
+        .min_by_key(|discovery| (!discovery.always, depth(&discovery.problem)))?;
     let conditions = &first.witness.conditions;
-    let occasion = if conditions.is_empty() || first.always { String::new() } else { format!("with {conditions}, ") };
-    let failure = RenderFailure { problem: &first.problem, template: first.template, certain: first.always, occasion };
+    let occasion = if conditions.is_empty() || first.always {
+        String::new()
+    } else {
+        format!("with {conditions}, ")
+    };
+    let failure = RenderFailure {
+        problem: &first.problem,
+        template: first.template,
+        certain: first.always,
+        occasion,
+    };
     let mut finding = describe(class, &failure)?;
     if finding.severity() != Severity::Note {
         finding.detail_mut().witness = Some(yaml::emit::to_string(&first.witness.cluster));
@@ -232,9 +319,14 @@ fn with_others(class: &Class, finding: Diagnostic, others: &[&Discovery]) -> Dia
 
 /// The finding that already says why an expression goes wrong at this spot.
 fn prediction(class: &Class, problem: &Problem, found: &[Diagnostic]) -> Option<usize> {
-    let (expression, span) = problem.within.map(|(index, span)| (&class.expressions[index], span))?;
+    let (expression, span) = problem
+        .within
+        .map(|(index, span)| (&class.expressions[index], span))?;
     let (span, is_type) = match &problem.fault {
-        Fault::Absent { cause: Some((read, absent)), .. } => {
+        Fault::Absent {
+            cause: Some((read, absent)),
+            ..
+        } => {
             let read = &expression.reads[*read];
             // An undefined field explains the failure even when its parent is absent too.
             let rest = (absent.len() - 1..read.path.len()).map(|step| read.step_span(step));

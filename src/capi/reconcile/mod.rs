@@ -38,7 +38,13 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     pub fn new(sieve: &'a dyn Sieve) -> Options<'a> {
-        Options { sieve, patchers: None, reuses: true, traces: false, before_patch: None }
+        Options {
+            sieve,
+            patchers: None,
+            reuses: true,
+            traces: false,
+            before_patch: None,
+        }
     }
 }
 
@@ -59,11 +65,19 @@ struct Choice<'a> {
 
 impl<'a> Reconciler<'a> {
     pub fn new(classes: &'a Classes, options: Options<'a>) -> Reconciler<'a> {
-        Reconciler { classes, options, engines: FxHashMap::default() }
+        Reconciler {
+            classes,
+            options,
+            engines: FxHashMap::default(),
+        }
     }
 
     pub fn reconcile(&mut self, cluster: &Cluster) -> DesiredState<'a> {
-        let Choice { class, is_guess, doubt } = self.choose(cluster);
+        let Choice {
+            class,
+            is_guess,
+            doubt,
+        } = self.choose(cluster);
         let mut state = match class {
             Some(analyzed) => self.under(analyzed, cluster, is_guess, self.options.patchers),
             None => {
@@ -92,8 +106,10 @@ impl<'a> Reconciler<'a> {
             [only] => Some(*only),
             _ if namesakes.len() > MOST_NAMESAKES => None,
             _ => {
-                let tried: Vec<_> =
-                    namesakes.iter().map(|it| (self.under(it, cluster, false, None).misfit(), *it)).collect();
+                let tried: Vec<_> = namesakes
+                    .iter()
+                    .map(|it| (self.under(it, cluster, false, None).misfit(), *it))
+                    .collect();
                 // Classes that a placeholder names get any name, so the Cluster goes with the one that admits it.
                 let admitting = tried.iter().filter(|(misfit, _)| misfit.refusals == 0);
                 match admitting.collect::<Vec<_>>()[..] {
@@ -104,7 +120,8 @@ impl<'a> Reconciler<'a> {
                     _ => {
                         let best = tried.into_iter().min_by_key(|(misfit, _)| *misfit);
                         // Of several guesses, one that refuses the Cluster is more likely the wrong class than a fault.
-                        best.filter(|(misfit, _)| !is_guess || misfit.refusals == 0).map(|(_, analyzed)| analyzed)
+                        best.filter(|(misfit, _)| !is_guess || misfit.refusals == 0)
+                            .map(|(_, analyzed)| analyzed)
                     }
                 }
             }
@@ -117,16 +134,29 @@ impl<'a> Reconciler<'a> {
             None => Some(class_missing::missing(cluster, self.classes)),
             Some(_) => None,
         };
-        Choice { class, is_guess, doubt }
+        Choice {
+            class,
+            is_guess,
+            doubt,
+        }
     }
 
     /// Reconciles a Cluster whose class is known.
-    pub fn with_class(&mut self, analyzed: &'a AnalyzedClass, cluster: &Cluster) -> DesiredState<'a> {
+    pub fn with_class(
+        &mut self,
+        analyzed: &'a AnalyzedClass,
+        cluster: &Cluster,
+    ) -> DesiredState<'a> {
         self.under(analyzed, cluster, false, self.options.patchers)
     }
 
     /// The same for a Cluster that the server has defaulted and named earlier.
-    pub fn as_stored(&mut self, analyzed: &'a AnalyzedClass, cluster: &Cluster, values: Values) -> DesiredState<'a> {
+    pub fn as_stored(
+        &mut self,
+        analyzed: &'a AnalyzedClass,
+        cluster: &Cluster,
+        values: Values,
+    ) -> DesiredState<'a> {
         self.with_values(analyzed, cluster, values, false, self.options.patchers)
     }
 
@@ -137,7 +167,13 @@ impl<'a> Reconciler<'a> {
         is_guess: bool,
         patchers: Option<&dyn Patchers>,
     ) -> DesiredState<'a> {
-        self.with_values(analyzed, cluster, Values::of(&analyzed.class, cluster), is_guess, patchers)
+        self.with_values(
+            analyzed,
+            cluster,
+            Values::of(&analyzed.class, cluster),
+            is_guess,
+            patchers,
+        )
     }
 
     fn with_values(
@@ -150,17 +186,29 @@ impl<'a> Reconciler<'a> {
     ) -> DesiredState<'a> {
         let (class, options) = (&analyzed.class, self.options);
         let mut found = Vec::new();
-        let subject = ClusterUnderCheck { class, usage: &analyzed.usage, cluster, values: &values };
-        rules::checks().filter_map(|check| check.on_cluster).for_each(|hook| hook(&subject, &mut found));
+        let subject = ClusterUnderCheck {
+            class,
+            usage: &analyzed.usage,
+            cluster,
+            values: &values,
+        };
+        rules::checks()
+            .filter_map(|check| check.on_cluster)
+            .for_each(|hook| hook(&subject, &mut found));
         if is_guess {
-            found.iter_mut().filter(|it| it.is_error()).for_each(|it| it.detail_mut().severity = Severity::Warning);
+            found
+                .iter_mut()
+                .filter(|it| it.is_error())
+                .for_each(|it| it.detail_mut().severity = Severity::Warning);
         }
         rules::check_written(cluster.written(), &mut found);
         let mut extent = Extent::of(&found);
         let mut findings = self.sifted(found);
         if !findings.is_empty() {
             let secrets = values.secrets(class);
-            findings.iter_mut().for_each(|finding| secrets.mask(finding));
+            findings
+                .iter_mut()
+                .for_each(|finding| secrets.mask(finding));
         }
 
         let is_refused = findings.iter().any(rules::is_refusal);
@@ -168,39 +216,74 @@ impl<'a> Reconciler<'a> {
         if !is_refused {
             let engine = self.engines.entry(analyzed.id).or_insert_with(|| {
                 let engine = Engine::new(class, options.reuses);
-                if options.traces { engine.logging() } else { engine }
+                if options.traces {
+                    engine.logging()
+                } else {
+                    engine
+                }
             });
-            let topology = Topology { class, cluster, values: &values };
+            let topology = Topology {
+                class,
+                cluster,
+                values: &values,
+            };
             rendering = match options.before_patch {
                 Some(end) => engine.render_before(topology, patchers, end),
                 None => engine.render(topology, patchers),
             };
             // The values that are out of sight may be just what a patch lacks.
-            rendering.problems.iter_mut().for_each(|problem| problem.doubtful |= cluster.incomplete);
+            rendering
+                .problems
+                .iter_mut()
+                .for_each(|problem| problem.doubtful |= cluster.incomplete);
         }
 
         let mut late = Vec::new();
-        rules::checks().filter_map(|check| check.on_rendered).for_each(|hook| hook(&subject, &rendering, &mut late));
+        rules::checks()
+            .filter_map(|check| check.on_rendered)
+            .for_each(|hook| hook(&subject, &rendering, &mut late));
         let late = self.sifted(late);
         let fails_late = late.iter().any(Diagnostic::is_error);
         findings.extend(late);
-        let stops = |is_doubtful| rendering.problems.iter().any(|it| it.fault.is_fatal() && it.doubtful == is_doubtful);
+        let stops = |is_doubtful| {
+            rendering
+                .problems
+                .iter()
+                .any(|it| it.fault.is_fatal() && it.doubtful == is_doubtful)
+        };
         let verdict = match (is_refused, fails_late || stops(false), stops(true)) {
             (true, ..) => Verdict::Refused,
             (_, true, _) => Verdict::Fails,
             (.., true) => Verdict::Unknown,
             _ => Verdict::Reconciles,
         };
-        let places =
-            || values.groups.iter().filter_map(|group| group.place).chain([super::model::Class::INFRASTRUCTURE]);
-        let lacks_template =
-            places().flat_map(|it| class.places[it].templates.clone()).any(|it| class.templates[it].stored.is_none());
-        let lacks_patcher = class.unserved_patches(|name| patchers.is_some_and(|it| it.serves(name))).next().is_some();
-        let has_stand_in = rendering.problems.iter().any(|problem| match &problem.fault {
-            Fault::Crd(violation) => violation.kind == ViolationKind::NotChecked,
-            fault => matches!(fault, Fault::StandIn(_)),
-        });
-        if verdict == Verdict::Unknown || lacks_template || lacks_patcher || has_stand_in || class.incomplete {
+        let places = || {
+            values
+                .groups
+                .iter()
+                .filter_map(|group| group.place)
+                .chain([super::model::Class::INFRASTRUCTURE])
+        };
+        let lacks_template = places()
+            .flat_map(|it| class.places[it].templates.clone())
+            .any(|it| class.templates[it].stored.is_none());
+        let lacks_patcher = class
+            .unserved_patches(|name| patchers.is_some_and(|it| it.serves(name)))
+            .next()
+            .is_some();
+        let has_stand_in = rendering
+            .problems
+            .iter()
+            .any(|problem| match &problem.fault {
+                Fault::Crd(violation) => violation.kind == ViolationKind::NotChecked,
+                fault => matches!(fault, Fault::StandIn(_)),
+            });
+        if verdict == Verdict::Unknown
+            || lacks_template
+            || lacks_patcher
+            || has_stand_in
+            || class.incomplete
+        {
             extent = Extent::Partial;
         }
         DesiredState {
@@ -217,6 +300,9 @@ impl<'a> Reconciler<'a> {
     }
 
     fn sifted(&self, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        found.into_iter().filter_map(|finding| self.options.sieve.sift(finding)).collect()
+        found
+            .into_iter()
+            .filter_map(|finding| self.options.sieve.sift(finding))
+            .collect()
     }
 }

@@ -46,12 +46,19 @@ pub(super) struct Misfit {
 }
 
 impl<'a> DesiredState<'a> {
-    pub(super) fn without_class(findings: Vec<Diagnostic>, sieve: &'a dyn Sieve) -> DesiredState<'a> {
+    pub(super) fn without_class(
+        findings: Vec<Diagnostic>,
+        sieve: &'a dyn Sieve,
+    ) -> DesiredState<'a> {
         DesiredState {
             class: None,
             is_guess: false,
             is_incomplete: false,
-            verdict: if findings.iter().any(rules::is_refusal) { Verdict::Refused } else { Verdict::NoClass },
+            verdict: if findings.iter().any(rules::is_refusal) {
+                Verdict::Refused
+            } else {
+                Verdict::NoClass
+            },
             findings,
             extent: Extent::Partial,
             values: Values::default(),
@@ -61,42 +68,84 @@ impl<'a> DesiredState<'a> {
     }
 
     pub fn topology<'b>(&'b self, cluster: &'b Cluster<'b>) -> Option<Topology<'b>> {
-        Some(Topology { class: &self.class?.class, cluster, values: &self.values })
+        Some(Topology {
+            class: &self.class?.class,
+            cluster,
+            values: &self.values,
+        })
     }
 
     /// Why the class itself is not admitted, in which case no Cluster can have it.
     pub fn class_refusals(&self) -> Vec<Diagnostic> {
-        let findings = self.class.into_iter().flat_map(rules::class_findings).filter(|it| rules::is_refusal(it));
-        findings.filter_map(|finding| self.sieve.sift(finding.clone())).filter(Diagnostic::is_error).collect()
+        let findings = self
+            .class
+            .into_iter()
+            .flat_map(rules::class_findings)
+            .filter(|it| rules::is_refusal(it));
+        findings
+            .filter_map(|finding| self.sieve.sift(finding.clone()))
+            .filter(Diagnostic::is_error)
+            .collect()
     }
 
     /// The findings on the patches that this Cluster meets, as a check of it alone words them.
     pub fn patch_findings(&self, cluster: &Cluster) -> Vec<Diagnostic> {
-        let Some(analyzed) = self.class else { return Vec::new() };
+        let Some(analyzed) = self.class else {
+            return Vec::new();
+        };
         let mut failures = RenderFailures::default();
         failures.record(self, cluster);
-        failures.met_only(analyzed).into_iter().filter_map(|finding| self.sieve.sift(finding)).collect()
+        failures
+            .met_only(analyzed)
+            .into_iter()
+            .filter_map(|finding| self.sieve.sift(finding))
+            .collect()
     }
 
     /// What is not in the rendering although the controller would have it.
     pub fn omissions(&self) -> Vec<String> {
-        let Some(AnalyzedClass { class, .. }) = self.class else { return Vec::new() };
+        let Some(AnalyzedClass { class, .. }) = self.class else {
+            return Vec::new();
+        };
         let mut notes = Vec::new();
         for &patch in &self.rendering.skipped {
-            notes.push(format!("skipped the external patch `{}`, which has no patcher", class.patches[patch].name));
+            notes.push(format!(
+                "skipped the external patch `{}`, which has no patcher",
+                class.patches[patch].name
+            ));
         }
-        for template in class.templates.iter().filter(|template| template.stored.is_none()) {
-            notes.push(format!("left out `{}/{}`, which is not among the inputs", template.kind, template.name));
+        for template in class
+            .templates
+            .iter()
+            .filter(|template| template.stored.is_none())
+        {
+            notes.push(format!(
+                "left out `{}/{}`, which is not among the inputs",
+                template.kind, template.name
+            ));
         }
         notes
     }
 
     pub(super) fn misfit(&self) -> Misfit {
-        let failures = self.rendering.problems.iter().filter(|problem| !problem.doubtful).count();
-        let errors = self.findings.iter().filter(|finding| finding.is_error()).count();
+        let failures = self
+            .rendering
+            .problems
+            .iter()
+            .filter(|problem| !problem.doubtful)
+            .count();
+        let errors = self
+            .findings
+            .iter()
+            .filter(|finding| finding.is_error())
+            .count();
         Misfit {
             has_error: errors + failures > 0,
-            refusals: self.findings.iter().filter(|finding| rules::is_refusal(finding)).count(),
+            refusals: self
+                .findings
+                .iter()
+                .filter(|finding| rules::is_refusal(finding))
+                .count(),
             errors: errors + failures,
             others: self.findings.len(),
         }

@@ -37,9 +37,15 @@ pub fn checks() -> impl Iterator<Item = &'static Check> {
 pub fn class_findings(analyzed: &AnalyzedClass) -> &[Diagnostic] {
     analyzed.findings.get_or_init(|| {
         let mut found = Vec::new();
-        checks().filter_map(|check| check.on_class).for_each(|hook| hook(analyzed, &mut found));
+        checks()
+            .filter_map(|check| check.on_class)
+            .for_each(|hook| hook(analyzed, &mut found));
         check_written(&analyzed.class.written, &mut found);
-        let templates = analyzed.class.templates.iter().filter_map(|template| template.stored.as_ref());
+        let templates = analyzed
+            .class
+            .templates
+            .iter()
+            .filter_map(|template| template.stored.as_ref());
         templates.for_each(|stored| check_written(&stored.written, &mut found));
         found
     })
@@ -49,18 +55,25 @@ pub fn class_findings(analyzed: &AnalyzedClass) -> &[Diagnostic] {
 /// rules that come first know more about it.
 pub fn check_written(written: &Written, found: &mut Vec<Diagnostic>) {
     let mut own = Vec::new();
-    checks().filter_map(|check| check.on_written).for_each(|hook| hook(written, &mut own));
+    checks()
+        .filter_map(|check| check.on_written)
+        .for_each(|hook| hook(written, &mut own));
     if own.is_empty() {
         return;
     }
     let line_of = |finding: &Diagnostic| (finding.location.file.clone(), finding.location.line);
     let is_explained = |it: &Diagnostic| is_refusal(it) || it.rule() == "schema-invalid";
-    let mut known: FxHashMap<_, _> =
-        found.iter().enumerate().filter(|(_, it)| is_explained(it)).map(|(at, it)| (line_of(it), at)).collect();
+    let mut known: FxHashMap<_, _> = found
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| is_explained(it))
+        .map(|(at, it)| (line_of(it), at))
+        .collect();
     for finding in own {
         match known.get(&line_of(&finding)) {
             Some(&earlier) if found[earlier].rule() == "schema-invalid" => {
-                found[earlier].detail_mut().severity = found[earlier].severity().max(finding.severity());
+                found[earlier].detail_mut().severity =
+                    found[earlier].severity().max(finding.severity());
             }
             Some(_) if finding.rule() != "field-unknown" => {}
             _ => {
@@ -74,7 +87,8 @@ pub fn check_written(written: &Written, found: &mut Vec<Diagnostic>) {
 /// Whether a finding means that Cluster API does not admit the object.
 pub fn is_refusal(finding: &Diagnostic) -> bool {
     finding.is_error()
-        && (finding.detail.is_refusal || checks().any(|check| check.refuses && check.rule.id == finding.rule()))
+        && (finding.detail.is_refusal
+            || checks().any(|check| check.refuses && check.rule.id == finding.rule()))
 }
 
 /// The finding of the rule that a problem belongs to.

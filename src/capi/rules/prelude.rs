@@ -3,7 +3,9 @@
 use std::hash::Hash;
 
 use crate::capi::api::conversion;
-pub use crate::capi::model::{Class, Expression, Form, PlaceId, PlaceKind, VariableId, Word, Written, builtins};
+pub use crate::capi::model::{
+    Class, Expression, Form, PlaceId, PlaceKind, VariableId, Word, Written, builtins,
+};
 use crate::capi::model::{Cluster, Group, VariableValue};
 use crate::capi::topology::values::Resolved;
 pub use crate::capi::topology::{Fault, Rendering};
@@ -51,31 +53,52 @@ impl Check {
     }
 
     pub const fn refusing(self) -> Check {
-        Check { refuses: true, ..self }
+        Check {
+            refuses: true,
+            ..self
+        }
     }
 
     pub const fn predicting(self) -> Check {
-        Check { predicts: true, ..self }
+        Check {
+            predicts: true,
+            ..self
+        }
     }
 
     pub const fn class(self, hook: fn(&AnalyzedClass, &mut Findings)) -> Check {
-        Check { on_class: Some(hook), ..self }
+        Check {
+            on_class: Some(hook),
+            ..self
+        }
     }
 
     pub const fn cluster(self, hook: fn(&ClusterUnderCheck, &mut Findings)) -> Check {
-        Check { on_cluster: Some(hook), ..self }
+        Check {
+            on_cluster: Some(hook),
+            ..self
+        }
     }
 
     pub const fn written(self, hook: fn(&Written, &mut Findings)) -> Check {
-        Check { on_written: Some(hook), ..self }
+        Check {
+            on_written: Some(hook),
+            ..self
+        }
     }
 
     pub const fn rendered(self, hook: fn(&ClusterUnderCheck, &Rendering, &mut Findings)) -> Check {
-        Check { on_rendered: Some(hook), ..self }
+        Check {
+            on_rendered: Some(hook),
+            ..self
+        }
     }
 
     pub const fn problem(self, hook: fn(&Class, &RenderFailure) -> Option<Diagnostic>) -> Check {
-        Check { on_problem: Some(hook), ..self }
+        Check {
+            on_problem: Some(hook),
+            ..self
+        }
     }
 }
 
@@ -99,21 +122,30 @@ pub struct Override<'a> {
 impl<'a> ClusterUnderCheck<'a> {
     /// Every value of the Cluster, top-level or not.
     pub fn settings(&self) -> impl Iterator<Item = (&'a VariableValue<'a>, &'a Resolved)> {
-        self.cluster.value_lists().flatten().zip(self.values.lists().flatten())
+        self.cluster
+            .value_lists()
+            .flatten()
+            .zip(self.values.lists().flatten())
     }
 
     pub fn overrides(&self) -> impl Iterator<Item = Override<'a>> {
-        self.cluster.groups.iter().zip(&self.values.groups).flat_map(|(group, values)| {
-            group.overrides.iter().zip(&values.overrides).filter_map(move |(given, resolved)| {
-                Some(Override {
-                    group,
-                    given,
-                    variable: resolved.variable?,
-                    place: values.place?,
-                    value: &resolved.value,
-                })
+        self.cluster
+            .groups
+            .iter()
+            .zip(&self.values.groups)
+            .flat_map(|(group, values)| {
+                group.overrides.iter().zip(&values.overrides).filter_map(
+                    move |(given, resolved)| {
+                        Some(Override {
+                            group,
+                            given,
+                            variable: resolved.variable?,
+                            place: values.place?,
+                            value: &resolved.value,
+                        })
+                    },
+                )
             })
-        })
     }
 }
 
@@ -145,15 +177,25 @@ impl RenderFailure<'_> {
         let template = &class.templates[self.template];
         let (stored, kind) = (template.stored.as_ref()?, &template.kind);
         let path = match stored.kubeadm {
-            Some(read) if stored.written.version != Some(read) => conversion::path_in(read.other(), kind, path).0,
+            Some(read) if stored.written.version != Some(read) => {
+                conversion::path_in(read.other(), kind, path).0
+            }
             _ => path.clone(),
         };
-        Some(stored.written.document.locate(stored.written.document.root.span_of(&path)))
+        Some(
+            stored
+                .written
+                .document
+                .locate(stored.written.document.root.span_of(&path)),
+        )
     }
 
     /// A whole message, given what the patch does.
     pub fn says(&self, class: &Class, what: impl std::fmt::Display) -> String {
-        format!("{}patch `{}` {what}", self.occasion, class.patches[self.problem.patch].name)
+        format!(
+            "{}patch `{}` {what}",
+            self.occasion, class.patches[self.problem.patch].name
+        )
     }
 }
 
@@ -165,14 +207,18 @@ pub struct Repeats<K> {
 
 impl<K> Default for Repeats<K> {
     fn default() -> Self {
-        Repeats { groups: Vec::new(), positions: Default::default() }
+        Repeats {
+            groups: Vec::new(),
+            positions: Default::default(),
+        }
     }
 }
 
 impl<K: Hash + Eq> Repeats<K> {
     pub fn add(&mut self, cause: K, finding: Diagnostic) {
         let position = *self.positions.entry(cause).or_insert(self.groups.len());
-        self.groups.resize(self.groups.len().max(position + 1), Vec::new());
+        self.groups
+            .resize(self.groups.len().max(position + 1), Vec::new());
         self.groups[position].push(finding);
     }
 
@@ -180,7 +226,11 @@ impl<K: Hash + Eq> Repeats<K> {
         for mut group in self.groups {
             group.sort_by_key(|finding| std::cmp::Reverse(finding.severity()));
             let mut group = group.into_iter();
-            found.extend(group.next().map(|first| group.fold(first, |first, other| first.also_at(other.location))));
+            found.extend(
+                group
+                    .next()
+                    .map(|first| group.fold(first, |first, other| first.also_at(other.location))),
+            );
         }
     }
 }

@@ -32,17 +32,29 @@ impl<'a> Copies<'a> {
     pub fn item(&self, template: usize, group: Option<usize>, data: Value) -> Item {
         let own = self.items[template].get_or_init(|| {
             let shared = Item::new(self.class, template, None, Value::Null);
-            Item { object: shared.object.as_ref().map(Value::unshared), ..shared }
+            Item {
+                object: shared.object.as_ref().map(Value::unshared),
+                ..shared
+            }
         });
-        Item { group, data, ..own.clone() }
+        Item {
+            group,
+            data,
+            ..own.clone()
+        }
     }
 
     pub fn pointer(&self, operation: OperationId) -> &Arc<Pointer> {
-        let segments = self.class.operations[operation].pointer.iter().map(|segment| segment.as_str().into());
+        let segments = self.class.operations[operation]
+            .pointer
+            .iter()
+            .map(|segment| segment.as_str().into());
         self.pointers[operation].get_or_init(|| Pointer(segments.collect()).into())
     }
 
     pub fn constant(&self, operation: OperationId, value: &Value) -> Value {
-        self.constants[operation].get_or_init(|| value.unshared()).clone()
+        self.constants[operation]
+            .get_or_init(|| value.unshared())
+            .clone()
     }
 }

@@ -9,7 +9,9 @@ use super::memory::Memory;
 use super::recent::{Recent, Remembered};
 use super::server::Server;
 use super::wanted::Reads;
-use super::{Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch};
+use super::{
+    Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch,
+};
 use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
 use crate::text::Span;
 use crate::value::{Pointer, Value};
@@ -61,11 +63,17 @@ impl<'a> Engine<'a> {
     /// Runs every patch on the templates that are among the inputs.
     pub fn render(&mut self, topology: Topology, patchers: Option<&dyn Patchers>) -> Rendering {
         let mut rendering = self.render_before(topology, patchers, self.class.patches.len());
-        let Rendering { items, problems, .. } = &mut rendering;
+        let Rendering {
+            items, problems, ..
+        } = &mut rendering;
         for (number, patch) in self.class.patches.iter().enumerate() {
-            if patch.external.as_ref().is_some_and(|external| external.validate.is_some())
+            if patch
+                .external
+                .as_ref()
+                .is_some_and(|external| external.validate.is_some())
                 && !problems.iter().any(|problem| problem.fault.is_fatal())
-                && let Some(Err(fault)) = patchers.map(|patchers| patchers.validate(topology, number, items))
+                && let Some(Err(fault)) =
+                    patchers.map(|patchers| patchers.validate(topology, number, items))
             {
                 problems.push(external_failure(number, fault));
             }
@@ -78,16 +86,26 @@ impl<'a> Engine<'a> {
     }
 
     /// Runs the patches that come before the one at `end`.
-    pub fn render_before(&mut self, topology: Topology, patchers: Option<&dyn Patchers>, end: usize) -> Rendering {
+    pub fn render_before(
+        &mut self,
+        topology: Topology,
+        patchers: Option<&dyn Patchers>,
+        end: usize,
+    ) -> Rendering {
         let mut items = self.items(topology);
         let (mut problems, mut skipped) = (Vec::<Problem>::new(), Vec::new());
         let mut first = 0;
-        for patches in self.class.patches[..end.min(self.class.patches.len())].chunk_by(|_, next| !next.generates()) {
+        for patches in self.class.patches[..end.min(self.class.patches.len())]
+            .chunk_by(|_, next| !next.generates())
+        {
             let number = first;
             first += patches.len();
             if patches[0].generates() {
                 let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
-                match patchers.filter(|_| !stopped).map_or(Ok(false), |it| it.generate(topology, number, &mut items)) {
+                match patchers
+                    .filter(|_| !stopped)
+                    .map_or(Ok(false), |it| it.generate(topology, number, &mut items))
+                {
                     Ok(true) => {
                         self.apply_inline(&patches[1..], false, &mut items, &mut problems);
                         continue;
@@ -97,29 +115,48 @@ impl<'a> Engine<'a> {
                 }
                 items.iter_mut().for_each(|item| item.unfinished = true);
             }
-            let is_opening = number == 0 && !patches[0].generates() && end >= self.class.patches.len();
-            self.apply_inline(patches, is_opening && self.reuses, &mut items, &mut problems);
+            let is_opening =
+                number == 0 && !patches[0].generates() && end >= self.class.patches.len();
+            self.apply_inline(
+                patches,
+                is_opening && self.reuses,
+                &mut items,
+                &mut problems,
+            );
         }
-        Rendering { items, problems, skipped }
+        Rendering {
+            items,
+            problems,
+            skipped,
+        }
     }
 
     /// The unpatched templates that are among the inputs, in the order of a request.
     fn items(&self, topology: Topology) -> Vec<Item> {
         let (class, groups) = (self.class, &topology.values.groups);
         let builtins = Builtins::new(class, topology.cluster);
-        let holders = groups.iter().enumerate().filter_map(|(group, values)| Some((values.place?, Some(group))));
+        let holders = groups
+            .iter()
+            .enumerate()
+            .filter_map(|(group, values)| Some((values.place?, Some(group))));
         let mut items = Vec::with_capacity(2 * groups.len() + 1);
         let mut earlier: Option<(PlaceId, Value)> = None;
         for (place, group) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(holders) {
-            let mut templates =
-                class.places[place].templates.clone().filter(|&it| class.templates[it].stored.is_some()).peekable();
+            let mut templates = class.places[place]
+                .templates
+                .clone()
+                .filter(|&it| class.templates[it].stored.is_some())
+                .peekable();
             if templates.peek().is_none() {
                 continue;
             }
             // The groups of one worker class see the same, unless something of their own is read.
             let wanted = self.reads.on(place);
             let is_common = group.is_some_and(|group| !wanted.tells_apart(&groups[group]));
-            let data = match earlier.take().filter(|(its_place, _)| is_common && *its_place == place) {
+            let data = match earlier
+                .take()
+                .filter(|(its_place, _)| is_common && *its_place == place)
+            {
                 Some((_, data)) => data,
                 None => topology.data(&builtins, (place, group), wanted),
             };
@@ -130,7 +167,13 @@ impl<'a> Engine<'a> {
     }
 
     /// Goes item by item, which keeps each in the processor's cache, where the controller goes patch by patch.
-    fn apply_inline(&mut self, patches: &[Patch], reuses: bool, items: &mut [Item], problems: &mut Vec<Problem>) {
+    fn apply_inline(
+        &mut self,
+        patches: &[Patch],
+        reuses: bool,
+        items: &mut [Item],
+        problems: &mut Vec<Problem>,
+    ) {
         let first = problems.len();
         for (index, item) in items.iter_mut().enumerate() {
             let (template, known) = (item.template, problems.len());
@@ -142,11 +185,23 @@ impl<'a> Engine<'a> {
                 continue;
             }
             for patch in patches {
-                self.apply(&patch.operations_by_template[template], item, index, problems);
+                self.apply(
+                    &patch.operations_by_template[template],
+                    item,
+                    index,
+                    problems,
+                );
             }
             if reuses && problems.len() == known {
                 let inputs = self.reads.of_template(template);
-                self.patched[template].remember(inputs, &item.data, Item { data: Value::Null, ..item.clone() });
+                self.patched[template].remember(
+                    inputs,
+                    &item.data,
+                    Item {
+                        data: Value::Null,
+                        ..item.clone()
+                    },
+                );
             }
         }
         problems[first..].sort_by_key(|problem| problem.patch);
@@ -161,14 +216,35 @@ impl<'a> Engine<'a> {
         problems: &mut Vec<Problem>,
     ) -> bool {
         let class = self.class;
-        let Some(patch) = operations.first().map(|&first| class.operations[first].patch) else { return false };
-        let mut report = |item: &Item, operation: Option<OperationId>, within: Option<(usize, Span)>, fault: &Fault| {
-            let problem = Problem { fault: fault.clone(), patch, operation, within, item: index, doubtful: false };
-            problems.push(Problem { doubtful: doubt::is_doubtful(class, item, &problem), ..problem });
+        let Some(patch) = operations
+            .first()
+            .map(|&first| class.operations[first].patch)
+        else {
+            return false;
+        };
+        let mut report = |item: &Item,
+                          operation: Option<OperationId>,
+                          within: Option<(usize, Span)>,
+                          fault: &Fault| {
+            let problem = Problem {
+                fault: fault.clone(),
+                patch,
+                operation,
+                within,
+                item: index,
+                doubtful: false,
+            };
+            problems.push(Problem {
+                doubtful: doubt::is_doubtful(class, item, &problem),
+                ..problem
+            });
         };
         if let Some(expression) = class.patches[patch].enabled_if {
             let evaluation = self.memory.evaluate(expression, &item.data);
-            evaluation.faults.iter().for_each(|(span, fault)| report(item, None, Some((expression, *span)), fault));
+            evaluation
+                .faults
+                .iter()
+                .for_each(|(span, fault)| report(item, None, Some((expression, *span)), fault));
             if evaluation.value.is_none() {
                 item.failed.extend(operations);
             }
@@ -182,16 +258,21 @@ impl<'a> Engine<'a> {
                 _ if operation.action == Some(Action::Remove) => Some(Value::Null),
                 ValueSource::Constant(ref value) => Some(self.copies.constant(number, value)),
                 ValueSource::None => None,
-                ValueSource::Expression(expression) => self.memory.copy(expression, &item.data).or_else(|| {
-                    let evaluation = self.memory.evaluate(expression, &item.data);
-                    evaluation
-                        .faults
-                        .iter()
-                        .for_each(|(span, fault)| report(item, Some(number), Some((expression, *span)), fault));
-                    evaluation.value.clone()
-                }),
+                ValueSource::Expression(expression) => {
+                    self.memory.copy(expression, &item.data).or_else(|| {
+                        let evaluation = self.memory.evaluate(expression, &item.data);
+                        evaluation.faults.iter().for_each(|(span, fault)| {
+                            report(item, Some(number), Some((expression, *span)), fault)
+                        });
+                        evaluation.value.clone()
+                    })
+                }
             };
-            match operation.action.zip(value).filter(|_| operation.path.starts_with("/spec")) {
+            match operation
+                .action
+                .zip(value)
+                .filter(|_| operation.path.starts_with("/spec"))
+            {
                 Some((action, value)) => {
                     if let Some(fault) = self.write(number, action, value, item) {
                         report(item, Some(number), None, &fault);
@@ -203,12 +284,21 @@ impl<'a> Engine<'a> {
         true
     }
 
-    fn write(&self, operation: OperationId, action: Action, value: Value, item: &mut Item) -> Option<Fault> {
+    fn write(
+        &self,
+        operation: OperationId,
+        action: Action,
+        value: Value,
+        item: &mut Item,
+    ) -> Option<Fault> {
         let pointer = self.copies.pointer(operation);
         let has_crd = self.class.templates[item.template].crd().is_some();
         let logged = (self.logs || has_crd).then(|| value.clone());
         // `/specs` passes the webhook, but the controller keeps only what is under `spec`.
-        let object = item.object.as_mut().filter(|_| pointer.first().is_some_and(|first| first == "spec"))?;
+        let object = item
+            .object
+            .as_mut()
+            .filter(|_| pointer.first().is_some_and(|first| first == "spec"))?;
         match json_patch::apply(object, action, pointer, value) {
             Ok(applied) => {
                 if let Some(value) = logged {
@@ -237,5 +327,12 @@ impl<'a> Engine<'a> {
 }
 
 fn external_failure(patch: usize, fault: PatcherFault) -> Problem {
-    Problem { fault: Fault::External(fault), patch, operation: None, within: None, item: 0, doubtful: false }
+    Problem {
+        fault: Fault::External(fault),
+        patch,
+        operation: None,
+        within: None,
+        item: 0,
+        doubtful: false,
+    }
 }

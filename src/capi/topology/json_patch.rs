@@ -20,47 +20,104 @@ pub struct Applied {
     pub nests_list: bool,
 }
 
-pub fn apply(root: &mut Value, action: Action, path: &[Text], value: Value) -> Result<Applied, PathError> {
+pub fn apply(
+    root: &mut Value,
+    action: Action,
+    path: &[Text],
+    value: Value,
+) -> Result<Applied, PathError> {
     let Some((last, parents)) = path.split_last() else {
-        return Ok(Applied { previous: Some(std::mem::replace(root, value)), ..Applied::default() });
+        return Ok(Applied {
+            previous: Some(std::mem::replace(root, value)),
+            ..Applied::default()
+        });
     };
-    let Some(parent) = parents.iter().try_fold(&mut *root, |value, segment| child_mut(value, segment)) else {
-        let depth = (0..parents.len()).take_while(|&depth| get(root, &path[..=depth]).is_some()).count();
-        return Err(PathError { depth, found: get(root, &path[..depth]).cloned().unwrap_or_default() });
+    let Some(parent) = parents
+        .iter()
+        .try_fold(&mut *root, |value, segment| child_mut(value, segment))
+    else {
+        let depth = (0..parents.len())
+            .take_while(|&depth| get(root, &path[..=depth]).is_some())
+            .count();
+        return Err(PathError {
+            depth,
+            found: get(root, &path[..depth]).cloned().unwrap_or_default(),
+        });
     };
     let applied = match parent {
-        Value::Map(_) => parent.as_map_mut().and_then(|map| apply_to_map(map, action, last, value)),
-        _ => parent.as_list_mut().and_then(|items| apply_to_list(items, action, last, value)),
+        Value::Map(_) => parent
+            .as_map_mut()
+            .and_then(|map| apply_to_map(map, action, last, value)),
+        _ => parent
+            .as_list_mut()
+            .and_then(|items| apply_to_list(items, action, last, value)),
     };
-    applied.ok_or_else(|| PathError { depth: parents.len(), found: parent.clone() })
+    applied.ok_or_else(|| PathError {
+        depth: parents.len(),
+        found: parent.clone(),
+    })
 }
 
-fn apply_to_map(map: &mut crate::value::Map, action: Action, key: &Text, value: Value) -> Option<Applied> {
+fn apply_to_map(
+    map: &mut crate::value::Map,
+    action: Action,
+    key: &Text,
+    value: Value,
+) -> Option<Applied> {
     let previous = match action {
         Action::Add => map.insert(key.clone(), value),
         Action::Replace => Some(std::mem::replace(map.get_mut(key)?, value)),
         Action::Remove => Some(map.remove(key)?),
     };
-    Some(Applied { previous, ..Applied::default() })
+    Some(Applied {
+        previous,
+        ..Applied::default()
+    })
 }
 
-fn apply_to_list(items: &mut Vec<Value>, action: Action, segment: &str, value: Value) -> Option<Applied> {
+fn apply_to_list(
+    items: &mut Vec<Value>,
+    action: Action,
+    segment: &str,
+    value: Value,
+) -> Option<Applied> {
     if action == Action::Add {
-        let position = if segment == "-" { items.len() } else { position(segment, items.len() + 1)? };
-        let nests_list = value.as_list().is_some() && items.iter().all(|item| item.as_list().is_none());
+        let position = if segment == "-" {
+            items.len()
+        } else {
+            position(segment, items.len() + 1)?
+        };
+        let nests_list =
+            value.as_list().is_some() && items.iter().all(|item| item.as_list().is_none());
         items.insert(position, value);
-        return Some(Applied { previous: None, position: Some(position), nests_list });
+        return Some(Applied {
+            previous: None,
+            position: Some(position),
+            nests_list,
+        });
     }
     let position = position(segment, items.len())?;
-    let previous =
-        if action == Action::Remove { items.remove(position) } else { std::mem::replace(&mut items[position], value) };
-    Some(Applied { previous: Some(previous), ..Applied::default() })
+    let previous = if action == Action::Remove {
+        items.remove(position)
+    } else {
+        std::mem::replace(&mut items[position], value)
+    };
+    Some(Applied {
+        previous: Some(previous),
+        ..Applied::default()
+    })
 }
 
 /// Go counts a negative index from the end.
 fn position(segment: &str, length: usize) -> Option<usize> {
     let index: i64 = segment.parse().ok()?;
-    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&index| index < length)
+    usize::try_from(if index < 0 {
+        index + length as i64
+    } else {
+        index
+    })
+    .ok()
+    .filter(|&index| index < length)
 }
 
 pub fn get<'a>(root: &'a Value, path: &[Text]) -> Option<&'a Value> {
@@ -104,7 +161,11 @@ mod tests {
         ] {
             let mut root: Value = serde_json::from_str(r#"{"l":[1,2],"m":{"a/b":null}}"#).unwrap();
             let outcome = apply(&mut root, action, &Pointer::parse(path), Value::Int(9));
-            assert_eq!(outcome.map(|_| root.to_string()).map_err(|it| it.depth), expected.map(str::to_owned), "{path}");
+            assert_eq!(
+                outcome.map(|_| root.to_string()).map_err(|it| it.depth),
+                expected.map(str::to_owned),
+                "{path}"
+            );
         }
     }
 }

@@ -18,12 +18,19 @@ impl<'a> Memory<'a> {
     pub fn new(expressions: &'a [Expression], reuses: bool) -> Memory<'a> {
         let count = expressions.len();
         let results = expressions.iter().map(|_| Recent::default()).collect();
-        Memory { expressions, results, reuses, succeeded: vec![false; count] }
+        Memory {
+            expressions,
+            results,
+            reuses,
+            succeeded: vec![false; count],
+        }
     }
 
     /// The value of a `valueFrom.variable` that is there, which is cheaper to look up than to remember.
     pub fn copy(&mut self, expression: usize, data: &Value) -> Option<Value> {
-        let Form::Variable(path) = &self.expressions[expression].form else { return None };
+        let Form::Variable(path) = &self.expressions[expression].form else {
+            return None;
+        };
         let value = path.lookup(data)?;
         self.succeeded[expression] = true;
         Some(value.clone())
@@ -36,6 +43,14 @@ impl<'a> Memory<'a> {
             self.succeeded[number] |= evaluation.value.is_some();
             results.remember(&expression.inputs, data, evaluation);
         }
-        results.newest().map_or(const { &Evaluation { value: None, faults: Vec::new() } }, |it| &it.result)
+        results.newest().map_or(
+            const {
+                &Evaluation {
+                    value: None,
+                    faults: Vec::new(),
+                }
+            },
+            |it| &it.result,
+        )
     }
 }

@@ -50,15 +50,28 @@ pub struct Item {
 
 impl Item {
     pub fn new(class: &Class, template: usize, group: Option<usize>, data: Value) -> Item {
-        let object = class.templates[template].stored.as_ref().map(|stored| stored.object.clone());
-        Item { template, group, data, object, writes: Arc::default(), failed: Vec::new(), unfinished: false }
+        let object = class.templates[template]
+            .stored
+            .as_ref()
+            .map(|stored| stored.object.clone());
+        Item {
+            template,
+            group,
+            data,
+            object,
+            writes: Arc::default(),
+            failed: Vec::new(),
+            unfinished: false,
+        }
     }
 
     /// `controlPlane/infrastructure`, `machineDeployment/web/bootstrap`.
     pub fn target(&self, class: &Class, cluster: &Cluster) -> String {
         let template = &class.templates[self.template];
-        let holder =
-            self.group.map_or_else(|| class.places[template.place].name.clone(), |it| cluster.groups[it].target());
+        let holder = self.group.map_or_else(
+            || class.places[template.place].name.clone(),
+            |it| cluster.groups[it].target(),
+        );
         match template.part {
             Part::Own => holder,
             Part::Bootstrap => holder + "/bootstrap",
@@ -81,10 +94,20 @@ pub trait Patchers: Sync {
     fn serves(&self, patch: &str) -> bool;
 
     /// Applies the GeneratePatches answer of a patch to the items. `Ok(false)` means that there is no patcher for it.
-    fn generate(&self, topology: Topology, patch: usize, items: &mut [Item]) -> Result<bool, PatcherFault>;
+    fn generate(
+        &self,
+        topology: Topology,
+        patch: usize,
+        items: &mut [Item],
+    ) -> Result<bool, PatcherFault>;
 
     /// Calls the ValidateTopology hook of a patch, if there is a patcher for it.
-    fn validate(&self, topology: Topology, patch: usize, items: &[Item]) -> Result<(), PatcherFault>;
+    fn validate(
+        &self,
+        topology: Topology,
+        patch: usize,
+        items: &[Item],
+    ) -> Result<(), PatcherFault>;
 }
 
 #[derive(Default)]
@@ -98,12 +121,23 @@ pub struct Rendering {
 
 impl Topology<'_> {
     /// What the inline patches see on one place: the variables with a group's overrides, and `builtin`.
-    fn data(&self, builtins: &Builtins, (place, group): (PlaceId, Option<usize>), wanted: &Wanted) -> Value {
+    fn data(
+        &self,
+        builtins: &Builtins,
+        (place, group): (PlaceId, Option<usize>),
+        wanted: &Wanted,
+    ) -> Value {
         let Topology { class, values, .. } = *self;
         let own = group.map(|group| &values.groups[group]);
         let mut data = Map::with_capacity(wanted.variables.len() + 1);
-        let top = wanted.variables.iter().filter_map(|&variable| Some((variable, values.top[variable].as_ref()?)));
-        let overrides = own.into_iter().flat_map(|own| &own.overrides).filter_map(|it| Some((it.variable?, &it.value)));
+        let top = wanted
+            .variables
+            .iter()
+            .filter_map(|&variable| Some((variable, values.top[variable].as_ref()?)));
+        let overrides = own
+            .into_iter()
+            .flat_map(|own| &own.overrides)
+            .filter_map(|it| Some((it.variable?, &it.value)));
         top.chain(overrides).for_each(|(variable, value)| {
             if let Some(name) = &wanted.names[variable] {
                 data.insert(name.clone(), value.clone());

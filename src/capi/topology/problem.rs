@@ -79,7 +79,10 @@ impl Fault {
     pub fn is_fatal(&self) -> bool {
         match self {
             Fault::Absent { effect, .. } => matches!(effect, Effect::Fails(_)),
-            Fault::Crd(violation) => !matches!(violation.kind, ViolationKind::UnknownField | ViolationKind::NotChecked),
+            Fault::Crd(violation) => !matches!(
+                violation.kind,
+                ViolationKind::UnknownField | ViolationKind::NotChecked
+            ),
             Fault::Webhook(_)
             | Fault::Template(_)
             | Fault::NotYaml { .. }

@@ -39,7 +39,10 @@ impl<T> Recent<T> {
     pub fn add(&mut self, result: T) {
         if self.0.len() == KEPT {
             let on_trial = self.0.iter().filter(|(_, is_used)| !is_used).count();
-            let oldest = self.0.iter().rposition(|(_, is_used)| !is_used || on_trial < ON_TRIAL);
+            let oldest = self
+                .0
+                .iter()
+                .rposition(|(_, is_used)| !is_used || on_trial < ON_TRIAL);
             self.0.remove(oldest.unwrap_or(0));
         }
         self.0.insert(0, (result, false));
@@ -52,9 +55,15 @@ impl<T> Recent<Remembered<T>> {
         // The input in which one result differs is the likeliest to differ in the next too, so it is compared first.
         let mut telling = None;
         let found = self.find(|Remembered { inputs, .. }| {
-            let differs = |&(index, current): &(usize, _)| (inputs[index].0, inputs[index].1.as_ref()) != current;
+            let differs = |&(index, current): &(usize, _)| {
+                (inputs[index].0, inputs[index].1.as_ref()) != current
+            };
             if !telling.as_ref().is_some_and(differs) {
-                telling = paths.iter().map(|path| follow(path, data)).enumerate().find(differs);
+                telling = paths
+                    .iter()
+                    .map(|path| follow(path, data))
+                    .enumerate()
+                    .find(differs);
             }
             telling.is_none()
         });
@@ -62,8 +71,14 @@ impl<T> Recent<Remembered<T>> {
     }
 
     pub fn remember(&mut self, paths: &[Path], data: &Value, result: T) {
-        let inputs = paths.iter().map(|path| follow(path, data)).map(|(depth, value)| (depth, value.cloned()));
-        self.add(Remembered { inputs: inputs.collect(), result });
+        let inputs = paths
+            .iter()
+            .map(|path| follow(path, data))
+            .map(|(depth, value)| (depth, value.cloned()));
+        self.add(Remembered {
+            inputs: inputs.collect(),
+            result,
+        });
     }
 }
 
@@ -91,6 +106,9 @@ mod tests {
         recent.add(0);
         assert_eq!(recent.find(|it| *it == 0), Some(&0));
         (1..100).for_each(|number| recent.add(number));
-        assert_eq!([0, 1, 99].map(|number| recent.find(|it| *it == number).is_some()), [true, false, true]);
+        assert_eq!(
+            [0, 1, 99].map(|number| recent.find(|it| *it == number).is_some()),
+            [true, false, true]
+        );
     }
 }

@@ -42,15 +42,26 @@ pub struct Off {
 
 pub fn switched_off(topology: Topology, item: &Item) -> Vec<Off> {
     let class = topology.class;
-    let landing = class.patches.iter().filter(|patch| !patch.operations_by_template[item.template].is_empty());
+    let landing = class
+        .patches
+        .iter()
+        .filter(|patch| !patch.operations_by_template[item.template].is_empty());
     let off = landing.filter_map(|patch| {
         let switch = &class.expressions[patch.enabled_if?];
-        let (value, location) = (evaluate(switch, &item.data).value, class.locate(switch.node.span));
+        let (value, location) = (
+            evaluate(switch, &item.data).value,
+            class.locate(switch.node.span),
+        );
         (value != Some(Value::Bool(true))).then(|| Off {
             patch: patch.name.to_string(),
             file: location.file.to_string(),
             line: location.line,
-            gives: if value == Some(Value::Bool(false)) { "false" } else { "no `true`" }.to_owned(),
+            gives: if value == Some(Value::Bool(false)) {
+                "false"
+            } else {
+                "no `true`"
+            }
+            .to_owned(),
             from: origins(topology, item, switch),
         })
     });
@@ -59,7 +70,11 @@ pub fn switched_off(topology: Topology, item: &Item) -> Vec<Off> {
 
 fn origins(topology: Topology, item: &Item, expression: &Expression) -> Vec<Origin> {
     let mut from = Vec::new();
-    for origin in expression.reads.iter().map(|read| origin(topology, item, &read.path)) {
+    for origin in expression
+        .reads
+        .iter()
+        .map(|read| origin(topology, item, &read.path))
+    {
         from.extend((!from.contains(&origin)).then_some(origin));
     }
     from
@@ -70,7 +85,10 @@ pub fn changes(topology: Topology, item: &Item) -> Vec<Change> {
     let class = topology.class;
     let changes = item.writes.iter().enumerate().map(|(position, write)| {
         let operation = &class.operations[write.operation];
-        let from = operation.expression().map(|it| origins(topology, item, &class.expressions[it])).unwrap_or_default();
+        let from = operation
+            .expression()
+            .map(|it| origins(topology, item, &class.expressions[it]))
+            .unwrap_or_default();
         let mut later = item.writes[position + 1..].iter();
         Change {
             path: write.pointer.to_string(),
@@ -83,31 +101,61 @@ pub fn changes(topology: Topology, item: &Item) -> Vec<Change> {
             file: class.document.source.file.to_string(),
             line: class.locate(operation.path.span).line,
             from,
-            overwritten: later.any(|later| later.previous.is_some() && write.pointer.starts_with(&later.pointer)),
+            overwritten: later
+                .any(|later| later.previous.is_some() && write.pointer.starts_with(&later.pointer)),
         }
     });
     changes.collect()
 }
 
 fn origin(topology: Topology, item: &Item, path: &Path) -> Origin {
-    let path = Path(path.iter().take_while(|step| **step != Step::Any).cloned().collect());
+    let path = Path(
+        path.iter()
+            .take_while(|step| **step != Step::Any)
+            .cloned()
+            .collect(),
+    );
     let Topology { class, cluster, .. } = topology;
     let origin = |source, location: Option<crate::text::Location>| {
         let (file, line) = location.map(|it| (it.file.to_string(), it.line)).unzip();
-        Origin { variable: if path.is_empty() { "*".to_owned() } else { path.to_string() }, source, file, line }
+        Origin {
+            variable: if path.is_empty() {
+                "*".to_owned()
+            } else {
+                path.to_string()
+            },
+            source,
+            file,
+            line,
+        }
     };
-    let Some(name) = path.root() else { return origin("top-level", None) };
-    let default = || origin("default", class.variable(name).map(|it| class.locate(it.declaration_of(&path[1..]))));
+    let Some(name) = path.root() else {
+        return origin("top-level", None);
+    };
+    let default = || {
+        origin(
+            "default",
+            class
+                .variable(name)
+                .map(|it| class.locate(it.declaration_of(&path[1..]))),
+        )
+    };
     // A field that the chosen setting leaves out comes from a default, never from the setting beneath it.
     let given_in = |settings: &[VariableValue], source| {
         let given = settings.iter().find(|given| given.name == name)?;
-        let written = given.value.filter(|node| Path(path[1..].to_vec()).lookup(&node.to_value()).is_some());
-        Some(
-            written
-                .map_or_else(default, |node| origin(source, Some(cluster.document.locate(node.span_of(&path[1..]))))),
-        )
+        let written = given
+            .value
+            .filter(|node| Path(path[1..].to_vec()).lookup(&node.to_value()).is_some());
+        Some(written.map_or_else(default, |node| {
+            origin(
+                source,
+                Some(cluster.document.locate(node.span_of(&path[1..]))),
+            )
+        }))
     };
-    let overrides = item.group.map_or(&[][..], |group| &cluster.groups[group].overrides);
+    let overrides = item
+        .group
+        .map_or(&[][..], |group| &cluster.groups[group].overrides);
     match path.lookup(&item.data) {
         None => origin("unset", None),
         Some(_) if name == builtins::NAME => origin("builtin", None),

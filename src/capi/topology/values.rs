@@ -48,13 +48,18 @@ impl Values {
             resolved.collect()
         };
         let settings = resolve(&cluster.variables);
-        let mut top: IndexVec<VariableId, Option<Value>> = class.variables.iter().map(|_| None).collect();
+        let mut top: IndexVec<VariableId, Option<Value>> =
+            class.variables.iter().map(|_| None).collect();
         for Resolved { variable, value } in &settings {
             if let Some(variable) = variable {
                 top[*variable] = Some(value.clone());
             }
         }
-        for (value, variable) in top.iter_mut().zip(&class.variables).filter(|(value, _)| value.is_none()) {
+        for (value, variable) in top
+            .iter_mut()
+            .zip(&class.variables)
+            .filter(|(value, _)| value.is_none())
+        {
             value.clone_from(&variable.default);
         }
         let groups = cluster.groups.iter().map(|group| GroupValues {
@@ -62,31 +67,54 @@ impl Values {
             place: class.place_id(group.kind, group.class),
             overrides: resolve(&group.overrides),
         });
-        Values { top, settings, groups: groups.collect() }
+        Values {
+            top,
+            settings,
+            groups: groups.collect(),
+        }
     }
 
     /// The values whose schemas have `format: password`.
     pub fn secrets(&self, class: &Class) -> Secrets {
         let mut secrets = Secrets::default();
-        let top = self.top.iter_enumerated().filter_map(|(variable, value)| Some((variable, value.as_ref()?)));
-        let all = top.chain(self.lists().flatten().filter_map(|it| Some((it.variable?, &it.value))));
-        for (variable, value) in all.filter(|(variable, _)| class.variables[*variable].schema.has_password()) {
-            class.variables[variable].schema.passwords_in(value, &mut |password| {
-                if !placeholder::occurs_within(password) {
-                    secrets.add(password, Secrets::MASK);
-                }
-            });
+        let top = self
+            .top
+            .iter_enumerated()
+            .filter_map(|(variable, value)| Some((variable, value.as_ref()?)));
+        let all = top.chain(
+            self.lists()
+                .flatten()
+                .filter_map(|it| Some((it.variable?, &it.value))),
+        );
+        for (variable, value) in
+            all.filter(|(variable, _)| class.variables[*variable].schema.has_password())
+        {
+            class.variables[variable]
+                .schema
+                .passwords_in(value, &mut |password| {
+                    if !placeholder::occurs_within(password) {
+                        secrets.add(password, Secrets::MASK);
+                    }
+                });
         }
         secrets
     }
 
     /// The values of a Cluster that sets none.
     pub fn defaults(class: &Class) -> Values {
-        Values { top: class.variables.iter().map(|variable| variable.default.clone()).collect(), ..Values::default() }
+        Values {
+            top: class
+                .variables
+                .iter()
+                .map(|variable| variable.default.clone())
+                .collect(),
+            ..Values::default()
+        }
     }
 
     /// In the order of [`Cluster::value_lists`].
     pub fn lists(&self) -> impl Iterator<Item = &[Resolved]> {
-        std::iter::once(&self.settings[..]).chain(self.groups.iter().map(|group| &group.overrides[..]))
+        std::iter::once(&self.settings[..])
+            .chain(self.groups.iter().map(|group| &group.overrides[..]))
     }
 }

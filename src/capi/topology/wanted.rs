@@ -31,7 +31,11 @@ pub struct Wanted {
 impl<'a> Reads<'a> {
     /// With `is_all`, the templates get every value, whatever they are known to read.
     pub fn new(class: &'a Class, is_all: bool) -> Reads<'a> {
-        Reads { class, by_place: class.places.iter().map(|_| OnceCell::new()).collect(), is_all }
+        Reads {
+            class,
+            by_place: class.places.iter().map(|_| OnceCell::new()).collect(),
+            is_all,
+        }
     }
 
     pub fn on(&self, place: PlaceId) -> &Wanted {
@@ -46,37 +50,79 @@ impl<'a> Reads<'a> {
 
 impl Wanted {
     fn new(class: &Class, place: PlaceId, is_all: bool) -> Wanted {
-        let read_by = |template| if is_all { vec![Path::default()] } else { read_on(class, template) };
+        let read_by = |template| {
+            if is_all {
+                vec![Path::default()]
+            } else {
+                read_on(class, template)
+            }
+        };
         let by_template: Vec<_> = class.places[place].templates.clone().map(read_by).collect();
         let paths = outermost(by_template.concat());
         let mut variables: Vec<VariableId> = match paths.first() {
             Some(path) if path.is_empty() => class.variables.indices().collect(),
-            _ => paths.iter().filter_map(|path| class.variable_id(path.root()?)).collect(),
+            _ => paths
+                .iter()
+                .filter_map(|path| class.variable_id(path.root()?))
+                .collect(),
         };
-        variables.retain(|&it| class.variables[it].inline.is_some() && *class.variables[it].name != *builtins::NAME);
+        variables.retain(|&it| {
+            class.variables[it].inline.is_some() && *class.variables[it].name != *builtins::NAME
+        });
         variables.sort_by_key(|&it| &class.variables[it].name.text);
-        let mut names: IndexVec<VariableId, Option<Text>> = class.variables.iter().map(|_| None).collect();
-        variables.iter().for_each(|&it| names[it] = Some(Text::from(&*class.variables[it].name)));
-        let builtins: Vec<Path> =
-            paths.into_iter().filter(|it| it.root().is_none_or(|name| name == builtins::NAME)).collect();
-        let is_common = |path: &Path| match (path.get(1).and_then(Step::key), path.get(2).and_then(Step::key)) {
-            (Some(part), field) => part != class.places[place].kind.name() || field == Some("version"),
+        let mut names: IndexVec<VariableId, Option<Text>> =
+            class.variables.iter().map(|_| None).collect();
+        variables
+            .iter()
+            .for_each(|&it| names[it] = Some(Text::from(&*class.variables[it].name)));
+        let builtins: Vec<Path> = paths
+            .into_iter()
+            .filter(|it| it.root().is_none_or(|name| name == builtins::NAME))
+            .collect();
+        let is_common = |path: &Path| match (
+            path.get(1).and_then(Step::key),
+            path.get(2).and_then(Step::key),
+        ) {
+            (Some(part), field) => {
+                part != class.places[place].kind.name() || field == Some("version")
+            }
             (None, _) => false,
         };
-        Wanted { by_template, variables, names, has_own_builtin: !builtins.iter().all(is_common), builtins }
+        Wanted {
+            by_template,
+            variables,
+            names,
+            has_own_builtin: !builtins.iter().all(is_common),
+            builtins,
+        }
     }
 
     /// Whether a group may see other values than the Cluster's own.
     pub fn tells_apart(&self, group: &GroupValues) -> bool {
-        self.has_own_builtin || group.overrides.iter().any(|it| it.variable.is_some_and(|it| self.names[it].is_some()))
+        self.has_own_builtin
+            || group
+                .overrides
+                .iter()
+                .any(|it| it.variable.is_some_and(|it| self.names[it].is_some()))
     }
 }
 
 fn read_on(class: &Class, template: usize) -> Vec<Path> {
     let mut paths = Vec::new();
-    for patch in class.patches.iter().filter(|patch| !patch.operations_by_template[template].is_empty()) {
-        let values = patch.operations_by_template[template].iter().filter_map(|&it| class.operations[it].expression());
-        paths.extend(values.chain(patch.enabled_if).flat_map(|it| &class.expressions[it].inputs).cloned());
+    for patch in class
+        .patches
+        .iter()
+        .filter(|patch| !patch.operations_by_template[template].is_empty())
+    {
+        let values = patch.operations_by_template[template]
+            .iter()
+            .filter_map(|&it| class.operations[it].expression());
+        paths.extend(
+            values
+                .chain(patch.enabled_if)
+                .flat_map(|it| &class.expressions[it].inputs)
+                .cloned(),
+        );
     }
     outermost(paths)
 }

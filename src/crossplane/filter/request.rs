@@ -46,12 +46,24 @@ impl<'a> Request<'a> {
         let text = text.trim_start_matches('\u{feff}');
         json_depth(text).map_err(malformed)?;
         let envelope: Envelope = serde_json::from_str(text).map_err(not_json)?;
-        let resource = envelope.observed.and_then(|state| state.composite?.resource).map(RawValue::get);
+        let resource = envelope
+            .observed
+            .and_then(|state| state.composite?.resource)
+            .map(RawValue::get);
         let resource = resource.filter(|resource| resource.starts_with('{'));
-        let resource = resource
-            .ok_or_else(|| malformed("it is not a RunFunctionRequest, which has `observed.composite.resource`"))?;
-        let unreadable = |error| malformed(format_args!("in `observed.composite.resource`, {}", cause(&error)));
-        let (parts, composite) = (serde_json::from_str(resource), serde_json::from_str(resource));
+        let resource = resource.ok_or_else(|| {
+            malformed("it is not a RunFunctionRequest, which has `observed.composite.resource`")
+        })?;
+        let unreadable = |error| {
+            malformed(format_args!(
+                "in `observed.composite.resource`, {}",
+                cause(&error)
+            ))
+        };
+        let (parts, composite) = (
+            serde_json::from_str(resource),
+            serde_json::from_str(resource),
+        );
         Ok(Request {
             text,
             input: envelope.input,
@@ -70,7 +82,10 @@ impl<'a> Request<'a> {
 
     pub fn trimmed(&self, wanted: &Wanted) -> Result<String> {
         let parts = [("spec", self.parts.spec), ("status", self.parts.status)];
-        let mut parts: Vec<_> = parts.into_iter().filter_map(|(name, raw)| Some((name, raw?))).collect();
+        let mut parts: Vec<_> = parts
+            .into_iter()
+            .filter_map(|(name, raw)| Some((name, raw?)))
+            .collect();
         // A raw value borrows from the text, so its address gives its offset.
         let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.text.as_ptr().addr();
         parts.sort_by_key(|(_, raw)| offset(raw));
@@ -96,7 +111,11 @@ fn not_json(error: serde_json::Error) -> Error {
 fn cause(error: &serde_json::Error) -> String {
     match error.to_string() {
         text if text.contains('"') => {
-            format!("a string is out of place at line {} column {}", error.line(), error.column())
+            format!(
+                "a string is out of place at line {} column {}",
+                error.line(),
+                error.column()
+            )
         }
         text => text,
     }

@@ -42,14 +42,24 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    if subject.scope().is_none_or(|scope| scope == XrScope::Namespaced) {
+    if subject
+        .scope()
+        .is_none_or(|scope| scope == XrScope::Namespaced)
+    {
         return;
     }
     for lookup in &subject.composition.lookups {
-        if kinds::split(&lookup.api_version).0 == NAMESPACED_CONFIG_GROUP && lookup.kind == "EnvironmentConfig" {
-            let message = "a cluster-scoped XR has no namespace in which to find this EnvironmentConfig";
+        if kinds::split(&lookup.api_version).0 == NAMESPACED_CONFIG_GROUP
+            && lookup.kind == "EnvironmentConfig"
+        {
+            let message =
+                "a cluster-scoped XR has no namespace in which to find this EnvironmentConfig";
             let finding = RULE.error(subject.composition.locate(lookup.span), message);
-            found.push(subject.with_xrd(finding).with_help("use the cluster-scoped kind, or name a namespace"));
+            found.push(
+                subject
+                    .with_xrd(finding)
+                    .with_help("use the cluster-scoped kind, or name a namespace"),
+            );
         }
     }
 }

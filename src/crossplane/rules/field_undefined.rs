@@ -46,27 +46,50 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let mut faulty = BTreeMap::<_, Vec<_>>::new();
     // Also what carries no value, and so is not in the graph, must exist.
     for read in &composition.reads {
-        let missing = xrd.missing_step(&read.from.path).filter(|_| read.is_exact && read.object == Object::Composite);
-        sound.extend(read.from.steps.iter().take(missing.map_or(usize::MAX, |(step, _)| step)).copied());
+        let missing = xrd
+            .missing_step(&read.from.path)
+            .filter(|_| read.is_exact && read.object == Object::Composite);
+        sound.extend(
+            read.from
+                .steps
+                .iter()
+                .take(missing.map_or(usize::MAX, |(step, _)| step))
+                .copied(),
+        );
         if let Some((step, holder)) = missing {
-            faulty.entry(read.from.step_span(step)).or_default().push((read, step, holder));
+            faulty
+                .entry(read.from.step_span(step))
+                .or_default()
+                .push((read, step, holder));
         }
     }
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
     for (span, reads) in &faulty {
         let (read, step, holder) = reads[0];
-        let is_sure = !sound.contains(span) && reads.iter().any(|(read, step, _)| is_fault(xrd, read, *step));
+        let is_sure = !sound.contains(span)
+            && reads
+                .iter()
+                .any(|(read, step, _)| is_fault(xrd, read, *step));
         by_path
-            .entry((read.reader == Reader::Template, read.from.path.prefix(step + 1)))
+            .entry((
+                read.reader == Reader::Template,
+                read.from.path.prefix(step + 1),
+            ))
             .or_default()
             .push((!is_sure, *span, holder));
     }
     for ((_, path), mut spots) in by_path {
         spots.sort_by_key(|(is_unsure, span, _)| (*is_unsure, *span));
         let (is_unsure, span, holder) = spots[0];
-        let finding = RULE.error_if(!is_unsure, composition.locate(span), format!("the XR has no field `{path}`"));
+        let finding = RULE.error_if(
+            !is_unsure,
+            composition.locate(span),
+            format!("the XR has no field `{path}`"),
+        );
         let finding = subject.with_advice(finding, &path, holder);
-        found.push(spots[1..].iter().fold(finding, |finding, (_, span, _)| finding.also_at(composition.locate(*span))));
+        found.push(spots[1..].iter().fold(finding, |finding, (_, span, _)| {
+            finding.also_at(composition.locate(*span))
+        }));
     }
 }
 
@@ -76,7 +99,9 @@ fn is_fault(xrd: &Declared, read: &StepRead, step: usize) -> bool {
         Reader::IdlePatch => false,
         _ if !read.may_run() => false,
         _ if xrd.is_inside_machinery(&read.from.path[..=step]) && !is_of_other_scope => false,
-        Reader::Template if is_of_other_scope => read.usage == Use::Output && read.guards.is_empty(),
+        Reader::Template if is_of_other_scope => {
+            read.usage == Use::Output && read.guards.is_empty()
+        }
         _ => read.usage != Use::Bound,
     }
 }

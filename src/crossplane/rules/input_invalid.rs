@@ -40,40 +40,78 @@ An error. A choice that the function passes over without a word is a warning.",
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
-    let steps = composition.spec(&["pipeline"]).filter(|_| composition.is_pipeline).map_or(&[][..], Node::items);
+    let steps = composition
+        .spec(&["pipeline"])
+        .filter(|_| composition.is_pipeline)
+        .map_or(&[][..], Node::items);
     for (position, step) in steps.iter().enumerate() {
-        let Some((input, validator)) = step.get("input").zip(tables::input_of(function_of(step))) else { continue };
-        let at = Path::of_keys(["spec", "pipeline"]).child(Step::Index(position)).child(Step::Key("input".into()));
+        let Some((input, validator)) = step.get("input").zip(tables::input_of(function_of(step)))
+        else {
+            continue;
+        };
+        let at = Path::of_keys(["spec", "pipeline"])
+            .child(Step::Index(position))
+            .child(Step::Key("input".into()));
         for misfit in misfits(validator, &at, &mut input.to_value()) {
             let finding = misfit.finding(&RULE, composition.document, true);
             found.push(match misfit.path.last().and_then(Step::key) {
-                Some("mergeOptions") => {
-                    finding.with_help("it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like")
-                }
+                Some("mergeOptions") => finding.with_help(
+                    "it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like",
+                ),
                 _ => finding,
             });
         }
     }
-    for read in subject.reads_of(Object::Composite).filter(|read| read.reader == Reader::Selector) {
-        let schema = subject.xrd.as_ref().ok().and_then(|xrd| xrd.schema().resolve(&read.from.path).ok()?);
-        if let Some(kind) = schema.map(|it| it.kind).filter(|kind| !matches!(kind, Type::String | Type::Unknown)) {
-            let message = format!("a label needs a string, but `{}` is {}", read.from.path, kind.noun());
+    for read in subject
+        .reads_of(Object::Composite)
+        .filter(|read| read.reader == Reader::Selector)
+    {
+        let schema = subject
+            .xrd
+            .as_ref()
+            .ok()
+            .and_then(|xrd| xrd.schema().resolve(&read.from.path).ok()?);
+        if let Some(kind) = schema
+            .map(|it| it.kind)
+            .filter(|kind| !matches!(kind, Type::String | Type::Unknown))
+        {
+            let message = format!(
+                "a label needs a string, but `{}` is {}",
+                read.from.path,
+                kind.noun()
+            );
             found.push(subject.with_xrd(RULE.error(composition.locate(read.from.span), message)));
         }
     }
     for flaw in &composition.flaws {
         match flaw {
             Flaw::Unnamed { kind } => {
-                let finding = RULE.error(composition.locate(*kind), "this composed resource has no name");
-                found.push(finding.with_help("add `{{ setResourceNameAnnotation \"NAME\" }}` to its annotations"));
+                let finding = RULE.error(
+                    composition.locate(*kind),
+                    "this composed resource has no name",
+                );
+                found.push(finding.with_help(
+                    "add `{{ setResourceNameAnnotation \"NAME\" }}` to its annotations",
+                ));
             }
             Flaw::Baseless { name } => {
                 let message = "this resource has no `base`, and no earlier step composes it";
                 found.push(RULE.error(composition.locate(*name), message));
             }
-            Flaw::Output { span, message } => found.push(RULE.error(composition.locate(*span), message)),
-            Flaw::NotInRequest { span, path, members, is_sure } => {
-                let finding = RULE.error_if(*is_sure, composition.locate(*span), format!("a request has no `{path}`"));
+            Flaw::Output { span, message } => {
+                found.push(RULE.error(composition.locate(*span), message))
+            }
+            Flaw::NotInRequest {
+                span,
+                path,
+                members,
+                is_sure,
+            } => {
+                let finding = RULE.error_if(
+                    *is_sure,
+                    composition.locate(*span),
+                    format!("a request has no `{path}`"),
+                );
                 found.push(finding.with_nearest(
                     path.last().and_then(|step| step.key()).unwrap_or_default(),
                     members.iter().copied(),

@@ -48,19 +48,36 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut seen) = (&subject.composition, FxHashSet::default());
-    let named = subject.mentions_of(Object::Environment).filter(|read| read.reader == Reader::Template);
+    let named = subject
+        .mentions_of(Object::Environment)
+        .filter(|read| read.reader == Reader::Template);
     for read in subject.reads_of(Object::Environment).chain(named) {
-        let Verdict::Missing { step, siblings } = subject.environment.judge(composition, read) else { continue };
+        let Verdict::Missing { step, siblings } = subject.environment.judge(composition, read)
+        else {
+            continue;
+        };
         let (path, span) = (&read.from.path, read.from.step_span(step));
         if !seen.insert(span) {
             continue;
         }
-        let message = format!("nothing supplies `{}` to the environment", path.prefix(step + 1));
+        let message = format!(
+            "nothing supplies `{}` to the environment",
+            path.prefix(step + 1)
+        );
         let finding = RULE.warning(composition.locate(span), message);
         found.push(match path.get(step).and_then(Step::key) {
-            _ if read.supplied == 0 => finding.with_help("no step before this one fills the environment"),
-            Some("data") if step == 0 => finding.with_help("paths into the environment do not start with `data`"),
-            Some(key) => finding.with_nearest(key, siblings.into_iter().collect::<std::collections::BTreeSet<_>>()),
+            _ if read.supplied == 0 => {
+                finding.with_help("no step before this one fills the environment")
+            }
+            Some("data") if step == 0 => {
+                finding.with_help("paths into the environment do not start with `data`")
+            }
+            Some(key) => finding.with_nearest(
+                key,
+                siblings
+                    .into_iter()
+                    .collect::<std::collections::BTreeSet<_>>(),
+            ),
             None => finding,
         });
     }

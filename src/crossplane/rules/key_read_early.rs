@@ -56,9 +56,15 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut first) = (&subject.composition, BTreeMap::new());
-    for read in subject.reads_of(Object::Environment).filter(|read| read.may_run()) {
-        let Verdict::TooLate { step, by } = subject.environment.judge(composition, read) else { continue };
-        let is_own = read.reader == Reader::Template && composition.supplies[by.supply].step == read.step;
+    for read in subject
+        .reads_of(Object::Environment)
+        .filter(|read| read.may_run())
+    {
+        let Verdict::TooLate { step, by } = subject.environment.judge(composition, read) else {
+            continue;
+        };
+        let is_own =
+            read.reader == Reader::Template && composition.supplies[by.supply].step == read.step;
         if !is_own || (read.usage == Use::Output && read.guards.is_empty()) {
             first.entry(read.from.step_span(step)).or_insert((read, by));
         }
@@ -69,12 +75,15 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             _ if supply.step == read.step => {
                 format!("`{path}` is read from the environment before it is written there")
             }
-            name => format!("`{path}` is read from the environment before the step `{name}` supplies it"),
+            name => format!(
+                "`{path}` is read from the environment before the step `{name}` supplies it"
+            ),
         };
-        let finding =
-            RULE.error(composition.locate(span), message).with_label(composition.locate(supply.span), "supplied here");
-        found.push(
-            finding.with_help("the environment starts empty on each reconcile, so the supplier has to come first"),
-        );
+        let finding = RULE
+            .error(composition.locate(span), message)
+            .with_label(composition.locate(supply.span), "supplied here");
+        found.push(finding.with_help(
+            "the environment starts empty on each reconcile, so the supplier has to come first",
+        ));
     }
 }

@@ -36,14 +36,31 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
         return;
     }
     let composition = &subject.composition;
-    for (api_version, kind, span) in composition.composed.iter().filter_map(|composed| composed.kind.as_ref()) {
-        if subject.catalogue.is_cluster_scoped(api_version, kind, composition.document) {
-            let message = format!("a namespaced XR cannot compose the cluster-scoped kind `{kind}`");
+    for (api_version, kind, span) in composition
+        .composed
+        .iter()
+        .filter_map(|composed| composed.kind.as_ref())
+    {
+        if subject
+            .catalogue
+            .is_cluster_scoped(api_version, kind, composition.document)
+        {
+            let message =
+                format!("a namespaced XR cannot compose the cluster-scoped kind `{kind}`");
             // A template that first tests the XR's namespace may well leave the document out.
-            let tests_scope =
-                |read: &&StepRead| read.usage == Use::Tested && read.from.path.to_string() == "metadata.namespace";
-            let is_sure = !composition.reads.iter().filter(tests_scope).any(|read| read.from.span.start < span.start);
-            found.push(subject.with_xrd(RULE.error_if(is_sure, composition.locate(*span), message)));
+            let tests_scope = |read: &&StepRead| {
+                read.usage == Use::Tested && read.from.path.to_string() == "metadata.namespace"
+            };
+            let is_sure = !composition
+                .reads
+                .iter()
+                .filter(tests_scope)
+                .any(|read| read.from.span.start < span.start);
+            found.push(subject.with_xrd(RULE.error_if(
+                is_sure,
+                composition.locate(*span),
+                message,
+            )));
         }
     }
 }

@@ -36,20 +36,41 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     if subject.scope() != Some(XrScope::Namespaced) {
         return;
     }
-    let (composition, namespace) = (&subject.composition, Path::of_keys(["metadata", "namespace"]));
+    let (composition, namespace) = (
+        &subject.composition,
+        Path::of_keys(["metadata", "namespace"]),
+    );
     for composed in &composition.composed {
-        let has_none = composed.kind.as_ref().is_some_and(|(api_version, kind, _)| {
-            subject.catalogue.is_cluster_scoped(api_version, kind, composition.document)
-        });
-        let (span, what) = match (composed.fills.iter().rfind(|fill| fill.to.path == namespace), &composed.namespace) {
+        let has_none = composed
+            .kind
+            .as_ref()
+            .is_some_and(|(api_version, kind, _)| {
+                subject
+                    .catalogue
+                    .is_cluster_scoped(api_version, kind, composition.document)
+            });
+        let (span, what) = match (
+            composed
+                .fills
+                .iter()
+                .rfind(|fill| fill.to.path == namespace),
+            &composed.namespace,
+        ) {
             _ if has_none => continue,
-            (Some(fill), _) if composition.reads[fill.reads.clone()].iter().all(|it| it.from.path == namespace) => {
+            (Some(fill), _)
+                if composition.reads[fill.reads.clone()]
+                    .iter()
+                    .all(|it| it.from.path == namespace) =>
+            {
                 continue;
             }
             (Some(fill), _) => (fill.to.span, "the patched namespace".to_owned()),
             (None, Some((name, span))) => (*span, format!("the namespace `{name}`")),
             (None, None) => continue,
         };
-        found.push(RULE.warning(composition.locate(span), format!("Crossplane replaces {what} with that of the XR")));
+        found.push(RULE.warning(
+            composition.locate(span),
+            format!("Crossplane replaces {what} with that of the XR"),
+        ));
     }
 }

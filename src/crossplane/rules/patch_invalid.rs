@@ -37,16 +37,29 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let composition = &subject.composition;
     found.extend(composition.flaws.iter().filter_map(|flaw| match *flaw {
         Flaw::IncompletePatch { patch, lacks, runs } => {
-            let span = patch.entries().first().map_or(patch.span, |entry| entry.key_span);
-            Some(RULE.error_if(runs, composition.locate(span), format!("this patch needs `{lacks}`")))
+            let span = patch
+                .entries()
+                .first()
+                .map_or(patch.span, |entry| entry.key_span);
+            Some(RULE.error_if(
+                runs,
+                composition.locate(span),
+                format!("this patch needs `{lacks}`"),
+            ))
         }
         Flaw::MisplacedPatchType { name } => {
-            let message = format!("a patch of the type `{}` is not allowed here", name.as_str()?);
+            let message = format!(
+                "a patch of the type `{}` is not allowed here",
+                name.as_str()?
+            );
             Some(RULE.error(composition.locate(name.span), message))
         }
         Flaw::UnknownPatchType { name } => {
             let text = name.as_str().filter(|_| !name.is_unknown())?;
-            let finding = RULE.error(composition.locate(name.span), format!("there is no patch type `{text}`"));
+            let finding = RULE.error(
+                composition.locate(name.span),
+                format!("there is no patch type `{text}`"),
+            );
             Some(finding.with_nearest(text, PATCH_TYPES))
         }
         _ => None,

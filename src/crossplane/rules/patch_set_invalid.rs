@@ -37,12 +37,25 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     found.extend(composition.flaws.iter().filter_map(|flaw| match *flaw {
         Flaw::UndefinedSet { name, sets } => {
             let text = name.as_str().filter(|_| !name.is_unknown())?;
-            let finding = RULE.error(composition.locate(name.span), format!("there is no patch set `{text}` here"));
-            Some(finding.with_nearest(text, sets.iter().take(1_000).filter_map(|set| set.str_at(&["name"]))))
+            let finding = RULE.error(
+                composition.locate(name.span),
+                format!("there is no patch set `{text}` here"),
+            );
+            Some(
+                finding.with_nearest(
+                    text,
+                    sets.iter()
+                        .take(1_000)
+                        .filter_map(|set| set.str_at(&["name"])),
+                ),
+            )
         }
         Flaw::NestedSet { patch } => {
             let span = patch.get("patchSetName").unwrap_or(patch).span;
-            Some(RULE.error(composition.locate(span), "a patch set cannot include another"))
+            Some(RULE.error(
+                composition.locate(span),
+                "a patch set cannot include another",
+            ))
         }
         _ => None,
     }));

@@ -34,9 +34,18 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
-    let patches = composition.spec(&["environment"]).and_then(|environment| environment.entry("patches"));
-    if let Some(entry) = patches.filter(|entry| composition.is_pipeline && !entry.value.items().is_empty()) {
-        let finding = RULE.error(composition.locate(entry.key_span), "these patches never run in Pipeline mode");
-        found.push(finding.with_help("move them to `environment.patches` of a patch-and-transform step"));
+    let patches = composition
+        .spec(&["environment"])
+        .and_then(|environment| environment.entry("patches"));
+    if let Some(entry) =
+        patches.filter(|entry| composition.is_pipeline && !entry.value.items().is_empty())
+    {
+        let finding = RULE.error(
+            composition.locate(entry.key_span),
+            "these patches never run in Pipeline mode",
+        );
+        found.push(
+            finding.with_help("move them to `environment.patches` of a patch-and-transform step"),
+        );
     }
 }

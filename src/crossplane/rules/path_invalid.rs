@@ -32,10 +32,23 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     for flaw in &subject.composition.flaws {
-        if let Flaw::Path { node, malformed, runs } = *flaw {
+        if let Flaw::Path {
+            node,
+            malformed,
+            runs,
+        } = *flaw
+        {
             let inner = Span::new(malformed.offset, malformed.offset + 1);
-            let location = subject.composition.document.source.locate_within(node, inner);
-            found.push(RULE.error_if(runs, location, format!("the field path does not parse: {}", malformed.reason)));
+            let location = subject
+                .composition
+                .document
+                .source
+                .locate_within(node, inner);
+            found.push(RULE.error_if(
+                runs,
+                location,
+                format!("the field path does not parse: {}", malformed.reason),
+            ));
         }
     }
 }

@@ -42,28 +42,54 @@ const MOST_STEPS: usize = 99;
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut named) = (&subject.composition, FxHashMap::default());
-    let (list, mode) = if composition.is_pipeline { ("pipeline", "Pipeline") } else { ("resources", "Resources") };
-    if composition.spec(&[list]).is_none_or(|list| list.items().is_empty()) {
-        let message = format!("this Composition is in {mode} mode and lists nothing in `spec.{list}`");
+    let (list, mode) = if composition.is_pipeline {
+        ("pipeline", "Pipeline")
+    } else {
+        ("resources", "Resources")
+    };
+    if composition
+        .spec(&[list])
+        .is_none_or(|list| list.items().is_empty())
+    {
+        let message =
+            format!("this Composition is in {mode} mode and lists nothing in `spec.{list}`");
         found.push(RULE.warning(composition.document.location(), message));
     }
-    for (position, step) in composition.steps.iter().filter(|step| step.function != Function::Native).enumerate() {
+    for (position, step) in composition
+        .steps
+        .iter()
+        .filter(|step| step.function != Function::Native)
+        .enumerate()
+    {
         if position == MOST_STEPS {
-            found.push(RULE.error(composition.locate(step.span), format!("a pipeline has at most {MOST_STEPS} steps")));
+            found.push(RULE.error(
+                composition.locate(step.span),
+                format!("a pipeline has at most {MOST_STEPS} steps"),
+            ));
         }
-        if let Some(earlier) = named.insert(step.name, step.span).filter(|_| !step.name.is_empty()) {
-            let finding = RULE.error(composition.locate(step.span), format!("two steps are named `{}`", step.name));
+        if let Some(earlier) = named
+            .insert(step.name, step.span)
+            .filter(|_| !step.name.is_empty())
+        {
+            let finding = RULE.error(
+                composition.locate(step.span),
+                format!("two steps are named `{}`", step.name),
+            );
             found.push(finding.with_label(composition.locate(earlier), "the other"));
         }
     }
-    let mut spec = composition.spec(&[]).map(Node::to_value).unwrap_or_else(|| Map::new().into());
+    let mut spec = composition
+        .spec(&[])
+        .map(Node::to_value)
+        .unwrap_or_else(|| Map::new().into());
     let is_whole = spec.get("compositeTypeRef").is_some();
     for misfit in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
         found.push(misfit.finding(&RULE, composition.document, misfit.is_certain(is_whole)));
     }
     for flaw in &composition.flaws {
         if let Flaw::TooLarge { step } = *flaw {
-            let message = "this has too many patches to follow, so the rest of them are not checked";
+            let message =
+                "this has too many patches to follow, so the rest of them are not checked";
             found.push(RULE.warning(composition.locate(composition.steps[step].span), message));
         }
     }

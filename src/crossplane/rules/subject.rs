@@ -25,11 +25,22 @@ pub struct AnalyzedComposition<'a> {
 }
 
 impl<'a> AnalyzedComposition<'a> {
-    pub fn new(composition: Composition<'a>, catalogue: &'a Catalogue<'a>) -> AnalyzedComposition<'a> {
-        let xrd = composition.composite_type().ok_or(Absent::Kind).and_then(|(api_version, kind)| {
-            let declared = catalogue.find(api_version, kind, composition.document)?;
-            if declared.is_composite() { Ok(declared) } else { Err(Absent::Kind) }
-        });
+    pub fn new(
+        composition: Composition<'a>,
+        catalogue: &'a Catalogue<'a>,
+    ) -> AnalyzedComposition<'a> {
+        let xrd =
+            composition
+                .composite_type()
+                .ok_or(Absent::Kind)
+                .and_then(|(api_version, kind)| {
+                    let declared = catalogue.find(api_version, kind, composition.document)?;
+                    if declared.is_composite() {
+                        Ok(declared)
+                    } else {
+                        Err(Absent::Kind)
+                    }
+                });
         AnalyzedComposition {
             environment: Environment::new(&composition, catalogue),
             composition,
@@ -50,14 +61,24 @@ impl<'a> AnalyzedComposition<'a> {
 
     /// The reads of one object that are in the graph, in the order in which they run.
     pub fn reads_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
-        let reads = self.live().iter().filter_map(|&number| self.composition.reads.get(number));
+        let reads = self
+            .live()
+            .iter()
+            .filter_map(|&number| self.composition.reads.get(number));
         reads.filter(move |read| read.object == object)
     }
 
     /// The other paths into an object. They carry no value, as in a patch set that nothing includes, but should exist.
     pub fn mentions_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
-        let others = self.composition.reads.iter().enumerate().filter(|(number, _)| !self.live().contains(number));
-        others.map(|(_, read)| read).filter(move |read| read.object == object)
+        let others = self
+            .composition
+            .reads
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| !self.live().contains(number));
+        others
+            .map(|(_, read)| read)
+            .filter(move |read| read.object == object)
     }
 
     pub fn live(&self) -> &BTreeSet<usize> {
@@ -78,9 +99,13 @@ impl<'a> AnalyzedComposition<'a> {
 
     /// Adds advice for a path whose last step `holder` lacks.
     pub fn with_advice(&self, finding: Diagnostic, path: &Path, holder: &Schema) -> Diagnostic {
-        let (finding, outer) = (self.with_xrd(finding), path.prefix(path.len().saturating_sub(1)));
-        let is_own =
-            |name: &&str| outer.to_string() != "spec" || !self.xrd.as_ref().is_ok_and(|it| it.is_machinery(name));
+        let (finding, outer) = (
+            self.with_xrd(finding),
+            path.prefix(path.len().saturating_sub(1)),
+        );
+        let is_own = |name: &&str| {
+            outer.to_string() != "spec" || !self.xrd.as_ref().is_ok_and(|it| it.is_machinery(name))
+        };
         match (composite::scope_hint(path), path.last(), holder.kind) {
             (Some(hint), ..) => finding.with_help(hint),
             (_, Some(Step::Key(key)), Type::Array) if key == "*" => {

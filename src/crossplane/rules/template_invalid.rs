@@ -43,7 +43,10 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
             let location = subject.composition.locate(*span);
             found.push(match &error.kind {
                 ErrorKind::UnknownFunction(name) => RULE
-                    .error(location, format!("the template has no function `{name}` to call"))
+                    .error(
+                        location,
+                        format!("the template has no function `{name}` to call"),
+                    )
                     .with_nearest(name, TEMPLATE_OPTIONS.function_names()),
                 ErrorKind::Limit => RULE.warning(location, &error.message).into_gap(),
                 _ => RULE.error(location, &error.message),

@@ -57,28 +57,59 @@ const MOST_FILLS: usize = 500;
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
     let live = subject.live();
-    for composed in composition.composed.iter().filter(|composed| composed.fills.len() <= MOST_FILLS) {
-        let Some(((api_version, kind, _), base)) = composed.kind.as_ref().zip(composed.base) else { continue };
-        let Ok(declared) = subject.catalogue.find(api_version, kind, composition.document) else { continue };
+    for composed in composition
+        .composed
+        .iter()
+        .filter(|composed| composed.fills.len() <= MOST_FILLS)
+    {
+        let Some(((api_version, kind, _), base)) = composed.kind.as_ref().zip(composed.base) else {
+            continue;
+        };
+        let Ok(declared) = subject
+            .catalogue
+            .find(api_version, kind, composition.document)
+        else {
+            continue;
+        };
         let late_read = |fill: &Fill| {
-            let mut reads = fill.reads.clone().filter(|it| live.contains(it)).map(|it| &composition.reads[it]);
+            let mut reads = fill
+                .reads
+                .clone()
+                .filter(|it| live.contains(it))
+                .map(|it| &composition.reads[it]);
             reads.find(|read| is_late(subject, read))
         };
-        let (late, prompt): (Vec<&Fill>, Vec<&Fill>) =
-            composed.fills.iter().partition(|fill| late_read(fill).is_some());
+        let (late, prompt): (Vec<&Fill>, Vec<&Fill>) = composed
+            .fills
+            .iter()
+            .partition(|fill| late_read(fill).is_some());
         // One required patch holds back the whole resource.
-        if late.is_empty() || late.iter().any(|fill| fill.is_required) || is_patched_again(subject, composed) {
+        if late.is_empty()
+            || late.iter().any(|fill| fill.is_required)
+            || is_patched_again(subject, composed)
+        {
             continue;
         }
         let base = base.to_value();
-        let is_set = |path: &Path| path.lookup(&base).is_some() || prompt.iter().any(|it| it.to.path.overlaps(path));
-        for (fill, read) in late.into_iter().filter_map(|fill| Some((fill, late_read(fill)?))) {
+        let is_set = |path: &Path| {
+            path.lookup(&base).is_some() || prompt.iter().any(|it| it.to.path.overlaps(path))
+        };
+        for (fill, read) in late
+            .into_iter()
+            .filter_map(|fill| Some((fill, late_read(fill)?)))
+        {
             if !is_set(&fill.to.path) && is_required(declared.schema(), &fill.to.path, is_set) {
-                let message =
-                    format!("`{kind}` requires `{}`, but `{}` is absent at first", fill.to.path, read.from.path);
+                let message = format!(
+                    "`{kind}` requires `{}`, but `{}` is absent at first",
+                    fill.to.path, read.from.path
+                );
                 let finding = RULE.warning(composition.locate(read.from.span), message);
                 let finding = finding.with_label(composition.locate(fill.to.span), "required");
-                found.push(finding.with_help("set `policy.fromFieldPath: Required`, so that the resource waits"));
+                found.push(
+                    finding.with_help(
+                        "set `policy.fromFieldPath: Required`, so that the resource waits",
+                    ),
+                );
             }
         }
     }
@@ -95,12 +126,19 @@ fn is_late(subject: &AnalyzedComposition, read: &StepRead) -> bool {
 }
 
 fn is_patched_again(subject: &AnalyzedComposition, composed: &Composed) -> bool {
-    subject.composition.composed.iter().filter(|other| other.name == composed.name).nth(1).is_some()
+    subject
+        .composition
+        .composed
+        .iter()
+        .filter(|other| other.name == composed.name)
+        .nth(1)
+        .is_some()
 }
 
 /// Whether the field is required, and each object around it is set or required too.
 fn is_required(root: &Schema, path: &Path, is_set: impl Fn(&Path) -> bool) -> bool {
-    let requires = |(depth, step): (usize, &Step)| match (root.resolve(&path[..depth]), step.key()) {
+    let requires = |(depth, step): (usize, &Step)| match (root.resolve(&path[..depth]), step.key())
+    {
         _ if depth + 1 < path.len() && (depth == 0 || is_set(&path.prefix(depth + 1))) => true,
         (Ok(Some(holder)), Some(key)) => {
             holder.requires(key) && holder.field(key).is_none_or(|it| it.default.is_none())
@@ -108,8 +146,13 @@ fn is_required(root: &Schema, path: &Path, is_set: impl Fn(&Path) -> bool) -> bo
         _ => false,
     };
     // Providers that upjet generates require a parameter with a CEL rule, whose message names it.
-    let rules = root.property("spec").and_then(|spec| spec.keyword("x-kubernetes-validations")?.as_list());
+    let rules = root
+        .property("spec")
+        .and_then(|spec| spec.keyword("x-kubernetes-validations")?.as_list());
     let message = Value::from(format!("{path} is a required parameter"));
     path.iter().enumerate().all(requires)
-        || rules.unwrap_or_default().iter().any(|it| it.get("message") == Some(&message))
+        || rules
+            .unwrap_or_default()
+            .iter()
+            .any(|it| it.get("message") == Some(&message))
 }

@@ -37,16 +37,31 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     let (composition, mut seen) = (&subject.composition, FxHashSet::default());
     for write in &composition.writes {
         let (to, is_status) = (&write.to, write.to.path.root() == Some("status"));
-        match subject.xrd.as_ref().ok().and_then(|xrd| xrd.missing_step(&to.path)) {
+        match subject
+            .xrd
+            .as_ref()
+            .ok()
+            .and_then(|xrd| xrd.missing_step(&to.path))
+        {
             _ if !is_status && composition.is_pipeline => {
-                let message = format!("a pipeline changes only the XR's status, so `{}` is never stored", to.path);
+                let message = format!(
+                    "a pipeline changes only the XR's status, so `{}` is never stored",
+                    to.path
+                );
                 found.push(RULE.warning(composition.locate(to.span), message));
             }
             Some((step, holder)) if seen.insert(to.step_span(step)) => {
-                let (path, location) = (to.path.prefix(step + 1), composition.locate(to.step_span(step)));
+                let (path, location) = (
+                    to.path.prefix(step + 1),
+                    composition.locate(to.step_span(step)),
+                );
                 let message = format!("the XR has no field `{path}`, so the value is never stored");
-                let may_vary = subject.xrd.as_ref().is_ok_and(|xrd| xrd.is_inside_machinery(&path));
-                let finding = RULE.error_if(is_status && write.runs && !may_vary, location, message);
+                let may_vary = subject
+                    .xrd
+                    .as_ref()
+                    .is_ok_and(|xrd| xrd.is_inside_machinery(&path));
+                let finding =
+                    RULE.error_if(is_status && write.runs && !may_vary, location, message);
                 found.push(subject.with_advice(finding, &path, holder));
             }
             _ => {}

@@ -42,19 +42,38 @@ pub const RULE: Rule = Rule {
 /// Also gives whether the API server takes its schemas.
 pub fn check(xrd: &Document) -> (Vec<Diagnostic>, bool) {
     let Some(mut spec) = xrd.root.get("spec").map(Node::to_value) else {
-        return (vec![RULE.warning(xrd.location(), "the XRD has no `spec`, and is not checked").into_gap()], false);
+        return (
+            vec![
+                RULE.warning(xrd.location(), "the XRD has no `spec`, and is not checked")
+                    .into_gap(),
+            ],
+            false,
+        );
     };
     let mut found = Vec::new();
-    for version in xrd.root.items_at(&["spec", "versions"]).iter().filter(|version| version.is_map()) {
+    for version in xrd
+        .root
+        .items_at(&["spec", "versions"])
+        .iter()
+        .filter(|version| version.is_map())
+    {
         match xrd::written_schema(version) {
             Some(written) => check_schema(xrd, &written, &mut found),
-            None if version.deepest(&Path::of_keys(["schema", "openAPIV3Schema"])).1.is_unknown() => {
-                let message = "this version is not checked, because a placeholder stands for its schema";
+            None if version
+                .deepest(&Path::of_keys(["schema", "openAPIV3Schema"]))
+                .1
+                .is_unknown() =>
+            {
+                let message =
+                    "this version is not checked, because a placeholder stands for its schema";
                 found.push(RULE.note(xrd.locate(version.deepest(&[]).0), message));
             }
             None => {
                 let message = "this version has no schema, and Crossplane makes no CRD without one";
-                found.push(RULE.warning(xrd.locate(version.deepest(&[]).0), message).into_gap());
+                found.push(
+                    RULE.warning(xrd.locate(version.deepest(&[]).0), message)
+                        .into_gap(),
+                );
             }
         }
     }
@@ -63,9 +82,17 @@ pub fn check(xrd: &Document) -> (Vec<Diagnostic>, bool) {
     // A patch may lack the group. What has a status is a test's assertion, or has been admitted.
     let is_whole = spec.get("group").is_some() && xrd.root.get("status").is_none();
     let misfits = misfits(&tables::DEFINITION, &Path::of_keys(["spec"]), &mut spec);
-    found.extend(misfits.iter().map(|misfit| misfit.finding(&RULE, xrd, misfit.is_certain(is_whole))));
+    found.extend(
+        misfits
+            .iter()
+            .map(|misfit| misfit.finding(&RULE, xrd, misfit.is_certain(is_whole))),
+    );
     if is_whole && misfits.is_empty() {
-        found.extend(conflicts(xrd).into_iter().map(|(span, message)| RULE.error(xrd.locate(span), message)));
+        found.extend(
+            conflicts(xrd)
+                .into_iter()
+                .map(|(span, message)| RULE.error(xrd.locate(span), message)),
+        );
     }
     // An XR and its claim share most of their faults.
     found.sort_by(Diagnostic::order);
@@ -79,24 +106,49 @@ fn check_schema(xrd: &Document, written: &Node, found: &mut Vec<Diagnostic>) {
         _ => RULE.error_if(fault.certain, xrd.locate(fault.span), fault.message),
     };
     for role in xrd::roles(xrd).filter_map(|(role, _)| role) {
-        found.extend(schema::lint_crd(&xrd::crd_schema(written, role)).into_iter().map(finding));
+        found.extend(
+            schema::lint_crd(&xrd::crd_schema(written, role))
+                .into_iter()
+                .map(finding),
+        );
     }
     let dropped = |entry: &Entry, place: &str| {
-        let message = format!("`{}` has no effect, because Crossplane drops it from {place}", entry.key);
+        let message = format!(
+            "`{}` has no effect, because Crossplane drops it from {place}",
+            entry.key
+        );
         RULE.warning(xrd.locate(entry.key_span), message)
     };
     for field in written.get("properties").map_or(&[][..], Node::entries) {
-        if !matches!(field.key.as_str(), "apiVersion" | "kind" | "metadata" | "spec" | "status") {
-            found.push(dropped(field, "the top of the schema").with_help("put it under `spec` or `status`"));
+        if !matches!(
+            field.key.as_str(),
+            "apiVersion" | "kind" | "metadata" | "spec" | "status"
+        ) {
+            found.push(
+                dropped(field, "the top of the schema")
+                    .with_help("put it under `spec` or `status`"),
+            );
         }
     }
     let levels = [
         (Some(written), xrd::KEPT_AT_TOP, "the top of the schema"),
-        (written.at(&["properties", "spec"]), xrd::KEPT_IN_SPEC, "`spec` itself"),
-        (written.at(&["properties", "status"]), xrd::KEPT_IN_STATUS, "`status` itself"),
+        (
+            written.at(&["properties", "spec"]),
+            xrd::KEPT_IN_SPEC,
+            "`spec` itself",
+        ),
+        (
+            written.at(&["properties", "status"]),
+            xrd::KEPT_IN_STATUS,
+            "`status` itself",
+        ),
     ];
     for (level, kept, place) in levels {
-        for entry in level.map_or(&[][..], Node::entries).iter().filter(|entry| !kept.contains(&entry.key.as_str())) {
+        for entry in level
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .filter(|entry| !kept.contains(&entry.key.as_str()))
+        {
             found.extend(schema::lint_dropped(entry).into_iter().map(finding));
             if matches!(entry.key.as_str(), "allOf" | "anyOf" | "oneOf" | "not") {
                 found.push(dropped(entry, place).with_help("write a CEL rule instead"));
@@ -108,40 +160,77 @@ fn check_schema(xrd: &Document, written: &Node, found: &mut Vec<Diagnostic>) {
 /// Fields that are each well-formed, and do not go together.
 fn conflicts(xrd: &Document) -> Vec<(Span, String)> {
     let mut found = Vec::new();
-    let Some(spec) = xrd.root.get("spec") else { return found };
-    let known = |keys: &[&str]| xrd.root.at(keys).filter(|it| !it.is_unknown()).and_then(Node::as_str);
+    let Some(spec) = xrd.root.get("spec") else {
+        return found;
+    };
+    let known = |keys: &[&str]| {
+        xrd.root
+            .at(keys)
+            .filter(|it| !it.is_unknown())
+            .and_then(Node::as_str)
+    };
     let mut add = |keys: &[&str], message: String| {
-        found.push((xrd.root.span_of(&Path::of_keys(keys.iter().copied())), message));
+        found.push((
+            xrd.root.span_of(&Path::of_keys(keys.iter().copied())),
+            message,
+        ));
     };
     if let Some(group) = known(&["spec", "group"]) {
         let wanted = known(&["spec", "names", "plural"]).map(|plural| format!("{plural}.{group}"));
         if !group.contains('.') {
-            add(&["spec", "group"], "the group must be a domain with at least one dot".to_owned());
-        } else if let Some((_, wanted)) =
-            known(&["metadata", "name"]).zip(wanted).filter(|(name, wanted)| name != wanted)
+            add(
+                &["spec", "group"],
+                "the group must be a domain with at least one dot".to_owned(),
+            );
+        } else if let Some((_, wanted)) = known(&["metadata", "name"])
+            .zip(wanted)
+            .filter(|(name, wanted)| name != wanted)
         {
-            add(&["metadata", "name"], format!("the name must be `{wanted}`, from `names.plural` and `group`"));
+            add(
+                &["metadata", "name"],
+                format!("the name must be `{wanted}`, from `names.plural` and `group`"),
+            );
         }
     }
     let is_v2 = xrd.api_version().ends_with("/v2");
     let is_legacy = XrScope::of(xrd).is_none_or(|scope| scope == XrScope::LegacyCluster) && !is_v2;
     if is_v2 && XrScope::of(xrd) == Some(XrScope::LegacyCluster) {
-        add(&["spec", "scope"], "the scope `LegacyCluster` needs `apiextensions.crossplane.io/v1`".to_owned());
+        add(
+            &["spec", "scope"],
+            "the scope `LegacyCluster` needs `apiextensions.crossplane.io/v1`".to_owned(),
+        );
     } else if !is_legacy {
-        for key in ["claimNames", "connectionSecretKeys"].into_iter().filter(|key| spec.get(key).is_some()) {
-            add(&["spec", key], format!("`{key}` is only for the scope `LegacyCluster`"));
+        for key in ["claimNames", "connectionSecretKeys"]
+            .into_iter()
+            .filter(|key| spec.get(key).is_some())
+        {
+            add(
+                &["spec", key],
+                format!("`{key}` is only for the scope `LegacyCluster`"),
+            );
         }
     }
     for key in ["kind", "plural", "singular", "listKind"] {
         let name = known(&["spec", "claimNames", key]).filter(|name| !name.is_empty());
         if name.is_some() && name == known(&["spec", "names", key]) {
-            add(&["spec", "claimNames", key], format!("the claim has the same `{key}` as the XR"));
+            add(
+                &["spec", "claimNames", key],
+                format!("the claim has the same `{key}` as the XR"),
+            );
         }
     }
-    let flags = spec.items_at(&["versions"]).iter().map(|version| version.get("referenceable")?.as_bool());
-    let count = flags.collect::<Option<Vec<bool>>>().map(|flags| flags.into_iter().filter(|flag| *flag).count());
+    let flags = spec
+        .items_at(&["versions"])
+        .iter()
+        .map(|version| version.get("referenceable")?.as_bool());
+    let count = flags
+        .collect::<Option<Vec<bool>>>()
+        .map(|flags| flags.into_iter().filter(|flag| *flag).count());
     if let Some(count) = count.filter(|count| *count != 1) {
-        add(&["spec", "versions"], format!("exactly one version must be `referenceable`, but {count} are"));
+        add(
+            &["spec", "versions"],
+            format!("exactly one version must be `referenceable`, but {count} are"),
+        );
     }
     found
 }

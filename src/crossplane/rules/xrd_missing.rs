@@ -32,23 +32,44 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, Err(absent)) = (&subject.composition, &subject.xrd) else { return };
-    let Some((api_version, kind)) = composition.composite_type() else {
-        let message = "this Composition has no `compositeTypeRef` with an `apiVersion` and a `kind`";
-        return found.push(RULE.warning(composition.document.location(), message).into_gap());
+    let (composition, Err(absent)) = (&subject.composition, &subject.xrd) else {
+        return;
     };
-    let at =
-        |key| composition.locate(composition.spec(&["compositeTypeRef", key]).map(|it| it.span).unwrap_or_default());
+    let Some((api_version, kind)) = composition.composite_type() else {
+        let message =
+            "this Composition has no `compositeTypeRef` with an `apiVersion` and a `kind`";
+        return found.push(
+            RULE.warning(composition.document.location(), message)
+                .into_gap(),
+        );
+    };
+    let at = |key| {
+        composition.locate(
+            composition
+                .spec(&["compositeTypeRef", key])
+                .map(|it| it.span)
+                .unwrap_or_default(),
+        )
+    };
     let (group, version) = kinds::split(api_version);
     let finding = match absent {
         Absent::Kind => RULE
-            .warning(at("kind"), format!("the XRD of `{kind}` in `{group}` is not among the inputs"))
+            .warning(
+                at("kind"),
+                format!("the XRD of `{kind}` in `{group}` is not among the inputs"),
+            )
             .with_help("pass it too, so that the XR's fields are checked"),
         Absent::Version(known) => RULE
-            .warning(at("apiVersion"), format!("the XRD of `{kind}` has no version `{version}`"))
+            .warning(
+                at("apiVersion"),
+                format!("the XRD of `{kind}` has no version `{version}`"),
+            )
             .with_nearest(version, known.iter().copied()),
         Absent::Ambiguous(namesakes) => namesakes.iter().take(4).fold(
-            RULE.warning(at("kind"), format!("several XRDs of `{kind}` differ and are equally near")),
+            RULE.warning(
+                at("kind"),
+                format!("several XRDs of `{kind}` differ and are equally near"),
+            ),
             |finding, xrd| finding.with_label(xrd.location(), "one of them"),
         ),
     };

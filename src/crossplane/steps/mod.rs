@@ -11,7 +11,8 @@ pub use template::OPTIONS as TEMPLATE_OPTIONS;
 use super::field_path::{self, FieldPath};
 use super::kinds;
 use super::model::{
-    Composition, Content, Flaw, Function, Lookup, Object, Reader, Spelt, Step, StepRead, Supply, Target,
+    Composition, Content, Flaw, Function, Lookup, Object, Reader, Spelt, Step, StepRead, Supply,
+    Target,
 };
 use crate::input::Document;
 use crate::lang::Use;
@@ -38,14 +39,24 @@ pub fn read(document: &Document) -> Composition<'_> {
         lookups: Vec::new(),
         flaws: Vec::new(),
     };
-    if let Some(entry) = spec.entry("environment").filter(|entry| entry.value.is_map()) {
+    if let Some(entry) = spec
+        .entry("environment")
+        .filter(|entry| entry.value.is_map())
+    {
         composition.begin("spec.environment", entry.key_span, Function::Native);
         composition.load_configs(&entry.value);
         // In a pipeline they never run. That has a finding of its own, and their consequences stay quiet.
         composition.patch_environment(&entry.value);
     }
-    match spec.entry(if is_pipeline { "pipeline" } else { "resources" }).filter(|it| !it.value.items().is_empty()) {
-        Some(entry) if is_pipeline => entry.value.items().iter().for_each(|step| composition.add_step(step)),
+    match spec
+        .entry(if is_pipeline { "pipeline" } else { "resources" })
+        .filter(|it| !it.value.items().is_empty())
+    {
+        Some(entry) if is_pipeline => entry
+            .value
+            .items()
+            .iter()
+            .for_each(|step| composition.add_step(step)),
         Some(entry) => {
             composition.begin("spec.resources", entry.key_span, Function::Native);
             composition.patch_resources(spec);
@@ -53,7 +64,10 @@ pub fn read(document: &Document) -> Composition<'_> {
         None => {
             composition.begin(
                 "spec",
-                document.root.entry("spec").map_or(spec.span, |it| it.key_span),
+                document
+                    .root
+                    .entry("spec")
+                    .map_or(spec.span, |it| it.key_span),
                 Function::Native,
             );
             composition.give_up();
@@ -68,7 +82,12 @@ pub fn function_of(step: &Node) -> Function {
         ("pt.fn.crossplane.io", "Resources") => Function::PatchAndTransform,
         ("environmentconfigs.fn.crossplane.io", "Input") => Function::EnvironmentConfigs,
         ("gotemplating.fn.crossplane.io", "GoTemplate") => Function::GoTemplating,
-        _ if step.str_at(&["functionRef", "name"]).is_some_and(|it| it.ends_with("auto-ready")) => Function::AutoReady,
+        _ if step
+            .str_at(&["functionRef", "name"])
+            .is_some_and(|it| it.ends_with("auto-ready")) =>
+        {
+            Function::AutoReady
+        }
         _ => Function::Unknown,
     }
 }
@@ -78,18 +97,28 @@ impl<'a> Composition<'a> {
         let (name, function) = (step.get("step").unwrap_or(step), function_of(step));
         self.begin(name.as_str().unwrap_or_default(), name.span, function);
         for wanted in step.items_at(&["requirements", "requiredResources"]) {
-            if let (Some(api_version), Some(kind), Some(name), None) =
-                (wanted.str_at(&["apiVersion"]), wanted.str_at(&["kind"]), wanted.get("name"), wanted.get("namespace"))
-            {
+            if let (Some(api_version), Some(kind), Some(name), None) = (
+                wanted.str_at(&["apiVersion"]),
+                wanted.str_at(&["kind"]),
+                wanted.get("name"),
+                wanted.get("namespace"),
+            ) {
                 let span = name.span;
-                self.lookups.push(Lookup { api_version: api_version.into(), kind: kind.into(), span });
+                self.lookups.push(Lookup {
+                    api_version: api_version.into(),
+                    kind: kind.into(),
+                    span,
+                });
             }
         }
         match (function, step.get("input")) {
             (Function::PatchAndTransform, Some(input)) => self.patch_and_transform(input),
             (Function::EnvironmentConfigs, Some(input)) => {
                 // Without the list the function does nothing, and ignores `defaultData`.
-                if let Some(spec) = input.get("spec").filter(|spec| spec.get("environmentConfigs").is_some()) {
+                if let Some(spec) = input
+                    .get("spec")
+                    .filter(|spec| spec.get("environmentConfigs").is_some())
+                {
                     self.load_configs(spec);
                 }
             }
@@ -100,7 +129,12 @@ impl<'a> Composition<'a> {
     }
 
     fn begin(&mut self, name: &'a str, span: Span, function: Function) {
-        self.steps.push(Step { name, span, function, is_opaque: false });
+        self.steps.push(Step {
+            name,
+            span,
+            function,
+            is_opaque: false,
+        });
     }
 
     fn current(&self) -> usize {
@@ -116,7 +150,12 @@ impl<'a> Composition<'a> {
     }
 
     fn supply(&mut self, at: Path, content: Content<'a>, span: Span) {
-        self.supplies.push(Supply { step: self.current(), at, content, span });
+        self.supplies.push(Supply {
+            step: self.current(),
+            at,
+            content,
+            span,
+        });
     }
 
     /// An unconditional read of a whole value.
@@ -138,17 +177,34 @@ impl<'a> Composition<'a> {
     /// `None` for a path that is malformed, which is recorded, or that holds a placeholder.
     fn field_path(&mut self, node: &'a Node, runs: bool) -> Option<FieldPath> {
         let parsed = field_path::parse(node.as_str().filter(|_| !node.is_unknown())?);
-        parsed.map_err(|malformed| self.flaws.push(Flaw::Path { node, malformed, runs })).ok()
+        parsed
+            .map_err(|malformed| {
+                self.flaws.push(Flaw::Path {
+                    node,
+                    malformed,
+                    runs,
+                })
+            })
+            .ok()
     }
 
     fn spelt(&self, node: &Node, parsed: FieldPath) -> Spelt {
         let offsets = Offsets::new(&self.document.source, node);
-        let steps = parsed.step_spans.into_iter().map(|span| offsets.span(span)).collect();
-        Spelt { path: parsed.path, steps, span: node.span }
+        let steps = parsed
+            .step_spans
+            .into_iter()
+            .map(|span| offsets.span(span))
+            .collect();
+        Spelt {
+            path: parsed.path,
+            steps,
+            span: node.span,
+        }
     }
 }
 
 /// A string that is not empty.
 fn text_at<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-    node.get(key).filter(|value| value.as_str().is_some_and(|text| !text.is_empty()))
+    node.get(key)
+        .filter(|value| value.as_str().is_some_and(|text| !text.is_empty()))
 }

@@ -49,13 +49,20 @@ impl Outline {
 
     pub fn literal(&self, keys: &[&str]) -> Option<(&Text, Span)> {
         let field = self.only(keys)?;
-        if let Written::Literal(text) = &field.value { Some((text, field.value_span)) } else { None }
+        if let Written::Literal(text) = &field.value {
+            Some((text, field.value_span))
+        } else {
+            None
+        }
     }
 
     /// Whether the document has a path, or something computed may give it.
     pub fn may_have(&self, path: &Path) -> bool {
-        let may_hold = |field: &Field| field.path.len() >= path.len() || field.value == Written::Computed;
-        self.fields.iter().any(|field| field.path.overlaps(path) && may_hold(field))
+        let may_hold =
+            |field: &Field| field.path.len() >= path.len() || field.value == Written::Computed;
+        self.fields
+            .iter()
+            .any(|field| field.path.overlaps(path) && may_hold(field))
     }
 }
 
@@ -92,10 +99,15 @@ pub fn outlines(root: &[Node], unreached: &FxHashSet<Span>) -> Vec<Outline> {
         let is_item = |text: &str| text == "-" || text.starts_with("- ");
         // The dash of an item may stand in the column of its list's key.
         while around
-            .pop_if(|(outer, step, _)| *outer > column || (*outer == column && !(is_item(rest) && *step != Step::Any)))
+            .pop_if(|(outer, step, _)| {
+                *outer > column || (*outer == column && !(is_item(rest) && *step != Step::Any))
+            })
             .is_some()
         {}
-        if around.last().is_some_and(|(outer, _, has_fields)| !has_fields && (*outer < column || is_item(rest))) {
+        if around
+            .last()
+            .is_some_and(|(outer, _, has_fields)| !has_fields && (*outer < column || is_item(rest)))
+        {
             continue;
         }
         while is_item(rest) && around.len() < DEEPEST {
@@ -125,16 +137,27 @@ impl Skeleton {
             match &node.kind {
                 NodeKind::Text(text) => self.push(text, node.span),
                 NodeKind::Action(pipeline) if pipeline.variables.is_empty() => {
-                    self.push(&if may_print_lines(pipeline) { LINES } else { VALUE }.to_string(), node.span);
+                    self.push(
+                        &if may_print_lines(pipeline) {
+                            LINES
+                        } else {
+                            VALUE
+                        }
+                        .to_string(),
+                        node.span,
+                    );
                 }
                 NodeKind::Include(_) => self.push(&LINES.to_string(), node.span),
                 NodeKind::If(conditional) | NodeKind::With(conditional) => {
-                    conditional.arms.iter().for_each(|arm| self.add(&arm.body, unreached));
+                    conditional
+                        .arms
+                        .iter()
+                        .for_each(|arm| self.add(&arm.body, unreached));
                     self.add(&conditional.otherwise, unreached);
                 }
-                NodeKind::Range(range) => {
-                    [&range.body, &range.otherwise].into_iter().for_each(|it| self.add(it, unreached))
-                }
+                NodeKind::Range(range) => [&range.body, &range.otherwise]
+                    .into_iter()
+                    .for_each(|it| self.add(it, unreached)),
                 NodeKind::Action(_) | NodeKind::Break | NodeKind::Continue => {}
             }
         }
@@ -151,8 +174,10 @@ impl Skeleton {
     /// Where `length` bytes of the skeleton from `start` on are in the template.
     fn span(&self, start: usize, length: usize) -> Span {
         let byte = |offset: usize| {
-            let (piece_start, span) =
-                self.pieces[self.pieces.partition_point(|(it, _)| *it <= offset).saturating_sub(1)];
+            let (piece_start, span) = self.pieces[self
+                .pieces
+                .partition_point(|(it, _)| *it <= offset)
+                .saturating_sub(1)];
             let is_mark = self.text[piece_start..].starts_with([VALUE, LINES]);
             let at = span.start as usize + offset - piece_start;
             if is_mark { span } else { Span::new(at, at + 1) }
@@ -162,7 +187,9 @@ impl Skeleton {
 
     /// The text, when no action and no branch has a part in it.
     fn literal(&self, text: &str, start: usize) -> Option<Text> {
-        let next_seam = self.seams.get(self.seams.partition_point(|seam| *seam <= start));
+        let next_seam = self
+            .seams
+            .get(self.seams.partition_point(|seam| *seam <= start));
         let is_plain = !text.contains([VALUE, LINES, '\\'])
             && !text.starts_with(['{', '[', '|', '>', '&', '*', '!', '?', '<'])
             && next_seam.is_none_or(|seam| *seam >= start + text.len());
@@ -171,13 +198,29 @@ impl Skeleton {
 
     /// Takes apart a line that starts at `start`. The field's path is left to the caller.
     fn field(&self, line: &str, start: usize) -> (Step, Field) {
-        let ends_key = |&(at, _): &(usize, &str)| line[at + 1..].chars().next().is_none_or(|c| c == ' ' || c == LINES);
-        let quoted = line.strip_prefix(['"', '\'']).map_or(0, |rest| rest.find(&line[..1]).unwrap_or(line.len()));
-        let Some((colon, _)) = line.match_indices(':').filter(|(at, _)| *at > quoted).find(ends_key) else {
+        let ends_key = |&(at, _): &(usize, &str)| {
+            line[at + 1..]
+                .chars()
+                .next()
+                .is_none_or(|c| c == ' ' || c == LINES)
+        };
+        let quoted = line
+            .strip_prefix(['"', '\''])
+            .map_or(0, |rest| rest.find(&line[..1]).unwrap_or(line.len()));
+        let Some((colon, _)) = line
+            .match_indices(':')
+            .filter(|(at, _)| *at > quoted)
+            .find(ends_key)
+        else {
             let span = self.span(start, line.len());
             return (
                 Step::Any,
-                Field { path: Path::default(), key_span: span, value: Written::Computed, value_span: span },
+                Field {
+                    path: Path::default(),
+                    key_span: span,
+                    value: Written::Computed,
+                    value_span: span,
+                },
             );
         };
         let (key, after) = (line[..colon].trim_end(), &line[colon + 1..]);
@@ -186,16 +229,33 @@ impl Skeleton {
         let step = self.literal(key, start).map_or(Step::Any, Step::Key);
         let value = match text {
             "" => Written::Below,
-            _ => self.literal(text, value_start).map_or(Written::Computed, Written::Literal),
+            _ => self
+                .literal(text, value_start)
+                .map_or(Written::Computed, Written::Literal),
         };
         let key_span = self.span(start, key.len());
-        let value_span = if text.is_empty() { key_span } else { self.span(value_start, text.len()) };
-        (step, Field { path: Path::default(), key_span, value, value_span })
+        let value_span = if text.is_empty() {
+            key_span
+        } else {
+            self.span(value_start, text.len())
+        };
+        (
+            step,
+            Field {
+                path: Path::default(),
+                key_span,
+                value,
+                value_span,
+            },
+        )
     }
 }
 
 fn may_print_lines(pipeline: &Pipeline) -> bool {
-    let operands = pipeline.commands.iter().flat_map(|command| command.arguments.iter().chain([&command.head]));
+    let operands = pipeline
+        .commands
+        .iter()
+        .flat_map(|command| command.arguments.iter().chain([&command.head]));
     operands.into_iter().any(|operand| match &operand.term {
         Term::Function(function) => matches!(function.name, "indent" | "nindent"),
         Term::ExtraFunction(name) => matches!(name.as_str(), "include" | "toYaml"),
@@ -217,7 +277,10 @@ mod tests {
             Written::Literal(value) => format!("{}={value}", field.path),
             Written::Computed => format!("{}=?", field.path),
         };
-        let documents = outlines(&parse(text, &Options::default()).unwrap().root, &FxHashSet::default());
+        let documents = outlines(
+            &parse(text, &Options::default()).unwrap().root,
+            &FxHashSet::default(),
+        );
         documents
             .iter()
             .map(|it| it.fields.iter().map(field).collect::<Vec<_>>().join(" "))
@@ -228,12 +291,24 @@ mod tests {
     #[test]
     fn literal_keys_are_found_and_the_rest_is_computed() {
         for (template, expected) in [
-            ("a:\n  b: 'x' # c\n  \"c: d\": {{ .x }}\n---\ne: 1", "a a.b=x a[c: d]=? | e=1"),
-            ("a:\n- b: 1\n  c: 2\n- d\ne: 3", "a a[*].b=1 a[*].c=2 a[*][*]=? e=3"),
+            (
+                "a:\n  b: 'x' # c\n  \"c: d\": {{ .x }}\n---\ne: 1",
+                "a a.b=x a[c: d]=? | e=1",
+            ),
+            (
+                "a:\n- b: 1\n  c: 2\n- d\ne: 3",
+                "a a[*].b=1 a[*].c=2 a[*][*]=? e=3",
+            ),
             ("a: |\n  b: 1\nc: {d: 1,\n  e: 2}", "a=? c=?"),
-            ("a:\n{{- if .x }}\n  b: 1\n{{- else }}\n  c: 2\n{{- end }}", "a a.b=1 a.c=2"),
+            (
+                "a:\n{{- if .x }}\n  b: 1\n{{- else }}\n  c: 2\n{{- end }}",
+                "a a.b=1 a.c=2",
+            ),
             ("a: {{ if .x }}b{{ else }}c{{ end }}", "a=?"),
-            ("a:\n  {{ .x }}:\n    b: 1\n  {{ .y }}\n    c: 1", "a a[*] a[*].b=1 a[*]=?"),
+            (
+                "a:\n  {{ .x }}:\n    b: 1\n  {{ .y }}\n    c: 1",
+                "a a[*] a[*].b=1 a[*]=?",
+            ),
             ("a:\n  {{- .x | nindent 2 }}\n  b: 1", "a=?"),
         ] {
             assert_eq!(shown(template), expected, "{template}");
@@ -243,9 +318,15 @@ mod tests {
     #[test]
     fn spans_point_into_the_template() {
         let text = "{{- $a := 1 -}}\n  é:\n{{- if 1 }}\n  key: {{ $a }}\n{{- end }}";
-        let documents = outlines(&parse(text, &Options::default()).unwrap().root, &FxHashSet::default());
-        let spelt: Vec<_> =
-            documents[0].fields.iter().map(|it| (&text[it.key_span.range()], &text[it.value_span.range()])).collect();
+        let documents = outlines(
+            &parse(text, &Options::default()).unwrap().root,
+            &FxHashSet::default(),
+        );
+        let spelt: Vec<_> = documents[0]
+            .fields
+            .iter()
+            .map(|it| (&text[it.key_span.range()], &text[it.value_span.range()]))
+            .collect();
         assert_eq!(spelt, [("é", "é"), ("key", "{{ $a }}")]);
     }
 }

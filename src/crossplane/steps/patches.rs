@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::text_at;
 use crate::crossplane::model::{
-    Composed, Composition, Content, Fill, Flaw, Function, Object, Reader, Spelt, Step, Target, Write,
+    Composed, Composition, Content, Fill, Flaw, Function, Object, Reader, Spelt, Step, Target,
+    Write,
 };
 use crate::value::{Path, placeholder};
 use crate::yaml::Node;
@@ -38,10 +39,18 @@ enum List {
 impl<'a> Composition<'a> {
     pub(super) fn patch_and_transform(&mut self, input: &'a Node) {
         // A fork of the function takes the same input with conditions in CEL, which may read anything.
-        if input.items_at(&["resources"]).iter().chain([input]).any(|holder| holder.get("condition").is_some()) {
+        if input
+            .items_at(&["resources"])
+            .iter()
+            .chain([input])
+            .any(|holder| holder.get("condition").is_some())
+        {
             self.give_up();
         }
-        input.get("environment").into_iter().for_each(|environment| self.patch_environment(environment));
+        input
+            .get("environment")
+            .into_iter()
+            .for_each(|environment| self.patch_environment(environment));
         self.patch_resources(input);
         for patch in input.items_at(&["writeConnectionSecretToRef", "patches"]) {
             self.patch(patch, List::ConnectionSecret);
@@ -56,9 +65,17 @@ impl<'a> Composition<'a> {
 
     pub(super) fn patch_resources(&mut self, holder: &'a Node) {
         let sets = holder.items_at(&["patchSets"]);
-        let named = sets.iter().enumerate().filter_map(|(number, set)| Some((set.str_at(&["name"])?, number)));
-        let (numbers, mut is_included): (FxHashMap<_, _>, _) = (named.collect(), vec![false; sets.len()]);
-        for patch in sets.iter().flat_map(|set| set.items_at(&["patches"])).filter(|patch| includes_set(patch)) {
+        let named = sets
+            .iter()
+            .enumerate()
+            .filter_map(|(number, set)| Some((set.str_at(&["name"])?, number)));
+        let (numbers, mut is_included): (FxHashMap<_, _>, _) =
+            (named.collect(), vec![false; sets.len()]);
+        for patch in sets
+            .iter()
+            .flat_map(|set| set.items_at(&["patches"]))
+            .filter(|patch| includes_set(patch))
+        {
             self.flaws.push(Flaw::NestedSet { patch });
             self.give_up();
         }
@@ -82,7 +99,9 @@ impl<'a> Composition<'a> {
                 for patch in patches {
                     work += 1 + patch.items_at(&["combine", "variables"]).len();
                     if work > MOST_PATHS {
-                        self.flaws.push(Flaw::TooLarge { step: self.current() });
+                        self.flaws.push(Flaw::TooLarge {
+                            step: self.current(),
+                        });
                         return self.give_up();
                     }
                     if name.is_none() || !includes_set(patch) {
@@ -91,18 +110,31 @@ impl<'a> Composition<'a> {
                 }
             }
         }
-        let idle = sets.iter().zip(is_included).filter(|(_, is_included)| !is_included);
-        for patch in idle.flat_map(|(set, _)| set.items_at(&["patches"])).filter(|patch| !includes_set(patch)) {
+        let idle = sets
+            .iter()
+            .zip(is_included)
+            .filter(|(_, is_included)| !is_included);
+        for patch in idle
+            .flat_map(|(set, _)| set.items_at(&["patches"]))
+            .filter(|patch| !includes_set(patch))
+        {
             self.patch(patch, List::IdleSet);
         }
     }
 
     fn add_resource(&mut self, resource: &'a Node, position: usize) -> usize {
-        let checks = resource.items_at(&["readinessChecks"]).iter().filter_map(|check| check.get("fieldPath"));
+        let checks = resource
+            .items_at(&["readinessChecks"])
+            .iter()
+            .filter_map(|check| check.get("fieldPath"));
         checks.for_each(|path| drop(self.field_path(path, true)));
         for detail in resource.items_at(&["connectionDetails"]) {
-            let is_used = detail.str_at(&["type"]).is_none_or(|kind| kind == "FromFieldPath");
-            detail.get("fromFieldPath").map(|path| self.field_path(path, is_used));
+            let is_used = detail
+                .str_at(&["type"])
+                .is_none_or(|kind| kind == "FromFieldPath");
+            detail
+                .get("fromFieldPath")
+                .map(|path| self.field_path(path, is_used));
         }
         let (name, base) = (text_at(resource, "name"), resource.get("base"));
         if let Some(name) = name.filter(|name| base.is_none() && !self.may_have_composed(name)) {
@@ -114,7 +146,9 @@ impl<'a> Composition<'a> {
         };
         let kind = literal(base, "apiVersion").zip(literal(base, "kind"));
         self.composed.push(Composed {
-            name: name.and_then(Node::as_str).map_or_else(|| format!("resources[{position}]").into(), Into::into),
+            name: name
+                .and_then(Node::as_str)
+                .map_or_else(|| format!("resources[{position}]").into(), Into::into),
             span: name.unwrap_or(resource).span,
             kind: kind.map(|((api_version, _), (kind, span))| (api_version, kind, span)),
             namespace: literal(base.and_then(|base| base.get("metadata")), "namespace"),
@@ -127,15 +161,15 @@ impl<'a> Composition<'a> {
     /// Whether a resource of this name may be there before the function at hand gets to it.
     fn may_have_composed(&self, name: &Node) -> bool {
         const MOST_SEARCHED: usize = 1_000;
-        let composes_any = |step: &Step| matches!(step.function, Function::GoTemplating | Function::Unknown);
+        let composes_any =
+            |step: &Step| matches!(step.function, Function::GoTemplating | Function::Unknown);
         self.steps[self.current()].function == Function::Native
             || name.is_unknown()
             || self.composed.len() > MOST_SEARCHED
             || self.steps.iter().any(composes_any)
-            || self
-                .composed
-                .iter()
-                .any(|earlier| placeholder::may_equal(&earlier.name, name.as_str().unwrap_or_default()))
+            || self.composed.iter().any(|earlier| {
+                placeholder::may_equal(&earlier.name, name.as_str().unwrap_or_default())
+            })
     }
 
     fn patch(&mut self, patch: &'a Node, list: List) {
@@ -153,7 +187,8 @@ impl<'a> Composition<'a> {
             Err(lacks) => {
                 // The function validates each patch set, whether or not a resource includes it.
                 let runs = runs || self.steps[self.current()].function != Function::Native;
-                self.flaws.push(Flaw::IncompletePatch { patch, lacks, runs });
+                self.flaws
+                    .push(Flaw::IncompletePatch { patch, lacks, runs });
                 return None;
             }
         };
@@ -161,8 +196,17 @@ impl<'a> Composition<'a> {
         for node in sources {
             match (self.field_path(node, runs), object) {
                 (Some(parsed), Some(object)) => {
-                    let reader = if runs { Reader::Patch } else { Reader::IdlePatch };
-                    self.reads.push(self.plain_read(object, self.spelt(node, parsed), reader, target));
+                    let reader = if runs {
+                        Reader::Patch
+                    } else {
+                        Reader::IdlePatch
+                    };
+                    self.reads.push(self.plain_read(
+                        object,
+                        self.spelt(node, parsed),
+                        reader,
+                        target,
+                    ));
                 }
                 (None, Some(_)) => is_understood = false,
                 (_, None) => {}
@@ -170,7 +214,14 @@ impl<'a> Composition<'a> {
         }
         match self.field_path(destination, runs) {
             Some(parsed) => {
-                let to = self.spelt(destination, if combines(patch) { parsed } else { parsed.with_wildcards() });
+                let to = self.spelt(
+                    destination,
+                    if combines(patch) {
+                        parsed
+                    } else {
+                        parsed.with_wildcards()
+                    },
+                );
                 self.write(patch, to, target, first_read, runs);
             }
             None if target == Target::Environment && runs => {
@@ -186,7 +237,10 @@ impl<'a> Composition<'a> {
             Target::Composite => self.writes.push(Write { to, runs }),
             Target::Environment if runs => {
                 let reads = &self.reads[first_read..];
-                let is_late = reads.is_empty() || reads.iter().any(|read| read.from.path.root() == Some("status"));
+                let is_late = reads.is_empty()
+                    || reads
+                        .iter()
+                        .any(|read| read.from.path.root() == Some("status"));
                 self.supply(to.path, Content::Value { is_late }, to.span);
             }
             Target::Resource(number) => {
@@ -195,7 +249,11 @@ impl<'a> Composition<'a> {
                 if matches!(to.path.root(), Some("apiVersion" | "kind")) {
                     composed.kind = None;
                 }
-                composed.fills.push(Fill { to, reads: first_read..self.reads.len(), is_required });
+                composed.fills.push(Fill {
+                    to,
+                    reads: first_read..self.reads.len(),
+                    is_required,
+                });
             }
             _ => {}
         }
@@ -210,19 +268,33 @@ impl<'a> Composition<'a> {
             List::Environment => Target::Environment,
             List::ConnectionSecret => Target::ConnectionSecret,
         };
-        let Some(name) = text_at(patch, "type") else { return Some((composite, own)) };
+        let Some(name) = text_at(patch, "type") else {
+            return Some((composite, own));
+        };
         let is_function = self.steps[self.current()].function != Function::Native;
         let of_resource = matches!(list, List::Resource(_) | List::IdleSet);
         Some(match (name.as_str()?, list == List::Environment) {
             ("FromCompositeFieldPath" | "CombineFromComposite", _) => (composite, own),
-            ("ToCompositeFieldPath" | "CombineToComposite", true) => (environment, Target::Composite),
+            ("ToCompositeFieldPath" | "CombineToComposite", true) => {
+                (environment, Target::Composite)
+            }
             ("FromEnvironmentFieldPath", true) if is_function => (environment, Target::Composite),
             ("ToEnvironmentFieldPath", true) if is_function => (composite, Target::Environment),
-            ("ToCompositeFieldPath" | "CombineToComposite", _) if of_resource => (None, Target::Composite),
-            ("FromEnvironmentFieldPath" | "CombineFromEnvironment", _) if of_resource => (environment, own),
-            ("ToEnvironmentFieldPath" | "CombineToEnvironment", _) if of_resource => (None, Target::Environment),
+            ("ToCompositeFieldPath" | "CombineToComposite", _) if of_resource => {
+                (None, Target::Composite)
+            }
+            ("FromEnvironmentFieldPath" | "CombineFromEnvironment", _) if of_resource => {
+                (environment, own)
+            }
+            ("ToEnvironmentFieldPath" | "CombineToEnvironment", _) if of_resource => {
+                (None, Target::Environment)
+            }
             ("PatchSet", _) if of_resource => {
-                self.flaws.push(Flaw::IncompletePatch { patch, lacks: "patchSetName", runs: true });
+                self.flaws.push(Flaw::IncompletePatch {
+                    patch,
+                    lacks: "patchSetName",
+                    runs: true,
+                });
                 return None;
             }
             (other, _) => {
@@ -243,7 +315,9 @@ fn includes_set(patch: &Node) -> bool {
 }
 
 fn combines(patch: &Node) -> bool {
-    patch.str_at(&["type"]).is_some_and(|name| name.starts_with("Combine"))
+    patch
+        .str_at(&["type"])
+        .is_some_and(|name| name.starts_with("Combine"))
 }
 
 /// The paths that a patch reads and the one that it writes, or else the field that it lacks.
@@ -253,7 +327,16 @@ fn paths_of(patch: &Node) -> Result<(Vec<&Node>, &Node), &'static str> {
         let from = text_at(patch, "fromFieldPath").ok_or("fromFieldPath")?;
         return Ok((vec![from], to.unwrap_or(from)));
     }
-    let variables = patch.items_at(&["combine", "variables"]).iter().map(|it| text_at(it, "fromFieldPath"));
-    let sources: Vec<_> = variables.collect::<Option<_>>().ok_or("combine.variables[].fromFieldPath")?;
-    if sources.is_empty() { Err("combine.variables") } else { Ok((sources, to.ok_or("toFieldPath")?)) }
+    let variables = patch
+        .items_at(&["combine", "variables"])
+        .iter()
+        .map(|it| text_at(it, "fromFieldPath"));
+    let sources: Vec<_> = variables
+        .collect::<Option<_>>()
+        .ok_or("combine.variables[].fromFieldPath")?;
+    if sources.is_empty() {
+        Err("combine.variables")
+    } else {
+        Ok((sources, to.ok_or("toFieldPath")?))
+    }
 }

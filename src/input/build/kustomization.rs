@@ -28,7 +28,8 @@ const FILE_KEYS: [&str; 10] = [
 ];
 
 pub fn is_one(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| NAMES.iter().any(|own| name == *own))
+    path.file_name()
+        .is_some_and(|name| NAMES.iter().any(|own| name == *own))
 }
 
 struct Walk {
@@ -47,9 +48,14 @@ pub fn read(head: &File) -> Option<Recipe> {
         is_plain: true,
         refusal: None,
     };
-    let mut walk = Walk { recipe, boundary: boundary(head), seen: BTreeSet::new() };
+    let mut walk = Walk {
+        recipe,
+        boundary: boundary(head),
+        seen: BTreeSet::new(),
+    };
     let root = walk.kustomization(head, 0);
-    root.is_none_or(|root| root.str_at(&["kind"]) != Some("Component")).then_some(walk.recipe)
+    root.is_none_or(|root| root.str_at(&["kind"]) != Some("Component"))
+        .then_some(walk.recipe)
 }
 
 impl Walk {
@@ -65,18 +71,27 @@ impl Walk {
             .ok()
             .filter(|_| depth < limits::DEPTH)
             .and_then(|text| yaml::parse(&text).ok());
-        let Some(root) = parsed.filter(|parsed| parsed.duplicates.is_empty()).map(|parsed| parsed.root) else {
+        let Some(root) = parsed
+            .filter(|parsed| parsed.duplicates.is_empty())
+            .map(|parsed| parsed.root)
+        else {
             self.refuse(format!("{} is not valid YAML", file.name));
             return None;
         };
         // kustomize takes its keys in any letter case.
         let under = |keys: [&'static str; 3]| {
-            let entries =
-                root.entries().iter().filter(move |entry| keys.iter().any(|key| key.eq_ignore_ascii_case(&entry.key)));
-            entries.flat_map(|entry| entry.value.items()).filter_map(Node::as_str)
+            let entries = root
+                .entries()
+                .iter()
+                .filter(move |entry| keys.iter().any(|key| key.eq_ignore_ascii_case(&entry.key)));
+            entries
+                .flat_map(|entry| entry.value.items())
+                .filter_map(Node::as_str)
         };
         for name in under(LISTS) {
-            let Some(part) = self.part(file, name) else { continue };
+            let Some(part) = self.part(file, name) else {
+                continue;
+            };
             if !part.path().is_dir() {
                 self.recipe.parts.push(part);
                 continue;
@@ -86,52 +101,78 @@ impl Walk {
                 .map(|own| file.sibling(&format!("{name}/{own}")))
                 .filter(|it| it.path().is_file())
                 .collect();
-            inner.iter().for_each(|inner| drop(self.kustomization(inner, depth + 1)));
+            inner
+                .iter()
+                .for_each(|inner| drop(self.kustomization(inner, depth + 1)));
         }
         for name in under(PLUGINS) {
             let text = if name.contains('\n') {
                 Some(name.to_owned())
             } else {
-                self.part(file, name).and_then(|it| files::read_text(it.path()).ok())
+                self.part(file, name)
+                    .and_then(|it| files::read_text(it.path()).ok())
             };
-            let documents = text.iter().flat_map(|text| split::chunks(text.as_bytes(), 1));
+            let documents = text
+                .iter()
+                .flat_map(|text| split::chunks(text.as_bytes(), 1));
             let roots: Option<Vec<Node>> = documents
-                .map(|it| Some(yaml::parse_document(std::str::from_utf8(it.bytes).ok()?).ok()?.root))
+                .map(|it| {
+                    Some(
+                        yaml::parse_document(std::str::from_utf8(it.bytes).ok()?)
+                            .ok()?
+                            .root,
+                    )
+                })
                 .collect();
             match roots.filter(|_| text.is_some()) {
-                Some(roots) => roots.iter().for_each(|root| self.named_files(file, root, false)),
-                None => self.refuse(format!("{} has a transformer or a generator that is no plain file", file.name)),
+                Some(roots) => roots
+                    .iter()
+                    .for_each(|root| self.named_files(file, root, false)),
+                None => self.refuse(format!(
+                    "{} has a transformer or a generator that is no plain file",
+                    file.name
+                )),
             }
         }
         self.named_files(file, &root, false);
-        self.recipe.is_plain &=
-            root.entries().iter().all(|entry| ["apiVersion", "kind", "resources", "bases"].contains(&&*entry.key));
+        self.recipe.is_plain &= root
+            .entries()
+            .iter()
+            .all(|entry| ["apiVersion", "kind", "resources", "bases"].contains(&&*entry.key));
         self.recipe.parts.push(file.clone());
         Some(root)
     }
 
     fn named_files(&mut self, file: &File, node: &Node, is_name: bool) {
         match &node.content {
-            Content::List(items) => items.iter().for_each(|item| self.named_files(file, item, is_name)),
+            Content::List(items) => items
+                .iter()
+                .for_each(|item| self.named_files(file, item, is_name)),
             Content::Map(entries) => {
                 // The `path` of a field specification is one within an object.
-                for entry in entries
-                    .iter()
-                    .filter(|entry| !entry.key.to_lowercase().ends_with("fieldspecs") && entry.key != "fields")
-                {
-                    let is_name =
-                        FILE_KEYS.iter().any(|key| key.to_lowercase() == entry.key.to_uppercase().to_lowercase());
+                for entry in entries.iter().filter(|entry| {
+                    !entry.key.to_lowercase().ends_with("fieldspecs") && entry.key != "fields"
+                }) {
+                    let is_name = FILE_KEYS
+                        .iter()
+                        .any(|key| key.to_lowercase() == entry.key.to_uppercase().to_lowercase());
                     self.named_files(file, &entry.value, is_name);
                 }
             }
             Content::Scalar(value) => {
-                let Some(name) =
-                    value.as_str().filter(|name| is_name && (!name.contains('\n') || name.starts_with("http")))
+                let Some(name) = value
+                    .as_str()
+                    .filter(|name| is_name && (!name.contains('\n') || name.starts_with("http")))
                 else {
                     return;
                 };
-                let name = name.split_once('=').filter(|(key, _)| !key.contains(':')).map_or(name, |(_, path)| path);
-                let part = self.part(file, name).filter(|part| files::is_manifest(part.path()));
+                let name = name
+                    .split_once('=')
+                    .filter(|(key, _)| !key.contains(':'))
+                    .map_or(name, |(_, path)| path);
+                let part = self
+                    .part(file, name)
+                    .filter(|part| files::is_manifest(part.path()));
                 self.recipe.parts.extend(part);
             }
         }

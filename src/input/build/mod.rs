@@ -67,21 +67,40 @@ pub fn is_head(path: &Path) -> bool {
 
 /// The recipes among some files, and the real paths of the files that are also deployed as they are.
 pub fn recipes(files: &[File], builds: &Builds) -> (Vec<Recipe>, BTreeSet<PathBuf>) {
-    let heads: Vec<&File> = files.iter().filter(|file| is_head(file.path()) && file.has_path()).collect();
+    let heads: Vec<&File> = files
+        .iter()
+        .filter(|file| is_head(file.path()) && file.has_path())
+        .collect();
     if matches!(builds, Builds::Off) {
         return Default::default();
     }
-    let read =
-        |head: &&File| if kustomization::is_one(head.path()) { kustomization::read(head) } else { chart::read(head) };
+    let read = |head: &&File| {
+        if kustomization::is_one(head.path()) {
+            kustomization::read(head)
+        } else {
+            chart::read(head)
+        }
+    };
     let all: Vec<Recipe> = heads.par_iter().filter_map(read).collect();
-    let nested = all.iter().flat_map(|recipe| recipe.parts.iter().filter(|part| part.name != recipe.head.name));
-    let nested: BTreeSet<PathBuf> = nested.filter(|part| is_head(part.path())).map(|part| real(part.path())).collect();
+    let nested = all.iter().flat_map(|recipe| {
+        recipe
+            .parts
+            .iter()
+            .filter(|part| part.name != recipe.head.name)
+    });
+    let nested: BTreeSet<PathBuf> = nested
+        .filter(|part| is_head(part.path()))
+        .map(|part| real(part.path()))
+        .collect();
     let (mut recipes, mut plain) = (Vec::new(), BTreeSet::new());
     for mut recipe in all {
         let head = real(recipe.head.path());
         let is_meant = |wish: &&Wish| Some(&*wish.folder) == recipe.head.home_of(&head).parent();
-        let wishes: Vec<&Wish> =
-            if let Builds::Only(wishes) = builds { wishes.iter().filter(is_meant).collect() } else { Vec::new() };
+        let wishes: Vec<&Wish> = if let Builds::Only(wishes) = builds {
+            wishes.iter().filter(is_meant).collect()
+        } else {
+            Vec::new()
+        };
         if wishes.is_empty() && nested.contains(&head) {
             continue;
         } else if recipe.is_plain && recipe.refusal.is_none() {
@@ -93,7 +112,11 @@ pub fn recipes(files: &[File], builds: &Builds) -> (Vec<Recipe>, BTreeSet<PathBu
             recipes.push(recipe);
         } else {
             for wish in wishes {
-                let values = wish.values.iter().map(|path| recipe.head.beside(path)).collect();
+                let values = wish
+                    .values
+                    .iter()
+                    .map(|path| recipe.head.beside(path))
+                    .collect();
                 recipes.push(Recipe {
                     head: recipe.head.clone(),
                     values,
@@ -112,13 +135,23 @@ pub const NOT_LISTED: &str = "`builds` in varscope.yaml does not list it";
 impl Recipe {
     /// The folder, with the values files if there are any.
     pub fn name(&self) -> String {
-        let folder =
-            Path::new(&*self.head.name).parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let values =
-            self.values.iter().filter_map(|path| path.file_name()).map(|name| format!(" + {}", name.display()));
+        let folder = Path::new(&*self.head.name)
+            .parent()
+            .filter(|it| !it.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let values = self
+            .values
+            .iter()
+            .filter_map(|path| path.file_name())
+            .map(|name| format!(" + {}", name.display()));
         format!(
             "{}{}",
-            folder.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty()).unwrap_or(folder).display(),
+            folder
+                .strip_prefix(".")
+                .ok()
+                .filter(|it| !it.as_os_str().is_empty())
+                .unwrap_or(folder)
+                .display(),
             values.collect::<String>()
         )
     }
@@ -135,8 +168,15 @@ impl Recipe {
     /// A file that holds the output, or else the cause of the failure.
     pub fn run(&self) -> Result<File, String> {
         self.refusal.clone().map_or(Ok(()), Err)?;
-        let folder = real(self.head.path()).parent().map(Path::to_owned).unwrap_or_default();
-        let parts = self.parts.iter().map(File::path).chain(self.values.iter().map(PathBuf::as_path));
+        let folder = real(self.head.path())
+            .parent()
+            .map(Path::to_owned)
+            .unwrap_or_default();
+        let parts = self
+            .parts
+            .iter()
+            .map(File::path)
+            .chain(self.values.iter().map(PathBuf::as_path));
         let bytes = if self.is_chart {
             program::helm(&folder, &self.values, parts)
         } else {
@@ -149,8 +189,20 @@ impl Recipe {
         } else {
             format!("{} ({})", self.head.name, name.replace('/', " ")).into()
         };
-        let landmarks = Landmarks::new(name.clone(), self.location(), self.parts.clone(), self.is_chart);
-        Ok(File { name: file, origin: Origin::Built(Arc::new(Built { name, bytes, landmarks })) })
+        let landmarks = Landmarks::new(
+            name.clone(),
+            self.location(),
+            self.parts.clone(),
+            self.is_chart,
+        );
+        Ok(File {
+            name: file,
+            origin: Origin::Built(Arc::new(Built {
+                name,
+                bytes,
+                landmarks,
+            })),
+        })
     }
 }
 
@@ -161,8 +213,20 @@ pub fn real(path: &Path) -> PathBuf {
 /// What a build may read: its repository, or outside of one the current folder or the one above its own.
 fn boundary(head: &File) -> PathBuf {
     let path = real(head.path());
-    let current =
-        std::env::current_dir().ok().filter(|current| path.starts_with(current) && current.parent().is_some());
-    let above = || path.ancestors().nth(2).filter(|it| it.parent().is_some()).or(path.parent()).map(Path::to_owned);
-    head.root().map(real).or_else(|| git::top_of(path.parent()?)).or(current).or_else(above).unwrap_or_default()
+    let current = std::env::current_dir()
+        .ok()
+        .filter(|current| path.starts_with(current) && current.parent().is_some());
+    let above = || {
+        path.ancestors()
+            .nth(2)
+            .filter(|it| it.parent().is_some())
+            .or(path.parent())
+            .map(Path::to_owned)
+    };
+    head.root()
+        .map(real)
+        .or_else(|| git::top_of(path.parent()?))
+        .or(current)
+        .or_else(above)
+        .unwrap_or_default()
 }

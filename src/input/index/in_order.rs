@@ -17,12 +17,17 @@ pub fn map<I: Send, T: Send>(
     let mut started = VecDeque::new();
     rayon::in_place_scope_fifo(|scope| {
         loop {
-            for task in tasks.by_ref().take(rayon::current_num_threads() * TASKS_AHEAD - started.len()) {
+            for task in tasks
+                .by_ref()
+                .take(rayon::current_num_threads() * TASKS_AHEAD - started.len())
+            {
                 let (sender, receiver) = mpsc::sync_channel(1);
                 scope.spawn_fifo(move |_| drop(sender.send(work(task))));
                 started.push_back(receiver);
             }
-            let Some(result) = started.pop_front().and_then(wait_for) else { break };
+            let Some(result) = started.pop_front().and_then(wait_for) else {
+                break;
+            };
             if take(result).is_break() {
                 break;
             }
@@ -48,12 +53,23 @@ mod tests {
     #[test]
     fn results_come_in_order_and_few_tasks_are_started_past_a_break() {
         for threads in [1, 2, 7] {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
             let (mut taken, mut started) = (Vec::new(), 0);
-            let work = |number: u64| (0..number % 7 * 1000).map(std::hint::black_box).fold(number, |first, _| first);
+            let work = |number: u64| {
+                (0..number % 7 * 1000)
+                    .map(std::hint::black_box)
+                    .fold(number, |first, _| first)
+            };
             let take = |number| {
                 taken.push(number);
-                if number == 299 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                if number == 299 {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             };
             pool.install(|| super::map((0..).inspect(|_| started += 1), work, take));
             assert_eq!(taken, Vec::from_iter(0..300));

@@ -24,7 +24,10 @@ pub fn is_list(kind: &str) -> bool {
 
 impl Kinds {
     pub(super) fn streamed_bit(&self, kind: &str) -> u8 {
-        self.streamed.iter().position(|streamed| *streamed == kind).map_or(0, |index| 1 << index)
+        self.streamed
+            .iter()
+            .position(|streamed| *streamed == kind)
+            .map_or(0, |index| 1 << index)
     }
 
     pub(super) fn may_be_meant(&self, kind: &str) -> bool {
@@ -42,24 +45,48 @@ impl Kinds {
         if let (Some(kind), Some(api_version)) = (chunk.sniff("kind"), chunk.sniff("apiVersion"))
             && !is_list(kind)
         {
-            return if (self.reported)(kind, api_version) { vec![kind] } else { Vec::new() };
+            return if (self.reported)(kind, api_version) {
+                vec![kind]
+            } else {
+                Vec::new()
+            };
         }
         let mut versions: Vec<&str> = chunk.words_after("apiVersion").collect();
         versions.sort_unstable();
         versions.dedup();
         versions.truncate(64);
         // A template may work out the `apiVersion`, and then only the content tells.
-        let is_marked = |known: &Known| known.marks.iter().any(|mark| mark.iter().all(|key| chunk.mentions(key)));
-        let is_computed = versions.iter().any(|version| version.starts_with(['{', '#']));
-        let marked: Vec<&str> =
-            self.checked.iter().filter(|it| is_computed && is_marked(it)).map(|it| it.kind).collect();
+        let is_marked = |known: &Known| {
+            known
+                .marks
+                .iter()
+                .any(|mark| mark.iter().all(|key| chunk.mentions(key)))
+        };
+        let is_computed = versions
+            .iter()
+            .any(|version| version.starts_with(['{', '#']));
+        let marked: Vec<&str> = self
+            .checked
+            .iter()
+            .filter(|it| is_computed && is_marked(it))
+            .map(|it| it.kind)
+            .collect();
 
-        let kinds = chunk.words_after("kind").map(|kind| kind.strip_suffix("List").unwrap_or(kind));
-        kinds.filter(|kind| marked.contains(kind) || versions.iter().any(|it| (self.reported)(kind, it))).collect()
+        let kinds = chunk
+            .words_after("kind")
+            .map(|kind| kind.strip_suffix("List").unwrap_or(kind));
+        kinds
+            .filter(|kind| {
+                marked.contains(kind) || versions.iter().any(|it| (self.reported)(kind, it))
+            })
+            .collect()
     }
 
     /// How many of these count as not checked when their document is lost.
     pub(super) fn count_checked(&self, kinds: &[&str]) -> usize {
-        kinds.iter().filter(|kind| self.checked.iter().any(|known| known.kind == **kind)).count()
+        kinds
+            .iter()
+            .filter(|kind| self.checked.iter().any(|known| known.kind == **kind))
+            .count()
     }
 }

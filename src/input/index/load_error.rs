@@ -51,7 +51,9 @@ impl LoadError {
             | LoadError::Templated { lost, .. }
             | LoadError::Unbuilt { lost, .. } => *lost,
             LoadError::NearMiss { .. } => 1,
-            LoadError::DuplicateKey { .. } | LoadError::KustomizePatches(..) | LoadError::Unreadable(_) => 0,
+            LoadError::DuplicateKey { .. }
+            | LoadError::KustomizePatches(..)
+            | LoadError::Unreadable(_) => 0,
         }
     }
 }

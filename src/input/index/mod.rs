@@ -68,7 +68,10 @@ struct Content {
 impl Index {
     pub fn load(inputs: &[Input], loading: Loading) -> Index {
         let mut found = files::find(inputs, loading.skip);
-        let test_files = found.files.extract_if(.., |file| file.name.ends_with(TEST_FILE_END)).collect();
+        let test_files = found
+            .files
+            .extract_if(.., |file| file.name.ends_with(TEST_FILE_END))
+            .collect();
         for file in &mut found.files {
             if let Some(text) = loading.unsaved.get(&file.name) {
                 file.origin = files::Origin::Text(text.clone().into());
@@ -76,7 +79,11 @@ impl Index {
         }
         let mut index = Index {
             documents: Vec::new(),
-            load_errors: found.unreadable.into_iter().map(LoadError::Unreadable).collect(),
+            load_errors: found
+                .unreadable
+                .into_iter()
+                .map(LoadError::Unreadable)
+                .collect(),
             remarks: found.remarks,
             comments: Vec::new(),
             contents: Vec::new(),
@@ -92,7 +99,11 @@ impl Index {
         let patches = kustomize::Patches::near(&index.files);
         let surveys = index.files.par_iter().map(|file| {
             let survey = index.survey(file);
-            let survey = if patches.include(file) { survey.of_patch(file) } else { survey };
+            let survey = if patches.include(file) {
+                survey.of_patch(file)
+            } else {
+                survey
+            };
             // Most files of a fleet leave nothing behind.
             let is_empty = survey.documents.is_empty()
                 && survey.load_errors.is_empty()
@@ -110,10 +121,17 @@ impl Index {
         });
         let (contents, surveys): (Vec<Content>, Vec<_>) = surveys.unzip();
         index.contents = contents;
-        let unnamed = witnesses::unnamed(inputs, &index.files, |position| index.contents[position].is_witness);
-        unnamed.iter().for_each(|&position| index.contents[position].streamed = 0);
+        let unnamed = witnesses::unnamed(inputs, &index.files, |position| {
+            index.contents[position].is_witness
+        });
+        unnamed
+            .iter()
+            .for_each(|&position| index.contents[position].streamed = 0);
         if !unnamed.is_empty() {
-            index.remarks.push(format!("passed over {} of an earlier check", wording::count(unnamed.len(), "witness")));
+            index.remarks.push(format!(
+                "passed over {} of an earlier check",
+                wording::count(unnamed.len(), "witness")
+            ));
         }
 
         let mut skipped = Vec::new();
@@ -124,7 +142,9 @@ impl Index {
             skipped.extend(survey.patch);
         }
         if let Some((first, rest)) = skipped.split_first() {
-            index.load_errors.push(LoadError::KustomizePatches(first.clone(), rest.into()));
+            index
+                .load_errors
+                .push(LoadError::KustomizePatches(first.clone(), rest.into()));
         }
         index
     }
@@ -136,11 +156,16 @@ impl Index {
 
     /// Whether any file holds an object of a streamed kind.
     pub fn streams(&self, kind: &str) -> bool {
-        self.contents.iter().any(|content| content.streamed & self.kinds.streamed_bit(kind) != 0)
+        self.contents
+            .iter()
+            .any(|content| content.streamed & self.kinds.streamed_bit(kind) != 0)
     }
 
     pub fn file(&self, name: &str) -> Option<&File> {
-        self.files.binary_search_by(|file| (*file.name).cmp(name)).ok().map(|position| &self.files[position])
+        self.files
+            .binary_search_by(|file| (*file.name).cmp(name))
+            .ok()
+            .map(|position| &self.files[position])
     }
 }
 

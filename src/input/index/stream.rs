@@ -49,13 +49,22 @@ impl Index {
 
     /// Each object of a streamed kind as text, with the key that `key` finds in its type and `metadata`. The rest is
     /// not parsed, so it may turn out to be broken.
-    pub fn shelve<K: Send>(&self, kind: &str, key: impl Fn(&Document) -> Option<K> + Sync) -> Vec<(K, Shelved)> {
+    pub fn shelve<K: Send>(
+        &self,
+        kind: &str,
+        key: impl Fn(&Document) -> Option<K> + Sync,
+    ) -> Vec<(K, Shelved)> {
         let mut all = Vec::new();
         let keep = |shelved| {
             all.push(shelved);
             ControlFlow::Continue(())
         };
-        self.pass((&[kind], Depth::Head), || (), |(), head| Some((key(&head)?, Shelved::new(head))), keep);
+        self.pass(
+            (&[kind], Depth::Head),
+            || (),
+            |(), head| Some((key(&head)?, Shelved::new(head))),
+            keep,
+        );
         all
     }
 
@@ -67,12 +76,16 @@ impl Index {
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> (Vec<S>, Vec<LoadError>) {
         let kinds: FxHashSet<&str> = kinds.iter().copied().collect();
-        let may_mention = |chunk: &Chunk| kinds.len() > FEW_KINDS || kinds.iter().any(|kind| chunk.mentions(kind));
+        let may_mention = |chunk: &Chunk| {
+            kinds.len() > FEW_KINDS || kinds.iter().any(|kind| chunk.mentions(kind))
+        };
         let threads = rayon::current_num_threads();
         let states: Vec<_> = (0..threads).map(|_| Mutex::new(new_state())).collect();
         let load_errors = Mutex::new(Vec::new());
         let unreadable = |file: &File, error| {
-            lock(&load_errors).push(LoadError::Unreadable(files::cannot_read(&file.name, &error)));
+            lock(&load_errors).push(LoadError::Unreadable(files::cannot_read(
+                &file.name, &error,
+            )));
         };
 
         let visit_batch = |file: &File, batch: &Batch, length: u64, results: &mut Vec<T>| {
@@ -80,14 +93,18 @@ impl Index {
             let mut found = Vec::new();
             for chunk in batch.chunks() {
                 let objects = match chunk.sniff("kind") {
-                    Some(sniffed) if kinds.contains(sniffed) => self.objects(file, &chunk, depth, &mut found),
+                    Some(sniffed) if kinds.contains(sniffed) => {
+                        self.objects(file, &chunk, depth, &mut found)
+                    }
                     // The first pass has parsed it, and reported what is wrong.
                     sniffed if sniffed.is_none_or(is_list) && may_mention(&chunk) => {
                         self.objects(file, &chunk, Depth::Whole, &mut Vec::new())
                     }
                     _ => continue,
                 };
-                let wanted = objects.into_iter().filter(|object| kinds.contains(object.kind()));
+                let wanted = objects
+                    .into_iter()
+                    .filter(|object| kinds.contains(object.kind()));
                 results.extend(wanted.filter_map(|object| visit(&mut state, object)));
             }
             if !found.is_empty() {
@@ -99,11 +116,15 @@ impl Index {
             let mut results = Vec::new();
             for piece in pieces {
                 match piece {
-                    Piece::Part(file, batch, length) => visit_batch(file, &batch, length, &mut results),
+                    Piece::Part(file, batch, length) => {
+                        visit_batch(file, &batch, length, &mut results)
+                    }
                     Piece::Whole(file) => {
                         let read = Batches::open(file).and_then(|mut batches| {
                             let length = batches.length;
-                            batches.try_for_each(|batch| batch.map(|it| visit_batch(file, &it, length, &mut results)))
+                            batches.try_for_each(|batch| {
+                                batch.map(|it| visit_batch(file, &it, length, &mut results))
+                            })
                         });
                         read.unwrap_or_else(|error| unreadable(file, error));
                     }
@@ -112,27 +133,51 @@ impl Index {
             results
         };
 
-        let bits: FxHashSet<u8> = kinds.iter().map(|kind| self.kinds.streamed_bit(kind)).collect();
+        let bits: FxHashSet<u8> = kinds
+            .iter()
+            .map(|kind| self.kinds.streamed_bit(kind))
+            .collect();
         let may_hold = |content: &super::Content| {
-            bits.iter().any(|bit| content.streamed & bit != 0 || (*bit == 0 && !content.is_skipped))
+            bits.iter()
+                .any(|bit| content.streamed & bit != 0 || (*bit == 0 && !content.is_skipped))
         };
-        let holding = || self.files.iter().zip(&self.contents).filter(|(_, content)| may_hold(content));
+        let holding = || {
+            self.files
+                .iter()
+                .zip(&self.contents)
+                .filter(|(_, content)| may_hold(content))
+        };
         progress::begin(holding().count());
-        let mut pieces = holding().flat_map(|(file, content)| pieces_of(file, content.is_large, &unreadable));
+        let mut pieces =
+            holding().flat_map(|(file, content)| pieces_of(file, content.is_large, &unreadable));
         let tasks = std::iter::from_fn(|| next_task(&mut pieces));
-        in_order::map(tasks, visit_pieces, |results| results.into_iter().try_for_each(&mut take));
+        in_order::map(tasks, visit_pieces, |results| {
+            results.into_iter().try_for_each(&mut take)
+        });
         drop(pieces);
-        (states.into_iter().map(unlock).collect(), unlock(load_errors))
+        (
+            states.into_iter().map(unlock).collect(),
+            unlock(load_errors),
+        )
     }
 
     /// All objects of a streamed kind that `wanted` picks, in the order of their files.
-    pub fn collect(&self, kind: &str, wanted: impl Fn(&Document) -> bool + Sync) -> (Vec<Document>, Vec<LoadError>) {
+    pub fn collect(
+        &self,
+        kind: &str,
+        wanted: impl Fn(&Document) -> bool + Sync,
+    ) -> (Vec<Document>, Vec<LoadError>) {
         let mut documents = Vec::new();
         let keep = |document| {
             documents.push(document);
             ControlFlow::Continue(())
         };
-        let (_, load_errors) = self.stream(kind, || (), |(), object| wanted(&object).then_some(object), keep);
+        let (_, load_errors) = self.stream(
+            kind,
+            || (),
+            |(), object| wanted(&object).then_some(object),
+            keep,
+        );
         (documents, load_errors)
     }
 }
@@ -142,10 +187,17 @@ fn pieces_of<'a>(
     is_large: bool,
     unreadable: &'a impl Fn(&File, std::io::Error),
 ) -> impl Iterator<Item = Piece<'a>> {
-    let batches = is_large.then(|| Batches::open(file).map_err(|error| unreadable(file, error)).ok()).flatten();
+    let batches = is_large
+        .then(|| {
+            Batches::open(file)
+                .map_err(|error| unreadable(file, error))
+                .ok()
+        })
+        .flatten();
     let parts = batches.into_iter().flat_map(move |batches| {
         let length = batches.length;
-        let read = batches.filter_map(move |batch| batch.map_err(|error| unreadable(file, error)).ok());
+        let read =
+            batches.filter_map(move |batch| batch.map_err(|error| unreadable(file, error)).ok());
         read.map(move |batch| Piece::Part(file, batch, length))
     });
     parts.chain((!is_large).then_some(Piece::Whole(file)))

@@ -42,18 +42,30 @@ impl Survey {
         self.is_witness |= part.is_witness;
         self.holds_known_kind |= part.holds_known_kind;
         self.objects += part.objects;
-        self.templated = self.templated.take().into_iter().chain(part.templated).min_by_key(|(_, at)| at.line);
+        self.templated = self
+            .templated
+            .take()
+            .into_iter()
+            .chain(part.templated)
+            .min_by_key(|(_, at)| at.line);
     }
 
     /// Nothing of the file is used. It gets a note if it would have been checked.
     pub fn of_patch(self, file: &File) -> Survey {
-        Survey { patch: self.holds_known_kind.then(|| start_of(file)), is_skipped: true, ..Survey::default() }
+        Survey {
+            patch: self.holds_known_kind.then(|| start_of(file)),
+            is_skipped: true,
+            ..Survey::default()
+        }
     }
 }
 
 fn start_of(file: &File) -> Location {
-    let head = Batches::open(file).ok().and_then(|mut batches| batches.next()?.ok());
-    let text = head.and_then(|head| Some(String::from_utf8_lossy(head.chunks().next()?.bytes).into_owned()));
+    let head = Batches::open(file)
+        .ok()
+        .and_then(|mut batches| batches.next()?.ok());
+    let text = head
+        .and_then(|head| Some(String::from_utf8_lossy(head.chunks().next()?.bytes).into_owned()));
     Source::new(file.name.clone(), 1, text.unwrap_or_default()).locate(Span::default())
 }
 
@@ -64,7 +76,9 @@ impl Index {
             let length = batches.length;
             let visit = |batch: Batch| {
                 let mut part = Survey::default();
-                batch.chunks().for_each(|chunk| self.survey_chunk(file, &chunk, &mut part));
+                batch
+                    .chunks()
+                    .for_each(|chunk| self.survey_chunk(file, &chunk, &mut part));
                 lock(&survey).add(part);
                 progress::advance(batch.size(), length);
             };
@@ -76,14 +90,27 @@ impl Index {
         });
         let mut survey = unlock(survey);
         if let Some((tool, location)) = survey.templated.take() {
-            let skipped =
-                survey.holds_known_kind.then_some(LoadError::Templated { tool, location, lost: survey.objects });
+            let skipped = survey.holds_known_kind.then_some(LoadError::Templated {
+                tool,
+                location,
+                lost: survey.objects,
+            });
 
-            return Survey { load_errors: skipped.into_iter().collect(), is_skipped: true, ..Survey::default() };
+            return Survey {
+                load_errors: skipped.into_iter().collect(),
+                is_skipped: true,
+                ..Survey::default()
+            };
         }
-        survey.documents.sort_by_key(|document| (document.source.first_line, document.source.indent));
+        survey
+            .documents
+            .sort_by_key(|document| (document.source.first_line, document.source.indent));
         if let Err(error) = read {
-            survey.load_errors.push(LoadError::Unreadable(files::cannot_read(&file.name, &error)));
+            survey
+                .load_errors
+                .push(LoadError::Unreadable(files::cannot_read(
+                    &file.name, &error,
+                )));
         }
         survey
     }
@@ -92,7 +119,10 @@ impl Index {
         if let Some(substitutions) = &self.substitutions {
             substitutions.note_uses(chunk.bytes);
         }
-        survey.is_witness |= chunk.first_line == 1 && chunk.bytes.starts_with(witnesses::HEADING.trim_end().as_bytes());
+        survey.is_witness |= chunk.first_line == 1
+            && chunk
+                .bytes
+                .starts_with(witnesses::HEADING.trim_end().as_bytes());
         let sniffed = chunk.sniff("kind").filter(|kind| !is_list(kind));
         let streamed = sniffed.map_or(0, |kind| self.kinds.streamed_bit(kind));
         // What a build gives is no template, and the comments that count are those in its parts.
@@ -100,7 +130,10 @@ impl Index {
         if !is_built {
             survey.comments.extend(comments::find(&file.name, chunk));
         }
-        if streamed == 0 && sniffed.is_some_and(|kind| !(self.kinds.kept)(kind) && !self.kinds.may_be_meant(kind)) {
+        if streamed == 0
+            && sniffed
+                .is_some_and(|kind| !(self.kinds.kept)(kind) && !self.kinds.may_be_meant(kind))
+        {
             return;
         }
         let kinds = self.kinds.named_in(chunk);
@@ -112,7 +145,12 @@ impl Index {
             && (!kinds.is_empty() || !chunk.mentions("kind"))
             && let Some((tool, offset)) = templated::recognise(chunk.bytes, file.path())
         {
-            survey.templated = Some((tool, chunk.source(&file.name).locate(Span::new(offset, offset + 2))));
+            survey.templated = Some((
+                tool,
+                chunk
+                    .source(&file.name)
+                    .locate(Span::new(offset, offset + 2)),
+            ));
         }
         survey.streamed |= streamed;
         if streamed != 0 || survey.templated.is_some() || !self.kinds.may_be_in(chunk) {

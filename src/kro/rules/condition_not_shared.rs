@@ -48,21 +48,37 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             .filter_map(parsed)
             .for_each(|(text, tree)| add_conjuncts(text, tree, &mut known));
         for &(read, reference) in dependencies.iter().filter(|(read, _)| *read != reader) {
-            let is_unshared = |field: &&Field| parsed(field).is_some_and(|(text, tree)| !follows(text, tree, &known));
+            let is_unshared = |field: &&Field| {
+                parsed(field).is_some_and(|(text, tree)| !follows(text, tree, &known))
+            };
             if let Some(condition) = conditions(definition, read).find(is_unshared) {
-                let (reader, read) = (definition.resources[reader].id, definition.resources[read].id);
-                let message = format!("`{reader}` reads `{read}`, so it is dropped whenever `{read}` is");
+                let (reader, read) = (
+                    definition.resources[reader].id,
+                    definition.resources[read].id,
+                );
+                let message =
+                    format!("`{reader}` reads `{read}`, so it is dropped whenever `{read}` is");
                 let finding = RULE.warning(definition.locate_read(reference), message);
-                let finding =
-                    finding.with_label(definition.locate(condition.node), format!("`{read}` needs this condition"));
-                found.push(finding.with_help(format!("repeat the condition on `{reader}`, or do not read `{read}`")));
+                let finding = finding.with_label(
+                    definition.locate(condition.node),
+                    format!("`{read}` needs this condition"),
+                );
+                found.push(finding.with_help(format!(
+                    "repeat the condition on `{reader}`, or do not read `{read}`"
+                )));
             }
         }
     }
 }
 
-fn conditions<'a>(definition: &'a Definition, resource: usize) -> impl Iterator<Item = &'a Field<'a>> {
-    definition.fields_of(resource).iter().take_while(|field| field.slot == Slot::IncludeWhen)
+fn conditions<'a>(
+    definition: &'a Definition,
+    resource: usize,
+) -> impl Iterator<Item = &'a Field<'a>> {
+    definition
+        .fields_of(resource)
+        .iter()
+        .take_while(|field| field.slot == Slot::IncludeWhen)
 }
 
 fn parsed<'a>(field: &'a Field) -> Option<(&'a str, &'a Expr)> {
@@ -72,9 +88,9 @@ fn parsed<'a>(field: &'a Field) -> Option<(&'a str, &'a Expr)> {
 
 fn add_conjuncts(text: &str, tree: &Expr, known: &mut FxHashSet<String>) {
     match &tree.kind {
-        Kind::Binary(Operator::And, left, right) => {
-            [left, right].into_iter().for_each(|it| add_conjuncts(text, it, known))
-        }
+        Kind::Binary(Operator::And, left, right) => [left, right]
+            .into_iter()
+            .for_each(|it| add_conjuncts(text, it, known)),
         _ => known.extend([canonical(text, tree)]),
     }
 }
@@ -83,8 +99,12 @@ fn follows(text: &str, tree: &Expr, known: &FxHashSet<String>) -> bool {
     known.contains(&canonical(text, tree))
         || match &tree.kind {
             Kind::Literal(Val::Bool(truth)) => *truth,
-            Kind::Binary(Operator::And, left, right) => follows(text, left, known) && follows(text, right, known),
-            Kind::Binary(Operator::Or, left, right) => follows(text, left, known) || follows(text, right, known),
+            Kind::Binary(Operator::And, left, right) => {
+                follows(text, left, known) && follows(text, right, known)
+            }
+            Kind::Binary(Operator::Or, left, right) => {
+                follows(text, left, known) || follows(text, right, known)
+            }
             _ => false,
         }
 }
@@ -94,12 +114,25 @@ fn canonical(text: &str, tree: &Expr) -> String {
     match &tree.kind {
         Kind::Not(operand) => format!("!{}", canonical(text, operand)),
         Kind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right) => {
-            let sign = |holds: bool| if holds == (*operator == Operator::Equal) { "" } else { "!" };
+            let sign = |holds: bool| {
+                if holds == (*operator == Operator::Equal) {
+                    ""
+                } else {
+                    "!"
+                }
+            };
             match (&right.kind, canonical(text, left), canonical(text, right)) {
                 (Kind::Literal(Val::Bool(truth)), left, _) => format!("{}{left}", sign(*truth)),
-                (_, left, right) => format!("{}{}=={}", sign(true), (&left).min(&right), (&left).max(&right)),
+                (_, left, right) => format!(
+                    "{}{}=={}",
+                    sign(true),
+                    (&left).min(&right),
+                    (&left).max(&right)
+                ),
             }
         }
-        _ => text[tree.span.range()].replace(|c: char| c.is_whitespace() || "()".contains(c), "").replace('\'', "\""),
+        _ => text[tree.span.range()]
+            .replace(|c: char| c.is_whitespace() || "()".contains(c), "")
+            .replace('\'', "\""),
     }
 }

@@ -41,18 +41,34 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(definition: &'a Definition<'a>, catalogue: &'a Catalogue<'a>, graph: &'a Graph) -> Context<'a> {
+    pub fn new(
+        definition: &'a Definition<'a>,
+        catalogue: &'a Catalogue<'a>,
+        graph: &'a Graph,
+    ) -> Context<'a> {
         let resources = &definition.resources;
-        let kinds: Vec<_> = resources.iter().map(|resource| catalogue.kind_of(resource, definition.document)).collect();
+        let kinds: Vec<_> = resources
+            .iter()
+            .map(|resource| catalogue.kind_of(resource, definition.document))
+            .collect();
         let schema = |(resource, kind): (&Resource, &Option<&Kind>)| {
-            kind.map_or_else(|| tables::without_crd(resource), Kind::schema).clone()
+            kind.map_or_else(|| tables::without_crd(resource), Kind::schema)
+                .clone()
         };
         let schemas: Vec<Arc<Schema>> = resources.iter().zip(&kinds).map(schema).collect();
-        let list =
-            |(resource, item): (&Resource, &Arc<Schema>)| resource.is_list.then(|| Schema::list_of(Some(item.clone())));
+        let list = |(resource, item): (&Resource, &Arc<Schema>)| {
+            resource
+                .is_list
+                .then(|| Schema::list_of(Some(item.clone())))
+        };
         let (live, mut reads, mut mentions) = (graph.expressions(), Vec::new(), Vec::new());
         for (number, reference) in definition.references().enumerate() {
-            if live.contains(&number) { &mut reads } else { &mut mentions }.push(reference);
+            if live.contains(&number) {
+                &mut reads
+            } else {
+                &mut mentions
+            }
+            .push(reference);
         }
         Context {
             definition,
@@ -72,7 +88,11 @@ impl<'a> Context<'a> {
 
     /// The names to search for one that is misspelt, or none once that has been done too often.
     pub fn candidates<'b>(&self, names: impl IntoIterator<Item = &'b str>) -> Vec<&'b str> {
-        let names = if self.comparisons.get() < MOST_COMPARISONS { Vec::from_iter(names) } else { Vec::new() };
+        let names = if self.comparisons.get() < MOST_COMPARISONS {
+            Vec::from_iter(names)
+        } else {
+            Vec::new()
+        };
         self.comparisons.set(self.comparisons.get() + names.len());
         names
     }
@@ -94,17 +114,28 @@ impl<'a> Context<'a> {
         is_certain: impl Fn() -> bool,
     ) -> Option<(usize, Diagnostic)> {
         let path = &reference.read.path;
-        let (number, parent) = self.schema_of(reference.target)?.resolve(path.get(1..)?).err()?;
+        let (number, parent) = self
+            .schema_of(reference.target)?
+            .resolve(path.get(1..)?)
+            .err()?;
         let step = Some(number + 1).filter(|step| reference.is_written(*step))?;
         let (owner, name) = (path.prefix(step), path[step].key()?);
-        let error =
-            |message: String| rule.error_if(is_certain(), self.definition.locate_step(reference, step), message);
+        let error = |message: String| {
+            rule.error_if(
+                is_certain(),
+                self.definition.locate_step(reference, step),
+                message,
+            )
+        };
         let finding = match parent.kind {
             Type::Object => error(format!("`{owner}` has no field `{name}`"))
                 .with_nearest(name, self.candidates(parent.property_names())),
             Type::Array => error(format!("`{owner}` is a list, and has no field `{name}`"))
                 .with_help("take one item with `[0]`, or all of them with `map`"),
-            kind => error(format!("`{owner}` is {}, and has no field `{name}`", kind.noun())),
+            kind => error(format!(
+                "`{owner}` is {}, and has no field `{name}`",
+                kind.noun()
+            )),
         };
         Some((step, finding))
     }
@@ -114,12 +145,23 @@ impl<'a> Context<'a> {
         if reference.is_guarded(step) {
             return true;
         }
-        let Some(owner) = reference.field.owner else { return false };
+        let Some(owner) = reference.field.owner else {
+            return false;
+        };
         let path = reference.read.path.prefix(step + 1);
-        let own = self.definition.fields_of(owner).iter().take_while(|field| !std::ptr::eq(*field, reference.field));
-        let earlier = own.take_while(|field| field.slot != Slot::Template && field.slot != Slot::ExternalRef);
-        earlier.flat_map(ensured).any(|present| present.starts_with(&path))
-            || self.inherited[owner].get_or_init(|| self.inherited_guards(owner)).contains(&path)
+        let own = self
+            .definition
+            .fields_of(owner)
+            .iter()
+            .take_while(|field| !std::ptr::eq(*field, reference.field));
+        let earlier =
+            own.take_while(|field| field.slot != Slot::Template && field.slot != Slot::ExternalRef);
+        earlier
+            .flat_map(ensured)
+            .any(|present| present.starts_with(&path))
+            || self.inherited[owner]
+                .get_or_init(|| self.inherited_guards(owner))
+                .contains(&path)
     }
 
     /// A resource is dropped along with those that it reads, so their conditions guard it too.
@@ -134,15 +176,24 @@ impl<'a> Context<'a> {
             }
         }
         let fields = |&ancestor: &usize| {
-            self.definition.fields_of(ancestor).iter().take_while(|it| it.slot == Slot::IncludeWhen)
+            self.definition
+                .fields_of(ancestor)
+                .iter()
+                .take_while(|it| it.slot == Slot::IncludeWhen)
         };
         let present = ancestors[1..].iter().flat_map(fields).flat_map(ensured);
-        present.flat_map(|path| (1..=path.len()).map(move |length| path.prefix(length))).collect()
+        present
+            .flat_map(|path| (1..=path.len()).map(move |length| path.prefix(length)))
+            .collect()
     }
 
     pub fn locate_fault(&self, fault: &Fault) -> Location {
         match fault.part {
-            Some(part) => self.definition.document.source.locate_within(fault.node, part),
+            Some(part) => self
+                .definition
+                .document
+                .source
+                .locate_within(fault.node, part),
             None => self.definition.locate(fault.node),
         }
     }

@@ -30,18 +30,25 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     for field in &definition.fields {
         for expression in &field.expressions {
-            let Err(error) = &expression.tree else { continue };
+            let Err(error) = &expression.tree else {
+                continue;
+            };
             let location = definition.locate_within(field, expression, error.span);
             if error.too_large {
-                found.push(RULE.note(location, format!("the expression is not checked: {}", error.message)));
+                found.push(RULE.note(
+                    location,
+                    format!("the expression is not checked: {}", error.message),
+                ));
                 continue;
             }
-            let finding = RULE.error(location, format!("the expression does not parse: {}", error.message));
+            let finding = RULE.error(
+                location,
+                format!("the expression does not parse: {}", error.message),
+            );
             found.push(match super::literal_help(expression.text) {
                 Some(help) => finding.with_help(help),
-                None if expression.text.matches('\'').count() % 2 == 1 => {
-                    finding.with_help("a `}` within single quotes ends the expression; use double quotes")
-                }
+                None if expression.text.matches('\'').count() % 2 == 1 => finding
+                    .with_help("a `}` within single quotes ends the expression; use double quotes"),
                 None => finding,
             });
         }

@@ -29,14 +29,29 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for field in definition.fields.iter().filter(|field| !field.is_bare() && !field.is_broken()) {
-        if matches!(field.slot, Slot::IncludeWhen | Slot::ReadyWhen | Slot::ForEach | Slot::Condition) {
-            let message = format!("an entry of `{}` must be one expression and nothing else", field.slot.key());
+    for field in definition
+        .fields
+        .iter()
+        .filter(|field| !field.is_bare() && !field.is_broken())
+    {
+        if matches!(
+            field.slot,
+            Slot::IncludeWhen | Slot::ReadyWhen | Slot::ForEach | Slot::Condition
+        ) {
+            let message = format!(
+                "an entry of `{}` must be one expression and nothing else",
+                field.slot.key()
+            );
             let help = match field.node.as_str() {
-                Some(text) if text.ends_with("}\n") => "drop the final line break with `|-` or `>-`",
+                Some(text) if text.ends_with("}\n") => {
+                    "drop the final line break with `|-` or `>-`"
+                }
                 _ => "put all of it inside one `${...}`",
             };
-            found.push(RULE.error(definition.locate(field.node), message).with_help(help));
+            found.push(
+                RULE.error(definition.locate(field.node), message)
+                    .with_help(help),
+            );
         }
     }
 }

@@ -53,7 +53,8 @@ pub const RULE: Rule = Rule {
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     let is_certain = |resource: usize| {
-        context.kinds[resource].is_none_or(|kind| !is_test_fixture(kind.document, definition.document))
+        context.kinds[resource]
+            .is_none_or(|kind| !is_test_fixture(kind.document, definition.document))
     };
     let with_origin = |finding: Diagnostic, resource: usize| match context.kinds[resource] {
         Some(kind) => finding.with_label(kind.document.location(), "the kind is declared here"),
@@ -65,22 +66,39 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             found.extend(missing.map(|(_, finding)| with_origin(finding, index)));
         }
     }
-    for (index, resource) in definition.resources.iter().enumerate().filter(|(_, resource)| !resource.is_external) {
+    for (index, resource) in definition
+        .resources
+        .iter()
+        .enumerate()
+        .filter(|(_, resource)| !resource.is_external)
+    {
         let Some(body) = resource.body else { continue };
-        template::walk(body, &context.schemas[index], &mut Path::of_keys([resource.id]), &mut |node, schema, path| {
-            let is_missing =
-                |key| schema.kind.may_be_object() && matches!(schema.step(&Step::Key(key)), Lookup::Missing);
-            for entry in node.entries().iter().filter(|entry| is_missing(entry.key.clone())) {
-                let finding = RULE.error_if(
-                    is_certain(index),
-                    definition.document.locate(entry.key_span),
-                    format!("`{path}` has no field `{}`", entry.key),
-                );
-                found.push(with_origin(
-                    finding.with_nearest(&entry.key, context.candidates(schema.property_names())),
-                    index,
-                ));
-            }
-        });
+        template::walk(
+            body,
+            &context.schemas[index],
+            &mut Path::of_keys([resource.id]),
+            &mut |node, schema, path| {
+                let is_missing = |key| {
+                    schema.kind.may_be_object()
+                        && matches!(schema.step(&Step::Key(key)), Lookup::Missing)
+                };
+                for entry in node
+                    .entries()
+                    .iter()
+                    .filter(|entry| is_missing(entry.key.clone()))
+                {
+                    let finding = RULE.error_if(
+                        is_certain(index),
+                        definition.document.locate(entry.key_span),
+                        format!("`{path}` has no field `{}`", entry.key),
+                    );
+                    found.push(with_origin(
+                        finding
+                            .with_nearest(&entry.key, context.candidates(schema.property_names())),
+                        index,
+                    ));
+                }
+            },
+        );
     }
 }

@@ -28,10 +28,18 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    for &reference in context.reads.iter().filter(|reference| reference.target == Target::Instance) {
-        let Some((step, finding)) = context.missing_field(&RULE, reference, || true) else { continue };
+    for &reference in context
+        .reads
+        .iter()
+        .filter(|reference| reference.target == Target::Instance)
+    {
+        let Some((step, finding)) = context.missing_field(&RULE, reference, || true) else {
+            continue;
+        };
         found.push(match (step, reference.read.path[step].key()) {
-            (1, Some("status")) => finding.with_help("read the resource that the status field comes from"),
+            (1, Some("status")) => {
+                finding.with_help("read the resource that the status field comes from")
+            }
             (1, Some(name)) if context.definition.inputs.property(name).is_some() => {
                 finding.with_help(format!("did you mean `schema.spec.{name}`?"))
             }

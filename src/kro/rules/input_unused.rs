@@ -40,36 +40,66 @@ type Remainder<'a> = (&'a [Step], bool);
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     // A part of a resource that kro would refuse may read anything.
-    let is_doubtful = |finding: &Diagnostic| finding.is_error() && finding.rule() == super::resource_invalid::RULE.id;
+    let is_doubtful = |finding: &Diagnostic| {
+        finding.is_error() && finding.rule() == super::resource_invalid::RULE.id
+    };
     if !context.graph.is_complete() || found.iter().any(is_doubtful) {
         return;
     }
-    let own = context.graph.reads().filter(|edge| context.graph.node(edge.input).role == "input");
-    let mut reads: Vec<Remainder> =
-        own.map(|edge| (&edge.reading.read.path[..], edge.reading.read.usage != Use::Tested)).collect();
-    reads
-        .extend(context.reads.iter().chain(&context.mentions).filter_map(|&reference| misspelt(definition, reference)));
+    let own = context
+        .graph
+        .reads()
+        .filter(|edge| context.graph.node(edge.input).role == "input");
+    let mut reads: Vec<Remainder> = own
+        .map(|edge| {
+            (
+                &edge.reading.read.path[..],
+                edge.reading.read.usage != Use::Tested,
+            )
+        })
+        .collect();
+    reads.extend(
+        context
+            .reads
+            .iter()
+            .chain(&context.mentions)
+            .filter_map(|&reference| misspelt(definition, reference)),
+    );
     if let Some(spec) = definition.declared("spec") {
         check_object(context, spec, &Path::default(), &reads, found);
     }
 }
 
-fn check_object(context: &Context, fields: &Node, path: &Path, reads: &[Remainder], found: &mut Vec<Diagnostic>) {
+fn check_object(
+    context: &Context,
+    fields: &Node,
+    path: &Path,
+    reads: &[Remainder],
+    found: &mut Vec<Diagnostic>,
+) {
     let definition = context.definition;
-    let names: IndexSet<&str> = fields.entries().iter().map(|entry| entry.key.as_str()).collect();
+    let names: IndexSet<&str> = fields
+        .entries()
+        .iter()
+        .map(|entry| entry.key.as_str())
+        .collect();
     let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
     for &(steps, is_whole) in reads {
         match steps.split_first() {
-            Some((Step::Key(key), rest)) => {
-                by_field.entry(meant(context, key, &names)).or_default().push((rest, is_whole))
-            }
+            Some((Step::Key(key), rest)) => by_field
+                .entry(meant(context, key, &names))
+                .or_default()
+                .push((rest, is_whole)),
             None if !is_whole => {}
             _ => return,
         }
     }
     for entry in fields.entries() {
         let path = path.child(Step::Key(entry.key.clone()));
-        match (by_field.get(entry.key.as_str()), fields_of(&entry.value, definition.custom_types())) {
+        match (
+            by_field.get(entry.key.as_str()),
+            fields_of(&entry.value, definition.custom_types()),
+        ) {
             (Some(reads), Some(inner)) => check_object(context, inner, &path, reads, found),
             (Some(_), None) => {}
             (None, _) => {
@@ -93,7 +123,9 @@ fn misspelt<'a>(definition: &Definition, reference: Reference<'a>) -> Option<Rem
     let (path, is_whole) = (&reference.read.path[..], !reference.read.presence_only);
     let key = |index: usize| path.get(index).and_then(Step::key);
     let is_declared = |name| definition.inputs.property(name).is_some();
-    let is_right = reference.target == Target::Instance && key(1) == Some("spec") && key(2).is_none_or(is_declared);
+    let is_right = reference.target == Target::Instance
+        && key(1) == Some("spec")
+        && key(2).is_none_or(is_declared);
     if is_right || (key(0) != Some("schema") && reference.target != Target::Undefined) {
         return None;
     }

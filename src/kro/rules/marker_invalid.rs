@@ -29,7 +29,8 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    const FORM: &str = "write `TYPE | key=value key=\"two words\"`, with one `|` and no space after `=`";
+    const FORM: &str =
+        "write `TYPE | key=value key=\"two words\"`, with one `|` and no space after `=`";
     for fault in &context.definition.input_faults {
         let error = || RULE.error(context.locate_fault(fault), &fault.message);
         found.push(match &fault.kind {

@@ -71,7 +71,11 @@ rules![
     input_unused,
 ];
 
-pub fn check<'a>(definition: &'a Definition<'a>, catalogue: &'a Catalogue<'a>, graph: &'a Graph) -> Vec<Diagnostic> {
+pub fn check<'a>(
+    definition: &'a Definition<'a>,
+    catalogue: &'a Catalogue<'a>,
+    graph: &'a Graph,
+) -> Vec<Diagnostic> {
     if let Some(fragment) = resource_invalid::check_fragment(definition) {
         return vec![fragment];
     }
@@ -88,6 +92,8 @@ pub fn check<'a>(definition: &'a Definition<'a>, catalogue: &'a Catalogue<'a>, g
 fn literal_help(expression: &str) -> Option<String> {
     let name = expression.split([':', '-', '#', '%', '/']).next()?;
     let is_shell = name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        && name
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     is_shell.then(|| format!("to keep it for a shell, write `${{\"${{{expression:.60}}}\"}}`"))
 }

@@ -39,16 +39,28 @@ const MOST_LABELS: usize = 5;
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     let mut reported: FxHashMap<_, usize> = FxHashMap::default();
-    for &reference in context.reads.iter().filter(|it| it.target == Target::Instance && it.field.owner.is_some()) {
-        let Some(step) = first_unguarded(context, reference) else { continue };
-        let (path, location) = (reference.read.path.prefix(step + 1), definition.locate_step(reference, step));
+    for &reference in context
+        .reads
+        .iter()
+        .filter(|it| it.target == Target::Instance && it.field.owner.is_some())
+    {
+        let Some(step) = first_unguarded(context, reference) else {
+            continue;
+        };
+        let (path, location) = (
+            reference.read.path.prefix(step + 1),
+            definition.locate_step(reference, step),
+        );
         if let Some(finding) = reported.get(&path).and_then(|&index| found.get_mut(index)) {
             if finding.detail.labels.len() < MOST_LABELS {
                 *finding = finding.clone().with_label(location, "it is read here too");
             }
             continue;
         }
-        let id = reference.field.owner.map_or("", |owner| definition.resources[owner].id);
+        let id = reference
+            .field
+            .owner
+            .map_or("", |owner| definition.resources[owner].id);
         let harm = match reference.field.slot {
             Slot::IncludeWhen => format!("the condition of `{id}` fails"),
             _ => format!("`{id}` waits for ever"),
@@ -59,7 +71,9 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             true => "give it a default or `required=true`, or guard the read with `has` or `.?`",
             false => "guard the read with `.?` or `[?key]`, and `orValue`",
         };
-        let finding = RULE.warning(location, format!("`{path}` can be absent, and then {harm}")).with_help(help);
+        let finding = RULE
+            .warning(location, format!("`{path}` can be absent, and then {harm}"))
+            .with_help(help);
         reported.insert(path, found.len());
         found.push(finding);
     }
@@ -72,12 +86,17 @@ fn first_unguarded(context: &Context, reference: Reference) -> Option<usize> {
     let mut parent = &*context.instance;
     let mut default: Option<&Value> = None;
     for (number, step) in path.iter().enumerate().skip(1) {
-        let Lookup::Found(schema) = parent.step(step) else { return None };
+        let Lookup::Found(schema) = parent.step(step) else {
+            return None;
+        };
         let Step::Key(key) = step else {
             (parent, default) = (schema, None);
             continue;
         };
-        let own_default = schema.default.as_ref().filter(|_| parent.property(key).is_some());
+        let own_default = schema
+            .default
+            .as_ref()
+            .filter(|_| parent.property(key).is_some());
         default = default.and_then(|outer| outer.get(key)).or(own_default);
         if !parent.requires(key) && default.is_none() && !context.is_guarded(reference, number) {
             return Some(number);

@@ -40,7 +40,12 @@ pub const RULE: Rule = Rule {
 };
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    found.extend(context.reads.iter().filter_map(|&reference| missing_key(context, reference)));
+    found.extend(
+        context
+            .reads
+            .iter()
+            .filter_map(|&reference| missing_key(context, reference)),
+    );
 }
 
 fn missing_key(context: &Context, reference: Reference) -> Option<Diagnostic> {
@@ -50,26 +55,54 @@ fn missing_key(context: &Context, reference: Reference) -> Option<Diagnostic> {
         return None;
     };
     let resource = &context.definition.resources[index];
-    let manifests = context.catalogue.manifests_of(resource, context.definition.document);
-    let manifest = manifests.first().filter(|_| matches!(section.as_str(), "data" | "binaryData"))?;
+    let manifests = context
+        .catalogue
+        .manifests_of(resource, context.definition.document);
+    let manifest = manifests
+        .first()
+        .filter(|_| matches!(section.as_str(), "data" | "binaryData"))?;
     let may_have = |manifest: &&Document| {
         manifest.root.get(section).is_some_and(|data| {
             data.is_unknown()
-                || data.entries().iter().any(|entry| placeholder::may_equal(&cel::unescape(&entry.key), key))
+                || data
+                    .entries()
+                    .iter()
+                    .any(|entry| placeholder::may_equal(&cel::unescape(&entry.key), key))
         })
     };
     if manifests.iter().any(may_have) || context.is_guarded(reference, 2) {
         return None;
     }
     let is_in_arm = |part: &Expr| match &part.kind {
-        Kind::Conditional(parts) => parts[1..].iter().any(|arm| arm.span.contains(reference.read.span)),
+        Kind::Conditional(parts) => parts[1..]
+            .iter()
+            .any(|arm| arm.span.contains(reference.read.span)),
         Kind::Binary(Operator::And | Operator::Or, ..) => part.span.contains(reference.read.span),
         _ => false,
     };
-    let is_known = resource.literal(&["metadata", "namespace"]).is_some() || manifest.namespace().is_none();
-    let certain = is_known && !reference.expression.tree.as_ref().is_ok_and(|tree| tree.any(&is_in_arm));
+    let is_known =
+        resource.literal(&["metadata", "namespace"]).is_some() || manifest.namespace().is_none();
+    let certain = is_known
+        && !reference
+            .expression
+            .tree
+            .as_ref()
+            .is_ok_and(|tree| tree.any(&is_in_arm));
     let message = format!("the ConfigMap `{}` has no key `{key}`", manifest.name());
-    let keys = manifest.root.get(section).map_or(&[][..], Node::entries).iter().map(|entry| entry.key.as_str());
-    let finding = RULE.error_if(certain, context.definition.locate_step(reference, 2), message);
-    Some(finding.with_label(manifest.location(), "its manifest").with_nearest(key, context.candidates(keys)))
+    let keys = manifest
+        .root
+        .get(section)
+        .map_or(&[][..], Node::entries)
+        .iter()
+        .map(|entry| entry.key.as_str());
+    let finding = RULE.error_if(
+        certain,
+        context.definition.locate_step(reference, 2),
+        message,
+    );
+    Some(
+        finding
+            .with_label(manifest.location(), "its manifest")
+            .with_nearest(key, context.candidates(keys)),
+    )
 }

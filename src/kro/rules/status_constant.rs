@@ -27,10 +27,21 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for field in definition.fields.iter().filter(|field| field.slot == Slot::Status && !field.is_broken()) {
-        if definition.references_in(std::slice::from_ref(field)).all(|reference| reference.target == Target::Other) {
-            let finding = RULE.error(definition.locate(field.node), "this status field reads nothing");
-            found.push(finding.with_help("give it an expression that reads `schema` or a resource"));
+    for field in definition
+        .fields
+        .iter()
+        .filter(|field| field.slot == Slot::Status && !field.is_broken())
+    {
+        if definition
+            .references_in(std::slice::from_ref(field))
+            .all(|reference| reference.target == Target::Other)
+        {
+            let finding = RULE.error(
+                definition.locate(field.node),
+                "this status field reads nothing",
+            );
+            found
+                .push(finding.with_help("give it an expression that reads `schema` or a resource"));
         }
     }
 }

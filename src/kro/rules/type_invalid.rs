@@ -29,12 +29,21 @@ pub const RULE: Rule = Rule {
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    let known = || BUILT_IN.into_iter().chain(definition.custom_types().iter().map(|entry| entry.key.as_str()));
+    let known = || {
+        BUILT_IN.into_iter().chain(
+            definition
+                .custom_types()
+                .iter()
+                .map(|entry| entry.key.as_str()),
+        )
+    };
     for fault in &definition.input_faults {
         let error = || RULE.error(context.locate_fault(fault), &fault.message);
         match &fault.kind {
             FaultKind::Type => found.push(error()),
-            FaultKind::UnknownType(name) => found.push(error().with_nearest(name, context.candidates(known()))),
+            FaultKind::UnknownType(name) => {
+                found.push(error().with_nearest(name, context.candidates(known())))
+            }
             _ => {}
         }
     }

@@ -37,29 +37,59 @@ const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 const RULES: &str = "x-kubernetes-validations";
 
 /// Applies the markers that stand in `text` from `start` on, up to the first fault.
-pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: usize) -> Result<(), Fault<'a>> {
-    let fault = |span: Span, kind, message| Fault { node, part: Some(span), kind, message };
-    let markers = words::split(text, start).map_err(|(span, why)| fault(span, FaultKind::Syntax, why))?;
+pub(super) fn apply<'a>(
+    built: &mut Built,
+    node: &'a Node,
+    text: &str,
+    start: usize,
+) -> Result<(), Fault<'a>> {
+    let fault = |span: Span, kind, message| Fault {
+        node,
+        part: Some(span),
+        kind,
+        message,
+    };
+    let markers =
+        words::split(text, start).map_err(|(span, why)| fault(span, FaultKind::Syntax, why))?;
     let last_default = markers.iter().rposition(|marker| marker.key == "default");
     for (position, marker) in markers.iter().enumerate() {
         let key = marker.key;
         if key.is_empty() || key.contains(|c: char| c.is_whitespace() || c == '|') {
             let stray = key.split_whitespace().next().unwrap_or("=");
-            return Err(fault(marker.span, FaultKind::Syntax, format!("`{stray:.60}` is not of the form `key=value`")));
+            return Err(fault(
+                marker.span,
+                FaultKind::Syntax,
+                format!("`{stray:.60}` is not of the form `key=value`"),
+            ));
         }
         if !KEYS.contains(&key) {
             let message = format!("there is no marker `{key:.60}`");
-            return Err(fault(marker.key_span, FaultKind::UnknownMarker(key.into()), message));
+            return Err(fault(
+                marker.key_span,
+                FaultKind::UnknownMarker(key.into()),
+                message,
+            ));
         }
         // On a type that is not known, only the form of the markers can be judged.
         let is_replaced = key == "default" && Some(position) != last_default;
         if built.keywords.contains("type") && !is_replaced {
-            apply_one(built, marker).map_err(|why| fault(marker.span, FaultKind::Marker, format!("`{key}` {why}")))?;
+            apply_one(built, marker)
+                .map_err(|why| fault(marker.span, FaultKind::Marker, format!("`{key}` {why}")))?;
         }
     }
-    let last = |key: &str| markers.iter().rfind(|marker| marker.key == key && built.keywords.contains("type"));
-    if let Some(marker) = last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into())) {
-        return Err(fault(marker.span, FaultKind::Marker, "`listMapKey` needs `listType=map`".to_owned()));
+    let last = |key: &str| {
+        markers
+            .iter()
+            .rfind(|marker| marker.key == key && built.keywords.contains("type"))
+    };
+    if let Some(marker) =
+        last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into()))
+    {
+        return Err(fault(
+            marker.span,
+            FaultKind::Marker,
+            "`listMapKey` needs `listType=map`".to_owned(),
+        ));
     }
     if let Some(marker) = last("listType").or(last("uniqueItems"))
         && let Some(why) = schema::list_fault(&built.keywords)
@@ -71,8 +101,15 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
     }
     let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));
     for marker in markers.iter().filter(|marker| marker.key == "validation") {
-        if let Some(why) = cel::parse(&marker.value).ok().and_then(|rule| schema::rule_fault(&rule, &schema)) {
-            return Err(fault(marker.span, FaultKind::Marker, format!("the rule {why}")));
+        if let Some(why) = cel::parse(&marker.value)
+            .ok()
+            .and_then(|rule| schema::rule_fault(&rule, &schema))
+        {
+            return Err(fault(
+                marker.span,
+                FaultKind::Marker,
+                format!("the rule {why}"),
+            ));
         }
     }
     match last("default").and_then(|marker| Some((marker.span, misfit(schema)?))) {
@@ -84,18 +121,32 @@ pub(super) fn apply<'a>(built: &mut Built, node: &'a Node, text: &str, start: us
 /// Whether a list has items with a rule on `oldSelf`, and nothing to tell which old item is which.
 pub(super) fn loses_old_values(keywords: &Map) -> bool {
     let reads_old = |rule: &Value| {
-        let tree = rule.get("rule").and_then(Value::as_str).and_then(|text| cel::parse(text).ok());
+        let tree = rule
+            .get("rule")
+            .and_then(Value::as_str)
+            .and_then(|text| cel::parse(text).ok());
         tree.is_some_and(|tree| cel::Bindings::mentions("oldSelf", &tree))
     };
-    let has_transition =
-        |schema: &Value| schema.get(RULES).and_then(Value::as_list).is_some_and(|it| it.iter().any(reads_old));
-    keywords.get(LIST_TYPE) != Some(&"map".into()) && keywords.get("items").is_some_and(|it| it.any(&has_transition))
+    let has_transition = |schema: &Value| {
+        schema
+            .get(RULES)
+            .and_then(Value::as_list)
+            .is_some_and(|it| it.iter().any(reads_old))
+    };
+    keywords.get(LIST_TYPE) != Some(&"map".into())
+        && keywords
+            .get("items")
+            .is_some_and(|it| it.any(&has_transition))
 }
 
 fn apply_one(built: &mut Built, marker: &Marker) -> Result<(), String> {
     let (key, text) = (marker.key, marker.value.as_str());
     let keywords = &mut built.keywords;
-    let kind = keywords.get("type").and_then(Value::as_str).unwrap_or_default().to_owned();
+    let kind = keywords
+        .get("type")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .to_owned();
     let value = match (key, kind.as_str()) {
         ("required", _) => return boolean(text).map(|required| built.required |= required),
         ("description", _) => text.into(),
@@ -144,17 +195,23 @@ fn append(keywords: &mut Map, keyword: &str, item: Value) -> Result<(), String> 
     if keyword == LIST_KEYS && list.as_list().is_some_and(|keys| keys.contains(&item)) {
         return Err(format!("repeats {}", item.brief()));
     }
-    list.as_list_mut().into_iter().for_each(|items| items.push(item.clone()));
+    list.as_list_mut()
+        .into_iter()
+        .for_each(|items| items.push(item.clone()));
     keywords.insert(keyword, list);
     Ok(())
 }
 
 fn set_list_type(keywords: &mut Map, name: &str) -> Result<(), String> {
     if !matches!(name, "atomic" | "set" | "map") {
-        return Err(format!("must be `atomic`, `set` or `map`, but is `{name:.60}`"));
+        return Err(format!(
+            "must be `atomic`, `set` or `map`, but is `{name:.60}`"
+        ));
     }
     match keywords.insert(LIST_TYPE, name.into()) {
-        Some(Value::Str(earlier)) if earlier != name => Err(format!("contradicts the list type `{earlier}`")),
+        Some(Value::Str(earlier)) if earlier != name => {
+            Err(format!("contradicts the list type `{earlier}`"))
+        }
         _ => Ok(()),
     }
 }
@@ -183,7 +240,9 @@ fn typed(text: &str, kind: &str) -> Result<Value, String> {
 /// How the default breaks the field's own schema.
 fn misfit(schema: Arc<Schema>) -> Option<String> {
     let default = schema.default.clone()?;
-    let violation =
-        Validator::new(schema).validate(&default).into_iter().find(|it| it.kind != ViolationKind::NotChecked)?;
+    let violation = Validator::new(schema)
+        .validate(&default)
+        .into_iter()
+        .find(|it| it.kind != ViolationKind::NotChecked)?;
     Some(violation.sentence("the default"))
 }

@@ -40,13 +40,25 @@ pub use markers::KEYS as MARKERS;
 
 /// The OpenAPI schema of `spec`, and the faults of both it and the custom types.
 pub fn convert<'a>(spec: Option<&'a Node>, types: &'a [Entry]) -> (Value, Vec<Fault<'a>>) {
-    let custom = types.iter().map(|entry| (entry.key.as_str(), Custom::Written(&entry.value))).collect();
-    let mut converter = Converter { custom, faults: Vec::new(), depth: 0 };
+    let custom = types
+        .iter()
+        .map(|entry| (entry.key.as_str(), Custom::Written(&entry.value)))
+        .collect();
+    let mut converter = Converter {
+        custom,
+        faults: Vec::new(),
+        depth: 0,
+    };
     for entry in types {
         converter.custom(&entry.key);
     }
     let built = match spec {
-        Some(spec) if !spec.is_map() => converter.fault(spec, None, FaultKind::Type, "`spec` must be a mapping".into()),
+        Some(spec) if !spec.is_map() => converter.fault(
+            spec,
+            None,
+            FaultKind::Type,
+            "`spec` must be a mapping".into(),
+        ),
         _ => converter.object(spec.map_or(&[], Node::entries)),
     };
     (built.keywords.into(), converter.faults)
@@ -56,9 +68,14 @@ pub fn convert<'a>(spec: Option<&'a Node>, types: &'a [Entry]) -> (Value, Vec<Fa
 pub fn fields_of<'a>(declaration: &'a Node, types: &'a [Entry]) -> Option<&'a Node> {
     let named = |node: &&'a Node| {
         let name = node.as_str()?.split('|').next()?.trim();
-        types.iter().find(|entry| entry.key == name && !BUILT_IN.contains(&name)).map(|entry| &entry.value)
+        types
+            .iter()
+            .find(|entry| entry.key == name && !BUILT_IN.contains(&name))
+            .map(|entry| &entry.value)
     };
-    std::iter::successors(Some(declaration), named).take(limits::DEPTH).find(|node| node.is_map())
+    std::iter::successors(Some(declaration), named)
+        .take(limits::DEPTH)
+        .find(|node| node.is_map())
 }
 
 #[derive(Clone)]
@@ -71,7 +88,12 @@ struct Built {
 
 impl Built {
     fn of_type(name: &str) -> Built {
-        Built { keywords: Map::from_iter([("type".into(), name.into())]), required: false, size: 1, depth: 1 }
+        Built {
+            keywords: Map::from_iter([("type".into(), name.into())]),
+            required: false,
+            size: 1,
+            depth: 1,
+        }
     }
 
     fn with(mut self, keyword: &str, value: Value) -> Built {
@@ -81,11 +103,21 @@ impl Built {
 
     /// Stands for what cannot be told. It fits everything and is never absent, so nothing more is said of it.
     fn unknown() -> Built {
-        Built { keywords: Map::new(), required: true, size: 1, depth: 1 }
+        Built {
+            keywords: Map::new(),
+            required: true,
+            size: 1,
+            depth: 1,
+        }
     }
 
     fn wrapped_in(self, kind: &str, keyword: &str) -> Built {
-        Built { size: self.size + 1, depth: self.depth + 1, ..Built::of_type(kind) }.with(keyword, self.keywords.into())
+        Built {
+            size: self.size + 1,
+            depth: self.depth + 1,
+            ..Built::of_type(kind)
+        }
+        .with(keyword, self.keywords.into())
     }
 }
 
@@ -102,8 +134,19 @@ struct Converter<'a> {
 }
 
 impl<'a> Converter<'a> {
-    fn fault(&mut self, node: &'a Node, part: Option<Span>, kind: FaultKind, message: String) -> Built {
-        self.faults.push(Fault { node, part, kind, message });
+    fn fault(
+        &mut self,
+        node: &'a Node,
+        part: Option<Span>,
+        kind: FaultKind,
+        message: String,
+    ) -> Built {
+        self.faults.push(Fault {
+            node,
+            part,
+            kind,
+            message,
+        });
         Built::unknown()
     }
 
@@ -129,12 +172,19 @@ impl<'a> Converter<'a> {
             Some(text) => self.field_text(node, text),
             None if node.is_map() => self.object(node.entries()),
             None => {
-                let message = format!("a field must be a type or a mapping, but this is {}", node.type_name());
+                let message = format!(
+                    "a field must be a type or a mapping, but this is {}",
+                    node.type_name()
+                );
                 self.fault(node, None, FaultKind::Type, message)
             }
         };
         self.depth -= 1;
-        if built.depth > limits::DEPTH { Built::unknown() } else { built }
+        if built.depth > limits::DEPTH {
+            Built::unknown()
+        } else {
+            built
+        }
     }
 
     fn object(&mut self, entries: &'a [Entry]) -> Built {
@@ -143,7 +193,8 @@ impl<'a> Converter<'a> {
         let mut is_faulty = false;
         for entry in entries {
             let earlier_faults = self.faults.len();
-            let field = Some(self.field(&entry.value)).filter(|field| object.size + field.size <= MOST_FIELDS);
+            let field = Some(self.field(&entry.value))
+                .filter(|field| object.size + field.size <= MOST_FIELDS);
             let field = field.unwrap_or_else(Built::unknown);
             is_faulty |= self.faults.len() > earlier_faults || !field.keywords.contains("type");
             has_default |= field.keywords.contains("default");
@@ -156,7 +207,9 @@ impl<'a> Converter<'a> {
         if (has_default && required.is_empty()) || is_faulty {
             object = object.with("default", Map::new().into());
         }
-        object.with("properties", Value::map(properties)).with("required", Value::list(required))
+        object
+            .with("properties", Value::map(properties))
+            .with("required", Value::list(required))
     }
 
     fn field_text(&mut self, node: &'a Node, text: &'a str) -> Built {
@@ -172,37 +225,68 @@ impl<'a> Converter<'a> {
             && markers::loses_old_values(&built.keywords)
         {
             let message = "an item has a field that is immutable or reads `oldSelf`, so the list needs `listType=map`";
-            self.faults.push(Fault { node, part: None, kind: FaultKind::Marker, message: message.to_owned() });
+            self.faults.push(Fault {
+                node,
+                part: None,
+                kind: FaultKind::Marker,
+                message: message.to_owned(),
+            });
         }
         built
     }
 
     /// The type that stands in `text` from `start` on.
-    fn named_type(&mut self, node: &'a Node, text: &'a str, start: usize, wrappers: usize) -> Built {
+    fn named_type(
+        &mut self,
+        node: &'a Node,
+        text: &'a str,
+        start: usize,
+        wrappers: usize,
+    ) -> Built {
         let name = text[start..].trim_start();
         let start = text.len() - name.len();
         let (kind, message) = match name {
-            _ if wrappers > MOST_WRAPPERS => (FaultKind::Type, format!("a type may nest only {MOST_WRAPPERS} deep")),
+            _ if wrappers > MOST_WRAPPERS => (
+                FaultKind::Type,
+                format!("a type may nest only {MOST_WRAPPERS} deep"),
+            ),
             "" => (FaultKind::Type, "the name of a type is missing".to_owned()),
             "string" | "integer" | "boolean" => return Built::of_type(name),
             "float" => return Built::of_type("number"),
-            "object" => return Built::of_type(name).with("x-kubernetes-preserve-unknown-fields", Value::Bool(true)),
+            "object" => {
+                return Built::of_type(name)
+                    .with("x-kubernetes-preserve-unknown-fields", Value::Bool(true));
+            }
             _ if name.starts_with("[]") => {
-                return self.named_type(node, text, start + "[]".len(), wrappers + 1).wrapped_in("array", "items");
+                return self
+                    .named_type(node, text, start + "[]".len(), wrappers + 1)
+                    .wrapped_in("array", "items");
             }
             _ if name.starts_with("map[string]") => {
                 let values = self.named_type(node, text, start + "map[string]".len(), wrappers + 1);
                 return values.wrapped_in("object", "additionalProperties");
             }
-            _ if name.starts_with("map[") => (FaultKind::Type, "the keys of a map must be of type `string`".to_owned()),
+            _ if name.starts_with("map[") => (
+                FaultKind::Type,
+                "the keys of a map must be of type `string`".to_owned(),
+            ),
             _ => match self.custom(name) {
                 Some(built) => return built,
-                None if self.custom.contains_key(name) => {
-                    (FaultKind::Type, format!("the type `{name}` contains itself"))
-                }
-                None => (FaultKind::UnknownType(name.into()), format!("there is no type `{name}`")),
+                None if self.custom.contains_key(name) => (
+                    FaultKind::Type,
+                    format!("the type `{name}` contains itself"),
+                ),
+                None => (
+                    FaultKind::UnknownType(name.into()),
+                    format!("there is no type `{name}`"),
+                ),
             },
         };
-        self.fault(node, (!name.is_empty()).then(|| Span::new(start, text.len())), kind, message)
+        self.fault(
+            node,
+            (!name.is_empty()).then(|| Span::new(start, text.len())),
+            kind,
+            message,
+        )
     }
 }

@@ -20,9 +20,17 @@ pub(super) fn split(text: &str, start: usize) -> Result<Vec<Marker<'_>>, Malform
         let remainder = Span::new(start, text.len());
         let Some((key, after)) = text[start..].split_once('=') else {
             return Err(match &text[start..] {
-                "" if markers.is_empty() => (Span::new(0, start), "no marker follows the `|`".to_owned()),
-                "" => (Span::new(0, start), "white space follows the last marker".to_owned()),
-                words => (remainder, format!("`{:.60}` is not of the form `key=value`", words.trim_end())),
+                "" if markers.is_empty() => {
+                    (Span::new(0, start), "no marker follows the `|`".to_owned())
+                }
+                "" => (
+                    Span::new(0, start),
+                    "white space follows the last marker".to_owned(),
+                ),
+                words => (
+                    remainder,
+                    format!("`{:.60}` is not of the form `key=value`", words.trim_end()),
+                ),
             });
         };
         let length = value_length(after).map_err(|why| (remainder, why.to_owned()))?;
@@ -53,7 +61,11 @@ fn value_length(text: &str) -> Result<usize, &'static str> {
             '"' => quoted = !quoted,
             _ if quoted => {}
             '[' | '{' => depth += 1,
-            ']' | '}' => depth = depth.checked_sub(1).ok_or("a bracket in this marker closes nothing")?,
+            ']' | '}' => {
+                depth = depth
+                    .checked_sub(1)
+                    .ok_or("a bracket in this marker closes nothing")?
+            }
             _ if depth == 0 && letter.is_whitespace() => return Ok(offset),
             _ => {}
         }
@@ -66,8 +78,15 @@ fn value_length(text: &str) -> Result<usize, &'static str> {
 }
 
 fn unquoted(value: &str) -> String {
-    match value.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-        Some(inner) => inner.split(r"\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\"),
+    match value
+        .strip_prefix('"')
+        .and_then(|inner| inner.strip_suffix('"'))
+    {
+        Some(inner) => inner
+            .split(r"\\")
+            .map(|part| part.replace("\\\"", "\""))
+            .collect::<Vec<_>>()
+            .join("\\"),
         None => value.to_owned(),
     }
 }

@@ -79,24 +79,45 @@ pub enum Operator {
 
 impl Expr {
     pub fn as_name(&self) -> Option<&Text> {
-        if let Kind::Name(name) = &self.kind { Some(name) } else { None }
+        if let Kind::Name(name) = &self.kind {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     pub fn as_string(&self) -> Option<&Text> {
-        if let Kind::Literal(Val::Str(text)) = &self.kind { Some(text) } else { None }
+        if let Kind::Literal(Val::Str(text)) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             Kind::Literal(_) | Kind::Name(_) => Vec::new(),
-            Kind::Field { operand, .. } | Kind::Has(operand) | Kind::Not(operand) | Kind::Negate(operand) => {
+            Kind::Field { operand, .. }
+            | Kind::Has(operand)
+            | Kind::Not(operand)
+            | Kind::Negate(operand) => {
                 vec![operand]
             }
-            Kind::Index { operand: left, index: right, .. } | Kind::Binary(_, left, right) => vec![left, right],
-            Kind::Call { target, arguments, .. } => target.as_deref().into_iter().chain(arguments).collect(),
+            Kind::Index {
+                operand: left,
+                index: right,
+                ..
+            }
+            | Kind::Binary(_, left, right) => vec![left, right],
+            Kind::Call {
+                target, arguments, ..
+            } => target.as_deref().into_iter().chain(arguments).collect(),
             Kind::Macro { source, body, .. } => std::iter::once(&**source).chain(body).collect(),
             Kind::List(items) => items.iter().map(|item| &item.value).collect(),
-            Kind::Map(entries) => entries.iter().flat_map(|(key, entry)| [key, &entry.value]).collect(),
+            Kind::Map(entries) => entries
+                .iter()
+                .flat_map(|(key, entry)| [key, &entry.value])
+                .collect(),
             Kind::Message(values) => values.iter().collect(),
             Kind::Conditional(parts) => parts.iter().collect(),
         }

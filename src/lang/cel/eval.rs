@@ -40,7 +40,10 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { steps: 2_000_000, patterns: Vec::new() }
+        Budget {
+            steps: 2_000_000,
+            patterns: Vec::new(),
+        }
     }
 }
 
@@ -51,7 +54,11 @@ impl Budget {
 
     pub(super) fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.steps = self.steps.saturating_sub(steps);
-        if self.steps == 0 { Err(Stop::TooCostly) } else { Ok(()) }
+        if self.steps == 0 {
+            Err(Stop::TooCostly)
+        } else {
+            Ok(())
+        }
     }
 
     /// Pays for compiling a pattern once, cached or not, so that results do not depend on the thread.
@@ -64,8 +71,17 @@ impl Budget {
     }
 }
 
-pub fn evaluate(expression: &Expr, variables: &[(Text, Val)], budget: &mut Budget) -> Result<Val, Stop> {
-    Evaluator { given: variables, variables: Vec::new(), budget }.value(expression)
+pub fn evaluate(
+    expression: &Expr,
+    variables: &[(Text, Val)],
+    budget: &mut Budget,
+) -> Result<Val, Stop> {
+    Evaluator {
+        given: variables,
+        variables: Vec::new(),
+        budget,
+    }
+    .value(expression)
 }
 
 /// The state of `&&`, `||`, `all` or `exists`, where one deciding operand outweighs any failure.
@@ -104,32 +120,68 @@ impl Evaluator<'_> {
         let value = match &expression.kind {
             Kind::Literal(value) => value.clone(),
             Kind::Name(name) => {
-                let found = self.variable(name).cloned().or_else(|| names::type_named(name).map(Val::Type));
+                let found = self
+                    .variable(name)
+                    .cloned()
+                    .or_else(|| names::type_named(name).map(Val::Type));
                 found.ok_or_else(|| Stop::Unsupported(format!("`{name}` is not known")))?
             }
-            Kind::Field { operand, name, optional, .. } => {
-                select(self.value(operand)?, *optional, name, |container| field(container, name))?
-            }
-            Kind::Index { operand, index, optional } => {
+            Kind::Field {
+                operand,
+                name,
+                optional,
+                ..
+            } => select(self.value(operand)?, *optional, name, |container| {
+                field(container, name)
+            })?,
+            Kind::Index {
+                operand,
+                index,
+                optional,
+            } => {
                 let (operand, index) = (self.value(operand)?, self.value(index)?);
                 self.budget.spend(index.weight())?;
-                let name = if let Val::Str(name) = &index { name } else { "an item" };
-                select(operand, *optional, name, |container| item(container, &index))?
+                let name = if let Val::Str(name) = &index {
+                    name
+                } else {
+                    "an item"
+                };
+                select(operand, *optional, name, |container| {
+                    item(container, &index)
+                })?
             }
             Kind::Has(tested) => self.has(tested)?,
-            Kind::Call { target, name, arguments } => self.call(target.as_deref(), name, arguments)?,
-            Kind::Macro { source, name, variables, body } => self.expand(source, name, variables, body)?,
-            Kind::List(items) => {
-                Val::List(items.iter().filter_map(|item| self.element(item).transpose()).collect::<Outcome<_>>()?)
-            }
+            Kind::Call {
+                target,
+                name,
+                arguments,
+            } => self.call(target.as_deref(), name, arguments)?,
+            Kind::Macro {
+                source,
+                name,
+                variables,
+                body,
+            } => self.expand(source, name, variables, body)?,
+            Kind::List(items) => Val::List(
+                items
+                    .iter()
+                    .filter_map(|item| self.element(item).transpose())
+                    .collect::<Outcome<_>>()?,
+            ),
             Kind::Map(entries) => self.map(entries)?,
-            Kind::Message(_) => return Err(Stop::Unsupported("messages are not supported".to_owned())),
+            Kind::Message(_) => {
+                return Err(Stop::Unsupported("messages are not supported".to_owned()));
+            }
             Kind::Not(operand) => Val::Bool(!self.truth(operand)?),
             Kind::Negate(operand) => operators::negate(&self.value(operand)?)?,
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right)?,
             Kind::Conditional(parts) => {
                 let [condition, then, otherwise] = &**parts;
-                let arm = if self.truth(condition)? { then } else { otherwise };
+                let arm = if self.truth(condition)? {
+                    then
+                } else {
+                    otherwise
+                };
                 self.value(arm)?
             }
         };
@@ -137,16 +189,28 @@ impl Evaluator<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<&Val> {
-        self.given.iter().chain(&self.variables).rfind(|(known, _)| known == name).map(|(_, value)| value)
+        self.given
+            .iter()
+            .chain(&self.variables)
+            .rfind(|(known, _)| known == name)
+            .map(|(_, value)| value)
     }
 
     fn truth(&mut self, expression: &Expr) -> Outcome<bool> {
-        if let Val::Bool(truth) = self.value(expression)? { Ok(truth) } else { Err(Stop::mismatch("a condition")) }
+        if let Val::Bool(truth) = self.value(expression)? {
+            Ok(truth)
+        } else {
+            Err(Stop::mismatch("a condition"))
+        }
     }
 
     fn has(&mut self, tested: &Expr) -> Outcome {
-        let Kind::Field { operand, name, .. } = &tested.kind else { return Err(Stop::mismatch("`has`")) };
-        let found = select(self.value(operand)?, true, name, |container| field(container, name))?;
+        let Kind::Field { operand, name, .. } = &tested.kind else {
+            return Err(Stop::mismatch("`has`"));
+        };
+        let found = select(self.value(operand)?, true, name, |container| {
+            field(container, name)
+        })?;
         Ok(Val::Bool(matches!(found, Val::Optional(Some(_)))))
     }
 
@@ -174,13 +238,22 @@ impl Evaluator<'_> {
 
     fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Outcome {
         // Kubernetes does not even work out what it would look for.
-        if operator == Operator::In && matches!(&right.kind, Kind::List(items) if items.is_empty()) {
+        if operator == Operator::In && matches!(&right.kind, Kind::List(items) if items.is_empty())
+        {
             return Ok(Val::Bool(false));
         }
         if !matches!(operator, Operator::And | Operator::Or) {
-            return operators::apply(operator, &self.value(left)?, &self.value(right)?, self.budget);
+            return operators::apply(
+                operator,
+                &self.value(left)?,
+                &self.value(right)?,
+                self.budget,
+            );
         }
-        let mut junction = Junction { deciding: operator == Operator::Or, stop: None };
+        let mut junction = Junction {
+            deciding: operator == Operator::Or,
+            stop: None,
+        };
         if junction.is_decided_by(self.truth(left))? || junction.is_decided_by(self.truth(right))? {
             return Ok(Val::Bool(junction.deciding));
         }
@@ -196,9 +269,16 @@ impl Evaluator<'_> {
                 _ => Err(Stop::mismatch("an optional")),
             };
         }
-        let prefix = target.and_then(Expr::as_name).filter(|it| names::is_library(it) && self.variable(it).is_none());
-        let operands = target.filter(|_| prefix.is_none()).into_iter().chain(arguments);
-        let operands = operands.map(|operand| self.value(operand)).collect::<Outcome<Vec<_>>>()?;
+        let prefix = target
+            .and_then(Expr::as_name)
+            .filter(|it| names::is_library(it) && self.variable(it).is_none());
+        let operands = target
+            .filter(|_| prefix.is_none())
+            .into_iter()
+            .chain(arguments);
+        let operands = operands
+            .map(|operand| self.value(operand))
+            .collect::<Outcome<Vec<_>>>()?;
         match prefix {
             Some(prefix) => library::call(&format!("{prefix}.{name}"), &operands, self.budget),
             None => library::call(name, &operands, self.budget),
@@ -206,9 +286,15 @@ impl Evaluator<'_> {
     }
 
     /// Runs `action` with the variables set to the values.
-    fn with<T>(&mut self, variables: &[Text], values: &[Val], action: impl FnOnce(&mut Self) -> T) -> T {
+    fn with<T>(
+        &mut self,
+        variables: &[Text],
+        values: &[Val],
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.variables.len();
-        self.variables.extend(variables.iter().cloned().zip(values.iter().cloned()));
+        self.variables
+            .extend(variables.iter().cloned().zip(values.iter().cloned()));
         let result = action(self);
         self.variables.truncate(outer);
         result
@@ -216,24 +302,39 @@ impl Evaluator<'_> {
 
     fn expand(&mut self, source: &Expr, name: &str, variables: &[Text], body: &[Expr]) -> Outcome {
         let source = self.value(source)?;
-        let Some((last, filter)) = body.split_last() else { return Err(Stop::mismatch("a macro")) };
+        let Some((last, filter)) = body.split_last() else {
+            return Err(Stop::mismatch("a macro"));
+        };
         let rounds: Vec<[Val; 2]> = match (name, source) {
             ("bind", value) => return self.with(variables, &[value], |it| it.value(last)),
             ("optMap" | "optFlatMap", Val::Optional(None)) => return Ok(Val::Optional(None)),
             ("optMap" | "optFlatMap", Val::Optional(Some(value))) => {
                 let result = self.with(variables, &[(*value).clone()], |it| it.value(last))?;
-                return Ok(if name == "optMap" { Val::optional(Some(result)) } else { result });
+                return Ok(if name == "optMap" {
+                    Val::optional(Some(result))
+                } else {
+                    result
+                });
             }
             (_, Val::List(items) | Val::Set(items)) => match variables.len() {
                 1 => items.iter().map(|item| [item.clone(), Val::Null]).collect(),
-                _ => (0..).zip(items.iter()).map(|(index, item)| [Val::Int(index), item.clone()]).collect(),
+                _ => (0..)
+                    .zip(items.iter())
+                    .map(|(index, item)| [Val::Int(index), item.clone()])
+                    .collect(),
             },
-            (_, Val::Map(map)) => map.iter().map(|(key, value)| [key.to_val(), value.clone()]).collect(),
+            (_, Val::Map(map)) => map
+                .iter()
+                .map(|(key, value)| [key.to_val(), value.clone()])
+                .collect(),
             _ => return Err(Stop::mismatch(&format!("`{name}`"))),
         };
         self.budget.spend(rounds.len())?;
         if let "all" | "exists" = name {
-            let mut junction = Junction { deciding: name == "exists", stop: None };
+            let mut junction = Junction {
+                deciding: name == "exists",
+                stop: None,
+            };
             for round in &rounds {
                 if junction.is_decided_by(self.with(variables, round, |it| it.truth(last)))? {
                     return Ok(Val::Bool(junction.deciding));
@@ -242,23 +343,37 @@ impl Evaluator<'_> {
             return junction.undecided();
         }
         let selects = matches!(name, "filter" | "exists_one" | "existsOne");
-        let (filter, transform) = if selects { (Some(last), None) } else { (filter.first(), Some(last)) };
+        let (filter, transform) = if selects {
+            (Some(last), None)
+        } else {
+            (filter.first(), Some(last))
+        };
         let mut results = Vec::new();
         for round in &rounds {
-            if filter.map_or(Ok(true), |filter| self.with(variables, round, |it| it.truth(filter)))? {
-                let result = transform.map(|transform| self.with(variables, round, |it| it.value(transform)));
+            if filter.map_or(Ok(true), |filter| {
+                self.with(variables, round, |it| it.truth(filter))
+            })? {
+                let result = transform
+                    .map(|transform| self.with(variables, round, |it| it.value(transform)));
                 results.push((&round[0], result.unwrap_or_else(|| Ok(round[0].clone()))?));
             }
         }
         match name {
             "exists_one" | "existsOne" => Ok(Val::Bool(results.len() == 1)),
-            "filter" | "map" | "transformList" => Ok(Val::List(results.into_iter().map(|(_, it)| it).collect())),
+            "filter" | "map" | "transformList" => {
+                Ok(Val::List(results.into_iter().map(|(_, it)| it).collect()))
+            }
             "transformMap" => {
-                self.budget.spend(results.iter().map(|(key, _)| 12 + key.weight()).sum())?;
-                let entries = results.into_iter().map(|(key, value)| Ok((key.to_key()?, value)));
+                self.budget
+                    .spend(results.iter().map(|(key, _)| 12 + key.weight()).sum())?;
+                let entries = results
+                    .into_iter()
+                    .map(|(key, value)| Ok((key.to_key()?, value)));
                 Ok(Val::Map(Arc::new(entries.collect::<Outcome<_>>()?)))
             }
-            "sortBy" => library::sorted(results.iter().map(|(item, key)| (key, *item)), self.budget),
+            "sortBy" => {
+                library::sorted(results.iter().map(|(item, key)| (key, *item)), self.budget)
+            }
             "transformMapEntry" => self.merge(results.into_iter().map(|(_, entries)| entries)),
             _ => Err(Stop::Unsupported(format!("`{name}` is not supported"))),
         }
@@ -267,7 +382,9 @@ impl Evaluator<'_> {
     fn merge(&mut self, maps: impl Iterator<Item = Val>) -> Outcome {
         let mut merged = BTreeMap::new();
         for map in maps {
-            let Val::Map(entries) = map else { return Err(Stop::mismatch("`transformMapEntry`")) };
+            let Val::Map(entries) = map else {
+                return Err(Stop::mismatch("`transformMapEntry`"));
+            };
             for (key, value) in entries.iter() {
                 self.budget.spend(12 + key.to_val().weight())?;
                 if merged.insert(key.clone(), value.clone()).is_some() {
@@ -280,12 +397,18 @@ impl Evaluator<'_> {
 }
 
 /// One step into a value. After one optional step, all that follow are optional.
-fn select(operand: Val, optional: bool, name: &str, find: impl Fn(&Val) -> Outcome<Option<Val>>) -> Outcome {
+fn select(
+    operand: Val,
+    optional: bool,
+    name: &str,
+    find: impl Fn(&Val) -> Outcome<Option<Val>>,
+) -> Outcome {
     match operand {
         Val::Optional(None) => Ok(operand),
         Val::Optional(Some(inner)) => Ok(Val::optional(find(&inner)?)),
         _ if optional => Ok(Val::optional(find(&operand)?)),
-        _ => find(&operand)?.ok_or_else(|| Stop::Failed(format!("it reads `{name:.80}`, which is absent"))),
+        _ => find(&operand)?
+            .ok_or_else(|| Stop::Failed(format!("it reads `{name:.80}`, which is absent"))),
     }
 }
 
@@ -303,9 +426,10 @@ fn field(container: &Val, name: &Text) -> Outcome<Option<Val>> {
 fn item(container: &Val, index: &Val) -> Outcome<Option<Val>> {
     match (container, index) {
         (Val::Map(map), key) => Ok(map.get(&key.to_key()?).cloned()),
-        (Val::List(items) | Val::Set(items), Val::Int(index)) => {
-            Ok(usize::try_from(*index).ok().and_then(|index| items.get(index)).cloned())
-        }
+        (Val::List(items) | Val::Set(items), Val::Int(index)) => Ok(usize::try_from(*index)
+            .ok()
+            .and_then(|index| items.get(index))
+            .cloned()),
         (Val::Unknown, _) => Err(Stop::Unknown),
         _ => Err(Stop::mismatch("an index")),
     }

@@ -17,8 +17,8 @@ pub(super) enum Token {
 }
 
 const SYMBOLS: [&str; 24] = [
-    "&&", "||", "==", "!=", "<=", ">=", "<", ">", "!", "+", "-", "*", "/", "%", "?", ":", ".", ",", "(", ")", "[", "]",
-    "{", "}",
+    "&&", "||", "==", "!=", "<=", ">=", "<", ">", "!", "+", "-", "*", "/", "%", "?", ":", ".", ",",
+    "(", ")", "[", "]", "{", "}",
 ];
 
 /// A token and its length, or what is wrong with it.
@@ -35,7 +35,8 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, SyntaxError> {
             offset += rest.find('\n').unwrap_or(rest.len());
         } else {
             let here = Span::new(offset, offset + first.len_utf8());
-            let (token, length) = token(rest, first).map_err(|message| SyntaxError::new(here, message))?;
+            let (token, length) =
+                token(rest, first).map_err(|message| SyntaxError::new(here, message))?;
             tokens.push((token, Span::new(offset, offset + length)));
             offset += length;
         }
@@ -48,11 +49,21 @@ fn run(text: &str, test: impl Fn(&u8) -> bool) -> usize {
 }
 
 fn token(text: &str, first: char) -> Lexed {
-    let (word, after) = text.split_at(run(text, |byte| byte.is_ascii_alphanumeric() || *byte == b'_'));
-    if after.starts_with(['"', '\'']) && ["", "r", "b", "br", "rb"].iter().any(|it| word.eq_ignore_ascii_case(it)) {
+    let (word, after) = text.split_at(run(text, |byte| {
+        byte.is_ascii_alphanumeric() || *byte == b'_'
+    }));
+    if after.starts_with(['"', '\''])
+        && ["", "r", "b", "br", "rb"]
+            .iter()
+            .any(|it| word.eq_ignore_ascii_case(it))
+    {
         return string(text, word);
     }
-    if text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit()) {
+    if text
+        .strip_prefix('.')
+        .unwrap_or(text)
+        .starts_with(|c: char| c.is_ascii_digit())
+    {
         return number(text);
     }
     if !word.is_empty() {
@@ -62,13 +73,21 @@ fn token(text: &str, first: char) -> Lexed {
         return Ok((Token::QuotedWord(name.into()), name.len() + 2));
     }
     let symbol = SYMBOLS.into_iter().find(|symbol| text.starts_with(symbol));
-    symbol.map(|symbol| (Token::Symbol(symbol), symbol.len())).ok_or_else(|| format!("unexpected `{first}`"))
+    symbol
+        .map(|symbol| (Token::Symbol(symbol), symbol.len()))
+        .ok_or_else(|| format!("unexpected `{first}`"))
 }
 
 fn number(text: &str) -> Lexed {
     let digits = |from: usize| run(&text[from..], u8::is_ascii_digit);
-    let hex = text.strip_prefix("0x").map_or(0, |rest| run(rest, u8::is_ascii_hexdigit));
-    let (start, whole, radix) = if hex > 0 { (2, 2 + hex, 16) } else { (0, digits(0), 10) };
+    let hex = text
+        .strip_prefix("0x")
+        .map_or(0, |rest| run(rest, u8::is_ascii_hexdigit));
+    let (start, whole, radix) = if hex > 0 {
+        (2, 2 + hex, 16)
+    } else {
+        (0, digits(0), 10)
+    };
     let mut end = whole;
     if hex == 0 && text[end..].starts_with('.') && digits(end + 1) > 0 {
         end += 1 + digits(end + 1);
@@ -81,7 +100,10 @@ fn number(text: &str) -> Lexed {
     }
     let too_large = || "the number is too large".to_owned();
     if end > whole {
-        return Ok((Token::Literal(Val::Double(text[..end].parse().map_err(|_| too_large())?)), end));
+        return Ok((
+            Token::Literal(Val::Double(text[..end].parse().map_err(|_| too_large())?)),
+            end,
+        ));
     }
     let number = u64::from_str_radix(&text[start..end], radix).map_err(|_| too_large())?;
     Ok(match text[end..].starts_with(['u', 'U']) {
@@ -93,14 +115,23 @@ fn number(text: &str) -> Lexed {
 fn string(text: &str, prefix: &str) -> Lexed {
     let (raw, is_bytes) = (prefix.contains(['r', 'R']), prefix.contains(['b', 'B']));
     let opened = &text[prefix.len()..];
-    let quote = &opened[..if opened.starts_with("'''") || opened.starts_with("\"\"\"") { 3 } else { 1 }];
+    let quote = &opened[..if opened.starts_with("'''") || opened.starts_with("\"\"\"") {
+        3
+    } else {
+        1
+    }];
     let mut rest = &opened[quote.len()..];
     let mut bytes = Vec::new();
     while !rest.starts_with(quote) {
-        let next = rest.chars().next().filter(|c| quote.len() == 3 || !matches!(c, '\n' | '\r'));
+        let next = rest
+            .chars()
+            .next()
+            .filter(|c| quote.len() == 3 || !matches!(c, '\n' | '\r'));
         let next = next.ok_or("the string is not closed")?;
         let (meant, length) = match next {
-            '\\' if !raw => escape(&rest[1..]).ok_or("the string holds an escape that CEL does not have")?,
+            '\\' if !raw => {
+                escape(&rest[1..]).ok_or("the string holds an escape that CEL does not have")?
+            }
             _ => (next, next.len_utf8()),
         };
         match u8::try_from(meant) {
@@ -109,14 +140,21 @@ fn string(text: &str, prefix: &str) -> Lexed {
         }
         rest = &rest[length..];
     }
-    let value = if is_bytes { Val::Bytes(bytes.into()) } else { Val::text(String::from_utf8_lossy(&bytes)) };
+    let value = if is_bytes {
+        Val::Bytes(bytes.into())
+    } else {
+        Val::text(String::from_utf8_lossy(&bytes))
+    };
     Ok((Token::Literal(value), text.len() - rest.len() + quote.len()))
 }
 
 /// The character that the text after a backslash stands for, and the length of the whole escape.
 fn escape(text: &str) -> Option<(char, usize)> {
     let code = |start: usize, end: usize, radix| {
-        Some((char::from_u32(u32::from_str_radix(text.get(start..end)?, radix).ok()?)?, end + 1))
+        Some((
+            char::from_u32(u32::from_str_radix(text.get(start..end)?, radix).ok()?)?,
+            end + 1,
+        ))
     };
     let meant = match text.chars().next()? {
         'x' | 'X' => return code(1, 3, 16),

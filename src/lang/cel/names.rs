@@ -26,15 +26,28 @@ const RESERVED: [&str; 21] = [
     "while",
 ];
 
-const TYPES: [&str; 12] =
-    ["bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
+const TYPES: [&str; 12] = [
+    "bool",
+    "bytes",
+    "double",
+    "dyn",
+    "int",
+    "list",
+    "map",
+    "null_type",
+    "optional_type",
+    "string",
+    "type",
+    "uint",
+];
 
 /// Those of the conditions that kro's `runtime` makes.
 pub const CONDITION_FIELDS: [&str; 4] = ["type", "status", "reason", "message"];
 
 /// What stands before the dot in the names of library functions.
-pub(super) const LIBRARIES: [&str; 10] =
-    ["base64", "cel", "format", "ip", "lists", "math", "optional", "regex", "sets", "strings"];
+pub(super) const LIBRARIES: [&str; 10] = [
+    "base64", "cel", "format", "ip", "lists", "math", "optional", "regex", "sets", "strings",
+];
 
 pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
@@ -59,18 +72,29 @@ pub(super) fn is_in_package(package: &str, name: &str) -> bool {
 
 /// The property that a field name stands for: `a__dash__b` is `a-b`, and `__if__` is `if`.
 pub fn unescape(name: &str) -> Cow<'_, str> {
-    const ESCAPES: [(&str, &str); 4] =
-        [("__underscores__", "__"), ("__dot__", "."), ("__dash__", "-"), ("__slash__", "/")];
+    const ESCAPES: [(&str, &str); 4] = [
+        ("__underscores__", "__"),
+        ("__dot__", "."),
+        ("__dash__", "-"),
+        ("__slash__", "/"),
+    ];
     if !name.contains("__") {
         return Cow::Borrowed(name);
     }
-    if let Some(word) = name.strip_prefix("__").and_then(|it| it.strip_suffix("__")).filter(|it| is_reserved(it)) {
+    if let Some(word) = name
+        .strip_prefix("__")
+        .and_then(|it| it.strip_suffix("__"))
+        .filter(|it| is_reserved(it))
+    {
         return Cow::Borrowed(word);
     }
     let (mut plain, mut rest) = (String::new(), name);
     while let Some(first) = rest.chars().next() {
         let same = &rest[..first.len_utf8()];
-        let (written, meant) = ESCAPES.into_iter().find(|(escape, _)| rest.starts_with(escape)).unwrap_or((same, same));
+        let (written, meant) = ESCAPES
+            .into_iter()
+            .find(|(escape, _)| rest.starts_with(escape))
+            .unwrap_or((same, same));
         plain.push_str(meant);
         rest = &rest[written.len()..];
     }

@@ -8,15 +8,21 @@ use super::{Budget, Operator, Stop, Val, library};
 pub(super) fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -> Outcome {
     // The sum of an empty list is an integer here, whatever its items would be.
     match (left, right) {
-        (Val::Int(0), other) if let Some(zero) = zero_like(other) => return apply(operator, &zero, right, budget),
-        (other, Val::Int(0)) if let Some(zero) = zero_like(other) => return apply(operator, left, &zero, budget),
+        (Val::Int(0), other) if let Some(zero) = zero_like(other) => {
+            return apply(operator, &zero, right, budget);
+        }
+        (other, Val::Int(0)) if let Some(zero) = zero_like(other) => {
+            return apply(operator, left, &zero, budget);
+        }
         _ => {}
     }
     let truth = match operator {
         Operator::Equal | Operator::NotEqual if matches!(right, Val::Quantity(it) if it.is_computed) => {
             match operator {
                 Operator::Equal => {
-                    return Err(Stop::failed("`==` cannot have `add` or `sub` on its right; use `compareTo`"));
+                    return Err(Stop::failed(
+                        "`==` cannot have `add` or `sub` on its right; use `compareTo`",
+                    ));
                 }
                 _ => true,
             }
@@ -28,8 +34,15 @@ pub(super) fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Bu
         Operator::Greater => compare(left, right, budget)?.is_gt(),
         Operator::GreaterOrEqual => compare(left, right, budget)?.is_ge(),
         Operator::In => match right {
-            Val::Map(map) => budget.spend(left.weight()).and(left.to_key()).map(|key| map.contains_key(&key))?,
-            _ => contains(right.items().ok_or_else(|| Stop::mismatch("`in`"))?, left, budget)?,
+            Val::Map(map) => budget
+                .spend(left.weight())
+                .and(left.to_key())
+                .map(|key| map.contains_key(&key))?,
+            _ => contains(
+                right.items().ok_or_else(|| Stop::mismatch("`in`"))?,
+                left,
+                budget,
+            )?,
         },
         _ => return arithmetic(operator, left, right, budget),
     };
@@ -46,7 +59,12 @@ fn zero_like(other: &Val) -> Option<Val> {
 }
 
 pub(super) fn contains(items: &[Val], wanted: &Val, budget: &mut Budget) -> Outcome<bool> {
-    every(items.iter().map(|item| equal(item, wanted, budget).map(|same| !same))).map(|absent| !absent)
+    every(
+        items
+            .iter()
+            .map(|item| equal(item, wanted, budget).map(|same| !same)),
+    )
+    .map(|absent| !absent)
 }
 
 /// Stops at the first test that is not known to hold.
@@ -59,12 +77,18 @@ pub(super) fn equal(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<boo
     match (left, right) {
         (Val::Unknown, _) | (_, Val::Unknown) => Err(Stop::Unknown),
         (Val::List(a) | Val::Set(a), Val::List(b) | Val::Set(b)) if a.len() != b.len() => Ok(false),
-        (Val::Set(a), Val::List(b) | Val::Set(b)) => every(b.iter().map(|item| contains(a, item, budget))),
-        (Val::List(a), Val::List(b) | Val::Set(b)) => every(a.iter().zip(b.iter()).map(|(a, b)| equal(a, b, budget))),
+        (Val::Set(a), Val::List(b) | Val::Set(b)) => {
+            every(b.iter().map(|item| contains(a, item, budget)))
+        }
+        (Val::List(a), Val::List(b) | Val::Set(b)) => {
+            every(a.iter().zip(b.iter()).map(|(a, b)| equal(a, b, budget)))
+        }
         (Val::Map(a), Val::Map(b)) if a.len() != b.len() => Ok(false),
-        (Val::Map(a), Val::Map(b)) => every(a.iter().zip(b.iter()).map(|((a_key, a), (b_key, b))| {
-            Ok(equal(&a_key.to_val(), &b_key.to_val(), budget)? && equal(a, b, budget)?)
-        })),
+        (Val::Map(a), Val::Map(b)) => {
+            every(a.iter().zip(b.iter()).map(|((a_key, a), (b_key, b))| {
+                Ok(equal(&a_key.to_val(), &b_key.to_val(), budget)? && equal(a, b, budget)?)
+            }))
+        }
         (Val::Optional(Some(a)), Val::Optional(Some(b))) => equal(a, b, budget),
         (Val::Optional(None), Val::Optional(None)) | (Val::Null, Val::Null) => Ok(true),
         (Val::Type(a), Val::Type(b)) => Ok(a == b),
@@ -91,7 +115,9 @@ fn order(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Option<Orderin
         (Val::Bool(a), Val::Bool(b)) => Some(a.cmp(b)),
         (Val::Str(a), Val::Str(b)) => Some(a.cmp(b)),
         (Val::Bytes(a), Val::Bytes(b)) => Some(a.cmp(b)),
-        (Val::Duration(a), Val::Duration(b)) | (Val::Timestamp(a, _), Val::Timestamp(b, _)) => Some(a.cmp(b)),
+        (Val::Duration(a), Val::Duration(b)) | (Val::Timestamp(a, _), Val::Timestamp(b, _)) => {
+            Some(a.cmp(b))
+        }
         (Val::Quantity(a), Val::Quantity(b)) => Some(a.billionths.cmp(&b.billionths)),
         (Val::Semver(a), Val::Semver(b)) => {
             budget.spend(a.len() + b.len())?;
@@ -125,10 +151,17 @@ fn integer<T: TryFrom<i128>>(operator: Operator, a: i128, b: i128) -> Outcome<T>
         Operator::Divide => a.checked_div(b),
         _ => a.checked_rem(b),
     };
-    result.and_then(|result| T::try_from(result).ok()).ok_or_else(overflow)
+    result
+        .and_then(|result| T::try_from(result).ok())
+        .ok_or_else(overflow)
 }
 
-pub(super) fn arithmetic(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -> Outcome {
+pub(super) fn arithmetic(
+    operator: Operator,
+    left: &Val,
+    right: &Val,
+    budget: &mut Budget,
+) -> Outcome {
     use Operator::{Add, Divide, Multiply, Subtract};
     budget.spend(left.weight() + right.weight())?;
     Ok(match (left, operator, right) {
@@ -156,7 +189,9 @@ pub(super) fn arithmetic(operator: Operator, left: &Val, right: &Val, budget: &m
             Val::Duration(integer::<i64>(operator, *a, *b)?.into())
         }
         (Val::Timestamp(a, zone), Add | Subtract, Val::Duration(b))
-        | (Val::Duration(b), Add, Val::Timestamp(a, zone)) => library::time::moment(integer(operator, *a, *b)?, *zone)?,
+        | (Val::Duration(b), Add, Val::Timestamp(a, zone)) => {
+            library::time::moment(integer(operator, *a, *b)?, *zone)?
+        }
         _ => return Err(Stop::mismatch("arithmetic")),
     })
 }

@@ -24,7 +24,11 @@ const PRECEDENCE: [&[(&str, Operator)]; 5] = [
         ("in", Operator::In),
     ],
     &[("+", Operator::Add), ("-", Operator::Subtract)],
-    &[("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)],
+    &[
+        ("*", Operator::Multiply),
+        ("/", Operator::Divide),
+        ("%", Operator::Remainder),
+    ],
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,11 +41,19 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub(super) fn new(span: Span, message: impl Into<String>) -> SyntaxError {
-        SyntaxError { span, message: message.into(), too_large: false }
+        SyntaxError {
+            span,
+            message: message.into(),
+            too_large: false,
+        }
     }
 
     fn too_large(span: Span) -> SyntaxError {
-        SyntaxError { span, message: "it is too long or nests too deeply".to_owned(), too_large: true }
+        SyntaxError {
+            span,
+            message: "it is too long or nests too deeply".to_owned(),
+            too_large: true,
+        }
     }
 }
 
@@ -53,7 +65,12 @@ pub fn parse(text: &str) -> Parsed {
     if tokens.len() > MOST_TOKENS {
         return Err(SyntaxError::too_large(whole));
     }
-    let mut parser = Parser { text, tokens, position: 0, depth: 0 };
+    let mut parser = Parser {
+        text,
+        tokens,
+        position: 0,
+        depth: 0,
+    };
     let expression = parser.expression()?;
     match parser.peek() {
         Token::End if is_deeper(&expression, limits::DEPTH) => Err(SyntaxError::too_large(whole)),
@@ -64,7 +81,11 @@ pub fn parse(text: &str) -> Parsed {
 
 /// Chains of operators grow the tree without making the parser recurse.
 fn is_deeper(expression: &Expr, levels: usize) -> bool {
-    levels == 0 || expression.children().into_iter().any(|child| is_deeper(child, levels - 1))
+    levels == 0
+        || expression
+            .children()
+            .into_iter()
+            .any(|child| is_deeper(child, levels - 1))
 }
 
 struct Parser<'a> {
@@ -76,12 +97,18 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn peek(&self) -> &Token {
-        self.tokens.get(self.position).map_or(&Token::End, |(token, _)| token)
+        self.tokens
+            .get(self.position)
+            .map_or(&Token::End, |(token, _)| token)
     }
 
     /// The next token's span, or the last one's at the end.
     fn here(&self) -> Span {
-        self.tokens.get(self.position).or(self.tokens.last()).map(|(_, span)| *span).unwrap_or_default()
+        self.tokens
+            .get(self.position)
+            .or(self.tokens.last())
+            .map(|(_, span)| *span)
+            .unwrap_or_default()
     }
 
     fn is_at(&self, wanted: &str) -> bool {
@@ -99,7 +126,11 @@ impl Parser<'_> {
     }
 
     fn require(&mut self, wanted: &str) -> Parsed<()> {
-        if self.take(wanted) { Ok(()) } else { Err(self.expected(&format!("`{wanted}`"))) }
+        if self.take(wanted) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{wanted}`")))
+        }
     }
 
     fn expected(&self, wanted: &str) -> SyntaxError {
@@ -113,8 +144,14 @@ impl Parser<'_> {
 
     /// A node that reaches from `start` to the last token taken.
     fn node(&self, start: Span, kind: Kind) -> Expr {
-        let end = self.tokens.get(self.position.saturating_sub(1)).map_or(start, |(_, span)| *span);
-        Expr { span: start.to(end), kind }
+        let end = self
+            .tokens
+            .get(self.position.saturating_sub(1))
+            .map_or(start, |(_, span)| *span);
+        Expr {
+            span: start.to(end),
+            kind,
+        }
     }
 
     fn expression(&mut self) -> Parsed {
@@ -127,7 +164,10 @@ impl Parser<'_> {
             let (start, then) = (result.span, self.binary(0)?);
             self.require(":")?;
             let otherwise = self.expression()?;
-            result = self.node(start, Kind::Conditional(Box::new([result, then, otherwise])));
+            result = self.node(
+                start,
+                Kind::Conditional(Box::new([result, then, otherwise])),
+            );
         }
         self.depth -= 1;
         Ok(result)
@@ -138,15 +178,25 @@ impl Parser<'_> {
         while let Some((level, operator)) = self.operator(loosest) {
             self.position += 1;
             let right = self.binary(level + 1)?;
-            left = self.node(left.span, Kind::Binary(operator, Box::new(left), Box::new(right)));
+            left = self.node(
+                left.span,
+                Kind::Binary(operator, Box::new(left), Box::new(right)),
+            );
         }
         Ok(left)
     }
 
     fn operator(&self, loosest: usize) -> Option<(usize, Operator)> {
-        PRECEDENCE.iter().enumerate().skip(loosest).find_map(|(level, operators)| {
-            operators.iter().find(|(symbol, _)| self.is_at(symbol)).map(|(_, operator)| (level, *operator))
-        })
+        PRECEDENCE
+            .iter()
+            .enumerate()
+            .skip(loosest)
+            .find_map(|(level, operators)| {
+                operators
+                    .iter()
+                    .find(|(symbol, _)| self.is_at(symbol))
+                    .map(|(_, operator)| (level, *operator))
+            })
     }
 
     fn unary(&mut self) -> Parsed {
@@ -166,7 +216,11 @@ impl Parser<'_> {
 
     fn is_at_negative_number(&self) -> bool {
         let next = self.tokens.get(self.position + 1);
-        self.is_at("-") && matches!(next, Some((Token::Integer(_) | Token::Literal(Val::Double(_)), _)))
+        self.is_at("-")
+            && matches!(
+                next,
+                Some((Token::Integer(_) | Token::Literal(Val::Double(_)), _))
+            )
     }
 
     fn member(&mut self) -> Parsed {
@@ -180,12 +234,21 @@ impl Parser<'_> {
                 if !optional && self.take("(") {
                     method(operand, name, self.sequence(")", Self::expression)?)?
                 } else {
-                    Kind::Field { operand: Box::new(operand), name, name_span, optional }
+                    Kind::Field {
+                        operand: Box::new(operand),
+                        name,
+                        name_span,
+                        optional,
+                    }
                 }
             } else if self.take("[") {
                 let Element { value, optional } = self.element()?;
                 self.require("]")?;
-                Kind::Index { operand: Box::new(operand), index: Box::new(value), optional }
+                Kind::Index {
+                    operand: Box::new(operand),
+                    index: Box::new(value),
+                    optional,
+                }
             } else if matches!(operand.kind, Kind::Name(_) | Kind::Field { .. }) && self.take("{") {
                 Kind::Message(self.sequence("}", Self::message_field)?)
             } else {
@@ -211,13 +274,25 @@ impl Parser<'_> {
     }
 
     fn element(&mut self) -> Parsed<Element> {
-        Ok(Element { optional: self.take("?"), value: self.expression()? })
+        Ok(Element {
+            optional: self.take("?"),
+            value: self.expression()?,
+        })
     }
 
     fn map_entry(&mut self) -> Parsed<(Expr, Element)> {
-        let Element { value: key, optional } = self.element()?;
+        let Element {
+            value: key,
+            optional,
+        } = self.element()?;
         self.require(":")?;
-        Ok((key, Element { value: self.expression()?, optional }))
+        Ok((
+            key,
+            Element {
+                value: self.expression()?,
+                optional,
+            },
+        ))
     }
 
     fn sequence<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -246,8 +321,14 @@ impl Parser<'_> {
         self.position += 1;
         let kind = match token {
             Token::Integer(size) => {
-                let number = i64::try_from(if negative { -i128::from(size) } else { i128::from(size) });
-                Kind::Literal(Val::Int(number.map_err(|_| SyntaxError::new(start, "the number is too large"))?))
+                let number = i64::try_from(if negative {
+                    -i128::from(size)
+                } else {
+                    i128::from(size)
+                });
+                Kind::Literal(Val::Int(
+                    number.map_err(|_| SyntaxError::new(start, "the number is too large"))?,
+                ))
             }
             Token::Literal(Val::Double(size)) if negative => Kind::Literal(Val::Double(-size)),
             Token::Literal(value) => Kind::Literal(value),
@@ -268,7 +349,10 @@ impl Parser<'_> {
             "true" | "false" => return Ok(Kind::Literal(Val::Bool(name == "true"))),
             "null" => return Ok(Kind::Literal(Val::Null)),
             _ if names::is_reserved(&name) => {
-                return Err(SyntaxError::new(span, format!("`{name}` is a reserved word")));
+                return Err(SyntaxError::new(
+                    span,
+                    format!("`{name}` is a reserved word"),
+                ));
             }
             _ if !self.take("(") => return Ok(Kind::Name(name)),
             _ => {}
@@ -276,9 +360,21 @@ impl Parser<'_> {
         let mut arguments = self.sequence(")", Self::expression)?;
         let tests_presence = name == "has" && arguments.len() == 1;
         match arguments.pop_if(|_| tests_presence) {
-            Some(field @ Expr { kind: Kind::Field { .. }, .. }) => Ok(Kind::Has(Box::new(field))),
-            Some(other) => Err(SyntaxError::new(other.span, "`has` takes a field, as in `has(a.b)`")),
-            None => Ok(Kind::Call { target: None, name, arguments }),
+            Some(
+                field @ Expr {
+                    kind: Kind::Field { .. },
+                    ..
+                },
+            ) => Ok(Kind::Has(Box::new(field))),
+            Some(other) => Err(SyntaxError::new(
+                other.span,
+                "`has` takes a field, as in `has(a.b)`",
+            )),
+            None => Ok(Kind::Call {
+                target: None,
+                name,
+                arguments,
+            }),
         }
     }
 }
@@ -290,13 +386,36 @@ fn method(target: Expr, name: Text, mut arguments: Vec<Expr>) -> Parsed<Kind> {
         ("all" | "exists" | "exists_one" | "existsOne", count @ (2 | 3)) => count - 1,
         ("map", 2 | 3) | ("filter" | "sortBy" | "optMap" | "optFlatMap", 2) => 1,
         ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
-        _ => return Ok(Kind::Call { target: Some(Box::new(target)), name, arguments }),
+        _ => {
+            return Ok(Kind::Call {
+                target: Some(Box::new(target)),
+                name,
+                arguments,
+            });
+        }
     };
     let variable = |argument: Expr| {
-        let wrong = || SyntaxError::new(argument.span, format!("`{name}` needs the name of a variable here"));
+        let wrong = || {
+            SyntaxError::new(
+                argument.span,
+                format!("`{name}` needs the name of a variable here"),
+            )
+        };
         argument.as_name().cloned().ok_or_else(wrong)
     };
-    let variables = arguments.drain(..variable_count).map(variable).collect::<Parsed<_>>()?;
-    let source = if name == "bind" { arguments.remove(0) } else { target };
-    Ok(Kind::Macro { source: Box::new(source), name, variables, body: arguments })
+    let variables = arguments
+        .drain(..variable_count)
+        .map(variable)
+        .collect::<Parsed<_>>()?;
+    let source = if name == "bind" {
+        arguments.remove(0)
+    } else {
+        target
+    };
+    Ok(Kind::Macro {
+        source: Box::new(source),
+        name,
+        variables,
+        body: arguments,
+    })
 }

@@ -3,12 +3,19 @@ use pretty_assertions::assert_eq;
 use super::*;
 
 fn run(text: &str) -> String {
-    let variables = [("unknown".into(), Val::Unknown), ("many".into(), Val::List((0..2000).map(Val::Int).collect()))];
+    let variables = [
+        ("unknown".into(), Val::Unknown),
+        ("many".into(), Val::List((0..2000).map(Val::Int).collect())),
+    ];
     match parse(text).map(|expression| evaluate(&expression, &variables, &mut Budget::default())) {
         Ok(Ok(Val::Bool(truth))) => truth.to_string(),
         Ok(Ok(other)) => format!("{other:?}"),
         Ok(Err(stop)) => format!("{stop:?}"),
-        Err(error) => format!("{}: {}", &text[error.span.range()][..error.span.range().len().min(12)], error.message),
+        Err(error) => format!(
+            "{}: {}",
+            &text[error.span.range()][..error.span.range().len().min(12)],
+            error.message
+        ),
     }
 }
 
@@ -52,10 +59,19 @@ fn what_has_no_value_says_why() {
         ("unknown == 1", "Unknown"),
         ("1 / 0 == 1 || unknown", "Unknown"),
         ("{'a': 1}.b", r#"Failed("it reads `b`, which is absent")"#),
-        ("[1, 1].transformMapEntry(i, v, {v: i})", r#"Failed("it gives a map the same key twice")"#),
+        (
+            "[1, 1].transformMapEntry(i, v, {v: i})",
+            r#"Failed("it gives a map the same key twice")"#,
+        ),
         ("9223372036854775807 + 1", r#"Failed("a number overflows")"#),
-        ("math.ceil(1.5)", r#"Unsupported("`math.ceil` is not known")"#),
-        ("many.all(a, many.all(b, many.all(c, a + b + c >= 0)))", "TooCostly"),
+        (
+            "math.ceil(1.5)",
+            r#"Unsupported("`math.ceil` is not known")"#,
+        ),
+        (
+            "many.all(a, many.all(b, many.all(c, a + b + c >= 0)))",
+            "TooCostly",
+        ),
         ("a +", "+: expected a value, but found the end"),
         ("a = b", "=: unexpected `=`"),
         ("has(a)", "a: `has` takes a field, as in `has(a.b)`"),
@@ -68,14 +84,38 @@ fn what_has_no_value_says_why() {
 #[test]
 fn growth_and_depth_are_bounded() {
     let cases = [
-        (format!("['ab']{}", ".map(s, s + s)".repeat(60)), "TooCostly"),
-        (format!("cel.bind(a, [1]{}, a == a)", ".map(x, [x, x])".repeat(60)), "TooCostly"),
-        (format!("{}1{}", "(".repeat(300), ")".repeat(300)), "(: it is too long or nests too deeply"),
-        (format!("1{}", "+1".repeat(4000)), "1+1+1+1+1+1+: it is too long or nests too deeply"),
-        (format!("{}true{}", "!(".repeat(250), ")".repeat(250)), "true"),
+        (
+            format!("['ab']{}", ".map(s, s + s)".repeat(60)),
+            "TooCostly",
+        ),
+        (
+            format!("cel.bind(a, [1]{}, a == a)", ".map(x, [x, x])".repeat(60)),
+            "TooCostly",
+        ),
+        (
+            format!("{}1{}", "(".repeat(300), ")".repeat(300)),
+            "(: it is too long or nests too deeply",
+        ),
+        (
+            format!("1{}", "+1".repeat(4000)),
+            "1+1+1+1+1+1+: it is too long or nests too deeply",
+        ),
+        (
+            format!("{}true{}", "!(".repeat(250), ")".repeat(250)),
+            "true",
+        ),
     ];
-    let check = move || cases.into_iter().for_each(|(text, expected)| assert_eq!(run(&text), expected));
-    std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn(check).unwrap().join().unwrap();
+    let check = move || {
+        cases
+            .into_iter()
+            .for_each(|(text, expected)| assert_eq!(run(&text), expected))
+    };
+    std::thread::Builder::new()
+        .stack_size(crate::limits::STACK_BYTES)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
@@ -83,17 +123,38 @@ fn reads_follow_variables_and_know_their_guards() {
     for (text, expected) in [
         ("a.b['c'][0] + f(d[e])", "a.b.c[0], d[*], e"),
         ("a.items.map(x, x.name)", "a.items, a.items[*].name"),
-        ("cel.bind(x, a.b, x.c) + sets.contains(y, [])", "a.b, a.b.c, y"),
+        (
+            "cel.bind(x, a.b, x.c) + sets.contains(y, [])",
+            "a.b, a.b.c, y",
+        ),
         ("has(a.b) ? a.b : a.c", "a.b?, a.b if a.b, a.c"),
         ("!('k' in m) || m.k", "m, m.k if m.k"),
         ("a.?b.c.orValue(1)", "a.b.c?"),
-        ("l.filter(x, has(x.a)).map(y, y.a)", "l, l[*].a?, l[*].a if l[*].a"),
+        (
+            "l.filter(x, has(x.a)).map(y, y.a)",
+            "l, l[*].a?, l[*].a if l[*].a",
+        ),
     ] {
         let describe = |read: &CelRead| {
-            let mark = if read.steps.last().unwrap().tolerant { "?" } else { "" };
-            format!("{}{mark}{}", read.path, read.present.iter().map(|it| format!(" if {it}")).collect::<String>())
+            let mark = if read.steps.last().unwrap().tolerant {
+                "?"
+            } else {
+                ""
+            };
+            format!(
+                "{}{mark}{}",
+                read.path,
+                read.present
+                    .iter()
+                    .map(|it| format!(" if {it}"))
+                    .collect::<String>()
+            )
         };
-        let reads: Vec<_> = Bindings::default().reads(&parse(text).unwrap()).iter().map(describe).collect();
+        let reads: Vec<_> = Bindings::default()
+            .reads(&parse(text).unwrap())
+            .iter()
+            .map(describe)
+            .collect();
         assert_eq!(reads.join(", "), expected, "{text}");
     }
 }

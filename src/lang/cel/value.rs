@@ -65,7 +65,11 @@ impl Val {
     }
 
     pub(super) fn items(&self) -> Option<&[Val]> {
-        if let Val::List(items) | Val::Set(items) = self { Some(items) } else { None }
+        if let Val::List(items) | Val::Set(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub(super) fn to_key(&self) -> Result<Key, Stop> {
@@ -79,7 +83,11 @@ impl Val {
     }
 
     pub(super) fn known(self) -> Result<Val, Stop> {
-        if matches!(self, Val::Unknown) { Err(Stop::Unknown) } else { Ok(self) }
+        if matches!(self, Val::Unknown) {
+            Err(Stop::Unknown)
+        } else {
+            Ok(self)
+        }
     }
 
     /// The steps that one pass over the value takes, without what its items hold.

@@ -15,7 +15,10 @@ pub struct Template {
 
 impl Template {
     pub fn definition(&self, name: &str) -> Option<&Definition> {
-        let index = self.definitions.binary_search_by(|known| known.name.as_str().cmp(name)).ok()?;
+        let index = self
+            .definitions
+            .binary_search_by(|known| known.name.as_str().cmp(name))
+            .ok()?;
         self.definitions.get(index)
     }
 }

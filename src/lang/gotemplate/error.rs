@@ -29,7 +29,11 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {
-        Error { span, message: message.into(), kind }
+        Error {
+            span,
+            message: message.into(),
+            kind,
+        }
     }
 
     pub(super) fn syntax(span: Span, message: impl Into<String>) -> Error {
@@ -40,7 +44,20 @@ impl Error {
 /// A piece of the user's text, in backticks, made to fit a one-line message.
 pub(super) fn cite(text: &str) -> String {
     const LONGEST: usize = 40;
-    let mut characters = text.chars().map(|character| if character.is_control() { ' ' } else { character });
+    let mut characters = text.chars().map(|character| {
+        if character.is_control() {
+            ' '
+        } else {
+            character
+        }
+    });
     let shown: String = characters.by_ref().take(LONGEST).collect();
-    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
+    format!(
+        "`{shown}{}`",
+        if characters.next().is_some() {
+            "..."
+        } else {
+            ""
+        }
+    )
 }

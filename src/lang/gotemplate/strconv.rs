@@ -23,8 +23,16 @@ fn split_radix(text: &str) -> Option<(u32, &str)> {
 fn underscores_fit(unsigned: &str) -> bool {
     let prefix = split_radix(unsigned);
     let digits = prefix.map_or(unsigned, |(_, digits)| digits).as_bytes();
-    let radix = if matches!(prefix, Some((16, _))) { 16 } else { 10 };
-    let is_digit = |index: usize| digits.get(index).is_some_and(|byte| char::from(*byte).is_digit(radix));
+    let radix = if matches!(prefix, Some((16, _))) {
+        16
+    } else {
+        10
+    };
+    let is_digit = |index: usize| {
+        digits
+            .get(index)
+            .is_some_and(|byte| char::from(*byte).is_digit(radix))
+    };
     (0..digits.len())
         .filter(|index| digits[*index] == b'_')
         .all(|index| is_digit(index + 1) && index.checked_sub(1).map_or(prefix.is_some(), is_digit))
@@ -35,11 +43,16 @@ pub fn parse_unsigned(text: &str) -> Option<u64> {
     if text.is_empty() || !underscores_fit(text) {
         return None;
     }
-    let (radix, digits) = split_radix(text).unwrap_or((if text.starts_with('0') { 8 } else { 10 }, text));
+    let (radix, digits) =
+        split_radix(text).unwrap_or((if text.starts_with('0') { 8 } else { 10 }, text));
     digits
         .chars()
         .filter(|digit| *digit != '_')
-        .try_fold(0u64, |number, digit| number.checked_mul(radix.into())?.checked_add(digit.to_digit(radix)?.into()))
+        .try_fold(0u64, |number, digit| {
+            number
+                .checked_mul(radix.into())?
+                .checked_add(digit.to_digit(radix)?.into())
+        })
 }
 
 pub fn parse_int(text: &str) -> Option<i64> {
@@ -58,7 +71,10 @@ pub fn parse_float(text: &str) -> Option<f64> {
     let magnitude = match plain.as_str() {
         "nan" => return (unsigned.len() == text.len()).then_some(f64::NAN),
         "inf" | "infinity" => f64::INFINITY,
-        _ => plain.strip_prefix("0x").map_or_else(|| plain.parse().ok(), parse_hex_float).filter(|n| n.is_finite())?,
+        _ => plain
+            .strip_prefix("0x")
+            .map_or_else(|| plain.parse().ok(), parse_hex_float)
+            .filter(|n| n.is_finite())?,
     };
     Some(if negative { -magnitude } else { magnitude })
 }
@@ -69,7 +85,10 @@ fn parse_hex_float(text: &str) -> Option<f64> {
     if whole.is_empty() && fraction.is_empty() {
         return None;
     }
-    let mut exponent = exponent.parse::<i128>().ok()?.saturating_sub(4 * fraction.len() as i128);
+    let mut exponent = exponent
+        .parse::<i128>()
+        .ok()?
+        .saturating_sub(4 * fraction.len() as i128);
     let mut bits = 0u128;
     for digit in whole.chars().chain(fraction.chars()) {
         let digit = u128::from(digit.to_digit(16)?);
@@ -90,9 +109,13 @@ fn parse_hex_float(text: &str) -> Option<f64> {
 /// Of two equally near, Go takes the even one and Rust the larger.
 pub fn shortest(number: f64) -> String {
     let text = format!("{number:e}");
-    let places = text.split_once('.').and_then(|(_, rest)| rest.find('e')).unwrap_or(0);
+    let places = text
+        .split_once('.')
+        .and_then(|(_, rest)| rest.find('e'))
+        .unwrap_or(0);
     let even = (places >= 15).then(|| format!("{number:.places$e}"));
-    even.filter(|even| even.parse() == Ok(number)).unwrap_or(text)
+    even.filter(|even| even.parse() == Ok(number))
+        .unwrap_or(text)
 }
 
 enum Unit {
@@ -109,7 +132,9 @@ fn first_unit(inside: &str, quote: char) -> Option<(Unit, &str)> {
     }
     let digits = |start: usize, count: usize, radix: u32| {
         let digits = inside.get(start..start + count)?;
-        let code = digits.chars().try_fold(0, |code, digit| Some(code * radix + digit.to_digit(radix)?))?;
+        let code = digits
+            .chars()
+            .try_fold(0, |code, digit| Some(code * radix + digit.to_digit(radix)?))?;
         Some((code, &inside[start + count..]))
     };
     let byte = |(code, rest)| Some((Unit::Byte(u8::try_from(code).ok()?), rest));

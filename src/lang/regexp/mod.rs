@@ -26,9 +26,15 @@ pub fn fault(pattern: &str) -> Option<&'static str> {
     if translate(pattern).is_some() {
         return None;
     }
-    let Err(error) = regex_syntax::ast::parse::ParserBuilder::new().octal(true).build().parse(pattern) else {
+    let Err(error) = regex_syntax::ast::parse::ParserBuilder::new()
+        .octal(true)
+        .build()
+        .parse(pattern)
+    else {
         // If small counts mend it, the counts are what Go refuses.
-        let small = Regex::new(r"\{\d+(,\d*)?\}").ok()?.replace_all(pattern, "{1}");
+        let small = Regex::new(r"\{\d+(,\d*)?\}")
+            .ok()?
+            .replace_all(pattern, "{1}");
         return translate(&small).map(|_| "it repeats something more than 1,000 times");
     };
     match error.kind() {
@@ -36,8 +42,12 @@ pub fn fault(pattern: &str) -> Option<&'static str> {
         ErrorKind::ClassUnclosed => Some("a `[` is not closed"),
         ErrorKind::GroupUnclosed => Some("a `(` is not closed"),
         ErrorKind::GroupUnopened => Some("a `)` closes nothing"),
-        ErrorKind::ClassRangeInvalid | ErrorKind::RepetitionCountInvalid => Some("a range ends before it starts"),
-        ErrorKind::RepetitionMissing if !pattern.contains("(?") => Some("a repetition has nothing to repeat"),
+        ErrorKind::ClassRangeInvalid | ErrorKind::RepetitionCountInvalid => {
+            Some("a range ends before it starts")
+        }
+        ErrorKind::RepetitionMissing if !pattern.contains("(?") => {
+            Some("a repetition has nothing to repeat")
+        }
         ErrorKind::EscapeUnexpectedEof => Some("it ends within an escape"),
         _ => None,
     }
@@ -59,7 +69,11 @@ pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
             cache.clear();
         }
         let build = |pattern: String| {
-            RegexBuilder::new(&pattern).size_limit(COMPILED_BYTES).dfa_size_limit(SEARCH_BYTES).build().ok()
+            RegexBuilder::new(&pattern)
+                .size_limit(COMPILED_BYTES)
+                .dfa_size_limit(SEARCH_BYTES)
+                .build()
+                .ok()
         };
         let compiled = in_rust_syntax(pattern).and_then(build).map(Rc::new);
         cache.insert(pattern.to_owned(), compiled.clone());
@@ -82,7 +96,11 @@ mod tests {
             (r"^[[:alpha:]]{2}\<\Qa.\E$", "ab<a.", true),
             (r"^\w$", "é", false),
         ] {
-            assert_eq!(compile(pattern).unwrap().is_match(text), matches, "{pattern}");
+            assert_eq!(
+                compile(pattern).unwrap().is_match(text),
+                matches,
+                "{pattern}"
+            );
         }
         assert_eq!(fault("a(?!b)"), Some("Go has no look-ahead or look-behind"));
     }

@@ -6,8 +6,8 @@
 /// The most that a count, or nested counts multiplied, may come to.
 const MOST_REPEATS: usize = 1000;
 const POSIX_CLASSES: [&str; 14] = [
-    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
-    "xdigit",
+    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
+    "space", "upper", "word", "xdigit",
 ];
 const CLASS_LETTERS: [char; 8] = ['d', 'D', 'w', 'W', 's', 'S', 'p', 'P'];
 const UNICODE_CLASS_STEPS: usize = 2_000;
@@ -26,11 +26,17 @@ pub struct Translation {
 }
 
 pub fn translate(source: &str) -> Option<Translation> {
-    let mut translator = Translator { rest: source, ..Translator::default() };
+    let mut translator = Translator {
+        rest: source,
+        ..Translator::default()
+    };
     while let Some(character) = translator.next() {
         translator.item(character)?;
     }
-    translator.outer.is_empty().then_some(Translation { size: translator.group.size.max(1), ..translator.out })
+    translator.outer.is_empty().then_some(Translation {
+        size: translator.group.size.max(1),
+        ..translator.out
+    })
 }
 
 /// An atom, or a group so far.
@@ -65,7 +71,10 @@ impl<'s> Translator<'s> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn until(&mut self, end: &str) -> Option<&'s str> {
@@ -91,7 +100,10 @@ impl<'s> Translator<'s> {
                 let group = self.group;
                 (self.group, self.swaps_greed) = self.outer.pop()?;
                 self.out.pattern.push(')');
-                self.add(Piece { size: group.size + 1, ..group });
+                self.add(Piece {
+                    size: group.size + 1,
+                    ..group
+                });
             }
             ('|', _) => {
                 self.out.pattern.push('|');
@@ -113,7 +125,10 @@ impl<'s> Translator<'s> {
 
     fn atom(&mut self, text: &str) {
         self.out.pattern.push_str(text);
-        self.add(Piece { size: 1, repeats: 1 });
+        self.add(Piece {
+            size: 1,
+            repeats: 1,
+        });
     }
 
     /// Takes the rest of `{2}`, `{2,}` or `{2,5}` if that is next.
@@ -122,7 +137,10 @@ impl<'s> Translator<'s> {
             let is_plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
             (is_plain && !digits.contains(',')).then(|| digits.parse().unwrap_or(usize::MAX))
         };
-        let (inside, rest) = self.rest.split_at(self.rest.find(|next: char| next != ',' && !next.is_ascii_digit())?);
+        let (inside, rest) = self.rest.split_at(
+            self.rest
+                .find(|next: char| next != ',' && !next.is_ascii_digit())?,
+        );
         let count = match inside.split_once(',').unwrap_or((inside, inside)) {
             (least, "") => (number(least)?, None),
             (least, most) => (number(least)?, Some(number(most)?)),
@@ -134,17 +152,31 @@ impl<'s> Translator<'s> {
     fn repeat(&mut self, least: usize, most: Option<usize>) -> Option<()> {
         let (piece, end) = self.latest?;
         let copies = most.unwrap_or(least.max(1));
-        let repeats = piece.repeats.max(1).checked_mul(copies).filter(|repeats| *repeats <= MOST_REPEATS)?;
+        let repeats = piece
+            .repeats
+            .max(1)
+            .checked_mul(copies)
+            .filter(|repeats| *repeats <= MOST_REPEATS)?;
         if copies < least {
             return None;
         }
         let most = most.map(|most| most.to_string()).unwrap_or_default();
-        let operator = format!("{{{least},{most}}}{}", if self.eat("?") != self.swaps_greed { "?" } else { "" });
+        let operator = format!(
+            "{{{least},{most}}}{}",
+            if self.eat("?") != self.swaps_greed {
+                "?"
+            } else {
+                ""
+            }
+        );
         // Flags may stand between an atom and its operator: they move behind it.
         let flags = self.out.pattern.split_off(end);
         self.out.pattern.push_str(&operator);
         self.group.size -= piece.size;
-        self.add(Piece { size: piece.size * copies.max(1), repeats });
+        self.add(Piece {
+            size: piece.size * copies.max(1),
+            repeats,
+        });
         self.out.pattern.push_str(&flags);
         Some(())
     }
@@ -153,7 +185,11 @@ impl<'s> Translator<'s> {
         let outer = (self.group, self.swaps_greed);
         let opening = if self.eat("?P<") || self.eat("?<") {
             let name = self.until(">")?;
-            if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            if name.is_empty()
+                || !name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            {
                 return None;
             }
             self.out.names.push(name.to_owned());
@@ -161,7 +197,11 @@ impl<'s> Translator<'s> {
         } else if self.eat("?") {
             let flags = self.flags()?;
             if self.next()? == ')' {
-                self.out.pattern.push_str(&if flags.is_empty() { flags } else { format!("(?{flags})") });
+                self.out.pattern.push_str(&if flags.is_empty() {
+                    flags
+                } else {
+                    format!("(?{flags})")
+                });
                 return Some(());
             }
             format!("(?{flags}:")
@@ -181,27 +221,52 @@ impl<'s> Translator<'s> {
         let flags;
         (flags, self.rest) = self.rest.split_at(self.rest.find([':', ')'])?);
         let (set, cleared) = flags.split_once('-').unwrap_or((flags, ""));
-        if flags.ends_with('-') || !set.chars().chain(cleared.chars()).all(|flag| "imsU".contains(flag)) {
+        if flags.ends_with('-')
+            || !set
+                .chars()
+                .chain(cleared.chars())
+                .all(|flag| "imsU".contains(flag))
+        {
             return None;
         }
         self.folds_case |= set.contains('i');
         self.swaps_greed = (self.swaps_greed || set.contains('U')) && !cleared.contains('U');
-        let off: String = "ims".chars().filter(|flag| cleared.contains(*flag)).collect();
-        let on: String = "ims".chars().filter(|flag| set.contains(*flag) && !off.contains(*flag)).collect();
-        Some(if off.is_empty() { on } else { format!("{on}-{off}") })
+        let off: String = "ims"
+            .chars()
+            .filter(|flag| cleared.contains(*flag))
+            .collect();
+        let on: String = "ims"
+            .chars()
+            .filter(|flag| set.contains(*flag) && !off.contains(*flag))
+            .collect();
+        Some(if off.is_empty() {
+            on
+        } else {
+            format!("{on}-{off}")
+        })
     }
 
     fn escape(&mut self) -> Option<()> {
-        let assertions = [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")];
+        let assertions = [
+            ("A", r"\A"),
+            ("z", r"\z"),
+            ("b", r"(?-u:\b)"),
+            ("B", r"(?-u:\B)"),
+        ];
         if let Some((_, assertion)) = assertions.into_iter().find(|(letter, _)| self.eat(letter)) {
             self.atom(assertion);
         } else if self.eat("Q") {
-            let quoted = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
-            quoted.chars().for_each(|character| self.atom(&literal(character.into())));
+            let quoted = self
+                .until(r"\E")
+                .unwrap_or_else(|| std::mem::take(&mut self.rest));
+            quoted
+                .chars()
+                .for_each(|character| self.atom(&literal(character.into())));
         } else if self.rest.starts_with(CLASS_LETTERS) {
             self.escaped_class().map(|class| self.atom(&class))?;
         } else {
-            self.escaped_character().map(|code| self.atom(&literal(code)))?;
+            self.escaped_character()
+                .map(|code| self.atom(&literal(code)))?;
         }
         Some(())
     }
@@ -214,8 +279,14 @@ impl<'s> Translator<'s> {
             'w' => "0-9A-Za-z_".to_owned(),
             's' => r"\t\n\f\r ".to_owned(),
             _ => {
-                let name = if self.eat("{") { self.until("}")?.to_owned() } else { self.next()?.to_string() };
-                let (letter, name) = name.strip_prefix('^').map_or(('p', &*name), |name| ('P', name));
+                let name = if self.eat("{") {
+                    self.until("}")?.to_owned()
+                } else {
+                    self.next()?.to_string()
+                };
+                let (letter, name) = name
+                    .strip_prefix('^')
+                    .map_or(('p', &*name), |name| ('P', name));
                 self.out.class_steps += UNICODE_CLASS_STEPS;
                 self.charge_folding(char::MAX as usize);
                 (!name.contains(['=', ':'])).then(|| format!(r"\{letter}{{{name}}}"))?
@@ -232,17 +303,28 @@ impl<'s> Translator<'s> {
 
     fn escaped_character(&mut self) -> Option<u32> {
         let is_octal = |digit: char| digit.is_digit(8);
-        let hexadecimal = |digits: &str| u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+        let hexadecimal = |digits: &str| {
+            u32::from_str_radix(digits, 16)
+                .ok()
+                .filter(|_| !digits.starts_with('+'))
+        };
         let before = self.rest;
         Some(match self.next()? {
             // A lone digit would be a back-reference.
             first @ '0'..='7' if first == '0' || self.rest.starts_with(is_octal) => {
                 let digits;
-                (digits, self.rest) =
-                    before.split_at(before.chars().take(3).take_while(|digit| is_octal(*digit)).count());
+                (digits, self.rest) = before.split_at(
+                    before
+                        .chars()
+                        .take(3)
+                        .take_while(|digit| is_octal(*digit))
+                        .count(),
+                );
                 u32::from_str_radix(digits, 8).ok()?
             }
-            'x' if self.eat("{") => hexadecimal(self.until("}")?).filter(|code| *code <= char::MAX.into())?,
+            'x' if self.eat("{") => {
+                hexadecimal(self.until("}")?).filter(|code| *code <= char::MAX.into())?
+            }
             'x' => hexadecimal(&String::from_iter([self.next()?, self.next()?]))?,
             'a' => 7,
             't' => 9,
@@ -266,25 +348,50 @@ impl<'s> Translator<'s> {
     }
 
     fn class_member(&mut self) -> Option<String> {
-        let posix = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]"));
+        let posix = self
+            .rest
+            .strip_prefix("[:")
+            .and_then(|rest| rest.split_once(":]"));
         if let Some((name, rest)) = posix {
             self.rest = rest;
-            self.charge_folding(if name.starts_with('^') { char::MAX as usize } else { 0 });
-            return POSIX_CLASSES.contains(&name.strip_prefix('^').unwrap_or(name)).then(|| format!("[:{name}:]"));
+            self.charge_folding(if name.starts_with('^') {
+                char::MAX as usize
+            } else {
+                0
+            });
+            return POSIX_CLASSES
+                .contains(&name.strip_prefix('^').unwrap_or(name))
+                .then(|| format!("[:{name}:]"));
         }
-        if let Some(rest) = self.rest.strip_prefix('\\').filter(|rest| rest.starts_with(CLASS_LETTERS)) {
+        if let Some(rest) = self
+            .rest
+            .strip_prefix('\\')
+            .filter(|rest| rest.starts_with(CLASS_LETTERS))
+        {
             self.rest = rest;
-            self.charge_folding(if rest.starts_with(char::is_uppercase) { char::MAX as usize } else { 0 });
+            self.charge_folding(if rest.starts_with(char::is_uppercase) {
+                char::MAX as usize
+            } else {
+                0
+            });
             return self.escaped_class();
         }
         let low = self.class_character()?;
-        let high = if !self.rest.starts_with("-]") && self.eat("-") { self.class_character()? } else { low };
+        let high = if !self.rest.starts_with("-]") && self.eat("-") {
+            self.class_character()?
+        } else {
+            low
+        };
         self.charge_folding(high.checked_sub(low)? as usize);
         Some(format!("{}-{}", literal(low), literal(high)))
     }
 
     fn class_character(&mut self) -> Option<u32> {
-        if self.eat("\\") { self.escaped_character() } else { self.next().map(u32::from) }
+        if self.eat("\\") {
+            self.escaped_character()
+        } else {
+            self.next().map(u32::from)
+        }
     }
 }
 

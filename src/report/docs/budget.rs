@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use handlebars::template::{Template, TemplateElement, TemplateMapping};
-use handlebars::{Context, Handlebars, Helper, HelperDef, HelperResult, Output, RenderContext, RenderErrorReason};
+use handlebars::{
+    Context, Handlebars, Helper, HelperDef, HelperResult, Output, RenderContext, RenderErrorReason,
+};
 
 use crate::limits;
 
@@ -28,7 +30,9 @@ impl HelperDef for Budget {
         _: &mut dyn Output,
     ) -> HelperResult {
         let cause = if helper.params().is_empty() {
-            let _ = self.depth.fetch_update(Relaxed, Relaxed, |depth| depth.checked_sub(1));
+            let _ = self
+                .depth
+                .fetch_update(Relaxed, Relaxed, |depth| depth.checked_sub(1));
             return Ok(());
         } else if self.depth.fetch_add(1, Relaxed) >= limits::DEPTH {
             format!("blocks and partials nest more than {} deep", limits::DEPTH)
@@ -50,17 +54,27 @@ pub fn meter(template: &mut Template) -> Result<(), handlebars::TemplateError> {
     Ok(())
 }
 
-fn wrap(template: &mut Template, enter: &TemplateElement, leave: &TemplateElement, start: TemplateMapping) {
+fn wrap(
+    template: &mut Template,
+    enter: &TemplateElement,
+    leave: &TemplateElement,
+    start: TemplateMapping,
+) {
     for (index, element) in template.elements.iter_mut().enumerate() {
         let bodies = match element {
-            TemplateElement::HelperBlock(block) => [block.template.as_mut(), block.inverse.as_mut()],
+            TemplateElement::HelperBlock(block) => {
+                [block.template.as_mut(), block.inverse.as_mut()]
+            }
             TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
                 [block.template.as_mut(), None]
             }
             _ => continue,
         };
         let start = template.mapping.get(index).unwrap_or(&start);
-        bodies.into_iter().flatten().for_each(|body| wrap(body, enter, leave, start.clone()));
+        bodies
+            .into_iter()
+            .flatten()
+            .for_each(|body| wrap(body, enter, leave, start.clone()));
     }
     template.elements.insert(0, enter.clone());
     template.mapping.insert(0, start);
@@ -76,7 +90,10 @@ pub struct Bounded {
 impl Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self.bytes.len() + bytes.len() > self.room {
-            true => Err(io::Error::other(format!("the page is larger than the limit of {} MiB", self.room >> 20))),
+            true => Err(io::Error::other(format!(
+                "the page is larger than the limit of {} MiB",
+                self.room >> 20
+            ))),
             false => self.bytes.write(bytes),
         }
     }

@@ -20,7 +20,8 @@ impl Markup {
     /// The text in the type of code.
     pub fn code(self, text: &str) -> String {
         // Within backticks nothing can be escaped, and a table would still end its cell at a pipe.
-        let suits_backticks = !text.is_empty() && !text.contains(['`', '|']) && printable(text) == text;
+        let suits_backticks =
+            !text.is_empty() && !text.contains(['`', '|']) && printable(text) == text;
         match self {
             Markup::Markdown if suits_backticks => format!("`{text}`"),
             _ => format!("<code>{}</code>", self.text(text)),
@@ -29,7 +30,8 @@ impl Markup {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = String> {
-    text.lines().map(|line| printable(&line.replace('\t', " ")).into_owned())
+    text.lines()
+        .map(|line| printable(&line.replace('\t', " ")).into_owned())
 }
 
 /// For an element, or an attribute in quotes.
@@ -49,7 +51,9 @@ fn markdown(text: &str) -> String {
     let joined = lines(text.trim_start()).collect::<Vec<_>>().join("\n");
     let after_digits = joined.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = after_digits.len() < joined.len()
-        && after_digits.get(1..).is_some_and(|it| it.is_empty() || it.starts_with(' '));
+        && after_digits
+            .get(1..)
+            .is_some_and(|it| it.is_empty() || it.starts_with(' '));
     let mut escaped = String::new();
     for (offset, c) in joined.char_indices() {
         let starts_block = (offset == 0 && "-+=".contains(c))
@@ -79,12 +83,23 @@ mod tests {
             ("1.30 or 2. x", "1.30 or 2. x"),
             ("\\|\u{1b}", r"\\\|\\u{1b}"),
         ];
-        cases.iter().for_each(|(text, expected)| assert_eq!(markdown(text), *expected));
+        cases
+            .iter()
+            .for_each(|(text, expected)| assert_eq!(markdown(text), *expected));
     }
 
     #[test]
     fn code_falls_back_to_an_element_where_backticks_would_not_hold() {
         let shown = ["<a>", "a|b", "`", "a\nb", ""].map(|text| Markup::Markdown.code(text));
-        assert_eq!(shown, ["`<a>`", r"<code>a\|b</code>", r"<code>\`</code>", "<code>a<br>b</code>", "<code></code>"]);
+        assert_eq!(
+            shown,
+            [
+                "`<a>`",
+                r"<code>a\|b</code>",
+                r"<code>\`</code>",
+                "<code>a<br>b</code>",
+                "<code></code>"
+            ]
+        );
     }
 }

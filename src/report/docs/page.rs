@@ -97,9 +97,14 @@ struct Anchors(FxHashSet<String>);
 
 impl Anchors {
     fn take(&mut self, words: &str) -> String {
-        let base = words.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let base = words
+            .to_ascii_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let numbered = (2_usize..).map(|number| format!("{base}-{number}"));
-        std::iter::once(base.clone()).chain(numbered).find(|id| self.0.insert(id.clone())).unwrap_or_default()
+        std::iter::once(base.clone())
+            .chain(numbered)
+            .find(|id| self.0.insert(id.clone()))
+            .unwrap_or_default()
     }
 }
 
@@ -107,22 +112,32 @@ impl<'a> Page<'a> {
     pub fn new(graphs: &[&'a Graph]) -> Page<'a> {
         let mut anchors = Anchors::default();
         let mut namesakes: FxHashMap<&str, usize> = FxHashMap::default();
-        graphs.iter().for_each(|graph| *namesakes.entry(&graph.name).or_default() += 1);
+        graphs
+            .iter()
+            .for_each(|graph| *namesakes.entry(&graph.name).or_default() += 1);
         let definition = |graph: &&'a Graph| {
-            let file =
-                (namesakes[&*graph.name] > 1).then(|| graph.spot.source.file.trim_start_matches("./").to_owned());
-            Definition { file, ..Definition::new(graph, &mut anchors) }
+            let file = (namesakes[&*graph.name] > 1)
+                .then(|| graph.spot.source.file.trim_start_matches("./").to_owned());
+            Definition {
+                file,
+                ..Definition::new(graph, &mut anchors)
+            }
         };
-        Page { definitions: graphs.iter().map(definition).collect() }
+        Page {
+            definitions: graphs.iter().map(definition).collect(),
+        }
     }
 }
 
 impl<'a> Definition<'a> {
     fn new(graph: &'a Graph, anchors: &mut Anchors) -> Definition<'a> {
         let id = anchors.take(&graph.name);
-        let linked = graph.nodes().filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Place));
-        let ids: FxHashMap<NodeIndex, String> =
-            linked.map(|(index, node)| (index, anchors.take(&format!("{id}-{}", node.name)))).collect();
+        let linked = graph
+            .nodes()
+            .filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Place));
+        let ids: FxHashMap<NodeIndex, String> = linked
+            .map(|(index, node)| (index, anchors.take(&format!("{id}-{}", node.name))))
+            .collect();
         let id_of = |index| ids.get(&index).cloned().unwrap_or_default();
         let places = graph.places().map(|(index, node)| Place {
             name: &node.name,
@@ -133,14 +148,21 @@ impl<'a> Definition<'a> {
         });
         let (mut places, mut variables): (Vec<Place>, _) = (places.collect(), Vec::new());
         for (index, node, input) in graph.inputs() {
-            let (cells, shape) = (cells(graph, index, input), || Shape::new(input.schema.as_deref(), input.required));
+            let (cells, shape) = (cells(graph, index, input), || {
+                Shape::new(input.schema.as_deref(), input.required)
+            });
             for (place, cell) in places.iter_mut().zip(&cells) {
                 let list = match cell.access {
                     Some(Access::Override) => &mut place.overrides,
                     Some(Access::Read) => &mut place.reads,
                     None => continue,
                 };
-                list.push(Mention { name: &node.name, id: id_of(index), certain: cell.certain, shape: shape() });
+                list.push(Mention {
+                    name: &node.name,
+                    id: id_of(index),
+                    certain: cell.certain,
+                    shape: shape(),
+                });
             }
             variables.push(Variable {
                 name: &node.name,
@@ -159,7 +181,9 @@ impl<'a> Definition<'a> {
             name: &graph.name,
             id,
             file: None,
-            has_overrides: graph.inputs().any(|(.., input)| !input.overridable.is_empty() || input.declared.is_some()),
+            has_overrides: graph
+                .inputs()
+                .any(|(.., input)| !input.overridable.is_empty() || input.declared.is_some()),
             places,
             variables,
             mermaid: Drawing::new(graph, None).to_mermaid(),
@@ -169,13 +193,24 @@ impl<'a> Definition<'a> {
 }
 
 fn cells<'a>(graph: &'a Graph, index: NodeIndex, input: &Input) -> Vec<Cell<'a>> {
-    let [named, possible, opaque] =
-        [Certainty::Named, Certainty::Possible, Certainty::Opaque].map(|certainty| graph.read_on(index, certainty));
+    let [named, possible, opaque] = [Certainty::Named, Certainty::Possible, Certainty::Opaque]
+        .map(|certainty| graph.read_on(index, certainty));
     let cells = graph.places().map(|(place, node)| {
         let is_in = |places: &Vec<NodeIndex>| places.binary_search(&place).is_ok();
-        let access = if input.overridable.contains(&place) { Access::Override } else { Access::Read };
-        let access = [&named, &possible, &opaque].into_iter().any(is_in).then_some(access);
-        Cell { place: &node.name, access, certain: access.is_none() || is_in(&named) }
+        let access = if input.overridable.contains(&place) {
+            Access::Override
+        } else {
+            Access::Read
+        };
+        let access = [&named, &possible, &opaque]
+            .into_iter()
+            .any(is_in)
+            .then_some(access);
+        Cell {
+            place: &node.name,
+            access,
+            certain: access.is_none() || is_in(&named),
+        }
     });
     cells.collect()
 }
@@ -184,14 +219,22 @@ fn readers(graph: &Graph, input: NodeIndex) -> Vec<Reader<'_>> {
     let mut found = BTreeMap::<(bool, NodeIndex), Vec<NodeIndex>>::new();
     for edge in graph.reads_of(input) {
         let is_doubtful = edge.reading.certainty != Certainty::Named;
-        found.entry((is_doubtful, graph.owner(edge.reader))).or_default().extend(graph.places_of_read(edge));
+        found
+            .entry((is_doubtful, graph.owner(edge.reader)))
+            .or_default()
+            .extend(graph.places_of_read(edge));
     }
     let readers = found.into_iter().map(|((is_doubtful, owner), mut places)| {
         places.retain(|place| *place != owner);
         places.sort_unstable();
         places.dedup();
         let node = graph.node(owner);
-        Reader { name: &node.name, role: node.role, places: graph.names(&places), certain: !is_doubtful }
+        Reader {
+            name: &node.name,
+            role: node.role,
+            places: graph.names(&places),
+            certain: !is_doubtful,
+        }
     });
     readers.collect()
 }

@@ -30,16 +30,34 @@ fn routes(graph: &Graph) -> BTreeMap<Vec<NodeIndex>, bool> {
     let mut routes = BTreeMap::new();
     let mut add = |start: Option<NodeIndex>, reader: NodeIndex, is_certain: bool| {
         let places = graph.places_of(reader);
-        for end in places.iter().copied().map(Some).chain(places.is_empty().then_some(None)) {
-            let mut route: Vec<NodeIndex> = [start, Some(graph.owner(reader)), end].into_iter().flatten().collect();
+        for end in places
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(places.is_empty().then_some(None))
+        {
+            let mut route: Vec<NodeIndex> = [start, Some(graph.owner(reader)), end]
+                .into_iter()
+                .flatten()
+                .collect();
             route.dedup();
             *routes.entry(route).or_default() |= is_certain;
         }
     };
-    for edge in graph.reads().filter(|edge| graph.node(edge.input).role != "builtin") {
-        add(Some(graph.owner(edge.input)), edge.reader, edge.reading.certainty == Certainty::Named);
+    for edge in graph
+        .reads()
+        .filter(|edge| graph.node(edge.input).role != "builtin")
+    {
+        add(
+            Some(graph.owner(edge.input)),
+            edge.reader,
+            edge.reading.certainty == Certainty::Named,
+        );
     }
-    graph.nodes().filter(|(_, node)| matches!(node.part, Part::Reader)).for_each(|(it, _)| add(None, it, true));
+    graph
+        .nodes()
+        .filter(|(_, node)| matches!(node.part, Part::Reader))
+        .for_each(|(it, _)| add(None, it, true));
     routes
 }
 
@@ -54,11 +72,30 @@ fn columns(graph: &Graph) -> [Vec<NodeIndex>; 3] {
             Part::Step => {}
         }
     }
-    let mean = |rows: Vec<usize>| (rows.iter().sum::<usize>() * 100).checked_div(rows.len()).unwrap_or(usize::MAX);
-    readers.sort_by_cached_key(|&reader| mean(graph.places_of(reader).into_iter().map(NodeIndex::index).collect()));
-    let rows: FxHashMap<NodeIndex, usize> = readers.iter().chain(&places).copied().zip(0..).collect();
+    let mean = |rows: Vec<usize>| {
+        (rows.iter().sum::<usize>() * 100)
+            .checked_div(rows.len())
+            .unwrap_or(usize::MAX)
+    };
+    readers.sort_by_cached_key(|&reader| {
+        mean(
+            graph
+                .places_of(reader)
+                .into_iter()
+                .map(NodeIndex::index)
+                .collect(),
+        )
+    });
+    let rows: FxHashMap<NodeIndex, usize> =
+        readers.iter().chain(&places).copied().zip(0..).collect();
     inputs.sort_by_cached_key(|&input| {
-        mean(graph.reads_of(input).iter().filter_map(|edge| rows.get(&graph.owner(edge.reader)).copied()).collect())
+        mean(
+            graph
+                .reads_of(input)
+                .iter()
+                .filter_map(|edge| rows.get(&graph.owner(edge.reader)).copied())
+                .collect(),
+        )
     });
     [inputs, readers, places]
 }
@@ -77,46 +114,105 @@ pub fn svg(graph: &Graph, anchors: &FxHashMap<NodeIndex, String>) -> String {
     let height = columns.iter().map(Vec::len).max().unwrap_or(0) * ROW;
     let (mut frames, mut x) = (FxHashMap::default(), 1);
     for column in columns.iter().filter(|column| !column.is_empty()) {
-        let longest = column.iter().map(|&node| label(&graph.node(node).name).chars().count()).max().unwrap_or(0);
+        let longest = column
+            .iter()
+            .map(|&node| label(&graph.node(node).name).chars().count())
+            .max()
+            .unwrap_or(0);
         let width = longest * 29 / 4 + 16;
         let middle = |row: usize| (2 * row + 1) * height / (2 * column.len());
-        frames.extend(column.iter().enumerate().map(|(row, &node)| (node, Frame { x, y: middle(row), width })));
+        frames.extend(column.iter().enumerate().map(|(row, &node)| {
+            (
+                node,
+                Frame {
+                    x,
+                    y: middle(row),
+                    width,
+                },
+            )
+        }));
         x += width + GAP;
     }
-    let (mut through, mut arrows) = (FxHashMap::<NodeIndex, BTreeSet<usize>>::default(), BTreeMap::new());
+    let (mut through, mut arrows) = (
+        FxHashMap::<NodeIndex, BTreeSet<usize>>::default(),
+        BTreeMap::new(),
+    );
     for (number, (route, is_certain)) in routes(graph).into_iter().enumerate() {
-        route.iter().for_each(|&node| _ = through.entry(node).or_default().insert(number));
+        route
+            .iter()
+            .for_each(|&node| _ = through.entry(node).or_default().insert(number));
         for pair in route.windows(2) {
             let arrow: &mut (bool, BTreeSet<usize>) = arrows.entry((pair[0], pair[1])).or_default();
             arrow.0 |= is_certain;
             arrow.1.insert(number);
         }
     }
-    let list = |routes: &BTreeSet<usize>| routes.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
+    let list = |routes: &BTreeSet<usize>| {
+        routes
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let width = (x + BEND).saturating_sub(GAP);
-    let mut text =
-        format!(r#"<svg viewBox="0 0 {width} {height}" width="{width}" font-family="monospace" font-size="12">"#);
+    let mut text = format!(
+        r#"<svg viewBox="0 0 {width} {height}" width="{width}" font-family="monospace" font-size="12">"#
+    );
     for ((from, to), (is_certain, routes)) in &arrows {
-        let (Some(from), Some(to)) = (frames.get(from), frames.get(to)) else { continue };
-        let dashes = if *is_certain { "" } else { r#" stroke-dasharray="4 3""# };
+        let (Some(from), Some(to)) = (frames.get(from), frames.get(to)) else {
+            continue;
+        };
+        let dashes = if *is_certain {
+            ""
+        } else {
+            r#" stroke-dasharray="4 3""#
+        };
         let (curve, routes) = (curve(from, to), list(routes));
-        let _ = write!(text, "\n<path d=\"{curve}\" fill=\"none\" stroke=\"gray\"{dashes} data-routes=\"{routes}\"/>");
+        let _ = write!(
+            text,
+            "\n<path d=\"{curve}\" fill=\"none\" stroke=\"gray\"{dashes} data-routes=\"{routes}\"/>"
+        );
     }
-    for (node, class) in
-        columns.iter().zip(CLASSES).flat_map(|(column, class)| column.iter().map(move |it| (it, class)))
+    for (node, class) in columns
+        .iter()
+        .zip(CLASSES)
+        .flat_map(|(column, class)| column.iter().map(move |it| (it, class)))
     {
-        let Some(Frame { x, y, width }) = frames.get(node) else { continue };
-        let link = anchors.get(node).map(|id| format!(" href=\"#{id}\"")).unwrap_or_default();
-        let (routes, node) = (through.get(node).map(list).unwrap_or_default(), graph.node(*node));
-        let (title, label, top) =
-            (html(&format!("{} {}", node.role, node.name)), html(&label(&node.name)), y - BOX_HEIGHT / 2);
-        let class = if node.role == "undefined" { node.role } else { class };
-        let _ = write!(text, "\n<a class=\"{class}\"{link} data-routes=\"{routes}\"><title>{title}</title>");
+        let Some(Frame { x, y, width }) = frames.get(node) else {
+            continue;
+        };
+        let link = anchors
+            .get(node)
+            .map(|id| format!(" href=\"#{id}\""))
+            .unwrap_or_default();
+        let (routes, node) = (
+            through.get(node).map(list).unwrap_or_default(),
+            graph.node(*node),
+        );
+        let (title, label, top) = (
+            html(&format!("{} {}", node.role, node.name)),
+            html(&label(&node.name)),
+            y - BOX_HEIGHT / 2,
+        );
+        let class = if node.role == "undefined" {
+            node.role
+        } else {
+            class
+        };
+        let _ = write!(
+            text,
+            "\n<a class=\"{class}\"{link} data-routes=\"{routes}\"><title>{title}</title>"
+        );
         let _ = write!(
             text,
             r#"<rect x="{x}" y="{top}" width="{width}" height="{BOX_HEIGHT}" rx="4" fill="white" stroke="gray"/>"#
         );
-        let _ = write!(text, r#"<text x="{}" y="{}">{label}</text></a>"#, x + 8, y + 4);
+        let _ = write!(
+            text,
+            r#"<text x="{}" y="{}">{label}</text></a>"#,
+            x + 8,
+            y + 4
+        );
     }
     text + "\n</svg>"
 }
@@ -126,7 +222,11 @@ fn curve(from: &Frame, to: &Frame) -> String {
     let (start, y, end_y) = (from.x + from.width, from.y, to.y);
     let (end, turn, head) = match to.x > from.x {
         true => (to.x, (start + to.x) / 2, "m-5 -3l5 3l-5 3"),
-        false => (to.x + to.width, start + (30 + y.abs_diff(end_y) / 4).min(BEND), "m5 -3l-5 3l5 3"),
+        false => (
+            to.x + to.width,
+            start + (30 + y.abs_diff(end_y) / 4).min(BEND),
+            "m5 -3l-5 3l5 3",
+        ),
     };
     format!("M{start} {y}C{turn} {y} {turn} {end_y} {end} {end_y}{head}")
 }

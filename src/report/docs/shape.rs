@@ -57,13 +57,22 @@ struct Field<'a> {
 impl<'a> Shape<'a> {
     pub fn new(schema: Option<&'a Schema>, required: bool) -> Shape<'a> {
         let mut limits = Vec::new();
-        schema.into_iter().for_each(|schema| add_limits(schema, "", &mut limits));
+        schema
+            .into_iter()
+            .for_each(|schema| add_limits(schema, "", &mut limits));
         Shape {
             r#type: schema.map(Schema::type_label),
             required,
-            default: schema.and_then(|it| it.default.as_ref()).map(Value::to_string),
-            example: schema.and_then(|it| it.keyword("example")).map(Value::to_string),
-            description: schema.and_then(Schema::description).map(str::trim).filter(|text| !text.is_empty()),
+            default: schema
+                .and_then(|it| it.default.as_ref())
+                .map(Value::to_string),
+            example: schema
+                .and_then(|it| it.keyword("example"))
+                .map(Value::to_string),
+            description: schema
+                .and_then(Schema::description)
+                .map(str::trim)
+                .filter(|text| !text.is_empty()),
             limits,
         }
     }
@@ -71,9 +80,15 @@ impl<'a> Shape<'a> {
 
 fn add_limits(schema: &Schema, prefix: &str, limits: &mut Vec<Limit>) {
     let mut add = |name: &str, values: Vec<String>| {
-        limits.extend((!values.is_empty()).then(|| Limit { name: format!("{prefix}{name}"), values }));
+        limits.extend((!values.is_empty()).then(|| Limit {
+            name: format!("{prefix}{name}"),
+            values,
+        }));
     };
-    add("one of", schema.choices().iter().map(Value::to_string).collect());
+    add(
+        "one of",
+        schema.choices().iter().map(Value::to_string).collect(),
+    );
     for name in BOUNDS {
         let is_set = |keyword| schema.keyword(keyword) == Some(&Value::Bool(true));
         let shown = match name {
@@ -83,7 +98,11 @@ fn add_limits(schema: &Schema, prefix: &str, limits: &mut Vec<Limit>) {
         };
         add(shown, schema.keyword(name).map(plain).into_iter().collect());
     }
-    for rule in schema.keyword("x-kubernetes-validations").and_then(Value::as_list).unwrap_or_default() {
+    for rule in schema
+        .keyword("x-kubernetes-validations")
+        .and_then(Value::as_list)
+        .unwrap_or_default()
+    {
         add("rule", rule.get("rule").map(plain).into_iter().collect());
     }
     if let Some(inner) = schema.items.as_ref().or(schema.additional.as_ref()) {
@@ -92,7 +111,9 @@ fn add_limits(schema: &Schema, prefix: &str, limits: &mut Vec<Limit>) {
 }
 
 fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
 
 impl<'a> Fields<'a> {
@@ -109,8 +130,15 @@ impl<'a> Fields<'a> {
                 self.has_more_fields = true;
                 return;
             }
-            let path = if path.is_empty() { name.to_string() } else { format!("{path}.{name}") };
-            self.fields.push(Field { path: path.clone(), shape: Shape::new(Some(inner), schema.requires(name)) });
+            let path = if path.is_empty() {
+                name.to_string()
+            } else {
+                format!("{path}.{name}")
+            };
+            self.fields.push(Field {
+                path: path.clone(),
+                shape: Shape::new(Some(inner), schema.requires(name)),
+            });
             self.add(inner, &path);
         }
         for inner in schema.items.iter().chain(&schema.additional) {

@@ -84,15 +84,25 @@ const CRD_KEYWORDS: &[(&str, Form)] = &[
 /// `items` and `additionalProperties` with a decoder of its own, which minds the case.
 pub fn with_proper_case(schema: &Node) -> Node {
     with_entries(schema, |entry| {
-        let known = CRD_KEYWORDS.iter().chain(KEYWORDS).find(|(name, _)| name.eq_ignore_ascii_case(&entry.key));
-        let Some(&(name, form)) = known else { return entry.clone() };
+        let known = CRD_KEYWORDS
+            .iter()
+            .chain(KEYWORDS)
+            .find(|(name, _)| name.eq_ignore_ascii_case(&entry.key));
+        let Some(&(name, form)) = known else {
+            return entry.clone();
+        };
         let value = match form {
-            Form::NamedSchemas => {
-                with_entries(&entry.value, |field| Entry { value: with_proper_case(&field.value), ..field.clone() })
-            }
+            Form::NamedSchemas => with_entries(&entry.value, |field| Entry {
+                value: with_proper_case(&field.value),
+                ..field.clone()
+            }),
             _ => entry.value.clone(),
         };
-        Entry { key: name.into(), key_span: entry.key_span, value }
+        Entry {
+            key: name.into(),
+            key_span: entry.key_span,
+            value,
+        }
     })
 }
 
@@ -100,11 +110,17 @@ fn with_entries(node: &Node, change: impl Fn(&Entry) -> Entry) -> Node {
     if !node.is_map() {
         return node.clone();
     }
-    Node { content: Content::Map(node.entries().iter().map(change).collect()), ..node.clone() }
+    Node {
+        content: Content::Map(node.entries().iter().map(change).collect()),
+        ..node.clone()
+    }
 }
 
 fn form_of(known: &[(&str, Form)], key: &str) -> Option<Form> {
-    known.iter().find(|(name, _)| *name == key).map(|(_, form)| *form)
+    known
+        .iter()
+        .find(|(name, _)| *name == key)
+        .map(|(_, form)| *form)
 }
 
 impl Schema {
@@ -122,10 +138,15 @@ fn supported(node: &Node) -> Value {
         let written = &entry.value;
         let value = match form_of(KEYWORDS, &entry.key)? {
             Form::Schema => supported(written),
-            Form::Schemas if written.is_list() => Value::list(written.items().iter().map(supported)),
-            Form::NamedSchemas if written.is_map() => {
-                Value::map(written.entries().iter().map(|property| (property.key.clone(), supported(&property.value))))
+            Form::Schemas if written.is_list() => {
+                Value::list(written.items().iter().map(supported))
             }
+            Form::NamedSchemas if written.is_map() => Value::map(
+                written
+                    .entries()
+                    .iter()
+                    .map(|property| (property.key.clone(), supported(&property.value))),
+            ),
             _ => written.to_value(),
         };
         Some((entry.key.clone(), value))
@@ -134,13 +155,24 @@ fn supported(node: &Node) -> Value {
 
 impl Faults {
     pub(super) fn check_keywords(&mut self, node: &Node, is_variable: bool) {
-        self.check_fields(node.entries(), [CRD_KEYWORDS, KEYWORDS], "schema", is_variable);
-        let Some(kind) = node.get("type").filter(|kind| !kind.is_unknown()) else { return };
-        if let Some(name) =
-            kind.as_str().filter(|name| Type::named(name) == Type::Unknown && (is_variable || !name.is_empty()))
+        self.check_fields(
+            node.entries(),
+            [CRD_KEYWORDS, KEYWORDS],
+            "schema",
+            is_variable,
+        );
+        let Some(kind) = node.get("type").filter(|kind| !kind.is_unknown()) else {
+            return;
+        };
+        if let Some(name) = kind
+            .as_str()
+            .filter(|name| Type::named(name) == Type::Unknown && (is_variable || !name.is_empty()))
         {
             let types = "`string`, `integer`, `number`, `boolean`, `array` or `object`";
-            self.refuse(kind.span, format!("the type must be {types}, but is `{name}`"));
+            self.refuse(
+                kind.span,
+                format!("the type must be {types}, but is `{name}`"),
+            );
         }
     }
 
@@ -164,8 +196,13 @@ impl Faults {
                     // An extension of CRDs that only ends in a keyword, as `x-kubernetes-list-type` does, is no typo.
                     let meant = nearest(key, own.iter().chain(common).map(|(name, _)| *name))
                         .filter(|it| it.starts_with("x-") || !key.starts_with("x-"));
-                    let hint = meant.map(|meant| format!(" (the nearest keyword is `{meant}`)")).unwrap_or_default();
-                    self.doubt(entry.key_span, format!("`{key}` has no effect in {owner} {noun}{hint}"));
+                    let hint = meant
+                        .map(|meant| format!(" (the nearest keyword is `{meant}`)"))
+                        .unwrap_or_default();
+                    self.doubt(
+                        entry.key_span,
+                        format!("`{key}` has no effect in {owner} {noun}{hint}"),
+                    );
                 }
             }
         }
@@ -178,14 +215,24 @@ impl Faults {
         }
         let (size, most, unit) = match form {
             Form::Refused => {
-                return self.refuse(entry.key_span, format!("Kubernetes does not take `{key}` in a schema"));
+                return self.refuse(
+                    entry.key_span,
+                    format!("Kubernetes does not take `{key}` in a schema"),
+                );
             }
-            Form::Text(most) => (value.as_str().map_or(0, |text| text.chars().count()), most, "characters"),
+            Form::Text(most) => (
+                value.as_str().map_or(0, |text| text.chars().count()),
+                most,
+                "characters",
+            ),
             Form::Names(most) | Form::List(most) => (value.items().len(), most, "items"),
             _ => return,
         };
         if is_variable && size > most {
-            self.refuse(value.span, format!("`{key}` may have at most {most} {unit}, but has {size}"));
+            self.refuse(
+                value.span,
+                format!("`{key}` may have at most {most} {unit}, but has {size}"),
+            );
         }
     }
 }
@@ -195,7 +242,12 @@ pub fn lint_dropped(entry: &Entry) -> Vec<SchemaFault> {
     let mut faults = Faults::new(Owner::Crd);
     // The decoder takes anything for `items`, and only the API server refuses the others.
     if entry.key != "items" && !matches!(form_of(CRD_KEYWORDS, &entry.key), Some(Form::Refused)) {
-        faults.check_fields(std::slice::from_ref(entry), [CRD_KEYWORDS, KEYWORDS], "schema", false);
+        faults.check_fields(
+            std::slice::from_ref(entry),
+            [CRD_KEYWORDS, KEYWORDS],
+            "schema",
+            false,
+        );
     }
     faults.found
 }
@@ -205,15 +257,35 @@ fn misshapen(Entry { key, value, .. }: &Entry, form: Form) -> Option<String> {
     let (fits, wanted) = match form {
         Form::Any | Form::Refused => return None,
         Form::Flag => (value.as_bool().is_some(), "a boolean"),
-        Form::Integer => (value.scalar().is_some_and(|number| Type::Integer.admits(number)), "an integer"),
-        Form::Number => (value.scalar().is_some_and(|number| Type::Number.admits(number)), "a number"),
+        Form::Integer => (
+            value
+                .scalar()
+                .is_some_and(|number| Type::Integer.admits(number)),
+            "an integer",
+        ),
+        Form::Number => (
+            value
+                .scalar()
+                .is_some_and(|number| Type::Number.admits(number)),
+            "a number",
+        ),
         Form::Text(_) => (value.as_str().is_some(), "a string"),
-        Form::Names(_) => (value.is_list() && value.items().iter().all(is_name), "a list of names"),
+        Form::Names(_) => (
+            value.is_list() && value.items().iter().all(is_name),
+            "a list of names",
+        ),
         Form::List(_) | Form::Schemas => (value.is_list(), "a list"),
         Form::Schema => (value.is_map(), "a schema"),
-        Form::SchemaOrFlag => (value.is_map() || value.as_bool().is_some(), "a schema or a boolean"),
+        Form::SchemaOrFlag => (
+            value.is_map() || value.as_bool().is_some(),
+            "a schema or a boolean",
+        ),
         Form::Object | Form::NamedSchemas => (value.is_map(), "an object"),
     };
-    let found = if value.is_list() && matches!(form, Form::Names(_)) { "not" } else { value.type_name() };
+    let found = if value.is_list() && matches!(form, Form::Names(_)) {
+        "not"
+    } else {
+        value.type_name()
+    };
     (!fits).then(|| format!("`{key}` must be {wanted}, but is {found}"))
 }

@@ -48,7 +48,10 @@ pub fn lint_crd(node: &Node) -> Vec<SchemaFault> {
 
 fn faults_of(node: &Node, schema: Schema, owner: Owner) -> Vec<SchemaFault> {
     let mut faults = Faults::new(owner);
-    let position = Position { is_variable: owner == Owner::Variable, ..Position::ALONE };
+    let position = Position {
+        is_variable: owner == Owner::Variable,
+        ..Position::ALONE
+    };
     faults.check_schema(node, &Validator::new(Arc::new(schema)), position);
     if let Some((span, message)) = cost::total_fault(&faults.costs) {
         faults.refuse(span, message);
@@ -78,7 +81,12 @@ struct Position {
 
 impl Position {
     /// Of a value that is in no list and no map.
-    const ALONE: Position = Position { is_variable: false, in_list: false, in_map: false, repeats: (1, 0) };
+    const ALONE: Position = Position {
+        is_variable: false,
+        in_list: false,
+        in_map: false,
+        repeats: (1, 0),
+    };
 }
 
 struct Faults {
@@ -92,7 +100,9 @@ struct Faults {
 
 /// The first key of a schema, which is enough to point at it.
 fn head(node: &Node) -> Span {
-    node.entries().first().map_or(node.span, |entry| entry.key_span)
+    node.entries()
+        .first()
+        .map_or(node.span, |entry| entry.key_span)
 }
 
 fn key_span(node: &Node, key: &str) -> Span {
@@ -101,11 +111,21 @@ fn key_span(node: &Node, key: &str) -> Span {
 
 impl Faults {
     fn new(owner: Owner) -> Faults {
-        Faults { owner, found: Vec::new(), refusals: 0, costs: Vec::new() }
+        Faults {
+            owner,
+            found: Vec::new(),
+            refusals: 0,
+            costs: Vec::new(),
+        }
     }
 
     fn add(&mut self, kind: FaultKind, certain: bool, span: Span, message: impl Into<String>) {
-        self.found.push(SchemaFault { span, message: message.into(), kind, certain });
+        self.found.push(SchemaFault {
+            span,
+            message: message.into(),
+            kind,
+            certain,
+        });
     }
 
     fn refuse(&mut self, span: Span, message: impl Into<String>) {
@@ -122,13 +142,25 @@ impl Faults {
         let earlier = self.refusals;
         if !node.is_map() {
             if !node.is_unknown() {
-                self.refuse(node.span, format!("a schema must be an object, but this is {}", node.type_name()));
+                self.refuse(
+                    node.span,
+                    format!(
+                        "a schema must be an object, but this is {}",
+                        node.type_name()
+                    ),
+                );
             }
             return self.refusals == earlier;
         }
         self.check_keywords(node, position.is_variable);
         self.check_structure(node, validator.schema());
-        let (mut is_sound, inner) = (self.refusals == earlier, Position { is_variable: false, ..position });
+        let (mut is_sound, inner) = (
+            self.refusals == earlier,
+            Position {
+                is_variable: false,
+                ..position
+            },
+        );
         for property in node.get("properties").map_or(&[][..], Node::entries) {
             if property.value.is_null() {
                 self.refuse(property.key_span, "the schema has no `type`");
@@ -139,10 +171,21 @@ impl Faults {
         }
         if let Some((items, item)) = node.get("items").zip(validator.items()) {
             let in_list = position.in_list || validator.schema().list_type() != Some("map");
-            is_sound &= self.check_schema(items, item, Position { in_list, ..inner.times(node.get("maxItems")) });
+            is_sound &= self.check_schema(
+                items,
+                item,
+                Position {
+                    in_list,
+                    ..inner.times(node.get("maxItems"))
+                },
+            );
         }
-        if let Some((values, value)) = node.get("additionalProperties").zip(validator.additional()) {
-            let in_map = Position { in_map: true, ..inner.times(node.get("maxProperties")) };
+        if let Some((values, value)) = node.get("additionalProperties").zip(validator.additional())
+        {
+            let in_map = Position {
+                in_map: true,
+                ..inner.times(node.get("maxProperties"))
+            };
             is_sound &= self.check_schema(values, value, in_map);
         }
         // Against a broken schema, rules and values would only repeat its fault.
@@ -159,27 +202,49 @@ impl Faults {
     }
 
     fn check_structure(&mut self, node: &Node, schema: &Schema) {
-        let is_set = |key: &str| node.get(key).is_some_and(|value| value.as_bool() != Some(false));
-        let (preserve, int_or_string) = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-int-or-string");
+        let is_set = |key: &str| {
+            node.get(key)
+                .is_some_and(|value| value.as_bool() != Some(false))
+        };
+        let (preserve, int_or_string) = (
+            "x-kubernetes-preserve-unknown-fields",
+            "x-kubernetes-int-or-string",
+        );
         match node.get("type").filter(|kind| kind.as_str() != Some("")) {
-            None if !is_set(preserve) && !is_set(int_or_string) => self.refuse(head(node), "the schema has no `type`"),
+            None if !is_set(preserve) && !is_set(int_or_string) => {
+                self.refuse(head(node), "the schema has no `type`")
+            }
             Some(kind) if schema.kind == Type::Array && !is_set("items") => {
                 self.refuse(kind.span, "an array needs `items`");
             }
             _ => {}
         }
         if schema.is_int_or_string() && schema.keyword(preserve) == Some(&Value::Bool(true)) {
-            self.refuse(key_span(node, preserve), format!("`{preserve}` cannot be combined with `{int_or_string}`"));
+            self.refuse(
+                key_span(node, preserve),
+                format!("`{preserve}` cannot be combined with `{int_or_string}`"),
+            );
         }
-        let is_closed = self.owner == Owner::Crd && schema.keyword("additionalProperties") == Some(&Value::Bool(false));
+        let is_closed = self.owner == Owner::Crd
+            && schema.keyword("additionalProperties") == Some(&Value::Bool(false));
         if !schema.properties.is_empty() && (schema.additional.is_some() || is_closed) {
             let span = key_span(node, "additionalProperties");
-            self.refuse(span, "`additionalProperties` cannot be combined with `properties`");
+            self.refuse(
+                span,
+                "`additionalProperties` cannot be combined with `properties`",
+            );
         }
         if schema.kind == Type::Object && !schema.open {
-            for name in node.items_at(&["required"]).iter().filter(|name| !name.is_unknown()) {
+            for name in node
+                .items_at(&["required"])
+                .iter()
+                .filter(|name| !name.is_unknown())
+            {
                 if let Some(text) = name.as_str().filter(|text| schema.field(text).is_none()) {
-                    self.doubt(name.span, format!("`{text}` is required but is not a property, so no value can fit"));
+                    self.doubt(
+                        name.span,
+                        format!("`{text}` is required but is not a property, so no value can fit"),
+                    );
                 }
             }
         }
@@ -190,13 +255,26 @@ impl Faults {
         if let Some(pattern) = node.get("pattern").filter(|pattern| !pattern.is_unknown())
             && let Some(why) = pattern.as_str().and_then(regexp::fault)
         {
-            self.refuse(pattern.span, format!("the pattern is not a valid regular expression: {why}"));
+            self.refuse(
+                pattern.span,
+                format!("the pattern is not a valid regular expression: {why}"),
+            );
         }
         for name in JUNCTORS {
-            let Some(junctor) = node.get(name) else { continue };
-            let types: Vec<_> = junctor.items().iter().map(|part| part.str_at(&["type"])).collect();
+            let Some(junctor) = node.get(name) else {
+                continue;
+            };
+            let types: Vec<_> = junctor
+                .items()
+                .iter()
+                .map(|part| part.str_at(&["type"]))
+                .collect();
             if name != "anyOf" || types != [Some("integer"), Some("string")] {
-                junctor.items().iter().chain([junctor]).for_each(|part| self.check_junctor_part(part, name));
+                junctor
+                    .items()
+                    .iter()
+                    .chain([junctor])
+                    .for_each(|part| self.check_junctor_part(part, name));
             }
         }
     }
@@ -213,13 +291,29 @@ impl Faults {
         ];
         self.check_keywords(node, false);
         self.check_restrictions(node);
-        let of_crds = if self.owner == Owner::Crd { &crd::STRUCTURAL[..] } else { &[] };
+        let of_crds = if self.owner == Owner::Crd {
+            &crd::STRUCTURAL[..]
+        } else {
+            &[]
+        };
         for key in STRUCTURAL.iter().chain(of_crds) {
-            if node.get(key).is_some_and(|value| value.as_bool() != Some(false) && !value.is_unknown()) {
-                self.refuse(key_span(node, key), format!("`{key}` is not allowed under `{junctor}`"));
+            if node
+                .get(key)
+                .is_some_and(|value| value.as_bool() != Some(false) && !value.is_unknown())
+            {
+                self.refuse(
+                    key_span(node, key),
+                    format!("`{key}` is not allowed under `{junctor}`"),
+                );
             }
         }
-        let properties = node.get("properties").map_or(&[][..], Node::entries).iter().map(|entry| &entry.value);
-        properties.chain(node.get("items")).for_each(|inner| self.check_junctor_part(inner, junctor));
+        let properties = node
+            .get("properties")
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .map(|entry| &entry.value);
+        properties
+            .chain(node.get("items"))
+            .for_each(|inner| self.check_junctor_part(inner, junctor));
     }
 }

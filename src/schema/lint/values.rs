@@ -9,12 +9,16 @@ use crate::yaml::Node;
 impl Faults {
     pub(super) fn check_values(&mut self, node: &Node, validator: &Validator, position: Position) {
         if let Some(default) = node.get("default") {
-            let is_refused = |violation: &Violation| !position.in_map && !is_of_int_or_string(validator, violation);
+            let is_refused = |violation: &Violation| {
+                !position.in_map && !is_of_int_or_string(validator, violation)
+            };
             self.check_value(default, "the default", validator, is_refused);
             // A default is checked as its own old value too.
             let value = default.to_value();
-            for violation in
-                validator.validate_update(&value, &value).iter().filter(|it| it.kind == ViolationKind::Rule)
+            for violation in validator
+                .validate_update(&value, &value)
+                .iter()
+                .filter(|it| it.kind == ViolationKind::Rule)
             {
                 self.add(
                     FaultKind::Value,
@@ -37,18 +41,33 @@ impl Faults {
         if let Some(example) = node.get("example") {
             self.check_value(example, "the example", validator, is_refused);
         }
-        for choice in node.items_at(&["enum"]).iter().filter(|choice| !choice.is_null()) {
+        for choice in node
+            .items_at(&["enum"])
+            .iter()
+            .filter(|choice| !choice.is_null())
+        {
             self.check_value(choice, "the enum value", validator, is_refused);
         }
     }
 
-    fn check_value(&mut self, node: &Node, what: &str, validator: &Validator, is_refused: impl Fn(&Violation) -> bool) {
+    fn check_value(
+        &mut self,
+        node: &Node,
+        what: &str,
+        validator: &Validator,
+        is_refused: impl Fn(&Violation) -> bool,
+    ) {
         for violation in validator.validate(&node.to_value()) {
             let (kind, certain) = match violation.kind {
                 ViolationKind::NotChecked => (FaultKind::NotChecked, false),
                 _ => (FaultKind::Value, is_refused(&violation)),
             };
-            self.add(kind, certain, violation.span_in(node), violation.sentence(what));
+            self.add(
+                kind,
+                certain,
+                violation.span_in(node),
+                violation.sentence(what),
+            );
         }
     }
 }
@@ -65,14 +84,17 @@ impl Violation {
         let mut key = None;
         for step in self.path.iter() {
             let next = match step {
-                Step::Key(name) => node.entry(name).map(|entry| (Some(entry.key_span), &entry.value)),
+                Step::Key(name) => node
+                    .entry(name)
+                    .map(|entry| (Some(entry.key_span), &entry.value)),
                 Step::Index(index) => node.items().get(*index).map(|item| (None, item)),
                 Step::Any => None,
             };
             let Some(next) = next else { break };
             (key, node) = next;
         }
-        let is_on_key = self.kind == ViolationKind::UnknownField || node.scalar().is_none() || node.is_null();
+        let is_on_key =
+            self.kind == ViolationKind::UnknownField || node.scalar().is_none() || node.is_null();
         key.filter(|_| is_on_key).unwrap_or_else(|| head(node))
     }
 }

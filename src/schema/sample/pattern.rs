@@ -10,14 +10,25 @@ const ALTERNATIVES: usize = 3;
 
 /// Likely matches, each grown towards `least` characters where the pattern repeats.
 pub(super) fn matching(pattern: &str, least: usize) -> Vec<String> {
-    let Some(tree) = regexp::in_rust_syntax(pattern).and_then(|it| regex_syntax::parse(&it).ok()) else {
+    let Some(tree) = regexp::in_rust_syntax(pattern).and_then(|it| regex_syntax::parse(&it).ok())
+    else {
         return Vec::new();
     };
     let written = |choice, growth| {
-        let mut writer = Writer { text: String::new(), choice, growth, steps_left: 8 * LONGEST_STRING };
+        let mut writer = Writer {
+            text: String::new(),
+            choice,
+            growth,
+            steps_left: 8 * LONGEST_STRING,
+        };
         writer.write(&tree).map(|()| writer.text)
     };
-    let grown = |choice| written(choice, least.saturating_sub(written(choice, 0)?.chars().count()));
+    let grown = |choice| {
+        written(
+            choice,
+            least.saturating_sub(written(choice, 0)?.chars().count()),
+        )
+    };
     let mut found: Vec<_> = (0..ALTERNATIVES).filter_map(grown).collect();
     // A pattern without anchors lets any text follow.
     found.extend(found.first().map(|first| format!("{first:a<least$}")));
@@ -35,7 +46,10 @@ struct Writer {
 
 impl Writer {
     fn write(&mut self, tree: &Hir) -> Option<()> {
-        self.steps_left = self.steps_left.checked_sub(1).filter(|_| self.text.len() <= LONGEST_STRING)?;
+        self.steps_left = self
+            .steps_left
+            .checked_sub(1)
+            .filter(|_| self.text.len() <= LONGEST_STRING)?;
         match tree.kind() {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(literal) => self.text.push_str(str::from_utf8(&literal.0).ok()?),
@@ -66,7 +80,15 @@ fn member(class: &Class) -> Option<char> {
         Class::Unicode(class) => class.clone(),
         Class::Bytes(class) => class.to_unicode_class()?,
     };
-    let holds = |letter: &char| class.iter().any(|range| (range.start()..=range.end()).contains(letter));
-    let preferred = ('a'..='z').chain('1'..='9').chain('A'..='Z').chain('!'..='~').find(holds);
+    let holds = |letter: &char| {
+        class
+            .iter()
+            .any(|range| (range.start()..=range.end()).contains(letter))
+    };
+    let preferred = ('a'..='z')
+        .chain('1'..='9')
+        .chain('A'..='Z')
+        .chain('!'..='~')
+        .find(holds);
     preferred.or_else(|| class.iter().next().map(|range| range.start()))
 }

@@ -45,29 +45,66 @@ impl Editor {
     pub fn uninitialised(scratch: Scratch, flags: &[&str]) -> Editor {
         let mut command = Command::new(BINARY);
         command.arg("lsp").args(flags).current_dir(scratch.path(""));
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, mut stream) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (input, mut stream) = (
+            server.stdin.take().unwrap(),
+            BufReader::new(server.stdout.take().unwrap()),
+        );
         let (sender, output) = channel();
         std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut stream).ok()?).try_for_each(|it| sender.send(json!(it)))
+            std::iter::from_fn(|| Message::read(&mut stream).ok()?)
+                .try_for_each(|it| sender.send(json!(it)))
         });
         let (buffers, published, messages) = Default::default();
-        Editor { scratch, server, input, output, last_id: 0, buffers, published, messages }
+        Editor {
+            scratch,
+            server,
+            input,
+            output,
+            last_id: 0,
+            buffers,
+            published,
+            messages,
+        }
     }
 
     pub fn initialise(&mut self, has_folder: bool) {
         let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}});
-        self.request("initialize", json!({"rootUri": has_folder.then(|| self.uri("")), "capabilities": capabilities}));
+        self.request(
+            "initialize",
+            json!({"rootUri": has_folder.then(|| self.uri("")), "capabilities": capabilities}),
+        );
         self.notify("initialized", json!({}));
     }
 
     fn uri(&self, name: &str) -> String {
-        let path = self.scratch.path("examples/shop").join(name).display().to_string().replace('\\', "/");
-        format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('ü', "%C3%BC"))
+        let path = self
+            .scratch
+            .path("examples/shop")
+            .join(name)
+            .display()
+            .to_string()
+            .replace('\\', "/");
+        format!(
+            "file:///{}",
+            path.trim_start_matches('/')
+                .replace(' ', "%20")
+                .replace('ü', "%C3%BC")
+        )
     }
 
     fn name(uri: &Json) -> String {
-        uri.as_str().unwrap().split_once("/examples/shop/").unwrap().1.replace("%20", " ").replace("%C3%BC", "ü")
+        uri.as_str()
+            .unwrap()
+            .split_once("/examples/shop/")
+            .unwrap()
+            .1
+            .replace("%20", " ")
+            .replace("%C3%BC", "ü")
     }
 
     pub fn send_raw(&mut self, body: &str) {
@@ -81,7 +118,10 @@ impl Editor {
     /// The whole response.
     pub fn call(&mut self, method: &str, params: Json) -> Json {
         self.last_id += 1;
-        self.send_raw(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.send_raw(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
         loop {
             let message = self.receive().unwrap();
             if message["id"] == self.last_id && message["method"].is_null() {
@@ -99,7 +139,10 @@ impl Editor {
     fn receive(&mut self) -> Option<Json> {
         let message = self.output.recv_timeout(PATIENCE).ok()?;
         if message["method"] == "textDocument/publishDiagnostics" {
-            self.published.insert(Editor::name(&message["params"]["uri"]), message["params"].clone());
+            self.published.insert(
+                Editor::name(&message["params"]["uri"]),
+                message["params"].clone(),
+            );
         } else if message["method"].is_string() {
             self.messages.push(message.clone());
         }
@@ -125,30 +168,44 @@ impl Editor {
     pub fn replace(&mut self, name: &str, from: &str, to: &str) {
         let (version, text) = self.buffers[name].clone();
         let start = text.find(from).unwrap();
-        let range = json!({"start": position(&text, start), "end": position(&text, start + from.len())});
+        let range =
+            json!({"start": position(&text, start), "end": position(&text, start + from.len())});
         self.send_change(name, version + 1, json!({"range": range, "text": to}));
-        self.buffers.insert(name.to_owned(), (version + 1, text.replacen(from, to, 1)));
+        self.buffers
+            .insert(name.to_owned(), (version + 1, text.replacen(from, to, 1)));
     }
 
     fn send_change(&mut self, name: &str, version: u64, change: Json) {
         let document = json!({"uri": self.uri(name), "version": version});
-        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}));
+        self.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": [change]}),
+        );
     }
 
     pub fn close(&mut self, name: &str) {
         self.buffers.remove(name);
-        self.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri(name)}}));
+        self.notify(
+            "textDocument/didClose",
+            json!({"textDocument": {"uri": self.uri(name)}}),
+        );
     }
 
     /// Changes a file behind the editor's back, as `git checkout` would.
     pub fn write(&mut self, name: &str, text: &str) {
         self.scratch.write(&format!("examples/shop/{name}"), text);
-        self.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": self.uri(name), "type": 2}]}));
+        self.notify(
+            "workspace/didChangeWatchedFiles",
+            json!({"changes": [{"uri": self.uri(name), "type": 2}]}),
+        );
     }
 
     pub fn text(&self, name: &str) -> String {
-        let on_disk = || std::fs::read_to_string(self.scratch.path("examples/shop").join(name)).unwrap();
-        self.buffers.get(name).map_or_else(on_disk, |(_, text)| text.clone())
+        let on_disk =
+            || std::fs::read_to_string(self.scratch.path("examples/shop").join(name)).unwrap();
+        self.buffers
+            .get(name)
+            .map_or_else(on_disk, |(_, text)| text.clone())
     }
 
     fn slice(&self, name: &str, range: &Json) -> String {
@@ -165,27 +222,48 @@ impl Editor {
     }
 
     fn current(&self, name: &str) -> Option<Vec<Json>> {
-        let is_current = |it: &&Json| self.buffers.get(name).is_none_or(|(version, _)| it["version"] == *version);
-        self.published.get(name).filter(is_current)?["diagnostics"].as_array().cloned()
+        let is_current = |it: &&Json| {
+            self.buffers
+                .get(name)
+                .is_none_or(|(version, _)| it["version"] == *version)
+        };
+        self.published.get(name).filter(is_current)?["diagnostics"]
+            .as_array()
+            .cloned()
     }
 
     /// Waits until a file has just these findings, each as `rule underlined-text`.
     #[track_caller]
     pub fn expect(&mut self, name: &str, expected: &[&str]) {
         loop {
-            let show = |it: &Json| format!("{} {}", it["code"].as_str().unwrap(), self.slice(name, &it["range"]));
-            let shown = self.current(name).map(|findings| findings.iter().map(show).collect::<Vec<_>>());
+            let show = |it: &Json| {
+                format!(
+                    "{} {}",
+                    it["code"].as_str().unwrap(),
+                    self.slice(name, &it["range"])
+                )
+            };
+            let shown = self
+                .current(name)
+                .map(|findings| findings.iter().map(show).collect::<Vec<_>>());
             if shown.as_ref().is_some_and(|shown| shown == expected) {
                 return;
             }
-            assert!(self.receive().is_some(), "{name} has {shown:?}, not {expected:?}");
+            assert!(
+                self.receive().is_some(),
+                "{name} has {shown:?}, not {expected:?}"
+            );
         }
     }
 
     /// Waits for a message to the user.
     pub fn message(&mut self, method: &str) -> String {
         loop {
-            if let Some(message) = self.messages.iter().find(|message| message["method"] == method) {
+            if let Some(message) = self
+                .messages
+                .iter()
+                .find(|message| message["method"] == method)
+            {
                 return message["params"]["message"].as_str().unwrap().to_owned();
             }
             self.receive().unwrap();
@@ -194,14 +272,20 @@ impl Editor {
 
     pub fn hover(&mut self, name: &str, marked: &str) -> String {
         let at = self.show(name, marked);
-        self.request("textDocument/hover", at)["contents"]["value"].as_str().unwrap_or_default().to_owned()
+        self.request("textDocument/hover", at)["contents"]["value"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// The labels, in the order of the alphabet.
     pub fn complete(&mut self, name: &str, marked: &str) -> Vec<String> {
         let at = self.show(name, marked);
         let items = self.request("textDocument/completion", at);
-        let mut labels: Vec<String> = list(&items).iter().map(|it| it["label"].as_str().unwrap().to_owned()).collect();
+        let mut labels: Vec<String> = list(&items)
+            .iter()
+            .map(|it| it["label"].as_str().unwrap().to_owned())
+            .collect();
         labels.sort();
         labels
     }
@@ -213,7 +297,11 @@ impl Editor {
         let places = self.request(&format!("textDocument/{what}"), at);
         let show = |place: &Json| {
             let (name, range) = (Editor::name(&place["uri"]), &place["range"]);
-            format!("{name}:{} {}", range["start"]["line"].as_u64().unwrap() + 1, self.slice(&name, range))
+            format!(
+                "{name}:{} {}",
+                range["start"]["line"].as_u64().unwrap() + 1,
+                self.slice(&name, range)
+            )
         };
         list(&places).iter().map(show).collect()
     }
@@ -224,8 +312,21 @@ impl Editor {
         at["range"] = json!({"start": at["position"], "end": at["position"]});
         at["context"] = json!({"diagnostics": self.findings(name)});
         let actions = self.request("textDocument/codeAction", at);
-        let outcome = |action: &Json| applied(&self.text(name), list(&action["edit"]["changes"][self.uri(name)]));
-        list(&actions).iter().map(|action| (action["title"].as_str().unwrap().to_owned(), outcome(action))).collect()
+        let outcome = |action: &Json| {
+            applied(
+                &self.text(name),
+                list(&action["edit"]["changes"][self.uri(name)]),
+            )
+        };
+        list(&actions)
+            .iter()
+            .map(|action| {
+                (
+                    action["title"].as_str().unwrap().to_owned(),
+                    outcome(action),
+                )
+            })
+            .collect()
     }
 
     pub fn exit(&mut self) -> i32 {
@@ -241,11 +342,14 @@ impl Drop for Editor {
 }
 
 pub fn applied(text: &str, edits: &[Json]) -> String {
-    edits.iter().rev().fold(text.to_owned(), |mut result, edit| {
-        let range = offset(text, &edit["range"]["start"])..offset(text, &edit["range"]["end"]);
-        result.replace_range(range, edit["newText"].as_str().unwrap());
-        result
-    })
+    edits
+        .iter()
+        .rev()
+        .fold(text.to_owned(), |mut result, edit| {
+            let range = offset(text, &edit["range"]["start"])..offset(text, &edit["range"]["end"]);
+            result.replace_range(range, edit["newText"].as_str().unwrap());
+            result
+        })
 }
 
 fn list(json: &Json) -> &[Json] {
@@ -258,7 +362,14 @@ fn position(text: &str, offset: usize) -> Json {
 }
 
 fn offset(text: &str, at: &Json) -> usize {
-    let start: usize = text.split_inclusive('\n').take(at["line"].as_u64().unwrap() as usize).map(str::len).sum();
-    let units: Vec<u16> = text[start..].encode_utf16().take(at["character"].as_u64().unwrap() as usize).collect();
+    let start: usize = text
+        .split_inclusive('\n')
+        .take(at["line"].as_u64().unwrap() as usize)
+        .map(str::len)
+        .sum();
+    let units: Vec<u16> = text[start..]
+        .encode_utf16()
+        .take(at["character"].as_u64().unwrap() as usize)
+        .collect();
     start + String::from_utf16(&units).unwrap().len()
 }

@@ -43,13 +43,28 @@ spec:
 fn a_composition_is_read_against_a_definition_on_disk() {
     let mut editor = Editor::new();
     editor.write("xrd.yaml", DEFINITION);
-    let fixes = editor.fixes("till.yaml", &edited(COMPOSITION, "spec.currency", "spec.cur‸ency"));
-    assert_eq!(editor.findings("till.yaml")[0]["code"], "crossplane-field-undefined");
-    assert_eq!(fixes.iter().map(|(_, fixed)| fixed).collect::<Vec<_>>(), [COMPOSITION]);
+    let fixes = editor.fixes(
+        "till.yaml",
+        &edited(COMPOSITION, "spec.currency", "spec.cur‸ency"),
+    );
+    assert_eq!(
+        editor.findings("till.yaml")[0]["code"],
+        "crossplane-field-undefined"
+    );
+    assert_eq!(
+        fixes.iter().map(|(_, fixed)| fixed).collect::<Vec<_>>(),
+        [COMPOSITION]
+    );
 
     let marked = edited(COMPOSITION, "spec.currency", "spec.curr‸ency");
     let text = editor.hover("till.yaml", &marked);
     editor.expect("till.yaml", &[]);
-    assert!(text.contains("currency`: string") && text.contains("settings"), "{text}");
-    assert_eq!(editor.locate("definition", "till.yaml", &marked), ["xrd.yaml:16 currency"]);
+    assert!(
+        text.contains("currency`: string") && text.contains("settings"),
+        "{text}"
+    );
+    assert_eq!(
+        editor.locate("definition", "till.yaml", &marked),
+        ["xrd.yaml:16 currency"]
+    );
 }

@@ -13,7 +13,12 @@ fn files_that_are_not_open_have_findings_with_their_causes() {
     editor.expect("store-2.yaml", &OF_STORE_2);
     let findings = editor.findings("store-2.yaml");
     assert_eq!([&findings[0]["severity"], &findings[1]["severity"]], [1, 2]);
-    assert!(findings[0]["relatedInformation"][0]["location"]["uri"].as_str().unwrap().ends_with("/class.yaml"));
+    assert!(
+        findings[0]["relatedInformation"][0]["location"]["uri"]
+            .as_str()
+            .unwrap()
+            .ends_with("/class.yaml")
+    );
 }
 
 #[test]
@@ -59,7 +64,10 @@ fn a_change_on_disk_reaches_an_open_file() {
 fn a_large_workspace_ends_with_the_same_findings() {
     let scratch = Scratch::new();
     for number in 0..40 {
-        scratch.write(&format!("examples/shop/fleet/{number}.yaml"), with(CLUSTER, "store-1", &format!("s{number}")));
+        scratch.write(
+            &format!("examples/shop/fleet/{number}.yaml"),
+            with(CLUSTER, "store-1", &format!("s{number}")),
+        );
     }
     let mut editor = Editor::on(scratch);
     editor.expect("store-2.yaml", &OF_STORE_2);
@@ -75,7 +83,14 @@ fn a_half_typed_class_is_one_finding_and_its_clusters_are_not_blamed() {
     let mut editor = Editor::new();
     editor.expect("store-2.yaml", &OF_STORE_2);
     editor.show(CLASS, &with(CLASS, "[oslo, porto]", "[oslo, \"por"));
-    assert_eq!(editor.findings(CLASS).iter().map(|it| &it["code"]).collect::<Vec<_>>(), ["yaml-invalid"]);
+    assert_eq!(
+        editor
+            .findings(CLASS)
+            .iter()
+            .map(|it| &it["code"])
+            .collect::<Vec<_>>(),
+        ["yaml-invalid"]
+    );
     editor.expect("store-2.yaml", &[]);
     editor.replace(CLASS, "\"por", "porto]");
     editor.expect("store-2.yaml", &OF_STORE_2);
@@ -84,10 +99,15 @@ fn a_half_typed_class_is_one_finding_and_its_clusters_are_not_blamed() {
 #[test]
 fn positions_count_utf16_units_in_both_directions() {
     for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
-        let text = with(CLASS, "install-driver {{ .gpuDriver }}", "é😀😀 {{ .gpuDriver }} {{ .sight }}");
+        let text = with(
+            CLASS,
+            "install-driver {{ .gpuDriver }}",
+            "é😀😀 {{ .gpuDriver }} {{ .sight }}",
+        );
         let mut editor = Editor::new();
         editor.show(CLASS, &format!("{mark}{}", text.replace('\n', line_end)));
-        let range = json!({"start": {"line": 84, "character": 47}, "end": {"line": 84, "character": 53}});
+        let range =
+            json!({"start": {"line": 84, "character": 47}, "end": {"line": 84, "character": 53}});
         assert_eq!(editor.findings(CLASS)[0]["range"], range);
         editor.replace(CLASS, "sight", "site");
         editor.expect(CLASS, &[]);
@@ -107,7 +127,14 @@ fn positions_count_utf16_units_in_a_closed_file_with_an_odd_name() {
 #[test]
 fn ignore_comments_hide_findings_and_stale_ones_are_reported() {
     let mut editor = Editor::new();
-    editor.show(CLUSTER, &with(CLUSTER, "value: 32}", "value: 1} # varscope: ignore[value-invalid] a trial"));
+    editor.show(
+        CLUSTER,
+        &with(
+            CLUSTER,
+            "value: 32}",
+            "value: 1} # varscope: ignore[value-invalid] a trial",
+        ),
+    );
     editor.expect(CLUSTER, &[]);
     editor.replace(CLUSTER, "value: 1}", "value: 8}");
     editor.expect(CLUSTER, &["ignore-unused value-invalid"]);
@@ -121,7 +148,11 @@ fn the_configuration_is_followed_as_it_changes() {
     editor.expect("store-2.yaml", &OF_STORE_2[..1]);
 
     editor.write("varscope.yaml", "\nrulez: {}\n");
-    assert!(editor.message("window/showMessage").contains("varscope.yaml:2:1: there is no key `rulez`"));
+    assert!(
+        editor
+            .message("window/showMessage")
+            .contains("varscope.yaml:2:1: there is no key `rulez`")
+    );
     editor.show("store-2.yaml", &example("shop/store-2.yaml"));
     editor.expect("store-2.yaml", &OF_STORE_2[..1]);
 
@@ -156,7 +187,10 @@ fn a_kro_definition_has_findings() {
     let mut editor = Editor::new();
     editor.show("till.yaml", KRO);
     editor.expect("till.yaml", &[]);
-    editor.show("till.yaml", &edited(KRO, "spec.currency}", "spec.currency + schema.spec.rate}"));
+    editor.show(
+        "till.yaml",
+        &edited(KRO, "spec.currency}", "spec.currency + schema.spec.rate}"),
+    );
     editor.expect("till.yaml", &["kro-input-undefined rate"]);
 }
 
@@ -165,7 +199,10 @@ fn a_composition_is_checked_against_an_xrd_that_is_not_open() {
     let scratch = Scratch::new();
     scratch.write("examples/shop/xrd.yaml", example("site/definition.yaml"));
     let (mut editor, composition) = (Editor::on(scratch), example("site/composition.yaml"));
-    editor.show("site.yaml", &edited(&composition, "spec.title", "spec.titel"));
+    editor.show(
+        "site.yaml",
+        &edited(&composition, "spec.title", "spec.titel"),
+    );
     editor.expect("site.yaml", &["crossplane-field-undefined .titel"]);
     editor.show("site.yaml", &composition);
     editor.expect("site.yaml", &[]);

@@ -30,5 +30,9 @@ fn class_with_template(template: &str) -> String {
             size: {type: integer}
             tier: {type: string, enum: [fast, 'no']}
   patches:\n";
-    edited(&with(CLASS, "  patches:\n", disks), "\"install-driver {{ .gpuDriver }}\"", template)
+    edited(
+        &with(CLASS, "  patches:\n", disks),
+        "\"install-driver {{ .gpuDriver }}\"",
+        template,
+    )
 }

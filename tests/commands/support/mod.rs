@@ -43,9 +43,20 @@ impl Ran {
     /// The findings of `check --format json`, each as `file:line:column rule`.
     pub fn findings(&self) -> Vec<String> {
         let show = |it: &serde_json::Value| {
-            format!("{}:{}:{} {}", it["file"].as_str().unwrap(), it["line"], it["column"], it["rule"].as_str().unwrap())
+            format!(
+                "{}:{}:{} {}",
+                it["file"].as_str().unwrap(),
+                it["line"],
+                it["column"],
+                it["rule"].as_str().unwrap()
+            )
         };
-        self.json()["diagnostics"].as_array().unwrap().iter().map(show).collect()
+        self.json()["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(show)
+            .collect()
     }
 }
 
@@ -105,18 +116,35 @@ impl Scratch {
 
     /// Runs a bash script that finds `varscope` on its path, with both streams as one.
     pub fn shell(&self, script: &str) -> Ran {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        self.finish(Command::new("bash").arg("-c").arg(format!("exec 2>&1\n{script}")).env("PATH", path), "")
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        self.finish(
+            Command::new("bash")
+                .arg("-c")
+                .arg(format!("exec 2>&1\n{script}"))
+                .env("PATH", path),
+            "",
+        )
     }
 
     fn finish(&self, command: &mut Command, input: &str) -> Ran {
-        let command =
-            command.current_dir(self.0.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let command = command
+            .current_dir(self.0.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         // A command that fails early may not read its input.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Ran {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }

@@ -10,13 +10,18 @@ use super::Version;
 
 /// The version of an object of a kubeadm kind, and `None` for any other.
 pub fn version_of(api_version: &str, kind: &str) -> Option<Version> {
-    let is_ours = kind.starts_with("Kubeadm") && super::tables::KINDS.contains(&(kind, api_version.split('/').next()?));
+    let is_ours = kind.starts_with("Kubeadm")
+        && super::tables::KINDS.contains(&(kind, api_version.split('/').next()?));
     Version::of(api_version).filter(|_| is_ours)
 }
 
 /// The keys that lead to the part of the `spec` that is the kind's own.
 pub fn spec_of(kind: &str) -> &'static [&'static str] {
-    if kind.ends_with("Template") { &["spec", "template", "spec"] } else { &["spec"] }
+    if kind.ends_with("Template") {
+        &["spec", "template", "spec"]
+    } else {
+        &["spec"]
+    }
 }
 
 /// The keys that lead to the configuration of the machines.

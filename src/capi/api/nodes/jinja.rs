@@ -26,7 +26,10 @@ impl Scanner {
             let Some(length) = rest[2..].find(close) else {
                 return (!self.is_raw).then(|| shortened(rest));
             };
-            let (code, whole) = (rest[2..2 + length].trim_matches(['-', '+']).trim(), &rest[..length + 4]);
+            let (code, whole) = (
+                rest[2..2 + length].trim_matches(['-', '+']).trim(),
+                &rest[..length + 4],
+            );
             if close == "%}" && matches!(code, "raw" | "endraw") {
                 self.is_raw = code == "raw";
             } else if close == "}}" && !placeholder::occurs_in(code) && !may_be_expression(code) {
@@ -41,7 +44,9 @@ impl Scanner {
 /// Go's actions start with a dot or a dollar, or put a space between a function and its arguments.
 fn may_be_expression(code: &str) -> bool {
     let mut words = code.split_whitespace();
-    let (Some(first), second) = (words.next(), words.next()) else { return false };
+    let (Some(first), second) = (words.next(), words.next()) else {
+        return false;
+    };
     let is_name = first.chars().all(char::is_alphanumeric) && first != "not";
     let is_call = is_name && second.is_some_and(|word| word.starts_with(['$', '"']) || word == ".");
     !is_call && !first.starts_with(['.', '$', '/'])

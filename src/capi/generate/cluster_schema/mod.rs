@@ -15,21 +15,33 @@ use crate::value::placeholder;
 use crate::yaml::Node;
 
 /// With an error from one of these, the class does not say which Clusters are right.
-pub const SPOILING_RULES: [&str; 4] = ["field-invalid", "name-invalid", "schema-invalid", "scope-invalid"];
+pub const SPOILING_RULES: [&str; 4] = [
+    "field-invalid",
+    "name-invalid",
+    "schema-invalid",
+    "scope-invalid",
+];
 
 pub fn of(analyzed: &AnalyzedClass, placeholders: Placeholders) -> Json {
-    let writer = Writer { analyzed, class: &analyzed.class, placeholders };
+    let writer = Writer {
+        analyzed,
+        class: &analyzed.class,
+        placeholders,
+    };
     let versions = ["v1beta2", "v1beta1"].map(|version| format!("{GROUP}/{version}"));
     let name = writer.one_of([writer.class.name()].into_iter());
     let namespace = writer.one_of(writer.class.document.namespace().into_iter());
-    let class_ref =
-        json!({"type": "object", "required": ["name"], "properties": {"name": name, "namespace": namespace}});
+    let class_ref = json!({"type": "object", "required": ["name"], "properties": {"name": name, "namespace": namespace}});
     let references = [
         json!({"required": ["classRef"], "properties": {"classRef": class_ref}}),
         json!({"required": ["class"], "properties": {"class": name, "classNamespace": namespace}}),
     ];
     let by_version = versions.iter().zip(references).map(|(version, topology)| {
-        when("apiVersion", version, json!({"spec": {"properties": {"topology": topology}}}))
+        when(
+            "apiVersion",
+            version,
+            json!({"spec": {"properties": {"topology": topology}}}),
+        )
     });
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -55,18 +67,35 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn topology(&self) -> Json {
-        let versions = self.class.document.root.items_at(&["spec", "kubernetesVersions"]).iter();
+        let versions = self
+            .class
+            .document
+            .root
+            .items_at(&["spec", "kubernetesVersions"])
+            .iter();
         let versions: Vec<&str> = versions.filter_map(Node::as_str).collect();
         // The webhook adds a missing `v`.
-        let bare: Vec<&str> = versions.iter().filter_map(|version| version.strip_prefix('v')).collect();
-        let version = match versions.is_empty() || versions.iter().any(|it| placeholder::occurs_in(it)) {
-            true => json!({"type": "string", "pattern": "^v?[0-9]"}),
-            false => names(&versions, &bare),
-        };
-        let workers: Map<_, _> =
-            PlaceKind::WORKERS.iter().map(|&it| (it.list_field().into(), self.workers(it))).collect();
-        let control_plane = json!({"replicas": self.replicas(), "variables": self.overrides(Class::CONTROL_PLANE)});
-        let needed: Vec<&Variable> = self.class.variables.iter().filter(|it| is_needed(it)).collect();
+        let bare: Vec<&str> = versions
+            .iter()
+            .filter_map(|version| version.strip_prefix('v'))
+            .collect();
+        let version =
+            match versions.is_empty() || versions.iter().any(|it| placeholder::occurs_in(it)) {
+                true => json!({"type": "string", "pattern": "^v?[0-9]"}),
+                false => names(&versions, &bare),
+            };
+        let workers: Map<_, _> = PlaceKind::WORKERS
+            .iter()
+            .map(|&it| (it.list_field().into(), self.workers(it)))
+            .collect();
+        let control_plane =
+            json!({"replicas": self.replicas(), "variables": self.overrides(Class::CONTROL_PLANE)});
+        let needed: Vec<&Variable> = self
+            .class
+            .variables
+            .iter()
+            .filter(|it| is_needed(it))
+            .collect();
         let mut variables = self.settings(&self.class.variables.indices().collect::<Vec<_>>(), &[]);
         if !needed.is_empty() {
             variables["allOf"] = needed.iter().map(|variable| holds(variable)).collect();
@@ -84,18 +113,32 @@ impl Writer<'_> {
     }
 
     fn workers(&self, kind: PlaceKind) -> Json {
-        let places = || self.class.places.iter_enumerated().filter(|(_, place)| place.kind == kind);
+        let places = || {
+            self.class
+                .places
+                .iter_enumerated()
+                .filter(|(_, place)| place.kind == kind)
+        };
         if places().next().is_none() && !self.class.incomplete {
             return json!({"type": "array", "maxItems": 0, "doNotSuggest": true});
         }
-        let class = self.one_of(places().map(|(_, place)| &*place.class).filter(|_| !self.class.incomplete));
+        let class = self.one_of(
+            places()
+                .map(|(_, place)| &*place.class)
+                .filter(|_| !self.class.incomplete),
+        );
         let group = json!({
             "type": "object",
             "required": ["name", "class"],
             "properties": {"name": {"type": "string"}, "class": class, "replicas": self.replicas()},
         });
-        let by_class =
-            places().map(|(at, place)| when("class", &place.class, json!({"variables": self.overrides(at)})));
+        let by_class = places().map(|(at, place)| {
+            when(
+                "class",
+                &place.class,
+                json!({"variables": self.overrides(at)}),
+            )
+        });
         json!({"type": "array", "items": with_cases(group, by_class.collect())})
     }
 
@@ -118,12 +161,18 @@ impl Writer<'_> {
 
     /// A list of names and values.
     fn settings(&self, offered: &[VariableId], idle: &[VariableId]) -> Json {
-        let names_at =
-            |indices: &[VariableId]| indices.iter().map(|&at| &*self.class.variables[at].name).collect::<Vec<_>>();
+        let names_at = |indices: &[VariableId]| {
+            indices
+                .iter()
+                .map(|&at| &*self.class.variables[at].name)
+                .collect::<Vec<_>>()
+        };
         let (offered_names, idle_names) = (names_at(offered), names_at(idle));
         let name = if self.class.open || self.class.incomplete {
-            let refused =
-                self.class.variable_names().filter(|it| !offered_names.contains(it) && !idle_names.contains(it));
+            let refused = self
+                .class
+                .variable_names()
+                .filter(|it| !offered_names.contains(it) && !idle_names.contains(it));
             any_name_but(&offered_names, &refused.collect::<Vec<_>>())
         } else if offered.is_empty() && idle.is_empty() {
             return json!({"type": "array", "maxItems": 0, "description": "No variable may be set here."});
@@ -140,7 +189,10 @@ impl Writer<'_> {
             },
             "additionalProperties": false,
         });
-        let cases = offered.iter().chain(idle).map(|&at| json!({"$ref": format!("#/definitions/{}", self.key(at))}));
+        let cases = offered
+            .iter()
+            .chain(idle)
+            .map(|&at| json!({"$ref": format!("#/definitions/{}", self.key(at))}));
         json!({"type": "array", "items": with_cases(setting, cases.collect())})
     }
 
@@ -160,9 +212,15 @@ impl Writer<'_> {
     /// A name that needs no escaping in a reference.
     fn key(&self, at: VariableId) -> String {
         let name = &*self.class.variables[at].name;
-        let is_plain =
-            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        if is_plain { name.to_owned() } else { format!("variable.{}", at.index()) }
+        let is_plain = !name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        if is_plain {
+            name.to_owned()
+        } else {
+            format!("variable.{}", at.index())
+        }
     }
 
     /// Any string when there is no choice, or a placeholder makes one unknown.
@@ -220,7 +278,15 @@ fn any_name_but(offered: &[&str], refused: &[&str]) -> Json {
 /// A pattern for JavaScript, which in its Unicode mode refuses a needless backslash.
 fn exactly(texts: &[&str]) -> String {
     let escaped = |text: &&str| -> String {
-        text.chars().flat_map(|it| r"^$\.*+?()[]{}|".contains(it).then_some('\\').into_iter().chain([it])).collect()
+        text.chars()
+            .flat_map(|it| {
+                r"^$\.*+?()[]{}|"
+                    .contains(it)
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([it])
+            })
+            .collect()
     };
     match &texts.iter().map(escaped).collect::<Vec<_>>()[..] {
         [only] => format!("^{only}$"),

@@ -17,16 +17,28 @@ patches:
 "#;
 
 fn schema(class: &str, placeholders: Placeholders) -> Json {
-    let schema = of(&testing::analysis(&testing::completed(class), Settings::default()).classes.all[0], placeholders);
+    let schema = of(
+        &testing::analysis(&testing::completed(class), Settings::default())
+            .classes
+            .all[0],
+        placeholders,
+    );
     jsonschema::draft7::meta::validate(&schema).unwrap();
     schema
 }
 
 fn cluster(version: &str, mut topology: Json) -> Json {
-    let (field, class) =
-        if version == "v1beta1" { ("class", json!("demo")) } else { ("classRef", json!({"name": "demo"})) };
+    let (field, class) = if version == "v1beta1" {
+        ("class", json!("demo"))
+    } else {
+        ("classRef", json!({"name": "demo"}))
+    };
     for (field, value) in [(field, class), ("version", json!("v1.34.0"))] {
-        topology.as_object_mut().unwrap().entry(field).or_insert(value);
+        topology
+            .as_object_mut()
+            .unwrap()
+            .entry(field)
+            .or_insert(value);
     }
     let api_version = format!("{GROUP}/{version}");
     json!({"apiVersion": api_version, "kind": "Cluster", "metadata": {"name": "one"}, "spec": {"topology": topology}})
@@ -35,9 +47,20 @@ fn cluster(version: &str, mut topology: Json) -> Json {
 /// The verdict of the schema, which must be that of `check`.
 fn verdict(class: &str, placeholders: Placeholders, cluster: &Json) -> bool {
     let is_valid = jsonschema::is_valid(&schema(class, placeholders), cluster);
-    let findings = testing::check(&format!("{}---\n{cluster}", testing::completed(class)), None);
-    let errors: Vec<&str> = findings.iter().filter(|it| it.is_error()).map(|it| it.message()).collect();
-    assert_eq!(is_valid, errors.is_empty(), "{class}\n{cluster}\n{errors:?}");
+    let findings = testing::check(
+        &format!("{}---\n{cluster}", testing::completed(class)),
+        None,
+    );
+    let errors: Vec<&str> = findings
+        .iter()
+        .filter(|it| it.is_error())
+        .map(|it| it.message())
+        .collect();
+    assert_eq!(
+        is_valid,
+        errors.is_empty(),
+        "{class}\n{cluster}\n{errors:?}"
+    );
     is_valid
 }
 
@@ -52,20 +75,61 @@ fn each_place_accepts_only_its_own_overrides_in_both_versions() {
     for (topology, expected) in [
         (json!({"variables": zone}), true),
         (json!({}), false),
-        (json!({"variables": [{"name": "driver", "value": "r2"}]}), false),
-        (json!({"variables": [{"name": "zone", "value": "c"}]}), false),
-        (json!({"variables": zone, "controlPlane": {"variables": {"overrides": zone}}}), false),
-        (on_worker("machineDeployments", "gpu", "driver", json!("r2")), true),
-        (on_worker("machineDeployments", "gpu", "driver", json!(2)), false),
-        (on_worker("machineDeployments", "gpu", "drivers", json!("r2")), false),
-        (on_worker("machineDeployments", "gpu", "zone", json!("b")), false),
-        (on_worker("machineDeployments", "general", "driver", json!("r2")), false),
-        (on_worker("machineDeployments", "spot", "odd/~(name", json!(1)), false),
-        (on_worker("machinePools", "spot", "odd/~(name", json!(1)), true),
-        (on_worker("machinePools", "spot", "odd/~(name", json!("1")), false),
+        (
+            json!({"variables": [{"name": "driver", "value": "r2"}]}),
+            false,
+        ),
+        (
+            json!({"variables": [{"name": "zone", "value": "c"}]}),
+            false,
+        ),
+        (
+            json!({"variables": zone, "controlPlane": {"variables": {"overrides": zone}}}),
+            false,
+        ),
+        (
+            on_worker("machineDeployments", "gpu", "driver", json!("r2")),
+            true,
+        ),
+        (
+            on_worker("machineDeployments", "gpu", "driver", json!(2)),
+            false,
+        ),
+        (
+            on_worker("machineDeployments", "gpu", "drivers", json!("r2")),
+            false,
+        ),
+        (
+            on_worker("machineDeployments", "gpu", "zone", json!("b")),
+            false,
+        ),
+        (
+            on_worker("machineDeployments", "general", "driver", json!("r2")),
+            false,
+        ),
+        (
+            on_worker("machineDeployments", "spot", "odd/~(name", json!(1)),
+            false,
+        ),
+        (
+            on_worker("machinePools", "spot", "odd/~(name", json!(1)),
+            true,
+        ),
+        (
+            on_worker("machinePools", "spot", "odd/~(name", json!("1")),
+            false,
+        ),
     ] {
         for version in ["v1beta1", "v1beta2"] {
-            assert_eq!(verdict(CLASS, Placeholders::Text, &cluster(version, topology.clone())), expected, "{topology}");
+            assert_eq!(
+                verdict(
+                    CLASS,
+                    Placeholders::Text,
+                    &cluster(version, topology.clone())
+                ),
+                expected,
+                "{topology}"
+            );
         }
     }
 }
@@ -91,15 +155,21 @@ fn an_override_that_no_patch_reads_is_not_offered() {
     let offered = |class: usize| {
         let groups = "/properties/spec/properties/topology/properties/workers/properties/machineDeployments/items";
         let name = "then/properties/variables/properties/overrides/items/properties/name";
-        schema.pointer(&format!("{groups}/allOf/{class}/{name}")).unwrap()
+        schema
+            .pointer(&format!("{groups}/allOf/{class}/{name}"))
+            .unwrap()
     };
-    assert_eq!(offered(0).as_object().unwrap().keys().collect::<Vec<_>>(), ["pattern", "type"]);
+    assert_eq!(
+        offered(0).as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["pattern", "type"]
+    );
     assert_eq!(offered(1)["examples"], json!(["driver"]));
 }
 
 #[test]
 fn values_get_the_verdict_of_check() {
-    let port = "properties: {port: {type: integer, default: 1, enum: [1, 2]}, host: {type: string}}";
+    let port =
+        "properties: {port: {type: integer, default: 1, enum: [1, 2]}, host: {type: string}}";
     for (keywords, valid, invalid) in [
         ("type: integer, minimum: 1, exclusiveMinimum: true, maximum: 3".to_owned(), json!([2, 3]), json!([1, 4, "2"])),
         (r"type: string, pattern: '^\d\_x$', maxLength: 3".to_owned(), json!(["1_x"]), json!(["a_x", 1])),
@@ -134,10 +204,19 @@ fn values_get_the_verdict_of_check() {
 
 #[test]
 fn placeholders_are_unknown_values_on_request() {
-    let template = cluster("v1beta2", on_worker("machineDeployments", "gpu", "odd/~(name", json!("${COUNT}")));
+    let template = cluster(
+        "v1beta2",
+        on_worker("machineDeployments", "gpu", "odd/~(name", json!("${COUNT}")),
+    );
     assert!(verdict(CLASS, Placeholders::Accepted, &template));
-    assert!(!jsonschema::is_valid(&schema(CLASS, Placeholders::Text), &template));
-    let stray = cluster("v1beta2", on_worker("machineDeployments", "gpu", "zone", json!("${ZONE}")));
+    assert!(!jsonschema::is_valid(
+        &schema(CLASS, Placeholders::Text),
+        &template
+    ));
+    let stray = cluster(
+        "v1beta2",
+        on_worker("machineDeployments", "gpu", "zone", json!("${ZONE}")),
+    );
     assert!(!verdict(CLASS, Placeholders::Accepted, &stray));
 }
 
@@ -147,7 +226,10 @@ fn a_placeholder_in_the_class_restricts_nothing() {
     assert!(verdict(
         class,
         Placeholders::Text,
-        &cluster("v1beta2", json!({"variables": [{"name": "it", "value": "x"}]}))
+        &cluster(
+            "v1beta2",
+            json!({"variables": [{"name": "it", "value": "x"}]})
+        )
     ));
 }
 
@@ -156,6 +238,14 @@ fn a_variable_of_an_extension_is_accepted_and_known_scopes_still_hold() {
     let class = format!(
         "{CLASS}- {{name: more, external: {{generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}}}"
     );
-    let on_gpu = |name| cluster("v1beta2", on_worker("machineDeployments", "gpu", name, json!("a")));
-    assert_eq!(["unseen", "zone"].map(|name| verdict(&class, Placeholders::Text, &on_gpu(name))), [true, false]);
+    let on_gpu = |name| {
+        cluster(
+            "v1beta2",
+            on_worker("machineDeployments", "gpu", name, json!("a")),
+        )
+    };
+    assert_eq!(
+        ["unseen", "zone"].map(|name| verdict(&class, Placeholders::Text, &on_gpu(name))),
+        [true, false]
+    );
 }

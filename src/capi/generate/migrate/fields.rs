@@ -9,22 +9,35 @@ use crate::value::{Path, Step, Value};
 use crate::yaml::{Editor, Node};
 
 pub fn unwritable(document: &Document) -> Obstacle {
-    let cause = format!("this {} stays on v1beta1, because its text cannot be edited in place", document.kind());
-    let advice =
-        "convert it by hand, or give it a document of its own, with no merge keys, in a file that no build changes";
-    Obstacle { location: document.location(), cause, advice: advice.to_owned() }
+    let cause = format!(
+        "this {} stays on v1beta1, because its text cannot be edited in place",
+        document.kind()
+    );
+    let advice = "convert it by hand, or give it a document of its own, with no merge keys, in a file that no build changes";
+    Obstacle {
+        location: document.location(),
+        cause,
+        advice: advice.to_owned(),
+    }
 }
 
 pub fn editor_of(document: &Document) -> Result<Editor, Obstacle> {
     // What is edited in is YAML, which a JSON file must not get.
-    let source = document.editable().filter(|source| !source.text.trim_start().starts_with('{'));
-    source.and_then(|source| Editor::new(&source.text)).ok_or_else(|| unwritable(document))
+    let source = document
+        .editable()
+        .filter(|source| !source.text.trim_start().starts_with('{'));
+    source
+        .and_then(|source| Editor::new(&source.text))
+        .ok_or_else(|| unwritable(document))
 }
 
 pub fn set_version(editor: &mut Editor, holder: &Path) -> Option<()> {
     let path = holder.child(Step::Key("apiVersion".into()));
     let (group, _) = editor.node(&path)?.as_str()?.split_once('/')?;
-    editor.set(&path, &format!("{group}/{}", Version::V1beta2.name()).into())
+    editor.set(
+        &path,
+        &format!("{group}/{}", Version::V1beta2.name()).into(),
+    )
 }
 
 /// `None` for an object that is not on v1beta1.
@@ -36,16 +49,28 @@ pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
     for section in conversion::sections(document.kind()) {
         for holder in paths_to(&editor.root, &section.within) {
             for it in &section.moves {
-                let under =
-                    |keys: &[&str]| Path(holder.iter().cloned().chain(Path::of_keys(keys.iter().copied()).0).collect());
+                let under = |keys: &[&str]| {
+                    Path(
+                        holder
+                            .iter()
+                            .cloned()
+                            .chain(Path::of_keys(keys.iter().copied()).0)
+                            .collect(),
+                    )
+                };
                 let (from, to) = (under(&it.old), under(&it.new));
-                let Some(value) = editor.node(&from).map(Node::to_value) else { continue };
+                let Some(value) = editor.node(&from).map(Node::to_value) else {
+                    continue;
+                };
                 if matches!(it.change, Change::Seconds | Change::Flags)
-                    && conversion::upgraded(value.clone(), it.change).as_str().is_some()
+                    && conversion::upgraded(value.clone(), it.change)
+                        .as_str()
+                        .is_some()
                 {
-                    let location = document.locate(
-                        document.root.span_of(&conversion::path_in(Version::V1beta1, document.kind(), &from).0),
-                    );
+                    let location =
+                        document.locate(document.root.span_of(
+                            &conversion::path_in(Version::V1beta1, document.kind(), &from).0,
+                        ));
                     let form = if it.change == Change::Seconds {
                         "a number of seconds"
                     } else {
@@ -55,28 +80,58 @@ pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
                         "this {} stays on v1beta1, because the value of `{from}` is not known",
                         document.kind()
                     );
-                    return Err(Obstacle { location, cause, advice: format!("it must become `{to}`, with {form}") });
+                    return Err(Obstacle {
+                        location,
+                        cause,
+                        advice: format!("it must become `{to}`, with {form}"),
+                    });
                 }
-                apply(&mut editor, (&from, &to), holder.len(), value, it.change).ok_or_else(|| unwritable(document))?;
+                apply(&mut editor, (&from, &to), holder.len(), value, it.change)
+                    .ok_or_else(|| unwritable(document))?;
             }
         }
     }
     let spec = Path::of_keys(["spec"]);
-    let done = conform(&mut editor, &spec, Some(&wanted)).and_then(|()| set_version(&mut editor, &Path::default()));
-    let is_rest_kept = editor.root.get("metadata").map(Node::to_value).unwrap_or_default() == document.part("metadata");
-    let is_right = done.is_some() && is_rest_kept && editor.node(&spec).map(Node::to_value) == Some(wanted);
-    if is_right { Ok(Some(editor)) } else { Err(unwritable(document)) }
+    let done = conform(&mut editor, &spec, Some(&wanted))
+        .and_then(|()| set_version(&mut editor, &Path::default()));
+    let is_rest_kept = editor
+        .root
+        .get("metadata")
+        .map(Node::to_value)
+        .unwrap_or_default()
+        == document.part("metadata");
+    let is_right =
+        done.is_some() && is_rest_kept && editor.node(&spec).map(Node::to_value) == Some(wanted);
+    if is_right {
+        Ok(Some(editor))
+    } else {
+        Err(unwritable(document))
+    }
 }
 
-fn apply(editor: &mut Editor, (from, to): (&Path, &Path), kept: usize, value: Value, change: Change) -> Option<()> {
+fn apply(
+    editor: &mut Editor,
+    (from, to): (&Path, &Path),
+    kept: usize,
+    value: Value,
+    change: Change,
+) -> Option<()> {
     match change {
         Change::Dropped => return editor.remove(from, kept),
         // Through an alias, it may have been converted already.
-        Change::Flags if value.as_map().is_some() && value.is_truthy() => editor.list_entries(from)?,
-        Change::Seconds if value.as_str().is_some() => editor.set(from, &conversion::upgraded(value, change))?,
+        Change::Flags if value.as_map().is_some() && value.is_truthy() => {
+            editor.list_entries(from)?
+        }
+        Change::Seconds if value.as_str().is_some() => {
+            editor.set(from, &conversion::upgraded(value, change))?
+        }
         _ => {}
     }
-    if from == to { Some(()) } else { editor.relocate(from, to) }
+    if from == to {
+        Some(())
+    } else {
+        editor.relocate(from, to)
+    }
 }
 
 fn paths_to(root: &Node, keys: &[&str]) -> Vec<Path> {
@@ -86,7 +141,10 @@ fn paths_to(root: &Node, keys: &[&str]) -> Vec<Path> {
         for (path, node) in found {
             let items = node.items().iter().enumerate().filter(|_| *key == "*");
             next.extend(items.map(|(index, item)| (path.child(Step::Index(index)), item)));
-            next.extend(node.get(key).map(|inner| (path.child(Step::Key((*key).into())), inner)));
+            next.extend(
+                node.get(key)
+                    .map(|inner| (path.child(Step::Key((*key).into())), inner)),
+            );
         }
         found = next;
     }
@@ -100,13 +158,18 @@ fn conform(editor: &mut Editor, path: &Path, wanted: Option<&Value>) -> Option<(
         _ if found.as_ref() == wanted => Some(()),
         (Some(Value::Map(found)), Some(Value::Map(wanted))) if !wanted.is_empty() => {
             // What is new comes first, so that no mapping is empty on the way.
-            let keys = wanted.keys().chain(found.keys().filter(|key| !wanted.contains(key)));
-            keys.into_iter().try_for_each(|key| conform(editor, &path.child(Step::Key(key.clone())), wanted.get(key)))
+            let keys = wanted
+                .keys()
+                .chain(found.keys().filter(|key| !wanted.contains(key)));
+            keys.into_iter().try_for_each(|key| {
+                conform(editor, &path.child(Step::Key(key.clone())), wanted.get(key))
+            })
         }
-        (Some(Value::List(found)), Some(Value::List(wanted))) if found.len() == wanted.len() => wanted
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, item)| conform(editor, &path.child(Step::Index(index)), Some(item))),
+        (Some(Value::List(found)), Some(Value::List(wanted))) if found.len() == wanted.len() => {
+            wanted.iter().enumerate().try_for_each(|(index, item)| {
+                conform(editor, &path.child(Step::Index(index)), Some(item))
+            })
+        }
         (_, Some(wanted)) => editor.set(path, wanted),
         (_, None) => editor.remove(path, path.len()),
     }
@@ -117,28 +180,44 @@ pub fn wanted_spec(document: &Document) -> Value {
     let (kind, written) = (document.kind(), document.root.to_value());
     if kind.starts_with("Kubeadm") {
         let mut object = kubeadm::stored(kind, &written, Version::V1beta1, Version::V1beta2);
-        if written.at(&["spec", "template", "spec", "rolloutStrategy"]).is_none() {
+        if written
+            .at(&["spec", "template", "spec", "rolloutStrategy"])
+            .is_none()
+        {
             object.take_at(&["spec", "template", "spec", "rollout", "strategy"]);
         } else if let Some(mut spec) = object.take_at(&["spec", "template", "spec"]) {
             kubeadm::default_control_plane(&mut spec, Version::V1beta2);
             object.set_at(&["spec", "template", "spec"], spec);
         }
         // v1beta2 takes no empty template, and the controllers take this for no change.
-        if !object.at(kubeadm::config_of(kind)).is_some_and(Value::is_truthy) {
-            object.set_at(&[kubeadm::config_of(kind), &["format"]].concat(), "cloud-config".into());
+        if !object
+            .at(kubeadm::config_of(kind))
+            .is_some_and(Value::is_truthy)
+        {
+            object.set_at(
+                &[kubeadm::config_of(kind), &["format"]].concat(),
+                "cloud-config".into(),
+            );
         }
         return object.get("spec").cloned().unwrap_or_default();
     }
     let mut object = conversion::as_v1beta2(kind, &written, Version::V1beta1);
-    let table = tables::of(&format!("{}/{}", document.group(), Version::V1beta2.name()), kind, None);
+    let table = tables::of(
+        &format!("{}/{}", document.group(), Version::V1beta2.name()),
+        kind,
+        None,
+    );
     // v1beta2 refuses what is empty, and taking that out may empty what is around it.
     loop {
         let before = object.clone();
-        for violation in table.iter().flat_map(|table| table.validate(&before)).filter(|it| it.path.len() > 1) {
-            let is_empty = violation
-                .path
-                .lookup(&before)
-                .is_some_and(|it| !it.is_truthy() && it.as_f64().is_none() && *it != Value::Bool(false));
+        for violation in table
+            .iter()
+            .flat_map(|table| table.validate(&before))
+            .filter(|it| it.path.len() > 1)
+        {
+            let is_empty = violation.path.lookup(&before).is_some_and(|it| {
+                !it.is_truthy() && it.as_f64().is_none() && *it != Value::Bool(false)
+            });
             if is_empty && violation.kind != ViolationKind::UnknownField {
                 violation.path.remove_from(&mut object);
             } else if violation.kind == ViolationKind::Required

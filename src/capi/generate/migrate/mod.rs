@@ -37,12 +37,17 @@ fn is_old(api_version: &str, kind: &str) -> bool {
 }
 
 fn old_templates(class: &Class) -> impl Iterator<Item = &TemplateRef> {
-    class.templates.iter().filter(|template| is_old(&template.api_version, &template.kind))
+    class
+        .templates
+        .iter()
+        .filter(|template| is_old(&template.api_version, &template.kind))
 }
 
 /// The kubeadm kinds that a class has in v1beta1.
 pub fn old_kinds(class: &Class) -> std::collections::BTreeSet<String> {
-    old_templates(class).map(|template| template.kind.to_string()).collect()
+    old_templates(class)
+        .map(|template| template.kind.to_string())
+        .collect()
 }
 
 /// Adds to `held` what cannot move.
@@ -57,22 +62,35 @@ pub fn of_classes(classes: &Classes, held: &mut Held) -> Migration {
 }
 
 fn attempt(classes: &Classes, held: &mut Held) -> Migration {
-    let mut migration = Migration { obstacles: held.values().cloned().collect(), ..Migration::default() };
+    let mut migration = Migration {
+        obstacles: held.values().cloned().collect(),
+        ..Migration::default()
+    };
     let mut users: BTreeMap<_, (&Stored, Vec<(ClassId, String)>)> = BTreeMap::new();
     for analyzed in &classes.all {
         let (id, class) = (analyzed.id, &analyzed.class);
         for template in old_templates(class) {
             let key = (id, template.kind.to_string());
-            if let Some(obstacle) = held.get(&(id, String::new())).cloned().or_else(|| obstacle_of(class, template)) {
+            if let Some(obstacle) = held
+                .get(&(id, String::new()))
+                .cloned()
+                .or_else(|| obstacle_of(class, template))
+            {
                 held.entry(key.clone()).or_insert(obstacle);
             }
             if let Some(stored) = &template.stored {
                 let location = stored.written.document.location();
-                users.entry((location.file, location.line)).or_insert((stored, Vec::new())).1.push(key);
+                users
+                    .entry((location.file, location.line))
+                    .or_insert((stored, Vec::new()))
+                    .1
+                    .push(key);
             }
         }
-        let kinds: Vec<String> =
-            old_kinds(class).into_iter().filter(|kind| !held.contains_key(&(id, kind.clone()))).collect();
+        let kinds: Vec<String> = old_kinds(class)
+            .into_iter()
+            .filter(|kind| !held.contains_key(&(id, kind.clone())))
+            .collect();
         if !held.contains_key(&(id, String::new())) {
             match of_class(class, &kinds) {
                 Ok(editor) => migration.add(&class.document, editor),
@@ -93,7 +111,11 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
             }
         }
     }
-    classes.other_templates.iter().filter(|it| it.version.is_some()).for_each(|it| migration.add_object(&it.document));
+    classes
+        .other_templates
+        .iter()
+        .filter(|it| it.version.is_some())
+        .for_each(|it| migration.add_object(&it.document));
     migration
 }
 
@@ -104,9 +126,11 @@ fn obstacle_of(class: &Class, template: &TemplateRef) -> Option<Obstacle> {
             format!("the external patch `{}` may write to it", patch.name),
             "move it once the extension takes v1beta2",
         ),
-        None if template.stored.is_none() => {
-            (template.name.span, "it is not among the inputs".to_owned(), "pass its file too")
-        }
+        None if template.stored.is_none() => (
+            template.name.span,
+            "it is not among the inputs".to_owned(),
+            "pass its file too",
+        ),
         None => return None,
     };
     Some(Obstacle {
@@ -131,7 +155,8 @@ fn of_class(class: &Class, kinds: &[String]) -> Result<Option<Editor>, (String, 
         let mut mentions = Vec::new();
         find_mentions(&editor.root, kind, &mut Path::default(), &mut mentions);
         for path in mentions {
-            fields::set_version(&mut editor, &path).ok_or_else(|| failed(fields::unwritable(document)))?;
+            fields::set_version(&mut editor, &path)
+                .ok_or_else(|| failed(fields::unwritable(document)))?;
         }
     }
     Ok(Some(editor))
@@ -139,12 +164,26 @@ fn of_class(class: &Class, kinds: &[String]) -> Result<Option<Editor>, (String, 
 
 /// The references and the selectors that name a kind in v1beta1.
 fn find_mentions(node: &crate::yaml::Node, kind: &str, path: &mut Path, found: &mut Vec<Path>) {
-    if node.str_at(&["kind"]) == Some(kind) && node.str_at(&["apiVersion"]).is_some_and(|it| is_old(it, kind)) {
+    if node.str_at(&["kind"]) == Some(kind)
+        && node
+            .str_at(&["apiVersion"])
+            .is_some_and(|it| is_old(it, kind))
+    {
         found.push(path.clone());
     }
-    let entries = node.entries().iter().filter(|it| !["jsonPatches", "variables", "status"].contains(&&*it.key));
-    let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
-    for (step, inner) in entries.map(|it| (Step::Key(it.key.clone()), &it.value)).chain(items) {
+    let entries = node
+        .entries()
+        .iter()
+        .filter(|it| !["jsonPatches", "variables", "status"].contains(&&*it.key));
+    let items = node
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (Step::Index(index), item));
+    for (step, inner) in entries
+        .map(|it| (Step::Key(it.key.clone()), &it.value))
+        .chain(items)
+    {
         path.0.push(step);
         find_mentions(inner, kind, path, found);
         path.0.pop();
@@ -162,14 +201,21 @@ impl Migration {
 
     fn add(&mut self, document: &Document, editor: Option<Editor>) {
         if let Some(editor) = editor {
-            let edit = Splice::between(&document.source.text, &editor.text()).located(&document.source);
-            self.edits.entry(document.source.file.clone()).or_default().push(edit);
+            let edit =
+                Splice::between(&document.source.text, &editor.text()).located(&document.source);
+            self.edits
+                .entry(document.source.file.clone())
+                .or_default()
+                .push(edit);
             self.objects += 1;
         }
     }
 
     pub fn merge(&mut self, other: Migration) {
-        other.edits.into_iter().for_each(|(file, edits)| self.edits.entry(file).or_default().extend(edits));
+        other
+            .edits
+            .into_iter()
+            .for_each(|(file, edits)| self.edits.entry(file).or_default().extend(edits));
         self.objects += other.objects;
         self.obstacles.extend(other.obstacles);
     }

@@ -30,16 +30,32 @@ struct Shape {
 type Refusal = (&'static str, String);
 
 pub fn convert(class: &Class, kind: &str, editor: &mut Editor) -> Result<(), Obstacle> {
-    for (id, operation) in class.operations.iter_enumerated().filter(|(_, it)| *class.definition_of(it).kind == *kind) {
+    for (id, operation) in class
+        .operations
+        .iter_enumerated()
+        .filter(|(_, it)| *class.definition_of(it).kind == *kind)
+    {
         let obstacle = |(cause, advice): Refusal| Obstacle {
             location: class.locate(operation.path.span),
             cause: format!("`{kind}` stays on v1beta1, because this operation {cause}"),
             advice,
         };
-        let Some(old) = form_of(class, operation) else { continue };
+        let Some(old) = form_of(class, operation) else {
+            continue;
+        };
         let templates = class.definition_of(operation).templates();
-        let mut forms = templates.iter().map(|&template| Site { class, id, template, kind }.converted(&old));
-        let Some(new) = forms.next().transpose().map_err(obstacle)? else { continue };
+        let mut forms = templates.iter().map(|&template| {
+            Site {
+                class,
+                id,
+                template,
+                kind,
+            }
+            .converted(&old)
+        });
+        let Some(new) = forms.next().transpose().map_err(obstacle)? else {
+            continue;
+        };
         if forms.any(|other| other.ok().as_ref() != Some(&new)) {
             return Err(obstacle((
                 "needs another form for each of its templates",
@@ -47,7 +63,8 @@ pub fn convert(class: &Class, kind: &str, editor: &mut Editor) -> Result<(), Obs
             )));
         }
         let path = class.document.root.path_to(&operation.node);
-        path.and_then(|path| write(editor, &path, &old, &new)).ok_or_else(|| fields::unwritable(&class.document))?;
+        path.and_then(|path| write(editor, &path, &old, &new))
+            .ok_or_else(|| fields::unwritable(&class.document))?;
     }
     Ok(())
 }
@@ -57,15 +74,30 @@ fn form_of(class: &Class, operation: &Operation) -> Option<Shape> {
         ValueSource::None => Content::Nothing,
         ValueSource::Constant(value) => Content::Constant(value.clone()),
         ValueSource::Expression(expression) => match &class.expressions[*expression] {
-            crate::capi::model::Expression { form: Form::Variable(path), .. } => Content::Variable(path.clone()),
+            crate::capi::model::Expression {
+                form: Form::Variable(path),
+                ..
+            } => Content::Variable(path.clone()),
             other => Content::Template(other.text().to_owned()),
         },
     };
-    Some(Shape { action: operation.action?, pointer: operation.pointer.clone(), content })
+    Some(Shape {
+        action: operation.action?,
+        pointer: operation.pointer.clone(),
+        content,
+    })
 }
 
 fn write(editor: &mut Editor, operation: &Path, old: &Shape, new: &Shape) -> Option<()> {
-    let at = |keys: &[&str]| Path(operation.iter().cloned().chain(Path::of_keys(keys.iter().copied()).0).collect());
+    let at = |keys: &[&str]| {
+        Path(
+            operation
+                .iter()
+                .cloned()
+                .chain(Path::of_keys(keys.iter().copied()).0)
+                .collect(),
+        )
+    };
     if new.action != old.action {
         editor.set(&at(&["op"]), &"add".into())?;
     }
@@ -78,7 +110,11 @@ fn write(editor: &mut Editor, operation: &Path, old: &Shape, new: &Shape) -> Opt
         Content::Template(text) => {
             editor.set(&at(&["valueFrom", "template"]), &text.as_str().into())?;
             let stale = at(&["valueFrom", "variable"]);
-            if editor.node(&stale).is_some() { editor.remove(&stale, stale.len()) } else { Some(()) }
+            if editor.node(&stale).is_some() {
+                editor.remove(&stale, stale.len())
+            } else {
+                Some(())
+            }
         }
         _ => None,
     }
@@ -94,7 +130,12 @@ struct Site<'a> {
 
 fn path_of(pointer: &Pointer) -> Path {
     let step = |key: &Text| {
-        if key == "-" { Step::Any } else { key.parse().map_or_else(|_| Step::Key(key.clone()), Step::Index) }
+        if key == "-" {
+            Step::Any
+        } else {
+            key.parse()
+                .map_or_else(|_| Step::Key(key.clone()), Step::Index)
+        }
     };
     Path(pointer.iter().map(step).collect())
 }
@@ -102,19 +143,33 @@ fn path_of(pointer: &Pointer) -> Path {
 impl Site<'_> {
     /// The others on this template that write at, above or below a path.
     fn others(&self, pointer: &Pointer) -> Vec<(OperationId, &Operation)> {
-        let landing = self.class.patches.iter().flat_map(|patch| &patch.operations_by_template[self.template]);
-        let all = landing.filter(|&&id| id != self.id).map(|&id| (id, &self.class.operations[id]));
-        all.filter(|(_, it)| it.pointer.starts_with(pointer) || pointer.starts_with(&it.pointer)).collect()
+        let landing = self
+            .class
+            .patches
+            .iter()
+            .flat_map(|patch| &patch.operations_by_template[self.template]);
+        let all = landing
+            .filter(|&&id| id != self.id)
+            .map(|&id| (id, &self.class.operations[id]));
+        all.filter(|(_, it)| it.pointer.starts_with(pointer) || pointer.starts_with(&it.pointer))
+            .collect()
     }
 
     fn converted(&self, old: &Shape) -> Result<Shape, Refusal> {
-        let (path, change) = conversion::path_in(Version::V1beta2, self.kind, &path_of(&old.pointer));
+        let (path, change) =
+            conversion::path_in(Version::V1beta2, self.kind, &path_of(&old.pointer));
         let (mut pointer, mut action) = (Pointer::of(&path), old.action);
-        let is_flags =
-            |pointer: &[Text]| pointer.last().is_some_and(|key| key == "extraArgs" || key == "kubeletExtraArgs");
+        let is_flags = |pointer: &[Text]| {
+            pointer
+                .last()
+                .is_some_and(|key| key == "extraArgs" || key == "kubeletExtraArgs")
+        };
         let content = match (change, &old.content) {
             (Change::Dropped, _) => {
-                return Err(("writes a field that v1beta2 does not have", "remove the operation".to_owned()));
+                return Err((
+                    "writes a field that v1beta2 does not have",
+                    "remove the operation".to_owned(),
+                ));
             }
             (Change::Flags, _) if !is_flags(&pointer) => {
                 let (own, content) = self.one_flag(old)?;
@@ -122,10 +177,17 @@ impl Site<'_> {
                 content
             }
             (_, Content::Nothing) => Content::Nothing,
-            (_, Content::Constant(value)) => Content::Constant(self.constant(&old.pointer, &pointer, value)?),
-            (Change::Flags, content) => flags(content).ok_or(("builds a map of flags", FLAGS.to_owned()))?,
+            (_, Content::Constant(value)) => {
+                Content::Constant(self.constant(&old.pointer, &pointer, value)?)
+            }
+            (Change::Flags, content) => {
+                flags(content).ok_or(("builds a map of flags", FLAGS.to_owned()))?
+            }
             (Change::Seconds, _) => {
-                return Err(("works out a duration", format!("write a number of seconds to `{pointer}`")));
+                return Err((
+                    "works out a duration",
+                    format!("write a number of seconds to `{pointer}`"),
+                ));
             }
             (_, content) if self.may_hold_moved_field(&old.pointer, content) => {
                 return Err((
@@ -135,31 +197,56 @@ impl Site<'_> {
             }
             (_, content) => content.clone(),
         };
-        self.with_parents(old, Shape { action, pointer, content })
+        self.with_parents(
+            old,
+            Shape {
+                action,
+                pointer,
+                content,
+            },
+        )
     }
 
     /// Converts a value by setting it into an object of its own.
     fn constant(&self, from: &Pointer, to: &Pointer, value: &Value) -> Result<Value, Refusal> {
         let wrap = |inner: Value, key: &Text| {
-            if key == "-" || key == "0" { Value::list([inner]) } else { Value::map([(key.clone(), inner)]) }
+            if key == "-" || key == "0" {
+                Value::list([inner])
+            } else {
+                Value::map([(key.clone(), inner)])
+            }
         };
-        let mut object =
-            conversion::as_v1beta2(self.kind, &from.iter().rev().fold(value.clone(), wrap), Version::V1beta1);
-        let first = Pointer(to.iter().map(|key| if key == "-" { "0".into() } else { key.clone() }).collect());
+        let mut object = conversion::as_v1beta2(
+            self.kind,
+            &from.iter().rev().fold(value.clone(), wrap),
+            Version::V1beta1,
+        );
+        let first = Pointer(
+            to.iter()
+                .map(|key| if key == "-" { "0".into() } else { key.clone() })
+                .collect(),
+        );
         let converted = json_patch::get(&object, &first).cloned();
         let _ = json_patch::apply(&mut object, Action::Remove, &first, Value::Null);
         let has_rest = object.any(&|it| it.as_map().is_none() && it.as_list().is_none());
-        converted
-            .filter(|_| !has_rest)
-            .ok_or(("writes fields that part ways in v1beta2", "give each field an operation of its own".to_owned()))
+        converted.filter(|_| !has_rest).ok_or((
+            "writes fields that part ways in v1beta2",
+            "give each field an operation of its own".to_owned(),
+        ))
     }
 
     fn may_hold_moved_field(&self, pointer: &Pointer, content: &Content) -> bool {
-        let moves = conversion::sections(self.kind)
-            .iter()
-            .flat_map(|it| it.moves.iter().map(|own| [&it.within[..], &own.old].concat()));
+        let moves = conversion::sections(self.kind).iter().flat_map(|it| {
+            it.moves
+                .iter()
+                .map(|own| [&it.within[..], &own.old].concat())
+        });
         let mut below = moves.filter(|old| {
-            old.len() > pointer.len() && old.iter().zip(pointer.iter()).all(|(a, b)| a == b || *a == "*")
+            old.len() > pointer.len()
+                && old
+                    .iter()
+                    .zip(pointer.iter())
+                    .all(|(a, b)| a == b || *a == "*")
         });
         below.any(|old| match content {
             Content::Template(text) => old.last().is_some_and(|key| text.contains(key)),
@@ -169,17 +256,33 @@ impl Site<'_> {
 
     /// The list must come out in the order of its names, as conversion gives it, and a path may name only its two ends.
     fn one_flag(&self, old: &Shape) -> Result<(Pointer, Content), Refusal> {
-        let refusal = || ("sets one flag whose place in the list is not certain", FLAGS.to_owned());
-        let (name, list) = (old.pointer.last().ok_or_else(refusal)?, old.pointer.prefix(old.pointer.len() - 1));
-        let stored =
-            self.class.templates[self.template].stored.as_ref().and_then(|it| json_patch::get(&it.object, &list));
+        let refusal = || {
+            (
+                "sets one flag whose place in the list is not certain",
+                FLAGS.to_owned(),
+            )
+        };
+        let (name, list) = (
+            old.pointer.last().ok_or_else(refusal)?,
+            old.pointer.prefix(old.pointer.len() - 1),
+        );
+        let stored = self.class.templates[self.template]
+            .stored
+            .as_ref()
+            .and_then(|it| json_patch::get(&it.object, &list));
         let mut base = stored.and_then(Value::as_map).cloned().unwrap_or_default();
-        let earlier: Vec<_> =
-            self.others(&list).into_iter().filter(|(id, _)| *id < self.id).map(|(_, it)| it).collect();
+        let earlier: Vec<_> = self
+            .others(&list)
+            .into_iter()
+            .filter(|(id, _)| *id < self.id)
+            .map(|(_, it)| it)
+            .collect();
         let mut names: BTreeSet<Text> = base.keys().cloned().collect();
         for operation in &earlier {
             match &operation.value {
-                _ if operation.pointer.len() > list.len() => names.extend(operation.pointer.last().cloned()),
+                _ if operation.pointer.len() > list.len() => {
+                    names.extend(operation.pointer.last().cloned())
+                }
                 ValueSource::Constant(Value::Map(map)) if operation.pointer == list => {
                     names.extend(map.keys().cloned())
                 }
@@ -194,12 +297,17 @@ impl Site<'_> {
             () => None,
         };
         if let Some(end) = end {
-            return Ok((Pointer([&list[..], &[end.into()]].concat()), item(name, &old.content).ok_or_else(refusal)?));
+            return Ok((
+                Pointer([&list[..], &[end.into()]].concat()),
+                item(name, &old.content).ok_or_else(refusal)?,
+            ));
         }
         // Where nothing else has touched the list, it can be written whole.
         base.remove(name);
-        let mut items: Vec<_> =
-            base.iter().map(|(name, value)| (name, item(name, &Content::Constant(value.clone())))).collect();
+        let mut items: Vec<_> = base
+            .iter()
+            .map(|(name, value)| (name, item(name, &Content::Constant(value.clone()))))
+            .collect();
         items.extend((old.action != Action::Remove).then(|| (name, item(name, &old.content))));
         items.sort_by_key(|(name, _)| *name);
         let items = items
@@ -207,23 +315,37 @@ impl Site<'_> {
             .map(|(_, item)| item)
             .collect::<Option<Vec<_>>>()
             .filter(|it| earlier.is_empty() && !it.is_empty());
-        Ok((list, list_of(items.ok_or_else(refusal)?).ok_or_else(refusal)?))
+        Ok((
+            list,
+            list_of(items.ok_or_else(refusal)?).ok_or_else(refusal)?,
+        ))
     }
 
     /// v1beta1 supplies empty sections, and v1beta2 refuses them. So the operation must bring its own parents.
     fn with_parents(&self, old: &Shape, new: Shape) -> Result<Shape, Refusal> {
-        let Some(stored) = &self.class.templates[self.template].stored else { return Ok(new) };
-        let mut object = kubeadm::stored(self.kind, &stored.object, Version::V1beta1, Version::V1beta2);
+        let Some(stored) = &self.class.templates[self.template].stored else {
+            return Ok(new);
+        };
+        let mut object = kubeadm::stored(
+            self.kind,
+            &stored.object,
+            Version::V1beta1,
+            Version::V1beta2,
+        );
         if stored.written.version == Some(Version::V1beta1) {
             object.set_at(&["spec"], fields::wanted_spec(&stored.written.document));
         }
-        let had_parent = json_patch::get(&stored.object, &old.pointer.prefix(old.pointer.len() - 1)).is_some();
-        let Some(depth) =
-            (1..=new.pointer.len()).find(|&depth| json_patch::get(&object, &new.pointer.prefix(depth)).is_none())
+        let had_parent =
+            json_patch::get(&stored.object, &old.pointer.prefix(old.pointer.len() - 1)).is_some();
+        let Some(depth) = (1..=new.pointer.len())
+            .find(|&depth| json_patch::get(&object, &new.pointer.prefix(depth)).is_none())
         else {
             return Ok(new);
         };
-        if !had_parent || new.action == Action::Remove || (depth == new.pointer.len() && new.action == Action::Add) {
+        if !had_parent
+            || new.action == Action::Remove
+            || (depth == new.pointer.len() && new.action == Action::Add)
+        {
             return Ok(new);
         }
         let parent = new.pointer.prefix(depth);
@@ -233,17 +355,25 @@ impl Site<'_> {
                 format!("put `{parent}` into the template, with a field in it"),
             )
         };
-        let section = Pointer::of(&conversion::path_in(Version::V1beta1, self.kind, &path_of(&parent)).0);
+        let section =
+            Pointer::of(&conversion::path_in(Version::V1beta1, self.kind, &path_of(&parent)).0);
         if self.others(&section).iter().any(|(id, _)| *id < self.id) {
             return Err(refusal());
         }
-        let content =
-            new.pointer[depth..].iter().rev().try_fold(new.content, |content, key| nested(None, key, &content));
-        Ok(Shape { action: Action::Add, content: content.ok_or_else(refusal)?, pointer: parent })
+        let content = new.pointer[depth..]
+            .iter()
+            .rev()
+            .try_fold(new.content, |content, key| nested(None, key, &content));
+        Ok(Shape {
+            action: Action::Add,
+            content: content.ok_or_else(refusal)?,
+            pointer: parent,
+        })
     }
 }
 
-const FLAGS: &str = "write a list of `name` and `value`, with each name once and in the order of the names";
+const FLAGS: &str =
+    "write a list of `name` and `value`, with each name once and in the order of the names";
 
 /// The content as the text of a template.
 fn text_of(content: &Content) -> Option<String> {
@@ -256,7 +386,10 @@ fn text_of(content: &Content) -> Option<String> {
 }
 
 fn operand(path: &Path) -> Option<String> {
-    let is_name = |step: &Step| step.key().is_some_and(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    let is_name = |step: &Step| {
+        step.key()
+            .is_some_and(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'))
+    };
     path.iter().all(is_name).then(|| format!(".{path}"))
 }
 
@@ -264,24 +397,39 @@ fn operand(path: &Path) -> Option<String> {
 fn nested(name: Option<&str>, key: &str, content: &Content) -> Option<Content> {
     let fixed = name.into_iter().map(|name| ("name", Value::from(name)));
     if let Content::Constant(value) = content {
-        return Some(Content::Constant(Value::map(fixed.chain([(key, value.clone())]))));
+        return Some(Content::Constant(Value::map(
+            fixed.chain([(key, value.clone())]),
+        )));
     }
-    let head: String = fixed.map(|(key, value)| format!("{key}: {}\n", emit::inline(&value))).collect();
+    let head: String = fixed
+        .map(|(key, value)| format!("{key}: {}\n", emit::inline(&value)))
+        .collect();
     let text = text_of(content)?;
     let is_block = text.contains('\n')
         || (text.contains(": ") && !text.starts_with(['{', '[', '"', '\'']))
         || text.starts_with("- ");
-    let body = if is_block { format!("\n  {}", text.replace('\n', "\n  ")) } else { format!(" {text}") };
+    let body = if is_block {
+        format!("\n  {}", text.replace('\n', "\n  "))
+    } else {
+        format!(" {text}")
+    };
     Some(Content::Template(format!("{head}{key}:{body}\n")))
 }
 
 fn list_of(items: Vec<Content>) -> Option<Content> {
-    let constants =
-        items.iter().map(|item| if let Content::Constant(value) = item { Some(value.clone()) } else { None });
+    let constants = items.iter().map(|item| {
+        if let Content::Constant(value) = item {
+            Some(value.clone())
+        } else {
+            None
+        }
+    });
     if let Some(values) = constants.collect::<Option<Vec<_>>>() {
         return Some(Content::Constant(Value::list(values)));
     }
-    let lines = items.iter().map(|item| Some(format!("- {}\n", text_of(item)?.replace('\n', "\n  "))));
+    let lines = items
+        .iter()
+        .map(|item| Some(format!("- {}\n", text_of(item)?.replace('\n', "\n  "))));
     lines.collect::<Option<String>>().map(Content::Template)
 }
 
@@ -295,10 +443,15 @@ fn flags(content: &Content) -> Option<Content> {
         )));
     }
     let text = text_of(content)?;
-    let mut lines: Vec<(&str, &str)> = text.lines().map(|line| line.split_once(": ")).collect::<Option<_>>()?;
+    let mut lines: Vec<(&str, &str)> = text
+        .lines()
+        .map(|line| line.split_once(": "))
+        .collect::<Option<_>>()?;
     lines.sort_unstable();
     let item = |(name, value): &(&str, &str)| {
-        name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)).then_some(())?;
+        name.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            .then_some(())?;
         nested(Some(name), "value", &Content::Template((*value).to_owned()))
     };
     list_of(lines.iter().map(item).collect::<Option<_>>()?)

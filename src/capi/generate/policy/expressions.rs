@@ -19,15 +19,20 @@ const LONGEST_SCOPE_SHOWN: usize = 160;
 pub(super) fn policy(name: String, subject: &GuardedClass) -> Policy {
     let changes_topology = "oldObject == null || (!has(oldObject.metadata.deletionTimestamp)\n  \
                             && dyn(oldObject).?spec.?topology != dyn(object).?spec.?topology)";
-    let conditions =
-        vec![named("uses-the-class", uses_class("object", subject)), named("changes-the-topology", changes_topology)];
+    let conditions = vec![
+        named("uses-the-class", uses_class("object", subject)),
+        named("changes-the-topology", changes_topology),
+    ];
 
     let mut scopes: Vec<&Scope> = Vec::new();
     let numbered = subject.tagged.iter().map(|(variable, scope)| {
-        let number = scopes.iter().position(|known| known.has_same_tags(scope)).unwrap_or_else(|| {
-            scopes.push(scope);
-            scopes.len() - 1
-        });
+        let number = scopes
+            .iter()
+            .position(|known| known.has_same_tags(scope))
+            .unwrap_or_else(|| {
+                scopes.push(scope);
+                scopes.len() - 1
+            });
         (&*variable.name, number.to_string())
     });
     let scope_of = map(numbered);
@@ -37,11 +42,19 @@ pub(super) fn policy(name: String, subject: &GuardedClass) -> Policy {
     );
     let variables = vec![
         named("scopeOf", scope_of),
-        named("scopeNames", list(scopes.iter().map(|scope| string(&shown(scope))))),
+        named(
+            "scopeNames",
+            list(scopes.iter().map(|scope| string(&shown(scope)))),
+        ),
         named("topology", "dyn(object).spec.topology"),
         named("oldTopology", old_topology),
     ];
-    let mut policy = Policy { name, conditions, variables, validations: Vec::new() };
+    let mut policy = Policy {
+        name,
+        conditions,
+        variables,
+        validations: Vec::new(),
+    };
     add_control_plane(&mut policy, &scopes);
     for kind in PlaceKind::WORKERS {
         add_workers(&mut policy, kind, &scopes, subject);
@@ -50,15 +63,32 @@ pub(super) fn policy(name: String, subject: &GuardedClass) -> Policy {
 }
 
 fn named(name: impl Into<String>, expression: impl Into<String>) -> Named {
-    Named { name: name.into(), expression: expression.into() }
+    Named {
+        name: name.into(),
+        expression: expression.into(),
+    }
 }
 
 /// `dyn` lets one expression name the fields of both API versions.
-fn uses_class(object: &str, GuardedClass { class, namespace, .. }: &GuardedClass) -> String {
-    let field =
-        |new, old| format!("dyn({object}).?spec.?topology.?classRef.?{new}.or(dyn({object}).?spec.?topology.?{old})");
-    let by_name = format!("{}.orValue(\"\") == {}", field("name", "class"), string(class.name()));
-    let Some(namespace) = namespace.map(string) else { return by_name };
+fn uses_class(
+    object: &str,
+    GuardedClass {
+        class, namespace, ..
+    }: &GuardedClass,
+) -> String {
+    let field = |new, old| {
+        format!(
+            "dyn({object}).?spec.?topology.?classRef.?{new}.or(dyn({object}).?spec.?topology.?{old})"
+        )
+    };
+    let by_name = format!(
+        "{}.orValue(\"\") == {}",
+        field("name", "class"),
+        string(class.name())
+    );
+    let Some(namespace) = namespace.map(string) else {
+        return by_name;
+    };
     let stated = field("namespace", "classNamespace");
     format!(
         "{by_name}\n  && {stated}.orValue(\"\")\n    in (request.namespace == {namespace} ? [{namespace}, \"\"] : [{namespace}])"
@@ -74,13 +104,24 @@ fn shown(scope: &Scope) -> String {
 }
 
 fn add_control_plane(policy: &mut Policy, scopes: &[&Scope]) {
-    let allows = scopes.iter().map(|scope| scope.allows_override(PlaceKind::ControlPlane, "").to_string());
-    let overrides = |topology| format!("variables.{topology}.?controlPlane.?variables.?overrides.orValue([])");
-    let is_stray = is_stray("variables.controlPlaneAllows[variables.scopeOf[o.name]]", "variables.controlPlaneHad");
+    let allows = scopes.iter().map(|scope| {
+        scope
+            .allows_override(PlaceKind::ControlPlane, "")
+            .to_string()
+    });
+    let overrides =
+        |topology| format!("variables.{topology}.?controlPlane.?variables.?overrides.orValue([])");
+    let is_stray = is_stray(
+        "variables.controlPlaneAllows[variables.scopeOf[o.name]]",
+        "variables.controlPlaneHad",
+    );
     policy.variables.extend([
         named("controlPlaneAllows", list(allows)),
         named("controlPlaneHad", overrides("oldTopology")),
-        named("controlPlaneStrays", format!("{}.filter(o,\n  {is_stray})", overrides("topology"))),
+        named(
+            "controlPlaneStrays",
+            format!("{}.filter(o,\n  {is_stray})", overrides("topology")),
+        ),
     ]);
     policy.validations.push(Validation {
         expression: "size(variables.controlPlaneStrays) == 0".to_owned(),
@@ -91,7 +132,12 @@ fn add_control_plane(policy: &mut Policy, scopes: &[&Scope]) {
 
 fn add_workers(policy: &mut Policy, kind: PlaceKind, scopes: &[&Scope], subject: &GuardedClass) {
     let (name, title) = (kind.name(), kind.title());
-    let groups = |topology| format!("variables.{topology}.?workers.?{}.orValue([])", kind.list_field());
+    let groups = |topology| {
+        format!(
+            "variables.{topology}.?workers.?{}.orValue([])",
+            kind.list_field()
+        )
+    };
     let overrides = "g.?variables.?overrides.orValue([])";
     // A group that changes its class starts afresh, since that can put an override out of scope.
     let key = "g.class + \"/\" + g.name";
@@ -103,11 +149,20 @@ fn add_workers(policy: &mut Policy, kind: PlaceKind, scopes: &[&Scope], subject:
     let is_stray = is_stray(&is_allowed, &had);
     let strays = format!("variables.{name}Strays");
     policy.variables.extend([
-        named(format!("{name}Classes"), list(scopes.iter().map(|scope| classes(scope, kind, subject)))),
-        named(format!("{name}Patterns"), list(scopes.iter().map(|scope| string(&wildcards(scope, kind))))),
+        named(
+            format!("{name}Classes"),
+            list(scopes.iter().map(|scope| classes(scope, kind, subject))),
+        ),
+        named(
+            format!("{name}Patterns"),
+            list(scopes.iter().map(|scope| string(&wildcards(scope, kind)))),
+        ),
         named(
             format!("{name}Had"),
-            format!("{}\n  .transformMapEntry(i, g, {{{key}: {overrides}}})", groups("oldTopology")),
+            format!(
+                "{}\n  .transformMapEntry(i, g, {{{key}: {overrides}}})",
+                groups("oldTopology")
+            ),
         ),
         named(
             format!("{name}Strays"),
@@ -117,7 +172,10 @@ fn add_workers(policy: &mut Policy, kind: PlaceKind, scopes: &[&Scope], subject:
             ),
         ),
     ]);
-    let of_group = sentences(&format!("\"{title} `\" + g.name + \"`\""), &format!("{overrides}.filter(o, {is_stray})"));
+    let of_group = sentences(
+        &format!("\"{title} `\" + g.name + \"`\""),
+        &format!("{overrides}.filter(o, {is_stray})"),
+    );
     policy.validations.push(Validation {
         expression: format!("size({strays}) == 0"),
         message_expression: format!(
@@ -145,9 +203,14 @@ fn sentences(group: &str, overrides: &str) -> String {
 
 /// The worker classes in a scope, as far as they are known. They spare most overrides a regular expression.
 fn classes(scope: &Scope, kind: PlaceKind, subject: &GuardedClass) -> String {
-    let places = subject.class.places.iter().filter(|place| place.kind == kind);
-    let covered =
-        places.map(|place| &*place.class).filter(|it| !placeholder::occurs_in(it) && scope.allows_override(kind, it));
+    let places = subject
+        .class
+        .places
+        .iter()
+        .filter(|place| place.kind == kind);
+    let covered = places
+        .map(|place| &*place.class)
+        .filter(|it| !placeholder::occurs_in(it) && scope.allows_override(kind, it));
     set(covered.collect::<BTreeSet<_>>())
 }
 
@@ -157,13 +220,25 @@ fn wildcards(scope: &Scope, kind: PlaceKind) -> String {
     for (tag, _) in &scope.tags {
         match tag {
             Tag::Worker(own, Some(pattern)) if *own == kind => {
-                choices.extend(pattern.strip_prefix('*').map(|end| format!("{}$", regex::escape(end))));
-                choices.extend(pattern.strip_suffix('*').map(|start| format!("^{}", regex::escape(start))));
+                choices.extend(
+                    pattern
+                        .strip_prefix('*')
+                        .map(|end| format!("{}$", regex::escape(end))),
+                );
+                choices.extend(
+                    pattern
+                        .strip_suffix('*')
+                        .map(|start| format!("^{}", regex::escape(start))),
+                );
             }
             _ if tag.covers(kind, "") => return "^".to_owned(),
             _ => {}
         }
     }
     // No worker class has an empty name.
-    if choices.is_empty() { "^$".to_owned() } else { choices.join("|") }
+    if choices.is_empty() {
+        "^$".to_owned()
+    } else {
+        choices.join("|")
+    }
 }

@@ -22,12 +22,21 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    enclosed('{', entries.into_iter().map(|(key, value)| format!("{}: {value}", string(key))).collect(), '}')
+    enclosed(
+        '{',
+        entries
+            .into_iter()
+            .map(|(key, value)| format!("{}: {value}", string(key)))
+            .collect(),
+        '}',
+    )
 }
 
 /// A map, because the server charges `in` by the length of a list.
 pub fn set<'a>(members: impl IntoIterator<Item = &'a str>) -> String {
-    map(members.into_iter().map(|member| (member, "true".to_owned())))
+    map(members
+        .into_iter()
+        .map(|member| (member, "true".to_owned())))
 }
 
 /// A long literal has an item a line, so that a change to the class is a small change to the policy.

@@ -40,13 +40,27 @@ pub struct Remark {
 
 /// The edits that tag every variable of a class, or `only` one. A tag that is there stays, unless `overwrite` is set.
 pub fn plan(analyzed: &AnalyzedClass, only: Option<&str>, overwrite: bool) -> Plan {
-    let is_chosen = |variable: VariableId| only.is_none_or(|name| name == &*analyzed.class.variables[variable].name);
+    let is_chosen = |variable: VariableId| {
+        only.is_none_or(|name| name == &*analyzed.class.variables[variable].name)
+    };
     let inferred = |variable: VariableId| {
-        Some(analyzed.usage.variables[variable].inferred.as_ref()?.iter().map(Tag::to_string).collect())
+        Some(
+            analyzed.usage.variables[variable]
+                .inferred
+                .as_ref()?
+                .iter()
+                .map(Tag::to_string)
+                .collect(),
+        )
     };
     plan_for(
         analyzed,
-        analyzed.class.variables.indices().filter(|it| is_chosen(*it)).map(|it| (it, inferred(it))),
+        analyzed
+            .class
+            .variables
+            .indices()
+            .filter(|it| is_chosen(*it))
+            .map(|it| (it, inferred(it))),
         overwrite,
     )
 }
@@ -59,9 +73,17 @@ pub fn plan_for(
 ) -> Plan {
     let class = &analyzed.class;
     if let Some(lost) = class.lost_tags.first() {
-        let message = format!("class `{}` gets no tags until this is mended: {}", class.name(), lost.message);
+        let message = format!(
+            "class `{}` gets no tags until this is mended: {}",
+            class.name(),
+            lost.message
+        );
         return Plan {
-            remarks: vec![Remark { location: class.locate(lost.span), message, is_refusal: true }],
+            remarks: vec![Remark {
+                location: class.locate(lost.span),
+                message,
+                is_refusal: true,
+            }],
             ..Plan::default()
         };
     }
@@ -80,22 +102,46 @@ pub fn plan_for(
     }
     let proved = proof::edits_for(class, wishes);
     for (wish, reason) in &proved.refused {
-        plan.remarks.push(remark(&class.variables[wish.variable], true, &format!("is left alone: {reason}")));
+        plan.remarks.push(remark(
+            &class.variables[wish.variable],
+            true,
+            &format!("is left alone: {reason}"),
+        ));
     }
     for wish in &proved.granted {
         let variable = &class.variables[wish.variable];
         plan.tagged.push(variable.name.to_string());
-        let tags = wish.tags.iter().filter_map(|tag| Some((Tag::parse(tag)?, Default::default())));
+        let tags = wish
+            .tags
+            .iter()
+            .filter_map(|tag| Some((Tag::parse(tag)?, Default::default())));
         if wish.is_inferred {
-            plan.scopes.push((wish.variable, Scope { tags: tags.collect() }));
+            plan.scopes.push((
+                wish.variable,
+                Scope {
+                    tags: tags.collect(),
+                },
+            ));
         }
-        if let Part::Input(input) = &analyzed.usage.graph.node(analyzed.usage.variables[wish.variable].node).part
+        if let Part::Input(input) = &analyzed
+            .usage
+            .graph
+            .node(analyzed.usage.variables[wish.variable].node)
+            .part
             && let Some(words) = input.remark.as_ref().filter(|_| wish.is_inferred)
         {
-            plan.remarks.push(remark(variable, false, &format!("gets `{}`: {words}", wish.tags.join(", "))));
+            plan.remarks.push(remark(
+                variable,
+                false,
+                &format!("gets `{}`: {words}", wish.tags.join(", ")),
+            ));
         }
     }
-    plan.edits = proved.splices.into_iter().map(|splice| splice.located(&class.document.source)).collect();
+    plan.edits = proved
+        .splices
+        .into_iter()
+        .map(|splice| splice.located(&class.document.source))
+        .collect();
     plan.remarks.sort_by(|a, b| a.location.order(&b.location));
     plan
 }
@@ -108,23 +154,39 @@ fn wish(
     overwrite: bool,
 ) -> Result<Option<Wish>, &'static str> {
     let declared = variable.scope.as_ref().map(|scope| scope.names());
-    let has_field = variable.spellings.iter().any(|spelling| spelling.kind == SpellingKind::Field);
+    let has_field = variable
+        .spellings
+        .iter()
+        .any(|spelling| spelling.kind == SpellingKind::Field);
     let is_declared = |tags: &[String]| {
-        declared.as_ref().is_some_and(|own| own.len() == tags.len() && tags.iter().all(|tag| own.contains(tag)))
+        declared
+            .as_ref()
+            .is_some_and(|own| own.len() == tags.len() && tags.iter().all(|tag| own.contains(tag)))
     };
     let is_free = overwrite || variable.spellings.is_empty();
     // The name of a worker class may hold what a tag gives another meaning.
-    let is_unfit = |tag: &String| tag.contains([',', '*']) || tag.trim() != tag || placeholder::occurs_in(tag);
+    let is_unfit =
+        |tag: &String| tag.contains([',', '*']) || tag.trim() != tag || placeholder::occurs_in(tag);
     match (inferred, &declared) {
         (Some(tags), None) if is_free && tags.iter().any(is_unfit) => {
             Err("gets no tag: a tag cannot name the worker class that reads it")
         }
-        (Some(tags), _) if is_free && !tags.is_empty() && !is_declared(&tags) => {
-            Ok(Some(Wish { variable: index, tags, is_inferred: true }))
+        (Some(tags), _) if is_free && !tags.is_empty() && !is_declared(&tags) => Ok(Some(Wish {
+            variable: index,
+            tags,
+            is_inferred: true,
+        })),
+        (_, Some(tags)) => Ok(has_field.then(|| Wish {
+            variable: index,
+            tags: tags.clone(),
+            is_inferred: false,
+        })),
+        _ if !variable.spellings.is_empty() => {
+            Err("keeps its tag, which is faulty or behind a placeholder")
         }
-        (_, Some(tags)) => Ok(has_field.then(|| Wish { variable: index, tags: tags.clone(), is_inferred: false })),
-        _ if !variable.spellings.is_empty() => Err("keeps its tag, which is faulty or behind a placeholder"),
         (Some(_), _) => Err("gets no tag: nothing reads it"),
-        (None, _) => Err("gets no tag: an external patch, a placeholder or a fault in the class may hide a read"),
+        (None, _) => Err(
+            "gets no tag: an external patch, a placeholder or a fault in the class may hide a read",
+        ),
     }
 }

@@ -10,7 +10,8 @@ use crate::text::edit::{Splice, spliced};
 use crate::value::{Map, Value};
 use crate::yaml::{self, Node};
 
-const SHARED: &str = "its text is shared through a YAML alias, so the edit would change other places too";
+const SHARED: &str =
+    "its text is shared through a YAML alias, so the edit would change other places too";
 const UNSAFE: &str = "its text cannot be edited without changing something else";
 /// Each trial parses the document, so the search for the wishes that fail must end.
 const MOST_TRIALS: usize = 64;
@@ -32,16 +33,26 @@ struct Prover<'a> {
 
 pub fn edits_for(class: &Class, wishes: Vec<Wish>) -> Proved {
     let mut proved = Proved::default();
-    let Some(prover) = Some(class).filter(|_| !wishes.is_empty()).and_then(Prover::new) else { return proved };
-    let (shared, own): (Vec<Wish>, Vec<Wish>) = wishes.into_iter().partition(|wish| prover.is_shared(wish));
-    proved.refused.extend(shared.into_iter().map(|wish| (wish, SHARED)));
+    let Some(prover) = Some(class)
+        .filter(|_| !wishes.is_empty())
+        .and_then(Prover::new)
+    else {
+        return proved;
+    };
+    let (shared, own): (Vec<Wish>, Vec<Wish>) =
+        wishes.into_iter().partition(|wish| prover.is_shared(wish));
+    proved
+        .refused
+        .extend(shared.into_iter().map(|wish| (wish, SHARED)));
     let (mut pending, mut trials) = (vec![&own[..]], 0..MOST_TRIALS);
     while let Some(group) = pending.pop().filter(|group| !group.is_empty()) {
         let together = [&proved.granted[..], group].concat();
         match trials.next().and_then(|_| prover.splices(&together)) {
             Some(splices) => (proved.splices, proved.granted) = (splices, together),
             None if group.len() == 1 || trials.is_empty() => {
-                proved.refused.extend(group.iter().map(|wish| (wish.clone(), UNSAFE)));
+                proved
+                    .refused
+                    .extend(group.iter().map(|wish| (wish.clone(), UNSAFE)));
             }
             None => pending.extend([&group[group.len() / 2..], &group[..group.len() / 2]]),
         }
@@ -54,34 +65,51 @@ impl<'a> Prover<'a> {
         let parsed = yaml::parse_document(&class.document.source.text).ok()?;
         let mut uses = FxHashMap::default();
         count_uses(&parsed.root, &mut uses);
-        Some(Prover { class, parsed, uses })
+        Some(Prover {
+            class,
+            parsed,
+            uses,
+        })
     }
 
     fn start_of(&self, change: &Change) -> Option<&'a Node> {
         let root = &self.class.document.root;
-        change.item.map_or(Some(root), |item| root.items_at(&["spec", "variables"]).get(item))
+        change.item.map_or(Some(root), |item| {
+            root.items_at(&["spec", "variables"]).get(item)
+        })
     }
 
     /// Whether the mapping or entry that a wish edits serves another place too. An anchor without an alias does not.
     fn is_shared(&self, wish: &Wish) -> bool {
-        let Some(variable) = &self.class.variables[wish.variable].inline else { return false };
+        let Some(variable) = &self.class.variables[wish.variable].inline else {
+            return false;
+        };
         let is_repeated = |span: Span| self.uses.get(&span).is_some_and(|uses| *uses > 1);
         // Most classes have no alias near a variable, and need no closer look.
         if !holds_any(variable, &is_repeated) {
             return false;
         }
-        changes(self.class, std::slice::from_ref(wish)).unwrap_or_default().iter().any(|change| {
-            let Some(mut map) = self.start_of(change) else { return false };
-            for key in &change.keys {
-                match map.entry(key) {
-                    Some(entry) if is_repeated(entry.key_span) => return true,
-                    Some(entry) => map = &entry.value,
-                    None => break,
+        changes(self.class, std::slice::from_ref(wish))
+            .unwrap_or_default()
+            .iter()
+            .any(|change| {
+                let Some(mut map) = self.start_of(change) else {
+                    return false;
+                };
+                for key in &change.keys {
+                    match map.entry(key) {
+                        Some(entry) if is_repeated(entry.key_span) => return true,
+                        Some(entry) => map = &entry.value,
+                        None => break,
+                    }
                 }
-            }
-            let mut own_keys = map.entries().iter().map(|entry| entry.key_span).filter(|key| map.span.contains(*key));
-            map.is_map() && (is_repeated(map.span) || own_keys.any(is_repeated))
-        })
+                let mut own_keys = map
+                    .entries()
+                    .iter()
+                    .map(|entry| entry.key_span)
+                    .filter(|key| map.span.contains(*key));
+                map.is_map() && (is_repeated(map.span) || own_keys.any(is_repeated))
+            })
     }
 
     fn splices(&self, wishes: &[Wish]) -> Option<Vec<Splice>> {
@@ -98,12 +126,17 @@ impl<'a> Prover<'a> {
         let edited = yaml::parse_document(&spliced(text, &mut splices)?).ok()?;
         let (mut expected, mut actual) = (self.parsed.root.to_value(), edited.root.to_value());
         for change in &changes {
-            let written = self.holder(&mut actual, change)?.get(change.keys.last()?).cloned();
+            let written = self
+                .holder(&mut actual, change)?
+                .get(change.keys.last()?)
+                .cloned();
             let (holder, key) = (self.holder(&mut expected, change)?, change.keys.last()?);
             match (&change.value, written) {
                 (None, _) => holder.remove(key),
                 // The header of a block scalar decides on its last line break, which means nothing here.
-                (Some(value), Some(written)) if written.as_str()?.trim_end() == value.trim_end() => {
+                (Some(value), Some(written))
+                    if written.as_str()?.trim_end() == value.trim_end() =>
+                {
                     holder.insert(key.as_str(), written)
                 }
                 _ => return None,
@@ -118,7 +151,11 @@ impl<'a> Prover<'a> {
     fn holder<'v>(&self, document: &'v mut Value, change: &Change) -> Option<&'v mut Map> {
         let mut value = object_in(&self.parsed.root, document, self.class.document.root.span)?;
         if let Some(item) = change.item {
-            value = value.as_map_mut()?.get_mut("spec")?.as_map_mut()?.get_mut("variables")?;
+            value = value
+                .as_map_mut()?
+                .get_mut("spec")?
+                .as_map_mut()?
+                .get_mut("variables")?;
             value = value.as_list_mut()?.get_mut(item)?;
         }
         for key in change.keys.split_last()?.1 {
@@ -135,24 +172,44 @@ impl<'a> Prover<'a> {
 /// The part of `value` that stands where `node`, a list or an object, has the object at `span`.
 fn object_in<'v>(node: &Node, value: &'v mut Value, span: Span) -> Option<&'v mut Value> {
     if node.is_list() {
-        let index = node.items().iter().position(|item| item.span.contains(span))?;
-        object_in(&node.items()[index], value.as_list_mut()?.get_mut(index)?, span)
+        let index = node
+            .items()
+            .iter()
+            .position(|item| item.span.contains(span))?;
+        object_in(
+            &node.items()[index],
+            value.as_list_mut()?.get_mut(index)?,
+            span,
+        )
     } else if node.span == span {
         Some(value)
     } else {
-        object_in(node.get("items")?, value.as_map_mut()?.get_mut("items")?, span)
+        object_in(
+            node.get("items")?,
+            value.as_map_mut()?.get_mut("items")?,
+            span,
+        )
     }
 }
 
 fn count_uses(node: &Node, uses: &mut FxHashMap<Span, usize>) {
     let keys = || node.entries().iter().map(|entry| entry.key_span);
     // A mapping of one key without a value has the span of that key.
-    let spans = keys().chain((node.is_map() && keys().all(|key| key != node.span)).then_some(node.span));
+    let spans =
+        keys().chain((node.is_map() && keys().all(|key| key != node.span)).then_some(node.span));
     spans.for_each(|span| *uses.entry(span).or_default() += 1);
-    let children = node.entries().iter().map(|entry| &entry.value).chain(node.items());
+    let children = node
+        .entries()
+        .iter()
+        .map(|entry| &entry.value)
+        .chain(node.items());
     children.for_each(|child| count_uses(child, uses));
 }
 
 fn holds_any(node: &Node, test: &dyn Fn(Span) -> bool) -> bool {
-    test(node.span) || node.entries().iter().any(|entry| test(entry.key_span) || holds_any(&entry.value, test))
+    test(node.span)
+        || node
+            .entries()
+            .iter()
+            .any(|entry| test(entry.key_span) || holds_any(&entry.value, test))
 }

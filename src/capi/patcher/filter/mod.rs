@@ -41,8 +41,16 @@ pub struct Stray {
 
 impl std::fmt::Display for Stray {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Stray { variable, scope, place, holder } = self;
-        write!(formatter, "`{variable}` has the scope `{scope}`, but is overridden on `{place}` ({holder})")
+        let Stray {
+            variable,
+            scope,
+            place,
+            holder,
+        } = self;
+        write!(
+            formatter,
+            "`{variable}` has the scope `{scope}`, but is overridden on `{place}` ({holder})"
+        )
     }
 }
 
@@ -50,14 +58,22 @@ impl std::fmt::Display for Stray {
 pub fn refusal(strays: &[Stray]) -> Error {
     let mut lines: Vec<String> = strays.iter().map(Stray::to_string).collect();
     lines.dedup();
-    Error::new(ErrorKind::OutOfScope, format!("refused the request: {}", lines.join("; ")))
+    Error::new(
+        ErrorKind::OutOfScope,
+        format!("refused the request: {}", lines.join("; ")),
+    )
 }
 
 impl Allowance {
     /// Fails unless the class has the external patch, and every tag of the class can be trusted.
     pub fn of(analyzed: &AnalyzedClass, patch: &str) -> Result<Allowance> {
         let class = &analyzed.class;
-        let external = || class.patches.iter().filter(|patch| patch.external.is_some());
+        let external = || {
+            class
+                .patches
+                .iter()
+                .filter(|patch| patch.external.is_some())
+        };
         if !external().any(|known| known.name.text == patch) {
             let known = wording::list(external().map(|patch| &patch.name));
             return Err(Error::input(format!(
@@ -67,10 +83,16 @@ impl Allowance {
         }
         let mut faults = Vec::new();
         scope_invalid::check(analyzed, &mut faults);
-        let unsettled =
-            class.variables.iter().find(|variable| variable.scope.is_none() && !variable.spellings.is_empty());
+        let unsettled = class
+            .variables
+            .iter()
+            .find(|variable| variable.scope.is_none() && !variable.spellings.is_empty());
         if let Some(fault) = faults.first() {
-            return Err(Error::input(format!("{}: {}", fault.location, fault.message())));
+            return Err(Error::input(format!(
+                "{}: {}",
+                fault.location,
+                fault.message()
+            )));
         }
         if let Some(variable) = unsettled {
             let location = class.locate(variable.spellings[0].span);
@@ -79,8 +101,15 @@ impl Allowance {
                 variable.name
             )));
         }
-        let untagged = class.variables.iter().filter(|it| it.scope.is_none()).map(|it| it.name.text.clone());
-        Ok(Allowance { scopes: scopes_of(class), untagged: untagged.collect() })
+        let untagged = class
+            .variables
+            .iter()
+            .filter(|it| it.scope.is_none())
+            .map(|it| it.name.text.clone());
+        Ok(Allowance {
+            scopes: scopes_of(class),
+            untagged: untagged.collect(),
+        })
     }
 
     /// Filters the request in place. Overrides outside their scope are dropped from it, and returned.
@@ -89,10 +118,18 @@ impl Allowance {
     }
 
     /// The same, but it fails once the copies for the items pass a number of bytes.
-    pub fn apply_within<'a>(&self, request: &mut Request<'a>, most_copied: usize) -> Result<Vec<Stray>> {
+    pub fn apply_within<'a>(
+        &self,
+        request: &mut Request<'a>,
+        most_copied: usize,
+    ) -> Result<Vec<Stray>> {
         self.refuse_other_case(request)?;
         let copied = AtomicUsize::new(0);
-        let scope_of = |it: &Variable| self.scopes.get(&*it.name).filter(|_| it.name != builtins::NAME);
+        let scope_of = |it: &Variable| {
+            self.scopes
+                .get(&*it.name)
+                .filter(|_| it.name != builtins::NAME)
+        };
 
         let mut narrow = Vec::new();
         request.variables.retain(|variable| {
@@ -102,25 +139,39 @@ impl Allowance {
         });
         let narrow_item = |item: &mut Request<'a>| {
             let mut strays = Vec::new();
-            if narrow.is_empty() && !item.variables.iter().any(|variable| scope_of(variable).is_some()) {
+            if narrow.is_empty()
+                && !item
+                    .variables
+                    .iter()
+                    .any(|variable| scope_of(variable).is_some())
+            {
                 return Ok(strays);
             }
             let (kind, class) = item.place()?;
             item.variables.retain(|variable| {
-                let broken = scope_of(variable).filter(|scope| !scope.allows_override(kind, &class));
+                let broken =
+                    scope_of(variable).filter(|scope| !scope.allows_override(kind, &class));
                 strays.extend(broken.map(|scope| Stray {
                     variable: variable.name.to_string(),
                     scope: scope.to_string(),
-                    place: if kind.is_worker() { format!("{}:{class}", kind.name()) } else { kind.name().to_owned() },
+                    place: if kind.is_worker() {
+                        format!("{}:{class}", kind.name())
+                    } else {
+                        kind.name().to_owned()
+                    },
                     holder: String::new(),
                 }));
                 broken.is_none()
             });
-            strays.iter_mut().for_each(|stray| stray.holder = item.holder());
+            strays
+                .iter_mut()
+                .for_each(|stray| stray.holder = item.holder());
             let own = item.variables.len();
             for (variable, scope) in &narrow {
                 if scope.allows_override(kind, &class)
-                    && !item.variables[..own].iter().any(|it| it.name == variable.name)
+                    && !item.variables[..own]
+                        .iter()
+                        .any(|it| it.name == variable.name)
                 {
                     if copied.fetch_add(variable.whole.len(), Relaxed) > most_copied {
                         return Err(Error::input(format!(
@@ -137,18 +188,33 @@ impl Allowance {
             true => request.items.iter_mut().map(narrow_item).collect(),
             false => request.items.par_iter_mut().map(narrow_item).collect(),
         };
-        Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(outcomes
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// An extension's variable may be tagged by name alone, and then only a request shows that the name is misspelt.
     fn refuse_other_case(&self, request: &Request) -> Result<()> {
-        let all = request.variables.iter().chain(request.items.iter().flat_map(|item| &item.variables));
+        let all = request
+            .variables
+            .iter()
+            .chain(request.items.iter().flat_map(|item| &item.variables));
         // Each item repeats the names, so only the distinct ones are sorted.
         let names: FxHashSet<&str> = all.map(|variable| &*variable.name).collect();
         let names = BTreeSet::from_iter(names);
-        let unmet = self.scopes.keys().filter(|tagged| !names.contains(tagged.as_str()));
-        let unmet: FxHashMap<Text, &Text> = unmet.map(|tagged| (tagged.to_lowercase(), tagged)).collect();
-        for name in names.into_iter().filter(|name| !self.scopes.contains_key(*name) && !self.untagged.contains(*name))
+        let unmet = self
+            .scopes
+            .keys()
+            .filter(|tagged| !names.contains(tagged.as_str()));
+        let unmet: FxHashMap<Text, &Text> = unmet
+            .map(|tagged| (tagged.to_lowercase(), tagged))
+            .collect();
+        for name in names
+            .into_iter()
+            .filter(|name| !self.scopes.contains_key(*name) && !self.untagged.contains(*name))
         {
             if let Some(tagged) = unmet.get(&*name.to_lowercase()) {
                 return Err(Error::input(format!(
@@ -161,14 +227,20 @@ impl Allowance {
 }
 
 fn scopes_of(class: &Class) -> FxHashMap<Text, Scope> {
-    class.variables.iter().filter_map(|variable| Some((variable.name.text.clone(), variable.scope.clone()?))).collect()
+    class
+        .variables
+        .iter()
+        .filter_map(|variable| Some((variable.name.text.clone(), variable.scope.clone()?)))
+        .collect()
 }
 
 /// Fails if the request names another class, whose tags would be others.
 pub fn require_class(class: &Class, request: &Request) -> Result<()> {
     match request.class() {
         Some((name, namespace)) if !may_be(class, &name, namespace.as_deref()) => {
-            let namespace = namespace.filter(|_| placeholder::may_equal(class.name(), &name)).map(|it| it + "/");
+            let namespace = namespace
+                .filter(|_| placeholder::may_equal(class.name(), &name))
+                .map(|it| it + "/");
             Err(Error::input(format!(
                 "the request is for class `{}{name}`, which is not among the inputs",
                 namespace.unwrap_or_default()
@@ -180,23 +252,50 @@ pub fn require_class(class: &Class, request: &Request) -> Result<()> {
 
 fn may_be(class: &Class, name: &str, namespace: Option<&str>) -> bool {
     placeholder::may_equal(class.name(), name)
-        && class.document.namespace().zip(namespace).is_none_or(|(own, named)| placeholder::may_equal(own, named))
+        && class
+            .document
+            .namespace()
+            .zip(namespace)
+            .is_none_or(|(own, named)| placeholder::may_equal(own, named))
 }
 
 /// The class that a request is for: the one that it names, or else the only one with the patch.
-pub fn class_for<'a>(classes: &'a [AnalyzedClass], patch: &str, request: &Request) -> Result<&'a AnalyzedClass> {
+pub fn class_for<'a>(
+    classes: &'a [AnalyzedClass],
+    patch: &str,
+    request: &Request,
+) -> Result<&'a AnalyzedClass> {
     let named = request.class();
     let is_named = |it: &&AnalyzedClass| {
-        named.as_ref().is_none_or(|(name, namespace)| may_be(&it.class, name, namespace.as_deref()))
+        named
+            .as_ref()
+            .is_none_or(|(name, namespace)| may_be(&it.class, name, namespace.as_deref()))
     };
     let fitting: Vec<&AnalyzedClass> = classes.iter().filter(is_named).collect();
-    let has_patch = |analyzed: &&&AnalyzedClass| analyzed.class.patches.iter().any(|known| known.name.text == patch);
-    match (&fitting.iter().filter(has_patch).collect::<Vec<_>>()[..], &fitting[..]) {
+    let has_patch = |analyzed: &&&AnalyzedClass| {
+        analyzed
+            .class
+            .patches
+            .iter()
+            .any(|known| known.name.text == patch)
+    };
+    match (
+        &fitting.iter().filter(has_patch).collect::<Vec<_>>()[..],
+        &fitting[..],
+    ) {
         (&[&only], _) | ([], &[only]) => Ok(only),
         ([], _) => {
-            classes.iter().filter(|_| fitting.is_empty()).try_for_each(|it| require_class(&it.class, request))?;
-            Err(Error::input(format!("no class among the inputs has a patch `{patch}` and fits the request")))
+            classes
+                .iter()
+                .filter(|_| fitting.is_empty())
+                .try_for_each(|it| require_class(&it.class, request))?;
+            Err(Error::input(format!(
+                "no class among the inputs has a patch `{patch}` and fits the request"
+            )))
         }
-        (several, _) => Err(Error::input(format!("{} classes have a patch `{patch}`; pass only one", several.len()))),
+        (several, _) => Err(Error::input(format!(
+            "{} classes have a patch `{patch}`; pass only one",
+            several.len()
+        ))),
     }
 }

@@ -11,15 +11,20 @@ use super::request::{Key, Request, Variable};
 
 pub(super) fn read(text: &str) -> Result<Request<'_>, String> {
     let mut reader = Reader { text, at: 0 };
-    let request = reader.request(false).and_then(|request| match reader.rest() {
-        "" => Ok(request),
-        _ => Err("expected the end".into()),
-    });
+    let request = reader
+        .request(false)
+        .and_then(|request| match reader.rest() {
+            "" => Ok(request),
+            _ => Err("expected the end".into()),
+        });
     request.map_err(|cause| match serde_json::from_str::<IgnoredAny>(text) {
         Err(syntax) => syntax.to_string(),
         Ok(_) => {
             let before = &text[..reader.at];
-            let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().map_or(0, str::len) + 1);
+            let (line, column) = (
+                before.split('\n').count(),
+                before.rsplit('\n').next().map_or(0, str::len) + 1,
+            );
             format!("{cause} at line {line} column {column}")
         }
     })
@@ -35,7 +40,10 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Skips white space.
     fn rest(&mut self) -> &'a str {
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|byte| b" \t\n\r".contains(byte)).count();
+        self.at += self.text.as_bytes()[self.at..]
+            .iter()
+            .take_while(|byte| b" \t\n\r".contains(byte))
+            .count();
         &self.text[self.at..]
     }
 
@@ -54,9 +62,18 @@ impl<'a> Reader<'a> {
         Some((value, text))
     }
 
-    fn members(&mut self, [open, close]: [u8; 2], mut member: impl FnMut(&mut Self) -> Step<()>) -> Step<()> {
+    fn members(
+        &mut self,
+        [open, close]: [u8; 2],
+        mut member: impl FnMut(&mut Self) -> Step<()>,
+    ) -> Step<()> {
         if !self.eat(open) {
-            return Err(if open == b'{' { "expected an object" } else { "expected a list" }.into());
+            return Err(if open == b'{' {
+                "expected an object"
+            } else {
+                "expected a list"
+            }
+            .into());
         }
         let mut is_first = true;
         while !self.eat(close) {
@@ -71,8 +88,14 @@ impl<'a> Reader<'a> {
     fn request(&mut self, is_item: bool) -> Step<Request<'a>> {
         let mut request = Request::default();
         self.members(*b"{}", |reader| {
-            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(b':')).ok_or("expected a key")?;
-            refuse_other_case(&key.0, &["variables", "items", "holderReference", "kind", "settings"])?;
+            let (key, _) = reader
+                .value::<Key>()
+                .filter(|_| reader.eat(b':'))
+                .ok_or("expected a key")?;
+            refuse_other_case(
+                &key.0,
+                &["variables", "items", "holderReference", "kind", "settings"],
+            )?;
             let is_taken_apart = key.0 == "variables" || (key.0 == "items" && !is_item);
             if is_taken_apart && request.fields.iter().any(|(known, _)| *known == key) {
                 return Err(format!("`{}` is there twice", key.0).into());
@@ -81,9 +104,13 @@ impl<'a> Reader<'a> {
             if !is_taken_apart || reader.rest().starts_with("null") {
                 text = Some(reader.value::<IgnoredAny>().ok_or("expected a value")?.1);
             } else if key.0 == "variables" {
-                reader.members(*b"[]", |reader| reader.variable().map(|it| request.variables.push(it)))?;
+                reader.members(*b"[]", |reader| {
+                    reader.variable().map(|it| request.variables.push(it))
+                })?;
             } else {
-                reader.members(*b"[]", |reader| reader.request(true).map(|it| request.items.push(it)))?;
+                reader.members(*b"[]", |reader| {
+                    reader.request(true).map(|it| request.items.push(it))
+                })?;
             }
             request.fields.push((key, text));
             Ok(())
@@ -98,15 +125,24 @@ impl<'a> Reader<'a> {
             return Err(UNNAMED.into());
         }
         self.members(*b"{}", |reader| {
-            let (key, _) = reader.value::<Key>().filter(|_| reader.eat(b':')).ok_or("expected a key")?;
+            let (key, _) = reader
+                .value::<Key>()
+                .filter(|_| reader.eat(b':'))
+                .ok_or("expected a key")?;
             refuse_other_case(&key.0, &["name", "value"])?;
             if key.0 != "name" {
-                return reader.value::<IgnoredAny>().map(drop).ok_or("expected a value".into());
+                return reader
+                    .value::<IgnoredAny>()
+                    .map(drop)
+                    .ok_or("expected a value".into());
             }
             let (Key(text), _) = reader.value::<Key>().ok_or(UNNAMED)?;
             name.replace(text).map_or(Ok(()), |_| Err(UNNAMED.into()))
         })?;
-        Ok(Variable { name: name.ok_or(UNNAMED)?, whole: &self.text[start..self.at] })
+        Ok(Variable {
+            name: name.ok_or(UNNAMED)?,
+            whole: &self.text[start..self.at],
+        })
     }
 }
 
@@ -124,7 +160,10 @@ fn refuse_other_case(key: &str, known: &[&'static str]) -> Step<()> {
             }
         })
     };
-    match known.iter().find(|own| **own != key && folded().eq(own.chars().map(|c| c.to_ascii_lowercase()))) {
+    match known
+        .iter()
+        .find(|own| **own != key && folded().eq(own.chars().map(|c| c.to_ascii_lowercase())))
+    {
         Some(own) => Err(format!("a key differs from `{own}` only in letter case").into()),
         None => Ok(()),
     }

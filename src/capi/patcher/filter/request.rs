@@ -38,7 +38,8 @@ pub(super) struct Variable<'a> {
 impl<'a> Request<'a> {
     pub fn parse(text: &'a str) -> Result<Request<'a>> {
         let text = text.trim_start_matches('\u{feff}');
-        let malformed = |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
+        let malformed =
+            |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
         let parsed = reader::read(text);
         if !parsed.as_ref().is_ok_and(Request::is_surely_shallow) {
             json_depth(text).map_err(|cause| malformed(&cause))?;
@@ -47,7 +48,9 @@ impl<'a> Request<'a> {
         match request.field("kind").as_ref().and_then(Value::as_str) {
             Some("GeneratePatchesRequest" | "ValidateTopologyRequest") => Ok(request),
             None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
-            _ => Err(malformed(&"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")),
+            _ => Err(malformed(
+                &"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest",
+            )),
         }
     }
 
@@ -55,11 +58,23 @@ impl<'a> Request<'a> {
     fn is_surely_shallow(&self) -> bool {
         /// The request, its items, an item and its variables.
         const LEVELS_ABOVE: usize = 4;
-        let openers =
-            |bytes: &[u8]| bytes.iter().fold(0u8, |count, byte| count + u8::from(matches!(byte, b'{' | b'[')));
-        let mut parts = self.fields.iter().filter_map(|(_, raw)| *raw).chain(self.variables.iter().map(|it| it.whole));
+        let openers = |bytes: &[u8]| {
+            bytes.iter().fold(0u8, |count, byte| {
+                count + u8::from(matches!(byte, b'{' | b'['))
+            })
+        };
+        let mut parts = self
+            .fields
+            .iter()
+            .filter_map(|(_, raw)| *raw)
+            .chain(self.variables.iter().map(|it| it.whole));
         parts.all(|raw| {
-            let count = || raw.as_bytes().chunks(128).map(|chunk| usize::from(openers(chunk))).sum::<usize>();
+            let count = || {
+                raw.as_bytes()
+                    .chunks(128)
+                    .map(|chunk| usize::from(openers(chunk)))
+                    .sum::<usize>()
+            };
             raw.len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
         }) && match self.items.len() < MANY_ITEMS {
             true => self.items.iter().all(Request::is_surely_shallow),
@@ -81,8 +96,13 @@ impl<'a> Request<'a> {
         struct Holder<T> {
             value: T,
         }
-        let variable = self.variables.iter().find(|variable| variable.name == builtins::NAME)?;
-        serde_json::from_str::<Holder<T>>(variable.whole).ok().map(|holder| holder.value)
+        let variable = self
+            .variables
+            .iter()
+            .find(|variable| variable.name == builtins::NAME)?;
+        serde_json::from_str::<Holder<T>>(variable.whole)
+            .ok()
+            .map(|holder| holder.value)
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
@@ -99,9 +119,17 @@ impl<'a> Request<'a> {
     /// The name and namespace of the Cluster's class.
     pub fn class(&self) -> Option<(String, Option<String>)> {
         let builtin: Value = self.builtin()?;
-        let text = |keys: &[&str]| builtin.get("cluster")?.at(keys)?.as_str().map(str::to_owned);
-        let name = text(&["topology", "classRef", "name"]).or_else(|| text(&["topology", "class"]))?;
-        let namespace = text(&["topology", "classRef", "namespace"]).or_else(|| text(&["topology", "classNamespace"]));
+        let text = |keys: &[&str]| {
+            builtin
+                .get("cluster")?
+                .at(keys)?
+                .as_str()
+                .map(str::to_owned)
+        };
+        let name =
+            text(&["topology", "classRef", "name"]).or_else(|| text(&["topology", "class"]))?;
+        let namespace = text(&["topology", "classRef", "namespace"])
+            .or_else(|| text(&["topology", "classNamespace"]));
         Some((name, namespace.or_else(|| text(&["namespace"]))))
     }
 
@@ -119,16 +147,31 @@ impl<'a> Request<'a> {
             machine_pool: Option<Worker>,
         }
         match self.builtin() {
-            Some(Builtin { machine_deployment: Some(worker), .. }) => {
+            Some(Builtin {
+                machine_deployment: Some(worker),
+                ..
+            }) => {
                 return Ok((PlaceKind::MachineDeployment, worker.class));
             }
-            Some(Builtin { machine_pool: Some(worker), .. }) => return Ok((PlaceKind::MachinePool, worker.class)),
-            Some(Builtin { control_plane: Some(_), .. }) => return Ok((PlaceKind::ControlPlane, String::new())),
+            Some(Builtin {
+                machine_pool: Some(worker),
+                ..
+            }) => return Ok((PlaceKind::MachinePool, worker.class)),
+            Some(Builtin {
+                control_plane: Some(_),
+                ..
+            }) => return Ok((PlaceKind::ControlPlane, String::new())),
             _ => {}
         }
-        match self.field("holderReference").as_ref().and_then(|holder| holder.get("fieldPath")?.as_str()) {
+        match self
+            .field("holderReference")
+            .as_ref()
+            .and_then(|holder| holder.get("fieldPath")?.as_str())
+        {
             Some("spec.infrastructureRef") => Ok((PlaceKind::InfrastructureCluster, String::new())),
-            Some(path) if path == "spec.controlPlaneRef" || path.starts_with("spec.machineTemplate.") => {
+            Some(path)
+                if path == "spec.controlPlaneRef" || path.starts_with("spec.machineTemplate.") =>
+            {
                 Ok((PlaceKind::ControlPlane, String::new()))
             }
             _ => Err(Error::input(format!(
@@ -165,7 +208,12 @@ impl<'a> Request<'a> {
                 Ok((kind, class)) if kind.is_worker() => format!("{}:{class}", kind.name()),
                 place => place.map_or("?", |(kind, _)| kind.name()).to_owned(),
             };
-            let uid = item.field("uid").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+            let uid = item
+                .field("uid")
+                .as_ref()
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned();
             (uid, item.field("object").unwrap_or_default(), place)
         })
     }
@@ -179,18 +227,28 @@ impl<'a> Request<'a> {
 impl fmt::Display for Request<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let added = (Key("variables".into()), None);
-        let is_new = !self.variables.is_empty() && !self.fields.iter().any(|(key, _)| *key == added.0);
-        write_list(out, ["{", "}"], self.fields.iter().chain(is_new.then_some(&added)), |out, (key, raw)| {
-            out.write_str(&serde_json::to_string(&key.0).unwrap_or_default())?;
-            out.write_str(":")?;
-            match (&*key.0, raw) {
-                ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
-                    write_list(out, ["[", "]"], &self.variables, |out, variable| out.write_str(variable.whole))
+        let is_new =
+            !self.variables.is_empty() && !self.fields.iter().any(|(key, _)| *key == added.0);
+        write_list(
+            out,
+            ["{", "}"],
+            self.fields.iter().chain(is_new.then_some(&added)),
+            |out, (key, raw)| {
+                out.write_str(&serde_json::to_string(&key.0).unwrap_or_default())?;
+                out.write_str(":")?;
+                match (&*key.0, raw) {
+                    ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
+                        write_list(out, ["[", "]"], &self.variables, |out, variable| {
+                            out.write_str(variable.whole)
+                        })
+                    }
+                    (_, Some(raw)) => out.write_str(raw),
+                    (_, None) => {
+                        write_list(out, ["[", "]"], &self.items, |out, item| item.fmt(out))
+                    }
                 }
-                (_, Some(raw)) => out.write_str(raw),
-                (_, None) => write_list(out, ["[", "]"], &self.items, |out, item| item.fmt(out)),
-            }
-        })
+            },
+        )
     }
 }
 

@@ -33,21 +33,35 @@ pub struct Observed {
 }
 
 impl<'a> Experiment<'a> {
-    pub fn new(patcher: &'a Patcher, patch: &'a Patch, hook_request: HookRequest) -> Result<Experiment<'a>, Failure> {
-        let mut experiment =
-            Experiment { patcher, patch, hook_request, baseline: Vec::new(), unsteady: BTreeSet::new() };
+    pub fn new(
+        patcher: &'a Patcher,
+        patch: &'a Patch,
+        hook_request: HookRequest,
+    ) -> Result<Experiment<'a>, Failure> {
+        let mut experiment = Experiment {
+            patcher,
+            patch,
+            hook_request,
+            baseline: Vec::new(),
+            unsteady: BTreeSet::new(),
+        };
         experiment.baseline = experiment.result(&experiment.hook_request)?;
         for _ in 0..2 {
-            let differences =
-                experiment.differences(&experiment.baseline, &experiment.result(&experiment.hook_request)?);
+            let differences = experiment.differences(
+                &experiment.baseline,
+                &experiment.result(&experiment.hook_request)?,
+            );
             experiment.unsteady.extend(differences);
         }
         Ok(experiment)
     }
 
     fn result(&self, hook_request: &HookRequest) -> Result<Vec<Value>, Failure> {
-        let answer =
-            self.patcher.call(self.patch, Hook::GeneratePatches, hook_request.to_json(Hook::GeneratePatches))?;
+        let answer = self.patcher.call(
+            self.patch,
+            Hook::GeneratePatches,
+            hook_request.to_json(Hook::GeneratePatches),
+        )?;
         response::patched(hook_request, &answer)
     }
 
@@ -61,13 +75,21 @@ impl<'a> Experiment<'a> {
 
     fn differences(&self, before: &[Value], after: &[Value]) -> Vec<(usize, String)> {
         let pairs = before.iter().zip(after).enumerate();
-        let all = pairs.flat_map(|(item, (a, b))| diff::differences(a, b).into_iter().map(move |it| (item, it.path)));
-        all.filter(|difference| !self.unsteady.contains(difference)).collect()
+        let all = pairs.flat_map(|(item, (a, b))| {
+            diff::differences(a, b)
+                .into_iter()
+                .map(move |it| (item, it.path))
+        });
+        all.filter(|difference| !self.unsteady.contains(difference))
+            .collect()
     }
 
     /// Tries other values at the top level, and in each override.
     pub fn observe(&self, name: &Text, variable: Option<&Variable>) -> Result<Observed, Failure> {
-        let (top, mut observed) = (value_in(&self.hook_request.variables, name), Observed::default());
+        let (top, mut observed) = (
+            value_in(&self.hook_request.variables, name),
+            Observed::default(),
+        );
         let mut sites = vec![(None, top)];
         sites.extend(
             self.hook_request
@@ -79,33 +101,58 @@ impl<'a> Experiment<'a> {
         sites.dedup();
         for (group, value) in sites {
             let schema = variable.map(|variable| &*variable.schema);
-            let mut others =
-                value.map_or_else(|| variations::instead_of_nothing(schema), |it| variations::of(it, schema));
+            let mut others = value.map_or_else(
+                || variations::instead_of_nothing(schema),
+                |it| variations::of(it, schema),
+            );
             observed.cut_short |= others.len() > MOST_TRIALS;
             others.truncate(MOST_TRIALS);
-            others.iter_mut().for_each(|other| schema.into_iter().for_each(|schema| schema.apply_defaults(other)));
-            others.retain(|other| {
-                Some(other) != value && variable.is_none_or(|it| it.validator.validate(other).is_empty())
+            others.iter_mut().for_each(|other| {
+                schema
+                    .into_iter()
+                    .for_each(|schema| schema.apply_defaults(other))
             });
-            let may_be_unset = value.is_some() && group.is_none() && !variable.is_some_and(Variable::is_always_set);
-            let others: Vec<Option<Value>> = others.into_iter().map(Some).chain(may_be_unset.then_some(None)).collect();
+            others.retain(|other| {
+                Some(other) != value
+                    && variable.is_none_or(|it| it.validator.validate(other).is_empty())
+            });
+            let may_be_unset = value.is_some()
+                && group.is_none()
+                && !variable.is_some_and(Variable::is_always_set);
+            let others: Vec<Option<Value>> = others
+                .into_iter()
+                .map(Some)
+                .chain(may_be_unset.then_some(None))
+                .collect();
             let trial = |other: &Option<Value>| {
                 let result = self.attempt(&self.changed(name, group, other))?;
                 Ok(result.map(|result| self.differences(&self.baseline, &result)))
             };
-            let outcomes: Vec<_> = others.par_iter().map(trial).collect::<Result<_, Failure>>()?;
+            let outcomes: Vec<_> = others
+                .par_iter()
+                .map(trial)
+                .collect::<Result<_, Failure>>()?;
             for (other, outcome) in others.iter().zip(outcomes) {
                 observed.failed |= outcome.is_none();
                 let known = observed.places.len();
-                observed.places.extend(outcome.iter().flatten().map(|(item, _)| self.hook_request.items[*item].place));
+                observed.places.extend(
+                    outcome
+                        .iter()
+                        .flatten()
+                        .map(|(item, _)| self.hook_request.items[*item].place),
+                );
                 if observed.places.len() > known && group.is_none() && other.is_some() {
                     let hook_request = self.changed(name, group, other);
-                    observed.samples.extend(self.attempt(&hook_request)?.map(|result| (hook_request, result)));
+                    observed.samples.extend(
+                        self.attempt(&hook_request)?
+                            .map(|result| (hook_request, result)),
+                    );
                 }
             }
         }
         observed.samples.extend(
-            top.filter(|_| !observed.places.is_empty()).map(|_| (self.hook_request.clone(), self.baseline.clone())),
+            top.filter(|_| !observed.places.is_empty())
+                .map(|_| (self.hook_request.clone(), self.baseline.clone())),
         );
         Ok(observed)
     }
@@ -118,11 +165,22 @@ impl<'a> Experiment<'a> {
         places: &BTreeSet<PlaceId>,
     ) -> Result<bool, Failure> {
         for (hook_request, before) in &observed.samples {
-            let (mut narrowed, top) = (hook_request.clone(), value_in(&hook_request.variables, name).cloned());
+            let (mut narrowed, top) = (
+                hook_request.clone(),
+                value_in(&hook_request.variables, name).cloned(),
+            );
             set(&mut narrowed.variables, name, &None);
-            let lacking = narrowed.items.iter_mut().filter(|item| value_in(&item.variables, name).is_none());
-            lacking.filter(|item| places.contains(&item.place)).for_each(|item| set(&mut item.variables, name, &top));
-            if self.attempt(&narrowed)?.is_none_or(|after| !self.differences(before, &after).is_empty()) {
+            let lacking = narrowed
+                .items
+                .iter_mut()
+                .filter(|item| value_in(&item.variables, name).is_none());
+            lacking
+                .filter(|item| places.contains(&item.place))
+                .for_each(|item| set(&mut item.variables, name, &top));
+            if self
+                .attempt(&narrowed)?
+                .is_none_or(|after| !self.differences(before, &after).is_empty())
+            {
                 return Ok(true);
             }
         }
@@ -145,10 +203,16 @@ impl<'a> Experiment<'a> {
 }
 
 fn value_in<'a>(variables: &'a Variables, name: &Text) -> Option<&'a Value> {
-    variables.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    variables
+        .iter()
+        .find(|(own, _)| own == name)
+        .map(|(_, value)| value)
 }
 
 fn set(variables: &mut Variables, name: &Text, value: &Option<Value>) {
-    let range = variables.iter().position(|(own, _)| own == name).map_or(0..0, |position| position..position + 1);
+    let range = variables
+        .iter()
+        .position(|(own, _)| own == name)
+        .map_or(0..0, |position| position..position + 1);
     variables.splice(range, value.clone().map(|value| (name.clone(), value)));
 }

@@ -58,11 +58,17 @@ struct Gathered {
 impl Probe<'_> {
     pub fn run(&self, documents: &[Document]) -> Result<ClassReport, Stop> {
         let (class, mut gathered) = (&self.analyzed.class, Gathered::default());
-        for (number, patch) in class.patches.iter().enumerate().filter(|(_, patch)| patch.generates()) {
+        for (number, patch) in class
+            .patches
+            .iter()
+            .enumerate()
+            .filter(|(_, patch)| patch.generates())
+        {
             let Some(patcher) = self.registry.get(&patch.name) else {
-                gathered
-                    .notes
-                    .insert(format!("`{}` has no patcher, so the suggestions leave out what it reads", patch.name));
+                gathered.notes.insert(format!(
+                    "`{}` has no patcher, so the suggestions leave out what it reads",
+                    patch.name
+                ));
                 continue;
             };
             for cluster in documents.iter().filter_map(Cluster::read) {
@@ -74,14 +80,27 @@ impl Probe<'_> {
                     self.sieve,
                     &mut gathered.notes,
                 );
-                let experiment = Experiment::new(patcher, patch, hook_request.map_err(Stop::Faults)?);
-                experiment.and_then(|it| gathered.add(class, number, &it)).map_err(|failure| {
-                    let message = format!("on Cluster `{}`, the patcher of `{}` {failure}", cluster.name(), patch.name);
-                    Stop::Patcher(Error::input(message))
-                })?;
+                let experiment =
+                    Experiment::new(patcher, patch, hook_request.map_err(Stop::Faults)?);
+                experiment
+                    .and_then(|it| gathered.add(class, number, &it))
+                    .map_err(|failure| {
+                        let message = format!(
+                            "on Cluster `{}`, the patcher of `{}` {failure}",
+                            cluster.name(),
+                            patch.name
+                        );
+                        Stop::Patcher(Error::input(message))
+                    })?;
             }
         }
-        let unprobed = place_names(class, class.places.indices().filter(|place| !gathered.probed.contains(place)));
+        let unprobed = place_names(
+            class,
+            class
+                .places
+                .indices()
+                .filter(|place| !gathered.probed.contains(place)),
+        );
         if !unprobed.is_empty() {
             gathered.notes.insert(format!(
                 "no request has a template of {}, so the suggestions may be too narrow",
@@ -90,11 +109,16 @@ impl Probe<'_> {
         }
         Ok(ClassReport {
             name: class.name().to_owned(),
-            clusters: documents.iter().map(|document| document.name().to_owned()).collect(),
+            clusters: documents
+                .iter()
+                .map(|document| document.name().to_owned())
+                .collect(),
             variables: gathered
                 .seen
                 .iter()
-                .map(|((name, patch), seen)| self.use_of(name, &class.patches[*patch], seen, &gathered))
+                .map(|((name, patch), seen)| {
+                    self.use_of(name, &class.patches[*patch], seen, &gathered)
+                })
                 .collect(),
             unprobed,
             notes: gathered.notes,
@@ -103,9 +127,14 @@ impl Probe<'_> {
 
     fn use_of(&self, name: &Text, patch: &Patch, seen: &Seen, gathered: &Gathered) -> Use {
         let class = &self.analyzed.class;
-        let scope = class.variable(name).and_then(|variable| variable.scope.as_ref());
-        let outside =
-            seen.places.iter().copied().filter(|&it| scope.is_some_and(|scope| !scope.allows_read(&class.places[it])));
+        let scope = class
+            .variable(name)
+            .and_then(|variable| variable.scope.as_ref());
+        let outside = seen
+            .places
+            .iter()
+            .copied()
+            .filter(|&it| scope.is_some_and(|scope| !scope.allows_read(&class.places[it])));
         let out_of_scope = place_names(class, outside);
         let is_narrow = scope.is_some_and(|scope| !scope.is_cluster_wide());
         Use {
@@ -124,8 +153,13 @@ impl Probe<'_> {
     /// The tags that cover the inline reads and those of every patcher. `None` if a patcher reads it on no known place.
     fn suggestion(&self, name: &Text, gathered: &Gathered) -> Option<Vec<String>> {
         let AnalyzedClass { class, usage, .. } = self.analyzed;
-        let inline = class.variable_id(name).map(|index| usage.variables[index].node);
-        if class.variable_id(name).is_some_and(|index| usage.variables[index].has_hidden_reader) {
+        let inline = class
+            .variable_id(name)
+            .map(|index| usage.variables[index].node);
+        if class
+            .variable_id(name)
+            .is_some_and(|index| usage.variables[index].has_hidden_reader)
+        {
             return None;
         }
         let mut read_on = index_vec![false; class.places.len()];
@@ -135,49 +169,88 @@ impl Probe<'_> {
                 .flat_map(|&node| usage.graph.read_on(node, certainty))
                 .for_each(|place| read_on[place.index()] = true);
         }
-        for (_, seen) in gathered.seen.range((name.clone(), 0)..(name.clone(), usize::MAX)) {
+        for (_, seen) in gathered
+            .seen
+            .range((name.clone(), 0)..(name.clone(), usize::MAX))
+        {
             if seen.failed && seen.places.is_empty() {
                 return None;
             }
             seen.places.iter().for_each(|&place| read_on[place] = true);
             read_on[Class::INFRASTRUCTURE] |= seen.needs_top_level;
         }
-        Some(usage::infer(class, &read_on).iter().map(Tag::to_string).collect())
+        Some(
+            usage::infer(class, &read_on)
+                .iter()
+                .map(Tag::to_string)
+                .collect(),
+        )
     }
 }
 
 impl Gathered {
-    fn add(&mut self, class: &Class, number: usize, experiment: &Experiment) -> Result<(), Failure> {
+    fn add(
+        &mut self,
+        class: &Class,
+        number: usize,
+        experiment: &Experiment,
+    ) -> Result<(), Failure> {
         let (patch, hook_request) = (&class.patches[number], &experiment.hook_request);
-        self.probed.extend(hook_request.items.iter().map(|item| item.place));
-        self.notes.extend(experiment.unsteady.iter().map(|(_, path)| {
-            format!("`{}` gives `{path}` another value on each call, so that field is not compared", patch.name)
-        }));
+        self.probed
+            .extend(hook_request.items.iter().map(|item| item.place));
+        self.notes
+            .extend(experiment.unsteady.iter().map(|(_, path)| {
+                format!(
+                    "`{}` gives `{path}` another value on each call, so that field is not compared",
+                    patch.name
+                )
+            }));
         let given = hook_request
             .items
             .iter()
             .flat_map(|item| &item.variables)
             .chain(&hook_request.variables)
             .map(|(name, _)| name);
-        let defined = class.variables.iter().map(|it| &it.name.text).filter(|name| class.sends(patch, name));
-        for name in given.chain(defined).filter(|name| *name != builtins::NAME).collect::<BTreeSet<_>>() {
+        let defined = class
+            .variables
+            .iter()
+            .map(|it| &it.name.text)
+            .filter(|name| class.sends(patch, name));
+        for name in given
+            .chain(defined)
+            .filter(|name| *name != builtins::NAME)
+            .collect::<BTreeSet<_>>()
+        {
             let observed = experiment.observe(name, class.variable(name))?;
             let seen = self.seen.entry((name.clone(), number)).or_default();
             seen.places.extend(&observed.places);
             seen.failed |= observed.failed;
             // A declared scope that is wider than what was seen sends the value to more items.
-            let scope = class.variable(name).and_then(|it| it.scope.as_ref()).filter(|it| !it.is_cluster_wide());
-            let declared =
-                class.places.indices().filter(|&it| scope.is_some_and(|scope| scope.allows_read(&class.places[it])));
-            let places =
-                declared.chain(seen.places.iter().copied()).filter(|&it| it != Class::INFRASTRUCTURE).collect();
+            let scope = class
+                .variable(name)
+                .and_then(|it| it.scope.as_ref())
+                .filter(|it| !it.is_cluster_wide());
+            let declared = class
+                .places
+                .indices()
+                .filter(|&it| scope.is_some_and(|scope| scope.allows_read(&class.places[it])));
+            let places = declared
+                .chain(seen.places.iter().copied())
+                .filter(|&it| it != Class::INFRASTRUCTURE)
+                .collect();
             seen.needs_top_level |= experiment.needs_top_level(name, &observed, &places)?;
-            self.notes.extend(observed.cut_short.then(|| format!("only {MOST_TRIALS} changes of `{name}` are tried")));
+            self.notes.extend(
+                observed
+                    .cut_short
+                    .then(|| format!("only {MOST_TRIALS} changes of `{name}` are tried")),
+            );
         }
         Ok(())
     }
 }
 
 fn place_names(class: &Class, places: impl Iterator<Item = PlaceId>) -> Vec<String> {
-    places.map(|place| class.places[place].name.clone()).collect()
+    places
+        .map(|place| class.places[place].name.clone())
+        .collect()
 }

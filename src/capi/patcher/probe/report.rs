@@ -8,7 +8,8 @@ use serde::Serialize;
 use crate::text::table;
 use crate::text::wording::{self, printable};
 
-const CAVEAT: &str = "This is observation, not proof: with other values, a patcher may use a variable elsewhere.";
+const CAVEAT: &str =
+    "This is observation, not proof: with other values, a patcher may use a variable elsewhere.";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -42,23 +43,53 @@ pub struct Use {
 
 impl Default for Report {
     fn default() -> Report {
-        Report { caveat: CAVEAT, classes: Vec::new() }
+        Report {
+            caveat: CAVEAT,
+            classes: Vec::new(),
+        }
     }
 }
 
 impl Report {
     pub fn breaks_a_scope(&self) -> bool {
-        self.classes.iter().flat_map(|class| &class.variables).any(|it| it.breaks_scope)
+        self.classes
+            .iter()
+            .flat_map(|class| &class.variables)
+            .any(|it| it.breaks_scope)
     }
 
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        for ClassReport { name, clusters, variables, notes, .. } in &self.classes {
-            writeln!(out, "{}", printable(&format!("ClusterClass {name}, probed with {}", wording::list(clusters))))?;
-            let heading = ["VARIABLE", "PATCH", "DECLARED", "OBSERVED ON", "SUGGESTED"].map(str::to_owned).to_vec();
-            table::write(out, &[heading].into_iter().chain(variables.iter().map(Use::row)).collect::<Vec<_>>())?;
+        for ClassReport {
+            name,
+            clusters,
+            variables,
+            notes,
+            ..
+        } in &self.classes
+        {
+            writeln!(
+                out,
+                "{}",
+                printable(&format!(
+                    "ClusterClass {name}, probed with {}",
+                    wording::list(clusters)
+                ))
+            )?;
+            let heading = ["VARIABLE", "PATCH", "DECLARED", "OBSERVED ON", "SUGGESTED"]
+                .map(str::to_owned)
+                .to_vec();
+            table::write(
+                out,
+                &[heading]
+                    .into_iter()
+                    .chain(variables.iter().map(Use::row))
+                    .collect::<Vec<_>>(),
+            )?;
             writeln!(out)?;
-            let mut lines =
-                variables.iter().filter_map(Use::remark).chain(notes.iter().map(|it| format!("note: {it}")));
+            let mut lines = variables
+                .iter()
+                .filter_map(Use::remark)
+                .chain(notes.iter().map(|it| format!("note: {it}")));
             lines.try_for_each(|line| writeln!(out, "{}", printable(&line)))?;
         }
         writeln!(out, "{CAVEAT}")
@@ -67,8 +98,17 @@ impl Report {
 
 impl Use {
     fn row(&self) -> Vec<String> {
-        let cell = |names: &[String]| if names.is_empty() { "-".to_owned() } else { names.join(", ") };
-        let (declared, suggested) = (self.declared.as_deref().unwrap_or_default(), self.suggested.as_deref());
+        let cell = |names: &[String]| {
+            if names.is_empty() {
+                "-".to_owned()
+            } else {
+                names.join(", ")
+            }
+        };
+        let (declared, suggested) = (
+            self.declared.as_deref().unwrap_or_default(),
+            self.suggested.as_deref(),
+        );
         vec![
             self.name.clone(),
             self.patch.clone(),
@@ -83,15 +123,20 @@ impl Use {
         let scope = self.declared.as_deref().unwrap_or_default().join(", ");
         if !self.out_of_scope.is_empty() {
             let places = wording::list(&self.out_of_scope);
-            Some(format!("error: `{name}` has the scope `{scope}`, but `{patch}` uses it on {places}"))
+            Some(format!(
+                "error: `{name}` has the scope `{scope}`, but `{patch}` uses it on {places}"
+            ))
         } else if self.breaks_scope {
             Some(format!(
                 "error: `{name}` has the scope `{scope}`, but `{patch}` needs it in the request's own `variables`"
             ))
         } else {
             let is_unplaced = self.fails_on_change && self.observed_on.is_empty();
-            is_unplaced
-                .then(|| format!("note: `{patch}` fails when `{name}` changes, so it reads it, on no known place"))
+            is_unplaced.then(|| {
+                format!(
+                    "note: `{patch}` fails when `{name}` changes, so it reads it, on no known place"
+                )
+            })
         }
     }
 }

@@ -34,17 +34,40 @@ pub const CHECK: Check = Check::of(&RULE).class(check);
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     let meaning = |definition: &Node| {
         let is_required = definition.get("required").and_then(Node::as_bool) == Some(true);
-        (is_required, definition.get("schema").map(Node::to_value).unwrap_or_default())
+        (
+            is_required,
+            definition
+                .get("schema")
+                .map(Node::to_value)
+                .unwrap_or_default(),
+        )
     };
     // What a patcher has just answered is judged by `patcher-fails`.
-    if class.document.root.at(&["status", Class::UNDISCOVERED]).is_some() {
+    if class
+        .document
+        .root
+        .at(&["status", Class::UNDISCOVERED])
+        .is_some()
+    {
         return;
     }
     for entry in class.document.root.items_at(&["status", "variables"]) {
-        let Some(variable) = entry.str_at(&["name"]).and_then(|name| class.variable(name)) else { continue };
-        let external = entry.items_at(&["definitions"]).iter().filter(|it| it.str_at(&["from"]) != Some("inline"));
+        let Some(variable) = entry
+            .str_at(&["name"])
+            .and_then(|name| class.variable(name))
+        else {
+            continue;
+        };
+        let external = entry
+            .items_at(&["definitions"])
+            .iter()
+            .filter(|it| it.str_at(&["from"]) != Some("inline"));
         let mut all = variable.inline.iter().chain(external);
-        let Some(first) = all.next().map(meaning).filter(|(_, schema)| !placeholder::occurs_within(schema)) else {
+        let Some(first) = all
+            .next()
+            .map(meaning)
+            .filter(|(_, schema)| !placeholder::occurs_within(schema))
+        else {
             continue;
         };
         if let Some(other) = all.find(|other| meaning(other) != first) {
@@ -54,7 +77,9 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
                 variable.name
             );
             let finding = RULE.warning(class.locate(variable.name.span), message);
-            found.push(finding.with_help("make the definitions equal, or the class does not reconcile"));
+            found.push(
+                finding.with_help("make the definitions equal, or the class does not reconcile"),
+            );
         }
     }
 }

@@ -32,7 +32,12 @@ pub const CHECK: Check = Check::of(&RULE).refusing().written(check);
 
 fn check(written: &Written, found: &mut Findings) {
     if written.document.kind() == "ClusterClass" {
-        let passed = written.violations.iter().filter(|violation| violation.kind == ViolationKind::TooLong);
-        found.extend(passed.map(|violation| super::field_invalid::describe(&RULE, written, violation)));
+        let passed = written
+            .violations
+            .iter()
+            .filter(|violation| violation.kind == ViolationKind::TooLong);
+        found.extend(
+            passed.map(|violation| super::field_invalid::describe(&RULE, written, violation)),
+        );
     }
 }

@@ -28,11 +28,18 @@ pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
 
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     for patch in &class.patches {
-        let is_idle = |external: &External| external.generate.is_none() && external.validate.is_none();
+        let is_idle =
+            |external: &External| external.generate.is_none() && external.validate.is_none();
         // An empty list gets lost on the way from v1beta1 to the webhook.
-        let is_lost =
-            |list: &&Node| list.is_list() && list.items().is_empty() && class.written.version == Some(Version::V1beta1);
-        let fault = match (patch.node.get("definitions").filter(|list| !is_lost(list)), patch.node.get("external")) {
+        let is_lost = |list: &&Node| {
+            list.is_list()
+                && list.items().is_empty()
+                && class.written.version == Some(Version::V1beta1)
+        };
+        let fault = match (
+            patch.node.get("definitions").filter(|list| !is_lost(list)),
+            patch.node.get("external"),
+        ) {
             (None, None) => "needs `definitions` or `external`",
             (Some(_), Some(_)) => "cannot have both `definitions` and `external`",
             _ if patch.external.as_ref().is_some_and(is_idle) => {
@@ -40,7 +47,10 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
             }
             _ => continue,
         };
-        found.push(RULE.error(class.locate(patch.name.span), format!("patch `{}` {fault}", patch.name)));
+        found.push(RULE.error(
+            class.locate(patch.name.span),
+            format!("patch `{}` {fault}", patch.name),
+        ));
     }
     for operation in &class.operations {
         match (operation.action, operation.node.get("op")) {
@@ -49,8 +59,16 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
                 found.extend(value_fault(class, operation).filter(|_| action != Action::Remove));
             }
             (None, Some(op)) => {
-                let Some(name) = op.as_str().filter(|name| !name.is_empty() && !op.is_unknown()) else { continue };
-                let finding = RULE.error(class.locate(op.span), format!("Cluster API has no operation `{name}`"));
+                let Some(name) = op
+                    .as_str()
+                    .filter(|name| !name.is_empty() && !op.is_unknown())
+                else {
+                    continue;
+                };
+                let finding = RULE.error(
+                    class.locate(op.span),
+                    format!("Cluster API has no operation `{name}`"),
+                );
                 found.push(finding.with_nearest(name, ["add", "replace", "remove"]));
             }
             (None, None) => {}
@@ -62,7 +80,9 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
                 class.locate_in(expression, span),
                 format!("`{}` is not the path of a variable", expression.text()),
             );
-            found.push(finding.with_help("write it as `name.field[0].field`, with no dot in front and no braces"));
+            found.push(finding.with_help(
+                "write it as `name.field[0].field`, with no dot in front and no braces",
+            ));
         }
     }
 }
@@ -70,10 +90,20 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
 fn path_fault(class: &Class, operation: &Operation, action: Action) -> Option<Diagnostic> {
     let path = &operation.path;
     if !path.starts_with("/spec") && !path.is_empty() && !path.starts_with("${") {
-        return Some(RULE.error(class.locate(path.span), "the path of a patch must start with `/spec`"));
+        return Some(RULE.error(
+            class.locate(path.span),
+            "the path of a patch must start with `/spec`",
+        ));
     }
-    let is_refused = |segment: &str| segment.parse::<i64>().is_ok_and(|index| index != 0 || action != Action::Add);
-    let depth = operation.pointer.iter().position(|segment| is_refused(segment))?;
+    let is_refused = |segment: &str| {
+        segment
+            .parse::<i64>()
+            .is_ok_and(|index| index != 0 || action != Action::Add)
+    };
+    let depth = operation
+        .pointer
+        .iter()
+        .position(|segment| is_refused(segment))?;
     let message = match action {
         Action::Add => "a path may name only the positions `0` and `-` of a list",
         _ => "only `add` may name a position in a list",
@@ -85,13 +115,25 @@ fn value_fault(class: &Class, operation: &Operation) -> Option<Diagnostic> {
     let node = &operation.node;
     let at = |key: &str| class.locate(node.entry(key).map_or(node.span, |entry| entry.key_span));
     let from = match (node.get("value"), node.get("valueFrom")) {
-        (None, None) => return Some(RULE.error(at("op"), "this operation needs `value` or `valueFrom`")),
+        (None, None) => {
+            return Some(RULE.error(at("op"), "this operation needs `value` or `valueFrom`"));
+        }
         (Some(_), Some(_)) => {
-            return Some(RULE.error(at("valueFrom"), "an operation cannot have both `value` and `valueFrom`"));
+            return Some(RULE.error(
+                at("valueFrom"),
+                "an operation cannot have both `value` and `valueFrom`",
+            ));
         }
         (_, from) => from.filter(|from| from.is_map())?,
     };
-    let has = |key| from.get(key).is_some_and(|value| value.as_str() != Some(""));
-    (has("variable") == has("template"))
-        .then(|| RULE.error(at("valueFrom"), "`valueFrom` needs exactly one of `variable` and `template`"))
+    let has = |key| {
+        from.get(key)
+            .is_some_and(|value| value.as_str() != Some(""))
+    };
+    (has("variable") == has("template")).then(|| {
+        RULE.error(
+            at("valueFrom"),
+            "`valueFrom` needs exactly one of `variable` and `template`",
+        )
+    })
 }

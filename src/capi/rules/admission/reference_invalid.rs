@@ -26,21 +26,43 @@ pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     let known = |word: &Word| !word.is_empty() && !placeholder::occurs_in(word);
     for template in &class.templates {
-        if known(&template.kind) && template.kind.strip_suffix("Template").is_none_or(str::is_empty) {
-            let message = format!("the kind `{}` is not a template, whose kind ends in `Template`", template.kind);
+        if known(&template.kind)
+            && template
+                .kind
+                .strip_suffix("Template")
+                .is_none_or(str::is_empty)
+        {
+            let message = format!(
+                "the kind `{}` is not a template, whose kind ends in `Template`",
+                template.kind
+            );
             found.push(RULE.error(class.locate(template.kind.span), message));
         }
         if known(&template.api_version) && template.api_version.matches('/').count() > 1 {
-            let message = format!("`{}` is not of the form `group/version`", template.api_version);
+            let message = format!(
+                "`{}` is not of the form `group/version`",
+                template.api_version
+            );
             found.push(RULE.error(class.locate(template.api_version.span), message));
         }
     }
     for place in &class.places {
-        let Some((node, parsed)) = place.naming.as_ref().filter(|(node, _)| !node.is_unknown()) else { continue };
+        let Some((node, parsed)) = place.naming.as_ref().filter(|(node, _)| !node.is_unknown())
+        else {
+            continue;
+        };
         let data = Builtins::naming_data(place.kind, "cluster", "group");
-        let fault = match parsed.as_ref().map_err(Clone::clone).and_then(|template| template.execute(&data)) {
+        let fault = match parsed
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|template| template.execute(&data))
+        {
             Err(error) => Some((error.span, error.message)),
-            Ok(output) => match output.notes.iter().find(|note| note.kind == NoteKind::NoValue) {
+            Ok(output) => match output
+                .notes
+                .iter()
+                .find(|note| note.kind == NoteKind::NoValue)
+            {
                 Some(note) => Some((note.span, "it is given no such value".to_owned())),
                 None if names::is_subdomain(&Builtins::shortened(output.text.clone())) => None,
                 None => Some((

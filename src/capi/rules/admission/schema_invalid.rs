@@ -35,10 +35,14 @@ pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     for variable in &class.variables {
         for fault in variable.schema_node().map(schema::lint).unwrap_or_default() {
-            let (location, message) =
-                (class.locate(fault.span), format!("in variable `{}`, {}", variable.name, fault.message));
+            let (location, message) = (
+                class.locate(fault.span),
+                format!("in variable `{}`, {}", variable.name, fault.message),
+            );
             found.push(match fault.kind {
-                FaultKind::NotChecked => crate::capi::rules::coverage::not_checked::RULE.note(location, message),
+                FaultKind::NotChecked => {
+                    crate::capi::rules::coverage::not_checked::RULE.note(location, message)
+                }
                 _ => RULE.error_if(fault.certain, location, message),
             });
         }

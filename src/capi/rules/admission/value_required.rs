@@ -31,7 +31,15 @@ an error.
 
 pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
 
-fn check(ClusterUnderCheck { class, cluster, values, .. }: &ClusterUnderCheck, found: &mut Findings) {
+fn check(
+    ClusterUnderCheck {
+        class,
+        cluster,
+        values,
+        ..
+    }: &ClusterUnderCheck,
+    found: &mut Findings,
+) {
     if cluster.incomplete {
         return;
     }
@@ -41,8 +49,9 @@ fn check(ClusterUnderCheck { class, cluster, values, .. }: &ClusterUnderCheck, f
         .iter()
         .zip(&values.settings)
         .filter(|(_, resolved)| resolved.variable.is_none() && !class.open);
-    let meant: Vec<&str> =
-        undefined.filter_map(|(given, _)| wording::nearest(given.name, class.variable_names())).collect();
+    let meant: Vec<&str> = undefined
+        .filter_map(|(given, _)| wording::nearest(given.name, class.variable_names()))
+        .collect();
     for (index, variable) in class.variables.iter_enumerated() {
         let name = &variable.name;
         if variable.required
@@ -51,10 +60,17 @@ fn check(ClusterUnderCheck { class, cluster, values, .. }: &ClusterUnderCheck, f
             && !meant.contains(&&**name)
             && !placeholder::occurs_in(name)
         {
-            let key =
-                cluster.topology.entry("variables").or_else(|| cluster.document.root.get("spec")?.entry("topology"));
-            let location = cluster.document.locate(key.map_or(cluster.class_span, |entry| entry.key_span));
-            let finding = RULE.error(location, format!("the required variable `{name}` has no top-level value"));
+            let key = cluster
+                .topology
+                .entry("variables")
+                .or_else(|| cluster.document.root.get("spec")?.entry("topology"));
+            let location = cluster
+                .document
+                .locate(key.map_or(cluster.class_span, |entry| entry.key_span));
+            let finding = RULE.error(
+                location,
+                format!("the required variable `{name}` has no top-level value"),
+            );
             found.push(finding.with_label(class.locate(name.span), "declared here"));
         }
     }

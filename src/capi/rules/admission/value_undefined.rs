@@ -33,12 +33,21 @@ pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
 
 fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
     let ClusterUnderCheck { class, cluster, .. } = subject;
-    for (given, _) in subject.settings().filter(|(_, resolved)| resolved.variable.is_none()) {
+    for (given, _) in subject
+        .settings()
+        .filter(|(_, resolved)| resolved.variable.is_none())
+    {
         let (location, name) = (cluster.document.locate(given.name_span), given.name);
         if class.open {
-            found.push(RULE.note(location, format!("`{name}` is not checked, since only an extension can define it")));
+            found.push(RULE.note(
+                location,
+                format!("`{name}` is not checked, since only an extension can define it"),
+            ));
         } else if !class.incomplete && !placeholder::occurs_in(name) {
-            let finding = RULE.error(location, format!("class `{}` has no variable `{name}`", class.name()));
+            let finding = RULE.error(
+                location,
+                format!("class `{}` has no variable `{name}`", class.name()),
+            );
             found.push(finding.with_nearest(name, class.variable_names()));
         }
     }

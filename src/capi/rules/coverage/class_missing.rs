@@ -26,17 +26,28 @@ pub const CHECK: Check = Check::of(&RULE);
 const MOST_NAMES: usize = 100;
 
 pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
-    let (location, name) = (cluster.document.locate(cluster.class_span), cluster.class_name);
+    let (location, name) = (
+        cluster.document.locate(cluster.class_span),
+        cluster.class_name,
+    );
     if placeholder::occurs_in(name) {
-        let finding =
-            RULE.note(location, "this Cluster's values are not checked, because a placeholder names its class");
+        let finding = RULE.note(
+            location,
+            "this Cluster's values are not checked, because a placeholder names its class",
+        );
         return finding.with_help("fill it in with `--set NAME=VALUE`");
     }
-    let message = format!("class `{name}` is not among the inputs, so this Cluster's values are not checked");
+    let message =
+        format!("class `{name}` is not among the inputs, so this Cluster's values are not checked");
     let finding = RULE.warning(location, message).into_gap();
-    let elsewhere = classes.named(name).next().and_then(|analyzed| analyzed.class.document.namespace());
+    let elsewhere = classes
+        .named(name)
+        .next()
+        .and_then(|analyzed| analyzed.class.document.namespace());
     if let Some((theirs, wanted)) = elsewhere.zip(cluster.class_namespace) {
-        return finding.with_help(format!("there is one in namespace `{theirs}`, but the Cluster looks in `{wanted}`"));
+        return finding.with_help(format!(
+            "there is one in namespace `{theirs}`, but the Cluster looks in `{wanted}`"
+        ));
     }
     let finding = finding.with_help("pass the file that holds it too");
     if classes.names.len() > MOST_NAMES {
@@ -46,25 +57,40 @@ pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
 }
 
 /// `chosen` is the one that the Cluster is checked against, unless there are too many to try.
-pub fn ambiguous(cluster: &Cluster, candidates: &[&AnalyzedClass], chosen: Option<&AnalyzedClass>) -> Diagnostic {
+pub fn ambiguous(
+    cluster: &Cluster,
+    candidates: &[&AnalyzedClass],
+    chosen: Option<&AnalyzedClass>,
+) -> Diagnostic {
     let message = format!(
         "{} classes named `{}` differ and are equally near, so it is ambiguous which one is meant",
         candidates.len(),
         cluster.class_name
     );
-    let mut finding = RULE.warning(cluster.document.locate(cluster.class_span), message).into_gap();
+    let mut finding = RULE
+        .warning(cluster.document.locate(cluster.class_span), message)
+        .into_gap();
     if let Some(chosen) = chosen {
-        finding = finding.with_label(chosen.class.document.location(), "checked against this one, which fits best");
+        finding = finding.with_label(
+            chosen.class.document.location(),
+            "checked against this one, which fits best",
+        );
     }
-    for other in candidates.iter().filter(|other| chosen.is_none_or(|chosen| chosen.id != other.id)).take(3) {
+    for other in candidates
+        .iter()
+        .filter(|other| chosen.is_none_or(|chosen| chosen.id != other.id))
+        .take(3)
+    {
         finding = finding.with_label(other.class.document.location(), "one of them");
     }
     finding.with_help("pass only one of them, or give them namespaces")
 }
 
 pub fn guessed(cluster: &Cluster, class: &Class) -> Diagnostic {
-    let message =
-        format!("a placeholder hides whether this is class `{}`, so its faults are only warnings", class.name());
+    let message = format!(
+        "a placeholder hides whether this is class `{}`, so its faults are only warnings",
+        class.name()
+    );
     RULE.note(cluster.document.locate(cluster.class_span), message)
         .with_label(class.document.location(), "checked against this class")
         .with_help("fill it in with `--set NAME=VALUE`")

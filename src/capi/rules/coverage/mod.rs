@@ -7,4 +7,8 @@ mod templates_missing;
 use super::Check;
 
 /// In the order of the reference.
-pub static CHECKS: &[Check] = &[class_missing::CHECK, templates_missing::CHECK, not_checked::CHECK];
+pub static CHECKS: &[Check] = &[
+    class_missing::CHECK,
+    templates_missing::CHECK,
+    not_checked::CHECK,
+];

@@ -21,13 +21,22 @@ for the class.
 pub const CHECK: Check = Check::of(&RULE).class(check);
 
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let missing =
-        || class.templates.iter().filter(|template| template.stored.is_none() && template.kind.ends_with("Template"));
-    let Some(first) = missing().next() else { return };
-    let names: std::collections::BTreeSet<String> =
-        missing().map(|template| format!("{}/{}", template.kind, template.name)).collect();
-    let message =
-        format!("nothing is rendered on {}, which the inputs lack or hold more than once", wording::list(names));
+    let missing = || {
+        class
+            .templates
+            .iter()
+            .filter(|template| template.stored.is_none() && template.kind.ends_with("Template"))
+    };
+    let Some(first) = missing().next() else {
+        return;
+    };
+    let names: std::collections::BTreeSet<String> = missing()
+        .map(|template| format!("{}/{}", template.kind, template.name))
+        .collect();
+    let message = format!(
+        "nothing is rendered on {}, which the inputs lack or hold more than once",
+        wording::list(names)
+    );
     found.push(
         RULE.note(class.locate(first.name.span), message)
             .with_help("pass the files that hold the class's templates too"),

@@ -39,7 +39,9 @@ varscope knows the flags of v1.27 to v1.34, and says nothing of other versions. 
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Hazard(hazard @ Hazard::Flag { program, name }, _) = &failure.problem.fault else { return None };
+    let Fault::Hazard(hazard @ Hazard::Flag { program, name }, _) = &failure.problem.fault else {
+        return None;
+    };
     let mut finding = super::as_patched(&RULE, hazard.clone(), class, failure)?;
     if let Some(near) = flags::nearest(program, name) {
         finding.detail_mut().message += &format!("; did you mean `{near}`?");

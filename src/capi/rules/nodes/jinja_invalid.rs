@@ -33,7 +33,11 @@ pub const CHECK: Check = Check::of(&RULE).written(check).problem(describe);
 const HELP: &str = "put it between `{% raw %}` and `{% endraw %}`";
 
 fn check(written: &Written, found: &mut Findings) {
-    found.extend(super::as_written(&RULE, Hazard::Jinja, written).into_iter().map(|finding| finding.with_help(HELP)));
+    found.extend(
+        super::as_written(&RULE, Hazard::Jinja, written)
+            .into_iter()
+            .map(|finding| finding.with_help(HELP)),
+    );
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {

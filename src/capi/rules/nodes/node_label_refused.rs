@@ -35,7 +35,11 @@ pub const CHECK: Check = Check::of(&RULE).written(check).problem(describe);
 const HELP: &str = "set it in the `metadata` of the machine group instead";
 
 fn check(written: &Written, found: &mut Findings) {
-    found.extend(super::as_written(&RULE, Hazard::Label, written).into_iter().map(|finding| finding.with_help(HELP)));
+    found.extend(
+        super::as_written(&RULE, Hazard::Label, written)
+            .into_iter()
+            .map(|finding| finding.with_help(HELP)),
+    );
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {

@@ -30,17 +30,32 @@ fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Finding
     let mut faults = Repeats::default();
     for (expression, edge) in usage.named_reads(class) {
         let read = &edge.reading.read;
-        let Some(home) = builtins::home(&read.path).filter(|_| read.pristine) else { continue };
-        let is_home = |place: PlaceId| class.places[place].kind == home;
-        let has_home = usage.graph.places_of(edge.reader).iter().any(|node| is_home(PlaceId::new(node.index())));
-        let outside: Vec<PlaceId> = usage.places_of(edge).filter(|&place| !is_home(place)).collect();
-        let Some(selection) = outside.first().and_then(|&place| class.selection_of(expression, place)) else {
+        let Some(home) = builtins::home(&read.path).filter(|_| read.pristine) else {
             continue;
         };
-        let switch = class.patches[expression.patch].enabled_if.map(|switch| &class.expressions[switch]);
+        let is_home = |place: PlaceId| class.places[place].kind == home;
+        let has_home = usage
+            .graph
+            .places_of(edge.reader)
+            .iter()
+            .any(|node| is_home(PlaceId::new(node.index())));
+        let outside: Vec<PlaceId> = usage
+            .places_of(edge)
+            .filter(|&place| !is_home(place))
+            .collect();
+        let Some(selection) = outside
+            .first()
+            .and_then(|&place| class.selection_of(expression, place))
+        else {
+            continue;
+        };
+        let switch = class.patches[expression.patch]
+            .enabled_if
+            .map(|switch| &class.expressions[switch]);
         let may_steer = switch.is_some_and(|switch| {
             switch.inputs.iter().any(|it| {
-                it.len() < 2 && it.root().is_none_or(|it| it == builtins::NAME) || builtins::home(it).is_some()
+                it.len() < 2 && it.root().is_none_or(|it| it == builtins::NAME)
+                    || builtins::home(it).is_some()
             })
         });
         let is_needed = expression.always_needs(read) && !may_steer;
@@ -53,7 +68,10 @@ fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Finding
                     class.locate_in(expression, read.step_span(1)),
                     message,
                 )
-                .with_label(class.locate(selection.pattern.span), "the patch lands there")
+                .with_label(
+                    class.locate(selection.pattern.span),
+                    "the patch lands there",
+                )
                 .with_help(format!("only a {}'s templates have it", home.title()));
             faults.add((expression.patch, home), finding);
         }

@@ -28,21 +28,32 @@ pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
 
 fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
     let mut faults = Repeats::default();
-    for (expression, read) in usage.pristine_reads(class).filter(|(_, read)| read.path.root() == Some(builtins::NAME)) {
+    for (expression, read) in usage
+        .pristine_reads(class)
+        .filter(|(_, read)| read.path.root() == Some(builtins::NAME))
+    {
         let at = |step| class.locate_in(expression, read.step_span(step));
         let finding = match builtins::schema().resolve(&read.path[1..]) {
-            Err((taken, _)) if builtins::is_retired(&read.path) => {
-                RULE.warning(at(taken + 1), format!("only older releases of Cluster API have `{}`", read.path))
-            }
+            Err((taken, _)) if builtins::is_retired(&read.path) => RULE.warning(
+                at(taken + 1),
+                format!("only older releases of Cluster API have `{}`", read.path),
+            ),
             Err((taken, schema)) => {
                 let message = format!("there is no `{}`", read.path.prefix(taken + 2));
                 let field = read.path[taken + 1].key().unwrap_or_default();
                 RULE.error_if(expression.always_needs(read), at(taken + 1), message)
                     .with_nearest(field, schema.property_names())
             }
-            Ok(_) if matches!(expression.form, Form::Variable(_)) && !builtins::may_be_copied(&read.path) => {
-                let message = format!("Cluster API does not take `{}` in `valueFrom.variable`", read.path);
-                RULE.error(class.locate_in(expression, read.span), message).with_help("read it in `valueFrom.template`")
+            Ok(_)
+                if matches!(expression.form, Form::Variable(_))
+                    && !builtins::may_be_copied(&read.path) =>
+            {
+                let message = format!(
+                    "Cluster API does not take `{}` in `valueFrom.variable`",
+                    read.path
+                );
+                RULE.error(class.locate_in(expression, read.span), message)
+                    .with_help("read it in `valueFrom.template`")
             }
             Ok(_) => continue,
         };

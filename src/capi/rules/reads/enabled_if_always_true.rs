@@ -34,9 +34,17 @@ patch looks optional and is always on. A warning.
 pub const CHECK: Check = Check::of(&RULE).class(check);
 
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for expression in class.expressions.iter().filter(|it| it.is_enabled_if() && !it.node.is_unknown()) {
+    for expression in class
+        .expressions
+        .iter()
+        .filter(|it| it.is_enabled_if() && !it.node.is_unknown())
+    {
         // A value that is printed may be true to a template, and still not be `true`.
-        if expression.outputs.iter().any(|output| matches!(output.piece, Piece::Value { .. })) {
+        if expression
+            .outputs
+            .iter()
+            .any(|output| matches!(output.piece, Piece::Value { .. }))
+        {
             continue;
         }
         let always_holds = |test: &Condition| match test {
@@ -50,33 +58,57 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
         }
         // Testing a required variable is needless, but misleads nobody.
         let tested = switch.tests().into_iter().filter(|test| always_holds(test));
-        let mut paths = tested
-            .filter_map(|test| if let Condition::Truthy(it) | Condition::Present(it) = test { Some(it) } else { None });
-        let Some(path) = paths.find(|path| class.schema_at(path).is_some_and(|schema| schema.default.is_some())) else {
+        let mut paths = tested.filter_map(|test| {
+            if let Condition::Truthy(it) | Condition::Present(it) = test {
+                Some(it)
+            } else {
+                None
+            }
+        });
+        let Some(path) = paths.find(|path| {
+            class
+                .schema_at(path)
+                .is_some_and(|schema| schema.default.is_some())
+        }) else {
             continue;
         };
-        let Some(variable) = path.root().and_then(|name| class.inline_variable(name)) else { continue };
+        let Some(variable) = path.root().and_then(|name| class.inline_variable(name)) else {
+            continue;
+        };
         let message = format!(
             "patch `{}` is always on, because no Cluster can make `{path}` empty",
             class.patches[expression.patch].name
         );
-        let finding = RULE.warning(class.locate_in(expression, Span::new(0, expression.text().len())), message);
+        let finding = RULE.warning(
+            class.locate_in(expression, Span::new(0, expression.text().len())),
+            message,
+        );
         found.push(
             finding
-                .with_label(class.locate(variable.declaration_of(&path[1..])), "it has a default")
+                .with_label(
+                    class.locate(variable.declaration_of(&path[1..])),
+                    "it has a default",
+                )
                 .with_help("remove the default, or let the schema take an empty value"),
         );
     }
 }
 
 fn is_always_there(class: &Class, path: &Path) -> bool {
-    let is_declared = |part: &Path| class.schema_at(part).is_some_and(|schema| !schema.is_nullable());
+    let is_declared = |part: &Path| {
+        class
+            .schema_at(part)
+            .is_some_and(|schema| !schema.is_nullable())
+    };
     let mut parts = (1..=path.len()).map(|length| path.prefix(length));
-    path.root() != Some(builtins::NAME) && parts.all(|part| is_declared(&part) && !class.is_optional(&part))
+    path.root() != Some(builtins::NAME)
+        && parts.all(|part| is_declared(&part) && !class.is_optional(&part))
 }
 
 fn may_be_empty(class: &Class, path: &Path) -> bool {
-    let Some(schema) = class.schema_at(path) else { return true };
+    let Some(schema) = class.schema_at(path) else {
+        return true;
+    };
     let mut empty = match schema.kind {
         Type::Boolean => Value::Bool(false),
         Type::Integer | Type::Number => Value::Int(0),
@@ -86,5 +118,8 @@ fn may_be_empty(class: &Class, path: &Path) -> bool {
         Type::Unknown => return true,
     };
     schema.apply_defaults(&mut empty);
-    !empty.is_truthy() && Validator::new(schema.clone().into()).refusals(&empty, &mut Budget::default()).is_empty()
+    !empty.is_truthy()
+        && Validator::new(schema.clone().into())
+            .refusals(&empty, &mut Budget::default())
+            .is_empty()
 }

@@ -35,15 +35,33 @@ pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
 fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
     let mut faults = Repeats::default();
     for (expression, read) in usage.pristine_reads(class) {
-        let Some(variable) = read.path.root().and_then(|name| class.inline_variable(name)) else { continue };
-        let Err((taken, schema)) = variable.schema.resolve(&read.path[1..]) else { continue };
-        let (parent, field) = (read.path.prefix(taken + 1), read.path[taken + 1].key().unwrap_or_default());
+        let Some(variable) = read
+            .path
+            .root()
+            .and_then(|name| class.inline_variable(name))
+        else {
+            continue;
+        };
+        let Err((taken, schema)) = variable.schema.resolve(&read.path[1..]) else {
+            continue;
+        };
+        let (parent, field) = (
+            read.path.prefix(taken + 1),
+            read.path[taken + 1].key().unwrap_or_default(),
+        );
         let message = match schema.kind {
             Type::Object => format!("`{parent}` has no field `{field}`"),
-            kind => format!("`{parent}` is of type {}, so it has no field `{field}`", kind.name()),
+            kind => format!(
+                "`{parent}` is of type {}, so it has no field `{field}`",
+                kind.name()
+            ),
         };
         let finding = RULE
-            .error_if(expression.always_needs(read), class.locate_in(expression, read.step_span(taken + 1)), message)
+            .error_if(
+                expression.always_needs(read),
+                class.locate_in(expression, read.step_span(taken + 1)),
+                message,
+            )
             .with_label(class.locate(variable.name.span), "declared here")
             .with_nearest(field, schema.property_names());
         // Inside `range` and `with`, dot is no longer the root.

@@ -33,7 +33,9 @@ value, and a special case that follows a general one, are taken as meant. A warn
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Overwrites { earlier } = failure.problem.fault else { return None };
+    let Fault::Overwrites { earlier } = failure.problem.fault else {
+        return None;
+    };
     let operation = &class.operations[failure.problem.operation?];
     let (what, place, help) = match earlier.map(|earlier| &class.operations[earlier]) {
         Some(earlier) if earlier.patch == operation.patch => (
@@ -47,9 +49,13 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
             "write only the part that changes, or run this patch first",
         ),
         None => {
-            let own = class.templates[failure.template].stored.as_ref()?.location_of(&operation.pointer);
+            let own = class.templates[failure.template]
+                .stored
+                .as_ref()?
+                .location_of(&operation.pointer);
             let stored = &class.templates[failure.template].stored.as_ref()?.object;
-            if json_patch::get(stored, &operation.pointer).is_some_and(|old| old.as_map().is_some()) {
+            if json_patch::get(stored, &operation.pointer).is_some_and(|old| old.as_map().is_some())
+            {
                 (
                     "the template's own keys".to_owned(),
                     own,
@@ -64,6 +70,9 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
             }
         }
     };
-    let finding = RULE.warning(failure.location(class), failure.says(class, format!("discards {what}")));
+    let finding = RULE.warning(
+        failure.location(class),
+        failure.says(class, format!("discards {what}")),
+    );
     Some(finding.with_label(place, "this is lost").with_help(help))
 }

@@ -92,29 +92,55 @@ impl Kind {
 fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
     let mut faults = Repeats::default();
     for expression in &class.expressions {
-        for demand in expression.demands.iter().filter(|demand| !is_behind_type_test(demand)) {
-            let Some((span, message, help)) = mismatch(class, expression, demand) else { continue };
-            let finding =
-                RULE.error_if(is_certain(class, expression, demand), class.locate_in(expression, span), message);
-            faults.add(finding.location.clone(), help.into_iter().fold(finding, Diagnostic::with_help));
+        for demand in expression
+            .demands
+            .iter()
+            .filter(|demand| !is_behind_type_test(demand))
+        {
+            let Some((span, message, help)) = mismatch(class, expression, demand) else {
+                continue;
+            };
+            let finding = RULE.error_if(
+                is_certain(class, expression, demand),
+                class.locate_in(expression, span),
+                message,
+            );
+            faults.add(
+                finding.location.clone(),
+                help.into_iter().fold(finding, Diagnostic::with_help),
+            );
         }
     }
     faults.report(found);
 }
 
-fn mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Option<(Span, String, Option<&'static str>)> {
-    const AS_INTEGER: &str =
-        "every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`";
+fn mismatch(
+    class: &Class,
+    expression: &Expression,
+    demand: &Demand,
+) -> Option<(Span, String, Option<&'static str>)> {
+    const AS_INTEGER: &str = "every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`";
     let kind = Kind::of(class, &demand.subject)?;
     let shown = |span: Span, kind: Kind| {
-        format!("`{}` ({})", expression.text().get(span.range()).unwrap_or_default(), kind.name())
+        format!(
+            "`{}` ({})",
+            expression.text().get(span.range()).unwrap_or_default(),
+            kind.name()
+        )
     };
     let subject = shown(demand.span, kind);
     let is_number = matches!(kind, Kind::Integer | Kind::Float);
     match &demand.need {
-        Need::Comparison { function, other, other_span } => {
+        Need::Comparison {
+            function,
+            other,
+            other_span,
+        } => {
             let other = Kind::of(class, other).filter(|other| *other != kind)?;
-            let message = format!("`{function}` cannot compare {subject} with {}", shown(*other_span, other));
+            let message = format!(
+                "`{function}` cannot compare {subject} with {}",
+                shown(*other_span, other)
+            );
             Some((
                 demand.span.to(*other_span),
                 message,
@@ -122,19 +148,38 @@ fn mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Option<(
             ))
         }
         Need::Parameter { function, expected } => {
-            let wanted = Kind::of_go(*expected).filter(|wanted| ![kind, Kind::List].contains(wanted))?;
+            let wanted =
+                Kind::of_go(*expected).filter(|wanted| ![kind, Kind::List].contains(wanted))?;
             let is_converted = is_number
-                && matches!((&demand.subject, wanted), (flow::Argument::Constant(_), Kind::Integer | Kind::Float));
+                && matches!(
+                    (&demand.subject, wanted),
+                    (flow::Argument::Constant(_), Kind::Integer | Kind::Float)
+                );
             let help = match wanted {
-                Kind::Integer if is_number => Some("every number from a variable is a float64; wrap it in `int`"),
-                Kind::String if is_number || kind == Kind::Boolean => Some("pass it through `toString`"),
+                Kind::Integer if is_number => {
+                    Some("every number from a variable is a float64; wrap it in `int`")
+                }
+                Kind::String if is_number || kind == Kind::Boolean => {
+                    Some("pass it through `toString`")
+                }
                 _ => None,
             };
-            (!is_converted).then(|| (demand.span, format!("`{function}` takes {}, not {subject}", wanted.name()), help))
+            (!is_converted).then(|| {
+                (
+                    demand.span,
+                    format!("`{function}` takes {}, not {subject}", wanted.name()),
+                    help,
+                )
+            })
         }
         Need::Iteration if matches!(kind, Kind::String | Kind::Float | Kind::Boolean) => {
-            let help = (kind == Kind::Float).then_some("to count, range over `until (int .number)`");
-            Some((demand.span, format!("`range` cannot iterate over {subject}"), help))
+            let help =
+                (kind == Kind::Float).then_some("to count, range over `until (int .number)`");
+            Some((
+                demand.span,
+                format!("`range` cannot iterate over {subject}"),
+                help,
+            ))
         }
         Need::Length if is_number || kind == Kind::Boolean => {
             Some((demand.span, format!("{subject} has no length"), None))
@@ -145,12 +190,22 @@ fn mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Option<(
 
 /// A helper that serves several types has a branch for each.
 fn is_behind_type_test(demand: &Demand) -> bool {
-    let flow::Argument::Data(path) = &demand.subject else { return false };
-    demand.guards.iter().flat_map(|guard| guard.condition.tests()).any(|test| {
-        let Condition::Computed(formula) = test else { return false };
-        ["kindIs", "kindOf", "typeIs", "typeOf"].iter().any(|name| formula.calls(name))
-            && formula.inputs.iter().any(|input| input.path == *path)
-    })
+    let flow::Argument::Data(path) = &demand.subject else {
+        return false;
+    };
+    demand
+        .guards
+        .iter()
+        .flat_map(|guard| guard.condition.tests())
+        .any(|test| {
+            let Condition::Computed(formula) = test else {
+                return false;
+            };
+            ["kindIs", "kindOf", "typeIs", "typeOf"]
+                .iter()
+                .any(|name| formula.calls(name))
+                && formula.inputs.iter().any(|input| input.path == *path)
+        })
 }
 
 /// An absent value compares and ranges without a fault, and an opaque guard may be a test of the type.
@@ -158,16 +213,26 @@ fn is_certain(class: &Class, expression: &Expression, demand: &Demand) -> bool {
     let switch = class.switch_of(expression);
     let conditions = || demand.guards.iter().map(|guard| &guard.condition);
     let is_present = |subject: &flow::Argument| {
-        let flow::Argument::Data(path) = subject else { return true };
+        let flow::Argument::Data(path) = subject else {
+            return true;
+        };
         let mut parts = (1..=path.len()).map(|length| path.prefix(length));
-        parts.all(|part| !class.is_optional(&part) || conditions().chain([&switch]).any(|it| it.ensures(&part)))
+        parts.all(|part| {
+            !class.is_optional(&part) || conditions().chain([&switch]).any(|it| it.ensures(&part))
+        })
     };
-    !conditions()
-        .flat_map(Condition::tests)
-        .any(|test| matches!(test, Condition::Opaque | Condition::Computed(_) | Condition::Constant(false)))
-        && match &demand.need {
-            Need::Comparison { function: "eq" | "ne", other, .. } => is_present(&demand.subject) && is_present(other),
-            Need::Iteration => is_present(&demand.subject),
-            _ => true,
-        }
+    !conditions().flat_map(Condition::tests).any(|test| {
+        matches!(
+            test,
+            Condition::Opaque | Condition::Computed(_) | Condition::Constant(false)
+        )
+    }) && match &demand.need {
+        Need::Comparison {
+            function: "eq" | "ne",
+            other,
+            ..
+        } => is_present(&demand.subject) && is_present(other),
+        Need::Iteration => is_present(&demand.subject),
+        _ => true,
+    }
 }

@@ -33,12 +33,22 @@ pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
 fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
     let mut faults = Repeats::default();
     for (expression, read) in usage.pristine_reads(class).filter(|_| !class.incomplete) {
-        let Some(name) = read.path.root().filter(|name| class.root_schema(name).is_none()) else { continue };
+        let Some(name) = read
+            .path
+            .root()
+            .filter(|name| class.root_schema(name).is_none())
+        else {
+            continue;
+        };
         let location = class.locate_in(expression, read.step_span(0));
-        let finding =
-            RULE.error_if(expression.always_needs(read), location, format!("the class has no variable `{name}`"));
+        let finding = RULE.error_if(
+            expression.always_needs(read),
+            location,
+            format!("the class has no variable `{name}`"),
+        );
         let mut finding = match class.variable(name) {
-            Some(_) => finding.with_help("an extension defines it, and inline patches see only `spec.variables`"),
+            Some(_) => finding
+                .with_help("an extension defines it, and inline patches see only `spec.variables`"),
             None => finding.with_nearest(name, class.variable_names().chain([builtins::NAME])),
         };
         // The webhook looks up the name in a `valueFrom.variable`, but none in a template.

@@ -52,7 +52,9 @@ typo is a warning.
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Crd(violation) = &failure.problem.fault else { return None };
+    let Fault::Crd(violation) = &failure.problem.fault else {
+        return None;
+    };
     let (template, path) = (&class.templates[failure.template], &violation.path);
     let operation = &class.operations[failure.problem.operation?];
     match violation.kind {
@@ -60,7 +62,10 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         ViolationKind::UnknownField => {
             let (field, parents) = path.split_last()?;
             let siblings = template.crd()?.fields_at(parents);
-            let message = failure.says(class, format!("writes `{path}`, which `{}` does not have", template.kind));
+            let message = failure.says(
+                class,
+                format!("writes `{path}`, which `{}` does not have", template.kind),
+            );
             let location = if path.len() <= operation.pointer.len() {
                 class.locate_segment(operation, parents.len())
             } else {
@@ -71,15 +76,25 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
                 && template.made_crd().is_none()
                 && wording::nearest(field, known()).is_none()
             {
-                let help =
-                    format!("`{}` may have it; add its CRD to the inputs", template.kind.trim_end_matches("Template"));
+                let help = format!(
+                    "`{}` may have it; add its CRD to the inputs",
+                    template.kind.trim_end_matches("Template")
+                );
                 return Some(RULE.warning(location, message).with_help(help));
             }
-            Some(RULE.error_if(failure.certain, location, message).with_nearest(field, known()))
+            Some(
+                RULE.error_if(failure.certain, location, message)
+                    .with_nearest(field, known()),
+            )
         }
         _ => {
-            let message =
-                failure.says(class, format!("breaks the CRD of `{}`: `{path}` {}", template.kind, violation.message));
+            let message = failure.says(
+                class,
+                format!(
+                    "breaks the CRD of `{}`: `{path}` {}",
+                    template.kind, violation.message
+                ),
+            );
             Some(RULE.error_if(failure.certain, failure.location(class), message))
         }
     }

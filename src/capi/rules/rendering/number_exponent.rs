@@ -29,7 +29,12 @@ that large. A warning.
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Exponent(word) = &failure.problem.fault else { return None };
+    let Fault::Exponent(word) = &failure.problem.fault else {
+        return None;
+    };
     let message = failure.says(class, format!("prints a number as `{word}`"));
-    Some(RULE.warning(failure.location(class), message).with_help("pass it through `int64`"))
+    Some(
+        RULE.warning(failure.location(class), message)
+            .with_help("pass it through `int64`"),
+    )
 }

@@ -30,7 +30,9 @@ A formatting error is an error once a given Cluster meets it. All else is a warn
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Garbled(word) = &failure.problem.fault else { return None };
+    let Fault::Garbled(word) = &failure.problem.fault else {
+        return None;
+    };
     let is_format = word.starts_with("%!");
     let help = if is_format {
         "match the verb to the type; numbers from variables are float64"
@@ -38,5 +40,12 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         "pass the object through `toJson`"
     };
     let message = failure.says(class, format!("prints `{word}`"));
-    Some(RULE.error_if(failure.certain && is_format, failure.location(class), message).with_help(help))
+    Some(
+        RULE.error_if(
+            failure.certain && is_format,
+            failure.location(class),
+            message,
+        )
+        .with_help(help),
+    )
 }

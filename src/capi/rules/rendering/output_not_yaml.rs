@@ -30,8 +30,17 @@ An error if it happens for any values or for a given Cluster, and otherwise a wa
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::NotYaml { message, output } = &failure.problem.fault else { return None };
-    let message = failure.says(class, format!("fails, because the output of this template is not YAML: {message}"));
-    let help = format!("the output goes wrong at `{output}`; `quote` and `toJson` always give valid YAML");
-    Some(RULE.error_if(failure.certain, failure.location(class), message).with_help(help))
+    let Fault::NotYaml { message, output } = &failure.problem.fault else {
+        return None;
+    };
+    let message = failure.says(
+        class,
+        format!("fails, because the output of this template is not YAML: {message}"),
+    );
+    let help =
+        format!("the output goes wrong at `{output}`; `quote` and `toJson` always give valid YAML");
+    Some(
+        RULE.error_if(failure.certain, failure.location(class), message)
+            .with_help(help),
+    )
 }

@@ -27,7 +27,9 @@ is reported only for a given Cluster.
 pub const CHECK: Check = Check::of(&RULE).problem(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Template(error) = &failure.problem.fault else { return None };
+    let Fault::Template(error) = &failure.problem.fault else {
+        return None;
+    };
     Some(RULE.error_if(
         failure.certain,
         failure.location(class),

@@ -37,11 +37,18 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
                     .into_iter()
                     .map(|template| &class.places[class.templates[template].place])
             };
-            let is_in_scope =
-                |it: &Variable| it.scope.as_ref().is_none_or(|scope| places().all(|place| scope.allows_read(place)));
+            let is_in_scope = |it: &Variable| {
+                it.scope
+                    .as_ref()
+                    .is_none_or(|scope| places().all(|place| scope.allows_read(place)))
+            };
             name == builtins::NAME || class.inline_variable(name).is_some_and(is_in_scope)
         };
-        if let Some(finding) = operation.node.get("value").and_then(|value| first_read(class, value, &may_read)) {
+        if let Some(finding) = operation
+            .node
+            .get("value")
+            .and_then(|value| first_read(class, value, &may_read))
+        {
             faults.add(finding.location.clone(), finding);
         }
     }
@@ -50,14 +57,26 @@ fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
 
 fn first_read(class: &Class, node: &Node, may_read: &dyn Fn(&str) -> bool) -> Option<Diagnostic> {
     match &node.content {
-        Content::List(items) => items.iter().find_map(|item| first_read(class, item, may_read)),
-        Content::Map(entries) => entries.iter().find_map(|entry| first_read(class, &entry.value, may_read)),
+        Content::List(items) => items
+            .iter()
+            .find_map(|item| first_read(class, item, may_read)),
+        Content::Map(entries) => entries
+            .iter()
+            .find_map(|entry| first_read(class, &entry.value, may_read)),
         Content::Scalar(value) => {
             let text = value.as_str().filter(|text| text.contains("{{"))?;
             let reads = flow::analyse(&gotemplate::parse(text, &Options::default()).ok()?).reads;
-            let read = reads.iter().find(|read| read.path.root().is_some_and(may_read))?;
-            let message = format!("`value` is not a template, so `{}` is never filled in", read.path);
-            let finding = RULE.warning(class.document.source.locate_within(node, read.span), message);
+            let read = reads
+                .iter()
+                .find(|read| read.path.root().is_some_and(may_read))?;
+            let message = format!(
+                "`value` is not a template, so `{}` is never filled in",
+                read.path
+            );
+            let finding = RULE.warning(
+                class.document.source.locate_within(node, read.span),
+                message,
+            );
             Some(finding.with_help("write it under `valueFrom.template`"))
         }
     }

@@ -43,21 +43,44 @@ group are reported. A warning.
 pub const CHECK: Check = Check::of(&RULE).cluster(check);
 
 fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
-    let ClusterUnderCheck { class, usage, cluster, values } = subject;
-    for Override { given, variable, place, value, .. } in subject.overrides() {
-        let (Some(written), Some(top)) = (given.value.filter(|node| node.is_map()), &values.top[variable]) else {
+    let ClusterUnderCheck {
+        class,
+        usage,
+        cluster,
+        values,
+    } = subject;
+    for Override {
+        given,
+        variable,
+        place,
+        value,
+        ..
+    } in subject.overrides()
+    {
+        let (Some(written), Some(top)) = (
+            given.value.filter(|node| node.is_map()),
+            &values.top[variable],
+        ) else {
             continue;
         };
         let (declared, used) = (&class.variables[variable], &usage.variables[variable]);
         if !used.reaches[place] || !declared.may_override(&class.places[place]) {
             continue;
         }
-        let Some(source) = cluster.variables.iter().find(|top| top.name == given.name) else { continue };
+        let Some(source) = cluster.variables.iter().find(|top| top.name == given.name) else {
+            continue;
+        };
         let mut dropped = Vec::new();
-        source
-            .value
-            .into_iter()
-            .for_each(|set| find_dropped(set, top, written, value, &mut Path::of_keys([given.name]), &mut dropped));
+        source.value.into_iter().for_each(|set| {
+            find_dropped(
+                set,
+                top,
+                written,
+                value,
+                &mut Path::of_keys([given.name]),
+                &mut dropped,
+            )
+        });
         dropped.retain(|path| usage.reads_field(variable, path, place));
         if !dropped.is_empty() {
             let message = format!(
@@ -68,7 +91,10 @@ fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
             let finding = RULE.warning(cluster.document.locate(given.name_span), message);
             found.push(
                 finding
-                    .with_label(cluster.document.locate(source.name_span), "the top-level value")
+                    .with_label(
+                        cluster.document.locate(source.name_span),
+                        "the top-level value",
+                    )
                     .with_help("repeat the fields that this group should keep"),
             );
         }
@@ -76,9 +102,18 @@ fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
 }
 
 /// The fields of `set` that `written` lacks, and that defaulting does not bring back with the same value.
-fn find_dropped(set: &Node, top: &Value, written: &Node, own: &Value, path: &mut Path, dropped: &mut Vec<Path>) {
+fn find_dropped(
+    set: &Node,
+    top: &Value,
+    written: &Node,
+    own: &Value,
+    path: &mut Path,
+    dropped: &mut Vec<Path>,
+) {
     for entry in set.entries() {
-        let Some(top) = top.get(&entry.key).filter(|top| !top.is_null()) else { continue };
+        let Some(top) = top.get(&entry.key).filter(|top| !top.is_null()) else {
+            continue;
+        };
         path.0.push(Step::Key(entry.key.clone()));
         match (written.entry(&entry.key), own.get(&entry.key)) {
             (Some(inner), Some(own)) if inner.value.is_map() => {

@@ -40,16 +40,44 @@ pub const CHECK: Check = Check::of(&RULE).cluster(check);
 
 fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
     let class = subject.class;
-    for Override { group, given, variable, place, .. } in subject.overrides() {
+    for Override {
+        group,
+        given,
+        variable,
+        place,
+        ..
+    } in subject.overrides()
+    {
         let (declared, at) = (&class.variables[variable], &class.places[place]);
-        let Some(scope) = declared.scope.as_ref().filter(|_| !declared.may_override(at)) else { continue };
-        let allowed = class.places.iter().filter(|place| declared.may_override(place)).map(|place| &place.name);
+        let Some(scope) = declared
+            .scope
+            .as_ref()
+            .filter(|_| !declared.may_override(at))
+        else {
+            continue;
+        };
+        let allowed = class
+            .places
+            .iter()
+            .filter(|place| declared.may_override(place))
+            .map(|place| &place.name);
         let help = match allowed.clone().next() {
-            Some(_) => format!("its scope `{scope}` allows overrides on {}", wording::list(allowed)),
+            Some(_) => format!(
+                "its scope `{scope}` allows overrides on {}",
+                wording::list(allowed)
+            ),
             None => format!("its scope is `{scope}`, so set it under `topology.variables`"),
         };
-        let message = format!("{} overrides `{}` outside its scope", group.title(), declared.name);
+        let message = format!(
+            "{} overrides `{}` outside its scope",
+            group.title(),
+            declared.name
+        );
         let finding = RULE.error(subject.cluster.document.locate(given.name_span), message);
-        found.push(finding.with_label(class.locate(scope.span()), "its scope").with_help(help));
+        found.push(
+            finding
+                .with_label(class.locate(scope.span()), "its scope")
+                .with_help(help),
+        );
     }
 }

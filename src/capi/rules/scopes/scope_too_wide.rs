@@ -33,9 +33,17 @@ pub const CHECK: Check = Check::of(&RULE).class(check);
 
 fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
     for (variable, usage) in class.variables.iter().zip(&usage.variables) {
-        let Some(scope) = variable.scope.as_ref().filter(|_| !usage.is_unused()) else { continue };
+        let Some(scope) = variable.scope.as_ref().filter(|_| !usage.is_unused()) else {
+            continue;
+        };
         let places_with = |flags: &IndexVec<PlaceId, bool>| {
-            class.places.iter().zip(flags).filter(|(_, set)| **set).map(|(place, _)| place).collect::<Vec<_>>()
+            class
+                .places
+                .iter()
+                .zip(flags)
+                .filter(|(_, set)| **set)
+                .map(|(place, _)| place)
+                .collect::<Vec<_>>()
         };
         let (read_on, reached) = (places_with(&usage.read_on), places_with(&usage.reaches));
         // A scope that lies beside all of its reads is one fault, which `use-out-of-scope` reports.
@@ -43,15 +51,22 @@ fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Finding
             continue;
         }
         for (tag, span) in &scope.tags {
-            if *tag != Tag::Cluster && !reached.iter().any(|place| tag.covers(place.kind, &place.class)) {
+            if *tag != Tag::Cluster
+                && !reached
+                    .iter()
+                    .any(|place| tag.covers(place.kind, &place.class))
+            {
                 let finding = RULE.warning(
                     class.locate(*span),
-                    format!("no patch reads `{}` on a place that `{tag}` covers", variable.name),
+                    format!(
+                        "no patch reads `{}` on a place that `{tag}` covers",
+                        variable.name
+                    ),
                 );
-                found.push(
-                    finding
-                        .with_help(format!("it is read on {}", wording::list(reached.iter().map(|place| &place.name)))),
-                );
+                found.push(finding.with_help(format!(
+                    "it is read on {}",
+                    wording::list(reached.iter().map(|place| &place.name))
+                )));
             }
         }
     }

@@ -36,11 +36,13 @@ fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Finding
             || variable.name.contains('.')
             || variable.name.text == builtins::NAME;
         if usage.is_unused() && variable.inline.is_some() && !is_misnamed {
-            let finding =
-                RULE.warning(class.locate(variable.name.span), format!("no patch reads variable `{}`", variable.name));
-            found.push(
-                finding.with_help("setting it changes no template; remove it, or add the patch that should read it"),
+            let finding = RULE.warning(
+                class.locate(variable.name.span),
+                format!("no patch reads variable `{}`", variable.name),
             );
+            found.push(finding.with_help(
+                "setting it changes no template; remove it, or add the patch that should read it",
+            ));
         }
     }
 }

@@ -31,13 +31,19 @@ pub const CHECK: Check = Check::of(&RULE).class(check);
 fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
     for (variable, usage) in class.variables.iter().zip(&usage.variables) {
         if variable.spellings.is_empty() && !usage.is_unused() {
-            let finding =
-                RULE.warning(class.locate(variable.name.span), format!("variable `{}` has no scope", variable.name));
-            found.push(match usage.inferred.as_ref().filter(|tags| !tags.is_empty()) {
-                Some(tags) => finding
-                    .with_help(format!("its reads call for {}; `varscope tag --write` adds that", wording::list(tags))),
-                None => finding,
-            });
+            let finding = RULE.warning(
+                class.locate(variable.name.span),
+                format!("variable `{}` has no scope", variable.name),
+            );
+            found.push(
+                match usage.inferred.as_ref().filter(|tags| !tags.is_empty()) {
+                    Some(tags) => finding.with_help(format!(
+                        "its reads call for {}; `varscope tag --write` adds that",
+                        wording::list(tags)
+                    )),
+                    None => finding,
+                },
+            );
         }
     }
 }

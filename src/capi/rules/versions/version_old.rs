@@ -21,9 +21,21 @@ those that it has to leave. A warning.
 
 pub const CHECK: Check = Check::of(&RULE).written(check);
 
-fn check(Written { document, version, .. }: &Written, found: &mut Findings) {
-    if let Some(node) = document.root.get("apiVersion").filter(|_| *version == Some(Version::V1beta1)) {
-        let finding = RULE.warning(document.locate(node.span), format!("this {} is on v1beta1", document.kind()));
+fn check(
+    Written {
+        document, version, ..
+    }: &Written,
+    found: &mut Findings,
+) {
+    if let Some(node) = document
+        .root
+        .get("apiVersion")
+        .filter(|_| *version == Some(Version::V1beta1))
+    {
+        let finding = RULE.warning(
+            document.locate(node.span),
+            format!("this {} is on v1beta1", document.kind()),
+        );
         found.push(finding.with_help("`varscope migrate` moves it to v1beta2"));
     }
 }

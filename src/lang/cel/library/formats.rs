@@ -11,7 +11,8 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
         ("format.named", [Val::Str(name)]) => Some(Val::optional(named(name))),
         (_, []) => name.strip_prefix("format.").and_then(named),
         ("validate", [Val::Format(format), Val::Str(text)]) => {
-            let complaints = || Val::List([Val::text(format!("it is not in the format {format}"))].into());
+            let complaints =
+                || Val::List([Val::text(format!("it is not in the format {format}"))].into());
             holds(format, text).map(|is_valid| Val::optional((!is_valid).then(complaints)))
         }
         _ => None,
@@ -21,10 +22,16 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
 /// `None` for a format that does not exist.
 fn holds(format: &str, text: &str) -> Option<bool> {
     // A prefix may end in a dash, since a random part follows it.
-    if let Some(whole) = format.strip_suffix("Prefix").filter(|whole| whole.starts_with("dns")) {
+    if let Some(whole) = format
+        .strip_suffix("Prefix")
+        .filter(|whole| whole.starts_with("dns"))
+    {
         return holds(
             whole,
-            &text.strip_suffix('-').filter(|rest| !rest.is_empty()).map_or(text.to_owned(), |rest| format!("{rest}a")),
+            &text
+                .strip_suffix('-')
+                .filter(|rest| !rest.is_empty())
+                .map_or(text.to_owned(), |rest| format!("{rest}a")),
         );
     }
     let is_label = text.len() <= 63 && !text.contains('.') && names::is_subdomain(text);

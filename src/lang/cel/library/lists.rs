@@ -9,19 +9,25 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         budget.spend(usize::try_from(*end).unwrap_or(0))?;
         return Ok(Some(Val::List((0..*end).map(Val::Int).collect())));
     }
-    let [Val::List(items) | Val::Set(items), rest @ ..] = operands else { return Ok(None) };
+    let [Val::List(items) | Val::Set(items), rest @ ..] = operands else {
+        return Ok(None);
+    };
     Ok(Some(match (name, rest) {
-        ("isSorted", []) => {
-            Val::Bool(every(items.windows(2).map(|pair| Ok(compare(&pair[0], &pair[1], budget)?.is_le())))?)
-        }
+        ("isSorted", []) => Val::Bool(every(
+            items
+                .windows(2)
+                .map(|pair| Ok(compare(&pair[0], &pair[1], budget)?.is_le())),
+        )?),
         ("sum", []) => match items.split_first() {
-            Some((first, rest)) => {
-                rest.iter().try_fold(first.clone(), |sum, item| arithmetic(Operator::Add, &sum, item, budget))?
-            }
+            Some((first, rest)) => rest.iter().try_fold(first.clone(), |sum, item| {
+                arithmetic(Operator::Add, &sum, item, budget)
+            })?,
             None => Val::Int(0),
         },
         ("min" | "max", []) => {
-            let mut best = items.first().ok_or_else(|| Stop::Failed(format!("it takes `{name}` of an empty list")))?;
+            let mut best = items
+                .first()
+                .ok_or_else(|| Stop::Failed(format!("it takes `{name}` of an empty list")))?;
             for item in items.iter() {
                 if compare(item, best, budget)?.is_lt() == (name == "min") {
                     best = item;
@@ -40,7 +46,10 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
                 .ok()
                 .zip(usize::try_from(*end).ok())
                 .and_then(|(start, end)| items.get(start..end));
-            Val::List(part.ok_or_else(|| Stop::failed("a position lies outside its list"))?.into())
+            Val::List(
+                part.ok_or_else(|| Stop::failed("a position lies outside its list"))?
+                    .into(),
+            )
         }
         ("flatten", []) => Val::List(flattened(items, 1, budget)?.into()),
         ("flatten", [Val::Int(depth @ 0..)]) => Val::List(flattened(items, *depth, budget)?.into()),
@@ -48,7 +57,11 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
             items
                 .iter()
                 .filter_map(|item| {
-                    if let Val::Optional(value) = item { value.as_deref().cloned() } else { Some(Val::Unknown) }
+                    if let Val::Optional(value) = item {
+                        value.as_deref().cloned()
+                    } else {
+                        Some(Val::Unknown)
+                    }
                 })
                 .collect(),
         ),
@@ -63,13 +76,17 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         }
         ("join", []) => join(items, "", budget)?,
         ("join", [Val::Str(separator)]) => join(items, separator, budget)?,
-        ("sets.contains", [Val::List(others) | Val::Set(others)]) => Val::Bool(covers(items, others, budget)?),
+        ("sets.contains", [Val::List(others) | Val::Set(others)]) => {
+            Val::Bool(covers(items, others, budget)?)
+        }
         ("sets.equivalent", [Val::List(others) | Val::Set(others)]) => {
             Val::Bool(covers(items, others, budget)? && covers(others, items, budget)?)
         }
-        ("sets.intersects", [Val::List(others) | Val::Set(others)]) => {
-            Val::Bool(!every(others.iter().map(|other| Ok(!contains(items, other, budget)?)))?)
-        }
+        ("sets.intersects", [Val::List(others) | Val::Set(others)]) => Val::Bool(!every(
+            others
+                .iter()
+                .map(|other| Ok(!contains(items, other, budget)?)),
+        )?),
         _ => return Ok(None),
     }))
 }
@@ -81,12 +98,16 @@ pub fn sorted<'a>(keyed: impl Iterator<Item = (&'a Val, &'a Val)>, budget: &mut 
         budget.spend(1 + done.len() / 16)?;
         let mut stop = None;
         let position = done.partition_point(|(other, _)| {
-            compare(other, key, budget).map_err(|cause| stop = Some(cause)).is_ok_and(|it| it.is_le())
+            compare(other, key, budget)
+                .map_err(|cause| stop = Some(cause))
+                .is_ok_and(|it| it.is_le())
         });
         stop.map_or(Ok(()), Err)?;
         done.insert(position, (key, item));
     }
-    Ok(Val::List(done.into_iter().map(|(_, item)| item.clone()).collect()))
+    Ok(Val::List(
+        done.into_iter().map(|(_, item)| item.clone()).collect(),
+    ))
 }
 
 fn flattened(items: &[Val], depth: i64, budget: &mut Budget) -> Outcome<Vec<Val>> {
@@ -105,7 +126,11 @@ fn covers(items: &[Val], others: &[Val], budget: &mut Budget) -> Outcome<bool> {
     every(others.iter().map(|other| contains(items, other, budget)))
 }
 
-fn position<'a>(items: impl Iterator<Item = (usize, &'a Val)>, wanted: &Val, budget: &mut Budget) -> Outcome {
+fn position<'a>(
+    items: impl Iterator<Item = (usize, &'a Val)>,
+    wanted: &Val,
+    budget: &mut Budget,
+) -> Outcome {
     for (index, item) in items {
         if equal(item, wanted, budget)? {
             return Ok(Val::Int(index as i64));
@@ -116,9 +141,13 @@ fn position<'a>(items: impl Iterator<Item = (usize, &'a Val)>, wanted: &Val, bud
 
 fn join(items: &[Val], separator: &str, budget: &mut Budget) -> Outcome {
     let parts = items.iter().map(|item| match item {
-        Val::Str(text) => budget.spend((text.len() + separator.len()) / 4).map(|()| text.as_str()),
+        Val::Str(text) => budget
+            .spend((text.len() + separator.len()) / 4)
+            .map(|()| text.as_str()),
         Val::Unknown => Err(Stop::Unknown),
         _ => Err(Stop::mismatch("`join`")),
     });
-    Ok(Val::text(parts.collect::<Outcome<Vec<_>>>()?.join(separator)))
+    Ok(Val::text(
+        parts.collect::<Outcome<Vec<_>>>()?.join(separator),
+    ))
 }

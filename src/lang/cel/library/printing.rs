@@ -9,22 +9,35 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
     Ok(Some(Val::text(match (name, operands) {
         ("string", [Val::Ip(address)]) => address.to_string(),
         ("string", [Val::Cidr(address, bits)]) => format!("{address}/{bits}"),
-        ("string", [Val::List(_) | Val::Set(_) | Val::Map(_) | Val::Null | Val::Type(_)]) => return Ok(None),
+        ("string", [Val::List(_) | Val::Set(_) | Val::Map(_) | Val::Null | Val::Type(_)]) => {
+            return Ok(None);
+        }
         ("string", [value]) => plain(value, budget)?,
-        ("strings.quote", [Val::Str(text)]) => format!("\"{}\"", text.chars().map(escaped).collect::<String>()),
-        ("format", [Val::Str(template), Val::List(values) | Val::Set(values)]) => format(template, values, budget)?,
+        ("strings.quote", [Val::Str(text)]) => {
+            format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+        }
+        ("format", [Val::Str(template), Val::List(values) | Val::Set(values)]) => {
+            format(template, values, budget)?
+        }
         _ => return Ok(None),
     })))
 }
 
 pub enum Piece<'a> {
     Text(&'a str),
-    Clause { verb: char, precision: Option<usize> },
+    Clause {
+        verb: char,
+        precision: Option<usize>,
+    },
 }
 
 impl Piece<'_> {
     pub fn verb(&self) -> Option<char> {
-        if let Piece::Clause { verb, .. } = self { Some(*verb) } else { None }
+        if let Piece::Clause { verb, .. } = self {
+            Some(*verb)
+        } else {
+            None
+        }
     }
 }
 
@@ -41,7 +54,9 @@ pub fn pieces(mut rest: &str) -> Option<Vec<Piece<'_>>> {
         };
         let own = match clause.chars().next()? {
             '%' if precision.is_none() => Piece::Text("%"),
-            verb @ ('s' | 'd' | 'f' | 'e' | 'b' | 'o' | 'x' | 'X') => Piece::Clause { verb, precision },
+            verb @ ('s' | 'd' | 'f' | 'e' | 'b' | 'o' | 'x' | 'X') => {
+                Piece::Clause { verb, precision }
+            }
             _ => return None,
         };
         pieces.extend([Piece::Text(before), own]);
@@ -57,7 +72,9 @@ fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String
         result += &match piece {
             Piece::Text(text) => text.to_owned(),
             Piece::Clause { verb, precision } => {
-                let value = values.next().ok_or_else(|| Stop::failed("its format lacks a value"))?;
+                let value = values
+                    .next()
+                    .ok_or_else(|| Stop::failed("its format lacks a value"))?;
                 let precision = precision.unwrap_or(6);
                 budget.spend(precision.saturating_add(value.weight()))?;
                 clause(verb, precision, &value.clone().known()?, budget)?
@@ -78,7 +95,9 @@ fn clause(verb: char, precision: usize, value: &Val, budget: &mut Budget) -> Out
         ('s', _) => plain(value, budget)?,
         ('f' | 'e', Val::Double(number)) => localised(verb, precision, *number),
         ('f' | 'e', Val::Int(0)) => localised(verb, precision, 0.0),
-        ('f' | 'e', Val::Str(word)) if ["NaN", "Infinity", "-Infinity"].contains(&word.as_str()) => {
+        ('f' | 'e', Val::Str(word))
+            if ["NaN", "Infinity", "-Infinity"].contains(&word.as_str()) =>
+        {
             localised(verb, precision, word.parse().unwrap_or(f64::NAN))
         }
         ('f' | 'e', _) => return Err(Stop::mismatch("`format`")),
@@ -89,7 +108,11 @@ fn clause(verb: char, precision: usize, value: &Val, budget: &mut Budget) -> Out
         ('x' | 'X', Val::Bytes(bytes)) => data_encoding::HEXLOWER.encode(bytes),
         _ => return Err(Stop::mismatch("`format`")),
     };
-    Ok(if verb == 'X' { text.to_uppercase() } else { text })
+    Ok(if verb == 'X' {
+        text.to_uppercase()
+    } else {
+        text
+    })
 }
 
 /// Kubernetes prints in American English, with commas between the thousands. It takes the precision of `%e` for a width.
@@ -101,14 +124,27 @@ fn localised(verb: char, precision: usize, number: f64) -> String {
         'f' => format!("{:.*}", precision.min(u8::MAX.into()), number.abs()),
         _ => {
             let (digits, exponent) = scientific(&format!("{:.6e}", number.abs()));
-            let raised = |c: char| c.to_digit(10).and_then(|it| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(it as usize));
-            let power: String = format!("{:02}", exponent.abs()).chars().filter_map(raised).collect();
+            let raised = |c: char| {
+                c.to_digit(10)
+                    .and_then(|it| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(it as usize))
+            };
+            let power: String = format!("{:02}", exponent.abs())
+                .chars()
+                .filter_map(raised)
+                .collect();
             format!("{digits}×10{}{power}", if exponent < 0 { "⁻" } else { "" })
         }
     };
     let whole = text.bytes().take_while(u8::is_ascii_digit).count();
-    (1..whole).rev().filter(|at| (whole - at) % 3 == 0).for_each(|at| text.insert(at, ','));
-    let padding = if verb == 'e' { precision.saturating_sub(sign.len() + text.chars().count()) } else { 0 };
+    (1..whole)
+        .rev()
+        .filter(|at| (whole - at) % 3 == 0)
+        .for_each(|at| text.insert(at, ','));
+    let padding = if verb == 'e' {
+        precision.saturating_sub(sign.len() + text.chars().count())
+    } else {
+        0
+    };
     format!("{}{sign}{text}", " ".repeat(padding))
 }
 
@@ -135,18 +171,36 @@ fn plain(value: &Val, budget: &mut Budget) -> Outcome<String> {
         Val::Uint(number) => number.to_string(),
         Val::Double(number) => shortest(*number),
         Val::Str(text) => text.to_string(),
-        Val::Bytes(bytes) => str::from_utf8(bytes).map_err(|_| Stop::failed("its bytes are not UTF-8"))?.to_owned(),
+        Val::Bytes(bytes) => str::from_utf8(bytes)
+            .map_err(|_| Stop::failed("its bytes are not UTF-8"))?
+            .to_owned(),
         Val::Type(name) => (*name).to_owned(),
         Val::Duration(length) => format!("{}s", time::seconds(*length)),
         Val::Timestamp(moment, offset) => time::written(*moment, *offset),
         Val::List(items) | Val::Set(items) => {
-            format!("[{}]", items.iter().map(|item| nested(item, budget)).collect::<Outcome<Vec<_>>>()?.join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| nested(item, budget))
+                    .collect::<Outcome<Vec<_>>>()?
+                    .join(", ")
+            )
         }
         Val::Map(map) => {
-            let entries = map.iter().map(|(key, value)| Ok([nested(&key.to_val(), budget)?, nested(value, budget)?]));
+            let entries = map
+                .iter()
+                .map(|(key, value)| Ok([nested(&key.to_val(), budget)?, nested(value, budget)?]));
             let mut entries = entries.collect::<Outcome<Vec<_>>>()?;
             entries.sort();
-            format!("{{{}}}", entries.iter().map(|entry| entry.join(":")).collect::<Vec<_>>().join(", "))
+            format!(
+                "{{{}}}",
+                entries
+                    .iter()
+                    .map(|entry| entry.join(":"))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         Val::Unknown => return Err(Stop::Unknown),
         _ => return Err(Stop::mismatch("printing")),

@@ -35,9 +35,14 @@ pub fn check(expression: &Expr, environment: &Environment) -> Checked {
         is_past_macro: false,
     };
     let result = checker.walk(expression);
-    let root = (environment.variable)("self").filter(|_| checker.is_strict() && checker.fault.is_none());
+    let root =
+        (environment.variable)("self").filter(|_| checker.is_strict() && checker.fault.is_none());
     let cost = root.map_or(0, |root| cost::estimate(expression, &checker.notes, &root));
-    Checked { result, cost, fault: checker.fault }
+    Checked {
+        result,
+        cost,
+        fault: checker.fault,
+    }
 }
 
 /// What the checker has found for each part of one expression.
@@ -49,12 +54,17 @@ pub(super) struct Notes {
 
 impl Notes {
     pub fn type_of(&self, part: &Expr) -> Type {
-        self.types.get(&std::ptr::from_ref(part)).cloned().unwrap_or_default()
+        self.types
+            .get(&std::ptr::from_ref(part))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Those that fit a call or an operator.
     pub fn overloads(&self, part: &Expr) -> &[&'static Overload] {
-        self.overloads.get(&std::ptr::from_ref(part)).map_or(&[], Vec::as_slice)
+        self.overloads
+            .get(&std::ptr::from_ref(part))
+            .map_or(&[], Vec::as_slice)
     }
 }
 
@@ -100,30 +110,54 @@ impl Checker<'_> {
             Kind::Name(name) => match self.variable(name) {
                 Some(known) => known,
                 None if names::type_named(name).is_some() => Type::simple("type"),
-                None if self.is_strict() => {
-                    self.fail(span, format!("reads `{name:.60}`, but has only `self` and `oldSelf`"))
-                }
+                None if self.is_strict() => self.fail(
+                    span,
+                    format!("reads `{name:.60}`, but has only `self` and `oldSelf`"),
+                ),
                 None => Type::default(),
             },
             Kind::Field { .. } if self.names_a_type(expression) => Type::default(),
-            Kind::Field { operand, name, name_span, optional } => {
+            Kind::Field {
+                operand,
+                name,
+                name_span,
+                optional,
+            } => {
                 let holder = self.walk(operand);
-                self.step(&holder, *optional, |it, holder| it.field(holder, name, *name_span))
+                self.step(&holder, *optional, |it, holder| {
+                    it.field(holder, name, *name_span)
+                })
             }
             Kind::Has(tested) => {
                 self.walk(tested);
                 Type::simple("bool")
             }
-            Kind::Index { operand, index, optional } => {
+            Kind::Index {
+                operand,
+                index,
+                optional,
+            } => {
                 let (holder, key) = (self.walk(operand), self.walk(index));
                 self.step(&holder, *optional, |it, holder| it.item(holder, &key, span))
             }
-            Kind::Call { target, name, arguments } => self.call(expression, target.as_deref(), name, arguments),
-            Kind::Macro { source, name, variables, body } => self.expand(span, source, name, (variables, body)),
+            Kind::Call {
+                target,
+                name,
+                arguments,
+            } => self.call(expression, target.as_deref(), name, arguments),
+            Kind::Macro {
+                source,
+                name,
+                variables,
+                body,
+            } => self.expand(span, source, name, (variables, body)),
             Kind::List(items) => Type::list(self.elements(span, items.iter())),
             Kind::Map(entries) => {
                 let keys = entries.iter().map(|(key, _)| self.walk(key)).collect();
-                Type::map(self.common(span, keys), self.elements(span, entries.iter().map(|(_, it)| it)))
+                Type::map(
+                    self.common(span, keys),
+                    self.elements(span, entries.iter().map(|(_, it)| it)),
+                )
             }
             Kind::Message(values) => {
                 values.iter().for_each(|value| drop(self.walk(value)));
@@ -135,33 +169,49 @@ impl Checker<'_> {
                 self.condition(left);
                 self.condition(right)
             }
-            Kind::Binary(operator, left, right) => self.apply(expression, symbol(*operator), &[left, right]),
+            Kind::Binary(operator, left, right) => {
+                self.apply(expression, symbol(*operator), &[left, right])
+            }
             Kind::Conditional(parts) => {
                 self.condition(&parts[0]);
                 let (then, otherwise) = (self.walk(&parts[1]), self.walk(&parts[2]));
-                let message = || format!("gives `{then}` in one arm of `? :` and `{otherwise}` in the other");
-                then.joined(&otherwise).unwrap_or_else(|| self.fail(span, message()))
+                let message =
+                    || format!("gives `{then}` in one arm of `? :` and `{otherwise}` in the other");
+                then.joined(&otherwise)
+                    .unwrap_or_else(|| self.fail(span, message()))
             }
         }
     }
 
     /// Such as `net.IP` or `google.protobuf.Duration`.
     fn names_a_type(&self, expression: &Expr) -> bool {
-        let Kind::Field { operand, name, .. } = &expression.kind else { return false };
-        let is_package = |package: &Text| names::is_in_package(package, name) && self.variable(package).is_none();
+        let Kind::Field { operand, name, .. } = &expression.kind else {
+            return false;
+        };
+        let is_package = |package: &Text| {
+            names::is_in_package(package, name) && self.variable(package).is_none()
+        };
         operand.as_name().is_some_and(is_package)
     }
 
     fn condition(&mut self, expression: &Expr) -> Type {
         let found = self.walk(expression);
         if !found.may_be("bool") {
-            self.fail(expression.span, format!("has `{found}` where it needs a boolean"));
+            self.fail(
+                expression.span,
+                format!("has `{found}` where it needs a boolean"),
+            );
         }
         Type::simple("bool")
     }
 
     /// After one optional step, all that follow are optional.
-    fn step(&mut self, holder: &Type, optional: bool, inner: impl FnOnce(&mut Self, &Type) -> Type) -> Type {
+    fn step(
+        &mut self,
+        holder: &Type,
+        optional: bool,
+        inner: impl FnOnce(&mut Self, &Type) -> Type,
+    ) -> Type {
         match &holder.shape {
             Shape::Optional(value) => Type::optional(inner(self, value)),
             _ if optional => Type::optional(inner(self, holder)),
@@ -173,17 +223,23 @@ impl Checker<'_> {
         let found = match &holder.shape {
             Shape::Dyn => Some(Type::default()),
             Shape::Map(parts) => Some(parts[1].clone()),
-            Shape::Object(fields) => fields.field(name).or_else(|| fields.field(&names::unescape(name))),
-            Shape::Simple("condition") if names::CONDITION_FIELDS.contains(&name) => Some(Type::simple("string")),
-            Shape::Simple("condition") => {
-                Some(self.fail(span, format!("reads `{name:.60}`, which a condition does not have")))
+            Shape::Object(fields) => fields
+                .field(name)
+                .or_else(|| fields.field(&names::unescape(name))),
+            Shape::Simple("condition") if names::CONDITION_FIELDS.contains(&name) => {
+                Some(Type::simple("string"))
             }
+            Shape::Simple("condition") => Some(self.fail(
+                span,
+                format!("reads `{name:.60}`, which a condition does not have"),
+            )),
             _ => None,
         };
         match found {
-            None if self.is_strict() => {
-                self.fail(span, format!("reads `{name:.60}`, which the schema does not declare"))
-            }
+            None if self.is_strict() => self.fail(
+                span,
+                format!("reads `{name:.60}`, which the schema does not declare"),
+            ),
             found => found.unwrap_or_default(),
         }
     }
@@ -198,13 +254,22 @@ impl Checker<'_> {
     }
 
     fn elements<'e>(&mut self, span: Span, elements: impl Iterator<Item = &'e Element>) -> Type {
-        let each = elements.map(|element| match (self.walk(&element.value), element.optional) {
-            (Type { shape: Shape::Optional(inner), .. }, true) => (*inner).clone(),
-            (found, true) if !found.is_dyn() => {
-                self.fail(span, format!("has `?` before `{found}`, which is no optional"))
-            }
-            (found, _) => found,
-        });
+        let each = elements.map(
+            |element| match (self.walk(&element.value), element.optional) {
+                (
+                    Type {
+                        shape: Shape::Optional(inner),
+                        ..
+                    },
+                    true,
+                ) => (*inner).clone(),
+                (found, true) if !found.is_dyn() => self.fail(
+                    span,
+                    format!("has `?` before `{found}`, which is no optional"),
+                ),
+                (found, _) => found,
+            },
+        );
         let all = each.collect();
         self.common(span, all)
     }
@@ -221,7 +286,10 @@ impl Checker<'_> {
         let mut common = all.first().cloned().unwrap_or_default();
         for next in all.iter().skip(1) {
             common = match common.joined(next) {
-                None if must_match => self.fail(span, format!("mixes `{common}` and `{next}` in one literal")),
+                None if must_match => self.fail(
+                    span,
+                    format!("mixes `{common}` and `{next}` in one literal"),
+                ),
                 joined => joined.unwrap_or_default(),
             };
         }
@@ -230,20 +298,34 @@ impl Checker<'_> {
 
     fn call(&mut self, call: &Expr, target: Option<&Expr>, name: &str, arguments: &[Expr]) -> Type {
         let table = functions::table(self.environment.dialect);
-        let qualified = target.and_then(Expr::as_name).map(|prefix| (prefix, format!("{prefix}.{name}")));
+        let qualified = target
+            .and_then(Expr::as_name)
+            .map(|prefix| (prefix, format!("{prefix}.{name}")));
         let is_library = |(prefix, whole): &(&Text, String)| {
-            table.contains_key(&**whole) || (names::is_library(prefix) && self.variable(prefix).is_none())
+            table.contains_key(&**whole)
+                || (names::is_library(prefix) && self.variable(prefix).is_none())
         };
         let (name, receiver) = match qualified.filter(is_library) {
             Some((_, whole)) => (whole, None),
-            None => (if target.is_some() { format!(".{name}") } else { name.to_owned() }, target),
+            None => (
+                if target.is_some() {
+                    format!(".{name}")
+                } else {
+                    name.to_owned()
+                },
+                target,
+            ),
         };
         let operands: Vec<&Expr> = receiver.into_iter().chain(arguments).collect();
         let outer = self.in_format;
         self.in_format |= name == ".format";
         let result = self.apply(call, &name, &operands);
         self.in_format = outer;
-        if let Some((span, what)) = literals::fault((call, &name, &operands), &self.notes, self.environment.dialect) {
+        if let Some((span, what)) = literals::fault(
+            (call, &name, &operands),
+            &self.notes,
+            self.environment.dialect,
+        ) {
             self.fail(span, format!("has {what}"));
         }
         result
@@ -251,33 +333,58 @@ impl Checker<'_> {
 
     fn apply(&mut self, call: &Expr, name: &str, operands: &[&Expr]) -> Type {
         let types: Vec<Type> = operands.iter().map(|operand| self.walk(operand)).collect();
-        let dialect =
-            if self.is_past_macro && name.starts_with(['<', '>']) { Dialect::Schema } else { self.environment.dialect };
+        let dialect = if self.is_past_macro && name.starts_with(['<', '>']) {
+            Dialect::Schema
+        } else {
+            self.environment.dialect
+        };
         let (table, shown) = (functions::table(dialect), name.trim_start_matches('.'));
         let Some(overloads) = table.get(name) else {
             let known = table
                 .keys()
                 .filter(|key| key.starts_with('.') == name.starts_with('.'))
                 .map(|key| key.trim_start_matches('.'));
-            let hint =
-                wording::nearest(shown, known).map(|near| format!(" (the nearest is `{near}`)")).unwrap_or_default();
-            return self.fail(call.span, format!("calls `{shown:.60}`, which does not exist here{hint}"));
+            let hint = wording::nearest(shown, known)
+                .map(|near| format!(" (the nearest is `{near}`)"))
+                .unwrap_or_default();
+            return self.fail(
+                call.span,
+                format!("calls `{shown:.60}`, which does not exist here{hint}"),
+            );
         };
-        let fitting = overloads.iter().filter_map(|overload| Some((overload, overload.result_for(&types)?)));
+        let fitting = overloads
+            .iter()
+            .filter_map(|overload| Some((overload, overload.result_for(&types)?)));
         let (fitting, results): (Vec<_>, Vec<Type>) = fitting.unzip();
         self.notes.overloads.insert(call, fitting);
-        let result = results.into_iter().reduce(|first, other| first.joined(&other).unwrap_or_default());
-        let message = || format!("applies `{shown}` to {}, which it does not take", wording::list(&types));
+        let result = results
+            .into_iter()
+            .reduce(|first, other| first.joined(&other).unwrap_or_default());
+        let message = || {
+            format!(
+                "applies `{shown}` to {}, which it does not take",
+                wording::list(&types)
+            )
+        };
         result.unwrap_or_else(|| self.fail(call.span, message()))
     }
 
-    fn expand(&mut self, span: Span, source: &Expr, name: &str, (variables, body): (&[Text], &[Expr])) -> Type {
+    fn expand(
+        &mut self,
+        span: Span,
+        source: &Expr,
+        name: &str,
+        (variables, body): (&[Text], &[Expr]),
+    ) -> Type {
         let range = self.walk(source);
         self.is_past_macro = true;
         let refusal = || format!("applies `{name}` to `{range}`, which it does not take");
         let bound = match (name, &range.shape, variables.len()) {
             ("bind", ..) if self.is_strict() => {
-                return self.fail(span, "calls `cel.bind`, which the rules of a schema do not have".to_owned());
+                return self.fail(
+                    span,
+                    "calls `cel.bind`, which the rules of a schema do not have".to_owned(),
+                );
             }
             ("bind", ..) => vec![range.clone()],
             (_, Shape::Dyn, count) => vec![Type::default(); count],
@@ -288,9 +395,15 @@ impl Checker<'_> {
             (_, Shape::Map(parts), _) => parts.to_vec(),
             _ => vec![self.fail(span, refusal()); variables.len()],
         };
-        let (outer, first) = (self.locals.len(), bound.first().cloned().unwrap_or_default());
+        let (outer, first) = (
+            self.locals.len(),
+            bound.first().cloned().unwrap_or_default(),
+        );
         self.locals.extend(variables.iter().cloned().zip(bound));
-        let is_test = matches!(name, "all" | "exists" | "exists_one" | "existsOne" | "filter");
+        let is_test = matches!(
+            name,
+            "all" | "exists" | "exists_one" | "existsOne" | "filter"
+        );
         let (tests, mapping) = body.split_at(body.len().saturating_sub(usize::from(!is_test)));
         tests.iter().for_each(|test| drop(self.condition(test)));
         let mapped = mapping.first().map(|it| self.walk(it)).unwrap_or_default();
@@ -304,11 +417,14 @@ impl Checker<'_> {
             ("map" | "transformList", _) => Type::list(mapped),
             ("transformMap", _) => Type::map(first, mapped),
             ("optMap", _) => Type::optional(mapped),
-            ("bind", _) | ("optFlatMap", Shape::Optional(_) | Shape::Dyn) | ("transformMapEntry", Shape::Map(_)) => {
-                mapped
-            }
+            ("bind", _)
+            | ("optFlatMap", Shape::Optional(_) | Shape::Dyn)
+            | ("transformMapEntry", Shape::Map(_)) => mapped,
             ("transformMapEntry", Shape::Dyn) => Type::map(Type::default(), Type::default()),
-            _ => self.fail(span, format!("gives `{name}` a body of type `{mapped}`, which it does not take")),
+            _ => self.fail(
+                span,
+                format!("gives `{name}` a body of type `{mapped}`, which it does not take"),
+            ),
         }
     }
 }

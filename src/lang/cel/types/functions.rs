@@ -27,12 +27,24 @@ pub fn table(dialect: Dialect) -> &'static Table {
 
 fn read(own: &str) -> Table {
     let (mut table, mut is_wanted) = (Table::new(), false);
-    for line in include_str!("functions.table").lines().filter(|line| !line.starts_with('#')) {
+    for line in include_str!("functions.table")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+    {
         match line.split(' ').collect::<Vec<_>>()[..] {
-            [section] => is_wanted = section == own || section == "both:" || (section.is_empty() && is_wanted),
+            [section] => {
+                is_wanted =
+                    section == own || section == "both:" || (section.is_empty() && is_wanted)
+            }
             [names, choices, result, ref cost @ ..] if is_wanted => {
-                for (name, operands) in names.split('|').flat_map(|name| choices.split('|').map(move |it| (name, it))) {
-                    let operands = operands.split(',').filter(|operand| *operand != "-").collect();
+                for (name, operands) in names
+                    .split('|')
+                    .flat_map(|name| choices.split('|').map(move |it| (name, it)))
+                {
+                    let operands = operands
+                        .split(',')
+                        .filter(|operand| *operand != "-")
+                        .collect();
                     table.entry(name).or_default().push(Overload {
                         operands,
                         result,
@@ -48,23 +60,33 @@ fn read(own: &str) -> Table {
 
 /// Whether the rules of a schema have it, with a receiver or without.
 pub fn is_function(name: &str) -> bool {
-    [name, &format!(".{name}")].iter().any(|key| table(Dialect::Schema).contains_key(key))
+    [name, &format!(".{name}")]
+        .iter()
+        .any(|key| table(Dialect::Schema).contains_key(key))
 }
 
 /// The type of `left + right`, if they can be added.
 pub fn sum(left: &Type, right: &Type) -> Option<Type> {
     let operands = [left.clone(), right.clone()];
-    let results = table(Dialect::Kro).get("+")?.iter().filter_map(|overload| overload.result_for(&operands));
+    let results = table(Dialect::Kro)
+        .get("+")?
+        .iter()
+        .filter_map(|overload| overload.result_for(&operands));
     results.reduce(|first, other| first.joined(&other).unwrap_or_default())
 }
 
 /// A null may stand for a duration.
 fn is_number(of: &Type) -> bool {
-    ["int", "uint", "double", "duration", "null"].iter().any(|name| of.may_be(name))
+    ["int", "uint", "double", "duration", "null"]
+        .iter()
+        .any(|name| of.may_be(name))
 }
 
 pub fn is_ordered(of: &Type) -> bool {
-    is_number(of) || ["bool", "timestamp", "string", "bytes"].iter().any(|name| of.may_be(name))
+    is_number(of)
+        || ["bool", "timestamp", "string", "bytes"]
+            .iter()
+            .any(|name| of.may_be(name))
 }
 
 type Bound = BTreeMap<&'static str, Type>;
@@ -74,13 +96,23 @@ impl Overload {
     pub fn result_for(&self, operands: &[Type]) -> Option<Type> {
         let mut bound = Bound::new();
         let fits = self.operands.len() == operands.len()
-            && self.operands.iter().zip(operands).all(|(wanted, given)| bind(wanted, given, &mut bound));
+            && self
+                .operands
+                .iter()
+                .zip(operands)
+                .all(|(wanted, given)| bind(wanted, given, &mut bound));
         fits.then(|| filled(self.result, &bound))
     }
 }
 
 fn inside(pattern: &'static str, open: char) -> Option<&'static str> {
-    pattern.strip_prefix(open).map(|rest| if open == '?' { rest } else { &rest[..rest.len() - 1] })
+    pattern.strip_prefix(open).map(|rest| {
+        if open == '?' {
+            rest
+        } else {
+            &rest[..rest.len() - 1]
+        }
+    })
 }
 
 fn bind(pattern: &'static str, given: &Type, bound: &mut Bound) -> bool {
@@ -88,9 +120,15 @@ fn bind(pattern: &'static str, given: &Type, bound: &mut Bound) -> bool {
         return false;
     }
     // Several overloads take a null, and they give different types.
-    let given = if "CN".contains(pattern) && given.is("null") { &Type::default() } else { given };
+    let given = if "CN".contains(pattern) && given.is("null") {
+        &Type::default()
+    } else {
+        given
+    };
     if pattern.len() == 1 {
-        let joined = bound.get(pattern).map_or(Some(given.clone()), |earlier| earlier.joined(given));
+        let joined = bound
+            .get(pattern)
+            .map_or(Some(given.clone()), |earlier| earlier.joined(given));
         return joined.map(|joined| bound.insert(pattern, joined)).is_some();
     }
     match &given.shape {
@@ -100,13 +138,19 @@ fn bind(pattern: &'static str, given: &Type, bound: &mut Bound) -> bool {
             .into_iter()
             .filter(|name| pattern.contains(name))
             .all(|name| bind(name, given, bound)),
-        Shape::Simple("null") if !pattern.starts_with(['[', '{']) => filled(pattern, bound).takes_null(),
+        Shape::Simple("null") if !pattern.starts_with(['[', '{']) => {
+            filled(pattern, bound).takes_null()
+        }
         Shape::Simple(name) => *name == pattern,
         Shape::List(item) => inside(pattern, '[').is_some_and(|inner| bind(inner, item, bound)),
-        Shape::Optional(value) => inside(pattern, '?').is_some_and(|inner| bind(inner, value, bound)),
+        Shape::Optional(value) => {
+            inside(pattern, '?').is_some_and(|inner| bind(inner, value, bound))
+        }
         Shape::Map(parts) => inside(pattern, '{')
             .and_then(|it| it.split_once(':'))
-            .is_some_and(|(key, value)| bind(key, &parts[0], bound) && bind(value, &parts[1], bound)),
+            .is_some_and(|(key, value)| {
+                bind(key, &parts[0], bound) && bind(value, &parts[1], bound)
+            }),
         Shape::Object(_) => false,
     }
 }
@@ -119,7 +163,9 @@ fn filled(pattern: &'static str, bound: &Bound) -> Type {
         (Some(item), _) => Type::list(filled(item, bound)),
         (_, Some(inner)) => Type::optional(filled(inner, bound)),
         _ if pattern == "dyn!" => Type::surely_dyn(),
-        _ if pattern.len() == 1 || pattern == "dyn" => bound.get(pattern).cloned().unwrap_or_default(),
+        _ if pattern.len() == 1 || pattern == "dyn" => {
+            bound.get(pattern).cloned().unwrap_or_default()
+        }
         _ => Type::simple(pattern),
     }
 }

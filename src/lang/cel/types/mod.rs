@@ -48,12 +48,18 @@ impl Type {
     }
 
     pub fn of(shape: Shape) -> Type {
-        Type { shape, ..Type::default() }
+        Type {
+            shape,
+            ..Type::default()
+        }
     }
 
     /// The type of an int-or-string, and of `dyn(x)`.
     pub fn surely_dyn() -> Type {
-        Type { is_surely_dyn: true, ..Type::default() }
+        Type {
+            is_surely_dyn: true,
+            ..Type::default()
+        }
     }
 
     pub fn list(item: Type) -> Type {
@@ -86,12 +92,17 @@ impl Type {
 
     /// The type of an item, for a list.
     pub fn item(&self) -> Option<&Type> {
-        if let Shape::List(item) = &self.shape { Some(item) } else { None }
+        if let Shape::List(item) = &self.shape {
+            Some(item)
+        } else {
+            None
+        }
     }
 
     fn takes_null(&self) -> bool {
         const NEVER_NULL: [&str; 7] = ["bool", "int", "uint", "double", "string", "bytes", "type"];
-        !matches!(self.shape, Shape::List(_) | Shape::Map(_)) && !NEVER_NULL.iter().any(|name| self.is(name))
+        !matches!(self.shape, Shape::List(_) | Shape::Map(_))
+            && !NEVER_NULL.iter().any(|name| self.is(name))
     }
 
     /// The type that both can be taken for, if there is one.
@@ -104,7 +115,11 @@ impl Type {
             (Shape::Optional(a), Shape::Optional(b)) => Type::optional(a.joined(b)?),
             // Objects are told apart by their names, which a schema does not give.
             (Shape::Object(_), Shape::Object(_)) => Type::default(),
-            _ if (self.is("null") && other.takes_null()) || (other.is("null") && self.takes_null()) => Type::default(),
+            _ if (self.is("null") && other.takes_null())
+                || (other.is("null") && self.takes_null()) =>
+            {
+                Type::default()
+            }
             _ => return None,
         })
     }

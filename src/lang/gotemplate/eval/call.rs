@@ -16,7 +16,11 @@ pub struct Supply<'a> {
 
 impl<'a> Supply<'a> {
     pub fn nothing(span: Span) -> Supply<'a> {
-        Supply { span, operands: &[], piped: None }
+        Supply {
+            span,
+            operands: &[],
+            piped: None,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -48,32 +52,64 @@ impl<'a> Evaluator<'a> {
                 None => supply.piped.unwrap_or((Datum::Missing, supply.span)),
             };
             let unfit = || Fault::needs(function.name, wanted.describe(), value);
-            self.arguments.push(fit(value, wanted).ok_or_else(unfit).at(span)?);
-            self.runtime.charge_bytes(value.text_bytes()).at(supply.span)?;
+            self.arguments
+                .push(fit(value, wanted).ok_or_else(unfit).at(span)?);
+            self.runtime
+                .charge_bytes(value.text_bytes())
+                .at(supply.span)?;
             if decisive_truth.is_some_and(|truth| truth == value.is_true()) {
                 break;
             }
         }
         self.runtime.site.set(supply.span);
-        let call = Call { runtime: &self.runtime, name: function.name, receiver, arguments: &self.arguments[base..] };
+        let call = Call {
+            runtime: &self.runtime,
+            name: function.name,
+            receiver,
+            arguments: &self.arguments[base..],
+        };
         let result = (function.run)(&call).at(supply.span);
         self.arguments.truncate(base);
         result
     }
 
     /// A constant takes the type of its parameter where it can.
-    fn argument(&mut self, dot: Datum<'a>, operand: &'a Operand, wanted: Type) -> Evaluated<Datum<'a>> {
+    fn argument(
+        &mut self,
+        dot: Datum<'a>,
+        operand: &'a Operand,
+        wanted: Type,
+    ) -> Evaluated<Datum<'a>> {
         match (&operand.term, wanted) {
-            (Term::Number(Number { as_int: Some(number), .. }), Type::Int) => Ok(Datum::Int(*number)),
-            (Term::Number(Number { as_int: Some(number @ 0..), .. }), Type::Uint32) => {
-                Ok(Datum::Uint64(*number as u64))
-            }
-            (Term::Number(Number { as_float: Some(number), .. }), Type::Float) => Ok(Datum::Float(*number)),
+            (
+                Term::Number(Number {
+                    as_int: Some(number),
+                    ..
+                }),
+                Type::Int,
+            ) => Ok(Datum::Int(*number)),
+            (
+                Term::Number(Number {
+                    as_int: Some(number @ 0..),
+                    ..
+                }),
+                Type::Uint32,
+            ) => Ok(Datum::Uint64(*number as u64)),
+            (
+                Term::Number(Number {
+                    as_float: Some(number),
+                    ..
+                }),
+                Type::Float,
+            ) => Ok(Datum::Float(*number)),
             _ => {
                 let value = self.operand(dot, operand, &Supply::nothing(operand.span))?;
                 if wanted == Type::Uint32 {
-                    return Err(Fault::unfit(value, "this argument must be a constant that is not negative"))
-                        .at(operand.span);
+                    return Err(Fault::unfit(
+                        value,
+                        "this argument must be a constant that is not negative",
+                    ))
+                    .at(operand.span);
                 }
                 Ok(value)
             }
@@ -102,7 +138,14 @@ fn fit(value: Datum, wanted: Type) -> Option<Datum> {
 
 fn wrong_count(function: &Function, given: usize) -> Box<Fault> {
     let wanted = function.parameters.len();
-    let at_least = if function.variadic.is_some() { "at least " } else { "" };
+    let at_least = if function.variadic.is_some() {
+        "at least "
+    } else {
+        ""
+    };
     let plural = if wanted == 1 { "" } else { "s" };
-    Fault::other(format!("`{}` takes {at_least}{wanted} argument{plural} but gets {given}", function.name))
+    Fault::other(format!(
+        "`{}` takes {at_least}{wanted} argument{plural} but gets {given}",
+        function.name
+    ))
 }

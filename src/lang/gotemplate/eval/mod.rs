@@ -36,13 +36,29 @@ impl Template {
         let runtime = Runtime::new(&arena);
         let mut root = Datum::from(data);
         if self.mutates {
-            root = root.deep_copy(&runtime, 0).map_err(|fault| fault.at(Span::default()))?;
+            root = root
+                .deep_copy(&runtime, 0)
+                .map_err(|fault| fault.at(Span::default()))?;
         }
-        let frame = Frame { root: if root.is_nil() { Datum::Missing } else { root }, variables: Vec::new() };
-        let mut evaluator =
-            Evaluator { template: self, runtime, frame, arguments: Vec::new(), depth: 0, text: String::new() };
-        evaluator.nodes(evaluator.frame.root, &self.root).map_err(|error| *error)?;
-        Ok(Output { text: text::finish(evaluator.text), notes: evaluator.runtime.into_notes() })
+        let frame = Frame {
+            root: if root.is_nil() { Datum::Missing } else { root },
+            variables: Vec::new(),
+        };
+        let mut evaluator = Evaluator {
+            template: self,
+            runtime,
+            frame,
+            arguments: Vec::new(),
+            depth: 0,
+            text: String::new(),
+        };
+        evaluator
+            .nodes(evaluator.frame.root, &self.root)
+            .map_err(|error| *error)?;
+        Ok(Output {
+            text: text::finish(evaluator.text),
+            notes: evaluator.runtime.into_notes(),
+        })
     }
 }
 
@@ -71,9 +87,16 @@ enum Flow {
 }
 
 impl<'a> Evaluator<'a> {
-    fn nested<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Evaluated<T>) -> Evaluated<T> {
+    fn nested<T>(
+        &mut self,
+        span: Span,
+        run: impl FnOnce(&mut Self) -> Evaluated<T>,
+    ) -> Evaluated<T> {
         if self.depth == CALL_DEPTH {
-            return Err(Fault::limit(format!("templates call each other more than {CALL_DEPTH} levels deep"))).at(span);
+            return Err(Fault::limit(format!(
+                "templates call each other more than {CALL_DEPTH} levels deep"
+            )))
+            .at(span);
         }
         self.depth += 1;
         let result = run(self);
@@ -83,13 +106,22 @@ impl<'a> Evaluator<'a> {
 
     fn variable(&mut self, variable: &Variable) -> Evaluated<&mut Datum<'a>> {
         let Frame { root, variables } = &mut self.frame;
-        self.runtime.charge_bytes(variables.len() * variable.name.len()).at(variable.span)?;
-        match variables.iter_mut().rfind(|(name, _)| *name == variable.name) {
+        self.runtime
+            .charge_bytes(variables.len() * variable.name.len())
+            .at(variable.span)?;
+        match variables
+            .iter_mut()
+            .rfind(|(name, _)| *name == variable.name)
+        {
             Some((_, value)) => Ok(value),
             None if variable.name == "$" => Ok(root),
             None => {
                 let message = format!("variable {} is not declared", cite(&variable.name));
-                Err(Box::new(Error::new(ErrorKind::UndefinedVariable(variable.name.clone()), variable.span, message)))
+                Err(Box::new(Error::new(
+                    ErrorKind::UndefinedVariable(variable.name.clone()),
+                    variable.span,
+                    message,
+                )))
             }
         }
     }
@@ -100,10 +132,16 @@ impl<'a> Evaluator<'a> {
             let flow = match &node.kind {
                 NodeKind::Text(text) => self.write(text, node.span).map(|()| Flow::Onward),
                 NodeKind::Action(pipeline) => self.action(dot, pipeline).map(|()| Flow::Onward),
-                NodeKind::If(conditional) => self.scoped(node.span, |this| this.conditional(dot, conditional, false)),
-                NodeKind::With(conditional) => self.scoped(node.span, |this| this.conditional(dot, conditional, true)),
+                NodeKind::If(conditional) => {
+                    self.scoped(node.span, |this| this.conditional(dot, conditional, false))
+                }
+                NodeKind::With(conditional) => {
+                    self.scoped(node.span, |this| this.conditional(dot, conditional, true))
+                }
                 NodeKind::Range(range) => self.scoped(node.span, |this| this.range(dot, range)),
-                NodeKind::Include(include) => self.nested(node.span, |this| this.include(dot, include)),
+                NodeKind::Include(include) => {
+                    self.nested(node.span, |this| this.include(dot, include))
+                }
                 NodeKind::Break => Ok(Flow::Break),
                 NodeKind::Continue => Ok(Flow::Continue),
             }?;
@@ -114,7 +152,11 @@ impl<'a> Evaluator<'a> {
         Ok(Flow::Onward)
     }
 
-    fn scoped(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Evaluated<Flow>) -> Evaluated<Flow> {
+    fn scoped(
+        &mut self,
+        span: Span,
+        run: impl FnOnce(&mut Self) -> Evaluated<Flow>,
+    ) -> Evaluated<Flow> {
         let mark = self.frame.variables.len();
         let flow = self.nested(span, run);
         self.frame.variables.truncate(mark);
@@ -122,7 +164,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn write(&mut self, text: &str, span: Span) -> Evaluated<()> {
-        self.runtime.allow_text(self.text.len() + text.len()).at(span)?;
+        self.runtime
+            .allow_text(self.text.len() + text.len())
+            .at(span)?;
         self.text.push_str(text);
         Ok(())
     }
@@ -143,7 +187,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn conditional(&mut self, dot: Datum<'a>, conditional: &'a Conditional, moves_dot: bool) -> Evaluated<Flow> {
+    fn conditional(
+        &mut self,
+        dot: Datum<'a>,
+        conditional: &'a Conditional,
+        moves_dot: bool,
+    ) -> Evaluated<Flow> {
         for arm in &conditional.arms {
             let value = self.pipeline(dot, &arm.pipeline)?;
             if value.is_true() {
@@ -158,27 +207,52 @@ impl<'a> Evaluator<'a> {
         let subject = self.pipeline(dot, &range.pipeline)?;
         let ran = match (subject, subject.as_integer()) {
             (Datum::Missing, _) => false,
-            (Datum::List(list), _) => self.iterate(range, (0..).map(Datum::Int).zip(list.iter()))?,
+            (Datum::List(list), _) => {
+                self.iterate(range, (0..).map(Datum::Int).zip(list.iter()))?
+            }
             (Datum::Map(map), _) => {
                 let entries = map.entries(&self.runtime).at(span)?;
-                self.iterate(range, entries.into_iter().map(|(key, value)| (Datum::Str(key), value)))?
+                self.iterate(
+                    range,
+                    entries
+                        .into_iter()
+                        .map(|(key, value)| (Datum::Str(key), value)),
+                )?
             }
             (_, Some(_)) if range.pipeline.variables.len() > 1 => {
-                return Err(Fault::unfit(subject, "a `range` over an integer takes only one variable")).at(span);
+                return Err(Fault::unfit(
+                    subject,
+                    "a `range` over an integer takes only one variable",
+                ))
+                .at(span);
             }
-            (_, Some(count)) => {
-                self.iterate(range, (0..count).map(|index| (Datum::Missing, counter(subject, index))))?
-            }
+            (_, Some(count)) => self.iterate(
+                range,
+                (0..count).map(|index| (Datum::Missing, counter(subject, index))),
+            )?,
             _ => return Err(Fault::needs("range", "a list, a map or an int", subject)).at(span),
         };
         // In Go a `break` in the `else` ends this range, while a `continue` there reaches the one around it.
         let continues = !ran && self.nodes(dot, &range.otherwise)? == Flow::Continue;
-        Ok(if continues { Flow::Continue } else { Flow::Onward })
+        Ok(if continues {
+            Flow::Continue
+        } else {
+            Flow::Onward
+        })
     }
 
     /// Tells whether there was any item.
-    fn iterate(&mut self, range: &'a Range, items: impl Iterator<Item = (Datum<'a>, Datum<'a>)>) -> Evaluated<bool> {
-        let Pipeline { span, variables, assigns, .. } = &range.pipeline;
+    fn iterate(
+        &mut self,
+        range: &'a Range,
+        items: impl Iterator<Item = (Datum<'a>, Datum<'a>)>,
+    ) -> Evaluated<bool> {
+        let Pipeline {
+            span,
+            variables,
+            assigns,
+            ..
+        } = &range.pipeline;
         let mark = self.frame.variables.len();
         let mut ran = false;
         for (key, element) in items {
@@ -202,11 +276,26 @@ impl<'a> Evaluator<'a> {
     }
 
     fn include(&mut self, dot: Datum<'a>, include: &'a Include) -> Evaluated<Flow> {
-        self.runtime.charge_bytes(include.name.len()).at(include.name_span)?;
+        self.runtime
+            .charge_bytes(include.name.len())
+            .at(include.name_span)?;
         let undefined = || Fault::other(format!("template {} is not defined", cite(&include.name)));
-        let definition = self.template.definition(&include.name).ok_or_else(undefined).at(include.name_span)?;
-        let root = include.argument.as_ref().map_or(Ok(Datum::Missing), |argument| self.pipeline(dot, argument))?;
-        let caller = std::mem::replace(&mut self.frame, Frame { root, variables: Vec::new() });
+        let definition = self
+            .template
+            .definition(&include.name)
+            .ok_or_else(undefined)
+            .at(include.name_span)?;
+        let root = include
+            .argument
+            .as_ref()
+            .map_or(Ok(Datum::Missing), |argument| self.pipeline(dot, argument))?;
+        let caller = std::mem::replace(
+            &mut self.frame,
+            Frame {
+                root,
+                variables: Vec::new(),
+            },
+        );
         let flow = self.nodes(root, &definition.body);
         self.frame = caller;
         flow

@@ -8,16 +8,31 @@ use crate::lang::gotemplate::library;
 use crate::lang::gotemplate::runtime::{Datum, Fault};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn pipeline(&mut self, dot: Datum<'a>, pipeline: &'a Pipeline) -> Evaluated<Datum<'a>> {
+    pub(super) fn pipeline(
+        &mut self,
+        dot: Datum<'a>,
+        pipeline: &'a Pipeline,
+    ) -> Evaluated<Datum<'a>> {
         let mut piped = None;
         for command in &pipeline.commands {
             if matches!(command.head.term, Term::Nil) {
                 return Err(Fault::other("`nil` can only be an argument")).at(command.head.span);
             }
-            let supply = Supply { span: command.span, operands: &command.arguments, piped };
+            let supply = Supply {
+                span: command.span,
+                operands: &command.arguments,
+                piped,
+            };
             let value = self.operand(dot, &command.head, &supply)?;
             let span = piped.map_or(command.span, |(_, earlier)| command.span.to(earlier));
-            piped = Some((if value.is_nil() { Datum::Missing } else { value }, span));
+            piped = Some((
+                if value.is_nil() {
+                    Datum::Missing
+                } else {
+                    value
+                },
+                span,
+            ));
         }
         let value = piped.map_or(Datum::Missing, |(value, _)| value);
         for variable in &pipeline.variables {
@@ -37,7 +52,9 @@ impl<'a> Evaluator<'a> {
         operand: &'a Operand,
         supply: &Supply<'a>,
     ) -> Evaluated<Datum<'a>> {
-        self.runtime.charge(1 + operand.fields.len()).at(operand.span)?;
+        self.runtime
+            .charge(1 + operand.fields.len())
+            .at(operand.span)?;
         let Some((last, leading)) = operand.fields.split_last() else {
             return self.term(dot, operand, supply);
         };
@@ -49,15 +66,25 @@ impl<'a> Evaluator<'a> {
         self.field(dot, value, last, supply)
     }
 
-    fn term(&mut self, dot: Datum<'a>, operand: &'a Operand, supply: &Supply<'a>) -> Evaluated<Datum<'a>> {
+    fn term(
+        &mut self,
+        dot: Datum<'a>,
+        operand: &'a Operand,
+        supply: &Supply<'a>,
+    ) -> Evaluated<Datum<'a>> {
         let refuse = |message: &str| Err(Fault::other(message)).at(operand.span);
         match &operand.term {
             Term::Function(function) => self.call(dot, function, Datum::Nil, supply),
-            Term::ExtraFunction(name) => refuse(&format!("function {} cannot be evaluated offline", cite(name))),
+            Term::ExtraFunction(name) => refuse(&format!(
+                "function {} cannot be evaluated offline",
+                cite(name)
+            )),
             _ if supply.count() > 0 => refuse("this is not a function, so it takes no arguments"),
             Term::Dot => Ok(dot),
             Term::Variable(variable) => self.variable(variable).copied(),
-            Term::Pipeline(pipeline) => self.nested(operand.span, |this| this.pipeline(dot, pipeline)),
+            Term::Pipeline(pipeline) => {
+                self.nested(operand.span, |this| this.pipeline(dot, pipeline))
+            }
             Term::Nil => Ok(Datum::Missing),
             Term::Bool(flag) => Ok(Datum::Bool(*flag)),
             Term::String(text) => Ok(Datum::Str(text)),
@@ -85,15 +112,27 @@ impl<'a> Evaluator<'a> {
             (Datum::Certificate(certificate), "Key") => Datum::Str(certificate.key),
             (_, name) => {
                 let absent = || {
-                    let holder = if receiver.is_nil() { "null" } else { receiver.describe() };
-                    Fault::unfit(receiver, format!("cannot read field {} of {holder}", cite(name)))
+                    let holder = if receiver.is_nil() {
+                        "null"
+                    } else {
+                        receiver.describe()
+                    };
+                    Fault::unfit(
+                        receiver,
+                        format!("cannot read field {} of {holder}", cite(name)),
+                    )
                 };
-                let method = library::method(receiver, name).ok_or_else(absent).at(field.span)?;
+                let method = library::method(receiver, name)
+                    .ok_or_else(absent)
+                    .at(field.span)?;
                 return self.call(dot, method, receiver, supply);
             }
         };
         if supply.count() > 0 {
-            let message = format!("field {} is not a function, so it takes no arguments", cite(&field.name));
+            let message = format!(
+                "field {} is not a function, so it takes no arguments",
+                cite(&field.name)
+            );
             return Err(Fault::other(message)).at(field.span);
         }
         Ok(value)

@@ -36,7 +36,12 @@ impl PartialEq for Formula {
 
 impl Formula {
     fn new(code: String) -> Formula {
-        Formula { code, inputs: Vec::new(), constants: Vec::new(), test: OnceLock::new() }
+        Formula {
+            code,
+            inputs: Vec::new(),
+            constants: Vec::new(),
+            test: OnceLock::new(),
+        }
     }
 
     pub fn constant(value: &Value) -> Option<Formula> {
@@ -46,28 +51,43 @@ impl Formula {
             Value::Float(number) => format!("{number:?}"),
             _ => value.to_string(),
         };
-        Some(Formula { constants: vec![value.clone()], ..Formula::new(code) })
+        Some(Formula {
+            constants: vec![value.clone()],
+            ..Formula::new(code)
+        })
     }
 
     /// It has no inputs until something is made of it.
     pub fn of_path(path: &Path) -> Option<Formula> {
-        path.iter().try_fold(Formula::new("$".to_owned()), |formula, step| formula.field(step))
+        path.iter()
+            .try_fold(Formula::new("$".to_owned()), |formula, step| {
+                formula.field(step)
+            })
     }
 
     pub fn field(&self, step: &Step) -> Option<Formula> {
         let key = step.key()?;
-        let is_name = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_name = key.starts_with(char::is_alphabetic)
+            && key.chars().all(|c| c.is_alphanumeric() || c == '_');
         if is_name {
-            return Some(Formula { code: format!("{}.{key}", self.code), test: OnceLock::new(), ..self.clone() });
+            return Some(Formula {
+                code: format!("{}.{key}", self.code),
+                test: OnceLock::new(),
+                ..self.clone()
+            });
         }
         let map = Formula::call("default", [Formula::call("dict", []), Some(self.clone())]);
         Formula::call("index", [map, Formula::constant(&key.into())])
     }
 
-    pub fn call(function: &str, arguments: impl IntoIterator<Item = Option<Formula>>) -> Option<Formula> {
+    pub fn call(
+        function: &str,
+        arguments: impl IntoIterator<Item = Option<Formula>>,
+    ) -> Option<Formula> {
         let mut result = Formula::new(format!("({function}"));
         for argument in arguments {
-            let argument = argument.filter(|it| result.code.len() + it.code.len() < LONGEST_CODE)?;
+            let argument =
+                argument.filter(|it| result.code.len() + it.code.len() < LONGEST_CODE)?;
             result.code.extend([" ", &argument.code]);
             result.constants.extend(argument.constants);
             result = result.reading(argument.inputs);
@@ -87,20 +107,34 @@ impl Formula {
 
     /// A boolean that says whether a condition holds.
     pub fn of_condition(condition: &Condition) -> Option<Formula> {
-        let tested = |path: &Path| [Input { path: path.clone(), is_whole: false }];
+        let tested = |path: &Path| {
+            [Input {
+                path: path.clone(),
+                is_whole: false,
+            }]
+        };
         let boolean = |formula| Formula::call("not", [Formula::call("not", [formula])]);
         match condition {
             Condition::Constant(holds) => Formula::constant(&Value::Bool(*holds)),
             Condition::Truthy(path) => Some(boolean(Formula::of_path(path))?.reading(tested(path))),
             Condition::Present(path) => {
                 let (last, parents) = path.split_last()?;
-                let map =
-                    Formula::call("default", [Formula::call("dict", []), Formula::of_path(&Path(parents.into()))]);
-                Some(Formula::call("hasKey", [map, Formula::constant(&last.key()?.into())])?.reading(tested(path)))
+                let map = Formula::call(
+                    "default",
+                    [
+                        Formula::call("dict", []),
+                        Formula::of_path(&Path(parents.into())),
+                    ],
+                );
+                Some(
+                    Formula::call("hasKey", [map, Formula::constant(&last.key()?.into())])?
+                        .reading(tested(path)),
+                )
             }
-            Condition::Equals(path, value) => {
-                Some(Formula::call("eq", [Formula::of_path(path), Formula::constant(value)])?.reading(tested(path)))
-            }
+            Condition::Equals(path, value) => Some(
+                Formula::call("eq", [Formula::of_path(path), Formula::constant(value)])?
+                    .reading(tested(path)),
+            ),
             Condition::Not(inner) => Formula::call("not", [Formula::of_condition(inner)]),
             Condition::All(parts) => Formula::call("and", parts.iter().map(Formula::of_condition)),
             Condition::Any(parts) => Formula::call("or", parts.iter().map(Formula::of_condition)),
@@ -114,16 +148,25 @@ impl Formula {
     }
 
     pub fn calls(&self, function: &str) -> bool {
-        self.code.match_indices(function).any(|(start, _)| self.code[..start].ends_with('('))
+        self.code
+            .match_indices(function)
+            .any(|(start, _)| self.code[..start].ends_with('('))
     }
 
     /// Whether it is true for this data. `None` when it fails, or has no fixed result.
     pub fn holds(&self, data: &Value) -> Option<bool> {
-        let test =
-            self.test.get_or_init(|| parse(&format!("{{{{if {}}}}}1{{{{end}}}}", self.code), &Options::default()).ok());
+        let test = self.test.get_or_init(|| {
+            parse(
+                &format!("{{{{if {}}}}}1{{{{end}}}}", self.code),
+                &Options::default(),
+            )
+            .ok()
+        });
         let output = test.as_ref()?.execute(data).ok()?;
-        let is_random =
-            output.notes.iter().any(|note| matches!(note.kind, crate::lang::gotemplate::NoteKind::StandIn(_)));
+        let is_random = output
+            .notes
+            .iter()
+            .any(|note| matches!(note.kind, crate::lang::gotemplate::NoteKind::StandIn(_)));
         (!is_random).then_some(!output.text.is_empty())
     }
 }

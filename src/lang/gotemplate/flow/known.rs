@@ -46,27 +46,46 @@ pub struct Origin {
 
 impl Known {
     pub fn root() -> Known {
-        Known { origins: vec![Origin::default()], exact: true, ..Known::default() }
+        Known {
+            origins: vec![Origin::default()],
+            exact: true,
+            ..Known::default()
+        }
     }
 
     pub fn unfollowed() -> Known {
-        Known { is_open: true, ..Known::default() }
+        Known {
+            is_open: true,
+            ..Known::default()
+        }
     }
 
     pub fn constant(value: Value) -> Known {
-        Known { constant: Some(value), ..Known::default() }
+        Known {
+            constant: Some(value),
+            ..Known::default()
+        }
     }
 
     pub fn typed(kind: Type) -> Known {
-        Known { kind: Some(kind).filter(|kind| *kind != Type::Any), ..Known::default() }
+        Known {
+            kind: Some(kind).filter(|kind| *kind != Type::Any),
+            ..Known::default()
+        }
     }
 
     pub fn boolean(truth: Condition) -> Known {
-        Known { truth: Some(truth), ..Known::typed(Type::Bool) }
+        Known {
+            truth: Some(truth),
+            ..Known::typed(Type::Bool)
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.origins.first().filter(|_| self.exact).map(|origin| &origin.path)
+        self.origins
+            .first()
+            .filter(|_| self.exact)
+            .map(|origin| &origin.path)
     }
 
     pub fn subject(&self) -> Argument {
@@ -79,7 +98,11 @@ impl Known {
     }
 
     pub fn when_true(&self) -> Vec<Argument> {
-        if self.winners.is_empty() { vec![self.subject()] } else { self.winners.clone() }
+        if self.winners.is_empty() {
+            vec![self.subject()]
+        } else {
+            self.winners.clone()
+        }
     }
 
     pub fn condition(&self) -> Condition {
@@ -87,7 +110,11 @@ impl Known {
             (Some(truth), ..) => truth.clone(),
             (_, Some(path), _) if !path.is_empty() => Condition::Truthy(path.clone()),
             (.., Some(value)) => Condition::Constant(value.is_truthy()),
-            _ => self.whole_formula(false).map_or(Condition::Opaque, |formula| Condition::Computed(formula.into())),
+            _ => self
+                .whole_formula(false)
+                .map_or(Condition::Opaque, |formula| {
+                    Condition::Computed(formula.into())
+                }),
         }
     }
 
@@ -101,13 +128,21 @@ impl Known {
     }
 
     pub fn whole_formula(&self, is_whole: bool) -> Option<Formula> {
-        Some(self.formula()?.reading(self.origins.iter().map(|origin| Input { path: origin.path.clone(), is_whole })))
+        Some(
+            self.formula()?
+                .reading(self.origins.iter().map(|origin| Input {
+                    path: origin.path.clone(),
+                    is_whole,
+                })),
+        )
     }
 
     /// The step that this value takes when it is used as a key.
     pub fn as_step(&self) -> Step {
         match &self.constant {
-            Some(Value::Str(key)) if !crate::value::placeholder::occurs_in(key) => Step::Key(key.clone()),
+            Some(Value::Str(key)) if !crate::value::placeholder::occurs_in(key) => {
+                Step::Key(key.clone())
+            }
             Some(Value::Int(index)) => usize::try_from(*index).map_or(Step::Any, Step::Index),
             _ => Step::Any,
         }
@@ -119,15 +154,33 @@ impl Known {
             origin.path.0.push(step.clone());
             origin.step_spans.push(span);
         }
-        let formula = self.formula.as_ref().and_then(|formula| formula.field(step)).map(Rc::new);
-        let own =
-            Known { origins, exact: self.exact, is_open: self.is_open, span: self.span, formula, ..Known::default() };
-        let chosen = self.members.iter().filter(|(key, _)| step.key().is_none_or(|wanted| key == wanted));
+        let formula = self
+            .formula
+            .as_ref()
+            .and_then(|formula| formula.field(step))
+            .map(Rc::new);
+        let own = Known {
+            origins,
+            exact: self.exact,
+            is_open: self.is_open,
+            span: self.span,
+            formula,
+            ..Known::default()
+        };
+        let chosen = self
+            .members
+            .iter()
+            .filter(|(key, _)| step.key().is_none_or(|wanted| key == wanted));
         let mut choices: Vec<Known> = chosen.map(|(_, member)| member.clone()).collect();
         match choices.len() {
             0 => own,
-            1 if own.origins.is_empty() && self.kind == Some(Type::Map) && step.key().is_some() => choices.remove(0),
-            _ => Known { formula: own.formula.clone(), ..Known::one_of(choices.into_iter().chain([own])) },
+            1 if own.origins.is_empty() && self.kind == Some(Type::Map) && step.key().is_some() => {
+                choices.remove(0)
+            }
+            _ => Known {
+                formula: own.formula.clone(),
+                ..Known::one_of(choices.into_iter().chain([own]))
+            },
         }
     }
 
@@ -140,16 +193,23 @@ impl Known {
             merged.nesting = merged.nesting.max(choice.nesting);
             members.extend(choice.members.iter().cloned());
         }
-        Known { members: members.into(), ..merged }
+        Known {
+            members: members.into(),
+            ..merged
+        }
     }
 
     pub fn defaulted(mut self) -> Known {
-        self.origins.iter_mut().for_each(|origin| origin.defaulted = true);
+        self.origins
+            .iter_mut()
+            .for_each(|origin| origin.defaulted = true);
         self
     }
 
     pub fn guarded(mut self, guard: &Guard) -> Known {
-        self.origins.iter_mut().for_each(|origin| origin.guards.push(guard.clone()));
+        self.origins
+            .iter_mut()
+            .for_each(|origin| origin.guards.push(guard.clone()));
         self
     }
 
@@ -157,6 +217,9 @@ impl Known {
     pub fn is_unwieldy(&self) -> bool {
         self.origins.len() + self.members.len() > 64
             || self.nesting > 3
-            || self.origins.iter().any(|origin| origin.path.len() > 64 || origin.guards.len() > 16)
+            || self
+                .origins
+                .iter()
+                .any(|origin| origin.path.len() > 64 || origin.guards.len() > 16)
     }
 }

@@ -57,8 +57,15 @@ pub struct Demand {
 
 #[derive(Clone, Debug)]
 pub enum Need {
-    Parameter { function: &'static str, expected: Type },
-    Comparison { function: &'static str, other: Argument, other_span: Span },
+    Parameter {
+        function: &'static str,
+        expected: Type,
+    },
+    Comparison {
+        function: &'static str,
+        other: Argument,
+        other_span: Span,
+    },
     Iteration,
     Length,
 }

@@ -29,11 +29,18 @@ impl Walker<'_> {
         let mut deferred = Vec::new();
         if stands_alone && value.reads.len() <= MOST_DEFERRED && only_computes(pipeline) {
             deferred = self.flow.reads[value.reads.clone()].to_vec();
-            self.flow.reads[value.reads.clone()].iter_mut().for_each(|read| read.is_only_named = true);
+            self.flow.reads[value.reads.clone()]
+                .iter_mut()
+                .for_each(|read| read.is_only_named = true);
         }
         for variable in &pipeline.variables {
             self.consume(value, Use::Bound);
-            self.store(&variable.name, value.clone(), deferred.clone(), pipeline.assigns);
+            self.store(
+                &variable.name,
+                value.clone(),
+                deferred.clone(),
+                pipeline.assigns,
+            );
         }
     }
 
@@ -47,7 +54,10 @@ impl Walker<'_> {
             self.assign(name, value, deferred);
         } else {
             self.bind(name.clone(), value);
-            self.variables.last_mut().into_iter().for_each(|binding| binding.deferred = deferred.clone());
+            self.variables
+                .last_mut()
+                .into_iter()
+                .for_each(|binding| binding.deferred = deferred.clone());
         }
     }
 
@@ -66,7 +76,13 @@ impl Walker<'_> {
 
     /// From here on the variable is the new value where the guards since its declaration hold, and else the old one.
     fn assign(&mut self, name: &Text, value: Known, mut deferred: Vec<Read>) {
-        let Some(position) = self.variables.iter().rposition(|binding| binding.name == *name) else { return };
+        let Some(position) = self
+            .variables
+            .iter()
+            .rposition(|binding| binding.name == *name)
+        else {
+            return;
+        };
         let old = &self.variables[position];
         // A loop can carry a value backwards, so the walk starts again without following this variable.
         if old.loops != self.loops || old.deferred.len() > MOST_DEFERRED {
@@ -78,21 +94,45 @@ impl Walker<'_> {
             None => value,
             Some(last) => {
                 let holds = both(guards.iter().map(|guard| guard.condition.clone()));
-                let fails = Guard { condition: holds.clone().negated(), span: last.span };
+                let fails = Guard {
+                    condition: holds.clone().negated(),
+                    span: last.span,
+                };
                 let truth = either([
                     both([holds.clone(), value.condition()]),
                     both([fails.condition.clone(), old.value.condition()]),
                 ]);
-                let formula =
-                    Formula::call("ternary", [value.formula(), old.value.formula(), Formula::of_condition(&holds)]);
+                let formula = Formula::call(
+                    "ternary",
+                    [
+                        value.formula(),
+                        old.value.formula(),
+                        Formula::of_condition(&holds),
+                    ],
+                );
                 deferred.extend(old.deferred.iter().cloned());
-                let (kind, span) = (value.kind.filter(|_| value.kind == old.value.kind), value.span);
-                let choices = [guards.iter().fold(value, Known::guarded), old.value.clone().guarded(&fails)];
-                Known { truth: Some(truth), formula: formula.map(Rc::new), kind, span, ..Known::one_of(choices) }
+                let (kind, span) = (
+                    value.kind.filter(|_| value.kind == old.value.kind),
+                    value.span,
+                );
+                let choices = [
+                    guards.iter().fold(value, Known::guarded),
+                    old.value.clone().guarded(&fails),
+                ];
+                Known {
+                    truth: Some(truth),
+                    formula: formula.map(Rc::new),
+                    kind,
+                    span,
+                    ..Known::one_of(choices)
+                }
             }
         };
         let value = self.tamed(merged);
-        (self.variables[position].value, self.variables[position].deferred) = (value, deferred);
+        (
+            self.variables[position].value,
+            self.variables[position].deferred,
+        ) = (value, deferred);
     }
 
     /// A value that is not followed any further counts as read whole here.
@@ -108,7 +148,8 @@ impl Walker<'_> {
         };
         for read in &binding.deferred {
             let mut read = read.clone();
-            read.guards.extend(self.guards.iter().skip(binding.guards).cloned());
+            read.guards
+                .extend(self.guards.iter().skip(binding.guards).cloned());
             self.spent += 1 + read.guards.len();
             self.flow.reads.push(read);
         }
@@ -118,9 +159,14 @@ impl Walker<'_> {
 
 /// Whether nothing comes of a pipeline but its value: it changes no map, and does not fail on a value of the right type.
 fn only_computes(pipeline: &Pipeline) -> bool {
-    const STARTS: [&str; 12] =
-        ["must", "fail", "semver", "regex", "set", "unset", "merge", "div", "mod", "slice", "index", "decrypt"];
-    let mut operands = pipeline.commands.iter().flat_map(|command| command.arguments.iter().chain([&command.head]));
+    const STARTS: [&str; 12] = [
+        "must", "fail", "semver", "regex", "set", "unset", "merge", "div", "mod", "slice", "index",
+        "decrypt",
+    ];
+    let mut operands = pipeline
+        .commands
+        .iter()
+        .flat_map(|command| command.arguments.iter().chain([&command.head]));
     operands.all(|operand| match &operand.term {
         Term::Function(function) => !STARTS.iter().any(|start| function.name.starts_with(start)),
         Term::Pipeline(inner) => inner.variables.is_empty() && only_computes(inner),

@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use super::known::Known;
 use super::names::Binding;
 use super::{Argument, Demand, Flow, Host, HostFunction, Need, Output, Piece};
-use crate::lang::gotemplate::ast::{self, Command, Constant, Node, NodeKind, Operand, Pipeline, Term};
+use crate::lang::gotemplate::ast::{
+    self, Command, Constant, Node, NodeKind, Operand, Pipeline, Term,
+};
 use crate::lang::gotemplate::{Template, Type};
 use crate::lang::{Condition, Guard, Read, Use};
 use crate::text::Span;
@@ -65,14 +67,28 @@ impl<'a> Walker<'a> {
             if self.forgotten.len() == known || self.is_exhausted() {
                 break;
             }
-            self = Walker { forgotten: self.forgotten, spent: self.spent, ..Walker::new(template, self.host) };
+            self = Walker {
+                forgotten: self.forgotten,
+                spent: self.spent,
+                ..Walker::new(template, self.host)
+            };
         }
         if self.is_exhausted() {
-            let everything = Read { usage: Use::Defaulted, ..Read::plain(Path::default(), Span::default()) };
-            let piece = Piece::Value { when_true: vec![Argument::Unknown], truth: Condition::Opaque, formula: None };
+            let everything = Read {
+                usage: Use::Defaulted,
+                ..Read::plain(Path::default(), Span::default())
+            };
+            let piece = Piece::Value {
+                when_true: vec![Argument::Unknown],
+                truth: Condition::Opaque,
+                formula: None,
+            };
             return Flow {
                 reads: vec![everything],
-                outputs: vec![Output { piece, guards: Vec::new() }],
+                outputs: vec![Output {
+                    piece,
+                    guards: Vec::new(),
+                }],
                 is_cut_short: true,
                 ..Flow::default()
             };
@@ -83,9 +99,15 @@ impl<'a> Walker<'a> {
         }
         self.changed.sort();
         self.changed.dedup();
-        let is_changed =
-            |path: &Path| self.changed.iter().any(|changed| path.len() > changed.len() && path.overlaps(changed));
-        self.flow.reads.iter_mut().for_each(|read| read.pristine = !is_changed(&read.path));
+        let is_changed = |path: &Path| {
+            self.changed
+                .iter()
+                .any(|changed| path.len() > changed.len() && path.overlaps(changed))
+        };
+        self.flow
+            .reads
+            .iter_mut()
+            .for_each(|read| read.pristine = !is_changed(&read.path));
         if !self.changed.is_empty() {
             self.flow.demands.clear();
         }
@@ -108,8 +130,13 @@ impl<'a> Walker<'a> {
         let outer_dot = dot.map(|dot| std::mem::replace(&mut self.dot, dot));
         let outer_variables = self.variables.len();
         // Another call of the same `define` may take the branch.
-        if !nodes.is_empty() && self.including.is_empty() && self.guards.iter().any(|it| it.condition.never_holds()) {
-            self.flow.unreached.extend(nodes.iter().map(|node| node.span));
+        if !nodes.is_empty()
+            && self.including.is_empty()
+            && self.guards.iter().any(|it| it.condition.never_holds())
+        {
+            self.flow
+                .unreached
+                .extend(nodes.iter().map(|node| node.span));
         }
         for node in nodes {
             self.spent += 1 + self.guards.len();
@@ -133,14 +160,23 @@ impl<'a> Walker<'a> {
                     return self.name(pipeline, &value, true);
                 }
                 self.consume(&value, Use::Output);
-                let formula = (value.kind != Some(Type::Bool)).then(|| value.whole_formula(true)).flatten();
-                self.output(Piece::Value { when_true: value.when_true(), truth: value.condition(), formula });
+                let formula = (value.kind != Some(Type::Bool))
+                    .then(|| value.whole_formula(true))
+                    .flatten();
+                self.output(Piece::Value {
+                    when_true: value.when_true(),
+                    truth: value.condition(),
+                    formula,
+                });
             }
             NodeKind::If(conditional) => self.conditional(conditional, false),
             NodeKind::With(conditional) => self.conditional(conditional, true),
             NodeKind::Range(range) => self.range(range),
             NodeKind::Include(include) => {
-                let argument = include.argument.as_ref().map(|argument| self.pipeline(argument));
+                let argument = include
+                    .argument
+                    .as_ref()
+                    .map(|argument| self.pipeline(argument));
                 self.include(&include.name, argument.unwrap_or_default());
             }
             NodeKind::Break | NodeKind::Continue => {}
@@ -148,7 +184,10 @@ impl<'a> Walker<'a> {
     }
 
     fn output(&mut self, piece: Piece) {
-        self.flow.outputs.push(Output { piece, guards: self.guards.clone() });
+        self.flow.outputs.push(Output {
+            piece,
+            guards: self.guards.clone(),
+        });
     }
 
     fn conditional(&mut self, conditional: &ast::Conditional, moves_dot: bool) {
@@ -160,7 +199,8 @@ impl<'a> Walker<'a> {
             let value = self.pipeline(&arm.pipeline);
             self.consume(&value, Use::Tested);
             let (condition, span) = (value.condition(), arm.pipeline.span);
-            if matches!(condition, Condition::All(_) | Condition::Any(_)) && !self.template.mutates {
+            if matches!(condition, Condition::All(_) | Condition::Any(_)) && !self.template.mutates
+            {
                 // The body gets the value too, so then only a false outcome makes its parts idle.
                 let is_kept = moves_dot || !arm.pipeline.variables.is_empty();
                 let test = if is_kept {
@@ -168,12 +208,20 @@ impl<'a> Walker<'a> {
                 } else {
                     condition.clone()
                 };
-                self.flow.reads[value.reads.start..].iter_mut().for_each(|read| read.part_of = Some(test.clone()));
+                self.flow.reads[value.reads.start..]
+                    .iter_mut()
+                    .for_each(|read| read.part_of = Some(test.clone()));
             }
-            self.guards.push(Guard { condition: condition.clone(), span });
+            self.guards.push(Guard {
+                condition: condition.clone(),
+                span,
+            });
             self.block(&arm.body, moves_dot.then_some(value));
             self.guards.pop();
-            self.guards.push(Guard { condition: condition.negated(), span });
+            self.guards.push(Guard {
+                condition: condition.negated(),
+                span,
+            });
         }
         self.block(&conditional.otherwise, None);
         self.guards.truncate(outer_guards);
@@ -187,10 +235,17 @@ impl<'a> Walker<'a> {
         self.demand(&collection, Need::Iteration);
         let element = collection.step(&Step::Any, collection.span);
         let condition = collection.condition();
-        self.guards.push(Guard { condition: condition.clone(), span: pipeline.span });
+        self.guards.push(Guard {
+            condition: condition.clone(),
+            span: pipeline.span,
+        });
         self.loops += 1;
         for (position, variable) in pipeline.variables.iter().enumerate() {
-            let value = if position + 1 == pipeline.variables.len() { element.clone() } else { Known::default() };
+            let value = if position + 1 == pipeline.variables.len() {
+                element.clone()
+            } else {
+                Known::default()
+            };
             self.store(&variable.name, value, Vec::new(), pipeline.assigns);
         }
         self.block(&range.body, Some(element));
@@ -203,7 +258,10 @@ impl<'a> Walker<'a> {
             .iter()
             .filter(|_| !pipeline.assigns)
             .for_each(|it| self.bind(it.name.clone(), Known::default()));
-        self.guards.push(Guard { condition: condition.negated(), span: pipeline.span });
+        self.guards.push(Guard {
+            condition: condition.negated(),
+            span: pipeline.span,
+        });
         self.block(&range.otherwise, None);
         self.guards.pop();
         self.variables.truncate(outer_variables);
@@ -236,47 +294,95 @@ impl<'a> Walker<'a> {
     }
 
     fn commands(&mut self, commands: &[Command]) -> Known {
-        commands.iter().fold(None, |piped, command| Some(self.command(command, piped))).unwrap_or_default()
+        commands
+            .iter()
+            .fold(None, |piped, command| Some(self.command(command, piped)))
+            .unwrap_or_default()
     }
 
     fn command(&mut self, command: &Command, piped: Option<Known>) -> Known {
-        let span = piped.as_ref().map_or(command.span, |piped| piped.span.to(command.span));
-        let first_read = piped.as_ref().map_or(self.flow.reads.len(), |piped| piped.reads.start);
+        let span = piped
+            .as_ref()
+            .map_or(command.span, |piped| piped.span.to(command.span));
+        let first_read = piped
+            .as_ref()
+            .map_or(self.flow.reads.len(), |piped| piped.reads.start);
         let value = match command.function() {
             Some(function) => self.call(function, &command.arguments, piped),
-            None if command.arguments.is_empty() && piped.is_none() => return self.operand(&command.head),
+            None if command.arguments.is_empty() && piped.is_none() => {
+                return self.operand(&command.head);
+            }
             // A function of the host, or a method of a value.
             None => {
                 let mut arguments = vec![self.operand(&command.head)];
-                arguments.extend(command.arguments.iter().map(|argument| self.operand(argument)).chain(piped));
+                arguments.extend(
+                    command
+                        .arguments
+                        .iter()
+                        .map(|argument| self.operand(argument))
+                        .chain(piped),
+                );
                 let followed = match &command.head.term {
-                    Term::ExtraFunction(name) if command.head.fields.is_empty() => (self.host)(name),
+                    Term::ExtraFunction(name) if command.head.fields.is_empty() => {
+                        (self.host)(name)
+                    }
                     _ => None,
                 };
-                followed.and_then(|function| self.call_host(function, &arguments[1..], span)).unwrap_or_else(|| {
-                    arguments.iter().for_each(|argument| self.consume(argument, Use::Output));
-                    Known::unfollowed()
-                })
+                followed
+                    .and_then(|function| self.call_host(function, &arguments[1..], span))
+                    .unwrap_or_else(|| {
+                        arguments
+                            .iter()
+                            .for_each(|argument| self.consume(argument, Use::Output));
+                        Known::unfollowed()
+                    })
             }
         };
-        self.tamed(Known { span, reads: first_read..self.flow.reads.len(), ..value })
+        self.tamed(Known {
+            span,
+            reads: first_read..self.flow.reads.len(),
+            ..value
+        })
     }
 
-    fn call_host(&mut self, function: HostFunction, arguments: &[Known], span: Span) -> Option<Known> {
+    fn call_host(
+        &mut self,
+        function: HostFunction,
+        arguments: &[Known],
+        span: Span,
+    ) -> Option<Known> {
         match (function, arguments) {
             (HostFunction::Selects(before, after), [root, names @ ..]) => {
-                let key = |key: &&str| Known { span, ..Known::constant((*key).into()) };
-                let keys = before.iter().map(key).chain(names.iter().cloned()).chain(after.iter().map(key));
+                let key = |key: &&str| Known {
+                    span,
+                    ..Known::constant((*key).into())
+                };
+                let keys = before
+                    .iter()
+                    .map(key)
+                    .chain(names.iter().cloned())
+                    .chain(after.iter().map(key));
                 Some(self.select(root, &keys.collect::<Vec<_>>()))
             }
-            (HostFunction::Includes, [Known { constant: Some(Value::Str(name)), .. }, argument]) => {
+            (
+                HostFunction::Includes,
+                [
+                    Known {
+                        constant: Some(Value::Str(name)),
+                        ..
+                    },
+                    argument,
+                ],
+            ) => {
                 let written = self.flow.outputs.len();
                 self.include(name, argument.clone());
                 self.flow.outputs.truncate(written);
                 Some(Known::typed(Type::String))
             }
             (HostFunction::Tolerates, _) => {
-                arguments.iter().for_each(|argument| self.consume(argument, Use::Defaulted));
+                arguments
+                    .iter()
+                    .for_each(|argument| self.consume(argument, Use::Defaulted));
                 Some(Known::unfollowed())
             }
             _ => None,
@@ -305,13 +411,21 @@ impl<'a> Walker<'a> {
         for field in &operand.fields {
             value = self.descend(&value, &Step::Key(field.name.clone()), field.span);
         }
-        Known { span: operand.span, reads: first_read..self.flow.reads.len(), ..value }
+        Known {
+            span: operand.span,
+            reads: first_read..self.flow.reads.len(),
+            ..value
+        }
     }
 
     pub fn descend(&mut self, value: &Known, step: &Step, span: Span) -> Known {
         self.spent += value.origins.len() + value.members.len();
-        let was_added = value.nesting > 0 && (self.added.contains(step) || self.added.contains(&Step::Any));
-        if value.is_open || was_added || value.members.iter().any(|(key, _)| step.key() == Some(key)) {
+        let was_added =
+            value.nesting > 0 && (self.added.contains(step) || self.added.contains(&Step::Any));
+        if value.is_open
+            || was_added
+            || value.members.iter().any(|(key, _)| step.key() == Some(key))
+        {
             self.flow.own_steps.push(span);
         }
         self.tamed(value.step(step, span))
@@ -326,7 +440,11 @@ impl<'a> Walker<'a> {
             return value;
         }
         self.forget(&value, &[]);
-        Known { span: value.span, reads: value.reads, ..Known::unfollowed() }
+        Known {
+            span: value.span,
+            reads: value.reads,
+            ..Known::unfollowed()
+        }
     }
 
     /// Records a read of everything that `value` may be.
@@ -356,7 +474,10 @@ impl<'a> Walker<'a> {
             });
         }
         if usage.is_whole() {
-            value.members.iter().for_each(|(_, member)| self.consume(member, usage));
+            value
+                .members
+                .iter()
+                .for_each(|(_, member)| self.consume(member, usage));
         }
     }
 
@@ -372,17 +493,32 @@ impl<'a> Walker<'a> {
     /// Notes that a map may live on in a value that is not followed.
     pub fn escape(&mut self, value: &Known) {
         if self.template.mutates {
-            self.escaped.extend(value.origins.iter().map(|origin| origin.path.clone()));
-            value.members.iter().for_each(|(_, member)| self.escape(member));
+            self.escaped
+                .extend(value.origins.iter().map(|origin| origin.path.clone()));
+            value
+                .members
+                .iter()
+                .for_each(|(_, member)| self.escape(member));
         }
     }
 
     pub fn demand(&mut self, value: &Known, need: Need) {
         let subject = value.subject();
-        let is_free = matches!(need, Need::Parameter { expected: Type::Any, .. });
+        let is_free = matches!(
+            need,
+            Need::Parameter {
+                expected: Type::Any,
+                ..
+            }
+        );
         if subject != Argument::Unknown && !is_free {
             self.spent += self.guards.len();
-            self.flow.demands.push(Demand { span: value.span, subject, need, guards: self.guards.clone() });
+            self.flow.demands.push(Demand {
+                span: value.span,
+                subject,
+                need,
+                guards: self.guards.clone(),
+            });
         }
     }
 }

@@ -10,15 +10,30 @@ const EXACT_DIGITS: usize = 1100;
 
 impl Printer<'_, '_> {
     pub(super) fn float(&mut self, number: f64, verb: char) -> Outcome<()> {
-        let Spec { sharp, zero, minus, width, precision, .. } = self.spec;
+        let Spec {
+            sharp,
+            zero,
+            minus,
+            width,
+            precision,
+            ..
+        } = self.spec;
         let sign = self.sign(number.is_sign_negative() && !number.is_nan());
         if !number.is_finite() {
-            let sign = if sign.is_empty() && number.is_infinite() { "+" } else { sign };
-            self.pad_with(' ', &[sign, if number.is_nan() { "NaN" } else { "Inf" }].concat());
+            let sign = if sign.is_empty() && number.is_infinite() {
+                "+"
+            } else {
+                sign
+            };
+            self.pad_with(
+                ' ',
+                &[sign, if number.is_nan() { "NaN" } else { "Inf" }].concat(),
+            );
             return Ok(());
         }
         // Exact digits take long arithmetic.
-        self.runtime.charge(4 + precision.unwrap_or(0).min(EXACT_DIGITS))?;
+        self.runtime
+            .charge(4 + precision.unwrap_or(0).min(EXACT_DIGITS))?;
         let magnitude = number.abs();
         let (mut digits, exponent) = match verb {
             'b' => binary(magnitude),
@@ -34,13 +49,24 @@ impl Printer<'_, '_> {
             self.note(NoteKind::Exponent);
         }
         if sharp && verb != 'b' {
-            keep_point(&mut digits, if "vgGx".contains(verb) { precision.unwrap_or(6) } else { 0 });
+            keep_point(
+                &mut digits,
+                if "vgGx".contains(verb) {
+                    precision.unwrap_or(6)
+                } else {
+                    0
+                },
+            );
         }
         digits.push_str(&exponent);
         if verb.is_ascii_uppercase() {
             digits.make_ascii_uppercase();
         }
-        let zeros = if zero && !minus { width.saturating_sub(sign.len() + digits.len()) } else { 0 };
+        let zeros = if zero && !minus {
+            width.saturating_sub(sign.len() + digits.len())
+        } else {
+            0
+        };
         self.pad_with(' ', &[sign, &"0".repeat(zeros), &digits].concat());
         Ok(())
     }
@@ -64,7 +90,10 @@ fn significant(number: f64, count: Option<usize>) -> (String, i32) {
     };
     let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
     let zeros = "0".repeat(count.unwrap_or(0).saturating_sub(EXACT_DIGITS));
-    (mantissa.replace('.', "") + &zeros, exponent.parse().unwrap_or(0))
+    (
+        mantissa.replace('.', "") + &zeros,
+        exponent.parse().unwrap_or(0),
+    )
 }
 
 fn scientific(digits: &str, exponent: i32) -> (String, String) {
@@ -79,7 +108,8 @@ fn with_point(digits: &str, whole: usize) -> String {
 }
 
 fn fixed(number: f64, places: usize) -> String {
-    format!("{number:.*}", places.min(EXACT_DIGITS)) + &"0".repeat(places.saturating_sub(EXACT_DIGITS))
+    format!("{number:.*}", places.min(EXACT_DIGITS))
+        + &"0".repeat(places.saturating_sub(EXACT_DIGITS))
 }
 
 fn general(number: f64, precision: Option<usize>) -> (String, String) {
@@ -96,7 +126,10 @@ fn general(number: f64, precision: Option<usize>) -> (String, String) {
 }
 
 fn positional(digits: &str, exponent: i32) -> String {
-    with_point(&("0".repeat((-exponent).max(0) as usize) + digits), exponent.max(0) as usize + 1)
+    with_point(
+        &("0".repeat((-exponent).max(0) as usize) + digits),
+        exponent.max(0) as usize + 1,
+    )
 }
 
 /// JSON keeps to plain digits over a wider range than `%v`.
@@ -110,8 +143,15 @@ pub fn json_number(number: f64) -> String {
 
 /// The number as `mantissa * 2^exponent`.
 fn decompose(number: f64) -> (u64, i32) {
-    let (biased, fraction) = ((number.to_bits() >> 52) as i32, number.to_bits() & ((1 << 52) - 1));
-    if biased == 0 { (fraction, -1074) } else { (fraction | 1 << 52, biased - 1075) }
+    let (biased, fraction) = (
+        (number.to_bits() >> 52) as i32,
+        number.to_bits() & ((1 << 52) - 1),
+    );
+    if biased == 0 {
+        (fraction, -1074)
+    } else {
+        (fraction | 1 << 52, biased - 1075)
+    }
 }
 
 fn binary(number: f64) -> (String, String) {
@@ -122,12 +162,16 @@ fn binary(number: f64) -> (String, String) {
 fn hexadecimal(number: f64, precision: Option<usize>) -> (String, String) {
     let (mantissa, exponent) = decompose(number);
     let shift = mantissa.leading_zeros() - 11;
-    let (mut mantissa, mut exponent) =
-        if mantissa == 0 { (0, 0) } else { (mantissa << shift, exponent + 52 - shift as i32) };
+    let (mut mantissa, mut exponent) = if mantissa == 0 {
+        (0, 0)
+    } else {
+        (mantissa << shift, exponent + 52 - shift as i32)
+    };
     if let Some(places @ ..13) = precision {
         let dropped = 52 - 4 * places;
         // Half a unit, less one when the digit kept is even: ties go to even.
-        mantissa = (mantissa + (1 << (dropped - 1)) - 1 + (mantissa >> dropped & 1)) >> dropped << dropped;
+        mantissa =
+            (mantissa + (1 << (dropped - 1)) - 1 + (mantissa >> dropped & 1)) >> dropped << dropped;
         if mantissa >> 53 == 1 {
             mantissa >>= 1;
             exponent += 1;
@@ -136,12 +180,16 @@ fn hexadecimal(number: f64, precision: Option<usize>) -> (String, String) {
     let digits = format!("{mantissa:x}");
     let digits = digits.trim_end_matches('0');
     let zeros = "0".repeat((precision.unwrap_or(0) + 1).saturating_sub(digits.len()));
-    (format!("0x{}", with_point(&[digits, &zeros].concat(), 1)), format!("p{exponent:+03}"))
+    (
+        format!("0x{}", with_point(&[digits, &zeros].concat(), 1)),
+        format!("p{exponent:+03}"),
+    )
 }
 
 /// The `#` flag: always a point, and trailing zeros up to `wanted` significant digits.
 fn keep_point(digits: &mut String, wanted: usize) {
-    let present = digits.trim_start_matches(['0', '.']).replace('.', "").len() + usize::from(digits == "0");
+    let present =
+        digits.trim_start_matches(['0', '.']).replace('.', "").len() + usize::from(digits == "0");
     if !digits.contains('.') {
         digits.push('.');
     }

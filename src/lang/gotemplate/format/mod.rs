@@ -13,7 +13,9 @@ pub use quote::quote;
 
 /// `fmt.Sprint`: a space parts two values only when neither is a string.
 pub fn print(runtime: &Runtime, values: &[Datum]) -> Outcome<String> {
-    join(runtime, values, |left, right| left.as_str().is_none() && right.as_str().is_none())
+    join(runtime, values, |left, right| {
+        left.as_str().is_none() && right.as_str().is_none()
+    })
 }
 
 /// The values with a space between each two.
@@ -34,7 +36,11 @@ fn join(runtime: &Runtime, values: &[Datum], spaced: fn(Datum, Datum) -> bool) -
 }
 
 pub fn print_action(runtime: &Runtime, out: &mut String, value: Datum) -> Outcome<()> {
-    Printer { in_action: true, ..Printer::new(runtime, out) }.argument(value, 'v')
+    Printer {
+        in_action: true,
+        ..Printer::new(runtime, out)
+    }
+    .argument(value, 'v')
 }
 
 /// What stands between a `%` and its verb.
@@ -64,7 +70,13 @@ struct Printer<'p, 'a> {
 
 impl<'p, 'a> Printer<'p, 'a> {
     fn new(runtime: &'p Runtime<'a>, out: &'p mut String) -> Self {
-        Printer { runtime, out, spec: Spec::default(), in_action: false, complaining: false }
+        Printer {
+            runtime,
+            out,
+            spec: Spec::default(),
+            in_action: false,
+            complaining: false,
+        }
     }
 
     fn note(&self, kind: NoteKind) {
@@ -113,24 +125,38 @@ impl<'p, 'a> Printer<'p, 'a> {
         match (value, value.as_integer()) {
             (Datum::Missing | Datum::Nil, _) => {
                 self.note(NoteKind::Nil);
-                self.out.push_str(if self.spec.go_syntax { "interface {}(nil)" } else { "<nil>" });
+                self.out.push_str(if self.spec.go_syntax {
+                    "interface {}(nil)"
+                } else {
+                    "<nil>"
+                });
             }
-            (Datum::Bool(flag), _) if matches!(verb, 't' | 'v') => self.pad(if flag { "true" } else { "false" }),
-            (Datum::Uint8(_) | Datum::Uint64(_), Some(number)) if self.spec.go_syntax => self.hexadecimal(number),
+            (Datum::Bool(flag), _) if matches!(verb, 't' | 'v') => {
+                self.pad(if flag { "true" } else { "false" })
+            }
+            (Datum::Uint8(_) | Datum::Uint64(_), Some(number)) if self.spec.go_syntax => {
+                self.hexadecimal(number)
+            }
             (_, Some(number)) if "vdboOxXcqU".contains(verb) => self.integer(number, verb),
             (Datum::Float(number), _) if float::VERBS.contains(verb) => self.float(number, verb)?,
             (Datum::Complex(real, imaginary), _) if float::VERBS.contains(verb) => {
                 self.complex(real, imaginary, verb)?
             }
             (Datum::Str(text), _) if takes_text => {
-                self.runtime.charge_bytes(if verb == 'q' { 2 * text.len() } else { text.len() })?;
+                self.runtime.charge_bytes(if verb == 'q' {
+                    2 * text.len()
+                } else {
+                    text.len()
+                })?;
                 self.string(text, verb);
             }
             (Datum::List(List::Nil(_)) | Datum::Map(Map::Nil), _) if self.spec.go_syntax => {
                 self.out.extend([value.go_type(), "(nil)"]);
             }
             (Datum::List(list), _) => {
-                self.sequence(value.go_type(), ["[", "]"], list.iter(), |this, item| this.value(item, verb, inner))?;
+                self.sequence(value.go_type(), ["[", "]"], list.iter(), |this, item| {
+                    this.value(item, verb, inner)
+                })?;
             }
             (Datum::Map(map), _) => self.map(map, verb, inner)?,
             (Datum::Time(time), _) if takes_text => {
@@ -145,7 +171,10 @@ impl<'p, 'a> Printer<'p, 'a> {
                 self.record("semver.Version", &version.fields(), verb, inner)?;
             }
             (Datum::Certificate(certificate), _) => {
-                let fields = [("Cert", Datum::Str(certificate.cert)), ("Key", Datum::Str(certificate.key))];
+                let fields = [
+                    ("Cert", Datum::Str(certificate.cert)),
+                    ("Key", Datum::Str(certificate.key)),
+                ];
                 self.record(value.go_type(), &fields, verb, inner)?;
             }
             _ => self.complain(value, verb, depth)?,
@@ -157,14 +186,25 @@ impl<'p, 'a> Printer<'p, 'a> {
         if self.in_action {
             self.note(NoteKind::GoSyntax);
         }
-        self.sequence(Datum::Map(map).go_type(), ["map[", "]"], map.entries(self.runtime)?, |this, (key, value)| {
-            this.value(Datum::Str(key), verb, depth)?;
-            this.out.push(':');
-            this.value(value, verb, depth)
-        })
+        self.sequence(
+            Datum::Map(map).go_type(),
+            ["map[", "]"],
+            map.entries(self.runtime)?,
+            |this, (key, value)| {
+                this.value(Datum::Str(key), verb, depth)?;
+                this.out.push(':');
+                this.value(value, verb, depth)
+            },
+        )
     }
 
-    fn record(&mut self, go_type: &str, fields: &[(&str, Datum)], verb: char, depth: usize) -> Outcome<()> {
+    fn record(
+        &mut self,
+        go_type: &str,
+        fields: &[(&str, Datum)],
+        verb: char,
+        depth: usize,
+    ) -> Outcome<()> {
         self.sequence(go_type, ["{", "}"], fields, |this, (name, value)| {
             if this.spec.go_syntax || this.spec.field_names {
                 this.out.extend([name, ":"]);
@@ -180,8 +220,11 @@ impl<'p, 'a> Printer<'p, 'a> {
         items: impl IntoIterator<Item = T>,
         print: impl Fn(&mut Self, T) -> Outcome<()>,
     ) -> Outcome<()> {
-        let [name, open, separator, close] =
-            if self.spec.go_syntax { [go_type, "{", ", ", "}"] } else { ["", open, " ", close] };
+        let [name, open, separator, close] = if self.spec.go_syntax {
+            [go_type, "{", ", ", "}"]
+        } else {
+            ["", open, " ", close]
+        };
         self.out.extend([name, open]);
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {

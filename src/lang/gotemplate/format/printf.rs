@@ -10,7 +10,15 @@ const LARGEST_NUMBER: usize = 1_000_000;
 pub fn printf(runtime: &Runtime, format: &str, arguments: &[Datum]) -> Outcome<String> {
     let mut text = String::with_capacity(format.len() + 16 * arguments.len());
     let printer = Printer::new(runtime, &mut text);
-    Formatter { printer, rest: format, arguments, next: 0, indexed: false, bad_index: false }.run()?;
+    Formatter {
+        printer,
+        rest: format,
+        arguments,
+        next: 0,
+        indexed: false,
+        bad_index: false,
+    }
+    .run()?;
     Ok(text)
 }
 
@@ -50,7 +58,9 @@ impl Formatter<'_, '_, '_> {
         self.printer.spec = Spec::default();
         self.complain(None, "(EXTRA ");
         for (index, argument) in self.arguments[self.next..].iter().enumerate() {
-            self.printer.out.extend([if index > 0 { ", " } else { "" }, argument.go_type()]);
+            self.printer
+                .out
+                .extend([if index > 0 { ", " } else { "" }, argument.go_type()]);
             if !argument.is_nil() {
                 self.printer.out.push('=');
                 self.printer.argument(*argument, 'v')?;
@@ -61,7 +71,10 @@ impl Formatter<'_, '_, '_> {
     }
 
     fn eat(&mut self, wanted: char) -> bool {
-        self.rest.strip_prefix(wanted).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(wanted)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn directive(&mut self) -> Outcome<()> {
@@ -81,7 +94,9 @@ impl Formatter<'_, '_, '_> {
             self.bad_index |= after_index;
             after_index = self.index()?;
             if self.eat('*') {
-                spec.precision = self.star("(BADPREC)", |precision| precision >= 0).map(|precision| precision as usize);
+                spec.precision = self
+                    .star("(BADPREC)", |precision| precision >= 0)
+                    .map(|precision| precision as usize);
                 after_index = false;
             } else {
                 spec.precision = Some(number(&mut self.rest).unwrap_or(0));
@@ -95,10 +110,23 @@ impl Formatter<'_, '_, '_> {
 
     fn flags(&mut self) -> Spec {
         let flags;
-        (flags, self.rest) =
-            self.rest.split_at(self.rest.len() - self.rest.trim_start_matches(['+', '-', '#', ' ', '0']).len());
-        let [plus, minus, sharp, space, zero] = ['+', '-', '#', ' ', '0'].map(|flag| flags.contains(flag));
-        Spec { plus, minus, sharp, space, zero, ..Spec::default() }
+        (flags, self.rest) = self.rest.split_at(
+            self.rest.len()
+                - self
+                    .rest
+                    .trim_start_matches(['+', '-', '#', ' ', '0'])
+                    .len(),
+        );
+        let [plus, minus, sharp, space, zero] =
+            ['+', '-', '#', ' ', '0'].map(|flag| flags.contains(flag));
+        Spec {
+            plus,
+            minus,
+            sharp,
+            space,
+            zero,
+            ..Spec::default()
+        }
     }
 
     fn verb(&mut self, mut spec: Spec) -> Outcome<()> {
@@ -132,7 +160,11 @@ impl Formatter<'_, '_, '_> {
         let enclosed = self.rest.split_once(']').filter(|_| self.rest.len() > 1);
         let Some((mut inside, rest)) = enclosed else {
             self.bad_index = true;
-            return self.printer.runtime.charge_bytes(self.rest.len()).map(|()| false);
+            return self
+                .printer
+                .runtime
+                .charge_bytes(self.rest.len())
+                .map(|()| false);
         };
         self.rest = rest;
         let index = number(&mut inside).filter(|_| inside.is_empty());
@@ -148,7 +180,8 @@ impl Formatter<'_, '_, '_> {
         let argument = self.arguments.get(self.next);
         self.next += usize::from(argument.is_some());
         let number = argument.and_then(|argument| argument.as_integer());
-        let number = number.filter(|number| number.abs() <= LARGEST_NUMBER as i128 && allowed(*number));
+        let number =
+            number.filter(|number| number.abs() <= LARGEST_NUMBER as i128 && allowed(*number));
         if number.is_none() {
             self.complain(None, problem);
         }

@@ -17,13 +17,21 @@ pub fn enclose(text: &str, mark: char, ascii_only: bool) -> String {
                 quoted.push(character);
                 continue;
             }
-            ('\x07'..='\r', _) => (['a', 'b', 't', 'n', 'v', 'f', 'r'][character as usize - 7], 0, 0),
+            ('\x07'..='\r', _) => (
+                ['a', 'b', 't', 'n', 'v', 'f', 'r'][character as usize - 7],
+                0,
+                0,
+            ),
             (..='\x7f', _) => ('x', 2, u32::from(character)),
             (..='\u{ffff}', _) => ('u', 4, character.into()),
             _ => ('U', 8, character.into()),
         };
         quoted.extend(['\\', letter]);
-        quoted.extend((0..digits).rev().filter_map(|place| char::from_digit(code >> (4 * place) & 15, 16)));
+        quoted.extend(
+            (0..digits)
+                .rev()
+                .filter_map(|place| char::from_digit(code >> (4 * place) & 15, 16)),
+        );
     }
     quoted.push(mark);
     quoted
@@ -32,6 +40,8 @@ pub fn enclose(text: &str, mark: char, ascii_only: bool) -> String {
 pub fn fits_backticks(text: &str) -> bool {
     text.chars().all(|character| {
         let is_control = character.is_ascii_control() && character != '\t';
-        !is_control && !matches!(character, '`' | '\u{feff}') && text::stray_byte(character).is_none()
+        !is_control
+            && !matches!(character, '`' | '\u{feff}')
+            && text::stray_byte(character).is_none()
     })
 }

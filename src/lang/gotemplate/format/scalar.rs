@@ -12,9 +12,17 @@ impl Printer<'_, '_> {
             'q' => self.pad(&quote::enclose(&shown.to_string(), '\'', self.spec.plus)),
             'U' => {
                 let digits = format!("{:04X}", number as u64);
-                let zeros = "0".repeat(self.spec.precision.unwrap_or(0).saturating_sub(digits.len()));
-                let sample = character.filter(|character| self.spec.sharp && text::is_printable(*character));
-                let sample = sample.map(|character| format!(" '{character}'")).unwrap_or_default();
+                let zeros = "0".repeat(
+                    self.spec
+                        .precision
+                        .unwrap_or(0)
+                        .saturating_sub(digits.len()),
+                );
+                let sample =
+                    character.filter(|character| self.spec.sharp && text::is_printable(*character));
+                let sample = sample
+                    .map(|character| format!(" '{character}'"))
+                    .unwrap_or_default();
                 self.pad_with(' ', &format!("U+{zeros}{digits}{sample}"));
             }
             _ => self.digits(number, verb),
@@ -29,7 +37,14 @@ impl Printer<'_, '_> {
     }
 
     fn digits(&mut self, number: i128, verb: char) {
-        let Spec { sharp, zero, minus, width, precision, .. } = self.spec;
+        let Spec {
+            sharp,
+            zero,
+            minus,
+            width,
+            precision,
+            ..
+        } = self.spec;
         if number == 0 && precision == Some(0) {
             return self.pad_with(' ', "");
         }
@@ -42,18 +57,39 @@ impl Printer<'_, '_> {
             _ => ("", magnitude.to_string()),
         };
         let sign = self.sign(number < 0);
-        let least = precision.unwrap_or(if zero && !minus { width.saturating_sub(sign.len()) } else { 0 });
+        let least = precision.unwrap_or(if zero && !minus {
+            width.saturating_sub(sign.len())
+        } else {
+            0
+        });
         let zeros = "0".repeat(least.saturating_sub(digits.len()));
         let is_octal_already = prefix == "0" && (number == 0 || !zeros.is_empty());
-        let prefix = if sharp && !is_octal_already { prefix } else { "" };
-        self.pad_with(' ', &[sign, if verb == 'O' { "0o" } else { "" }, prefix, &zeros, &digits].concat());
+        let prefix = if sharp && !is_octal_already {
+            prefix
+        } else {
+            ""
+        };
+        self.pad_with(
+            ' ',
+            &[
+                sign,
+                if verb == 'O' { "0o" } else { "" },
+                prefix,
+                &zeros,
+                &digits,
+            ]
+            .concat(),
+        );
     }
 
     pub(super) fn string(&mut self, text: &str, verb: char) {
         if matches!(verb, 'x' | 'X') {
             return self.hex_dump(text, verb == 'X');
         }
-        let cut = self.spec.precision.and_then(|count| text.char_indices().nth(count));
+        let cut = self
+            .spec
+            .precision
+            .and_then(|count| text.char_indices().nth(count));
         let text = cut.map_or(text, |(end, _)| &text[..end]);
         if verb == 'q' && self.spec.sharp && quote::fits_backticks(text) {
             self.pad(&format!("`{text}`"));
@@ -65,16 +101,29 @@ impl Printer<'_, '_> {
     }
 
     fn hex_dump(&mut self, text: &str, upper: bool) {
-        let Spec { sharp, space, precision, .. } = self.spec;
+        let Spec {
+            sharp,
+            space,
+            precision,
+            ..
+        } = self.spec;
         let mut dump = String::new();
-        for (index, byte) in text::to_bytes(text).iter().take(precision.unwrap_or(usize::MAX)).enumerate() {
+        for (index, byte) in text::to_bytes(text)
+            .iter()
+            .take(precision.unwrap_or(usize::MAX))
+            .enumerate()
+        {
             if space && index > 0 {
                 dump.push(' ');
             }
             if sharp && (space || index == 0) {
                 dump.push_str("0x");
             }
-            dump.extend([byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)));
+            dump.extend(
+                [byte >> 4, byte & 15]
+                    .into_iter()
+                    .filter_map(|digit| char::from_digit(digit.into(), 16)),
+            );
         }
         if upper {
             dump.make_ascii_uppercase();

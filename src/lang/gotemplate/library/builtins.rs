@@ -23,9 +23,14 @@ functions! { REPLACED:
 
 fn slice<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let text = call.text(0);
-    let bound =
-        |index: usize, usual| call.rest(1).get(index).map_or(Ok(usual), |it| position(call, *it, text.len() + 1));
-    let part = text.get(bound(0, 0)?..bound(1, text.len())?).filter(|_| call.rest(1).len() <= 2);
+    let bound = |index: usize, usual| {
+        call.rest(1)
+            .get(index)
+            .map_or(Ok(usual), |it| position(call, *it, text.len() + 1))
+    };
+    let part = text
+        .get(bound(0, 0)?..bound(1, text.len())?)
+        .filter(|_| call.rest(1).len() <= 2);
     call.string(part.ok_or_else(|| call.needs("a start and an end, in that order", call.any(0)))?)
 }
 
@@ -44,25 +49,43 @@ fn index<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     if call.any(0).is_nil() {
         return Err(unfit(call.any(0)));
     }
-    call.rest(1).iter().try_fold(call.any(0), |holder, key| match holder {
-        Datum::Map(map) => {
-            let key = key.as_str().ok_or_else(|| call.needs("a string as the key of a map", *key))?;
-            Ok(map.get(key).unwrap_or(if map.holds_strings() { Datum::Str("") } else { Datum::Nil }))
-        }
-        Datum::List(list) => Ok(list.get(position(call, *key, list.len())?).unwrap_or(Datum::Nil)),
-        Datum::Str(text) => {
-            call.charge_bytes(text.len())?;
-            let bytes = text::to_bytes(text);
-            Ok(Datum::Uint8(bytes[position(call, *key, bytes.len())?]))
-        }
-        _ => Err(unfit(holder)),
-    })
+    call.rest(1)
+        .iter()
+        .try_fold(call.any(0), |holder, key| match holder {
+            Datum::Map(map) => {
+                let key = key
+                    .as_str()
+                    .ok_or_else(|| call.needs("a string as the key of a map", *key))?;
+                Ok(map.get(key).unwrap_or(if map.holds_strings() {
+                    Datum::Str("")
+                } else {
+                    Datum::Nil
+                }))
+            }
+            Datum::List(list) => Ok(list
+                .get(position(call, *key, list.len())?)
+                .unwrap_or(Datum::Nil)),
+            Datum::Str(text) => {
+                call.charge_bytes(text.len())?;
+                let bytes = text::to_bytes(text);
+                Ok(Datum::Uint8(bytes[position(call, *key, bytes.len())?]))
+            }
+            _ => Err(unfit(holder)),
+        })
 }
 
 fn position(call: &Call, key: Datum, length: usize) -> Outcome<usize> {
-    let index = key.as_integer().ok_or_else(|| call.needs("an int as a position", key))?;
-    let position = usize::try_from(index).ok().filter(|position| *position < length);
-    position.ok_or_else(|| call.fault(format!("finds no position {index} in a value of length {length}")))
+    let index = key
+        .as_integer()
+        .ok_or_else(|| call.needs("an int as a position", key))?;
+    let position = usize::try_from(index)
+        .ok()
+        .filter(|position| *position < length);
+    position.ok_or_else(|| {
+        call.fault(format!(
+            "finds no position {index} in a value of length {length}"
+        ))
+    })
 }
 
 /// The escapers print a missing value as an action does.
@@ -98,7 +121,9 @@ fn html(out: &mut String, character: char) {
 }
 
 fn javascript(out: &mut String, character: char) {
-    let is_plain = character == '\x7f' || text::stray_byte(character).is_some() || text::is_printable(character);
+    let is_plain = character == '\x7f'
+        || text::stray_byte(character).is_some()
+        || text::is_printable(character);
     match character {
         '\\' | '\'' | '"' => out.extend(['\\', character]),
         _ if is_plain && !"<>&=".contains(character) => out.push(character),

@@ -23,13 +23,22 @@ functions! { FUNCTIONS:
 fn recase<'a>(call: &Call<'_, 'a>, map: fn(char, char) -> char) -> Outcome<Datum<'a>> {
     call.charge(call.text(0).len() / 4)?;
     let mut before = ' ';
-    let mapped = text::runes(call.text(0)).map(|character| map(std::mem::replace(&mut before, character), character));
+    let mapped = text::runes(call.text(0))
+        .map(|character| map(std::mem::replace(&mut before, character), character));
     call.string(mapped.collect::<String>())
 }
 
 fn title(before: char, character: char) -> char {
-    let starts_word = if before.is_ascii() { !text::is_word(before) } else { before.is_whitespace() };
-    if starts_word { upper(character) } else { character }
+    let starts_word = if before.is_ascii() {
+        !text::is_word(before)
+    } else {
+        before.is_whitespace()
+    };
+    if starts_word {
+        upper(character)
+    } else {
+        character
+    }
 }
 
 fn characters(call: &Call, source: impl Iterator<Item = char>) -> Outcome<Vec<char>> {
@@ -58,7 +67,11 @@ fn pascal_case(text: &[char]) -> String {
             result.push(upper(character));
         } else {
             in_capitals &= character.is_uppercase();
-            result.push(if in_capitals { lower(character) } else { character });
+            result.push(if in_capitals {
+                lower(character)
+            } else {
+                character
+            });
         }
     }
     result
@@ -85,19 +98,30 @@ fn is_small(character: char) -> bool {
 }
 
 fn is_other(character: char) -> bool {
-    !(is_connector(character) || is_alphabetic(character) || character.is_numeric() || text::is_punctuation(character))
+    !(is_connector(character)
+        || is_alphabetic(character)
+        || character.is_numeric()
+        || text::is_punctuation(character))
 }
 
 /// The kind and the length of the word that a text starts with.
 fn first_word(text: &[char]) -> Option<(Word, usize)> {
-    let run = |belongs: fn(char) -> bool| 1 + text[1..].iter().take_while(|character| belongs(**character)).count();
+    let run = |belongs: fn(char) -> bool| {
+        1 + text[1..]
+            .iter()
+            .take_while(|character| belongs(**character))
+            .count()
+    };
     Some(match *text.first()? {
         first if is_connector(first) => (Word::Connector, run(is_connector)),
         first if text::is_punctuation(first) => (Word::Punctuation, run(text::is_punctuation)),
         first if first.is_uppercase() => match run(char::is_uppercase) {
             1 => (Word::Capitalised, run(is_small)),
             // In `HTTPServer` the last capital starts the next word.
-            capitals => (Word::Capitalised, capitals - usize::from(text.get(capitals).copied().is_some_and(is_small))),
+            capitals => (
+                Word::Capitalised,
+                capitals - usize::from(text.get(capitals).copied().is_some_and(is_small)),
+            ),
         },
         first if is_alphabetic(first) => (Word::Lower, run(is_small)),
         first if first.is_numeric() => (Word::Number, run(char::is_numeric)),
@@ -107,10 +131,15 @@ fn first_word(text: &[char]) -> Option<(Word, usize)> {
 
 /// Replaces each undecodable character by the next real one, or else the last, whose word it joins.
 fn without_gaps(text: &[char]) -> Vec<char> {
-    let is_real =
-        |character: &char| *character != char::REPLACEMENT_CHARACTER && text::stray_byte(*character).is_none();
+    let is_real = |character: &char| {
+        *character != char::REPLACEMENT_CHARACTER && text::stray_byte(*character).is_none()
+    };
     let mut filled = text.to_vec();
-    let mut neighbour = text.iter().copied().rfind(is_real).unwrap_or(char::REPLACEMENT_CHARACTER);
+    let mut neighbour = text
+        .iter()
+        .copied()
+        .rfind(is_real)
+        .unwrap_or(char::REPLACEMENT_CHARACTER);
     for character in filled.iter_mut().rev() {
         neighbour = Some(*character).filter(is_real).unwrap_or(neighbour);
         *character = neighbour;
@@ -129,7 +158,9 @@ fn lower_case_words(original: &[char], connector: char) -> String {
         let rest = &text[length..];
         let is_break = |kind| matches!(kind, Word::Connector | Word::Punctuation);
         let continues = in_numbered_word && matches!(kind, Word::Lower | Word::Number);
-        let is_suffix = kind == Word::Number && !is_break(before) && !rest.first().copied().is_some_and(is_small);
+        let is_suffix = kind == Word::Number
+            && !is_break(before)
+            && !rest.first().copied().is_some_and(is_small);
         if !(continues || is_suffix || is_break(before) || is_break(kind)) {
             result.push(connector);
         }

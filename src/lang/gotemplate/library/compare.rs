@@ -16,12 +16,20 @@ functions! { FUNCTIONS:
 }
 
 fn incomparable<'a>(call: &Call, left: Datum<'a>, right: Datum<'a>) -> Box<Fault> {
-    let message = format!("`{}` cannot compare {} with {}", call.name, left.describe(), right.describe());
+    let message = format!(
+        "`{}` cannot compare {} with {}",
+        call.name,
+        left.describe(),
+        right.describe()
+    );
     Fault::unfit(if left.is_nil() { left } else { right }, message)
 }
 
 fn is_nil_reference(value: Datum) -> bool {
-    matches!(value, Datum::Missing | Datum::Nil | Datum::List(List::Nil(_)) | Datum::Map(Map::Nil))
+    matches!(
+        value,
+        Datum::Missing | Datum::Nil | Datum::List(List::Nil(_)) | Datum::Map(Map::Nil)
+    )
 }
 
 fn equals_any(call: &Call) -> Outcome<bool> {
@@ -44,10 +52,14 @@ fn equal<'a>(left: Datum<'a>, right: Datum<'a>) -> Option<bool> {
         (Datum::Complex(a, i), Datum::Complex(b, j)) => a == b && i == j,
         (Datum::Time(a), Datum::Time(b)) => a == b,
         (Datum::Certificate(a), Datum::Certificate(b)) => a == b,
-        (Datum::Version(a), Datum::Version(b)) if a.is_pointer && b.is_pointer => std::ptr::eq(a, b),
+        (Datum::Version(a), Datum::Version(b)) if a.is_pointer && b.is_pointer => {
+            std::ptr::eq(a, b)
+        }
         (Datum::Version(a), Datum::Version(b)) if a.is_pointer == b.is_pointer => a == b,
         _ if left.is_nil() || right.is_nil() => is_nil_reference(left) && is_nil_reference(right),
-        _ if left.go_kind() == right.go_kind() && (is_nil_reference(left) || is_nil_reference(right)) => {
+        _ if left.go_kind() == right.go_kind()
+            && (is_nil_reference(left) || is_nil_reference(right)) =>
+        {
             is_nil_reference(left) && is_nil_reference(right)
         }
         _ if left.go_kind() == "struct" && right.go_kind() == "struct" => false,
@@ -57,18 +69,29 @@ fn equal<'a>(left: Datum<'a>, right: Datum<'a>) -> Option<bool> {
 
 fn order(call: &Call) -> Outcome<Ordering> {
     match (call.any(0), call.any(1)) {
-        (Datum::Str(left), Datum::Str(right)) => Ok(text::to_bytes(left).cmp(&text::to_bytes(right))),
+        (Datum::Str(left), Datum::Str(right)) => {
+            Ok(text::to_bytes(left).cmp(&text::to_bytes(right)))
+        }
         // Go derives "greater" from "neither less nor equal", which NaN satisfies.
-        (Datum::Float(left), Datum::Float(right)) => Ok(left.partial_cmp(&right).unwrap_or(Ordering::Greater)),
+        (Datum::Float(left), Datum::Float(right)) => {
+            Ok(left.partial_cmp(&right).unwrap_or(Ordering::Greater))
+        }
         (left, right) => {
             let integers = left.as_integer().zip(right.as_integer());
-            integers.map(|(left, right)| left.cmp(&right)).ok_or_else(|| incomparable(call, left, right))
+            integers
+                .map(|(left, right)| left.cmp(&right))
+                .ok_or_else(|| incomparable(call, left, right))
         }
     }
 }
 
 /// `reflect.DeepEqual`: the types must match at every level.
-pub fn deep_equal<'a>(runtime: &Runtime, left: Datum<'a>, right: Datum<'a>, depth: usize) -> Outcome<bool> {
+pub fn deep_equal<'a>(
+    runtime: &Runtime,
+    left: Datum<'a>,
+    right: Datum<'a>,
+    depth: usize,
+) -> Outcome<bool> {
     let depth = runtime.descend(depth)?;
     if left.go_type() != right.go_type() || is_nil_reference(left) != is_nil_reference(right) {
         return Ok(false);
@@ -83,11 +106,16 @@ pub fn deep_equal<'a>(runtime: &Runtime, left: Datum<'a>, right: Datum<'a>, dept
         Ok(true)
     };
     match (left, right) {
-        (Datum::List(a), Datum::List(b)) => Ok(a.len() == b.len() && all_equal(&mut a.iter().zip(b.iter()))?),
+        (Datum::List(a), Datum::List(b)) => {
+            Ok(a.len() == b.len() && all_equal(&mut a.iter().zip(b.iter()))?)
+        }
         (Datum::Map(a), Datum::Map(b)) if a.is_same(b) || a.len() != b.len() => Ok(a.is_same(b)),
         (Datum::Map(a), Datum::Map(b)) => {
             let flatten = |map: Map<'a>| -> Outcome<_> {
-                Ok(map.entries(runtime)?.into_iter().flat_map(|(key, value)| [Datum::Str(key), value]))
+                Ok(map
+                    .entries(runtime)?
+                    .into_iter()
+                    .flat_map(|(key, value)| [Datum::Str(key), value]))
             };
             all_equal(&mut flatten(a)?.zip(flatten(b)?))
         }

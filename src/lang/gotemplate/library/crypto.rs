@@ -33,10 +33,12 @@ fn digest<'a, D: Digest>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 
 fn adler32<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     const MODULUS: u32 = 65_521;
-    let (low, high) = to_bytes(call.text(0)).iter().fold((1, 0), |(low, high), byte| {
-        let low = (low + u32::from(*byte)) % MODULUS;
-        (low, (high + low) % MODULUS)
-    });
+    let (low, high) = to_bytes(call.text(0))
+        .iter()
+        .fold((1, 0), |(low, high), byte| {
+            let low = (low + u32::from(*byte)) % MODULUS;
+            (low, (high + low) % MODULUS)
+        });
     call.string((high << 16 | low).to_string())
 }
 
@@ -44,7 +46,9 @@ fn adler32<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 fn cipher(call: &Call) -> Outcome<Aes256> {
     call.charge(50 + call.text(1).len())?;
     let mut key = [0; 32];
-    key.iter_mut().zip(to_bytes(call.text(0)).iter()).for_each(|(slot, byte)| *slot = *byte);
+    key.iter_mut()
+        .zip(to_bytes(call.text(0)).iter())
+        .for_each(|(slot, byte)| *slot = *byte);
     Ok(Aes256::new(&key.into()))
 }
 
@@ -77,14 +81,19 @@ fn decrypt<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let cipher = cipher(call)?;
     let damaged = || call.fault("cannot decrypt the text with this password");
     let bytes = decode_base64(&to_bytes(call.text(1))).map_err(|_| damaged())?;
-    let (blocks, []) = bytes.as_chunks::<BLOCK>() else { return Err(damaged()) };
+    let (blocks, []) = bytes.as_chunks::<BLOCK>() else {
+        return Err(damaged());
+    };
     let mut plain = Vec::new();
     for pair in blocks.windows(2) {
         let mut block = pair[1].into();
         cipher.decrypt_block(&mut block);
         plain.extend(xor(&block.into(), &pair[0]));
     }
-    let length = plain.last().and_then(|padding| plain.len().checked_sub(usize::from(*padding))).ok_or_else(damaged)?;
+    let length = plain
+        .last()
+        .and_then(|padding| plain.len().checked_sub(usize::from(*padding)))
+        .ok_or_else(damaged)?;
     call.string_of_bytes(&plain[..length])
 }
 
@@ -125,17 +134,35 @@ fn derive_password<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(limits::TEMPLATE_STEPS as usize / 5)?;
     let scoped = |text: &str| {
         let bytes = to_bytes(text);
-        [b"com.lyndir.masterpassword", &(bytes.len() as u32).to_be_bytes()[..], &bytes].concat()
+        [
+            b"com.lyndir.masterpassword",
+            &(bytes.len() as u32).to_be_bytes()[..],
+            &bytes,
+        ]
+        .concat()
     };
     let failed = || call.fault("cannot derive a key");
     let mut key = [0; 64];
     let effort = scrypt::Params::new(15, 8, 2).map_err(|_| failed())?;
-    scrypt::scrypt(&to_bytes(call.text(2)), &scoped(call.text(3)), &effort, &mut key).map_err(|_| failed())?;
+    scrypt::scrypt(
+        &to_bytes(call.text(2)),
+        &scoped(call.text(3)),
+        &effort,
+        &mut key,
+    )
+    .map_err(|_| failed())?;
     let site = Hmac::<Sha256>::new(&key.into()).chain_update(scoped(call.text(4)));
-    let seed = site.chain_update((call.int(0) as u32).to_be_bytes()).finalize().into_bytes();
+    let seed = site
+        .chain_update((call.int(0) as u32).to_be_bytes())
+        .finalize()
+        .into_bytes();
     let shapes: Vec<&str> = shapes.split(' ').collect();
-    let classes = shapes[usize::from(seed[0]) % shapes.len()].bytes().map(character_class);
-    let password: Vec<u8> =
-        classes.zip(&seed[1..]).map(|(class, pick)| class[usize::from(*pick) % class.len()]).collect();
+    let classes = shapes[usize::from(seed[0]) % shapes.len()]
+        .bytes()
+        .map(character_class);
+    let password: Vec<u8> = classes
+        .zip(&seed[1..])
+        .map(|(class, pick)| class[usize::from(*pick) % class.len()])
+        .collect();
     call.string_of_bytes(&password)
 }

@@ -28,16 +28,25 @@ fn fold<'a>(
     others: &[Datum],
     combine: fn(Decimal, Decimal) -> Option<Decimal>,
 ) -> Outcome<Datum<'a>> {
-    let read = |value: Datum| Decimal::new(value.to_float()).ok_or_else(|| call.fault("needs finite numbers"));
+    let read = |value: Datum| {
+        Decimal::new(value.to_float()).ok_or_else(|| call.fault("needs finite numbers"))
+    };
     let mut total = read(first)?;
     for other in others {
         let other = read(*other)?;
         // Long arithmetic is quadratic in the machine words that it works on.
-        let words = (total.digits.bits() / 4 + total.exponent.unsigned_abs() + other.exponent.unsigned_abs()) / 16;
+        let words = (total.digits.bits() / 4
+            + total.exponent.unsigned_abs()
+            + other.exponent.unsigned_abs())
+            / 16;
         call.charge((20 + words * words) as usize)?;
         total = combine(total, other).ok_or_else(|| call.fault("divides by zero"))?;
     }
-    Ok(Datum::Float(format!("{}e{}", total.digits, total.exponent).parse().unwrap_or(0.0)))
+    Ok(Datum::Float(
+        format!("{}e{}", total.digits, total.exponent)
+            .parse()
+            .unwrap_or(0.0),
+    ))
 }
 
 impl Decimal {
@@ -47,7 +56,10 @@ impl Decimal {
         let (mantissa, exponent) = text.split_once('e')?;
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let exponent = exponent.parse::<i64>().ok()? - fraction.len() as i64;
-        Some(Decimal { digits: [whole, fraction].concat().parse().ok()?, exponent })
+        Some(Decimal {
+            digits: [whole, fraction].concat().parse().ok()?,
+            exponent,
+        })
     }
 
     /// The digits for an exponent that is no greater than this one's.
@@ -57,15 +69,24 @@ impl Decimal {
 
     fn add(self, other: Decimal) -> Option<Decimal> {
         let exponent = self.exponent.min(other.exponent);
-        Some(Decimal { digits: self.digits_at(exponent) + other.digits_at(exponent), exponent })
+        Some(Decimal {
+            digits: self.digits_at(exponent) + other.digits_at(exponent),
+            exponent,
+        })
     }
 
     fn subtract(self, other: Decimal) -> Option<Decimal> {
-        self.add(Decimal { digits: -other.digits, ..other })
+        self.add(Decimal {
+            digits: -other.digits,
+            ..other
+        })
     }
 
     fn multiply(self, other: Decimal) -> Option<Decimal> {
-        Some(Decimal { digits: self.digits * other.digits, exponent: self.exponent + other.exponent })
+        Some(Decimal {
+            digits: self.digits * other.digits,
+            exponent: self.exponent + other.exponent,
+        })
     }
 
     /// Halves round away from zero.
@@ -76,7 +97,8 @@ impl Decimal {
         self.exponent += QUOTIENT_PLACES;
         let common = self.exponent.min(other.exponent);
         let (dividend, divisor) = (self.digits_at(common), other.digits_at(common));
-        let magnitude = (dividend.magnitude() * 2u8 + divisor.magnitude()) / (divisor.magnitude() * 2u8);
+        let magnitude =
+            (dividend.magnitude() * 2u8 + divisor.magnitude()) / (divisor.magnitude() * 2u8);
         Some(Decimal {
             digits: BigInt::from_biguint(dividend.sign() * divisor.sign(), magnitude),
             exponent: -QUOTIENT_PLACES,

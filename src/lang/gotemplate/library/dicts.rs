@@ -22,19 +22,38 @@ functions! { FUNCTIONS:
 }
 
 fn dict<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let entry = |pair: &[Datum<'a>]| Ok((call.stringify(pair[0])?, pair.get(1).copied().unwrap_or(Datum::Str(""))));
-    call.new_map(call.arguments.chunks(2).map(entry).collect::<Outcome<Vec<_>>>()?)
+    let entry = |pair: &[Datum<'a>]| {
+        Ok((
+            call.stringify(pair[0])?,
+            pair.get(1).copied().unwrap_or(Datum::Str("")),
+        ))
+    };
+    call.new_map(
+        call.arguments
+            .chunks(2)
+            .map(entry)
+            .collect::<Outcome<Vec<_>>>()?,
+    )
 }
 
 fn pluck<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge_bytes(call.text(0).len() * call.arguments.len())?;
-    call.new_list(call.rest(1).iter().filter_map(|map| map.as_map()?.get(call.text(0))))
+    call.new_list(
+        call.rest(1)
+            .iter()
+            .filter_map(|map| map.as_map()?.get(call.text(0))),
+    )
 }
 
 fn keys<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let mut keys = Vec::new();
     for index in 0..call.arguments.len() {
-        keys.extend(call.map(index).entries(call)?.into_iter().map(|(key, _)| Ok(Datum::Str(key))));
+        keys.extend(
+            call.map(index)
+                .entries(call)?
+                .into_iter()
+                .map(|(key, _)| Ok(Datum::Str(key))),
+        );
     }
     call.try_list(Element::String, keys)
 }
@@ -58,7 +77,11 @@ fn dig<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     }
     let mut value = *root;
     for key in keys.iter().filter_map(|key| key.as_str()) {
-        match value.as_map().ok_or_else(|| call.needs("a map", value))?.get(key) {
+        match value
+            .as_map()
+            .ok_or_else(|| call.needs("a map", value))?
+            .get(key)
+        {
             Some(inner) => value = inner,
             None => return Ok(*fallback),
         }
@@ -85,7 +108,13 @@ fn merge_all<'a>(call: &Call<'_, 'a>, overwrite: bool) -> Outcome<Datum<'a>> {
 }
 
 /// Without `overwrite`, a value in the target gives way only when it is empty: `false` and `0` do.
-fn merge<'a>(call: &Call<'_, 'a>, target: Map<'a>, source: Map<'a>, overwrite: bool, depth: usize) -> Outcome<()> {
+fn merge<'a>(
+    call: &Call<'_, 'a>,
+    target: Map<'a>,
+    source: Map<'a>,
+    overwrite: bool,
+    depth: usize,
+) -> Outcome<()> {
     let depth = call.descend(depth)?;
     for (key, new) in source.entries(call)? {
         call.charge_bytes(key.len())?;

@@ -15,7 +15,11 @@ functions! { FUNCTIONS:
 /// The bytes, or the position that Go blames.
 type Decoded = Result<Vec<u8>, usize>;
 
-fn decode<'a>(call: &Call<'_, 'a>, encoding: &str, decode: fn(&[u8]) -> Decoded) -> Outcome<Datum<'a>> {
+fn decode<'a>(
+    call: &Call<'_, 'a>,
+    encoding: &str,
+    decode: fn(&[u8]) -> Decoded,
+) -> Outcome<Datum<'a>> {
     call.charge(call.text(0).len() / 4)?;
     match decode(&text::to_bytes(call.text(0))) {
         Ok(bytes) => call.string_of_bytes(&bytes),
@@ -42,7 +46,11 @@ fn pack(digits: &[u8], width: u32) -> Vec<u8> {
 
 pub fn decode_base64(text: &[u8]) -> Decoded {
     let mut digits = Vec::new();
-    let mut input = text.iter().copied().enumerate().filter(|(_, byte)| !is_line_break(*byte));
+    let mut input = text
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|(_, byte)| !is_line_break(*byte));
     while let Some((position, byte)) = input.next() {
         digits.push(match byte {
             b'A'..=b'Z' => byte - b'A',
@@ -57,16 +65,26 @@ pub fn decode_base64(text: &[u8]) -> Decoded {
                         return Err(position - 1);
                     }
                 }
-                return input.next().map_or_else(|| Ok(pack(&digits, 6)), |(position, _)| Err(position));
+                return input
+                    .next()
+                    .map_or_else(|| Ok(pack(&digits, 6)), |(position, _)| Err(position));
             }
             _ => return Err(position),
         });
     }
-    if digits.len() % 4 == 0 { Ok(pack(&digits, 6)) } else { Err(text.len() - digits.len() % 4) }
+    if digits.len() % 4 == 0 {
+        Ok(pack(&digits, 6))
+    } else {
+        Err(text.len() - digits.len() % 4)
+    }
 }
 
 fn decode_base32(text: &[u8]) -> Decoded {
-    let text: Vec<u8> = text.iter().copied().filter(|byte| !is_line_break(*byte)).collect();
+    let text: Vec<u8> = text
+        .iter()
+        .copied()
+        .filter(|byte| !is_line_break(*byte))
+        .collect();
     let mut digits = Vec::new();
     for (position, byte) in text.iter().copied().enumerate() {
         let (filled, rest) = (position % 8, &text[position + 1..]);
@@ -84,5 +102,9 @@ fn decode_base32(text: &[u8]) -> Decoded {
             _ => return Err(position),
         });
     }
-    if digits.len() % 8 == 0 { Ok(pack(&digits, 5)) } else { Err(text.len() - digits.len() % 8) }
+    if digits.len() % 8 == 0 {
+        Ok(pack(&digits, 5))
+    } else {
+        Err(text.len() - digits.len() % 8)
+    }
 }

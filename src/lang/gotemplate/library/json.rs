@@ -28,7 +28,12 @@ fn must_encode<'a>(call: &Call<'_, 'a>, style: Style) -> Outcome<Datum<'a>> {
 }
 
 fn encode<'a>(call: &Call<'_, 'a>, style: Style) -> Outcome<Option<Datum<'a>>> {
-    let mut encoder = Encoder { call, style, out: String::new(), encodable: true };
+    let mut encoder = Encoder {
+        call,
+        style,
+        out: String::new(),
+        encodable: true,
+    };
     encoder.value(call.any(0), 0)?;
     let text = call.string(encoder.out)?;
     Ok(encoder.encodable.then_some(text))
@@ -45,10 +50,13 @@ impl Encoder<'_, '_> {
     fn value(&mut self, value: Datum, depth: usize) -> Outcome<()> {
         self.call.descend(depth)?;
         match value {
-            Datum::Missing | Datum::Nil | Datum::List(List::Nil(_)) | Datum::Map(Map::Nil) => self.out.push_str("null"),
+            Datum::Missing | Datum::Nil | Datum::List(List::Nil(_)) | Datum::Map(Map::Nil) => {
+                self.out.push_str("null")
+            }
             Datum::Bool(flag) => self.out.push_str(if flag { "true" } else { "false" }),
             Datum::Int(_) | Datum::Int64(_) | Datum::Uint8(_) | Datum::Uint64(_) => {
-                self.out.push_str(&value.as_integer().unwrap_or(0).to_string());
+                self.out
+                    .push_str(&value.as_integer().unwrap_or(0).to_string());
             }
             Datum::Float(number) if number.is_finite() => {
                 self.call.charge(4)?;
@@ -61,13 +69,22 @@ impl Encoder<'_, '_> {
                 None => self.encodable = false,
             },
             Datum::Version(version) => self.string(&version.to_string())?,
-            Datum::List(list) => self.members(['[', ']'], list.iter().map(|item| (None, item)), depth)?,
+            Datum::List(list) => {
+                self.members(['[', ']'], list.iter().map(|item| (None, item)), depth)?
+            }
             Datum::Map(map) => {
                 let entries = map.entries(self.call)?.into_iter();
-                self.members(['{', '}'], entries.map(|(key, value)| (Some(key), value)), depth)?;
+                self.members(
+                    ['{', '}'],
+                    entries.map(|(key, value)| (Some(key), value)),
+                    depth,
+                )?;
             }
             Datum::Certificate(certificate) => {
-                let fields = [(Some("Cert"), Datum::Str(certificate.cert)), (Some("Key"), Datum::Str(certificate.key))];
+                let fields = [
+                    (Some("Cert"), Datum::Str(certificate.cert)),
+                    (Some("Key"), Datum::Str(certificate.key)),
+                ];
                 self.members(['{', '}'], fields.into_iter(), depth)?;
             }
         }
@@ -89,7 +106,11 @@ impl Encoder<'_, '_> {
             self.new_line(depth + 1);
             if let Some(key) = key {
                 self.string(key)?;
-                self.out.push_str(if self.style == Style::Pretty { ": " } else { ":" });
+                self.out.push_str(if self.style == Style::Pretty {
+                    ": "
+                } else {
+                    ":"
+                });
             }
             self.value(value, depth + 1)?;
         }
@@ -121,7 +142,8 @@ impl Encoder<'_, '_> {
                 '<' | '>' | '&' if self.style == Style::Raw => self.out.push(character),
                 ..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
                     self.call.allow_text(self.out.len())?;
-                    self.out.push_str(&format!("\\u{:04x}", u32::from(character)));
+                    self.out
+                        .push_str(&format!("\\u{:04x}", u32::from(character)));
                 }
                 _ if text::stray_byte(character).is_some() => self.out.push_str("\\ufffd"),
                 _ => self.out.push(character),
@@ -135,20 +157,28 @@ impl Encoder<'_, '_> {
 fn decode<'a>(call: &Call<'_, 'a>) -> Outcome<Option<Datum<'a>>> {
     // The parsed tree can take some eighty times the room of its text.
     call.charge(4 * call.text(0).len())?;
-    match serde_json::from_str(&replace_lone_surrogates(text::finish(call.text(0).to_owned()))) {
+    match serde_json::from_str(&replace_lone_surrogates(text::finish(
+        call.text(0).to_owned(),
+    ))) {
         Ok(json) => adopt(call, &json).map(Some),
-        Err(error) if error.to_string().starts_with("recursion limit") => {
-            Err(Fault::limit(format!("`{}` gets JSON that nests too deeply", call.name)))
-        }
+        Err(error) if error.to_string().starts_with("recursion limit") => Err(Fault::limit(
+            format!("`{}` gets JSON that nests too deeply", call.name),
+        )),
         Err(_) => Ok(None),
     }
 }
 
 /// Go reads half of a UTF-16 pair as U+FFFD, where serde_json refuses it.
 fn replace_lone_surrogates(mut json: String) -> String {
-    let unit = |json: &str, at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let unit = |json: &str, at: usize| {
+        u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
+    };
     let mut at = 0;
-    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+    while let Some(offset) = json
+        .as_bytes()
+        .get(at..)
+        .and_then(|rest| memchr::memchr(b'\\', rest))
+    {
         at += offset;
         match (unit(&json, at), unit(&json, at + 6)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
@@ -166,9 +196,13 @@ fn adopt<'a>(call: &Call<'_, 'a>, json: &Json) -> Outcome<Datum<'a>> {
         Json::Bool(flag) => Ok(Datum::Bool(*flag)),
         Json::Number(number) => Ok(Datum::Float(number.as_f64().unwrap_or(0.0))),
         Json::String(text) => call.string(text),
-        Json::Array(items) => call.try_list(Element::Any, items.iter().map(|item| adopt(call, item))),
+        Json::Array(items) => {
+            call.try_list(Element::Any, items.iter().map(|item| adopt(call, item)))
+        }
         Json::Object(map) => {
-            let entries = map.iter().map(|(key, value)| Ok((call.keep_text(key)?, adopt(call, value)?)));
+            let entries = map
+                .iter()
+                .map(|(key, value)| Ok((call.keep_text(key)?, adopt(call, value)?)));
             call.new_map(entries.collect::<Outcome<Vec<_>>>()?)
         }
     }

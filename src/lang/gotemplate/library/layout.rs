@@ -17,10 +17,22 @@ functions! { FUNCTIONS:
 
 fn indent<'a>(call: &Call<'_, 'a>, lead: &str) -> Outcome<Datum<'a>> {
     let margin = strings::repeat(call, " ", call.int(0))?;
-    call.string([lead, &margin, &strings::replace(call, call.text(1), "\n", &format!("\n{margin}"))?].concat())
+    call.string(
+        [
+            lead,
+            &margin,
+            &strings::replace(call, call.text(1), "\n", &format!("\n{margin}"))?,
+        ]
+        .concat(),
+    )
 }
 
-fn wrap<'a>(call: &Call<'_, 'a>, text: &str, newline: &str, cuts_words: bool) -> Outcome<Datum<'a>> {
+fn wrap<'a>(
+    call: &Call<'_, 'a>,
+    text: &str,
+    newline: &str,
+    cuts_words: bool,
+) -> Outcome<Datum<'a>> {
     call.charge(text.len() / 4)?;
     let width = call.int(0).max(1) as usize;
     let newline = text::to_bytes(if newline.is_empty() { "\n" } else { newline });
@@ -49,7 +61,12 @@ fn wrap<'a>(call: &Call<'_, 'a>, text: &str, newline: &str, cuts_words: bool) ->
     call.string_of_bytes(&wrapped)
 }
 
-fn abbreviate<'a>(call: &Call<'_, 'a>, text: &'a str, offset: i64, width: i64) -> Outcome<Datum<'a>> {
+fn abbreviate<'a>(
+    call: &Call<'_, 'a>,
+    text: &'a str,
+    offset: i64,
+    width: i64,
+) -> Outcome<Datum<'a>> {
     const DOTS: &[u8] = b"...";
     let bytes = text::to_bytes(text);
     if width < 4 || (offset > 0 && width < 7) || bytes.len() as i64 <= width {
@@ -69,7 +86,11 @@ fn abbreviate<'a>(call: &Call<'_, 'a>, text: &'a str, offset: i64, width: i64) -
 
 /// Sprig reads each byte as a character here, which garbles all but ASCII.
 fn latin1(text: &str) -> String {
-    text::to_bytes(text).iter().copied().map(char::from).collect()
+    text::to_bytes(text)
+        .iter()
+        .copied()
+        .map(char::from)
+        .collect()
 }
 
 fn remove_spaces<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -84,5 +105,10 @@ fn remove_spaces<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 
 fn initials<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(call.text(0).len() / 4)?;
-    call.string(latin1(call.text(0)).split_whitespace().filter_map(|word| word.chars().next()).collect::<String>())
+    call.string(
+        latin1(call.text(0))
+            .split_whitespace()
+            .filter_map(|word| word.chars().next())
+            .collect::<String>(),
+    )
 }

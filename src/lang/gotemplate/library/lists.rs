@@ -41,7 +41,10 @@ fn all_but_one<'a>(call: &Call<'_, 'a>, start: usize) -> Outcome<Datum<'a>> {
 }
 
 /// The items that `wanted` accepts, given those kept so far.
-fn select<'a>(call: &Call<'_, 'a>, wanted: impl Fn(Datum<'a>, &[Datum<'a>]) -> Outcome<bool>) -> Outcome<Datum<'a>> {
+fn select<'a>(
+    call: &Call<'_, 'a>,
+    wanted: impl Fn(Datum<'a>, &[Datum<'a>]) -> Outcome<bool>,
+) -> Outcome<Datum<'a>> {
     call.charge(call.list(0).len())?;
     let mut kept = Vec::new();
     for item in call.list(0).iter() {
@@ -52,7 +55,11 @@ fn select<'a>(call: &Call<'_, 'a>, wanted: impl Fn(Datum<'a>, &[Datum<'a>]) -> O
     call.new_list(kept)
 }
 
-fn holds<'a>(call: &Call, items: impl Iterator<Item = Datum<'a>>, sought: Datum<'a>) -> Outcome<bool> {
+fn holds<'a>(
+    call: &Call,
+    items: impl Iterator<Item = Datum<'a>>,
+    sought: Datum<'a>,
+) -> Outcome<bool> {
     for item in items {
         if deep_equal(call, item, sought, 0)? {
             return Ok(true);
@@ -74,16 +81,32 @@ fn slice<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     if list.is_empty() {
         return Ok(Datum::Nil);
     }
-    let (start, end) = (call.int(1), if call.arguments.len() > 2 { call.int(2) } else { list.len() as i64 });
+    let (start, end) = (
+        call.int(1),
+        if call.arguments.len() > 2 {
+            call.int(2)
+        } else {
+            list.len() as i64
+        },
+    );
     let bounds = usize::try_from(start).ok().zip(usize::try_from(end).ok());
     let part = bounds.and_then(|(start, end)| list.slice(start..end));
-    part.map(Datum::List)
-        .ok_or_else(|| call.fault(format!("cannot take {start} to {end} of a list of length {}", list.len())))
+    part.map(Datum::List).ok_or_else(|| {
+        call.fault(format!(
+            "cannot take {start} to {end} of a list of length {}",
+            list.len()
+        ))
+    })
 }
 
 fn concat<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let joined = call.new_list((0..call.arguments.len()).flat_map(|index| call.list(index).iter()))?;
-    Ok(if joined.is_true() { joined } else { Datum::List(List::Nil(Element::Any)) })
+    let joined =
+        call.new_list((0..call.arguments.len()).flat_map(|index| call.list(index).iter()))?;
+    Ok(if joined.is_true() {
+        joined
+    } else {
+        Datum::List(List::Nil(Element::Any))
+    })
 }
 
 fn chunk<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -92,9 +115,16 @@ fn chunk<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         // Sprig's count of chunks comes to 0 for some negative sizes. Only a single item gets through otherwise.
         return match ((list.len() as f64 - 1.0) / size as f64).floor() + 1.0 {
             0.0 => call.try_list(Element::List, []),
-            1.0 if list.len() == 1 && size < -1 => call.try_list(Element::List, [copy(call, list, 0..1)]),
+            1.0 if list.len() == 1 && size < -1 => {
+                call.try_list(Element::List, [copy(call, list, 0..1)])
+            }
             _ => Err(call.fault(format!("cannot make chunks of size {size}"))),
         };
     };
-    call.try_list(Element::List, (0..list.len()).step_by(step).map(|start| copy(call, list, start..start + step)))
+    call.try_list(
+        Element::List,
+        (0..list.len())
+            .step_by(step)
+            .map(|start| copy(call, list, start..start + step)),
+    )
 }

@@ -26,5 +26,7 @@ fn first_true<'a>(call: &Call<'_, 'a>) -> Option<Datum<'a>> {
 
 fn type_is_like<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let actual = call.any(1).go_type();
-    Ok(Datum::Bool(call.text(0) == actual || call.text(0) == actual.trim_start_matches('*')))
+    Ok(Datum::Bool(
+        call.text(0) == actual || call.text(0) == actual.trim_start_matches('*'),
+    ))
 }

@@ -72,32 +72,46 @@ pub fn functions(non_hermetic: bool) -> impl Iterator<Item = &'static Function> 
         strings::FUNCTIONS,
         time::FUNCTIONS,
         url::FUNCTIONS,
-        if non_hermetic { non_hermetic::FUNCTIONS } else { &[] },
+        if non_hermetic {
+            non_hermetic::FUNCTIONS
+        } else {
+            &[]
+        },
     ];
     tables.into_iter().flatten()
 }
 
 pub fn find(name: &str, non_hermetic: bool) -> Option<&'static Function> {
-    static HERMETIC: LazyLock<FxHashMap<&str, &Function>> =
-        LazyLock::new(|| functions(false).map(|function| (function.name, function)).collect());
-    HERMETIC.get(name).copied().or_else(|| named(non_hermetic::FUNCTIONS, name).filter(|_| non_hermetic))
+    static HERMETIC: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
+        functions(false)
+            .map(|function| (function.name, function))
+            .collect()
+    });
+    HERMETIC
+        .get(name)
+        .copied()
+        .or_else(|| named(non_hermetic::FUNCTIONS, name).filter(|_| non_hermetic))
 }
 
 pub fn find_in_go(name: &str) -> Option<&'static Function> {
     let is_operator = ["and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge"].contains(&name);
-    named(builtins::REPLACED, name).or(named(builtins::FUNCTIONS, name)).or(find(name, false).filter(|_| is_operator))
+    named(builtins::REPLACED, name)
+        .or(named(builtins::FUNCTIONS, name))
+        .or(find(name, false).filter(|_| is_operator))
 }
 
 pub fn mutates(name: &str) -> bool {
-    matches!(name, "set" | "unset" | "merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite")
+    matches!(
+        name,
+        "set" | "unset" | "merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite"
+    )
 }
 
 pub fn method(receiver: Datum, name: &str) -> Option<&'static Function> {
     match receiver {
         Datum::Time(_) => named(time::METHODS, name),
-        Datum::Version(version) => {
-            named(semver::METHODS, name).or_else(|| named(semver::POINTER_METHODS, name).filter(|_| version.is_pointer))
-        }
+        Datum::Version(version) => named(semver::METHODS, name)
+            .or_else(|| named(semver::POINTER_METHODS, name).filter(|_| version.is_pointer)),
         _ => None,
     }
 }

@@ -34,35 +34,63 @@ pub fn parse_saturating(text: &str) -> i64 {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     let mut magnitude = 0i128;
     for digit in digits.chars() {
-        let Some(digit) = digit.to_digit(10) else { return 0 };
+        let Some(digit) = digit.to_digit(10) else {
+            return 0;
+        };
         magnitude = magnitude * 10 + i128::from(digit);
         if magnitude > u64::MAX.into() {
             break;
         }
     }
-    (if text.starts_with('-') { -magnitude } else { magnitude }).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    (if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    })
+    .clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
 fn fold<'a>(call: &Call<'_, 'a>, combine: fn(i64, i64) -> i64) -> Outcome<Datum<'a>> {
-    Ok(Datum::Int64(call.arguments.iter().map(|value| value.to_int()).reduce(combine).unwrap_or(0)))
+    Ok(Datum::Int64(
+        call.arguments
+            .iter()
+            .map(|value| value.to_int())
+            .reduce(combine)
+            .unwrap_or(0),
+    ))
 }
 
 fn divide<'a>(call: &Call<'_, 'a>, combine: fn(i64, i64) -> i64) -> Outcome<Datum<'a>> {
-    if call.int(1) == 0 { Err(call.fault("divides by zero")) } else { fold(call, combine) }
+    if call.int(1) == 0 {
+        Err(call.fault("divides by zero"))
+    } else {
+        fold(call, combine)
+    }
 }
 
 /// The greatest argument after each is multiplied by `sign`. Infinity beats NaN, which beats all else.
 fn greatest(call: &Call, sign: f64) -> f64 {
     let rank = |number: &f64| (*number == f64::INFINITY, number.is_nan());
     let numbers = call.arguments.iter().map(|value| value.to_float() * sign);
-    numbers.max_by(|a, b| rank(a).cmp(&rank(b)).then(a.total_cmp(b))).unwrap_or(0.0)
+    numbers
+        .max_by(|a, b| rank(a).cmp(&rank(b)).then(a.total_cmp(b)))
+        .unwrap_or(0.0)
 }
 
 fn round<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let threshold = call.arguments.get(2).map_or(0.5, |threshold| threshold.to_float());
+    let threshold = call
+        .arguments
+        .get(2)
+        .map_or(0.5, |threshold| threshold.to_float());
     let scale = 10f64.powi(call.int(1).clamp(-400, 400) as i32);
     let scaled = call.any(0).to_float() * scale;
-    Ok(Datum::Float(if scaled.fract() >= threshold { scaled.ceil() } else { scaled.floor() } / scale))
+    Ok(Datum::Float(
+        if scaled.fract() >= threshold {
+            scaled.ceil()
+        } else {
+            scaled.floor()
+        } / scale,
+    ))
 }
 
 /// From `start` to just before `stop`, or nothing if `step` leads away.
@@ -73,11 +101,16 @@ fn count(start: i64, stop: i64, step: i64) -> impl Iterator<Item = i64> {
 
 fn counted<'a>(call: &Call<'_, 'a>, start: i64, stop: i64, step: i64) -> Outcome<Datum<'a>> {
     // A list that is sure to pass the limit is refused before it takes any memory.
-    let length = (i128::from(stop) - i128::from(start)).checked_div(step.into()).unwrap_or(0);
+    let length = (i128::from(stop) - i128::from(start))
+        .checked_div(step.into())
+        .unwrap_or(0);
     if length > crate::limits::TEMPLATE_STEPS.into() {
         call.charge(usize::MAX)?;
     }
-    call.try_list(Element::Int, count(start, stop, step).map(|number| Ok(Datum::Int(number))))
+    call.try_list(
+        Element::Int,
+        count(start, stop, step).map(|number| Ok(Datum::Int(number))),
+    )
 }
 
 fn sequence<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -89,7 +122,11 @@ fn sequence<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     };
     let direction = if last < start { -1 } else { 1 };
     let mut text = String::new();
-    for number in count(start, last.wrapping_add(direction), step.unwrap_or(direction)) {
+    for number in count(
+        start,
+        last.wrapping_add(direction),
+        step.unwrap_or(direction),
+    ) {
         call.charge(4)?;
         text.extend([&number.to_string(), " "]);
     }

@@ -61,7 +61,10 @@ fn private_key<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 
 /// Only the frame is checked, so that one stand-in can be passed to the next function.
 fn framed<'a>(call: &Call<'_, 'a>, text: &str, label: &str) -> Outcome<&'a str> {
-    if !(text.contains("-----BEGIN ") && text.contains("-----END ") && text.contains(&format!("{label}-----"))) {
+    if !(text.contains("-----BEGIN ")
+        && text.contains("-----END ")
+        && text.contains(&format!("{label}-----")))
+    {
         return Err(call.fault(format!("needs a {} in PEM form", label.to_lowercase())));
     }
     call.keep_text(text)
@@ -70,20 +73,32 @@ fn framed<'a>(call: &Call<'_, 'a>, text: &str, label: &str) -> Outcome<&'a str> 
 fn certificate<'a>(call: &Call<'_, 'a>, key: Option<&str>) -> Outcome<Datum<'a>> {
     let key = framed(call, key.unwrap_or(&pem("RSA PRIVATE KEY")), "PRIVATE KEY")?;
     call.note_stand_in();
-    call.keep(Certificate { cert: call.keep_text(&pem("CERTIFICATE"))?, key }).map(Datum::Certificate)
+    call.keep(Certificate {
+        cert: call.keep_text(&pem("CERTIFICATE"))?,
+        key,
+    })
+    .map(Datum::Certificate)
 }
 
 fn host_certificate<'a>(call: &Call<'_, 'a>, key: Option<&str>) -> Outcome<Datum<'a>> {
     for index in [1, 2] {
         if !call.any(index).is_nil() && call.any(index).go_type() != "[]interface {}" {
-            return Err(call.needs("a list made by `list` or taken from the data", call.any(index)));
+            return Err(call.needs(
+                "a list made by `list` or taken from the data",
+                call.any(index),
+            ));
         }
         call.charge(call.list(index).len())?;
         if let Some(item) = call.list(index).iter().find(|item| item.as_str().is_none()) {
             return Err(call.needs("a string as an address or a name", item));
         }
     }
-    if call.list(1).iter().filter_map(Datum::as_str).any(|address| address.parse::<std::net::IpAddr>().is_err()) {
+    if call
+        .list(1)
+        .iter()
+        .filter_map(Datum::as_str)
+        .any(|address| address.parse::<std::net::IpAddr>().is_err())
+    {
         return Err(call.fault("gets an IP address that is not valid"));
     }
     certificate(call, key)
@@ -91,8 +106,13 @@ fn host_certificate<'a>(call: &Call<'_, 'a>, key: Option<&str>) -> Outcome<Datum
 
 fn custom_certificate<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let part = |index, label| {
-        let bytes = decode_base64(call.text(index).as_bytes()).map_err(|_| call.fault("needs base64 text"))?;
+        let bytes = decode_base64(call.text(index).as_bytes())
+            .map_err(|_| call.fault("needs base64 text"))?;
         framed(call, &text::from_bytes(&bytes), label)
     };
-    call.keep(Certificate { cert: part(0, "CERTIFICATE")?, key: part(1, "PRIVATE KEY")? }).map(Datum::Certificate)
+    call.keep(Certificate {
+        cert: part(0, "CERTIFICATE")?,
+        key: part(1, "PRIVATE KEY")?,
+    })
+    .map(Datum::Certificate)
 }

@@ -39,19 +39,29 @@ fn searchable<'a>(call: &Call<'_, 'a>, text: &'a str) -> Outcome<(&'a str, &'a s
     if !text::has_stray_bytes(call.text(0)) {
         return Ok((text, call.text(0)));
     }
-    Ok((call.keep_verbatim(&text::scatter(text))?, call.keep_verbatim(&text::scatter(call.text(0)))?))
+    Ok((
+        call.keep_verbatim(&text::scatter(text))?,
+        call.keep_verbatim(&text::scatter(call.text(0)))?,
+    ))
 }
 
 /// Undoes [`searchable`] for a part of its text.
 fn mend<'a>(call: &Call<'_, 'a>, part: &'a str) -> Outcome<&'a str> {
-    if text::has_stray_bytes(part) { call.keep_text(part) } else { Ok(part) }
+    if text::has_stray_bytes(part) {
+        call.keep_text(part)
+    } else {
+        Ok(part)
+    }
 }
 
 fn test<'a>(call: &Call<'_, 'a>, holds: fn(&str, &str) -> bool) -> Outcome<Datum<'a>> {
     searchable(call, call.text(1)).map(|(text, sought)| Datum::Bool(holds(text, sought)))
 }
 
-fn strip<'a>(call: &Call<'_, 'a>, remove: fn(&'a str, &str) -> Option<&'a str>) -> Outcome<Datum<'a>> {
+fn strip<'a>(
+    call: &Call<'_, 'a>,
+    remove: fn(&'a str, &str) -> Option<&'a str>,
+) -> Outcome<Datum<'a>> {
     let (text, unwanted) = searchable(call, call.text(1))?;
     mend(call, remove(text, unwanted).unwrap_or(text)).map(Datum::Str)
 }
@@ -59,13 +69,19 @@ fn strip<'a>(call: &Call<'_, 'a>, remove: fn(&'a str, &str) -> Option<&'a str>) 
 fn trim_all<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge((call.text(0).len() + call.text(1).len()) / 4)?;
     let unwanted: FxHashSet<char> = text::runes(call.text(0)).collect();
-    Ok(Datum::Str(call.text(1).trim_matches(|character| unwanted.contains(&text::rune(character)))))
+    Ok(Datum::Str(call.text(1).trim_matches(|character| {
+        unwanted.contains(&text::rune(character))
+    })))
 }
 
 fn truncate<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let bytes = text::to_bytes(call.text(1));
     let kept = bytes.len().min(call.int(0).unsigned_abs() as usize);
-    call.string_of_bytes(if call.int(0) < 0 { &bytes[bytes.len() - kept..] } else { &bytes[..kept] })
+    call.string_of_bytes(if call.int(0) < 0 {
+        &bytes[bytes.len() - kept..]
+    } else {
+        &bytes[..kept]
+    })
 }
 
 fn substring<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -75,11 +91,14 @@ fn substring<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         (Err(_), end) => end.ok().and_then(|end| bytes.get(..end)),
         (Ok(start), end) => bytes.get(start..end.unwrap_or(length).min(length)),
     };
-    call.string_of_bytes(kept.ok_or_else(|| call.fault(format!("cannot take {start} to {end} of {length} bytes")))?)
+    call.string_of_bytes(
+        kept.ok_or_else(|| call.fault(format!("cannot take {start} to {end} of {length} bytes")))?,
+    )
 }
 
 pub fn repeat(call: &Call, text: &str, count: i64) -> Outcome<String> {
-    let count = usize::try_from(count).map_err(|_| call.fault(format!("cannot take the negative count {count}")))?;
+    let count = usize::try_from(count)
+        .map_err(|_| call.fault(format!("cannot take the negative count {count}")))?;
     call.allow_text(text.len().saturating_mul(count))?;
     Ok(text.repeat(count))
 }
@@ -87,15 +106,25 @@ pub fn repeat(call: &Call, text: &str, count: i64) -> Outcome<String> {
 pub fn replace(call: &Call, text: &str, old: &str, new: &str) -> Outcome<String> {
     let count = text.matches(old).count();
     call.charge(count)?;
-    call.allow_text((text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len())))?;
+    call.allow_text(
+        (text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len())),
+    )?;
     Ok(text.replace(old, new))
 }
 
 /// The arguments that are not nil, each dressed, with spaces between.
 fn words<'a>(call: &Call<'_, 'a>, dress: fn(&str) -> String) -> Outcome<Datum<'a>> {
     let mut text = String::new();
-    for (index, value) in call.arguments.iter().filter(|value| !value.is_nil()).enumerate() {
-        text.extend([if index > 0 { " " } else { "" }, &dress(call.stringify(*value)?)]);
+    for (index, value) in call
+        .arguments
+        .iter()
+        .filter(|value| !value.is_nil())
+        .enumerate()
+    {
+        text.extend([
+            if index > 0 { " " } else { "" },
+            &dress(call.stringify(*value)?),
+        ]);
         call.allow_text(text.len())?;
     }
     call.string(text)
@@ -106,7 +135,10 @@ fn strings<'a>(call: &Call<'_, 'a>, value: Datum<'a>) -> Outcome<Vec<&'a str>> {
     match value {
         Datum::List(list) => {
             call.charge(list.len())?;
-            list.iter().filter(|item| !item.is_nil()).map(|item| call.stringify(item)).collect()
+            list.iter()
+                .filter(|item| !item.is_nil())
+                .map(|item| call.stringify(item))
+                .collect()
         }
         _ if value.is_nil() => Ok(Vec::new()),
         _ => Ok(vec![call.stringify(value)?]),
@@ -123,7 +155,11 @@ fn to_strings<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 fn join<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let (separator, items) = (call.text(0), strings(call, call.any(1))?);
     call.allow_text(
-        items.iter().map(|item| item.len() + separator.len()).sum::<usize>().saturating_sub(separator.len()),
+        items
+            .iter()
+            .map(|item| item.len() + separator.len())
+            .sum::<usize>()
+            .saturating_sub(separator.len()),
     )?;
     call.string(items.join(separator))
 }
@@ -136,9 +172,10 @@ fn sort<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(items.len() * items.len().max(1).ilog2() as usize / 2)?;
     items.sort_unstable();
     match list {
-        List::Built(Element::String, cells) => {
-            cells.iter().zip(items).for_each(|(cell, item)| cell.set(Datum::Str(item)))
-        }
+        List::Built(Element::String, cells) => cells
+            .iter()
+            .zip(items)
+            .for_each(|(cell, item)| cell.set(Datum::Str(item))),
         List::Nil(Element::String) => {}
         _ => return call.string_list(items),
     }
@@ -147,18 +184,37 @@ fn sort<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
 
 /// Cuts at the first argument into at most `most` parts, or all of them if that is negative.
 fn split<'a>(call: &Call<'_, 'a>, text: &'a str, most: i64) -> Outcome<Vec<&'a str>> {
-    let ((text, separator), most) = (searchable(call, text)?, usize::try_from(most).unwrap_or(usize::MAX));
+    let ((text, separator), most) = (
+        searchable(call, text)?,
+        usize::try_from(most).unwrap_or(usize::MAX),
+    );
     let keep = |part| call.charge(4).and_then(|()| mend(call, part));
     if !separator.is_empty() {
         return text.splitn(most, separator).map(keep).collect();
     }
     let characters = text.char_indices().take(most).enumerate();
-    let end = |index, start, first: char| if index + 1 == most { text.len() } else { start + first.len_utf8() };
-    characters.map(|(index, (start, first))| keep(&text[start..end(index, start, first)])).collect()
+    let end = |index, start, first: char| {
+        if index + 1 == most {
+            text.len()
+        } else {
+            start + first.len_utf8()
+        }
+    };
+    characters
+        .map(|(index, (start, first))| keep(&text[start..end(index, start, first)]))
+        .collect()
 }
 
 fn numbered<'a>(call: &Call<'_, 'a>, parts: Vec<&'a str>) -> Outcome<Datum<'a>> {
     call.charge(8 * parts.len())?;
     let entry = |(index, part)| Ok((call.keep_text(&format!("_{index}"))?, Datum::Str(part)));
-    call.table(true, parts.into_iter().enumerate().map(entry).collect::<Outcome<_>>()?).map(Datum::Map)
+    call.table(
+        true,
+        parts
+            .into_iter()
+            .enumerate()
+            .map(entry)
+            .collect::<Outcome<_>>()?,
+    )
+    .map(Datum::Map)
 }

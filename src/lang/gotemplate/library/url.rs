@@ -53,8 +53,14 @@ fn unescape_some(text: &str, may_escape: fn(u8) -> bool) -> Option<String> {
     let mut pieces = text.split('%');
     let mut bytes = text::to_bytes(pieces.next()?).into_owned();
     for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2).filter(|(digits, _)| !digits.starts_with('+'))?;
-        bytes.push(u8::from_str_radix(digits, 16).ok().filter(|byte| may_escape(*byte))?);
+        let (digits, rest) = piece
+            .split_at_checked(2)
+            .filter(|(digits, _)| !digits.starts_with('+'))?;
+        bytes.push(
+            u8::from_str_radix(digits, 16)
+                .ok()
+                .filter(|byte| may_escape(*byte))?,
+        );
         bytes.extend_from_slice(&text::to_bytes(rest));
     }
     Some(text::from_bytes(&bytes).into_owned())
@@ -82,34 +88,58 @@ impl Url<'_> {
         if text.starts_with(':') || text.contains(|character: char| character.is_ascii_control()) {
             return None;
         }
-        let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
+        let (scheme, rest) = text
+            .split_once(':')
+            .filter(|(scheme, _)| is_scheme(scheme))
+            .unwrap_or(("", text));
         let (mut rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let mut url =
-            Url { scheme: scheme.to_ascii_lowercase(), query, fragment: unescape(fragment)?, ..Url::default() };
+        let mut url = Url {
+            scheme: scheme.to_ascii_lowercase(),
+            query,
+            fragment: unescape(fragment)?,
+            ..Url::default()
+        };
         if !scheme.is_empty() && !rest.starts_with('/') {
-            return Some(Url { opaque: rest, ..url });
+            return Some(Url {
+                opaque: rest,
+                ..url
+            });
         }
         if first_segment_has_colon(rest) {
             return None;
         }
-        if let Some(after) = rest.strip_prefix("//").filter(|after| !scheme.is_empty() || !after.starts_with('/')) {
+        if let Some(after) = rest
+            .strip_prefix("//")
+            .filter(|after| !scheme.is_empty() || !after.starts_with('/'))
+        {
             let authority;
             (authority, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
             let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
             (url.user, url.host) = (parse_user(user)?, parse_host(host)?);
         }
-        Some(Url { path: unescape(rest)?, ..url })
+        Some(Url {
+            path: unescape(rest)?,
+            ..url
+        })
     }
 
     fn hostname(&self) -> &str {
-        let name = self.host.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(&*self.host, |(name, _)| name);
-        name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name)
+        let name = self
+            .host
+            .rsplit_once(':')
+            .filter(|(_, port)| is_port(port))
+            .map_or(&*self.host, |(name, _)| name);
+        name.strip_prefix('[')
+            .and_then(|name| name.strip_suffix(']'))
+            .unwrap_or(name)
     }
 }
 
 fn is_scheme(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
 }
 
 fn is_port(text: &str) -> bool {
@@ -117,28 +147,44 @@ fn is_port(text: &str) -> bool {
 }
 
 fn first_segment_has_colon(path: &str) -> bool {
-    path.split('/').next().is_some_and(|segment| segment.contains(':'))
+    path.split('/')
+        .next()
+        .is_some_and(|segment| segment.contains(':'))
 }
 
 fn parse_user(text: &str) -> Option<String> {
-    if !text.bytes().all(|byte| Part::User.allows(byte) || b":!'()*%@".contains(&byte)) {
+    if !text
+        .bytes()
+        .all(|byte| Part::User.allows(byte) || b":!'()*%@".contains(&byte))
+    {
         return None;
     }
-    let parts: Option<Vec<_>> = text.splitn(2, ':').map(|part| Some(escape(&unescape(part)?, Part::User))).collect();
+    let parts: Option<Vec<_>> = text
+        .splitn(2, ':')
+        .map(|part| Some(escape(&unescape(part)?, Part::User)))
+        .collect();
     Some(parts?.join(":"))
 }
 
 fn parse_host(text: &str) -> Option<String> {
-    if !text.bytes().all(|byte| !byte.is_ascii() || byte == b'%' || Part::Host.allows(byte)) {
+    if !text
+        .bytes()
+        .all(|byte| !byte.is_ascii() || byte == b'%' || Part::Host.allows(byte))
+    {
         return None;
     }
     let unescape_name = |name| unescape_some(name, |byte| !byte.is_ascii() || byte == b'%');
     let Some(bracket) = text.rfind('[') else {
-        return unescape_name(text).filter(|_| text.rsplit_once(':').is_none_or(|(_, port)| is_port(port)));
+        return unescape_name(text)
+            .filter(|_| text.rsplit_once(':').is_none_or(|(_, port)| is_port(port)));
     };
-    let (literal, port) = text[bracket + 1..].rsplit_once(']').filter(|_| bracket == 0)?;
+    let (literal, port) = text[bracket + 1..]
+        .rsplit_once(']')
+        .filter(|_| bracket == 0)?;
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
-    let zone = unescape_some(zone, |byte| matches!(byte, b'%' | b' ') || Part::Host.allows(byte))?;
+    let zone = unescape_some(zone, |byte| {
+        matches!(byte, b'%' | b' ') || Part::Host.allows(byte)
+    })?;
     let is_valid = address.parse::<Ipv6Addr>().is_ok() && zone != "%";
     (is_valid && (port.is_empty() || port.strip_prefix(':').is_some_and(is_port)))
         .then(|| format!("[{address}{zone}]{port}"))
@@ -146,8 +192,8 @@ fn parse_host(text: &str) -> Option<String> {
 
 fn parse<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(call.text(0).len())?;
-    let url =
-        Url::parse(call.text(0)).ok_or_else(|| call.fault(format!("cannot read {} as a URL", cite(call.text(0)))))?;
+    let url = Url::parse(call.text(0))
+        .ok_or_else(|| call.fault(format!("cannot read {} as a URL", cite(call.text(0)))))?;
     let parts = [
         ("scheme", &*url.scheme),
         ("opaque", url.opaque),
@@ -158,7 +204,12 @@ fn parse<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         ("query", url.query),
         ("fragment", &url.fragment),
     ];
-    call.new_map(parts.into_iter().map(|(key, part)| Ok((key, call.string(part)?))).collect::<Outcome<Vec<_>>>()?)
+    call.new_map(
+        parts
+            .into_iter()
+            .map(|(key, part)| Ok((key, call.string(part)?)))
+            .collect::<Outcome<Vec<_>>>()?,
+    )
 }
 
 fn join<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -166,16 +217,31 @@ fn join<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         Datum::Str(text) => call.charge(1 + text.len()).map(|()| text),
         other => Err(call.needs(&format!("a string under `{key}`"), other)),
     };
-    let (scheme, opaque, host, path) = (part("scheme")?, part("opaque")?, part("host")?, part("path")?);
+    let (scheme, opaque, host, path) = (
+        part("scheme")?,
+        part("opaque")?,
+        part("host")?,
+        part("path")?,
+    );
     let user = match part("userinfo")? {
         "" => String::new(),
         user => {
             let probe = format!("scheme://{user}@host");
-            let parsed = Url::parse(&probe).ok_or_else(|| call.fault("cannot read the `userinfo`"))?.user;
-            if parsed.is_empty() { parsed } else { parsed + "@" }
+            let parsed = Url::parse(&probe)
+                .ok_or_else(|| call.fault("cannot read the `userinfo`"))?
+                .user;
+            if parsed.is_empty() {
+                parsed
+            } else {
+                parsed + "@"
+            }
         }
     };
-    let mut url = if scheme.is_empty() { String::new() } else { format!("{scheme}:") };
+    let mut url = if scheme.is_empty() {
+        String::new()
+    } else {
+        format!("{scheme}:")
+    };
     url.push_str(opaque);
     if opaque.is_empty() {
         if !host.is_empty() || !user.is_empty() || (!scheme.is_empty() && !path.is_empty()) {
@@ -186,9 +252,16 @@ fn join<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         } else if url.is_empty() && first_segment_has_colon(path) {
             url.push_str("./");
         }
-        url.push_str(&if path == "*" { path.to_owned() } else { escape(path, Part::Path) });
+        url.push_str(&if path == "*" {
+            path.to_owned()
+        } else {
+            escape(path, Part::Path)
+        });
     }
-    for (mark, text) in [("?", part("query")?), ("#", &escape(part("fragment")?, Part::Fragment))] {
+    for (mark, text) in [
+        ("?", part("query")?),
+        ("#", &escape(part("fragment")?, Part::Fragment)),
+    ] {
         if !text.is_empty() {
             url.extend([mark, text]);
         }

@@ -40,7 +40,11 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     pub fn list(&self, index: usize) -> List<'a> {
-        if let Datum::List(list) = self.any(index) { list } else { List::Data(&[]) }
+        if let Datum::List(list) = self.any(index) {
+            list
+        } else {
+            List::Data(&[])
+        }
     }
 
     pub fn map(&self, index: usize) -> Map<'a> {

@@ -56,7 +56,9 @@ impl<'a> Datum<'a> {
         match self {
             Datum::Missing | Datum::Nil => false,
             Datum::Bool(flag) => flag,
-            Datum::Int(_) | Datum::Int64(_) | Datum::Uint8(_) | Datum::Uint64(_) => self.to_int() != 0,
+            Datum::Int(_) | Datum::Int64(_) | Datum::Uint8(_) | Datum::Uint64(_) => {
+                self.to_int() != 0
+            }
             Datum::Float(number) => number != 0.0,
             Datum::Complex(real, imaginary) => real != 0.0 || imaginary != 0.0,
             Datum::Str(text) => !text.is_empty(),
@@ -77,12 +79,20 @@ impl<'a> Datum<'a> {
     }
 
     pub fn as_str(self) -> Option<&'a str> {
-        if let Datum::Str(text) = self { Some(text) } else { None }
+        if let Datum::Str(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Only a `map[string]interface{}`.
     pub fn as_map(self) -> Option<Map<'a>> {
-        if let Datum::Map(map) = self { Some(map).filter(|map| !map.holds_strings()) } else { None }
+        if let Datum::Map(map) = self {
+            Some(map).filter(|map| !map.holds_strings())
+        } else {
+            None
+        }
     }
 
     pub fn as_integer(self) -> Option<i128> {
@@ -189,9 +199,10 @@ impl<'a> Datum<'a> {
         let depth = runtime.descend(depth)?;
         match self {
             Datum::List(List::Nil(_)) | Datum::Map(Map::Nil) => Ok(self),
-            Datum::List(list) => {
-                runtime.try_list(list.element(), list.iter().map(|item| item.deep_copy(runtime, depth)))
-            }
+            Datum::List(list) => runtime.try_list(
+                list.element(),
+                list.iter().map(|item| item.deep_copy(runtime, depth)),
+            ),
             Datum::Map(map) => {
                 let mut entries = map.entries(runtime)?;
                 for (_, value) in &mut entries {

@@ -16,7 +16,10 @@ pub struct Fault {
 impl Fault {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Box<Fault> {
-        Box::new(Fault { kind, message: message.into() })
+        Box::new(Fault {
+            kind,
+            message: message.into(),
+        })
     }
 
     pub fn other(message: impl Into<String>) -> Box<Fault> {
@@ -29,11 +32,21 @@ impl Fault {
 
     /// `found` is of no use here: it is missing, or else of the wrong type.
     pub fn unfit(found: Datum, message: impl Into<String>) -> Box<Fault> {
-        Fault::new(if found.is_nil() { ErrorKind::MissingValue } else { ErrorKind::TypeMismatch }, message)
+        Fault::new(
+            if found.is_nil() {
+                ErrorKind::MissingValue
+            } else {
+                ErrorKind::TypeMismatch
+            },
+            message,
+        )
     }
 
     pub fn needs(function: &str, wanted: &str, found: Datum) -> Box<Fault> {
-        Fault::unfit(found, format!("`{function}` needs {wanted} but gets {}", found.describe()))
+        Fault::unfit(
+            found,
+            format!("`{function}` needs {wanted} but gets {}", found.describe()),
+        )
     }
 
     pub fn at(self, span: Span) -> Error {

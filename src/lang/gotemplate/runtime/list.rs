@@ -58,7 +58,9 @@ impl<'a> List<'a> {
     pub fn slice(self, range: Range<usize>) -> Option<List<'a>> {
         match self {
             List::Data(items) => items.get(range).map(List::Data),
-            List::Built(element, items) => items.get(range).map(|items| List::Built(element, items)),
+            List::Built(element, items) => {
+                items.get(range).map(|items| List::Built(element, items))
+            }
             List::Nil(_) => (range == (0..0)).then_some(self),
         }
     }
@@ -76,7 +78,10 @@ impl<'a> Runtime<'a> {
             self.charge_bytes(size_of::<Datum>())?;
             kept.push(Cell::new(item?));
         }
-        Ok(Datum::List(List::Built(element, self.arena.alloc_slice_fill_iter(kept))))
+        Ok(Datum::List(List::Built(
+            element,
+            self.arena.alloc_slice_fill_iter(kept),
+        )))
     }
 
     pub fn new_list(&self, items: impl IntoIterator<Item = Datum<'a>>) -> Outcome<Datum<'a>> {
@@ -84,6 +89,9 @@ impl<'a> Runtime<'a> {
     }
 
     pub fn string_list(&self, items: impl IntoIterator<Item = &'a str>) -> Outcome<Datum<'a>> {
-        self.try_list(Element::String, items.into_iter().map(|item| Ok(Datum::Str(item))))
+        self.try_list(
+            Element::String,
+            items.into_iter().map(|item| Ok(Datum::Str(item))),
+        )
     }
 }

@@ -26,7 +26,9 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.entries.borrow().binary_search_by(|(known, _)| (*known).cmp(key))
+        self.entries
+            .borrow()
+            .binary_search_by(|(known, _)| (*known).cmp(key))
     }
 
     /// Moving entries aside is a plain copy, far cheaper than a step for each.
@@ -60,7 +62,10 @@ impl<'a> Map<'a> {
     pub fn get(self, key: &str) -> Option<Datum<'a>> {
         match self {
             Map::Data(map) => map.get(key).map(Datum::from),
-            Map::Built(table) => table.position(key).ok().map(|index| table.entries.borrow()[index].1),
+            Map::Built(table) => table
+                .position(key)
+                .ok()
+                .map(|index| table.entries.borrow()[index].1),
             Map::Nil => None,
         }
     }
@@ -69,7 +74,10 @@ impl<'a> Map<'a> {
     pub fn entries(self, runtime: &Runtime) -> Outcome<Vec<Entry<'a>>> {
         runtime.charge_bytes(self.len() * size_of::<Entry>())?;
         Ok(match self {
-            Map::Data(map) => map.iter().map(|(key, value)| (key.as_str(), value.into())).collect(),
+            Map::Data(map) => map
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.into()))
+                .collect(),
             Map::Built(table) => table.entries.borrow().to_vec(),
             Map::Nil => Vec::new(),
         })
@@ -77,7 +85,10 @@ impl<'a> Map<'a> {
 
     pub fn insert(self, runtime: &Runtime, key: &'a str, value: Datum<'a>) -> Outcome<()> {
         let Map::Built(table) = self else {
-            return Err(Fault::new(ErrorKind::MissingValue, "cannot set a key in a missing map"));
+            return Err(Fault::new(
+                ErrorKind::MissingValue,
+                "cannot set a key in a missing map",
+            ));
         };
         match table.position(key) {
             Ok(index) => table.entries.borrow_mut()[index].1 = value,
@@ -105,16 +116,23 @@ impl<'a> Map<'a> {
 impl<'a> Runtime<'a> {
     /// The last of several entries with one key wins.
     pub fn table(&self, holds_strings: bool, mut entries: Vec<Entry<'a>>) -> Outcome<Map<'a>> {
-        let bytes: usize = entries.iter().map(|(key, _)| size_of::<Entry>() + key.len()).sum();
+        let bytes: usize = entries
+            .iter()
+            .map(|(key, _)| size_of::<Entry>() + key.len())
+            .sum();
         self.charge_bytes(size_of::<Table>() + bytes)?;
         entries.reverse();
         entries.sort_by_key(|(key, _)| *key);
         entries.dedup_by_key(|(key, _)| *key);
         let entries = RefCell::new(ArenaVec::from_iter_in(entries, self.arena));
-        Ok(Map::Built(self.arena.alloc(Table { holds_strings, entries })))
+        Ok(Map::Built(self.arena.alloc(Table {
+            holds_strings,
+            entries,
+        })))
     }
 
     pub fn new_map(&self, entries: impl IntoIterator<Item = Entry<'a>>) -> Outcome<Datum<'a>> {
-        self.table(false, entries.into_iter().collect()).map(Datum::Map)
+        self.table(false, entries.into_iter().collect())
+            .map(Datum::Map)
     }
 }

@@ -50,7 +50,10 @@ impl<'a> Runtime<'a> {
     }
 
     pub fn note(&self, kind: NoteKind) {
-        self.notes.borrow_mut().insert(Note { span: self.site.get(), kind });
+        self.notes.borrow_mut().insert(Note {
+            span: self.site.get(),
+            kind,
+        });
     }
 
     pub fn into_notes(self) -> Vec<Note> {
@@ -58,8 +61,18 @@ impl<'a> Runtime<'a> {
     }
 
     pub fn charge(&self, steps: usize) -> Outcome<()> {
-        let exhausted = || Fault::limit(format!("the template takes more than {} steps", limits::TEMPLATE_STEPS));
-        self.steps_left.set(self.steps_left.get().checked_sub(steps as u64).ok_or_else(exhausted)?);
+        let exhausted = || {
+            Fault::limit(format!(
+                "the template takes more than {} steps",
+                limits::TEMPLATE_STEPS
+            ))
+        };
+        self.steps_left.set(
+            self.steps_left
+                .get()
+                .checked_sub(steps as u64)
+                .ok_or_else(exhausted)?,
+        );
         Ok(())
     }
 
@@ -70,7 +83,9 @@ impl<'a> Runtime<'a> {
     /// One step into a list or a map. Gives the depth of what is inside.
     pub fn descend(&self, depth: usize) -> Outcome<usize> {
         if depth >= VALUE_DEPTH {
-            return Err(Fault::limit(format!("a value holds itself, or nests more than {VALUE_DEPTH} levels deep")));
+            return Err(Fault::limit(format!(
+                "a value holds itself, or nests more than {VALUE_DEPTH} levels deep"
+            )));
         }
         self.charge(1).map(|()| depth + 1)
     }

@@ -35,7 +35,9 @@ pub struct Options {
 impl Options {
     /// Every function that a template may name, sorted.
     pub fn function_names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = library::functions(self.non_hermetic).map(|function| function.name).collect();
+        let mut names: Vec<&str> = library::functions(self.non_hermetic)
+            .map(|function| function.name)
+            .collect();
         names.extend(self.extra_functions.iter().map(String::as_str));
         names.sort_unstable();
         names.dedup();
@@ -45,8 +47,11 @@ impl Options {
 
 pub fn parse(text: &str, options: &Options) -> Result<Template, Error> {
     let (left, right) = &options.delimiters;
-    let mut lexer =
-        Lexer::new(text, if left.is_empty() { "{{" } else { left }, if right.is_empty() { "}}" } else { right });
+    let mut lexer = Lexer::new(
+        text,
+        if left.is_empty() { "{{" } else { left },
+        if right.is_empty() { "}}" } else { right },
+    );
     let mut parser = Parser {
         source: text,
         options,
@@ -58,7 +63,11 @@ pub fn parse(text: &str, options: &Options) -> Result<Template, Error> {
         mutates: false,
     };
     let root = parser.root()?;
-    Ok(Template { root, definitions: parser.definitions.into_values().collect(), mutates: parser.mutates })
+    Ok(Template {
+        root,
+        definitions: parser.definitions.into_values().collect(),
+        mutates: parser.mutates,
+    })
 }
 
 struct Parser<'a> {
@@ -109,7 +118,10 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, wanted: &str) -> Error {
-        Error::syntax(self.next.span, format!("expected {wanted}, found {}", cite(self.text(self.next))))
+        Error::syntax(
+            self.next.span,
+            format!("expected {wanted}, found {}", cite(self.text(self.next))),
+        )
     }
 
     fn close(&mut self) -> Result<Span, Error> {
@@ -120,11 +132,22 @@ impl<'a> Parser<'a> {
     }
 
     fn string(&self, token: Token) -> Result<Text, Error> {
-        let invalid = || Error::syntax(token.span, "the string has a backslash escape that Go does not know");
-        strconv::unquote(self.text(token)).map(Text::from).ok_or_else(invalid)
+        let invalid = || {
+            Error::syntax(
+                token.span,
+                "the string has a backslash escape that Go does not know",
+            )
+        };
+        strconv::unquote(self.text(token))
+            .map(Text::from)
+            .ok_or_else(invalid)
     }
 
-    fn nested<T>(&mut self, span: Span, parse: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+    fn nested<T>(
+        &mut self,
+        span: Span,
+        parse: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if self.depth == limits::DEPTH {
             let message = format!("the template nests more than {} levels deep", limits::DEPTH);
             return Err(Error::new(ErrorKind::Limit, span, message));

@@ -6,7 +6,9 @@ use crate::lang::gotemplate::ast::{Command, Field, Operand, Pipeline, Term, Vari
 use crate::lang::gotemplate::error::{Error, ErrorKind, cite};
 use crate::lang::gotemplate::library;
 
-const KEYWORDS: [&str; 10] = ["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"];
+const KEYWORDS: [&str; 10] = [
+    "block", "break", "continue", "define", "else", "end", "if", "range", "template", "with",
+];
 
 impl Parser<'_> {
     pub(super) fn pipeline(&mut self) -> Result<Pipeline, Error> {
@@ -28,7 +30,11 @@ impl Parser<'_> {
     /// If a variable is next, the kind of the token that follows it.
     fn after_variable(&self) -> Result<Option<Kind>, Error> {
         let mut lexer = self.lexer;
-        if self.next.kind == Kind::Variable { Ok(Some(lexer.token()?.kind)) } else { Ok(None) }
+        if self.next.kind == Kind::Variable {
+            Ok(Some(lexer.token()?.kind))
+        } else {
+            Ok(None)
+        }
     }
 
     /// Takes a variable and the `,`, `=` or `:=` after it. Go checks the target of `=` only when it runs.
@@ -36,16 +42,24 @@ impl Parser<'_> {
         let token = self.advance()?;
         self.advance()?;
         self.scope.declare(self.text(token));
-        Ok(Variable { name: self.text(token).into(), span: token.span })
+        Ok(Variable {
+            name: self.text(token).into(),
+            span: token.span,
+        })
     }
 
     fn pipeline_after(&mut self, mut variables: Vec<Variable>) -> Result<Pipeline, Error> {
-        let mut span = variables.first().map_or(self.next.span, |variable| variable.span);
+        let mut span = variables
+            .first()
+            .map_or(self.next.span, |variable| variable.span);
         let operator = self.after_variable()?;
         match operator {
             Some(Kind::Assign | Kind::Declare) => variables.push(self.declaration()?),
             Some(Kind::Comma) => {
-                return Err(Error::syntax(self.next.span, "too many variables: `range` takes two, all else one"));
+                return Err(Error::syntax(
+                    self.next.span,
+                    "too many variables: `range` takes two, all else one",
+                ));
             }
             _ => {}
         }
@@ -53,7 +67,10 @@ impl Parser<'_> {
         loop {
             let command = self.command()?;
             if !commands.is_empty() && is_constant(&command.head) {
-                let message = format!("cannot pipe into {}", cite(&self.source[command.head.span.range()]));
+                let message = format!(
+                    "cannot pipe into {}",
+                    cite(&self.source[command.head.span.range()])
+                );
                 return Err(Error::syntax(command.head.span, message));
             }
             span = span.to(command.span);
@@ -62,7 +79,12 @@ impl Parser<'_> {
                 self.advance()?;
             }
             if matches!(self.next.kind, Kind::Close | Kind::RightParen) {
-                return Ok(Pipeline { span, variables, assigns: operator == Some(Kind::Assign), commands });
+                return Ok(Pipeline {
+                    span,
+                    variables,
+                    assigns: operator == Some(Kind::Assign),
+                    commands,
+                });
             }
         }
     }
@@ -76,20 +98,37 @@ impl Parser<'_> {
             }
             arguments.push(self.operand()?);
         }
-        Ok(Command { span: arguments.last().map_or(head.span, |last| head.span.to(last.span)), head, arguments })
+        Ok(Command {
+            span: arguments
+                .last()
+                .map_or(head.span, |last| head.span.to(last.span)),
+            head,
+            arguments,
+        })
     }
 
     fn operand(&mut self) -> Result<Operand, Error> {
         let first = self.next;
-        let term = if first.kind == Kind::LeftParen { self.parenthesised()? } else { self.term(first)? };
+        let term = if first.kind == Kind::LeftParen {
+            self.parenthesised()?
+        } else {
+            self.term(first)?
+        };
         let last = self.advance()?;
-        let mut operand = Operand { span: first.span.to(last.span), term, fields: Vec::new() };
+        let mut operand = Operand {
+            span: first.span.to(last.span),
+            term,
+            fields: Vec::new(),
+        };
         if first.kind == Kind::Field {
             operand.fields.push(self.field(first));
         }
         while self.next.kind == Kind::Field && !self.next.spaced {
             if is_constant(&operand) {
-                return Err(Error::syntax(self.next.span, format!("a field cannot follow {}", cite(self.text(first)))));
+                return Err(Error::syntax(
+                    self.next.span,
+                    format!("a field cannot follow {}", cite(self.text(first))),
+                ));
             }
             let token = self.advance()?;
             operand.span = operand.span.to(token.span);
@@ -99,7 +138,10 @@ impl Parser<'_> {
     }
 
     fn field(&self, token: Token) -> Field {
-        Field { name: self.text(token)[1..].into(), span: token.span }
+        Field {
+            name: self.text(token)[1..].into(),
+            span: token.span,
+        }
     }
 
     /// Leaves the closing parenthesis next.
@@ -119,11 +161,18 @@ impl Parser<'_> {
             (Kind::Number(number), _) => Term::Number(number),
             (Kind::String, _) => Term::String(self.string(token)?),
             (Kind::Variable, _) if text == "$" || self.scope.variables.contains(text) => {
-                Term::Variable(Variable { name: text.into(), span: token.span })
+                Term::Variable(Variable {
+                    name: text.into(),
+                    span: token.span,
+                })
             }
             (Kind::Variable, _) => {
                 let message = format!("variable {} is not declared", cite(text));
-                return Err(Error::new(ErrorKind::UndefinedVariable(text.into()), token.span, message));
+                return Err(Error::new(
+                    ErrorKind::UndefinedVariable(text.into()),
+                    token.span,
+                    message,
+                ));
             }
             (Kind::Word, "nil") => Term::Nil,
             (Kind::Word, "true" | "false") => Term::Bool(text == "true"),
@@ -134,13 +183,24 @@ impl Parser<'_> {
 
     fn function(&mut self, token: Token) -> Result<Term, Error> {
         let name = self.text(token);
-        if self.options.extra_functions.iter().any(|extra| extra == name) {
+        if self
+            .options
+            .extra_functions
+            .iter()
+            .any(|extra| extra == name)
+        {
             return Ok(Term::ExtraFunction(name.into()));
         }
         if self.options.without_sprig {
-            let message = format!("function {} is not one of Go's own, and sprig's are not available here", cite(name));
-            let unknown = || Error::new(ErrorKind::UnknownFunction(name.into()), token.span, message);
-            return library::find_in_go(name).map(Term::Function).ok_or_else(unknown);
+            let message = format!(
+                "function {} is not one of Go's own, and sprig's are not available here",
+                cite(name)
+            );
+            let unknown =
+                || Error::new(ErrorKind::UnknownFunction(name.into()), token.span, message);
+            return library::find_in_go(name)
+                .map(Term::Function)
+                .ok_or_else(unknown);
         }
         self.mutates |= library::mutates(name);
         library::find(name, self.options.non_hermetic).map(Term::Function).ok_or_else(|| {
@@ -156,5 +216,8 @@ impl Parser<'_> {
 /// Go counts a bare dot among the things that can be neither called nor followed by a field.
 fn is_constant(operand: &Operand) -> bool {
     operand.fields.is_empty()
-        && matches!(operand.term, Term::Dot | Term::Nil | Term::Bool(_) | Term::Number(_) | Term::String(_))
+        && matches!(
+            operand.term,
+            Term::Dot | Term::Nil | Term::Bool(_) | Term::Number(_) | Term::String(_)
+        )
 }

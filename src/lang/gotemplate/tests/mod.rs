@@ -10,5 +10,10 @@ fn run(template: &str, data: &str) -> Result<Output, Error> {
 
 /// Runs on a stack of the size that the program's threads have.
 fn on_full_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn(test).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(crate::limits::STACK_BYTES)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }

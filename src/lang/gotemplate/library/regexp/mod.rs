@@ -30,7 +30,12 @@ functions! { FUNCTIONS:
 }
 
 fn compile(call: &Call) -> Outcome<Rc<Pattern>> {
-    let invalid = || call.fault(format!("cannot read {} as a regular expression", cite(call.text(0))));
+    let invalid = || {
+        call.fault(format!(
+            "cannot read {} as a regular expression",
+            cite(call.text(0))
+        ))
+    };
     call.patterns.get(call, call.text(0))?.ok_or_else(invalid)
 }
 
@@ -40,7 +45,11 @@ fn count_argument(call: &Call) -> usize {
 }
 
 fn matches(call: &Call, most: usize) -> Outcome<Vec<Range<usize>>> {
-    compile(call)?.matches(call, call.text(1)).take(most).map(|found| Ok(found?.0)).collect()
+    compile(call)?
+        .matches(call, call.text(1))
+        .take(most)
+        .map(|found| Ok(found?.0))
+        .collect()
 }
 
 fn find_all<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -102,7 +111,11 @@ fn expand(call: &Call, pattern: &Pattern, groups: &Captures, out: &mut String) -
         out.push_str(literal);
         if let Some((name, after)) = reference(after) {
             call.charge_bytes(name.len())?;
-            out.push_str(pattern.group(groups, name).map_or("", |group| &call.text(1)[group]));
+            out.push_str(
+                pattern
+                    .group(groups, name)
+                    .map_or("", |group| &call.text(1)[group]),
+            );
             call.allow_text(out.len())?;
             rest = after;
         } else {
@@ -118,8 +131,17 @@ fn expand(call: &Call, pattern: &Pattern, groups: &Captures, out: &mut String) -
 fn reference(text: &str) -> Option<(&str, &str)> {
     let braced = text.strip_prefix('{');
     let inside = braced.unwrap_or(text);
-    let (name, rest) = inside.split_at(inside.len() - inside.trim_start_matches(text::is_word).len());
-    Some((name, if braced.is_some() { rest.strip_prefix('}')? } else { rest })).filter(|_| !name.is_empty())
+    let (name, rest) =
+        inside.split_at(inside.len() - inside.trim_start_matches(text::is_word).len());
+    Some((
+        name,
+        if braced.is_some() {
+            rest.strip_prefix('}')?
+        } else {
+            rest
+        },
+    ))
+    .filter(|_| !name.is_empty())
 }
 
 fn quote_meta<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {

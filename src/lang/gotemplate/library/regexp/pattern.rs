@@ -47,7 +47,9 @@ impl<'a> Patterns<'a> {
         }
         runtime.charge(STEPS_PER_PATTERN + STEPS_PER_PATTERN_BYTE * source.len())?;
         let pattern = match SHARED.with_borrow(|shared| shared.get(source).cloned()) {
-            Some(pattern) => runtime.charge(pattern.compile_steps).map(|()| Some(pattern))?,
+            Some(pattern) => runtime
+                .charge(pattern.compile_steps)
+                .map(|()| Some(pattern))?,
             None => Pattern::compile(runtime, source)?.map(|pattern| share(source, pattern)),
         };
         self.0.borrow_mut().insert(source, pattern.clone());
@@ -70,12 +72,19 @@ fn share(source: &str, pattern: Pattern) -> Rc<Pattern> {
 
 impl Pattern {
     fn compile(runtime: &Runtime, source: &str) -> Outcome<Option<Pattern>> {
-        let Some(translation) = translate(source).filter(|_| !text::has_stray_bytes(source)) else { return Ok(None) };
+        let Some(translation) = translate(source).filter(|_| !text::has_stray_bytes(source)) else {
+            return Ok(None);
+        };
         // A search that reports groups keeps a slot for each of them in each state.
         let setup_steps = translation.class_steps + 4 * translation.size * translation.names.len();
         runtime.charge(setup_steps)?;
-        let config = Regex::config().nfa_size_limit(Some(PATTERN_BYTES)).hybrid_cache_capacity(SEARCH_CACHE_BYTES);
-        let regex = match Regex::builder().configure(config).build(&translation.pattern) {
+        let config = Regex::config()
+            .nfa_size_limit(Some(PATTERN_BYTES))
+            .hybrid_cache_capacity(SEARCH_CACHE_BYTES);
+        let regex = match Regex::builder()
+            .configure(config)
+            .build(&translation.pattern)
+        {
             Ok(regex) => regex,
             Err(error) if error.syntax_error().is_some() => return Ok(None),
             Err(_) => return Err(Fault::limit("the regular expression is too large")),
@@ -83,15 +92,26 @@ impl Pattern {
         let memory_steps = regex.memory_usage() / 4;
         runtime.charge(memory_steps)?;
         let compile_steps = setup_steps + memory_steps;
-        Ok(Some(Pattern { regex, names: translation.names, size: translation.size, compile_steps }))
+        Ok(Some(Pattern {
+            regex,
+            names: translation.names,
+            size: translation.size,
+            compile_steps,
+        }))
     }
 
     pub fn is_match(&self, runtime: &Runtime, text: &str) -> Outcome<bool> {
-        runtime.charge(text.len() * self.size / 4).map(|()| self.regex.is_match(text))
+        runtime
+            .charge(text.len() * self.size / 4)
+            .map(|()| self.regex.is_match(text))
     }
 
     /// Each search may read all the text that is left, so each is charged for a share of it.
-    pub fn matches(&self, runtime: &Runtime, text: &str) -> impl Iterator<Item = Outcome<(Range<usize>, Captures)>> {
+    pub fn matches(
+        &self,
+        runtime: &Runtime,
+        text: &str,
+    ) -> impl Iterator<Item = Outcome<(Range<usize>, Captures)>> {
         let mut searches = self.regex.captures_iter(text);
         let work_per_byte = self.size * (1 + self.names.len() / 16);
         let mut steps = text.len() * work_per_byte / 4;

@@ -9,12 +9,16 @@ use super::{Pieces, Version};
 
 const SPACES: [char; 5] = [' ', '\t', '\n', '\r', '\x0c'];
 /// Each stands before any that it starts with.
-const OPERATORS: [&str; 12] = ["!=", ">=", "=>", "<=", "=<", "~>", "=", ">", "<", "~", "^", ""];
+const OPERATORS: [&str; 12] = [
+    "!=", ">=", "=>", "<=", "=<", "~>", "=", ">", "<", "~", "^", "",
+];
 
 /// `None` if the constraint cannot be read.
 pub fn check(constraint: &str, version: &Version) -> Option<bool> {
     let constraint = expand_ranges(constraint);
-    constraint.split("||").try_fold(false, |any, group| Some(check_group(group, version)? || any))
+    constraint.split("||").try_fold(false, |any, group| {
+        Some(check_group(group, version)? || any)
+    })
 }
 
 /// Turns `1 - 2` into two bounds.
@@ -36,10 +40,15 @@ fn check_group(mut rest: &str, version: &Version) -> Option<bool> {
     let (mut holds, mut admitted) = (true, version.prerelease.is_empty());
     loop {
         rest = rest.trim_start_matches(SPACES);
-        let operator = OPERATORS.into_iter().find(|operator| rest.starts_with(operator))?;
+        let operator = OPERATORS
+            .into_iter()
+            .find(|operator| rest.starts_with(operator))?;
         rest = rest[operator.len()..].trim_start_matches(SPACES);
         let word;
-        (word, rest) = rest.split_at(rest.find(|next| next == ',' || SPACES.contains(&next)).unwrap_or(rest.len()));
+        (word, rest) = rest.split_at(
+            rest.find(|next| next == ',' || SPACES.contains(&next))
+                .unwrap_or(rest.len()),
+        );
         let bound = Bound::parse(word)?;
         holds &= bound.holds(operator, version);
         admitted |= !bound.version.prerelease.is_empty();
@@ -61,10 +70,17 @@ impl Bound<'_> {
     fn parse(text: &str) -> Option<Bound<'_>> {
         let pieces = Pieces::split(text)?;
         let mut numbers = pieces.numbers.iter().flatten();
-        let given = numbers.clone().take_while(|number| !matches!(**number, "x" | "X" | "*")).count();
-        let is_valid =
-            numbers.all(|number| !number.is_empty() && number.bytes().all(|byte| b"0123456789|xX*".contains(&byte)));
-        Some(Bound { version: pieces.version(given).filter(|_| is_valid)?, given })
+        let given = numbers
+            .clone()
+            .take_while(|number| !matches!(**number, "x" | "X" | "*"))
+            .count();
+        let is_valid = numbers.all(|number| {
+            !number.is_empty() && number.bytes().all(|byte| b"0123456789|xX*".contains(&byte))
+        });
+        Some(Bound {
+            version: pieces.version(given).filter(|_| is_valid)?,
+            given,
+        })
     }
 
     fn holds(&self, operator: &str, version: &Version) -> bool {

@@ -66,14 +66,28 @@ impl<'a> Pieces<'a> {
         let (rest, prerelease) = cut(rest, '-')?;
         let mut parts = rest.split('.');
         let numbers = [parts.next(), parts.next(), parts.next()];
-        let is_valid = parts.next().is_none() && (prerelease.is_empty() || is_prerelease(prerelease));
-        is_valid.then_some(Pieces { numbers, prerelease, metadata })
+        let is_valid =
+            parts.next().is_none() && (prerelease.is_empty() || is_prerelease(prerelease));
+        is_valid.then_some(Pieces {
+            numbers,
+            prerelease,
+            metadata,
+        })
     }
 
     /// Reads the first `count` numbers, and leaves the others at 0.
     fn version(&self, count: usize) -> Option<Version<'a>> {
-        let mut version = Version { prerelease: self.prerelease, metadata: self.metadata, ..Version::default() };
-        for (number, digits) in version.numbers.iter_mut().zip(self.numbers.iter().flatten()).take(count) {
+        let mut version = Version {
+            prerelease: self.prerelease,
+            metadata: self.metadata,
+            ..Version::default()
+        };
+        for (number, digits) in version
+            .numbers
+            .iter_mut()
+            .zip(self.numbers.iter().flatten())
+            .take(count)
+        {
             *number = digits.parse().ok()?;
         }
         Some(version)
@@ -81,13 +95,18 @@ impl<'a> Pieces<'a> {
 }
 
 fn is_label(text: &str) -> bool {
-    text.split('.')
-        .all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'))
+    text.split('.').all(|part| {
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    })
 }
 
 fn is_prerelease(text: &str) -> bool {
-    let is_padded =
-        |part: &str| part.len() > 1 && part.starts_with('0') && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_padded = |part: &str| {
+        part.len() > 1 && part.starts_with('0') && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
     is_label(text) && !text.split('.').any(is_padded)
 }
 
@@ -95,7 +114,9 @@ impl<'a> Version<'a> {
     fn compare(&self, other: &Version) -> Ordering {
         // Numeric identifiers come before the others.
         fn identifiers(prerelease: &str) -> impl Iterator<Item = Result<u64, &str>> {
-            prerelease.split('.').map(|part| part.parse().map_err(|_| part))
+            prerelease
+                .split('.')
+                .map(|part| part.parse().map_err(|_| part))
         }
         (self.numbers, self.prerelease.is_empty())
             .cmp(&(other.numbers, other.prerelease.is_empty()))
@@ -103,13 +124,17 @@ impl<'a> Version<'a> {
     }
 
     pub fn blank(&self) -> Version<'a> {
-        Version { is_pointer: self.is_pointer, ..Version::default() }
+        Version {
+            is_pointer: self.is_pointer,
+            ..Version::default()
+        }
     }
 
     /// The Go struct, for the verbs that print one.
     pub fn fields(&self) -> [(&'static str, Datum<'a>); 6] {
         let [major, minor, patch] = self.numbers.map(Datum::Uint64);
-        let [pre, metadata, original] = [self.prerelease, self.metadata, self.original].map(Datum::Str);
+        let [pre, metadata, original] =
+            [self.prerelease, self.metadata, self.original].map(Datum::Str);
         [
             ("major", major),
             ("minor", minor),
@@ -125,8 +150,9 @@ impl fmt::Display for Version<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [major, minor, patch] = self.numbers;
         write!(formatter, "{major}.{minor}.{patch}")?;
-        let mut labels =
-            [('-', self.prerelease), ('+', self.metadata)].into_iter().filter(|(_, label)| !label.is_empty());
+        let mut labels = [('-', self.prerelease), ('+', self.metadata)]
+            .into_iter()
+            .filter(|(_, label)| !label.is_empty());
         labels.try_for_each(|(mark, label)| write!(formatter, "{mark}{label}"))
     }
 }
@@ -135,18 +161,32 @@ fn read<'a>(call: &Call<'_, 'a>, index: usize) -> Outcome<Version<'a>> {
     let original = call.text(index);
     call.charge(original.len())?;
     let version = Pieces::split(original).and_then(|pieces| pieces.version(3));
-    let version = version.ok_or_else(|| call.fault(format!("cannot read {} as a version", cite(original))))?;
-    Ok(Version { original, is_pointer: true, ..version })
+    let version = version
+        .ok_or_else(|| call.fault(format!("cannot read {} as a version", cite(original))))?;
+    Ok(Version {
+        original,
+        is_pointer: true,
+        ..version
+    })
 }
 
 fn satisfies<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(2 * call.text(0).len())?;
-    let unreadable = || call.fault(format!("cannot read {} as a version constraint", cite(call.text(0))));
-    constraint::check(call.text(0), &read(call, 1)?).map(Datum::Bool).ok_or_else(unreadable)
+    let unreadable = || {
+        call.fault(format!(
+            "cannot read {} as a version constraint",
+            cite(call.text(0))
+        ))
+    };
+    constraint::check(call.text(0), &read(call, 1)?)
+        .map(Datum::Bool)
+        .ok_or_else(unreadable)
 }
 
 fn expect_version<'a>(call: &Call<'_, 'a>, value: Datum<'a>) -> Outcome<Version<'a>> {
-    let Datum::Version(version) = value else { return Err(call.needs("a version", value)) };
+    let Datum::Version(version) = value else {
+        return Err(call.needs("a version", value));
+    };
     call.charge(version.original.len() / 2).map(|()| *version)
 }
 
@@ -174,10 +214,29 @@ fn increment<'a>(call: &Call<'_, 'a>, place: usize) -> Outcome<Datum<'a>> {
         version.numbers[place] = version.numbers[place].wrapping_add(1);
     }
     version.numbers[place + 1..].fill(0);
-    derive(call, Version { prerelease: "", metadata: "", ..version })
+    derive(
+        call,
+        Version {
+            prerelease: "",
+            metadata: "",
+            ..version
+        },
+    )
 }
 
 fn derive<'a>(call: &Call<'_, 'a>, version: Version<'a>) -> Outcome<Datum<'a>> {
-    let original = call.keep_text(&format!("{}{version}", if version.original.starts_with('v') { "v" } else { "" }))?;
-    call.keep(Version { original, is_pointer: false, ..version }).map(Datum::Version)
+    let original = call.keep_text(&format!(
+        "{}{version}",
+        if version.original.starts_with('v') {
+            "v"
+        } else {
+            ""
+        }
+    ))?;
+    call.keep(Version {
+        original,
+        is_pointer: false,
+        ..version
+    })
+    .map(Datum::Version)
 }

@@ -38,21 +38,38 @@ fn nanoseconds(number: &str, unit: &str) -> Option<i128> {
     if matches!(number, "" | ".") || fraction.contains('.') {
         return None;
     }
-    let value = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok() };
+    let value = |digits: &str| {
+        if digits.is_empty() {
+            Some(0)
+        } else {
+            digits.parse::<u64>().ok()
+        }
+    };
     let fraction = &fraction[..fraction.len().min(18)];
     let part = value(fraction)? as f64 * (unit as f64 / 10f64.powi(fraction.len() as i32));
     Some(i128::from(value(whole)?) * i128::from(unit) + part as i128)
 }
 
 pub fn format(nanoseconds: i64) -> String {
-    let (sign, length) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
+    let (sign, length) = (
+        if nanoseconds < 0 { "-" } else { "" },
+        nanoseconds.unsigned_abs(),
+    );
     let decimal = |amount: u64, unit: u64| {
         let fraction = format!(".{:01$}", amount % unit, unit.ilog10() as usize);
-        format!("{}{}", amount / unit, fraction.trim_end_matches('0').trim_end_matches('.'))
+        format!(
+            "{}{}",
+            amount / unit,
+            fraction.trim_end_matches('0').trim_end_matches('.')
+        )
     };
     let seconds = decimal(length % MINUTE, SECOND);
     match length {
-        HOUR.. => format!("{sign}{}h{}m{seconds}s", length / HOUR, length % HOUR / MINUTE),
+        HOUR.. => format!(
+            "{sign}{}h{}m{seconds}s",
+            length / HOUR,
+            length % HOUR / MINUTE
+        ),
         MINUTE.. => format!("{sign}{}m{seconds}s", length / MINUTE),
         0 | SECOND.. => format!("{sign}{seconds}s"),
         1_000_000.. => format!("{sign}{}ms", decimal(length, 1_000_000)),
@@ -64,7 +81,17 @@ pub fn format(nanoseconds: i64) -> String {
 /// The length in the largest unit that it exceeds, rounded down.
 pub fn largest_unit(nanoseconds: i64) -> String {
     let length = nanoseconds.unsigned_abs();
-    let units = [(365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (HOUR, "h"), (MINUTE, "m"), (SECOND, "s")];
+    let units = [
+        (365 * DAY, "y"),
+        (30 * DAY, "mo"),
+        (DAY, "d"),
+        (HOUR, "h"),
+        (MINUTE, "m"),
+        (SECOND, "s"),
+    ];
     let unit = units.into_iter().find(|(unit, _)| length > *unit);
-    unit.map_or_else(|| "0s".to_owned(), |(unit, name)| format!("{}{name}", length / unit))
+    unit.map_or_else(
+        || "0s".to_owned(),
+        |(unit, name)| format!("{}{name}", length / unit),
+    )
 }

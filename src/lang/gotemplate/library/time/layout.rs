@@ -18,7 +18,15 @@ pub const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
 
 /// Each stands before any that it starts with.
 const ELEMENTS: [&str; 33] = [
@@ -59,18 +67,28 @@ const ELEMENTS: [&str; 33] = [
 
 /// The literal text before the next element, that element (empty at the end), and the rest.
 pub fn next_element(layout: &str) -> (&str, &str, &str) {
-    let found = layout.char_indices().find_map(|(start, _)| Some((start, element_length(&layout[start..])?)));
+    let found = layout
+        .char_indices()
+        .find_map(|(start, _)| Some((start, element_length(&layout[start..])?)));
     let (start, length) = found.unwrap_or((layout.len(), 0));
-    (&layout[..start], &layout[start..start + length], &layout[start + length..])
+    (
+        &layout[..start],
+        &layout[start..start + length],
+        &layout[start + length..],
+    )
 }
 
 fn element_length(text: &str) -> Option<usize> {
     if let [b'.' | b',', digit @ (b'0' | b'9'), ..] = text.as_bytes() {
         let after = text[1..].trim_start_matches(char::from(*digit));
-        return (!after.starts_with(|next: char| next.is_ascii_digit())).then_some(text.len() - after.len());
+        return (!after.starts_with(|next: char| next.is_ascii_digit()))
+            .then_some(text.len() - after.len());
     }
-    let element = ELEMENTS.into_iter().find(|element| text.starts_with(element))?;
-    let in_word = matches!(element, "Jan" | "Mon") && text[3..].starts_with(|next: char| next.is_ascii_lowercase());
+    let element = ELEMENTS
+        .into_iter()
+        .find(|element| text.starts_with(element))?;
+    let in_word = matches!(element, "Jan" | "Mon")
+        && text[3..].starts_with(|next: char| next.is_ascii_lowercase());
     (!in_word && !text.starts_with("_2006")).then_some(element.len())
 }
 
@@ -87,7 +105,10 @@ impl Time<'_> {
 
     fn element(&self, element: &str) -> String {
         let clock = self.clock;
-        let (month, weekday) = (MONTHS[clock.month0() as usize], WEEKDAYS[clock.weekday() as usize]);
+        let (month, weekday) = (
+            MONTHS[clock.month0() as usize],
+            WEEKDAYS[clock.weekday() as usize],
+        );
         let (afternoon, hour) = clock.hour12();
         let width = element.len();
         let number = |number: u32| format!("{number:0width$}");
@@ -97,7 +118,11 @@ impl Time<'_> {
             "Jan" => month[..3].into(),
             "Monday" => weekday.into(),
             "Mon" => weekday[..3].into(),
-            "2006" => format!("{}{}", if clock.year() < 0 { "-" } else { "" }, number(clock.year().unsigned_abs())),
+            "2006" => format!(
+                "{}{}",
+                if clock.year() < 0 { "-" } else { "" },
+                number(clock.year().unsigned_abs())
+            ),
             "06" => number(clock.year().max(0).unsigned_abs() % 100),
             "1" | "01" => number(clock.month()),
             "2" | "02" => number(clock.day()),
@@ -117,7 +142,10 @@ impl Time<'_> {
                 let mut fraction = format!("{}{:09}", &element[..1], clock.nanosecond());
                 fraction.truncate(width);
                 if element.ends_with('9') {
-                    fraction.trim_end_matches('0').trim_end_matches(['.', ',']).into()
+                    fraction
+                        .trim_end_matches('0')
+                        .trim_end_matches(['.', ','])
+                        .into()
                 } else {
                     fraction
                 }
@@ -129,9 +157,17 @@ impl Time<'_> {
         if self.offset == 0 && element.starts_with('Z') {
             return "Z".into();
         }
-        let (sign, seconds) = (if self.offset <= -60 { '-' } else { '+' }, self.offset.abs());
+        let (sign, seconds) = (
+            if self.offset <= -60 { '-' } else { '+' },
+            self.offset.abs(),
+        );
         let colon = if element.contains(':') { ":" } else { "" };
-        let mut text = format!("{sign}{:02}{colon}{:02}{colon}{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        let mut text = format!(
+            "{sign}{:02}{colon}{:02}{colon}{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        );
         text.truncate(element.len());
         text
     }

@@ -53,7 +53,11 @@ pub struct Time<'a> {
 
 impl Time<'_> {
     fn utc(clock: NaiveDateTime) -> Self {
-        Time { clock, offset: 0, zone: "UTC" }
+        Time {
+            clock,
+            offset: 0,
+            zone: "UTC",
+        }
     }
 
     fn zero() -> Self {
@@ -62,7 +66,10 @@ impl Time<'_> {
     }
 
     fn instant(&self) -> DateTime<chrono::Utc> {
-        self.clock.checked_sub_signed(TimeDelta::seconds(self.offset.into())).unwrap_or(self.clock).and_utc()
+        self.clock
+            .checked_sub_signed(TimeDelta::seconds(self.offset.into()))
+            .unwrap_or(self.clock)
+            .and_utc()
     }
 
     pub fn rfc3339(&self) -> Option<String> {
@@ -78,7 +85,11 @@ impl fmt::Display for Time<'_> {
 }
 
 fn expect_time<'a>(call: &Call, value: Datum<'a>) -> Outcome<Time<'a>> {
-    if let Datum::Time(time) = value { Ok(*time) } else { Err(call.needs("a time", value)) }
+    if let Datum::Time(time) = value {
+        Ok(*time)
+    } else {
+        Err(call.needs("a time", value))
+    }
 }
 
 fn receiver<'a>(call: &Call<'_, 'a>) -> Outcome<Time<'a>> {
@@ -90,12 +101,20 @@ fn instant(call: &Call, value: Datum) -> Outcome<DateTime<chrono::Utc>> {
 }
 
 fn read<'a>(call: &Call<'_, 'a>) -> Outcome<Option<Time<'a>>> {
-    call.charge(2 * call.text(0).len()).map(|()| parse::parse(call.text(0), call.text(1)))
+    call.charge(2 * call.text(0).len())
+        .map(|()| parse::parse(call.text(0), call.text(1)))
 }
 
 fn must_read<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let unreadable = || call.fault(format!("cannot read {} as {}", cite(call.text(1)), cite(call.text(0))));
-    call.keep(read(call)?.ok_or_else(unreadable)?).map(Datum::Time)
+    let unreadable = || {
+        call.fault(format!(
+            "cannot read {} as {}",
+            cite(call.text(1)),
+            cite(call.text(0))
+        ))
+    };
+    call.keep(read(call)?.ok_or_else(unreadable)?)
+        .map(Datum::Time)
 }
 
 fn modify<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
@@ -103,7 +122,8 @@ fn modify<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     call.charge(call.text(0).len())?;
     let change = duration::parse(call.text(0)).map(TimeDelta::nanoseconds);
     let clock = change.and_then(|change| time.clock.checked_add_signed(change));
-    let clock = clock.ok_or_else(|| call.fault(format!("cannot read {} as a duration", cite(call.text(0)))))?;
+    let clock = clock
+        .ok_or_else(|| call.fault(format!("cannot read {} as a duration", cite(call.text(0)))))?;
     call.keep(Time { clock, ..time }).map(Datum::Time)
 }
 
@@ -114,12 +134,16 @@ fn seconds_as_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
         Datum::Int64(seconds) => seconds,
         _ => 0,
     };
-    call.string(duration::format(seconds.wrapping_mul(duration::SECOND as i64)))
+    call.string(duration::format(
+        seconds.wrapping_mul(duration::SECOND as i64),
+    ))
 }
 
 fn round_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let nanoseconds = match call.any(0) {
-        Datum::Str(text) => call.charge(text.len()).map(|()| duration::parse(text).unwrap_or(0))?,
+        Datum::Str(text) => call
+            .charge(text.len())
+            .map(|()| duration::parse(text).unwrap_or(0))?,
         Datum::Int64(nanoseconds) => nanoseconds,
         Datum::Time(_) => {
             call.note_stand_in();

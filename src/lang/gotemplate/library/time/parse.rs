@@ -6,7 +6,10 @@ use super::Time;
 use super::layout::{MONTHS, WEEKDAYS, next_element};
 
 pub fn parse<'a>(mut layout: &str, text: &'a str) -> Option<Time<'a>> {
-    let mut reader = Reader { rest: text, ..Reader::default() };
+    let mut reader = Reader {
+        rest: text,
+        ..Reader::default()
+    };
     while !layout.is_empty() {
         let (literal, element, rest) = next_element(layout);
         reader.literal(literal)?;
@@ -34,7 +37,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn take(&mut self, length: usize) -> Option<&'a str> {
@@ -60,14 +66,25 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self, fewest: usize, most: usize) -> Option<u32> {
-        let length = self.rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
+        let length = self
+            .rest
+            .bytes()
+            .take(most)
+            .take_while(u8::is_ascii_digit)
+            .count();
         self.take(length).filter(|_| length >= fewest)?.parse().ok()
     }
 
     /// The position, from 1, of the name that is next, in any case.
     fn name(&mut self, names: &[&str], abbreviated: bool) -> Option<u32> {
-        let names = names.iter().map(|name| if abbreviated { &name[..3] } else { name });
-        let is_next = |name: &str| self.rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+        let names = names
+            .iter()
+            .map(|name| if abbreviated { &name[..3] } else { name });
+        let is_next = |name: &str| {
+            self.rest
+                .get(..name.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(name))
+        };
         let (position, name) = (1..).zip(names).find(|(_, name)| is_next(name))?;
         self.take(name.len()).map(|_| position)
     }
@@ -83,9 +100,18 @@ impl<'a> Reader<'a> {
             "Monday" | "Mon" => self.name(&WEEKDAYS, width == 3).map(drop)?,
             "2006" => self.year = self.number(4, 4)? as i32,
             "06" => {
-                self.year = self.take(2)?.parse().ok().map(|year: i32| year + if year >= 69 { 1900 } else { 2000 })?
+                self.year = self
+                    .take(2)?
+                    .parse()
+                    .ok()
+                    .map(|year: i32| year + if year >= 69 { 1900 } else { 2000 })?
             }
-            "1" | "01" => self.month = Some(self.number(width, 2).filter(|month| (1..=12).contains(month))?),
+            "1" | "01" => {
+                self.month = Some(
+                    self.number(width, 2)
+                        .filter(|month| (1..=12).contains(month))?,
+                )
+            }
             "2" | "02" => self.day = Some(self.number(width, 2)?),
             "_2" => self.day = Some(self.number(1, 2)?),
             "002" => self.day_of_year = Some(self.number(3, 3)?),
@@ -101,9 +127,9 @@ impl<'a> Reader<'a> {
                 }
             }
             "PM" | "pm" => {
-                let word = self
-                    .take(2)
-                    .filter(|word| *word == element || *word == if element == "PM" { "AM" } else { "am" })?;
+                let word = self.take(2).filter(|word| {
+                    *word == element || *word == if element == "PM" { "AM" } else { "am" }
+                })?;
                 self.afternoon = Some(word == element);
             }
             "MST" => self.zone = self.take(zone_length(self.rest)?)?,
@@ -117,8 +143,14 @@ impl<'a> Reader<'a> {
 
     fn fraction(&mut self, fewest: usize, most: usize) -> Option<()> {
         let digits = self.rest.strip_prefix(['.', ','])?;
-        let length = Some(digits.bytes().take(most).take_while(u8::is_ascii_digit).count())
-            .filter(|length| *length >= fewest)?;
+        let length = Some(
+            digits
+                .bytes()
+                .take(most)
+                .take_while(u8::is_ascii_digit)
+                .count(),
+        )
+        .filter(|length| *length >= fewest)?;
         self.nanosecond = format!("{:0<9.9}", &digits[..length]).parse().ok()?;
         self.take(1 + length).map(drop)
     }
@@ -141,9 +173,12 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> Option<Time<'a>> {
         let date = match self.day_of_year {
-            None => NaiveDate::from_ymd_opt(self.year, self.month.unwrap_or(1), self.day.unwrap_or(1))?,
+            None => {
+                NaiveDate::from_ymd_opt(self.year, self.month.unwrap_or(1), self.day.unwrap_or(1))?
+            }
             Some(day) => NaiveDate::from_yo_opt(self.year, day).filter(|date| {
-                self.month.is_none_or(|month| month == date.month()) && self.day.is_none_or(|day| day == date.day())
+                self.month.is_none_or(|month| month == date.month())
+                    && self.day.is_none_or(|day| day == date.day())
             })?,
         };
         let hour = match (self.afternoon, self.hour) {
@@ -151,15 +186,28 @@ impl<'a> Reader<'a> {
             (Some(false), 12) => 0,
             (_, hour) => hour,
         };
-        let clock =
-            date.and_hms_nano_opt(hour, self.minute, self.second, self.nanosecond).filter(|_| self.rest.is_empty())?;
+        let clock = date
+            .and_hms_nano_opt(hour, self.minute, self.second, self.nanosecond)
+            .filter(|_| self.rest.is_empty())?;
         Some(match (self.zone, self.offset) {
             ("UTC", _) | ("", None | Some(0)) => Time::utc(clock),
-            (zone, Some(offset)) => Time { clock, offset, zone },
+            (zone, Some(offset)) => Time {
+                clock,
+                offset,
+                zone,
+            },
             // Go knows no offset for a name but `GMT+n`. Even then it takes the clock to show UTC.
             (zone, None) => {
-                let offset = zone.strip_prefix("GMT").and_then(|hours| hours.parse::<i32>().ok()).unwrap_or(0) * 3600;
-                Time { clock: clock.checked_add_signed(chrono::TimeDelta::seconds(offset.into()))?, offset, zone }
+                let offset = zone
+                    .strip_prefix("GMT")
+                    .and_then(|hours| hours.parse::<i32>().ok())
+                    .unwrap_or(0)
+                    * 3600;
+                Time {
+                    clock: clock.checked_add_signed(chrono::TimeDelta::seconds(offset.into()))?,
+                    offset,
+                    zone,
+                }
             }
         })
     }
@@ -169,8 +217,16 @@ impl<'a> Reader<'a> {
 fn zone_length(text: &str) -> Option<usize> {
     let signed_hours = |text: &str| {
         let digits = text.strip_prefix(['+', '-'])?;
-        let length = digits.bytes().take(8).take_while(u8::is_ascii_digit).count();
-        digits[..length].parse::<u8>().ok().filter(|hours| *hours <= 23).map(|_| 1 + length)
+        let length = digits
+            .bytes()
+            .take(8)
+            .take_while(u8::is_ascii_digit)
+            .count();
+        digits[..length]
+            .parse::<u8>()
+            .ok()
+            .filter(|hours| *hours <= 23)
+            .map(|_| 1 + length)
     };
     match text.bytes().take_while(u8::is_ascii_uppercase).count() {
         _ if text.len() < 3 => None,
@@ -178,7 +234,9 @@ fn zone_length(text: &str) -> Option<usize> {
         _ if text.starts_with("ChST") || text.starts_with("MeST") => Some(4),
         _ if text.starts_with("GMT") => Some(3 + signed_hours(&text[3..]).unwrap_or(0)),
         3 => Some(3),
-        length @ (4 | 5) if text[..length].ends_with('T') || &text[..length] == "WITA" => Some(length),
+        length @ (4 | 5) if text[..length].ends_with('T') || &text[..length] == "WITA" => {
+            Some(length)
+        }
         _ => signed_hours(text),
     }
 }
