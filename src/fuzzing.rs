@@ -212,7 +212,7 @@ fn check(text: &str, settings: Settings) {
             .classes
             .all
             .iter()
-            .for_each(|analyzed| drop(capi::generate::tag::plan(analyzed, None, true)));
+            .for_each(|analyzed| drop(capi::rewrite::tag::plan(analyzed, None, true)));
     });
 }
 

@@ -10,9 +10,9 @@ use crate::input::files;
 use crate::text::edit::{self, Edit};
 
 /// One fix may bring out the next.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// Each try checks all inputs again.
-const MOST_TRIES: usize = 64;
+const MAX_TRIES: usize = 64;
 
 /// The old and the new text of each file that has changed, by its name.
 pub type Changes = BTreeMap<Arc<str>, (Arc<str>, Arc<str>)>;
@@ -38,7 +38,7 @@ pub fn fix(settings: Settings, with_unsafe: bool, check: Check) -> Result<Fixed>
         },
         0,
     );
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let has_file = |it: &&Diagnostic| {
             fixed.changes.contains_key(it.file())
                 || fixed
@@ -63,7 +63,7 @@ pub fn fix(settings: Settings, with_unsafe: bool, check: Check) -> Result<Fixed>
         let (before, mut batches) = (fixed.count, vec![&edits[..]]);
         while let Some(batch) = batches
             .pop()
-            .filter(|batch| !batch.is_empty() && tries < MOST_TRIES)
+            .filter(|batch| !batch.is_empty() && tries < MAX_TRIES)
         {
             tries += 1;
             match tried(&fixed, batch, check)? {

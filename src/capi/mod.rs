@@ -10,6 +10,7 @@ pub mod generate;
 pub mod model;
 pub mod patcher;
 pub mod reconcile;
+pub mod rewrite;
 pub mod rules;
 #[cfg(test)]
 mod soundness;

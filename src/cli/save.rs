@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::Shield;
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Keeps the file's mode, and where it may its owner. A symbolic link stays, and its target gets the bytes.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -56,7 +56,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn behind_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), next)
-        .take(MOST_LINKS)
+        .take(MAX_LINKS)
         .last()
         .unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use crate::value::{Step, placeholder};
 use crate::yaml::Node;
 
 /// Every read is compared with every offer, so past this many the rest counts as unknown.
-const MOST_OFFERS: usize = 2_000;
+const MAX_OFFERS: usize = 2_000;
 
 pub struct Environment<'a> {
     offers: Vec<Offer<'a>>,
@@ -45,7 +45,7 @@ impl<'a> Environment<'a> {
                 content: Content::Unknown,
             };
             match *content {
-                _ if offers.len() > MOST_OFFERS => {
+                _ if offers.len() > MAX_OFFERS => {
                     return Environment {
                         offers: vec![Offer {
                             supply: 0,

@@ -19,7 +19,7 @@ use crate::yaml::Node;
 /// Many XRDs put all of their fields into this one, which would make a graph with a single input.
 const WRAPPER: &str = "parameters";
 /// A read of the whole `spec` is an edge from every input. Past this many edges it gets one, and the graph is incomplete.
-const MOST_EDGES: usize = 50_000;
+const MAX_EDGES: usize = 50_000;
 
 pub fn build(subject: &AnalyzedComposition) -> Graph {
     let (composition, document) = (&subject.composition, subject.composition.document);
@@ -220,7 +220,7 @@ impl Builder<'_> {
                 .iter()
                 .filter(|(it, _)| touches(it))
                 .map(|(it, node)| (*node, it.len()));
-            all.take(if self.edges <= MOST_EDGES {
+            all.take(if self.edges <= MAX_EDGES {
                 usize::MAX
             } else {
                 1
@@ -329,7 +329,7 @@ impl Builder<'_> {
     fn finish(mut self) -> Graph {
         let composition = &self.subject.composition;
         let inputs: Vec<_> = self.graph.inputs().map(|(index, ..)| index).collect();
-        let mut is_complete = self.edges <= MOST_EDGES;
+        let mut is_complete = self.edges <= MAX_EDGES;
         for (number, step) in composition
             .steps
             .iter()
@@ -337,7 +337,7 @@ impl Builder<'_> {
             .filter(|(_, step)| step.is_opaque)
         {
             is_complete = false;
-            if self.edges > MOST_EDGES || step.function == Function::Native {
+            if self.edges > MAX_EDGES || step.function == Function::Native {
                 continue;
             }
             let work = self.work(number, Target::Step);

@@ -19,7 +19,7 @@ pub use secrets::Secrets;
 use crate::text::{Location, wording};
 
 const ALSO: &str = "also here";
-const MOST_SPOTS: usize = 500;
+const MAX_SPOTS: usize = 500;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
@@ -189,8 +189,7 @@ impl Diagnostic {
 
     /// Marks one more spot that has the same fault.
     pub(crate) fn also_at(self, location: Location) -> Self {
-        if self.detail.labels.len() >= MOST_SPOTS
-            || self.locations().any(|known| *known == location)
+        if self.detail.labels.len() >= MAX_SPOTS || self.locations().any(|known| *known == location)
         {
             self
         } else {

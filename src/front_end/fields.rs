@@ -160,7 +160,7 @@ fn follow_choices(schema: &Schema, value: &mut Value, path: &mut Path, found: &m
 impl Misfit<'_> {
     /// The names that there are in place of an unknown one.
     fn known(&self) -> impl Iterator<Item = &str> {
-        const MOST_COMPARED: usize = 1_000;
+        const MAX_COMPARED: usize = 1_000;
         let schemas = || self.unknown.iter().map(|(_, schema)| schema);
         let choices = schemas()
             .flat_map(|schema| schema.choices())
@@ -168,7 +168,7 @@ impl Misfit<'_> {
         schemas()
             .flat_map(|schema| schema.property_names())
             .chain(choices)
-            .take(MOST_COMPARED)
+            .take(MAX_COMPARED)
     }
 
     fn nearest(&self) -> Option<&str> {

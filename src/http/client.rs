@@ -21,7 +21,7 @@ use super::{Request, Response};
 const LONGEST_IDLE: Duration = Duration::from_secs(60);
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 /// So that a request which crashes the server is not sent to it over and over.
-const MOST_SENDS: usize = 3;
+const MAX_SENDS: usize = 3;
 /// These describe one connection, so they are never passed on.
 const HOP_HEADERS: [&str; 11] = [
     "connection",
@@ -129,7 +129,7 @@ impl Client {
             sends += usize::from(was_sent);
             // A kept connection may have been closed just now, which is worth one more try at any time.
             let may_retry =
-                (was_sent && sends == 1) || (sends < MOST_SENDS && Instant::now() < last_try);
+                (was_sent && sends == 1) || (sends < MAX_SENDS && Instant::now() < last_try);
             if !may_retry || !causes(&*error).any(is_lost_connection) {
                 return Err(io::Error::other(
                     causes(&*error)

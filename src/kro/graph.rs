@@ -15,7 +15,7 @@ use crate::value::{Path, Step, Text};
 use crate::yaml::Node;
 
 /// A read of the whole `spec` is an edge from every input. Past this many, the graph is left incomplete.
-const MOST_WHOLE_EDGES: usize = 50_000;
+const MAX_WHOLE_EDGES: usize = 50_000;
 
 pub fn build(definition: &Definition, catalogue: &Catalogue) -> Graph {
     let document = definition.document;
@@ -209,7 +209,7 @@ impl Builder<'_> {
     /// Those that a read of the whole `spec` takes in.
     fn all_inputs(&mut self, is_only_tested: bool) -> Vec<NodeIndex> {
         self.whole_edges += if is_only_tested { 0 } else { self.inputs.len() };
-        if is_only_tested || self.whole_edges > MOST_WHOLE_EDGES {
+        if is_only_tested || self.whole_edges > MAX_WHOLE_EDGES {
             return Vec::new();
         }
         let mut all: Vec<_> = self.inputs.values().copied().collect();
@@ -350,7 +350,7 @@ impl Builder<'_> {
 
     fn finish(mut self) -> Graph {
         // An expression that does not parse may read anything.
-        let is_complete = self.whole_edges <= MOST_WHOLE_EDGES
+        let is_complete = self.whole_edges <= MAX_WHOLE_EDGES
             && !self.definition.fields.iter().any(|field| field.is_broken());
         for index in self
             .graph

@@ -4,14 +4,14 @@ use crate::lang::cel::SyntaxError;
 use crate::text::Span;
 
 /// Each opening that never closes costs a pass over the rest of the text.
-const MOST_UNCLOSED: usize = 64;
+const MAX_UNCLOSED: usize = 64;
 
 /// The spans of the expressions, without their delimiters.
 pub fn expressions(text: &str) -> Result<Vec<Span>, SyntaxError> {
     let (mut found, mut offset, mut unclosed) = (Vec::new(), 0, 0);
     while let Some(opening) = text[offset..]
         .find("${")
-        .filter(|_| unclosed < MOST_UNCLOSED)
+        .filter(|_| unclosed < MAX_UNCLOSED)
     {
         offset += opening + 2;
         match closing(text.as_bytes(), offset)? {

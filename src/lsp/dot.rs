@@ -8,7 +8,7 @@ use crate::value::Path;
 
 /// Stands at the cursor. It is a valid name in YAML and in a template.
 pub const PROBE: &str = "varscopeProbe";
-const MOST_REPAIRS: usize = 32;
+const MAX_REPAIRS: usize = 32;
 
 /// The path of the value whose field is being typed between `before` and `after`.
 pub fn parent(before: &str, after: &str) -> Option<Path> {
@@ -115,7 +115,7 @@ fn action(code: &str) -> String {
 
 /// Takes the meaning out of each action that does not parse, and leaves the blocks as they are.
 fn parse_leniently(mut actions: Vec<String>) -> Option<gotemplate::Template> {
-    for _ in 0..MOST_REPAIRS {
+    for _ in 0..MAX_REPAIRS {
         let error = match gotemplate::parse(&actions.concat(), &gotemplate::Options::default()) {
             Ok(template) => return Some(template),
             Err(error) => error,

@@ -6,14 +6,14 @@ use gen_lsp_types::{
 
 use super::buffer::Buffer;
 use crate::analysis::{Analysis, Settings};
-use crate::capi::generate::tag;
+use crate::capi::rewrite::tag;
 use crate::capi::usage::AnalyzedClass;
 use crate::input::Input;
 use crate::text::edit;
 use crate::text::wording::printable;
 
 /// Each is proved by parsing the class again, and a selection can cover hundreds.
-const MOST_TAGS: usize = 8;
+const MAX_TAGS: usize = 8;
 
 /// The repairs that the findings on some lines carry.
 pub fn of_findings(buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
@@ -95,7 +95,7 @@ fn tags_for(
     });
     for (variable, usage, at) in placed
         .filter(|(.., at)| share_a_line(*at, range))
-        .take(MOST_TAGS)
+        .take(MAX_TAGS)
     {
         let plan = tag::plan(analyzed, Some(&variable.name), false);
         if !plan.edits.is_empty() {

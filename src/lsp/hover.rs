@@ -17,7 +17,7 @@ use crate::text::wording;
 use crate::value::Path;
 use crate::yaml::{Entry, Node};
 
-const MOST_READERS: usize = 12;
+const MAX_READERS: usize = 12;
 
 pub fn hover(analysis: &Analysis, cursor: &Cursor, markup: Markup) -> Option<Hover> {
     let Some(target) = cursor.target(analysis) else {
@@ -203,10 +203,10 @@ fn readers(graph: &Graph, input: NodeIndex, path: &Path, markup: Markup) -> Stri
             places.extend(graph.places_of_read(edge));
         }
     }
-    let hidden = readers.len().saturating_sub(MOST_READERS);
+    let hidden = readers.len().saturating_sub(MAX_READERS);
     let lines = readers
         .into_iter()
-        .take(MOST_READERS)
+        .take(MAX_READERS)
         .map(|(index, (certainty, mut places))| {
             places.retain(|place| *place != index);
             places.sort_unstable();

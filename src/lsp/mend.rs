@@ -7,7 +7,7 @@ use crate::yaml;
 
 /// The text that may be parsed for one document, over all attempts. Large documents get fewer attempts.
 const BUDGET_BYTES: usize = 4 << 20;
-const MOST_ATTEMPTS: usize = 64;
+const MAX_ATTEMPTS: usize = 64;
 /// How many lines before an error are suspected for each reason. A parser notices a fault only further on.
 const SUSPECTS: usize = 3;
 
@@ -41,7 +41,7 @@ pub fn document(text: &str, typed: Option<usize>) -> Cow<'_, str> {
         return text.into();
     };
     let mut lines: Vec<Cow<str>> = text.split('\n').map(Cow::from).collect();
-    let mut attempts = (BUDGET_BYTES / text.len().max(1)).clamp(2, MOST_ATTEMPTS);
+    let mut attempts = (BUDGET_BYTES / text.len().max(1)).clamp(2, MAX_ATTEMPTS);
     loop {
         // If no single repair is enough, go on from the one that lets the parser get furthest.
         let mut best: Option<(usize, usize, String)> = None;

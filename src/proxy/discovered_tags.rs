@@ -14,7 +14,7 @@ use crate::value::Value;
 use crate::yaml::Node;
 
 const FRESH_FOR: Duration = Duration::from_secs(10);
-const MOST_ANSWERS: usize = 256;
+const MAX_ANSWERS: usize = 256;
 
 type Answers = FxHashMap<Value, (Instant, Arc<Allowance>)>;
 
@@ -91,7 +91,7 @@ impl DiscoveredTags {
         }
         let (allowance, mut answers) = (Arc::new(allowance), self.answers());
         answers.retain(|_, (asked, _)| asked.elapsed() < FRESH_FOR);
-        if answers.len() < MOST_ANSWERS {
+        if answers.len() < MAX_ANSWERS {
             answers.insert(settings, (Instant::now(), allowance.clone()));
         }
         Ok(allowance)

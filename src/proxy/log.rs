@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 /// Beyond this many in a queue or in a period, lines are lost. The metrics still count.
-const MOST_LINES: usize = 4096;
+const MAX_LINES: usize = 4096;
 const QUIET_PERIOD: Duration = Duration::from_secs(60);
 const LONGEST_LINE: usize = 2000;
 
@@ -18,7 +18,7 @@ pub struct Log {
 
 impl Log {
     pub fn new() -> (Log, Receiver<String>) {
-        let (sender, receiver) = mpsc::sync_channel(MOST_LINES);
+        let (sender, receiver) = mpsc::sync_channel(MAX_LINES);
         (
             Log {
                 sender,
@@ -46,7 +46,7 @@ impl Log {
             *since = Instant::now();
             topics.clear();
         }
-        if topics.len() < MOST_LINES && topics.insert(topic) {
+        if topics.len() < MAX_LINES && topics.insert(topic) {
             self.say(line);
         }
     }

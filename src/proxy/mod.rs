@@ -33,7 +33,7 @@ use watch::Watch;
 
 /// For how long a request waits for an extension that is restarting.
 const PATIENCE: Duration = Duration::from_secs(5);
-const MOST_COMPARISONS: usize = 8;
+const MAX_COMPARISONS: usize = 8;
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
 const LOG_PERIOD: Duration = Duration::from_millis(50);
 
@@ -129,7 +129,7 @@ pub fn run(options: Options, stop: &AtomicBool, mut write: impl FnMut(String)) -
     let (log, lines) = Log::new();
     let (metrics, comparisons) = (
         Metrics::new(options.mode.name()),
-        Arc::new(Semaphore::new(MOST_COMPARISONS)),
+        Arc::new(Semaphore::new(MAX_COMPARISONS)),
     );
     let proxy = Arc::new(Proxy {
         options,

@@ -9,7 +9,7 @@ use crate::finding::{Diagnostic, Severity};
 use crate::text::Location;
 use crate::text::wording::{self, printable};
 
-const MOST_LABELS: usize = 5;
+const MAX_LABELS: usize = 5;
 /// How many findings are drawn side by side before they are written.
 const BATCH: usize = 2048;
 
@@ -45,7 +45,7 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
     let labels = &diagnostic.detail.labels;
     let shown = labels
         .iter()
-        .take(MOST_LABELS)
+        .take(MAX_LABELS)
         .map(|label| (&label.location, Some(label.message.as_str())));
     let mut lines: Vec<Vec<(&Location, Option<&str>)>> = Vec::new();
     for mark in std::iter::once((&diagnostic.location, None)).chain(shown) {
@@ -77,10 +77,10 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
                 .element(snippet),
         };
     }
-    if labels.len() > MOST_LABELS {
+    if labels.len() > MAX_LABELS {
         group = group.element(Level::NOTE.message(format!(
             "and {}",
-            wording::count(labels.len() - MOST_LABELS, "more line")
+            wording::count(labels.len() - MAX_LABELS, "more line")
         )));
     }
     group.elements(

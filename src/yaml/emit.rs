@@ -105,7 +105,7 @@ fn write_scalar(out: &mut String, value: &Value, indent: usize) {
 
 /// A string as it stands after a key at the left margin.
 fn styled(text: &Text) -> Text {
-    const MOST_KEPT: usize = 256;
+    const MAX_KEPT: usize = 256;
     thread_local! {
         static RECENT: RefCell<FxHashMap<Text, Text>> = RefCell::default();
     }
@@ -132,7 +132,7 @@ fn styled(text: &Text) -> Text {
             .into()
     };
     RECENT.with_borrow_mut(|recent| {
-        if recent.len() == MOST_KEPT {
+        if recent.len() == MAX_KEPT {
             recent.clear();
         }
         recent.entry(text.clone()).or_insert_with(style).clone()

@@ -17,7 +17,7 @@ use crate::value::{Value, has_repeats};
 
 const DEEPEST: usize = 64;
 /// Far within the limit, which the full parser enforces.
-const MOST_ALIASED_BYTES: usize = 1 << 18;
+const MAX_ALIASED_BYTES: usize = 1 << 18;
 /// YAML refuses a longer key that has no `?`.
 const LONGEST_KEY: usize = 1000;
 
@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
                 alias = Some(Span::new(from, self.at));
                 self.aliased_bytes += value.span.range().len();
                 self.end_line()
-                    .filter(|()| self.aliased_bytes <= MOST_ALIASED_BYTES)
+                    .filter(|()| self.aliased_bytes <= MAX_ALIASED_BYTES)
                     .map(|()| value)?
             } else if self.byte(self.at) == b'&' {
                 let name = self.anchor_name().filter(|_| !self.is_line_done())?;

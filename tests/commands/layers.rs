@@ -7,8 +7,7 @@ use crate::support::in_repository;
 /// Each may use only those before it.
 const TOP: &str = "limits interrupt error text value yaml lang schema graph finding input front_end capi kro crossplane analysis \
                    report library http proxy lsp cli";
-const CLUSTER_API: &str =
-    "api model usage classes topology explore rules reconcile check diff cases generate patcher";
+const CLUSTER_API: &str = "api model usage classes topology explore rules reconcile check diff cases generate rewrite patcher";
 
 /// The code of a module, without its tests.
 fn sources(path: &Path) -> Vec<(String, String)> {

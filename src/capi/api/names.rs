@@ -4,7 +4,7 @@ use super::{Field, Objection};
 pub use crate::text::names::{is_label_value, is_qualified, is_subdomain};
 use crate::value::placeholder;
 
-const MOST_ANNOTATION_BYTES: usize = 256 << 10;
+const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
 /// The three numbers of a version such as `v1.33.1+build`. The `v` may be absent.
 pub fn kubernetes_version(text: &str) -> Option<[u64; 3]> {
@@ -54,7 +54,7 @@ pub fn check_metadata(metadata: &Field, found: &mut Vec<Objection>) {
             )));
         }
     }
-    if bytes > MOST_ANNOTATION_BYTES {
+    if bytes > MAX_ANNOTATION_BYTES {
         found.push(annotations.objection("annotations may take 256 KiB in all"));
     }
 }

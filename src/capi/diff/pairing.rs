@@ -59,7 +59,7 @@ impl Earlier {
     }
 
     pub(super) fn find(&self, [old, new]: &[Side; 2], document: &Document) -> Option<(usize, Fit)> {
-        const MOST_TRIED: usize = 256;
+        const MAX_TRIED: usize = 256;
         let (name, file) = (name_of(document), new.within(&document.source.file));
         let namesakes = self.by_name.get(&name)?;
         let own = LazyCell::new(|| content_of(document));
@@ -79,9 +79,9 @@ impl Earlier {
             .get(&(name.clone(), file.to_owned()))
             .into_iter()
             .flatten()
-            .take(MOST_TRIED);
+            .take(MAX_TRIED);
         let tried = near
-            .chain(namesakes.iter().take(MOST_TRIED))
+            .chain(namesakes.iter().take(MAX_TRIED))
             .filter_map(|&at| Some((at, fit(&self.records[at])?)));
         // A placeholder is the name of many a template, so by itself it pairs none.
         tried

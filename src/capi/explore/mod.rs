@@ -122,7 +122,7 @@ pub fn explore(class: &Class) -> Exploration {
 
 /// Clusters with a group of each worker class: the minimal one, and then those that set or steer one thing.
 pub fn samples(class: &Class) -> Vec<Witness> {
-    const MOST_TEMPLATES: usize = 4000;
+    const MAX_TEMPLATES: usize = 4000;
     let candidates = Candidates::new(class);
     let workers: Vec<_> = class
         .places
@@ -143,7 +143,7 @@ pub fn samples(class: &Class) -> Vec<Witness> {
         }
     });
     valid
-        .take(MOST_TEMPLATES / class.templates.len().max(1) + 1)
+        .take(MAX_TEMPLATES / class.templates.len().max(1) + 1)
         .map(|it| Witness::of(class, &candidates, &it, None, &workers))
         .collect()
 }
@@ -240,7 +240,7 @@ fn proof(
     if candidates.is_valid(&candidate) {
         return Some(candidate);
     }
-    stage.work += sample::MOST_TRIES * candidate.values.len();
+    stage.work += sample::MAX_TRIES * candidate.values.len();
     (stage.work <= BUDGET)
         .then(|| candidates.repaired(&candidate))?
         .filter(|repaired| shows(stage, repaired))

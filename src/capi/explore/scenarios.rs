@@ -10,7 +10,7 @@ use crate::schema::{Schema, Type, sample};
 use crate::value::{Path, Step, Value};
 
 /// Values of one `enum` that are tried.
-const MOST_CHOICES: usize = 32;
+const MAX_CHOICES: usize = 32;
 /// From here on Go prints a number with an exponent.
 const LARGE: f64 = 1e6;
 
@@ -145,7 +145,7 @@ fn notable_values(schema: &Schema, path: Path, found: &mut Vec<(Path, Value)>) {
     let values = schema
         .choices()
         .iter()
-        .take(MOST_CHOICES)
+        .take(MAX_CHOICES)
         .cloned()
         .chain(flags)
         .chain(large);

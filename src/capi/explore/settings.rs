@@ -7,7 +7,7 @@ use crate::value::{Path, Value};
 
 /// Used when the class lists no versions of its own.
 const VERSION: &str = "v1.34.0";
-const MOST_VERSIONS: usize = 24;
+const MAX_VERSIONS: usize = 24;
 
 pub fn version_path() -> Path {
     Path::of_keys([builtins::NAME, "cluster", "topology", "version"])
@@ -80,14 +80,14 @@ pub fn versions_around<'a>(class: &Class, texts: impl Iterator<Item = &'a str>) 
         return listed
             .into_iter()
             .rev()
-            .take(MOST_VERSIONS)
+            .take(MAX_VERSIONS)
             .map(Value::from)
             .collect();
     }
     found
         .into_iter()
         .rev()
-        .take(MOST_VERSIONS)
+        .take(MAX_VERSIONS)
         .map(|(minor, patch)| format!("v1.{minor}.{patch}").into())
         .collect()
 }

@@ -8,8 +8,8 @@ use crate::lang::gotemplate::flow::Formula;
 use crate::schema::{Schema, Type, sample};
 use crate::value::{Map, Path, Step, Value};
 
-const MOST_LITERALS: usize = 8;
-const MOST_INPUTS: usize = 4;
+const MAX_LITERALS: usize = 8;
+const MAX_INPUTS: usize = 4;
 
 impl Candidates<'_> {
     /// Leaves the candidate alone if nothing is found. `absent` must get no value.
@@ -23,7 +23,7 @@ impl Candidates<'_> {
         let inputs = formula.inputs.iter().map(|input| &input.path);
         let free: Vec<&Path> = inputs
             .filter(|path| absent.is_none_or(|absent| !path.starts_with(absent)))
-            .take(MOST_INPUTS)
+            .take(MAX_INPUTS)
             .collect();
         if self.outcome(candidate, formula) == Some(wanted) {
             return;
@@ -73,7 +73,7 @@ impl Candidates<'_> {
     }
 
     fn hints(&self, formula: &Formula, path: &Path) -> Vec<Value> {
-        let literals = || formula.constants.iter().take(MOST_LITERALS);
+        let literals = || formula.constants.iter().take(MAX_LITERALS);
         let versions = settings::versions_around(self.class, literals().filter_map(Value::as_str));
         if settings::settable(path) == Some(settings::version_path()) {
             return versions;

@@ -1,7 +1,6 @@
-//! Text that is made from a class: tags, an admission policy, a Cluster schema and a starter Cluster.
+//! New files that are made from a class: an admission policy, a Cluster schema and a starter
+//! Cluster.
 
 pub mod cluster_schema;
-pub mod migrate;
 pub mod policy;
 pub mod starter;
-pub mod tag;

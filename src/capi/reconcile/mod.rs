@@ -21,7 +21,7 @@ use crate::schema::ViolationKind;
 use crate::value::placeholder;
 
 /// A Cluster is tried against no more namesakes than this.
-const MOST_NAMESAKES: usize = 16;
+const MAX_NAMESAKES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -104,7 +104,7 @@ impl<'a> Reconciler<'a> {
         let mut is_ambiguous = !is_guess && namesakes.len() > 1;
         let class = match namesakes {
             [only] => Some(*only),
-            _ if namesakes.len() > MOST_NAMESAKES => None,
+            _ if namesakes.len() > MAX_NAMESAKES => None,
             _ => {
                 let tried: Vec<_> = namesakes
                     .iter()

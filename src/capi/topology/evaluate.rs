@@ -9,7 +9,7 @@ use crate::value::{Path, Step, Value};
 use crate::yaml;
 
 /// Each is looked up among all reads of its template.
-const MOST_NOTES: usize = 200;
+const MAX_NOTES: usize = 200;
 
 #[derive(Default)]
 pub struct Evaluation {
@@ -94,7 +94,7 @@ pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
             .into_iter()
             .collect(),
         false => {
-            let notes = output.notes.iter().take(MOST_NOTES);
+            let notes = output.notes.iter().take(MAX_NOTES);
             notes
                 .filter_map(|note| Some((note.span, noted(expression, note, &value, data)?)))
                 .collect()

@@ -38,7 +38,7 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-const MOST_STEPS: usize = 99;
+const MAX_STEPS: usize = 99;
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let (composition, mut named) = (&subject.composition, FxHashMap::default());
@@ -61,10 +61,10 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
         .filter(|step| step.function != Function::Native)
         .enumerate()
     {
-        if position == MOST_STEPS {
+        if position == MAX_STEPS {
             found.push(RULE.error(
                 composition.locate(step.span),
-                format!("a pipeline has at most {MOST_STEPS} steps"),
+                format!("a pipeline has at most {MAX_STEPS} steps"),
             ));
         }
         if let Some(earlier) = named

@@ -52,7 +52,7 @@ pub const RULE: Rule = Rule {
 };
 
 /// Each late patch is compared with the resource's other patches, so a resource with more is passed over.
-const MOST_FILLS: usize = 500;
+const MAX_FILLS: usize = 500;
 
 pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
     let composition = &subject.composition;
@@ -60,7 +60,7 @@ pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) 
     for composed in composition
         .composed
         .iter()
-        .filter(|composed| composed.fills.len() <= MOST_FILLS)
+        .filter(|composed| composed.fills.len() <= MAX_FILLS)
     {
         let Some(((api_version, kind, _), base)) = composed.kind.as_ref().zip(composed.base) else {
             continue;

@@ -23,7 +23,7 @@ pub const PATCH_TYPES: [&str; 9] = [
 ];
 
 /// Each resource that includes a patch set repeats its patches. Past this many paths, the rest is not followed.
-const MOST_PATHS: usize = 100_000;
+const MAX_PATHS: usize = 100_000;
 
 /// The list that a patch is in.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +98,7 @@ impl<'a> Composition<'a> {
                 };
                 for patch in patches {
                     work += 1 + patch.items_at(&["combine", "variables"]).len();
-                    if work > MOST_PATHS {
+                    if work > MAX_PATHS {
                         self.flaws.push(Flaw::TooLarge {
                             step: self.current(),
                         });
@@ -160,12 +160,12 @@ impl<'a> Composition<'a> {
 
     /// Whether a resource of this name may be there before the function at hand gets to it.
     fn may_have_composed(&self, name: &Node) -> bool {
-        const MOST_SEARCHED: usize = 1_000;
+        const MAX_SEARCHED: usize = 1_000;
         let composes_any =
             |step: &Step| matches!(step.function, Function::GoTemplating | Function::Unknown);
         self.steps[self.current()].function == Function::Native
             || name.is_unknown()
-            || self.composed.len() > MOST_SEARCHED
+            || self.composed.len() > MAX_SEARCHED
             || self.steps.iter().any(composes_any)
             || self.composed.iter().any(|earlier| {
                 placeholder::may_equal(&earlier.name, name.as_str().unwrap_or_default())

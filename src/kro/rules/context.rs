@@ -18,9 +18,9 @@ use crate::text::Location;
 use crate::value::Path;
 
 /// How many of the resources that one resource depends on are searched for guards.
-const MOST_ANCESTORS: usize = 64;
+const MAX_ANCESTORS: usize = 64;
 /// How many names one definition may have compared in the search for misspellings.
-const MOST_COMPARISONS: usize = 100_000;
+const MAX_COMPARISONS: usize = 100_000;
 
 pub(super) struct Context<'a> {
     pub definition: &'a Definition<'a>,
@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
 
     /// The names to search for one that is misspelt, or none once that has been done too often.
     pub fn candidates<'b>(&self, names: impl IntoIterator<Item = &'b str>) -> Vec<&'b str> {
-        let names = if self.comparisons.get() < MOST_COMPARISONS {
+        let names = if self.comparisons.get() < MAX_COMPARISONS {
             Vec::from_iter(names)
         } else {
             Vec::new()
@@ -170,7 +170,7 @@ impl<'a> Context<'a> {
         while let Some(&reader) = ancestors.get(searched) {
             searched += 1;
             for (read, _) in &self.dependencies[reader] {
-                if ancestors.len() < MOST_ANCESTORS && !ancestors.contains(read) {
+                if ancestors.len() < MAX_ANCESTORS && !ancestors.contains(read) {
                     ancestors.push(*read);
                 }
             }

@@ -34,7 +34,7 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-const MOST_LABELS: usize = 5;
+const MAX_LABELS: usize = 5;
 
 pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
     let definition = context.definition;
@@ -52,7 +52,7 @@ pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
             definition.locate_step(reference, step),
         );
         if let Some(finding) = reported.get(&path).and_then(|&index| found.get_mut(index)) {
-            if finding.detail.labels.len() < MOST_LABELS {
+            if finding.detail.labels.len() < MAX_LABELS {
                 *finding = finding.clone().with_label(location, "it is read here too");
             }
             continue;

@@ -30,7 +30,7 @@ pub const KEYS: [&str; 16] = [
 ];
 
 /// A larger type is not searched, which keeps a thousand uses of it from being slow.
-pub(super) const MOST_FIELDS: usize = 200;
+pub(super) const MAX_FIELDS: usize = 200;
 
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
@@ -96,7 +96,7 @@ pub(super) fn apply<'a>(
     {
         return Err(fault(marker.span, FaultKind::Marker, why));
     }
-    if built.size > MOST_FIELDS || last("validation").or(last("default")).is_none() {
+    if built.size > MAX_FIELDS || last("validation").or(last("default")).is_none() {
         return Ok(());
     }
     let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));

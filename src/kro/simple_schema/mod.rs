@@ -13,9 +13,9 @@ use crate::yaml::{Entry, Node};
 pub const BUILT_IN: [&str; 5] = ["string", "integer", "boolean", "float", "object"];
 
 /// Types that use one another can expand as aliases do. What lies beyond this many fields is taken as open.
-const MOST_FIELDS: usize = 20_000;
+const MAX_FIELDS: usize = 20_000;
 /// kro's own limit on `[]` and `map[string]` in one type.
-const MOST_WRAPPERS: usize = 16;
+const MAX_WRAPPERS: usize = 16;
 
 pub struct Fault<'a> {
     pub node: &'a Node,
@@ -194,7 +194,7 @@ impl<'a> Converter<'a> {
         for entry in entries {
             let earlier_faults = self.faults.len();
             let field = Some(self.field(&entry.value))
-                .filter(|field| object.size + field.size <= MOST_FIELDS);
+                .filter(|field| object.size + field.size <= MAX_FIELDS);
             let field = field.unwrap_or_else(Built::unknown);
             is_faulty |= self.faults.len() > earlier_faults || !field.keywords.contains("type");
             has_default |= field.keywords.contains("default");
@@ -221,7 +221,7 @@ impl<'a> Converter<'a> {
             built.required |= !matches!(fault.kind, FaultKind::Default);
             self.faults.push(fault);
         } else if written_type.trim_start().starts_with("[]")
-            && built.size <= markers::MOST_FIELDS
+            && built.size <= markers::MAX_FIELDS
             && markers::loses_old_values(&built.keywords)
         {
             let message = "an item has a field that is immutable or reads `oldSelf`, so the list needs `listType=map`";
@@ -246,9 +246,9 @@ impl<'a> Converter<'a> {
         let name = text[start..].trim_start();
         let start = text.len() - name.len();
         let (kind, message) = match name {
-            _ if wrappers > MOST_WRAPPERS => (
+            _ if wrappers > MAX_WRAPPERS => (
                 FaultKind::Type,
-                format!("a type may nest only {MOST_WRAPPERS} deep"),
+                format!("a type may nest only {MAX_WRAPPERS} deep"),
             ),
             "" => (FaultKind::Type, "the name of a type is missing".to_owned()),
             "string" | "integer" | "boolean" => return Built::of_type(name),

@@ -8,7 +8,7 @@ use crate::text::Span;
 use crate::value::Text;
 
 /// Also bounds how deeply the values that an expression builds can nest.
-const MOST_TOKENS: usize = 10_000;
+const MAX_TOKENS: usize = 10_000;
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[(&str, Operator)]; 5] = [
@@ -62,7 +62,7 @@ type Parsed<T = Expr> = Result<T, SyntaxError>;
 pub fn parse(text: &str) -> Parsed {
     let tokens = lexer::tokens(text)?;
     let whole = Span::new(0, text.len());
-    if tokens.len() > MOST_TOKENS {
+    if tokens.len() > MAX_TOKENS {
         return Err(SyntaxError::too_large(whole));
     }
     let mut parser = Parser {

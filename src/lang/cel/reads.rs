@@ -8,7 +8,7 @@ use crate::text::Span;
 use crate::value::{Path, Step, Text};
 
 /// How many tests around one read are kept. Beyond that the read counts as tolerating absence.
-const MOST_TESTS: usize = 256;
+const MAX_TESTS: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct CelRead {
@@ -207,7 +207,7 @@ impl Bindings {
                 let longest = |path: &Path| {
                     right
                         .iter()
-                        .take(MOST_TESTS)
+                        .take(MAX_TESTS)
                         .map(|other| shared(path, other))
                         .max()
                 };
@@ -325,11 +325,11 @@ impl Walk {
     /// Adds to the paths that are known to be there, and returns those known before.
     fn assume(&mut self, paths: impl FnOnce(&Bindings) -> Vec<Path>) -> Arc<[Path]> {
         let outer = self.present.clone();
-        if outer.len() <= MOST_TESTS {
+        if outer.len() <= MAX_TESTS {
             self.present = paths(&self.scope)
                 .into_iter()
                 .chain(outer.iter().cloned())
-                .take(MOST_TESTS + 1)
+                .take(MAX_TESTS + 1)
                 .collect();
         }
         outer
@@ -337,7 +337,7 @@ impl Walk {
 
     fn visit_path(&mut self, expression: &Expr, presence_only: bool) {
         if let Some(mut read) = self.scope.path_of(expression) {
-            let skipped = if self.present.len() > MOST_TESTS {
+            let skipped = if self.present.len() > MAX_TESTS {
                 read.steps.len()
             } else {
                 usize::from(presence_only)

@@ -4,7 +4,7 @@
 //! plain character, classes do not nest, and `\Q...\E` quotes.
 
 /// The most that a count, or nested counts multiplied, may come to.
-const MOST_REPEATS: usize = 1000;
+const MAX_REPEATS: usize = 1000;
 const POSIX_CLASSES: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
     "space", "upper", "word", "xdigit",
@@ -156,7 +156,7 @@ impl<'s> Translator<'s> {
             .repeats
             .max(1)
             .checked_mul(copies)
-            .filter(|repeats| *repeats <= MOST_REPEATS)?;
+            .filter(|repeats| *repeats <= MAX_REPEATS)?;
         if copies < least {
             return None;
         }

@@ -11,7 +11,7 @@ use handlebars::{
 use crate::limits;
 
 pub const HELPER: &str = "varscope-budget";
-const MOST_BLOCKS: usize = 1_000_000;
+const MAX_BLOCKS: usize = 1_000_000;
 
 /// Is called with an argument at the start of a block, and without one at its end.
 #[derive(Default)]
@@ -36,8 +36,8 @@ impl HelperDef for Budget {
             return Ok(());
         } else if self.depth.fetch_add(1, Relaxed) >= limits::DEPTH {
             format!("blocks and partials nest more than {} deep", limits::DEPTH)
-        } else if self.blocks.fetch_add(1, Relaxed) >= MOST_BLOCKS {
-            format!("the template runs more than {MOST_BLOCKS} blocks")
+        } else if self.blocks.fetch_add(1, Relaxed) >= MAX_BLOCKS {
+            format!("the template runs more than {MAX_BLOCKS} blocks")
         } else {
             return Ok(());
         };

@@ -6,7 +6,7 @@ use crate::schema::Schema;
 use crate::value::Value;
 
 /// Types that name one another can have more paths than any page could list.
-const MOST_FIELDS: usize = 1000;
+const MAX_FIELDS: usize = 1000;
 
 const BOUNDS: [&str; 12] = [
     "format",
@@ -126,7 +126,7 @@ impl<'a> Fields<'a> {
 
     fn add(&mut self, schema: &'a Schema, path: &str) {
         for (name, inner) in &schema.properties {
-            if self.fields.len() == MOST_FIELDS {
+            if self.fields.len() == MAX_FIELDS {
                 self.has_more_fields = true;
                 return;
             }

@@ -13,8 +13,8 @@ use crate::limits;
 
 const NAME: &str = "page";
 /// The time that Handlebars takes to parse grows with the product of these two.
-const MOST_BYTES: usize = 256 << 10;
-const MOST_TAGS: usize = 2000;
+const MAX_BYTES: usize = 256 << 10;
+const MAX_TAGS: usize = 2000;
 
 pub struct Template {
     registry: Handlebars<'static>,
@@ -43,10 +43,10 @@ impl Template {
 
     /// An error, here or from [`Template::render`], starts with `file:line:column: `.
     pub fn parse(file: &str, text: &str, markup: Markup) -> Result<Template> {
-        if text.len() > MOST_BYTES || text.matches("{{").count() > MOST_TAGS {
+        if text.len() > MAX_BYTES || text.matches("{{").count() > MAX_TAGS {
             let cause = format!(
-                "a template may have at most {} KiB and {MOST_TAGS} tags",
-                MOST_BYTES >> 10
+                "a template may have at most {} KiB and {MAX_TAGS} tags",
+                MAX_BYTES >> 10
             );
             return Err(fault(file, None, cause));
         }

@@ -5,14 +5,14 @@ mod repair;
 
 use std::sync::Arc;
 
-pub use repair::{MOST_TRIES, repaired};
+pub use repair::{MAX_TRIES, repaired};
 
 use super::{Schema, Type, Validator, formats};
 use crate::value::{Map, Text, Value, placeholder};
 
 /// The most characters in a string, and the most values tried for one sample.
 const LONGEST_STRING: usize = 4096;
-const MOST_VALUES: usize = 20_000;
+const MAX_VALUES: usize = 20_000;
 const WORD: &str = "example";
 
 /// The smallest value: only what is required, before defaulting.
@@ -29,7 +29,7 @@ fn sample(schema: &Schema, full: bool) -> Option<Value> {
     let make = || {
         Sampler {
             full,
-            values_left: MOST_VALUES,
+            values_left: MAX_VALUES,
         }
         .value(&Validator::new(Arc::new(schema.clone())), 0)
     };
@@ -100,7 +100,7 @@ impl Sampler {
             usize::from(self.full),
         );
         let items = validator.items();
-        let items: Option<Vec<_>> = (0..count.min(MOST_VALUES))
+        let items: Option<Vec<_>> = (0..count.min(MAX_VALUES))
             .map(|variant| self.value(items?, variant))
             .collect();
         Some(Value::list(items.unwrap_or_default()))
@@ -192,7 +192,7 @@ impl Sampler {
             }
         }
         if schema.additional.is_some() || (schema.open && schema.properties.is_empty()) {
-            for index in 0..size.min(MOST_VALUES).saturating_sub(map.len()) {
+            for index in 0..size.min(MAX_VALUES).saturating_sub(map.len()) {
                 let value = validator
                     .additional()
                     .map_or(Some(WORD.into()), |field| self.value(field, 0));

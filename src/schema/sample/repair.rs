@@ -7,7 +7,7 @@ use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::{Step, Value};
 
 /// The most values that one repair validates.
-pub const MOST_TRIES: usize = 128;
+pub const MAX_TRIES: usize = 128;
 /// What Kubernetes' own CEL functions test for.
 const SHAPES: [&str; 6] = [
     "https://example.com",
@@ -23,7 +23,7 @@ pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
     let are_rules =
         |faults: &[Violation]| faults.iter().all(|fault| fault.kind == ViolationKind::Rule);
     // All tries share one budget, so that a costly rule is not paid for many times.
-    let (mut budget, mut tries) = (Budget::default(), 0..MOST_TRIES);
+    let (mut budget, mut tries) = (Budget::default(), 0..MAX_TRIES);
     let mut left = validator.refusals(&value, &mut budget);
     while let Some(fault) = left.first() {
         let edits = are_rules(&left).then(|| edits(validator.schema(), &value, &fault.path, ""))?;
@@ -86,7 +86,7 @@ fn edits(schema: &Schema, value: &Value, focus: &[Step], rules: &str) -> Vec<Val
                 .chain(added)
                 .filter(is_involved)
                 .flat_map(of_field)
-                .take(MOST_TRIES)
+                .take(MAX_TRIES)
                 .collect()
         }
         Value::List(items) => {
@@ -119,7 +119,7 @@ fn edits(schema: &Schema, value: &Value, focus: &[Step], rules: &str) -> Vec<Val
                 .collect()
         }
         _ if !schema.choices().is_empty() => {
-            schema.choices().iter().take(MOST_TRIES).cloned().collect()
+            schema.choices().iter().take(MAX_TRIES).cloned().collect()
         }
         Value::Bool(flag) => vec![Value::Bool(!flag)],
         Value::Str(_) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::{MOST_TRIALS, variations};
+use super::{MAX_TRIALS, variations};
 use crate::capi::diff;
 use crate::capi::model::{Patch, PlaceId, Variable};
 use crate::capi::patcher::protocol::{Failure, Hook};
@@ -105,8 +105,8 @@ impl<'a> Experiment<'a> {
                 || variations::instead_of_nothing(schema),
                 |it| variations::of(it, schema),
             );
-            observed.cut_short |= others.len() > MOST_TRIALS;
-            others.truncate(MOST_TRIALS);
+            observed.cut_short |= others.len() > MAX_TRIALS;
+            others.truncate(MAX_TRIALS);
             others.iter_mut().for_each(|other| {
                 schema
                     .into_iter()

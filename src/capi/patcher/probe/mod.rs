@@ -24,7 +24,7 @@ use experiment::Experiment;
 use report::{ClassReport, Use};
 
 /// For one value in one request.
-const MOST_TRIALS: usize = 256;
+const MAX_TRIALS: usize = 256;
 
 pub struct Probe<'a> {
     pub analyzed: &'a AnalyzedClass,
@@ -242,7 +242,7 @@ impl Gathered {
             self.notes.extend(
                 observed
                     .cut_short
-                    .then(|| format!("only {MOST_TRIALS} changes of `{name}` are tried")),
+                    .then(|| format!("only {MAX_TRIALS} changes of `{name}` are tried")),
             );
         }
         Ok(())

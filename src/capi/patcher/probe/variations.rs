@@ -101,7 +101,7 @@ fn of_map(map: &Map, schema: Option<&Schema>) -> Vec<Value> {
             .into_iter()
             .map(Some)
             .chain([None])
-            .take(super::MOST_TRIALS)
+            .take(super::MAX_TRIALS)
             .map(|other| with(key, other))
             .collect()
     });
@@ -116,14 +116,14 @@ fn of_map(map: &Map, schema: Option<&Schema>) -> Vec<Value> {
             .map(|it| with(key, Some(it)))
             .collect()
     });
-    in_turn(present.chain(added).take(super::MOST_TRIALS).collect())
+    in_turn(present.chain(added).take(super::MAX_TRIALS).collect())
 }
 
 fn of_list(items: &[Value], schema: Option<&Schema>) -> Vec<Value> {
     let changed = items
         .iter()
         .enumerate()
-        .take(super::MOST_TRIALS)
+        .take(super::MAX_TRIALS)
         .map(|(index, item)| {
             let with =
                 |other| Value::list([&items[..index], &[other], &items[index + 1..]].concat());
@@ -153,7 +153,7 @@ fn in_turn(parts: Vec<Vec<Value>>) -> Vec<Value> {
                 .iter()
                 .filter_map(move |part| part.get(round).cloned())
         })
-        .take(super::MOST_TRIALS + 1)
+        .take(super::MAX_TRIALS + 1)
         .collect()
 }
 

@@ -23,7 +23,7 @@ names them all and only one admits the Cluster, that one is its class. A warning
 pub const CHECK: Check = Check::of(&RULE);
 
 /// Beyond this many names, the search for a similar one would cost more than all else.
-const MOST_NAMES: usize = 100;
+const MAX_NAMES: usize = 100;
 
 pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
     let (location, name) = (
@@ -50,7 +50,7 @@ pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
         ));
     }
     let finding = finding.with_help("pass the file that holds it too");
-    if classes.names.len() > MOST_NAMES {
+    if classes.names.len() > MAX_NAMES {
         return finding;
     }
     finding.with_nearest(name, classes.names.iter().map(String::as_str))

@@ -11,7 +11,7 @@ use crate::lang::{Condition, Guard, Use};
 use crate::value::{Step, Value};
 
 /// Beyond this many operands, what an `or` gives is unknown.
-const MOST_WINNERS: usize = 16;
+const MAX_WINNERS: usize = 16;
 
 impl Walker<'_> {
     pub(super) fn call(
@@ -361,9 +361,9 @@ fn short_circuit(is_and: bool, values: Vec<Known>) -> Known {
     let mut winners: Vec<Argument> = values[losers..]
         .iter()
         .flat_map(Known::when_true)
-        .take(MOST_WINNERS + 1)
+        .take(MAX_WINNERS + 1)
         .collect();
-    if winners.len() > MOST_WINNERS {
+    if winners.len() > MAX_WINNERS {
         winners.clear();
     }
     let choices = Known::one_of(values.into_iter().map(Known::defaulted));

@@ -11,7 +11,7 @@ use crate::lang::{Guard, Read, Use};
 use crate::value::Text;
 
 /// Beyond this many, the reads that go into a name count where it is given.
-const MOST_DEFERRED: usize = 32;
+const MAX_DEFERRED: usize = 32;
 
 pub struct Binding {
     name: Text,
@@ -27,7 +27,7 @@ impl Walker<'_> {
     /// Gives the value of a pipeline to its variables. `stands_alone` says that nothing else is made of it.
     pub(super) fn name(&mut self, pipeline: &Pipeline, value: &Known, stands_alone: bool) {
         let mut deferred = Vec::new();
-        if stands_alone && value.reads.len() <= MOST_DEFERRED && only_computes(pipeline) {
+        if stands_alone && value.reads.len() <= MAX_DEFERRED && only_computes(pipeline) {
             deferred = self.flow.reads[value.reads.clone()].to_vec();
             self.flow.reads[value.reads.clone()]
                 .iter_mut()
@@ -85,7 +85,7 @@ impl Walker<'_> {
         };
         let old = &self.variables[position];
         // A loop can carry a value backwards, so the walk starts again without following this variable.
-        if old.loops != self.loops || old.deferred.len() > MOST_DEFERRED {
+        if old.loops != self.loops || old.deferred.len() > MAX_DEFERRED {
             self.forgotten.insert(name.clone());
             return;
         }

@@ -14,7 +14,7 @@ const SHARED: &str =
     "its text is shared through a YAML alias, so the edit would change other places too";
 const UNSAFE: &str = "its text cannot be edited without changing something else";
 /// Each trial parses the document, so the search for the wishes that fail must end.
-const MOST_TRIALS: usize = 64;
+const MAX_TRIALS: usize = 64;
 
 #[derive(Default)]
 pub struct Proved {
@@ -44,7 +44,7 @@ pub fn edits_for(class: &Class, wishes: Vec<Wish>) -> Proved {
     proved
         .refused
         .extend(shared.into_iter().map(|wish| (wish, SHARED)));
-    let (mut pending, mut trials) = (vec![&own[..]], 0..MOST_TRIALS);
+    let (mut pending, mut trials) = (vec![&own[..]], 0..MAX_TRIALS);
     while let Some(group) = pending.pop().filter(|group| !group.is_empty()) {
         let together = [&proved.granted[..], group].concat();
         match trials.next().and_then(|_| prover.splices(&together)) {
