@@ -1,28 +1,31 @@
-//! Streams the Clusters through the reconciler, and joins what they meet with what the rules say of their classes.
+//! Checks all Clusters and classes of the inputs.
+//!
+//! Clusters are streamed through one reconciler for each thread. The problems that they run into
+//! are then merged with the findings of the rules and of the exploration for each class.
 
 use std::ops::ControlFlow;
 
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
-use super::model::{ClassId, Cluster, GROUP, Written};
-use super::reconcile::{DesiredState, Options, Reconciler, RenderFailures};
-use super::rules::coverage::not_checked;
-use super::usage::AnalyzedClass;
-use super::{Classes, explore, rules};
+use crate::capi::model::{ClassId, Cluster, GROUP, Written};
+use crate::capi::reconcile::{DesiredState, Options, Reconciler, RenderFailures};
+use crate::capi::rules::coverage::not_checked;
+use crate::capi::usage::AnalyzedClass;
+use crate::capi::{Classes, explore, rules};
 use crate::finding::{Coverage, Diagnostic, Extent};
 use crate::input::{Document, Index, LoadError};
 
-/// What a command does with each Cluster beside checking it.
+/// What a command does with each Cluster besides checking it.
 pub trait Observer: Sync {
     type Output: Send;
 
-    /// A Cluster that is not wanted is not even checked.
+    /// Whether the command is interested in a Cluster. If not, the Cluster is not even checked.
     fn wants(&self, _cluster: &Cluster) -> bool {
         true
     }
 
-    /// For a Cluster without a topology, with the findings on it.
+    /// Sees a Cluster that has no topology, with the findings on it.
     fn observe_classless(
         &self,
         _document: &Document,
@@ -31,11 +34,11 @@ pub trait Observer: Sync {
         None
     }
 
-    /// Runs on any thread.
+    /// Sees a reconciled Cluster. This may be called on any thread.
     fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Self::Output>;
 }
 
-/// For a command that only checks.
+/// The observer of a command that only checks.
 impl Observer for () {
     type Output = ();
 
@@ -44,28 +47,39 @@ impl Observer for () {
     }
 }
 
+/// Which objects are checked.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Reach {
     #[default]
     Everything,
-    /// The Clusters, and of their classes only the faults that they meet.
+    /// The Clusters, and only those problems of their classes that affect them.
     Clusters,
-    /// The classes, as if there were no Cluster.
+    /// The classes, as if there were no Clusters.
     Classes,
 }
 
+/// The result of a check.
 #[derive(Default)]
 pub struct Checked {
-    /// After ignore comments and levels.
+    /// All findings, after ignore comments and rule levels.
     pub diagnostics: Vec<Diagnostic>,
     pub load_errors: Vec<LoadError>,
-    /// Those of the diagnostics that are on each class and its templates.
+    /// For each class, the findings in `diagnostics` that are on it and its templates.
     pub of_classes: Vec<Vec<Diagnostic>>,
+    /// The number of Clusters that were checked.
     pub clusters: usize,
     pub coverage: Coverage,
 }
 
-/// What one thread keeps while Clusters stream by.
+/// A check of the Clusters in `index` against `classes`.
+pub struct FleetCheck<'a> {
+    pub classes: &'a Classes,
+    pub index: &'a Index,
+    pub options: Options<'a>,
+    pub mode: Reach,
+}
+
+/// The state that one thread keeps while it checks Clusters.
 struct Worker<'a> {
     reconciler: Reconciler<'a>,
     failures: FxHashMap<ClassId, RenderFailures>,
@@ -73,161 +87,207 @@ struct Worker<'a> {
     coverage: Coverage,
 }
 
-/// `take` gets what the observer makes of each Cluster of `index`, in the order of their files.
+/// What a worker hands back for one Cluster.
+struct ClusterResult<T> {
+    output: Option<T>,
+    findings: Vec<Diagnostic>,
+}
+
+/// Runs a [`FleetCheck`].
 pub fn check<O: Observer>(
     (classes, index): (&Classes, &Index),
-    (options, reach): (Options, Reach),
+    (options, mode): (Options, Reach),
     observer: &O,
-    mut take: impl FnMut(O::Output) -> ControlFlow<()>,
+    on_output: impl FnMut(O::Output) -> ControlFlow<()>,
 ) -> Checked {
-    let new_worker = || Worker {
-        reconciler: Reconciler::new(classes, options),
-        failures: FxHashMap::default(),
-        clusters: 0,
-        coverage: Coverage::default(),
-    };
-    let visit = |worker: &mut Worker, document: Document| {
+    FleetCheck {
+        classes,
+        index,
+        options,
+        mode,
+    }
+    .run(observer, on_output)
+}
+
+impl<'a> FleetCheck<'a> {
+    /// Passes the observer's output for each Cluster to `on_output`, in the order of the files.
+    pub fn run<O: Observer>(
+        &self,
+        observer: &O,
+        on_output: impl FnMut(O::Output) -> ControlFlow<()>,
+    ) -> Checked {
+        let mut result = Checked::default();
+        let mut failures = Vec::new();
+        failures.resize_with(self.classes.all.len(), RenderFailures::default);
+
+        if self.mode != Reach::Classes {
+            for worker in self.stream_clusters(observer, on_output, &mut result) {
+                result.clusters += worker.clusters;
+                result.coverage.add(worker.coverage);
+                for (class, of_worker) in worker.failures {
+                    failures[class.index()].merge(of_worker);
+                }
+            }
+        }
+
+        self.check_classes(failures, &mut result);
+        if self.mode == Reach::Everything {
+            result
+                .diagnostics
+                .extend(of_other_templates(self.classes, self.options));
+        }
+        result
+    }
+
+    /// Checks the Clusters on all threads, and returns the state of each thread.
+    fn stream_clusters<O: Observer>(
+        &self,
+        observer: &O,
+        mut on_output: impl FnMut(O::Output) -> ControlFlow<()>,
+        result: &mut Checked,
+    ) -> Vec<Worker<'a>> {
+        let new_worker = || Worker {
+            reconciler: Reconciler::new(self.classes, self.options),
+            failures: FxHashMap::default(),
+            clusters: 0,
+            coverage: Coverage::default(),
+        };
+        let visit = |worker: &mut Worker, document: Document| {
+            self.check_cluster(worker, &document, observer)
+        };
+
+        // Findings arrive in their final order, so sorting them later needs almost no memory.
+        let diagnostics = &mut result.diagnostics;
+        let collect = |mut cluster: ClusterResult<O::Output>| {
+            // Each reallocation leaves a copy behind, so the list grows fourfold, and seldom.
+            if diagnostics.capacity() - diagnostics.len() < cluster.findings.len() {
+                diagnostics.reserve(cluster.findings.len() + 3 * diagnostics.len());
+            }
+            diagnostics.append(&mut cluster.findings);
+
+            match cluster.output {
+                Some(output) => on_output(output),
+                None => ControlFlow::Continue(()),
+            }
+        };
+
+        let (workers, load_errors) = self.index.stream("Cluster", new_worker, visit, collect);
+        result.load_errors = load_errors;
+        workers
+    }
+
+    fn check_cluster<O: Observer>(
+        &self,
+        worker: &mut Worker,
+        document: &Document,
+        observer: &O,
+    ) -> Option<ClusterResult<O::Output>> {
         if document.group() != GROUP {
             return None;
         }
-        let Some(cluster) = Cluster::read(&document) else {
-            // A misspelt `topology` leaves a Cluster without a class.
-            let found = if reach == Reach::Everything {
-                classless(&document, options)
+        let Some(cluster) = Cluster::read(document) else {
+            // A Cluster without a topology is still checked, since `topology` may be misspelt.
+            let findings = if self.mode == Reach::Everything {
+                classless(document, self.options)
             } else {
                 Vec::new()
             };
-            return Some((observer.observe_classless(&document, &found), found));
+            let output = observer.observe_classless(document, &findings);
+            return Some(ClusterResult { output, findings });
         };
         if !observer.wants(&cluster) {
             return None;
         }
-        let mut state = worker.reconciler.reconcile(&cluster);
+
+        let state = worker.reconciler.reconcile(&cluster);
         let output = observer.observe(&cluster, &state);
-        if let Some(analyzed) = state.class.filter(|_| !state.rendering.problems.is_empty()) {
-            worker
-                .failures
-                .entry(analyzed.id)
-                .or_default()
-                .record(&state, &cluster);
+
+        if let Some(analyzed) = state.class
+            && !state.rendering.problems.is_empty()
+        {
+            let failures = worker.failures.entry(analyzed.id).or_default();
+            failures.record(&state, &cluster);
         }
         worker.clusters += 1;
         worker.coverage.count(state.extent);
-        state.findings.sort_by(Diagnostic::order);
-        Some((output, state.findings))
-    };
-    // The findings come in their final order, so that sorting them needs next to no memory.
-    let mut diagnostics = Vec::new();
-    let gather = |(output, mut found): (Option<O::Output>, Vec<Diagnostic>)| {
-        // Each time that the list grows it leaves a copy behind, so it grows seldom.
-        if diagnostics.capacity() - diagnostics.len() < found.len() {
-            diagnostics.reserve(found.len() + 3 * diagnostics.len());
-        }
-        diagnostics.append(&mut found);
-        output.map_or(ControlFlow::Continue(()), &mut take)
-    };
-    let (workers, load_errors) = match reach {
-        Reach::Classes => Default::default(),
-        _ => index.stream("Cluster", new_worker, visit, gather),
-    };
 
-    let mut all = Checked {
-        diagnostics,
-        load_errors,
-        ..Checked::default()
-    };
-    let mut failures: Vec<RenderFailures> = classes
-        .all
-        .iter()
-        .map(|_| RenderFailures::default())
-        .collect();
-    for worker in workers {
-        all.clusters += worker.clusters;
-        all.coverage.add(worker.coverage);
-        worker
-            .failures
-            .into_iter()
-            .for_each(|(class, own)| failures[class.index()].merge(own));
+        let mut findings = state.findings;
+        findings.sort_by(Diagnostic::order);
+        Some(ClusterResult { output, findings })
     }
-    let of_class = |(analyzed, failures): (&AnalyzedClass, RenderFailures)| match reach {
-        Reach::Everything | Reach::Classes => check_class(analyzed, failures, options),
-        Reach::Clusters => failures.met_only(analyzed),
-    };
-    for found in classes
-        .all
-        .par_iter()
-        .zip(failures)
-        .map(of_class)
-        .collect::<Vec<_>>()
-    {
-        if reach == Reach::Everything {
-            // What only a Cluster could not work out is that Cluster's gap.
-            all.coverage.count(Extent::of(
-                found.iter().filter(|finding| finding.detail.affected == 0),
-            ));
-        }
-        let sifted: Vec<Diagnostic> = found
-            .into_iter()
-            .filter_map(|finding| options.sieve.sift(finding))
+
+    /// `failures` has the problems of each class's Clusters, in the order of the classes.
+    fn check_classes(&self, failures: Vec<RenderFailures>, result: &mut Checked) {
+        let findings_by_class: Vec<Vec<Diagnostic>> = self
+            .classes
+            .all
+            .par_iter()
+            .zip(failures)
+            .map(|(analyzed, failures)| match self.mode {
+                Reach::Everything | Reach::Classes => check_class(analyzed, failures, self.options),
+                Reach::Clusters => failures.into_affecting_findings(analyzed),
+            })
             .collect();
-        all.diagnostics.extend(sifted.iter().cloned());
-        all.of_classes.push(sifted);
+
+        for findings in findings_by_class {
+            if self.mode == Reach::Everything {
+                // A gap that only some Clusters have counts against them, not against the class.
+                let of_class_alone = findings
+                    .iter()
+                    .filter(|finding| finding.detail.affected == 0);
+                result.coverage.count(Extent::of(of_class_alone));
+            }
+            let findings = self.options.apply_suppressions(findings);
+            result.diagnostics.extend_from_slice(&findings);
+            result.of_classes.push(findings);
+        }
     }
-    if reach == Reach::Everything {
-        all.diagnostics.extend(of_other_templates(classes, options));
-    }
-    all
 }
 
-/// The findings on a Cluster without a topology.
+/// The findings on a Cluster that has no topology.
 pub fn classless(document: &Document, options: Options) -> Vec<Diagnostic> {
-    as_written(&Written::of_cluster(document), options)
+    check_manifest(&Written::of_cluster(document), options)
 }
 
+/// The findings on the templates that no class refers to.
 pub fn of_other_templates(classes: &Classes, options: Options) -> Vec<Diagnostic> {
     classes
         .other_templates
         .iter()
-        .flat_map(|template| as_written(template, options))
+        .flat_map(|template| check_manifest(template, options))
         .collect()
 }
 
-fn as_written(written: &Written, options: Options) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    rules::check_written(written, &mut found);
-    found
-        .into_iter()
-        .filter_map(|finding| options.sieve.sift(finding))
-        .collect()
+fn check_manifest(written: &Written, options: Options) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    rules::check_written(written, &mut findings);
+    options.apply_suppressions(findings)
 }
 
+/// All findings on a class: from the rules, the exploration and the failures of its Clusters.
 fn check_class(
     analyzed: &AnalyzedClass,
     failures: RenderFailures,
     options: Options,
 ) -> Vec<Diagnostic> {
     let class = &analyzed.class;
-    let (mut found, exploration) = rayon::join(
+    let (mut findings, exploration) = rayon::join(
         || rules::class_findings(analyzed).to_vec(),
         || explore::explore(class),
     );
+
     if exploration.cut_short {
-        found.push(not_checked::exploration_cut_short(class));
+        findings.push(not_checked::exploration_cut_short(class));
     }
-    for patch in class.unserved_patches(|name| {
-        options
-            .patchers
-            .is_some_and(|patchers| patchers.serves(name))
-    }) {
-        found.push(not_checked::without_patcher(class, patch));
+    for patch in class.unserved_patches(|name| options.has_patcher(name)) {
+        findings.push(not_checked::without_patcher(class, patch));
     }
-    failures.report(analyzed, &exploration.discoveries, &mut found);
+
+    failures.report(analyzed, &exploration.discoveries, &mut findings);
+
     for &patch in &exploration.unreached {
-        found.extend(not_checked::never_switched_on(
-            class,
-            &class.patches[patch],
-            &found,
-        ));
+        let note = not_checked::never_enabled(class, &class.patches[patch], &findings);
+        findings.extend(note);
     }
-    found
+    findings
 }

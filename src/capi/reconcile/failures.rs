@@ -1,344 +1,278 @@
-//! Turns the problems of many renderings into one finding for each fault of the class.
+//! Turns the problems of many renderings into one finding for each mistake in the class.
+//!
+//! Problems come from the Clusters in the inputs and from the Clusters that `explore` generates.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelExtend, ParallelIterator};
 
-use super::{DesiredState, Verdict};
+use super::prediction::find_prediction;
+use super::root_cause::RootCause;
+use super::state::DesiredState;
 use crate::capi::explore::Discovery;
-use crate::capi::model::{Class, ClassId, Cluster, builtins};
+use crate::capi::model::{Class, Cluster};
 use crate::capi::rules::coverage::not_checked;
-use crate::capi::rules::{RenderFailure, checks, class_findings, describe};
+use crate::capi::rules::{self, RenderFailure};
 use crate::capi::topology::{Fault, Problem, Values};
 use crate::capi::usage::AnalyzedClass;
-use crate::finding::{Cause, Diagnostic, Secrets, Severity};
+use crate::finding::{Diagnostic, Secrets, Severity};
 use crate::text::{Location, wording};
-use crate::value::{Path, Step};
 use crate::yaml;
 
-/// What problems have in common when one edit repairs them all: a patch, and something within it.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Site(usize, String);
+/// The rendering problems that the Clusters of one class ran into.
+#[derive(Default)]
+pub struct RenderFailures {
+    by_cause: BTreeMap<RootCause, Occurrence>,
+}
 
-impl Site {
-    fn cause(&self, class: ClassId) -> Cause {
-        Cause(rustc_hash::FxBuildHasher.hash_one((class, self)))
-    }
+/// A problem as the first affected Cluster ran into it, with a count of all affected Clusters.
+struct Occurrence {
+    problem: Problem,
+    template: usize,
+    cluster_name: String,
+    cluster_location: Location,
+    /// The template's name within the Cluster, such as `machineDeployment/web/bootstrap`.
+    target: String,
+    secrets: Secrets,
+    cluster_count: usize,
+    /// Whether any of the Clusters surely has this class, which is not so for a guess.
+    is_certain: bool,
 }
 
 impl DesiredState<'_> {
-    /// The problems that get a finding. One in doubt does only when it is all that keeps the verdict open.
-    fn reported_problems(&self) -> impl Iterator<Item = &Problem> {
-        let problems = &self.rendering.problems;
-        let is_open = self.verdict == Verdict::Unknown && !self.is_incomplete;
-        let doubt = problems
-            .iter()
-            .find(|problem| is_open && problem.fault.is_fatal());
-        problems
-            .iter()
-            .filter(|problem| !problem.doubtful)
-            .chain(doubt)
-    }
-
-    /// By which the findings on patches can be traced to this Cluster.
-    pub fn causes(&self) -> Vec<(&Problem, Cause)> {
+    /// The findings on the patches that fail for this Cluster, worded as if it were the only one.
+    pub fn patch_findings(&self, cluster: &Cluster) -> Vec<Diagnostic> {
         let Some(analyzed) = self.class else {
             return Vec::new();
         };
-        self.reported_problems()
-            .map(|problem| {
-                (
-                    problem,
-                    site_of(&analyzed.class, problem).cause(analyzed.id),
-                )
-            })
-            .collect()
+        let mut failures = RenderFailures::default();
+        failures.record(self, cluster);
+        self.options
+            .apply_suppressions(failures.into_affecting_findings(analyzed))
     }
 }
 
-fn site_of(class: &Class, problem: &Problem) -> Site {
-    let site = || format!("{:?} {:?}", problem.operation, problem.within);
-    let detail = match (&problem.fault, problem.operation) {
-        _ if problem.doubtful => "doubt".to_owned(),
-        (
-            Fault::Absent {
-                cause: Some((_, path)),
-                ..
-            },
-            _,
-        ) => {
-            // One edit of the schema mends the reads of all patches.
-            match path.root() {
-                Some(builtins::NAME) => format!("absent {}", path.prefix(3)),
-                _ if class.is_optional(&path.prefix(1)) => {
-                    return Site(0, format!("absent {}", path.prefix(1)));
-                }
-                _ => return Site(0, format!("absent {}", path.prefix(2))),
-            }
-        }
-        (Fault::Path(error), Some(operation)) => {
-            format!(
-                "path {}",
-                class.operations[operation].pointer.prefix(error.depth + 1)
-            )
-        }
-        (Fault::Crd(violation), _) => {
-            let general = violation.path.iter().map(|step| {
-                if step.key().is_some() {
-                    step.clone()
-                } else {
-                    Step::Any
-                }
-            });
-            format!("{} {}", site(), Path(general.collect()))
-        }
-        (Fault::Hazard(_, it), None) => format!("{} {}", it.path, it.message),
-        (Fault::Hazard(_, it), _) => format!("{} {}", site(), it.message),
-        (fault, _) => format!("{} {:?}", site(), std::mem::discriminant(fault)),
-    };
-    Site(problem.patch, detail)
-}
-
-/// The problems that given Clusters of one class met.
-#[derive(Default)]
-pub struct RenderFailures(BTreeMap<Site, Met>);
-
-/// A problem as the first Cluster met it.
-struct Met {
-    problem: Problem,
-    template: usize,
-    cluster: String,
-    target: String,
-    location: Location,
-    clusters: usize,
-    /// Whether one of them is sure to have this class.
-    is_certain: bool,
-    secrets: Secrets,
-}
-
 impl RenderFailures {
+    /// Adds the problems of one Cluster.
     pub fn record(&mut self, state: &DesiredState, cluster: &Cluster) {
         let Some(AnalyzedClass { class, .. }) = state.class else {
             return;
         };
-        let mut own = RenderFailures::default();
+
+        // A Cluster counts once for each cause, however many of its templates are affected.
+        let mut of_cluster = RenderFailures::default();
         let mut location = None;
         for problem in state.reported_problems() {
             let item = state.rendering.items.get(problem.item);
-            own.0.entry(site_of(class, problem)).or_insert_with(|| Met {
+            let entry = of_cluster.by_cause.entry(RootCause::of(class, problem));
+            entry.or_insert_with(|| Occurrence {
                 problem: problem.clone(),
                 template: item.map_or(0, |item| item.template),
-                cluster: cluster.name().to_owned(),
+                cluster_name: cluster.name().to_owned(),
+                cluster_location: location
+                    .get_or_insert_with(|| cluster.document.location())
+                    .clone(),
                 target: item
                     .map(|item| item.target(class, cluster))
                     .unwrap_or_default(),
-                location: location
-                    .get_or_insert_with(|| cluster.document.location())
-                    .clone(),
-                clusters: 1,
-                is_certain: !state.is_guess,
                 secrets: state.values.secrets(class),
+                cluster_count: 1,
+                is_certain: !state.is_guess,
             });
         }
-        self.merge(own);
+        self.merge(of_cluster);
     }
 
-    /// Leaves out the faults of the class that none of the Clusters meets.
-    pub fn met_only(self, analyzed: &AnalyzedClass) -> Vec<Diagnostic> {
-        if self.0.is_empty() {
+    /// Adds the problems of other Clusters of the same class.
+    pub fn merge(&mut self, other: RenderFailures) {
+        for (cause, mut occurrence) in other.by_cause {
+            if let Some(known) = self.by_cause.remove(&cause) {
+                occurrence = known.merge(occurrence);
+            }
+            self.by_cause.insert(cause, occurrence);
+        }
+    }
+
+    /// The findings on the class that affect at least one of the recorded Clusters.
+    pub fn into_affecting_findings(self, analyzed: &AnalyzedClass) -> Vec<Diagnostic> {
+        if self.by_cause.is_empty() {
             return Vec::new();
         }
-        let mut found = class_findings(analyzed).to_vec();
-        self.report(analyzed, &[], &mut found);
-        found.retain(|finding| finding.detail.affected > 0);
-        found
+        let mut findings = rules::class_findings(analyzed).to_vec();
+        self.report(analyzed, &[], &mut findings);
+        findings.retain(|finding| finding.detail.affected > 0);
+        findings
     }
 
-    /// Keeps the Cluster that comes first in the inputs, so that threads do not change the result.
-    pub fn merge(&mut self, other: RenderFailures) {
-        for (cause, met) in other.0 {
-            let merged = match self.0.remove(&cause) {
-                Some(known) => {
-                    let (clusters, is_certain) = (
-                        known.clusters + met.clusters,
-                        known.is_certain || met.is_certain,
-                    );
-                    Met {
-                        clusters,
-                        is_certain,
-                        ..if met.location.order(&known.location).is_lt() {
-                            met
-                        } else {
-                            known
-                        }
-                    }
-                }
-                None => met,
-            };
-            self.0.insert(cause, merged);
-        }
-    }
-
-    /// Adds one finding for each cause to `found`, unless a finding there has predicted it.
+    /// Adds one finding for each root cause, or extends the one in `findings` that predicted it.
     pub fn report(
-        mut self,
+        self,
         analyzed: &AnalyzedClass,
         discoveries: &[Discovery],
-        found: &mut Vec<Diagnostic>,
+        findings: &mut Vec<Diagnostic>,
     ) {
         let class = &analyzed.class;
-        let predictions = found.len();
-        let mut explored: BTreeMap<Site, Vec<&Discovery>> = BTreeMap::new();
-        for discovery in discoveries
-            .iter()
-            .filter(|it| prediction(class, &it.problem, found).is_none())
-        {
-            explored
-                .entry(site_of(class, &discovery.problem))
-                .or_default()
-                .push(discovery);
+        let static_count = findings.len();
+
+        let mut explored: BTreeMap<RootCause, Vec<&Discovery>> = BTreeMap::new();
+        for discovery in discoveries {
+            if find_prediction(class, &discovery.problem, findings).is_none() {
+                let cause = RootCause::of(class, &discovery.problem);
+                explored.entry(cause).or_default().push(discovery);
+            }
         }
-        for (cause, met) in std::mem::take(&mut self.0) {
-            let others = wording::count(met.clusters - 1, "other");
-            let who = if met.clusters == 1 {
-                format!("Cluster `{}`", met.cluster)
-            } else {
-                format!("Cluster `{}` and {others}", met.cluster)
+
+        for (cause, occurrence) in self.by_cause {
+            let Some(described) = occurrence.describe(class) else {
+                continue;
             };
-            let failure = RenderFailure {
-                problem: &met.problem,
-                template: met.template,
-                certain: met.is_certain,
-                occasion: format!("for {who}, "),
-            };
-            let own = if met.problem.doubtful {
-                Some(not_checked::in_doubt(class, &failure))
-            } else {
-                describe(class, &failure)
-            };
-            let Some(own) = own else { continue };
-            let predicted = prediction(class, &met.problem, &found[..predictions])
-                .filter(|_| !met.problem.doubtful);
-            let position = match predicted {
-                Some(position) if found[position].detail.affected > 0 => {
-                    found[position]
-                        .detail_mut()
-                        .causes
-                        .push(cause.cause(analyzed.id));
-                    continue;
-                }
-                Some(position) => {
-                    let detail = found[position].detail_mut();
-                    detail.severity = detail.severity.max(own.severity());
-                    detail.message = format!(
-                        "{}, which breaks patch `{}` for {who}",
-                        detail.message, class.patches[met.problem.patch].name
-                    );
-                    position
-                }
-                None => {
-                    found.push(with_others(
-                        class,
-                        own,
-                        &explored.remove(&cause).unwrap_or_default(),
-                    ));
-                    found.len() - 1
-                }
-            };
-            let label = if matches!(met.problem.fault, Fault::External(_)) {
-                "this Cluster".to_owned()
-            } else {
-                format!("on its `{}`", met.target)
-            };
-            found[position] = found[position].clone().with_label(met.location, label);
-            met.secrets.mask(&mut found[position]);
-            found[position].detail_mut().affected = met.clusters;
-            found[position]
+            let mut prediction = None;
+            if !occurrence.problem.doubtful {
+                prediction = find_prediction(class, &occurrence.problem, &findings[..static_count]);
+            }
+
+            let position = prediction.unwrap_or(findings.len());
+            if prediction.is_none() {
+                let discoveries = explored.remove(&cause).unwrap_or_default();
+                let finding = with_other_sites(class, described, &discoveries);
+                findings.push(occurrence.with_cluster(finding));
+            } else if findings[position].detail.affected == 0 {
+                let finding =
+                    occurrence.confirm(class, findings[position].clone(), described.severity());
+                findings[position] = occurrence.with_cluster(finding);
+            }
+            findings[position]
                 .detail_mut()
                 .causes
-                .push(cause.cause(analyzed.id));
+                .push(cause.id(analyzed.id));
         }
-        found.par_extend(
+
+        // No Cluster in the inputs ran into the remaining causes.
+        findings.par_extend(
             explored
                 .par_iter()
-                .filter_map(|(_, group)| with_witness(class, group)),
+                .filter_map(|(_, discoveries)| describe_discoveries(class, discoveries)),
         );
-        let defaults = Values::defaults(class).secrets(class);
-        found.iter_mut().for_each(|finding| defaults.mask(finding));
+
+        let default_secrets = Values::defaults(class).secrets(class);
+        for finding in findings {
+            default_secrets.mask(finding);
+        }
     }
 }
 
-/// The finding for a cause that only the exploration has met.
-fn with_witness(class: &Class, group: &[&Discovery]) -> Option<Diagnostic> {
-    // The outermost absent part is the one to mend first.
-    let depth = |problem: &Problem| {
-        if let Fault::Absent {
+impl Occurrence {
+    /// Keeps the Cluster that comes first in the inputs, so that threads do not change the result.
+    fn merge(self, other: Occurrence) -> Occurrence {
+        let cluster_count = self.cluster_count + other.cluster_count;
+        let is_certain = self.is_certain || other.is_certain;
+        let other_is_first = other.cluster_location.order(&self.cluster_location).is_lt();
+        let first = if other_is_first { other } else { self };
+        Occurrence {
+            cluster_count,
+            is_certain,
+            ..first
+        }
+    }
+
+    /// Names the affected Clusters, as in "Cluster `web` and 2 others".
+    fn affected_clusters(&self) -> String {
+        if self.cluster_count == 1 {
+            return format!("Cluster `{}`", self.cluster_name);
+        }
+        let others = wording::count(self.cluster_count - 1, "other");
+        format!("Cluster `{}` and {others}", self.cluster_name)
+    }
+
+    fn describe(&self, class: &Class) -> Option<Diagnostic> {
+        let failure = RenderFailure {
+            problem: &self.problem,
+            template: self.template,
+            is_certain: self.is_certain,
+            prefix: format!("for {}, ", self.affected_clusters()),
+        };
+        if self.problem.doubtful {
+            Some(not_checked::uncertain_failure(class, &failure))
+        } else {
+            rules::describe(class, &failure)
+        }
+    }
+
+    /// Extends a static finding to say that it breaks these Clusters, with at least `severity`.
+    fn confirm(&self, class: &Class, mut prediction: Diagnostic, severity: Severity) -> Diagnostic {
+        let patch = &class.patches[self.problem.patch].name;
+        let clusters = self.affected_clusters();
+
+        let detail = prediction.detail_mut();
+        detail.severity = detail.severity.max(severity);
+        detail.message += &format!(", which breaks patch `{patch}` for {clusters}");
+        prediction
+    }
+
+    /// Adds a label on the first affected Cluster, and the number of affected Clusters.
+    fn with_cluster(self, finding: Diagnostic) -> Diagnostic {
+        let label = match self.problem.fault {
+            Fault::External(_) => "this Cluster".to_owned(),
+            _ => format!("on its `{}`", self.target),
+        };
+        let mut finding = finding.with_label(self.cluster_location, label);
+        self.secrets.mask(&mut finding);
+        finding.detail_mut().affected = self.cluster_count;
+        finding
+    }
+}
+
+/// The finding, with a witness, for a cause that only generated Clusters ran into.
+fn describe_discoveries(class: &Class, discoveries: &[&Discovery]) -> Option<Diagnostic> {
+    // Prefer a problem that every Cluster has, and then the outermost absent value, which is the
+    // one to fix first.
+    let absent_depth = |problem: &Problem| match &problem.fault {
+        Fault::Absent {
             cause: Some((_, path)),
             ..
-        } = &problem.fault
-        {
-            path.len()
-        } else {
-            0
-        }
+        } => path.len(),
+        _ => 0,
     };
-    let first = group
+    let best = discoveries
         .iter()
-        .min_by_key(|discovery| (!discovery.always, depth(&discovery.problem)))?;
-    let conditions = &first.witness.conditions;
-    let occasion = if conditions.is_empty() || first.always {
+        .min_by_key(|discovery| (!discovery.always, absent_depth(&discovery.problem)))?;
+
+    let conditions = &best.witness.conditions;
+    let prefix = if conditions.is_empty() || best.always {
         String::new()
     } else {
         format!("with {conditions}, ")
     };
     let failure = RenderFailure {
-        problem: &first.problem,
-        template: first.template,
-        certain: first.always,
-        occasion,
+        problem: &best.problem,
+        template: best.template,
+        is_certain: best.always,
+        prefix,
     };
-    let mut finding = describe(class, &failure)?;
+
+    let mut finding = rules::describe(class, &failure)?;
     if finding.severity() != Severity::Note {
-        finding.detail_mut().witness = Some(yaml::emit::to_string(&first.witness.cluster));
+        finding.detail_mut().witness = Some(yaml::emit::to_string(&best.witness.cluster));
     }
-    Some(with_others(class, finding, group))
+    Some(with_other_sites(class, finding, discoveries))
 }
 
-fn with_others(class: &Class, finding: Diagnostic, others: &[&Discovery]) -> Diagnostic {
-    let failures = others.iter().map(|it| RenderFailure {
-        problem: &it.problem,
-        template: it.template,
-        certain: false,
-        occasion: String::new(),
-    });
-    failures
-        .filter_map(|failure| describe(class, &failure))
-        .fold(finding, |finding, other| finding.also_at(other.location))
-}
-
-/// The finding that already says why an expression goes wrong at this spot.
-fn prediction(class: &Class, problem: &Problem, found: &[Diagnostic]) -> Option<usize> {
-    let (expression, span) = problem
-        .within
-        .map(|(index, span)| (&class.expressions[index], span))?;
-    let (span, is_type) = match &problem.fault {
-        Fault::Absent {
-            cause: Some((read, absent)),
-            ..
-        } => {
-            let read = &expression.reads[*read];
-            // An undefined field explains the failure even when its parent is absent too.
-            let rest = (absent.len() - 1..read.path.len()).map(|step| read.step_span(step));
-            (rest.reduce(crate::text::Span::to)?, false)
+/// Adds a label for each other location at which the exploration found the same cause.
+fn with_other_sites(
+    class: &Class,
+    mut finding: Diagnostic,
+    discoveries: &[&Discovery],
+) -> Diagnostic {
+    for discovery in discoveries {
+        let failure = RenderFailure {
+            problem: &discovery.problem,
+            template: discovery.template,
+            is_certain: false,
+            prefix: String::new(),
+        };
+        if let Some(other) = rules::describe(class, &failure) {
+            finding = finding.also_at(other.location);
         }
-        Fault::Absent { .. } | Fault::Template(_) => (span, true),
-        _ => return None,
-    };
-    let location = class.locate_in(expression, span);
-    found.iter().position(|finding| {
-        checks().any(|check| check.predicts && check.rule.id == finding.rule())
-            && (is_type || finding.rule() != "type-mismatch" || finding.is_error())
-            && finding.locations().any(|own| own.overlaps(&location))
-    })
+    }
+    finding
 }

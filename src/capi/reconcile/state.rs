@@ -1,70 +1,74 @@
-//! What the controller would make of one Cluster.
+//! The result of reconciling one Cluster.
 
-use super::RenderFailures;
+use super::options::Options;
+use super::root_cause::RootCause;
 use crate::capi::model::Cluster;
 use crate::capi::rules;
-use crate::capi::topology::{Rendering, Topology, Values};
+use crate::capi::topology::{Problem, Rendering, Topology, Values};
 use crate::capi::usage::AnalyzedClass;
-use crate::finding::{Diagnostic, Extent, Sieve};
+use crate::finding::{Cause, Diagnostic, Extent};
 
+/// What the API server and the topology controller would make of one Cluster.
 pub struct DesiredState<'a> {
     pub class: Option<&'a AnalyzedClass>,
-    /// Whether only a placeholder makes it the Cluster's class, so that nothing about it is an error.
+    /// Whether the class matches only for some values of a placeholder. No finding that depends on
+    /// the class is then an error.
     pub is_guess: bool,
     pub verdict: Verdict,
-    /// On the Cluster itself, after ignore comments and levels. Those on patches come from [`RenderFailures`].
+    /// The findings on the Cluster itself, after ignore comments and rule levels. Findings on
+    /// patches come from `RenderFailures`.
     pub findings: Vec<Diagnostic>,
+    /// Whether the Cluster was checked fully or partly.
     pub extent: Extent,
     pub values: Values,
-    /// Empty when the Cluster is refused or has no class.
+    /// The patched templates. Empty if the Cluster is rejected or has no class.
     pub rendering: Rendering,
-    /// Whether a part of the Cluster is out of sight, which has a finding of its own.
+    /// Whether a part of the Cluster could not be read, which has a finding of its own.
     pub(super) is_incomplete: bool,
-    pub(super) sieve: &'a dyn Sieve,
+    pub(super) options: Options<'a>,
 }
 
+/// How far a Cluster gets on a management cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Its class is not among the inputs.
+    /// The Cluster's class is not in the inputs.
     NoClass,
-    /// The API server or a webhook does not admit it.
+    /// The API server or a webhook rejects the Cluster.
     Refused,
-    /// It is admitted, and the controller then fails on it.
+    /// The Cluster is admitted, and the controller then fails on it.
     Fails,
-    /// A patch cannot be worked out offline.
+    /// A patch cannot be evaluated offline.
     Unknown,
     Reconciles,
 }
 
-/// How badly a Cluster fits a class. Less is better, field by field.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Misfit {
-    has_error: bool,
-    pub refusals: usize,
-    errors: usize,
-    others: usize,
-}
-
 impl<'a> DesiredState<'a> {
-    pub(super) fn without_class(
-        findings: Vec<Diagnostic>,
-        sieve: &'a dyn Sieve,
-    ) -> DesiredState<'a> {
+    /// The state of a Cluster that nothing has been checked for yet.
+    pub(super) fn new(options: Options<'a>) -> DesiredState<'a> {
         DesiredState {
             class: None,
             is_guess: false,
-            is_incomplete: false,
-            verdict: if findings.iter().any(rules::is_refusal) {
-                Verdict::Refused
-            } else {
-                Verdict::NoClass
-            },
-            findings,
-            extent: Extent::Partial,
+            verdict: Verdict::NoClass,
+            findings: Vec::new(),
+            extent: Extent::Full,
             values: Values::default(),
             rendering: Rendering::default(),
-            sieve,
+            is_incomplete: false,
+            options,
         }
+    }
+
+    /// Adds the findings that the user has not suppressed, and returns those.
+    pub(super) fn add_findings(&mut self, findings: Vec<Diagnostic>) -> &mut [Diagnostic] {
+        // Ignoring a note does not make the Cluster any more checked.
+        if Extent::of(&findings) == Extent::Partial {
+            self.extent = Extent::Partial;
+        }
+
+        let first_new = self.findings.len();
+        self.findings
+            .extend(self.options.apply_suppressions(findings));
+        &mut self.findings[first_new..]
     }
 
     pub fn topology<'b>(&'b self, cluster: &'b Cluster<'b>) -> Option<Topology<'b>> {
@@ -75,79 +79,69 @@ impl<'a> DesiredState<'a> {
         })
     }
 
-    /// Why the class itself is not admitted, in which case no Cluster can have it.
+    /// The errors for which the class itself is rejected, so that no Cluster can use it.
     pub fn class_refusals(&self) -> Vec<Diagnostic> {
-        let findings = self
-            .class
-            .into_iter()
-            .flat_map(rules::class_findings)
-            .filter(|it| rules::is_refusal(it));
-        findings
-            .filter_map(|finding| self.sieve.sift(finding.clone()))
-            .filter(Diagnostic::is_error)
-            .collect()
-    }
-
-    /// The findings on the patches that this Cluster meets, as a check of it alone words them.
-    pub fn patch_findings(&self, cluster: &Cluster) -> Vec<Diagnostic> {
         let Some(analyzed) = self.class else {
             return Vec::new();
         };
-        let mut failures = RenderFailures::default();
-        failures.record(self, cluster);
-        failures
-            .met_only(analyzed)
-            .into_iter()
-            .filter_map(|finding| self.sieve.sift(finding))
-            .collect()
+
+        let refusals = rules::class_findings(analyzed)
+            .iter()
+            .filter(|finding| rules::is_refusal(finding))
+            .cloned()
+            .collect();
+        let mut refusals = self.options.apply_suppressions(refusals);
+        refusals.retain(Diagnostic::is_error);
+        refusals
     }
 
-    /// What is not in the rendering although the controller would have it.
+    /// A line for each thing that the controller would have and this rendering lacks.
     pub fn omissions(&self) -> Vec<String> {
         let Some(AnalyzedClass { class, .. }) = self.class else {
             return Vec::new();
         };
+
         let mut notes = Vec::new();
         for &patch in &self.rendering.skipped {
+            let name = &class.patches[patch].name;
             notes.push(format!(
-                "skipped the external patch `{}`, which has no patcher",
-                class.patches[patch].name
+                "skipped the external patch `{name}`, which has no patcher"
             ));
         }
-        for template in class
-            .templates
-            .iter()
-            .filter(|template| template.stored.is_none())
-        {
-            notes.push(format!(
-                "left out `{}/{}`, which is not among the inputs",
-                template.kind, template.name
-            ));
+        for template in &class.templates {
+            if template.stored.is_none() {
+                notes.push(format!(
+                    "left out `{}/{}`, which is not among the inputs",
+                    template.kind, template.name
+                ));
+            }
         }
         notes
     }
 
-    pub(super) fn misfit(&self) -> Misfit {
-        let failures = self
-            .rendering
-            .problems
+    /// The rendering problems that get a finding.
+    ///
+    /// An uncertain problem gets one only if it is the reason why the verdict is unknown.
+    pub(super) fn reported_problems(&self) -> impl Iterator<Item = &Problem> {
+        let problems = &self.rendering.problems;
+        let mut reason_for_unknown = None;
+        if self.verdict == Verdict::Unknown && !self.is_incomplete {
+            reason_for_unknown = problems.iter().find(|problem| problem.fault.is_fatal());
+        }
+        problems
             .iter()
             .filter(|problem| !problem.doubtful)
-            .count();
-        let errors = self
-            .findings
-            .iter()
-            .filter(|finding| finding.is_error())
-            .count();
-        Misfit {
-            has_error: errors + failures > 0,
-            refusals: self
-                .findings
-                .iter()
-                .filter(|finding| rules::is_refusal(finding))
-                .count(),
-            errors: errors + failures,
-            others: self.findings.len(),
-        }
+            .chain(reason_for_unknown)
+    }
+
+    /// The reported problems, each with the id that links it to its finding on the class.
+    pub fn causes(&self) -> Vec<(&Problem, Cause)> {
+        let Some(analyzed) = self.class else {
+            return Vec::new();
+        };
+        let id_of = |problem| RootCause::of(&analyzed.class, problem).id(analyzed.id);
+        self.reported_problems()
+            .map(|problem| (problem, id_of(problem)))
+            .collect()
     }
 }

@@ -1,12 +1,22 @@
-use crate::capi::rules::prelude::*;
+//! Compares the definitions of each variable that a class's status lists.
+
+use crate::capi::model::{Class, Variable};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::{Value, placeholder};
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "definitions-conflict",
     on_by_default: true,
-    summary: "The class and an extension, or two extensions, define one variable in different ways.",
+    summary: "The class and an extension, or two extensions, define one variable in different \
+        ways.",
     explanation: "
-Two definitions of one name must be equal, in `required` and in the whole schema. Otherwise the class does not
-reconcile, and neither does any of its Clusters. The definitions of extensions come from the class's status.
+Two definitions of one name must be equal, in `required` and in the whole schema. Otherwise the \
+class does not
+reconcile, and neither does any of its Clusters. The definitions of extensions come from the \
+class's status.
 
 A warning, since a status may be older than the spec beside it.
 ",
@@ -15,10 +25,13 @@ A warning, since a status may be older than the spec beside it.
  kind: ClusterClass
  metadata: {name: demo}
  spec:
-   infrastructure: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoClusterTemplate, name: demo}}
-   controlPlane: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoControlPlaneTemplate, name: demo}}
+   infrastructure: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoClusterTemplate, \
+name: demo}}
+   controlPlane: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoControlPlaneTemplate, \
+name: demo}}
    patches:
-   - {name: outside, external: {generatePatchesExtension: generate.it, discoverVariablesExtension: discover.it}}
+   - {name: outside, external: {generatePatchesExtension: generate.it, \
+discoverVariablesExtension: discover.it}}
    variables:
 -  - {name: zone, required: false, schema: {openAPIV3Schema: {type: integer}}}
 +  - {name: zone, required: false, schema: {openAPIV3Schema: {type: string}}}
@@ -29,57 +42,67 @@ A warning, since a status may be older than the spec beside it.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let meaning = |definition: &Node| {
-        let is_required = definition.get("required").and_then(Node::as_bool) == Some(true);
-        (
-            is_required,
-            definition
+/// The parts of a variable's definition that Cluster API compares.
+#[derive(PartialEq)]
+struct ComparedFields {
+    is_required: bool,
+    schema: Value,
+}
+
+impl ComparedFields {
+    fn of(definition: &Node) -> ComparedFields {
+        ComparedFields {
+            is_required: definition.get("required").and_then(Node::as_bool) == Some(true),
+            schema: definition
                 .get("schema")
                 .map(Node::to_value)
                 .unwrap_or_default(),
-        )
-    };
-    // What a patcher has just answered is judged by `patcher-fails`.
-    if class
-        .document
-        .root
-        .at(&["status", Class::UNDISCOVERED])
-        .is_some()
-    {
+        }
+    }
+}
+
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let root = &class.document.root;
+    // A status that varscope built from a patcher's answer is checked by `patcher-fails`.
+    if root.at(&["status", Class::UNDISCOVERED]).is_some() {
         return;
     }
-    for entry in class.document.root.items_at(&["status", "variables"]) {
+
+    for entry in root.items_at(&["status", "variables"]) {
         let Some(variable) = entry
             .str_at(&["name"])
             .and_then(|name| class.variable(name))
         else {
             continue;
         };
-        let external = entry
-            .items_at(&["definitions"])
-            .iter()
-            .filter(|it| it.str_at(&["from"]) != Some("inline"));
-        let mut all = variable.inline.iter().chain(external);
-        let Some(first) = all
-            .next()
-            .map(meaning)
-            .filter(|(_, schema)| !placeholder::occurs_within(schema))
-        else {
+        let Some(conflicting) = conflicting_definition(variable, entry) else {
             continue;
         };
-        if let Some(other) = all.find(|other| meaning(other) != first) {
-            let message = format!(
-                "patch `{}` defines `{}` in another way",
-                other.str_at(&["from"]).unwrap_or_default(),
-                variable.name
-            );
-            let finding = RULE.warning(class.locate(variable.name.span), message);
-            found.push(
-                finding.with_help("make the definitions equal, or the class does not reconcile"),
-            );
-        }
+
+        let patch = conflicting.str_at(&["from"]).unwrap_or_default();
+        let message = format!("patch `{patch}` defines `{}` in another way", variable.name);
+        let finding = RULE
+            .warning(class.locate(variable.name.span), message)
+            .with_help("make the definitions equal, or the class does not reconcile");
+        findings.push(finding);
     }
+}
+
+/// The first definition of a variable that differs from those before it.
+fn conflicting_definition<'a>(variable: &'a Variable, status_entry: &'a Node) -> Option<&'a Node> {
+    // The status's copy of the inline definition may be stale, so the spec's is used instead.
+    let external = status_entry
+        .items_at(&["definitions"])
+        .iter()
+        .filter(|definition| definition.str_at(&["from"]) != Some("inline"));
+    let mut definitions = variable.inline.iter().chain(external);
+
+    let first = ComparedFields::of(definitions.next()?);
+    if placeholder::occurs_within(&first.schema) {
+        return None;
+    }
+    definitions.find(|other| ComparedFields::of(other) != first)
 }

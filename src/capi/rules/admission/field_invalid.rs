@@ -1,15 +1,26 @@
-use crate::capi::rules::prelude::*;
-use crate::schema::{Violation, ViolationKind};
+//! Reports fields of a manifest that its CRD rejects.
+
+use super::violation::{exceeds_class_limit, schema_at, to_finding};
+use crate::capi::model::Written;
+use crate::capi::rules::check::Check;
+use crate::finding::{Diagnostic, Repair, Rule};
+use crate::schema::{Schema, Type, Violation, ViolationKind};
+use crate::text::wording;
+use crate::value::{Path, Step, Value};
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "field-invalid",
     on_by_default: true,
-    summary: "A field of a class, a Cluster or a template has a type or a value that its CRD refuses, or is missing.",
+    summary: "A field of a class, a Cluster or a template has a type or a value that its CRD \
+        refuses, or is missing.",
     explanation: "
-The API server refuses the object. The rest of it is still checked. varscope knows the fields of Cluster API's own kinds
+The API server refuses the object. The rest of it is still checked. varscope knows the fields of \
+Cluster API's own kinds
 and of the kubeadm kinds. For a provider's template, pass its CRD too.
 
-An error. A field that a provider's template lacks is a warning, since the provider's webhook may supply it.
+An error. A field that a provider's template lacks is a warning, since the provider's webhook may \
+supply it.
 ",
     example: "
  variables:
@@ -28,104 +39,89 @@ An error. A field that a provider's template lacks is a warning, since the provi
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().written(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_written(check);
 
-fn check(written: &Written, found: &mut Findings) {
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
     for violation in &written.violations {
-        let is_elsewhere = matches!(
-            violation.kind,
-            ViolationKind::UnknownField | ViolationKind::NotChecked
-        ) || (violation.kind == ViolationKind::TooLong
-            && written.document.kind() == "ClusterClass");
-        if !is_elsewhere {
-            found.push(describe(&RULE, written, violation));
+        let belongs_to_other_rule = exceeds_class_limit(written, violation)
+            || matches!(
+                violation.kind,
+                ViolationKind::UnknownField | ViolationKind::NotChecked
+            );
+        if !belongs_to_other_rule {
+            let finding = to_finding(&RULE, written, violation);
+            findings.push(with_advice(finding, written, violation));
         }
     }
 }
 
-pub fn describe(
-    rule: &Rule,
-    written: &Written,
-    Violation {
-        path,
-        message,
-        kind,
-    }: &Violation,
-) -> Diagnostic {
-    let root = &written.document.root;
-    let (key, node) = root.deepest(path);
-    let named = path
-        .iter()
-        .rposition(|step| step.key().is_some())
-        .map(|last| crate::value::Path(path[last..].to_vec()));
-    let subject = named.map_or_else(
-        || format!("the {}", written.document.kind()),
-        |name| format!("`{name}`"),
-    );
-    let span = match kind {
-        ViolationKind::TooLong => key,
-        _ if message.starts_with("repeats") => node
-            .get("name")
-            .or(node.get("class"))
-            .map_or(key, |name| name.span),
-        _ => root.span_of(path),
-    };
-    let is_certain =
-        written.version.is_some() || !matches!(kind, ViolationKind::Required | ViolationKind::Rule);
-    let finding = rule.error_if(
-        is_certain,
-        written.document.locate(span),
-        format!("{subject} {message}"),
-    );
-    let schema = written
-        .crd
-        .iter()
-        .flat_map(|crd| crd.schemas())
-        .find_map(|schema| schema.resolve(path).ok()?);
-    let source = written.document.editable();
-    // No CRD describes an object's own labels and annotations.
-    let is_label = path.len() == 3
-        && path[0].key() == Some("metadata")
-        && matches!(path[1].key(), Some("labels" | "annotations"));
-    let wants_string = is_label || schema.is_some_and(|it| it.kind == crate::schema::Type::String);
-    match (schema, node.as_str()) {
-        (_, None) if wants_string && node.scalar().is_some() => {
-            let repair = Repair::Set(
-                path.clone(),
-                written.document.source.slice(node.span).into(),
-            );
-            finding
-                .with_help("put it in quotes to keep it a string")
-                .with_fix("Put it in quotes", true, source, repair)
-        }
-        (Some(schema), Some(text)) if *kind == ViolationKind::Enum => {
-            let choices = schema.choices().iter().filter_map(Value::as_str);
-            if wording::nearest(text, choices.clone()).is_some() {
-                finding.with_nearest(text, choices)
-            } else {
-                finding
+/// Adds help or a fix for the common mistakes.
+fn with_advice(finding: Diagnostic, written: &Written, violation: &Violation) -> Diagnostic {
+    let document = &written.document;
+    let path = &violation.path;
+    let (_, node) = document.root.deepest(path);
+    let schema = schema_at(written, path);
+
+    let expects_string =
+        is_label_or_annotation(path) || schema.is_some_and(|schema| schema.kind == Type::String);
+    if expects_string && node.scalar().is_some() && node.as_str().is_none() {
+        let repair = Repair::Set(path.clone(), document.source.slice(node.span).into());
+        return finding
+            .with_help("put it in quotes to keep it a string")
+            .with_fix("Put it in quotes", true, document.editable(), repair);
+    }
+
+    match violation.kind {
+        ViolationKind::Enum => {
+            if let Some(schema) = schema
+                && let Some(text) = node.as_str()
+            {
+                let choices = schema.choices().iter().filter_map(Value::as_str);
+                if wording::nearest(text, choices.clone()).is_some() {
+                    return finding.with_nearest(text, choices);
+                }
             }
+            finding
         }
-        _ if !node.to_value().is_truthy()
-            && (node.is_map() || node.is_list())
-            && *kind == ViolationKind::Constraint =>
-        {
-            // A patch may need it for a parent.
-            let is_safe = !written.document.kind().ends_with("Template");
+        ViolationKind::Constraint if is_empty_collection(node) => {
+            // In a template, a patch may need the empty list or map as the parent of its path.
+            let is_safe = !document.kind().ends_with("Template");
+            let repair = Repair::Remove(path.clone());
             finding.with_help("leave it out").with_fix(
                 "Remove it",
                 is_safe,
-                source,
-                Repair::Remove(path.clone()),
+                document.editable(),
+                repair,
             )
         }
-        _ if message.ends_with("field `required`") => {
-            let repair = Repair::Set(
-                path.child(crate::value::Step::Key("required".into())),
-                Value::Bool(false),
-            );
-            finding.with_fix("Add `required: false`", true, source, repair)
+        ViolationKind::Required if lacks_only_required_flag(node, schema) => {
+            let repair = Repair::Set(path.child(Step::Key("required".into())), Value::Bool(false));
+            finding.with_fix("Add `required: false`", true, document.editable(), repair)
         }
         _ => finding,
     }
+}
+
+/// Whether `path` names one of the object's own labels or annotations, which no CRD describes.
+fn is_label_or_annotation(path: &Path) -> bool {
+    let [first, second, _] = &path[..] else {
+        return false;
+    };
+    first.key() == Some("metadata") && matches!(second.key(), Some("labels" | "annotations"))
+}
+
+fn is_empty_collection(node: &Node) -> bool {
+    (node.is_map() || node.is_list()) && !node.to_value().is_truthy()
+}
+
+/// Whether the one mandatory field that `node` lacks is `required`, as in a variable's definition.
+fn lacks_only_required_flag(node: &Node, schema: Option<&Schema>) -> bool {
+    let Some(schema) = schema else {
+        return false;
+    };
+    let mut missing = schema
+        .required
+        .iter()
+        .filter(|field| node.get(field).is_none());
+    missing.next().is_some_and(|field| field == "required") && missing.next().is_none()
 }

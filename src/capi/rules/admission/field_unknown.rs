@@ -1,6 +1,17 @@
-use crate::capi::api::{Version, conversion, tables};
-use crate::capi::rules::prelude::*;
+//! Reports fields that an object's kind does not have, and suggests what was meant.
+
+use std::iter;
+
+use super::violation;
+use crate::capi::api::conversion::{self, Change};
+use crate::capi::api::{Version, tables};
+use crate::capi::model::{Class, Written};
+use crate::capi::rules::check::{Check, SameLine};
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Repair, Rule};
 use crate::schema::{Schema, ViolationKind};
+use crate::text::{Location, wording};
 use crate::value::{Path, Step};
 
 pub static RULE: Rule = Rule {
@@ -8,7 +19,9 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A class, a Cluster or a template has a field that its kind does not know.",
     explanation: "
-kubectl refuses the object, and other clients have the field dropped in silence. Either way it does nothing. The help gives the nearest name, the level where the field belongs, or its name in the object's version.
+kubectl refuses the object, and other clients have the field dropped in silence. Either way it \
+does nothing. The help gives the nearest name, the level where the field belongs, or its name in \
+the object's version.
 
 An error. A field that only v1.14 has is a warning, unless `--release` names a release.
 ",
@@ -30,156 +43,190 @@ An error. A field that only v1.14 has is a warning, unless `--release` names a r
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).written(check).problem(describe);
+pub const CHECK: Check = Check::new(&RULE)
+    .same_line(SameLine::Keep)
+    .on_written(check)
+    .on_failure(describe);
 
-const ONLY_NEWEST: &str =
+const NAME_THE_RELEASE: &str =
     "say which release you run with `--release`, or `release` in varscope.yaml";
 
-fn check(written: &Written, found: &mut Findings) {
-    let document = &written.document;
-    let locate = |path: &Path| document.locate(document.root.deepest(path).0);
+/// How many levels below an unknown field's parent are searched for a field of that name.
+const MAX_SEARCH_DEPTH: usize = 3;
+
+/// Advice on a field that exists elsewhere.
+struct Suggestion {
+    help: String,
+    /// The path that the field can be moved to without changing its value.
+    destination: Option<Path>,
+}
+
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
     for path in &written.newer_fields {
-        found.push(
-            RULE.warning(
-                locate(path),
-                format!("Cluster API has `{path}` only from v1.14"),
-            )
-            .with_help(ONLY_NEWEST),
-        );
+        let message = format!("Cluster API has `{path}` only from v1.14");
+        let finding = RULE.warning(locate_key(written, path), message);
+        findings.push(finding.with_help(NAME_THE_RELEASE));
     }
-    for path in written
-        .violations
-        .iter()
-        .filter(|it| it.kind == ViolationKind::UnknownField)
-        .map(|it| &it.path)
-    {
-        let Some((Step::Key(field), parents)) = path.split_last() else {
-            continue;
-        };
-        // A scope may be written as a field of its variable.
-        if document.kind() == "ClusterClass"
-            && field == "scope"
-            && parents.len() == 3
-            && parents[1].key() == Some("variables")
-        {
-            continue;
+
+    for violation in &written.violations {
+        if violation.kind == ViolationKind::UnknownField {
+            findings.extend(unknown_field(written, &violation.path));
         }
-        let owner = if parents.is_empty() {
-            format!("a {}", document.kind())
-        } else {
-            format!("`{}`", Path(parents.to_vec()))
-        };
-        let finding = RULE.error(locate(path), format!("{owner} has no field `{field}`"));
-        let schema = |steps: &[Step]| match steps {
-            [Step::Key(first), rest @ ..] if first == "metadata" => {
-                tables::metadata().schema().resolve(rest).ok()?
-            }
-            _ => written
-                .crd
-                .iter()
-                .flat_map(|crd| crd.schemas())
-                .find_map(|schema| schema.resolve(steps).ok()?),
-        };
-        let siblings = || schema(parents).into_iter().flat_map(Schema::property_names);
-        let is_typo = wording::nearest(field, siblings())
-            .is_some_and(|near| near.len().abs_diff(field.len()) <= 2);
-        let below = |start: Path, keys: &str| {
-            Path(
-                start
-                    .iter()
-                    .cloned()
-                    .chain(keys.split('.').map(|key| Step::Key(key.into())))
-                    .collect(),
-            )
-        };
-        let place = || {
-            let inside = schema(parents).and_then(|own| way_down(own, field, 3));
-            let inside = inside.map(|way| {
-                (
-                    format!("move it inside `{way}`"),
-                    Some(below(path.prefix(parents.len()), &format!("{way}.{field}"))),
-                )
-            });
-            let outer = (0..parents.len()).rev().find(|&end| {
-                schema(&parents[..end]).is_some_and(|it| it.property(field).is_some())
-            });
-            inside.or(outer
-                .map(|end| below(path.prefix(end), field))
-                .map(|to| (format!("it belongs further out, as `{to}`"), Some(to))))
-        };
-        found.push(
-            match in_other_version(written, path).or_else(|| place().filter(|_| !is_typo)) {
-                Some((help, Some(to))) => finding.with_help(help).with_fix(
-                    format!("Move it to `{to}`"),
-                    false,
-                    document.editable(),
-                    Repair::Move(path.clone(), to),
-                ),
-                Some((help, None)) => finding.with_help(help),
-                None => finding.with_nearest(field, siblings()),
-            },
-        );
     }
 }
 
-/// The keys that lead from an object to the nearest one inside it that has the field.
-fn way_down(schema: &Schema, field: &str, depth: usize) -> Option<String> {
-    let children = || schema.properties.iter().filter(|_| depth > 0);
-    let direct = children()
-        .find(|(_, child)| child.property(field).is_some())
-        .map(|(name, _)| name.to_string());
-    direct.or_else(|| {
-        children().find_map(|(name, child)| {
-            Some(format!("{name}.{}", way_down(child, field, depth - 1)?))
-        })
-    })
+fn locate_key(written: &Written, path: &Path) -> Location {
+    let (key_span, _) = written.document.root.deepest(path);
+    written.document.locate(key_span)
 }
 
-/// A help, and where the field can move with its value as it is.
-fn in_other_version(written: &Written, path: &Path) -> Option<(String, Option<Path>)> {
-    let (version, document) = (written.version?, &written.document);
-    let other = tables::of(
-        &format!("{}/{}", document.group(), version.other().name()),
-        document.kind(),
-        None,
-    )?;
-    other
+fn unknown_field(written: &Written, path: &Path) -> Option<Diagnostic> {
+    let document = &written.document;
+    let Some((Step::Key(field), parent)) = path.split_last() else {
+        return None;
+    };
+
+    // varscope accepts `scope` as a field of a variable, although the CRD does not have it.
+    let is_in_variable = parent.len() == 3 && parent[1].key() == Some("variables");
+    if document.kind() == "ClusterClass" && is_in_variable && field == "scope" {
+        return None;
+    }
+
+    let owner = if parent.is_empty() {
+        format!("a {}", document.kind())
+    } else {
+        format!("`{}`", Path(parent.to_vec()))
+    };
+    let finding = RULE.error(
+        locate_key(written, path),
+        format!("{owner} has no field `{field}`"),
+    );
+
+    let siblings = || {
+        schema_at(written, parent)
+            .into_iter()
+            .flat_map(Schema::property_names)
+    };
+    let is_typo = wording::nearest(field, siblings())
+        .is_some_and(|similar| similar.len().abs_diff(field.len()) <= 2);
+
+    let mut suggestion = in_other_version(written, path);
+    if suggestion.is_none() && !is_typo {
+        suggestion = at_other_level(written, parent, field);
+    }
+    let Some(suggestion) = suggestion else {
+        return Some(finding.with_nearest(field, siblings()));
+    };
+
+    let finding = finding.with_help(suggestion.help);
+    let Some(destination) = suggestion.destination else {
+        return Some(finding);
+    };
+    let title = format!("Move it to `{destination}`");
+    let repair = Repair::Move(path.clone(), destination);
+    Some(finding.with_fix(title, false, document.editable(), repair))
+}
+
+/// The schema of the field at `path`, including the fields of `metadata`, which no CRD describes.
+fn schema_at<'a>(written: &'a Written, path: &[Step]) -> Option<&'a Schema> {
+    match path {
+        [Step::Key(first), rest @ ..] if first == "metadata" => {
+            tables::metadata().schema().resolve(rest).ok()?
+        }
+        _ => violation::schema_at(written, path),
+    }
+}
+
+/// Looks for the field below its parent and then above it, as after wrong indentation.
+fn at_other_level(written: &Written, parent: &[Step], field: &str) -> Option<Suggestion> {
+    let field_step = || Step::Key(field.into());
+
+    if let Some(schema) = schema_at(written, parent)
+        && let Some(keys) = keys_to_owner(schema, field, MAX_SEARCH_DEPTH)
+    {
+        let mut destination = parent.to_vec();
+        destination.extend(keys.iter().map(|&key| Step::Key(key.into())));
+        destination.push(field_step());
+        return Some(Suggestion {
+            help: format!("move it inside `{}`", keys.join(".")),
+            destination: Some(Path(destination)),
+        });
+    }
+
+    for length in (0..parent.len()).rev() {
+        let ancestor = &parent[..length];
+        if schema_at(written, ancestor).is_some_and(|schema| schema.property(field).is_some()) {
+            let destination = Path(ancestor.to_vec()).child(field_step());
+            return Some(Suggestion {
+                help: format!("it belongs further out, as `{destination}`"),
+                destination: Some(destination),
+            });
+        }
+    }
+    None
+}
+
+/// The keys that lead from an object to the nearest object inside it that has `field`.
+fn keys_to_owner<'a>(schema: &'a Schema, field: &str, depth: usize) -> Option<Vec<&'a str>> {
+    let remaining_depth = depth.checked_sub(1)?;
+
+    for (name, child) in schema.properties.iter() {
+        if child.property(field).is_some() {
+            return Some(vec![name.as_str()]);
+        }
+    }
+    for (name, child) in schema.properties.iter() {
+        if let Some(mut keys) = keys_to_owner(child, field, remaining_depth) {
+            keys.insert(0, name.as_str());
+            return Some(keys);
+        }
+    }
+    None
+}
+
+/// Looks for the field in the kind's other API version.
+fn in_other_version(written: &Written, path: &Path) -> Option<Suggestion> {
+    let document = &written.document;
+    let version = written.version?;
+    let other_version = version.other().name();
+
+    let other_api_version = format!("{}/{other_version}", document.group());
+    let other_crd = tables::of(&other_api_version, document.kind(), None)?;
+    if !other_crd
         .schemas()
         .any(|schema| matches!(schema.resolve(path), Ok(Some(_))))
-        .then_some(())?;
-    let (own, change) = conversion::path_in(version, document.kind(), path);
-    let shared = own
-        .iter()
-        .zip(path.iter())
-        .take_while(|(a, b)| a == b)
+    {
+        return None;
+    }
+
+    // Show only the part of the path that differs between the versions.
+    let (converted, change) = conversion::path_in(version, document.kind(), path);
+    let common_steps = iter::zip(converted.iter(), path.iter())
+        .take_while(|(new, old)| new == old)
         .count();
-    let (name, theirs) = (Path(own[shared..].to_vec()), version.other().name());
-    let help = match (name.is_empty(), change, version) {
-        (true, ..) => format!(
-            "that is a field of {theirs}, and this object is {}",
-            version.name()
-        ),
-        (_, conversion::Change::Seconds, Version::V1beta2) => {
-            format!("that is {theirs}; write `{name}`, with a number of seconds")
-        }
-        _ => format!("that is {theirs}; in {} it is `{name}`", version.name()),
+    let name = Path(converted[common_steps..].to_vec());
+
+    let own_version = version.name();
+    let help = if name.is_empty() {
+        format!("that is a field of {other_version}, and this object is {own_version}")
+    } else if change == Change::Seconds && version == Version::V1beta2 {
+        format!("that is {other_version}; write `{name}`, with a number of seconds")
+    } else {
+        format!("that is {other_version}; in {own_version} it is `{name}`")
     };
-    Some((
+    let can_move = !name.is_empty() && change == Change::None;
+    Some(Suggestion {
         help,
-        Some(own).filter(|_| !name.is_empty() && change == conversion::Change::None),
-    ))
+        destination: can_move.then_some(converted),
+    })
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::NewerField(path) = &failure.problem.fault else {
         return None;
     };
-    let message = failure.says(
-        class,
-        format!("writes `{path}`, which Cluster API has only from v1.14"),
-    );
-    Some(
-        RULE.warning(failure.location(class), message)
-            .with_help(ONLY_NEWEST),
-    )
+
+    let predicate = format!("writes `{path}`, which Cluster API has only from v1.14");
+    let finding = RULE.warning(failure.location(class), failure.message(class, predicate));
+    Some(finding.with_help(NAME_THE_RELEASE))
 }

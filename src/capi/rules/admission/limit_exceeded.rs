@@ -1,13 +1,19 @@
-use crate::capi::rules::prelude::*;
-use crate::schema::ViolationKind;
+//! Reports strings and lists that are longer than the ClusterClass CRD allows.
+
+use super::violation::{exceeds_class_limit, to_finding};
+use crate::capi::model::Written;
+use crate::capi::rules::check::Check;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "limit-exceeded",
     on_by_default: true,
     summary: "A class passes one of the limits of the ClusterClass CRD.",
     explanation: "
-A class holds at most 1,000 variables and 1,000 patches, and 100 worker classes of a kind, definitions in a patch,
-or operations in a definition. A template has at most 10,240 characters, an `enabledIf` 256 and a path 512. Always an error.
+A class holds at most 1,000 variables and 1,000 patches, and 100 worker classes of a kind, \
+definitions in a patch,
+or operations in a definition. A template has at most 10,240 characters, an `enabledIf` 256 and a \
+path 512. Always an error.
 ",
     example: "
  variables:
@@ -16,9 +22,11 @@ or operations in a definition. A template has at most 10,240 characters, an `ena
    schema: {openAPIV3Schema: {type: string, default: a}}
  patches:
  - name: setup
--  enabledIf: '{{/* This remark is long enough to pass the limit. This remark is long enough to pass the limit.
+-  enabledIf: '{{/* This remark is long enough to pass the limit. This remark is long enough to \
+pass the limit.
 -    This remark is long enough to pass the limit. This remark is long enough to pass the limit.
--    This remark is long enough to pass the limit. This remark is long enough to pass the limit. */}}true'
+-    This remark is long enough to pass the limit. This remark is long enough to pass the limit. \
+*/}}true'
    definitions:
    - selector: *workers
      jsonPatches:
@@ -28,16 +36,12 @@ or operations in a definition. A template has at most 10,240 characters, an `ena
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().written(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_written(check);
 
-fn check(written: &Written, found: &mut Findings) {
-    if written.document.kind() == "ClusterClass" {
-        let passed = written
-            .violations
-            .iter()
-            .filter(|violation| violation.kind == ViolationKind::TooLong);
-        found.extend(
-            passed.map(|violation| super::field_invalid::describe(&RULE, written, violation)),
-        );
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+    for violation in &written.violations {
+        if exceeds_class_limit(written, violation) {
+            findings.push(to_finding(&RULE, written, violation));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What the API server and the webhooks of Cluster API refuse.
+//! Rules for what the API server and the webhooks of Cluster API reject.
 
 mod definitions_conflict;
 mod field_invalid;
@@ -14,11 +14,12 @@ mod topology_invalid;
 mod value_invalid;
 mod value_required;
 mod value_undefined;
+mod violation;
 mod webhook_refuses;
 
-use super::Check;
+use super::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     field_invalid::CHECK,
     field_unknown::CHECK,

@@ -1,11 +1,20 @@
-use crate::capi::rules::prelude::*;
+//! Checks the names of a class's variables, patches and worker classes.
+
+use rustc_hash::FxHashMap;
+
+use crate::capi::model::{Class, PlaceKind, Word, builtins};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "name-invalid",
     on_by_default: true,
     summary: "A variable, patch or worker class has a repeated or forbidden name.",
     explanation: "
-Cluster API refuses a repeated name, a variable called `builtin` or with a dot in its name, and a patch called
+Cluster API refuses a repeated name, a variable called `builtin` or with a dot in its name, and a \
+patch called
 `inline`. Always an error.
 ",
     example: "
@@ -27,68 +36,68 @@ Cluster API refuses a repeated name, a variable called `builtin` or with a dot i
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let variables = || {
-        class
-            .variables
-            .iter()
-            .filter(|variable| variable.inline.is_some())
-            .map(|variable| &variable.name)
-    };
-    for name in variables().filter(|name| !placeholder::occurs_in(name)) {
-        if name.text == builtins::NAME {
-            found.push(RULE.error(class.locate(name.span), "the name `builtin` is reserved"));
-        } else if name.contains('.') {
-            let finding = RULE.error(
-                class.locate(name.span),
-                format!("the name of variable `{name}` cannot hold a dot"),
-            );
-            found.push(finding.with_help("make it a field of an object variable"));
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let variable_names = class
+        .variables
+        .iter()
+        .filter(|variable| variable.inline.is_some())
+        .map(|variable| &variable.name);
+    let patch_names = class.patches.iter().map(|patch| &patch.name);
+
+    for name in variable_names.clone() {
+        findings.extend(check_variable_name(class, name));
+    }
+    for name in patch_names.clone() {
+        // The class's status uses `from: inline` for the variables that the spec defines.
+        if name.text == "inline" {
+            let message = "the patch name `inline` is reserved";
+            findings.push(RULE.error(class.locate(name.span), message));
         }
     }
-    for patch in class
-        .patches
-        .iter()
-        .filter(|patch| patch.name.text == "inline")
-    {
-        found.push(RULE.error(
-            class.locate(patch.name.span),
-            "the patch name `inline` is reserved",
-        ));
-    }
-    repeats(class, "variable", variables(), found);
-    repeats(
-        class,
-        "patch",
-        class.patches.iter().map(|patch| &patch.name),
-        found,
-    );
+
+    report_duplicates(class, "variable", variable_names, findings);
+    report_duplicates(class, "patch", patch_names, findings);
     for kind in PlaceKind::WORKERS {
-        let classes = class
+        let class_names = class
             .places
             .iter()
             .filter(|place| place.kind == kind)
             .map(|place| &place.class);
-        repeats(class, &format!("{} class", kind.title()), classes, found);
+        let noun = format!("{} class", kind.title());
+        report_duplicates(class, &noun, class_names, findings);
     }
 }
 
-fn repeats<'a>(
+fn check_variable_name(class: &Class, name: &Word) -> Option<Diagnostic> {
+    if placeholder::occurs_in(name) {
+        return None;
+    }
+    if name.text == builtins::NAME {
+        return Some(RULE.error(class.locate(name.span), "the name `builtin` is reserved"));
+    }
+    if name.contains('.') {
+        let message = format!("the name of variable `{name}` cannot hold a dot");
+        let finding = RULE.error(class.locate(name.span), message);
+        return Some(finding.with_help("make it a field of an object variable"));
+    }
+    None
+}
+
+fn report_duplicates<'a>(
     class: &Class,
-    what: &str,
+    noun: &str,
     names: impl Iterator<Item = &'a Word>,
-    found: &mut Findings,
+    findings: &mut Vec<Diagnostic>,
 ) {
-    let mut seen = rustc_hash::FxHashMap::default();
+    let mut seen = FxHashMap::default();
     for name in names.filter(|name| !name.is_empty()) {
         if let Some(earlier) = seen.insert(&name.text, name.span) {
-            let finding = RULE.error(
-                class.locate(name.span),
-                format!("there is already a {what} named `{name}`"),
-            );
-            found.push(finding.with_label(class.locate(earlier), "the earlier one"));
+            let message = format!("there is already a {noun} named `{name}`");
+            let finding = RULE.error(class.locate(name.span), message);
+            findings.push(finding.with_label(class.locate(earlier), "the earlier one"));
         }
     }
 }

@@ -1,14 +1,21 @@
+//! Checks the form of patches, as Cluster API does in `internal/webhooks/patch_validation.go`.
+
 use crate::capi::api::Version;
-use crate::capi::model::{Action, External, Operation};
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Action, Class, Form, Operation, Patch};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "patch-invalid",
     on_by_default: true,
     summary: "A patch or one of its operations has a form that Cluster API refuses.",
     explanation: "
-A patch has either `definitions` or `external`. An operation is `add`, `replace` or `remove`, on a path under
-`/spec`. Only `add` may name a position in a list, and only `0` or `-`. `add` and `replace` take exactly one of
+A patch has either `definitions` or `external`. An operation is `add`, `replace` or `remove`, on \
+a path under
+`/spec`. Only `add` may name a position in a list, and only `0` or `-`. `add` and `replace` take \
+exactly one of
 `value`, `valueFrom.variable` and `valueFrom.template`. Always an error.
 ",
     example: "
@@ -24,86 +31,87 @@ A patch has either `definitions` or `external`. An operation is `add`, `replace`
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
     for patch in &class.patches {
-        let is_idle =
-            |external: &External| external.generate.is_none() && external.validate.is_none();
-        // An empty list gets lost on the way from v1beta1 to the webhook.
-        let is_lost = |list: &&Node| {
-            list.is_list()
-                && list.items().is_empty()
-                && class.written.version == Some(Version::V1beta1)
-        };
-        let fault = match (
-            patch.node.get("definitions").filter(|list| !is_lost(list)),
-            patch.node.get("external"),
-        ) {
-            (None, None) => "needs `definitions` or `external`",
-            (Some(_), Some(_)) => "cannot have both `definitions` and `external`",
-            _ if patch.external.as_ref().is_some_and(is_idle) => {
-                "names no extension that generates patches or validates"
-            }
-            _ => continue,
-        };
-        found.push(RULE.error(
-            class.locate(patch.name.span),
-            format!("patch `{}` {fault}", patch.name),
-        ));
+        findings.extend(check_patch(class, patch));
     }
+
     for operation in &class.operations {
-        match (operation.action, operation.node.get("op")) {
-            (Some(action), _) => {
-                found.extend(path_fault(class, operation, action));
-                found.extend(value_fault(class, operation).filter(|_| action != Action::Remove));
-            }
-            (None, Some(op)) => {
-                let Some(name) = op
-                    .as_str()
-                    .filter(|name| !name.is_empty() && !op.is_unknown())
-                else {
-                    continue;
-                };
-                let finding = RULE.error(
-                    class.locate(op.span),
-                    format!("Cluster API has no operation `{name}`"),
-                );
-                found.push(finding.with_nearest(name, ["add", "replace", "remove"]));
-            }
-            (None, None) => {}
+        let Some(action) = operation.action else {
+            findings.extend(unknown_action(class, operation));
+            continue;
+        };
+        findings.extend(check_path(class, operation, action));
+        if action != Action::Remove {
+            findings.extend(check_value_source(class, operation));
         }
     }
+
     for expression in &class.expressions {
         if let Form::MalformedPath(span) = expression.form {
-            let finding = RULE.error(
-                class.locate_in(expression, span),
-                format!("`{}` is not the path of a variable", expression.text()),
-            );
-            found.push(finding.with_help(
-                "write it as `name.field[0].field`, with no dot in front and no braces",
-            ));
+            let message = format!("`{}` is not the path of a variable", expression.text());
+            let finding = RULE
+                .error(class.locate_in(expression, span), message)
+                .with_help("write it as `name.field[0].field`, with no dot in front and no braces");
+            findings.push(finding);
         }
     }
 }
 
-fn path_fault(class: &Class, operation: &Operation, action: Action) -> Option<Diagnostic> {
-    let path = &operation.path;
-    if !path.starts_with("/spec") && !path.is_empty() && !path.starts_with("${") {
-        return Some(RULE.error(
-            class.locate(path.span),
-            "the path of a patch must start with `/spec`",
-        ));
+fn check_patch(class: &Class, patch: &Patch) -> Option<Diagnostic> {
+    let has_definitions = patch.node.get("definitions").is_some_and(|list| {
+        // The conversion from v1beta1 drops an empty list before the webhook sees it.
+        let is_empty = list.is_list() && list.items().is_empty();
+        !(is_empty && class.written.version == Some(Version::V1beta1))
+    });
+    let has_external = patch.node.get("external").is_some();
+    let names_no_extension = patch
+        .external
+        .as_ref()
+        .is_some_and(|external| external.generate.is_none() && external.validate.is_none());
+
+    let predicate = if !has_definitions && !has_external {
+        "needs `definitions` or `external`"
+    } else if has_definitions && has_external {
+        "cannot have both `definitions` and `external`"
+    } else if names_no_extension {
+        "names no extension that generates patches or validates"
+    } else {
+        return None;
+    };
+    let message = format!("patch `{}` {predicate}", patch.name);
+    Some(RULE.error(class.locate(patch.name.span), message))
+}
+
+fn unknown_action(class: &Class, operation: &Operation) -> Option<Diagnostic> {
+    let op = operation.node.get("op")?;
+    let name = op.as_str()?;
+    if name.is_empty() || op.is_unknown() {
+        return None;
     }
-    let is_refused = |segment: &str| {
+
+    let message = format!("Cluster API has no operation `{name}`");
+    let finding = RULE.error(class.locate(op.span), message);
+    Some(finding.with_nearest(name, ["add", "replace", "remove"]))
+}
+
+fn check_path(class: &Class, operation: &Operation, action: Action) -> Option<Diagnostic> {
+    let path = &operation.path;
+    let is_unknown = path.is_empty() || path.starts_with("${");
+    if !is_unknown && !path.starts_with("/spec") {
+        let message = "the path of a patch must start with `/spec`";
+        return Some(RULE.error(class.locate(path.span), message));
+    }
+
+    // The webhook takes any numeric segment for a list index, even if it is the key of a map.
+    let depth = operation.pointer.iter().position(|segment| {
         segment
             .parse::<i64>()
             .is_ok_and(|index| index != 0 || action != Action::Add)
-    };
-    let depth = operation
-        .pointer
-        .iter()
-        .position(|segment| is_refused(segment))?;
+    })?;
     let message = match action {
         Action::Add => "a path may name only the positions `0` and `-` of a list",
         _ => "only `add` may name a position in a list",
@@ -111,29 +119,34 @@ fn path_fault(class: &Class, operation: &Operation, action: Action) -> Option<Di
     Some(RULE.error(class.locate_segment(operation, depth), message))
 }
 
-fn value_fault(class: &Class, operation: &Operation) -> Option<Diagnostic> {
+/// Checks that an `add` or a `replace` has exactly one source for its value.
+fn check_value_source(class: &Class, operation: &Operation) -> Option<Diagnostic> {
     let node = &operation.node;
-    let at = |key: &str| class.locate(node.entry(key).map_or(node.span, |entry| entry.key_span));
-    let from = match (node.get("value"), node.get("valueFrom")) {
-        (None, None) => {
-            return Some(RULE.error(at("op"), "this operation needs `value` or `valueFrom`"));
-        }
-        (Some(_), Some(_)) => {
-            return Some(RULE.error(
-                at("valueFrom"),
-                "an operation cannot have both `value` and `valueFrom`",
-            ));
-        }
-        (_, from) => from.filter(|from| from.is_map())?,
+    let error_at = |key: &str, message: &str| {
+        let span = node.entry(key).map_or(node.span, |entry| entry.key_span);
+        Some(RULE.error(class.locate(span), message))
     };
-    let has = |key| {
-        from.get(key)
-            .is_some_and(|value| value.as_str() != Some(""))
-    };
-    (has("variable") == has("template")).then(|| {
-        RULE.error(
-            at("valueFrom"),
-            "`valueFrom` needs exactly one of `variable` and `template`",
-        )
-    })
+
+    match (node.get("value"), node.get("valueFrom")) {
+        (None, None) => error_at("op", "this operation needs `value` or `valueFrom`"),
+        (Some(_), Some(_)) => error_at(
+            "valueFrom",
+            "an operation cannot have both `value` and `valueFrom`",
+        ),
+        (None, Some(from))
+            if from.is_map() && is_set(from, "variable") == is_set(from, "template") =>
+        {
+            error_at(
+                "valueFrom",
+                "`valueFrom` needs exactly one of `variable` and `template`",
+            )
+        }
+        _ => None,
+    }
+}
+
+/// Whether a string field is set. Go cannot tell the empty string from an absent field.
+fn is_set(node: &Node, key: &str) -> bool {
+    node.get(key)
+        .is_some_and(|value| value.as_str() != Some(""))
 }

@@ -1,14 +1,22 @@
+//! Checks a class's references to templates, and its naming templates.
+
 use crate::capi::api::names;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Place, TemplateRef, Word};
+use crate::capi::rules::check::Check;
 use crate::capi::topology::Builtins;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::NoteKind;
+use crate::text::Span;
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "reference-invalid",
     on_by_default: true,
     summary: "A class refers to a template in a way that Cluster API refuses.",
     explanation: "
-The kind must end in `Template`, and the `apiVersion` must be well formed. A naming template has only Go's own
+The kind must end in `Template`, and the `apiVersion` must be well formed. A naming template has \
+only Go's own
 functions and the names that it is given, and must give a valid name. Always an error.
 ",
     example: "
@@ -21,61 +29,65 @@ functions and the names that it is given, and must give a valid name. Always an 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let known = |word: &Word| !word.is_empty() && !placeholder::occurs_in(word);
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
     for template in &class.templates {
-        if known(&template.kind)
-            && template
-                .kind
-                .strip_suffix("Template")
-                .is_none_or(str::is_empty)
-        {
-            let message = format!(
-                "the kind `{}` is not a template, whose kind ends in `Template`",
-                template.kind
-            );
-            found.push(RULE.error(class.locate(template.kind.span), message));
-        }
-        if known(&template.api_version) && template.api_version.matches('/').count() > 1 {
-            let message = format!(
-                "`{}` is not of the form `group/version`",
-                template.api_version
-            );
-            found.push(RULE.error(class.locate(template.api_version.span), message));
-        }
+        check_reference(class, template, findings);
     }
     for place in &class.places {
-        let Some((node, parsed)) = place.naming.as_ref().filter(|(node, _)| !node.is_unknown())
-        else {
-            continue;
-        };
-        let data = Builtins::naming_data(place.kind, "cluster", "group");
-        let fault = match parsed
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|template| template.execute(&data))
-        {
-            Err(error) => Some((error.span, error.message)),
-            Ok(output) => match output
-                .notes
-                .iter()
-                .find(|note| note.kind == NoteKind::NoValue)
-            {
-                Some(note) => Some((note.span, "it is given no such value".to_owned())),
-                None if names::is_subdomain(&Builtins::shortened(output.text.clone())) => None,
-                None => Some((
-                    Span::new(0, node.as_str().map_or(0, str::len)),
-                    format!("it gives `{}`, which is not a valid name", output.text),
-                )),
-            },
-        };
-        if let Some((span, cause)) = fault {
-            found.push(RULE.error(
-                class.document.source.locate_within(node, span),
-                format!("this naming template fails: {cause}"),
-            ));
-        }
+        findings.extend(check_naming_template(class, place));
     }
+}
+
+fn check_reference(class: &Class, template: &TemplateRef, findings: &mut Vec<Diagnostic>) {
+    let is_known = |word: &Word| !word.is_empty() && !placeholder::occurs_in(word);
+
+    let kind = &template.kind;
+    if is_known(kind) && kind.strip_suffix("Template").is_none_or(str::is_empty) {
+        let message = format!("the kind `{kind}` is not a template, whose kind ends in `Template`");
+        findings.push(RULE.error(class.locate(kind.span), message));
+    }
+
+    let api_version = &template.api_version;
+    if is_known(api_version) && api_version.matches('/').count() > 1 {
+        let message = format!("`{api_version}` is not of the form `group/version`");
+        findings.push(RULE.error(class.locate(api_version.span), message));
+    }
+}
+
+/// Runs a place's naming template on sample names, and checks the name that it gives.
+fn check_naming_template(class: &Class, place: &Place) -> Option<Diagnostic> {
+    let (node, parsed) = place.naming.as_ref()?;
+    if node.is_unknown() {
+        return None;
+    }
+    let error_at = |span: Span, reason: &str| {
+        let location = class.document.source.locate_within(node, span);
+        Some(RULE.error(location, format!("this naming template fails: {reason}")))
+    };
+
+    let template = match parsed {
+        Ok(template) => template,
+        Err(error) => return error_at(error.span, &error.message),
+    };
+    let output = match template.execute(&Builtins::naming_data(place.kind, "cluster", "group")) {
+        Ok(output) => output,
+        Err(error) => return error_at(error.span, &error.message),
+    };
+
+    if let Some(note) = output
+        .notes
+        .iter()
+        .find(|note| note.kind == NoteKind::NoValue)
+    {
+        return error_at(note.span, "it is given no such value");
+    }
+    if !names::is_subdomain(&Builtins::shortened(output.text.clone())) {
+        let whole_template = Span::new(0, node.as_str().map_or(0, str::len));
+        let reason = format!("it gives `{}`, which is not a valid name", output.text);
+        return error_at(whole_template, &reason);
+    }
+    None
 }

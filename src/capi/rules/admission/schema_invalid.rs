@@ -1,4 +1,9 @@
-use crate::capi::rules::prelude::*;
+//! Reports what `schema::lint` finds in the schemas of a class's variables.
+
+use crate::capi::rules::check::{Check, SameLine};
+use crate::capi::rules::coverage::not_checked;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::{self, FaultKind};
 
 pub static RULE: Rule = Rule {
@@ -6,7 +11,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A variable's schema, or a default, example or enum value in it, is refused.",
     explanation: "
-Cluster API takes only structural schemas, and checks each default, example and enum value against its schema. An
+Cluster API takes only structural schemas, and checks each default, example and enum value \
+against its schema. An
 error, or a warning for a keyword that the API server would only drop.
 ",
     example: "
@@ -30,21 +36,26 @@ error, or a warning for a keyword that the API server would only drop.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .blocks_admission()
+    .same_line(SameLine::Absorb)
+    .on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
     for variable in &class.variables {
-        for fault in variable.schema_node().map(schema::lint).unwrap_or_default() {
-            let (location, message) = (
-                class.locate(fault.span),
-                format!("in variable `{}`, {}", variable.name, fault.message),
-            );
-            found.push(match fault.kind {
-                FaultKind::NotChecked => {
-                    crate::capi::rules::coverage::not_checked::RULE.note(location, message)
-                }
-                _ => RULE.error_if(fault.certain, location, message),
-            });
+        let Some(schema_node) = variable.schema_node() else {
+            continue;
+        };
+
+        for problem in schema::lint(schema_node) {
+            let location = class.locate(problem.span);
+            let message = format!("in variable `{}`, {}", variable.name, problem.message);
+            if problem.kind == FaultKind::NotChecked {
+                findings.push(not_checked::RULE.note(location, message));
+            } else {
+                findings.push(RULE.error_if(problem.certain, location, message));
+            }
         }
     }
 }

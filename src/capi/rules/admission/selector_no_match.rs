@@ -1,13 +1,22 @@
-use crate::capi::model::{Definition, Selection, matches_pattern};
-use crate::capi::rules::prelude::*;
+//! Checks that each part of a patch's selector matches a template of the class.
+
+use std::collections::BTreeSet;
+
+use crate::capi::model::{Class, Definition, Selection, TemplateRef, matches_pattern};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::wording;
 
 pub static RULE: Rule = Rule {
     id: "selector-no-match",
     on_by_default: true,
     summary: "A part of a selector matches no template of the class.",
     explanation: "
-A selector needs the exact `apiVersion` and `kind` of a template on each place that it names. Cluster API refuses
-the class otherwise. The usual cause is a template that moved to a new `apiVersion` while its patches did not.
+A selector needs the exact `apiVersion` and `kind` of a template on each place that it names. \
+Cluster API refuses
+the class otherwise. The usual cause is a template that moved to a new `apiVersion` while its \
+patches did not.
 Always an error.
 ",
     example: "
@@ -24,91 +33,119 @@ Always an error.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let definitions = class.patches.iter().flat_map(|patch| &patch.definitions);
-    for definition in definitions
-        .filter(|it| !class.incomplete && !it.kind.is_empty() && !it.api_version.is_empty())
-    {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    // The matching template may be in the part of the class that could not be read.
+    if class.incomplete {
+        return;
+    }
+
+    for definition in class.patches.iter().flat_map(|patch| &patch.definitions) {
+        if definition.kind.is_empty() || definition.api_version.is_empty() {
+            continue;
+        }
         if definition.selections.is_empty() {
             let finding = RULE.error(
                 class.locate(definition.span),
                 "this selector names no place",
             );
-            found.push(finding.with_help("enable one under `matchResources`"));
+            findings.push(finding.with_help("enable one under `matchResources`"));
         }
-        let mut faults: Findings = definition
-            .selections
-            .iter()
-            .filter_map(|it| fault(class, definition, it))
-            .collect();
-        faults.dedup_by(|a, b| a.location == b.location);
-        found.append(&mut faults);
+
+        let mut errors = Vec::new();
+        for selection in &definition.selections {
+            errors.extend(check_selection(class, definition, selection));
+        }
+        // A wrong `apiVersion` or `kind` breaks every part of the selector, and is one mistake.
+        errors.dedup_by(|later, earlier| later.location == earlier.location);
+        findings.append(&mut errors);
     }
 }
 
-fn fault(class: &Class, definition: &Definition, selection: &Selection) -> Option<Diagnostic> {
-    let (pattern, title) = (&selection.pattern, selection.kind.title());
-    let stars = pattern.matches('*').count();
-    if stars > 1 || (stars == 1 && !pattern.starts_with('*') && !pattern.ends_with('*')) {
-        return Some(RULE.error(
-            class.locate(pattern.span),
-            format!("`{pattern}` may hold only one `*`, first or last"),
-        ));
+fn check_selection(
+    class: &Class,
+    definition: &Definition,
+    selection: &Selection,
+) -> Option<Diagnostic> {
+    let pattern = &selection.pattern;
+    if !is_valid_pattern(pattern) {
+        let message = format!("`{pattern}` may hold only one `*`, first or last");
+        return Some(RULE.error(class.locate(pattern.span), message));
     }
     if !selection.templates.is_empty() {
         return None;
     }
-    let of_kind = || {
-        class
-            .places
-            .iter()
-            .filter(|place| place.kind == selection.kind)
-    };
-    let templates: Vec<_> = of_kind()
+
+    let places = class
+        .places
+        .iter()
+        .filter(|place| place.kind == selection.kind);
+    let candidates: Vec<&TemplateRef> = places
+        .clone()
         .filter(|place| matches_pattern(pattern, &place.class))
         .flat_map(|place| &class.templates[place.templates.clone()])
         .collect();
-    if templates.is_empty() {
-        let finding = RULE.error(
-            class.locate(pattern.span),
-            format!("no {title} class matches `{pattern}`"),
-        );
-        return Some(finding.with_nearest(pattern, of_kind().map(|place| &*place.class)));
+    if candidates.is_empty() {
+        let message = format!("no {} class matches `{pattern}`", selection.kind.title());
+        let finding = RULE.error(class.locate(pattern.span), message);
+        return Some(finding.with_nearest(pattern, places.map(|place| &*place.class)));
     }
-    if let Some(template) = templates
+
+    let same_kind = candidates
         .iter()
-        .find(|template| template.kind.text == definition.kind.text)
-    {
-        let message = format!(
-            "the class uses `{}` in version `{}`, so this selector misses it",
-            template.kind, template.api_version
-        );
-        let mut finding = RULE.error(class.locate(definition.api_version.span), message);
-        finding.detail_mut().replacement = Some(template.api_version.to_string());
-        return Some(finding.with_label(
-            class.locate(template.api_version.span),
-            "the class's version",
-        ));
+        .find(|template| template.kind.text == definition.kind.text);
+    Some(match same_kind {
+        Some(template) => wrong_version(class, definition, template),
+        None => wrong_kind(class, definition, selection, &candidates),
+    })
+}
+
+fn is_valid_pattern(pattern: &str) -> bool {
+    match pattern.matches('*').count() {
+        0 => true,
+        1 => pattern.starts_with('*') || pattern.ends_with('*'),
+        _ => false,
     }
+}
+
+fn wrong_version(class: &Class, definition: &Definition, template: &TemplateRef) -> Diagnostic {
+    let message = format!(
+        "the class uses `{}` in version `{}`, so this selector misses it",
+        template.kind, template.api_version
+    );
+    let mut finding = RULE.error(class.locate(definition.api_version.span), message);
+    finding.detail_mut().replacement = Some(template.api_version.to_string());
+    finding.with_label(
+        class.locate(template.api_version.span),
+        "the class's version",
+    )
+}
+
+fn wrong_kind(
+    class: &Class,
+    definition: &Definition,
+    selection: &Selection,
+    candidates: &[&TemplateRef],
+) -> Diagnostic {
+    let pattern = &selection.pattern;
+    let title = selection.kind.title();
     let owner = if pattern.is_empty() {
         format!("the {title}")
     } else {
         format!("{title} class `{pattern}`")
     };
     let message = format!("{owner} has no template of kind `{}`", definition.kind);
-    let mut kinds: Vec<&str> = templates.iter().map(|template| &*template.kind).collect();
-    kinds.sort_unstable();
-    kinds.dedup();
-    // When the kind fits another part of the selector, it is this part that is wrong.
-    Some(match definition.templates().is_empty() {
-        true => RULE
-            .error(class.locate(definition.kind.span), message)
+    let kinds: BTreeSet<&str> = candidates.iter().map(|template| &*template.kind).collect();
+
+    if definition.templates().is_empty() {
+        RULE.error(class.locate(definition.kind.span), message)
             .with_label(class.locate(pattern.span), "selected here")
-            .with_nearest(&definition.kind, kinds),
-        false => RULE
-            .error(class.locate(pattern.span), message)
-            .with_help(format!("it has {}", wording::list(kinds))),
-    })
+            .with_nearest(&definition.kind, kinds)
+    } else {
+        // The kind matches another part of the selector, so this part is the mistake.
+        RULE.error(class.locate(pattern.span), message)
+            .with_help(format!("it has {}", wording::list(kinds)))
+    }
 }

@@ -1,12 +1,19 @@
-use crate::capi::rules::prelude::*;
-use crate::lang::gotemplate::{ErrorKind, Options, parse};
+//! Reports Go templates that do not parse.
+
+use crate::capi::model::Form;
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::lang::gotemplate::{self, ErrorKind, Options};
+use crate::text::Location;
 
 pub static RULE: Rule = Rule {
     id: "template-syntax",
     on_by_default: true,
     summary: "A template does not parse, or calls a function that Cluster API lacks.",
     explanation: "
-Cluster API refuses the class. It offers Go's own functions and sprig's hermetic ones: no `now`, `env` or
+Cluster API refuses the class. It offers Go's own functions and sprig's hermetic ones: no `now`, \
+`env` or
 `randAlpha`, and none of Helm's such as `toYaml` and `include`. Always an error.
 ",
     example: "
@@ -26,51 +33,55 @@ Cluster API refuses the class. It offers Go's own functions and sprig's hermetic
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().class(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    // It is never run there, but the webhook still parses it.
-    for node in class
-        .patches
-        .iter()
-        .filter(|patch| patch.external.is_some())
-        .filter_map(|patch| patch.node.get("enabledIf"))
-    {
-        if let Some(Err(error)) = node
-            .as_str()
-            .filter(|_| !node.is_unknown())
-            .map(|text| parse(text, &Options::default()))
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+
+    // The `enabledIf` of an external patch never runs, but the webhook still parses it.
+    for patch in &class.patches {
+        if patch.external.is_some()
+            && let Some(node) = patch.node.get("enabledIf")
+            && !node.is_unknown()
+            && let Some(text) = node.as_str()
+            && let Err(error) = gotemplate::parse(text, &Options::default())
         {
             let location = class.document.source.locate_within(node, error.span);
-            found.push(RULE.error(
-                location,
-                format!("this template does not parse: {}", error.message),
-            ));
+            findings.push(parse_error(location, &error));
         }
     }
+
     for expression in &class.expressions {
         let Form::MalformedTemplate(error) = &expression.form else {
             continue;
         };
-        let finding = RULE.error(
-            class.locate_in(expression, error.span),
-            format!("this template does not parse: {}", error.message),
-        );
-        let ErrorKind::UnknownFunction(name) = &error.kind else {
-            found.push(finding);
-            continue;
-        };
-        let all_of_sprig = Options {
-            non_hermetic: true,
-            ..Options::default()
-        };
-        found.push(match name.as_str() {
-            "toYaml" => {
-                finding.with_help("`toYaml` is Helm's; `toJson` works here, since JSON is YAML")
-            }
-            // The message already says why.
-            name if all_of_sprig.function_names().contains(&name) => finding,
-            name => finding.with_nearest(name, Options::default().function_names()),
-        });
+        let mut finding = parse_error(class.locate_in(expression, error.span), error);
+        if let ErrorKind::UnknownFunction(name) = &error.kind {
+            finding = with_function_help(finding, name);
+        }
+        findings.push(finding);
     }
+}
+
+fn parse_error(location: Location, error: &gotemplate::Error) -> Diagnostic {
+    RULE.error(
+        location,
+        format!("this template does not parse: {}", error.message),
+    )
+}
+
+fn with_function_help(finding: Diagnostic, name: &str) -> Diagnostic {
+    if name == "toYaml" {
+        return finding.with_help("`toYaml` is Helm's; `toJson` works here, since JSON is YAML");
+    }
+
+    // For a function of sprig that is not hermetic, the parser's message already gives the reason.
+    let all_of_sprig = Options {
+        non_hermetic: true,
+        ..Options::default()
+    };
+    if all_of_sprig.function_names().contains(&name) {
+        return finding;
+    }
+    finding.with_nearest(name, Options::default().function_names())
 }

@@ -1,10 +1,19 @@
+//! Checks a Cluster's topology against its class, apart from the values of its variables.
+
 use crate::capi::api::{Field, names, webhooks};
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Cluster, Written};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::wording;
+use crate::value::{has_repeats, placeholder};
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "topology-invalid",
     on_by_default: true,
-    summary: "A Cluster names a worker class that does not exist, repeats a name, or has a malformed version.",
+    summary: "A Cluster names a worker class that does not exist, repeats a name, or has a \
+        malformed version.",
     explanation: "
 Cluster API refuses the Cluster. Always an error.
 ",
@@ -18,118 +27,133 @@ Cluster API refuses the Cluster. Always an error.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE)
-    .refusing()
-    .cluster(check)
-    .written(check_written);
+pub const CHECK: Check = Check::new(&RULE)
+    .blocks_admission()
+    .on_cluster(check_cluster)
+    .on_written(check_version_syntax);
 
-fn check(
-    ClusterUnderCheck {
+fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    check_worker_classes(context, findings);
+    check_duplicate_names(context.cluster, findings);
+    findings.extend(check_version_is_listed(context.class, context.cluster));
+}
+
+fn check_worker_classes(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let ClusterContext {
         class,
         cluster,
         values,
         ..
-    }: &ClusterUnderCheck,
-    found: &mut Findings,
-) {
-    let locate = |span| cluster.document.locate(span);
-    for (group, resolved) in cluster.groups.iter().zip(&values.groups) {
-        let names = || {
-            class
-                .places
-                .iter()
-                .filter(|place| place.kind == group.kind)
-                .map(|place| &*place.class)
-        };
-        if resolved.place.is_none()
-            && !group.class.is_empty()
-            && !class.incomplete
-            && !names().any(|name| placeholder::may_equal(name, group.class))
-        {
-            let message = format!(
-                "class `{}` has no {} class `{}`",
-                class.name(),
-                group.kind.title(),
-                group.class
-            );
-            found.push(
-                RULE.error(locate(group.span_of("class")), message)
-                    .with_nearest(group.class, names()),
-            );
+    } = context;
+    if class.incomplete {
+        return;
+    }
+
+    for (group, group_values) in cluster.groups.iter().zip(&values.groups) {
+        if group_values.place.is_some() || group.class.is_empty() {
+            continue;
         }
-    }
-    for (earlier, group) in repeats(&cluster.groups, |group| (group.name, group.kind))
-        .filter(|(_, group)| !group.name.is_empty())
-    {
-        let finding = RULE.error(
-            locate(group.span_of("name")),
-            format!("there is already a {}", group.title()),
-        );
-        found.push(finding.with_label(locate(earlier.span_of("name")), "the earlier one"));
-    }
-    for (earlier, given) in cluster
-        .value_lists()
-        .flat_map(|settings| repeats(settings, |given| (given.name, ())))
-    {
-        let finding = RULE.error(
-            locate(given.name_span),
-            format!("`{}` is set twice in this list", given.name),
-        );
-        found.push(finding.with_label(locate(earlier.name_span), "the earlier value"));
-    }
-    let version = cluster
-        .topology
-        .get("version")
-        .filter(|version| !version.is_unknown());
-    if let Some((node, version)) =
-        version.and_then(|node| Some((node, node.as_str().filter(|it| !it.is_empty())?)))
-    {
-        let bare = version.trim_start_matches('v');
-        let allowed = class
-            .document
-            .root
-            .items_at(&["spec", "kubernetesVersions"])
+        let class_names = class
+            .places
             .iter()
-            .filter_map(Node::as_str);
-        if names::kubernetes_version(version).is_some()
-            && allowed.clone().next().is_some()
-            && !allowed
-                .clone()
-                .any(|it| placeholder::may_equal(it.trim_start_matches('v'), bare))
+            .filter(|place| place.kind == group.kind)
+            .map(|place| &*place.class);
+        if class_names
+            .clone()
+            .any(|name| placeholder::may_equal(name, group.class))
         {
-            let finding = RULE.error(
-                locate(node.span),
-                format!("class `{}` does not list version `{version}`", class.name()),
-            );
-            found.push(finding.with_help(format!("it lists {}", wording::list(allowed))));
+            continue;
+        }
+
+        let message = format!(
+            "class `{}` has no {} class `{}`",
+            class.name(),
+            group.kind.title(),
+            group.class
+        );
+        let finding = RULE.error(cluster.document.locate(group.span_of("class")), message);
+        findings.push(finding.with_nearest(group.class, class_names));
+    }
+}
+
+fn check_duplicate_names(cluster: &Cluster, findings: &mut Vec<Diagnostic>) {
+    let locate = |span| cluster.document.locate(span);
+
+    // Nearly every Cluster has no duplicates, so a cheap test comes before the sort.
+    if has_repeats(&cluster.groups, |group| group.name) {
+        for (earlier, group) in duplicates(&cluster.groups, |group| (group.name, group.kind)) {
+            if group.name.is_empty() {
+                continue;
+            }
+            let message = format!("there is already a {}", group.title());
+            let finding = RULE.error(locate(group.span_of("name")), message);
+            findings.push(finding.with_label(locate(earlier.span_of("name")), "the earlier one"));
+        }
+    }
+
+    for list in cluster.value_lists() {
+        if !has_repeats(list, |value| value.name) {
+            continue;
+        }
+        for (earlier, value) in duplicates(list, |value| value.name) {
+            let message = format!("`{}` is set twice in this list", value.name);
+            let finding = RULE.error(locate(value.name_span), message);
+            findings.push(finding.with_label(locate(earlier.name_span), "the earlier value"));
         }
     }
 }
 
-fn check_written(written: &Written, found: &mut Findings) {
-    let malformed = |root: Field| {
-        let version = root.at("spec.topology.version");
-        let text = version
-            .text()
-            .filter(|text| names::kubernetes_version(text).is_none());
-        Vec::from_iter(text.map(|text| version.objection(webhooks::not_a_version(text))))
-    };
-    for objection in Field::judge(&written.converted, malformed) {
-        found.push(RULE.error(written.locate(&objection), objection.message));
-    }
+/// The pairs of an earlier and a later item that have the same key.
+fn duplicates<'a, T, K: Ord>(items: &'a [T], key: impl Fn(&'a T) -> K) -> Vec<(&'a T, &'a T)> {
+    let mut sorted: Vec<&T> = items.iter().collect();
+    sorted.sort_by_key(|item| key(item));
+    sorted
+        .windows(2)
+        .filter(|pair| key(pair[0]) == key(pair[1]))
+        .map(|pair| (pair[0], pair[1]))
+        .collect()
 }
 
-/// Each item whose name and kind an earlier one has, with that earlier one.
-fn repeats<'a, T, K: Ord>(
-    items: &'a [T],
-    key: impl Fn(&'a T) -> (&'a str, K),
-) -> impl Iterator<Item = (&'a T, &'a T)> {
-    let mut sorted: Vec<&T> = Vec::new();
-    if crate::value::has_repeats(items, |item| key(item).0) {
-        sorted.extend(items);
-        sorted.sort_by_key(|item| key(item));
+/// Checks the Cluster's version against `spec.kubernetesVersions`, if the class has that list.
+fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnostic> {
+    let node = cluster.topology.get("version")?;
+    let version = node.as_str()?;
+    // A malformed version is reported by `check_version_syntax`.
+    if node.is_unknown() || names::kubernetes_version(version).is_none() {
+        return None;
     }
-    (1..sorted.len()).filter_map(move |at| {
-        (key(sorted[at - 1]) == key(sorted[at])).then_some((sorted[at - 1], sorted[at]))
-    })
+
+    let items = class
+        .document
+        .root
+        .items_at(&["spec", "kubernetesVersions"]);
+    let listed: Vec<&str> = items.iter().filter_map(Node::as_str).collect();
+    let is_listed = listed.iter().any(|other| {
+        placeholder::may_equal(
+            other.trim_start_matches('v'),
+            version.trim_start_matches('v'),
+        )
+    });
+    if listed.is_empty() || is_listed {
+        return None;
+    }
+
+    let message = format!("class `{}` does not list version `{version}`", class.name());
+    let finding = RULE.error(cluster.document.locate(node.span), message);
+    Some(finding.with_help(format!("it lists {}", wording::list(listed))))
+}
+
+fn check_version_syntax(written: &Written, findings: &mut Vec<Diagnostic>) {
+    let errors = Field::judge(&written.converted, |root| {
+        let version = root.at("spec.topology.version");
+        match version.text() {
+            Some(text) if names::kubernetes_version(text).is_none() => {
+                vec![version.objection(webhooks::not_a_version(text))]
+            }
+            _ => Vec::new(),
+        }
+    });
+    for error in errors {
+        findings.push(RULE.error(written.locate(&error), error.message));
+    }
 }

@@ -1,16 +1,25 @@
-use crate::capi::model::VariableValue;
-use crate::capi::rules::prelude::*;
-use crate::schema::{Schema, Type, ViolationKind};
-use crate::value::{Path, Step};
-use crate::yaml::Style;
+//! Validates a Cluster's values, as Cluster API does in `internal/topology/variables`.
+
+use crate::capi::model::{Variable, VariableValue};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::capi::rules::coverage::not_checked;
+use crate::finding::{Diagnostic, Repair, Rule};
+use crate::input::Document;
+use crate::schema::{Schema, Type, Violation, ViolationKind};
+use crate::text::{Span, wording};
+use crate::value::{Step, Value};
+use crate::yaml::{Node, Style};
 
 pub static RULE: Rule = Rule {
     id: "value-invalid",
     on_by_default: true,
     summary: "A value or an override does not fit its variable's schema.",
     explanation: "
-Values are defaulted and then validated as the webhook does it: types, formats, bounds, unknown fields and CEL
-rules. Kubernetes reads YAML 1.1, so an unquoted `no` is a boolean and `1.30` a number. Always an error.
+Values are defaulted and then validated as the webhook does it: types, formats, bounds, unknown \
+fields and CEL
+rules. Kubernetes reads YAML 1.1, so an unquoted `no` is a boolean and `1.30` a number. Always an \
+error.
 ",
     example: "
  variables:
@@ -33,89 +42,113 @@ rules. Kubernetes reads YAML 1.1, so an unquoted `no` is a boolean and `1.30` a 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_cluster(check);
 
-fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
-    let ClusterUnderCheck { class, cluster, .. } = subject;
-    for (given, resolved) in subject.settings() {
-        let Some(variable) = resolved.variable.map(|index| &class.variables[index]) else {
+fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    for (written, resolved) in context.all_values() {
+        let Some(variable_id) = resolved.variable else {
             continue;
         };
+        let variable = &context.class.variables[variable_id];
         for violation in variable.validator.validate(&resolved.value) {
-            let is_unknown_field = violation.kind == ViolationKind::UnknownField;
-            let steps = &violation.subject()[..];
-            let path = Path([&[Step::Key(variable.name.text.clone())], steps].concat());
-            let message = format!("`{path}` {}", violation.message);
-            if violation.kind == ViolationKind::NotChecked {
-                // On the class, so that a fleet gives one note.
-                found.push(
-                    crate::capi::rules::coverage::not_checked::RULE
-                        .note(class.locate(variable.declaration_of(steps)), message),
-                );
-                continue;
-            }
-            let (span, node) = written(given, &violation.path, is_unknown_field);
-            let finding = RULE.error(cluster.document.locate(span), message);
-            let finding = finding.with_label(
-                class.locate(variable.declaration_of(steps)),
-                "declared here",
-            );
-            let schema = variable.schema.resolve(steps).ok().flatten();
-            let field = violation
-                .path
-                .last()
-                .and_then(Step::key)
-                .filter(|_| is_unknown_field);
-            let is_retyped =
-                node.is_some_and(|node| node.style == Style::Plain && node.as_str().is_none());
-            found.push(match (schema, field, node.and_then(Node::as_str)) {
-                (Some(schema), Some(field), _) => {
-                    finding.with_nearest(field, schema.property_names())
-                }
-                (Some(schema), ..) if schema.kind == Type::String && is_retyped => {
-                    let mut finding = finding.with_help("put it in quotes to keep it a string");
-                    if let Some(path) = node.and_then(|node| cluster.document.root.path_to(node)) {
-                        let repair = Repair::Set(path, cluster.document.source.slice(span).into());
-                        finding = finding.with_fix(
-                            "Put it in quotes",
-                            true,
-                            cluster.document.editable(),
-                            repair,
-                        );
-                    }
-                    finding
-                }
-                (Some(schema), _, Some(text))
-                    if wording::nearest(text, choices(schema)).is_some() =>
-                {
-                    finding.with_nearest(text, choices(schema))
-                }
-                _ => finding,
-            });
+            findings.push(to_finding(context, variable, written, &violation));
         }
     }
 }
 
-fn choices(schema: &Schema) -> impl Iterator<Item = &str> {
-    schema.choices().iter().filter_map(Value::as_str)
+fn to_finding(
+    context: &ClusterContext,
+    variable: &Variable,
+    written: &VariableValue,
+    violation: &Violation,
+) -> Diagnostic {
+    let document = context.cluster.document;
+    let subject = violation.subject();
+    let declaration = context.class.locate(variable.declaration_of(&subject));
+
+    let mut full_path = subject.clone();
+    full_path.0.insert(0, Step::Key(variable.name.text.clone()));
+    let message = format!("`{full_path}` {}", violation.message);
+    if violation.kind == ViolationKind::NotChecked {
+        // The note points to the class, so that a whole fleet gives one note.
+        return not_checked::RULE.note(declaration, message);
+    }
+
+    let (span, scalar) = find_in_manifest(written, violation);
+    let finding = RULE
+        .error(document.locate(span), message)
+        .with_label(declaration, "declared here");
+    let Ok(Some(schema)) = variable.schema.resolve(&subject) else {
+        return finding;
+    };
+
+    if violation.kind == ViolationKind::UnknownField
+        && let Some(field) = violation.path.last().and_then(Step::key)
+    {
+        return finding.with_nearest(field, schema.property_names());
+    }
+    match scalar {
+        Some(scalar) => with_scalar_advice(finding, document, schema, scalar),
+        None => finding,
+    }
 }
 
-/// What to underline for a path: a scalar itself, and the key of anything larger. A default has no place of its own.
-fn written<'a>(
-    given: &VariableValue<'a>,
-    path: &Path,
-    wants_key: bool,
+/// Adds help for a misspelt enum value, or a fix for a string that YAML read as another type.
+fn with_scalar_advice(
+    finding: Diagnostic,
+    document: &Document,
+    schema: &Schema,
+    scalar: &Node,
+) -> Diagnostic {
+    if let Some(text) = scalar.as_str() {
+        let choices = schema.choices().iter().filter_map(Value::as_str);
+        if wording::nearest(text, choices.clone()).is_some() {
+            return finding.with_nearest(text, choices);
+        }
+        return finding;
+    }
+    if schema.kind != Type::String || scalar.style != Style::Plain {
+        return finding;
+    }
+
+    let finding = finding.with_help("put it in quotes to keep it a string");
+    let Some(path) = document.root.path_to(scalar) else {
+        return finding;
+    };
+    let repair = Repair::Set(path, document.source.slice(scalar.span).into());
+    finding.with_fix("Put it in quotes", true, document.editable(), repair)
+}
+
+/// The span to underline for a violation, and the scalar there if it is one.
+///
+/// A scalar is underlined itself, and anything larger by its key. A value that came from a default
+/// is not in the manifest, so the nearest key above it is used.
+fn find_in_manifest<'a>(
+    written: &VariableValue<'a>,
+    violation: &Violation,
 ) -> (Span, Option<&'a Node>) {
-    let (mut key, mut node) = (given.name_span, given.value);
-    for step in path.iter() {
-        let next = node.and_then(|node| match step {
+    let mut key_span = written.name_span;
+    let Some(mut node) = written.value else {
+        return (key_span, None);
+    };
+
+    for step in violation.path.iter() {
+        let child = match step {
             Step::Key(name) => node.entry(name).map(|entry| (entry.key_span, &entry.value)),
             Step::Index(index) => node.items().get(*index).map(|item| (item.span, item)),
             Step::Any => None,
-        });
-        (key, node) = next.map_or((key, None), |(key, node)| (key, Some(node)));
+        };
+        let Some((child_key_span, child)) = child else {
+            return (key_span, None);
+        };
+        key_span = child_key_span;
+        node = child;
     }
-    let scalar = node
-        .filter(|node| !wants_key && node.scalar().is_some() && node.span.start < node.span.end);
-    (scalar.map_or(key, |node| node.span), scalar)
+
+    let is_visible_scalar = node.scalar().is_some() && node.span.start < node.span.end;
+    if is_visible_scalar && violation.kind != ViolationKind::UnknownField {
+        (node.span, Some(node))
+    } else {
+        (key_span, None)
+    }
 }

@@ -1,11 +1,19 @@
-use crate::capi::rules::prelude::*;
+//! Reports required variables that a Cluster does not set.
+
+use crate::capi::model::Cluster;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::{Location, wording};
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "value-required",
     on_by_default: true,
     summary: "A Cluster lacks a required variable.",
     explanation: "
-A required variable without a default needs a value under `topology.variables`. An override does not count. Always
+A required variable without a default needs a value under `topology.variables`. An override does \
+not count. Always
 an error.
 ",
     example: "
@@ -29,49 +37,64 @@ an error.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_cluster(check);
 
-fn check(
-    ClusterUnderCheck {
+fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let ClusterContext {
         class,
         cluster,
         values,
         ..
-    }: &ClusterUnderCheck,
-    found: &mut Findings,
-) {
+    } = context;
     if cluster.incomplete {
         return;
     }
-    // A misspelt name is one fault, which `value-undefined` reports.
-    let undefined = cluster
-        .variables
-        .iter()
-        .zip(&values.settings)
-        .filter(|(_, resolved)| resolved.variable.is_none() && !class.open);
-    let meant: Vec<&str> = undefined
-        .filter_map(|(given, _)| wording::nearest(given.name, class.variable_names()))
-        .collect();
-    for (index, variable) in class.variables.iter_enumerated() {
+    let misspelt = misspelt_variables(context);
+
+    for (variable_id, variable) in class.variables.iter_enumerated() {
+        if !variable.required || values.top[variable_id].is_some() {
+            continue;
+        }
         let name = &variable.name;
-        if variable.required
-            && values.top[index].is_none()
-            && class.variable_id(name) == Some(index)
-            && !meant.contains(&&**name)
-            && !placeholder::occurs_in(name)
-        {
-            let key = cluster
-                .topology
-                .entry("variables")
-                .or_else(|| cluster.document.root.get("spec")?.entry("topology"));
-            let location = cluster
-                .document
-                .locate(key.map_or(cluster.class_span, |entry| entry.key_span));
-            let finding = RULE.error(
-                location,
-                format!("the required variable `{name}` has no top-level value"),
-            );
-            found.push(finding.with_label(class.locate(name.span), "declared here"));
+        let is_duplicate = class.variable_id(name) != Some(variable_id);
+        if is_duplicate || misspelt.contains(&name.text.as_str()) || placeholder::occurs_in(name) {
+            continue;
+        }
+
+        let message = format!("the required variable `{name}` has no top-level value");
+        let finding = RULE.error(locate_variables(cluster), message);
+        findings.push(finding.with_label(class.locate(name.span), "declared here"));
+    }
+}
+
+/// The variables that the Cluster seems to set under a misspelt name. That is one mistake, which
+/// `value-undefined` reports.
+fn misspelt_variables<'a>(context: &ClusterContext<'a>) -> Vec<&'a str> {
+    let ClusterContext {
+        class,
+        cluster,
+        values,
+        ..
+    } = *context;
+    if class.open {
+        return Vec::new();
+    }
+
+    let mut names = Vec::new();
+    for (written, resolved) in cluster.variables.iter().zip(&values.settings) {
+        if resolved.variable.is_none() {
+            names.extend(wording::nearest(written.name, class.variable_names()));
         }
     }
+    names
+}
+
+/// The key under which a missing value has to be added.
+fn locate_variables(cluster: &Cluster) -> Location {
+    let entry = cluster
+        .topology
+        .entry("variables")
+        .or_else(|| cluster.document.root.get("spec")?.entry("topology"));
+    let span = entry.map_or(cluster.class_span, |entry| entry.key_span);
+    cluster.document.locate(span)
 }

@@ -1,11 +1,17 @@
-use crate::capi::rules::prelude::*;
+//! Reports values and overrides for variables that the class does not define.
+
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "value-undefined",
     on_by_default: true,
     summary: "A Cluster sets a variable that its class does not define.",
     explanation: "
-Cluster API refuses the Cluster. An error, or a note when an extension defines variables that the class's status
+Cluster API refuses the Cluster. An error, or a note when an extension defines variables that the \
+class's status
 does not list.
 ",
     example: "
@@ -29,26 +35,24 @@ does not list.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).refusing().cluster(check);
+pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_cluster(check);
 
-fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
-    let ClusterUnderCheck { class, cluster, .. } = subject;
-    for (given, _) in subject
-        .settings()
-        .filter(|(_, resolved)| resolved.variable.is_none())
-    {
-        let (location, name) = (cluster.document.locate(given.name_span), given.name);
+fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    for (written, resolved) in context.all_values() {
+        if resolved.variable.is_some() {
+            continue;
+        }
+
+        let name = written.name;
+        let location = context.cluster.document.locate(written.name_span);
         if class.open {
-            found.push(RULE.note(
-                location,
-                format!("`{name}` is not checked, since only an extension can define it"),
-            ));
+            let message = format!("`{name}` is not checked, since only an extension can define it");
+            findings.push(RULE.note(location, message));
         } else if !class.incomplete && !placeholder::occurs_in(name) {
-            let finding = RULE.error(
-                location,
-                format!("class `{}` has no variable `{name}`", class.name()),
-            );
-            found.push(finding.with_nearest(name, class.variable_names()));
+            let message = format!("class `{}` has no variable `{name}`", class.name());
+            let finding = RULE.error(location, message);
+            findings.push(finding.with_nearest(name, class.variable_names()));
         }
     }
 }

@@ -1,17 +1,28 @@
+//! Reports the errors of the webhook checks in `api::webhooks` and `api::kubeadm`.
+
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::Cluster;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Cluster, PlaceKind, Written};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "webhook-refuses",
     on_by_default: true,
-    summary: "A webhook of Cluster API refuses a class, a Cluster or a kubeadm template, as it is written or once it is patched.",
+    summary: "A webhook of Cluster API refuses a class, a Cluster or a kubeadm template, as it is \
+        written or once it is patched.",
     explanation: "
-The webhooks check what a schema cannot: names, labels, CIDRs, the list of versions, health checks, the bounds of a
-rollout, and `replicas` beside the autoscaler's annotations. Those of the kubeadm kinds refuse a file path that is there
-twice, fields that exclude each other, what Ignition cannot do, and a CoreDNS tag that is no version.
+The webhooks check what a schema cannot: names, labels, CIDRs, the list of versions, health \
+checks, the bounds of a
+rollout, and `replicas` beside the autoscaler's annotations. Those of the kubeadm kinds refuse a \
+file path that is there
+twice, fields that exclude each other, what Ignition cannot do, and a CoreDNS tag that is no \
+version.
 
-An error. What a patch does only for some values, and for no given Cluster, is a warning with a witness.
+An error. What a patch does only for some values, and for no given Cluster, is a warning with a \
+witness.
 ",
     example: "
  ---
@@ -28,76 +39,71 @@ An error. What a patch does only for some values, and for no given Cluster, is a
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE)
-    .refusing()
-    .written(check_written)
-    .cluster(check_cluster)
-    .problem(describe);
+pub const CHECK: Check = Check::new(&RULE)
+    .blocks_admission()
+    .on_written(check_written)
+    .on_cluster(check_cluster)
+    .on_failure(describe);
 
-fn check_written(written: &Written, found: &mut Findings) {
-    let (kind, object) = (written.document.kind(), &written.converted);
-    let objections = match (kind, written.version) {
-        (_, None) => return,
-        ("ClusterClass", _) => Field::judge(object, webhooks::of_class),
-        ("Cluster", _) => Field::judge(object, webhooks::of_cluster),
-        (_, Some(version)) => {
-            let stored = kubeadm::stored(
-                kind,
-                &written.document.root.to_value(),
-                version,
-                Version::V1beta2,
-            );
-            let mut objections = kubeadm::objections(kind, &stored);
-            names::check_object(&Field::root(object), &mut objections);
-            objections
+fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
+    // Only a provider's kind has no version here, and its webhooks are unknown.
+    let Some(version) = written.version else {
+        return;
+    };
+
+    let errors = match written.document.kind() {
+        "ClusterClass" => Field::judge(&written.converted, webhooks::of_class),
+        "Cluster" => Field::judge(&written.converted, webhooks::of_cluster),
+        kubeadm_kind => {
+            let object = written.document.root.to_value();
+            let stored = kubeadm::stored(kubeadm_kind, &object, version, Version::V1beta2);
+            let mut errors = kubeadm::objections(kubeadm_kind, &stored);
+            names::check_object(&Field::root(&written.converted), &mut errors);
+            errors
         }
     };
-    found.extend(
-        objections
-            .into_iter()
-            .map(|it| RULE.error(written.locate(&it), it.message)),
-    );
+    for error in errors {
+        findings.push(RULE.error(written.locate(&error), error.message));
+    }
 }
 
-fn check_cluster(
-    ClusterUnderCheck {
-        class,
-        cluster,
-        values,
-        ..
-    }: &ClusterUnderCheck,
-    found: &mut Findings,
-) {
-    let objections = Field::judge(&cluster.written().converted, |root| {
-        let mut objections = Vec::new();
-        for (group, resolved) in Cluster::groups_in(&root).iter().zip(&values.groups) {
-            let Some(place) = resolved.place.filter(|_| !class.incomplete) else {
+/// Checks each machine group together with the settings that it inherits from the class.
+fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    if class.incomplete {
+        return;
+    }
+
+    let written = context.cluster.written();
+    let errors = Field::judge(&written.converted, |root| {
+        let mut errors = Vec::new();
+        for (group, values) in Cluster::groups_in(&root).iter().zip(&context.values.groups) {
+            let Some(place) = values.place else {
                 continue;
             };
             let kind = class.places[place].kind;
-            let is = (
-                kind == PlaceKind::ControlPlane,
-                kind == PlaceKind::MachineDeployment,
-            );
-            objections.extend(webhooks::of_group(group, class.settings_of(place), is));
+            let is_control_plane = kind == PlaceKind::ControlPlane;
+            let is_deployment = kind == PlaceKind::MachineDeployment;
+            errors.extend(webhooks::of_group(
+                group,
+                class.settings_of(place),
+                (is_control_plane, is_deployment),
+            ));
         }
-        objections
+        errors
     });
-    found.extend(
-        objections
-            .into_iter()
-            .map(|it| RULE.error(cluster.written().locate(&it), it.message)),
-    );
+    for error in errors {
+        findings.push(RULE.error(written.locate(&error), error.message));
+    }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Webhook(objection) = &failure.problem.fault else {
+    let Fault::Webhook(error) = &failure.problem.fault else {
         return None;
     };
+
     let kind = &class.templates[failure.template].kind;
-    let message = failure.says(
-        class,
-        format!("makes a `{kind}` that is refused: {}", objection.message),
-    );
-    Some(RULE.error_if(failure.certain, failure.location(class), message))
+    let predicate = format!("makes a `{kind}` that is refused: {}", error.message);
+    let message = failure.message(class, predicate);
+    Some(RULE.error_if(failure.is_certain, failure.location(class), message))
 }

@@ -1,16 +1,28 @@
+//! The findings for a Cluster whose class cannot be identified.
+//!
+//! The rule has no hook: `reconcile` calls these functions while it chooses the class.
+
+use super::not_checked::SET_PLACEHOLDER;
 use crate::capi::Classes;
-use crate::capi::model::Cluster;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Cluster};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "class-missing",
     on_by_default: true,
     summary: "A Cluster's class is not among the inputs, or several are.",
     explanation: "
-Without its class, a Cluster's values and overrides are not checked. A Cluster finds its class by name and
-namespace. Among namesakes the nearest wins: the same file, the same folder, then the longest shared path. On a tie
-the Cluster is checked against the one that it fits best, so an error holds under each of them. Where a placeholder
-names them all and only one admits the Cluster, that one is its class. A warning, or a note when a name is a placeholder.
+Without its class, a Cluster's values and overrides are not checked. A Cluster finds its class by \
+name and
+namespace. Among namesakes the nearest wins: the same file, the same folder, then the longest \
+shared path. On a tie
+the Cluster is checked against the one that it fits best, so an error holds under each of them. \
+Where a placeholder
+names them all and only one admits the Cluster, that one is its class. A warning, or a note when \
+a name is a placeholder.
 ",
     example: "
  ---
@@ -20,43 +32,47 @@ names them all and only one admits the Cluster, that one is its class. A warning
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE);
+pub const CHECK: Check = Check::new(&RULE);
 
-/// Beyond this many names, the search for a similar one would cost more than all else.
-const MAX_NAMES: usize = 100;
+/// With more class names than this, searching for a similar name would dominate the run time.
+const MAX_NAMES_TO_SEARCH: usize = 100;
 
+/// How many of the other candidates an ambiguity points to.
+const MAX_CANDIDATE_LABELS: usize = 3;
+
+/// The finding for a Cluster whose class is not in the inputs.
 pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
-    let (location, name) = (
-        cluster.document.locate(cluster.class_span),
-        cluster.class_name,
-    );
+    let location = cluster.document.locate(cluster.class_span);
+    let name = cluster.class_name;
     if placeholder::occurs_in(name) {
-        let finding = RULE.note(
-            location,
-            "this Cluster's values are not checked, because a placeholder names its class",
-        );
-        return finding.with_help("fill it in with `--set NAME=VALUE`");
+        let message =
+            "this Cluster's values are not checked, because a placeholder names its class";
+        return RULE.note(location, message).with_help(SET_PLACEHOLDER);
     }
+
     let message =
         format!("class `{name}` is not among the inputs, so this Cluster's values are not checked");
     let finding = RULE.warning(location, message).into_gap();
-    let elsewhere = classes
-        .named(name)
-        .next()
-        .and_then(|analyzed| analyzed.class.document.namespace());
-    if let Some((theirs, wanted)) = elsewhere.zip(cluster.class_namespace) {
+
+    if let Some(same_name) = classes.named(name).next()
+        && let Some(actual) = same_name.class.document.namespace()
+        && let Some(wanted) = cluster.class_namespace
+    {
         return finding.with_help(format!(
-            "there is one in namespace `{theirs}`, but the Cluster looks in `{wanted}`"
+            "there is one in namespace `{actual}`, but the Cluster looks in `{wanted}`"
         ));
     }
+
     let finding = finding.with_help("pass the file that holds it too");
-    if classes.names.len() > MAX_NAMES {
+    if classes.names.len() > MAX_NAMES_TO_SEARCH {
         return finding;
     }
     finding.with_nearest(name, classes.names.iter().map(String::as_str))
 }
 
-/// `chosen` is the one that the Cluster is checked against, unless there are too many to try.
+/// The finding for a Cluster that several classes match equally well.
+///
+/// `chosen` is the class that the Cluster is checked against, or `None` if there are too many.
 pub fn ambiguous(
     cluster: &Cluster,
     candidates: &[&AnalyzedClass],
@@ -67,25 +83,24 @@ pub fn ambiguous(
         candidates.len(),
         cluster.class_name
     );
-    let mut finding = RULE
-        .warning(cluster.document.locate(cluster.class_span), message)
-        .into_gap();
+    let location = cluster.document.locate(cluster.class_span);
+    let mut finding = RULE.warning(location, message).into_gap();
+
     if let Some(chosen) = chosen {
-        finding = finding.with_label(
-            chosen.class.document.location(),
-            "checked against this one, which fits best",
-        );
+        let label = "checked against this one, which fits best";
+        finding = finding.with_label(chosen.class.document.location(), label);
     }
-    for other in candidates
+    let chosen_id = chosen.map(|chosen| chosen.id);
+    let others = candidates
         .iter()
-        .filter(|other| chosen.is_none_or(|chosen| chosen.id != other.id))
-        .take(3)
-    {
+        .filter(|other| Some(other.id) != chosen_id);
+    for other in others.take(MAX_CANDIDATE_LABELS) {
         finding = finding.with_label(other.class.document.location(), "one of them");
     }
     finding.with_help("pass only one of them, or give them namespaces")
 }
 
+/// The note for a Cluster that has this class only for some values of a placeholder.
 pub fn guessed(cluster: &Cluster, class: &Class) -> Diagnostic {
     let message = format!(
         "a placeholder hides whether this is class `{}`, so its faults are only warnings",
@@ -93,5 +108,5 @@ pub fn guessed(cluster: &Cluster, class: &Class) -> Diagnostic {
     );
     RULE.note(cluster.document.locate(cluster.class_span), message)
         .with_label(class.document.location(), "checked against this class")
-        .with_help("fill it in with `--set NAME=VALUE`")
+        .with_help(SET_PLACEHOLDER)
 }

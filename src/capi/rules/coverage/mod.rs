@@ -1,12 +1,12 @@
-//! What could not be checked, and why.
+//! Rules that report what could not be checked, and why.
 
 pub mod class_missing;
 pub mod not_checked;
 mod templates_missing;
 
-use super::Check;
+use super::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     class_missing::CHECK,
     templates_missing::CHECK,

@@ -1,5 +1,17 @@
-use crate::capi::model::Patch;
-use crate::capi::rules::prelude::*;
+//! The notes for everything that cannot be evaluated offline.
+//!
+//! Besides its hooks, the rule has functions that `check` and `reconcile` call for their own gaps.
+
+use std::hash::Hash;
+
+use crate::capi::model::{Class, Form, Patch};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::ViolationKind;
 use crate::text::Location;
 
@@ -8,8 +20,10 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "Something could not be worked out offline.",
     explanation: "
-A CEL rule uses a function that varscope lacks or costs too much, a template makes a key or a certificate, a
-placeholder hides code or a whole list, an external patch has no patcher, no values are found that switch a patch on,
+A CEL rule uses a function that varscope lacks or costs too much, a template makes a key or a \
+certificate, a
+placeholder hides code or a whole list, an external patch has no patcher, no values are found \
+that switch a patch on,
 a template is too much work to follow, or a class is too large to explore in full.
 Nothing is known to be wrong, but the object counts as partly checked. A note.
 ",
@@ -29,114 +43,116 @@ Nothing is known to be wrong, but the object counts as partly checked. A note.
 "#,
 };
 
-pub const CHECK: Check = Check::of(&RULE)
-    .class(check_class)
-    .cluster(check_cluster)
-    .problem(describe);
+pub const CHECK: Check = Check::new(&RULE)
+    .on_class(check_class)
+    .on_cluster(check_cluster)
+    .on_failure(describe);
 
-const FILL_IN: &str = "fill it in with `--set NAME=VALUE`";
+/// The help for any finding that a placeholder causes.
+pub(super) const SET_PLACEHOLDER: &str = "fill it in with `--set NAME=VALUE`";
 
-fn check_class(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut notes = Repeats::default();
-    for expression in class
-        .expressions
-        .iter()
-        .filter(|expression| matches!(expression.form, Form::Unknown))
-    {
-        let message = "a placeholder stands in this code, so what it reads and gives is not known";
-        notes.add(
-            true,
-            RULE.note(class.locate(expression.node.span), message)
-                .with_help(FILL_IN),
-        );
+/// Where a placeholder stands. A class gets one note for each of the two.
+#[derive(PartialEq, Eq, Hash)]
+enum PlaceholderIn {
+    TemplateCode,
+    Structure,
+}
+
+fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+
+    let mut groups = FindingGroups::new();
+    for expression in &class.expressions {
+        if matches!(expression.form, Form::Unknown) {
+            let message =
+                "a placeholder stands in this code, so what it reads and gives is not known";
+            let note = RULE.note(class.locate(expression.node.span), message);
+            groups.add(PlaceholderIn::TemplateCode, note.with_help(SET_PLACEHOLDER));
+        }
     }
     for &span in &class.hidden {
-        notes.add(false, hidden_part(class.locate(span)));
+        groups.add(PlaceholderIn::Structure, hidden_part(class.locate(span)));
     }
-    notes.report(found);
-    for expression in class
-        .expressions
-        .iter()
-        .filter(|expression| expression.is_cut_short)
-    {
-        let message = "this template is too much work to follow, so what it reads is not checked";
-        found.push(RULE.note(class.locate(expression.node.span), message));
+    groups.report(findings);
+
+    for expression in &class.expressions {
+        if expression.is_cut_short {
+            let message =
+                "this template is too much work to follow, so what it reads is not checked";
+            findings.push(RULE.note(class.locate(expression.node.span), message));
+        }
     }
 }
 
-fn check_cluster(ClusterUnderCheck { cluster, .. }: &ClusterUnderCheck, found: &mut Findings) {
-    found.extend(
-        cluster
-            .hidden
-            .first()
-            .map(|&span| hidden_part(cluster.document.locate(span))),
-    );
+fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let cluster = context.cluster;
+    if let Some(&span) = cluster.hidden.first() {
+        findings.push(hidden_part(cluster.document.locate(span)));
+    }
 }
 
 fn hidden_part(location: Location) -> Diagnostic {
-    RULE.note(
-        location,
-        "a placeholder hides what is here, so it is not checked",
-    )
-    .with_help(FILL_IN)
-}
-
-/// The patch cannot be applied here, though it may well be on a management cluster.
-pub fn in_doubt(class: &Class, failure: &RenderFailure) -> Diagnostic {
-    let message = failure.says(
-        class,
-        "cannot be worked out offline, so the rest of its template is not checked",
-    );
-    let cause = "it depends on a placeholder, on an external patch that did not run, or on a template in another version";
-    RULE.note(failure.location(class), message).with_help(cause)
-}
-
-/// Nothing is said of a patch that is parked on purpose, or whose switch has a finding already.
-pub fn never_switched_on(class: &Class, patch: &Patch, found: &[Diagnostic]) -> Option<Diagnostic> {
-    let switch = &class.expressions[patch.enabled_if?];
-    let location = class.locate(switch.node.span);
-    if switch.text().trim() == "false"
-        || found
-            .iter()
-            .flat_map(Diagnostic::locations)
-            .any(|own| own.overlaps(&location))
-    {
-        return None;
-    }
-    let message = format!(
-        "no values were found that switch patch `{}` on, so it is checked only with Clusters that do",
-        patch.name
-    );
-    Some(RULE.note(location, message))
-}
-
-pub fn without_patcher(class: &Class, patch: &Patch) -> Diagnostic {
-    let message = format!(
-        "the external patch `{}` is not run, so what it writes or refuses is not checked",
-        patch.name
-    );
-    RULE.note(class.locate(patch.name.span), message)
-        .with_help(format!("run it with `--patcher {}=COMMAND`", patch.name))
+    let message = "a placeholder hides what is here, so it is not checked";
+    RULE.note(location, message).with_help(SET_PLACEHOLDER)
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let message = match &failure.problem.fault {
-        Fault::StandIn(function) => {
-            format!(
-                "calls `{function}`, whose result differs on each run, so a stand-in takes its place"
-            )
-        }
+    let predicate = match &failure.problem.fault {
+        Fault::StandIn(function) => format!(
+            "calls `{function}`, whose result differs on each run, so a stand-in takes its place"
+        ),
         Fault::Crd(violation) if violation.kind == ViolationKind::NotChecked => {
             format!("writes `{}`, which {}", violation.path, violation.message)
         }
         _ => return None,
     };
-    Some(RULE.note(failure.location(class), failure.says(class, message)))
+    Some(RULE.note(failure.location(class), failure.message(class, predicate)))
 }
 
+/// The note for a patch that fails offline but may well apply on a management cluster.
+pub fn uncertain_failure(class: &Class, failure: &RenderFailure) -> Diagnostic {
+    let predicate = "cannot be worked out offline, so the rest of its template is not checked";
+    let help = "it depends on a placeholder, on an external patch that did not run, \
+        or on a template in another version";
+    RULE.note(failure.location(class), failure.message(class, predicate))
+        .with_help(help)
+}
+
+/// The note for a patch that no generated Cluster enabled.
+///
+/// There is none if the patch is disabled on purpose, or if its `enabledIf` already has a finding.
+pub fn never_enabled(class: &Class, patch: &Patch, findings: &[Diagnostic]) -> Option<Diagnostic> {
+    let enabled_if = &class.expressions[patch.enabled_if?];
+    let location = class.locate(enabled_if.node.span);
+    let has_finding = findings
+        .iter()
+        .flat_map(Diagnostic::locations)
+        .any(|other| other.overlaps(&location));
+    if has_finding || enabled_if.text().trim() == "false" {
+        return None;
+    }
+
+    let message = format!(
+        "no values were found that switch patch `{}` on, \
+         so it is checked only with Clusters that do",
+        patch.name
+    );
+    Some(RULE.note(location, message))
+}
+
+/// The note for an external patch that no `--patcher` serves.
+pub fn without_patcher(class: &Class, patch: &Patch) -> Diagnostic {
+    let name = &patch.name;
+    let message = format!(
+        "the external patch `{name}` is not run, so what it writes or refuses is not checked"
+    );
+    RULE.note(class.locate(name.span), message)
+        .with_help(format!("run it with `--patcher {name}=COMMAND`"))
+}
+
+/// The note for a class whose exploration ran out of budget.
 pub fn exploration_cut_short(class: &Class) -> Diagnostic {
-    RULE.note(
-        class.document.location(),
-        "this class is too large to try every variable, so some faults may show only with a Cluster",
-    )
+    let message = "this class is too large to try every variable, \
+        so some faults may show only with a Cluster";
+    RULE.note(class.document.location(), message)
 }

@@ -1,23 +1,35 @@
+//! Reports flags that a Kubernetes component does not have in the Cluster's version.
+
+use super::warnings;
 use crate::capi::api::nodes::{Hazard, flags};
-use crate::capi::rules::prelude::*;
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "flag-unknown",
     on_by_default: true,
-    summary: "A component of Kubernetes is given a flag that it does not have in the Cluster's version.",
+    summary: "A component of Kubernetes is given a flag that it does not have in the Cluster's \
+        version.",
     explanation: "
-kube-apiserver, kube-controller-manager, kube-scheduler and the kubelet exit on a flag that they do not know, so the node
-never comes up. The usual cause is an upgrade past the version that removed the flag. Put the flag in a patch whose
+kube-apiserver, kube-controller-manager, kube-scheduler and the kubelet exit on a flag that they \
+do not know, so the node
+never comes up. The usual cause is an upgrade past the version that removed the flag. Put the \
+flag in a patch whose
 `enabledIf` compares the version.
 
-varscope knows the flags of v1.27 to v1.34, and says nothing of other versions. A warning, since distributions differ.
+varscope knows the flags of v1.27 to v1.34, and says nothing of other versions. A warning, since \
+distributions differ.
 ",
     example: "
  workers:
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: demo}}
+     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
+KubeadmConfigTemplate, name: demo}}
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate
@@ -36,15 +48,16 @@ varscope knows the flags of v1.27 to v1.34, and says nothing of other versions. 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Hazard(hazard @ Hazard::Flag { program, name }, _) = &failure.problem.fault else {
+    let Fault::Hazard(problem @ Hazard::Flag { program, name }, _) = &failure.problem.fault else {
         return None;
     };
-    let mut finding = super::as_patched(&RULE, hazard.clone(), class, failure)?;
-    if let Some(near) = flags::nearest(program, name) {
-        finding.detail_mut().message += &format!("; did you mean `{near}`?");
+
+    let mut finding = warnings::after_patching(&RULE, problem, class, failure)?;
+    if let Some(similar) = flags::nearest(program, name) {
+        finding.detail_mut().message += &format!("; did you mean `{similar}`?");
     }
     Some(finding)
 }

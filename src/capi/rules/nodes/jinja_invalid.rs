@@ -1,12 +1,19 @@
+//! Reports commands and files that cloud-init cannot parse as Jinja.
+
+use super::warnings;
 use crate::capi::api::nodes::Hazard;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Written};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "jinja-invalid",
     on_by_default: true,
     summary: "A command or a file has text that cloud-init's Jinja cannot parse.",
     explanation: "
-Cluster API marks the whole cloud-config as a Jinja template. If Jinja cannot parse one part, cloud-init runs none of it.
+Cluster API marks the whole cloud-config as a Jinja template. If Jinja cannot parse one part, \
+cloud-init runs none of it.
 The usual causes are a Go template for a tool on the node, and `${#array}` in a script. A warning.
 ",
     example: "
@@ -14,7 +21,8 @@ The usual causes are a Go template for a tool on the node, and `${#array}` in a 
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: demo}}
+     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
+KubeadmConfigTemplate, name: demo}}
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate
@@ -28,18 +36,17 @@ The usual causes are a Go template for a tool on the node, and `${#array}` in a 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).written(check).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe);
 
 const HELP: &str = "put it between `{% raw %}` and `{% endraw %}`";
 
-fn check(written: &Written, found: &mut Findings) {
-    found.extend(
-        super::as_written(&RULE, Hazard::Jinja, written)
-            .into_iter()
-            .map(|finding| finding.with_help(HELP)),
-    );
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+    for finding in warnings::in_manifest(&RULE, &Hazard::Jinja, written) {
+        findings.push(finding.with_help(HELP));
+    }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    Some(super::as_patched(&RULE, Hazard::Jinja, class, failure)?.with_help(HELP))
+    let finding = warnings::after_patching(&RULE, &Hazard::Jinja, class, failure)?;
+    Some(finding.with_help(HELP))
 }

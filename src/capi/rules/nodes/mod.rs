@@ -1,43 +1,15 @@
-//! What Cluster API admits and reconciles, and a node then stops on.
+//! Rules for configuration that Cluster API admits and reconciles, but that stops a node.
 
 mod flag_unknown;
 mod jinja_invalid;
 mod node_label_refused;
+mod warnings;
 
-use super::prelude::*;
-use crate::capi::api::nodes::{self, Hazard};
+use crate::capi::rules::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     flag_unknown::CHECK,
     node_label_refused::CHECK,
     jinja_invalid::CHECK,
 ];
-
-fn as_written(rule: &Rule, wanted: Hazard, written: &Written) -> Findings {
-    let kind = written.document.kind();
-    if written.version.is_none() || !kind.starts_with("Kubeadm") {
-        return Vec::new();
-    }
-    let hazards = nodes::hazards(kind, &written.converted, None)
-        .into_iter()
-        .filter(|(hazard, _)| *hazard == wanted);
-    hazards
-        .map(|(_, it)| rule.warning(written.locate(&it), it.message))
-        .collect()
-}
-
-fn as_patched(
-    rule: &Rule,
-    wanted: Hazard,
-    class: &Class,
-    failure: &RenderFailure,
-) -> Option<Diagnostic> {
-    match &failure.problem.fault {
-        Fault::Hazard(hazard, it) if *hazard == wanted => Some(rule.warning(
-            failure.location_in_template(class, &it.path)?,
-            format!("{}{}", failure.occasion, it.message),
-        )),
-        _ => None,
-    }
-}

@@ -1,20 +1,29 @@
+//! Reports labels that the kubelet may not set on its own node.
+
+use super::warnings;
 use crate::capi::api::nodes::Hazard;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Written};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "node-label-refused",
     on_by_default: true,
     summary: "`node-labels` has a label that the kubelet may not give to its node.",
     explanation: "
-Under `kubernetes.io` and `k8s.io` the kubelet takes only a few labels, and exits on any other, such as a role. Put the
-label in the `metadata` of the machine group instead, from where Cluster API copies a role to the Node. A warning.
+Under `kubernetes.io` and `k8s.io` the kubelet takes only a few labels, and exits on any other, \
+such as a role. Put the
+label in the `metadata` of the machine group instead, from where Cluster API copies a role to the \
+Node. A warning.
 ",
     example: "
  workers:
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, name: demo}}
+     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
+KubeadmConfigTemplate, name: demo}}
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate
@@ -30,18 +39,17 @@ label in the `metadata` of the machine group instead, from where Cluster API cop
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).written(check).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe);
 
 const HELP: &str = "set it in the `metadata` of the machine group instead";
 
-fn check(written: &Written, found: &mut Findings) {
-    found.extend(
-        super::as_written(&RULE, Hazard::Label, written)
-            .into_iter()
-            .map(|finding| finding.with_help(HELP)),
-    );
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+    for finding in warnings::in_manifest(&RULE, &Hazard::Label, written) {
+        findings.push(finding.with_help(HELP));
+    }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    Some(super::as_patched(&RULE, Hazard::Label, class, failure)?.with_help(HELP))
+    let finding = warnings::after_patching(&RULE, &Hazard::Label, class, failure)?;
+    Some(finding.with_help(HELP))
 }

@@ -1,12 +1,20 @@
-use crate::capi::model::PlaceId;
-use crate::capi::rules::prelude::*;
+//! Reports reads of a builtin on templates that do not have it.
+
+use crate::capi::model::{Class, Expression, PlaceId, PlaceKind, builtins};
+use crate::capi::rules::check::{Check, Predicts};
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::graph::ReadEdge;
+use crate::text::wording;
 
 pub static RULE: Rule = Rule {
     id: "builtin-out-of-scope",
     on_by_default: true,
     summary: "A patch reads the builtin of one kind of place on another.",
     explanation: "
-`builtin.controlPlane`, `builtin.machineDeployment` and `builtin.machinePool` exist only on the templates of their
+`builtin.controlPlane`, `builtin.machineDeployment` and `builtin.machinePool` exist only on the \
+templates of their
 own kind. Testing for one is how a patch serves two kinds, and is fine.
 
 An error where the value is needed. A warning where it is only tested, and no selected place has it.
@@ -24,57 +32,78 @@ An error where the value is needed. A warning where it is only tested, and no se
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .predicts(Predicts::AnyFailure)
+    .on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
-    for (expression, edge) in usage.named_reads(class) {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let mut groups = FindingGroups::new();
+    for (expression, edge) in analyzed.usage.named_reads(&analyzed.class) {
         let read = &edge.reading.read;
-        let Some(home) = builtins::home(&read.path).filter(|_| read.pristine) else {
-            continue;
-        };
-        let is_home = |place: PlaceId| class.places[place].kind == home;
-        let has_home = usage
-            .graph
-            .places_of(edge.reader)
-            .iter()
-            .any(|node| is_home(PlaceId::new(node.index())));
-        let outside: Vec<PlaceId> = usage
-            .places_of(edge)
-            .filter(|&place| !is_home(place))
-            .collect();
-        let Some(selection) = outside
-            .first()
-            .and_then(|&place| class.selection_of(expression, place))
-        else {
-            continue;
-        };
-        let switch = class.patches[expression.patch]
-            .enabled_if
-            .map(|switch| &class.expressions[switch]);
-        let may_steer = switch.is_some_and(|switch| {
-            switch.inputs.iter().any(|it| {
-                it.len() < 2 && it.root().is_none_or(|it| it == builtins::NAME)
-                    || builtins::home(it).is_some()
-            })
-        });
-        let is_needed = expression.always_needs(read) && !may_steer;
-        if is_needed || !has_home {
-            let places = wording::list(outside.iter().map(|&place| &class.places[place].name));
-            let message = format!("`{}` does not exist on {places}", read.path.prefix(2));
-            let finding = RULE
-                .error_if(
-                    is_needed && !class.is_doubtful(selection, outside[0]),
-                    class.locate_in(expression, read.step_span(1)),
-                    message,
-                )
-                .with_label(
-                    class.locate(selection.pattern.span),
-                    "the patch lands there",
-                )
-                .with_help(format!("only a {}'s templates have it", home.title()));
-            faults.add((expression.patch, home), finding);
+        if read.pristine
+            && let Some(owner) = builtins::home(&read.path)
+            && let Some(finding) = check_read(analyzed, expression, edge, owner)
+        {
+            groups.add((expression.patch, owner), finding);
         }
     }
-    faults.report(found);
+    groups.report(findings);
+}
+
+/// Checks one read of a builtin that exists only on places of the kind `owner`.
+fn check_read(
+    analyzed: &AnalyzedClass,
+    expression: &Expression,
+    edge: ReadEdge,
+    owner: PlaceKind,
+) -> Option<Diagnostic> {
+    let AnalyzedClass { class, usage, .. } = analyzed;
+    let read = &edge.reading.read;
+    let has_builtin = |place: PlaceId| class.places[place].kind == owner;
+
+    let wrong_places: Vec<PlaceId> = usage
+        .places_of(edge)
+        .filter(|&place| !has_builtin(place))
+        .collect();
+    let first_wrong_place = *wrong_places.first()?;
+    let selection = class.selection_of(expression, first_wrong_place)?;
+
+    // Testing for the builtin is how one patch serves several kinds of place.
+    let is_needed = expression.always_needs(read) && !enabled_if_may_test_place(class, expression);
+    let selects_owner = usage
+        .graph
+        .places_of(edge.reader)
+        .iter()
+        .any(|node| has_builtin(PlaceId::new(node.index())));
+    if !is_needed && selects_owner {
+        return None;
+    }
+
+    let places = wording::list(wrong_places.iter().map(|&place| &class.places[place].name));
+    let message = format!("`{}` does not exist on {places}", read.path.prefix(2));
+    let is_certain = is_needed && !class.is_doubtful(selection, first_wrong_place);
+    let finding = RULE
+        .error_if(
+            is_certain,
+            class.locate_in(expression, read.step_span(1)),
+            message,
+        )
+        .with_label(
+            class.locate(selection.pattern.span),
+            "the patch lands there",
+        )
+        .with_help(format!("only a {}'s templates have it", owner.title()));
+    Some(finding)
+}
+
+/// Whether the patch's `enabledIf` reads something that tells the kinds of place apart.
+fn enabled_if_may_test_place(class: &Class, expression: &Expression) -> bool {
+    let Some(enabled_if) = class.patches[expression.patch].enabled_if else {
+        return false;
+    };
+    class.expressions[enabled_if].inputs.iter().any(|path| {
+        let covers_all_builtins =
+            path.len() < 2 && path.root().is_none_or(|root| root == builtins::NAME);
+        covers_all_builtins || builtins::home(path).is_some()
+    })
 }

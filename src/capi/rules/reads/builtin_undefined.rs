@@ -1,14 +1,23 @@
-use crate::capi::rules::prelude::*;
+//! Reports reads of builtins that Cluster API does not provide.
+
+use crate::capi::model::{Form, builtins};
+use crate::capi::rules::check::{Check, Predicts};
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "builtin-undefined",
     on_by_default: true,
     summary: "A patch reads a builtin that Cluster API does not have.",
     explanation: "
-`valueFrom.variable` may name only the builtins on the webhook's list, and no item or key inside them.
+`valueFrom.variable` may name only the builtins on the webhook's list, and no item or key inside \
+them.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. Tested, defaulted, under
-a condition or in an `enabledIf`, it is a warning. So is `builtin.cluster.network.ipFamily`, which only older
+An error where the name is used with no `if`, `with` or `range` of the template around it. \
+Tested, defaulted, under
+a condition or in an `enabledIf`, it is a warning. So is `builtin.cluster.network.ipFamily`, \
+which only older
 releases have.
 ",
     example: "
@@ -24,40 +33,49 @@ releases have.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .predicts(Predicts::AnyFailure)
+    .on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
-    for (expression, read) in usage
-        .pristine_reads(class)
-        .filter(|(_, read)| read.path.root() == Some(builtins::NAME))
-    {
-        let at = |step| class.locate_in(expression, read.step_span(step));
-        let finding = match builtins::schema().resolve(&read.path[1..]) {
-            Err((taken, _)) if builtins::is_retired(&read.path) => RULE.warning(
-                at(taken + 1),
-                format!("only older releases of Cluster API have `{}`", read.path),
-            ),
-            Err((taken, schema)) => {
-                let message = format!("there is no `{}`", read.path.prefix(taken + 2));
-                let field = read.path[taken + 1].key().unwrap_or_default();
-                RULE.error_if(expression.always_needs(read), at(taken + 1), message)
-                    .with_nearest(field, schema.property_names())
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let mut groups = FindingGroups::new();
+
+    for (expression, read) in analyzed.usage.pristine_reads(class) {
+        let path = &read.path;
+        if path.root() != Some(builtins::NAME) {
+            continue;
+        }
+
+        let Err((resolved_steps, parent)) = builtins::schema().resolve(&path[1..]) else {
+            if matches!(expression.form, Form::Variable(_)) && !builtins::may_be_copied(path) {
+                let message = format!("Cluster API does not take `{path}` in `valueFrom.variable`");
+                let finding = RULE
+                    .error(class.locate_in(expression, read.span), message)
+                    .with_help("read it in `valueFrom.template`");
+                groups.add((expression.patch, path.clone()), finding);
             }
-            Ok(_)
-                if matches!(expression.form, Form::Variable(_))
-                    && !builtins::may_be_copied(&read.path) =>
-            {
-                let message = format!(
-                    "Cluster API does not take `{}` in `valueFrom.variable`",
-                    read.path
-                );
-                RULE.error(class.locate_in(expression, read.span), message)
-                    .with_help("read it in `valueFrom.template`")
-            }
-            Ok(_) => continue,
+            continue;
         };
-        faults.add((expression.patch, finding.message().to_owned()), finding);
+
+        // The first step of the path is `builtin` itself, which was not passed to `resolve`.
+        let unknown_step = resolved_steps + 1;
+        let location = class.locate_in(expression, read.step_span(unknown_step));
+        if builtins::is_retired(path) {
+            let message = format!("only older releases of Cluster API have `{path}`");
+            groups.add(
+                (expression.patch, path.clone()),
+                RULE.warning(location, message),
+            );
+        } else {
+            let unknown_path = path.prefix(unknown_step + 1);
+            let message = format!("there is no `{unknown_path}`");
+            let field = path[unknown_step].key().unwrap_or_default();
+            let finding = RULE
+                .error_if(expression.always_needs(read), location, message)
+                .with_nearest(field, parent.property_names());
+            groups.add((expression.patch, unknown_path), finding);
+        }
     }
-    faults.report(found);
+    groups.report(findings);
 }

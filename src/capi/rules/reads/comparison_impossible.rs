@@ -1,13 +1,20 @@
-use crate::capi::rules::prelude::*;
-use crate::lang::gotemplate::flow::{Argument, Need};
-use crate::value::Path;
+//! Reports `eq` and `ne` with a constant that the other operand can never equal.
+
+use crate::capi::model::{Class, Expression, builtins};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::lang::gotemplate::flow::{Argument, Demand, Need};
+use crate::value::{Path, Value, placeholder};
 
 pub static RULE: Rule = Rule {
     id: "comparison-impossible",
     on_by_default: true,
     summary: "A template compares a value with one that it can never have.",
     explanation: "
-The variable's `enum` rules the constant out, or no worker class has that name, so the branch is dead or always
+The variable's `enum` rules the constant out, or no worker class has that name, so the branch is \
+dead or always
 taken. A warning.
 ",
     example: r#"
@@ -27,69 +34,73 @@ taken. A warning.
 "#,
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let mut groups = FindingGroups::new();
     for expression in &class.expressions {
         for demand in &expression.demands {
-            let Need::Comparison {
-                function: "eq" | "ne",
-                other,
-                other_span,
-            } = &demand.need
-            else {
-                continue;
-            };
-            let (path, constant, span) = match (&demand.subject, other) {
-                (Argument::Data(path), Argument::Constant(constant)) => {
-                    (path, constant, *other_span)
-                }
-                (Argument::Constant(constant), Argument::Data(path)) => {
-                    (path, constant, demand.span)
-                }
-                _ => continue,
-            };
-            let choices = choices(class, path);
-            // Another type is for `type-mismatch`, and the empty string is how authors test for "not set".
-            let is_comparable = matches!(
-                (constant, choices.first()),
-                (Value::Str(_), Some(Value::Str(_)))
-                    | (Value::Float(_), Some(Value::Int(_) | Value::Float(_)))
-            );
-            let is_known = !choices
-                .iter()
-                .chain([constant])
-                .any(placeholder::occurs_within);
-            if is_comparable && is_known && constant.is_truthy() && !choices.contains(constant) {
-                let finding = RULE.warning(
-                    class.locate_in(expression, span),
-                    format!("`{path}` is never {constant}"),
-                );
-                let finding = finding.with_nearest(
-                    constant.as_str().unwrap_or_default(),
-                    choices.iter().filter_map(Value::as_str),
-                );
-                faults.add(finding.location.clone(), finding);
+            if let Some(finding) = check_comparison(class, expression, demand) {
+                groups.add(finding.location.clone(), finding);
             }
         }
     }
-    faults.report(found);
+    groups.report(findings);
 }
 
-fn choices(class: &Class, path: &Path) -> Vec<Value> {
-    match builtins::home(path)
-        .filter(|_| path.len() == 3 && path[2].key() == Some("class") && !class.incomplete)
+fn check_comparison(class: &Class, expression: &Expression, demand: &Demand) -> Option<Diagnostic> {
+    let Need::Comparison {
+        function: "eq" | "ne",
+        other,
+        other_span,
+    } = &demand.need
+    else {
+        return None;
+    };
+    let (path, constant, constant_span) = match (&demand.subject, other) {
+        (Argument::Data(path), Argument::Constant(constant)) => (path, constant, *other_span),
+        (Argument::Constant(constant), Argument::Data(path)) => (path, constant, demand.span),
+        _ => return None,
+    };
+    // Authors compare with the empty string to test for "not set".
+    if !constant.is_truthy() {
+        return None;
+    }
+
+    let choices = possible_values(class, path);
+    // A constant of another type is reported by `type-mismatch`.
+    let is_same_type = matches!(
+        (constant, choices.first()),
+        (Value::Str(_), Some(Value::Str(_)))
+            | (Value::Float(_), Some(Value::Int(_) | Value::Float(_)))
+    );
+    let has_placeholder =
+        placeholder::occurs_within(constant) || choices.iter().any(placeholder::occurs_within);
+    if !is_same_type || has_placeholder || choices.contains(constant) {
+        return None;
+    }
+
+    let message = format!("`{path}` is never {constant}");
+    let finding = RULE.warning(class.locate_in(expression, constant_span), message);
+    let text = constant.as_str().unwrap_or_default();
+    Some(finding.with_nearest(text, choices.iter().filter_map(Value::as_str)))
+}
+
+/// All values that `path` can have. The list is empty if they are not limited.
+fn possible_values(class: &Class, path: &Path) -> Vec<Value> {
+    // A builtin such as `builtin.machineDeployment.class` is the name of a worker class.
+    if let Some(kind) = builtins::home(path)
+        && path.len() == 3
+        && path[2].key() == Some("class")
+        && !class.incomplete
     {
-        Some(kind) => class
-            .places
-            .iter()
-            .filter(|place| place.kind == kind)
-            .map(|place| (*place.class).into())
-            .collect(),
-        None => class
-            .schema_at(path)
-            .map(|schema| schema.choices().to_vec())
-            .unwrap_or_default(),
+        let places = class.places.iter().filter(|place| place.kind == kind);
+        return places.map(|place| (*place.class).into()).collect();
+    }
+
+    match class.schema_at(path) {
+        Some(schema) => schema.choices().to_vec(),
+        None => Vec::new(),
     }
 }

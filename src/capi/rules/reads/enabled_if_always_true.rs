@@ -1,16 +1,23 @@
-use crate::capi::rules::prelude::*;
+//! Reports an `enabledIf` that a default makes true for every Cluster.
+
+use crate::capi::model::{Class, Expression, builtins};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::Condition;
 use crate::lang::cel::Budget;
 use crate::lang::gotemplate::flow::Piece;
 use crate::schema::{Type, Validator};
-use crate::value::{Map, Path};
+use crate::text::Span;
+use crate::value::{Map, Path, Value};
 
 pub static RULE: Rule = Rule {
     id: "enabled-if-always-true",
     on_by_default: true,
     summary: "An `enabledIf` tests a variable that no Cluster can leave empty.",
     explanation: "
-A default fills the value in when it is absent, and the schema refuses zero, the empty string or the empty list. So the
+A default fills the value in when it is absent, and the schema refuses zero, the empty string or \
+the empty list. So the
 patch looks optional and is always on. A warning.
 ",
     example: "
@@ -31,80 +38,85 @@ patch looks optional and is always on. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for expression in class
-        .expressions
-        .iter()
-        .filter(|it| it.is_enabled_if() && !it.node.is_unknown())
-    {
-        // A value that is printed may be true to a template, and still not be `true`.
-        if expression
-            .outputs
-            .iter()
-            .any(|output| matches!(output.piece, Piece::Value { .. }))
-        {
-            continue;
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for expression in &class.expressions {
+        if expression.is_enabled_if() && !expression.node.is_unknown() {
+            findings.extend(check_enabled_if(class, expression));
         }
-        let always_holds = |test: &Condition| match test {
-            Condition::Present(path) => is_always_there(class, path),
-            Condition::Truthy(path) => is_always_there(class, path) && !may_be_empty(class, path),
-            _ => false,
-        };
-        let switch = expression.switched_on();
-        if switch.decide(&|test| always_holds(test).then_some(true)) != Some(true) {
-            continue;
-        }
-        // Testing a required variable is needless, but misleads nobody.
-        let tested = switch.tests().into_iter().filter(|test| always_holds(test));
-        let mut paths = tested.filter_map(|test| {
-            if let Condition::Truthy(it) | Condition::Present(it) = test {
-                Some(it)
-            } else {
-                None
-            }
-        });
-        let Some(path) = paths.find(|path| {
-            class
-                .schema_at(path)
-                .is_some_and(|schema| schema.default.is_some())
-        }) else {
-            continue;
-        };
-        let Some(variable) = path.root().and_then(|name| class.inline_variable(name)) else {
-            continue;
-        };
-        let message = format!(
-            "patch `{}` is always on, because no Cluster can make `{path}` empty",
-            class.patches[expression.patch].name
-        );
-        let finding = RULE.warning(
-            class.locate_in(expression, Span::new(0, expression.text().len())),
-            message,
-        );
-        found.push(
-            finding
-                .with_label(
-                    class.locate(variable.declaration_of(&path[1..])),
-                    "it has a default",
-                )
-                .with_help("remove the default, or let the schema take an empty value"),
-        );
     }
 }
 
-fn is_always_there(class: &Class, path: &Path) -> bool {
-    let is_declared = |part: &Path| {
+fn check_enabled_if(class: &Class, expression: &Expression) -> Option<Diagnostic> {
+    // A printed value can be truthy in a template and still not be the text `true`.
+    let prints_value = expression
+        .outputs
+        .iter()
+        .any(|output| matches!(output.piece, Piece::Value { .. }));
+    if prints_value {
+        return None;
+    }
+
+    let condition = expression.switched_on();
+    let outcome = condition.decide(&|test| path_of_sure_test(class, test).map(|_| true));
+    if outcome != Some(true) {
+        return None;
+    }
+
+    // Only a default is reported. Testing a required variable is needless, but misleads nobody.
+    let has_default = |path: &Path| {
         class
-            .schema_at(part)
-            .is_some_and(|schema| !schema.is_nullable())
+            .schema_at(path)
+            .is_some_and(|schema| schema.default.is_some())
     };
-    let mut parts = (1..=path.len()).map(|length| path.prefix(length));
-    path.root() != Some(builtins::NAME)
-        && parts.all(|part| is_declared(&part) && !class.is_optional(&part))
+    let path = condition
+        .tests()
+        .into_iter()
+        .filter_map(|test| path_of_sure_test(class, test))
+        .find(|path| has_default(path))?;
+    let variable = class.inline_variable(path.root()?)?;
+
+    let patch = &class.patches[expression.patch].name;
+    let message =
+        format!("patch `{patch}` is always on, because no Cluster can make `{path}` empty");
+    let location = class.locate_in(expression, Span::new(0, expression.text().len()));
+    let finding = RULE
+        .warning(location, message)
+        .with_label(
+            class.locate(variable.declaration_of(&path[1..])),
+            "it has a default",
+        )
+        .with_help("remove the default, or let the schema take an empty value");
+    Some(finding)
 }
 
+/// The path that a test looks at, if the test is true for every valid Cluster.
+fn path_of_sure_test<'a>(class: &Class, test: &'a Condition) -> Option<&'a Path> {
+    match test {
+        Condition::Present(path) if is_always_set(class, path) => Some(path),
+        Condition::Truthy(path) if is_always_set(class, path) && !may_be_empty(class, path) => {
+            Some(path)
+        }
+        _ => None,
+    }
+}
+
+fn is_always_set(class: &Class, path: &Path) -> bool {
+    if path.root() == Some(builtins::NAME) {
+        return false;
+    }
+    (1..=path.len()).all(|length| {
+        let prefix = path.prefix(length);
+        let is_never_null = class
+            .schema_at(&prefix)
+            .is_some_and(|schema| !schema.is_nullable());
+        is_never_null && !class.is_optional(&prefix)
+    })
+}
+
+/// Whether the schema at `path` accepts a value that a Go template treats as false.
 fn may_be_empty(class: &Class, path: &Path) -> bool {
     let Some(schema) = class.schema_at(path) else {
         return true;
@@ -117,9 +129,14 @@ fn may_be_empty(class: &Class, path: &Path) -> bool {
         Type::Object => Map::new().into(),
         Type::Unknown => return true,
     };
+
+    // The defaults of its fields can fill an empty object.
     schema.apply_defaults(&mut empty);
-    !empty.is_truthy()
-        && Validator::new(schema.clone().into())
-            .refusals(&empty, &mut Budget::default())
-            .is_empty()
+    if empty.is_truthy() {
+        return false;
+    }
+    let validator = Validator::new(schema.clone().into());
+    validator
+        .refusals(&empty, &mut Budget::default())
+        .is_empty()
 }

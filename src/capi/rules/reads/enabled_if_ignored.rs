@@ -1,11 +1,16 @@
-use crate::capi::rules::prelude::*;
+//! Reports an `enabledIf` on an external patch, where Cluster API ignores it.
+
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "enabled-if-ignored",
     on_by_default: true,
     summary: "An external patch has an `enabledIf`.",
     explanation: "
-Cluster API calls the extension whatever the `enabledIf` says. Test the condition in the extension. A warning.
+Cluster API calls the extension whatever the `enabledIf` says. Test the condition in the \
+extension. A warning.
 ",
     example: "
  patches:
@@ -15,27 +20,21 @@ Cluster API calls the extension whatever the `enabledIf` says. Test the conditio
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for patch in class
-        .patches
-        .iter()
-        .filter(|patch| patch.external.is_some())
-    {
-        if let Some(entry) = patch
-            .node
-            .entry("enabledIf")
-            .filter(|entry| entry.value.as_str().is_some_and(|it| !it.is_empty()))
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for patch in &class.patches {
+        if patch.external.is_some()
+            && let Some(entry) = patch.node.entry("enabledIf")
+            && entry.value.as_str().is_some_and(|text| !text.is_empty())
         {
             let message = format!(
                 "`enabledIf` is ignored on the external patch `{}`, which always runs",
                 patch.name
             );
-            found.push(
-                RULE.warning(class.locate(entry.key_span), message)
-                    .with_help("test the condition in the extension"),
-            );
+            let finding = RULE.warning(class.locate(entry.key_span), message);
+            findings.push(finding.with_help("test the condition in the extension"));
         }
     }
 }

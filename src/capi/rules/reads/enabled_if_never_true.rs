@@ -1,7 +1,16 @@
-use crate::capi::rules::prelude::*;
+//! Reports an `enabledIf` whose output is not the boolean `true` when it was meant to be.
+
+use crate::capi::model::{Class, Expression};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate;
-use crate::lang::gotemplate::flow::{Argument as Operand, Piece};
+use crate::lang::gotemplate::flow::{Argument, Piece};
 use crate::schema::Type;
+use crate::text::Span;
+use crate::value::{Value, placeholder};
 use crate::yaml;
 
 pub static RULE: Rule = Rule {
@@ -9,7 +18,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "An `enabledIf` cannot give `true`, or spoils it with more text.",
     explanation: "
-Its output is read as YAML, and anything but the boolean `true` switches the patch off in silence. A warning.
+Its output is read as YAML, and anything but the boolean `true` switches the patch off in \
+silence. A warning.
 ",
     example: "
  variables:
@@ -29,80 +39,84 @@ Its output is read as YAML, and anything but the boolean `true` switches the pat
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_class(check).on_failure(describe);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for expression in class
-        .expressions
-        .iter()
-        .filter(|it| it.is_enabled_if() && !it.is_opaque() && !it.node.is_unknown())
-    {
-        // A plain `false` is how a patch is parked on purpose.
-        if expression.text().trim() != "false"
-            && !expression
-                .outputs
-                .iter()
-                .any(|output| may_be_true(class, &output.piece))
-        {
-            let message = format!(
-                "patch `{}` never runs, because its `enabledIf` cannot give `true`",
-                class.patches[expression.patch].name
-            );
-            let finding = RULE.warning(
-                class.locate_in(expression, Span::new(0, expression.text().len())),
-                message,
-            );
-            found.push(finding.with_help("write it as `{{ if CONDITION }}true{{ end }}`"));
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for expression in &class.expressions {
+        if !expression.is_enabled_if() || expression.is_opaque() || expression.node.is_unknown() {
+            continue;
+        }
+        // A plain `false` is how authors disable a patch on purpose.
+        if expression.text().trim() == "false" || may_output_true(class, expression) {
+            continue;
+        }
+
+        let patch = &class.patches[expression.patch].name;
+        let message =
+            format!("patch `{patch}` never runs, because its `enabledIf` cannot give `true`");
+        let location = class.locate_in(expression, Span::new(0, expression.text().len()));
+        let finding = RULE.warning(location, message);
+        findings.push(finding.with_help("write it as `{{ if CONDITION }}true{{ end }}`"));
+    }
+}
+
+fn may_output_true(class: &Class, expression: &Expression) -> bool {
+    expression.outputs.iter().any(|output| match &output.piece {
+        Piece::Text(text) => parses_as_true(text),
+        Piece::Value { when_true, .. } => when_true
+            .iter()
+            .any(|argument| argument_may_print_true(class, argument)),
+    })
+}
+
+fn argument_may_print_true(class: &Class, argument: &Argument) -> bool {
+    match argument {
+        Argument::Constant(value) => value_may_print_true(value),
+        Argument::Typed(go_type) => {
+            matches!(go_type, gotemplate::Type::Bool | gotemplate::Type::String)
+        }
+        Argument::Unknown => true,
+        Argument::Data(path) => {
+            let Some(schema) = class.schema_at(path) else {
+                return true;
+            };
+            match schema.choices() {
+                [] => matches!(schema.kind, Type::Boolean | Type::String | Type::Unknown),
+                choices => choices.iter().any(value_may_print_true),
+            }
         }
     }
 }
 
-fn may_be_true(class: &Class, piece: &Piece) -> bool {
-    let spells_true = |text: &str| yaml::parse_output(text) == Ok(Value::Bool(true));
-    let value_may = |value: &Value| {
-        *value == Value::Bool(true)
-            || value
-                .as_str()
-                .is_some_and(|it| spells_true(it) || placeholder::occurs_in(it))
-    };
-    let operand_may = |operand: &Operand| match operand {
-        Operand::Constant(value) => value_may(value),
-        Operand::Typed(kind) => matches!(kind, gotemplate::Type::Bool | gotemplate::Type::String),
-        Operand::Unknown => true,
-        Operand::Data(path) => class
-            .schema_at(path)
-            .is_none_or(|schema| match schema.choices() {
-                [] => matches!(schema.kind, Type::Boolean | Type::String | Type::Unknown),
-                choices => choices.iter().any(value_may),
-            }),
-    };
-    match piece {
-        Piece::Text(text) => spells_true(text),
-        Piece::Value { when_true, .. } => when_true.iter().any(operand_may),
+fn value_may_print_true(value: &Value) -> bool {
+    match value.as_str() {
+        Some(text) => parses_as_true(text) || placeholder::occurs_in(text),
+        None => *value == Value::Bool(true),
     }
+}
+
+/// Whether text is `true` in YAML 1.1, where `yes` and `on` count as well.
+fn parses_as_true(text: &str) -> bool {
+    yaml::parse_output(text) == Ok(Value::Bool(true))
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::NearlyTrue(output) = &failure.problem.fault else {
         return None;
     };
-    // One that is never true has its finding already.
-    let expression = &class.expressions[failure.problem.within?.0];
-    expression
-        .outputs
-        .iter()
-        .find(|output| may_be_true(class, &output.piece))?;
-    let message = failure.says(
-        class,
-        format!("does not run, because its `enabledIf` gives `{output}`"),
-    );
+    // An `enabledIf` that is never true was already reported by `check`.
+    let (expression, _) = failure.problem.within?;
+    if !may_output_true(class, &class.expressions[expression]) {
+        return None;
+    }
+
+    let predicate = format!("does not run, because its `enabledIf` gives `{output}`");
     let help = if output.matches("true").count() > 1 {
         "join the conditions with `or`"
     } else {
         "it must give `true` and nothing else"
     };
-    Some(
-        RULE.warning(failure.location(class), message)
-            .with_help(help),
-    )
+    let finding = RULE.warning(failure.location(class), failure.message(class, predicate));
+    Some(finding.with_help(help))
 }

@@ -1,4 +1,10 @@
-use crate::capi::rules::prelude::*;
+//! Reports reads of fields that a variable's schema does not have.
+
+use crate::capi::model::builtins;
+use crate::capi::rules::check::{Check, Predicts};
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::Type;
 
 pub static RULE: Rule = Rule {
@@ -6,10 +12,12 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch reads a field that the variable's schema does not have.",
     explanation: "
-No Cluster can set the field, so the read prints `<no value>`, counts as false or fails. Any field may be read under
+No Cluster can set the field, so the read prints `<no value>`, counts as false or fails. Any \
+field may be read under
 `additionalProperties` and `x-kubernetes-preserve-unknown-fields`.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. Tested, defaulted, under
+An error where the name is used with no `if`, `with` or `range` of the template around it. \
+Tested, defaulted, under
 a condition or in an `enabledIf`, it is a warning.
 ",
     example: "
@@ -30,50 +38,49 @@ a condition or in an `enabledIf`, it is a warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .predicts(Predicts::AnyFailure)
+    .on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
-    for (expression, read) in usage.pristine_reads(class) {
-        let Some(variable) = read
-            .path
-            .root()
-            .and_then(|name| class.inline_variable(name))
-        else {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let mut groups = FindingGroups::new();
+
+    for (expression, read) in analyzed.usage.pristine_reads(class) {
+        let path = &read.path;
+        let Some(variable) = path.root().and_then(|name| class.inline_variable(name)) else {
             continue;
         };
-        let Err((taken, schema)) = variable.schema.resolve(&read.path[1..]) else {
+        let Err((resolved_steps, parent_schema)) = variable.schema.resolve(&path[1..]) else {
             continue;
         };
-        let (parent, field) = (
-            read.path.prefix(taken + 1),
-            read.path[taken + 1].key().unwrap_or_default(),
-        );
-        let message = match schema.kind {
+
+        // The first step of the path is the variable's name, which was not passed to `resolve`.
+        let unknown_step = resolved_steps + 1;
+        let parent = path.prefix(unknown_step);
+        let field = path[unknown_step].key().unwrap_or_default();
+        let message = match parent_schema.kind {
             Type::Object => format!("`{parent}` has no field `{field}`"),
             kind => format!(
                 "`{parent}` is of type {}, so it has no field `{field}`",
                 kind.name()
             ),
         };
-        let finding = RULE
-            .error_if(
-                expression.always_needs(read),
-                class.locate_in(expression, read.step_span(taken + 1)),
-                message,
-            )
+        let location = class.locate_in(expression, read.step_span(unknown_step));
+        let mut finding = RULE
+            .error_if(expression.always_needs(read), location, message)
             .with_label(class.locate(variable.name.span), "declared here")
-            .with_nearest(field, schema.property_names());
-        // Inside `range` and `with`, dot is no longer the root.
-        let is_root_name = taken + 2 == read.path.len()
-            && !read.span.contains(read.step_span(0))
-            && class.root_schema(field).is_some();
-        let finding = if is_root_name || field == builtins::NAME {
-            finding.with_help(format!("write `$.{field}` to reach the root"))
-        } else {
-            finding
-        };
-        faults.add((expression.patch, read.path.prefix(taken + 2)), finding);
+            .with_nearest(field, parent_schema.property_names());
+
+        // Inside `range` and `with`, dot is not the root, so `.name` misses the variable `name`.
+        let is_last_step = unknown_step + 1 == path.len();
+        let starts_at_inner_dot = !read.span.contains(read.step_span(0));
+        let means_variable =
+            is_last_step && starts_at_inner_dot && class.root_schema(field).is_some();
+        if means_variable || field == builtins::NAME {
+            finding = finding.with_help(format!("write `$.{field}` to reach the root"));
+        }
+        groups.add((expression.patch, path.prefix(unknown_step + 1)), finding);
     }
-    faults.report(found);
+    groups.report(findings);
 }

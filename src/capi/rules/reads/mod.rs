@@ -1,4 +1,4 @@
-//! What patches read, and when that goes wrong.
+//! Rules for the variables and builtins that patches read.
 
 mod builtin_out_of_scope;
 mod builtin_undefined;
@@ -12,9 +12,9 @@ mod type_mismatch;
 mod value_absent;
 mod variable_undefined;
 
-use super::Check;
+use super::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     variable_undefined::CHECK,
     field_undefined::CHECK,

@@ -1,12 +1,20 @@
-use crate::capi::rules::prelude::*;
-use crate::capi::topology::json_patch;
+//! Reports an operation that discards earlier content. `explore::overwrites` detects these.
+
+use crate::capi::model::{Class, Operation, Stored};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::{Fault, json_patch};
+use crate::finding::{Diagnostic, Rule};
+use crate::text::Location;
+use crate::value::Value;
 
 pub static RULE: Rule = Rule {
     id: "patch-overwrites",
     on_by_default: true,
     summary: "A patch discards what an earlier patch wrote, or the template's own list or map.",
     explanation: "
-`add` on a path that exists replaces what is there; it never merges or appends. A `replace` of the template's own
+`add` on a path that exists replaces what is there; it never merges or appends. A `replace` of \
+the template's own
 value, and a special case that follows a general one, are taken as meant. A warning.
 ",
     example: "
@@ -30,49 +38,67 @@ value, and a special case that follows a general one, are taken as meant. A warn
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
+
+/// The content that an operation discards.
+struct Loss {
+    description: String,
+    location: Location,
+    help: &'static str,
+}
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::Overwrites { earlier } = failure.problem.fault else {
         return None;
     };
     let operation = &class.operations[failure.problem.operation?];
-    let (what, place, help) = match earlier.map(|earlier| &class.operations[earlier]) {
-        Some(earlier) if earlier.patch == operation.patch => (
-            "what it wrote earlier".to_owned(),
-            class.locate(earlier.path.span),
-            "remove one of the two, or write only the part that changes",
+    let loss = match earlier {
+        Some(earlier) => lost_write(class, operation, &class.operations[earlier]),
+        None => lost_template_content(
+            class.templates[failure.template].stored.as_ref()?,
+            operation,
         ),
-        Some(earlier) => (
-            format!("what patch `{}` wrote", class.patches[earlier.patch].name),
-            class.locate(earlier.path.span),
-            "write only the part that changes, or run this patch first",
-        ),
-        None => {
-            let own = class.templates[failure.template]
-                .stored
-                .as_ref()?
-                .location_of(&operation.pointer);
-            let stored = &class.templates[failure.template].stored.as_ref()?.object;
-            if json_patch::get(stored, &operation.pointer).is_some_and(|old| old.as_map().is_some())
-            {
-                (
-                    "the template's own keys".to_owned(),
-                    own,
-                    "add one key at a time, or say `replace` if they are meant to go",
-                )
-            } else {
-                (
-                    "the template's own items".to_owned(),
-                    own,
-                    "append with `/-`, or say `replace` if they are meant to go",
-                )
-            }
-        }
     };
-    let finding = RULE.warning(
-        failure.location(class),
-        failure.says(class, format!("discards {what}")),
-    );
-    Some(finding.with_label(place, "this is lost").with_help(help))
+
+    let message = failure.message(class, format!("discards {}", loss.description));
+    let finding = RULE
+        .warning(failure.location(class), message)
+        .with_label(loss.location, "this is lost")
+        .with_help(loss.help);
+    Some(finding)
+}
+
+fn lost_write(class: &Class, operation: &Operation, earlier: &Operation) -> Loss {
+    let location = class.locate(earlier.path.span);
+    if earlier.patch == operation.patch {
+        Loss {
+            description: "what it wrote earlier".to_owned(),
+            location,
+            help: "remove one of the two, or write only the part that changes",
+        }
+    } else {
+        Loss {
+            description: format!("what patch `{}` wrote", class.patches[earlier.patch].name),
+            location,
+            help: "write only the part that changes, or run this patch first",
+        }
+    }
+}
+
+fn lost_template_content(template: &Stored, operation: &Operation) -> Loss {
+    let location = template.location_of(&operation.pointer);
+    let old_value = json_patch::get(&template.object, &operation.pointer);
+    if old_value.and_then(Value::as_map).is_some() {
+        Loss {
+            description: "the template's own keys".to_owned(),
+            location,
+            help: "add one key at a time, or say `replace` if they are meant to go",
+        }
+    } else {
+        Loss {
+            description: "the template's own items".to_owned(),
+            location,
+            help: "append with `/-`, or say `replace` if they are meant to go",
+        }
+    }
 }

@@ -1,16 +1,28 @@
-use crate::capi::rules::prelude::*;
+//! Compares what a template demands of each value with the type that the value has.
+
+use std::fmt;
+
+use crate::capi::model::{Class, Expression};
+use crate::capi::rules::check::{Check, Predicts};
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::Condition;
-use crate::lang::gotemplate;
-use crate::lang::gotemplate::flow::{self, Demand, Need};
+use crate::lang::gotemplate::Type as GoType;
+use crate::lang::gotemplate::flow::{Argument, Demand, Need};
 use crate::schema::Type;
+use crate::text::Span;
+use crate::value::Value;
 
 pub static RULE: Rule = Rule {
     id: "type-mismatch",
     on_by_default: true,
     summary: "A template uses a value in a way that its type does not allow.",
     explanation: "
-Variables reach a template through JSON, so every number is a float64: `eq .count 3` and `indent .width` fail. So do
-a `range` over a string and a number passed where a string belongs. What has no known type fits everything.
+Variables reach a template through JSON, so every number is a float64: `eq .count 3` and `indent \
+.width` fail. So do
+a `range` over a string and a number passed where a string belongs. What has no known type fits \
+everything.
 
 An error when the value is always there, and otherwise a warning.
 ",
@@ -31,9 +43,11 @@ An error when the value is always there, and otherwise a warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .predicts(Predicts::TypeFailure)
+    .on_class(check);
 
-/// The kinds that Go tells apart.
+/// The kinds of value that Go's templates tell apart.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Boolean,
@@ -45,28 +59,28 @@ enum Kind {
 }
 
 impl Kind {
-    fn of_go(go: gotemplate::Type) -> Option<Kind> {
-        use gotemplate::Type::*;
-        Some(match go {
-            Bool => Kind::Boolean,
-            Int | Int64 => Kind::Integer,
-            Float => Kind::Float,
-            String => Kind::String,
-            List => Kind::List,
-            Map | StringMap => Kind::Map,
-            _ => return None,
-        })
+    fn of_go_type(go_type: GoType) -> Option<Kind> {
+        match go_type {
+            GoType::Bool => Some(Kind::Boolean),
+            GoType::Int | GoType::Int64 => Some(Kind::Integer),
+            GoType::Float => Some(Kind::Float),
+            GoType::String => Some(Kind::String),
+            GoType::List => Some(Kind::List),
+            GoType::Map | GoType::StringMap => Some(Kind::Map),
+            _ => None,
+        }
     }
 
-    fn of(class: &Class, subject: &flow::Argument) -> Option<Kind> {
-        match subject {
-            flow::Argument::Typed(go) => Kind::of_go(*go),
-            flow::Argument::Constant(Value::Bool(_)) => Some(Kind::Boolean),
-            flow::Argument::Constant(Value::Int(_)) => Some(Kind::Integer),
-            flow::Argument::Constant(Value::Float(_)) => Some(Kind::Float),
-            flow::Argument::Constant(Value::Str(_)) => Some(Kind::String),
-            flow::Argument::Data(path) => match class.schema_at(path)?.kind {
+    fn of_argument(class: &Class, argument: &Argument) -> Option<Kind> {
+        match argument {
+            Argument::Typed(go_type) => Kind::of_go_type(*go_type),
+            Argument::Constant(Value::Bool(_)) => Some(Kind::Boolean),
+            Argument::Constant(Value::Int(_)) => Some(Kind::Integer),
+            Argument::Constant(Value::Float(_)) => Some(Kind::Float),
+            Argument::Constant(Value::Str(_)) => Some(Kind::String),
+            Argument::Data(path) => match class.schema_at(path)?.kind {
                 Type::Boolean => Some(Kind::Boolean),
+                // Variables reach a template through JSON, which makes every number a float64.
                 Type::Integer | Type::Number => Some(Kind::Float),
                 Type::String => Some(Kind::String),
                 Type::Array => Some(Kind::List),
@@ -75,6 +89,10 @@ impl Kind {
             },
             _ => None,
         }
+    }
+
+    fn is_number(self) -> bool {
+        matches!(self, Kind::Integer | Kind::Float)
     }
 
     fn name(self) -> &'static str {
@@ -89,150 +107,199 @@ impl Kind {
     }
 }
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
-    for expression in &class.expressions {
-        for demand in expression
-            .demands
-            .iter()
-            .filter(|demand| !is_behind_type_test(demand))
-        {
-            let Some((span, message, help)) = mismatch(class, expression, demand) else {
-                continue;
-            };
-            let finding = RULE.error_if(
-                is_certain(class, expression, demand),
-                class.locate_in(expression, span),
-                message,
-            );
-            faults.add(
-                finding.location.clone(),
-                help.into_iter().fold(finding, Diagnostic::with_help),
-            );
-        }
-    }
-    faults.report(found);
+/// A value of known kind in a template. It displays as "`.count` (a float64)".
+struct Operand<'a> {
+    kind: Kind,
+    span: Span,
+    text: &'a str,
 }
 
-fn mismatch(
-    class: &Class,
-    expression: &Expression,
-    demand: &Demand,
-) -> Option<(Span, String, Option<&'static str>)> {
-    const AS_INTEGER: &str = "every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`";
-    let kind = Kind::of(class, &demand.subject)?;
-    let shown = |span: Span, kind: Kind| {
-        format!(
-            "`{}` ({})",
-            expression.text().get(span.range()).unwrap_or_default(),
-            kind.name()
-        )
-    };
-    let subject = shown(demand.span, kind);
-    let is_number = matches!(kind, Kind::Integer | Kind::Float);
+impl<'a> Operand<'a> {
+    fn new(
+        class: &Class,
+        expression: &'a Expression,
+        argument: &Argument,
+        span: Span,
+    ) -> Option<Self> {
+        Some(Operand {
+            kind: Kind::of_argument(class, argument)?,
+            span,
+            text: expression.text().get(span.range()).unwrap_or_default(),
+        })
+    }
+}
+
+impl fmt::Display for Operand<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "`{}` ({})", self.text, self.kind.name())
+    }
+}
+
+/// A use of a value that its kind does not allow.
+struct Mismatch {
+    span: Span,
+    message: String,
+    help: Option<&'static str>,
+}
+
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let mut groups = FindingGroups::new();
+
+    for expression in &class.expressions {
+        for demand in &expression.demands {
+            if is_behind_type_test(demand) {
+                continue;
+            }
+            let Some(mismatch) = find_mismatch(class, expression, demand) else {
+                continue;
+            };
+
+            let location = class.locate_in(expression, mismatch.span);
+            let is_certain = is_certain(class, expression, demand);
+            let mut finding = RULE.error_if(is_certain, location.clone(), mismatch.message);
+            if let Some(help) = mismatch.help {
+                finding = finding.with_help(help);
+            }
+            groups.add(location, finding);
+        }
+    }
+    groups.report(findings);
+}
+
+fn find_mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Option<Mismatch> {
+    let subject = Operand::new(class, expression, &demand.subject, demand.span)?;
+    let kind = subject.kind;
+
     match &demand.need {
         Need::Comparison {
             function,
             other,
             other_span,
         } => {
-            let other = Kind::of(class, other).filter(|other| *other != kind)?;
-            let message = format!(
-                "`{function}` cannot compare {subject} with {}",
-                shown(*other_span, other)
-            );
-            Some((
-                demand.span.to(*other_span),
-                message,
-                (is_number && matches!(other, Kind::Integer | Kind::Float)).then_some(AS_INTEGER),
-            ))
+            let other = Operand::new(class, expression, other, *other_span)?;
+            check_comparison(function, &subject, &other)
         }
         Need::Parameter { function, expected } => {
-            let wanted =
-                Kind::of_go(*expected).filter(|wanted| ![kind, Kind::List].contains(wanted))?;
-            let is_converted = is_number
-                && matches!(
-                    (&demand.subject, wanted),
-                    (flow::Argument::Constant(_), Kind::Integer | Kind::Float)
-                );
-            let help = match wanted {
-                Kind::Integer if is_number => {
-                    Some("every number from a variable is a float64; wrap it in `int`")
-                }
-                Kind::String if is_number || kind == Kind::Boolean => {
-                    Some("pass it through `toString`")
-                }
-                _ => None,
-            };
-            (!is_converted).then(|| {
-                (
-                    demand.span,
-                    format!("`{function}` takes {}, not {subject}", wanted.name()),
-                    help,
-                )
-            })
+            let expected = Kind::of_go_type(*expected)?;
+            // Go converts a numeric constant to the type of the parameter.
+            let is_constant = matches!(demand.subject, Argument::Constant(_));
+            if is_constant && kind.is_number() && expected.is_number() {
+                return None;
+            }
+            check_parameter(function, &subject, expected)
         }
         Need::Iteration if matches!(kind, Kind::String | Kind::Float | Kind::Boolean) => {
-            let help =
-                (kind == Kind::Float).then_some("to count, range over `until (int .number)`");
-            Some((
-                demand.span,
-                format!("`range` cannot iterate over {subject}"),
-                help,
-            ))
+            Some(Mismatch {
+                span: subject.span,
+                message: format!("`range` cannot iterate over {subject}"),
+                help: (kind == Kind::Float).then_some("to count, range over `until (int .number)`"),
+            })
         }
-        Need::Length if is_number || kind == Kind::Boolean => {
-            Some((demand.span, format!("{subject} has no length"), None))
-        }
+        Need::Length if kind.is_number() || kind == Kind::Boolean => Some(Mismatch {
+            span: subject.span,
+            message: format!("{subject} has no length"),
+            help: None,
+        }),
         _ => None,
     }
 }
 
-/// A helper that serves several types has a branch for each.
+fn check_comparison(function: &str, left: &Operand, right: &Operand) -> Option<Mismatch> {
+    const NUMBER_HELP: &str = "every number from a variable is a float64; \
+        wrap it in `int`, or write the other one as `1.0`";
+
+    if left.kind == right.kind {
+        return None;
+    }
+    let are_numbers = left.kind.is_number() && right.kind.is_number();
+    Some(Mismatch {
+        span: left.span.to(right.span),
+        message: format!("`{function}` cannot compare {left} with {right}"),
+        help: are_numbers.then_some(NUMBER_HELP),
+    })
+}
+
+fn check_parameter(function: &str, argument: &Operand, expected: Kind) -> Option<Mismatch> {
+    let kind = argument.kind;
+    if expected == kind || expected == Kind::List {
+        return None;
+    }
+
+    let help = match expected {
+        Kind::Integer if kind.is_number() => {
+            Some("every number from a variable is a float64; wrap it in `int`")
+        }
+        Kind::String if kind.is_number() || kind == Kind::Boolean => {
+            Some("pass it through `toString`")
+        }
+        _ => None,
+    };
+    Some(Mismatch {
+        span: argument.span,
+        message: format!("`{function}` takes {}, not {argument}", expected.name()),
+        help,
+    })
+}
+
+/// Whether a guard tests the value's type, as in a helper that has a branch for each type.
 fn is_behind_type_test(demand: &Demand) -> bool {
-    let flow::Argument::Data(path) = &demand.subject else {
+    const TYPE_TESTS: [&str; 4] = ["kindIs", "kindOf", "typeIs", "typeOf"];
+
+    let Argument::Data(path) = &demand.subject else {
         return false;
     };
-    demand
+    for test in demand
         .guards
         .iter()
         .flat_map(|guard| guard.condition.tests())
-        .any(|test| {
-            let Condition::Computed(formula) = test else {
-                return false;
-            };
-            ["kindIs", "kindOf", "typeIs", "typeOf"]
-                .iter()
-                .any(|name| formula.calls(name))
-                && formula.inputs.iter().any(|input| input.path == *path)
-        })
+    {
+        if let Condition::Computed(formula) = test
+            && TYPE_TESTS.iter().any(|function| formula.calls(function))
+            && formula.inputs.iter().any(|input| input.path == *path)
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// An absent value compares and ranges without a fault, and an opaque guard may be a test of the type.
+/// Whether the template is sure to fail when it reaches the mismatch.
 fn is_certain(class: &Class, expression: &Expression, demand: &Demand) -> bool {
-    let switch = class.switch_of(expression);
-    let conditions = || demand.guards.iter().map(|guard| &guard.condition);
-    let is_present = |subject: &flow::Argument| {
-        let flow::Argument::Data(path) = subject else {
-            return true;
-        };
-        let mut parts = (1..=path.len()).map(|length| path.prefix(length));
-        parts.all(|part| {
-            !class.is_optional(&part) || conditions().chain([&switch]).any(|it| it.ensures(&part))
-        })
-    };
-    !conditions().flat_map(Condition::tests).any(|test| {
+    let guards = || demand.guards.iter().map(|guard| &guard.condition);
+
+    // A guard that cannot be analyzed may be a test of the type.
+    let may_be_skipped = guards().flat_map(Condition::tests).any(|test| {
         matches!(
             test,
             Condition::Opaque | Condition::Computed(_) | Condition::Constant(false)
         )
-    }) && match &demand.need {
+    });
+    if may_be_skipped {
+        return false;
+    }
+
+    let enabled_if = class.switch_of(expression);
+    let is_always_set = |argument: &Argument| {
+        let Argument::Data(path) = argument else {
+            return true;
+        };
+        (1..=path.len()).all(|length| {
+            let prefix = path.prefix(length);
+            !class.is_optional(&prefix)
+                || guards().any(|guard| guard.ensures(&prefix))
+                || enabled_if.ensures(&prefix)
+        })
+    };
+
+    // `eq`, `ne` and `range` accept an absent value, so they fail only if the value is set.
+    match &demand.need {
         Need::Comparison {
             function: "eq" | "ne",
             other,
             ..
-        } => is_present(&demand.subject) && is_present(other),
-        Need::Iteration => is_present(&demand.subject),
+        } => is_always_set(&demand.subject) && is_always_set(other),
+        Need::Iteration => is_always_set(&demand.subject),
         _ => true,
     }
 }

@@ -1,16 +1,25 @@
-use crate::capi::rules::prelude::*;
-use crate::capi::topology::Effect;
+//! Reports reads that found no value while rendering, and suggests how to guard them.
+
+use std::collections::BTreeSet;
+
+use crate::capi::model::{Class, Expression, builtins};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::{Effect, Fault};
+use crate::finding::{Diagnostic, Repair, Rule};
 use crate::lang::Read;
-use crate::text::Location;
-use crate::value::{Path, Step};
+use crate::text::{Location, Span, wording};
+use crate::value::{Path, Step, Value};
 
 pub static RULE: Rule = Rule {
     id: "value-absent",
     on_by_default: true,
     summary: "A patch needs a value that a valid Cluster can leave out.",
     explanation: "
-Cluster API admits the Cluster. Then the patch fails at reconcile, or writes `<no value>` into a machine's
-configuration. Give the value a default, make it required, or guard the read with `enabledIf`, `if`, `with` or
+Cluster API admits the Cluster. Then the patch fails at reconcile, or writes `<no value>` into a \
+machine's
+configuration. Give the value a default, make it required, or guard the read with `enabledIf`, \
+`if`, `with` or
 `default`.
 
 A warning with a witness while no given Cluster meets it, and an error once one does.
@@ -32,147 +41,165 @@ A warning with a witness while no given Cluster meets it, and an error once one 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::Absent { effect, cause } = &failure.problem.fault else {
         return None;
     };
-    let (expression, span) = failure
-        .problem
-        .within
-        .map(|(index, span)| (&class.expressions[index], span))?;
-    let read = cause.as_ref().map(|(read, _)| &expression.reads[*read]);
-    let name = read.map_or_else(
-        || {
-            expression
-                .text()
-                .get(span.range())
-                .unwrap_or_default()
-                .to_owned()
-        },
-        |it| it.path.to_string(),
-    );
-    let what = match effect {
+    let (expression_index, span) = failure.problem.within?;
+    let expression = &class.expressions[expression_index];
+
+    let finding_at = |span: Span, name: &str| {
+        // Printing `<nil>` is never more than a warning.
+        let is_error = failure.is_certain && *effect != Effect::Prints("<nil>");
+        let message = failure.message(class, describe_effect(effect, name));
+        RULE.error_if(is_error, class.locate_in(expression, span), message)
+    };
+    let Some((read_index, absent)) = cause else {
+        let source_text = expression.text().get(span.range()).unwrap_or_default();
+        return Some(finding_at(span, source_text));
+    };
+
+    let read = &expression.reads[*read_index];
+    let finding = finding_at(read.span, &read.path.to_string());
+    if absent.root() == Some(builtins::NAME) {
+        return Some(finding.with_help(builtin_help(absent)));
+    }
+    let finding = with_variable_advice(finding, class, expression, read, absent);
+    Some(with_suggested_fix(finding, class, expression, absent))
+}
+
+fn describe_effect(effect: &Effect, name: &str) -> String {
+    match effect {
         Effect::Fails(_) => format!("fails for lack of `{name}`"),
         Effect::Prints("%!") => format!("prints a formatting error in place of `{name}`"),
         Effect::Prints(text) => format!("prints `{text}` in place of `{name}`"),
-    };
-    let location = class.locate_in(expression, read.map_or(span, |read| read.span));
-    let finding = RULE.error_if(
-        failure.certain && *effect != Effect::Prints("<nil>"),
-        location,
-        failure.says(class, what),
-    );
-    let (Some(read), Some((_, absent))) = (read, cause) else {
-        return Some(finding);
-    };
-    if absent.root() == Some(builtins::NAME) {
-        let cause = if absent.len() <= 2 {
-            "only some of the selected places have"
-        } else {
-            "not every Cluster has"
-        };
-        return Some(finding.with_help(format!(
-            "{cause} `{absent}`; guard the read with `if` or `with`"
-        )));
     }
-    let declaration = absent
-        .root()
-        .and_then(|name| class.variable(name))
-        .map(|variable| variable.declaration_of(&absent[1..]));
-    let finding = declaration.into_iter().fold(finding, |it, span| {
-        it.with_label(class.locate(span), "optional, with no default")
-    });
-    let finding = with_fix(class, expression, absent, finding);
-    Some(match wrong_guard(class, expression, read, absent) {
-        Some((guard, tested)) => finding
+}
+
+fn builtin_help(absent: &Path) -> String {
+    // A path of two steps, such as `builtin.controlPlane`, depends on the place.
+    let reason = if absent.len() <= 2 {
+        "only some of the selected places have"
+    } else {
+        "not every Cluster has"
+    };
+    format!("{reason} `{absent}`; guard the read with `if` or `with`")
+}
+
+/// Adds labels and help for an absent variable or field of a variable.
+fn with_variable_advice(
+    mut finding: Diagnostic,
+    class: &Class,
+    expression: &Expression,
+    read: &Read,
+    absent: &Path,
+) -> Diagnostic {
+    if let Some(variable) = absent.root().and_then(|name| class.variable(name)) {
+        let declaration = class.locate(variable.declaration_of(&absent[1..]));
+        finding = finding.with_label(declaration, "optional, with no default");
+    }
+
+    if let Some((guard, tested)) = unrelated_guard(class, expression, read, absent) {
+        return finding
             .with_label(guard, format!("this tests {tested}, not `{absent}`"))
             .with_help(format!(
                 "test `{absent}` too, give it a default, or make it required"
-            )),
-        None => finding.with_help(match &absent[..] {
-            [name] => format!(
-                "set `required: true` on `{}`, give it a default, or guard the read",
-                name.key().unwrap_or_default()
-            ),
-            _ => format!("give `{absent}` a default, list it under `required`, or guard the read"),
-        }),
-    })
+            ));
+    }
+
+    let help = if let [step] = &absent[..] {
+        let name = step.key().unwrap_or_default();
+        format!("set `required: true` on `{name}`, give it a default, or guard the read")
+    } else {
+        format!("give `{absent}` a default, list it under `required`, or guard the read")
+    };
+    finding.with_help(help)
 }
 
-/// A patch that does only this, and has no switch, gets one. Otherwise a whole variable becomes required.
-fn with_fix(
+/// Offers an `enabledIf` for a patch that has a single operation and no `enabledIf` yet. Otherwise,
+/// if a whole variable is absent, offers to make it required.
+fn with_suggested_fix(
+    finding: Diagnostic,
     class: &Class,
     expression: &Expression,
     absent: &Path,
-    finding: Diagnostic,
 ) -> Diagnostic {
-    let (patch, source) = (&class.patches[expression.patch], class.document.editable());
-    let within = |node: &Node, key: &str| {
-        Some(
-            class
-                .document
-                .root
-                .path_to(node)?
-                .child(Step::Key(key.into())),
-        )
-    };
-    let is_alone = class
+    let document = &class.document;
+    let patch = &class.patches[expression.patch];
+    let operation_count = class
         .operations
         .iter()
-        .filter(|it| it.patch == expression.patch)
-        .count()
-        == 1
-        && patch.enabled_if.is_none();
-    let is_name = |step: &Step| {
-        step.key()
-            .is_some_and(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'))
-    };
-    if let Some(path) =
-        within(&patch.node, "enabledIf").filter(|_| is_alone && absent.iter().all(is_name))
+        .filter(|operation| operation.patch == expression.patch)
+        .count();
+
+    if operation_count == 1
+        && patch.enabled_if.is_none()
+        && absent.iter().all(is_identifier)
+        && let Some(patch_path) = document.root.path_to(&patch.node)
     {
-        // Unlike `if`, this keeps the patch on for `false` and `0`.
+        // Unlike `if`, this test keeps the patch enabled for `false` and `0`.
         let guard = format!("{{{{ not (kindIs \"invalid\" .{absent}) }}}}");
-        return finding.with_fix(
-            format!("Apply the patch only when `{absent}` is set"),
-            false,
-            source,
-            Repair::Set(path, guard.into()),
+        let title = format!("Apply the patch only when `{absent}` is set");
+        let repair = Repair::Set(
+            patch_path.child(Step::Key("enabledIf".into())),
+            guard.into(),
         );
+        return finding.with_fix(title, false, document.editable(), repair);
     }
-    let variable = absent
-        .root()
-        .filter(|_| absent.len() == 1)
-        .and_then(|name| class.variable(name)?.inline.as_ref());
-    match variable.and_then(|node| within(node, "required")) {
-        Some(path) => finding.with_fix(
-            format!("Make `{absent}` required"),
-            false,
-            source,
-            Repair::Set(path, Value::Bool(true)),
-        ),
-        None => finding,
+
+    if absent.len() == 1
+        && let Some(variable) = absent.root().and_then(|name| class.variable(name))
+        && let Some(definition) = &variable.inline
+        && let Some(variable_path) = document.root.path_to(definition)
+    {
+        let title = format!("Make `{absent}` required");
+        let repair = Repair::Set(
+            variable_path.child(Step::Key("required".into())),
+            Value::Bool(true),
+        );
+        return finding.with_fix(title, false, document.editable(), repair);
     }
+    finding
 }
 
-/// The innermost guard, when it tests other variables altogether.
-fn wrong_guard(
+/// Whether a step can be written as `.name` in a Go template.
+fn is_identifier(step: &Step) -> bool {
+    step.key().is_some_and(|key| {
+        key.chars()
+            .all(|character| character.is_alphanumeric() || character == '_')
+    })
+}
+
+/// The location of the read's innermost guard and a list of what it tests, if none of that is
+/// related to the absent value.
+fn unrelated_guard(
     class: &Class,
     expression: &Expression,
     read: &Read,
     absent: &Path,
 ) -> Option<(Location, String)> {
-    let switch = class.patches[expression.patch]
-        .enabled_if
-        .map(|it| &class.expressions[it])
-        .filter(|_| !expression.is_enabled_if());
-    let (holder, span) = match read.guards.last() {
+    let (guard_expression, span) = match read.guards.last() {
         Some(guard) => (expression, guard.span),
-        None => switch.map(|switch| (switch, Span::new(0, switch.text().len())))?,
+        None if expression.is_enabled_if() => return None,
+        None => {
+            let enabled_if = &class.expressions[class.patches[expression.patch].enabled_if?];
+            (enabled_if, Span::new(0, enabled_if.text().len()))
+        }
     };
-    let tests = holder.reads.iter().filter(|test| span.contains(test.span));
-    let tested: std::collections::BTreeSet<&Path> = tests.map(|test| &test.path).collect();
-    let is_elsewhere = !tested.is_empty() && tested.iter().all(|path| !path.overlaps(absent));
-    is_elsewhere.then(|| (class.locate_in(holder, span), wording::list(tested)))
+
+    let tested: BTreeSet<&Path> = guard_expression
+        .reads
+        .iter()
+        .filter(|test| span.contains(test.span))
+        .map(|test| &test.path)
+        .collect();
+    if tested.is_empty() || tested.iter().any(|path| path.overlaps(absent)) {
+        return None;
+    }
+    Some((
+        class.locate_in(guard_expression, span),
+        wording::list(tested),
+    ))
 }

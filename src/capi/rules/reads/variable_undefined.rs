@@ -1,14 +1,22 @@
-use crate::capi::rules::prelude::*;
+//! Reports reads of variables that the class does not define.
+
+use crate::capi::model::{Form, builtins};
+use crate::capi::rules::check::{Check, Predicts};
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "variable-undefined",
     on_by_default: true,
     summary: "A patch reads a variable that the class does not define.",
     explanation: "
-Cluster API refuses this in `valueFrom.variable`. In a template it is admitted, and prints `<no value>` or counts as
+Cluster API refuses this in `valueFrom.variable`. In a template it is admitted, and prints `<no \
+value>` or counts as
 false.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. Tested, defaulted, under
+An error where the name is used with no `if`, `with` or `range` of the template around it. \
+Tested, defaulted, under
 a condition or in an `enabledIf`, it is a warning.
 ",
     example: "
@@ -28,32 +36,38 @@ a condition or in an `enabledIf`, it is a warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).predicting().class(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .predicts(Predicts::AnyFailure)
+    .on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
-    for (expression, read) in usage.pristine_reads(class).filter(|_| !class.incomplete) {
-        let Some(name) = read
-            .path
-            .root()
-            .filter(|name| class.root_schema(name).is_none())
-        else {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    // The definition may be in the part of the class that could not be read.
+    if class.incomplete {
+        return;
+    }
+
+    let mut groups = FindingGroups::new();
+    for (expression, read) in analyzed.usage.pristine_reads(class) {
+        let Some(name) = read.path.root() else {
             continue;
         };
+        if class.root_schema(name).is_some() {
+            continue;
+        }
+
         let location = class.locate_in(expression, read.step_span(0));
-        let finding = RULE.error_if(
-            expression.always_needs(read),
-            location,
-            format!("the class has no variable `{name}`"),
-        );
-        let mut finding = match class.variable(name) {
-            Some(_) => finding
-                .with_help("an extension defines it, and inline patches see only `spec.variables`"),
-            None => finding.with_nearest(name, class.variable_names().chain([builtins::NAME])),
+        let message = format!("the class has no variable `{name}`");
+        let finding = RULE.error_if(expression.always_needs(read), location, message);
+        let mut finding = if class.variable(name).is_some() {
+            finding
+                .with_help("an extension defines it, and inline patches see only `spec.variables`")
+        } else {
+            finding.with_nearest(name, class.variable_names().chain([builtins::NAME]))
         };
-        // The webhook looks up the name in a `valueFrom.variable`, but none in a template.
+        // The webhook looks up the name in `valueFrom.variable`, but only parses a template.
         finding.detail_mut().is_refusal = matches!(expression.form, Form::Variable(_));
-        faults.add((expression.patch, name), finding);
+        groups.add((expression.patch, name), finding);
     }
-    faults.report(found);
+    groups.report(findings);
 }

@@ -1,11 +1,18 @@
-use crate::capi::rules::prelude::*;
+//! Reports an `add` that puts a list inside a list.
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "append-nests-list",
     on_by_default: true,
     summary: "A patch appends a list as one item of another list.",
     explanation: "
-`add` at `/-` inserts exactly one item, so the result is a list inside a list, which the API server refuses. Use one
+`add` at `/-` inserts exactly one item, so the result is a list inside a list, which the API \
+server refuses. Use one
 operation for each item. A warning.
 ",
     example: "
@@ -21,12 +28,14 @@ operation for each item. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    matches!(failure.problem.fault, Fault::NestedList).then(|| {
-        let message = failure.says(class, "inserts a whole list as one item of this list");
-        RULE.warning(failure.location(class), message)
-            .with_help("use one operation for each item, or write the whole list")
-    })
+    let Fault::NestedList = failure.problem.fault else {
+        return None;
+    };
+
+    let message = failure.message(class, "inserts a whole list as one item of this list");
+    let finding = RULE.warning(failure.location(class), message);
+    Some(finding.with_help("use one operation for each item, or write the whole list"))
 }

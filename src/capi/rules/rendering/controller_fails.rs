@@ -1,17 +1,27 @@
+//! Reports classes and Clusters that pass admission but that the topology controller fails on.
+
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::Part;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Part, Written};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::capi::topology::Rendering;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::Value;
 
 pub static RULE: Rule = Rule {
     id: "controller-fails",
     on_by_default: true,
     summary: "A class or a Cluster is admitted, and the controller then cannot build its objects.",
     explanation: "
-The controller fails on an external patch that has no `generatePatchesExtension`. A KubeadmControlPlane needs at least one
-replica, an odd number of them unless etcd is external, and three or more when `maxSurge` is 0. The name of a machine group
+The controller fails on an external patch that has no `generatePatchesExtension`. A \
+KubeadmControlPlane needs at least one
+replica, an odd number of them unless etcd is external, and three or more when `maxSurge` is 0. \
+The name of a machine group
 becomes the value of a label, although v1beta1 admits any.
 
-An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, since a patch may give it machines.
+An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, since a patch may \
+give it machines.
 ",
     example: "
  patches:
@@ -22,106 +32,113 @@ An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, si
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE)
-    .refusing()
-    .written(check_written)
-    .class(check_class)
-    .rendered(check_rendered);
+pub const CHECK: Check = Check::new(&RULE)
+    .blocks_admission()
+    .on_written(check_group_names)
+    .on_class(check_class)
+    .on_rendered(check_replicas);
 
-fn check_written(written: &Written, found: &mut Findings) {
+/// Checks that the names of machine groups are valid label values, which v1beta1 does not enforce.
+fn check_group_names(written: &Written, findings: &mut Vec<Diagnostic>) {
     if written.version != Some(Version::V1beta1) || written.document.kind() != "Cluster" {
         return;
     }
-    let malformed = |root: Field| {
-        let all = webhooks::groups(&root.at("spec.topology"))
-            .into_iter()
-            .map(|group| group.at("name"));
-        let malformed =
-            all.filter(|name| name.text().is_some_and(|text| !names::is_label_value(text)));
-        malformed
-            .map(|name| {
-                name.objection(format!(
-                    "the name of a machine group must be {}",
-                    names::LABEL_VALUE
-                ))
-            })
-            .collect()
-    };
-    found.extend(
-        Field::judge(&written.converted, malformed)
-            .into_iter()
-            .map(|it| RULE.error(written.locate(&it), it.message)),
-    );
+
+    let errors = Field::judge(&written.converted, |root| {
+        let mut errors = Vec::new();
+        for group in webhooks::groups(&root.at("spec.topology")) {
+            let name = group.at("name");
+            if name.text().is_some_and(|text| !names::is_label_value(text)) {
+                let message = format!("the name of a machine group must be {}", names::LABEL_VALUE);
+                errors.push(name.objection(message));
+            }
+        }
+        errors
+    });
+    for error in errors {
+        findings.push(RULE.error(written.locate(&error), error.message));
+    }
 }
 
-fn check_class(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for patch in class.patches.iter().filter(|patch| !patch.generates()) {
-        if patch
+fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for patch in &class.patches {
+        let validates = patch
             .external
             .as_ref()
-            .is_some_and(|external| external.validate.is_some())
-        {
+            .is_some_and(|external| external.validate.is_some());
+        if validates && !patch.generates() {
             let message = format!(
-                "patch `{}` only validates, and the controller fails on a patch that generates nothing",
+                "patch `{}` only validates, \
+                 and the controller fails on a patch that generates nothing",
                 patch.name
             );
-            found.push(
-                RULE.error(class.locate(patch.name.span), message)
-                    .with_help("name an extension that generates patches too"),
-            );
+            let finding = RULE.error(class.locate(patch.name.span), message);
+            findings.push(finding.with_help("name an extension that generates patches too"));
         }
     }
-    if let [only] = &class.templates[class.places[Class::CONTROL_PLANE].templates.clone()]
-        && kubeadm::version_of(&only.api_version, &only.kind).is_some()
+
+    // A control plane with `machineInfrastructure` has a second template.
+    let control_plane = &class.places[Class::CONTROL_PLANE];
+    if let [template] = &class.templates[control_plane.templates.clone()]
+        && kubeadm::version_of(&template.api_version, &template.kind).is_some()
         && !class.incomplete
     {
-        let message = "a KubeadmControlPlane needs machines, which the class does not give it in `machineInfrastructure`";
-        found.push(RULE.warning(class.locate(only.kind.span), message));
+        let message = "a KubeadmControlPlane needs machines, \
+            which the class does not give it in `machineInfrastructure`";
+        findings.push(RULE.warning(class.locate(template.kind.span), message));
     }
 }
 
-fn check_rendered(
-    ClusterUnderCheck { class, cluster, .. }: &ClusterUnderCheck,
-    rendering: &Rendering,
-    found: &mut Findings,
-) {
-    let is_control_plane = |template: usize| {
-        let template = &class.templates[template];
-        template.part == Part::Own
-            && template.place == Class::CONTROL_PLANE
-            && template.stored.iter().any(|it| it.kubeadm.is_some())
-    };
-    let item = rendering
-        .items
-        .iter()
-        .find(|item| is_control_plane(item.template) && !item.unfinished);
-    let written = cluster.groups[0].node.and_then(|node| node.get("replicas"));
-    let Some((object, written)) = item.and_then(|item| item.object.as_ref()).zip(written) else {
-        return;
-    };
-    let Some(Value::Int(replicas)) = written.scalar() else {
-        return;
-    };
-    let spec = || Field::bare(object).at("spec.template.spec");
-    let never_surges = || {
-        ["rollout.strategy", "rolloutStrategy"]
-            .iter()
-            .any(|it| spec().at(it).at("rollingUpdate.maxSurge").number() == Some(0.0))
-    };
-    let demand = match replicas {
-        ..=0 => "at least one replica",
-        _ if replicas % 2 == 0
-            && !spec()
-                .at("kubeadmConfigSpec.clusterConfiguration.etcd.external")
-                .is_set() =>
-        {
-            "an odd number of replicas unless its etcd is external"
-        }
-        ..3 if never_surges() => "at least three replicas when its `maxSurge` is 0",
-        _ => return,
-    };
-    found.push(RULE.error(
-        cluster.document.locate(written.span),
-        format!("a KubeadmControlPlane needs {demand}"),
-    ));
+/// Checks the Cluster's replicas as the webhook of the generated KubeadmControlPlane would.
+fn check_replicas(context: &ClusterContext, rendering: &Rendering, findings: &mut Vec<Diagnostic>) {
+    let cluster = context.cluster;
+    // The control plane is always the first group.
+    if let Some(node) = cluster.groups[0]
+        .node
+        .and_then(|group| group.get("replicas"))
+        && let Some(&Value::Int(replicas)) = node.scalar()
+        && let Some(template) = kubeadm_control_plane(context.class, rendering)
+        && let Some(requirement) = unmet_requirement(template, replicas)
+    {
+        let message = format!("a KubeadmControlPlane needs {requirement}");
+        findings.push(RULE.error(cluster.document.locate(node.span), message));
+    }
+}
+
+/// The patched KubeadmControlPlaneTemplate, if the class has one and all its patches ran.
+fn kubeadm_control_plane<'a>(class: &Class, rendering: &'a Rendering) -> Option<&'a Value> {
+    let item = rendering.items.iter().find(|item| {
+        let template = &class.templates[item.template];
+        let is_control_plane = template.place == Class::CONTROL_PLANE && template.part == Part::Own;
+        let is_kubeadm = template
+            .stored
+            .as_ref()
+            .is_some_and(|stored| stored.kubeadm.is_some());
+        is_control_plane && is_kubeadm && !item.unfinished
+    })?;
+    item.object.as_ref()
+}
+
+fn unmet_requirement(template: &Value, replicas: i64) -> Option<&'static str> {
+    if replicas < 1 {
+        return Some("at least one replica");
+    }
+
+    let spec = Field::bare(template).at("spec.template.spec");
+    if replicas % 2 == 0
+        && !spec
+            .at("kubeadmConfigSpec.clusterConfiguration.etcd.external")
+            .is_set()
+    {
+        return Some("an odd number of replicas unless its etcd is external");
+    }
+
+    // The strategy is under `rollout.strategy` in v1beta2, and under `rolloutStrategy` in v1beta1.
+    let has_no_surge =
+        |strategy| spec.at(strategy).at("rollingUpdate.maxSurge").number() == Some(0.0);
+    if replicas < 3 && (has_no_surge("rollout.strategy") || has_no_surge("rolloutStrategy")) {
+        return Some("at least three replicas when its `maxSurge` is 0");
+    }
+    None
 }

@@ -1,5 +1,13 @@
-use crate::capi::rules::prelude::*;
+//! Reports writes that make a patched template invalid under its CRD.
+
+use crate::capi::model::{Class, Operation};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::ViolationKind;
+use crate::text::wording;
+use crate::value::Path;
 
 pub static RULE: Rule = Rule {
     id: "crd-violation",
@@ -10,10 +18,13 @@ varscope knows the CRDs of the kubeadm kinds, and needs any other among the inpu
  A field that the CRD lacks never reaches a machine, and a value that breaks it
 is refused when the controller applies the template.
 
-An error if it happens for any values or for a given Cluster, and otherwise a warning with a witness.
+An error if it happens for any values or for a given Cluster, and otherwise a warning with a \
+witness.
 
-The infrastructure cluster, the control plane and a MachinePool's objects are made from their patched templates, so
-there a patch may write any field of the made kind. Without that kind's CRD, an unknown field that does not look like a
+The infrastructure cluster, the control plane and a MachinePool's objects are made from their \
+patched templates, so
+there a patch may write any field of the made kind. Without that kind's CRD, an unknown field \
+that does not look like a
 typo is a warning.
 ",
     example: "
@@ -49,53 +60,55 @@ typo is a warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::Crd(violation) = &failure.problem.fault else {
         return None;
     };
-    let (template, path) = (&class.templates[failure.template], &violation.path);
     let operation = &class.operations[failure.problem.operation?];
+    let path = &violation.path;
+
     match violation.kind {
         ViolationKind::NotChecked => None,
-        ViolationKind::UnknownField => {
-            let (field, parents) = path.split_last()?;
-            let siblings = template.crd()?.fields_at(parents);
-            let message = failure.says(
-                class,
-                format!("writes `{path}`, which `{}` does not have", template.kind),
-            );
-            let location = if path.len() <= operation.pointer.len() {
-                class.locate_segment(operation, parents.len())
-            } else {
-                failure.location(class)
-            };
-            let (field, known) = (field.key()?, || siblings.iter().copied());
-            if class.is_instantiated(template)
-                && template.made_crd().is_none()
-                && wording::nearest(field, known()).is_none()
-            {
-                let help = format!(
-                    "`{}` may have it; add its CRD to the inputs",
-                    template.kind.trim_end_matches("Template")
-                );
-                return Some(RULE.warning(location, message).with_help(help));
-            }
-            Some(
-                RULE.error_if(failure.certain, location, message)
-                    .with_nearest(field, known()),
-            )
-        }
+        ViolationKind::UnknownField => unknown_field(class, failure, operation, path),
         _ => {
-            let message = failure.says(
-                class,
-                format!(
-                    "breaks the CRD of `{}`: `{path}` {}",
-                    template.kind, violation.message
-                ),
-            );
-            Some(RULE.error_if(failure.certain, failure.location(class), message))
+            let kind = &class.templates[failure.template].kind;
+            let predicate = format!("breaks the CRD of `{kind}`: `{path}` {}", violation.message);
+            let message = failure.message(class, predicate);
+            Some(RULE.error_if(failure.is_certain, failure.location(class), message))
         }
     }
+}
+
+fn unknown_field(
+    class: &Class,
+    failure: &RenderFailure,
+    operation: &Operation,
+    path: &Path,
+) -> Option<Diagnostic> {
+    let template = &class.templates[failure.template];
+    let (last_step, parent) = path.split_last()?;
+    let field = last_step.key()?;
+    let siblings = template.crd()?.fields_at(parent);
+
+    let predicate = format!("writes `{path}`, which `{}` does not have", template.kind);
+    let message = failure.message(class, predicate);
+    let is_in_operation_path = path.len() <= operation.pointer.len();
+    let location = if is_in_operation_path {
+        class.locate_segment(operation, parent.len())
+    } else {
+        failure.location(class)
+    };
+
+    // The object that is created from a template can have fields that the template lacks.
+    let is_typo = wording::nearest(field, siblings.iter().copied()).is_some();
+    if class.is_instantiated(template) && template.made_crd().is_none() && !is_typo {
+        let created_kind = template.kind.trim_end_matches("Template");
+        let help = format!("`{created_kind}` may have it; add its CRD to the inputs");
+        return Some(RULE.warning(location, message).with_help(help));
+    }
+
+    let finding = RULE.error_if(failure.is_certain, location, message);
+    Some(finding.with_nearest(field, siblings.iter().copied()))
 }

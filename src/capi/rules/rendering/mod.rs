@@ -1,4 +1,4 @@
-//! What goes wrong when patches are applied.
+//! Rules for what goes wrong when patches are applied to templates.
 
 mod append_nests_list;
 mod controller_fails;
@@ -12,9 +12,9 @@ mod template_fails;
 mod value_not_rendered;
 mod write_discarded;
 
-use super::Check;
+use super::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     value_not_rendered::CHECK,
     template_fails::CHECK,

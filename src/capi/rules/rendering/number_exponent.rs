@@ -1,12 +1,20 @@
-use crate::capi::rules::prelude::*;
+//! Reports numbers that Go prints with an exponent inside a string.
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "number-exponent",
     on_by_default: true,
     summary: "A large number is printed into text as `2e+06`.",
     explanation: "
-Numbers reach templates as float64, which Go prints with an exponent from one million on. A number that is a whole
-value reads back rightly, but not one inside a string. Reported only when a given value, default, enum or bound is
+Numbers reach templates as float64, which Go prints with an exponent from one million on. A \
+number that is a whole
+value reads back rightly, but not one inside a string. Reported only when a given value, default, \
+enum or bound is
 that large. A warning.
 ",
     example: "
@@ -26,15 +34,14 @@ that large. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Exponent(word) = &failure.problem.fault else {
+    let Fault::Exponent(printed) = &failure.problem.fault else {
         return None;
     };
-    let message = failure.says(class, format!("prints a number as `{word}`"));
-    Some(
-        RULE.warning(failure.location(class), message)
-            .with_help("pass it through `int64`"),
-    )
+
+    let message = failure.message(class, format!("prints a number as `{printed}`"));
+    let finding = RULE.warning(failure.location(class), message);
+    Some(finding.with_help("pass it through `int64`"))
 }

@@ -1,4 +1,10 @@
-use crate::capi::rules::prelude::*;
+//! Reports template output that contains Go's own notation.
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "output-garbled",
@@ -27,25 +33,22 @@ A formatting error is an error once a given Cluster meets it. All else is a warn
 "#,
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Garbled(word) = &failure.problem.fault else {
+    let Fault::Garbled(printed) = &failure.problem.fault else {
         return None;
     };
-    let is_format = word.starts_with("%!");
-    let help = if is_format {
+
+    // Go's `fmt` starts every formatting error with `%!`.
+    let is_format_error = printed.starts_with("%!");
+    let help = if is_format_error {
         "match the verb to the type; numbers from variables are float64"
     } else {
         "pass the object through `toJson`"
     };
-    let message = failure.says(class, format!("prints `{word}`"));
-    Some(
-        RULE.error_if(
-            failure.certain && is_format,
-            failure.location(class),
-            message,
-        )
-        .with_help(help),
-    )
+    let message = failure.message(class, format!("prints `{printed}`"));
+    let is_error = failure.is_certain && is_format_error;
+    let finding = RULE.error_if(is_error, failure.location(class), message);
+    Some(finding.with_help(help))
 }

@@ -1,14 +1,22 @@
-use crate::capi::rules::prelude::*;
+//! Reports template output that does not parse as YAML.
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "output-not-yaml",
     on_by_default: true,
     summary: "The output of a template is not YAML.",
     explanation: "
-Cluster API parses the output to get the value, and the patch fails. Quote what may hold YAML's punctuation, with
+Cluster API parses the output to get the value, and the patch fails. Quote what may hold YAML's \
+punctuation, with
 `quote` or `toJson`.
 
-An error if it happens for any values or for a given Cluster, and otherwise a warning with a witness.
+An error if it happens for any values or for a given Cluster, and otherwise a warning with a \
+witness.
 ",
     example: r#"
  variables:
@@ -27,20 +35,17 @@ An error if it happens for any values or for a given Cluster, and otherwise a wa
 "#,
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::NotYaml { message, output } = &failure.problem.fault else {
         return None;
     };
-    let message = failure.says(
-        class,
-        format!("fails, because the output of this template is not YAML: {message}"),
-    );
+
+    let predicate = format!("fails, because the output of this template is not YAML: {message}");
+    let message = failure.message(class, predicate);
     let help =
         format!("the output goes wrong at `{output}`; `quote` and `toJson` always give valid YAML");
-    Some(
-        RULE.error_if(failure.certain, failure.location(class), message)
-            .with_help(help),
-    )
+    let finding = RULE.error_if(failure.is_certain, failure.location(class), message);
+    Some(finding.with_help(help))
 }

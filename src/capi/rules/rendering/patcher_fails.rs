@@ -1,20 +1,36 @@
-use crate::capi::rules::prelude::*;
+//! Reports external patchers that fail, and the invalid variables that they define.
+
+use rustc_hash::FxHashMap;
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::{self, FaultKind};
+use crate::value::{Value, placeholder};
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "patcher-fails",
     on_by_default: true,
     summary: "An external patcher gives no usable answer for a Cluster.",
     explanation: "
-The program or server that `--patcher` names crashes, passes the timeout, writes more than 20 MiB, answers `Failure`,
-or gives a patch that does not apply. Cluster API admits such a Cluster and then never reconciles it. An error. A
-`Failure` or a patch that does not apply is only a warning when the request holds a placeholder, lacks a template, or
+The program or server that `--patcher` names crashes, passes the timeout, writes more than 20 \
+MiB, answers `Failure`,
+or gives a patch that does not apply. Cluster API admits such a Cluster and then never reconciles \
+it. An error. A
+`Failure` or a patch that does not apply is only a warning when the request holds a placeholder, \
+lacks a template, or
 follows an external patch that did not run.
 
-It also reports a variable from DiscoverVariables that stops the class: an error for an invalid schema, and a warning
+It also reports a variable from DiscoverVariables that stops the class: an error for an invalid \
+schema, and a warning
 for a definition that differs from another of the same name.
 
-Without `--patcher` no external patch runs. The example's patcher answers `Failure` to a request that holds `refuse`.
+Without `--patcher` no external patch runs. The example's patcher answers `Failure` to a request \
+that holds `refuse`.
 ",
     example: "
  patches:
@@ -29,100 +45,112 @@ Without `--patcher` no external patch runs. The example's patcher answers `Failu
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check_definitions).problem(describe);
+pub const CHECK: Check = Check::new(&RULE)
+    .on_class(check_definitions)
+    .on_failure(describe);
 
-fn check_definitions(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    // A status that a management cluster wrote has been through these checks.
-    let Some(status) = class
-        .document
-        .root
-        .get("status")
-        .filter(|it| it.get(Class::UNDISCOVERED).is_some())
-    else {
+/// Checks the variables that patchers returned from DiscoverVariables.
+fn check_definitions(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let Some(status) = class.document.root.get("status") else {
         return;
     };
-    let mut firsts = rustc_hash::FxHashMap::default();
+    // A status without this marker came from a management cluster, which has checked it already.
+    if status.get(Class::UNDISCOVERED).is_none() {
+        return;
+    }
+
+    let mut first_definitions = FxHashMap::default();
     for entry in status.items_at(&["variables"]) {
         let name = entry.str_at(&["name"]).unwrap_or_default();
+        let inline = class
+            .variable(name)
+            .and_then(|variable| variable.inline.as_ref());
+
         for definition in entry.items_at(&["definitions"]) {
-            let Some(patch) = definition
-                .str_at(&["from"])
-                .filter(|from| *from != "inline")
-            else {
-                continue;
+            let patch = match definition.str_at(&["from"]) {
+                None | Some("inline") => continue,
+                Some(patch) => patch,
             };
-            let says = |what: &str| format!("the patcher of `{patch}` defines `{name}` {what}");
-            let faults = definition
-                .at(&["schema", "openAPIV3Schema"])
-                .map(schema::lint)
-                .unwrap_or_default();
-            found.extend(
-                faults
-                    .iter()
-                    .filter(|fault| fault.certain && fault.kind != FaultKind::NotChecked)
-                    .map(|fault| {
-                        RULE.error(
-                            class.locate(fault.span),
-                            says(&format!("with an invalid schema: {}", fault.message)),
-                        )
-                    }),
-            );
-            let inline = class
-                .variable(name)
-                .and_then(|variable| variable.inline.as_ref());
-            let first: &Node = firsts.entry(name).or_insert(inline.unwrap_or(definition));
-            let compared = |node: &Node| {
-                without_blanks(&Value::map(["required", "schema"].map(|key| {
-                    (key, node.get(key).map(Node::to_value).unwrap_or_default())
-                })))
-            };
-            if compared(first) != compared(definition)
-                && !placeholder::occurs_within(&compared(first))
-            {
-                let finding = RULE.warning(
-                    class.locate(definition.span),
-                    says("unlike its other definition"),
-                );
-                let help = "Cluster API reconciles the class only if the two are equal, `x-metadata` included";
-                found.push(
-                    finding
-                        .with_label(class.locate(first.span), "the other definition")
-                        .with_help(help),
-                );
-            }
+            let subject = format!("the patcher of `{patch}` defines `{name}`");
+            check_schema(class, &subject, definition, findings);
+
+            let first = *first_definitions
+                .entry(name)
+                .or_insert(inline.unwrap_or(definition));
+            findings.extend(check_conflict(class, &subject, first, definition));
         }
     }
 }
 
-/// Go leaves out most fields that are empty or false.
-fn without_blanks(value: &Value) -> Value {
+fn check_schema(class: &Class, subject: &str, definition: &Node, findings: &mut Vec<Diagnostic>) {
+    let Some(schema_node) = definition.at(&["schema", "openAPIV3Schema"]) else {
+        return;
+    };
+    for problem in schema::lint(schema_node) {
+        if problem.certain && problem.kind != FaultKind::NotChecked {
+            let message = format!("{subject} with an invalid schema: {}", problem.message);
+            findings.push(RULE.error(class.locate(problem.span), message));
+        }
+    }
+}
+
+fn check_conflict(
+    class: &Class,
+    subject: &str,
+    first: &Node,
+    definition: &Node,
+) -> Option<Diagnostic> {
+    let expected = compared_fields(first);
+    if expected == compared_fields(definition) || placeholder::occurs_within(&expected) {
+        return None;
+    }
+
+    let message = format!("{subject} unlike its other definition");
+    let help = "Cluster API reconciles the class only if the two are equal, `x-metadata` included";
+    let finding = RULE
+        .warning(class.locate(definition.span), message)
+        .with_label(class.locate(first.span), "the other definition")
+        .with_help(help);
+    Some(finding)
+}
+
+/// The parts of a variable's definition that Cluster API compares.
+fn compared_fields(definition: &Node) -> Value {
+    let field = |key| definition.get(key).map(Node::to_value).unwrap_or_default();
+    let fields = Value::map([("required", field("required")), ("schema", field("schema"))]);
+    without_empty_fields(&fields)
+}
+
+/// Removes the fields that are empty or false, since Go omits most of those from its JSON.
+fn without_empty_fields(value: &Value) -> Value {
     match value {
-        Value::List(items) => Value::list(items.iter().map(without_blanks)),
-        Value::Map(map) => Value::map(
-            map.iter()
-                .map(|(key, it)| (key.clone(), without_blanks(it)))
-                .filter(|(_, it)| it.is_truthy()),
-        ),
+        Value::List(items) => Value::list(items.iter().map(without_empty_fields)),
+        Value::Map(map) => {
+            let fields = map
+                .iter()
+                .map(|(key, field)| (key.clone(), without_empty_fields(field)));
+            Value::map(fields.filter(|(_, field)| field.is_truthy()))
+        }
         _ => value.clone(),
     }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::External(fault) = &failure.problem.fault else {
+    let Fault::External(error) = &failure.problem.fault else {
         return None;
     };
+
     let patch = &class.patches[failure.problem.patch].name;
-    let (location, message) = (
-        failure.location(class),
-        format!(
-            "{}the patcher of `{patch}` {}",
-            failure.occasion, fault.message
-        ),
+    let message = format!(
+        "{}the patcher of `{patch}` {}",
+        failure.prefix, error.message
     );
-    Some(match fault.doubt {
-        Some(doubt) => RULE
+    let location = failure.location(class);
+    Some(match error.doubt {
+        Some(reason) => RULE
             .warning(location, message)
-            .with_help(format!("this may be because {doubt}")),
+            .with_help(format!("this may be because {reason}")),
         None => RULE.error(location, message),
     })
 }

@@ -1,19 +1,29 @@
+//! Reports operations whose path does not exist in the template.
+
 use crate::capi::api::Version;
-use crate::capi::model::Action;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Action, Class, Operation, Stored};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::capi::topology::json_patch::PathError;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Lookup, Schema, Type};
-use crate::value::{Pointer, Step};
+use crate::text::wording;
+use crate::value::{Pointer, Step, Value};
 
 pub static RULE: Rule = Rule {
     id: "path-missing",
     on_by_default: true,
     summary: "A patch writes to a path that the template lacks.",
     explanation: "
-`add` needs its parent, and `replace` and `remove` need their target. Otherwise the patch fails at reconcile. Add
+`add` needs its parent, and `replace` and `remove` need their target. Otherwise the patch fails \
+at reconcile. Add
 the parent to the template, or `add` the whole object.
 
-A warning, because a default of the CRD or of the provider's webhook may supply the missing part. With the template's
-CRD among the inputs its defaults are applied, and a part that the CRD does not have is an error if the patch always
+A warning, because a default of the CRD or of the provider's webhook may supply the missing part. \
+With the template's
+CRD among the inputs its defaults are applied, and a part that the CRD does not have is an error \
+if the patch always
 fails or a given Cluster meets it.
 ",
     example: "
@@ -30,91 +40,93 @@ fails or a given Cluster meets it.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::Path(error) = &failure.problem.fault else {
         return None;
     };
-    let (operation, template) = (
-        &class.operations[failure.problem.operation?],
-        &class.templates[failure.template],
-    );
-    let (stored, segment) = (
-        template.stored.as_ref()?,
-        operation.pointer.get(error.depth)?,
-    );
-    let (parent, missing) = (
-        operation.pointer.prefix(error.depth),
-        operation.pointer.prefix(error.depth + 1),
-    );
-    let what = match &error.found {
-        Value::Map(_) | Value::Null => {
-            format!(
-                "fails, because it finds no `{missing}` in `{}/{}`",
-                template.kind, template.name
-            )
-        }
-        other => format!(
-            "fails, because `{parent}` is {} and has no `{segment}`",
-            other.type_name()
-        ),
+    let operation = &class.operations[failure.problem.operation?];
+    let template = &class.templates[failure.template];
+    let stored = template.stored.as_ref()?;
+    let segment = operation.pointer.get(error.depth)?;
+    let parent = operation.pointer.prefix(error.depth);
+    let missing = operation.pointer.prefix(error.depth + 1);
+
+    let is_missing_key = matches!(error.found, Value::Map(_) | Value::Null);
+    let predicate = if is_missing_key {
+        format!(
+            "fails, because it finds no `{missing}` in `{}/{}`",
+            template.kind, template.name
+        )
+    } else {
+        let parent_type = error.found.type_name();
+        format!("fails, because `{parent}` is {parent_type} and has no `{segment}`")
     };
-    let may_be_defaulted = matches!(error.found, Value::Map(_) | Value::Null)
+
+    // A field that the file lacks can exist on the server, which defaults stored templates.
+    let may_be_defaulted = is_missing_key
         && template
             .crd()
             .is_none_or(|crd| crd.schemas().any(|schema| allows(schema, &missing)));
-    let is_target =
-        error.depth + 1 == operation.pointer.len() && operation.action == Some(Action::Replace);
-    let siblings = error
-        .found
-        .as_map()
-        .into_iter()
-        .flat_map(|map| map.keys())
-        .map(|key| key.as_str());
-    let repair = match wording::nearest(segment, siblings)
-        .filter(|near| near.len().abs_diff(segment.len()) <= 2)
-    {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if is_target => "use `add`, which also replaces.".to_owned(),
-        None => "add it to the template, or in an earlier operation.".to_owned(),
+    let advice = advice(operation, segment, error);
+    let help = match note_on_defaults(stored) {
+        Some(note) if may_be_defaulted => format!("{advice} {note}"),
+        _ => advice.trim_end_matches('.').to_owned(),
     };
-    let help = match may_be_defaulted {
-        true if stored.kubeadm == Some(Version::V1beta1) => {
-            format!(
-                "{repair} The server drops an empty list or map of a v1beta1 template when it stores it"
-            )
-        }
-        true if stored.kubeadm.is_some() => repair.trim_end_matches('.').to_owned(),
-        true if stored.crd.is_some() => {
-            format!("{repair} The CRD has no default for it, but the provider's webhook may")
-        }
-        true => format!(
-            "{repair} The API server may supply it as a default; pass the template's CRD to know"
-        ),
-        false => repair.trim_end_matches('.').to_owned(),
-    };
-    let finding = RULE.error_if(
-        failure.certain && !may_be_defaulted,
-        class.locate_segment(operation, error.depth),
-        failure.says(class, what),
-    );
-    Some(
-        finding
-            .with_label(stored.location_of(&parent), "the template")
-            .with_help(help),
-    )
+
+    let is_error = failure.is_certain && !may_be_defaulted;
+    let location = class.locate_segment(operation, error.depth);
+    let finding = RULE
+        .error_if(is_error, location, failure.message(class, predicate))
+        .with_label(stored.location_of(&parent), "the template")
+        .with_help(help);
+    Some(finding)
 }
 
+/// A sentence on how to fix the operation, whose path fails at `segment`.
+fn advice(operation: &Operation, segment: &str, error: &PathError) -> String {
+    if let Some(parent) = error.found.as_map()
+        && let Some(similar) = wording::nearest(segment, parent.keys().map(|key| key.as_str()))
+        && similar.len().abs_diff(segment.len()) <= 2
+    {
+        return format!("did you mean `{similar}`?");
+    }
+
+    let is_last_segment = error.depth + 1 == operation.pointer.len();
+    if is_last_segment && operation.action == Some(Action::Replace) {
+        "use `add`, which also replaces.".to_owned()
+    } else {
+        "add it to the template, or in an earlier operation.".to_owned()
+    }
+}
+
+/// A sentence on how the template on the server can differ from its file.
+fn note_on_defaults(stored: &Stored) -> Option<&'static str> {
+    let note = match stored.kubeadm {
+        Some(Version::V1beta1) => {
+            "The server drops an empty list or map of a v1beta1 template when it stores it"
+        }
+        Some(Version::V1beta2) => return None,
+        None if stored.crd.is_some() => {
+            "The CRD has no default for it, but the provider's webhook may"
+        }
+        None => "The API server may supply it as a default; pass the template's CRD to know",
+    };
+    Some(note)
+}
+
+/// Whether an object with this schema can have a field at `pointer`.
 fn allows(mut schema: &Schema, pointer: &Pointer) -> bool {
     for segment in pointer.iter() {
-        match schema.step(&if schema.kind == Type::Array {
+        let step = if schema.kind == Type::Array {
             Step::Any
         } else {
             Step::Key(segment.clone())
-        }) {
-            Lookup::Found(next) => schema = next,
-            Lookup::Open => break,
+        };
+        match schema.step(&step) {
+            Lookup::Found(child) => schema = child,
+            Lookup::Open => return true,
             Lookup::Missing => return false,
         }
     }

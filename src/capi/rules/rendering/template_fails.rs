@@ -1,14 +1,22 @@
-use crate::capi::rules::prelude::*;
+//! Reports Go templates that fail when they run.
+
+use crate::capi::model::Class;
+use crate::capi::rules::check::Check;
+use crate::capi::rules::render_failure::RenderFailure;
+use crate::capi::topology::Fault;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "template-fails",
     on_by_default: true,
     summary: "A template fails when it runs.",
     explanation: "
-A function refuses its argument, the template calls `fail`, or it passes the limit of 16 MiB of output or 10 million
+A function refuses its argument, the template calls `fail`, or it passes the limit of 16 MiB of \
+output or 10 million
 steps. The Cluster is admitted and then never reconciles.
 
-An error if it fails for any values or for a given Cluster, and otherwise a warning with a witness. A call of `fail`
+An error if it fails for any values or for a given Cluster, and otherwise a warning with a \
+witness. A call of `fail`
 is reported only for a given Cluster.
 ",
     example: r#"
@@ -24,15 +32,13 @@ is reported only for a given Cluster.
 "#,
 };
 
-pub const CHECK: Check = Check::of(&RULE).problem(describe);
+pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let Fault::Template(error) = &failure.problem.fault else {
         return None;
     };
-    Some(RULE.error_if(
-        failure.certain,
-        failure.location(class),
-        failure.says(class, format!("fails: {}", error.message)),
-    ))
+
+    let message = failure.message(class, format!("fails: {}", error.message));
+    Some(RULE.error_if(failure.is_certain, failure.location(class), message))
 }

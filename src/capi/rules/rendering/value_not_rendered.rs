@@ -1,15 +1,22 @@
-use crate::capi::model::Variable;
-use crate::capi::rules::prelude::*;
+//! Reports Go templates under `value`, where Cluster API does not render them.
+
+use crate::capi::model::{Class, Operation, builtins};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::finding_groups::FindingGroups;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::{self, Options, flow};
-use crate::yaml::Content;
+use crate::yaml::{Content, Node};
 
 pub static RULE: Rule = Rule {
     id: "value-not-rendered",
     on_by_default: true,
     summary: "A patch's `value` holds a template that reads the class's variables.",
     explanation: "
-Only `valueFrom.template` is rendered. A `value` reaches the machine with its braces. Templates for other readers, such
-as cloud-init, get no finding unless they name a builtin, or a variable that the patch may read. A warning.
+Only `valueFrom.template` is rendered. A `value` reaches the machine with its braces. Templates \
+for other readers, such
+as cloud-init, get no finding unless they name a builtin, or a variable that the patch may read. \
+A warning.
 ",
     example: "
  patches:
@@ -24,60 +31,66 @@ as cloud-init, get no finding unless they name a builtin, or a variable that the
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    let mut faults = Repeats::default();
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    let mut groups = FindingGroups::new();
     for operation in &class.operations {
-        let may_read = |name: &str| {
-            let places = || {
-                class
-                    .definition_of(operation)
-                    .templates()
-                    .into_iter()
-                    .map(|template| &class.places[class.templates[template].place])
-            };
-            let is_in_scope = |it: &Variable| {
-                it.scope
-                    .as_ref()
-                    .is_none_or(|scope| places().all(|place| scope.allows_read(place)))
-            };
-            name == builtins::NAME || class.inline_variable(name).is_some_and(is_in_scope)
-        };
-        if let Some(finding) = operation
-            .node
-            .get("value")
-            .and_then(|value| first_read(class, value, &may_read))
+        if let Some(value) = operation.node.get("value")
+            && let Some(finding) = find_template(class, operation, value)
         {
-            faults.add(finding.location.clone(), finding);
+            groups.add(finding.location.clone(), finding);
         }
     }
-    faults.report(found);
+    groups.report(findings);
 }
 
-fn first_read(class: &Class, node: &Node, may_read: &dyn Fn(&str) -> bool) -> Option<Diagnostic> {
+/// The finding for the first string inside `node` that reads a variable or a builtin.
+fn find_template(class: &Class, operation: &Operation, node: &Node) -> Option<Diagnostic> {
     match &node.content {
         Content::List(items) => items
             .iter()
-            .find_map(|item| first_read(class, item, may_read)),
+            .find_map(|item| find_template(class, operation, item)),
         Content::Map(entries) => entries
             .iter()
-            .find_map(|entry| first_read(class, &entry.value, may_read)),
+            .find_map(|entry| find_template(class, operation, &entry.value)),
         Content::Scalar(value) => {
             let text = value.as_str().filter(|text| text.contains("{{"))?;
-            let reads = flow::analyse(&gotemplate::parse(text, &Options::default()).ok()?).reads;
-            let read = reads
-                .iter()
-                .find(|read| read.path.root().is_some_and(may_read))?;
+            let template = gotemplate::parse(text, &Options::default()).ok()?;
+            let reads = flow::analyse(&template).reads;
+            // Any other name suggests a template for another program, such as cloud-init.
+            let read = reads.iter().find(|read| {
+                read.path
+                    .root()
+                    .is_some_and(|name| may_read(class, operation, name))
+            })?;
+
             let message = format!(
                 "`value` is not a template, so `{}` is never filled in",
                 read.path
             );
-            let finding = RULE.warning(
-                class.document.source.locate_within(node, read.span),
-                message,
-            );
+            let location = class.document.source.locate_within(node, read.span);
+            let finding = RULE.warning(location, message);
             Some(finding.with_help("write it under `valueFrom.template`"))
         }
     }
+}
+
+/// Whether `name` is `builtin`, or a variable that is in scope wherever the operation applies.
+fn may_read(class: &Class, operation: &Operation, name: &str) -> bool {
+    if name == builtins::NAME {
+        return true;
+    }
+    let Some(variable) = class.inline_variable(name) else {
+        return false;
+    };
+    let Some(scope) = &variable.scope else {
+        return true;
+    };
+
+    let templates = class.definition_of(operation).templates();
+    templates
+        .into_iter()
+        .all(|template| scope.allows_read(&class.places[class.templates[template].place]))
 }

@@ -1,16 +1,25 @@
+//! Reports writes that never reach an object, because the controller ignores or overwrites them.
+
 use crate::capi::api::Release;
-use crate::capi::model::Operation;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Operation};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::objects;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::value::{Text, Value, placeholder};
 
 pub static RULE: Rule = Rule {
     id: "write-discarded",
     on_by_default: true,
     summary: "A patch writes something that the controller throws away.",
     explanation: "
-Of a patched template the controller takes only `spec.template.spec`, and from v1.14 the labels and annotations under
-`spec.template.metadata`. On the control plane it then puts back its own `version`, the reference to the machines and
-their metadata, and any replicas, timeouts, readiness gates or taints that were set before the patches. A warning.
+Of a patched template the controller takes only `spec.template.spec`, and from v1.14 the labels \
+and annotations under
+`spec.template.metadata`. On the control plane it then puts back its own `version`, the reference \
+to the machines and
+their metadata, and any replicas, timeouts, readiness gates or taints that were set before the \
+patches. A warning.
 ",
     example: "
  patches:
@@ -25,111 +34,130 @@ their metadata, and any replicas, timeouts, readiness gates or taints that were 
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check_class).cluster(check_cluster);
+pub const CHECK: Check = Check::new(&RULE)
+    .on_class(check_class)
+    .on_cluster(check_cluster);
 
-fn check_class(AnalyzedClass { class, .. }: &AnalyzedClass, found: &mut Findings) {
-    for operation in class
-        .operations
-        .iter()
-        .filter(|it| it.path.starts_with("/spec") && !placeholder::occurs_in(&it.path))
-    {
-        let leads_to = |keys: [&str; 3]| {
-            operation
-                .pointer
-                .iter()
-                .zip(keys)
-                .all(|(own, key)| own == key)
-        };
-        let finding = |cause: &str| {
-            RULE.warning(
-                class.locate(operation.path.span),
-                format!("this write has no effect{cause}"),
-            )
-        };
-        if leads_to(["spec", "template", "spec"]) {
-            continue;
-        }
-        match (leads_to(["spec", "template", "metadata"]), class.release) {
-            (true, Some(Release::V1_14)) => {}
-            (true, _) => found.push(finding(
-                " in Cluster API v1.13, which does not take the metadata of a patched template",
-            )),
-            _ => found.push(finding(
-                ", because the controller takes only `/spec/template/spec`",
-            )),
-        }
-    }
-    found.extend(
-        overruled(class, &Value::Null)
-            .map(|(operation, field)| put_back(class, operation, &field, "")),
-    );
+/// The number of segments in `/spec/template/spec`.
+const SPEC_DEPTH: usize = 3;
+
+/// A write to a field of the control plane that the controller restores after the patches.
+struct RestoredWrite<'a> {
+    operation: &'a Operation,
+    field: String,
 }
 
-fn check_cluster(
-    ClusterUnderCheck { class, cluster, .. }: &ClusterUnderCheck,
-    found: &mut Findings,
-) {
-    if on_control_plane(class).next().is_none() {
+impl RestoredWrite<'_> {
+    /// `condition` says for which Clusters the write is lost. It is empty if that is all of them.
+    fn to_finding(&self, class: &Class, condition: &str) -> Diagnostic {
+        let message = format!(
+            "this write has no effect{condition}, because the controller puts `{}` back",
+            self.field
+        );
+        RULE.warning(class.locate(self.operation.path.span), message)
+    }
+}
+
+fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for operation in &class.operations {
+        findings.extend(check_path(class, operation));
+    }
+    for write in restored_writes(class, &Value::Null) {
+        findings.push(write.to_finding(class, ""));
+    }
+}
+
+/// Checks that an operation writes to a part of the template that the controller uses.
+fn check_path(class: &Class, operation: &Operation) -> Option<Diagnostic> {
+    let path = &operation.path;
+    if !path.starts_with("/spec") || placeholder::occurs_in(path) {
+        return None;
+    }
+    if overlaps(&operation.pointer, &["spec", "template", "spec"]) {
+        return None;
+    }
+
+    let reason = if !overlaps(&operation.pointer, &["spec", "template", "metadata"]) {
+        ", because the controller takes only `/spec/template/spec`"
+    } else if class.release != Some(Release::V1_14) {
+        " in Cluster API v1.13, which does not take the metadata of a patched template"
+    } else {
+        return None;
+    };
+    let message = format!("this write has no effect{reason}");
+    Some(RULE.warning(class.locate(path.span), message))
+}
+
+/// Reports the writes that are lost only because this Cluster sets the field in its topology.
+fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    if candidate_operations(class).next().is_none() {
         return;
     }
-    let always: Vec<String> = overruled(class, &Value::Null)
-        .map(|(_, field)| field)
-        .collect();
-    for (operation, field) in
-        overruled(class, cluster.group_settings()[0].value).filter(|(_, it)| !always.contains(it))
-    {
-        found.push(put_back(
-            class,
-            operation,
-            &field,
-            " for a Cluster that sets it",
-        ));
+
+    let always_restored = restored_writes(class, &Value::Null);
+    // The control plane is always the first group.
+    for write in restored_writes(class, context.cluster.group_settings()[0].value) {
+        if !always_restored
+            .iter()
+            .any(|other| other.field == write.field)
+        {
+            findings.push(write.to_finding(class, " for a Cluster that sets it"));
+        }
     }
 }
 
-/// The operations that come near a field of the controller.
-fn on_control_plane(class: &Class) -> impl Iterator<Item = &Operation> {
-    let template = class.places[Class::CONTROL_PLANE].templates.clone().next();
-    let operations = template.into_iter().flat_map(|it| {
-        class
-            .patches
+/// The writes that are lost for a Cluster with these settings under `topology.controlPlane`.
+fn restored_writes<'a>(class: &'a Class, control_plane: &Value) -> Vec<RestoredWrite<'a>> {
+    let owned_fields = objects::owned_fields(class, control_plane);
+    let mut writes = Vec::new();
+    for operation in candidate_operations(class) {
+        let inside_spec = &operation.pointer[SPEC_DEPTH..];
+        let owned = owned_fields
             .iter()
-            .flat_map(move |patch| &patch.operations_by_template[it])
-    });
-    let is_near = |key: &str| {
-        matches!(
-            key,
-            "version" | "replicas" | "machineTemplate" | "after" | "rolloutAfter"
-        )
-    };
-    operations
-        .map(|&it| &class.operations[it])
-        .filter(move |it| {
-            [3, 4]
+            .find(|(keys, _)| inside_spec.len() >= keys.len() && overlaps(inside_spec, keys));
+        if let Some((keys, _)) = owned {
+            writes.push(RestoredWrite {
+                operation,
+                field: keys.join("."),
+            });
+        }
+    }
+    writes
+}
+
+/// The operations on the control plane that may touch a field which the controller owns. Most
+/// classes have none, so this cheap filter saves working out those fields for every Cluster.
+fn candidate_operations(class: &Class) -> impl Iterator<Item = &Operation> {
+    const OWNED_KEYS: [&str; 5] = [
+        "version",
+        "replicas",
+        "machineTemplate",
+        "after",
+        "rolloutAfter",
+    ];
+
+    // The control plane's own template comes before that of its machines.
+    let own_template = class.places[Class::CONTROL_PLANE].templates.clone().take(1);
+    own_template
+        .flat_map(|template| {
+            class
+                .patches
                 .iter()
-                .any(|&depth| it.pointer.get(depth).is_some_and(|key| is_near(key)))
+                .flat_map(move |patch| &patch.operations_by_template[template])
+        })
+        .map(|&operation| &class.operations[operation])
+        .filter(|operation| {
+            let mut keys = operation.pointer.iter().skip(SPEC_DEPTH).take(2);
+            keys.any(|key| OWNED_KEYS.contains(&key.as_str()))
         })
 }
 
-fn overruled<'a>(
-    class: &'a Class,
-    group: &Value,
-) -> impl Iterator<Item = (&'a Operation, String)> + use<'a> {
-    let owned = objects::owned_fields(class, group);
-    on_control_plane(class).filter_map(move |operation| {
-        let inside = &operation.pointer[3..];
-        let is_hit = |keys: &[&str]| {
-            inside.len() >= keys.len() && inside.iter().zip(keys).all(|(own, key)| own == key)
-        };
-        Some((
-            operation,
-            owned.iter().find(|(keys, _)| is_hit(keys))?.0.join("."),
-        ))
-    })
-}
-
-fn put_back(class: &Class, operation: &Operation, field: &str, occasion: &str) -> Diagnostic {
-    let message =
-        format!("this write has no effect{occasion}, because the controller puts `{field}` back");
-    RULE.warning(class.locate(operation.path.span), message)
+/// Whether one of the two paths is a prefix of the other.
+fn overlaps(segments: &[Text], keys: &[&str]) -> bool {
+    segments
+        .iter()
+        .zip(keys)
+        .all(|(segment, key)| segment == key)
 }

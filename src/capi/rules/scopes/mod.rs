@@ -1,4 +1,4 @@
-//! Scopes, and the reads and overrides that break them.
+//! Rules that compare the scope of each variable with its reads and overrides.
 
 mod override_drops_fields;
 mod override_no_effect;
@@ -7,9 +7,9 @@ mod scope_too_wide;
 mod use_out_of_scope;
 mod variable_unused;
 
-use super::Check;
+use super::check::Check;
 
-/// In the order of the reference.
+/// The rules of this group, in the order in which the documentation lists them.
 pub static CHECKS: &[Check] = &[
     scope_too_wide::CHECK,
     use_out_of_scope::CHECK,

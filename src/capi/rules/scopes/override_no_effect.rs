@@ -1,15 +1,20 @@
-use index_vec::IndexVec;
+//! Reports overrides on machine groups where no patch reads the variable.
 
-use crate::capi::model::PlaceId;
-use crate::capi::rules::prelude::*;
-use crate::text::Location;
+use crate::capi::model::{Class, PlaceId, Variable};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::{ClusterContext, Override};
+use crate::capi::usage::VariableUsage;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::{Location, wording};
+use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "override-no-effect",
     on_by_default: true,
     summary: "No patch reads an overridden variable on that machine group.",
     explanation: "
-Cluster API ignores the override in silence, so the machines are not what the Cluster says. This needs no tags. An
+Cluster API ignores the override in silence, so the machines are not what the Cluster says. This \
+needs no tags. An
 override that only repeats the top-level value is fine. A warning.
 ",
     example: "
@@ -38,63 +43,63 @@ override that only repeats the top-level value is fine. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).cluster(check);
+pub const CHECK: Check = Check::new(&RULE).on_cluster(check);
 
-fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
-    let ClusterUnderCheck {
-        class,
-        usage,
-        cluster,
-        values,
-    } = subject;
-    for Override {
-        given,
-        variable,
-        place,
-        value,
-        ..
-    } in subject.overrides()
-    {
-        let (declared, reaches) = (
-            &class.variables[variable],
-            &usage.variables[variable].reaches,
-        );
-        let repeats_top_level = || {
-            values.top[variable]
-                .as_ref()
-                .is_some_and(|top| placeholder::same_value(top, value))
-        };
-        if reaches[place] || !declared.may_override(&class.places[place]) || repeats_top_level() {
+fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    for group_override in context.overrides() {
+        let Override {
+            variable: variable_id,
+            place,
+            ..
+        } = group_override;
+        let variable = &class.variables[variable_id];
+        let usage = &context.usage.variables[variable_id];
+
+        // An override that the scope forbids is reported by `override-out-of-scope`.
+        if usage.reaches[place] || !variable.may_override(&class.places[place]) {
             continue;
         }
-        let stock = &usage.variables[variable].idle_override[place];
-        let location = cluster.document.locate(given.name_span);
-        found.push(stock.at(location, |location| {
-            finding(class, &declared.name, reaches, place, location)
-        }));
+        if let Some(top_level) = &context.values.top[variable_id]
+            && placeholder::same_value(top_level, group_override.value)
+        {
+            continue;
+        }
+
+        // A fleet repeats this finding many times, so its text is built once and shared.
+        let location = context
+            .cluster
+            .document
+            .locate(group_override.written.name_span);
+        let finding = usage.idle_override[place].at(location, |location| {
+            new_finding(class, variable, usage, place, location)
+        });
+        findings.push(finding);
     }
 }
 
-fn finding(
+fn new_finding(
     class: &Class,
-    variable: &str,
-    reaches: &IndexVec<PlaceId, bool>,
+    variable: &Variable,
+    usage: &VariableUsage,
     place: PlaceId,
     location: Location,
 ) -> Diagnostic {
-    let readers = class
-        .places
-        .iter()
-        .zip(reaches)
-        .filter(|(_, reached)| **reached)
-        .map(|(place, _)| &place.name);
-    let help = match readers.clone().next() {
-        Some(_) => format!("it is read only on {}", wording::list(readers)),
-        None => "no patch of the class reads it".to_owned(),
+    let mut reading_places = Vec::new();
+    for (other, &is_read) in class.places.iter().zip(&usage.reaches) {
+        if is_read {
+            reading_places.push(&other.name);
+        }
+    }
+    let help = if reading_places.is_empty() {
+        "no patch of the class reads it".to_owned()
+    } else {
+        format!("it is read only on {}", wording::list(reading_places))
     };
+
     let message = format!(
-        "this override has no effect: no patch reads `{variable}` on `{}`",
-        class.places[place].name
+        "this override has no effect: no patch reads `{}` on `{}`",
+        variable.name, class.places[place].name
     );
     RULE.warning(location, message).with_help(help)
 }

@@ -1,11 +1,17 @@
-use crate::capi::rules::prelude::*;
+//! Reports overrides that a variable's scope does not allow.
+
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::wording;
 
 pub static RULE: Rule = Rule {
     id: "override-out-of-scope",
     on_by_default: true,
     summary: "A machine group overrides a variable outside its scope.",
     explanation: "
-Cluster API admits any override anywhere. The scope says where one is meant to be; a `cluster` variable has one
+Cluster API admits any override anywhere. The scope says where one is meant to be; a `cluster` \
+variable has one
 value for the whole Cluster. Always an error.
 ",
     example: "
@@ -36,48 +42,42 @@ value for the whole Cluster. Always an error.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).cluster(check);
+pub const CHECK: Check = Check::new(&RULE).on_cluster(check);
 
-fn check(subject: &ClusterUnderCheck, found: &mut Findings) {
-    let class = subject.class;
-    for Override {
-        group,
-        given,
-        variable,
-        place,
-        ..
-    } in subject.overrides()
-    {
-        let (declared, at) = (&class.variables[variable], &class.places[place]);
-        let Some(scope) = declared
-            .scope
-            .as_ref()
-            .filter(|_| !declared.may_override(at))
-        else {
+fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    for group_override in context.overrides() {
+        let variable = &class.variables[group_override.variable];
+        let Some(scope) = &variable.scope else {
             continue;
         };
-        let allowed = class
+        if variable.may_override(&class.places[group_override.place]) {
+            continue;
+        }
+
+        let allowed_places: Vec<_> = class
             .places
             .iter()
-            .filter(|place| declared.may_override(place))
-            .map(|place| &place.name);
-        let help = match allowed.clone().next() {
-            Some(_) => format!(
-                "its scope `{scope}` allows overrides on {}",
-                wording::list(allowed)
-            ),
-            None => format!("its scope is `{scope}`, so set it under `topology.variables`"),
+            .filter(|place| variable.may_override(place))
+            .map(|place| &place.name)
+            .collect();
+        let help = if allowed_places.is_empty() {
+            format!("its scope is `{scope}`, so set it under `topology.variables`")
+        } else {
+            let places = wording::list(allowed_places);
+            format!("its scope `{scope}` allows overrides on {places}")
         };
-        let message = format!(
-            "{} overrides `{}` outside its scope",
-            group.title(),
-            declared.name
-        );
-        let finding = RULE.error(subject.cluster.document.locate(given.name_span), message);
-        found.push(
-            finding
-                .with_label(class.locate(scope.span()), "its scope")
-                .with_help(help),
-        );
+
+        let group = group_override.group.title();
+        let message = format!("{group} overrides `{}` outside its scope", variable.name);
+        let location = context
+            .cluster
+            .document
+            .locate(group_override.written.name_span);
+        let finding = RULE
+            .error(location, message)
+            .with_label(class.locate(scope.span()), "its scope")
+            .with_help(help);
+        findings.push(finding);
     }
 }

@@ -1,14 +1,20 @@
+//! Reports scope tags that cover no place where the variable is read.
+
 use index_vec::IndexVec;
 
-use crate::capi::model::{PlaceId, Tag};
-use crate::capi::rules::prelude::*;
+use crate::capi::model::{Class, Place, PlaceId, Tag};
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::wording;
 
 pub static RULE: Rule = Rule {
     id: "scope-too-wide",
     on_by_default: true,
     summary: "A tag covers no place that reads the variable.",
     explanation: "
-The tag lets Clusters override the variable where nothing reads it. Remove the tag, or add the patch that is
+The tag lets Clusters override the variable where nothing reads it. Remove the tag, or add the \
+patch that is
 missing. A warning.
 ",
     example: "
@@ -29,45 +35,49 @@ missing. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    for (variable, usage) in class.variables.iter().zip(&usage.variables) {
-        let Some(scope) = variable.scope.as_ref().filter(|_| !usage.is_unused()) else {
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for (variable, usage) in class.variables.iter().zip(&analyzed.usage.variables) {
+        let Some(scope) = &variable.scope else {
             continue;
         };
-        let places_with = |flags: &IndexVec<PlaceId, bool>| {
-            class
-                .places
-                .iter()
-                .zip(flags)
-                .filter(|(_, set)| **set)
-                .map(|(place, _)| place)
-                .collect::<Vec<_>>()
-        };
-        let (read_on, reached) = (places_with(&usage.read_on), places_with(&usage.reaches));
-        // A scope that lies beside all of its reads is one fault, which `use-out-of-scope` reports.
+        if usage.is_unused() {
+            continue;
+        }
+
+        // A scope that misses every read is one mistake, which `use-out-of-scope` reports.
+        let read_on = flagged_places(class, &usage.read_on);
         if !read_on.is_empty() && !read_on.iter().any(|place| scope.allows_read(place)) {
             continue;
         }
+
+        let reached = flagged_places(class, &usage.reaches);
         for (tag, span) in &scope.tags {
-            if *tag != Tag::Cluster
-                && !reached
-                    .iter()
-                    .any(|place| tag.covers(place.kind, &place.class))
-            {
-                let finding = RULE.warning(
-                    class.locate(*span),
-                    format!(
-                        "no patch reads `{}` on a place that `{tag}` covers",
-                        variable.name
-                    ),
-                );
-                found.push(finding.with_help(format!(
-                    "it is read on {}",
-                    wording::list(reached.iter().map(|place| &place.name))
-                )));
+            let covers_read = reached
+                .iter()
+                .any(|place| tag.covers(place.kind, &place.class));
+            if covers_read || *tag == Tag::Cluster {
+                continue;
             }
+
+            let message = format!(
+                "no patch reads `{}` on a place that `{tag}` covers",
+                variable.name
+            );
+            let places = wording::list(reached.iter().map(|place| &place.name));
+            let finding = RULE.warning(class.locate(*span), message);
+            findings.push(finding.with_help(format!("it is read on {places}")));
         }
     }
+}
+
+fn flagged_places<'a>(class: &'a Class, flags: &IndexVec<PlaceId, bool>) -> Vec<&'a Place> {
+    class
+        .places
+        .iter()
+        .zip(flags)
+        .filter_map(|(place, is_flagged)| is_flagged.then_some(place))
+        .collect()
 }

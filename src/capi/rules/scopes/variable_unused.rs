@@ -1,11 +1,17 @@
-use crate::capi::rules::prelude::*;
+//! Reports variables that no patch reads.
+
+use crate::capi::model::builtins;
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "variable-unused",
     on_by_default: true,
     summary: "No patch reads a variable.",
     explanation: "
-Setting it changes nothing, which misleads the class's users. Remove it, or add the patch that is missing. A
+Setting it changes nothing, which misleads the class's users. Remove it, or add the patch that is \
+missing. A
 variable that an external patch may read is never reported. A warning.
 ",
     example: "
@@ -27,22 +33,26 @@ variable that an external patch may read is never reported. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    for ((index, variable), usage) in class.variables.iter_enumerated().zip(&usage.variables) {
-        // No patch can name these, and `name-invalid` says so.
-        let is_misnamed = class.variable_id(&variable.name) != Some(index)
-            || variable.name.contains('.')
-            || variable.name.text == builtins::NAME;
-        if usage.is_unused() && variable.inline.is_some() && !is_misnamed {
-            let finding = RULE.warning(
-                class.locate(variable.name.span),
-                format!("no patch reads variable `{}`", variable.name),
-            );
-            found.push(finding.with_help(
-                "setting it changes no template; remove it, or add the patch that should read it",
-            ));
+const HELP: &str =
+    "setting it changes no template; remove it, or add the patch that should read it";
+
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for (variable_id, variable) in class.variables.iter_enumerated() {
+        if !analyzed.usage.variables[variable_id].is_unused() || variable.inline.is_none() {
+            continue;
         }
+        // No patch can read a variable with such a name, which `name-invalid` reports.
+        let name = &variable.name;
+        let is_duplicate = class.variable_id(name) != Some(variable_id);
+        if is_duplicate || name.contains('.') || name.text == builtins::NAME {
+            continue;
+        }
+
+        let message = format!("no patch reads variable `{name}`");
+        let finding = RULE.warning(class.locate(name.span), message);
+        findings.push(finding.with_help(HELP));
     }
 }

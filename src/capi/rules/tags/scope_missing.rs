@@ -1,12 +1,19 @@
-use crate::capi::rules::prelude::*;
+//! Reports variables that are read but declare no scope.
+
+use crate::capi::rules::check::Check;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::{Diagnostic, Rule};
+use crate::text::wording;
 
 pub static RULE: Rule = Rule {
     id: "scope-missing",
     on_by_default: false,
     summary: "A variable has no scope tag.",
     explanation: "
-An untagged variable may be overridden anywhere, and goes to every template of an external patcher. Turn this on
-with `--enable scope-missing` once a class is tagged, to keep it so. `varscope tag --write` adds the tags. A
+An untagged variable may be overridden anywhere, and goes to every template of an external \
+patcher. Turn this on
+with `--enable scope-missing` once a class is tagged, to keep it so. `varscope tag --write` adds \
+the tags. A
 warning.
 ",
     example: "
@@ -26,24 +33,25 @@ warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).class(check);
+pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-fn check(AnalyzedClass { class, usage, .. }: &AnalyzedClass, found: &mut Findings) {
-    for (variable, usage) in class.variables.iter().zip(&usage.variables) {
-        if variable.spellings.is_empty() && !usage.is_unused() {
-            let finding = RULE.warning(
-                class.locate(variable.name.span),
-                format!("variable `{}` has no scope", variable.name),
-            );
-            found.push(
-                match usage.inferred.as_ref().filter(|tags| !tags.is_empty()) {
-                    Some(tags) => finding.with_help(format!(
-                        "its reads call for {}; `varscope tag --write` adds that",
-                        wording::list(tags)
-                    )),
-                    None => finding,
-                },
-            );
+fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
+    let class = &analyzed.class;
+    for (variable, usage) in class.variables.iter().zip(&analyzed.usage.variables) {
+        if !variable.spellings.is_empty() || usage.is_unused() {
+            continue;
         }
+
+        let message = format!("variable `{}` has no scope", variable.name);
+        let mut finding = RULE.warning(class.locate(variable.name.span), message);
+        if let Some(tags) = &usage.inferred
+            && !tags.is_empty()
+        {
+            let tags = wording::list(tags);
+            finding = finding.with_help(format!(
+                "its reads call for {tags}; `varscope tag --write` adds that"
+            ));
+        }
+        findings.push(finding);
     }
 }

@@ -1,7 +1,7 @@
-//! API versions that Cluster API is to stop serving.
+//! Rules for API versions that Cluster API plans to stop serving.
 
 pub mod version_old;
 
-use super::Check;
+use super::check::Check;
 
 pub static CHECKS: &[Check] = &[version_old::CHECK];

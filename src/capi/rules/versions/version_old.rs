@@ -1,12 +1,17 @@
+//! Reports objects that are still on v1beta1.
+
 use crate::capi::api::Version;
-use crate::capi::rules::prelude::*;
+use crate::capi::model::Written;
+use crate::capi::rules::check::Check;
+use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
     id: "version-old",
     on_by_default: false,
     summary: "A class, a Cluster or a kubeadm template is still on v1beta1.",
     explanation: "
-Cluster API plans to stop serving v1beta1 in April 2027. `varscope migrate` moves such objects, and reports under this id
+Cluster API plans to stop serving v1beta1 in April 2027. `varscope migrate` moves such objects, \
+and reports under this id
 those that it has to leave. A warning.
 ",
     example: "
@@ -19,23 +24,18 @@ those that it has to leave. A warning.
 ",
 };
 
-pub const CHECK: Check = Check::of(&RULE).written(check);
+pub const CHECK: Check = Check::new(&RULE).on_written(check);
 
-fn check(
-    Written {
-        document, version, ..
-    }: &Written,
-    found: &mut Findings,
-) {
-    if let Some(node) = document
-        .root
-        .get("apiVersion")
-        .filter(|_| *version == Some(Version::V1beta1))
-    {
-        let finding = RULE.warning(
-            document.locate(node.span),
-            format!("this {} is on v1beta1", document.kind()),
-        );
-        found.push(finding.with_help("`varscope migrate` moves it to v1beta2"));
+fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+    if written.version != Some(Version::V1beta1) {
+        return;
     }
+    let document = &written.document;
+    let Some(api_version) = document.root.get("apiVersion") else {
+        return;
+    };
+
+    let message = format!("this {} is on v1beta1", document.kind());
+    let finding = RULE.warning(document.locate(api_version.span), message);
+    findings.push(finding.with_help("`varscope migrate` moves it to v1beta2"));
 }
