@@ -1,14 +1,20 @@
 //! Prints what is wrong with a class.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let text = std::fs::read_to_string("examples/shop/class.yaml")?;
-    let class = varscope::ClusterClass::parse("class.yaml", &text)?;
+use std::error::Error;
+use std::fs;
+
+use varscope::ClusterClass;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let text = fs::read_to_string("examples/shop/class.yaml")?;
+    let class = ClusterClass::parse("class.yaml", &text)?;
     assert!(class.validate().is_empty());
 
-    let misspelt =
-        varscope::ClusterClass::parse("class.yaml", &text.replace(".gpuDriver", ".gpuDiver"))?;
-    let findings = misspelt.validate();
+    // A class with a misspelt variable still parses. The mistake is a finding.
+    let misspelt = text.replace(".gpuDriver", ".gpuDiver");
+    let findings = ClusterClass::parse("class.yaml", &misspelt)?.validate();
     println!("{}", findings[0]);
+
     assert_eq!(findings[0].rule(), "variable-undefined");
     assert_eq!(findings[0].help(), Some("did you mean `gpuDriver`?"));
     Ok(())

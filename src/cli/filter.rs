@@ -1,7 +1,11 @@
+//! `varscope filter`: narrows one request, for a ClusterClass patch or a Composition step.
+
+use std::io;
+
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::analysis::Analysis;
-use crate::capi::patcher::filter::{self, Allowance, Request};
+use crate::capi::patcher::filter::{self, Allowance, OutOfScopeOverride, Request};
 use crate::crossplane::filter::{Pipelines, Trimmed};
 use crate::error::{Error, Result};
 use crate::input::files;
@@ -29,49 +33,65 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         if self.inputs.paths.iter().any(|path| path.as_os_str() == "-") {
-            let definition = if self.step.is_some() {
-                "Composition"
-            } else {
-                "class"
+            let definition = match self.step {
+                Some(_) => "Composition",
+                None => "class",
             };
             return Err(Error::input(format!(
                 "standard input holds the request, so the {definition} must come from a file"
             )));
         }
+
+        // A file that cannot be read may hold tags, so nothing is filtered without it.
         let (analysis, status) = self.inputs.open(console)?;
         if status != Status::Fine {
             return Err(Error::input(
                 "filtered nothing, because an input could not be read",
             ));
         }
-        match &self.step {
-            Some(step) => for_step(step, &analysis, console)?,
-            None => self.for_patch(
-                self.patch.as_deref().unwrap_or_default(),
-                &analysis,
-                console,
-            )?,
+
+        // clap requires exactly one of the two flags.
+        if let Some(step) = &self.step {
+            filter_for_step(step, &analysis, console)?;
+        } else if let Some(patch) = &self.patch {
+            self.filter_for_patch(patch, &analysis, console)?;
         }
         Ok(Status::Fine)
     }
 
-    fn for_patch(&self, patch: &str, analysis: &Analysis, console: &mut Console) -> Result<()> {
+    fn filter_for_patch(
+        &self,
+        patch: &str,
+        analysis: &Analysis,
+        console: &mut Console,
+    ) -> Result<()> {
         let classes = inputs::classes(analysis, "filter --patch")?;
         let text = read_request()?;
         let mut request = Request::parse(&text)?;
-        let strays = Allowance::of(filter::class_for(classes, patch, &request)?, patch)?
-            .apply(&mut request)?;
-        if !strays.is_empty() && !self.drop_out_of_scope {
-            return Err(filter::refusal(&strays));
+
+        let analyzed = filter::class_for(classes, patch, &request)?;
+        let policy = Allowance::for_patch(analyzed, patch)?;
+        let dropped = policy.apply(&mut request)?;
+        if !self.drop_out_of_scope {
+            filter::require_in_scope(&dropped)?;
         }
-        strays
-            .iter()
-            .for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
+
+        warn_about_dropped(&dropped, console);
         console.write(|out| writeln!(out, "{request}"))
     }
 }
 
-fn for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()> {
+/// Prints a warning for each override that `--drop-out-of-scope` has dropped.
+pub(super) fn warn_about_dropped(dropped: &[OutOfScopeOverride], console: &mut Console) {
+    for description in dropped {
+        console.say(
+            "warning",
+            format_args!("dropped an override: {description}"),
+        );
+    }
+}
+
+fn filter_for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()> {
     let pipelines = Pipelines::new(&analysis.index);
     if pipelines.step_names().next().is_none() {
         return Err(Error::input(
@@ -81,6 +101,7 @@ fn for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()
     if !pipelines.step_names().any(|name| name == step) {
         return Err(inputs::not_among("step", step, pipelines.step_names()));
     }
+
     let text = read_request()?;
     let json = match pipelines.trim(step, &text)? {
         Trimmed::Json(json) => json,
@@ -92,10 +113,12 @@ fn for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Result<()
             text
         }
     };
-    console.write(|out| writeln!(out, "{}", json.trim_start_matches('\u{feff}').trim_end()))
+
+    let json = json.trim_start_matches('\u{feff}').trim_end();
+    console.write(|out| writeln!(out, "{json}"))
 }
 
 fn read_request() -> Result<String> {
-    let text = files::read_decoded(std::io::stdin().lock());
+    let text = files::read_decoded(io::stdin().lock());
     text.map_err(|error| Error::input(files::cannot_read("the request", &error)))
 }

@@ -1,5 +1,9 @@
-//! The options that name external patchers.
+//! The `--patcher` flags, and loading a project together with the patchers that they name.
+//!
+//! `check`, `diff`, `probe`, `render`, `request` and `test` share these flags.
 
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,6 +13,10 @@ use crate::capi::model::Cluster;
 use crate::capi::patcher::{Patcher, Registry, Transport};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
+#[cfg(feature = "proxy")]
+use crate::http::tls::{ClientFiles, Identity};
+#[cfg(feature = "proxy")]
+use crate::http::{Client, Url};
 use crate::input::{Document, Input, LoadError};
 
 #[derive(clap::Args)]
@@ -27,21 +35,24 @@ pub struct Patchers {
     #[arg(long, value_name = "FILE", requires = "patcher_cert")]
     patcher_key: Option<PathBuf>,
     /// How long one call may take
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     patcher_timeout: Duration,
 }
 
-pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number| (0.001..=3600.0).contains(number));
-    number
-        .map(Duration::from_secs_f64)
-        .ok_or("it must be a number of seconds from 0.001 to 3600")
+/// The error for a timeout that is no number, or out of range.
+#[derive(Debug, thiserror::Error)]
+#[error("it must be a number of seconds from 0.001 to 3600")]
+pub struct InvalidSeconds;
+
+pub fn parse_seconds(text: &str) -> std::result::Result<Duration, InvalidSeconds> {
+    match text.parse() {
+        Ok(seconds) if (0.001..=3600.0).contains(&seconds) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(InvalidSeconds),
+    }
 }
 
 impl Patchers {
+    /// Sets up the patchers, and loads one project with them.
     pub fn open(&self, inputs: &[Input], settings: Settings) -> Result<(Analysis, Registry)> {
         let registry = self.registry()?;
         let analysis = load(&registry, inputs, settings)?;
@@ -49,18 +60,25 @@ impl Patchers {
         Ok((analysis, registry))
     }
 
+    /// Sets up a patcher for each `--patcher`. None of them is called yet.
     pub fn registry(&self) -> Result<Registry> {
         let mut registry = Registry::default();
-        for option in &self.patcher {
-            let parts = option
-                .split_once('=')
-                .filter(|(name, target)| !name.is_empty() && !target.trim().is_empty());
-            let (name, target) = parts.ok_or_else(|| {
-                Error::input(format!(
-                    "`--patcher {option}` needs the form NAME=COMMAND or NAME=URL"
-                ))
-            })?;
-            let patcher = Patcher::new(self.transport(name, target)?, self.patcher_timeout);
+        for argument in &self.patcher {
+            let (name, target) = argument.split_once('=').unwrap_or_default();
+            if name.is_empty() || target.trim().is_empty() {
+                return Err(Error::input(format!(
+                    "`--patcher {argument}` needs the form NAME=COMMAND or NAME=URL"
+                )));
+            }
+
+            // `http://` is taken as a URL so that it is rejected, instead of being run by a shell.
+            let transport = if target.starts_with("https://") || target.starts_with("http://") {
+                self.server_transport(name, target)?
+            } else {
+                Transport::Program(target.to_owned())
+            };
+
+            let patcher = Patcher::new(transport, self.patcher_timeout);
             if registry.0.insert(name.to_owned(), patcher).is_some() {
                 return Err(Error::input(format!("`--patcher` names `{name}` twice")));
             }
@@ -68,113 +86,105 @@ impl Patchers {
         Ok(registry)
     }
 
-    fn transport(&self, name: &str, target: &str) -> Result<Transport> {
-        if !target.starts_with("https://") && !target.starts_with("http://") {
-            return Ok(Transport::Program(target.to_owned()));
-        }
-        self.server(name, target)
-    }
-
     #[cfg(not(feature = "proxy"))]
-    fn server(&self, name: &str, _: &str) -> Result<Transport> {
-        Err(Error::input(format!(
-            "cannot call the patcher of `{name}`: a URL needs a build with the feature `proxy`"
-        )))
+    fn server_transport(&self, name: &str, _url: &str) -> Result<Transport> {
+        let reason = "a URL needs a build with the feature `proxy`";
+        Err(cannot_call(name, reason))
     }
 
     #[cfg(feature = "proxy")]
-    fn server(&self, name: &str, target: &str) -> Result<Transport> {
-        use crate::http::Client;
-        use crate::http::tls::{ClientFiles, Identity};
-
-        let unusable =
-            |cause| Error::input(format!("cannot call the patcher of `{name}`: {cause}"));
-        let url = target.parse().map_err(unusable)?;
-        let ca = self
-            .patcher_ca
-            .clone()
-            .ok_or_else(|| unusable("a URL needs `--patcher-ca`"))?;
-        let files = ClientFiles {
-            ca,
-            identity: Identity::of(self.patcher_cert.clone(), self.patcher_key.clone()),
+    fn server_transport(&self, name: &str, url: &str) -> Result<Transport> {
+        let url: Url = url.parse().map_err(|error| cannot_call(name, error))?;
+        let Some(ca) = self.patcher_ca.clone() else {
+            return Err(cannot_call(name, "a URL needs `--patcher-ca`"));
         };
-        Ok(Transport::Server(Box::new(Client::new(
-            url,
-            files.load()?,
-            Duration::ZERO,
-        ))))
+        let identity = Identity::from_flags(self.patcher_cert.clone(), self.patcher_key.clone());
+        let tls = ClientFiles { ca, identity }.load()?;
+
+        // Unlike the proxy, a command does not wait for an extension that is down.
+        let retry_period = Duration::ZERO;
+        let client = Client::new(url, tls, retry_period);
+        Ok(Transport::Server(Box::new(client)))
     }
 }
 
-/// Loads a project whose classes have the variables that their patchers define.
+fn cannot_call(patch_name: &str, reason: impl Display) -> Error {
+    Error::input(format!(
+        "cannot call the patcher of `{patch_name}`: {reason}"
+    ))
+}
+
+/// Loads a project, and gives its classes the variables that their patchers define.
 pub fn load(registry: &Registry, inputs: &[Input], settings: Settings) -> Result<Analysis> {
     let mut index = Analysis::read(inputs, &settings);
     registry.discover(&mut index.documents)?;
     Ok(Analysis::new(index, settings))
 }
 
-/// Refuses a patcher that no class would call, since a misspelt name would pass for a clean run.
+/// Rejects a patcher that no class would call, because a misspelt name would give a clean run.
 pub fn require_known(registry: &Registry, projects: &[&Analysis]) -> Result<()> {
-    let known = || {
-        projects
-            .iter()
-            .flat_map(|analysis| &analysis.classes.all)
-            .flat_map(external_patches)
-    };
-    // The patch may be in a file that cannot be read, and that is the error to show.
-    let mut load_errors = projects
-        .iter()
-        .flat_map(|analysis| &analysis.index.load_errors);
-    let is_whole =
-        !load_errors.any(|it| matches!(it, LoadError::Broken { .. } | LoadError::Unreadable(_)));
-    match registry
-        .0
-        .keys()
-        .find(|name| is_whole && !known().any(|patch| patch == *name))
-    {
-        Some(name) => Err(inputs::not_among("external patch", name, known())),
-        None => Ok(()),
+    let mut known = BTreeSet::new();
+    for analysis in projects {
+        // The patch may be in a file that cannot be read, and then that is the error to show.
+        if analysis.index.load_errors.iter().any(may_hide_a_class) {
+            return Ok(());
+        }
+        known.extend(analysis.classes.all.iter().flat_map(external_patch_names));
     }
+
+    for name in registry.0.keys() {
+        if !known.contains(name.as_str()) {
+            return Err(inputs::not_among("external patch", name, known));
+        }
+    }
+    Ok(())
 }
 
-/// The Clusters of the classes that are `wanted`, each with the index of its class. With `name`, only that one.
+fn may_hide_a_class(error: &LoadError) -> bool {
+    matches!(error, LoadError::Broken { .. } | LoadError::Unreadable(_))
+}
+
+/// Collects the Clusters whose class passes `is_wanted`, each with the position of its class. With
+/// `name`, it collects only the Clusters of that name.
 pub fn clusters(
     analysis: &Analysis,
     name: Option<&str>,
-    wanted: impl Fn(&AnalyzedClass) -> bool + Sync,
+    is_wanted: impl Fn(&AnalyzedClass) -> bool + Sync,
     console: &mut Console,
 ) -> Result<Vec<(usize, Document)>> {
-    let class_of = |document: &Document| {
-        let analyzed = analysis.class_of(&Cluster::read(document)?)?;
-        wanted(analyzed).then_some(analyzed.id.index())
+    let wanted_class_of = |document: &Document| {
+        let cluster = Cluster::read(document)?;
+        analysis.class_of(&cluster).filter(|class| is_wanted(class))
     };
-    let (documents, load_errors) = analysis
+    let (mut documents, load_errors) = analysis
         .index
-        .collect("Cluster", |document| class_of(document).is_some());
+        .collect("Cluster", |document| wanted_class_of(document).is_some());
+
     inputs::say_remarks(analysis, console);
     if inputs::report(&analysis.load_findings(load_errors), console) != Status::Fine {
         return Err(Error::input("stopped, because an input could not be read"));
     }
-    if let Some(name) = name.filter(|name| documents.iter().all(|it| it.name() != *name)) {
-        return Err(inputs::not_among(
-            "Cluster",
-            name,
-            documents.iter().map(Document::name),
-        ));
+
+    if let Some(name) = name {
+        if !documents.iter().any(|document| document.name() == name) {
+            let known = documents.iter().map(Document::name);
+            return Err(inputs::not_among("Cluster", name, known));
+        }
+        documents.retain(|document| document.name() == name);
     }
-    let chosen = documents
-        .into_iter()
-        .filter(|it| name.is_none_or(|name| it.name() == name));
-    Ok(chosen
-        .filter_map(|document| Some((class_of(&document)?, document)))
-        .collect())
+
+    let mut clusters = Vec::new();
+    for document in documents {
+        if let Some(analyzed) = wanted_class_of(&document) {
+            clusters.push((analyzed.id.index(), document));
+        }
+    }
+    Ok(clusters)
 }
 
-pub fn external_patches(analyzed: &AnalyzedClass) -> impl Iterator<Item = &str> {
-    analyzed
-        .class
-        .patches
-        .iter()
+pub fn external_patch_names(analyzed: &AnalyzedClass) -> impl Iterator<Item = &str> {
+    let patches = analyzed.class.patches.iter();
+    patches
         .filter(|patch| patch.external.is_some())
         .map(|patch| &*patch.name)
 }

@@ -1,3 +1,6 @@
+//! `varscope proxy`: its flags and its signals. The server itself is in `crate::proxy`.
+
+use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +11,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::inputs::Reading;
-use super::patchers::seconds;
+use super::patchers::parse_seconds;
 use super::{Console, Status};
 use crate::capi::patcher::protocol::is_plain_segment;
 use crate::error::{Error, Result};
@@ -22,7 +25,8 @@ use crate::proxy::{self, Mode, Options};
   varscope proxy --mode audit --classes classes/ --tls-cert tls.crt --tls-key tls.key \\
       --upstream https://extension.example:9443 --upstream-ca ca.crt
 
-Certificates and class files are read again when they change. GET /healthz, /readyz and /metrics are the proxy's own.")]
+Certificates and class files are read again when they change. \
+GET /healthz, /readyz and /metrics are the proxy's own.")]
 pub struct Arguments {
     /// What to do with requests
     #[arg(long)]
@@ -31,7 +35,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH", required_unless_present = "discover")]
     classes: Vec<PathBuf>,
     /// Take the tags from the answer of this DiscoverVariables handler instead
-    #[arg(long, value_name = "HANDLER", conflicts_with = "classes", value_parser = handler)]
+    #[arg(long, value_name = "HANDLER", conflicts_with = "classes", value_parser = parse_handler)]
     discover: Option<String>,
 
     /// The address and port to listen on
@@ -52,10 +56,22 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = "Serving")]
     client_ca: Option<PathBuf>,
     /// How long a client may take to send a request, or to read an answer
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Serving")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value = "10",
+        value_parser = parse_seconds,
+        help_heading = "Serving"
+    )]
     client_timeout: Duration,
     /// How many connections may be open
-    #[arg(long, value_name = "N", default_value = "256", value_parser = clap::value_parser!(u16).range(1..), help_heading = "Serving")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value = "256",
+        value_parser = clap::value_parser!(u16).range(1..),
+        help_heading = "Serving"
+    )]
     max_connections: u16,
 
     /// The extension, as https://HOST[:PORT][/PATH]
@@ -81,61 +97,81 @@ pub struct Arguments {
     )]
     upstream_key: Option<PathBuf>,
     /// How long it may take to answer
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = "The extension")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value = "30",
+        value_parser = parse_seconds,
+        help_heading = "The extension"
+    )]
     upstream_timeout: Duration,
     #[command(flatten)]
     reading: Reading,
 }
 
-/// A class names a handler as `handler.extensionConfig`, so that form is taken too.
-fn handler(text: &str) -> std::result::Result<String, &'static str> {
-    text.split('.')
-        .next()
-        .filter(|name| is_plain_segment(name))
-        .map(str::to_owned)
-        .ok_or("it is not a handler's name")
+/// The error for a value of `--discover` that cannot be part of a URL path.
+#[derive(Debug, thiserror::Error)]
+#[error("it is not a handler's name")]
+struct InvalidHandler;
+
+/// Parses the name of a handler. It also accepts `handler.extensionConfig`, as a class writes it.
+fn parse_handler(text: &str) -> std::result::Result<String, InvalidHandler> {
+    let handler = text.split('.').next().unwrap_or_default();
+    if !is_plain_segment(handler) {
+        return Err(InvalidHandler);
+    }
+    Ok(handler.to_owned())
 }
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if self.upstream_cert.is_some()
-            && self.client_ca.is_none()
-            && !self.listen.ip().is_loopback()
-        {
+        let is_open_to_anyone = self.client_ca.is_none() && !self.listen.ip().is_loopback();
+        if is_open_to_anyone && self.upstream_cert.is_some() {
             return Err(Error::input(
-                "`--upstream-cert` beyond loopback needs `--client-ca`, or anyone could call the extension in the proxy's name",
+                "`--upstream-cert` beyond loopback needs `--client-ca`, or anyone could call the \
+                 extension in the proxy's name",
             ));
         }
-        let stop = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            // The second signal has its usual effect.
-            flag::register_conditional_default(signal, stop.clone())
-                .and_then(|_| flag::register(signal, stop.clone()))
-                .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
-        }
-        let identity = Identity {
-            certificate: self.tls_cert,
-            key: self.tls_key,
-        };
-        let options = Options {
+
+        let stop = stop_on_signal()
+            .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
+        proxy::run(self.into_options()?, &stop, |line| console.remark(line))?;
+        Ok(Status::Fine)
+    }
+
+    fn into_options(self) -> Result<Options> {
+        Ok(Options {
             mode: self.mode,
             listen: self.listen,
             server_files: ServerFiles {
-                identity,
+                identity: Identity {
+                    certificate: self.tls_cert,
+                    key: self.tls_key,
+                },
                 client_ca: self.client_ca,
             },
             upstream: self.upstream,
             upstream_files: ClientFiles {
                 ca: self.upstream_ca,
-                identity: Identity::of(self.upstream_cert, self.upstream_key),
+                identity: Identity::from_flags(self.upstream_cert, self.upstream_key),
             },
             classes: self.classes,
             discover: self.discover,
             settings: self.reading.settings()?,
-            timeout: self.upstream_timeout,
+            upstream_timeout: self.upstream_timeout,
             client_timeout: self.client_timeout,
             max_connections: self.max_connections.into(),
-        };
-        proxy::run(options, &stop, |line| console.remark(line)).map(|()| Status::Fine)
+        })
     }
+}
+
+/// Returns a flag that the first SIGINT or SIGTERM sets. A second signal ends the process at once.
+fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // Handlers run in this order, so the default action sees the flag only on a second signal.
+        flag::register_conditional_default(signal, Arc::clone(&stop))?;
+        flag::register(signal, Arc::clone(&stop))?;
+    }
+    Ok(stop)
 }

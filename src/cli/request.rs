@@ -1,13 +1,19 @@
+//! `varscope request`: prints what an external patch would be sent, to test an extension offline.
+
 use std::collections::BTreeSet;
 
+use super::filter::warn_about_dropped;
 use super::inputs::{self, Inputs};
-use super::patchers::{self, Patchers, external_patches};
+use super::patchers::{self, Patchers, external_patch_names};
 use super::{Console, Status};
-use crate::capi::model::Cluster;
-use crate::capi::patcher::protocol::Hook;
-use crate::capi::patcher::{Runner, filter};
+use crate::analysis::Analysis;
+use crate::capi::model::{Class, Cluster};
+use crate::capi::patcher::filter::{self, Allowance};
+use crate::capi::patcher::protocol::{Hook, settings_of};
+use crate::capi::patcher::{HookCall, Registry, Runner};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
+use crate::input::Document;
 use crate::report;
 use crate::text::wording;
 use crate::value::Value;
@@ -41,125 +47,145 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self
-            .patchers
-            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
-        let is_wanted = |name: &str| self.patch.as_ref().is_none_or(|wanted| wanted == name);
-        let has_patch = |analyzed: &AnalyzedClass| external_patches(analyzed).any(is_wanted);
-        let clusters = patchers::clusters(&analysis, self.cluster.as_deref(), has_patch, console)?;
-        let classes = inputs::classes(&analysis, "request")?;
-        let (analyzed, document) = match (&clusters[..], &self.patch) {
-            ([(class, document)], _) => (&classes[*class], document),
-            ([], _) if classes.iter().any(has_patch) => {
-                return Err(Error::input(
-                    "found no Cluster; pass one together with its class",
-                ));
-            }
-            ([], Some(name)) => {
-                return Err(inputs::not_among(
-                    "external patch",
-                    name,
-                    classes.iter().flat_map(external_patches),
-                ));
-            }
-            ([], None) => return Err(Error::input("found no class with an external patch")),
-            (several, _) => {
-                let names = wording::list(several.iter().map(|(_, document)| document.name()));
-                return Err(Error::input(format!(
-                    "choose one of {names} with `--cluster`, or pass only its file"
-                )));
-            }
-        };
-        let number = self.patch_of(analyzed)?;
-        let (patch, mut notes) = (&analyzed.class.patches[number], BTreeSet::new());
-        if let Some(external) = patch
-            .external
-            .as_ref()
-            .filter(|_| self.hook == Hook::DiscoverVariables)
-        {
-            let request = self.hook.request(&external.settings, Vec::new());
-            return console
-                .write(|out| report::write_json(out, &request))
-                .map(|()| Status::Fine);
+        let settings = self.inputs.reading.settings()?;
+        let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
+        let (analyzed, document) = self.choose_cluster(&analysis, console)?;
+        let patch_index = self.choose_patch(&analyzed.class)?;
+
+        // This request holds nothing of the Cluster.
+        if self.hook == Hook::DiscoverVariables {
+            let patch = &analyzed.class.patches[patch_index];
+            let request = self.hook.request(settings_of(patch));
+            console.write(|out| report::write_json(out, &request))?;
+            return Ok(Status::Fine);
         }
-        let cluster =
-            Cluster::read(document).ok_or_else(|| Error::input("the Cluster has no topology"))?;
-        let runner = match self.unfiltered || self.drop_out_of_scope {
-            true => Runner::lenient(&registry, &analysis.classes),
-            false => Runner::strict(&registry, &analysis.classes),
+
+        let Some(cluster) = Cluster::read(&document) else {
+            return Err(Error::input("the Cluster has no topology"));
         };
-        let hook_request = match runner.hook_request(
+        let call = HookCall {
             analyzed,
-            &cluster,
-            number,
-            self.hook,
-            &analysis.sieve(),
-            &mut notes,
-        ) {
-            Ok(hook_request) => hook_request,
+            cluster: &cluster,
+            patch_index,
+            hook: self.hook,
+        };
+        self.print_request(call, &analysis, &registry, console)
+    }
+
+    /// Reconciles the Cluster up to the call, and prints the request.
+    fn print_request(
+        &self,
+        call: HookCall,
+        analysis: &Analysis,
+        registry: &Registry,
+        console: &mut Console,
+    ) -> Result<Status> {
+        // The runner calls the earlier patches, which must tolerate what this request tolerates.
+        let runner = if self.unfiltered || self.drop_out_of_scope {
+            Runner::lenient(registry, &analysis.classes)
+        } else {
+            Runner::strict(registry, &analysis.classes)
+        };
+        let mut notes = BTreeSet::new();
+        let request = match runner.hook_request(call, &analysis.sieve(), &mut notes) {
+            Ok(request) => request,
             Err(mut findings) => {
                 analysis.mask(&mut findings);
                 console.explain(&findings);
                 return Ok(Status::Faulty);
             }
         };
-        let (text, strays) = match self.unfiltered {
-            true => (hook_request.to_json(self.hook), Vec::new()),
-            false => hook_request.filtered(analyzed, patch, self.hook)?,
+
+        let mut dropped = Vec::new();
+        let json = if self.unfiltered {
+            request.to_json()
+        } else {
+            let filtered = request.filter(&Allowance::for_class(call.analyzed)?)?;
+            dropped = filtered.dropped;
+            filtered.json
         };
-        if !strays.is_empty() && !self.drop_out_of_scope {
-            return Err(filter::refusal(&strays));
+        if !self.drop_out_of_scope {
+            filter::require_in_scope(&dropped)?;
         }
-        notes.extend(analyzed.class.undiscovered.iter().map(|name| {
-            format!("without a patcher for `{name}`, the defaults and tags in its variables' schemas are not known")
-        }));
-        notes.iter().for_each(|note| console.say("note", note));
-        strays
-            .iter()
-            .for_each(|stray| console.say("warning", format_args!("dropped an override: {stray}")));
-        match serde_json::from_str::<Value>(&text) {
+
+        for name in &call.analyzed.class.undiscovered {
+            notes.insert(format!(
+                "without a patcher for `{name}`, the defaults and tags in its variables' schemas \
+                 are not known"
+            ));
+        }
+        for note in &notes {
+            console.say("note", note);
+        }
+        warn_about_dropped(&dropped, console);
+
+        match serde_json::from_str::<Value>(&json) {
             Ok(request) => console.write(|out| report::write_json(out, &request))?,
-            // It is nested too deep to be indented.
-            Err(_) => console.print(&(text + "\n"))?,
+            // The request is nested too deeply for serde_json, so it is printed on one line.
+            Err(_) => console.print(&format!("{json}\n"))?,
         }
         Ok(Status::Fine)
     }
 
-    fn patch_of(&self, AnalyzedClass { class, .. }: &AnalyzedClass) -> Result<usize> {
-        let is_wanted = |&number: &usize| {
-            let patch = &class.patches[number];
-            patch
-                .external
-                .as_ref()
-                .is_some_and(|external| self.hook.extension(external).is_some())
-                && self
-                    .patch
-                    .as_ref()
-                    .is_none_or(|wanted| wanted == &*patch.name)
+    /// Whether `--patch` is absent or names this patch.
+    fn allows_patch(&self, name: &str) -> bool {
+        self.patch.as_ref().is_none_or(|wanted| wanted == name)
+    }
+
+    /// Finds the one Cluster that the flags leave, with its class.
+    fn choose_cluster<'a>(
+        &self,
+        analysis: &'a Analysis,
+        console: &mut Console,
+    ) -> Result<(&'a AnalyzedClass, Document)> {
+        let has_patch = |analyzed: &AnalyzedClass| {
+            external_patch_names(analyzed).any(|name| self.allows_patch(name))
         };
-        match (
-            (0..class.patches.len())
-                .filter(is_wanted)
-                .collect::<Vec<_>>()
-                .as_slice(),
-            &self.patch,
-        ) {
-            (&[only], _) => Ok(only),
-            ([], Some(name)) => Err(Error::input(format!(
-                "patch `{name}` has no {} extension",
-                self.hook.name()
-            ))),
-            ([], None) => Err(Error::input(format!(
-                "no patch has a {} extension",
-                self.hook.name()
-            ))),
-            (several, _) => {
-                let names =
-                    wording::list(several.iter().map(|&number| &class.patches[number].name));
-                Err(Error::input(format!(
-                    "choose one of {names} with `--patch`"
-                )))
+        let cluster_name = self.cluster.as_deref();
+        let mut clusters = patchers::clusters(analysis, cluster_name, has_patch, console)?;
+        let classes = inputs::classes(analysis, "request")?;
+
+        if clusters.len() > 1 {
+            let names = wording::list(clusters.iter().map(|(_, document)| document.name()));
+            return Err(Error::input(format!(
+                "choose one of {names} with `--cluster`, or pass only its file"
+            )));
+        }
+        if let Some((class_index, document)) = clusters.pop() {
+            return Ok((&classes[class_index], document));
+        }
+
+        if classes.iter().any(has_patch) {
+            return Err(Error::input(
+                "found no Cluster; pass one together with its class",
+            ));
+        }
+        let Some(name) = &self.patch else {
+            return Err(Error::input("found no class with an external patch"));
+        };
+        let known = classes.iter().flat_map(external_patch_names);
+        Err(inputs::not_among("external patch", name, known))
+    }
+
+    /// Finds the position of the one patch that has the hook and that `--patch` allows.
+    fn choose_patch(&self, class: &Class) -> Result<usize> {
+        let hook = self.hook;
+        let mut candidates = Vec::new();
+        for (index, patch) in class.patches.iter().enumerate() {
+            if hook.extension(patch).is_some() && self.allows_patch(&patch.name) {
+                candidates.push(index);
             }
         }
+
+        let message = match (&candidates[..], &self.patch) {
+            (&[only], _) => return Ok(only),
+            ([], Some(name)) => format!("patch `{name}` has no {hook} extension"),
+            ([], None) => format!("no patch has a {hook} extension"),
+            (several, _) => {
+                let names = several.iter().map(|&index| &class.patches[index].name);
+                format!("choose one of {} with `--patch`", wording::list(names))
+            }
+        };
+        Err(Error::input(message))
     }
 }

@@ -1,4 +1,4 @@
-//! The open connections of a server: what each is doing and since when, and who makes room at the cap.
+//! Tracks the open connections of a server, so that it can time them out and limit their number.
 
 use std::io;
 use std::pin::Pin;
@@ -9,113 +9,164 @@ use std::time::{Duration, Instant};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::Notify;
 
-/// How long a connection must have kept the server waiting before it loses its place to a new one.
-const GRACE: Duration = Duration::from_secs(1);
+/// How long a client must have kept the server waiting before a new connection can evict it.
+const EVICTION_GRACE_PERIOD: Duration = Duration::from_secs(1);
 
+/// What a connection is doing.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
-    /// Between two requests.
+    /// The connection is between two requests.
     Idle,
     Receiving,
+    /// The server is working on a request. In every other phase it waits for the client.
     Working,
     Sending,
 }
 
-/// A connection's place under the cap, which is free again when it is dropped.
-pub struct Seat {
-    phase: Mutex<(Phase, Instant)>,
-    pub displaced: Notify,
+/// The phase of a connection, with the time when it began.
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub phase: Phase,
+    pub since: Instant,
 }
 
-impl Seat {
-    pub fn phase(&self) -> MutexGuard<'_, (Phase, Instant)> {
-        self.phase.lock().unwrap_or_else(PoisonError::into_inner)
+impl Activity {
+    fn starting_now(phase: Phase) -> Activity {
+        Activity {
+            phase,
+            since: Instant::now(),
+        }
+    }
+}
+
+/// The state of one open connection. It counts toward the limit until it is dropped.
+pub struct Connection {
+    activity: Mutex<Activity>,
+    /// Tells the connection's task to close it, to make room for a new one.
+    pub evicted: Notify,
+}
+
+impl Connection {
+    pub fn activity(&self) -> Activity {
+        *self.lock()
     }
 
     pub fn enter(&self, phase: Phase) {
-        *self.phase() = (phase, Instant::now());
+        *self.lock() = Activity::starting_now(phase);
     }
 
+    /// Enters the phase `to`, but only from the phase `from`.
     fn advance(&self, from: Phase, to: Phase) {
-        let mut phase = self.phase();
-        if phase.0 == from {
-            *phase = (to, Instant::now());
+        let mut activity = self.lock();
+        if activity.phase == from {
+            *activity = Activity::starting_now(to);
         }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Activity> {
+        self.activity.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
+/// What happened to a new connection.
+pub enum Admission {
+    Admitted(Arc<Connection>),
+    /// The server was full, and another connection had to go.
+    AdmittedByEviction(Arc<Connection>),
+    /// The server is full of connections that are in use.
+    Rejected,
+}
+
+/// All open connections of a server.
 pub struct Connections {
-    most: usize,
-    seats: Mutex<Vec<Weak<Seat>>>,
+    limit: usize,
+    open: Mutex<Vec<Weak<Connection>>>,
 }
 
 impl Connections {
-    pub fn new(most: usize) -> Connections {
+    pub fn new(limit: usize) -> Connections {
         Connections {
-            most,
-            seats: Mutex::default(),
+            limit,
+            open: Mutex::default(),
         }
-    }
-
-    fn taken(&self) -> MutexGuard<'_, Vec<Weak<Seat>>> {
-        let mut seats = self.seats.lock().unwrap_or_else(PoisonError::into_inner);
-        seats.retain(|seat| seat.strong_count() > 0);
-        seats
     }
 
     pub fn count(&self) -> usize {
-        self.taken().len()
+        self.lock_open().len()
     }
 
-    /// At the cap, the client that has been idle or slow for longest makes room. Otherwise a few silent clients could
-    /// shut out all others. It also says whether that happened.
-    pub fn admit(&self) -> Option<(Arc<Seat>, bool)> {
-        let mut seats = self.taken();
-        let is_full = seats.len() >= self.most;
+    /// Registers a new connection. At the limit it evicts the client that has been idle or slow for
+    /// longest, because a few silent clients could otherwise shut out all others.
+    pub fn admit(&self) -> Admission {
+        let mut open = self.lock_open();
+        let is_full = open.len() >= self.limit;
         if is_full {
-            let waiting_since = |seat: &Weak<Seat>| {
-                let (phase, since) = *seat.upgrade()?.phase();
-                (phase != Phase::Working && since.elapsed() >= GRACE).then_some(since)
+            let Some(position) = longest_waiting(&open) else {
+                return Admission::Rejected;
             };
-            let (_, longest) = seats
-                .iter()
-                .enumerate()
-                .filter_map(|(at, seat)| Some((waiting_since(seat)?, at)))
-                .min()?;
-            seats
-                .swap_remove(longest)
-                .upgrade()
-                .into_iter()
-                .for_each(|seat| seat.displaced.notify_one());
+            if let Some(evicted) = open.swap_remove(position).upgrade() {
+                evicted.evicted.notify_one();
+            }
         }
-        let seat = Arc::new(Seat {
-            phase: Mutex::new((Phase::Receiving, Instant::now())),
-            displaced: Notify::new(),
+
+        // The TLS handshake counts as receiving, so it has the same deadline as a request.
+        let connection = Arc::new(Connection {
+            activity: Mutex::new(Activity::starting_now(Phase::Receiving)),
+            evicted: Notify::new(),
         });
-        seats.push(Arc::downgrade(&seat));
-        Some((seat, is_full))
+        open.push(Arc::downgrade(&connection));
+
+        if is_full {
+            Admission::AdmittedByEviction(connection)
+        } else {
+            Admission::Admitted(connection)
+        }
+    }
+
+    /// Locks the list, and removes the connections that have been closed.
+    fn lock_open(&self) -> MutexGuard<'_, Vec<Weak<Connection>>> {
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        open.retain(|connection| connection.strong_count() > 0);
+        open
     }
 }
 
-/// A stream that tells its seat when a request starts, and when an answer has left. hyper does not say.
-pub struct Watched<S> {
-    pub stream: S,
-    pub seat: Arc<Seat>,
+/// Returns the position of the connection that is next to be evicted, if any may be.
+fn longest_waiting(open: &[Weak<Connection>]) -> Option<usize> {
+    let mut candidates = Vec::new();
+    for (position, connection) in open.iter().enumerate() {
+        let Some(connection) = connection.upgrade() else {
+            continue;
+        };
+        let Activity { phase, since } = connection.activity();
+        if phase != Phase::Working && since.elapsed() >= EVICTION_GRACE_PERIOD {
+            candidates.push((since, position));
+        }
+    }
+    let (_, position) = candidates.into_iter().min()?;
+    Some(position)
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Watched<S> {
+/// A stream that updates its connection's phase when a request starts to arrive, and when a
+/// response has left. hyper reports neither.
+pub struct TrackedStream<S> {
+    pub stream: S,
+    pub connection: Arc<Connection>,
+}
+
+impl<S: AsyncRead + Unpin> AsyncRead for TrackedStream<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
         buffer: &mut ReadBuf,
     ) -> Poll<io::Result<()>> {
-        let read = ready!(Pin::new(&mut self.stream).poll_read(context, buffer));
-        self.seat.advance(Phase::Idle, Phase::Receiving);
-        Poll::Ready(read)
+        let result = ready!(Pin::new(&mut self.stream).poll_read(context, buffer));
+        self.connection.advance(Phase::Idle, Phase::Receiving);
+        Poll::Ready(result)
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Watched<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for TrackedStream<S> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -127,20 +178,20 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Watched<S> {
     fn poll_write_vectored(
         mut self: Pin<&mut Self>,
         context: &mut Context,
-        parts: &[io::IoSlice],
+        slices: &[io::IoSlice],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write_vectored(context, parts)
+        Pin::new(&mut self.stream).poll_write_vectored(context, slices)
     }
 
-    /// Without this, hyper would copy each body.
+    // Without this, hyper would copy each body into its own buffer.
     fn is_write_vectored(&self) -> bool {
         self.stream.is_write_vectored()
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        let flushed = ready!(Pin::new(&mut self.stream).poll_flush(context));
-        self.seat.advance(Phase::Sending, Phase::Idle);
-        Poll::Ready(flushed)
+        let result = ready!(Pin::new(&mut self.stream).poll_flush(context));
+        self.connection.advance(Phase::Sending, Phase::Idle);
+        Poll::Ready(result)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {

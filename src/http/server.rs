@@ -1,82 +1,103 @@
 //! An HTTPS server in which every wait for a client has a deadline.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::io::ErrorKind;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use http_body_util::Full;
-use hyper::body::Incoming;
+use hyper::StatusCode;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
+use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustls::ServerConfig;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncWriteExt, copy, sink};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::{sleep, sleep_until, timeout};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
 
-use super::body::Budget;
-use super::connections::{Connections, Phase, Seat, Watched};
-use super::{Request, Response};
+use super::body::{BodyError, MemoryBudget};
+use super::connections::{Activity, Admission, Connection, Connections, Phase, TrackedStream};
+use super::message::{Request, Response, text_response};
 
-/// Longer than the 90 seconds for which Go's clients keep a connection, so that they are the ones to close it.
-const LONGEST_IDLE: Duration = Duration::from_secs(120);
-/// For how long a refused request is still read. To close at once could destroy the answer on its way.
-const LINGER: Duration = Duration::from_secs(1);
-const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
-/// hyper's buffer for each connection, which also bounds the head of a request.
+/// This is longer than the 90 seconds for which Go's clients keep an idle connection, so that they
+/// are the ones to close it.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
+/// For how long the rest of a rejected request is still read. Closing a socket with unread data
+/// resets the connection, which can destroy the response on its way.
+const LINGER_TIMEOUT: Duration = Duration::from_secs(1);
+const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(50);
+/// The size of hyper's buffer for each connection, which also limits the headers of a request.
 const BUFFER_BYTES: usize = 32 << 10;
 
+/// The application behind a [`Server`].
 pub trait Service: Send + Sync + 'static {
-    /// `is_certified` says whether the client has shown a certificate that is trusted.
-    fn answer(
+    fn server(&self) -> &Server;
+
+    fn handle(
         self: Arc<Self>,
         request: Request,
-        is_certified: bool,
+        client: ClientAuth,
     ) -> impl Future<Output = Response> + Send;
 
-    fn dropped(&self, reason: Dropped);
-
-    fn server(&self) -> &Server;
+    /// Is called when the server has ended a connection, for logs and metrics.
+    fn connection_dropped(&self, reason: DropReason);
 }
 
-/// Why the server ended a connection.
+/// Whether a client has presented a trusted certificate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClientAuth {
+    Authenticated,
+    Anonymous,
+}
+
+/// The reason why the server ended a connection.
 #[derive(Clone, Copy)]
-pub enum Dropped {
-    OverCap,
-    Slow,
-    Handshake,
-    Malformed,
-    TooLarge,
+pub enum DropReason {
+    TooManyConnections,
+    SlowClient,
+    HandshakeFailed,
+    MalformedRequest,
+    BodyTooLarge,
 }
 
+/// The state that all connections of a server share.
 pub struct Server {
     tls: RwLock<Arc<ServerConfig>>,
-    pub connections: Connections,
-    /// For a client to send a request, and to take a response.
+    connections: Connections,
+    /// How long a client may take to send a request, and again to read the response.
     client_timeout: Duration,
-    requests: Budget,
+    request_budget: MemoryBudget,
     stopping: watch::Sender<bool>,
 }
 
 impl Server {
-    pub fn new(tls: Arc<ServerConfig>, most: usize, client_timeout: Duration) -> Server {
-        let (connections, stopping) = (Connections::new(most), watch::Sender::new(false));
+    pub fn new(tls: Arc<ServerConfig>, max_connections: usize, client_timeout: Duration) -> Server {
         Server {
             tls: RwLock::new(tls),
-            connections,
+            connections: Connections::new(max_connections),
             client_timeout,
-            requests: Budget::default(),
-            stopping,
+            request_budget: MemoryBudget::default(),
+            stopping: watch::Sender::new(false),
         }
     }
 
-    /// Connections that are open go on as they are.
+    /// Changes the certificates for new connections. Open connections continue.
     pub fn replace_tls(&self, tls: Arc<ServerConfig>) {
         *self.tls.write().unwrap_or_else(PoisonError::into_inner) = tls;
     }
 
+    pub fn connection_count(&self) -> usize {
+        self.connections.count()
+    }
+
+    /// Starts a graceful shutdown.
     pub fn stop(&self) {
         self.stopping.send_replace(true);
     }
@@ -85,160 +106,184 @@ impl Server {
         *self.stopping.borrow()
     }
 
-    async fn stopped(&self) {
-        _ = self
-            .stopping
-            .subscribe()
-            .wait_for(|is_stopping| *is_stopping)
-            .await;
+    fn tls_acceptor(&self) -> TlsAcceptor {
+        let tls = self.tls.read().unwrap_or_else(PoisonError::into_inner);
+        TlsAcceptor::from(Arc::clone(&tls))
     }
 
-    /// Ends when the client has kept the server waiting too long, and says in which phase.
-    async fn overdue(&self, seat: &Seat) -> Phase {
+    async fn wait_for_stop(&self) {
+        let mut receiver = self.stopping.subscribe();
+        // This fails only without a sender, and `self` holds the sender.
+        let _ = receiver.wait_for(|is_stopping| *is_stopping).await;
+    }
+
+    /// Returns when the client has kept the server waiting too long, with the phase it was in.
+    async fn wait_for_timeout(&self, connection: &Connection) -> Phase {
         loop {
-            let (phase, since) = *seat.phase();
-            // No phase that starts from now on can end sooner than this.
-            let next_look = Instant::now() + self.client_timeout;
+            let Activity { phase, since } = connection.activity();
+            // A change of phase does not wake this task. No later phase can time out before this.
+            let next_check = Instant::now() + self.client_timeout;
             let deadline = match phase {
-                Phase::Working => next_look,
-                Phase::Idle => since + LONGEST_IDLE,
+                Phase::Working => next_check,
+                Phase::Idle => since + IDLE_TIMEOUT,
                 Phase::Receiving | Phase::Sending => since + self.client_timeout,
             };
             if deadline <= Instant::now() {
                 return phase;
             }
-            tokio::time::sleep_until(deadline.min(next_look).into()).await;
+            sleep_until(deadline.min(next_check).into()).await;
         }
     }
 }
 
-/// Returns after [`Server::stop`], once every request under way has its answer.
+/// Accepts connections until [`Server::stop`], and then waits for the requests in progress.
 pub async fn serve<S: Service>(listener: TcpListener, service: Arc<S>) {
-    let (server, mut conversations) = (service.server(), JoinSet::new());
+    let server = service.server();
+    let mut tasks = JoinSet::new();
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
-            Some(_) = conversations.join_next() => continue,
-            () = server.stopped() => break,
+            // A finished task keeps its memory until it is joined.
+            Some(_) = tasks.join_next() => continue,
+            () = server.wait_for_stop() => break,
         };
         let Ok((stream, _)) = accepted else {
-            // There may be no file descriptor left.
-            tokio::time::sleep(ACCEPT_PAUSE).await;
+            // The process may be out of file descriptors, and retrying at once would spin.
+            sleep(ACCEPT_RETRY_PAUSE).await;
             continue;
         };
-        let admitted = server.connections.admit();
-        if admitted
-            .as_ref()
-            .is_none_or(|(_, displaced_another)| *displaced_another)
-        {
-            service.dropped(Dropped::OverCap);
-        }
-        if let Some((seat, _)) = admitted {
-            conversations.spawn(supervise(stream, seat, service.clone()));
-        }
+
+        let connection = match server.connections.admit() {
+            Admission::Admitted(connection) => connection,
+            Admission::AdmittedByEviction(connection) => {
+                service.connection_dropped(DropReason::TooManyConnections);
+                connection
+            }
+            Admission::Rejected => {
+                service.connection_dropped(DropReason::TooManyConnections);
+                continue;
+            }
+        };
+        tasks.spawn(supervise(stream, connection, Arc::clone(&service)));
     }
+
+    // Closing the socket makes new clients fail at once, instead of waiting in its backlog.
     drop(listener);
-    conversations.join_all().await;
+    tasks.join_all().await;
 }
 
-async fn supervise<S: Service>(stream: TcpStream, seat: Arc<Seat>, service: Arc<S>) {
-    let fault = tokio::select! {
-        fault = converse(stream, &seat, &service) => fault,
-        phase = service.server().overdue(&seat) => (phase != Phase::Idle).then_some(Dropped::Slow),
-        () = seat.displaced.notified() => None,
-    };
-    fault.into_iter().for_each(|reason| service.dropped(reason));
-}
-
-/// A client that goes away is at no fault.
-async fn converse<S: Service>(
-    stream: TcpStream,
-    seat: &Arc<Seat>,
-    service: &Arc<S>,
-) -> Option<Dropped> {
-    let server = service.server();
-    stream.set_nodelay(true).ok()?;
-    let acceptor = TlsAcceptor::from(
-        server
-            .tls
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone(),
-    );
-    let stream = match acceptor.accept(stream).await {
-        Ok(stream) => stream,
-        Err(error) => {
-            return (error.kind() == ErrorKind::InvalidData).then_some(Dropped::Handshake);
+/// Serves one connection until it ends, times out or is evicted.
+async fn supervise<S: Service>(stream: TcpStream, connection: Arc<Connection>, service: Arc<S>) {
+    tokio::select! {
+        () = serve_connection(stream, &connection, &service) => {}
+        phase = service.server().wait_for_timeout(&connection) => {
+            if phase != Phase::Idle {
+                service.connection_dropped(DropReason::SlowClient);
+            }
         }
-    };
-    let is_certified = stream.get_ref().1.peer_certificates().is_some();
-    let answer = |request| {
-        Box::pin(respond(
-            request,
-            is_certified,
-            seat.clone(),
-            service.clone(),
-        ))
-    };
-    let io = TokioIo::new(Watched {
-        stream,
-        seat: seat.clone(),
-    });
-    let mut connection = http1::Builder::new()
-        .max_buf_size(BUFFER_BYTES)
-        .serve_connection(io, hyper::service::service_fn(answer));
-
-    let ended = tokio::select! {
-        ended = std::future::poll_fn(|context| connection.poll_without_shutdown(context)) => ended,
-        () = server.stopped() => {
-            std::pin::Pin::new(&mut connection).graceful_shutdown();
-            std::future::poll_fn(|context| connection.poll_without_shutdown(context)).await
-        }
-    };
-    let is_malformed = ended.is_err_and(|error| error.is_parse());
-    if is_malformed {
-        service.dropped(Dropped::Malformed);
+        () = connection.evicted.notified() => {}
     }
-    let may_be_sending = is_malformed || !server.is_stopping();
-    let mut stream = connection.into_parts().io.into_inner().stream;
-    let close = async {
-        if stream.shutdown().await.is_ok() && may_be_sending {
-            _ = tokio::io::copy(stream.get_mut().0, &mut tokio::io::sink()).await;
-        }
-    };
-    _ = tokio::time::timeout(LINGER, close).await;
-    None
 }
 
+async fn serve_connection<S: Service>(
+    stream: TcpStream,
+    connection: &Arc<Connection>,
+    service: &Arc<S>,
+) {
+    let server = service.server();
+    let Some(stream) = handshake(stream, &**service).await else {
+        return;
+    };
+    let (_, session) = stream.get_ref();
+    let client = match session.peer_certificates() {
+        Some(_) => ClientAuth::Authenticated,
+        None => ClientAuth::Anonymous,
+    };
+
+    let stream = TokioIo::new(TrackedStream {
+        stream,
+        connection: Arc::clone(connection),
+    });
+    let handler = service_fn(|request| {
+        let connection = Arc::clone(connection);
+        Box::pin(respond(request, client, connection, Arc::clone(service)))
+    });
+    let mut http = http1::Builder::new()
+        .max_buf_size(BUFFER_BYTES)
+        .serve_connection(stream, handler);
+
+    // hyper leaves the socket open here, so that `close` can read what is left on it.
+    let result = tokio::select! {
+        result = poll_fn(|context| http.poll_without_shutdown(context)) => result,
+        () = server.wait_for_stop() => {
+            std::pin::Pin::new(&mut http).graceful_shutdown();
+            poll_fn(|context| http.poll_without_shutdown(context)).await
+        }
+    };
+    let is_malformed = result.is_err_and(|error| error.is_parse());
+    if is_malformed {
+        service.connection_dropped(DropReason::MalformedRequest);
+    }
+
+    let mut stream = http.into_parts().io.into_inner().stream;
+    let client_may_be_sending = is_malformed || !server.is_stopping();
+    let close = async {
+        stream.shutdown().await?;
+        if client_may_be_sending {
+            let (socket, _) = stream.get_mut();
+            copy(socket, &mut sink()).await?;
+        }
+        std::io::Result::Ok(())
+    };
+    // The connection is over however this ends.
+    let _ = timeout(LINGER_TIMEOUT, close).await;
+}
+
+async fn handshake(stream: TcpStream, service: &impl Service) -> Option<TlsStream<TcpStream>> {
+    stream.set_nodelay(true).ok()?;
+    match service.server().tls_acceptor().accept(stream).await {
+        Ok(stream) => Some(stream),
+        Err(error) => {
+            // A client that only goes away, as a TCP probe does, is not worth a warning.
+            if error.kind() == ErrorKind::InvalidData {
+                service.connection_dropped(DropReason::HandshakeFailed);
+            }
+            None
+        }
+    }
+}
+
+/// Reads the body of one request, and lets the service answer it.
 async fn respond<S: Service>(
     request: hyper::Request<Incoming>,
-    is_certified: bool,
-    seat: Arc<Seat>,
+    client: ClientAuth,
+    connection: Arc<Connection>,
     service: Arc<S>,
-) -> Result<hyper::Response<Full<hyper::body::Bytes>>, Infallible> {
+) -> Result<hyper::Response<Full<Bytes>>, Infallible> {
     let (head, body) = request.into_parts();
-    let response = match service.server().requests.read(body).await {
+    let response = match service.server().request_budget.read(body).await {
         Ok(body) => {
-            seat.enter(Phase::Working);
-            service
-                .answer(Request::from_parts(head, body), is_certified)
-                .await
+            connection.enter(Phase::Working);
+            let request = Request::from_parts(head, body);
+            service.handle(request, client).await
         }
-        Err(error) => {
-            let is_large = error.kind() == ErrorKind::FileTooLarge;
-            service.dropped(if is_large {
-                Dropped::TooLarge
-            } else {
-                Dropped::Malformed
-            });
-            let mut refusal = super::text(if is_large { 413 } else { 400 }, error);
-            refusal.headers_mut().insert(
-                "connection",
-                hyper::header::HeaderValue::from_static("close"),
-            );
-            refusal
-        }
+        Err(error) => reject_body(&error, &*service),
     };
-    seat.enter(Phase::Sending);
+
+    connection.enter(Phase::Sending);
     Ok(response.map(Full::new))
+}
+
+fn reject_body(error: &BodyError, service: &impl Service) -> Response {
+    let (reason, status) = match error {
+        BodyError::TooLarge => (DropReason::BodyTooLarge, StatusCode::PAYLOAD_TOO_LARGE),
+        _ => (DropReason::MalformedRequest, StatusCode::BAD_REQUEST),
+    };
+    service.connection_dropped(reason);
+
+    // The rest of the body is unread, so the connection cannot carry another request.
+    let mut response = text_response(status, error);
+    let close = HeaderValue::from_static("close");
+    response.headers_mut().insert(CONNECTION, close);
+    response
 }

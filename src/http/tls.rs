@@ -1,145 +1,167 @@
-//! Makes TLS configurations from PEM files.
+//! Builds TLS configurations from PEM files.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustls::client::WebPkiServerVerifier;
-use rustls::crypto::CryptoProvider;
+use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
 
-use super::verifier::Verifier;
+use super::verifier::GoCompatibleVerifier;
 use crate::error::{Error, Result};
 use crate::input::files;
 
-/// A certificate chain and its key.
+/// The files of a certificate chain and of its private key.
 #[derive(Clone)]
 pub struct Identity {
     pub certificate: PathBuf,
     pub key: PathBuf,
 }
 
+/// The files that a TLS client needs.
 #[derive(Clone)]
 pub struct ClientFiles {
-    /// The only authorities that are trusted.
+    /// The only CAs that are trusted. The system's CAs are not.
     pub ca: PathBuf,
+    /// A client certificate to present.
     pub identity: Option<Identity>,
 }
 
+/// The files that a TLS server needs.
 #[derive(Clone)]
 pub struct ServerFiles {
     pub identity: Identity,
+    /// The CAs that client certificates are verified against.
     pub client_ca: Option<PathBuf>,
 }
 
 impl Identity {
-    pub fn of(certificate: Option<PathBuf>, key: Option<PathBuf>) -> Option<Identity> {
+    /// Combines two flags that are given together or not at all.
+    pub fn from_flags(certificate: Option<PathBuf>, key: Option<PathBuf>) -> Option<Identity> {
         Some(Identity {
             certificate: certificate?,
             key: key?,
         })
     }
 
-    fn load(&self) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)> {
-        // The parser's own message may quote the file.
-        let key = PrivateKeyDer::from_pem_slice(files::read_text(&self.key)?.as_bytes());
-        Ok((
-            certificates(&self.certificate)?,
-            key.map_err(|_| unusable(&self.key, "it holds no PEM private key"))?,
-        ))
+    fn paths(&self) -> Vec<PathBuf> {
+        vec![self.certificate.clone(), self.key.clone()]
     }
 }
 
 impl ClientFiles {
-    pub fn paths(&self) -> Vec<&Path> {
-        let identity = self
-            .identity
-            .iter()
-            .flat_map(|it| [&*it.certificate, &it.key]);
-        identity.chain([&*self.ca]).collect()
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        if let Some(identity) = &self.identity {
+            paths = identity.paths();
+        }
+        paths.push(self.ca.clone());
+        paths
     }
 
     pub fn load(&self) -> Result<ClientConfig> {
-        let builder =
-            ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
-        let chains =
-            WebPkiServerVerifier::builder_with_provider(roots(&self.ca)?, provider()).build();
-        let verifier = Verifier {
-            chains: chains.map_err(|error| unusable(&self.ca, error))?,
-            trusted: certificates(&self.ca)?,
+        let roots = read_root_store(&self.ca)?;
+        let standard = WebPkiServerVerifier::builder_with_provider(roots, crypto_provider())
+            .build()
+            .map_err(|error| cannot_use(&self.ca, error))?;
+        let verifier = GoCompatibleVerifier {
+            standard,
+            trusted: read_certificates(&self.ca)?,
         };
-        let builder = builder
-            .map_err(|error| unusable(&self.ca, error))?
+
+        // rustls offers every custom verifier only through `dangerous`.
+        let builder = ClientConfig::builder_with_provider(crypto_provider())
+            .with_safe_default_protocol_versions()
+            .map_err(|error| cannot_use(&self.ca, error))?
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier));
+
         let Some(identity) = &self.identity else {
             return Ok(builder.with_no_client_auth());
         };
-        let (chain, key) = identity.load()?;
+        let chain = read_certificates(&identity.certificate)?;
+        let key = read_private_key(&identity.key)?;
         builder
             .with_client_auth_cert(chain, key)
-            .map_err(|error| unusable(&identity.key, error))
+            .map_err(|error| cannot_use(&identity.key, error))
     }
 }
 
 impl ServerFiles {
-    pub fn paths(&self) -> Vec<&Path> {
-        [&*self.identity.certificate, &self.identity.key]
-            .into_iter()
-            .chain(self.client_ca.as_deref())
-            .collect()
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = self.identity.paths();
+        paths.extend(self.client_ca.clone());
+        paths
     }
 
-    /// A client without a certificate still gets through the handshake, because a kubelet's probe has none.
     pub fn load(&self) -> Result<Arc<ServerConfig>> {
-        let verifier = match &self.client_ca {
-            Some(path) => WebPkiClientVerifier::builder_with_provider(roots(path)?, provider())
-                .allow_unauthenticated()
-                .build()
-                .map_err(|error| unusable(path, error))?,
-            None => WebPkiClientVerifier::no_client_auth(),
-        };
-        let (chain, key) = self.identity.load()?;
-        let mut config = ServerConfig::builder_with_provider(provider())
+        let client_verifier = self.client_verifier()?;
+        let chain = read_certificates(&self.identity.certificate)?;
+        let key = read_private_key(&self.identity.key)?;
+
+        let invalid_key = |error| cannot_use(&self.identity.key, error);
+        let mut config = ServerConfig::builder_with_provider(crypto_provider())
             .with_safe_default_protocol_versions()
-            .and_then(|builder| {
-                builder
-                    .with_client_cert_verifier(verifier)
-                    .with_single_cert(chain, key)
-            })
-            .map_err(|error| unusable(&self.identity.key, error))?;
+            .map_err(invalid_key)?
+            .with_client_cert_verifier(client_verifier)
+            .with_single_cert(chain, key)
+            .map_err(invalid_key)?;
+        // Go's clients offer HTTP/2 first, and fall back when the server does not.
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Arc::new(config))
     }
+
+    fn client_verifier(&self) -> Result<Arc<dyn ClientCertVerifier>> {
+        let Some(path) = &self.client_ca else {
+            return Ok(WebPkiClientVerifier::no_client_auth());
+        };
+        // A kubelet's probe has no certificate, so the handshake must succeed without one. The
+        // service then decides what such a client may do.
+        WebPkiClientVerifier::builder_with_provider(read_root_store(path)?, crypto_provider())
+            .allow_unauthenticated()
+            .build()
+            .map_err(|error| cannot_use(path, error))
+    }
 }
 
-// Its successor, which adds post-quantum key exchange, needs a far larger C build.
+// The successor of this provider, which adds post-quantum key exchange, needs a far larger C build.
 #[allow(deprecated)]
-fn provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+fn crypto_provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
 }
 
-fn unusable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot use {}: {cause}", path.display()))
+fn read_private_key(path: &Path) -> Result<PrivateKeyDer<'static>> {
+    let pem = files::read_text(path)?;
+    // The parser's own error may quote the key, so it is not shown.
+    PrivateKeyDer::from_pem_slice(pem.as_bytes())
+        .map_err(|_| cannot_use(path, "it holds no PEM private key"))
 }
 
-fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let text = files::read_text(path)?;
-    let found: Option<Vec<_>> = CertificateDer::pem_slice_iter(text.as_bytes())
-        .map(|it| it.ok())
-        .collect();
-    found
-        .filter(|found| !found.is_empty())
-        .ok_or_else(|| unusable(path, "it holds no PEM certificate"))
+fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let pem = files::read_text(path)?;
+    let parsed: std::result::Result<Vec<_>, _> =
+        CertificateDer::pem_slice_iter(pem.as_bytes()).collect();
+    match parsed {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => Err(cannot_use(path, "it holds no PEM certificate")),
+    }
 }
 
-fn roots(path: &Path) -> Result<Arc<RootCertStore>> {
+fn read_root_store(path: &Path) -> Result<Arc<RootCertStore>> {
     let mut store = RootCertStore::empty();
-    certificates(path)?
-        .into_iter()
-        .try_for_each(|it| store.add(it))
-        .map_err(|error| unusable(path, error))?;
+    for certificate in read_certificates(path)? {
+        store
+            .add(certificate)
+            .map_err(|error| cannot_use(path, error))?;
+    }
     Ok(Arc::new(store))
+}
+
+fn cannot_use(path: &Path, cause: impl Display) -> Error {
+    Error::input(format!("cannot use {}: {cause}", path.display()))
 }

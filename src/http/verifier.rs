@@ -1,5 +1,7 @@
-//! Verifies a server's certificate as Go does. Unlike rustls, Go lets a server show a trusted CA's certificate as its
-//! own, and `openssl req -x509` makes just that.
+//! Verifies a server's certificate as Go does.
+//!
+//! Unlike rustls, Go lets a server present the certificate of a trusted CA as its own.
+//! `openssl req -x509` creates just such a certificate.
 
 use std::sync::Arc;
 
@@ -9,56 +11,66 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, SignatureScheme};
 
+/// The standard verifier, which also accepts a trusted CA's certificate as the server's own.
 #[derive(Debug)]
-pub struct Verifier {
-    pub chains: Arc<WebPkiServerVerifier>,
+pub struct GoCompatibleVerifier {
+    pub standard: Arc<WebPkiServerVerifier>,
+    /// The certificates of the trusted CAs.
     pub trusted: Vec<CertificateDer<'static>>,
 }
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for GoCompatibleVerifier {
     fn verify_server_cert(
         &self,
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         intermediates: &[CertificateDer],
         name: &ServerName,
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match self
-            .chains
-            .verify_server_cert(own, intermediates, name, ocsp, now)
-        {
-            // The dates are checked before this error can arise, and the name after it.
-            Err(Error::InvalidCertificate(CertificateError::Other(cause)))
-                if format!("{cause:?}").contains("CaUsedAsEndEntity")
-                    && self.trusted.iter().any(|it| it == own) =>
-            {
-                verify_server_name(&ParsedCertificate::try_from(own)?, name)
-                    .map(|()| ServerCertVerified::assertion())
-            }
-            verdict => verdict,
+        let result = self
+            .standard
+            .verify_server_cert(certificate, intermediates, name, ocsp, now);
+        let is_trusted_ca = result.as_ref().is_err_and(is_ca_used_as_end_entity)
+            && self.trusted.iter().any(|trusted| trusted == certificate);
+        if !is_trusted_ca {
+            return result;
         }
+
+        // The standard verifier checks the dates before it gives that error, but not the name.
+        verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
         &self,
         message: &[u8],
-        own: &CertificateDer,
-        signed: &DigitallySignedStruct,
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.chains.verify_tls12_signature(message, own, signed)
+        self.standard
+            .verify_tls12_signature(message, certificate, signature)
     }
 
     fn verify_tls13_signature(
         &self,
         message: &[u8],
-        own: &CertificateDer,
-        signed: &DigitallySignedStruct,
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.chains.verify_tls13_signature(message, own, signed)
+        self.standard
+            .verify_tls13_signature(message, certificate, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.chains.supported_verify_schemes()
+        self.standard.supported_verify_schemes()
     }
+}
+
+fn is_ca_used_as_end_entity(error: &Error) -> bool {
+    let Error::InvalidCertificate(CertificateError::Other(cause)) = error else {
+        return false;
+    };
+    // rustls wraps this error of webpki without exporting its type, so only its name is available.
+    format!("{cause:?}").contains("CaUsedAsEndEntity")
 }

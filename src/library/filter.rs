@@ -1,6 +1,6 @@
 //! Narrows a request to what an external patch may see.
 
-use super::ClusterClass;
+use super::class::ClusterClass;
 use crate::capi::patcher::filter::{self, Allowance, Request};
 use crate::error::Error;
 
@@ -10,7 +10,7 @@ use crate::error::Error;
 pub enum OutOfScope {
     /// Fail with [`ErrorKind::OutOfScope`](crate::ErrorKind::OutOfScope).
     Refuse,
-    /// Leave the override out, and list it in [`Filtered::dropped`].
+    /// Remove the override, and list it in [`Filtered::dropped`].
     Drop,
 }
 
@@ -18,15 +18,16 @@ pub enum OutOfScope {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Filtered {
-    /// The request as JSON.
+    /// The filtered request as JSON.
     pub request: String,
-    /// One line for each override that was left out. No line holds a value.
+    /// One line for each override that was removed. No line holds a value.
     pub dropped: Vec<String>,
 }
 
 impl ClusterClass {
-    /// Narrows a GeneratePatches or ValidateTopology request for the external patch named `patch`, so that each
-    /// template gets only the variables in its scope. All else comes out as it went in.
+    /// Narrows a GeneratePatches or ValidateTopology request for the external patch named `patch`,
+    /// so that each template gets only the variables in its scope. Everything else in the request
+    /// is unchanged.
     pub fn filter(
         &self,
         patch: &str,
@@ -35,13 +36,16 @@ impl ClusterClass {
     ) -> Result<Filtered, Error> {
         let mut request = Request::parse(request)?;
         filter::require_class(&self.analyzed().class, &request)?;
-        let strays = Allowance::of(self.analyzed(), patch)?.apply(&mut request)?;
-        if out_of_scope == OutOfScope::Refuse && !strays.is_empty() {
-            return Err(filter::refusal(&strays));
+
+        let policy = Allowance::for_patch(self.analyzed(), patch)?;
+        let dropped = policy.apply(&mut request)?;
+        if out_of_scope == OutOfScope::Refuse {
+            filter::require_in_scope(&dropped)?;
         }
+
         Ok(Filtered {
             request: request.to_json(),
-            dropped: strays.iter().map(ToString::to_string).collect(),
+            dropped: dropped.iter().map(ToString::to_string).collect(),
         })
     }
 }

@@ -1,49 +1,51 @@
-//! How the library reads and checks a class.
+//! The options for reading and checking a class.
 
 use crate::analysis::Settings;
 use crate::capi::api::Release;
 use crate::error::Error;
 
-/// How a class is read and checked.
+/// Options for how a class is read and checked.
 #[derive(Clone, Debug, Default)]
-pub struct Options(Settings);
+pub struct Options {
+    settings: Settings,
+}
 
 impl Options {
-    pub(super) fn settings(&self) -> Settings {
-        Settings {
-            has_addresses: true,
-            ..self.0.clone()
-        }
-    }
-
-    /// Uses another key than `varscope/scope` for the schema annotation. The class annotation's key is the same
-    /// with an `s`.
+    /// Uses another key than `varscope/scope` for the schema annotation. The key of the class
+    /// annotation is the same with an `s` at the end.
     #[must_use]
     pub fn annotation_key(mut self, key: &str) -> Options {
-        self.0.annotation_key = key.to_owned();
+        self.settings.annotation_key = key.to_owned();
         self
     }
 
-    /// Fills in the placeholder `${name}`, as clusterctl does.
+    /// Substitutes a value for the placeholder `${name}`, as clusterctl does.
     #[must_use]
     pub fn set(mut self, name: &str, value: &str) -> Options {
-        self.0
-            .substitutions
-            .get_or_insert_default()
-            .set(name, value);
+        let substitutions = self.settings.substitutions.get_or_insert_default();
+        substitutions.set(name, value);
         self
     }
 
-    /// Judges by one release of Cluster API. Without it, what the releases disagree on is a warning.
+    /// Checks against one release of Cluster API. Without this, whatever the supported releases
+    /// disagree on is a warning.
     #[must_use]
     pub fn release(mut self, release: Release) -> Options {
-        self.0.release = Some(release);
+        self.settings.release = Some(release);
         self
     }
 
     /// Turns a rule on or off. Fails if there is no rule with this id.
     pub fn rule(mut self, id: &str, on: bool) -> Result<Options, Error> {
-        self.0.levels.switch(id, on)?;
+        self.settings.levels.switch(id, on)?;
         Ok(self)
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            // Every finding of the library has a field path and a fingerprint.
+            has_addresses: true,
+            ..self.settings.clone()
+        }
     }
 }

@@ -1,150 +1,142 @@
-//! Tags from class files.
+//! Scope tags that come from class files (`--classes`).
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::error::RequestError;
 use super::route::Call;
-use crate::analysis::in_pool;
-use crate::analysis::{Analysis, Settings};
-use crate::capi::patcher::filter::{Allowance, Request};
+use crate::analysis::{Analysis, Settings, in_pool};
+use crate::capi::patcher::filter::{Allowance, ClassRef, FilterError, Request};
 use crate::capi::patcher::protocol::Hook;
 use crate::capi::usage::AnalyzedClass;
 use crate::input::Input;
 use crate::value::placeholder;
 
-/// All that is kept of the classes.
+/// The tags of all classes in the files.
 #[derive(Default)]
 pub struct ClassTags {
-    classes: Vec<Tagged>,
-    /// What is wrong with the files. Classes that it does not touch are served all the same.
-    pub faults: BTreeSet<String>,
+    classes: Vec<TaggedClass>,
+    /// The log lines for what is wrong with the files. Unaffected classes are still served.
+    pub errors: BTreeSet<String>,
 }
 
-struct Tagged {
+/// What the proxy keeps of one class.
+struct TaggedClass {
     name: String,
     namespace: Option<String>,
-    handlers: Vec<(Hook, String, Result<Arc<Allowance>, String>)>,
+    /// The filtered hooks that its patches name, each with its handler.
+    handlers: Vec<(Hook, String)>,
+    policy: Result<Arc<Allowance>, FilterError>,
 }
 
 impl ClassTags {
-    pub fn load(inputs: &[Input], settings: &Settings) -> ClassTags {
-        let analysis = in_pool(|| Analysis::load(inputs, settings.clone()));
-        let classes: Vec<Tagged> = analysis.classes.all.iter().map(Tagged::of).collect();
-        let outcome = analysis.load_findings(Vec::new());
-        let of_tags = classes
-            .iter()
-            .flat_map(|class| &class.handlers)
-            .filter_map(|(.., it)| it.clone().err());
-        let of_files = outcome
-            .diagnostics
-            .iter()
-            .map(|it| format!("{}: {}", it.location, it.message()));
-        let nothing = classes
-            .is_empty()
-            .then(|| "found no ClusterClass".to_owned());
-        ClassTags {
-            faults: of_tags
-                .chain(of_files)
-                .chain(outcome.unreadable)
-                .chain(nothing)
-                .collect(),
-            classes,
+    pub fn load(paths: &[PathBuf], settings: &Settings) -> ClassTags {
+        let inputs: Vec<Input> = paths.iter().cloned().map(Input::Path).collect();
+        let analysis = in_pool(|| Analysis::load(&inputs, settings.clone()));
+        let classes: Vec<TaggedClass> = analysis.classes.all.iter().map(TaggedClass::new).collect();
+
+        let findings = analysis.load_findings(Vec::new());
+        let mut errors = BTreeSet::from_iter(findings.unreadable);
+        for finding in &findings.diagnostics {
+            errors.insert(format!("{}: {}", finding.location, finding.message()));
         }
+        for class in &classes {
+            if let Err(error) = &class.policy
+                && !class.handlers.is_empty()
+            {
+                errors.insert(error.to_string());
+            }
+        }
+        if classes.is_empty() {
+            errors.insert("found no ClusterClass".to_owned());
+        }
+
+        ClassTags { classes, errors }
     }
 
-    pub fn count(&self) -> usize {
+    pub fn class_count(&self) -> usize {
         self.classes.len()
     }
 
-    pub fn allowance(&self, call: &Call, request: &Request) -> Result<Arc<Allowance>, String> {
-        let class = self.class_for(call, request)?;
-        class.allowance(call).cloned().unwrap_or_else(|| {
-            Err(format!(
-                "no patch of class `{}` has this handler",
-                class.name
-            ))
-        })
+    /// Returns the scopes of the class that a request is for.
+    pub fn policy_for(
+        &self,
+        call: &Call,
+        request: &Request,
+    ) -> Result<Arc<Allowance>, RequestError> {
+        let class = match request.class_ref() {
+            Some(class_ref) => self.class_named(class_ref)?,
+            None => self.only_class_with_handler(call)?,
+        };
+        if !class.has_handler(call) {
+            return Err(RequestError::UnknownHandler {
+                class: class.name.clone(),
+            });
+        }
+        Ok(class.policy.clone()?)
     }
 
-    /// The class that the request names. A request that names none can be for the only class with its handler.
-    fn class_for(&self, call: &Call, request: &Request) -> Result<&Tagged, String> {
-        let Some((name, namespace)) = request.class() else {
-            return match self
-                .classes
-                .iter()
-                .filter(|class| class.allowance(call).is_some())
-                .collect::<Vec<_>>()[..]
-            {
-                [only] => Ok(only),
-                _ => Err("the request's `builtin` names no class".to_owned()),
-            };
+    fn only_class_with_handler(&self, call: &Call) -> Result<&TaggedClass, RequestError> {
+        let mut classes = self.classes.iter().filter(|class| class.has_handler(call));
+        match (classes.next(), classes.next()) {
+            (Some(only), None) => Ok(only),
+            _ => Err(RequestError::NoClassNamed),
+        }
+    }
+
+    fn class_named(&self, class_ref: ClassRef) -> Result<&TaggedClass, RequestError> {
+        let mut classes: Vec<&TaggedClass> = self.classes.iter().collect();
+        classes.retain(|class| class.may_be(&class_ref));
+
+        // An exact name or namespace wins over a placeholder or an absent namespace.
+        let exactness = |class: &&TaggedClass| {
+            let has_name = class.name == class_ref.name;
+            (has_name, class.namespace == class_ref.namespace)
         };
-        let fits = |class: &&Tagged| {
-            let mut namespaces = class.namespace.iter().zip(&namespace);
-            placeholder::may_equal(&class.name, &name)
-                && namespaces.all(|(own, its)| placeholder::may_equal(own, its))
-        };
-        let exactness = |class: &&Tagged| (class.name == name, class.namespace == namespace);
-        let best = self
-            .classes
-            .iter()
-            .filter(fits)
-            .map(|class| exactness(&class))
-            .max();
-        let title = || {
-            format!(
-                "`{}{name}`",
-                namespace
-                    .as_ref()
-                    .map(|it| format!("{it}/"))
-                    .unwrap_or_default()
-            )
-        };
-        match self
-            .classes
-            .iter()
-            .filter(fits)
-            .filter(|class| Some(exactness(class)) == best)
-            .collect::<Vec<_>>()[..]
-        {
+        let best = classes.iter().map(exactness).max();
+        classes.retain(|class| Some(exactness(class)) == best);
+
+        match classes[..] {
             [only] => Ok(only),
-            [] => Err(format!("class {} is not among the class files", title())),
-            _ => Err(format!("several classes in the files may be {}", title())),
+            [] => Err(RequestError::UnknownClass(class_ref)),
+            _ => Err(RequestError::AmbiguousClass(class_ref)),
         }
     }
 }
 
-impl Tagged {
-    fn of(analyzed: &AnalyzedClass) -> Tagged {
-        let (class, mut handlers) = (&analyzed.class, Vec::new());
-        for hook in [Hook::GeneratePatches, Hook::ValidateTopology] {
-            let named = || {
-                class
-                    .patches
-                    .iter()
-                    .filter_map(|patch| Some((hook.handler(patch.external.as_ref()?)?, patch)))
-            };
-            for (handler, patch) in named() {
-                let allowance = Allowance::of(analyzed, &patch.name).map(Arc::new);
-                handlers.push((
-                    hook,
-                    handler.to_owned(),
-                    allowance.map_err(|error| error.to_string()),
-                ));
+impl TaggedClass {
+    fn new(analyzed: &AnalyzedClass) -> TaggedClass {
+        let class = &analyzed.class;
+        let mut handlers = Vec::new();
+        for patch in &class.patches {
+            for hook in [Hook::GeneratePatches, Hook::ValidateTopology] {
+                if let Some(handler) = hook.handler(patch) {
+                    handlers.push((hook, handler.to_owned()));
+                }
             }
         }
-        Tagged {
+
+        TaggedClass {
             name: class.name().to_owned(),
             namespace: class.document.namespace().map(str::to_owned),
             handlers,
+            policy: Allowance::for_class(analyzed).map(Arc::new),
         }
     }
 
-    fn allowance(&self, call: &Call) -> Option<&Result<Arc<Allowance>, String>> {
-        let found = self
-            .handlers
+    fn may_be(&self, class_ref: &ClassRef) -> bool {
+        let namespace_matches = match (&self.namespace, &class_ref.namespace) {
+            (Some(actual), Some(wanted)) => placeholder::may_equal(actual, wanted),
+            _ => true,
+        };
+        namespace_matches && placeholder::may_equal(&self.name, &class_ref.name)
+    }
+
+    fn has_handler(&self, call: &Call) -> bool {
+        // The Runtime SDK's client writes the handler in lower case in the path.
+        self.handlers
             .iter()
-            .find(|(hook, name, _)| *hook == call.hook && name.eq_ignore_ascii_case(call.handler));
-        found.map(|(.., allowance)| allowance)
+            .any(|(hook, name)| *hook == call.hook && name.eq_ignore_ascii_case(call.handler))
     }
 }

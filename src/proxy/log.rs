@@ -1,4 +1,4 @@
-//! Hands lines to the thread that writes them. A request never waits for that thread.
+//! The proxy's log. Lines go through a queue, so that a request never waits for stderr.
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Mutex, PoisonError};
@@ -6,48 +6,63 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
-/// Beyond this many in a queue or in a period, lines are lost. The metrics still count.
+/// The most lines in the queue, and the most throttled lines in one period. Further lines are
+/// lost, but the metrics still count their events.
 const MAX_LINES: usize = 4096;
-const QUIET_PERIOD: Duration = Duration::from_secs(60);
-const LONGEST_LINE: usize = 2000;
+const THROTTLE_PERIOD: Duration = Duration::from_secs(60);
+const MAX_LINE_BYTES: usize = 2000;
 
+/// The sending end of the log.
 pub struct Log {
     sender: SyncSender<String>,
-    recent: Mutex<(Instant, FxHashSet<String>)>,
+    period: Mutex<ThrottlePeriod>,
+}
+
+/// The throttled lines that have been written since a point in time.
+struct ThrottlePeriod {
+    start: Instant,
+    keys: FxHashSet<String>,
+}
+
+impl ThrottlePeriod {
+    fn starting_now() -> ThrottlePeriod {
+        ThrottlePeriod {
+            start: Instant::now(),
+            keys: FxHashSet::default(),
+        }
+    }
 }
 
 impl Log {
+    /// Creates a log, and the queue from which its lines are to be printed.
     pub fn new() -> (Log, Receiver<String>) {
         let (sender, receiver) = mpsc::sync_channel(MAX_LINES);
-        (
-            Log {
-                sender,
-                recent: Mutex::new((Instant::now(), FxHashSet::default())),
-            },
-            receiver,
-        )
+        let period = Mutex::new(ThrottlePeriod::starting_now());
+        (Log { sender, period }, receiver)
     }
 
-    pub fn say(&self, line: String) {
+    pub fn write(&self, line: String) {
+        // When the queue is full, losing the line is better than delaying a request.
         let _ = self.sender.try_send(line);
     }
 
-    /// Once in a period, because the controller sends the same request at every reconcile.
-    pub fn say_seldom(&self, line: String) {
-        self.say_seldom_about(line.clone(), line);
+    /// Writes a line at most once a period. The controller repeats its requests on every reconcile.
+    pub fn write_throttled(&self, line: String) {
+        self.write_throttled_by(line.clone(), line);
     }
 
-    /// For a line with a part that changes each time, such as a generated name. `topic` is the rest of it.
-    pub fn say_seldom_about(&self, mut topic: String, mut line: String) {
-        topic.truncate(topic.floor_char_boundary(LONGEST_LINE));
-        line.truncate(line.floor_char_boundary(LONGEST_LINE));
-        let (since, topics) = &mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if since.elapsed() > QUIET_PERIOD {
-            *since = Instant::now();
-            topics.clear();
+    /// Writes at most one line a period for each key. This is for a line with a part that changes
+    /// each time, such as a generated name.
+    pub fn write_throttled_by(&self, mut key: String, mut line: String) {
+        key.truncate(key.floor_char_boundary(MAX_LINE_BYTES));
+        line.truncate(line.floor_char_boundary(MAX_LINE_BYTES));
+
+        let mut period = self.period.lock().unwrap_or_else(PoisonError::into_inner);
+        if period.start.elapsed() > THROTTLE_PERIOD {
+            *period = ThrottlePeriod::starting_now();
         }
-        if topics.len() < MAX_LINES && topics.insert(topic) {
-            self.say(line);
+        if period.keys.len() < MAX_LINES && period.keys.insert(key) {
+            self.write(line);
         }
     }
 }

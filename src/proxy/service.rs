@@ -1,255 +1,211 @@
-//! What the proxy does with one request. Nothing here may put a variable's value into a log line or a message.
+//! Answers one request, as its route and the proxy's mode require.
 
-use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hyper::body::Bytes;
+use hyper::StatusCode;
 
-use super::metrics::Metrics;
-use super::route::{self, Call, Route};
-use super::{Mode, Proxy, Tags};
-use crate::capi::patcher::filter::{self, Stray};
-use crate::http::server::{Dropped, Server, Service};
-use crate::http::{self, Request, Response};
-use crate::limits;
+use super::error::RequestError;
+use super::filtering::FilteredBody;
+use super::metrics::{self, UpstreamFailure, Verdict};
+use super::options::Mode;
+use super::route::{Call, Route};
+use super::state::Proxy;
+use crate::capi::patcher::filter;
+use crate::http::server::{ClientAuth, DropReason, Server, Service};
+use crate::http::{Request, Response, SendError, response, text_response};
 use crate::text::wording;
 
-/// In audit mode, the search for tags may hold up a request no longer than this.
-const AUDIT_WAIT: Duration = Duration::from_secs(1);
-
-pub(super) struct Filtered {
-    pub body: Bytes,
-    pub strays: Vec<Stray>,
-    pub cluster: String,
-    /// The variables that have left the request's own list.
-    pub withheld: Vec<String>,
-}
+/// In audit mode, the search for tags may delay a request by no more than this.
+const AUDIT_TAGS_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Service for Proxy {
-    async fn answer(self: Arc<Self>, request: Request, is_certified: bool) -> Response {
-        let (started, target) = (Instant::now(), request.uri().to_string());
-        let deadline = started + self.options.timeout;
-        let response = match (route::of(&target), request.method().as_str()) {
-            (Some(Route::Health), "GET") if self.server.is_stopping() => {
-                return http::text(503, "stopping");
-            }
-            (Some(Route::Health), "GET") => return http::text(200, "ok"),
-            (Some(Route::Metrics), "GET") => {
-                return http::response(
-                    200,
-                    Metrics::MEDIA_TYPE,
-                    self.metrics.to_text(self.server.connections.count()),
-                );
-            }
-            _ if self.options.server_files.client_ca.is_some() && !is_certified => {
-                return http::text(403, "a client certificate is needed");
-            }
-            (Some(Route::Filtered(call)), "POST") => {
-                self.filter_and_forward(&call, request, deadline).await
-            }
-            (Some(Route::Passed), "POST") => {
-                self.metrics.requests.count("passed");
-                self.forward(&request, deadline).await
-            }
-            (Some(_), _) => {
-                return http::text(
-                    405,
-                    "hooks take POST; /healthz, /readyz and /metrics take GET",
-                );
-            }
-            (None, _) => return http::text(404, "this is not the path of a hook"),
-        };
-        self.metrics
-            .durations
-            .observe(started.elapsed().as_secs_f64());
-        response
-    }
-
     fn server(&self) -> &Server {
         &self.server
     }
 
-    fn dropped(&self, reason: Dropped) {
-        let (label, why) = match reason {
-            Dropped::OverCap => ("over_cap", "there are too many"),
-            Dropped::Slow => ("slow", "the client is too slow"),
-            Dropped::Handshake => ("handshake", "the TLS handshake failed"),
-            Dropped::Malformed => ("malformed", "the request is not valid HTTP/1.1"),
-            Dropped::TooLarge => ("too_large", "the body is too large"),
+    async fn handle(self: Arc<Self>, request: Request, client: ClientAuth) -> Response {
+        let started = Instant::now();
+        let target = request.uri().to_string();
+        let route = Route::parse(&target);
+        let method = request.method().as_str();
+
+        // The kubelet and Prometheus have no client certificate.
+        match (&route, method) {
+            (Some(Route::Health), "GET") => return self.health_response(),
+            (Some(Route::Metrics), "GET") => return self.metrics_response(),
+            _ => {}
+        }
+        if self.options.server_files.client_ca.is_some() && client == ClientAuth::Anonymous {
+            return text_response(StatusCode::FORBIDDEN, "a client certificate is needed");
+        }
+
+        let deadline = started + self.options.upstream_timeout;
+        let response = match (route, method) {
+            (Some(Route::Filter(call)), "POST") => {
+                self.filter_and_forward(&call, request, deadline).await
+            }
+            (Some(Route::PassThrough), "POST") => {
+                self.metrics.requests.count(Verdict::Passed);
+                self.forward(&request, deadline).await
+            }
+            (Some(_), _) => {
+                let message = "hooks take POST; /healthz, /readyz and /metrics take GET";
+                return text_response(StatusCode::METHOD_NOT_ALLOWED, message);
+            }
+            (None, _) => {
+                return text_response(StatusCode::NOT_FOUND, "this is not the path of a hook");
+            }
         };
-        self.metrics.dropped.count(label);
+
+        let seconds = started.elapsed().as_secs_f64();
+        self.metrics.request_duration.observe(seconds);
+        response
+    }
+
+    fn connection_dropped(&self, reason: DropReason) {
+        let explanation = match reason {
+            DropReason::TooManyConnections => "there are too many",
+            DropReason::SlowClient => "the client is too slow",
+            DropReason::HandshakeFailed => "the TLS handshake failed",
+            DropReason::MalformedRequest => "the request is not valid HTTP/1.1",
+            DropReason::BodyTooLarge => "the body is too large",
+        };
+        self.metrics.dropped_connections.count(reason);
         self.log
-            .say_seldom(format!("warning: dropped a connection: {why}"));
+            .write_throttled(format!("warning: dropped a connection: {explanation}"));
     }
 }
 
 impl Proxy {
+    fn health_response(&self) -> Response {
+        if self.server.is_stopping() {
+            return text_response(StatusCode::SERVICE_UNAVAILABLE, "stopping");
+        }
+        text_response(StatusCode::OK, "ok")
+    }
+
+    fn metrics_response(&self) -> Response {
+        let body = self.metrics.to_text(self.server.connection_count());
+        response(StatusCode::OK, metrics::MEDIA_TYPE, body)
+    }
+
     async fn filter_and_forward(
         self: &Arc<Self>,
         call: &Call<'_>,
         mut request: Request,
         deadline: Instant,
     ) -> Response {
-        let (mode, title) = (
-            self.options.mode,
-            format!("{} `{}`", call.hook.name(), call.handler),
-        );
-        let failure = |message: String| {
-            http::response(
-                200,
-                "application/json",
-                call.hook
-                    .failure_response(&format!("varscope {message}"))
-                    .to_string(),
-            )
-        };
-        let tags_deadline = if mode == Mode::Audit {
-            Instant::now() + AUDIT_WAIT
-        } else {
-            deadline
+        let mode = self.options.mode;
+        let tags_deadline = match mode {
+            Mode::Audit => Instant::now() + AUDIT_TAGS_TIMEOUT,
+            Mode::Drop | Mode::Enforce => deadline,
         };
         let filtered = match self.filter(call, request.body(), tags_deadline).await {
             Ok(filtered) => filtered,
-            Err(cause) => {
-                self.metrics.requests.count("undecided");
-                // A cause may name an object whose name is generated.
-                let topic = format!("{title} {}", cause.split('/').next().unwrap_or_default());
-                let topic = if cause.starts_with("class `") {
-                    cause.clone()
-                } else {
-                    topic
-                };
-                if mode == Mode::Audit {
-                    self.log
-                        .say_seldom_about(topic, format!("warning: {title}: would fail: {cause}"));
-                    return self.forward(&request, deadline).await;
-                }
-                self.log
-                    .say_seldom_about(topic, format!("error: {title}: failed: {cause}"));
-                return failure(format!("cannot filter the request: {cause}"));
-            }
+            Err(error) => return self.handle_error(call, &request, error, deadline).await,
         };
-        let Filtered {
-            strays,
-            cluster,
-            withheld,
-            ..
-        } = &filtered;
-        self.metrics.requests.count(if strays.is_empty() {
-            "in_scope"
+        self.report(call, &filtered);
+
+        if mode == Mode::Audit {
+            let answer = self.forward(&request, deadline).await;
+            self.compare_in_background(call, request, filtered, &answer);
+            return answer;
+        }
+        if mode == Mode::Enforce
+            && let Err(error) = filter::require_in_scope(&filtered.dropped)
+        {
+            return failure_response(call, &error.to_string());
+        }
+
+        *request.body_mut() = filtered.body;
+        self.forward(&request, deadline).await
+    }
+
+    /// Answers a request that cannot be filtered. Only audit mode sends it to the extension.
+    async fn handle_error(
+        &self,
+        call: &Call<'_>,
+        request: &Request,
+        error: RequestError,
+        deadline: Instant,
+    ) -> Response {
+        self.metrics.requests.count(Verdict::Undecided);
+        let key = format!("{call} {}", error.log_key());
+
+        if self.options.mode == Mode::Audit {
+            let line = format!("warning: {call}: would fail: {error}");
+            self.log.write_throttled_by(key, line);
+            return self.forward(request, deadline).await;
+        }
+
+        let line = format!("error: {call}: failed: {error}");
+        self.log.write_throttled_by(key, line);
+        failure_response(call, &format!("cannot filter the request: {error}"))
+    }
+
+    /// Counts and logs what filtering has found.
+    fn report(&self, call: &Call, filtered: &FilteredBody) {
+        if filtered.dropped.is_empty() {
+            self.metrics.requests.count(Verdict::InScope);
         } else {
-            "out_of_scope"
-        });
-        let action = match mode {
+            self.metrics.requests.count(Verdict::OutOfScope);
+        }
+
+        let cluster = &filtered.cluster;
+        let action = match self.options.mode {
             Mode::Audit => "would drop or refuse",
             Mode::Drop => "dropped",
             Mode::Enforce => "refused",
         };
-        for stray in strays {
-            let line =
-                format!("warning: {title}: {action} an override of Cluster {cluster}: {stray}");
-            self.log.say_seldom_about(
-                format!("{title} {cluster} {} {}", stray.variable, stray.place),
-                line,
+        for dropped in &filtered.dropped {
+            // The key omits the holder, whose generated name can differ on every reconcile.
+            self.log.write_throttled_by(
+                format!("{call} {cluster} {} {}", dropped.variable, dropped.place),
+                format!("warning: {call}: {action} an override of Cluster {cluster}: {dropped}"),
             );
         }
-        match mode {
-            Mode::Audit => {
-                if !withheld.is_empty() {
-                    let names = wording::list(withheld);
-                    self.log.say_seldom(format!(
-                        "info: {title}: would take {names} out of the request's own variables"
-                    ));
-                }
-                let answer = self.forward(&request, deadline).await;
-                self.compare_later(title, request, filtered, &answer);
-                answer
-            }
-            Mode::Enforce if !strays.is_empty() => failure(filter::refusal(strays).to_string()),
-            Mode::Drop | Mode::Enforce => {
-                *request.body_mut() = filtered.body;
-                self.forward(&request, deadline).await
-            }
+
+        if self.options.mode == Mode::Audit && !filtered.moved_variables.is_empty() {
+            let names = wording::list(&filtered.moved_variables);
+            self.log.write_throttled(format!(
+                "info: {call}: would take {names} out of the request's own variables"
+            ));
         }
     }
 
-    async fn filter(
-        &self,
-        call: &Call<'_>,
-        body: &[u8],
-        deadline: Instant,
-    ) -> Result<Filtered, String> {
-        if !call.is_known_version {
-            return Err("this version of the hook is not known".to_owned());
-        }
-        let text = str::from_utf8(body).map_err(|_| "the request is not UTF-8")?;
-        let mut request = filter::Request::parse(text).map_err(|error| error.to_string())?;
-        let allowance = match &self.tags {
-            Tags::Classes(classes) => super::current(classes).allowance(call, &request)?,
-            Tags::Discovered(discovered) => {
-                let allowance = discovered
-                    .allowance(&self.upstream, &request, deadline)
-                    .await?;
-                if allowance.scopes.is_empty() {
-                    self.log.say_seldom(
-                        "warning: the extension's variables have no tags, so nothing is filtered"
-                            .to_owned(),
-                    );
-                }
-                allowance
-            }
-        };
-        let is_withheld = |name: &&str| {
-            allowance
-                .scopes
-                .get(*name)
-                .is_some_and(|scope| !scope.is_cluster_wide())
-        };
-        let withheld: Vec<String> = request
-            .variable_names()
-            .filter(is_withheld)
-            .map(str::to_owned)
-            .collect();
-        let strays = allowance
-            .apply_within(&mut request, limits::MESSAGE_BYTES as usize)
-            .map_err(|it| it.to_string())?;
-        let is_named = !strays.is_empty() || self.options.mode == Mode::Audit;
-        let cluster = is_named
-            .then(|| request.cluster())
-            .flatten()
-            .unwrap_or_else(|| "?".to_owned());
-        let body = self
-            .filtered
-            .make(request.json_length(), || request.to_json().into_bytes())
-            .await;
-        Ok(Filtered {
-            body: body.map_err(|error| format!("once filtered, {error}"))?,
-            strays,
-            cluster,
-            withheld,
-        })
-    }
-
-    /// An extension that does not answer gives an HTTP error, as it would without the proxy, so that the controller
-    /// applies its `failurePolicy`.
+    /// Sends a request to the extension, and returns its response.
+    ///
+    /// An extension that does not answer gives an HTTP error. The controller then applies the
+    /// handler's `failurePolicy`, as it would without the proxy.
     async fn forward(&self, request: &Request, deadline: Instant) -> Response {
-        self.upstream
-            .send(request, deadline)
-            .await
-            .unwrap_or_else(|error| {
-                let (status, reason) = if error.kind() == ErrorKind::TimedOut {
-                    (504, "timeout")
-                } else {
-                    (502, "error")
-                };
-                let message = format!(
-                    "the extension at {} gives no answer: {error}",
-                    self.upstream.url
-                );
-                self.metrics.upstream_failures.count(reason);
-                self.log.say_seldom(format!("error: {message}"));
-                http::text(status, message)
-            })
+        let error = match self.upstream.send(request, deadline).await {
+            Ok(response) => return response,
+            Err(error) => error,
+        };
+
+        let failure = match error {
+            SendError::TimedOut => UpstreamFailure::Timeout,
+            SendError::Failed(_) => UpstreamFailure::Error,
+        };
+        let url = &self.upstream.url;
+        let message = format!("the extension at {url} gives no answer: {error}");
+        self.log.write_throttled(format!("error: {message}"));
+        self.gateway_error(failure, &message)
     }
+
+    fn gateway_error(&self, failure: UpstreamFailure, message: &str) -> Response {
+        self.metrics.upstream_failures.count(failure);
+        let status = match failure {
+            UpstreamFailure::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            UpstreamFailure::Error => StatusCode::BAD_GATEWAY,
+        };
+        text_response(status, message)
+    }
+}
+
+/// Builds an answer with the status `Failure`, which `failurePolicy: Ignore` does not hide.
+fn failure_response(call: &Call, message: &str) -> Response {
+    let answer = call.hook.failure_response(&format!("varscope {message}"));
+    response(StatusCode::OK, "application/json", answer.to_string())
 }

@@ -1,100 +1,145 @@
-//! The variables of an extension, from a file instead of a call.
+//! Reads the variables of an extension from a file, for when the extension cannot be called.
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::input::{files, split};
 use crate::schema::Schema;
-use crate::text::Source;
+use crate::text::{Source, Span};
 use crate::value::Value;
 use crate::yaml::{self, Node};
 
+/// The saved variables of one DiscoverVariables handler.
 #[derive(Clone, Debug)]
 pub struct Defined {
-    /// As a patch has it in `discoverVariablesExtension`.
+    /// The handler, as a patch names it in `discoverVariablesExtension`.
     pub handler: String,
     variables: Vec<Value>,
-    /// Copies share it.
+    /// Whether any patch names the handler. Clones of the settings share this flag.
     is_used: Arc<AtomicBool>,
 }
 
+/// The reason why a document defines no variables.
+#[derive(Debug, thiserror::Error)]
+enum DefinitionError {
+    #[error("this is no CRD with a `spec`")]
+    NotACrd(Span),
+    #[error("this has no list of `variables`; for a CRD, write FILE#VARIABLE")]
+    NoVariables(Span),
+    #[error("this variable has no `name`")]
+    UnnamedVariable(Span),
+}
+
+impl DefinitionError {
+    fn span(&self) -> Span {
+        match self {
+            Self::NotACrd(span) | Self::NoVariables(span) | Self::UnnamedVariable(span) => *span,
+        }
+    }
+}
+
 impl Defined {
-    /// `FILE`, or `FILE#VARIABLE` for a CRD.
+    /// Splits `FILE` or `FILE#VARIABLE` into the file and the variable.
     pub fn split(argument: &str) -> (&str, Option<&str>) {
-        argument
-            .rsplit_once('#')
-            .map_or((argument, None), |(file, variable)| (file, Some(variable)))
+        match argument.rsplit_once('#') {
+            Some((file, variable)) => (file, Some(variable)),
+            None => (argument, None),
+        }
     }
 
-    /// Reads an answer of DiscoverVariables, or with `variable` a CRD whose `spec` is that variable's schema.
-    pub fn read(handler: &str, path: &Path, variable: Option<&str>) -> Result<Defined> {
+    /// Reads a saved answer of DiscoverVariables. With `variable`, it reads a CRD instead, whose
+    /// `spec` is the schema of that variable.
+    pub fn read(handler: &str, path: &Path, variable: Option<&str>) -> Result<Defined, Error> {
         let text = files::read_text(path)?;
-        let mut chunks = split::chunks(text.as_bytes(), 1)
-            .map(|chunk| chunk.source(&path.to_string_lossy().into()));
-        let is_content = |source: &Source| {
-            !yaml::parse_document(&source.text).is_ok_and(|parsed| parsed.root.is_null())
+        Defined::parse(handler, &path.to_string_lossy(), &text, variable)
+    }
+
+    /// Does the same as [`Defined::read`] for text in memory. `file` names the text in errors.
+    pub fn parse(
+        handler: &str,
+        file: &str,
+        text: &str,
+        variable: Option<&str>,
+    ) -> Result<Defined, Error> {
+        let Some(source) = first_document(file, text) else {
+            return Err(Error::input(format!("{file} is empty")));
         };
-        let source = chunks
-            .find(is_content)
-            .ok_or_else(|| Error::input(format!("{} is empty", path.display())))?;
-        let fault = |span, cause: &str| Error::input(format!("{}: {cause}", source.locate(span)));
-        let root = yaml::parse_document(&source.text)
-            .map_err(|error| fault(error.span, &error.message))?
-            .root;
-        let variables = match (
-            variable,
-            root.get("variables").filter(|list| list.is_list()),
-        ) {
-            (Some(name), _) => {
-                let versions = root.items_at(&["spec", "versions"]);
-                let stored = versions
-                    .iter()
-                    .find(|it| it.get("storage").and_then(Node::as_bool) == Some(true))
-                    .or(versions.first());
-                let schema = stored
-                    .and_then(|it| it.at(&["schema", "openAPIV3Schema", "properties", "spec"]));
-                let schema = Schema::of_variable(
-                    schema.ok_or_else(|| fault(root.span, "this is no CRD with a `spec`"))?,
-                )
-                .keywords;
-                vec![Value::map([
-                    ("name", name.into()),
-                    ("required", Value::Bool(false)),
-                    ("schema", Value::map([("openAPIV3Schema", schema)])),
-                ])]
-            }
-            (None, Some(list)) => {
-                match list
-                    .items()
-                    .iter()
-                    .find(|item| item.str_at(&["name"]).is_none_or(str::is_empty))
-                {
-                    Some(item) => return Err(fault(item.span, "this variable has no `name`")),
-                    None => list.items().iter().map(Node::to_value).collect(),
-                }
-            }
-            (None, None) => {
-                return Err(fault(
-                    root.span,
-                    "this has no list of `variables`; for a CRD, write FILE#VARIABLE",
-                ));
-            }
+        let error_at =
+            |span, message: &str| Error::input(format!("{}: {message}", source.locate(span)));
+
+        let parsed = yaml::parse_document(&source.text)
+            .map_err(|error| error_at(error.span, &error.message))?;
+        let variables = match variable {
+            Some(name) => variable_from_crd(name, &parsed.root).map(|variable| vec![variable]),
+            None => variables_from_answer(&parsed.root),
         };
+
         Ok(Defined {
             handler: handler.to_owned(),
-            variables,
+            variables: variables.map_err(|error| error_at(error.span(), &error.to_string()))?,
             is_used: Arc::default(),
         })
     }
 
-    pub(super) fn variables_of(&self, handler: &str) -> Option<&[Value]> {
-        self.is_used.fetch_or(self.handler == handler, Relaxed);
-        (self.handler == handler).then_some(&self.variables)
+    /// Returns the variables if they belong to `handler`, and then counts the file as used.
+    pub(super) fn variables_for(&self, handler: &str) -> Option<&[Value]> {
+        if self.handler != handler {
+            return None;
+        }
+        self.is_used.store(true, Ordering::Relaxed);
+        Some(&self.variables)
     }
 
     pub fn is_used(&self) -> bool {
-        self.is_used.load(Relaxed)
+        self.is_used.load(Ordering::Relaxed)
     }
+}
+
+/// Finds the first YAML document that is not empty. A licence header before `---` is an empty one.
+fn first_document(file: &str, text: &str) -> Option<Source> {
+    let file = Arc::from(file);
+    for chunk in split::chunks(text.as_bytes(), 1) {
+        let source = chunk.source(&file);
+        let is_empty = yaml::parse_document(&source.text).is_ok_and(|parsed| parsed.root.is_null());
+        if !is_empty {
+            return Some(source);
+        }
+    }
+    None
+}
+
+/// Defines an optional variable whose schema is the `spec` of the CRD's storage version.
+fn variable_from_crd(name: &str, crd: &Node) -> Result<Value, DefinitionError> {
+    let versions = crd.items_at(&["spec", "versions"]);
+    let spec = versions
+        .iter()
+        .find(|version| version.get("storage").and_then(Node::as_bool) == Some(true))
+        .or(versions.first())
+        .and_then(|version| version.at(&["schema", "openAPIV3Schema", "properties", "spec"]))
+        .ok_or(DefinitionError::NotACrd(crd.span))?;
+
+    let schema = Schema::of_variable(spec).keywords;
+    Ok(Value::map([
+        ("name", name.into()),
+        ("required", Value::Bool(false)),
+        ("schema", Value::map([("openAPIV3Schema", schema)])),
+    ]))
+}
+
+fn variables_from_answer(answer: &Node) -> Result<Vec<Value>, DefinitionError> {
+    let list = match answer.get("variables") {
+        Some(list) if list.is_list() => list,
+        _ => return Err(DefinitionError::NoVariables(answer.span)),
+    };
+
+    let mut variables = Vec::new();
+    for variable in list.items() {
+        if variable.str_at(&["name"]).is_none_or(str::is_empty) {
+            return Err(DefinitionError::UnnamedVariable(variable.span));
+        }
+        variables.push(variable.to_value());
+    }
+    Ok(variables)
 }

@@ -1,164 +1,179 @@
-//! Calls DiscoverVariables, and records the answers in a class's status as the controller does.
+//! Adds the variables that extensions define to the documents of their classes.
+//!
+//! The ClusterClass controller calls DiscoverVariables and records the answers in
+//! `status.variables`. This module does the same before the classes are analyzed, so the rest of
+//! varscope reads such a class like one from `kubectl get`.
 
-use super::protocol::{Failure, Hook, list_in};
-use super::{Defined, Registry};
+use super::defined::Defined;
+use super::protocol::{Failure, Hook, list_field, non_empty_string, settings_of};
+use super::registry::{Patcher, Registry};
 use crate::capi::model::{Catalog, Class, GROUP, Patch};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::input::Document;
 use crate::text::Span;
 use crate::value::Value;
 use crate::yaml::{Content, Node, Style};
 
-impl Registry {
-    /// Gives each class among the documents the variables that its patchers define.
-    pub fn discover(&self, documents: &mut [Document]) -> Result<()> {
-        let classes = documents
-            .iter_mut()
-            .filter(|it| it.kind() == "ClusterClass" && it.group() == GROUP);
-        classes
-            .filter(|_| !self.0.is_empty())
-            .try_for_each(|document| self.discover_for(document))
-    }
+/// The variables that the extension of one patch defines.
+struct Discovery<'a> {
+    patch_name: &'a str,
+    /// The patch's `discoverVariablesExtension`. Findings on the variables point there, because
+    /// the variables themselves are not in the class's file.
+    span: Span,
+    /// Entries for `status.variables`.
+    entries: Vec<Value>,
+}
 
-    fn discover_for(&self, document: &mut Document) -> Result<()> {
-        let class = Class::read(document, "unused", &Catalog::new(&[], None));
-        let mut answers = Vec::new();
-        for patch in &class.patches {
-            let extension = patch
-                .external
-                .as_ref()
-                .and_then(|it| Hook::DiscoverVariables.extension(it));
-            let (Some(patcher), Some(extension)) = (self.get(&patch.name), extension) else {
-                continue;
-            };
-            let failed = |failure: Failure| {
-                Error::input(format!(
-                    "{}: the patcher of `{}` {failure}",
-                    class.locate(extension.span),
-                    patch.name
-                ))
-            };
-            let settings = patch
-                .external
-                .as_ref()
-                .map(|it| it.settings.clone())
-                .unwrap_or_default();
-            let request = Hook::DiscoverVariables
-                .request(&settings, Vec::new())
-                .to_string();
-            let answer = patcher
-                .call(patch, Hook::DiscoverVariables, request)
-                .map_err(failed)?;
-            let variables = list_in(&answer, "variables").map_err(failed)?;
-            answers.push((
-                patch,
-                variables
-                    .iter()
-                    .map(|it| status_entry(patch, it).map_err(failed))
-                    .collect::<Result<_>>()?,
-            ));
+impl Registry {
+    /// Calls the patchers of each class among the documents, and adds their variables to it.
+    pub fn discover(&self, documents: &mut [Document]) -> Result<(), Error> {
+        if self.is_empty() {
+            return Ok(());
         }
-        record(document, &class, answers);
+        for document in documents {
+            if let Some(class) = read_class(document) {
+                record(document, &class, &self.discover_for(&class)?);
+            }
+        }
         Ok(())
     }
-}
 
-/// Gives each class among the documents the variables that are on file for its extensions.
-pub fn attach(defined: &[Defined], documents: &mut [Document]) {
-    for document in documents
-        .iter_mut()
-        .filter(|it| !defined.is_empty() && it.kind() == "ClusterClass" && it.group() == GROUP)
-    {
-        let class = Class::read(document, "unused", &Catalog::new(&[], None));
-        let answers = class.patches.iter().filter_map(|patch| {
-            let handler = patch.external.as_ref()?.discover.as_ref()?;
-            let own: Vec<&[Value]> = defined
-                .iter()
-                .filter_map(|it| it.variables_of(handler))
-                .collect();
-            (!own.is_empty()).then(|| {
-                (
-                    patch,
-                    own.concat()
-                        .iter()
-                        .filter_map(|it| status_entry(patch, it).ok())
-                        .collect(),
-                )
-            })
-        });
-        record(document, &class, answers.collect());
+    fn discover_for<'a>(&self, class: &'a Class) -> Result<Vec<Discovery<'a>>, Error> {
+        let mut discoveries = Vec::new();
+        for patch in &class.patches {
+            let Some(patcher) = self.get(&patch.name) else {
+                continue;
+            };
+            let Some(extension) = Hook::DiscoverVariables.extension(patch) else {
+                continue;
+            };
+
+            let entries = call_patcher(patcher, patch).map_err(|failure| {
+                let location = class.locate(extension.span);
+                let name = &patch.name;
+                Error::input(format!("{location}: the patcher of `{name}` {failure}"))
+            })?;
+            discoveries.push(Discovery {
+                patch_name: &patch.name,
+                span: extension.span,
+                entries,
+            });
+        }
+        Ok(discoveries)
     }
 }
 
-fn record(document: &mut Document, class: &Class, answers: Vec<(&Patch, Vec<Value>)>) {
-    if answers.is_empty() {
+/// Calls DiscoverVariables, and returns an entry of `status.variables` for each variable.
+fn call_patcher(patcher: &Patcher, patch: &Patch) -> Result<Vec<Value>, Failure> {
+    let hook = Hook::DiscoverVariables;
+    let request = hook.request(settings_of(patch));
+    let answer = patcher.call(patch, hook, request.to_string())?;
+
+    let mut entries = Vec::new();
+    for variable in list_field(&answer, "variables")? {
+        entries.push(status_entry(patch, variable).ok_or(Failure::UnnamedVariable)?);
+    }
+    Ok(entries)
+}
+
+/// Adds saved variables to each class among the documents that names their handler.
+pub fn attach(saved: &[Defined], documents: &mut [Document]) {
+    if saved.is_empty() {
         return;
     }
-    let answered: Vec<&str> = answers.iter().map(|(patch, _)| &*patch.name).collect();
-    // Findings on these variables point at the extension, since the class's file does not hold them.
-    let span = |patch: &Patch| {
-        patch
-            .external
-            .as_ref()
-            .and_then(|it| it.discover.as_ref())
-            .unwrap_or(&patch.name)
-            .span
-    };
-    let entries = answers.iter().flat_map(|(patch, entries)| {
-        entries
+    for document in documents {
+        let Some(class) = read_class(document) else {
+            continue;
+        };
+        let discoveries: Vec<Discovery> = class
+            .patches
             .iter()
-            .map(|entry| Node::of_value(entry, span(patch)))
-    });
-    let mut variables = document.root.items_at(&["status", "variables"]).to_vec();
-    let is_current = |definition: &Node| {
-        !definition
-            .str_at(&["from"])
-            .is_some_and(|it| answered.contains(&it))
-    };
-    for variable in &mut variables {
-        let current = variable
-            .items_at(&["definitions"])
-            .iter()
-            .filter(|it| is_current(it))
-            .cloned();
-        variable.set("definitions", list(current, variable.span));
+            .filter_map(|patch| saved_discovery(saved, patch))
+            .collect();
+        record(document, &class, &discoveries);
     }
-    variables.extend(entries);
-    let waiting = class
-        .undiscovered
-        .iter()
-        .filter(|name| !answered.contains(&name.as_str()));
-    let mut status = Node::of_value(
-        &Value::map([(
-            Class::UNDISCOVERED,
-            Value::list(waiting.cloned().map(Value::Str)),
-        )]),
-        document.root.span,
-    );
-    status.set("variables", list(variables, status.span));
-    document.root.set("status", status);
 }
 
-fn status_entry(patch: &Patch, variable: &Value) -> std::result::Result<Value, Failure> {
-    let name = variable
-        .get("name")
-        .filter(|name| name.as_str().is_some_and(|name| !name.is_empty()));
-    let (Some(name), Some(mut definition)) = (name, variable.as_map().cloned()) else {
-        return Err(Failure::Broken(
-            "defines a variable without a `name`".to_owned(),
-        ));
-    };
+/// Returns `None` if nothing is saved for the patch. Several files can add to one handler.
+fn saved_discovery<'a>(saved: &[Defined], patch: &'a Patch) -> Option<Discovery<'a>> {
+    let extension = Hook::DiscoverVariables.extension(patch)?;
+    let lists: Vec<&[Value]> = saved
+        .iter()
+        .filter_map(|file| file.variables_for(extension))
+        .collect();
+    if lists.is_empty() {
+        return None;
+    }
+
+    let variables = lists.into_iter().flatten();
+    Some(Discovery {
+        patch_name: &patch.name,
+        span: extension.span,
+        entries: variables
+            .filter_map(|variable| status_entry(patch, variable))
+            .collect(),
+    })
+}
+
+/// Reads a class only for its patches, so neither its scope tags nor its templates matter.
+fn read_class(document: &Document) -> Option<Class> {
+    if document.kind() != "ClusterClass" || document.group() != GROUP {
+        return None;
+    }
+    Some(Class::read(document, "unused", &Catalog::new(&[], None)))
+}
+
+/// Converts a variable of an answer to an entry of `status.variables`, if it has a name.
+fn status_entry(patch: &Patch, variable: &Value) -> Option<Value> {
+    let name = non_empty_string(variable, "name")?;
+    let mut definition = variable.as_map()?.clone();
     definition.insert("from", Value::Str(patch.name.text.clone()));
-    Ok(Value::map([
-        ("name", name.clone()),
+
+    Some(Value::map([
+        ("name", name.into()),
         ("definitions", Value::list([definition.into()])),
     ]))
 }
 
-fn list(items: impl IntoIterator<Item = Node>, span: Span) -> Node {
-    Node::new(
-        span,
-        Style::Block,
-        Content::List(items.into_iter().collect()),
-    )
+/// Writes the discovered variables into the status of the class's document.
+fn record(document: &mut Document, class: &Class, discoveries: &[Discovery]) {
+    if discoveries.is_empty() {
+        return;
+    }
+    let is_discovered = |patch_name: &str| {
+        discoveries
+            .iter()
+            .any(|discovery| discovery.patch_name == patch_name)
+    };
+
+    // An answer replaces the definitions that the status already has from the same patch.
+    let mut variables = document.root.items_at(&["status", "variables"]).to_vec();
+    for variable in &mut variables {
+        let mut definitions = variable.items_at(&["definitions"]).to_vec();
+        definitions.retain(|definition| !definition.str_at(&["from"]).is_some_and(is_discovered));
+        variable.set("definitions", list_node(definitions, variable.span));
+    }
+    for discovery in discoveries {
+        for entry in &discovery.entries {
+            variables.push(Node::of_value(entry, discovery.span));
+        }
+    }
+
+    // A status normally covers every extension, so the ones that were not asked must be listed.
+    let mut undiscovered = Vec::new();
+    for patch_name in &class.undiscovered {
+        if !is_discovered(patch_name) {
+            undiscovered.push(Value::Str(patch_name.clone()));
+        }
+    }
+
+    let status = Value::map([(Class::UNDISCOVERED, Value::list(undiscovered))]);
+    let mut status = Node::of_value(&status, document.root.span);
+    status.set("variables", list_node(variables, status.span));
+    document.root.set("status", status);
+}
+
+fn list_node(items: Vec<Node>, span: Span) -> Node {
+    let content = Content::List(items.into_iter().collect());
+    Node::new(span, Style::Block, content)
 }

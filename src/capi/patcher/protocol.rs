@@ -1,11 +1,20 @@
-//! The Runtime SDK's paths and answers.
+//! The Runtime SDK's topology mutation hooks: their requests, their answers, and how a call fails.
 
-use crate::capi::model::{External, Word};
-use crate::value::Value;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+use super::item_patch::PatchError;
+use crate::capi::model::{External, Patch, Word};
+use crate::error::Error;
+use crate::value::{Map, Value};
 
 pub const API_VERSION: &str = "hooks.runtime.cluster.x-k8s.io/v1alpha1";
-const LONGEST_QUOTE: usize = 500;
 
+/// How many characters of a patcher's own text a message quotes.
+const MAX_QUOTE_CHARS: usize = 500;
+
+/// One of the three hooks that an external patch can implement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Hook {
@@ -14,24 +23,62 @@ pub enum Hook {
     ValidateTopology,
 }
 
-/// Why a call gave no usable answer. The text continues a sentence about the patcher.
-#[derive(Clone, Debug)]
+/// The reason why a call gave no usable answer. Each message continues a sentence whose subject is
+/// the patcher.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
-    /// It answered with the status `Failure`.
-    Refused(String),
-    /// Its patch does not apply to the template.
-    Unfit(String),
-    TimedOut(String),
+    #[error("is not called: {0}")]
+    NotCalled(Arc<Error>),
+    #[error("cannot have a handler named `{handler}`")]
+    InvalidHandler { handler: String },
+    #[error("cannot be called: {0}")]
+    NoRuntime(&'static io::Error),
+    /// A program could not be run or did not end well. The text comes from running it.
+    #[error("{0}")]
     Broken(String),
+    #[error("gives no answer at {url}: {cause}")]
+    Unreachable { url: String, cause: Arc<io::Error> },
+    #[error("does not answer {hook} within the timeout{}", of_seconds(.timeout))]
+    TimedOut {
+        hook: Hook,
+        timeout: Option<Duration>,
+    },
+    #[error("answers {path} with HTTP status {status}")]
+    HttpStatus { path: String, status: u16 },
+    #[error("answers {hook} with nothing")]
+    EmptyAnswer { hook: Hook },
+    #[error("answers {hook} with invalid JSON: {cause}")]
+    InvalidJson {
+        hook: Hook,
+        cause: Arc<serde_json::Error>,
+    },
+    #[error("answers {hook} with a `{}`", quoted(.kind))]
+    WrongKind { hook: Hook, kind: String },
+    #[error("answers {hook} with a `status` that is neither `Success` nor `Failure`")]
+    InvalidStatus { hook: Hook },
+    /// The patcher works, and answered with the status `Failure`.
+    #[error("answers {hook} with Failure: {}", quoted(.message))]
+    Refused { hook: Hook, message: String },
+    #[error("answers with `{field}` that are no list")]
+    NotAList { field: &'static str },
+    #[error("defines a variable without a `name`")]
+    UnnamedVariable,
+    #[error("patches the item `{}`, which is not in the request", quoted(.uid))]
+    UnknownItem { uid: String },
+    #[error("gives `{uid}` a patch that {}", quoted(&.cause.to_string()))]
+    InvalidPatch { uid: String, cause: PatchError },
 }
 
-impl std::fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Failure::Refused(text)
-        | Failure::Unfit(text)
-        | Failure::TimedOut(text)
-        | Failure::Broken(text)) = self;
-        formatter.write_str(text)
+fn of_seconds(timeout: &Option<Duration>) -> String {
+    match timeout {
+        Some(timeout) => format!(" of {} s", timeout.as_secs_f64()),
+        None => String::new(),
+    }
+}
+
+impl fmt::Display for Hook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
     }
 }
 
@@ -44,8 +91,9 @@ impl Hook {
         }
     }
 
-    /// The `handler.extensionConfig` that a patch names for it.
-    pub fn extension(self, external: &External) -> Option<&Word> {
+    /// Returns the extension that a patch names for this hook, as `handler.extensionConfig`.
+    pub fn extension(self, patch: &Patch) -> Option<&Word> {
+        let external: &External = patch.external.as_ref()?;
         match self {
             Hook::DiscoverVariables => external.discover.as_ref(),
             Hook::GeneratePatches => external.generate.as_ref(),
@@ -53,97 +101,116 @@ impl Hook {
         }
     }
 
-    pub fn handler(self, external: &External) -> Option<&str> {
-        self.extension(external)?.split('.').next()
+    /// Returns the handler that a patch names for this hook. It is the last segment of the URL.
+    pub fn handler(self, patch: &Patch) -> Option<&str> {
+        self.extension(patch)?.split('.').next()
     }
 
-    /// A request with these fields beside the common ones.
-    pub fn request(self, settings: &Value, fields: Vec<(&str, Value)>) -> Value {
-        let common = [
-            ("apiVersion", API_VERSION.into()),
-            ("kind", format!("{}Request", self.name()).into()),
-        ];
-        let settings = settings.is_truthy().then(|| ("settings", settings.clone()));
-        Value::map(common.into_iter().chain(settings).chain(fields))
+    /// Builds the fields that the requests of all hooks have. That is the whole request of
+    /// DiscoverVariables.
+    pub fn request(self, settings: &Value) -> Value {
+        let mut request = Map::new();
+        request.insert("apiVersion", API_VERSION.into());
+        request.insert("kind", format!("{self}Request").into());
+        // Go omits an empty map.
+        if settings.is_truthy() {
+            request.insert("settings", settings.clone());
+        }
+        request.into()
     }
 
+    /// Builds an answer with the status `Failure`.
     pub fn failure_response(self, message: &str) -> Value {
-        let kind = format!("{}Response", self.name());
-        let fields = [
-            ("apiVersion", API_VERSION),
-            ("kind", &kind),
-            ("status", "Failure"),
-            ("message", message),
-        ];
-        Value::map(fields.map(|(key, text)| (key, text.into())))
+        Value::map([
+            ("apiVersion", API_VERSION.into()),
+            ("kind", format!("{self}Response").into()),
+            ("status", "Failure".into()),
+            ("message", message.into()),
+        ])
     }
 
     pub fn timed_out(self) -> Failure {
-        Failure::TimedOut(format!(
-            "does not answer {} within the timeout",
-            self.name()
-        ))
+        Failure::TimedOut {
+            hook: self,
+            timeout: None,
+        }
     }
 
-    /// The answer, if it is one to this hook and its status is `Success`.
+    /// Parses an answer. It must be an answer to this hook, with the status `Success`.
     pub fn read_answer(self, bytes: &[u8]) -> Result<Value, Failure> {
-        let broken = |what: String| Failure::Broken(format!("answers {} with {what}", self.name()));
         if bytes.trim_ascii().is_empty() {
-            return Err(broken("nothing".to_owned()));
+            return Err(Failure::EmptyAnswer { hook: self });
         }
-        let answer: Value = serde_json::from_slice(bytes)
-            .map_err(|error| broken(format!("invalid JSON: {error}")))?;
-        let text = |key| {
-            answer
-                .get(key)
-                .and_then(Value::as_str)
-                .filter(|text| !text.is_empty())
-        };
-        match (text("status"), text("kind")) {
-            (Some("Failure"), _) => {
-                let message = quoted(text("message").unwrap_or("it gives no message"));
-                Err(Failure::Refused(format!(
-                    "answers {} with Failure: {message}",
-                    self.name()
-                )))
-            }
-            (_, Some(kind))
-                if kind.ends_with("Response")
-                    && kind.strip_suffix("Response") != Some(self.name()) =>
-            {
-                Err(broken(format!("a `{}`", quoted(kind))))
-            }
-            (Some("Success"), _) => Ok(answer),
-            _ => Err(broken(
-                "a `status` that is neither `Success` nor `Failure`".to_owned(),
-            )),
+        let answer: Value =
+            serde_json::from_slice(bytes).map_err(|error| Failure::InvalidJson {
+                hook: self,
+                cause: Arc::new(error),
+            })?;
+
+        let status = non_empty_string(&answer, "status");
+        if status == Some("Failure") {
+            let message = non_empty_string(&answer, "message").unwrap_or("it gives no message");
+            return Err(Failure::Refused {
+                hook: self,
+                message: message.to_owned(),
+            });
         }
+
+        // `kind` is optional, so only the response kind of another hook is an error.
+        if let Some(kind) = non_empty_string(&answer, "kind")
+            && let Some(answered_hook) = kind.strip_suffix("Response")
+            && answered_hook != self.name()
+        {
+            return Err(Failure::WrongKind {
+                hook: self,
+                kind: kind.to_owned(),
+            });
+        }
+
+        if status != Some("Success") {
+            return Err(Failure::InvalidStatus { hook: self });
+        }
+        Ok(answer)
     }
 }
 
-/// Whether every server reads this segment of a path as it is written.
-pub fn is_plain_segment(segment: &str) -> bool {
-    segment.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && segment
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-}
-
-/// A patcher's own words, as one line of bounded length.
-pub fn quoted(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_QUOTE) {
-        Some((cut, _)) => format!("{}...", &line[..cut]),
-        None => line,
+/// Returns the `external.settings` of a patch, which go into each of its requests.
+pub fn settings_of(patch: &Patch) -> &Value {
+    match &patch.external {
+        Some(external) => &external.settings,
+        None => &Value::Null,
     }
 }
 
-/// The items of an answer's list, which Go leaves out or writes as null when it is empty.
-pub fn list_in<'a>(answer: &'a Value, key: &str) -> Result<&'a [Value], Failure> {
-    match answer.get(key) {
+/// Returns a string field of an object. As in Go, an empty string counts as absent.
+pub fn non_empty_string<'a>(object: &'a Value, field: &str) -> Option<&'a str> {
+    let text = object.get(field)?.as_str()?;
+    if text.is_empty() { None } else { Some(text) }
+}
+
+/// Returns the items of a list field of an answer.
+pub fn list_field<'a>(answer: &'a Value, field: &'static str) -> Result<&'a [Value], Failure> {
+    match answer.get(field) {
+        // Go omits an empty list, or writes it as null.
         None | Some(Value::Null) => Ok(&[]),
-        Some(list) => list
-            .as_list()
-            .ok_or_else(|| Failure::Broken(format!("answers with `{key}` that are no list"))),
+        Some(list) => list.as_list().ok_or(Failure::NotAList { field }),
     }
+}
+
+/// Whether every server reads this segment of a URL path as it is written. `..` and `%67` are not.
+pub fn is_plain_segment(segment: &str) -> bool {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+    segment.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && segment.chars().all(is_plain)
+}
+
+/// Turns text from a patcher into one line of bounded length, for use in a message.
+pub fn quoted(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let mut line = words.join(" ");
+    if let Some((end, _)) = line.char_indices().nth(MAX_QUOTE_CHARS) {
+        line.truncate(end);
+        line.push_str("...");
+    }
+    line
 }

@@ -1,219 +1,282 @@
-//! Builds the request that the topology controller sends to an external patch.
+//! Builds the GeneratePatches or ValidateTopology request that the topology controller would send.
 
-use super::filter::{Allowance, Request, Stray};
-use super::protocol::Hook;
+use super::filter::{Allowance, FilterError, OutOfScopeOverride, Request};
+use super::protocol::{Hook, settings_of};
 use crate::capi::model::{Class, GROUP, Part, Patch, PlaceId, PlaceKind, VariableValue, builtins};
 use crate::capi::topology::values::Resolved;
 use crate::capi::topology::{Builtins, Item, Topology};
-use crate::capi::usage::AnalyzedClass;
-use crate::error::Result;
-use crate::value::{Text, Value};
+use crate::value::{Map, Text, Value};
 
-pub type Variables = Vec<(Text, Value)>;
-
-/// A request before it is written out and filtered.
+/// An unfiltered request, in a form in which `probe` can change its values.
 #[derive(Clone)]
 pub struct HookRequest {
-    pub settings: Value,
+    hook: Hook,
+    settings: Value,
+    /// The top-level variables, which apply to every item.
     pub variables: Variables,
     pub items: Vec<HookItem>,
 }
 
+/// One template in a request.
 #[derive(Clone)]
 pub struct HookItem {
-    /// The item's target. The controller's own are random.
-    pub uid: String,
+    /// The item's target, such as `controlPlane/infrastructure`. The controller uses a random UUID.
+    uid: String,
     pub place: PlaceId,
+    /// The position of the item's machine group, or `None` for the infrastructure cluster.
     pub group: Option<usize>,
-    pub object: Value,
-    holder: Value,
+    object: Value,
+    holder_reference: Value,
+    /// The overrides of the item's machine group, and its part of `builtin`.
     pub variables: Variables,
 }
 
+/// The `variables` of a request or an item: names with their values, in order.
+#[derive(Clone, Default)]
+pub struct Variables(Vec<(Text, Value)>);
+
+/// A request as the patcher may see it.
+pub struct FilteredRequest {
+    pub json: String,
+    pub dropped: Vec<OutOfScopeOverride>,
+}
+
 impl HookRequest {
-    /// It has one item for each of `items`.
+    /// Builds the request for one hook of `patch`, with one item for each of `items`.
     pub fn new(topology: Topology, patch: &Patch, hook: Hook, items: &[Item]) -> HookRequest {
-        let Topology {
-            class,
-            cluster,
-            values,
-        } = topology;
-        // The controller validates with the variables that it worked out last, whichever patch they were for.
-        let receiver = class
-            .patches
-            .last()
-            .filter(|_| hook == Hook::ValidateTopology)
-            .unwrap_or(patch);
-        let is_sent = |(name, _): &(Text, Value)| match receiver.external {
-            Some(_) => class.sends(receiver, name),
-            None => class.inline_variable(name).is_some(),
+        // The controller validates with the variables that it computed last. Those are the
+        // variables of the class's last patch, whichever patch has the hook.
+        let variables_of = match hook {
+            Hook::ValidateTopology => topology.class.patches.last().unwrap_or(patch),
+            Hook::DiscoverVariables | Hook::GeneratePatches => patch,
         };
-        let named = |settings: &[VariableValue], resolved: &[Resolved]| -> Vec<(Text, Value)> {
-            let pairs = settings
-                .iter()
-                .zip(resolved)
-                .map(|(setting, it)| (setting.name.into(), it.value.clone()));
-            pairs.filter(is_sent).collect()
+        let builder = RequestBuilder {
+            topology,
+            variables_of,
+            builtins: &Builtins::new(topology.class, topology.cluster),
         };
-        let builtins = Builtins::new(class, cluster);
-        let builtin =
-            |part: &str, value: Value| (Text::from(builtins::NAME), Value::map([(part, value)]));
 
-        let mut variables = named(&cluster.variables, &values.settings);
-        let unset = class
-            .variables
-            .iter()
-            .filter(|it| !cluster.variables.iter().any(|set| set.name == &*it.name));
-        variables.extend(
-            unset
-                .filter_map(|it| Some((it.name.text.clone(), it.default.clone()?)))
-                .filter(is_sent),
-        );
-        variables.push(builtin("cluster", builtins.of_cluster().clone()));
-
-        let items = items.iter().map(|item| {
-            let place = class.templates[item.template].place;
-            let own = item.group.map(|group| builtins.of_group(place, group));
-            let mut variables = Vec::new();
-            if let Some((group, own)) = item.group.zip(own.clone()) {
-                variables = named(
-                    &cluster.groups[group].overrides,
-                    &values.groups[group].overrides,
-                );
-                variables.push(builtin(class.places[place].kind.name(), own));
-            }
-            let (uid, holder) = (
-                item.target(class, cluster),
-                holder(class, item, builtins.of_cluster(), own.as_ref()),
-            );
-            HookItem {
-                uid,
-                place,
-                group: item.group,
-                object: with_namespace(item, builtins.of_cluster()),
-                holder,
-                variables,
-            }
-        });
-        let settings = patch
-            .external
-            .as_ref()
-            .map(|external| external.settings.clone())
-            .unwrap_or_default();
         HookRequest {
-            settings,
+            hook,
+            settings: settings_of(patch).clone(),
+            variables: builder.top_level_variables(),
+            items: items.iter().map(|item| builder.item(item)).collect(),
+        }
+    }
+
+    /// Returns the `uid` and the template of each item.
+    pub fn templates(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.items.iter().map(|item| (&*item.uid, &item.object))
+    }
+
+    /// Narrows the request to the scopes. It goes through JSON, so that a patcher gets exactly what
+    /// `varscope filter` and the proxy would give it.
+    pub fn filter(&self, policy: &Allowance) -> Result<FilteredRequest, FilterError> {
+        let json = self.to_json();
+        let mut request = Request::parse(&json)?;
+        let dropped = policy.apply(&mut request)?;
+        Ok(FilteredRequest {
+            json: request.to_json(),
+            dropped,
+        })
+    }
+
+    pub fn to_json(&self) -> String {
+        let items = self.items.iter().map(|item| item.to_value(self.hook));
+        let mut request = self.hook.request(&self.settings);
+        request.set_at(&["variables"], self.variables.to_value());
+        request.set_at(&["items"], Value::list(items));
+        request.to_string()
+    }
+}
+
+impl HookItem {
+    fn to_value(&self, hook: Hook) -> Value {
+        let mut item = Map::new();
+        item.insert("holderReference", self.holder_reference.clone());
+        item.insert("object", self.object.clone());
+        // The answer to ValidateTopology refers to no item, so its items have no `uid`.
+        if hook == Hook::GeneratePatches {
+            item.insert("uid", self.uid.as_str().into());
+        }
+        if !self.variables.0.is_empty() {
+            item.insert("variables", self.variables.to_value());
+        }
+        item.into()
+    }
+}
+
+impl Variables {
+    pub fn names(&self) -> impl Iterator<Item = &Text> {
+        self.0.iter().map(|(name, _)| name)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let (_, value) = &self.0[self.position(name)?];
+        Some(value)
+    }
+
+    /// Replaces the value of a variable, or adds the variable at the front. `None` removes it.
+    pub fn set(&mut self, name: &str, value: Option<&Value>) {
+        let position = self.position(name);
+        if let Some(position) = position {
+            self.0.remove(position);
+        }
+        if let Some(value) = value {
+            let entry = (name.into(), value.clone());
+            self.0.insert(position.unwrap_or(0), entry);
+        }
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names().position(|other| other == name)
+    }
+
+    fn push(&mut self, name: &str, value: Value) {
+        self.0.push((name.into(), value));
+    }
+
+    /// Adds `builtin` with one field, such as `cluster` or `machineDeployment`.
+    fn push_builtin(&mut self, field: &str, value: Value) {
+        self.push(builtins::NAME, Value::map([(field, value)]));
+    }
+
+    fn to_value(&self) -> Value {
+        Value::list(self.0.iter().map(|(name, value)| {
+            Value::map([("name", Value::Str(name.clone())), ("value", value.clone())])
+        }))
+    }
+}
+
+/// What the parts of one request are built from.
+struct RequestBuilder<'a> {
+    topology: Topology<'a>,
+    /// The patch whose variables the request carries.
+    variables_of: &'a Patch,
+    builtins: &'a Builtins<'a>,
+}
+
+impl RequestBuilder<'_> {
+    /// Whether the request carries a variable. A patch gets only the variables that it defines.
+    fn is_sent(&self, name: &str) -> bool {
+        let class = self.topology.class;
+        if self.variables_of.external.is_some() {
+            class.sends(self.variables_of, name)
+        } else {
+            class.inline_variable(name).is_some()
+        }
+    }
+
+    /// Pairs the names that the Cluster gives with their defaulted values.
+    fn sent_variables(&self, given: &[VariableValue], defaulted: &[Resolved]) -> Variables {
+        let mut variables = Variables::default();
+        for (given, defaulted) in given.iter().zip(defaulted) {
+            if self.is_sent(given.name) {
+                variables.push(given.name, defaulted.value.clone());
+            }
+        }
+        variables
+    }
+
+    fn top_level_variables(&self) -> Variables {
+        let given = &self.topology.cluster.variables;
+        let mut variables = self.sent_variables(given, &self.topology.values.settings);
+
+        // The Cluster webhook appends each unset variable that has a default.
+        for variable in &self.topology.class.variables {
+            let name: &str = &variable.name;
+            if let Some(default) = &variable.default
+                && self.is_sent(name)
+                && !given.iter().any(|value| value.name == name)
+            {
+                variables.push(name, default.clone());
+            }
+        }
+
+        variables.push_builtin("cluster", self.builtins.of_cluster().clone());
+        variables
+    }
+
+    fn item(&self, item: &Item) -> HookItem {
+        let class = self.topology.class;
+        let cluster = self.topology.cluster;
+        let place = class.templates[item.template].place;
+
+        let mut variables = Variables::default();
+        let mut group_builtin = Value::Null;
+        if let Some(group) = item.group {
+            let defaulted = &self.topology.values.groups[group].overrides;
+            variables = self.sent_variables(&cluster.groups[group].overrides, defaulted);
+            group_builtin = self.builtins.of_group(place, group);
+            variables.push_builtin(class.places[place].kind.name(), group_builtin.clone());
+        }
+
+        let cluster_builtin = self.builtins.of_cluster();
+        HookItem {
+            uid: item.target(class, cluster),
+            place,
+            group: item.group,
+            object: template_with_namespace(item, cluster_builtin),
+            holder_reference: holder_reference(class, item, cluster_builtin, &group_builtin),
             variables,
-            items: items.collect(),
         }
     }
-
-    /// The request as the patch may see it, and the overrides that were dropped from it.
-    pub fn filtered(
-        &self,
-        analyzed: &AnalyzedClass,
-        patch: &Patch,
-        hook: Hook,
-    ) -> Result<(String, Vec<Stray>)> {
-        let text = self.to_json(hook);
-        let mut request = Request::parse(&text)?;
-        let strays = Allowance::of(analyzed, &patch.name)?.apply(&mut request)?;
-        Ok((request.to_json(), strays))
-    }
-
-    pub fn to_json(&self, hook: Hook) -> String {
-        let listed = |variables: &[(Text, Value)]| {
-            let entry = |(name, value): &(Text, Value)| {
-                Value::map([("name", Value::Str(name.clone())), ("value", value.clone())])
-            };
-            ("variables", Value::list(variables.iter().map(entry)))
-        };
-        let items = self.items.iter().map(|item| {
-            let uid = (hook == Hook::GeneratePatches).then(|| ("uid", item.uid.as_str().into()));
-            let variables = (!item.variables.is_empty()).then(|| listed(&item.variables));
-            let fields = [
-                ("holderReference", item.holder.clone()),
-                ("object", item.object.clone()),
-            ];
-            Value::map(fields.into_iter().chain(uid).chain(variables))
-        });
-        hook.request(
-            &self.settings,
-            vec![listed(&self.variables), ("items", Value::list(items))],
-        )
-        .to_string()
-    }
 }
 
-/// A stored template always has a namespace, which is its class's.
-fn with_namespace(item: &Item, cluster: &Value) -> Value {
-    let mut object = item.object.clone().unwrap_or_default();
-    let metadata = object
-        .as_map_mut()
-        .and_then(|map| map.get_mut("metadata")?.as_map_mut());
-    if let Some(metadata) = metadata.filter(|metadata| !metadata.contains("namespace")) {
-        metadata.insert(
-            "namespace",
-            cluster
-                .at(&["topology", "classNamespace"])
-                .cloned()
-                .unwrap_or_default(),
-        );
+/// Returns the item's template with a namespace. A template in a file may lack one, but in a
+/// management cluster it is always in the namespace of its class.
+fn template_with_namespace(item: &Item, cluster_builtin: &Value) -> Value {
+    let mut template = item.object.clone().unwrap_or_default();
+    if let Some(fields) = template.as_map_mut()
+        && let Some(metadata) = fields.get_mut("metadata").and_then(Value::as_map_mut)
+        && !metadata.contains("namespace")
+    {
+        let namespace = cluster_builtin.at(&["topology", "classNamespace"]);
+        metadata.insert("namespace", namespace.cloned().unwrap_or_default());
     }
-    object
+    template
 }
 
-/// The object that refers to an item's template. `cluster` and `group` are parts of `builtin`.
-fn holder(class: &Class, item: &Item, cluster: &Value, group: Option<&Value>) -> Value {
+/// Builds the `holderReference` of an item: the object and the field that refer to its template.
+fn holder_reference(
+    class: &Class,
+    item: &Item,
+    cluster_builtin: &Value,
+    group_builtin: &Value,
+) -> Value {
     let template = &class.templates[item.template];
-    let (place, core) = (&class.places[template.place], format!("{GROUP}/v1beta2"));
-    let (api_version, kind, named_by, path) = match (place.kind, template.part) {
-        (PlaceKind::InfrastructureCluster, _) => {
-            (&*core, "Cluster", Some(cluster), "spec.infrastructureRef")
-        }
-        (PlaceKind::ControlPlane, Part::Own) => {
-            (&*core, "Cluster", Some(cluster), "spec.controlPlaneRef")
-        }
-        (PlaceKind::ControlPlane, _) => {
-            let owner = &class.templates[place.templates.start];
-            // The contract is in a label of the provider's CRD. Offline, the API version is the best sign of it.
-            let path = match owner.api_version.ends_with("/v1beta2") {
-                true => "spec.machineTemplate.spec.infrastructureRef",
-                false => "spec.machineTemplate.infrastructureRef",
-            };
-            (
-                &*owner.api_version,
-                owner.kind.trim_end_matches("Template"),
-                group,
-                path,
-            )
-        }
-        (kind, Part::Bootstrap) => (
-            &*core,
-            kind.title(),
-            group,
-            "spec.template.spec.bootstrap.configRef",
-        ),
-        (kind, _) => (
-            &*core,
-            kind.title(),
-            group,
-            "spec.template.spec.infrastructureRef",
-        ),
+    let place = &class.places[template.place];
+    let core_version = format!("{GROUP}/v1beta2");
+    let namespace = cluster_builtin.get("namespace");
+    let reference = |api_version: &str, kind: &str, builtin: &Value, field_path: &str| {
+        Value::map([
+            ("apiVersion", api_version.into()),
+            ("kind", kind.into()),
+            ("namespace", namespace.cloned().unwrap_or_default()),
+            ("name", builtin.get("name").cloned().unwrap_or_default()),
+            ("fieldPath", field_path.into()),
+        ])
     };
-    Value::map([
-        ("apiVersion", api_version.into()),
-        ("kind", kind.into()),
-        (
-            "namespace",
-            cluster.get("namespace").cloned().unwrap_or_default(),
-        ),
-        (
-            "name",
-            named_by
-                .and_then(|it| it.get("name"))
-                .cloned()
-                .unwrap_or_default(),
-        ),
-        ("fieldPath", path.into()),
-    ])
+    let in_cluster = |field_path| reference(&core_version, "Cluster", cluster_builtin, field_path);
+    let in_workers =
+        |field_path| reference(&core_version, place.kind.title(), group_builtin, field_path);
+
+    match (place.kind, template.part) {
+        (PlaceKind::InfrastructureCluster, _) => in_cluster("spec.infrastructureRef"),
+        (PlaceKind::ControlPlane, Part::Own) => in_cluster("spec.controlPlaneRef"),
+        (PlaceKind::ControlPlane, _) => {
+            let control_plane = &class.templates[place.templates.start];
+            // The field depends on the provider's contract, which a label on its CRD states.
+            // Offline, the API version is the best evidence of it.
+            let field_path = if control_plane.api_version.ends_with("/v1beta2") {
+                "spec.machineTemplate.spec.infrastructureRef"
+            } else {
+                "spec.machineTemplate.infrastructureRef"
+            };
+            let kind = control_plane.kind.trim_end_matches("Template");
+            reference(&control_plane.api_version, kind, group_builtin, field_path)
+        }
+        (_, Part::Bootstrap) => in_workers("spec.template.spec.bootstrap.configRef"),
+        (_, _) => in_workers("spec.template.spec.infrastructureRef"),
+    }
 }

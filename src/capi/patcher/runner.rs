@@ -1,212 +1,213 @@
-//! Lets the renderer call patchers, each with only what its scopes allow.
+//! Connects the renderer to the patchers. Each patcher gets only what the scopes allow.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::filter::{self, Allowance};
 use super::protocol::{Failure, Hook};
-use super::{HookRequest, Registry, filter, response};
+use super::registry::Registry;
+use super::request::HookRequest;
+use super::response;
 use crate::capi::Classes;
-use crate::capi::model::Cluster;
+use crate::capi::model::{Class, Cluster, Patch};
 use crate::capi::reconcile::{Options, Reconciler, Verdict};
-use crate::capi::rules::{self, tags::scope_invalid};
+use crate::capi::rules;
 use crate::capi::topology::{Item, PatcherFault, Patchers, Topology};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::Error;
 use crate::finding::{Diagnostic, Sieve};
 use crate::value::{Value, placeholder};
 
-/// By the name of the patch, and the namespace and name of the Cluster.
-type Failures = BTreeMap<(String, String, String), Failure>;
-
+/// Calls patchers on behalf of the renderer, and remembers which calls failed.
 pub struct Runner<'a> {
     registry: &'a Registry,
     classes: &'a Classes,
-    /// Whether rules report faulty tags and stray overrides, so that the patcher need not fail for them too.
-    is_lenient: bool,
-    failures: Mutex<Failures>,
+    strictness: Strictness,
+    failures: Mutex<BTreeMap<CallKey, Failure>>,
+}
+
+/// How a runner treats invalid tags and out-of-scope overrides.
+#[derive(Clone, Copy, PartialEq)]
+enum Strictness {
+    /// The call fails.
+    Strict,
+    /// Rules report them, so the call need not fail too. An out-of-scope override is dropped, and
+    /// an invalid tag skips the patch.
+    Lenient,
+}
+
+/// Identifies the calls of one patch for one Cluster.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CallKey {
+    patch: String,
+    namespace: String,
+    cluster: String,
+}
+
+/// One call that the topology controller makes while it reconciles a Cluster.
+#[derive(Clone, Copy)]
+pub struct HookCall<'a> {
+    pub analyzed: &'a AnalyzedClass,
+    pub cluster: &'a Cluster<'a>,
+    /// The position of the patch in the class.
+    pub patch_index: usize,
+    pub hook: Hook,
 }
 
 impl<'a> Runner<'a> {
-    /// A request that `filter` refuses is a failure.
+    /// Creates a runner whose call fails if `filter` would refuse the request.
     pub fn strict(registry: &'a Registry, classes: &'a Classes) -> Runner<'a> {
         Runner {
             registry,
             classes,
-            is_lenient: false,
+            strictness: Strictness::Strict,
             failures: Mutex::default(),
         }
     }
 
+    /// Creates a runner for a command whose rules report what `filter` would refuse.
     pub fn lenient(registry: &'a Registry, classes: &'a Classes) -> Runner<'a> {
         Runner {
-            is_lenient: true,
+            strictness: Strictness::Lenient,
             ..Runner::strict(registry, classes)
         }
     }
 
-    /// `None` when no patcher is named.
+    /// Returns this runner for the renderer to use, unless there are no patchers.
     pub fn patchers(&self) -> Option<&dyn Patchers> {
-        (!self.registry.0.is_empty()).then_some(self)
+        if self.registry.is_empty() {
+            return None;
+        }
+        Some(self)
     }
 
-    /// Takes a Cluster up to the call of a hook, or says why it does not get there. What the request lacks is added to
-    /// `notes`.
+    /// Reconciles a Cluster up to a call, and returns the request of that call. The error holds
+    /// the findings that stop the Cluster earlier. What the request lacks is added to `notes`.
     pub fn hook_request(
         &self,
-        analyzed: &AnalyzedClass,
-        cluster: &Cluster,
-        patch: usize,
-        hook: Hook,
+        call: HookCall,
         sieve: &dyn Sieve,
         notes: &mut BTreeSet<String>,
     ) -> Result<HookRequest, Vec<Diagnostic>> {
-        let class = &analyzed.class;
-        let before_patch = Some(if hook == Hook::ValidateTopology {
-            class.patches.len()
-        } else {
-            patch
-        });
+        let class = &call.analyzed.class;
+        // The controller calls every ValidateTopology hook after the last patch.
+        let patches_to_apply = match call.hook {
+            Hook::ValidateTopology => class.patches.len(),
+            Hook::DiscoverVariables | Hook::GeneratePatches => call.patch_index,
+        };
         let options = Options {
             patchers: self.patchers(),
-            before_patch,
+            before_patch: Some(patches_to_apply),
             ..Options::new(sieve)
         };
-        let state = Reconciler::new(self.classes, options).with_class(analyzed, cluster);
-        let mut obstacles = state.class_refusals();
-        match state.verdict {
-            Verdict::Reconciles if obstacles.is_empty() => {}
-            _ => {
-                obstacles.extend(
-                    state
-                        .findings
-                        .iter()
-                        .filter(|finding| rules::is_refusal(finding))
-                        .cloned(),
-                );
-                obstacles.extend(state.patch_findings(cluster));
-                return Err(obstacles);
+        let state = Reconciler::new(self.classes, options).with_class(call.analyzed, call.cluster);
+
+        let mut errors = state.class_refusals();
+        if state.verdict != Verdict::Reconciles || !errors.is_empty() {
+            for finding in &state.findings {
+                if rules::is_refusal(finding) {
+                    errors.push(finding.clone());
+                }
             }
+            errors.extend(state.patch_findings(call.cluster));
+            return Err(errors);
         }
+
         notes.extend(state.omissions());
         let topology = Topology {
             class,
-            cluster,
+            cluster: call.cluster,
             values: &state.values,
         };
-        Ok(HookRequest::new(
-            topology,
-            &class.patches[patch],
-            hook,
-            &state.rendering.items,
-        ))
+        let patch = &class.patches[call.patch_index];
+        let items = &state.rendering.items;
+        Ok(HookRequest::new(topology, patch, call.hook, items))
     }
 
-    /// Fails if a patcher broke in either run, or refused a Cluster in both. A comparison would take the same failure
-    /// on both sides for no change.
+    /// Checks that `diff` can compare two runs. It would take the same failure on both sides for
+    /// "no change", so the only failure allowed is a Cluster that is refused on one side.
     pub fn require_comparable(old: &Runner, new: &Runner) -> Result<(), Error> {
-        let (old, new) = (old.failures(), new.failures());
-        let mut all = new.iter().chain(old.iter());
-        let is_fatal = |key, failure: &Failure| {
-            !matches!(failure, Failure::Refused(_))
-                || (old.contains_key(key) && new.contains_key(key))
-        };
-        all.find(|(key, failure)| is_fatal(*key, failure)).map_or(
-            Ok(()),
-            |((patch, _, cluster), failure)| {
-                Err(Error::input(format!(
-                    "on Cluster `{cluster}`, the patcher of `{patch}` {failure}"
-                )))
-            },
-        )
+        let old = old.failures();
+        let new = new.failures();
+        for (key, failure) in new.iter().chain(old.iter()) {
+            let fails_on_both_sides = old.contains_key(key) && new.contains_key(key);
+            if fails_on_both_sides || !matches!(failure, Failure::Refused { .. }) {
+                return Err(failure_on_cluster(&key.cluster, &key.patch, failure));
+            }
+        }
+        Ok(())
     }
 
-    fn failures(&self) -> MutexGuard<'_, Failures> {
+    fn failures(&self) -> MutexGuard<'_, BTreeMap<CallKey, Failure>> {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The templates after the answer, or `None` when the patch is skipped.
+    fn analysis_of(&self, class: &Class) -> Option<&'a AnalyzedClass> {
+        let mut all = self.classes.all.iter();
+        all.find(|analyzed| std::ptr::eq(&analyzed.class, class))
+    }
+
+    /// Calls one hook. Returns the patched templates, which only GeneratePatches has, or `None` if
+    /// the patch is skipped.
     fn call(
         &self,
         topology: Topology,
-        patch: usize,
+        patch: &Patch,
         hook: Hook,
         items: &[Item],
-    ) -> Result<Option<Vec<Value>>, PatcherFault> {
-        let patch = &topology.class.patches[patch];
-        let analyzed = self
-            .classes
-            .all
-            .iter()
-            .find(|it| std::ptr::eq(&it.class, topology.class));
-        let (Some(patcher), Some(analyzed)) = (self.registry.get(&patch.name), analyzed) else {
+    ) -> Result<Option<Vec<Value>>, Failure> {
+        let Some(patcher) = self.registry.get(&patch.name) else {
             return Ok(None);
         };
-        let hook_request = HookRequest::new(topology, patch, hook, items);
-        let not_called = |error: Error| Failure::Broken(format!("is not called: {error}"));
-        let answer = match hook_request.filtered(analyzed, patch, hook) {
-            Ok((request, strays)) if strays.is_empty() || self.is_lenient => {
-                patcher.call(patch, hook, request)
-            }
-            Ok((_, strays)) => Err(not_called(filter::refusal(&strays))),
-            Err(_) if self.is_lenient && has_untrusted_tag(analyzed) => return Ok(None),
-            Err(error) => Err(not_called(error)),
+        let Some(analyzed) = self.analysis_of(topology.class) else {
+            return Ok(None);
         };
-        let objects = answer.and_then(|answer| match hook {
-            Hook::GeneratePatches => response::patched(&hook_request, &answer),
-            _ => Ok(Vec::new()),
-        });
-        objects.map(Some).map_err(|failure| {
-            let doubt = doubt(topology, items)
-                .filter(|_| matches!(failure, Failure::Refused(_) | Failure::Unfit(_)));
-            let (document, message) = (topology.cluster.document, failure.to_string());
-            let key = (
-                patch.name.to_string(),
-                document.namespace().unwrap_or_default().into(),
-                document.name().into(),
-            );
-            self.failures().insert(key, failure);
-            PatcherFault { message, doubt }
-        })
+        let is_lenient = self.strictness == Strictness::Lenient;
+
+        let policy = match Allowance::for_patch(analyzed, &patch.name) {
+            Ok(policy) => policy,
+            Err(error) if is_lenient && error.is_about_tags() => return Ok(None),
+            Err(error) => return Err(not_called(error)),
+        };
+        let request = HookRequest::new(topology, patch, hook, items);
+        let filtered = request.filter(&policy).map_err(not_called)?;
+        if !is_lenient {
+            filter::require_in_scope(&filtered.dropped).map_err(not_called)?;
+        }
+
+        let answer = patcher.call(patch, hook, filtered.json)?;
+        if hook != Hook::GeneratePatches {
+            return Ok(Some(Vec::new()));
+        }
+        response::apply(request.templates(), &answer).map(Some)
     }
-}
 
-fn has_untrusted_tag(analyzed: &AnalyzedClass) -> bool {
-    let mut faults = Vec::new();
-    scope_invalid::check(analyzed, &mut faults);
-    !faults.is_empty()
-        || analyzed
-            .class
-            .variables
-            .iter()
-            .any(|it| it.scope.is_none() && !it.spellings.is_empty())
-}
+    /// Remembers a failure for [`Runner::require_comparable`], and converts it for the renderer.
+    fn record_failure(
+        &self,
+        topology: Topology,
+        patch: &Patch,
+        items: &[Item],
+        failure: Failure,
+    ) -> PatcherFault {
+        // Only these two can be the answer of a working patcher to an incomplete request.
+        let doubt = match failure {
+            Failure::Refused { .. } | Failure::InvalidPatch { .. } => {
+                why_request_is_inexact(topology, items)
+            }
+            _ => None,
+        };
+        let message = failure.to_string();
 
-/// How the request differs from the one that the controller would send.
-fn doubt(
-    Topology {
-        class,
-        cluster,
-        values,
-    }: Topology,
-    items: &[Item],
-) -> Option<&'static str> {
-    let own = cluster.document.root.to_value();
-    let mut sent = items
-        .iter()
-        .filter_map(|item| item.object.as_ref())
-        .chain(values.top.iter().flatten())
-        .chain([&own]);
-    if class
-        .templates
-        .iter()
-        .any(|template| template.stored.is_none())
-    {
-        Some("the request lacks templates that are not among the inputs")
-    } else if items.iter().any(|item| item.unfinished) {
-        Some("an earlier external patch did not run")
-    } else {
-        sent.any(placeholder::occurs_within)
-            .then_some("the request holds a placeholder")
+        let cluster = topology.cluster.document;
+        let key = CallKey {
+            patch: patch.name.to_string(),
+            namespace: cluster.namespace().unwrap_or_default().to_owned(),
+            cluster: cluster.name().to_owned(),
+        };
+        self.failures().insert(key, failure);
+
+        PatcherFault { message, doubt }
     }
 }
 
@@ -221,17 +222,16 @@ impl Patchers for Runner<'_> {
         patch: usize,
         items: &mut [Item],
     ) -> Result<bool, PatcherFault> {
-        let Some(objects) = self.call(topology, patch, Hook::GeneratePatches, items)? else {
-            return Ok(false);
+        let patch = &topology.class.patches[patch];
+        let templates = match self.call(topology, patch, Hook::GeneratePatches, items) {
+            Ok(Some(templates)) => templates,
+            Ok(None) => return Ok(false),
+            Err(failure) => return Err(self.record_failure(topology, patch, items, failure)),
         };
-        for (item, patched) in items.iter_mut().zip(objects) {
-            if let Some((object, spec)) = item
-                .object
-                .as_mut()
-                .and_then(Value::as_map_mut)
-                .zip(patched.get("spec"))
-            {
-                object.insert("spec", spec.clone());
+
+        for (item, patched) in items.iter_mut().zip(&templates) {
+            if let Some(template) = &mut item.object {
+                response::copy_spec(patched, template);
             }
         }
         Ok(true)
@@ -243,7 +243,43 @@ impl Patchers for Runner<'_> {
         patch: usize,
         items: &[Item],
     ) -> Result<(), PatcherFault> {
-        self.call(topology, patch, Hook::ValidateTopology, items)
-            .map(drop)
+        let patch = &topology.class.patches[patch];
+        match self.call(topology, patch, Hook::ValidateTopology, items) {
+            Ok(_) => Ok(()),
+            Err(failure) => Err(self.record_failure(topology, patch, items, failure)),
+        }
     }
+}
+
+/// Builds the error with which a command stops when it cannot do without a patcher's answer.
+pub(super) fn failure_on_cluster(cluster: &str, patch: &str, failure: &Failure) -> Error {
+    Error::input(format!(
+        "on Cluster `{cluster}`, the patcher of `{patch}` {failure}"
+    ))
+}
+
+fn not_called(cause: impl Into<Error>) -> Failure {
+    Failure::NotCalled(Arc::new(cause.into()))
+}
+
+/// Says how the request differs from the one that the controller would send, if it does. A failure
+/// on such a request may not happen in a management cluster.
+fn why_request_is_inexact(topology: Topology, items: &[Item]) -> Option<&'static str> {
+    let mut class_templates = topology.class.templates.iter();
+    if class_templates.any(|template| template.stored.is_none()) {
+        return Some("the request lacks templates that are not among the inputs");
+    }
+    if items.iter().any(|item| item.unfinished) {
+        return Some("an earlier external patch did not run");
+    }
+
+    let templates = items.iter().filter_map(|item| item.object.as_ref());
+    let variables = topology.values.top.iter().flatten();
+    let cluster = topology.cluster.document.root.to_value();
+    if templates.chain(variables).any(placeholder::occurs_within)
+        || placeholder::occurs_within(&cluster)
+    {
+        return Some("the request holds a placeholder");
+    }
+    None
 }

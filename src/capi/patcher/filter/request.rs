@@ -1,267 +1,297 @@
-//! A GeneratePatches or ValidateTopology request. Only its lists of variables are taken apart; all else is kept as
-//! the bytes that came in.
+//! A GeneratePatches or ValidateTopology request, split only as far as filtering needs.
+//!
+//! Everything but the lists `variables` and `items` stays a slice of the input. So unknown fields
+//! and large numbers come out as they went in, and the templates are never parsed.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, Write};
 
-use rayon::prelude::*;
 use serde::Deserialize;
-use serde::de;
+use serde::de::IgnoredAny;
 
-use super::reader;
-use crate::capi::model::{PlaceKind, builtins};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::value::{Value, json_depth};
+use crate::capi::model::{PlaceKind, Scope, builtins};
+use crate::value::Value;
 
 /// A request with fewer items is not worth a second thread.
-pub(super) const MANY_ITEMS: usize = 512;
+pub(super) const MIN_ITEMS_FOR_THREADS: usize = 512;
 
-/// The request itself, or one of its items.
+/// A request or one of its items. Both are JSON objects with a list of `variables`.
 #[derive(Default)]
 pub struct Request<'a> {
-    /// In their order. `variables` and `items` have no text here, unless they are null.
-    pub(super) fields: Vec<(Key<'a>, Option<&'a str>)>,
+    /// All fields, in the order of the input.
+    pub(super) fields: Vec<Field<'a>>,
     pub(super) variables: Vec<Variable<'a>>,
+    /// Empty in an item.
     pub(super) items: Vec<Request<'a>>,
 }
 
-#[derive(Deserialize, PartialEq)]
-pub(super) struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
+/// One field of a request or an item.
+pub(super) struct Field<'a> {
+    pub key: Cow<'a, str>,
+    /// The value as it was written. It is `None` for the two lists that are split.
+    pub json: Option<&'a str>,
+}
 
+/// One entry of a list of `variables`.
 #[derive(Clone)]
 pub(super) struct Variable<'a> {
     pub name: Cow<'a, str>,
-    pub whole: &'a str,
+    /// The whole entry as it was written, with its name and its value.
+    pub json: &'a str,
+}
+
+/// The class that the Cluster of a request uses. It displays as `namespace/name` or `name`.
+#[derive(Clone, Debug)]
+pub struct ClassRef {
+    pub name: String,
+    pub namespace: Option<String>,
+}
+
+/// The place of an item. It displays as `controlPlane` or `machineDeployment:gpu`.
+#[derive(Clone, Debug)]
+pub struct ItemPlace {
+    pub kind: PlaceKind,
+    /// Empty unless the place is a worker.
+    pub worker_class: String,
+}
+
+/// The object that refers to an item's template. It displays as `kind/name`.
+#[derive(Clone, Debug)]
+pub struct Holder {
+    pub kind: Option<String>,
+    pub name: Option<String>,
+}
+
+/// The template of an item, with what identifies it.
+pub struct ItemTemplate {
+    pub uid: String,
+    pub object: Value,
+    pub place: Option<ItemPlace>,
+}
+
+/// The fields of an item's `builtin` that tell its place.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ItemBuiltin {
+    control_plane: Option<IgnoredAny>,
+    machine_deployment: Option<WorkerBuiltin>,
+    machine_pool: Option<WorkerBuiltin>,
+}
+
+#[derive(Deserialize)]
+struct WorkerBuiltin {
+    class: String,
 }
 
 impl<'a> Request<'a> {
-    pub fn parse(text: &'a str) -> Result<Request<'a>> {
-        let text = text.trim_start_matches('\u{feff}');
-        let malformed =
-            |cause: &dyn fmt::Display| Error::input(format!("cannot read the request: {cause}"));
-        let parsed = reader::read(text);
-        if !parsed.as_ref().is_ok_and(Request::is_surely_shallow) {
-            json_depth(text).map_err(|cause| malformed(&cause))?;
-        }
-        let request = parsed.map_err(|cause| malformed(&cause))?;
-        match request.field("kind").as_ref().and_then(Value::as_str) {
-            Some("GeneratePatchesRequest" | "ValidateTopologyRequest") => Ok(request),
-            None if request.fields.iter().any(|(key, _)| key.0 == "items") => Ok(request),
-            _ => Err(malformed(
-                &"it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest",
-            )),
-        }
+    pub(super) fn has_field(&self, key: &str) -> bool {
+        self.fields.iter().any(|field| field.key == key)
     }
 
-    /// Counting brackets is many times faster than measuring their depth.
-    fn is_surely_shallow(&self) -> bool {
-        /// The request, its items, an item and its variables.
-        const LEVELS_ABOVE: usize = 4;
-        let openers = |bytes: &[u8]| {
-            bytes.iter().fold(0u8, |count, byte| {
-                count + u8::from(matches!(byte, b'{' | b'['))
-            })
-        };
-        let mut parts = self
-            .fields
-            .iter()
-            .filter_map(|(_, raw)| *raw)
-            .chain(self.variables.iter().map(|it| it.whole));
-        parts.all(|raw| {
-            let count = || {
-                raw.as_bytes()
-                    .chunks(128)
-                    .map(|chunk| usize::from(openers(chunk)))
-                    .sum::<usize>()
-            };
-            raw.len() < limits::DEPTH || count() + LEVELS_ABOVE <= limits::DEPTH
-        }) && match self.items.len() < MANY_ITEMS {
-            true => self.items.iter().all(Request::is_surely_shallow),
-            false => self.items.par_iter().all(Request::is_surely_shallow),
-        }
-    }
-
-    fn raw(&self, name: &str) -> Option<&'a str> {
-        self.fields.iter().find(|(key, _)| key.0 == name)?.1
-    }
-
-    /// A field other than `variables` and `items`.
-    pub fn field(&self, name: &str) -> Option<Value> {
-        serde_json::from_str(self.raw(name)?).ok()
-    }
-
-    fn builtin<T: Deserialize<'a>>(&self) -> Option<T> {
-        #[derive(Deserialize)]
-        struct Holder<T> {
-            value: T,
-        }
-        let variable = self
-            .variables
-            .iter()
-            .find(|variable| variable.name == builtins::NAME)?;
-        serde_json::from_str::<Holder<T>>(variable.whole)
-            .ok()
-            .map(|holder| holder.value)
+    /// Parses a field other than `variables` and `items`.
+    pub fn field(&self, key: &str) -> Option<Value> {
+        let field = self.fields.iter().find(|field| field.key == key)?;
+        serde_json::from_str(field.json?).ok()
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().map(|variable| &*variable.name)
     }
 
-    /// The Cluster, as `namespace/name`.
-    pub fn cluster(&self) -> Option<String> {
-        let builtin: Value = self.builtin()?;
-        let text = |key| builtin.at(&["cluster", key])?.as_str();
-        Some(format!("{}/{}", text("namespace")?, text("name")?))
-    }
-
-    /// The name and namespace of the Cluster's class.
-    pub fn class(&self) -> Option<(String, Option<String>)> {
-        let builtin: Value = self.builtin()?;
-        let text = |keys: &[&str]| {
-            builtin
-                .get("cluster")?
-                .at(keys)?
-                .as_str()
-                .map(str::to_owned)
-        };
-        let name =
-            text(&["topology", "classRef", "name"]).or_else(|| text(&["topology", "class"]))?;
-        let namespace = text(&["topology", "classRef", "namespace"])
-            .or_else(|| text(&["topology", "classNamespace"]));
-        Some((name, namespace.or_else(|| text(&["namespace"]))))
-    }
-
-    /// The kind of place that an item is on, and its worker class.
-    pub(super) fn place(&self) -> Result<(PlaceKind, String)> {
+    /// Parses the value of the variable `builtin`.
+    fn builtin<T: Deserialize<'a>>(&self) -> Option<T> {
         #[derive(Deserialize)]
-        struct Worker {
-            class: String,
+        struct Entry<T> {
+            value: T,
         }
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Builtin {
-            control_plane: Option<de::IgnoredAny>,
-            machine_deployment: Option<Worker>,
-            machine_pool: Option<Worker>,
-        }
-        match self.builtin() {
-            Some(Builtin {
-                machine_deployment: Some(worker),
-                ..
-            }) => {
-                return Ok((PlaceKind::MachineDeployment, worker.class));
-            }
-            Some(Builtin {
-                machine_pool: Some(worker),
-                ..
-            }) => return Ok((PlaceKind::MachinePool, worker.class)),
-            Some(Builtin {
-                control_plane: Some(_),
-                ..
-            }) => return Ok((PlaceKind::ControlPlane, String::new())),
-            _ => {}
-        }
-        match self
-            .field("holderReference")
-            .as_ref()
-            .and_then(|holder| holder.get("fieldPath")?.as_str())
-        {
-            Some("spec.infrastructureRef") => Ok((PlaceKind::InfrastructureCluster, String::new())),
-            Some(path)
-                if path == "spec.controlPlaneRef" || path.starts_with("spec.machineTemplate.") =>
-            {
-                Ok((PlaceKind::ControlPlane, String::new()))
-            }
-            _ => Err(Error::input(format!(
-                "cannot tell the place of the item of {}: its `builtin` names none",
-                self.holder()
-            ))),
-        }
+
+        let mut variables = self.variables.iter();
+        let builtin = variables.find(|variable| variable.name == builtins::NAME)?;
+        let entry: Entry<T> = serde_json::from_str(builtin.json).ok()?;
+        Some(entry.value)
     }
 
-    pub(super) fn holder(&self) -> String {
+    /// Returns the Cluster that the request is for, as `namespace/name`.
+    pub fn cluster_name(&self) -> Option<String> {
+        let builtin: Value = self.builtin()?;
+        let namespace = string_at(&builtin, &["cluster", "namespace"])?;
+        let name = string_at(&builtin, &["cluster", "name"])?;
+        Some(format!("{namespace}/{name}"))
+    }
+
+    /// Returns the class that the request's `builtin` names.
+    pub fn class_ref(&self) -> Option<ClassRef> {
+        let builtin: Value = self.builtin()?;
+        let cluster = builtin.get("cluster")?;
+
+        // Older releases of Cluster API send only `class` and `classNamespace`.
+        let name = string_at(cluster, &["topology", "classRef", "name"])
+            .or_else(|| string_at(cluster, &["topology", "class"]))?;
+        let namespace = string_at(cluster, &["topology", "classRef", "namespace"])
+            .or_else(|| string_at(cluster, &["topology", "classNamespace"]))
+            .or_else(|| string_at(cluster, &["namespace"]));
+        Some(ClassRef { name, namespace })
+    }
+
+    /// Returns the place of an item, if the item shows it.
+    pub(super) fn place(&self) -> Option<ItemPlace> {
+        let place = |kind, worker_class| Some(ItemPlace { kind, worker_class });
+
+        let builtin: ItemBuiltin = self.builtin().unwrap_or_default();
+        if let Some(worker) = builtin.machine_deployment {
+            return place(PlaceKind::MachineDeployment, worker.class);
+        }
+        if let Some(worker) = builtin.machine_pool {
+            return place(PlaceKind::MachinePool, worker.class);
+        }
+        if builtin.control_plane.is_some() {
+            return place(PlaceKind::ControlPlane, String::new());
+        }
+
+        // The item of the infrastructure cluster has no `builtin`. The field that refers to a
+        // template tells every place but a worker's, which also needs the worker class.
+        let holder = self.field("holderReference")?;
+        let path = holder.get("fieldPath")?.as_str()?;
+        if path == "spec.infrastructureRef" {
+            return place(PlaceKind::InfrastructureCluster, String::new());
+        }
+        if path == "spec.controlPlaneRef" || path.starts_with("spec.machineTemplate.") {
+            return place(PlaceKind::ControlPlane, String::new());
+        }
+        None
+    }
+
+    pub(super) fn holder(&self) -> Holder {
         let holder = self.field("holderReference").unwrap_or_default();
-        let text = |key| holder.get(key).and_then(Value::as_str).unwrap_or("?");
-        format!("{}/{}", text("kind"), text("name"))
-    }
-
-    /// How many bytes [`Request::to_json`] gives.
-    pub fn json_length(&self) -> usize {
-        struct Length(usize);
-        impl fmt::Write for Length {
-            fn write_str(&mut self, text: &str) -> fmt::Result {
-                self.0 += text.len();
-                Ok(())
-            }
+        Holder {
+            kind: string_at(&holder, &["kind"]),
+            name: string_at(&holder, &["name"]),
         }
-        let mut length = Length(0);
-        _ = fmt::write(&mut length, format_args!("{self}"));
-        length.0
     }
 
-    /// For each item, its `uid`, its template and its place.
-    pub fn templates(&self) -> impl Iterator<Item = (String, Value, String)> {
-        self.items.iter().map(|item| {
-            let place = match item.place() {
-                Ok((kind, class)) if kind.is_worker() => format!("{}:{class}", kind.name()),
-                place => place.map_or("?", |(kind, _)| kind.name()).to_owned(),
-            };
-            let uid = item
-                .field("uid")
-                .as_ref()
-                .and_then(Value::as_str)
-                .unwrap_or_default()
-                .to_owned();
-            (uid, item.field("object").unwrap_or_default(), place)
-        })
+    /// Parses the template of each item.
+    pub fn templates(&self) -> Vec<ItemTemplate> {
+        let mut templates = Vec::new();
+        for item in &self.items {
+            let uid = item.field("uid").unwrap_or_default();
+            templates.push(ItemTemplate {
+                uid: uid.as_str().unwrap_or_default().to_owned(),
+                object: item.field("object").unwrap_or_default(),
+                place: item.place(),
+            });
+        }
+        templates
     }
 
     pub fn to_json(&self) -> String {
         self.to_string()
     }
+
+    /// Returns the length of [`Request::to_json`] in bytes, without allocating the text.
+    pub fn json_length(&self) -> usize {
+        let mut counter = ByteCounter(0);
+        // Counting cannot fail.
+        let _ = write!(counter, "{self}");
+        counter.0
+    }
+
+    fn write_value(&self, out: &mut fmt::Formatter, field: &Field) -> fmt::Result {
+        match field.json {
+            // `variables: null` stays null, unless filtering has added variables.
+            Some(json) if field.key != "variables" || self.variables.is_empty() => {
+                out.write_str(json)
+            }
+            _ if field.key == "variables" => self.write_variables(out),
+            _ => write_list(out, &self.items),
+        }
+    }
+
+    fn write_variables(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write_list(out, self.variables.iter().map(|variable| variable.json))
+    }
 }
 
-/// As JSON.
+/// Writes the request as JSON.
 impl fmt::Display for Request<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let added = (Key("variables".into()), None);
-        let is_new =
-            !self.variables.is_empty() && !self.fields.iter().any(|(key, _)| *key == added.0);
-        write_list(
-            out,
-            ["{", "}"],
-            self.fields.iter().chain(is_new.then_some(&added)),
-            |out, (key, raw)| {
-                out.write_str(&serde_json::to_string(&key.0).unwrap_or_default())?;
-                out.write_str(":")?;
-                match (&*key.0, raw) {
-                    ("variables", _) if raw.is_none() || !self.variables.is_empty() => {
-                        write_list(out, ["[", "]"], &self.variables, |out, variable| {
-                            out.write_str(variable.whole)
-                        })
-                    }
-                    (_, Some(raw)) => out.write_str(raw),
-                    (_, None) => {
-                        write_list(out, ["[", "]"], &self.items, |out, item| item.fmt(out))
-                    }
-                }
-            },
-        )
+        out.write_str("{")?;
+        let mut separator = "";
+        for field in &self.fields {
+            out.write_str(separator)?;
+            out.write_str(&serde_json::to_string(&field.key).unwrap_or_default())?;
+            out.write_str(":")?;
+            self.write_value(out, field)?;
+            separator = ",";
+        }
+
+        // Filtering can give variables to an item that had no such field.
+        if !self.variables.is_empty() && !self.has_field("variables") {
+            out.write_str(separator)?;
+            out.write_str("\"variables\":")?;
+            self.write_variables(out)?;
+        }
+        out.write_str("}")
     }
 }
 
-fn write_list<T>(
+fn write_list(
     out: &mut fmt::Formatter,
-    ends: [&str; 2],
-    items: impl IntoIterator<Item = T>,
-    write: impl Fn(&mut fmt::Formatter, T) -> fmt::Result,
+    items: impl IntoIterator<Item = impl fmt::Display>,
 ) -> fmt::Result {
-    out.write_str(ends[0])?;
+    out.write_str("[")?;
     for (position, item) in items.into_iter().enumerate() {
-        out.write_str(if position > 0 { "," } else { "" })?;
-        write(out, item)?;
+        if position > 0 {
+            out.write_str(",")?;
+        }
+        write!(out, "{item}")?;
     }
-    out.write_str(ends[1])
+    out.write_str("]")
+}
+
+fn string_at(value: &Value, keys: &[&str]) -> Option<String> {
+    value.at(keys)?.as_str().map(str::to_owned)
+}
+
+/// A writer that only counts the bytes.
+struct ByteCounter(usize);
+
+impl Write for ByteCounter {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 += text.len();
+        Ok(())
+    }
+}
+
+impl ItemPlace {
+    /// Whether a variable with this scope may have a value on an item of this place.
+    pub(super) fn is_in(&self, scope: &Scope) -> bool {
+        scope.allows_override(self.kind, &self.worker_class)
+    }
+}
+
+impl fmt::Display for ItemPlace {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.kind.name())?;
+        if self.kind.is_worker() {
+            write!(formatter, ":{}", self.worker_class)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for ClassRef {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(namespace) = &self.namespace {
+            write!(formatter, "{namespace}/")?;
+        }
+        formatter.write_str(&self.name)
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let kind = self.kind.as_deref().unwrap_or("?");
+        let name = self.name.as_deref().unwrap_or("?");
+        write!(formatter, "{kind}/{name}")
+    }
 }

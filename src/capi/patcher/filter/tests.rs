@@ -1,9 +1,18 @@
+//! Tests of the filter against a simple model, and of the parser against serde_json.
+
+use fastrand::Rng;
 use pretty_assertions::assert_eq;
+use serde::de::IgnoredAny;
 use serde_json::{Value as Json, json};
 
-use super::*;
-use crate::capi::model::{PlaceKind, Tag};
+use super::request::MIN_ITEMS_FOR_THREADS;
+use super::{Allowance, Request};
+use crate::capi::model::{PlaceKind, Scope, Tag};
+use crate::text::Span;
 
+const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
+
+/// The kind and the worker class of each item of a generated request.
 const PLACES: [(PlaceKind, &str); 5] = [
     (PlaceKind::InfrastructureCluster, ""),
     (PlaceKind::ControlPlane, ""),
@@ -12,7 +21,8 @@ const PLACES: [(PlaceKind, &str); 5] = [
     (PlaceKind::MachinePool, "gpu-large"),
 ];
 
-/// Each tag with the indices of the places that it covers, written out so that the model shares no logic.
+/// Each tag with the positions in `PLACES` that it covers. They are written out, so that the model
+/// shares no logic with the filter.
 const TAGS: [(&str, &[usize]); 7] = [
     ("cluster", &[]),
     ("controlPlane", &[1]),
@@ -23,158 +33,201 @@ const TAGS: [(&str, &[usize]); 7] = [
     ("workers", &[2, 3, 4]),
 ];
 
-fn allowance(scopes: &[(&str, Vec<&str>)]) -> Allowance {
-    let scope = |tags: &[&str]| Scope {
-        tags: tags
-            .iter()
-            .map(|tag| (Tag::parse(tag).unwrap(), Default::default()))
-            .collect(),
-    };
-    let tagged = scopes.iter().filter(|(_, tags)| !tags.is_empty());
-    Allowance {
-        scopes: tagged
-            .map(|(name, tags)| ((*name).into(), scope(tags)))
-            .collect(),
-        ..Allowance::default()
+/// A variable in the model.
+struct TaggedVariable {
+    name: &'static str,
+    tags: Vec<&'static str>,
+}
+
+impl TaggedVariable {
+    fn random(name: &'static str, random: &mut Rng) -> TaggedVariable {
+        let mut tags = Vec::new();
+        for _ in 0..random.usize(..3) {
+            let (tag, _) = TAGS[random.usize(..TAGS.len())];
+            tags.push(tag);
+        }
+        TaggedVariable { name, tags }
+    }
+
+    fn allows_override_on(&self, place: usize) -> bool {
+        self.tags.is_empty()
+            || TAGS
+                .iter()
+                .any(|(tag, places)| self.tags.contains(tag) && places.contains(&place))
     }
 }
 
-fn filtered(allowance: &Allowance, text: &str) -> (String, usize) {
-    let mut request = Request::parse(text).unwrap();
-    let strays = allowance.apply(&mut request).unwrap();
-    (request.to_json(), strays.len())
+fn policy_for(variables: &[TaggedVariable]) -> Allowance {
+    let mut policy = Allowance::default();
+    for variable in variables {
+        let mut tags = Vec::new();
+        for tag in &variable.tags {
+            tags.push((Tag::parse(tag).unwrap(), Span::default()));
+        }
+        if !tags.is_empty() {
+            policy.scopes.insert(variable.name.into(), Scope { tags });
+        }
+    }
+    policy
 }
 
-fn own<'a>(holder: &'a Json, name: &str) -> Option<&'a Json> {
-    holder["variables"]
-        .as_array()?
-        .iter()
-        .find(|variable| variable["name"] == name)
-        .map(|variable| &variable["value"])
+fn random_values(random: &mut Rng) -> Vec<Json> {
+    let mut values = Vec::new();
+    for name in VARIABLES {
+        if random.bool() {
+            values.push(json!({"name": name, "value": random.u32(..)}));
+        }
+    }
+    values
+}
+
+fn random_request(random: &mut Rng) -> Json {
+    let mut items = Vec::new();
+    for (kind, class) in PLACES {
+        if kind == PlaceKind::InfrastructureCluster {
+            items.push(json!({"holderReference": {"fieldPath": "spec.infrastructureRef"}}));
+            continue;
+        }
+        let mut variables = random_values(random);
+        variables.push(json!({"name": "builtin", "value": {kind.name(): {"class": class}}}));
+        items.push(json!({"variables": variables}));
+    }
+    json!({"kind": "GeneratePatchesRequest", "variables": random_values(random), "items": items})
+}
+
+/// Returns the filtered request, and the number of overrides that were dropped.
+fn filter(policy: &Allowance, text: &str) -> (String, usize) {
+    let mut request = Request::parse(text).unwrap();
+    let dropped = policy.apply(&mut request).unwrap();
+    (request.to_json(), dropped.len())
+}
+
+fn value_in<'a>(request_or_item: &'a Json, name: &str) -> Option<&'a Json> {
+    let variables = request_or_item["variables"].as_array()?;
+    let variable = variables.iter().find(|variable| variable["name"] == name)?;
+    Some(&variable["value"])
+}
+
+/// Returns the value that an extension uses for an item: its override, or the top-level value.
+fn effective_value<'a>(request: &'a Json, place: usize, name: &str) -> Option<&'a Json> {
+    value_in(&request["items"][place], name).or(value_in(request, name))
+}
+
+fn parse_error(text: &str) -> String {
+    Request::parse(text).err().unwrap().to_string()
 }
 
 #[test]
-fn items_in_scope_see_what_they_saw_others_see_nothing_and_a_second_pass_changes_nothing() {
-    let names = ["a", "b", "c", "d"];
+fn only_items_in_scope_keep_their_values_and_a_second_pass_changes_nothing() {
     for seed in 0..500 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let tags = names.map(|name| {
-            (
-                name,
-                (0..random.usize(..3))
-                    .map(|_| TAGS[random.usize(..TAGS.len())].0)
-                    .collect::<Vec<_>>(),
-            )
-        });
-        let mut values = || -> Vec<Json> {
-            let set: Vec<_> = names.iter().filter(|_| random.bool()).collect();
-            set.iter()
-                .map(|name| json!({"name": name, "value": random.u32(..)}))
-                .collect()
-        };
-        let items = PLACES.map(|(kind, class)| match kind {
-            PlaceKind::InfrastructureCluster => json!({"holderReference": {"fieldPath": "spec.infrastructureRef"}}),
-            _ => json!({"variables": ([values(), vec![json!({"name": "builtin", "value": {kind.name(): {"class": class}}})]].concat())}),
-        });
-        let before =
-            json!({"kind": "GeneratePatchesRequest", "variables": values(), "items": items});
-        let (text, strays) = filtered(&allowance(&tags), &before.to_string());
-        assert_eq!(
-            filtered(&allowance(&tags), &text),
-            (text.clone(), 0),
-            "seed {seed}"
-        );
+        let mut random = Rng::with_seed(seed);
+        let variables = VARIABLES.map(|name| TaggedVariable::random(name, &mut random));
+        let policy = policy_for(&variables);
+        let before = random_request(&mut random);
 
-        let (after, mut expected_strays): (Json, usize) = (serde_json::from_str(&text).unwrap(), 0);
-        for (name, tags) in &tags {
+        let (text, dropped) = filter(&policy, &before.to_string());
+        assert_eq!(filter(&policy, &text), (text.clone(), 0), "seed {seed}");
+
+        let after: Json = serde_json::from_str(&text).unwrap();
+        let mut expected_dropped = 0;
+        for variable in &variables {
+            let name = variable.name;
             for place in 0..PLACES.len() {
-                let covered = tags.is_empty()
-                    || TAGS
-                        .iter()
-                        .any(|(tag, places)| tags.contains(tag) && places.contains(&place));
-                let expected = match own(&before["items"][place], name) {
-                    Some(value) if covered => Some(value),
-                    overridden => {
-                        expected_strays += usize::from(overridden.is_some());
-                        own(&before, name).filter(|_| covered || tags.contains(&"cluster"))
-                    }
+                let is_in_scope = variable.allows_override_on(place);
+                if !is_in_scope && value_in(&before["items"][place], name).is_some() {
+                    expected_dropped += 1;
+                }
+
+                let expected = if is_in_scope {
+                    effective_value(&before, place, name)
+                } else if variable.tags.contains(&"cluster") {
+                    value_in(&before, name)
+                } else {
+                    None
                 };
-                assert_eq!(
-                    own(&after["items"][place], name).or(own(&after, name)),
-                    expected,
-                    "seed {seed}"
-                );
+                let actual = effective_value(&after, place, name);
+                assert_eq!(actual, expected, "seed {seed}");
             }
         }
-        assert_eq!(strays, expected_strays, "seed {seed}");
+        assert_eq!(dropped, expected_dropped, "seed {seed}");
     }
 }
 
 #[test]
-fn all_else_comes_out_as_it_went_in() {
-    let text = r#"{"z":1.50,"kind":"GeneratePatchesRequest","variables":[{"value":12345678901234567890123,"name":"n","x":1}],"items":[{"uid":"1","variables":null,"items":[1e400]}]}"#;
-    assert_eq!(filtered(&allowance(&[]), text).0, text);
-}
-
-#[test]
-fn a_malformed_request_is_refused_without_its_values() {
-    let refusal = |text: &str| Request::parse(text).err().unwrap().to_string();
-    assert_eq!(
-        refusal(r#"{"items":"secret"}"#),
-        "cannot read the request: expected a list at line 1 column 10"
+fn everything_else_comes_out_as_it_went_in() {
+    let text = concat!(
+        r#"{"z":1.50,"kind":"GeneratePatchesRequest","#,
+        r#""variables":[{"value":12345678901234567890123,"name":"n","x":1}],"#,
+        r#""items":[{"uid":"1","variables":null,"items":[1e400]}]}"#,
     );
-    assert!(refusal(r#"{"kind":"Cluster"}"#).contains("neither"));
-    assert!(refusal(r#"{"items":[],"items":[]}"#).contains("twice"));
-    assert!(refusal(&format!(r#"{{"items":[],"a":{}"#, "[".repeat(300))).contains("256 levels"));
+    let (filtered, _) = filter(&Allowance::default(), text);
+    assert_eq!(filtered, text);
 }
 
 #[test]
-fn the_first_variable_without_one_name_is_refused_in_a_request_of_any_size() {
-    for items in [1, 2 * request::MANY_ITEMS] {
-        for nameless in [
+fn a_malformed_request_is_rejected_without_quoting_its_values() {
+    assert_eq!(
+        parse_error(r#"{"items":"secret"}"#),
+        "expected a list at line 1 column 10"
+    );
+    assert!(parse_error(r#"{"kind":"Cluster"}"#).contains("neither"));
+    assert!(parse_error(r#"{"items":[],"items":[]}"#).contains("twice"));
+
+    let too_deep = format!(r#"{{"items":[],"a":{}"#, "[".repeat(300));
+    assert!(parse_error(&too_deep).contains("256 levels"));
+}
+
+#[test]
+fn the_first_variable_without_exactly_one_name_is_reported_in_a_request_of_any_size() {
+    for item_count in [1, 2 * MIN_ITEMS_FOR_THREADS] {
+        for variable in [
             r#"{"value": 1}"#,
             r#"{"name": "a", "name": "b"}"#,
             r#"["a"]"#,
         ] {
-            let (fine, faulty) = (
-                r#"{"variables": [{"name": "a"}]},"#,
-                format!("\n{{\"variables\": [{nameless}]}}"),
-            );
-            let text = format!(r#"{{"items": [{}{faulty},{faulty}]}}"#, fine.repeat(items));
-            let message = Request::parse(&text).err().unwrap().to_string();
-            assert!(
-                message
-                    .starts_with("cannot read the request: a variable needs one `name` at line 2 "),
-                "{message}"
-            );
+            let valid = r#"{"variables": [{"name": "a"}]},"#.repeat(item_count);
+            let invalid = format!("\n{{\"variables\": [{variable}]}}");
+            let message = parse_error(&format!(r#"{{"items": [{valid}{invalid},{invalid}]}}"#));
+            assert!(message.contains("`name` at line 2 "), "{message}");
         }
     }
 }
 
-#[test]
-fn a_damaged_request_is_taken_only_if_it_is_json_and_comes_out_the_same() {
-    let whole = r#" {"a":1 ,"variables":null,"items":[ {"b":true,"variables":[{"name":"\u0061","value":[-1e3]} ]},{}],"c\n":null}"#;
-    let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
-    for _ in 0..20_000 {
-        let mut text = whole.as_bytes().to_vec();
-        for _ in 0..random.usize(..3) {
-            let at = random.usize(..text.len());
-            text.splice(
-                at..at + random.usize(..2),
-                random.choice(*b"{}[],:\" 1n\x0c").filter(|_| random.bool()),
-            );
+/// Inserts, deletes or replaces up to two bytes.
+fn damage(text: &str, random: &mut Rng) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for _ in 0..random.usize(..3) {
+        let position = random.usize(..bytes.len());
+        if random.bool() {
+            bytes.remove(position);
         }
-        let text = String::from_utf8(text).unwrap();
-        if let Ok(request) = Request::parse(&text) {
-            assert!(
-                serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok(),
-                "{text}"
-            );
-            let [before, after] =
-                [&text, &request.to_json()].map(|it| serde_json::from_str::<Json>(it).ok());
-            assert_eq!(before, after, "{text}");
-            taken += 1;
+        if random.bool() {
+            bytes.insert(position, random.choice(*b"{}[],:\" 1n\x0c").unwrap());
         }
     }
-    assert!(taken > 5_000);
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn a_damaged_request_is_accepted_only_if_it_is_json_and_comes_out_the_same() {
+    let intact = concat!(
+        r#" {"a":1 ,"variables":null,"items":[ {"b":true,"#,
+        r#""variables":[{"name":"\u0061","value":[-1e3]} ]},{}],"c\n":null}"#,
+    );
+    let mut random = Rng::with_seed(3);
+    let mut accepted = 0;
+
+    for _ in 0..20_000 {
+        let text = damage(intact, &mut random);
+        let Ok(request) = Request::parse(&text) else {
+            continue;
+        };
+        accepted += 1;
+
+        assert!(serde_json::from_str::<IgnoredAny>(&text).is_ok(), "{text}");
+        let before = serde_json::from_str::<Json>(&text).ok();
+        let after = serde_json::from_str::<Json>(&request.to_json()).ok();
+        assert_eq!(before, after, "{text}");
+    }
+    assert!(accepted > 5_000);
 }

@@ -1,0 +1,121 @@
+//! Reads and validates one ClusterClass.
+
+use std::fmt;
+
+use serde_json::Value as Json;
+
+use super::input::{object_input, text_input};
+use super::options::Options;
+use crate::analysis::{Analysis, Job, Settings, in_live_pool, in_pool};
+use crate::capi::usage::AnalyzedClass;
+use crate::error::Error;
+use crate::finding::Diagnostic;
+use crate::input::Input;
+
+/// One ClusterClass, parsed once. It can be shared between threads.
+pub struct ClusterClass {
+    /// Holds exactly one class.
+    pub(super) analysis: Analysis,
+    origin: Origin,
+}
+
+/// Where a class comes from, which decides whether `${NAME}` in it is a placeholder.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    File,
+    ApiServer,
+}
+
+impl ClusterClass {
+    /// Reads YAML or JSON that holds exactly one ClusterClass. The text may also hold the class's
+    /// templates, their CRDs, and Clusters. `file` is the name that findings carry.
+    ///
+    /// It fails only if there is not exactly one class. Problems in the class are reported by
+    /// [`validate`](Self::validate).
+    pub fn parse(file: &str, text: &str) -> Result<ClusterClass, Error> {
+        ClusterClass::parse_with(file, text, &Options::default())
+    }
+
+    /// Like [`parse`](Self::parse), with options.
+    pub fn parse_with(file: &str, text: &str, options: &Options) -> Result<ClusterClass, Error> {
+        let inputs = [text_input(file, text)];
+        let analysis = in_pool(|| Analysis::load(&inputs, options.settings()));
+        ClusterClass::new(file, analysis, Origin::File)
+    }
+
+    /// Reads objects as an API server returns them: one ClusterClass, and any of its templates and
+    /// their CRDs. A live object has no placeholders, so `${HOME}` is plain text.
+    pub fn from_objects(objects: &[Json]) -> Result<ClusterClass, Error> {
+        ClusterClass::from_objects_with(objects, &Options::default())
+    }
+
+    /// Like [`from_objects`](Self::from_objects), with options. Placeholder values are ignored.
+    pub fn from_objects_with(objects: &[Json], options: &Options) -> Result<ClusterClass, Error> {
+        let inputs: Vec<Input> = objects.iter().map(object_input).collect();
+        let settings = Settings {
+            substitutions: None,
+            ..options.settings()
+        };
+        let analysis = in_live_pool(|| Analysis::load(&inputs, settings))?;
+        ClusterClass::new("the list of objects", analysis, Origin::ApiServer)
+    }
+
+    fn new(input_name: &str, analysis: Analysis, origin: Origin) -> Result<ClusterClass, Error> {
+        let count = analysis.classes.all.len();
+        if count == 1 {
+            return Ok(ClusterClass { analysis, origin });
+        }
+
+        // If a syntax error hides the class, that error says more than the count.
+        if count == 0 {
+            let findings = analysis.load_findings(Vec::new());
+            if let Some(finding) = findings.diagnostics.first() {
+                return Err(Error::input(finding.to_string()));
+            }
+            if let Some(reason) = findings.unreadable.first() {
+                return Err(Error::input(reason));
+            }
+        }
+        Err(Error::input(format!(
+            "{input_name} holds {count} ClusterClasses, not one"
+        )))
+    }
+
+    /// Returns the class's `metadata.name`.
+    pub fn name(&self) -> &str {
+        self.analyzed().class.name()
+    }
+
+    /// Returns everything that `varscope check` finds in what was parsed, in the order of lines.
+    pub fn validate(&self) -> Vec<Diagnostic> {
+        let check = || self.analysis.findings(Job::default()).diagnostics;
+        // The live pool has already read such a class, so it cannot fail to start here.
+        if self.origin == Origin::ApiServer
+            && let Ok(findings) = in_live_pool(check)
+        {
+            return findings;
+        }
+        in_pool(check)
+    }
+
+    pub(super) fn analyzed(&self) -> &AnalyzedClass {
+        &self.analysis.classes.all[0]
+    }
+
+    /// Returns the settings for reading an object from an API server.
+    pub(super) fn live_settings(&self) -> Settings {
+        Settings {
+            substitutions: None,
+            ..self.analysis.settings.clone()
+        }
+    }
+}
+
+impl fmt::Debug for ClusterClass {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_tuple("ClusterClass")
+            .field(&self.name())
+            .finish()
+    }
+}

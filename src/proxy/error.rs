@@ -1,0 +1,50 @@
+//! The reasons why the proxy cannot filter a request.
+
+use crate::capi::patcher::filter::{ClassRef, FilterError};
+use crate::capi::patcher::protocol::Failure;
+use crate::http::body::BodyError;
+
+/// The reason why the proxy cannot filter a request. No message holds a variable's value.
+#[derive(Debug, thiserror::Error)]
+pub enum RequestError {
+    #[error("this version of the hook is not known")]
+    UnknownVersion,
+    #[error("the request is not UTF-8")]
+    NotUtf8,
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+    #[error("once filtered, {0}")]
+    FilteredBody(#[from] BodyError),
+
+    #[error("the request's `builtin` names no class")]
+    NoClassNamed,
+    #[error("class `{0}` is not among the class files")]
+    UnknownClass(ClassRef),
+    #[error("several classes in the files may be `{0}`")]
+    AmbiguousClass(ClassRef),
+    #[error("no patch of class `{class}` has this handler")]
+    UnknownHandler { class: String },
+
+    #[error("the extension {0}")]
+    Discovery(#[from] Failure),
+    #[error("the extension gives `{variable}` a faulty scope")]
+    InvalidScope { variable: String },
+    #[error("in the extension's variable `{variable}`, {explanation}")]
+    LostTag {
+        variable: String,
+        explanation: String,
+    },
+}
+
+impl RequestError {
+    /// Returns a text that is the same whenever this error recurs, by which the log is throttled.
+    pub fn log_key(&self) -> String {
+        match self {
+            // The name of a holder is generated, and can differ on every reconcile.
+            RequestError::Filter(FilterError::UnknownPlace(holder)) => {
+                format!("unknown place of {:?}", holder.kind)
+            }
+            _ => self.to_string(),
+        }
+    }
+}
