@@ -55,6 +55,7 @@ mod library;
 mod limits;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod process;
 #[cfg(feature = "proxy")]
 mod proxy;
 #[cfg(feature = "cli")]

@@ -1,5 +1,7 @@
 //! The bounds that keep any input from exhausting time or memory.
 
+use std::time::Duration;
+
 /// Bytes in one input file.
 pub const FILE_BYTES: u64 = 256 << 20;
 /// Bytes in one HTTP body, or in one answer of a patcher.
@@ -17,6 +19,18 @@ pub const TEMPLATE_STEPS: u64 = 10_000_000;
 /// Stack for every thread that walks input, so that nesting within [`DEPTH`] always fits.
 pub const STACK_BYTES: usize = 32 << 20;
 
-/// Bytes that one run of kustomize or helm may write, and how long it may take.
+/// Bytes that one run of kustomize or helm may write.
 pub const BUILD_BYTES: u64 = 64 << 20;
-pub const BUILD_TIME: std::time::Duration = std::time::Duration::from_secs(60);
+/// How long one run of kustomize or helm may take.
+pub const BUILD_TIME: Duration = Duration::from_secs(60);
+/// Bytes of memory that one run of kustomize or helm may use.
+pub const BUILD_MEMORY: u64 = 4 << 30;
+/// Files that may go into one build.
+pub const BUILD_FILES: usize = 100_000;
+/// Bytes of build output that are kept on disk, and again in memory.
+pub const CACHE_BYTES: u64 = 256 << 20;
+
+/// Bytes that one run of git may write.
+pub const GIT_BYTES: u64 = 2 << 30;
+/// How long one run of git may take.
+pub const GIT_TIME: Duration = Duration::from_secs(120);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::finding::{Diagnostic, Severity};
-use crate::input::files;
+use crate::input::Snapshot;
 use crate::text::wording::printable;
 
 const HEADING: &str = "# varscope baseline, version ";
@@ -39,8 +39,8 @@ impl Baseline {
         text.starts_with(HEADING) || text.is_empty()
     }
 
-    pub fn read(path: &Path) -> Result<Baseline> {
-        let (name, text) = (path.display().to_string(), files::read_text(path)?);
+    pub fn read(snapshot: &Snapshot, path: &Path) -> Result<Baseline> {
+        let (name, text) = (path.display().to_string(), snapshot.read_text(path)?);
         let fault = |line: usize, cause: &str| Error::input(format!("{name}:{line}: {cause}"));
         match text
             .lines()

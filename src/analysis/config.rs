@@ -9,8 +9,8 @@ use super::{Baseline, Excludes, Settings};
 use crate::capi::patcher::Defined;
 use crate::error::{Error, Result};
 use crate::finding::Severity;
-use crate::input::build::{self, Builds, Wish};
-use crate::input::{files, split};
+use crate::input::build::{BuildTarget, Builds, CHART_FILE, KUSTOMIZATION_FILES};
+use crate::input::{Snapshot, files, git, split};
 use crate::text::{Source, Span, wording};
 use crate::yaml::{self, Entry, Node, Style};
 
@@ -31,8 +31,8 @@ const KEYS: [&str; 9] = [
 
 /// The settings for a folder: those of the nearest configuration in it or above it, up to the top of its git
 /// repository, or else the defaults.
-pub fn discover(folder: &Path) -> Result<Settings> {
-    let real = std::fs::canonicalize(folder).unwrap_or_default();
+pub fn discover(snapshot: &Snapshot, folder: &Path) -> Result<Settings> {
+    let real = snapshot.real_path_of_new(folder);
     let mut shown = folder.strip_prefix(".").unwrap_or(folder).to_owned();
     let mut passed_over = Vec::new();
     for above in real.ancestors() {
@@ -43,15 +43,17 @@ pub fn discover(folder: &Path) -> Result<Settings> {
                 shown.join(name)
             }
         };
-        let misnamed = MISNAMED.iter().filter(|name| above.join(name).is_file());
+        let misnamed = MISNAMED
+            .iter()
+            .filter(|name| snapshot.is_file(&above.join(name)));
         passed_over.extend(misnamed.map(|name| path_of(name).display().to_string()));
-        if above.join(FILE_NAME).is_file() {
+        if snapshot.is_file(&above.join(FILE_NAME)) {
             return Ok(Settings {
                 passed_over,
-                ..load(&path_of(FILE_NAME))?
+                ..load(snapshot, &path_of(FILE_NAME))?
             });
         }
-        if above.join(".git").exists() {
+        if git::is_top(above) {
             break;
         }
         shown.push("..");
@@ -62,16 +64,17 @@ pub fn discover(folder: &Path) -> Result<Settings> {
     })
 }
 
-pub fn load(path: &Path) -> Result<Settings> {
-    parse(path, &files::read_text(path)?)
+pub fn load(snapshot: &Snapshot, path: &Path) -> Result<Settings> {
+    parse(snapshot, path, &snapshot.read_text(path)?)
 }
 
 /// An error starts with `path:line:column: `.
-pub fn parse(path: &Path, text: &str) -> Result<Settings> {
+pub fn parse(snapshot: &Snapshot, path: &Path, text: &str) -> Result<Settings> {
     let mut settings = None;
     for chunk in split::chunks(text.as_bytes(), 1) {
         let text = String::from_utf8_lossy(chunk.bytes).into_owned();
         let reader = Reader {
+            snapshot,
             path,
             source: Source::new(path.to_string_lossy().into(), chunk.first_line, text),
         };
@@ -111,6 +114,7 @@ pub fn annotation_key(key: &str) -> std::result::Result<String, String> {
 }
 
 struct Reader<'a> {
+    snapshot: &'a Snapshot,
     path: &'a Path,
     source: Source,
 }
@@ -137,15 +141,18 @@ impl Reader<'_> {
                 "baseline" => {
                     let path = self.file(value, self.text(value, "`baseline`")?);
                     // `--write-baseline` is what makes it.
-                    if self.folder().join(self.text(value, "`baseline`")?).exists() {
-                        settings.baseline = Some(Baseline::read(&path?)?.into());
+                    if self
+                        .snapshot
+                        .exists(&self.folder().join(self.text(value, "`baseline`")?))
+                    {
+                        settings.baseline = Some(Baseline::read(self.snapshot, &path?)?.into());
                     }
                 }
                 "builds" => {
                     settings.builds = Builds::Only(
                         self.items(value, "`builds`")?
                             .iter()
-                            .map(|it| self.wish(it))
+                            .map(|it| self.build_target(it))
                             .collect::<Result<_>>()?,
                     )
                 }
@@ -173,8 +180,12 @@ impl Reader<'_> {
                         } {
                             let (file, variable) =
                                 Defined::split(self.text(node, "the name of a file")?);
-                            let defined =
-                                Defined::read(&entry.key, &self.file(node, file)?, variable);
+                            let defined = Defined::read(
+                                self.snapshot,
+                                &entry.key,
+                                &self.file(node, file)?,
+                                variable,
+                            );
                             settings
                                 .defined
                                 .push(defined.map_err(|error| self.fault(node.span, error))?);
@@ -301,8 +312,8 @@ impl Reader<'_> {
 
     /// The real path of a file or a folder, which must lie in the folder of the configuration.
     fn file(&self, node: &Node, name: &str) -> Result<PathBuf> {
-        match std::fs::canonicalize(self.folder().join(name)) {
-            Ok(path) if path.starts_with(build::real(self.folder())) => Ok(path),
+        match self.snapshot.real_path(&self.folder().join(name)) {
+            Ok(path) if path.starts_with(self.snapshot.real_path_of_new(self.folder())) => Ok(path),
             Ok(_) => Err(self.fault(
                 node.span,
                 format!("`{name}` is outside the folder of the configuration"),
@@ -334,12 +345,15 @@ impl Reader<'_> {
         ))
     }
 
-    fn wish(&self, node: &Node) -> Result<Wish> {
+    fn build_target(&self, node: &Node) -> Result<BuildTarget> {
         let (path, values) = self.record(node, ["path", "values"])?;
         let folder = self.file(path, self.text(path, "`path`")?)?;
-        let is_chart = folder.join("Chart.yaml").is_file();
+        let is_chart = self.snapshot.is_file(&folder.join(CHART_FILE));
         if !is_chart
-            && (values.is_some() || !build::NAMES.iter().any(|name| folder.join(name).is_file()))
+            && (values.is_some()
+                || !KUSTOMIZATION_FILES
+                    .iter()
+                    .any(|name| self.snapshot.is_file(&folder.join(name))))
         {
             return Err(self.fault(
                 path.span,
@@ -351,8 +365,8 @@ impl Reader<'_> {
             ));
         }
         let values = values.map_or(Ok(&[][..]), |list| self.items(list, "`values`"))?;
-        Ok(Wish {
-            folder,
+        Ok(BuildTarget {
+            directory: folder,
             values: values
                 .iter()
                 .map(|it| self.file(it, self.text(it, "a values file")?))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ::ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::input::build::real;
+use crate::input::Snapshot;
 
 #[derive(Clone, Debug, Default)]
 pub struct Excludes(Vec<Arc<Patterns>>);
@@ -64,4 +64,9 @@ impl Patterns {
                 .is_ignore()
         })
     }
+}
+
+/// The real path of a file that may exist only in another revision.
+fn real(path: &Path) -> PathBuf {
+    Snapshot::work_tree().real_path_of_new(path)
 }

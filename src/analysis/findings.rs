@@ -33,6 +33,8 @@ pub struct Findings {
     pub stale_entries: Vec<String>,
     /// Why some inputs could not be read.
     pub unreadable: Vec<String>,
+    /// What kept objects from being read, in both passes.
+    pub load_errors: Vec<LoadError>,
     /// How many objects of each kind were checked, fully or partly.
     pub checked: Vec<(&'static str, usize)>,
     pub coverage: Coverage,
@@ -100,7 +102,7 @@ impl Analysis {
                 let is_part = || {
                     self.index
                         .built_from
-                        .contains(&crate::input::build::real(name.as_ref()))
+                        .contains(&self.settings.snapshot.real_path_of_new(name.as_ref()))
                 };
                 [name.to_owned(), format!("./{name}")]
                     .iter()
@@ -183,10 +185,11 @@ impl Findings {
     fn add_load_errors(&mut self, load_errors: impl Iterator<Item = LoadError>, sieve: &UserSieve) {
         for load_error in load_errors {
             self.coverage.none += load_error.lost_objects();
-            match input_rules::finding(load_error) {
-                Ok(finding) => self.diagnostics.extend(sieve.sift(finding)),
-                Err(reason) => self.unreadable.push(reason),
-            }
+            self.unreadable.extend(input_rules::cannot_run(&load_error));
+            let finding = input_rules::finding(load_error.clone());
+            self.diagnostics
+                .extend(finding.and_then(|finding| sieve.sift(finding)));
+            self.load_errors.push(load_error);
         }
     }
 
@@ -199,29 +202,23 @@ impl Findings {
         {
             return;
         }
-        let is_same = |a: &Diagnostic, b: &Diagnostic| {
-            a.location.order(&b.location).is_eq() && a.rule() == b.rule()
-        };
+        // Two builds can have different faults on one line, such as two wrong values.
+        let is_same = |left: &Diagnostic, right: &Diagnostic| left.order(right).is_eq();
         let mut joined = Vec::new();
         for group in self.diagnostics.chunk_by(is_same) {
             let builds: BTreeSet<_> = group
                 .iter()
                 .filter_map(|finding| finding.location.build.as_ref())
                 .collect();
-            // The first is the gravest, and its build may have several faults on this spot.
-            for finding in group
-                .iter()
-                .filter(|finding| finding.location.build == group[0].location.build)
-            {
-                let mut finding = finding.clone();
-                if finding.location.build.take().is_some() {
-                    let detail = finding.detail_mut();
-                    detail.message +=
-                        &format!(" (as built from {})", crate::text::wording::list(&builds));
-                    (detail.replacement, detail.fix) = (None, None);
-                }
-                joined.push(finding);
+            let mut finding = group[0].clone();
+            if finding.location.build.take().is_some() {
+                let detail = finding.detail_mut();
+                detail.message +=
+                    &format!(" (as built from {})", crate::text::wording::list(&builds));
+                detail.replacement = None;
+                detail.fix = None;
             }
+            joined.push(finding);
         }
         self.diagnostics = joined;
     }

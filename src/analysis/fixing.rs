@@ -100,10 +100,10 @@ fn tried(now: &Fixed, batch: &[(Diagnostic, Edit)], check: Check) -> Result<Opti
         };
         changes.insert(name.clone(), (old, new.into()));
     }
-    settings.unsaved = changes
+    let texts = changes
         .iter()
-        .map(|(name, (_, new))| (name.clone(), new.clone()))
-        .collect();
+        .map(|(name, (_, new))| (name.as_ref().into(), new.clone()));
+    settings.snapshot = settings.snapshot.with_texts(texts);
     let (analysis, findings) = check(settings)?;
     let mut gain: BTreeMap<(&str, &str, &str), isize> = BTreeMap::new();
     for (all, step) in [(&now.findings.diagnostics, 1), (&findings.diagnostics, -1)] {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use crate::finding::{Diagnostic, Extent, Rule, Secrets};
 use crate::front_end::{Api, Definitions, Misfit, misfits};
-use crate::input::{Document, Index, Lookup};
+use crate::input::{Document, Index, LoadError, Lookup};
 use crate::schema::notation::Tables;
 use crate::schema::{Validator, ViolationKind};
 use crate::text::wording;
@@ -44,9 +44,10 @@ as in the assertion of a test. So is a version that its definition does not serv
 static METADATA: LazyLock<Validator> =
     LazyLock::new(|| Validator::new(Tables::new(&[]).schema("ValidObjectMeta")));
 
-pub fn check(index: &Index, all: &mut Definitions) {
+/// Adds the findings on instances, and returns what kept others from being read.
+pub fn check(index: &Index, all: &mut Definitions) -> Vec<LoadError> {
     if all.apis.is_empty() {
-        return;
+        return Vec::new();
     }
     let validators: Vec<_> = all
         .apis
@@ -103,10 +104,11 @@ pub fn check(index: &Index, all: &mut Definitions) {
         count += 1;
         ControlFlow::Continue(())
     };
-    index.stream_any(&kinds, || (), visit, take);
+    let (_, load_errors) = index.stream_any(&kinds, || (), visit, take);
     all.diagnostics.extend(diagnostics);
     all.coverage = coverage;
     all.checked.push(("instance", count));
+    load_errors
 }
 
 fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic {

@@ -42,14 +42,13 @@ pub fn migrate(inputs: &[Input], old: &Analysis) -> Result<Migrated> {
             },
         );
         let changes = changes_of(&migration)?;
-        let unsaved = changes
+        let texts = changes
             .iter()
-            .map(|(name, (_, new))| (name.clone(), new.clone()))
-            .collect();
+            .map(|(name, (_, new))| (name.as_ref().into(), new.clone()));
         let new = Analysis::load(
             inputs,
             Settings {
-                unsaved,
+                snapshot: old.settings.snapshot.with_texts(texts),
                 ..old.settings.clone()
             },
         );

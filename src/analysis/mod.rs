@@ -45,12 +45,13 @@ pub struct Analysis {
 impl Analysis {
     pub fn read(inputs: &[Input], settings: &Settings) -> Index {
         let loading = Loading {
+            snapshot: &settings.snapshot,
             kinds: systems::KINDS,
             substitutions: settings.substitutions.clone(),
-            skip: &|path| settings.excludes.holds(path),
+            is_excluded: &|path| settings.excludes.holds(path),
             has_addresses: settings.has_addresses || settings.baseline.is_some(),
             builds: &settings.builds,
-            unsaved: &settings.unsaved,
+            build_cache: &settings.build_cache,
         };
         let mut index = Index::load(inputs, loading);
         crate::capi::patcher::attach(&settings.defined, &mut index.documents);
@@ -61,13 +62,14 @@ impl Analysis {
         Analysis::new(Analysis::read(inputs, &settings), settings)
     }
 
-    pub fn new(index: Index, settings: Settings) -> Analysis {
+    pub fn new(mut index: Index, settings: Settings) -> Analysis {
         let classes = Classes::read(&index.documents, &settings.annotation_key, settings.release);
         let mut others = Definitions::default();
         systems::FRONT_ENDS
             .iter()
             .for_each(|front_end| front_end.analyse(&index, &mut others));
-        instances::check(&index, &mut others);
+        let load_errors = instances::check(&index, &mut others);
+        index.load_errors.extend(load_errors);
         Analysis {
             settings,
             index,

@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use super::{Analysis, Findings, Job};
+use super::{Analysis, Findings, Job, is_on_file};
 use crate::capi::check::Reach;
-use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Side};
+use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Side, SideInputs, Unread};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
 use crate::finding::Sieve;
+use crate::input::LoadError;
 
 /// One side of a change.
 #[derive(Clone, Copy)]
@@ -19,6 +20,15 @@ pub struct Edition<'a> {
 }
 
 impl<'a> Edition<'a> {
+    fn inputs(self, load_errors: &'a [LoadError]) -> SideInputs<'a> {
+        SideInputs {
+            index: &self.analysis.index,
+            snapshot: &self.analysis.settings.snapshot,
+            root: self.root,
+            load_errors,
+        }
+    }
+
     pub fn side(self, sieve: &'a dyn Sieve) -> Side<'a> {
         let options = Options {
             patchers: self.patchers,
@@ -64,9 +74,15 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
         ControlFlow::Continue(())
     });
     let levels = &new.analysis.settings.levels;
-    let mut diff = gathered.finish(&comparer, [&before.of_classes, &after.of_classes], |rule| {
-        levels.is_fixed(rule)
-    });
+    let mut old_errors = before.load_errors;
+    old_errors.extend(gathered.old_load_errors(&earlier));
+    let unread = Unread::new(old.inputs(&old_errors), new.inputs(&after.load_errors));
+    let mut diff = gathered.finish(
+        &comparer,
+        &unread,
+        [&before.of_classes, &after.of_classes],
+        |rule| levels.is_fixed(rule),
+    );
     let [known, found] = [0, 1].map(|side| {
         Vec::from_iter(
             [old, new][side]
@@ -80,7 +96,13 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
     diff.add_definitions(
         (&old.analysis.others, &known),
         (&new.analysis.others, &found),
+        &unread,
     );
+    let on_files = after
+        .diagnostics
+        .iter()
+        .filter(|finding| finding.is_error() && is_on_file(finding));
+    unread.report(on_files, &mut diff);
     for (side, _) in [("old", to_old), ("new", to_new)]
         .into_iter()
         .filter(|(_, lender)| lender.is_some())

@@ -1,13 +1,12 @@
 //! How inputs are read and judged.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Baseline, Levels, config};
 use crate::capi::api::Release;
 use crate::capi::patcher::Defined;
-use crate::input::Substitutions;
-use crate::input::build::Builds;
+use crate::input::build::{BuildCache, Builds};
+use crate::input::{Snapshot, Substitutions};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -20,8 +19,9 @@ pub struct Settings {
     /// The variables that extensions define.
     pub defined: Vec<Defined>,
     pub baseline: Option<Arc<Baseline>>,
-    /// Texts that take the place of what the disk has for the files of these names.
-    pub unsaved: BTreeMap<Arc<str>, Arc<str>>,
+    /// The files that paths among the inputs refer to.
+    pub snapshot: Snapshot,
+    pub build_cache: BuildCache,
     /// Without one, what the releases disagree on is a warning.
     pub release: Option<Release>,
     /// Files that a search of a folder leaves out.
@@ -43,7 +43,8 @@ impl Default for Settings {
             builds: Builds::All,
             defined: Vec::new(),
             baseline: None,
-            unsaved: BTreeMap::new(),
+            snapshot: Snapshot::work_tree(),
+            build_cache: BuildCache::default(),
             release: None,
             excludes: super::Excludes::default(),
             reuses: true,

@@ -1,11 +1,13 @@
 //! The front ends: which kinds they take, their rules, and how those beside Cluster API are run.
 
+use std::collections::BTreeSet;
+
 use super::input_rules;
 use crate::capi;
 use crate::crossplane::Crossplane;
 use crate::finding::Rule;
 use crate::front_end::FrontEnd;
-use crate::input::{Kinds, Known};
+use crate::input::{DefinedKind, Document, Kinds, Known};
 use crate::kro::Kro;
 
 pub const FRONT_ENDS: &[&dyn FrontEnd] = &[&Kro, &Crossplane];
@@ -87,4 +89,30 @@ pub const KINDS: Kinds = Kinds {
         "CompositeResourceDefinition",
         "EnvironmentConfig",
     ],
+    defined_by: kinds_defined_by,
+    defined: BTreeSet::new(),
 };
+
+/// The kinds whose instances a kro definition or a Crossplane XRD describes.
+fn kinds_defined_by(definition: &Document) -> Vec<DefinedKind> {
+    let text = |keys: &[&str]| definition.root.str_at(keys);
+    let (group, kinds) = match definition.kind() {
+        "ResourceGraphDefinition" => (
+            text(&["spec", "schema", "group"]).unwrap_or("kro.run"),
+            vec![text(&["spec", "schema", "kind"])],
+        ),
+        "CompositeResourceDefinition" => (
+            text(&["spec", "group"]).unwrap_or_default(),
+            vec![
+                text(&["spec", "names", "kind"]),
+                text(&["spec", "claimNames", "kind"]),
+            ],
+        ),
+        _ => return Vec::new(),
+    };
+    let defined = |kind: &str| DefinedKind {
+        kind: kind.to_owned(),
+        group: group.to_owned(),
+    };
+    kinds.into_iter().flatten().map(defined).collect()
+}

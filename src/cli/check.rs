@@ -86,7 +86,7 @@ impl Arguments {
         settings.has_addresses =
             matches!(self.format, Format::Sarif) || self.write_baseline.is_some();
         if let Some(path) = &self.baseline {
-            settings.baseline = Some(Baseline::read(path)?.into());
+            settings.baseline = Some(Baseline::read(&settings.snapshot, path)?.into());
         }
         settings.baseline.take_if(|_| self.write_baseline.is_some());
         let check = |settings| {

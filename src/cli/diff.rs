@@ -1,13 +1,18 @@
+//! `varscope diff`: reads the two sides of a change, and prints what the change does.
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::base::Comparison;
+use super::check::within_workspace;
 use super::inputs::{self, Reading};
 use super::patchers::{self, Patchers};
 use super::{Console, Status};
-use crate::analysis::{self, Edition};
+use crate::analysis::{self, Analysis, Edition, Settings, config};
+use crate::capi::diff::Diff;
 use crate::capi::patcher::Runner;
 use crate::error::{Error, Result};
-use crate::input::revision::{self, Checkout};
-use crate::input::{Input, git};
+use crate::input::{Input, LoadError, Snapshot};
 use crate::report::{self, plan};
 
 /// Say what a change breaks, and which machines it would roll or delete
@@ -24,7 +29,7 @@ pub struct Arguments {
     /// The file or folder before the change and the one after it, or with --base any that are to be compared
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Compare the work tree with this git revision
+    /// Compare the work tree with the merge base of this git revision and HEAD
     #[arg(long, value_name = "REVISION")]
     base: Option<String>,
     /// More input for both sides, such as Clusters or CRDs
@@ -33,9 +38,12 @@ pub struct Arguments {
     /// How to write the result
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Exit 1 if machines would be replaced or deleted
+    /// Exit 1 if machines can be replaced or deleted
     #[arg(long)]
     deny_rolls: bool,
+    /// Exit 1 if anything is not fully compared
+    #[arg(long)]
+    deny_unchecked: bool,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -53,172 +61,189 @@ enum Format {
     Github,
 }
 
+/// What to read for one side of the change.
+struct SideToRead {
+    inputs: Vec<Input>,
+    settings: Settings,
+    /// What the names of its own files start with.
+    root: String,
+}
+
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if self
-            .with
-            .iter()
-            .chain(&self.paths)
-            .filter(|path| path.as_os_str() == "-")
-            .count()
-            > usize::from(self.base.is_none())
-            || self.with.iter().any(|path| path.as_os_str() == "-")
-        {
-            return Err(Error::input(
-                "standard input can be only one of the two sides",
-            ));
-        }
-        let (settings, registry) = (self.reading.settings()?, self.patchers.registry()?);
-        let (sides, roots, checkout) = match (&self.base, &self.paths[..]) {
-            (Some(revision), paths) => {
-                let (sides, checkout) = against(revision, paths)?;
-                (sides, [String::new(), String::new()], Some(checkout))
-            }
-            (None, [old, new]) => {
-                let root = |path: &PathBuf| path.to_string_lossy().trim_end_matches('/').to_owned();
-                (
-                    [old, new].map(|path| vec![Input::Path(path.clone())]),
-                    [old, new].map(root),
-                    None,
-                )
-            }
+        self.check_standard_input()?;
+        let registry = self.patchers.registry()?;
+        let (mut old_side, mut new_side) = match (&self.base, &self.paths[..]) {
+            (Some(revision), _) => self.sides_of_revision(revision, console)?,
+            (None, [old, new]) => (self.side_of_path(old)?, self.side_of_path(new)?),
             _ => {
                 return Err(Error::input(
                     "`diff` needs OLD and NEW, or `--base REVISION`",
                 ));
             }
         };
-        let [old, new] = sides.map(|mut inputs| {
-            inputs.extend(self.with.iter().cloned().map(Input::Path));
-            patchers::load(&registry, &inputs, settings.clone())
-        });
-        let (old, new) = (old?, new?);
+
+        // A build that the change does not touch runs once for both sides.
+        old_side.settings.build_cache = new_side.settings.build_cache.clone();
+        for path in &self.with {
+            old_side.inputs.push(Input::WorkTree(path.clone()));
+            new_side.inputs.push(Input::WorkTree(path.clone()));
+        }
+        let old = patchers::load(&registry, &old_side.inputs, old_side.settings)?;
+        let new = patchers::load(&registry, &new_side.inputs, new_side.settings)?;
         patchers::require_known(&registry, &[&old, &new])?;
-        // A broken old file is what a change may be there to repair.
-        let old_status =
-            Some(inputs::report_loading(&old, console)).filter(|status| *status == Status::Failed);
-        let status = inputs::report_loading(&new, console).max(old_status.unwrap_or(Status::Fine));
-        if status != Status::Fine {
-            return Ok(status);
+
+        let mut status = report_unreadable(&old, &new, console);
+        if is_incomplete(&old) || is_incomplete(&new) {
+            return Ok(Status::Failed);
         }
-        if ![&old, &new]
-            .iter()
-            .any(|side| side.index.streams("Cluster") || !side.others.apis.is_empty())
-        {
-            inputs::classes(&new, "diff")
-                .or_else(|error| inputs::classes(&old, "diff").map_err(|_| error))?;
+        if !has_subject(&old) && !has_subject(&new) {
+            inputs::classes(&new, "diff")?;
         }
-        let [before, after] = [&old, &new].map(|it| Runner::lenient(&registry, &it.classes));
+
+        let old_runner = Runner::lenient(&registry, &old.classes);
+        let new_runner = Runner::lenient(&registry, &new.classes);
         let (diff, findings) = analysis::plan(
             Edition {
                 analysis: &old,
-                patchers: before.patchers(),
-                root: &roots[0],
+                patchers: old_runner.patchers(),
+                root: &old_side.root,
             },
             Edition {
                 analysis: &new,
-                patchers: after.patchers(),
-                root: &roots[1],
+                patchers: new_runner.patchers(),
+                root: &new_side.root,
             },
             self.base.is_none(),
         );
-        drop(checkout);
-        Runner::require_comparable(&before, &after)?;
-        let broken: Vec<_> = findings
-            .diagnostics
-            .iter()
-            .filter(|it| it.is_error() && analysis::is_on_file(it))
-            .cloned()
-            .collect();
-        console.explain(&broken);
-        match self.format {
-            Format::Text => console.print(&plan::text(&diff))?,
-            Format::Markdown => console.print(&plan::markdown(&diff))?,
-            Format::Json => console.write(|out| report::write_json(out, &diff))?,
-            Format::Github => {
-                let folder = if self.base.is_some() {
-                    None
-                } else {
-                    super::check::within_workspace()
-                };
-                console.write(|out| {
-                    report::github::write(
-                        out,
-                        &plan::annotations(&diff),
-                        &folder.unwrap_or_default(),
-                    )
-                })?;
-                console.remark(plan::headline(&diff));
-            }
+        Runner::require_comparable(&old_runner, &new_runner)?;
+
+        let mut file_errors = findings.diagnostics.clone();
+        file_errors.retain(|finding| finding.is_error() && analysis::is_on_file(finding));
+        console.explain(&file_errors);
+        self.print(&diff, console)?;
+
+        let is_denied = (self.deny_rolls && diff.may_replace_machines())
+            || (self.deny_unchecked && !diff.not_compared.is_empty());
+        if diff.breaks || is_denied {
+            status = status.max(Status::Faulty);
         }
-        let is_faulty =
-            diff.breaks || !broken.is_empty() || (self.deny_rolls && diff.replaces_machines());
         // The process ends next, and frees them faster.
         std::mem::forget((diff, findings));
-        Ok(if is_faulty {
-            Status::Faulty
+        Ok(status)
+    }
+
+    /// Standard input can be read only once, so it cannot serve both sides.
+    fn check_standard_input(&self) -> Result<()> {
+        let count = |paths: &[PathBuf]| paths.iter().filter(|path| path.as_os_str() == "-").count();
+        let allowed = usize::from(self.base.is_none());
+        if count(&self.with) > 0 || count(&self.paths) > allowed {
+            return Err(Error::input(
+                "standard input can be only one of the two sides",
+            ));
+        }
+        Ok(())
+    }
+
+    /// A directory that has a configuration of its own is read with it.
+    fn side_of_path(&self, path: &Path) -> Result<SideToRead> {
+        let settings = if path.join(config::FILE_NAME).is_file() {
+            self.reading.settings_in(&Snapshot::work_tree(), path)?
         } else {
-            Status::Fine
+            self.reading.settings()?
+        };
+        Ok(SideToRead {
+            inputs: vec![Input::Path(path.to_owned())],
+            settings,
+            root: path.to_string_lossy().trim_end_matches('/').to_owned(),
         })
+    }
+
+    /// The old and the new side of `--base`, each with its own configuration.
+    fn sides_of_revision(
+        &self,
+        revision: &str,
+        console: &mut Console,
+    ) -> Result<(SideToRead, SideToRead)> {
+        let comparison = Comparison::new(revision, &self.paths, console)?;
+        let new_settings = self.reading.settings()?;
+
+        let current = Snapshot::work_tree().real_path_of_new(Path::new("."));
+        let old_settings = self.reading.settings_in(&comparison.revision, &current);
+        // The change may be there to repair the configuration.
+        let old_settings = old_settings.unwrap_or_else(|error| {
+            console.note_once(&format!(
+                "`{revision}` is read with the new configuration: {error}"
+            ));
+            new_settings.clone()
+        });
+
+        let side = |snapshot: &Snapshot, settings: Settings| SideToRead {
+            inputs: comparison.inputs_in(snapshot),
+            settings: Settings {
+                snapshot: snapshot.clone(),
+                ..settings
+            },
+            root: String::new(),
+        };
+        Ok((
+            side(&comparison.revision, old_settings),
+            side(&comparison.work_tree, new_settings),
+        ))
+    }
+
+    fn print(&self, diff: &Diff, console: &mut Console) -> Result<()> {
+        match self.format {
+            Format::Text => console.print(&plan::text(diff)),
+            Format::Markdown => console.print(&plan::markdown(diff)),
+            Format::Json => console.write(|out| report::write_json(out, diff)),
+            Format::Github => {
+                // With `--base`, files are named from the top of the repository already.
+                let mut directory = PathBuf::new();
+                if self.base.is_none() {
+                    directory = within_workspace().unwrap_or_default();
+                }
+                console.write(|out| {
+                    report::github::write(out, &plan::annotations(diff), &directory)
+                })?;
+                console.remark(plan::headline(diff));
+                Ok(())
+            }
+        }
     }
 }
 
-/// The inputs of a revision and of the work tree, both named from the top of the repository.
-fn against(revision: &str, paths: &[PathBuf]) -> Result<([Vec<Input>; 2], Checkout)> {
-    let here = [PathBuf::from(".")];
-    let whole = |path: &PathBuf| {
-        // A path that has been deleted still has a folder around it.
-        let absolute = std::path::absolute(path).unwrap_or_default();
-        let real = absolute.ancestors().find_map(|above| {
-            Some(
-                above
-                    .canonicalize()
-                    .ok()?
-                    .join(absolute.strip_prefix(above).ok()?),
-            )
-        });
-        real.unwrap_or(absolute).components().collect::<PathBuf>()
-    };
-    let paths: Vec<PathBuf> = if paths.is_empty() { &here } else { paths }
-        .iter()
-        .map(whole)
-        .collect();
-    let outside = |path: &Path| {
-        Error::input(format!(
-            "`--base` needs a git repository, and {} is not in one, or not in the same",
-            path.display()
-        ))
-    };
-    let top = paths[0]
-        .ancestors()
-        .find_map(git::top_of)
-        .ok_or_else(|| outside(&paths[0]))?;
-    let inside = |path: &PathBuf| {
-        path.strip_prefix(&top)
-            .map(Path::to_owned)
-            .map_err(|_| outside(path))
-    };
-    let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
-    let checkout = revision::check_out(&top, revision, &paths)?;
-    let roots = [checkout.folder.path(), &top];
-    if let Some(path) = paths
-        .iter()
-        .find(|path| !roots.iter().any(|root| root.join(path).exists()))
-    {
-        return Err(Error::input(format!(
-            "{} is neither in the work tree nor in `{revision}`",
-            path.display()
-        )));
+/// Says what this machine could not read or run. Errors in the files are part of the result.
+fn report_unreadable(old: &Analysis, new: &Analysis, console: &mut Console) -> Status {
+    inputs::say_remarks(new, console);
+    let mut reasons = BTreeSet::new();
+    for analysis in [old, new] {
+        reasons.extend(analysis.load_findings(Vec::new()).unreadable);
     }
-    let sides = roots.map(|root| {
-        let present = paths.iter().filter(|path| root.join(path).exists());
-        present
-            .map(|path| Input::Within {
-                root: root.to_owned(),
-                path: path.clone(),
-                home: top.clone(),
-            })
-            .collect()
-    });
-    Ok((sides, checkout))
+    for reason in &reasons {
+        console.say("error", reason);
+    }
+    if reasons.is_empty() {
+        Status::Fine
+    } else {
+        Status::Failed
+    }
+}
+
+/// Whether a side lacks a file whose contents nobody can guess.
+fn is_incomplete(side: &Analysis) -> bool {
+    let mut errors = side.index.load_errors.iter();
+    errors.any(|error| matches!(error, LoadError::Unreadable(_)))
+}
+
+/// Whether a side has, or may have, anything to compare.
+fn has_subject(side: &Analysis) -> bool {
+    !side.classes.all.is_empty()
+        || side.index.streams("Cluster")
+        || !side.others.apis.is_empty()
+        || side
+            .index
+            .load_errors
+            .iter()
+            .any(|error| error.lost_objects() > 0)
 }

@@ -115,10 +115,7 @@ fn encoded(text: &str, marked: Option<&'static Encoding>) -> Vec<u8> {
 pub fn carry_out(changes: &Changes, writes: bool, console: &mut Console) -> Result<()> {
     let files: Vec<File> = changes
         .keys()
-        .map(|name| File {
-            name: name.clone(),
-            origin: files::Origin::Disk(None),
-        })
+        .map(|name| File::stored(&Default::default(), name.as_ref().as_ref()))
         .collect();
     let mut prepared = Vec::new();
     for (file, (old, new)) in files.iter().zip(changes.values()) {

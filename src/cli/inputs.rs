@@ -11,8 +11,8 @@ use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
 use crate::finding::{Diagnostic, Severity, Sieve};
 use crate::graph::Graph;
-use crate::input::build::Builds;
-use crate::input::{Input, Substitutions, files};
+use crate::input::build::{BuildCache, Builds};
+use crate::input::{Input, Snapshot, Substitutions, files};
 use crate::text::wording;
 
 #[derive(clap::Args)]
@@ -61,6 +61,9 @@ pub struct Configuring {
     /// Build no kustomization and no Helm chart
     #[arg(long)]
     no_build: bool,
+    /// Do not read or write the cache of builds
+    #[arg(long)]
+    no_cache: bool,
     /// The variables of an extension: a saved DiscoverVariables answer, or CRD-FILE#VARIABLE
     #[arg(long, value_name = "HANDLER=FILE")]
     variables: Vec<String>,
@@ -71,15 +74,28 @@ pub struct Configuring {
 
 impl Configuring {
     pub fn settings(&self) -> Result<Settings> {
-        self.settings_in(Path::new("."))
+        self.settings_in(&Snapshot::work_tree(), Path::new("."))
     }
 
-    fn settings_in(&self, folder: &Path) -> Result<Settings> {
+    fn settings_in(&self, snapshot: &Snapshot, folder: &Path) -> Result<Settings> {
         let mut settings = match &self.config {
-            Some(path) => config::load(path)?,
+            Some(path) => {
+                // An old revision may lack the file, and its paths start from another directory.
+                let work_tree = Snapshot::work_tree();
+                let real = work_tree.real_path_of_new(path);
+                if snapshot.is_revision() && snapshot.is_file(&real) {
+                    config::load(snapshot, &real)?
+                } else {
+                    config::load(&work_tree, path)?
+                }
+            }
             None if self.no_config => Settings::default(),
-            None => config::discover(folder)?,
+            None => config::discover(snapshot, folder)?,
         };
+        settings.snapshot = snapshot.clone();
+        if !self.no_cache {
+            settings.build_cache = BuildCache::persistent();
+        }
         let patterns: Vec<&str> = self.exclude.iter().map(String::as_str).collect();
         settings
             .excludes
@@ -95,9 +111,12 @@ impl Configuring {
                 ))
             })?;
             let (file, variable) = Defined::split(rest);
-            settings
-                .defined
-                .push(Defined::read(handler, Path::new(file), variable)?);
+            settings.defined.push(Defined::read(
+                &Snapshot::work_tree(),
+                handler,
+                Path::new(file),
+                variable,
+            )?);
         }
         settings.release = self.release.or(settings.release);
         if let Some(key) = &self.annotation_key {
@@ -109,14 +128,14 @@ impl Configuring {
 
 impl Reading {
     pub fn settings(&self) -> Result<Settings> {
-        self.settings_in(Path::new("."))
+        self.settings_in(&Snapshot::work_tree(), Path::new("."))
     }
 
     /// As if the command had been started in `folder`, as far as the search for a configuration goes.
-    pub fn settings_in(&self, folder: &Path) -> Result<Settings> {
+    pub fn settings_in(&self, snapshot: &Snapshot, folder: &Path) -> Result<Settings> {
         let mut settings = Settings {
             reuses: !self.no_reuse,
-            ..self.configuring.settings_in(folder)?
+            ..self.configuring.settings_in(snapshot, folder)?
         };
         if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
             self.add_values(settings.substitutions.get_or_insert_default())?;

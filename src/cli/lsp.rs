@@ -4,6 +4,7 @@ use std::path::Path;
 use super::inputs::Reading;
 use super::{Console, Status};
 use crate::error::{Error, Result};
+use crate::input::Snapshot;
 use crate::lsp::{self, Ending, transport};
 
 /// Serve an editor over standard input and output, with the Language Server Protocol
@@ -21,7 +22,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let configure = |folder: &Path| self.reading.settings_in(folder);
+        let configure = |folder: &Path| self.reading.settings_in(&Snapshot::work_tree(), folder);
         let serve = |connection| lsp::serve(connection, &configure);
         let served = transport::connect(BufReader::new(io::stdin()), console.output(), serve);
         Ok(

@@ -1,5 +1,6 @@
 //! The commands. Each writes to the streams that it is given and returns a status; none prints or exits.
 
+mod base;
 mod check;
 mod completions;
 mod console;

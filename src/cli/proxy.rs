@@ -1,14 +1,8 @@
-//! `varscope proxy`: its flags and its signals. The server itself is in `crate::proxy`.
+//! `varscope proxy`: its flags. The server itself is in `crate::proxy`.
 
-use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
-
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use super::inputs::Reading;
 use super::patchers::parse_seconds;
@@ -17,6 +11,7 @@ use crate::capi::patcher::protocol::is_plain_segment;
 use crate::error::{Error, Result};
 use crate::http::Url;
 use crate::http::tls::{ClientFiles, Identity, ServerFiles};
+use crate::interrupt;
 use crate::proxy::{self, Mode, Options};
 
 /// Serve HTTPS in front of an extension, and filter what the controller sends to it
@@ -133,7 +128,7 @@ impl Arguments {
             ));
         }
 
-        let stop = stop_on_signal()
+        let stop = interrupt::shut_down_gracefully()
             .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
         proxy::run(self.into_options()?, &stop, |line| console.remark(line))?;
         Ok(Status::Fine)
@@ -163,15 +158,4 @@ impl Arguments {
             max_connections: self.max_connections.into(),
         })
     }
-}
-
-/// Returns a flag that the first SIGINT or SIGTERM sets. A second signal ends the process at once.
-fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // Handlers run in this order, so the default action sees the flag only on a second signal.
-        flag::register_conditional_default(signal, Arc::clone(&stop))?;
-        flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok(stop)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::interrupt::Shield;
+use crate::interrupt::SignalGuard;
 
 const MAX_LINKS: usize = 40;
 
@@ -33,7 +33,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .filter(|it| !it.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let _shield = Shield::raise()?;
+    let _guard = SignalGuard::new()?;
     let mut new = tempfile::Builder::new()
         .prefix(".varscope-")
         .make_in(folder, |path| File::create_new(path))?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::LoadError;
 use crate::text::{Location, Source, Span};
 use crate::value::Value;
 use crate::yaml::Node;
@@ -94,6 +95,16 @@ impl Shelved {
 
     pub fn file(&self) -> &str {
         &self.source.file
+    }
+
+    /// Why its text does not parse, if it does not.
+    pub fn syntax_error(&self) -> Option<LoadError> {
+        let error = crate::yaml::parse_document(&self.source.text).err()?;
+        Some(LoadError::Broken {
+            location: self.source.locate(error.span),
+            message: error.message,
+            lost: 1,
+        })
     }
 
     pub fn has_text_of(&self, other: &Document) -> bool {

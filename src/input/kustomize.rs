@@ -1,15 +1,18 @@
-//! Finds the files that a kustomization uses as patches. They hold parts of objects, which would look broken.
+//! Finds the files that a kustomization uses as patches, when that kustomization is not built. They
+//! hold parts of objects, which would look broken.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::NAMES;
-use super::files::{self, File};
+use super::Snapshot;
+use super::build::KUSTOMIZATION_FILES;
+use super::file::File;
 use crate::yaml;
 
+/// A set of patch files.
 pub struct Patches {
     /// Spares nearly all files the search for their real path.
     names: FxHashSet<OsString>,
@@ -17,68 +20,66 @@ pub struct Patches {
 }
 
 impl Patches {
-    /// Those of the kustomizations in the folders of `files`, and in the folders just above.
+    /// The patches of the kustomizations in the directories of `files`, and in those just above.
     pub fn near(files: &[File]) -> Patches {
-        let mut folders: Vec<&Path> = files
-            .iter()
-            .filter_map(|file| path_on_disk(file)?.parent())
-            .collect();
-        folders.dedup();
-        let above = |folder: &Path| {
-            folder
-                .parent()
-                .filter(|_| folder.file_name().is_some())
-                .map_or_else(|| folder.join(".."), Path::to_owned)
-        };
-        let folders: FxHashSet<PathBuf> = folders
-            .iter()
-            .flat_map(|folder| [folder.to_path_buf(), above(folder)])
-            .collect();
-        let paths: Vec<PathBuf> = Vec::from_iter(folders)
+        let mut directories: FxHashMap<PathBuf, &Snapshot> = FxHashMap::default();
+        let mut previous = None;
+        for file in files {
+            let (Some(snapshot), Some(directory)) = (file.snapshot(), file.path().parent()) else {
+                continue;
+            };
+            // Files come in the order of their names, so most share the previous one's directory.
+            if previous.replace(directory) != Some(directory) {
+                directories.insert(directory.to_owned(), snapshot);
+                directories.insert(parent_of(directory), snapshot);
+            }
+        }
+
+        let real_paths: FxHashSet<PathBuf> = directories
             .par_iter()
-            .flat_map_iter(|folder| listed_in(folder))
+            .flat_map_iter(|(directory, snapshot)| listed_in(snapshot, directory))
             .collect();
+        let names = real_paths.iter().filter_map(|path| path.file_name());
         Patches {
-            names: paths
-                .iter()
-                .filter_map(|path| Some(path.file_name()?.to_owned()))
-                .collect(),
-            real_paths: paths
-                .iter()
-                .filter_map(|path| std::fs::canonicalize(path).ok())
-                .collect(),
+            names: names.map(OsString::from).collect(),
+            real_paths,
         }
     }
 
     pub fn include(&self, file: &File) -> bool {
-        let named = path_on_disk(file).filter(|path| {
-            path.file_name()
-                .is_some_and(|name| self.names.contains(name))
-        });
-        named
-            .and_then(|path| std::fs::canonicalize(path).ok())
-            .is_some_and(|real| self.real_paths.contains(&real))
+        let name = file.path().file_name();
+        name.is_some_and(|name| self.names.contains(name))
+            && file
+                .real_path()
+                .is_some_and(|real| self.real_paths.contains(&real))
     }
 }
 
-fn path_on_disk(file: &File) -> Option<&Path> {
-    Some(file.path()).filter(|_| file.has_path())
+fn parent_of(directory: &Path) -> PathBuf {
+    match directory.parent() {
+        Some(parent) if directory.file_name().is_some() => parent.to_owned(),
+        _ => directory.join(".."),
+    }
 }
 
-fn listed_in(folder: &Path) -> Vec<PathBuf> {
-    let file = NAMES
+/// The real paths of the patch files that the kustomization in a directory lists.
+fn listed_in(snapshot: &Snapshot, directory: &Path) -> Vec<PathBuf> {
+    let path = KUSTOMIZATION_FILES
         .iter()
-        .map(|name| folder.join(name))
-        .find(|path| path.is_file());
-    let parsed = file.and_then(|path| yaml::parse(&files::read_text(&path).ok()?).ok());
-    let Some(root) = parsed.map(|parsed| parsed.root) else {
+        .map(|name| directory.join(name))
+        .find(|path| snapshot.is_file(path));
+    let text = path.and_then(|path| snapshot.read_text(&path).ok());
+    let Some(Ok(parsed)) = text.as_deref().map(yaml::parse) else {
         return Vec::new();
     };
-    let entries = ["patches", "patchesStrategicMerge"]
-        .into_iter()
-        .flat_map(|key| root.items_at(&[key]));
-    entries
-        .filter_map(|entry| entry.as_str().or(entry.str_at(&["path"])))
-        .map(|path| folder.join(path))
-        .collect()
+
+    let mut paths = Vec::new();
+    for key in ["patches", "patchesStrategicMerge"] {
+        for entry in parsed.root.items_at(&[key]) {
+            if let Some(name) = entry.as_str().or(entry.str_at(&["path"])) {
+                paths.extend(snapshot.real_path(&directory.join(name)));
+            }
+        }
+    }
+    paths
 }

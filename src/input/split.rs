@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::files::{self, File};
+use super::file::File;
+use super::reading::{decoded, too_large};
 use crate::limits;
 use crate::text::Source;
 
@@ -39,7 +40,7 @@ impl<'a> Batches<'a> {
         // The buffer lets the look at the first bytes and the rest of a small file share one call to the system.
         let raw =
             io::BufReader::with_capacity(SMALL_FILE_BYTES, file.open()?.take(limits::FILE_BYTES));
-        let (mut reader, mut pending) = (files::decoded(raw), Vec::with_capacity(SMALL_FILE_BYTES));
+        let (mut reader, mut pending) = (decoded(raw), Vec::with_capacity(SMALL_FILE_BYTES));
         if reader
             .by_ref()
             .take(BATCH_BYTES as u64)
@@ -54,7 +55,7 @@ impl<'a> Batches<'a> {
             });
         }
         match file.length()? {
-            length if length > limits::FILE_BYTES => Err(files::too_large()),
+            length if length > limits::FILE_BYTES => Err(too_large()),
             length => Ok(Batches {
                 reader: Some(Box::new(reader)),
                 pending,

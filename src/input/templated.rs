@@ -2,12 +2,13 @@
 //!
 //! Text in a scalar or in a plain comment is never a sign, since a manifest may carry a chart's text for a later reader.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use memchr::memmem;
 use regex::Regex;
 
+use super::build::CHART_FILE;
+use super::file::File;
 use crate::value::placeholder;
 use crate::yaml::{self, Outline};
 
@@ -18,14 +19,14 @@ pub enum Templating {
 }
 
 /// The tool whose syntax is in a document, and the offset of the first sign of it.
-pub fn recognise(bytes: &[u8], path: &Path) -> Option<(Templating, usize)> {
+pub fn recognise(bytes: &[u8], file: &File) -> Option<(Templating, usize)> {
     if let Some(offset) =
         memmem::find(bytes, b"#@").and_then(|_| ytt_annotation(std::str::from_utf8(bytes).ok()?))
     {
         return Some((Templating::Ytt, offset));
     }
     let first_action = memmem::find(bytes, b"{{")?;
-    if chart_around(path).is_some() {
+    if is_in_chart(file) {
         return Some((Templating::Helm, first_action));
     }
     Some((
@@ -34,15 +35,15 @@ pub fn recognise(bytes: &[u8], path: &Path) -> Option<(Templating, usize)> {
     ))
 }
 
-/// The chart that has this file among its templates.
-pub fn chart_around(path: &Path) -> Option<&Path> {
-    let charts = path
+/// Whether a file is among the templates of a chart.
+fn is_in_chart(file: &File) -> bool {
+    let Some(snapshot) = file.snapshot() else {
+        return false;
+    };
+    file.path()
         .ancestors()
-        .filter(|folder| folder.ends_with("templates"))
-        .filter_map(Path::parent);
-    charts
-        .into_iter()
-        .find(|chart| chart.join("Chart.yaml").is_file())
+        .filter(|directory| directory.ends_with("templates"))
+        .any(|templates| snapshot.is_file(&templates.with_file_name(CHART_FILE)))
 }
 
 /// ytt's code stands in comments that start with `#@`: in the place of a value, or as a statement on a line of its own.

@@ -38,7 +38,7 @@ impl Report {
             reach == Reach::Everything
                 || !workspace
                     .built_from
-                    .contains(&crate::input::build::real(name.as_ref()))
+                    .contains(&workspace.settings.snapshot.real_path_of_new(name.as_ref()))
         };
         let open = workspace
             .buffers

@@ -61,7 +61,9 @@ impl Workspace {
     /// Every file, with the buffers in place of what the disk has for them.
     pub fn read_all(&self, wording: Wording) -> Index {
         let folders: Vec<Input> = self.folders.iter().cloned().map(Input::Path).collect();
-        let found = files::find(&folders, &|path| self.settings.excludes.holds(path));
+        let found = files::find(&folders, &self.settings.snapshot, &|path| {
+            self.settings.excludes.holds(path)
+        });
         let open: HashSet<PathBuf> = self
             .buffers
             .keys()
@@ -74,7 +76,7 @@ impl Workspace {
             .filter(|path| !open.contains(&real_path(path)));
         let mut inputs = self.open_inputs(wording);
         inputs.extend(closed.map(|path| Input::Path(path.to_owned())));
-        let mut index = Analysis::read(&inputs, &self.settings);
+        let mut index = Analysis::read(&inputs, &self.settings_with_buffers(wording));
         index
             .load_errors
             .extend(found.unreadable.into_iter().map(LoadError::Unreadable));
@@ -83,7 +85,10 @@ impl Workspace {
 
     /// The buffers, and the known definitions that they may have to do with. Its cost does not grow with the fleet.
     pub fn read_open(&self, wording: Wording) -> Index {
-        let mut index = Analysis::read(&self.open_inputs(wording), &self.settings);
+        let mut index = Analysis::read(
+            &self.open_inputs(wording),
+            &self.settings_with_buffers(wording),
+        );
         let open: HashSet<PathBuf> = self
             .buffers
             .keys()
@@ -130,22 +135,44 @@ impl Workspace {
         Analysis::new(index, self.settings.clone())
     }
 
-    fn open_inputs(&self, wording: Wording) -> Vec<Input> {
-        let input = |buffer: &Arc<Buffer>| {
-            let text = match wording {
-                Wording::AsTyped => buffer.lines.text.clone(),
-                Wording::Mended => buffer.mended(),
-            };
-            Input::Text {
-                name: buffer.name.clone(),
-                text,
-            }
-        };
-        self.buffers
+    /// The settings, with the text of each open file in place of what the disk has for it.
+    fn settings_with_buffers(&self, wording: Wording) -> Settings {
+        let texts = self
+            .buffers
             .values()
-            .filter(|it| self.includes(it))
-            .map(input)
-            .collect()
+            .filter(|buffer| has_path(buffer))
+            .map(|buffer| (PathBuf::from(&*buffer.name), text_of(buffer, wording)));
+        Settings {
+            snapshot: self.settings.snapshot.with_texts(texts),
+            ..self.settings.clone()
+        }
+    }
+
+    fn open_inputs(&self, wording: Wording) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        for buffer in self.buffers.values().filter(|buffer| self.includes(buffer)) {
+            if has_path(buffer) {
+                inputs.push(Input::Path(PathBuf::from(&*buffer.name)));
+            } else {
+                inputs.push(Input::Text {
+                    name: buffer.name.clone(),
+                    text: text_of(buffer, wording),
+                });
+            }
+        }
+        inputs
+    }
+}
+
+/// A buffer that has never been saved has a name that is not a path.
+fn has_path(buffer: &Buffer) -> bool {
+    Path::new(&*buffer.name).is_absolute()
+}
+
+fn text_of(buffer: &Buffer, wording: Wording) -> Arc<str> {
+    match wording {
+        Wording::AsTyped => buffer.lines.text.clone(),
+        Wording::Mended => buffer.mended(),
     }
 }
 

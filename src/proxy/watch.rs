@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::input::{Input, files};
+use crate::input::{Input, Snapshot, files};
 
 /// Watches a group of files and directories.
 pub struct FileWatcher {
@@ -63,7 +63,7 @@ fn require_watchable(path: &Path) -> Result<()> {
 }
 
 fn hash_contents(inputs: &[Input]) -> u64 {
-    let found = files::find(inputs, &|_| false);
+    let found = files::find(inputs, &Snapshot::work_tree(), &|_| false);
     let mut hasher = DefaultHasher::new();
     for file in &found.files {
         let contents = File::open(file.path()).and_then(files::read_limited);

@@ -15,5 +15,5 @@ pub use address::{Address, ObjectId};
 pub use lines::LineIndex;
 pub use location::Location;
 pub use rewrite::Rewrite;
-pub use source::{Source, Spot};
+pub use source::{Source, Spot, Tracer};
 pub use span::Span;

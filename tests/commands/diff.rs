@@ -402,10 +402,9 @@ fn a_cluster_is_paired_wherever_its_metadata_stands_and_a_broken_one_with_nothin
         outcome([start, spec, metadata].concat()),
         (json!(1), json!([]), json!([]))
     );
-    let added = json!(["Cluster `store-1` is added"]);
     assert_eq!(
         outcome(format!("{cluster}  broken: [\n")),
-        (json!(0), added, json!([]))
+        (json!(0), json!([]), json!([]))
     );
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::support::in_repository;
 
 /// Each may use only those before it.
-const TOP: &str = "limits interrupt error text value yaml lang schema graph finding input front_end capi kro crossplane analysis \
+const TOP: &str = "limits interrupt process error text value yaml lang schema graph finding input front_end capi kro crossplane analysis \
                    report library http proxy lsp cli";
 const CLUSTER_API: &str = "api model usage classes topology explore rules reconcile check diff cases generate rewrite patcher";
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod adopting;
+#[cfg(unix)]
 mod builds;
 mod ci;
 mod configuration;

@@ -1,5 +1,5 @@
 use crate::finding::{Diagnostic, Rule};
-use crate::input::build::NOT_LISTED;
+use crate::input::build::BuildError;
 use crate::text::Location;
 
 pub static RULE: Rule = Rule {
@@ -22,9 +22,9 @@ A warning, or a note for a build that `builds` in varscope.yaml leaves out.
 ",
 };
 
-pub fn finding(location: Location, name: &str, cause: &str) -> Diagnostic {
+pub fn finding(location: Location, name: &str, cause: &BuildError) -> Diagnostic {
     let message = format!("`{name}` is not built, so its objects are not checked: {cause}");
-    if cause == NOT_LISTED {
+    if *cause == BuildError::NotListed {
         RULE.note(location, message)
     } else {
         RULE.warning(location, message).into_gap()

@@ -9,6 +9,7 @@ mod key_duplicate;
 mod yaml_invalid;
 
 use crate::finding::{Diagnostic, Rule};
+use crate::input::build::BuildError;
 use crate::input::{LoadError, Templating};
 
 pub static RULES: &[&Rule] = &[
@@ -21,43 +22,49 @@ pub static RULES: &[&Rule] = &[
     &ignore_unused::RULE,
 ];
 
-/// The finding for a load error, or else the reason why an input cannot be read at all.
-pub fn finding(load_error: LoadError) -> Result<Diagnostic, String> {
-    match load_error {
+/// The finding for a load error, if it has one of its own.
+pub fn finding(load_error: LoadError) -> Option<Diagnostic> {
+    Some(match load_error {
         LoadError::Broken {
             location, message, ..
-        } => Ok(yaml_invalid::finding(location, &message)),
-        LoadError::DuplicateKey { lost, kept } => Ok(key_duplicate::finding(lost, kept)),
-        LoadError::Merged { first, second, .. } => Ok(key_duplicate::merged(first, second)),
+        } => yaml_invalid::finding(location, &message),
+        LoadError::DuplicateKey { lost, kept } => key_duplicate::finding(lost, kept),
+        LoadError::Merged { first, second, .. } => key_duplicate::merged(first, second),
         LoadError::NearMiss {
             location,
             message,
             replacement,
             is_certain,
-        } => Ok(header_invalid::finding(
-            location,
-            &message,
-            replacement,
-            is_certain,
-        )),
-        LoadError::Templated {
-            tool: Templating::Helm,
-            location,
-            ..
-        } => Ok(input_templated::helm(location)),
-        LoadError::Templated {
-            tool: Templating::Ytt,
-            location,
-            ..
-        } => Ok(input_templated::ytt(location)),
-        LoadError::KustomizePatches(first, others) => Ok(input_templated::kustomize(first, others)),
+        } => header_invalid::finding(location, &message, replacement, is_certain),
+        LoadError::Templated { tool, location, .. } => match tool {
+            Templating::Helm => input_templated::helm(location),
+            Templating::Ytt => input_templated::ytt(location),
+        },
+        LoadError::KustomizePatches(first, others) => input_templated::kustomize(first, others),
+        LoadError::Unbuilt {
+            is_explained: true, ..
+        }
+        | LoadError::Unreadable(_) => return None,
         LoadError::Unbuilt {
             location,
             name,
-            cause,
+            error,
             ..
-        } => Ok(build_failed::finding(location, &name, &cause)),
-        LoadError::Unreadable(reason) => Err(reason),
+        } => build_failed::finding(location, &name, &error),
+    })
+}
+
+/// Why the command could not do its job, if a load error is not the fault of the inputs.
+pub fn cannot_run(load_error: &LoadError) -> Option<String> {
+    match load_error {
+        LoadError::Unreadable(reason) => Some(reason.clone()),
+        LoadError::Unbuilt {
+            error: error @ BuildError::ProgramMissing { .. },
+            ..
+        } => Some(format!(
+            "{error}; install it, or pass `--no-build` to skip builds"
+        )),
+        _ => None,
     }
 }
 

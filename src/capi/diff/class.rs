@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-use super::{Notice, Side, fresh, made_up, settings};
+use super::{Notice, Side, Unread, fresh, made_up, settings};
 use crate::capi::model::{Class, ClassId, Part, Place, PlaceId, TemplateRef, Variable};
 use crate::capi::rules;
 use crate::capi::topology::Values;
@@ -17,6 +17,7 @@ use crate::value::{Path, Step};
 /// `used` are the new classes that have Clusters. The others are tried with Clusters that are made up.
 pub fn compare_all(
     sides: [Side; 2],
+    unread: &Unread,
     findings: [&[Vec<Diagnostic>]; 2],
     used: &BTreeSet<ClassId>,
 ) -> Vec<Notice> {
@@ -50,6 +51,20 @@ pub fn compare_all(
                 }
                 own.extend(new_errors(&old_errors, after));
                 (after, own)
+            }
+            (Some(before), None)
+                if unread
+                    .may_hide_new(&before.class.document.source.file)
+                    .is_some() =>
+            {
+                continue;
+            }
+            (None, Some(after))
+                if unread
+                    .may_hide_old(&after.class.document.source.file)
+                    .is_some() =>
+            {
+                continue;
             }
             (Some(before), None) => {
                 let was_stored = !errors(0, before).iter().any(rules::is_refusal);

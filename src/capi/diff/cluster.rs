@@ -25,6 +25,7 @@ pub struct Comparer<'a> {
 pub struct Outcome {
     pub(super) name: String,
     pub(super) own_name: String,
+    pub(super) file: Option<Arc<str>>,
     pub(super) class: Option<ClassId>,
     /// The old Cluster that it claims. Another may claim it with a better fit, and then this one is new.
     pub(super) pair: Option<(usize, Fit, Compared)>,
@@ -78,6 +79,7 @@ impl<'a> Comparer<'a> {
         Outcome {
             name: name_of(document),
             own_name: document.name().to_owned(),
+            file: Some(document.source.file.clone()),
             class: None,
             pair,
             as_new,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Diff, Notice, fresh};
+use super::{Diff, Notice, Unread, fresh};
 use crate::finding::Diagnostic;
 use crate::front_end::{Api, Definitions};
 use crate::schema::changes;
@@ -14,6 +14,7 @@ impl Diff {
         &mut self,
         (old, known): (&Definitions, &[Diagnostic]),
         (new, found): (&Definitions, &[Diagnostic]),
+        unread: &Unread,
     ) {
         let (before, after) = (by_name(&old.apis), by_name(&new.apis));
         let keywords = |api: &Api| api.schema.as_ref().map(|it| it.keywords.clone());
@@ -21,6 +22,9 @@ impl Diff {
             let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
             let namesakes = after.get(&name(was)).into_iter().flatten();
             let Some(now) = namesakes.min_by_key(|now| keywords(now) != keywords(was)) else {
+                if unread.may_hide_new(&was.document.source.file).is_some() {
+                    continue;
+                }
                 self.classes.push(Notice::new(
                     true,
                     was.document.location(),
@@ -52,6 +56,7 @@ impl Diff {
             .apis
             .iter()
             .filter(|now| !before.contains_key(&name(now)))
+            .filter(|now| unread.may_hide_old(&now.document.source.file).is_none())
         {
             self.classes.push(Notice::new(
                 false,

@@ -7,10 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::cluster::{Compared, Comparer, Outcome};
 use super::effects::Edit;
-use super::pairing::Fit;
+use super::pairing::{Earlier, Fit};
+use super::unread::Unread;
 use super::{Affected, Change, Diff, Effect, Field, Notice, Omission, Rollout, class, fresh};
 use crate::capi::model::{ClassId, Cluster};
 use crate::finding::{Cause, Diagnostic};
+use crate::input::LoadError;
 
 #[derive(Default)]
 pub struct Gathered {
@@ -19,6 +21,8 @@ pub struct Gathered {
     claims: BTreeMap<usize, Outcome>,
     /// The old Clusters that have found an equal in the same file.
     settled: BTreeSet<usize>,
+    /// The new Clusters that have no old one, each with its file.
+    unpaired: Vec<(String, Arc<str>)>,
     names: FxHashMap<String, usize>,
     used_classes: BTreeSet<ClassId>,
     problems: BTreeMap<(bool, String), Notice>,
@@ -71,6 +75,7 @@ impl Gathered {
         Outcome {
             name,
             own_name,
+            file,
             pair,
             as_new,
             ..
@@ -86,7 +91,7 @@ impl Gathered {
         } = match pair {
             Some((.., compared)) => compared,
             None => {
-                self.diff.notes.insert(format!("Cluster `{name}` is added"));
+                self.unpaired.push((name.clone(), file.unwrap_or_default()));
                 as_new
             }
         };
@@ -96,6 +101,7 @@ impl Gathered {
             .extend(omissions.into_iter().map(|why| Omission {
                 cluster: name.clone(),
                 why,
+                may_hide_change: false,
             }));
         problems
             .into_iter()
@@ -192,16 +198,34 @@ impl Gathered {
         }
     }
 
+    /// What kept Clusters of the old side from being read. Ask once every outcome has been added.
+    pub fn old_load_errors(&self, earlier: &Earlier) -> Vec<LoadError> {
+        let mut errors = earlier.load_errors.clone();
+        for (position, record) in earlier.records.iter().enumerate() {
+            if !self.settled.contains(&position) && !self.claims.contains_key(&position) {
+                errors.extend(record.document.syntax_error());
+            }
+        }
+        errors
+    }
+
     /// `findings` are those of each side on each of its classes. `is_fixed` says whether the user has set a rule's level.
     pub fn finish(
         mut self,
         comparer: &Comparer,
+        unread: &Unread,
         findings: [&[Vec<Diagnostic>]; 2],
         is_fixed: impl Fn(&str) -> bool,
     ) -> Diff {
         for (at, outcome) in std::mem::take(&mut self.claims) {
             self.settled.insert(at);
             self.take(outcome);
+        }
+        for (name, file) in std::mem::take(&mut self.unpaired) {
+            match unread.may_hide_old(&file) {
+                Some(input) => self.diff.not_compared.push(input.omission(name)),
+                None => _ = self.diff.notes.insert(format!("Cluster `{name}` is added")),
+            }
         }
         for (_, record) in comparer
             .earlier
@@ -220,6 +244,10 @@ impl Gathered {
             } else {
                 format!("{} (in {})", record.name, record.document.file())
             };
+            if let Some(input) = unread.may_hide_new(record.document.file()) {
+                self.diff.not_compared.push(input.omission(name));
+                continue;
+            }
             self.diff
                 .notes
                 .insert(format!("Cluster `{name}` is removed"));
@@ -256,7 +284,7 @@ impl Gathered {
             }
         }
         let mut diff = self.diff;
-        diff.classes = class::compare_all(comparer.sides, findings, &self.used_classes);
+        diff.classes = class::compare_all(comparer.sides, unread, findings, &self.used_classes);
         let [before, after] = comparer
             .sides
             .map(|side| crate::capi::check::of_other_templates(side.classes, side.options));

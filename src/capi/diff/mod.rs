@@ -10,6 +10,7 @@ mod known;
 mod made_up;
 mod pairing;
 mod settings;
+mod unread;
 mod update;
 
 use std::collections::BTreeSet;
@@ -29,6 +30,7 @@ pub use gather::Gathered;
 
 pub use made_up::trials;
 pub use pairing::Earlier;
+pub use unread::{SideInputs, Unread};
 
 use super::reconcile::Options;
 
@@ -145,15 +147,20 @@ pub struct Rollout {
 pub struct Omission {
     pub cluster: String,
     pub why: String,
+    /// Whether its inputs have changed, so that its machines may roll unseen.
+    #[serde(skip)]
+    pub may_hide_change: bool,
 }
 
 impl Diff {
-    /// Whether machines are sure to be replaced or deleted, in a given Cluster or in one that was made up.
-    pub fn replaces_machines(&self) -> bool {
-        self.rollouts
-            .iter()
-            .any(|it| !it.rolls.is_empty() || !it.deletes.is_empty())
-            || self.classes.iter().any(|it| it.example.is_some())
+    /// Whether any machine can be replaced or deleted, in a given Cluster or in a generated one.
+    pub fn may_replace_machines(&self) -> bool {
+        !self.rollouts.is_empty()
+            || self.classes.iter().any(|notice| notice.example.is_some())
+            || self
+                .not_compared
+                .iter()
+                .any(|omission| omission.may_hide_change)
     }
 
     pub fn mask(&mut self, secrets: &Secrets) {

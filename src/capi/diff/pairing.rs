@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Side;
 use crate::capi::model::GROUP;
-use crate::input::{Document, Index, Shelved};
+use crate::input::{Document, Index, LoadError, Shelved};
 use crate::value::placeholder;
 
 pub struct Record {
@@ -24,6 +24,8 @@ type Content = (u64, String);
 #[derive(Default)]
 pub struct Earlier {
     pub(super) records: Vec<Record>,
+    /// What kept other Clusters from being read.
+    pub(super) load_errors: Vec<LoadError>,
     by_name: FxHashMap<String, Vec<usize>>,
     /// Spares a large set of namesakes the search.
     by_file: FxHashMap<(String, String), Vec<usize>>,
@@ -35,9 +37,10 @@ pub type Fit = (bool, bool, bool);
 impl Earlier {
     pub fn read(side: &Side, clusters: &Index) -> Earlier {
         let mut earlier = Earlier::default();
-        let named = clusters.shelve("Cluster", |head| {
+        let (named, load_errors) = clusters.shelve("Cluster", |head| {
             (head.group() == GROUP).then(|| name_of(head))
         });
+        earlier.load_errors = load_errors;
         for (position, (name, document)) in named.into_iter().enumerate() {
             let positions = earlier.by_name.entry(name.clone()).or_default();
             if !positions.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::Error;
-use crate::input::{files, split};
+use crate::input::{Snapshot, split};
 use crate::schema::Schema;
 use crate::text::{Source, Span};
 use crate::value::Value;
@@ -51,8 +51,13 @@ impl Defined {
 
     /// Reads a saved answer of DiscoverVariables. With `variable`, it reads a CRD instead, whose
     /// `spec` is the schema of that variable.
-    pub fn read(handler: &str, path: &Path, variable: Option<&str>) -> Result<Defined, Error> {
-        let text = files::read_text(path)?;
+    pub fn read(
+        snapshot: &Snapshot,
+        handler: &str,
+        path: &Path,
+        variable: Option<&str>,
+    ) -> Result<Defined, Error> {
+        let text = snapshot.read_text(path)?;
         Defined::parse(handler, &path.to_string_lossy(), &text, variable)
     }
 

@@ -1,44 +1,318 @@
-//! Lists what goes into a Helm chart.
+//! Lists the files of a Helm chart, and stages them for `helm template`.
 
-use super::{Recipe, boundary, real};
-use crate::input::files::File;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub fn read(head: &File) -> Option<Recipe> {
-    let (folder, boundary) = (head.path().parent()?, boundary(head));
-    let folder = if folder.as_os_str().is_empty() {
-        std::path::Path::new(".")
-    } else {
-        folder
-    };
-    let mut recipe = Recipe {
-        head: head.clone(),
-        is_chart: true,
-        values: Vec::new(),
-        parts: Vec::new(),
-        is_plain: false,
-        refusal: None,
-    };
-    let mut walker = ignore::WalkBuilder::new(folder);
-    walker
-        .standard_filters(false)
-        .follow_links(true)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| entry.file_name() != ".git");
-    for entry in walker.build().flatten() {
-        let inside = entry.path().strip_prefix(folder).ok()?;
-        if entry.path_is_symlink() && !real(entry.path()).starts_with(&boundary) {
-            recipe.refusal = Some(format!(
-                "`{}` is a link to outside the repository",
-                inside.display()
-            ));
-            break;
-        }
-        let is_template = inside.iter().any(|part| part == "templates");
-        if entry.path().is_file()
-            && (is_template || inside.ends_with("Chart.yaml") || inside.ends_with("values.yaml"))
-        {
-            recipe.parts.push(head.sibling(&inside.to_string_lossy()));
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::error::{BuildError, PathProblem};
+use super::part::{Part, Role};
+use super::program::Tool;
+use super::repository::Directory;
+use super::staging::{Entries, Entry, Job, Stage};
+use crate::input::snapshot::EntryKind;
+use crate::limits;
+use crate::yaml::{self, Node};
+
+pub const CHART_FILE: &str = "Chart.yaml";
+/// The directory of the stage that holds the chart. Values files are staged beside it.
+const STAGED_CHART: &str = "chart";
+
+pub struct Chart {
+    pub directory: Directory,
+    pub files: Vec<ChartFile>,
+    /// The real paths of the charts that are deployed as part of this one.
+    pub subcharts: Vec<PathBuf>,
+    /// A library chart only defines templates for other charts.
+    pub is_library: bool,
+    /// The first reason why the chart cannot be built.
+    pub error: Option<BuildError>,
+}
+
+pub struct ChartFile {
+    /// Where helm sees the file, from the top of the chart.
+    pub staged_path: PathBuf,
+    pub part: Part,
+}
+
+/// What `helm template` is told beside the chart.
+#[derive(Clone, Default)]
+pub struct HelmOptions {
+    /// Options in the form `--name=value`.
+    pub flags: Vec<String>,
+    pub release_name: Option<String>,
+    /// A later source overrides an earlier one.
+    pub values: Vec<Values>,
+}
+
+#[derive(Clone)]
+pub enum Values {
+    File(Part),
+    /// YAML or JSON that is written in another file.
+    Inline(Arc<[u8]>),
+}
+
+impl Values {
+    pub fn part(&self) -> Option<&Part> {
+        match self {
+            Values::File(part) => Some(part),
+            Values::Inline(_) => None,
         }
     }
-    Some(recipe)
+}
+
+impl Chart {
+    pub fn read(directory: Directory) -> Chart {
+        let metadata = metadata_of(&directory);
+        let mut chart = Chart {
+            directory: directory.clone(),
+            files: Vec::new(),
+            subcharts: Vec::new(),
+            is_library: metadata.is_some_and(|root| root.str_at(&["type"]) == Some("library")),
+            error: None,
+        };
+        let mut search = Search {
+            chart: &mut chart,
+            open: Vec::new(),
+            entries_seen: 0,
+        };
+        search.add_chart(&directory, Path::new(""));
+
+        let snapshot = &directory.repository.snapshot;
+        snapshot.prepare_to_read(chart.files.iter().map(|file| file.part.real_path()));
+        chart
+    }
+
+    /// The run of helm that builds this chart.
+    pub fn job(&self, options: &HelmOptions) -> Result<Job, BuildError> {
+        if let Some(error) = &self.error {
+            return Err(error.clone());
+        }
+        let mut entries = Entries::new();
+        let mut bytes = 0;
+        for file in &self.files {
+            let content = file.part.read()?;
+            bytes += content.len() as u64;
+            if bytes > limits::FILE_BYTES {
+                return Err(BuildError::TooLarge);
+            }
+            let path = Path::new(STAGED_CHART).join(&file.staged_path);
+            entries.insert(path, Entry::File(content));
+        }
+
+        // A chart's schema may refer to a URL, which helm would fetch.
+        let mut arguments = vec!["--skip-schema-validation".to_owned()];
+        arguments.extend(options.flags.iter().cloned());
+        for (position, values) in options.values.iter().enumerate() {
+            let content = match values {
+                Values::File(part) => part.read()?,
+                Values::Inline(content) => content.clone(),
+            };
+            let name = format!("values-{}.yaml", position + 1);
+            arguments.push(format!("--values={name}"));
+            entries.insert(name.into(), Entry::File(content));
+        }
+
+        // After `--`, a release name cannot pass for an option.
+        arguments.push("--".to_owned());
+        arguments.extend(options.release_name.clone());
+        arguments.push(format!("./{STAGED_CHART}"));
+        Ok(Job {
+            tool: Tool::Helm,
+            arguments,
+            stage: Stage::new(entries)?,
+        })
+    }
+}
+
+/// A walk over a chart and its dependencies.
+struct Search<'a> {
+    chart: &'a mut Chart,
+    /// The real paths of the directories that the walk is in, to notice a link that loops.
+    open: Vec<PathBuf>,
+    entries_seen: usize,
+}
+
+/// The chart or local dependency whose files are being listed.
+struct Origin<'a> {
+    directory: &'a Directory,
+    /// Where it is staged, from the top of the outermost chart.
+    staged_path: &'a Path,
+    ignored: Gitignore,
+}
+
+impl Search<'_> {
+    fn fail(&mut self, error: BuildError) {
+        self.chart.error.get_or_insert(error);
+    }
+
+    fn add_chart(&mut self, directory: &Directory, staged_path: &Path) {
+        if self.open.contains(&directory.real_path) {
+            let file = directory.head.name.clone();
+            return self.fail(BuildError::Cycle { file });
+        }
+        let origin = Origin {
+            directory,
+            staged_path,
+            ignored: helm_ignore(directory),
+        };
+        self.add_directory(&origin, &directory.real_path, Path::new(""));
+
+        self.open.push(directory.real_path.clone());
+        self.add_dependencies(directory, staged_path);
+        self.open.pop();
+    }
+
+    /// Adds the files of the directory at `real`, which is at `inside` within its chart.
+    fn add_directory(&mut self, origin: &Origin, real: &Path, inside: &Path) {
+        if self.open.iter().any(|open| open == real) {
+            return;
+        }
+        let repository = &origin.directory.repository;
+        self.open.push(real.to_owned());
+
+        for name in repository.snapshot.children(real).unwrap_or_default() {
+            self.entries_seen += 1;
+            if self.entries_seen > limits::BUILD_FILES || self.open.len() > limits::DEPTH {
+                self.fail(BuildError::TooLarge);
+                break;
+            }
+            if name == ".git" {
+                continue;
+            }
+
+            let path = inside.join(&name);
+            let resolved = repository.resolve(&real.join(&name));
+            let is_directory = matches!(resolved, Ok((_, EntryKind::Directory)));
+            if origin.ignored.matched(&path, is_directory).is_ignore() {
+                continue;
+            }
+            match resolved {
+                Ok((real, EntryKind::Directory)) => self.add_directory(origin, &real, &path),
+                Ok((real, _)) => self.add_file(origin, &real, &path),
+                Err(problem) => self.fail(origin.directory.error(&path.to_string_lossy(), problem)),
+            }
+        }
+        self.open.pop();
+    }
+
+    fn add_file(&mut self, origin: &Origin, real: &Path, inside: &Path) {
+        let staged_path = origin.staged_path.join(inside);
+        let role = role_of(&staged_path);
+        if role == Role::Configuration
+            && staged_path.starts_with("charts")
+            && inside.ends_with(CHART_FILE)
+        {
+            self.chart
+                .subcharts
+                .extend(real.parent().map(Path::to_owned));
+        }
+
+        let file = origin.directory.head.sibling(inside).at_real_path(real);
+        self.chart.files.push(ChartFile {
+            staged_path,
+            part: Part { file, role },
+        });
+    }
+
+    /// Stages each dependency that is elsewhere in the repository and not in `charts` yet, as
+    /// `helm dependency build` would.
+    fn add_dependencies(&mut self, directory: &Directory, staged_path: &Path) {
+        let Some(metadata) = metadata_of(directory) else {
+            return;
+        };
+        let snapshot = &directory.repository.snapshot;
+        let mut present = snapshot
+            .children(&directory.real_path.join("charts"))
+            .unwrap_or_default();
+        present.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+
+        // One chart may be listed several times, under different aliases.
+        let dependencies: BTreeSet<(&str, &str)> = metadata
+            .items_at(&["dependencies"])
+            .iter()
+            .filter_map(|entry| {
+                let repository = entry.str_at(&["repository"]).unwrap_or_default();
+                Some((entry.str_at(&["name"])?, repository))
+            })
+            .collect();
+        // A directory in `charts` need not be named after its chart, so only helm can tell.
+        if present.len() >= dependencies.len() {
+            return;
+        }
+
+        for (position, (name, repository)) in dependencies.into_iter().enumerate() {
+            if present
+                .iter()
+                .any(|entry| is_named(&entry.to_string_lossy(), name))
+            {
+                continue;
+            }
+            let Some(path) = repository.strip_prefix("file://") else {
+                let name = name.to_owned();
+                self.fail(BuildError::DependencyMissing { name });
+                continue;
+            };
+            match directory.neighbour(path, &[CHART_FILE]) {
+                Ok(dependency) => {
+                    let plain_name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "");
+                    let target = format!("charts/{plain_name}.{position}");
+                    self.add_chart(&dependency, &staged_path.join(target));
+                }
+                Err(_) => self.fail(directory.error(repository, PathProblem::Missing)),
+            }
+        }
+    }
+}
+
+/// Whether an entry of `charts` is `NAME`, or `NAME-VERSION.tgz`.
+fn is_named(entry: &str, chart: &str) -> bool {
+    let Some(rest) = entry.strip_prefix(chart) else {
+        return false;
+    };
+    let version = rest.trim_start_matches(['-', 'v']);
+    rest.is_empty() || version.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn metadata_of(directory: &Directory) -> Option<Node> {
+    let text = directory.head_part().ok()?.file.read_text().ok()?;
+    Some(yaml::parse(&text).ok()?.root)
+}
+
+/// The patterns of `.helmignore`, which spare copying files that helm would skip. The file is
+/// staged too, so helm has the last word.
+fn helm_ignore(directory: &Directory) -> Gitignore {
+    let text = match directory.part(".helmignore", Role::Data) {
+        Ok(part) => part.file.read_text().unwrap_or_default(),
+        Err(_) => String::new(),
+    };
+    let mut builder = GitignoreBuilder::new("");
+    for line in text.lines().map(str::trim) {
+        // helm gives `!` another meaning than git does.
+        if line.starts_with('!') || builder.add_line(None, line).is_err() {
+            return Gitignore::empty();
+        }
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// The role of a file, by its path from the top of a chart.
+fn role_of(path: &Path) -> Role {
+    let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
+    let names: Vec<&str> = names.iter().map(|name| &**name).collect();
+
+    let mut rest = &names[..];
+    loop {
+        return match rest {
+            ["charts", archive] if archive.ends_with(".tgz") => Role::Archive,
+            ["charts", _subchart, inside @ ..] => {
+                rest = inside;
+                continue;
+            }
+            ["templates", _, ..] => Role::Template,
+            [CHART_FILE | "values.yaml"] => Role::Configuration,
+            _ => Role::Data,
+        };
+    }
 }

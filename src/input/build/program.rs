@@ -1,135 +1,278 @@
-//! Runs kustomize and helm with nothing to reach for: no plugins, no credentials, and no other program on their path.
+//! Finds kustomize and helm on the `PATH`, and runs them with no plugins and no credentials.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::io::{self, Seek};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::process::Command;
+use std::time::Instant;
 
-use crate::input::files;
-use crate::interrupt::Shield;
+use tempfile::TempDir;
+
+use super::{BuildError, sandbox};
+use crate::interrupt::SignalGuard;
 use crate::limits;
+use crate::process::{self, Limits, Output, ProcessError};
 
-type Output = Result<Arc<[u8]>, String>;
+/// How much of a wrapper script is searched for the programs that it starts.
+const SCRIPT_BYTES: u64 = 64 << 10;
+const MAX_MESSAGE_BYTES: usize = 400;
 
-pub fn kustomize<'a>(folder: &Path, parts: impl Iterator<Item = &'a Path>) -> Output {
-    let (program, verb) = match (on_path("kustomize"), on_path("kubectl")) {
-        (Some(program), _) => (program, "build"),
-        (_, Some(program)) => (program, "kustomize"),
-        _ => return Err("neither `kustomize` nor `kubectl` is on the PATH".to_owned()),
-    };
-    // Each file that it names is known to be in the repository.
-    remembered(
-        program,
-        vec![
-            verb.into(),
-            "--load-restrictor=LoadRestrictionsNone".into(),
-            folder.into(),
-        ],
-        parts,
-    )
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Kustomize,
+    Helm,
 }
 
-pub fn helm<'a>(
-    folder: &Path,
-    values: &[PathBuf],
-    parts: impl Iterator<Item = &'a Path>,
-) -> Output {
-    let program = on_path("helm").ok_or("`helm` is not on the PATH")?;
-    // A chart's schema may refer to a URL, which helm would fetch.
-    let mut arguments: Vec<OsString> = vec![
-        "template".into(),
-        "--skip-schema-validation".into(),
-        folder.into(),
-    ];
-    arguments.extend(
-        values
-            .iter()
-            .flat_map(|path| ["--values".into(), path.into()]),
-    );
-    remembered(program, arguments, parts)
-}
-
-/// A relative folder on the path would let the repository choose the program.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(&name))
-        .find(|path| path.is_absolute() && path.is_file())
-}
-
-/// An editor asks again on each change, and few of its builds have changed.
-fn remembered<'a>(
-    program: PathBuf,
-    arguments: Vec<OsString>,
-    parts: impl Iterator<Item = &'a Path>,
-) -> Output {
-    type Stamps = Vec<Option<SystemTime>>;
-    static DONE: Mutex<BTreeMap<Vec<OsString>, (Stamps, Output)>> = Mutex::new(BTreeMap::new());
-    let done = || DONE.lock().unwrap_or_else(PoisonError::into_inner);
-    let stamps: Stamps = parts
-        .map(|path| path.metadata().and_then(|it| it.modified()).ok())
-        .collect();
-    if let Some((_, output)) = done().get(&arguments).filter(|(known, _)| *known == stamps) {
-        return output.clone();
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Tool::Kustomize => "kustomize",
+            Tool::Helm => "helm",
+        }
     }
-    let output = run(&program, &arguments).map_err(|error| error.to_string());
-    done().insert(arguments, (stamps, output.clone()));
-    output
+
+    /// The programs that can do the job, best first.
+    fn commands(self) -> &'static [ToolCommand] {
+        match self {
+            Tool::Kustomize => &[
+                ToolCommand {
+                    name: "kustomize",
+                    subcommand: "build",
+                    version_arguments: &["version"],
+                },
+                ToolCommand {
+                    name: "kubectl",
+                    subcommand: "kustomize",
+                    version_arguments: &["version", "--client"],
+                },
+            ],
+            Tool::Helm => &[ToolCommand {
+                name: "helm",
+                subcommand: "template",
+                version_arguments: &["version"],
+            }],
+        }
+    }
 }
 
-fn run(program: &Path, arguments: &[OsString]) -> io::Result<Arc<[u8]>> {
-    let (shield, home) = (Shield::raise()?, tempfile::tempdir()?);
-    let (mut out, mut err) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut command = Command::new(program);
-    command
-        .args(arguments)
-        .current_dir(home.path())
-        .env_clear()
-        .env("HOME", home.path())
-        .env("PATH", home.path());
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(out.try_clone()?)
-        .stderr(err.try_clone()?)
-        .spawn()?;
-    let (name, start) = (
-        program.file_name().unwrap_or_default().display(),
-        Instant::now(),
-    );
-    let status = loop {
-        let ended = child.try_wait()?;
-        let cause = match ended {
-            _ if out.metadata()?.len() + err.metadata()?.len() > limits::BUILD_BYTES => {
-                format!("writes more than {} MiB", limits::BUILD_BYTES >> 20)
+struct ToolCommand {
+    name: &'static str,
+    subcommand: &'static str,
+    version_arguments: &'static [&'static str],
+}
+
+/// A program that was found on the `PATH`.
+pub struct Program {
+    command: &'static ToolCommand,
+    path: PathBuf,
+    /// The files and directories that it needs in order to start.
+    needed_files: Vec<PathBuf>,
+    /// False for a wrapper that works only with the user's own files, such as a version manager.
+    pub is_confined: bool,
+    /// A text that changes whenever the program does.
+    pub identity: String,
+}
+
+/// A temporary directory for one run. It is removed even after Ctrl-C.
+pub struct Workspace {
+    directory: TempDir,
+    /// Dropped after the directory.
+    _guard: SignalGuard,
+}
+
+impl Workspace {
+    pub fn new() -> io::Result<Workspace> {
+        Ok(Workspace {
+            _guard: SignalGuard::new()?,
+            directory: tempfile::Builder::new().prefix("varscope-").tempdir()?,
+        })
+    }
+
+    /// The directory that the program runs in.
+    pub fn stage(&self) -> PathBuf {
+        self.directory.path().join("stage")
+    }
+}
+
+impl Program {
+    pub fn find(tool: Tool) -> Result<Program, BuildError> {
+        for command in tool.commands() {
+            if let Some(path) = process::find(command.name) {
+                return Ok(Program::inspect(command, path));
             }
-            Some(status) => break status,
-            None if start.elapsed() > limits::BUILD_TIME || shield.is_interrupted() => {
+        }
+        Err(BuildError::ProgramMissing {
+            program: tool.name(),
+        })
+    }
+
+    fn inspect(command: &'static ToolCommand, path: PathBuf) -> Program {
+        let real = std::fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        let stamp = real
+            .metadata()
+            .map(|file| (file.len(), file.modified().ok()));
+        let mut program = Program {
+            command,
+            identity: format!("{} {:?}", real.display(), stamp.ok()),
+            needed_files: vec![real.clone()],
+            is_confined: true,
+            path,
+        };
+
+        let script = read_script(&real);
+        if let Some(script) = &script {
+            program.needed_files.extend(process::search_path());
+            program.needed_files.extend(programs_named_in(script));
+        }
+        // What a wrapper starts can change while the wrapper stays the same.
+        if script.is_some() || real.file_stem() != program.path.file_stem() {
+            program.ask_version();
+        }
+        program
+    }
+
+    /// Adds the version to the identity. This also shows whether a wrapper can run confined, and
+    /// nothing in the repository has a say in that.
+    fn ask_version(&mut self) {
+        for is_confined in [true, false] {
+            self.is_confined = is_confined;
+            let output = Workspace::new()
+                .map_err(ProcessError::from)
+                .and_then(|workspace| self.start(&workspace, self.command.version_arguments));
+            if let Ok(output) = output
+                && output.status.success()
+            {
+                self.identity += &String::from_utf8_lossy(&output.stdout);
+                return;
+            }
+        }
+        self.is_confined = true;
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Builds what has been staged in a workspace.
+    pub fn build(
+        &self,
+        workspace: &Workspace,
+        arguments: &[String],
+    ) -> Result<Vec<u8>, BuildError> {
+        let mut all_arguments = vec![self.command.subcommand];
+        all_arguments.extend(arguments.iter().map(String::as_str));
+
+        let output = self
+            .start(workspace, &all_arguments)
+            .map_err(|error| self.stopped(&error))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(BuildError::Failed {
+            program: self.command.name,
+            message: cause_of_failure(&output, &workspace.stage()),
+        })
+    }
+
+    pub fn stopped(&self, error: &ProcessError) -> BuildError {
+        let cause = match error {
+            ProcessError::TimedOut => {
                 format!("takes more than {} seconds", limits::BUILD_TIME.as_secs())
             }
-            None => {
-                std::thread::sleep(Duration::from_millis(2));
-                continue;
-            }
+            _ => error.to_string(),
         };
-        let _ = child.kill().and_then(|()| child.wait());
-        return Err(io::Error::other(format!("`{name}` {cause}")));
-    };
-    out.rewind().and(err.rewind())?;
-    if status.success() {
-        return Ok(files::read_limited(out)?.into());
+        BuildError::Stopped {
+            program: self.command.name,
+            cause,
+        }
     }
-    let complaint = String::from_utf8_lossy(&files::read_limited(err)?).into_owned();
-    let line = complaint
-        .lines()
-        .find(|line| line.to_lowercase().starts_with("error"))
-        .or(complaint.lines().next())
-        .unwrap_or_default();
-    Err(io::Error::other(format!(
-        "`{name}` fails: {}",
-        &line[..line.floor_char_boundary(400)]
-    )))
+
+    fn start(&self, workspace: &Workspace, arguments: &[&str]) -> Result<Output, ProcessError> {
+        let private = workspace.directory.path();
+        std::fs::create_dir_all(workspace.stage())?;
+
+        let mut command = Command::new(&self.path);
+        command
+            .args(arguments)
+            .current_dir(workspace.stage())
+            .env_clear()
+            .env(
+                "PATH",
+                std::env::join_paths(process::search_path()).unwrap_or_default(),
+            );
+        for name in [
+            "HOME",
+            "TMPDIR",
+            "HELM_CACHE_HOME",
+            "HELM_CONFIG_HOME",
+            "HELM_DATA_HOME",
+        ] {
+            command.env(name, private);
+        }
+        command.env("KUBECONFIG", private.join("no-cluster"));
+
+        let limits = Limits {
+            deadline: Instant::now() + limits::BUILD_TIME,
+            output_bytes: limits::BUILD_BYTES,
+            memory_bytes: Some(limits::BUILD_MEMORY),
+        };
+        if self.is_confined {
+            let run = || process::run(command, Vec::new(), limits);
+            return sandbox::confined(private, &self.needed_files, run)?;
+        }
+        // A version manager keeps its programs and settings in the home directory.
+        command.envs(std::env::var_os("HOME").map(|home| ("HOME", home)));
+        process::run(command, Vec::new(), limits)
+    }
+}
+
+/// The text of a program, if it is a script.
+fn read_script(path: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    let file = std::fs::File::open(path).ok()?;
+    file.take(SCRIPT_BYTES).read_to_end(&mut start).ok()?;
+    if !start.starts_with(b"#!") {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&start).into_owned())
+}
+
+/// The executable files that a script names by their absolute paths.
+fn programs_named_in(script: &str) -> Vec<PathBuf> {
+    script
+        .split(|c: char| c.is_whitespace() || "\"'!=".contains(c))
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute() && is_executable(path))
+        .collect()
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+/// The line of standard error that states the cause, without the random name of the stage.
+fn cause_of_failure(output: &Output, stage: &Path) -> String {
+    let mut lines = output.stderr.lines().filter(|line| !line.starts_with('#'));
+    let error_line = lines
+        .clone()
+        .find(|line| line.to_lowercase().starts_with("error"));
+    let Some(line) = error_line.or(lines.next()) else {
+        return output.status.to_string();
+    };
+
+    let mut cause = line.to_owned();
+    let real_stage = std::fs::canonicalize(stage).unwrap_or_else(|_| stage.to_owned());
+    for path in [&real_stage, stage] {
+        cause = cause.replace(&*path.to_string_lossy(), ".");
+    }
+    cause.truncate(cause.floor_char_boundary(MAX_MESSAGE_BYTES));
+    cause
 }

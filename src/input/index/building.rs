@@ -1,115 +1,156 @@
-//! Puts the output of each build in the place of the files that go into it.
+//! Runs the builds that lead to a kind that we check, and says which files their output replaces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::objects::Depth;
+use super::relevance::Relevance;
 use super::{Index, LoadError};
-use crate::input::build::{self, Builds, Recipe, real};
-use crate::input::files::{self, File};
-use crate::input::split::Batches;
+use crate::input::build::{BuildError, Builder, Part, Plan, Recipe, Role};
+use crate::input::file::File;
 use crate::input::{comments, split, templated};
 
+/// What went into one build, whether or not it succeeded.
+pub struct BuildRecord {
+    /// The name of the file that holds, or would hold, its output.
+    pub output_name: Arc<str>,
+    pub parts: Vec<Part>,
+}
+
 impl Index {
-    pub(super) fn build(&mut self, builds: &Builds) {
-        let (mut recipes, plain) = build::recipes(&self.files, builds);
-        let parts: BTreeMap<_, &File> = recipes
-            .iter()
-            .flat_map(|recipe| &recipe.parts)
-            .map(|part| (&part.name, part))
-            .collect();
-        let counts: BTreeMap<_, _> = parts
-            .into_par_iter()
-            .filter_map(|(name, part)| Some((name.clone(), self.count_objects(part)?)))
-            .collect();
-        recipes.retain(|recipe| {
-            recipe
-                .parts
-                .iter()
-                .any(|part| counts.contains_key(&part.name))
-        });
-        if recipes.is_empty() {
-            return;
-        }
-        let outputs: Vec<_> = recipes
+    /// Runs the planned builds that are relevant to the kinds known so far, and returns their
+    /// output. `plain` has the real paths of the files that are also deployed as they are.
+    pub(super) fn run_builds(
+        &mut self,
+        plan: &mut Plan,
+        builder: &Builder,
+        plain: &HashSet<PathBuf>,
+    ) -> Vec<File> {
+        let relevance = Relevance::scan(&self.kinds, plan.remaining_parts());
+        let recipes = plan.take_recipes(|parts| relevance.is_relevant(parts));
+        let outcomes: Vec<Result<File, BuildError>> = recipes
             .par_iter()
             .with_max_len(1)
-            .map(Recipe::run)
+            .map(|recipe| recipe.run(builder))
             .collect();
-        let (mut built, mut commented) = (Vec::new(), BTreeSet::new());
-        for (recipe, output) in recipes.iter().zip(outputs) {
-            self.built_from.extend(
-                recipe
-                    .parts
-                    .iter()
-                    .map(|part| real(part.path()))
-                    .filter(|path| !plain.contains(path)),
-            );
-            match output {
-                Ok(file) => {
-                    built.push(file);
-                    let fresh = recipe.parts.iter().filter(|part| {
-                        counts.contains_key(&part.name) && !plain.contains(&real(part.path()))
-                    });
-                    fresh
-                        .filter(|part| commented.insert(&part.name))
-                        .for_each(|part| self.add_comments(part, recipe.is_chart()));
-                }
-                Err(cause) => {
-                    let lost = recipe
-                        .parts
-                        .iter()
-                        .filter_map(|part| counts.get(&part.name))
-                        .sum();
-                    self.load_errors.push(LoadError::Unbuilt {
-                        location: recipe.location(),
-                        name: recipe.name(),
-                        cause,
-                        lost,
-                    });
+
+        let mut outputs = Vec::new();
+        let mut broken_parts = HashSet::new();
+        let mut checked_parts = HashSet::new();
+        for (recipe, outcome) in recipes.into_iter().zip(outcomes) {
+            for part in relevance.replaced_parts(&recipe.parts, outcome.as_ref().ok()) {
+                let is_new = !plain.contains(part.real_path())
+                    && self.built_from.insert(part.real_path().to_owned());
+                if is_new && relevance.has_known_kind(part) {
+                    self.add_comments(part);
                 }
             }
-        }
-        // Asking the file system is slow for a fleet.
-        let names: BTreeSet<_> = self
-            .built_from
-            .iter()
-            .filter_map(|path| path.file_name())
-            .collect();
-        let is_part = |file: &File| {
-            file.path()
-                .file_name()
-                .is_some_and(|name| names.contains(name))
-                && self.built_from.contains(&real(file.path()))
-        };
-        self.files.retain(|file| !is_part(file));
-        self.files.extend(built);
-        self.files.sort_by(|a, b| a.name.cmp(&b.name));
-    }
 
-    /// How many objects that count as checked a file may hold. `None` if it holds no kind that we know.
-    fn count_objects(&self, file: &File) -> Option<usize> {
-        let mut count = None;
-        for batch in Batches::open(file).ok()?.map_while(Result::ok) {
-            for chunk in batch.chunks() {
-                let kinds = self.kinds.named_in(&chunk);
-                if !kinds.is_empty() {
-                    *count.get_or_insert(0) += self.kinds.count_checked(&kinds);
+            match outcome {
+                Ok(output) => outputs.push(output),
+                Err(error) => {
+                    for part in &recipe.parts {
+                        if error != BuildError::NotListed
+                            && relevance.has_known_kind(part)
+                            && checked_parts.insert(part.real_path().to_owned())
+                            && self.report_syntax_errors(part)
+                        {
+                            broken_parts.insert(part.real_path().to_owned());
+                        }
+                    }
+                    self.report_failure(&recipe, error, &relevance, &broken_parts);
                 }
             }
+            self.builds.push(BuildRecord {
+                output_name: recipe.output_name(),
+                parts: recipe.parts,
+            });
         }
-        count
+        outputs
     }
 
-    fn add_comments(&mut self, part: &File, is_template: bool) {
-        let text = files::read_text(part.path()).unwrap_or_default();
-        let text = if is_template {
-            templated::without_actions(&text)
-        } else {
-            text
-        };
-        self.comments.extend(
-            split::chunks(text.as_bytes(), 1).flat_map(|chunk| comments::find(&part.name, &chunk)),
-        );
+    fn report_failure(
+        &mut self,
+        recipe: &Recipe,
+        error: BuildError,
+        relevance: &Relevance,
+        broken_parts: &HashSet<PathBuf>,
+    ) {
+        let is_broken = |part: &Part| broken_parts.contains(part.real_path());
+        self.load_errors.push(LoadError::Unbuilt {
+            location: recipe.head.start(),
+            name: recipe.name(),
+            output_name: recipe.output_name(),
+            is_explained: error.is_defect() && recipe.parts.iter().any(is_broken),
+            error,
+            lost: relevance.count_objects(&recipe.parts),
+        });
+    }
+
+    /// Reports what keeps a resource or a patch from being YAML. Returns whether anything does.
+    fn report_syntax_errors(&mut self, part: &Part) -> bool {
+        if !matches!(part.role, Role::Resource | Role::Patch) {
+            return false;
+        }
+        let text = part.file.read_text().unwrap_or_default();
+        let mut errors = Vec::new();
+        for chunk in split::chunks(text.as_bytes(), 1) {
+            if templated::recognise(chunk.bytes, &part.file).is_none() {
+                self.objects(&part.file, &chunk, Depth::Whole, &mut errors);
+            }
+        }
+
+        // A patch need not have a whole header.
+        errors.retain(|error| !matches!(error, LoadError::NearMiss { .. }));
+        for error in &mut errors {
+            // The failed build counts these objects already.
+            if let LoadError::Broken { lost, .. } | LoadError::Merged { lost, .. } = error {
+                *lost = 0;
+            }
+        }
+        let is_broken = !errors.is_empty();
+        self.load_errors.extend(errors);
+        is_broken
+    }
+
+    /// Ignore comments count where the author wrote them, since a build drops or moves comments.
+    fn add_comments(&mut self, part: &Part) {
+        let mut text = part.file.read_text().unwrap_or_default();
+        if part.role == Role::Template {
+            text = templated::without_actions(&text);
+        }
+        for chunk in split::chunks(text.as_bytes(), 1) {
+            self.comments
+                .extend(comments::find(&part.file.name, &chunk));
+        }
+    }
+}
+
+/// Tests whether files are among those with some real paths.
+pub(super) struct RealPaths<'a> {
+    paths: &'a BTreeSet<PathBuf>,
+    /// Asking for the real path of every file is slow for a fleet, so names are compared first.
+    names: HashSet<&'a std::ffi::OsStr>,
+}
+
+impl<'a> RealPaths<'a> {
+    /// `builds` supply the names under which links to these files are known.
+    pub fn new(paths: &'a BTreeSet<PathBuf>, builds: &'a [BuildRecord]) -> RealPaths<'a> {
+        let mut names: HashSet<_> = paths.iter().filter_map(|path| path.file_name()).collect();
+        for part in builds.iter().flat_map(|build| &build.parts) {
+            names.extend(std::path::Path::new(&*part.file.name).file_name());
+        }
+        RealPaths { paths, names }
+    }
+
+    pub fn contains(&self, file: &File) -> bool {
+        let name = file.path().file_name();
+        name.is_some_and(|name| self.names.contains(name))
+            && file
+                .real_path()
+                .is_some_and(|real| self.paths.contains(&real))
     }
 }

@@ -1,10 +1,12 @@
 //! Which documents matter, as far as that can be told without parsing them.
 
-use crate::input::Known;
+use std::collections::BTreeSet;
+
 use crate::input::split::Chunk;
+use crate::input::{Document, Known};
 
 /// All other kinds are passed over.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Kinds {
     /// Those that count as checked or not checked.
     pub checked: &'static [Known],
@@ -16,6 +18,17 @@ pub struct Kinds {
     pub reported: fn(kind: &str, api_version: &str) -> bool,
     /// Those in which `${...}` is not a placeholder.
     pub verbatim: &'static [&'static str],
+    /// The kinds that an object defines, and whose instances count as checked.
+    pub defined_by: fn(&Document) -> Vec<DefinedKind>,
+    /// Those of all the inputs. It is empty until the first pass has read the definitions.
+    pub defined: BTreeSet<DefinedKind>,
+}
+
+/// A kind that a definition among the inputs offers to its users.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DefinedKind {
+    pub kind: String,
+    pub group: String,
 }
 
 pub fn is_list(kind: &str) -> bool {
@@ -28,6 +41,24 @@ impl Kinds {
             .iter()
             .position(|streamed| *streamed == kind)
             .map_or(0, |index| 1 << index)
+    }
+
+    /// The groups in which a definition among the inputs defines a kind.
+    pub(super) fn groups_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
+        let first = (!self.defined.is_empty()).then(|| DefinedKind {
+            kind: kind.to_owned(),
+            group: String::new(),
+        });
+        first
+            .into_iter()
+            .flat_map(|first| self.defined.range(first..))
+            .take_while(move |defined| defined.kind == kind)
+            .map(|defined| defined.group.as_str())
+    }
+
+    fn is_reported(&self, kind: &str, api_version: &str) -> bool {
+        let group = api_version.split('/').next().unwrap_or_default();
+        (self.reported)(kind, api_version) || self.groups_of(kind).any(|own| own == group)
     }
 
     pub(super) fn may_be_meant(&self, kind: &str) -> bool {
@@ -45,7 +76,7 @@ impl Kinds {
         if let (Some(kind), Some(api_version)) = (chunk.sniff("kind"), chunk.sniff("apiVersion"))
             && !is_list(kind)
         {
-            return if (self.reported)(kind, api_version) {
+            return if self.is_reported(kind, api_version) {
                 vec![kind]
             } else {
                 Vec::new()
@@ -77,16 +108,17 @@ impl Kinds {
             .map(|kind| kind.strip_suffix("List").unwrap_or(kind));
         kinds
             .filter(|kind| {
-                marked.contains(kind) || versions.iter().any(|it| (self.reported)(kind, it))
+                marked.contains(kind) || versions.iter().any(|it| self.is_reported(kind, it))
             })
             .collect()
     }
 
     /// How many of these count as not checked when their document is lost.
     pub(super) fn count_checked(&self, kinds: &[&str]) -> usize {
-        kinds
-            .iter()
-            .filter(|kind| self.checked.iter().any(|known| known.kind == **kind))
-            .count()
+        let is_checked = |kind: &str| {
+            self.checked.iter().any(|known| known.kind == kind)
+                || self.groups_of(kind).next().is_some()
+        };
+        kinds.iter().filter(|kind| is_checked(kind)).count()
     }
 }

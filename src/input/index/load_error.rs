@@ -1,6 +1,9 @@
 //! What stands between a file and its objects.
 
+use std::sync::Arc;
+
 use crate::input::Templating;
+use crate::input::build::BuildError;
 use crate::text::Location;
 
 /// `lost` counts the classes, Clusters and definitions that are not checked because of it.
@@ -35,7 +38,11 @@ pub enum LoadError {
     Unbuilt {
         location: Location,
         name: String,
-        cause: String,
+        /// The name that the file with its output would have.
+        output_name: Arc<str>,
+        error: BuildError,
+        /// Whether a syntax error in one of its files is reported instead.
+        is_explained: bool,
         lost: usize,
     },
     /// The first, and the others.

@@ -6,7 +6,7 @@ use super::kinds::is_list;
 use super::{Index, LoadError};
 use crate::input::files::{File, Origin};
 use crate::input::split::Chunk;
-use crate::input::{Document, address, near_miss, operations};
+use crate::input::{Document, Templating, address, near_miss, operations};
 use crate::text::{Source, Span};
 use crate::yaml::{self, Content, Node, Parsed, SyntaxError};
 
@@ -66,14 +66,9 @@ impl Index {
         let parsed = head
             .flatten()
             .map_or_else(|| parse(&source.text, invalid_from), Ok);
-        if let Origin::Built(built) = &file.origin {
-            let (built, root) = (
-                built.clone(),
-                parsed.as_ref().ok().map(|parsed| parsed.root.clone()),
-            );
-            source = source.traced(Box::new(move |text, span| {
-                built.landmarks.locate(text, root.as_ref(), span)
-            }));
+        if let Origin::Built(output) = &file.origin {
+            let root = parsed.as_ref().ok().map(|parsed| parsed.root.clone());
+            source = source.traced(output.source_map.tracer(root));
         }
         let parsed = match parsed {
             Ok(parsed) => parsed,
@@ -82,11 +77,26 @@ impl Index {
                 if !kinds.is_empty() {
                     let (location, lost) =
                         (source.locate(error.span), self.kinds.count_checked(&kinds));
-                    load_errors.push(LoadError::Broken {
-                        location,
-                        message: error.message,
-                        lost,
-                    });
+                    // The first pass recognises the templates of all other kinds. An instance is
+                    // parsed only later, and is often filled in by a tool that we do not know.
+                    let is_instance = kinds
+                        .iter()
+                        .all(|kind| self.kinds.groups_of(kind).next().is_some());
+                    if is_instance && file.is_on_disk() && chunk.mentions("{{") {
+                        let tool = Templating::Helm;
+                        load_errors.push(LoadError::Templated {
+                            tool,
+                            location,
+                            lost,
+                        });
+                    } else {
+                        let message = error.message;
+                        load_errors.push(LoadError::Broken {
+                            location,
+                            message,
+                            lost,
+                        });
+                    }
                 }
                 return Vec::new();
             }

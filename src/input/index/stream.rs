@@ -53,19 +53,19 @@ impl Index {
         &self,
         kind: &str,
         key: impl Fn(&Document) -> Option<K> + Sync,
-    ) -> Vec<(K, Shelved)> {
+    ) -> (Vec<(K, Shelved)>, Vec<LoadError>) {
         let mut all = Vec::new();
         let keep = |shelved| {
             all.push(shelved);
             ControlFlow::Continue(())
         };
-        self.pass(
+        let (_, load_errors) = self.pass(
             (&[kind], Depth::Head),
             || (),
             |(), head| Some((key(&head)?, Shelved::new(head))),
             keep,
         );
-        all
+        (all, load_errors)
     }
 
     fn pass<S: Send, T: Send>(

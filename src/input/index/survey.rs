@@ -143,7 +143,7 @@ impl Index {
         if survey.templated.is_none()
             && !is_built
             && (!kinds.is_empty() || !chunk.mentions("kind"))
-            && let Some((tool, offset)) = templated::recognise(chunk.bytes, file.path())
+            && let Some((tool, offset)) = templated::recognise(chunk.bytes, file)
         {
             survey.templated = Some((
                 tool,

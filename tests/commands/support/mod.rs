@@ -8,6 +8,10 @@ use std::process::{Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_varscope");
 
+/// git, with an author and with leave to clone a local submodule.
+pub const GIT: &str =
+    "git -c user.name=a -c user.email=a@example.com -c protocol.file.allow=always";
+
 pub const KRO: &str = "apiVersion: kro.run/v1alpha1
 kind: ResourceGraphDefinition
 metadata: {name: till}
@@ -130,9 +134,19 @@ impl Scratch {
         )
     }
 
+    /// Commits all files, in a repository that is created on the first call.
+    pub fn commit(&self) -> &Scratch {
+        let ran = self.shell(&format!(
+            "git init -q -b main && git add -A && {GIT} commit -qm change"
+        ));
+        assert_eq!(ran.code, 0, "{}", ran.out);
+        self
+    }
+
     fn finish(&self, command: &mut Command, input: &str) -> Ran {
         let command = command
             .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", self.path(".cache"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
