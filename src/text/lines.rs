@@ -1,103 +1,120 @@
-//! The way from a byte of a text to its line and column.
+//! Converts between byte offsets in a text and lines and columns.
 
-/// The characters before each block of this many bytes are counted once, so that a column costs little even when a
-/// whole file is one line.
+use memchr::memchr_iter;
+
+/// Characters are counted in advance for blocks of this size, so that finding a column is cheap
+/// even when a whole file is one line.
 const BLOCK_BYTES: usize = 1024;
 
+/// An index of where the lines of a text start. Lines and columns are counted from 0.
+///
+/// The index does not keep the text. Methods that take one must get the text that was indexed.
 #[derive(Debug)]
 pub struct LineIndex {
-    starts: Vec<u32>,
-    /// Empty when no line is longer than a block.
+    line_starts: Vec<u32>,
+    /// The number of characters before each block. It is empty if no line is longer than a block.
     characters_before_block: Vec<u32>,
     is_ascii: bool,
 }
 
 impl LineIndex {
     pub fn new(text: &str) -> LineIndex {
-        let breaks = || memchr::memchr_iter(b'\n', text.as_bytes());
-        let mut starts = Vec::with_capacity(breaks().count() + 1);
-        starts.push(0);
-        starts.extend(breaks().map(|offset| offset as u32 + 1));
+        let bytes = text.as_bytes();
+        let mut line_starts = Vec::with_capacity(memchr_iter(b'\n', bytes).count() + 1);
+        let mut line_start = 0;
+        let mut longest_line = 0;
+        line_starts.push(0);
+        for line_break in memchr_iter(b'\n', bytes) {
+            longest_line = longest_line.max(line_break + 1 - line_start);
+            line_start = line_break + 1;
+            line_starts.push(line_start as u32);
+        }
+        longest_line = longest_line.max(text.len() - line_start);
 
-        let ends = starts.iter().skip(1).copied().chain([text.len() as u32]);
         let mut characters_before_block = Vec::new();
-        if starts
-            .iter()
-            .zip(ends)
-            .any(|(start, end)| (end - start) as usize > BLOCK_BYTES)
-        {
+        if longest_line > BLOCK_BYTES {
             let mut total = 0;
-            for block in text.as_bytes().chunks(BLOCK_BYTES) {
+            for block in bytes.chunks(BLOCK_BYTES) {
                 characters_before_block.push(total);
-                total += characters(block);
+                total += count_characters(block);
             }
             characters_before_block.push(total);
         }
+
         LineIndex {
-            starts,
+            line_starts,
             characters_before_block,
             is_ascii: text.is_ascii(),
         }
     }
 
-    /// The index of the line that holds a byte, and the byte at which that line starts.
+    /// Returns the line that contains an offset, and the offset at which that line starts.
     pub fn line_of(&self, offset: usize) -> (u32, usize) {
-        let index = self
-            .starts
+        let line = self
+            .line_starts
             .partition_point(|&start| start as usize <= offset)
             .saturating_sub(1);
-        (index as u32, self.starts[index] as usize)
+        (line as u32, self.line_starts[line] as usize)
     }
 
-    /// The byte at which the line with this index starts.
+    /// Returns the offset at which a line starts.
     pub fn start_of(&self, line: usize) -> Option<usize> {
-        self.starts.get(line).map(|&start| start as usize)
+        self.line_starts.get(line).map(|&start| start as usize)
     }
 
-    /// How many characters lie between two bytes of one line.
+    /// Counts the characters between two offsets on the same line.
     pub fn characters_between(&self, text: &str, start: usize, end: usize) -> u32 {
         if self.is_ascii {
             return (end - start) as u32;
         }
         if end - start <= BLOCK_BYTES {
-            return characters(&text.as_bytes()[start..end]);
+            return count_characters(&text.as_bytes()[start..end]);
         }
         self.characters_before(text, end) - self.characters_before(text, start)
     }
 
-    fn characters_before(&self, text: &str, offset: usize) -> u32 {
-        let block = offset / BLOCK_BYTES;
-        self.characters_before_block[block]
-            + characters(&text.as_bytes()[block * BLOCK_BYTES..offset])
-    }
-
-    /// The byte at which a character starts, both counted from 0. Past the end of its line it is the line's end.
+    /// Returns the offset of a line and column. A column past the end of the line gives that end.
     pub fn offset_of(&self, text: &str, line: usize, column: u32) -> usize {
-        let Some(mut start) = self.start_of(line) else {
+        let Some(line_start) = self.start_of(line) else {
             return text.len();
         };
-        let end = self.start_of(line + 1).map_or(text.len(), |next| next - 1);
-        let mut left = column;
-        if end - start > BLOCK_BYTES {
-            let wanted = self.characters_before(text, start) + column;
-            let block = self
+        let line_end = match self.start_of(line + 1) {
+            Some(next_line_start) => next_line_start - 1,
+            None => text.len(),
+        };
+
+        let mut scan_start = line_start;
+        let mut remaining = column;
+        if line_end - line_start > BLOCK_BYTES {
+            // Jump to the block that contains the column instead of scanning the whole line.
+            let target = self.characters_before(text, line_start) + column;
+            let next_block = self
                 .characters_before_block
-                .partition_point(|&before| before <= wanted)
-                - 1;
-            start = text
-                .ceil_char_boundary(block * BLOCK_BYTES)
-                .clamp(start, end);
-            left = wanted.saturating_sub(self.characters_before(text, start));
+                .partition_point(|&before| before <= target);
+            scan_start = text
+                .ceil_char_boundary((next_block - 1) * BLOCK_BYTES)
+                .clamp(line_start, line_end);
+            remaining = target.saturating_sub(self.characters_before(text, scan_start));
         }
-        text[start..end]
-            .char_indices()
-            .nth(left as usize)
-            .map_or(end, |(offset, _)| start + offset)
+
+        let mut characters = text[scan_start..line_end].char_indices();
+        match characters.nth(remaining as usize) {
+            Some((offset, _)) => scan_start + offset,
+            None => line_end,
+        }
+    }
+
+    /// Counts the characters of the whole text before an offset. The text must have a long line.
+    fn characters_before(&self, text: &str, offset: usize) -> u32 {
+        let block = offset / BLOCK_BYTES;
+        let start_of_block = &text.as_bytes()[block * BLOCK_BYTES..offset];
+        self.characters_before_block[block] + count_characters(start_of_block)
     }
 }
 
-/// Counts the bytes that start a character.
-fn characters(bytes: &[u8]) -> u32 {
+/// Counts the characters that start in a slice of UTF-8, which may be cut inside a character.
+fn count_characters(bytes: &[u8]) -> u32 {
+    // Every byte of a character after its first has the form 10xxxxxx.
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
 }
 
@@ -108,28 +125,30 @@ mod tests {
     #[test]
     fn columns_and_offsets_agree_with_plain_counting_on_long_lines() {
         let mut random = fastrand::Rng::with_seed(1);
-        let pick = |_| {
+        let mut text = String::new();
+        for _ in 0..6000 {
             if random.usize(..2000) == 0 {
-                '\n'
+                text.push('\n');
             } else {
-                ['a', 'é', '語', '😀'][random.usize(..4)]
+                text.push(['a', 'é', '語', '😀'][random.usize(..4)]);
             }
-        };
-        let text: String = (0..6000).map(pick).collect();
+        }
         let index = LineIndex::new(&text);
-        let (mut line, mut column) = (0, 0);
+
+        let mut line = 0;
+        let mut column = 0;
         for (offset, character) in text.char_indices() {
-            let (found, start) = index.line_of(offset);
-            assert_eq!(
-                (found, index.characters_between(&text, start, offset)),
-                (line, column)
-            );
+            let (found_line, line_start) = index.line_of(offset);
+            assert_eq!(found_line, line);
+            assert_eq!(index.characters_between(&text, line_start, offset), column);
             assert_eq!(index.offset_of(&text, line as usize, column), offset);
-            (line, column) = if character == '\n' {
-                (line + 1, 0)
+
+            if character == '\n' {
+                line += 1;
+                column = 0;
             } else {
-                (line, column + 1)
-            };
+                column += 1;
+            }
         }
     }
 }

@@ -1,9 +1,14 @@
-//! A position in a file that outlives the file's text.
+//! A position in a file, with enough text to print a finding after the file has been dropped.
 
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Address;
 
+/// A range of text in a file.
+///
 /// Lines and columns start at 1, columns count characters, and the end is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
@@ -12,35 +17,29 @@ pub struct Location {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
-    /// The first line of the range, or a window on it when it is very long.
+    /// The first line of the range, or a part of that line if it is very long.
     pub excerpt: Arc<str>,
     /// How many characters of the line come before the excerpt.
     pub skipped: u32,
-    /// Present when the inputs were loaded with addresses.
+    /// The object and field at this location, if the inputs were loaded with addresses.
     pub address: Option<Arc<Address>>,
-    /// The build whose output has led here.
+    /// The chart or kustomization whose output was traced back to this location.
     pub build: Option<Arc<str>>,
 }
 
 impl Location {
-    /// The bytes of the excerpt to underline.
-    pub fn underline(&self) -> std::ops::Range<usize> {
-        let offset = |column: u32| {
-            let characters = column.saturating_sub(1 + self.skipped) as usize;
-            self.excerpt
-                .char_indices()
-                .nth(characters)
-                .map_or(self.excerpt.len(), |(offset, _)| offset)
-        };
-        let start = offset(self.column);
+    /// Returns the bytes of the excerpt to underline.
+    pub fn underline(&self) -> Range<usize> {
+        let start = self.offset_in_excerpt(self.column);
         let end = if self.end_line == self.line {
-            offset(self.end_column)
+            self.offset_in_excerpt(self.end_column)
         } else {
             self.excerpt.trim_end().len()
         };
         start..end.max(start)
     }
 
+    /// Returns the underlined part of the excerpt.
     pub fn underlined(&self) -> &str {
         self.excerpt.get(self.underline()).unwrap_or_default()
     }
@@ -51,18 +50,28 @@ impl Location {
             && (other.line, other.column) < (self.end_line, self.end_column)
     }
 
-    pub fn order(&self, other: &Location) -> std::cmp::Ordering {
-        let files = if Arc::ptr_eq(&self.file, &other.file) {
-            std::cmp::Ordering::Equal
+    /// Compares two locations by file name, then line, then column.
+    pub fn order(&self, other: &Location) -> Ordering {
+        // Locations in one file usually share its name, which saves comparing the text.
+        let by_file = if Arc::ptr_eq(&self.file, &other.file) {
+            Ordering::Equal
         } else {
             self.file.cmp(&other.file)
         };
-        files.then((self.line, self.column).cmp(&(other.line, other.column)))
+        by_file.then((self.line, self.column).cmp(&(other.line, other.column)))
+    }
+
+    fn offset_in_excerpt(&self, column: u32) -> usize {
+        let characters_before = column.saturating_sub(1 + self.skipped) as usize;
+        match self.excerpt.char_indices().nth(characters_before) {
+            Some((offset, _)) => offset,
+            None => self.excerpt.len(),
+        }
     }
 }
 
-impl std::fmt::Display for Location {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
     }
 }

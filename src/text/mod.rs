@@ -1,4 +1,7 @@
-//! Texts and positions in them, and the wording of messages.
+//! Source texts, positions in them, and helpers for the wording of messages.
+//!
+//! This is the lowest layer of the crate. Parsers record a [`Span`] for everything they read. When
+//! a finding is reported, its [`Source`] turns the span into a [`Location`] with a line and column.
 
 mod address;
 pub mod edit;

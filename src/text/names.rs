@@ -1,30 +1,41 @@
-//! The forms that Kubernetes demands of names and labels.
+//! The syntax that Kubernetes requires of object names, label keys and label values.
 
-fn is_word(
-    word: &[u8],
-    longest: usize,
-    is_edge: impl Fn(&u8) -> bool,
-    is_sign: impl Fn(&u8) -> bool,
-) -> bool {
-    let has_edges = word.first().is_some_and(&is_edge) && word.last().is_some_and(&is_edge);
-    word.len() <= longest && has_edges && word.iter().all(|byte| is_edge(byte) || is_sign(byte))
-}
+const MAX_SUBDOMAIN_BYTES: usize = 253;
+const MAX_LABEL_VALUE_BYTES: usize = 63;
 
+/// Whether a text is a DNS subdomain name, which the names of most objects must be.
 pub fn is_subdomain(text: &str) -> bool {
-    let is_edge = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-    let mut parts = text.as_bytes().split(|byte| *byte == b'.');
-    text.len() <= 253 && parts.all(|part| is_word(part, 253, is_edge, |byte| *byte == b'-'))
+    // Unlike DNS, Kubernetes limits only the whole name and not each part between dots.
+    text.len() <= MAX_SUBDOMAIN_BYTES && text.split('.').all(is_subdomain_part)
 }
 
+fn is_subdomain_part(part: &str) -> bool {
+    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    has_alphanumeric_ends(part) && part.bytes().all(is_allowed)
+}
+
+/// Whether a text can be the value of a label. An empty value is valid.
 pub fn is_label_value(text: &str) -> bool {
-    let is_sign = |byte: &u8| matches!(byte, b'-' | b'_' | b'.');
-    text.is_empty() || is_word(text.as_bytes(), 63, u8::is_ascii_alphanumeric, is_sign)
+    if text.is_empty() {
+        return true;
+    }
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+    text.len() <= MAX_LABEL_VALUE_BYTES
+        && has_alphanumeric_ends(text)
+        && text.bytes().all(is_allowed)
 }
 
-/// The key of a label, such as `example.com/tier`.
+/// Whether a text is a qualified name such as `example.com/tier`, which a label key must be.
 pub fn is_qualified(text: &str) -> bool {
-    let (prefix, name) = text
-        .split_once('/')
-        .map_or((None, text), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
+    let is_name = |name: &str| !name.is_empty() && is_label_value(name);
+    match text.split_once('/') {
+        Some((prefix, name)) => is_subdomain(prefix) && is_name(name),
+        None => is_name(text),
+    }
+}
+
+fn has_alphanumeric_ends(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    bytes.first().is_some_and(u8::is_ascii_alphanumeric)
+        && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
 }

@@ -1,30 +1,43 @@
-//! The way back from a text with its placeholders filled in to the file.
+//! Maps positions in a text whose placeholders were substituted back to the original text.
 
 use super::Span;
 
-/// The text before substitution, with each replaced span of it and the span that took its place.
+/// A record of the substitutions that were made in one document.
 #[derive(Debug)]
 pub struct Rewrite {
+    /// The text before substitution.
     pub original: String,
+    /// Each replaced span of the original, with the span of its replacement, in order.
     pub edits: Vec<(Span, Span)>,
 }
 
 impl Rewrite {
+    /// Maps a span of the substituted text to the original text.
+    ///
+    /// A span that starts or ends inside a replacement grows to cover the whole placeholder.
     pub fn original_span(&self, span: Span) -> Span {
-        let map = |offset: u32, is_end: bool| {
-            let passed = self
-                .edits
-                .partition_point(|(_, new)| new.start + u32::from(is_end) <= offset);
-            match self.edits[..passed].last() {
-                None => offset,
-                Some((old, new)) if offset >= new.end => old.end + (offset - new.end),
-                Some((old, _)) if is_end => old.end,
-                Some((old, _)) => old.start,
-            }
-        };
         Span {
-            start: map(span.start, false),
-            end: map(span.end, true),
+            start: self.original_start(span.start),
+            end: self.original_end(span.end),
+        }
+    }
+
+    fn original_start(&self, offset: u32) -> u32 {
+        let earlier_edits = self.edits.partition_point(|(_, new)| new.start <= offset);
+        match self.edits[..earlier_edits].last() {
+            None => offset,
+            Some((old, new)) if offset < new.end => old.start,
+            Some((old, new)) => old.end + (offset - new.end),
+        }
+    }
+
+    fn original_end(&self, offset: u32) -> u32 {
+        // An end is exclusive, so a replacement that starts exactly there is outside the span.
+        let earlier_edits = self.edits.partition_point(|(_, new)| new.start < offset);
+        match self.edits[..earlier_edits].last() {
+            None => offset,
+            Some((old, new)) if offset < new.end => old.end,
+            Some((old, new)) => old.end + (offset - new.end),
         }
     }
 }

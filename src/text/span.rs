@@ -10,6 +10,7 @@ pub struct Span {
 }
 
 impl Span {
+    /// Creates a span. It is empty if `end` comes before `start`.
     pub fn new(start: usize, end: usize) -> Self {
         Self {
             start: start as u32,
@@ -21,7 +22,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    /// The smallest span that holds both.
+    /// Returns the smallest span that contains both spans.
     pub fn to(self, other: Span) -> Span {
         Span {
             start: self.start.min(other.start),

@@ -1,11 +1,16 @@
-//! Conversions between [`Value`] and JSON.
+//! Conversions between [`Value`] and JSON, and the limit on how deeply JSON text may nest.
 
 use std::fmt;
 
+use memchr::memchr_iter;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value as Json;
 
 use super::Value;
 use crate::limits;
+
+/// How many characters of a value a message shows.
+const MAX_BRIEF_CHARACTERS: usize = 60;
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -23,20 +28,20 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        serde_json::Value::deserialize(deserializer).map(|json| Value::from(&json))
+        let json = Json::deserialize(deserializer)?;
+        Ok(Value::from(&json))
     }
 }
 
-impl From<&serde_json::Value> for Value {
-    fn from(json: &serde_json::Value) -> Value {
-        use serde_json::Value as Json;
+impl From<&Json> for Value {
+    fn from(json: &Json) -> Value {
         match json {
             Json::Null => Value::Null,
             Json::Bool(flag) => Value::Bool(*flag),
-            Json::Number(number) => number.as_i64().map_or_else(
-                || Value::number(number.as_f64().unwrap_or_default()),
-                Value::Int,
-            ),
+            Json::Number(number) => match number.as_i64() {
+                Some(integer) => Value::Int(integer),
+                None => Value::number(number.as_f64().unwrap_or_default()),
+            },
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Value::list(items.iter().map(Value::from)),
             Json::Object(map) => {
@@ -47,35 +52,41 @@ impl From<&serde_json::Value> for Value {
 }
 
 impl Value {
-    pub fn to_json(&self) -> serde_json::Value {
+    pub fn to_json(&self) -> Json {
         serde_json::to_value(self).unwrap_or_default()
     }
 
-    /// The JSON text, cut to a length that suits a message.
+    /// Returns the value as JSON text, shortened to fit in a message.
     pub fn brief(&self) -> String {
         let text = self.to_string();
-        match text.char_indices().nth(60) {
-            Some((cut, _)) => format!("{}...", &text[..cut]),
+        match text.char_indices().nth(MAX_BRIEF_CHARACTERS) {
+            Some((end, _)) => format!("{}...", &text[..end]),
             None => text,
         }
     }
 }
 
-/// Compact JSON.
+/// Writes the value as compact JSON.
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+        let text = serde_json::to_string(self).map_err(|_| fmt::Error)?;
+        formatter.write_str(&text)
     }
 }
 
-/// Refuses JSON text that nests too deeply. serde's own limit does not cover the parts that it keeps raw.
+/// Rejects JSON text that nests too deeply.
+///
+/// serde_json has a limit of its own, but does not apply it to the parts that are kept as raw text.
 pub fn json_depth(text: &str) -> Result<(), String> {
-    let (bytes, mut offset, mut depth) = (text.as_bytes(), 0, 0usize);
+    let bytes = text.as_bytes();
+    let mut offset = 0;
+    let mut depth: usize = 0;
+
     while let Some(&byte) = bytes.get(offset) {
         offset += 1;
         match byte {
             b'[' | b'{' if depth == limits::DEPTH => {
-                let line = 1 + memchr::memchr_iter(b'\n', &bytes[..offset]).count();
+                let line = 1 + memchr_iter(b'\n', &bytes[..offset]).count();
                 return Err(format!(
                     "nesting is deeper than the limit of {} levels at line {line}",
                     limits::DEPTH
@@ -83,16 +94,21 @@ pub fn json_depth(text: &str) -> Result<(), String> {
             }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
-            b'"' => {
-                while let Some(&byte) = bytes.get(offset) {
-                    offset += if byte == b'\\' { 2 } else { 1 };
-                    if byte == b'"' {
-                        break;
-                    }
-                }
-            }
+            b'"' => offset = skip_string(bytes, offset),
             _ => {}
         }
     }
     Ok(())
+}
+
+/// Returns the offset after the closing quote of the string whose content starts at `offset`.
+fn skip_string(bytes: &[u8], mut offset: usize) -> usize {
+    while let Some(&byte) = bytes.get(offset) {
+        match byte {
+            b'"' => return offset + 1,
+            b'\\' => offset += 2,
+            _ => offset += 1,
+        }
+    }
+    offset
 }

@@ -1,7 +1,17 @@
-//! A small map that keeps its keys in byte order, as Go's JSON encoder and templates do.
+//! The map inside a [`Value`].
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::mem;
 
 use super::{Text, Value, same_text};
 
+/// Up to this size a scan beats a binary search, because most keys already differ in length.
+const MAX_SCANNED_ENTRIES: usize = 24;
+
+/// A map that keeps its keys in byte order, the order that Go's JSON encoder and templates use.
+///
+/// It is a sorted vector, because nearly all maps in Kubernetes objects are small.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Map(Vec<(Text, Value)>);
 
@@ -14,42 +24,40 @@ impl Map {
         Map(Vec::with_capacity(capacity))
     }
 
-    fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(known, _)| order(known, key))
-    }
-
-    fn find(&self, key: &str) -> Option<usize> {
-        // Comparing lengths first makes a scan faster than a search on the usual small map.
-        if self.0.len() <= 24 {
-            return self.0.iter().position(|(known, _)| same_text(known, key));
-        }
-        self.position(key).ok()
-    }
-
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.find(key).map(|index| &self.0[index].1)
+        let (_, value) = &self.0[self.index_of(key)?];
+        Some(value)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        self.find(key).map(|index| &mut self.0[index].1)
+        let index = self.index_of(key)?;
+        let (_, value) = &mut self.0[index];
+        Some(value)
     }
 
     pub fn contains(&self, key: &str) -> bool {
-        self.get(key).is_some()
+        self.index_of(key).is_some()
     }
 
+    /// Sets the value of a key, and returns the value that the key had before.
     pub fn insert(&mut self, key: impl Into<Text>, value: Value) -> Option<Value> {
         let key = key.into();
-        if self
-            .0
-            .last()
-            .is_none_or(|(last, _)| order(last, &key).is_lt())
-        {
+
+        // Keys often arrive in order, and then no search is needed.
+        let belongs_at_end = match self.0.last() {
+            Some((last_key, _)) => compare_keys(last_key, &key).is_lt(),
+            None => true,
+        };
+        if belongs_at_end {
             self.0.push((key, value));
             return None;
         }
-        match self.position(&key) {
-            Ok(index) => Some(std::mem::replace(&mut self.0[index].1, value)),
+
+        match self.binary_search(&key) {
+            Ok(index) => {
+                let (_, existing) = &mut self.0[index];
+                Some(mem::replace(existing, value))
+            }
             Err(index) => {
                 self.0.insert(index, (key, value));
                 None
@@ -58,7 +66,9 @@ impl Map {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.find(key).map(|index| self.0.remove(index).1)
+        let index = self.index_of(key)?;
+        let (_, value) = self.0.remove(index);
+        Some(value)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
@@ -84,47 +94,65 @@ impl Map {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.0.iter().map(|(_, value)| value)
     }
+
+    fn index_of(&self, key: &str) -> Option<usize> {
+        if self.len() <= MAX_SCANNED_ENTRIES {
+            return self.keys().position(|other| same_text(other, key));
+        }
+        self.binary_search(key).ok()
+    }
+
+    fn binary_search(&self, key: &str) -> Result<usize, usize> {
+        self.0
+            .binary_search_by(|(other, _)| compare_keys(other, key))
+    }
 }
 
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
-        self.len() == other.len()
-            && self
-                .0
-                .iter()
-                .zip(&other.0)
-                .all(|(a, b)| same_text(&a.0, &b.0) && a.1 == b.1)
+        if self.len() != other.len() {
+            return false;
+        }
+        for ((key, value), (other_key, other_value)) in self.0.iter().zip(&other.0) {
+            if !same_text(key, other_key) || value != other_value {
+                return false;
+            }
+        }
+        true
     }
 }
 
-impl std::hash::Hash for Map {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+impl Hash for Map {
+    fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
     }
 }
 
-/// Byte order. The first byte decides most comparisons, without a call to `memcmp`.
-fn order(a: &str, b: &str) -> std::cmp::Ordering {
-    a.as_bytes()
-        .first()
-        .cmp(&b.as_bytes().first())
-        .then_with(|| a.cmp(b))
-}
-
-/// The last of several entries with one key wins.
+/// If several entries have the same key, the last one wins.
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Map {
-        let mut entries: Vec<_> = entries.into_iter().collect();
-        if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
-            entries.sort_by(|a, b| order(&a.0, &b.0));
-            entries.dedup_by(|later, kept| {
-                let is_repeat = same_text(&later.0, &kept.0);
-                if is_repeat {
-                    std::mem::swap(later, kept);
-                }
-                is_repeat
-            });
+        let mut entries: Vec<(Text, Value)> = entries.into_iter().collect();
+        if entries.is_sorted_by(|(left, _), (right, _)| compare_keys(left, right).is_lt()) {
+            return Map(entries);
         }
+
+        // The sort is stable, so entries with the same key stay in their original order.
+        entries.sort_by(|(left, _), (right, _)| compare_keys(left, right));
+
+        // `dedup_by` keeps the first of equal entries, so each later value is moved into that one.
+        entries.dedup_by(|(later_key, later_value), (kept_key, kept_value)| {
+            let is_duplicate = same_text(later_key, kept_key);
+            if is_duplicate {
+                *kept_value = mem::take(later_value);
+            }
+            is_duplicate
+        });
         Map(entries)
     }
+}
+
+/// Compares keys in byte order. The first byte decides most cases, without a call to `memcmp`.
+fn compare_keys(left: &str, right: &str) -> Ordering {
+    let by_first_byte = left.as_bytes().first().cmp(&right.as_bytes().first());
+    by_first_byte.then_with(|| left.cmp(right))
 }

@@ -1,29 +1,32 @@
-//! Paths into structured values.
+//! Paths into values, such as `network.subnets[0].cidr`.
 
 use std::fmt;
+use std::ops::Deref;
 
 use super::{Text, Value};
 
+/// One step of a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Step {
     Key(Text),
     Index(usize),
-    /// Every item of a list or value of a map, or one chosen by a computed key.
+    /// Every item of a list or value of a map, or one that a computed key selects.
     Any,
 }
 
+/// The steps from the root of a value to a part of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Path(pub Vec<Step>);
 
 impl Step {
     pub fn key(&self) -> Option<&str> {
-        if let Step::Key(key) = self {
-            Some(key)
-        } else {
-            None
+        match self {
+            Step::Key(key) => Some(key),
+            Step::Index(_) | Step::Any => None,
         }
     }
 
+    /// Whether both steps can select the same child.
     pub fn may_equal(&self, other: &Step) -> bool {
         self == other || *self == Step::Any || *other == Step::Any
     }
@@ -34,64 +37,76 @@ impl Path {
         Path(keys.into_iter().map(|key| Step::Key(key.into())).collect())
     }
 
+    /// Returns this path with one more step.
     pub fn child(&self, step: Step) -> Path {
-        Path(self.0.iter().cloned().chain([step]).collect())
+        Path(self.iter().cloned().chain([step]).collect())
     }
 
+    /// Returns the first `length` steps.
     pub fn prefix(&self, length: usize) -> Path {
-        Path(self.0.iter().take(length).cloned().collect())
+        Path(self.iter().take(length).cloned().collect())
     }
 
-    /// The first key: the name of the variable.
+    /// Returns the first key. In a path that a patch reads, this is the name of the variable.
     pub fn root(&self) -> Option<&str> {
-        self.0.first()?.key()
+        self.first()?.key()
     }
 
     pub fn starts_with(&self, prefix: &Path) -> bool {
         self.0.starts_with(&prefix.0)
     }
 
-    /// Whether one path can lead through the other.
+    /// Whether one of the two paths can be a prefix of the other.
     pub fn overlaps(&self, other: &Path) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a.may_equal(b))
+        self.iter()
+            .zip(other.iter())
+            .all(|(step, other_step)| step.may_equal(other_step))
     }
 
-    /// The value at this path. At [`Step::Any`] it is the whole collection.
+    /// Returns the value at this path. [`Step::Any`] stops the walk at the whole collection.
     pub fn lookup<'a>(&self, root: &'a Value) -> Option<&'a Value> {
-        self.0
-            .iter()
-            .take_while(|step| **step != Step::Any)
-            .try_fold(root, |value, step| match step {
-                Step::Key(key) => value.get(key),
-                Step::Index(index) if value.as_map().is_some() => value.get(&index.to_string()),
-                Step::Index(index) => value.as_list()?.get(*index),
-                Step::Any => None,
-            })
+        let mut value = root;
+        for step in self.iter() {
+            value = match (step, value) {
+                (Step::Key(key), _) => value.get(key)?,
+                // A path does not know the type that it indexes, and a map's key can be a number.
+                (Step::Index(index), Value::Map(map)) => map.get(&index.to_string())?,
+                (Step::Index(index), _) => value.as_list()?.get(*index)?,
+                (Step::Any, _) => break,
+            };
+        }
+        Some(value)
     }
-}
 
-impl Path {
+    /// Returns the value at this path for writing. A path with [`Step::Any`] finds nothing.
     pub fn lookup_mut<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
-        self.iter().try_fold(root, |value, step| match step {
-            Step::Key(key) => value.as_map_mut()?.get_mut(key),
-            Step::Index(index) => value.as_list_mut()?.get_mut(*index),
-            Step::Any => None,
-        })
+        lookup_mut(self, root)
     }
 
-    /// Takes away the key that the path ends in, if it is there.
+    /// Removes the key that this path ends in, if it exists.
     pub fn remove_from(&self, root: &mut Value) {
-        let Some((Step::Key(last), parents)) = self.0.split_last() else {
+        let Some((Step::Key(key), steps_to_parent)) = self.split_last() else {
             return;
         };
-        let parent = Path(parents.to_vec()).lookup_mut(root);
-        if let Some(map) = parent.and_then(Value::as_map_mut) {
-            map.remove(last);
+        if let Some(parent) = lookup_mut(steps_to_parent, root).and_then(Value::as_map_mut) {
+            parent.remove(key);
         }
     }
 }
 
-impl std::ops::Deref for Path {
+fn lookup_mut<'a>(steps: &[Step], root: &'a mut Value) -> Option<&'a mut Value> {
+    let mut value = root;
+    for step in steps {
+        value = match step {
+            Step::Key(key) => value.as_map_mut()?.get_mut(key)?,
+            Step::Index(index) => value.as_list_mut()?.get_mut(*index)?,
+            Step::Any => return None,
+        };
+    }
+    Some(value)
+}
+
+impl Deref for Path {
     type Target = [Step];
 
     fn deref(&self) -> &[Step] {
@@ -99,20 +114,22 @@ impl std::ops::Deref for Path {
     }
 }
 
-/// `a.b[0].c`, with `[*]` for any item and brackets around a key that holds punctuation.
+/// Writes `a.b[0].c`, with `[*]` for any item and brackets around a key that contains punctuation.
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, step) in self.0.iter().enumerate() {
+        for (position, step) in self.iter().enumerate() {
             match step {
-                Step::Key(key) if position == 0 => write!(formatter, "{key}"),
-                Step::Key(key) if key.is_empty() || key.contains(['.', '[', ']', ' ']) => {
-                    write!(formatter, "[{key}]")
-                }
-                Step::Key(key) => write!(formatter, ".{key}"),
-                Step::Index(index) => write!(formatter, "[{index}]"),
-                Step::Any => write!(formatter, "[*]"),
-            }?;
+                Step::Key(key) if position == 0 => write!(formatter, "{key}")?,
+                Step::Key(key) if needs_brackets(key) => write!(formatter, "[{key}]")?,
+                Step::Key(key) => write!(formatter, ".{key}")?,
+                Step::Index(index) => write!(formatter, "[{index}]")?,
+                Step::Any => write!(formatter, "[*]")?,
+            }
         }
         Ok(())
     }
+}
+
+fn needs_brackets(key: &str) -> bool {
+    key.is_empty() || key.contains(['.', '[', ']', ' '])
 }

@@ -1,225 +1,305 @@
-//! clusterctl's `${VAR}` placeholders, each of which stands for an unknown value. So does a whole string that SOPS has
-//! encrypted, or that is one Helm action.
+//! Finds text that another tool replaces before an object is applied, so its value is unknown.
+//!
+//! This is mainly clusterctl's `${VAR}` placeholders. A string that SOPS has encrypted, or that
+//! consists of one Helm action, is unknown as a whole.
 
 use std::cell::Cell;
+use std::iter;
+
+use memchr::memchr;
 
 use super::Value;
 use crate::limits;
 use crate::text::Span;
 
-/// One `${NAME<operation>}`.
+/// One placeholder, such as `${NAME}` or `${NAME:=default}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placeholder<'a> {
     pub span: Span,
     pub name: &'a str,
-    /// What follows the name, such as `:=default`.
+    /// The text after the name, such as `:=default`.
     pub operation: &'a str,
 }
 
-/// The operation of `${#NAME}`.
+/// The operation of `${#NAME}`, which stands for the length of the value.
 pub const LENGTH: &str = "length";
+
+/// Bounds the search for a closing brace, which would be quadratic on a line full of `${`.
+const MAX_PLACEHOLDER_BYTES: usize = 4096;
+
+/// The operators that clusterctl treats as introducing a default value.
+const DEFAULT_OPERATORS: [&str; 5] = [":=", ":-", "=", ":?", ":+"];
+
+/// The built-in objects that a Helm template has and other Go templates lack.
+const HELM_OBJECTS: [&str; 5] = [
+    ".Values.",
+    ".Release.",
+    ".Chart.",
+    ".Capabilities.",
+    ".Files.",
+];
 
 thread_local! {
     static IS_LIVE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// From now on nothing is a placeholder to this thread. It is for threads that serve only objects from an API server,
-/// where `${HOME}` is just text.
+/// Turns off placeholders for the current thread.
+///
+/// This is for threads that only handle objects from an API server, where `${HOME}` is plain text.
 pub fn take_all_text_literally() {
     IS_LIVE.set(true);
 }
 
-/// Whether another tool replaces the whole text before the object is applied.
+/// Whether SOPS or Helm replaces the whole text before the object is applied.
 pub fn is_sealed(text: &str) -> bool {
-    let is_encrypted = || text.starts_with("ENC[AES256_GCM,") && text.ends_with(']');
-    let is_action = || {
-        let action = text
-            .strip_prefix("{{")
-            .and_then(|rest| rest.trim_end().strip_suffix("}}"));
-        action.is_some_and(|action| !action.contains("}}") && is_helm_code(action))
-    };
-    (is_encrypted() || is_action()) && !IS_LIVE.get()
+    (is_sops_encrypted(text) || is_one_helm_action(text)) && !IS_LIVE.get()
 }
 
-/// Whether a text is one placeholder and nothing else, or is sealed.
+fn is_sops_encrypted(text: &str) -> bool {
+    text.starts_with("ENC[AES256_GCM,") && text.ends_with(']')
+}
+
+fn is_one_helm_action(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix("{{") else {
+        return false;
+    };
+    let Some(action) = rest.trim_end().strip_suffix("}}") else {
+        return false;
+    };
+    !action.contains("}}") && is_helm_code(action)
+}
+
+/// Whether the code of a Go template action uses one of Helm's built-in objects.
+pub fn is_helm_code(action: &str) -> bool {
+    for (offset, _) in action.match_indices('.') {
+        let (before, operand) = action.split_at(offset);
+
+        // In `.chart.Values.x`, `.Values` is an ordinary field and not Helm's object.
+        let starts_operand = before.is_empty() || before.ends_with([' ', '(', '$', '-']);
+        if starts_operand
+            && HELM_OBJECTS
+                .iter()
+                .any(|object| operand.starts_with(object))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a text is exactly one placeholder, or is replaced as a whole by SOPS or Helm.
 pub fn is_whole(text: &str) -> bool {
     let text = text.trim();
-    is_sealed(text)
-        || starting_at(text, 0).is_some_and(|found| found.span.end as usize == text.len())
+    if is_sealed(text) {
+        return true;
+    }
+    starting_at(text, 0).is_some_and(|placeholder| placeholder.span.end as usize == text.len())
 }
 
-/// Whether the code of a Go template action uses what only Helm has.
-pub fn is_helm_code(action: &str) -> bool {
-    const OBJECTS: [&str; 5] = [
-        ".Values.",
-        ".Release.",
-        ".Chart.",
-        ".Capabilities.",
-        ".Files.",
-    ];
-    let starts_operand =
-        |start: usize| start == 0 || action[..start].ends_with([' ', '(', '$', '-']);
-    let mut operands = action
-        .match_indices('.')
-        .map(|(start, _)| start)
-        .filter(|&start| starts_operand(start));
-    operands.any(|start| {
-        OBJECTS
-            .iter()
-            .any(|object| action[start..].starts_with(object))
-    })
-}
-
-/// The placeholders of a text. `$${X}` is an escape, and so holds none.
+/// Returns the placeholders of a text, in order. `$${X}` is an escape and not a placeholder.
 pub fn find(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
     let mut offset = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = offset + memchr::memchr(b'$', text.as_bytes().get(offset..)?)?;
-            if let Some(placeholder) = starting_at(text, start) {
-                offset = placeholder.span.end as usize;
-                return Some(placeholder);
-            }
-            offset = start
-                + if text[start..].starts_with("$$") {
-                    2
-                } else {
-                    1
-                };
-        }
+    iter::from_fn(move || {
+        let placeholder = find_next(text, offset)?;
+        offset = placeholder.span.end as usize;
+        Some(placeholder)
     })
 }
 
-pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
-    /// Keeps the search for a closing brace from making a hostile line quadratic.
-    const LONGEST: usize = 4096;
-    let body = text[start..text.floor_char_boundary(start + LONGEST)].strip_prefix("${")?;
-    if let Some((name, _)) = body.strip_prefix('#').and_then(|rest| rest.split_once('}')) {
-        let is_name =
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let span = Span::new(start, start + name.len() + 4);
-        return (is_name && !IS_LIVE.get()).then_some(Placeholder {
-            span,
-            name,
-            operation: LENGTH,
-        });
+fn find_next(text: &str, mut offset: usize) -> Option<Placeholder<'_>> {
+    loop {
+        let dollar = offset + memchr(b'$', text.as_bytes().get(offset..)?)?;
+        if let Some(placeholder) = starting_at(text, dollar) {
+            return Some(placeholder);
+        }
+        let is_escape = text[dollar..].starts_with("$$");
+        offset = if is_escape { dollar + 2 } else { dollar + 1 };
     }
-    // clusterctl accepts spaces around a bare name.
-    let named = body.trim_start_matches(' ');
-    let (name, rest) =
-        named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
-    let bare = rest.trim_start_matches(' ').starts_with('}');
-    let operated =
-        named.len() == body.len() && rest.starts_with([':', '=', '#', '%', '/', '^', ',']);
-    if name.is_empty() || !(bare || operated) || IS_LIVE.get() {
+}
+
+/// Parses the placeholder that starts at the offset `start`, if there is one.
+pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
+    let search_end = text.floor_char_boundary(start + MAX_PLACEHOLDER_BYTES);
+    let body = text[start..search_end].strip_prefix("${")?;
+    if IS_LIVE.get() {
         return None;
     }
+    if let Some(after_hash) = body.strip_prefix('#') {
+        return length_placeholder(after_hash, start);
+    }
+
+    // clusterctl accepts spaces around a name, but only if no operation follows.
+    let trimmed_body = body.trim_start_matches(' ');
+    let has_leading_space = trimmed_body.len() < body.len();
+    let name_end = trimmed_body.find(|character| !is_name_character(character))?;
+    let (name, after_name) = trimmed_body.split_at(name_end);
+    let is_bare = after_name.trim_start_matches(' ').starts_with('}');
+    let has_operation =
+        !has_leading_space && after_name.starts_with([':', '=', '#', '%', '/', '^', ',']);
+    if name.is_empty() || !(is_bare || has_operation) {
+        return None;
+    }
+
+    let closing_brace = find_closing_brace(after_name)?;
+    let after_name_start = search_end - after_name.len();
+    let operation = if is_bare {
+        ""
+    } else {
+        &after_name[..closing_brace]
+    };
+    Some(Placeholder {
+        span: Span::new(start, after_name_start + closing_brace + 1),
+        name,
+        operation,
+    })
+}
+
+/// Parses the rest of a `${#NAME}` that starts at the offset `start`.
+fn length_placeholder(after_hash: &str, start: usize) -> Option<Placeholder<'_>> {
+    let (name, _) = after_hash.split_once('}')?;
+    if name.is_empty() || !name.chars().all(is_name_character) {
+        return None;
+    }
+    Some(Placeholder {
+        span: Span::new(start, start + "${#}".len() + name.len()),
+        name,
+        operation: LENGTH,
+    })
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// Finds the `}` on this line that closes a placeholder, skipping the placeholders nested in it.
+fn find_closing_brace(text: &str) -> Option<usize> {
     let mut depth = 0;
-    for (index, byte) in rest.bytes().enumerate() {
+    for (offset, byte) in text.bytes().enumerate() {
         match byte {
-            b'{' if rest[..index].ends_with('$') && depth < limits::DEPTH => depth += 1,
+            b'{' if text[..offset].ends_with('$') && depth < limits::DEPTH => depth += 1,
             b'}' if depth > 0 => depth -= 1,
-            b'}' => {
-                let end = start + 2 + (body.len() - rest.len()) + index + 1;
-                let operation = if bare { "" } else { &rest[..index] };
-                return Some(Placeholder {
-                    span: Span::new(start, end),
-                    name,
-                    operation,
-                });
-            }
-            b'\n' | b'\r' => break,
+            b'}' => return Some(offset),
+            b'\n' | b'\r' => return None,
             _ => {}
         }
     }
     None
 }
 
+/// Returns the default value in an operation such as `:=default`.
 pub fn default_of(operation: &str) -> Option<&str> {
-    [":=", ":-", "=", ":?", ":+"]
+    DEFAULT_OPERATORS
         .iter()
         .find_map(|operator| operation.strip_prefix(operator))
 }
 
+/// Whether any part of a text is unknown.
 pub fn occurs_in(text: &str) -> bool {
-    // Most texts are a few bytes long, where a plain scan is the fastest.
-    (text.bytes().fold(false, |seen, byte| seen | (byte == b'$')) && find(text).next().is_some())
-        || is_sealed(text)
+    // Most texts are a few bytes long, and for those a scan without branches is fastest.
+    let mut has_dollar = false;
+    for byte in text.bytes() {
+        has_dollar |= byte == b'$';
+    }
+    (has_dollar && find_next(text, 0).is_some()) || is_sealed(text)
 }
 
-/// Whether a value is, or holds, a string with a placeholder.
+/// Whether a value is, or contains, a string with an unknown part.
 pub fn occurs_within(value: &Value) -> bool {
     value.any(&|value| value.as_str().is_some_and(occurs_in))
 }
 
-/// The text with each `${X:=default}` written as `${X}`, since both stand for the same value.
+/// Rewrites each `${X:=default}` in a text to `${X}`, because both stand for the same value.
 pub fn canonical(text: &str) -> String {
     let mut result = String::new();
-    let mut copied = 0;
+    let mut copied_to = 0;
     for placeholder in find(text) {
+        // Any other operation, such as `${X^^}`, changes the value and has to stay.
         if placeholder.operation.is_empty() || default_of(placeholder.operation).is_some() {
-            result.extend([
-                &text[copied..placeholder.span.start as usize],
-                "${",
-                placeholder.name,
-                "}",
-            ]);
-            copied = placeholder.span.end as usize;
+            result.push_str(&text[copied_to..placeholder.span.start as usize]);
+            result.push_str("${");
+            result.push_str(placeholder.name);
+            result.push('}');
+            copied_to = placeholder.span.end as usize;
         }
     }
-    result + &text[copied..]
+    result.push_str(&text[copied_to..]);
+    result
 }
 
-/// Whether two texts are the same whatever their placeholders become.
-pub fn same(a: &str, b: &str) -> bool {
-    a == b || (occurs_in(a) && canonical(a) == canonical(b))
+/// Whether two texts are equal whatever values their placeholders get.
+pub fn same(left: &str, right: &str) -> bool {
+    left == right || (occurs_in(left) && canonical(left) == canonical(right))
 }
 
-/// Like [`same`], for whole values.
-pub fn same_value(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Str(a), Value::Str(b)) => same(a, b),
-        (Value::List(a), Value::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_value(a, b))
+/// Whether two values are equal whatever values their placeholders get.
+pub fn same_value(left: &Value, right: &Value) -> bool {
+    let is_same_pair = |(left, right): (&Value, &Value)| same_value(left, right);
+    match (left, right) {
+        (Value::Str(left), Value::Str(right)) => same(left, right),
+        (Value::List(left), Value::List(right)) => {
+            left.len() == right.len() && left.iter().zip(right.iter()).all(is_same_pair)
         }
-        (Value::Map(a), Value::Map(b)) => {
-            a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| same_value(a, b))
+        (Value::Map(left), Value::Map(right)) => {
+            left.keys().eq(right.keys()) && left.values().zip(right.values()).all(is_same_pair)
         }
-        _ => a == b,
+        _ => left == right,
     }
 }
 
-/// Whether some values for the placeholders could make two texts the same.
-pub fn may_equal(a: &str, b: &str) -> bool {
-    fn fixed_ends(text: &str) -> Option<(&str, &str)> {
+/// Whether some values for the placeholders could make two texts equal.
+pub fn may_equal(left: &str, right: &str) -> bool {
+    match (Pattern::from_text(left), Pattern::from_text(right)) {
+        (None, None) => left == right,
+        (Some(pattern), None) => pattern.matches(right),
+        (None, Some(pattern)) => pattern.matches(left),
+        (Some(left), Some(right)) => left.overlaps(&right),
+    }
+}
+
+/// The known text before the first placeholder and after the last. The middle can be anything.
+#[derive(Default)]
+struct Pattern<'a> {
+    prefix: &'a str,
+    suffix: &'a str,
+}
+
+impl Pattern<'_> {
+    /// Returns `None` if the whole text is known.
+    fn from_text(text: &str) -> Option<Pattern<'_>> {
         if is_sealed(text) {
-            return Some(("", ""));
+            return Some(Pattern::default());
         }
-        let (first, last) = (find(text).next()?, find(text).last()?);
-        Some((
-            &text[..first.span.start as usize],
-            &text[last.span.end as usize..],
-        ))
+        let mut placeholders = find(text);
+        let first = placeholders.next()?;
+        let last = placeholders.last().unwrap_or(first);
+        Some(Pattern {
+            prefix: &text[..first.span.start as usize],
+            suffix: &text[last.span.end as usize..],
+        })
     }
-    match (fixed_ends(a), fixed_ends(b)) {
-        (None, None) => a == b,
-        (Some((start, end)), None) => b.starts_with(start) && b.ends_with(end),
-        (None, Some((start, end))) => a.starts_with(start) && a.ends_with(end),
-        (Some(a), Some(b)) => {
-            (a.0.starts_with(b.0) || b.0.starts_with(a.0))
-                && (a.1.ends_with(b.1) || b.1.ends_with(a.1))
-        }
+
+    fn matches(&self, text: &str) -> bool {
+        text.starts_with(self.prefix) && text.ends_with(self.suffix)
+    }
+
+    /// Whether some text matches both patterns.
+    fn overlaps(&self, other: &Pattern) -> bool {
+        let prefixes_agree =
+            self.prefix.starts_with(other.prefix) || other.prefix.starts_with(self.prefix);
+        let suffixes_agree =
+            self.suffix.ends_with(other.suffix) || other.suffix.ends_with(self.suffix);
+        prefixes_agree && suffixes_agree
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{find, may_equal, same};
 
     #[test]
-    fn escapes_and_other_languages_hold_no_placeholder() {
+    fn escapes_and_other_languages_are_not_placeholders() {
         let names: Vec<_> = find("${A} $${B} $C ${d.e} ${F:-${G}} ${ H } ${I")
-            .map(|found| found.name)
+            .map(|placeholder| placeholder.name)
             .collect();
         assert_eq!(names, ["A", "F", "H"]);
     }

@@ -1,71 +1,88 @@
-//! The strings within values.
+//! The string type of values and keys, and fast comparisons for it.
+
+use std::ptr;
+
+use lean_string::LeanString;
+use rustc_hash::FxHashSet;
 
 /// A string that is cheap to clone.
-pub type Text = lean_string::LeanString;
+pub type Text = LeanString;
 
-/// The same as `==`. A fleet compares keys many millions of times, and for those a call of `memcmp` costs most.
+/// Up to this many items, comparing each pair is faster than building a set.
+const MAX_PAIRWISE_ITEMS: usize = 32;
+
+/// Compares two strings as `==` does, but faster when they are short.
+///
+/// Checking a fleet compares keys many millions of times, and for a short key the call to `memcmp`
+/// costs more than the comparison.
 #[inline]
-pub fn same_text(a: &str, b: &str) -> bool {
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
+pub fn same_text(left: &str, right: &str) -> bool {
+    let left = left.as_bytes();
+    let right = right.as_bytes();
+    if left.len() != right.len() {
+        return false;
     }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            4..=8 => same_ends::<4>(a, b),
-            9..=16 => same_ends::<8>(a, b),
-            17..=32 => same_ends::<16>(a, b),
-            _ => std::ptr::eq(a, b) || a == b,
-        }
+
+    // Two fixed-size chunks, which may overlap, cover the whole string and compile to a few loads.
+    match left.len() {
+        4..=8 => same_ends::<4>(left, right),
+        9..=16 => same_ends::<8>(left, right),
+        17..=32 => same_ends::<16>(left, right),
+        _ => ptr::eq(left, right) || left == right,
+    }
+}
+
+/// Whether two slices have the same first `N` bytes and the same last `N` bytes.
+fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+    left.first_chunk::<N>() == right.first_chunk::<N>()
+        && left.last_chunk::<N>() == right.last_chunk::<N>()
 }
 
 /// Whether two of the items have the same text.
 #[inline]
-pub fn has_repeats<'a, T>(items: &'a [T], text: impl Fn(&'a T) -> &'a str) -> bool {
-    // Up to here, comparing each pair is faster than a set.
-    const FEW: usize = 32;
-    if items.len() > FEW {
-        return items
-            .iter()
-            .map(text)
-            .collect::<rustc_hash::FxHashSet<_>>()
-            .len()
-            < items.len();
+pub fn has_repeats<'a, T>(items: &'a [T], text_of: impl Fn(&'a T) -> &'a str) -> bool {
+    if items.len() > MAX_PAIRWISE_ITEMS {
+        let distinct: FxHashSet<&str> = items.iter().map(text_of).collect();
+        return distinct.len() < items.len();
     }
-    let mut texts = [""; FEW];
-    items.iter().enumerate().any(|(position, item)| {
-        texts[position] = text(item);
-        texts[..position]
-            .iter()
-            .any(|earlier| same_text(earlier, texts[position]))
-    })
+
+    let mut seen = [""; MAX_PAIRWISE_ITEMS];
+    for (index, item) in items.iter().enumerate() {
+        let text = text_of(item);
+        if seen[..index].iter().any(|earlier| same_text(earlier, text)) {
+            return true;
+        }
+        seen[index] = text;
+    }
+    false
 }
 
 #[cfg(test)]
 mod tests {
+    use super::{has_repeats, same_text};
+
     #[test]
-    fn a_repeat_is_found_in_a_list_of_any_length() {
+    fn a_duplicate_is_found_in_a_list_of_any_length() {
         for length in 1..40 {
             let mut texts: Vec<String> = (0..length).map(|number| number.to_string()).collect();
-            assert!(!super::has_repeats(&texts, |text| text));
+            assert!(!has_repeats(&texts, |text| text));
+
             texts.push((length / 2).to_string());
-            assert!(super::has_repeats(&texts, |text| text));
+            assert!(has_repeats(&texts, |text| text));
         }
     }
 
     #[test]
-    fn a_difference_in_any_byte_is_seen() {
+    fn a_difference_in_any_byte_is_found() {
         for length in 0..40 {
             let text = "a".repeat(length);
-            assert!(
-                super::same_text(&text, &text.clone())
-                    && !super::same_text(&text, &"a".repeat(length + 1))
-            );
-            for at in 0..length {
-                assert!(!super::same_text(
-                    &text,
-                    &format!("{}b{}", &text[..at], &text[at + 1..])
-                ));
+            assert!(same_text(&text, &text.clone()));
+            assert!(!same_text(&text, &"a".repeat(length + 1)));
+
+            for offset in 0..length {
+                let mut changed = text.clone();
+                changed.replace_range(offset..=offset, "b");
+                assert!(!same_text(&text, &changed));
             }
         }
     }

@@ -3,28 +3,39 @@
 use std::sync::Arc;
 
 use crate::text::Span;
-use crate::value::{Path, Step, Text, Value, same_text};
+use crate::value::{Path, Step, Text, Value, placeholder, same_text};
 
-/// Aliases and merge keys are already expanded. What an alias brings keeps the spans of its anchor.
+/// A parsed YAML document.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parsed {
+    pub root: Node,
+    /// The keys that are written twice in one mapping: the overridden key, then the one that wins.
+    pub duplicates: Vec<(Span, Span)>,
+}
+
+/// A scalar, list or mapping, with its position in the document.
+///
+/// Aliases and merge keys are already expanded. An expanded node has the spans of its anchor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    /// With the quotes of a quoted scalar, and without the header of a block scalar.
+    /// The span includes the quotes of a quoted scalar, but not the header of a block scalar.
     pub span: Span,
     pub style: Style,
-    /// Whether the node has an anchor or came through an alias, so that its text serves in other places too.
+    /// Whether the node has an anchor or came from an alias, so its text is used elsewhere too.
     pub shared: bool,
     pub content: Content,
 }
 
-/// Shared, so that a model can keep the nodes that it came from at no cost.
+/// What a node contains. Collections are reference-counted, so a model can keep its nodes cheaply.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Scalar(Value),
     List(Arc<[Node]>),
-    /// In the order of the file, with one entry for each key.
+    /// The entries in the order of the file, with one entry for each key.
     Map(Arc<[Entry]>),
 }
 
+/// One key of a mapping, with its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub key: Text,
@@ -32,6 +43,7 @@ pub struct Entry {
     pub value: Node,
 }
 
+/// How a node is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Plain,
@@ -53,142 +65,78 @@ impl Node {
         }
     }
 
-    /// A value that no file holds, all of which is said to stand at `span`.
+    /// Builds a tree for a value that is not written in any file. Every node gets the same `span`.
     pub fn of_value(value: &Value, span: Span) -> Node {
         let content = match value {
-            Value::List(items) => Content::List(
-                items
-                    .iter()
-                    .map(|item| Node::of_value(item, span))
-                    .collect(),
-            ),
+            Value::List(items) => {
+                let nodes = items.iter().map(|item| Node::of_value(item, span));
+                Content::List(nodes.collect())
+            }
             Value::Map(map) => {
-                let entry = |(key, value): (&Text, _)| Entry {
+                let entries = map.iter().map(|(key, value)| Entry {
                     key: key.clone(),
                     key_span: span,
                     value: Node::of_value(value, span),
-                };
-                Content::Map(map.iter().map(entry).collect())
+                });
+                Content::Map(entries.collect())
             }
             scalar => Content::Scalar(scalar.clone()),
         };
         Node::new(span, Style::Plain, content)
     }
 
-    /// Adds a key to a mapping, or replaces its value.
+    /// Sets a key of a mapping, and makes it the last entry. Other nodes are left unchanged.
     pub fn set(&mut self, key: &str, value: Node) {
-        if let Content::Map(entries) = &mut self.content {
-            let new = Entry {
-                key: key.into(),
-                key_span: value.span,
-                value,
-            };
-            *entries = entries
-                .iter()
-                .filter(|entry| entry.key != key)
-                .cloned()
-                .chain([new])
-                .collect();
-        }
+        let Content::Map(entries) = &mut self.content else {
+            return;
+        };
+
+        let mut new_entries = entries.to_vec();
+        new_entries.retain(|entry| entry.key != key);
+        new_entries.push(Entry {
+            key: key.into(),
+            key_span: value.span,
+            value,
+        });
+        *entries = new_entries.into();
     }
 
+    /// Returns the entries of a mapping. Any other node has none.
     pub fn entries(&self) -> &[Entry] {
-        if let Content::Map(entries) = &self.content {
-            entries
-        } else {
-            &[]
+        match &self.content {
+            Content::Map(entries) => entries,
+            _ => &[],
         }
     }
 
+    /// Returns the items of a list. Any other node has none.
     pub fn items(&self) -> &[Node] {
-        if let Content::List(items) = &self.content {
-            items
-        } else {
-            &[]
+        match &self.content {
+            Content::List(items) => items,
+            _ => &[],
         }
     }
 
+    /// Returns the entry for a key, even if its value is null.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries()
             .iter()
             .find(|entry| same_text(&entry.key, key))
     }
 
-    /// The value of a key. A null counts as absent, as it does for the API server.
+    /// Returns the value of a key. A null counts as absent, as it does for the API server.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entry(key)
-            .map(|entry| &entry.value)
-            .filter(|value| !value.is_null())
+        let value = &self.entry(key)?.value;
+        if value.is_null() { None } else { Some(value) }
     }
 
+    /// Follows `keys` through nested mappings.
     pub fn at(&self, keys: &[&str]) -> Option<&Node> {
-        keys.iter().try_fold(self, |node, key| node.get(key))
-    }
-
-    /// The deepest part of a path that is written here: where its key or item starts, and its value.
-    pub fn deepest(&self, path: &[Step]) -> (Span, &Node) {
-        let mut found = (
-            self.entries()
-                .first()
-                .map_or(self.span, |entry| entry.key_span),
-            self,
-        );
-        for step in path {
-            let item = if let Step::Index(index) = step {
-                found.1.items().get(*index)
-            } else {
-                None
-            };
-            let item = item.map(|item| {
-                (
-                    item.entries()
-                        .first()
-                        .map_or(item.span, |entry| entry.key_span),
-                    item,
-                )
-            });
-            let entry = step
-                .key()
-                .and_then(|key| found.1.entry(key))
-                .map(|entry| (entry.key_span, &entry.value));
-            let Some(next) = item.or(entry) else { break };
-            found = next;
+        let mut node = self;
+        for key in keys {
+            node = node.get(key)?;
         }
-        found
-    }
-
-    /// What to underline for a path: a scalar itself, and the key of anything else.
-    pub fn span_of(&self, path: &[Step]) -> Span {
-        let (key, node) = self.deepest(path);
-        let is_one_line = node.style != Style::Block && node.span.start < node.span.end;
-        if node.scalar().is_some() && is_one_line {
-            node.span
-        } else {
-            key
-        }
-    }
-
-    /// The way to a node within this one.
-    pub fn path_to(&self, inner: &Node) -> Option<Path> {
-        let (mut node, mut path) = (self, Path::default());
-        while node.span != inner.span || node.type_name() != inner.type_name() {
-            let entry = node
-                .entries()
-                .iter()
-                .find(|entry| entry.value.span.contains(inner.span));
-            let item = || {
-                node.items()
-                    .iter()
-                    .enumerate()
-                    .find(|(_, item)| item.span.contains(inner.span))
-            };
-            let (step, next) = entry
-                .map(|it| (Step::Key(it.key.clone()), &it.value))
-                .or_else(|| item().map(|(at, it)| (Step::Index(at), it)))?;
-            path.0.push(step);
-            node = next;
-        }
-        Some(path)
+        Some(node)
     }
 
     pub fn items_at(&self, keys: &[&str]) -> &[Node] {
@@ -199,11 +147,81 @@ impl Node {
         self.at(keys)?.as_str()
     }
 
-    pub fn scalar(&self) -> Option<&Value> {
-        if let Content::Scalar(value) = &self.content {
-            Some(value)
+    /// Follows a path as far as it exists, and returns the last node with a span that names it.
+    ///
+    /// That span is the node's key. For a list item or the root it is the [`Node::head_span`].
+    pub fn deepest(&self, path: &[Step]) -> (Span, &Node) {
+        let mut span = self.head_span();
+        let mut node = self;
+        for step in path {
+            if let Step::Key(key) = step
+                && let Some(entry) = node.entry(key)
+            {
+                span = entry.key_span;
+                node = &entry.value;
+            } else if let Step::Index(index) = step
+                && let Some(item) = node.items().get(*index)
+            {
+                span = item.head_span();
+                node = item;
+            } else {
+                break;
+            }
+        }
+        (span, node)
+    }
+
+    /// Returns the span of the first key of a mapping, or the whole span of any other node.
+    pub fn head_span(&self) -> Span {
+        match self.entries().first() {
+            Some(first_entry) => first_entry.key_span,
+            None => self.span,
+        }
+    }
+
+    /// Returns what a finding about a path underlines: a short scalar itself, or else its key.
+    pub fn span_of(&self, path: &[Step]) -> Span {
+        let (key_span, node) = self.deepest(path);
+        let is_written_inline = node.style != Style::Block && node.span.start < node.span.end;
+        if node.scalar().is_some() && is_written_inline {
+            node.span
         } else {
-            None
+            key_span
+        }
+    }
+
+    /// Returns the path from this node to one of its descendants, which is found by its span.
+    pub fn path_to(&self, descendant: &Node) -> Option<Path> {
+        let mut steps = Vec::new();
+        let mut node = self;
+
+        // A list can have the same span as its only item, so the types are compared too.
+        while node.span != descendant.span || node.type_name() != descendant.type_name() {
+            let (step, child) = node.child_containing(descendant.span)?;
+            steps.push(step);
+            node = child;
+        }
+        Some(Path(steps))
+    }
+
+    fn child_containing(&self, span: Span) -> Option<(Step, &Node)> {
+        for entry in self.entries() {
+            if entry.value.span.contains(span) {
+                return Some((Step::Key(entry.key.clone()), &entry.value));
+            }
+        }
+        for (index, item) in self.items().iter().enumerate() {
+            if item.span.contains(span) {
+                return Some((Step::Index(index), item));
+            }
+        }
+        None
+    }
+
+    pub fn scalar(&self) -> Option<&Value> {
+        match &self.content {
+            Content::Scalar(value) => Some(value),
+            _ => None,
         }
     }
 
@@ -212,10 +230,9 @@ impl Node {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Some(Value::Bool(flag)) = self.scalar() {
-            Some(*flag)
-        } else {
-            None
+        match self.scalar()? {
+            Value::Bool(flag) => Some(*flag),
+            _ => None,
         }
     }
 
@@ -233,11 +250,10 @@ impl Node {
 
     /// Whether this is a string with a placeholder in it, and so an unknown value of any type.
     pub fn is_unknown(&self) -> bool {
-        self.as_str()
-            .is_some_and(crate::value::placeholder::occurs_in)
+        self.as_str().is_some_and(placeholder::occurs_in)
     }
 
-    /// The type with its article, for messages.
+    /// Returns the name of the type with its article, for use in messages.
     pub fn type_name(&self) -> &'static str {
         match &self.content {
             Content::Scalar(value) => value.type_name(),
@@ -246,6 +262,7 @@ impl Node {
         }
     }
 
+    /// Converts the tree to a value without positions.
     pub fn to_value(&self) -> Value {
         match &self.content {
             Content::Scalar(value) => value.clone(),

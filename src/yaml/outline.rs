@@ -1,65 +1,83 @@
-//! Tells the text of scalars from the comments and the layout around them.
+//! Tells the text of scalars apart from the comments and the layout around them.
+//!
+//! Code that scans raw text uses this to learn, for example, whether a `#` starts a comment.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{Content, Node, Style};
+use crate::text::Span;
 
-/// Ends by their starts.
+/// An index of the byte ranges that a document's scalars, entries and list items occupy.
 #[derive(Default)]
 pub struct Outline {
-    scalars: BTreeMap<u32, (u32, Style)>,
-    /// Entries and list items.
-    parts: BTreeMap<u32, u32>,
+    /// Scalars and keys, by start offset.
+    scalars: BTreeMap<u32, ScalarExtent>,
+    /// The end offset of each entry and list item, by start offset.
+    child_ends: BTreeMap<u32, u32>,
+}
+
+struct ScalarExtent {
+    end: u32,
+    style: Style,
 }
 
 impl Outline {
     pub fn of(root: &Node) -> Outline {
         let mut outline = Outline::default();
-        outline.add(root);
+        outline.add_node(root);
         outline
     }
 
-    fn add(&mut self, node: &Node) {
-        match &node.content {
-            Content::Scalar(_) if node.span.start == node.span.end => {}
-            Content::Scalar(_) => {
-                _ = self
-                    .scalars
-                    .insert(node.span.start, (node.span.end, node.style))
-            }
-            Content::List(items) => items
-                .iter()
-                .for_each(|item| self.add_part(item.span.start, item)),
-            Content::Map(entries) => {
-                for entry in entries.iter() {
-                    self.scalars
-                        .insert(entry.key_span.start, (entry.key_span.end, Style::Plain));
-                    self.add_part(entry.key_span.start, &entry.value);
-                }
-            }
+    /// Returns the style of the scalar that contains an offset. A key counts as plain.
+    pub fn scalar_at(&self, offset: usize) -> Option<Style> {
+        let (_, scalar) = self.scalars.range(..=offset as u32).next_back()?;
+        if offset < scalar.end as usize {
+            Some(scalar.style)
+        } else {
+            None
         }
     }
 
-    fn add_part(&mut self, start: u32, value: &Node) {
-        let end = self.parts.entry(start).or_insert(start);
-        *end = value.span.end.max(*end);
-        self.add(value);
-    }
-
-    /// The style of the scalar that holds a byte. A key counts as plain.
-    pub fn scalar_at(&self, offset: usize) -> Option<Style> {
-        let (_, &(end, style)) = self.scalars.range(..=offset as u32).next_back()?;
-        (offset < end as usize).then_some(style)
-    }
-
-    /// Whether a byte is in a quoted or a block scalar, which may hold any text.
+    /// Whether an offset is in a quoted or block scalar, which may contain any text.
     pub fn is_free_text(&self, offset: usize) -> bool {
         self.scalar_at(offset)
             .is_some_and(|style| style != Style::Plain)
     }
 
-    /// Where the last of the entries and items ends that start within a range.
-    pub fn end_of_parts(&self, starts: std::ops::Range<u32>) -> Option<u32> {
-        self.parts.range(starts).map(|(_, end)| *end).max()
+    /// Returns the furthest end of the entries and list items that start within a range.
+    pub fn end_of_parts(&self, starts: Range<u32>) -> Option<u32> {
+        self.child_ends.range(starts).map(|(_, end)| *end).max()
+    }
+
+    fn add_node(&mut self, node: &Node) {
+        match &node.content {
+            // An absent value has no text.
+            Content::Scalar(_) if node.span.start == node.span.end => {}
+            Content::Scalar(_) => self.add_scalar(node.span, node.style),
+            Content::List(items) => {
+                for item in items.iter() {
+                    self.add_child(item.span.start, item);
+                }
+            }
+            Content::Map(entries) => {
+                for entry in entries.iter() {
+                    self.add_scalar(entry.key_span, Style::Plain);
+                    self.add_child(entry.key_span.start, &entry.value);
+                }
+            }
+        }
+    }
+
+    fn add_scalar(&mut self, span: Span, style: Style) {
+        let end = span.end;
+        self.scalars.insert(span.start, ScalarExtent { end, style });
+    }
+
+    fn add_child(&mut self, start: u32, value: &Node) {
+        // A list item starts where its first entry does, and the longer of the two counts.
+        let end = self.child_ends.entry(start).or_insert(start);
+        *end = value.span.end.max(*end);
+        self.add_node(value);
     }
 }

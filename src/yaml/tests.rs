@@ -1,23 +1,36 @@
+//! Tests of parsing, writing, and mapping positions inside scalars.
+
+use fastrand::Rng;
 use pretty_assertions::assert_eq;
 
-use super::*;
-use crate::text::Source;
+use super::error::SyntaxErrorKind;
+use super::{Parsed, emit, fast_path, full_parser, parse};
+use crate::text::{Source, Span};
+use crate::value::Value;
 
-fn json(text: &str) -> String {
-    parse(text).unwrap().root.to_value().to_string()
+fn parse_value(text: &str) -> Value {
+    parse(text).unwrap().root.to_value()
 }
 
-fn refusal(text: &str) -> String {
-    parse(text).unwrap_err().message
+fn json(text: &str) -> String {
+    parse_value(text).to_string()
+}
+
+#[track_caller]
+fn assert_rejected(text: &str, expected: SyntaxErrorKind) {
+    assert_eq!(parse(text).unwrap_err().message, expected.to_string());
 }
 
 #[test]
 fn scalars_are_typed_as_kubernetes_types_them() {
+    assert_eq!(json("[no, On, y, '~', ~]"), r#"[false,true,true,"~",null]"#);
     assert_eq!(
-        json(
-            "[no, On, y, '~', ~, 0644, 0x1f, 1_000, 09, 1e3, 1.50, 1.2.3, 2024-01-02, 12:30, !!str 1, -inf, +1]"
-        ),
-        r#"[false,true,true,"~",null,420,31,1000,9,1000,1.5,"1.2.3","2024-01-02","12:30","1","-inf",1]"#
+        json("[0644, 0x1f, 1_000, 09, 1e3, 1.50, +1]"),
+        "[420,31,1000,9,1000,1.5,1]"
+    );
+    assert_eq!(
+        json("[1.2.3, 2024-01-02, 12:30, !!str 1, -inf]"),
+        r#"["1.2.3","2024-01-02","12:30","1","-inf"]"#
     );
     assert_eq!(json("on: 1\n80: 2"), r#"{"80":2,"true":1}"#);
 }
@@ -41,7 +54,7 @@ fn json_reads_as_json() {
 }
 
 #[test]
-fn placeholders_may_hold_yaml_punctuation() {
+fn placeholders_may_contain_yaml_punctuation() {
     assert_eq!(
         json("a: [${A}, x-${B:=[1, 2]}]"),
         r#"{"a":["${A}","x-${B:=[1, 2]}"]}"#
@@ -55,23 +68,26 @@ fn placeholders_may_hold_yaml_punctuation() {
 }
 
 #[test]
-fn limits_are_refused() {
-    let levels = (1..12).map(|n| format!("l{n}: &l{n} [{}]\n", format!("*l{}, ", n - 1).repeat(9)));
-    assert!(
-        refusal(&format!("l0: &l0 x\n{}", levels.collect::<String>())).contains("1000000 nodes")
-    );
-    assert!(refusal(&"[".repeat(100_000)).contains("256 levels"));
-    assert!(refusal(&"- ".repeat(100_000)).contains("256 levels"));
-    assert_eq!(
-        refusal("a: &a [*a]"),
-        "this alias stands inside its own anchor"
-    );
+fn aliases_that_expand_without_bound_are_rejected() {
+    let mut text = "l0: &l0 x\n".to_owned();
+    for level in 1..12 {
+        let aliases = format!("*l{}, ", level - 1).repeat(9);
+        text.push_str(&format!("l{level}: &l{level} [{aliases}]\n"));
+    }
+    assert_rejected(&text, SyntaxErrorKind::TooManyAliasedNodes);
+    assert_rejected("a: &a [*a]", SyntaxErrorKind::RecursiveAlias);
 }
 
 #[test]
-fn a_tab_is_named() {
-    assert_eq!(refusal("a:\n\tb: 1\n"), build::TAB_MESSAGE);
-    assert_eq!(refusal("a:\n  b: 1\n\tc: 1\n"), build::TAB_MESSAGE);
+fn deep_nesting_is_rejected() {
+    assert_rejected(&"[".repeat(100_000), SyntaxErrorKind::TooDeep);
+    assert_rejected(&"- ".repeat(100_000), SyntaxErrorKind::TooDeep);
+}
+
+#[test]
+fn a_tab_in_the_indentation_is_reported_as_such() {
+    assert_rejected("a:\n\tb: 1\n", SyntaxErrorKind::TabInIndentation);
+    assert_rejected("a:\n  b: 1\n\tc: 1\n", SyntaxErrorKind::TabInIndentation);
 }
 
 #[test]
@@ -87,8 +103,9 @@ fn every_style_of_scalar_maps_back_to_its_text() {
         let root = parse(text).unwrap().root;
         let scalar = root.get("k").unwrap();
         let start = scalar.as_str().unwrap().find(".name").unwrap();
-        let location = Source::new("f".into(), 1, text.into())
-            .locate_within(scalar, Span::new(start, start + 5));
+        let source = Source::new("f".into(), 1, text.into());
+
+        let location = source.locate_within(scalar, Span::new(start, start + ".name".len()));
         assert_eq!(
             (location.line, location.column, location.underlined()),
             (line, column, ".name"),
@@ -97,64 +114,109 @@ fn every_style_of_scalar_maps_back_to_its_text() {
     }
 }
 
-#[test]
-fn what_is_written_reads_back_unchanged() {
-    let pieces = [
+/// Joins a few pieces of text that need care when they are written as YAML.
+fn awkward_string(random: &mut Rng) -> String {
+    const PIECES: [&str; 17] = [
         "no", "On", "y", "1_000", "0644", "1e3", "~", "", "<<", ": ", "\n", " ", "#", "'", "é",
         "\u{85}", "-",
     ];
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..2000 {
-        let mut text = || {
-            (0..random.usize(1..4))
-                .map(|_| pieces[random.usize(..pieces.len())])
-                .collect::<String>()
-        };
-        let value = Value::map([(text(), Value::list([text().into(), Value::Float(0.5)]))]);
-        assert_eq!(
-            parse(&emit::to_string(&value)).unwrap().root.to_value(),
-            value
-        );
-        assert_eq!(parse(&emit::inline(&value)).unwrap().root.to_value(), value);
+    let mut text = String::new();
+    for _ in 0..random.usize(1..4) {
+        text.push_str(PIECES[random.usize(..PIECES.len())]);
     }
+    text
 }
 
 #[test]
-fn the_shortcut_gives_the_tree_of_the_full_parser_or_none() {
-    const WHOLE: &str = "--- # head\na:\n  b: 1 # one\n\n  'c d': \"e\"\n  f:\n  - g: no\n    h: [i, {j: k}, []]\n  - - -1\n    - l#m\n\
-        n1:\n    - http://o:1\n    -   p: {}\n        q:\n          r s\nt: ''\nu:\n- |\n  v\n\n    w\n\n- x: |-\n    z\n  # end\n  z: |\n   z\n\
-        a1: &a |\n  b\na2:\n- c: &d 'e''\\'\n  f: *a\na3: *d # g\na4: \"\\\"h\\\\\\n\"\n";
+fn what_is_written_reads_back_unchanged() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..2000 {
+        let key = awkward_string(&mut random);
+        let list = Value::list([awkward_string(&mut random).into(), Value::Float(0.5)]);
+        let value = Value::map([(key, list)]);
+
+        assert_eq!(parse_value(&emit::to_string(&value)), value);
+        assert_eq!(parse_value(&emit::inline(&value)), value);
+    }
+}
+
+/// A document with every construct that the fast path supports.
+const FAST_PATH_DOCUMENT: &str = r#"--- # head
+a:
+  b: 1 # one
+
+  'c d': "e"
+  f:
+  - g: no
+    h: [i, {j: k}, []]
+  - - -1
+    - l#m
+n1:
+    - http://o:1
+    -   p: {}
+        q:
+          r s
+t: ''
+u:
+- |
+  v
+
+    w
+
+- x: |-
+    z
+  # end
+  z: |
+   z
+a1: &a |
+  b
+a2:
+- c: &d 'e''\'
+  f: *a
+a3: *d # g
+a4: "\"h\\\n"
+"#;
+
+/// Deletes a random range of a text, or replaces it with a piece of YAML syntax.
+fn mutate(text: &mut String, random: &mut Rng) {
     const PIECES: [&str; 31] = [
         " ", "  ", "\n", "\r\n", "\r", "\t", ":", ": ", "- ", "-", "#", " #", ",", "[", "]", "{",
         "}", "'", "\"", "\\", "a", "a: ", "---", "...", "? ", "<<", "é", "|", "&a ", "*a", "&",
     ];
-    assert!(simple::parse(WHOLE).is_some() && simple::parse("a:\r\n- b # c\r\n").is_some());
-    let (mut random, mut taken) = (fastrand::Rng::with_seed(7), 0);
+    const LENGTHS: [usize; 6] = [0, 0, 1, 2, 9, 200];
+
+    let start = text.floor_char_boundary(random.usize(..=text.len()));
+    let end = text.floor_char_boundary(start + LENGTHS[random.usize(..LENGTHS.len())]);
+    let replacement = if random.bool() {
+        PIECES[random.usize(..PIECES.len())]
+    } else {
+        ""
+    };
+    text.replace_range(start..end, replacement);
+}
+
+#[test]
+fn the_fast_path_builds_the_same_tree_as_the_full_parser_or_gives_up() {
+    assert!(fast_path::parse(FAST_PATH_DOCUMENT).is_some());
+    assert!(fast_path::parse("a:\r\n- b # c\r\n").is_some());
+
+    let mut random = Rng::with_seed(7);
+    let mut accepted = 0;
     for _ in 0..20_000 {
-        let mut text = WHOLE.to_owned();
+        let mut text = FAST_PATH_DOCUMENT.to_owned();
         for _ in 0..random.usize(0..4) {
-            let start = text.floor_char_boundary(random.usize(..=text.len()));
-            let end = text.floor_char_boundary(start + [0, 0, 1, 2, 9, 200][random.usize(..6)]);
-            text.replace_range(
-                start..end,
-                if random.bool() {
-                    PIECES[random.usize(..PIECES.len())]
-                } else {
-                    ""
-                },
-            );
+            mutate(&mut text, &mut random);
         }
-        if let Some(root) = simple::parse(&text) {
-            assert_eq!(
-                Ok(Parsed {
-                    root,
-                    duplicates: Vec::new()
-                }),
-                build::parse(&text, &|_, _| None),
-                "{text:?}"
-            );
-            taken += 1;
-        }
+        let Some(root) = fast_path::parse(&text) else {
+            continue;
+        };
+
+        let fast_result = Ok(Parsed {
+            root,
+            duplicates: Vec::new(),
+        });
+        assert_eq!(fast_result, full_parser::parse(&text), "{text:?}");
+        accepted += 1;
     }
-    assert!(taken > 5_000);
+    assert!(accepted > 5_000);
 }

@@ -1,0 +1,94 @@
+//! The entry points for parsing YAML, which choose between the parsers.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::error::{SyntaxError, SyntaxErrorKind};
+use super::{Parsed, fast_path, full_parser, mask};
+use crate::text::Span;
+use crate::value::Value;
+use crate::value::placeholder::{self, Placeholder};
+
+/// Parses the first document of a text.
+///
+/// Placeholders are accepted even where their braces are not valid YAML, as in `[${CIDR}]`.
+pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
+    let as_written = match fast_path::parse(text) {
+        Some(root) => Ok(Parsed {
+            root,
+            duplicates: Vec::new(),
+        }),
+        None => full_parser::parse(text),
+    };
+
+    let placeholders: Vec<Placeholder> = placeholder::find(text).collect();
+    let needs_masks = as_written.is_err() || placeholders.iter().any(looks_like_yaml_syntax);
+    if placeholders.is_empty() || !needs_masks || !mask::can_mask(text) {
+        return as_written;
+    }
+
+    match mask::parse(text, &placeholders) {
+        Err(_) if as_written.is_ok() => as_written,
+        result => result,
+    }
+}
+
+/// Whether a placeholder such as `${A:=b: c}` would be misread as a key or a comment.
+fn looks_like_yaml_syntax(placeholder: &Placeholder) -> bool {
+    placeholder.operation.contains(": ") || placeholder.operation.contains(" #")
+}
+
+/// Parses one document of a file, which may start with the `---` line that precedes it.
+pub fn parse_document(text: &str) -> Result<Parsed, SyntaxError> {
+    let Some(after_dashes) = text.strip_prefix("---") else {
+        return parse(text);
+    };
+    let Some((rest_of_line, after_line)) = after_dashes.split_once('\n') else {
+        return parse(text);
+    };
+
+    // kubectl removes the separator line before parsing. So it accepts two things that YAML does
+    // not: a comment that touches the dashes, and a byte order mark on the next line.
+    let body = after_line.strip_prefix('\u{feff}').unwrap_or(after_line);
+    let has_byte_order_mark = body.len() < after_line.len();
+    let is_only_separator =
+        rest_of_line.trim().is_empty() || rest_of_line.trim_start().starts_with('#');
+    if is_only_separator && (rest_of_line.starts_with('#') || has_byte_order_mark) {
+        // A blank line of the same length keeps every span valid.
+        let blank_line = " ".repeat(text.len() - body.len() - 1);
+        return parse(&format!("{blank_line}\n{body}"));
+    }
+    parse(text)
+}
+
+/// Parses the output of a program, such as a rendered template, into a value without positions.
+///
+/// Tabs are rejected wherever go-yaml rejects them, because that library would read this text.
+pub fn parse_output(text: &str) -> Result<Value, SyntaxError> {
+    let value = parse(text)?.root.to_value();
+    if text.contains('\t') && !placeholder::occurs_in(text) {
+        check_tabs(text)?;
+    }
+    Ok(value)
+}
+
+/// Parses a text again with serde_yaml, which is as strict about tabs as go-yaml is.
+fn check_tabs(text: &str) -> Result<(), SyntaxError> {
+    let Some(first_document) = serde_yaml::Deserializer::from_str(text).next() else {
+        return Ok(());
+    };
+    if let Err(error) = IgnoredAny::deserialize(first_document) {
+        let offset = error.location().map_or(0, |location| location.index());
+        return Err(SyntaxErrorKind::TabInIndentation.at(Span::new(offset, offset)));
+    }
+    Ok(())
+}
+
+/// Whether the fast path either declines a text or builds the same tree as the full parser.
+#[cfg(any(test, fuzzing))]
+pub fn parsers_agree(text: &str) -> bool {
+    let Some(root) = fast_path::parse(text) else {
+        return true;
+    };
+    full_parser::parse(text).is_ok_and(|parsed| parsed.root == root && parsed.duplicates.is_empty())
+}
