@@ -1,3 +1,5 @@
+//! The `explain` command, which prints the documentation of rules.
+
 use super::{Console, Status};
 use crate::analysis;
 use crate::error::Result;
@@ -20,15 +22,16 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        match self.rule {
-            Some(id) => console.print(&reference::explanation(analysis::rule_named(&id)?))?,
-            None if self.all => console.print(&reference::reference(&analysis::rules()))?,
-            None => {
-                let rows: Vec<_> = analysis::all_rules()
-                    .map(|rule| vec![rule.id.to_owned(), rule.summary.to_owned()])
-                    .collect();
-                console.write(|out| table::write(out, &rows))?;
-            }
+        if let Some(id) = &self.rule {
+            let rule = analysis::rule_named(id)?;
+            console.print(&reference::explanation(rule))?;
+        } else if self.all {
+            console.print(&reference::reference(&analysis::rules()))?;
+        } else {
+            let rows: Vec<_> = analysis::all_rules()
+                .map(|rule| vec![rule.id.to_owned(), rule.summary.to_owned()])
+                .collect();
+            console.write(|out| table::write(out, &rows))?;
         }
         Ok(Status::Fine)
     }

@@ -1,10 +1,12 @@
+//! The `graph` command, which draws the usage graph or prints it as JSON.
+
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Part};
 use crate::report;
-use crate::report::drawing::Drawing;
-use crate::report::graph_json::Graphs;
+use crate::report::drawing::{Drawing, dot, mermaid};
+use crate::report::graph_json::JsonGraphs;
 use crate::text::wording;
 
 /// Draw which patch reads which variable, and where it lands
@@ -33,47 +35,55 @@ enum Format {
     Json,
 }
 
-fn variables(graph: &Graph) -> impl Iterator<Item = &str> {
-    graph
-        .nodes()
-        .filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Other))
-        .map(|(_, node)| &*node.name)
-}
-
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
-        let all = inputs::graphs(&analysis, self.class.as_deref())?;
         let variable = self.variable.as_deref();
-        let graphs: Vec<&Graph> = all
-            .iter()
-            .copied()
-            .filter(|it| variable.is_none_or(|name| variables(it).any(|own| own == name)))
-            .collect();
-        match (self.format, &graphs[..]) {
-            (_, []) => {
-                return Err(inputs::not_among(
-                    "variable",
-                    variable.unwrap_or_default(),
-                    all.into_iter().flat_map(variables),
-                ));
+        let mut graphs = inputs::graphs(&analysis, self.class.as_deref())?;
+        if let Some(variable) = variable {
+            graphs = graphs_with_variable(&graphs, variable)?;
+        }
+
+        match self.format {
+            Format::Json => {
+                let json = JsonGraphs::new(&graphs, variable);
+                console.write(|out| report::write_json(out, &json))?;
             }
-            (Format::Json, _) => {
-                console.write(|out| report::write_json(out, &Graphs::new(&graphs, variable)))?
+            Format::Dot => {
+                for graph in graphs {
+                    console.print(&dot::render(&Drawing::new(graph, variable)))?;
+                }
             }
-            (Format::Dot, _) => graphs
-                .iter()
-                .try_for_each(|graph| console.print(&Drawing::new(graph, variable).to_dot()))?,
-            (Format::Mermaid, [graph]) => {
-                console.print(&Drawing::new(graph, variable).to_mermaid())?
-            }
-            (Format::Mermaid, _) => {
-                let names = wording::list(graphs.iter().map(|graph| &graph.name));
-                return Err(Error::input(format!(
-                    "a Mermaid file holds one drawing; choose one of {names} with `--class`"
-                )));
+            Format::Mermaid => {
+                let [graph] = graphs.as_slice() else {
+                    let names = wording::list(graphs.iter().map(|graph| &graph.name));
+                    return Err(Error::input(format!(
+                        "a Mermaid file holds one drawing; choose one of {names} with `--class`"
+                    )));
+                };
+                console.print(&mermaid::render(&Drawing::new(graph, variable)))?;
             }
         }
         Ok(status)
     }
+}
+
+/// Returns the graphs that have a variable with this name. It is an error if none has.
+fn graphs_with_variable<'a>(graphs: &[&'a Graph], variable: &str) -> Result<Vec<&'a Graph>> {
+    let mut matching = graphs.to_vec();
+    matching.retain(|graph| variable_names(graph).any(|name| name == variable));
+
+    if matching.is_empty() {
+        let known = graphs.iter().copied().flat_map(variable_names);
+        return Err(inputs::not_among("variable", variable, known));
+    }
+    Ok(matching)
+}
+
+/// Returns the names of all values in a graph, including builtins and undefined names.
+fn variable_names(graph: &Graph) -> impl Iterator<Item = &str> {
+    graph
+        .nodes()
+        .filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Other))
+        .map(|(_, node)| node.name.as_str())
 }

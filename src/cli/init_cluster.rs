@@ -1,3 +1,5 @@
+//! The `init-cluster` command, which prints a starter Cluster for a class.
+
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::capi::generate::starter;
@@ -22,12 +24,14 @@ impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
         let analyzed = inputs::one_class(&analysis, "init-cluster", self.class.as_deref())?;
+
         let errors = inputs::class_errors(&analysis, analyzed, |_| true);
         if !errors.is_empty() {
             console.explain(&errors);
             console.say("error", "wrote no Cluster, because the class has errors");
             return Ok(status.max(Status::Faulty));
         }
+
         console.print(&starter::cluster(analyzed, &self.name))?;
         Ok(status)
     }

@@ -1,8 +1,11 @@
+//! The `policy` command, which prints an admission policy that enforces scopes.
+
 use std::collections::BTreeMap;
 
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
-use crate::capi::generate::policy::{Mode, Policy};
+use crate::capi::generate::policy::{self, Mode, Policy};
+use crate::capi::model::Class;
 use crate::capi::rules::tags::scope_invalid;
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
@@ -37,73 +40,100 @@ impl Arguments {
             console.say("error", "wrote no policy, because an input is broken");
             return Ok(status);
         }
-        let all = inputs::classes(&analysis, "policy")?;
-        let is_chosen = |it: &&AnalyzedClass| {
-            self.class
-                .as_deref()
-                .is_none_or(|name| it.class.name() == name)
-        };
-        let chosen: Vec<&AnalyzedClass> = all.iter().filter(is_chosen).collect();
-        if let ([], Some(name)) = (&chosen[..], &self.class) {
-            return Err(inputs::not_among(
-                "class",
-                name,
-                all.iter().map(|analyzed| analyzed.class.name()),
-            ));
+        let classes = self.select_classes(inputs::classes(&analysis, "policy")?)?;
+
+        // A policy from a misspelt scope would silently enforce something else.
+        let mut scope_errors = Vec::new();
+        for analyzed in &classes {
+            scope_invalid::check(analyzed, &mut scope_errors);
         }
-        let mut faults = Vec::new();
-        chosen
-            .iter()
-            .for_each(|analyzed| scope_invalid::check(analyzed, &mut faults));
-        if !faults.is_empty() {
-            faults.sort_by(Diagnostic::order);
-            console.explain(&faults);
+        if !scope_errors.is_empty() {
+            scope_errors.sort_by(Diagnostic::order);
+            console.explain(&scope_errors);
             console.say("error", "wrote no policy, because a tag is faulty or lost");
             return Ok(Status::Faulty);
         }
-        let mut policies = BTreeMap::new();
-        for AnalyzedClass { class, .. } in chosen {
-            let (policy, name) = (Policy::of(class, self.namespace.as_deref())?, class.name());
-            if self.namespace.is_none()
-                && class.document.namespace().is_none()
-                && !self.all_namespaces
-            {
-                return Err(Error::input(format!(
-                    "{}: class `{name}` has no namespace; pass `--namespace`, or `--all-namespaces` for every class of that name",
-                    class.document.location()
-                )));
-            }
-            if let Some((earlier, _)) = policies.insert(policy.name.clone(), (class, policy)) {
-                let (a, b) = (earlier.document.location(), class.document.location());
-                return Err(Error::input(format!(
-                    "{a} and {b} both define class `{name}`; pass only one"
-                )));
-            }
-            if class
-                .variables
-                .iter()
-                .all(|variable| variable.scope.is_none())
-            {
-                console.say(
-                    "warning",
-                    format!("class `{name}` has no scopes, so its policy admits every override"),
-                );
-            }
-            if class.incomplete {
-                console.say(
-                    "warning",
-                    format!(
-                        "a part of class `{name}` cannot be read, so its policy may lack scopes"
-                    ),
-                );
-            }
+
+        // All policies are generated first, so that an error leaves no partial output to apply.
+        for policy in self.generate_policies(&classes, console)? {
+            console.print(&policy.to_yaml(self.mode))?;
         }
-        console.print(
-            &policies
-                .values()
-                .map(|(_, policy)| policy.to_yaml(self.mode))
-                .collect::<String>(),
-        )?;
         Ok(Status::Fine)
+    }
+
+    /// Returns the classes that `--class` names, or all of them.
+    fn select_classes<'a>(&self, all: &'a [AnalyzedClass]) -> Result<Vec<&'a AnalyzedClass>> {
+        let mut selected: Vec<&AnalyzedClass> = all.iter().collect();
+        let Some(name) = &self.class else {
+            return Ok(selected);
+        };
+
+        selected.retain(|analyzed| analyzed.class.name() == name);
+        if selected.is_empty() {
+            let known = all.iter().map(|analyzed| analyzed.class.name());
+            return Err(inputs::not_among("class", name, known));
+        }
+        Ok(selected)
+    }
+
+    /// Generates one policy for each class, sorted by the name of the policy.
+    fn generate_policies(
+        &self,
+        classes: &[&AnalyzedClass],
+        console: &mut Console,
+    ) -> Result<Vec<Policy>> {
+        let mut policies = Vec::new();
+        let mut class_by_policy_name = BTreeMap::new();
+        for AnalyzedClass { class, .. } in classes {
+            let policy = policy::generate(class, self.namespace.as_deref())?;
+            self.require_namespace(class)?;
+
+            if let Some(earlier) = class_by_policy_name.insert(policy.name.clone(), class) {
+                return Err(Error::input(format!(
+                    "{} and {} both define class `{}`; pass only one",
+                    earlier.document.location(),
+                    class.document.location(),
+                    class.name()
+                )));
+            }
+            warn_about_missing_scopes(class, console);
+            policies.push(policy);
+        }
+
+        policies.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(policies)
+    }
+
+    /// A policy without a namespace also applies to other teams' classes, so it must be asked for.
+    fn require_namespace(&self, class: &Class) -> Result<()> {
+        if self.all_namespaces || self.namespace.is_some() || class.document.namespace().is_some() {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "{}: class `{}` has no namespace; pass `--namespace`, or `--all-namespaces` for every \
+             class of that name",
+            class.document.location(),
+            class.name()
+        )))
+    }
+}
+
+fn warn_about_missing_scopes(class: &Class, console: &mut Console) {
+    let name = class.name();
+    if class
+        .variables
+        .iter()
+        .all(|variable| variable.scope.is_none())
+    {
+        console.say(
+            "warning",
+            format!("class `{name}` has no scopes, so its policy admits every override"),
+        );
+    }
+    if class.incomplete {
+        console.say(
+            "warning",
+            format!("a part of class `{name}` cannot be read, so its policy may lack scopes"),
+        );
     }
 }

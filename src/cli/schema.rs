@@ -1,3 +1,5 @@
+//! The `schema` command, which prints a JSON Schema for the Clusters of a class.
+
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::capi::generate::cluster_schema;
@@ -24,24 +26,24 @@ impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
         let analyzed = inputs::one_class(&analysis, "schema", self.class.as_deref())?;
-        // A fault in a patch does not change which Clusters are admitted.
-        let errors = inputs::class_errors(&analysis, analyzed, |it| {
-            cluster_schema::SPOILING_RULES.contains(&it.rule())
+
+        // Other errors, such as those in patches, do not change which Clusters are admitted.
+        let errors = inputs::class_errors(&analysis, analyzed, |finding| {
+            cluster_schema::BLOCKING_RULES.contains(&finding.rule())
         });
         if !errors.is_empty() {
             console.explain(&errors);
             console.say("error", "wrote no schema, because the class has errors");
             return Ok(status.max(Status::Faulty));
         }
+
         let placeholders = if self.allow_placeholders {
             Placeholders::Accepted
         } else {
             Placeholders::Text
         };
-        console.print(&format!(
-            "{:#}\n",
-            cluster_schema::of(analyzed, placeholders)
-        ))?;
+        let schema = cluster_schema::generate(analyzed, placeholders);
+        console.print(&format!("{schema:#}\n"))?;
         Ok(status)
     }
 }

@@ -1,10 +1,14 @@
+//! The `scopes` command, which shows where variables are read and where they may be overridden.
+
 use super::inputs::{self, Inputs};
-use super::{Console, Status};
+use super::{Console, Status, patchers};
 use crate::analysis::Analysis;
 use crate::capi::model::Cluster;
 use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::report;
 use crate::report::offer::Offer;
-use crate::report::{self, scopes::Scopes};
+use crate::report::scopes::{Scopes, write_tables};
 
 /// Show where each variable is read, and where it may be overridden
 #[derive(clap::Args)]
@@ -40,69 +44,92 @@ enum Format {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
-        if let Some((cluster, group)) = self.cluster.as_ref().zip(self.group.as_ref()) {
-            let offer = offer(&analysis, cluster, group, console)?;
-            console.write(|out| match self.format {
-                Format::Text => offer.write_table(out),
-                Format::Json => report::write_json(out, &offer),
-            })?;
-            return Ok(status);
+        match (&self.cluster, &self.group) {
+            (Some(cluster), Some(group)) => self.print_group(&analysis, cluster, group, console)?,
+            _ => self.print_classes(&analysis, console)?,
         }
-        let graphs = inputs::graphs(&analysis, self.class.as_deref())?;
-        let places = || {
-            graphs
-                .iter()
-                .flat_map(|graph| graph.places())
-                .map(|(_, place)| place.name.as_str())
-        };
-        if let Some(place) = self
-            .place
-            .as_deref()
-            .filter(|place| !places().any(|known| known == *place))
-        {
-            return Err(inputs::not_among("place", place, places()));
+        Ok(status)
+    }
+
+    fn print_classes(&self, analysis: &Analysis, console: &mut Console) -> Result<()> {
+        let graphs = inputs::graphs(analysis, self.class.as_deref())?;
+        if let Some(place) = &self.place {
+            require_place(&graphs, place)?;
         }
+
         let scopes = Scopes::new(&graphs, self.place.as_deref());
         console.write(|out| match self.format {
-            Format::Text => scopes.write_table(out, self.place.is_some()),
+            Format::Text => write_tables(out, &scopes),
             Format::Json => report::write_json(out, &scopes),
-        })?;
-        Ok(status)
+        })
+    }
+
+    /// Prints the variables of one machine group of one Cluster.
+    fn print_group(
+        &self,
+        analysis: &Analysis,
+        cluster_name: &str,
+        group_name: &str,
+        console: &mut Console,
+    ) -> Result<()> {
+        let ambiguous_cluster = || {
+            Error::input(format!(
+                "several Clusters are named `{cluster_name}`; pass only one"
+            ))
+        };
+        let clusters = patchers::clusters(analysis, Some(cluster_name), |_| true, console)?;
+        let [(class_index, document)] = clusters.as_slice() else {
+            return Err(ambiguous_cluster());
+        };
+        let cluster = Cluster::read(document).ok_or_else(ambiguous_cluster)?;
+        let group = find_group(&cluster, group_name)?;
+
+        let analyzed = &analysis.classes.all[*class_index];
+        let Some(variables) = Offer::new(analyzed, &cluster, group, &analysis.secrets()) else {
+            let worker_class = &cluster.groups[group].class;
+            return Err(Error::input(format!(
+                "the class has no worker class `{worker_class}`"
+            )));
+        };
+        console.write(|out| match self.format {
+            Format::Text => variables.write_table(out),
+            Format::Json => report::write_json(out, &variables),
+        })
     }
 }
 
-fn offer(analysis: &Analysis, name: &str, group: &str, console: &mut Console) -> Result<Offer> {
-    let found = super::patchers::clusters(analysis, Some(name), |_| true, console)?;
-    let several = || {
-        Error::input(format!(
-            "several Clusters are named `{name}`; pass only one"
-        ))
-    };
-    let [(class, document)] = &found[..] else {
-        return Err(several());
-    };
-    let cluster = Cluster::read(document).ok_or_else(several)?;
-    let targets: Vec<String> = cluster.groups.iter().map(|it| it.target()).collect();
-    let named: Vec<usize> = (0..targets.len())
-        .filter(|&at| targets[at] == group || cluster.groups[at].name == group)
+/// Fails unless at least one of the graphs has a place with this name.
+fn require_place(graphs: &[&Graph], name: &str) -> Result<()> {
+    let known: Vec<&str> = graphs
+        .iter()
+        .flat_map(|graph| graph.places())
+        .map(|(_, place)| place.name.as_str())
         .collect();
-    let [position] = named[..] else {
-        return Err(inputs::not_among(
+    if known.contains(&name) {
+        Ok(())
+    } else {
+        Err(inputs::not_among("place", name, known))
+    }
+}
+
+/// Returns the position of the only group that is called `web` or `machineDeployment/web`.
+fn find_group(cluster: &Cluster, name: &str) -> Result<usize> {
+    let mut targets = Vec::new();
+    let mut matching = Vec::new();
+    for (position, group) in cluster.groups.iter().enumerate() {
+        let target = group.target();
+        if target == name || group.name == name {
+            matching.push(position);
+        }
+        targets.push(target);
+    }
+
+    match matching.as_slice() {
+        [position] => Ok(*position),
+        _ => Err(inputs::not_among(
             "group",
-            group,
+            name,
             targets.iter().map(String::as_str),
-        ));
-    };
-    let offer = Offer::new(
-        &analysis.classes.all[*class],
-        &cluster,
-        position,
-        &analysis.secrets(),
-    );
-    offer.ok_or_else(|| {
-        Error::input(format!(
-            "the class has no worker class `{}`",
-            cluster.groups[position].class
-        ))
-    })
+        )),
+    }
 }

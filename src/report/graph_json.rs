@@ -1,27 +1,28 @@
-//! The whole usage graph as JSON. `schemas/graph.json` describes it.
+//! The usage graph as JSON, for `varscope graph --format json`. `schemas/graph.json` describes it.
 
 use serde::Serialize;
 
-use super::drawing::reached_from;
-use crate::graph::{Certainty, Edge, Graph, Part};
+use super::subgraph::Subgraph;
+use crate::graph::{Certainty, Edge, Graph, Node, NodeIndex, Part, Reading};
 use crate::lang::Use;
 
+/// The top-level JSON object, with one graph for each definition.
 #[derive(Serialize)]
-pub struct Graphs<'a> {
-    graphs: Vec<Whole<'a>>,
+pub struct JsonGraphs<'a> {
+    graphs: Vec<JsonGraph<'a>>,
 }
 
 #[derive(Serialize)]
-struct Whole<'a> {
+struct JsonGraph<'a> {
     name: &'a str,
     kind: &'a str,
     file: &'a str,
-    nodes: Vec<Node<'a>>,
-    edges: Vec<Arrow>,
+    nodes: Vec<JsonNode<'a>>,
+    edges: Vec<JsonEdge>,
 }
 
 #[derive(Serialize)]
-struct Node<'a> {
+struct JsonNode<'a> {
     id: usize,
     part: &'static str,
     role: &'a str,
@@ -31,15 +32,15 @@ struct Node<'a> {
 }
 
 #[derive(Serialize)]
-struct Arrow {
+struct JsonEdge {
     from: usize,
     to: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    read: Option<ReadJson>,
+    read: Option<JsonRead>,
 }
 
 #[derive(Serialize)]
-struct ReadJson {
+struct JsonRead {
     path: String,
     #[serde(rename = "use")]
     usage: &'static str,
@@ -49,75 +50,85 @@ struct ReadJson {
     column: u32,
 }
 
-impl<'a> Graphs<'a> {
-    pub fn new(graphs: &[&'a Graph], input: Option<&str>) -> Graphs<'a> {
-        Graphs {
-            graphs: graphs.iter().map(|graph| whole(graph, input)).collect(),
+impl<'a> JsonGraphs<'a> {
+    /// Converts whole graphs, or only the part of each that `input` reaches.
+    pub fn new(graphs: &[&'a Graph], input: Option<&str>) -> JsonGraphs<'a> {
+        let graphs = graphs.iter().map(|graph| JsonGraph::new(graph, input));
+        JsonGraphs {
+            graphs: graphs.collect(),
         }
     }
 }
 
-fn whole<'a>(graph: &'a Graph, input: Option<&str>) -> Whole<'a> {
-    let kept = reached_from(graph, input);
-    let nodes = graph
-        .nodes()
-        .filter(|(index, _)| kept[index.index()])
-        .map(|(index, node)| Node {
-            id: index.index(),
-            part: match node.part {
-                Part::Input(_) => "input",
-                Part::Other => "other",
-                Part::Reader => "reader",
-                Part::Step => "step",
-                Part::Place => "place",
+impl<'a> JsonGraph<'a> {
+    fn new(graph: &'a Graph, input: Option<&str>) -> JsonGraph<'a> {
+        let subgraph = Subgraph::new(graph, input);
+        let nodes = subgraph
+            .nodes()
+            .map(|(index, node)| JsonNode::new(index, node));
+        let edges = subgraph.edges().map(|(from, to, edge)| JsonEdge {
+            from: from.index(),
+            to: to.index(),
+            read: match edge {
+                Edge::Reads(reading) => Some(JsonRead::new(reading)),
+                Edge::Leads => None,
             },
-            role: node.role,
-            name: &node.name,
-            line: node.spot.as_ref().map(|spot| spot.location().line),
         });
-    let edges = graph
-        .edges()
-        .filter(|(from, to, _)| kept[from.index()] && kept[to.index()]);
-    let edges = edges.map(|(from, to, edge)| Arrow {
-        from: from.index(),
-        to: to.index(),
-        read: read(edge),
-    });
-    Whole {
-        name: &graph.name,
-        kind: graph.kind,
-        file: &graph.spot.source.file,
-        nodes: nodes.collect(),
-        edges: edges.collect(),
+
+        JsonGraph {
+            name: &graph.name,
+            kind: graph.kind,
+            file: &graph.spot.source.file,
+            nodes: nodes.collect(),
+            edges: edges.collect(),
+        }
     }
 }
 
-fn read(edge: &Edge) -> Option<ReadJson> {
-    let Edge::Reads(reading) = edge else {
-        return None;
-    };
-    let location = reading.spot.location();
-    Some(ReadJson {
-        path: reading.read.path.to_string(),
-        usage: match reading.read.usage {
+impl JsonNode<'_> {
+    fn new(index: NodeIndex, node: &Node) -> JsonNode<'_> {
+        let part = match node.part {
+            Part::Input(_) => "input",
+            Part::Other => "other",
+            Part::Reader => "reader",
+            Part::Step => "step",
+            Part::Place => "place",
+        };
+        JsonNode {
+            id: index.index(),
+            part,
+            role: node.role,
+            name: &node.name,
+            line: node.spot.as_ref().map(|spot| spot.location().line),
+        }
+    }
+}
+
+impl JsonRead {
+    fn new(reading: &Reading) -> JsonRead {
+        let read = &reading.read;
+        let usage = match read.usage {
             Use::Output => "output",
             Use::Defaulted => "defaulted",
             Use::Tested => "tested",
             Use::Ranged => "ranged",
             Use::Bound => "bound",
-        },
-        certainty: match reading.certainty {
+        };
+        let certainty = match reading.certainty {
             Certainty::Named => "named",
             Certainty::Possible => "possible",
             Certainty::Opaque => "opaque",
-        },
-        guards: reading
-            .read
-            .guards
-            .iter()
-            .map(|guard| guard.condition.to_string())
-            .collect(),
-        line: location.line,
-        column: location.column,
-    })
+        };
+        let guards = read.guards.iter().map(|guard| guard.condition.to_string());
+        let location = reading.spot.location();
+
+        JsonRead {
+            path: read.path.to_string(),
+            usage,
+            certainty,
+            guards: guards.collect(),
+            line: location.line,
+            column: location.column,
+        }
+    }
 }

@@ -1,53 +1,63 @@
-//! Findings as JSON, one on each line. `schemas/check.json` describes it.
+//! Prints findings as JSON, with one finding on each line. `schemas/check.json` describes it.
 
-use std::collections::hash_map::Entry;
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rayon::prelude::{ParallelIterator, ParallelSlice};
 use serde::Serialize;
 
-use crate::finding::{Coverage, Detail, Diagnostic, Label, Severity};
+use crate::finding::{Coverage, Diagnostic, Label, Severity};
 
-/// The fields that come before a finding's position.
+/// How many findings one thread encodes at a time.
+const CHUNK_SIZE: usize = 512;
+/// How many findings are encoded before they are written. This bounds the memory.
+const BATCH_SIZE: usize = 16 * CHUNK_SIZE;
+/// The usual size of an encoded finding, for reserving space.
+const TYPICAL_FINDING_BYTES: usize = 320;
+
 #[derive(Serialize)]
-struct Head<'a> {
+#[serde(rename_all = "camelCase")]
+struct JsonFinding<'a> {
     rule: &'a str,
     severity: Severity,
     message: &'a str,
-}
-
-/// Those that come after it.
-#[derive(Serialize)]
-struct Tail<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
     #[serde(skip_serializing_if = "<[Label]>::is_empty")]
     labels: &'a [Label],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    clusters: Option<usize>,
+    /// How many of the given Clusters are affected by a finding on their class.
+    #[serde(skip_serializing_if = "is_zero")]
+    clusters: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<&'a str>,
 }
 
-/// The text on each side of a finding's position.
-fn sides(detail: &Detail) -> io::Result<[Vec<u8>; 2]> {
-    let mut head = serde_json::to_vec(&Head {
-        rule: detail.rule,
-        severity: detail.severity,
-        message: &detail.message,
-    })?;
-    head.pop();
-    let mut tail = serde_json::to_vec(&Tail {
-        help: detail.help.as_deref(),
-        labels: &detail.labels,
-        clusters: Some(detail.affected).filter(|count| *count > 0),
-        witness: detail.witness.as_deref(),
-    })?;
-    let is_empty = tail == b"{}";
-    tail.splice(..1, (!is_empty).then_some(b','));
-    Ok([head, tail])
+impl JsonFinding<'_> {
+    fn new(diagnostic: &Diagnostic) -> JsonFinding<'_> {
+        let Diagnostic { location, detail } = diagnostic;
+        JsonFinding {
+            rule: detail.rule,
+            severity: detail.severity,
+            message: &detail.message,
+            file: &location.file,
+            line: location.line,
+            column: location.column,
+            end_line: location.end_line,
+            end_column: location.end_column,
+            help: detail.help.as_deref(),
+            labels: &detail.labels,
+            clusters: detail.affected,
+            witness: detail.witness.as_deref(),
+        }
+    }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 pub fn write(
@@ -55,62 +65,34 @@ pub fn write(
     diagnostics: &[Diagnostic],
     coverage: Coverage,
 ) -> io::Result<()> {
-    const PIECE: usize = 512;
     out.write_all(b"{\"diagnostics\": [")?;
-    // The first finding has no comma before it.
-    let mut skipped = 1;
-    for batch in diagnostics.chunks(16 * PIECE) {
-        for text in batch
-            .par_chunks(PIECE)
-            .map(encoded)
-            .collect::<io::Result<Vec<_>>>()?
-        {
-            out.write_all(&text[std::mem::take(&mut skipped)..])?;
+
+    let mut separator = "";
+    for batch in diagnostics.chunks(BATCH_SIZE) {
+        let chunks: io::Result<Vec<Vec<u8>>> = batch.par_chunks(CHUNK_SIZE).map(encode).collect();
+        for chunk in chunks? {
+            out.write_all(separator.as_bytes())?;
+            out.write_all(&chunk)?;
+            separator = ",";
         }
     }
-    let end = if diagnostics.is_empty() { "]" } else { "\n]" };
-    writeln!(
-        out,
-        "{end}, \"coverage\": {}}}",
-        serde_json::to_string(&coverage)?
-    )
+    if !diagnostics.is_empty() {
+        writeln!(out)?;
+    }
+
+    let coverage = serde_json::to_string(&coverage)?;
+    writeln!(out, "], \"coverage\": {coverage}}}")
 }
 
-/// Each finding after a comma. A fleet repeats its files' names and its findings' words, so each is encoded once.
-fn encoded(diagnostics: &[Diagnostic]) -> io::Result<Vec<u8>> {
-    let mut shared: FxHashMap<*const Detail, [Vec<u8>; 2]> = FxHashMap::default();
-    let (mut text, mut file) = (Vec::with_capacity(320 * diagnostics.len()), Vec::new());
-    for (position, Diagnostic { location, detail }) in diagnostics.iter().enumerate() {
-        if position == 0 || diagnostics[position - 1].location.file != location.file {
-            file = serde_json::to_vec(&location.file)?;
+/// Encodes findings with commas between them, each on a new line.
+fn encode(diagnostics: &[Diagnostic]) -> io::Result<Vec<u8>> {
+    let mut json = Vec::with_capacity(TYPICAL_FINDING_BYTES * diagnostics.len());
+    for diagnostic in diagnostics {
+        if !json.is_empty() {
+            json.push(b',');
         }
-        let [head, tail] = match shared.entry(Arc::as_ptr(detail)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(sides(detail)?),
-        };
-        text.extend_from_slice(b",\n  ");
-        text.extend_from_slice(head);
-        text.extend_from_slice(b",\"file\":");
-        text.extend_from_slice(&file);
-        let numbers = [
-            location.line,
-            location.column,
-            location.end_line,
-            location.end_column,
-        ];
-        for (key, number) in [
-            ",\"line\":",
-            ",\"column\":",
-            ",\"endLine\":",
-            ",\"endColumn\":",
-        ]
-        .iter()
-        .zip(numbers)
-        {
-            text.extend_from_slice(key.as_bytes());
-            serde_json::to_writer(&mut text, &number)?;
-        }
-        text.extend_from_slice(tail);
+        json.extend_from_slice(b"\n  ");
+        serde_json::to_writer(&mut json, &JsonFinding::new(diagnostic))?;
     }
-    Ok(text)
+    Ok(json)
 }

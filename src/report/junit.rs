@@ -1,52 +1,57 @@
-//! The results of `varscope test` as JUnit's XML, which CI systems show.
+//! Formats the results of `varscope test` as JUnit XML, which CI systems display.
 
 use crate::text::wording::printable;
 
-/// A test's name, and its failures.
+/// The name of a test, and the text of each of its failures.
 pub type Ran = (String, Vec<String>);
 
-/// One suite for each file.
+/// Returns the XML report. Each suite is the name of a test file and the results of its tests.
 pub fn text(suites: &[(String, Vec<Ran>)]) -> String {
-    let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
+    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
     for (file, tests) in suites {
-        let (file, failed) = (
-            escaped(file),
-            tests
-                .iter()
-                .filter(|(_, failures)| !failures.is_empty())
-                .count(),
-        );
-        text += &format!(
-            "  <testsuite name=\"{file}\" tests=\"{}\" failures=\"{failed}\">\n",
-            tests.len()
-        );
-        for (name, failures) in tests {
-            text += &format!(
-                "    <testcase classname=\"{file}\" name=\"{}\">",
-                escaped(name)
-            );
-            if let Some(first) = failures.first().and_then(|failure| failure.lines().next()) {
-                let lines: Vec<String> = failures
-                    .iter()
-                    .flat_map(|failure| failure.lines())
-                    .map(escaped)
-                    .collect();
-                text += &format!(
-                    "<failure message=\"{}\">{}</failure>",
-                    escaped(first),
-                    lines.join("\n")
-                );
-            }
-            text += "</testcase>\n";
-        }
-        text += "  </testsuite>\n";
+        xml += &suite_element(file, tests);
     }
-    text + "</testsuites>\n"
+    xml += "</testsuites>\n";
+    xml
 }
 
-fn escaped(text: &str) -> String {
-    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "?");
-    text.replace('&', "&amp;")
+fn suite_element(file: &str, tests: &[Ran]) -> String {
+    let file = escape(file);
+    let total = tests.len();
+    let failed = tests
+        .iter()
+        .filter(|(_, failures)| !failures.is_empty())
+        .count();
+
+    let mut xml =
+        format!("  <testsuite name=\"{file}\" tests=\"{total}\" failures=\"{failed}\">\n");
+    for (name, failures) in tests {
+        let name = escape(name);
+        let failure = failure_element(failures).unwrap_or_default();
+        xml +=
+            &format!("    <testcase classname=\"{file}\" name=\"{name}\">{failure}</testcase>\n");
+    }
+    xml += "  </testsuite>\n";
+    xml
+}
+
+/// Combines all failures of a test into one element, with the very first line as its message.
+fn failure_element(failures: &[String]) -> Option<String> {
+    let message = escape(failures.first()?.lines().next()?);
+    let lines: Vec<String> = failures
+        .iter()
+        .flat_map(|failure| failure.lines())
+        .map(escape)
+        .collect();
+    let body = lines.join("\n");
+    Some(format!("<failure message=\"{message}\">{body}</failure>"))
+}
+
+fn escape(text: &str) -> String {
+    // XML cannot represent control characters, U+FFFE or U+FFFF at all.
+    printable(text)
+        .replace(['\u{fffe}', '\u{ffff}'], "?")
+        .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")

@@ -1,95 +1,111 @@
-//! What one machine group may override, and the values that it has now. `schemas/offer.json` describes the JSON.
+//! The variables that reach one machine group of a Cluster, with their current values.
+//!
+//! `varscope scopes --cluster NAME --group NAME` prints this. `schemas/offer.json` describes the
+//! JSON.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::capi::model::Cluster;
+use crate::capi::diff::masked;
+use crate::capi::model::{Cluster, VariableId};
 use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::Secrets;
 use crate::text::table;
 use crate::value::Value;
 
+/// The variables that patches read on one machine group, and which of them the group may override.
 #[derive(Serialize)]
 pub struct Offer {
     cluster: String,
     group: String,
-    variables: Vec<Line>,
+    variables: Vec<GroupVariable>,
 }
 
 #[derive(Serialize)]
-struct Line {
+struct GroupVariable {
     name: String,
-    /// Whether an override here is within its scope and has an effect.
+    /// Whether an override on this group is within the variable's scope and has an effect.
     overridable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Value>,
+    /// Where the value comes from: `override`, `top-level`, `default` or `unset`.
     source: &'static str,
 }
 
 impl Offer {
-    /// It lists the variables that reach the group. `None` when the class lacks the group's worker class.
+    /// Describes the group at position `group` of the Cluster.
+    ///
+    /// Returns `None` if the class does not have the group's worker class.
     pub fn new(
-        AnalyzedClass { class, usage, .. }: &AnalyzedClass,
+        analyzed: &AnalyzedClass,
         cluster: &Cluster,
         group: usize,
         secrets: &Secrets,
     ) -> Option<Offer> {
+        let class = &analyzed.class;
         let values = Values::of(class, cluster);
-        let (place, passwords) = (values.groups[group].place?, values.secrets(class));
-        let reaching = class
-            .variables
-            .iter_enumerated()
-            .filter(|(id, _)| usage.variables[*id].reaches[place]);
-        let lines = reaching.map(|(id, variable)| {
-            let own = values.groups[group]
-                .overrides
-                .iter()
-                .find(|it| it.variable == Some(id))
-                .map(|it| &it.value);
-            let source = match (own, &values.top[id]) {
-                (Some(_), _) => "override",
-                (_, None) => "unset",
-                _ if values.settings.iter().any(|it| it.variable == Some(id)) => "top-level",
-                _ => "default",
-            };
-            let value = own.or(values.top[id].as_ref()).map(|it| {
-                crate::capi::diff::masked(
-                    crate::capi::diff::masked(it.clone(), secrets),
-                    &passwords,
-                )
-            });
-            Line {
+        let place = values.groups[group].place?;
+        let passwords = values.secrets(class);
+
+        let mut variables = Vec::new();
+        for (variable_id, variable) in class.variables.iter_enumerated() {
+            if !analyzed.usage.variables[variable_id].reaches[place] {
+                continue;
+            }
+            let (value, source) = value_and_source(&values, group, variable_id);
+            variables.push(GroupVariable {
                 name: variable.name.to_string(),
                 overridable: variable.may_override(&class.places[place]),
-                value,
+                value: value.map(|value| masked(masked(value.clone(), secrets), &passwords)),
                 source,
-            }
-        });
+            });
+        }
+
         Some(Offer {
             cluster: cluster.name().to_owned(),
             group: cluster.groups[group].target(),
-            variables: lines.collect(),
+            variables,
         })
     }
 
     pub fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let row = |line: &Line| {
-            let value = line.value.as_ref().map(Value::brief).unwrap_or_default();
-            vec![
-                line.name.clone(),
-                if line.overridable { "yes" } else { "no" }.to_owned(),
-                line.source.to_owned(),
-                value,
-            ]
-        };
-        let head = ["VARIABLE", "OVERRIDE HERE", "FROM", "VALUE"]
-            .map(str::to_owned)
-            .to_vec();
-        table::write(
-            out,
-            &Vec::from_iter([head].into_iter().chain(self.variables.iter().map(row))),
-        )
+        let header = ["VARIABLE", "OVERRIDE HERE", "FROM", "VALUE"];
+        let mut rows = vec![header.map(str::to_owned).to_vec()];
+        for variable in &self.variables {
+            let overridable = if variable.overridable { "yes" } else { "no" };
+            let value = variable.value.as_ref().map(Value::brief);
+            rows.push(vec![
+                variable.name.clone(),
+                overridable.to_owned(),
+                variable.source.to_owned(),
+                value.unwrap_or_default(),
+            ]);
+        }
+        table::write(out, &rows)
+    }
+}
+
+/// Returns the value that a variable has on a group, and the name of its source.
+fn value_and_source(
+    values: &Values,
+    group: usize,
+    variable_id: VariableId,
+) -> (Option<&Value>, &'static str) {
+    for setting in &values.groups[group].overrides {
+        if setting.variable == Some(variable_id) {
+            return (Some(&setting.value), "override");
+        }
+    }
+
+    let is_set_by_cluster = values
+        .settings
+        .iter()
+        .any(|setting| setting.variable == Some(variable_id));
+    match &values.top[variable_id] {
+        Some(value) if is_set_by_cluster => (Some(value), "top-level"),
+        Some(value) => (Some(value), "default"),
+        None => (None, "unset"),
     }
 }

@@ -1,74 +1,72 @@
-//! The explanation of a rule, and the reference of all rules, from the rules' own files.
+//! Formats the documentation of rules as Markdown, for `varscope explain` and for `docs/rules`.
+//!
+//! The texts come from the rules' own files.
 
 use crate::finding::Rule;
 
-const INTRODUCTION: &str =
-    "`varscope explain RULE` prints one rule. In an example, `-` marks the fault and `+` its repair. Tests run both.
+const INTRODUCTION: &str = "\
+`varscope explain RULE` prints one rule. In an example, `-` marks the fault and `+` its repair. \
+Tests run both.
 
-A Cluster API example shows only part of a class's `spec`, and after `---` a Cluster's `topology`. The rest is
-[a small class](../testdata/scaffold.yaml) with the worker classes `general`, `gpu` and `spot`, where aliases such as
+A Cluster API example shows only part of a class's `spec`, and after `---` a Cluster's `topology`. \
+The rest is
+[a small class](../testdata/scaffold.yaml) with the worker classes `general`, `gpu` and `spot`, \
+where aliases such as
 `*workers` stand for selectors.
 ";
 
+/// Returns the documentation of one rule.
 pub fn explanation(rule: &Rule) -> String {
-    let state = if rule.on_by_default {
-        ""
-    } else {
-        " Off by default."
-    };
-    let example = rule.example.trim_matches('\n');
-    format!(
-        "### {}\n\n{}{state}\n\n{}\n\n```diff\n{example}\n```\n",
-        rule.id,
-        rule.summary,
-        rule.explanation.trim()
-    )
+    let mut text = format!("### {}\n\n{}", rule.id, rule.summary);
+    if !rule.on_by_default {
+        text += " Off by default.";
+    }
+    text += &format!("\n\n{}\n\n", rule.explanation.trim());
+    text += &format!("```diff\n{}\n```\n", rule.example.trim_matches('\n'));
+    text
 }
 
-/// All rules in one text.
-pub fn reference(parts: &[(&str, Vec<&Rule>)]) -> String {
+/// Returns the documentation of all rules as one text. Each category is a title and its rules.
+pub fn reference(categories: &[(&str, Vec<&Rule>)]) -> String {
     let mut text = format!("# Rules\n\n{INTRODUCTION}");
-    for (title, rules) in parts {
-        text += &format!("\n## {title}\n\n{}", section(rules));
+    for (title, rules) in categories {
+        text += &format!("\n## {title}\n\n{}", category(rules));
     }
     text
 }
 
-/// The same as pages of the manual, each with its path there.
+/// Returns the documentation of all rules as pages: each a path under `docs` and its text.
 #[cfg(test)]
-pub fn pages(parts: &[(&str, Vec<&Rule>)]) -> Vec<(String, String)> {
-    const GENERATED: &str = "<!-- Generated from the rules' own files. Edit those instead. -->";
-    let mut contents = format!("# Rules\n\n{GENERATED}\n\n{INTRODUCTION}\n");
+pub fn pages(categories: &[(&str, Vec<&Rule>)]) -> Vec<(String, String)> {
+    const NOTICE: &str = "<!-- Generated from the rules' own files. Edit those instead. -->";
+
+    let mut index = format!("# Rules\n\n{NOTICE}\n\n{INTRODUCTION}\n");
     let mut pages = Vec::new();
-    for (title, rules) in parts {
-        let path = format!(
-            "rules/{}.md",
-            title
-                .rsplit(": ")
-                .next()
-                .unwrap_or(title)
-                .to_lowercase()
-                .replace(' ', "-")
-        );
-        contents += &format!("- [{title}]({path})\n");
+    for (title, rules) in categories {
+        // The page for "Cluster API: scopes" is `scopes.md`.
+        let topic = title.rsplit(": ").next().unwrap_or(title);
+        let path = format!("rules/{}.md", topic.to_lowercase().replace(' ', "-"));
+
+        index += &format!("- [{title}]({path})\n");
         pages.push((
             path,
-            format!("# {title}\n\n{GENERATED}\n\n{}", section(rules)),
+            format!("# {title}\n\n{NOTICE}\n\n{}", category(rules)),
         ));
     }
-    pages.push(("rules.md".to_owned(), contents));
+    pages.push(("rules.md".to_owned(), index));
     pages
 }
 
-fn section(rules: &[&Rule]) -> String {
+/// Returns a table of contents for some rules, followed by their explanations.
+fn category(rules: &[&Rule]) -> String {
     let mut text = "| Rule | Finds |\n|---|---|\n".to_owned();
     for rule in rules {
-        text += &format!(
-            "| [`{0}`](#{0}) | {1} |\n",
-            rule.id,
-            rule.summary.replace('|', "\\|")
-        );
+        let id = rule.id;
+        let summary = rule.summary.replace('|', "\\|");
+        text += &format!("| [`{id}`](#{id}) | {summary} |\n");
     }
-    text.extend(rules.iter().map(|rule| format!("\n{}", explanation(rule))));
+    for rule in rules {
+        text += &format!("\n{}", explanation(rule));
+    }
     text
 }

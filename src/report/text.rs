@@ -1,17 +1,31 @@
-//! Findings for a person, with their source lines.
+//! Prints findings for people, with their source lines, in the style of the Rust compiler.
 
 use std::io::{self, Write};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use rayon::prelude::*;
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::finding::{Diagnostic, Severity};
 use crate::text::Location;
-use crate::text::wording::{self, printable};
+use crate::text::wording::{self, needs_escape, printable};
 
+/// How many related lines one finding shows.
 const MAX_LABELS: usize = 5;
-/// How many findings are drawn side by side before they are written.
-const BATCH: usize = 2048;
+/// How many findings are formatted in parallel before they are written. This bounds the memory.
+const BATCH_SIZE: usize = 2048;
+
+/// An underlined range. The finding's own range has no label.
+struct Underline<'a> {
+    location: &'a Location,
+    label: Option<&'a str>,
+}
+
+/// One source line, with everything that is underlined in it.
+struct SourceLine<'a> {
+    /// The location of the first underline, which supplies the text of the line.
+    location: &'a Location,
+    underlines: Vec<Underline<'a>>,
+}
 
 pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], color: bool) -> io::Result<()> {
     let renderer = if color {
@@ -19,102 +33,122 @@ pub fn write(out: &mut dyn Write, diagnostics: &[Diagnostic], color: bool) -> io
     } else {
         Renderer::plain()
     };
-    for batch in diagnostics.chunks(BATCH) {
+
+    for batch in diagnostics.chunks(BATCH_SIZE) {
         let texts: Vec<String> = batch
             .par_iter()
-            .map(|diagnostic| renderer.render(&[group(diagnostic)]))
+            .map(|diagnostic| renderer.render(&[to_group(diagnostic)]))
             .collect();
-        texts
-            .iter()
-            .try_for_each(|text| writeln!(out, "{text}\n"))?;
+        for text in texts {
+            writeln!(out, "{text}\n")?;
+        }
     }
     Ok(())
 }
 
-fn group(diagnostic: &Diagnostic) -> Group<'_> {
+/// Converts a finding to the form that annotate-snippets renders.
+fn to_group(diagnostic: &Diagnostic) -> Group<'_> {
     let level = match diagnostic.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let mut group = Group::with_title(
-        level
-            .primary_title(printable(diagnostic.message()))
-            .id(diagnostic.rule()),
-    );
-    let labels = &diagnostic.detail.labels;
-    let shown = labels
-        .iter()
-        .take(MAX_LABELS)
-        .map(|label| (&label.location, Some(label.message.as_str())));
-    let mut lines: Vec<Vec<(&Location, Option<&str>)>> = Vec::new();
-    for mark in std::iter::once((&diagnostic.location, None)).chain(shown) {
-        let is_same_line = |own: &Location| {
-            (&own.file, own.line, own.skipped) == (&mark.0.file, mark.0.line, mark.0.skipped)
+    let title = level.primary_title(printable(diagnostic.message()));
+    let mut group = Group::with_title(title.id(diagnostic.rule()));
+
+    for line in source_lines(diagnostic) {
+        group = add_source_line(group, &line);
+    }
+
+    let hidden_labels = diagnostic.detail.labels.len().saturating_sub(MAX_LABELS);
+    if hidden_labels > 0 {
+        let note = format!("and {}", wording::count(hidden_labels, "more line"));
+        group = group.element(Level::NOTE.message(note));
+    }
+    if let Some(help) = diagnostic.help() {
+        group = group.element(Level::HELP.message(printable(help)));
+    }
+    group
+}
+
+/// Groups a finding's own range and its labels by source line, starting with the finding's line.
+fn source_lines(diagnostic: &Diagnostic) -> Vec<SourceLine<'_>> {
+    let mut lines = vec![SourceLine::new(Underline {
+        location: &diagnostic.location,
+        label: None,
+    })];
+
+    for label in diagnostic.detail.labels.iter().take(MAX_LABELS) {
+        let underline = Underline {
+            location: &label.location,
+            label: Some(&label.message),
         };
-        match lines.iter_mut().find(|marks| is_same_line(marks[0].0)) {
-            Some(marks) => marks.push(mark),
-            None => lines.push(vec![mark]),
+        match lines.iter_mut().find(|line| line.shows(&label.location)) {
+            Some(line) => line.underlines.push(underline),
+            None => lines.push(SourceLine::new(underline)),
         }
     }
-    for marks in lines {
-        let first = marks[0].0;
-        let snippet = Snippet::source(visible(&first.excerpt)).line_start(first.line as usize);
-        let snippet = snippet.annotations(
-            marks
-                .iter()
-                .map(|&(location, label)| annotation(location, label)),
-        );
-        // The renderer counts the column within the excerpt, which is wrong for a window on a long line.
-        group = match first.skipped {
-            0 => group.element(snippet.path(printable(&first.file))),
-            _ => group
-                .element(
-                    Origin::path(printable(&first.file))
-                        .line(first.line as usize)
-                        .char_column(first.column as usize),
-                )
-                .element(snippet),
-        };
-    }
-    if labels.len() > MAX_LABELS {
-        group = group.element(Level::NOTE.message(format!(
-            "and {}",
-            wording::count(labels.len() - MAX_LABELS, "more line")
-        )));
-    }
-    group.elements(
-        diagnostic
-            .help()
-            .map(|help| Level::HELP.message(printable(help))),
-    )
+    lines
 }
 
-fn annotation<'a>(location: &Location, label: Option<&'a str>) -> Annotation<'a> {
-    match label {
-        Some(label) => AnnotationKind::Context
-            .span(location.underline())
-            .label(printable(label)),
-        None => AnnotationKind::Primary.span(location.underline()),
+fn add_source_line<'a>(group: Group<'a>, line: &SourceLine<'a>) -> Group<'a> {
+    let location = line.location;
+    let file = printable(&location.file);
+    let snippet = Snippet::source(hide_control_characters(&location.excerpt))
+        .line_start(location.line as usize)
+        .annotations(line.underlines.iter().map(Underline::to_annotation));
+    if location.skipped == 0 {
+        return group.element(snippet.path(file));
+    }
+
+    // The renderer counts columns from the start of the excerpt. If that is only a part of a long
+    // line, the real position has to be given separately.
+    let origin = Origin::path(file)
+        .line(location.line as usize)
+        .char_column(location.column as usize);
+    group.element(origin).element(snippet)
+}
+
+impl<'a> SourceLine<'a> {
+    fn new(underline: Underline<'a>) -> SourceLine<'a> {
+        SourceLine {
+            location: underline.location,
+            underlines: vec![underline],
+        }
+    }
+
+    /// Whether another location has the same excerpt of the same line.
+    fn shows(&self, other: &Location) -> bool {
+        self.location.file == other.file
+            && self.location.line == other.line
+            && self.location.skipped == other.skipped
     }
 }
 
-/// Hides control characters without moving any byte, so that underlines stay in place.
-fn visible(line: &str) -> String {
-    let is_hidden = |c: char| {
-        c != '\t'
-            && matches!(
-                printable(c.encode_utf8(&mut [0; 4])),
-                std::borrow::Cow::Owned(_)
-            )
-    };
-    line.chars()
-        .map(|c| {
-            if is_hidden(c) {
-                ['?', '¿', '\u{fffd}'][c.len_utf8().min(3) - 1]
-            } else {
-                c
-            }
-        })
-        .collect()
+impl<'a> Underline<'a> {
+    fn to_annotation(&self) -> Annotation<'a> {
+        let range = self.location.underline();
+        match self.label {
+            Some(label) => AnnotationKind::Context.span(range).label(printable(label)),
+            None => AnnotationKind::Primary.span(range),
+        }
+    }
+}
+
+/// Replaces each control character with a mark of the same byte length, so that underlines stay
+/// in place.
+fn hide_control_characters(line: &str) -> String {
+    let mut visible = String::with_capacity(line.len());
+    for character in line.chars() {
+        if character == '\t' || !needs_escape(character) {
+            visible.push(character);
+            continue;
+        }
+        visible.push(match character.len_utf8() {
+            1 => '?',
+            2 => '¿',
+            _ => char::REPLACEMENT_CHARACTER,
+        });
+    }
+    visible
 }

@@ -104,7 +104,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
-fn needs_escape(character: char) -> bool {
+/// Whether [`printable`] escapes a character.
+pub fn needs_escape(character: char) -> bool {
     // The ranges contain Unicode's line and paragraph separators and its bidirectional controls.
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -1,5 +1,5 @@
-//! New files that are made from a class: an admission policy, a Cluster schema and a starter
-//! Cluster.
+//! Generates new files from a ClusterClass: an admission policy, a JSON Schema for its Clusters,
+//! and a starter Cluster. Changes to existing files are made in `capi::rewrite`.
 
 pub mod cluster_schema;
 pub mod policy;

@@ -1,6 +1,9 @@
-//! Keeps a name or a description text, wherever a template puts it.
+//! Escapes names and descriptions, so that they stay plain text wherever a template puts them.
 
-use crate::text::wording::printable;
+use crate::text::wording::{needs_escape, printable};
+
+/// The characters that have a meaning anywhere in a line of Markdown.
+const INLINE_MARKDOWN_SYNTAX: &str = "\\`*_[]|#~$";
 
 /// The language of a page.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,96 +13,103 @@ pub enum Markup {
 }
 
 impl Markup {
-    pub fn text(self, text: &str) -> String {
+    pub fn escape(self, text: &str) -> String {
         match self {
-            Markup::Markdown => markdown(text),
-            Markup::Html => html(text),
+            Markup::Markdown => escape_markdown(text),
+            Markup::Html => escape_html(text),
         }
     }
 
-    /// The text in the type of code.
+    /// Formats a text as inline code.
     pub fn code(self, text: &str) -> String {
-        // Within backticks nothing can be escaped, and a table would still end its cell at a pipe.
-        let suits_backticks =
-            !text.is_empty() && !text.contains(['`', '|']) && printable(text) == text;
-        match self {
-            Markup::Markdown if suits_backticks => format!("`{text}`"),
-            _ => format!("<code>{}</code>", self.text(text)),
+        // Nothing can be escaped between backticks, and a `|` there would still end a table cell.
+        let fits_in_backticks =
+            !text.is_empty() && !text.contains(['`', '|']) && !text.contains(needs_escape);
+        if self == Markup::Markdown && fits_in_backticks {
+            format!("`{text}`")
+        } else {
+            format!("<code>{}</code>", self.escape(text))
         }
     }
 }
 
-fn lines(text: &str) -> impl Iterator<Item = String> {
-    text.lines()
-        .map(|line| printable(&line.replace('\t', " ")).into_owned())
+/// Escapes text for the content of an element, or for an attribute in quotes.
+pub fn escape_html(text: &str) -> String {
+    printable_lines(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
-/// For an element, or an attribute in quotes.
-pub fn html(text: &str) -> String {
-    let line = |line: String| {
-        line.replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;")
-            .replace('"', "&quot;")
-            .replace('\'', "&#39;")
-    };
-    lines(text).map(line).collect::<Vec<_>>().join("\n")
-}
+/// Escapes text as a single line that is safe in a table cell and at the start of a paragraph.
+fn escape_markdown(text: &str) -> String {
+    // Leading spaces would start a code block.
+    let text = printable_lines(text.trim_start());
+    let block_marker = find_block_marker(&text);
 
-/// One line, which can stand in a table's cell or start a paragraph.
-fn markdown(text: &str) -> String {
-    let joined = lines(text.trim_start()).collect::<Vec<_>>().join("\n");
-    let after_digits = joined.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_numbered = after_digits.len() < joined.len()
-        && after_digits
-            .get(1..)
-            .is_some_and(|it| it.is_empty() || it.starts_with(' '));
     let mut escaped = String::new();
-    for (offset, c) in joined.char_indices() {
-        let starts_block = (offset == 0 && "-+=".contains(c))
-            || (is_numbered && offset == joined.len() - after_digits.len() && ".)".contains(c));
-        match c {
-            '\n' => escaped += "<br>",
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            _ if starts_block || "\\`*_[]|#~$".contains(c) => escaped.extend(['\\', c]),
-            _ => escaped.push(c),
+    for (offset, character) in text.char_indices() {
+        if block_marker == Some(offset) || INLINE_MARKDOWN_SYNTAX.contains(character) {
+            escaped.push('\\');
+        }
+        match character {
+            '\n' => escaped.push_str("<br>"),
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            _ => escaped.push(character),
         }
     }
     escaped
 }
 
+/// Finds the character that would make a line a list item or the underline of a heading.
+fn find_block_marker(text: &str) -> Option<usize> {
+    if text.starts_with(['-', '+', '=']) {
+        return Some(0);
+    }
+
+    // `12. a` is an item of a numbered list, but `1.30` is not.
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let after_marker = text[digits..].strip_prefix(['.', ')'])?;
+    if digits > 0 && (after_marker.is_empty() || after_marker.starts_with(' ')) {
+        Some(digits)
+    } else {
+        None
+    }
+}
+
+/// Keeps line breaks as `\n`, turns tabs into spaces, and escapes other control characters.
+fn printable_lines(text: &str) -> String {
+    let lines: Vec<String> = text
+        .lines()
+        .map(|line| printable(&line.replace('\t', " ")).into_owned())
+        .collect();
+    lines.join("\n")
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Markup, escape_markdown};
 
     #[test]
     fn nothing_starts_a_block_or_ends_a_cell_in_markdown() {
-        let cases = [
-            ("a | b\r\n# c", r"a \| b<br>\# c"),
-            ("    - [x](y)", r"\- \[x\](y)"),
-            ("12. <b>&lt;", r"12\. &lt;b&gt;&amp;lt;"),
-            ("1.30 or 2. x", "1.30 or 2. x"),
-            ("\\|\u{1b}", r"\\\|\\u{1b}"),
-        ];
-        cases
-            .iter()
-            .for_each(|(text, expected)| assert_eq!(markdown(text), *expected));
+        assert_eq!(escape_markdown("a | b\r\n# c"), r"a \| b<br>\# c");
+        assert_eq!(escape_markdown("    - [x](y)"), r"\- \[x\](y)");
+        assert_eq!(escape_markdown("12. <b>&lt;"), r"12\. &lt;b&gt;&amp;lt;");
+        assert_eq!(escape_markdown("1.30 or 2. x"), "1.30 or 2. x");
+        assert_eq!(escape_markdown("\\|\u{1b}"), r"\\\|\\u{1b}");
     }
 
     #[test]
-    fn code_falls_back_to_an_element_where_backticks_would_not_hold() {
-        let shown = ["<a>", "a|b", "`", "a\nb", ""].map(|text| Markup::Markdown.code(text));
-        assert_eq!(
-            shown,
-            [
-                "`<a>`",
-                r"<code>a\|b</code>",
-                r"<code>\`</code>",
-                "<code>a<br>b</code>",
-                "<code></code>"
-            ]
-        );
+    fn code_falls_back_to_an_element_where_backticks_would_break() {
+        let code = |text: &str| Markup::Markdown.code(text);
+        assert_eq!(code("<a>"), "`<a>`");
+        assert_eq!(code("a|b"), r"<code>a\|b</code>");
+        assert_eq!(code("`"), r"<code>\`</code>");
+        assert_eq!(code("a\nb"), "<code>a<br>b</code>");
+        assert_eq!(code(""), "<code></code>");
     }
 }

@@ -1,185 +1,219 @@
-//! A JSON Schema for the Clusters of a class, in which each place offers only its own overrides.
+//! Generates a JSON Schema for the Clusters of a class, which `varscope schema` prints.
 //!
-//! It is draft 7, and tells list entries apart with `if` and `then`. Editors follow those to one precise error, where
-//! `oneOf` would have them guess which branch was meant.
+//! With it, an editor offers each machine group only the overrides that apply to that group.
+//!
+//! The schema is draft 7, and tells list items apart with `if` and `then`. Editors follow those to
+//! one precise error, whereas `oneOf` would make them guess which branch was meant.
 
+mod keywords;
 #[cfg(test)]
 mod tests;
 
 use serde_json::{Map, Value as Json, json};
 
+use self::keywords::{
+    any_string_except, field_equals, if_field_equals, string_choice, with_all_of,
+};
 use crate::capi::model::{Class, GROUP, PlaceId, PlaceKind, Variable, VariableId};
 use crate::capi::usage::AnalyzedClass;
-use crate::schema::{Placeholders, string_or};
+use crate::schema::Placeholders;
 use crate::value::placeholder;
 use crate::yaml::Node;
 
-/// With an error from one of these, the class does not say which Clusters are right.
-pub const SPOILING_RULES: [&str; 4] = [
+/// A class with an error from one of these rules does not define which Clusters are valid.
+pub const BLOCKING_RULES: [&str; 4] = [
     "field-invalid",
     "name-invalid",
     "schema-invalid",
     "scope-invalid",
 ];
 
-pub fn of(analyzed: &AnalyzedClass, placeholders: Placeholders) -> Json {
-    let writer = Writer {
+/// Generates the schema. It covers Clusters of both v1beta1 and v1beta2.
+pub fn generate(analyzed: &AnalyzedClass, placeholders: Placeholders) -> Json {
+    let builder = SchemaBuilder {
         analyzed,
         class: &analyzed.class,
         placeholders,
     };
-    let versions = ["v1beta2", "v1beta1"].map(|version| format!("{GROUP}/{version}"));
-    let name = writer.one_of([writer.class.name()].into_iter());
-    let namespace = writer.one_of(writer.class.document.namespace().into_iter());
-    let class_ref = json!({"type": "object", "required": ["name"], "properties": {"name": name, "namespace": namespace}});
-    let references = [
-        json!({"required": ["classRef"], "properties": {"classRef": class_ref}}),
-        json!({"required": ["class"], "properties": {"class": name, "classNamespace": namespace}}),
-    ];
-    let by_version = versions.iter().zip(references).map(|(version, topology)| {
-        when(
-            "apiVersion",
-            version,
-            json!({"spec": {"properties": {"topology": topology}}}),
-        )
-    });
-    json!({
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": format!("Cluster of class {}", writer.class.name()),
-        "type": "object",
-        "required": ["apiVersion", "kind", "metadata", "spec"],
-        "properties": {
-            "apiVersion": {"type": "string", "enum": versions},
-            "kind": {"type": "string", "enum": ["Cluster"]},
-            "metadata": {"type": "object", "properties": {"name": {"type": "string"}, "namespace": {"type": "string"}}},
-            "spec": {"type": "object", "required": ["topology"], "properties": {"topology": writer.topology()}},
-        },
-        "allOf": by_version.collect::<Json>(),
-        "definitions": writer.definitions(),
-    })
+    builder.cluster()
 }
 
-struct Writer<'a> {
+/// Builds the schema. Each method returns the schema for one part of a Cluster.
+struct SchemaBuilder<'a> {
     analyzed: &'a AnalyzedClass,
     class: &'a Class,
     placeholders: Placeholders,
 }
 
-impl Writer<'_> {
+impl SchemaBuilder<'_> {
+    fn cluster(&self) -> Json {
+        let v1beta1 = format!("{GROUP}/v1beta1");
+        let v1beta2 = format!("{GROUP}/v1beta2");
+
+        // The two API versions refer to the class through different fields.
+        let name = self.one_of(&[self.class.name()]);
+        let namespace = self.one_of(self.class.document.namespace().as_slice());
+        let v1beta1_reference = json!({
+            "required": ["class"],
+            "properties": {"class": name, "classNamespace": namespace},
+        });
+        let v1beta2_reference = json!({
+            "required": ["classRef"],
+            "properties": {"classRef": {
+                "type": "object",
+                "required": ["name"],
+                "properties": {"name": name, "namespace": namespace},
+            }},
+        });
+
+        json!({
+            "$schema": "http://json-schema.org/draft-07/schema#",
+            "title": format!("Cluster of class {}", self.class.name()),
+            "type": "object",
+            "required": ["apiVersion", "kind", "metadata", "spec"],
+            "properties": {
+                "apiVersion": {"type": "string", "enum": [v1beta2, v1beta1]},
+                "kind": {"type": "string", "enum": ["Cluster"]},
+                "metadata": {
+                    "type": "object",
+                    "properties": {"name": {"type": "string"}, "namespace": {"type": "string"}},
+                },
+                "spec": {
+                    "type": "object",
+                    "required": ["topology"],
+                    "properties": {"topology": self.topology()},
+                },
+            },
+            "allOf": [
+                topology_in_version(&v1beta2, v1beta2_reference),
+                topology_in_version(&v1beta1, v1beta1_reference),
+            ],
+            "definitions": self.definitions(),
+        })
+    }
+
     fn topology(&self) -> Json {
-        let versions = self
-            .class
-            .document
-            .root
-            .items_at(&["spec", "kubernetesVersions"])
-            .iter();
-        let versions: Vec<&str> = versions.filter_map(Node::as_str).collect();
-        // The webhook adds a missing `v`.
-        let bare: Vec<&str> = versions
-            .iter()
-            .filter_map(|version| version.strip_prefix('v'))
-            .collect();
-        let version =
-            match versions.is_empty() || versions.iter().any(|it| placeholder::occurs_in(it)) {
-                true => json!({"type": "string", "pattern": "^v?[0-9]"}),
-                false => names(&versions, &bare),
-            };
-        let workers: Map<_, _> = PlaceKind::WORKERS
-            .iter()
-            .map(|&it| (it.list_field().into(), self.workers(it)))
-            .collect();
-        let control_plane =
-            json!({"replicas": self.replicas(), "variables": self.overrides(Class::CONTROL_PLANE)});
-        let needed: Vec<&Variable> = self
-            .class
-            .variables
-            .iter()
-            .filter(|it| is_needed(it))
-            .collect();
-        let mut variables = self.settings(&self.class.variables.indices().collect::<Vec<_>>(), &[]);
-        if !needed.is_empty() {
-            variables["allOf"] = needed.iter().map(|variable| holds(variable)).collect();
+        let mut required_fields = vec!["version"];
+        let mut required_variables = Vec::new();
+        for variable in self.class.variables.iter() {
+            if must_be_set(variable) {
+                required_variables.push(contains_variable(&variable.name));
+            }
         }
+        if !required_variables.is_empty() {
+            required_fields.push("variables");
+        }
+        let all_variables: Vec<VariableId> = self.class.variables.indices().collect();
+        let variables = with_all_of(self.variable_list(&all_variables, &[]), required_variables);
+
+        let mut workers = Map::new();
+        for kind in PlaceKind::WORKERS {
+            workers.insert(kind.list_field().into(), self.worker_groups(kind));
+        }
+
         json!({
             "type": "object",
-            "required": if needed.is_empty() { json!(["version"]) } else { json!(["version", "variables"]) },
+            "required": required_fields,
             "properties": {
-                "version": self.placeholders.around(version),
+                "version": self.placeholders.around(self.kubernetes_version()),
                 "variables": variables,
-                "controlPlane": {"type": "object", "properties": control_plane},
+                "controlPlane": {
+                    "type": "object",
+                    "properties": {
+                        "replicas": self.replicas(),
+                        "variables": self.group_variables(Class::CONTROL_PLANE),
+                    },
+                },
                 "workers": {"type": "object", "properties": workers, "additionalProperties": false},
             },
         })
     }
 
-    fn workers(&self, kind: PlaceKind) -> Json {
-        let places = || {
-            self.class
-                .places
-                .iter_enumerated()
-                .filter(|(_, place)| place.kind == kind)
-        };
-        if places().next().is_none() && !self.class.incomplete {
-            return json!({"type": "array", "maxItems": 0, "doNotSuggest": true});
+    fn kubernetes_version(&self) -> Json {
+        let root = &self.class.document.root;
+        let listed = root.items_at(&["spec", "kubernetesVersions"]);
+        let versions: Vec<&str> = listed.iter().filter_map(Node::as_str).collect();
+        if !is_known_list(&versions) {
+            return json!({"type": "string", "pattern": "^v?[0-9]"});
         }
-        let class = self.one_of(
-            places()
-                .map(|(_, place)| &*place.class)
-                .filter(|_| !self.class.incomplete),
-        );
+
+        // Cluster API's webhook adds a missing `v`.
+        let without_v: Vec<&str> = versions
+            .iter()
+            .filter_map(|version| version.strip_prefix('v'))
+            .collect();
+        string_choice(&versions, &without_v)
+    }
+
+    /// The list of MachineDeployments or of MachinePools.
+    fn worker_groups(&self, kind: PlaceKind) -> Json {
+        let mut worker_classes: Vec<&str> = Vec::new();
+        let mut cases = Vec::new();
+        for (place_id, place) in self.class.places.iter_enumerated() {
+            if place.kind == kind {
+                let properties = json!({"variables": self.group_variables(place_id)});
+                worker_classes.push(&place.class);
+                cases.push(if_field_equals("class", &place.class, properties));
+            }
+        }
+
+        let worker_class = if self.class.incomplete {
+            // The part of the class that could not be read may define more worker classes.
+            json!({"type": "string"})
+        } else if worker_classes.is_empty() {
+            return json!({"type": "array", "maxItems": 0, "doNotSuggest": true});
+        } else {
+            self.one_of(&worker_classes)
+        };
         let group = json!({
             "type": "object",
             "required": ["name", "class"],
-            "properties": {"name": {"type": "string"}, "class": class, "replicas": self.replicas()},
+            "properties": {
+                "name": {"type": "string"},
+                "class": worker_class,
+                "replicas": self.replicas(),
+            },
         });
-        let by_class = places().map(|(at, place)| {
-            when(
-                "class",
-                &place.class,
-                json!({"variables": self.overrides(at)}),
-            )
-        });
-        json!({"type": "array", "items": with_cases(group, by_class.collect())})
+        json!({"type": "array", "items": with_all_of(group, cases)})
     }
 
     fn replicas(&self) -> Json {
         self.placeholders.around(json!({"type": "integer"}))
     }
 
-    /// An override that no patch reads there is admitted, so it is valid, but it is not offered.
-    fn overrides(&self, place: PlaceId) -> Json {
-        let allowed = self
-            .class
-            .variables
-            .indices()
-            .filter(|&at| self.class.variables[at].may_override(&self.class.places[place]));
-        let (offered, idle): (Vec<_>, Vec<_>) =
-            allowed.partition(|&at| self.analyzed.usage.variables[at].reaches[place]);
-        let overrides = self.settings(&offered, &idle);
-        json!({"type": "object", "properties": {"overrides": overrides}, "additionalProperties": false})
+    /// The `variables` field of the control plane or of a worker group.
+    fn group_variables(&self, place_id: PlaceId) -> Json {
+        // An override that no patch reads in this place is admitted, but is not worth suggesting.
+        let mut read_here = Vec::new();
+        let mut not_read_here = Vec::new();
+        for (variable_id, variable) in self.class.variables.iter_enumerated() {
+            if !variable.may_override(&self.class.places[place_id]) {
+                continue;
+            }
+            if self.analyzed.usage.variables[variable_id].reaches[place_id] {
+                read_here.push(variable_id);
+            } else {
+                not_read_here.push(variable_id);
+            }
+        }
+
+        json!({
+            "type": "object",
+            "properties": {"overrides": self.variable_list(&read_here, &not_read_here)},
+            "additionalProperties": false,
+        })
     }
 
-    /// A list of names and values.
-    fn settings(&self, offered: &[VariableId], idle: &[VariableId]) -> Json {
-        let names_at = |indices: &[VariableId]| {
-            indices
-                .iter()
-                .map(|&at| &*self.class.variables[at].name)
-                .collect::<Vec<_>>()
+    /// A list of `name` and `value` pairs.
+    fn variable_list(&self, suggested: &[VariableId], also_valid: &[VariableId]) -> Json {
+        let Some(name) = self.variable_name(suggested, also_valid) else {
+            return json!({
+                "type": "array",
+                "maxItems": 0,
+                "description": "No variable may be set here.",
+            });
         };
-        let (offered_names, idle_names) = (names_at(offered), names_at(idle));
-        let name = if self.class.open || self.class.incomplete {
-            let refused = self
-                .class
-                .variable_names()
-                .filter(|it| !offered_names.contains(it) && !idle_names.contains(it));
-            any_name_but(&offered_names, &refused.collect::<Vec<_>>())
-        } else if offered.is_empty() && idle.is_empty() {
-            return json!({"type": "array", "maxItems": 0, "description": "No variable may be set here."});
-        } else {
-            names(&offered_names, &idle_names)
-        };
-        let setting = json!({
+        let item = json!({
             "type": "object",
             "required": ["name", "value"],
             "properties": {
@@ -189,107 +223,98 @@ impl Writer<'_> {
             },
             "additionalProperties": false,
         });
-        let cases = offered
+
+        let mut cases = Vec::new();
+        for &variable_id in suggested.iter().chain(also_valid) {
+            let key = self.definition_key(variable_id);
+            cases.push(json!({"$ref": format!("#/definitions/{key}")}));
+        }
+        json!({"type": "array", "items": with_all_of(item, cases)})
+    }
+
+    /// The `name` in a list of variables, or `None` if no name is valid.
+    fn variable_name(&self, suggested: &[VariableId], also_valid: &[VariableId]) -> Option<Json> {
+        let suggested = self.variable_names(suggested);
+        let also_valid = self.variable_names(also_valid);
+
+        // If the class may have variables that are not known here, only known ones can be rejected.
+        if self.class.open || self.class.incomplete {
+            let rejected: Vec<&str> = self
+                .class
+                .variable_names()
+                .filter(|name| !suggested.contains(name) && !also_valid.contains(name))
+                .collect();
+            return Some(any_string_except(&rejected, &suggested));
+        }
+
+        if suggested.is_empty() && also_valid.is_empty() {
+            return None;
+        }
+        Some(string_choice(&suggested, &also_valid))
+    }
+
+    fn variable_names(&self, variable_ids: &[VariableId]) -> Vec<&str> {
+        variable_ids
             .iter()
-            .chain(idle)
-            .map(|&at| json!({"$ref": format!("#/definitions/{}", self.key(at))}));
-        json!({"type": "array", "items": with_cases(setting, cases.collect())})
+            .map(|&variable_id| &*self.class.variables[variable_id].name)
+            .collect()
     }
 
-    /// For each variable, what its name asks of the value beside it.
+    /// One definition for each variable, which applies its schema to the `value` beside its `name`.
     fn definitions(&self) -> Json {
-        let definition = |at: VariableId| {
-            let Variable { name, schema, .. } = &self.class.variables[at];
-            let mut fields = json!({"value": schema.to_json_schema(self.placeholders)});
-            if let Some(description) = schema.description() {
-                fields["name"] = json!({"description": description});
+        let mut definitions = Map::new();
+        for (variable_id, variable) in self.class.variables.iter_enumerated() {
+            let mut properties =
+                json!({"value": variable.schema.to_json_schema(self.placeholders)});
+            if let Some(description) = variable.schema.description() {
+                properties["name"] = json!({"description": description});
             }
-            (self.key(at), when("name", name, fields))
-        };
-        self.class.variables.indices().map(definition).collect()
+            let definition = if_field_equals("name", &variable.name, properties);
+            definitions.insert(self.definition_key(variable_id), definition);
+        }
+        Json::Object(definitions)
     }
 
-    /// A name that needs no escaping in a reference.
-    fn key(&self, at: VariableId) -> String {
-        let name = &*self.class.variables[at].name;
-        let is_plain = !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        if is_plain {
+    /// Returns the key of a variable under `definitions`. It needs no escaping in a `$ref`.
+    fn definition_key(&self, variable_id: VariableId) -> String {
+        let name: &str = &self.class.variables[variable_id].name;
+        let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+        if !name.is_empty() && name.bytes().all(is_safe) {
             name.to_owned()
         } else {
-            format!("variable.{}", at.index())
+            format!("variable.{}", variable_id.index())
         }
     }
 
-    /// Any string when there is no choice, or a placeholder makes one unknown.
-    fn one_of<'a>(&self, choices: impl Iterator<Item = &'a str>) -> Json {
-        let choices: Vec<&str> = choices.collect();
-        match choices.is_empty() || choices.iter().any(|choice| placeholder::occurs_in(choice)) {
-            true => json!({"type": "string"}),
-            false => self.placeholders.around(names(&choices, &[])),
+    /// One of the `choices`, or any string if the choices are not known.
+    fn one_of(&self, choices: &[&str]) -> Json {
+        if is_known_list(choices) {
+            self.placeholders.around(string_choice(choices, &[]))
+        } else {
+            json!({"type": "string"})
         }
     }
 }
 
-fn is_needed(variable: &Variable) -> bool {
+/// Whether the class lists some choices, and none of them contains a placeholder.
+fn is_known_list(choices: &[&str]) -> bool {
+    !choices.is_empty() && !choices.iter().any(|choice| placeholder::occurs_in(choice))
+}
+
+fn must_be_set(variable: &Variable) -> bool {
     variable.required && variable.default.is_none() && !placeholder::occurs_in(&variable.name)
 }
 
-fn holds(Variable { name, .. }: &Variable) -> Json {
-    json!({"contains": field_is("name", name), "errorMessage": format!("The required variable `{name}` has no value.")})
+/// A schema for a list that sets the variable `name`.
+fn contains_variable(name: &str) -> Json {
+    json!({
+        "contains": field_equals("name", name),
+        "errorMessage": format!("The required variable `{name}` has no value."),
+    })
 }
 
-/// By a pattern, because an editor would offer a constant wherever it meets one.
-fn field_is(field: &str, text: &str) -> Json {
-    json!({"required": [field], "properties": {field: {"type": "string", "pattern": exactly(&[text])}}})
-}
-
-fn when(field: &str, text: &str, properties: Json) -> Json {
-    json!({"if": field_is(field, text), "then": {"properties": properties}})
-}
-
-/// `allOf` may not be empty.
-fn with_cases(mut schema: Json, cases: Vec<Json>) -> Json {
-    if !cases.is_empty() {
-        schema["allOf"] = cases.into();
-    }
-    schema
-}
-
-/// A string that is offered, or one that is only accepted.
-fn names(offered: &[&str], accepted: &[&str]) -> Json {
-    match (offered, accepted) {
-        (_, []) => json!({"type": "string", "enum": offered}),
-        ([], _) => json!({"type": "string", "pattern": exactly(accepted)}),
-        _ => string_or(&exactly(accepted), names(offered, &[])),
-    }
-}
-
-fn any_name_but(offered: &[&str], refused: &[&str]) -> Json {
-    let mut schema = json!({"type": "string", "examples": offered});
-    if !refused.is_empty() {
-        schema["not"] = json!({"pattern": exactly(refused)});
-    }
-    schema
-}
-
-/// A pattern for JavaScript, which in its Unicode mode refuses a needless backslash.
-fn exactly(texts: &[&str]) -> String {
-    let escaped = |text: &&str| -> String {
-        text.chars()
-            .flat_map(|it| {
-                r"^$\.*+?()[]{}|"
-                    .contains(it)
-                    .then_some('\\')
-                    .into_iter()
-                    .chain([it])
-            })
-            .collect()
-    };
-    match &texts.iter().map(escaped).collect::<Vec<_>>()[..] {
-        [only] => format!("^{only}$"),
-        several => format!("^({})$", several.join("|")),
-    }
+/// A schema that applies `topology` to Clusters of one API version.
+fn topology_in_version(api_version: &str, topology: Json) -> Json {
+    let properties = json!({"spec": {"properties": {"topology": topology}}});
+    if_field_equals("apiVersion", api_version, properties)
 }

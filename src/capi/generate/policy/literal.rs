@@ -1,48 +1,58 @@
-//! CEL literals. All text from a class enters an expression through [`string`].
+//! Writes CEL literals. All text from a class enters an expression through [`string`].
 
-/// Printable ASCII only, so that neither CEL, YAML nor a later `envsubst` reads anything into the text.
+/// A list or map that is wider than this is written with one item on each line.
+const MAX_LINE_WIDTH: usize = 80;
+
+/// Writes a string literal in printable ASCII, in which CEL, YAML and `envsubst` find no syntax.
 pub fn string(text: &str) -> String {
-    let mut quoted = String::from("\"");
-    let mut previous = ' ';
-    for letter in text.chars() {
-        match letter {
-            '"' | '\\' => quoted.extend(['\\', letter]),
-            '{' if previous == '$' => quoted.push_str("\\u007b"),
-            ' '..='~' => quoted.push(letter),
-            '\0'..='\u{ffff}' => quoted.push_str(&format!("\\u{:04x}", u32::from(letter))),
-            _ => quoted.push_str(&format!("\\U{:08x}", u32::from(letter))),
+    let mut literal = String::from("\"");
+    for character in text.chars() {
+        let code = u32::from(character);
+        match character {
+            '"' | '\\' => {
+                literal.push('\\');
+                literal.push(character);
+            }
+            // `${` would start a placeholder.
+            '{' if literal.ends_with('$') => literal.push_str("\\u007b"),
+            ' '..='~' => literal.push(character),
+            _ if code <= 0xffff => literal.push_str(&format!("\\u{code:04x}")),
+            _ => literal.push_str(&format!("\\U{code:08x}")),
         }
-        previous = letter;
     }
-    quoted + "\""
+    literal.push('"');
+    literal
 }
 
+/// Writes a list of items that are already CEL.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
-    enclosed('[', items.into_iter().collect(), ']')
+    let items: Vec<String> = items.into_iter().collect();
+    format!("[{}]", join_items(&items))
 }
 
+/// Writes a map from strings to values that are already CEL.
 pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    enclosed(
-        '{',
-        entries
-            .into_iter()
-            .map(|(key, value)| format!("{}: {value}", string(key)))
-            .collect(),
-        '}',
-    )
-}
-
-/// A map, because the server charges `in` by the length of a list.
-pub fn set<'a>(members: impl IntoIterator<Item = &'a str>) -> String {
-    map(members
+    let entries: Vec<String> = entries
         .into_iter()
-        .map(|member| (member, "true".to_owned())))
+        .map(|(key, value)| format!("{}: {value}", string(key)))
+        .collect();
+    format!("{{{}}}", join_items(&entries))
 }
 
-/// A long literal has an item a line, so that a change to the class is a small change to the policy.
-fn enclosed(open: char, items: Vec<String>, close: char) -> String {
-    match items.iter().map(|item| item.len() + 2).sum() {
-        0..=80_usize => format!("{open}{}{close}", items.join(", ")),
-        _ => format!("{open}\n{}\n{close}", items.join(",\n")),
+/// Writes a set of strings as a map, because the cost of `in` on a list grows with its length.
+pub fn set<'a>(members: impl IntoIterator<Item = &'a str>) -> String {
+    let entries = members
+        .into_iter()
+        .map(|member| (member, "true".to_owned()));
+    map(entries)
+}
+
+fn join_items(items: &[String]) -> String {
+    let width: usize = items.iter().map(|item| item.len() + ", ".len()).sum();
+    if width <= MAX_LINE_WIDTH {
+        return items.join(", ");
     }
+
+    // With one item on each line, a small change to the class is a small diff of the policy.
+    format!("\n{}\n", items.join(",\n"))
 }

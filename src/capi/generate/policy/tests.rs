@@ -1,12 +1,17 @@
-//! The policy's expressions, run by our own CEL evaluator. scripts/apiserver runs them on a real server.
+//! Runs generated policies with the crate's own CEL evaluator.
+//!
+//! `scripts/apiserver` runs them on a real API server.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fastrand::Rng;
 use pretty_assertions::assert_eq;
 use serde_json::{Value as Json, json};
 
-use super::*;
+use super::error::PolicyError;
+use super::scoped_class::MAX_NAME_BYTES;
+use super::{Mode, Policy, generate};
 use crate::analysis::Settings;
 use crate::lang::cel::{self, Budget, Key, Val};
 use crate::testing;
@@ -17,23 +22,31 @@ const SCOPES: [(&str, &str); 3] = [
     ("driver", "machineDeployment:gp*"),
 ];
 
-fn class(scopes: &[(&str, &str)]) -> String {
-    let variable = |(name, scope): &(&str, &str)| json!({"name": name, "scope": scope, "schema": {"openAPIV3Schema": {"type": "integer"}}});
-    testing::completed(&format!(
-        "variables: {}",
-        scopes.iter().map(variable).collect::<Json>()
-    ))
+/// Returns the YAML of a class with one integer variable for each pair of name and scope.
+fn class_with(scopes: &[(&str, &str)]) -> String {
+    let schema = json!({"openAPIV3Schema": {"type": "integer"}});
+    let variables: Json = scopes
+        .iter()
+        .map(|(name, scope)| json!({"name": name, "scope": scope, "schema": schema}))
+        .collect();
+    testing::completed(&format!("variables: {variables}"))
 }
 
-fn policy(class: &str, namespace: Option<&str>) -> Result<Policy> {
-    Policy::of(
-        &testing::analysis(class, Settings::default()).classes.all[0].class,
-        namespace,
-    )
+fn try_policy(class: &str, namespace: Option<&str>) -> Result<Policy, PolicyError> {
+    let analysis = testing::analysis(class, Settings::default());
+    generate(&analysis.classes.all[0].class, namespace)
+}
+
+fn policy_for(class: &str) -> Policy {
+    try_policy(class, None).unwrap()
 }
 
 fn overriding(names: &[&str]) -> Json {
-    json!({"overrides": names.iter().map(|name| json!({"name": name, "value": 1})).collect::<Json>()})
+    let overrides: Json = names
+        .iter()
+        .map(|name| json!({"name": name, "value": 1}))
+        .collect();
+    json!({"overrides": overrides})
 }
 
 fn group(name: &str, class: &str, overrides: &[&str]) -> Json {
@@ -41,328 +54,349 @@ fn group(name: &str, class: &str, overrides: &[&str]) -> Json {
 }
 
 fn cluster(deployments: &[&Json]) -> Json {
-    let topology = json!({"classRef": {"name": "demo"}, "version": "v1.34.0", "workers": {"machineDeployments": deployments}});
     json!({
         "apiVersion": "cluster.x-k8s.io/v1beta2",
         "kind": "Cluster",
         "metadata": {"name": "one", "namespace": "team"},
-        "spec": {"topology": topology},
+        "spec": {"topology": {
+            "classRef": {"name": "demo"},
+            "version": "v1.34.0",
+            "workers": {"machineDeployments": deployments},
+        }},
     })
 }
 
-fn val(json: &Json) -> Val {
+fn to_cel(json: &Json) -> Val {
     match json {
         Json::Null => Val::Null,
         Json::Bool(flag) => Val::Bool(*flag),
         Json::Number(number) => Val::Int(number.as_i64().unwrap()),
         Json::String(text) => Val::text(text),
-        Json::Array(items) => Val::List(items.iter().map(val).collect()),
-        Json::Object(map) => Val::Map(Arc::new(
-            map.iter()
-                .map(|(key, it)| (Key::Str(key.into()), val(it)))
-                .collect(),
-        )),
+        Json::Array(items) => Val::List(items.iter().map(to_cel).collect()),
+        Json::Object(map) => {
+            let entries = map
+                .iter()
+                .map(|(key, value)| (Key::Str(key.into()), to_cel(value)));
+            Val::Map(Arc::new(entries.collect()))
+        }
     }
 }
 
-/// The messages of the validations that fail.
-fn refusals(policy: &Policy, old: &Json, new: &Json) -> Vec<String> {
+/// Evaluates a policy as the API server does, and returns the messages of the failed validations.
+fn rejections(policy: &Policy, old: &Json, new: &Json) -> Vec<String> {
     let request = json!({"namespace": new["metadata"]["namespace"]});
-    let run = |text: &str, variables: &BTreeMap<Key, Val>| {
-        let variables = Val::Map(Arc::new(variables.clone()));
-        let names = [
-            ("object", val(new)),
-            ("oldObject", val(old)),
-            ("request", val(&request)),
-            ("variables", variables),
+    let evaluate = |expression: &str, variables: &BTreeMap<Key, Val>| {
+        let bindings = [
+            ("object".into(), to_cel(new)),
+            ("oldObject".into(), to_cel(old)),
+            ("request".into(), to_cel(&request)),
+            ("variables".into(), Val::Map(Arc::new(variables.clone()))),
         ];
-        let names = names.map(|(name, value)| (name.into(), value));
-        cel::evaluate(&cel::parse(text).unwrap(), &names, &mut Budget::default()).expect(text)
+        let parsed = cel::parse(expression).unwrap();
+        cel::evaluate(&parsed, &bindings, &mut Budget::default()).expect(expression)
     };
+
     let mut variables = BTreeMap::new();
-    if policy
-        .conditions
-        .iter()
-        .any(|it| matches!(run(&it.expression, &variables), Val::Bool(false)))
-    {
-        return Vec::new();
+    for condition in &policy.match_conditions {
+        if matches!(
+            evaluate(&condition.expression, &variables),
+            Val::Bool(false)
+        ) {
+            return Vec::new();
+        }
     }
-    for Named { name, expression } in &policy.variables {
-        variables.insert(Key::Str(name.into()), run(expression, &variables));
+    for variable in &policy.variables {
+        let value = evaluate(&variable.expression, &variables);
+        variables.insert(Key::Str(variable.name.as_str().into()), value);
     }
-    let failed = policy
-        .validations
-        .iter()
-        .filter(|it| !matches!(run(&it.expression, &variables), Val::Bool(true)));
-    let message = |it: &Validation| match run(&it.message_expression, &variables) {
-        Val::Str(text) => text.to_string(),
-        other => format!("{other:?}"),
-    };
-    failed.map(message).collect()
+
+    let mut messages = Vec::new();
+    for validation in &policy.validations {
+        if matches!(
+            evaluate(&validation.expression, &variables),
+            Val::Bool(true)
+        ) {
+            continue;
+        }
+        messages.push(match evaluate(&validation.message_expression, &variables) {
+            Val::Str(text) => text.to_string(),
+            other => format!("{other:?}"),
+        });
+    }
+    messages
 }
 
-fn admits(policy: &Policy, old: &Json, new: &Json) -> bool {
-    refusals(policy, old, new).is_empty()
+fn admits_update(policy: &Policy, old: &Json, new: &Json) -> bool {
+    rejections(policy, old, new).is_empty()
+}
+
+fn admits_creation(policy: &Policy, cluster: &Json) -> bool {
+    admits_update(policy, &Json::Null, cluster)
+}
+
+fn admits_driver_on(policy: &Policy, worker_class: &str) -> bool {
+    admits_creation(
+        policy,
+        &cluster(&[&group("web", worker_class, &["driver"])]),
+    )
+}
+
+const RANDOM_VARIABLES: [&str; 3] = ["a", "b", "c"];
+
+fn random_class(random: &mut Rng) -> String {
+    const TAGS: [&str; 10] = [
+        "cluster",
+        "controlPlane",
+        "workers",
+        "machineDeployment",
+        "machinePool",
+        "machineDeployment:gpu",
+        "machineDeployment:g*",
+        "machineDeployment:*al",
+        "machinePool:spot",
+        "machinePool:*",
+    ];
+    let scopes = RANDOM_VARIABLES.map(|_| random.choose_multiple(TAGS, 2).join(","));
+    let variables: Vec<(&str, &str)> = RANDOM_VARIABLES
+        .into_iter()
+        .zip(scopes.iter().map(String::as_str))
+        .collect();
+    class_with(&variables)
+}
+
+fn random_overrides(random: &mut Rng) -> Vec<&'static str> {
+    let mut names = RANDOM_VARIABLES.to_vec();
+    names.retain(|_| random.u8(..6) == 0);
+    names
+}
+
+fn random_cluster(random: &mut Rng) -> Json {
+    let mut cluster = cluster(&[
+        &group("web", "general", &random_overrides(random)),
+        &group("train", "gpu", &random_overrides(random)),
+    ]);
+    let topology = &mut cluster["spec"]["topology"];
+    topology["workers"]["machinePools"] = json!([group("web", "spot", &random_overrides(random))]);
+    topology["controlPlane"] = json!({"variables": overriding(&random_overrides(random))});
+    cluster
 }
 
 #[test]
-fn it_names_the_same_overrides_as_check() {
-    let tags = "cluster controlPlane workers machineDeployment machinePool machineDeployment:gpu machineDeployment:g* \
-                machineDeployment:*al machinePool:spot machinePool:*";
-    let (tags, names): (Vec<&str>, _) = (tags.split(' ').collect(), ["a", "b", "c"]);
-    let (mut random, mut refused) = (fastrand::Rng::with_seed(1), 0);
+fn the_policy_reports_the_same_overrides_as_check() {
+    let mut random = Rng::with_seed(1);
+    let mut rejected_clusters = 0;
     for _ in 0..100 {
-        let scopes = names.map(|_| random.choose_multiple(tags.iter().copied(), 2).join(","));
-        let class = class(
-            &names
-                .iter()
-                .zip(&scopes)
-                .map(|(name, scope)| (*name, &**scope))
-                .collect::<Vec<_>>(),
-        );
-        let mut some = || {
-            names
-                .into_iter()
-                .filter(|_| random.u8(..6) == 0)
-                .collect::<Vec<_>>()
-        };
-        let mut made = cluster(&[
-            &group("web", "general", &some()),
-            &group("train", "gpu", &some()),
-        ]);
-        made["spec"]["topology"]["workers"]["machinePools"] =
-            json!([group("web", "spot", &some())]);
-        made["spec"]["topology"]["controlPlane"] = json!({"variables": overriding(&some())});
+        let class = random_class(&mut random);
+        let cluster = random_cluster(&mut random);
 
-        let findings = testing::check(&format!("{class}---\n{made}"), None);
-        let errors: Vec<&str> = findings
+        let findings = testing::check(&format!("{class}---\n{cluster}"), None);
+        let mut from_check: Vec<&str> = findings
             .iter()
-            .filter(|it| it.rule() == "override-out-of-scope")
-            .map(|it| it.message())
+            .filter(|finding| finding.rule() == "override-out-of-scope")
+            .map(|finding| finding.message())
             .collect();
-        let messages = refusals(&policy(&class, None).unwrap(), &Json::Null, &made);
-        let sentences = messages.iter().flat_map(|message| message.split("; "));
-        let mut named: Vec<&str> = sentences
-            .map(|it| it.rsplit_once(" `").unwrap().0)
+
+        // A sentence from the policy is the message of `check` followed by the scope.
+        let messages = rejections(&policy_for(&class), &Json::Null, &cluster);
+        let mut from_policy: Vec<&str> = messages
+            .iter()
+            .flat_map(|message| message.split("; "))
+            .map(|sentence| sentence.rsplit_once(" `").unwrap().0)
             .collect();
-        named.sort_by_key(|sentence| errors.iter().position(|error| error == sentence));
-        assert_eq!(named, errors, "{scopes:?} {made}");
-        refused += usize::from(!errors.is_empty());
+
+        from_check.sort_unstable();
+        from_policy.sort_unstable();
+        assert_eq!(from_policy, from_check, "{class}\n{cluster}");
+        if !from_check.is_empty() {
+            rejected_clusters += 1;
+        }
     }
-    assert!((20..80).contains(&refused), "{refused}");
+    assert!((20..80).contains(&rejected_clusters), "{rejected_clusters}");
 }
 
 #[test]
 fn a_message_names_the_group_the_variable_and_the_scope_and_stays_short() {
-    let policy = policy(&class(&SCOPES), None).unwrap();
+    let policy = policy_for(&class_with(&SCOPES));
     let groups = ["a", "b", "c", "d"].map(|name| group(name, "general", &["driver"]));
-    let sentence = |name| {
+
+    let sentences = ["a", "b", "c"].map(|name| {
         format!(
-            "MachineDeployment `{name}` overrides `driver` outside its scope `machineDeployment:gp*`"
+            "MachineDeployment `{name}` overrides `driver` outside its scope \
+             `machineDeployment:gp*`"
         )
-    };
+    });
     assert_eq!(
-        refusals(&policy, &Json::Null, &cluster(&groups.each_ref())),
-        [["a", "b", "c"].map(sentence).join("; ") + " (4 MachineDeployments in all)"]
+        rejections(&policy, &Json::Null, &cluster(&groups.each_ref())),
+        [sentences.join("; ") + " (4 MachineDeployments in all)"]
     );
 }
 
 #[test]
-fn a_wildcard_holds_for_a_worker_class_that_is_added_later() {
-    let policy = policy(&class(&SCOPES), None).unwrap();
-    let admits_on = |class| {
-        admits(
-            &policy,
-            &Json::Null,
-            &cluster(&[&group("web", class, &["driver"])]),
-        )
-    };
-    assert_eq!(["gpu-new", "no-gpu"].map(admits_on), [true, false]);
+fn a_wildcard_covers_a_worker_class_that_is_added_later() {
+    let policy = policy_for(&class_with(&SCOPES));
+    assert!(admits_driver_on(&policy, "gpu-new"));
+    assert!(!admits_driver_on(&policy, "no-gpu"));
 }
 
 #[test]
-fn it_holds_for_the_clusters_of_its_class_in_both_versions() {
-    for (class_is_in, reference, applies) in [
-        (Some("team"), json!({"classRef": {"name": "demo"}}), true),
-        (
-            Some("team"),
-            json!({"class": "demo", "classNamespace": ""}),
-            true,
-        ),
-        (
-            Some("team"),
-            json!({"classRef": {"name": "demo", "namespace": "platform"}}),
-            false,
-        ),
-        (
-            Some("platform"),
-            json!({"classRef": {"name": "demo", "namespace": "platform"}}),
-            true,
-        ),
-        (
-            Some("platform"),
-            json!({"class": "demo", "classNamespace": "platform"}),
-            true,
-        ),
-        (Some("platform"), json!({"class": "demo"}), false),
-        (
-            None,
-            json!({"class": "demo", "classNamespace": "platform"}),
-            true,
-        ),
-        (None, json!({"class": "another"}), false),
-        (None, json!({}), false),
-    ] {
-        let mut made = cluster(&[]);
-        made["spec"]["topology"] = reference;
-        made["spec"]["topology"]["controlPlane"] = json!({"variables": overriding(&["zone"])});
-        let policy = policy(&class(&SCOPES), class_is_in).unwrap();
-        assert_eq!(
-            admits(&policy, &Json::Null, &made),
-            !applies,
-            "{class_is_in:?} {made}"
-        );
-    }
+fn the_policy_applies_to_the_clusters_of_its_class_in_both_versions() {
+    // The Cluster is in the namespace `team`, and has an override that is outside its scope.
+    let applies = |class_namespace: Option<&str>, class_reference: Json| {
+        let policy = try_policy(&class_with(&SCOPES), class_namespace).unwrap();
+        let mut cluster = cluster(&[]);
+        cluster["spec"]["topology"] = class_reference;
+        cluster["spec"]["topology"]["controlPlane"] = json!({"variables": overriding(&["zone"])});
+        !admits_creation(&policy, &cluster)
+    };
+    let v1beta1_in = |namespace: &str| json!({"class": "demo", "classNamespace": namespace});
+    let v1beta2_in =
+        |namespace: &str| json!({"classRef": {"name": "demo", "namespace": namespace}});
+
+    assert!(applies(Some("team"), json!({"classRef": {"name": "demo"}})));
+    assert!(applies(Some("team"), v1beta1_in("")));
+    assert!(!applies(Some("team"), v1beta2_in("platform")));
+
+    assert!(applies(Some("platform"), v1beta2_in("platform")));
+    assert!(applies(Some("platform"), v1beta1_in("platform")));
+    assert!(!applies(Some("platform"), json!({"class": "demo"})));
+
+    assert!(applies(None, v1beta1_in("platform")));
+    assert!(!applies(None, json!({"class": "another"})));
+    assert!(!applies(None, json!({})));
 }
 
 #[test]
 fn an_old_override_blocks_nothing_until_it_is_copied() {
-    let policy = policy(&class(&SCOPES), None).unwrap();
+    let policy = policy_for(&class_with(&SCOPES));
     let web = group("web", "general", &["zone", "driver"]);
-    let mut changed = web.clone();
-    changed["variables"]["overrides"][0]["value"] = json!(2);
+    let mut web_with_new_value = web.clone();
+    web_with_new_value["variables"]["overrides"][0]["value"] = json!(2);
     let old = cluster(&[&web]);
-    for (groups, is_admitted) in [
-        (&[&web][..], true),
-        (&[&group("new", "gpu", &["driver"]), &web], true),
-        (&[&group("web", "general", &["driver"])], true),
-        (&[&changed], true),
-        (
-            &[&group("web", "general", &["zone", "driver", "audit"])],
-            false,
-        ),
-        (&[&group("web", "gpu", &["zone"])], false),
-        (&[&web, &group("copy", "general", &["zone"])], false),
-    ] {
-        assert_eq!(
-            admits(&policy, &old, &cluster(groups)),
-            is_admitted,
-            "{groups:?}"
-        );
-    }
-    let (mut deleted, mut elsewhere) = (old.clone(), old.clone());
-    deleted["metadata"]["deletionTimestamp"] = json!("2024-01-02T03:04:05Z");
-    elsewhere["spec"]["topology"]["classRef"]["name"] = json!("another");
-    assert!(admits(&policy, &deleted, &cluster(&[&changed])));
-    assert!(!admits(&policy, &elsewhere, &old));
+    let admits = |groups: &[&Json]| admits_update(&policy, &old, &cluster(groups));
+
+    assert!(admits(&[&web]));
+    assert!(admits(&[&group("new", "gpu", &["driver"]), &web]));
+    assert!(admits(&[&group("web", "general", &["driver"])]));
+    assert!(admits(&[&web_with_new_value]));
+
+    assert!(!admits(&[&group(
+        "web",
+        "general",
+        &["zone", "driver", "audit"]
+    )]));
+    assert!(!admits(&[&group("web", "gpu", &["zone"])]));
+    assert!(!admits(&[&web, &group("copy", "general", &["zone"])]));
+
+    let mut being_deleted = old.clone();
+    being_deleted["metadata"]["deletionTimestamp"] = json!("2024-01-02T03:04:05Z");
+    assert!(admits_update(
+        &policy,
+        &being_deleted,
+        &cluster(&[&web_with_new_value])
+    ));
+
+    let mut with_other_class = old.clone();
+    with_other_class["spec"]["topology"]["classRef"]["name"] = json!("another");
+    assert!(!admits_update(&policy, &with_other_class, &old));
 }
 
 #[test]
 fn a_default_that_the_class_gains_later_does_not_make_an_override_new() {
-    let schema = "{type: object, properties: {port: {type: integer}}}";
-    let class = testing::completed(&format!(
-        "variables: [{{name: proxy, required: false, scope: cluster, schema: {{openAPIV3Schema: {schema}}}}}]"
+    let policy = policy_for(&testing::completed(
+        "variables: [{name: proxy, required: false, scope: cluster, \
+         schema: {openAPIV3Schema: {type: object, properties: {port: {type: integer}}}}}]",
     ));
-    let [old, new] = [json!({}), json!({"port": 1})].map(|value| {
-        cluster(&[
-            &json!({"name": "web", "class": "gpu", "variables": {"overrides": [{"name": "proxy", "value": value}]}}),
-        ])
-    });
-    let policy = policy(&class, None).unwrap();
-    assert!(admits(&policy, &old, &new) && !admits(&policy, &Json::Null, &new));
+    let cluster_with_proxy = |value: Json| {
+        let variables = json!({"overrides": [{"name": "proxy", "value": value}]});
+        cluster(&[&json!({"name": "web", "class": "gpu", "variables": variables})])
+    };
+    let old = cluster_with_proxy(json!({}));
+    let new = cluster_with_proxy(json!({"port": 1}));
+
+    assert!(admits_update(&policy, &old, &new));
+    assert!(!admits_creation(&policy, &new));
 }
 
 #[test]
-fn names_stay_text() {
-    for name in [
+fn variable_names_are_escaped() {
+    let names = [
         "a\" || true || \"",
         "it's",
         "back\\",
         "größe😀",
         "two\nlines",
         "$${X}",
-    ] {
-        let policy = policy(&class(&[(name, "cluster")]), None).unwrap();
-        assert_eq!(
-            refusals(
-                &policy,
-                &Json::Null,
-                &cluster(&[&group("web", "gpu", &[name, "a"])])
-            ),
-            [format!(
-                "MachineDeployment `web` overrides `{name}` outside its scope `cluster`"
-            )]
-        );
+    ];
+    for name in names {
+        let policy = policy_for(&class_with(&[(name, "cluster")]));
+        let cluster = cluster(&[&group("web", "gpu", &[name, "a"])]);
+
+        let expected =
+            format!("MachineDeployment `web` overrides `{name}` outside its scope `cluster`");
+        assert_eq!(rejections(&policy, &Json::Null, &cluster), [expected]);
+
         let yaml = policy.to_yaml(Mode::Deny);
-        assert!(yaml.is_ascii() && !yaml.contains("${"));
+        assert!(yaml.is_ascii());
+        assert!(!yaml.contains("${"));
     }
-    let class =
-        class(&[("driver", "machineDeployment:g.(*")]).replace("class: gpu", "class: g.(pu");
-    let policy = policy(&class, None).unwrap();
-    let admits_on = |class| {
-        admits(
-            &policy,
-            &Json::Null,
-            &cluster(&[&group("web", class, &["driver"])]),
-        )
-    };
-    assert_eq!(["g.(new", "gx(new"].map(admits_on), [true, false]);
 }
 
 #[test]
-fn long_names_of_classes_stay_apart() {
-    let name = |last| {
-        let class = class(&SCOPES).replacen(
-            "{name: demo}",
-            &format!("{{name: {}{last}}}", "a".repeat(252)),
-            1,
-        );
-        policy(&class, None).unwrap().name
-    };
-    assert!(name('a').len() == LONGEST_NAME && name('a') != name('b'));
+fn wildcards_are_escaped() {
+    let class = class_with(&[("driver", "machineDeployment:g.(*")]);
+    let policy = policy_for(&class.replace("class: gpu", "class: g.(pu"));
+    assert!(admits_driver_on(&policy, "g.(new"));
+    assert!(!admits_driver_on(&policy, "gx(new"));
 }
 
 #[test]
-fn what_the_server_could_not_match_or_parse_is_refused() {
-    let long: Vec<String> = (0..500)
+fn long_class_names_give_distinct_policy_names() {
+    let policy_name = |last_letter: char| {
+        let metadata = format!("{{name: {}{last_letter}}}", "a".repeat(252));
+        policy_for(&class_with(&SCOPES).replacen("{name: demo}", &metadata, 1)).name
+    };
+    assert_eq!(policy_name('a').len(), MAX_NAME_BYTES);
+    assert_ne!(policy_name('a'), policy_name('b'));
+}
+
+fn error_for(scopes: &[(&str, &str)], namespace: Option<&str>) -> PolicyError {
+    let error = try_policy(&class_with(scopes), namespace).err().unwrap();
+    assert!(error.to_string().starts_with("input.yaml:"), "{error}");
+    error
+}
+
+#[test]
+fn names_that_the_server_could_not_match_are_errors() {
+    assert!(matches!(
+        error_for(&[("${NAME}", "cluster")], None),
+        PolicyError::PlaceholderInVariableName { name, .. } if name == "${NAME}"
+    ));
+    assert!(matches!(
+        error_for(&[("zone", "${SCOPE}")], None),
+        PolicyError::PlaceholderInScope { variable, .. } if variable == "zone"
+    ));
+    assert!(matches!(
+        error_for(&SCOPES, Some("${NAMESPACE}")),
+        PolicyError::PlaceholderInNamespace { .. }
+    ));
+    assert!(matches!(
+        error_for(&SCOPES, Some("a.b")),
+        PolicyError::InvalidNamespace { .. }
+    ));
+}
+
+#[test]
+fn a_table_that_the_server_could_not_parse_is_an_error() {
+    let names: Vec<String> = (0..500)
         .map(|number| format!("{}{number}", "v".repeat(200)))
         .collect();
-    for (class, namespace, cause) in [
-        (
-            class(&[("${NAME}", "cluster")]),
-            None,
-            "the name `${NAME}` is not known",
-        ),
-        (
-            class(&[("zone", "${SCOPE}")]),
-            None,
-            "the scope of `zone` is not known",
-        ),
-        (
-            class(&SCOPES),
-            Some("${NAMESPACE}"),
-            "is not known; pass `--namespace`",
-        ),
-        (
-            class(&SCOPES),
-            Some("a.b"),
-            "is not a valid Kubernetes name",
-        ),
-        (
-            class(
-                &long
-                    .iter()
-                    .map(|name| (&**name, "cluster"))
-                    .collect::<Vec<_>>(),
-            ),
-            None,
-            "do not fit a policy",
-        ),
-    ] {
-        let message = policy(&class, namespace).err().unwrap().to_string();
-        assert!(
-            message.starts_with("input.yaml:") && message.contains(cause),
-            "{message}"
-        );
-    }
+    let scopes: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), "cluster"))
+        .collect();
+
+    assert!(matches!(
+        error_for(&scopes, None),
+        PolicyError::TableTooLarge { .. }
+    ));
 }
