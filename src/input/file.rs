@@ -39,7 +39,7 @@ pub struct BuildOutput {
 /// Finds the line that an author must change for a position in the output of a build.
 pub trait SourceMap: Send + Sync {
     /// The tracer for one document of the output. `root` is absent if the document does not parse.
-    fn tracer(&self, root: Option<Node>) -> crate::text::Tracer;
+    fn tracer(&self, root: Option<Node>) -> crate::text::OriginResolver;
 }
 
 impl std::fmt::Debug for BuildOutput {

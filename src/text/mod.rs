@@ -18,5 +18,5 @@ pub use address::{Address, ObjectId};
 pub use lines::LineIndex;
 pub use location::Location;
 pub use rewrite::Rewrite;
-pub use source::{Source, Spot, Tracer};
+pub use source::{OriginResolver, Source, Spot};
 pub use span::Span;

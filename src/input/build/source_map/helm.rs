@@ -9,7 +9,7 @@ use super::alignment::Alignment;
 use crate::input::build::{Part, Role};
 use crate::input::file::{File, SourceMap};
 use crate::input::split;
-use crate::text::{Location, Source, Tracer};
+use crate::text::{Location, OriginResolver, Source};
 use crate::yaml::Node;
 
 /// A line that more documents of a template have says too little about which one is meant.
@@ -56,7 +56,7 @@ impl HelmSourceMap {
 }
 
 impl SourceMap for HelmSourceMap {
-    fn tracer(&self, _root: Option<Node>) -> Tracer {
+    fn tracer(&self, _root: Option<Node>) -> OriginResolver {
         let templates = self.0.clone();
         let aligned = OnceLock::new();
         Box::new(move |output, span| {

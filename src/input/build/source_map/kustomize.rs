@@ -8,7 +8,7 @@ use super::alignment::Alignment;
 use crate::input::build::{Part, Role};
 use crate::input::file::SourceMap;
 use crate::input::split;
-use crate::text::{Location, Source, Span, Tracer};
+use crate::text::{Location, OriginResolver, Source, Span};
 use crate::value::{Pointer, Text, Value};
 use crate::yaml::{self, Content, Node};
 
@@ -76,7 +76,7 @@ impl KustomizeSourceMap {
 }
 
 impl SourceMap for KustomizeSourceMap {
-    fn tracer(&self, root: Option<Node>) -> Tracer {
+    fn tracer(&self, root: Option<Node>) -> OriginResolver {
         let parts = self.0.clone();
         Box::new(move |output, span| {
             let traced = root
