@@ -1,142 +1,167 @@
-//! The classes among the inputs, and the search for a Cluster's class.
+//! All ClusterClasses among the inputs, and the search for the class that a Cluster uses.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::api::Release;
 use super::model::{Catalog, Class, ClassId, Cluster, GROUP, Written};
 use super::usage::AnalyzedClass;
 use crate::input::{Document, Lookup};
 use crate::value::{Value, placeholder};
+use crate::yaml::Node;
 
+/// The analyzed classes of one run, indexed by name.
 pub struct Classes {
     /// In the order of their ids.
     pub all: Vec<AnalyzedClass>,
-    /// The templates that none of them refers to.
+    /// The templates that have a known CRD, and that no class refers to.
     pub other_templates: Vec<Written>,
     by_name: Lookup<String, ClassId>,
-    /// Each once, and with placeholders in their plain form.
+    /// The distinct names of the classes, with placeholders in their canonical form.
     pub names: BTreeSet<String>,
     names_with_placeholder: Vec<String>,
 }
 
-/// The classes that a Cluster may mean. There are several when they differ and are equally near.
+/// The classes that a Cluster may refer to. There are several if they differ and are equally near.
 pub struct Candidates<'a> {
     pub classes: Vec<&'a AnalyzedClass>,
-    /// Whether the names are the same only for some values of a placeholder.
+    /// Whether the names match only for some values of a placeholder.
     pub is_guess: bool,
 }
 
 impl Classes {
     pub fn read(documents: &[Document], annotation_key: &str, release: Option<Release>) -> Classes {
         let catalog = Catalog::new(documents, release);
-        let own: Vec<&Document> = documents
+        let class_documents: Vec<&Document> = documents
             .iter()
-            .filter(|it| it.kind() == "ClusterClass" && it.group() == GROUP)
+            .filter(|document| document.kind() == "ClusterClass" && document.group() == GROUP)
             .collect();
-        let read = |(id, document)| {
-            AnalyzedClass::new(
-                ClassId::new(id),
-                Class::read(document, annotation_key, &catalog),
-            )
-        };
-        let all: Vec<AnalyzedClass> = own.into_par_iter().enumerate().map(read).collect();
+        let all: Vec<AnalyzedClass> = class_documents
+            .par_iter()
+            .enumerate()
+            .map(|(index, document)| {
+                let class = Class::read(document, annotation_key, &catalog);
+                AnalyzedClass::new(ClassId::new(index), class)
+            })
+            .collect();
 
-        let named = all.iter().map(|it| {
-            (
-                placeholder::canonical(it.class.name()),
-                &it.class.document,
-                it.id,
-            )
-        });
-        let names: BTreeSet<String> = named.clone().map(|(name, ..)| name).collect();
+        let mut names = BTreeSet::new();
+        let mut entries = Vec::new();
+        for analyzed in &all {
+            let name = placeholder::canonical(analyzed.class.name());
+            names.insert(name.clone());
+            entries.push((name, &analyzed.class.document, analyzed.id));
+        }
+        let by_name = Lookup::new(entries, |id| effective_content(&all[id.index()].class));
         let names_with_placeholder = names
             .iter()
             .filter(|name| placeholder::occurs_in(name))
             .cloned()
             .collect();
-        let by_name = Lookup::new(named, |id| content(&all[id.index()].class));
-        let stored = all
-            .iter()
-            .flat_map(|it| &it.class.templates)
-            .filter_map(|template| template.stored.as_ref());
-        let identity = |it: &Document| (Arc::as_ptr(&it.source).addr(), it.root.span.start);
-        let used: BTreeSet<_> = stored
-            .map(|stored| identity(&stored.written.document))
-            .collect();
-        let others = documents
-            .par_iter()
-            .filter(|it| it.kind().ends_with("Template") && !used.contains(&identity(it)));
-        let other_templates = others
-            .map(|it| catalog.written(it))
-            .filter(|it| it.crd.is_some())
-            .collect();
+
         Classes {
+            other_templates: unreferenced_templates(documents, &all, &catalog),
             all,
-            other_templates,
             by_name,
             names,
             names_with_placeholder,
         }
     }
 
+    /// Finds the class of a Cluster.
     pub fn candidates(&self, cluster: &Cluster) -> Candidates<'_> {
-        let (name, namespace, from) = (
-            cluster.class_name,
-            cluster.class_namespace,
-            cluster.document,
-        );
-        let has_placeholder = placeholder::occurs_in(name);
-        let mut found = if has_placeholder {
-            self.by_name
-                .find(&placeholder::canonical(name), namespace, from)
-        } else {
-            self.by_name.find(name, namespace, from)
-        };
-        let is_guess = found.is_empty();
-        let may_be_meant = |other: &&String| placeholder::may_equal(other, name);
-        if is_guess && has_placeholder {
-            found =
-                self.by_name
-                    .find_among(self.names.iter().filter(may_be_meant), namespace, from);
-        } else if is_guess && !name.is_empty() {
-            found = self.by_name.find_among(
-                self.names_with_placeholder.iter().filter(may_be_meant),
-                namespace,
-                from,
-            );
+        let mut ids = self.find_same_name(cluster);
+        let is_guess = ids.is_empty();
+        if is_guess {
+            ids = self.find_possible_names(cluster);
         }
+
         Candidates {
-            classes: found.into_iter().map(|id| &self.all[id.index()]).collect(),
+            classes: ids.into_iter().map(|id| &self.all[id.index()]).collect(),
             is_guess,
         }
     }
 
-    /// In any namespace and folder.
+    fn find_same_name(&self, cluster: &Cluster) -> Vec<&ClassId> {
+        let find = |name: &str| {
+            self.by_name
+                .find(name, cluster.class_namespace, cluster.document)
+        };
+        // The canonical form needs an allocation, which most Clusters can do without.
+        if placeholder::occurs_in(cluster.class_name) {
+            find(&placeholder::canonical(cluster.class_name))
+        } else {
+            find(cluster.class_name)
+        }
+    }
+
+    /// Finds the classes whose names match for some values of the placeholders on either side.
+    fn find_possible_names(&self, cluster: &Cluster) -> Vec<&ClassId> {
+        let wanted = cluster.class_name;
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+
+        let namespace = cluster.class_namespace;
+        let may_match = |name: &&String| placeholder::may_equal(name, wanted);
+        if placeholder::occurs_in(wanted) {
+            let names = self.names.iter().filter(may_match);
+            self.by_name.find_among(names, namespace, cluster.document)
+        } else {
+            let names = self.names_with_placeholder.iter().filter(may_match);
+            self.by_name.find_among(names, namespace, cluster.document)
+        }
+    }
+
+    /// Returns the classes with a name, from any namespace and any directory.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &AnalyzedClass> {
         self.by_name.all(name).map(|id| &self.all[id.index()])
     }
 }
 
-/// All that makes a difference to a Cluster of the class.
-fn content(class: &Class) -> Value {
-    let tags = class.document.root.at(&[
-        "metadata",
-        "annotations",
-        &format!("{}s", class.annotation_key),
-    ]);
-    let variables = class.document.root.at(&["status", "variables"]);
-    let own =
-        [class.document.root.get("spec"), tags, variables].map(|part| part.map(|it| it.to_value()));
-    let templates = class
-        .templates
+/// Validates the templates that no class refers to. `catalog` was built from `documents`.
+fn unreferenced_templates(
+    documents: &[Document],
+    classes: &[AnalyzedClass],
+    catalog: &Catalog,
+) -> Vec<Written> {
+    let referenced: BTreeSet<usize> = classes
         .iter()
-        .map(|template| template.stored.as_ref()?.object.get("spec").cloned());
-    Value::list(
-        own.into_iter()
-            .chain(templates)
-            .map(Option::unwrap_or_default),
-    )
+        .flat_map(|analyzed| &analyzed.class.templates)
+        .filter_map(|template| template.stored.as_ref())
+        .map(|stored| stored.document_index)
+        .collect();
+
+    documents
+        .par_iter()
+        .enumerate()
+        .filter(|(index, document)| {
+            document.kind().ends_with("Template") && !referenced.contains(index)
+        })
+        .map(|(_, document)| catalog.written(document))
+        .filter(|written| written.crd.is_some())
+        .collect()
+}
+
+/// Returns everything in a class that affects its Clusters. Two classes with the same name count as
+/// copies of each other if this is equal.
+fn effective_content(class: &Class) -> Value {
+    let root = &class.document.root;
+    let value_at = |keys: &[&str]| root.at(keys).map(Node::to_value).unwrap_or_default();
+    let scopes_key = format!("{}s", class.annotation_key);
+
+    let mut parts = vec![
+        value_at(&["spec"]),
+        value_at(&["metadata", "annotations", &scopes_key]),
+        value_at(&["status", "variables"]),
+    ];
+    for template in &class.templates {
+        let spec = template
+            .stored
+            .as_ref()
+            .and_then(|stored| stored.object.get("spec"));
+        parts.push(spec.cloned().unwrap_or_default());
+    }
+    Value::list(parts)
 }

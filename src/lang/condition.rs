@@ -1,27 +1,70 @@
-//! What a guard says of the data.
+//! A condition on the data of an expression, such as the test of an `if`, in a form that can be
+//! analyzed without running the expression.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::gotemplate::flow::Formula;
 use crate::value::{Path, Value};
 
+/// Tests on the data, combined with "not", "and" and "or".
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
     Constant(bool),
-    /// Present, and neither false, zero nor empty.
+    /// The value is present, and is not false, zero or empty.
     Truthy(Path),
     Present(Path),
     Equals(Path, Value),
     Not(Arc<Condition>),
     All(Arc<[Condition]>),
     Any(Arc<[Condition]>),
-    /// The truth of a formula, which can be run once its inputs are known.
+    /// A formula is true. It can be run once its inputs are known.
     Computed(Arc<Formula>),
-    /// Something that cannot be put in these terms.
+    /// A test that none of the other variants can express.
     Opaque,
 }
 
 impl Condition {
+    /// Combines conditions with "and", and simplifies constants away.
+    pub fn all_of(parts: impl IntoIterator<Item = Condition>) -> Condition {
+        Condition::combine(parts, true, Condition::All)
+    }
+
+    /// Combines conditions with "or", and simplifies constants away.
+    pub fn any_of(parts: impl IntoIterator<Item = Condition>) -> Condition {
+        Condition::combine(parts, false, Condition::Any)
+    }
+
+    /// `neutral` is the constant that has no effect on the result. The opposite one decides it.
+    fn combine(
+        parts: impl IntoIterator<Item = Condition>,
+        neutral: bool,
+        variant: fn(Arc<[Condition]>) -> Condition,
+    ) -> Condition {
+        let mut remaining = Vec::new();
+        for part in parts {
+            match part {
+                Condition::Constant(value) if value == neutral => {}
+                Condition::Constant(_) => return part,
+                _ => remaining.push(part),
+            }
+        }
+
+        match remaining.len() {
+            0 => Condition::Constant(neutral),
+            1 => remaining.remove(0),
+            _ => variant(remaining.into()),
+        }
+    }
+
+    /// Returns the condition that is `then` where `test` holds, and `otherwise` where it does not.
+    pub fn if_else(test: Condition, then: Condition, otherwise: Condition) -> Condition {
+        Condition::any_of([
+            Condition::all_of([test.clone(), then]),
+            Condition::all_of([test.negated(), otherwise]),
+        ])
+    }
+
     pub fn negated(self) -> Condition {
         match self {
             Condition::Constant(holds) => Condition::Constant(!holds),
@@ -39,8 +82,10 @@ impl Condition {
             | Condition::Equals(tested, _) => tested.starts_with(path),
             Condition::All(parts) => parts.iter().any(|part| part.ensures(path)),
             Condition::Any(parts) => parts.iter().all(|part| part.ensures(path)),
+            // A condition that never holds ensures anything.
             Condition::Constant(holds) => !holds,
             Condition::Not(inner) => match &**inner {
+                // "not (a or b)" is "not a and not b".
                 Condition::Any(parts) => parts
                     .iter()
                     .any(|part| part.clone().negated().ensures(path)),
@@ -50,7 +95,7 @@ impl Condition {
         }
     }
 
-    /// Its single tests.
+    /// Returns the individual tests, without the "not", "and" and "or" that combine them.
     pub fn tests(&self) -> Vec<&Condition> {
         match self {
             Condition::Not(inner) => inner.tests(),
@@ -61,31 +106,35 @@ impl Condition {
         }
     }
 
-    /// Whether it holds, as far as `known` can tell for its single tests.
-    pub fn decide(&self, known: &dyn Fn(&Condition) -> Option<bool>) -> Option<bool> {
+    /// Evaluates the condition from the outcomes of its individual tests. `None` means unknown.
+    pub fn decide(&self, outcome_of: &dyn Fn(&Condition) -> Option<bool>) -> Option<bool> {
         match self {
             Condition::Constant(holds) => Some(*holds),
-            Condition::Not(inner) => inner.decide(known).map(|holds| !holds),
+            Condition::Not(inner) => inner.decide(outcome_of).map(|holds| !holds),
             Condition::All(parts) | Condition::Any(parts) => {
+                // One true part decides an "or" and one false part decides an "and", even if other
+                // parts are unknown.
                 let decisive = matches!(self, Condition::Any(_));
-                let verdicts: Vec<Option<bool>> =
-                    parts.iter().map(|part| part.decide(known)).collect();
-                if verdicts.contains(&Some(decisive)) {
-                    Some(decisive)
-                } else {
-                    (!verdicts.contains(&None)).then_some(!decisive)
+                let mut result = Some(!decisive);
+                for part in parts.iter() {
+                    match part.decide(outcome_of) {
+                        Some(outcome) if outcome == decisive => return Some(decisive),
+                        Some(_) => {}
+                        None => result = None,
+                    }
                 }
+                result
             }
-            _ => known(self),
+            test => outcome_of(test),
         }
     }
 
-    /// As with `if false`, which is how a part of a template is switched off.
+    /// Whether it is false for all data, like the `if false` that disables a part of a template.
     pub fn never_holds(&self) -> bool {
-        self.decide(&|_| None) == Some(false)
+        self.decide(&|_test| None) == Some(false)
     }
 
-    /// The number of terms, which bounds the work of everything that walks the condition.
+    /// Returns the number of terms, which bounds the work of everything that walks the condition.
     pub fn size(&self) -> usize {
         match self {
             Condition::Not(inner) => 1 + inner.size(),
@@ -97,25 +146,23 @@ impl Condition {
     }
 }
 
-impl std::fmt::Display for Condition {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let joined = |parts: &[Condition], word| {
-            parts
-                .iter()
-                .map(Condition::to_string)
-                .collect::<Vec<_>>()
-                .join(word)
-        };
+impl fmt::Display for Condition {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Condition::Constant(holds) => write!(formatter, "{holds}"),
             Condition::Truthy(path) => write!(formatter, "{path}"),
             Condition::Present(path) => write!(formatter, "has({path})"),
             Condition::Equals(path, value) => write!(formatter, "{path} == {value}"),
             Condition::Not(inner) => write!(formatter, "not({inner})"),
-            Condition::All(parts) => write!(formatter, "({})", joined(parts, " and ")),
-            Condition::Any(parts) => write!(formatter, "({})", joined(parts, " or ")),
+            Condition::All(parts) => write!(formatter, "({})", join(parts, " and ")),
+            Condition::Any(parts) => write!(formatter, "({})", join(parts, " or ")),
             Condition::Computed(formula) => formatter.write_str(formula.code()),
             Condition::Opaque => write!(formatter, "?"),
         }
     }
+}
+
+fn join(parts: &[Condition], separator: &str) -> String {
+    let texts: Vec<String> = parts.iter().map(Condition::to_string).collect();
+    texts.join(separator)
 }

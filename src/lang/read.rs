@@ -1,51 +1,57 @@
-//! One read of a value inside an expression, with what surrounds it.
+//! One read of a value by an expression. Every expression language reports its reads in this form,
+//! and the usage graph is built from them.
 
-use super::Condition;
+use super::condition::Condition;
 use crate::text::Span;
 use crate::value::Path;
 
-/// Spans count from the start of the expression's own text.
+/// A use of the value at one path of the data. Spans are relative to the expression's own text.
 #[derive(Clone, Debug)]
 pub struct Read {
     pub path: Path,
-    /// Where each step of the path is spelt, which can be far from `span`.
+    /// Where each step of the path is written. That can be far from `span`, as in
+    /// `{{ with .a }}{{ .b }}{{ end }}`.
     pub step_spans: Vec<Span>,
-    /// The operand that is used.
+    /// The operand that uses the value.
     pub span: Span,
     pub usage: Use,
-    /// What must hold for the read to happen, outermost first.
+    /// The conditions under which the read happens, outermost first.
     pub guards: Vec<Guard>,
-    /// Whether the path is the caller's data as it was given. It is not when the expression changes that data.
+    /// Whether it sees the data as the caller gave it. It does not if the expression modifies that
+    /// part of the data.
     pub pristine: bool,
-    /// Whether it only goes into a value that is given a name. Each use of that name is a read of its own.
-    pub is_only_named: bool,
-    /// The test that it is a part of. Where the outcome of that is settled, the read changes nothing.
+    /// Whether it only helps to compute a template variable, as `.a` does in `$x := upper .a`. Each
+    /// use of that variable is recorded as another read.
+    pub is_deferred: bool,
+    /// The compound test that it is a part of. Where the outcome of that test is already decided,
+    /// the read has no effect.
     pub part_of: Option<Condition>,
 }
 
+/// What an expression does with a value that it reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
-    /// It becomes output, as it is or through a function. Everything below it is read.
+    /// The value is printed, directly or through a function. Everything inside it is read too.
     Output,
-    /// The same, with a fallback for when it is absent.
+    /// Like `Output`, but the expression also works if the value is absent.
     Defaulted,
-    /// Only its presence or truth matters, or it is compared.
+    /// The value is tested for presence or truth, or is compared.
     Tested,
-    /// Only its keys or length matter. What is read of its items has reads of its own.
+    /// Only the keys or the length of the value matter. Its items have reads of their own.
     Ranged,
-    /// It is only given a name.
+    /// The value is only assigned or passed on, as in `$x := .a`.
     Bound,
 }
 
 impl Use {
-    /// Whether what lies below the path is read too.
+    /// Whether everything inside the value is read too.
     pub fn is_whole(self) -> bool {
         matches!(self, Use::Output | Use::Defaulted)
     }
 }
 
 impl Read {
-    /// An unconditional read of a whole value.
+    /// Creates an unconditional read of a whole value.
     pub fn plain(path: Path, span: Span) -> Read {
         Read {
             step_spans: vec![span; path.len()],
@@ -54,21 +60,28 @@ impl Read {
             usage: Use::Output,
             guards: Vec::new(),
             pristine: true,
-            is_only_named: false,
+            is_deferred: false,
             part_of: None,
         }
     }
 
     /// Whether the value is needed every time that the expression runs.
     pub fn is_unconditional(&self) -> bool {
-        self.usage == Use::Output && self.guards.is_empty() && self.pristine && !self.is_only_named
+        self.usage == Use::Output && self.guards.is_empty() && self.pristine && !self.is_deferred
     }
 
+    /// Whether the value is only stored for later. It has an effect only where it is then used.
+    pub fn only_sets_variable(&self) -> bool {
+        self.usage == Use::Bound || self.is_deferred
+    }
+
+    /// Returns where one step of the path is written.
     pub fn step_span(&self, step: usize) -> Span {
         self.step_spans.get(step).copied().unwrap_or(self.span)
     }
 }
 
+/// A condition that must hold for a part of an expression to run, and where it is written.
 #[derive(Clone, Debug)]
 pub struct Guard {
     pub condition: Condition,

@@ -1,45 +1,55 @@
-//! The schema of one version of a kind. The inputs may hold several editions of it that are equally near, and then a
-//! value is at fault only where all of them agree.
+//! Defaults, prunes and validates an object with the schema of its CRD, as the API server does.
+//!
+//! The inputs can hold several different copies of one CRD, none of which is the obvious choice.
+//! A value is then an error only if every copy rejects it.
 
 use std::sync::Arc;
 
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::{Path, Step, Value};
 
-pub struct Edition {
+/// The schema that one copy of a CRD has for one version, compiled for validation.
+pub struct CrdSchema {
     pub schema: Arc<Schema>,
     validator: Validator,
 }
 
-impl Edition {
-    pub fn new(schema: Schema) -> Edition {
+impl CrdSchema {
+    pub fn new(schema: Schema) -> CrdSchema {
         let schema = Arc::new(schema.into_resource());
-        Edition {
+        CrdSchema {
             validator: Validator::new(schema.clone()),
             schema,
         }
     }
 }
 
+/// One version of one kind, with every schema that the server may have for it.
 #[derive(Clone)]
 pub struct Crd {
-    editions: Vec<Arc<Edition>>,
+    /// Never empty, and almost always a single schema.
+    candidates: Vec<Arc<CrdSchema>>,
 }
 
 impl Crd {
-    pub fn of(editions: Vec<Arc<Edition>>) -> Option<Crd> {
-        (!editions.is_empty()).then_some(Crd { editions })
+    /// Returns `None` if there is no candidate.
+    pub fn new(candidates: Vec<Arc<CrdSchema>>) -> Option<Crd> {
+        if candidates.is_empty() {
+            return None;
+        }
+        Some(Crd { candidates })
     }
 
     pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
-        self.editions.iter().map(|edition| &*edition.schema)
+        self.candidates.iter().map(|candidate| &*candidate.schema)
     }
 
+    /// Whether any of the schemas allows a field at `path`.
     pub fn has(&self, path: &[Step]) -> bool {
         self.schemas().any(|schema| schema.resolve(path).is_ok())
     }
 
-    /// The names of the fields of the object at a path.
+    /// Returns the names of the fields of the object at `path`.
     pub fn fields_at(&self, path: &[Step]) -> Vec<&str> {
         self.schemas()
             .filter_map(|schema| schema.resolve(path).ok()?)
@@ -47,11 +57,12 @@ impl Crd {
             .collect()
     }
 
-    /// Drops the fields that no edition has, and returns them.
+    /// Removes the fields that none of the schemas has, and returns their paths.
     pub fn prune(&self, object: &mut Value) -> Vec<Path> {
-        if let [only] = &self.editions[..] {
+        if let [only] = &self.candidates[..] {
             return only.schema.prune(object);
         }
+
         let mut unknown: Vec<Path> = self
             .schemas()
             .flat_map(|schema| schema.prune(&mut object.clone()))
@@ -59,106 +70,134 @@ impl Crd {
         unknown.retain(|path| !self.has(path));
         unknown.sort();
         unknown.dedup();
-        unknown.iter().for_each(|path| path.remove_from(object));
+
+        for path in &unknown {
+            path.remove_from(object);
+        }
         unknown
     }
 
+    /// Fills in the defaults on which all of the schemas agree. Any other would be a guess.
     pub fn apply_defaults(&self, object: &mut Value) {
-        if let [only] = &self.editions[..] {
+        if let [only] = &self.candidates[..] {
             return only.schema.apply_defaults(object);
         }
-        // A default that only some editions have would be a guess.
-        let defaulted = |schema: &Schema| {
-            let mut copy = object.clone();
-            schema.apply_defaults(&mut copy);
-            copy
-        };
+
         *object = self
             .schemas()
-            .map(defaulted)
-            .reduce(|a, b| common_part(&a, &b).unwrap_or(a))
+            .map(|schema| with_defaults(schema, object))
+            .reduce(|common, next| intersection(&common, &next).unwrap_or(common))
             .unwrap_or_default();
     }
 
+    /// Validates an object whose defaults have been applied.
     pub fn validate(&self, object: &Value) -> Vec<Violation> {
-        if let [only] = &self.editions[..] {
+        if let [only] = &self.candidates[..] {
             return only.validator.validate(object);
         }
-        self.agreed(|edition| {
-            let mut own = object.clone();
-            edition.schema.apply_defaults(&mut own);
-            edition.validator.validate(&own)
+
+        // The object has only the common defaults so far.
+        self.validate_with_each(|candidate| {
+            let defaulted = with_defaults(&candidate.schema, object);
+            candidate.validator.validate(&defaulted)
         })
     }
 
-    /// Does all that the server does before it stores an object. It gives the fields that it drops, and the violations.
+    /// Prunes, defaults and validates an object, as the server does before it stores one.
+    ///
+    /// Returns the paths of the pruned fields, and the violations.
     pub fn admit(&self, object: &mut Value) -> (Vec<Path>, Vec<Violation>) {
         self.admit_with(object, |defaulted| self.validate(defaulted))
     }
 
-    /// The same for a kind whose webhook changes the defaulted object, which `validate` does before it validates.
+    /// Like [`Crd::admit`], for a kind that has a mutating webhook. `validate` receives the
+    /// defaulted object, makes the webhook's changes, and validates the result.
     pub fn admit_with(
         &self,
         object: &mut Value,
         mut validate: impl FnMut(&Value) -> Vec<Violation>,
     ) -> (Vec<Path>, Vec<Violation>) {
+        // Most objects are valid as they are, and then there is nothing to prune.
         let mut defaulted = object.clone();
         self.apply_defaults(&mut defaulted);
-        // Most objects are valid as they are, and then have nothing to prune.
-        if self.editions.len() == 1 && validate(&defaulted).is_empty() {
+        if self.candidates.len() == 1 && validate(&defaulted).is_empty() {
             *object = defaulted;
-            return Default::default();
+            return (Vec::new(), Vec::new());
         }
-        let unknown = self.prune(object);
+
+        let pruned = self.prune(object);
         self.apply_defaults(object);
-        (unknown, validate(object))
+        (pruned, validate(object))
     }
 
+    /// Validates the change from `old` to `new`.
     pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
-        self.agreed(|edition| edition.validator.validate_update(old, new))
+        self.validate_with_each(|candidate| candidate.validator.validate_update(old, new))
     }
 
-    /// A violation that only some editions see is turned into a doubt.
-    fn agreed(&self, judge: impl Fn(&Edition) -> Vec<Violation>) -> Vec<Violation> {
-        let mut verdicts: Vec<Vec<Violation>> =
-            self.editions.iter().map(|edition| judge(edition)).collect();
-        if verdicts.len() == 1 {
-            return verdicts.remove(0);
+    /// Merges the results of all schemas. A violation that only some report becomes "not checked".
+    fn validate_with_each(
+        &self,
+        validate: impl Fn(&CrdSchema) -> Vec<Violation>,
+    ) -> Vec<Violation> {
+        if let [only] = &self.candidates[..] {
+            return validate(only);
         }
-        let mut found: Vec<Violation> = Vec::new();
-        for violation in verdicts.iter().flatten() {
-            let is_same = |other: &Violation| other.path == violation.path;
-            if found.iter().any(is_same) {
+
+        let results: Vec<Vec<Violation>> = self
+            .candidates
+            .iter()
+            .map(|candidate| validate(candidate))
+            .collect();
+
+        let mut merged: Vec<Violation> = Vec::new();
+        for violation in results.iter().flatten() {
+            let has_same_path = |other: &Violation| other.path == violation.path;
+            if merged.iter().any(has_same_path) {
                 continue;
             }
-            if verdicts.iter().all(|verdict| verdict.iter().any(is_same)) {
-                found.push(violation.clone());
+
+            let all_agree = results
+                .iter()
+                .all(|result| result.iter().any(has_same_path));
+            if all_agree {
+                merged.push(violation.clone());
             } else {
-                let message = "only some editions of the CRD among the inputs take".to_owned();
-                found.push(Violation {
+                merged.push(Violation {
                     path: violation.path.clone(),
-                    message,
+                    message: "only some editions of the CRD among the inputs take".to_owned(),
                     kind: ViolationKind::NotChecked,
                 });
             }
         }
-        found
+        merged
     }
 }
 
-fn common_part(a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        _ if a == b => Some(a.clone()),
-        (Value::Map(a), Value::Map(b)) => {
-            Some(Value::map(a.iter().filter_map(|(key, own)| {
-                Some((key.clone(), common_part(own, b.get(key)?)?))
-            })))
+fn with_defaults(schema: &Schema, object: &Value) -> Value {
+    let mut copy = object.clone();
+    schema.apply_defaults(&mut copy);
+    copy
+}
+
+/// Returns what two values have in common, or `None` if they differ and have no parts to compare.
+fn intersection(left: &Value, right: &Value) -> Option<Value> {
+    if left == right {
+        return Some(left.clone());
+    }
+    match (left, right) {
+        (Value::Map(left), Value::Map(right)) => {
+            let entries = left.iter().filter_map(|(key, value)| {
+                let common = intersection(value, right.get(key)?)?;
+                Some((key.clone(), common))
+            });
+            Some(Value::map(entries))
         }
-        (Value::List(a), Value::List(b)) => Some(Value::list(
-            a.iter()
-                .zip(b.iter())
-                .filter_map(|(a, b)| common_part(a, b)),
-        )),
+        (Value::List(left), Value::List(right)) => {
+            let pairs = left.iter().zip(right.iter());
+            let items = pairs.filter_map(|(left, right)| intersection(left, right));
+            Some(Value::list(items))
+        }
         _ => None,
     }
 }

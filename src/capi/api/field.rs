@@ -1,26 +1,28 @@
-//! Walks an object, so that a fault can say where it is.
+//! A cursor into an object that remembers its path, so that an error can say where it is.
 
 use std::rc::Rc;
 
 use crate::value::{Path, Step, Value, placeholder};
 
-/// One value of an object, with the path to it, so that a fault can say where it is.
+/// One value inside an object, with the path that leads to it.
 #[derive(Clone)]
 pub struct Field<'a> {
-    /// `None` while nobody needs it.
+    /// `None` when paths are not tracked, and for an absent field.
     path: Option<Rc<Path>>,
     /// Null when the field is absent.
     pub value: &'a Value,
 }
 
-/// What is wrong at a path. The message is a whole sentence.
+/// An error in one field of an object, such as a webhook reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Objection {
     pub path: Path,
+    /// A complete sentence.
     pub message: String,
 }
 
 impl<'a> Field<'a> {
+    /// Starts at the root of an object, and tracks paths.
     pub fn root(value: &'a Value) -> Field<'a> {
         Field {
             path: Some(Rc::default()),
@@ -28,50 +30,45 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// For a look at values alone. Its objections have no paths.
+    /// Starts at a value without tracking paths, which is faster. Its errors have empty paths.
     pub fn bare(value: &'a Value) -> Field<'a> {
         Field { path: None, value }
     }
 
-    /// Most objects are fine, so paths are worked out only in a second run, once the first has found something.
-    pub fn judge<T>(value: &'a Value, judge: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
-        if judge(Field::bare(value)).is_empty() {
-            Vec::new()
-        } else {
-            judge(Field::root(value))
+    /// Runs `check` on an object, and returns what it finds.
+    ///
+    /// Most objects are valid, so paths are tracked only in a second run, after the first has
+    /// found something.
+    pub fn judge<T>(value: &'a Value, check: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
+        if check(Field::bare(value)).is_empty() {
+            return Vec::new();
         }
+        check(Field::root(value))
     }
 
-    fn child(&self, step: impl FnOnce() -> Step, value: &'a Value) -> Field<'a> {
-        Field {
-            path: self.path.as_ref().map(|path| path.child(step()).into()),
-            value,
-        }
-    }
-
-    /// The field under some keys, which have dots between them. The path of an absent field is not kept.
+    /// Returns the field at a path such as `spec.topology.version`.
     #[inline]
-    pub fn at(&self, keys: &str) -> Field<'a> {
-        let (mut rest, mut found) = (keys, Some(self.value));
-        // Splitting by bytes is much faster on so short a text.
-        while let Some(value) = found.filter(|_| !rest.is_empty()) {
-            let end = rest
-                .bytes()
-                .position(|byte| byte == b'.')
-                .unwrap_or(rest.len());
-            (found, rest) = (
-                value.get(&rest[..end]),
-                rest.get(end + 1..).unwrap_or_default(),
-            );
+    pub fn at(&self, dotted_keys: &str) -> Field<'a> {
+        let mut rest = dotted_keys;
+        let mut found = Some(self.value);
+        while !rest.is_empty()
+            && let Some(parent) = found
+        {
+            // On so short a string, scanning the bytes is much faster than `split`.
+            let dot = rest.bytes().position(|byte| byte == b'.');
+            let end = dot.unwrap_or(rest.len());
+            found = parent.get(&rest[..end]);
+            rest = rest.get(end + 1..).unwrap_or_default();
         }
-        self.below(keys.split('.'), found)
+        self.descendant(dotted_keys.split('.'), found)
     }
 
+    /// Like [`Field::at`], for keys that are already split.
     pub fn under(&self, keys: &[&str]) -> Field<'a> {
-        self.below(keys.iter().copied(), self.value.at(keys))
+        self.descendant(keys.iter().copied(), self.value.at(keys))
     }
 
-    fn below<'k>(
+    fn descendant<'k>(
         &self,
         keys: impl Iterator<Item = &'k str>,
         found: Option<&'a Value>,
@@ -79,21 +76,27 @@ impl<'a> Field<'a> {
         let Some(value) = found else {
             return Field::bare(&Value::Null);
         };
-        let longer = |path: &Rc<Path>| {
-            Path(
-                path.iter()
-                    .cloned()
-                    .chain(keys.map(|key| Step::Key(key.into())))
-                    .collect(),
-            )
-            .into()
+        let Some(parent_path) = &self.path else {
+            return Field::bare(value);
         };
+
+        let mut path = Path::clone(parent_path);
+        path.0.extend(keys.map(|key| Step::Key(key.into())));
         Field {
-            path: self.path.as_ref().map(longer),
+            path: Some(Rc::new(path)),
             value,
         }
     }
 
+    /// `step` is a closure so that no key is cloned unless paths are tracked.
+    fn child(&self, step: impl FnOnce() -> Step, value: &'a Value) -> Field<'a> {
+        Field {
+            path: self.path.as_ref().map(|path| Rc::new(path.child(step()))),
+            value,
+        }
+    }
+
+    /// Returns the items of a list. Any other value has none.
     pub fn items(&self) -> Vec<Field<'a>> {
         let Some(items) = self.value.as_list() else {
             return Vec::new();
@@ -105,6 +108,7 @@ impl<'a> Field<'a> {
             .collect()
     }
 
+    /// Returns the keys and fields of an object. Any other value has none.
     pub fn entries(&self) -> Vec<(&'a str, Field<'a>)> {
         let Some(map) = self.value.as_map() else {
             return Vec::new();
@@ -114,11 +118,12 @@ impl<'a> Field<'a> {
             .collect()
     }
 
+    /// Whether the field is present and not empty. `0` and `false` count as set.
     pub fn is_set(&self) -> bool {
         self.value.is_truthy() || self.value.as_f64().is_some() || *self.value == Value::Bool(false)
     }
 
-    /// A string that is neither empty nor unknown.
+    /// Returns the value if it is a string that is not empty and contains no placeholder.
     pub fn text(&self) -> Option<&'a str> {
         self.value
             .as_str()
@@ -129,6 +134,7 @@ impl<'a> Field<'a> {
         self.value.as_f64()
     }
 
+    /// Creates an error at this field.
     pub fn objection(&self, message: impl Into<String>) -> Objection {
         Objection {
             path: self.path.as_deref().cloned().unwrap_or_default(),

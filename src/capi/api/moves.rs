@@ -1,323 +1,318 @@
-//! Where each field of v1beta1 went in v1beta2. Conversion, messages and `migrate` all read this one table.
+//! The table of where each v1beta1 field went in v1beta2.
+//!
+//! Conversion, messages and `migrate` all read this one table, through `conversion`. Rows apply in
+//! order, so the old path of a row includes the moves of the rows before it.
 
-/// What happens to a value on its way.
+/// How the value of a field changes from v1beta1 to v1beta2.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Change {
+    /// The value stays the same.
     None,
     /// A duration becomes a number of seconds.
     Seconds,
     /// A map of flags becomes a list of names and values.
     Flags,
-    /// Only `apiVersion`, `kind` and `name` are left.
+    /// A reference keeps only `apiVersion`, `kind` and `name`.
     TemplateRef,
-    /// Only `kind`, `name` and the group are left.
+    /// A reference keeps only `kind`, `name` and the API group.
     ObjectRef,
+    /// The field does not exist in v1beta2.
     Dropped,
 }
 
-/// The old keys, the new keys and the change. Keys have dots between them.
-pub type Move = (&'static str, &'static str, Change);
+/// One field that moves. Its paths are keys joined by dots.
+pub struct MoveRow {
+    pub old: &'static str,
+    pub new: &'static str,
+    pub change: Change,
+}
 
-/// Moves within the objects at a path, in which `*` is each item of a list. They happen in order.
-pub type Section = (&'static str, &'static [&'static [Move]]);
+/// The fields that move inside the objects at one path.
+pub struct SectionRow {
+    /// Keys joined by dots. `*` stands for each item of a list.
+    pub within: &'static str,
+    /// Several lists, so that sections can share one.
+    pub moves: &'static [&'static [MoveRow]],
+}
 
-use Change::{Dropped, Flags, None as Same, ObjectRef, Seconds, TemplateRef};
+const fn section(within: &'static str, moves: &'static [&'static [MoveRow]]) -> SectionRow {
+    SectionRow { within, moves }
+}
 
-const TIMEOUTS: &[Move] = &[
-    (
-        "nodeDrainTimeout",
-        "deletion.nodeDrainTimeoutSeconds",
-        Seconds,
-    ),
-    (
+const fn row(old: &'static str, new: &'static str, change: Change) -> MoveRow {
+    MoveRow { old, new, change }
+}
+
+const fn moved(old: &'static str, new: &'static str) -> MoveRow {
+    row(old, new, Change::None)
+}
+
+const fn seconds(old: &'static str, new: &'static str) -> MoveRow {
+    row(old, new, Change::Seconds)
+}
+
+const fn flags(path: &'static str) -> MoveRow {
+    row(path, path, Change::Flags)
+}
+
+const fn template_ref(old: &'static str, new: &'static str) -> MoveRow {
+    row(old, new, Change::TemplateRef)
+}
+
+const fn object_ref(old: &'static str, new: &'static str) -> MoveRow {
+    row(old, new, Change::ObjectRef)
+}
+
+const fn dropped(old: &'static str) -> MoveRow {
+    row(old, "", Change::Dropped)
+}
+
+const DELETION_TIMEOUTS: &[MoveRow] = &[
+    seconds("nodeDrainTimeout", "deletion.nodeDrainTimeoutSeconds"),
+    seconds(
         "nodeVolumeDetachTimeout",
         "deletion.nodeVolumeDetachTimeoutSeconds",
-        Seconds,
     ),
-    (
-        "nodeDeletionTimeout",
-        "deletion.nodeDeletionTimeoutSeconds",
-        Seconds,
-    ),
+    seconds("nodeDeletionTimeout", "deletion.nodeDeletionTimeoutSeconds"),
 ];
 
-const GROUP: &[Move] = &[
-    ("machineHealthCheck", "healthCheck", Same),
-    ("healthCheck.enable", "healthCheck.enabled", Same),
-    (
+/// The settings of a control plane or a MachineDeployment, in a class or in a Cluster.
+const HEALTH_AND_ROLLOUT: &[MoveRow] = &[
+    moved("machineHealthCheck", "healthCheck"),
+    moved("healthCheck.enable", "healthCheck.enabled"),
+    moved(
         "healthCheck.unhealthyConditions",
         "healthCheck.checks.unhealthyNodeConditions",
-        Same,
     ),
-    (
+    moved(
         "healthCheck.unhealthyMachineConditions",
         "healthCheck.checks.unhealthyMachineConditions",
-        Same,
     ),
-    (
+    seconds(
         "healthCheck.nodeStartupTimeout",
         "healthCheck.checks.nodeStartupTimeoutSeconds",
-        Seconds,
     ),
-    (
+    moved(
         "healthCheck.maxUnhealthy",
         "healthCheck.remediation.triggerIf.unhealthyLessThanOrEqualTo",
-        Same,
     ),
-    (
+    moved(
         "healthCheck.unhealthyRange",
         "healthCheck.remediation.triggerIf.unhealthyInRange",
-        Same,
     ),
-    (
+    template_ref(
         "healthCheck.remediationTemplate",
         "healthCheck.remediation.templateRef",
-        TemplateRef,
     ),
-    (
+    moved(
         "strategy.remediation.maxInFlight",
         "healthCheck.remediation.maxInFlight",
-        Same,
     ),
-    (
-        "strategy.rollingUpdate.deletePolicy",
-        "deletion.order",
-        Same,
-    ),
-    ("strategy", "rollout.strategy", Same),
+    moved("strategy.rollingUpdate.deletePolicy", "deletion.order"),
+    moved("strategy", "rollout.strategy"),
 ];
 
-const CONDITION: &[&[Move]] = &[&[("timeout", "timeoutSeconds", Seconds)]];
+const UNHEALTHY_CONDITION: &[MoveRow] = &[seconds("timeout", "timeoutSeconds")];
 
-const TEMPLATES: &[Move] = &[
-    ("namingStrategy", "naming", Same),
-    ("ref", "templateRef", TemplateRef),
-    (
+/// The templates of a class's control plane or of one of its worker classes.
+const TEMPLATES: &[MoveRow] = &[
+    moved("namingStrategy", "naming"),
+    template_ref("ref", "templateRef"),
+    template_ref(
         "machineInfrastructure.ref",
         "machineInfrastructure.templateRef",
-        TemplateRef,
     ),
-    ("template.metadata", "metadata", Same),
-    ("template.bootstrap", "bootstrap", Same),
-    ("template.infrastructure", "infrastructure", Same),
-    ("bootstrap.ref", "bootstrap.templateRef", TemplateRef),
-    (
-        "infrastructure.ref",
-        "infrastructure.templateRef",
-        TemplateRef,
-    ),
+    moved("template.metadata", "metadata"),
+    moved("template.bootstrap", "bootstrap"),
+    moved("template.infrastructure", "infrastructure"),
+    template_ref("bootstrap.ref", "bootstrap.templateRef"),
+    template_ref("infrastructure.ref", "infrastructure.templateRef"),
 ];
 
-const CLASS: &[Section] = &[
-    (
-        "",
-        &[&[
-            (
-                "infrastructure.ref",
-                "infrastructure.templateRef",
-                TemplateRef,
-            ),
-            (
-                "infrastructureNamingStrategy",
-                "infrastructure.naming",
-                Same,
-            ),
-        ]],
+const CLASS_INFRASTRUCTURE: &[MoveRow] = &[
+    template_ref("infrastructure.ref", "infrastructure.templateRef"),
+    moved("infrastructureNamingStrategy", "infrastructure.naming"),
+];
+
+const VARIABLE_DEFINITION: &[MoveRow] = &[moved("metadata", "deprecatedV1Beta1Metadata")];
+
+const EXTERNAL_PATCH: &[MoveRow] = &[
+    moved("generateExtension", "generatePatchesExtension"),
+    moved("validateExtension", "validateTopologyExtension"),
+];
+
+const CLUSTER_CLASS: &[SectionRow] = &[
+    section("", &[CLASS_INFRASTRUCTURE]),
+    section(
+        "controlPlane",
+        &[TEMPLATES, HEALTH_AND_ROLLOUT, DELETION_TIMEOUTS],
     ),
-    ("controlPlane", &[TEMPLATES, GROUP, TIMEOUTS]),
-    (
+    section(
         "controlPlane.healthCheck.checks.unhealthyNodeConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    (
+    section(
         "controlPlane.healthCheck.checks.unhealthyMachineConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    (
+    section(
         "workers.machineDeployments.*",
-        &[TEMPLATES, GROUP, TIMEOUTS],
+        &[TEMPLATES, HEALTH_AND_ROLLOUT, DELETION_TIMEOUTS],
     ),
-    (
+    section(
         "workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    (
+    section(
         "workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    ("workers.machinePools.*", &[TEMPLATES, TIMEOUTS]),
-    (
-        "variables.*",
-        &[&[("metadata", "deprecatedV1Beta1Metadata", Same)]],
-    ),
-    (
-        "patches.*.external",
-        &[&[
-            ("generateExtension", "generatePatchesExtension", Same),
-            ("validateExtension", "validateTopologyExtension", Same),
-        ]],
-    ),
+    section("workers.machinePools.*", &[TEMPLATES, DELETION_TIMEOUTS]),
+    section("variables.*", &[VARIABLE_DEFINITION]),
+    section("patches.*.external", &[EXTERNAL_PATCH]),
 ];
 
-const VALUE: &[&[Move]] = &[&[("definitionFrom", "", Dropped)]];
+const CLUSTER_REFERENCES: &[MoveRow] = &[
+    object_ref("controlPlaneRef", "controlPlaneRef"),
+    object_ref("infrastructureRef", "infrastructureRef"),
+];
 
-const CLUSTER: &[Section] = &[
-    (
-        "",
-        &[&[
-            ("controlPlaneRef", "controlPlaneRef", ObjectRef),
-            ("infrastructureRef", "infrastructureRef", ObjectRef),
-        ]],
+const TOPOLOGY: &[MoveRow] = &[
+    moved("class", "classRef.name"),
+    moved("classNamespace", "classRef.namespace"),
+    dropped("rolloutAfter"),
+];
+
+const VARIABLE_VALUE: &[MoveRow] = &[dropped("definitionFrom")];
+
+const CLUSTER: &[SectionRow] = &[
+    section("", &[CLUSTER_REFERENCES]),
+    section("topology", &[TOPOLOGY]),
+    section("topology.variables.*", &[VARIABLE_VALUE]),
+    section(
+        "topology.controlPlane",
+        &[HEALTH_AND_ROLLOUT, DELETION_TIMEOUTS],
     ),
-    (
-        "topology",
-        &[&[
-            ("class", "classRef.name", Same),
-            ("classNamespace", "classRef.namespace", Same),
-            ("rolloutAfter", "", Dropped),
-        ]],
+    section(
+        "topology.controlPlane.variables.overrides.*",
+        &[VARIABLE_VALUE],
     ),
-    ("topology.variables.*", VALUE),
-    ("topology.controlPlane", &[GROUP, TIMEOUTS]),
-    ("topology.controlPlane.variables.overrides.*", VALUE),
-    (
+    section(
         "topology.controlPlane.healthCheck.checks.unhealthyNodeConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    (
+    section(
         "topology.controlPlane.healthCheck.checks.unhealthyMachineConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    ("topology.workers.machineDeployments.*", &[GROUP, TIMEOUTS]),
-    (
+    section(
+        "topology.workers.machineDeployments.*",
+        &[HEALTH_AND_ROLLOUT, DELETION_TIMEOUTS],
+    ),
+    section(
         "topology.workers.machineDeployments.*.variables.overrides.*",
-        VALUE,
+        &[VARIABLE_VALUE],
     ),
-    (
+    section(
         "topology.workers.machineDeployments.*.healthCheck.checks.unhealthyNodeConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    (
+    section(
         "topology.workers.machineDeployments.*.healthCheck.checks.unhealthyMachineConditions.*",
-        CONDITION,
+        &[UNHEALTHY_CONDITION],
     ),
-    ("topology.workers.machinePools.*", &[TIMEOUTS]),
-    (
+    section("topology.workers.machinePools.*", &[DELETION_TIMEOUTS]),
+    section(
         "topology.workers.machinePools.*.variables.overrides.*",
-        VALUE,
+        &[VARIABLE_VALUE],
     ),
 ];
 
-const HEADER: &[Move] = &[("apiVersion", "", Dropped), ("kind", "", Dropped)];
-const NODE: &[Move] = &[(
-    "nodeRegistration.kubeletExtraArgs",
-    "nodeRegistration.kubeletExtraArgs",
-    Flags,
-)];
+const KUBEADM_ROOT: &[MoveRow] = &[
+    dropped("useExperimentalRetryJoin"),
+    // v1beta2 has this timeout under `joinConfiguration` too. `kubeadm::stored` copies it there.
+    seconds(
+        "clusterConfiguration.apiServer.timeoutForControlPlane",
+        "initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
+    ),
+];
 
-/// v1beta2 has this timeout twice, here and under `joinConfiguration`.
-pub const API_TIMEOUT: Move = (
-    "clusterConfiguration.apiServer.timeoutForControlPlane",
-    "initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
-    Seconds,
-);
+const TYPE_META: &[MoveRow] = &[dropped("apiVersion"), dropped("kind")];
 
-const CONFIG: &[Section] = &[
-    (
-        "",
-        &[&[("useExperimentalRetryJoin", "", Dropped), API_TIMEOUT]],
-    ),
-    (
-        "clusterConfiguration",
-        &[
-            HEADER,
-            &[
-                ("clusterName", "", Dropped),
-                ("kubernetesVersion", "", Dropped),
-                ("networking", "", Dropped),
-                ("apiServer.extraArgs", "apiServer.extraArgs", Flags),
-                (
-                    "controllerManager.extraArgs",
-                    "controllerManager.extraArgs",
-                    Flags,
-                ),
-                ("scheduler.extraArgs", "scheduler.extraArgs", Flags),
-                ("etcd.local.extraArgs", "etcd.local.extraArgs", Flags),
-            ],
-        ],
-    ),
-    ("initConfiguration", &[HEADER, NODE]),
-    (
-        "initConfiguration.bootstrapTokens.*",
-        &[&[("ttl", "ttlSeconds", Seconds)]],
-    ),
-    (
+const CLUSTER_CONFIGURATION: &[MoveRow] = &[
+    dropped("clusterName"),
+    dropped("kubernetesVersion"),
+    dropped("networking"),
+    flags("apiServer.extraArgs"),
+    flags("controllerManager.extraArgs"),
+    flags("scheduler.extraArgs"),
+    flags("etcd.local.extraArgs"),
+];
+
+const NODE_REGISTRATION: &[MoveRow] = &[flags("nodeRegistration.kubeletExtraArgs")];
+
+const BOOTSTRAP_TOKEN: &[MoveRow] = &[seconds("ttl", "ttlSeconds")];
+
+const DISCOVERY: &[MoveRow] = &[seconds("discovery.timeout", "timeouts.tlsBootstrapSeconds")];
+
+const KUBEADM_CONFIG: &[SectionRow] = &[
+    section("", &[KUBEADM_ROOT]),
+    section("clusterConfiguration", &[TYPE_META, CLUSTER_CONFIGURATION]),
+    section("initConfiguration", &[TYPE_META, NODE_REGISTRATION]),
+    section("initConfiguration.bootstrapTokens.*", &[BOOTSTRAP_TOKEN]),
+    section(
         "joinConfiguration",
-        &[
-            HEADER,
-            NODE,
-            &[("discovery.timeout", "timeouts.tlsBootstrapSeconds", Seconds)],
-        ],
+        &[TYPE_META, NODE_REGISTRATION, DISCOVERY],
     ),
 ];
 
-const CONTROL_PLANE: &[Section] = &[
-    (
-        "",
-        &[&[
-            ("machineNamingStrategy", "machineNaming", Same),
-            ("remediationStrategy", "remediation", Same),
-            (
-                "remediation.minHealthyPeriod",
-                "remediation.minHealthyPeriodSeconds",
-                Seconds,
-            ),
-            (
-                "remediation.retryPeriod",
-                "remediation.retryPeriodSeconds",
-                Seconds,
-            ),
-            ("rolloutAfter", "rollout.after", Same),
-            ("rolloutBefore", "rollout.before", Same),
-            ("rolloutStrategy", "rollout.strategy", Same),
-        ]],
+const CONTROL_PLANE_ROOT: &[MoveRow] = &[
+    moved("machineNamingStrategy", "machineNaming"),
+    moved("remediationStrategy", "remediation"),
+    seconds(
+        "remediation.minHealthyPeriod",
+        "remediation.minHealthyPeriodSeconds",
     ),
-    (
-        "machineTemplate",
-        &[&[
-            ("infrastructureRef", "spec.infrastructureRef", ObjectRef),
-            ("readinessGates", "spec.readinessGates", Same),
-            ("taints", "spec.taints", Same),
-            (
-                "nodeDrainTimeout",
-                "spec.deletion.nodeDrainTimeoutSeconds",
-                Seconds,
-            ),
-            (
-                "nodeVolumeDetachTimeout",
-                "spec.deletion.nodeVolumeDetachTimeoutSeconds",
-                Seconds,
-            ),
-            (
-                "nodeDeletionTimeout",
-                "spec.deletion.nodeDeletionTimeoutSeconds",
-                Seconds,
-            ),
-        ]],
+    seconds("remediation.retryPeriod", "remediation.retryPeriodSeconds"),
+    moved("rolloutAfter", "rollout.after"),
+    moved("rolloutBefore", "rollout.before"),
+    moved("rolloutStrategy", "rollout.strategy"),
+];
+
+const MACHINE_TEMPLATE: &[MoveRow] = &[
+    object_ref("infrastructureRef", "spec.infrastructureRef"),
+    moved("readinessGates", "spec.readinessGates"),
+    moved("taints", "spec.taints"),
+    seconds("nodeDrainTimeout", "spec.deletion.nodeDrainTimeoutSeconds"),
+    seconds(
+        "nodeVolumeDetachTimeout",
+        "spec.deletion.nodeVolumeDetachTimeoutSeconds",
+    ),
+    seconds(
+        "nodeDeletionTimeout",
+        "spec.deletion.nodeDeletionTimeoutSeconds",
     ),
 ];
 
-/// The sections of a kind, each list with the path that its own paths start from.
-pub fn of(kind: &str) -> &'static [(&'static str, &'static [Section])] {
+const CONTROL_PLANE: &[SectionRow] = &[
+    section("", &[CONTROL_PLANE_ROOT]),
+    section("machineTemplate", &[MACHINE_TEMPLATE]),
+];
+
+/// Returns the lists of sections of a kind, each with the path that its sections are relative to.
+pub fn of_kind(kind: &str) -> &'static [(&'static str, &'static [SectionRow])] {
     match kind {
-        "ClusterClass" => &[("spec", CLASS)],
+        "ClusterClass" => &[("spec", CLUSTER_CLASS)],
         "Cluster" => &[("spec", CLUSTER)],
-        "KubeadmConfig" => &[("spec", CONFIG)],
-        "KubeadmConfigTemplate" => &[("spec.template.spec", CONFIG)],
-        "KubeadmControlPlane" => &[("spec", CONTROL_PLANE), ("spec.kubeadmConfigSpec", CONFIG)],
+        "KubeadmConfig" => &[("spec", KUBEADM_CONFIG)],
+        "KubeadmConfigTemplate" => &[("spec.template.spec", KUBEADM_CONFIG)],
+        "KubeadmControlPlane" => &[
+            ("spec", CONTROL_PLANE),
+            ("spec.kubeadmConfigSpec", KUBEADM_CONFIG),
+        ],
         "KubeadmControlPlaneTemplate" => &[
             ("spec.template.spec", CONTROL_PLANE),
-            ("spec.template.spec.kubeadmConfigSpec", CONFIG),
+            ("spec.template.spec.kubeadmConfigSpec", KUBEADM_CONFIG),
         ],
         _ => &[],
     }

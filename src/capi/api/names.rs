@@ -1,78 +1,111 @@
-//! What Cluster API demands of names, labels and versions.
+//! What Cluster API requires of names, labels, annotations and Kubernetes versions.
 
-use super::{Field, Objection};
+use super::field::{Field, Objection};
+use crate::lang::gotemplate::{self, Options, Template};
 pub use crate::text::names::{is_label_value, is_qualified, is_subdomain};
 use crate::value::placeholder;
 
-const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+/// The limit on the keys and values of all annotations of one object.
+const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 
-/// The three numbers of a version such as `v1.33.1+build`. The `v` may be absent.
-pub fn kubernetes_version(text: &str) -> Option<[u64; 3]> {
-    let bare = text.strip_prefix('v').unwrap_or(text);
-    let (numbers, rest) = bare.split_at(bare.find(['-', '+']).unwrap_or(bare.len()));
-    let number = |part: &str| {
-        part.parse()
-            .ok()
-            .filter(|_| part == "0" || !part.starts_with('0'))
-    };
-    let (major, minor_and_patch) = numbers.split_once('.')?;
-    let (minor, patch) = minor_and_patch.split_once('.')?;
-    let numbers = [number(major)?, number(minor)?, number(patch)?];
-    let is_sound = |part: &str| {
-        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
-    Some(numbers).filter(|_| rest.is_empty() || rest[1..].split(['.', '+']).all(is_sound))
-}
-
+/// Describes a valid label value, for messages.
 pub const LABEL_VALUE: &str =
     "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends";
 
-/// Labels and annotations.
-pub fn check_metadata(metadata: &Field, found: &mut Vec<Objection>) {
-    if !metadata.is_set() {
-        return;
+/// Parses a version such as `v1.33.1+build` into major, minor and patch. The `v` is optional.
+pub fn kubernetes_version(text: &str) -> Option<[u64; 3]> {
+    let version = text.strip_prefix('v').unwrap_or(text);
+    let numbers = match version.split_once(['-', '+']) {
+        Some((numbers, suffix)) if suffix.split(['.', '+']).all(is_version_identifier) => numbers,
+        Some(_) => return None,
+        None => version,
+    };
+
+    let (major, rest) = numbers.split_once('.')?;
+    let (minor, patch) = rest.split_once('.')?;
+    Some([
+        version_number(major)?,
+        version_number(minor)?,
+        version_number(patch)?,
+    ])
+}
+
+fn version_number(text: &str) -> Option<u64> {
+    // Semantic versions have no leading zeros.
+    if text != "0" && text.starts_with('0') {
+        return None;
     }
-    for (key, label) in metadata.at("labels").entries() {
+    text.parse().ok()
+}
+
+/// Whether `text` can be one part of a version's pre-release or build suffix.
+fn is_version_identifier(text: &str) -> bool {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+    !text.is_empty() && text.chars().all(is_allowed)
+}
+
+/// Parses a template that generates the names of objects. Unlike a patch, it cannot use sprig.
+pub fn parse_naming_template(text: &str) -> Result<Template, gotemplate::Error> {
+    let options = Options {
+        without_sprig: true,
+        ..Options::default()
+    };
+    gotemplate::parse(text, &options)
+}
+
+/// Checks the labels and annotations in a `metadata` field.
+pub fn check_metadata(metadata: &Field, errors: &mut Vec<Objection>) {
+    if metadata.is_set() {
+        check_labels(&metadata.at("labels"), errors);
+        check_annotations(&metadata.at("annotations"), errors);
+    }
+}
+
+fn check_labels(labels: &Field, errors: &mut Vec<Objection>) {
+    for (key, label) in labels.entries() {
         if !is_qualified(key) && !placeholder::occurs_in(key) {
-            found.push(label.objection(format!(
-                "`{key}` is not the key of a label, such as `example.com/tier`"
-            )));
+            let message = format!("`{key}` is not the key of a label, such as `example.com/tier`");
+            errors.push(label.objection(message));
         } else if label.text().is_some_and(|text| !is_label_value(text)) {
-            found
-                .push(label.objection(format!("the value of label `{key}` must be {LABEL_VALUE}")));
+            let message = format!("the value of label `{key}` must be {LABEL_VALUE}");
+            errors.push(label.objection(message));
         }
     }
-    let (annotations, mut bytes) = (metadata.at("annotations"), 0);
+}
+
+fn check_annotations(annotations: &Field, errors: &mut Vec<Objection>) {
+    let mut total_bytes = 0;
     for (key, annotation) in annotations.entries() {
-        bytes += key.len() + annotation.value.as_str().map_or(0, str::len);
-        if !is_qualified(key)
-            && !is_qualified(&key.to_ascii_lowercase())
-            && !placeholder::occurs_in(key)
-        {
-            found.push(annotation.objection(format!(
+        total_bytes += key.len() + annotation.value.as_str().map_or(0, str::len);
+
+        // Unlike the key of a label, the key of an annotation is validated in lower case.
+        let is_valid = is_qualified(key) || is_qualified(&key.to_ascii_lowercase());
+        if !is_valid && !placeholder::occurs_in(key) {
+            errors.push(annotation.objection(format!(
                 "`{key}` is not the key of an annotation, such as `example.com/owner`"
             )));
         }
     }
-    if bytes > MAX_ANNOTATION_BYTES {
-        found.push(annotations.objection("annotations may take 256 KiB in all"));
+
+    if total_bytes > MAX_ANNOTATION_BYTES {
+        errors.push(annotations.objection("annotations may take 256 KiB in all"));
     }
 }
 
-/// The `metadata` of a whole object.
-pub fn check_object(object: &Field, found: &mut Vec<Objection>) {
-    let (metadata, name) = (object.at("metadata"), object.at("metadata.name"));
+/// Checks the name, labels and annotations of a whole object.
+pub fn check_object(object: &Field, errors: &mut Vec<Objection>) {
+    let metadata = object.at("metadata");
+    let name = metadata.at("name");
+    // A string in place of the whole of `metadata` is a placeholder, which may supply a name.
+    let may_be_placeholder = metadata.value.as_str().is_some();
+
     if name.text().is_some_and(|text| !is_subdomain(text)) {
-        found.push(
-            name.objection(
-                "a name must be lower-case letters, digits, `-` and `.`, with a letter or digit at both ends",
-            ),
-        );
-    } else if !name.is_set()
-        && !metadata.at("generateName").is_set()
-        && metadata.value.as_str().is_none()
-    {
-        found.push(metadata.objection("the object has no `metadata.name`"));
+        errors.push(name.objection(
+            "a name must be lower-case letters, digits, `-` and `.`, with a letter or digit at \
+             both ends",
+        ));
+    } else if !name.is_set() && !metadata.at("generateName").is_set() && !may_be_placeholder {
+        errors.push(metadata.objection("the object has no `metadata.name`"));
     }
-    check_metadata(&metadata, found);
+    check_metadata(&metadata, errors);
 }

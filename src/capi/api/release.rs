@@ -41,14 +41,14 @@ impl FromStr for Release {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Release, String> {
-        let found = Release::ALL
-            .into_iter()
-            .find(|release| release.name() == name);
-        found.ok_or_else(|| {
-            format!(
-                "`{name}` is not a release of Cluster API that varscope knows: use v1.13 or v1.14"
-            )
-        })
+        for release in Release::ALL {
+            if release.name() == name {
+                return Ok(release);
+            }
+        }
+        Err(format!(
+            "`{name}` is not a release of Cluster API that varscope knows: use v1.13 or v1.14"
+        ))
     }
 }
 
@@ -68,15 +68,19 @@ pub enum Version {
 }
 
 impl Version {
+    /// Parses a name such as `v1beta2`.
     pub fn named(name: &str) -> Option<Version> {
-        [Version::V1beta1, Version::V1beta2]
-            .into_iter()
-            .find(|version| version.name() == name)
+        match name {
+            "v1beta1" => Some(Version::V1beta1),
+            "v1beta2" => Some(Version::V1beta2),
+            _ => None,
+        }
     }
 
-    /// The version in an `apiVersion`, whatever its group.
+    /// Returns the version in an `apiVersion` of any group.
     pub fn of(api_version: &str) -> Option<Version> {
-        Version::named(api_version.split_once('/')?.1)
+        let (_group, version) = api_version.split_once('/')?;
+        Version::named(version)
     }
 
     pub fn name(self) -> &'static str {
@@ -86,11 +90,11 @@ impl Version {
         }
     }
 
+    /// Returns the version that this one converts to.
     pub fn other(self) -> Version {
-        if self == Version::V1beta1 {
-            Version::V1beta2
-        } else {
-            Version::V1beta1
+        match self {
+            Version::V1beta1 => Version::V1beta2,
+            Version::V1beta2 => Version::V1beta1,
         }
     }
 }

@@ -1,14 +1,18 @@
-//! The shape of `builtin`, as of Cluster API v1.13 (`patches/variables/variables.go`).
+//! The `builtin` variable, through which Cluster API tells patches about the Cluster.
+//!
+//! Its fields are those of Cluster API v1.13 (`patches/variables/variables.go`).
 
 use std::sync::LazyLock;
 
-use super::PlaceKind;
+use super::place::PlaceKind;
 use crate::schema::Schema;
 use crate::value::{Path, Step};
 use crate::yaml;
 
-/// `required` marks what is there whenever its parent is.
-const SHAPE: &str = "
+pub const NAME: &str = "builtin";
+
+/// `required` marks the fields that are present whenever their parent is.
+const SCHEMA_YAML: &str = "
 type: object
 required: [cluster]
 properties:
@@ -32,7 +36,10 @@ properties:
           version: *string
           class: *string
           classNamespace: *string
-          classRef: {type: object, required: [name, namespace], properties: {name: *string, namespace: *string}}
+          classRef:
+            type: object
+            required: [name, namespace]
+            properties: {name: *string, namespace: *string}
       network:
         type: object
         properties:
@@ -67,45 +74,49 @@ properties:
   machinePool: *worker
 ";
 
-pub const NAME: &str = "builtin";
-
+/// Returns the schema of `builtin`, with the fields of every kind of place.
 pub fn schema() -> &'static Schema {
     static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-        yaml::parse(SHAPE)
+        yaml::parse(SCHEMA_YAML)
             .map(|parsed| Schema::from_node(&parsed.root))
             .unwrap_or_default()
     });
     &SCHEMA
 }
 
-/// The only kind of place that has this path, unless every place has it.
+/// Returns the only kind of place whose templates receive a path into `builtin`.
+///
+/// Returns `None` for a path that every place has, such as `builtin.cluster.name`.
 pub fn home(path: &Path) -> Option<PlaceKind> {
-    let part = path.get(1).filter(|_| path.root() == Some(NAME))?.key()?;
-    [
-        PlaceKind::ControlPlane,
-        PlaceKind::MachineDeployment,
-        PlaceKind::MachinePool,
-    ]
-    .into_iter()
-    .find(|kind| kind.name() == part)
+    if path.root() != Some(NAME) {
+        return None;
+    }
+    match path.get(1)?.key()? {
+        "controlPlane" => Some(PlaceKind::ControlPlane),
+        "machineDeployment" => Some(PlaceKind::MachineDeployment),
+        "machinePool" => Some(PlaceKind::MachinePool),
+        _ => None,
+    }
 }
 
-/// Whether only releases before v1.11 have this path.
+/// Whether a path exists only in releases before v1.11.
 pub fn is_retired(path: &Path) -> bool {
     path.starts_with(&Path::of_keys([NAME, "cluster", "network", "ipFamily"]))
 }
 
-/// Whether the class webhook lets `valueFrom.variable` name this path. Its list has the leaves and a few parents.
+/// Whether the ClusterClass webhook allows a path into `builtin` in `valueFrom.variable`.
+///
+/// The webhook has a fixed list, which holds every leaf but only a few of the objects.
 pub fn may_be_copied(path: &Path) -> bool {
-    let declared = path[1..]
-        .iter()
-        .try_fold(schema(), |schema, step| schema.property(step.key()?));
-    declared.is_some_and(|schema| {
-        schema.properties.is_empty()
-            || path.len() <= 2
-            || matches!(
-                path.last().and_then(Step::key),
-                Some("topology" | "network")
-            )
-    })
+    let mut field = schema();
+    for step in path.iter().skip(1) {
+        match step.key().and_then(|key| field.property(key)) {
+            Some(property) => field = property,
+            None => return false,
+        }
+    }
+
+    let is_leaf = field.properties.is_empty();
+    let last_key = path.last().and_then(Step::key);
+    is_leaf || path.len() <= 2 || matches!(last_key, Some("topology" | "network"))
 }

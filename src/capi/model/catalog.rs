@@ -1,171 +1,195 @@
-//! Finds templates and their CRDs among the inputs.
+//! Finds the templates of a class, and the CRDs of those templates, among the inputs.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{TemplateRef, Written};
-use crate::capi::api::{Crd, Edition, Release, Version, kubeadm, tables};
+use super::place::TemplateRef;
+use super::stored::Stored;
+use super::written::Written;
+use crate::capi::api::{Crd, CrdSchema, Release, kubeadm, tables};
 use crate::input::{Document, Lookup};
 use crate::schema::Schema;
-use crate::text::Location;
-use crate::value::{Text, Value, placeholder};
+use crate::value::{Value, placeholder};
 use crate::yaml::Node;
 
+/// An index of the templates and CRDs among the inputs.
 pub struct Catalog<'a> {
+    /// The release of Cluster API that the user has chosen.
     pub release: Option<Release>,
-    /// By group, kind and name.
-    templates: Lookup<(String, String, String), &'a Document>,
-    /// By `apiVersion` and kind.
-    crds: Lookup<(String, String), CrdVersion<'a>>,
+    templates: Lookup<TemplateKey, TemplateEntry<'a>>,
+    crds: Lookup<CrdKey, CrdVersion<'a>>,
 }
 
-/// Schemas are large, so each is read on first use.
+/// Identifies a template. It has no version, because the server converts between versions.
+#[derive(PartialEq, Eq, Hash)]
+struct TemplateKey {
+    group: String,
+    kind: String,
+    name: String,
+}
+
+impl TemplateKey {
+    fn new(api_version: &str, kind: &str, name: &str) -> TemplateKey {
+        let (group, _version) = api_version.split_once('/').unwrap_or_default();
+        TemplateKey {
+            group: placeholder::canonical(group),
+            kind: kind.to_owned(),
+            name: placeholder::canonical(name),
+        }
+    }
+}
+
+struct TemplateEntry<'a> {
+    document: &'a Document,
+    /// The position of the document among all documents.
+    index: usize,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct CrdKey {
+    api_version: String,
+    kind: String,
+}
+
+/// One entry of a CRD's `versions`.
 struct CrdVersion<'a> {
     schema: &'a Node,
-    read: OnceLock<Arc<Edition>>,
+    /// Schemas are large and most are never needed, so each is compiled on first use.
+    compiled: OnceLock<Arc<CrdSchema>>,
 }
 
-/// A template as the API server would hold it.
-pub struct Stored {
-    pub written: Written,
-    /// Of a kubeadm kind: the version that the class names.
-    pub kubeadm: Option<Version>,
-    /// As the controller reads it: defaulted and pruned when its CRD is known.
-    pub object: Value,
-    pub crd: Option<Crd>,
-    /// The CRD of the object that is made from the template.
-    pub made_crd: Option<Crd>,
-    /// Whether the file has another version than the reference, so that the server converts it to an unknown shape.
-    pub converted: bool,
-}
-
-impl Stored {
-    /// The key of the deepest part of a path that the template's file has.
-    pub fn location_of(&self, path: &[Text]) -> Location {
-        let (mut node, mut span) = (&self.written.document.root, None);
-        for segment in path {
-            let Some(entry) = node.entry(segment) else {
-                break;
-            };
-            (node, span) = (&entry.value, Some(entry.key_span));
-        }
-        span.map_or_else(
-            || self.written.document.location(),
-            |span| self.written.document.locate(span),
-        )
+impl CrdVersion<'_> {
+    fn compile(&self) -> Arc<CrdSchema> {
+        self.compiled
+            .get_or_init(|| Arc::new(CrdSchema::new(Schema::from_node(self.schema))))
+            .clone()
     }
 }
 
 impl<'a> Catalog<'a> {
     pub fn new(documents: &'a [Document], release: Option<Release>) -> Catalog<'a> {
-        let templates = documents
-            .iter()
-            .filter(|document| document.kind().ends_with("Template"));
-        let templates =
-            templates.map(|it| (template_key(it.api_version(), it.kind(), it.name()), it, it));
-
-        let mut crds = Vec::new();
-        for crd in documents
-            .iter()
-            .filter(|document| document.kind() == "CustomResourceDefinition")
-        {
-            let text = |keys: &[&str]| crd.root.str_at(keys).unwrap_or_default();
-            for version in crd.root.items_at(&["spec", "versions"]) {
-                if let Some((name, schema)) = version
-                    .str_at(&["name"])
-                    .zip(version.at(&["schema", "openAPIV3Schema"]))
-                {
-                    let key = (
-                        format!("{}/{name}", text(&["spec", "group"])),
-                        text(&["spec", "names", "kind"]).to_owned(),
-                    );
-                    crds.push((
-                        key,
-                        crd,
-                        CrdVersion {
-                            schema,
-                            read: OnceLock::new(),
-                        },
-                    ));
-                }
-            }
-        }
         Catalog {
             release,
-            templates: Lookup::new(templates, |template| {
-                Value::list([template.part("apiVersion"), template.part("spec")])
-            }),
-            crds: Lookup::new(crds, |version| version.schema.to_value()),
+            templates: index_templates(documents),
+            crds: index_crds(documents),
         }
     }
 
+    /// Returns the CRD among the inputs that is nearest to `template`, or else the built-in one.
     fn crd(&self, api_version: &str, kind: &str, template: &Document) -> Option<Crd> {
-        let nearest = self
-            .crds
-            .find(&(api_version.to_owned(), kind.to_owned()), None, template);
-        let read = |version: &CrdVersion| {
-            version
-                .read
-                .get_or_init(|| Arc::new(Edition::new(Schema::from_node(version.schema))))
-                .clone()
+        let key = CrdKey {
+            api_version: api_version.to_owned(),
+            kind: kind.to_owned(),
         };
-        Crd::of(nearest.into_iter().map(read).collect())
-            .or_else(|| tables::of(api_version, kind, self.release))
+        let nearest = self.crds.find(&key, None, template);
+        let candidates = nearest.into_iter().map(CrdVersion::compile).collect();
+        Crd::new(candidates).or_else(|| tables::of(api_version, kind, self.release))
     }
 
+    /// Validates a template against its CRD, if that is known.
     pub fn written(&self, template: &Document) -> Written {
-        Written::of_template(
-            template,
-            self.crd(template.api_version(), template.kind(), template),
-            self.release,
-        )
+        let crd = self.crd(template.api_version(), template.kind(), template);
+        Written::of_template(template, crd, self.release)
     }
 
-    /// `None` when the template is absent, or when several differ and are equally near. The server drops the namespace
-    /// of a reference, so only that of the class counts.
-    pub fn stored(&self, template: &TemplateRef, class: &Document) -> Option<Stored> {
-        let key = template_key(&template.api_version, &template.kind, &template.name);
-        let [&document] = self.templates.find(&key, class.namespace(), class)[..] else {
+    /// Returns the template that a reference in `class` points to.
+    ///
+    /// Returns `None` if the template is absent, or if several differ and are equally near.
+    pub fn stored(&self, reference: &TemplateRef, class: &Document) -> Option<Stored> {
+        let key = TemplateKey::new(&reference.api_version, &reference.kind, &reference.name);
+        // The server drops the namespace of a reference, so only that of the class counts.
+        let [entry] = self.templates.find(&key, class.namespace(), class)[..] else {
             return None;
         };
-        let (written, kind) = (self.written(document), document.kind());
+        let document = entry.document;
+        let kind = document.kind();
+        let written = self.written(document);
+
         let mut object = document.root.to_value();
-        if let Some(metadata) = object
-            .as_map_mut()
-            .and_then(|map| map.get_mut("metadata")?.as_map_mut())
-        {
-            metadata.retain(|key, _| {
-                ["name", "namespace", "labels", "annotations"].contains(&key.as_str())
-            });
-        }
+        keep_user_metadata(&mut object);
         if let Some(crd) = &written.crd {
             crd.prune(&mut object);
             crd.apply_defaults(&mut object);
         }
+
+        // The controller reads a template in the version that the class names. The conversion is
+        // known only for the kubeadm kinds.
         let mut api_version = document.api_version();
-        let versions = written
-            .version
-            .zip(kubeadm::version_of(&template.api_version, kind));
-        if let Some((own, named)) = versions {
-            api_version = &template.api_version;
-            object = kubeadm::stored(kind, &object, own, named);
+        let mut kubeadm_version = None;
+        if let Some(written_version) = written.version
+            && let Some(read_version) = kubeadm::version_of(&reference.api_version, kind)
+        {
+            api_version = &reference.api_version;
+            kubeadm_version = Some(read_version);
+            object = kubeadm::stored(kind, &object, written_version, read_version);
             object.set_at(&["apiVersion"], api_version.into());
         }
+
         Some(Stored {
+            written,
+            document_index: entry.index,
+            kubeadm: kubeadm_version,
             object,
-            kubeadm: versions.map(|(_, named)| named),
             crd: self.crd(api_version, kind, document),
             made_crd: self.crd(api_version, kind.trim_end_matches("Template"), document),
-            converted: !placeholder::may_equal(api_version, &template.api_version),
-            written,
+            converted: !placeholder::may_equal(api_version, &reference.api_version),
         })
     }
 }
 
-fn template_key(api_version: &str, kind: &str, name: &str) -> (String, String, String) {
-    let group = api_version.split_once('/').map_or("", |(group, _)| group);
-    (
-        placeholder::canonical(group),
-        kind.to_owned(),
-        placeholder::canonical(name),
-    )
+fn index_templates(documents: &[Document]) -> Lookup<TemplateKey, TemplateEntry<'_>> {
+    let mut templates = Vec::new();
+    for (index, document) in documents.iter().enumerate() {
+        if document.kind().ends_with("Template") {
+            let key = TemplateKey::new(document.api_version(), document.kind(), document.name());
+            templates.push((key, document, TemplateEntry { document, index }));
+        }
+    }
+
+    Lookup::new(templates, |entry| {
+        Value::list([
+            entry.document.part("apiVersion"),
+            entry.document.part("spec"),
+        ])
+    })
+}
+
+fn index_crds(documents: &[Document]) -> Lookup<CrdKey, CrdVersion<'_>> {
+    let mut versions = Vec::new();
+    for document in documents {
+        if document.kind() != "CustomResourceDefinition" {
+            continue;
+        }
+        let crd = &document.root;
+        let group = crd.str_at(&["spec", "group"]).unwrap_or_default();
+        let kind = crd.str_at(&["spec", "names", "kind"]).unwrap_or_default();
+
+        for version in crd.items_at(&["spec", "versions"]) {
+            if let Some(name) = version.str_at(&["name"])
+                && let Some(schema) = version.at(&["schema", "openAPIV3Schema"])
+            {
+                let key = CrdKey {
+                    api_version: format!("{group}/{name}"),
+                    kind: kind.to_owned(),
+                };
+                let compiled = OnceLock::new();
+                versions.push((key, document, CrdVersion { schema, compiled }));
+            }
+        }
+    }
+
+    Lookup::new(versions, |version| version.schema.to_value())
+}
+
+/// Removes metadata such as `uid` and `managedFields`, which an export from a cluster includes.
+fn keep_user_metadata(object: &mut Value) {
+    if let Some(map) = object.as_map_mut()
+        && let Some(metadata) = map.get_mut("metadata").and_then(Value::as_map_mut)
+    {
+        metadata.retain(|key, _| {
+            matches!(
+                key.as_str(),
+                "name" | "namespace" | "labels" | "annotations"
+            )
+        });
+    }
 }

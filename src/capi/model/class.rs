@@ -1,137 +1,123 @@
-//! A ClusterClass.
+//! A ClusterClass, and the questions that rules and the renderer ask about it.
+
+use std::slice;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::fields::Fields;
+use super::builtins;
+use super::catalog::Catalog;
+use super::expression::Expression;
+use super::fields::{FieldReader, Word};
+use super::ids::{OperationId, PlaceId, VariableId};
+use super::layout::Layout;
 use super::lost_tags::{self, LostTag};
-use super::patch::Patches;
-use super::place::Layout;
-use super::variable::Variables;
-use super::{
-    Catalog, Definition, Expression, Operation, OperationId, Part, Patch, Place, PlaceId,
-    PlaceKind, Selection, TemplateRef, Variable, VariableId, Word, Written, builtins,
-};
-use crate::capi::api::{Release, Version};
+use super::patch::{Definition, Operation, Patch, Selection};
+use super::patch_reader::Patches;
+use super::place::{Part, Place, PlaceKind, TemplateRef};
+use super::variable::Variable;
+use super::variable_reader::Variables;
+use super::written::Written;
+use crate::capi::api::Release;
 use crate::input::Document;
 use crate::lang::Condition;
 use crate::schema::Schema;
 use crate::text::{Location, Span, Spot};
 use crate::value::{Path, Step, Text, Value, placeholder};
-use crate::yaml::Node;
+use crate::yaml::{Content, Node};
 
+/// A ClusterClass with its templates resolved, its schemas compiled and its expressions parsed.
 pub struct Class {
     pub document: Document,
     /// The infrastructure cluster, the control plane, and then the worker classes.
     pub places: IndexVec<PlaceId, Place>,
+    /// The template references of all places, in the order of the places.
     pub templates: Vec<TemplateRef>,
     pub variables: IndexVec<VariableId, Variable>,
-    variable_id: FxHashMap<Text, VariableId>,
+    variables_by_name: FxHashMap<Text, VariableId>,
     pub patches: Vec<Patch>,
-    /// Those of all patches, in the order in which they run.
+    /// The operations of all patches, in the order in which they run.
     pub operations: IndexVec<OperationId, Operation>,
+    /// The expressions of all patches, in the order of the patches.
     pub expressions: Vec<Expression>,
-    /// The external patches whose variables are not known.
+    /// The names of the external patches whose variables are not known.
     pub undiscovered: Vec<Text>,
-    /// Whether there may be variables that are not in sight.
+    /// Whether external patches may define variables that `variables` lacks.
     pub open: bool,
-    /// Whether a part of the class is malformed or behind a placeholder, so that there may be more of anything.
+    /// Whether a part of the class is malformed or replaced by a placeholder. Any of the lists
+    /// above may then lack entries.
     pub incomplete: bool,
+    /// The parts that were left out because they are missing or have the wrong type.
     pub malformed: Vec<Span>,
+    /// The class as validated against its CRD.
     pub written: Written,
-    /// The one that the user has named.
+    /// The release of Cluster API that the user has chosen.
     pub release: Option<Release>,
     /// The placeholders that stand for a whole list or object.
     pub hidden: Vec<Span>,
+    /// The key of a variable's scope annotation. The class's own annotation has an `s` appended.
     pub annotation_key: String,
+    /// Where and why the class's scopes annotation cannot be read.
     pub annotation_fault: Option<(Span, String)>,
-    /// Names in the scopes annotation that are no variables.
+    /// The names in the scopes annotation that are not variables of the class.
     pub stray_tags: Vec<Word>,
+    /// What looks like a scope tag, but sets no scope.
     pub lost_tags: Vec<LostTag>,
 }
 
 impl Class {
     pub const INFRASTRUCTURE: PlaceId = PlaceId::from_raw_unchecked(0);
     pub const CONTROL_PLANE: PlaceId = PlaceId::from_raw_unchecked(1);
-    /// A field that is put into the status with the answers of patchers. It lists the patches that gave none.
+
+    /// A field that varscope adds to the status, along with the variables that it has discovered
+    /// from patchers. It lists the patches that gave no answer.
     pub const UNDISCOVERED: &str = "varscope/undiscovered";
 
     pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
-        let mut fields = Fields::default();
-        fields.require(&document.root, "spec");
-        let nothing = Node::new(
-            document.root.span,
-            document.root.style,
-            crate::yaml::Content::Map([].into()),
-        );
-        let spec = fields.object(&document.root, "spec");
+        let root = &document.root;
         let version = Written::version_of(document, &["spec", "controlPlane", "ref"]);
-        let is_v1beta1 = version == Version::V1beta1;
+        let mut fields = FieldReader::default();
+
+        let empty_spec = Node::new(root.span, root.style, Content::Map([].into()));
+        let spec = fields.required_object(root, "spec");
         let mut layout = match spec {
-            Some(spec) => Layout::read(spec, is_v1beta1, &mut fields),
-            None => Layout::read(&nothing, is_v1beta1, &mut Fields::default()),
+            Some(spec) => Layout::read(spec, version, &mut fields),
+            // The missing `spec` is recorded already, so its missing fields are not.
+            None => Layout::read(&empty_spec, version, &mut FieldReader::default()),
         };
-        let spec = spec.unwrap_or(&nothing);
-        let stored = layout
-            .templates
-            .iter()
-            .map(|template| catalog.stored(template, document));
-        let ((stored, lost_tags), (patches, written)) = rayon::join(
-            || {
-                (
-                    Vec::from_iter(stored),
-                    lost_tags::in_class(document, annotation_key),
-                )
-            },
-            || {
-                (
-                    Patches::read(spec, &layout, &mut fields),
-                    Written::of_own_kind(document, version, catalog.release),
-                )
-            },
-        );
-        for (template, stored) in layout.templates.iter_mut().zip(stored) {
-            template.stored = stored;
+        let spec = spec.unwrap_or(&empty_spec);
+
+        // These steps are the slow ones, and they do not depend on each other.
+        let read_templates_and_tags = || {
+            let templates = layout.find_templates(catalog, document);
+            (templates, lost_tags::in_class(document, annotation_key))
+        };
+        let read_patches_and_validate = || {
+            let patches = Patches::read(spec, &layout, &mut fields);
+            (
+                patches,
+                Written::of_core_kind(document, version, catalog.release),
+            )
+        };
+        let ((stored_templates, mut lost_tags), (patches, written)) =
+            rayon::join(read_templates_and_tags, read_patches_and_validate);
+        for (reference, stored) in layout.templates.iter_mut().zip(stored_templates) {
+            reference.stored = stored;
         }
 
-        let status = document.root.items_at(&["status", "variables"]);
-        let waiting = document
-            .root
-            .at(&["status", Class::UNDISCOVERED])
-            .map(Node::items);
-        let is_undiscovered = |patch: &&Patch| {
-            patch
-                .external
-                .as_ref()
-                .is_some_and(|it| it.discover.is_some())
-                && waiting.map_or(status.is_empty(), |names| {
-                    names.iter().any(|it| it.as_str() == Some(&patch.name))
-                })
-        };
-        let undiscovered: Vec<Text> = patches
-            .list
-            .iter()
-            .filter(is_undiscovered)
-            .map(|it| it.name.text.clone())
-            .collect();
-        let mut variables = Variables::default();
-        variables.read_spec(spec, annotation_key, &document.source, &mut fields);
-        variables.read_status(status, annotation_key, &document.source);
+        let undiscovered = undiscovered_patches(root, &patches.list);
         let open = !undiscovered.is_empty();
-        variables.read_annotation(document, &format!("{annotation_key}s"), open);
-        variables.settle_scopes(&layout.places.raw);
+        let variables = Variables::read(document, spec, annotation_key, open, &layout, &mut fields);
+        lost_tags.extend(variables.lost_tags);
+        let has_unknown_name = |variable: &Variable| placeholder::occurs_in(&variable.name);
 
         Class {
             document: document.clone(),
             places: layout.places,
             templates: layout.templates,
-            incomplete: fields.is_incomplete()
-                || variables
-                    .list
-                    .iter()
-                    .any(|variable| placeholder::occurs_in(&variable.name)),
+            incomplete: fields.is_incomplete() || variables.list.iter().any(has_unknown_name),
             variables: variables.list,
-            variable_id: variables.index,
+            variables_by_name: variables.by_name,
             patches: patches.list,
             operations: patches.operations,
             expressions: patches.expressions,
@@ -142,9 +128,9 @@ impl Class {
             release: catalog.release,
             hidden: fields.hidden,
             annotation_key: annotation_key.to_owned(),
-            annotation_fault: variables.annotation_fault,
-            stray_tags: variables.strays,
-            lost_tags: lost_tags.into_iter().chain(variables.lost_tags).collect(),
+            annotation_fault: variables.annotation_error,
+            stray_tags: variables.undefined_names,
+            lost_tags,
         }
     }
 
@@ -153,102 +139,120 @@ impl Class {
     }
 
     pub fn variable_id(&self, name: &str) -> Option<VariableId> {
-        self.variable_id.get(name).copied()
+        self.variables_by_name.get(name).copied()
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
-        self.variable_id(name).map(|index| &self.variables[index])
-    }
-
-    /// A variable that inline patches can see.
-    pub fn inline_variable(&self, name: &str) -> Option<&Variable> {
-        self.variable(name)
-            .filter(|variable| variable.inline.is_some())
-    }
-
-    /// The schema of the variable or builtin that inline patches see under a name.
-    pub fn root_schema(&self, name: &str) -> Option<&Schema> {
-        if name == builtins::NAME {
-            Some(builtins::schema())
-        } else {
-            self.inline_variable(name).map(|it| &*it.schema)
-        }
-    }
-
-    /// The schema at a path of the data, unless anything or nothing may be there.
-    pub fn schema_at(&self, path: &[Step]) -> Option<&Schema> {
-        self.root_schema(path.first()?.key()?)?
-            .resolve(&path[1..])
-            .ok()?
-    }
-
-    /// Whether a Cluster can choose to have the parent of `path` and not `path` itself.
-    pub fn is_optional(&self, path: &Path) -> bool {
-        match &path[..] {
-            [Step::Key(name)] => self
-                .inline_variable(name)
-                .is_some_and(|variable| !variable.is_always_set()),
-            [Step::Key(name), _] if name == builtins::NAME => false,
-            [parents @ .., Step::Key(key)] => self.schema_at(parents).is_some_and(|parent| {
-                !parent.requires(key)
-                    && parent.property(key).is_none_or(|own| own.default.is_none())
-            }),
-            _ => false,
-        }
-    }
-
-    /// What must hold for an expression to be evaluated at all.
-    pub fn switch_of(&self, expression: &Expression) -> Condition {
-        let switch = self.patches[expression.patch]
-            .enabled_if
-            .filter(|_| !expression.is_enabled_if());
-        switch.map_or(Condition::Constant(true), |switch| {
-            self.expressions[switch].switched_on()
-        })
+        self.variable_id(name).map(|id| &self.variables[id])
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().map(|variable| &*variable.name)
     }
 
-    /// Whether Cluster API sends a variable to an external patch.
-    pub fn sends(&self, patch: &Patch, variable: &str) -> bool {
-        self.undiscovered.contains(&patch.name.text)
-            || self
-                .variable(variable)
-                .is_some_and(|it| it.defined_by.contains(&patch.name.text))
+    /// Returns a variable of `spec.variables`. Inline patches see only those.
+    pub fn inline_variable(&self, name: &str) -> Option<&Variable> {
+        self.variable(name)
+            .filter(|variable| variable.inline.is_some())
     }
 
-    /// The external patches that no patcher stands in for.
+    /// Returns the schema of what inline patches see under a name: a variable, or `builtin`.
+    pub fn root_schema(&self, name: &str) -> Option<&Schema> {
+        if name == builtins::NAME {
+            return Some(builtins::schema());
+        }
+        self.inline_variable(name).map(|variable| &*variable.schema)
+    }
+
+    /// Returns the schema at a path that starts with the name of a variable.
+    ///
+    /// Returns `None` if the path does not exist, or if any value is allowed there.
+    pub fn schema_at(&self, path: &[Step]) -> Option<&Schema> {
+        let (name, rest) = path.split_first()?;
+        self.root_schema(name.key()?)?.resolve(rest).ok()?
+    }
+
+    /// Whether a Cluster can set the parent of `path` and leave out `path` itself.
+    pub fn is_optional(&self, path: &Path) -> bool {
+        match &path[..] {
+            [Step::Key(name)] => self
+                .inline_variable(name)
+                .is_some_and(|variable| !variable.is_always_set()),
+            // The place decides which parts of `builtin` exist, and the Cluster has no say.
+            [Step::Key(name), _] if name == builtins::NAME => false,
+            [parent_path @ .., Step::Key(key)] => {
+                let Some(parent) = self.schema_at(parent_path) else {
+                    return false;
+                };
+                let has_default = parent
+                    .property(key)
+                    .is_some_and(|field| field.default.is_some());
+                !parent.requires(key) && !has_default
+            }
+            _ => false,
+        }
+    }
+
+    /// Returns the `enabledIf` of the patch that an expression belongs to.
+    pub fn enabled_if_of(&self, expression: &Expression) -> Option<&Expression> {
+        let index = self.patches[expression.patch].enabled_if?;
+        Some(&self.expressions[index])
+    }
+
+    /// Returns the condition under which an expression is evaluated at all.
+    pub fn switch_of(&self, expression: &Expression) -> Condition {
+        match self.enabled_if_of(expression) {
+            Some(enabled_if) if !expression.is_enabled_if() => enabled_if.switched_on(),
+            _ => Condition::Constant(true),
+        }
+    }
+
+    /// Whether Cluster API sends a variable to an external patch, or may do so.
+    pub fn sends(&self, patch: &Patch, variable_name: &str) -> bool {
+        if self.undiscovered.contains(&patch.name.text) {
+            return true;
+        }
+        // An external patch receives only the variables that it defines.
+        self.variable(variable_name)
+            .is_some_and(|variable| variable.defined_by.contains(&patch.name.text))
+    }
+
+    /// Returns the external patches for which the user has given no patcher.
     pub fn unserved_patches(
         &self,
-        is_served: impl Fn(&str) -> bool,
+        has_patcher: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = &Patch> {
         self.patches
             .iter()
-            .filter(move |patch| patch.external.is_some() && !is_served(&patch.name))
+            .filter(move |patch| patch.external.is_some() && !has_patcher(&patch.name))
     }
 
-    pub fn place_id(&self, kind: PlaceKind, class: &str) -> Option<PlaceId> {
+    /// Finds a place by its kind and its worker class, which is empty unless it is a worker.
+    pub fn place_id(&self, kind: PlaceKind, worker_class: &str) -> Option<PlaceId> {
         self.places
-            .position(|place| place.kind == kind && placeholder::same(&place.class, class))
+            .position(|place| place.kind == kind && placeholder::same(&place.class, worker_class))
     }
 
-    /// The entry for a place in the spec, with the fields of v1beta2.
+    /// Returns the entry that the `spec` has for a place, in its v1beta2 form, or null.
     pub fn settings_of(&self, place: PlaceId) -> &Value {
-        let (place, spec) = (&self.places[place], self.written.converted.get("spec"));
-        let entry = spec.and_then(|spec| match place.kind {
-            PlaceKind::InfrastructureCluster => spec.get("infrastructure"),
-            PlaceKind::ControlPlane => spec.get("controlPlane"),
-            kind => {
-                let mut workers = spec.at(&["workers", kind.list_field()])?.as_list()?.iter();
-                workers.find(|it| it.get("class").and_then(Value::as_str) == Some(&place.class))
+        let place = &self.places[place];
+        let class = &self.written.converted;
+        let entry = match place.kind {
+            PlaceKind::InfrastructureCluster => class.at(&["spec", "infrastructure"]),
+            PlaceKind::ControlPlane => class.at(&["spec", "controlPlane"]),
+            PlaceKind::MachineDeployment | PlaceKind::MachinePool => {
+                let list = class.at(&["spec", "workers", place.kind.list_field()]);
+                let workers = list.and_then(Value::as_list).unwrap_or_default();
+                workers.iter().find(|worker| {
+                    worker.get("class").and_then(Value::as_str) == Some(&place.class)
+                })
             }
-        });
+        };
         entry.unwrap_or(&Value::Null)
     }
 
-    /// Whether the controller applies the object that it makes from a template, and never the patched template.
+    /// Whether the controller applies an object that it creates from a template, such as an
+    /// AWSCluster, and never the patched template itself.
     pub fn is_instantiated(&self, template: &TemplateRef) -> bool {
         template.part == Part::Own || self.places[template.place].kind == PlaceKind::MachinePool
     }
@@ -257,68 +261,87 @@ impl Class {
         &self.patches[operation.patch].definitions[operation.definition]
     }
 
-    /// The definitions on whose templates an expression is evaluated.
+    /// Returns the definitions on whose templates an expression is evaluated.
     pub fn definitions_of(&self, expression: &Expression) -> &[Definition] {
         match expression.operation {
-            Some(operation) => {
-                std::slice::from_ref(self.definition_of(&self.operations[operation]))
-            }
+            Some(operation) => slice::from_ref(self.definition_of(&self.operations[operation])),
+            // An `enabledIf` is evaluated for each template that any definition selects.
             None => &self.patches[expression.patch].definitions,
         }
     }
 
-    /// The part of a selector that brings an expression to a place.
+    /// Returns the part of a selector because of which an expression is evaluated on a place. One
+    /// that is certain to match is preferred.
     pub fn selection_of(&self, expression: &Expression, place: PlaceId) -> Option<&Selection> {
-        let selections = self
-            .definitions_of(expression)
+        self.definitions_of(expression)
             .iter()
-            .flat_map(|definition| &definition.selections);
-        selections
-            .filter(|it| {
-                it.templates
-                    .iter()
-                    .any(|&template| self.templates[template].place == place)
-            })
-            .min_by_key(|it| self.is_doubtful(it, place))
+            .flat_map(|definition| &definition.selections)
+            .filter(|selection| self.any_belongs_to(&selection.templates, place))
+            .min_by_key(|selection| self.is_doubtful(selection, place))
     }
 
-    /// Whether it comes to a place only for some values of a placeholder.
+    /// Whether a selection matches a place only for some values of a placeholder.
     pub fn is_doubtful(&self, selection: &Selection, place: PlaceId) -> bool {
-        selection
-            .doubtful
+        self.any_belongs_to(&selection.doubtful, place)
+    }
+
+    fn any_belongs_to(&self, templates: &[usize], place: PlaceId) -> bool {
+        templates
             .iter()
             .any(|&template| self.templates[template].place == place)
     }
 
-    /// Where one segment of an operation's path was written.
+    /// Returns the location of one segment of an operation's path. `/spec` has depth 0.
     pub fn locate_segment(&self, operation: &Operation, depth: usize) -> Location {
+        // The path starts with a slash, so the first piece is empty.
         let mut segments = operation.path.split('/');
-        let start: usize = segments
-            .by_ref()
-            .take(depth + 1)
-            .map(|segment| segment.len() + 1)
-            .sum();
-        match operation.node.get("path").zip(segments.next()) {
-            Some((node, segment)) => self
-                .document
-                .source
-                .locate_within(node, Span::new(start, start + segment.len())),
-            None => self.locate(operation.path.span),
+        let mut start = 0;
+        for earlier in segments.by_ref().take(depth + 1) {
+            start += earlier.len() + 1;
         }
+
+        if let Some(node) = operation.node.get("path")
+            && let Some(segment) = segments.next()
+        {
+            let span = Span::new(start, start + segment.len());
+            return self.document.source.locate_within(node, span);
+        }
+        self.locate(operation.path.span)
     }
 
     pub fn locate(&self, span: Span) -> Location {
         self.document.locate(span)
     }
 
-    /// Where a part of an expression was written.
+    /// Maps a span of an expression's text to its position in the class's source.
     pub fn spot_in(&self, expression: &Expression, span: Span) -> Spot {
-        self.document
-            .source
-            .spot(expression.span_in(&self.document.source, span))
+        let source = &self.document.source;
+        source.spot(expression.span_in(source, span))
     }
 
+    /// Maps a span of an expression's text to its location in the class's file.
     pub fn locate_in(&self, expression: &Expression, span: Span) -> Location {
         self.locate(expression.span_in(&self.document.source, span))
     }
+}
+
+/// Returns the names of the external patches whose variables the class's status does not have.
+fn undiscovered_patches(class: &Node, patches: &[Patch]) -> Vec<Text> {
+    let unanswered = class.at(&["status", Class::UNDISCOVERED]).map(Node::items);
+    let is_unanswered = |patch_name: &str| match unanswered {
+        Some(names) => names.iter().any(|name| name.as_str() == Some(patch_name)),
+        // A class that was exported from a cluster has the variables of all of its extensions.
+        None => class.items_at(&["status", "variables"]).is_empty(),
+    };
+
+    let mut names = Vec::new();
+    for patch in patches {
+        if let Some(external) = &patch.external
+            && external.discover.is_some()
+            && is_unanswered(&patch.name)
+        {
+            names.push(patch.name.text.clone());
+        }
+    }
+    names
 }

@@ -1,101 +1,86 @@
-//! A Cluster's topology. It borrows from its document, because a fleet has very many.
+//! The topology of a Cluster: its class, its machine groups and its variable values.
 
 use std::cell::OnceCell;
+use std::iter;
 
-use super::fields::Fields;
-use super::{PlaceKind, Written};
+use super::fields::FieldReader;
+use super::place::PlaceKind;
+use super::written::Written;
 use crate::capi::api::{Field, names, webhooks};
 use crate::input::Document;
 use crate::text::Span;
 use crate::yaml::Node;
 
+/// The API group of Cluster and ClusterClass.
+pub const GROUP: &str = "cluster.x-k8s.io";
+
+/// A Cluster that uses a class. It borrows from its document, because a fleet has very many.
 pub struct Cluster<'a> {
     pub document: &'a Document,
+    /// `spec.topology`.
     pub topology: &'a Node,
+    /// Empty if the name is missing or malformed.
     pub class_name: &'a str,
     pub class_span: Span,
+    /// The namespace in the reference to the class, or else the Cluster's own.
     pub class_namespace: Option<&'a str>,
+    /// The top-level values.
     pub variables: Vec<VariableValue<'a>>,
-    /// The control plane, whether it is written or not, and then the workers.
+    /// The control plane, even if the topology does not mention it, and then the workers.
     pub groups: Vec<Group<'a>>,
     written: OnceCell<Written>,
     /// The placeholders that stand for a whole list or object, or for the name of a variable.
     pub hidden: Vec<Span>,
-    /// Whether a part is malformed or behind a placeholder, so that there may be more values than are in sight.
+    /// Whether a part is malformed or replaced by a placeholder, so that the Cluster may set more
+    /// values than are listed here.
     pub incomplete: bool,
 }
 
-/// A value for a variable.
+/// An entry of `variables` or of `overrides`.
 pub struct VariableValue<'a> {
     pub name: &'a str,
     pub name_span: Span,
     pub value: Option<&'a Node>,
 }
 
-/// A machine group.
+/// A machine group: the control plane, a MachineDeployment or a MachinePool.
 pub struct Group<'a> {
     pub kind: PlaceKind,
-    /// Empty for the control plane, like `class`.
+    /// Empty for the control plane.
     pub name: &'a str,
+    /// The worker class. Empty for the control plane.
     pub class: &'a str,
+    /// `None` for a control plane that the topology does not mention.
     pub node: Option<&'a Node>,
     pub overrides: Vec<VariableValue<'a>>,
 }
 
 impl<'a> Cluster<'a> {
-    /// `None` for another project's Cluster, and for one that uses no class.
+    /// Returns `None` for a Cluster of another project, and for a Cluster that uses no class.
     pub fn read(document: &'a Document) -> Option<Cluster<'a>> {
-        if document.group() != super::GROUP {
+        if document.group() != GROUP {
             return None;
         }
         let topology = document.root.at(&["spec", "topology"])?;
-        let mut fields = Fields::default();
-        fields.object(document.root.get("spec")?, "topology");
-        let (holder, name, namespace) = match fields.object(topology, "classRef") {
-            Some(reference) => (reference, "name", "namespace"),
-            None if topology.get("class").is_none()
-                && document.api_version().ends_with("v1beta2") =>
-            {
-                (topology, "classRef", "")
-            }
-            None => (topology, "class", "classNamespace"),
-        };
-        if topology.is_map() {
-            fields.require(holder, name);
-            fields.require(topology, "version");
-            fields.string(topology, "version");
-        }
-        let class = holder
-            .get(name)
-            .filter(|_| name != "classRef")
-            .and_then(|_| fields.string(holder, name));
+
+        let mut fields = FieldReader::default();
+        fields.check_type(topology, topology.is_map());
+        let class = ClassReference::read(document, topology, &mut fields);
+        fields.required_string(topology, "version");
         let variables = read_values(topology, "variables", &mut fields);
-        let control_plane = fields.object(topology, "controlPlane");
-        let mut groups = vec![read_group(
-            PlaceKind::ControlPlane,
-            control_plane,
-            &mut fields,
-        )];
-        if let Some(workers) = fields.object(topology, "workers") {
-            for kind in PlaceKind::WORKERS {
-                for node in fields.objects(workers, kind.list_field()) {
-                    groups.push(read_group(kind, Some(node), &mut fields));
-                }
-            }
-        }
+        let groups = read_groups(topology, &mut fields);
+
+        let explicit_namespace = class.namespace.filter(|namespace| !namespace.is_empty());
         Some(Cluster {
             document,
             topology,
-            class_name: class.and_then(Node::as_str).unwrap_or_default(),
-            class_span: class.unwrap_or(topology).span,
-            class_namespace: holder
-                .str_at(&[namespace])
-                .filter(|it| !it.is_empty())
-                .or(document.namespace()),
+            class_name: class.name.and_then(Node::as_str).unwrap_or_default(),
+            class_span: class.name.unwrap_or(topology).span,
+            class_namespace: explicit_namespace.or(document.namespace()),
             variables,
             groups,
-            incomplete: fields.is_incomplete(),
             written: OnceCell::new(),
+            incomplete: fields.is_incomplete(),
             hidden: fields.hidden,
         })
     }
@@ -104,17 +89,17 @@ impl<'a> Cluster<'a> {
         self.document.name()
     }
 
-    /// The releases agree on a Cluster's fields.
+    /// Returns the Cluster as validated against its CRD. Validation runs on first use.
     pub fn written(&self) -> &Written {
         self.written
             .get_or_init(|| Written::of_cluster(self.document))
     }
 
-    /// Takes over what is known of another Cluster, if that has the same text.
+    /// Reuses the validation of another Cluster if both have the same text.
     pub fn share_written(&self, other: &Cluster) {
-        if self.document.source.text == other.document.source.text
-            && self.document.root.span == other.document.root.span
-        {
+        let has_same_text = self.document.source.text == other.document.source.text
+            && self.document.root.span == other.document.root.span;
+        if has_same_text {
             self.written.get_or_init(|| Written {
                 document: self.document.clone(),
                 ..other.written().clone()
@@ -122,41 +107,73 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    /// Each of `groups`, with the fields of v1beta2.
+    /// Returns the v1beta2 form of each entry of `groups`.
     pub fn group_settings(&self) -> Vec<Field<'_>> {
         Cluster::groups_in(&Field::bare(&self.written().converted))
     }
 
+    /// Returns the machine groups of a Cluster in its v1beta2 form, in the order of `groups`.
     pub fn groups_in<'v>(converted: &Field<'v>) -> Vec<Field<'v>> {
-        let mut settings = webhooks::groups(&converted.at("spec.topology"));
-        let mut position = 0..;
-        settings.retain(|group| position.next() == Some(0) || group.value.as_map().is_some());
-        settings
+        // As in `groups`, the control plane is always first, and a malformed worker is left out.
+        webhooks::groups(&converted.at("spec.topology"))
+            .into_iter()
+            .enumerate()
+            .filter(|(position, group)| *position == 0 || group.value.as_map().is_some())
+            .map(|(_, group)| group)
+            .collect()
     }
 
-    /// The minor version of Kubernetes, if it is known.
+    /// Returns the minor version of Kubernetes, if it is known.
     pub fn minor_version(&self) -> Option<u64> {
-        let [major, minor, _] = names::kubernetes_version(self.topology.str_at(&["version"])?)?;
-        (major == 1).then_some(minor)
-    }
-
-    /// The top-level values and each group's overrides.
-    pub fn value_lists(&self) -> impl Iterator<Item = &[VariableValue<'a>]> {
-        std::iter::once(&self.variables[..])
-            .chain(self.groups.iter().map(|group| &group.overrides[..]))
-    }
-}
-
-impl Group<'_> {
-    /// For messages: "the control plane", "MachineDeployment `web`".
-    pub fn title(&self) -> String {
-        match self.kind.is_worker() {
-            true => format!("{} `{}`", self.kind.title(), self.name),
-            false => format!("the {}", self.kind.title()),
+        match names::kubernetes_version(self.topology.str_at(&["version"])?)? {
+            [1, minor, _patch] => Some(minor),
+            _ => None,
         }
     }
 
-    /// `controlPlane`, `machineDeployment/web`.
+    /// Returns the top-level values, and then the overrides of each group.
+    pub fn value_lists(&self) -> impl Iterator<Item = &[VariableValue<'a>]> {
+        let overrides = self.groups.iter().map(|group| group.overrides.as_slice());
+        iter::once(self.variables.as_slice()).chain(overrides)
+    }
+}
+
+impl<'a> Group<'a> {
+    fn control_plane(topology: &'a Node, fields: &mut FieldReader) -> Group<'a> {
+        let node = fields.object(topology, "controlPlane");
+        Group {
+            kind: PlaceKind::ControlPlane,
+            name: "",
+            class: "",
+            node,
+            overrides: node
+                .map(|node| read_overrides(node, fields))
+                .unwrap_or_default(),
+        }
+    }
+
+    fn worker(kind: PlaceKind, node: &'a Node, fields: &mut FieldReader) -> Group<'a> {
+        let name = fields.required_string(node, "name");
+        let class = fields.required_string(node, "class");
+        Group {
+            kind,
+            name: name.and_then(Node::as_str).unwrap_or_default(),
+            class: class.and_then(Node::as_str).unwrap_or_default(),
+            node: Some(node),
+            overrides: read_overrides(node, fields),
+        }
+    }
+
+    /// Names the group in a message: "the control plane", "MachineDeployment `web`".
+    pub fn title(&self) -> String {
+        if self.kind.is_worker() {
+            format!("{} `{}`", self.kind.title(), self.name)
+        } else {
+            format!("the {}", self.kind.title())
+        }
+    }
+
+    /// Identifies the group within its Cluster: `controlPlane`, `machineDeployment/web`.
     pub fn target(&self) -> String {
         if self.kind.is_worker() {
             format!("{}/{}", self.kind.name(), self.name)
@@ -165,57 +182,81 @@ impl Group<'_> {
         }
     }
 
+    /// Returns the span of one of the group's fields, or of the group if it lacks that field.
     pub fn span_of(&self, field: &str) -> Span {
-        self.node
-            .map(|node| node.get(field).unwrap_or(node).span)
-            .unwrap_or_default()
+        match self.node {
+            Some(node) => node.get(field).unwrap_or(node).span,
+            None => Span::default(),
+        }
     }
 }
 
-fn read_group<'a>(kind: PlaceKind, node: Option<&'a Node>, fields: &mut Fields) -> Group<'a> {
-    let mut group = Group {
-        kind,
-        name: "",
-        class: "",
-        node,
-        overrides: Vec::new(),
-    };
-    let Some(node) = node else { return group };
-    if kind.is_worker() {
-        let mut text = |field| {
-            fields
-                .required_string(node, field)
-                .and_then(Node::as_str)
-                .unwrap_or_default()
-        };
-        (group.name, group.class) = (text("name"), text("class"));
+/// `classRef` in v1beta2, or `class` and `classNamespace` in v1beta1.
+#[derive(Default)]
+struct ClassReference<'a> {
+    name: Option<&'a Node>,
+    namespace: Option<&'a str>,
+}
+
+impl<'a> ClassReference<'a> {
+    /// Accepts the fields of either version, so that a Cluster that mixes them up is still checked.
+    fn read(cluster: &Document, topology: &'a Node, fields: &mut FieldReader) -> Self {
+        if let Some(reference) = fields.object(topology, "classRef") {
+            return ClassReference {
+                name: fields.required_string(reference, "name"),
+                namespace: reference.str_at(&["namespace"]),
+            };
+        }
+        if topology.get("class").is_none() && cluster.api_version().ends_with("v1beta2") {
+            fields.require(topology, "classRef");
+            return ClassReference::default();
+        }
+        ClassReference {
+            name: fields.required_string(topology, "class"),
+            namespace: topology.str_at(&["classNamespace"]),
+        }
     }
-    if let Some(variables) = fields.object(node, "variables") {
-        group.overrides = read_values(variables, "overrides", fields);
+}
+
+fn read_groups<'a>(topology: &'a Node, fields: &mut FieldReader) -> Vec<Group<'a>> {
+    let mut groups = vec![Group::control_plane(topology, fields)];
+    if let Some(workers) = fields.object(topology, "workers") {
+        for kind in PlaceKind::WORKERS {
+            for node in fields.objects(workers, kind.list_field()) {
+                groups.push(Group::worker(kind, node, fields));
+            }
+        }
     }
-    group
+    groups
+}
+
+fn read_overrides<'a>(group: &'a Node, fields: &mut FieldReader) -> Vec<VariableValue<'a>> {
+    match fields.object(group, "variables") {
+        Some(variables) => read_values(variables, "overrides", fields),
+        None => Vec::new(),
+    }
 }
 
 fn read_values<'a>(
     parent: &'a Node,
-    field: &'static str,
-    fields: &mut Fields,
+    key: &str,
+    fields: &mut FieldReader,
 ) -> Vec<VariableValue<'a>> {
-    let nodes = fields.objects(parent, field);
-    let mut settings = Vec::with_capacity(nodes.len());
-    for node in nodes {
-        if let Some(name) = fields.required_string(node, "name") {
-            // It may set any variable.
-            if name.is_unknown() {
-                fields.hidden.push(name.span);
-            }
-            let value = node.get("value");
-            settings.push(VariableValue {
-                name: name.as_str().unwrap_or_default(),
-                name_span: name.span,
-                value,
-            });
+    let entries = fields.objects(parent, key);
+    let mut values = Vec::with_capacity(entries.len());
+    for entry in entries {
+        let Some(name) = fields.required_string(entry, "name") else {
+            continue;
+        };
+        // An entry whose name is a placeholder may set any variable.
+        if name.is_unknown() {
+            fields.hidden.push(name.span);
         }
+        values.push(VariableValue {
+            name: name.as_str().unwrap_or_default(),
+            name_span: name.span,
+            value: entry.get("value"),
+        });
     }
-    settings
+    values
 }

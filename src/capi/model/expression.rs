@@ -1,261 +1,291 @@
-//! The three things that read variables: `valueFrom.variable`, `valueFrom.template` and `enabledIf`.
+//! The three fields of a patch that read variables: `valueFrom.variable`, `valueFrom.template` and
+//! `enabledIf`.
 
 use std::sync::{Arc, OnceLock};
 
-use super::OperationId;
-use super::limit_memory::LimitMemory;
-use crate::lang::gotemplate::flow::{self, Demand, Formula, Output, Piece};
-use crate::lang::gotemplate::{self, Template};
-use crate::lang::{Condition, Read};
+use super::builtins;
+use super::ids::OperationId;
+use super::limit_cache::LimitCache;
+use super::variable_path;
+use crate::lang::gotemplate::flow::{self, Demand, Flow, Formula, Output, Piece};
+use crate::lang::gotemplate::{self, Options, Template};
+use crate::lang::{Condition, Read, Use};
 use crate::text::{Source, Span};
 use crate::value::{Path, Step, Value, placeholder};
 use crate::yaml::{self, Node, Offsets};
 
+/// Above this many bytes, an expression keeps a table that maps its text to the source.
+const LONG_TEXT_BYTES: usize = 16 * 1024;
+
+/// A parsed expression, with what static analysis knows about it.
 pub struct Expression {
+    /// An index into the class's patches.
     pub patch: usize,
     /// `None` for an `enabledIf`.
     pub operation: Option<OperationId>,
+    /// The YAML string that holds the expression.
     pub node: Node,
     pub form: Form,
     pub reads: Vec<Arc<Read>>,
+    /// The types that its operands must have.
     pub demands: Vec<Demand>,
+    /// What it can print.
     pub outputs: Vec<Output>,
     /// The parts of the data that decide its value: whole variables, and paths into `builtin`.
     pub inputs: Vec<Path>,
-    /// Whether it may change `builtin`, so that its tests of the place prove nothing.
+    /// Whether it may modify `builtin`. Its tests on `builtin` then say nothing about the place.
     pub changes_builtin: bool,
-    /// Whether its template was too much work to follow, so that it counts as reading everything.
+    /// Whether its template is too complex to analyze. It then counts as reading everything.
     pub is_cut_short: bool,
-    switch: OnceLock<Condition>,
+    true_condition: OnceLock<Condition>,
     offsets: OnceLock<Offsets>,
-    pub(super) limits: LimitMemory,
+    limit_cache: LimitCache,
 }
 
+/// The result of parsing an expression.
 pub enum Form {
+    /// The path in a `valueFrom.variable`.
     Variable(Path),
     Template(Template),
-    /// A placeholder stands in its code, so what it does is not known.
+    /// The code contains a placeholder, so what it does is not known.
     Unknown,
+    /// A `valueFrom.variable` with a malformed segment at this span of its text.
     MalformedPath(Span),
     MalformedTemplate(gotemplate::Error),
 }
 
 impl Expression {
-    fn new(
-        patch: usize,
-        operation: Option<OperationId>,
-        node: &Node,
-        form: Form,
-        flow: flow::Flow,
-    ) -> Expression {
-        let input = |read: &Read| match read.path.root() {
-            Some("builtin") => Path(
-                read.path
-                    .iter()
-                    .take_while(|step| **step != Step::Any)
-                    .cloned()
-                    .collect(),
-            ),
-            Some(_) => read.path.prefix(1),
-            None => Path::default(),
-        };
-        let mut inputs: Vec<Path> = flow.reads.iter().map(input).collect();
-        inputs.sort();
-        inputs.dedup_by(|later, earlier| later.starts_with(earlier));
-        let reads = flow.reads.into_iter().map(Arc::new).collect();
-        Expression {
-            patch,
-            operation,
-            node: node.clone(),
-            form,
-            reads,
-            demands: flow.demands,
-            outputs: flow.outputs,
-            inputs,
-            changes_builtin: flow
-                .written
-                .iter()
-                .any(|path| path.overlaps(&Path::of_keys(["builtin"]))),
-            is_cut_short: flow.is_cut_short,
-            switch: OnceLock::new(),
-            offsets: OnceLock::new(),
-            limits: LimitMemory::default(),
-        }
-    }
-
+    /// Parses a `valueFrom.variable`.
     pub(super) fn variable(patch: usize, operation: OperationId, node: &Node) -> Expression {
         let text = node.as_str().unwrap_or_default();
-        let (form, reads) = match variable_read(text) {
-            _ if placeholder::occurs_in(text) => (Form::Unknown, Vec::new()),
-            Ok(read) => (Form::Variable(read.path.clone()), vec![read]),
-            Err(span) => (Form::MalformedPath(span), Vec::new()),
+        let mut flow = Flow::default();
+        let form = match variable_path::parse(text) {
+            _ if placeholder::occurs_in(text) => Form::Unknown,
+            Ok(read) => {
+                let path = read.path.clone();
+                flow.reads.push(read);
+                Form::Variable(path)
+            }
+            Err(span) => Form::MalformedPath(span),
         };
-        Expression::new(
-            patch,
-            Some(operation),
-            node,
-            form,
-            flow::Flow {
-                reads,
-                ..flow::Flow::default()
-            },
-        )
+        Expression::new(patch, Some(operation), node, form, flow)
     }
 
+    /// Parses a `valueFrom.template`, or an `enabledIf` if there is no `operation`.
     pub(super) fn template(
         patch: usize,
         operation: Option<OperationId>,
         node: &Node,
     ) -> Expression {
-        let text = node.as_str().unwrap_or_default();
-        let options = gotemplate::Options::default();
-        let parsed = gotemplate::parse(text, &options).or_else(|error| match text.contains("$$") {
-            true => gotemplate::parse(&unescaped_code(text), &options),
-            false => Err(error),
-        });
-        let (flow, form) = match parsed {
-            _ if placeholder::is_whole(text) => (flow::Flow::default(), Form::Unknown),
-            Ok(template) => (flow::analyse(&template), Form::Template(template)),
-            Err(_)
-                if placeholder::find(text)
-                    .any(|found| is_in_action(text, found.span.start as usize)) =>
-            {
-                (flow::Flow::default(), Form::Unknown)
-            }
-            Err(error) => (flow::Flow::default(), Form::MalformedTemplate(error)),
+        let form = parse_template(node.as_str().unwrap_or_default());
+        let flow = match &form {
+            Form::Template(template) => flow::analyse(template),
+            _ => Flow::default(),
         };
         Expression::new(patch, operation, node, form, flow)
+    }
+
+    fn new(
+        patch: usize,
+        operation: Option<OperationId>,
+        node: &Node,
+        form: Form,
+        flow: Flow,
+    ) -> Expression {
+        // After sorting, a path comes right before the paths below it, which it makes redundant.
+        let mut inputs: Vec<Path> = flow.reads.iter().map(input_of).collect();
+        inputs.sort();
+        inputs.dedup_by(|later, earlier| later.starts_with(earlier));
+
+        let builtin = Path::of_keys([builtins::NAME]);
+        Expression {
+            patch,
+            operation,
+            node: node.clone(),
+            form,
+            reads: flow.reads.into_iter().map(Arc::new).collect(),
+            demands: flow.demands,
+            outputs: flow.outputs,
+            inputs,
+            changes_builtin: flow.written.iter().any(|path| path.overlaps(&builtin)),
+            is_cut_short: flow.is_cut_short,
+            true_condition: OnceLock::new(),
+            offsets: OnceLock::new(),
+            limit_cache: LimitCache::default(),
+        }
     }
 
     pub fn text(&self) -> &str {
         self.node.as_str().unwrap_or_default()
     }
 
-    /// Where a part of its text stands in the document.
+    /// Maps a span of the expression's text to a span of the document.
     pub fn span_in(&self, source: &Source, inner: Span) -> Span {
-        // Searching a long text again for each of its reads would take quadratic time.
-        const LONG: usize = 16 << 10;
-        match self.text().len() > LONG {
-            true => self
-                .offsets
-                .get_or_init(|| Offsets::new(source, &self.node))
-                .span(inner),
-            false => source.span_within(&self.node, inner),
+        if self.text().len() <= LONG_TEXT_BYTES {
+            return source.span_within(&self.node, inner);
         }
+        // Searching a long text again for each of its reads would take quadratic time.
+        let offsets = self
+            .offsets
+            .get_or_init(|| Offsets::new(source, &self.node));
+        offsets.span(inner)
     }
 
     pub fn is_enabled_if(&self) -> bool {
         self.operation.is_none()
     }
 
-    /// Whether nothing good can come of this read finding no value. From an `enabledIf` that just means "off".
+    /// Whether it is not known what the expression reads.
+    pub fn is_opaque(&self) -> bool {
+        !matches!(self.form, Form::Variable(_) | Form::Template(_))
+    }
+
+    /// Whether it is always a mistake for one of its reads to find no value.
+    ///
+    /// It never is in an `enabledIf`, where an absent value only disables the patch.
     pub fn always_needs(&self, read: &Read) -> bool {
         read.is_unconditional() && !self.is_enabled_if()
     }
 
-    /// When it gives `true`, which is what an `enabledIf` must do.
+    /// Returns the condition under which it prints `true`, which is how an `enabledIf` enables its
+    /// patch.
     pub fn switched_on(&self) -> Condition {
-        let work_out = || {
-            if self.is_opaque() {
-                return Condition::Opaque;
+        self.true_condition
+            .get_or_init(|| self.find_true_condition())
+            .clone()
+    }
+
+    fn find_true_condition(&self) -> Condition {
+        if self.is_opaque() {
+            return Condition::Opaque;
+        }
+
+        let mut alternatives = Vec::new();
+        for output in &self.outputs {
+            if let Some(is_true) = true_condition_of(&output.piece) {
+                let guards = output.guards.iter().map(|guard| guard.condition.clone());
+                alternatives.push(Condition::All(guards.chain([is_true]).collect()));
             }
-            let ways = self.outputs.iter().filter_map(|output| {
-                let own = gives_true(&output.piece)?;
-                Some(Condition::All(
-                    output
-                        .guards
-                        .iter()
-                        .map(|guard| guard.condition.clone())
-                        .chain([own])
-                        .collect(),
-                ))
-            });
-            Condition::Any(ways.collect())
-        };
-        self.switch.get_or_init(work_out).clone()
-    }
-
-    /// Whether its reads are not known.
-    pub fn is_opaque(&self) -> bool {
-        !matches!(self.form, Form::Variable(_) | Form::Template(_))
-    }
-}
-
-/// When a piece of the output is YAML's `true`, unless it never is.
-fn gives_true(piece: &Piece) -> Option<Condition> {
-    match piece {
-        Piece::Text(text) if placeholder::occurs_in(text) => Some(Condition::Opaque),
-        Piece::Text(text) => {
-            (yaml::parse_output(text) == Ok(Value::Bool(true))).then_some(Condition::Constant(true))
         }
-        Piece::Value {
-            truth,
-            formula: None,
-            ..
-        } => Some(truth.clone()),
-        // A string such as "false" is true to a template.
-        Piece::Value { truth, formula, .. } => {
-            let words = Formula::call(
-                "list",
-                ["true", "yes", "on", "y"].map(|word| Formula::constant(&word.into())),
+        Condition::Any(alternatives.into())
+    }
+
+    /// Runs `template`, which is the one in this expression's `form`.
+    pub fn execute(
+        &self,
+        template: &Template,
+        data: &Value,
+    ) -> Result<gotemplate::Output, gotemplate::Error> {
+        self.limit_cache
+            .execute(template, data, || self.values_that_decide_cost(data))
+    }
+
+    /// Returns the values in `data` that decide how much work the template does.
+    fn values_that_decide_cost(&self, data: &Value) -> Vec<Option<Value>> {
+        self.reads
+            .iter()
+            .filter(|read| !self.is_only_printed(read))
+            .map(|read| read.path.lookup(data).cloned())
+            .collect()
+    }
+
+    fn is_only_printed(&self, read: &Read) -> bool {
+        // These names differ for each Cluster, and no template uses them to count.
+        let last_key = read.path.last().and_then(Step::key);
+        let is_builtin_name = read.path.root() == Some(builtins::NAME)
+            && matches!(
+                last_key,
+                Some("name" | "namespace" | "uid" | "topologyName")
             );
-            let word = ["toString", "trim", "lower"]
-                .iter()
-                .fold(formula.clone(), |inner, name| Formula::call(name, [inner]));
-            let spelt = Formula::call("has", [word, words])
-                .map_or(Condition::Opaque, |it| Condition::Computed(it.into()));
-            Some(Condition::All([truth.clone(), spelt].into()))
-        }
+
+        read.usage == Use::Output && (is_builtin_name || is_whole_action(self.text(), read.span))
     }
 }
 
-fn is_in_action(text: &str, offset: usize) -> bool {
-    let before = &text[..offset];
-    before.rfind("{{") > before.rfind("}}")
+/// Returns the entry of [`Expression::inputs`] that covers a read.
+fn input_of(read: &Read) -> Path {
+    match read.path.root() {
+        Some(builtins::NAME) => {
+            let fixed_steps = read.path.iter().take_while(|step| **step != Step::Any);
+            Path(fixed_steps.cloned().collect())
+        }
+        Some(_) => read.path.prefix(1),
+        None => Path::default(),
+    }
 }
 
-/// clusterctl turns `$$x` into `$x`. The same is done here inside actions, without moving any other character.
-fn unescaped_code(text: &str) -> String {
+fn parse_template(text: &str) -> Form {
+    if placeholder::is_whole(text) {
+        return Form::Unknown;
+    }
+
+    let options = Options::default();
+    let mut parsed = gotemplate::parse(text, &options);
+    if parsed.is_err() && text.contains("$$") {
+        parsed = gotemplate::parse(&unescape_dollars(text), &options);
+    }
+
+    match parsed {
+        Ok(template) => Form::Template(template),
+        Err(_) if has_placeholder_in_action(text) => Form::Unknown,
+        Err(error) => Form::MalformedTemplate(error),
+    }
+}
+
+/// Turns `$$x` into `$x` inside actions, as clusterctl does. A space takes the place of the first
+/// `$`, so that spans still point into the original text.
+fn unescape_dollars(text: &str) -> String {
     let mut pieces = text.split("{{");
     let mut result = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (code, rest) = piece.split_at(piece.find("}}").unwrap_or(piece.len()));
-        result.extend(["{{", &code.replace("$$", " $"), rest]);
+        result.push_str("{{");
+        result.push_str(&code.replace("$$", " $"));
+        result.push_str(rest);
     }
     result
 }
 
-/// Reads `a.b[0].c`, or gives the span of the segment that is malformed.
-fn variable_read(text: &str) -> Result<Read, Span> {
-    let mut read = Read::plain(Path::default(), Span::new(0, text.len()));
-    let mut offset = 0;
-    for segment in text.split('.') {
-        let whole = Span::new(offset, offset + segment.len());
-        let (name, index) = segment
-            .split_once('[')
-            .map_or((segment, None), |(name, rest)| (name, Some(rest)));
-        if name.is_empty() || name.contains(']') {
-            return Err(whole);
+fn has_placeholder_in_action(text: &str) -> bool {
+    placeholder::find(text).any(|found| {
+        // `None` is less than any offset, so this also holds inside the first action.
+        let before = &text[..found.span.start as usize];
+        before.rfind("{{") > before.rfind("}}")
+    })
+}
+
+/// Whether `span` is all that stands between a `{{` and its `}}`.
+fn is_whole_action(text: &str, span: Span) -> bool {
+    let before = text.get(..span.start as usize).unwrap_or_default();
+    let after = text.get(span.end as usize..).unwrap_or_default();
+    before.trim_end_matches([' ', '-']).ends_with("{{")
+        && after.trim_start_matches([' ', '-']).starts_with("}}")
+}
+
+/// Returns the condition under which a piece of output is YAML's `true`, or `None` if it never is.
+fn true_condition_of(piece: &Piece) -> Option<Condition> {
+    match piece {
+        Piece::Text(text) if placeholder::occurs_in(text) => Some(Condition::Opaque),
+        Piece::Text(text) if yaml::parse_output(text) == Ok(Value::Bool(true)) => {
+            Some(Condition::Constant(true))
         }
-        // After a dot, a number picks an item of a list.
-        let position = name
-            .parse()
-            .ok()
-            .filter(|_| offset > 0 && !name.starts_with('+'));
-        read.path
-            .0
-            .push(position.map_or_else(|| Step::Key(name.into()), Step::Index));
-        read.step_spans.push(Span::new(offset, offset + name.len()));
-        if let Some(rest) = index {
-            let index = rest
-                .split_once(']')
-                .and_then(|(digits, _)| digits.parse().ok())
-                .ok_or(whole)?;
-            read.path.0.push(Step::Index(index));
-            read.step_spans
-                .push(Span::new(offset + name.len(), offset + segment.len()));
-        }
-        offset += segment.len() + 1;
+        Piece::Text(_) => None,
+        Piece::Value { truth, formula, .. } => match formula {
+            // A template treats the string "false" as true, so the printed text matters too.
+            Some(formula) => Some(Condition::All([truth.clone(), prints_true(formula)].into())),
+            None => Some(truth.clone()),
+        },
     }
-    Ok(read)
+}
+
+/// Returns the condition that a value prints as one of the words that are `true` in YAML 1.1.
+fn prints_true(value: &Formula) -> Condition {
+    let printed = Formula::call("toString", [Some(value.clone())]);
+    let word = Formula::call("lower", [Formula::call("trim", [printed])]);
+    let true_words = ["true", "yes", "on", "y"].map(|word| Formula::constant(&word.into()));
+
+    match Formula::call("has", [word, Formula::call("list", true_words)]) {
+        Some(formula) => Condition::Computed(formula.into()),
+        None => Condition::Opaque,
+    }
 }

@@ -1,17 +1,40 @@
-//! Takes typed fields out of YAML, and notes those that have the wrong shape.
+//! Reads typed fields from YAML, and records the fields that cannot be read.
+
+use std::fmt;
+use std::ops::Deref;
 
 use crate::text::Span;
-use crate::value::Text;
+use crate::value::{Text, Value};
 use crate::yaml::Node;
 
-/// A string and where it was written.
+/// A string, and where it was written.
 #[derive(Clone, Debug, Default)]
 pub struct Word {
     pub text: Text,
     pub span: Span,
 }
 
-impl std::ops::Deref for Word {
+impl Word {
+    /// Creates an empty string with a position, for a name that is not written.
+    pub(super) fn empty_at(span: Span) -> Word {
+        Word {
+            text: Text::default(),
+            span,
+        }
+    }
+
+    fn from_node(node: &Node) -> Word {
+        match node.scalar() {
+            Some(Value::Str(text)) => Word {
+                text: text.clone(),
+                span: node.span,
+            },
+            _ => Word::empty_at(node.span),
+        }
+    }
+}
+
+impl Deref for Word {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -19,113 +42,116 @@ impl std::ops::Deref for Word {
     }
 }
 
-impl std::fmt::Display for Word {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Word {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.text)
     }
 }
 
+/// Reads the fields of one document. A field of the wrong type is recorded and treated as absent.
+///
+/// Nothing is reported from here: validation against the CRD produces the findings.
 #[derive(Default)]
-pub struct Fields {
-    /// Where a part is left out for its shape. The field tables give the finding.
+pub struct FieldReader {
+    /// The parts that are missing or have the wrong type.
     pub malformed: Vec<Span>,
-    /// The placeholders that stand for a whole list or object, so that some part is out of sight.
+    /// The placeholders that stand for a whole list or object, and so hide what is in it.
     pub hidden: Vec<Span>,
 }
 
-impl Fields {
-    fn expect<'a>(&mut self, node: &'a Node, fits: bool) -> Option<&'a Node> {
-        if !fits && node.is_unknown() {
+impl FieldReader {
+    /// Returns `node` if it has the right type, and otherwise records it.
+    pub fn check_type<'a>(&mut self, node: &'a Node, has_right_type: bool) -> Option<&'a Node> {
+        if has_right_type {
+            return Some(node);
+        }
+        if node.is_unknown() {
             self.hidden.push(node.span);
-        } else if !fits {
+        } else {
             self.malformed.push(node.span);
         }
-        fits.then_some(node)
+        None
     }
 
-    pub fn object<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
-        parent
-            .get(field)
-            .and_then(|node| self.expect(node, node.is_map()))
+    /// Records `parent` as malformed if a field is absent or an empty string.
+    pub fn require(&mut self, parent: &Node, key: &str) {
+        if parent.get(key).is_none_or(|node| node.as_str() == Some("")) {
+            let (span, _) = parent.deepest(&[]);
+            self.malformed.push(span);
+        }
     }
 
-    pub fn list<'a>(&mut self, parent: &'a Node, field: &str) -> &'a [Node] {
-        parent
-            .get(field)
-            .and_then(|node| self.expect(node, node.is_list()))
-            .map_or(&[], Node::items)
+    pub fn object<'a>(&mut self, parent: &'a Node, key: &str) -> Option<&'a Node> {
+        let node = parent.get(key)?;
+        self.check_type(node, node.is_map())
     }
 
-    pub fn objects<'a>(&mut self, parent: &'a Node, field: &str) -> Vec<&'a Node> {
-        let items = self.list(parent, field);
+    pub fn required_object<'a>(&mut self, parent: &'a Node, key: &str) -> Option<&'a Node> {
+        self.require(parent, key);
+        self.object(parent, key)
+    }
+
+    fn list<'a>(&mut self, parent: &'a Node, key: &str) -> &'a [Node] {
+        if let Some(node) = parent.get(key)
+            && let Some(list) = self.check_type(node, node.is_list())
+        {
+            return list.items();
+        }
+        &[]
+    }
+
+    /// Reads a list of objects.
+    pub fn objects<'a>(&mut self, parent: &'a Node, key: &str) -> Vec<&'a Node> {
+        let items = self.list(parent, key);
         let mut objects = Vec::with_capacity(items.len());
-        objects.extend(
-            items
-                .iter()
-                .filter_map(|item| self.expect(item, item.is_map())),
-        );
+        for item in items {
+            objects.extend(self.check_type(item, item.is_map()));
+        }
         objects
     }
 
-    pub fn words(&mut self, parent: &Node, field: &str) -> Vec<Word> {
-        self.list(parent, field)
+    /// Reads a list of strings.
+    pub fn words(&mut self, parent: &Node, key: &str) -> Vec<Word> {
+        self.list(parent, key)
             .iter()
-            .filter_map(|item| self.expect(item, item.as_str().is_some()))
-            .map(word)
+            .filter_map(|item| self.check_type(item, item.as_str().is_some()))
+            .map(Word::from_node)
             .collect()
     }
 
-    /// A string that is not empty.
-    pub fn string<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
-        let node = parent.get(field)?;
-        self.expect(node, node.as_str().is_some())
-            .filter(|node| node.as_str() != Some(""))
-    }
-
-    pub fn word(&mut self, parent: &Node, field: &str) -> Option<Word> {
-        self.string(parent, field).map(word)
-    }
-
-    pub fn required_word(&mut self, parent: &Node, field: &str) -> Option<Word> {
-        self.required_string(parent, field).map(word)
-    }
-
-    pub fn required_string<'a>(&mut self, parent: &'a Node, field: &str) -> Option<&'a Node> {
-        let found = self.string(parent, field);
-        if found.is_none() {
-            self.require(parent, field);
-        }
-        found
-    }
-
-    /// `None` when it is absent or unknown.
-    pub fn flag(&mut self, parent: &Node, field: &str) -> Option<bool> {
-        let node = parent.get(field).filter(|node| !node.is_unknown())?;
-        self.expect(node, node.as_bool().is_some())?.as_bool()
-    }
-
-    pub fn require(&mut self, parent: &Node, field: &str) {
-        if parent
-            .get(field)
-            .is_none_or(|node| node.as_str() == Some(""))
-        {
-            self.malformed.push(parent.deepest(&[]).0);
+    /// Reads a string. An empty string counts as absent, as it does in Go's types.
+    pub fn string<'a>(&mut self, parent: &'a Node, key: &str) -> Option<&'a Node> {
+        let node = parent.get(key)?;
+        match node.as_str() {
+            Some("") => None,
+            text => self.check_type(node, text.is_some()),
         }
     }
 
+    pub fn required_string<'a>(&mut self, parent: &'a Node, key: &str) -> Option<&'a Node> {
+        let string = self.string(parent, key);
+        if string.is_none() {
+            self.require(parent, key);
+        }
+        string
+    }
+
+    pub fn word(&mut self, parent: &Node, key: &str) -> Option<Word> {
+        self.string(parent, key).map(Word::from_node)
+    }
+
+    pub fn required_word(&mut self, parent: &Node, key: &str) -> Option<Word> {
+        self.required_string(parent, key).map(Word::from_node)
+    }
+
+    /// Reads a boolean. A placeholder counts as absent, because it hides nothing else.
+    pub fn boolean(&mut self, parent: &Node, key: &str) -> Option<bool> {
+        let node = parent.get(key).filter(|node| !node.is_unknown())?;
+        self.check_type(node, node.as_bool().is_some())?.as_bool()
+    }
+
+    /// Whether any part of the document could not be read.
     pub fn is_incomplete(&self) -> bool {
         !self.hidden.is_empty() || !self.malformed.is_empty()
-    }
-}
-
-fn word(node: &Node) -> Word {
-    let text = if let Some(crate::value::Value::Str(text)) = node.scalar() {
-        text.clone()
-    } else {
-        Text::default()
-    };
-    Word {
-        text,
-        span: node.span,
     }
 }

@@ -1,211 +1,209 @@
-//! Finds what was meant to be a scope tag, and is not read as one. A variable whose tag is lost goes everywhere.
+//! Finds what was meant to be a scope tag, but is not read as one.
+//!
+//! The key may be misspelled, in the wrong position, or overwritten by a duplicate key. This needs
+//! a finding, because a variable without a scope is silently allowed everywhere.
 
 use rustc_hash::FxHashSet;
 
-use super::Tag;
+use super::scope::Tag;
 use crate::input::Document;
 use crate::text::Span;
-use crate::value::placeholder;
+use crate::value::{Path, placeholder};
 use crate::yaml::{Content, Entry, Node, Outline};
 
+/// A tag that sets no scope, with the text of its finding.
 pub struct LostTag {
     pub span: Span,
     pub message: String,
     pub help: String,
 }
 
-/// Where the schema annotation is read, from a variable's definition.
+/// The path from the definition of a variable to the annotations of its schema.
 const SCHEMA_ANNOTATIONS: [&str; 4] = ["schema", "openAPIV3Schema", "x-metadata", "annotations"];
 
+/// The fields that hold the user's own data, in which any key is allowed.
+const USER_DATA_FIELDS: [&str; 5] = ["default", "example", "enum", "value", "settings"];
+
+/// Returns the lost tags of a class. `key` is the key of the scope annotation.
+pub fn in_class(class: &Document, key: &str) -> Vec<LostTag> {
+    let root = &class.root;
+    let definitions = variable_definitions(root);
+    let mut search = Search::new(key);
+
+    // Mark all valid tags first, because an alias can repeat one in any other position.
+    if let Some(annotations) = root.at(&["metadata", "annotations"]) {
+        search.mark_handled(annotations.entry(&format!("{key}s")));
+    }
+    for definition in &definitions {
+        search.mark_tags_of(definition);
+    }
+
+    for definition in &definitions {
+        search.visit_definition(definition);
+    }
+    for entry in root.entries() {
+        if entry.key != "status" {
+            search.visit_entry(entry, Context::Class);
+        }
+    }
+    search.find_overwritten(class);
+    search.lost
+}
+
+/// Returns the lost tags in the definition of a variable that comes from an extension.
+pub fn in_definition(definition: &Node, key: &str) -> Vec<LostTag> {
+    // Nodes that come from JSON have no spans of their own, so a valid tag cannot be marked by its
+    // span. It is removed instead.
+    let mut rest = definition.to_value();
+    Path::of_keys(["scope"]).remove_from(&mut rest);
+    Path::of_keys(SCHEMA_ANNOTATIONS.into_iter().chain([key])).remove_from(&mut rest);
+
+    let mut search = Search::new(key);
+    search.visit_definition(&Node::of_value(&rest, definition.span));
+    search.lost
+}
+
+/// Returns the entries of `spec.variables`, and the definitions from extensions in the status.
+fn variable_definitions(class: &Node) -> Vec<&Node> {
+    let mut definitions: Vec<&Node> = class.items_at(&["spec", "variables"]).iter().collect();
+    for variable in class.items_at(&["status", "variables"]) {
+        for definition in variable.items_at(&["definitions"]) {
+            if definition.str_at(&["from"]) != Some("inline") {
+                definitions.push(definition);
+            }
+        }
+    }
+    definitions
+}
+
+/// Where in a class a key is, which decides how the tag should have been written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Context {
+    /// Inside the definition of a variable.
+    Variable,
+    /// Anywhere else.
+    Class,
+}
+
 struct Search<'a> {
+    /// The key of the scope annotation.
     key: &'a str,
-    /// The keys that are read, or that have another finding. An alias shares its span with its anchor.
-    accounted: FxHashSet<Span>,
+    /// The keys that are read as tags or already have a finding. An alias has the span of its
+    /// anchor, so it is not reported a second time.
+    handled: FxHashSet<Span>,
     lost: Vec<LostTag>,
 }
 
-pub fn in_class(class: &Document, key: &str) -> Vec<LostTag> {
-    let mut search = Search {
-        key,
-        accounted: FxHashSet::default(),
-        lost: Vec::new(),
-    };
-    let (root, plural) = (&class.root, format!("{key}s"));
-    let of_status = root
-        .items_at(&["status", "variables"])
-        .iter()
-        .flat_map(|entry| entry.items_at(&["definitions"]));
-    let of_extensions =
-        of_status.filter(|definition| definition.str_at(&["from"]) != Some("inline"));
-    let definitions: Vec<&Node> = root
-        .items_at(&["spec", "variables"])
-        .iter()
-        .chain(of_extensions)
-        .collect();
-
-    search.accounted.extend(
-        root.at(&["metadata", "annotations"])
-            .and_then(|it| it.entry(&plural))
-            .map(|it| it.key_span),
-    );
-    definitions
-        .iter()
-        .for_each(|definition| search.account_for(definition));
-    definitions
-        .iter()
-        .for_each(|definition| search.in_definition(definition));
-    let help = format!(
-        "a class takes `{plural}` under `metadata.annotations`, with a `variable: scope` line for each"
-    );
-    for entry in root.entries().iter().filter(|entry| entry.key != "status") {
-        search.in_entry(entry, &help, false);
-    }
-    search.overwritten(class);
-    search.lost
-}
-
-/// For a variable that an extension defines.
-pub fn in_definition(definition: &Node, key: &str) -> Vec<LostTag> {
-    let mut search = Search {
-        key,
-        accounted: FxHashSet::default(),
-        lost: Vec::new(),
-    };
-    // A node that comes from JSON has no spans of its own, so the tags that are read are taken out instead.
-    let mut rest = definition.to_value();
-    for keys in [&["scope"][..], &[&SCHEMA_ANNOTATIONS[..], &[key]].concat()] {
-        crate::value::Path::of_keys(keys.iter().copied()).remove_from(&mut rest);
-    }
-    search.in_definition(&Node::of_value(&rest, definition.span));
-    search.lost
-}
-
-impl Search<'_> {
-    fn account_for(&mut self, definition: &Node) {
-        let annotation = definition
-            .at(&SCHEMA_ANNOTATIONS)
-            .and_then(|annotations| annotations.entry(self.key));
-        self.accounted.extend(
-            annotation
-                .into_iter()
-                .chain(definition.entry("scope"))
-                .map(|entry| entry.key_span),
-        );
-        self.account_for_fields(definition.at(&SCHEMA_ANNOTATIONS[..2]));
-    }
-
-    /// A tag on a field is an error of its own.
-    fn account_for_fields(&mut self, schema: Option<&Node>) {
-        for inner in schema.into_iter().flat_map(inner_schemas) {
-            let annotation = inner
-                .at(&SCHEMA_ANNOTATIONS[2..])
-                .and_then(|annotations| annotations.entry(self.key));
-            self.accounted
-                .extend(annotation.map(|entry| entry.key_span));
-            self.account_for_fields(Some(inner));
+impl<'a> Search<'a> {
+    fn new(key: &'a str) -> Search<'a> {
+        Search {
+            key,
+            handled: FxHashSet::default(),
+            lost: Vec::new(),
         }
     }
 
-    fn in_definition(&mut self, definition: &Node) {
-        let help = format!(
-            "a variable takes `{}` under `{}`",
-            self.key,
-            SCHEMA_ANNOTATIONS.join(".")
-        );
-        definition
-            .entries()
-            .iter()
-            .for_each(|entry| self.in_entry(entry, &help, true));
-    }
-
-    fn in_entry(&mut self, entry: &Entry, help: &str, is_in_variable: bool) {
-        let is_near = self.is_near(&entry.key) || (is_in_variable && is_bare_tag(entry));
-        if is_near && self.accounted.insert(entry.key_span) {
-            let message = format!("`{}` gives no scope here", entry.key);
-            self.lost.push(LostTag {
-                span: entry.key_span,
-                message,
-                help: help.to_owned(),
-            });
-        }
-        // These hold the user's own data, where any key may stand.
-        if !["default", "example", "enum", "value", "settings"].contains(&entry.key.as_str()) {
-            self.in_node(&entry.value, help, is_in_variable);
+    fn mark_handled(&mut self, entry: Option<&Entry>) {
+        if let Some(entry) = entry {
+            self.handled.insert(entry.key_span);
         }
     }
 
-    fn in_node(&mut self, node: &Node, help: &str, is_in_variable: bool) {
+    fn mark_tags_of(&mut self, definition: &Node) {
+        self.mark_handled(definition.entry("scope"));
+        if let Some(schema) = definition.at(&["schema", "openAPIV3Schema"]) {
+            self.mark_tags_in_schema(schema);
+        }
+    }
+
+    /// Marks the tags on nested schemas too, because those get an error of their own.
+    fn mark_tags_in_schema(&mut self, schema: &Node) {
+        if let Some(annotations) = schema.at(&["x-metadata", "annotations"]) {
+            self.mark_handled(annotations.entry(self.key));
+        }
+        for inner in inner_schemas(schema) {
+            self.mark_tags_in_schema(inner);
+        }
+    }
+
+    fn visit_definition(&mut self, definition: &Node) {
+        for entry in definition.entries() {
+            self.visit_entry(entry, Context::Variable);
+        }
+    }
+
+    fn visit_node(&mut self, node: &Node, context: Context) {
         match &node.content {
-            Content::Map(entries) => entries
-                .iter()
-                .for_each(|entry| self.in_entry(entry, help, is_in_variable)),
-            Content::List(items) => items
-                .iter()
-                .for_each(|item| self.in_node(item, help, is_in_variable)),
+            Content::Map(entries) => {
+                for entry in entries.iter() {
+                    self.visit_entry(entry, context);
+                }
+            }
+            Content::List(items) => {
+                for item in items.iter() {
+                    self.visit_node(item, context);
+                }
+            }
             Content::Scalar(_) => {}
         }
     }
 
-    /// A slip of the key, or its name under a longer or shorter prefix.
-    fn is_near(&self, written: &str) -> bool {
-        if written.len() < self.key.len().min(8) || written.len() > self.key.len() + 32 {
-            return false;
+    fn visit_entry(&mut self, entry: &Entry, context: Context) {
+        let looks_like_tag = resembles_key(&entry.key, self.key)
+            || (context == Context::Variable && is_scope_field(entry));
+        if looks_like_tag && self.handled.insert(entry.key_span) {
+            self.lost.push(LostTag {
+                span: entry.key_span,
+                message: format!("`{}` gives no scope here", entry.key),
+                help: self.help(context),
+            });
         }
-        let (written, key) = (written.to_lowercase(), self.key.to_lowercase());
-        let is_slip = |a: &str, b: &str| {
-            let a = a.strip_suffix('s').unwrap_or(a);
-            a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(a, b) <= 1
-        };
-        let has_related_prefix = || {
-            let ((prefix, name), (own_prefix, own_name)) =
-                (written.rsplit_once('/')?, key.rsplit_once('/')?);
-            let has = |long: &str, short: &str| {
-                long.split(['.', '/'])
-                    .any(|word| Some(word) == short.split('.').next())
-            };
-            Some(is_slip(name, own_name) && has(prefix, own_prefix))
-        };
-        is_slip(&written, &key) || has_related_prefix() == Some(true)
+
+        if !USER_DATA_FIELDS.contains(&entry.key.as_str()) {
+            self.visit_node(&entry.value, context);
+        }
     }
 
-    /// A tag under a key that is written twice is in the text, but not in the tree.
-    fn overwritten(&mut self, class: &Document) {
+    fn help(&self, context: Context) -> String {
+        let key = self.key;
+        match context {
+            Context::Variable => format!(
+                "a variable takes `{key}` under `{}`",
+                SCHEMA_ANNOTATIONS.join(".")
+            ),
+            Context::Class => format!(
+                "a class takes `{key}s` under `metadata.annotations`, with a `variable: scope` \
+                 line for each"
+            ),
+        }
+    }
+
+    /// Finds the tags under a key that is written twice. They are in the text but not in the tree.
+    fn find_overwritten(&mut self, class: &Document) {
         let text = class.source.slice(class.root.span);
-        let starts: FxHashSet<u32> = self
-            .accounted
+        // The span of a quoted key starts one byte before its text.
+        let handled_starts: FxHashSet<u32> = self
+            .handled
             .iter()
             .flat_map(|span| [span.start, span.start + 1])
             .collect();
+        // Hardly any class needs the outline, so it is built on demand.
         let mut outline = None;
+
         for (offset, _) in text.match_indices(self.key) {
             let start = class.root.span.start as usize + offset;
-            let (before, after) = (
-                text[..offset].trim_end_matches(['"', '\'']),
-                &text[offset + self.key.len()..],
-            );
-            let is_key = after
-                .strip_prefix('s')
-                .unwrap_or(after)
-                .trim_start_matches(['"', '\''])
-                .starts_with(':');
-            if !is_key || starts.contains(&(start as u32)) {
+            if !ends_a_key(&text[offset + self.key.len()..])
+                || handled_starts.contains(&(start as u32))
+                || ends_in_comment(&text[..offset])
+            {
                 continue;
             }
-            let is_comment = before
-                .rsplit('\n')
-                .next()
-                .is_some_and(|line| line.contains('#'));
-            if !is_comment
-                && outline
-                    .get_or_insert_with(|| Outline::of(&class.root))
-                    .scalar_at(start)
-                    .is_none()
-            {
-                let message = "a key that is written twice replaces this tag".to_owned();
-                let span = Span::new(start, start + self.key.len());
+
+            let outline = outline.get_or_insert_with(|| Outline::of(&class.root));
+            if outline.scalar_at(start).is_none() {
                 self.lost.push(LostTag {
-                    span,
-                    message,
+                    span: Span::new(start, start + self.key.len()),
+                    message: "a key that is written twice replaces this tag".to_owned(),
                     help: "write that key once".to_owned(),
                 });
             }
@@ -213,30 +211,74 @@ impl Search<'_> {
     }
 }
 
-/// The schemas of the fields, items and values of a schema.
+/// Whether the text after the annotation's name makes it a YAML key, in the singular or the plural.
+fn ends_a_key(after: &str) -> bool {
+    let after = after.strip_prefix('s').unwrap_or(after);
+    after.trim_start_matches(['"', '\'']).starts_with(':')
+}
+
+fn ends_in_comment(text: &str) -> bool {
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    last_line.contains('#')
+}
+
+/// Whether `written` is a misspelling of `key`, or its name under a longer or shorter prefix.
+fn resembles_key(written: &str, key: &str) -> bool {
+    // Most keys are ruled out by their length, before anything is allocated.
+    if written.len() < key.len().min(8) || written.len() > key.len() + 32 {
+        return false;
+    }
+
+    let written = written.to_lowercase();
+    let key = key.to_lowercase();
+    if is_misspelling(&written, &key) {
+        return true;
+    }
+
+    let Some((written_prefix, written_name)) = written.rsplit_once('/') else {
+        return false;
+    };
+    let Some((prefix, name)) = key.rsplit_once('/') else {
+        return false;
+    };
+    let first_label = prefix.split('.').next().unwrap_or_default();
+    is_misspelling(written_name, name)
+        && written_prefix
+            .split(['.', '/'])
+            .any(|label| label == first_label)
+}
+
+/// Whether `written`, without a plural `s`, is at most one edit away from `expected`.
+fn is_misspelling(written: &str, expected: &str) -> bool {
+    let singular = written.strip_suffix('s').unwrap_or(written);
+    singular.len().abs_diff(expected.len()) <= 1 && strsim::osa_distance(singular, expected) <= 1
+}
+
+/// Whether an entry is like `scope: controlPlane`, with the key in any letter case.
+///
+/// Other tools have a `scope` too, so the value must start with one of our tags.
+fn is_scope_field(entry: &Entry) -> bool {
+    if !entry.key.eq_ignore_ascii_case("scope") && !entry.key.eq_ignore_ascii_case("scopes") {
+        return false;
+    }
+
+    let first_item = entry.value.items().first().unwrap_or(&entry.value);
+    let Some(text) = first_item.as_str() else {
+        return false;
+    };
+    let first_word = text.split(',').next().unwrap_or_default();
+    Tag::parse(first_word.trim()).is_some() && !placeholder::occurs_in(first_word)
+}
+
+/// Returns the schemas directly inside a schema: of its properties, its items and its map values.
 pub fn inner_schemas(schema: &Node) -> impl Iterator<Item = &Node> {
     let properties = schema
         .get("properties")
-        .map_or(&[][..], Node::entries)
-        .iter()
-        .map(|entry| &entry.value);
+        .map(Node::entries)
+        .unwrap_or_default();
     properties
+        .iter()
+        .map(|entry| &entry.value)
         .chain(schema.get("items"))
         .chain(schema.get("additionalProperties"))
-}
-
-/// `scope: controlPlane` in any letter case. Other tools have a `scope` too, but with other values.
-fn is_bare_tag(entry: &Entry) -> bool {
-    let first = entry
-        .value
-        .items()
-        .first()
-        .unwrap_or(&entry.value)
-        .as_str()
-        .and_then(|text| text.split(',').next());
-    ["scope", "scopes"]
-        .iter()
-        .any(|name| entry.key.eq_ignore_ascii_case(name))
-        && first
-            .is_some_and(|word| Tag::parse(word.trim()).is_some() && !placeholder::occurs_in(word))
 }

@@ -1,6 +1,10 @@
-//! ClusterClasses and Clusters, the same for v1beta1 and v1beta2.
+//! ClusterClasses and Clusters, read from YAML into one model for both v1beta1 and v1beta2.
 //!
-//! Reading never fails. What is malformed is left out and noted, so that the rest is still checked.
+//! Start at [`Class`] and [`Cluster`]. This layer builds on `api`, and the rest of `capi` works on
+//! its types.
+//!
+//! Reading never fails. A malformed part is recorded and left out, so that the rest is still
+//! checked.
 
 pub mod builtins;
 mod catalog;
@@ -8,26 +12,30 @@ mod class;
 mod cluster;
 mod expression;
 mod fields;
-pub mod guards;
 mod ids;
-mod limit_memory;
+mod layout;
+mod limit_cache;
 pub mod lost_tags;
 mod patch;
+mod patch_reader;
 mod place;
 mod scope;
+mod selector;
+mod stored;
 mod variable;
+mod variable_path;
+mod variable_reader;
 mod written;
 
-pub use catalog::{Catalog, Stored};
+pub use catalog::Catalog;
 pub use class::Class;
-pub use cluster::{Cluster, Group, VariableValue};
+pub use cluster::{Cluster, GROUP, Group, VariableValue};
 pub use expression::{Expression, Form};
 pub use fields::Word;
 pub use ids::{ClassId, OperationId, PlaceId, VariableId, ids_in};
 pub use patch::{Action, Definition, External, Operation, Patch, Selection, ValueSource};
 pub use place::{Part, Place, PlaceKind, TemplateRef, matches_pattern};
-pub use scope::{Scope, Spelling, SpellingKind, Tag};
+pub use scope::{Scope, SpellingKind, Tag};
+pub use stored::Stored;
 pub use variable::Variable;
 pub use written::Written;
-
-pub const GROUP: &str = "cluster.x-k8s.io";

@@ -1,15 +1,20 @@
-//! Where patches land, and the templates that a class has there.
+//! The places of a class, and the templates that each place has.
+//!
+//! A *place* is something that a patch's selector can select: the infrastructure cluster, the
+//! control plane, or one worker class.
 
-use index_vec::IndexVec;
+use std::ops::Range;
 
-use super::fields::{Fields, Word};
-use super::{PlaceId, Stored};
+use super::fields::Word;
+use super::ids::PlaceId;
+use super::stored::Stored;
 use crate::capi::api::Crd;
 use crate::lang::gotemplate::{self, Template};
 use crate::text::Span;
 use crate::value::{Value, placeholder};
 use crate::yaml::Node;
 
+/// The four kinds of place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum PlaceKind {
     InfrastructureCluster,
@@ -21,7 +26,7 @@ pub enum PlaceKind {
 impl PlaceKind {
     pub const WORKERS: [PlaceKind; 2] = [PlaceKind::MachineDeployment, PlaceKind::MachinePool];
 
-    /// Its name in places, tags and `builtin`.
+    /// Returns its name in the names of places, in scope tags and in `builtin`.
     pub fn name(self) -> &'static str {
         match self {
             PlaceKind::InfrastructureCluster => "infrastructureCluster",
@@ -31,7 +36,7 @@ impl PlaceKind {
         }
     }
 
-    /// For messages.
+    /// Returns its name in messages.
     pub fn title(self) -> &'static str {
         match self {
             PlaceKind::InfrastructureCluster => "infrastructure cluster",
@@ -41,12 +46,11 @@ impl PlaceKind {
         }
     }
 
-    /// The field of `workers` that lists this kind.
+    /// Returns the field of `workers` that lists this kind of worker.
     pub fn list_field(self) -> &'static str {
-        if self == PlaceKind::MachinePool {
-            "machinePools"
-        } else {
-            "machineDeployments"
+        match self {
+            PlaceKind::MachinePool => "machinePools",
+            _ => "machineDeployments",
         }
     }
 
@@ -55,52 +59,59 @@ impl PlaceKind {
     }
 }
 
+/// The infrastructure cluster, the control plane or one worker class of a ClusterClass.
 pub struct Place {
     pub kind: PlaceKind,
-    /// The worker class, or empty.
+    /// The name of the worker class. Empty for the other kinds.
     pub class: Word,
-    /// `controlPlane`, `machineDeployment:gpu`.
+    /// For example `controlPlane` or `machineDeployment:gpu`.
     pub name: String,
     /// Indices into the class's templates.
-    pub templates: std::ops::Range<usize>,
-    /// The labels and annotations that the class gives to its objects here.
+    pub templates: Range<usize>,
+    /// The labels and annotations that the class gives to the objects of this place.
     pub metadata: Value,
+    /// The template for the names of those objects, and the result of parsing it.
     pub naming: Option<(Node, Result<Template, gotemplate::Error>)>,
 }
 
+/// The role that a template has in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The infrastructure cluster or the control plane itself.
     Own,
+    /// The bootstrap configuration of a worker's machines.
     Bootstrap,
+    /// The infrastructure of the machines of a worker or of the control plane.
     Infrastructure,
 }
 
-/// A reference to a template.
+/// A reference from a class to a template.
 pub struct TemplateRef {
     pub place: PlaceId,
     pub part: Part,
     pub api_version: Word,
     pub kind: Word,
     pub name: Word,
-
     pub span: Span,
-    /// The template, when it is among the inputs.
+    /// The template, if it is among the inputs.
     pub stored: Option<Stored>,
 }
 
 impl TemplateRef {
+    /// Returns the CRD of the template.
     pub fn crd(&self) -> Option<&Crd> {
         self.stored.as_ref()?.crd.as_ref()
     }
 
+    /// Returns the CRD of the object that is created from the template.
     pub fn made_crd(&self) -> Option<&Crd> {
         self.stored.as_ref()?.made_crd.as_ref()
     }
 }
 
-/// Whether a worker class matches a name with an optional `*` at either end.
+/// Whether the name of a worker class matches a pattern, which may start or end with a `*`.
 pub fn matches_pattern(pattern: &str, class: &str) -> bool {
+    // One placeholder can be spelled in several ways.
     if placeholder::occurs_in(pattern) {
         return matches_as_written(
             &placeholder::canonical(pattern),
@@ -111,136 +122,9 @@ pub fn matches_pattern(pattern: &str, class: &str) -> bool {
 }
 
 fn matches_as_written(pattern: &str, class: &str) -> bool {
+    let suffix = pattern.strip_prefix('*');
+    let prefix = pattern.strip_suffix('*');
     pattern == class
-        || pattern
-            .strip_prefix('*')
-            .is_some_and(|end| class.ends_with(end))
-        || pattern
-            .strip_suffix('*')
-            .is_some_and(|start| class.starts_with(start))
-}
-
-#[derive(Default)]
-pub(super) struct Layout {
-    pub places: IndexVec<PlaceId, Place>,
-    pub templates: Vec<TemplateRef>,
-}
-
-impl Layout {
-    pub fn read(spec: &Node, is_v1beta1: bool, fields: &mut Fields) -> Layout {
-        let mut layout = Layout::default();
-        let reference = if is_v1beta1 { "ref" } else { "templateRef" };
-        for (kind, field) in [
-            (PlaceKind::InfrastructureCluster, "infrastructure"),
-            (PlaceKind::ControlPlane, "controlPlane"),
-        ] {
-            fields.require(spec, field);
-            let node = fields.object(spec, field);
-            layout.add_place(kind, Word::default(), node, node);
-            if kind == PlaceKind::InfrastructureCluster && is_v1beta1 {
-                layout.places.raw[0].naming = naming(spec.get("infrastructureNamingStrategy"));
-            }
-            layout.add_template(Part::Own, node, reference, fields);
-            let machines = node.and_then(|node| fields.object(node, "machineInfrastructure"));
-            layout.add_template(Part::Infrastructure, machines, reference, fields);
-        }
-        let Some(workers) = fields.object(spec, "workers") else {
-            return layout;
-        };
-        for kind in PlaceKind::WORKERS {
-            for worker in fields.objects(workers, kind.list_field()) {
-                let Some(class) = fields.required_word(worker, "class") else {
-                    continue;
-                };
-                if is_v1beta1 {
-                    fields.require(worker, "template");
-                }
-                let templates = if is_v1beta1 {
-                    fields.object(worker, "template")
-                } else {
-                    Some(worker)
-                };
-                layout.add_place(kind, class, Some(worker), templates);
-                for (part, field) in [
-                    (Part::Bootstrap, "bootstrap"),
-                    (Part::Infrastructure, "infrastructure"),
-                ] {
-                    let Some(templates) = templates else { break };
-                    fields.require(templates, field);
-                    let holder = fields.object(templates, field);
-                    layout.add_template(part, holder, reference, fields);
-                }
-            }
-        }
-        layout
-    }
-
-    fn add_place(
-        &mut self,
-        kind: PlaceKind,
-        class: Word,
-        node: Option<&Node>,
-        described: Option<&Node>,
-    ) {
-        let naming =
-            naming(node.and_then(|node| node.get("naming").or(node.get("namingStrategy"))));
-        self.places.push(Place {
-            name: if kind.is_worker() {
-                format!("{}:{class}", kind.name())
-            } else {
-                kind.name().to_owned()
-            },
-            kind,
-            class,
-            templates: self.templates.len()..self.templates.len(),
-            metadata: described
-                .and_then(|node| node.get("metadata"))
-                .map(Node::to_value)
-                .unwrap_or_default(),
-            naming,
-        });
-    }
-
-    /// Adds a template reference to the last place.
-    fn add_template(
-        &mut self,
-        part: Part,
-        holder: Option<&Node>,
-        field: &'static str,
-        fields: &mut Fields,
-    ) {
-        let Some(holder) = holder else { return };
-        fields.require(holder, field);
-        let Some(reference) = fields.object(holder, field) else {
-            return;
-        };
-        let mut word = |field| fields.required_word(reference, field).unwrap_or_default();
-        let (api_version, kind, name) = (word("apiVersion"), word("kind"), word("name"));
-        let place = self.places.last_idx();
-        self.templates.push(TemplateRef {
-            place,
-            part,
-            api_version,
-            kind,
-            name,
-            span: reference.span,
-            stored: None,
-        });
-        self.places[place].templates.end = self.templates.len();
-    }
-}
-
-fn naming(strategy: Option<&Node>) -> Option<(Node, Result<Template, gotemplate::Error>)> {
-    let node = strategy?.get("template")?;
-    let text = node.as_str().filter(|text| !text.is_empty())?;
-    Some((
-        node.clone(),
-        gotemplate::parse(
-            text,
-            &gotemplate::Options {
-                without_sprig: true,
-                ..Default::default()
-            },
-        ),
-    ))
+        || suffix.is_some_and(|suffix| class.ends_with(suffix))
+        || prefix.is_some_and(|prefix| class.starts_with(prefix))
 }

@@ -1,16 +1,25 @@
-//! Scope tags: their meaning, and their three spellings.
+//! The scope of a variable: the places that may read it and override it.
+//!
+//! Cluster API lets any variable be overridden anywhere. A scope narrows that with a list of tags,
+//! which can be written in three ways (see [`SpellingKind`]).
 
-use super::{Place, PlaceKind, Word, matches_pattern};
+use std::{fmt, slice};
+
+use super::fields::Word;
+use super::place::{Place, PlaceKind, matches_pattern};
 use crate::text::{Source, Span};
 use crate::value::Text;
 use crate::yaml::Node;
 
+/// One word of a scope.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tag {
+    /// Every template may read the variable. This tag allows no override.
     Cluster,
     ControlPlane,
+    /// All MachineDeployments and MachinePools.
     Workers,
-    /// One kind of worker, narrowed to the classes that match a pattern if there is one.
+    /// One kind of worker. With a pattern, only the worker classes that match it.
     Worker(PlaceKind, Option<Text>),
 }
 
@@ -23,37 +32,41 @@ impl Tag {
         "workers",
     ];
 
+    /// Parses a tag such as `controlPlane` or `machineDeployment:gpu-*`.
     pub fn parse(text: &str) -> Option<Tag> {
-        let (name, pattern) = text
-            .split_once(':')
-            .map_or((text, None), |(name, pattern)| (name, Some(pattern.trim())));
+        let (name, pattern) = match text.split_once(':') {
+            Some((name, pattern)) => (name, Some(pattern.trim())),
+            None => (text, None),
+        };
+        let worker = |kind| Tag::Worker(kind, pattern.map(Text::from));
+
         match (name, pattern) {
+            (_, Some("")) => None,
             ("cluster", None) => Some(Tag::Cluster),
             ("controlPlane", None) => Some(Tag::ControlPlane),
             ("workers", None) => Some(Tag::Workers),
-            (_, Some("")) => None,
-            _ => PlaceKind::WORKERS
-                .into_iter()
-                .find(|kind| kind.name() == name)
-                .map(|kind| Tag::Worker(kind, pattern.map(Text::from))),
+            ("machineDeployment", _) => Some(worker(PlaceKind::MachineDeployment)),
+            ("machinePool", _) => Some(worker(PlaceKind::MachinePool)),
+            _ => None,
         }
     }
 
-    /// Whether it allows an override on a place. `cluster` allows none.
+    /// Whether the tag allows an override on the place with this kind and worker class.
     pub fn covers(&self, kind: PlaceKind, class: &str) -> bool {
         match self {
             Tag::Cluster => false,
             Tag::ControlPlane => kind == PlaceKind::ControlPlane,
             Tag::Workers => kind.is_worker(),
-            Tag::Worker(own, pattern) => {
-                *own == kind && pattern.as_ref().is_none_or(|it| matches_pattern(it, class))
+            Tag::Worker(tagged_kind, None) => *tagged_kind == kind,
+            Tag::Worker(tagged_kind, Some(pattern)) => {
+                *tagged_kind == kind && matches_pattern(pattern, class)
             }
         }
     }
 }
 
-impl std::fmt::Display for Tag {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Tag {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Tag::Cluster => formatter.write_str("cluster"),
             Tag::ControlPlane => formatter.write_str("controlPlane"),
@@ -64,16 +77,17 @@ impl std::fmt::Display for Tag {
     }
 }
 
-/// The union of one or more tags.
+/// A valid scope. It allows what any of its tags allows.
 #[derive(Clone, Debug)]
 pub struct Scope {
+    /// One or more tags, each with the position where it is written.
     pub tags: Vec<(Tag, Span)>,
 }
 
 impl Scope {
     /// Whether the value goes to every template.
     pub fn is_cluster_wide(&self) -> bool {
-        self.tags.iter().any(|(tag, _)| *tag == Tag::Cluster)
+        self.has_tag(&Tag::Cluster)
     }
 
     pub fn allows_override(&self, kind: PlaceKind, class: &str) -> bool {
@@ -84,96 +98,109 @@ impl Scope {
         self.is_cluster_wide() || self.allows_override(place.kind, &place.class)
     }
 
+    /// Returns the tags as text.
     pub fn names(&self) -> Vec<String> {
         self.tags.iter().map(|(tag, _)| tag.to_string()).collect()
     }
 
+    /// Returns the span from the first tag to the last.
     pub fn span(&self) -> Span {
-        self.tags
-            .iter()
-            .map(|(_, span)| *span)
-            .reduce(Span::to)
-            .unwrap_or_default()
+        let spans = self.tags.iter().map(|(_, span)| *span);
+        spans.reduce(Span::to).unwrap_or_default()
     }
 
+    /// Whether two scopes have the same tags, in any order.
     pub fn has_same_tags(&self, other: &Scope) -> bool {
-        let holds_all = |a: &Scope, b: &Scope| {
-            b.tags
-                .iter()
-                .all(|(tag, _)| a.tags.iter().any(|(own, _)| own == tag))
-        };
-        holds_all(self, other) && holds_all(other, self)
+        self.tags.iter().all(|(tag, _)| other.has_tag(tag))
+            && other.tags.iter().all(|(tag, _)| self.has_tag(tag))
+    }
+
+    fn has_tag(&self, wanted: &Tag) -> bool {
+        self.tags.iter().any(|(tag, _)| tag == wanted)
     }
 }
 
-impl std::fmt::Display for Scope {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Scope {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.names().join(", "))
     }
 }
 
+/// The three ways to write a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpellingKind {
+    /// A `scope` field in the definition of the variable.
     Field,
+    /// An annotation in the `x-metadata` of the variable's schema.
     SchemaAnnotation,
+    /// A `variable: scope` line in an annotation of the class.
     ClassAnnotation,
 }
 
-/// A scope as it was written, right or wrong.
+/// A scope as it is written, whether it is valid or not.
 #[derive(Clone, Debug)]
 pub struct Spelling {
     pub kind: SpellingKind,
     pub span: Span,
-    /// Empty when the value is neither a string nor a list of strings.
+    /// Empty if the value is neither a string nor a list of strings.
     pub words: Vec<Word>,
 }
 
 impl Spelling {
-    /// `outer` maps a span of `source` into the class's document, for YAML inside an annotation.
-    pub(super) fn read(
-        kind: SpellingKind,
-        node: &Node,
-        source: &Source,
-        outer: &dyn Fn(Span) -> Span,
-    ) -> Spelling {
-        let scalars = if node.is_list() {
-            node.items()
-        } else {
-            std::slice::from_ref(node)
-        };
-        let mut words = Vec::new();
-        for scalar in scalars {
-            let Some(text) = scalar.as_str() else {
-                words.clear();
-                break;
-            };
-            let mut offset = 0;
-            for piece in text.split(',') {
-                let start = offset + piece.len() - piece.trim_start().len();
-                let span =
-                    outer(source.span_within(scalar, Span::new(start, start + piece.trim().len())));
-                words.extend((!piece.trim().is_empty()).then(|| Word {
-                    text: piece.trim().into(),
-                    span,
-                }));
-                offset += piece.len() + 1;
-            }
-        }
+    /// Reads a string of comma-separated tags, or a list of such strings.
+    pub(super) fn read(kind: SpellingKind, node: &Node, source: &Source) -> Spelling {
         Spelling {
             kind,
-            span: outer(node.span),
-            words,
+            span: node.span,
+            words: read_words(node, source).unwrap_or_default(),
         }
     }
 
-    /// The scope, if every word is a tag.
-    pub fn scope(&self) -> Option<Scope> {
-        let tags: Option<Vec<_>> = self
-            .words
-            .iter()
-            .map(|word| Some((Tag::parse(word)?, word.span)))
-            .collect();
-        tags.filter(|tags| !tags.is_empty())
-            .map(|tags| Scope { tags })
+    /// Maps every span, for a scope that was read from YAML inside an annotation.
+    pub(super) fn map_spans(mut self, map: impl Fn(Span) -> Span) -> Spelling {
+        self.span = map(self.span);
+        for word in &mut self.words {
+            word.span = map(word.span);
+        }
+        self
     }
+
+    /// Returns the scope, if there is at least one word and every word is a tag.
+    pub fn scope(&self) -> Option<Scope> {
+        if self.words.is_empty() {
+            return None;
+        }
+
+        let mut tags = Vec::new();
+        for word in &self.words {
+            tags.push((Tag::parse(word)?, word.span));
+        }
+        Some(Scope { tags })
+    }
+}
+
+fn read_words(node: &Node, source: &Source) -> Option<Vec<Word>> {
+    let strings = if node.is_list() {
+        node.items()
+    } else {
+        slice::from_ref(node)
+    };
+
+    let mut words = Vec::new();
+    for string in strings {
+        let mut offset = 0;
+        for piece in string.as_str()?.split(',') {
+            let word = piece.trim();
+            if !word.is_empty() {
+                let leading_space = piece.len() - piece.trim_start().len();
+                let start = offset + leading_space;
+                words.push(Word {
+                    text: word.into(),
+                    span: source.span_within(string, Span::new(start, start + word.len())),
+                });
+            }
+            offset += piece.len() + 1;
+        }
+    }
+    Some(words)
 }

@@ -1,58 +1,55 @@
-//! An object as it is written, and what the schema of its kind makes of it.
+//! An object as it is written in its file, validated against the CRD of its kind.
 
 use crate::capi::api::{Crd, Objection, Release, Version, conversion, kubeadm, tables};
 use crate::input::Document;
 use crate::schema::{Violation, ViolationKind};
 use crate::text::Location;
-use crate::value::{Path, Step, Value};
+use crate::value::{Map, Path, Step, Value};
 
+/// A Cluster, a ClusterClass or a template, with the result of its schema validation.
 #[derive(Clone)]
 pub struct Written {
     pub document: Document,
-    /// `None` for a provider's kind.
+    /// `None` for a kind of an infrastructure provider, or of any other provider than kubeadm.
     pub version: Option<Version>,
     pub crd: Option<Crd>,
-    /// With the fields of v1beta2, and without those that the server drops.
+    /// The object in its v1beta2 form, without the fields that the server drops.
     pub converted: Value,
+    /// Their paths refer to the object as it is written.
     pub violations: Vec<Violation>,
-    /// The fields that only the newest release has, unless a release is named.
+    /// The fields that only the newest release has. Empty if the user has chosen a release.
     pub newer_fields: Vec<Path>,
 }
 
 impl Written {
-    /// Where the `apiVersion` does not tell, a field that only v1beta1 has does.
-    pub(super) fn version_of(document: &Document, old_field: &[&str]) -> Version {
-        let guess = if document.root.at(old_field).is_some() {
-            Version::V1beta1
-        } else {
-            Version::V1beta2
-        };
-        Version::of(document.api_version()).unwrap_or(guess)
+    /// Returns the API version of a document. If its `apiVersion` does not say, the answer depends
+    /// on whether it has `v1beta1_field`, which v1beta2 lacks.
+    pub(super) fn version_of(document: &Document, v1beta1_field: &[&str]) -> Version {
+        match Version::of(document.api_version()) {
+            Some(version) => version,
+            None if document.root.at(v1beta1_field).is_some() => Version::V1beta1,
+            None => Version::V1beta2,
+        }
     }
 
     pub fn of_cluster(document: &Document) -> Written {
-        Written::of_own_kind(
-            document,
-            Written::version_of(document, &["spec", "topology", "class"]),
-            None,
-        )
+        let version = Written::version_of(document, &["spec", "topology", "class"]);
+        // A Cluster has the same fields in every release.
+        Written::of_core_kind(document, version, None)
     }
 
-    pub(super) fn of_own_kind(
+    /// Validates a Cluster or a ClusterClass against its built-in CRD.
+    pub(super) fn of_core_kind(
         document: &Document,
         version: Version,
         release: Option<Release>,
     ) -> Written {
-        let api_version = if version == Version::V1beta1 {
-            "cluster.x-k8s.io/v1beta1"
-        } else {
-            "cluster.x-k8s.io/v1beta2"
+        let api_version = match version {
+            Version::V1beta1 => "cluster.x-k8s.io/v1beta1",
+            Version::V1beta2 => "cluster.x-k8s.io/v1beta2",
         };
-        Written::new(
-            document,
-            Some(version),
-            tables::of(api_version, document.kind(), release),
-        )
+        let crd = tables::of(api_version, document.kind(), release);
+        Written::new(document, Some(version), crd)
     }
 
     pub(super) fn of_template(
@@ -60,77 +57,91 @@ impl Written {
         crd: Option<Crd>,
         release: Option<Release>,
     ) -> Written {
-        let (api_version, kind) = (document.api_version(), document.kind());
-        let mut written = Written::new(document, kubeadm::version_of(api_version, kind), crd);
-        if release.is_none() && written.version.is_some() {
-            written.newer_fields =
-                tables::newer_fields(api_version, kind, &document.root.to_value());
+        let api_version = document.api_version();
+        let kind = document.kind();
+        let version = kubeadm::version_of(api_version, kind);
+
+        let mut written = Written::new(document, version, crd);
+        if release.is_none() && version.is_some() {
+            let object = document.root.to_value();
+            written.newer_fields = tables::newer_fields(api_version, kind, &object);
         }
         written
     }
 
     fn new(document: &Document, version: Option<Version>, crd: Option<Crd>) -> Written {
         let mut object = document.root.to_value();
-        let unknown = |path| Violation {
-            path,
-            message: String::new(),
-            kind: ViolationKind::UnknownField,
+        let violations = match &crd {
+            Some(crd) => admit(crd, &mut object),
+            None => Vec::new(),
         };
-        let mut violations = Vec::new();
-        if let Some(crd) = &crd {
-            // The server keeps its own status, and SOPS takes its section out.
-            for key in ["status", "sops"] {
-                object.take_at(&[key]);
-            }
-            let mut metadata = object
-                .take_at(&["metadata"])
-                .unwrap_or_else(|| crate::value::Map::new().into());
-            let (dropped, broken) = crd.admit(&mut object);
-            violations.extend(dropped.into_iter().map(unknown).chain(broken));
-            let mut of_metadata: Vec<Violation> = prune_metadata(&mut metadata)
-                .into_iter()
-                .map(unknown)
-                .collect();
-            of_metadata.extend(tables::metadata().validate(&metadata));
-            for mut violation in of_metadata {
-                violation.path.0.insert(0, Step::Key("metadata".into()));
-                violations.push(violation);
-            }
-            object.set_at(&["metadata"], metadata);
+        if version == Some(Version::V1beta1) {
+            conversion::convert(document.kind(), &mut object, Version::V1beta2);
         }
-        let converted = conversion::as_v1beta2(
-            document.kind(),
-            &object,
-            version.unwrap_or(Version::V1beta2),
-        );
+
         Written {
             document: document.clone(),
             version,
             crd,
-            converted,
+            converted: object,
             violations,
             newer_fields: Vec::new(),
         }
     }
 
-    /// Where a field of the converted object is written.
-    pub fn locate(&self, objection: &Objection) -> Location {
+    /// Returns the location in the file of an error that was found in `converted`.
+    pub fn locate(&self, error: &Objection) -> Location {
+        let kind = self.document.kind();
         let version = self.version.unwrap_or(Version::V1beta2);
-        let path = conversion::written_path(
-            self.document.kind(),
-            version,
-            &self.converted,
-            &objection.path,
-        );
+        let path = conversion::written_path(kind, version, &self.converted, &error.path);
         self.document.locate(self.document.root.span_of(&path))
     }
 }
 
-fn prune_metadata(metadata: &mut Value) -> Vec<Path> {
-    // Pruning spares the header of a resource, which this is not.
-    let header = ["apiVersion", "kind", "metadata"]
-        .into_iter()
-        .filter(|key| metadata.take_at(&[key]).is_some());
-    let header: Vec<Path> = header.map(|key| Path::of_keys([key])).collect();
-    [header, tables::metadata().schema().prune(metadata)].concat()
+/// Prunes, defaults and validates an object as the API server does.
+fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
+    // The server keeps its own status, and SOPS removes its section when it decrypts a file.
+    object.take_at(&["status"]);
+    object.take_at(&["sops"]);
+
+    // A CRD does not describe `metadata`, which has a schema of its own.
+    let mut metadata = object
+        .take_at(&["metadata"])
+        .unwrap_or_else(|| Map::new().into());
+
+    let (pruned, invalid) = crd.admit(object);
+    let mut violations: Vec<Violation> = pruned.into_iter().map(unknown_field).collect();
+    violations.extend(invalid);
+
+    for mut violation in admit_metadata(&mut metadata) {
+        violation.path.0.insert(0, Step::Key("metadata".into()));
+        violations.push(violation);
+    }
+    object.set_at(&["metadata"], metadata);
+    violations
+}
+
+fn admit_metadata(metadata: &mut Value) -> Vec<Violation> {
+    let validator = tables::metadata();
+    let mut violations = Vec::new();
+
+    // Pruning keeps these keys at the root of a resource, but `metadata` is not a resource.
+    for key in ["apiVersion", "kind", "metadata"] {
+        if metadata.take_at(&[key]).is_some() {
+            violations.push(unknown_field(Path::of_keys([key])));
+        }
+    }
+
+    let pruned = validator.schema().prune(metadata);
+    violations.extend(pruned.into_iter().map(unknown_field));
+    violations.extend(validator.validate(metadata));
+    violations
+}
+
+fn unknown_field(path: Path) -> Violation {
+    Violation {
+        path,
+        message: String::new(),
+        kind: ViolationKind::UnknownField,
+    }
 }

@@ -1,181 +1,193 @@
-//! Objects are stored as v1beta2. One that is written or read as v1beta1 passes through Go's types on the way, which
-//! drop what is empty and supply some empty sections.
+//! How an object of a kubeadm kind changes when the API server stores it.
+//!
+//! Objects are stored as v1beta2. One that is written or read as v1beta1 passes through Go's types
+//! on the way, which drop empty values and add some empty sections. Patches apply to that changed
+//! object, so the parent of a patch's path can exist in the file and not on the server, or the
+//! other way round.
 
-use super::{config_of, is_control_plane, spec_of};
+use super::kinds::{config_of, is_control_plane, spec_of};
 use crate::capi::api::{Version, conversion};
 use crate::value::{Map, Value};
 
-const HEALTH_TIMEOUT: &str = "controlPlaneComponentHealthCheckSeconds";
-
-/// For each object of v1beta1, the sections that it is always printed with.
-const SUPPLIED: [(&[&str], &[&str]); 4] = [
-    (
-        &["clusterConfiguration"],
-        &[
-            "apiServer",
-            "controllerManager",
-            "dns",
-            "etcd",
-            "networking",
-            "scheduler",
-        ],
-    ),
-    (
-        &["initConfiguration"],
-        &["localAPIEndpoint", "nodeRegistration"],
-    ),
-    (&["joinConfiguration"], &["discovery", "nodeRegistration"]),
-    (
-        &["joinConfiguration", "controlPlane"],
-        &["localAPIEndpoint"],
-    ),
+/// The sections that v1beta1 always prints if their parent exists. Paths are relative to the
+/// `KubeadmConfigSpec`.
+const ALWAYS_PRINTED: [&[&str]; 11] = [
+    &["clusterConfiguration", "apiServer"],
+    &["clusterConfiguration", "controllerManager"],
+    &["clusterConfiguration", "dns"],
+    &["clusterConfiguration", "etcd"],
+    &["clusterConfiguration", "networking"],
+    &["clusterConfiguration", "scheduler"],
+    &["initConfiguration", "localAPIEndpoint"],
+    &["initConfiguration", "nodeRegistration"],
+    &["joinConfiguration", "discovery"],
+    &["joinConfiguration", "nodeRegistration"],
+    &["joinConfiguration", "controlPlane", "localAPIEndpoint"],
 ];
 
-/// An object that was written in one version, as it is read in another or the same.
+/// The fields whose keys are the user's own. Go keeps their empty values.
+const USER_MAPS: [&str; 6] = [
+    "labels",
+    "annotations",
+    "featureGates",
+    "config",
+    "extraArgs",
+    "kubeletExtraArgs",
+];
+
+/// The booleans that Go omits when they are false.
+const OMITTED_WHEN_FALSE: [&str; 6] = [
+    "append",
+    "readOnly",
+    "strict",
+    "unsafeSkipCAVerification",
+    "insecureSkipTLSVerify",
+    "provideClusterInfo",
+];
+
+/// Returns what a client gets when it asks for an object in version `read`, after the object was
+/// applied in version `written`.
 pub fn stored(kind: &str, object: &Value, written: Version, read: Version) -> Value {
     let mut object = object.clone();
-    let config = config_of(kind);
-    let under = |keys: &[&'static str]| [config, keys].concat();
     if written == Version::V1beta1 {
-        if is_control_plane(kind)
-            && object
-                .at(&[spec_of(kind), &["rolloutStrategy"]].concat())
-                .is_none()
-        {
-            let strategy = Value::map([
+        write_from_v1beta1(kind, &mut object);
+    }
+    if written == Version::V1beta1 || read == Version::V1beta1 {
+        omit_empty_from_spec(&mut object);
+    }
+    if read == Version::V1beta1 {
+        read_as_v1beta1(kind, &mut object);
+    }
+    object
+}
+
+fn write_from_v1beta1(kind: &str, object: &mut Value) {
+    if is_control_plane(kind) {
+        let strategy_keys = [spec_of(kind), &["rolloutStrategy"]].concat();
+        if object.at(&strategy_keys).is_none() {
+            let default = Value::map([
                 ("type", "RollingUpdate".into()),
                 ("rollingUpdate", Value::map([("maxSurge", Value::Int(1))])),
             ]);
-            object.set_at(&[spec_of(kind), &["rolloutStrategy"]].concat(), strategy);
-        }
-        conversion::convert(kind, &mut object, Version::V1beta2);
-        if let Some(seconds) = object
-            .at(&under(&["initConfiguration", "timeouts", HEALTH_TIMEOUT]))
-            .cloned()
-        {
-            object.set_at(
-                &under(&["joinConfiguration", "timeouts", HEALTH_TIMEOUT]),
-                seconds,
-            );
+            object.set_at(&strategy_keys, default);
         }
     }
-    if written == Version::V1beta1 || read == Version::V1beta1 {
-        tidy(&mut object);
+
+    conversion::convert(kind, object, Version::V1beta2);
+
+    // The one `timeoutForControlPlane` of v1beta1 becomes two fields. Conversion sets the first.
+    let timeout_keys = |section| {
+        let timeout = "controlPlaneComponentHealthCheckSeconds";
+        [config_of(kind), &[section, "timeouts", timeout]].concat()
+    };
+    if let Some(seconds) = object.at(&timeout_keys("initConfiguration")).cloned() {
+        object.set_at(&timeout_keys("joinConfiguration"), seconds);
     }
-    if read == Version::V1beta1 {
-        conversion::convert(kind, &mut object, Version::V1beta1);
-        for section in ["initConfiguration", "joinConfiguration"] {
-            object.take_at(&under(&[section, "timeouts"]));
-        }
-        tidy(&mut object);
-        let mut supply = |parent: &[&str], names: &[&str], is_forced: bool| {
-            for keys in names.iter().map(|name| [parent, &[name]].concat()) {
-                if (is_forced || object.at(parent).is_some_and(|it| it.as_map().is_some()))
-                    && object.at(&keys).is_none()
-                {
-                    object.set_at(&keys, Map::new().into());
-                }
-            }
-        };
-        supply(
-            &config[..config.len() - 1],
-            &config[config.len() - 1..],
-            true,
-        );
-        supply(&["spec", "template"], &["metadata"], false);
-        supply(
-            &[spec_of(kind), &["machineTemplate"]].concat(),
-            &["metadata"],
-            false,
-        );
-        SUPPLIED
-            .iter()
-            .for_each(|(parent, names)| supply(&under(parent), names, false));
-    }
-    object
 }
 
-/// Drops from a `spec` what Go leaves out when it prints one.
-fn tidy(object: &mut Value) {
-    object
-        .as_map_mut()
-        .and_then(|map| map.get_mut("spec"))
-        .into_iter()
-        .for_each(|spec| drop_empty(spec, "spec"));
-}
+fn read_as_v1beta1(kind: &str, object: &mut Value) {
+    let config = config_of(kind);
+    conversion::convert(kind, object, Version::V1beta1);
 
-fn drop_empty(value: &mut Value, own_key: &str) {
-    const FREE_MAPS: [&str; 6] = [
-        "labels",
-        "annotations",
-        "featureGates",
-        "config",
-        "extraArgs",
-        "kubeletExtraArgs",
-    ];
-    const PLAIN_FLAGS: [&str; 6] = [
-        "append",
-        "readOnly",
-        "strict",
-        "unsafeSkipCAVerification",
-        "insecureSkipTLSVerify",
-        "provideClusterInfo",
-    ];
-    if FREE_MAPS.contains(&own_key) {
-        return;
+    // v1beta1 has no field for the timeouts that conversion leaves behind.
+    for section in ["initConfiguration", "joinConfiguration"] {
+        object.take_at(&[config, &[section, "timeouts"]].concat());
     }
-    value
-        .as_list_mut()
-        .into_iter()
-        .flatten()
-        .for_each(|item| drop_empty(item, ""));
-    let Some(map) = value.as_map_mut() else {
-        return;
-    };
-    map.retain(|key, field| {
-        drop_empty(field, key);
-        match (key.as_str(), &*field) {
-            // Empty, these still mean something: no taint, and a node of the control plane.
-            ("taints", Value::List(_)) => own_key == "nodeRegistration" || field.is_truthy(),
-            ("controlPlane", Value::Map(_)) => true,
-            (_, Value::Bool(flag)) => *flag || !PLAIN_FLAGS.contains(&key.as_str()),
-            (_, Value::Int(0)) => key != "bindPort" && !key.ends_with("Days"),
-            _ => field.is_truthy(),
-        }
-    });
-}
+    omit_empty_from_spec(object);
 
-/// What the webhook of KubeadmControlPlane fills in, before the schema is checked.
-pub fn default_control_plane(spec: &mut Value, version: Version) {
-    let strategy: &[&str] = if version == Version::V1beta1 {
-        &["rolloutStrategy"]
-    } else {
-        &["rollout", "strategy"]
-    };
-    let is_malformed = |keys: &[&str]| {
-        (1..keys.len()).any(|end| {
-            spec.at(&keys[..end])
-                .is_some_and(|it| it.as_map().is_none())
-        })
-    };
-    let (kind, surge) = (
-        [strategy, &["type"]].concat(),
-        [strategy, &["rollingUpdate", "maxSurge"]].concat(),
+    if object.at(config).is_none() {
+        object.set_at(config, Map::new().into());
+    }
+    add_empty_section(object, &["spec", "template", "metadata"]);
+    add_empty_section(
+        object,
+        &[spec_of(kind), &["machineTemplate", "metadata"]].concat(),
     );
-    if is_malformed(&surge) || spec.as_map().is_none() {
-        return;
-    }
-    if !spec.at(&kind).is_some_and(Value::is_truthy) {
-        spec.set_at(&kind, "RollingUpdate".into());
-    }
-    if spec.at(&surge).is_none() {
-        spec.set_at(&surge, Value::Int(1));
+    for section in ALWAYS_PRINTED {
+        add_empty_section(object, &[config, section].concat());
     }
 }
 
-/// What two objects have in common when the controllers take them for the same.
+/// Adds an empty object at `keys`, if nothing is there and the parent is an object.
+fn add_empty_section(object: &mut Value, keys: &[&str]) {
+    if let Some((name, parent_keys)) = keys.split_last()
+        && let Some(parent) = object.at(parent_keys)
+        && parent.as_map().is_some()
+        && parent.get(name).is_none()
+    {
+        object.set_at(keys, Map::new().into());
+    }
+}
+
+/// Removes from `spec` what Go omits when it prints one.
+fn omit_empty_from_spec(object: &mut Value) {
+    if let Some(map) = object.as_map_mut()
+        && let Some(spec) = map.get_mut("spec")
+    {
+        omit_empty(spec, "spec");
+    }
+}
+
+/// `name` is the key under which `value` stands, or empty for an item of a list.
+fn omit_empty(value: &mut Value, name: &str) {
+    if USER_MAPS.contains(&name) {
+        return;
+    }
+
+    if let Some(items) = value.as_list_mut() {
+        for item in items {
+            omit_empty(item, "");
+        }
+    } else if let Some(map) = value.as_map_mut() {
+        map.retain(|key, field| {
+            omit_empty(field, key);
+            is_printed(name, key, field)
+        });
+    }
+}
+
+fn is_printed(parent_key: &str, key: &str, value: &Value) -> bool {
+    match (key, value) {
+        // Here an empty list means "no taints", and an absent one means the default taints.
+        ("taints", Value::List(_)) if parent_key == "nodeRegistration" => true,
+        // Even when empty, this makes the node join the control plane.
+        ("controlPlane", Value::Map(_)) => true,
+        (_, Value::Bool(false)) => !OMITTED_WHEN_FALSE.contains(&key),
+        (_, Value::Int(0)) => key != "bindPort" && !key.ends_with("Days"),
+        _ => value.is_truthy(),
+    }
+}
+
+/// Fills in the rollout strategy, as the KubeadmControlPlane webhook does before the schema is
+/// checked.
+pub fn default_control_plane(spec: &mut Value, version: Version) {
+    let strategy: &[&str] = match version {
+        Version::V1beta1 => &["rolloutStrategy"],
+        Version::V1beta2 => &["rollout", "strategy"],
+    };
+    let type_keys = [strategy, &["type"]].concat();
+    let surge_keys = [strategy, &["rollingUpdate", "maxSurge"]].concat();
+
+    // Setting a default would overwrite a parent of the wrong type, and hide that error.
+    for depth in 0..surge_keys.len() {
+        if let Some(parent) = spec.at(&surge_keys[..depth])
+            && parent.as_map().is_none()
+        {
+            return;
+        }
+    }
+
+    if !spec.at(&type_keys).is_some_and(Value::is_truthy) {
+        spec.set_at(&type_keys, "RollingUpdate".into());
+    }
+    if spec.at(&surge_keys).is_none() {
+        spec.set_at(&surge_keys, Value::Int(1));
+    }
+}
+
+/// Returns a form in which two objects are equal if the controllers treat them as the same.
 pub fn normal_form(kind: &str, object: &Value, version: Version) -> Value {
     let mut object = stored(kind, object, version, Version::V1beta2);
-    tidy(&mut object);
+    omit_empty_from_spec(&mut object);
     object
 }

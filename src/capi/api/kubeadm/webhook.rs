@@ -1,229 +1,234 @@
-//! Follows `kubeadmconfig_types.go` and the webhooks of the control plane.
+//! The checks of the kubeadm providers' validating webhooks.
+//!
+//! It follows `kubeadmconfig_types.go` and the webhooks of the control plane.
 
-use super::{config_of, is_control_plane, spec_of};
-use crate::capi::api::names::{check_metadata, is_subdomain};
-use crate::capi::api::{Field, Objection, webhooks};
-use crate::lang::gotemplate;
+use rustc_hash::FxHashSet;
+
+use super::kinds::{config_of, is_control_plane, spec_of};
+use crate::capi::api::names::{check_metadata, is_subdomain, parse_naming_template};
+use crate::capi::api::webhooks::check_taints;
+use crate::capi::api::{Field, Objection};
 use crate::value::Value;
 
-/// What the webhook refuses in a template with the fields of v1beta2.
+const DEFAULT_CA_VALIDITY_DAYS: f64 = 3650.0;
+
+/// Returns the errors that the webhook reports for a template in its v1beta2 form.
 pub fn objections(kind: &str, template: &Value) -> Vec<Objection> {
-    Field::judge(template, |root| of_template(kind, &root))
+    Field::judge(template, |root| check_template(kind, &root))
 }
 
-fn of_template(kind: &str, root: &Field) -> Vec<Objection> {
-    let mut found = Vec::new();
+fn check_template(kind: &str, root: &Field) -> Vec<Objection> {
+    let mut errors = Vec::new();
     let config = root.under(config_of(kind));
-    check_metadata(&root.at("spec.template.metadata"), &mut found);
-    check_config(&config, &mut found);
-    if config.at("format").text() == Some("ignition") {
-        check_ignition(&config, &mut found);
-    } else if config.at("ignition").is_set()
-        && (config.at("format").text().is_some() || !config.at("format").is_set())
-    {
-        found.push(
-            config
-                .at("ignition")
-                .objection("`ignition` needs `format: ignition`"),
-        );
-    }
+
+    check_metadata(&root.at("spec.template.metadata"), &mut errors);
+    check_config(&config, &mut errors);
+    check_format(&config, &mut errors);
     if is_control_plane(kind) {
-        check_control_plane(&root.under(spec_of(kind)), &config, &mut found);
+        check_control_plane(&root.under(spec_of(kind)), &config, &mut errors);
     }
-    found
+    errors
 }
 
-fn not_both(holder: &Field, keys: [&str; 2], found: &mut Vec<Objection>) {
-    if keys
-        .iter()
-        .all(|key| holder.value.get(key).is_some_and(Value::is_truthy))
-    {
-        found.push(holder.at(keys[1]).objection(format!(
-            "`{}` and `{}` exclude each other",
-            keys[0], keys[1]
-        )));
+/// Checks that at most one of two fields is set.
+fn check_exclusive(parent: &Field, first: &str, second: &str, errors: &mut Vec<Objection>) {
+    let is_set = |key| parent.value.get(key).is_some_and(Value::is_truthy);
+    if is_set(first) && is_set(second) {
+        let message = format!("`{first}` and `{second}` exclude each other");
+        errors.push(parent.at(second).objection(message));
     }
 }
 
-fn check_config(config: &Field, found: &mut Vec<Objection>) {
-    let mut paths = rustc_hash::FxHashSet::default();
+fn check_config(config: &Field, errors: &mut Vec<Objection>) {
+    let mut seen_paths = FxHashSet::default();
     for file in config.at("files").items() {
-        not_both(&file, ["content", "contentFrom"], found);
+        check_exclusive(&file, "content", "contentFrom", errors);
+
         let path = file.at("path");
-        if let Some(text) = path.value.as_str().filter(|text| !paths.insert(*text)) {
-            found.push(path.objection(format!("there is already a file with the path `{text}`")));
+        if let Some(text) = path.value.as_str()
+            && !seen_paths.insert(text)
+        {
+            errors.push(path.objection(format!("there is already a file with the path `{text}`")));
         }
     }
-    config
-        .at("users")
-        .items()
-        .iter()
-        .for_each(|user| not_both(user, ["passwd", "passwdFrom"], found));
-    not_both(
-        &config.at("joinConfiguration.discovery.file.kubeConfig.user"),
-        ["authProvider", "exec"],
-        found,
-    );
-    for layout in config
-        .at("diskSetup.partitions")
-        .items()
-        .iter()
-        .map(|partition| partition.at("diskLayout"))
-    {
-        if layout
+
+    for user in config.at("users").items() {
+        check_exclusive(&user, "passwd", "passwdFrom", errors);
+    }
+
+    let discovery_user = config.at("joinConfiguration.discovery.file.kubeConfig.user");
+    check_exclusive(&discovery_user, "authProvider", "exec", errors);
+
+    for partition in config.at("diskSetup.partitions").items() {
+        let layout = partition.at("diskLayout");
+        let total: f64 = layout
             .items()
             .iter()
             .filter_map(|part| part.at("percentage").number())
-            .sum::<f64>()
-            > 100.0
-        {
-            found.push(layout.objection("the percentages of a disk add up to more than 100"));
+            .sum();
+        if total > 100.0 {
+            errors.push(layout.objection("the percentages of a disk add up to more than 100"));
         }
     }
 }
 
-fn check_ignition(config: &Field, found: &mut Vec<Objection>) {
-    let mut refuse = |list: &str, key: &str, is_refused: fn(&Field) -> bool| {
-        for field in config
-            .at(list)
-            .items()
-            .iter()
-            .map(|item| item.at(key))
-            .filter(is_refused)
-        {
-            found.push(field.objection(format!(
-                "`{key}: {}` cannot be used with `format: ignition`",
-                field.value.brief()
-            )));
+fn check_format(config: &Field, errors: &mut Vec<Objection>) {
+    let format = config.at("format");
+    if format.text() == Some("ignition") {
+        return check_ignition(config, errors);
+    }
+
+    // A placeholder may turn out to be `ignition`.
+    let is_format_unknown = format.is_set() && format.text().is_none();
+    let ignition = config.at("ignition");
+    if ignition.is_set() && !is_format_unknown {
+        errors.push(ignition.objection("`ignition` needs `format: ignition`"));
+    }
+}
+
+/// Reports the cloud-init settings that Ignition does not support.
+fn check_ignition(config: &Field, errors: &mut Vec<Objection>) {
+    let mut reject = |list: &str, key: &str, is_unsupported: fn(&Field) -> bool| {
+        for item in config.at(list).items() {
+            let field = item.at(key);
+            if is_unsupported(&field) {
+                let value = field.value.brief();
+                let message = format!("`{key}: {value}` cannot be used with `format: ignition`");
+                errors.push(field.objection(message));
+            }
         }
     };
-    refuse("users", "inactive", |it| *it.value == Value::Bool(true));
-    refuse("files", "encoding", |it| {
-        it.text().is_some_and(|text| text.starts_with("gzip"))
-    });
-    refuse("diskSetup.partitions", "tableType", |it| {
-        it.text().is_some_and(|text| text != "gpt")
-    });
-    refuse("diskSetup.filesystems", "replaceFS", |it| {
-        it.text().is_some()
-    });
-    refuse("diskSetup.filesystems", "partition", |it| {
-        it.text().is_some()
-    });
+    let is_true = |field: &Field| *field.value == Value::Bool(true);
+    let is_gzip = |field: &Field| field.text().is_some_and(|text| text.starts_with("gzip"));
+    let is_not_gpt = |field: &Field| field.text().is_some_and(|text| text != "gpt");
+    let has_text = |field: &Field| field.text().is_some();
+
+    reject("users", "inactive", is_true);
+    reject("files", "encoding", is_gzip);
+    reject("diskSetup.partitions", "tableType", is_not_gpt);
+    reject("diskSetup.filesystems", "replaceFS", has_text);
+    reject("diskSetup.filesystems", "partition", has_text);
+
     let commands = config.at("bootCommands");
     if commands.is_set() {
-        found.push(commands.objection("`bootCommands` cannot be used with `format: ignition`"));
+        errors.push(commands.objection("`bootCommands` cannot be used with `format: ignition`"));
     }
 }
 
-fn check_control_plane(spec: &Field, config: &Field, found: &mut Vec<Objection>) {
-    check_metadata(&spec.at("machineTemplate.metadata"), found);
-    webhooks::check_taints(&spec.at("machineTemplate.spec.taints"), found);
-    let cluster = config.at("clusterConfiguration");
-    not_both(&cluster.at("etcd"), ["local", "external"], found);
-    let (dns, etcd) = (
-        cluster.at("dns.imageTag"),
-        cluster.at("etcd.local.imageTag"),
-    );
-    for tag in [&dns, &etcd] {
-        if tag.text().is_some_and(|text| {
-            !text
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        }) {
-            found.push(tag.objection(format!("{} is not the tag of an image", tag.value.brief())));
-        }
-    }
-    if dns.text().is_some_and(|text| !is_loose_version(text)) {
-        found.push(dns.objection(format!(
-            "the tag of CoreDNS must be a version, but is {}",
-            dns.value.brief()
-        )));
-    }
-    let [init, join] = ["initConfiguration", "joinConfiguration"].map(|it| {
-        config
-            .at(it)
-            .at("timeouts.controlPlaneComponentHealthCheckSeconds")
-    });
-    if init.value != join.value && init.value.as_str().or(join.value.as_str()).is_none() {
-        let message = "`controlPlaneComponentHealthCheckSeconds` must be the same for `initConfiguration` and `joinConfiguration`";
-        found.push(if join.is_set() { join } else { init }.objection(message));
-    }
-    let surge = spec.at("rollout.strategy.rollingUpdate.maxSurge");
-    if surge
-        .number()
-        .or(surge.text().and_then(|text| text.parse().ok()))
-        .is_some_and(|count| count != 0.0 && count != 1.0)
-    {
-        found.push(surge.objection("`maxSurge` of the control plane must be 0 or 1"));
-    }
-    let [validity, authority] = [
-        "certificateValidityPeriodDays",
-        "caCertificateValidityPeriodDays",
-    ]
-    .map(|it| cluster.at(it));
-    if validity
-        .number()
-        .is_some_and(|days| days > authority.number().unwrap_or(3650.0))
-    {
-        found.push(
-            validity.objection("certificates cannot be valid for longer than their authority"),
-        );
-    }
-    // The minimum of seven days is in the schema of v1beta2 alone, so it does not hold for v1beta1.
-    let expiry = spec.at("rollout.before.certificatesExpiryDays");
-    if expiry
-        .number()
-        .zip(validity.number())
-        .is_some_and(|(days, valid)| days >= valid)
-    {
-        found.push(expiry.objection(
-            "`certificatesExpiryDays` must be less than `certificateValidityPeriodDays`",
-        ));
-    }
-    let naming = spec.at("machineNaming.template");
-    found.extend(
-        naming
-            .text()
-            .and_then(naming_fault)
-            .map(|cause| naming.objection(format!("this naming template {cause}"))),
-    );
+fn check_control_plane(spec: &Field, config: &Field, errors: &mut Vec<Objection>) {
+    let cluster_config = config.at("clusterConfiguration");
+
+    check_metadata(&spec.at("machineTemplate.metadata"), errors);
+    check_taints(&spec.at("machineTemplate.spec.taints"), errors);
+    check_exclusive(&cluster_config.at("etcd"), "local", "external", errors);
+    check_image_tags(&cluster_config, errors);
+    check_health_timeouts(config, errors);
+    check_max_surge(&spec.at("rollout.strategy.rollingUpdate.maxSurge"), errors);
+    check_certificate_periods(spec, &cluster_config, errors);
+    check_naming_template(&spec.at("machineNaming.template"), errors);
 }
 
-/// Up to three numbers, of which only the third may have more behind it.
+fn check_image_tags(cluster_config: &Field, errors: &mut Vec<Objection>) {
+    let dns_tag = cluster_config.at("dns.imageTag");
+    check_image_tag(&dns_tag, errors);
+    check_image_tag(&cluster_config.at("etcd.local.imageTag"), errors);
+
+    if dns_tag.text().is_some_and(|text| !is_loose_version(text)) {
+        let tag = dns_tag.value.brief();
+        let message = format!("the tag of CoreDNS must be a version, but is {tag}");
+        errors.push(dns_tag.objection(message));
+    }
+}
+
+fn check_image_tag(tag: &Field, errors: &mut Vec<Objection>) {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    if tag.text().is_some_and(|text| !text.chars().all(is_allowed)) {
+        errors.push(tag.objection(format!("{} is not the tag of an image", tag.value.brief())));
+    }
+}
+
+/// Whether a tag is up to three numbers, of which only the third may have a suffix.
 fn is_loose_version(tag: &str) -> bool {
-    let parts: Vec<&str> = tag
-        .strip_prefix('v')
-        .unwrap_or(tag)
-        .splitn(3, '.')
-        .collect();
-    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    parts.iter().enumerate().all(|(position, part)| {
-        is_number(if position == 2 {
-            part.split(['-', '_']).next().unwrap_or(part)
-        } else {
-            part
-        })
-    })
+    let mut parts = tag.strip_prefix('v').unwrap_or(tag).splitn(3, '.');
+    let major = parts.next().unwrap_or_default();
+    let minor = parts.next().unwrap_or_default();
+    let patch_and_suffix = parts.next().unwrap_or_default();
+    let patch = patch_and_suffix
+        .split(['-', '_'])
+        .next()
+        .unwrap_or_default();
+
+    let has_only_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    has_only_digits(major) && has_only_digits(minor) && has_only_digits(patch)
 }
 
-fn naming_fault(text: &str) -> Option<String> {
-    if !text.contains("{{ .random }}") {
-        return Some("must hold `{{ .random }}`".to_owned());
+fn check_health_timeouts(config: &Field, errors: &mut Vec<Objection>) {
+    let init = config.at("initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds");
+    let join = config.at("joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds");
+
+    // A string is a placeholder, or an error that the schema reports.
+    let has_string = init.value.as_str().is_some() || join.value.as_str().is_some();
+    if init.value == join.value || has_string {
+        return;
     }
-    let named = |name: &str| Value::map([("name", name.into())]);
-    let data = Value::map([
-        ("cluster", named("a")),
-        ("kubeadmControlPlane", named("b")),
+
+    let field = if join.is_set() { join } else { init };
+    errors.push(field.objection(
+        "`controlPlaneComponentHealthCheckSeconds` must be the same for `initConfiguration` and \
+         `joinConfiguration`",
+    ));
+}
+
+fn check_max_surge(surge: &Field, errors: &mut Vec<Objection>) {
+    let count = surge.number().or_else(|| surge.text()?.parse().ok());
+    if count.is_some_and(|count| count != 0.0 && count != 1.0) {
+        errors.push(surge.objection("`maxSurge` of the control plane must be 0 or 1"));
+    }
+}
+
+fn check_certificate_periods(spec: &Field, cluster_config: &Field, errors: &mut Vec<Objection>) {
+    let validity = cluster_config.at("certificateValidityPeriodDays");
+    let Some(valid_days) = validity.number() else {
+        return;
+    };
+
+    let ca_validity = cluster_config.at("caCertificateValidityPeriodDays");
+    if valid_days > ca_validity.number().unwrap_or(DEFAULT_CA_VALIDITY_DAYS) {
+        let message = "certificates cannot be valid for longer than their authority";
+        errors.push(validity.objection(message));
+    }
+
+    // The minimum of seven days is only in the schema of v1beta2, so v1beta1 does not have it.
+    let expiry = spec.at("rollout.before.certificatesExpiryDays");
+    if expiry.number().is_some_and(|days| days >= valid_days) {
+        let message = "`certificatesExpiryDays` must be less than `certificateValidityPeriodDays`";
+        errors.push(expiry.objection(message));
+    }
+}
+
+/// Renders the template for the names of Machines with sample data, and checks the result.
+fn check_naming_template(naming: &Field, errors: &mut Vec<Objection>) {
+    let Some(text) = naming.text() else {
+        return;
+    };
+    if !text.contains("{{ .random }}") {
+        errors.push(naming.objection("this naming template must hold `{{ .random }}`"));
+        return;
+    }
+
+    let sample_data = Value::map([
+        ("cluster", Value::map([("name", "a".into())])),
+        ("kubeadmControlPlane", Value::map([("name", "b".into())])),
         ("random", "xxxxx".into()),
     ]);
-    let options = gotemplate::Options {
-        without_sprig: true,
-        ..Default::default()
+    let rendered = parse_naming_template(text).and_then(|template| template.execute(&sample_data));
+    let message = match rendered {
+        Ok(output) if is_subdomain(&output.text) => return,
+        Ok(output) => format!(
+            "this naming template gives `{}`, which is not a valid name",
+            output.text
+        ),
+        Err(error) => format!("this naming template fails: {}", error.message),
     };
-    match gotemplate::parse(text, &options).and_then(|template| template.execute(&data)) {
-        Ok(output) => (!is_subdomain(&output.text))
-            .then(|| format!("gives `{}`, which is not a valid name", output.text)),
-        Err(error) => Some(format!("fails: {}", error.message)),
-    }
+    errors.push(naming.objection(message));
 }

@@ -1,58 +1,105 @@
-//! Finds what is sure to stop Jinja's parser. It is no parser itself, so it lets some faults through.
+//! Finds text that Jinja is certain to reject, such as a Go template in a file's content.
+//!
+//! This is not a Jinja parser, so it misses some errors.
 
 use crate::value::placeholder;
 
-/// Keeps its state from text to text, because they all become one document.
-#[derive(Default)]
-pub struct Scanner {
-    is_raw: bool,
+/// How much of an invalid tag a message shows.
+const MAX_EXCERPT_BYTES: usize = 40;
+
+/// The three kinds of Jinja tag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TagKind {
+    Statement,
+    Expression,
+    Comment,
 }
 
-impl Scanner {
-    /// The start of the first action that cannot be parsed.
-    pub fn fault<'a>(&mut self, mut text: &'a str) -> Option<&'a str> {
-        if placeholder::is_sealed(text) {
-            return None;
+impl TagKind {
+    fn closing_delimiter(self) -> &'static str {
+        match self {
+            TagKind::Statement => "%}",
+            TagKind::Expression => "}}",
+            TagKind::Comment => "#}",
         }
-        while let Some(start) = text.find('{') {
-            let rest = &text[start..];
-            text = &rest[1..];
-            let close = match rest.as_bytes().get(1) {
-                Some(b'%') => "%}",
-                Some(b'{') if !self.is_raw => "}}",
-                Some(b'#') if !self.is_raw => "#}",
-                _ => continue,
-            };
-            let Some(length) = rest[2..].find(close) else {
-                return (!self.is_raw).then(|| shortened(rest));
-            };
-            let (code, whole) = (
-                rest[2..2 + length].trim_matches(['-', '+']).trim(),
-                &rest[..length + 4],
-            );
-            if close == "%}" && matches!(code, "raw" | "endraw") {
-                self.is_raw = code == "raw";
-            } else if close == "}}" && !placeholder::occurs_in(code) && !may_be_expression(code) {
-                return Some(shortened(whole));
-            }
-            text = &rest[whole.len()..];
-        }
-        None
     }
 }
 
-/// Go's actions start with a dot or a dollar, or put a space between a function and its arguments.
-fn may_be_expression(code: &str) -> bool {
-    let mut words = code.split_whitespace();
-    let (Some(first), second) = (words.next(), words.next()) else {
-        return false;
-    };
-    let is_name = first.chars().all(char::is_alphanumeric) && first != "not";
-    let is_call = is_name && second.is_some_and(|word| word.starts_with(['$', '"']) || word == ".");
-    !is_call && !first.starts_with(['.', '$', '/'])
+/// Scans the texts of one configuration in order. They all become one cloud-init document, so a
+/// `{% raw %}` in one text still applies in the next.
+#[derive(Default)]
+pub struct Scanner {
+    in_raw_block: bool,
 }
 
-fn shortened(text: &str) -> &str {
+impl Scanner {
+    /// Returns the beginning of the first tag in `text` that Jinja cannot parse.
+    pub fn first_invalid_tag<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        if placeholder::is_sealed(text) {
+            return None;
+        }
+
+        let mut rest = text;
+        while let Some(brace) = rest.find('{') {
+            let from_brace = &rest[brace..];
+            let Some(kind) = self.tag_at_start(from_brace) else {
+                rest = &from_brace[1..];
+                continue;
+            };
+
+            // Every opening delimiter has two bytes.
+            let Some((code, after)) = from_brace[2..].split_once(kind.closing_delimiter()) else {
+                return if self.in_raw_block {
+                    None
+                } else {
+                    Some(excerpt(from_brace))
+                };
+            };
+            // `-` and `+` next to a delimiter control whitespace.
+            let code = code.trim_matches(['-', '+']).trim();
+
+            if kind == TagKind::Statement && matches!(code, "raw" | "endraw") {
+                self.in_raw_block = code == "raw";
+            } else if kind == TagKind::Expression && is_invalid_expression(code) {
+                let tag = &from_brace[..from_brace.len() - after.len()];
+                return Some(excerpt(tag));
+            }
+            rest = after;
+        }
+        None
+    }
+
+    fn tag_at_start(&self, text: &str) -> Option<TagKind> {
+        match text.get(..2)? {
+            "{%" => Some(TagKind::Statement),
+            "{{" if !self.in_raw_block => Some(TagKind::Expression),
+            "{#" if !self.in_raw_block => Some(TagKind::Comment),
+            _ => None,
+        }
+    }
+}
+
+/// Whether the code between `{{` and `}}` is empty, or is a Go template action.
+///
+/// Go's actions start with a dot, a dollar sign or a comment, or have a space between a function
+/// and its arguments.
+fn is_invalid_expression(code: &str) -> bool {
+    if placeholder::occurs_in(code) {
+        return false;
+    }
+
+    let mut words = code.split_whitespace();
+    let Some(first) = words.next() else {
+        return true;
+    };
+    let is_function_name = first.chars().all(char::is_alphanumeric) && first != "not";
+    let is_go_argument = |word: &str| word.starts_with(['$', '"']) || word == ".";
+
+    first.starts_with(['.', '$', '/'])
+        || (is_function_name && words.next().is_some_and(is_go_argument))
+}
+
+fn excerpt(text: &str) -> &str {
     let line = text.lines().next().unwrap_or(text);
-    &line[..line.floor_char_boundary(40)]
+    &line[..line.floor_char_boundary(MAX_EXCERPT_BYTES)]
 }

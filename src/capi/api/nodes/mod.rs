@@ -1,4 +1,4 @@
-//! What Cluster API admits in a kubeadm configuration, and a node then stops on.
+//! Finds kubeadm configuration that Cluster API admits, but that keeps a node from starting.
 
 pub mod flags;
 mod jinja;
@@ -6,128 +6,169 @@ mod jinja;
 use super::{Field, Objection, kubeadm};
 use crate::value::{Text, Value};
 
+/// The reason why a node would not start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hazard {
+    /// A program is given a flag that it does not have.
     Flag { program: &'static str, name: Text },
+    /// The kubelet is given a node label that it may not set.
     Label,
+    /// cloud-init cannot parse a file or a command as Jinja.
     Jinja,
 }
 
-/// Each with the list of its flags.
-const PROGRAMS: [(&str, &str); 5] = [
-    (
-        "kubelet",
-        "joinConfiguration.nodeRegistration.kubeletExtraArgs",
-    ),
-    (
-        "kubelet",
-        "initConfiguration.nodeRegistration.kubeletExtraArgs",
-    ),
-    ("kube-apiserver", "clusterConfiguration.apiServer.extraArgs"),
-    (
-        "kube-controller-manager",
-        "clusterConfiguration.controllerManager.extraArgs",
-    ),
-    ("kube-scheduler", "clusterConfiguration.scheduler.extraArgs"),
+/// A list of flags in a `KubeadmConfigSpec`, and the program that receives them.
+struct FlagList {
+    program: &'static str,
+    path: &'static str,
+}
+
+const JOINING_KUBELET: FlagList = FlagList {
+    program: "kubelet",
+    path: "joinConfiguration.nodeRegistration.kubeletExtraArgs",
+};
+
+/// A worker neither initializes a cluster nor runs the components of the control plane.
+const WORKER_FLAG_LISTS: &[FlagList] = &[JOINING_KUBELET];
+
+const CONTROL_PLANE_FLAG_LISTS: &[FlagList] = &[
+    JOINING_KUBELET,
+    FlagList {
+        program: "kubelet",
+        path: "initConfiguration.nodeRegistration.kubeletExtraArgs",
+    },
+    FlagList {
+        program: "kube-apiserver",
+        path: "clusterConfiguration.apiServer.extraArgs",
+    },
+    FlagList {
+        program: "kube-controller-manager",
+        path: "clusterConfiguration.controllerManager.extraArgs",
+    },
+    FlagList {
+        program: "kube-scheduler",
+        path: "clusterConfiguration.scheduler.extraArgs",
+    },
 ];
 
-/// Those of a template with the fields of v1beta2. Flags are judged only for a `minor` version of Kubernetes.
+/// The labels of Kubernetes itself that a kubelet may set on its node.
+const KUBELET_LABELS: [&str; 10] = [
+    "kubernetes.io/hostname",
+    "kubernetes.io/os",
+    "kubernetes.io/arch",
+    "beta.kubernetes.io/os",
+    "beta.kubernetes.io/arch",
+    "beta.kubernetes.io/instance-type",
+    "topology.kubernetes.io/zone",
+    "topology.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
+    "failure-domain.beta.kubernetes.io/region",
+];
+
+/// Returns the problems of a kubeadm template in its v1beta2 form.
+///
+/// Flags are checked only if the `minor` version of Kubernetes is known.
 pub fn hazards(kind: &str, template: &Value, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
+    let flag_lists = if kubeadm::is_control_plane(kind) {
+        CONTROL_PLANE_FLAG_LISTS
+    } else {
+        WORKER_FLAG_LISTS
+    };
+
     Field::judge(template, |root| {
-        of_config(kind, &root.under(kubeadm::config_of(kind)), minor)
+        let config = root.under(kubeadm::config_of(kind));
+        let mut problems = Vec::new();
+        for list in flag_lists {
+            for flag in config.at(list.path).items() {
+                check_flag(list.program, &flag, minor, &mut problems);
+            }
+        }
+        check_jinja(&config, &mut problems);
+        problems
     })
 }
 
-fn of_config(kind: &str, config: &Field, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
-    // A worker neither initialises a cluster nor runs its components.
-    let programs = if kubeadm::is_control_plane(kind) {
-        &PROGRAMS[..]
-    } else {
-        &PROGRAMS[..1]
+fn check_flag(
+    program: &'static str,
+    flag: &Field,
+    minor: Option<u64>,
+    problems: &mut Vec<(Hazard, Objection)>,
+) {
+    let name_field = flag.at("name");
+    let Some(name) = name_field.text() else {
+        return;
     };
-    let mut found = Vec::new();
-    for (program, flag) in programs.iter().flat_map(|(program, list)| {
-        config
-            .at(list)
-            .items()
-            .into_iter()
-            .map(move |it| (*program, it))
-    }) {
-        let name = flag.at("name");
-        if let Some((text, minor)) = name.text().zip(minor)
-            && let Some(message) = flags::fault(program, text, minor)
-        {
-            found.push((
-                Hazard::Flag {
-                    program,
-                    name: text.into(),
-                },
-                name.objection(message),
-            ));
-        }
-        if program == "kubelet" && name.value.as_str() == Some("node-labels") {
-            let value = flag.at("value");
-            let mut keys = value
-                .value
-                .as_str()
-                .unwrap_or_default()
-                .split(',')
-                .filter_map(|it| Some(it.split_once('=')?.0.trim()));
-            if let Some(key) = keys.find(|key| is_reserved_label(key)) {
-                found.push((
-                    Hazard::Label,
-                    value.objection(format!(
-                        "the kubelet exits when it is given the node label `{key}`"
-                    )),
-                ));
-            }
-        }
-    }
-    if config
-        .at("format")
-        .value
-        .as_str()
-        .is_none_or(|format| format == "cloud-config")
+
+    if let Some(minor) = minor
+        && let Some(message) = flags::unknown_flag_message(program, name, minor)
     {
-        let files = config
-            .at("files")
-            .items()
-            .into_iter()
-            .filter(|file| !file.at("encoding").is_set() && !file.at("contentFormat").is_set());
-        let commands = ["bootCommands", "preKubeadmCommands", "postKubeadmCommands"]
-            .map(|list| config.at(list).items());
-        let mut scanner = jinja::Scanner::default();
-        for text in files
-            .map(|file| file.at("content"))
-            .chain(commands.into_iter().flatten())
-        {
-            if let Some(part) = text.value.as_str().and_then(|text| scanner.fault(text)) {
-                let message =
-                    format!("cloud-init reads this text as Jinja, which cannot parse `{part}`");
-                found.push((Hazard::Jinja, text.objection(message)));
-            }
+        let name = name.into();
+        problems.push((
+            Hazard::Flag { program, name },
+            name_field.objection(message),
+        ));
+    }
+
+    if program == "kubelet" && name == "node-labels" {
+        let labels = flag.at("value");
+        if let Some(key) = labels.value.as_str().and_then(first_reserved_label) {
+            let message = format!("the kubelet exits when it is given the node label `{key}`");
+            problems.push((Hazard::Label, labels.objection(message)));
         }
     }
-    found
 }
 
-/// Of the labels of Kubernetes itself, a kubelet may give its node only a few.
+/// Returns the first key in a list such as `a=1,b=2` that a kubelet may not set.
+fn first_reserved_label(labels: &str) -> Option<&str> {
+    labels
+        .split(',')
+        .filter_map(|label| label.split_once('='))
+        .map(|(key, _value)| key.trim())
+        .find(|key| is_reserved_label(key))
+}
+
 fn is_reserved_label(key: &str) -> bool {
-    const ALLOWED: [&str; 10] = [
-        "kubernetes.io/hostname",
-        "kubernetes.io/os",
-        "kubernetes.io/arch",
-        "beta.kubernetes.io/os",
-        "beta.kubernetes.io/arch",
-        "beta.kubernetes.io/instance-type",
-        "topology.kubernetes.io/zone",
-        "topology.kubernetes.io/region",
-        "failure-domain.beta.kubernetes.io/zone",
-        "failure-domain.beta.kubernetes.io/region",
-    ];
-    let prefix = format!(".{}", key.split_once('/').map_or("", |(prefix, _)| prefix));
-    let is_under = |domains: [&str; 2]| domains.iter().any(|domain| prefix.ends_with(domain));
-    is_under([".kubernetes.io", ".k8s.io"])
-        && !is_under([".node.kubernetes.io", ".kubelet.kubernetes.io"])
-        && !ALLOWED.contains(&key)
+    let Some((prefix, _name)) = key.split_once('/') else {
+        return false;
+    };
+    let is_in = |domain: &str| match prefix.strip_suffix(domain) {
+        Some(subdomain) => subdomain.is_empty() || subdomain.ends_with('.'),
+        None => false,
+    };
+
+    let belongs_to_kubernetes = is_in("kubernetes.io") || is_in("k8s.io");
+    let is_open_to_kubelet = is_in("node.kubernetes.io")
+        || is_in("kubelet.kubernetes.io")
+        || KUBELET_LABELS.contains(&key);
+    belongs_to_kubernetes && !is_open_to_kubelet
+}
+
+/// cloud-init renders its whole configuration as a Jinja template, files and commands included.
+fn check_jinja(config: &Field, problems: &mut Vec<(Hazard, Objection)>) {
+    let format = config.at("format").value.as_str();
+    if format.is_some_and(|format| format != "cloud-config") {
+        return;
+    }
+
+    let mut texts = Vec::new();
+    for file in config.at("files").items() {
+        // With either field, Jinja does not see the content as it is written here.
+        if !file.at("encoding").is_set() && !file.at("contentFormat").is_set() {
+            texts.push(file.at("content"));
+        }
+    }
+    for list in ["bootCommands", "preKubeadmCommands", "postKubeadmCommands"] {
+        texts.extend(config.at(list).items());
+    }
+
+    let mut scanner = jinja::Scanner::default();
+    for field in texts {
+        if let Some(text) = field.value.as_str()
+            && let Some(tag) = scanner.first_invalid_tag(text)
+        {
+            let message =
+                format!("cloud-init reads this text as Jinja, which cannot parse `{tag}`");
+            problems.push((Hazard::Jinja, field.objection(message)));
+        }
+    }
 }

@@ -1,23 +1,28 @@
-//! The fields of Cluster API's own kinds, as their CRDs have them. Each table is read when it is first needed.
+//! Built-in schemas for Cluster API's own kinds, so that their CRDs need not be among the inputs.
+//!
+//! The `.table` files list the fields of the CRDs, in the notation of `schema::notation`. Each
+//! schema is built when it is first needed.
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::{Crd, Edition, Release, Version};
+use super::crd::{Crd, CrdSchema};
+use super::release::{Release, Version};
 use crate::schema::Validator;
 use crate::schema::notation::Tables;
 use crate::value::{Path, Value};
 
-const TEXTS: [&str; 3] = [
+const TABLE_FILES: [&str; 3] = [
     include_str!("common.table"),
     include_str!("topology.table"),
     include_str!("kubeadm.table"),
 ];
-static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&TEXTS));
 
-/// The kinds that have a table, each with its group.
+static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&TABLE_FILES));
+
+/// The kinds that have a table, each with its API group.
 pub const KINDS: [(&str, &str); 6] = [
     ("Cluster", "cluster.x-k8s.io"),
     ("ClusterClass", "cluster.x-k8s.io"),
@@ -30,65 +35,79 @@ pub const KINDS: [(&str, &str); 6] = [
     ),
 ];
 
-/// The table of a kind in the release named, or else in the newest, which has every field of the others.
+/// Returns the built-in CRD of a kind.
+///
+/// Without a `release` it is the CRD of the newest one, which has every field of the others.
 pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
-    Crd::of(vec![
-        edition(api_version, kind, release.unwrap_or(Release::NEWEST))?.clone(),
-    ])
+    let schema = find_schema(api_version, kind, release.unwrap_or(Release::NEWEST))?;
+    Crd::new(vec![schema.clone()])
 }
 
-/// The fields of an object that the newest release has and the oldest lacks.
+/// Returns the fields of an object that the newest release has and the oldest lacks.
 pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
-    static NEWER: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        let marked = TEXTS.iter().flat_map(|table| table.split("@v1.").skip(1));
-        marked
-            .filter_map(|rest| rest.split_whitespace().nth(1))
-            .collect()
-    });
-    // It runs for each Cluster, and hardly any object has such a name at all.
-    if !object.any(&|value| {
-        value
-            .as_map()
-            .is_some_and(|map| NEWER.iter().any(|name| map.contains(name)))
-    }) {
+    // This runs for each Cluster, and hardly any object uses one of the names at all.
+    if !object.any(&has_newer_field_name) {
         return Vec::new();
     }
-    let [Some(newest), .., Some(oldest)] =
-        Release::ALL.map(|release| edition(api_version, kind, release))
-    else {
+
+    let schemas = Release::ALL.map(|release| find_schema(api_version, kind, release));
+    let [Some(newest), .., Some(oldest)] = schemas else {
         return Vec::new();
     };
-    let mut unknown = oldest.schema.prune(&mut object.clone());
-    unknown.retain(|path| newest.schema.resolve(path).is_ok());
-    unknown
+    let mut unknown_to_oldest = oldest.schema.prune(&mut object.clone());
+    unknown_to_oldest.retain(|path| newest.schema.resolve(path).is_ok());
+    unknown_to_oldest
 }
 
-fn edition(api_version: &str, kind: &str, release: Release) -> Option<&'static Arc<Edition>> {
-    type ByRelease = [OnceLock<Arc<Edition>>; Release::ALL.len()];
-    static READ: [[ByRelease; 2]; KINDS.len()] =
-        [const { [const { [const { OnceLock::new() }; _] }; _] }; _];
+/// Whether a value is an object with a key that the tables mark with a release, as in `@v1.14 key`.
+fn has_newer_field_name(value: &Value) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        TABLE_FILES
+            .iter()
+            .flat_map(|table| table.split("@v1.").skip(1))
+            .filter_map(|after_mark| after_mark.split_whitespace().nth(1))
+            .collect()
+    });
 
-    let (group, version) = api_version.split_once('/')?;
-    let (position, version) = (
-        KINDS.iter().position(|known| *known == (kind, group))?,
-        Version::named(version)?,
-    );
-    let slot = &READ[position][version as usize][release as usize];
-    Some(slot.get_or_init(|| Arc::new(read(KINDS[position].0, version, release))))
+    match value.as_map() {
+        Some(map) => NAMES.iter().any(|name| map.contains(name)),
+        None => false,
+    }
 }
 
-/// The table of the `metadata` of any object, which a CRD leaves out.
+/// Returns the validator for the `metadata` of any object, which a CRD does not describe.
 pub fn metadata() -> &'static Validator {
     static METADATA: LazyLock<Validator> =
         LazyLock::new(|| Validator::new(TABLES.schema("ObjectMeta")));
     &METADATA
 }
 
-fn read(kind: &'static str, version: Version, release: Release) -> Edition {
-    let holds = |mark: &str| match Version::named(mark) {
-        Some(marked) => Some(marked == version),
-        None if mark == "+" => Some(version == Version::V1beta2),
-        None => Some(release >= mark.parse().ok()?),
+fn find_schema(api_version: &str, kind: &str, release: Release) -> Option<&'static Arc<CrdSchema>> {
+    type ByRelease = [OnceLock<Arc<CrdSchema>>; Release::ALL.len()];
+    type ByVersion = [ByRelease; 2];
+    static BY_KIND: [ByVersion; KINDS.len()] =
+        [const { [const { [const { OnceLock::new() }; _] }; _] }; _];
+
+    let (group, version) = api_version.split_once('/')?;
+    let version = Version::named(version)?;
+    let position = KINDS.iter().position(|known| *known == (kind, group))?;
+    let (kind, _group) = KINDS[position];
+
+    let slot = &BY_KIND[position][version as usize][release as usize];
+    Some(slot.get_or_init(|| Arc::new(build_schema(kind, version, release))))
+}
+
+fn build_schema(kind: &'static str, version: Version, release: Release) -> CrdSchema {
+    // A mark limits a part of a table to one API version, or to a release and those after it.
+    let mark_applies = |mark: &str| {
+        if let Some(marked_version) = Version::named(mark) {
+            return Some(marked_version == version);
+        }
+        if mark == "+" {
+            return Some(version == Version::V1beta2);
+        }
+        let first_release: Release = mark.parse().ok()?;
+        Some(release >= first_release)
     };
-    Edition::new(TABLES.schema_with(kind, &holds))
+    CrdSchema::new(TABLES.schema_with(kind, &mark_applies))
 }

@@ -1,30 +1,37 @@
-//! A part of a template, written out so that it stands alone: every name and dot is replaced by what it stands for.
-//! The evaluator can then run it on any data, which is how guards are decided whichever functions they use.
+//! A part of a template, rewritten so that it can be run on its own.
+//!
+//! Every variable and every dot is replaced by what it stands for. The evaluator can then run the
+//! code on any data, which is how a guard is decided whichever functions it uses.
 
 use std::sync::OnceLock;
 
 use crate::lang::Condition;
-use crate::lang::gotemplate::{Options, Template, parse};
+use crate::lang::gotemplate::{NoteKind, Options, Template, parse};
 use crate::value::{Path, Step, Value, placeholder};
 
-/// Names that build on one another would double the code at each step.
-const LONGEST_CODE: usize = 2000;
+/// Variables that build on each other would double the length of the code at each step.
+const MAX_CODE_BYTES: usize = 2000;
 
+/// One self-contained operand of a Go template.
+///
+/// The constructors return `None` for what cannot be written as a formula. They also accept `None`
+/// and pass it on, so that calls can be nested.
 #[derive(Clone, Debug)]
 pub struct Formula {
-    /// One operand, in which `$` is the root of the data.
+    /// The operand, in which `$` is the root of the data.
     code: String,
     pub inputs: Vec<Input>,
-    /// The literals in it, which hint at the values that turn it.
+    /// The literals in the code. They are good guesses for inputs that change the result.
     pub constants: Vec<Value>,
+    /// A template that tests the operand. It is parsed on first use.
     test: OnceLock<Option<Template>>,
 }
 
-/// A part of the data that the result depends on.
+/// A part of the data that the result of a formula depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub path: Path,
-    /// Otherwise it is only tested or compared.
+    /// Whether all of its content matters. Otherwise it is only tested or compared.
     pub is_whole: bool,
 }
 
@@ -47,7 +54,7 @@ impl Formula {
     pub fn constant(value: &Value) -> Option<Formula> {
         let code = match value {
             Value::Str(text) if placeholder::occurs_in(text) => return None,
-            // Go tells `1.0` from `1`.
+            // Go distinguishes `1.0` from `1`, and only the debug format keeps the decimal point.
             Value::Float(number) => format!("{number:?}"),
             _ => value.to_string(),
         };
@@ -57,26 +64,28 @@ impl Formula {
         })
     }
 
-    /// It has no inputs until something is made of it.
-    pub fn of_path(path: &Path) -> Option<Formula> {
-        path.iter()
-            .try_fold(Formula::new("$".to_owned()), |formula, step| {
-                formula.field(step)
-            })
+    /// Creates a formula for a path of the data. The path is not yet one of its `inputs`, because
+    /// how much of the value matters depends on what is done with it.
+    pub fn of_path(path: &[Step]) -> Option<Formula> {
+        let mut formula = Formula::new("$".to_owned());
+        for step in path {
+            formula = formula.field(step)?;
+        }
+        Some(formula)
     }
 
+    /// Creates a formula for a field of this formula's value.
     pub fn field(&self, step: &Step) -> Option<Formula> {
         let key = step.key()?;
-        let is_name = key.starts_with(char::is_alphabetic)
-            && key.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if is_name {
+        if is_identifier(key) {
             return Some(Formula {
-                code: format!("{}.{key}", self.code),
-                test: OnceLock::new(),
-                ..self.clone()
+                inputs: self.inputs.clone(),
+                constants: self.constants.clone(),
+                ..Formula::new(format!("{}.{key}", self.code))
             });
         }
-        let map = Formula::call("default", [Formula::call("dict", []), Some(self.clone())]);
+
+        let map = or_empty_dict(Some(self.clone()));
         Formula::call("index", [map, Formula::constant(&key.into())])
     }
 
@@ -84,19 +93,23 @@ impl Formula {
         function: &str,
         arguments: impl IntoIterator<Item = Option<Formula>>,
     ) -> Option<Formula> {
-        let mut result = Formula::new(format!("({function}"));
+        let mut call = Formula::new(format!("({function}"));
         for argument in arguments {
-            let argument =
-                argument.filter(|it| result.code.len() + it.code.len() < LONGEST_CODE)?;
-            result.code.extend([" ", &argument.code]);
-            result.constants.extend(argument.constants);
-            result = result.reading(argument.inputs);
+            let argument = argument?;
+            if call.code.len() + argument.code.len() >= MAX_CODE_BYTES {
+                return None;
+            }
+            call.code.push(' ');
+            call.code.push_str(&argument.code);
+            call.constants.extend(argument.constants);
+            call = call.with_inputs(argument.inputs);
         }
-        result.code.push(')');
-        Some(result)
+        call.code.push(')');
+        Some(call)
     }
 
-    pub fn reading(mut self, inputs: impl IntoIterator<Item = Input>) -> Formula {
+    /// Adds the inputs that the formula does not have yet.
+    pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = Input>) -> Formula {
         for input in inputs {
             if !self.inputs.contains(&input) {
                 self.inputs.push(input);
@@ -105,40 +118,25 @@ impl Formula {
         self
     }
 
-    /// A boolean that says whether a condition holds.
+    /// Creates a formula that is a boolean, and is true when `condition` holds.
     pub fn of_condition(condition: &Condition) -> Option<Formula> {
-        let tested = |path: &Path| {
-            [Input {
-                path: path.clone(),
-                is_whole: false,
-            }]
-        };
-        let boolean = |formula| Formula::call("not", [Formula::call("not", [formula])]);
         match condition {
             Condition::Constant(holds) => Formula::constant(&Value::Bool(*holds)),
-            Condition::Truthy(path) => Some(boolean(Formula::of_path(path))?.reading(tested(path))),
+            Condition::Truthy(path) => testing(path, to_boolean(Formula::of_path(path))),
             Condition::Present(path) => {
-                let (last, parents) = path.split_last()?;
-                let map = Formula::call(
-                    "default",
-                    [
-                        Formula::call("dict", []),
-                        Formula::of_path(&Path(parents.into())),
-                    ],
-                );
-                Some(
-                    Formula::call("hasKey", [map, Formula::constant(&last.key()?.into())])?
-                        .reading(tested(path)),
-                )
+                let (last, parent) = path.split_last()?;
+                let map = or_empty_dict(Formula::of_path(parent));
+                let key = Formula::constant(&last.key()?.into());
+                testing(path, Formula::call("hasKey", [map, key]))
             }
-            Condition::Equals(path, value) => Some(
-                Formula::call("eq", [Formula::of_path(path), Formula::constant(value)])?
-                    .reading(tested(path)),
-            ),
+            Condition::Equals(path, value) => {
+                let operands = [Formula::of_path(path), Formula::constant(value)];
+                testing(path, Formula::call("eq", operands))
+            }
             Condition::Not(inner) => Formula::call("not", [Formula::of_condition(inner)]),
             Condition::All(parts) => Formula::call("and", parts.iter().map(Formula::of_condition)),
             Condition::Any(parts) => Formula::call("or", parts.iter().map(Formula::of_condition)),
-            Condition::Computed(formula) => boolean(Some((**formula).clone())),
+            Condition::Computed(formula) => to_boolean(Some(Formula::clone(formula))),
             Condition::Opaque => None,
         }
     }
@@ -147,26 +145,55 @@ impl Formula {
         &self.code
     }
 
-    pub fn calls(&self, function: &str) -> bool {
+    /// Whether the code calls a function whose name starts with `prefix`.
+    pub fn calls(&self, prefix: &str) -> bool {
         self.code
-            .match_indices(function)
+            .match_indices(prefix)
             .any(|(start, _)| self.code[..start].ends_with('('))
     }
 
-    /// Whether it is true for this data. `None` when it fails, or has no fixed result.
+    /// Whether the formula is true for `data`. Returns `None` if it fails or has no fixed result.
     pub fn holds(&self, data: &Value) -> Option<bool> {
         let test = self.test.get_or_init(|| {
-            parse(
-                &format!("{{{{if {}}}}}1{{{{end}}}}", self.code),
-                &Options::default(),
-            )
-            .ok()
+            let text = ["{{if ", &self.code, "}}1{{end}}"].concat();
+            parse(&text, &Options::default()).ok()
         });
         let output = test.as_ref()?.execute(data).ok()?;
-        let is_random = output
+
+        // The evaluator substitutes a fixed value for the result of a random function.
+        if output
             .notes
             .iter()
-            .any(|note| matches!(note.kind, crate::lang::gotemplate::NoteKind::StandIn(_)));
-        (!is_random).then_some(!output.text.is_empty())
+            .any(|note| matches!(note.kind, NoteKind::StandIn(_)))
+        {
+            return None;
+        }
+        Some(!output.text.is_empty())
     }
+}
+
+/// Whether a key can be written as `.key` in a template.
+fn is_identifier(key: &str) -> bool {
+    key.starts_with(char::is_alphabetic)
+        && key
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_')
+}
+
+/// Makes a map safe to pass to `index` and `hasKey`, which can fail if it is absent.
+fn or_empty_dict(map: Option<Formula>) -> Option<Formula> {
+    Formula::call("default", [Formula::call("dict", []), map])
+}
+
+fn to_boolean(value: Option<Formula>) -> Option<Formula> {
+    Formula::call("not", [Formula::call("not", [value])])
+}
+
+/// Records that `test` tests or compares the value at `path`.
+fn testing(path: &Path, test: Option<Formula>) -> Option<Formula> {
+    let input = Input {
+        path: path.clone(),
+        is_whole: false,
+    };
+    Some(test?.with_inputs([input]))
 }

@@ -1,112 +1,53 @@
-//! What a template reads of its data, found without running it.
+//! Finds what a template reads from its data, without running it.
 //!
-//! The analysis never misses a read. A value that it cannot follow any further counts as read whole at that point,
-//! so nothing is lost by forgetting it.
+//! This is an abstract interpreter. It walks the syntax tree like the evaluator does, but takes
+//! every branch, and works on an `AbstractValue` in place of each real value. The result is a
+//! [`Flow`].
+//!
+//! The analysis never misses a read. A value that it cannot track any further counts as read
+//! completely at that point, so nothing is lost when it stops tracking the value.
+//!
+//! `walker` has the state of the analysis. Its methods follow the grammar, and are in `control`,
+//! `pipelines`, `calls` and `variables`.
 
+mod abstract_value;
 mod calls;
+mod control;
 mod formula;
-mod known;
-mod names;
+mod host;
+mod pipelines;
+mod results;
 #[cfg(test)]
 mod tests;
-mod walk;
-
-use rustc_hash::FxHashSet;
+mod variables;
+mod walker;
 
 pub use formula::{Formula, Input};
+pub use host::{Host, HostFunction};
+pub use results::{Argument, Demand, Flow, Need, Output, Piece};
 
-use super::{Template, Type};
-use crate::lang::{Condition, Guard, Read};
-use crate::text::Span;
-use crate::value::{Path, Text, Value};
+use super::Template;
+use abstract_value::AbstractValue;
+use walker::Walker;
 
-#[derive(Debug, Default)]
-pub struct Flow {
-    /// A read with an empty path, or one that starts with any key, may take in every variable.
-    pub reads: Vec<Read>,
-    pub demands: Vec<Demand>,
-    pub outputs: Vec<Output>,
-    /// The parts of the data that it may change.
-    pub written: Vec<Path>,
-    /// The steps that a value of the template's own making may answer, such as a `dict` that is a fallback.
-    pub own_steps: Vec<Span>,
-    /// The nodes outside `define`s that stand in a branch that is never taken.
-    pub unreached: FxHashSet<Span>,
-    /// Whether the template was too much work to follow. It then counts as reading everything.
-    pub is_cut_short: bool,
-}
-
-/// An operand, as far as its type is known.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Argument {
-    Data(Path),
-    /// An `Int` is an integer constant and a `Float` has a decimal point, which matters to Go.
-    Constant(Value),
-    Typed(Type),
-    Unknown,
-}
-
-/// A place where the template works only if an operand has the right type.
-#[derive(Clone, Debug)]
-pub struct Demand {
-    pub span: Span,
-    pub subject: Argument,
-    pub need: Need,
-    pub guards: Vec<Guard>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Need {
-    Parameter {
-        function: &'static str,
-        expected: Type,
-    },
-    Comparison {
-        function: &'static str,
-        other: Argument,
-        other_span: Span,
-    },
-    Iteration,
-    Length,
-}
-
-/// A piece that the template can write.
-#[derive(Clone, Debug)]
-pub struct Output {
-    pub piece: Piece,
-    pub guards: Vec<Guard>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Piece {
-    Text(Text),
-    /// `when_true` is all that it can be, leaving aside values that are empty or false.
-    Value {
-        when_true: Vec<Argument>,
-        truth: Condition,
-        /// Absent for a boolean, of which `truth` says all.
-        formula: Option<Formula>,
-    },
-}
-
-/// How to follow one of [`Options::extra_functions`](super::Options).
-#[derive(Clone, Copy, Debug)]
-pub enum HostFunction {
-    /// Takes from its first argument these keys, then its further arguments as keys, then those keys.
-    Selects(&'static [&'static str], &'static [&'static str]),
-    /// Gives the text of the `define` that its first argument names, run on its second.
-    Includes,
-    /// Uses its arguments whole, and has an answer for one that is absent.
-    Tolerates,
-}
-
-/// A function that it does not know uses its arguments whole.
-pub type Host = fn(name: &str) -> Option<HostFunction>;
-
+/// Analyzes a template that uses only Go's and sprig's functions.
 pub fn analyse(template: &Template) -> Flow {
-    analyse_hosted(template, |_| None)
+    analyse_hosted(template, |_name| None)
 }
 
+/// Analyzes a template that may also call the functions that `host` describes.
 pub fn analyse_hosted(template: &Template, host: Host) -> Flow {
-    walk::Walker::new(template, host).run()
+    let mut walker = Walker::new(template, host);
+    loop {
+        let untracked_before = walker.untracked_variables.len();
+        walker.walk_template(&template.root, AbstractValue::root());
+        if walker.is_exhausted() {
+            return Flow::too_complex();
+        }
+        if walker.untracked_variables.len() == untracked_before {
+            return walker.finish();
+        }
+        // The walk relied on a variable that it turned out to be unable to track.
+        walker = walker.restart();
+    }
 }

@@ -1,0 +1,133 @@
+//! The checks of the ClusterClass webhook (`internal/webhooks/clusterclass.go`).
+
+use super::group::{HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, groups};
+use crate::capi::api::names::{check_metadata, check_object, kubernetes_version};
+use crate::capi::api::{Field, Objection};
+use crate::value::placeholder;
+
+/// Where a template reference can be, relative to the `spec` or to a machine group.
+const TEMPLATE_REFERENCES: [&str; 4] = [
+    "templateRef",
+    "machineInfrastructure.templateRef",
+    "bootstrap.templateRef",
+    "infrastructure.templateRef",
+];
+
+/// Returns the errors that the webhook reports for a ClusterClass.
+pub fn of_class(class: Field) -> Vec<Objection> {
+    let mut errors = Vec::new();
+    let spec = class.at("spec");
+    let groups = groups(&spec);
+
+    check_object(&class, &mut errors);
+    for group in &groups {
+        check_group(group, &mut errors);
+    }
+
+    // Only the CRD of v1beta2 requires these fields, so the schema does not cover v1beta1.
+    for group in &groups {
+        check_template_references(group, &mut errors);
+    }
+    check_template_references(&spec, &mut errors);
+    check_required_templates(&spec, &mut errors);
+
+    let health_check = spec.at("controlPlane.healthCheck");
+    let has_machines = spec.at("controlPlane.machineInfrastructure").is_set();
+    if defines_health_check(health_check.value) && !has_machines {
+        errors.push(health_check.objection(HEALTH_CHECK_NEEDS_MACHINES));
+    }
+
+    check_kubernetes_versions(&spec.at("kubernetesVersions"), &mut errors);
+    for variable in spec.at("variables").items() {
+        check_metadata(&variable.at("deprecatedV1Beta1Metadata"), &mut errors);
+        check_schema_metadata(&variable.at("schema.openAPIV3Schema"), &mut errors);
+    }
+    errors
+}
+
+fn check_template_references(parent: &Field, errors: &mut Vec<Objection>) {
+    for path in TEMPLATE_REFERENCES {
+        let reference = parent.at(path);
+        if reference.value.as_map().is_none() {
+            continue;
+        }
+
+        let required_keys = ["apiVersion", "kind", "name"];
+        if let Some(key) = required_keys.iter().find(|key| !reference.at(key).is_set()) {
+            errors.push(reference.objection(format!("a template reference needs `{key}`")));
+        }
+    }
+}
+
+fn check_required_templates(spec: &Field, errors: &mut Vec<Objection>) {
+    for section in ["infrastructure", "controlPlane"] {
+        let has_template = spec.at(section).at("templateRef").is_set();
+        // A placeholder may stand for the missing part.
+        if !has_template && !placeholder::occurs_within(spec.value) {
+            errors.push(spec.objection(format!("a class needs a template under `{section}`")));
+        }
+    }
+}
+
+/// An entry of `kubernetesVersions` that is a valid version.
+struct ListedVersion<'a> {
+    text: &'a str,
+    numbers: [u64; 3],
+}
+
+impl ListedVersion<'_> {
+    fn minor(&self) -> u64 {
+        self.numbers[1]
+    }
+}
+
+/// Checks that the versions ascend and skip no minor version.
+fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<Objection>) {
+    let mut previous: Option<ListedVersion> = None;
+    for entry in versions.items() {
+        // After an entry that is unknown or invalid, there is nothing to compare with.
+        let earlier = previous.take();
+        let Some(text) = entry.text() else {
+            continue;
+        };
+        let Some(numbers) = kubernetes_version(text) else {
+            errors.push(entry.objection(not_a_version(text)));
+            continue;
+        };
+
+        let version = ListedVersion { text, numbers };
+        if let Some(earlier) = earlier {
+            let before = earlier.text;
+            if numbers < earlier.numbers || text == before {
+                errors.push(entry.objection(format!(
+                    "versions must be listed oldest first, each once, but `{text}` follows \
+                     `{before}`"
+                )));
+            } else if version.minor() > earlier.minor().saturating_add(1) {
+                errors.push(entry.objection(format!(
+                    "a minor version is left out between `{before}` and `{text}`"
+                )));
+            }
+        }
+        previous = Some(version);
+    }
+}
+
+/// Returns the message for a string that is not a Kubernetes version.
+pub fn not_a_version(text: &str) -> String {
+    format!("`{text}` is not a version such as `v1.34.0`")
+}
+
+/// Checks the `x-metadata` of a variable's schema, and of every schema inside it.
+fn check_schema_metadata(schema: &Field, errors: &mut Vec<Objection>) {
+    if !schema.is_set() {
+        return;
+    }
+
+    check_metadata(&schema.at("x-metadata"), errors);
+    for (_name, property) in schema.at("properties").entries() {
+        check_schema_metadata(&property, errors);
+    }
+    check_schema_metadata(&schema.at("items"), errors);
+    check_schema_metadata(&schema.at("additionalProperties"), errors);
+}

@@ -1,0 +1,231 @@
+//! Generates random classes and values, as fragments that `testing::completed` turns into inputs.
+
+use fastrand::Rng;
+
+/// The variables of every generated class.
+pub const VARIABLES: [&str; 5] = ["a", "b", "c", "d", "e"];
+
+/// YAML aliases for the selectors that `testing::completed` defines.
+const SELECTORS: [&str; 5] = [
+    "*infrastructure",
+    "*controlPlane",
+    "*workers",
+    "*gpu",
+    "*machines",
+];
+
+/// Booleans that depend only on the place. `B` stands for `builtin`.
+const PLACE_TESTS: [&str; 7] = [
+    r#"(not (empty B.controlPlane))"#,
+    r#"(hasKey B "machinePool")"#,
+    r#"(eq (B.machineDeployment.class | default "") "gpu")"#,
+    r#"(hasPrefix "g" (dig "machineDeployment" "class" "" B))"#,
+    r#"(has B.machineDeployment.class (list "general"))"#,
+    r#"(regexMatch "^s" (toString B.machinePool.class))"#,
+    r#"(ne (default (dict) B.machineDeployment).class "gpu")"#,
+];
+
+/// The ways in which authors print the variable `V` only where `TEST` holds. `<` and `>` stand for
+/// the delimiters of an action.
+const GUARDED_PRINTS: [&str; 8] = [
+    r#"<if TEST><.V><end>"#,
+    r#"<ternary .V "-" TEST>"#,
+    r#"<$on := false><if TEST><$on = true><end><if $on><.V><end>"#,
+    r#"<$v := .V | upper><with TEST><$v><else>-<end>"#,
+    r#"<$v := "-"><if TEST><$v = .V><end><$v>"#,
+    r#"<$role := "a"><if TEST><$role = "b"><end><if hasSuffix "b" $role><.V><end>"#,
+    r#"<if and (eq .V "a") TEST>a<end>"#,
+    r#"<template "V" (dict "root" $ "on" TEST)><define "V"><if .on><.root.V><end><end>"#,
+];
+
+const BLOCK_OPENERS: [&str; 6] = [
+    "if",
+    "with",
+    "range",
+    "with $x :=",
+    "range $x :=",
+    "range $_, $x :=",
+];
+
+/// The part of a template that a statement is in. The `define` must not call itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TemplatePart {
+    Main,
+    Define,
+}
+
+/// Wraps code in the delimiters of a Go template action.
+pub fn action(code: &str) -> String {
+    ["{{ ", code, " }}"].concat()
+}
+
+pub struct Generator {
+    rng: Rng,
+}
+
+impl Generator {
+    pub fn with_seed(seed: u64) -> Generator {
+        Generator {
+            rng: Rng::with_seed(seed),
+        }
+    }
+
+    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    /// Returns true in about one of `count` calls.
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.rng.usize(..count) == 0
+    }
+
+    /// Generates a YAML value. Its fields have the names of the variables, so that a test fails if
+    /// the analysis loses track of dot.
+    pub fn value(&mut self, depth: usize) -> String {
+        let forms = if depth == 0 { 2 } else { 6 };
+        match self.rng.usize(..forms) {
+            0 => self.pick(&VARIABLES).to_owned(),
+            1 => self.pick(&["''", "true", "false", "7"]).to_owned(),
+            2 => format!("[{}]", self.value(depth - 1)),
+            _ => {
+                let fields = VARIABLES.map(|key| format!("{key}: {}", self.value(depth - 1)));
+                format!("{{{}}}", fields.join(", "))
+            }
+        }
+    }
+
+    /// Generates a boolean that depends only on the place.
+    pub fn place_test(&mut self, builtin: &str) -> String {
+        self.pick(&PLACE_TESTS).replace('B', builtin)
+    }
+
+    /// Generates actions that print a variable only on some places.
+    pub fn guarded_print(&mut self, variable: &str) -> String {
+        let first = self.place_test("$.builtin");
+        let second = self.place_test("$.builtin");
+        let test = match self.rng.usize(..3) {
+            0 => first,
+            1 => format!("(not {first})"),
+            _ => format!("(or {first} {second})"),
+        };
+
+        self.pick(&GUARDED_PRINTS)
+            .replace('<', "{{ ")
+            .replace('>', " }}")
+            .replace('V', variable)
+            .replace("TEST", &test)
+    }
+
+    fn operand(&mut self, depth: usize) -> String {
+        let key = self.pick(&VARIABLES);
+        let base = self.pick(&[".", "$", "$x"]);
+        if depth == 0 || self.one_in(3) {
+            if self.one_in(5) {
+                return base.to_owned();
+            }
+            return format!("{}.{key}", base.trim_end_matches('.'));
+        }
+
+        let first = self.operand(depth - 1);
+        let second = self.operand(0);
+        match self.rng.usize(..19) {
+            0 => format!(r#"(index {base} "{key}")"#),
+            1 => format!(r#"(get {base} "{key}")"#),
+            2 => format!(r#"(dig "{key}" {first} {base})"#),
+            3 => format!(r#"(hasKey {base} "{key}")"#),
+            4 => format!(r#"(pluck "{key}" {base} | first)"#),
+            5 => format!("({first} | default {second})"),
+            6 => {
+                let function = self.pick(&["and", "or", "coalesce", "list"]);
+                format!("({function} {first} {second})")
+            }
+            7 => format!(r#"(dict "{key}" {first} "a" {second})"#),
+            8 => format!("(ternary {first} {base} (empty {second}))"),
+            9 => format!("(index {base} (toString {first}))"),
+            10 => format!("(or {first} {base}).{key}"),
+            11 => format!(r#"(set (dict) "{key}" {first})"#),
+            12 => format!("(len {base})"),
+            13 => self.place_test("$.builtin"),
+            14 => format!(
+                "(ternary {first} {second} {})",
+                self.place_test("$.builtin")
+            ),
+            15 => {
+                let function = self.pick(&["and", "or"]);
+                format!("({function} {first} {})", self.place_test("$.builtin"))
+            }
+            16 => format!("(toJson {first})"),
+            17 => format!(r#"(eq (toString {first}) "a")"#),
+            _ => format!("(not {first})"),
+        }
+    }
+
+    fn statement(&mut self, depth: usize, part: TemplatePart) -> String {
+        let operand = self.operand(2);
+        let forms = if depth == 0 { 5 } else { 9 };
+        match self.rng.usize(..forms) {
+            0 => action(&format!("$x {} {operand}", self.pick(&[":=", "="]))),
+            1 if part == TemplatePart::Main => action(&format!(r#"template "t" {operand}"#)),
+            1..5 => action(&format!("toJson {operand} | b64enc")),
+            _ => {
+                let opener = action(&format!("{} {operand}", self.pick(&BLOCK_OPENERS)));
+                let body = self.statements(depth - 1, part);
+                let otherwise = self.statements(0, part);
+                [&opener, "y", &body, "{{ else }}n", &otherwise, "{{ end }}"].concat()
+            }
+        }
+    }
+
+    fn statements(&mut self, depth: usize, part: TemplatePart) -> String {
+        let count = self.rng.usize(1..3);
+        (0..count).map(|_| self.statement(depth, part)).collect()
+    }
+
+    fn template(&mut self) -> String {
+        let define = self.statements(0, TemplatePart::Define);
+        let main = self.statements(2, TemplatePart::Main);
+        [
+            r#"{{ define "t" }}{{ $x := . }}"#,
+            &define,
+            "{{ end }}{{ $x := . }}v",
+            &main,
+        ]
+        .concat()
+    }
+
+    fn patch(&mut self, name: &str) -> String {
+        let mut text = format!("- name: {name}\n");
+        if self.one_in(4) {
+            let opener = action(&format!("if {}", self.operand(1)));
+            text += &["  enabledIf: '{{ $x := . }}", &opener, "true{{ end }}'\n"].concat();
+        }
+
+        let template = self.template();
+        let source = if self.one_in(6) {
+            format!("variable: {}", self.pick(&VARIABLES))
+        } else {
+            format!("template: '{template}'")
+        };
+        text += "  definitions:\n";
+        text += &format!("  - selector: {}\n", self.pick(&SELECTORS));
+        text += &format!(
+            "    jsonPatches: [{{op: add, path: /spec/{name}, valueFrom: {{{source}}}}}]\n"
+        );
+        text
+    }
+
+    /// Generates a class with one to three patches, and variables that accept any value.
+    pub fn class(&mut self) -> String {
+        let schema = "{openAPIV3Schema: {x-kubernetes-preserve-unknown-fields: true}}";
+        let mut text = "variables:\n".to_owned();
+        for name in VARIABLES {
+            text += &format!("- {{name: {name}, required: false, schema: {schema}}}\n");
+        }
+
+        text += "patches:\n";
+        for number in 0..self.rng.usize(1..4) {
+            text += &self.patch(&format!("p{number}"));
+        }
+        text
+    }
+}
