@@ -1,4 +1,4 @@
-//! Compiled patterns: their cache, and what compiling and searching cost.
+//! Compiled patterns: what compiling and searching cost.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -17,13 +17,6 @@ const PATTERN_BYTES: usize = 10 << 20;
 const SEARCH_CACHE_BYTES: usize = 256 << 10;
 const STEPS_PER_PATTERN: usize = 10_000;
 const STEPS_PER_PATTERN_BYTE: usize = 100;
-/// A thread keeps this many small patterns from one execution to the next.
-const SHARED_PATTERNS: usize = 128;
-const SHARED_PATTERN_STEPS: usize = 50_000;
-
-thread_local! {
-    static SHARED: RefCell<FxHashMap<String, Rc<Pattern>>> = RefCell::default();
-}
 
 pub struct Pattern {
     regex: Regex,
@@ -31,11 +24,9 @@ pub struct Pattern {
     names: Vec<String>,
     /// About the number of states, which bounds the work on each byte.
     size: usize,
-    compile_steps: usize,
 }
 
-/// The patterns that one execution has paid for. It pays whether or not an earlier one compiled them,
-/// so the result does not depend on the thread.
+/// The patterns that one execution has compiled and paid for.
 #[derive(Default)]
 pub struct Patterns<'a>(RefCell<FxHashMap<&'a str, Option<Rc<Pattern>>>>);
 
@@ -46,28 +37,10 @@ impl<'a> Patterns<'a> {
             return Ok(known.clone());
         }
         runtime.charge(STEPS_PER_PATTERN + STEPS_PER_PATTERN_BYTE * source.len())?;
-        let pattern = match SHARED.with_borrow(|shared| shared.get(source).cloned()) {
-            Some(pattern) => runtime
-                .charge(pattern.compile_steps)
-                .map(|()| Some(pattern))?,
-            None => Pattern::compile(runtime, source)?.map(|pattern| share(source, pattern)),
-        };
+        let pattern = Pattern::compile(runtime, source)?.map(Rc::new);
         self.0.borrow_mut().insert(source, pattern.clone());
         Ok(pattern)
     }
-}
-
-fn share(source: &str, pattern: Pattern) -> Rc<Pattern> {
-    let pattern = Rc::new(pattern);
-    if pattern.compile_steps <= SHARED_PATTERN_STEPS {
-        SHARED.with_borrow_mut(|shared| {
-            if shared.len() == SHARED_PATTERNS {
-                shared.clear();
-            }
-            shared.insert(source.to_owned(), Rc::clone(&pattern));
-        });
-    }
-    pattern
 }
 
 impl Pattern {
@@ -91,12 +64,10 @@ impl Pattern {
         };
         let memory_steps = regex.memory_usage() / 4;
         runtime.charge(memory_steps)?;
-        let compile_steps = setup_steps + memory_steps;
         Ok(Some(Pattern {
             regex,
             names: translation.names,
             size: translation.size,
-            compile_steps,
         }))
     }
 
