@@ -14,11 +14,13 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;
+mod time;
+mod version;
 
+pub use super::duration;
 pub use ast::Template;
 pub use error::{Error, ErrorKind};
 pub use format::quote;
 pub use function::{Function, Type};
-pub use library::duration;
 pub use output::{Note, NoteKind, Output};
 pub use syntax::{Options, parse};

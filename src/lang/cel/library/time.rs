@@ -1,23 +1,35 @@
-//! Durations and timestamps, in nanoseconds.
+//! CEL's functions for durations and timestamps, and the text forms of both.
+//!
+//! A duration is a number of nanoseconds. A timestamp is the nanoseconds since 1970 in UTC, with
+//! the offset from UTC that it was written in, in seconds.
 
-use chrono::{DateTime, Datelike, Timelike, Utc};
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
 
 use super::not_a;
 use crate::lang::cel::eval::Outcome;
 use crate::lang::cel::{Budget, Stop, Val};
+use crate::lang::clock::{Clock, nanoseconds_since_epoch};
+use crate::lang::duration;
 
-const SECOND: i128 = 1_000_000_000;
-const MINUTE: i128 = 60 * SECOND;
-const HOUR: i128 = 60 * MINUTE;
+const SECOND: i128 = duration::SECOND as i128;
+const MINUTE: i128 = duration::MINUTE as i128;
+const HOUR: i128 = duration::HOUR as i128;
 
+/// The years 1 to 9999, in seconds since 1970. CEL allows no timestamp outside them.
+const VALID_SECONDS: RangeInclusive<i128> = -62_135_596_800..=253_402_300_799;
+
+/// Calls a time function. Returns `None` if there is none for this name and these operands.
 pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
-    Ok(Some(match (name, operands) {
-        ("duration", [same @ Val::Duration(_)]) | ("timestamp", [same @ Val::Timestamp(..)]) => {
-            same.clone()
-        }
+    let result = match (name, operands) {
+        ("duration", [same @ Val::Duration(_)]) => same.clone(),
         ("duration", [Val::Str(text)]) => {
             Val::Duration(duration(text).ok_or_else(|| not_a("a duration", text))?)
         }
+        ("timestamp", [same @ Val::Timestamp(..)]) => same.clone(),
         ("timestamp", [Val::Str(text)]) => {
             timestamp(text).ok_or_else(|| not_a("a timestamp", text))?
         }
@@ -27,194 +39,166 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
         }
         ("int", [Val::Duration(length)]) => Val::Int(*length as i64),
         ("int", [Val::Timestamp(time, _)]) => Val::Int(time.div_euclid(SECOND) as i64),
+        // On a duration, a getter gives the whole length in its unit.
         ("getHours", [Val::Duration(length)]) => Val::Int((length / HOUR) as i64),
         ("getMinutes", [Val::Duration(length)]) => Val::Int((length / MINUTE) as i64),
         ("getSeconds", [Val::Duration(length)]) => Val::Int((length / SECOND) as i64),
         ("getMilliseconds", [Val::Duration(length)]) => Val::Int((length * 1000 / SECOND) as i64),
-        (_, [Val::Timestamp(time, _)]) => return Ok(part_of(*time, name)),
+        // On a timestamp, a getter reads a clock in UTC unless it is given a time zone.
+        (_, [Val::Timestamp(time, _)]) => return Ok(read_clock(Clock::at(*time), name)),
         (_, [Val::Timestamp(time, _), Val::Str(zone)]) => {
-            let ahead = offset_in(zone, *time).ok_or_else(|| not_a("a time zone", zone))?;
-            return Ok(part_of(time + ahead, name));
+            let offset = zone_offset(zone, *time).ok_or_else(|| not_a("a time zone", zone))?;
+            return Ok(read_clock(Clock::at(time + offset), name));
         }
         _ => return Ok(None),
-    }))
+    };
+    Ok(Some(result))
 }
 
-/// It must lie in the years 1 to 9999.
-pub fn moment(time: i128, zone: i32) -> Outcome {
-    let is_in_range = (-62_135_596_800..=253_402_300_799).contains(&time.div_euclid(SECOND));
-    if is_in_range {
-        Ok(Val::Timestamp(time, zone))
-    } else {
-        Err(Stop::failed("a timestamp is out of range"))
+/// Applies a getter such as `getMonth`. Months and days count from zero, except in `getDate`.
+fn read_clock(clock: Clock, getter: &str) -> Option<Val> {
+    let number = match getter {
+        "getFullYear" => clock.year,
+        "getMonth" => clock.month - 1,
+        "getDayOfYear" => clock.day_of_year - 1,
+        "getDayOfMonth" => clock.day - 1,
+        "getDate" => clock.day,
+        "getDayOfWeek" => clock.weekday,
+        "getHours" => clock.hour,
+        "getMinutes" => clock.minute,
+        "getSeconds" => clock.second,
+        "getMilliseconds" => clock.nanosecond / 1_000_000,
+        _ => return None,
+    };
+    Some(Val::Int(number))
+}
+
+/// Returns how far a zone such as `Europe/Oslo` or `-3:30` is ahead of UTC at a given time.
+fn zone_offset(zone: &str, time: i128) -> Option<i128> {
+    if let Some((hours, minutes)) = zone.split_once(':') {
+        let hours = i128::from(hours.parse::<i32>().ok()?);
+        let minutes = i128::from(minutes.parse::<i32>().ok()?);
+        return Some(hours * HOUR + sign_of(zone) * minutes * MINUTE);
     }
+
+    // The controller's own zone is UTC.
+    let name = match zone {
+        "" | "Local" => "UTC",
+        _ => zone,
+    };
+
+    // jiff ignores the case of a name, and Go does not.
+    let time_zone = TimeZone::get(name).ok()?;
+    if time_zone.iana_name() != Some(name) {
+        return None;
+    }
+
+    // jiff's timestamps end about a day before CEL's.
+    let time = Timestamp::from_nanosecond(time).unwrap_or(Timestamp::MAX);
+    Some(i128::from(time_zone.to_offset(time).seconds()) * SECOND)
 }
 
+fn sign_of(offset: &str) -> i128 {
+    if offset.starts_with('-') { -1 } else { 1 }
+}
+
+/// Makes a timestamp, or fails if it is outside the years 1 to 9999.
+pub fn moment(time: i128, offset_seconds: i32) -> Outcome {
+    if !VALID_SECONDS.contains(&time.div_euclid(SECOND)) {
+        return Err(Stop::failed("a timestamp is out of range"));
+    }
+    Ok(Val::Timestamp(time, offset_seconds))
+}
+
+/// Converts a duration to seconds.
 pub fn seconds(length: i128) -> f64 {
     (length / SECOND) as f64 + (length % SECOND) as f64 / 1e9
 }
 
-/// As RFC 3339 has it, in its own zone.
-pub fn written(time: i128, zone: i32) -> String {
-    let clock = civil(time + i128::from(zone) * SECOND).unwrap_or_default();
-    let fraction = format!(".{:09}", time.rem_euclid(SECOND));
-    let zone = match zone.abs() / 60 {
+/// Formats a timestamp as RFC 3339, with the offset that it was written in.
+pub fn written(time: i128, offset_seconds: i32) -> String {
+    let clock = Clock::at(time + i128::from(offset_seconds) * SECOND);
+    let date = format!("{:04}-{:02}-{:02}", clock.year, clock.month, clock.day);
+    let time_of_day = format!("{:02}:{:02}:{:02}", clock.hour, clock.minute, clock.second);
+
+    let fraction = format!(".{:09}", clock.nanosecond);
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+
+    let sign = if offset_seconds < 0 { '-' } else { '+' };
+    let offset = match offset_seconds.unsigned_abs() / 60 {
         0 => "Z".to_owned(),
-        minutes => format!(
-            "{}{:02}:{:02}",
-            if zone < 0 { '-' } else { '+' },
-            minutes / 60,
-            minutes % 60
-        ),
+        minutes => format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60),
     };
-    let (day, [hours, minutes, seconds]) = (
-        clock.date_naive(),
-        [clock.hour(), clock.minute(), clock.second()],
-    );
-    format!(
-        "{day}T{hours:02}:{minutes:02}:{seconds:02}{}{zone}",
-        fraction.trim_end_matches('0').trim_end_matches('.')
-    )
+
+    format!("{date}T{time_of_day}{fraction}{offset}")
 }
 
-fn civil(time: i128) -> Option<DateTime<Utc>> {
-    DateTime::from_timestamp(
-        time.div_euclid(SECOND).try_into().ok()?,
-        time.rem_euclid(SECOND) as u32,
-    )
-}
-
-/// A Go duration such as `1h30m`.
+/// Parses a Go duration such as `1h30m`.
 pub fn duration(text: &str) -> Option<i128> {
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let mut total = 0;
-    if rest == "0" {
-        return Some(0);
-    }
-    loop {
-        let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        let unit = match unit {
-            "ns" => 1,
-            "us" | "µs" | "μs" => 1_000,
-            "ms" => 1_000_000,
-            "s" => SECOND,
-            "m" => MINUTE,
-            "h" => HOUR,
-            _ => return None,
-        };
-        let number = number.parse::<f64>().ok().filter(|number| *number < 1e19)?;
-        total += number as i128 * unit + (number.fract() * unit as f64).round() as i128;
-        i64::try_from(total).ok()?;
-        if after.is_empty() {
-            return Some(if text.starts_with('-') { -total } else { total });
-        }
-        rest = after;
-    }
+    duration::parse(text).map(i128::from)
 }
 
-/// Numbers of fixed widths, with a separator between them.
-fn fields<const N: usize>(text: &str, separator: char, widths: [usize; N]) -> Option<[i128; N]> {
-    let mut parts = text.split(separator);
-    let mut numbers = [0; N];
-    for (number, width) in numbers.iter_mut().zip(widths) {
-        let part = parts
-            .next()
-            .filter(|part| part.len() == width && part.bytes().all(|it| it.is_ascii_digit()))?;
-        *number = part.parse().ok()?;
-    }
-    parts.next().is_none().then_some(numbers)
-}
-
-/// The start of a day written as `2024-02-29`.
+/// Parses a date such as `2024-02-29`, and returns the start of that day in UTC.
 pub fn date(text: &str) -> Option<i128> {
-    let [year, month, day] = fields(text, '-', [4, 2, 2])?;
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let lengths = [
-        31,
-        28 + i128::from(is_leap),
-        31,
-        30,
-        31,
-        30,
-        31,
-        31,
-        30,
-        31,
-        30,
-        31,
-    ];
-    let (length, earlier) = lengths.get(..month as usize)?.split_last()?;
-    let days_before =
-        |year: i128| 365 * year + (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
-    let days = days_before(year) - days_before(1970) + earlier.iter().sum::<i128>() + day - 1;
-    (1..=*length).contains(&day).then_some(days * 24 * HOUR)
+    let midnight = DateTime::from_parts(parse_date(text)?, Time::midnight());
+    Some(nanoseconds_since_epoch(midnight))
 }
 
-/// A moment as RFC 3339 writes it.
+/// Parses an RFC 3339 timestamp such as `2024-02-29T12:00:00.5+01:00`.
+///
+/// jiff's own parser accepts forms that Go rejects, such as leap seconds and times without colons.
 pub fn timestamp(text: &str) -> Option<Val> {
-    let (day, time) = text.split_once(['T', 't'])?;
-    let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-'])?);
-    let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));
-    let [hours, minutes, seconds] =
-        fields(clock, ':', [2; 3]).filter(|[h, m, s]| *h < 24 && *m < 60 && *s < 60)?;
-    let [nanoseconds] = fields(&format!("{fraction:0<9.9}"), '.', [9])?;
-    let (local, ahead) = (
-        date(day)? + hours * HOUR + minutes * MINUTE + seconds * SECOND + nanoseconds,
-        offset(zone)?,
-    );
-    Some(Val::Timestamp(local - ahead, (ahead / SECOND) as i32))
+    let (date, rest) = text.split_once(['T', 't'])?;
+    let (time, offset) = rest.split_at(rest.find(['Z', 'z', '+', '-'])?);
+
+    let local = DateTime::from_parts(parse_date(date)?, parse_time(time)?);
+    let offset = parse_offset(offset)?;
+
+    let utc = nanoseconds_since_epoch(local) - offset;
+    Some(Val::Timestamp(utc, (offset / SECOND) as i32))
 }
 
-/// For a name such as `Europe/Oslo`, or hours and minutes.
-fn offset_in(zone: &str, time: i128) -> Option<i128> {
-    if let Some((hours, minutes)) = zone.split_once(':') {
-        let [hours, minutes] = [hours.parse::<i32>().ok()?, minutes.parse().ok()?].map(i128::from);
-        return Some(
-            hours * HOUR
-                + if zone.starts_with('-') {
-                    -minutes
-                } else {
-                    minutes
-                } * MINUTE,
-        );
-    }
-    // The controller's own zone is UTC.
-    let name = if ["", "Local"].contains(&zone) {
-        "UTC"
-    } else {
-        zone
-    };
-    let found = jiff::tz::TimeZone::get(name)
-        .ok()
-        .filter(|found| found.iana_name() == Some(name))?;
-    let time = jiff::Timestamp::from_nanosecond(time).unwrap_or(jiff::Timestamp::MAX);
-    Some(i128::from(found.to_offset(time).seconds()) * SECOND)
+fn parse_date(text: &str) -> Option<Date> {
+    let [year, month, day] = fixed_width_numbers(text, '-', [4, 2, 2])?;
+    Date::new(year as i16, month as i8, day as i8).ok()
 }
 
-fn offset(zone: &str) -> Option<i128> {
-    if ["Z", "z"].contains(&zone) {
+fn parse_time(text: &str) -> Option<Time> {
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
+    let [hour, minute, second] = fixed_width_numbers(whole, ':', [2; 3])?;
+
+    // The fraction is padded or cut to nine digits.
+    let [nanosecond] = fixed_width_numbers(&format!("{fraction:0<9.9}"), '.', [9])?;
+
+    Time::new(hour as i8, minute as i8, second as i8, nanosecond).ok()
+}
+
+/// Parses `Z` or an offset such as `-03:30` into nanoseconds.
+fn parse_offset(text: &str) -> Option<i128> {
+    if matches!(text, "Z" | "z") {
         return Some(0);
     }
-    let [hours, minutes] = fields(zone.strip_prefix(['+', '-']).unwrap_or(zone), ':', [2; 2])?;
-    Some((hours * HOUR + minutes * MINUTE) * if zone.starts_with('-') { -1 } else { 1 })
+
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let [hours, minutes] = fixed_width_numbers(unsigned, ':', [2; 2])?;
+    Some(sign_of(text) * (i128::from(hours) * HOUR + i128::from(minutes) * MINUTE))
 }
 
-/// Months and most days count from zero.
-fn part_of(time: i128, getter: &str) -> Option<Val> {
-    let time = civil(time)?;
-    Some(Val::Int(match getter {
-        "getFullYear" => time.year().into(),
-        "getMonth" => time.month0().into(),
-        "getDayOfYear" => time.ordinal0().into(),
-        "getDayOfMonth" => time.day0().into(),
-        "getDate" => time.day().into(),
-        "getDayOfWeek" => time.weekday().num_days_from_sunday().into(),
-        "getHours" => time.hour().into(),
-        "getMinutes" => time.minute().into(),
-        "getSeconds" => time.second().into(),
-        "getMilliseconds" => time.timestamp_subsec_millis().into(),
-        _ => return None,
-    }))
+/// Parses numbers that each have a fixed count of digits, with a separator between them.
+fn fixed_width_numbers<const N: usize>(
+    text: &str,
+    separator: char,
+    widths: [usize; N],
+) -> Option<[i32; N]> {
+    let mut parts = text.splitn(N, separator);
+    let mut numbers = [0; N];
+
+    for (number, width) in numbers.iter_mut().zip(widths) {
+        let digits = parts.next()?;
+        if digits.len() != width || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        *number = digits.parse().ok()?;
+    }
+    Some(numbers)
 }

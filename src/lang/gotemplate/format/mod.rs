@@ -164,11 +164,20 @@ impl<'p, 'a> Printer<'p, 'a> {
                 self.value(Datum::Str(&time.to_string()), verb, depth)?;
             }
             (Datum::Version(version), _) if uses_string_method => {
-                self.value(Datum::Str(&version.to_string()), verb, depth)?
+                self.value(Datum::Str(&version.parsed.to_string()), verb, depth)?
             }
             (Datum::Version(version), _) => {
                 self.out.push_str(if version.is_pointer { "&" } else { "" });
-                self.record("semver.Version", &version.fields(), verb, inner)?;
+                let [major, minor, patch] = version.parsed.numbers.map(Datum::Uint64);
+                let fields = [
+                    ("major", major),
+                    ("minor", minor),
+                    ("patch", patch),
+                    ("pre", Datum::Str(version.parsed.prerelease)),
+                    ("metadata", Datum::Str(version.parsed.metadata)),
+                    ("original", Datum::Str(version.original)),
+                ];
+                self.record("semver.Version", &fields, verb, inner)?;
             }
             (Datum::Certificate(certificate), _) => {
                 let fields = [

@@ -64,11 +64,11 @@ impl Encoder<'_, '_> {
             }
             Datum::Float(_) | Datum::Complex(..) => self.encodable = false,
             Datum::Str(text) => self.string(text)?,
-            Datum::Time(time) => match time.rfc3339() {
+            Datum::Time(time) => match time.to_rfc3339() {
                 Some(text) => self.string(&text)?,
                 None => self.encodable = false,
             },
-            Datum::Version(version) => self.string(&version.to_string())?,
+            Datum::Version(version) => self.string(&version.parsed.to_string())?,
             Datum::List(list) => {
                 self.members(['[', ']'], list.iter().map(|item| (None, item)), depth)?
             }

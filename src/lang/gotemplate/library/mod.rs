@@ -48,8 +48,6 @@ use rustc_hash::FxHashMap;
 use super::Function;
 use super::runtime::Datum;
 pub use regexp::Patterns;
-pub use semver::Version;
-pub use time::{Time, duration};
 
 pub fn functions(non_hermetic: bool) -> impl Iterator<Item = &'static Function> {
     let tables = [

@@ -1,8 +1,9 @@
 //! A Go value, with as much of its type as a template can observe.
 
 use super::{Element, List, Map, Outcome, Runtime};
-use crate::lang::gotemplate::library::{Time, Version};
 use crate::lang::gotemplate::strconv;
+use crate::lang::gotemplate::time::Time;
+use crate::lang::gotemplate::version::Version;
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
@@ -211,7 +212,12 @@ impl<'a> Datum<'a> {
                 runtime.table(map.holds_strings(), entries).map(Datum::Map)
             }
             // Sprig copies no private field, and a version has no other.
-            Datum::Version(version) => runtime.keep(version.blank()).map(Datum::Version),
+            Datum::Version(version) => runtime
+                .keep(Version {
+                    is_pointer: version.is_pointer,
+                    ..Version::default()
+                })
+                .map(Datum::Version),
             _ => Ok(self),
         }
     }
