@@ -1,4 +1,8 @@
-//! The small languages inside manifests, and the one model of what an expression reads.
+//! The small languages that appear inside manifests.
+//!
+//! [`gotemplate`] and [`cel`] parse, analyze and evaluate expressions, and both describe what an
+//! expression reads as a [`Read`]. The other modules are formats that the two share with schemas
+//! and with Cluster API: regular expressions, durations, dates and versions.
 
 pub mod cel;
 mod clock;

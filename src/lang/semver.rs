@@ -30,7 +30,7 @@ impl<'a> Version<'a> {
         Some(parts.with_numbers(parse_numbers(parts.numbers)?))
     }
 
-    /// Parses a version as Masterminds/semver 3.4 does: a `v` is allowed, and missing numbers are 0.
+    /// Parses a version as Masterminds/semver 3.4 does: with an optional `v`, minor and patch.
     pub fn parse_lenient(text: &'a str) -> Option<Version<'a>> {
         let parts = Parts::split(text.strip_prefix('v').unwrap_or(text))?;
 

@@ -1,80 +1,91 @@
-//! The syntax tree. Every span counts bytes of the text given to the parser.
+//! The syntax tree of a template. Every span counts bytes of the text given to the parser.
 
-use super::Function;
+use super::function::Function;
 use crate::text::Span;
 use crate::value::Text;
 
+/// A parsed template, with the named templates that it defines.
 #[derive(Clone, Debug, Default)]
 pub struct Template {
     pub root: Vec<Node>,
     /// The bodies of `define` and `block`, one for each name, sorted by name.
     pub definitions: Vec<Definition>,
-    /// Whether it names a function that changes a map in place.
+    /// Whether the template uses a function that changes a map in place, such as `set`.
     pub mutates: bool,
 }
 
 impl Template {
+    /// Returns the template that `define` or `block` gave this name.
     pub fn definition(&self, name: &str) -> Option<&Definition> {
         let index = self
             .definitions
-            .binary_search_by(|known| known.name.as_str().cmp(name))
+            .binary_search_by(|definition| definition.name.as_str().cmp(name))
             .ok()?;
         self.definitions.get(index)
     }
 }
 
+/// A named template, from `{{ define "name" }}` or `{{ block "name" . }}`.
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: Text,
     pub body: Vec<Node>,
 }
 
-/// Comments leave no node.
+/// A piece of text, an action or a control structure. Comments leave no node.
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// Delimiters included; a control structure reaches to the close of its `end`.
+    /// The span includes the delimiters. For a control structure it reaches through `{{ end }}`.
     pub span: Span,
     pub kind: NodeKind,
 }
 
+/// What a [`Node`] does.
 #[derive(Clone, Debug)]
 pub enum NodeKind {
-    /// What is left after trim markers.
+    /// Literal text, without the white space that trim markers remove.
     Text(Text),
-    /// Prints its value, unless the pipeline declares or assigns a variable.
+    /// An action, which prints its value unless the pipeline declares or assigns a variable.
     Action(Pipeline),
     If(Conditional),
     With(Conditional),
     Range(Range),
-    /// `template`, or the call that a `block` makes where it stands.
+    /// A `template` action, or the call that a `block` makes where it is defined.
     Include(Include),
     Break,
     Continue,
 }
 
-/// An `if` or `with` and its `else if` or `else with` arms.
+/// An `if` or a `with`, and its `else if` or `else with` arms.
+///
 /// The variables that an arm's pipeline declares last until the `end`.
 #[derive(Clone, Debug)]
 pub struct Conditional {
-    /// Never empty.
+    /// There is always at least one arm.
     pub arms: Vec<Arm>,
+    /// The body of the final `else`.
     pub otherwise: Vec<Node>,
 }
 
+/// One condition of a [`Conditional`], and the body that runs if it is true.
 #[derive(Clone, Debug)]
 pub struct Arm {
     pub pipeline: Pipeline,
     pub body: Vec<Node>,
 }
 
+/// A `range` loop.
 #[derive(Clone, Debug)]
 pub struct Range {
-    /// One variable takes the element; two take the key and the element.
+    /// With one variable, it receives each element. With two, they receive the key and the element.
     pub pipeline: Pipeline,
     pub body: Vec<Node>,
+    /// The body of the `else`, which runs if there is nothing to loop over.
     pub otherwise: Vec<Node>,
 }
 
+/// A call of a named template.
+///
 /// As in Go, a name with no definition is an error only when the call is reached.
 #[derive(Clone, Debug)]
 pub struct Include {
@@ -83,26 +94,29 @@ pub struct Include {
     pub argument: Option<Pipeline>,
 }
 
+/// Commands joined by `|`, and the variables that receive the result: `$x := .a | upper`.
 #[derive(Clone, Debug)]
 pub struct Pipeline {
-    /// From the first variable or command to the last command.
+    /// The span runs from the first variable or command to the last command.
     pub span: Span,
     pub variables: Vec<Variable>,
-    /// `=` and not `:=`.
+    /// Whether the variables are assigned with `=`, as opposed to declared with `:=`.
     pub assigns: bool,
-    /// Never empty. Each command takes the value of the one before as its last argument.
+    /// There is at least one command. Each takes the value of the one before as its last argument.
     pub commands: Vec<Command>,
 }
 
+/// One stage of a pipeline: a value, or a function with its arguments.
 #[derive(Clone, Debug)]
 pub struct Command {
     pub span: Span,
-    /// The first word: the function to call, or the value itself.
+    /// The first word, which is the function to call or the value itself.
     pub head: Operand,
     pub arguments: Vec<Operand>,
 }
 
 impl Command {
+    /// Returns the function whose result is the value of this command.
     pub fn function(&self) -> Option<&'static Function> {
         match self.head.term {
             Term::Function(function) if self.head.fields.is_empty() => Some(function),
@@ -119,14 +133,16 @@ pub struct Operand {
     pub fields: Vec<Field>,
 }
 
+/// The start of an operand, before any fields.
 #[derive(Clone, Debug)]
 pub enum Term {
     Dot,
     Variable(Variable),
-    /// Anywhere but at the head of a command, it is called with no arguments.
+    /// A function. Anywhere but at the head of a command, it is called with no arguments.
     Function(&'static Function),
-    /// A function that only [`Options::extra_functions`](super::Options) names.
+    /// A function that is known only by its name in [`Options::extra_functions`](super::Options).
     ExtraFunction(Text),
+    /// A pipeline in parentheses.
     Pipeline(Box<Pipeline>),
     Nil,
     Bool(bool),
@@ -134,16 +150,18 @@ pub enum Term {
     String(Text),
 }
 
+/// A map key, a struct field or a method, written as `.name`.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: Text,
-    /// The name and the dot before it.
+    /// The span covers the name and the dot before it.
     pub span: Span,
 }
 
+/// A template variable such as `$x`.
 #[derive(Clone, Debug)]
 pub struct Variable {
-    /// With its `$`.
+    /// The name includes its `$`.
     pub name: Text,
     pub span: Span,
 }
@@ -151,18 +169,21 @@ pub struct Variable {
 /// A numeric or character constant. Its type depends on the parameter that takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
-    /// The value where any type will do.
+    /// The value where any type is accepted.
     pub constant: Constant,
-    /// The value for an integer parameter, if it has one: `2.0` does.
+    /// The value for an integer parameter, if it has one. `2.0` does, and `2.5` does not.
     pub as_int: Option<i64>,
+    /// The value for a float64 parameter, if it has one.
     pub as_float: Option<f64>,
 }
 
+/// A number with the type that Go infers from how it is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constant {
     Int(i64),
     Float(f64),
+    /// The real part and the imaginary part.
     Complex(f64, f64),
-    /// Fits only an unsigned integer, so it parses but cannot be evaluated.
+    /// A number that fits only an unsigned integer, so it parses but cannot be evaluated.
     TooLarge,
 }

@@ -1,25 +1,25 @@
-//! What a template function takes and gives.
+//! The signature of a template function. The functions themselves are in `library`.
 
-use super::runtime::{Call, Datum, Outcome};
+use super::call::{Call, CallResult};
 
 /// The Go type of a parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Any,
     Bool,
-    /// Go's `int`. As a parameter it refuses an `int64` and a float64, and so every number in the data.
+    /// Go's `int`. As a parameter it rejects an int64 and a float64, and so any number in the data.
     Int,
-    /// What sprig's arithmetic gives.
+    /// The type that sprig's arithmetic returns.
     Int64,
-    /// As a parameter it takes only a constant.
+    /// As a parameter it accepts only a constant, because no function returns this type.
     Uint32,
     Float,
     String,
     /// A slice of any element type.
     List,
-    /// `map[string]interface{}`. As a parameter it also takes a missing value.
+    /// `map[string]interface{}`. As a parameter it also accepts a missing value.
     Map,
-    /// `map[string]string`, which a `Map` parameter refuses.
+    /// `map[string]string`, which a `Map` parameter rejects.
     StringMap,
     Time,
     Version,
@@ -27,7 +27,7 @@ pub enum Type {
 }
 
 impl Type {
-    /// With its article, for messages.
+    /// Returns the name of the type with its article, for messages.
     pub fn describe(self) -> &'static str {
         match self {
             Type::Any => "any value",
@@ -47,25 +47,30 @@ impl Type {
     }
 }
 
+/// A function or a method that a template can call.
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,
-    /// The parameters that every call fills.
+    /// The types of the arguments that every call must pass.
     pub parameters: &'static [Type],
-    /// The type of any further arguments.
+    /// The type of any further arguments, if the function accepts them.
     pub variadic: Option<Type>,
     pub result: Type,
-    /// Called only with arguments that fit the parameters.
-    pub(super) run: for<'a> fn(&Call<'_, 'a>) -> Outcome<Datum<'a>>,
+    /// The implementation. It is only called with arguments that match the parameters.
+    pub(super) run: for<'a> fn(&Call<'_, 'a>) -> CallResult<'a>,
 }
 
 impl Function {
-    /// The type of the argument at `index`, counting a piped value as the last.
+    /// Returns the type of the argument at `index`, counting a piped value as the last.
     pub fn parameter(&self, index: usize) -> Option<Type> {
         self.parameters.get(index).copied().or(self.variadic)
     }
 
-    pub fn takes(&self, count: usize) -> bool {
-        count == self.parameters.len() || (count > self.parameters.len() && self.variadic.is_some())
+    /// Returns whether the function can be called with this many arguments.
+    pub fn accepts_count(&self, count: usize) -> bool {
+        match self.variadic {
+            Some(_) => count >= self.parameters.len(),
+            None => count == self.parameters.len(),
+        }
     }
 }

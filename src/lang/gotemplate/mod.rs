@@ -1,6 +1,22 @@
-//! Go's `text/template` with the sprig functions: a parser that keeps positions, and an evaluator.
+//! Go's `text/template` with the sprig functions, as Cluster API and Crossplane run it.
+//!
+//! [`parse`] turns text into a [`Template`], whose nodes keep their positions. From there,
+//! [`Template::execute`] renders it with some data, and [`flow`] finds what it reads without any.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `syntax`, `ast` | The lexer and the parser, and the tree that they build |
+//! | `eval` | Runs the tree |
+//! | `library` | The functions that a template can call |
+//! | `function`, `call` | The signature of a function, and the arguments of one call |
+//! | `runtime` | Values, and the memory and the budget of one execution |
+//! | `format`, `strconv`, `text`, `time` | Go's `fmt`, `strconv`, strings and `time` |
+//! | `pattern`, `version` | Compiled regular expressions, and sprig's versions |
+//!
+//! The output matches Go's byte for byte, quirks included. `scripts/differential` compares the two.
 
 pub mod ast;
+mod call;
 mod error;
 mod eval;
 pub mod flow;
@@ -8,6 +24,7 @@ mod format;
 mod function;
 mod library;
 mod output;
+mod pattern;
 mod runtime;
 mod strconv;
 mod syntax;

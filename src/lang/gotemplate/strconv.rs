@@ -1,14 +1,16 @@
-//! Numbers and quoted text as Go's `strconv` has them.
+//! The part of Go's `strconv` that templates need: numbers and quoted literals.
 
 use super::text;
 
-fn split_sign(text: &str) -> (bool, &str) {
+/// Splits off a leading `+` or `-`, and returns the sign as 1 or -1.
+fn split_sign(text: &str) -> (i8, &str) {
     match text.strip_prefix('-') {
-        Some(rest) => (true, rest),
-        None => (false, text.strip_prefix('+').unwrap_or(text)),
+        Some(rest) => (-1, rest),
+        None => (1, text.strip_prefix('+').unwrap_or(text)),
     }
 }
 
+/// Splits off a prefix such as `0x`, and returns its radix.
 fn split_radix(text: &str) -> Option<(u32, &str)> {
     let radix = match text.as_bytes() {
         [b'0', b'x' | b'X', _, ..] => 16,
@@ -19,77 +21,85 @@ fn split_radix(text: &str) -> Option<(u32, &str)> {
     Some((radix, &text[2..]))
 }
 
-/// An underscore may stand only between digits, or between a base prefix and a digit.
-fn underscores_fit(unsigned: &str) -> bool {
+/// Returns whether each underscore is between digits, or between a radix prefix and a digit.
+fn has_valid_underscores(unsigned: &str) -> bool {
     let prefix = split_radix(unsigned);
-    let digits = prefix.map_or(unsigned, |(_, digits)| digits).as_bytes();
-    let radix = if matches!(prefix, Some((16, _))) {
-        16
-    } else {
-        10
-    };
-    let is_digit = |index: usize| {
-        digits
-            .get(index)
-            .is_some_and(|byte| char::from(*byte).is_digit(radix))
-    };
-    (0..digits.len())
-        .filter(|index| digits[*index] == b'_')
-        .all(|index| is_digit(index + 1) && index.checked_sub(1).map_or(prefix.is_some(), is_digit))
+    let (radix, digits) = prefix.unwrap_or((10, unsigned));
+
+    // Whether a digit suits a radix below 10 is checked when the number is read.
+    let is_digit = |character: &char| character.is_digit(radix.max(10));
+
+    let mut after_digit = prefix.is_some();
+    let mut characters = digits.chars().peekable();
+    while let Some(character) = characters.next() {
+        if character == '_' && !(after_digit && characters.peek().is_some_and(is_digit)) {
+            return false;
+        }
+        after_digit = is_digit(&character);
+    }
+    true
 }
 
-/// An integer with no sign, in the base that its prefix implies.
+/// Parses an integer with no sign, in the radix that its prefix implies.
 pub fn parse_unsigned(text: &str) -> Option<u64> {
-    if text.is_empty() || !underscores_fit(text) {
+    if text.is_empty() || !has_valid_underscores(text) {
         return None;
     }
-    let (radix, digits) =
-        split_radix(text).unwrap_or((if text.starts_with('0') { 8 } else { 10 }, text));
-    digits
-        .chars()
-        .filter(|digit| *digit != '_')
-        .try_fold(0u64, |number, digit| {
-            number
-                .checked_mul(radix.into())?
-                .checked_add(digit.to_digit(radix)?.into())
-        })
+
+    // A bare leading zero means octal.
+    let default_radix = if text.starts_with('0') { 8 } else { 10 };
+    let (radix, digits) = split_radix(text).unwrap_or((default_radix, text));
+
+    let mut number = 0_u64;
+    for digit in digits.chars().filter(|digit| *digit != '_') {
+        number = number.checked_mul(radix.into())?;
+        number = number.checked_add(digit.to_digit(radix)?.into())?;
+    }
+    Some(number)
 }
 
+/// Parses an integer with an optional sign, in the radix that its prefix implies.
 pub fn parse_int(text: &str) -> Option<i64> {
-    let (negative, digits) = split_sign(text);
-    let magnitude = i128::from(parse_unsigned(digits)?);
-    i64::try_from(if negative { -magnitude } else { magnitude }).ok()
+    let (sign, digits) = split_sign(text);
+    let magnitude = parse_unsigned(digits)?;
+    i64::try_from(i128::from(sign) * i128::from(magnitude)).ok()
 }
 
-/// Decimal or hexadecimal. A number too large for a float64 is refused.
+/// Parses a decimal or hexadecimal float. A number too large for a float64 is rejected.
 pub fn parse_float(text: &str) -> Option<f64> {
-    let (negative, unsigned) = split_sign(text);
-    if !underscores_fit(unsigned) || unsigned.starts_with(['+', '-']) {
+    if text.eq_ignore_ascii_case("nan") {
+        return Some(f64::NAN);
+    }
+
+    let (sign, unsigned) = split_sign(text);
+    if !has_valid_underscores(unsigned) || unsigned.starts_with(['+', '-']) {
         return None;
     }
+
     let plain = unsigned.replace('_', "").to_ascii_lowercase();
-    let magnitude = match plain.as_str() {
-        "nan" => return (unsigned.len() == text.len()).then_some(f64::NAN),
-        "inf" | "infinity" => f64::INFINITY,
-        _ => plain
-            .strip_prefix("0x")
-            .map_or_else(|| plain.parse().ok(), parse_hex_float)
-            .filter(|n| n.is_finite())?,
+    if matches!(plain.as_str(), "inf" | "infinity") {
+        return Some(f64::from(sign) * f64::INFINITY);
+    }
+
+    let magnitude = match plain.strip_prefix("0x") {
+        Some(hexadecimal) => parse_hex_float(hexadecimal)?,
+        None => plain.parse().ok()?,
     };
-    Some(if negative { -magnitude } else { magnitude })
+    magnitude.is_finite().then_some(f64::from(sign) * magnitude)
 }
 
+/// Parses a float such as `1.8p3`, whose digits are hexadecimal and whose exponent is binary.
 fn parse_hex_float(text: &str) -> Option<f64> {
     let (mantissa, exponent) = text.split_once('p')?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     if whole.is_empty() && fraction.is_empty() {
         return None;
     }
-    let mut exponent = exponent
-        .parse::<i128>()
-        .ok()?
-        .saturating_sub(4 * fraction.len() as i128);
-    let mut bits = 0u128;
+
+    let mut exponent: i128 = exponent.parse().ok()?;
+    exponent = exponent.saturating_sub(4 * fraction.len() as i128);
+
+    let mut bits = 0_u128;
     for digit in whole.chars().chain(fraction.chars()) {
         let digit = u128::from(digit.to_digit(16)?);
         if bits >> 120 == 0 {
@@ -100,46 +110,52 @@ fn parse_hex_float(text: &str) -> Option<f64> {
             exponent = exponent.saturating_add(4);
         }
     }
-    // In two halves, so that neither factor overflows when the product fits.
+
+    // The power is applied in two halves, so that neither factor overflows when the product fits.
     let exponent = exponent.clamp(-2000, 2000) as i32;
-    Some(bits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+    let half = exponent / 2;
+    Some(bits as f64 * 2_f64.powi(half) * 2_f64.powi(exponent - half))
 }
 
-/// The fewest digits that identify a number, as `1.5e3`.
-/// Of two equally near, Go takes the even one and Rust the larger.
-pub fn shortest(number: f64) -> String {
+/// Formats a number with the fewest digits that identify it, such as `1.5e3`.
+pub fn format_shortest(number: f64) -> String {
     let text = format!("{number:e}");
-    let places = text
-        .split_once('.')
-        .and_then(|(_, rest)| rest.find('e'))
-        .unwrap_or(0);
-    let even = (places >= 15).then(|| format!("{number:.places$e}"));
-    even.filter(|even| even.parse() == Ok(number))
-        .unwrap_or(text)
+    let places = text.split_once('.').and_then(|(_, rest)| rest.find('e'));
+
+    // Of two equally near results, Go picks the even one and Rust the larger. That happens only
+    // with many digits, and Rust does round to even when it is given a precision.
+    if let Some(places @ 15..) = places {
+        let even = format!("{number:.places$e}");
+        if even.parse() == Ok(number) {
+            return even;
+        }
+    }
+    text
 }
 
-enum Unit {
+/// What one character or escape in a literal stands for.
+enum Decoded {
     Char(char),
+    /// `\xff` and `\377` stand for one byte, and not for the character with that code.
     Byte(u8),
 }
 
-/// The first character or escape of a literal's inside, and what follows it.
-fn first_unit(inside: &str, quote: char) -> Option<(Unit, &str)> {
+/// Decodes the first character or escape inside a literal, and also returns what follows it.
+fn decode_first(inside: &str, quote: char) -> Option<(Decoded, &str)> {
     let mut characters = inside.chars();
-    let first = characters.next().filter(|first| *first != quote)?;
-    if first != '\\' {
-        return Some((Unit::Char(first), characters.as_str()));
+    let first = characters.next()?;
+    if first == quote {
+        return None;
     }
-    let digits = |start: usize, count: usize, radix: u32| {
-        let digits = inside.get(start..start + count)?;
-        let code = digits
-            .chars()
-            .try_fold(0, |code, digit| Some(code * radix + digit.to_digit(radix)?))?;
-        Some((code, &inside[start + count..]))
-    };
-    let byte = |(code, rest)| Some((Unit::Byte(u8::try_from(code).ok()?), rest));
-    let character = |(code, rest)| Some((Unit::Char(char::from_u32(code)?), rest));
-    let escaped = match characters.next()? {
+    if first != '\\' {
+        return Some((Decoded::Char(first), characters.as_str()));
+    }
+
+    let after_backslash = characters.as_str();
+    let letter = characters.next()?;
+    let rest = characters.as_str();
+
+    let escaped = match letter {
         'a' => '\x07',
         'b' => '\x08',
         'f' => '\x0c',
@@ -147,39 +163,62 @@ fn first_unit(inside: &str, quote: char) -> Option<(Unit, &str)> {
         'r' => '\r',
         't' => '\t',
         'v' => '\x0b',
-        'x' => return byte(digits(2, 2, 16)?),
-        '0'..='7' => return byte(digits(1, 3, 8)?),
-        'u' => return character(digits(2, 4, 16)?),
-        'U' => return character(digits(2, 8, 16)?),
-        other if other == '\\' || other == quote => other,
+        'x' => return decode_byte(rest, 2, 16),
+        '0'..='7' => return decode_byte(after_backslash, 3, 8),
+        'u' => return decode_code_point(rest, 4),
+        'U' => return decode_code_point(rest, 8),
+        _ if letter == '\\' || letter == quote => letter,
         _ => return None,
     };
-    Some((Unit::Char(escaped), characters.as_str()))
+    Some((Decoded::Char(escaped), rest))
 }
 
-/// The value of a literal in double quotes or backticks.
+fn decode_byte(text: &str, digit_count: usize, radix: u32) -> Option<(Decoded, &str)> {
+    let (digits, rest) = text.split_at_checked(digit_count)?;
+    let byte = u8::try_from(parse_digits(digits, radix)?).ok()?;
+    Some((Decoded::Byte(byte), rest))
+}
+
+fn decode_code_point(text: &str, digit_count: usize) -> Option<(Decoded, &str)> {
+    let (digits, rest) = text.split_at_checked(digit_count)?;
+    let character = char::from_u32(parse_digits(digits, 16)?)?;
+    Some((Decoded::Char(character), rest))
+}
+
+fn parse_digits(digits: &str, radix: u32) -> Option<u32> {
+    // `from_str_radix` would accept a sign.
+    if digits.starts_with('+') {
+        return None;
+    }
+    u32::from_str_radix(digits, radix).ok()
+}
+
+/// Returns the value of a literal in double quotes or backticks.
 pub fn unquote(literal: &str) -> Option<String> {
     let mut inside = literal.get(1..literal.len().checked_sub(1)?)?;
+
+    // A raw string has no escapes, but Go drops its carriage returns.
     if literal.starts_with('`') {
         return Some(inside.replace('\r', ""));
     }
+
     let mut bytes = Vec::with_capacity(inside.len());
     while !inside.is_empty() {
-        let (unit, rest) = first_unit(inside, '"')?;
-        match unit {
-            Unit::Char(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-            Unit::Byte(byte) => bytes.push(byte),
+        let (decoded, rest) = decode_first(inside, '"')?;
+        match decoded {
+            Decoded::Char(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            Decoded::Byte(byte) => bytes.push(byte),
         }
         inside = rest;
     }
     Some(text::from_bytes(&bytes).into_owned())
 }
 
-/// The code of a literal in single quotes.
+/// Returns the code of a character literal such as `'a'`.
 pub fn unquote_char(literal: &str) -> Option<u32> {
-    match first_unit(literal.get(1..)?, '\'')? {
-        (Unit::Char(character), "'") => Some(character.into()),
-        (Unit::Byte(byte), "'") => Some(byte.into()),
+    match decode_first(literal.get(1..)?, '\'')? {
+        (Decoded::Char(character), "'") => Some(character.into()),
+        (Decoded::Byte(byte), "'") => Some(byte.into()),
         _ => None,
     }
 }

@@ -1,140 +1,160 @@
-//! Pipelines, operands and fields.
+//! Computes the values of pipelines, operands and fields.
 
-use super::call::Supply;
-use super::{Evaluated, Evaluator, Locate};
-use crate::lang::gotemplate::ast::{Constant, Field, Operand, Pipeline, Term};
-use crate::lang::gotemplate::error::cite;
+use super::calls::{Arguments, Piped};
+use super::evaluator::{Binding, EvalResult, Evaluator, WithSpan};
+use crate::lang::gotemplate::ast::{Command, Constant, Field, Operand, Pipeline, Term};
+use crate::lang::gotemplate::error::Excerpt;
 use crate::lang::gotemplate::library;
-use crate::lang::gotemplate::runtime::{Datum, Fault};
+use crate::lang::gotemplate::runtime::{GoValue, RuntimeError};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn pipeline(
+    /// Evaluates the commands of a pipeline in order, and stores the result in its variables.
+    pub fn eval_pipeline(
         &mut self,
-        dot: Datum<'a>,
+        dot: GoValue<'a>,
         pipeline: &'a Pipeline,
-    ) -> Evaluated<Datum<'a>> {
-        let mut piped = None;
+    ) -> EvalResult<GoValue<'a>> {
+        let mut value = GoValue::Missing;
+        let mut piped: Option<Piped> = None;
+
         for command in &pipeline.commands {
-            if matches!(command.head.term, Term::Nil) {
-                return Err(Fault::other("`nil` can only be an argument")).at(command.head.span);
-            }
-            let supply = Supply {
-                span: command.span,
-                operands: &command.arguments,
-                piped,
+            value = self.eval_command(dot, command, piped)?;
+
+            let span = match piped {
+                Some(earlier) => command.span.to(earlier.span),
+                None => command.span,
             };
-            let value = self.operand(dot, &command.head, &supply)?;
-            let span = piped.map_or(command.span, |(_, earlier)| command.span.to(earlier));
-            piped = Some((
-                if value.is_nil() {
-                    Datum::Missing
-                } else {
-                    value
-                },
-                span,
-            ));
+            piped = Some(Piped { value, span });
         }
-        let value = piped.map_or(Datum::Missing, |(value, _)| value);
+
         for variable in &pipeline.variables {
             if pipeline.assigns {
-                *self.variable(variable)? = value;
+                *self.variable_mut(variable)? = value;
             } else {
-                self.frame.variables.push((&variable.name, value));
+                let name = &variable.name;
+                self.frame.bindings.push(Binding { name, value });
             }
         }
         Ok(value)
     }
 
-    /// The arguments go to the last field, or to the term if there is none.
-    pub(super) fn operand(
+    fn eval_command(
         &mut self,
-        dot: Datum<'a>,
+        dot: GoValue<'a>,
+        command: &'a Command,
+        piped: Option<Piped<'a>>,
+    ) -> EvalResult<GoValue<'a>> {
+        if matches!(command.head.term, Term::Nil) {
+            return Err(RuntimeError::NilAsCommand.at(command.head.span).into());
+        }
+
+        let arguments = Arguments {
+            span: command.span,
+            operands: &command.arguments,
+            piped,
+        };
+        let value = self.eval_operand(dot, &command.head, &arguments)?;
+
+        // Go unwraps the `interface{}` after each command, and unwrapping a nil leaves no value.
+        if value.is_nil() {
+            return Ok(GoValue::Missing);
+        }
+        Ok(value)
+    }
+
+    /// Evaluates an operand. The arguments go to its last field, or to its term if it has none.
+    pub fn eval_operand(
+        &mut self,
+        dot: GoValue<'a>,
         operand: &'a Operand,
-        supply: &Supply<'a>,
-    ) -> Evaluated<Datum<'a>> {
+        arguments: &Arguments<'a>,
+    ) -> EvalResult<GoValue<'a>> {
         self.runtime
             .charge(1 + operand.fields.len())
             .at(operand.span)?;
-        let Some((last, leading)) = operand.fields.split_last() else {
-            return self.term(dot, operand, supply);
+
+        let Some((last_field, leading_fields)) = operand.fields.split_last() else {
+            return self.eval_term(dot, operand, arguments);
         };
-        let nothing = Supply::nothing(operand.span);
-        let mut value = self.term(dot, operand, &nothing)?;
-        for field in leading {
-            value = self.field(dot, value, field, &nothing)?;
+
+        let no_arguments = Arguments::none(operand.span);
+        let mut value = self.eval_term(dot, operand, &no_arguments)?;
+        for field in leading_fields {
+            value = self.eval_field(dot, value, field, &no_arguments)?;
         }
-        self.field(dot, value, last, supply)
+        self.eval_field(dot, value, last_field, arguments)
     }
 
-    fn term(
+    fn eval_term(
         &mut self,
-        dot: Datum<'a>,
+        dot: GoValue<'a>,
         operand: &'a Operand,
-        supply: &Supply<'a>,
-    ) -> Evaluated<Datum<'a>> {
-        let refuse = |message: &str| Err(Fault::other(message)).at(operand.span);
+        arguments: &Arguments<'a>,
+    ) -> EvalResult<GoValue<'a>> {
+        let span = operand.span;
+
         match &operand.term {
-            Term::Function(function) => self.call(dot, function, Datum::Nil, supply),
-            Term::ExtraFunction(name) => refuse(&format!(
-                "function {} cannot be evaluated offline",
-                cite(name)
-            )),
-            _ if supply.count() > 0 => refuse("this is not a function, so it takes no arguments"),
-            Term::Dot => Ok(dot),
-            Term::Variable(variable) => self.variable(variable).copied(),
-            Term::Pipeline(pipeline) => {
-                self.nested(operand.span, |this| this.pipeline(dot, pipeline))
+            Term::Function(function) => self.call(dot, function, GoValue::Nil, arguments),
+            Term::ExtraFunction(name) => {
+                let name = Excerpt::new(name);
+                Err(RuntimeError::ExtraFunction { name }.at(span).into())
             }
-            Term::Nil => Ok(Datum::Missing),
-            Term::Bool(flag) => Ok(Datum::Bool(*flag)),
-            Term::String(text) => Ok(Datum::Str(text)),
+            _ if arguments.count() > 0 => Err(RuntimeError::ArgumentsForValue.at(span).into()),
+            Term::Dot => Ok(dot),
+            Term::Variable(variable) => self.variable_mut(variable).copied(),
+            Term::Pipeline(pipeline) => self.nested(span, |this| this.eval_pipeline(dot, pipeline)),
+            Term::Nil => Ok(GoValue::Missing),
+            Term::Bool(flag) => Ok(GoValue::Bool(*flag)),
+            Term::String(text) => Ok(GoValue::Str(text)),
             Term::Number(number) => match number.constant {
-                Constant::Int(number) => Ok(Datum::Int(number)),
-                Constant::Float(number) => Ok(Datum::Float(number)),
-                Constant::Complex(real, imaginary) => Ok(Datum::Complex(real, imaginary)),
-                Constant::TooLarge => refuse("the number is too large for an int"),
+                Constant::Int(number) => Ok(GoValue::Int(number)),
+                Constant::Float(number) => Ok(GoValue::Float(number)),
+                Constant::Complex(real, imaginary) => Ok(GoValue::Complex(real, imaginary)),
+                Constant::TooLarge => Err(RuntimeError::NumberTooLarge.at(span).into()),
             },
         }
     }
 
-    fn field(
+    /// Evaluates `.name` on `receiver`, which reads a map key or a struct field, or calls a method.
+    fn eval_field(
         &mut self,
-        dot: Datum<'a>,
-        receiver: Datum<'a>,
+        dot: GoValue<'a>,
+        receiver: GoValue<'a>,
         field: &Field,
-        supply: &Supply<'a>,
-    ) -> Evaluated<Datum<'a>> {
+        arguments: &Arguments<'a>,
+    ) -> EvalResult<GoValue<'a>> {
         self.runtime.charge_bytes(field.name.len()).at(field.span)?;
+
         let value = match (receiver, field.name.as_str()) {
-            (Datum::Missing, _) => return Ok(Datum::Missing),
-            (Datum::Map(map), name) => map.get(name).unwrap_or(Datum::Missing),
-            (Datum::Certificate(certificate), "Cert") => Datum::Str(certificate.cert),
-            (Datum::Certificate(certificate), "Key") => Datum::Str(certificate.key),
+            // `.a.b` is no error when `a` is missing, although it is when `a` is null.
+            (GoValue::Missing, _) => return Ok(GoValue::Missing),
+            (GoValue::Map(map), name) => map.get(name).unwrap_or(GoValue::Missing),
+            (GoValue::Certificate(certificate), "Cert") => GoValue::Str(certificate.cert),
+            (GoValue::Certificate(certificate), "Key") => GoValue::Str(certificate.key),
             (_, name) => {
-                let absent = || {
-                    let holder = if receiver.is_nil() {
-                        "null"
-                    } else {
-                        receiver.describe()
-                    };
-                    Fault::unfit(
-                        receiver,
-                        format!("cannot read field {} of {holder}", cite(name)),
-                    )
+                let Some(method) = library::find_method(receiver, name) else {
+                    return Err(no_such_field(receiver, name).at(field.span).into());
                 };
-                let method = library::method(receiver, name)
-                    .ok_or_else(absent)
-                    .at(field.span)?;
-                return self.call(dot, method, receiver, supply);
+                return self.call(dot, method, receiver, arguments);
             }
         };
-        if supply.count() > 0 {
-            let message = format!(
-                "field {} is not a function, so it takes no arguments",
-                cite(&field.name)
-            );
-            return Err(Fault::other(message)).at(field.span);
+
+        if arguments.count() > 0 {
+            let error = RuntimeError::ArgumentsForField {
+                field: Excerpt::new(&field.name),
+            };
+            return Err(error.at(field.span).into());
         }
         Ok(value)
     }
+}
+
+fn no_such_field(receiver: GoValue, name: &str) -> RuntimeError {
+    let field = Excerpt::new(name);
+    if receiver.is_nil() {
+        return RuntimeError::FieldOfNull { field };
+    }
+
+    let receiver = receiver.describe();
+    RuntimeError::NoSuchField { field, receiver }
 }

@@ -1,203 +1,241 @@
-//! Reads a format string: flags, widths, argument indexes and the complaints about them.
+//! Reads a format string: its flags, widths, precisions and argument indexes.
+//!
+//! Go's `printf` never fails. It writes a marker such as `%!d(MISSING)` and carries on.
 
-use super::{Printer, Spec};
-use crate::lang::gotemplate::NoteKind;
-use crate::lang::gotemplate::runtime::{Datum, Outcome, Runtime};
+use super::printer::{Printer, Spec};
+use crate::lang::gotemplate::output::NoteKind;
+use crate::lang::gotemplate::runtime::{GoValue, Runtime, RuntimeResult};
 
-/// Go takes no width, precision or index much beyond this.
-const LARGEST_NUMBER: usize = 1_000_000;
+/// Go accepts no width, precision or index much beyond this.
+const MAX_NUMBER: usize = 1_000_000;
 
-pub fn printf(runtime: &Runtime, format: &str, arguments: &[Datum]) -> Outcome<String> {
+/// Go's `fmt.Sprintf`.
+pub fn printf(runtime: &Runtime, format: &str, arguments: &[GoValue]) -> RuntimeResult<String> {
     let mut text = String::with_capacity(format.len() + 16 * arguments.len());
-    let printer = Printer::new(runtime, &mut text);
-    Formatter {
-        printer,
+
+    let formatter = Formatter {
+        printer: Printer::new(runtime, &mut text),
         rest: format,
         arguments,
-        next: 0,
-        indexed: false,
-        bad_index: false,
-    }
-    .run()?;
+        next_argument: 0,
+        uses_indexes: false,
+        has_bad_index: false,
+    };
+    formatter.run()?;
+
     Ok(text)
 }
 
-struct Formatter<'p, 'a, 'd> {
+struct Formatter<'p, 'a, 'v> {
     printer: Printer<'p, 'a>,
+    /// The part of the format string that has not been read yet.
     rest: &'p str,
-    arguments: &'p [Datum<'d>],
-    next: usize,
-    /// Whether any directive chose an argument by index. If so, none counts as left over.
-    indexed: bool,
-    bad_index: bool,
+    arguments: &'p [GoValue<'v>],
+    next_argument: usize,
+    /// Whether any directive chose an argument with `[n]`. If so, none counts as left over.
+    uses_indexes: bool,
+    /// Whether the current directive has an index that is malformed, misplaced or out of range.
+    has_bad_index: bool,
 }
 
 impl Formatter<'_, '_, '_> {
-    fn run(mut self) -> Outcome<()> {
+    fn run(mut self) -> RuntimeResult<()> {
         while let Some((literal, rest)) = self.rest.split_once('%') {
             self.printer.out.push_str(literal);
             self.rest = rest;
+
             self.printer.runtime.charge(1)?;
-            self.directive()?;
+            let spec = self.read_spec()?;
+            self.print_verb(spec)?;
         }
         self.printer.out.push_str(self.rest);
-        if !self.indexed && self.next < self.arguments.len() {
-            self.left_over()?;
+
+        if !self.uses_indexes && self.next_argument < self.arguments.len() {
+            self.print_extra_arguments()?;
         }
         Ok(())
     }
 
-    fn complain(&mut self, verb: Option<char>, problem: &str) {
+    fn write_error_marker(&mut self, verb: Option<char>, problem: &str) {
         self.printer.note(NoteKind::BadFormat);
         self.printer.out.push_str("%!");
         self.printer.out.extend(verb);
         self.printer.out.push_str(problem);
     }
 
-    fn left_over(&mut self) -> Outcome<()> {
+    /// Prints the arguments that no verb used, as in `%!(EXTRA int=1, string=a)`.
+    fn print_extra_arguments(&mut self) -> RuntimeResult<()> {
         self.printer.spec = Spec::default();
-        self.complain(None, "(EXTRA ");
-        for (index, argument) in self.arguments[self.next..].iter().enumerate() {
-            self.printer
-                .out
-                .extend([if index > 0 { ", " } else { "" }, argument.go_type()]);
+        self.write_error_marker(None, "(EXTRA ");
+
+        for (index, argument) in self.arguments[self.next_argument..].iter().enumerate() {
+            if index > 0 {
+                self.printer.out.push_str(", ");
+            }
+            self.printer.out.push_str(argument.go_type());
             if !argument.is_nil() {
                 self.printer.out.push('=');
-                self.printer.argument(*argument, 'v')?;
+                self.printer.print_argument(*argument, 'v')?;
             }
         }
         self.printer.out.push(')');
         Ok(())
     }
 
-    fn eat(&mut self, wanted: char) -> bool {
-        self.rest
-            .strip_prefix(wanted)
-            .map(|rest| self.rest = rest)
-            .is_some()
+    /// Consumes `expected` if it is next, and returns whether it was.
+    fn eat(&mut self, expected: char) -> bool {
+        let Some(rest) = self.rest.strip_prefix(expected) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
-    fn directive(&mut self) -> Outcome<()> {
-        self.bad_index = false;
-        let mut spec = self.flags();
-        let mut after_index = self.index()?;
+    /// Consumes everything between a `%` and its verb.
+    fn read_spec(&mut self) -> RuntimeResult<Spec> {
+        self.has_bad_index = false;
+        let mut spec = self.read_flags();
+
+        // An index belongs directly before a `*` or the verb, so `%[1]2d` and `%[1].2d` are errors.
+        let mut after_index = self.read_index()?;
+
         if self.eat('*') {
-            let width = self.star("(BADWIDTH)", |_| true).unwrap_or(0);
-            spec.width = width.unsigned_abs() as usize;
-            spec.minus |= width < 0;
+            match self.take_integer_argument() {
+                Some(width) => {
+                    spec.width = width.unsigned_abs();
+                    spec.minus |= width < 0;
+                }
+                None => self.write_error_marker(None, "(BADWIDTH)"),
+            }
             after_index = false;
-        } else if let Some(width) = number(&mut self.rest) {
+        } else if let Some(width) = take_number(&mut self.rest) {
             spec.width = width;
-            self.bad_index |= after_index;
+            self.has_bad_index |= after_index;
         }
+
+        // A point at the very end of the format is read as the verb.
         if self.rest.len() > 1 && self.eat('.') {
-            self.bad_index |= after_index;
-            after_index = self.index()?;
+            self.has_bad_index |= after_index;
+            after_index = self.read_index()?;
+
             if self.eat('*') {
-                spec.precision = self
-                    .star("(BADPREC)", |precision| precision >= 0)
-                    .map(|precision| precision as usize);
+                match self.take_integer_argument() {
+                    Some(precision @ 0..) => spec.precision = Some(precision.unsigned_abs()),
+                    _ => self.write_error_marker(None, "(BADPREC)"),
+                }
                 after_index = false;
             } else {
-                spec.precision = Some(number(&mut self.rest).unwrap_or(0));
+                spec.precision = Some(take_number(&mut self.rest).unwrap_or(0));
             }
         }
+
         if !after_index {
-            self.index()?;
+            self.read_index()?;
         }
-        self.verb(spec)
+        Ok(spec)
     }
 
-    fn flags(&mut self) -> Spec {
-        let flags;
-        (flags, self.rest) = self.rest.split_at(
-            self.rest.len()
-                - self
-                    .rest
-                    .trim_start_matches(['+', '-', '#', ' ', '0'])
-                    .len(),
-        );
-        let [plus, minus, sharp, space, zero] =
-            ['+', '-', '#', ' ', '0'].map(|flag| flags.contains(flag));
-        Spec {
-            plus,
-            minus,
-            sharp,
-            space,
-            zero,
-            ..Spec::default()
+    fn read_flags(&mut self) -> Spec {
+        let mut spec = Spec::default();
+
+        while let Some(flag) = self.rest.chars().next() {
+            match flag {
+                '+' => spec.plus = true,
+                '-' => spec.minus = true,
+                '#' => spec.sharp = true,
+                ' ' => spec.space = true,
+                '0' => spec.zero = true,
+                _ => break,
+            }
+            self.eat(flag);
         }
+        spec
     }
 
-    fn verb(&mut self, mut spec: Spec) -> Outcome<()> {
+    /// Consumes `[n]` if it is next, and selects that argument. Returns whether there was a number.
+    fn read_index(&mut self) -> RuntimeResult<bool> {
+        if !self.eat('[') {
+            return Ok(false);
+        }
+        self.uses_indexes = true;
+
+        // At the very end of the format, Go does not look for the closing bracket of `[]`.
+        let enclosed = match self.rest {
+            "]" => None,
+            rest => rest.split_once(']'),
+        };
+        let Some((mut inside, rest)) = enclosed else {
+            self.has_bad_index = true;
+            self.printer.runtime.charge_bytes(self.rest.len())?;
+            return Ok(false);
+        };
+        self.rest = rest;
+
+        let position = match take_number(&mut inside) {
+            Some(position) if inside.is_empty() => position,
+            _ => {
+                self.has_bad_index = true;
+                return Ok(false);
+            }
+        };
+
+        if (1..=self.arguments.len()).contains(&position) {
+            self.next_argument = position - 1;
+        } else {
+            self.has_bad_index = true;
+        }
+        Ok(true)
+    }
+
+    /// Takes the argument for a `*`. Returns `None` unless it is an integer of a sensible size.
+    fn take_integer_argument(&mut self) -> Option<isize> {
+        let argument = self.arguments.get(self.next_argument)?;
+        self.next_argument += 1;
+
+        let number = isize::try_from(argument.as_integer()?).ok()?;
+        (number.unsigned_abs() <= MAX_NUMBER).then_some(number)
+    }
+
+    /// Consumes the verb, and prints the next argument with it.
+    fn print_verb(&mut self, mut spec: Spec) -> RuntimeResult<()> {
         let mut characters = self.rest.chars();
         let verb = characters.next();
         self.rest = characters.as_str();
-        match (verb, self.arguments.get(self.next)) {
-            (None, _) => self.complain(None, "(NOVERB)"),
+
+        match (verb, self.arguments.get(self.next_argument)) {
+            (None, _) => self.write_error_marker(None, "(NOVERB)"),
             (Some('%'), _) => self.printer.out.push('%'),
-            _ if self.bad_index => self.complain(verb, "(BADINDEX)"),
-            (_, None) => self.complain(verb, "(MISSING)"),
+            _ if self.has_bad_index => self.write_error_marker(verb, "(BADINDEX)"),
+            (_, None) => self.write_error_marker(verb, "(MISSING)"),
             (Some(verb), Some(argument)) => {
+                // With these verbs, `#` and `+` have other meanings in place of their usual ones.
                 if matches!(verb, 'v' | 'w') {
-                    spec.go_syntax = std::mem::take(&mut spec.sharp);
-                    spec.field_names = std::mem::take(&mut spec.plus);
+                    spec.go_syntax = spec.sharp;
+                    spec.field_names = spec.plus;
+                    spec.sharp = false;
+                    spec.plus = false;
                 }
+
                 self.printer.spec = spec;
-                self.next += 1;
-                self.printer.argument(*argument, verb)?;
+                self.next_argument += 1;
+                self.printer.print_argument(*argument, verb)?;
             }
         }
         Ok(())
     }
-
-    /// Takes `[n]` if it is next. Tells whether it held a number.
-    fn index(&mut self) -> Outcome<bool> {
-        if !self.eat('[') {
-            return Ok(false);
-        }
-        self.indexed = true;
-        let enclosed = self.rest.split_once(']').filter(|_| self.rest.len() > 1);
-        let Some((mut inside, rest)) = enclosed else {
-            self.bad_index = true;
-            return self
-                .printer
-                .runtime
-                .charge_bytes(self.rest.len())
-                .map(|()| false);
-        };
-        self.rest = rest;
-        let index = number(&mut inside).filter(|_| inside.is_empty());
-        match index.filter(|index| (1..=self.arguments.len()).contains(index)) {
-            Some(index) => self.next = index - 1,
-            None => self.bad_index = true,
-        }
-        Ok(index.is_some())
-    }
-
-    /// A width or a precision taken from the arguments.
-    fn star(&mut self, problem: &str, allowed: fn(i128) -> bool) -> Option<i128> {
-        let argument = self.arguments.get(self.next);
-        self.next += usize::from(argument.is_some());
-        let number = argument.and_then(|argument| argument.as_integer());
-        let number =
-            number.filter(|number| number.abs() <= LARGEST_NUMBER as i128 && allowed(*number));
-        if number.is_none() {
-            self.complain(None, problem);
-        }
-        number
-    }
 }
 
-/// Takes leading digits. Too many of them swallow the whole text, as in Go.
-fn number(text: &mut &str) -> Option<usize> {
+/// Consumes leading digits. As in Go, a number that is too long consumes the whole text.
+fn take_number(text: &mut &str) -> Option<usize> {
     let mut number = None;
-    while let Some(digit) = text.chars().next().and_then(|digit| digit.to_digit(10)) {
-        if number > Some(LARGEST_NUMBER) {
+
+    while let Some(digit @ b'0'..=b'9') = text.bytes().next() {
+        let so_far = number.unwrap_or(0);
+        if so_far > MAX_NUMBER {
             *text = "";
             return None;
         }
-        number = Some(number.unwrap_or(0) * 10 + digit as usize);
+        number = Some(so_far * 10 + usize::from(digit - b'0'));
         *text = &text[1..];
     }
     number

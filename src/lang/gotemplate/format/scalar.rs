@@ -1,133 +1,146 @@
-//! Integers and strings under their verbs.
+//! Prints integers and strings.
 
-use super::{Printer, Spec, quote};
+use data_encoding::HEXLOWER;
+
+use super::printer::Printer;
+use super::quote::{self, Charset};
 use crate::lang::gotemplate::text;
 
 impl Printer<'_, '_> {
-    pub(super) fn integer(&mut self, number: i128, verb: char) {
-        let character = u32::try_from(number).ok().and_then(char::from_u32);
-        let shown = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+    pub fn print_integer(&mut self, number: i128, verb: char) {
+        let character = to_char(number).unwrap_or(char::REPLACEMENT_CHARACTER);
+
         match verb {
-            'c' => self.pad(&shown.to_string()),
-            'q' => self.pad(&quote::enclose(&shown.to_string(), '\'', self.spec.plus)),
-            'U' => {
-                let digits = format!("{:04X}", number as u64);
-                let zeros = "0".repeat(
-                    self.spec
-                        .precision
-                        .unwrap_or(0)
-                        .saturating_sub(digits.len()),
-                );
-                let sample =
-                    character.filter(|character| self.spec.sharp && text::is_printable(*character));
-                let sample = sample
-                    .map(|character| format!(" '{character}'"))
-                    .unwrap_or_default();
-                self.pad_with(' ', &format!("U+{zeros}{digits}{sample}"));
-            }
-            _ => self.digits(number, verb),
+            'c' => self.pad(&character.to_string()),
+            'q' => self.pad(&quote::quote_with(
+                &character.to_string(),
+                '\'',
+                self.charset(),
+            )),
+            'U' => self.print_code_point(number),
+            _ => self.print_digits(number, verb),
         }
     }
 
-    /// An unsigned integer under `%#v`.
-    pub(super) fn hexadecimal(&mut self, number: i128) {
+    /// Prints `%U`, such as `U+0041`, or `U+0041 'A'` with the `#` flag.
+    fn print_code_point(&mut self, number: i128) {
+        let digits = format!("{:04X}", number as u64);
+        let min_digits = self.spec.precision.unwrap_or(0);
+        let zeros = "0".repeat(min_digits.saturating_sub(digits.len()));
+
+        let mut printed = format!("U+{zeros}{digits}");
+        if self.spec.sharp
+            && let Some(character) = to_char(number)
+            && text::is_printable(character)
+        {
+            printed.extend([' ', '\'', character, '\'']);
+        }
+        self.pad_with(' ', &printed);
+    }
+
+    /// Prints an unsigned integer under `%#v`, which Go writes as `0x2a`.
+    pub fn print_unsigned_literal(&mut self, number: i128) {
         self.spec.sharp = true;
-        self.digits(number, 'x');
+        self.print_digits(number, 'x');
         self.spec.sharp = false;
     }
 
-    fn digits(&mut self, number: i128, verb: char) {
-        let Spec {
-            sharp,
-            zero,
-            minus,
-            width,
-            precision,
-            ..
-        } = self.spec;
-        if number == 0 && precision == Some(0) {
-            return self.pad_with(' ', "");
+    fn print_digits(&mut self, number: i128, verb: char) {
+        let spec = self.spec;
+
+        // The precision is the least number of digits, and zero needs none.
+        if number == 0 && spec.precision == Some(0) {
+            self.pad_with(' ', "");
+            return;
         }
+
         let magnitude = number.unsigned_abs() as u64;
-        let (prefix, digits) = match verb {
-            'b' => ("0b", format!("{magnitude:b}")),
-            'o' | 'O' => ("0", format!("{magnitude:o}")),
-            'x' => ("0x", format!("{magnitude:x}")),
-            'X' => ("0X", format!("{magnitude:X}")),
-            _ => ("", magnitude.to_string()),
+        let digits = match verb {
+            'b' => format!("{magnitude:b}"),
+            'o' | 'O' => format!("{magnitude:o}"),
+            'x' => format!("{magnitude:x}"),
+            'X' => format!("{magnitude:X}"),
+            _ => magnitude.to_string(),
         };
-        let sign = self.sign(number < 0);
-        let least = precision.unwrap_or(if zero && !minus {
-            width.saturating_sub(sign.len())
+
+        let sign = if number < 0 {
+            "-"
         } else {
-            0
-        });
-        let zeros = "0".repeat(least.saturating_sub(digits.len()));
-        let is_octal_already = prefix == "0" && (number == 0 || !zeros.is_empty());
-        let prefix = if sharp && !is_octal_already {
-            prefix
-        } else {
-            ""
+            spec.positive_sign()
+        };
+        let min_digits = spec.precision.unwrap_or(spec.zero_padded_width(sign));
+        let zeros = "0".repeat(min_digits.saturating_sub(digits.len()));
+
+        let verb_prefix = if verb == 'O' { "0o" } else { "" };
+        let sharp_prefix = match verb {
+            _ if !spec.sharp => "",
+            'b' => "0b",
+            'x' => "0x",
+            'X' => "0X",
+            // An octal number needs a leading zero only if it has none yet.
+            'o' | 'O' if number != 0 && zeros.is_empty() => "0",
+            _ => "",
         };
         self.pad_with(
             ' ',
-            &[
-                sign,
-                if verb == 'O' { "0o" } else { "" },
-                prefix,
-                &zeros,
-                &digits,
-            ]
-            .concat(),
+            &[sign, verb_prefix, sharp_prefix, &zeros, &digits].concat(),
         );
     }
 
-    pub(super) fn string(&mut self, text: &str, verb: char) {
+    pub fn print_string(&mut self, mut text: &str, verb: char) {
         if matches!(verb, 'x' | 'X') {
-            return self.hex_dump(text, verb == 'X');
+            self.print_hex_bytes(text, verb);
+            return;
         }
-        let cut = self
-            .spec
-            .precision
-            .and_then(|count| text.char_indices().nth(count));
-        let text = cut.map_or(text, |(end, _)| &text[..end]);
-        if verb == 'q' && self.spec.sharp && quote::fits_backticks(text) {
+
+        // The precision is the most characters to print.
+        if let Some(max_characters) = self.spec.precision
+            && let Some((end, _)) = text.char_indices().nth(max_characters)
+        {
+            text = &text[..end];
+        }
+
+        if verb == 'q' && self.spec.sharp && quote::can_backquote(text) {
             self.pad(&format!("`{text}`"));
         } else if verb == 'q' || self.spec.go_syntax {
-            self.pad(&quote::enclose(text, '"', self.spec.plus));
+            self.pad(&quote::quote_with(text, '"', self.charset()));
         } else {
             self.pad(text);
         }
     }
 
-    fn hex_dump(&mut self, text: &str, upper: bool) {
-        let Spec {
-            sharp,
-            space,
-            precision,
-            ..
-        } = self.spec;
-        let mut dump = String::new();
-        for (index, byte) in text::to_bytes(text)
-            .iter()
-            .take(precision.unwrap_or(usize::MAX))
-            .enumerate()
-        {
-            if space && index > 0 {
-                dump.push(' ');
+    /// Prints a string under `%x` or `%X`, as two digits for each byte.
+    fn print_hex_bytes(&mut self, text: &str, verb: char) {
+        let spec = self.spec;
+        let bytes = text::to_bytes(text);
+        let max_bytes = spec.precision.unwrap_or(usize::MAX);
+
+        let mut printed = String::new();
+        for (index, byte) in bytes.iter().take(max_bytes).enumerate() {
+            if spec.space && index > 0 {
+                printed.push(' ');
             }
-            if sharp && (space || index == 0) {
-                dump.push_str("0x");
+            if spec.sharp && (spec.space || index == 0) {
+                printed.push_str("0x");
             }
-            dump.extend(
-                [byte >> 4, byte & 15]
-                    .into_iter()
-                    .filter_map(|digit| char::from_digit(digit.into(), 16)),
-            );
+            HEXLOWER.encode_append(&[*byte], &mut printed);
         }
-        if upper {
-            dump.make_ascii_uppercase();
+
+        if verb == 'X' {
+            printed.make_ascii_uppercase();
         }
-        self.pad(&dump);
+        self.pad(&printed);
     }
+
+    fn charset(&self) -> Charset {
+        if self.spec.plus {
+            Charset::Ascii
+        } else {
+            Charset::Unicode
+        }
+    }
+}
+
+fn to_char(number: i128) -> Option<char> {
+    char::from_u32(u32::try_from(number).ok()?)
 }

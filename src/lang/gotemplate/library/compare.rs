@@ -1,125 +1,177 @@
-//! Go's comparisons, which convert nothing but integers, and sprig's deep equality.
+//! Go's comparisons, and sprig's `deepEqual`.
+//!
+//! Go converts between integer types and nothing else. So `eq .replicas 3` fails, because a number
+//! in the data is a float64 and the constant is an int.
 
 use std::cmp::Ordering;
+use std::ptr;
 
-use crate::lang::gotemplate::runtime::{Call, Datum, Fault, List, Map, Outcome, Runtime};
+use crate::lang::gotemplate::call::Call;
+use crate::lang::gotemplate::runtime::{
+    FunctionError, GoValue, List, Map, Runtime, RuntimeError, RuntimeResult,
+};
 use crate::lang::gotemplate::text;
 
 functions! { FUNCTIONS:
-    ["eq"](Any, ..Any) -> Bool = |call| equals_any(call).map(Datum::Bool);
-    ["ne"](Any, Any) -> Bool = |call| equals_any(call).map(|equal| Datum::Bool(!equal));
-    ["lt"](Any, Any) -> Bool = |call| Ok(Datum::Bool(order(call)?.is_lt()));
-    ["le"](Any, Any) -> Bool = |call| Ok(Datum::Bool(order(call)?.is_le()));
-    ["gt"](Any, Any) -> Bool = |call| Ok(Datum::Bool(order(call)?.is_gt()));
-    ["ge"](Any, Any) -> Bool = |call| Ok(Datum::Bool(order(call)?.is_ge()));
-    ["deepEqual"](Any, Any) -> Bool = |call| deep_equal(call, call.any(0), call.any(1), 0).map(Datum::Bool);
+    ["eq"](Any, ..Any) -> Bool = |call| Ok(GoValue::Bool(equals_any(call)?));
+    ["ne"](Any, Any) -> Bool = |call| Ok(GoValue::Bool(!equals_any(call)?));
+    ["lt"](Any, Any) -> Bool = |call| Ok(GoValue::Bool(compare(call)?.is_lt()));
+    ["le"](Any, Any) -> Bool = |call| Ok(GoValue::Bool(compare(call)?.is_le()));
+    ["gt"](Any, Any) -> Bool = |call| Ok(GoValue::Bool(compare(call)?.is_gt()));
+    ["ge"](Any, Any) -> Bool = |call| Ok(GoValue::Bool(compare(call)?.is_ge()));
+    ["deepEqual"](Any, Any) -> Bool =
+        |call| deep_equal(call, call.argument(0), call.argument(1), 0).map(GoValue::Bool);
 }
 
-fn incomparable<'a>(call: &Call, left: Datum<'a>, right: Datum<'a>) -> Box<Fault> {
-    let message = format!(
-        "`{}` cannot compare {} with {}",
-        call.name,
-        left.describe(),
-        right.describe()
-    );
-    Fault::unfit(if left.is_nil() { left } else { right }, message)
+fn incomparable(call: &Call, left: GoValue, right: GoValue) -> Box<RuntimeError> {
+    Box::new(RuntimeError::Incomparable {
+        function: call.name,
+        left: left.describe(),
+        right: right.describe(),
+    })
 }
 
-fn is_nil_reference(value: Datum) -> bool {
-    matches!(
-        value,
-        Datum::Missing | Datum::Nil | Datum::List(List::Nil(_)) | Datum::Map(Map::Nil)
-    )
-}
-
-fn equals_any(call: &Call) -> Outcome<bool> {
-    if call.arguments.len() < 2 {
-        return Err(call.fault("takes at least 2 arguments but gets 1"));
+/// Returns whether the first argument equals any of the others.
+fn equals_any(call: &Call) -> RuntimeResult<bool> {
+    let given = call.arguments.len();
+    if given < 2 {
+        return Err(call.error(FunctionError::TooFewArguments { expected: 2, given }));
     }
-    for right in call.rest(1) {
-        if equal(call.any(0), *right).ok_or_else(|| incomparable(call, call.any(0), *right))? {
+
+    let left = call.argument(0);
+    for &right in call.arguments_from(1) {
+        let Some(is_equal) = equal(left, right) else {
+            return Err(incomparable(call, left, right));
+        };
+        if is_equal {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn equal<'a>(left: Datum<'a>, right: Datum<'a>) -> Option<bool> {
-    Some(match (left, right) {
-        (Datum::Str(a), Datum::Str(b)) => a == b,
-        (Datum::Bool(a), Datum::Bool(b)) => a == b,
-        (Datum::Float(a), Datum::Float(b)) => a == b,
-        (Datum::Complex(a, i), Datum::Complex(b, j)) => a == b && i == j,
-        (Datum::Time(a), Datum::Time(b)) => a == b,
-        (Datum::Certificate(a), Datum::Certificate(b)) => a == b,
-        (Datum::Version(a), Datum::Version(b)) if a.is_pointer && b.is_pointer => {
-            std::ptr::eq(a, b)
+/// Returns whether two values are equal, or `None` if Go cannot compare them.
+fn equal<'a>(left: GoValue<'a>, right: GoValue<'a>) -> Option<bool> {
+    // Anything can be compared with nil. A list or a map can also be compared with a nil one.
+    let is_same_kind = || left.go_kind() == right.go_kind();
+    if left.is_nil()
+        || right.is_nil()
+        || ((left.is_any_nil() || right.is_any_nil()) && is_same_kind())
+    {
+        return Some(left.is_any_nil() && right.is_any_nil());
+    }
+
+    let is_equal = match (left, right) {
+        (GoValue::Str(left), GoValue::Str(right)) => left == right,
+        (GoValue::Bool(left), GoValue::Bool(right)) => left == right,
+        (GoValue::Float(left), GoValue::Float(right)) => left == right,
+        (GoValue::Complex(real, imaginary), GoValue::Complex(other_real, other_imaginary)) => {
+            real == other_real && imaginary == other_imaginary
         }
-        (Datum::Version(a), Datum::Version(b)) if a.is_pointer == b.is_pointer => a == b,
-        _ if left.is_nil() || right.is_nil() => is_nil_reference(left) && is_nil_reference(right),
-        _ if left.go_kind() == right.go_kind()
-            && (is_nil_reference(left) || is_nil_reference(right)) =>
+        (GoValue::Time(left), GoValue::Time(right)) => left == right,
+        (GoValue::Certificate(left), GoValue::Certificate(right)) => left == right,
+        (GoValue::Version(left), GoValue::Version(right))
+            if left.is_pointer == right.is_pointer =>
         {
-            is_nil_reference(left) && is_nil_reference(right)
+            // Pointers are equal only if they come from the same call of `semver`.
+            if left.is_pointer {
+                ptr::eq(left, right)
+            } else {
+                left == right
+            }
         }
-        _ if left.go_kind() == "struct" && right.go_kind() == "struct" => false,
+        _ if left.go_kind() == "struct" && is_same_kind() => false,
         _ => left.as_integer()? == right.as_integer()?,
-    })
+    };
+    Some(is_equal)
 }
 
-fn order(call: &Call) -> Outcome<Ordering> {
-    match (call.any(0), call.any(1)) {
-        (Datum::Str(left), Datum::Str(right)) => {
+/// Orders the two arguments, which must both be strings, floats or integers.
+fn compare(call: &Call) -> RuntimeResult<Ordering> {
+    match (call.argument(0), call.argument(1)) {
+        (GoValue::Str(left), GoValue::Str(right)) => {
             Ok(text::to_bytes(left).cmp(&text::to_bytes(right)))
         }
         // Go derives "greater" from "neither less nor equal", which NaN satisfies.
-        (Datum::Float(left), Datum::Float(right)) => {
+        (GoValue::Float(left), GoValue::Float(right)) => {
             Ok(left.partial_cmp(&right).unwrap_or(Ordering::Greater))
         }
-        (left, right) => {
-            let integers = left.as_integer().zip(right.as_integer());
-            integers
-                .map(|(left, right)| left.cmp(&right))
-                .ok_or_else(|| incomparable(call, left, right))
-        }
+        (left, right) => match (left.as_integer(), right.as_integer()) {
+            (Some(left), Some(right)) => Ok(left.cmp(&right)),
+            _ => Err(incomparable(call, left, right)),
+        },
     }
 }
 
-/// `reflect.DeepEqual`: the types must match at every level.
+/// Go's `reflect.DeepEqual`, for which the types must match at every level.
 pub fn deep_equal<'a>(
     runtime: &Runtime,
-    left: Datum<'a>,
-    right: Datum<'a>,
+    left: GoValue<'a>,
+    right: GoValue<'a>,
     depth: usize,
-) -> Outcome<bool> {
+) -> RuntimeResult<bool> {
     let depth = runtime.descend(depth)?;
-    if left.go_type() != right.go_type() || is_nil_reference(left) != is_nil_reference(right) {
+    if left.go_type() != right.go_type() || left.is_any_nil() != right.is_any_nil() {
         return Ok(false);
     }
     runtime.charge_bytes(left.text_bytes().min(right.text_bytes()))?;
-    let all_equal = |pairs: &mut dyn Iterator<Item = (Datum<'a>, Datum<'a>)>| {
-        for (left, right) in pairs {
-            if !deep_equal(runtime, left, right, depth)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    };
+
     match (left, right) {
-        (Datum::List(a), Datum::List(b)) => {
-            Ok(a.len() == b.len() && all_equal(&mut a.iter().zip(b.iter()))?)
-        }
-        (Datum::Map(a), Datum::Map(b)) if a.is_same(b) || a.len() != b.len() => Ok(a.is_same(b)),
-        (Datum::Map(a), Datum::Map(b)) => {
-            let flatten = |map: Map<'a>| -> Outcome<_> {
-                Ok(map
-                    .entries(runtime)?
-                    .into_iter()
-                    .flat_map(|(key, value)| [Datum::Str(key), value]))
-            };
-            all_equal(&mut flatten(a)?.zip(flatten(b)?))
-        }
-        (Datum::Version(a), Datum::Version(b)) => Ok(a == b),
+        (GoValue::List(left), GoValue::List(right)) => lists_equal(runtime, left, right, depth),
+        (GoValue::Map(left), GoValue::Map(right)) => maps_equal(runtime, left, right, depth),
+        // Unlike `eq`, this follows pointers.
+        (GoValue::Version(left), GoValue::Version(right)) => Ok(left == right),
         _ => Ok(equal(left, right) == Some(true)),
     }
+}
+
+fn lists_equal<'a>(
+    runtime: &Runtime,
+    left: List<'a>,
+    right: List<'a>,
+    depth: usize,
+) -> RuntimeResult<bool> {
+    if left.len() != right.len() {
+        return Ok(false);
+    }
+
+    for (left_item, right_item) in left.iter().zip(right.iter()) {
+        if !deep_equal(runtime, left_item, right_item, depth)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn maps_equal<'a>(
+    runtime: &Runtime,
+    left: Map<'a>,
+    right: Map<'a>,
+    depth: usize,
+) -> RuntimeResult<bool> {
+    // A map equals itself without a look inside, even if it contains itself.
+    if left.is_same(right) {
+        return Ok(true);
+    }
+    if left.len() != right.len() {
+        return Ok(false);
+    }
+
+    // Both are in key order, so equal maps have equal entries at each position.
+    let pairs = left
+        .entries(runtime)?
+        .into_iter()
+        .zip(right.entries(runtime)?);
+    for ((left_key, left_value), (right_key, right_value)) in pairs {
+        if !deep_equal(
+            runtime,
+            GoValue::Str(left_key),
+            GoValue::Str(right_key),
+            depth,
+        )? || !deep_equal(runtime, left_value, right_value, depth)?
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

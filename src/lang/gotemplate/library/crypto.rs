@@ -1,4 +1,6 @@
-//! Checksums, AES and derived passwords.
+//! Sprig's checksums, AES encryption and derived passwords.
+
+use std::array;
 
 use aes::Aes256;
 use aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
@@ -8,7 +10,8 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::encoding::decode_base64;
-use crate::lang::gotemplate::runtime::{Call, Datum, Outcome};
+use crate::lang::gotemplate::call::{Call, CallResult};
+use crate::lang::gotemplate::runtime::{FunctionError, GoValue, RuntimeResult};
 use crate::lang::gotemplate::text::to_bytes;
 use crate::limits;
 
@@ -22,96 +25,140 @@ functions! { FUNCTIONS:
     ["derivePassword"](Uint32, String, String, String, String) -> String = derive_password;
 }
 
-const BLOCK: usize = 16;
-/// Takes the place of the random initialisation vector. The result still decrypts.
-const STAND_IN_VECTOR: [u8; BLOCK] = *b"STAND-IN VECTOR ";
+const BLOCK_BYTES: usize = 16;
 
-fn digest<'a, D: Digest>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+type Block = [u8; BLOCK_BYTES];
+
+/// This takes the place of the random initialization vector. The result still decrypts.
+const STAND_IN_VECTOR: Block = *b"STAND-IN VECTOR ";
+
+fn digest<'a, D: Digest>(call: &Call<'_, 'a>) -> CallResult<'a> {
     call.charge(8)?;
-    call.string(HEXLOWER.encode(&D::digest(to_bytes(call.text(0)))))
+    let digest = D::digest(to_bytes(call.text(0)));
+    call.new_string(HEXLOWER.encode(&digest))
 }
 
-fn adler32<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn adler32<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     const MODULUS: u32 = 65_521;
-    let (low, high) = to_bytes(call.text(0))
-        .iter()
-        .fold((1, 0), |(low, high), byte| {
-            let low = (low + u32::from(*byte)) % MODULUS;
-            (low, (high + low) % MODULUS)
-        });
-    call.string((high << 16 | low).to_string())
+
+    let mut low = 1;
+    let mut high = 0;
+    for byte in to_bytes(call.text(0)).iter() {
+        low = (low + u32::from(*byte)) % MODULUS;
+        high = (high + low) % MODULUS;
+    }
+    call.new_string((high << 16 | low).to_string())
 }
 
-/// The password itself is the key, cut or filled with zeros.
-fn cipher(call: &Call) -> Outcome<Aes256> {
+/// Charges for encrypting or decrypting the second argument, with the first as the password.
+fn new_cipher(call: &Call) -> RuntimeResult<Aes256> {
     call.charge(50 + call.text(1).len())?;
+
+    // Sprig uses the password itself as the key, cut or padded with zeros.
     let mut key = [0; 32];
-    key.iter_mut()
-        .zip(to_bytes(call.text(0)).iter())
-        .for_each(|(slot, byte)| *slot = *byte);
+    for (slot, byte) in key.iter_mut().zip(to_bytes(call.text(0)).iter()) {
+        *slot = *byte;
+    }
     Ok(Aes256::new(&key.into()))
 }
 
-fn xor(a: &[u8; BLOCK], b: &[u8; BLOCK]) -> [u8; BLOCK] {
-    std::array::from_fn(|index| a[index] ^ b[index])
+fn xor(left: &Block, right: &Block) -> Block {
+    array::from_fn(|index| left[index] ^ right[index])
 }
 
-fn encrypt<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+/// Encrypts in CBC mode, and returns the initialization vector and the blocks as base64.
+fn encrypt<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     if call.text(1).is_empty() {
-        return Ok(Datum::Str(""));
+        return Ok(GoValue::Str(""));
     }
     call.note_stand_in();
-    let cipher = cipher(call)?;
-    let mut plain = to_bytes(call.text(1)).into_owned();
-    let padding = BLOCK - plain.len() % BLOCK;
-    plain.resize(plain.len() + padding, padding as u8);
-    let mut blocks = vec![STAND_IN_VECTOR];
-    for (index, block) in plain.as_chunks().0.iter().enumerate() {
-        let mut block = xor(block, &blocks[index]).into();
-        cipher.encrypt_block(&mut block);
-        blocks.push(block.into());
+    let cipher = new_cipher(call)?;
+
+    // PKCS #7: there is always some padding, and each of its bytes is its length.
+    let mut plaintext = to_bytes(call.text(1)).into_owned();
+    let padding = BLOCK_BYTES - plaintext.len() % BLOCK_BYTES;
+    plaintext.resize(plaintext.len() + padding, padding as u8);
+    let (blocks, _) = plaintext.as_chunks();
+
+    let mut previous = STAND_IN_VECTOR;
+    let mut ciphertext = previous.to_vec();
+    for block in blocks {
+        let mut encrypted = xor(block, &previous).into();
+        cipher.encrypt_block(&mut encrypted);
+        previous = encrypted.into();
+        ciphertext.extend(previous);
     }
-    call.string(BASE64.encode(blocks.as_flattened()))
+    call.new_string(BASE64.encode(&ciphertext))
 }
 
-fn decrypt<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn decrypt<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     if call.text(1).is_empty() {
-        return Ok(Datum::Str(""));
+        return Ok(GoValue::Str(""));
     }
-    let cipher = cipher(call)?;
-    let damaged = || call.fault("cannot decrypt the text with this password");
-    let bytes = decode_base64(&to_bytes(call.text(1))).map_err(|_| damaged())?;
-    let (blocks, []) = bytes.as_chunks::<BLOCK>() else {
-        return Err(damaged());
-    };
-    let mut plain = Vec::new();
-    for pair in blocks.windows(2) {
-        let mut block = pair[1].into();
-        cipher.decrypt_block(&mut block);
-        plain.extend(xor(&block.into(), &pair[0]));
+
+    let cipher = new_cipher(call)?;
+    match decrypt_base64(&cipher, call.text(1)) {
+        Some(plaintext) => call.new_string_from_bytes(&plaintext),
+        None => Err(call.error(FunctionError::DecryptionFailed)),
     }
-    let length = plain
-        .last()
-        .and_then(|padding| plain.len().checked_sub(usize::from(*padding)))
-        .ok_or_else(damaged)?;
-    call.string_of_bytes(&plain[..length])
 }
 
-/// The shapes of each kind of password in the Master Password algorithm. A letter names a class of characters.
-fn password_shapes(kind: &str) -> Option<&'static str> {
-    Some(match kind {
-        "maximum" => "anoxxxxxxxxxxxxxxxxx axxxxxxxxxxxxxxxxxno",
-        "long" => {
-            "CvcvnoCvcvCvcv CvcvCvcvnoCvcv CvcvCvcvCvcvno CvccnoCvcvCvcv CvccCvcvnoCvcv CvccCvcvCvcvno CvcvnoCvccCvcv \
-             CvcvCvccnoCvcv CvcvCvccCvcvno CvcvnoCvcvCvcc CvcvCvcvnoCvcc CvcvCvcvCvccno CvccnoCvccCvcv CvccCvccnoCvcv \
-             CvccCvccCvcvno CvcvnoCvccCvcc CvcvCvccnoCvcc CvcvCvccCvccno CvccnoCvcvCvcc CvccCvcvnoCvcc CvccCvcvCvccno"
-        }
-        "medium" => "CvcnoCvc CvcCvcno",
-        "short" => "Cvcn",
-        "basic" => "aaanaaan aannaaan aaannaaa",
-        "pin" => "nnnn",
-        _ => return None,
-    })
+fn decrypt_base64(cipher: &Aes256, text: &str) -> Option<Vec<u8>> {
+    let ciphertext = decode_base64(&to_bytes(text)).ok()?;
+    let (blocks, remainder) = ciphertext.as_chunks::<BLOCK_BYTES>();
+    if !remainder.is_empty() {
+        return None;
+    }
+
+    // The first block is the initialization vector.
+    let mut plaintext = Vec::new();
+    for (previous, block) in blocks.iter().zip(blocks.iter().skip(1)) {
+        let mut decrypted = (*block).into();
+        cipher.decrypt_block(&mut decrypted);
+        plaintext.extend(xor(&decrypted.into(), previous));
+    }
+
+    // Sprig trusts the last byte to be the length of the padding, and checks no other.
+    let padding = usize::from(*plaintext.last()?);
+    plaintext.truncate(plaintext.len().checked_sub(padding)?);
+    Some(plaintext)
+}
+
+/// Returns the templates for a type of password in the Master Password algorithm.
+///
+/// Each letter of a template names a [`character_class`].
+fn password_templates(password_type: &str) -> Option<&'static [&'static str]> {
+    match password_type {
+        "maximum" => Some(&["anoxxxxxxxxxxxxxxxxx", "axxxxxxxxxxxxxxxxxno"]),
+        "long" => Some(&[
+            "CvcvnoCvcvCvcv",
+            "CvcvCvcvnoCvcv",
+            "CvcvCvcvCvcvno",
+            "CvccnoCvcvCvcv",
+            "CvccCvcvnoCvcv",
+            "CvccCvcvCvcvno",
+            "CvcvnoCvccCvcv",
+            "CvcvCvccnoCvcv",
+            "CvcvCvccCvcvno",
+            "CvcvnoCvcvCvcc",
+            "CvcvCvcvnoCvcc",
+            "CvcvCvcvCvccno",
+            "CvccnoCvccCvcv",
+            "CvccCvccnoCvcv",
+            "CvccCvccCvcvno",
+            "CvcvnoCvccCvcc",
+            "CvcvCvccnoCvcc",
+            "CvcvCvccCvccno",
+            "CvccnoCvcvCvcc",
+            "CvccCvcvnoCvcc",
+            "CvccCvcvCvccno",
+        ]),
+        "medium" => Some(&["CvcnoCvc", "CvcCvcno"]),
+        "short" => Some(&["Cvcn"]),
+        "basic" => Some(&["aaanaaan", "aannaaan", "aaannaaa"]),
+        "pin" => Some(&["nnnn"]),
+        _ => None,
+    }
 }
 
 fn character_class(letter: u8) -> &'static [u8] {
@@ -126,43 +173,61 @@ fn character_class(letter: u8) -> &'static [u8] {
     }
 }
 
-fn derive_password<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let Some(shapes) = password_shapes(call.text(1)) else {
-        return call.string(format!("cannot find password template {}", call.text(1)));
+/// Derives a site's password with the Master Password algorithm.
+fn derive_password<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let counter = call.int(0) as u32;
+    let password_type = call.text(1);
+    let master_password = call.text(2);
+    let user = call.text(3);
+    let site = call.text(4);
+
+    // Sprig returns this error as the result.
+    let Some(templates) = password_templates(password_type) else {
+        return call.new_string(format!("cannot find password template {password_type}"));
     };
-    // scrypt is slow by design: a template may run it four times.
+
+    // scrypt is slow by design, so a template may run it only four times.
     call.charge(limits::TEMPLATE_STEPS as usize / 5)?;
-    let scoped = |text: &str| {
-        let bytes = to_bytes(text);
-        [
-            b"com.lyndir.masterpassword",
-            &(bytes.len() as u32).to_be_bytes()[..],
-            &bytes,
-        ]
-        .concat()
+    let Some(key) = master_key(master_password, user) else {
+        return Err(call.error(FunctionError::KeyDerivationFailed));
     };
-    let failed = || call.fault("cannot derive a key");
-    let mut key = [0; 64];
-    let effort = scrypt::Params::new(15, 8, 2).map_err(|_| failed())?;
-    scrypt::scrypt(
-        &to_bytes(call.text(2)),
-        &scoped(call.text(3)),
-        &effort,
-        &mut key,
-    )
-    .map_err(|_| failed())?;
-    let site = Hmac::<Sha256>::new(&key.into()).chain_update(scoped(call.text(4)));
-    let seed = site
-        .chain_update((call.int(0) as u32).to_be_bytes())
+
+    let seed = Hmac::<Sha256>::new(&key.into())
+        .chain_update(salt(site))
+        .chain_update(counter.to_be_bytes())
         .finalize()
         .into_bytes();
-    let shapes: Vec<&str> = shapes.split(' ').collect();
-    let classes = shapes[usize::from(seed[0]) % shapes.len()]
-        .bytes()
-        .map(character_class);
-    let password: Vec<u8> = classes
-        .zip(&seed[1..])
-        .map(|(class, pick)| class[usize::from(*pick) % class.len()])
-        .collect();
-    call.string_of_bytes(&password)
+
+    // The first byte picks the template, and each further byte picks one character.
+    let template = templates[usize::from(seed[0]) % templates.len()];
+    let mut password = Vec::new();
+    for (letter, byte) in template.bytes().zip(&seed[1..]) {
+        let class = character_class(letter);
+        password.push(class[usize::from(*byte) % class.len()]);
+    }
+    call.new_string_from_bytes(&password)
+}
+
+fn master_key(master_password: &str, user: &str) -> Option<[u8; 64]> {
+    let parameters = scrypt::Params::new(15, 8, 2).ok()?;
+
+    let mut key = [0; 64];
+    scrypt::scrypt(
+        &to_bytes(master_password),
+        &salt(user),
+        &parameters,
+        &mut key,
+    )
+    .ok()?;
+    Some(key)
+}
+
+/// Prefixes the name of a user or a site with the algorithm's scope and the name's length.
+fn salt(name: &str) -> Vec<u8> {
+    let name = to_bytes(name);
+
+    let mut salt = b"com.lyndir.masterpassword".to_vec();
+    salt.extend((name.len() as u32).to_be_bytes());
+    salt.extend_from_slice(&name);
+    salt
 }

@@ -1,130 +1,165 @@
-//! Sprig's list functions. Each `must` form fails just when the plain one does.
+//! Sprig's functions for lists.
+//!
+//! Where a `must` form returns an error, the plain form panics, and Go turns the panic into an
+//! error. So the two forms are the same here.
 
 use std::iter::once;
 use std::ops::Range;
 
 use super::compare::deep_equal;
-use crate::lang::gotemplate::runtime::{Call, Datum, Element, List, Outcome};
+use crate::lang::gotemplate::call::{Call, CallResult};
+use crate::lang::gotemplate::runtime::{ElementType, FunctionError, GoValue, List, RuntimeResult};
 
 functions! { FUNCTIONS:
     ["list", "tuple"](..Any) -> List = |call| call.new_list(call.arguments.iter().copied());
-    ["append", "mustAppend", "push", "mustPush"](List, Any) -> List =
-        |call| call.new_list(call.list(0).iter().chain(once(call.any(1))));
-    ["prepend", "mustPrepend"](List, Any) -> List = |call| call.new_list(once(call.any(1)).chain(call.list(0).iter()));
-    ["first", "mustFirst"](List) -> Any = |call| Ok(call.list(0).get(0).unwrap_or(Datum::Nil));
-    ["last", "mustLast"](List) -> Any = |call| Ok(call.list(0).iter().next_back().unwrap_or(Datum::Nil));
+    ["append", "mustAppend", "push", "mustPush"](List, Any) -> List = append;
+    ["prepend", "mustPrepend"](List, Any) -> List = prepend;
+    ["first", "mustFirst"](List) -> Any = |call| Ok(call.list(0).get(0).unwrap_or(GoValue::Nil));
+    ["last", "mustLast"](List) -> Any = last;
     ["rest", "mustRest"](List) -> List = |call| all_but_one(call, 1);
     ["initial", "mustInitial"](List) -> List = |call| all_but_one(call, 0);
     ["reverse", "mustReverse"](List) -> List = |call| call.new_list(call.list(0).iter().rev());
-    ["compact", "mustCompact"](List) -> List = |call| select(call, |item, _| Ok(item.is_true()));
-    ["uniq", "mustUniq"](List) -> List =
-        |call| select(call, |item, kept| Ok(!holds(call, kept.iter().copied(), item)?));
-    ["without", "mustWithout"](List, ..Any) -> List =
-        |call| select(call, |item, _| Ok(!holds(call, call.rest(1).iter().copied(), item)?));
+    ["compact", "mustCompact"](List) -> List = compact;
+    ["uniq", "mustUniq"](List) -> List = unique;
+    ["without", "mustWithout"](List, ..Any) -> List = without;
     ["has", "mustHas"](Any, Any) -> Bool = has;
     ["slice", "mustSlice"](List, ..Any) -> List = slice;
     ["concat"](..List) -> List = concat;
     ["chunk", "mustChunk"](Int, List) -> List = chunk;
 }
 
-fn copy<'a>(call: &Call<'_, 'a>, list: List<'a>, range: Range<usize>) -> Outcome<Datum<'a>> {
+fn append<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    call.new_list(call.list(0).iter().chain(once(call.argument(1))))
+}
+
+fn prepend<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    call.new_list(once(call.argument(1)).chain(call.list(0).iter()))
+}
+
+fn last<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    Ok(call.list(0).iter().next_back().unwrap_or(GoValue::Nil))
+}
+
+/// Copies the items in `range` to a new list. The range may reach past the end.
+fn copy_range<'a>(call: &Call<'_, 'a>, list: List<'a>, range: Range<usize>) -> CallResult<'a> {
     call.new_list(range.map_while(|index| list.get(index)))
 }
 
-fn all_but_one<'a>(call: &Call<'_, 'a>, start: usize) -> Outcome<Datum<'a>> {
+/// Drops the first item if `start` is 1, and the last if it is 0.
+fn all_but_one<'a>(call: &Call<'_, 'a>, start: usize) -> CallResult<'a> {
     let list = call.list(0);
     if list.is_empty() {
-        Ok(Datum::List(List::Nil(Element::Any)))
-    } else {
-        copy(call, list, start..start + list.len() - 1)
+        return Ok(GoValue::List(List::Nil(ElementType::Any)));
     }
+    copy_range(call, list, start..start + list.len() - 1)
 }
 
-/// The items that `wanted` accepts, given those kept so far.
-fn select<'a>(
-    call: &Call<'_, 'a>,
-    wanted: impl Fn(Datum<'a>, &[Datum<'a>]) -> Outcome<bool>,
-) -> Outcome<Datum<'a>> {
-    call.charge(call.list(0).len())?;
+fn compact<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let list = call.list(0);
+    call.charge(list.len())?;
+    call.new_list(list.iter().filter(|item| item.is_true()))
+}
+
+fn unique<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let list = call.list(0);
+    call.charge(list.len())?;
+
     let mut kept = Vec::new();
-    for item in call.list(0).iter() {
-        if wanted(item, &kept)? {
+    for item in list.iter() {
+        if !contains(call, kept.iter().copied(), item)? {
             kept.push(item);
         }
     }
     call.new_list(kept)
 }
 
-fn holds<'a>(
+fn without<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let list = call.list(0);
+    let unwanted = call.arguments_from(1);
+    call.charge(list.len())?;
+
+    let mut kept = Vec::new();
+    for item in list.iter() {
+        if !contains(call, unwanted.iter().copied(), item)? {
+            kept.push(item);
+        }
+    }
+    call.new_list(kept)
+}
+
+/// Searches by deep equality, under which the int 1 and the float64 1 differ.
+fn contains<'a>(
     call: &Call,
-    items: impl Iterator<Item = Datum<'a>>,
-    sought: Datum<'a>,
-) -> Outcome<bool> {
+    items: impl Iterator<Item = GoValue<'a>>,
+    wanted: GoValue<'a>,
+) -> RuntimeResult<bool> {
     for item in items {
-        if deep_equal(call, item, sought, 0)? {
+        if deep_equal(call, item, wanted, 0)? {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn has<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    match call.any(1) {
-        Datum::Nil => Ok(Datum::Bool(false)),
-        Datum::List(list) => holds(call, list.iter(), call.any(0)).map(Datum::Bool),
-        other => Err(call.needs("a list", other)),
+fn has<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    match call.argument(1) {
+        // Unlike the other functions here, `has` accepts a missing list.
+        GoValue::Nil => Ok(GoValue::Bool(false)),
+        GoValue::List(list) => contains(call, list.iter(), call.argument(0)).map(GoValue::Bool),
+        other => Err(call.wrong_type("a list", other)),
     }
 }
 
-fn slice<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn slice<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     let list = call.list(0);
-    if list.is_empty() {
-        return Ok(Datum::Nil);
+    let length = list.len();
+    if length == 0 {
+        return Ok(GoValue::Nil);
     }
-    let (start, end) = (
-        call.int(1),
-        if call.arguments.len() > 2 {
-            call.int(2)
-        } else {
-            list.len() as i64
-        },
-    );
-    let bounds = usize::try_from(start).ok().zip(usize::try_from(end).ok());
-    let part = bounds.and_then(|(start, end)| list.slice(start..end));
-    part.map(Datum::List).ok_or_else(|| {
-        call.fault(format!(
-            "cannot take {start} to {end} of a list of length {}",
-            list.len()
-        ))
-    })
-}
 
-fn concat<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let joined =
-        call.new_list((0..call.arguments.len()).flat_map(|index| call.list(index).iter()))?;
-    Ok(if joined.is_true() {
-        joined
-    } else {
-        Datum::List(List::Nil(Element::Any))
-    })
-}
-
-fn chunk<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let (size, list) = (call.int(0), call.list(1));
-    let Ok(step @ 1..) = usize::try_from(size) else {
-        // Sprig's count of chunks comes to 0 for some negative sizes. Only a single item gets through otherwise.
-        return match ((list.len() as f64 - 1.0) / size as f64).floor() + 1.0 {
-            0.0 => call.try_list(Element::List, []),
-            1.0 if list.len() == 1 && size < -1 => {
-                call.try_list(Element::List, [copy(call, list, 0..1)])
-            }
-            _ => Err(call.fault(format!("cannot make chunks of size {size}"))),
-        };
+    let start = call.int(1);
+    let end = match call.arguments.get(2) {
+        Some(end) => end.to_int(),
+        None => length as i64,
     };
-    call.try_list(
-        Element::List,
-        (0..list.len())
-            .step_by(step)
-            .map(|start| copy(call, list, start..start + step)),
-    )
+
+    if let Ok(start) = usize::try_from(start)
+        && let Ok(end) = usize::try_from(end)
+        && let Some(part) = list.slice(start..end)
+    {
+        return Ok(GoValue::List(part));
+    }
+    Err(call.error(FunctionError::SliceOutOfRange { start, end, length }))
+}
+
+fn concat<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let lists = (0..call.arguments.len()).map(|index| call.list(index));
+
+    // Sprig appends to a nil slice, which stays nil if there is nothing to append.
+    if lists.clone().all(List::is_empty) {
+        return Ok(GoValue::List(List::Nil(ElementType::Any)));
+    }
+    call.new_list(lists.flat_map(List::iter))
+}
+
+fn chunk<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let size = call.int(0);
+    let list = call.list(1);
+
+    if let Ok(step @ 1..) = usize::try_from(size) {
+        let starts = (0..list.len()).step_by(step);
+        let chunks = starts.map(|start| copy_range(call, list, start..start + step));
+        return call.new_typed_list(ElementType::List, chunks);
+    }
+
+    // Sprig does not check the size, and its arithmetic happens to work for some negative ones:
+    // those that give no chunks at all, or one chunk for a single item.
+    let chunk_count = ((list.len() as f64 - 1.0) / size as f64).floor() + 1.0;
+    if chunk_count == 0.0 {
+        return call.new_typed_list(ElementType::List, []);
+    }
+    if list.len() == 1 && size < -1 {
+        return call.new_typed_list(ElementType::List, [copy_range(call, list, 0..1)]);
+    }
+    Err(call.error(FunctionError::InvalidChunkSize { size }))
 }

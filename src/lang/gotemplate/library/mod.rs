@@ -1,24 +1,10 @@
-//! The functions that a template can name: Go's own and sprig's.
+//! The functions that a template can call: Go's own, and those of sprig.
+//!
+//! Each file covers one topic, and starts with a table of its functions. Sprig calls a function
+//! *hermetic* if it does not depend on the environment, and Cluster API allows only those.
 
-/// One row of a [`functions!`] table.
-macro_rules! function {
-    ($name:literal ($($parameter:ident),* $(,)? $(..$variadic:ident)?) $result:ident $run:expr) => {
-        $crate::lang::gotemplate::Function {
-            name: $name,
-            parameters: &[$($crate::lang::gotemplate::Type::$parameter),*],
-            variadic: [$(Some($crate::lang::gotemplate::Type::$variadic),)? None][0],
-            result: $crate::lang::gotemplate::Type::$result,
-            run: $run,
-        }
-    };
-}
-
-/// Declares a table whose rows read `["name", "alias"](Parameter, ..Variadic) -> Result = implementation;`.
-macro_rules! functions {
-    ($table:ident: $([$($name:literal),+] $parameters:tt -> $result:ident = $run:expr;)*) => {
-        pub static $table: &[$crate::lang::gotemplate::Function] = &[$($(function!($name $parameters $result $run),)+)*];
-    };
-}
+#[macro_use]
+mod table;
 
 mod builtins;
 mod casing;
@@ -45,11 +31,14 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::Function;
-use super::runtime::Datum;
-pub use regexp::Patterns;
+use super::function::Function;
+use super::runtime::GoValue;
 
-pub fn functions(non_hermetic: bool) -> impl Iterator<Item = &'static Function> {
+/// Go's own functions that are listed in `compare` and `logic`, beside sprig's.
+const BUILTIN_OPERATORS: [&str; 9] = ["and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge"];
+
+/// Returns Go's own functions and sprig's hermetic ones.
+pub fn hermetic() -> impl Iterator<Item = &'static Function> {
     let tables = [
         builtins::FUNCTIONS,
         casing::FUNCTIONS,
@@ -70,50 +59,54 @@ pub fn functions(non_hermetic: bool) -> impl Iterator<Item = &'static Function> 
         strings::FUNCTIONS,
         time::FUNCTIONS,
         url::FUNCTIONS,
-        if non_hermetic {
-            non_hermetic::FUNCTIONS
-        } else {
-            &[]
-        },
     ];
     tables.into_iter().flatten()
 }
 
-pub fn find(name: &str, non_hermetic: bool) -> Option<&'static Function> {
-    static HERMETIC: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
-        functions(false)
+/// Returns the rest of sprig's functions.
+pub fn non_hermetic() -> impl Iterator<Item = &'static Function> {
+    non_hermetic::FUNCTIONS.iter()
+}
+
+/// Looks up one of the [`hermetic`] functions.
+pub fn find_hermetic(name: &str) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
+        hermetic()
             .map(|function| (function.name, function))
             .collect()
     });
-    HERMETIC
-        .get(name)
-        .copied()
-        .or_else(|| named(non_hermetic::FUNCTIONS, name).filter(|_| non_hermetic))
+
+    BY_NAME.get(name).copied()
 }
 
-pub fn find_in_go(name: &str) -> Option<&'static Function> {
-    let is_operator = ["and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge"].contains(&name);
-    named(builtins::REPLACED, name)
-        .or(named(builtins::FUNCTIONS, name))
-        .or(find(name, false).filter(|_| is_operator))
+/// Looks up a function that Go has without sprig.
+pub fn find_builtin(name: &str) -> Option<&'static Function> {
+    if BUILTIN_OPERATORS.contains(&name) {
+        return find_hermetic(name);
+    }
+    find_in(builtins::REPLACED_BY_SPRIG, name).or_else(|| find_in(builtins::FUNCTIONS, name))
 }
 
+/// Looks up a method of a value. Only times and versions have any.
+pub fn find_method(receiver: GoValue, name: &str) -> Option<&'static Function> {
+    match receiver {
+        GoValue::Time(_) => find_in(time::METHODS, name),
+        GoValue::Version(version) if version.is_pointer => {
+            find_in(semver::METHODS, name).or_else(|| find_in(semver::POINTER_METHODS, name))
+        }
+        GoValue::Version(_) => find_in(semver::METHODS, name),
+        _ => None,
+    }
+}
+
+fn find_in(table: &'static [Function], name: &str) -> Option<&'static Function> {
+    table.iter().find(|function| function.name == name)
+}
+
+/// Returns whether the function with this name changes a map in place.
 pub fn mutates(name: &str) -> bool {
     matches!(
         name,
         "set" | "unset" | "merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite"
     )
-}
-
-pub fn method(receiver: Datum, name: &str) -> Option<&'static Function> {
-    match receiver {
-        Datum::Time(_) => named(time::METHODS, name),
-        Datum::Version(version) => named(semver::METHODS, name)
-            .or_else(|| named(semver::POINTER_METHODS, name).filter(|_| version.is_pointer)),
-        _ => None,
-    }
-}
-
-fn named(table: &'static [Function], name: &str) -> Option<&'static Function> {
-    table.iter().find(|function| function.name == name)
 }

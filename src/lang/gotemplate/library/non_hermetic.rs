@@ -1,19 +1,23 @@
-//! Sprig's functions that read the clock, the environment or chance. They parse on request, and never run.
+//! Sprig's functions that use the clock, the environment or random numbers.
+//!
+//! They parse if the options allow them, but they never run.
 
-use crate::lang::gotemplate::runtime::{Call, Datum, Outcome};
+use crate::lang::gotemplate::call::{Call, CallResult};
+use crate::lang::gotemplate::runtime::FunctionError;
 
 functions! { FUNCTIONS:
-    ["now"]() -> Time = refuse;
-    ["date"](String, Any) -> String = refuse;
-    ["dateInZone", "date_in_zone"](String, Any, String) -> String = refuse;
-    ["dateModify", "date_modify"](String, Time) -> Time = refuse;
-    ["htmlDate"](Any) -> String = refuse;
-    ["htmlDateInZone"](Any, String) -> String = refuse;
-    ["randAlpha", "randAlphaNum", "randAscii", "randBytes", "randNumeric"](Int) -> String = refuse;
-    ["uuidv4"]() -> String = refuse;
-    ["env", "expandenv", "getHostByName"](String) -> String = refuse;
+    ["now"]() -> Time = unavailable;
+    ["date"](String, Any) -> String = unavailable;
+    ["dateInZone", "date_in_zone"](String, Any, String) -> String = unavailable;
+    ["dateModify", "date_modify"](String, Time) -> Time = unavailable;
+    ["htmlDate"](Any) -> String = unavailable;
+    ["htmlDateInZone"](Any, String) -> String = unavailable;
+    ["randAlpha", "randAlphaNum", "randAscii", "randNumeric"](Int) -> String = unavailable;
+    ["randBytes"](Int) -> String = unavailable;
+    ["uuidv4"]() -> String = unavailable;
+    ["env", "expandenv", "getHostByName"](String) -> String = unavailable;
 }
 
-fn refuse<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    Err(call.fault("cannot be evaluated offline"))
+fn unavailable<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    Err(call.error(FunctionError::NotHermetic))
 }

@@ -2,8 +2,9 @@
 
 use super::numbers::parse_saturating;
 use crate::lang::duration::{self, HOUR, MINUTE, SECOND};
-use crate::lang::gotemplate::error::cite;
-use crate::lang::gotemplate::runtime::{Call, Datum, Outcome};
+use crate::lang::gotemplate::call::{Call, CallResult};
+use crate::lang::gotemplate::error::Excerpt;
+use crate::lang::gotemplate::runtime::{FunctionError, GoValue, RuntimeResult};
 use crate::lang::gotemplate::time::{self, Time};
 
 functions! { FUNCTIONS:
@@ -11,24 +12,25 @@ functions! { FUNCTIONS:
     ["mustToDate"](String, String) -> Time = must_to_date;
     ["mustDateModify", "must_date_modify"](String, Time) -> Time = add_duration;
     ["unixEpoch"](Time) -> String =
-        |call| call.string(time_argument(call, 0)?.unix_seconds().to_string());
+        |call| call.new_string(time_argument(call, 0)?.unix_seconds().to_string());
     ["duration"](Any) -> String = seconds_to_duration;
     ["durationRound"](Any) -> String = round_duration;
 }
 
 functions! { METHODS:
     ["Format"](String) -> String = format;
-    ["String"]() -> String = |call| call.string(receiver(call)?.to_string());
-    ["Year"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().year));
-    ["YearDay"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().day_of_year));
-    ["Day"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().day));
-    ["Hour"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().hour));
-    ["Minute"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().minute));
-    ["Second"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().second));
-    ["Nanosecond"]() -> Int = |call| Ok(Datum::Int(receiver(call)?.clock().nanosecond));
-    ["Unix"]() -> Int64 = |call| Ok(Datum::Int64(receiver(call)?.unix_seconds()));
-    ["UnixMilli"]() -> Int64 = |call| Ok(Datum::Int64(receiver(call)?.unix_milliseconds()));
-    ["IsZero"]() -> Bool = |call| Ok(Datum::Bool(receiver(call)?.instant == Time::zero().instant));
+    ["String"]() -> String = |call| call.new_string(receiver(call)?.to_string());
+    ["Year"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().year));
+    ["YearDay"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().day_of_year));
+    ["Day"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().day));
+    ["Hour"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().hour));
+    ["Minute"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().minute));
+    ["Second"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().second));
+    ["Nanosecond"]() -> Int = |call| Ok(GoValue::Int(receiver(call)?.clock().nanosecond));
+    ["Unix"]() -> Int64 = |call| Ok(GoValue::Int64(receiver(call)?.unix_seconds()));
+    ["UnixMilli"]() -> Int64 = |call| Ok(GoValue::Int64(receiver(call)?.unix_milliseconds()));
+    ["IsZero"]() -> Bool =
+        |call| Ok(GoValue::Bool(receiver(call)?.instant == Time::zero().instant));
     ["Before"](Time) -> Bool = |call| compare_instants(call, i128::lt);
     ["After"](Time) -> Bool = |call| compare_instants(call, i128::gt);
     ["Equal"](Time) -> Bool = |call| compare_instants(call, i128::eq);
@@ -47,67 +49,66 @@ const ROUNDING_UNITS: [(u64, &str); 6] = [
     (SECOND, "s"),
 ];
 
-fn new_time<'a>(call: &Call<'_, 'a>, time: Time<'a>) -> Outcome<Datum<'a>> {
-    call.keep(time).map(Datum::Time)
+fn new_time<'a>(call: &Call<'_, 'a>, time: Time<'a>) -> CallResult<'a> {
+    call.alloc(time).map(GoValue::Time)
 }
 
-fn expect_time<'a>(call: &Call, value: Datum<'a>) -> Outcome<Time<'a>> {
+fn expect_time<'a>(call: &Call, value: GoValue<'a>) -> RuntimeResult<Time<'a>> {
     match value {
-        Datum::Time(time) => Ok(*time),
-        _ => Err(call.needs("a time", value)),
+        GoValue::Time(time) => Ok(*time),
+        _ => Err(call.wrong_type("a time", value)),
     }
 }
 
-fn receiver<'a>(call: &Call<'_, 'a>) -> Outcome<Time<'a>> {
+fn receiver<'a>(call: &Call<'_, 'a>) -> RuntimeResult<Time<'a>> {
     expect_time(call, call.receiver)
 }
 
-fn time_argument<'a>(call: &Call<'_, 'a>, index: usize) -> Outcome<Time<'a>> {
-    expect_time(call, call.any(index))
+fn time_argument<'a>(call: &Call<'_, 'a>, index: usize) -> RuntimeResult<Time<'a>> {
+    expect_time(call, call.argument(index))
 }
 
-fn compare_instants<'a>(call: &Call<'_, 'a>, test: fn(&i128, &i128) -> bool) -> Outcome<Datum<'a>> {
+fn compare_instants<'a>(call: &Call<'_, 'a>, test: fn(&i128, &i128) -> bool) -> CallResult<'a> {
     let left = receiver(call)?;
     let right = time_argument(call, 0)?;
-    Ok(Datum::Bool(test(&left.instant, &right.instant)))
+    Ok(GoValue::Bool(test(&left.instant, &right.instant)))
 }
 
-fn format<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn format<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     let layout = call.text(0);
     call.charge(layout.len())?;
-    call.string(receiver(call)?.format(layout))
+    call.new_string(receiver(call)?.format(layout))
 }
 
 /// Parses the second argument according to the layout in the first.
-fn parse_date<'a>(call: &Call<'_, 'a>) -> Outcome<Option<Time<'a>>> {
+fn parse_date<'a>(call: &Call<'_, 'a>) -> RuntimeResult<Option<Time<'a>>> {
     let layout = call.text(0);
     call.charge(2 * layout.len())?;
     Ok(time::parse(layout, call.text(1)))
 }
 
-fn to_date<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn to_date<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     // Sprig ignores the error, which leaves the zero time.
     new_time(call, parse_date(call)?.unwrap_or_else(Time::zero))
 }
 
-fn must_to_date<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn must_to_date<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     let Some(time) = parse_date(call)? else {
-        return Err(call.fault(format!(
-            "cannot read {} as {}",
-            cite(call.text(1)),
-            cite(call.text(0))
-        )));
+        return Err(call.error(FunctionError::UnparsableDate {
+            text: Excerpt::new(call.text(1)),
+            layout: Excerpt::new(call.text(0)),
+        }));
     };
     new_time(call, time)
 }
 
-fn add_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn add_duration<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     let text = call.text(0);
     let mut time = time_argument(call, 1)?;
 
     call.charge(text.len())?;
     let Some(nanoseconds) = duration::parse(text) else {
-        return Err(call.fault(format!("cannot read {} as a duration", cite(text))));
+        return Err(call.error(FunctionError::unparsable(text, "a duration")));
     };
 
     // The limit on steps keeps the sum of all additions far below the range of an i128.
@@ -115,26 +116,26 @@ fn add_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     new_time(call, time)
 }
 
-fn seconds_to_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
+fn seconds_to_duration<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
     // Sprig reads only a string or an int64 here. Any other number counts as 0.
-    let seconds = match call.any(0) {
-        Datum::Str(text) => parse_saturating(text),
-        Datum::Int64(seconds) => seconds,
+    let seconds = match call.argument(0) {
+        GoValue::Str(text) => parse_saturating(text),
+        GoValue::Int64(seconds) => seconds,
         _ => 0,
     };
-    call.string(duration::format(seconds.wrapping_mul(SECOND as i64)))
+    call.new_string(duration::format(seconds.wrapping_mul(SECOND as i64)))
 }
 
 /// Writes a duration in the largest unit that it exceeds, rounded down.
-fn round_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
-    let nanoseconds = match call.any(0) {
-        Datum::Str(text) => {
+fn round_duration<'a>(call: &Call<'_, 'a>) -> CallResult<'a> {
+    let nanoseconds = match call.argument(0) {
+        GoValue::Str(text) => {
             call.charge(text.len())?;
             duration::parse(text).unwrap_or(0)
         }
-        Datum::Int64(nanoseconds) => nanoseconds,
+        GoValue::Int64(nanoseconds) => nanoseconds,
         // Sprig measures from this time to the present, which differs on each run.
-        Datum::Time(_) => {
+        GoValue::Time(_) => {
             call.note_stand_in();
             0
         }
@@ -144,8 +145,8 @@ fn round_duration<'a>(call: &Call<'_, 'a>) -> Outcome<Datum<'a>> {
     let length = nanoseconds.unsigned_abs();
     for (unit, suffix) in ROUNDING_UNITS {
         if length > unit {
-            return call.string(format!("{}{suffix}", length / unit));
+            return call.new_string(format!("{}{suffix}", length / unit));
         }
     }
-    call.string("0s")
+    call.new_string("0s")
 }

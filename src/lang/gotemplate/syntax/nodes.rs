@@ -1,132 +1,142 @@
-//! Text, actions and control structures.
+//! Parses text, actions and control structures.
 
-use super::Parser;
-use super::lexer::{Kind, Token};
+use std::mem;
+
+use super::error::SyntaxError;
+use super::lexer::{Token, TokenKind};
+use super::parser::Parser;
 use crate::lang::gotemplate::ast::{Arm, Conditional, Definition, Include, Node, NodeKind, Range};
-use crate::lang::gotemplate::error::{Error, cite};
+use crate::lang::gotemplate::error::{Error, Excerpt};
 use crate::text::Span;
 use crate::value::Text;
 
 impl Parser<'_> {
-    pub(super) fn root(&mut self) -> Result<Vec<Node>, Error> {
-        let nodes = self.nodes()?;
-        if self.next.kind == Kind::Eof {
-            return Ok(nodes);
+    /// Parses the whole template.
+    pub fn parse_root(&mut self) -> Result<Vec<Node>, Error> {
+        let nodes = self.parse_nodes()?;
+
+        if self.next.kind != TokenKind::Eof {
+            let keyword = self.excerpt(self.next);
+            return Err(SyntaxError::UnmatchedKeyword { keyword }.at(self.next.span));
         }
-        let message = format!(
-            "{} belongs to no `if`, `with` or `range`",
-            cite(self.text(self.next))
-        );
-        Err(Error::syntax(self.next.span, message))
+        Ok(nodes)
     }
 
-    /// Stops at the end of the text, or with the word `else` or `end` next.
-    fn nodes(&mut self) -> Result<Vec<Node>, Error> {
+    /// Parses nodes until the text ends, or until the word `else` or `end` is next.
+    fn parse_nodes(&mut self) -> Result<Vec<Node>, Error> {
         let mut nodes = Vec::new();
-        while self.next.kind != Kind::Eof {
+
+        while self.next.kind != TokenKind::Eof {
+            // Between actions, a token is either text or a left delimiter.
             let token = self.advance()?;
-            if token.kind == Kind::Text {
+
+            if token.kind == TokenKind::Text {
+                let kind = NodeKind::Text(self.text(token).into());
                 nodes.push(Node {
                     span: token.span,
-                    kind: NodeKind::Text(self.text(token).into()),
-                });
-            } else if self.at_word("else") || self.at_word("end") {
-                break;
-            } else if self.at_word("define") {
-                self.define()?;
-            } else {
-                let kind = self.action()?;
-                nodes.push(Node {
-                    span: token.span.to(self.close()?),
                     kind,
                 });
+            } else if self.is_at_word("else") || self.is_at_word("end") {
+                break;
+            } else if self.is_at_word("define") {
+                self.parse_define()?;
+            } else {
+                let kind = self.parse_action()?;
+                let span = token.span.to(self.expect_close()?);
+                nodes.push(Node { span, kind });
             }
         }
         Ok(nodes)
     }
 
-    /// Reads up to the last closing delimiter of the node.
-    fn action(&mut self) -> Result<NodeKind, Error> {
-        let keyword = self.next;
-        match self.text(keyword) {
-            "if" => self.conditional().map(NodeKind::If),
-            "with" => self.conditional().map(NodeKind::With),
-            "range" => self.range().map(NodeKind::Range),
-            "template" | "block" => self.include().map(NodeKind::Include),
-            word @ ("break" | "continue") if !self.scope.in_range => Err(Error::syntax(
-                keyword.span,
-                format!("`{word}` is outside any `range`"),
-            )),
-            "break" => self.advance().map(|_| NodeKind::Break),
-            "continue" => self.advance().map(|_| NodeKind::Continue),
-            _ => self.pipeline().map(NodeKind::Action),
+    /// Parses an action or a whole control structure, and leaves its last right delimiter next.
+    fn parse_action(&mut self) -> Result<NodeKind, Error> {
+        match self.text(self.next) {
+            "if" => self.parse_conditional().map(NodeKind::If),
+            "with" => self.parse_conditional().map(NodeKind::With),
+            "range" => self.parse_range().map(NodeKind::Range),
+            "template" | "block" => self.parse_include().map(NodeKind::Include),
+            "break" => self.parse_loop_control(NodeKind::Break),
+            "continue" => self.parse_loop_control(NodeKind::Continue),
+            _ => self.parse_pipeline().map(NodeKind::Action),
         }
     }
 
-    /// From the closing delimiter of the action that opens a body to its `else` or `end`.
-    fn body(&mut self, keyword: Token) -> Result<Vec<Node>, Error> {
-        self.close()?;
-        let nodes = self.nested(keyword.span, Self::nodes)?;
-        if self.next.kind == Kind::Eof {
-            return Err(Error::syntax(
-                keyword.span,
-                format!("{} has no `end`", cite(self.text(keyword))),
-            ));
+    fn parse_loop_control(&mut self, kind: NodeKind) -> Result<NodeKind, Error> {
+        if !self.scope.in_range {
+            let keyword = self.excerpt(self.next);
+            return Err(SyntaxError::OutsideRange { keyword }.at(self.next.span));
+        }
+        self.advance()?;
+        Ok(kind)
+    }
+
+    /// Parses from the right delimiter of the action that opens a body, up to its `else` or `end`.
+    fn parse_body(&mut self, keyword: Token) -> Result<Vec<Node>, Error> {
+        self.expect_close()?;
+        let nodes = self.nested(keyword.span, Self::parse_nodes)?;
+
+        if self.next.kind == TokenKind::Eof {
+            let error = SyntaxError::MissingEnd {
+                keyword: self.excerpt(keyword),
+            };
+            return Err(error.at(keyword.span));
         }
         Ok(nodes)
     }
 
-    fn take_word(&mut self, word: &str) -> Result<bool, Error> {
-        if self.at_word(word) {
-            self.advance().map(|_| true)
-        } else {
-            Ok(false)
+    fn expect_end(&mut self) -> Result<(), Error> {
+        if !self.eat_word("end")? {
+            return Err(self.unexpected("`end`"));
         }
+        Ok(())
     }
 
-    fn end(&mut self) -> Result<(), Error> {
-        if self.take_word("end")? {
-            Ok(())
-        } else {
-            Err(self.unexpected("`end`"))
-        }
-    }
-
-    fn conditional(&mut self) -> Result<Conditional, Error> {
+    fn parse_conditional(&mut self) -> Result<Conditional, Error> {
         let keyword = self.advance()?;
-        let mark = self.scope.declared.len();
+        let outer_variables = self.scope.variable_count();
+
+        // The arms form a flat list, so a long chain of `else if` does not count as nesting.
         let mut arms = Vec::new();
-        let otherwise = loop {
-            arms.push(Arm {
-                pipeline: self.pipeline()?,
-                body: self.body(keyword)?,
-            });
-            if !self.take_word("else")? {
-                break Vec::new();
+        let mut otherwise = Vec::new();
+        loop {
+            let pipeline = self.parse_pipeline()?;
+            let body = self.parse_body(keyword)?;
+            arms.push(Arm { pipeline, body });
+
+            if !self.eat_word("else")? {
+                break;
             }
-            if !self.take_word(self.text(keyword))? {
-                break self.body(keyword)?;
+            // An `if` continues only with `else if`, and a `with` only with `else with`.
+            if !self.eat_word(self.text(keyword))? {
+                otherwise = self.parse_body(keyword)?;
+                break;
             }
-        };
-        self.end()?;
-        self.scope.forget_since(mark);
+        }
+
+        self.expect_end()?;
+        self.scope.truncate(outer_variables);
         Ok(Conditional { arms, otherwise })
     }
 
-    fn range(&mut self) -> Result<Range, Error> {
+    fn parse_range(&mut self) -> Result<Range, Error> {
         let keyword = self.advance()?;
-        let mark = self.scope.declared.len();
-        let pipeline = self.range_pipeline()?;
-        let was_in_range = std::mem::replace(&mut self.scope.in_range, true);
-        let body = self.body(keyword)?;
+        let outer_variables = self.scope.variable_count();
+        let pipeline = self.parse_range_pipeline()?;
+
+        // The `else` is not part of the loop, so `break` is not allowed there.
+        let was_in_range = self.scope.in_range;
+        self.scope.in_range = true;
+        let body = self.parse_body(keyword)?;
         self.scope.in_range = was_in_range;
-        let otherwise = if self.take_word("else")? {
-            self.body(keyword)?
-        } else {
-            Vec::new()
-        };
-        self.end()?;
-        self.scope.forget_since(mark);
+
+        let mut otherwise = Vec::new();
+        if self.eat_word("else")? {
+            otherwise = self.parse_body(keyword)?;
+        }
+
+        self.expect_end()?;
+        self.scope.truncate(outer_variables);
         Ok(Range {
             pipeline,
             body,
@@ -134,24 +144,30 @@ impl Parser<'_> {
         })
     }
 
-    fn template_name(&mut self) -> Result<(Text, Span), Error> {
-        if self.next.kind != Kind::String {
+    fn parse_template_name(&mut self) -> Result<(Text, Span), Error> {
+        if self.next.kind != TokenKind::String {
             return Err(self.unexpected("a template name in quotes"));
         }
-        Ok((self.string(self.next)?, self.advance()?.span))
+
+        let name = self.unquote(self.next)?;
+        let span = self.advance()?.span;
+        Ok((name, span))
     }
 
-    fn include(&mut self) -> Result<Include, Error> {
+    /// Parses `template`, or `block`, which both defines a template and calls it.
+    fn parse_include(&mut self) -> Result<Include, Error> {
         let keyword = self.advance()?;
         let is_block = self.text(keyword) == "block";
-        let (name, name_span) = self.template_name()?;
-        let argument = if is_block || self.next.kind != Kind::Close {
-            Some(self.pipeline()?)
-        } else {
-            None
-        };
+        let (name, name_span) = self.parse_template_name()?;
+
+        // Only `template` may leave out its argument.
+        let mut argument = None;
+        if is_block || self.next.kind != TokenKind::Close {
+            argument = Some(self.parse_pipeline()?);
+        }
+
         if is_block {
-            self.definition(keyword, name.clone(), name_span)?;
+            self.parse_definition(keyword, name.clone(), name_span)?;
         }
         Ok(Include {
             name,
@@ -160,36 +176,39 @@ impl Parser<'_> {
         })
     }
 
-    fn define(&mut self) -> Result<(), Error> {
+    fn parse_define(&mut self) -> Result<(), Error> {
         if self.depth > 0 {
-            return Err(Error::syntax(
-                self.next.span,
-                "`define` is allowed only at the top level",
-            ));
+            return Err(SyntaxError::NestedDefine.at(self.next.span));
         }
+
         let keyword = self.advance()?;
-        let (name, name_span) = self.template_name()?;
-        self.definition(keyword, name, name_span)?;
-        self.close().map(drop)
+        let (name, name_span) = self.parse_template_name()?;
+        self.parse_definition(keyword, name, name_span)?;
+        self.expect_close()?;
+        Ok(())
     }
 
-    fn definition(&mut self, keyword: Token, name: Text, name_span: Span) -> Result<(), Error> {
-        let outer = std::mem::take(&mut self.scope);
-        let body = self.body(keyword)?;
-        self.scope = outer;
-        self.end()?;
-        if self
-            .definitions
-            .get(&name)
-            .is_none_or(|earlier| is_blank(&earlier.body))
-        {
+    /// Parses the body of a `define` or a `block`, and stores it under its name.
+    fn parse_definition(
+        &mut self,
+        keyword: Token,
+        name: Text,
+        name_span: Span,
+    ) -> Result<(), Error> {
+        // A definition cannot see the variables around it.
+        let outer_scope = mem::take(&mut self.scope);
+        let body = self.parse_body(keyword)?;
+        self.scope = outer_scope;
+        self.expect_end()?;
+
+        // Go allows a name to be defined again as long as one of the two bodies is blank.
+        let earlier = self.definitions.get(&name);
+        if earlier.is_none_or(|earlier| is_blank(&earlier.body)) {
             self.definitions
                 .insert(name.clone(), Definition { name, body });
         } else if !is_blank(&body) {
-            return Err(Error::syntax(
-                name_span,
-                format!("template {} is defined twice", cite(&name)),
-            ));
+            let name = Excerpt::new(&name);
+            return Err(SyntaxError::DuplicateDefinition { name }.at(name_span));
         }
         Ok(())
     }

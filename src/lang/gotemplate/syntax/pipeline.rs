@@ -1,9 +1,11 @@
-//! Pipelines, commands and operands.
+//! Parses pipelines, commands and operands.
 
-use super::Parser;
-use super::lexer::{Kind, Token};
+use super::error::SyntaxError;
+use super::lexer::{Token, TokenKind};
+use super::parser::Parser;
 use crate::lang::gotemplate::ast::{Command, Field, Operand, Pipeline, Term, Variable};
-use crate::lang::gotemplate::error::{Error, ErrorKind, cite};
+use crate::lang::gotemplate::error::{Error, Excerpt};
+use crate::lang::gotemplate::function::Function;
 use crate::lang::gotemplate::library;
 
 const KEYWORDS: [&str; 10] = [
@@ -11,124 +13,134 @@ const KEYWORDS: [&str; 10] = [
 ];
 
 impl Parser<'_> {
-    pub(super) fn pipeline(&mut self) -> Result<Pipeline, Error> {
-        self.pipeline_after(Vec::new())
+    pub fn parse_pipeline(&mut self) -> Result<Pipeline, Error> {
+        self.parse_pipeline_after(Vec::new())
     }
 
-    /// Only `range` may name two variables.
-    pub(super) fn range_pipeline(&mut self) -> Result<Pipeline, Error> {
-        if self.after_variable()? != Some(Kind::Comma) {
-            return self.pipeline();
+    /// Parses the pipeline of a `range`, which is the only one that may have two variables.
+    pub fn parse_range_pipeline(&mut self) -> Result<Pipeline, Error> {
+        if self.peek_after_variable()? != Some(TokenKind::Comma) {
+            return self.parse_pipeline();
         }
-        let key = self.declaration()?;
-        if self.next.kind != Kind::Variable {
+
+        let key = self.parse_declaration()?;
+        if self.next.kind != TokenKind::Variable {
             return Err(self.unexpected("a second variable"));
         }
-        self.pipeline_after(vec![key])
+        self.parse_pipeline_after(vec![key])
     }
 
-    /// If a variable is next, the kind of the token that follows it.
-    fn after_variable(&self) -> Result<Option<Kind>, Error> {
-        let mut lexer = self.lexer;
-        if self.next.kind == Kind::Variable {
-            Ok(Some(lexer.token()?.kind))
-        } else {
-            Ok(None)
+    /// If a variable is next, returns the kind of the token that follows it.
+    fn peek_after_variable(&self) -> Result<Option<TokenKind>, Error> {
+        if self.next.kind != TokenKind::Variable {
+            return Ok(None);
         }
+
+        let mut lookahead = self.lexer;
+        Ok(Some(lookahead.next_token()?.kind))
     }
 
-    /// Takes a variable and the `,`, `=` or `:=` after it. Go checks the target of `=` only when it runs.
-    fn declaration(&mut self) -> Result<Variable, Error> {
+    /// Consumes a variable and the `,`, `=` or `:=` after it.
+    fn parse_declaration(&mut self) -> Result<Variable, Error> {
         let token = self.advance()?;
         self.advance()?;
+
+        // Even `=` declares the name, because Go checks its target only when the template runs.
         self.scope.declare(self.text(token));
-        Ok(Variable {
-            name: self.text(token).into(),
-            span: token.span,
-        })
+        Ok(self.variable(token))
     }
 
-    fn pipeline_after(&mut self, mut variables: Vec<Variable>) -> Result<Pipeline, Error> {
-        let mut span = variables
-            .first()
-            .map_or(self.next.span, |variable| variable.span);
-        let operator = self.after_variable()?;
+    /// Parses the rest of a pipeline, after the `variables` that have already been read.
+    fn parse_pipeline_after(&mut self, mut variables: Vec<Variable>) -> Result<Pipeline, Error> {
+        let mut span = match variables.first() {
+            Some(variable) => variable.span,
+            None => self.next.span,
+        };
+
+        let operator = self.peek_after_variable()?;
         match operator {
-            Some(Kind::Assign | Kind::Declare) => variables.push(self.declaration()?),
-            Some(Kind::Comma) => {
-                return Err(Error::syntax(
-                    self.next.span,
-                    "too many variables: `range` takes two, all else one",
-                ));
+            Some(TokenKind::Assign | TokenKind::Declare) => {
+                variables.push(self.parse_declaration()?)
             }
+            Some(TokenKind::Comma) => return Err(SyntaxError::TooManyVariables.at(self.next.span)),
             _ => {}
         }
+
         let mut commands = Vec::with_capacity(1);
         loop {
-            let command = self.command()?;
+            let command = self.parse_command()?;
             if !commands.is_empty() && is_constant(&command.head) {
-                let message = format!(
-                    "cannot pipe into {}",
-                    cite(&self.source[command.head.span.range()])
-                );
-                return Err(Error::syntax(command.head.span, message));
+                let operand = Excerpt::new(&self.source[command.head.span.range()]);
+                return Err(SyntaxError::PipeIntoConstant { operand }.at(command.head.span));
             }
             span = span.to(command.span);
             commands.push(command);
-            if self.next.kind == Kind::Pipe {
+
+            // Go allows a `|` with nothing after it.
+            if self.next.kind == TokenKind::Pipe {
                 self.advance()?;
             }
-            if matches!(self.next.kind, Kind::Close | Kind::RightParen) {
-                return Ok(Pipeline {
-                    span,
-                    variables,
-                    assigns: operator == Some(Kind::Assign),
-                    commands,
-                });
+            if self.is_at_end_of_pipeline() {
+                break;
             }
         }
+
+        Ok(Pipeline {
+            span,
+            variables,
+            assigns: operator == Some(TokenKind::Assign),
+            commands,
+        })
     }
 
-    fn command(&mut self) -> Result<Command, Error> {
-        let head = self.operand()?;
-        let mut arguments: Vec<Operand> = Vec::new();
-        while !matches!(self.next.kind, Kind::Close | Kind::RightParen | Kind::Pipe) {
-            if !self.next.spaced {
+    fn is_at_end_of_pipeline(&self) -> bool {
+        matches!(self.next.kind, TokenKind::Close | TokenKind::RightParen)
+    }
+
+    fn parse_command(&mut self) -> Result<Command, Error> {
+        let head = self.parse_operand()?;
+        let mut span = head.span;
+
+        let mut arguments = Vec::new();
+        while self.next.kind != TokenKind::Pipe && !self.is_at_end_of_pipeline() {
+            if !self.next.after_space {
                 return Err(self.unexpected("a space between arguments"));
             }
-            arguments.push(self.operand()?);
+            let argument = self.parse_operand()?;
+            span = span.to(argument.span);
+            arguments.push(argument);
         }
         Ok(Command {
-            span: arguments
-                .last()
-                .map_or(head.span, |last| head.span.to(last.span)),
+            span,
             head,
             arguments,
         })
     }
 
-    fn operand(&mut self) -> Result<Operand, Error> {
+    fn parse_operand(&mut self) -> Result<Operand, Error> {
         let first = self.next;
-        let term = if first.kind == Kind::LeftParen {
-            self.parenthesised()?
-        } else {
-            self.term(first)?
+        let term = match first.kind {
+            TokenKind::LeftParen => self.parse_parenthesized()?,
+            _ => self.term_for(first)?,
         };
+
+        // This is the term's only token, or its closing parenthesis.
         let last = self.advance()?;
         let mut operand = Operand {
             span: first.span.to(last.span),
             term,
             fields: Vec::new(),
         };
-        if first.kind == Kind::Field {
+
+        // In `.a`, one token is both the dot and its first field.
+        if first.kind == TokenKind::Field {
             operand.fields.push(self.field(first));
         }
-        while self.next.kind == Kind::Field && !self.next.spaced {
+
+        while self.next.kind == TokenKind::Field && !self.next.after_space {
             if is_constant(&operand) {
-                return Err(Error::syntax(
-                    self.next.span,
-                    format!("a field cannot follow {}", cite(self.text(first))),
-                ));
+                let operand = self.excerpt(first);
+                return Err(SyntaxError::FieldOfConstant { operand }.at(self.next.span));
             }
             let token = self.advance()?;
             operand.span = operand.span.to(token.span);
@@ -137,52 +149,55 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    fn field(&self, token: Token) -> Field {
-        Field {
-            name: self.text(token)[1..].into(),
-            span: token.span,
-        }
-    }
-
-    /// Leaves the closing parenthesis next.
-    fn parenthesised(&mut self) -> Result<Term, Error> {
+    /// Parses a pipeline in parentheses, and leaves the closing parenthesis next.
+    fn parse_parenthesized(&mut self) -> Result<Term, Error> {
         let open = self.advance()?.span;
-        let pipeline = self.nested(open, Self::pipeline)?;
-        if self.next.kind != Kind::RightParen {
-            return Err(Error::syntax(open, "the parenthesis is never closed"));
+        let pipeline = self.nested(open, Self::parse_pipeline)?;
+
+        if self.next.kind != TokenKind::RightParen {
+            return Err(SyntaxError::UnclosedParenthesis.at(open));
         }
         Ok(Term::Pipeline(Box::new(pipeline)))
     }
 
-    fn term(&mut self, token: Token) -> Result<Term, Error> {
-        let text = self.text(token);
-        Ok(match (token.kind, text) {
-            (Kind::Dot | Kind::Field, _) => Term::Dot,
-            (Kind::Number(number), _) => Term::Number(number),
-            (Kind::String, _) => Term::String(self.string(token)?),
-            (Kind::Variable, _) if text == "$" || self.scope.variables.contains(text) => {
-                Term::Variable(Variable {
-                    name: text.into(),
-                    span: token.span,
-                })
-            }
-            (Kind::Variable, _) => {
-                let message = format!("variable {} is not declared", cite(text));
-                return Err(Error::new(
-                    ErrorKind::UndefinedVariable(text.into()),
-                    token.span,
-                    message,
-                ));
-            }
-            (Kind::Word, "nil") => Term::Nil,
-            (Kind::Word, "true" | "false") => Term::Bool(text == "true"),
-            (Kind::Word, _) if !KEYWORDS.contains(&text) => self.function(token)?,
-            _ => return Err(self.unexpected("a value")),
-        })
+    fn field(&self, token: Token) -> Field {
+        Field {
+            name: self.text(token).trim_start_matches('.').into(),
+            span: token.span,
+        }
     }
 
-    fn function(&mut self, token: Token) -> Result<Term, Error> {
+    fn variable(&self, token: Token) -> Variable {
+        Variable {
+            name: self.text(token).into(),
+            span: token.span,
+        }
+    }
+
+    /// Returns the term that a single token stands for.
+    fn term_for(&mut self, token: Token) -> Result<Term, Error> {
+        match (token.kind, self.text(token)) {
+            (TokenKind::Dot | TokenKind::Field, _) => Ok(Term::Dot),
+            (TokenKind::Number(number), _) => Ok(Term::Number(number)),
+            (TokenKind::String, _) => self.unquote(token).map(Term::String),
+            (TokenKind::Variable, name) if self.scope.is_declared(name) => {
+                Ok(Term::Variable(self.variable(token)))
+            }
+            (TokenKind::Variable, name) => {
+                Err(SyntaxError::UndefinedVariable { name: name.into() }.at(token.span))
+            }
+            (TokenKind::Word, "nil") => Ok(Term::Nil),
+            (TokenKind::Word, "true") => Ok(Term::Bool(true)),
+            (TokenKind::Word, "false") => Ok(Term::Bool(false)),
+            (TokenKind::Word, word) if !KEYWORDS.contains(&word) => self.function_term(token),
+            _ => Err(self.unexpected("a value")),
+        }
+    }
+
+    fn function_term(&mut self, token: Token) -> Result<Term, Error> {
         let name = self.text(token);
+
+        // An extra function replaces any of the library's that has the same name.
         if self
             .options
             .extra_functions
@@ -191,29 +206,34 @@ impl Parser<'_> {
         {
             return Ok(Term::ExtraFunction(name.into()));
         }
-        if self.options.without_sprig {
-            let message = format!(
-                "function {} is not one of Go's own, and sprig's are not available here",
-                cite(name)
-            );
-            let unknown =
-                || Error::new(ErrorKind::UnknownFunction(name.into()), token.span, message);
-            return library::find_in_go(name)
-                .map(Term::Function)
-                .ok_or_else(unknown);
-        }
+
+        let function = self
+            .find_function(name)
+            .map_err(|error| error.at(token.span))?;
         self.mutates |= library::mutates(name);
-        library::find(name, self.options.non_hermetic).map(Term::Function).ok_or_else(|| {
-            let message = match library::find(name, true) {
-                Some(_) => format!("function `{name}` is not available: it is not one of sprig's hermetic functions"),
-                None => format!("function {} is not defined", cite(name)),
-            };
-            Error::new(ErrorKind::UnknownFunction(name.into()), token.span, message)
-        })
+        Ok(Term::Function(function))
+    }
+
+    fn find_function(&self, name: &str) -> Result<&'static Function, SyntaxError> {
+        if self.options.without_sprig {
+            return library::find_builtin(name)
+                .ok_or_else(|| SyntaxError::NotBuiltinFunction { name: name.into() });
+        }
+        if let Some(function) = library::find_hermetic(name) {
+            return Ok(function);
+        }
+
+        match library::non_hermetic().find(|function| function.name == name) {
+            Some(function) if self.options.non_hermetic => Ok(function),
+            Some(_) => Err(SyntaxError::NonHermeticFunction { name: name.into() }),
+            None => Err(SyntaxError::UndefinedFunction { name: name.into() }),
+        }
     }
 }
 
-/// Go counts a bare dot among the things that can be neither called nor followed by a field.
+/// Returns whether an operand can be neither called nor followed by a field.
+///
+/// Go counts a bare dot among these.
 fn is_constant(operand: &Operand) -> bool {
     operand.fields.is_empty()
         && matches!(

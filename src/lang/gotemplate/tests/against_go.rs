@@ -1,64 +1,77 @@
-//! Answers recorded from Go, and our side of `scripts/differential`.
+//! Compares our results with answers recorded from Go, and runs our side of `scripts/differential`.
 
-use std::fs;
+use std::{env, fs};
 
 use pretty_assertions::assert_eq;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
+use super::on_full_stack;
 use crate::lang::gotemplate::{ErrorKind, NoteKind, Options, parse};
 use crate::value::Value;
 
-fn data() -> Value {
-    serde_json::from_str(include_str!("../../../../testdata/gotemplate/data.json")).unwrap()
+const DATA: &str = include_str!("../../../../testdata/gotemplate/data.json");
+const RECORDED_ANSWERS: &str = include_str!("../../../../testdata/gotemplate/answers.jsonl");
+
+/// Our result for one template.
+struct Answer {
+    /// The result in the form that the Go program prints.
+    json: Json,
+    /// Whether a stand-in may have affected the output, so that Go's is allowed to differ.
+    used_stand_in: bool,
 }
 
-/// The answer in the oracle's form, and whether a stand-in may have shaped it.
-fn answer(template: &str, data: &Value) -> (serde_json::Value, bool) {
-    match parse(template, &Options::default()).map(|template| template.execute(data)) {
-        Err(_) => (json!({"template": template, "fails": "parse"}), false),
-        Ok(Err(error)) if error.kind == ErrorKind::Limit => {
-            (json!({"template": template, "fails": "limit"}), false)
-        }
-        Ok(Err(_)) => (json!({"template": template, "fails": "run"}), false),
-        Ok(Ok(output)) => {
-            let stand_in = output
-                .notes
-                .iter()
-                .any(|note| matches!(note.kind, NoteKind::StandIn(_)));
-            (
-                json!({"template": template, "output": output.text}),
-                stand_in,
-            )
-        }
+fn answer(template: &str, data: &Value) -> Answer {
+    let failure = |stage: &str| Answer {
+        json: json!({"template": template, "fails": stage}),
+        used_stand_in: false,
+    };
+
+    let Ok(parsed) = parse(template, &Options::default()) else {
+        return failure("parse");
+    };
+    let output = match parsed.execute(data) {
+        Ok(output) => output,
+        Err(error) if error.kind == ErrorKind::Limit => return failure("limit"),
+        Err(_) => return failure("run"),
+    };
+
+    Answer {
+        json: json!({"template": template, "output": output.text}),
+        used_stand_in: output
+            .notes
+            .iter()
+            .any(|note| matches!(note.kind, NoteKind::StandIn(_))),
     }
 }
 
 #[test]
-fn recorded_answers_are_matched() {
-    let data = data();
-    for line in include_str!("../../../../testdata/gotemplate/answers.jsonl").lines() {
-        let expected: serde_json::Value = serde_json::from_str(line).unwrap();
-        assert_eq!(
-            answer(expected["template"].as_str().unwrap(), &data).0,
-            expected
-        );
+fn results_match_the_answers_recorded_from_go() {
+    let data = serde_json::from_str(DATA).unwrap();
+
+    for line in RECORDED_ANSWERS.lines() {
+        let expected: Json = serde_json::from_str(line).unwrap();
+        let template = expected["template"].as_str().unwrap();
+        assert_eq!(answer(template, &data).json, expected);
     }
 }
 
+/// Writes the names of all functions, and then one answer for each template in a file.
 #[test]
 #[ignore = "scripts/differential/run.py runs it"]
 fn answer_generated_templates() {
-    let path = std::env::var("VARSCOPE_TEMPLATES")
-        .expect("VARSCOPE_TEMPLATES names a file of JSON strings");
-    super::on_full_stack(move || {
-        let data = data();
-        let mut answers = json!(Options::default().function_names()).to_string() + "\n";
+    let path =
+        env::var("VARSCOPE_TEMPLATES").expect("VARSCOPE_TEMPLATES names a file of JSON strings");
+
+    on_full_stack(move || {
+        let data = serde_json::from_str(DATA).unwrap();
+        let mut lines = format!("{}\n", json!(Options::default().function_names()));
+
         for line in fs::read_to_string(&path).unwrap().lines() {
-            let (mut answer, stand_in) =
-                answer(&serde_json::from_str::<String>(line).unwrap(), &data);
-            answer["standIn"] = stand_in.into();
-            answers += &format!("{answer}\n");
+            let template: String = serde_json::from_str(line).unwrap();
+            let mut answer = answer(&template, &data);
+            answer.json["standIn"] = answer.used_stand_in.into();
+            lines += &format!("{}\n", answer.json);
         }
-        fs::write(path + ".answers", answers).unwrap();
+        fs::write(path + ".answers", lines).unwrap();
     });
 }

@@ -1,19 +1,25 @@
+//! Tests that parse and execute whole templates.
+
 mod against_go;
-mod findings;
+mod diagnostics;
 mod limits;
 
-use super::{Error, Options, Output, parse};
+use std::thread;
 
+use super::{Error, Options, Output, parse};
+use crate::limits::STACK_BYTES;
+
+/// Parses a template with the default options, and executes it with JSON `data`.
 fn run(template: &str, data: &str) -> Result<Output, Error> {
-    parse(template, &Options::default())?.execute(&serde_json::from_str(data).unwrap())
+    let data = serde_json::from_str(data).unwrap();
+    parse(template, &Options::default())?.execute(&data)
 }
 
-/// Runs on a stack of the size that the program's threads have.
-fn on_full_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new()
-        .stack_size(crate::limits::STACK_BYTES)
+/// Runs a test on a stack as large as those of the program's threads.
+pub(super) fn on_full_stack(test: impl FnOnce() + Send + 'static) {
+    let thread = thread::Builder::new()
+        .stack_size(STACK_BYTES)
         .spawn(test)
-        .unwrap()
-        .join()
         .unwrap();
+    thread.join().unwrap();
 }

@@ -1,0 +1,60 @@
+//! Explains why Go rejects a pattern.
+
+use regex::Regex;
+use regex_syntax::ast::ErrorKind;
+use regex_syntax::ast::parse::ParserBuilder;
+
+use super::translate::translate;
+
+/// Returns the reason why Go is certain to reject the pattern.
+///
+/// Returns `None` for a valid pattern, and also when the reason is not one that is known for sure.
+pub fn fault(pattern: &str) -> Option<&'static str> {
+    if translate(pattern).is_some() {
+        return None;
+    }
+
+    // The translator gives no reason, so Rust's parser is asked for one.
+    let Err(error) = ParserBuilder::new().octal(true).build().parse(pattern) else {
+        if is_valid_with_small_counts(pattern) {
+            return Some("it repeats something more than 1,000 times");
+        }
+        return None;
+    };
+
+    match error.kind() {
+        ErrorKind::UnsupportedLookAround => Some("Go has no look-ahead or look-behind"),
+        ErrorKind::ClassUnclosed => Some("a `[` is not closed"),
+        ErrorKind::GroupUnclosed => Some("a `(` is not closed"),
+        ErrorKind::GroupUnopened => Some("a `)` closes nothing"),
+        ErrorKind::ClassRangeInvalid | ErrorKind::RepetitionCountInvalid => {
+            Some("a range ends before it starts")
+        }
+        // Go allows a repetition directly after flags such as `(?i)`, and Rust does not.
+        ErrorKind::RepetitionMissing if !pattern.contains("(?") => {
+            Some("a repetition has nothing to repeat")
+        }
+        ErrorKind::EscapeUnexpectedEof => Some("it ends within an escape"),
+        _ => None,
+    }
+}
+
+/// Returns whether the pattern is valid once every count is `{1}`, so that its counts are to blame.
+fn is_valid_with_small_counts(pattern: &str) -> bool {
+    let Ok(count) = Regex::new(r"\{\d+(,\d*)?\}") else {
+        return false;
+    };
+    translate(&count.replace_all(pattern, "{1}")).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fault;
+
+    #[test]
+    fn only_an_invalid_pattern_has_a_reason() {
+        assert_eq!(fault("a(?!b)"), Some("Go has no look-ahead or look-behind"));
+        assert_eq!(fault("a{1000}"), None);
+        assert!(fault("a{1001}").is_some());
+    }
+}
