@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::lang::cel::library::{network, time};
+use crate::lang::cel::library::{time, url};
 
 pub(super) struct Format {
     /// Without dashes, which Kubernetes ignores in the names of formats.
@@ -81,7 +81,7 @@ pub(super) const FORMATS: &[Format] = &[
         digits(text) == 9
     }),
     format("uri", "a URI", "https://example.com", |text| {
-        network::Url::parse(text).is_some()
+        url::Url::parse(text).is_some()
     }),
     format(
         "uuid",

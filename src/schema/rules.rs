@@ -117,7 +117,7 @@ impl Rule {
     fn check(&self, variables: &[(Text, Val)], budget: &mut Budget) -> Option<Violation> {
         let outcome = match &self.expression {
             Ok(expression) => cel::evaluate(expression, variables, budget),
-            Err(error) => Err(Stop::Unsupported(error.message.clone())),
+            Err(error) => Err(cel::Unsupported::Syntax(error.clone()).into()),
         };
         let text = &self.text;
         let not_checked = |why: &str| {
@@ -141,7 +141,7 @@ impl Rule {
                 ViolationKind::Rule,
                 format!("makes the rule `{text}` fail: {why}"),
             ),
-            Err(Stop::Unsupported(why)) => not_checked(why),
+            Err(Stop::Unsupported(why)) => not_checked(&why.to_string()),
             Err(Stop::TooCostly) => not_checked("it takes too many steps"),
         };
         Some(Violation {

@@ -1,15 +1,24 @@
-//! The syntax tree. Macros stay as they were written, so that their parts keep their spans.
+//! The syntax tree, which the parser builds and all other parts of CEL read.
+//!
+//! Macros are not expanded into loops, so that their parts keep their spans.
 
-use super::Val;
+use super::value::Val;
 use crate::text::Span;
 use crate::value::Text;
 
+/// An expression, or a subexpression of one.
 #[derive(Clone, Debug)]
 pub struct Expr {
+    pub id: ExprId,
     pub span: Span,
     pub kind: Kind,
 }
 
+/// Identifies a node among those of one syntax tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ExprId(pub(super) usize);
+
+/// The form of an expression, with its subexpressions.
 #[derive(Clone, Debug)]
 pub enum Kind {
     Literal(Val),
@@ -29,36 +38,80 @@ pub enum Kind {
     },
     /// `has(field)`, which always holds a [`Kind::Field`].
     Has(Box<Expr>),
+    /// `name(arguments)` or `target.name(arguments)`.
     Call {
         target: Option<Box<Expr>>,
         name: Text,
         arguments: Vec<Expr>,
     },
-    /// `source.name(variables..., body...)`, or `cel.bind(variable, source, body)` under the name `bind`.
-    Macro {
-        source: Box<Expr>,
-        name: Text,
-        variables: Vec<Text>,
-        body: Vec<Expr>,
-    },
+    Macro(Macro),
     List(Vec<Element>),
+    /// A map literal, as pairs of a key and a value.
     Map(Vec<(Expr, Element)>),
-    /// `Type{field: value}`, with its values.
+    /// `Type{field: value}`, of which only the values are kept.
     Message(Vec<Expr>),
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
-    /// The condition and the two arms.
+    /// `condition ? then : otherwise`, in that order.
     Conditional(Box<[Expr; 3]>),
 }
 
-/// An item of a list or a value of a map. With `?` before it, it is left out when it is empty.
+/// A call that declares variables: `source.name(variables..., body...)`, or
+/// `cel.bind(variable, source, body)`.
+#[derive(Clone, Debug)]
+pub struct Macro {
+    pub kind: MacroKind,
+    /// The name as it was written, for messages.
+    pub name: Text,
+    pub source: Box<Expr>,
+    pub variables: Vec<Text>,
+    /// The arguments after the variables. If there are two, the first is a filter.
+    pub body: Vec<Expr>,
+}
+
+/// The macros that Kubernetes and kro have, apart from `has`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MacroKind {
+    All,
+    Bind,
+    Exists,
+    /// `exists_one` or `existsOne`.
+    ExistsOne,
+    Filter,
+    /// `map` or `transformList`.
+    Map,
+    OptFlatMap,
+    OptMap,
+    SortBy,
+    TransformMap,
+    TransformMapEntry,
+}
+
+impl MacroKind {
+    /// Whether the source of the macro is an optional rather than a list or a map.
+    pub fn takes_optional(self) -> bool {
+        matches!(self, MacroKind::OptMap | MacroKind::OptFlatMap)
+    }
+
+    /// Whether the body of the macro is a condition rather than a value to collect.
+    pub fn takes_predicate(self) -> bool {
+        matches!(
+            self,
+            MacroKind::All | MacroKind::Exists | MacroKind::ExistsOne | MacroKind::Filter
+        )
+    }
+}
+
+/// An item of a list literal, or a value of a map literal.
 #[derive(Clone, Debug)]
 pub struct Element {
     pub value: Expr,
+    /// Whether `?` precedes it, which leaves it out when it is an empty optional.
     pub optional: bool,
 }
 
+/// A binary operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Or,
@@ -77,53 +130,69 @@ pub enum Operator {
     Remainder,
 }
 
+impl Operator {
+    /// The operator as it is written in an expression.
+    pub(super) fn symbol(self) -> &'static str {
+        match self {
+            Operator::Or => "||",
+            Operator::And => "&&",
+            Operator::Equal => "==",
+            Operator::NotEqual => "!=",
+            Operator::Less => "<",
+            Operator::LessOrEqual => "<=",
+            Operator::Greater => ">",
+            Operator::GreaterOrEqual => ">=",
+            Operator::In => "in",
+            Operator::Add => "+",
+            Operator::Subtract => "-",
+            Operator::Multiply => "*",
+            Operator::Divide => "/",
+            Operator::Remainder => "%",
+        }
+    }
+}
+
 impl Expr {
     pub fn as_name(&self) -> Option<&Text> {
-        if let Kind::Name(name) = &self.kind {
-            Some(name)
-        } else {
-            None
+        match &self.kind {
+            Kind::Name(name) => Some(name),
+            _ => None,
         }
     }
 
+    /// The text, if the expression is a string literal.
     pub fn as_string(&self) -> Option<&Text> {
-        if let Kind::Literal(Val::Str(text)) = &self.kind {
-            Some(text)
-        } else {
-            None
+        match &self.kind {
+            Kind::Literal(Val::Str(text)) => Some(text),
+            _ => None,
         }
     }
 
+    /// The direct subexpressions, in the order in which they are written.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             Kind::Literal(_) | Kind::Name(_) => Vec::new(),
             Kind::Field { operand, .. }
             | Kind::Has(operand)
             | Kind::Not(operand)
-            | Kind::Negate(operand) => {
-                vec![operand]
-            }
-            Kind::Index {
-                operand: left,
-                index: right,
-                ..
-            }
-            | Kind::Binary(_, left, right) => vec![left, right],
+            | Kind::Negate(operand) => vec![operand],
+            Kind::Index { operand, index, .. } => vec![operand, index],
+            Kind::Binary(_, left, right) => vec![left, right],
             Kind::Call {
                 target, arguments, ..
             } => target.as_deref().into_iter().chain(arguments).collect(),
-            Kind::Macro { source, body, .. } => std::iter::once(&**source).chain(body).collect(),
+            Kind::Macro(call) => std::iter::once(&*call.source).chain(&call.body).collect(),
             Kind::List(items) => items.iter().map(|item| &item.value).collect(),
             Kind::Map(entries) => entries
                 .iter()
-                .flat_map(|(key, entry)| [key, &entry.value])
+                .flat_map(|(key, element)| [key, &element.value])
                 .collect(),
             Kind::Message(values) => values.iter().collect(),
             Kind::Conditional(parts) => parts.iter().collect(),
         }
     }
 
-    /// Whether `test` holds for this expression or any inside it.
+    /// Whether `test` holds for this expression or for any expression inside it.
     pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))
     }

@@ -1,25 +1,39 @@
-//! The Common Expression Language, as Kubernetes embeds it.
+//! The Common Expression Language (CEL), as Kubernetes embeds it.
 //!
-//! A linter needs three things that CEL engines do not offer together: the span of every name, values that are
-//! unknown, and a bound on the work done. A function that the evaluator does not know ends in
-//! [`Stop::Unsupported`].
+//! A linter needs three things that CEL engines do not offer together: the span of every name,
+//! values that are unknown, and a limit on the work done. A function that the evaluator does not
+//! implement ends in [`Stop::Unsupported`].
+//!
+//! [`parse`] turns text into an [`Expr`], which has three consumers:
+//!
+//! - [`evaluate`] computes its value, with the functions and operators of [`library`].
+//! - [`types::check`] infers its type and estimates its cost, without any values.
+//! - [`Bindings::reads`] lists the paths that it reads.
 
 mod ast;
+mod bindings;
+mod budget;
 mod eval;
+mod evaluator;
 mod lexer;
 pub mod library;
 mod names;
-mod operators;
 mod parser;
+mod quantity;
 mod reads;
+mod signatures;
+mod syntax_error;
 #[cfg(test)]
 mod tests;
 pub mod types;
 mod value;
 
 pub use ast::{Expr, Kind, Operator};
-pub use eval::{Budget, Stop, evaluate};
+pub use bindings::{Bindings, CelRead};
+pub use budget::Budget;
+pub use eval::{Stop, Unsupported};
+pub use evaluator::evaluate;
 pub use names::{CONDITION_FIELDS, is_reserved, unescape};
-pub use parser::{SyntaxError, parse};
-pub use reads::{Bindings, CelRead};
+pub use parser::parse;
+pub use syntax_error::SyntaxError;
 pub use value::{Key, Val};

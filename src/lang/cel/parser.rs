@@ -1,116 +1,98 @@
-//! Tokens to a tree, by precedence climbing.
+//! Builds the syntax tree from the lexer's tokens, by recursive descent and precedence climbing.
 
-use super::ast::{Element, Expr, Kind, Operator};
+use super::ast::{Element, Expr, ExprId, Kind, Macro, MacroKind, Operator};
 use super::lexer::{self, Token};
-use super::{Val, names};
+use super::names;
+use super::syntax_error::{SyntaxError, SyntaxProblem};
+use super::value::Val;
 use crate::limits;
 use crate::text::Span;
 use crate::value::Text;
 
-/// Also bounds how deeply the values that an expression builds can nest.
+/// The most tokens in an expression. This also limits how deeply the values that it builds nest.
 const MAX_TOKENS: usize = 10_000;
 
-/// From the loosest to the tightest.
-const PRECEDENCE: [&[(&str, Operator)]; 5] = [
-    &[("||", Operator::Or)],
-    &[("&&", Operator::And)],
+/// The binary operators by level of precedence, from the loosest to the tightest.
+const PRECEDENCE: [&[Operator]; 5] = [
+    &[Operator::Or],
+    &[Operator::And],
     &[
-        ("==", Operator::Equal),
-        ("!=", Operator::NotEqual),
-        ("<", Operator::Less),
-        ("<=", Operator::LessOrEqual),
-        (">", Operator::Greater),
-        (">=", Operator::GreaterOrEqual),
-        ("in", Operator::In),
+        Operator::Equal,
+        Operator::NotEqual,
+        Operator::Less,
+        Operator::LessOrEqual,
+        Operator::Greater,
+        Operator::GreaterOrEqual,
+        Operator::In,
     ],
-    &[("+", Operator::Add), ("-", Operator::Subtract)],
-    &[
-        ("*", Operator::Multiply),
-        ("/", Operator::Divide),
-        ("%", Operator::Remainder),
-    ],
+    &[Operator::Add, Operator::Subtract],
+    &[Operator::Multiply, Operator::Divide, Operator::Remainder],
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub span: Span,
-    pub message: String,
-    /// The expression is beyond our limits, and may well be valid.
-    pub too_large: bool,
-}
+type ParseResult<T = Expr> = Result<T, SyntaxError>;
 
-impl SyntaxError {
-    pub(super) fn new(span: Span, message: impl Into<String>) -> SyntaxError {
-        SyntaxError {
-            span,
-            message: message.into(),
-            too_large: false,
-        }
-    }
-
-    fn too_large(span: Span) -> SyntaxError {
-        SyntaxError {
-            span,
-            message: "it is too long or nests too deeply".to_owned(),
-            too_large: true,
-        }
-    }
-}
-
-type Parsed<T = Expr> = Result<T, SyntaxError>;
-
-pub fn parse(text: &str) -> Parsed {
-    let tokens = lexer::tokens(text)?;
-    let whole = Span::new(0, text.len());
+/// Parses one whole expression. The spans in the result are offsets into `text`.
+pub fn parse(text: &str) -> ParseResult {
+    let tokens = lexer::tokenize(text)?;
+    let whole_text = Span::new(0, text.len());
     if tokens.len() > MAX_TOKENS {
-        return Err(SyntaxError::too_large(whole));
+        return Err(SyntaxProblem::TooLarge.at(whole_text));
     }
+
     let mut parser = Parser {
         text,
         tokens,
         position: 0,
         depth: 0,
+        node_count: 0,
     };
     let expression = parser.expression()?;
-    match parser.peek() {
-        Token::End if is_deeper(&expression, limits::DEPTH) => Err(SyntaxError::too_large(whole)),
-        Token::End => Ok(expression),
-        _ => Err(parser.expected("an operator")),
+    if !matches!(parser.peek(), Token::End) {
+        return Err(parser.expected("an operator"));
     }
+
+    // A chain such as `a + b + c` deepens the tree without making the parser recurse.
+    if is_deeper_than(&expression, limits::DEPTH) {
+        return Err(SyntaxProblem::TooLarge.at(whole_text));
+    }
+    Ok(expression)
 }
 
-/// Chains of operators grow the tree without making the parser recurse.
-fn is_deeper(expression: &Expr, levels: usize) -> bool {
-    levels == 0
-        || expression
-            .children()
-            .into_iter()
-            .any(|child| is_deeper(child, levels - 1))
+fn is_deeper_than(expression: &Expr, levels: usize) -> bool {
+    if levels == 0 {
+        return true;
+    }
+    let mut children = expression.children().into_iter();
+    children.any(|child| is_deeper_than(child, levels - 1))
 }
 
+/// A cursor over the tokens, with one method for each rule of the grammar.
 struct Parser<'a> {
     text: &'a str,
     tokens: Vec<(Token, Span)>,
+    /// The index of the next token.
     position: usize,
+    /// How many calls of [`Parser::expression`] are in progress.
     depth: usize,
+    /// How many nodes have been made, which is also the id of the next one.
+    node_count: usize,
 }
 
 impl Parser<'_> {
     fn peek(&self) -> &Token {
-        self.tokens
-            .get(self.position)
-            .map_or(&Token::End, |(token, _)| token)
+        match self.tokens.get(self.position) {
+            Some((token, _)) => token,
+            None => &Token::End,
+        }
     }
 
-    /// The next token's span, or the last one's at the end.
-    fn here(&self) -> Span {
-        self.tokens
-            .get(self.position)
-            .or(self.tokens.last())
-            .map(|(_, span)| *span)
-            .unwrap_or_default()
+    /// The span of the next token, or of the last one at the end of the text.
+    fn next_span(&self) -> Span {
+        let next = self.tokens.get(self.position).or(self.tokens.last());
+        next.map(|(_, span)| *span).unwrap_or_default()
     }
 
+    /// Whether the next token is this symbol or word.
     fn is_at(&self, wanted: &str) -> bool {
         match self.peek() {
             Token::Symbol(symbol) => *symbol == wanted,
@@ -119,137 +101,148 @@ impl Parser<'_> {
         }
     }
 
-    fn take(&mut self, wanted: &str) -> bool {
-        let found = self.is_at(wanted);
-        self.position += usize::from(found);
-        found
+    /// Consumes the next token if it is this symbol or word, and returns whether it was.
+    fn accept(&mut self, wanted: &str) -> bool {
+        let is_found = self.is_at(wanted);
+        if is_found {
+            self.position += 1;
+        }
+        is_found
     }
 
-    fn require(&mut self, wanted: &str) -> Parsed<()> {
-        if self.take(wanted) {
+    fn require(&mut self, wanted: &str) -> ParseResult<()> {
+        if self.accept(wanted) {
             Ok(())
         } else {
             Err(self.expected(&format!("`{wanted}`")))
         }
     }
 
-    fn expected(&self, wanted: &str) -> SyntaxError {
+    /// The error for a next token that is not the expected one.
+    fn expected(&self, expected: &str) -> SyntaxError {
+        let span = self.next_span();
         let found = match self.peek() {
             Token::End => "the end".to_owned(),
             Token::Literal(Val::Str(_) | Val::Bytes(_)) => "a string".to_owned(),
-            _ => format!("`{}`", &self.text[self.here().range()]),
+            _ => format!("`{}`", &self.text[span.range()]),
         };
-        SyntaxError::new(self.here(), format!("expected {wanted}, but found {found}"))
+        let expected = expected.to_owned();
+        SyntaxProblem::UnexpectedToken { expected, found }.at(span)
     }
 
-    /// A node that reaches from `start` to the last token taken.
-    fn node(&self, start: Span, kind: Kind) -> Expr {
-        let end = self
-            .tokens
-            .get(self.position.saturating_sub(1))
-            .map_or(start, |(_, span)| *span);
+    /// Makes a node that reaches from `start` to the last token consumed.
+    fn node(&mut self, start: Span, kind: Kind) -> Expr {
+        let last_token = self.tokens.get(self.position.saturating_sub(1));
+        let end = last_token.map_or(start, |(_, span)| *span);
+        let id = ExprId(self.node_count);
+        self.node_count += 1;
         Expr {
+            id,
             span: start.to(end),
             kind,
         }
     }
 
-    fn expression(&mut self) -> Parsed {
+    /// Parses a whole expression, which may be a conditional.
+    fn expression(&mut self) -> ParseResult {
         if self.depth >= limits::DEPTH {
-            return Err(SyntaxError::too_large(self.here()));
+            return Err(SyntaxProblem::TooLarge.at(self.next_span()));
         }
         self.depth += 1;
+
         let mut result = self.binary(0)?;
-        if self.take("?") {
-            let (start, then) = (result.span, self.binary(0)?);
+        if self.accept("?") {
+            let start = result.span;
+            let then = self.binary(0)?;
             self.require(":")?;
             let otherwise = self.expression()?;
-            result = self.node(
-                start,
-                Kind::Conditional(Box::new([result, then, otherwise])),
-            );
+            let parts = Box::new([result, then, otherwise]);
+            result = self.node(start, Kind::Conditional(parts));
         }
+
         self.depth -= 1;
         Ok(result)
     }
 
-    fn binary(&mut self, loosest: usize) -> Parsed {
+    /// Parses a chain of the binary operators from `min_level` of [`PRECEDENCE`] on.
+    fn binary(&mut self, min_level: usize) -> ParseResult {
         let mut left = self.unary()?;
-        while let Some((level, operator)) = self.operator(loosest) {
+        while let Some((level, operator)) = self.peek_operator(min_level) {
             self.position += 1;
+            let start = left.span;
             let right = self.binary(level + 1)?;
-            left = self.node(
-                left.span,
-                Kind::Binary(operator, Box::new(left), Box::new(right)),
-            );
+            let kind = Kind::Binary(operator, Box::new(left), Box::new(right));
+            left = self.node(start, kind);
         }
         Ok(left)
     }
 
-    fn operator(&self, loosest: usize) -> Option<(usize, Operator)> {
-        PRECEDENCE
-            .iter()
-            .enumerate()
-            .skip(loosest)
-            .find_map(|(level, operators)| {
-                operators
-                    .iter()
-                    .find(|(symbol, _)| self.is_at(symbol))
-                    .map(|(_, operator)| (level, *operator))
-            })
-    }
-
-    fn unary(&mut self) -> Parsed {
-        let start = self.here();
-        let symbol = if self.is_at("!") { "!" } else { "-" };
-        let mut applies = false;
-        while !self.is_at_negative_number() && self.take(symbol) {
-            applies = !applies;
+    /// Returns the next token as an operator with its level, if that is at least `min_level`.
+    fn peek_operator(&self, min_level: usize) -> Option<(usize, Operator)> {
+        for (level, operators) in PRECEDENCE.iter().enumerate().skip(min_level) {
+            for operator in *operators {
+                if self.is_at(operator.symbol()) {
+                    return Some((level, *operator));
+                }
+            }
         }
+        None
+    }
+
+    /// Parses an operand with any number of `!` or of `-` before it.
+    fn unary(&mut self) -> ParseResult {
+        let start = self.next_span();
+        let is_not = self.is_at("!");
+        let symbol = if is_not { "!" } else { "-" };
+
+        // Two of the same operator cancel out.
+        let mut is_odd_count = false;
+        while !self.is_at_negative_number() && self.accept(symbol) {
+            is_odd_count = !is_odd_count;
+        }
+
         let operand = self.member()?;
-        Ok(match (applies, symbol) {
-            (false, _) => operand,
-            (true, "!") => self.node(start, Kind::Not(Box::new(operand))),
-            (true, _) => self.node(start, Kind::Negate(Box::new(operand))),
-        })
+        if !is_odd_count {
+            return Ok(operand);
+        }
+        let kind = if is_not {
+            Kind::Not(Box::new(operand))
+        } else {
+            Kind::Negate(Box::new(operand))
+        };
+        Ok(self.node(start, kind))
     }
 
+    /// Whether a `-` comes next and is part of a literal. The smallest integer could not be
+    /// written as the negation of a positive one.
     fn is_at_negative_number(&self) -> bool {
-        let next = self.tokens.get(self.position + 1);
-        self.is_at("-")
-            && matches!(
-                next,
-                Some((Token::Integer(_) | Token::Literal(Val::Double(_)), _))
-            )
+        let Some((after_sign, _)) = self.tokens.get(self.position + 1) else {
+            return false;
+        };
+        let is_number = matches!(
+            after_sign,
+            Token::Integer(_) | Token::Literal(Val::Double(_))
+        );
+        is_number && self.is_at("-")
     }
 
-    fn member(&mut self) -> Parsed {
+    /// Parses a primary expression and the fields, method calls and indexes after it.
+    fn member(&mut self) -> ParseResult {
         let mut operand = self.primary()?;
         loop {
             let start = operand.span;
-            let kind = if self.take(".") {
-                let optional = self.take("?");
-                let name_span = self.here();
-                let name = self.field_name()?;
-                if !optional && self.take("(") {
-                    method(operand, name, self.sequence(")", Self::expression)?)?
-                } else {
-                    Kind::Field {
-                        operand: Box::new(operand),
-                        name,
-                        name_span,
-                        optional,
-                    }
-                }
-            } else if self.take("[") {
-                let Element { value, optional } = self.element()?;
+            let may_name_type = matches!(operand.kind, Kind::Name(_) | Kind::Field { .. });
+            let kind = if self.accept(".") {
+                self.field_or_method(operand)?
+            } else if self.accept("[") {
+                let index = self.element()?;
                 self.require("]")?;
                 Kind::Index {
                     operand: Box::new(operand),
-                    index: Box::new(value),
-                    optional,
+                    index: Box::new(index.value),
+                    optional: index.optional,
                 }
-            } else if matches!(operand.kind, Kind::Name(_) | Kind::Field { .. }) && self.take("{") {
+            } else if may_name_type && self.accept("{") {
                 Kind::Message(self.sequence("}", Self::message_field)?)
             } else {
                 return Ok(operand);
@@ -258,7 +251,24 @@ impl Parser<'_> {
         }
     }
 
-    fn field_name(&mut self) -> Parsed<Text> {
+    /// Parses what follows the dot after `operand`.
+    fn field_or_method(&mut self, operand: Expr) -> ParseResult<Kind> {
+        let optional = self.accept("?");
+        let name_span = self.next_span();
+        let name = self.field_name()?;
+        if !optional && self.accept("(") {
+            let arguments = self.sequence(")", Self::expression)?;
+            return method_or_macro(operand, name, arguments);
+        }
+        Ok(Kind::Field {
+            operand: Box::new(operand),
+            name,
+            name_span,
+            optional,
+        })
+    }
+
+    fn field_name(&mut self) -> ParseResult<Text> {
         let (Token::Word(name) | Token::QuotedWord(name)) = self.peek().clone() else {
             return Err(self.expected("a field name"));
         };
@@ -266,75 +276,82 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    fn message_field(&mut self) -> Parsed {
-        self.take("?");
+    /// Parses `field: value` in a message, and returns the value.
+    fn message_field(&mut self) -> ParseResult {
+        self.accept("?");
         self.field_name()?;
         self.require(":")?;
         self.expression()
     }
 
-    fn element(&mut self) -> Parsed<Element> {
-        Ok(Element {
-            optional: self.take("?"),
-            value: self.expression()?,
-        })
+    /// Parses an expression that may have `?` before it.
+    fn element(&mut self) -> ParseResult<Element> {
+        let optional = self.accept("?");
+        let value = self.expression()?;
+        Ok(Element { value, optional })
     }
 
-    fn map_entry(&mut self) -> Parsed<(Expr, Element)> {
-        let Element {
-            value: key,
-            optional,
-        } = self.element()?;
+    fn map_entry(&mut self) -> ParseResult<(Expr, Element)> {
+        // The `?` is written before the key, but it is the value that is optional.
+        let optional = self.accept("?");
+        let key = self.expression()?;
         self.require(":")?;
-        Ok((
-            key,
-            Element {
-                value: self.expression()?,
-                optional,
-            },
-        ))
+        let value = self.expression()?;
+        Ok((key, Element { value, optional }))
     }
 
-    fn sequence<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    /// Parses items separated by commas, and the closing bracket. A trailing comma is allowed.
+    fn sequence<T>(
+        &mut self,
+        closing: &str,
+        parse_item: fn(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
-        while !self.take(close) {
-            items.push(item(self)?);
-            if !self.take(",") {
-                self.require(close)?;
+        while !self.accept(closing) {
+            items.push(parse_item(self)?);
+            if !self.accept(",") {
+                self.require(closing)?;
                 break;
             }
         }
         Ok(items)
     }
 
-    fn primary(&mut self) -> Parsed {
-        let start = self.here();
-        let negative = self.is_at_negative_number();
+    /// Parses a literal, a name, a global function call or an expression in parentheses.
+    fn primary(&mut self) -> ParseResult {
+        let start = self.next_span();
+        let is_negative = self.is_at_negative_number();
         // A leading dot only says that the name is global.
-        self.position += usize::from(negative || self.is_at("."));
+        if is_negative || self.is_at(".") {
+            self.position += 1;
+        }
+
         let token = self.peek().clone();
-        if matches!(&token, Token::End | Token::QuotedWord(_))
-            || matches!(&token, Token::Symbol(symbol) if !["(", "[", "{"].contains(symbol))
-        {
+        let starts_value = match &token {
+            Token::End | Token::QuotedWord(_) => false,
+            Token::Symbol(symbol) => matches!(*symbol, "(" | "[" | "{"),
+            _ => true,
+        };
+        if !starts_value {
             return Err(self.expected("a value"));
         }
         self.position += 1;
+
         let kind = match token {
-            Token::Integer(size) => {
-                let number = i64::try_from(if negative {
-                    -i128::from(size)
-                } else {
-                    i128::from(size)
-                });
-                Kind::Literal(Val::Int(
-                    number.map_err(|_| SyntaxError::new(start, "the number is too large"))?,
-                ))
+            Token::Integer(magnitude) => {
+                let sign = if is_negative { -1 } else { 1 };
+                let number = i64::try_from(sign * i128::from(magnitude))
+                    .map_err(|_| SyntaxProblem::NumberTooLarge.at(start))?;
+                Kind::Literal(Val::Int(number))
             }
-            Token::Literal(Val::Double(size)) if negative => Kind::Literal(Val::Double(-size)),
+            Token::Literal(Val::Double(magnitude)) if is_negative => {
+                Kind::Literal(Val::Double(-magnitude))
+            }
             Token::Literal(value) => Kind::Literal(value),
-            Token::Word(word) => self.word(word, start)?,
+            Token::Word(word) => self.name_or_call(word, start)?,
             Token::Symbol("[") => Kind::List(self.sequence("]", Self::element)?),
             Token::Symbol("{") => Kind::Map(self.sequence("}", Self::map_entry)?),
+            // Only `(` is left. Parentheses make no node, and only widen the span.
             _ => {
                 let inner = self.expression()?;
                 self.require(")")?;
@@ -344,48 +361,54 @@ impl Parser<'_> {
         Ok(self.node(start, kind))
     }
 
-    fn word(&mut self, name: Text, span: Span) -> Parsed<Kind> {
+    /// Parses what starts with a word that has just been consumed.
+    fn name_or_call(&mut self, name: Text, span: Span) -> ParseResult<Kind> {
         match name.as_str() {
-            "true" | "false" => return Ok(Kind::Literal(Val::Bool(name == "true"))),
+            "true" => return Ok(Kind::Literal(Val::Bool(true))),
+            "false" => return Ok(Kind::Literal(Val::Bool(false))),
             "null" => return Ok(Kind::Literal(Val::Null)),
-            _ if names::is_reserved(&name) => {
-                return Err(SyntaxError::new(
-                    span,
-                    format!("`{name}` is a reserved word"),
-                ));
-            }
-            _ if !self.take("(") => return Ok(Kind::Name(name)),
             _ => {}
         }
-        let mut arguments = self.sequence(")", Self::expression)?;
-        let tests_presence = name == "has" && arguments.len() == 1;
-        match arguments.pop_if(|_| tests_presence) {
-            Some(
-                field @ Expr {
-                    kind: Kind::Field { .. },
-                    ..
-                },
-            ) => Ok(Kind::Has(Box::new(field))),
-            Some(other) => Err(SyntaxError::new(
-                other.span,
-                "`has` takes a field, as in `has(a.b)`",
-            )),
-            None => Ok(Kind::Call {
-                target: None,
-                name,
-                arguments,
-            }),
+        if names::is_reserved(&name) {
+            let word = name.to_string();
+            return Err(SyntaxProblem::ReservedWord { word }.at(span));
         }
+        if !self.accept("(") {
+            return Ok(Kind::Name(name));
+        }
+
+        let mut arguments = self.sequence(")", Self::expression)?;
+        if name == "has" && arguments.len() == 1 {
+            let tested = arguments.remove(0);
+            if !matches!(tested.kind, Kind::Field { .. }) {
+                return Err(SyntaxProblem::HasWithoutField.at(tested.span));
+            }
+            return Ok(Kind::Has(Box::new(tested)));
+        }
+        Ok(Kind::Call {
+            target: None,
+            name,
+            arguments,
+        })
     }
 }
 
-/// A call with a receiver, or the macro that looks like one.
-fn method(target: Expr, name: Text, mut arguments: Vec<Expr>) -> Parsed<Kind> {
-    let variable_count = match (name.as_str(), arguments.len()) {
-        ("bind", 3) if target.as_name().is_some_and(|prefix| prefix == "cel") => 1,
-        ("all" | "exists" | "exists_one" | "existsOne", count @ (2 | 3)) => count - 1,
-        ("map", 2 | 3) | ("filter" | "sortBy" | "optMap" | "optFlatMap", 2) => 1,
-        ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
+/// Makes `target.name(arguments)`. It is a macro if its name and number of arguments match one.
+fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseResult<Kind> {
+    let is_on_cel = target.as_name().is_some_and(|prefix| prefix == "cel");
+    let (kind, variable_count) = match (name.as_str(), arguments.len()) {
+        ("bind", 3) if is_on_cel => (MacroKind::Bind, 1),
+        ("all", count @ (2 | 3)) => (MacroKind::All, count - 1),
+        ("exists", count @ (2 | 3)) => (MacroKind::Exists, count - 1),
+        ("exists_one" | "existsOne", count @ (2 | 3)) => (MacroKind::ExistsOne, count - 1),
+        ("map", 2 | 3) => (MacroKind::Map, 1),
+        ("filter", 2) => (MacroKind::Filter, 1),
+        ("sortBy", 2) => (MacroKind::SortBy, 1),
+        ("optMap", 2) => (MacroKind::OptMap, 1),
+        ("optFlatMap", 2) => (MacroKind::OptFlatMap, 1),
+        ("transformList", 3 | 4) => (MacroKind::Map, 2),
+        ("transformMap", 3 | 4) => (MacroKind::TransformMap, 2),
+        ("transformMapEntry", 3 | 4) => (MacroKind::TransformMapEntry, 2),
         _ => {
             return Ok(Kind::Call {
                 target: Some(Box::new(target)),
@@ -394,28 +417,27 @@ fn method(target: Expr, name: Text, mut arguments: Vec<Expr>) -> Parsed<Kind> {
             });
         }
     };
-    let variable = |argument: Expr| {
-        let wrong = || {
-            SyntaxError::new(
-                argument.span,
-                format!("`{name}` needs the name of a variable here"),
-            )
+
+    let mut variables = Vec::new();
+    for argument in arguments.drain(..variable_count) {
+        let Kind::Name(variable) = argument.kind else {
+            let macro_name = name.to_string();
+            return Err(SyntaxProblem::MacroWithoutVariable { macro_name }.at(argument.span));
         };
-        argument.as_name().cloned().ok_or_else(wrong)
-    };
-    let variables = arguments
-        .drain(..variable_count)
-        .map(variable)
-        .collect::<Parsed<_>>()?;
-    let source = if name == "bind" {
+        variables.push(variable);
+    }
+
+    // The target of `cel.bind` is only a prefix. Its source is the argument after the variable.
+    let source = if kind == MacroKind::Bind {
         arguments.remove(0)
     } else {
         target
     };
-    Ok(Kind::Macro {
-        source: Box::new(source),
+    Ok(Kind::Macro(Macro {
+        kind,
         name,
+        source: Box::new(source),
         variables,
         body: arguments,
-    })
+    }))
 }

@@ -1,121 +1,239 @@
+//! Tests of parsing, evaluation and reads. `schema/against_kubernetes.rs` tests types and costs.
+
+use std::thread;
+
 use pretty_assertions::assert_eq;
 
-use super::*;
+use super::eval::{Failure, Outcome, Unsupported};
+use super::{Bindings, Budget, CelRead, Expr, Stop, Val, evaluate, parse};
+use crate::limits;
 
-fn run(text: &str) -> String {
+/// Evaluates an expression with an unknown value `unknown` and a long list `many`.
+fn run(text: &str) -> Outcome {
     let variables = [
         ("unknown".into(), Val::Unknown),
         ("many".into(), Val::List((0..2000).map(Val::Int).collect())),
     ];
-    match parse(text).map(|expression| evaluate(&expression, &variables, &mut Budget::default())) {
-        Ok(Ok(Val::Bool(truth))) => truth.to_string(),
-        Ok(Ok(other)) => format!("{other:?}"),
-        Ok(Err(stop)) => format!("{stop:?}"),
-        Err(error) => format!(
-            "{}: {}",
-            &text[error.span.range()][..error.span.range().len().min(12)],
-            error.message
-        ),
+    evaluate(&parse(text).unwrap(), &variables, &mut Budget::default())
+}
+
+fn assert_all_true(expressions: &[&str]) {
+    for text in expressions {
+        let outcome = run(text);
+        assert!(
+            matches!(outcome, Ok(Val::Bool(true))),
+            "{text}: {outcome:?}"
+        );
     }
 }
 
+fn assert_stops(text: &str, expected: impl Into<Stop>) {
+    assert_eq!(run(text).unwrap_err(), expected.into(), "{text}");
+}
+
 #[test]
-fn these_expressions_hold() {
-    for text in [
-        "1 + 2 * 3 == 7 && -7 / 2 == -3 && 7 % 4 == 3 && 1 - -1 == 2",
-        "1 == 1.0 && 1u < 2 && 0x10 == 16 && 1e2 == 100.0 && -9223372036854775808 < 0",
-        r#"'a\x41\n' == "aA\012" && r'\d' == '\\d' && '''a'b''' == "a'b" && size(b'\xff') == 1 // note"#,
-        "size('größe') == 5 && 'größe'.substring(2, 4) == 'öß' && 'größe'.indexOf('e') == 4",
-        "'a,b'.split(',') == ['a', 'b'] && ['a', 'b'].join('-') == 'a-b' && 'aaa'.replace('a', 'b', 2) == 'bba'",
-        "'%s has %d'.format(['a', 2]) == 'a has 2' && ' A '.trim().lowerAscii() == 'a'",
-        r"'ab12'.matches('^[a-z]+\\d+$') && 'a1b22'.findAll('[0-9]+') == ['1', '22'] && !'٣'.matches('\\d')",
-        "[1, 2].all(x, x > 0) && [1, 2].exists_one(x, x > 1) && [1, 2].map(x, x > 1, x * 2) == [4]",
-        "{'a': 1}.all(k, v, k == 'a' && v == 1) && [5].exists(i, v, i == 0 && v == 5) && cel.bind(n, 2, n * n) == 4",
-        "['a', 'b'].transformMapEntry(i, v, {v: i}) == {'a': 0, 'b': 1}",
-        "has({'a': 1}.a) && !has({'a': 1}.b) && 'a' in {'a': 1} && {'a-b': 1}.a__dash__b == 1",
-        "{'a': 1}.?b.c.orValue(2) == 2 && [1][?3].or(optional.of(4)).value() == 4 && [?optional.none()] == []",
-        "[1, 3].isSorted() && [1, 3].sum() == 4 && [3, 1].min() == 1 && sets.contains([1, 2], [2])",
-        "type(1) == int && type('') == string && int('12') == 12 && string(1.5) == '1.5'",
-        "isURL('https://a.example/x') && !isURL('a.example') && url('https://[::1]:80/').getHostname() == '::1'",
-        "isIP('::1') && !isIP('01.2.3.4') && cidr('10.0.0.0/8').containsIP('10.1.2.3') && ip('::1').family() == 6",
-        "!cidr('10.0.0.0/16').containsCIDR('10.0.0.0/8') && string(cidr('10.1.2.3/8').masked()) == '10.0.0.0/8'",
-        "quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('500m').add(1) == quantity('1.5')",
-        "!isQuantity('1GB') && semver('1.2.3-rc.1').isLessThan(semver('1.2.3')) && semver('v1.02', true).minor() == 2",
-        "duration('1h30m') == duration('90m') && timestamp('2024-03-01T01:00:00+01:00') \
-         - timestamp('2024-02-28T00:00:00Z') == duration('48h')",
-        "url('https://a/b?k=1&k=a+b&j').getQuery() == {'k': ['1', 'a b'], 'j': ['']}",
-        "url('https://a/b c').getEscapedPath() == '/b%20c' && '%x %b'.format([-255, 5u]) == '-ff 101'",
-        "timestamp('2024-01-01T00:30:00Z').getFullYear('-01:00') == 2023",
+fn arithmetic_and_literals() {
+    assert_all_true(&[
+        "1 + 2 * 3 == 7",
+        "-7 / 2 == -3",
+        "7 % 4 == 3",
+        "1 - -1 == 2",
+        "1 == 1.0",
+        "1u < 2",
+        "0x10 == 16",
+        "1e2 == 100.0",
+        "-9223372036854775808 < 0",
+        r#"'a\x41\n' == "aA\012""#,
+        r"r'\d' == '\\d'",
+        r#"'''a'b''' == "a'b""#,
+        r"size(b'\xff') == 1 // note",
+    ]);
+}
+
+#[test]
+fn string_functions() {
+    assert_all_true(&[
+        "size('größe') == 5",
+        "'größe'.substring(2, 4) == 'öß'",
+        "'größe'.indexOf('e') == 4",
+        "' A '.trim().lowerAscii() == 'a'",
+        "'a,b'.split(',') == ['a', 'b']",
+        "['a', 'b'].join('-') == 'a-b'",
+        "'aaa'.replace('a', 'b', 2) == 'bba'",
+        r"'ab12'.matches('^[a-z]+\\d+$')",
+        "'a1b22'.findAll('[0-9]+') == ['1', '22']",
+        r"!'٣'.matches('\\d')",
+    ]);
+}
+
+#[test]
+fn format_strings() {
+    assert_all_true(&[
+        "'%s has %d'.format(['a', 2]) == 'a has 2'",
+        "'%x %b'.format([-255, 5u]) == '-ff 101'",
         "'%f %.2f'.format([1234567.5, -1234.567]) == '1,234,567.500000 -1,234.57'",
-        "(1 / 0 == 1 || true) && !(unknown && false) && [0, 1].exists(x, 1 / x == 1)",
+    ]);
+}
+
+#[test]
+fn macros() {
+    assert_all_true(&[
+        "[1, 2].all(x, x > 0)",
+        "[1, 2].exists_one(x, x > 1)",
+        "[1, 2].map(x, x > 1, x * 2) == [4]",
+        "{'a': 1}.all(k, v, k == 'a' && v == 1)",
+        "[5].exists(i, v, i == 0 && v == 5)",
+        "cel.bind(n, 2, n * n) == 4",
+        "['a', 'b'].transformMapEntry(i, v, {v: i}) == {'a': 0, 'b': 1}",
+    ]);
+}
+
+#[test]
+fn fields_and_optionals() {
+    assert_all_true(&[
+        "has({'a': 1}.a)",
+        "!has({'a': 1}.b)",
+        "'a' in {'a': 1}",
+        "{'a-b': 1}.a__dash__b == 1",
+        "{'a': 1}.?b.c.orValue(2) == 2",
+        "[1][?3].or(optional.of(4)).value() == 4",
+        "[?optional.none()] == []",
+    ]);
+}
+
+#[test]
+fn list_functions_and_conversions() {
+    assert_all_true(&[
+        "[1, 3].isSorted()",
+        "[1, 3].sum() == 4",
+        "[3, 1].min() == 1",
+        "sets.contains([1, 2], [2])",
+        "type(1) == int",
+        "type('') == string",
+        "int('12') == 12",
+        "string(1.5) == '1.5'",
+    ]);
+}
+
+#[test]
+fn urls_and_addresses() {
+    assert_all_true(&[
+        "isURL('https://a.example/x')",
+        "!isURL('a.example')",
+        "url('https://[::1]:80/').getHostname() == '::1'",
+        "isIP('::1')",
+        "!isIP('01.2.3.4')",
+        "cidr('10.0.0.0/8').containsIP('10.1.2.3')",
+        "ip('::1').family() == 6",
+        "!cidr('10.0.0.0/16').containsCIDR('10.0.0.0/8')",
+        "string(cidr('10.1.2.3/8').masked()) == '10.0.0.0/8'",
+        "url('https://a/b?k=1&k=a+b&j').getQuery() == {'k': ['1', 'a b'], 'j': ['']}",
+        "url('https://a/b c').getEscapedPath() == '/b%20c'",
+    ]);
+}
+
+#[test]
+fn quantities_versions_and_times() {
+    assert_all_true(&[
+        "quantity('1Gi').isGreaterThan(quantity('1G'))",
+        "quantity('500m').add(1) == quantity('1.5')",
+        "!isQuantity('1GB')",
+        "semver('1.2.3-rc.1').isLessThan(semver('1.2.3'))",
+        "semver('v1.02', true).minor() == 2",
+        "duration('1h30m') == duration('90m')",
+        "timestamp('2024-03-01T01:00:00+01:00') - timestamp('2024-02-28T00:00:00Z') \
+         == duration('48h')",
+        "timestamp('2024-01-01T00:30:00Z').getFullYear('-01:00') == 2023",
+    ]);
+}
+
+#[test]
+fn a_deciding_operand_outweighs_errors() {
+    assert_all_true(&[
+        "1 / 0 == 1 || true",
+        "!(unknown && false)",
+        "[0, 1].exists(x, 1 / x == 1)",
+    ]);
+}
+
+#[test]
+fn an_expression_without_a_value_says_why() {
+    assert_stops("unknown == 1", Stop::Unknown);
+    assert_stops("1 / 0 == 1 || unknown", Stop::Unknown);
+    assert_stops("{'a': 1}.b", Failure::NoSuchKey { key: "b".into() });
+    assert_stops(
+        "[1, 1].transformMapEntry(i, v, {v: i})",
+        Failure::DuplicateKey,
+    );
+    assert_stops("9223372036854775807 + 1", Failure::Overflow);
+    let name = "math.ceil".to_owned();
+    assert_stops("math.ceil(1.5)", Unsupported::UnknownName { name });
+}
+
+#[test]
+fn a_syntax_error_points_at_its_token() {
+    for (text, token, message) in [
+        ("a +", "+", "expected a value, but found the end"),
+        ("a = b", "=", "unexpected `=`"),
+        ("has(a)", "a", "`has` takes a field, as in `has(a.b)`"),
+        ("'a", "'", "the string is not closed"),
     ] {
-        assert_eq!(run(text), "true", "{text}");
+        let error = parse(text).unwrap_err();
+        assert_eq!(&text[error.span.range()], token, "{text}");
+        assert_eq!(error.message, message, "{text}");
+        assert!(!error.too_large, "{text}");
     }
 }
 
 #[test]
-fn what_has_no_value_says_why() {
-    for (text, expected) in [
-        ("unknown == 1", "Unknown"),
-        ("1 / 0 == 1 || unknown", "Unknown"),
-        ("{'a': 1}.b", r#"Failed("it reads `b`, which is absent")"#),
-        (
-            "[1, 1].transformMapEntry(i, v, {v: i})",
-            r#"Failed("it gives a map the same key twice")"#,
-        ),
-        ("9223372036854775807 + 1", r#"Failed("a number overflows")"#),
-        (
-            "math.ceil(1.5)",
-            r#"Unsupported("`math.ceil` is not known")"#,
-        ),
-        (
-            "many.all(a, many.all(b, many.all(c, a + b + c >= 0)))",
-            "TooCostly",
-        ),
-        ("a +", "+: expected a value, but found the end"),
-        ("a = b", "=: unexpected `=`"),
-        ("has(a)", "a: `has` takes a field, as in `has(a.b)`"),
-        ("'a", "': the string is not closed"),
-    ] {
-        assert_eq!(run(text), expected, "{text}");
+fn each_node_has_an_id_of_its_own() {
+    fn collect_ids(expression: &Expr, ids: &mut Vec<usize>) {
+        ids.push(expression.id.0);
+        for child in expression.children() {
+            collect_ids(child, ids);
+        }
     }
+
+    let mut ids = Vec::new();
+    collect_ids(&parse("((a)) + a.map(x, -x)[0]").unwrap(), &mut ids);
+    ids.sort_unstable();
+    ids.dedup();
+    assert_eq!(ids.len(), 8);
 }
 
 #[test]
-fn growth_and_depth_are_bounded() {
-    let cases = [
-        (
-            format!("['ab']{}", ".map(s, s + s)".repeat(60)),
-            "TooCostly",
-        ),
-        (
-            format!("cel.bind(a, [1]{}, a == a)", ".map(x, [x, x])".repeat(60)),
-            "TooCostly",
-        ),
-        (
-            format!("{}1{}", "(".repeat(300), ")".repeat(300)),
-            "(: it is too long or nests too deeply",
-        ),
-        (
-            format!("1{}", "+1".repeat(4000)),
-            "1+1+1+1+1+1+: it is too long or nests too deeply",
-        ),
-        (
-            format!("{}true{}", "!(".repeat(250), ")".repeat(250)),
-            "true",
-        ),
-    ];
-    let check = move || {
-        cases
-            .into_iter()
-            .for_each(|(text, expected)| assert_eq!(run(&text), expected))
+fn work_growth_and_depth_are_limited() {
+    let check = || {
+        let nested_loops = "many.all(a, many.all(b, many.all(c, a + b + c >= 0)))";
+        assert_stops(nested_loops, Stop::TooCostly);
+        let doubling_string = format!("['ab']{}", ".map(s, s + s)".repeat(60));
+        assert_stops(&doubling_string, Stop::TooCostly);
+        let doubling_list = format!("cel.bind(a, [1]{}, a == a)", ".map(x, [x, x])".repeat(60));
+        assert_stops(&doubling_list, Stop::TooCostly);
+
+        let deep_parentheses = format!("{}1{}", "(".repeat(300), ")".repeat(300));
+        assert!(parse(&deep_parentheses).unwrap_err().too_large);
+        let long_chain = format!("1{}", "+1".repeat(4000));
+        assert!(parse(&long_chain).unwrap_err().too_large);
+
+        let within_limit = format!("{}true{}", "!(".repeat(250), ")".repeat(250));
+        assert_all_true(&[&within_limit]);
     };
-    std::thread::Builder::new()
-        .stack_size(crate::limits::STACK_BYTES)
-        .spawn(check)
-        .unwrap()
-        .join()
-        .unwrap();
+    // The limits are chosen for the stack size of the program's own threads.
+    let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
+    builder.spawn(check).unwrap().join().unwrap();
+}
+
+/// Prints the path of a read, `?` if it tolerates absence, and its guards.
+fn describe(read: &CelRead) -> String {
+    let mut text = read.path.to_string();
+    if read.steps.last().unwrap().tolerant {
+        text.push('?');
+    }
+    for guard in read.present.iter() {
+        text.push_str(&format!(" if {guard}"));
+    }
+    text
 }
 
 #[test]
@@ -135,26 +253,8 @@ fn reads_follow_variables_and_know_their_guards() {
             "l, l[*].a?, l[*].a if l[*].a",
         ),
     ] {
-        let describe = |read: &CelRead| {
-            let mark = if read.steps.last().unwrap().tolerant {
-                "?"
-            } else {
-                ""
-            };
-            format!(
-                "{}{mark}{}",
-                read.path,
-                read.present
-                    .iter()
-                    .map(|it| format!(" if {it}"))
-                    .collect::<String>()
-            )
-        };
-        let reads: Vec<_> = Bindings::default()
-            .reads(&parse(text).unwrap())
-            .iter()
-            .map(describe)
-            .collect();
-        assert_eq!(reads.join(", "), expected, "{text}");
+        let reads = Bindings::default().reads(&parse(text).unwrap());
+        let described: Vec<String> = reads.iter().map(describe).collect();
+        assert_eq!(described.join(", "), expected, "{text}");
     }
 }

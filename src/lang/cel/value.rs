@@ -1,16 +1,16 @@
-//! The values that expressions work on.
+//! The values that expressions work on. They have more types than JSON values do.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use super::Stop;
-use super::library::Quantity;
+use super::quantity::Quantity;
 use crate::value::Text;
 
+/// A CEL value. Lists and maps are shared, so a clone is cheap.
 #[derive(Clone, Debug)]
 pub enum Val {
-    /// Any value of any type. What depends on it is unknown too.
+    /// Any value of any type. Whatever depends on it is unknown too.
     Unknown,
     Null,
     Bool(bool),
@@ -24,20 +24,23 @@ pub enum Val {
     Set(Arc<[Val]>),
     Map(Arc<BTreeMap<Key, Val>>),
     Optional(Option<Arc<Val>>),
+    /// The result of `type(x)`, by the name of the type.
     Type(&'static str),
-    /// Nanoseconds.
+    /// A duration in nanoseconds.
     Duration(i128),
-    /// Nanoseconds since 1970, and the seconds by which its zone is ahead of UTC.
+    /// The nanoseconds since 1970, and the seconds by which the time zone is ahead of UTC.
     Timestamp(i128, i32),
     Quantity(Quantity),
     Ip(IpAddr),
+    /// An address and the length of its prefix in bits.
     Cidr(IpAddr, u8),
     Url(Text),
     Semver(Text),
-    /// One of the `format` library, by its name.
+    /// A format of Kubernetes' `format` library, by its name.
     Format(Text),
 }
 
+/// The key of a map entry.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Bool(bool),
@@ -64,34 +67,16 @@ impl Val {
         Val::Optional(value.map(Arc::new))
     }
 
+    /// The items, if the value is a list or a set.
     pub(super) fn items(&self) -> Option<&[Val]> {
-        if let Val::List(items) | Val::Set(items) = self {
-            Some(items)
-        } else {
-            None
-        }
-    }
-
-    pub(super) fn to_key(&self) -> Result<Key, Stop> {
         match self {
-            Val::Bool(flag) => Ok(Key::Bool(*flag)),
-            Val::Int(number) => Ok(Key::Int(*number)),
-            Val::Uint(number) => Ok(Key::Int(number.cast_signed())),
-            Val::Str(text) => Ok(Key::Str(text.clone())),
-            _ => Err(Stop::mismatch("a map key")),
+            Val::List(items) | Val::Set(items) => Some(items),
+            _ => None,
         }
     }
 
-    pub(super) fn known(self) -> Result<Val, Stop> {
-        if matches!(self, Val::Unknown) {
-            Err(Stop::Unknown)
-        } else {
-            Ok(self)
-        }
-    }
-
-    /// The steps that one pass over the value takes, without what its items hold.
-    pub(super) fn weight(&self) -> usize {
+    /// The steps of a budget that one pass over the value takes, without descending into items.
+    pub(super) fn scan_cost(&self) -> usize {
         match self {
             Val::Str(text) | Val::Url(text) | Val::Semver(text) => text.len() / 4,
             Val::Bytes(bytes) => bytes.len() / 4,

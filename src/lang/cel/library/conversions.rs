@@ -1,78 +1,81 @@
-//! Conversions, optionals, and what applies to any value.
+//! Conversions between types, and the other functions that several types share.
+//!
+//! `string()` is in `printing.rs`, and the conversions of times are in `time.rs`.
 
-use super::not_a;
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Stop, Val, operators};
+use super::operators::compare;
+use crate::lang::cel::budget::Budget;
+use crate::lang::cel::eval::{Failure, Outcome, Unsupported, not_a};
+use crate::lang::cel::value::Val;
 
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
-    let out_of_range = |_| Stop::failed("a number is out of range");
-    Ok(Some(match (name, operands) {
-        ("dyn", [same])
-        | ("int", [same @ Val::Int(_)])
-        | ("uint", [same @ Val::Uint(_)])
-        | ("double", [same @ Val::Double(_)])
-        | ("bool", [same @ Val::Bool(_)])
-        | ("bytes", [same @ Val::Bytes(_)]) => same.clone(),
-        ("int", [Val::Uint(number)]) => Val::Int(i64::try_from(*number).map_err(out_of_range)?),
-        ("int", [Val::Double(number)]) if number.abs() < 2f64.powi(63) => Val::Int(*number as i64),
-        ("uint", [Val::Double(number)]) if (0.0..2f64.powi(64)).contains(number) => {
-            Val::Uint(*number as u64)
-        }
-        ("int" | "uint", [Val::Double(_)]) => return Err(Stop::failed("a number is out of range")),
-        ("int", [Val::Str(text)]) => Val::Int(text.parse().map_err(|_| not_a("an integer", text))?),
-        ("uint", [Val::Int(number)]) => Val::Uint(u64::try_from(*number).map_err(out_of_range)?),
-        ("uint", [Val::Str(text)]) => {
-            Val::Uint(text.parse().map_err(|_| not_a("an integer", text))?)
-        }
-        ("double", [Val::Int(number)]) => Val::Double(*number as f64),
-        ("double", [Val::Uint(number)]) => Val::Double(*number as f64),
-        ("double", [Val::Str(text)])
-            if text
-                .to_lowercase()
-                .trim_start_matches(['+', '-'])
-                .starts_with("0x") =>
-        {
-            return Err(Stop::Unsupported(
-                "a hexadecimal fraction is not supported".to_owned(),
-            ));
-        }
-        ("double", [Val::Str(text)]) => {
-            Val::Double(text.parse().map_err(|_| not_a("a number", text))?)
-        }
-        ("bool", [Val::Str(text)]) => match text.as_str() {
-            "1" | "t" | "T" | "true" | "TRUE" | "True" => Val::Bool(true),
-            "0" | "f" | "F" | "false" | "FALSE" | "False" => Val::Bool(false),
-            _ => return Err(not_a("a boolean", text)),
-        },
+    let result = match (name, operands) {
+        ("int", [value]) => return Ok(to_int(value)?.map(Val::Int)),
+        ("uint", [value]) => return Ok(to_uint(value)?.map(Val::Uint)),
+        ("double", [value]) => return Ok(to_double(value)?.map(Val::Double)),
+        ("dyn", [value]) | ("bool", [value @ Val::Bool(_)]) => value.clone(),
+        ("bool", [Val::Str(text)]) => Val::Bool(parse_bool(text)?),
+        ("bytes", [value @ Val::Bytes(_)]) => value.clone(),
         ("bytes", [Val::Str(text)]) => Val::Bytes(text.as_bytes().into()),
         ("type", [value]) => Val::Type(type_name(value)),
         ("size", [Val::Map(map)]) => Val::Int(map.len() as i64),
         ("size", [Val::Bytes(bytes)]) => Val::Int(bytes.len() as i64),
-        ("optional.of", [value]) => Val::optional(Some(value.clone())),
-        ("optional.ofNonZeroValue", [value]) => {
-            Val::optional((!is_zero(value)).then(|| value.clone()))
-        }
-        ("optional.none", []) => Val::Optional(None),
-        ("hasValue", [Val::Optional(value)]) => Val::Bool(value.is_some()),
-        ("value", [Val::Optional(value)]) => value
-            .as_deref()
-            .cloned()
-            .ok_or_else(|| Stop::failed("it takes the value of an empty optional"))?,
-        ("isLessThan", [a, b]) => Val::Bool(operators::compare(a, b, budget)?.is_lt()),
-        ("isGreaterThan", [a, b]) => Val::Bool(operators::compare(a, b, budget)?.is_gt()),
-        ("compareTo", [a, b]) => Val::Int(operators::compare(a, b, budget)? as i64),
+        // Both quantities and semantic versions have these three methods.
+        ("isLessThan", [left, right]) => Val::Bool(compare(left, right, budget)?.is_lt()),
+        ("isGreaterThan", [left, right]) => Val::Bool(compare(left, right, budget)?.is_gt()),
+        ("compareTo", [left, right]) => Val::Int(compare(left, right, budget)? as i64),
         _ => return Ok(None),
-    }))
+    };
+    Ok(Some(result))
 }
 
-fn is_zero(value: &Val) -> bool {
-    match value {
-        Val::Null | Val::Bool(false) | Val::Int(0) | Val::Uint(0) | Val::Duration(0) => true,
-        Val::Double(number) => *number == 0.0,
-        Val::Str(text) => text.is_empty(),
-        Val::Bytes(bytes) => bytes.is_empty(),
-        Val::Map(map) => map.is_empty(),
-        _ => value.items().is_some_and(<[Val]>::is_empty),
+fn to_int(value: &Val) -> Outcome<Option<i64>> {
+    let converted = match value {
+        Val::Int(number) => *number,
+        Val::Uint(number) => i64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
+        Val::Double(number) if number.abs() < 2f64.powi(63) => *number as i64,
+        Val::Double(_) => return Err(Failure::NumberOutOfRange.into()),
+        Val::Str(text) => text.parse().map_err(|_| not_a("an integer", text))?,
+        _ => return Ok(None),
+    };
+    Ok(Some(converted))
+}
+
+fn to_uint(value: &Val) -> Outcome<Option<u64>> {
+    let converted = match value {
+        Val::Uint(number) => *number,
+        Val::Int(number) => u64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
+        Val::Double(number) if (0.0..2f64.powi(64)).contains(number) => *number as u64,
+        Val::Double(_) => return Err(Failure::NumberOutOfRange.into()),
+        Val::Str(text) => text.parse().map_err(|_| not_a("an integer", text))?,
+        _ => return Ok(None),
+    };
+    Ok(Some(converted))
+}
+
+fn to_double(value: &Val) -> Outcome<Option<f64>> {
+    let converted = match value {
+        Val::Double(number) => *number,
+        Val::Int(number) => *number as f64,
+        Val::Uint(number) => *number as f64,
+        Val::Str(text) => {
+            // Go can parse `0x1p-2` and Rust cannot, so failing here would be a false error.
+            let unsigned = text.trim_start_matches(['+', '-']);
+            if unsigned.starts_with("0x") || unsigned.starts_with("0X") {
+                return Err(Unsupported::HexadecimalFloat.into());
+            }
+            text.parse().map_err(|_| not_a("a number", text))?
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(converted))
+}
+
+/// Accepts the spellings that Go's `strconv.ParseBool` does.
+fn parse_bool(text: &str) -> Outcome<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
+        "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
+        _ => Err(not_a("a boolean", text)),
     }
 }
 

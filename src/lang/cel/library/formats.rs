@@ -1,52 +1,70 @@
-//! Kubernetes' `format` library.
+//! Kubernetes' `format` library, as in `format.dns1123Label().validate(name)`.
 
-use super::{network, time};
+use super::time;
+use super::url::Url;
+use crate::lang::cel::budget::Budget;
 use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Val};
+use crate::lang::cel::value::Val;
 use crate::text::names;
 
 pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
-    let named = |name: &str| holds(name, "").map(|_| Val::Format(name.into()));
-    Ok(match (name, operands) {
-        ("format.named", [Val::Str(name)]) => Some(Val::optional(named(name))),
-        (_, []) => name.strip_prefix("format.").and_then(named),
-        ("validate", [Val::Format(format), Val::Str(text)]) => {
-            let complaints =
-                || Val::List([Val::text(format!("it is not in the format {format}"))].into());
-            holds(format, text).map(|is_valid| Val::optional((!is_valid).then(complaints)))
-        }
+    let result = match (name, operands) {
+        ("format.named", [Val::Str(format)]) => Some(Val::optional(named_format(format))),
+        (_, []) => name.strip_prefix("format.").and_then(named_format),
+        ("validate", [Val::Format(format), Val::Str(text)]) => validate(format, text),
         _ => None,
-    })
+    };
+    Ok(result)
 }
 
-/// `None` for a format that does not exist.
-fn holds(format: &str, text: &str) -> Option<bool> {
-    // A prefix may end in a dash, since a random part follows it.
-    if let Some(whole) = format
-        .strip_suffix("Prefix")
-        .filter(|whole| whole.starts_with("dns"))
-    {
-        return holds(
-            whole,
-            &text
-                .strip_suffix('-')
-                .filter(|rest| !rest.is_empty())
-                .map_or(text.to_owned(), |rest| format!("{rest}a")),
-        );
+/// Returns the format of this name as a value, if there is one.
+fn named_format(name: &str) -> Option<Val> {
+    let exists = is_valid(name, "").is_some();
+    exists.then(|| Val::Format(name.into()))
+}
+
+/// Returns an empty optional for a valid text, and otherwise an optional list of messages.
+fn validate(format: &str, text: &str) -> Option<Val> {
+    if is_valid(format, text)? {
+        return Some(Val::Optional(None));
     }
-    let is_label = text.len() <= 63 && !text.contains('.') && names::is_subdomain(text);
-    let digits = text.replace('-', "");
-    Some(match format {
-        "dns1123Label" => is_label,
-        "dns1035Label" => is_label && text.starts_with(|first: char| first.is_ascii_lowercase()),
+    let message = Val::text(format!("it is not in the format {format}"));
+    Some(Val::optional(Some(Val::List([message].into()))))
+}
+
+/// Whether `text` is in a format. Returns `None` for a format that does not exist.
+fn is_valid(format: &str, text: &str) -> Option<bool> {
+    if let Some(base_format) = format.strip_suffix("Prefix")
+        && base_format.starts_with("dns")
+    {
+        // A prefix may end in a dash, since a random part follows it.
+        return match text.strip_suffix('-') {
+            Some(start) if !start.is_empty() => is_valid(base_format, &format!("{start}a")),
+            _ => is_valid(base_format, text),
+        };
+    }
+
+    let is_valid = match format {
+        "dns1123Label" => is_dns_label(text),
+        "dns1035Label" => is_dns_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase()),
         "dns1123Subdomain" => names::is_subdomain(text),
         "qualifiedName" => names::is_qualified(text),
         "labelValue" => names::is_label_value(text),
-        "uri" => network::Url::parse(text).is_some(),
-        "uuid" => digits.len() == 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()),
+        "uri" => Url::parse(text).is_some(),
+        "uuid" => is_uuid(text),
         "byte" => data_encoding::BASE64.decode(text.as_bytes()).is_ok(),
         "date" => time::date(text).is_some(),
         "datetime" => time::timestamp(text).is_some(),
         _ => return None,
-    })
+    };
+    Some(is_valid)
+}
+
+fn is_dns_label(text: &str) -> bool {
+    text.len() <= 63 && !text.contains('.') && names::is_subdomain(text)
+}
+
+fn is_uuid(text: &str) -> bool {
+    let digits = text.replace('-', "");
+    digits.len() == 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -1,137 +1,130 @@
-//! Lists, and lists taken as sets.
+//! The functions on lists, and the `sets` library, which treats lists as sets.
 
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::operators::{arithmetic, compare, contains, equal, every};
-use crate::lang::cel::{Budget, Operator, Stop, Val};
+use super::operators::{append_distinct, arithmetic, compare, contains, contains_all, equal};
+use crate::lang::cel::ast::Operator;
+use crate::lang::cel::budget::Budget;
+use crate::lang::cel::eval::{Failure, Outcome, Stop};
+use crate::lang::cel::value::Val;
 
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
     if let ("lists.range", [Val::Int(end)]) = (name, operands) {
         budget.spend(usize::try_from(*end).unwrap_or(0))?;
         return Ok(Some(Val::List((0..*end).map(Val::Int).collect())));
     }
-    let [Val::List(items) | Val::Set(items), rest @ ..] = operands else {
+
+    let [Val::List(items) | Val::Set(items), arguments @ ..] = operands else {
         return Ok(None);
     };
-    Ok(Some(match (name, rest) {
-        ("isSorted", []) => Val::Bool(every(
-            items
-                .windows(2)
-                .map(|pair| Ok(compare(&pair[0], &pair[1], budget)?.is_le())),
-        )?),
-        ("sum", []) => match items.split_first() {
-            Some((first, rest)) => rest.iter().try_fold(first.clone(), |sum, item| {
-                arithmetic(Operator::Add, &sum, item, budget)
-            })?,
-            None => Val::Int(0),
-        },
-        ("min" | "max", []) => {
-            let mut best = items
-                .first()
-                .ok_or_else(|| Stop::Failed(format!("it takes `{name}` of an empty list")))?;
-            for item in items.iter() {
-                if compare(item, best, budget)?.is_lt() == (name == "min") {
-                    best = item;
-                }
-            }
-            best.clone()
-        }
-        ("indexOf", [wanted]) => position(items.iter().enumerate(), wanted, budget)?,
-        ("lastIndexOf", [wanted]) => position(items.iter().enumerate().rev(), wanted, budget)?,
+    let result = match (name, arguments) {
+        ("isSorted", []) => Val::Bool(is_sorted(items, budget)?),
+        ("sum", []) => sum(items, budget)?,
+        ("min" | "max", []) => min_or_max(name, items, budget)?,
+        ("indexOf", [wanted]) => index_of(items.iter().enumerate(), wanted, budget)?,
+        ("lastIndexOf", [wanted]) => index_of(items.iter().enumerate().rev(), wanted, budget)?,
         ("first", []) => Val::optional(items.first().cloned()),
         ("last", []) => Val::optional(items.last().cloned()),
         ("reverse", []) => Val::List(items.iter().rev().cloned().collect()),
-        ("sort", []) => sorted(items.iter().map(|item| (item, item)), budget)?,
-        ("slice", [Val::Int(start), Val::Int(end)]) => {
-            let part = usize::try_from(*start)
-                .ok()
-                .zip(usize::try_from(*end).ok())
-                .and_then(|(start, end)| items.get(start..end));
-            Val::List(
-                part.ok_or_else(|| Stop::failed("a position lies outside its list"))?
-                    .into(),
-            )
-        }
-        ("flatten", []) => Val::List(flattened(items, 1, budget)?.into()),
-        ("flatten", [Val::Int(depth @ 0..)]) => Val::List(flattened(items, *depth, budget)?.into()),
-        ("optional.unwrap" | "unwrapOpt", []) => Val::List(
-            items
-                .iter()
-                .filter_map(|item| {
-                    if let Val::Optional(value) = item {
-                        value.as_deref().cloned()
-                    } else {
-                        Some(Val::Unknown)
-                    }
-                })
-                .collect(),
-        ),
-        ("distinct", []) => {
-            let mut kept = Vec::new();
-            for item in items.iter() {
-                if !contains(&kept, item, budget)? {
-                    kept.push(item.clone());
-                }
-            }
-            Val::List(kept.into())
-        }
+        ("sort", []) => sort_by_key(items.iter().map(|item| (item, item)), budget)?,
+        ("slice", [Val::Int(start), Val::Int(end)]) => match slice(items, *start, *end) {
+            Some(part) => Val::List(part.into()),
+            None => return Err(Failure::IndexOutOfRange { container: "list" }.into()),
+        },
+        ("flatten", []) => Val::List(flatten(items, 1, budget)?.into()),
+        ("flatten", [Val::Int(depth @ 0..)]) => Val::List(flatten(items, *depth, budget)?.into()),
+        ("distinct", []) => Val::List(append_distinct(Vec::new(), items, budget)?.into()),
         ("join", []) => join(items, "", budget)?,
         ("join", [Val::Str(separator)]) => join(items, separator, budget)?,
         ("sets.contains", [Val::List(others) | Val::Set(others)]) => {
-            Val::Bool(covers(items, others, budget)?)
+            Val::Bool(contains_all(items, others, budget)?)
         }
         ("sets.equivalent", [Val::List(others) | Val::Set(others)]) => {
-            Val::Bool(covers(items, others, budget)? && covers(others, items, budget)?)
+            Val::Bool(contains_all(items, others, budget)? && contains_all(others, items, budget)?)
         }
-        ("sets.intersects", [Val::List(others) | Val::Set(others)]) => Val::Bool(!every(
-            others
-                .iter()
-                .map(|other| Ok(!contains(items, other, budget)?)),
-        )?),
+        ("sets.intersects", [Val::List(others) | Val::Set(others)]) => {
+            Val::Bool(contains_any(items, others, budget)?)
+        }
         _ => return Ok(None),
-    }))
+    };
+    Ok(Some(result))
 }
 
-/// The items in the order of their keys. Keys may fail to compare, which rules out the standard library's sort.
-pub fn sorted<'a>(keyed: impl Iterator<Item = (&'a Val, &'a Val)>, budget: &mut Budget) -> Outcome {
-    let mut done: Vec<(&Val, &Val)> = Vec::new();
-    for (key, item) in keyed {
-        budget.spend(1 + done.len() / 16)?;
-        let mut stop = None;
-        let position = done.partition_point(|(other, _)| {
-            compare(other, key, budget)
-                .map_err(|cause| stop = Some(cause))
-                .is_ok_and(|it| it.is_le())
+/// Takes pairs of a key and an item, and returns the items in the order of their keys.
+///
+/// This is a stable insertion sort. Keys may fail to compare, which rules out the standard sort.
+pub fn sort_by_key<'a>(
+    keyed_items: impl Iterator<Item = (&'a Val, &'a Val)>,
+    budget: &mut Budget,
+) -> Outcome {
+    let mut sorted: Vec<(&Val, &Val)> = Vec::new();
+    for (key, item) in keyed_items {
+        // An insertion moves the items after it.
+        budget.spend(1 + sorted.len() / 16)?;
+
+        let mut error = None;
+        let position = sorted.partition_point(|(other, _)| match compare(other, key, budget) {
+            Ok(ordering) => ordering.is_le(),
+            Err(stop) => {
+                error = Some(stop);
+                false
+            }
         });
-        stop.map_or(Ok(()), Err)?;
-        done.insert(position, (key, item));
+        if let Some(stop) = error {
+            return Err(stop);
+        }
+        sorted.insert(position, (key, item));
     }
-    Ok(Val::List(
-        done.into_iter().map(|(_, item)| item.clone()).collect(),
-    ))
+
+    let items = sorted.into_iter().map(|(_, item)| item.clone());
+    Ok(Val::List(items.collect()))
 }
 
-fn flattened(items: &[Val], depth: i64, budget: &mut Budget) -> Outcome<Vec<Val>> {
-    budget.spend(1 + items.len())?;
-    let mut flat = Vec::new();
-    for item in items {
-        match item.items().filter(|_| depth > 0) {
-            Some(inner) => flat.extend(flattened(inner, depth - 1, budget)?),
-            None => flat.push(item.clone().known()?),
+fn is_sorted(items: &[Val], budget: &mut Budget) -> Outcome<bool> {
+    for (item, next) in items.iter().zip(items.iter().skip(1)) {
+        if compare(item, next, budget)?.is_gt() {
+            return Ok(false);
         }
     }
-    Ok(flat)
+    Ok(true)
 }
 
-fn covers(items: &[Val], others: &[Val], budget: &mut Budget) -> Outcome<bool> {
-    every(others.iter().map(|other| contains(items, other, budget)))
+fn sum(items: &[Val], budget: &mut Budget) -> Outcome {
+    // The type of an empty list is not known here. The operators accept this zero for any type.
+    let Some((first, rest)) = items.split_first() else {
+        return Ok(Val::Int(0));
+    };
+    let mut total = first.clone();
+    for item in rest {
+        total = arithmetic(Operator::Add, &total, item, budget)?;
+    }
+    Ok(total)
 }
 
-fn position<'a>(
-    items: impl Iterator<Item = (usize, &'a Val)>,
+fn min_or_max(function: &str, items: &[Val], budget: &mut Budget) -> Outcome {
+    let Some(mut best) = items.first() else {
+        let function = function.to_owned();
+        return Err(Failure::EmptyList { function }.into());
+    };
+    for item in items {
+        let ordering = compare(item, best, budget)?;
+        let is_better = if function == "min" {
+            ordering.is_lt()
+        } else {
+            ordering.is_ge()
+        };
+        if is_better {
+            best = item;
+        }
+    }
+    Ok(best.clone())
+}
+
+/// Returns the index of the first of the numbered items that equals `wanted`, or else -1.
+fn index_of<'a>(
+    numbered_items: impl Iterator<Item = (usize, &'a Val)>,
     wanted: &Val,
     budget: &mut Budget,
 ) -> Outcome {
-    for (index, item) in items {
+    for (index, item) in numbered_items {
         if equal(item, wanted, budget)? {
             return Ok(Val::Int(index as i64));
         }
@@ -139,15 +132,44 @@ fn position<'a>(
     Ok(Val::Int(-1))
 }
 
+fn slice(items: &[Val], start: i64, end: i64) -> Option<&[Val]> {
+    let start = usize::try_from(start).ok()?;
+    let end = usize::try_from(end).ok()?;
+    items.get(start..end)
+}
+
+/// Replaces nested lists with their items, down to `depth` levels.
+fn flatten(items: &[Val], depth: i64, budget: &mut Budget) -> Outcome<Vec<Val>> {
+    budget.spend(1 + items.len())?;
+    let mut flat = Vec::new();
+    for item in items {
+        match item.items() {
+            Some(inner) if depth > 0 => flat.extend(flatten(inner, depth - 1, budget)?),
+            _ => flat.push(item.clone().known()?),
+        }
+    }
+    Ok(flat)
+}
+
 fn join(items: &[Val], separator: &str, budget: &mut Budget) -> Outcome {
-    let parts = items.iter().map(|item| match item {
-        Val::Str(text) => budget
-            .spend((text.len() + separator.len()) / 4)
-            .map(|()| text.as_str()),
-        Val::Unknown => Err(Stop::Unknown),
-        _ => Err(Stop::mismatch("`join`")),
-    });
-    Ok(Val::text(
-        parts.collect::<Outcome<Vec<_>>>()?.join(separator),
-    ))
+    let mut parts = Vec::new();
+    for item in items {
+        let text = match item {
+            Val::Str(text) => text,
+            Val::Unknown => return Err(Stop::Unknown),
+            _ => return Err(Stop::mismatch("`join`")),
+        };
+        budget.spend((text.len() + separator.len()) / 4)?;
+        parts.push(text.as_str());
+    }
+    Ok(Val::text(parts.join(separator)))
+}
+
+fn contains_any(items: &[Val], wanted: &[Val], budget: &mut Budget) -> Outcome<bool> {
+    for value in wanted {
+        if contains(items, value, budget)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

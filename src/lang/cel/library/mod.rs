@@ -1,51 +1,62 @@
-//! The functions of CEL and of Kubernetes. A receiver is the first operand.
+//! The operators and functions of CEL, and those that Kubernetes adds to it.
+//!
+//! Each module of functions has a `call`, which takes the name of a function and its operands. The
+//! receiver of a method is the first operand.
 
 mod conversions;
+pub(super) mod format_string;
 mod formats;
-mod lists;
+pub(super) mod lists;
 pub mod network;
-pub mod printing;
-mod quantity;
+pub(super) mod operators;
+mod optionals;
+mod printing;
+mod quantities;
 pub(super) mod semver;
 mod strings;
 pub mod time;
+pub mod url;
 
-use super::eval::Outcome;
-use super::{Budget, Stop, Val, types};
-pub(super) use lists::sorted;
-pub use quantity::Quantity;
+use super::budget::Budget;
+use super::eval::{Outcome, Stop, not_a};
+use super::signatures;
+use super::value::Val;
 
-/// None when the library has no function of that name for those operands.
+/// The `call` of one module. It returns `None` if it has no such function for those operands.
 type Library = fn(&str, &[Val], &mut Budget) -> Outcome<Option<Val>>;
 
-const LIBRARIES: [Library; 9] = [
+const LIBRARIES: [Library; 11] = [
     conversions::call,
+    optionals::call,
     formats::call,
     printing::call,
     strings::call,
     lists::call,
+    url::call,
     network::call,
-    quantity::call,
+    quantities::call,
     semver::call,
     time::call,
 ];
 
+/// Calls a function by its name.
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome {
+    // The length of a list is known without a pass over it, so it is not paid for.
     if let ("size", [Val::List(items) | Val::Set(items)]) = (name, operands) {
         return Ok(Val::Int(items.len() as i64));
     }
-    budget.spend(2 + operands.iter().map(Val::weight).sum::<usize>())?;
+
+    let scan_cost: usize = operands.iter().map(Val::scan_cost).sum();
+    budget.spend(2 + scan_cost)?;
     for library in LIBRARIES {
         if let Some(result) = library(name, operands, budget)? {
             return Ok(result);
         }
     }
-    if types::is_function(name) {
-        return Err(Stop::mismatch(&format!("`{name}`")));
-    }
-    Err(Stop::Unsupported(format!("`{name}` is not known")))
-}
 
-fn not_a(what: &str, text: &str) -> Stop {
-    Stop::Failed(format!("\"{text:.60}\" is not {what}"))
+    if signatures::is_function(name) {
+        Err(Stop::mismatch(&format!("`{name}`")))
+    } else {
+        Err(Stop::unknown_name(name))
+    }
 }

@@ -1,228 +1,258 @@
-//! Values as text: `string()`, `format` and `strings.quote`.
+//! The functions that turn values into text: `string()`, `format` and `strings.quote`.
 
+use std::collections::BTreeMap;
+
+use data_encoding::HEXLOWER;
+
+use super::format_string::{self, Piece};
 use super::time;
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Stop, Val};
+use crate::lang::cel::budget::Budget;
+use crate::lang::cel::eval::{Outcome, Stop};
+use crate::lang::cel::value::{Key, Val};
 use crate::lang::gotemplate::quote;
 
+const DEFAULT_PRECISION: usize = 6;
+/// The most digits after the point that `%f` prints.
+const MAX_PRECISION: usize = 255;
+const SUPERSCRIPT_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
-    Ok(Some(Val::text(match (name, operands) {
+    let text = match (name, operands) {
         ("string", [Val::Ip(address)]) => address.to_string(),
         ("string", [Val::Cidr(address, bits)]) => format!("{address}/{bits}"),
+        // `%s` prints these, but `string()` has no overload for them.
         ("string", [Val::List(_) | Val::Set(_) | Val::Map(_) | Val::Null | Val::Type(_)]) => {
             return Ok(None);
         }
-        ("string", [value]) => plain(value, budget)?,
-        ("strings.quote", [Val::Str(text)]) => {
-            format!("\"{}\"", text.chars().map(escaped).collect::<String>())
-        }
+        ("string", [value]) => print(value, budget)?,
+        ("strings.quote", [Val::Str(text)]) => quote_for_cel(text),
         ("format", [Val::Str(template), Val::List(values) | Val::Set(values)]) => {
             format(template, values, budget)?
         }
         _ => return Ok(None),
-    })))
-}
-
-pub enum Piece<'a> {
-    Text(&'a str),
-    Clause {
-        verb: char,
-        precision: Option<usize>,
-    },
-}
-
-impl Piece<'_> {
-    pub fn verb(&self) -> Option<char> {
-        if let Piece::Clause { verb, .. } = self {
-            Some(*verb)
-        } else {
-            None
-        }
-    }
-}
-
-/// `None` when it is no valid format.
-pub fn pieces(mut rest: &str) -> Option<Vec<Piece<'_>>> {
-    let mut pieces = Vec::new();
-    while let Some((before, clause)) = rest.split_once('%') {
-        let (precision, clause) = match clause.strip_prefix('.') {
-            Some(digits) => {
-                let (digits, clause) = digits.split_at(digits.find(|c: char| !c.is_ascii_digit())?);
-                (Some(digits.parse().ok()?), clause)
-            }
-            None => (None, clause),
-        };
-        let own = match clause.chars().next()? {
-            '%' if precision.is_none() => Piece::Text("%"),
-            verb @ ('s' | 'd' | 'f' | 'e' | 'b' | 'o' | 'x' | 'X') => {
-                Piece::Clause { verb, precision }
-            }
-            _ => return None,
-        };
-        pieces.extend([Piece::Text(before), own]);
-        rest = &clause[1..];
-    }
-    pieces.push(Piece::Text(rest));
-    Some(pieces)
+    };
+    Ok(Some(Val::text(text)))
 }
 
 fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String> {
-    let (mut result, mut values) = (String::new(), values.iter());
-    for piece in pieces(template).ok_or_else(|| Stop::failed("its format is not valid"))? {
-        result += &match piece {
-            Piece::Text(text) => text.to_owned(),
+    let Some(pieces) = format_string::parse(template) else {
+        return Err(Stop::failed("its format is not valid"));
+    };
+
+    let mut result = String::new();
+    let mut values = values.iter();
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => result.push_str(text),
             Piece::Clause { verb, precision } => {
-                let value = values
-                    .next()
-                    .ok_or_else(|| Stop::failed("its format lacks a value"))?;
-                let precision = precision.unwrap_or(6);
-                budget.spend(precision.saturating_add(value.weight()))?;
-                clause(verb, precision, &value.clone().known()?, budget)?
+                let Some(value) = values.next() else {
+                    return Err(Stop::failed("its format lacks a value"));
+                };
+                let precision = precision.unwrap_or(DEFAULT_PRECISION);
+                budget.spend(precision.saturating_add(value.scan_cost()))?;
+                result.push_str(&format_clause(verb, precision, value, budget)?);
             }
-        };
+        }
     }
     Ok(result)
 }
 
-fn clause(verb: char, precision: usize, value: &Val, budget: &mut Budget) -> Outcome<String> {
-    let in_base = |sign: &str, number: u64| match verb {
-        'b' => format!("{sign}{number:b}"),
-        'o' => format!("{sign}{number:o}"),
-        'd' => format!("{sign}{number}"),
-        _ => format!("{sign}{number:x}"),
-    };
+fn format_clause(
+    verb: char,
+    precision: usize,
+    value: &Val,
+    budget: &mut Budget,
+) -> Outcome<String> {
     let text = match (verb, value) {
-        ('s', _) => plain(value, budget)?,
-        ('f' | 'e', Val::Double(number)) => localised(verb, precision, *number),
-        ('f' | 'e', Val::Int(0)) => localised(verb, precision, 0.0),
-        ('f' | 'e', Val::Str(word))
-            if ["NaN", "Infinity", "-Infinity"].contains(&word.as_str()) =>
-        {
-            localised(verb, precision, word.parse().unwrap_or(f64::NAN))
+        (_, Val::Unknown) => return Err(Stop::Unknown),
+        ('s', _) => print(value, budget)?,
+        ('f', _) => format_fixed(float_operand(value)?, precision),
+        // Kubernetes uses the precision of `%e` as a width.
+        ('e', _) => format_scientific(float_operand(value)?, precision),
+        (_, Val::Int(number)) => {
+            let sign = if *number < 0 { "-" } else { "" };
+            format!("{sign}{}", format_integer(verb, number.unsigned_abs()))
         }
-        ('f' | 'e', _) => return Err(Stop::mismatch("`format`")),
-        (_, Val::Int(number)) => in_base(if *number < 0 { "-" } else { "" }, number.unsigned_abs()),
-        (_, Val::Uint(number)) => in_base("", *number),
+        (_, Val::Uint(number)) => format_integer(verb, *number),
         ('b', Val::Bool(flag)) => u8::from(*flag).to_string(),
-        ('x' | 'X', Val::Str(text)) => data_encoding::HEXLOWER.encode(text.as_bytes()),
-        ('x' | 'X', Val::Bytes(bytes)) => data_encoding::HEXLOWER.encode(bytes),
+        ('x' | 'X', Val::Str(text)) => HEXLOWER.encode(text.as_bytes()),
+        ('x' | 'X', Val::Bytes(bytes)) => HEXLOWER.encode(bytes),
         _ => return Err(Stop::mismatch("`format`")),
     };
-    Ok(if verb == 'X' {
-        text.to_uppercase()
+    if verb == 'X' {
+        return Ok(text.to_uppercase());
+    }
+    Ok(text)
+}
+
+fn format_integer(verb: char, number: u64) -> String {
+    match verb {
+        'b' => format!("{number:b}"),
+        'o' => format!("{number:o}"),
+        'd' => number.to_string(),
+        _ => format!("{number:x}"),
+    }
+}
+
+/// Returns the number that `%f` or `%e` prints for a value.
+fn float_operand(value: &Val) -> Outcome<f64> {
+    match value {
+        Val::Double(number) => Ok(*number),
+        // This may be the sum of an empty list of doubles.
+        Val::Int(0) => Ok(0.0),
+        Val::Str(word) if word == "NaN" => Ok(f64::NAN),
+        Val::Str(word) if word == "Infinity" => Ok(f64::INFINITY),
+        Val::Str(word) if word == "-Infinity" => Ok(f64::NEG_INFINITY),
+        _ => Err(Stop::mismatch("`format`")),
+    }
+}
+
+/// Prints a number with its sign. `print_magnitude` prints the rest, if the number is finite.
+fn format_float(number: f64, print_magnitude: impl FnOnce(f64) -> String) -> String {
+    let sign = if number < 0.0 { "-" } else { "" };
+    if number.is_nan() {
+        "NaN".to_owned()
+    } else if number.is_infinite() {
+        format!("{sign}∞")
     } else {
+        format!("{sign}{}", print_magnitude(number.abs()))
+    }
+}
+
+/// Prints `%f`. Kubernetes uses American English, with commas between the thousands.
+fn format_fixed(number: f64, precision: usize) -> String {
+    format_float(number, |magnitude| {
+        let mut text = format!("{magnitude:.*}", precision.min(MAX_PRECISION));
+        let mut ungrouped_digits = text.bytes().take_while(u8::is_ascii_digit).count();
+        while ungrouped_digits > 3 {
+            ungrouped_digits -= 3;
+            text.insert(ungrouped_digits, ',');
+        }
         text
     })
 }
 
-/// Kubernetes prints in American English, with commas between the thousands. It takes the precision of `%e` for a width.
-fn localised(verb: char, precision: usize, number: f64) -> String {
-    let sign = if number < 0.0 { "-" } else { "" };
-    let mut text = match verb {
-        _ if number.is_nan() => "NaN".to_owned(),
-        _ if number.is_infinite() => "∞".to_owned(),
-        'f' => format!("{:.*}", precision.min(u8::MAX.into()), number.abs()),
-        _ => {
-            let (digits, exponent) = scientific(&format!("{:.6e}", number.abs()));
-            let raised = |c: char| {
-                c.to_digit(10)
-                    .and_then(|it| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(it as usize))
-            };
-            let power: String = format!("{:02}", exponent.abs())
-                .chars()
-                .filter_map(raised)
-                .collect();
-            format!("{digits}×10{}{power}", if exponent < 0 { "⁻" } else { "" })
-        }
-    };
-    let whole = text.bytes().take_while(u8::is_ascii_digit).count();
-    (1..whole)
-        .rev()
-        .filter(|at| (whole - at) % 3 == 0)
-        .for_each(|at| text.insert(at, ','));
-    let padding = if verb == 'e' {
-        precision.saturating_sub(sign.len() + text.chars().count())
+/// Prints `%e`, as in `1.500000×10⁰³`, padded on the left to `width` characters.
+fn format_scientific(number: f64, width: usize) -> String {
+    let text = format_float(number, |magnitude| {
+        let printed = format!("{magnitude:.6e}");
+        let (mantissa, exponent) = split_exponent(&printed);
+        let sign = if exponent < 0 { "⁻" } else { "" };
+        let digits = format!("{:02}", exponent.abs());
+        let power: String = digits.chars().filter_map(superscript).collect();
+        format!("{mantissa}×10{sign}{power}")
+    });
+    // Rust's own padding would panic on a width above 65,535.
+    let padding = " ".repeat(width.saturating_sub(text.chars().count()));
+    padding + &text
+}
+
+fn superscript(digit: char) -> Option<char> {
+    let index = digit.to_digit(10)? as usize;
+    SUPERSCRIPT_DIGITS.get(index).copied()
+}
+
+/// Splits what Rust's `{:e}` prints into the mantissa and the exponent.
+fn split_exponent(text: &str) -> (&str, i32) {
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, ""));
+    (mantissa, exponent.parse().unwrap_or(0))
+}
+
+/// Prints a double as Go's `%g` does.
+fn print_double(number: f64) -> String {
+    if number.is_infinite() {
+        let sign = if number < 0.0 { '-' } else { '+' };
+        return format!("{sign}Inf");
+    }
+    let printed = format!("{number:e}");
+    let (mantissa, exponent) = split_exponent(&printed);
+    if (-4..6).contains(&exponent) {
+        number.to_string()
     } else {
-        0
-    };
-    format!("{}{sign}{text}", " ".repeat(padding))
-}
-
-fn scientific(text: &str) -> (String, i32) {
-    let (digits, exponent) = text.split_once('e').unwrap_or((text, ""));
-    (digits.to_owned(), exponent.parse().unwrap_or(0))
-}
-
-/// As Go's `%g`.
-fn shortest(number: f64) -> String {
-    match scientific(&format!("{number:e}")) {
-        _ if number.is_infinite() => (if number < 0.0 { "-Inf" } else { "+Inf" }).to_owned(),
-        (_, -4..6) => number.to_string(),
-        (digits, exponent) => format!("{digits}e{exponent:+03}"),
+        format!("{mantissa}e{exponent:+03}")
     }
 }
 
-fn plain(value: &Val, budget: &mut Budget) -> Outcome<String> {
-    budget.spend(1 + value.weight())?;
-    Ok(match value {
+/// Prints a value as `%s` and `string()` do.
+fn print(value: &Val, budget: &mut Budget) -> Outcome<String> {
+    budget.spend(1 + value.scan_cost())?;
+    let text = match value {
         Val::Null => "null".to_owned(),
         Val::Bool(flag) => flag.to_string(),
         Val::Int(number) => number.to_string(),
         Val::Uint(number) => number.to_string(),
-        Val::Double(number) => shortest(*number),
+        Val::Double(number) => print_double(*number),
         Val::Str(text) => text.to_string(),
-        Val::Bytes(bytes) => str::from_utf8(bytes)
-            .map_err(|_| Stop::failed("its bytes are not UTF-8"))?
-            .to_owned(),
+        Val::Bytes(bytes) => match str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            Err(_) => return Err(Stop::failed("its bytes are not UTF-8")),
+        },
         Val::Type(name) => (*name).to_owned(),
         Val::Duration(length) => format!("{}s", time::seconds(*length)),
         Val::Timestamp(moment, offset) => time::written(*moment, *offset),
-        Val::List(items) | Val::Set(items) => {
-            format!(
-                "[{}]",
-                items
-                    .iter()
-                    .map(|item| nested(item, budget))
-                    .collect::<Outcome<Vec<_>>>()?
-                    .join(", ")
-            )
-        }
-        Val::Map(map) => {
-            let entries = map
-                .iter()
-                .map(|(key, value)| Ok([nested(&key.to_val(), budget)?, nested(value, budget)?]));
-            let mut entries = entries.collect::<Outcome<Vec<_>>>()?;
-            entries.sort();
-            format!(
-                "{{{}}}",
-                entries
-                    .iter()
-                    .map(|entry| entry.join(":"))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        }
+        Val::List(items) | Val::Set(items) => print_list(items, budget)?,
+        Val::Map(map) => print_map(map, budget)?,
         Val::Unknown => return Err(Stop::Unknown),
         _ => return Err(Stop::mismatch("printing")),
-    })
+    };
+    Ok(text)
 }
 
-/// Within a list or a map, a value is written as in an expression.
-fn nested(value: &Val, budget: &mut Budget) -> Outcome<String> {
-    let text = plain(value, budget)?;
-    Ok(match value {
+fn print_list(items: &[Val], budget: &mut Budget) -> Outcome<String> {
+    let mut printed = Vec::new();
+    for item in items {
+        printed.push(print_nested(item, budget)?);
+    }
+    Ok(format!("[{}]", printed.join(", ")))
+}
+
+fn print_map(map: &BTreeMap<Key, Val>, budget: &mut Budget) -> Outcome<String> {
+    let mut entries = Vec::new();
+    for (key, value) in map {
+        let key = print_nested(&key.to_val(), budget)?;
+        entries.push((key, print_nested(value, budget)?));
+    }
+
+    // The order is that of the printed keys, so 10 comes before 9.
+    entries.sort();
+    let printed: Vec<String> = entries
+        .iter()
+        .map(|(key, value)| format!("{key}:{value}"))
+        .collect();
+    Ok(format!("{{{}}}", printed.join(", ")))
+}
+
+/// Prints a value inside a list or a map, where it is written as in an expression.
+fn print_nested(value: &Val, budget: &mut Budget) -> Outcome<String> {
+    let text = print(value, budget)?;
+    let nested = match value {
         Val::Double(number) if number.is_finite() => format!("{number:.6}"),
         Val::Str(_) | Val::Double(_) => quote(&text),
         Val::Bytes(_) => format!("b{}", quote(&text)),
         Val::Duration(_) => format!("duration({})", quote(&text)),
         Val::Timestamp(..) => format!("timestamp({})", quote(&text)),
         _ => text,
-    })
+    };
+    Ok(nested)
 }
 
-fn escaped(character: char) -> String {
-    match "\x07\x08\x0c\n\r\t\x0b\\\"".find(character) {
-        Some(position) => format!("\\{}", &"abfnrtv\\\""[position..=position]),
-        None => character.to_string(),
+/// Implements `strings.quote`, which escapes fewer characters than Go's quoting does.
+fn quote_for_cel(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        match character {
+            '\x07' => quoted.push_str(r"\a"),
+            '\x08' => quoted.push_str(r"\b"),
+            '\x0c' => quoted.push_str(r"\f"),
+            '\n' => quoted.push_str(r"\n"),
+            '\r' => quoted.push_str(r"\r"),
+            '\t' => quoted.push_str(r"\t"),
+            '\x0b' => quoted.push_str(r"\v"),
+            '\\' => quoted.push_str(r"\\"),
+            '"' => quoted.push_str(r#"\""#),
+            _ => quoted.push(character),
+        }
     }
+    quoted.push('"');
+    quoted
 }

@@ -1,17 +1,26 @@
-//! Strings and regular expressions. Positions count characters.
+//! The functions on strings, including those that take regular expressions.
+//!
+//! In CEL an index counts characters. Here an offset counts bytes.
 
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Stop, Val};
+use std::rc::Rc;
+
+use regex::Regex;
+
+use crate::lang::cel::budget::Budget;
+use crate::lang::cel::eval::{Failure, Outcome, Stop, Unsupported};
+use crate::lang::cel::value::Val;
 use crate::lang::regexp;
 use crate::value::Text;
 
+const OUT_OF_RANGE: Stop = Stop::Failed(Failure::IndexOutOfRange {
+    container: "string",
+});
+
 pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
-    let [Val::Str(text), rest @ ..] = operands else {
+    let [Val::Str(text), arguments @ ..] = operands else {
         return Ok(None);
     };
-    let position =
-        |offset: Option<usize>| Val::Int(offset.map_or(-1, |at| text[..at].chars().count() as i64));
-    Ok(Some(match (name, rest) {
+    let result = match (name, arguments) {
         ("size", []) => Val::Int(text.chars().count() as i64),
         ("contains", [Val::Str(part)]) => Val::Bool(text.contains(part.as_str())),
         ("startsWith", [Val::Str(part)]) => Val::Bool(text.starts_with(part.as_str())),
@@ -19,129 +28,142 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
         ("lowerAscii", []) => Val::text(text.to_ascii_lowercase()),
         ("upperAscii", []) => Val::text(text.to_ascii_uppercase()),
         ("trim", []) => Val::text(text.trim()),
-        ("charAt", [Val::Int(index)]) => Val::text(
-            text[offset(text, *index)?..]
-                .chars()
-                .take(1)
-                .collect::<String>(),
-        ),
-        ("indexOf", [Val::Str(part)]) => position(text.find(part.as_str())),
+        ("charAt", [Val::Int(index)]) => {
+            let rest = &text[offset_of(text, *index)?..];
+            Val::text(rest.chars().take(1).collect::<String>())
+        }
+        ("indexOf", [Val::Str(part)]) => index_at(text, text.find(part.as_str())),
+        ("lastIndexOf", [Val::Str(part)]) => index_at(text, text.rfind(part.as_str())),
+        // An empty string is found where the search starts, even outside the text.
         ("indexOf" | "lastIndexOf", [Val::Str(part), Val::Int(from)]) if part.is_empty() => {
             Val::Int(*from)
         }
-        ("indexOf", [Val::Str(part), Val::Int(from)]) => position(
-            start_of_search(text, *from)?
-                .and_then(|from| Some(from + text[from..].find(part.as_str())?)),
-        ),
-        ("lastIndexOf", [Val::Str(part)]) => position(text.rfind(part.as_str())),
-        ("lastIndexOf", [Val::Str(part), Val::Int(from)]) => {
-            let end = start_of_search(text, *from)?
-                .map(|from| text.floor_char_boundary(from + part.len()));
-            position(end.and_then(|end| text[..end].rfind(part.as_str())))
+        ("indexOf", [Val::Str(part), Val::Int(from)]) => {
+            index_at(text, find_from(text, part, *from)?)
         }
-        ("substring", [Val::Int(start)]) => Val::text(&text[offset(text, *start)?..]),
-        ("substring", [Val::Int(start), Val::Int(end)]) => Val::text(
-            text.get(offset(text, *start)?..offset(text, *end)?)
-                .ok_or_else(out_of_range)?,
-        ),
+        ("lastIndexOf", [Val::Str(part), Val::Int(from)]) => {
+            index_at(text, rfind_from(text, part, *from)?)
+        }
+        ("substring", [Val::Int(start)]) => Val::text(&text[offset_of(text, *start)?..]),
+        ("substring", [Val::Int(start), Val::Int(end)]) => {
+            let range = offset_of(text, *start)?..offset_of(text, *end)?;
+            Val::text(text.get(range).ok_or(OUT_OF_RANGE)?)
+        }
         ("replace", [Val::Str(old), Val::Str(new), limit @ ..]) => {
-            let limit = most(limit)?;
-            budget.spend(
-                text.matches(old.as_str())
-                    .take(limit)
-                    .count()
-                    .saturating_mul(1 + new.len() / 4),
-            )?;
+            let limit = result_limit(limit)?;
+            let replacements = text.matches(old.as_str()).take(limit).count();
+            budget.spend(replacements.saturating_mul(1 + new.len() / 4))?;
             Val::text(text.replacen(old.as_str(), new, limit))
         }
         ("split", [Val::Str(separator), limit @ ..]) => {
             budget.spend(text.len())?;
-            match (separator.is_empty(), limit) {
-                (true, _) => {
-                    let mut cuts: Vec<usize> = text
-                        .char_indices()
-                        .map(|(at, _)| at)
-                        .take(most(limit)?)
-                        .collect();
-                    cuts.push(text.len());
-                    Val::List(
-                        cuts.windows(2)
-                            .map(|cut| Val::text(&text[cut[0]..cut[1]]))
-                            .collect(),
-                    )
-                }
-                (false, _) => Val::List(
-                    text.splitn(most(limit)?, separator.as_str())
-                        .map(Val::text)
-                        .collect(),
-                ),
-            }
+            split(text, separator, result_limit(limit)?)
         }
         ("matches" | "find" | "findAll", [Val::Str(pattern), limit @ ..]) => {
-            search(name, text, pattern, most(limit)?, budget)?
+            search(name, text, pattern, result_limit(limit)?, budget)?
         }
         _ => return Ok(None),
-    }))
+    };
+    Ok(Some(result))
 }
 
-fn out_of_range() -> Stop {
-    Stop::failed("a position lies outside its string")
+/// Converts an index to an offset. The index just after the last character is valid.
+fn offset_of(text: &str, index: i64) -> Outcome<usize> {
+    let index = usize::try_from(index).map_err(|_| OUT_OF_RANGE)?;
+    let starts = text.char_indices().map(|(offset, _)| offset);
+    starts.chain([text.len()]).nth(index).ok_or(OUT_OF_RANGE)
 }
 
-/// The byte at which a character starts. The end of the text counts as one.
-fn offset(text: &str, index: i64) -> Outcome<usize> {
-    let mut offsets = text
-        .char_indices()
-        .map(|(offset, _)| offset)
-        .chain([text.len()]);
-    usize::try_from(index)
-        .ok()
-        .and_then(|index| offsets.nth(index))
-        .ok_or_else(out_of_range)
-}
-
-/// `None` past the end of the text.
-fn start_of_search(text: &str, index: i64) -> Outcome<Option<usize>> {
-    if index < 0 {
-        Err(out_of_range())
-    } else {
-        Ok(offset(text, index).ok().filter(|at| *at < text.len()))
+/// Converts the offset of a match to an index. Without a match, the index is -1.
+fn index_at(text: &str, offset: Option<usize>) -> Val {
+    match offset {
+        Some(offset) => Val::Int(text[..offset].chars().count() as i64),
+        None => Val::Int(-1),
     }
 }
 
-/// An optional last operand that limits the number of results. A negative one does not.
-fn most(limit: &[Val]) -> Outcome<usize> {
-    match limit {
+/// Converts the index at which a search starts. Returns `None` at or past the end of the text.
+fn search_start(text: &str, index: i64) -> Outcome<Option<usize>> {
+    let index = usize::try_from(index).map_err(|_| OUT_OF_RANGE)?;
+    Ok(text.char_indices().nth(index).map(|(offset, _)| offset))
+}
+
+/// Returns the offset of the first match that starts at or after the index `from`.
+fn find_from(text: &str, part: &str, from: i64) -> Outcome<Option<usize>> {
+    let Some(start) = search_start(text, from)? else {
+        return Ok(None);
+    };
+    Ok(text[start..].find(part).map(|offset| start + offset))
+}
+
+/// Returns the offset of the last match that starts at or before the index `from`.
+fn rfind_from(text: &str, part: &str, from: i64) -> Outcome<Option<usize>> {
+    let Some(start) = search_start(text, from)? else {
+        return Ok(None);
+    };
+    let end = text.floor_char_boundary(start + part.len());
+    Ok(text[..end].rfind(part))
+}
+
+/// Reads an optional last operand that limits the number of results. A negative one does not.
+fn result_limit(operands: &[Val]) -> Outcome<usize> {
+    match operands {
         [] => Ok(usize::MAX),
         [Val::Int(limit)] => Ok(usize::try_from(*limit).unwrap_or(usize::MAX)),
         _ => Err(Stop::mismatch("a limit")),
     }
 }
 
-fn search(name: &str, text: &str, pattern: &Text, limit: usize, budget: &mut Budget) -> Outcome {
+/// Splits a text into at most `limit` parts, of which the last holds the rest.
+fn split(text: &str, separator: &str, limit: usize) -> Val {
+    if !separator.is_empty() {
+        return Val::List(text.splitn(limit, separator).map(Val::text).collect());
+    }
+
+    // Go splits between the characters. Rust would add an empty part at both ends.
+    let starts = text.char_indices().map(|(offset, _)| offset).take(limit);
+    let ends = starts.clone().skip(1).chain([text.len()]);
+    let parts = starts.zip(ends).map(|(start, end)| &text[start..end]);
+    Val::List(parts.map(Val::text).collect())
+}
+
+/// Implements `matches`, `find` and `findAll`.
+fn search(
+    function: &str,
+    text: &str,
+    pattern: &Text,
+    limit: usize,
+    budget: &mut Budget,
+) -> Outcome {
     // A counted repetition makes a short pattern into a large automaton.
-    let size = pattern
-        .len()
-        .saturating_mul(if pattern.contains('{') { 8 } else { 1 });
-    let pass = text.len().saturating_mul(1 + size / 16);
+    let expansion = if pattern.contains('{') { 8 } else { 1 };
+    let automaton_size = pattern.len().saturating_mul(expansion);
+    let pass_cost = text.len().saturating_mul(1 + automaton_size / 16);
     budget.spend_on_pattern(pattern)?;
-    budget.spend(pass)?;
-    let regex = regexp::compile(pattern).ok_or_else(|| match regexp::fault(pattern) {
-        Some(_) => Stop::failed("its pattern is not valid"),
-        None => Stop::Unsupported("its pattern is too large".to_owned()),
-    })?;
-    Ok(match name {
-        "matches" => Val::Bool(regex.is_match(text)),
-        "find" => Val::text(regex.find(text).map_or("", |found| found.as_str())),
+    budget.spend(pass_cost)?;
+
+    let regex = compile(pattern)?;
+    match function {
+        "matches" => Ok(Val::Bool(regex.is_match(text))),
+        "find" => Ok(Val::text(
+            regex.find(text).map_or("", |found| found.as_str()),
+        )),
         _ => {
-            // Each match may have searched to the end of the text.
-            let found = regex.find_iter(text).take(limit);
-            let paid = found.map(|found| {
-                budget
-                    .spend(1 + pass / 16)
-                    .map(|()| Val::text(found.as_str()))
-            });
-            Val::List(paid.collect::<Outcome<_>>()?)
+            let mut matches = Vec::new();
+            for found in regex.find_iter(text).take(limit) {
+                // Each match may have searched to the end of the text.
+                budget.spend(1 + pass_cost / 16)?;
+                matches.push(Val::text(found.as_str()));
+            }
+            Ok(Val::List(matches.into()))
         }
-    })
+    }
+}
+
+fn compile(pattern: &str) -> Outcome<Rc<Regex>> {
+    match regexp::compile(pattern) {
+        Some(regex) => Ok(regex),
+        None if regexp::fault(pattern).is_some() => Err(Stop::failed("its pattern is not valid")),
+        None => Err(Unsupported::LargePattern.into()),
+    }
 }

@@ -1,435 +1,473 @@
-//! Gives each part of an expression its type, as cel-go does.
+//! Infers the type of each part of an expression, as cel-go does.
 
-use rustc_hash::FxHashMap;
-
-use super::functions::{self, Dialect, Overload};
-use super::{Shape, Type, cost, literals};
-use crate::lang::cel::ast::{Element, Expr, Kind, Operator};
-use crate::lang::cel::{Val, names};
+use super::annotations::Annotations;
+use super::cel_type::{Shape, Type};
+use super::error::{TypeError, TypeErrorKind};
+use super::literals::LiteralCheck;
+use super::{cost, overloads};
+use crate::lang::cel::ast::{Element, Expr, Kind, Macro, MacroKind, Operator};
+use crate::lang::cel::names;
+use crate::lang::cel::signatures::{self, Dialect, Signatures};
+use crate::lang::cel::value::Val;
 use crate::text::{Span, wording};
 use crate::value::Text;
 
+/// The functions and the variables that an expression can use.
 pub struct Environment<'a> {
     pub dialect: Dialect,
-    /// `None` for a name that is not declared.
+    /// Returns the type of a variable, or `None` if it is not declared.
     pub variable: &'a dyn Fn(&str) -> Option<Type>,
 }
 
+/// The result of type checking one expression.
 #[derive(Default)]
 pub struct Checked {
+    /// The type of the whole expression.
     pub result: Type,
-    /// The most that one run may cost, for the rule of a schema.
+    /// The most that one run may cost. It is zero unless the expression is a valid schema rule.
     pub cost: u64,
-    /// The first one. Its message is a predicate, such as "calls `a`, which does not exist".
+    /// The first error. Its message follows a subject: "calls `a`, which does not exist".
     pub fault: Option<(Span, String)>,
 }
 
-/// In kro's dialect, names and fields that do not exist are left to the rules on reads, which know more about them.
+/// Type checks an expression.
+///
+/// In kro's dialect, names and fields that do not exist are not errors here. The rules on reads
+/// report them, because they know more about them.
 pub fn check(expression: &Expr, environment: &Environment) -> Checked {
     let mut checker = Checker {
         environment,
         locals: Vec::new(),
-        notes: Notes::default(),
-        fault: None,
-        in_format: false,
-        is_past_macro: false,
+        annotations: Annotations::default(),
+        first_error: None,
+        is_in_format_call: false,
+        has_seen_macro: false,
     };
-    let result = checker.walk(expression);
-    let root =
-        (environment.variable)("self").filter(|_| checker.is_strict() && checker.fault.is_none());
-    let cost = root.map_or(0, |root| cost::estimate(expression, &checker.notes, &root));
+    let result = checker.check(expression);
+
+    let mut cost = 0;
+    if checker.is_schema_rule()
+        && checker.first_error.is_none()
+        && let Some(self_type) = (environment.variable)("self")
+    {
+        cost = cost::estimate(expression, &checker.annotations, &self_type);
+    }
+
+    let first_error = checker.first_error;
     Checked {
         result,
         cost,
-        fault: checker.fault,
-    }
-}
-
-/// What the checker has found for each part of one expression.
-#[derive(Default)]
-pub(super) struct Notes {
-    types: FxHashMap<*const Expr, Type>,
-    overloads: FxHashMap<*const Expr, Vec<&'static Overload>>,
-}
-
-impl Notes {
-    pub fn type_of(&self, part: &Expr) -> Type {
-        self.types
-            .get(&std::ptr::from_ref(part))
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    /// Those that fit a call or an operator.
-    pub fn overloads(&self, part: &Expr) -> &[&'static Overload] {
-        self.overloads
-            .get(&std::ptr::from_ref(part))
-            .map_or(&[], Vec::as_slice)
+        fault: first_error.map(|error| (error.span, error.to_string())),
     }
 }
 
 struct Checker<'a> {
     environment: &'a Environment<'a>,
+    /// The variables of the enclosing macros, the innermost last.
     locals: Vec<(Text, Type)>,
-    notes: Notes,
-    fault: Option<(Span, String)>,
-    /// Only the list that `format` takes may mix types.
-    in_format: bool,
+    annotations: Annotations,
+    first_error: Option<TypeError>,
+    /// Whether the walk is inside a call of `format`, whose list is the only one that may mix types.
+    is_in_format_call: bool,
     /// From the first macro on, cel-go compares numbers of different types in any environment.
-    is_past_macro: bool,
+    has_seen_macro: bool,
 }
 
 impl Checker<'_> {
-    fn fail(&mut self, span: Span, message: String) -> Type {
-        self.fault.get_or_insert((span, message));
+    /// Records an error, and returns `dyn` so that checking can go on.
+    fn fail(&mut self, span: Span, kind: TypeErrorKind) -> Type {
+        self.first_error.get_or_insert(kind.at(span));
         Type::default()
     }
 
-    fn is_strict(&self) -> bool {
+    fn is_schema_rule(&self) -> bool {
         self.environment.dialect == Dialect::Schema
     }
 
     fn variable(&self, name: &str) -> Option<Type> {
-        self.locals
-            .iter()
-            .rfind(|(own, _)| own == name)
-            .map(|(_, it)| it.clone())
-            .or_else(|| (self.environment.variable)(name))
+        match self.locals.iter().rfind(|(local, _)| local == name) {
+            Some((_, local_type)) => Some(local_type.clone()),
+            None => (self.environment.variable)(name),
+        }
     }
 
-    fn walk(&mut self, expression: &Expr) -> Type {
-        let found = self.type_of(expression);
-        self.notes.types.insert(expression, found.clone());
-        found
+    /// Infers the type of an expression, and records it.
+    fn check(&mut self, expression: &Expr) -> Type {
+        let inferred = self.infer(expression);
+        self.annotations.set_type(expression, inferred.clone());
+        inferred
     }
 
-    fn type_of(&mut self, expression: &Expr) -> Type {
+    fn infer(&mut self, expression: &Expr) -> Type {
         let span = expression.span;
         match &expression.kind {
-            Kind::Literal(value) => literal(value),
-            Kind::Name(name) => match self.variable(name) {
-                Some(known) => known,
-                None if names::type_named(name).is_some() => Type::simple("type"),
-                None if self.is_strict() => self.fail(
-                    span,
-                    format!("reads `{name:.60}`, but has only `self` and `oldSelf`"),
-                ),
-                None => Type::default(),
-            },
-            Kind::Field { .. } if self.names_a_type(expression) => Type::default(),
+            Kind::Literal(value) => literal_type(value),
+            Kind::Name(name) => self.check_name(name, span),
+            Kind::Field { operand, name, .. } if self.is_qualified_type(operand, name) => {
+                Type::default()
+            }
             Kind::Field {
                 operand,
                 name,
                 name_span,
                 optional,
             } => {
-                let holder = self.walk(operand);
-                self.step(&holder, *optional, |it, holder| {
-                    it.field(holder, name, *name_span)
+                let operand = self.check(operand);
+                select(&operand, *optional, |container| {
+                    self.field_type(container, name, *name_span)
                 })
-            }
-            Kind::Has(tested) => {
-                self.walk(tested);
-                Type::simple("bool")
             }
             Kind::Index {
                 operand,
                 index,
                 optional,
             } => {
-                let (holder, key) = (self.walk(operand), self.walk(index));
-                self.step(&holder, *optional, |it, holder| it.item(holder, &key, span))
+                let operand = self.check(operand);
+                let index = self.check(index);
+                select(&operand, *optional, |container| {
+                    self.item_type(container, index, span)
+                })
+            }
+            Kind::Has(tested) => {
+                self.check(tested);
+                Type::simple("bool")
             }
             Kind::Call {
                 target,
                 name,
                 arguments,
-            } => self.call(expression, target.as_deref(), name, arguments),
-            Kind::Macro {
-                source,
-                name,
-                variables,
-                body,
-            } => self.expand(span, source, name, (variables, body)),
-            Kind::List(items) => Type::list(self.elements(span, items.iter())),
-            Kind::Map(entries) => {
-                let keys = entries.iter().map(|(key, _)| self.walk(key)).collect();
-                Type::map(
-                    self.common(span, keys),
-                    self.elements(span, entries.iter().map(|(_, it)| it)),
-                )
-            }
+            } => self.check_call(expression, target.as_deref(), name, arguments),
+            Kind::Macro(call) => self.check_macro(call, span),
+            Kind::List(items) => Type::list(self.check_elements(items.iter(), span)),
+            Kind::Map(entries) => self.check_map(entries, span),
             Kind::Message(values) => {
-                values.iter().for_each(|value| drop(self.walk(value)));
+                for value in values {
+                    self.check(value);
+                }
                 Type::default()
             }
-            Kind::Not(operand) => self.condition(operand),
-            Kind::Negate(operand) => self.apply(expression, "negation", &[operand]),
+            Kind::Not(operand) => self.check_condition(operand),
+            Kind::Negate(operand) => self.check_overloads(expression, "negation", &[operand]),
             Kind::Binary(Operator::And | Operator::Or, left, right) => {
-                self.condition(left);
-                self.condition(right)
+                self.check_condition(left);
+                self.check_condition(right)
             }
             Kind::Binary(operator, left, right) => {
-                self.apply(expression, symbol(*operator), &[left, right])
+                self.check_overloads(expression, operator.symbol(), &[left, right])
             }
-            Kind::Conditional(parts) => {
-                self.condition(&parts[0]);
-                let (then, otherwise) = (self.walk(&parts[1]), self.walk(&parts[2]));
-                let message =
-                    || format!("gives `{then}` in one arm of `? :` and `{otherwise}` in the other");
-                then.joined(&otherwise)
-                    .unwrap_or_else(|| self.fail(span, message()))
-            }
+            Kind::Conditional(parts) => self.check_conditional(parts, span),
         }
     }
 
-    /// Such as `net.IP` or `google.protobuf.Duration`.
-    fn names_a_type(&self, expression: &Expr) -> bool {
-        let Kind::Field { operand, name, .. } = &expression.kind else {
-            return false;
-        };
-        let is_package = |package: &Text| {
-            names::is_in_package(package, name) && self.variable(package).is_none()
-        };
-        operand.as_name().is_some_and(is_package)
+    fn check_name(&mut self, name: &Text, span: Span) -> Type {
+        if let Some(declared) = self.variable(name) {
+            return declared;
+        }
+        if names::type_named(name).is_some() {
+            return Type::simple("type");
+        }
+        if self.is_schema_rule() {
+            let name = name.clone();
+            return self.fail(span, TypeErrorKind::UndeclaredVariable { name });
+        }
+        Type::default()
     }
 
-    fn condition(&mut self, expression: &Expr) -> Type {
-        let found = self.walk(expression);
+    /// Whether `operand.name` starts a type's name, such as `net.IP` or `google.protobuf.Duration`.
+    fn is_qualified_type(&self, operand: &Expr, name: &str) -> bool {
+        let Some(package) = operand.as_name() else {
+            return false;
+        };
+        names::is_in_package(package, name) && self.variable(package).is_none()
+    }
+
+    /// Checks an expression that must be a boolean.
+    fn check_condition(&mut self, expression: &Expr) -> Type {
+        let found = self.check(expression);
         if !found.may_be("bool") {
-            self.fail(
-                expression.span,
-                format!("has `{found}` where it needs a boolean"),
-            );
+            self.fail(expression.span, TypeErrorKind::NotBoolean { found });
         }
         Type::simple("bool")
     }
 
-    /// After one optional step, all that follow are optional.
-    fn step(
-        &mut self,
-        holder: &Type,
-        optional: bool,
-        inner: impl FnOnce(&mut Self, &Type) -> Type,
-    ) -> Type {
-        match &holder.shape {
-            Shape::Optional(value) => Type::optional(inner(self, value)),
-            _ if optional => Type::optional(inner(self, holder)),
-            _ => inner(self, holder),
+    fn check_conditional(&mut self, parts: &[Expr; 3], span: Span) -> Type {
+        let [condition, then, otherwise] = parts;
+        self.check_condition(condition);
+        let then = self.check(then);
+        let otherwise = self.check(otherwise);
+        match then.unify(&otherwise) {
+            Some(unified) => unified,
+            None => self.fail(span, TypeErrorKind::MixedBranches { then, otherwise }),
         }
     }
 
-    fn field(&mut self, holder: &Type, name: &str, span: Span) -> Type {
-        let found = match &holder.shape {
+    fn field_type(&mut self, container: &Type, name: &Text, span: Span) -> Type {
+        let declared = match &container.shape {
             Shape::Dyn => Some(Type::default()),
-            Shape::Map(parts) => Some(parts[1].clone()),
+            Shape::Map(_) => container.element().cloned(),
             Shape::Object(fields) => fields
                 .field(name)
                 .or_else(|| fields.field(&names::unescape(name))),
-            Shape::Simple("condition") if names::CONDITION_FIELDS.contains(&name) => {
+            Shape::Simple("condition") => {
+                if !names::CONDITION_FIELDS.contains(&name.as_str()) {
+                    let name = name.clone();
+                    return self.fail(span, TypeErrorKind::UnknownConditionField { name });
+                }
                 Some(Type::simple("string"))
             }
-            Shape::Simple("condition") => Some(self.fail(
-                span,
-                format!("reads `{name:.60}`, which a condition does not have"),
-            )),
             _ => None,
         };
-        match found {
-            None if self.is_strict() => self.fail(
-                span,
-                format!("reads `{name:.60}`, which the schema does not declare"),
-            ),
-            found => found.unwrap_or_default(),
+
+        if declared.is_none() && self.is_schema_rule() {
+            let name = name.clone();
+            return self.fail(span, TypeErrorKind::UndeclaredField { name });
+        }
+        declared.unwrap_or_default()
+    }
+
+    fn item_type(&mut self, container: &Type, index: Type, span: Span) -> Type {
+        let is_valid_index = match container.key() {
+            Some(key) => key.unify(&index).is_some(),
+            None => index.may_be("int"),
+        };
+        match container.element() {
+            Some(element) if is_valid_index => element.clone(),
+            None if container.is_dyn() => Type::default(),
+            _ => {
+                let container = container.clone();
+                self.fail(span, TypeErrorKind::InvalidIndex { container, index })
+            }
         }
     }
 
-    fn item(&mut self, holder: &Type, key: &Type, span: Span) -> Type {
-        match &holder.shape {
-            Shape::List(item) if key.may_be("int") => (**item).clone(),
-            Shape::Map(parts) if parts[0].joined(key).is_some() => parts[1].clone(),
-            Shape::Dyn => Type::default(),
-            _ => self.fail(span, format!("indexes `{holder}` with `{key}`")),
+    fn check_map(&mut self, entries: &[(Expr, Element)], span: Span) -> Type {
+        let key_types: Vec<Type> = entries.iter().map(|(key, _)| self.check(key)).collect();
+        let key = self.common_type(&key_types, span);
+        let value = self.check_elements(entries.iter().map(|(_, element)| element), span);
+        Type::map(key, value)
+    }
+
+    /// Checks the items of a list literal or the values of a map literal, and returns their type.
+    fn check_elements<'e>(
+        &mut self,
+        elements: impl Iterator<Item = &'e Element>,
+        span: Span,
+    ) -> Type {
+        let mut types = Vec::new();
+        for element in elements {
+            let mut found = self.check(&element.value);
+            if element.optional && !found.is_dyn() {
+                found = match &found.shape {
+                    Shape::Optional(inner) => Type::clone(inner),
+                    _ => self.fail(span, TypeErrorKind::NotOptional { found }),
+                };
+            }
+            types.push(found);
         }
+        self.common_type(&types, span)
     }
 
-    fn elements<'e>(&mut self, span: Span, elements: impl Iterator<Item = &'e Element>) -> Type {
-        let each = elements.map(
-            |element| match (self.walk(&element.value), element.optional) {
-                (
-                    Type {
-                        shape: Shape::Optional(inner),
-                        ..
-                    },
-                    true,
-                ) => (*inner).clone(),
-                (found, true) if !found.is_dyn() => self.fail(
-                    span,
-                    format!("has `?` before `{found}`, which is no optional"),
-                ),
-                (found, _) => found,
-            },
-        );
-        let all = each.collect();
-        self.common(span, all)
-    }
+    /// Returns the type that the elements of a literal share.
+    fn common_type(&mut self, types: &[Type], span: Span) -> Type {
+        // Kubernetes requires the elements of a literal to have one type, and kro does not.
+        let must_match = self.is_schema_rule() && !self.is_in_format_call;
+        let mixed = |first: &Type, second: &Type| TypeErrorKind::MixedLiteral {
+            first: first.clone(),
+            second: second.clone(),
+        };
 
-    fn common(&mut self, span: Span, all: Vec<Type>) -> Type {
-        let must_match = self.is_strict() && !self.in_format;
         // A literal is the one place where `dyn` does not fit everything.
+        let is_simple = |element: &&Type| matches!(element.shape, Shape::Simple(_));
         if must_match
-            && all.iter().any(|it| it.is_surely_dyn)
-            && let Some(other) = all.iter().find(|it| matches!(it.shape, Shape::Simple(_)))
+            && let Some(dynamic) = types.iter().find(|element| element.is_surely_dyn)
+            && let Some(simple) = types.iter().find(is_simple)
         {
-            return self.fail(span, format!("mixes `dyn` and `{other}` in one literal"));
+            return self.fail(span, mixed(dynamic, simple));
         }
-        let mut common = all.first().cloned().unwrap_or_default();
-        for next in all.iter().skip(1) {
-            common = match common.joined(next) {
-                None if must_match => self.fail(
-                    span,
-                    format!("mixes `{common}` and `{next}` in one literal"),
-                ),
-                joined => joined.unwrap_or_default(),
+
+        let mut common = types.first().cloned().unwrap_or_default();
+        for next in types.iter().skip(1) {
+            common = match common.unify(next) {
+                Some(unified) => unified,
+                None if must_match => self.fail(span, mixed(&common, next)),
+                None => Type::default(),
             };
         }
         common
     }
 
-    fn call(&mut self, call: &Expr, target: Option<&Expr>, name: &str, arguments: &[Expr]) -> Type {
-        let table = functions::table(self.environment.dialect);
-        let qualified = target
-            .and_then(Expr::as_name)
-            .map(|prefix| (prefix, format!("{prefix}.{name}")));
-        let is_library = |(prefix, whole): &(&Text, String)| {
-            table.contains_key(&**whole)
-                || (names::is_library(prefix) && self.variable(prefix).is_none())
+    fn check_call(
+        &mut self,
+        call: &Expr,
+        target: Option<&Expr>,
+        name: &str,
+        arguments: &[Expr],
+    ) -> Type {
+        let mut operands = Vec::new();
+        let function = match target {
+            None => name.to_owned(),
+            Some(target) if let Some(qualified) = self.library_function(target, name) => qualified,
+            Some(receiver) => {
+                operands.push(receiver);
+                format!(".{name}")
+            }
         };
-        let (name, receiver) = match qualified.filter(is_library) {
-            Some((_, whole)) => (whole, None),
-            None => (
-                if target.is_some() {
-                    format!(".{name}")
-                } else {
-                    name.to_owned()
-                },
-                target,
-            ),
+        operands.extend(arguments);
+
+        let was_in_format_call = self.is_in_format_call;
+        self.is_in_format_call |= function == ".format";
+        let result = self.check_overloads(call, &function, &operands);
+        self.is_in_format_call = was_in_format_call;
+
+        let literals = LiteralCheck {
+            annotations: &self.annotations,
+            dialect: self.environment.dialect,
         };
-        let operands: Vec<&Expr> = receiver.into_iter().chain(arguments).collect();
-        let outer = self.in_format;
-        self.in_format |= name == ".format";
-        let result = self.apply(call, &name, &operands);
-        self.in_format = outer;
-        if let Some((span, what)) = literals::fault(
-            (call, &name, &operands),
-            &self.notes,
-            self.environment.dialect,
-        ) {
-            self.fail(span, format!("has {what}"));
+        if let Err(error) = literals.check_call(call, &function, &operands) {
+            self.fail(error.span, error.kind);
         }
         result
     }
 
-    fn apply(&mut self, call: &Expr, name: &str, operands: &[&Expr]) -> Type {
-        let types: Vec<Type> = operands.iter().map(|operand| self.walk(operand)).collect();
-        let dialect = if self.is_past_macro && name.starts_with(['<', '>']) {
+    /// Returns the full name of the function if `target` is a library's prefix, not a receiver.
+    fn library_function(&self, target: &Expr, name: &str) -> Option<String> {
+        let prefix = target.as_name()?;
+        let qualified = format!("{prefix}.{name}");
+        let signatures = signatures::of_dialect(self.environment.dialect);
+        let is_library = signatures.contains_key(qualified.as_str())
+            || (names::is_library(prefix) && self.variable(prefix).is_none());
+        is_library.then_some(qualified)
+    }
+
+    /// Checks the operands of a function or an operator, and finds the overloads that match them.
+    fn check_overloads(&mut self, call: &Expr, function: &str, operands: &[&Expr]) -> Type {
+        let operands: Vec<Type> = operands.iter().map(|operand| self.check(operand)).collect();
+
+        // Only the dialect of schemas declares the comparisons between different number types.
+        let dialect = if self.has_seen_macro && function.starts_with(['<', '>']) {
             Dialect::Schema
         } else {
             self.environment.dialect
         };
-        let (table, shown) = (functions::table(dialect), name.trim_start_matches('.'));
-        let Some(overloads) = table.get(name) else {
-            let known = table
-                .keys()
-                .filter(|key| key.starts_with('.') == name.starts_with('.'))
-                .map(|key| key.trim_start_matches('.'));
-            let hint = wording::nearest(shown, known)
-                .map(|near| format!(" (the nearest is `{near}`)"))
-                .unwrap_or_default();
-            return self.fail(
-                call.span,
-                format!("calls `{shown:.60}`, which does not exist here{hint}"),
-            );
+        let signatures = signatures::of_dialect(dialect);
+        let Some(candidates) = signatures.get(function) else {
+            return self.fail(call.span, unknown_function(function, signatures));
         };
-        let fitting = overloads
-            .iter()
-            .filter_map(|overload| Some((overload, overload.result_for(&types)?)));
-        let (fitting, results): (Vec<_>, Vec<Type>) = fitting.unzip();
-        self.notes.overloads.insert(call, fitting);
-        let result = results
-            .into_iter()
-            .reduce(|first, other| first.joined(&other).unwrap_or_default());
-        let message = || {
-            format!(
-                "applies `{shown}` to {}, which it does not take",
-                wording::list(&types)
-            )
-        };
-        result.unwrap_or_else(|| self.fail(call.span, message()))
+
+        let resolution = overloads::resolve(candidates, &operands);
+        self.annotations.set_overloads(call, resolution.matching);
+        if let Some(result) = resolution.result {
+            return result;
+        }
+        let name = function.trim_start_matches('.').into();
+        let error = TypeErrorKind::NoMatchingOverload { name, operands };
+        self.fail(call.span, error)
     }
 
-    fn expand(
-        &mut self,
-        span: Span,
-        source: &Expr,
-        name: &str,
-        (variables, body): (&[Text], &[Expr]),
-    ) -> Type {
-        let range = self.walk(source);
-        self.is_past_macro = true;
-        let refusal = || format!("applies `{name}` to `{range}`, which it does not take");
-        let bound = match (name, &range.shape, variables.len()) {
-            ("bind", ..) if self.is_strict() => {
-                return self.fail(
-                    span,
-                    "calls `cel.bind`, which the rules of a schema do not have".to_owned(),
-                );
-            }
-            ("bind", ..) => vec![range.clone()],
-            (_, Shape::Dyn, count) => vec![Type::default(); count],
-            ("optMap" | "optFlatMap", Shape::Optional(inner), _) => vec![(**inner).clone()],
-            ("optMap" | "optFlatMap", ..) => vec![self.fail(span, refusal())],
-            (_, Shape::List(item), 1) => vec![(**item).clone()],
-            (_, Shape::List(item), _) => vec![Type::simple("int"), (**item).clone()],
-            (_, Shape::Map(parts), _) => parts.to_vec(),
-            _ => vec![self.fail(span, refusal()); variables.len()],
-        };
-        let (outer, first) = (
-            self.locals.len(),
-            bound.first().cloned().unwrap_or_default(),
-        );
-        self.locals.extend(variables.iter().cloned().zip(bound));
-        let is_test = matches!(
-            name,
-            "all" | "exists" | "exists_one" | "existsOne" | "filter"
-        );
-        let (tests, mapping) = body.split_at(body.len().saturating_sub(usize::from(!is_test)));
-        tests.iter().for_each(|test| drop(self.condition(test)));
-        let mapped = mapping.first().map(|it| self.walk(it)).unwrap_or_default();
-        self.locals.truncate(outer);
-        match (name, &mapped.shape) {
-            ("all" | "exists" | "exists_one" | "existsOne", _) => Type::simple("bool"),
-            ("sortBy", _) if !functions::is_ordered(&mapped) => {
-                self.fail(span, format!("sorts by `{mapped}`, which has no order"))
-            }
-            ("filter" | "sortBy", _) => Type::list(first),
-            ("map" | "transformList", _) => Type::list(mapped),
-            ("transformMap", _) => Type::map(first, mapped),
-            ("optMap", _) => Type::optional(mapped),
-            ("bind", _)
-            | ("optFlatMap", Shape::Optional(_) | Shape::Dyn)
-            | ("transformMapEntry", Shape::Map(_)) => mapped,
-            ("transformMapEntry", Shape::Dyn) => Type::map(Type::default(), Type::default()),
-            _ => self.fail(
-                span,
-                format!("gives `{name}` a body of type `{mapped}`, which it does not take"),
-            ),
+    fn check_macro(&mut self, call: &Macro, span: Span) -> Type {
+        let source = self.check(&call.source);
+        self.has_seen_macro = true;
+        if call.kind == MacroKind::Bind && self.is_schema_rule() {
+            return self.fail(span, TypeErrorKind::BindInSchema);
         }
+
+        let variable_types = variable_types(call, &source).unwrap_or_else(|| {
+            let error = TypeErrorKind::InvalidMacroSource {
+                name: call.name.clone(),
+                found: source,
+            };
+            vec![self.fail(span, error); call.variables.len()]
+        });
+        let first_variable = variable_types.first().cloned().unwrap_or_default();
+
+        let outer_count = self.locals.len();
+        let variables = call.variables.iter().cloned().zip(variable_types);
+        self.locals.extend(variables);
+        let mut body = Type::default();
+        if let Some((last, filters)) = call.body.split_last() {
+            for filter in filters {
+                self.check_condition(filter);
+            }
+            body = if call.kind.takes_predicate() {
+                self.check_condition(last)
+            } else {
+                self.check(last)
+            };
+        }
+        self.locals.truncate(outer_count);
+
+        macro_result(call, first_variable, body).unwrap_or_else(|error| self.fail(span, error))
     }
 }
 
-fn literal(value: &Val) -> Type {
+/// Returns the type of one step into `operand`, which `find` takes.
+///
+/// After one optional step, as in `a.?b.c`, all the steps that follow are optional.
+fn select(operand: &Type, optional: bool, find: impl FnOnce(&Type) -> Type) -> Type {
+    match &operand.shape {
+        Shape::Optional(inner) => Type::optional(find(inner)),
+        _ if optional => Type::optional(find(operand)),
+        _ => find(operand),
+    }
+}
+
+/// Returns the types of a macro's variables, or `None` if the macro does not accept the source.
+fn variable_types(call: &Macro, source: &Type) -> Option<Vec<Type>> {
+    if call.kind == MacroKind::Bind {
+        return Some(vec![source.clone()]);
+    }
+    let types = match &source.shape {
+        Shape::Dyn => vec![Type::default(); call.variables.len()],
+        Shape::Optional(inner) if call.kind.takes_optional() => vec![Type::clone(inner)],
+        _ if call.kind.takes_optional() => return None,
+        Shape::List(item) if call.variables.len() == 1 => vec![Type::clone(item)],
+        Shape::List(item) => vec![Type::simple("int"), Type::clone(item)],
+        Shape::Map(key_and_value) => key_and_value.to_vec(),
+        _ => return None,
+    };
+    Some(types)
+}
+
+/// Returns the type of a macro, from the types of its first variable and of its last argument.
+fn macro_result(call: &Macro, first_variable: Type, body: Type) -> Result<Type, TypeErrorKind> {
+    let result = match (call.kind, &body.shape) {
+        (MacroKind::All | MacroKind::Exists | MacroKind::ExistsOne, _) => Type::simple("bool"),
+        (MacroKind::SortBy, _) if !body.may_be_ordered() => {
+            return Err(TypeErrorKind::UnorderedSortKey { key: body });
+        }
+        (MacroKind::Filter | MacroKind::SortBy, _) => Type::list(first_variable),
+        (MacroKind::Map, _) => Type::list(body),
+        (MacroKind::TransformMap, _) => Type::map(first_variable, body),
+        (MacroKind::OptMap, _) => Type::optional(body),
+        (MacroKind::Bind, _)
+        | (MacroKind::OptFlatMap, Shape::Optional(_) | Shape::Dyn)
+        | (MacroKind::TransformMapEntry, Shape::Map(_)) => body,
+        (MacroKind::TransformMapEntry, Shape::Dyn) => Type::map(Type::default(), Type::default()),
+        (MacroKind::OptFlatMap | MacroKind::TransformMapEntry, _) => {
+            return Err(TypeErrorKind::InvalidMacroBody {
+                name: call.name.clone(),
+                found: body,
+            });
+        }
+    };
+    Ok(result)
+}
+
+/// The error for a function that does not exist. It suggests a method only for a method.
+fn unknown_function(function: &str, signatures: &'static Signatures) -> TypeErrorKind {
+    let is_method = function.starts_with('.');
+    let name = function.trim_start_matches('.');
+    let candidates = signatures
+        .keys()
+        .filter(|known| known.starts_with('.') == is_method)
+        .map(|known| known.trim_start_matches('.'));
+    TypeErrorKind::UnknownFunction {
+        name: name.into(),
+        nearest: wording::nearest(name, candidates),
+    }
+}
+
+fn literal_type(value: &Val) -> Type {
     match value {
         Val::Null => Type::simple("null"),
         Val::Bool(_) => Type::simple("bool"),
@@ -439,24 +477,5 @@ fn literal(value: &Val) -> Type {
         Val::Str(_) => Type::simple("string"),
         Val::Bytes(_) => Type::simple("bytes"),
         _ => Type::default(),
-    }
-}
-
-fn symbol(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Or => "||",
-        Operator::And => "&&",
-        Operator::Equal => "==",
-        Operator::NotEqual => "!=",
-        Operator::Less => "<",
-        Operator::LessOrEqual => "<=",
-        Operator::Greater => ">",
-        Operator::GreaterOrEqual => ">=",
-        Operator::In => "in",
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
-        Operator::Divide => "/",
-        Operator::Remainder => "%",
     }
 }

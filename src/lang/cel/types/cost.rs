@@ -1,408 +1,365 @@
-//! The most that an expression may cost, as Kubernetes estimates it. The oddities of its model are kept, since they
-//! decide whether a class is admitted.
+//! The most that an expression may cost, as Kubernetes estimates it.
+//!
+//! The oddities of its model are kept, because they decide whether a class is admitted. The costs
+//! of functions are in `call_cost.rs`.
 
-use super::call_cost::{self, Size};
-use super::check::Notes;
-use super::{Shape, Type};
-use crate::lang::cel::Val;
-use crate::lang::cel::ast::{Expr, Kind, Operator};
+use super::annotations::Annotations;
+use super::call_cost::{self, Operand};
+use super::cel_type::{Shape, Type};
+use super::estimate::{EntrySizes, Estimate, Origin, Size, total};
+use crate::lang::cel::ast::{Element, Expr, Kind, Macro, MacroKind, Operator};
+use crate::lang::cel::value::Val;
 use crate::value::Text;
 
-const NEW_LIST: u64 = 10;
-const NEW_MAP: u64 = 30;
+const NEW_LIST_COST: u64 = 10;
+const NEW_MAP_COST: u64 = 30;
 
-/// `root` is the type of `self`, which has the bounds of its schema.
-pub(super) fn estimate(expression: &Expr, notes: &Notes, root: &Type) -> u64 {
-    Estimator {
-        notes,
-        root,
+/// The types whose values have the size 1.
+const SCALAR_TYPES: [&str; 6] = ["bool", "int", "uint", "double", "duration", "timestamp"];
+
+/// Estimates one run of a checked expression. `self_type` has the size limits of the schema.
+pub(super) fn estimate(expression: &Expr, annotations: &Annotations, self_type: &Type) -> u64 {
+    let mut estimator = Estimator {
+        annotations,
+        self_type,
         locals: Vec::new(),
-    }
-    .walk(expression)
-    .cost
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Estimate {
-    pub cost: u64,
-    pub size: Option<Size>,
-    /// The sizes of the keys and of the values, in a list or a map that the expression itself makes.
-    pub entries: Option<[Size; 2]>,
-    /// `None` for a value that is no part of a variable, and `Some(None)` for a part that the schema lacks.
-    pub place: Option<Option<Type>>,
-}
-
-impl Estimate {
-    fn costing(cost: u64) -> Estimate {
-        Estimate {
-            cost,
-            ..Estimate::default()
-        }
-    }
-
-    pub fn size(&self) -> Size {
-        self.size.unwrap_or(Size::UNKNOWN)
-    }
-
-    /// The estimate for one of two values.
-    fn either(&self, other: &Estimate) -> Estimate {
-        let (cost, size) = (
-            self.cost.max(other.cost),
-            Some(self.size().union(other.size())),
-        );
-        Estimate {
-            cost,
-            size,
-            entries: self.entries_with(other),
-            place: None,
-        }
-    }
-
-    pub fn entries_with(&self, other: &Estimate) -> Option<[Size; 2]> {
-        self.entries
-            .zip(other.entries)
-            .map(|(own, others)| [0, 1].map(|it| own[it].union(others[it])))
-    }
-}
-
-pub(super) fn sum(costs: impl IntoIterator<Item = u64>) -> u64 {
-    costs.into_iter().fold(0, u64::saturating_add)
-}
-
-pub(super) fn value_of(holder: &Type) -> Option<Type> {
-    if let Shape::Map(parts) = &holder.shape {
-        Some(parts[1].clone())
-    } else {
-        holder.item().cloned()
-    }
-}
-
-fn key_of(holder: &Type) -> Option<Type> {
-    if let Shape::Map(parts) = &holder.shape {
-        Some(parts[0].clone())
-    } else {
-        None
-    }
-}
-
-fn is_scalar(of: &Type) -> bool {
-    match &of.shape {
-        Shape::Optional(inner) => is_scalar(inner),
-        _ => ["bool", "int", "uint", "double", "duration", "timestamp"]
-            .iter()
-            .any(|name| of.is(name)),
-    }
+    };
+    estimator.estimate(expression).cost
 }
 
 struct Estimator<'a> {
-    notes: &'a Notes,
-    root: &'a Type,
+    annotations: &'a Annotations,
+    self_type: &'a Type,
+    /// The variables of the enclosing macros, the innermost last.
     locals: Vec<(Text, Estimate)>,
 }
 
+/// The estimates for the parts of a macro.
+struct MacroParts {
+    source: Estimate,
+    source_type: Type,
+    first_variable: Estimate,
+    /// The cost of one evaluation of all the arguments after the variables.
+    body_cost: u64,
+    /// The size of the value of the last argument.
+    body_size: Size,
+}
+
+/// What a macro costs besides its source and body. cel-go expands a macro to a loop that keeps its
+/// result in a variable, and counts the steps that maintain that variable.
+struct LoopOverhead {
+    setup: u64,
+    per_iteration: u64,
+    finish: u64,
+}
+
 impl Estimator<'_> {
-    /// A step from a value that is no part of a variable leads to `self`.
-    fn below(
-        &self,
-        holder: &Estimate,
-        step: impl FnOnce(&Type) -> Option<Type>,
-    ) -> Option<Option<Type>> {
-        Some(holder.place.as_ref().map_or_else(
-            || Some(self.root.clone()),
-            |place| place.as_ref().and_then(step),
-        ))
+    /// Estimates an expression, with the size that the schema or the type gives to its value.
+    fn estimate(&mut self, expression: &Expr) -> Estimate {
+        let mut estimate = self.estimate_by_kind(expression);
+        let implied_size = implied_size(&estimate.origin, &self.annotations.type_of(expression));
+        // Only for a variable does the schema take precedence over the computed size.
+        estimate.size = if expression.as_name().is_some() {
+            implied_size.or(estimate.size)
+        } else {
+            estimate.size.or(implied_size)
+        };
+        estimate
     }
 
-    fn walk(&mut self, expression: &Expr) -> Estimate {
-        let own = self.own(expression);
-        let bound = own
-            .place
-            .as_ref()
-            .and_then(|place| Some(Size::up_to(place.as_ref()?.size)));
-        let derived =
-            bound.or(is_scalar(&self.notes.type_of(expression)).then_some(Size::exactly(1)));
-        let is_name = expression.as_name().is_some();
-        Estimate {
-            size: if is_name {
-                derived.or(own.size)
-            } else {
-                own.size.or(derived)
-            },
-            ..own
-        }
-    }
-
-    fn own(&mut self, expression: &Expr) -> Estimate {
+    fn estimate_by_kind(&mut self, expression: &Expr) -> Estimate {
         match &expression.kind {
-            Kind::Literal(value) => {
-                let size = match value {
-                    Val::Str(text) => text.chars().count(),
-                    Val::Bytes(bytes) => bytes.len(),
-                    _ => 1,
-                };
-                Estimate {
-                    size: Some(Size::exactly(size as u64)),
-                    ..Estimate::default()
-                }
-            }
-            Kind::Name(name) => match self.locals.iter().rfind(|(own, _)| own == name) {
-                Some((_, local)) => Estimate {
-                    cost: 1,
-                    ..local.clone()
-                },
-                None => Estimate {
-                    place: Some(Some(self.root.clone())),
-                    ..Estimate::costing(1)
-                },
-            },
+            Kind::Literal(value) => Estimate::default().with_size(literal_size(value)),
+            Kind::Name(name) => self.variable(name),
             Kind::Field {
                 operand,
                 optional: true,
                 ..
-            } => Estimate::costing(sum([self.walk(operand).cost, 1])),
-            Kind::Field { operand, name, .. } => {
-                let holder = self.walk(operand);
-                let has_fields = matches!(
-                    self.notes.type_of(operand).shape,
-                    Shape::Map(_) | Shape::Object(_)
-                );
-                let place = self.below(&holder, |it| {
-                    if let Shape::Object(it) = &it.shape {
-                        it.field(name)
-                    } else {
-                        None
-                    }
-                });
-                Estimate {
-                    place,
-                    ..Estimate::costing(sum([holder.cost, has_fields.into()]))
-                }
             }
-            Kind::Has(tested) => Estimate::costing(sum(tested
-                .children()
-                .into_iter()
-                .map(|it| self.walk(it).cost))),
+            | Kind::Not(operand) => Estimate::costing(self.estimate(operand).cost).plus_cost(1),
+            Kind::Field { operand, name, .. } => self.field(operand, name),
             Kind::Index {
                 operand,
                 index,
                 optional,
             } => {
-                let (holder, key) = (self.walk(operand), self.walk(index));
-                let plain = Estimate::costing(sum([holder.cost, key.cost, 1]));
-                if *optional || matches!(self.notes.type_of(operand).shape, Shape::Optional(_)) {
-                    return plain;
+                let container = self.estimate(operand);
+                let cost = total([container.cost, self.estimate(index).cost, 1]);
+                let container_type = self.annotations.type_of(operand);
+                if *optional || matches!(container_type.shape, Shape::Optional(_)) {
+                    return Estimate::costing(cost);
                 }
-                Estimate {
-                    size: holder.entries.map(|[_, value]| value),
-                    place: self.below(&holder, value_of),
-                    ..plain
-                }
+                self.element_of(&container).plus_cost(cost)
             }
-            Kind::List(items) => {
-                let (cost, value) = self.elements(items.iter().map(|item| &item.value));
-                let (size, entries) = (
-                    Some(Size::exactly(items.len() as u64)),
-                    Some([Size::exactly(1), value]),
-                );
-                Estimate {
-                    cost: sum([cost, NEW_LIST]),
-                    size,
-                    entries,
-                    place: None,
-                }
+            // The presence test itself is free.
+            Kind::Has(tested) => self.operands_only(tested),
+            Kind::Message(_) | Kind::Binary(Operator::And | Operator::Or, ..) => {
+                self.operands_only(expression)
             }
-            Kind::Map(pairs) => {
-                let (of_keys, key) = self.elements(pairs.iter().map(|(key, _)| key));
-                let (of_values, value) = self.elements(pairs.iter().map(|(_, entry)| &entry.value));
-                let size = Some(Size::exactly(pairs.len() as u64));
-                Estimate {
-                    cost: sum([of_keys, of_values, NEW_MAP]),
-                    size,
-                    entries: Some([key, value]),
-                    place: None,
-                }
-            }
-            Kind::Message(values) => Estimate::costing(self.elements(values.iter()).0),
-            Kind::Not(operand) => Estimate::costing(sum([self.walk(operand).cost, 1])),
-            Kind::Binary(Operator::And | Operator::Or, left, right) => {
-                Estimate::costing(sum([left, right].map(|it| self.walk(it).cost)))
-            }
-            Kind::Conditional(parts) => {
-                let [condition, then, otherwise] = parts.each_ref().map(|part| self.walk(part));
-                let result = then.either(&otherwise);
-                Estimate {
-                    cost: sum([condition.cost, result.cost]),
-                    ..result
-                }
-            }
+            Kind::List(items) => self.list_literal(items),
+            Kind::Map(entries) => self.map_literal(entries),
+            Kind::Conditional(parts) => self.conditional(parts),
             Kind::Call { .. } | Kind::Negate(_) | Kind::Binary(..) => self.call(expression),
-            Kind::Macro {
-                source,
-                name,
-                variables,
-                body,
-            } => self.expand(source, name, variables, body),
+            Kind::Macro(call) => self.macro_call(call),
         }
     }
 
-    /// What they cost together, and the size that any of them may have.
-    fn elements<'e>(&mut self, elements: impl Iterator<Item = &'e Expr>) -> (u64, Size) {
-        let all: Vec<Estimate> = elements.map(|element| self.walk(element)).collect();
-        (
-            sum(all.iter().map(|it| it.cost)),
-            all.iter()
-                .map(Estimate::size)
-                .reduce(Size::union)
-                .unwrap_or_default(),
-        )
+    /// Estimates an expression that costs no more than its children do.
+    fn operands_only(&mut self, expression: &Expr) -> Estimate {
+        let children = expression.children().into_iter();
+        Estimate::costing(total(children.map(|child| self.estimate(child).cost)))
     }
 
-    /// Where several overloads fit, the costliest counts.
-    fn call(&mut self, expression: &Expr) -> Estimate {
-        let overloads = self.notes.overloads(expression);
-        // The name of a library stands where a receiver would, and is no operand.
-        let written = expression.children();
-        let written = &written[written
-            .len()
-            .saturating_sub(overloads.first().map_or(0, |it| it.operands.len()))..];
-        let operand = |written: &&Expr| call_cost::Operand {
-            estimate: self.walk(written),
-            of: self.notes.type_of(written),
-            number: if let Kind::Literal(Val::Int(number)) = written.kind {
-                Some(number)
-            } else {
-                None
+    fn variable(&self, name: &Text) -> Estimate {
+        match self.locals.iter().rfind(|(local, _)| local == name) {
+            Some((_, local)) => Estimate {
+                cost: 1,
+                ..local.clone()
             },
-        };
-        let operands: Vec<_> = written.iter().map(operand).collect();
-        let each = overloads
-            .iter()
-            .map(|overload| call_cost::of(overload.cost, &operands));
-        let own = each.reduce(|a, b| Estimate {
-            cost: a.cost.max(b.cost),
-            size: a
-                .size
-                .zip(b.size)
-                .map(|(a, b)| a.union(b))
-                .or(a.size)
-                .or(b.size),
-            entries: a.entries.or(b.entries),
-            place: None,
-        });
-        let own = own.unwrap_or_default();
+            // Any other name is sized as `self` is.
+            None => Estimate::costing(1).with_origin(Origin::Declared(self.self_type.clone())),
+        }
+    }
+
+    /// Returns the origin of a part of `container`. `step` finds the part's type in the schema.
+    fn origin_within(
+        &self,
+        container: &Estimate,
+        step: impl FnOnce(&Type) -> Option<Type>,
+    ) -> Origin {
+        match &container.origin {
+            // In Kubernetes' model, a step from a computed value leads to `self`.
+            Origin::Computed => Origin::Declared(self.self_type.clone()),
+            Origin::Declared(declared) => {
+                step(declared).map_or(Origin::Undeclared, Origin::Declared)
+            }
+            Origin::Undeclared => Origin::Undeclared,
+        }
+    }
+
+    /// Describes an item of a list or a value of a map, at no cost.
+    fn element_of(&self, container: &Estimate) -> Estimate {
         Estimate {
-            cost: sum(operands.iter().map(|it| it.estimate.cost).chain([own.cost])),
-            ..own
-        }
-    }
-
-    /// A macro is a loop that keeps its result in a variable.
-    fn expand(&mut self, source: &Expr, name: &str, variables: &[Text], body: &[Expr]) -> Estimate {
-        let (range, range_type) = (self.walk(source), self.notes.type_of(source));
-        let is_list = range_type.item().is_some();
-        let [key, value] = [0, 1].map(|position| Estimate {
-            size: range.entries.map(|sizes| sizes[position]),
-            place: self.below(&range, [key_of, value_of][position]),
+            size: container.entries.map(|entries| entries.value),
+            origin: self.origin_within(container, |declared| declared.element().cloned()),
             ..Estimate::default()
-        });
-        let bound = match variables.len() {
-            _ if name.starts_with("opt") => vec![Estimate::default()],
-            1 if is_list => vec![value],
-            _ => vec![key, value],
-        };
-        let outer = self.locals.len();
-        self.locals.extend(variables.iter().cloned().zip(bound));
-        let parts: Vec<Estimate> = body.iter().map(|part| self.walk(part)).collect();
-        let first = self
-            .locals
-            .get(outer)
-            .map(|(_, it)| it.clone())
-            .unwrap_or_default();
-        self.locals.truncate(outer);
-
-        // `sortBy` first gives its list a name, and the size of a name is its bound.
-        let bound = range
-            .place
-            .clone()
-            .flatten()
-            .filter(|_| name == "sortBy")
-            .map(|list| Size::up_to(list.size));
-        let (rounds, each) = (
-            bound.unwrap_or(range.size()),
-            sum(parts.iter().map(|part| part.cost)),
-        );
-        let looped = |start, upkeep, end| {
-            sum([
-                range.cost,
-                start,
-                rounds.max.saturating_mul(sum([each, upkeep])),
-                end,
-            ])
-        };
-        let list = |cost, item: Size| {
-            let entries = Some([Size::exactly(1), Size { min: 0, ..item }]);
-            Estimate {
-                cost,
-                size: Some(rounds),
-                entries,
-                place: None,
-            }
-        };
-        let mapped = parts.last().map(Estimate::size).unwrap_or_default();
-        match name {
-            "all" => Estimate::costing(looped(0, 3, 1)),
-            "exists" => Estimate::costing(looped(0, 4, 1)),
-            "exists_one" | "existsOne" => Estimate::costing(looped(0, 2, 2)),
-            "filter" => {
-                let item = if is_list {
-                    value_of(&range_type)
-                } else {
-                    key_of(&range_type)
-                };
-                let bound = first
-                    .place
-                    .clone()
-                    .flatten()
-                    .map(|place| Size::up_to(place.size));
-                let size = bound
-                    .or(item.filter(is_scalar).map(|_| Size::exactly(1)))
-                    .or(first.size);
-                list(
-                    looped(NEW_LIST, NEW_LIST + 3, 1),
-                    size.unwrap_or(Size::UNKNOWN),
-                )
-            }
-            "map" | "transformList" => list(looped(NEW_LIST, NEW_LIST + 2, 1), mapped),
-            "transformMap" => Estimate {
-                size: Some(rounds),
-                ..Estimate::costing(looped(NEW_MAP, 3, 1))
-            },
-            "transformMapEntry" => Estimate {
-                size: Some(rounds),
-                ..Estimate::costing(looped(NEW_MAP, 2, 1))
-            },
-            "sortBy" => {
-                let sorting = call_cost::sorting(
-                    rounds,
-                    &body
-                        .last()
-                        .map(|it| self.notes.type_of(it))
-                        .unwrap_or_default(),
-                );
-                Estimate {
-                    cost: sum([looped(2 * NEW_LIST, NEW_LIST + 2, 3), sorting.cost]),
-                    ..sorting
-                }
-            }
-            // The optional is worked out twice: to test it, and for its value.
-            _ => Estimate::costing(sum([
-                range.cost,
-                range.cost,
-                each,
-                NEW_LIST,
-                2,
-                (name == "optMap").into(),
-            ])),
         }
     }
+
+    /// Describes an index of a list or a key of a map, at no cost.
+    fn key_of(&self, container: &Estimate) -> Estimate {
+        Estimate {
+            size: container.entries.map(|entries| entries.key),
+            origin: self.origin_within(container, |declared| declared.key().cloned()),
+            ..Estimate::default()
+        }
+    }
+
+    fn field(&mut self, operand: &Expr, name: &str) -> Estimate {
+        let container = self.estimate(operand);
+        // Selecting from `dyn` or from an optional is free.
+        let selection_cost = match self.annotations.type_of(operand).shape {
+            Shape::Map(_) | Shape::Object(_) => 1,
+            _ => 0,
+        };
+        let origin = self.origin_within(&container, |declared| match &declared.shape {
+            Shape::Object(fields) => fields.field(name),
+            _ => None,
+        });
+        Estimate::costing(total([container.cost, selection_cost])).with_origin(origin)
+    }
+
+    /// Returns what the elements of a literal cost together, and the size that any one may have.
+    fn elements<'e>(&mut self, elements: impl Iterator<Item = &'e Expr>) -> (u64, Size) {
+        let estimates: Vec<Estimate> = elements.map(|element| self.estimate(element)).collect();
+        let cost = total(estimates.iter().map(|estimate| estimate.cost));
+        let sizes = estimates.iter().map(Estimate::size_or_unknown);
+        (cost, sizes.reduce(Size::union).unwrap_or_default())
+    }
+
+    fn list_literal(&mut self, items: &[Element]) -> Estimate {
+        let (cost, item_size) = self.elements(items.iter().map(|item| &item.value));
+        Estimate::costing(total([cost, NEW_LIST_COST]))
+            .with_size(Size::exactly(items.len() as u64))
+            .with_entries(Some(EntrySizes::of_list(item_size)))
+    }
+
+    fn map_literal(&mut self, entries: &[(Expr, Element)]) -> Estimate {
+        let (key_cost, key) = self.elements(entries.iter().map(|(key, _)| key));
+        let (value_cost, value) = self.elements(entries.iter().map(|(_, element)| &element.value));
+        Estimate::costing(total([key_cost, value_cost, NEW_MAP_COST]))
+            .with_size(Size::exactly(entries.len() as u64))
+            .with_entries(Some(EntrySizes { key, value }))
+    }
+
+    fn conditional(&mut self, parts: &[Expr; 3]) -> Estimate {
+        let [condition, then, otherwise] = parts.each_ref().map(|part| self.estimate(part));
+        Estimate::costing(total([condition.cost, then.cost.max(otherwise.cost)]))
+            .with_size(then.size_or_unknown().union(otherwise.size_or_unknown()))
+            .with_entries(then.union_of_entries(&otherwise))
+    }
+
+    /// Estimates a function call or an operator.
+    fn call(&mut self, call: &Expr) -> Estimate {
+        let overloads = self.annotations.overloads_of(call);
+
+        // The prefix of a library function is written where a receiver would be, and is no operand.
+        let children = call.children();
+        let operand_count = overloads.first().map_or(0, |first| first.operands.len());
+        let prefix_count = children.len().saturating_sub(operand_count);
+
+        let mut operands = Vec::new();
+        for child in children.into_iter().skip(prefix_count) {
+            let literal = match child.kind {
+                Kind::Literal(Val::Int(number)) => Some(number),
+                _ => None,
+            };
+            operands.push(Operand {
+                estimate: self.estimate(child),
+                checked_type: self.annotations.type_of(child),
+                literal,
+            });
+        }
+
+        let operand_cost = total(operands.iter().map(|operand| operand.estimate.cost));
+        overloads
+            .iter()
+            .map(|overload| call_cost::estimate(overload.cost_formula, &operands))
+            .reduce(worst_of)
+            .unwrap_or_default()
+            .plus_cost(operand_cost)
+    }
+
+    fn macro_call(&mut self, call: &Macro) -> Estimate {
+        let parts = self.macro_parts(call);
+        let Some(overhead) = loop_overhead(call.kind) else {
+            // The optional is evaluated twice: to test it, and for its value.
+            let source_cost = parts.source.cost.saturating_mul(2);
+            let wrapping_cost = u64::from(call.kind == MacroKind::OptMap);
+            let overhead = NEW_LIST_COST + 2 + wrapping_cost;
+            return Estimate::costing(total([source_cost, parts.body_cost, overhead]));
+        };
+
+        // `sortBy` first binds its list to a variable, and the schema decides a variable's size.
+        let iterations = match parts.source.origin.declared_size() {
+            Some(declared) if call.kind == MacroKind::SortBy => declared,
+            _ => parts.source.size_or_unknown(),
+        };
+        let iteration_cost = total([parts.body_cost, overhead.per_iteration]);
+        let cost = total([
+            parts.source.cost,
+            overhead.setup,
+            iterations.max.saturating_mul(iteration_cost),
+            overhead.finish,
+        ]);
+
+        let collection = Estimate::costing(cost).with_size(iterations);
+        let list_of = |item: Size| Some(EntrySizes::of_list(Size::up_to(item.max)));
+        match call.kind {
+            MacroKind::Filter => collection.with_entries(list_of(filtered_item_size(&parts))),
+            MacroKind::Map => collection.with_entries(list_of(parts.body_size)),
+            MacroKind::TransformMap | MacroKind::TransformMapEntry => collection,
+            MacroKind::SortBy => {
+                let key = call.body.last().map(|key| self.annotations.type_of(key));
+                call_cost::sorting(iterations, &key.unwrap_or_default()).plus_cost(cost)
+            }
+            _ => Estimate::costing(cost),
+        }
+    }
+
+    /// Estimates the source of a macro, and then its body with the variables in scope.
+    fn macro_parts(&mut self, call: &Macro) -> MacroParts {
+        let source = self.estimate(&call.source);
+        let source_type = self.annotations.type_of(&call.source);
+        let variables = if call.kind.takes_optional() {
+            vec![Estimate::default()]
+        } else if call.variables.len() == 1 && source_type.item().is_some() {
+            vec![self.element_of(&source)]
+        } else {
+            vec![self.key_of(&source), self.element_of(&source)]
+        };
+        let first_variable = variables.first().cloned().unwrap_or_default();
+
+        let outer_count = self.locals.len();
+        let names = call.variables.iter().cloned();
+        self.locals.extend(names.zip(variables));
+        let body: Vec<Estimate> = call.body.iter().map(|part| self.estimate(part)).collect();
+        self.locals.truncate(outer_count);
+
+        let body_size = body.last().map(Estimate::size_or_unknown);
+        MacroParts {
+            source,
+            source_type,
+            first_variable,
+            body_cost: total(body.iter().map(|part| part.cost)),
+            body_size: body_size.unwrap_or_default(),
+        }
+    }
+}
+
+/// Returns `None` for a macro that does not iterate.
+fn loop_overhead(kind: MacroKind) -> Option<LoopOverhead> {
+    let (setup, per_iteration, finish) = match kind {
+        MacroKind::All => (0, 3, 1),
+        MacroKind::Exists => (0, 4, 1),
+        MacroKind::ExistsOne => (0, 2, 2),
+        MacroKind::Filter => (NEW_LIST_COST, NEW_LIST_COST + 3, 1),
+        MacroKind::Map => (NEW_LIST_COST, NEW_LIST_COST + 2, 1),
+        MacroKind::SortBy => (2 * NEW_LIST_COST, NEW_LIST_COST + 2, 3),
+        MacroKind::TransformMap => (NEW_MAP_COST, 3, 1),
+        MacroKind::TransformMapEntry => (NEW_MAP_COST, 2, 1),
+        MacroKind::Bind | MacroKind::OptMap | MacroKind::OptFlatMap => return None,
+    };
+    Some(LoopOverhead {
+        setup,
+        per_iteration,
+        finish,
+    })
+}
+
+/// The size of an item in the result of `filter`, which keeps list items or map keys.
+fn filtered_item_size(parts: &MacroParts) -> Size {
+    let item_type = parts.source_type.item().or(parts.source_type.key());
+    let item_type = item_type.cloned().unwrap_or_default();
+    let item = &parts.first_variable;
+    implied_size(&item.origin, &item_type).unwrap_or(item.size_or_unknown())
+}
+
+/// Combines the estimates for two overloads that both match a call.
+fn worst_of(first: Estimate, second: Estimate) -> Estimate {
+    let size = match (first.size, second.size) {
+        (Some(first), Some(second)) => Some(first.union(second)),
+        (first, second) => first.or(second),
+    };
+    Estimate {
+        cost: first.cost.max(second.cost),
+        size,
+        entries: first.entries.or(second.entries),
+        origin: Origin::Computed,
+    }
+}
+
+/// The size that the schema gives to a value, or else the size 1 if it is a scalar.
+fn implied_size(origin: &Origin, value_type: &Type) -> Option<Size> {
+    match origin.declared_size() {
+        None if is_scalar(value_type) => Some(Size::exactly(1)),
+        declared => declared,
+    }
+}
+
+fn is_scalar(value_type: &Type) -> bool {
+    match &value_type.shape {
+        Shape::Optional(inner) => is_scalar(inner),
+        Shape::Simple(name) => SCALAR_TYPES.contains(name),
+        _ => false,
+    }
+}
+
+fn literal_size(value: &Val) -> Size {
+    let size = match value {
+        Val::Str(text) => text.chars().count(),
+        Val::Bytes(bytes) => bytes.len(),
+        _ => 1,
+    };
+    Size::exactly(size as u64)
 }

@@ -1,130 +1,162 @@
-//! The operands that are checked along with the types, where they are written out.
+//! Validates the literal operands that Kubernetes and kro check when they compile an expression:
+//! format strings, durations, timestamps, regular expressions and constant conversions.
 
-use super::check::Notes;
-use super::{Dialect, Shape, Type};
+use super::annotations::Annotations;
+use super::cel_type::Shape;
+use super::error::{TypeError, TypeErrorKind};
 use crate::lang::cel::ast::{Expr, Kind};
-use crate::lang::cel::library::printing::{self, Piece};
+use crate::lang::cel::budget::Budget;
+use crate::lang::cel::eval::Stop;
+use crate::lang::cel::evaluator::evaluate;
+use crate::lang::cel::library::format_string::{self, Piece};
 use crate::lang::cel::library::time;
-use crate::lang::cel::{Budget, Stop, evaluate};
+use crate::lang::cel::signatures::Dialect;
 use crate::lang::regexp;
-use crate::text::Span;
 
-/// A noun for the literal at fault. A receiver is the first operand.
-pub(super) fn fault(
-    (call, function, operands): (&Expr, &str, &[&Expr]),
-    notes: &Notes,
-    dialect: Dialect,
-) -> Option<(Span, String)> {
-    let written = |position: usize| {
-        operands
-            .get(position)
-            .and_then(|it| Some((it.span, it.as_string()?)))
-    };
-    let (span, what) = match (function, written(0), written(1)) {
-        (".format", Some((span, text)), _) => {
-            return format_fault(text, operands.get(1)?, notes, dialect).map(|it| (span, it));
-        }
-        _ if dialect == Dialect::Kro && !function.starts_with(".find") => return None,
-        ("duration", Some((span, text)), _) if time::duration(text).is_none() => (
-            span,
-            "a duration that is not valid; its units go from `ns` to `h`",
-        ),
-        ("timestamp", Some((span, text)), _) if time::timestamp(text).is_none() => {
-            (span, "a timestamp that is not valid")
-        }
-        (".matches" | "matches" | ".find" | ".findAll", _, Some((span, text)))
-        | ("matches", Some((span, text)), _)
-            if regexp::fault(text).is_some() =>
-        {
-            (span, "a pattern that is not valid")
-        }
-        _ if is_constant(call) => {
-            let Err(Stop::Failed(why)) = evaluate(call, &[], &mut Budget::default()) else {
-                return None;
-            };
-            return Some((call.span, format!("a conversion that always fails: {why}")));
-        }
-        _ => return None,
-    };
-    Some((span, what.to_owned()))
+/// The functions that are evaluated at compile time if their operand is constant.
+const CONVERSIONS: [&str; 9] = [
+    "bool",
+    "bytes",
+    "double",
+    "duration",
+    "dyn",
+    "int",
+    "string",
+    "timestamp",
+    "uint",
+];
+
+/// The simple types that `%s` can print.
+const PRINTABLE_TYPES: [&str; 10] = [
+    "int",
+    "uint",
+    "double",
+    "bool",
+    "string",
+    "bytes",
+    "timestamp",
+    "duration",
+    "type",
+    "null",
+];
+
+/// What the validation of literals needs from the type checker.
+pub(super) struct LiteralCheck<'a> {
+    pub annotations: &'a Annotations,
+    pub dialect: Dialect,
 }
 
-/// A literal, or a conversion of one, which is worked out when the rule is compiled.
+impl LiteralCheck<'_> {
+    /// Validates a call whose operands have been type checked. A receiver is the first operand.
+    pub fn check_call(
+        &self,
+        call: &Expr,
+        function: &str,
+        operands: &[&Expr],
+    ) -> Result<(), TypeError> {
+        if let (".format", [receiver, values, ..]) = (function, operands)
+            && let Some(template) = receiver.as_string()
+        {
+            let result = self.check_format(template, values);
+            return result.map_err(|kind| kind.at(receiver.span));
+        }
+
+        // Besides formats, kro checks only the patterns of `find` and `findAll`.
+        if self.dialect == Dialect::Kro && !function.starts_with(".find") {
+            return Ok(());
+        }
+
+        check_string_operands(function, operands)?;
+        if is_constant(call)
+            && let Err(Stop::Failed(failure)) = evaluate(call, &[], &mut Budget::default())
+        {
+            return Err(TypeErrorKind::FailingConversion(failure).at(call.span));
+        }
+        Ok(())
+    }
+
+    /// Validates `template.format(values)`, if the values are a list literal.
+    fn check_format(&self, template: &str, values: &Expr) -> Result<(), TypeErrorKind> {
+        let Kind::List(values) = &values.kind else {
+            return Ok(());
+        };
+        let pieces = format_string::parse(template).ok_or(TypeErrorKind::InvalidFormat)?;
+
+        let verbs: Vec<char> = pieces.iter().filter_map(Piece::verb).collect();
+        if verbs.len() != values.len() {
+            return Err(TypeErrorKind::FormatValueCount {
+                verbs: verbs.len(),
+                values: values.len(),
+            });
+        }
+
+        for (verb, element) in verbs.into_iter().zip(values) {
+            if !self.can_print(verb, &element.value) {
+                let found = self.annotations.type_of(&element.value);
+                return Err(TypeErrorKind::FormatValueType { verb, found });
+            }
+        }
+        Ok(())
+    }
+
+    fn can_print(&self, verb: char, value: &Expr) -> bool {
+        let value_type = self.annotations.type_of(value);
+        let accepted: &[&str] = match verb {
+            // kro has a later version of the library.
+            'd' | 'f' | 'e' if self.dialect == Dialect::Kro => &["int", "uint", "double"],
+            'd' | 'o' => &["int", "uint"],
+            'f' | 'e' => &["double", "string"],
+            'b' => &["int", "uint", "bool"],
+            'x' | 'X' => &["int", "uint", "string", "bytes"],
+            // What is left is `%s`. It looks inside a list or a map only if that is a literal.
+            _ if matches!(value.kind, Kind::List(_) | Kind::Map(_)) => {
+                let mut elements = value.children().into_iter();
+                return elements.all(|element| self.can_print(verb, element));
+            }
+            _ if matches!(value_type.shape, Shape::List(_) | Shape::Map(_)) => return true,
+            _ => &PRINTABLE_TYPES,
+        };
+        value_type.may_be_any_of(accepted)
+    }
+}
+
+/// Validates the string literals that a function parses.
+fn check_string_operands(function: &str, operands: &[&Expr]) -> Result<(), TypeError> {
+    let check = |position: usize, is_valid: fn(&str) -> bool, error: TypeErrorKind| {
+        if let Some(operand) = operands.get(position)
+            && let Some(text) = operand.as_string()
+            && !is_valid(text)
+        {
+            return Err(error.at(operand.span));
+        }
+        Ok(())
+    };
+    let is_duration = |text: &str| time::duration(text).is_some();
+    let is_timestamp = |text: &str| time::timestamp(text).is_some();
+    let is_pattern = |text: &str| regexp::fault(text).is_none();
+
+    match function {
+        "duration" => check(0, is_duration, TypeErrorKind::InvalidDuration),
+        "timestamp" => check(0, is_timestamp, TypeErrorKind::InvalidTimestamp),
+        ".matches" | ".find" | ".findAll" => check(1, is_pattern, TypeErrorKind::InvalidPattern),
+        // In `matches(text, pattern)`, a literal text must be a valid pattern too.
+        "matches" => {
+            check(1, is_pattern, TypeErrorKind::InvalidPattern)?;
+            check(0, is_pattern, TypeErrorKind::InvalidPattern)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether the expression is a literal, or a conversion of a constant.
 fn is_constant(expression: &Expr) -> bool {
-    const CONVERSIONS: [&str; 9] = [
-        "bool",
-        "bytes",
-        "double",
-        "duration",
-        "dyn",
-        "int",
-        "string",
-        "timestamp",
-        "uint",
-    ];
     match &expression.kind {
+        Kind::Literal(_) => true,
         Kind::Call {
             target: None,
             name,
             arguments,
         } => CONVERSIONS.contains(&name.as_str()) && arguments.iter().all(is_constant),
-        kind => matches!(kind, Kind::Literal(_)),
+        _ => false,
     }
-}
-
-fn format_fault(template: &str, values: &Expr, notes: &Notes, dialect: Dialect) -> Option<String> {
-    let Kind::List(values) = &values.kind else {
-        return None;
-    };
-    let Some(pieces) = printing::pieces(template) else {
-        return Some("a format that is not valid".to_owned());
-    };
-    let verbs: Vec<char> = pieces.iter().filter_map(Piece::verb).collect();
-    if verbs.len() != values.len() {
-        return Some(format!(
-            "a format that takes {} of its {} values",
-            verbs.len(),
-            values.len()
-        ));
-    }
-    let (verb, value) = verbs
-        .into_iter()
-        .zip(values)
-        .find(|(verb, item)| !prints(*verb, &item.value, notes, dialect))?;
-    Some(format!(
-        "a format whose `%{verb}` cannot print `{}`",
-        notes.type_of(&value.value)
-    ))
-}
-
-fn prints(verb: char, value: &Expr, notes: &Notes, dialect: Dialect) -> bool {
-    let of: Type = notes.type_of(value);
-    let taken: &[&str] = match verb {
-        // kro has a later version of the library.
-        'd' | 'f' | 'e' if dialect == Dialect::Kro => &["int", "uint", "double"],
-        'd' | 'o' => &["int", "uint"],
-        'f' | 'e' => &["double", "string"],
-        'b' => &["int", "uint", "bool"],
-        'x' | 'X' => &["int", "uint", "string", "bytes"],
-        _ if matches!(value.kind, Kind::List(_) | Kind::Map(_)) => {
-            return value
-                .children()
-                .into_iter()
-                .all(|inner| prints(verb, inner, notes, dialect));
-        }
-        _ if matches!(of.shape, Shape::List(_) | Shape::Map(_)) => return true,
-        _ => &[
-            "int",
-            "uint",
-            "double",
-            "bool",
-            "string",
-            "bytes",
-            "timestamp",
-            "duration",
-            "type",
-            "null",
-        ],
-    };
-    taken.iter().any(|name| of.may_be(name))
 }

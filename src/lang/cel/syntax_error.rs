@@ -1,0 +1,49 @@
+//! The error that the lexer and the parser return.
+
+use thiserror::Error;
+
+use crate::text::Span;
+
+/// The reason why a text cannot be parsed as an expression.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+    /// Whether the expression only exceeds varscope's limits, and may well be valid.
+    pub too_large: bool,
+}
+
+/// The problems that the lexer and the parser can find.
+#[derive(Debug, Error)]
+pub(super) enum SyntaxProblem {
+    #[error("unexpected `{0}`")]
+    UnexpectedCharacter(char),
+    #[error("the number is too large")]
+    NumberTooLarge,
+    #[error("the string is not closed")]
+    UnclosedString,
+    #[error("the string holds an escape that CEL does not have")]
+    InvalidEscape,
+    #[error("expected {expected}, but found {found}")]
+    UnexpectedToken { expected: String, found: String },
+    #[error("`{word}` is a reserved word")]
+    ReservedWord { word: String },
+    #[error("`has` takes a field, as in `has(a.b)`")]
+    HasWithoutField,
+    #[error("`{macro_name}` needs the name of a variable here")]
+    MacroWithoutVariable { macro_name: String },
+    #[error("it is too long or nests too deeply")]
+    TooLarge,
+}
+
+impl SyntaxProblem {
+    /// The error for this problem at a position in the text.
+    pub(super) fn at(self, span: Span) -> SyntaxError {
+        SyntaxError {
+            span,
+            message: self.to_string(),
+            too_large: matches!(self, SyntaxProblem::TooLarge),
+        }
+    }
+}
