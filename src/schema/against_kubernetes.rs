@@ -1,47 +1,59 @@
-//! Answers recorded from Kubernetes' CEL, and our side of `scripts/differential/cel.py`.
+//! Compares varscope's CEL with Kubernetes' own: its type checker, cost estimate and evaluator.
+//!
+//! One test uses recorded answers. The other is our side of `scripts/differential/cel.py`.
 
-use std::fs;
 use std::sync::Arc;
+use std::{env, fs};
 
 use pretty_assertions::assert_eq;
 use serde_json::{Value as Json, json};
 
-use super::lint::cost::{self, RULE_BUDGET};
-use super::{Schema, rules};
+use super::Schema;
+use super::cel_values::to_cel;
+use super::lint::RULE_BUDGET;
+use super::lint::rule_scope::RuleScope;
 use crate::lang::cel::{self, Budget, Stop, Val};
 use crate::value::Value;
 
-/// Gives the answers in the oracle's form.
-fn oracle() -> impl Fn(&str) -> Json {
-    let subject: Value =
-        serde_json::from_str(include_str!("../../testdata/cel/subject.json")).unwrap();
-    let schema = Arc::new(Schema::from_value(subject.get("schema").unwrap(), None));
-    let variables = [(
-        "self".into(),
-        rules::typed(subject.get("value").unwrap(), Some(&schema)),
-    )];
-    move |text| {
+/// The schema and the value of `self` that all the expressions run on.
+struct Subject {
+    schema: Arc<Schema>,
+    value: Val,
+}
+
+impl Subject {
+    fn load() -> Subject {
+        let text = include_str!("../../testdata/cel/subject.json");
+        let subject: Value = serde_json::from_str(text).unwrap();
+        let schema = Arc::new(Schema::from_value(subject.get("schema").unwrap(), None));
+        let value = to_cel(subject.get("value").unwrap(), Some(&schema));
+        Subject { schema, value }
+    }
+
+    /// Returns our answer for an expression, in the form that the script expects.
+    fn answer(&self, text: &str) -> Json {
         let Ok(expression) = cel::parse(text) else {
             return json!({"refused": "syntax"});
         };
-        let checked = cost::Placed {
-            expression: &expression,
-            schema: &schema,
-            is_old_optional: false,
+
+        let scope = RuleScope {
+            schema: &self.schema,
+            optional_old_self: false,
+        };
+        let checked = scope.type_check(&expression, None);
+        if let Some((_, message)) = checked.fault {
+            return json!({"refused": message});
         }
-        .checked(None);
-        if checked.fault.is_some()
-            || !["bool", "string"]
-                .iter()
-                .any(|name| checked.result.is(name))
-        {
-            return json!({"refused": checked.fault.map_or(checked.result.to_string(), |(_, message)| message)});
+        if !checked.result.is("bool") && !checked.result.is("string") {
+            return json!({"refused": checked.result.to_string()});
         }
         if checked.cost > RULE_BUDGET {
             return json!({"cost": checked.cost, "result": null});
         }
+
+        let variables = [("self".into(), self.value.clone())];
         let result = match cel::evaluate(&expression, &variables, &mut Budget::default()) {
-            Ok(Val::Bool(truth)) => json!(truth),
+            Ok(Val::Bool(value)) => json!(value),
             Ok(Val::Str(text)) => json!(text),
             Err(Stop::Failed(_)) => Json::Null,
             other => return json!({"unsupported": format!("{other:?}")}),
@@ -52,29 +64,32 @@ fn oracle() -> impl Fn(&str) -> Json {
 
 #[test]
 fn recorded_answers_are_matched() {
-    let answer = oracle();
+    let subject = Subject::load();
     for line in include_str!("../../testdata/cel/answers.jsonl").lines() {
+        // A line is `[expression, cost, result]`, or `[expression]` if Kubernetes rejects it.
         let expected: Json = serde_json::from_str(line).unwrap();
-        let (text, own) = (&expected[0], answer(expected[0].as_str().unwrap()));
-        let own = if own.get("refused").is_some() {
+        let text = expected[0].as_str().unwrap();
+
+        let answer = subject.answer(text);
+        let actual = if answer.get("refused").is_some() {
             json!([text])
         } else {
-            json!([text, own["cost"], own["result"]])
+            json!([text, answer["cost"], answer["result"]])
         };
-        assert_eq!(own, expected);
+        assert_eq!(actual, expected);
     }
 }
 
 #[test]
 #[ignore = "scripts/differential/cel.py runs it"]
 fn answer_generated_expressions() {
-    let path = std::env::var("VARSCOPE_EXPRESSIONS")
-        .expect("VARSCOPE_EXPRESSIONS names a file with one on each line");
-    let answer = oracle();
-    let answers: String = fs::read_to_string(&path)
-        .unwrap()
-        .lines()
-        .map(|line| format!("{}\n", answer(line)))
-        .collect();
+    let path = env::var("VARSCOPE_EXPRESSIONS")
+        .expect("VARSCOPE_EXPRESSIONS names a file with one expression on each line");
+
+    let subject = Subject::load();
+    let mut answers = String::new();
+    for line in fs::read_to_string(&path).unwrap().lines() {
+        answers.push_str(&format!("{}\n", subject.answer(line)));
+    }
     fs::write(path + ".answers", answers).unwrap();
 }

@@ -1,133 +1,180 @@
-//! The type that CEL gives to the values of a schema, with the sizes that Kubernetes assumes for them.
+//! The CEL type for the values of a schema, with the sizes that Kubernetes assumes for them when it
+//! estimates the cost of a rule.
 
 use std::sync::{Arc, LazyLock};
 
+use super::keywords::PRESERVE_UNKNOWN_FIELDS;
+use super::lookup::Lookup;
+use super::model::Schema;
 use super::notation::Tables;
-use super::{Lookup, Schema, Type as Kind};
+use super::value_type::Type as SchemaType;
 use crate::lang::cel::types::{Dialect, Fields, Shape, Type};
-use crate::value::{Step, Text, Value};
+use crate::value::{Step, Value};
 
-/// What has no bound may fill a whole request.
-pub const REQUEST_BYTES: u64 = 3 << 20;
+/// The largest request that the API server accepts. A value without a limit may fill all of it.
+pub(super) const MAX_REQUEST_BYTES: u64 = 3 << 20;
 
+/// What is left of a request inside a pair of quotes or brackets.
+const MAX_CONTENT_BYTES: u64 = MAX_REQUEST_BYTES - 2;
+
+/// The fields that the rules of any resource can read: `apiVersion`, `kind` and two of `metadata`.
+static STANDARD_FIELDS: LazyLock<Arc<Schema>> =
+    LazyLock::new(|| Tables::new(&[]).schema("ResourceHead"));
+
+/// The options for converting a schema to a CEL type.
 #[derive(Clone, Copy)]
 pub struct Typing {
     pub dialect: Dialect,
-    /// Takes the place of each bound that is missing.
+    /// A limit to assume wherever `maxLength`, `maxItems` or `maxProperties` is missing.
     pub assumed_bound: Option<u64>,
 }
 
-/// Unless a resource's schema declares all of these, its rules see them in the place of its own.
-static HEAD: LazyLock<Arc<Schema>> = LazyLock::new(|| Tables::new(&[]).schema("ResourceHead"));
+impl Typing {
+    /// Returns the CEL type of the values of a schema.
+    pub fn of(self, schema: &Arc<Schema>) -> Type {
+        if schema.is_int_or_string() {
+            let size = self.max_string_bytes(schema);
+            return Type::surely_dyn().sized(size.unwrap_or(MAX_CONTENT_BYTES));
+        }
+        match schema.kind {
+            SchemaType::String => self.string_type(schema),
+            SchemaType::Integer => Type::simple("int"),
+            SchemaType::Number => Type::simple("double"),
+            SchemaType::Boolean => Type::simple("bool"),
+            SchemaType::Array => self.list_type(schema),
+            SchemaType::Object => self.object_type(schema),
+            SchemaType::Unknown => Type::default(),
+        }
+    }
 
-fn declares(schema: &Schema, wanted: &Schema) -> bool {
-    let has = |(name, inner): (&Text, &Arc<Schema>)| {
-        schema
-            .property(name)
-            .is_some_and(|own| declares(own, inner))
-    };
-    schema.kind == wanted.kind && wanted.properties.iter().all(has)
+    /// Returns the limit that a keyword gives, or else the assumed one.
+    fn limit(self, schema: &Schema, keyword: &str) -> Option<u64> {
+        match schema.keyword(keyword) {
+            // A placeholder counts as zero, so that an unknown limit causes no error.
+            Some(limit) => Some(limit.as_f64().unwrap_or(0.0) as u64),
+            None => self.assumed_bound,
+        }
+    }
+
+    fn max_string_bytes(self, schema: &Schema) -> Option<u64> {
+        // A character takes up to four bytes.
+        Some(self.limit(schema, "maxLength")?.saturating_mul(4))
+    }
+
+    fn string_type(self, schema: &Schema) -> Type {
+        match schema.format() {
+            Some("duration") => Type::simple("duration").sized(32),
+            Some("date") => Type::simple("timestamp").sized(12),
+            Some("date-time") => Type::simple("timestamp").sized(32),
+            Some("byte") => {
+                let size = self.limit(schema, "maxLength");
+                Type::simple("bytes").sized(size.unwrap_or(MAX_CONTENT_BYTES))
+            }
+            _ => {
+                let enum_values = schema.choices().iter().filter_map(Value::as_str);
+                let longest_value = enum_values.map(|text| text.len() as u64).max();
+                let size = self.max_string_bytes(schema).or(longest_value);
+                Type::simple("string").sized(size.unwrap_or(MAX_CONTENT_BYTES))
+            }
+        }
+    }
+
+    fn list_type(self, schema: &Schema) -> Type {
+        let Some(items) = &schema.items else {
+            return Type::list(Type::default());
+        };
+        // Each item is followed by a comma.
+        let fitting_items = || MAX_CONTENT_BYTES / (min_json_bytes(items) + 1);
+        let size = self.limit(schema, "maxItems").unwrap_or_else(fitting_items);
+        Type::list(self.of(items)).sized(size)
+    }
+
+    fn object_type(self, schema: &Arc<Schema>) -> Type {
+        if self.dialect == Dialect::Kro && schema.is_true("additionalProperties") {
+            return Type::map(Type::simple("string"), Type::default());
+        }
+        let Some(values) = &schema.additional else {
+            return Type::of(Shape::Object(Arc::new(ObjectFields {
+                schema: schema.clone(),
+                typing: self,
+            })));
+        };
+
+        // Kubernetes counts six bytes for the key and the punctuation of each entry.
+        let fitting_entries = || MAX_CONTENT_BYTES / (min_json_bytes(values) + 6);
+        let limit = self.limit(schema, "maxProperties");
+        let size = limit.unwrap_or_else(fitting_entries);
+        Type::map(Type::simple("string"), self.of(values)).sized(size)
+    }
 }
 
-struct Object(Arc<Schema>, Typing);
+/// The fields of an object schema, as the type checker sees them.
+struct ObjectFields {
+    schema: Arc<Schema>,
+    typing: Typing,
+}
 
-impl Fields for Object {
+impl Fields for ObjectFields {
     fn field(&self, name: &str) -> Option<Type> {
-        if self.1.dialect == Dialect::Schema
-            && self.0.is_embedded_resource()
-            && let Some(standard) = HEAD.properties.get(name)
-            && !declares(&self.0, &HEAD)
+        // Unless a resource's schema declares all the standard fields, they replace its own.
+        if self.typing.dialect == Dialect::Schema
+            && self.schema.is_embedded_resource()
+            && let Some(standard) = STANDARD_FIELDS.properties.get(name)
+            && !declares_all_of(&self.schema, &STANDARD_FIELDS)
         {
-            return Some(self.1.of(standard));
+            return Some(self.typing.of(standard));
         }
-        let declared = self.0.properties.get(name).map(|schema| self.1.of(schema));
-        // The rules of a schema cannot read the unknown fields that it keeps.
-        let keeps_unknown =
-            self.0.keyword("x-kubernetes-preserve-unknown-fields") == Some(&Value::Bool(true));
-        let is_open = matches!(self.0.step(&Step::Key(name.into())), Lookup::Open);
-        declared.or_else(|| (is_open && !keeps_unknown).then(Type::default))
+        if let Some(property) = self.schema.properties.get(name) {
+            return Some(self.typing.of(property));
+        }
+
+        // The rules of a schema cannot read the unknown fields that it preserves.
+        if self.schema.is_true(PRESERVE_UNKNOWN_FIELDS) {
+            return None;
+        }
+        match self.schema.step(&Step::Key(name.into())) {
+            Lookup::Open => Some(Type::default()),
+            _ => None,
+        }
     }
 
     fn names(&self) -> Vec<&str> {
-        self.0.property_names().collect()
+        self.schema.property_names().collect()
     }
 
     fn is_open(&self) -> bool {
-        self.0.open
+        self.schema.open
     }
 }
 
-impl Typing {
-    pub fn of(self, schema: &Arc<Schema>) -> Type {
-        let bound = |keyword: &str| match schema.keyword(keyword) {
-            // A placeholder's size is not known.
-            Some(bound) => Some(bound.as_f64().unwrap_or(0.0) as u64),
-            None => self.assumed_bound,
-        };
-        // A character takes up to four bytes.
-        let length = || bound("maxLength").map(|it| it.saturating_mul(4));
-        let filling =
-            |item: &Schema, overhead: u64| (REQUEST_BYTES - 2) / (least_bytes(item) + overhead);
-        match (schema.kind, &schema.items, &schema.additional) {
-            _ if schema.is_int_or_string() => {
-                Type::surely_dyn().sized(length().unwrap_or(REQUEST_BYTES - 2))
-            }
-            (Kind::Object, ..)
-                if self.dialect == Dialect::Kro
-                    && schema.keyword("additionalProperties") == Some(&Value::Bool(true)) =>
-            {
-                Type::map(Type::simple("string"), Type::default())
-            }
-            (Kind::String, ..) => match schema.keyword("format").and_then(Value::as_str) {
-                Some("duration") => Type::simple("duration").sized(32),
-                Some("date") => Type::simple("timestamp").sized(12),
-                Some("date-time") => Type::simple("timestamp").sized(32),
-                Some("byte") => {
-                    Type::simple("bytes").sized(bound("maxLength").unwrap_or(REQUEST_BYTES - 2))
-                }
-                _ => {
-                    let longest = schema
-                        .choices()
-                        .iter()
-                        .filter_map(Value::as_str)
-                        .map(|text| text.len() as u64)
-                        .max();
-                    Type::simple("string").sized(length().or(longest).unwrap_or(REQUEST_BYTES - 2))
-                }
-            },
-            (Kind::Integer, ..) => Type::simple("int"),
-            (Kind::Number, ..) => Type::simple("double"),
-            (Kind::Boolean, ..) => Type::simple("bool"),
-            (Kind::Array, Some(item), _) => Type::list(self.of(item))
-                .sized(bound("maxItems").unwrap_or_else(|| filling(item, 1))),
-            (Kind::Array, ..) => Type::list(Type::default()),
-            (Kind::Object, _, Some(value)) => Type::map(Type::simple("string"), self.of(value))
-                .sized(bound("maxProperties").unwrap_or_else(|| filling(value, 6))),
-            (Kind::Object, ..) => Type::of(Shape::Object(Arc::new(Object(schema.clone(), self)))),
-            (Kind::Unknown, ..) => Type::default(),
-        }
+/// Whether `schema` has the type of `wanted`, and all of its fields with their types.
+fn declares_all_of(schema: &Schema, wanted: &Schema) -> bool {
+    if schema.kind != wanted.kind {
+        return false;
     }
+    wanted.properties.iter().all(|(name, wanted_field)| {
+        let own_field = schema.property(name);
+        own_field.is_some_and(|own_field| declares_all_of(own_field, wanted_field))
+    })
 }
 
-/// The length of the shortest JSON for a value.
-pub fn least_bytes(schema: &Schema) -> u64 {
-    let needed = schema
-        .properties
-        .iter()
-        .filter(|(name, field)| schema.requires(name) && field.default.is_none());
-    match (
-        schema.kind,
-        schema.keyword("format").and_then(Value::as_str),
-    ) {
-        (Kind::String, Some("date-time")) => 21,
-        (Kind::String, Some("date")) => 12,
-        (Kind::String, Some("duration")) => 3,
-        (Kind::String | Kind::Array, _) => 2,
-        (Kind::Boolean, _) => 4,
-        (Kind::Object, _) => {
-            2 + needed
-                .map(|(name, field)| name.len() as u64 + least_bytes(field) + 4)
-                .sum::<u64>()
+/// The length of the shortest JSON for a value of the schema, as Kubernetes counts it.
+pub(super) fn min_json_bytes(schema: &Schema) -> u64 {
+    match (schema.kind, schema.format()) {
+        (SchemaType::String, Some("date-time")) => 21,
+        (SchemaType::String, Some("date")) => 12,
+        (SchemaType::String, Some("duration")) => 3,
+        (SchemaType::String | SchemaType::Array, _) => 2,
+        (SchemaType::Boolean, _) => 4,
+        (SchemaType::Object, _) => {
+            let mut bytes = 2;
+            for (name, field) in &schema.properties {
+                if schema.requires(name) && field.default.is_none() {
+                    // The four extra bytes are two quotes, a colon and a comma.
+                    bytes += name.len() as u64 + min_json_bytes(field) + 4;
+                }
+            }
+            bytes
         }
         _ => 1,
     }

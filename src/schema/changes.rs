@@ -1,130 +1,156 @@
-//! Changes to a schema. One breaks when it may refuse a value that the old schema took.
+//! Compares two versions of a schema, for `diff`.
+//!
+//! A change is breaking if the new schema may reject a value that the old one accepted.
 
-use super::{Schema, Type};
+use super::model::Schema;
+use super::value_type::Type;
 use crate::text::wording;
-use crate::value::{Step, Value};
+use crate::value::{Map, Step, Value};
 
-/// Gets the path, whether the change breaks, and what it is, worded to follow the path.
+/// Receives each change: its path, whether it is breaking, and a description to follow the path.
 pub type Report<'a> = &'a mut dyn FnMut(&[Step], bool, String);
 
+/// Reports the changes from `old` to `new`, which are the schemas at `path`.
 pub fn compare(old: &Schema, new: &Schema, path: &mut Vec<Step>, report: Report) {
-    if old.kind != new.kind
-        && new.kind != Type::Unknown
-        && (old.kind, new.kind) != (Type::Integer, Type::Number)
-    {
-        return report(
-            path,
-            true,
-            format!(
-                "changes its type from {} to {}",
-                old.type_label(),
-                new.type_label()
-            ),
-        );
+    // After a change of type, the other keywords cannot be compared.
+    if !is_compatible_type(old.kind, new.kind) {
+        let from = old.type_label();
+        let to = new.type_label();
+        report(path, true, format!("changes its type from {from} to {to}"));
+        return;
     }
-    narrowings(old, new)
-        .into_iter()
-        .for_each(|what| report(path, true, what));
+
+    for description in new_restrictions(old, new) {
+        report(path, true, description);
+    }
     if old.default != new.default {
-        let [from, to] = [&old.default, &new.default]
-            .map(|default| default.as_ref().map_or("none".to_owned(), Value::brief));
-        report(
-            path,
-            false,
-            format!("changes its default from {from} to {to}"),
-        );
+        let from = describe_default(old);
+        let to = describe_default(new);
+        let description = format!("changes its default from {from} to {to}");
+        report(path, false, description);
     }
-    let mut descend = |step: Step, old: &Schema, new: &Schema| {
-        path.push(step);
-        compare(old, new, path, report);
-        path.pop();
+
+    let mut compare_children = |step: Step, old: Option<&Schema>, new: Option<&Schema>| {
+        if let (Some(old), Some(new)) = (old, new) {
+            path.push(step);
+            compare(old, new, path, report);
+            path.pop();
+        }
     };
-    for (name, was) in &old.properties {
-        new.property(name)
-            .into_iter()
-            .for_each(|now| descend(Step::Key(name.clone()), was, now));
+    for (name, property) in &old.properties {
+        compare_children(Step::Key(name.clone()), Some(property), new.property(name));
     }
-    for (was, now) in [(&old.items, &new.items), (&old.additional, &new.additional)] {
-        was.iter()
-            .zip(now)
-            .for_each(|(was, now)| descend(Step::Any, was, now));
+    compare_children(Step::Any, old.items.as_deref(), new.items.as_deref());
+    compare_children(
+        Step::Any,
+        old.additional.as_deref(),
+        new.additional.as_deref(),
+    );
+}
+
+/// Whether the new type accepts every value of the old one.
+fn is_compatible_type(old: Type, new: Type) -> bool {
+    old == new || new == Type::Unknown || (old == Type::Integer && new == Type::Number)
+}
+
+fn describe_default(schema: &Schema) -> String {
+    match &schema.default {
+        Some(default) => default.brief(),
+        None => "none".to_owned(),
     }
 }
 
-fn narrowings(old: &Schema, new: &Schema) -> Vec<String> {
-    let mut found = Vec::new();
-    let is_open = |schema: &Schema| schema.open || schema.additional.is_some();
-    if !is_open(new) {
-        found.extend(
-            old.property_names()
-                .filter(|name| new.property(name).is_none())
-                .map(|name| format!("loses its field `{name}`")),
-        );
-        found.extend(
-            is_open(old).then(|| "no longer takes fields that it does not declare".to_owned()),
-        );
+/// Describes the breaking changes to one schema, without those to its children.
+fn new_restrictions(old: &Schema, new: &Schema) -> Vec<String> {
+    let mut descriptions = field_restrictions(old, new);
+    descriptions.extend(enum_restriction(old.choices(), new.choices()));
+
+    for (keyword, value) in new.keywords.as_map().into_iter().flat_map(Map::iter) {
+        if is_stricter(keyword, old.keyword(keyword), value) {
+            descriptions.push(format!("now has `{keyword}: {}`", value.brief()));
+        }
     }
-    let needs = |schema: &Schema, name: &str| {
-        schema.requires(name) && schema.property(name).is_none_or(|it| it.default.is_none())
-    };
-    found.extend(
-        new.required
-            .iter()
-            .filter(|name| needs(new, name) && !needs(old, name))
-            .map(|name| format!("now requires its field `{name}`")),
-    );
-    let dropped: Vec<String> = old
-        .choices()
-        .iter()
-        .filter(|it| !new.choices().contains(it))
-        .map(Value::brief)
-        .collect();
-    match (old.choices(), new.choices()) {
-        (_, []) => {}
-        ([], choices) => found.push(format!(
-            "now takes only {}",
-            wording::join(choices.iter().map(Value::brief).collect())
-        )),
-        _ => found.extend(
-            (!dropped.is_empty()).then(|| format!("no longer takes {}", wording::join(dropped))),
-        ),
+
+    let old_rules = rules_of(old);
+    for rule in rules_of(new) {
+        if !old_rules.contains(&rule) {
+            descriptions.push(format!("has the new rule {}", rule.brief()));
+        }
     }
-    for (keyword, now) in new.keywords.as_map().into_iter().flat_map(|map| map.iter()) {
-        let was = old.keyword(keyword);
-        let is_tighter = match (
-            keyword.as_str(),
-            was.and_then(Value::as_f64).zip(now.as_f64()),
-        ) {
-            _ if was == Some(now) => false,
-            ("minimum" | "minLength" | "minItems" | "minProperties", Some((was, now))) => now > was,
-            ("maximum" | "maxLength" | "maxItems" | "maxProperties", Some((was, now))) => now < was,
-            ("minimum" | "maximum" | "maxLength" | "maxItems" | "maxProperties", None) => true,
-            (
-                "minLength" | "minItems" | "minProperties" | "exclusiveMinimum"
-                | "exclusiveMaximum" | "uniqueItems",
-                _,
-            ) => now.is_truthy(),
-            ("pattern" | "format" | "allOf" | "anyOf" | "oneOf" | "not", _) => true,
-            _ => false,
-        };
-        found.extend(is_tighter.then(|| format!("now has `{keyword}: {}`", now.brief())));
+    descriptions
+}
+
+fn field_restrictions(old: &Schema, new: &Schema) -> Vec<String> {
+    let mut descriptions = Vec::new();
+    if !accepts_any_field(new) {
+        for name in old.property_names() {
+            if new.property(name).is_none() {
+                descriptions.push(format!("loses its field `{name}`"));
+            }
+        }
+        if accepts_any_field(old) {
+            descriptions.push("no longer takes fields that it does not declare".to_owned());
+        }
     }
-    let rules = |schema: &Schema| -> Vec<Value> {
-        let entries = schema
-            .keyword("x-kubernetes-validations")
-            .and_then(Value::as_list)
-            .unwrap_or_default();
-        entries
-            .iter()
-            .filter_map(|entry| entry.get("rule").cloned())
-            .collect()
-    };
-    let known = rules(old);
-    found.extend(
-        rules(new)
-            .iter()
-            .filter(|rule| !known.contains(rule))
-            .map(|rule| format!("has the new rule {}", rule.brief())),
-    );
-    found
+
+    for name in &new.required {
+        if must_be_written(new, name) && !must_be_written(old, name) {
+            descriptions.push(format!("now requires its field `{name}`"));
+        }
+    }
+    descriptions
+}
+
+fn accepts_any_field(schema: &Schema) -> bool {
+    schema.open || schema.additional.is_some()
+}
+
+fn must_be_written(schema: &Schema, field: &str) -> bool {
+    schema.requires(field) && !schema.has_default_for(field)
+}
+
+/// Compares the values of two enums. An empty list stands for a schema without `enum`.
+fn enum_restriction(old: &[Value], new: &[Value]) -> Option<String> {
+    if new.is_empty() {
+        return None;
+    }
+    if old.is_empty() {
+        let allowed = wording::join(new.iter().map(Value::brief).collect());
+        return Some(format!("now takes only {allowed}"));
+    }
+
+    let removed = old.iter().filter(|value| !new.contains(value));
+    let removed: Vec<String> = removed.map(Value::brief).collect();
+    if removed.is_empty() {
+        return None;
+    }
+    Some(format!("no longer takes {}", wording::join(removed)))
+}
+
+/// Whether the new value of a keyword may reject something that the old one accepted.
+fn is_stricter(keyword: &str, old: Option<&Value>, new: &Value) -> bool {
+    if old == Some(new) {
+        return false;
+    }
+    let limits = old.and_then(Value::as_f64).zip(new.as_f64());
+    match keyword {
+        "maximum" | "maxLength" | "maxItems" | "maxProperties" => {
+            limits.is_none_or(|(old, new)| new < old)
+        }
+        "minimum" => limits.is_none_or(|(old, new)| new > old),
+        "minLength" | "minItems" | "minProperties" => match limits {
+            Some((old, new)) => new > old,
+            // A minimum size of zero is the same as none.
+            None => new.is_truthy(),
+        },
+        "exclusiveMinimum" | "exclusiveMaximum" | "uniqueItems" => new.is_truthy(),
+        // These are not compared in depth, so any change counts.
+        "pattern" | "format" | "allOf" | "anyOf" | "oneOf" | "not" => true,
+        _ => false,
+    }
+}
+
+fn rules_of(schema: &Schema) -> Vec<&Value> {
+    let entries = schema.validations().iter();
+    entries.filter_map(|entry| entry.get("rule")).collect()
 }

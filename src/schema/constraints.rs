@@ -1,57 +1,97 @@
-//! The keywords that restrict one value, checked by the jsonschema crate.
+//! Checks the keywords that restrict one value, such as `minimum`, `pattern` and `oneOf`.
+//!
+//! The jsonschema crate does the checking. This module translates the keywords for it.
 
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use jsonschema::error::ValidationErrorKind as Broken;
 use jsonschema::{Draft, Keyword, ValidationError};
-use serde_json::{Map as Keywords, Value as Json};
+use regex::Regex;
+use serde_json::{Map as JsonMap, Value as Json};
 
+use super::constraint_messages;
+use super::formats;
 use super::instance::InPlace;
-use super::{PATTERN_NOUN, Schema, Type, ViolationKind, formats};
+use super::keywords::{self, JUNCTORS, NUMBER_LIMITS, PATTERN_NOUN, SIZE_LIMITS};
+use super::model::Schema;
+use super::value_type::Type;
+use super::violation::Violation;
 use crate::lang::regexp;
-use crate::text::wording::{count, join};
-use crate::value::{Value, placeholder};
+use crate::value::{Map, Value, placeholder};
 
-pub(super) const COUNTS: [&str; 6] = [
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-    "minProperties",
-    "maxProperties",
-];
-pub(super) const BOUNDS: [(&str, &str); 2] = [
-    ("minimum", "exclusiveMinimum"),
-    ("maximum", "exclusiveMaximum"),
-];
-pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
-
-/// The crate's own `pattern` takes only what JavaScript takes.
+/// Our replacement for `pattern`. The crate's own accepts JavaScript's syntax, not Go's.
 const GO_PATTERN: &str = "x-go-pattern";
 
+/// A schema in the form that the jsonschema crate compiles.
+type JsonSchema = JsonMap<String, Json>;
+
+/// The keywords of one schema that restrict its values.
 pub(super) struct Constraints {
-    keywords: Keywords<String, Json>,
-    /// Compiled when a value first needs it.
+    keywords: JsonSchema,
+    /// The compiled keywords, made when a value first needs them. It is `None` if that fails.
     validator: OnceLock<Option<jsonschema::Validator<InPlace>>>,
-    /// Most schemas only bound a size. A string, list or map with a size in this range is then sure to fit.
-    sure_sizes: Option<RangeInclusive<u64>>,
-    /// The first string that has fitted. A fleet repeats its names, and a comparison is faster than a pattern.
-    first_text: OnceLock<Value>,
+    /// Most schemas only limit a size. A string, list or map with a size in this range is then
+    /// valid, and nothing needs to be compiled.
+    valid_sizes: Option<RangeInclusive<u64>>,
+    /// The first string that was valid. A fleet repeats its names, and a comparison is faster
+    /// than a pattern.
+    first_valid_string: OnceLock<Value>,
 }
 
 impl Constraints {
-    /// None if the schema has no such keyword.
+    /// Returns `None` if the schema has no such keyword.
     pub fn of(schema: &Schema) -> Option<Constraints> {
-        let keywords =
-            Some(own_keywords(&schema.keywords)).filter(|keywords| !keywords.is_empty())?;
-        let sure_sizes = sure_sizes(&keywords);
+        let keywords = translate_constraints(&schema.keywords);
+        if keywords.is_empty() {
+            return None;
+        }
         Some(Constraints {
+            valid_sizes: valid_sizes(&keywords),
             keywords,
             validator: OnceLock::new(),
-            sure_sizes,
-            first_text: OnceLock::new(),
+            first_valid_string: OnceLock::new(),
         })
+    }
+
+    /// Whether the value satisfies all the keywords.
+    pub fn accept(&self, value: &Value) -> bool {
+        let size = match value {
+            Value::Str(text) => text.len(),
+            Value::List(items) => items.len(),
+            Value::Map(map) => map.len(),
+            _ => return self.run_validator(value),
+        };
+        if let Some(sizes) = &self.valid_sizes
+            && sizes.contains(&(size as u64))
+        {
+            return true;
+        }
+        if self.first_valid_string.get() == Some(value) {
+            return true;
+        }
+
+        let is_valid = self.run_validator(value);
+        if is_valid && value.as_str().is_some() {
+            self.first_valid_string.get_or_init(|| value.clone());
+        }
+        is_valid
+    }
+
+    pub fn violations(&self, value: &Value) -> Vec<Violation> {
+        let Some(validator) = self.validator() else {
+            return Vec::new();
+        };
+
+        let has_placeholder = placeholder::occurs_within(value);
+        let mut violations = Vec::new();
+        for error in validator.iter_errors(value) {
+            // A junctor looks at the parts of a value, and would take a placeholder literally.
+            if has_placeholder && is_from_junctor(&error) {
+                continue;
+            }
+            violations.push(constraint_messages::violation_for(&error));
+        }
+        violations
     }
 
     fn validator(&self) -> Option<&jsonschema::Validator<InPlace>> {
@@ -60,115 +100,76 @@ impl Constraints {
             .as_ref()
     }
 
-    fn fits(&self, value: &Value) -> bool {
+    fn run_validator(&self, value: &Value) -> bool {
         self.validator()
             .is_none_or(|validator| validator.is_valid(value))
     }
-
-    pub fn admit(&self, value: &Value) -> bool {
-        let size = match value {
-            Value::Str(text) => text.len(),
-            Value::List(items) => items.len(),
-            Value::Map(map) => map.len(),
-            _ => return self.fits(value),
-        };
-        if self
-            .sure_sizes
-            .as_ref()
-            .is_some_and(|sizes| sizes.contains(&(size as u64)))
-            || self.first_text.get() == Some(value)
-        {
-            return true;
-        }
-        let fits = self.fits(value);
-        if fits && value.as_str().is_some() {
-            self.first_text.get_or_init(|| value.clone());
-        }
-        fits
-    }
-
-    /// What is wrong with the value, as predicates.
-    pub fn faults(&self, value: &Value) -> Vec<(ViolationKind, String)> {
-        let has_unknown = placeholder::occurs_within(value);
-        let in_junctor = |error: &ValidationError| {
-            JUNCTORS.iter().any(|name| {
-                error
-                    .schema_path()
-                    .as_str()
-                    .trim_start_matches('/')
-                    .starts_with(name)
-            })
-        };
-        let Some(validator) = self.validator() else {
-            return Vec::new();
-        };
-        let errors = validator
-            .iter_errors(value)
-            .filter(|error| !(has_unknown && in_junctor(error)));
-        let kind = |error: &ValidationError| match error.kind() {
-            Broken::MaxLength { .. } | Broken::MaxItems { .. } => ViolationKind::TooLong,
-            _ => ViolationKind::Constraint,
-        };
-        errors
-            .map(|error| (kind(&error), describe(&error)))
-            .collect()
-    }
 }
 
-fn compile(keywords: &Keywords<String, Json>) -> Option<jsonschema::Validator<InPlace>> {
-    let options = jsonschema::options_for::<InPlace>()
+fn is_from_junctor(error: &ValidationError) -> bool {
+    let schema_path = error.schema_path().as_str().trim_start_matches('/');
+    JUNCTORS.iter().any(|name| schema_path.starts_with(name))
+}
+
+fn compile(keywords: &JsonSchema) -> Option<jsonschema::Validator<InPlace>> {
+    // OpenAPI's `exclusiveMinimum` is a flag, as it is in draft 4.
+    let mut options = jsonschema::options_for::<InPlace>()
         .with_draft(Draft::Draft4)
         .offline()
         .should_validate_formats(true)
-        .with_keyword(GO_PATTERN, |keywords, pattern, _| {
-            let noun = keywords.get(PATTERN_NOUN).and_then(Json::as_str);
-            Ok(Box::new(GoPattern::new(
-                pattern.as_str().unwrap_or_default(),
-                noun,
-            )))
+        .with_keyword(GO_PATTERN, |siblings, pattern, _| {
+            let pattern = pattern.as_str().unwrap_or_default();
+            let noun = siblings.get(PATTERN_NOUN).and_then(Json::as_str);
+            Ok(Box::new(GoPattern::new(pattern, noun)))
         });
-    let options = formats::FORMATS.iter().fold(options, |all, format| {
-        all.with_format(format.name, format.test)
-    });
-    let build = |keywords| options.build(&Json::Object(keywords)).ok();
+    for format in formats::FORMATS {
+        options = options.with_format(format.name, format.is_valid);
+    }
+
+    if let Ok(validator) = options.build(&Json::Object(keywords.clone())) {
+        return Some(validator);
+    }
+
     // A malformed junctor leaves the other keywords in force.
-    let others = || {
-        keywords
-            .clone()
-            .into_iter()
-            .filter(|(name, _)| !JUNCTORS.contains(&name.as_str()))
-            .collect()
-    };
-    build(keywords.clone()).or_else(|| build(others()))
+    let mut others = keywords.clone();
+    others.retain(|name, _| !JUNCTORS.contains(&name.as_str()));
+    options.build(&Json::Object(others)).ok()
 }
 
-/// A string is measured in bytes, of which a character has up to four.
-fn sure_sizes(keywords: &Keywords<String, Json>) -> Option<RangeInclusive<u64>> {
-    let (mut least, mut most) = (0, u64::MAX);
-    for (name, bound) in keywords {
-        let bound = bound.as_u64().filter(|_| COUNTS.contains(&name.as_str()))?;
+/// Returns the sizes that are sure to be valid, if the keywords limit nothing but the size.
+fn valid_sizes(keywords: &JsonSchema) -> Option<RangeInclusive<u64>> {
+    let mut min = 0;
+    let mut max = u64::MAX;
+    for (name, limit) in keywords {
+        let limit = limit.as_u64()?;
         match name.as_str() {
-            "minLength" => least = least.max(bound.saturating_mul(4).saturating_sub(3)),
-            _ if name.starts_with("min") => least = least.max(bound),
-            _ => most = most.min(bound),
+            // The size of a string is in bytes, of which one character has up to four.
+            "minLength" => min = min.max(limit.saturating_mul(4).saturating_sub(3)),
+            "minItems" | "minProperties" => min = min.max(limit),
+            "maxLength" | "maxItems" | "maxProperties" => max = max.min(limit),
+            _ => return None,
         }
     }
-    Some(least..=most)
+    Some(min..=max)
 }
 
+/// The implementation of the keyword [`GO_PATTERN`].
 struct GoPattern {
-    /// What a value must do: "match `^a`".
-    demand: String,
-    /// None if the pattern is too large. It then accepts all.
-    compiled: Option<regex::Regex>,
+    /// What a value must do, for the message: "match `^a`".
+    requirement: String,
+    /// It is `None` if the pattern is too large to compile. Any string is then valid.
+    regex: Option<Regex>,
 }
 
 impl GoPattern {
-    fn new(written: &str, noun: Option<&str>) -> GoPattern {
-        let demand = noun.map_or_else(|| format!("match `{written}`"), |noun| format!("be {noun}"));
+    fn new(pattern: &str, noun: Option<&str>) -> GoPattern {
+        let requirement = match noun {
+            Some(noun) => format!("be {noun}"),
+            None => format!("match `{pattern}`"),
+        };
         GoPattern {
-            demand,
-            compiled: regexp::compile(written).as_deref().cloned(),
+            requirement,
+            regex: regexp::compile(pattern).as_deref().cloned(),
         }
     }
 }
@@ -178,155 +179,117 @@ impl<'i> Keyword<'i, InPlace> for GoPattern {
         if self.is_valid(value) {
             Ok(())
         } else {
-            Err(ValidationError::custom(self.demand.clone()))
+            Err(ValidationError::custom(self.requirement.clone()))
         }
     }
 
     fn is_valid(&self, value: &'i Value) -> bool {
-        self.compiled
-            .as_ref()
-            .zip(value.as_str())
-            .is_none_or(|(pattern, text)| pattern.is_match(text))
+        match (&self.regex, value) {
+            (Some(regex), Value::Str(text)) => regex.is_match(text),
+            _ => true,
+        }
     }
 }
 
-/// What is malformed or unknown is left out.
-fn own_keywords(schema: &Value) -> Keywords<String, Json> {
-    let mut keywords = Keywords::new();
-    let mut keep = |name: &str, value: Json| keywords.insert(name.to_owned(), value);
-    let number = |name: &str| schema.get(name).and_then(Value::as_f64);
-    let text = |name: &str| {
-        schema
-            .get(name)
-            .and_then(Value::as_str)
-            .filter(|text| !placeholder::occurs_in(text))
-    };
-    let is_on = |name: &str| schema.get(name) == Some(&Value::Bool(true));
-    for name in COUNTS {
-        number(name)
-            .filter(|count| *count >= 0.0)
-            .map(|count| keep(name, (count as u64).into()));
+/// Translates the keywords that restrict a value. One that is malformed or has a placeholder is
+/// left out.
+fn translate_constraints(schema: &Value) -> JsonSchema {
+    let mut translated = JsonSchema::new();
+    add_numeric_keywords(schema, &mut translated);
+    add_string_keywords(schema, &mut translated);
+    if keywords::is_true(schema, "uniqueItems") {
+        translated.insert("uniqueItems".into(), true.into());
     }
-    for (name, exclusive) in BOUNDS {
-        if let Some(bound) = schema.get(name).filter(|bound| bound.as_f64().is_some()) {
-            keep(name, bound.to_json());
-            keep(exclusive, is_on(exclusive).into());
-        }
-    }
-    number("multipleOf")
-        .filter(|factor| *factor > 0.0)
-        .map(|it| keep("multipleOf", Value::number(it).to_json()));
-    text("pattern")
-        .filter(|it| regexp::translate(it).is_some())
-        .map(|pattern| keep(GO_PATTERN, pattern.into()));
-    text(PATTERN_NOUN).map(|noun| keep(PATTERN_NOUN, noun.into()));
-    if text("format") == Some("int32") {
-        for (name, bound) in [("minimum", i32::MIN), ("maximum", i32::MAX)] {
-            number(name).is_none().then(|| keep(name, bound.into()));
-        }
-    }
-    text("format")
-        .and_then(formats::named)
-        .map(|format| keep("format", format.name.into()));
-    is_on("uniqueItems").then(|| keep("uniqueItems", true.into()));
-    for name in JUNCTORS {
-        match schema
-            .get(name)
-            .filter(|parts| !placeholder::occurs_within(parts))
+    add_junctors(schema, &mut translated);
+    translated
+}
+
+fn add_numeric_keywords(schema: &Value, translated: &mut JsonSchema) {
+    let number = |keyword: &str| schema.get(keyword).and_then(Value::as_f64);
+
+    for keyword in SIZE_LIMITS {
+        if let Some(limit) = number(keyword)
+            && limit >= 0.0
         {
-            Some(Value::List(parts)) if !parts.is_empty() && name != "not" => {
-                keep(name, parts.iter().map(whole_schema).collect())
-            }
-            Some(part @ Value::Map(_)) if name == "not" => keep(name, whole_schema(part)),
-            _ => None,
-        };
+            translated.insert(keyword.into(), (limit as u64).into());
+        }
     }
-    keywords
+
+    for (keyword, exclusive_flag) in NUMBER_LIMITS {
+        if let Some(limit) = schema.get(keyword)
+            && limit.as_f64().is_some()
+        {
+            let is_exclusive = keywords::is_true(schema, exclusive_flag);
+            translated.insert(keyword.into(), limit.to_json());
+            translated.insert(exclusive_flag.into(), is_exclusive.into());
+        }
+    }
+
+    if let Some(factor) = number("multipleOf")
+        && factor > 0.0
+    {
+        translated.insert("multipleOf".into(), Value::number(factor).to_json());
+    }
+
+    if keywords::text(schema, "format") == Some("int32") {
+        translated.entry("minimum").or_insert(i32::MIN.into());
+        translated.entry("maximum").or_insert(i32::MAX.into());
+    }
 }
 
-/// A schema within a junctor, where the crate checks the structure too.
-fn whole_schema(schema: &Value) -> Json {
-    let mut keywords = own_keywords(schema);
-    for (name, value) in schema.as_map().into_iter().flat_map(|map| map.iter()) {
-        let converted = match (name.as_str(), value) {
-            ("type", Value::Str(name)) if Type::named(name) != Type::Unknown => value.to_json(),
+fn add_string_keywords(schema: &Value, translated: &mut JsonSchema) {
+    let known_text = |keyword: &str| {
+        keywords::text(schema, keyword).filter(|text| !placeholder::occurs_in(text))
+    };
+
+    if let Some(pattern) = known_text("pattern")
+        && regexp::translate(pattern).is_some()
+    {
+        translated.insert(GO_PATTERN.into(), pattern.into());
+    }
+    if let Some(noun) = known_text(PATTERN_NOUN) {
+        translated.insert(PATTERN_NOUN.into(), noun.into());
+    }
+    // Kubernetes ignores a format that it does not know.
+    if let Some(format) = known_text("format").and_then(formats::named) {
+        translated.insert("format".into(), format.name.into());
+    }
+}
+
+fn add_junctors(schema: &Value, translated: &mut JsonSchema) {
+    for junctor in JUNCTORS {
+        let Some(operand) = schema.get(junctor) else {
+            continue;
+        };
+        if placeholder::occurs_within(operand) {
+            continue;
+        }
+        let translated_operand = match operand {
+            Value::Map(_) if junctor == "not" => translate_subschema(operand),
+            Value::List(parts) if junctor != "not" && !parts.is_empty() => {
+                parts.iter().map(translate_subschema).collect()
+            }
+            _ => continue,
+        };
+        translated.insert(junctor.into(), translated_operand);
+    }
+}
+
+/// Translates a schema inside a junctor. There the crate checks types and fields too.
+fn translate_subschema(schema: &Value) -> Json {
+    let mut translated = translate_constraints(schema);
+    for (keyword, value) in schema.as_map().into_iter().flat_map(Map::iter) {
+        let translated_value = match (keyword.as_str(), value) {
+            ("type", Value::Str(name)) if Type::from_name(name) != Type::Unknown => value.to_json(),
             ("enum" | "required", Value::List(items)) if !items.is_empty() => value.to_json(),
-            ("items", Value::Map(_)) => whole_schema(value),
-            ("properties", Value::Map(map)) => map
+            ("items", Value::Map(_)) => translate_subschema(value),
+            ("properties", Value::Map(properties)) => properties
                 .iter()
-                .map(|(key, it)| (key.to_string(), whole_schema(it)))
+                .map(|(name, property)| (name.to_string(), translate_subschema(property)))
                 .collect(),
             _ => continue,
         };
-        keywords.insert(name.to_string(), converted);
+        translated.insert(keyword.to_string(), translated_value);
     }
-    Json::Object(keywords)
-}
-
-fn describe(error: &ValidationError) -> String {
-    let value = Value::from(&**error.instance());
-    let size = match &value {
-        Value::Str(text) => text.chars().count(),
-        Value::List(items) => items.len(),
-        other => other.as_map().map_or(0, |map| map.len()),
-    };
-    let sized = |side, limit: &u64, noun| {
-        format!(
-            "must have at {side} {}, but has {size}",
-            count(*limit as usize, noun)
-        )
-    };
-    let but = |demand: String| format!("must {demand}, but is {}", value.brief());
-    let predicate = match error.kind() {
-        Broken::Minimum { limit } => but(format!("be at least {limit}")),
-        Broken::Maximum { limit } => but(format!("be at most {limit}")),
-        Broken::ExclusiveMinimum { limit } => but(format!("be more than {limit}")),
-        Broken::ExclusiveMaximum { limit } => but(format!("be less than {limit}")),
-        Broken::MultipleOf { multiple_of } => but(format!("be a multiple of {multiple_of}")),
-        Broken::MinLength { limit } => sized("least", limit, "character"),
-        Broken::MaxLength { limit } => sized("most", limit, "character"),
-        Broken::MinItems { limit } => sized("least", limit, "item"),
-        Broken::MaxItems { limit } => sized("most", limit, "item"),
-        Broken::MinProperties { limit: 1 } => "must not be empty".to_owned(),
-        Broken::MinProperties { limit } => sized("least", limit, "field"),
-        Broken::MaxProperties { limit } => sized("most", limit, "field"),
-        Broken::Custom { message, .. } => but(message.clone()),
-        Broken::Format { format } => but(format!(
-            "be {}",
-            formats::named(format).map_or("valid", |it| it.noun)
-        )),
-        Broken::Enum { options } => not_among(
-            Value::from(&**options).as_list().unwrap_or_default(),
-            &value,
-        ),
-        Broken::Required { property } => lacks(property.as_str().unwrap_or_default()),
-        Broken::UniqueItems => "must not hold an item twice".to_owned(),
-        Broken::AnyOf { .. } => "fits none of the schemas under `anyOf`".to_owned(),
-        Broken::OneOfNotValid { .. } => "fits none of the schemas under `oneOf`".to_owned(),
-        Broken::OneOfMultipleValid { .. } => {
-            "fits more than one of the schemas under `oneOf`".to_owned()
-        }
-        Broken::Not { .. } => "fits the schema under `not`".to_owned(),
-        _ => "does not fit the schemas under `allOf`".to_owned(),
-    };
-    match error.instance_path().as_str().trim_start_matches('/') {
-        "" => predicate,
-        inner => format!(
-            "has a value at `{}` that {predicate}",
-            inner.replace('/', ".")
-        ),
-    }
-}
-
-pub(super) fn not_among(choices: &[Value], value: &Value) -> String {
-    let one_of = if choices.len() == 1 { "" } else { "one of " };
-    format!(
-        "must be {one_of}{}, but is {}",
-        join(choices.iter().map(Value::brief).collect()),
-        value.brief()
-    )
-}
-
-pub(super) fn lacks(field: &str) -> String {
-    format!("lacks the required field `{field}`")
+    Json::Object(translated)
 }

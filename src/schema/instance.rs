@@ -1,4 +1,4 @@
-//! Lets the jsonschema crate read a [`Value`] in place.
+//! Lets the jsonschema crate read a [`Value`] in place, without converting it to JSON.
 
 use std::borrow::Cow;
 
@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::value::{Map, Text, Value};
 
+/// Tells the jsonschema crate that the values to validate are [`Value`]s.
 pub(super) struct InPlace;
 
 impl Json for InPlace {
@@ -44,6 +45,7 @@ impl<'a> Node<'a, InPlace> for &'a Value {
     fn as_number(&self) -> Option<serde_json::Number> {
         match self {
             Value::Int(number) => Some((*number).into()),
+            // Kubernetes accepts `2.0` as an integer.
             Value::Float(number) => match Value::number(*number) {
                 Value::Int(whole) => Some(whole.into()),
                 _ => serde_json::Number::from_f64(*number),
@@ -53,10 +55,9 @@ impl<'a> Node<'a, InPlace> for &'a Value {
     }
 
     fn as_boolean(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self {
-            Some(*flag)
-        } else {
-            None
+        match self {
+            Value::Bool(flag) => Some(*flag),
+            _ => None,
         }
     }
 
@@ -79,7 +80,7 @@ impl<'a> Node<'a, InPlace> for &'a Value {
         Cow::Owned(self.to_json())
     }
 
-    /// Only references need one, and a structural schema has none.
+    /// Only `$ref` needs the identity of a node, and a structural schema has none.
     fn identity(&self) -> Option<NodeIdentity> {
         None
     }

@@ -1,24 +1,35 @@
-//! A variable's schema as JSON Schema, draft 7, for editors. It accepts whatever the webhook accepts, so a keyword
-//! that would mean more there is left out.
+//! Converts a variable's schema to JSON Schema (draft 7), for editors.
+//!
+//! The result must accept whatever Cluster API's webhook accepts. So a keyword that would reject
+//! more in JSON Schema is left out.
 
-use serde_json::{Map as Keywords, Value as Json, json};
+use std::collections::BTreeSet;
 
-use super::constraints::{BOUNDS, COUNTS, JUNCTORS};
-use super::{Schema, Type};
-use crate::value::{Value, placeholder};
+use serde_json::{Map as JsonMap, Value as Json, json};
+
+use super::ecma_pattern::to_ecma_pattern;
+use super::keywords::{self, JUNCTORS, NUMBER_LIMITS, SIZE_LIMITS};
+use super::model::Schema;
+use super::value_type::Type;
+use crate::value::{Map, Value, placeholder};
 
 /// The formats that JSON Schema and Kubernetes agree on.
-const FORMATS: [&str; 3] = ["date", "date-time", "ipv6"];
+const SHARED_FORMATS: [&str; 3] = ["date", "date-time", "ipv6"];
 
-/// How a schema takes `${NAME}` in a value.
+/// The keywords of one JSON Schema.
+type Keywords = JsonMap<String, Json>;
+
+/// How a schema treats `${NAME}` in a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Placeholders {
+    /// A placeholder is ordinary text.
     Text,
-    /// It is an unknown value of any type.
+    /// A placeholder is an unknown value of any type.
     Accepted,
 }
 
 impl Placeholders {
+    /// Makes a schema accept placeholders, if this setting asks for that.
     pub fn around(self, schema: Json) -> Json {
         match self {
             Placeholders::Text => schema,
@@ -27,257 +38,201 @@ impl Placeholders {
     }
 }
 
-/// Accepts a string that matches a pattern, and holds all else to `schema`, with its errors. Editors do not look under
-/// `else` for values to offer, so those are repeated as examples.
+/// Makes a schema that accepts any string matching `pattern`, and validates all other values
+/// against `schema`. Unlike `anyOf`, it keeps the error messages of `schema`.
 pub fn string_or(pattern: &str, schema: Json) -> Json {
-    let listed = ["enum", "examples"]
-        .into_iter()
-        .filter_map(|name| schema.get(name)?.as_array())
-        .flatten();
-    let mut offered: Vec<Json> = listed
-        .chain(schema.get("default"))
-        .filter(|it| !it.is_null())
-        .cloned()
-        .collect();
+    let completions = completions(&schema);
+    let mut combined = json!({"if": {"type": "string", "pattern": pattern}, "else": schema});
+    // Editors do not look under `else` for values to offer, so those are repeated as examples.
+    if !completions.is_empty() {
+        combined["examples"] = completions.into();
+    }
+    combined
+}
+
+/// The values that an editor would offer for a schema.
+fn completions(schema: &Json) -> Vec<Json> {
     if schema["type"] == "boolean" || schema["type"][0] == "boolean" {
-        offered = vec![true.into(), false.into()];
+        return vec![true.into(), false.into()];
     }
-    let mut either = json!({"if": {"type": "string", "pattern": pattern}, "else": schema});
-    if !offered.is_empty() {
-        either["examples"] = offered.into();
+
+    let mut values = Vec::new();
+    for keyword in ["enum", "examples"] {
+        if let Some(Json::Array(listed)) = schema.get(keyword) {
+            values.extend_from_slice(listed);
+        }
     }
-    either
+    values.extend(schema.get("default").cloned());
+    values.retain(|value| !value.is_null());
+    values
 }
 
 impl Schema {
-    /// The schema of a value as it is written, before defaulting.
+    /// Returns the JSON Schema for a value as it is written, before defaulting.
     pub fn to_json_schema(&self, placeholders: Placeholders) -> Json {
-        placeholders.around(Json::Object(self.converted(false, placeholders)))
-    }
-
-    /// `open` says that a list around the value keeps the unknown fields of its items.
-    fn converted(&self, open: bool, placeholders: Placeholders) -> Keywords<String, Json> {
-        let open = open || self.open;
-        let mut keywords = restrictions(&self.keywords);
-        let holds_values = !matches!(
-            self.kind,
-            Type::String | Type::Integer | Type::Number | Type::Boolean
-        );
-        let may_change =
-            holds_values && (self.has_nested_default || placeholders == Placeholders::Accepted);
-        let whole_value = ["enum", "minProperties"].into_iter().filter(|_| may_change);
-        for name in whole_value.chain(JUNCTORS.into_iter().filter(|_| may_change)) {
-            keywords.remove(name);
-        }
-        let mut keep = |name: &str, value: Json| keywords.insert(name.to_owned(), value);
-        match self.kind {
-            _ if self.is_int_or_string() => keep("type", json!(["integer", "string"])),
-            Type::Unknown => None,
-            kind => keep("type", kind.name().into()),
-        };
-        self.description()
-            .map(|text| keep("description", text.into()));
-        self.default
-            .as_ref()
-            .map(|default| keep("default", default.to_json()));
-        self.keyword("example")
-            .map(|example| keep("examples", json!([example])));
-
-        let part = |schema: &Schema, open| {
-            let mut keywords = schema.converted(open, placeholders);
-            if schema.default.is_some() {
-                admit_null(&mut keywords);
-            }
-            placeholders.around(Json::Object(keywords))
-        };
-        self.items
-            .as_ref()
-            .map(|items| keep("items", part(items, open)));
-        if !self.properties.is_empty() {
-            keep(
-                "properties",
-                self.properties
-                    .iter()
-                    .map(|(name, it)| (name.as_str(), part(it, false)))
-                    .collect(),
-            );
-        }
-        match &self.additional {
-            Some(values) => keep("additionalProperties", part(values, false)),
-            None if open
-                || self.kind != Type::Object
-                || self.property_names().any(placeholder::occurs_in) =>
-            {
-                None
-            }
-            None => keep("additionalProperties", false.into()),
-        };
-        let is_needed = |name: &&str| {
-            self.property(name)
-                .is_none_or(|property| property.default.is_none())
-        };
-        let required = names(self.keyword("required"))
-            .filter(is_needed)
-            .collect::<Vec<_>>();
-        (!required.is_empty()).then(|| keep("required", required.into()));
-        keywords
+        let keywords = convert(self, self.open, placeholders);
+        placeholders.around(Json::Object(keywords))
     }
 }
 
-/// A null takes the default.
-fn admit_null(keywords: &mut Keywords<String, Json>) {
-    for (name, choice) in [("type", json!("null")), ("enum", Json::Null)] {
-        match keywords.get_mut(name) {
-            Some(Json::Array(choices)) if choices.contains(&choice) => {}
-            Some(Json::Array(choices)) => choices.push(choice),
-            Some(only) => *only = json!([only.take(), choice]),
-            None => {}
+/// `keeps_unknown` is true if the schema, or a list directly around it, keeps unknown fields.
+fn convert(schema: &Schema, keeps_unknown: bool, placeholders: Placeholders) -> Keywords {
+    let mut keywords = convert_constraints(schema, placeholders);
+    add_type_and_annotations(schema, &mut keywords);
+
+    if let Some(items) = &schema.items {
+        let items = convert_child(items, keeps_unknown || items.open, placeholders);
+        keywords.insert("items".into(), items);
+    }
+
+    if !schema.properties.is_empty() {
+        let mut properties = Keywords::new();
+        for (name, property) in &schema.properties {
+            let property = convert_child(property, property.open, placeholders);
+            properties.insert(name.to_string(), property);
         }
+        keywords.insert("properties".into(), properties.into());
+    }
+
+    if let Some(values) = &schema.additional {
+        let values = convert_child(values, values.open, placeholders);
+        keywords.insert("additionalProperties".into(), values);
+    } else if schema.kind == Type::Object
+        && !keeps_unknown
+        && !schema.property_names().any(placeholder::occurs_in)
+    {
+        keywords.insert("additionalProperties".into(), false.into());
+    }
+
+    let mut required = required_names(&schema.keywords);
+    required.retain(|name| !schema.has_default_for(name));
+    if !required.is_empty() {
+        keywords.insert("required".into(), required.into_iter().collect());
+    }
+    keywords
+}
+
+/// Converts the schema of an item or a field. There, a null is replaced by the default.
+fn convert_child(schema: &Schema, keeps_unknown: bool, placeholders: Placeholders) -> Json {
+    let mut keywords = convert(schema, keeps_unknown, placeholders);
+    if schema.default.is_some() {
+        add_alternative(&mut keywords, "type", json!("null"));
+        add_alternative(&mut keywords, "enum", Json::Null);
+    }
+    placeholders.around(Json::Object(keywords))
+}
+
+/// Adds a value to those that `type` or `enum` allows, if the schema has that keyword.
+fn add_alternative(keywords: &mut Keywords, keyword: &str, alternative: Json) {
+    match keywords.get_mut(keyword) {
+        Some(Json::Array(allowed)) if allowed.contains(&alternative) => {}
+        Some(Json::Array(allowed)) => allowed.push(alternative),
+        Some(only) => *only = json!([only.take(), alternative]),
+        None => {}
     }
 }
 
-fn names(list: Option<&Value>) -> impl Iterator<Item = &str> {
-    let all = list
-        .and_then(Value::as_list)
-        .unwrap_or_default()
-        .iter()
-        .filter_map(Value::as_str);
-    all.filter(|name| !placeholder::occurs_in(name))
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
+fn add_type_and_annotations(schema: &Schema, keywords: &mut Keywords) {
+    if schema.is_int_or_string() {
+        keywords.insert("type".into(), json!(["integer", "string"]));
+    } else if schema.kind != Type::Unknown {
+        keywords.insert("type".into(), schema.kind.name().into());
+    }
+    if let Some(description) = schema.description() {
+        keywords.insert("description".into(), description.into());
+    }
+    if let Some(default) = &schema.default {
+        keywords.insert("default".into(), default.to_json());
+    }
+    if let Some(example) = schema.keyword("example") {
+        keywords.insert("examples".into(), json!([example]));
+    }
 }
 
-/// The keywords that restrict one value.
-fn restrictions(schema: &Value) -> Keywords<String, Json> {
-    let entries = schema.as_map().into_iter().flat_map(|map| map.iter());
-    entries
-        .filter_map(|(name, value)| restriction(schema, name, value))
-        .collect()
+/// Converts the keywords that restrict one value.
+fn convert_constraints(schema: &Schema, placeholders: Placeholders) -> Keywords {
+    let written = &schema.keywords;
+    let mut keywords = Keywords::new();
+    for (keyword, value) in written.as_map().into_iter().flat_map(Map::iter) {
+        if let Some((keyword, value)) = convert_constraint(written, keyword, value) {
+            keywords.insert(keyword, value);
+        }
+    }
+
+    // Defaults and placeholders change the parts of a value before the webhook sees it. So the
+    // keywords that look at the whole value do not apply to what is written.
+    let may_have_parts = matches!(schema.kind, Type::Array | Type::Object | Type::Unknown);
+    let parts_may_change = schema.contains.nested_default || placeholders == Placeholders::Accepted;
+    if may_have_parts && parts_may_change {
+        for keyword in ["enum", "minProperties"].into_iter().chain(JUNCTORS) {
+            keywords.remove(keyword);
+        }
+    }
+    keywords
 }
 
-/// None for a keyword that is malformed, unknown, or not the same in JSON Schema.
-fn restriction(schema: &Value, name: &str, value: &Value) -> Option<(String, Json)> {
+/// Returns the name and the value of a keyword in JSON Schema. Returns `None` if the keyword is
+/// malformed, has a placeholder, or does not mean the same there.
+fn convert_constraint(schema: &Value, keyword: &str, value: &Value) -> Option<(String, Json)> {
     if placeholder::occurs_within(value) {
         return None;
     }
-    if let Some((_, exclusive)) = BOUNDS.iter().find(|(bound, _)| *bound == name) {
-        let name = if schema.get(exclusive) == Some(&Value::Bool(true)) {
-            exclusive
-        } else {
-            name
-        };
-        return value.as_f64().map(|_| (name.to_owned(), value.to_json()));
+
+    // In OpenAPI `exclusiveMinimum` is a flag. In draft 7 it holds the limit itself.
+    if let Some((_, exclusive)) = NUMBER_LIMITS.iter().find(|(limit, _)| *limit == keyword) {
+        value.as_f64()?;
+        let is_exclusive = keywords::is_true(schema, exclusive);
+        let keyword = if is_exclusive { exclusive } else { keyword };
+        return Some((keyword.to_owned(), value.to_json()));
     }
-    let converted = match (name, value) {
-        (_, Value::Int(0..)) if COUNTS.contains(&name) => value.to_json(),
+
+    let converted = match (keyword, value) {
+        (_, Value::Int(0..)) if SIZE_LIMITS.contains(&keyword) => value.to_json(),
         ("uniqueItems", Value::Bool(_)) => value.to_json(),
-        ("enum", Value::List(choices)) if !choices.is_empty() => value.to_json(),
-        ("format", Value::Str(format)) if FORMATS.contains(&format.as_str()) => value.to_json(),
-        ("pattern", Value::Str(pattern)) => ecma_pattern(pattern)?.into(),
-        ("not", _) => exact(value)?,
-        (_, Value::List(parts)) if JUNCTORS.contains(&name) && !parts.is_empty() => {
-            parts.iter().map(exact).collect::<Option<_>>()?
+        ("enum", Value::List(allowed)) if !allowed.is_empty() => value.to_json(),
+        ("format", Value::Str(name)) if SHARED_FORMATS.contains(&name.as_str()) => value.to_json(),
+        ("pattern", Value::Str(pattern)) => to_ecma_pattern(pattern)?.into(),
+        ("not", _) => convert_exactly(value)?,
+        (_, Value::List(parts)) if JUNCTORS.contains(&keyword) && !parts.is_empty() => {
+            parts.iter().map(convert_exactly).collect::<Option<_>>()?
         }
         _ => return None,
     };
-    Some((name.to_owned(), converted))
+    Some((keyword.to_owned(), converted))
 }
 
-/// A schema within a junctor, if all of it carries over. Under `not` or `oneOf` a looser one refuses more.
-fn exact(schema: &Value) -> Option<Json> {
+/// Converts a schema inside a junctor, if all of its keywords can be converted. Under `not` or
+/// `oneOf`, a schema that accepts more would make the whole reject more.
+fn convert_exactly(schema: &Value) -> Option<Json> {
     let mut keywords = Keywords::new();
-    for (name, value) in schema.as_map()?.iter() {
-        let converted = match (name.as_str(), value) {
+    for (keyword, value) in schema.as_map()?.iter() {
+        let converted = match (keyword.as_str(), value) {
+            // These flags are converted along with their limits.
             ("exclusiveMinimum" | "exclusiveMaximum", _) => continue,
-            ("type", Value::Str(kind)) if Type::named(kind) != Type::Unknown => value.to_json(),
-            ("required", _) => names(Some(value)).collect(),
-            ("items", _) => exact(value)?,
-            ("properties", Value::Map(map)) => map
-                .iter()
-                .map(|(key, it)| Some((key.as_str(), exact(it)?)))
-                .collect::<Option<_>>()?,
+            ("type", Value::Str(name)) if Type::from_name(name) != Type::Unknown => value.to_json(),
+            ("required", _) => required_names(schema).into_iter().collect(),
+            ("items", _) => convert_exactly(value)?,
+            ("properties", Value::Map(properties)) => {
+                let mut converted = Keywords::new();
+                for (name, property) in properties.iter() {
+                    converted.insert(name.to_string(), convert_exactly(property)?);
+                }
+                Json::Object(converted)
+            }
             _ => {
-                keywords.extend([restriction(schema, name, value)?]);
+                let (keyword, converted) = convert_constraint(schema, keyword, value)?;
+                keywords.insert(keyword, converted);
                 continue;
             }
         };
-        keywords.insert(name.to_string(), converted);
+        keywords.insert(keyword.to_string(), converted);
     }
     Some(Json::Object(keywords))
 }
 
-/// A Go pattern for JavaScript in its strict Unicode mode, unless it uses what only Go has.
-fn ecma_pattern(pattern: &str) -> Option<String> {
-    let has_flags = pattern
-        .match_indices("(?")
-        .any(|(at, _)| !pattern[at..].starts_with("(?:"));
-    if has_flags || ["[:", "[]", "[^]"].iter().any(|it| pattern.contains(it)) {
-        return None;
-    }
-    // Go takes a stray brace or bracket, and a dash beside a set, as a letter. JavaScript refuses them.
-    let (mut result, mut in_class, mut in_count) = (String::new(), false, false);
-    let mut letters = pattern.chars();
-    while let Some(letter) = letters.next() {
-        let rest = letters.as_str();
-        let is_set = |text: &str| ["\\d", "\\D", "\\w", "\\W", "\\s", "\\S"].contains(&text);
-        let is_beside_set = || {
-            [rest.get(..2), result.get(result.len().saturating_sub(2)..)]
-                .into_iter()
-                .flatten()
-                .any(is_set)
-        };
-        match letter {
-            '\\' => match letters.next()? {
-                next if "dDwWsSbBtnrfv^$\\.*+?()[]{}|/".contains(next)
-                    || (next == '-' && in_class) =>
-                {
-                    result.extend(['\\', next]);
-                }
-                next if next.is_ascii_punctuation() => result.push(next),
-                _ => return None,
-            },
-            '-' if in_class && is_beside_set() => result.push_str("\\-"),
-            '[' if in_class => result.push_str("\\["),
-            ']' if !in_class => result.push_str("\\]"),
-            '{' if !in_class && !starts_count(rest) => result.push_str("\\{"),
-            '}' if !in_class && !in_count => result.push_str("\\}"),
-            _ => {
-                in_class = (in_class || letter == '[') && letter != ']';
-                in_count = !in_class && (in_count || letter == '{') && letter != '}';
-                result.push(letter);
-            }
-        }
-    }
-    Some(result)
-}
-
-/// Whether the text after a brace is `n}`, `n,}` or `n,m}`.
-fn starts_count(rest: &str) -> bool {
-    let Some((inside, _)) = rest.split_once('}') else {
-        return false;
-    };
-    let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
-    !least.is_empty()
-        && least
-            .bytes()
-            .chain(most.bytes())
-            .all(|byte| byte.is_ascii_digit())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::ecma_pattern;
-
-    #[test]
-    fn a_pattern_is_one_that_javascript_compiles_or_is_left_out() {
-        let same = r"^(?:[a-z0-9\-]{1,63}\.)+\d{2,}$";
-        assert_eq!(ecma_pattern(same).as_deref(), Some(same));
-        assert_eq!(
-            ecma_pattern(r"a\-b\_c{x}][\w-[.]").as_deref(),
-            Some(r"a-b_c\{x\}\][\w\-\[.]")
-        );
-        for only_go in ["(?i)a", "[[:alpha:]]", r"\Aa\z", r"\pL", r"\Q.\E", "[]a]"] {
-            assert_eq!(ecma_pattern(only_go), None, "{only_go}");
-        }
-    }
+/// The names under `required` that have no placeholder. JSON Schema forbids duplicates.
+fn required_names(schema: &Value) -> BTreeSet<&str> {
+    keywords::names(schema, "required")
+        .filter(|name| !placeholder::occurs_in(name))
+        .collect()
 }

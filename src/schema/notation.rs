@@ -1,330 +1,278 @@
-//! Reads tables of fields into OpenAPI schemas. They hold what we know of the kinds of Cluster API, kro and Crossplane.
+//! A compact notation for OpenAPI schemas. The tables that hold what we know about the kinds of
+//! Cluster API, kro and Crossplane are written in it.
 //!
-//! A table is a list of `Name = type`. A definition starts at the margin, and goes on in indented lines.
+//! A table is a list of definitions, each written `Name = type`. A definition starts at the margin
+//! and continues on indented lines.
 //!
-//! | Type | Means |
+//! | Type | Meaning |
 //! |---|---|
-//! | `text`, `bool`, `int32`, `int64`, `time`, `bytes`, `regexp`, `intOrText`, `any` | a single value |
-//! | `one(a b:x:y)` | one of these strings; with `b`, the fields `x` and `y` must stand beside it |
-//! | `usual(a b)` | the same, where another string is taken and has no effect |
+//! | `text`, `bool`, `int32`, `int64`, `time`, `bytes`, `regexp`, `intOrText`, `any` | one value |
+//! | `one(a b:x:y)` | one of these strings; with `b`, the sibling fields `x` and `y` must be set |
+//! | `usual(a b)` | the same, but any other string is accepted and has no effect |
 //! | `[T]`, `map(T)` | a list, a map |
-//! | `{a T, b! T, ..Name}` | an object: `b` is required, and it has all that `Name` has |
+//! | `{a T, b! T, ..Name}` | an object: `b` is required, and it has all the fields of `Name` |
 //! | `{* a T}` | an object that may have any other field too |
 //! | `{+ a T}` | an object that must not be empty under the mark `+`, or with `++` in any case |
 //!
-//! | After a type | Means |
+//! | After a type | Meaning |
 //! |---|---|
-//! | `(2..9)`, `(2..)`, `(..9)` | the bounds of a number, or of the length of a string, list or map |
+//! | `(2..9)`, `(2..)`, `(..9)` | the limits of a number, or of the size of a string, list or map |
 //! | `(9)` | `(1..9)` |
-//! | `(+9)` | `(1..9)` under the mark `+`, and else `(..9)` |
-//! | `by(a b)`, `unique` | what tells the items of a list apart: these fields, or all of an item |
+//! | `(+9)` | `(1..9)` under the mark `+`, and otherwise `(..9)` |
+//! | `by(a b)`, `unique` | what tells list items apart: these fields, or the whole item |
 //! | `like "PATTERN" "what it is"` | a pattern of the CRD |
-//! | `decodes "PATTERN" "what it is"` | a pattern that the CRD lacks, and that Go needs to read the string |
+//! | `decodes "PATTERN" "what it is"` | a pattern that the CRD lacks, and that Go's decoder needs |
 //! | `rule "CEL" "message"` | a validation rule |
-//! | `default "YAML"`, `says "description"` | |
+//! | `default "YAML"`, `says "description"` | a default, a description |
 //!
-//! `@mark`, before a field or after the name of a definition, limits it to a version or a release. The user of a table
-//! says which marks hold.
+//! `@mark`, before a field or after the name of a definition, limits it to an API version or a
+//! release. The caller of [`Tables::schema_with`] says which marks apply.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{PATTERN_NOUN, Schema};
+use super::keywords::{
+    self, INT_OR_STRING, LIST_MAP_KEYS, LIST_TYPE, PATTERN_NOUN, PRESERVE_UNKNOWN_FIELDS,
+    VALIDATIONS,
+};
+pub use super::keywords::{DECODES, NEEDS, REGEXP, USUAL};
+use super::model::Schema;
+use super::notation_tokens::Tokens;
 use crate::value::{Map, Text, Value};
+use crate::yaml;
 
-/// Marks a pattern that comes from `decodes`.
-pub const DECODES: &str = "x-varscope-decodes";
-/// For each string of an `enum`, the fields that must stand beside it.
-pub const NEEDS: &str = "x-varscope-needs";
-/// Marks an `enum` that comes from `usual`.
-pub const USUAL: &str = "x-varscope-usual";
-/// Marks a string that must be one of Go's regular expressions.
-pub const REGEXP: &str = "x-varscope-regexp";
+/// The definitions that every table can use.
+const KUBERNETES_TABLE: &str = include_str!("kubernetes.table");
 
-/// Whether a mark holds. `None` for one that does not exist.
+/// The tokens that can follow a type and restrict it.
+const MODIFIERS: [&str; 8] = [
+    "(", "by", "unique", "like", "decodes", "rule", "default", "says",
+];
+
+/// Says whether a mark applies. It returns `None` for a mark that does not exist.
 type Marks<'a> = &'a dyn Fn(&str) -> Option<bool>;
 
-/// For each name, its definitions: each with its mark, and the text from its type on.
-pub struct Tables(FxHashMap<&'static str, Vec<(Option<&'static str>, &'static str)>>);
+/// An index of the definitions in some tables. A definition is parsed only when it is used.
+pub struct Tables {
+    /// The definitions of each name. There may be several, with different marks.
+    definitions: FxHashMap<&'static str, Vec<Definition>>,
+}
+
+struct Definition {
+    mark: Option<&'static str>,
+    /// The position after the `=`.
+    body: Tokens,
+}
 
 impl Tables {
-    /// They can also use the names of `kubernetes.table`.
+    /// Indexes some tables, along with `kubernetes.table`.
     pub fn new(tables: &[&'static str]) -> Tables {
-        let mut definitions = FxHashMap::<_, Vec<_>>::default();
-        for table in tables.iter().chain([&include_str!("kubernetes.table")]) {
-            for end in memchr::memchr_iter(b'\n', table.as_bytes()) {
-                let rest = &table[end + 1..];
-                if rest.starts_with(|first: char| first.is_ascii_uppercase()) {
-                    let mut tokens = Tokens { rest };
-                    let (name, _equals) = (tokens.take(), tokens.take());
-                    let (name, mark) = name
-                        .split_once('@')
-                        .map_or((name, None), |(name, mark)| (name, Some(mark)));
-                    definitions
-                        .entry(name)
-                        .or_default()
-                        .push((mark, tokens.rest));
+        let mut definitions: FxHashMap<&str, Vec<Definition>> = FxHashMap::default();
+        for table in tables.iter().chain([&KUBERNETES_TABLE]) {
+            // The first line of a table is a comment, so each definition follows a line break.
+            for line_break in memchr::memchr_iter(b'\n', table.as_bytes()) {
+                let rest = &table[line_break + 1..];
+                if !rest.starts_with(|first: char| first.is_ascii_uppercase()) {
+                    continue;
                 }
+
+                let mut body = Tokens::new(rest);
+                let heading = body.take();
+                body.accept("=");
+                let (name, mark) = match heading.split_once('@') {
+                    Some((name, mark)) => (name, Some(mark)),
+                    None => (heading, None),
+                };
+                let definition = Definition { mark, body };
+                definitions.entry(name).or_default().push(definition);
             }
         }
-        Tables(definitions)
+        Tables { definitions }
     }
 
-    /// For a table without marks.
+    /// Returns the schema of a definition, in tables that have no marks.
     pub fn schema(&self, name: &'static str) -> Arc<Schema> {
         Arc::new(self.schema_with(name, &|_| None))
     }
 
-    /// A mistake in a table gives a schema without a type, which the tests of each table look out for.
+    /// Returns the schema of a definition under the given marks.
+    ///
+    /// A mistake in a table gives a schema without a type. The tests of each table check for that.
     pub fn schema_with(&self, name: &'static str, marks: Marks) -> Schema {
         let mut reader = Reader {
             tables: self,
             marks,
-            read: FxHashMap::default(),
+            parsed: FxHashMap::default(),
         };
-        Schema::from_value(&reader.named(name).unwrap_or_default(), None)
+        let schema = reader.definition(name).unwrap_or_default();
+        Schema::from_value(&schema, None)
     }
 }
 
-struct Tokens {
-    rest: &'static str,
-}
-
-impl Tokens {
-    /// A word, a sign, or a string with its quotes. It is empty at the end.
-    fn take(&mut self) -> &'static str {
-        let is_sign =
-            |byte: u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'(' | b')' | b',' | b'!');
-        let text = self.rest.trim_ascii_start();
-        let length = match text.bytes().next() {
-            Some(b'"') => text[1..].find('"').map_or(text.len(), |end| end + 2),
-            Some(first) if is_sign(first) => 1,
-            _ => text
-                .bytes()
-                .position(|byte| is_sign(byte) || byte.is_ascii_whitespace())
-                .unwrap_or(text.len()),
-        };
-        self.rest = &text[length..];
-        &text[..length]
-    }
-
-    fn skip(&mut self, token: &str) -> bool {
-        let rest = self.rest.trim_ascii_start().strip_prefix(token);
-        self.rest = rest.unwrap_or(self.rest);
-        rest.is_some()
-    }
-
-    fn expect(&mut self, token: &str) -> Option<()> {
-        self.skip(token).then_some(())
-    }
-
-    fn string(&mut self) -> Option<&'static str> {
-        self.take().strip_prefix('"')?.strip_suffix('"')
-    }
-
-    /// `(a b c)`
-    fn words(&mut self) -> Option<impl Iterator<Item = &'static str> + Clone + use<>> {
-        self.expect("(")?;
-        let (words, rest) = self.rest.split_once(')')?;
-        self.rest = rest;
-        Some(words.split_ascii_whitespace())
-    }
-}
-
-fn text(text: &'static str) -> Value {
-    Value::Str(Text::from_static_str(text))
-}
-
-fn set(schema: &mut Map, keyword: &'static str, value: Value) {
-    schema.insert(Text::from_static_str(keyword), value);
-}
-
-fn of_type(name: &'static str, more: Option<(&'static str, Value)>) -> Value {
-    Value::map([("type", text(name))].into_iter().chain(more))
-}
-
-/// `(a b:x:y)`
-fn choices(tokens: &mut Tokens, is_usual: bool) -> Option<Value> {
-    let words = tokens.words()?;
-    let names = words
-        .clone()
-        .filter_map(|word| word.split(':').next())
-        .map(text);
-    let needs = words.filter_map(|word| word.split_once(':'));
-    let needs =
-        Value::map(needs.map(|(name, fields)| (name, Value::list(fields.split(':').map(text)))));
-    let own = [(NEEDS, needs), (USUAL, Value::Bool(is_usual))]
-        .into_iter()
-        .filter(|(_, value)| value.is_truthy());
-    Some(Value::map(
-        [("type", text("string")), ("enum", Value::list(names))]
-            .into_iter()
-            .chain(own),
-    ))
-}
-
-/// `None` from any method is a mistake in a table.
+/// A parser of definitions. Its methods return `None` for a mistake in a table.
 struct Reader<'a> {
     tables: &'a Tables,
     marks: Marks<'a>,
-    read: FxHashMap<&'static str, Value>,
+    /// The definitions parsed so far, which all their uses share.
+    parsed: FxHashMap<&'static str, Value>,
 }
 
 impl Reader<'_> {
-    fn named(&mut self, name: &'static str) -> Option<Value> {
-        if let Some(schema) = self.read.get(name) {
+    /// Parses the first definition of a name whose mark applies.
+    fn definition(&mut self, name: &'static str) -> Option<Value> {
+        if let Some(schema) = self.parsed.get(name) {
             return Some(schema.clone());
         }
-        let holds = |mark: &str| (self.marks)(mark) == Some(true);
-        let (_, rest) = self
-            .tables
-            .0
-            .get(name)?
-            .iter()
-            .find(|(mark, _)| mark.is_none_or(holds))?;
-        let schema = self.schema(&mut Tokens { rest })?;
-        self.read.insert(name, schema.clone());
+
+        let applies = |definition: &&Definition| match definition.mark {
+            Some(mark) => (self.marks)(mark) == Some(true),
+            None => true,
+        };
+        let candidates = self.tables.definitions.get(name)?;
+        let mut body = candidates.iter().find(applies)?.body;
+
+        let schema = self.schema(&mut body)?;
+        self.parsed.insert(name, schema.clone());
         Some(schema)
     }
 
+    /// Parses a type and the modifiers after it.
     fn schema(&mut self, tokens: &mut Tokens) -> Option<Value> {
-        let mut schema = match tokens.take() {
-            "text" => of_type("string", None),
-            "bool" => of_type("boolean", None),
-            format @ ("int32" | "int64") => of_type("integer", Some(("format", text(format)))),
-            "time" => of_type("string", Some(("format", text("date-time")))),
-            "bytes" => of_type("string", Some(("format", text("byte")))),
-            "intOrText" => Value::map([("x-kubernetes-int-or-string", Value::Bool(true))]),
-            "any" => Value::map([("x-kubernetes-preserve-unknown-fields", Value::Bool(true))]),
-            "regexp" => of_type("string", Some((REGEXP, Value::Bool(true)))),
-            word @ ("one" | "usual") => choices(tokens, word == "usual")?,
-            "[" => of_type("array", Some(("items", self.enclosed(tokens, "]")?))),
+        let mut schema = self.base_type(tokens)?;
+        while MODIFIERS.contains(&tokens.peek()) {
+            self.apply_modifier(schema.as_map_mut()?, tokens)?;
+        }
+        Some(schema)
+    }
+
+    fn base_type(&mut self, tokens: &mut Tokens) -> Option<Value> {
+        let schema = match tokens.take() {
+            "text" => Value::map([("type", text("string"))]),
+            "bool" => Value::map([("type", text("boolean"))]),
+            format @ ("int32" | "int64") => typed("integer", "format", text(format)),
+            "time" => typed("string", "format", text("date-time")),
+            "bytes" => typed("string", "format", text("byte")),
+            "regexp" => typed("string", REGEXP, Value::Bool(true)),
+            "intOrText" => Value::map([(INT_OR_STRING, Value::Bool(true))]),
+            "any" => Value::map([(PRESERVE_UNKNOWN_FIELDS, Value::Bool(true))]),
+            "one" => string_enum(tokens)?.into(),
+            "usual" => {
+                let mut schema = string_enum(tokens)?;
+                set(&mut schema, USUAL, Value::Bool(true));
+                schema.into()
+            }
+            "[" => {
+                let items = self.schema(tokens)?;
+                tokens.require("]")?;
+                typed("array", "items", items)
+            }
             "map" => {
-                tokens.expect("(")?;
-                of_type(
-                    "object",
-                    Some(("additionalProperties", self.enclosed(tokens, ")")?)),
-                )
+                tokens.require("(")?;
+                let values = self.schema(tokens)?;
+                tokens.require(")")?;
+                typed("object", "additionalProperties", values)
             }
             "{" => self.object(tokens)?,
-            name => self.named(name)?,
+            name => self.definition(name)?,
         };
-        loop {
-            let mut ahead = Tokens { rest: tokens.rest };
-            let word = ahead.take();
-            if !matches!(
-                word,
-                "(" | "by" | "unique" | "like" | "decodes" | "rule" | "default" | "says"
-            ) {
-                return Some(schema);
-            }
-            *tokens = ahead;
-            self.restrict(schema.as_map_mut()?, word, tokens)?;
-        }
-    }
-
-    fn enclosed(&mut self, tokens: &mut Tokens, closing: &str) -> Option<Value> {
-        let schema = self.schema(tokens)?;
-        tokens.expect(closing)?;
         Some(schema)
     }
 
-    fn restrict(&self, schema: &mut Map, word: &str, tokens: &mut Tokens) -> Option<()> {
-        match word {
-            "(" => self.bound(schema, tokens)?,
+    fn apply_modifier(&self, schema: &mut Map, tokens: &mut Tokens) -> Option<()> {
+        match tokens.take() {
+            "(" => self.apply_limits(schema, tokens)?,
             "by" => {
-                set(schema, "x-kubernetes-list-type", text("map"));
-                set(
-                    schema,
-                    "x-kubernetes-list-map-keys",
-                    Value::list(tokens.words()?.map(text)),
-                );
+                let keys = Value::list(tokens.words()?.map(text));
+                set(schema, LIST_TYPE, text("map"));
+                set(schema, LIST_MAP_KEYS, keys);
             }
-            "unique" => set(schema, "x-kubernetes-list-type", text("set")),
-            "like" | "decodes" => {
+            "unique" => set(schema, LIST_TYPE, text("set")),
+            modifier @ ("like" | "decodes") => {
                 set(schema, "pattern", text(tokens.string()?));
                 set(schema, PATTERN_NOUN, text(tokens.string()?));
-                if word == "decodes" {
+                if modifier == "decodes" {
                     set(schema, DECODES, Value::Bool(true));
                 }
             }
             "rule" => {
-                let rule = Value::map([
-                    ("rule", text(tokens.string()?)),
-                    ("message", text(tokens.string()?)),
-                ]);
-                set(schema, "x-kubernetes-validations", Value::list([rule]));
+                let rule = text(tokens.string()?);
+                let message = text(tokens.string()?);
+                let validation = Value::map([("rule", rule), ("message", message)]);
+                set(schema, VALIDATIONS, Value::list([validation]));
             }
-            "default" => set(
-                schema,
-                "default",
-                crate::yaml::parse_output(tokens.string()?).ok()?,
-            ),
-            _ => set(schema, "description", text(tokens.string()?)),
+            "default" => {
+                let default = yaml::parse_output(tokens.string()?).ok()?;
+                set(schema, "default", default);
+            }
+            "says" => set(schema, "description", text(tokens.string()?)),
+            _ => return None,
         }
         Some(())
     }
 
-    fn bound(&self, schema: &mut Map, tokens: &mut Tokens) -> Option<()> {
+    /// Parses a range after its opening parenthesis.
+    fn apply_limits(&self, schema: &mut Map, tokens: &mut Tokens) -> Option<()> {
         let range = tokens.take();
-        let (least, most) = match (range.split_once(".."), range.strip_prefix('+')) {
-            (Some(bounds), _) => bounds,
-            (_, Some(most)) if !(self.marks)("+")? => ("", most),
-            (_, most) => ("1", most.unwrap_or(range)),
+        let (min, max) = if let Some(limits) = range.split_once("..") {
+            limits
+        } else if let Some(max) = range.strip_prefix('+') {
+            let min = if (self.marks)("+")? { "1" } else { "" };
+            (min, max)
+        } else {
+            ("1", range)
         };
-        let keywords = match schema.get("type")?.as_str()? {
-            "string" => ["minLength", "maxLength"],
-            "array" => ["minItems", "maxItems"],
-            "object" => ["minProperties", "maxProperties"],
-            _ => ["minimum", "maximum"],
+
+        let (min_keyword, max_keyword) = match schema.get("type")?.as_str()? {
+            "string" => ("minLength", "maxLength"),
+            "array" => ("minItems", "maxItems"),
+            "object" => ("minProperties", "maxProperties"),
+            _ => ("minimum", "maximum"),
         };
-        for (keyword, bound) in keywords.into_iter().zip([least, most]) {
-            if !bound.is_empty() {
-                set(schema, keyword, Value::Int(bound.parse().ok()?));
-            }
+        if !min.is_empty() {
+            set(schema, min_keyword, Value::Int(min.parse().ok()?));
         }
-        tokens.expect(")")
+        if !max.is_empty() {
+            set(schema, max_keyword, Value::Int(max.parse().ok()?));
+        }
+        tokens.require(")")
     }
 
+    /// Parses an object after its opening brace.
     fn object(&mut self, tokens: &mut Tokens) -> Option<Value> {
         let mut schema = Map::new();
-        let (mut properties, mut required) = (Vec::new(), Vec::new());
-        if tokens.skip("*") {
-            set(
-                &mut schema,
-                "x-kubernetes-preserve-unknown-fields",
-                Value::Bool(true),
-            );
+        if tokens.accept("*") {
+            set(&mut schema, PRESERVE_UNKNOWN_FIELDS, Value::Bool(true));
         }
-        if tokens.skip("++") || (tokens.skip("+") && (self.marks)("+")?) {
+        if tokens.accept("++") || (tokens.accept("+") && (self.marks)("+")?) {
             set(&mut schema, "minProperties", Value::Int(1));
         }
-        while !tokens.skip("}") {
-            if tokens.skip("@") && !(self.marks)(tokens.take())? {
-                skip_field(tokens)?;
-            } else if tokens.skip("..") {
-                let other = self.named(tokens.take())?;
-                let inherited = other.get("properties")?.as_map()?.iter();
-                properties.extend(inherited.map(|(name, schema)| (name.clone(), schema.clone())));
-                required.extend_from_slice(
-                    other
-                        .get("required")
-                        .and_then(Value::as_list)
-                        .unwrap_or_default(),
-                );
-                if let Some(least) = other.get("minProperties") {
-                    set(&mut schema, "minProperties", least.clone());
+
+        let mut properties = Vec::new();
+        let mut required = Vec::new();
+        while !tokens.accept("}") {
+            let is_excluded = tokens.accept("@") && !(self.marks)(tokens.take())?;
+            if is_excluded {
+                tokens.skip_field()?;
+            } else if tokens.accept("..") {
+                let base = self.definition(tokens.take())?;
+                for (name, property) in base.get("properties")?.as_map()?.iter() {
+                    properties.push((name.clone(), property.clone()));
+                }
+                required.extend_from_slice(keywords::list(&base, "required"));
+                if let Some(min) = base.get("minProperties") {
+                    set(&mut schema, "minProperties", min.clone());
                 }
             } else {
                 let name = tokens.take();
-                if tokens.skip("!") {
+                if tokens.accept("!") {
                     required.push(text(name));
                 }
                 properties.push((Text::from_static_str(name), self.schema(tokens)?));
             }
-            tokens.skip(",");
+            tokens.accept(",");
         }
+
         set(&mut schema, "type", text("object"));
         set(&mut schema, "properties", Value::map(properties));
         if !required.is_empty() {
@@ -334,20 +282,40 @@ impl Reader<'_> {
     }
 }
 
-/// Passes over a field without reading its type, which may not exist in this version.
-fn skip_field(tokens: &mut Tokens) -> Option<()> {
-    let mut depth = 0;
-    loop {
-        let before = tokens.rest;
-        match tokens.take() {
-            "" => return None,
-            "," | "}" if depth == 0 => {
-                tokens.rest = before;
-                return Some(());
+/// Parses `(a b:x:y)`.
+fn string_enum(tokens: &mut Tokens) -> Option<Map> {
+    let mut values = Vec::new();
+    let mut needed_fields = Map::new();
+    for word in tokens.words()? {
+        match word.split_once(':') {
+            Some((value, fields)) => {
+                values.push(text(value));
+                let fields = Value::list(fields.split(':').map(text));
+                set(&mut needed_fields, value, fields);
             }
-            "{" => depth += 1,
-            "}" => depth -= 1,
-            _ => {}
+            None => values.push(text(word)),
         }
     }
+
+    let mut schema = Map::new();
+    set(&mut schema, "type", text("string"));
+    set(&mut schema, "enum", Value::list(values));
+    if !needed_fields.is_empty() {
+        set(&mut schema, NEEDS, needed_fields.into());
+    }
+    Some(schema)
+}
+
+/// Makes a schema with a type and one more keyword.
+fn typed(type_name: &'static str, keyword: &'static str, value: Value) -> Value {
+    Value::map([("type", text(type_name)), (keyword, value)])
+}
+
+/// Makes a string value without copying the text.
+fn text(text: &'static str) -> Value {
+    Value::Str(Text::from_static_str(text))
+}
+
+fn set(map: &mut Map, key: &'static str, value: Value) {
+    map.insert(Text::from_static_str(key), value);
 }

@@ -1,165 +1,139 @@
-//! The CEL rules under `x-kubernetes-validations`.
+//! Runs the CEL rules under `x-kubernetes-validations` on one value.
+//!
+//! A transition rule is one that reads `oldSelf`. It runs only on an update.
 
-use std::sync::Arc;
-
-use super::{Schema, Type, Violation, ViolationKind, formats};
-use crate::lang::cel::library::time;
-use crate::lang::cel::{self, Budget, Expr, Key, Stop, SyntaxError, Val};
+use super::cel_values::to_cel;
+use super::keywords;
+use super::model::Schema;
+use super::violation::{Violation, ViolationKind};
+use crate::lang::cel::{self, Budget, Expr, Stop, SyntaxError, Val};
 use crate::value::{Path, Step, Text, Value, placeholder};
 
-pub(super) const KEYWORD: &str = "x-kubernetes-validations";
+/// The most characters of a rule or of its message that are printed.
+const MAX_PRINTED_LENGTH: usize = 512;
 
+/// One parsed entry of `x-kubernetes-validations`.
 pub(super) struct Rule {
-    /// On one line, for messages.
+    /// The source of the rule on one line, for messages.
     text: String,
     expression: Result<Expr, SyntaxError>,
     message: Option<String>,
     message_expression: Option<Expr>,
+    /// The field that a violation is reported on, relative to the value.
     field_path: Path,
     is_transition: bool,
-    /// Whether it also runs when there is no old value.
-    optional_old: bool,
+    /// Whether `oldSelf` is an optional, so that the rule also runs without an old value.
+    optional_old_self: bool,
 }
 
-/// A rule with a placeholder in it is unknown, and is left out.
-pub(super) fn of(schema: &Schema) -> Vec<Rule> {
-    let rule = |written: &Value| {
-        let text = |key: &str| {
-            written
-                .get(key)
-                .and_then(Value::as_str)
-                .filter(|text| !text.trim().is_empty())
-        };
-        let source = text("rule").filter(|rule| !placeholder::occurs_in(rule))?;
-        let expression = cel::parse(source);
-        let is_old = |part: &Expr| part.as_name().is_some_and(|name| name == "oldSelf");
-        Some(Rule {
-            text: one_line(source),
-            is_transition: expression
-                .as_ref()
-                .is_ok_and(|expression| expression.any(&is_old)),
-            expression,
-            message: text("message").map(one_line),
-            message_expression: text("messageExpression").and_then(|text| cel::parse(text).ok()),
-            field_path: text("fieldPath").and_then(field_path).unwrap_or_default(),
-            optional_old: written.get("optionalOldSelf") == Some(&Value::Bool(true)),
-        })
-    };
-    schema
-        .keyword(KEYWORD)
-        .and_then(Value::as_list)
-        .unwrap_or_default()
-        .iter()
-        .filter_map(rule)
-        .collect()
-}
-
-fn one_line(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.chars().count() > 512 {
-        format!("{line:.512}...")
-    } else {
-        line
-    }
-}
-
-/// Parses `.a.b['c.d']`.
-pub(super) fn field_path(mut text: &str) -> Option<Path> {
-    let mut path = Path::default();
-    while !text.is_empty() {
-        let (key, rest) = match text.strip_prefix('.') {
-            Some(rest) => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
-            None => text.strip_prefix("['")?.split_once("']")?,
-        };
-        path.0.push(Step::Key(key.replace("\\'", "'").into()));
-        text = rest;
-    }
-    Some(path)
-}
-
-/// With `old`, which is null where there was no value, it runs the transition rules, and otherwise the others.
-pub(super) fn check(
+/// Runs the transition rules if `old` is given, and otherwise all the others. `old` is null if
+/// there was no value before the update.
+pub(super) fn run(
     rules: &[Rule],
     schema: &Schema,
     value: &Value,
     old: Option<&Value>,
     budget: &mut Budget,
 ) -> Vec<Violation> {
-    let applies = |rule: &&Rule| match old {
-        Some(old) => rule.is_transition && (rule.optional_old || !old.is_null()),
-        None => !rule.is_transition,
-    };
-    let mut rules = rules.iter().filter(applies).peekable();
-    if rules.peek().is_none() {
+    // Converting the value is the costly part, so it waits until a rule needs it.
+    if !rules.iter().any(|rule| rule.applies(old)) {
         return Vec::new();
     }
-    let (new_value, old_value) = (
-        typed(value, Some(schema)),
-        old.map(|old| typed(old, Some(schema))),
-    );
-    let violation = |rule: &Rule| {
-        let old_value = match old_value.clone().filter(|old| !matches!(old, Val::Null)) {
-            old if rule.optional_old => Val::optional(old),
-            old => old.unwrap_or(Val::Null),
-        };
-        rule.check(
-            &[
-                (Text::from_static_str("self"), new_value.clone()),
-                (Text::from_static_str("oldSelf"), old_value),
-            ],
-            budget,
-        )
+    let new_self = to_cel(value, Some(schema));
+    let old_self = match old {
+        None | Some(Value::Null) => None,
+        Some(old) => Some(to_cel(old, Some(schema))),
     };
-    rules.filter_map(violation).collect()
+
+    let mut violations = Vec::new();
+    for rule in rules.iter().filter(|rule| rule.applies(old)) {
+        let old_self = if rule.optional_old_self {
+            Val::optional(old_self.clone())
+        } else {
+            old_self.clone().unwrap_or(Val::Null)
+        };
+        let variables = [
+            (Text::from_static_str("self"), new_self.clone()),
+            (Text::from_static_str("oldSelf"), old_self),
+        ];
+        if let Some(violation) = rule.evaluate(&variables, budget) {
+            violations.push(violation);
+        }
+    }
+    violations
 }
 
 impl Rule {
-    fn check(&self, variables: &[(Text, Val)], budget: &mut Budget) -> Option<Violation> {
-        let outcome = match &self.expression {
-            Ok(expression) => cel::evaluate(expression, variables, budget),
-            Err(error) => Err(cel::Unsupported::Syntax(error.clone()).into()),
-        };
-        let text = &self.text;
-        let not_checked = |why: &str| {
-            (
-                ViolationKind::NotChecked,
-                format!("is not checked against `{text}`: {why}"),
-            )
-        };
-        let (kind, message) = match &outcome {
-            Ok(Val::Bool(true)) | Err(Stop::Unknown) => return None,
-            Ok(Val::Bool(false)) => {
-                let (path, message) = (self.field_path.clone(), self.message(variables, budget));
-                return Some(Violation {
-                    path,
-                    message,
-                    kind: ViolationKind::Rule,
-                });
-            }
-            Ok(_) => not_checked("it does not give a boolean"),
-            Err(Stop::Failed(why)) => (
-                ViolationKind::Rule,
-                format!("makes the rule `{text}` fail: {why}"),
-            ),
-            Err(Stop::Unsupported(why)) => not_checked(&why.to_string()),
-            Err(Stop::TooCostly) => not_checked("it takes too many steps"),
-        };
-        Some(Violation {
-            path: Path::default(),
-            message,
-            kind,
+    /// Parses an entry. Returns `None` if it has no rule, or a placeholder makes the rule unknown.
+    pub fn new(entry: &Value) -> Option<Rule> {
+        let field = |key: &str| keywords::text(entry, key).filter(|text| !text.trim().is_empty());
+        let source = field("rule")?;
+        if placeholder::occurs_in(source) {
+            return None;
+        }
+
+        let expression = cel::parse(source);
+        let is_old_self = |part: &Expr| part.as_name().is_some_and(|name| name == "oldSelf");
+        let is_transition = expression.as_ref().is_ok_and(|tree| tree.any(&is_old_self));
+        let field_path = field("fieldPath").and_then(parse_field_path);
+        Some(Rule {
+            text: on_one_line(source),
+            expression,
+            message: field("message").map(on_one_line),
+            message_expression: field("messageExpression").and_then(|text| cel::parse(text).ok()),
+            field_path: field_path.unwrap_or_default(),
+            is_transition,
+            optional_old_self: keywords::is_true(entry, "optionalOldSelf"),
         })
     }
 
-    fn message(&self, variables: &[(Text, Val)], budget: &mut Budget) -> String {
-        let computed = match self
-            .message_expression
-            .as_ref()
-            .map(|it| cel::evaluate(it, variables, budget))
-        {
-            Some(Ok(Val::Str(text))) if !text.trim().is_empty() => Some(one_line(&text)),
-            _ => None,
+    fn applies(&self, old: Option<&Value>) -> bool {
+        match old {
+            Some(old) => self.is_transition && (self.optional_old_self || !old.is_null()),
+            None => !self.is_transition,
+        }
+    }
+
+    fn evaluate(&self, variables: &[(Text, Val)], budget: &mut Budget) -> Option<Violation> {
+        let expression = match &self.expression {
+            Ok(expression) => expression,
+            Err(error) => return Some(self.not_checked(&error.message)),
         };
+
+        match cel::evaluate(expression, variables, budget) {
+            // A rule that depends on a placeholder may hold once that is filled in.
+            Ok(Val::Bool(true)) | Err(Stop::Unknown) => None,
+            Ok(Val::Bool(false)) => Some(Violation {
+                path: self.field_path.clone(),
+                message: self.violation_message(variables, budget),
+                kind: ViolationKind::Rule,
+            }),
+            Ok(_) => Some(self.not_checked("it does not give a boolean")),
+            Err(Stop::Failed(failure)) => {
+                let message = format!("makes the rule `{}` fail: {failure}", self.text);
+                Some(Violation::new(ViolationKind::Rule, message))
+            }
+            Err(stop @ (Stop::Unsupported(_) | Stop::TooCostly)) => {
+                Some(self.not_checked(&stop.to_string()))
+            }
+        }
+    }
+
+    fn not_checked(&self, reason: &str) -> Violation {
+        let message = format!("is not checked against `{}`: {reason}", self.text);
+        Violation::new(ViolationKind::NotChecked, message)
+    }
+
+    /// As in Kubernetes, `messageExpression` comes first, then `message`, and then the rule itself.
+    fn violation_message(&self, variables: &[(Text, Val)], budget: &mut Budget) -> String {
+        let mut computed = None;
+        if let Some(expression) = &self.message_expression
+            && let Ok(Val::Str(text)) = cel::evaluate(expression, variables, budget)
+            && !text.trim().is_empty()
+        {
+            computed = Some(on_one_line(&text));
+        }
+
         match computed.as_ref().or(self.message.as_ref()) {
             Some(message) => format!("breaks a rule: {}", message.trim_end_matches('.')),
             None => format!("breaks the rule `{}`", self.text),
@@ -167,57 +141,28 @@ impl Rule {
     }
 }
 
-/// The value as CEL sees it. The schema decides between `int` and `double`, and makes some strings into other types.
-pub(super) fn typed(value: &Value, schema: Option<&Schema>) -> Val {
-    match value {
-        Value::Null => Val::Null,
-        Value::Bool(flag) => Val::Bool(*flag),
-        Value::Int(number) if schema.is_some_and(|it| it.kind == Type::Number) => {
-            Val::Double(*number as f64)
-        }
-        Value::Int(number) => Val::Int(*number),
-        Value::Float(number) => match Value::number(*number) {
-            whole @ Value::Int(_) => typed(&whole, schema),
-            _ => Val::Double(*number),
-        },
-        Value::Str(text) if placeholder::occurs_in(text) => Val::Unknown,
-        Value::Str(text) => match schema
-            .and_then(|it| it.keyword("format"))
-            .and_then(Value::as_str)
-        {
-            Some("duration") => time::duration(text).map_or(Val::Unknown, Val::Duration),
-            Some("date") => time::date(text).map_or(Val::Unknown, |day| Val::Timestamp(day, 0)),
-            Some("date-time") => time::timestamp(text).unwrap_or(Val::Unknown),
-            Some("byte") => {
-                formats::decode_base64(text).map_or(Val::Unknown, |bytes| Val::Bytes(bytes.into()))
-            }
-            _ => Val::Str(text.clone()),
-        },
-        Value::List(items) => {
-            let items = items
-                .iter()
-                .map(|item| typed(item, schema.and_then(|it| it.items.as_deref())))
-                .collect();
-            if let Some("set" | "map") = schema.and_then(Schema::list_type) {
-                Val::Set(items)
-            } else {
-                Val::List(items)
-            }
-        }
-        Value::Map(map) if map.keys().any(|key| placeholder::occurs_in(key)) => Val::Unknown,
-        Value::Map(map) => {
-            // A declared field that is null counts as absent.
-            let is_absent = |key: &str, field: &Value| {
-                field.is_null() && schema.is_some_and(|it| it.property(key).is_some())
-            };
-            let fields = map.iter().filter(|(key, field)| !is_absent(key, field));
-            let entry = |(key, field): (&Text, _)| {
-                (
-                    Key::Str(key.clone()),
-                    typed(field, schema.and_then(|it| it.field(key))),
-                )
-            };
-            Val::Map(Arc::new(fields.map(entry).collect()))
-        }
+/// Collapses white space, and shortens a text that is too long for a message.
+fn on_one_line(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let line = words.join(" ");
+    if line.chars().count() > MAX_PRINTED_LENGTH {
+        format!("{line:.MAX_PRINTED_LENGTH$}...")
+    } else {
+        line
     }
+}
+
+/// Parses a `fieldPath`, such as `.a.b['c.d']`.
+pub(super) fn parse_field_path(text: &str) -> Option<Path> {
+    let mut path = Path::default();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (key, after_key) = match rest.strip_prefix('.') {
+            Some(field) => field.split_at(field.find(['.', '[']).unwrap_or(field.len())),
+            None => rest.strip_prefix("['")?.split_once("']")?,
+        };
+        path.0.push(Step::Key(key.replace("\\'", "'").into()));
+        rest = after_key;
+    }
+    Some(path)
 }

@@ -1,112 +1,119 @@
-//! Validation of values: the walk, the structure, and the order of the checks.
+//! Validates values against a schema, in two passes.
+//!
+//! The first pass checks types, fields and keywords. The second runs the CEL rules, and only if
+//! the first found nothing. A placeholder such as `${NAME}` is valid wherever it is.
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::constraints::{self, Constraints};
-use super::defaults::is_resource_field;
-use super::identity::{self, Identity};
+use super::constraint_messages::{missing_field, not_in_enum, wrong_type};
+use super::constraints::Constraints;
+use super::identity::{self, ItemIdentity};
+use super::model::{Schema, is_resource_field};
 use super::rules::{self, Rule};
-use super::{Schema, Type};
+use super::value_type::Type;
+use super::violation::{Violation, ViolationKind};
 use crate::lang::cel::Budget;
-use crate::value::{Map, Path, Step, Text, Value, placeholder};
+use crate::value::{Map, Step, Text, Value, placeholder};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Violation {
-    /// Within the value. It ends in the key of an unknown field, and at the parent of a missing one.
-    pub path: Path,
-    /// A predicate, to be read after the name of [`Violation::subject`].
-    pub message: String,
-    pub kind: ViolationKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ViolationKind {
-    Type,
-    Enum,
-    Constraint,
-    /// A string or a list passes its limit.
-    TooLong,
-    Required,
-    UnknownField,
-    /// A CEL rule is false, or fails.
-    Rule,
-    /// A CEL rule cannot be evaluated here, so the value may well be fine.
-    NotChecked,
-}
-
-impl Violation {
-    /// The whole message, for a value that is called `what`.
-    pub fn sentence(&self, what: &str) -> String {
-        match self.subject() {
-            subject if subject.is_empty() => format!("{what} {}", self.message),
-            subject => format!("`{subject}` in {what} {}", self.message),
-        }
-    }
-
-    /// The path of what the message speaks of: for an unknown field, the object that has it.
-    pub fn subject(&self) -> Path {
-        self.path.prefix(
-            self.path
-                .len()
-                .saturating_sub(usize::from(self.kind == ViolationKind::UnknownField)),
-        )
-    }
-}
-
-/// Checks values against one schema. Each part of it is compiled when a value first reaches it.
+/// Validates values against one schema. Each part is compiled when a value first reaches it.
 pub struct Validator {
     schema: Arc<Schema>,
-    prepared: OnceLock<Box<Prepared>>,
+    compiled: OnceLock<Box<Compiled>>,
 }
 
-struct Prepared {
-    kind: Type,
+/// One level of a schema, in the form that validation needs.
+struct Compiled {
     is_int_or_string: bool,
     constraints: Option<Constraints>,
-    /// Empty where a placeholder makes them unknown.
-    choices: Vec<Value>,
+    /// The values of `enum`. It is empty if a placeholder makes them unknown.
+    enum_values: Vec<Value>,
     rules: Vec<Rule>,
-    /// In the order of the schema's properties, each with whether it is required.
-    properties: Vec<(Validator, bool)>,
-    /// Whether a placeholder is in the name of a property, so that any field may be that one.
-    has_hidden_name: bool,
+    /// The declared fields, in the order of the schema's properties.
+    properties: Vec<Property>,
+    /// Whether the name of a property has a placeholder, so that any field may be that property.
+    has_unknown_property_name: bool,
     items: Option<Validator>,
     additional: Option<Validator>,
-    /// The fields that tell items apart, or none in a set. Absent where items may repeat.
-    identity: Option<Vec<Text>>,
-    /// The first value that has passed its CEL rules, which most Clusters of a fleet have too.
-    first_valid: OnceLock<Value>,
+    /// The fields that tell the items of a list apart. It is `None` if items may repeat.
+    list_keys: Option<Vec<Text>>,
+    /// The first value that passed the CEL rules. Most Clusters of a fleet have the same one.
+    first_valid_value: OnceLock<Value>,
 }
 
+struct Property {
+    validator: Validator,
+    is_required: bool,
+}
+
+/// What happens to the fields that a schema does not declare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum UnknownFields {
+    /// The schema of the value decides.
+    AsSchemaSays,
+    /// They are kept, because of the list or the resource around the value.
+    Kept,
+}
+
+/// What a pass over a value has found.
 #[derive(Default)]
 struct Report {
     violations: Vec<Violation>,
-    met_rules: bool,
+    /// Whether the value reached a schema that has CEL rules.
+    has_reached_rules: bool,
 }
 
 impl Report {
     fn add(&mut self, kind: ViolationKind, message: String) {
-        self.violations.push(Violation {
-            path: Path::default(),
-            message,
-            kind,
-        });
+        self.violations.push(Violation::new(kind, message));
     }
 
-    /// Paths are made on the way back from a violation, so a valid value costs none.
-    fn within(&mut self, step: impl Fn() -> Step, action: impl FnOnce(&mut Report)) {
-        let before = self.violations.len();
-        action(self);
-        for violation in &mut self.violations[before..] {
+    /// Runs `check` on a part of a value, and puts `step` before the paths of what it finds.
+    /// Paths are built on the way back from a violation, so a valid value needs none.
+    fn within(&mut self, step: impl Fn() -> Step, check: impl FnOnce(&mut Report)) {
+        let earlier_count = self.violations.len();
+        check(self);
+        for violation in &mut self.violations[earlier_count..] {
             violation.path.0.insert(0, step());
         }
     }
 }
 
-impl std::fmt::Debug for Validator {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Compiled {
+    fn new(schema: &Schema) -> Compiled {
+        let mut properties = Vec::with_capacity(schema.properties.len());
+        for (name, property) in &schema.properties {
+            properties.push(Property {
+                validator: Validator::new(property.clone()),
+                is_required: schema.requires(name),
+            });
+        }
+
+        let enum_values = if schema.choices().iter().any(placeholder::occurs_within) {
+            Vec::new()
+        } else {
+            schema.choices().to_vec()
+        };
+
+        Compiled {
+            is_int_or_string: schema.is_int_or_string(),
+            constraints: Constraints::of(schema),
+            enum_values,
+            rules: schema.validations().iter().filter_map(Rule::new).collect(),
+            properties,
+            has_unknown_property_name: schema.property_names().any(placeholder::occurs_in),
+            items: schema.items.clone().map(Validator::new),
+            additional: schema.additional.clone().map(Validator::new),
+            list_keys: identity::list_keys(schema),
+            first_valid_value: OnceLock::new(),
+        }
+    }
+}
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_tuple("Validator")
             .field(&self.schema)
@@ -118,7 +125,7 @@ impl Validator {
     pub fn new(schema: Arc<Schema>) -> Validator {
         Validator {
             schema,
-            prepared: OnceLock::new(),
+            compiled: OnceLock::new(),
         }
     }
 
@@ -126,243 +133,249 @@ impl Validator {
         &self.schema
     }
 
-    /// Everything but transition rules. CEL rules run only when all else holds.
+    /// Validates a value against everything but transition rules.
     pub fn validate(&self, value: &Value) -> Vec<Violation> {
-        let first_valid = self.schema.has_rules.then(|| &self.prepared().first_valid);
-        if first_valid.is_some_and(|first| first.get() == Some(value)) {
+        if !self.schema.has_rules() {
+            return self.validate_keywords(value);
+        }
+
+        let first_valid = &self.compiled().first_valid_value;
+        if first_valid.get() == Some(value) {
             return Vec::new();
         }
-        let violations = self.validate_within(value, &mut Budget::default());
-        if let Some(first) =
-            first_valid.filter(|first| first.get().is_none() && violations.is_empty())
+        let violations = self.validate_with_budget(value, &mut Budget::default());
+        if violations.is_empty()
+            && first_valid.get().is_none()
             && !placeholder::occurs_within(value)
         {
-            first.get_or_init(|| value.clone());
+            first_valid.get_or_init(|| value.clone());
         }
         violations
     }
 
-    /// Why a value is sure to be refused, as it is written and before defaulting.
+    /// Fills in the defaults of a value as it is written, and returns the violations for which it
+    /// is sure to be rejected.
     pub fn refusals(&self, written: &Value, budget: &mut Budget) -> Vec<Violation> {
         let mut value = written.clone();
         self.schema.apply_defaults(&mut value);
-        let mut violations = self.validate_within(&value, budget);
+        let mut violations = self.validate_with_budget(&value, budget);
         violations.retain(|violation| violation.kind != ViolationKind::NotChecked);
         violations
     }
 
-    fn validate_within(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
-        let mut report = Report::default();
-        self.check(value, false, &mut report);
-        if report.met_rules && report.violations.is_empty() {
-            self.run_rules(value, None, budget, &mut report);
-        }
-        report.violations
-    }
-
-    /// Only the transition rules, which compare a value with the one that it replaces.
+    /// Runs only the transition rules, which compare a value with the one that it replaces.
     pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
         let mut report = Report::default();
         self.run_rules(new, Some(old), &mut Budget::default(), &mut report);
         report.violations
     }
 
-    /// Everything but CEL rules.
+    /// Validates a value against everything but CEL rules.
     pub(super) fn validate_keywords(&self, value: &Value) -> Vec<Violation> {
         let mut report = Report::default();
-        self.check(value, false, &mut report);
+        self.check(value, UnknownFields::AsSchemaSays, &mut report);
         report.violations
     }
 
-    fn prepared(&self) -> &Prepared {
-        self.prepared.get_or_init(|| {
-            let schema = &*self.schema;
-            let child = |schema: &Arc<Schema>| Validator::new(schema.clone());
-            let choices = schema.choices();
-            let keys = schema
-                .keyword("x-kubernetes-list-map-keys")
-                .and_then(Value::as_list)
-                .unwrap_or_default();
-            Box::new(Prepared {
-                first_valid: OnceLock::new(),
-                kind: schema.kind,
-                is_int_or_string: schema.is_int_or_string(),
-                constraints: Constraints::of(schema),
-                choices: if choices.iter().any(placeholder::occurs_within) {
-                    Vec::new()
-                } else {
-                    choices.to_vec()
-                },
-                rules: rules::of(schema),
-                properties: schema
-                    .properties
-                    .iter()
-                    .map(|(name, field)| (child(field), schema.requires(name)))
-                    .collect(),
-                has_hidden_name: schema.property_names().any(placeholder::occurs_in),
-                items: schema.items.as_ref().map(child),
-                additional: schema.additional.as_ref().map(child),
-                identity: match schema.list_type() {
-                    Some("set") => Some(Vec::new()),
-                    Some("map") => Some(
-                        keys.iter()
-                            .filter_map(Value::as_str)
-                            .map(Text::from)
-                            .collect(),
-                    ),
-                    _ => None,
-                },
-            })
-        })
+    fn validate_with_budget(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
+        let mut report = Report::default();
+        self.check(value, UnknownFields::AsSchemaSays, &mut report);
+        if report.has_reached_rules && report.violations.is_empty() {
+            self.run_rules(value, None, budget, &mut report);
+        }
+        report.violations
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled
+            .get_or_init(|| Box::new(Compiled::new(&self.schema)))
+    }
+
+    fn declared(&self, name: &str) -> Option<&Property> {
+        let index = self.schema.property_index(name)?;
+        self.compiled().properties.get(index)
     }
 
     pub(super) fn property(&self, name: &str) -> Option<&Validator> {
-        self.schema
-            .position(name)
-            .map(|position| &self.prepared().properties[position].0)
+        Some(&self.declared(name)?.validator)
     }
 
     pub(super) fn items(&self) -> Option<&Validator> {
-        self.prepared().items.as_ref()
+        self.compiled().items.as_ref()
     }
 
     pub(super) fn additional(&self) -> Option<&Validator> {
-        self.prepared().additional.as_ref()
+        self.compiled().additional.as_ref()
     }
 
-    /// `open` says that a list around the value keeps the unknown fields of its items.
-    fn check(&self, value: &Value, open: bool, report: &mut Report) {
-        let (schema, prepared) = (&*self.schema, self.prepared());
-        report.met_rules |= !prepared.rules.is_empty();
-        let is_plainly_fine = prepared.kind != Type::Unknown
-            && prepared.kind.admits(value)
-            && prepared.choices.is_empty()
-            && prepared
-                .constraints
-                .as_ref()
-                .is_none_or(|constraints| constraints.admit(value));
-        if !is_plainly_fine {
-            if value.as_str().is_some_and(placeholder::occurs_in)
-                || (value.is_null() && schema.is_nullable())
-            {
+    /// The validator for the value under a key, whether it is declared or an entry of a map.
+    pub(super) fn field(&self, key: &str) -> Option<&Validator> {
+        self.property(key).or(self.additional())
+    }
+}
+
+/// The first pass, over types, fields and keywords.
+impl Validator {
+    fn check(&self, value: &Value, mut unknown_fields: UnknownFields, report: &mut Report) {
+        let compiled = self.compiled();
+        report.has_reached_rules |= !compiled.rules.is_empty();
+
+        // Nearly all values are valid, and for those the search for placeholders is skipped.
+        let violated_constraints = || {
+            let constraints = compiled.constraints.as_ref()?;
+            (!constraints.accept(value)).then_some(constraints)
+        };
+        let is_plainly_valid = self.is_of_declared_type(value)
+            && compiled.enum_values.is_empty()
+            && violated_constraints().is_none();
+        if !is_plainly_valid {
+            if is_placeholder(value) || (value.is_null() && self.schema.is_nullable()) {
                 return;
             }
-            if let Some(message) = type_mismatch(prepared, value) {
-                return report.add(ViolationKind::Type, message);
+            if let Some(violation) = self.type_or_enum_violation(value) {
+                report.violations.push(violation);
+                return;
             }
-            if !(prepared.choices.is_empty()
-                || prepared.choices.contains(value)
-                || placeholder::occurs_within(value))
-            {
-                return report.add(
-                    ViolationKind::Enum,
-                    constraints::not_among(&prepared.choices, value),
-                );
-            }
-            if let Some(constraints) = prepared
-                .constraints
-                .as_ref()
-                .filter(|constraints| !constraints.admit(value))
-            {
-                constraints
-                    .faults(value)
-                    .into_iter()
-                    .for_each(|(kind, message)| report.add(kind, message));
+            if let Some(constraints) = violated_constraints() {
+                report.violations.extend(constraints.violations(value));
             }
         }
+
+        if self.schema.open {
+            unknown_fields = UnknownFields::Kept;
+        }
         match value {
-            Value::List(items) => self.check_items(items, open || schema.open, report),
-            Value::Map(map) => self.check_fields(map, open || schema.open, report),
+            Value::List(items) => self.check_items(items, unknown_fields, report),
+            Value::Map(map) => self.check_fields(map, unknown_fields, report),
             _ => {}
         }
     }
 
-    fn check_items(&self, items: &[Value], open: bool, report: &mut Report) {
-        let prepared = self.prepared();
-        let keys = prepared
-            .identity
-            .as_deref()
-            .filter(|keys| !identity::are_plainly_distinct(items, keys));
+    fn is_of_declared_type(&self, value: &Value) -> bool {
+        self.schema.kind != Type::Unknown && self.schema.kind.admits(value)
+    }
+
+    /// Returns the type that the value should have, as a noun, if it has another one.
+    fn missed_type(&self, value: &Value) -> Option<&'static str> {
+        if self.is_of_declared_type(value) {
+            return None;
+        }
+        if self.compiled().is_int_or_string {
+            let is_either = Type::Integer.admits(value) || Type::String.admits(value);
+            return (!is_either).then_some("an integer or a string");
+        }
+        match self.schema.kind {
+            Type::Unknown => None,
+            kind => Some(kind.noun()),
+        }
+    }
+
+    fn type_or_enum_violation(&self, value: &Value) -> Option<Violation> {
+        if let Some(expected) = self.missed_type(value) {
+            let message = wrong_type(expected, value);
+            return Some(Violation::new(ViolationKind::Type, message));
+        }
+
+        let allowed = &self.compiled().enum_values;
+        if allowed.is_empty() || allowed.contains(value) || placeholder::occurs_within(value) {
+            return None;
+        }
+        let message = not_in_enum(allowed, value);
+        Some(Violation::new(ViolationKind::Enum, message))
+    }
+
+    fn check_items(&self, items: &[Value], unknown_fields: UnknownFields, report: &mut Report) {
+        let compiled = self.compiled();
+        let keys_to_compare = match &compiled.list_keys {
+            Some(keys) if !identity::are_plainly_distinct(items, keys) => Some(keys),
+            _ => None,
+        };
+
         let mut seen = FxHashSet::default();
         for (index, item) in items.iter().enumerate() {
-            report.within(
-                || Step::Index(index),
-                |report| {
-                    if let Some(validator) = &prepared.items {
-                        validator.check(item, open, report);
-                    }
-                    if let Some(identity) = keys.map(|keys| Identity { item, keys })
-                        && !seen.insert(identity)
-                        && !placeholder::occurs_within(&identity.to_value())
-                    {
-                        report.add(
-                            ViolationKind::Constraint,
-                            format!("repeats {}", identity.to_value().brief()),
-                        );
-                    }
-                },
-            );
+            let check_item = |report: &mut Report| {
+                if let Some(validator) = &compiled.items {
+                    validator.check(item, unknown_fields, report);
+                }
+                let Some(keys) = keys_to_compare else {
+                    return;
+                };
+                let identity = ItemIdentity { item, keys };
+                if !seen.insert(identity) && !placeholder::occurs_within(&identity.to_value()) {
+                    let message = format!("repeats {}", identity.to_value().brief());
+                    report.add(ViolationKind::Constraint, message);
+                }
+            };
+            report.within(|| Step::Index(index), check_item);
         }
     }
 
-    fn check_fields(&self, map: &Map, open: bool, report: &mut Report) {
-        let (schema, prepared) = (&*self.schema, self.prepared());
-        let is_kept = |key: &str| {
-            open || (is_resource_field(key) && schema.is_embedded_resource())
-                || placeholder::occurs_in(key)
-                || prepared.has_hidden_name
-        };
-        let (start, mut required) = (report.violations.len(), 0);
+    fn check_fields(&self, map: &Map, unknown_fields: UnknownFields, report: &mut Report) {
+        let compiled = self.compiled();
+        let earlier_count = report.violations.len();
+        let mut required_count = 0;
+
         for (key, value) in map.iter() {
-            let property = schema
-                .position(key)
-                .map(|position| &prepared.properties[position]);
-            required += usize::from(property.is_some_and(|(_, is_required)| *is_required));
-            let is_metadata = key == "metadata" && schema.is_embedded_resource();
-            match property
-                .map(|(validator, _)| validator)
-                .or(prepared.additional.as_ref())
-            {
-                Some(field) => report.within(
-                    || Step::Key(key.clone()),
-                    |report| field.check(value, is_metadata, report),
-                ),
-                None if is_kept(key) => {}
-                None => report.within(
-                    || Step::Key(key.clone()),
-                    |report| {
-                        report.add(ViolationKind::UnknownField, format!("has no field `{key}`"));
-                    },
-                ),
+            let validator = match self.declared(key) {
+                Some(property) => {
+                    required_count += usize::from(property.is_required);
+                    Some(&property.validator)
+                }
+                None => compiled.additional.as_ref(),
+            };
+            let check_field = |report: &mut Report| match validator {
+                // A resource's schema may declare a part of `metadata`, and the rest is kept.
+                Some(validator) if key == "metadata" && self.schema.is_embedded_resource() => {
+                    validator.check(value, UnknownFields::Kept, report);
+                }
+                Some(validator) => validator.check(value, UnknownFields::AsSchemaSays, report),
+                None if unknown_fields == UnknownFields::Kept || self.may_be_known(key) => {}
+                None => report.add(ViolationKind::UnknownField, format!("has no field `{key}`")),
+            };
+            report.within(|| Step::Key(key.clone()), check_field);
+        }
+
+        // Missing fields are reported before the problems inside the fields that are present.
+        if required_count < self.schema.required.len() {
+            let missing = self.missing_fields(map);
+            let position = earlier_count..earlier_count;
+            report.violations.splice(position, missing);
+        }
+    }
+
+    /// Whether a key that the schema does not declare may be a valid field all the same.
+    fn may_be_known(&self, key: &str) -> bool {
+        (is_resource_field(key) && self.schema.is_embedded_resource())
+            || placeholder::occurs_in(key)
+            || self.compiled().has_unknown_property_name
+    }
+
+    fn missing_fields(&self, map: &Map) -> Vec<Violation> {
+        let placeholder_keys: Vec<&Text> = map
+            .keys()
+            .filter(|key| placeholder::occurs_in(key))
+            .collect();
+
+        let mut violations = Vec::new();
+        for name in &self.schema.required {
+            let may_be_present = map.contains(name)
+                || placeholder::occurs_in(name)
+                || placeholder_keys
+                    .iter()
+                    .any(|key| placeholder::may_equal(key, name));
+            if !may_be_present {
+                violations.push(Violation::new(ViolationKind::Required, missing_field(name)));
             }
         }
-        if required < schema.required.len() {
-            let hidden: Vec<_> = map
-                .keys()
-                .filter(|key| placeholder::occurs_in(key))
-                .collect();
-            let may_be_there = |name: &Text| {
-                map.contains(name)
-                    || placeholder::occurs_in(name)
-                    || hidden.iter().any(|key| placeholder::may_equal(key, name))
-            };
-            let lacking = schema
-                .required
-                .iter()
-                .filter(|name| !may_be_there(name))
-                .map(|name| constraints::lacks(name));
-            let violation = |message| Violation {
-                path: Path::default(),
-                message,
-                kind: ViolationKind::Required,
-            };
-            report
-                .violations
-                .splice(start..start, lacking.map(violation));
-        }
+        violations
     }
+}
 
-    /// With `old`, only the transition rules, and only where the two values correspond.
+/// The second pass, over CEL rules.
+///
+/// With `old` it runs only the transition rules, and without it only the others. `old` is null
+/// where nothing in the old value corresponds to the new one.
+impl Validator {
     fn run_rules(
         &self,
         value: &Value,
@@ -370,73 +383,78 @@ impl Validator {
         budget: &mut Budget,
         report: &mut Report,
     ) {
-        if !self.schema.has_rules
-            || value.is_null()
-            || value.as_str().is_some_and(placeholder::occurs_in)
-        {
+        if !self.schema.has_rules() || value.is_null() || is_placeholder(value) {
             return;
         }
-        let prepared = self.prepared();
-        report.violations.extend(rules::check(
-            &prepared.rules,
-            &self.schema,
-            value,
-            old,
-            budget,
-        ));
-        if old.is_some_and(|old| old.as_str().is_some()) {
+        let own_rules = &self.compiled().rules;
+        let violations = rules::run(own_rules, &self.schema, value, old, budget);
+        report.violations.extend(violations);
+
+        // A string in the place of an old list or object is a placeholder, whose parts are unknown.
+        if matches!(old, Some(Value::Str(_))) {
             return;
         }
-        for (key, field) in value.as_map().into_iter().flat_map(Map::iter) {
-            if let Some(validator) = self.property(key).or(prepared.additional.as_ref()) {
-                let old = old.map(|old| old.get(key).unwrap_or(&Value::Null));
-                report.within(
-                    || Step::Key(key.clone()),
-                    |report| validator.run_rules(field, old, budget, report),
-                );
-            }
+        match value {
+            Value::Map(map) => self.run_rules_on_fields(map, old, budget, report),
+            Value::List(items) => self.run_rules_on_items(items, old, budget, report),
+            _ => {}
         }
-        let (Some(items), Some(validator)) = (value.as_list(), &prepared.items) else {
+    }
+
+    fn run_rules_on_fields(
+        &self,
+        map: &Map,
+        old: Option<&Value>,
+        budget: &mut Budget,
+        report: &mut Report,
+    ) {
+        for (key, field) in map.iter() {
+            let Some(validator) = self.field(key) else {
+                continue;
+            };
+            let old_field = old.map(|old| old.get(key).unwrap_or(&Value::Null));
+            report.within(
+                || Step::Key(key.clone()),
+                |report| validator.run_rules(field, old_field, budget, report),
+            );
+        }
+    }
+
+    fn run_rules_on_items(
+        &self,
+        items: &[Value],
+        old: Option<&Value>,
+        budget: &mut Budget,
+        report: &mut Report,
+    ) {
+        let Some(validator) = self.items() else {
             return;
         };
-        // Only the items of a list of type `map` can be told to be the same ones.
-        let keys = prepared.identity.as_deref().unwrap_or_default();
+        // Old and new items can be paired only by their keys, in a list of the type `map`.
+        let keys = self.compiled().list_keys.as_deref().unwrap_or_default();
         if old.is_some() && keys.is_empty() {
             return;
         }
-        let earlier = old.and_then(Value::as_list).unwrap_or_default();
-        let earlier: FxHashMap<_, _> = earlier
-            .iter()
-            .map(|item| (Identity { item, keys }, item))
-            .collect();
+
+        let mut old_items = FxHashMap::default();
+        for item in old.and_then(Value::as_list).unwrap_or_default() {
+            old_items.insert(ItemIdentity { item, keys }, item);
+        }
+
         for (index, item) in items.iter().enumerate() {
-            let old = old.map(|_| {
-                earlier
-                    .get(&Identity { item, keys })
-                    .copied()
-                    .unwrap_or(&Value::Null)
-            });
+            let mut old_item = None;
+            if old.is_some() {
+                let paired = old_items.get(&ItemIdentity { item, keys }).copied();
+                old_item = Some(paired.unwrap_or(&Value::Null));
+            }
             report.within(
                 || Step::Index(index),
-                |report| validator.run_rules(item, old, budget, report),
+                |report| validator.run_rules(item, old_item, budget, report),
             );
         }
     }
 }
 
-fn type_mismatch(schema: &Prepared, value: &Value) -> Option<String> {
-    let wanted = match schema.kind {
-        kind if kind != Type::Unknown && kind.admits(value) => return None,
-        _ if schema.is_int_or_string => Some("an integer or a string")
-            .filter(|_| !Type::Integer.admits(value) && !Type::String.admits(value))?,
-        Type::Unknown => return None,
-        kind => kind.noun(),
-    };
-    let found = match value {
-        Value::Str(_) => format!("the string {}", value.brief()),
-        Value::Bool(_) => format!("the boolean {value}"),
-        Value::Int(_) | Value::Float(_) => format!("the number {value}"),
-        _ => value.type_name().to_owned(),
-    };
-    Some(format!("must be {wanted}, but is {found}"))
+fn is_placeholder(value: &Value) -> bool {
+    value.as_str().is_some_and(placeholder::occurs_in)
 }

@@ -158,9 +158,13 @@ impl Bindings {
         let Kind::Macro(call) = &list.kind else {
             return Vec::new();
         };
-        let (MacroKind::Filter, [variable], [test]) =
-            (call.kind, &call.variables[..], &call.body[..])
-        else {
+        if call.kind != MacroKind::Filter {
+            return Vec::new();
+        }
+        let [variable] = &call.variables[..] else {
+            return Vec::new();
+        };
+        let [test] = &call.body[..] else {
             return Vec::new();
         };
 

@@ -2,7 +2,6 @@
 
 use thiserror::Error;
 
-use super::syntax_error::SyntaxError;
 use super::value::{Key, Val};
 
 /// The result of one step of an evaluation.
@@ -54,8 +53,6 @@ pub enum Failure {
 /// Something that Kubernetes may be able to evaluate, and this evaluator cannot.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum Unsupported {
-    #[error(transparent)]
-    Syntax(SyntaxError),
     #[error("`{name}` is not known")]
     UnknownName { name: String },
     #[error("`{name}` is not supported")]

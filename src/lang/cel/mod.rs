@@ -31,7 +31,7 @@ mod value;
 pub use ast::{Expr, Kind, Operator};
 pub use bindings::{Bindings, CelRead};
 pub use budget::Budget;
-pub use eval::{Stop, Unsupported};
+pub use eval::Stop;
 pub use evaluator::evaluate;
 pub use names::{CONDITION_FIELDS, is_reserved, unescape};
 pub use parser::parse;

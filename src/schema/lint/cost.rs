@@ -1,166 +1,159 @@
-//! Kubernetes refuses a rule that may cost too much, on all the values that it may run on.
+//! Kubernetes' limits on the cost of CEL rules, and advice on how to stay within them.
+//!
+//! The cost of a rule is that of one run, times the number of values that it may run on.
 
-use std::sync::Arc;
+use thiserror::Error;
 
-use super::Position;
-use crate::lang::cel::types::{self, Checked, Dialect, Environment};
+use super::linter::Linter;
+use super::position::Position;
+use super::rule_scope::RuleScope;
 use crate::lang::cel::{Bindings, Expr};
-use crate::schema::cel_types::{REQUEST_BYTES, Typing, least_bytes};
-use crate::schema::{Schema, Type};
-use crate::text::{Span, wording};
+use crate::schema::cel_types::{MAX_REQUEST_BYTES, min_json_bytes};
+use crate::schema::model::Schema;
+use crate::schema::value_type::Type;
+use crate::text::wording;
 use crate::value::{Path, Step};
-use crate::yaml::Node;
 
+/// The most that one expression may cost.
 pub const RULE_BUDGET: u64 = 10_000_000;
-/// For all rules of one variable, or of one version of a CRD.
+/// The most that all the expressions of one variable, or of one version of a CRD, may cost.
 const TOTAL_BUDGET: u64 = 100_000_000;
 
-impl Position {
-    /// Within a list or a map that has this bound.
-    pub(super) fn times(self, bound: Option<&Node>) -> Position {
-        let (count, unbounded) = self.repeats;
-        let most = bound.map(|node| node.scalar().and_then(|it| it.as_f64()).unwrap_or(0.0) as u64);
-        Position {
-            repeats: (
-                count.saturating_mul(most.unwrap_or(1)),
-                unbounded + u32::from(most.is_none()),
-            ),
-            ..self
-        }
-    }
+/// The size limits that the advice tries, the most generous first.
+const SUGGESTED_LIMITS: [u64; 6] = [10_000, 1_000, 256, 100, 64, 16];
+/// A cost above this can only come from a value whose size is not known at all.
+const UNLIMITED_COST: u64 = u64::MAX / 1000;
+
+/// An expression exceeds its budget. The message follows a name for the expression.
+#[derive(Debug, Error)]
+#[error("may cost {} times as much as Kubernetes allows; {advice}", excess(*.cost))]
+pub(super) struct CostError {
+    cost: u64,
+    advice: Advice,
 }
 
-/// A rule or a message expression, with what decides the types of `self` and `oldSelf`.
-#[derive(Clone, Copy)]
-pub struct Placed<'a> {
-    pub expression: &'a Expr,
-    pub schema: &'a Arc<Schema>,
-    pub is_old_optional: bool,
+/// How to bring an expression within its budget.
+#[derive(Debug, Error)]
+enum Advice {
+    #[error("it fits with {limit} for {}", wording::join(.missing.clone()))]
+    AddLimits { limit: u64, missing: Vec<String> },
+    #[error("it assumes any length for what functions such as `string()` and `orValue()` give")]
+    AvoidUnsizedResults,
+    #[error("lower the bounds of what it reads, or simplify it")]
+    Simplify,
 }
 
-impl Placed<'_> {
-    pub fn checked(self, assumed_bound: Option<u64>) -> Checked {
-        let own = Typing {
-            dialect: Dialect::Schema,
-            assumed_bound,
-        }
-        .of(self.schema);
-        let variable = |name: &str| match name {
-            "oldSelf" if self.is_old_optional => Some(types::Type::optional(own.clone())),
-            "self" | "oldSelf" => Some(own.clone()),
-            _ => None,
-        };
-        types::check(
-            self.expression,
-            &Environment {
-                dialect: Dialect::Schema,
-                variable: &variable,
-            },
-        )
-    }
-}
-
-/// For all the values that an expression may run on. `cost` is that of one run.
-pub(super) fn estimate(cost: u64, schema: &Schema, position: Position) -> u64 {
-    // A placeholder may hide any type or bound.
-    if schema.has_hidden_part {
-        return 0;
-    }
-    let (count, unbounded) = position.repeats;
-    cost.saturating_mul(if unbounded == 0 {
-        count
-    } else {
-        REQUEST_BYTES / (least_bytes(schema) + 1)
-    })
-}
-
-/// It stands on the costliest expression.
-pub(super) fn total_fault(costs: &[(u64, Span)]) -> Option<(Span, String)> {
-    let total: u64 = costs.iter().map(|(cost, _)| cost).sum();
-    let (_, span) = costs
-        .iter()
-        .rev()
-        .max_by_key(|(cost, _)| cost)
-        .filter(|_| total > TOTAL_BUDGET)?;
-    let factor = total as f64 / TOTAL_BUDGET as f64;
-    let advice = "this one costs most, so lower the bounds of what it reads";
-    Some((
-        *span,
-        format!(
-            "all rules together may cost {factor:.1} times as much as Kubernetes allows; {advice}"
-        ),
-    ))
-}
-
-/// A predicate on an expression whose estimate is over the budget.
-pub(super) fn fault(placed: Placed, estimate: u64, position: Position) -> Option<String> {
-    let Placed {
-        expression, schema, ..
-    } = placed;
-    let (count, unbounded) = position.repeats;
-    if estimate <= RULE_BUDGET {
-        return None;
-    }
-    let total_with = |bound: u64| {
-        let repeats = count.saturating_mul(bound.saturating_pow(unbounded));
-        placed.checked(Some(bound)).cost.saturating_mul(repeats)
-    };
-    let reads: Vec<Path> = Bindings::default()
-        .reads(expression)
-        .into_iter()
-        .map(|read| read.path)
-        .collect();
-    let mut missing = Vec::from_iter(
-        (unbounded > 0).then(|| "`maxItems` or `maxProperties` on what is around it".to_owned()),
-    );
-    missing_bounds(schema, Path::of_keys(["self"]), &reads, &mut missing);
-    let advice = match [10_000, 1_000, 256, 100, 64, 16]
-        .into_iter()
-        .find(|&bound| !missing.is_empty() && total_with(bound) <= RULE_BUDGET)
-    {
-        Some(bound) => format!("it fits with {bound} for {}", wording::join(missing)),
-        None if estimate > u64::MAX / 1000 => {
-            "it assumes any length for what functions such as `string()` and `orValue()` give"
-                .to_owned()
-        }
-        None => "lower the bounds of what it reads, or simplify it".to_owned(),
-    };
-    let factor = estimate as f64 / RULE_BUDGET as f64;
-    let factor = if factor > 100.0 {
+fn excess(cost: u64) -> String {
+    let factor = cost as f64 / RULE_BUDGET as f64;
+    if factor > 100.0 {
         "over 100".to_owned()
     } else {
         format!("{factor:.1}")
-    };
-    Some(format!(
-        "may cost {factor} times as much as Kubernetes allows; {advice}"
-    ))
+    }
 }
 
-fn missing_bounds(schema: &Schema, path: Path, reads: &[Path], found: &mut Vec<String>) {
-    if !reads.iter().any(|read| read.overlaps(&path)) {
+impl Linter {
+    /// Checks the sum of all the costs. The problem is reported on the costliest expression.
+    pub(super) fn check_total_cost(&mut self) {
+        let total: u64 = self.costs.iter().map(|expression| expression.cost).sum();
+        if total <= TOTAL_BUDGET {
+            return;
+        }
+
+        // `max_by_key` returns the last of equal items, and the first is wanted.
+        let last_to_first = self.costs.iter().rev();
+        let Some(costliest) = last_to_first.max_by_key(|expression| expression.cost) else {
+            return;
+        };
+        let factor = total as f64 / TOTAL_BUDGET as f64;
+        let message = format!(
+            "all rules together may cost {factor:.1} times as much as Kubernetes allows; \
+             this one costs most, so lower the bounds of what it reads"
+        );
+        self.reject(costliest.span, message);
+    }
+}
+
+/// Returns the cost of an expression over all the values that it may run on, if that is allowed.
+pub(super) fn check_cost(
+    expression: &Expr,
+    cost_per_run: u64,
+    scope: RuleScope,
+    position: Position,
+) -> Result<u64, CostError> {
+    // A placeholder may hide any type or limit.
+    if scope.schema.contains.unknown_structure {
+        return Ok(0);
+    }
+
+    let runs = if position.unlimited_parents == 0 {
+        position.max_repeats
+    } else {
+        // Kubernetes assumes as many values as fit in a request, each with a comma.
+        MAX_REQUEST_BYTES / (min_json_bytes(scope.schema) + 1)
+    };
+    let cost = cost_per_run.saturating_mul(runs);
+    if cost <= RULE_BUDGET {
+        return Ok(cost);
+    }
+
+    let advice = match suggest_limits(expression, scope, position) {
+        Some(advice) => advice,
+        None if cost > UNLIMITED_COST => Advice::AvoidUnsizedResults,
+        None => Advice::Simplify,
+    };
+    Err(CostError { cost, advice })
+}
+
+/// Finds the largest value for all the missing size limits with which the expression is allowed.
+fn suggest_limits(expression: &Expr, scope: RuleScope, position: Position) -> Option<Advice> {
+    let mut missing = Vec::new();
+    if position.unlimited_parents > 0 {
+        missing.push("`maxItems` or `maxProperties` on what is around it".to_owned());
+    }
+    let reads = Bindings::default().reads(expression);
+    let read_paths: Vec<Path> = reads.into_iter().map(|read| read.path).collect();
+    let root = Path::of_keys(["self"]);
+    find_missing_limits(scope.schema, &root, &read_paths, &mut missing);
+    if missing.is_empty() {
+        return None;
+    }
+
+    for limit in SUGGESTED_LIMITS {
+        let assumed_repeats = limit.saturating_pow(position.unlimited_parents);
+        let runs = position.max_repeats.saturating_mul(assumed_repeats);
+        let cost_per_run = scope.type_check(expression, Some(limit)).cost;
+        if cost_per_run.saturating_mul(runs) <= RULE_BUDGET {
+            return Some(Advice::AddLimits { limit, missing });
+        }
+    }
+    None
+}
+
+/// Describes each size limit that is missing on the parts of `schema` that are read.
+fn find_missing_limits(schema: &Schema, path: &Path, reads: &[Path], missing: &mut Vec<String>) {
+    if !reads.iter().any(|read| read.overlaps(path)) {
         return;
     }
+
     let keyword = match schema.kind {
+        // An enum limits the length of a string too.
         Type::String if schema.choices().is_empty() => Some("maxLength"),
         Type::Array => Some("maxItems"),
-        _ => schema.additional.as_ref().map(|_| "maxProperties"),
+        _ if schema.additional.is_some() => Some("maxProperties"),
+        _ => None,
     };
-    found.extend(
-        keyword
-            .filter(|it| schema.keyword(it).is_none())
-            .map(|keyword| format!("`{keyword}` on `{path}`")),
-    );
-    let fields = schema
-        .properties
-        .iter()
-        .map(|(name, field)| (Step::Key(name.clone()), field));
-    for (step, inner) in fields.chain(
-        schema
-            .items
-            .iter()
-            .chain(&schema.additional)
-            .map(|inner| (Step::Any, inner)),
-    ) {
-        missing_bounds(inner, path.child(step), reads, found);
+    if let Some(keyword) = keyword
+        && schema.keyword(keyword).is_none()
+    {
+        missing.push(format!("`{keyword}` on `{path}`"));
+    }
+
+    for (name, property) in &schema.properties {
+        let property_path = path.child(Step::Key(name.clone()));
+        find_missing_limits(property, &property_path, reads, missing);
+    }
+    for element in schema.items.iter().chain(&schema.additional) {
+        find_missing_limits(element, &path.child(Step::Any), reads, missing);
     }
 }

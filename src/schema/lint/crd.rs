@@ -1,155 +1,186 @@
-//! What the API server asks of the keywords that only CRDs have. It follows `apiextensions/validation/validation.go`.
+//! What the API server requires of the keywords that only CRDs have.
+//!
+//! This follows `apiextensions/validation/validation.go`.
 
 use rustc_hash::FxHashSet;
+use thiserror::Error;
 
-use super::{Faults, key_span};
-use crate::schema::{Schema, Type};
+use super::linter::Linter;
+use crate::schema::keywords::{
+    self, EMBEDDED_RESOURCE, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE_UNKNOWN_FIELDS,
+};
+use crate::schema::model::Schema;
+use crate::schema::spans::key_span;
+use crate::schema::value_type::Type;
 use crate::value::{Map, Value, placeholder};
 use crate::yaml::Node;
 
-const EMBEDDED: &str = "x-kubernetes-embedded-resource";
-const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
-const LIST_TYPE: &str = "x-kubernetes-list-type";
-const MAP_TYPE: &str = "x-kubernetes-map-type";
+/// Why a keyword is rejected. Each message follows the name of the keyword.
+#[derive(Debug, Error)]
+enum KeywordError {
+    #[error("is refused in a CRD; write `x-kubernetes-list-type: set`")]
+    UniqueItems,
+    #[error("must be true, or left out")]
+    ExplicitFalse,
+    #[error("must be `atomic` or `granular`")]
+    UnknownMapType,
+    #[error("must be `atomic`, `set` or `map`")]
+    UnknownListType,
+    #[error("is only for an object")]
+    NotOnObject,
+    #[error("is only for an array")]
+    NotOnArray,
+    #[error("needs `x-kubernetes-list-type: map`")]
+    KeysWithoutMapList,
+    #[error("cannot be combined with `{other}`")]
+    Conflict { other: &'static str },
+    #[error("needs `properties` or `x-kubernetes-preserve-unknown-fields`")]
+    ResourceWithoutFields,
+    #[error("needs `metadata` to be an object")]
+    MetadataType,
+    #[error("needs `apiVersion` and `kind` to be strings")]
+    TypeMetaType,
+}
 
-/// No junctor of a CRD may hold these.
-pub(super) const STRUCTURAL: [&str; 7] = [
-    "description",
-    "title",
-    "nullable",
-    EMBEDDED,
-    LIST_KEYS,
-    LIST_TYPE,
-    MAP_TYPE,
-];
+/// Why the items of a list do not suit its list type. Each message follows a name for the list.
+#[derive(Debug, Error)]
+enum ListTypeError {
+    #[error("cannot have nullable items")]
+    NullableItems,
+    #[error("cannot tell these items apart; for objects, use the type `map` with keys")]
+    NonAtomicItems,
+    #[error("needs objects for items, and a key")]
+    NoKeyedObjects,
+    #[error("names a key twice")]
+    DuplicateKey,
+    #[error(
+        "needs its key `{key:.60}` to be a scalar field of the items that is required or has a \
+         default"
+    )]
+    UnusableKey { key: String },
+}
 
-impl Faults {
-    pub(super) fn check_extensions(&mut self, node: &Node, schema: &Schema) {
-        for entry in node
-            .entries()
-            .iter()
-            .filter(|entry| !entry.value.is_unknown())
-        {
-            if let Some(why) = schema
-                .keyword(&entry.key)
-                .and_then(|value| fault(&entry.key, value, schema))
+impl Linter {
+    pub(super) fn check_crd_extensions(&mut self, node: &Node, schema: &Schema) {
+        for entry in node.entries() {
+            if !entry.value.is_unknown()
+                && let Some(value) = schema.keyword(&entry.key)
+                && let Err(error) = check_keyword(&entry.key, value, schema)
             {
-                self.refuse(entry.key_span, format!("`{}` {why}", entry.key));
+                self.reject(entry.key_span, format!("`{}` {error}", entry.key));
             }
         }
-        let is_hidden = schema.has_hidden_part
-            || schema
-                .keyword(LIST_KEYS)
-                .is_some_and(placeholder::occurs_within);
-        if let Some(why) = schema
-            .keywords
-            .as_map()
-            .filter(|_| !is_hidden)
-            .and_then(list_fault)
-        {
-            self.refuse(key_span(node, LIST_TYPE), why);
+
+        let list_keys = schema.keyword(LIST_MAP_KEYS);
+        if schema.contains.unknown_structure || list_keys.is_some_and(placeholder::occurs_within) {
+            return;
+        }
+        if let Some(message) = schema.keywords.as_map().and_then(list_fault) {
+            self.reject(key_span(node, LIST_TYPE), message);
         }
     }
 }
 
-/// A predicate on one keyword.
-fn fault(keyword: &str, value: &Value, schema: &Schema) -> Option<&'static str> {
-    let is_not = |kind: Type| schema.kind != kind && !schema.has_hidden_part;
-    let is_none_of = |choices: &[&str]| value.as_str().is_some_and(|text| !choices.contains(&text));
+fn check_keyword(keyword: &str, value: &Value, schema: &Schema) -> Result<(), KeywordError> {
+    let is_not = |kind: Type| schema.kind != kind && !schema.contains.unknown_structure;
+    let is_none_of = |allowed: &[&str]| value.as_str().is_some_and(|text| !allowed.contains(&text));
+    let may_be_map_list = schema
+        .list_type()
+        .is_some_and(|list_type| list_type == "map" || placeholder::occurs_in(list_type));
+
+    match keyword {
+        PRESERVE_UNKNOWN_FIELDS if *value == Value::Bool(false) => Err(KeywordError::ExplicitFalse),
+        MAP_TYPE if is_none_of(&["atomic", "granular"]) => Err(KeywordError::UnknownMapType),
+        LIST_TYPE if is_none_of(&["atomic", "set", "map"]) => Err(KeywordError::UnknownListType),
+        // For the rest, a false or empty value is the same as none.
+        _ if !value.is_truthy() => Ok(()),
+        "uniqueItems" => Err(KeywordError::UniqueItems),
+        MAP_TYPE | EMBEDDED_RESOURCE if is_not(Type::Object) => Err(KeywordError::NotOnObject),
+        LIST_TYPE if is_not(Type::Array) => Err(KeywordError::NotOnArray),
+        LIST_MAP_KEYS if !may_be_map_list => Err(KeywordError::KeysWithoutMapList),
+        EMBEDDED_RESOURCE => check_embedded_resource(schema),
+        _ => Ok(()),
+    }
+}
+
+fn check_embedded_resource(schema: &Schema) -> Result<(), KeywordError> {
+    if schema.keyword("additionalProperties").is_some() {
+        let other = "additionalProperties";
+        return Err(KeywordError::Conflict { other });
+    }
+    if schema.is_int_or_string() {
+        let other = keywords::INT_OR_STRING;
+        return Err(KeywordError::Conflict { other });
+    }
+    if !schema.open && schema.properties.is_empty() {
+        return Err(KeywordError::ResourceWithoutFields);
+    }
+
     let has_other_type = |name: &str, kind: Type| {
-        schema
-            .property(name)
-            .is_some_and(|field| field.kind != kind)
+        let field = schema.property(name);
+        field.is_some_and(|field| field.kind != kind)
     };
-    Some(match keyword {
-        "uniqueItems" if value.is_truthy() => {
-            "is refused in a CRD; write `x-kubernetes-list-type: set`"
-        }
-        "x-kubernetes-preserve-unknown-fields" if *value == Value::Bool(false) => {
-            "must be true, or left out"
-        }
-        MAP_TYPE if is_none_of(&["atomic", "granular"]) => "must be `atomic` or `granular`",
-        LIST_TYPE if is_none_of(&["atomic", "set", "map"]) => "must be `atomic`, `set` or `map`",
-        _ if !value.is_truthy() => return None,
-        MAP_TYPE | EMBEDDED if is_not(Type::Object) => "is only for an object",
-        LIST_TYPE if is_not(Type::Array) => "is only for an array",
-        LIST_KEYS
-            if schema
-                .list_type()
-                .is_none_or(|it| it != "map" && !placeholder::occurs_in(it)) =>
-        {
-            "needs `x-kubernetes-list-type: map`"
-        }
-        EMBEDDED if schema.keyword("additionalProperties").is_some() => {
-            "cannot be combined with `additionalProperties`"
-        }
-        EMBEDDED if schema.is_int_or_string() => {
-            "cannot be combined with `x-kubernetes-int-or-string`"
-        }
-        EMBEDDED if !schema.open && schema.properties.is_empty() => {
-            "needs `properties` or `x-kubernetes-preserve-unknown-fields`"
-        }
-        EMBEDDED if has_other_type("metadata", Type::Object) => "needs `metadata` to be an object",
-        EMBEDDED
-            if has_other_type("kind", Type::String)
-                || has_other_type("apiVersion", Type::String) =>
-        {
-            "needs `apiVersion` and `kind` to be strings"
-        }
-        _ => return None,
-    })
+    if has_other_type("metadata", Type::Object) {
+        return Err(KeywordError::MetadataType);
+    }
+    if has_other_type("kind", Type::String) || has_other_type("apiVersion", Type::String) {
+        return Err(KeywordError::TypeMetaType);
+    }
+    Ok(())
 }
 
-/// Why the items of a list do not suit its list type. Items of an unknown type suit any.
+/// Takes the keywords of a list, and says why its items do not suit its list type. Items of an
+/// unknown type suit any.
 pub fn list_fault(list: &Map) -> Option<String> {
-    fn text<'a>(schema: &'a Value, keyword: &str) -> Option<&'a str> {
-        schema.get(keyword)?.as_str()
+    let items = list.get("items").filter(|items| items.is_truthy())?;
+    let list_type = list.get(LIST_TYPE)?.as_str()?;
+    let keys = list.get(LIST_MAP_KEYS).and_then(Value::as_list);
+
+    let result = match list_type {
+        "set" | "map" if keywords::is_true(items, "nullable") => Err(ListTypeError::NullableItems),
+        "set" if !is_atomic(items) => Err(ListTypeError::NonAtomicItems),
+        "map" => check_map_keys(items, keys.unwrap_or_default()),
+        _ => Ok(()),
+    };
+    let error = result.err()?;
+    Some(format!("a list of type `{list_type}` {error}"))
+}
+
+/// Whether values of a schema are replaced as a whole. Lists are by default, and objects are not.
+fn is_atomic(schema: &Value) -> bool {
+    if keywords::text(schema, "type") == Some("object") {
+        keywords::text(schema, MAP_TYPE) == Some("atomic")
+    } else {
+        keywords::text(schema, LIST_TYPE).is_none_or(|list_type| list_type == "atomic")
     }
-    let is_nullable = |schema: &Value| schema.get("nullable") == Some(&Value::Bool(true));
-    let (item, list_type) = (
-        list.get("items").filter(|item| item.is_truthy())?,
-        list.get(LIST_TYPE)?.as_str()?,
-    );
-    let keys = list
-        .get(LIST_KEYS)
-        .and_then(Value::as_list)
-        .unwrap_or_default();
-    let is_object = text(item, "type") == Some("object");
-    let is_atomic = match is_object {
-        true => text(item, MAP_TYPE) == Some("atomic"),
-        false => text(item, LIST_TYPE).is_none_or(|inner| inner == "atomic"),
-    };
-    let required = item
-        .get("required")
-        .and_then(Value::as_list)
-        .unwrap_or_default();
-    let is_usable = |key: &str| {
-        let Some(field) = item.at(&["properties", key]) else {
-            return false;
-        };
-        let is_scalar =
-            !matches!(text(field, "type"), Some("object" | "array")) && !is_nullable(field);
-        is_scalar && (required.contains(&key.into()) || field.get("default").is_some())
-    };
-    let why = match list_type {
-        "set" | "map" if is_nullable(item) => "cannot have nullable items".to_owned(),
-        "set" if !is_atomic => {
-            "cannot tell these items apart; for objects, use the type `map` with keys".to_owned()
+}
+
+fn check_map_keys(items: &Value, keys: &[Value]) -> Result<(), ListTypeError> {
+    if keywords::text(items, "type") != Some("object") || keys.is_empty() {
+        return Err(ListTypeError::NoKeyedObjects);
+    }
+    let distinct_keys: FxHashSet<&Value> = keys.iter().collect();
+    if distinct_keys.len() < keys.len() {
+        return Err(ListTypeError::DuplicateKey);
+    }
+
+    for key in keys {
+        let key = key.as_str().unwrap_or_default();
+        if !is_usable_key(items, key) {
+            let key = key.to_owned();
+            return Err(ListTypeError::UnusableKey { key });
         }
-        "map" if !is_object || keys.is_empty() => "needs objects for items, and a key".to_owned(),
-        "map" if keys.iter().collect::<FxHashSet<_>>().len() < keys.len() => {
-            "names a key twice".to_owned()
-        }
-        "map" => {
-            let key = keys
-                .iter()
-                .map(|key| key.as_str().unwrap_or_default())
-                .find(|key| !is_usable(key))?;
-            format!(
-                "needs its key `{key:.60}` to be a scalar field of the items that is required or has a default"
-            )
-        }
-        _ => return None,
+    }
+    Ok(())
+}
+
+/// Whether every item is sure to have a scalar in this field.
+fn is_usable_key(items: &Value, key: &str) -> bool {
+    let Some(field) = items.at(&["properties", key]) else {
+        return false;
     };
-    Some(format!("a list of type `{list_type}` {why}"))
+    let is_scalar = !matches!(keywords::text(field, "type"), Some("object" | "array"));
+    let is_required = keywords::names(items, "required").any(|name| name == key);
+    let is_always_set = is_required || field.get("default").is_some();
+    is_scalar && is_always_set && !keywords::is_true(field, "nullable")
 }

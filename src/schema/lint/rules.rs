@@ -1,26 +1,25 @@
-//! The faults of CEL rules that show without a value.
+//! Finds the problems of CEL rules that show without running them on a value.
 
 use std::sync::Arc;
 
-use super::cost::{self, Placed};
-use super::keywords::Form;
-use super::{FaultKind, Faults, Owner, Position, head};
-use crate::lang::cel;
-use crate::schema::rules::{KEYWORD, field_path};
-use crate::schema::{Schema, Type};
-use crate::value::Path;
+use thiserror::Error;
+
+use super::cost::{self, CostError};
+use super::keyword_tables::RULE_FIELDS;
+use super::linter::{ExpressionCost, Linter, Owner};
+use super::position::Position;
+use super::rule_scope::RuleScope;
+use crate::lang::cel::types::Type as CelType;
+use crate::lang::cel::{self, Bindings, Expr};
+use crate::schema::keywords::VALIDATIONS;
+use crate::schema::model::Schema;
+use crate::schema::rules::parse_field_path;
+use crate::schema::spans::first_key_span;
+use crate::schema::value_type::Type;
+use crate::text::Span;
 use crate::yaml::Node;
 
-const FIELDS: &[(&str, Form)] = &[
-    ("fieldPath", Form::Text(512)),
-    ("message", Form::Text(512)),
-    ("messageExpression", Form::Text(1024)),
-    ("reason", Form::Text(usize::MAX)),
-    ("rule", Form::Text(4096)),
-];
-
-const CRD_FIELDS: &[(&str, Form)] = &[("optionalOldSelf", Form::Flag)];
-
+/// The values that `reason` may have.
 const REASONS: [&str; 4] = [
     "FieldValueInvalid",
     "FieldValueForbidden",
@@ -28,189 +27,270 @@ const REASONS: [&str; 4] = [
     "FieldValueDuplicate",
 ];
 
-/// What an expression is called, and the type that it must give.
-const RULE: (&str, &str) = ("the rule", "bool");
-const MESSAGE: (&str, &str) = ("the message expression", "string");
+/// What an expression is used for.
+#[derive(Clone, Copy)]
+enum Role {
+    Rule,
+    Message,
+}
 
-impl Faults {
-    pub(super) fn check_rules(&mut self, node: &Node, schema: &Arc<Schema>, position: Position) {
-        let rules = node.items_at(&[KEYWORD]);
-        if rules.is_empty() {
-            return;
-        }
-        // Cluster API types a variable as if it were a whole resource.
-        let as_resource = position
-            .is_variable
-            .then(|| Arc::new(Schema::clone(schema).into_resource()));
-        let typed = as_resource.as_ref().unwrap_or(schema);
-        for rule in rules.iter().filter(|rule| !rule.is_unknown()) {
-            self.check_fields(
-                rule.entries(),
-                [CRD_FIELDS, FIELDS],
-                "rule",
-                position.is_variable,
-            );
-            let optional_old = rule
-                .get("optionalOldSelf")
-                .filter(|_| self.owner == Owner::Crd);
-            let is_old_optional = optional_old.is_some_and(|it| it.as_bool() == Some(true));
-            let known = |key: &str| {
-                rule.get(key)
-                    .filter(|it| !it.is_unknown())
-                    .and_then(|it| Some((it, it.as_str()?)))
-            };
-            if rule.get("rule").is_none() {
-                self.refuse(head(rule), "a validation needs a `rule`");
-            }
-            if let Some((written, text)) = known("rule") {
-                let parsed =
-                    self.check_expression(written, RULE, (typed, is_old_optional), position);
-                let is_transition = parsed.as_ref().map(reads_old);
-                if let Some(flag) = optional_old.filter(|_| is_transition == Some(false)) {
-                    self.refuse(
-                        flag.span,
-                        "`optionalOldSelf` is only for a rule that reads `oldSelf`",
-                    );
-                }
-                let is_on_list = self.owner == Owner::Variable && schema.kind == Type::Array;
-                if is_on_list && position.is_variable {
-                    self.refuse(written.span, "Cluster API takes no rule directly on a variable that is a list; put it on `items`, or the list in an object");
-                } else if is_on_list && !position.in_list && is_transition == Some(true) {
-                    self.refuse(
-                        written.span,
-                        "Cluster API gives a list no `oldSelf`; put the rule on the object around it",
-                    );
-                }
-                if text.trim().contains(['\n', '\r']) && rule.get("message").is_none() {
-                    self.refuse(written.span, "a rule of several lines needs a `message`");
-                }
-            }
-            if let Some((written, _)) =
-                known("messageExpression").filter(|(_, text)| !text.is_empty())
-            {
-                self.check_expression(written, MESSAGE, (typed, is_old_optional), Position::ALONE);
-            }
-            if let Some((written, _)) =
-                known("message").filter(|(_, text)| text.trim().contains(['\n', '\r']))
-            {
-                self.refuse(written.span, "the message of a rule must be one line");
-            }
-            if let Some((written, _)) =
-                known("message").filter(|(_, text)| !text.is_empty() && text.trim().is_empty())
-            {
-                self.refuse(written.span, "the message of a rule must not be blank");
-            }
-            if let Some((written, text)) =
-                known("reason").filter(|(_, text)| !REASONS.contains(text))
-            {
-                self.refuse(
-                    written.span,
-                    format!("`{text}` is not a reason that Kubernetes has"),
-                );
-            }
-            if let Some((written, text)) = known("fieldPath")
-                && field_path(text).is_none_or(|path| !has_field(schema, &path))
-            {
-                self.refuse(
-                    written.span,
-                    format!("`{text}` is not the path of a field of this schema"),
-                );
-            }
+impl Role {
+    fn noun(self) -> &'static str {
+        match self {
+            Role::Rule => "the rule",
+            Role::Message => "the message expression",
         }
     }
 
+    /// The type that the expression must have.
+    fn result_type(self) -> &'static str {
+        match self {
+            Role::Rule => "bool",
+            Role::Message => "string",
+        }
+    }
+}
+
+/// Why Kubernetes rejects an expression that parses. Each message follows [`Role::noun`].
+#[derive(Debug, Error)]
+enum ExpressionError {
+    #[error("{message}")]
+    TypeCheck { message: String },
+    #[error("gives `{found}`, not `{expected}`")]
+    WrongResult {
+        found: CelType,
+        expected: &'static str,
+    },
+    #[error("gives an integer or a string, not `{expected}`")]
+    IntOrStringResult { expected: &'static str },
+    #[error("reads `oldSelf`, which the items of a list do not have")]
+    OldSelfInList,
+    #[error(transparent)]
+    TooCostly(#[from] CostError),
+}
+
+/// A string field of a rule that has no placeholder.
+#[derive(Clone, Copy)]
+struct TextField<'a> {
+    text: &'a str,
+    span: Span,
+}
+
+impl<'a> TextField<'a> {
+    fn of(entry: &'a Node, key: &str) -> Option<TextField<'a>> {
+        let node = entry.get(key)?;
+        if node.is_unknown() {
+            return None;
+        }
+        Some(TextField {
+            text: node.as_str()?,
+            span: node.span,
+        })
+    }
+
+    fn is_multiline(self) -> bool {
+        self.text.trim().contains(['\n', '\r'])
+    }
+}
+
+impl Linter {
+    /// Checks the entries under `x-kubernetes-validations` of one level of a schema.
+    pub(super) fn check_rules(&mut self, node: &Node, schema: &Arc<Schema>, position: Position) {
+        let entries = node.items_at(&[VALIDATIONS]);
+        if entries.is_empty() {
+            return;
+        }
+
+        // Cluster API types a variable as if it were a whole resource.
+        let self_schema = if position.is_variable_root {
+            Arc::new(Schema::clone(schema).into_resource())
+        } else {
+            schema.clone()
+        };
+
+        for entry in entries.iter().filter(|entry| !entry.is_unknown()) {
+            for field in entry.entries() {
+                self.check_field(field, &RULE_FIELDS, position);
+            }
+            let scope = RuleScope {
+                schema: &self_schema,
+                optional_old_self: self.optional_old_self(entry).and_then(Node::as_bool)
+                    == Some(true),
+            };
+            self.check_rule(entry, scope, position);
+            self.check_messages(entry, scope);
+            self.check_reason_and_field_path(entry, schema);
+        }
+    }
+
+    /// Returns the field `optionalOldSelf`, which has an effect only in a CRD.
+    fn optional_old_self<'a>(&self, entry: &'a Node) -> Option<&'a Node> {
+        match self.owner {
+            Owner::Crd => entry.get("optionalOldSelf"),
+            Owner::Variable => None,
+        }
+    }
+
+    fn check_rule(&mut self, entry: &Node, scope: RuleScope, position: Position) {
+        if entry.get("rule").is_none() {
+            self.reject(first_key_span(entry), "a validation needs a `rule`");
+        }
+        let Some(rule) = TextField::of(entry, "rule") else {
+            return;
+        };
+
+        let expression = self.check_expression(rule, Role::Rule, scope, position);
+        let reads_old_self = expression.as_ref().map(reads_old_self);
+        if reads_old_self == Some(false)
+            && let Some(flag) = self.optional_old_self(entry)
+        {
+            let message = "`optionalOldSelf` is only for a rule that reads `oldSelf`";
+            self.reject(flag.span, message);
+        }
+
+        if self.owner == Owner::Variable && scope.schema.kind == Type::Array {
+            if position.is_variable_root {
+                let message = "Cluster API takes no rule directly on a variable that is a list; \
+                               put it on `items`, or the list in an object";
+                self.reject(rule.span, message);
+            } else if reads_old_self == Some(true) && !position.is_in_unkeyed_list {
+                let message =
+                    "Cluster API gives a list no `oldSelf`; put the rule on the object around it";
+                self.reject(rule.span, message);
+            }
+        }
+
+        // Without a message, Kubernetes would print the rule, and its messages are one line.
+        if rule.is_multiline() && entry.get("message").is_none() {
+            self.reject(rule.span, "a rule of several lines needs a `message`");
+        }
+    }
+
+    fn check_messages(&mut self, entry: &Node, scope: RuleScope) {
+        if let Some(expression) = TextField::of(entry, "messageExpression")
+            && !expression.text.is_empty()
+        {
+            // Kubernetes counts the cost of a message once, however often the rule runs.
+            self.check_expression(expression, Role::Message, scope, Position::STANDALONE);
+        }
+
+        let Some(message) = TextField::of(entry, "message") else {
+            return;
+        };
+        if message.is_multiline() {
+            self.reject(message.span, "the message of a rule must be one line");
+        }
+        if !message.text.is_empty() && message.text.trim().is_empty() {
+            self.reject(message.span, "the message of a rule must not be blank");
+        }
+    }
+
+    fn check_reason_and_field_path(&mut self, entry: &Node, schema: &Schema) {
+        if let Some(TextField { text, span }) = TextField::of(entry, "reason")
+            && !REASONS.contains(&text)
+        {
+            let message = format!("`{text}` is not a reason that Kubernetes has");
+            self.reject(span, message);
+        }
+        if let Some(TextField { text, span }) = TextField::of(entry, "fieldPath")
+            && !is_declared_field(schema, text)
+        {
+            let message = format!("`{text}` is not the path of a field of this schema");
+            self.reject(span, message);
+        }
+    }
+
+    /// Checks a rule or a message expression, and returns its syntax tree if it parses.
     fn check_expression(
         &mut self,
-        written: &Node,
-        (what, wanted): (&str, &str),
-        (schema, is_old_optional): (&Arc<Schema>, bool),
+        source: TextField,
+        role: Role,
+        scope: RuleScope,
         position: Position,
-    ) -> Option<cel::Expr> {
-        let expression = match cel::parse(written.as_str().unwrap_or_default()) {
+    ) -> Option<Expr> {
+        let TextField { text, span } = source;
+        let noun = role.noun();
+        let expression = match cel::parse(text) {
             Ok(expression) => expression,
             Err(error) if error.too_large => {
-                let message = format!("{what} is not checked: {}", error.message);
-                self.add(FaultKind::NotChecked, false, written.span, message);
+                self.skip(span, format!("{noun} is not checked: {error}"));
                 return None;
             }
             Err(error) => {
-                self.refuse(
-                    written.span,
-                    format!("{what} does not parse: {}", error.message),
-                );
+                self.reject(span, format!("{noun} does not parse: {error}"));
                 return None;
             }
         };
-        match judge(
-            Placed {
-                expression: &expression,
-                schema,
-                is_old_optional,
-            },
-            wanted,
-            position,
-        ) {
-            Err(fault) => self.refuse(written.span, format!("{what} {fault}")),
-            Ok(estimate) => self.costs.push((estimate, written.span)),
+
+        match compile(&expression, role, scope, position) {
+            Ok(cost) => self.costs.push(ExpressionCost { cost, span }),
+            Err(error) => self.reject(span, format!("{noun} {error}")),
         }
         Some(expression)
     }
 }
 
-/// Why Kubernetes refuses a rule on a value of this schema, wherever that value stands. It is a predicate.
-pub fn rule_fault(rule: &cel::Expr, schema: &Arc<Schema>) -> Option<String> {
-    judge(
-        Placed {
-            expression: rule,
-            schema,
-            is_old_optional: false,
-        },
-        "bool",
-        Position::ALONE,
-    )
-    .err()
+/// Says why Kubernetes rejects a rule on a value of this schema, wherever that value is. The
+/// message follows the words "the rule".
+pub fn rule_fault(rule: &Expr, schema: &Arc<Schema>) -> Option<String> {
+    let scope = RuleScope {
+        schema,
+        optional_old_self: false,
+    };
+    let error = compile(rule, Role::Rule, scope, Position::STANDALONE).err()?;
+    Some(error.to_string())
 }
 
-/// A field that the schema only keeps, and does not declare, does not count.
-fn has_field(schema: &Schema, path: &Path) -> bool {
-    schema
-        .resolve(path)
-        .is_ok_and(|field| field.is_some() || schema.has_hidden_part)
+/// Checks an expression as Kubernetes does when it compiles it, and returns its cost.
+fn compile(
+    expression: &Expr,
+    role: Role,
+    scope: RuleScope,
+    position: Position,
+) -> Result<u64, ExpressionError> {
+    let checked = scope.type_check(expression, None);
+    if let Some((_, message)) = checked.fault {
+        return Err(ExpressionError::TypeCheck { message });
+    }
+
+    let expected = role.result_type();
+    if !checked.result.may_be(expected) {
+        let found = checked.result;
+        return Err(ExpressionError::WrongResult { found, expected });
+    }
+    // The checker lets an int-or-string be any type, but Kubernetes requires the type of a whole
+    // expression to be certain.
+    if is_int_or_string_field(expression, scope.schema) {
+        return Err(ExpressionError::IntOrStringResult { expected });
+    }
+    if position.is_in_unkeyed_list && reads_old_self(expression) {
+        return Err(ExpressionError::OldSelfInList);
+    }
+    Ok(cost::check_cost(expression, checked.cost, scope, position)?)
 }
 
-fn reads_old(expression: &cel::Expr) -> bool {
-    cel::Bindings::mentions("oldSelf", expression)
-}
-
-/// The estimate of its cost, or else its fault.
-fn judge(placed: Placed, wanted: &str, position: Position) -> Result<u64, String> {
-    let (
-        Placed {
-            expression, schema, ..
-        },
-        checked,
-    ) = (placed, placed.checked(None));
-    let estimate = cost::estimate(checked.cost, schema, position);
-    match checked.fault {
-        Some((_, message)) => Err(message),
-        None if !checked.result.may_be(wanted) => {
-            Err(format!("gives `{}`, not `{wanted}`", checked.result))
-        }
-        None if is_int_or_string(expression, schema) => {
-            Err(format!("gives an integer or a string, not `{wanted}`"))
-        }
-        None if position.in_list && reads_old(expression) => {
-            Err("reads `oldSelf`, which the items of a list do not have".into())
-        }
-        None => cost::fault(placed, estimate, position).map_or(Ok(estimate), Err),
+/// Whether a `fieldPath` leads to a field. One that the schema only preserves does not count.
+fn is_declared_field(schema: &Schema, field_path: &str) -> bool {
+    let Some(path) = parse_field_path(field_path) else {
+        return false;
+    };
+    match schema.resolve(&path) {
+        Ok(Some(_)) => true,
+        Ok(None) => schema.contains.unknown_structure,
+        Err(_) => false,
     }
 }
 
-/// The checker takes such a field for any type, but Kubernetes wants the type of a whole expression to be certain.
-fn is_int_or_string(expression: &cel::Expr, schema: &Schema) -> bool {
-    let reads = cel::Bindings::default().reads(expression);
-    let whole = reads.iter().find(|read| read.span == expression.span);
-    whole
-        .and_then(|read| schema.resolve(read.path.get(1..)?).ok()?)
-        .is_some_and(|it| it.is_int_or_string())
+fn reads_old_self(expression: &Expr) -> bool {
+    Bindings::mentions("oldSelf", expression)
+}
+
+/// Whether the whole expression is a path to an int-or-string.
+fn is_int_or_string_field(expression: &Expr, schema: &Schema) -> bool {
+    let Some(read) = Bindings::default().path_of(expression) else {
+        return false;
+    };
+    // The first step of the path is `self` or `oldSelf`.
+    let steps = read.path.get(1..).unwrap_or_default();
+    matches!(schema.resolve(steps), Ok(Some(field)) if field.is_int_or_string())
 }

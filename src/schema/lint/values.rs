@@ -1,100 +1,92 @@
-//! Whether a schema's own defaults, examples and enum values fit it.
+//! Validates a schema's own defaults, examples and enum values against it.
 
-use super::{FaultKind, Faults, Owner, Position, head};
-use crate::schema::{Schema, Validator, Violation, ViolationKind, rules};
-use crate::text::Span;
-use crate::value::Step;
+use super::linter::{FaultKind, Linter, Owner, SchemaFault};
+use super::position::Position;
+use crate::schema::keywords::VALIDATIONS;
+use crate::schema::model::Schema;
+use crate::schema::validate::Validator;
+use crate::schema::violation::{Violation, ViolationKind};
 use crate::yaml::Node;
 
-impl Faults {
+impl Linter {
+    /// Validates the values in one level of a schema.
     pub(super) fn check_values(&mut self, node: &Node, validator: &Validator, position: Position) {
         if let Some(default) = node.get("default") {
-            let is_refused = |violation: &Violation| {
-                !position.in_map && !is_of_int_or_string(validator, violation)
-            };
-            self.check_value(default, "the default", validator, is_refused);
-            // A default is checked as its own old value too.
-            let value = default.to_value();
-            for violation in validator
-                .validate_update(&value, &value)
-                .iter()
-                .filter(|it| it.kind == ViolationKind::Rule)
-            {
-                self.add(
-                    FaultKind::Value,
-                    !position.in_map,
-                    violation.span_in(default),
-                    violation.sentence("the default"),
-                );
+            self.check_default(default, validator, position);
+        }
+        // In a CRD, nothing validates examples and enum values.
+        if self.owner == Owner::Variable {
+            self.check_example_and_enum(node, validator);
+        }
+    }
+
+    fn check_default(&mut self, default: &Node, validator: &Validator, position: Position) {
+        let value = default.to_value();
+        let mut violations = validator.validate(&value);
+
+        // Kubernetes also runs the transition rules, with the default as its own old value.
+        for violation in validator.validate_update(&value, &value) {
+            if violation.kind == ViolationKind::Rule {
+                violations.push(violation);
             }
         }
-        // In a CRD, nothing checks examples and enum values.
-        if self.owner == Owner::Crd {
-            return;
-        }
-        // Cluster API lets these have unknown fields, and runs rules on them only if this very schema has some.
-        let is_refused = |violation: &Violation| match violation.kind {
+
+        let is_rejected = |violation: &Violation| {
+            !position.is_in_map && !is_int_or_string_mismatch(validator.schema(), violation)
+        };
+        self.report_violations(violations, default, "the default", is_rejected);
+    }
+
+    fn check_example_and_enum(&mut self, node: &Node, validator: &Validator) {
+        // Cluster API lets these values have unknown fields. It runs rules on them only if this
+        // very level of the schema has some.
+        let is_rejected = |violation: &Violation| match violation.kind {
             ViolationKind::UnknownField => false,
-            ViolationKind::Rule => !node.items_at(&[rules::KEYWORD]).is_empty(),
+            ViolationKind::Rule => !node.items_at(&[VALIDATIONS]).is_empty(),
             _ => true,
         };
+
         if let Some(example) = node.get("example") {
-            self.check_value(example, "the example", validator, is_refused);
+            let violations = validator.validate(&example.to_value());
+            self.report_violations(violations, example, "the example", is_rejected);
         }
-        for choice in node
-            .items_at(&["enum"])
-            .iter()
-            .filter(|choice| !choice.is_null())
-        {
-            self.check_value(choice, "the enum value", validator, is_refused);
+        for enum_value in node.items_at(&["enum"]) {
+            if !enum_value.is_null() {
+                let violations = validator.validate(&enum_value.to_value());
+                self.report_violations(violations, enum_value, "the enum value", is_rejected);
+            }
         }
     }
 
-    fn check_value(
+    /// Reports the violations of the value in `node`. `is_rejected` says whether the schema is sure
+    /// to be rejected because of one.
+    fn report_violations(
         &mut self,
+        violations: Vec<Violation>,
         node: &Node,
-        what: &str,
-        validator: &Validator,
-        is_refused: impl Fn(&Violation) -> bool,
+        value_name: &str,
+        is_rejected: impl Fn(&Violation) -> bool,
     ) {
-        for violation in validator.validate(&node.to_value()) {
-            let (kind, certain) = match violation.kind {
-                ViolationKind::NotChecked => (FaultKind::NotChecked, false),
-                _ => (FaultKind::Value, is_refused(&violation)),
-            };
-            self.add(
-                kind,
-                certain,
-                violation.span_in(node),
-                violation.sentence(what),
-            );
+        for violation in violations {
+            let span = violation.span_in(node);
+            let message = violation.sentence(value_name);
+            if violation.kind == ViolationKind::NotChecked {
+                self.skip(span, message);
+                continue;
+            }
+            self.problems.push(SchemaFault {
+                span,
+                message,
+                kind: FaultKind::Value,
+                certain: is_rejected(&violation),
+            });
         }
     }
 }
 
-/// Kubernetes leaves this type unchecked in a default, and refuses only the objects that take that default.
-fn is_of_int_or_string(validator: &Validator, violation: &Violation) -> bool {
-    let schema = validator.schema().resolve(&violation.path).ok().flatten();
-    violation.kind == ViolationKind::Type && schema.is_some_and(Schema::is_int_or_string)
-}
-
-impl Violation {
-    /// Where the fault is in the node whose value was validated: on a scalar, or on the key of anything larger.
-    pub fn span_in(&self, mut node: &Node) -> Span {
-        let mut key = None;
-        for step in self.path.iter() {
-            let next = match step {
-                Step::Key(name) => node
-                    .entry(name)
-                    .map(|entry| (Some(entry.key_span), &entry.value)),
-                Step::Index(index) => node.items().get(*index).map(|item| (None, item)),
-                Step::Any => None,
-            };
-            let Some(next) = next else { break };
-            (key, node) = next;
-        }
-        let is_on_key =
-            self.kind == ViolationKind::UnknownField || node.scalar().is_none() || node.is_null();
-        key.filter(|_| is_on_key).unwrap_or_else(|| head(node))
-    }
+/// Whether a value has the wrong type for an int-or-string. Kubernetes does not check that in a
+/// default, and rejects only the objects that get the default.
+fn is_int_or_string_mismatch(schema: &Schema, violation: &Violation) -> bool {
+    violation.kind == ViolationKind::Type
+        && matches!(schema.resolve(&violation.path), Ok(Some(field)) if field.is_int_or_string())
 }

@@ -1,94 +1,129 @@
-//! Strings that match a pattern.
+//! Generates strings that match a regular expression, by walking its syntax tree.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 
-use super::LONGEST_STRING;
 use crate::lang::regexp;
 
+/// The most characters in a generated string.
+pub(super) const MAX_STRING_LENGTH: usize = 4096;
+/// The most nodes of the syntax tree that are visited for one string.
+const MAX_STEPS: usize = 8 * MAX_STRING_LENGTH;
 /// How many of the alternatives of a `|` are tried.
-const ALTERNATIVES: usize = 3;
+const MAX_ALTERNATIVES: usize = 3;
 
-/// Likely matches, each grown towards `least` characters where the pattern repeats.
-pub(super) fn matching(pattern: &str, least: usize) -> Vec<String> {
-    let Some(tree) = regexp::in_rust_syntax(pattern).and_then(|it| regex_syntax::parse(&it).ok())
-    else {
+/// Returns strings that are likely to match a pattern. Anchors and word boundaries are ignored.
+///
+/// Each string is grown towards `min_length` characters where the pattern has a repetition.
+pub(super) fn likely_matches(pattern: &str, min_length: usize) -> Vec<String> {
+    let Some(translated) = regexp::in_rust_syntax(pattern) else {
         return Vec::new();
     };
-    let written = |choice, growth| {
-        let mut writer = Writer {
-            text: String::new(),
-            choice,
-            growth,
-            steps_left: 8 * LONGEST_STRING,
+    let Ok(tree) = regex_syntax::parse(&translated) else {
+        return Vec::new();
+    };
+
+    let mut matches = Vec::new();
+    for alternative in 0..MAX_ALTERNATIVES {
+        let Some(shortest) = write_match(&tree, alternative, 0) else {
+            continue;
         };
-        writer.write(&tree).map(|()| writer.text)
-    };
-    let grown = |choice| {
-        written(
-            choice,
-            least.saturating_sub(written(choice, 0)?.chars().count()),
-        )
-    };
-    let mut found: Vec<_> = (0..ALTERNATIVES).filter_map(grown).collect();
-    // A pattern without anchors lets any text follow.
-    found.extend(found.first().map(|first| format!("{first:a<least$}")));
-    found.sort_by_key(String::is_empty);
-    found
+        let growth = min_length.saturating_sub(shortest.chars().count());
+        matches.extend(write_match(&tree, alternative, growth));
+    }
+
+    // A pattern without anchors lets any text follow, so padding may reach the length too.
+    if let Some(first) = matches.first() {
+        matches.push(format!("{first:a<min_length$}"));
+    }
+    matches.sort_by_key(String::is_empty);
+    matches
 }
 
-struct Writer {
+fn write_match(tree: &Hir, alternative: usize, growth: usize) -> Option<String> {
+    let mut writer = MatchWriter {
+        text: String::new(),
+        alternative,
+        growth_left: growth,
+        steps_left: MAX_STEPS,
+    };
+    writer.write(tree)?;
+    Some(writer.text)
+}
+
+/// Writes one match. Its methods return `None` if there is none within the limits.
+struct MatchWriter {
     text: String,
-    choice: usize,
-    /// The characters still to be added by optional repetitions.
-    growth: usize,
+    /// Which alternative to take at each `|`.
+    alternative: usize,
+    /// The characters that optional repetitions still have to add.
+    growth_left: usize,
     steps_left: usize,
 }
 
-impl Writer {
+impl MatchWriter {
     fn write(&mut self, tree: &Hir) -> Option<()> {
-        self.steps_left = self
-            .steps_left
-            .checked_sub(1)
-            .filter(|_| self.text.len() <= LONGEST_STRING)?;
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        if self.text.len() > MAX_STRING_LENGTH {
+            return None;
+        }
+
         match tree.kind() {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(literal) => self.text.push_str(str::from_utf8(&literal.0).ok()?),
-            HirKind::Class(class) => self.text.push(member(class)?),
+            HirKind::Class(class) => self.text.push(ordinary_member(class)?),
             HirKind::Capture(group) => self.write(&group.sub)?,
-            HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.write(part))?,
-            HirKind::Alternation(parts) => self.write(parts.get(self.choice).or(parts.last())?)?,
-            HirKind::Repetition(repetition) => {
-                (0..repetition.min).try_for_each(|_| self.write(&repetition.sub))?;
-                for _ in repetition.min..repetition.max.unwrap_or(u32::MAX) {
-                    let (length, growth) = (self.text.len(), self.growth);
-                    if growth == 0 {
-                        break;
-                    }
-                    self.growth -= 1;
-                    self.write(&repetition.sub)?;
-                    self.growth = growth.saturating_sub((self.text.len() - length).max(1));
+            HirKind::Concat(parts) => {
+                for part in parts {
+                    self.write(part)?;
                 }
             }
+            HirKind::Alternation(parts) => {
+                let chosen = parts.get(self.alternative).or(parts.last())?;
+                self.write(chosen)?;
+            }
+            HirKind::Repetition(repetition) => self.write_repetition(repetition)?,
+        }
+        Some(())
+    }
+
+    fn write_repetition(&mut self, repetition: &Repetition) -> Option<()> {
+        for _ in 0..repetition.min {
+            self.write(&repetition.sub)?;
+        }
+
+        for _ in repetition.min..repetition.max.unwrap_or(u32::MAX) {
+            if self.growth_left == 0 {
+                break;
+            }
+            let length_before = self.text.len();
+            let growth_before = self.growth_left;
+            self.growth_left -= 1;
+            self.write(&repetition.sub)?;
+
+            // A round that writes nothing counts as one character, so that the loop ends.
+            let written = (self.text.len() - length_before).max(1);
+            self.growth_left = growth_before.saturating_sub(written);
         }
         Some(())
     }
 }
 
-/// The most ordinary character of a class.
-fn member(class: &Class) -> Option<char> {
+/// Picks the most ordinary character of a class.
+fn ordinary_member(class: &Class) -> Option<char> {
     let class = match class {
         Class::Unicode(class) => class.clone(),
         Class::Bytes(class) => class.to_unicode_class()?,
     };
-    let holds = |letter: &char| {
-        class
-            .iter()
-            .any(|range| (range.start()..=range.end()).contains(letter))
-    };
+
     let preferred = ('a'..='z')
         .chain('1'..='9')
         .chain('A'..='Z')
-        .chain('!'..='~')
-        .find(holds);
-    preferred.or_else(|| class.iter().next().map(|range| range.start()))
+        .chain('!'..='~');
+    for character in preferred {
+        let mut ranges = class.iter();
+        if ranges.any(|range| (range.start()..=range.end()).contains(&character)) {
+            return Some(character);
+        }
+    }
+    class.iter().next().map(|range| range.start())
 }

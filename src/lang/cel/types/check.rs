@@ -67,7 +67,7 @@ struct Checker<'a> {
     locals: Vec<(Text, Type)>,
     annotations: Annotations,
     first_error: Option<TypeError>,
-    /// Whether the walk is inside a call of `format`, whose list is the only one that may mix types.
+    /// Whether the walk is inside a call of `format`. Only there may a literal mix types.
     is_in_format_call: bool,
     /// From the first macro on, cel-go compares numbers of different types in any environment.
     has_seen_macro: bool,

@@ -54,7 +54,8 @@ impl LiteralCheck<'_> {
         function: &str,
         operands: &[&Expr],
     ) -> Result<(), TypeError> {
-        if let (".format", [receiver, values, ..]) = (function, operands)
+        if function == ".format"
+            && let [receiver, values, ..] = operands
             && let Some(template) = receiver.as_string()
         {
             let result = self.check_format(template, values);

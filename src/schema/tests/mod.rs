@@ -1,0 +1,7 @@
+//! Tests of schemas, which are written here as YAML.
+
+mod defaults;
+mod lint;
+mod samples;
+mod validation;
+mod yaml_helpers;
