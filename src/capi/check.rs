@@ -285,7 +285,7 @@ fn check_class(
 
     failures.report(analyzed, &exploration.discoveries, &mut findings);
 
-    for &patch in &exploration.unreached {
+    for &patch in &exploration.never_enabled {
         let note = not_checked::never_enabled(class, &class.patches[patch], &findings);
         findings.extend(note);
     }

@@ -1,66 +1,82 @@
-//! The fewest values with which a Cluster renders.
+//! Finds the fewest values with which a Cluster of a class renders, for `init-cluster`.
 
-use super::candidate::{Candidate, Candidates, unknown_value};
-use super::scenarios::Aim;
-use super::stage::Stage;
+use super::candidate::Candidate;
+use super::explorer::{Explorer, Observation};
+use super::generator::Generator;
+use super::scenarios::Scenario;
+use super::values::{is_accepted, placeholder_for};
 use crate::capi::model::Class;
 use crate::capi::topology::Fault;
 use crate::value::Value;
 
 /// Each round gets past at least one absent value in each template.
-const ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 64;
 
-/// For each variable, what a first Cluster should write. A placeholder stands where no value could be made up.
+/// For each variable, the value that a first Cluster should set, if any. A placeholder stands
+/// wherever no value could be generated.
 pub fn needed_values(class: &Class) -> Vec<Option<Value>> {
-    let candidates = Candidates::new(class);
-    let (mut stage, mut candidate) = (Stage::new(class, &candidates), Candidate::default());
-    let everything = stage.slice_for(&candidate, Aim::Everything);
-    for _ in 0..ROUNDS {
-        let before = candidate.clone();
-        let mut unmet = Vec::new();
-        for (problem, ..) in stage.run(&before, &everything, None) {
-            let Some((expression, span)) = problem
-                .within
-                .map(|(index, span)| (&class.expressions[index], span))
-            else {
-                continue;
-            };
-            if let Fault::Absent {
-                cause: Some((_, path)),
-                ..
-            } = &problem.fault
-            {
-                candidates.fill(&mut candidate, path);
-            }
-            if problem.fault.is_fatal() || matches!(problem.fault, Fault::Absent { .. }) {
-                let near = expression
-                    .reads
-                    .iter()
-                    .filter(|read| read.span.overlaps(span));
-                unmet.extend(near.filter_map(|read| class.variable_id(read.path.root()?)));
-            }
-        }
-        if candidate == before {
-            // Only what was made up can be to blame.
-            unmet.retain(|variable| {
-                candidate.values.contains_key(variable) || candidates.required[*variable].is_some()
-            });
-            candidate.values.extend(
-                unmet
-                    .into_iter()
-                    .map(|variable| (variable, unknown_value(&class.variables[variable]))),
-            );
-        }
-        if candidate == before {
+    let generator = Generator::new(class);
+    let mut explorer = Explorer::new(&generator);
+    let everything = explorer.slice_for(&Scenario::everything(Candidate::default()));
+
+    let mut candidate = Candidate::default();
+    for _ in 0..MAX_ROUNDS {
+        let observations = explorer.render(&candidate, &everything, None);
+        let improved = improve(&generator, &candidate, &observations);
+        if improved == candidate {
             break;
         }
+        candidate = improved;
     }
-    let values = class.variables.iter_enumerated().map(|(index, variable)| {
-        match candidate.values.remove(&index) {
-            Some(value) if super::candidate::admits(variable, &value) => Some(value),
-            Some(_) => Some(unknown_value(variable)),
-            None => candidates.required[index].clone(),
+
+    let mut values = Vec::new();
+    for (variable_id, variable) in class.variables.iter_enumerated() {
+        values.push(match candidate.values.remove(&variable_id) {
+            Some(value) if is_accepted(variable, &value) => Some(value),
+            Some(_) => Some(placeholder_for(variable)),
+            None => generator.required_value(variable_id).cloned(),
+        });
+    }
+    values
+}
+
+/// Sets the values that rendering found absent. If there is nothing left to set, the generated
+/// values near the remaining failures are replaced with placeholders.
+fn improve(
+    generator: &Generator,
+    candidate: &Candidate,
+    observations: &[Observation],
+) -> Candidate {
+    let class = generator.class;
+    let problems = || observations.iter().map(|observation| &observation.problem);
+
+    let mut improved = candidate.clone();
+    for path in problems().filter_map(|problem| problem.fault.absent_path()) {
+        generator.ensure_set(&mut improved, path);
+    }
+    if improved != *candidate {
+        return improved;
+    }
+
+    for problem in problems() {
+        let Some((expression, span)) = problem.within else {
+            continue;
+        };
+        if !problem.fault.is_fatal() && !matches!(problem.fault, Fault::Absent { .. }) {
+            continue;
         }
-    });
-    values.collect()
+
+        for read in &class.expressions[expression].reads {
+            // A default is the author's choice, so only a generated value can be to blame.
+            if read.span.overlaps(span)
+                && let Some(variable) = read.path.root().and_then(|name| class.variable_id(name))
+                && generator.written_value(candidate, variable).is_some()
+            {
+                improved
+                    .values
+                    .insert(variable, placeholder_for(&class.variables[variable]));
+            }
+        }
+    }
+    improved
 }

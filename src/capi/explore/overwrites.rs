@@ -1,9 +1,10 @@
-//! Finds operations that throw away what was there before them.
+//! Finds operations that discard what was in the template before them, for `patch-overwrites`.
 
 use crate::capi::model::{Action, Class};
 use crate::capi::topology::{Fault, Item, Problem, Write, json_patch};
 use crate::value::Value;
 
+/// The unintended overwrites in an item's log of writes.
 pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (position, write) in item.writes.iter().enumerate() {
@@ -14,84 +15,91 @@ pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
         let earlier = item.writes[..position]
             .iter()
             .rfind(|earlier| earlier.pointer.overlaps(&write.pointer));
-        let fault = match earlier {
-            Some(earlier) if is_lost(class, earlier, write, value) => Fault::Overwrites {
-                earlier: Some(earlier.operation),
-            },
-            // `replace` says that the old value is meant to go. `add` on a list that has items is often meant to append.
-            None if operation.action == Some(Action::Add)
-                && (drops_items(previous, value) || drops_keys(previous, value)) =>
-            {
-                Fault::Overwrites { earlier: None }
+
+        let is_mistake = match earlier {
+            Some(earlier) => discards_write(class, earlier, write, value),
+            // `replace` says that the old value is meant to go. `add` is often meant to merge.
+            None => {
+                operation.action == Some(Action::Add)
+                    && (drops_items(previous, value) || drops_keys(previous, value))
             }
-            _ => continue,
         };
-        let (patch, operation) = (operation.patch, Some(write.operation));
-        problems.push(Problem {
-            fault,
-            patch,
-            operation,
-            within: None,
-            item: 0,
-            doubtful: item.unfinished,
-        });
+        if is_mistake {
+            problems.push(Problem {
+                fault: Fault::Overwrites {
+                    earlier: earlier.map(|earlier| earlier.operation),
+                },
+                patch: operation.patch,
+                operation: Some(write.operation),
+                within: None,
+                item: 0,
+                doubtful: item.unfinished,
+            });
+        }
     }
     problems
 }
 
-fn is_lost(class: &Class, earlier: &Write, later: &Write, value: &Value) -> bool {
-    let Some(written) = earlier.value.as_ref().filter(|written| !is_blank(written)) else {
+/// Whether `later`, which writes `new_value`, discards what `earlier` wrote.
+fn discards_write(class: &Class, earlier: &Write, later: &Write, new_value: &Value) -> bool {
+    let Some(old_value) = earlier.value.as_ref().filter(|value| !is_blank(value)) else {
         return false;
     };
-    let Some(below) = earlier.pointer.strip_prefix(&later.pointer[..]) else {
+    let Some(path_inside) = earlier.pointer.strip_prefix(&later.pointer[..]) else {
         return false;
     };
-    let (first, second) = (
-        &class.operations[earlier.operation],
-        &class.operations[later.operation],
-    );
-    if first.pointer.is_insertion() && below.len() == 1 {
-        return !value.as_list().is_some_and(|items| items.contains(written));
+    let first = &class.operations[earlier.operation];
+    let second = &class.operations[later.operation];
+
+    // The earlier write is inside the later one, so it survives only if the new value has it too.
+    if first.pointer.is_insertion() && path_inside.len() == 1 {
+        return !new_value
+            .as_list()
+            .is_some_and(|items| items.contains(old_value));
     }
-    if !below.is_empty() {
-        return json_patch::get(value, below).is_none();
+    if !path_inside.is_empty() {
+        return json_patch::get(new_value, path_inside).is_none();
     }
-    // Setting a default and then a special case is a common style, so this takes a later write that always happens.
-    let always = class.patches[second.patch].enabled_if.is_none() || first.patch == second.patch;
+
+    // Both write the same path. A default followed by a special case is a common style, so the
+    // later write must happen whenever and wherever the earlier one does.
+    let is_unconditional =
+        class.patches[second.patch].enabled_if.is_none() || first.patch == second.patch;
     let later_templates = class.definition_of(second).templates();
-    let everywhere = class
+    let is_everywhere = class
         .definition_of(first)
         .templates()
         .iter()
         .all(|template| later_templates.contains(template));
-    (always && everywhere && written != value)
-        || (second.action == Some(Action::Add) && drops_items(written, value))
+    if is_unconditional && is_everywhere && old_value != new_value {
+        return true;
+    }
+    second.action == Some(Action::Add) && drops_items(old_value, new_value)
 }
 
-fn drops_items(previous: &Value, value: &Value) -> bool {
-    let (Some(old), Some(new)) = (previous.as_list(), value.as_list()) else {
+fn drops_items(old: &Value, new: &Value) -> bool {
+    let (Some(old), Some(new)) = (old.as_list(), new.as_list()) else {
         return false;
     };
     old.iter()
         .any(|item| !is_blank(item) && !new.iter().any(|kept| is_same_entry(item, kept)))
 }
 
-fn drops_keys(previous: &Value, value: &Value) -> bool {
-    let (Some(old), Some(new)) = (previous.as_map(), value.as_map()) else {
+fn drops_keys(old: &Value, new: &Value) -> bool {
+    let (Some(old), Some(new)) = (old.as_map(), new.as_map()) else {
         return false;
     };
     old.iter()
         .any(|(key, field)| !is_blank(field) && !new.contains(key))
 }
 
-/// Entries with a name or a path are the same one even when the rest differs.
-fn is_same_entry(a: &Value, b: &Value) -> bool {
-    a == b
-        || ["name", "path"]
-            .iter()
-            .any(|key| a.get(key).is_some_and(|own| Some(own) == b.get(key)))
+/// Whether two list items are equal, or at least have the same `name` or `path`.
+fn is_same_entry(left: &Value, right: &Value) -> bool {
+    let have_same = |key| left.get(key).is_some() && left.get(key) == right.get(key);
+    left == right || have_same("name") || have_same("path")
 }
 
+/// Whether a value holds nothing but empty or false values, at any depth.
 fn is_blank(value: &Value) -> bool {
-    !value.any(&|inner| inner.is_truthy() && inner.as_map().is_none() && inner.as_list().is_none())
+    !value.any(&|inner| inner.is_truthy() && !matches!(inner, Value::Map(_) | Value::List(_)))
 }

@@ -1,17 +1,19 @@
-//! Keeps faults of the class apart from faults of the values that were made up for it.
+//! Tells mistakes in the class from problems that only the generated values cause.
+//!
+//! A schema accepts more than its author had in mind: a string may be meant to hold YAML, and an
+//! open object may be meant to have certain fields. Failing on such values is not a mistake.
 
-use crate::capi::model::{Class, Expression, Form, OperationId};
+use crate::capi::model::{Class, Expression, Form, Operation, OperationId};
 use crate::capi::topology::{Fault, Problem};
 use crate::lang::gotemplate::ErrorKind;
 use crate::lang::{Read, Use};
 use crate::schema::{Type, ViolationKind};
-use crate::value::{Path, Step, Value};
+use crate::value::{Map, Path, Step, Value};
 use crate::yaml;
 
+/// Whether a problem that came up with `data` would also come up with realistic values.
 pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> bool {
     let expression = expression_of(class, problem);
-    let made_up =
-        || expression.is_some_and(|expression| uses_made_up_value(class, expression, data));
     match (&problem.fault, expression) {
         (
             Fault::Absent {
@@ -19,87 +21,75 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
                 ..
             },
             Some(expression),
-        ) => {
-            // A read with a fallback is not to blame when the fallback looks into a shape that was made up.
-            let blamed = &expression.reads[*read];
-            let mut involved = expression.reads.iter().filter(|it| {
-                problem
-                    .within
-                    .is_some_and(|(_, span)| span.overlaps(it.span))
-            });
-            let is_set = |read: &Read| read.path.prefix(1).lookup(data).is_some();
-            !involved.any(|it| {
-                (it.span == blamed.span || blamed.usage != Use::Output)
-                    && is_set(it)
-                    && is_beneath_unknown_shape(class, &it.path)
-            })
-        }
-        (Fault::Absent { .. }, _) => false,
+        ) => !is_due_to_generated_shape(class, problem, expression, &expression.reads[*read], data),
+        (Fault::Absent { .. } | Fault::Unevaluated | Fault::StandIn(_), _) => false,
         (Fault::Template(error), Some(expression)) => match error.kind {
+            // The author calls `fail` to reject values on purpose.
             ErrorKind::Fail => false,
             ErrorKind::TypeMismatch => has_known_types(class, expression),
-            _ => !made_up(),
+            _ => !uses_generated_value(class, expression, data),
         },
-        // A variable may be meant to hold YAML, so the fault must survive other texts.
         (Fault::NotYaml { .. }, Some(expression)) => {
-            !made_up()
+            // A variable may be meant to hold YAML, so the problem must also occur if it does.
+            !uses_generated_value(class, expression, data)
                 || (has_known_types(class, expression)
-                    && ["a: b", "- a"]
-                        .iter()
-                        .all(|text| is_not_yaml_with(class, expression, data, text)))
+                    && is_not_yaml_with(class, expression, data, "a: b")
+                    && is_not_yaml_with(class, expression, data, "- a"))
         }
         (Fault::Garbled(_) | Fault::NestedList, Some(expression)) => {
             has_known_types(class, expression)
         }
         (Fault::Crd(violation), Some(expression)) => match (violation.kind, &expression.form) {
-            (ViolationKind::Type, _) if prints_only_numbers(class, expression) => true,
+            (ViolationKind::Type, _) if reads_only_numbers_and_booleans(class, expression) => true,
             (ViolationKind::UnknownField, _) | (ViolationKind::Type, Form::Variable(_)) => {
                 has_known_types(class, expression)
             }
-            _ => !made_up(),
+            _ => !uses_generated_value(class, expression, data),
         },
-        (Fault::Webhook(_) | Fault::Hazard(..), Some(_)) => !made_up(),
-        // Made-up values may lack what real ones would bring.
+        (Fault::Webhook(_) | Fault::Hazard(..), Some(expression)) => {
+            !uses_generated_value(class, expression, data)
+        }
+        // A generated value may lack the field that a real one would put there.
         (Fault::Path(_), _) => problem
             .operation
-            .is_some_and(|operation| !follows_open_value(class, operation)),
-        (Fault::Unevaluated | Fault::StandIn(_), _) => false,
+            .is_some_and(|operation| !writes_inside_untyped_value(class, operation)),
         _ => true,
     }
 }
 
-/// Whether the problem would be the same for any values, provided that no scenario got past it.
+/// Whether a problem would be the same for any values, provided that no scenario got past it.
 pub fn needs_no_particular_value(class: &Class, problem: &Problem, data: &Value) -> bool {
-    match (&problem.fault, expression_of(class, problem)) {
-        (Fault::NotYaml { .. }, Some(expression)) => ["", "1"]
-            .iter()
-            .all(|text| is_not_yaml_with(class, expression, data, text)),
-        (Fault::Template(error), Some(expression)) => {
-            error.kind == ErrorKind::TypeMismatch || expression.inputs.is_empty()
+    let expression = expression_of(class, problem);
+    let is_constant = expression.is_none_or(|expression| expression.inputs.is_empty());
+
+    match (&problem.fault, expression) {
+        (Fault::NotYaml { .. }, Some(expression)) => {
+            is_not_yaml_with(class, expression, data, "")
+                && is_not_yaml_with(class, expression, data, "1")
         }
-        (Fault::Crd(violation), expression) => {
-            let own_depth = problem
+        (Fault::Template(error), Some(_)) => error.kind == ErrorKind::TypeMismatch || is_constant,
+        (Fault::Crd(violation), _) => {
+            let write_depth = problem
                 .operation
                 .map_or(0, |operation| class.operations[operation].pointer.len());
-            let is_misspelt_path =
-                violation.kind == ViolationKind::UnknownField && violation.path.len() <= own_depth;
-            is_misspelt_path
-                || (violation.path.len() >= own_depth
-                    && expression.is_none_or(|it| it.inputs.is_empty()))
+            let is_in_path = violation.path.len() <= write_depth;
+            let is_in_value = violation.path.len() >= write_depth;
+            (is_in_path && violation.kind == ViolationKind::UnknownField)
+                || (is_in_value && is_constant)
         }
-        (Fault::Webhook(_), expression) => expression.is_none_or(|it| it.inputs.is_empty()),
+        (Fault::Webhook(_), _) => is_constant,
         (Fault::Path(_), _) => true,
         _ => false,
     }
 }
 
+/// The expression that has the problem, or else the one that gave its operation a value.
 fn expression_of<'a>(class: &'a Class, problem: &Problem) -> Option<&'a Expression> {
-    let of_operation = || class.operations[problem.operation?].expression();
-    problem
-        .within
-        .map(|(expression, _)| expression)
-        .or_else(of_operation)
-        .map(|index| &class.expressions[index])
+    let index = match problem.within {
+        Some((expression, _)) => expression,
+        None => class.operations[problem.operation?].expression()?,
+    };
+    Some(&class.expressions[index])
 }
 
 fn is_typed(class: &Class, path: &[Step]) -> bool {
@@ -115,88 +105,113 @@ fn has_known_types(class: &Class, expression: &Expression) -> bool {
         .all(|read| is_typed(class, &read.path))
 }
 
-/// Inside an item of an object that has no schema, any value that was made up has the wrong shape.
-fn is_beneath_unknown_shape(class: &Class, path: &Path) -> bool {
-    path.iter()
-        .position(|step| *step == Step::Any)
-        .is_some_and(|any| !is_typed(class, &path[..=any]))
-}
-
-fn follows_open_value(class: &Class, operation: OperationId) -> bool {
-    let own = &class.operations[operation].pointer;
-    let parents = class.operations[..operation]
-        .iter()
-        .filter(|it| it.pointer.len() < own.len() && it.pointer.overlaps(own));
-    parents
-        .filter_map(|parent| parent.expression())
-        .any(|it| !has_known_types(class, &class.expressions[it]))
-}
-
-fn uses_made_up_value(class: &Class, expression: &Expression, data: &Value) -> bool {
+/// Whether `blamed` found nothing only because a generated value has the wrong shape.
+fn is_due_to_generated_shape(
+    class: &Class,
+    problem: &Problem,
+    expression: &Expression,
+    blamed: &Read,
+    data: &Value,
+) -> bool {
+    let Some((_, span)) = problem.within else {
+        return false;
+    };
     expression.reads.iter().any(|read| {
-        let Some(variable) = read
-            .path
-            .root()
-            .and_then(|name| class.inline_variable(name))
-        else {
-            return read.path.root().is_none();
+        // If the blamed read has a fallback, that other read may be the one that failed.
+        let is_involved =
+            span.overlaps(read.span) && (read.span == blamed.span || blamed.usage != Use::Output);
+        is_involved
+            && read.path.prefix(1).lookup(data).is_some()
+            && is_inside_untyped_item(class, &read.path)
+    })
+}
+
+/// Whether `path` leads into an item that has no schema, so that its shape cannot be generated.
+fn is_inside_untyped_item(class: &Class, path: &Path) -> bool {
+    match path.iter().position(|step| *step == Step::Any) {
+        Some(item_step) => !is_typed(class, &path[..=item_step]),
+        None => false,
+    }
+}
+
+/// Whether an earlier operation writes a value of unknown shape above this operation's path.
+fn writes_inside_untyped_value(class: &Class, operation: OperationId) -> bool {
+    let pointer = &class.operations[operation].pointer;
+    class.operations[..operation]
+        .iter()
+        .filter(|earlier| {
+            earlier.pointer.len() < pointer.len() && earlier.pointer.overlaps(pointer)
+        })
+        .filter_map(Operation::expression)
+        .any(|expression| !has_known_types(class, &class.expressions[expression]))
+}
+
+/// Whether an expression reads a value that was generated rather than taken from the schema.
+fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) -> bool {
+    expression.reads.iter().any(|read| {
+        // A path without a root is dot itself, which holds every variable.
+        let Some(name) = read.path.root() else {
+            return true;
+        };
+        let Some(variable) = class.inline_variable(name) else {
+            return false;
         };
         let Some(value) = read.path.lookup(data) else {
             return false;
         };
-        let is_given = class.schema_at(&read.path).is_some_and(|schema| {
+
+        let is_from_schema = class.schema_at(&read.path).is_some_and(|schema| {
             schema.kind == Type::Boolean
                 || !schema.choices().is_empty()
-                || [schema.default.as_ref(), schema.keyword("example")].contains(&Some(value))
+                || schema.default.as_ref() == Some(value)
+                || schema.keyword("example") == Some(value)
         });
-        !is_given && data.get(&variable.name) != variable.default.as_ref()
+        !is_from_schema && data.get(name) != variable.default.as_ref()
     })
 }
 
-/// Whether the output is still not YAML when every string that was made up is `text`.
+/// Whether the output is still not YAML when every generated string is replaced with `text`.
 fn is_not_yaml_with(class: &Class, expression: &Expression, data: &Value, text: &str) -> bool {
-    fn replaced(value: &Value, text: &str) -> Value {
-        match value {
-            Value::Str(_) => text.into(),
-            Value::List(items) => Value::list(items.iter().map(|item| replaced(item, text))),
-            Value::Map(map) => Value::map(
-                map.iter()
-                    .map(|(key, value)| (key.clone(), replaced(value, text))),
-            ),
-            _ => value.clone(),
-        }
-    }
     let Form::Template(template) = &expression.form else {
         return false;
     };
-    let entries = data
-        .as_map()
-        .into_iter()
-        .flat_map(|map| map.iter())
-        .map(|(name, value)| {
-            let is_free = class.inline_variable(name).is_some_and(|it| {
-                it.schema.choices().is_empty() && it.default.as_ref() != Some(value)
-            });
-            (
-                name.clone(),
-                if is_free {
-                    replaced(value, text)
-                } else {
-                    value.clone()
-                },
-            )
+
+    let mut changed = Map::new();
+    for (name, value) in data.as_map().into_iter().flat_map(Map::iter) {
+        let is_generated = class.inline_variable(name).is_some_and(|variable| {
+            variable.schema.choices().is_empty() && variable.default.as_ref() != Some(value)
         });
-    expression
-        .execute(template, &Value::map(entries))
-        .map_or(true, |output| yaml::parse_output(&output.text).is_err())
+        if is_generated {
+            changed.insert(name.clone(), replace_strings(value, text));
+        } else {
+            changed.insert(name.clone(), value.clone());
+        }
+    }
+
+    match expression.execute(template, &changed.into()) {
+        Ok(output) => yaml::parse_output(&output.text).is_err(),
+        Err(_) => true,
+    }
 }
 
-/// Any number or boolean has the type of the one that was made up, which is not so for a string that is read as YAML.
-fn prints_only_numbers(class: &Class, expression: &Expression) -> bool {
-    let is_plain = |path: &[Step]| {
-        class
-            .schema_at(path)
-            .is_some_and(|it| matches!(it.kind, Type::Integer | Type::Number | Type::Boolean))
-    };
-    expression.reads.iter().all(|read| is_plain(&read.path))
+fn replace_strings(value: &Value, text: &str) -> Value {
+    match value {
+        Value::Str(_) => text.into(),
+        Value::List(items) => Value::list(items.iter().map(|item| replace_strings(item, text))),
+        Value::Map(map) => Value::map(
+            map.iter()
+                .map(|(key, field)| (key.clone(), replace_strings(field, text))),
+        ),
+        _ => value.clone(),
+    }
+}
+
+/// Whether the type of the output is the same for all values. That is not so for a string, which
+/// YAML may read as any type.
+fn reads_only_numbers_and_booleans(class: &Class, expression: &Expression) -> bool {
+    expression.reads.iter().all(|read| {
+        class.schema_at(&read.path).is_some_and(|schema| {
+            matches!(schema.kind, Type::Integer | Type::Number | Type::Boolean)
+        })
+    })
 }

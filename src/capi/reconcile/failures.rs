@@ -226,19 +226,16 @@ impl Occurrence {
 fn describe_discoveries(class: &Class, discoveries: &[&Discovery]) -> Option<Diagnostic> {
     // Prefer a problem that every Cluster has, and then the outermost absent value, which is the
     // one to fix first.
-    let absent_depth = |problem: &Problem| match &problem.fault {
-        Fault::Absent {
-            cause: Some((_, path)),
-            ..
-        } => path.len(),
-        _ => 0,
-    };
-    let best = discoveries
-        .iter()
-        .min_by_key(|discovery| (!discovery.always, absent_depth(&discovery.problem)))?;
+    let absent_depth = |problem: &Problem| problem.fault.absent_path().map_or(0, |path| path.len());
+    let best = discoveries.iter().min_by_key(|discovery| {
+        (
+            !discovery.is_unconditional,
+            absent_depth(&discovery.problem),
+        )
+    })?;
 
     let conditions = &best.witness.conditions;
-    let prefix = if conditions.is_empty() || best.always {
+    let prefix = if conditions.is_empty() || best.is_unconditional {
         String::new()
     } else {
         format!("with {conditions}, ")
@@ -246,7 +243,7 @@ fn describe_discoveries(class: &Class, discoveries: &[&Discovery]) -> Option<Dia
     let failure = RenderFailure {
         problem: &best.problem,
         template: best.template,
-        is_certain: best.always,
+        is_certain: best.is_unconditional,
         prefix,
     };
 

@@ -277,7 +277,7 @@ impl<'a> Reconciler<'a> {
         let engine = self.engines.entry(analyzed.id).or_insert_with(|| {
             let engine = Engine::new(class, options.reuses);
             if options.traces {
-                engine.logging()
+                engine.with_write_log()
             } else {
                 engine
             }

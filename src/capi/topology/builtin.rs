@@ -1,312 +1,253 @@
-//! The values of `builtin` for one Cluster.
+//! The value of the variable `builtin`, as Cluster API's `patches/variables/variables.go` sets it.
 
 use std::cell::OnceCell;
 
+use super::metadata::Metadata;
+use super::naming;
 use crate::capi::model::{Class, Cluster, Group, Part, Place, PlaceId, PlaceKind};
 use crate::value::{Map, Path, Text, Value};
 use crate::yaml::Node;
 
-/// Stands for the random part of a generated name.
-const RANDOM: &str = "xxxxx";
 /// Stands for the uid that the API server gives a Cluster.
 const UID: &str = "00000000-0000-0000-0000-000000000000";
-const LONGEST_NAME: usize = 63;
 
+const CONTROL_PLANE_FIELDS: &[&str] =
+    &["machineTemplate", "metadata", "name", "replicas", "version"];
+const WORKER_FIELDS: &[&str] = &[
+    "bootstrap",
+    "class",
+    "infrastructureRef",
+    "metadata",
+    "name",
+    "replicas",
+    "topologyName",
+    "version",
+];
+
+/// Annotations on a worker group that only steer the controller, and are not passed on.
+const UPGRADE_ANNOTATIONS: [&str; 2] = [
+    "topology.cluster.x-k8s.io/defer-upgrade",
+    "topology.cluster.x-k8s.io/hold-upgrade-sequence",
+];
+
+/// Computes the builtins of one Cluster.
 pub struct Builtins<'a> {
     class: &'a Class,
     cluster: &'a Cluster<'a>,
+    /// The Kubernetes version, with its leading `v`.
     pub version: Value,
-    /// `builtin.cluster` without its `metadata`, and with it.
-    shared: [OnceCell<Value>; 2],
+    /// `builtin.cluster`, which all templates share.
+    cluster_section: OnceCell<Value>,
+    /// The same without `metadata`, which is the costly part and is seldom read.
+    cluster_section_without_metadata: OnceCell<Value>,
 }
 
 impl<'a> Builtins<'a> {
     pub fn new(class: &'a Class, cluster: &'a Cluster<'a>) -> Builtins<'a> {
-        let version = match cluster.topology.str_at(&["version"]).unwrap_or_default() {
-            bare if bare.starts_with(|c: char| c.is_ascii_digit()) => format!("v{bare}").into(),
-            version => version.into(),
+        // The defaulting webhook adds a missing `v`.
+        let written = cluster.topology.str_at(&["version"]).unwrap_or_default();
+        let version = if written.starts_with(|first: char| first.is_ascii_digit()) {
+            format!("v{written}").into()
+        } else {
+            written.into()
         };
         Builtins {
             class,
             cluster,
             version,
-            shared: Default::default(),
+            cluster_section: OnceCell::new(),
+            cluster_section_without_metadata: OnceCell::new(),
         }
     }
 
-    /// `builtin` as the templates of a group see it. To save time, parts that no path of `read` leads to are left out.
-    pub fn merged(&self, place: PlaceId, group: Option<usize>, read: &[Path]) -> Value {
+    /// `builtin` as the templates of a place and group see it. To save time, the parts that none of
+    /// `read_paths` leads to are left out.
+    pub fn for_place(&self, place: PlaceId, group: Option<usize>, read_paths: &[Path]) -> Value {
         let is_read = |keys: &[&str]| {
-            let leads_there = |path: &Path| {
-                path.iter()
-                    .skip(1)
+            read_paths.iter().any(|path| {
+                let below_builtin = path.iter().skip(1);
+                below_builtin
                     .zip(keys)
                     .all(|(step, key)| step.key() == Some(key))
-            };
-            read.iter().any(leads_there)
+            })
         };
-        let part = self.class.places[place].kind.name();
-        let own = group
-            .filter(|_| is_read(&[part]))
-            .map(|it| self.part_of_group(place, it, |key| is_read(&[part, key])));
-        let shared =
-            is_read(&["cluster"]).then(|| self.shared(is_read(&["cluster", "metadata"])).clone());
-        present([("cluster", shared), (part, own)])
+
+        let mut builtin = Map::new();
+        if is_read(&["cluster", "metadata"]) {
+            builtin.insert("cluster", self.of_cluster().clone());
+        } else if is_read(&["cluster"]) {
+            builtin.insert("cluster", self.of_cluster_without_metadata().clone());
+        }
+
+        let section = self.class.places[place].kind.name();
+        if let Some(group) = group
+            && is_read(&[section])
+        {
+            let fields = self.group_fields(place, group, |field| is_read(&[section, field]));
+            builtin.insert(Text::from_static_str(section), fields);
+        }
+        builtin.into()
     }
 
-    /// `builtin.cluster`.
+    /// The value of `builtin.cluster`.
     pub fn of_cluster(&self) -> &Value {
-        self.shared(true)
+        self.cluster_section.get_or_init(|| {
+            let written = self
+                .cluster
+                .document
+                .root
+                .get("metadata")
+                .map(Node::to_value);
+            let metadata = Metadata::default()
+                .inherit(written.as_ref())
+                .annotation("topology.internal.cluster.x-k8s.io/upgrade-step", "")
+                .build(self.cluster.name());
+
+            let mut section = self.of_cluster_without_metadata().clone();
+            section.set_at(&["metadata"], metadata);
+            section
+        })
     }
 
-    fn shared(&self, has_metadata: bool) -> &Value {
-        self.shared[usize::from(has_metadata)].get_or_init(|| self.make_shared(has_metadata))
+    fn of_cluster_without_metadata(&self) -> &Value {
+        self.cluster_section_without_metadata.get_or_init(|| {
+            let document = self.cluster.document;
+            let namespace = document.namespace().unwrap_or("default");
+            let uid = document.root.str_at(&["metadata", "uid"]).unwrap_or(UID);
+
+            let mut section = Value::map([
+                ("name", self.cluster.name().into()),
+                ("namespace", namespace.into()),
+                ("topology", self.topology_section(namespace)),
+                ("uid", uid.into()),
+            ]);
+            if let Some(network) = self.network_section() {
+                section.set_at(&["network"], network);
+            }
+            section
+        })
     }
 
-    fn make_shared(&self, has_metadata: bool) -> Value {
-        let root = &self.cluster.document.root;
-        let namespace = self.cluster.document.namespace().unwrap_or("default");
-        let class = Value::from(self.cluster.class_name);
-        let class_namespace = Value::from(self.cluster.class_namespace.unwrap_or(namespace));
-        let topology = Value::map([
-            ("class", class.clone()),
-            ("classNamespace", class_namespace.clone()),
+    fn topology_section(&self, cluster_namespace: &str) -> Value {
+        let name = Value::from(self.cluster.class_name);
+        let namespace = Value::from(self.cluster.class_namespace.unwrap_or(cluster_namespace));
+        Value::map([
+            ("class", name.clone()),
+            ("classNamespace", namespace.clone()),
             (
                 "classRef",
-                Value::map([("name", class), ("namespace", class_namespace)]),
+                Value::map([("name", name), ("namespace", namespace)]),
             ),
             ("version", self.version.clone()),
-        ]);
-        let field = |keys: &[&str]| {
-            root.at(&["spec", "clusterNetwork"])?
-                .at(keys)
-                .map(Node::to_value)
-                .filter(Value::is_truthy)
-        };
-        let network = present([
-            ("pods", field(&["pods", "cidrBlocks"])),
-            ("serviceDomain", field(&["serviceDomain"])),
-            ("services", field(&["services", "cidrBlocks"])),
-        ]);
-        let metadata = has_metadata.then(|| {
-            let step = [("topology.internal.cluster.x-k8s.io/upgrade-step", "")];
-            self.metadata(&[root.get("metadata").map(Node::to_value)], &[], &step)
-        });
-        present([
-            ("metadata", metadata),
-            ("name", Some(self.cluster.name().into())),
-            ("namespace", Some(namespace.into())),
-            ("network", Some(network).filter(Value::is_truthy)),
-            ("topology", Some(topology)),
-            (
-                "uid",
-                Some(root.str_at(&["metadata", "uid"]).unwrap_or(UID).into()),
-            ),
         ])
     }
 
-    /// `builtin.controlPlane`, `builtin.machineDeployment` or `builtin.machinePool`.
-    pub fn of_group(&self, place: PlaceId, group: usize) -> Value {
-        self.part_of_group(place, group, |_| true)
+    /// `builtin.cluster.network`, which has only the fields that the Cluster sets.
+    fn network_section(&self) -> Option<Value> {
+        let written = self.cluster.document.root.at(&["spec", "clusterNetwork"])?;
+        let fields = [
+            ("pods", written.at(&["pods", "cidrBlocks"])),
+            ("serviceDomain", written.get("serviceDomain")),
+            ("services", written.at(&["services", "cidrBlocks"])),
+        ];
+
+        let mut network = Map::new();
+        for (key, node) in fields {
+            if let Some(value) = node.map(Node::to_value).filter(Value::is_truthy) {
+                network.insert(key, value);
+            }
+        }
+        Some(Value::from(network)).filter(Value::is_truthy)
     }
 
-    pub(super) fn part_of_group(
+    /// The value of `builtin.controlPlane`, `builtin.machineDeployment` or `builtin.machinePool`.
+    pub fn of_group(&self, place: PlaceId, group: usize) -> Value {
+        self.group_fields(place, group, |_| true)
+    }
+
+    /// Like [`Builtins::of_group`], with only the fields for which `is_wanted` is true.
+    pub(super) fn group_fields(
         &self,
         place: PlaceId,
         group: usize,
-        is_read: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&str) -> bool,
     ) -> Value {
-        let (place, group) = (&self.class.places[place], &self.cluster.groups[group]);
-        let generated = || match place.kind.is_worker() {
-            true => Value::from(with_random_end(&format!(
-                "{}-{}-",
-                self.cluster.name(),
-                group.name
-            ))),
-            false => Value::from(with_random_end(&format!("{}-", self.cluster.name()))),
+        let place = &self.class.places[place];
+        let group = &self.cluster.groups[group];
+        let fields = match place.kind {
+            PlaceKind::ControlPlane => CONTROL_PLANE_FIELDS,
+            _ => WORKER_FIELDS,
         };
-        let named = || Value::map([("name", generated())]);
-        let has_machines = || {
-            place
-                .templates
-                .clone()
-                .any(|it| self.class.templates[it].part == Part::Infrastructure)
-        };
-        let value_of = |key: &str| match key {
-            "bootstrap" => Some(Value::map([("configRef", named())])),
+
+        let mut section = Map::new();
+        for field in fields {
+            if is_wanted(field)
+                && let Some(value) = self.group_field(place, group, field)
+            {
+                section.insert(Text::from_static_str(field), value);
+            }
+        }
+        section.into()
+    }
+
+    fn group_field(&self, place: &Place, group: &Group, field: &str) -> Option<Value> {
+        let cluster_name = self.cluster.name();
+        let generated_name = || naming::for_group(place.kind, cluster_name, group.name);
+        let reference = || Value::map([("name", generated_name())]);
+
+        match field {
+            "bootstrap" => Some(Value::map([("configRef", reference())])),
             "class" => Some(group.class.into()),
-            "infrastructureRef" => Some(named()),
+            "infrastructureRef" => Some(reference()),
             "machineTemplate" => {
-                has_machines().then(|| Value::map([("infrastructureRef", named())]))
+                let mut templates = self.class.templates[place.templates.clone()].iter();
+                let has_machines = templates.any(|template| template.part == Part::Infrastructure);
+                has_machines.then(|| Value::map([("infrastructureRef", reference())]))
             }
             "metadata" => Some(self.group_metadata(place, group)),
-            "name" => Some(
-                self.named_by_template(place, group.name)
-                    .unwrap_or_else(generated),
-            ),
-            "replicas" => group
-                .node
-                .and_then(|node| node.get(key))
-                .map(Node::to_value),
-            "topologyName" => Some(group.name.into()),
-            _ => Some(self.version.clone()),
-        };
-        let keys: &[&'static str] = match place.kind {
-            PlaceKind::ControlPlane => {
-                &["machineTemplate", "metadata", "name", "replicas", "version"]
+            "name" => {
+                let name = naming::from_template(place, cluster_name, group.name);
+                Some(name.unwrap_or_else(generated_name))
             }
-            _ => &[
-                "bootstrap",
-                "class",
-                "infrastructureRef",
-                "metadata",
-                "name",
-                "replicas",
-                "topologyName",
-                "version",
-            ],
-        };
-        Value::map(
-            keys.iter()
-                .filter(|key| is_read(key))
-                .filter_map(|key| Some((Text::from_static_str(key), value_of(key)?))),
-        )
-    }
-
-    pub(super) fn named_by_template(&self, place: &Place, group: &str) -> Option<Value> {
-        let template = place.naming.as_ref()?.1.as_ref().ok()?;
-        let name = template
-            .execute(&Builtins::naming_data(
-                place.kind,
-                self.cluster.name(),
-                group,
-            ))
-            .ok()?
-            .text;
-        Some(Builtins::shortened(name).into())
-    }
-
-    pub fn shortened(name: String) -> String {
-        if name.len() > LONGEST_NAME {
-            with_random_end(&name)
-        } else {
-            name
+            "replicas" => group.node?.get("replicas").map(Node::to_value),
+            "topologyName" => Some(group.name.into()),
+            "version" => Some(self.version.clone()),
+            _ => None,
         }
     }
 
-    /// What a naming template sees.
-    pub fn naming_data(kind: PlaceKind, cluster: &str, group: &str) -> Value {
-        present([
-            ("cluster", Some(Value::map([("name", cluster.into())]))),
-            (
-                kind.name(),
-                kind.is_worker()
-                    .then(|| Value::map([("topologyName", group.into())])),
-            ),
-            ("random", Some(RANDOM.into())),
-        ])
-    }
-
+    /// The labels and annotations of a group's MachineDeployment, MachinePool or control plane.
     fn group_metadata(&self, place: &Place, group: &Group) -> Value {
-        let own = group
+        let in_topology = group
             .node
             .and_then(|node| node.get("metadata"))
             .map(Node::to_value);
+
         if place.kind.is_worker() {
-            let label = match place.kind {
-                PlaceKind::MachinePool => "topology.cluster.x-k8s.io/pool-name",
-                _ => "topology.cluster.x-k8s.io/deployment-name",
-            };
-            let mut metadata = self.metadata(
-                &[Some(place.metadata.clone()), own],
-                &[(label, group.name)],
-                &[],
-            );
-            for steering in [
-                "topology.cluster.x-k8s.io/defer-upgrade",
-                "topology.cluster.x-k8s.io/hold-upgrade-sequence",
-            ] {
-                metadata.take_at(&["annotations", steering]);
+            let mut metadata = Metadata::default()
+                .inherit(Some(&place.metadata))
+                .inherit(in_topology.as_ref())
+                .group_label(place.kind, Some(group.name))
+                .build(self.cluster.name());
+            for annotation in UPGRADE_ANNOTATIONS {
+                metadata.take_at(&["annotations", annotation]);
             }
             return metadata;
         }
-        let Some(template) = place
-            .templates
-            .clone()
-            .next()
-            .map(|template| &self.class.templates[template])
-        else {
+
+        // The control plane is created from a template, whose metadata has the lowest precedence.
+        let Some(template) = self.class.templates[place.templates.clone()].first() else {
             return Value::Null;
         };
-        let own_metadata = template
+        let in_template = template
             .stored
             .as_ref()
             .and_then(|stored| stored.object.at(&["spec", "template", "metadata"]));
-        let group_kind = format!(
-            "{}.{}",
-            template.kind,
-            template.api_version.split('/').next().unwrap_or_default()
-        );
-        let origin = [
-            ("cluster.x-k8s.io/cloned-from-groupkind", &*group_kind),
-            ("cluster.x-k8s.io/cloned-from-name", &*template.name),
-        ];
-        self.metadata(
-            &[own_metadata.cloned(), Some(place.metadata.clone()), own],
-            &[],
-            &origin,
-        )
+        Metadata::default()
+            .inherit(in_template)
+            .inherit(Some(&place.metadata))
+            .inherit(in_topology.as_ref())
+            .cloned_from(template)
+            .build(self.cluster.name())
     }
-
-    /// Merges `layers`, the last being the strongest, with the labels and annotations that the controller adds.
-    pub(super) fn metadata(
-        &self,
-        layers: &[Option<Value>],
-        labels: &[(&str, &str)],
-        annotations: &[(&str, &str)],
-    ) -> Value {
-        let merged = |field: &str, added: &[(&str, &str)]| {
-            let written = layers
-                .iter()
-                .flatten()
-                .filter_map(|layer| layer.get(field)?.as_map())
-                .flat_map(Map::iter);
-            let added = added
-                .iter()
-                .map(|(key, value)| (Text::from(*key), Value::from(*value)));
-            let mut map: Map = written
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .chain(added)
-                .collect();
-            map.remove("kubectl.kubernetes.io/last-applied-configuration");
-            map.remove("cluster.x-k8s.io/conversion-data");
-            Some(Value::from(map)).filter(Value::is_truthy)
-        };
-        let owner = [
-            ("cluster.x-k8s.io/cluster-name", self.cluster.name()),
-            ("topology.cluster.x-k8s.io/owned", ""),
-        ];
-        present([
-            ("annotations", merged("annotations", annotations)),
-            ("labels", merged("labels", &[&owner, labels].concat())),
-        ])
-    }
-}
-
-pub(super) fn present<const N: usize>(entries: [(&'static str, Option<Value>); N]) -> Value {
-    Value::map(
-        entries
-            .into_iter()
-            .filter_map(|(key, value)| Some((Text::from_static_str(key), value?))),
-    )
-}
-
-pub(super) fn with_random_end(base: &str) -> String {
-    // A placeholder's length says nothing of its value's.
-    let kept = if base.contains("${") {
-        base.len()
-    } else {
-        base.floor_char_boundary(LONGEST_NAME - RANDOM.len())
-    };
-    [&base[..kept], RANDOM].concat()
 }

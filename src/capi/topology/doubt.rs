@@ -1,22 +1,26 @@
-//! Decides whether a problem may come only from what is not known offline.
+//! Decides whether a rendering problem may be due only to something that is unknown offline.
+//!
+//! Unknown is not wrong: a placeholder, or an external patch that did not run, never causes an
+//! error.
 
-use super::{Fault, Item, Problem};
+use super::item::Item;
+use super::problem::{Fault, Problem};
 use crate::capi::model::{Class, Expression, OperationId, ValueSource};
 use crate::schema::ViolationKind;
 use crate::text::Span;
 use crate::value::{Path, Step, Value, placeholder};
 
+/// Whether a problem might not occur on a management cluster.
 pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
     let operation = problem.operation;
     if operation.is_some_and(|operation| may_not_run(class, item, operation)) {
         return true;
     }
-    match (
-        &problem.fault,
-        problem
-            .within
-            .map(|(expression, _)| &class.expressions[expression]),
-    ) {
+    let expression = problem.within.map(|(index, _)| &class.expressions[index]);
+    let has_unknown_shape =
+        || operation.is_some_and(|operation| shape_is_unknown(class, item, operation));
+
+    match (&problem.fault, expression) {
         (Fault::Unevaluated, _) => true,
         (
             Fault::Absent {
@@ -26,98 +30,131 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
             Some(expression),
         ) => {
             let mut guards = expression.reads[*read].guards.iter();
-            is_unknown_at(absent, &item.data)
+            has_placeholder_on_path(absent, &item.data)
                 || guards.any(|guard| guard_is_unknown(expression, guard.span, &item.data))
         }
-        (Fault::Path(error), _) => {
-            error.found.as_str().is_some_and(placeholder::occurs_in)
-                || error
-                    .found
-                    .as_map()
-                    .is_some_and(|map| map.keys().any(|key| placeholder::occurs_in(key)))
-                || operation.is_some_and(|operation| shape_is_unknown(class, item, operation))
-        }
+        (Fault::Path(error), _) => may_have_any_key(&error.found) || has_unknown_shape(),
         (Fault::Crd(violation), _) => {
-            // These two judge an object as a whole, which a failed operation leaves unfinished.
-            (matches!(
+            // These two concern an object as a whole, which a failed operation leaves incomplete.
+            let needs_whole_object = matches!(
                 violation.kind,
                 ViolationKind::Required | ViolationKind::Rule
-            ) && !item.failed.is_empty())
-                || operation.is_some_and(|it| {
-                    shape_is_unknown(class, item, it) || value_is_unknown(class, item, it)
-                })
+            );
+            (needs_whole_object && !item.failed.is_empty())
+                || has_unknown_shape()
+                || operation.is_some_and(|operation| value_is_unknown(class, item, operation))
         }
-        (Fault::Webhook(_), _) => operation.is_some_and(|it| shape_is_unknown(class, item, it)),
-        (_, Some(expression)) => is_unknown(expression, &item.data),
+        (Fault::Webhook(_), _) => has_unknown_shape(),
+        (_, Some(expression)) => depends_on_placeholder(expression, &item.data),
+        (_, None) => false,
+    }
+}
+
+/// Whether a value is a placeholder, or a map with a placeholder among its keys.
+fn may_have_any_key(value: &Value) -> bool {
+    match value {
+        Value::Str(text) => placeholder::occurs_in(text),
+        Value::Map(map) => map.keys().any(|key| placeholder::occurs_in(key)),
         _ => false,
     }
 }
 
-/// Whether the value of an expression depends on a placeholder.
-fn is_unknown(expression: &Expression, data: &Value) -> bool {
-    placeholder::occurs_in(expression.text())
-        || expression
-            .inputs
-            .iter()
-            .any(|input| input.lookup(data).is_some_and(placeholder::occurs_within))
+fn depends_on_placeholder(expression: &Expression, data: &Value) -> bool {
+    let mut inputs = expression
+        .inputs
+        .iter()
+        .filter_map(|path| path.lookup(data));
+    placeholder::occurs_in(expression.text()) || inputs.any(placeholder::occurs_within)
 }
 
 /// Whether a placeholder stands at `path` or on the way to it.
-fn is_unknown_at(path: &Path, data: &Value) -> bool {
+fn has_placeholder_on_path(path: &Path, data: &Value) -> bool {
     let deepest = (1..=path.len())
         .rev()
         .find_map(|length| path.prefix(length).lookup(data));
-    deepest.is_some_and(|value| match path.contains(&Step::Any) {
-        true => placeholder::occurs_within(value),
-        false => value.as_str().is_some_and(placeholder::occurs_in),
-    })
+    let Some(value) = deepest else {
+        return false;
+    };
+
+    if path.contains(&Step::Any) {
+        placeholder::occurs_within(value)
+    } else {
+        value.as_str().is_some_and(placeholder::occurs_in)
+    }
 }
 
+/// Whether the part of an expression at `guard` contains or reads a placeholder.
 fn guard_is_unknown(expression: &Expression, guard: Span, data: &Value) -> bool {
-    placeholder::occurs_in(expression.text().get(guard.range()).unwrap_or_default())
-        || expression
-            .reads
-            .iter()
-            .any(|read| read.span.overlaps(guard) && is_unknown_at(&read.path, data))
+    let text = expression.text().get(guard.range()).unwrap_or_default();
+    let mut reads = expression
+        .reads
+        .iter()
+        .filter(|read| read.span.overlaps(guard));
+    placeholder::occurs_in(text) || reads.any(|read| has_placeholder_on_path(&read.path, data))
 }
 
+/// Whether a placeholder leaves open if the operation selects the item, or if its patch is enabled.
 fn may_not_run(class: &Class, item: &Item, operation: OperationId) -> bool {
     let operation = &class.operations[operation];
-    let selections = &class.definition_of(operation).selections;
-    let switch = class.patches[operation.patch]
-        .enabled_if
-        .map(|expression| &class.expressions[expression]);
-    !selections.iter().any(|selection| {
-        !selection.doubtful.contains(&item.template) && selection.templates.contains(&item.template)
-    }) || switch.is_some_and(|switch| {
-        guard_is_unknown(switch, Span::new(0, switch.text().len()), &item.data)
-    })
+    let is_surely_selected = class
+        .definition_of(operation)
+        .selections
+        .iter()
+        .any(|selection| {
+            selection.templates.contains(&item.template)
+                && !selection.doubtful.contains(&item.template)
+        });
+    if !is_surely_selected {
+        return true;
+    }
+
+    let Some(enabled_if) = class.patches[operation.patch].enabled_if else {
+        return false;
+    };
+    let enabled_if = &class.expressions[enabled_if];
+    guard_is_unknown(
+        enabled_if,
+        Span::new(0, enabled_if.text().len()),
+        &item.data,
+    )
 }
 
 fn value_is_unknown(class: &Class, item: &Item, operation: OperationId) -> bool {
-    matches!(class.operations[operation].value, ValueSource::Expression(it) if is_unknown(&class.expressions[it], &item.data))
+    match class.operations[operation].value {
+        ValueSource::Expression(index) => {
+            depends_on_placeholder(&class.expressions[index], &item.data)
+        }
+        _ => false,
+    }
 }
 
-/// Whether the object may differ, around this operation's path, from the one that the controller has.
-fn shape_is_unknown(class: &Class, item: &Item, operation: OperationId) -> bool {
-    let own = &class.operations[operation];
-    let on_template = class
+/// Whether, around an operation's path, the object may differ from the one that the controller has.
+fn shape_is_unknown(class: &Class, item: &Item, operation_id: OperationId) -> bool {
+    let operation = &class.operations[operation_id];
+    let stored = class.templates[item.template].stored.as_ref();
+    let was_converted = stored.is_some_and(|stored| stored.converted);
+    if item.unfinished
+        || class.incomplete
+        || was_converted
+        || placeholder::occurs_in(&operation.path)
+    {
+        return true;
+    }
+
+    class
         .patches
         .iter()
-        .flat_map(|patch| &patch.operations_by_template[item.template]);
-    let mut earlier = on_template
-        .take_while(|&&it| it < operation)
-        .filter(|&&it| class.operations[it].pointer.overlaps(&own.pointer));
-    item.unfinished
-        || class.incomplete
-        || placeholder::occurs_in(&own.path)
-        || class.templates[item.template]
-            .stored
-            .as_ref()
-            .is_some_and(|stored| stored.converted)
-        || earlier.any(|&it| {
-            item.failed.contains(&it)
-                || may_not_run(class, item, it)
-                || value_is_unknown(class, item, it)
+        .flat_map(|patch| &patch.operations_by_template[item.template])
+        .copied()
+        .take_while(|&earlier| earlier < operation_id)
+        .filter(|&earlier| {
+            class.operations[earlier]
+                .pointer
+                .overlaps(&operation.pointer)
+        })
+        .any(|earlier| {
+            item.failed.contains(&earlier)
+                || may_not_run(class, item, earlier)
+                || value_is_unknown(class, item, earlier)
         })
 }

@@ -1,289 +1,264 @@
-//! Applies patches to items.
+//! Applies the patches of a class to the templates of a Cluster.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
 use lean_string::ToLeanString;
 
-use super::copies::Copies;
-use super::memory::Memory;
-use super::recent::{Recent, Remembered};
+use super::builtin::Builtins;
+use super::context::Topology;
+use super::evaluator::Evaluator;
+use super::inputs::PlaceInputs;
+use super::item::{Item, Write};
+use super::patchers::Patchers;
+use super::problem::{Fault, PatcherFault, Problem};
 use super::server::Server;
-use super::wanted::Reads;
-use super::{
-    Builtins, Fault, Item, PatcherFault, Patchers, Problem, Rendering, Topology, doubt, json_patch,
-};
-use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
+use super::{doubt, json_patch};
+use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
 use crate::text::Span;
-use crate::value::{Pointer, Value};
+use crate::value::Value;
 
-/// Serves one class on one thread.
-pub struct Engine<'a> {
-    class: &'a Class,
-    pub memory: Memory<'a>,
-    pub server: Server<'a>,
-    reads: Reads<'a>,
-    copies: Copies<'a>,
-    /// For each template, what the patches before any external one have made of it. Only items without a problem are
-    /// kept, since a problem names its item.
-    patched: Vec<Recent<Remembered<Item>>>,
-    reuses: bool,
-    logs: bool,
+/// The patched templates of one Cluster.
+#[derive(Default)]
+pub struct Rendering {
+    pub items: Vec<Item>,
+    /// The problems, in the order in which the controller would run into them.
+    pub problems: Vec<Problem>,
+    /// The indexes of the external patches that were skipped for lack of a patcher.
+    pub skipped: Vec<usize>,
 }
 
-/// What one operation did.
-#[derive(Clone)]
-pub struct Write {
-    pub operation: OperationId,
-    /// With the position that an appended item got.
-    pub pointer: Arc<Pointer>,
-    pub previous: Option<Value>,
-    /// `None` for a removal.
-    pub value: Option<Value>,
+impl Rendering {
+    /// Whether the controller would have stopped by now.
+    fn has_failed(&self) -> bool {
+        self.problems.iter().any(|problem| problem.fault.is_fatal())
+    }
+
+    fn add_patcher_error(&mut self, patch: usize, error: PatcherFault) {
+        self.problems.push(Problem {
+            fault: Fault::External(error),
+            patch,
+            operation: None,
+            within: None,
+            item: 0,
+            doubtful: false,
+        });
+    }
+}
+
+/// Renders the Clusters of one class. Each thread has its own, since it holds caches.
+pub struct Engine<'a> {
+    class: &'a Class,
+    evaluator: Evaluator<'a>,
+    server: Server<'a>,
+    /// What the patches read on each place. It is worked out when a Cluster first uses the place.
+    inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
+    use_cache: bool,
+    logs_writes: bool,
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(class: &'a Class, reuses: bool) -> Engine<'a> {
+    /// Without `use_cache`, every template is evaluated afresh and is given every value. The result
+    /// is the same, which tests rely on.
+    pub fn new(class: &'a Class, use_cache: bool) -> Engine<'a> {
         Engine {
             class,
-            memory: Memory::new(&class.expressions, reuses),
-            server: Server::new(class, reuses),
-            reads: Reads::new(class, !reuses),
-            copies: Copies::new(class),
-            patched: class.templates.iter().map(|_| Recent::default()).collect(),
-            reuses,
-            logs: false,
+            evaluator: Evaluator::new(&class.expressions, use_cache),
+            server: Server::new(class, use_cache),
+            inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
+            use_cache,
+            logs_writes: false,
         }
     }
 
-    /// Makes the engine record each item's writes.
-    pub fn logging(self) -> Engine<'a> {
-        Engine { logs: true, ..self }
+    /// Makes the engine fill [`Item::writes`] for every template.
+    pub fn with_write_log(mut self) -> Engine<'a> {
+        self.logs_writes = true;
+        self
     }
 
-    /// Runs every patch on the templates that are among the inputs.
+    /// Whether an expression has ever given a value.
+    pub fn has_evaluated(&self, expression: usize) -> bool {
+        self.evaluator.has_succeeded(expression)
+    }
+
+    /// Applies every patch to the templates that are in the inputs, and validates the result.
     pub fn render(&mut self, topology: Topology, patchers: Option<&dyn Patchers>) -> Rendering {
         let mut rendering = self.render_before(topology, patchers, self.class.patches.len());
-        let Rendering {
-            items, problems, ..
-        } = &mut rendering;
-        for (number, patch) in self.class.patches.iter().enumerate() {
-            if patch
-                .external
-                .as_ref()
-                .is_some_and(|external| external.validate.is_some())
-                && !problems.iter().any(|problem| problem.fault.is_fatal())
-                && let Some(Err(fault)) =
-                    patchers.map(|patchers| patchers.validate(topology, number, items))
+
+        // The ValidateTopology hooks run after all patches.
+        for (index, patch) in self.class.patches.iter().enumerate() {
+            if let Some(patchers) = patchers
+                && let Some(external) = &patch.external
+                && external.validate.is_some()
+                && !rendering.has_failed()
+                && let Err(error) = patchers.validate(topology, index, &rendering.items)
             {
-                problems.push(external_failure(number, fault));
+                rendering.add_patcher_error(index, error);
             }
         }
-        let minor = topology.cluster.minor_version();
-        for (index, item) in items.iter_mut().enumerate() {
-            self.server.admit(item, index, minor, problems);
+
+        let kubernetes_minor = topology.cluster.minor_version();
+        for (index, item) in rendering.items.iter_mut().enumerate() {
+            self.admit(item, index, kubernetes_minor, &mut rendering.problems);
         }
         rendering
     }
 
-    /// Runs the patches that come before the one at `end`.
+    /// Applies the patches that come before the one at index `end`.
     pub fn render_before(
         &mut self,
         topology: Topology,
         patchers: Option<&dyn Patchers>,
         end: usize,
     ) -> Rendering {
-        let mut items = self.items(topology);
-        let (mut problems, mut skipped) = (Vec::<Problem>::new(), Vec::new());
-        let mut first = 0;
-        for patches in self.class.patches[..end.min(self.class.patches.len())]
-            .chunk_by(|_, next| !next.generates())
-        {
-            let number = first;
-            first += patches.len();
-            if patches[0].generates() {
-                let stopped = problems.iter().any(|problem| problem.fault.is_fatal());
-                match patchers
-                    .filter(|_| !stopped)
-                    .map_or(Ok(false), |it| it.generate(topology, number, &mut items))
-                {
-                    Ok(true) => {
-                        self.apply_inline(&patches[1..], false, &mut items, &mut problems);
-                        continue;
-                    }
-                    Ok(false) => skipped.extend((!stopped).then_some(number)),
-                    Err(fault) => problems.push(external_failure(number, fault)),
-                }
-                items.iter_mut().for_each(|item| item.unfinished = true);
-            }
-            let is_opening =
-                number == 0 && !patches[0].generates() && end >= self.class.patches.len();
-            self.apply_inline(
-                patches,
-                is_opening && self.reuses,
-                &mut items,
-                &mut problems,
-            );
-        }
-        Rendering {
-            items,
-            problems,
-            skipped,
-        }
-    }
+        let mut rendering = Rendering {
+            items: self.unpatched_items(topology),
+            ..Rendering::default()
+        };
 
-    /// The unpatched templates that are among the inputs, in the order of a request.
-    fn items(&self, topology: Topology) -> Vec<Item> {
-        let (class, groups) = (self.class, &topology.values.groups);
-        let builtins = Builtins::new(class, topology.cluster);
-        let holders = groups
-            .iter()
-            .enumerate()
-            .filter_map(|(group, values)| Some((values.place?, Some(group))));
-        let mut items = Vec::with_capacity(2 * groups.len() + 1);
-        let mut earlier: Option<(PlaceId, Value)> = None;
-        for (place, group) in [(Class::INFRASTRUCTURE, None)].into_iter().chain(holders) {
-            let mut templates = class.places[place]
-                .templates
-                .clone()
-                .filter(|&it| class.templates[it].stored.is_some())
-                .peekable();
-            if templates.peek().is_none() {
+        for (index, patch) in self.class.patches.iter().enumerate().take(end) {
+            if patch.generates() && apply_external(topology, patchers, index, &mut rendering) {
                 continue;
             }
-            // The groups of one worker class see the same, unless something of their own is read.
-            let wanted = self.reads.on(place);
-            let is_common = group.is_some_and(|group| !wanted.tells_apart(&groups[group]));
-            let data = match earlier
-                .take()
-                .filter(|(its_place, _)| is_common && *its_place == place)
-            {
-                Some((_, data)) => data,
-                None => topology.data(&builtins, (place, group), wanted),
-            };
-            items.extend(templates.map(|template| self.copies.item(template, group, data.clone())));
-            earlier = is_common.then_some((place, data));
+            for (item_index, item) in rendering.items.iter_mut().enumerate() {
+                let operations = &patch.operations_by_template[item.template];
+                self.apply_patch(operations, item, item_index, &mut rendering.problems);
+            }
+        }
+        rendering
+    }
+
+    /// Prunes, defaults and validates a patched item as the API server would, if its CRD is known.
+    pub fn admit(
+        &mut self,
+        item: &mut Item,
+        item_index: usize,
+        kubernetes_minor: Option<u64>,
+        problems: &mut Vec<Problem>,
+    ) {
+        self.server
+            .admit(item, item_index, kubernetes_minor, problems);
+    }
+
+    /// An item for each template that is in the inputs, in the order of a GeneratePatches request.
+    fn unpatched_items(&self, topology: Topology) -> Vec<Item> {
+        let class = self.class;
+        let builtins = Builtins::new(class, topology.cluster);
+
+        let mut items = Vec::with_capacity(2 * topology.values.groups.len() + 1);
+        for holder in topology.holders() {
+            let templates = class.places[holder.place]
+                .templates
+                .clone()
+                .filter(|&template| class.templates[template].stored.is_some());
+            if templates.clone().next().is_none() {
+                continue;
+            }
+
+            let data = self
+                .inputs_of(holder.place)
+                .data(topology, &builtins, holder);
+            for template in templates {
+                items.push(Item::new(class, template, holder.group, data.clone()));
+            }
         }
         items
     }
 
-    /// Goes item by item, which keeps each in the processor's cache, where the controller goes patch by patch.
-    fn apply_inline(
-        &mut self,
-        patches: &[Patch],
-        reuses: bool,
-        items: &mut [Item],
-        problems: &mut Vec<Problem>,
-    ) {
-        let first = problems.len();
-        for (index, item) in items.iter_mut().enumerate() {
-            let (template, known) = (item.template, problems.len());
-            let inputs = self.reads.of_template(template);
-            if reuses && let Some(earlier) = self.patched[template].recall(inputs, &item.data) {
-                item.object.clone_from(&earlier.object);
-                item.writes.clone_from(&earlier.writes);
-                item.failed.clone_from(&earlier.failed);
-                continue;
+    fn inputs_of(&self, place: PlaceId) -> &PlaceInputs {
+        self.inputs[place].get_or_init(|| {
+            if self.use_cache {
+                PlaceInputs::read_on(self.class, place)
+            } else {
+                PlaceInputs::everything(self.class)
             }
-            for patch in patches {
-                self.apply(
-                    &patch.operations_by_template[template],
-                    item,
-                    index,
-                    problems,
-                );
-            }
-            if reuses && problems.len() == known {
-                let inputs = self.reads.of_template(template);
-                self.patched[template].remember(
-                    inputs,
-                    &item.data,
-                    Item {
-                        data: Value::Null,
-                        ..item.clone()
-                    },
-                );
-            }
-        }
-        problems[first..].sort_by_key(|problem| problem.patch);
+        })
     }
 
-    /// Applies operations of one patch to the item at `index`, if the patch is enabled for it, and says whether it is.
-    pub fn apply(
+    /// Applies operations of one inline patch to an item, if the patch is enabled for that item.
+    /// Returns whether it is.
+    pub fn apply_patch(
         &mut self,
         operations: &[OperationId],
         item: &mut Item,
-        index: usize,
+        item_index: usize,
         problems: &mut Vec<Problem>,
     ) -> bool {
         let class = self.class;
-        let Some(patch) = operations
-            .first()
-            .map(|&first| class.operations[first].patch)
-        else {
+        let Some(&first) = operations.first() else {
             return false;
         };
-        let mut report = |item: &Item,
-                          operation: Option<OperationId>,
-                          within: Option<(usize, Span)>,
-                          fault: &Fault| {
-            let problem = Problem {
-                fault: fault.clone(),
-                patch,
-                operation,
-                within,
-                item: index,
-                doubtful: false,
-            };
-            problems.push(Problem {
-                doubtful: doubt::is_doubtful(class, item, &problem),
-                ..problem
-            });
+        let patch = class.operations[first].patch;
+        let mut reporter = Reporter {
+            class,
+            patch,
+            item_index,
+            operation: None,
+            problems,
         };
-        if let Some(expression) = class.patches[patch].enabled_if {
-            let evaluation = self.memory.evaluate(expression, &item.data);
-            evaluation
-                .faults
-                .iter()
-                .for_each(|(span, fault)| report(item, None, Some((expression, *span)), fault));
-            if evaluation.value.is_none() {
-                item.failed.extend(operations);
-            }
-            if evaluation.value != Some(Value::Bool(true)) {
-                return false;
+
+        // Cluster API evaluates `enabledIf` for each template, with that template's overrides.
+        if let Some(enabled_if) = class.patches[patch].enabled_if {
+            match self.evaluate(enabled_if, item, &mut reporter) {
+                Some(Value::Bool(true)) => {}
+                Some(_) => return false,
+                None => {
+                    item.failed.extend(operations);
+                    return false;
+                }
             }
         }
-        for &number in operations {
-            let operation = &class.operations[number];
-            let value = match operation.value {
-                _ if operation.action == Some(Action::Remove) => Some(Value::Null),
-                ValueSource::Constant(ref value) => Some(self.copies.constant(number, value)),
-                ValueSource::None => None,
-                ValueSource::Expression(expression) => {
-                    self.memory.copy(expression, &item.data).or_else(|| {
-                        let evaluation = self.memory.evaluate(expression, &item.data);
-                        evaluation.faults.iter().for_each(|(span, fault)| {
-                            report(item, Some(number), Some((expression, *span)), fault)
-                        });
-                        evaluation.value.clone()
-                    })
-                }
-            };
-            match operation
-                .action
-                .zip(value)
-                .filter(|_| operation.path.starts_with("/spec"))
-            {
-                Some((action, value)) => {
-                    if let Some(fault) = self.write(number, action, value, item) {
-                        report(item, Some(number), None, &fault);
-                    }
-                }
-                None => item.failed.push(number),
-            }
+
+        for &operation in operations {
+            reporter.operation = Some(operation);
+            self.apply_operation(operation, item, &mut reporter);
         }
         true
     }
 
+    fn apply_operation(
+        &mut self,
+        operation_id: OperationId,
+        item: &mut Item,
+        reporter: &mut Reporter,
+    ) {
+        let operation = &self.class.operations[operation_id];
+        let value = match &operation.value {
+            _ if operation.action == Some(Action::Remove) => Some(Value::Null),
+            ValueSource::Constant(value) => Some(value.clone()),
+            ValueSource::Expression(expression) => self.evaluate(*expression, item, reporter),
+            ValueSource::None => None,
+        };
+
+        if let Some(value) = value
+            && let Some(action) = operation.action
+            && operation.path.starts_with("/spec")
+        {
+            if let Some(fault) = self.write(operation_id, action, value, item) {
+                reporter.report(item, None, fault);
+            }
+        } else {
+            item.failed.push(operation_id);
+        }
+    }
+
+    /// The value of an expression for an item, or `None` if it fails.
+    fn evaluate(
+        &mut self,
+        expression: usize,
+        item: &Item,
+        reporter: &mut Reporter,
+    ) -> Option<Value> {
+        let evaluation = self.evaluator.evaluate(expression, &item.data);
+        for (span, fault) in evaluation.problems {
+            reporter.report(item, Some((expression, span)), fault);
+        }
+        evaluation.value
+    }
+
+    /// Carries out an operation with its value, and returns what went wrong, if anything.
     fn write(
         &self,
         operation: OperationId,
@@ -291,48 +266,86 @@ impl<'a> Engine<'a> {
         value: Value,
         item: &mut Item,
     ) -> Option<Fault> {
-        let pointer = self.copies.pointer(operation);
-        let has_crd = self.class.templates[item.template].crd().is_some();
-        let logged = (self.logs || has_crd).then(|| value.clone());
+        let pointer = &self.class.operations[operation].pointer;
+        let object = item.object.as_mut()?;
         // `/specs` passes the webhook, but the controller keeps only what is under `spec`.
-        let object = item
-            .object
-            .as_mut()
-            .filter(|_| pointer.first().is_some_and(|first| first == "spec"))?;
-        match json_patch::apply(object, action, pointer, value) {
-            Ok(applied) => {
-                if let Some(value) = logged {
-                    let mut pointer = pointer.clone();
-                    if let Some(position) = applied.position
-                        && let Some(last) = Arc::make_mut(&mut pointer).0.last_mut()
-                    {
-                        *last = position.to_lean_string();
-                    }
-                    let value = (action != Action::Remove).then_some(value);
-                    Arc::make_mut(&mut item.writes).push(Write {
-                        operation,
-                        pointer,
-                        previous: applied.previous,
-                        value,
-                    });
-                }
-                (applied.nests_list && !has_crd).then_some(Fault::NestedList)
-            }
+        if pointer.first().is_none_or(|segment| segment != "spec") {
+            return None;
+        }
+
+        let applied = match json_patch::apply(object, action, pointer, value.clone()) {
+            Ok(applied) => applied,
             Err(error) => {
                 item.failed.push(operation);
-                Some(Fault::Path(error))
+                return Some(Fault::Path(error));
             }
+        };
+
+        // With a CRD, the log is needed to blame each violation on an operation.
+        let has_crd = self.class.templates[item.template].crd().is_some();
+        if self.logs_writes || has_crd {
+            let mut pointer = pointer.clone();
+            if let Some(position) = applied.position
+                && let Some(last_segment) = pointer.0.last_mut()
+            {
+                *last_segment = position.to_lean_string();
+            }
+            Arc::make_mut(&mut item.writes).push(Write {
+                operation,
+                pointer,
+                previous: applied.previous,
+                value: (action != Action::Remove).then_some(value),
+            });
         }
+
+        // A CRD knows whether a list of lists is allowed. Without one it is probably a mistake.
+        (applied.nests_list && !has_crd).then_some(Fault::NestedList)
     }
 }
 
-fn external_failure(patch: usize, fault: PatcherFault) -> Problem {
-    Problem {
-        fault: Fault::External(fault),
-        patch,
-        operation: None,
-        within: None,
-        item: 0,
-        doubtful: false,
+/// Runs the external patch with this index, and returns whether its patcher's response was applied.
+fn apply_external(
+    topology: Topology,
+    patchers: Option<&dyn Patchers>,
+    patch: usize,
+    rendering: &mut Rendering,
+) -> bool {
+    // After a failure, the controller would not call the extension at all.
+    if !rendering.has_failed() {
+        match patchers.map(|patchers| patchers.generate(topology, patch, &mut rendering.items)) {
+            Some(Ok(true)) => return true,
+            Some(Ok(false)) | None => rendering.skipped.push(patch),
+            Some(Err(error)) => rendering.add_patcher_error(patch, error),
+        }
+    }
+
+    for item in &mut rendering.items {
+        item.unfinished = true;
+    }
+    false
+}
+
+/// Records the problems of one patch on one item.
+struct Reporter<'a> {
+    class: &'a Class,
+    patch: usize,
+    item_index: usize,
+    /// The operation that is being applied. `None` while the `enabledIf` is evaluated.
+    operation: Option<OperationId>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl Reporter<'_> {
+    fn report(&mut self, item: &Item, within: Option<(usize, Span)>, fault: Fault) {
+        let mut problem = Problem {
+            fault,
+            patch: self.patch,
+            operation: self.operation,
+            within,
+            item: self.item_index,
+            doubtful: false,
+        };
+        problem.doubtful = doubt::is_doubtful(self.class, item, &problem);
+        self.problems.push(problem);
     }
 }

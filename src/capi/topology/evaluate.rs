@@ -1,190 +1,247 @@
-//! Works out the value of one expression, and what went wrong in it.
+//! Evaluates one expression of a patch, and finds what went wrong in it.
 
-use super::{Effect, Fault};
+use super::problem::{Effect, Fault};
 use crate::capi::model::{Expression, Form};
 use crate::lang::Use;
-use crate::lang::gotemplate::{ErrorKind, Note, NoteKind};
+use crate::lang::gotemplate::{self, ErrorKind, Note, NoteKind, Output};
 use crate::text::Span;
 use crate::value::{Path, Step, Value};
 use crate::yaml;
 
-/// Each is looked up among all reads of its template.
+/// How many notes of one run of a template are examined. Each is matched against all its reads.
 const MAX_NOTES: usize = 200;
 
-#[derive(Default)]
+/// How many characters of a line of output a message quotes.
+const MAX_QUOTED_LINE: usize = 80;
+
+/// How many characters of a word of output a message quotes.
+const MAX_QUOTED_WORD: usize = 40;
+
+/// What Go prints for a missing key.
+pub const NO_VALUE: &str = "<no value>";
+
+/// What Go's `fmt` prints for nil.
+const NIL: &str = "<nil>";
+
+/// How every formatting error of Go's `fmt` starts.
+const FORMAT_ERROR: &str = "%!";
+
+/// What a number that Go prints with an exponent contains.
+const EXPONENT: &str = "e+";
+
+/// The result of evaluating an expression.
+#[derive(Clone)]
 pub struct Evaluation {
-    /// `None` when it failed.
+    /// `None` if the expression failed.
     pub value: Option<Value>,
-    pub faults: Vec<(Span, Fault)>,
+    /// The problems, each with its span in the expression's text.
+    pub problems: Vec<(Span, Fault)>,
 }
 
 impl Evaluation {
     fn failure(span: Span, fault: Fault) -> Evaluation {
         Evaluation {
             value: None,
-            faults: vec![(span, fault)],
+            problems: vec![(span, fault)],
         }
     }
 }
 
+/// Evaluates a `valueFrom.variable`, a `valueFrom.template` or an `enabledIf`.
 pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
-    let whole = Span::new(0, expression.text().len());
-    let fails = |span, message: String| {
-        Evaluation::failure(
-            span,
-            Fault::Absent {
-                effect: Effect::Fails(message),
-                cause: absent_read(expression, span, data),
-            },
-        )
-    };
-    let template = match &expression.form {
-        Form::Template(template) => template,
-        Form::Variable(path) => {
-            let found = path.lookup(data).map(|value| Evaluation {
+    let run = Run { expression, data };
+    match &expression.form {
+        Form::Variable(path) => match path.lookup(data) {
+            Some(value) => Evaluation {
                 value: Some(value.clone()),
-                faults: Vec::new(),
-            });
-            return found.unwrap_or_else(|| fails(whole, String::new()));
-        }
-        _ => return Evaluation::failure(whole, Fault::Unevaluated),
-    };
-    let output = match expression.execute(template, data) {
-        Ok(output) => output,
-        Err(error) => {
-            return match error.kind {
-                ErrorKind::MissingValue => fails(error.span, error.message),
-                ErrorKind::Other if absent_read(expression, error.span, data).is_some() => {
-                    fails(error.span, error.message)
-                }
-                _ => Evaluation::failure(error.span, Fault::Template(error)),
-            };
-        }
-    };
-    let value = match yaml::parse_output(&output.text) {
-        Ok(value) => value,
-        Err(error) => {
-            if let Some(note) = output
-                .notes
-                .iter()
-                .find(|note| note.kind == NoteKind::NoValue)
-                && yaml::parse_output(&output.text.replace("<no value>", "x")).is_ok()
-            {
-                return fails(note.span, "its output is not YAML".into());
-            }
-            let at = output
-                .text
-                .floor_char_boundary((error.span.start as usize).min(output.text.trim_end().len()));
-            let line = output.text[output.text[..at].rfind('\n').map_or(0, |found| found + 1)..]
-                .lines()
-                .next();
-            let output = line.unwrap_or_default().trim().chars().take(80).collect();
-            return Evaluation::failure(
-                whole,
-                Fault::NotYaml {
-                    message: error.message,
-                    output,
-                },
-            );
-        }
-    };
-    let faults = match expression.is_enabled_if() {
-        true => nearly_true(&value)
-            .map(|text| (whole, Fault::NearlyTrue(text)))
-            .into_iter()
-            .collect(),
-        false => {
-            let notes = output.notes.iter().take(MAX_NOTES);
-            notes
-                .filter_map(|note| Some((note.span, noted(expression, note, &value, data)?)))
-                .collect()
-        }
-    };
-    Evaluation {
-        value: Some(value),
-        faults,
+                problems: Vec::new(),
+            },
+            None => run.absent_value_failure(run.whole_text(), String::new()),
+        },
+        Form::Template(template) => match expression.execute(template, data) {
+            Ok(output) => run.read_output(&output),
+            Err(error) => run.template_failure(error),
+        },
+        _ => Evaluation::failure(run.whole_text(), Fault::Unevaluated),
     }
 }
 
-/// Two conditions that each write `true` give `truetrue`, which is off.
+/// An expression with the data that it is evaluated on.
+struct Run<'a> {
+    expression: &'a Expression,
+    data: &'a Value,
+}
+
+impl Run<'_> {
+    fn whole_text(&self) -> Span {
+        Span::new(0, self.expression.text().len())
+    }
+
+    fn absent_value(&self, span: Span, effect: Effect) -> Fault {
+        Fault::Absent {
+            effect,
+            cause: self.absent_read(span),
+        }
+    }
+
+    fn absent_value_failure(&self, span: Span, message: String) -> Evaluation {
+        Evaluation::failure(span, self.absent_value(span, Effect::Fails(message)))
+    }
+
+    fn template_failure(&self, error: gotemplate::Error) -> Evaluation {
+        let is_due_to_absent_value = match error.kind {
+            ErrorKind::MissingValue => true,
+            ErrorKind::Other => self.absent_read(error.span).is_some(),
+            _ => false,
+        };
+        if is_due_to_absent_value {
+            self.absent_value_failure(error.span, error.message)
+        } else {
+            Evaluation::failure(error.span, Fault::Template(error))
+        }
+    }
+
+    /// Parses the output of a template as YAML, as Cluster API does.
+    fn read_output(&self, output: &Output) -> Evaluation {
+        let value = match yaml::parse_output(&output.text) {
+            Ok(value) => value,
+            Err(error) => {
+                // If any word in place of `<no value>` would parse, the absent value is the cause.
+                let no_value = output
+                    .notes
+                    .iter()
+                    .find(|note| note.kind == NoteKind::NoValue);
+                if let Some(note) = no_value
+                    && yaml::parse_output(&output.text.replace(NO_VALUE, "x")).is_ok()
+                {
+                    return self.absent_value_failure(note.span, "its output is not YAML".into());
+                }
+                let fault = Fault::NotYaml {
+                    message: error.message,
+                    output: line_at(&output.text, error.span.start as usize),
+                };
+                return Evaluation::failure(self.whole_text(), fault);
+            }
+        };
+
+        let mut problems = Vec::new();
+        if self.expression.is_enabled_if() {
+            if let Some(text) = nearly_true(&value) {
+                problems.push((self.whole_text(), Fault::NearlyTrue(text)));
+            }
+        } else {
+            for note in output.notes.iter().take(MAX_NOTES) {
+                if let Some(fault) = self.problem_of_note(note, &value) {
+                    problems.push((note.span, fault));
+                }
+            }
+        }
+        Evaluation {
+            value: Some(value),
+            problems,
+        }
+    }
+
+    /// The problem for something suspicious that a template printed, if it survives into `value`.
+    ///
+    /// It may not: `2e+06` on its own reads back as a number, and a YAML comment is dropped.
+    fn problem_of_note(&self, note: &Note, value: &Value) -> Option<Fault> {
+        let printed_marker = match &note.kind {
+            NoteKind::NoValue => NO_VALUE,
+            NoteKind::Nil => NIL,
+            NoteKind::BadFormat => FORMAT_ERROR,
+            NoteKind::GoSyntax => return find_word(value, "map[").map(Fault::Garbled),
+            NoteKind::Exponent => return find_word(value, EXPONENT).map(Fault::Exponent),
+            NoteKind::StandIn(function) => return Some(Fault::StandIn((*function).into())),
+        };
+
+        // `%!s(<nil>)` is an absent value, whereas `%!d(float64=3)` is a wrong verb.
+        let word = find_word(value, printed_marker)?;
+        if note.kind == NoteKind::BadFormat && !word.contains("(<nil>)") {
+            return Some(Fault::Garbled(word));
+        }
+        Some(self.absent_value(note.span, Effect::Prints(printed_marker)))
+    }
+
+    /// The index of a read within `span` that finds nothing, and the absent prefix of its path.
+    fn absent_read(&self, span: Span) -> Option<(usize, Path)> {
+        let mut fallback = None;
+        for (index, read) in self.expression.reads.iter().enumerate() {
+            if !read.span.overlaps(span) || !read.pristine {
+                continue;
+            }
+            let Some(absent_step) = first_absent_step(&read.path, self.data) else {
+                continue;
+            };
+
+            // A read that needs its value is a likelier cause than one that only tests it.
+            let cause = (index, read.path.prefix(absent_step + 1));
+            if read.usage == Use::Output {
+                return Some(cause);
+            }
+            fallback.get_or_insert(cause);
+        }
+        fallback
+    }
+}
+
+/// The start of the line of `text` that contains the byte at `offset`.
+fn line_at(text: &str, offset: usize) -> String {
+    // An error at the very end belongs to the last line that has any text.
+    let offset = text.floor_char_boundary(offset.min(text.trim_end().len()));
+    let line_start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    line.trim().chars().take(MAX_QUOTED_LINE).collect()
+}
+
+/// The text of an `enabledIf`'s value if it looks meant to be `true`. For example, two conditions
+/// that each print `true` give `truetrue`, which disables the patch.
 fn nearly_true(value: &Value) -> Option<String> {
     let text = value.as_str()?;
-    let is_only_verdicts = !text
-        .replace("true", "")
-        .replace("false", "")
-        .contains(char::is_alphanumeric);
-    (text.contains("true") && is_only_verdicts).then(|| text.chars().take(80).collect())
-}
-
-/// Only what survives into the value matters: `2e+06` alone reads back as a number, and a comment is dropped.
-fn noted(expression: &Expression, note: &Note, value: &Value, data: &Value) -> Option<Fault> {
-    let absent = |text: &'static str| {
-        word_with(value, text)?;
-        Some(Fault::Absent {
-            effect: Effect::Prints(text),
-            cause: absent_read(expression, note.span, data),
-        })
-    };
-    match &note.kind {
-        NoteKind::NoValue => absent("<no value>"),
-        NoteKind::Nil => absent("<nil>"),
-        NoteKind::BadFormat => match word_with(value, "%!")? {
-            word if word.contains("(<nil>)") => absent("%!"),
-            word => Some(Fault::Garbled(word)),
-        },
-        NoteKind::GoSyntax => word_with(value, "map[").map(Fault::Garbled),
-        NoteKind::Exponent => word_with(value, "e+").map(Fault::Exponent),
-        NoteKind::StandIn(function) => Some(Fault::StandIn((*function).into())),
+    let rest = text.replace("true", "").replace("false", "");
+    if !text.contains("true") || rest.contains(char::is_alphanumeric) {
+        return None;
     }
+    Some(text.chars().take(MAX_QUOTED_LINE).collect())
 }
 
-/// The first word that holds `sign`, in any string or key of a value.
-fn word_with(value: &Value, sign: &str) -> Option<String> {
-    let in_text = |text: &str| {
-        let at = text.find(sign)?;
-        let start = if sign == "e+" {
-            text[..at]
-                .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-                .len()
-        } else {
-            at
-        };
-        let word = text[start..].split(char::is_whitespace).next()?;
-        Some(word.chars().take(40).collect())
-    };
+/// The first word with `marker` in any string or key inside a value.
+fn find_word(value: &Value, marker: &str) -> Option<String> {
     match value {
-        Value::Str(text) => in_text(text),
-        Value::List(items) => items.iter().find_map(|item| word_with(item, sign)),
-        Value::Map(map) => map
-            .iter()
-            .find_map(|(key, value)| in_text(key).or_else(|| word_with(value, sign))),
+        Value::Str(text) => find_word_in_text(text, marker),
+        Value::List(items) => items.iter().find_map(|item| find_word(item, marker)),
+        Value::Map(map) => map.iter().find_map(|(key, field)| {
+            find_word_in_text(key, marker).or_else(|| find_word(field, marker))
+        }),
         _ => None,
     }
 }
 
-/// The read within `span` that finds nothing in `data`. One that needs its value is likelier than one that tests it.
-fn absent_read(expression: &Expression, span: Span, data: &Value) -> Option<(usize, Path)> {
-    let near = expression
-        .reads
-        .iter()
-        .enumerate()
-        .filter(|(_, read)| read.span.overlaps(span) && read.pristine);
-    let absent = near.filter_map(|(index, read)| {
-        Some((index, read.path.prefix(absent_after(&read.path, data)? + 1)))
-    });
-    absent.min_by_key(|(index, _)| expression.reads[*index].usage != Use::Output)
+fn find_word_in_text(text: &str, marker: &str) -> Option<String> {
+    let mut start = text.find(marker)?;
+    // Every other marker starts its word, but an exponent follows the digits of its number.
+    if marker == EXPONENT {
+        let is_part_of_number = |character: char| character.is_ascii_digit() || character == '.';
+        start = text[..start].trim_end_matches(is_part_of_number).len();
+    }
+    let word = text[start..].split(char::is_whitespace).next()?;
+    Some(word.chars().take(MAX_QUOTED_WORD).collect())
 }
 
-/// How many steps can be taken before one finds nothing, for some item where the path has any.
-fn absent_after(steps: &[Step], value: &Value) -> Option<usize> {
+/// The index of the first step that finds nothing. [`Step::Any`] tries every item.
+fn first_absent_step(steps: &[Step], value: &Value) -> Option<usize> {
     let (step, rest) = steps.split_first()?;
-    let below = |next: &Value| absent_after(rest, next).map(|taken| taken + 1);
-    let next = match (step, value) {
-        (Step::Any, Value::List(items)) => return items.iter().find_map(below),
-        (Step::Any, Value::Map(map)) => return map.values().find_map(below),
+    let search_below = |child: &Value| first_absent_step(rest, child).map(|index| index + 1);
+
+    let child = match (step, value) {
+        (Step::Any, Value::List(items)) => return items.iter().find_map(search_below),
+        (Step::Any, Value::Map(map)) => return map.values().find_map(search_below),
         (Step::Any, _) => return None,
         (Step::Key(key), _) => value.get(key),
         (Step::Index(index), _) => value.as_list().and_then(|items| items.get(*index)),
     };
-    next.filter(|next| !next.is_null()).map_or(Some(0), below)
+    match child {
+        None | Some(Value::Null) => Some(0),
+        Some(child) => search_below(child),
+    }
 }

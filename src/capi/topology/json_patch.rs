@@ -1,78 +1,114 @@
-//! `add`, `replace` and `remove` as Go's evanphx/json-patch applies them.
+//! The JSON Patch operations `add`, `replace` and `remove`, as Go's evanphx/json-patch applies them.
+
+use std::mem;
 
 use crate::capi::model::Action;
-use crate::value::{Text, Value};
+use crate::value::{Map, Text, Value};
 
-/// The segment at `depth` cannot be taken.
+/// The error for a path that does not exist.
 #[derive(Clone, Debug)]
 pub struct PathError {
+    /// The index of the first segment that cannot be followed.
     pub depth: usize,
-    /// What stands where that segment was sought.
+    /// The value in which that segment was looked up.
     pub found: Value,
 }
 
+/// What a successful operation did.
 #[derive(Default)]
 pub struct Applied {
+    /// The value that was replaced or removed.
     pub previous: Option<Value>,
-    /// The position that an item was inserted at.
+    /// The index at which an item was inserted.
     pub position: Option<usize>,
     /// Whether a list became an item of a list whose other items are not lists.
     pub nests_list: bool,
 }
 
+impl Applied {
+    fn replacing(previous: Option<Value>) -> Applied {
+        Applied {
+            previous,
+            ..Applied::default()
+        }
+    }
+}
+
+/// Applies one operation to `root`. A `remove` ignores `value`.
 pub fn apply(
     root: &mut Value,
     action: Action,
     path: &[Text],
     value: Value,
 ) -> Result<Applied, PathError> {
-    let Some((last, parents)) = path.split_last() else {
-        return Ok(Applied {
-            previous: Some(std::mem::replace(root, value)),
-            ..Applied::default()
-        });
+    let Some((last, parent_path)) = path.split_last() else {
+        return Ok(Applied::replacing(Some(mem::replace(root, value))));
     };
-    let Some(parent) = parents
-        .iter()
-        .try_fold(&mut *root, |value, segment| child_mut(value, segment))
-    else {
-        let depth = (0..parents.len())
-            .take_while(|&depth| get(root, &path[..=depth]).is_some())
-            .count();
-        return Err(PathError {
-            depth,
-            found: get(root, &path[..depth]).cloned().unwrap_or_default(),
-        });
+    let Some(parent) = get_mut(root, parent_path) else {
+        return Err(missing_parent(root, parent_path));
     };
-    let applied = match parent {
-        Value::Map(_) => parent
-            .as_map_mut()
-            .and_then(|map| apply_to_map(map, action, last, value)),
-        _ => parent
-            .as_list_mut()
-            .and_then(|items| apply_to_list(items, action, last, value)),
+
+    let applied = if let Some(map) = parent.as_map_mut() {
+        apply_to_map(map, action, last, value)
+    } else if let Some(items) = parent.as_list_mut() {
+        apply_to_list(items, action, last, value)
+    } else {
+        None
     };
     applied.ok_or_else(|| PathError {
-        depth: parents.len(),
+        depth: parent_path.len(),
         found: parent.clone(),
     })
 }
 
-fn apply_to_map(
-    map: &mut crate::value::Map,
-    action: Action,
-    key: &Text,
-    value: Value,
-) -> Option<Applied> {
+/// The value at `path`.
+pub fn get<'a>(root: &'a Value, path: &[Text]) -> Option<&'a Value> {
+    path.iter()
+        .try_fold(root, |value, segment| child(value, segment))
+}
+
+fn child<'a>(value: &'a Value, segment: &str) -> Option<&'a Value> {
+    match value {
+        Value::List(items) => items.get(list_index(segment, items.len())?),
+        _ => value.get(segment),
+    }
+}
+
+fn get_mut<'a>(root: &'a mut Value, path: &[Text]) -> Option<&'a mut Value> {
+    let mut value = root;
+    for segment in path {
+        value = match value {
+            Value::List(items) => {
+                let index = list_index(segment, items.len())?;
+                value.as_list_mut()?.get_mut(index)?
+            }
+            _ => value.as_map_mut()?.get_mut(segment)?,
+        };
+    }
+    Some(value)
+}
+
+/// Finds how far `path` can be followed.
+fn missing_parent(root: &Value, path: &[Text]) -> PathError {
+    let mut found = root;
+    let mut depth = 0;
+    while let Some(next) = path.get(depth).and_then(|segment| child(found, segment)) {
+        found = next;
+        depth += 1;
+    }
+    PathError {
+        depth,
+        found: found.clone(),
+    }
+}
+
+fn apply_to_map(map: &mut Map, action: Action, key: &Text, value: Value) -> Option<Applied> {
     let previous = match action {
         Action::Add => map.insert(key.clone(), value),
-        Action::Replace => Some(std::mem::replace(map.get_mut(key)?, value)),
+        Action::Replace => Some(mem::replace(map.get_mut(key)?, value)),
         Action::Remove => Some(map.remove(key)?),
     };
-    Some(Applied {
-        previous,
-        ..Applied::default()
-    })
+    Some(Applied::replacing(previous))
 }
 
 fn apply_to_list(
@@ -81,71 +117,55 @@ fn apply_to_list(
     segment: &str,
     value: Value,
 ) -> Option<Applied> {
-    if action == Action::Add {
-        let position = if segment == "-" {
-            items.len()
-        } else {
-            position(segment, items.len() + 1)?
-        };
-        let nests_list =
-            value.as_list().is_some() && items.iter().all(|item| item.as_list().is_none());
-        items.insert(position, value);
-        return Some(Applied {
-            previous: None,
-            position: Some(position),
-            nests_list,
-        });
-    }
-    let position = position(segment, items.len())?;
-    let previous = if action == Action::Remove {
-        items.remove(position)
-    } else {
-        std::mem::replace(&mut items[position], value)
-    };
-    Some(Applied {
-        previous: Some(previous),
-        ..Applied::default()
-    })
-}
-
-/// Go counts a negative index from the end.
-fn position(segment: &str, length: usize) -> Option<usize> {
-    let index: i64 = segment.parse().ok()?;
-    usize::try_from(if index < 0 {
-        index + length as i64
-    } else {
-        index
-    })
-    .ok()
-    .filter(|&index| index < length)
-}
-
-pub fn get<'a>(root: &'a Value, path: &[Text]) -> Option<&'a Value> {
-    path.iter().try_fold(root, |value, segment| match value {
-        Value::List(items) => items.get(position(segment, items.len())?),
-        _ => value.get(segment),
-    })
-}
-
-fn child_mut<'a>(value: &'a mut Value, segment: &str) -> Option<&'a mut Value> {
-    match value {
-        Value::List(items) => {
-            let index = position(segment, items.len())?;
-            value.as_list_mut()?.get_mut(index)
+    match action {
+        Action::Add => {
+            // An item can also be inserted after the last one.
+            let position = match segment {
+                "-" => items.len(),
+                _ => list_index(segment, items.len() + 1)?,
+            };
+            let is_list = |value: &Value| value.as_list().is_some();
+            let nests_list = is_list(&value) && !items.iter().any(is_list);
+            items.insert(position, value);
+            Some(Applied {
+                previous: None,
+                position: Some(position),
+                nests_list,
+            })
         }
-        _ => value.as_map_mut()?.get_mut(segment),
+        Action::Replace => {
+            let index = list_index(segment, items.len())?;
+            let previous = mem::replace(&mut items[index], value);
+            Some(Applied::replacing(Some(previous)))
+        }
+        Action::Remove => {
+            let index = list_index(segment, items.len())?;
+            Some(Applied::replacing(Some(items.remove(index))))
+        }
     }
+}
+
+/// The index below `length` that a segment names. The Go library counts a negative one from the end.
+fn list_index(segment: &str, length: usize) -> Option<usize> {
+    let number: isize = segment.parse().ok()?;
+    let index = if number < 0 {
+        length.checked_add_signed(number)?
+    } else {
+        number.unsigned_abs()
+    };
+    (index < length).then_some(index)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::value::Pointer;
+    use super::apply;
+    use crate::capi::model::Action::{Add, Remove, Replace};
+    use crate::value::{Pointer, Value};
 
     #[test]
     fn operations_agree_with_go() {
-        use Action::*;
-        for (action, path, expected) in [
+        // Each case expects either the patched object or the depth at which the path fails.
+        let cases = [
             (Add, "/m/new", Ok(r#"{"l":[1,2],"m":{"a/b":null,"new":9}}"#)),
             (Add, "/l/0", Ok(r#"{"l":[9,1,2],"m":{"a/b":null}}"#)),
             (Add, "/l/-", Ok(r#"{"l":[1,2,9],"m":{"a/b":null}}"#)),
@@ -158,14 +178,15 @@ mod tests {
             (Add, "/l/key", Err(1)),
             (Replace, "/m/new", Err(1)),
             (Remove, "/m/new", Err(1)),
-        ] {
+        ];
+
+        for (action, path, expected) in cases {
             let mut root: Value = serde_json::from_str(r#"{"l":[1,2],"m":{"a/b":null}}"#).unwrap();
-            let outcome = apply(&mut root, action, &Pointer::parse(path), Value::Int(9));
-            assert_eq!(
-                outcome.map(|_| root.to_string()).map_err(|it| it.depth),
-                expected.map(str::to_owned),
-                "{path}"
-            );
+            let actual = match apply(&mut root, action, &Pointer::parse(path), Value::Int(9)) {
+                Ok(_) => Ok(root.to_string()),
+                Err(error) => Err(error.depth),
+            };
+            assert_eq!(actual, expected.map(str::to_owned), "{path}");
         }
     }
 }

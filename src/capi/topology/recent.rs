@@ -1,99 +1,76 @@
-//! The last few results of one piece of work.
+//! A small cache that is searched by comparing its entries, since hashing a large value costs more
+//! than comparing it with a few others.
 
-use crate::value::{Path, Step, Value};
+/// How many entries are kept.
+const CAPACITY: usize = 12;
 
-const KEPT: usize = 12;
-/// Of these, so many are left to the results that have not been used again yet.
-const ON_TRIAL: usize = 5;
+/// How many of the entries are reserved for those that have not been hit yet.
+const RESERVED_FOR_NEW: usize = 5;
 
-/// The newest first, each with whether it has been used again.
-pub struct Recent<T>(Vec<(T, bool)>);
+/// The most recently used results of one computation.
+///
+/// A result that only one Cluster needs does not push out those that many Clusters share.
+pub struct Recent<T> {
+    /// The most recently used entry comes first.
+    entries: Vec<Entry<T>>,
+}
 
-/// A result with the values that the work has read.
-pub struct Remembered<T> {
-    /// For each path that is read, how far it led into the data and the value that it stopped at.
-    inputs: Vec<(usize, Option<Value>)>,
-    pub result: T,
+struct Entry<T> {
+    value: T,
+    was_hit: bool,
 }
 
 impl<T> Default for Recent<T> {
     fn default() -> Self {
-        Recent(Vec::new())
+        Recent {
+            entries: Vec::new(),
+        }
     }
 }
 
 impl<T> Recent<T> {
-    pub fn newest(&self) -> Option<&T> {
-        self.0.first().map(|(result, _)| result)
-    }
-
-    /// What it finds is then the newest.
-    pub fn find(&mut self, mut is_wanted: impl FnMut(&T) -> bool) -> Option<&T> {
-        let position = self.0.iter().position(|(result, _)| is_wanted(result))?;
-        self.0[position].1 = true;
-        self.0[..=position].rotate_right(1);
-        self.newest()
-    }
-
-    /// Results that one Cluster alone has do not push out those that many share.
-    pub fn add(&mut self, result: T) {
-        if self.0.len() == KEPT {
-            let on_trial = self.0.iter().filter(|(_, is_used)| !is_used).count();
-            let oldest = self
-                .0
-                .iter()
-                .rposition(|(_, is_used)| !is_used || on_trial < ON_TRIAL);
-            self.0.remove(oldest.unwrap_or(0));
-        }
-        self.0.insert(0, (result, false));
-    }
-}
-
-impl<T> Recent<Remembered<T>> {
-    /// The result for data that is the same at all `paths`.
-    pub fn recall(&mut self, paths: &[Path], data: &Value) -> Option<&T> {
-        // The input in which one result differs is the likeliest to differ in the next too, so it is compared first.
-        let mut telling = None;
-        let found = self.find(|Remembered { inputs, .. }| {
-            let differs = |&(index, current): &(usize, _)| {
-                (inputs[index].0, inputs[index].1.as_ref()) != current
-            };
-            if !telling.as_ref().is_some_and(differs) {
-                telling = paths
-                    .iter()
-                    .map(|path| follow(path, data))
-                    .enumerate()
-                    .find(differs);
-            }
-            telling.is_none()
-        });
-        found.map(|remembered| &remembered.result)
-    }
-
-    pub fn remember(&mut self, paths: &[Path], data: &Value, result: T) {
-        let inputs = paths
+    /// The first value that matches, which becomes the most recently used.
+    pub fn find(&mut self, mut is_match: impl FnMut(&T) -> bool) -> Option<&T> {
+        let position = self
+            .entries
             .iter()
-            .map(|path| follow(path, data))
-            .map(|(depth, value)| (depth, value.cloned()));
-        self.add(Remembered {
-            inputs: inputs.collect(),
-            result,
-        });
+            .position(|entry| is_match(&entry.value))?;
+        self.entries[position].was_hit = true;
+        self.entries[..=position].rotate_right(1);
+        Some(&self.entries[0].value)
     }
-}
 
-fn follow<'a>(path: &Path, data: &'a Value) -> (usize, Option<&'a Value>) {
-    let mut value = data;
-    for (depth, step) in path.iter().enumerate() {
-        match (step, value) {
-            (Step::Key(key), Value::Map(map)) => match map.get(key) {
-                Some(next) => value = next,
-                None => return (depth, None),
-            },
-            _ => return (depth, Some(value)),
+    /// The first value that matches, or else a new one from `compute`.
+    pub fn find_or_add(
+        &mut self,
+        is_match: impl FnMut(&T) -> bool,
+        compute: impl FnOnce() -> T,
+    ) -> &T {
+        if self.find(is_match).is_none() {
+            self.add(compute());
         }
+        // Both `find` and `add` leave the value at the front.
+        &self.entries[0].value
     }
-    (path.len(), Some(value))
+
+    /// Adds a value as the most recently used, and evicts another if the cache is full.
+    pub fn add(&mut self, value: T) {
+        if self.entries.len() == CAPACITY {
+            let never_hit = self.entries.iter().filter(|entry| !entry.was_hit).count();
+            if never_hit < RESERVED_FOR_NEW {
+                self.entries.pop();
+            } else if let Some(oldest) = self.entries.iter().rposition(|entry| !entry.was_hit) {
+                self.entries.remove(oldest);
+            }
+        }
+        self.entries.insert(
+            0,
+            Entry {
+                value,
+                was_hit: false,
+            },
+        );
+    }
 }
 
 #[cfg(test)]
@@ -101,14 +78,17 @@ mod tests {
     use super::Recent;
 
     #[test]
-    fn a_result_that_was_used_again_outlasts_many_that_were_not() {
+    fn a_value_that_was_hit_outlasts_many_that_were_not() {
         let mut recent = Recent::default();
         recent.add(0);
-        assert_eq!(recent.find(|it| *it == 0), Some(&0));
-        (1..100).for_each(|number| recent.add(number));
-        assert_eq!(
-            [0, 1, 99].map(|number| recent.find(|it| *it == number).is_some()),
-            [true, false, true]
-        );
+        assert_eq!(recent.find(|value| *value == 0), Some(&0));
+
+        for number in 1..100 {
+            recent.add(number);
+        }
+
+        assert_eq!(recent.find(|value| *value == 0), Some(&0));
+        assert_eq!(recent.find(|value| *value == 1), None);
+        assert_eq!(recent.find(|value| *value == 99), Some(&99));
     }
 }

@@ -1,238 +1,292 @@
-//! Treats a patched template as the API server would, when the schema of its kind is known.
+//! Treats a patched template as the API server and the kubeadm webhooks would, if its CRD is known,
+//! and blames each error on the operation that caused it.
 
+use super::evaluate::NO_VALUE;
+use super::item::{Item, Write};
+use super::problem::{Fault, Problem};
 use super::recent::Recent;
-use super::{Fault, Item, Problem, Write, doubt, json_patch};
+use super::{doubt, json_patch};
 use crate::capi::api::nodes::{self, Hazard};
 use crate::capi::api::{Crd, Field, Objection, Version, conversion, kubeadm, tables};
-use crate::capi::model::{Action, Class, Stored, TemplateRef};
+use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
 
-/// Serves one class on one thread. A patched template that has been judged is not judged again.
+/// Where a template keeps the spec of the object that is created from it.
+const INNER_SPEC: [&str; 3] = ["spec", "template", "spec"];
+
+/// Admits the patched templates of one class, on one thread.
 pub struct Server<'a> {
     class: &'a Class,
-    /// One for each template.
-    recent: Vec<Recent<Verdict>>,
-    reuses: bool,
+    /// The latest results for each template. Most Clusters of a fleet get equal patched templates,
+    /// and not validating those again saves more than a tenth of a fleet's time.
+    caches: Vec<Recent<Admission>>,
+    use_cache: bool,
 }
 
-struct Verdict {
+/// The result of admitting one patched template.
+struct Admission {
     patched: Value,
-    minor: Option<u64>,
-    /// Pruned and defaulted.
-    object: Value,
-    faults: Vec<Fault>,
+    kubernetes_minor: Option<u64>,
+    /// The template after pruning and defaulting.
+    admitted: Value,
+    problems: Vec<Fault>,
 }
 
 impl<'a> Server<'a> {
-    pub fn new(class: &'a Class, reuses: bool) -> Server<'a> {
+    pub fn new(class: &'a Class, use_cache: bool) -> Server<'a> {
         Server {
             class,
-            recent: class.templates.iter().map(|_| Recent::default()).collect(),
-            reuses,
+            caches: class.templates.iter().map(|_| Recent::default()).collect(),
+            use_cache,
         }
     }
 
-    /// Prunes, defaults and validates. Each fault is blamed on the last operation that wrote there. `minor` is the
-    /// version of Kubernetes, if a real Cluster has given it.
+    /// Prunes, defaults and validates an item. `kubernetes_minor` is `None` for a generated Cluster.
     pub fn admit(
         &mut self,
         item: &mut Item,
-        index: usize,
-        minor: Option<u64>,
+        item_index: usize,
+        kubernetes_minor: Option<u64>,
         problems: &mut Vec<Problem>,
     ) {
-        let (class, template) = (self.class, &self.class.templates[item.template]);
-        let (Some(stored), Some(crd), Some(patched)) =
-            (&template.stored, template.crd(), &item.object)
-        else {
+        let class = self.class;
+        let template = &class.templates[item.template];
+        let (Some(crd), Some(patched)) = (template.crd(), &item.object) else {
             return;
         };
-        let recent = &mut self.recent[item.template];
-        let is_usable = |it: &Verdict| self.reuses && it.minor == minor;
-        // The engine gives the same object for the same values. Only the newest is worth comparing field by field.
-        let is_known = recent
-            .find(|it| is_usable(it) && it.patched.is_shared_with(patched))
-            .is_some()
-            || recent
-                .newest()
-                .is_some_and(|it| is_usable(it) && it.patched == *patched);
-        if !is_known {
-            recent.add(judge(class, (template, stored, crd), patched, minor));
-        }
-        let Some(verdict) = recent.newest() else {
-            return;
-        };
-        item.object = Some(verdict.object.clone());
-        for fault in &verdict.faults {
-            let (path, is_required) = match fault {
-                Fault::Crd(violation) => {
-                    (&violation.path, violation.kind == ViolationKind::Required)
-                }
-                Fault::Webhook(objection) | Fault::Hazard(_, objection) => (&objection.path, false),
-                Fault::NewerField(path) => (path, false),
-                _ => continue,
+
+        let admission = self.caches[item.template].find_or_add(
+            |cached| {
+                self.use_cache
+                    && cached.kubernetes_minor == kubernetes_minor
+                    && cached.patched == *patched
+            },
+            || admit_template(class, template, crd, patched, kubernetes_minor),
+        );
+        item.object = Some(admission.admitted.clone());
+
+        for fault in &admission.problems {
+            let Some(pointer) = path_of(fault).map(|path| Pointer::of(path)) else {
+                continue;
             };
-            let at = Pointer::of(path);
-            // What was there before the patches has a finding as it is written, unless it depends on the Cluster.
-            let operation = blame(&item.writes, &at, is_required).map(|write| write.operation);
+            // What the template had before the patches is reported on its manifest. Only a flag
+            // is not, since that depends on the Cluster's version.
+            let operation = blame(&item.writes, &pointer, fault).map(|write| write.operation);
             if operation.is_none() && !matches!(fault, Fault::Hazard(Hazard::Flag { .. }, _)) {
                 continue;
             }
-            let is_reported = |it: &Problem| {
-                (it.item, it.operation) == (index, operation)
-                    && matches!(it.fault, Fault::Absent { .. })
-            };
-            let value = json_patch::get(&verdict.patched, &at).and_then(Value::as_str);
-            if value.is_some_and(|text| text.contains("<no value>"))
-                && problems.iter().any(is_reported)
-            {
-                continue;
-            }
-            let patch = operation.map_or(0, |operation| class.operations[operation].patch);
-            let problem = Problem {
+
+            let mut problem = Problem {
                 fault: fault.clone(),
-                patch,
+                patch: operation.map_or(0, |operation| class.operations[operation].patch),
                 operation,
                 within: None,
-                item: index,
+                item: item_index,
                 doubtful: false,
             };
-            problems.push(Problem {
-                doubtful: doubt::is_doubtful(class, item, &problem),
-                ..problem
-            });
+            let value = json_patch::get(&admission.patched, &pointer);
+            if !is_reported_as_absent(&problem, value, problems) {
+                problem.doubtful = doubt::is_doubtful(class, item, &problem);
+                problems.push(problem);
+            }
         }
     }
 }
 
-fn judge(
+/// The field of the template that a problem is about.
+fn path_of(fault: &Fault) -> Option<&Path> {
+    match fault {
+        Fault::Crd(violation) => Some(&violation.path),
+        Fault::Webhook(error) | Fault::Hazard(_, error) => Some(&error.path),
+        Fault::NewerField(path) => Some(path),
+        _ => None,
+    }
+}
+
+/// Whether `value` is invalid for containing `<no value>`, which already has a problem of its own.
+fn is_reported_as_absent(problem: &Problem, value: Option<&Value>, reported: &[Problem]) -> bool {
+    let has_no_value = value
+        .and_then(Value::as_str)
+        .is_some_and(|text| text.contains(NO_VALUE));
+    has_no_value
+        && reported.iter().any(|other| {
+            other.item == problem.item
+                && other.operation == problem.operation
+                && matches!(other.fault, Fault::Absent { .. })
+        })
+}
+
+/// The last write that can have caused a problem with the field at `pointer`.
+fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &Fault) -> Option<&'a Write> {
+    let wrote_field = writes
+        .iter()
+        .rfind(|write| pointer.starts_with(&write.pointer));
+    if wrote_field.is_some() {
+        return wrote_field;
+    }
+
+    // A rule on an object is broken by a write inside it, and `required` only by a removal.
+    let is_missing_field =
+        matches!(fault, Fault::Crd(violation) if violation.kind == ViolationKind::Required);
+    writes.iter().rfind(|write| {
+        let is_inside = write.pointer.starts_with(pointer);
+        if is_missing_field {
+            return is_inside && write.value.is_none();
+        }
+        // Prepending an item moves all the others.
+        let prepends = write.pointer.last().is_some_and(|segment| segment == "0");
+        is_inside || (prepends && write.pointer.overlaps(pointer))
+    })
+}
+
+fn admit_template(
     class: &Class,
-    (template, stored, crd): (&TemplateRef, &Stored, &Crd),
+    template: &TemplateRef,
+    crd: &Crd,
     patched: &Value,
-    minor: Option<u64>,
-) -> Verdict {
-    // `defaulted` is the object as the validating webhooks see it.
-    let (mut object, mut defaulted) = (patched.clone(), Value::Null);
-    let (dropped, broken) = crd.admit_with(&mut object, |object| {
-        defaulted = object.clone();
-        if let Some(version) = stored
-            .kubeadm
-            .filter(|_| kubeadm::is_control_plane(&template.kind))
-            && let Some(mut spec) = object.at(&["spec", "template", "spec"]).cloned()
-        {
-            kubeadm::default_control_plane(&mut spec, version);
-            defaulted.set_at(&["spec", "template", "spec"], spec);
-        }
-        crd.validate(&defaulted)
+    kubernetes_minor: Option<u64>,
+) -> Admission {
+    let kubeadm_version = template.stored.as_ref().and_then(|stored| stored.kubeadm);
+
+    let mut admitted = patched.clone();
+    let mut seen_by_webhooks = Value::Null;
+    let (pruned, violations) = crd.admit_with(&mut admitted, |object| {
+        seen_by_webhooks = with_webhook_defaults(object, &template.kind, kubeadm_version);
+        crd.validate(&seen_by_webhooks)
     });
-    let (kept, lost): (Vec<Path>, Vec<Path>) = dropped
+
+    let (kept, unknown): (Vec<Path>, Vec<Path>) = pruned
         .into_iter()
-        .partition(|path| made_has(class, template, path));
-    let unknown = |path| Violation {
-        message: String::new(),
-        path,
-        kind: ViolationKind::UnknownField,
-    };
-    let mut violations: Vec<Violation> = lost.into_iter().map(unknown).collect();
-    violations.extend(
-        broken
-            .into_iter()
-            .filter(|it| it.kind != ViolationKind::UnknownField),
-    );
-    if stored.kubeadm.is_some() {
-        // The controller applies its objects, and there a null is not dropped as it is from a file.
-        let nulls = nulls_in(&Field::root(patched).at("spec")).into_iter();
-        let null = |path| Violation {
+        .partition(|path| created_object_has(class, template, path));
+    let mut problems = Vec::new();
+    for path in unknown {
+        problems.push(Fault::Crd(Violation {
             path,
-            message: "must not be null".to_owned(),
-            kind: ViolationKind::Type,
-        };
-        violations.extend(
-            nulls
-                .filter(|path| path.lookup(&object).is_none() && crd.has(path))
-                .map(null),
-        );
+            message: String::new(),
+            kind: ViolationKind::UnknownField,
+        }));
     }
-    for at in kept.iter().map(Pointer::of) {
-        json_patch::get(patched, &at)
-            .map(|value| json_patch::apply(&mut object, Action::Add, &at, value.clone()));
-    }
-    let mut faults: Vec<Fault> = violations.into_iter().map(Fault::Crd).collect();
-    if let Some(version) = stored.kubeadm {
-        faults.extend(of_kubeadm(&template.kind, version, &defaulted, minor));
-        if class.release.is_none() {
-            faults.extend(
-                tables::newer_fields(&template.api_version, &template.kind, &object)
-                    .into_iter()
-                    .map(Fault::NewerField),
-            );
+    for violation in violations {
+        if violation.kind != ViolationKind::UnknownField {
+            problems.push(Fault::Crd(violation));
         }
     }
-    Verdict {
+    if kubeadm_version.is_some() {
+        problems.extend(null_violations(crd, patched, &admitted));
+    }
+
+    for path in &kept {
+        restore_field(&mut admitted, patched, path);
+    }
+
+    if let Some(version) = kubeadm_version {
+        problems.extend(kubeadm_problems(
+            &template.kind,
+            version,
+            &seen_by_webhooks,
+            kubernetes_minor,
+        ));
+        // If the user names a release, the CRD is that release's and has already had its say.
+        if class.release.is_none() {
+            let fields = tables::newer_fields(&template.api_version, &template.kind, &admitted);
+            problems.extend(fields.into_iter().map(Fault::NewerField));
+        }
+    }
+    Admission {
         patched: patched.clone(),
-        minor,
-        object,
-        faults,
+        kubernetes_minor,
+        admitted,
+        problems,
     }
 }
 
-/// A patch may add a field that only the object made from the template has.
-fn made_has(class: &Class, template: &TemplateRef, path: &Path) -> bool {
-    let made = template
-        .made_crd()
-        .filter(|_| class.is_instantiated(template));
-    path.starts_with(&Path::of_keys(["spec", "template", "spec"]))
-        && made.is_some_and(|made| made.has(&path[2..]))
+/// The KubeadmControlPlane webhook defaults the rollout strategy before the schema is checked.
+fn with_webhook_defaults(object: &Value, kind: &str, kubeadm_version: Option<Version>) -> Value {
+    let mut defaulted = object.clone();
+    if let Some(version) = kubeadm_version
+        && kubeadm::is_control_plane(kind)
+        && let Some(mut spec) = object.at(&INNER_SPEC).cloned()
+    {
+        kubeadm::default_control_plane(&mut spec, version);
+        defaulted.set_at(&INNER_SPEC, spec);
+    }
+    defaulted
 }
 
-fn nulls_in(field: &Field) -> Vec<Path> {
+/// Whether the object that is created from a template has a field that the template's CRD lacks.
+/// A patch may write such a field, since the patched template itself is never stored.
+fn created_object_has(class: &Class, template: &TemplateRef, path: &Path) -> bool {
+    if !class.is_instantiated(template) || !path.starts_with(&Path::of_keys(INNER_SPEC)) {
+        return false;
+    }
+    // Without `spec.template`, the path is one in the created object.
+    template.made_crd().is_some_and(|crd| crd.has(&path[2..]))
+}
+
+/// Copies a pruned field back from the patched template.
+fn restore_field(admitted: &mut Value, patched: &Value, path: &Path) {
+    let pointer = Pointer::of(path);
+    if let Some(value) = json_patch::get(patched, &pointer) {
+        // Pruning reports only the outermost unknown field, so its parent is still there.
+        _ = json_patch::apply(admitted, Action::Add, &pointer, value.clone());
+    }
+}
+
+/// The server drops a null from a manifest, but rejects it when the controller applies an object.
+fn null_violations(crd: &Crd, patched: &Value, admitted: &Value) -> Vec<Fault> {
+    let mut nulls = Vec::new();
+    collect_nulls(&Field::root(patched).at("spec"), &mut nulls);
+
+    nulls
+        .into_iter()
+        .filter(|path| path.lookup(admitted).is_none() && crd.has(path))
+        .map(|path| {
+            Fault::Crd(Violation {
+                path,
+                message: "must not be null".to_owned(),
+                kind: ViolationKind::Type,
+            })
+        })
+        .collect()
+}
+
+fn collect_nulls(field: &Field, nulls: &mut Vec<Path>) {
+    // Walking with paths allocates, so first make sure that there is anything to find.
     if !field.value.any(&Value::is_null) {
-        return Vec::new();
+        return;
     }
-    let inside = field
-        .entries()
-        .into_iter()
-        .map(|(_, entry)| entry)
-        .chain(field.items());
-    inside
-        .flat_map(|it| {
-            if it.value.is_null() {
-                vec![it.objection("").path]
-            } else {
-                nulls_in(&it)
-            }
-        })
-        .collect()
+
+    let entries = field.entries().into_iter().map(|(_, child)| child);
+    for child in entries.chain(field.items()) {
+        if child.value.is_null() {
+            nulls.push(child.objection("").path);
+        } else {
+            collect_nulls(&child, nulls);
+        }
+    }
 }
 
-fn of_kubeadm(kind: &str, version: Version, object: &Value, minor: Option<u64>) -> Vec<Fault> {
+/// What the kubeadm webhooks reject in a template, and what would stop a node.
+fn kubeadm_problems(
+    kind: &str,
+    version: Version,
+    object: &Value,
+    kubernetes_minor: Option<u64>,
+) -> Vec<Fault> {
+    // The checks are written for v1beta2, so their paths have to be converted back.
     let converted = kubeadm::stored(kind, object, version, Version::V1beta2);
-    let in_own_version = |it: Objection| Objection {
-        path: conversion::written_path(kind, version, &converted, &it.path),
-        ..it
+    let in_own_version = |error: Objection| Objection {
+        path: conversion::written_path(kind, version, &converted, &error.path),
+        ..error
     };
-    let refusals = kubeadm::objections(kind, &converted)
-        .into_iter()
-        .map(|it| Fault::Webhook(in_own_version(it)));
-    let hazards = nodes::hazards(kind, &converted, minor).into_iter();
-    refusals
-        .chain(hazards.map(|(hazard, it)| Fault::Hazard(hazard, in_own_version(it))))
-        .collect()
-}
 
-fn blame<'a>(writes: &'a [Write], at: &Pointer, is_required: bool) -> Option<&'a Write> {
-    let exactly = writes.iter().rfind(|write| at.starts_with(&write.pointer));
-    // A rule or a `required` on an object is broken by a write inside it, and a prepended item moves the others.
-    let inside = || {
-        writes.iter().rfind(|write| match is_required {
-            true => write.value.is_none() && write.pointer.starts_with(at),
-            false => {
-                write.pointer.starts_with(at)
-                    || (write.pointer.last().is_some_and(|last| last == "0")
-                        && write.pointer.overlaps(at))
-            }
-        })
-    };
-    exactly.or_else(inside)
+    let mut problems = Vec::new();
+    for error in kubeadm::objections(kind, &converted) {
+        problems.push(Fault::Webhook(in_own_version(error)));
+    }
+    for (problem, error) in nodes::hazards(kind, &converted, kubernetes_minor) {
+        problems.push(Fault::Hazard(problem, in_own_version(error)));
+    }
+    problems
 }

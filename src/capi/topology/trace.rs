@@ -1,12 +1,15 @@
-//! Says which patch wrote each changed field, and from which values.
+//! Says which patch wrote each changed field and from which values, for `render --trace`.
 
 use serde::Serialize;
 
+use super::context::Topology;
 use super::evaluate::evaluate;
-use super::{Item, Topology};
+use super::item::Item;
 use crate::capi::model::{Action, Expression, VariableValue, builtins};
+use crate::text::Location;
 use crate::value::{Path, Step, Value};
 
+/// A field that an operation changed.
 #[derive(Serialize)]
 pub struct Change {
     pub path: String,
@@ -14,15 +17,17 @@ pub struct Change {
     pub patch: String,
     pub file: String,
     pub line: u32,
+    /// The values that the operation read.
     pub from: Vec<Origin>,
     /// Whether a later operation replaced what this one wrote.
     pub overwritten: bool,
 }
 
+/// Where a value that a patch read comes from.
 #[derive(Serialize, PartialEq)]
 pub struct Origin {
     pub variable: String,
-    /// `override`, `top-level`, `default`, `builtin` or `unset`.
+    /// One of `override`, `top-level`, `default`, `builtin` and `unset`.
     pub source: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -30,67 +35,63 @@ pub struct Origin {
     pub line: Option<u32>,
 }
 
-/// A patch that selects a template, and whose `enabledIf` keeps it from it.
+/// A patch that selects a template, but that its `enabledIf` disables there.
 #[derive(Serialize)]
 pub struct Off {
     pub patch: String,
     pub file: String,
     pub line: u32,
+    /// What the `enabledIf` gave, in words.
     pub gives: String,
+    /// The values that the `enabledIf` read.
     pub from: Vec<Origin>,
 }
 
+/// The patches that are disabled on an item.
 pub fn switched_off(topology: Topology, item: &Item) -> Vec<Off> {
     let class = topology.class;
-    let landing = class
-        .patches
-        .iter()
-        .filter(|patch| !patch.operations_by_template[item.template].is_empty());
-    let off = landing.filter_map(|patch| {
-        let switch = &class.expressions[patch.enabled_if?];
-        let (value, location) = (
-            evaluate(switch, &item.data).value,
-            class.locate(switch.node.span),
-        );
-        (value != Some(Value::Bool(true))).then(|| Off {
+    let mut disabled = Vec::new();
+    for patch in &class.patches {
+        let Some(enabled_if) = patch.enabled_if else {
+            continue;
+        };
+        if patch.operations_by_template[item.template].is_empty() {
+            continue;
+        }
+
+        let enabled_if = &class.expressions[enabled_if];
+        let gives = match evaluate(enabled_if, &item.data).value {
+            Some(Value::Bool(true)) => continue,
+            Some(Value::Bool(false)) => "false",
+            _ => "no `true`",
+        };
+        let location = class.locate(enabled_if.node.span);
+        disabled.push(Off {
             patch: patch.name.to_string(),
             file: location.file.to_string(),
             line: location.line,
-            gives: if value == Some(Value::Bool(false)) {
-                "false"
-            } else {
-                "no `true`"
-            }
-            .to_owned(),
-            from: origins(topology, item, switch),
-        })
-    });
-    off.collect()
-}
-
-fn origins(topology: Topology, item: &Item, expression: &Expression) -> Vec<Origin> {
-    let mut from = Vec::new();
-    for origin in expression
-        .reads
-        .iter()
-        .map(|read| origin(topology, item, &read.path))
-    {
-        from.extend((!from.contains(&origin)).then_some(origin));
+            gives: gives.to_owned(),
+            from: origins(topology, item, enabled_if),
+        });
     }
-    from
+    disabled
 }
 
-/// The item must come from an engine that logs.
+/// The changes to an item, which must come from an engine that logs writes.
 pub fn changes(topology: Topology, item: &Item) -> Vec<Change> {
     let class = topology.class;
-    let changes = item.writes.iter().enumerate().map(|(position, write)| {
+    let mut changes = Vec::new();
+    for (position, write) in item.writes.iter().enumerate() {
         let operation = &class.operations[write.operation];
-        let from = operation
-            .expression()
-            .map(|it| origins(topology, item, &class.expressions[it]))
-            .unwrap_or_default();
-        let mut later = item.writes[position + 1..].iter();
-        Change {
+        let from = match operation.expression() {
+            Some(expression) => origins(topology, item, &class.expressions[expression]),
+            None => Vec::new(),
+        };
+        let overwritten = item.writes[position + 1..]
+            .iter()
+            .any(|later| later.previous.is_some() && write.pointer.starts_with(&later.pointer));
+
+        changes.push(Change {
             path: write.pointer.to_string(),
             op: match operation.action {
                 Some(Action::Remove) => "remove",
@@ -101,66 +102,71 @@ pub fn changes(topology: Topology, item: &Item) -> Vec<Change> {
             file: class.document.source.file.to_string(),
             line: class.locate(operation.path.span).line,
             from,
-            overwritten: later
-                .any(|later| later.previous.is_some() && write.pointer.starts_with(&later.pointer)),
-        }
-    });
-    changes.collect()
+            overwritten,
+        });
+    }
+    changes
 }
 
-fn origin(topology: Topology, item: &Item, path: &Path) -> Origin {
-    let path = Path(
-        path.iter()
-            .take_while(|step| **step != Step::Any)
-            .cloned()
-            .collect(),
-    );
-    let Topology { class, cluster, .. } = topology;
-    let origin = |source, location: Option<crate::text::Location>| {
-        let (file, line) = location.map(|it| (it.file.to_string(), it.line)).unzip();
-        Origin {
+/// The origin of each value that an expression reads, without duplicates.
+fn origins(topology: Topology, item: &Item, expression: &Expression) -> Vec<Origin> {
+    let mut origins = Vec::new();
+    for read in &expression.reads {
+        // A read inside a `range` is traced to the whole list or map.
+        let steps = read.path.iter().take_while(|step| **step != Step::Any);
+        let path = Path(steps.cloned().collect());
+
+        let (source, location) = source_of(topology, item, &path);
+        let origin = Origin {
             variable: if path.is_empty() {
                 "*".to_owned()
             } else {
                 path.to_string()
             },
             source,
-            file,
-            line,
+            file: location.as_ref().map(|location| location.file.to_string()),
+            line: location.as_ref().map(|location| location.line),
+        };
+        if !origins.contains(&origin) {
+            origins.push(origin);
         }
-    };
-    let Some(name) = path.root() else {
-        return origin("top-level", None);
-    };
-    let default = || {
-        origin(
-            "default",
-            class
-                .variable(name)
-                .map(|it| class.locate(it.declaration_of(&path[1..]))),
-        )
-    };
-    // A field that the chosen setting leaves out comes from a default, never from the setting beneath it.
-    let given_in = |settings: &[VariableValue], source| {
-        let given = settings.iter().find(|given| given.name == name)?;
-        let written = given
-            .value
-            .filter(|node| Path(path[1..].to_vec()).lookup(&node.to_value()).is_some());
-        Some(written.map_or_else(default, |node| {
-            origin(
-                source,
-                Some(cluster.document.locate(node.span_of(&path[1..]))),
-            )
-        }))
-    };
-    let overrides = item
-        .group
-        .map_or(&[][..], |group| &cluster.groups[group].overrides);
-    match path.lookup(&item.data) {
-        None => origin("unset", None),
-        Some(_) if name == builtins::NAME => origin("builtin", None),
-        Some(_) => given_in(overrides, "override")
-            .or_else(|| given_in(&cluster.variables, "top-level"))
-            .unwrap_or_else(default),
     }
+    origins
+}
+
+/// The [`Origin::source`] of the value at `path`, and where that value is written.
+fn source_of(topology: Topology, item: &Item, path: &Path) -> (&'static str, Option<Location>) {
+    let Topology { class, cluster, .. } = topology;
+    let Some(name) = path.root() else {
+        return ("top-level", None);
+    };
+    if path.lookup(&item.data).is_none() {
+        return ("unset", None);
+    }
+    if name == builtins::NAME {
+        return ("builtin", None);
+    }
+
+    let has_name = |entry: &&VariableValue| entry.name == name;
+    let group_override = item
+        .group
+        .and_then(|group| cluster.groups[group].overrides.iter().find(has_name));
+    let source = if group_override.is_some() {
+        "override"
+    } else {
+        "top-level"
+    };
+    let entry = group_override.or_else(|| cluster.variables.iter().find(has_name));
+
+    // A field that an override leaves out comes from a default, never from the top-level value.
+    let field = Path(path[1..].to_vec());
+    if let Some(node) = entry.and_then(|entry| entry.value)
+        && field.lookup(&node.to_value()).is_some()
+    {
+        return (source, Some(cluster.document.locate(node.span_of(&field))));
+    }
+    let declaration = class
+        .variable(name)
+        .map(|variable| class.locate(variable.declaration_of(&field)));
+    ("default", declaration)
 }

@@ -1,71 +1,66 @@
-//! A Cluster's values once the webhook has defaulted them.
+//! A Cluster's values after the webhook has defaulted them (`internal/topology/variables`).
 
-use index_vec::IndexVec;
+use std::iter;
+
+use index_vec::{IndexVec, index_vec};
 
 use crate::capi::model::{Class, Cluster, PlaceId, VariableId, VariableValue};
 use crate::finding::Secrets;
 use crate::value::{Value, placeholder};
 use crate::yaml::Node;
 
+/// The values of all variables and overrides of one Cluster.
 #[derive(Clone, Default)]
 pub struct Values {
-    /// The top-level value of each variable of the class.
+    /// The top-level value of each variable of the class, whether set or defaulted.
     pub top: IndexVec<VariableId, Option<Value>>,
-    /// One for each top-level setting of the Cluster.
+    /// One entry for each item of the Cluster's `topology.variables`.
     pub settings: Vec<Resolved>,
-    /// One for each group of the Cluster.
+    /// One entry for each machine group of the Cluster.
     pub groups: Vec<GroupValues>,
 }
 
+/// The values of one machine group.
 #[derive(Clone)]
 pub struct GroupValues {
-    /// The name of its object, if that exists already and is not the one that the class would give it now.
+    /// The name of the group's object, if that already exists under another name than the class
+    /// would give it now.
     pub name: Option<Value>,
-    /// `None` when the class lacks the group's worker class.
+    /// `None` if the class lacks the group's worker class.
     pub place: Option<PlaceId>,
-    /// One for each override of the group.
+    /// One entry for each override of the group.
     pub overrides: Vec<Resolved>,
 }
 
+/// A value from a Cluster's manifest, matched with its variable and defaulted.
 #[derive(Clone)]
 pub struct Resolved {
-    /// `None` when the class does not define it.
+    /// `None` if the class does not define the variable.
     pub variable: Option<VariableId>,
     pub value: Value,
 }
 
 impl Values {
     pub fn of(class: &Class, cluster: &Cluster) -> Values {
-        let resolve = |settings: &[VariableValue]| -> Vec<Resolved> {
-            let resolved = settings.iter().map(|given| {
-                let variable = class.variable_id(given.name);
-                let mut value = given.value.map(Node::to_value).unwrap_or_default();
-                if let Some(variable) = variable {
-                    class.variables[variable].schema.apply_defaults(&mut value);
-                }
-                Resolved { variable, value }
-            });
-            resolved.collect()
-        };
-        let settings = resolve(&cluster.variables);
-        let mut top: IndexVec<VariableId, Option<Value>> =
-            class.variables.iter().map(|_| None).collect();
-        for Resolved { variable, value } in &settings {
-            if let Some(variable) = variable {
-                top[*variable] = Some(value.clone());
+        let settings = resolve(class, &cluster.variables);
+
+        let mut top = index_vec![None; class.variables.len()];
+        for setting in &settings {
+            if let Some(variable) = setting.variable {
+                top[variable] = Some(setting.value.clone());
             }
         }
-        for (value, variable) in top
-            .iter_mut()
-            .zip(&class.variables)
-            .filter(|(value, _)| value.is_none())
-        {
-            value.clone_from(&variable.default);
+        // A variable's default creates a top-level value, and never an override.
+        for (value, variable) in top.iter_mut().zip(&class.variables) {
+            if value.is_none() {
+                value.clone_from(&variable.default);
+            }
         }
+
         let groups = cluster.groups.iter().map(|group| GroupValues {
             name: None,
             place: class.place_id(group.kind, group.class),
-            overrides: resolve(&group.overrides),
+            overrides: resolve(class, &group.overrides),
         });
         Values {
             top,
@@ -74,47 +69,62 @@ impl Values {
         }
     }
 
-    /// The values whose schemas have `format: password`.
-    pub fn secrets(&self, class: &Class) -> Secrets {
-        let mut secrets = Secrets::default();
-        let top = self
-            .top
-            .iter_enumerated()
-            .filter_map(|(variable, value)| Some((variable, value.as_ref()?)));
-        let all = top.chain(
-            self.lists()
-                .flatten()
-                .filter_map(|it| Some((it.variable?, &it.value))),
-        );
-        for (variable, value) in
-            all.filter(|(variable, _)| class.variables[*variable].schema.has_password())
-        {
-            class.variables[variable]
-                .schema
-                .passwords_in(value, &mut |password| {
-                    if !placeholder::occurs_within(password) {
-                        secrets.add(password, Secrets::MASK);
-                    }
-                });
-        }
-        secrets
-    }
-
     /// The values of a Cluster that sets none.
     pub fn defaults(class: &Class) -> Values {
+        let top = class
+            .variables
+            .iter()
+            .map(|variable| variable.default.clone());
         Values {
-            top: class
-                .variables
-                .iter()
-                .map(|variable| variable.default.clone())
-                .collect(),
+            top: top.collect(),
             ..Values::default()
         }
     }
 
-    /// In the order of [`Cluster::value_lists`].
-    pub fn lists(&self) -> impl Iterator<Item = &[Resolved]> {
-        std::iter::once(&self.settings[..])
-            .chain(self.groups.iter().map(|group| &group.overrides[..]))
+    /// The values whose schemas have `format: password`.
+    pub fn secrets(&self, class: &Class) -> Secrets {
+        let mut secrets = Secrets::default();
+        let mut collect = |variable: VariableId, value: &Value| {
+            let schema = &class.variables[variable].schema;
+            if !schema.has_password() {
+                return;
+            }
+            schema.passwords_in(value, &mut |password| {
+                if !placeholder::occurs_within(password) {
+                    secrets.add(password, Secrets::MASK);
+                }
+            });
+        };
+
+        for (variable, value) in self.top.iter_enumerated() {
+            if let Some(value) = value {
+                collect(variable, value);
+            }
+        }
+        for resolved in self.lists().flatten() {
+            if let Some(variable) = resolved.variable {
+                collect(variable, &resolved.value);
+            }
+        }
+        secrets
     }
+
+    /// The top-level values and then each group's overrides, like [`Cluster::value_lists`].
+    pub fn lists(&self) -> impl Iterator<Item = &[Resolved]> {
+        let overrides = self.groups.iter().map(|group| &group.overrides[..]);
+        iter::once(&self.settings[..]).chain(overrides)
+    }
+}
+
+fn resolve(class: &Class, list: &[VariableValue]) -> Vec<Resolved> {
+    let mut resolved = Vec::with_capacity(list.len());
+    for written in list {
+        let variable = class.variable_id(written.name);
+        let mut value = written.value.map(Node::to_value).unwrap_or_default();
+        if let Some(variable) = variable {
+            class.variables[variable].schema.apply_defaults(&mut value);
+        }
+        resolved.push(Resolved { variable, value });
+    }
+    resolved
 }

@@ -3,7 +3,7 @@
 use crate::capi::api::names;
 use crate::capi::model::{Class, Place, TemplateRef, Word};
 use crate::capi::rules::check::Check;
-use crate::capi::topology::Builtins;
+use crate::capi::topology::naming;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::NoteKind;
@@ -72,7 +72,7 @@ fn check_naming_template(class: &Class, place: &Place) -> Option<Diagnostic> {
         Ok(template) => template,
         Err(error) => return error_at(error.span, &error.message),
     };
-    let output = match template.execute(&Builtins::naming_data(place.kind, "cluster", "group")) {
+    let output = match template.execute(&naming::template_data(place.kind, "cluster", "group")) {
         Ok(output) => output,
         Err(error) => return error_at(error.span, &error.message),
     };
@@ -84,7 +84,7 @@ fn check_naming_template(class: &Class, place: &Place) -> Option<Diagnostic> {
     {
         return error_at(note.span, "it is given no such value");
     }
-    if !names::is_subdomain(&Builtins::shortened(output.text.clone())) {
+    if !names::is_subdomain(&naming::truncate(output.text.clone())) {
         let whole_template = Span::new(0, node.as_str().map_or(0, str::len));
         let reason = format!("it gives `{}`, which is not a valid name", output.text);
         return error_at(whole_template, &reason);

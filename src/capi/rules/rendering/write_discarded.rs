@@ -114,13 +114,13 @@ fn restored_writes<'a>(class: &'a Class, control_plane: &Value) -> Vec<RestoredW
     let mut writes = Vec::new();
     for operation in candidate_operations(class) {
         let inside_spec = &operation.pointer[SPEC_DEPTH..];
-        let owned = owned_fields
-            .iter()
-            .find(|(keys, _)| inside_spec.len() >= keys.len() && overlaps(inside_spec, keys));
-        if let Some((keys, _)) = owned {
+        let owned = owned_fields.iter().find(|owned| {
+            inside_spec.len() >= owned.keys.len() && overlaps(inside_spec, &owned.keys)
+        });
+        if let Some(owned) = owned {
             writes.push(RestoredWrite {
                 operation,
-                field: keys.join("."),
+                field: owned.keys.join("."),
             });
         }
     }

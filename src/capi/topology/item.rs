@@ -1,0 +1,68 @@
+//! A template while it is being patched.
+
+use std::sync::Arc;
+
+use crate::capi::model::{Class, Cluster, OperationId, Part};
+use crate::value::{Pointer, Value};
+
+/// One template of one Cluster, like an item of a GeneratePatches request.
+#[derive(Clone)]
+pub struct Item {
+    /// An index into the class's templates.
+    pub template: usize,
+    /// An index into the Cluster's groups. `None` for the infrastructure cluster.
+    pub group: Option<usize>,
+    /// The variables and builtins that inline patches see. What none of them reads may be left out.
+    pub data: Value,
+    /// The template as patched so far. If it is not in the inputs, this is `None` and the values of
+    /// operations are evaluated but not written.
+    pub object: Option<Value>,
+    /// What each operation did. It is recorded if the engine keeps a log or the template has a CRD.
+    pub writes: Arc<Vec<Write>>,
+    /// The operations that could not be applied.
+    pub(super) failed: Vec<OperationId>,
+    /// Whether an external patch that did not run might have changed the object.
+    pub unfinished: bool,
+}
+
+/// What one operation did to a template.
+#[derive(Clone)]
+pub struct Write {
+    pub operation: OperationId,
+    /// The operation's path, with the actual index in place of `-`.
+    pub pointer: Pointer,
+    /// The value that was replaced or removed.
+    pub previous: Option<Value>,
+    /// The value that was written. `None` for a removal.
+    pub value: Option<Value>,
+}
+
+impl Item {
+    /// An item that no patch has been applied to.
+    pub fn new(class: &Class, template: usize, group: Option<usize>, data: Value) -> Item {
+        let stored = class.templates[template].stored.as_ref();
+        Item {
+            template,
+            group,
+            data,
+            object: stored.map(|stored| stored.object.clone()),
+            writes: Arc::default(),
+            failed: Vec::new(),
+            unfinished: false,
+        }
+    }
+
+    /// The item's name within its Cluster, such as `machineDeployment/web/bootstrap`.
+    pub fn target(&self, class: &Class, cluster: &Cluster) -> String {
+        let template = &class.templates[self.template];
+        let holder = match self.group {
+            Some(group) => cluster.groups[group].target(),
+            None => class.places[template.place].name.clone(),
+        };
+        match template.part {
+            Part::Own => holder,
+            Part::Bootstrap => holder + "/bootstrap",
+            Part::Infrastructure => holder + "/infrastructure",
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Builds the object that the controller creates for a patched template.
+//!
+//! The infrastructure cluster, the control plane and the objects of a MachinePool are instances of
+//! their templates. For all other templates, the controller creates a patched copy.
+
+use super::builder::{Builder, set_if_some};
+use super::control_plane;
+use crate::capi::api::{Release, Version, kubeadm};
+use crate::capi::model::{Part, PlaceKind, TemplateRef};
+use crate::capi::topology::item::Item;
+use crate::capi::topology::metadata::Metadata;
+use crate::capi::topology::naming;
+use crate::value::Value;
+
+pub fn build(builder: &Builder, item: &Item) -> Value {
+    let class = builder.class;
+    let template = &class.templates[item.template];
+    let stored = template.stored.as_ref();
+    let kubeadm_version = stored.and_then(|stored| stored.kubeadm);
+    let original = stored.map_or(&Value::Null, |stored| &stored.object);
+    let patched = item.object.as_ref().unwrap_or(&Value::Null);
+
+    // The controller ignores what patches write to a template's metadata until v1.14.
+    let metadata_source = if class.release == Some(Release::V1_14) {
+        patched
+    } else {
+        original
+    };
+    let inner_metadata = metadata_source.at(&["spec", "template", "metadata"]);
+    let inner_spec = patched.at(&["spec", "template", "spec"]).cloned();
+
+    let is_instance = class.is_instantiated(template);
+    let inherited_metadata;
+    let mut spec;
+    if is_instance {
+        inherited_metadata = inner_metadata;
+        spec = inner_spec.unwrap_or_default();
+    } else {
+        inherited_metadata = original.get("metadata");
+        spec = original.get("spec").cloned().unwrap_or_default();
+        set_if_some(&mut spec, &["template", "spec"], inner_spec);
+        set_if_some(
+            &mut spec,
+            &["template", "metadata"],
+            inner_metadata.cloned(),
+        );
+    }
+    let mut metadata = Metadata::default()
+        .inherit(inherited_metadata)
+        .group_label(builder.place.kind, builder.settings.name())
+        .cloned_from(template)
+        .build(builder.cluster.name());
+
+    match (builder.place.kind, template.part) {
+        (PlaceKind::ControlPlane, Part::Own) => {
+            metadata = builder.builtin.get("metadata").cloned().unwrap_or(metadata);
+            control_plane::complete(builder, &mut spec, kubeadm_version);
+        }
+        (PlaceKind::InfrastructureCluster, _) => remove_empty_endpoint(&mut spec),
+        _ => {}
+    }
+
+    let kind = builder.created_kind(template);
+    let name = object_name(builder, template);
+    let mut object = builder.object(&template.api_version, kind, name, metadata, spec);
+    if is_instance && let Some(crd) = template.made_crd() {
+        crd.apply_defaults(&mut object);
+    }
+    match kubeadm_version {
+        Some(version) => after_storage(kind, &object, version),
+        None => object,
+    }
+}
+
+fn object_name(builder: &Builder, template: &TemplateRef) -> Value {
+    let cluster_name = builder.cluster.name();
+    match (builder.place.kind, template.part) {
+        (PlaceKind::InfrastructureCluster, _) => {
+            naming::from_template(builder.place, cluster_name, "")
+                .unwrap_or_else(|| naming::for_cluster(cluster_name))
+        }
+        (_, Part::Own) => builder.group_object_name(),
+        (PlaceKind::ControlPlane, _) => naming::for_cluster(cluster_name),
+        _ => builder.worker_template_name().unwrap_or_default(),
+    }
+}
+
+/// An endpoint that is left empty is for the infrastructure provider to fill in.
+fn remove_empty_endpoint(spec: &mut Value) {
+    for field in ["host", "port"] {
+        let keys = ["controlPlaneEndpoint", field];
+        if spec.at(&keys).is_some_and(|value| !value.is_truthy()) {
+            spec.take_at(&keys);
+        }
+    }
+}
+
+/// An object of a kubeadm kind as it reads back from the server, which stores it as v1beta2.
+fn after_storage(kind: &str, object: &Value, version: Version) -> Value {
+    let mut stored = kubeadm::stored(kind, object, version, version);
+    // Conversion keeps only the API group of a reference, but the server looks up the rest again.
+    let reference = ["spec", "machineTemplate", "infrastructureRef"];
+    set_if_some(&mut stored, &reference, object.at(&reference).cloned());
+    stored
+}
