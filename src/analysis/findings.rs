@@ -10,7 +10,7 @@ use crate::capi::check::{self, Observer, Reach};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
 use crate::finding::{Coverage, Diagnostic, Secrets, Severity, Sieve};
-use crate::input::{Index, LoadError, Substitutions};
+use crate::input::{Index, LoadError};
 
 /// What to check. The default is all of the inputs.
 #[derive(Clone, Copy, Default)]
@@ -116,25 +116,17 @@ impl Analysis {
                 .iter_mut()
                 .for_each(|own| drop(baseline.apply(own, was_read)));
         }
-        self.mask(&mut findings.diagnostics);
+        // A later Cluster may have brought a secret that an earlier finding shows. Whether that was
+        // masked must not depend on which thread came first.
+        for finding in &mut findings.diagnostics {
+            sieve.secrets().mask_finding(finding);
+        }
         findings
     }
 
-    /// The values from `--env` and `--env-file` that the inputs have taken so far.
-    pub fn secrets(&self) -> Secrets {
-        self.settings
-            .substitutions
-            .as_ref()
-            .map(Substitutions::secrets)
-            .unwrap_or_default()
-    }
-
-    /// Shows placeholders in the place of those values.
-    pub fn mask(&self, findings: &mut [Diagnostic]) {
-        let secrets = self.secrets();
-        findings
-            .iter_mut()
-            .for_each(|finding| secrets.mask(finding));
+    /// The secret values that have been met in the inputs so far.
+    pub fn secrets(&self) -> &Secrets {
+        &self.index.secrets
     }
 
     pub fn sieve(&self) -> UserSieve<'_> {
@@ -143,12 +135,19 @@ impl Analysis {
 
     /// With the comments of other inputs too.
     pub fn sieve_with<'a>(&'a self, more: Option<&'a Index>) -> UserSieve<'a> {
+        // The secrets of other inputs stay with those, since a class in a webhook outlives them.
+        let mut secrets = self.secrets();
+        if let Some(more) = more {
+            more.secrets.extend(secrets);
+            secrets = &more.secrets;
+        }
         UserSieve::new(
             self.index
                 .comments
                 .iter()
                 .chain(more.into_iter().flat_map(|it| &it.comments)),
             &self.settings.levels,
+            secrets,
         )
     }
 
@@ -161,7 +160,6 @@ impl Analysis {
             &self.sieve(),
         );
         findings.put_in_order();
-        self.mask(&mut findings.diagnostics);
         findings
     }
 }

@@ -89,9 +89,14 @@ pub fn check(index: &Index, all: &mut Definitions) -> Vec<LoadError> {
             None,
             &instance,
         );
-        let verdicts = nearest
-            .into_iter()
-            .map(|&at| findings(&instance, &all.apis[at], validators[at].as_ref()));
+        let verdicts = nearest.into_iter().map(|&at| {
+            findings(
+                &instance,
+                &all.apis[at],
+                validators[at].as_ref(),
+                &index.secrets,
+            )
+        });
         // Among editions that are equally near, the one that fits best decides.
         let best =
             verdicts.min_by_key(|found| (found.iter().any(Diagnostic::is_error), found.len()));
@@ -129,7 +134,12 @@ fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic 
     .into_gap()
 }
 
-fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Vec<Diagnostic> {
+fn findings(
+    instance: &Document,
+    api: &Api,
+    validator: Option<&Validator>,
+    secrets: &Secrets,
+) -> Vec<Diagnostic> {
     let Some(validator) = validator else {
         let message =
             "this object is not checked, because the schema of its kind is broken or absent";
@@ -168,11 +178,8 @@ fn findings(instance: &Document, api: &Api, validator: Option<&Validator>) -> Ve
             .finding(&RULE, instance, is_certain && !is_filled_in_later)
             .with_label(api.document.location(), "its kind is declared here")
     };
-    let mut found: Vec<Diagnostic> = all.into_iter().map(finding).collect();
-    let mut secrets = Secrets::default();
     validator.schema().passwords_in(&object, &mut |password| {
         secrets.add(password, Secrets::MASK)
     });
-    found.iter_mut().for_each(|finding| secrets.mask(finding));
-    found
+    all.into_iter().map(finding).collect()
 }

@@ -66,7 +66,9 @@ pub fn migrate(inputs: &[Input], old: &Analysis) -> Result<Migrated> {
             let mut findings: Vec<Diagnostic> = migration.obstacles.iter().map(finding).collect();
             findings.sort_by(Diagnostic::order);
             findings.dedup();
-            old.mask(&mut findings);
+            for finding in &mut findings {
+                old.secrets().mask_finding(finding);
+            }
             return Ok(Migrated {
                 changes,
                 objects: migration.objects,

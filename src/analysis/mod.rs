@@ -29,6 +29,7 @@ pub use threads::{in_live_pool, in_pool, thread_pool};
 use crate::capi::Classes;
 use crate::capi::model::Cluster;
 use crate::capi::reconcile::{Options, Reconciler};
+use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
 use crate::front_end::Definitions;
 use crate::graph::Graph;
@@ -64,6 +65,9 @@ impl Analysis {
 
     pub fn new(mut index: Index, settings: Settings) -> Analysis {
         let classes = Classes::read(&index.documents, &settings.annotation_key, settings.release);
+        for analyzed in &classes.all {
+            Values::defaults(&analyzed.class).add_passwords(&analyzed.class, &index.secrets);
+        }
         let mut others = Definitions::default();
         systems::FRONT_ENDS
             .iter()

@@ -7,7 +7,7 @@ use crate::capi::check::Reach;
 use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Side, SideInputs, Unread};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
-use crate::finding::Sieve;
+use crate::finding::{Secrets, Sieve};
 use crate::input::LoadError;
 
 /// One side of a change.
@@ -111,8 +111,10 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
             "the {side} side has no Cluster, so it is tried with those of the other"
         ));
     }
-    [old, new]
-        .iter()
-        .for_each(|edition| diff.mask(&edition.analysis.secrets()));
+    let secrets = Secrets::default();
+    for edition in [old, new] {
+        secrets.extend(edition.analysis.secrets());
+    }
+    diff.mask(&secrets);
     (diff, after)
 }

@@ -2,21 +2,24 @@
 
 use super::Levels;
 use super::ignore::Ignores;
-use crate::finding::{Diagnostic, Sieve};
+use crate::finding::{Diagnostic, Secrets, Sieve};
 use crate::input::Comment;
 
 pub struct UserSieve<'a> {
     ignores: Ignores<'a>,
     levels: &'a Levels,
+    secrets: &'a Secrets,
 }
 
 impl<'a> UserSieve<'a> {
     pub(super) fn new(
         comments: impl Iterator<Item = &'a Comment>,
         levels: &'a Levels,
+        secrets: &'a Secrets,
     ) -> UserSieve<'a> {
         UserSieve {
             ignores: Ignores::new(comments),
+            secrets,
             levels,
         }
     }
@@ -43,6 +46,12 @@ impl<'a> UserSieve<'a> {
 
 impl Sieve for UserSieve<'_> {
     fn sift(&self, finding: Diagnostic) -> Option<Diagnostic> {
-        self.levels.apply(self.ignores.apply(finding)?)
+        let mut finding = self.levels.apply(self.ignores.apply(finding)?)?;
+        self.secrets.mask_finding(&mut finding);
+        Some(finding)
+    }
+
+    fn secrets(&self) -> &Secrets {
+        self.secrets
     }
 }

@@ -273,7 +273,7 @@ fn check_class(
     let class = &analyzed.class;
     let (mut findings, exploration) = rayon::join(
         || rules::class_findings(analyzed).to_vec(),
-        || explore::explore(class),
+        || explore::explore(class, options.sieve.secrets()),
     );
 
     if exploration.cut_short {

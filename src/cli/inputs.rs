@@ -220,7 +220,6 @@ pub fn class_errors(
         .filter(|finding| finding.is_error() && counts(finding))
         .collect();
     errors.sort_by(Diagnostic::order);
-    analysis.mask(&mut errors);
     errors
 }
 

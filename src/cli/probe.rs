@@ -81,8 +81,7 @@ impl Arguments {
                     report.classes.push(class);
                 }
                 Err(Stop::Patcher(error)) => return Err(error),
-                Err(Stop::Faults(mut findings)) => {
-                    analysis.mask(&mut findings);
+                Err(Stop::Faults(findings)) => {
                     console.explain(&findings);
                     return Ok(Status::Faulty);
                 }

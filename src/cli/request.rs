@@ -89,8 +89,7 @@ impl Arguments {
         let mut notes = BTreeSet::new();
         let request = match runner.hook_request(call, &analysis.sieve(), &mut notes) {
             Ok(request) => request,
-            Err(mut findings) => {
-                analysis.mask(&mut findings);
+            Err(findings) => {
                 console.explain(&findings);
                 return Ok(Status::Faulty);
             }

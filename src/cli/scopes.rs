@@ -85,7 +85,7 @@ impl Arguments {
         let group = find_group(&cluster, group_name)?;
 
         let analyzed = &analysis.classes.all[*class_index];
-        let Some(variables) = Offer::new(analyzed, &cluster, group, &analysis.secrets()) else {
+        let Some(variables) = Offer::new(analyzed, &cluster, group, analysis.secrets()) else {
             let worker_class = &cluster.groups[group].class;
             return Err(Error::input(format!(
                 "the class has no worker class `{worker_class}`"

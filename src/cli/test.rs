@@ -1,3 +1,5 @@
+//! `varscope test`: runs the tests that the author of a class writes, and keeps their snapshots.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -7,17 +9,18 @@ use super::save::save;
 use super::{Console, Status};
 use crate::analysis::Analysis;
 use crate::capi::cases::{self, Case};
+use crate::capi::model::ClassId;
 use crate::capi::patcher::Runner;
 use crate::capi::reconcile::Options;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::files::{self, File};
-use crate::input::{Input, TEST_FILE_END};
-use crate::report::junit;
-use crate::text::{Source, wording};
+use crate::input::{Document, Input, Repository, TEST_FILE_END};
+use crate::report::junit::{self, Ran};
+use crate::text::{Source, Span, wording};
 use crate::value::{Map, Value};
 use crate::yaml;
 
-const SNAPSHOT_HEADING: &str = "# varscope snapshots, version 1\n";
+const SNAPSHOT_HEADING: &str = "# varscope snapshots, version 1";
 
 /// Run the *.varscope-test.yaml files among the inputs against the classes among them
 #[derive(clap::Args)]
@@ -38,168 +41,245 @@ pub struct Arguments {
     patchers: Patchers,
 }
 
+/// The state of one run over all test files.
+struct TestRun<'a> {
+    analysis: &'a Analysis,
+    options: Options<'a>,
+    updates_snapshots: bool,
+    /// For each class, the positions of the patches that some test switched on.
+    enabled_patches: BTreeMap<ClassId, BTreeSet<usize>>,
+}
+
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let (analysis, registry) = self
-            .patchers
-            .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
-        let mut status = inputs::report_loading(&analysis, console);
+        let settings = self.inputs.reading.settings()?;
+        let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
+        let status = inputs::report_loading(&analysis, console);
         if analysis.index.test_files.is_empty() {
             return Err(Error::input(format!(
                 "found no `*{TEST_FILE_END}` in the inputs"
             )));
         }
         inputs::classes(&analysis, "test")?;
-        let files = analysis
-            .index
-            .test_files
-            .iter()
-            .map(|file| Ok((file, read(file, &analysis)?)))
-            .collect::<Result<Vec<_>>>()?;
-        let (runner, sieve) = (
-            Runner::lenient(&registry, &analysis.classes),
-            analysis.sieve(),
-        );
-        let options = Options {
-            patchers: runner.patchers(),
-            ..Options::new(&sieve)
+        if let Some(path) = &self.junit {
+            check_report_path(path, &analysis)?;
+        }
+
+        // A broken test file stops the command before any snapshot is written.
+        let mut test_files = Vec::new();
+        for file in &analysis.index.test_files {
+            test_files.push((file, read_cases(file, &analysis)?));
+        }
+
+        let runner = Runner::lenient(&registry, &analysis.classes);
+        let sieve = analysis.sieve();
+        let mut run = TestRun {
+            analysis: &analysis,
+            options: Options {
+                patchers: runner.patchers(),
+                ..Options::new(&sieve)
+            },
+            updates_snapshots: self.update,
+            enabled_patches: BTreeMap::new(),
         };
-        let (mut suites, mut patches_on) = (Vec::new(), BTreeMap::<_, BTreeSet<usize>>::new());
-        for (file, cases) in files {
-            let path = file.path().with_extension("snap");
-            let (stored, mut fresh, mut results) = (read_snapshots(&path)?, Map::new(), Vec::new());
-            for case in cases {
-                let outcome = cases::run(
-                    &case,
-                    &analysis.classes,
-                    options,
-                    stored.get(&case.name),
-                    self.update,
-                );
-                // A test that fails keeps the snapshot that it has.
-                let kept = stored
-                    .get(&case.name)
-                    .filter(|_| !outcome.failures.is_empty())
-                    .cloned();
-                outcome
-                    .snapshot
-                    .or(kept)
-                    .map(|snapshot| fresh.insert(&*case.name, snapshot));
-                outcome.class.into_iter().for_each(|class| {
-                    patches_on
-                        .entry(class)
-                        .or_default()
-                        .extend(&outcome.patches_on)
-                });
-                let failures = outcome.failures.iter().map(|(at, cause)| {
-                    analysis
-                        .secrets()
-                        .masked(&format!("{at}: {}: {cause}", case.name))
-                });
-                results.push((case.name.clone(), failures.collect::<Vec<_>>()));
-            }
-            let fresh = Value::from(fresh);
-            if self.update && fresh != stored {
-                let masked = crate::capi::diff::masked(fresh.clone(), &analysis.secrets());
-                if masked != fresh {
-                    return Err(Error::input(format!(
-                        "cannot write {}: it would hold a value from the environment",
-                        path.display()
-                    )));
-                }
-                save(
-                    &path,
-                    format!("{SNAPSHOT_HEADING}{}", yaml::emit::to_string(&fresh)).as_bytes(),
-                )?;
-                console.remark(format_args!("wrote {}", path.display()));
-            }
-            for line in results
-                .iter()
-                .flat_map(|(_, failures)| failures)
-                .flat_map(|failure| failure.lines().enumerate())
-            {
-                console.print(&format!(
-                    "{}{}\n",
-                    if line.0 == 0 { "FAILED " } else { "  " },
-                    wording::printable(line.1)
-                ))?;
-            }
+        let mut suites = Vec::new();
+        for (file, cases) in test_files {
+            let results = run.run_file(file, &cases, console)?;
+            print_failures(&results, console)?;
             suites.push((file.name.to_string(), results));
         }
         console.flush()?;
-        for (class, on) in patches_on
-            .iter()
-            .map(|(id, on)| (&analysis.classes.all[id.index()].class, on))
-        {
-            for (_, patch) in class
-                .patches
-                .iter()
-                .enumerate()
-                .filter(|(at, patch)| patch.external.is_none() && !on.contains(at))
-            {
-                console.say(
-                    "note",
-                    format_args!(
-                        "{}: no test switches patch `{}` on",
-                        class.locate(patch.name.span),
-                        patch.name
-                    ),
-                );
-            }
+        run.report_untested_patches(console);
+
+        if let Some(path) = &self.junit {
+            save(path, junit::text(&suites).as_bytes())?;
         }
-        self.junit
-            .iter()
-            .try_for_each(|path| save(path, junit::text(&suites).as_bytes()))?;
-        let all = || suites.iter().flat_map(|(_, results)| results);
-        let failed = all().filter(|(_, failures)| !failures.is_empty()).count();
+        let results = suites.iter().flat_map(|(_, results)| results);
+        let total = results.clone().count();
+        let passed = results.filter(|(_, failures)| failures.is_empty()).count();
+        let tests = wording::count(total, "test");
         console.remark(format_args!(
-            "ran {}: {} passed, {failed} failed",
-            wording::count(all().count(), "test"),
-            all().count() - failed
+            "ran {tests}: {passed} passed, {} failed",
+            total - passed
         ));
-        status = status.max(if failed > 0 {
-            Status::Faulty
-        } else {
-            Status::Fine
-        });
+
+        if passed < total {
+            return Ok(status.max(Status::Faulty));
+        }
         Ok(status)
     }
 }
 
-fn read(file: &File, analysis: &Analysis) -> Result<Vec<Case>> {
-    let load = |name: &str| {
-        let path = file.sibling(name).path().to_owned();
-        let (mut clusters, _) =
-            Analysis::read(&[Input::Path(path)], &analysis.settings).collect("Cluster", |_| true);
-        clusters
-            .pop()
-            .filter(|_| clusters.is_empty())
-            .ok_or_else(|| Error::input(format!("`{name}` must be a file with one Cluster")))
-    };
-    cases::read(
-        Source::new(file.name.clone(), 1, files::read_text(file.path())?),
-        &load,
-    )
+impl TestRun<'_> {
+    fn run_file(&mut self, file: &File, cases: &[Case], console: &mut Console) -> Result<Vec<Ran>> {
+        let path = file.path().with_extension("snap");
+        require_in_repository(file, &path, self.analysis)?;
+        let stored = read_snapshots(&path, self.analysis)?;
+
+        let mut snapshots = Map::new();
+        let mut results = Vec::new();
+        for case in cases {
+            let old_snapshot = stored.get(&case.name);
+            let classes = &self.analysis.classes;
+            let outcome = cases::run(
+                case,
+                classes,
+                self.options,
+                old_snapshot,
+                self.updates_snapshots,
+            );
+
+            // A test that fails keeps the snapshot that it has.
+            if let Some(snapshot) = outcome.snapshot {
+                snapshots.insert(&*case.name, snapshot);
+            } else if let Some(snapshot) = old_snapshot
+                && !outcome.failures.is_empty()
+            {
+                snapshots.insert(&*case.name, snapshot.clone());
+            }
+            if let Some(class) = outcome.class {
+                self.enabled_patches
+                    .entry(class)
+                    .or_default()
+                    .extend(outcome.patches_on);
+            }
+
+            let mut failures = Vec::new();
+            for (location, cause) in outcome.failures {
+                failures.push(format!("{location}: {}: {cause}", case.name));
+            }
+            results.push((case.name.clone(), failures));
+        }
+
+        let snapshots = Value::from(snapshots);
+        if self.updates_snapshots && snapshots != stored {
+            self.write_snapshots(&path, &snapshots)?;
+            console.remark(format_args!("wrote {}", path.display()));
+        }
+        Ok(results)
+    }
+
+    fn write_snapshots(&self, path: &Path, snapshots: &Value) -> Result<()> {
+        // A password that is written in the repository is no more exposed in a snapshot.
+        let secrets = self.analysis.secrets();
+        if secrets.has_any_from_environment(snapshots) {
+            return Err(Error::input(format!(
+                "cannot write {}: it would hold a value from the environment",
+                path.display()
+            )));
+        }
+        let text = format!("{SNAPSHOT_HEADING}\n{}", yaml::emit::to_string(snapshots));
+        save(path, text.as_bytes())
+    }
+
+    fn report_untested_patches(&self, console: &mut Console) {
+        for (id, enabled) in &self.enabled_patches {
+            let class = &self.analysis.classes.all[id.index()].class;
+            for (position, patch) in class.patches.iter().enumerate() {
+                if patch.external.is_none() && !enabled.contains(&position) {
+                    let location = class.locate(patch.name.span);
+                    let name = &patch.name;
+                    console.say(
+                        "note",
+                        format_args!("{location}: no test switches patch `{name}` on"),
+                    );
+                }
+            }
+        }
+    }
 }
 
-/// By the names of their tests.
-fn read_snapshots(path: &Path) -> Result<Value> {
-    if !path.exists() {
+fn print_failures(results: &[Ran], console: &mut Console) -> Result<()> {
+    for failure in results.iter().flat_map(|(_, failures)| failures) {
+        for (number, line) in failure.lines().enumerate() {
+            let lead = if number == 0 { "FAILED " } else { "  " };
+            console.print(&format!("{lead}{}\n", wording::printable(line)))?;
+        }
+    }
+    Ok(())
+}
+
+/// A test file comes with the repository, so it must not lead varscope to any other file.
+fn require_in_repository(test_file: &File, path: &Path, analysis: &Analysis) -> Result<()> {
+    let snapshot = &analysis.settings.snapshot;
+    let repository = Repository::around(snapshot, test_file.path(), &analysis.index.directories);
+    if repository.contains(&snapshot.real_path_of_new(path)) && !is_dangling_link(path) {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{} leads outside the repository",
+        path.display()
+    )))
+}
+
+/// Writing to such a link would create its target, wherever that is.
+fn is_dangling_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
+}
+
+/// Refuses a `--junit` path that is another kind of file, or a link that leaves the repository.
+fn check_report_path(path: &Path, analysis: &Analysis) -> Result<()> {
+    // The user may name any path, but a link in the repository must not redirect it.
+    let snapshot = &analysis.settings.snapshot;
+    let repository = Repository::around(snapshot, path, &[]);
+    let is_redirected =
+        is_dangling_link(path) || !repository.contains(&snapshot.real_path_of_new(path));
+
+    let old_text = snapshot
+        .is_file(path)
+        .then(|| snapshot.read_text(path))
+        .transpose()?;
+    let is_report = old_text.is_none_or(|text| text.is_empty() || text.contains("<testsuite"));
+    let cause = if is_redirected {
+        "it leads outside the repository"
+    } else if !is_report || files::is_manifest(path) {
+        "it is not a JUnit report"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(
+        ErrorKind::Output,
+        format!("cannot write {}: {cause}", path.display()),
+    ))
+}
+
+fn read_cases(file: &File, analysis: &Analysis) -> Result<Vec<Case>> {
+    let text = file
+        .read_text()
+        .map_err(|error| Error::input(files::cannot_read(&file.name, &error)))?;
+    let source = Source::new(file.name.clone(), 1, text);
+    cases::read(source, &|name| read_cluster(file, name, analysis))
+}
+
+/// Reads the Cluster in a file that a test names.
+fn read_cluster(test_file: &File, name: &str, analysis: &Analysis) -> Result<Document> {
+    let path = test_file.sibling(name).path().to_owned();
+    require_in_repository(test_file, &path, analysis)?;
+
+    let index = Analysis::read(&[Input::Path(path)], &analysis.settings);
+    let (clusters, _) = index.collect("Cluster", |_| true);
+    analysis.secrets().extend(&index.secrets);
+    match <[Document; 1]>::try_from(clusters) {
+        Ok([cluster]) => Ok(cluster),
+        Err(_) => Err(Error::input(format!(
+            "`{name}` must be a file with one Cluster"
+        ))),
+    }
+}
+
+/// The stored snapshots, by the names of their tests.
+fn read_snapshots(path: &Path, analysis: &Analysis) -> Result<Value> {
+    let snapshot = &analysis.settings.snapshot;
+    if !snapshot.exists(path) {
         return Ok(Map::new().into());
     }
-    let source = Source::new(path.to_string_lossy().into(), 1, files::read_text(path)?);
-    let fault = |span, cause: &str| Error::input(format!("{}: {cause}", source.locate(span)));
-    if source.text.lines().next() != SNAPSHOT_HEADING.lines().next() {
-        return Err(fault(
-            Default::default(),
-            &format!(
-                "a file of snapshots starts with `{}`",
-                SNAPSHOT_HEADING.trim_end()
-            ),
-        ));
+    let source = Source::new(path.to_string_lossy().into(), 1, snapshot.read_text(path)?);
+    let error_at = |span, cause: &str| Error::input(format!("{}: {cause}", source.locate(span)));
+
+    if source.text.lines().next() != Some(SNAPSHOT_HEADING) {
+        let cause = format!("a file of snapshots starts with `{SNAPSHOT_HEADING}`");
+        return Err(error_at(Span::default(), &cause));
     }
-    Ok(yaml::parse(&source.text)
-        .map_err(|error| fault(error.span, &error.message))?
-        .root
-        .to_value())
+    let parsed = yaml::parse(&source.text).map_err(|error| error_at(error.span, &error.message))?;
+    Ok(parsed.root.to_value())
 }

@@ -89,6 +89,9 @@ pub(crate) struct Cause(pub u64);
 pub(crate) trait Sieve: Sync {
     /// `None` when it is hidden.
     fn sift(&self, finding: Diagnostic) -> Option<Diagnostic>;
+
+    /// The values that are masked in the findings that remain.
+    fn secrets(&self) -> &Secrets;
 }
 
 /// Another line that is involved in a finding.

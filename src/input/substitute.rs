@@ -1,8 +1,8 @@
 //! Fills in placeholders as clusterctl does, and remembers the way back to the file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use super::operations;
 use crate::error::{Error, Result};
@@ -20,8 +20,6 @@ pub struct Substitutions {
     expected: Vec<(String, Arc<AtomicBool>)>,
     /// The names whose values must not be shown.
     secret_names: BTreeSet<String>,
-    /// What has taken the place of those placeholders, each with its name. Copies share it.
-    secret_texts: Arc<Mutex<BTreeMap<String, String>>>,
 }
 
 impl Substitutions {
@@ -35,25 +33,6 @@ impl Substitutions {
     pub fn set_secret(&mut self, name: &str, value: impl Into<String>) {
         self.set(name, value);
         self.secret_names.insert(name.to_owned());
-    }
-
-    /// The secret values that have been filled in so far.
-    pub fn secrets(&self) -> Secrets {
-        let mut secrets = Secrets::default();
-        for (text, name) in self
-            .secret_texts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-        {
-            let mask = format!("${{{name}}}");
-            secrets.add(&text.as_str().into(), &mask);
-            // The text may be a number, or a whole list.
-            yaml::parse_output(text)
-                .iter()
-                .for_each(|value| secrets.add(value, &mask));
-        }
-        secrets
     }
 
     /// Sets a value that some placeholder is expected to take, so that a misspelt name shows.
@@ -105,13 +84,20 @@ impl Substitutions {
         Ok(())
     }
 
-    pub(super) fn apply(&self, original: String) -> (String, Rewrite) {
+    /// Fills in a document. The secret values that it takes are added to `secrets`.
+    pub(super) fn apply(&self, original: String, secrets: &Secrets) -> (String, Rewrite) {
         let mut edits = Vec::new();
-        let text = self.expand(&original, 0, &mut edits);
+        let text = self.expand(&original, 0, &mut edits, secrets);
         (text, Rewrite { original, edits })
     }
 
-    fn expand(&self, text: &str, depth: usize, edits: &mut Vec<(Span, Span)>) -> String {
+    fn expand(
+        &self,
+        text: &str,
+        depth: usize,
+        edits: &mut Vec<(Span, Span)>,
+        secrets: &Secrets,
+    ) -> String {
         let mut result = String::with_capacity(text.len());
         let mut offset = 0;
         while let Some(start) = text[offset..].find('$').map(|found| offset + found) {
@@ -120,7 +106,7 @@ impl Substitutions {
             let (end, value) = match placeholder::starting_at(text, start) {
                 Some(found) => (
                     found.span.end as usize,
-                    room.then(|| self.value_of(found, depth)).flatten(),
+                    room.then(|| self.value_of(found, depth, secrets)).flatten(),
                 ),
                 None if text[start..].starts_with("$$") => (start + 2, Some("$".to_owned())),
                 None => (start + 1, None),
@@ -137,9 +123,14 @@ impl Substitutions {
         result + &text[offset..]
     }
 
-    fn value_of(&self, placeholder: Placeholder, depth: usize) -> Option<String> {
+    fn value_of(
+        &self,
+        placeholder: Placeholder,
+        depth: usize,
+        secrets: &Secrets,
+    ) -> Option<String> {
         let value = self.values.get(placeholder.name);
-        let expand = |text: &str| self.expand(text, depth + 1, &mut Vec::new());
+        let expand = |text: &str| self.expand(text, depth + 1, &mut Vec::new(), secrets);
         let text = match placeholder::default_of(placeholder.operation) {
             Some(default) => Some(
                 value
@@ -152,15 +143,12 @@ impl Substitutions {
         if self.secret_names.contains(placeholder.name)
             && value.is_some_and(|value| !value.is_empty())
         {
-            let mut texts = self
-                .secret_texts
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            // Of two names for one text the same one is shown, whichever thread comes first.
-            let name = texts
-                .entry(text.clone())
-                .or_insert_with(|| placeholder.name.to_owned());
-            *name = placeholder.name.min(name).to_owned();
+            let mask = format!("${{{}}}", placeholder.name);
+            if !secrets.has(&text, &mask) {
+                secrets.add(&text.as_str().into(), &mask);
+                // The text may read as a number, or as a whole list.
+                secrets.add(&yaml::parse_output(&text).unwrap_or_default(), &mask);
+            }
         }
         Some(text)
     }
@@ -209,7 +197,7 @@ mod tests {
     fn operations_follow_the_shell() {
         let text = "${V#v} ${V%.*} ${V%%.*} ${V//./-} ${V^^} ${V:1:4} ${EMPTY:=d} ${NONE:-${N}} ${NONE} $${V}";
         assert_eq!(
-            values().apply(text.into()).0,
+            values().apply(text.into(), &Secrets::default()).0,
             "1.33.2 v1.33 v1 v1-33-2 V1.33.2 1.33 d a b ${NONE} ${V}"
         );
     }
@@ -220,7 +208,7 @@ mod tests {
         values.set("P", "a/b/c");
         let text = r"${P//\//-} ${V#[a-z]} ${V#[^v]} ${#V} ${P##*/} ${V: -1} ${V:9}| ${P/b/\/}";
         assert_eq!(
-            values.apply(text.into()).0,
+            values.apply(text.into(), &Secrets::default()).0,
             "a-b-c 1.33.2 v1.33.2 7 b/c v1.33.2 | a///c"
         );
     }
@@ -242,7 +230,7 @@ mod tests {
 
     #[test]
     fn spans_point_back_into_the_file() {
-        let (text, rewrite) = values().apply("a: ${V} tail".into());
+        let (text, rewrite) = values().apply("a: ${V} tail".into(), &Secrets::default());
         assert_eq!(text, "a: v1.33.2 tail");
         let written =
             |start, end| &rewrite.original[rewrite.original_span(Span::new(start, end)).range()];

@@ -7,7 +7,6 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::capi::diff::masked;
 use crate::capi::model::{Cluster, VariableId};
 use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
@@ -47,7 +46,7 @@ impl Offer {
         let class = &analyzed.class;
         let values = Values::of(class, cluster);
         let place = values.groups[group].place?;
-        let passwords = values.secrets(class);
+        values.add_passwords(class, secrets);
 
         let mut variables = Vec::new();
         for (variable_id, variable) in class.variables.iter_enumerated() {
@@ -58,7 +57,7 @@ impl Offer {
             variables.push(GroupVariable {
                 name: variable.name.to_string(),
                 overridable: variable.may_override(&class.places[place]),
-                value: value.map(|value| masked(masked(value.clone(), secrets), &passwords)),
+                value: value.map(|value| secrets.mask_value(value)),
                 source,
             });
         }

@@ -7,6 +7,8 @@ mod adopting;
 #[cfg(unix)]
 mod builds;
 mod ci;
+#[cfg(unix)]
+mod class_tests;
 mod configuration;
 mod coverage;
 mod diff;
@@ -28,6 +30,8 @@ mod reach;
 mod released;
 mod render;
 mod safety;
+#[cfg(unix)]
+mod secrets;
 mod support;
 mod systems;
 mod tag;

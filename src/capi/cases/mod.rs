@@ -94,8 +94,17 @@ pub fn run(
                 .map(|(position, _)| position),
         );
     }
+    let unrendered: Vec<String> = items
+        .iter()
+        .filter(|item| item.object.is_none())
+        .map(|item| item.target(topology.class, &cluster))
+        .collect();
     for (location, expectation) in &case.expectations {
         let mut failure = judge(expectation, &state, &findings, &targets).err();
+        if !unrendered.is_empty() && expectation.needs_any_of(&unrendered) && failure.is_none() {
+            let targets = wording::list(&unrendered);
+            failure = Some(format!("the inputs lack the templates to render {targets}"));
+        }
         if matches!(expectation, Expectation::Snapshot) && failure.is_none() {
             let missing = || "there is no snapshot yet; write it with `--update`".to_owned();
             failure = stored
@@ -107,12 +116,10 @@ pub fn run(
                 .filter(|_| !updates);
             outcome.snapshot = Some(targets.clone());
         }
-        outcome.failures.extend(failure.map(|cause| {
-            (
-                location.clone(),
-                state.values.secrets(topology.class).masked(&cause),
-            )
-        }));
+        if let Some(cause) = failure {
+            let cause = options.sieve.secrets().mask_text(&cause);
+            outcome.failures.push((location.clone(), cause));
+        }
     }
     outcome
 }

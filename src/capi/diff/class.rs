@@ -7,7 +7,6 @@ use index_vec::IndexVec;
 use super::{Notice, Side, Unread, fresh, made_up, settings};
 use crate::capi::model::{Class, ClassId, Part, Place, PlaceId, TemplateRef, Variable};
 use crate::capi::rules;
-use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::Diagnostic;
 use crate::text::wording;
@@ -39,7 +38,7 @@ pub fn compare_all(
     };
     let mut notices = Vec::new();
     for pair in pairs(sides) {
-        let (analyzed, mut own) = match pair {
+        let (analyzed, own) = match pair {
             (Some(before), Some(after)) => {
                 let (old_errors, mut own) = (errors(0, before), compare(before, after));
                 own.extend(settings::compare(&before.class, &after.class));
@@ -84,13 +83,6 @@ pub fn compare_all(
             }
             (None, None) => continue,
         };
-        for secrets in [pair.0, pair.1]
-            .into_iter()
-            .flatten()
-            .map(|it| Values::defaults(&it.class).secrets(&it.class))
-        {
-            own.iter_mut().for_each(|notice| notice.mask(&secrets));
-        }
         notices.extend(own.into_iter().map(|it| Notice {
             class: Some(analyzed.class.name().to_owned()),
             ..it

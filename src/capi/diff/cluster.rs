@@ -272,20 +272,6 @@ pub(super) fn compare<'a>(
                     compared.edits.push(edit);
                 }
             }
-            for secrets in [before.topology, after].map(|side| side.values.secrets(side.class)) {
-                if secrets.is_empty() {
-                    continue;
-                }
-                let fields = compared
-                    .edits
-                    .iter_mut()
-                    .flat_map(|edit| Arc::make_mut(&mut edit.fields));
-                fields.for_each(|field| field.mask(&secrets));
-                compared
-                    .problems
-                    .iter_mut()
-                    .for_each(|notice| notice.message = secrets.masked(&notice.message));
-            }
             let mut omissions =
                 std::collections::BTreeSet::from_iter([old.omissions(), new.omissions()].concat());
             omissions.extend(

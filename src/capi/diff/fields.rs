@@ -47,18 +47,15 @@ impl Field {
     }
 
     pub(super) fn mask(&mut self, secrets: &Secrets) {
-        if !secrets.is_empty() {
-            *self = self.with_texts(&|text| secrets.masked_value(text));
-        }
+        self.path = secrets.mask_text(&self.path);
+        self.old = self.old.as_ref().map(|value| secrets.mask_value(value));
+        self.new = self.new.as_ref().map(|value| secrets.mask_value(value));
     }
 
     fn with_texts(&self, change: &dyn Fn(&str) -> String) -> Field {
         fn replaced(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
             match value {
                 Value::Str(text) => change(text).into(),
-                Value::Int(number) => Some(change(&number.to_string()))
-                    .filter(|it| it.starts_with(['*', '$']))
-                    .map_or(value.clone(), Value::from),
                 Value::List(items) => Value::list(items.iter().map(|item| replaced(item, change))),
                 Value::Map(map) => Value::map(
                     map.iter()
@@ -166,13 +163,4 @@ fn identity(item: &Value) -> &Value {
 /// `${X}` and `${X:=default}` are the same value, while two defaults may not be.
 fn is_plain(text: &Value) -> bool {
     placeholder::find(text.as_str().unwrap_or_default()).all(|found| found.operation.is_empty())
-}
-
-pub fn masked(value: Value, secrets: &Secrets) -> Value {
-    let mut field = Field {
-        new: Some(value),
-        ..Field::default()
-    };
-    field.mask(secrets);
-    field.new.unwrap_or_default()
 }

@@ -25,7 +25,7 @@ use crate::value::Value;
 pub use class::pairs;
 pub use cluster::Comparer;
 pub use effects::Effect;
-pub use fields::{Field, differences, masked};
+pub use fields::{Field, differences};
 pub use gather::Gathered;
 
 pub use made_up::trials;
@@ -100,12 +100,12 @@ impl Notice {
     }
 
     fn mask(&mut self, secrets: &Secrets) {
-        self.message = secrets.masked(&self.message);
+        self.message = secrets.mask_text(&self.message);
         self.fields.iter_mut().for_each(|field| field.mask(secrets));
         self.example = self
             .example
             .take()
-            .map(|example| fields::masked(example, secrets));
+            .map(|example| secrets.mask_value(&example));
     }
 
     fn of(finding: &Diagnostic) -> Notice {
@@ -164,6 +164,9 @@ impl Diff {
     }
 
     pub fn mask(&mut self, secrets: &Secrets) {
+        if secrets.is_empty() {
+            return;
+        }
         self.classes
             .iter_mut()
             .chain(&mut self.problems)

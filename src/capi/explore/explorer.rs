@@ -14,6 +14,7 @@ use super::skeleton::{skeleton, worker_places};
 use super::slices::{Slice, Slicer};
 use crate::capi::model::{Class, Cluster, OperationId, Patch, PlaceId, builtins};
 use crate::capi::topology::{Builtins, Engine, Fault, Item, Problem};
+use crate::finding::Secrets;
 use crate::input::Document;
 use crate::lang::gotemplate::ErrorKind;
 use crate::value::{Map, Path, Step, Value};
@@ -66,13 +67,15 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(generator: &'a Generator<'a>) -> Explorer<'a> {
+    pub fn new(generator: &'a Generator<'a>, secrets: &'a Secrets) -> Explorer<'a> {
         let class = generator.class;
         Explorer {
             class,
             generator,
             slicer: Slicer::new(class),
-            engine: Engine::new(class, true).with_write_log(),
+            engine: Engine::new(class, true)
+                .with_write_log()
+                .with_secrets(secrets),
             templates: distinct_templates(class),
             builtins: FxHashMap::default(),
             first_external_patch: class.patches.iter().position(Patch::generates),

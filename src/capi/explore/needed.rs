@@ -7,6 +7,7 @@ use super::scenarios::Scenario;
 use super::values::{is_accepted, placeholder_for};
 use crate::capi::model::Class;
 use crate::capi::topology::Fault;
+use crate::finding::Secrets;
 use crate::value::Value;
 
 /// Each round gets past at least one absent value in each template.
@@ -16,7 +17,9 @@ const MAX_ROUNDS: usize = 64;
 /// wherever no value could be generated.
 pub fn needed_values(class: &Class) -> Vec<Option<Value>> {
     let generator = Generator::new(class);
-    let mut explorer = Explorer::new(&generator);
+    // No output of a template is shown from here, so there is nothing to mask.
+    let secrets = Secrets::default();
+    let mut explorer = Explorer::new(&generator, &secrets);
     let everything = explorer.slice_for(&Scenario::everything(Candidate::default()));
 
     let mut candidate = Candidate::default();

@@ -14,6 +14,7 @@ use super::witness::Witness;
 use super::{plausible, scenarios};
 use crate::capi::model::{Class, OperationId, VariableId};
 use crate::capi::topology::{Fault, Problem};
+use crate::finding::Secrets;
 use crate::schema::sample;
 use crate::text::Span;
 use crate::value::Path;
@@ -69,15 +70,15 @@ impl ProblemKey {
 }
 
 /// Explores a class. The result is the same on every run and machine.
-pub fn explore(class: &Class) -> Exploration {
+pub fn explore(class: &Class, secrets: &Secrets) -> Exploration {
     if class.operations.is_empty() {
         return Exploration::default();
     }
 
     let generator = Generator::new(class);
     let (by_variable, by_read) = rayon::join(
-        || Search::run(&generator, scenarios::by_variable(&generator)),
-        || Search::run(&generator, scenarios::by_read(&generator)),
+        || Search::run(&generator, secrets, scenarios::by_variable(&generator)),
+        || Search::run(&generator, secrets, scenarios::by_read(&generator)),
     );
     let cut_short = by_variable.cut_short || by_read.cut_short;
     let explorers = [by_variable.explorer, by_read.explorer];
@@ -147,10 +148,14 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn run(generator: &'a Generator<'a>, scenarios: impl Iterator<Item = Scenario>) -> Search<'a> {
+    fn run(
+        generator: &'a Generator<'a>,
+        secrets: &'a Secrets,
+        scenarios: impl Iterator<Item = Scenario>,
+    ) -> Search<'a> {
         let mut search = Search {
             generator,
-            explorer: Explorer::new(generator),
+            explorer: Explorer::new(generator, secrets),
             discoveries: Vec::new(),
             found: FxHashSet::default(),
             cut_short: false,

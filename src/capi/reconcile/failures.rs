@@ -13,9 +13,9 @@ use crate::capi::explore::Discovery;
 use crate::capi::model::{Class, Cluster};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::rules::{self, RenderFailure};
-use crate::capi::topology::{Fault, Problem, Values};
+use crate::capi::topology::{Fault, Problem};
 use crate::capi::usage::AnalyzedClass;
-use crate::finding::{Diagnostic, Secrets, Severity};
+use crate::finding::{Diagnostic, Severity};
 use crate::text::{Location, wording};
 use crate::yaml;
 
@@ -33,7 +33,6 @@ struct Occurrence {
     cluster_location: Location,
     /// The template's name within the Cluster, such as `machineDeployment/web/bootstrap`.
     target: String,
-    secrets: Secrets,
     cluster_count: usize,
     /// Whether any of the Clusters surely has this class, which is not so for a guess.
     is_certain: bool,
@@ -75,7 +74,7 @@ impl RenderFailures {
                 target: item
                     .map(|item| item.target(class, cluster))
                     .unwrap_or_default(),
-                secrets: state.values.secrets(class),
+
                 cluster_count: 1,
                 is_certain: !state.is_guess,
             });
@@ -153,11 +152,6 @@ impl RenderFailures {
                 .par_iter()
                 .filter_map(|(_, discoveries)| describe_discoveries(class, discoveries)),
         );
-
-        let default_secrets = Values::defaults(class).secrets(class);
-        for finding in findings {
-            default_secrets.mask(finding);
-        }
     }
 }
 
@@ -216,7 +210,6 @@ impl Occurrence {
             _ => format!("on its `{}`", self.target),
         };
         let mut finding = finding.with_label(self.cluster_location, label);
-        self.secrets.mask(&mut finding);
         finding.detail_mut().affected = self.cluster_count;
         finding
     }

@@ -235,14 +235,8 @@ impl<'a> Reconciler<'a> {
             ..DesiredState::new(options)
         };
 
+        values.add_passwords(class, options.sieve.secrets());
         let findings = state.add_findings(admission_findings(&context, found));
-        if !findings.is_empty() {
-            let secrets = values.secrets(class);
-            for finding in findings.iter_mut() {
-                secrets.mask(finding);
-            }
-        }
-
         if findings.iter().any(rules::is_refusal) {
             state.verdict = Verdict::Refused;
         } else {
@@ -271,11 +265,11 @@ impl<'a> Reconciler<'a> {
         analyzed: &'a AnalyzedClass,
         cluster: &Cluster,
         values: &Values,
-        options: Options,
+        options: Options<'a>,
     ) -> Rendering {
         let class = &analyzed.class;
         let engine = self.engines.entry(analyzed.id).or_insert_with(|| {
-            let engine = Engine::new(class, options.reuses);
+            let engine = Engine::new(class, options.reuses).with_secrets(options.sieve.secrets());
             if options.traces {
                 engine.with_write_log()
             } else {

@@ -16,6 +16,7 @@ use super::problem::{Fault, PatcherFault, Problem};
 use super::server::Server;
 use super::{doubt, json_patch};
 use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
+use crate::finding::Secrets;
 use crate::text::Span;
 use crate::value::Value;
 
@@ -75,6 +76,12 @@ impl<'a> Engine<'a> {
     /// Makes the engine fill [`Item::writes`] for every template.
     pub fn with_write_log(mut self) -> Engine<'a> {
         self.logs_writes = true;
+        self
+    }
+
+    /// Makes the engine add to `secrets` whatever a template computes from one of them.
+    pub fn with_secrets(mut self, secrets: &'a Secrets) -> Engine<'a> {
+        self.evaluator.secrets = Some(secrets);
         self
     }
 

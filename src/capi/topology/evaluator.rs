@@ -6,6 +6,8 @@ use std::iter;
 use super::evaluate::{Evaluation, evaluate};
 use super::recent::Recent;
 use crate::capi::model::{Expression, Form};
+use crate::finding::Secrets;
+use crate::lang::gotemplate::{self, Template};
 use crate::value::{Path, Step, Value};
 
 /// Evaluates the expressions of one class, on one thread.
@@ -14,6 +16,8 @@ pub struct Evaluator<'a> {
     /// The cache of each expression.
     caches: Vec<Recent<CachedEvaluation>>,
     use_cache: bool,
+    /// Where values that are computed from secrets are recorded.
+    pub secrets: Option<&'a Secrets>,
     /// For each expression, whether it has ever given a value.
     succeeded: Vec<bool>,
 }
@@ -38,6 +42,7 @@ impl<'a> Evaluator<'a> {
             expressions,
             caches: expressions.iter().map(|_| Recent::default()).collect(),
             use_cache,
+            secrets: None,
             succeeded: vec![false; expressions.len()],
         }
     }
@@ -50,11 +55,18 @@ impl<'a> Evaluator<'a> {
     /// Evaluates the expression with this index. Cloning a result is cheap: values are shared.
     pub fn evaluate(&mut self, index: usize, data: &Value) -> Evaluation {
         let expression = &self.expressions[index];
+        let evaluate_afresh = || {
+            if let Some(secrets) = self.secrets {
+                add_derived_secrets(expression, data, secrets);
+            }
+            evaluate(expression, data)
+        };
+
         // Looking up a `valueFrom.variable` is cheaper than searching the cache.
         let evaluation = if self.use_cache && matches!(expression.form, Form::Template(_)) {
-            evaluate_cached(&mut self.caches[index], expression, data)
+            evaluate_cached(&mut self.caches[index], expression, data, evaluate_afresh)
         } else {
-            evaluate(expression, data)
+            evaluate_afresh()
         };
         self.succeeded[index] |= evaluation.value.is_some();
         evaluation
@@ -65,6 +77,7 @@ fn evaluate_cached(
     cache: &mut Recent<CachedEvaluation>,
     expression: &Expression,
     data: &Value,
+    evaluate_afresh: impl FnOnce() -> Evaluation,
 ) -> Evaluation {
     let inputs: Vec<Input<&Value>> = expression
         .inputs
@@ -84,12 +97,47 @@ fn evaluate_cached(
                 value: input.value.cloned(),
             })
             .collect(),
-        evaluation: evaluate(expression, data),
+        evaluation: evaluate_afresh(),
     };
     cache
         .find_or_add(has_same_inputs, compute)
         .evaluation
         .clone()
+}
+
+/// Adds to `secrets` what a template computes from any of them.
+fn add_derived_secrets(expression: &Expression, data: &Value, secrets: &Secrets) {
+    let Form::Template(template) = &expression.form else {
+        return;
+    };
+    if secrets.is_empty() {
+        return;
+    }
+    let source = expression.text();
+    let mut inputs = expression
+        .inputs
+        .iter()
+        .filter_map(|path| follow(path, data).value);
+    let reads_secret = inputs.any(|value| secrets.mask_value(value) != *value);
+    if !reads_secret && secrets.mask_text(source) == source {
+        return;
+    }
+
+    // An error can quote a computed value, too.
+    let run = |template: &Template, data: &Value| match expression.execute(template, data) {
+        Ok(output) => output.text,
+        Err(error) => error.message,
+    };
+    let run_masked = |masked_source: &str, masked_data: &Value| {
+        if masked_source == source {
+            return run(template, masked_data);
+        }
+        let parsed = gotemplate::parse(masked_source, &gotemplate::Options::default());
+        parsed
+            .map(|masked| run(&masked, masked_data))
+            .unwrap_or_default()
+    };
+    secrets.add_derived(source, data, &run(template, data), run_masked);
 }
 
 /// Follows the keys of a path as far as they lead. A step into a list stops at the whole list.

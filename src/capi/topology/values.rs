@@ -81,10 +81,9 @@ impl Values {
         }
     }
 
-    /// The values whose schemas have `format: password`.
-    pub fn secrets(&self, class: &Class) -> Secrets {
-        let mut secrets = Secrets::default();
-        let mut collect = |variable: VariableId, value: &Value| {
+    /// Adds the values whose schemas have `format: password` to `secrets`.
+    pub fn add_passwords(&self, class: &Class, secrets: &Secrets) {
+        let collect = |variable: VariableId, value: &Value| {
             let schema = &class.variables[variable].schema;
             if !schema.has_password() {
                 return;
@@ -106,7 +105,6 @@ impl Values {
                 collect(variable, &resolved.value);
             }
         }
-        secrets
     }
 
     /// The top-level values and then each group's overrides, like [`Cluster::value_lists`].

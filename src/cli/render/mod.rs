@@ -75,7 +75,6 @@ impl Arguments {
         let mut summary = printer.finish()?;
 
         findings.diagnostics.retain(concerns_rendering);
-        analysis.mask(&mut summary.class_errors);
         findings.diagnostics.append(&mut summary.class_errors);
         findings.put_in_order();
         let status = report_findings(&findings, console);

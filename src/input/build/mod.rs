@@ -29,4 +29,5 @@ pub use kustomization::KUSTOMIZATION_FILES;
 pub use part::{Part, Role};
 pub use plan::Plan;
 pub use recipe::Recipe;
+pub use repository::Repository;
 pub use target::{BuildTarget, Builds};

@@ -57,14 +57,17 @@ impl Repository {
         }
     }
 
+    /// Whether a real path is in the repository, and not in `.git`.
+    pub fn contains(&self, real: &Path) -> bool {
+        real.strip_prefix(&self.root)
+            .is_ok_and(|inside| !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")))
+    }
+
     /// The real path and the kind of what an absolute path leads to, if a build may read it.
     pub fn resolve(&self, path: &Path) -> Result<(PathBuf, EntryKind), PathProblem> {
         // The answer must not tell a stranger which files exist outside the repository.
         let real = self.snapshot.real_path_of_new(path);
-        let inside = real
-            .strip_prefix(&self.root)
-            .map_err(|_| PathProblem::Outside)?;
-        if inside.iter().any(|name| name.eq_ignore_ascii_case(".git")) {
+        if !self.contains(&real) {
             return Err(PathProblem::Outside);
         }
 

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use super::build::{BuildCache, Builder, Builds, Plan};
 use super::files::{self, File, Input};
 use super::{Comment, Document, Snapshot, Substitutions, kustomize, progress, witnesses};
+use crate::finding::Secrets;
 use crate::text::wording;
 use building::{BuildRecord, RealPaths};
 pub use kinds::{DefinedKind, Kinds};
@@ -50,6 +51,10 @@ pub struct Index {
     /// The real paths of the files that are read only through a build.
     pub built_from: BTreeSet<PathBuf>,
     pub builds: Vec<BuildRecord>,
+    /// The real paths of the directories among the inputs.
+    pub directories: Vec<PathBuf>,
+    /// The secret values in these inputs. It grows as objects are read and rendered.
+    pub secrets: Secrets,
     /// Those of `varscope test`, which hold no objects.
     pub test_files: Vec<File>,
     files: Vec<File>,
@@ -94,6 +99,8 @@ impl Index {
             comments: Vec::new(),
             built_from: BTreeSet::new(),
             builds: Vec::new(),
+            directories: found.directories,
+            secrets: Secrets::default(),
             files: Vec::new(),
             contents: Vec::new(),
             kinds: loading.kinds,
@@ -101,7 +108,7 @@ impl Index {
             has_addresses: loading.has_addresses,
         };
 
-        let mut plan = Plan::new(&files, &found.directories, loading.builds);
+        let mut plan = Plan::new(&files, &index.directories, loading.builds);
         let plain = add_plain_parts(&plan, &mut files, loading.is_excluded);
         let builder = Builder::new(loading.build_cache);
         files.extend(index.run_builds(&mut plan, &builder, &plain));

@@ -54,7 +54,8 @@ impl Index {
                 });
                 return Vec::new();
             }
-            let (text, rewrite) = substitutions.apply(std::mem::take(&mut source.text));
+            let (text, rewrite) =
+                substitutions.apply(std::mem::take(&mut source.text), &self.secrets);
             source.text = text;
             source = source.rewritten(rewrite);
         }

@@ -1,0 +1,102 @@
+//! A secret stays masked after a template has transformed it.
+
+use crate::support::{Scratch, edited, example};
+
+const SECRET: &str = "correct-horse-battery";
+
+/// The example class, whose GPU patch writes `pipeline` applied to the driver.
+fn class_with(pipeline: &str) -> String {
+    let class = example("shop/class.yaml");
+    let class = edited(
+        &class,
+        "default: r550\n",
+        "default: r550\n        # format\n",
+    );
+    edited(
+        &class,
+        "{{ .gpuDriver }}",
+        &format!("{{{{ .gpuDriver | {pipeline} }}}}"),
+    )
+}
+
+/// The example Cluster, with a driver of its own.
+fn store_with(driver: &str) -> String {
+    let driver = format!("gpuDriver, value: {driver}");
+    edited(&example("shop/store-1.yaml"), "cores, value: 32", &driver)
+}
+
+/// The argument that `install-driver` gets in what `render` prints, which is not masked.
+fn real_argument(scratch: &Scratch) -> String {
+    let rendered = scratch.run("render new --env-file env").out;
+    let (_, rest) = rendered.split_once("install-driver ").unwrap();
+    rest.split_whitespace().next().unwrap().to_owned()
+}
+
+#[test]
+fn what_a_template_computes_from_a_secret_is_masked() {
+    let pipelines = [
+        r#"printf "user:%s" | b64enc"#,
+        "sha256sum",
+        "substr 3 15",
+        r#"replace "-" "_""#,
+    ];
+    for pipeline in pipelines {
+        for (value, format, mask) in [
+            ("'${DRIVER}'", "# format", "${...}"),
+            (SECRET, "format: password", "***"),
+        ] {
+            let scratch = Scratch::new();
+            let store = store_with(value);
+            scratch.write("env", format!("DRIVER={SECRET}"));
+            scratch
+                .write("old/store.yaml", &store)
+                .write("new/store.yaml", &store);
+            scratch.write(
+                "old/class.yaml",
+                class_with("len").replace("# format", format),
+            );
+            scratch.write(
+                "new/class.yaml",
+                class_with(pipeline).replace("# format", format),
+            );
+
+            let report = scratch.run("diff old new --env-file env").out;
+            assert!(!report.contains(&real_argument(&scratch)), "{report}");
+            assert!(
+                report.contains(&format!("install-driver {mask}")),
+                "{report}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_computed_secret_reaches_neither_a_snapshot_nor_a_junit_report() {
+    let scratch = Scratch::new();
+    scratch.write("env", format!("DRIVER={SECRET}"));
+    scratch.write("new/class.yaml", class_with("sha256sum"));
+    scratch.write("new/store.yaml", store_with("'${DRIVER}'"));
+    let test = |expectation: &str| {
+        let text = format!(
+            "version: 1\ntests: [{{name: a, cluster: store.yaml, expect: [{expectation}]}}]"
+        );
+        scratch.write("new/a.varscope-test.yaml", text);
+    };
+
+    test("{target: machineDeployment/train/bootstrap, path: /spec, equals: {}}");
+    assert_eq!(
+        scratch
+            .run("test new --env-file env --junit report.xml")
+            .code,
+        1
+    );
+    let report = scratch.read("report.xml");
+    assert!(
+        report.contains("install-driver") && !report.contains(&real_argument(&scratch)),
+        "{report}"
+    );
+
+    test("{snapshot: true}");
+    assert_eq!(scratch.run("test new --env-file env --update").code, 2);
+    assert!(!scratch.path("new/a.varscope-test.snap").exists());
+}
