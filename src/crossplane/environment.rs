@@ -1,197 +1,192 @@
-//! Who supplies a key of the environment, and whether that happens before it is read.
+//! Works out what supplies a key of the environment, and whether it does so before the key is read.
 
-use super::catalogue::{Catalogue, NAMESPACED_CONFIG_GROUP};
-use super::model::{Composition, Content, StepRead, Supply};
-use super::{GROUP, kinds};
+use super::catalog::Catalog;
+use super::config_selector::selects;
+use super::model::{Composition, EnvironmentValue, StepRead};
 use crate::input::Document;
-use crate::value::{Step, placeholder};
+use crate::value::Step;
 use crate::yaml::Node;
 
-/// Every read is compared with every offer, so past this many the rest counts as unknown.
-const MAX_OFFERS: usize = 2_000;
+/// Every read is compared with every supplier. With more than this, the environment is unknown.
+const MAX_SUPPLIERS: usize = 2_000;
+/// How many keys are offered as corrections for a missing one.
+const MAX_SIBLINGS: usize = 1_000;
 
+/// Everything that puts values into one Composition's environment, in the order in which it runs.
 pub struct Environment<'a> {
-    offers: Vec<Offer<'a>>,
+    suppliers: Vec<Supplier<'a>>,
 }
 
-/// A supply, with the config that it selects.
+/// A write to the environment. One that loads EnvironmentConfigs is a supplier for each config.
 #[derive(Clone, Copy)]
-pub struct Offer<'a> {
-    /// Its number among the Composition's supplies.
-    pub supply: usize,
+pub struct Supplier<'a> {
+    /// The index of the write in [`Composition::environment_writes`].
+    pub write: usize,
     pub config: Option<&'a Document>,
-    /// Never [`Content::Configs`].
-    pub content: Content<'a>,
+    /// It is never [`EnvironmentValue::Configs`], which is replaced by the data of the configs.
+    pub value: EnvironmentValue<'a>,
 }
 
-pub enum Verdict<'a> {
-    /// By these, before the read.
-    Supplied(Vec<Offer<'a>>),
-    /// Something that cannot be looked into comes before the read.
+/// What a read of the environment finds.
+pub enum Resolution<'a> {
+    /// These supply the path before it is read.
+    Supplied(Vec<Supplier<'a>>),
+    /// Something that cannot be analyzed runs before the read, and may supply the path.
     Unknown,
-    /// By this, but only after the read. `step` is the first step of the path that is absent until then.
-    TooLate { step: usize, by: Offer<'a> },
-    /// `siblings` are the keys that there are in place of the one at `step`.
-    Missing { step: usize, siblings: Vec<&'a str> },
+    /// The path is supplied only after the read.
+    TooLate {
+        /// The position of the first step of the path that is absent at the time of the read.
+        position: usize,
+        supplier: Supplier<'a>,
+    },
+    /// Nothing supplies the path.
+    Missing {
+        /// The position of the first step of the path that is absent.
+        position: usize,
+        /// The keys that exist in place of that step.
+        siblings: Vec<&'a str>,
+    },
+}
+
+/// The point at which a path leaves what one supplier has.
+struct Divergence<'a> {
+    /// The position of the first step that the supplier lacks.
+    position: usize,
+    /// The object that lacks the step, if it is literal data.
+    parent: Option<&'a Node>,
+}
+
+impl<'a> Supplier<'a> {
+    fn without_config(write: usize, value: EnvironmentValue<'a>) -> Supplier<'a> {
+        Supplier {
+            write,
+            config: None,
+            value,
+        }
+    }
 }
 
 impl<'a> Environment<'a> {
-    pub fn new(composition: &Composition<'a>, catalogue: &Catalogue<'a>) -> Environment<'a> {
-        let mut offers = Vec::new();
-        for (supply, Supply { content, .. }) in composition.supplies.iter().enumerate() {
-            let unknown = Offer {
-                supply,
-                config: None,
-                content: Content::Unknown,
+    pub fn new(composition: &Composition<'a>, catalog: &Catalog<'a>) -> Environment<'a> {
+        let mut suppliers = Vec::new();
+
+        for (index, write) in composition.environment_writes.iter().enumerate() {
+            if suppliers.len() > MAX_SUPPLIERS {
+                suppliers = vec![Supplier::without_config(0, EnvironmentValue::Unknown)];
+                break;
+            }
+            let EnvironmentValue::Configs(entry) = write.value else {
+                suppliers.push(Supplier::without_config(index, write.value));
+                continue;
             };
-            match *content {
-                _ if offers.len() > MAX_OFFERS => {
-                    return Environment {
-                        offers: vec![Offer {
-                            supply: 0,
-                            ..unknown
-                        }],
-                    };
+
+            let mut selected = catalog.environment_configs.clone();
+            selected.retain(|config| selects(entry, config));
+            // The cluster may have a config that is not among the inputs.
+            if selected.is_empty() {
+                suppliers.push(Supplier::without_config(index, EnvironmentValue::Unknown));
+            }
+            for config in selected {
+                if let Some(data) = config.root.get("data") {
+                    suppliers.push(Supplier {
+                        write: index,
+                        config: Some(config),
+                        value: EnvironmentValue::Data(data),
+                    });
                 }
-                Content::Configs(entry) => {
-                    let selected: Vec<_> = catalogue
-                        .configs
-                        .iter()
-                        .filter(|it| selects(entry, it))
-                        .collect();
-                    offers.extend(selected.is_empty().then_some(unknown));
-                    offers.extend(selected.into_iter().filter_map(|config| {
-                        Some(Offer {
-                            supply,
-                            config: Some(config),
-                            content: Content::Data(config.root.get("data")?),
-                        })
-                    }));
-                }
-                content => offers.push(Offer { content, ..unknown }),
             }
         }
-        Environment { offers }
+        Environment { suppliers }
     }
 
-    pub fn judge(&self, composition: &Composition<'a>, read: &StepRead) -> Verdict<'a> {
+    /// Decides what a read of the environment finds at the time when it runs.
+    pub fn resolve(&self, composition: &Composition<'a>, read: &StepRead) -> Resolution<'a> {
         let path = &read.from.path;
-        let (mut suppliers, mut is_unknown, mut later) = (Vec::new(), false, None);
-        let (mut step, mut siblings) = (0, Vec::new());
-        for offer in &self.offers {
-            let is_earlier = offer.supply < read.supplied;
-            match (
-                reach(&composition.supplies[offer.supply], offer.content, path),
-                offer.content,
-            ) {
-                (Ok(()), Content::Unknown) => is_unknown |= is_earlier,
-                (Ok(()), _) if is_earlier => suppliers.push(*offer),
-                (Ok(()), _) => later = later.or(Some(*offer)),
-                (Err((depth, holder)), _) if is_earlier && depth >= step => {
-                    if depth > step {
-                        (step, siblings) = (depth, Vec::new());
-                    }
-                    siblings.extend(holder);
+        let mut earlier_suppliers = Vec::new();
+        let mut later_supplier = None;
+        let mut may_be_supplied = false;
+        // How far the earlier suppliers follow the path at best, and the objects where they stop.
+        let mut position = 0;
+        let mut parents = Vec::new();
+
+        for &supplier in &self.suppliers {
+            let is_earlier = supplier.write < read.earlier_writes;
+            let destination = &composition.environment_writes[supplier.write].to;
+
+            if let Some(divergence) = diverge(destination, supplier.value, path) {
+                if is_earlier && divergence.position > position {
+                    position = divergence.position;
+                    parents.clear();
                 }
-                (Err(_), _) => {}
+                if is_earlier && divergence.position == position {
+                    parents.extend(divergence.parent);
+                }
+            } else if matches!(supplier.value, EnvironmentValue::Unknown) {
+                may_be_supplied |= is_earlier;
+            } else if is_earlier {
+                earlier_suppliers.push(supplier);
+            } else if later_supplier.is_none() {
+                later_supplier = Some(supplier);
             }
+        }
+
+        if !earlier_suppliers.is_empty() {
+            return Resolution::Supplied(earlier_suppliers);
         }
         // The functions give the environment a type, and an empty path is the environment itself.
-        let is_always_there = matches!(path.root(), None | Some("apiVersion" | "kind"));
-        match later {
-            _ if !suppliers.is_empty() => Verdict::Supplied(suppliers),
-            _ if is_unknown || is_always_there || !read.is_exact => Verdict::Unknown,
-            Some(by) => Verdict::TooLate { step, by },
-            None => {
-                let keys = siblings
-                    .into_iter()
-                    .flat_map(Node::entries)
-                    .map(|entry| entry.key.as_str());
-                Verdict::Missing {
-                    step,
-                    siblings: keys.take(1_000).collect(),
-                }
-            }
+        let is_always_present = matches!(path.root(), None | Some("apiVersion" | "kind"));
+        if may_be_supplied || is_always_present || !read.is_exact {
+            return Resolution::Unknown;
+        }
+        if let Some(supplier) = later_supplier {
+            return Resolution::TooLate { position, supplier };
+        }
+
+        let entries = parents
+            .into_iter()
+            .flat_map(Node::entries)
+            .take(MAX_SIBLINGS);
+        let siblings = entries.map(|entry| entry.key.as_str()).collect();
+        Resolution::Missing { position, siblings }
+    }
+}
+
+/// Returns where `path` leaves a value that is written to `destination`, or `None` if the value may
+/// have the whole path.
+fn diverge<'a>(
+    destination: &[Step],
+    value: EnvironmentValue<'a>,
+    path: &[Step],
+) -> Option<Divergence<'a>> {
+    for (position, (written, read)) in destination.iter().zip(path).enumerate() {
+        if !written.may_equal(read) {
+            return Some(Divergence {
+                position,
+                parent: None,
+            });
         }
     }
-}
 
-/// Whether a supply has `path`. If not: how many steps it has, and the object that lacks the next one.
-fn reach<'a>(
-    supply: &Supply,
-    content: Content<'a>,
-    path: &[Step],
-) -> Result<(), (usize, Option<&'a Node>)> {
-    if let Some(depth) = supply
-        .at
-        .iter()
-        .zip(path)
-        .position(|(a, b)| !a.may_equal(b))
-    {
-        return Err((depth, None));
-    }
-    let Content::Data(mut node) = content else {
-        return Ok(());
+    // Only literal data has a known shape.
+    let EnvironmentValue::Data(mut node) = value else {
+        return None;
     };
-    for (depth, step) in path.iter().enumerate().skip(supply.at.len()) {
-        let next = match step {
-            _ if node.is_unknown() => return Ok(()),
+    for (position, step) in path.iter().enumerate().skip(destination.len()) {
+        if node.is_unknown() {
+            return None;
+        }
+        let child = match step {
             Step::Key(key) => node.entry(key).map(|entry| &entry.value),
             Step::Index(index) => node.items().get(*index),
-            Step::Any => return Ok(()),
+            Step::Any => return None,
         };
-        node = next.ok_or((depth, Some(node)))?;
+        let Some(child) = child else {
+            return Some(Divergence {
+                position,
+                parent: Some(node),
+            });
+        };
+        node = child;
     }
-    Ok(())
-}
-
-/// The group of the configs that an entry of `environmentConfigs` looks for.
-pub fn group_of(entry: &Node) -> &str {
-    entry
-        .str_at(&["apiVersion"])
-        .map_or(GROUP, |api_version| kinds::split(api_version).0)
-}
-
-/// The namespace that an entry of `environmentConfigs` names.
-pub fn namespace_of(entry: &Node) -> Option<&str> {
-    let places: [&[&str]; 3] = [
-        &["namespace"],
-        &["ref", "namespace"],
-        &["selector", "namespace"],
-    ];
-    places
-        .into_iter()
-        .find_map(|keys| entry.str_at(keys))
-        .filter(|namespace| !namespace.is_empty())
-}
-
-fn selects(entry: &Node, config: &Document) -> bool {
-    let namespaces = namespace_of(entry)
-        .zip(config.namespace())
-        .filter(|_| config.group() == NAMESPACED_CONFIG_GROUP);
-    if config.group() != group_of(entry)
-        || namespaces.is_some_and(|(a, b)| !placeholder::may_equal(a, b))
-    {
-        return false;
-    }
-    if entry.str_at(&["type"]) != Some("Selector") {
-        return entry.str_at(&["ref", "name"]) == Some(config.name());
-    }
-    let matches = |label: &Node| {
-        let value = label
-            .str_at(&["key"])
-            .and_then(|key| config.root.at(&["metadata", "labels", key]));
-        value.is_some_and(|value| {
-            label.str_at(&["type"]) != Some("Value") || value.as_str() == label.str_at(&["value"])
-        })
-    };
-    let may_be_dropped = |label: &Node| {
-        label.str_at(&["type"]) != Some("Value")
-            && label.str_at(&["fromFieldPathPolicy"]) == Some("Optional")
-    };
-    let labels = entry.items_at(&["selector", "matchLabels"]);
-    labels.iter().any(matches)
-        && labels
-            .iter()
-            .all(|label| matches(label) || may_be_dropped(label))
+    None
 }

@@ -1,53 +1,75 @@
-//! Field paths such as `spec.rules[0].host` and `metadata.labels[example.org/team]`.
+//! Parses Crossplane's field paths, such as `spec.rules[0].host` and
+//! `metadata.labels[example.org/team]`.
+
+use thiserror::Error;
 
 use crate::text::Span;
 use crate::value::{Path, Step};
 
+/// A parsed field path.
 #[derive(Debug, Default)]
 pub struct FieldPath {
-    /// `[*]` is the key `*`, because it expands in only some places.
+    /// `[*]` is parsed as the key `*`, because it is a wildcard in only some places.
     pub path: Path,
+    /// The position of each step in the text.
     pub step_spans: Vec<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Malformed {
+/// A syntax error in a field path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[error("{kind}")]
+pub struct PathError {
+    /// The position of the character that is wrong.
     pub offset: usize,
-    pub reason: &'static str,
+    pub kind: PathErrorKind,
 }
 
-pub fn parse(text: &str) -> Result<FieldPath, Malformed> {
-    let (mut parsed, mut offset) = (FieldPath::default(), 0);
-    let refuse = |offset, reason| Err(Malformed { offset, reason });
-    while let Some(&byte) = text.as_bytes().get(offset) {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum PathErrorKind {
+    #[error("it starts with a dot")]
+    LeadingDot,
+    #[error("it ends with a dot")]
+    TrailingDot,
+    #[error("it has two dots in a row")]
+    DoubleDot,
+    #[error("it has a dot before `[`")]
+    DotBeforeBracket,
+    #[error("this `]` closes nothing")]
+    UnopenedBracket,
+    #[error("this `[` is never closed")]
+    UnclosedBracket,
+    #[error("its brackets are nested")]
+    NestedBrackets,
+    #[error("its brackets are empty")]
+    EmptyBrackets,
+}
+
+impl PathErrorKind {
+    fn at(self, offset: usize) -> PathError {
+        PathError { offset, kind: self }
+    }
+}
+
+pub fn parse(text: &str) -> Result<FieldPath, PathError> {
+    let mut parsed = FieldPath::default();
+    let mut offset = 0;
+
+    while let Some(byte) = text.as_bytes().get(offset) {
         let (step, end) = match byte {
-            b']' => return refuse(offset, "this `]` closes nothing"),
-            b'.' => match text.as_bytes().get(offset + 1) {
-                _ if offset == 0 => return refuse(offset, "it starts with a dot"),
-                None => return refuse(offset, "it ends with a dot"),
-                Some(b'.') => return refuse(offset, "it has two dots in a row"),
-                Some(b'[') => return refuse(offset, "it has a dot before `[`"),
-                Some(_) => {
-                    offset += 1;
-                    continue;
-                }
-            },
-            b'[' => match text[offset + 1..]
-                .find(['[', ']'])
-                .map(|length| offset + 1 + length)
-            {
-                None => return refuse(offset, "this `[` is never closed"),
-                Some(end) if text[end..].starts_with('[') => {
-                    return refuse(end, "its brackets are nested");
-                }
-                Some(end) if end == offset + 1 => return refuse(offset, "its brackets are empty"),
-                Some(end) => (bracketed(&text[offset + 1..end]), end + 1),
-            },
+            b'.' => {
+                check_dot(text, offset)?;
+                offset += 1;
+                continue;
+            }
+            b']' => return Err(PathErrorKind::UnopenedBracket.at(offset)),
+            b'[' => {
+                let closing = closing_bracket(text, offset)?;
+                (bracketed_step(&text[offset + 1..closing]), closing + 1)
+            }
             _ => {
-                let end = text[offset..]
-                    .find(['.', '[', ']'])
-                    .map_or(text.len(), |length| offset + length);
-                (Step::Key(text[offset..end].into()), end)
+                let rest = &text[offset..];
+                let length = rest.find(['.', '[', ']']).unwrap_or(rest.len());
+                (Step::Key(rest[..length].into()), offset + length)
             }
         };
         parsed.path.0.push(step);
@@ -57,27 +79,58 @@ pub fn parse(text: &str) -> Result<FieldPath, Malformed> {
     Ok(parsed)
 }
 
-fn bracketed(text: &str) -> Step {
+/// Checks that the dot at `offset` stands between a step and a name.
+fn check_dot(text: &str, offset: usize) -> Result<(), PathError> {
+    if offset == 0 {
+        return Err(PathErrorKind::LeadingDot.at(offset));
+    }
+    match text.as_bytes().get(offset + 1) {
+        None => Err(PathErrorKind::TrailingDot.at(offset)),
+        Some(b'.') => Err(PathErrorKind::DoubleDot.at(offset)),
+        Some(b'[') => Err(PathErrorKind::DotBeforeBracket.at(offset)),
+        Some(_) => Ok(()),
+    }
+}
+
+/// Returns the offset of the `]` for the `[` at `opening`.
+fn closing_bracket(text: &str, opening: usize) -> Result<usize, PathError> {
+    let Some(length) = text[opening + 1..].find(['[', ']']) else {
+        return Err(PathErrorKind::UnclosedBracket.at(opening));
+    };
+    let bracket = opening + 1 + length;
+    if text[bracket..].starts_with('[') {
+        return Err(PathErrorKind::NestedBrackets.at(bracket));
+    }
+    if length == 0 {
+        return Err(PathErrorKind::EmptyBrackets.at(opening));
+    }
+    Ok(bracket)
+}
+
+/// Parses the text between brackets. It is an index if it is an unsigned 32-bit number.
+fn bracketed_step(text: &str) -> Step {
     match text.parse::<u32>() {
+        // Unlike Go, Rust accepts a plus sign in an unsigned number.
         Ok(index) if !text.starts_with('+') => Step::Index(index as usize),
         _ => Step::Key(text.trim_matches(['\'', '"']).into()),
     }
 }
 
 impl FieldPath {
-    pub fn with_wildcards(mut self) -> FieldPath {
-        self.path
-            .0
-            .iter_mut()
-            .filter(|step| step.key() == Some("*"))
-            .for_each(|step| *step = Step::Any);
-        self
+    /// Turns each key `*` into a step that stands for every key or item.
+    pub fn expand_wildcards(&mut self) {
+        for step in &mut self.path.0 {
+            if step.key() == Some("*") {
+                *step = Step::Any;
+            }
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{PathErrorKind, parse};
+    use crate::value::Step;
 
     #[test]
     fn brackets_hold_an_index_or_a_key() {
@@ -95,18 +148,18 @@ mod tests {
     }
 
     #[test]
-    fn a_malformed_path_is_refused_at_its_fault() {
-        for (text, offset) in [
-            (".a", 0),
-            ("a.", 1),
-            ("a..b", 1),
-            ("a.[0]", 1),
-            ("a[]", 1),
-            ("a[b[0]]", 3),
-            ("a[b", 1),
-            ("a]", 1),
+    fn an_error_points_to_the_character_that_is_wrong() {
+        for (text, expected) in [
+            (".a", PathErrorKind::LeadingDot.at(0)),
+            ("a.", PathErrorKind::TrailingDot.at(1)),
+            ("a..b", PathErrorKind::DoubleDot.at(1)),
+            ("a.[0]", PathErrorKind::DotBeforeBracket.at(1)),
+            ("a[]", PathErrorKind::EmptyBrackets.at(1)),
+            ("a[b[0]]", PathErrorKind::NestedBrackets.at(3)),
+            ("a[b", PathErrorKind::UnclosedBracket.at(1)),
+            ("a]", PathErrorKind::UnopenedBracket.at(1)),
         ] {
-            assert_eq!(parse(text).unwrap_err().offset, offset, "{text}");
+            assert_eq!(parse(text).unwrap_err(), expected, "{text}");
         }
     }
 }

@@ -1,385 +1,370 @@
-//! A Composition as a usage graph: field or key -> pipeline step -> its work on one target -> that target.
+//! Builds the usage graph of a Composition.
+//!
+//! A read leads from a field of the XR, or a key of the environment, to a *part*: what one step
+//! does to one target. Each step leads to its parts, and each part to its target. The number of a
+//! read in the graph is its index in [`Composition::reads`].
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::environment::Verdict;
-use super::model::{Content, Function, Object, Reader, StepRead, Target};
-use super::rules::AnalyzedComposition;
+use super::declared_kind::DeclaredKind;
+use super::environment::{Environment, Resolution, Supplier};
+use super::kinds::COMPOSITION;
+use super::model::{Composition, EnvironmentValue, Function, Origin, Reader, StepRead, Target};
+use crate::front_end::{infer_scopes, rebase};
 use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Reading};
-use crate::lang::Read;
-use crate::lang::Use;
+use crate::lang::{Read, Use};
 use crate::schema::Schema;
 use crate::text::{Span, Spot};
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-/// Many XRDs put all of their fields into this one, which would make a graph with a single input.
-const WRAPPER: &str = "parameters";
-/// A read of the whole `spec` is an edge from every input. Past this many edges it gets one, and the graph is incomplete.
+/// Many XRDs put all their fields under `spec.parameters`. The fields inside it are the inputs,
+/// because a graph with a single input would say nothing.
+const PARAMETERS: &str = "parameters";
+
+/// A read of the whole `spec` adds an edge from every input. Beyond this many edges it adds only
+/// one, and the graph is incomplete.
 const MAX_EDGES: usize = 50_000;
 
-pub fn build(subject: &AnalyzedComposition) -> Graph {
-    let (composition, document) = (&subject.composition, subject.composition.document);
-    let name = document
-        .root
-        .at(&["metadata", "name"])
-        .unwrap_or(&document.root);
+pub fn build<'a>(
+    composition: &Composition<'a>,
+    xrd: Option<&DeclaredKind<'a>>,
+    environment: &Environment<'a>,
+) -> Graph {
+    let document = composition.document;
+    let name = document.root.at(&["metadata", "name"]);
+    let spot = composition.spot(name.unwrap_or(&document.root).span);
     let mut builder = Builder {
-        subject,
-        graph: Graph::new(
-            super::KIND,
-            document.name(),
-            document.source.spot(name.span),
-        ),
+        composition,
+        xrd,
+        environment,
+        graph: Graph::new(COMPOSITION, document.name(), spot),
         fields: IndexMap::new(),
-        readers: Vec::new(),
-        named: FxHashMap::default(),
-        works: FxHashMap::default(),
-        edges: 0,
+        steps: Vec::new(),
+        lazy_nodes: FxHashMap::default(),
+        parts: FxHashMap::default(),
+        edge_count: 0,
     };
-    if let Ok(xrd) = subject.xrd {
-        builder.add_fields(
-            xrd.written_spec(),
-            xrd.schema().property("spec"),
-            &Path::of_keys(["spec"]),
-        );
+
+    if let Some(xrd) = xrd
+        && let Some(source) = xrd.source_spec()
+        && let Some(schema) = xrd.schema().property("spec")
+    {
+        builder.add_fields(xrd, source, schema, &Path::of_keys(["spec"]));
     }
-    for step in &composition.steps {
-        builder.readers.push(builder.graph.add(
-            Part::Reader,
-            "step",
-            step.name,
-            Some(document.source.spot(step.span)),
-        ));
-    }
+    builder.add_steps();
     for (number, read) in composition.reads.iter().enumerate() {
-        if read.reader != Reader::IdlePatch && read.usage != Use::Bound {
+        // No value flows through a patch that never runs, or from only assigning it to a variable.
+        if read.reader != Reader::UnusedPatch && read.usage != Use::Bound {
             builder.add_read(read, number);
         }
     }
-    builder.finish()
+
+    let has_opaque_step = composition.steps.iter().any(|step| step.is_opaque);
+    if has_opaque_step {
+        builder.add_opaque_reads();
+    } else if builder.edge_count <= MAX_EDGES {
+        infer_scopes(&mut builder.graph);
+    }
+    builder.graph
 }
 
-struct Builder<'a> {
-    subject: &'a AnalyzedComposition<'a>,
+struct Builder<'b, 'a> {
+    composition: &'b Composition<'a>,
+    xrd: Option<&'b DeclaredKind<'a>>,
+    environment: &'b Environment<'a>,
     graph: Graph,
-    /// The inputs that the XRD declares, each with its path in the XR.
+    /// The inputs that the XRD declares, by their path in the XR.
     fields: IndexMap<Path, NodeIndex>,
-    /// One for each step.
-    readers: Vec<NodeIndex>,
-    /// The nodes that are added when they are first met, by role and name.
-    named: FxHashMap<(&'static str, String), NodeIndex>,
-    works: FxHashMap<(usize, Target), NodeIndex>,
-    edges: usize,
+    /// The node of each step, by its index.
+    steps: Vec<NodeIndex>,
+    /// The nodes that are added when they are first needed, by role and name.
+    lazy_nodes: FxHashMap<(&'static str, String), NodeIndex>,
+    /// The node of each part, by the index of its step and its target.
+    parts: FxHashMap<(usize, Target), NodeIndex>,
+    edge_count: usize,
 }
 
-impl Builder<'_> {
-    fn add_fields(&mut self, written: Option<&Node>, schema: Option<&Schema>, path: &Path) {
-        let (Some(properties), Some(schema), Ok(xrd)) = (
-            written.and_then(|it| it.get("properties")),
-            schema,
-            &self.subject.xrd,
-        ) else {
-            return;
-        };
-        for entry in properties
-            .entries()
-            .iter()
-            .filter(|it| path.len() > 1 || !xrd.is_machinery(&it.key))
+/// A node that a read starts from.
+struct ReadStart {
+    node: NodeIndex,
+    /// How many leading steps of the read's path the node stands for.
+    steps: usize,
+}
+
+impl Builder<'_, '_> {
+    /// Adds an input for each field of the object at `path`. `source` is its schema in the XRD.
+    fn add_fields(&mut self, xrd: &DeclaredKind, source: &Node, schema: &Schema, path: &Path) {
+        let is_spec = path.len() == 1;
+
+        for entry in source
+            .get("properties")
+            .map(Node::entries)
+            .unwrap_or_default()
         {
-            let (path, field) = (
-                path.child(Step::Key(entry.key.clone())),
-                schema.properties.get(&entry.key),
-            );
-            if path.len() == 2
-                && entry.key == WRAPPER
-                && field.is_some_and(|it| !it.properties.is_empty())
-            {
-                self.add_fields(Some(&entry.value), field.map(|it| &**it), &path);
+            if is_spec && xrd.is_machinery(&entry.key) {
                 continue;
             }
-            let input = Input {
-                schema: field.cloned(),
+            let field_path = path.child(Step::Key(entry.key.clone()));
+            let field_schema = schema.properties.get(&entry.key);
+
+            if is_spec
+                && entry.key == PARAMETERS
+                && let Some(parameters) = field_schema
+                && !parameters.properties.is_empty()
+            {
+                self.add_fields(xrd, &entry.value, parameters, &field_path);
+                continue;
+            }
+
+            let input = Part::Input(Box::new(Input {
+                schema: field_schema.cloned(),
                 required: schema.requires(&entry.key),
                 ..Input::default()
-            };
-            let (name, spot) = (
-                Path(path[1..].to_vec()).to_string(),
-                xrd.document.source.spot(entry.key_span),
-            );
-            self.fields.insert(
-                path,
-                self.graph
-                    .add(Part::Input(Box::new(input)), "field", name, Some(spot)),
-            );
+            }));
+            let name = Path(field_path[1..].to_vec()).to_string();
+            let spot = xrd.document.source.spot(entry.key_span);
+            let node = self.graph.add(input, "field", name, Some(spot));
+            self.fields.insert(field_path, node);
         }
     }
 
-    fn node(
-        &mut self,
-        part: Part,
-        role: &'static str,
-        name: String,
-        spot: impl FnOnce() -> Spot,
-    ) -> NodeIndex {
-        *self
-            .named
-            .entry((role, name))
-            .or_insert_with_key(|(_, name)| self.graph.add(part, role, name, Some(spot())))
+    fn add_steps(&mut self) {
+        for step in &self.composition.steps {
+            let spot = self.composition.spot(step.span);
+            let node = self.graph.add(Part::Reader, "step", step.name, Some(spot));
+            self.steps.push(node);
+        }
     }
 
-    /// The node for what one step does to one target.
-    fn work(&mut self, step: usize, target: Target) -> NodeIndex {
-        if let Some(work) = self.works.get(&(step, target)) {
-            return *work;
+    /// Returns the node with this role and name, and adds it if there is none yet.
+    fn lazy_node(&mut self, part: Part, role: &'static str, name: String, spot: Spot) -> NodeIndex {
+        let entry = self.lazy_nodes.entry((role, name));
+        *entry.or_insert_with_key(|(_, name)| self.graph.add(part, role, name, Some(spot)))
+    }
+
+    /// Returns the node for what one step does to one target, and adds it if there is none yet.
+    fn part_node(&mut self, step_index: usize, target: Target) -> NodeIndex {
+        if let Some(&part) = self.parts.get(&(step_index, target)) {
+            return part;
         }
-        let composition = &self.subject.composition;
-        let (own_name, own_span) = (composition.steps[step].name, composition.steps[step].span);
+
+        let composition = self.composition;
+        let step = &composition.steps[step_index];
         let (role, name, span) = match target {
-            Target::Resource(number) => (
-                "resource",
-                &*composition.composed[number].name,
-                composition.composed[number].span,
-            ),
-            Target::Composite => ("status", "status", own_span),
-            Target::Environment => ("environment", "environment", own_span),
-            Target::ConnectionSecret => {
-                ("connection secret", "writeConnectionSecretToRef", own_span)
+            Target::Resource(index) => {
+                let resource = &composition.resources[index];
+                ("resource", resource.name.as_str(), resource.span)
             }
-            Target::Step => ("output", own_name, own_span),
+            Target::Composite => ("status", "status", step.span),
+            Target::Environment => ("environment", "environment", step.span),
+            Target::ConnectionSecret => {
+                ("connection secret", "writeConnectionSecretToRef", step.span)
+            }
+            Target::StepOutput => ("output", step.name, step.span),
         };
-        let place = self.node(Part::Place, role, name.to_owned(), || {
-            composition.spot(span)
-        });
-        let work = self.graph.add(
-            Part::Step,
-            "part",
-            format!("{own_name}/{name}"),
-            Some(composition.spot(span)),
-        );
-        self.graph.add_lead(self.readers[step], work);
-        self.graph.add_lead(work, place);
-        self.works.insert((step, target), work);
-        work
+        let spot = composition.spot(span);
+        let place = self.lazy_node(Part::Place, role, name.to_owned(), spot.clone());
+
+        let part_name = format!("{}/{name}", step.name);
+        let part = self.graph.add(Part::Step, "part", part_name, Some(spot));
+        self.graph.add_lead(self.steps[step_index], part);
+        self.graph.add_lead(part, place);
+        self.parts.insert((step_index, target), part);
+        part
     }
 
-    fn add_read(&mut self, read: &StepRead, expression: usize) {
-        let (path, spot) = (
-            &read.from.path,
-            self.subject.composition.spot(read.from.span),
-        );
-        let inputs = match read.object {
-            Object::Composite => self.fields_read(read, &spot),
-            Object::Environment => self.keys_read(read, &spot),
+    fn add_read(&mut self, read: &StepRead, number: usize) {
+        let path = &read.from.path;
+        let spot = self.composition.spot(read.from.span);
+        let starts = match read.origin {
+            Origin::Composite => self.starts_in_composite(read, &spot),
+            Origin::Environment => self.starts_in_environment(read, &spot),
         };
-        for (input, skipped) in inputs {
-            let is_named =
-                read.is_exact && !path.iter().take(skipped).any(|step| *step == Step::Any);
-            let root = Step::Key(self.graph.node(input).name.clone());
-            let rebased = Path(
-                [root]
-                    .into_iter()
-                    .chain(path.iter().skip(skipped).cloned())
-                    .collect(),
-            );
-            let plain = Read::plain(rebased, Span::default());
+
+        for start in starts {
+            let has_computed_key = path.iter().take(start.steps).any(|step| *step == Step::Any);
+            let certainty = if read.is_exact && !has_computed_key {
+                Certainty::Named
+            } else {
+                Certainty::Possible
+            };
+            let rebased = rebase(path, start.steps, &self.graph.node(start.node).name);
             let reading = Reading {
                 read: Arc::new(Read {
                     usage: read.usage,
                     guards: read.guards.clone(),
-                    ..plain
+                    ..Read::plain(rebased, Span::default())
                 }),
                 spot: spot.clone(),
-                expression,
-                certainty: if is_named {
-                    Certainty::Named
-                } else {
-                    Certainty::Possible
-                },
+                expression: number,
+                certainty,
                 guarded: None,
             };
-            let work = self.work(read.step, read.target);
-            self.graph.add_read(input, work, reading);
-            self.edges += 1;
+
+            let part = self.part_node(read.step, read.target);
+            self.graph.add_read(start.node, part, reading);
+            self.edge_count += 1;
         }
     }
 
-    /// The nodes that a read of the XR touches, each with the number of steps that its name stands for.
-    fn fields_read(&mut self, read: &StepRead, spot: &Spot) -> Vec<(NodeIndex, usize)> {
+    /// Returns the nodes that a read of the XR takes a value from.
+    fn starts_in_composite(&mut self, read: &StepRead, spot: &Spot) -> Vec<ReadStart> {
         let path = &read.from.path;
-        let keys: Vec<_> = path.iter().take(3).map_while(Step::key).collect();
-        let declared: Vec<_> = if matches!(keys[..], [] | ["spec"] | ["spec", WRAPPER]) {
-            let touches = |it: &Path| {
-                it.overlaps(path) && (it.len() <= path.len() || read.usage != Use::Tested)
-            };
-            let all = self
-                .fields
-                .iter()
-                .filter(|(it, _)| touches(it))
-                .map(|(it, node)| (*node, it.len()));
-            all.take(if self.edges <= MAX_EDGES {
-                usize::MAX
-            } else {
-                1
-            })
-            .collect()
-        } else {
-            (2..=keys.len())
-                .filter_map(|length| Some((*self.fields.get(&path.prefix(length))?, length)))
-                .collect()
-        };
-        let is_missing = self
-            .subject
-            .xrd
-            .as_ref()
-            .is_ok_and(|xrd| xrd.missing_step(&path.prefix(3)).is_some());
-        let is_machinery = |name| {
-            self.subject
-                .xrd
-                .as_ref()
-                .is_ok_and(|xrd| xrd.is_machinery(name))
-        };
-        let (part, role, named) = match keys[..] {
-            _ if !declared.is_empty() => return declared,
-            [] | ["spec" | "status"] | ["spec", WRAPPER] => return Vec::new(),
+        // The longest path to an input is `spec.parameters.NAME`.
+        let keys: Vec<&str> = path.iter().take(3).map_while(Step::key).collect();
+        match keys[..] {
+            [] | ["spec"] | ["spec", PARAMETERS] => return self.fields_within(read),
+            ["status"] => return Vec::new(),
+            _ => {}
+        }
+
+        for steps in 2..=keys.len() {
+            if let Some(&node) = self.fields.get(&path.prefix(steps)) {
+                return vec![ReadStart { node, steps }];
+            }
+        }
+
+        // The path is not that of a declared input. `name_keys` are the keys that name its node.
+        let is_machinery = |name| self.xrd.is_some_and(|xrd| xrd.is_machinery(name));
+        let (part, role, name_keys) = match keys[..] {
             ["spec", name, ..] if !is_machinery(name) => {
-                let end = if name == WRAPPER { 3 } else { 2 };
-                match is_missing {
-                    true => (Part::Other, "undefined", 1..end),
-                    false => (Part::Input(Box::default()), "field", 1..end),
+                let end = if name == PARAMETERS { 3 } else { 2 };
+                let missing = self.xrd.and_then(|xrd| xrd.missing_step(&path.prefix(3)));
+                if missing.is_some() {
+                    (Part::Other, "undefined", 1..end)
+                } else {
+                    // The XRD is not known, or it allows fields that it does not declare.
+                    (Part::Input(Box::default()), "field", 1..end)
                 }
             }
             ["spec" | "status", ..] => (Part::Other, "composite", 0..2),
             _ => (Part::Other, "composite", 0..1),
         };
-        let name = Path::of_keys(keys[named.clone()].iter().copied()).to_string();
-        vec![(self.node(part, role, name, || spot.clone()), named.end)]
+        let steps = name_keys.end;
+        let name = Path::of_keys(keys[name_keys].iter().copied()).to_string();
+        let node = self.lazy_node(part, role, name, spot.clone());
+        vec![ReadStart { node, steps }]
     }
 
-    /// The same for the environment. A key is named after each config that supplies it, as every reader names it.
-    fn keys_read(&mut self, read: &StepRead, spot: &Spot) -> Vec<(NodeIndex, usize)> {
-        let composition = &self.subject.composition;
-        let keys: Vec<_> = read.from.path.iter().map_while(Step::key).collect();
+    /// Returns the declared inputs that a read of an object around them may use.
+    fn fields_within(&self, read: &StepRead) -> Vec<ReadStart> {
+        let path = &read.from.path;
+        let mut starts = Vec::new();
+
+        for (field_path, &node) in &self.fields {
+            // Testing an object does not read the fields inside it.
+            let only_tests_parent = read.usage == Use::Tested && path.len() < field_path.len();
+            if !field_path.overlaps(path) || only_tests_parent {
+                continue;
+            }
+            starts.push(ReadStart {
+                node,
+                steps: field_path.len(),
+            });
+            if self.edge_count > MAX_EDGES {
+                break;
+            }
+        }
+        starts
+    }
+
+    /// Returns the nodes that a read of the environment takes a value from.
+    fn starts_in_environment(&mut self, read: &StepRead, spot: &Spot) -> Vec<ReadStart> {
+        let keys: Vec<&str> = read.from.path.iter().map_while(Step::key).collect();
         if keys.is_empty() && !read.usage.is_whole() {
             return Vec::new();
         }
-        let verdict = self.subject.environment.judge(composition, read);
-        let shared = |shared| {
-            Part::Input(Box::new(Input {
-                shared,
-                ..Input::default()
-            }))
-        };
+        let resolution = self.environment.resolve(self.composition, read);
+
         let mut nodes = Vec::new();
-        let offers = if let Verdict::Supplied(offers) = &verdict {
-            &offers[..]
-        } else {
-            &[]
-        };
-        for offer in offers {
-            let (Some(config), Content::Data(data)) = (offer.config, offer.content) else {
-                continue;
-            };
-            let inner = keys
-                .get(composition.supplies[offer.supply].at.len()..)
-                .unwrap_or_default();
-            let object = format!(
-                "EnvironmentConfig/{}{}",
-                config
-                    .namespace()
-                    .map(|it| format!("{it}/"))
-                    .unwrap_or_default(),
-                config.name()
-            );
-            let name = Path::of_keys(
-                [object.as_str(), "data"]
-                    .into_iter()
-                    .chain(inner.iter().copied()),
-            )
-            .to_string();
-            let key = inner
-                .split_last()
-                .and_then(|(last, outer)| data.at(outer)?.entry(last));
-            let spot = || {
-                config
-                    .source
-                    .spot(key.map_or(data.span, |entry| entry.key_span))
-            };
-            nodes.push((
-                self.node(shared(true), "shared value", name, spot),
-                keys.len(),
-            ));
+        let mut is_only_from_configs = false;
+        if let Resolution::Supplied(suppliers) = &resolution {
+            for supplier in suppliers {
+                nodes.extend(self.config_value_node(supplier, &keys));
+            }
+            is_only_from_configs = nodes.len() == suppliers.len();
         }
-        if nodes.len() < offers.len().max(1) {
-            let name =
-                Path::of_keys(["environment"].into_iter().chain(keys.iter().copied())).to_string();
-            let (part, role) = match verdict {
-                Verdict::Supplied(_) => (shared(false), "environment key"),
-                Verdict::Unknown => (shared(true), "shared value"),
-                _ => (Part::Other, "undefined"),
+
+        if !is_only_from_configs {
+            let (part, role) = match resolution {
+                Resolution::Supplied(_) => (Part::Input(Box::default()), "environment key"),
+                Resolution::Unknown => (shared_input(), "shared value"),
+                Resolution::TooLate { .. } | Resolution::Missing { .. } => {
+                    (Part::Other, "undefined")
+                }
             };
-            nodes.push((self.node(part, role, name, || spot.clone()), keys.len()));
+            let name = Path::of_keys([&["environment"], &keys[..]].concat()).to_string();
+            nodes.push(self.lazy_node(part, role, name, spot.clone()));
         }
+
+        let steps = keys.len();
         nodes
+            .into_iter()
+            .map(|node| ReadStart { node, steps })
+            .collect()
     }
 
-    fn finish(mut self) -> Graph {
-        let composition = &self.subject.composition;
-        let inputs: Vec<_> = self.graph.inputs().map(|(index, ..)| index).collect();
-        let mut is_complete = self.edges <= MAX_EDGES;
-        for (number, step) in composition
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.is_opaque)
-        {
-            is_complete = false;
-            if self.edges > MAX_EDGES || step.function == Function::Native {
+    /// Returns the node for the value at `keys` in the environment, if the supplier is an
+    /// EnvironmentConfig. The node is named after the config, so that it has the same name in every
+    /// Composition.
+    fn config_value_node(&mut self, supplier: &Supplier, keys: &[&str]) -> Option<NodeIndex> {
+        let config = supplier.config?;
+        let EnvironmentValue::Data(data) = supplier.value else {
+            return None;
+        };
+        // The config's data may have been loaded below the top of the environment.
+        let destination = &self.composition.environment_writes[supplier.write].to;
+        let data_keys = keys.get(destination.len()..).unwrap_or_default();
+
+        let object = match config.namespace() {
+            Some(namespace) => format!("EnvironmentConfig/{namespace}/{}", config.name()),
+            None => format!("EnvironmentConfig/{}", config.name()),
+        };
+        let name = Path::of_keys([&[object.as_str(), "data"], data_keys].concat()).to_string();
+
+        let entry = data_keys
+            .split_last()
+            .and_then(|(key, parent_keys)| data.at(parent_keys)?.entry(key));
+        let spot = config
+            .source
+            .spot(entry.map_or(data.span, |entry| entry.key_span));
+        Some(self.lazy_node(shared_input(), "shared value", name, spot))
+    }
+
+    /// Adds a read of every input by each function that cannot be analyzed.
+    fn add_opaque_reads(&mut self) {
+        let composition = self.composition;
+        let inputs: Vec<NodeIndex> = self.graph.inputs().map(|(index, ..)| index).collect();
+
+        for (index, step) in composition.steps.iter().enumerate() {
+            if !step.is_opaque || step.function == Function::Native || self.edge_count > MAX_EDGES {
                 continue;
             }
-            let work = self.work(number, Target::Step);
+            let part = self.part_node(index, Target::StepOutput);
             for &input in &inputs {
-                let read = Read::plain(
-                    Path::of_keys([&*self.graph.node(input).name]),
-                    Span::default(),
-                );
-                let (spot, expression) = (
-                    composition.spot(step.span),
-                    composition.reads.len() + number,
-                );
-                self.graph.add_read(
-                    input,
-                    work,
-                    Reading {
-                        read: Arc::new(read),
-                        spot,
-                        expression,
-                        certainty: Certainty::Opaque,
-                        guarded: None,
-                    },
-                );
+                let path = Path::of_keys([self.graph.node(input).name.as_str()]);
+                let reading = Reading {
+                    read: Arc::new(Read::plain(path, Span::default())),
+                    spot: composition.spot(step.span),
+                    // These numbers follow those of the recorded reads.
+                    expression: composition.reads.len() + index,
+                    certainty: Certainty::Opaque,
+                    guarded: None,
+                };
+                self.graph.add_read(input, part, reading);
             }
-            self.edges += inputs.len();
+            self.edge_count += inputs.len();
         }
-        for index in inputs {
-            let mut places = [Certainty::Named, Certainty::Possible]
-                .map(|it| self.graph.read_on(index, it))
-                .concat();
-            places.sort_unstable();
-            places.dedup();
-            let names = self
-                .graph
-                .names(&places)
-                .into_iter()
-                .map(str::to_owned)
-                .collect();
-            if let Some(input) = self.graph.input_mut(index) {
-                input.inferred = is_complete.then_some(names);
-            }
-        }
-        self.graph
     }
+}
+
+fn shared_input() -> Part {
+    Part::Input(Box::new(Input {
+        shared: true,
+        ..Input::default()
+    }))
 }

@@ -1,8 +1,14 @@
-//! Crossplane's Compositions: the fields of a composite resource (XR) and the keys of the environment flow through
-//! the steps of a pipeline into resources and the XR's status.
+//! The front end for Crossplane. In a Composition, the fields of a composite resource (XR) and the
+//! keys of the environment flow through the steps of a pipeline into resources and the XR's status.
+//!
+//! `steps` reads each Composition into the `model`. The [`Catalog`] finds its XRD and its
+//! EnvironmentConfigs among the inputs, `graph` records what reads each field, and `rules` reports
+//! the problems. [`filter`] uses the same model to trim a function's request.
 
-mod catalogue;
-mod composite;
+mod analyzed;
+mod catalog;
+mod config_selector;
+mod declared_kind;
 mod environment;
 pub mod field_path;
 pub mod filter;
@@ -10,32 +16,24 @@ mod graph;
 mod kinds;
 mod model;
 mod rules;
+mod scope;
 mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod xrd;
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use catalogue::Catalogue;
-use rules::AnalyzedComposition;
+use analyzed::AnalyzedComposition;
+use catalog::Catalog;
+use kinds::{COMPOSITION, XRD, documents_of_kind};
 
-use crate::finding::{Extent, Rule};
-use crate::front_end::{Definitions, FrontEnd};
-use crate::input::{Document, Index};
+use crate::finding::Rule;
+use crate::front_end::{Definitions, FrontEnd, rules_of};
+use crate::input::Index;
 
-const KIND: &str = "Composition";
-const GROUP: &str = "apiextensions.crossplane.io";
-
-fn of_kind<'a>(index: &'a Index, kind: &str) -> Vec<&'a Document> {
-    index
-        .documents
-        .iter()
-        .filter(|it| it.kind() == kind && it.group() == GROUP)
-        .collect()
-}
-
+/// The front end that checks XRDs and Compositions.
 pub struct Crossplane;
 
 impl FrontEnd for Crossplane {
@@ -43,36 +41,58 @@ impl FrontEnd for Crossplane {
         "Crossplane"
     }
 
-    fn rules(&self) -> &'static [&'static Rule] {
-        rules::RULES
+    fn rules(&self) -> Vec<&'static Rule> {
+        rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, all: &mut Definitions) {
-        let xrds = of_kind(index, "CompositeResourceDefinition");
-        all.checked.push(("XRD", xrds.len()));
-        let analyse = |xrd| {
-            let (found, is_sound) = rules::xrd_invalid::check(xrd);
-            (found, xrd::apis(xrd, is_sound))
-        };
-        for (found, apis) in xrds.into_par_iter().map(analyse).collect::<Vec<_>>() {
-            all.coverage.count(Extent::of(&found));
-            all.apis.extend(apis);
-            all.diagnostics.extend(found);
-        }
-        let documents = of_kind(index, KIND);
-        if documents.is_empty() {
-            return;
-        }
-        let catalogue = Catalogue::new(index);
-        let subjects: Vec<_> = documents
-            .into_par_iter()
-            .map(|it| AnalyzedComposition::new(steps::read(it), &catalogue))
-            .collect();
-        rules::check(&subjects, all);
-        all.graphs.par_extend(
-            subjects
-                .into_par_iter()
-                .map(AnalyzedComposition::into_graph),
-        );
+    fn analyse(&self, index: &Index, results: &mut Definitions) {
+        check_xrds(index, results);
+        check_compositions(index, results);
+    }
+}
+
+fn check_xrds(index: &Index, results: &mut Definitions) {
+    let documents = documents_of_kind(index, XRD);
+    results.checked.push(("XRD", documents.len()));
+
+    let checked: Vec<_> = documents
+        .into_par_iter()
+        .map(|document| {
+            let findings = rules::check_xrd(document);
+            let apis = xrd::apis(document, findings.has_invalid_schema);
+            (findings.diagnostics, apis)
+        })
+        .collect();
+    for (findings, apis) in checked {
+        results.add_findings_of_object(findings);
+        results.apis.extend(apis);
+    }
+}
+
+fn check_compositions(index: &Index, results: &mut Definitions) {
+    let documents = documents_of_kind(index, COMPOSITION);
+    if documents.is_empty() {
+        return;
+    }
+
+    let catalog = Catalog::new(index);
+    let compositions: Vec<AnalyzedComposition> = documents
+        .into_par_iter()
+        .map(|document| AnalyzedComposition::new(steps::read(document), &catalog))
+        .collect();
+
+    let findings: Vec<_> = compositions
+        .par_iter()
+        .map(rules::check_composition)
+        .collect();
+    for of_composition in findings {
+        results.add_findings_of_object(of_composition);
+    }
+    results
+        .diagnostics
+        .extend(rules::check_all_compositions(&compositions));
+
+    for analyzed in compositions {
+        results.graphs.push(analyzed.graph);
     }
 }

@@ -1,41 +1,48 @@
-//! What the steps of one Composition read, write and compose, in the order in which they run. It is built from the
-//! Composition alone.
+//! The model of one Composition: what its steps read, write and compose, in the order in which they
+//! run. It is built from the Composition alone.
 
 use std::ops::Range;
 
-use super::field_path::Malformed;
+use thiserror::Error;
+
+use super::field_path::PathError;
 use crate::input::Document;
 use crate::lang::{Guard, Use, gotemplate};
 use crate::text::{Location, Span, Spot};
 use crate::value::{Path, Text};
 use crate::yaml::Node;
 
+/// The API group of the documents with which a template gives instructions to its function.
+pub const TEMPLATE_META_GROUP: &str = "meta.gotemplating.fn.crossplane.io";
+
+/// A parsed Composition.
 pub struct Composition<'a> {
     pub document: &'a Document,
+    /// Whether it is in Pipeline mode, as opposed to Resources mode.
     pub is_pipeline: bool,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<PipelineStep<'a>>,
     pub reads: Vec<StepRead>,
-    /// The steps of templates that another value than the XR may answer, as a fallback or in a `define`.
-    pub other_steps: Vec<Span>,
-    /// Writes to the XR.
-    pub writes: Vec<Write>,
-    /// Writes to the environment.
-    pub supplies: Vec<Supply<'a>>,
-    pub composed: Vec<Composed<'a>>,
-    /// Objects that steps ask for by name, without a namespace.
-    pub lookups: Vec<Lookup>,
-    pub flaws: Vec<Flaw<'a>>,
+    /// The field accesses in templates that may apply to another value than the XR, such as a
+    /// fallback or another argument of a `define`.
+    pub ambiguous_accesses: Vec<Span>,
+    pub composite_writes: Vec<CompositeWrite>,
+    pub environment_writes: Vec<EnvironmentWrite<'a>>,
+    pub resources: Vec<ComposedResource<'a>>,
+    pub object_requests: Vec<ObjectRequest>,
+    pub problems: Vec<Problem<'a>>,
 }
 
-/// A step of the pipeline, or `spec.environment` or `spec.resources`, which act as one.
-pub struct Step<'a> {
+/// A step of the pipeline. `spec.environment` and `spec.resources` each count as a step too.
+pub struct PipelineStep<'a> {
     pub name: &'a str,
     pub span: Span,
     pub function: Function,
-    /// Whether it may read and write more than is recorded, because it cannot be looked into or is broken.
+    /// Whether the step may read and write more than is recorded, because its function is unknown
+    /// or its input is invalid.
     pub is_opaque: bool,
 }
 
+/// The program that runs a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
     /// Crossplane itself, outside the pipeline.
@@ -47,183 +54,217 @@ pub enum Function {
     Unknown,
 }
 
-/// A path with the position of each of its steps.
+/// A path together with its position in the document.
 #[derive(Clone)]
-pub struct Spelt {
+pub struct SpannedPath {
     pub path: Path,
-    pub steps: Vec<Span>,
+    /// The position of each step of the path.
+    pub step_spans: Vec<Span>,
     pub span: Span,
 }
 
+/// The object that a read takes its value from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Object {
+pub enum Origin {
     Composite,
     Environment,
 }
 
+/// The construct that makes a read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reader {
     Patch,
-    /// A patch of a set that no resource includes.
-    IdlePatch,
+    /// A patch in a patch set that no resource includes.
+    UnusedPatch,
+    /// A label of a selector for EnvironmentConfigs.
     Selector,
     Template,
 }
 
-/// Where a value that is read ends up.
+/// The object that receives the value of a read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    /// By its number in `composed`.
+    /// The composed resource with this index in [`Composition::resources`].
     Resource(usize),
     Composite,
     Environment,
     ConnectionSecret,
-    /// Anything that the step puts out.
-    Step,
+    /// Anything that the step outputs.
+    StepOutput,
 }
 
+/// A read of the XR or of the environment by one step.
 pub struct StepRead {
+    /// The index of the step in [`Composition::steps`].
     pub step: usize,
-    pub object: Object,
-    pub from: Spelt,
+    pub origin: Origin,
+    pub from: SpannedPath,
     pub reader: Reader,
     pub target: Target,
     pub usage: Use,
     pub guards: Vec<Guard>,
-    /// It is not when a template may mean another object, or has changed this one.
+    /// Whether the read surely sees the origin as it is. In a template, it may instead refer to
+    /// another object, or to one that the template has changed.
     pub is_exact: bool,
-    /// How many of the supplies come before it.
-    pub supplied: usize,
+    /// How many of [`Composition::environment_writes`] happen before the read.
+    pub earlier_writes: usize,
 }
 
-impl StepRead {
-    pub fn may_run(&self) -> bool {
-        !self
-            .guards
-            .iter()
-            .any(|guard| guard.condition.never_holds())
-    }
+/// A write to the XR.
+pub struct CompositeWrite {
+    pub to: SpannedPath,
+    /// Whether the write can happen. It cannot in a patch set that no resource includes.
+    pub is_used: bool,
 }
 
-pub struct Write {
-    pub to: Spelt,
-    pub runs: bool,
-}
-
-pub struct Supply<'a> {
+/// A write to the environment.
+pub struct EnvironmentWrite<'a> {
+    /// The index of the step in [`Composition::steps`].
     pub step: usize,
-    pub at: Path,
-    pub content: Content<'a>,
+    pub to: Path,
+    pub value: EnvironmentValue<'a>,
     pub span: Span,
 }
 
+/// What a step writes to the environment.
 #[derive(Clone, Copy)]
-pub enum Content<'a> {
-    /// The data of the configs that this entry of `environmentConfigs` selects.
+pub enum EnvironmentValue<'a> {
+    /// The data of the EnvironmentConfigs that this entry of `environmentConfigs` selects.
     Configs(&'a Node),
+    /// Literal data.
     Data(&'a Node),
-    /// A value of any shape. A late one comes from a resource or a status, which a new XR does not have.
-    Value {
+    /// A value of any shape.
+    Computed {
+        /// Whether it comes from a composed resource or a status, which a new XR does not have yet.
         is_late: bool,
     },
-    /// Perhaps anything, perhaps nothing.
+    /// The step may write anything, or nothing.
     Unknown,
 }
 
-pub struct Composed<'a> {
+/// A resource that a step composes.
+pub struct ComposedResource<'a> {
     pub name: Text,
     pub span: Span,
-    /// Its `apiVersion` and kind, where they are fixed.
-    pub kind: Option<(Text, Text, Span)>,
-    /// A namespace that is spelt out.
+    /// `None` if a patch or a template computes it.
+    pub kind: Option<ResourceKind>,
+    /// The namespace and its position, if it is a literal.
     pub namespace: Option<(Text, Span)>,
     pub base: Option<&'a Node>,
-    pub fills: Vec<Fill>,
+    pub patches: Vec<ResourcePatch>,
 }
 
-/// A patch to a composed resource.
-pub struct Fill {
-    pub to: Spelt,
-    /// Its part of `reads`.
+/// The `apiVersion` and `kind` of a composed resource.
+pub struct ResourceKind {
+    pub api_version: Text,
+    pub name: Text,
+    /// The position of the kind.
+    pub span: Span,
+}
+
+/// A patch that writes to a composed resource.
+pub struct ResourcePatch {
+    pub to: SpannedPath,
+    /// The indexes of the patch's reads in [`Composition::reads`].
     pub reads: Range<usize>,
+    /// Whether the patch has `policy.fromFieldPath: Required`.
     pub is_required: bool,
 }
 
-pub struct Lookup {
+/// A step's request for an existing object, without a namespace.
+pub struct ObjectRequest {
     pub api_version: Text,
     pub kind: Text,
     pub span: Span,
 }
 
-/// What keeps a part of the Composition from being read.
-pub enum Flaw<'a> {
-    Path {
+/// A problem that was met while reading a Composition. Each has a rule that reports it.
+pub enum Problem<'a> {
+    InvalidPath {
         node: &'a Node,
-        malformed: Malformed,
-        runs: bool,
+        error: PathError,
+        /// Whether Crossplane or the function ever evaluates the path.
+        is_used: bool,
     },
-    UndefinedSet {
+    UndefinedPatchSet {
         name: &'a Node,
-        sets: &'a [Node],
+        defined_sets: &'a [Node],
     },
-    NestedSet {
+    NestedPatchSet {
         patch: &'a Node,
     },
     UnknownPatchType {
         name: &'a Node,
     },
+    /// A type of patch that exists, but is not allowed in its list.
     MisplacedPatchType {
         name: &'a Node,
     },
     IncompletePatch {
         patch: &'a Node,
-        lacks: &'static str,
-        runs: bool,
+        missing_field: &'static str,
+        /// Whether the step fails because of it.
+        is_rejected: bool,
     },
-    Template {
+    InvalidTemplate {
         span: Span,
         error: gotemplate::Error,
     },
-    TooLarge {
+    TooManyPatches {
         step: usize,
     },
-    /// A document of a template that is sure to lack the annotation with its name.
-    Unnamed {
+    /// A document of a template that is sure to lack the annotation with its resource name.
+    UnnamedResource {
         kind: Span,
     },
-    /// A resource of patch-and-transform that has nothing to start from.
-    Baseless {
+    /// A resource of patch-and-transform that has no `base`, and that no earlier step composes.
+    MissingBase {
         name: Span,
     },
-    /// A part of a template's output on which the function fails.
-    Output {
+    InvalidOutput {
         span: Span,
-        message: String,
+        error: OutputError,
     },
-    /// A template reads a member that no request has.
-    NotInRequest {
+    /// A template reads a field that no RunFunctionRequest has.
+    UnknownRequestField {
         span: Span,
         path: Path,
-        members: &'static [&'static str],
-        is_sure: bool,
+        known_fields: &'static [&'static str],
+        is_certain: bool,
     },
 }
 
+/// The reason why function-go-templating fails on the output of a template.
+#[derive(Debug, Error)]
+pub enum OutputError {
+    #[error("there is no kind `{kind}` in `{TEMPLATE_META_GROUP}`")]
+    UnknownMetaKind { kind: Text },
+    #[error("an annotation must be a string, but without quotes this is {actual}")]
+    AnnotationIsNotString { actual: &'static str },
+    #[error("this annotation must be `\"True\"`, `\"False\"` or `Unspecified`")]
+    InvalidReadiness,
+}
+
 impl<'a> Composition<'a> {
+    /// Returns the value at `keys` within the Composition's `spec`.
     pub fn spec(&self, keys: &[&str]) -> Option<&'a Node> {
         self.document.root.get("spec")?.at(keys)
     }
 
-    /// The `apiVersion` and kind of its XR.
+    /// Returns the `apiVersion` and the kind of the XR.
     pub fn composite_type(&self) -> Option<(&'a str, &'a str)> {
         let reference = self.spec(&["compositeTypeRef"])?;
-        reference
-            .str_at(&["apiVersion"])
-            .zip(reference.str_at(&["kind"]))
+        Some((
+            reference.str_at(&["apiVersion"])?,
+            reference.str_at(&["kind"])?,
+        ))
     }
 
-    pub fn reads_of(&self, object: Object) -> impl Iterator<Item = &StepRead> {
-        self.reads.iter().filter(move |read| read.object == object)
+    /// Returns the steps under `spec.pipeline`, without those that Crossplane runs itself.
+    pub fn function_steps(&self) -> impl Iterator<Item = &PipelineStep<'a>> {
+        self.steps
+            .iter()
+            .filter(|step| step.function != Function::Native)
     }
 
     pub fn spot(&self, span: Span) -> Spot {
@@ -235,8 +276,29 @@ impl<'a> Composition<'a> {
     }
 }
 
-impl Spelt {
-    pub fn step_span(&self, step: usize) -> Span {
-        self.steps.get(step).copied().unwrap_or(self.span)
+impl StepRead {
+    /// Returns whether the read can happen. It cannot under a guard such as `if false`.
+    pub fn may_run(&self) -> bool {
+        !self
+            .guards
+            .iter()
+            .any(|guard| guard.condition.never_holds())
+    }
+
+    /// Returns whether the value is output with no guard and no fallback.
+    pub fn is_unguarded_output(&self) -> bool {
+        self.usage == Use::Output && self.guards.is_empty()
+    }
+}
+
+impl SpannedPath {
+    /// Returns the position of one step, or that of the whole path if it is not known.
+    pub fn step_span(&self, position: usize) -> Span {
+        self.step_spans.get(position).copied().unwrap_or(self.span)
+    }
+
+    /// Returns whether the path leads to `status` or into it.
+    pub fn is_in_status(&self) -> bool {
+        self.path.root() == Some("status")
     }
 }

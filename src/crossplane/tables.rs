@@ -1,59 +1,78 @@
-//! The schemas of `kinds.table`, each read when it is first needed.
+//! The schemas of `kinds.table`. Each is compiled when it is first needed.
 
 use std::sync::{Arc, LazyLock};
 
 use super::model::Function;
-use super::xrd::{Role, XrScope};
+use super::scope::{Role, XrScope};
 use crate::schema::notation::Tables;
 use crate::schema::{Schema, Validator};
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&[include_str!("kinds.table")]));
 
-/// The `spec` of a Composition.
-pub static COMPOSITION: LazyLock<Validator> =
-    LazyLock::new(|| Validator::new(TABLES.schema("Composition")));
+/// The validator for the `spec` of a Composition.
+pub static COMPOSITION: LazyLock<Validator> = LazyLock::new(|| validator("Composition"));
 
-/// The `spec` of an XRD.
-pub static DEFINITION: LazyLock<Validator> =
-    LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
+/// The validator for the `spec` of an XRD.
+pub static XRD: LazyLock<Validator> = LazyLock::new(|| validator("Definition"));
 
+/// The schema of any object's `metadata`.
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
 
-/// The fields that Crossplane adds.
+fn validator(name: &'static str) -> Validator {
+    Validator::new(TABLES.schema(name))
+}
+
+/// The fields that Crossplane adds to the schema of an XR or a claim.
 pub struct Machinery {
     pub spec: Arc<Schema>,
     pub status: Arc<Schema>,
 }
 
-pub fn machinery(role: Role) -> &'static Machinery {
-    static ALL: LazyLock<[Machinery; 4]> = LazyLock::new(|| {
-        let parts = [
-            ("NamespacedSpec", "Status"),
-            ("ClusterSpec", "Status"),
-            ("LegacySpec", "LegacyStatus"),
-            ("ClaimSpec", "LegacyStatus"),
-        ];
-        parts.map(|(spec, status)| Machinery {
+impl Machinery {
+    fn new(spec: &'static str, status: &'static str) -> Machinery {
+        Machinery {
             spec: TABLES.schema(spec),
             status: TABLES.schema(status),
-        })
-    });
-    match role {
-        Role::Composite(XrScope::Namespaced) => &ALL[0],
-        Role::Composite(XrScope::Cluster) => &ALL[1],
-        Role::Composite(XrScope::LegacyCluster) => &ALL[2],
-        Role::Claim => &ALL[3],
+        }
+    }
+
+    /// Returns whether Crossplane adds the field `name` to a top-level section of the object.
+    pub fn has_field(&self, section: &str, name: &str) -> bool {
+        match section {
+            "spec" => self.spec.property(name).is_some(),
+            "status" => self.status.property(name).is_some(),
+            _ => false,
+        }
     }
 }
 
-pub fn input_of(function: Function) -> Option<&'static Validator> {
-    static INPUTS: LazyLock<[Validator; 3]> = LazyLock::new(|| {
-        ["Resources", "GoTemplate", "Input"].map(|name| Validator::new(TABLES.schema(name)))
-    });
+pub fn machinery(role: Role) -> &'static Machinery {
+    static NAMESPACED: LazyLock<Machinery> =
+        LazyLock::new(|| Machinery::new("NamespacedSpec", "Status"));
+    static CLUSTER: LazyLock<Machinery> = LazyLock::new(|| Machinery::new("ClusterSpec", "Status"));
+    static LEGACY: LazyLock<Machinery> =
+        LazyLock::new(|| Machinery::new("LegacySpec", "LegacyStatus"));
+    static CLAIM: LazyLock<Machinery> =
+        LazyLock::new(|| Machinery::new("ClaimSpec", "LegacyStatus"));
+
+    match role {
+        Role::Composite(XrScope::Namespaced) => &NAMESPACED,
+        Role::Composite(XrScope::Cluster) => &CLUSTER,
+        Role::Composite(XrScope::LegacyCluster) => &LEGACY,
+        Role::Claim => &CLAIM,
+    }
+}
+
+/// Returns the validator for the `input` of a step, if we know the function's input.
+pub fn input_validator(function: Function) -> Option<&'static Validator> {
+    static PATCH_AND_TRANSFORM: LazyLock<Validator> = LazyLock::new(|| validator("Resources"));
+    static GO_TEMPLATING: LazyLock<Validator> = LazyLock::new(|| validator("GoTemplate"));
+    static ENVIRONMENT_CONFIGS: LazyLock<Validator> = LazyLock::new(|| validator("Input"));
+
     match function {
-        Function::PatchAndTransform => Some(&INPUTS[0]),
-        Function::GoTemplating => Some(&INPUTS[1]),
-        Function::EnvironmentConfigs => Some(&INPUTS[2]),
+        Function::PatchAndTransform => Some(&PATCH_AND_TRANSFORM),
+        Function::GoTemplating => Some(&GO_TEMPLATING),
+        Function::EnvironmentConfigs => Some(&ENVIRONMENT_CONFIGS),
         Function::Native | Function::AutoReady | Function::Unknown => None,
     }
 }

@@ -1,65 +1,98 @@
+//! Tests of Crossplane's usage graph, limits and request filter. The rules have their fixtures in
+//! `testdata/rules`.
+
+use fastrand::Rng;
 use pretty_assertions::assert_eq;
-use serde_json::{Value as Json, json};
+use serde_json::{Map as JsonMap, Value as Json, json};
 
 use super::filter::{Pipelines, Trimmed};
 use super::steps::TEMPLATE_OPTIONS;
 use crate::analysis::Settings;
+use crate::finding::Diagnostic;
 use crate::graph::Certainty;
 use crate::lang::gotemplate;
 use crate::limits;
 use crate::testing::{analysis, check};
 use crate::value::Value;
 
-const DEFINITION: &str = include_str!("../../examples/site/definition.yaml");
+const XRD: &str = include_str!("../../examples/site/definition.yaml");
 const COMPOSITION: &str = include_str!("../../examples/site/composition.yaml");
-const SPEC: &str = "{{ $s := .observed.composite.resource.spec }}";
+/// The start of a template that calls the XR's `spec` `$s`.
+const BIND_SPEC: &str = "{{ $s := .observed.composite.resource.spec }}";
 
-fn composition(mut steps: Json) -> String {
-    for step in steps
-        .as_array_mut()
-        .unwrap()
-        .iter_mut()
-        .filter(|step| step.get("functionRef").is_none())
-    {
-        step["functionRef"] = json!({"name": "function"});
-    }
-    let spec = json!({"compositeTypeRef": {"apiVersion": "example.org/v1", "kind": "Site"}, "pipeline": steps});
-    let metadata = json!({"name": "site"});
-    json!({"apiVersion": "apiextensions.crossplane.io/v1", "kind": "Composition", "metadata": metadata, "spec": spec})
-        .to_string()
+/// The name of the first step of each Composition that [`composition`] builds.
+const STEP: &str = "first";
+
+fn step(name: &str, input: &Json) -> Json {
+    json!({"step": name, "functionRef": {"name": "function"}, "input": input})
 }
 
-fn template(text: &str) -> Json {
-    let inline = json!({"template": text});
-    json!({"apiVersion": "gotemplating.fn.crossplane.io/v1beta1", "kind": "GoTemplate", "source": "Inline", "inline": inline})
+fn pipeline(steps: &[Json]) -> String {
+    let composition = json!({
+        "apiVersion": "apiextensions.crossplane.io/v1",
+        "kind": "Composition",
+        "metadata": {"name": "site"},
+        "spec": {
+            "compositeTypeRef": {"apiVersion": "example.org/v1", "kind": "Site"},
+            "pipeline": steps,
+        },
+    });
+    composition.to_string()
 }
 
-fn patches(mut resource: Json) -> Json {
+/// Returns a Composition with one step, which has this input.
+fn composition(input: &Json) -> String {
+    pipeline(&[step(STEP, input)])
+}
+
+fn template_input(text: &str) -> Json {
+    json!({
+        "apiVersion": "gotemplating.fn.crossplane.io/v1beta1",
+        "kind": "GoTemplate",
+        "source": "Inline",
+        "inline": {"template": text},
+    })
+}
+
+/// Returns an input for function-patch-and-transform with one resource, to which it adds a `base`.
+fn patch_input(mut resource: Json) -> Json {
     resource["base"] = json!({"kind": "Secret"});
-    json!({"apiVersion": "pt.fn.crossplane.io/v1beta1", "kind": "Resources", "resources": [resource]})
+    json!({
+        "apiVersion": "pt.fn.crossplane.io/v1beta1",
+        "kind": "Resources",
+        "resources": [resource],
+    })
 }
 
+/// Returns a request for an XR with this `spec`.
 fn request(spec: Json) -> Json {
-    json!({"observed": {"composite": {"resource": {"apiVersion": "example.org/v1", "kind": "Site", "spec": spec}}}})
+    let resource = json!({"apiVersion": "example.org/v1", "kind": "Site", "spec": spec});
+    json!({"observed": {"composite": {"resource": resource}}})
 }
 
-/// `None` when the request is left whole.
-fn trimmed(input: &Json, request: &Json) -> Option<Json> {
-    let analysis = analysis(
-        &composition(json!([{"step": "only", "input": input}])),
-        Settings::default(),
-    );
-    match Pipelines::new(&analysis.index)
-        .trim("only", &request.to_string())
-        .unwrap()
-    {
+/// Trims a request for [`STEP`]. Returns `None` if the step is opaque.
+fn trim(pipelines: &Pipelines, request: &Json) -> Option<Json> {
+    match pipelines.trim(STEP, &request.to_string()).unwrap() {
         Trimmed::Json(json) => Some(serde_json::from_str(&json).unwrap()),
         Trimmed::Opaque => None,
     }
 }
 
-fn rules(text: &str) -> Vec<String> {
-    check(&format!("{DEFINITION}---\n{text}"), None)
+fn trim_for_input(input: &Json, request: &Json) -> Option<Json> {
+    let analysis = analysis(&composition(input), Settings::default());
+    trim(&Pipelines::new(&analysis.index), request)
+}
+
+fn with_xrd(composition: &str) -> String {
+    format!("{XRD}---\n{composition}")
+}
+
+fn findings(composition: &str) -> Vec<Diagnostic> {
+    check(&with_xrd(composition), None)
+}
+
+fn rule_ids(composition: &str) -> Vec<String> {
+    findings(composition)
         .iter()
         .map(|finding| finding.rule().to_owned())
         .collect()
@@ -67,152 +100,159 @@ fn rules(text: &str) -> Vec<String> {
 
 #[test]
 fn an_opaque_step_may_read_every_input() {
-    let resource = json!({"name": "page", "patches": [{"fromFieldPath": "spec.title"}]});
-    let steps = json!([{"step": "a", "input": patches(resource)}, {"step": "custom"}]);
-    let analysis = analysis(
-        &format!("{DEFINITION}---\n{}", composition(steps)),
-        Settings::default(),
-    );
+    let input = patch_input(json!({"name": "page", "patches": [{"fromFieldPath": "spec.title"}]}));
+    let custom = json!({"step": "custom", "functionRef": {"name": "function"}});
+    let text = with_xrd(&pipeline(&[step(STEP, &input), custom]));
+    let analysis = analysis(&text, Settings::default());
     let graph = &analysis.others.graphs[0];
-    let places = |index, certainty| graph.names(&graph.read_on(index, certainty)).join(",");
-    let inputs = graph.inputs().map(|(index, node, input)| {
+
+    let mut inputs = Vec::new();
+    for (index, node, input) in graph.inputs() {
         assert_eq!(input.inferred, None);
-        format!(
-            "{}: {} / {}",
-            node.name,
-            places(index, Certainty::Named),
-            places(index, Certainty::Opaque)
-        )
-    });
+        let named = graph.names(&graph.read_on(index, Certainty::Named));
+        let opaque = graph.names(&graph.read_on(index, Certainty::Opaque));
+        inputs.push((node.name.as_str(), named, opaque));
+    }
     assert_eq!(
-        inputs.collect::<Vec<_>>(),
+        inputs,
         [
-            "title: page / custom",
-            "replicas:  / custom",
-            "adminToken:  / custom"
+            ("title", vec!["page"], vec!["custom"]),
+            ("replicas", vec![], vec!["custom"]),
+            ("adminToken", vec![], vec!["custom"]),
         ]
     );
 }
 
 #[test]
 fn a_condition_makes_a_step_opaque() {
-    let input = patches(
-        json!({"name": "page", "condition": "observed.composite.resource.spec.replicas > 1"}),
-    );
+    let condition = "observed.composite.resource.spec.replicas > 1";
+    let input = patch_input(json!({"name": "page", "condition": condition}));
+
+    assert_eq!(findings(&composition(&input)), []);
     assert_eq!(
-        rules(&composition(json!([{"step": "a", "input": input}]))),
-        [""; 0]
+        trim_for_input(&input, &request(json!({"replicas": 2}))),
+        None
     );
-    assert_eq!(trimmed(&input, &request(json!({"replicas": 2}))), None);
 }
 
 #[test]
-fn a_template_past_a_limit_leaves_its_composition_partly_checked() {
-    let calls = |level: usize| format!("{{{{ template \"t{}\" . }}}}", level + 1).repeat(40);
-    let defines: String = (0..7)
-        .map(|level| format!("{{{{ define \"t{level}\" }}}}{}{{{{ end }}}}", calls(level)))
-        .collect();
-    let switched_off = "{{ if false }}\napiVersion: example.org/v1\nkind: Site\nstatus:\n  retired: true\n{{ end }}";
-    let exponential = format!("{defines}{{{{ template \"t0\" . }}}}{switched_off}");
-    let deep = "{{ if . }}".repeat(limits::DEPTH + 1) + &"{{ end }}".repeat(limits::DEPTH + 1);
-    for text in [exponential, deep] {
-        let steps = json!([{"step": "a", "input": template(&text)}]);
-        let found = check(&format!("{DEFINITION}---\n{}", composition(steps)), None);
-        let found: Vec<_> = found
-            .iter()
-            .map(|it| (it.rule(), it.is_error(), it.detail.is_gap))
-            .collect();
-        assert_eq!(found, [("crossplane-template-invalid", false, true)]);
+fn a_template_that_exceeds_a_limit_leaves_its_composition_partly_checked() {
+    // Each of seven definitions calls the next one 40 times.
+    let mut exponential = String::new();
+    for level in 0..7 {
+        let calls = format!("{{{{ template \"t{}\" . }}}}", level + 1).repeat(40);
+        exponential += &format!("{{{{ define \"t{level}\" }}}}{calls}{{{{ end }}}}");
+    }
+    exponential += "{{ template \"t0\" . }}";
+    // This write never happens, and must not be reported just because the analysis stopped early.
+    exponential += "{{ if false }}\napiVersion: example.org/v1\nkind: Site\n";
+    exponential += "status:\n  retired: true\n{{ end }}";
+
+    let too_deep = "{{ if . }}".repeat(limits::DEPTH + 1) + &"{{ end }}".repeat(limits::DEPTH + 1);
+
+    for template in [exponential, too_deep] {
+        let findings = findings(&composition(&template_input(&template)));
+        let [finding] = &findings[..] else {
+            panic!("expected one finding, but got {findings:?}");
+        };
+        assert_eq!(finding.rule(), "crossplane-template-invalid");
+        assert!(!finding.is_error());
+        assert!(finding.detail.is_gap);
     }
 }
 
 #[test]
-fn a_template_that_includes_its_own_definition_is_no_chart() {
+fn a_template_that_includes_its_own_definition_is_not_taken_for_a_helm_chart() {
     let lines =
         "{{ define \"n\" }}{{ .spec.titel }}{{ end }}\n              name: {{ include \"n\" $xr }}";
-    assert_eq!(
-        rules(&COMPOSITION.replace("title: {{ $xr.spec.title | quote }}", lines)),
-        ["crossplane-field-undefined"]
-    );
+    let composition = COMPOSITION.replace("title: {{ $xr.spec.title | quote }}", lines);
+
+    assert_eq!(rule_ids(&composition), ["crossplane-field-undefined"]);
 }
 
 #[test]
-fn a_finding_is_on_its_words_in_any_style_of_scalar() {
-    let faulty = COMPOSITION.replace("$xr.spec.title", "\"é\\\\\" | print $xr.spec.titel");
-    let as_json = serde_yaml::from_str::<Json>(&faulty).unwrap().to_string();
-    for text in [
-        faulty.replace('\n', "\r\n"),
-        faulty.replace("template: |", "template: >"),
-        as_json,
-        faulty,
-    ] {
-        let found = check(&format!("{DEFINITION}---\n{text}"), None);
-        assert_eq!(
-            found
-                .iter()
-                .map(|it| it.location.underlined())
-                .collect::<Vec<_>>(),
-            [".titel"],
-            "{text}"
-        );
+fn a_finding_underlines_the_field_in_any_style_of_scalar() {
+    let literal = COMPOSITION.replace("$xr.spec.title", "\"é\\\\\" | print $xr.spec.titel");
+    let with_crlf = literal.replace('\n', "\r\n");
+    let folded = literal.replace("template: |", "template: >");
+    let as_json = serde_yaml::from_str::<Json>(&literal).unwrap().to_string();
+
+    for text in [literal, with_crlf, folded, as_json] {
+        let findings = findings(&text);
+        let underlined: Vec<_> = findings
+            .iter()
+            .map(|finding| finding.location.underlined())
+            .collect();
+        assert_eq!(underlined, [".titel"], "{text}");
     }
 }
 
 #[test]
-fn patches_keep_their_paths_and_the_secret_reference() {
-    let input = patches(
-        json!({"patches": [{"fromFieldPath": "spec.routes[1].host"}, {"fromFieldPath": "spec.tags"}]}),
-    );
-    let (routes, secret) = (
-        json!([{"host": "a"}, {"host": "b", "port": 1}]),
-        json!({"name": "s"}),
-    );
-    let spec = json!({"routes": routes, "tags": {"a": "b"}, "size": 1, "writeConnectionSecretToRef": secret});
-    let kept = json!({"routes": [null, {"host": "b"}], "tags": {"a": "b"}, "writeConnectionSecretToRef": secret});
-    assert_eq!(trimmed(&input, &request(spec)), Some(request(kept)));
+fn trimming_keeps_the_paths_of_patches_and_the_secret_reference() {
+    let input = patch_input(json!({
+        "patches": [{"fromFieldPath": "spec.routes[1].host"}, {"fromFieldPath": "spec.tags"}],
+    }));
+    let sent = request(json!({
+        "routes": [{"host": "a"}, {"host": "b", "port": 1}],
+        "tags": {"a": "b"},
+        "size": 1,
+        "writeConnectionSecretToRef": {"name": "s"},
+    }));
+    let expected = request(json!({
+        "routes": [null, {"host": "b"}],
+        "tags": {"a": "b"},
+        "writeConnectionSecretToRef": {"name": "s"},
+    }));
+
+    assert_eq!(trim_for_input(&input, &sent), Some(expected));
 }
 
 #[test]
-fn what_the_input_in_the_request_reads_is_kept_too() {
-    let with_input = |spec| {
-        let mut sent = request(spec);
-        sent["input"] = template(&format!("{SPEC}{{{{ $s.old }}}}"));
-        sent
-    };
-    let (input, sent) = (
-        template(&format!("{SPEC}{{{{ $s.new }}}}")),
-        with_input(json!({"new": 1, "old": 2, "other": 3})),
-    );
-    assert_eq!(
-        trimmed(&input, &sent),
-        Some(with_input(json!({"new": 1, "old": 2})))
-    );
+fn trimming_also_keeps_what_the_input_in_the_request_reads() {
+    let input_in_file = template_input(&format!("{BIND_SPEC}{{{{ $s.new }}}}"));
+    let input_in_request = template_input(&format!("{BIND_SPEC}{{{{ $s.old }}}}"));
+
+    let mut sent = request(json!({"new": 1, "old": 2, "other": 3}));
+    sent["input"] = input_in_request.clone();
+    let mut expected = request(json!({"new": 1, "old": 2}));
+    expected["input"] = input_in_request;
+
+    assert_eq!(trim_for_input(&input_in_file, &sent), Some(expected));
 }
 
-fn random_object(random: &mut fastrand::Rng, depth: usize) -> Json {
-    let value = |random: &mut fastrand::Rng| match random.usize(..if depth == 0 { 3 } else { 8 }) {
+/// Returns an object with some of the keys `a`, `b` and `c`, and up to `depth` levels below it.
+fn random_object(random: &mut Rng, depth: usize) -> Json {
+    let mut object = JsonMap::new();
+    for key in ["a", "b", "c"] {
+        if random.u8(..4) > 0 {
+            object.insert(key.to_owned(), random_value(random, depth));
+        }
+    }
+    Json::Object(object)
+}
+
+fn random_value(random: &mut Rng, depth: usize) -> Json {
+    // The first three choices are scalars.
+    let choices = if depth == 0 { 3 } else { 8 };
+    match random.usize(..choices) {
         0 => json!(""),
         1 => json!(random.u8(..3)),
         2 => json!("text"),
-        3 => (0..random.usize(..3))
-            .map(|_| random_object(random, depth - 1))
-            .collect(),
+        3 => {
+            let length = random.usize(..3);
+            (0..length)
+                .map(|_| random_object(random, depth - 1))
+                .collect()
+        }
         _ => random_object(random, depth - 1),
-    };
-    let keys: Vec<_> = ["a", "b", "c"]
-        .into_iter()
-        .filter(|_| random.u8(..4) > 0)
-        .collect();
-    Json::Object(
-        keys.into_iter()
-            .map(|key| (key.into(), value(random)))
-            .collect(),
-    )
+    }
 }
 
 #[test]
-fn a_template_writes_the_same_for_the_trimmed_request() {
-    let (mut random, mut smaller) = (fastrand::Rng::with_seed(8), 0);
+fn a_template_has_the_same_output_for_the_trimmed_request() {
+    let mut random = Rng::with_seed(8);
+    let mut shortened_requests = 0;
+
     for body in [
         "{{ $s.a.b }}",
         "{{ if $s.a }}yes{{ $s.a.c }}{{ end }}",
@@ -226,43 +266,40 @@ fn a_template_writes_the_same_for_the_trimmed_request() {
         "{{ (or $s.a $s.b).c }}{{ eq $s.c \"text\" }}{{ empty $s.a }}",
         "{{ range .observed }}{{ .resource.spec.a.a }}{{ end }}",
     ] {
-        let text = format!("{SPEC}{body}");
-        let parsed = gotemplate::parse(&text, &TEMPLATE_OPTIONS).unwrap();
-        let analysis = analysis(
-            &composition(json!([{"step": "only", "input": template(&text)}])),
-            Settings::default(),
-        );
-        let (pipelines, run) = (Pipelines::new(&analysis.index), |data: &Json| {
-            parsed.execute(&Value::from(data)).ok().map(|it| it.text)
-        });
+        let text = format!("{BIND_SPEC}{body}");
+        let template = gotemplate::parse(&text, &TEMPLATE_OPTIONS).unwrap();
+        let render = |request: &Json| Some(template.execute(&Value::from(request)).ok()?.text);
+        let analysis = analysis(&composition(&template_input(&text)), Settings::default());
+        let pipelines = Pipelines::new(&analysis.index);
+
         for _ in 0..200 {
             let whole = request(random_object(&mut random, 3));
-            let Ok(Trimmed::Json(json)) = pipelines.trim("only", &whole.to_string()) else {
-                panic!("{body}")
-            };
-            let less: Json = serde_json::from_str(&json).unwrap();
-            assert_eq!(run(&less), run(&whole), "{body} on {whole}");
-            smaller += usize::from(less != whole);
+            let trimmed = trim(&pipelines, &whole).expect(body);
+            assert_eq!(render(&trimmed), render(&whole), "{body} on {whole}");
+            if trimmed != whole {
+                shortened_requests += 1;
+            }
         }
     }
-    assert!(smaller > 1000, "{smaller}");
+    assert!(shortened_requests > 1000, "{shortened_requests}");
 }
 
 #[test]
 fn patch_sets_that_multiply_are_cut_short() {
-    let mut input = patches(
-        json!({"name": "a", "patches": vec![json!({"type": "PatchSet", "patchSetName": "all"}); 400]}),
-    );
-    input["patchSets"] = json!([{"name": "all", "patches": vec![json!({"fromFieldPath": "kind", "toFieldPath": "a"}); 400]}]);
+    let inclusions = vec![json!({"type": "PatchSet", "patchSetName": "all"}); 400];
+    let patches = vec![json!({"fromFieldPath": "kind", "toFieldPath": "a"}); 400];
+    let mut input = patch_input(json!({"name": "a", "patches": inclusions}));
+    input["patchSets"] = json!([{"name": "all", "patches": patches}]);
+
     assert_eq!(
-        rules(&composition(json!([{"step": "a", "input": input}]))),
+        rule_ids(&composition(&input)),
         ["crossplane-pipeline-invalid"]
     );
 }
 
 #[test]
 fn damaged_input_gives_findings_that_point_into_it() {
-    const PIECES: [&str; 12] = [
+    let replacements = [
         "[",
         "]",
         ".",
@@ -276,21 +313,18 @@ fn damaged_input_gives_findings_that_point_into_it() {
         "null",
         "${X}",
     ];
-    let (whole, mut random) = (
-        format!("{DEFINITION}---\n{COMPOSITION}"),
-        fastrand::Rng::with_seed(8),
-    );
+    let intact = with_xrd(COMPOSITION);
+    let mut random = Rng::with_seed(8);
+
     for _ in 0..300 {
-        let (mut text, start) = (whole.clone(), random.usize(..whole.len() - 8));
-        text.replace_range(
-            start..start + random.usize(..8),
-            PIECES[random.usize(..PIECES.len())],
-        );
-        assert!(
-            check(&text, None)
-                .iter()
-                .all(|finding| finding.line() <= text.lines().count() + 1),
-            "{text}"
-        );
+        let start = random.usize(..intact.len() - 8);
+        let end = start + random.usize(..8);
+        let mut damaged = intact.clone();
+        damaged.replace_range(start..end, random.choice(replacements).unwrap());
+
+        let last_line = damaged.lines().count() + 1;
+        for finding in check(&damaged, None) {
+            assert!(finding.line() <= last_line, "{damaged}");
+        }
     }
 }

@@ -1,160 +1,175 @@
-//! The CRDs that Crossplane makes from an XRD. It follows `pkg/xcrd/crd.go` of crossplane-runtime.
+//! Generates the schemas of the CRDs that Crossplane makes from an XRD. It follows
+//! `pkg/xcrd/crd.go` of crossplane-runtime.
 
+use super::scope::{Role, XrScope};
 use super::tables;
 use crate::front_end::Api;
 use crate::input::Document;
 use crate::schema::{self, Schema};
 use crate::value::{Map, Value};
-use crate::yaml::{Content, Entry, Node};
+use crate::yaml::{Content, Node};
 
-/// An XR's name is also the value of a label.
-const LONGEST_NAME: i64 = 63;
+/// An XR's name is also the value of a label, and so has a label's limit.
+const MAX_NAME_LENGTH: i64 = 63;
 
-const RULES: &str = "x-kubernetes-validations";
-/// Of the top of the schema, of `spec` and of `status`, only these keywords reach the CRD, besides `properties`.
-pub const KEPT_AT_TOP: &[&str] = &["description", RULES];
+const VALIDATIONS: &str = "x-kubernetes-validations";
+
+/// The keywords at the top of an XRD's schema that reach the CRD, besides `properties`.
+pub const KEPT_AT_TOP: &[&str] = &["description", VALIDATIONS];
+/// The keywords of `spec` that reach the CRD, besides `properties`.
 pub const KEPT_IN_SPEC: &[&str] = &[
     "description",
-    RULES,
+    VALIDATIONS,
     "required",
     "oneOf",
     "x-kubernetes-preserve-unknown-fields",
 ];
-pub const KEPT_IN_STATUS: &[&str] = &["description", RULES, "required", "oneOf"];
+/// The keywords of `status` that reach the CRD, besides `properties`.
+pub const KEPT_IN_STATUS: &[&str] = &["description", VALIDATIONS, "required", "oneOf"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum XrScope {
-    Namespaced,
-    Cluster,
-    LegacyCluster,
+/// A kind that an XRD offers: its XR, or its claim.
+pub struct OfferedKind<'a> {
+    pub name: Option<&'a str>,
+    /// `None` for an XR whose scope is not known.
+    pub role: Option<Role>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Composite(XrScope),
-    Claim,
-}
-
-impl XrScope {
-    /// Of an XRD or a CRD. `None` when a placeholder or a fault hides it.
-    pub fn of(definition: &Document) -> Option<XrScope> {
-        match definition.root.str_at(&["spec", "scope"]) {
-            Some("Namespaced") => Some(XrScope::Namespaced),
-            Some("Cluster") => Some(XrScope::Cluster),
-            Some("LegacyCluster") => Some(XrScope::LegacyCluster),
-            None if definition.group() != super::GROUP => None,
-            None if definition.api_version().ends_with("/v2") => Some(XrScope::Namespaced),
-            None => Some(XrScope::LegacyCluster),
-            Some(_) => None,
-        }
+pub fn offered_kinds(xrd: &Document) -> Vec<OfferedKind<'_>> {
+    let mut kinds = vec![OfferedKind {
+        name: xrd.root.str_at(&["spec", "names", "kind"]),
+        role: XrScope::of(xrd).map(Role::Composite),
+    }];
+    if let Some(claim_names) = xrd.root.at(&["spec", "claimNames"]) {
+        kinds.push(OfferedKind {
+            name: claim_names.str_at(&["kind"]),
+            role: Some(Role::Claim),
+        });
     }
+    kinds
 }
 
-/// The kinds that an XRD offers, each with the key of its names.
-pub fn roles(xrd: &Document) -> impl Iterator<Item = (Option<Role>, &'static str)> {
-    let claim = xrd
-        .root
-        .at(&["spec", "claimNames"])
-        .map(|_| (Some(Role::Claim), "claimNames"));
-    [(XrScope::of(xrd).map(Role::Composite), "names")]
-        .into_iter()
-        .chain(claim)
+/// Returns the `openAPIV3Schema` of one version of an XRD, as Crossplane reads it.
+pub fn source_schema(version: &Node) -> Option<Node> {
+    let source = version.at(&["schema", "openAPIV3Schema"])?;
+    // Go's JSON decoder ignores the case of keys.
+    source.is_map().then(|| schema::with_proper_case(source))
 }
 
-/// The `openAPIV3Schema` of one version, as Crossplane reads it.
-pub fn written_schema(version: &Node) -> Option<Node> {
-    version
-        .at(&["schema", "openAPIV3Schema"])
-        .filter(|it| it.is_map())
-        .map(schema::with_proper_case)
-}
+/// Returns the schema of the CRD. What comes from the XRD keeps its position, and what is generated
+/// gets the position of the whole schema.
+pub fn crd_schema(source: &Node, role: Role) -> Node {
+    let generate = |value: Value| Node::of_value(&value, source.span);
+    let string = Value::map([("type", "string".into())]);
 
-/// The schema of the CRD. What comes from the XRD keeps its position.
-pub fn crd_schema(written: &Node, role: Role) -> Node {
-    let made = |value: &Value| Node::of_value(value, written.span);
-    let text = || Value::map([("type", "string".into())]);
-    let own_limit = written
-        .at(&["properties", "metadata", "properties", "name", "maxLength"])
-        .and_then(Node::scalar);
-    let limit = own_limit
-        .and_then(Value::as_f64)
-        .map_or(LONGEST_NAME, |limit| LONGEST_NAME.min(limit as i64));
-    let name = Value::map([("type", "string".into()), ("maxLength", Value::Int(limit))]);
-    let metadata = Value::map([
-        ("type", "object".into()),
-        ("properties", Value::map([("name", name)])),
-    ]);
-
-    let mut properties = made(&Value::map([
-        ("apiVersion", text()),
-        ("kind", text()),
-        ("metadata", metadata),
+    let mut properties = generate(Value::map([
+        ("apiVersion", string.clone()),
+        ("kind", string),
+        ("metadata", metadata_schema(source)),
     ]));
-    let machinery = tables::machinery(role);
-    for (key, kept, added) in [
-        ("spec", KEPT_IN_SPEC, &machinery.spec),
-        ("status", KEPT_IN_STATUS, &machinery.status),
-    ] {
-        let hidden = written.get("properties").filter(|all| all.is_unknown());
-        let part = written
+
+    // A placeholder in place of all the properties stands for `spec` and `status` too.
+    let placeholder = source.get("properties").filter(|node| node.is_unknown());
+    let empty = generate(Map::new().into());
+    let section = |key| {
+        source
             .at(&["properties", key])
-            .or(hidden)
-            .cloned()
-            .unwrap_or_else(|| made(&Map::new().into()));
-        properties.set(key, with_machinery(&part, kept, added));
-    }
-    let mut root = object(written, KEPT_AT_TOP, properties);
-    root.set("required", made(&Value::list(["spec".into()])));
+            .or(placeholder)
+            .unwrap_or(&empty)
+    };
+
+    let machinery = tables::machinery(role);
+    let spec = with_machinery(section("spec"), KEPT_IN_SPEC, &machinery.spec);
+    let status = with_machinery(section("status"), KEPT_IN_STATUS, &machinery.status);
+    properties.set("spec", spec);
+    properties.set("status", status);
+
+    let mut root = object_schema(source, KEPT_AT_TOP, properties);
+    root.set("required", generate(Value::list(["spec".into()])));
     root
 }
 
-fn with_machinery(written: &Node, kept: &[&str], added: &Schema) -> Node {
-    let empty = Node::of_value(&Map::new().into(), written.span);
-    let mut properties = written.get("properties").unwrap_or(&empty).clone();
-    for (name, field) in &added.properties {
-        properties.set(name, Node::of_value(&field.keywords, written.span));
-    }
-    // What is no schema stays as it is: a placeholder is unknown, and anything else is a fault.
-    if written.is_map() {
-        object(written, kept, properties)
-    } else {
-        written.clone()
-    }
+/// Returns the CRD's schema for `metadata`. All that an XRD can do there is to shorten the name.
+fn metadata_schema(source: &Node) -> Value {
+    let declared_limit = source
+        .at(&["properties", "metadata", "properties", "name", "maxLength"])
+        .and_then(Node::scalar)
+        .and_then(Value::as_f64);
+    let limit = declared_limit.map_or(MAX_NAME_LENGTH, |limit| MAX_NAME_LENGTH.min(limit as i64));
+
+    let name = Value::map([("type", "string".into()), ("maxLength", Value::Int(limit))]);
+    Value::map([
+        ("type", "object".into()),
+        ("properties", Value::map([("name", name)])),
+    ])
 }
 
-fn object(written: &Node, kept: &[&str], properties: Node) -> Node {
-    let is_kept = |entry: &&Entry| kept.contains(&entry.key.as_str());
-    let entries = written.entries().iter().filter(is_kept).cloned().collect();
-    let mut object = Node::new(written.span, written.style, Content::Map(entries));
-    object.set("type", Node::of_value(&"object".into(), written.span));
+/// Returns the CRD's schema for `spec` or `status`. Crossplane's fields replace the author's.
+fn with_machinery(source: &Node, kept_keywords: &[&str], machinery: &Schema) -> Node {
+    // A placeholder stays unknown, and any other non-schema stays for the checks to report.
+    if !source.is_map() {
+        return source.clone();
+    }
+
+    let mut properties = match source.get("properties") {
+        Some(properties) => properties.clone(),
+        None => Node::of_value(&Map::new().into(), source.span),
+    };
+    for (name, field) in &machinery.properties {
+        properties.set(name, Node::of_value(&field.keywords, source.span));
+    }
+    object_schema(source, kept_keywords, properties)
+}
+
+fn object_schema(source: &Node, kept_keywords: &[&str], properties: Node) -> Node {
+    let entries = source.entries().iter();
+    let kept = entries.filter(|entry| kept_keywords.contains(&entry.key.as_str()));
+
+    let mut object = Node::new(
+        source.span,
+        source.style,
+        Content::Map(kept.cloned().collect()),
+    );
+    object.set("type", Node::of_value(&"object".into(), source.span));
     object.set("properties", properties);
     object
 }
 
-/// The XR and the claim of each version that an XRD serves. Against a broken schema, they would only repeat its fault.
-pub fn apis(xrd: &Document, is_sound: bool) -> Vec<Api> {
+/// Returns the XR and the claim of each version that an XRD serves.
+///
+/// They get no schema if the XRD has an invalid one, because instances would only repeat its error.
+pub fn apis(xrd: &Document, has_invalid_schema: bool) -> Vec<Api> {
+    let Some(group) = xrd.root.str_at(&["spec", "group"]) else {
+        return Vec::new();
+    };
+
     let mut apis = Vec::new();
     for version in xrd.root.items_at(&["spec", "versions"]) {
-        let Some((group, name)) = xrd
-            .root
-            .str_at(&["spec", "group"])
-            .zip(version.str_at(&["name"]))
-        else {
+        let Some(version_name) = version.str_at(&["name"]) else {
             continue;
         };
         if version.get("served").and_then(Node::as_bool) == Some(false) {
             continue;
         }
-        let written = written_schema(version).filter(|_| is_sound);
-        for (role, names) in roles(xrd) {
-            let Some(kind) = xrd.root.str_at(&["spec", names, "kind"]) else {
+
+        let source = if has_invalid_schema {
+            None
+        } else {
+            source_schema(version)
+        };
+        for offered in offered_kinds(xrd) {
+            let Some(kind) = offered.name else {
                 continue;
             };
-            let schema = written
-                .as_ref()
-                .zip(role)
-                .map(|(written, role)| crd_schema(written, role).to_value());
-            apis.push(Api::new(xrd, format!("{group}/{name}"), kind, schema));
+            let schema = match (&source, offered.role) {
+                (Some(source), Some(role)) => Some(crd_schema(source, role).to_value()),
+                _ => None,
+            };
+            apis.push(Api::new(
+                xrd,
+                format!("{group}/{version_name}"),
+                kind,
+                schema,
+            ));
         }
     }
     apis

@@ -1,31 +1,39 @@
-//! kro's ResourceGraphDefinitions: inputs flow through CEL expressions into resources and the status.
+//! The front end for kro. In a ResourceGraphDefinition, inputs flow through CEL expressions into
+//! resources and the status.
+//!
+//! Each definition is parsed into a [`Definition`]. The [`Catalog`] then finds the CRDs and
+//! ConfigMaps that the definitions refer to, `graph` records what reads each input, and `rules`
+//! reports the problems.
 
-mod catalogue;
+mod catalog;
+mod compatibility;
+mod definition;
+mod dependencies;
 mod expression;
-mod fit;
+mod fields;
 mod graph;
-mod model;
+mod resource;
 mod rules;
 mod scan;
+mod schemas;
 mod simple_schema;
 mod tables;
 mod template;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
+use rayon::iter::{
+    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
+};
 
-use catalogue::Catalogue;
-use model::Definition;
+use catalog::Catalog;
+use definition::{Definition, GROUP, KIND};
 
-use crate::finding::{Extent, Rule};
-use crate::front_end::{Api, Definitions, FrontEnd};
-use crate::input::Index;
-use crate::schema::Schema;
-use crate::value::{Map, Value};
+use crate::finding::Rule;
+use crate::front_end::{Api, Definitions, FrontEnd, rules_of};
+use crate::input::{Document, Index};
 
-const KIND: &str = "ResourceGraphDefinition";
-
+/// The front end that checks ResourceGraphDefinitions.
 pub struct Kro;
 
 impl FrontEnd for Kro {
@@ -33,56 +41,47 @@ impl FrontEnd for Kro {
         "kro"
     }
 
-    fn rules(&self) -> &'static [&'static Rule] {
-        rules::RULES
+    fn rules(&self) -> Vec<&'static Rule> {
+        rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, all: &mut Definitions) {
-        let documents = index
+    fn analyse(&self, index: &Index, results: &mut Definitions) {
+        let documents: Vec<&Document> = index
             .documents
             .iter()
-            .filter(|it| it.kind() == KIND && it.group() == "kro.run");
-        let definitions: Vec<_> = documents
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .map(Definition::new)
+            .filter(|document| document.kind() == KIND && document.group() == GROUP)
             .collect();
-        if definitions.is_empty() {
+        if documents.is_empty() {
             return;
         }
-        let catalogue = Catalogue::new(index, &definitions);
-        for definition in &definitions {
-            let text = |key| definition.declared(key).and_then(crate::yaml::Node::as_str);
-            if let Some((version, kind)) = text("apiVersion").zip(text("kind")) {
-                let api_version = format!("{}/{version}", text("group").unwrap_or("kro.run"));
-                // Against a broken schema, instances would only repeat its fault.
-                let schema = definition
-                    .input_faults
-                    .is_empty()
-                    .then(|| crd_schema(&definition.inputs));
-                all.apis
-                    .push(Api::new(definition.document, api_version, kind, schema));
-            }
-        }
-        let analyse = |definition| {
-            let graph = graph::build(definition, &catalogue);
-            let found = rules::check(definition, &catalogue, &graph);
-            (graph, found)
-        };
-        for (graph, found) in definitions.par_iter().map(analyse).collect::<Vec<_>>() {
-            all.coverage.count(Extent::of(&found));
-            all.graphs.push(graph);
-            all.diagnostics.extend(found);
+
+        let definitions: Vec<_> = documents.into_par_iter().map(Definition::new).collect();
+        let catalog = Catalog::new(index, &definitions);
+        results.apis.extend(definitions.iter().filter_map(api_of));
+
+        let checked: Vec<_> = definitions
+            .par_iter()
+            .enumerate()
+            .map(|(position, definition)| {
+                let graph = graph::build(definition, catalog.instance_reads(position));
+                let findings = rules::check(definition, &catalog, &graph);
+                (graph, findings)
+            })
+            .collect();
+        for (graph, findings) in checked {
+            results.graphs.push(graph);
+            results.add_findings_of_object(findings);
         }
     }
 }
 
-fn crd_schema(inputs: &Schema) -> Value {
-    // The server admits an instance without a `spec`, but kro then lacks the inputs that are required.
-    let mut spec = inputs.keywords.clone();
-    spec.set_at(&["default"], Map::new().into());
-    Value::map([
-        ("type", "object".into()),
-        ("properties", Value::map([("spec", spec)])),
-    ])
+/// Returns the kind that a definition declares.
+fn api_of(definition: &Definition) -> Option<Api> {
+    let api_version = definition.instance_api_version()?;
+    let kind = definition.instance_kind()?;
+
+    // Validating instances against a broken schema would only repeat the schema's errors.
+    let is_valid = definition.input_errors.is_empty();
+    let schema = is_valid.then(|| schemas::for_validation(definition));
+    Some(Api::new(definition.document, api_version, kind, schema))
 }

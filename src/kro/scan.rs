@@ -3,44 +3,53 @@
 use crate::lang::cel::SyntaxError;
 use crate::text::Span;
 
-/// Each opening that never closes costs a pass over the rest of the text.
+/// How many unclosed `${` are skipped. Each costs a pass over the rest of the text.
 const MAX_UNCLOSED: usize = 64;
 
-/// The spans of the expressions, without their delimiters.
+/// Returns the spans of the expressions, without their delimiters.
 pub fn expressions(text: &str) -> Result<Vec<Span>, SyntaxError> {
-    let (mut found, mut offset, mut unclosed) = (Vec::new(), 0, 0);
-    while let Some(opening) = text[offset..]
-        .find("${")
-        .filter(|_| unclosed < MAX_UNCLOSED)
+    let mut spans = Vec::new();
+    let mut offset = 0;
+    let mut unclosed = 0;
+
+    while unclosed < MAX_UNCLOSED
+        && let Some(opening) = text[offset..].find("${")
     {
-        offset += opening + 2;
-        match closing(text.as_bytes(), offset)? {
+        offset += opening + "${".len();
+        match closing_brace(text.as_bytes(), offset)? {
             Some(end) => {
-                found.push(Span::new(offset, end));
+                spans.push(Span::new(offset, end));
                 offset = end + 1;
             }
+            // kro treats an opening that never closes as plain text.
             None => unclosed += 1,
         }
     }
-    Ok(found)
+    Ok(spans)
 }
 
-fn closing(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
-    let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+/// Returns the offset of the `}` that ends the expression whose text begins at `start`.
+fn closing_brace(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError> {
+    let mut depth = 0usize;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+
     for (offset, byte) in text.iter().enumerate().skip(start) {
+        if is_escaped {
+            is_escaped = false;
+            continue;
+        }
         match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = quoted,
-            b'"' => quoted = !quoted,
-            _ if quoted => {}
+            b'\\' => is_escaped = is_quoted,
+            b'"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
             b'{' => depth += 1,
             b'}' if depth == 0 => return Ok(Some(offset)),
             b'}' => depth -= 1,
             b'$' if text[offset..].starts_with(b"${") && text[offset - 1] != b'"' => {
-                let message = "`${` opens another expression inside it".to_owned();
                 return Err(SyntaxError {
-                    span: Span::new(offset, offset + 2),
-                    message,
+                    span: Span::new(offset, offset + "${".len()),
+                    message: "`${` opens another expression inside it".to_owned(),
                     too_large: false,
                 });
             }

@@ -1,29 +1,31 @@
-//! The schemas of `kinds.table`, each read when it is first needed.
+//! The schemas of `kinds.table`. Each is compiled when it is first needed.
 
 use std::sync::{Arc, LazyLock};
 
-use super::model::Resource;
+use super::resource::Resource;
 use crate::schema::notation::Tables;
 use crate::schema::{Schema, Validator};
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(&[include_str!("kinds.table")]));
 
-/// The `spec` of a definition.
+/// The validator for the `spec` of a definition.
 pub static DEFINITION: LazyLock<Validator> =
     LazyLock::new(|| Validator::new(TABLES.schema("Definition")));
 
+/// The schema of any object's `metadata`.
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
 
-/// What is known of a resource whose kind no input declares.
-pub fn without_crd(resource: &Resource) -> &'static Arc<Schema> {
-    static KINDS: LazyLock<[Arc<Schema>; 3]> =
-        LazyLock::new(|| ["ConfigMap", "Secret", "AnyObject"].map(|name| TABLES.schema(name)));
-    match (
-        resource.literal(&["apiVersion"]),
-        resource.literal(&["kind"]),
-    ) {
-        (Some("v1"), Some("ConfigMap")) => &KINDS[0],
-        (Some("v1"), Some("Secret")) => &KINDS[1],
-        _ => &KINDS[2],
+static CONFIG_MAP: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ConfigMap"));
+static SECRET: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("Secret"));
+static ANY_OBJECT: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("AnyObject"));
+
+/// Returns the schema for a resource whose kind none of the inputs declares.
+pub fn built_in_schema(resource: &Resource) -> &'static Arc<Schema> {
+    let api_version = resource.literal(&["apiVersion"]);
+    let kind = resource.literal(&["kind"]);
+    match (api_version, kind) {
+        (Some("v1"), Some("ConfigMap")) => &CONFIG_MAP,
+        (Some("v1"), Some("Secret")) => &SECRET,
+        _ => &ANY_OBJECT,
     }
 }

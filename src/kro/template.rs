@@ -1,10 +1,10 @@
-//! Walks a resource's template beside the schema of its kind.
+//! Walks a resource's template together with the schema of its kind.
 
 use crate::schema::Schema;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-/// Visits each value whose schema is known, with its path.
+/// Calls `visit` with each value whose schema is known, starting with `node`, which is at `path`.
 pub fn walk(
     node: &Node,
     schema: &Schema,
@@ -12,21 +12,24 @@ pub fn walk(
     visit: &mut impl FnMut(&Node, &Schema, &Path),
 ) {
     visit(node, schema, path);
-    let items = node
-        .items()
-        .iter()
-        .enumerate()
-        .filter_map(|(at, item)| Some((Step::Index(at), item, schema.items.as_deref()?)));
-    // A CRD says no more of an embedded object's metadata than that it is an object.
-    let entries = node
-        .entries()
-        .iter()
-        .filter(|entry| !(schema.is_embedded_resource() && entry.key == "metadata"));
-    let fields = entries
-        .filter_map(|it| Some((Step::Key(it.key.clone()), &it.value, schema.field(&it.key)?)));
-    for (step, inner, schema) in items.chain(fields) {
-        path.0.push(step);
-        walk(inner, schema, path, visit);
-        path.0.pop();
+
+    if let Some(item_schema) = &schema.items {
+        for (index, item) in node.items().iter().enumerate() {
+            path.0.push(Step::Index(index));
+            walk(item, item_schema, path, visit);
+            path.0.pop();
+        }
+    }
+
+    for entry in node.entries() {
+        // A CRD says nothing about an embedded object's metadata except that it is an object.
+        if schema.is_embedded_resource() && entry.key == "metadata" {
+            continue;
+        }
+        if let Some(field_schema) = schema.field(&entry.key) {
+            path.0.push(Step::Key(entry.key.clone()));
+            walk(&entry.value, field_schema, path, visit);
+            path.0.pop();
+        }
     }
 }

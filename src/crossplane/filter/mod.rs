@@ -1,127 +1,155 @@
 //! Trims the observed XR of a RunFunctionRequest to the fields that one step reads.
 
+mod error;
+mod field_mask;
 mod request;
-mod wanted;
 
 use std::sync::Arc;
 
+use error::FilterError;
+use field_mask::FieldMask;
 use request::Request;
-use wanted::Wanted;
 
-use super::model::{Composition, Function, Object, Reader};
-use super::{KIND, of_kind, steps};
-use crate::error::{Error, Result};
+use super::kinds::{COMPOSITION, documents_of_kind};
+use super::model::{Composition, Function, Origin, Reader};
+use super::steps;
+use crate::error::Error;
 use crate::input::{Document, Index};
 use crate::lang::Use;
-use crate::text::{Source, wording};
+use crate::text::Source;
 use crate::value::Path;
 use crate::yaml;
 
-/// The pipelines among the inputs.
-pub struct Pipelines<'a>(Vec<Composition<'a>>);
+/// The Compositions among the inputs that are in Pipeline mode.
+pub struct Pipelines<'a> {
+    compositions: Vec<Composition<'a>>,
+}
 
+/// The result of trimming a request.
 pub enum Trimmed {
     Json(String),
-    /// The step cannot be looked into, so the request has to stay as it is.
+    /// The step's reads cannot be analyzed, so the request has to stay as it is.
     Opaque,
 }
 
 impl<'a> Pipelines<'a> {
     pub fn new(index: &'a Index) -> Pipelines<'a> {
-        Pipelines(
-            of_kind(index, KIND)
-                .into_iter()
-                .map(steps::read)
-                .filter(|it| it.is_pipeline)
-                .collect(),
-        )
+        let compositions = documents_of_kind(index, COMPOSITION)
+            .into_iter()
+            .map(steps::read)
+            .filter(|composition| composition.is_pipeline)
+            .collect();
+        Pipelines { compositions }
     }
 
     pub fn step_names(&self) -> impl Iterator<Item = &str> {
-        let steps = self.0.iter().flat_map(|composition| &composition.steps);
-        steps
-            .filter(|step| step.function != Function::Native)
-            .map(|step| step.name)
+        let steps = self
+            .compositions
+            .iter()
+            .flat_map(Composition::function_steps);
+        steps.map(|step| step.name)
     }
 
-    /// Where several Compositions fit the request, what any of them reads is kept.
-    pub fn trim(&self, step: &str, text: &str) -> Result<Trimmed> {
-        let request = Request::parse(text)?;
-        let mut wanted = Wanted::default();
-        wanted.add(&Path::of_keys(["spec", "crossplane"]), Use::Output);
-        let mut is_known = self
-            .fitting(step, &request)?
-            .into_iter()
-            .all(|it| add_reads(it, step, &mut wanted));
-        // The function runs the input in the request, which may be from another revision than the file.
+    /// Trims the JSON `request` for the step with this name. If several Compositions match the
+    /// request, what any of them reads is kept.
+    pub fn trim(&self, step: &str, request: &str) -> Result<Trimmed, Error> {
+        self.try_trim(step, request)
+            .map_err(|error| Error::input(error.to_string()))
+    }
+
+    fn try_trim(&self, step: &str, request: &str) -> Result<Trimmed, FilterError> {
+        let request = Request::parse(request)?;
+        let mut compositions = self.matching(step, &request)?;
+
+        // The function runs the input in the request, which may be from another revision of the
+        // Composition than the file is.
+        let sent_document;
+        let sent_composition;
         if let Some(input) = request.input() {
-            is_known &= as_pipeline(step, input)
-                .is_some_and(|document| add_reads(&steps::read(&document), step, &mut wanted));
+            let Some(document) = composition_with_step(step, input) else {
+                return Ok(Trimmed::Opaque);
+            };
+            sent_document = document;
+            sent_composition = steps::read(&sent_document);
+            compositions.push(&sent_composition);
         }
-        Ok(if is_known {
-            Trimmed::Json(request.trimmed(&wanted)?)
-        } else {
-            Trimmed::Opaque
-        })
-    }
 
-    fn fitting(&self, step: &str, request: &Request) -> Result<Vec<&Composition<'a>>> {
-        let has_step = |it: &&Composition| {
-            it.steps
-                .iter()
-                .any(|it| it.name == step && it.function != Function::Native)
-        };
-        let (api_version, kind) = (
-            request.composite_text(&["apiVersion"]),
-            request.composite_text(&["kind"]),
-        );
-        let mut fitting: Vec<_> = self.0.iter().filter(has_step).collect();
-        fitting.retain(|it| it.composite_type() == api_version.zip(kind));
-        let named = request.composite_text(&["spec", "crossplane", "compositionRef", "name"]);
-        match named.or(request.composite_text(&["spec", "compositionRef", "name"])) {
-            _ if fitting.is_empty() => Err(Error::input(format!(
-                "the request is for a `{}` of `{}`, and no Composition of that type has a step `{step}`",
-                kind.unwrap_or("?"),
-                api_version.unwrap_or("?")
-            ))),
-            Some(name) if fitting.iter().all(|it| it.document.name() != name) => {
-                Err(Error::input(format!(
-                    "the request is for the Composition `{name}`, but the step `{step}` is in {}",
-                    wording::list(fitting.iter().map(|it| it.document.name()))
-                )))
+        let mut mask = FieldMask::default();
+        mask.add(&Path::of_keys(["spec", "crossplane"]), Use::Output);
+        for composition in compositions {
+            let mut steps = composition.steps.iter();
+            if steps.any(|candidate| candidate.name == step && candidate.is_opaque) {
+                return Ok(Trimmed::Opaque);
             }
-            name => Ok(fitting
-                .into_iter()
-                .filter(|it| name.is_none_or(|name| it.document.name() == name))
-                .collect()),
+            add_reads(composition, step, &mut mask);
+        }
+        Ok(Trimmed::Json(request.trimmed(&mask)?))
+    }
+
+    /// Returns the Compositions that have the step, and that the request's XR may use.
+    fn matching(
+        &self,
+        step: &str,
+        request: &Request,
+    ) -> Result<Vec<&Composition<'a>>, FilterError> {
+        let api_version = request.composite_string(&["apiVersion"]);
+        let kind = request.composite_string(&["kind"]);
+
+        let mut matching: Vec<&Composition> = self
+            .compositions
+            .iter()
+            .filter(|composition| composition.composite_type() == api_version.zip(kind))
+            .filter(|composition| composition.function_steps().any(|own| own.name == step))
+            .collect();
+        if matching.is_empty() {
+            return Err(FilterError::NoComposition {
+                api_version: api_version.unwrap_or("?").to_owned(),
+                kind: kind.unwrap_or("?").to_owned(),
+                step: step.to_owned(),
+            });
+        }
+
+        if let Some(name) = request.composition_name() {
+            let names = matching
+                .iter()
+                .map(|composition| composition.document.name());
+            if !names.clone().any(|candidate| candidate == name) {
+                return Err(FilterError::OtherComposition {
+                    requested: name.to_owned(),
+                    step: step.to_owned(),
+                    candidates: names.map(str::to_owned).collect(),
+                });
+            }
+            matching.retain(|composition| composition.document.name() == name);
+        }
+        Ok(matching)
+    }
+}
+
+/// Adds to the mask what the step with this name reads of the XR.
+fn add_reads(composition: &Composition, step_name: &str, mask: &mut FieldMask) {
+    for read in &composition.reads {
+        if composition.steps[read.step].name == step_name
+            && read.origin == Origin::Composite
+            && read.reader != Reader::UnusedPatch
+        {
+            mask.add(&read.from.path, read.usage);
+        }
+    }
+
+    // function-patch-and-transform reads this field itself, without any patch.
+    for step in &composition.steps {
+        if step.name == step_name && step.function == Function::PatchAndTransform {
+            let secret_reference = Path::of_keys(["spec", "writeConnectionSecretToRef"]);
+            mask.add(&secret_reference, Use::Output);
         }
     }
 }
 
-/// Whether all that the step reads is known.
-fn add_reads(composition: &Composition, name: &str, wanted: &mut Wanted) -> bool {
-    let is_meant = |step: usize| composition.steps[step].name == name;
-    let reads = composition
-        .reads_of(Object::Composite)
-        .filter(|it| is_meant(it.step) && it.reader != Reader::IdlePatch);
-    reads.for_each(|read| wanted.add(&read.from.path, read.usage));
-    let mut steps = composition.steps.iter().filter(|step| step.name == name);
-    if steps
-        .clone()
-        .any(|step| step.function == Function::PatchAndTransform)
-    {
-        wanted.add(
-            &Path::of_keys(["spec", "writeConnectionSecretToRef"]),
-            Use::Output,
-        );
-    }
-    steps.all(|step| !step.is_opaque)
-}
-
-/// A Composition with one step that has this input.
-fn as_pipeline(step: &str, input: &str) -> Option<Document> {
-    let step = serde_json::to_string(step).ok()?;
-    let text = format!(r#"{{"spec": {{"pipeline": [{{"step": {step}, "input": {input}}}]}}}}"#);
+/// Returns a Composition whose only step has this name, and the JSON `input`.
+fn composition_with_step(name: &str, input: &str) -> Option<Document> {
+    let name = serde_json::to_string(name).ok()?;
+    let text = format!(r#"{{"spec": {{"pipeline": [{{"step": {name}, "input": {input}}}]}}}}"#);
     let root = yaml::parse(&text).ok()?.root;
     Some(Document {
         is_item: false,

@@ -1,20 +1,23 @@
-//! A RunFunctionRequest as JSON. Only `spec` and `status` of the observed XR are rewritten; all else is kept as the
-//! bytes that came in.
+//! Reads and rewrites a RunFunctionRequest in JSON. Only `spec` and `status` of the observed XR are
+//! rewritten. Everything else is kept byte for byte.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::wanted::Wanted;
-use crate::error::{Error, Result};
+use super::error::FilterError;
+use super::field_mask::FieldMask;
 use crate::value::{Value, json_depth};
 
+/// A parsed request. Its raw values borrow from its text.
 pub struct Request<'a> {
     text: &'a str,
     input: Option<&'a RawValue>,
-    parts: Parts<'a>,
+    sections: RawSections<'a>,
+    /// The observed XR.
     composite: Value,
 }
 
+/// The parts of a RunFunctionRequest that we need.
 #[derive(Deserialize)]
 struct Envelope<'a> {
     #[serde(borrow)]
@@ -34,89 +37,79 @@ struct Composite<'a> {
     resource: Option<&'a RawValue>,
 }
 
+/// The sections of the XR that are trimmed.
 #[derive(Deserialize)]
-struct Parts<'a> {
+struct RawSections<'a> {
     #[serde(borrow)]
     spec: Option<&'a RawValue>,
     status: Option<&'a RawValue>,
 }
 
 impl<'a> Request<'a> {
-    pub fn parse(text: &'a str) -> Result<Request<'a>> {
+    pub fn parse(text: &'a str) -> Result<Request<'a>, FilterError> {
         let text = text.trim_start_matches('\u{feff}');
-        json_depth(text).map_err(malformed)?;
-        let envelope: Envelope = serde_json::from_str(text).map_err(not_json)?;
+        // serde does not limit the depth of a raw value, and trimming is recursive.
+        if let Err(reason) = json_depth(text) {
+            return Err(FilterError::TooDeep { reason });
+        }
+
+        let envelope: Envelope = serde_json::from_str(text)?;
         let resource = envelope
             .observed
             .and_then(|state| state.composite?.resource)
-            .map(RawValue::get);
-        let resource = resource.filter(|resource| resource.starts_with('{'));
-        let resource = resource.ok_or_else(|| {
-            malformed("it is not a RunFunctionRequest, which has `observed.composite.resource`")
-        })?;
-        let unreadable = |error| {
-            malformed(format_args!(
-                "in `observed.composite.resource`, {}",
-                cause(&error)
-            ))
-        };
-        let (parts, composite) = (
-            serde_json::from_str(resource),
-            serde_json::from_str(resource),
-        );
+            .map(RawValue::get)
+            .filter(|resource| resource.starts_with('{'))
+            .ok_or(FilterError::NoComposite)?;
+
         Ok(Request {
             text,
             input: envelope.input,
-            parts: parts.map_err(unreadable)?,
-            composite: composite.map_err(unreadable)?,
+            sections: serde_json::from_str(resource).map_err(FilterError::InvalidComposite)?,
+            composite: serde_json::from_str(resource).map_err(FilterError::InvalidComposite)?,
         })
     }
 
+    /// Returns the step's input, as JSON.
     pub fn input(&self) -> Option<&'a str> {
         self.input.map(RawValue::get)
     }
 
-    pub fn composite_text(&self, keys: &[&str]) -> Option<&str> {
+    /// Returns the string at `keys` in the observed XR.
+    pub fn composite_string(&self, keys: &[&str]) -> Option<&str> {
         self.composite.at(keys)?.as_str()
     }
 
-    pub fn trimmed(&self, wanted: &Wanted) -> Result<String> {
-        let parts = [("spec", self.parts.spec), ("status", self.parts.status)];
-        let mut parts: Vec<_> = parts
-            .into_iter()
-            .filter_map(|(name, raw)| Some((name, raw?)))
-            .collect();
-        // A raw value borrows from the text, so its address gives its offset.
-        let offset = |raw: &RawValue| raw.get().as_ptr().addr() - self.text.as_ptr().addr();
-        parts.sort_by_key(|(_, raw)| offset(raw));
-        let (mut json, mut copied) = (String::new(), 0);
-        for (name, raw) in parts {
-            json += &self.text[copied..offset(raw)];
-            wanted.write_part(name, raw, &mut json).map_err(not_json)?;
-            copied = offset(raw) + raw.get().len();
-        }
-        Ok(json + &self.text[copied..])
+    /// Returns the name of the Composition that the XR uses. A legacy XR has it in another place.
+    pub fn composition_name(&self) -> Option<&str> {
+        self.composite_string(&["spec", "crossplane", "compositionRef", "name"])
+            .or(self.composite_string(&["spec", "compositionRef", "name"]))
     }
-}
 
-fn malformed(cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot read the request: {cause}"))
-}
-
-fn not_json(error: serde_json::Error) -> Error {
-    malformed(cause(&error))
-}
-
-/// serde quotes a misplaced string in its message, and that string may be a secret.
-fn cause(error: &serde_json::Error) -> String {
-    match error.to_string() {
-        text if text.contains('"') => {
-            format!(
-                "a string is out of place at line {} column {}",
-                error.line(),
-                error.column()
-            )
+    /// Returns the request with only what the mask keeps of the XR's `spec` and `status`.
+    pub fn trimmed(&self, mask: &FieldMask) -> Result<String, FilterError> {
+        let mut sections = Vec::new();
+        if let Some(spec) = self.sections.spec {
+            sections.push(("spec", spec));
         }
-        text => text,
+        if let Some(status) = self.sections.status {
+            sections.push(("status", status));
+        }
+        sections.sort_by_key(|(_, raw)| self.offset_of(raw));
+
+        let mut json = String::new();
+        let mut copied_up_to = 0;
+        for (name, raw) in sections {
+            let start = self.offset_of(raw);
+            json.push_str(&self.text[copied_up_to..start]);
+            mask.write_section(name, raw, &mut json)?;
+            copied_up_to = start + raw.get().len();
+        }
+        json.push_str(&self.text[copied_up_to..]);
+        Ok(json)
+    }
+
+    /// Returns where a raw value starts in the request. It is a slice of the request's text.
+    fn offset_of(&self, raw: &RawValue) -> usize {
+        raw.get().as_ptr().addr() - self.text.as_ptr().addr()
     }
 }

@@ -1,18 +1,24 @@
-use super::AnalyzedComposition;
-use crate::crossplane::catalogue::NAMESPACED_CONFIG_GROUP;
-use crate::crossplane::kinds;
-use crate::crossplane::xrd::XrScope;
+//! Finds requests for a namespaced EnvironmentConfig that have no namespace to look in.
+
+use super::advice::with_xrd_label;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::kinds::{self, ENVIRONMENT_CONFIG, NAMESPACED_CONFIG_GROUP};
+use crate::crossplane::scope::XrScope;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-config-unreachable",
     on_by_default: true,
     summary: "A cluster-scoped XR loads a namespaced EnvironmentConfig and names no namespace.",
     explanation: "\
-        Such a config is looked for in the XR's own namespace, and this XR has none. This is an error. Use the \
-        cluster-scoped kind, or fetch the config from a named namespace through the step's `requirements`. That an \
-        entry of `environmentConfigs` chooses the namespaced kind by its `apiVersion` is varscope's assumption, not \
-        upstream API.",
+        Such a config is looked for in the XR's own namespace, and this XR has none. This is an \
+        error. Use the cluster-scoped kind, or fetch the config from a named namespace through \
+        the step's `requirements`. That an entry of `environmentConfigs` chooses the namespaced \
+        kind by its `apiVersion` is varscope's assumption, not upstream API.",
     example: example!(
         "Cluster",
         r#"
@@ -41,25 +47,25 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    if subject
-        .scope()
-        .is_none_or(|scope| scope == XrScope::Namespaced)
-    {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    if !matches!(
+        analyzed.scope(),
+        Some(XrScope::Cluster | XrScope::LegacyCluster)
+    ) {
         return;
     }
-    for lookup in &subject.composition.lookups {
-        if kinds::split(&lookup.api_version).0 == NAMESPACED_CONFIG_GROUP
-            && lookup.kind == "EnvironmentConfig"
-        {
-            let message =
-                "a cluster-scoped XR has no namespace in which to find this EnvironmentConfig";
-            let finding = RULE.error(subject.composition.locate(lookup.span), message);
-            found.push(
-                subject
-                    .with_xrd(finding)
-                    .with_help("use the cluster-scoped kind, or name a namespace"),
-            );
+
+    for request in &composition.object_requests {
+        let group = kinds::group_of(&request.api_version);
+        if group != NAMESPACED_CONFIG_GROUP || request.kind != ENVIRONMENT_CONFIG {
+            continue;
         }
+        let message =
+            "a cluster-scoped XR has no namespace in which to find this EnvironmentConfig";
+        let finding = RULE
+            .error(composition.locate(request.span), message)
+            .with_help("use the cluster-scoped kind, or name a namespace");
+        findings.push(with_xrd_label(finding, analyzed));
     }
 }

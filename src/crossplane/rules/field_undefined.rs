@@ -1,24 +1,35 @@
+//! Checks the reads of the XR against its schema.
+
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::AnalyzedComposition;
-use crate::crossplane::composite::{self, Declared};
-use crate::crossplane::model::{Object, Reader, StepRead};
+use super::advice::with_missing_field_advice;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::declared_kind::{DeclaredKind, other_scope_help};
+use crate::crossplane::model::{Composition, Origin, Reader, StepRead};
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
+use crate::schema::Schema;
+use crate::text::Span;
+use crate::value::Path;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-field-undefined",
     on_by_default: true,
     summary: "A patch, template or selector reads a field that the XR cannot have.",
     explanation: "\
-        A field that neither the XRD nor its scope provides is never stored. A patch from it is skipped in silence, \
-        a template prints `<no value>` or always takes its default, and a selector fails or drops its label. This is \
-        an error. It is a warning in a patch set that nothing includes, under `if false`, and for an unknown part of \
-        `metadata` or of a field that Crossplane adds. So it is where a template only names the value, has a fallback \
-        or a second argument of a `define` that may have the field, or allows for the absence of a field that \
-        Crossplane adds in another scope.",
+        A field that neither the XRD nor its scope provides is never stored. A patch from it is \
+        skipped in silence, a template prints `<no value>` or always takes its default, and a \
+        selector fails or drops its label. This is an error. It is a warning in a patch set \
+        that nothing includes, under `if false`, and for an unknown part of `metadata` or of a \
+        field that Crossplane adds. So it is where a template only names the value, has a \
+        fallback or a second argument of a `define` that may have the field, or allows for the \
+        absence of a field that Crossplane adds in another scope.",
     example: example!(
         "Namespaced",
         r#"
@@ -38,70 +49,103 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let Ok(xrd) = subject.xrd else { return };
-    let composition = &subject.composition;
-    // A variable, a `define` or a fallback can give one spelt step several meanings.
-    let mut sound: FxHashSet<_> = composition.other_steps.iter().copied().collect();
-    let mut faulty = BTreeMap::<_, Vec<_>>::new();
-    // Also what carries no value, and so is not in the graph, must exist.
-    for read in &composition.reads {
-        let missing = xrd
-            .missing_step(&read.from.path)
-            .filter(|_| read.is_exact && read.object == Object::Composite);
-        sound.extend(
-            read.from
-                .steps
-                .iter()
-                .take(missing.map_or(usize::MAX, |(step, _)| step))
-                .copied(),
-        );
-        if let Some((step, holder)) = missing {
-            faulty
-                .entry(read.from.step_span(step))
-                .or_default()
-                .push((read, step, holder));
+/// A place in the Composition that names a field which the XR lacks.
+struct UndefinedAccess<'a> {
+    span: Span,
+    /// The path up to and including the missing field.
+    path: Path,
+    /// The schema that lacks the field.
+    parent: &'a Schema,
+    is_in_template: bool,
+    is_error: bool,
+}
+
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    let Some(xrd) = analyzed.xrd() else {
+        return;
+    };
+
+    // Each missing field gets one finding for the templates, and one for everything else.
+    let mut groups: BTreeMap<(bool, Path), Vec<UndefinedAccess>> = BTreeMap::new();
+    for access in undefined_accesses(composition, xrd) {
+        let key = (access.is_in_template, access.path.clone());
+        groups.entry(key).or_default().push(access);
+    }
+
+    for mut accesses in groups.into_values() {
+        // The finding goes to the first error, or else to the first warning.
+        accesses.sort_by_key(|access| (!access.is_error, access.span));
+        let Some((first, others)) = accesses.split_first() else {
+            continue;
+        };
+
+        let message = format!("the XR has no field `{}`", first.path);
+        let mut finding = RULE.error_if(first.is_error, composition.locate(first.span), message);
+        finding = with_missing_field_advice(finding, analyzed, &first.path, first.parent);
+        for other in others {
+            finding = finding.also_at(composition.locate(other.span));
         }
-    }
-    let mut by_path = BTreeMap::<_, Vec<_>>::new();
-    for (span, reads) in &faulty {
-        let (read, step, holder) = reads[0];
-        let is_sure = !sound.contains(span)
-            && reads
-                .iter()
-                .any(|(read, step, _)| is_fault(xrd, read, *step));
-        by_path
-            .entry((
-                read.reader == Reader::Template,
-                read.from.path.prefix(step + 1),
-            ))
-            .or_default()
-            .push((!is_sure, *span, holder));
-    }
-    for ((_, path), mut spots) in by_path {
-        spots.sort_by_key(|(is_unsure, span, _)| (*is_unsure, *span));
-        let (is_unsure, span, holder) = spots[0];
-        let finding = RULE.error_if(
-            !is_unsure,
-            composition.locate(span),
-            format!("the XR has no field `{path}`"),
-        );
-        let finding = subject.with_advice(finding, &path, holder);
-        found.push(spots[1..].iter().fold(finding, |finding, (_, span, _)| {
-            finding.also_at(composition.locate(*span))
-        }));
+        findings.push(finding);
     }
 }
 
-fn is_fault(xrd: &Declared, read: &StepRead, step: usize) -> bool {
-    let is_of_other_scope = composite::scope_hint(&read.from.path[..=step]).is_some();
-    match read.reader {
-        Reader::IdlePatch => false,
-        _ if !read.may_run() => false,
-        _ if xrd.is_inside_machinery(&read.from.path[..=step]) && !is_of_other_scope => false,
-        Reader::Template if is_of_other_scope => {
-            read.usage == Use::Output && read.guards.is_empty()
-        }
-        _ => read.usage != Use::Bound,
+fn undefined_accesses<'a>(
+    composition: &Composition,
+    xrd: &'a DeclaredKind,
+) -> Vec<UndefinedAccess<'a>> {
+    let mut accesses = BTreeMap::new();
+    // Because of a variable, a `define` or a fallback, one access in a template can be part of
+    // several reads. It is only an error if it is not valid in any of them.
+    let mut possibly_valid = FxHashSet::from_iter(composition.ambiguous_accesses.iter().copied());
+
+    // This includes the reads that are not in the graph, since what they name must exist too.
+    for read in &composition.reads {
+        let missing = if read.is_exact && read.origin == Origin::Composite {
+            xrd.missing_step(&read.from.path)
+        } else {
+            None
+        };
+        let Some(missing) = missing else {
+            possibly_valid.extend(&read.from.step_spans);
+            continue;
+        };
+        possibly_valid.extend(read.from.step_spans.iter().take(missing.position));
+
+        let span = read.from.step_span(missing.position);
+        let access = accesses.entry(span).or_insert_with(|| UndefinedAccess {
+            span,
+            path: read.from.path.prefix(missing.position + 1),
+            parent: missing.parent,
+            is_in_template: read.reader == Reader::Template,
+            is_error: false,
+        });
+        access.is_error |= is_harmful(xrd, read, missing.position);
     }
+
+    for access in accesses.values_mut() {
+        if possibly_valid.contains(&access.span) {
+            access.is_error = false;
+        }
+    }
+    accesses.into_values().collect()
+}
+
+/// Returns whether it surely matters that the step at `position` of a read is missing.
+fn is_harmful(xrd: &DeclaredKind, read: &StepRead, position: usize) -> bool {
+    if read.reader == Reader::UnusedPatch || !read.may_run() {
+        return false;
+    }
+
+    let path = &read.from.path[..=position];
+    let exists_in_other_scope = other_scope_help(path).is_some();
+    // Another release of Kubernetes or Crossplane may have the field.
+    if xrd.is_inside_machinery(path) && !exists_in_other_scope {
+        return false;
+    }
+    // A template that allows for the field's absence may be written for several scopes.
+    if read.reader == Reader::Template && exists_in_other_scope {
+        return read.is_unguarded_output();
+    }
+    read.usage != Use::Bound
 }

@@ -1,23 +1,33 @@
+//! Finds the fields of an XRD, at any depth, that none of its Compositions reads.
+
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::AnalyzedComposition;
-use crate::crossplane::composite::Declared;
-use crate::crossplane::model::{Function, Object};
+use super::advice::MAX_COMPARED_NAMES;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::declared_kind::DeclaredKind;
+use crate::crossplane::model::{Function, Origin};
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
 use crate::text::wording;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::AllCompositions(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-field-unused",
     on_by_default: true,
     summary: "No Composition reads a field of an XRD's `spec`.",
     explanation: "\
-        Users can set it, and nothing happens. This is a warning. Reading an object or a list whole reads all of it. \
-        The rule looks at all Compositions of the XRD's version among the inputs, and keeps quiet when one of them \
-        has an opaque step. Remove the field, or use it.",
+        Users can set it, and nothing happens. This is a warning. Reading an object or a list \
+        whole reads all of it. The rule looks at all Compositions of the XRD's version among \
+        the inputs, and keeps quiet when one of them has an opaque step. Remove the field, or \
+        use it.",
     example: example!(
         "Namespaced",
         "-                theme: {type: string}\n",
@@ -37,130 +47,173 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-/// The steps of a read that are still to be taken, and what it does at their end.
-type Remainder<'a> = (&'a [Step], Use);
+/// A read, relative to the value that is being checked.
+#[derive(Clone, Copy)]
+struct RelativeRead<'a> {
+    steps: &'a [Step],
+    /// What the read does with the value at the end of the steps.
+    usage: Use,
+}
 
-pub(super) fn check(subjects: &[AnalyzedComposition], found: &mut Vec<Diagnostic>) {
-    let mut by_xrd: FxHashMap<*const Declared, (&Declared, Vec<_>)> = FxHashMap::default();
-    for (xrd, subject) in subjects
-        .iter()
-        .filter_map(|subject| Some((*subject.xrd.as_ref().ok()?, subject)))
-    {
-        by_xrd
-            .entry(xrd)
-            .or_insert((xrd, Vec::new()))
-            .1
-            .push(subject);
+impl<'a> RelativeRead<'a> {
+    /// Returns the first step, and the read relative to the value there.
+    fn descend(self) -> Option<(&'a Step, RelativeRead<'a>)> {
+        let (first, steps) = self.steps.split_first()?;
+        Some((first, RelativeRead { steps, ..self }))
     }
-    let secret = Path::of_keys(["writeConnectionSecretToRef"]);
-    for (xrd, subjects) in by_xrd.into_values() {
-        let steps = || {
-            subjects
-                .iter()
-                .flat_map(|subject| &subject.composition.steps)
-        };
-        let Some(spec) = xrd
-            .written_spec()
-            .filter(|_| subjects.iter().all(|it| it.graph().is_complete()))
-        else {
-            continue;
-        };
-        let reads = subjects
-            .iter()
-            .flat_map(|subject| subject.reads_of(Object::Composite));
-        let reads = reads.filter_map(|read| match read.from.path.split_first() {
-            Some((first, rest)) => first
-                .may_equal(&Step::Key("spec".into()))
-                .then_some((rest, read.usage)),
-            None => read.usage.is_whole().then_some((&[][..], read.usage)),
-        });
-        let implied = steps()
-            .any(|step| step.function == Function::PatchAndTransform)
-            .then_some((&secret[..], Use::Output));
-        check_below(
+
+    fn reads_everything(&self) -> bool {
+        self.steps.is_empty() && self.usage.is_whole()
+    }
+}
+
+fn check(compositions: &[AnalyzedComposition], findings: &mut Vec<Diagnostic>) {
+    let mut by_xrd_id = BTreeMap::new();
+    for analyzed in compositions {
+        if let Some(xrd) = analyzed.xrd() {
+            let (_, users) = by_xrd_id.entry(xrd.id).or_insert((xrd, Vec::new()));
+            users.push(analyzed);
+        }
+    }
+    for (xrd, users) in by_xrd_id.into_values() {
+        check_xrd(xrd, &users, findings);
+    }
+}
+
+/// Checks one version of an XRD against all the Compositions for it.
+fn check_xrd(
+    xrd: &DeclaredKind,
+    compositions: &[&AnalyzedComposition],
+    findings: &mut Vec<Diagnostic>,
+) {
+    let Some(spec_schema) = xrd.source_spec() else {
+        return;
+    };
+    if !compositions
+        .iter()
+        .all(|analyzed| analyzed.graph.is_complete())
+    {
+        return;
+    }
+
+    let spec = Step::Key("spec".into());
+    let secret_reference = [Step::Key("writeConnectionSecretToRef".into())];
+    let mut reads = Vec::new();
+
+    for analyzed in compositions {
+        for read in analyzed.reads_of(Origin::Composite) {
+            let of_composite = RelativeRead {
+                steps: &read.from.path,
+                usage: read.usage,
+            };
+            if of_composite.reads_everything() {
+                return;
+            }
+            if let Some((first, of_spec)) = of_composite.descend()
+                && first.may_equal(&spec)
+            {
+                reads.push(of_spec);
+            }
+        }
+
+        // function-patch-and-transform reads this field itself, without any patch.
+        let mut steps = analyzed.composition.steps.iter();
+        if steps.any(|step| step.function == Function::PatchAndTransform) {
+            reads.push(RelativeRead {
+                steps: &secret_reference,
+                usage: Use::Output,
+            });
+        }
+    }
+
+    check_value(xrd, spec_schema, &Path::of_keys(["spec"]), &reads, findings);
+}
+
+/// Reports the unread fields within the value at `path`, whose schema in the XRD is `schema`.
+fn check_value(
+    xrd: &DeclaredKind,
+    schema: &Node,
+    path: &Path,
+    reads: &[RelativeRead],
+    findings: &mut Vec<Diagnostic>,
+) {
+    if reads.iter().any(RelativeRead::reads_everything) {
+        return;
+    }
+
+    if let Some(properties) = schema.get("properties") {
+        check_object(xrd, properties, path, reads, findings);
+    } else if let Some(element) = schema.get("items").or(schema.get("additionalProperties")) {
+        // All the elements of a list or a map share one schema, so a read of any of them counts.
+        let descended = reads.iter().filter_map(|read| read.descend());
+        let element_reads: Vec<RelativeRead> = descended.map(|(_, read)| read).collect();
+        check_value(
             xrd,
-            spec,
-            &Path::of_keys(["spec"]),
-            &reads.chain(implied).collect::<Vec<_>>(),
-            found,
+            element,
+            &path.child(Step::Any),
+            &element_reads,
+            findings,
         );
     }
 }
 
-fn check_below(
-    xrd: &Declared,
-    schema: &Node,
+fn check_object(
+    xrd: &DeclaredKind,
+    properties: &Node,
     path: &Path,
-    reads: &[Remainder],
-    found: &mut Vec<Diagnostic>,
+    reads: &[RelativeRead],
+    findings: &mut Vec<Diagnostic>,
 ) {
+    let fields = properties.entries();
+    let names: IndexSet<&str> = fields.iter().map(|field| field.key.as_str()).collect();
+    let mut reads_by_field: FxHashMap<&str, Vec<RelativeRead>> = FxHashMap::default();
+    let mut reads_of_any_field = Vec::new();
+
+    // A loop over an object tests which of its fields are set.
     if reads
         .iter()
-        .any(|(steps, usage)| steps.is_empty() && usage.is_whole())
+        .any(|read| read.steps.is_empty() && read.usage == Use::Ranged)
     {
-        return;
+        reads_of_any_field.push(RelativeRead {
+            steps: &[],
+            usage: Use::Tested,
+        });
     }
-    let deeper = || {
-        reads
-            .iter()
-            .filter_map(|(steps, usage)| Some((steps.first()?, (&steps[1..], *usage))))
-    };
-    let Some(properties) = schema.get("properties") else {
-        if let Some(item) = schema.get("items").or(schema.get("additionalProperties")) {
-            check_below(
-                xrd,
-                item,
-                &path.child(Step::Any),
-                &deeper().map(|(_, rest)| rest).collect::<Vec<_>>(),
-                found,
-            );
-        }
-        return;
-    };
-    // Going over an object reads which of its fields are set.
-    let ranged = reads
-        .iter()
-        .find(|(steps, usage)| steps.is_empty() && *usage == Use::Ranged);
-    let mut of_any: Vec<Remainder> = ranged.map(|_| (&[][..], Use::Tested)).into_iter().collect();
-    let names: IndexSet<&str> = properties
-        .entries()
-        .iter()
-        .map(|entry| entry.key.as_str())
-        .collect();
-    let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
-    for (step, rest) in deeper() {
+    for (step, read) in reads.iter().filter_map(|read| read.descend()) {
         match step.key() {
-            Some(key) => by_field.entry(meant(key, &names)).or_default().push(rest),
-            None => of_any.push(rest),
+            Some(key) => reads_by_field
+                .entry(intended_field(key, &names))
+                .or_default()
+                .push(read),
+            None => reads_of_any_field.push(read),
         }
     }
-    for entry in properties
-        .entries()
-        .iter()
-        .filter(|entry| path.len() > 1 || !xrd.is_machinery(&entry.key))
-    {
-        let path = path.child(Step::Key(entry.key.clone()));
-        match [
-            by_field.remove(entry.key.as_str()).unwrap_or_default(),
-            of_any.clone(),
-        ]
-        .concat()
-        {
-            reads if reads.is_empty() => {
-                found.push(RULE.warning(
-                    xrd.document.locate(entry.key_span),
-                    format!("no step reads the field `{path}`"),
-                ));
-            }
-            reads => check_below(xrd, &entry.value, &path, &reads, found),
+
+    let is_spec = path.len() == 1;
+    for field in fields {
+        if is_spec && xrd.is_machinery(&field.key) {
+            continue;
+        }
+        let path = path.child(Step::Key(field.key.clone()));
+        let mut field_reads = reads_by_field
+            .remove(field.key.as_str())
+            .unwrap_or_default();
+        field_reads.extend_from_slice(&reads_of_any_field);
+
+        if field_reads.is_empty() {
+            let message = format!("no step reads the field `{path}`");
+            findings.push(RULE.warning(xrd.document.locate(field.key_span), message));
+        } else {
+            check_value(xrd, &field.value, &path, &field_reads, findings);
         }
     }
 }
 
-/// The field that a read names, or else the one that it misspells, which has a finding of its own.
-fn meant<'a>(key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
+/// Returns the field that a key names, or else the one that it misspells. A misspelt read has a
+/// finding of its own, so the field that it means is not also unused.
+fn intended_field<'a>(key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
     if names.contains(key) {
         return key;
     }
-    wording::nearest(key, names.iter().copied().take(1_000)).unwrap_or(key)
+    wording::nearest(key, names.iter().copied().take(MAX_COMPARED_NAMES)).unwrap_or(key)
 }

@@ -1,5 +1,10 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::{Flaw, Object, Reader};
+//! Checks the inputs of the functions that we know.
+
+use super::advice::with_xrd_label;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::{Composition, Origin, Problem, Reader};
 use crate::crossplane::steps::function_of;
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
@@ -8,15 +13,19 @@ use crate::schema::Type;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-input-invalid",
     on_by_default: true,
     summary: "A function refuses the input of its step, or fails on it.",
     explanation: "\
-patch-and-transform, go-templating and environment-configs refuse a field that they do not know, and have few of the \
-defaults of Resources mode. A composed resource needs a name, and a `base` unless an earlier step composes it. A \
-selector's label needs a string. A template can read only what a request has, and its annotations must be strings.\n\n\
-An error. A choice that the function passes over without a word is a warning.",
+        patch-and-transform, go-templating and environment-configs refuse a field that they do \
+        not know, and have few of the defaults of Resources mode. A composed resource needs a \
+        name, and a `base` unless an earlier step composes it. A selector's label needs a \
+        string. A template can read only what a request has, and its annotations must be \
+        strings.\n\n\
+        An error. A choice that the function passes over without a word is a warning.",
     example: example!(
         "Namespaced",
         r#"
@@ -38,86 +47,93 @@ An error. A choice that the function passes over without a word is a warning.",
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let composition = &subject.composition;
-    let steps = composition
-        .spec(&["pipeline"])
-        .filter(|_| composition.is_pipeline)
-        .map_or(&[][..], Node::items);
-    for (position, step) in steps.iter().enumerate() {
-        let Some((input, validator)) = step.get("input").zip(tables::input_of(function_of(step)))
-        else {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    if composition.is_pipeline {
+        validate_inputs(composition, findings);
+    }
+    check_selector_labels(analyzed, findings);
+    for problem in &composition.problems {
+        findings.extend(report(composition, problem));
+    }
+}
+
+/// Validates the input of each step against the schema of its function.
+fn validate_inputs(composition: &Composition, findings: &mut Vec<Diagnostic>) {
+    let steps = composition.spec(&["pipeline"]).map(Node::items);
+    for (index, step) in steps.unwrap_or_default().iter().enumerate() {
+        let Some(input) = step.get("input") else {
             continue;
         };
-        let at = Path::of_keys(["spec", "pipeline"])
-            .child(Step::Index(position))
+        let Some(validator) = tables::input_validator(function_of(step)) else {
+            continue;
+        };
+        let input_path = Path::of_keys(["spec", "pipeline"])
+            .child(Step::Index(index))
             .child(Step::Key("input".into()));
-        for misfit in misfits(validator, &at, &mut input.to_value()) {
-            let finding = misfit.finding(&RULE, composition.document, true);
-            found.push(match misfit.path.last().and_then(Step::key) {
-                Some("mergeOptions") => finding.with_help(
-                    "it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like",
-                ),
-                _ => finding,
-            });
+
+        for error in misfits(validator, &input_path, &mut input.to_value()) {
+            // Functions decode their input strictly, so even an unknown field is an error.
+            let mut finding = error.finding(&RULE, composition.document, true);
+            if error.path.last().and_then(Step::key) == Some("mergeOptions") {
+                let help =
+                    "it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like";
+                finding = finding.with_help(help);
+            }
+            findings.push(finding);
         }
     }
-    for read in subject
-        .reads_of(Object::Composite)
-        .filter(|read| read.reader == Reader::Selector)
-    {
-        let schema = subject
-            .xrd
-            .as_ref()
-            .ok()
-            .and_then(|xrd| xrd.schema().resolve(&read.from.path).ok()?);
-        if let Some(kind) = schema
-            .map(|it| it.kind)
-            .filter(|kind| !matches!(kind, Type::String | Type::Unknown))
+}
+
+/// Checks that the fields of the XR that selectors use as label values are strings.
+fn check_selector_labels(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let Some(xrd) = analyzed.xrd() else {
+        return;
+    };
+    for read in analyzed.reads_of(Origin::Composite) {
+        let path = &read.from.path;
+        if read.reader == Reader::Selector
+            && let Ok(Some(schema)) = xrd.schema().resolve(path)
+            && !matches!(schema.kind, Type::String | Type::Unknown)
         {
             let message = format!(
-                "a label needs a string, but `{}` is {}",
-                read.from.path,
-                kind.noun()
+                "a label needs a string, but `{path}` is {}",
+                schema.kind.noun()
             );
-            found.push(subject.with_xrd(RULE.error(composition.locate(read.from.span), message)));
+            let finding = RULE.error(analyzed.composition.locate(read.from.span), message);
+            findings.push(with_xrd_label(finding, analyzed));
         }
     }
-    for flaw in &composition.flaws {
-        match flaw {
-            Flaw::Unnamed { kind } => {
-                let finding = RULE.error(
-                    composition.locate(*kind),
-                    "this composed resource has no name",
-                );
-                found.push(finding.with_help(
-                    "add `{{ setResourceNameAnnotation \"NAME\" }}` to its annotations",
-                ));
-            }
-            Flaw::Baseless { name } => {
-                let message = "this resource has no `base`, and no earlier step composes it";
-                found.push(RULE.error(composition.locate(*name), message));
-            }
-            Flaw::Output { span, message } => {
-                found.push(RULE.error(composition.locate(*span), message))
-            }
-            Flaw::NotInRequest {
-                span,
-                path,
-                members,
-                is_sure,
-            } => {
-                let finding = RULE.error_if(
-                    *is_sure,
-                    composition.locate(*span),
-                    format!("a request has no `{path}`"),
-                );
-                found.push(finding.with_nearest(
-                    path.last().and_then(|step| step.key()).unwrap_or_default(),
-                    members.iter().copied(),
-                ));
-            }
-            _ => {}
+}
+
+/// Returns the finding for a problem, if it belongs to this rule.
+fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
+    let finding = match problem {
+        Problem::UnnamedResource { kind } => RULE
+            .error(
+                composition.locate(*kind),
+                "this composed resource has no name",
+            )
+            .with_help("add `{{ setResourceNameAnnotation \"NAME\" }}` to its annotations"),
+        Problem::MissingBase { name } => {
+            let message = "this resource has no `base`, and no earlier step composes it";
+            RULE.error(composition.locate(*name), message)
         }
-    }
+        Problem::InvalidOutput { span, error } => {
+            RULE.error(composition.locate(*span), error.to_string())
+        }
+        Problem::UnknownRequestField {
+            span,
+            path,
+            known_fields,
+            is_certain,
+        } => {
+            let name = path.last().and_then(Step::key).unwrap_or_default();
+            let message = format!("a request has no `{path}`");
+            RULE.error_if(*is_certain, composition.locate(*span), message)
+                .with_nearest(name, known_fields.iter().copied())
+        }
+        _ => return None,
+    };
+    Some(finding)
 }

@@ -1,18 +1,27 @@
+//! Finds the reads of the environment that no step supplies.
+
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
-use super::AnalyzedComposition;
-use crate::crossplane::environment::Verdict;
-use crate::crossplane::model::{Object, Reader};
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::environment::Resolution;
+use crate::crossplane::model::{Origin, Reader};
 use crate::finding::{Diagnostic, Rule};
 use crate::value::Step;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-key-missing",
     on_by_default: true,
     summary: "Nothing supplies a key of the environment that is read.",
     explanation: "\
-        The read is empty, unless the cluster's EnvironmentConfigs differ from the files. This is a warning. The \
-        rule keeps quiet after an opaque step, and after a source whose config is not among the inputs.",
+        The read is empty, unless the cluster's EnvironmentConfigs differ from the files. This \
+        is a warning. The rule keeps quiet after an opaque step, and after a source whose \
+        config is not among the inputs.",
     example: example!(
         "Namespaced",
         r#"
@@ -46,39 +55,35 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, mut seen) = (&subject.composition, FxHashSet::default());
-    let named = subject
-        .mentions_of(Object::Environment)
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    // An unused patch has no position among the writes, so only templates' mentions are checked.
+    let mentions = analyzed
+        .mentions_of(Origin::Environment)
         .filter(|read| read.reader == Reader::Template);
-    for read in subject.reads_of(Object::Environment).chain(named) {
-        let Verdict::Missing { step, siblings } = subject.environment.judge(composition, read)
+    let mut reported = FxHashSet::default();
+
+    for read in analyzed.reads_of(Origin::Environment).chain(mentions) {
+        let Resolution::Missing { position, siblings } = analyzed.resolve_in_environment(read)
         else {
             continue;
         };
-        let (path, span) = (&read.from.path, read.from.step_span(step));
-        if !seen.insert(span) {
+        let span = read.from.step_span(position);
+        if !reported.insert(span) {
             continue;
         }
-        let message = format!(
-            "nothing supplies `{}` to the environment",
-            path.prefix(step + 1)
-        );
-        let finding = RULE.warning(composition.locate(span), message);
-        found.push(match path.get(step).and_then(Step::key) {
-            _ if read.supplied == 0 => {
-                finding.with_help("no step before this one fills the environment")
-            }
-            Some("data") if step == 0 => {
-                finding.with_help("paths into the environment do not start with `data`")
-            }
-            Some(key) => finding.with_nearest(
-                key,
-                siblings
-                    .into_iter()
-                    .collect::<std::collections::BTreeSet<_>>(),
-            ),
-            None => finding,
-        });
+
+        let missing_path = read.from.path.prefix(position + 1);
+        let message = format!("nothing supplies `{missing_path}` to the environment");
+        let mut finding = RULE.warning(analyzed.composition.locate(span), message);
+
+        let key = read.from.path.get(position).and_then(Step::key);
+        if read.earlier_writes == 0 {
+            finding = finding.with_help("no step before this one fills the environment");
+        } else if position == 0 && key == Some("data") {
+            finding = finding.with_help("paths into the environment do not start with `data`");
+        } else if let Some(key) = key {
+            finding = finding.with_nearest(key, BTreeSet::from_iter(siblings));
+        }
+        findings.push(finding);
     }
 }

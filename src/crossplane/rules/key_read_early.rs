@@ -1,19 +1,26 @@
-use std::collections::BTreeMap;
+//! Finds the reads of the environment that run before the write that supplies them.
 
-use super::AnalyzedComposition;
-use crate::crossplane::environment::Verdict;
-use crate::crossplane::model::{Object, Reader};
+use rustc_hash::FxHashSet;
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::environment::Resolution;
+use crate::crossplane::model::{Composition, EnvironmentWrite, Origin, Reader, StepRead};
 use crate::finding::{Diagnostic, Rule};
-use crate::lang::Use;
+use crate::text::Span;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-key-read-early",
     on_by_default: true,
     summary: "A key of the environment is read before the step or patch that supplies it.",
     explanation: "\
-        The environment is built anew on each reconcile, so the read never finds the key. This is an error. Move the \
-        supplier up. Within a step, `environment.patches` run first, and then the resources in their order. A \
-        template that tests a key and then supplies it itself is fine.",
+        The environment is built anew on each reconcile, so the read never finds the key. This \
+        is an error. Move the supplier up. Within a step, `environment.patches` run first, and \
+        then the resources in their order. A template that tests a key and then supplies it \
+        itself is fine.",
     example: example!(
         "Namespaced",
         r#"
@@ -54,36 +61,49 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, mut first) = (&subject.composition, BTreeMap::new());
-    for read in subject
-        .reads_of(Object::Environment)
-        .filter(|read| read.may_run())
-    {
-        let Verdict::TooLate { step, by } = subject.environment.judge(composition, read) else {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    let mut reported = FxHashSet::default();
+
+    for read in analyzed.reads_of(Origin::Environment) {
+        if !read.may_run() {
+            continue;
+        }
+        let Resolution::TooLate { position, supplier } = analyzed.resolve_in_environment(read)
+        else {
             continue;
         };
-        let is_own =
-            read.reader == Reader::Template && composition.supplies[by.supply].step == read.step;
-        if !is_own || (read.usage == Use::Output && read.guards.is_empty()) {
-            first.entry(read.from.step_span(step)).or_insert((read, by));
+        let write = &composition.environment_writes[supplier.write];
+
+        // A template may test a key, and then supply the key itself if it is absent.
+        let is_own_write = read.reader == Reader::Template && write.step == read.step;
+        if is_own_write && !read.is_unguarded_output() {
+            continue;
+        }
+
+        let span = read.from.step_span(position);
+        if reported.insert(span) {
+            findings.push(report(composition, read, span, write));
         }
     }
-    for (span, (read, by)) in first {
-        let (supply, path) = (&composition.supplies[by.supply], &read.from.path);
-        let message = match composition.steps[supply.step].name {
-            _ if supply.step == read.step => {
-                format!("`{path}` is read from the environment before it is written there")
-            }
-            name => format!(
-                "`{path}` is read from the environment before the step `{name}` supplies it"
-            ),
-        };
-        let finding = RULE
-            .error(composition.locate(span), message)
-            .with_label(composition.locate(supply.span), "supplied here");
-        found.push(finding.with_help(
-            "the environment starts empty on each reconcile, so the supplier has to come first",
-        ));
-    }
+}
+
+fn report(
+    composition: &Composition,
+    read: &StepRead,
+    span: Span,
+    write: &EnvironmentWrite,
+) -> Diagnostic {
+    let path = &read.from.path;
+    let message = if write.step == read.step {
+        format!("`{path}` is read from the environment before it is written there")
+    } else {
+        let step = composition.steps[write.step].name;
+        format!("`{path}` is read from the environment before the step `{step}` supplies it")
+    };
+    let help = "the environment starts empty on each reconcile, so the supplier has to come first";
+
+    RULE.error(composition.locate(span), message)
+        .with_label(composition.locate(write.span), "supplied here")
+        .with_help(help)
 }

@@ -1,17 +1,24 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::StepRead;
-use crate::crossplane::xrd::XrScope;
+//! Checks the scope of the resources that a namespaced XR composes.
+
+use super::advice::with_xrd_label;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::scope::XrScope;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
+use crate::value::Path;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-kind-cluster-scoped",
     on_by_default: true,
     summary: "A namespaced XR composes a cluster-scoped kind.",
     explanation: "\
-        Crossplane refuses it, and the reconcile fails. This is an error. Only kinds of known scope are judged: \
-        those of Kubernetes and Crossplane, and those whose CRD or XRD is among the inputs. Compose a namespaced \
-        kind, or give the XRD the scope `Cluster`.",
+        Crossplane refuses it, and the reconcile fails. This is an error. Only kinds of known \
+        scope are judged: those of Kubernetes and Crossplane, and those whose CRD or XRD is \
+        among the inputs. Compose a namespaced kind, or give the XRD the scope `Cluster`.",
     example: example!(
         "Namespaced",
         r#"
@@ -31,36 +38,31 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    if subject.scope() != Some(XrScope::Namespaced) {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    if analyzed.scope() != Some(XrScope::Namespaced) {
         return;
     }
-    let composition = &subject.composition;
-    for (api_version, kind, span) in composition
-        .composed
+
+    // After a test of the XR's namespace, a template may well leave a resource out.
+    let namespace = Path::of_keys(["metadata", "namespace"]);
+    let first_namespace_test = composition
+        .reads
         .iter()
-        .filter_map(|composed| composed.kind.as_ref())
-    {
-        if subject
-            .catalogue
-            .is_cluster_scoped(api_version, kind, composition.document)
+        .filter(|read| read.usage == Use::Tested && read.from.path == namespace)
+        .map(|read| read.from.span.start)
+        .min();
+
+    for resource in &composition.resources {
+        if let Some(kind) = &resource.kind
+            && analyzed.is_cluster_scoped(kind)
         {
+            let may_be_left_out = first_namespace_test.is_some_and(|test| test < kind.span.start);
+            let name = &kind.name;
             let message =
-                format!("a namespaced XR cannot compose the cluster-scoped kind `{kind}`");
-            // A template that first tests the XR's namespace may well leave the document out.
-            let tests_scope = |read: &&StepRead| {
-                read.usage == Use::Tested && read.from.path.to_string() == "metadata.namespace"
-            };
-            let is_sure = !composition
-                .reads
-                .iter()
-                .filter(tests_scope)
-                .any(|read| read.from.span.start < span.start);
-            found.push(subject.with_xrd(RULE.error_if(
-                is_sure,
-                composition.locate(*span),
-                message,
-            )));
+                format!("a namespaced XR cannot compose the cluster-scoped kind `{name}`");
+            let finding = RULE.error_if(!may_be_left_out, composition.locate(kind.span), message);
+            findings.push(with_xrd_label(finding, analyzed));
         }
     }
 }

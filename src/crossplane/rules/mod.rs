@@ -1,36 +1,9 @@
-//! Crossplane's rules, one to a file.
+//! Crossplane's rules, one in each file with its explanation.
 
-/// An example as a diff: an XRD with the given scope, and a Composition from the end of its `mode` on.
-macro_rules! example {
-    ($scope:literal, $rest:literal) => {
-        example!($scope, "", $rest)
-    };
-    ($scope:literal, $field:literal, $rest:literal) => {
-        concat!(
-            " apiVersion: apiextensions.crossplane.io/v2\n kind: CompositeResourceDefinition\n",
-            " metadata: {name: sites.example.org}\n spec:\n   scope: ",
-            $scope,
-            "\n   group: example.org\n   names: {kind: Site, plural: sites}\n   versions:\n     - name: v1\n",
-            "       served: true\n       referenceable: true\n",
-            "       schema:\n         openAPIV3Schema:\n           properties:\n",
-            "             status: {properties: {url: {type: string}}}\n",
-            "             spec:\n               properties:\n                 title: {type: string}\n",
-            $field,
-            " ---\n apiVersion: apiextensions.crossplane.io/v1\n kind: Composition\n metadata: {name: site}\n spec:\n",
-            "   compositeTypeRef: {apiVersion: example.org/v1, kind: Site}\n   mode: Pipeline",
-            $rest
-        )
-    };
-}
-
-macro_rules! rules {
-    ($($name:ident),* $(,)?) => {
-        pub const RULES: &[&Rule] = &[$(&$name::RULE,)* &field_unused::RULE, &xrd_invalid::RULE];
-        const CHECKS: &[fn(&AnalyzedComposition, &mut Vec<Diagnostic>)] = &[$($name::check),*];
-    };
-}
-
+mod advice;
+mod check;
 mod config_unreachable;
+mod example;
 mod field_undefined;
 mod field_unused;
 mod input_invalid;
@@ -43,52 +16,78 @@ mod patch_set_invalid;
 mod patches_ignored;
 mod path_invalid;
 mod pipeline_invalid;
-mod subject;
 mod template_invalid;
 mod value_late;
 mod write_lost;
-pub mod xrd_invalid;
+mod xrd_invalid;
 mod xrd_missing;
 
-use rayon::prelude::*;
-pub use subject::AnalyzedComposition;
+use check::{Check, Hook, XrdFindings};
 
-use crate::finding::{Diagnostic, Extent, Rule};
-use crate::front_end::Definitions;
+use super::analyzed::AnalyzedComposition;
+use crate::finding::Diagnostic;
+use crate::input::Document;
 
-rules![
-    config_unreachable,
-    field_undefined,
-    input_invalid,
-    key_missing,
-    key_read_early,
-    kind_cluster_scoped,
-    namespace_overridden,
-    patch_invalid,
-    patch_set_invalid,
-    patches_ignored,
-    path_invalid,
-    pipeline_invalid,
-    template_invalid,
-    value_late,
-    write_lost,
-    xrd_missing,
+/// All of Crossplane's rules, in the order of the reference.
+pub static CHECKS: &[Check] = &[
+    config_unreachable::CHECK,
+    field_undefined::CHECK,
+    input_invalid::CHECK,
+    key_missing::CHECK,
+    key_read_early::CHECK,
+    kind_cluster_scoped::CHECK,
+    namespace_overridden::CHECK,
+    patch_invalid::CHECK,
+    patch_set_invalid::CHECK,
+    patches_ignored::CHECK,
+    path_invalid::CHECK,
+    pipeline_invalid::CHECK,
+    template_invalid::CHECK,
+    value_late::CHECK,
+    write_lost::CHECK,
+    xrd_missing::CHECK,
+    field_unused::CHECK,
+    xrd_invalid::CHECK,
 ];
 
-pub fn check(subjects: &[AnalyzedComposition], all: &mut Definitions) {
-    for found in subjects.par_iter().map(check_one).collect::<Vec<_>>() {
-        all.coverage.count(Extent::of(&found));
-        all.diagnostics.extend(found);
+/// Runs the rules for one XRD.
+pub fn check_xrd(xrd: &Document) -> XrdFindings {
+    let mut findings = XrdFindings::default();
+    for check in CHECKS {
+        if let Hook::Xrd(hook) = check.hook {
+            hook(xrd, &mut findings);
+        }
     }
-    // A field is unused only when none of the XRD's Compositions reads it.
-    field_unused::check(subjects, &mut all.diagnostics);
+    // An XR and its claim share most of their schema, and with it their findings.
+    remove_duplicates(&mut findings.diagnostics);
+    findings
 }
 
-fn check_one(subject: &AnalyzedComposition) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    CHECKS.iter().for_each(|check| check(subject, &mut found));
-    found.sort_by(Diagnostic::order);
-    // Patch sets and aliases repeat a patch, and with it the patch's faults.
-    found.dedup_by(|a, b| a.order(b).is_eq());
-    found
+/// Runs the rules for one Composition.
+pub fn check_composition(analyzed: &AnalyzedComposition) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for check in CHECKS {
+        if let Hook::Composition(hook) = check.hook {
+            hook(analyzed, &mut findings);
+        }
+    }
+    // Patch sets and YAML aliases repeat a patch, and with it the patch's findings.
+    remove_duplicates(&mut findings);
+    findings
+}
+
+/// Runs the rules that need to see all the Compositions at once.
+pub fn check_all_compositions(compositions: &[AnalyzedComposition]) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for check in CHECKS {
+        if let Hook::AllCompositions(hook) = check.hook {
+            hook(compositions, &mut findings);
+        }
+    }
+    findings
+}
+
+fn remove_duplicates(findings: &mut Vec<Diagnostic>) {
+    findings.sort_by(Diagnostic::order);
+    findings.dedup_by(|finding, previous| finding.order(previous).is_eq());
 }

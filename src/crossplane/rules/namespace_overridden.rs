@@ -1,16 +1,23 @@
-use super::AnalyzedComposition;
-use crate::crossplane::xrd::XrScope;
+//! Finds the namespaces of composed resources that Crossplane overwrites.
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::{ComposedResource, Composition};
+use crate::crossplane::scope::XrScope;
 use crate::finding::{Diagnostic, Rule};
 use crate::value::Path;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-namespace-overridden",
     on_by_default: true,
     summary: "A namespaced XR gives a composed resource another namespace.",
     explanation: "\
-        Crossplane puts every resource of a namespaced XR into the XR's own namespace, whatever the Composition \
-        says. This is a warning. Leave the namespace out. A patch from the XR's `metadata.namespace`, and a \
-        namespace that a template computes, are not reported.",
+        Crossplane puts every resource of a namespaced XR into the XR's own namespace, whatever \
+        the Composition says. This is a warning. Leave the namespace out. A patch from the XR's \
+        `metadata.namespace`, and a namespace that a template computes, are not reported.",
     example: example!(
         "Namespaced",
         r#"
@@ -32,45 +39,38 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    if subject.scope() != Some(XrScope::Namespaced) {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    if analyzed.scope() != Some(XrScope::Namespaced) {
         return;
     }
-    let (composition, namespace) = (
-        &subject.composition,
-        Path::of_keys(["metadata", "namespace"]),
-    );
-    for composed in &composition.composed {
-        let has_none = composed
-            .kind
-            .as_ref()
-            .is_some_and(|(api_version, kind, _)| {
-                subject
-                    .catalogue
-                    .is_cluster_scoped(api_version, kind, composition.document)
-            });
-        let (span, what) = match (
-            composed
-                .fills
-                .iter()
-                .rfind(|fill| fill.to.path == namespace),
-            &composed.namespace,
-        ) {
-            _ if has_none => continue,
-            (Some(fill), _)
-                if composition.reads[fill.reads.clone()]
-                    .iter()
-                    .all(|it| it.from.path == namespace) =>
-            {
-                continue;
-            }
-            (Some(fill), _) => (fill.to.span, "the patched namespace".to_owned()),
-            (None, Some((name, span))) => (*span, format!("the namespace `{name}`")),
-            (None, None) => continue,
-        };
-        found.push(RULE.warning(
-            composition.locate(span),
-            format!("Crossplane replaces {what} with that of the XR"),
-        ));
+    for resource in &analyzed.composition.resources {
+        // `crossplane-kind-cluster-scoped` reports a resource that cannot have a namespace.
+        let kind = resource.kind.as_ref();
+        if !kind.is_some_and(|kind| analyzed.is_cluster_scoped(kind)) {
+            findings.extend(check_resource(&analyzed.composition, resource));
+        }
     }
+}
+
+fn check_resource(composition: &Composition, resource: &ComposedResource) -> Option<Diagnostic> {
+    let namespace_path = Path::of_keys(["metadata", "namespace"]);
+
+    // The last patch wins over the earlier ones, and over the base.
+    if let Some(patch) = resource
+        .patches
+        .iter()
+        .rfind(|patch| patch.to.path == namespace_path)
+    {
+        let reads = &composition.reads[patch.reads.clone()];
+        let copies_own_namespace = reads.iter().all(|read| read.from.path == namespace_path);
+        if copies_own_namespace {
+            return None;
+        }
+        let message = "Crossplane replaces the patched namespace with that of the XR";
+        return Some(RULE.warning(composition.locate(patch.to.span), message));
+    }
+
+    let (name, span) = resource.namespace.as_ref()?;
+    let message = format!("Crossplane replaces the namespace `{name}` with that of the XR");
+    Some(RULE.warning(composition.locate(*span), message))
 }

@@ -1,15 +1,21 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::Flaw;
+//! Reports the patches that lack a field or have the wrong type.
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::{Composition, Problem};
 use crate::crossplane::steps::PATCH_TYPES;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-patch-invalid",
     on_by_default: true,
     summary: "A patch lacks a path, or has a type that does not fit its place.",
     explanation: "\
-        The step refuses its input. This is an error. It is a warning in an unused patch set of Resources mode. Until \
-        the patch is repaired, its step counts as opaque.",
+        The step refuses its input. This is an error. It is a warning in an unused patch set of \
+        Resources mode. Until the patch is repaired, its step counts as opaque.",
     example: example!(
         "Namespaced",
         r#"
@@ -33,35 +39,43 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let composition = &subject.composition;
-    found.extend(composition.flaws.iter().filter_map(|flaw| match *flaw {
-        Flaw::IncompletePatch { patch, lacks, runs } => {
-            let span = patch
-                .entries()
-                .first()
-                .map_or(patch.span, |entry| entry.key_span);
-            Some(RULE.error_if(
-                runs,
-                composition.locate(span),
-                format!("this patch needs `{lacks}`"),
-            ))
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    for problem in &analyzed.composition.problems {
+        findings.extend(report(&analyzed.composition, problem));
+    }
+}
+
+/// Returns the finding for a problem, if it belongs to this rule.
+fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
+    let finding = match *problem {
+        Problem::IncompletePatch {
+            patch,
+            missing_field,
+            is_rejected,
+        } => {
+            let first_key = patch.entries().first().map(|entry| entry.key_span);
+            let location = composition.locate(first_key.unwrap_or(patch.span));
+            RULE.error_if(
+                is_rejected,
+                location,
+                format!("this patch needs `{missing_field}`"),
+            )
         }
-        Flaw::MisplacedPatchType { name } => {
+        Problem::MisplacedPatchType { name } => {
             let message = format!(
                 "a patch of the type `{}` is not allowed here",
                 name.as_str()?
             );
-            Some(RULE.error(composition.locate(name.span), message))
+            RULE.error(composition.locate(name.span), message)
         }
-        Flaw::UnknownPatchType { name } => {
-            let text = name.as_str().filter(|_| !name.is_unknown())?;
-            let finding = RULE.error(
-                composition.locate(name.span),
-                format!("there is no patch type `{text}`"),
-            );
-            Some(finding.with_nearest(text, PATCH_TYPES))
+        // A placeholder may stand for a valid type.
+        Problem::UnknownPatchType { name } if !name.is_unknown() => {
+            let text = name.as_str()?;
+            let message = format!("there is no patch type `{text}`");
+            RULE.error(composition.locate(name.span), message)
+                .with_nearest(text, PATCH_TYPES)
         }
-        _ => None,
-    }));
+        _ => return None,
+    };
+    Some(finding)
 }

@@ -1,14 +1,21 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::Flaw;
+//! Reports the uses of patch sets that are undefined or nested.
+
+use super::advice::MAX_COMPARED_NAMES;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::Problem;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-patch-set-invalid",
     on_by_default: true,
     summary: "A patch names a set that its step does not define, or a set includes a set.",
     explanation: "\
-        The step fails. This is an error. A patch set belongs to the input of one step, so another step has to \
-        define its own.",
+        The step fails. This is an error. A patch set belongs to the input of one step, so \
+        another step has to define its own.",
     example: example!(
         "Namespaced",
         r#"
@@ -32,31 +39,25 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let composition = &subject.composition;
-    found.extend(composition.flaws.iter().filter_map(|flaw| match *flaw {
-        Flaw::UndefinedSet { name, sets } => {
-            let text = name.as_str().filter(|_| !name.is_unknown())?;
-            let finding = RULE.error(
-                composition.locate(name.span),
-                format!("there is no patch set `{text}` here"),
-            );
-            Some(
-                finding.with_nearest(
-                    text,
-                    sets.iter()
-                        .take(1_000)
-                        .filter_map(|set| set.str_at(&["name"])),
-                ),
-            )
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    for problem in &composition.problems {
+        match *problem {
+            // A placeholder may stand for the name of a set.
+            Problem::UndefinedPatchSet { name, defined_sets } if !name.is_unknown() => {
+                let text = name.as_str().unwrap_or_default();
+                let sets = defined_sets.iter().take(MAX_COMPARED_NAMES);
+                let message = format!("there is no patch set `{text}` here");
+                let finding = RULE
+                    .error(composition.locate(name.span), message)
+                    .with_nearest(text, sets.filter_map(|set| set.str_at(&["name"])));
+                findings.push(finding);
+            }
+            Problem::NestedPatchSet { patch } => {
+                let location = composition.locate(patch.get("patchSetName").unwrap_or(patch).span);
+                findings.push(RULE.error(location, "a patch set cannot include another"));
+            }
+            _ => {}
         }
-        Flaw::NestedSet { patch } => {
-            let span = patch.get("patchSetName").unwrap_or(patch).span;
-            Some(RULE.error(
-                composition.locate(span),
-                "a patch set cannot include another",
-            ))
-        }
-        _ => None,
-    }));
+    }
 }

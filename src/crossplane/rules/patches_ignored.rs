@@ -1,13 +1,19 @@
-use super::AnalyzedComposition;
+//! Finds environment patches that were left behind in a move from Resources mode to a pipeline.
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-patches-ignored",
     on_by_default: true,
     summary: "A Composition in Pipeline mode has `spec.environment.patches`.",
     explanation: "\
-        They run only in Resources mode. This is an error. Move them to `environment.patches` in the input of a \
-        patch-and-transform step.",
+        They run only in Resources mode. This is an error. Move them to `environment.patches` \
+        in the input of a patch-and-transform step.",
     example: example!(
         "Namespaced",
         r#"
@@ -32,20 +38,17 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let composition = &subject.composition;
-    let patches = composition
-        .spec(&["environment"])
-        .and_then(|environment| environment.entry("patches"));
-    if let Some(entry) =
-        patches.filter(|entry| composition.is_pipeline && !entry.value.items().is_empty())
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    if composition.is_pipeline
+        && let Some(environment) = composition.spec(&["environment"])
+        && let Some(patches) = environment.entry("patches")
+        && !patches.value.items().is_empty()
     {
-        let finding = RULE.error(
-            composition.locate(entry.key_span),
-            "these patches never run in Pipeline mode",
-        );
-        found.push(
-            finding.with_help("move them to `environment.patches` of a patch-and-transform step"),
-        );
+        let location = composition.locate(patches.key_span);
+        let finding = RULE
+            .error(location, "these patches never run in Pipeline mode")
+            .with_help("move them to `environment.patches` of a patch-and-transform step");
+        findings.push(finding);
     }
 }

@@ -1,15 +1,22 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::Flaw;
+//! Reports the syntax errors in field paths.
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::Problem;
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Span;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-path-invalid",
     on_by_default: true,
     summary: "A field path does not parse.",
     explanation: "\
-        The step fails. This is an error, and a warning where the path is never used. A path has no dot at either \
-        end, no two dots in a row, no dot before `[`, and no empty, nested or unclosed brackets.",
+        The step fails. This is an error, and a warning where the path is never used. A path \
+        has no dot at either end, no two dots in a row, no dot before `[`, and no empty, nested \
+        or unclosed brackets.",
     example: example!(
         "Namespaced",
         r#"
@@ -30,25 +37,19 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    for flaw in &subject.composition.flaws {
-        if let Flaw::Path {
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    for problem in &composition.problems {
+        if let Problem::InvalidPath {
             node,
-            malformed,
-            runs,
-        } = *flaw
+            error,
+            is_used,
+        } = *problem
         {
-            let inner = Span::new(malformed.offset, malformed.offset + 1);
-            let location = subject
-                .composition
-                .document
-                .source
-                .locate_within(node, inner);
-            found.push(RULE.error_if(
-                runs,
-                location,
-                format!("the field path does not parse: {}", malformed.reason),
-            ));
+            let character = Span::new(error.offset, error.offset + 1);
+            let location = composition.document.source.locate_within(node, character);
+            let message = format!("the field path does not parse: {error}");
+            findings.push(RULE.error_if(is_used, location, message));
         }
     }
 }

@@ -1,22 +1,30 @@
+//! Validates the structure of a Composition, outside the inputs of its steps.
+
 use rustc_hash::FxHashMap;
 
-use super::AnalyzedComposition;
-use crate::crossplane::model::{Flaw, Function};
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::{Composition, Problem};
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
 use crate::front_end::misfits;
 use crate::value::{Map, Path};
-use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-pipeline-invalid",
     on_by_default: true,
-    summary: "A Composition has a malformed field, two steps of one name, too many steps, or nothing to run.",
+    summary: "\
+        A Composition has a malformed field, two steps of one name, too many steps, or nothing \
+        to run.",
     explanation: "\
-        Crossplane refuses a missing or malformed field, a repeated name and more than 99 steps, which are errors. A \
-        Composition with neither steps nor resources for its mode is a warning, since it may be a fragment for \
-        another tool to complete. So is a step with too many patches to follow, and a field that Crossplane does not \
-        have, unless it is a plain typo.",
+        Crossplane refuses a missing or malformed field, a repeated name and more than 99 \
+        steps, which are errors. A Composition with neither steps nor resources for its mode is \
+        a warning, since it may be a fragment for another tool to complete. So is a step with \
+        too many patches to follow, and a field that Crossplane does not have, unless it is a \
+        plain typo.",
     example: example!(
         "Namespaced",
         r#"
@@ -38,59 +46,71 @@ pub const RULE: Rule = Rule {
     ),
 };
 
+/// Crossplane's limit on the length of a pipeline.
 const MAX_STEPS: usize = 99;
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, mut named) = (&subject.composition, FxHashMap::default());
-    let (list, mode) = if composition.is_pipeline {
-        ("pipeline", "Pipeline")
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    check_not_empty(composition, findings);
+    check_steps(composition, findings);
+    validate_spec(composition, findings);
+
+    for problem in &composition.problems {
+        if let Problem::TooManyPatches { step } = *problem {
+            let location = composition.locate(composition.steps[step].span);
+            let message =
+                "this has too many patches to follow, so the rest of them are not checked";
+            findings.push(RULE.warning(location, message));
+        }
+    }
+}
+
+fn check_not_empty(composition: &Composition, findings: &mut Vec<Diagnostic>) {
+    let (mode, key) = if composition.is_pipeline {
+        ("Pipeline", "pipeline")
     } else {
-        ("resources", "Resources")
+        ("Resources", "resources")
     };
     if composition
-        .spec(&[list])
+        .spec(&[key])
         .is_none_or(|list| list.items().is_empty())
     {
         let message =
-            format!("this Composition is in {mode} mode and lists nothing in `spec.{list}`");
-        found.push(RULE.warning(composition.document.location(), message));
+            format!("this Composition is in {mode} mode and lists nothing in `spec.{key}`");
+        findings.push(RULE.warning(composition.document.location(), message));
     }
-    for (position, step) in composition
-        .steps
-        .iter()
-        .filter(|step| step.function != Function::Native)
-        .enumerate()
-    {
-        if position == MAX_STEPS {
-            found.push(RULE.error(
-                composition.locate(step.span),
-                format!("a pipeline has at most {MAX_STEPS} steps"),
-            ));
-        }
-        if let Some(earlier) = named
-            .insert(step.name, step.span)
-            .filter(|_| !step.name.is_empty())
+}
+
+/// Checks the number of steps, and that their names are unique.
+fn check_steps(composition: &Composition, findings: &mut Vec<Diagnostic>) {
+    if let Some(first_extra) = composition.function_steps().nth(MAX_STEPS) {
+        let message = format!("a pipeline has at most {MAX_STEPS} steps");
+        findings.push(RULE.error(composition.locate(first_extra.span), message));
+    }
+
+    let mut spans_by_name = FxHashMap::default();
+    for step in composition.function_steps() {
+        if !step.name.is_empty()
+            && let Some(earlier) = spans_by_name.insert(step.name, step.span)
         {
-            let finding = RULE.error(
-                composition.locate(step.span),
-                format!("two steps are named `{}`", step.name),
-            );
-            found.push(finding.with_label(composition.locate(earlier), "the other"));
+            let message = format!("two steps are named `{}`", step.name);
+            let finding = RULE
+                .error(composition.locate(step.span), message)
+                .with_label(composition.locate(earlier), "the other");
+            findings.push(finding);
         }
     }
-    let mut spec = composition
-        .spec(&[])
-        .map(Node::to_value)
-        .unwrap_or_else(|| Map::new().into());
-    let is_whole = spec.get("compositeTypeRef").is_some();
-    for misfit in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
-        found.push(misfit.finding(&RULE, composition.document, misfit.is_certain(is_whole)));
-    }
-    for flaw in &composition.flaws {
-        if let Flaw::TooLarge { step } = *flaw {
-            let message =
-                "this has too many patches to follow, so the rest of them are not checked";
-            found.push(RULE.warning(composition.locate(composition.steps[step].span), message));
-        }
+}
+
+fn validate_spec(composition: &Composition, findings: &mut Vec<Diagnostic>) {
+    let mut spec = match composition.spec(&[]) {
+        Some(spec) => spec.to_value(),
+        None => Map::new().into(),
+    };
+    // Without a type, the Composition may be a patch for another one.
+    let is_complete = spec.get("compositeTypeRef").is_some();
+
+    for error in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
+        findings.push(error.finding(&RULE, composition.document, error.is_certain(is_complete)));
     }
 }

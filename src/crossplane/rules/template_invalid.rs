@@ -1,18 +1,24 @@
-use super::AnalyzedComposition;
-use crate::crossplane::model::Flaw;
+//! Reports the inline templates that do not parse, or that exceed a limit.
+
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::model::Problem;
 use crate::crossplane::steps::TEMPLATE_OPTIONS;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::ErrorKind;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-template-invalid",
     on_by_default: true,
     summary: "An inline Go template does not parse.",
     explanation: "\
-        The step fails for every XR. This is an error. The template may call Go's own functions, the function's \
-        helpers, and sprig without `env` and `expandenv`. Until it is repaired, its step counts as opaque, and the \
-        other steps are still checked. A template past a limit of varscope's is a warning, and leaves the Composition \
-        partly checked.",
+        The step fails for every XR. This is an error. The template may call Go's own \
+        functions, the function's helpers, and sprig without `env` and `expandenv`. Until it is \
+        repaired, its step counts as opaque, and the other steps are still checked. A template \
+        past a limit of varscope's is a warning, and leaves the Composition partly checked.",
     example: example!(
         "Namespaced",
         r#"
@@ -37,20 +43,23 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    for flaw in &subject.composition.flaws {
-        if let Flaw::Template { span, error } = flaw {
-            let location = subject.composition.locate(*span);
-            found.push(match &error.kind {
-                ErrorKind::UnknownFunction(name) => RULE
-                    .error(
-                        location,
-                        format!("the template has no function `{name}` to call"),
-                    )
-                    .with_nearest(name, TEMPLATE_OPTIONS.function_names()),
-                ErrorKind::Limit => RULE.warning(location, &error.message).into_gap(),
-                _ => RULE.error(location, &error.message),
-            });
-        }
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    for problem in &composition.problems {
+        let Problem::InvalidTemplate { span, error } = problem else {
+            continue;
+        };
+        let location = composition.locate(*span);
+
+        findings.push(match &error.kind {
+            ErrorKind::UnknownFunction(name) => {
+                let message = format!("the template has no function `{name}` to call");
+                RULE.error(location, message)
+                    .with_nearest(name, TEMPLATE_OPTIONS.function_names())
+            }
+            // The limit is ours, so the template may well be valid.
+            ErrorKind::Limit => RULE.warning(location, &error.message).into_gap(),
+            _ => RULE.error(location, &error.message),
+        });
     }
 }

@@ -1,16 +1,24 @@
+//! Checks the writes to the XR against what Crossplane stores.
+
 use rustc_hash::FxHashSet;
 
-use super::AnalyzedComposition;
+use super::advice::with_missing_field_advice;
+use super::check::{Check, Hook};
+use super::example::example;
+use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-write-lost",
     on_by_default: true,
     summary: "A step writes to a field of the XR that is never stored.",
     explanation: "\
-        A path in `status` that the XRD lacks is an error, whether a patch writes it or a template's document of the \
-        XR's own type. A write outside `status` is a warning when the XRD lacks the path, and always in a pipeline, \
-        which changes only the status. A branch of a template that is never taken writes nothing.",
+        A path in `status` that the XRD lacks is an error, whether a patch writes it or a \
+        template's document of the XR's own type. A write outside `status` is a warning when \
+        the XRD lacks the path, and always in a pipeline, which changes only the status. A \
+        branch of a template that is never taken writes nothing.",
     example: example!(
         "Namespaced",
         r#"
@@ -33,38 +41,37 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, mut seen) = (&subject.composition, FxHashSet::default());
-    for write in &composition.writes {
-        let (to, is_status) = (&write.to, write.to.path.root() == Some("status"));
-        match subject
-            .xrd
-            .as_ref()
-            .ok()
-            .and_then(|xrd| xrd.missing_step(&to.path))
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    let composition = &analyzed.composition;
+    // In a template, the fields below one missing key are all writes of their own.
+    let mut reported = FxHashSet::default();
+
+    for write in &composition.composite_writes {
+        let to = &write.to;
+        if composition.is_pipeline && !to.is_in_status() {
+            let path = &to.path;
+            let message =
+                format!("a pipeline changes only the XR's status, so `{path}` is never stored");
+            findings.push(RULE.warning(composition.locate(to.span), message));
+            continue;
+        }
+
+        if let Some(xrd) = analyzed.xrd()
+            && let Some(missing) = xrd.missing_step(&to.path)
+            && reported.insert(to.step_span(missing.position))
         {
-            _ if !is_status && composition.is_pipeline => {
-                let message = format!(
-                    "a pipeline changes only the XR's status, so `{}` is never stored",
-                    to.path
-                );
-                found.push(RULE.warning(composition.locate(to.span), message));
-            }
-            Some((step, holder)) if seen.insert(to.step_span(step)) => {
-                let (path, location) = (
-                    to.path.prefix(step + 1),
-                    composition.locate(to.step_span(step)),
-                );
-                let message = format!("the XR has no field `{path}`, so the value is never stored");
-                let may_vary = subject
-                    .xrd
-                    .as_ref()
-                    .is_ok_and(|xrd| xrd.is_inside_machinery(&path));
-                let finding =
-                    RULE.error_if(is_status && write.runs && !may_vary, location, message);
-                found.push(subject.with_advice(finding, &path, holder));
-            }
-            _ => {}
+            let path = to.path.prefix(missing.position + 1);
+            let is_certain = to.is_in_status() && write.is_used && !xrd.is_inside_machinery(&path);
+            let location = composition.locate(to.step_span(missing.position));
+            let message = format!("the XR has no field `{path}`, so the value is never stored");
+
+            let finding = RULE.error_if(is_certain, location, message);
+            findings.push(with_missing_field_advice(
+                finding,
+                analyzed,
+                &path,
+                missing.parent,
+            ));
         }
     }
 }

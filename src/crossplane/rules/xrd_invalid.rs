@@ -1,23 +1,30 @@
-use crate::crossplane::tables;
-use crate::crossplane::xrd::{self, XrScope};
+//! Validates an XRD: its own fields, and the CRDs that Crossplane generates from it.
+
+use super::check::{Check, Hook, XrdFindings};
+use super::example::example;
+use crate::crossplane::scope::XrScope;
+use crate::crossplane::{tables, xrd};
 use crate::finding::{Diagnostic, Rule};
 use crate::front_end::misfits;
 use crate::input::Document;
 use crate::schema::{self, FaultKind, SchemaFault};
-use crate::text::Span;
 use crate::value::Path;
 use crate::yaml::{Entry, Node};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Xrd(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-xrd-invalid",
     on_by_default: true,
     summary: "An XRD has a malformed field, or a schema that Kubernetes refuses.",
     explanation: "\
-        The XRD is refused, or it is admitted and never becomes established, because the API server refuses the CRD that \
-        Crossplane makes from it. Both are errors. Each schema must be structural, its defaults must fit, and its CEL \
-        rules must parse, type-check and stay within the cost budget.\n\n\
-        These are warnings: a field that Crossplane does not have, unless it is a plain typo; a keyword that is dropped; \
-        a version without a schema, which Crossplane documents as allowed; and a part that is missing from what may be a patch or a test's assertion.",
+        The XRD is refused, or it is admitted and never becomes established, because the API \
+        server refuses the CRD that Crossplane makes from it. Both are errors. Each schema must \
+        be structural, its defaults must fit, and its CEL rules must parse, type-check and stay \
+        within the cost budget.\n\n\
+        These are warnings: a field that Crossplane does not have, unless it is a plain typo; a \
+        keyword that is dropped; a version without a schema, which Crossplane documents as \
+        allowed; and a part that is missing from what may be a patch or a test's assertion.",
     example: example!(
         "Namespaced",
         "               x-kubernetes-validations:\n\
@@ -39,198 +46,231 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-/// Also gives whether the API server takes its schemas.
-pub fn check(xrd: &Document) -> (Vec<Diagnostic>, bool) {
-    let Some(mut spec) = xrd.root.get("spec").map(Node::to_value) else {
-        return (
-            vec![
-                RULE.warning(xrd.location(), "the XRD has no `spec`, and is not checked")
-                    .into_gap(),
-            ],
-            false,
+/// The top-level fields that the CRD has. Crossplane drops any others.
+const TOP_LEVEL_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
+
+fn check(document: &Document, results: &mut XrdFindings) {
+    let Some(spec) = document.root.get("spec") else {
+        let finding = RULE.warning(
+            document.location(),
+            "the XRD has no `spec`, and is not checked",
         );
+        results.diagnostics.push(finding.into_gap());
+        return;
     };
-    let mut found = Vec::new();
-    for version in xrd
-        .root
-        .items_at(&["spec", "versions"])
-        .iter()
-        .filter(|version| version.is_map())
-    {
-        match xrd::written_schema(version) {
-            Some(written) => check_schema(xrd, &written, &mut found),
-            None if version
-                .deepest(&Path::of_keys(["schema", "openAPIV3Schema"]))
-                .1
-                .is_unknown() =>
-            {
-                let message =
-                    "this version is not checked, because a placeholder stands for its schema";
-                found.push(RULE.note(xrd.locate(version.deepest(&[]).0), message));
-            }
-            None => {
-                let message = "this version has no schema, and Crossplane makes no CRD without one";
-                found.push(
-                    RULE.warning(xrd.locate(version.deepest(&[]).0), message)
-                        .into_gap(),
-                );
-            }
+
+    let mut checker = Checker {
+        document,
+        spec,
+        findings: Vec::new(),
+    };
+    for version in spec.items_at(&["versions"]) {
+        if version.is_map() {
+            checker.check_version(version);
         }
     }
-    let is_sound = !found.iter().any(Diagnostic::is_error);
+    results.has_invalid_schema = checker.findings.iter().any(Diagnostic::is_error);
 
-    // A patch may lack the group. What has a status is a test's assertion, or has been admitted.
-    let is_whole = spec.get("group").is_some() && xrd.root.get("status").is_none();
-    let misfits = misfits(&tables::DEFINITION, &Path::of_keys(["spec"]), &mut spec);
-    found.extend(
-        misfits
-            .iter()
-            .map(|misfit| misfit.finding(&RULE, xrd, misfit.is_certain(is_whole))),
-    );
-    if is_whole && misfits.is_empty() {
-        found.extend(
-            conflicts(xrd)
-                .into_iter()
-                .map(|(span, message)| RULE.error(xrd.locate(span), message)),
-        );
-    }
-    // An XR and its claim share most of their faults.
-    found.sort_by(Diagnostic::order);
-    found.dedup_by(|a, b| a.order(b).is_eq());
-    (found, is_sound)
+    checker.check_fields();
+    results.diagnostics.extend(checker.findings);
 }
 
-fn check_schema(xrd: &Document, written: &Node, found: &mut Vec<Diagnostic>) {
-    let finding = |fault: SchemaFault| match fault.kind {
-        FaultKind::NotChecked => RULE.note(xrd.locate(fault.span), fault.message),
-        _ => RULE.error_if(fault.certain, xrd.locate(fault.span), fault.message),
-    };
-    for role in xrd::roles(xrd).filter_map(|(role, _)| role) {
-        found.extend(
-            schema::lint_crd(&xrd::crd_schema(written, role))
-                .into_iter()
-                .map(finding),
-        );
-    }
-    let dropped = |entry: &Entry, place: &str| {
-        let message = format!(
-            "`{}` has no effect, because Crossplane drops it from {place}",
-            entry.key
-        );
-        RULE.warning(xrd.locate(entry.key_span), message)
-    };
-    for field in written.get("properties").map_or(&[][..], Node::entries) {
-        if !matches!(
-            field.key.as_str(),
-            "apiVersion" | "kind" | "metadata" | "spec" | "status"
-        ) {
-            found.push(
-                dropped(field, "the top of the schema")
-                    .with_help("put it under `spec` or `status`"),
-            );
+struct Checker<'a> {
+    document: &'a Document,
+    spec: &'a Node,
+    findings: Vec<Diagnostic>,
+}
+
+impl<'a> Checker<'a> {
+    fn check_version(&mut self, version: &Node) {
+        if let Some(source) = xrd::source_schema(version) {
+            self.check_generated_crds(&source);
+            self.check_dropped_parts(&source);
+            return;
+        }
+
+        let (span, _) = version.deepest(&[]);
+        let location = self.document.locate(span);
+        let (_, nearest) = version.deepest(&Path::of_keys(["schema", "openAPIV3Schema"]));
+        if nearest.is_unknown() {
+            let message =
+                "this version is not checked, because a placeholder stands for its schema";
+            self.findings.push(RULE.note(location, message));
+        } else {
+            let message = "this version has no schema, and Crossplane makes no CRD without one";
+            self.findings
+                .push(RULE.warning(location, message).into_gap());
         }
     }
-    let levels = [
-        (Some(written), xrd::KEPT_AT_TOP, "the top of the schema"),
-        (
-            written.at(&["properties", "spec"]),
-            xrd::KEPT_IN_SPEC,
-            "`spec` itself",
-        ),
-        (
-            written.at(&["properties", "status"]),
-            xrd::KEPT_IN_STATUS,
-            "`status` itself",
-        ),
-    ];
-    for (level, kept, place) in levels {
-        for entry in level
-            .map_or(&[][..], Node::entries)
-            .iter()
-            .filter(|entry| !kept.contains(&entry.key.as_str()))
+
+    fn check_generated_crds(&mut self, source: &Node) {
+        for offered in xrd::offered_kinds(self.document) {
+            if let Some(role) = offered.role {
+                for error in schema::lint_crd(&xrd::crd_schema(source, role)) {
+                    self.report_schema_error(error);
+                }
+            }
+        }
+    }
+
+    /// Checks the parts of a schema that Crossplane does not copy to the CRD.
+    fn check_dropped_parts(&mut self, source: &Node) {
+        let top = "the top of the schema";
+        for field in source
+            .get("properties")
+            .map(Node::entries)
+            .unwrap_or_default()
         {
-            found.extend(schema::lint_dropped(entry).into_iter().map(finding));
-            if matches!(entry.key.as_str(), "allOf" | "anyOf" | "oneOf" | "not") {
-                found.push(dropped(entry, place).with_help("write a CEL rule instead"));
+            if !TOP_LEVEL_FIELDS.contains(&field.key.as_str()) {
+                self.report_dropped(field, top, "put it under `spec` or `status`");
+            }
+        }
+
+        self.check_dropped_keywords(source, xrd::KEPT_AT_TOP, top);
+        if let Some(spec) = source.at(&["properties", "spec"]) {
+            self.check_dropped_keywords(spec, xrd::KEPT_IN_SPEC, "`spec` itself");
+        }
+        if let Some(status) = source.at(&["properties", "status"]) {
+            self.check_dropped_keywords(status, xrd::KEPT_IN_STATUS, "`status` itself");
+        }
+    }
+
+    /// Checks the keywords of one level of the schema, which messages call `place`.
+    fn check_dropped_keywords(&mut self, level: &Node, kept_keywords: &[&str], place: &str) {
+        for keyword in level.entries() {
+            if kept_keywords.contains(&keyword.key.as_str()) {
+                continue;
+            }
+            // Crossplane decodes a keyword before it drops it, so the keyword must be well-formed.
+            for error in schema::lint_dropped(keyword) {
+                self.report_schema_error(error);
+            }
+            if matches!(keyword.key.as_str(), "allOf" | "anyOf" | "oneOf" | "not") {
+                self.report_dropped(keyword, place, "write a CEL rule instead");
             }
         }
     }
-}
 
-/// Fields that are each well-formed, and do not go together.
-fn conflicts(xrd: &Document) -> Vec<(Span, String)> {
-    let mut found = Vec::new();
-    let Some(spec) = xrd.root.get("spec") else {
-        return found;
-    };
-    let known = |keys: &[&str]| {
-        xrd.root
-            .at(keys)
-            .filter(|it| !it.is_unknown())
-            .and_then(Node::as_str)
-    };
-    let mut add = |keys: &[&str], message: String| {
-        found.push((
-            xrd.root.span_of(&Path::of_keys(keys.iter().copied())),
-            message,
-        ));
-    };
-    if let Some(group) = known(&["spec", "group"]) {
-        let wanted = known(&["spec", "names", "plural"]).map(|plural| format!("{plural}.{group}"));
+    fn report_schema_error(&mut self, error: SchemaFault) {
+        let location = self.document.locate(error.span);
+        self.findings.push(match error.kind {
+            FaultKind::NotChecked => RULE.note(location, error.message),
+            _ => RULE.error_if(error.certain, location, error.message),
+        });
+    }
+
+    fn report_dropped(&mut self, entry: &Entry, place: &str, help: &str) {
+        let key = &entry.key;
+        let message = format!("`{key}` has no effect, because Crossplane drops it from {place}");
+        let finding = RULE.warning(self.document.locate(entry.key_span), message);
+        self.findings.push(finding.with_help(help));
+    }
+
+    /// Checks the fields of the XRD outside its schemas.
+    fn check_fields(&mut self) {
+        let document = self.document;
+        let mut spec = self.spec.to_value();
+        // A patch may lack the group. An XRD with a status is a test's assertion, or has already
+        // been admitted.
+        let is_complete = spec.get("group").is_some() && document.root.get("status").is_none();
+
+        let errors = misfits(&tables::XRD, &Path::of_keys(["spec"]), &mut spec);
+        for error in &errors {
+            self.findings
+                .push(error.finding(&RULE, document, error.is_certain(is_complete)));
+        }
+
+        // These checks compare fields with each other, and need each of them to be valid.
+        if is_complete && errors.is_empty() {
+            self.check_group_and_name();
+            self.check_legacy_fields();
+            self.check_claim_names();
+            self.check_referenceable_version();
+        }
+    }
+
+    fn check_group_and_name(&mut self) {
+        let Some(group) = self.literal(&["spec", "group"]) else {
+            return;
+        };
         if !group.contains('.') {
-            add(
-                &["spec", "group"],
-                "the group must be a domain with at least one dot".to_owned(),
-            );
-        } else if let Some((_, wanted)) = known(&["metadata", "name"])
-            .zip(wanted)
-            .filter(|(name, wanted)| name != wanted)
+            let message = "the group must be a domain with at least one dot";
+            self.report_at(&["spec", "group"], message);
+        } else if let Some(plural) = self.literal(&["spec", "names", "plural"])
+            && let Some(name) = self.literal(&["metadata", "name"])
         {
-            add(
-                &["metadata", "name"],
-                format!("the name must be `{wanted}`, from `names.plural` and `group`"),
-            );
+            let expected = format!("{plural}.{group}");
+            if name != expected {
+                let message =
+                    format!("the name must be `{expected}`, from `names.plural` and `group`");
+                self.report_at(&["metadata", "name"], message);
+            }
         }
     }
-    let is_v2 = xrd.api_version().ends_with("/v2");
-    let is_legacy = XrScope::of(xrd).is_none_or(|scope| scope == XrScope::LegacyCluster) && !is_v2;
-    if is_v2 && XrScope::of(xrd) == Some(XrScope::LegacyCluster) {
-        add(
-            &["spec", "scope"],
-            "the scope `LegacyCluster` needs `apiextensions.crossplane.io/v1`".to_owned(),
-        );
-    } else if !is_legacy {
-        for key in ["claimNames", "connectionSecretKeys"]
-            .into_iter()
-            .filter(|key| spec.get(key).is_some())
-        {
-            add(
-                &["spec", key],
-                format!("`{key}` is only for the scope `LegacyCluster`"),
-            );
+
+    /// Checks the fields that only a legacy XR may have.
+    fn check_legacy_fields(&mut self) {
+        let scope = XrScope::of(self.document);
+        let is_v2 = self.document.api_version().ends_with("/v2");
+        if is_v2 && scope == Some(XrScope::LegacyCluster) {
+            let message = "the scope `LegacyCluster` needs `apiextensions.crossplane.io/v1`";
+            self.report_at(&["spec", "scope"], message);
+            return;
+        }
+
+        let may_be_legacy = !is_v2 && matches!(scope, None | Some(XrScope::LegacyCluster));
+        for key in ["claimNames", "connectionSecretKeys"] {
+            if !may_be_legacy && self.spec.get(key).is_some() {
+                let message = format!("`{key}` is only for the scope `LegacyCluster`");
+                self.report_at(&["spec", key], message);
+            }
         }
     }
-    for key in ["kind", "plural", "singular", "listKind"] {
-        let name = known(&["spec", "claimNames", key]).filter(|name| !name.is_empty());
-        if name.is_some() && name == known(&["spec", "names", key]) {
-            add(
-                &["spec", "claimNames", key],
-                format!("the claim has the same `{key}` as the XR"),
-            );
+
+    fn check_claim_names(&mut self) {
+        for key in ["kind", "plural", "singular", "listKind"] {
+            if let Some(name) = self.literal(&["spec", "claimNames", key])
+                && !name.is_empty()
+                && self.literal(&["spec", "names", key]) == Some(name)
+            {
+                let message = format!("the claim has the same `{key}` as the XR");
+                self.report_at(&["spec", "claimNames", key], message);
+            }
         }
     }
-    let flags = spec
-        .items_at(&["versions"])
-        .iter()
-        .map(|version| version.get("referenceable")?.as_bool());
-    let count = flags
-        .collect::<Option<Vec<bool>>>()
-        .map(|flags| flags.into_iter().filter(|flag| *flag).count());
-    if let Some(count) = count.filter(|count| *count != 1) {
-        add(
-            &["spec", "versions"],
-            format!("exactly one version must be `referenceable`, but {count} are"),
-        );
+
+    fn check_referenceable_version(&mut self) {
+        let mut count = 0;
+        for version in self.spec.items_at(&["versions"]) {
+            // With a placeholder in place of the flag, the count is unknown.
+            let Some(is_referenceable) = version.get("referenceable").and_then(Node::as_bool)
+            else {
+                return;
+            };
+            count += usize::from(is_referenceable);
+        }
+        if count != 1 {
+            let message = format!("exactly one version must be `referenceable`, but {count} are");
+            self.report_at(&["spec", "versions"], message);
+        }
     }
-    found
+
+    /// Returns the string at `keys`, unless it holds a placeholder.
+    fn literal(&self, keys: &[&str]) -> Option<&'a str> {
+        let node = self.document.root.at(keys)?;
+        if node.is_unknown() {
+            None
+        } else {
+            node.as_str()
+        }
+    }
+
+    fn report_at(&mut self, keys: &[&str], message: impl Into<String>) {
+        let span = self
+            .document
+            .root
+            .span_of(&Path::of_keys(keys.iter().copied()));
+        self.findings
+            .push(RULE.error(self.document.locate(span), message));
+    }
 }

@@ -1,16 +1,25 @@
-use super::AnalyzedComposition;
-use crate::crossplane::catalogue::Absent;
+//! Reports why the XRD of a Composition was not found.
+
+use super::check::{Check, Hook};
+use crate::crossplane::analyzed::AnalyzedComposition;
+use crate::crossplane::catalog::UnknownKind;
 use crate::crossplane::kinds;
+use crate::crossplane::model::Composition;
 use crate::finding::{Diagnostic, Rule};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
+
+const RULE: Rule = Rule {
     id: "crossplane-xrd-missing",
     on_by_default: true,
-    summary: "A Composition's XRD is not among the inputs, lacks the version, or cannot be told from a namesake.",
+    summary: "\
+        A Composition's XRD is not among the inputs, lacks the version, or cannot be told from \
+        a namesake.",
     explanation: "\
-        Without it, the XR's fields and scope are unknown, so reads and writes of the XR are not checked. All else \
-        is. This is a warning. Pass the XRD too. Among namesakes that differ the nearest wins: the same file, then \
-        the same folder, then the most folders in common.",
+        Without it, the XR's fields and scope are unknown, so reads and writes of the XR are \
+        not checked. All else is. This is a warning. Pass the XRD too. Among namesakes that \
+        differ the nearest wins: the same file, then the same folder, then the most folders in \
+        common.",
     example: r#"
  apiVersion: apiextensions.crossplane.io/v1
  kind: Composition
@@ -31,47 +40,45 @@ pub const RULE: Rule = Rule {
 "#,
 };
 
-pub(super) fn check(subject: &AnalyzedComposition, found: &mut Vec<Diagnostic>) {
-    let (composition, Err(absent)) = (&subject.composition, &subject.xrd) else {
-        return;
-    };
+/// How many of the XRDs that conflict get a label.
+const MAX_LABELS: usize = 4;
+
+fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
+    if let Err(reason) = &analyzed.xrd_lookup {
+        findings.push(report(&analyzed.composition, reason).into_gap());
+    }
+}
+
+fn report(composition: &Composition, reason: &UnknownKind) -> Diagnostic {
     let Some((api_version, kind)) = composition.composite_type() else {
         let message =
             "this Composition has no `compositeTypeRef` with an `apiVersion` and a `kind`";
-        return found.push(
-            RULE.warning(composition.document.location(), message)
-                .into_gap(),
-        );
+        return RULE.warning(composition.document.location(), message);
     };
-    let at = |key| {
-        composition.locate(
-            composition
-                .spec(&["compositeTypeRef", key])
-                .map(|it| it.span)
-                .unwrap_or_default(),
-        )
+    let (group, version) = kinds::split_api_version(api_version);
+    let locate_field = |key| {
+        let field = composition.spec(&["compositeTypeRef", key]);
+        composition.locate(field.map(|field| field.span).unwrap_or_default())
     };
-    let (group, version) = kinds::split(api_version);
-    let finding = match absent {
-        Absent::Kind => RULE
-            .warning(
-                at("kind"),
-                format!("the XRD of `{kind}` in `{group}` is not among the inputs"),
-            )
-            .with_help("pass it too, so that the XR's fields are checked"),
-        Absent::Version(known) => RULE
-            .warning(
-                at("apiVersion"),
-                format!("the XRD of `{kind}` has no version `{version}`"),
-            )
-            .with_nearest(version, known.iter().copied()),
-        Absent::Ambiguous(namesakes) => namesakes.iter().take(4).fold(
-            RULE.warning(
-                at("kind"),
-                format!("several XRDs of `{kind}` differ and are equally near"),
-            ),
-            |finding, xrd| finding.with_label(xrd.location(), "one of them"),
-        ),
-    };
-    found.push(finding.into_gap());
+
+    match reason {
+        UnknownKind::NotDeclared => {
+            let message = format!("the XRD of `{kind}` in `{group}` is not among the inputs");
+            RULE.warning(locate_field("kind"), message)
+                .with_help("pass it too, so that the XR's fields are checked")
+        }
+        UnknownKind::OtherVersions(versions) => {
+            let message = format!("the XRD of `{kind}` has no version `{version}`");
+            RULE.warning(locate_field("apiVersion"), message)
+                .with_nearest(version, versions.iter().copied())
+        }
+        UnknownKind::Ambiguous(xrds) => {
+            let message = format!("several XRDs of `{kind}` differ and are equally near");
+            let mut finding = RULE.warning(locate_field("kind"), message);
+            for xrd in xrds.iter().take(MAX_LABELS) {
+                finding = finding.with_label(xrd.location(), "one of them");
+            }
+            finding
+        }
+    }
 }

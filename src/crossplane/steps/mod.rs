@@ -1,210 +1,121 @@
-//! Reads a Composition into its model, with one file for each function that can be looked into.
+//! Reads a Composition into its model. There is one module for each function whose input can be
+//! analyzed, and they all add to the model through the [`Recorder`].
 
-mod loading;
-mod outline;
-mod patches;
-mod template;
+mod environment_configs;
+mod go_templating;
+mod patch;
+mod patch_and_transform;
+mod patch_type;
+mod recorder;
 
-pub use patches::PATCH_TYPES;
-pub use template::OPTIONS as TEMPLATE_OPTIONS;
+pub use go_templating::TEMPLATE_OPTIONS;
+pub use patch_type::PATCH_TYPES;
 
-use super::field_path::{self, FieldPath};
+use recorder::Recorder;
+
 use super::kinds;
-use super::model::{
-    Composition, Content, Flaw, Function, Lookup, Object, Reader, Spelt, Step, StepRead, Supply,
-    Target,
-};
+use super::model::{Composition, Function, ObjectRequest};
 use crate::input::Document;
-use crate::lang::Use;
-use crate::text::Span;
-use crate::value::Path;
-use crate::yaml::{Node, Offsets};
+use crate::yaml::Node;
 
+/// Builds the model of a Composition.
 pub fn read(document: &Document) -> Composition<'_> {
     let spec = document.root.get("spec").unwrap_or(&document.root);
-    // The default is `Resources` in Crossplane 1 and `Pipeline` in Crossplane 2, so the content decides.
-    let is_pipeline = match spec.str_at(&["mode"]) {
-        Some(mode) => mode == "Pipeline",
-        None => spec.get("pipeline").is_some() && spec.items_at(&["resources"]).is_empty(),
-    };
-    let mut composition = Composition {
-        document,
-        is_pipeline,
-        steps: Vec::new(),
-        reads: Vec::new(),
-        other_steps: Vec::new(),
-        writes: Vec::new(),
-        supplies: Vec::new(),
-        composed: Vec::new(),
-        lookups: Vec::new(),
-        flaws: Vec::new(),
-    };
-    if let Some(entry) = spec
-        .entry("environment")
-        .filter(|entry| entry.value.is_map())
+    let is_pipeline = is_pipeline(spec);
+    let mut recorder = Recorder::new(document, is_pipeline);
+
+    if let Some(environment) = spec.entry("environment")
+        && environment.value.is_map()
     {
-        composition.begin("spec.environment", entry.key_span, Function::Native);
-        composition.load_configs(&entry.value);
-        // In a pipeline they never run. That has a finding of its own, and their consequences stay quiet.
-        composition.patch_environment(&entry.value);
+        recorder.begin_step("spec.environment", environment.key_span, Function::Native);
+        environment_configs::read(&mut recorder, &environment.value);
+        // In Pipeline mode these patches never run. That has a finding of its own, so they are
+        // recorded as if they ran, and cause no further findings.
+        patch_and_transform::read_environment_patches(&mut recorder, &environment.value);
     }
-    match spec
-        .entry(if is_pipeline { "pipeline" } else { "resources" })
-        .filter(|it| !it.value.items().is_empty())
-    {
-        Some(entry) if is_pipeline => entry
-            .value
-            .items()
-            .iter()
-            .for_each(|step| composition.add_step(step)),
-        Some(entry) => {
-            composition.begin("spec.resources", entry.key_span, Function::Native);
-            composition.patch_resources(spec);
+
+    let list = spec.entry(if is_pipeline { "pipeline" } else { "resources" });
+    match list.filter(|list| !list.value.items().is_empty()) {
+        Some(pipeline) if is_pipeline => {
+            for step in pipeline.value.items() {
+                read_step(&mut recorder, step);
+            }
         }
+        Some(resources) => {
+            recorder.begin_step("spec.resources", resources.key_span, Function::Native);
+            patch_and_transform::read_resources(&mut recorder, spec);
+        }
+        // Another tool may add the steps, and they may read anything.
         None => {
-            composition.begin(
-                "spec",
-                document
-                    .root
-                    .entry("spec")
-                    .map_or(spec.span, |it| it.key_span),
-                Function::Native,
-            );
-            composition.give_up();
+            let span = document
+                .root
+                .entry("spec")
+                .map_or(spec.span, |entry| entry.key_span);
+            recorder.begin_step("spec", span, Function::Native);
+            recorder.mark_opaque();
         }
     }
-    composition
+    recorder.composition
 }
 
+fn is_pipeline(spec: &Node) -> bool {
+    match spec.str_at(&["mode"]) {
+        Some(mode) => mode == "Pipeline",
+        // The default is `Resources` in Crossplane 1 and `Pipeline` in Crossplane 2, so the content
+        // decides.
+        None => spec.get("pipeline").is_some() && spec.items_at(&["resources"]).is_empty(),
+    }
+}
+
+/// Identifies the function of a step by the type of its input, since users choose the names of
+/// their functions. Only function-auto-ready, which needs no input, is identified by its name.
 pub fn function_of(step: &Node) -> Function {
-    let text = |key| step.str_at(&["input", key]).unwrap_or_default();
-    match (kinds::split(text("apiVersion")).0, text("kind")) {
+    let api_version = step.str_at(&["input", "apiVersion"]).unwrap_or_default();
+    let kind = step.str_at(&["input", "kind"]).unwrap_or_default();
+    let name = step.str_at(&["functionRef", "name"]).unwrap_or_default();
+
+    match (kinds::group_of(api_version), kind) {
         ("pt.fn.crossplane.io", "Resources") => Function::PatchAndTransform,
         ("environmentconfigs.fn.crossplane.io", "Input") => Function::EnvironmentConfigs,
         ("gotemplating.fn.crossplane.io", "GoTemplate") => Function::GoTemplating,
-        _ if step
-            .str_at(&["functionRef", "name"])
-            .is_some_and(|it| it.ends_with("auto-ready")) =>
-        {
-            Function::AutoReady
-        }
+        _ if name.ends_with("auto-ready") => Function::AutoReady,
         _ => Function::Unknown,
     }
 }
 
-impl<'a> Composition<'a> {
-    fn add_step(&mut self, step: &'a Node) {
-        let (name, function) = (step.get("step").unwrap_or(step), function_of(step));
-        self.begin(name.as_str().unwrap_or_default(), name.span, function);
-        for wanted in step.items_at(&["requirements", "requiredResources"]) {
-            if let (Some(api_version), Some(kind), Some(name), None) = (
-                wanted.str_at(&["apiVersion"]),
-                wanted.str_at(&["kind"]),
-                wanted.get("name"),
-                wanted.get("namespace"),
-            ) {
-                let span = name.span;
-                self.lookups.push(Lookup {
-                    api_version: api_version.into(),
-                    kind: kind.into(),
-                    span,
-                });
+fn read_step<'a>(recorder: &mut Recorder<'a>, step: &'a Node) {
+    let name = step.get("step").unwrap_or(step);
+    let function = function_of(step);
+    recorder.begin_step(name.as_str().unwrap_or_default(), name.span, function);
+
+    let requirements = step.items_at(&["requirements", "requiredResources"]);
+    let requests = requirements.iter().filter_map(request_without_namespace);
+    recorder.composition.object_requests.extend(requests);
+
+    match (function, step.get("input")) {
+        (Function::PatchAndTransform, Some(input)) => patch_and_transform::read(recorder, input),
+        (Function::GoTemplating, Some(input)) => go_templating::read(recorder, input),
+        (Function::EnvironmentConfigs, Some(input)) => {
+            // Without the list, the function does nothing and even ignores `defaultData`.
+            if let Some(spec) = input.get("spec")
+                && spec.get("environmentConfigs").is_some()
+            {
+                environment_configs::read(recorder, spec);
             }
         }
-        match (function, step.get("input")) {
-            (Function::PatchAndTransform, Some(input)) => self.patch_and_transform(input),
-            (Function::EnvironmentConfigs, Some(input)) => {
-                // Without the list the function does nothing, and ignores `defaultData`.
-                if let Some(spec) = input
-                    .get("spec")
-                    .filter(|spec| spec.get("environmentConfigs").is_some())
-                {
-                    self.load_configs(spec);
-                }
-            }
-            (Function::GoTemplating, Some(input)) => self.run_template(input),
-            (Function::AutoReady, _) => {}
-            _ => self.give_up(),
-        }
-    }
-
-    fn begin(&mut self, name: &'a str, span: Span, function: Function) {
-        self.steps.push(Step {
-            name,
-            span,
-            function,
-            is_opaque: false,
-        });
-    }
-
-    fn current(&self) -> usize {
-        self.steps.len() - 1
-    }
-
-    /// From here on, the step may read any field and supply any key.
-    fn give_up(&mut self) {
-        let step = self.current();
-        if !std::mem::replace(&mut self.steps[step].is_opaque, true) {
-            self.supply(Path::default(), Content::Unknown, self.steps[step].span);
-        }
-    }
-
-    fn supply(&mut self, at: Path, content: Content<'a>, span: Span) {
-        self.supplies.push(Supply {
-            step: self.current(),
-            at,
-            content,
-            span,
-        });
-    }
-
-    /// An unconditional read of a whole value.
-    fn plain_read(&self, object: Object, from: Spelt, reader: Reader, target: Target) -> StepRead {
-        let (step, supplied) = (self.current(), self.supplies.len());
-        StepRead {
-            step,
-            object,
-            from,
-            reader,
-            target,
-            usage: Use::Output,
-            guards: Vec::new(),
-            is_exact: true,
-            supplied,
-        }
-    }
-
-    /// `None` for a path that is malformed, which is recorded, or that holds a placeholder.
-    fn field_path(&mut self, node: &'a Node, runs: bool) -> Option<FieldPath> {
-        let parsed = field_path::parse(node.as_str().filter(|_| !node.is_unknown())?);
-        parsed
-            .map_err(|malformed| {
-                self.flaws.push(Flaw::Path {
-                    node,
-                    malformed,
-                    runs,
-                })
-            })
-            .ok()
-    }
-
-    fn spelt(&self, node: &Node, parsed: FieldPath) -> Spelt {
-        let offsets = Offsets::new(&self.document.source, node);
-        let steps = parsed
-            .step_spans
-            .into_iter()
-            .map(|span| offsets.span(span))
-            .collect();
-        Spelt {
-            path: parsed.path,
-            steps,
-            span: node.span,
-        }
+        (Function::AutoReady, _) => {}
+        _ => recorder.mark_opaque(),
     }
 }
 
-/// A string that is not empty.
-fn text_at<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-    node.get(key)
-        .filter(|value| value.as_str().is_some_and(|text| !text.is_empty()))
+/// Reads an entry of `requiredResources`, if it has a name and no namespace.
+fn request_without_namespace(requirement: &Node) -> Option<ObjectRequest> {
+    if requirement.get("namespace").is_some() {
+        return None;
+    }
+    Some(ObjectRequest {
+        api_version: requirement.str_at(&["apiVersion"])?.into(),
+        kind: requirement.str_at(&["kind"])?.into(),
+        span: requirement.get("name")?.span,
+    })
 }

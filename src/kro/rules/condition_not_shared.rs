@@ -1,19 +1,26 @@
+//! Finds resources that are dropped only because a resource that they read is dropped.
+
 use rustc_hash::FxHashSet;
 
-use super::Context;
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::{Field, Slot};
-use crate::kro::model::Definition;
+use crate::kro::definition::Definition;
+use crate::kro::dependencies::Dependency;
+use crate::kro::expression::Field;
 use crate::lang::cel::{Expr, Kind, Operator, Val};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-condition-not-shared",
     on_by_default: true,
     summary: "A resource reads a conditional one without sharing its condition.",
     explanation: "\
-        When an `includeWhen` is false, kro drops that resource and every resource that reads it, even in a branch \
-        that is not taken. This is a warning. If the reader should vanish too, repeat the condition on it. If it \
-        should stay, do not read the conditional resource: compute the value from the inputs.",
+        When an `includeWhen` is false, kro drops that resource and every resource that reads \
+        it, even in a branch that is not taken. This is a warning. If the reader should vanish \
+        too, repeat the condition on it. If it should stay, do not read the conditional \
+        resource: compute the value from the inputs.",
     example: example!(
         r#"
      spec:
@@ -37,102 +44,109 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for (reader, dependencies) in context.dependencies.iter().enumerate() {
-        if conditions(definition, reader).any(|field| !field.is_bare() || field.is_broken()) {
+    for reader in 0..definition.resources.len() {
+        let Some(facts) = facts_of(definition, reader) else {
             continue;
-        }
-        let mut known = FxHashSet::default();
-        conditions(definition, reader)
-            .filter_map(parsed)
-            .for_each(|(text, tree)| add_conjuncts(text, tree, &mut known));
-        for &(read, reference) in dependencies.iter().filter(|(read, _)| *read != reader) {
-            let is_unshared = |field: &&Field| {
-                parsed(field).is_some_and(|(text, tree)| !follows(text, tree, &known))
-            };
-            if let Some(condition) = conditions(definition, read).find(is_unshared) {
-                let (reader, read) = (
-                    definition.resources[reader].id,
-                    definition.resources[read].id,
-                );
-                let message =
-                    format!("`{reader}` reads `{read}`, so it is dropped whenever `{read}` is");
-                let finding = RULE.warning(definition.locate_read(reference), message);
-                let finding = finding.with_label(
-                    definition.locate(condition.node),
-                    format!("`{read}` needs this condition"),
-                );
-                found.push(finding.with_help(format!(
-                    "repeat the condition on `{reader}`, or do not read `{read}`"
-                )));
+        };
+        for dependency in context.dependencies.of(reader) {
+            if dependency.target == reader {
+                continue;
+            }
+            let unshared = definition
+                .conditions_of(dependency.target)
+                .find(|condition| {
+                    parsed(condition).is_some_and(|(text, tree)| !follows_from(text, tree, &facts))
+                });
+            if let Some(condition) = unshared {
+                findings.push(report(definition, dependency, condition));
             }
         }
     }
 }
 
-fn conditions<'a>(
-    definition: &'a Definition,
-    resource: usize,
-) -> impl Iterator<Item = &'a Field<'a>> {
-    definition
-        .fields_of(resource)
-        .iter()
-        .take_while(|field| field.slot == Slot::IncludeWhen)
+fn report(definition: &Definition, dependency: Dependency, condition: &Field) -> Diagnostic {
+    let reader = definition.resources[dependency.reader].id;
+    let target = definition.resources[dependency.target].id;
+    let message = format!("`{reader}` reads `{target}`, so it is dropped whenever `{target}` is");
+    let label = format!("`{target}` needs this condition");
+
+    RULE.warning(definition.locate_read(dependency.reference), message)
+        .with_label(definition.locate(condition.node), label)
+        .with_help(format!(
+            "repeat the condition on `{reader}`, or do not read `{target}`"
+        ))
 }
 
-fn parsed<'a>(field: &'a Field) -> Option<(&'a str, &'a Expr)> {
-    let expression = field.expressions.first().filter(|_| field.is_bare())?;
+/// Returns what is true whenever a resource is included, in [`canonical`] form. Returns `None` if
+/// one of its conditions is invalid.
+fn facts_of(definition: &Definition, resource: usize) -> Option<FxHashSet<String>> {
+    let mut facts = FxHashSet::default();
+    for condition in definition.conditions_of(resource) {
+        let (text, tree) = parsed(condition)?;
+        add_facts(text, tree, &mut facts);
+    }
+    Some(facts)
+}
+
+/// Returns the text and the tree of a condition that is exactly one valid expression.
+fn parsed<'a>(condition: &'a Field) -> Option<(&'a str, &'a Expr)> {
+    if !condition.is_bare() {
+        return None;
+    }
+    let expression = condition.expressions.first()?;
     Some((expression.text, expression.tree.as_ref().ok()?))
 }
 
-fn add_conjuncts(text: &str, tree: &Expr, known: &mut FxHashSet<String>) {
-    match &tree.kind {
-        Kind::Binary(Operator::And, left, right) => [left, right]
-            .into_iter()
-            .for_each(|it| add_conjuncts(text, it, known)),
-        _ => known.extend([canonical(text, tree)]),
+/// Adds each operand of a chain of `&&`.
+fn add_facts(text: &str, tree: &Expr, facts: &mut FxHashSet<String>) {
+    if let Kind::Binary(Operator::And, left, right) = &tree.kind {
+        add_facts(text, left, facts);
+        add_facts(text, right, facts);
+    } else {
+        facts.insert(canonical(text, tree));
     }
 }
 
-fn follows(text: &str, tree: &Expr, known: &FxHashSet<String>) -> bool {
-    known.contains(&canonical(text, tree))
-        || match &tree.kind {
-            Kind::Literal(Val::Bool(truth)) => *truth,
-            Kind::Binary(Operator::And, left, right) => {
-                follows(text, left, known) && follows(text, right, known)
-            }
-            Kind::Binary(Operator::Or, left, right) => {
-                follows(text, left, known) || follows(text, right, known)
-            }
-            _ => false,
+/// Returns whether a condition must be true when all the facts are.
+fn follows_from(text: &str, tree: &Expr, facts: &FxHashSet<String>) -> bool {
+    if facts.contains(&canonical(text, tree)) {
+        return true;
+    }
+    match &tree.kind {
+        Kind::Literal(Val::Bool(value)) => *value,
+        Kind::Binary(Operator::And, left, right) => {
+            follows_from(text, left, facts) && follows_from(text, right, facts)
         }
+        Kind::Binary(Operator::Or, left, right) => {
+            follows_from(text, left, facts) || follows_from(text, right, facts)
+        }
+        _ => false,
+    }
 }
 
-/// The text without the differences that change nothing: spaces, brackets, quotes, `== true` and the order around `==`.
+/// Returns the text of a condition without the differences that change nothing: spaces,
+/// parentheses, the kind of quotes, `== true`, and the order of the operands of `==`.
 fn canonical(text: &str, tree: &Expr) -> String {
     match &tree.kind {
         Kind::Not(operand) => format!("!{}", canonical(text, operand)),
         Kind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right) => {
-            let sign = |holds: bool| {
-                if holds == (*operator == Operator::Equal) {
-                    ""
-                } else {
-                    "!"
-                }
-            };
-            match (&right.kind, canonical(text, left), canonical(text, right)) {
-                (Kind::Literal(Val::Bool(truth)), left, _) => format!("{}{left}", sign(*truth)),
-                (_, left, right) => format!(
-                    "{}{}=={}",
-                    sign(true),
-                    (&left).min(&right),
-                    (&left).max(&right)
-                ),
+            let is_equal = *operator == Operator::Equal;
+            let left = canonical(text, left);
+
+            if let Kind::Literal(Val::Bool(value)) = right.kind {
+                let negation = if value == is_equal { "" } else { "!" };
+                return format!("{negation}{left}");
             }
+            let mut operands = [left, canonical(text, right)];
+            operands.sort();
+            let negation = if is_equal { "" } else { "!" };
+            format!("{negation}{}", operands.join("=="))
         }
         _ => text[tree.span.range()]
-            .replace(|c: char| c.is_whitespace() || "()".contains(c), "")
+            .replace(char::is_whitespace, "")
+            .replace(['(', ')'], "")
             .replace('\'', "\""),
     }
 }

@@ -1,146 +1,201 @@
-//! What several rules ask of a definition: the schemas behind its names, and the guards around its reads.
+//! What the rules are given: a definition with the schemas behind its names, and the guards around
+//! its reads.
 
 use std::cell::{Cell, OnceCell};
+use std::ptr;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use crate::finding::{Diagnostic, Rule};
+use crate::front_end;
 use crate::graph::Graph;
-use crate::kro::catalogue::{self, Catalogue, Kind};
-use crate::kro::expression::{Field, Slot, unescaped};
-use crate::kro::model::{Definition, Reference, Resource, Target};
-use crate::kro::simple_schema::Fault;
-use crate::kro::tables;
+use crate::input::is_test_fixture;
+use crate::kro::catalog::{Catalog, DeclaredKind};
+use crate::kro::definition::{Definition, Reference, Target};
+use crate::kro::dependencies::Dependencies;
+use crate::kro::expression::{Field, Section, unescape_path};
+use crate::kro::resource::Resource;
+use crate::kro::{schemas, tables};
 use crate::lang::cel::Bindings;
 use crate::schema::{Schema, Type};
-use crate::text::Location;
 use crate::value::Path;
 
-/// How many of the resources that one resource depends on are searched for guards.
-const MAX_ANCESTORS: usize = 64;
-/// How many names one definition may have compared in the search for misspellings.
+/// How many of a resource's direct and indirect dependencies are searched for guards.
+const MAX_SEARCHED_DEPENDENCIES: usize = 63;
+/// How many names may be compared in one definition to find misspellings.
 const MAX_COMPARISONS: usize = 100_000;
 
-pub(super) struct Context<'a> {
+/// A rule of kro, with the function that adds its findings for one definition.
+pub type Check = front_end::Check<fn(&Context, &mut Vec<Diagnostic>)>;
+
+/// A definition together with what the other inputs and its usage graph say about it.
+pub struct Context<'a> {
     pub definition: &'a Definition<'a>,
-    pub catalogue: &'a Catalogue<'a>,
+    pub catalog: &'a Catalog<'a>,
     pub graph: &'a Graph,
-    /// Those of the definition's references that are in the graph, each once.
+    /// The references that are in the graph, each once.
     pub reads: Vec<Reference<'a>>,
-    /// The others. No value flows through them, as in `readyWhen`, but what they name must exist.
+    /// The other references. No value flows through them, as in `readyWhen`, but what they name
+    /// must exist.
     pub mentions: Vec<Reference<'a>>,
+    /// The schema of the instance, which expressions call `schema`.
     pub instance: Arc<Schema>,
-    /// These have one entry for each resource.
-    pub kinds: Vec<Option<&'a Kind<'a>>>,
-    pub schemas: Vec<Arc<Schema>>,
-    pub dependencies: Vec<Vec<(usize, Reference<'a>)>>,
-    lists: Vec<Option<Schema>>,
-    inherited: Vec<OnceCell<FxHashSet<Path>>>,
+    /// The type of each resource, by its index.
+    pub resource_types: Vec<ResourceType<'a>>,
+    pub dependencies: Dependencies<'a>,
+    /// For each resource, the paths that the conditions of its dependencies prove to be present.
+    inherited_guards: Vec<OnceCell<FxHashSet<Path>>>,
+    /// How many names [`Context::candidates`] has returned so far.
     comparisons: Cell<usize>,
+}
+
+/// What is known about the kind of one resource.
+pub struct ResourceType<'a> {
+    /// The declaration of the kind, if it is among the inputs.
+    pub declared: Option<&'a DeclaredKind<'a>>,
+    /// The schema of one object.
+    pub schema: Arc<Schema>,
+    /// The schema of a list of such objects, if the resource's id stands for a list.
+    list_schema: Option<Schema>,
+}
+
+/// A step of a read that names a field which does not exist.
+pub struct MissingField<'a> {
+    /// The position of the step in the read's path.
+    pub step: usize,
+    pub name: &'a str,
+    /// The schema that lacks the field.
+    parent: &'a Schema,
+}
+
+impl<'a> ResourceType<'a> {
+    fn new(resource: &Resource, declared: Option<&'a DeclaredKind<'a>>) -> ResourceType<'a> {
+        let schema = match declared {
+            Some(kind) => kind.schema(),
+            None => tables::built_in_schema(resource),
+        };
+        ResourceType {
+            declared,
+            schema: schema.clone(),
+            list_schema: resource
+                .is_list
+                .then(|| Schema::list_of(Some(schema.clone()))),
+        }
+    }
 }
 
 impl<'a> Context<'a> {
     pub fn new(
         definition: &'a Definition<'a>,
-        catalogue: &'a Catalogue<'a>,
+        catalog: &'a Catalog<'a>,
         graph: &'a Graph,
     ) -> Context<'a> {
-        let resources = &definition.resources;
-        let kinds: Vec<_> = resources
-            .iter()
-            .map(|resource| catalogue.kind_of(resource, definition.document))
-            .collect();
-        let schema = |(resource, kind): (&Resource, &Option<&Kind>)| {
-            kind.map_or_else(|| tables::without_crd(resource), Kind::schema)
-                .clone()
-        };
-        let schemas: Vec<Arc<Schema>> = resources.iter().zip(&kinds).map(schema).collect();
-        let list = |(resource, item): (&Resource, &Arc<Schema>)| {
-            resource
-                .is_list
-                .then(|| Schema::list_of(Some(item.clone())))
-        };
-        let (live, mut reads, mut mentions) = (graph.expressions(), Vec::new(), Vec::new());
-        for (number, reference) in definition.references().enumerate() {
-            if live.contains(&number) {
-                &mut reads
-            } else {
-                &mut mentions
-            }
-            .push(reference);
+        let mut resource_types = Vec::new();
+        for resource in &definition.resources {
+            let declared = catalog.kind_of(resource, definition.document);
+            resource_types.push(ResourceType::new(resource, declared));
         }
+
+        let numbers_in_graph = graph.expressions();
+        let mut reads = Vec::new();
+        let mut mentions = Vec::new();
+        for (number, reference) in definition.references().enumerate() {
+            if numbers_in_graph.contains(&number) {
+                reads.push(reference);
+            } else {
+                mentions.push(reference);
+            }
+        }
+
+        let resource_count = definition.resources.len();
         Context {
             definition,
-            catalogue,
+            catalog,
             graph,
-            instance: catalogue::instance_schema(definition).into(),
-            lists: resources.iter().zip(&schemas).map(list).collect(),
-            schemas,
-            kinds,
-            dependencies: dependencies(resources.len(), &reads),
+            instance: Arc::new(schemas::of_own_instance(definition)),
+            resource_types,
+            dependencies: Dependencies::new(resource_count, &reads),
             reads,
             mentions,
-            inherited: vec![OnceCell::new(); resources.len()],
+            inherited_guards: vec![OnceCell::new(); resource_count],
             comparisons: Cell::new(0),
         }
     }
 
-    /// The names to search for one that is misspelt, or none once that has been done too often.
+    /// Returns the names to compare with a misspelt one, or none once the limit is reached.
     pub fn candidates<'b>(&self, names: impl IntoIterator<Item = &'b str>) -> Vec<&'b str> {
-        let names = if self.comparisons.get() < MAX_COMPARISONS {
-            Vec::from_iter(names)
-        } else {
-            Vec::new()
-        };
+        if self.comparisons.get() >= MAX_COMPARISONS {
+            return Vec::new();
+        }
+        let names = Vec::from_iter(names);
         self.comparisons.set(self.comparisons.get() + names.len());
         names
     }
 
-    pub fn schema_of(&self, target: Target) -> Option<&Schema> {
+    fn schema_of(&self, target: Target) -> Option<&Schema> {
         match target {
             Target::Instance => Some(&self.instance),
-            Target::Resource(index) => self.lists[index].as_ref().or(Some(&self.schemas[index])),
-            Target::Item(index) => Some(&self.schemas[index]),
-            _ => None,
+            Target::Resource(index) => {
+                let resource = &self.resource_types[index];
+                Some(resource.list_schema.as_ref().unwrap_or(&resource.schema))
+            }
+            Target::Item(index) => Some(&self.resource_types[index].schema),
+            Target::Local | Target::OutOfScope | Target::Undefined => None,
         }
     }
 
-    /// The step of a read that leads nowhere, and the finding for it.
-    pub fn missing_field(
+    /// Returns whether the schema of a target is likely to be the one in the cluster. A CRD that
+    /// is kept for tests is often older than the one that is installed.
+    pub fn trusts_schema_of(&self, target: Target) -> bool {
+        let (Target::Resource(index) | Target::Item(index)) = target else {
+            return true;
+        };
+        let declared = self.resource_types[index].declared;
+        declared.is_none_or(|kind| !is_test_fixture(kind.document, self.definition.document))
+    }
+
+    /// Returns the first step of a read that its target's schema does not have.
+    pub fn missing_field(&self, reference: Reference<'a>) -> Option<MissingField<'_>> {
+        let path = &reference.read.path;
+        let schema = self.schema_of(reference.target)?;
+        let (steps_after_root, parent) = schema.resolve(path.get(1..)?).err()?;
+
+        // A step that comes from a variable is reported where the variable is defined.
+        let step = steps_after_root + 1;
+        if !reference.is_written(step) {
+            return None;
+        }
+        let name = path[step].key()?;
+        Some(MissingField { step, name, parent })
+    }
+
+    /// Returns the finding for a missing field.
+    pub fn report_missing(
         &self,
         rule: &Rule,
         reference: Reference,
-        is_certain: impl Fn() -> bool,
-    ) -> Option<(usize, Diagnostic)> {
-        let path = &reference.read.path;
-        let (number, parent) = self
-            .schema_of(reference.target)?
-            .resolve(path.get(1..)?)
-            .err()?;
-        let step = Some(number + 1).filter(|step| reference.is_written(*step))?;
-        let (owner, name) = (path.prefix(step), path[step].key()?);
-        let error = |message: String| {
-            rule.error_if(
-                is_certain(),
-                self.definition.locate_step(reference, step),
-                message,
-            )
-        };
-        let finding = match parent.kind {
-            Type::Object => error(format!("`{owner}` has no field `{name}`"))
+        missing: &MissingField,
+    ) -> Diagnostic {
+        let MissingField { step, name, parent } = *missing;
+        let owner = reference.read.path.prefix(step);
+        let location = self.definition.locate_step(reference, step);
+        let is_certain = self.trusts_schema_of(reference.target);
+        let report = |message: String| rule.error_if(is_certain, location, message);
+
+        match parent.kind {
+            Type::Object => report(format!("`{owner}` has no field `{name}`"))
                 .with_nearest(name, self.candidates(parent.property_names())),
-            Type::Array => error(format!("`{owner}` is a list, and has no field `{name}`"))
+            Type::Array => report(format!("`{owner}` is a list, and has no field `{name}`"))
                 .with_help("take one item with `[0]`, or all of them with `map`"),
-            kind => error(format!(
+            kind => report(format!(
                 "`{owner}` is {}, and has no field `{name}`",
                 kind.noun()
             )),
-        };
-        Some((step, finding))
+        }
     }
 
-    /// Whether the value at this step of the read is only needed when it is there.
+    /// Returns whether the value at this step of a read is only needed when it is present.
     pub fn is_guarded(&self, reference: Reference, step: usize) -> bool {
         if reference.is_guarded(step) {
             return true;
@@ -149,76 +204,49 @@ impl<'a> Context<'a> {
             return false;
         };
         let path = reference.read.path.prefix(step + 1);
-        let own = self
-            .definition
-            .fields_of(owner)
-            .iter()
-            .take_while(|field| !std::ptr::eq(*field, reference.field));
-        let earlier =
-            own.take_while(|field| field.slot != Slot::Template && field.slot != Slot::ExternalRef);
-        earlier
-            .flat_map(ensured)
-            .any(|present| present.starts_with(&path))
-            || self.inherited[owner]
-                .get_or_init(|| self.inherited_guards(owner))
-                .contains(&path)
-    }
 
-    /// A resource is dropped along with those that it reads, so their conditions guard it too.
-    fn inherited_guards(&self, resource: usize) -> FxHashSet<Path> {
-        let (mut ancestors, mut searched) = (vec![resource], 0);
-        while let Some(&reader) = ancestors.get(searched) {
-            searched += 1;
-            for (read, _) in &self.dependencies[reader] {
-                if ancestors.len() < MAX_ANCESTORS && !ancestors.contains(read) {
-                    ancestors.push(*read);
-                }
+        // The resource's own conditions and filters guard the fields that come after them.
+        for field in self.definition.fields_of(owner) {
+            if ptr::eq(field, reference.field) || field.section.is_body() {
+                break;
+            }
+            if proven_paths(field)
+                .iter()
+                .any(|proven| proven.starts_with(&path))
+            {
+                return true;
             }
         }
-        let fields = |&ancestor: &usize| {
-            self.definition
-                .fields_of(ancestor)
-                .iter()
-                .take_while(|it| it.slot == Slot::IncludeWhen)
-        };
-        let present = ancestors[1..].iter().flat_map(fields).flat_map(ensured);
+
+        let inherited = self.inherited_guards[owner].get_or_init(|| self.find_inherited(owner));
+        inherited.contains(&path)
+    }
+
+    /// Returns the paths that the conditions of a resource's dependencies prove to be present. kro
+    /// drops a resource along with those that it reads, so their conditions guard it too.
+    fn find_inherited(&self, resource: usize) -> FxHashSet<Path> {
+        let dependencies = self.dependencies.transitive(resource);
+        let conditions = dependencies
+            .take(MAX_SEARCHED_DEPENDENCIES)
+            .flat_map(|dependency| self.definition.conditions_of(dependency));
+
+        let mut present = FxHashSet::default();
+        for path in conditions.flat_map(proven_paths) {
+            for length in 1..=path.len() {
+                present.insert(path.prefix(length));
+            }
+        }
         present
-            .flat_map(|path| (1..=path.len()).map(move |length| path.prefix(length)))
-            .collect()
-    }
-
-    pub fn locate_fault(&self, fault: &Fault) -> Location {
-        match fault.part {
-            Some(part) => self
-                .definition
-                .document
-                .source
-                .locate_within(fault.node, part),
-            None => self.definition.locate(fault.node),
-        }
     }
 }
 
-/// For each resource, those that must exist before it, each with the first read of it.
-fn dependencies<'a>(resources: usize, reads: &[Reference<'a>]) -> Vec<Vec<(usize, Reference<'a>)>> {
-    let (mut all, mut seen) = (vec![Vec::new(); resources], FxHashSet::default());
-    for &read in reads.iter().filter(|read| read.is_written(0)) {
-        if let (Some(reader), Target::Resource(other)) = (read.field.owner, read.target)
-            && seen.insert((reader, other))
-        {
-            all[reader].push((other, read));
-        }
-    }
-    all
-}
-
-/// The paths that a condition, or a filter in `forEach`, has found to be there.
-fn ensured(field: &Field) -> Vec<Path> {
+/// Returns the paths that an `includeWhen`, or a filter in `forEach`, proves to be present.
+fn proven_paths(field: &Field) -> Vec<Path> {
     let scope = Bindings::default();
-    let present = field.trees().flat_map(|tree| match field.slot {
-        Slot::IncludeWhen => scope.present_if(tree, true),
-        Slot::ForEach => scope.present_in_items(tree),
+    let present = field.trees().flat_map(|tree| match field.section {
+        Section::IncludeWhen => scope.present_if(tree, true),
+        Section::ForEach => scope.present_in_items(tree),
         _ => Vec::new(),
     });
-    present.map(|path| unescaped(&path)).collect()
+    present.map(|path| unescape_path(&path)).collect()
 }

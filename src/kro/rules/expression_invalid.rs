@@ -1,14 +1,23 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
+//! Reports the syntax errors in expressions.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use super::shell_variable::escaping_help;
+use crate::finding::{Diagnostic, Rule};
+use crate::lang::cel::SyntaxError;
+use crate::text::Location;
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-expression-invalid",
     on_by_default: true,
     summary: "An expression does not parse.",
     explanation: "\
-        kro refuses the definition, so this is an error. Every `${` that closes opens CEL, and there is no escape \
-        character: write `${\"${HOME}\"}` for a literal `${HOME}`. Only double quotes hide a brace from kro. `has` \
-        takes a field, never a bare name. An expression too large to analyse is a note.",
+        kro refuses the definition, so this is an error. Every `${` that closes opens CEL, and \
+        there is no escape character: write `${\"${HOME}\"}` for a literal `${HOME}`. Only \
+        double quotes hide a brace from kro. `has` takes a field, never a bare name. An \
+        expression too large to analyse is a note.",
     example: example!(
         r#"
      spec:
@@ -26,31 +35,33 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
     for field in &definition.fields {
         for expression in &field.expressions {
-            let Err(error) = &expression.tree else {
-                continue;
-            };
-            let location = definition.locate_within(field, expression, error.span);
-            if error.too_large {
-                found.push(RULE.note(
-                    location,
-                    format!("the expression is not checked: {}", error.message),
-                ));
-                continue;
+            if let Err(error) = &expression.tree {
+                let location = definition.locate_within(field, expression, error.span);
+                findings.push(report(location, expression.text, error));
             }
-            let finding = RULE.error(
-                location,
-                format!("the expression does not parse: {}", error.message),
-            );
-            found.push(match super::literal_help(expression.text) {
-                Some(help) => finding.with_help(help),
-                None if expression.text.matches('\'').count() % 2 == 1 => finding
-                    .with_help("a `}` within single quotes ends the expression; use double quotes"),
-                None => finding,
-            });
         }
+    }
+}
+
+fn report(location: Location, expression: &str, error: &SyntaxError) -> Diagnostic {
+    if error.too_large {
+        let message = format!("the expression is not checked: {}", error.message);
+        return RULE.note(location, message);
+    }
+
+    let message = format!("the expression does not parse: {}", error.message);
+    let finding = RULE.error(location, message);
+    let has_unclosed_single_quote = expression.matches('\'').count() % 2 == 1;
+
+    if let Some(help) = escaping_help(expression) {
+        finding.with_help(help)
+    } else if has_unclosed_single_quote {
+        finding.with_help("a `}` within single quotes ends the expression; use double quotes")
+    } else {
+        finding
     }
 }

@@ -1,15 +1,20 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::Slot;
+//! Finds text around an expression in the fields that must be exactly one expression.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::expression::Section;
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-expression-not-bare",
     on_by_default: true,
     summary: "A condition or a `forEach` entry is not exactly one expression.",
     explanation: "\
-        kro refuses the definition, so this is an error. Each entry of `includeWhen`, `readyWhen`, `forEach` and \
-        `status.conditions` is one `${...}` with nothing around it. The line break that ends a block scalar counts \
-        as text: use `|-` or `>-`.",
+        kro refuses the definition, so this is an error. Each entry of `includeWhen`, \
+        `readyWhen`, `forEach` and `status.conditions` is one `${...}` with nothing around it. \
+        The line break that ends a block scalar counts as text: use `|-` or `>-`.",
     example: example!(
         r#"
      spec:
@@ -27,31 +32,31 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for field in definition
-        .fields
-        .iter()
-        .filter(|field| !field.is_bare() && !field.is_broken())
-    {
-        if matches!(
-            field.slot,
-            Slot::IncludeWhen | Slot::ReadyWhen | Slot::ForEach | Slot::Condition
-        ) {
-            let message = format!(
-                "an entry of `{}` must be one expression and nothing else",
-                field.slot.key()
-            );
-            let help = match field.node.as_str() {
-                Some(text) if text.ends_with("}\n") => {
-                    "drop the final line break with `|-` or `>-`"
-                }
-                _ => "put all of it inside one `${...}`",
-            };
-            found.push(
-                RULE.error(definition.locate(field.node), message)
-                    .with_help(help),
-            );
+    for field in &definition.fields {
+        let must_be_bare = matches!(
+            field.section,
+            Section::IncludeWhen | Section::ReadyWhen | Section::ForEach | Section::Condition
+        );
+        if !must_be_bare || field.is_bare() || field.has_syntax_error() {
+            continue;
         }
+
+        let key = field.section.key();
+        let message = format!("an entry of `{key}` must be one expression and nothing else");
+        let help = if field
+            .node
+            .as_str()
+            .is_some_and(|text| text.ends_with("}\n"))
+        {
+            "drop the final line break with `|-` or `>-`"
+        } else {
+            "put all of it inside one `${...}`"
+        };
+        findings.push(
+            RULE.error(definition.locate(field.node), message)
+                .with_help(help),
+        );
     }
 }

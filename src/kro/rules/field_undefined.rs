@@ -1,21 +1,27 @@
-use super::Context;
+//! Checks the fields that expressions read and templates set against the schemas of the resources.
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::input::is_test_fixture;
-use crate::kro::model::Target;
+use crate::kro::definition::Target;
 use crate::kro::template;
 use crate::schema::Lookup;
 use crate::value::{Path, Step};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-field-undefined",
     on_by_default: true,
     summary: "An expression reads, or a template sets, a field that the resource does not have.",
     explanation: "\
-        kro refuses the definition, so this is an error. A resource's fields are known when its CRD, or the \
-        definition that declares its kind, is among the inputs. Those of metadata, ConfigMaps and Secrets are always \
-        known. The id of a resource with `forEach` or a selector stands for a list, which has no fields.\n\n\
-        It is a warning when the kind is declared under a folder `test`, `tests` or `testdata` that the definition is \
-        outside of, since such a copy is often older than the CRD that is installed.",
+        kro refuses the definition, so this is an error. A resource's fields are known when its \
+        CRD, or the definition that declares its kind, is among the inputs. Those of metadata, \
+        ConfigMaps and Secrets are always known. The id of a resource with `forEach` or a \
+        selector stands for a list, which has no fields.\n\n\
+        It is a warning when the kind is declared under a folder `test`, `tests` or `testdata` \
+        that the definition is outside of, since such a copy is often older than the CRD that \
+        is installed.",
     example: example!(
         r#"
    resources:
@@ -50,55 +56,57 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    let definition = context.definition;
-    let is_certain = |resource: usize| {
-        context.kinds[resource]
-            .is_none_or(|kind| !is_test_fixture(kind.document, definition.document))
-    };
-    let with_origin = |finding: Diagnostic, resource: usize| match context.kinds[resource] {
-        Some(kind) => finding.with_label(kind.document.location(), "the kind is declared here"),
-        None => finding,
-    };
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     for &reference in context.reads.iter().chain(&context.mentions) {
-        if let Target::Resource(index) | Target::Item(index) = reference.target {
-            let missing = context.missing_field(&RULE, reference, || is_certain(index));
-            found.extend(missing.map(|(_, finding)| with_origin(finding, index)));
+        if let Target::Resource(index) | Target::Item(index) = reference.target
+            && let Some(missing) = context.missing_field(reference)
+        {
+            let finding = context.report_missing(&RULE, reference, &missing);
+            findings.push(with_declaration(context, finding, index));
         }
     }
-    for (index, resource) in definition
-        .resources
-        .iter()
-        .enumerate()
-        .filter(|(_, resource)| !resource.is_external)
-    {
-        let Some(body) = resource.body else { continue };
-        template::walk(
-            body,
-            &context.schemas[index],
-            &mut Path::of_keys([resource.id]),
-            &mut |node, schema, path| {
-                let is_missing = |key| {
-                    schema.kind.may_be_object()
-                        && matches!(schema.step(&Step::Key(key)), Lookup::Missing)
-                };
-                for entry in node
-                    .entries()
-                    .iter()
-                    .filter(|entry| is_missing(entry.key.clone()))
-                {
-                    let finding = RULE.error_if(
-                        is_certain(index),
-                        definition.document.locate(entry.key_span),
-                        format!("`{path}` has no field `{}`", entry.key),
-                    );
-                    found.push(with_origin(
-                        finding
-                            .with_nearest(&entry.key, context.candidates(schema.property_names())),
-                        index,
-                    ));
+
+    for index in 0..context.definition.resources.len() {
+        check_template(context, index, findings);
+    }
+}
+
+/// Reports the fields that the template of the resource at `index` sets, and its kind lacks.
+fn check_template(context: &Context, index: usize, findings: &mut Vec<Diagnostic>) {
+    let resource = &context.definition.resources[index];
+    let Some(body) = resource.template() else {
+        return;
+    };
+    let root_schema = &context.resource_types[index].schema;
+    let mut root_path = Path::of_keys([resource.id]);
+
+    template::walk(
+        body,
+        root_schema,
+        &mut root_path,
+        &mut |node, schema, path| {
+            if !schema.kind.may_be_object() {
+                return;
+            }
+            for entry in node.entries() {
+                if !matches!(schema.step(&Step::Key(entry.key.clone())), Lookup::Missing) {
+                    continue;
                 }
-            },
-        );
+                let is_certain = context.trusts_schema_of(Target::Resource(index));
+                let message = format!("`{path}` has no field `{}`", entry.key);
+                let finding = RULE
+                    .error_if(is_certain, context.definition.locate_key(entry), message)
+                    .with_nearest(&entry.key, context.candidates(schema.property_names()));
+                findings.push(with_declaration(context, finding, index));
+            }
+        },
+    );
+}
+
+/// Adds a label at the CRD or the definition that declares the resource's kind.
+fn with_declaration(context: &Context, finding: Diagnostic, resource: usize) -> Diagnostic {
+    match context.resource_types[resource].declared {
+        Some(kind) => finding.with_label(kind.document.location(), "the kind is declared here"),
+        None => finding,
     }
 }

@@ -1,18 +1,24 @@
+//! Checks the names that a definition introduces: resource ids and `forEach` variables.
+
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
+use crate::input::Document;
 use crate::lang::cel;
 use crate::text::Span;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-id-invalid",
     on_by_default: true,
     summary: "A resource id or a `forEach` variable is malformed, reserved or already taken.",
     explanation: "\
-        Ids and variables become names in CEL, so kro refuses a definition unless each is a lower-case letter \
-        followed by letters and digits, is none of the words that CEL and kro reserve, and is unique. This is an \
-        error.",
+        Ids and variables become names in CEL, so kro refuses a definition unless each is a \
+        lower-case letter followed by letters and digits, is none of the words that CEL and kro \
+        reserve, and is unique. This is an error.",
     example: example!(
         r#"
    resources:
@@ -26,58 +32,77 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-const RESERVED: &str = "apiVersion context dependencies dependency each externalRef externalReference \
-    externalReferences externalRefs graph instance item items kind kro metadata object resource resourceGraphDefinition \
-    resourcegraphdefinition resources root runtime schema self serviceAccountName spec status this variables vars version";
+/// The words that kro reserves, in addition to those of CEL.
+const RESERVED_WORDS: &str = "\
+    apiVersion context dependencies dependency each externalRef externalReference \
+    externalReferences externalRefs graph instance item items kind kro metadata object resource \
+    resourceGraphDefinition resourcegraphdefinition resources root runtime schema self \
+    serviceAccountName spec status this variables vars version";
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+/// The place where an id or a variable is introduced.
+struct Declaration<'a> {
+    /// What messages call it.
+    noun: &'static str,
+    name: &'a str,
+    span: Span,
+    /// Another declaration that has already taken the name.
+    taken_at: Option<Span>,
+}
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    let locate = |span| definition.document.locate(span);
-    let mut report = |what: &str, name: &str, span: Span, taken: Option<Span>| {
-        let error =
-            |fault: &str| RULE.error(locate(span), format!("the {what} `{name}` is {fault}"));
-        found.extend(match taken {
-            _ if name.is_empty() => Some(RULE.error(
-                locate(span),
-                format!("the {what} is missing or is not a name"),
-            )),
-            _ if cel::is_reserved(name) || RESERVED.split(' ').any(|word| word == name) => {
-                Some(error("a reserved word"))
-            }
-            _ if !is_well_formed(name) => Some(
-                error("malformed")
-                    .with_help("start with a lower-case letter, and use only letters and digits"),
-            ),
-            Some(first) => {
-                Some(error("already taken").with_label(locate(first), "it is taken here"))
-            }
-            None => None,
-        });
-    };
-    let first_id = |id: &str| {
-        definition
-            .resource_named(id)
-            .map(|first| definition.resources[first].id_node().span)
-    };
+    let id_span = |index: usize| definition.resources[index].id_node().span;
+
     for (index, resource) in definition.resources.iter().enumerate() {
-        let is_repeated = definition.resource_named(resource.id) != Some(index);
-        report(
-            "id",
-            resource.id,
-            resource.id_node().span,
-            first_id(resource.id).filter(|_| is_repeated),
-        );
-        let mut seen = FxHashMap::default();
-        for variable in &resource.variables {
-            let taken = seen
-                .insert(&variable.key, variable.key_span)
-                .or_else(|| first_id(&variable.key));
-            report("variable", &variable.key, variable.key_span, taken);
+        let first = definition.resource_named(resource.id);
+        let id = Declaration {
+            noun: "id",
+            name: resource.id,
+            span: id_span(index),
+            taken_at: first.filter(|&first| first != index).map(id_span),
+        };
+        findings.extend(check_declaration(definition.document, &id));
+
+        let mut earlier_variables = FxHashMap::default();
+        for entry in &resource.variables {
+            let earlier = earlier_variables.insert(&entry.key, entry.key_span);
+            let variable = Declaration {
+                noun: "variable",
+                name: &entry.key,
+                span: entry.key_span,
+                taken_at: earlier.or(definition.resource_named(&entry.key).map(id_span)),
+            };
+            findings.extend(check_declaration(definition.document, &variable));
         }
     }
 }
 
+fn check_declaration(document: &Document, declaration: &Declaration) -> Option<Diagnostic> {
+    let Declaration {
+        noun,
+        name,
+        span,
+        taken_at,
+    } = *declaration;
+    let error = |message: String| RULE.error(document.locate(span), message);
+
+    if name.is_empty() {
+        return Some(error(format!("the {noun} is missing or is not a name")));
+    }
+    if cel::is_reserved(name) || RESERVED_WORDS.split(' ').any(|word| word == name) {
+        return Some(error(format!("the {noun} `{name}` is a reserved word")));
+    }
+    if !is_well_formed(name) {
+        let help = "start with a lower-case letter, and use only letters and digits";
+        return Some(error(format!("the {noun} `{name}` is malformed")).with_help(help));
+    }
+    let other = document.locate(taken_at?);
+    let finding = error(format!("the {noun} `{name}` is already taken"));
+    Some(finding.with_label(other, "it is taken here"))
+}
+
+/// Returns whether a name is a lower-case letter followed by letters and digits.
 pub(super) fn is_well_formed(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.chars().all(|c| c.is_ascii_alphanumeric())
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }

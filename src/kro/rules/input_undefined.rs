@@ -1,15 +1,21 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::model::Target;
+//! Checks the reads of `schema` against the fields of the instance.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::definition::Target;
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-input-undefined",
     on_by_default: true,
     summary: "An expression reads a field that the instance does not have.",
     explanation: "\
-        kro refuses the definition, so this is an error, also under `has` or `.?`. `schema` has `apiVersion`, \
-        `kind`, `metadata` and the `spec` that the definition declares, but no `status`. Fields are followed through \
-        custom types, `forEach` variables and the variables of macros.",
+        kro refuses the definition, so this is an error, also under `has` or `.?`. `schema` has \
+        `apiVersion`, `kind`, `metadata` and the `spec` that the definition declares, but no \
+        `status`. Fields are followed through custom types, `forEach` variables and the \
+        variables of macros.",
     example: example!(
         r#"
      spec:
@@ -27,23 +33,24 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    for &reference in context
-        .reads
-        .iter()
-        .filter(|reference| reference.target == Target::Instance)
-    {
-        let Some((step, finding)) = context.missing_field(&RULE, reference, || true) else {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    for &reference in &context.reads {
+        if reference.target != Target::Instance {
+            continue;
+        }
+        let Some(missing) = context.missing_field(reference) else {
             continue;
         };
-        found.push(match (step, reference.read.path[step].key()) {
-            (1, Some("status")) => {
+
+        let finding = context.report_missing(&RULE, reference, &missing);
+        findings.push(match (missing.step, missing.name) {
+            (1, "status") => {
                 finding.with_help("read the resource that the status field comes from")
             }
-            (1, Some(name)) if context.definition.inputs.property(name).is_some() => {
+            (1, name) if context.definition.inputs.property(name).is_some() => {
                 finding.with_help(format!("did you mean `schema.spec.{name}`?"))
             }
-            (2, Some("namespace")) if reference.read.path[1].key() == Some("metadata") => {
+            (2, "namespace") if reference.read.path[1].key() == Some("metadata") => {
                 finding.with_help("an instance has no namespace under `scope: Cluster`")
             }
             _ => finding,

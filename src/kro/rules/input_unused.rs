@@ -1,22 +1,30 @@
+//! Finds the inputs, at any depth, that no read reaches.
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::context::{Check, Context};
+use super::example::example;
+use super::resource_invalid;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::model::{Definition, Reference, Target};
-use crate::kro::simple_schema::fields_of;
+use crate::kro::definition::{Definition, Reference, Target};
+use crate::kro::graph::INPUT_ROLE;
+use crate::kro::simple_schema::nested_fields;
 use crate::lang::Use;
 use crate::text::wording;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-input-unused",
     on_by_default: true,
     summary: "Nothing reads an input.",
     explanation: "\
-        Users can set it, and nothing happens. This is a warning. Reading an object or a list whole reads all of it, \
-        and a printer column counts as a read, as does one in another definition. Remove the input, or use it.",
+        Users can set it, and nothing happens. This is a warning. Reading an object or a list \
+        whole reads all of it, and a printer column counts as a read, as does one in another \
+        definition. Remove the input, or use it.",
     example: example!(
         r#"
      spec:
@@ -34,48 +42,61 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-/// The steps of a read that are still to be taken, and whether it reads all that lies at their end.
-type Remainder<'a> = (&'a [Step], bool);
+/// A read, relative to the object that is being checked.
+#[derive(Clone, Copy)]
+struct RelativeRead<'a> {
+    steps: &'a [Step],
+    /// Whether it reads everything at the end of the steps, and does not only test for presence.
+    is_whole: bool,
+}
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    // A part of a resource that kro would refuse may read anything.
-    let is_doubtful = |finding: &Diagnostic| {
-        finding.is_error() && finding.rule() == super::resource_invalid::RULE.id
+    let Some(spec) = definition.schema_field("spec") else {
+        return;
     };
-    if !context.graph.is_complete() || found.iter().any(is_doubtful) {
+    if !context.graph.is_complete() {
         return;
     }
-    let own = context
-        .graph
-        .reads()
-        .filter(|edge| context.graph.node(edge.input).role == "input");
-    let mut reads: Vec<Remainder> = own
-        .map(|edge| {
-            (
-                &edge.reading.read.path[..],
-                edge.reading.read.usage != Use::Tested,
-            )
-        })
-        .collect();
-    reads.extend(
-        context
-            .reads
-            .iter()
-            .chain(&context.mentions)
-            .filter_map(|&reference| misspelt(definition, reference)),
-    );
-    if let Some(spec) = definition.declared("spec") {
-        check_object(context, spec, &Path::default(), &reads, found);
+
+    let mut unused = Vec::new();
+    let reads = reads_of_spec(context);
+    check_object(context, spec, &Path::default(), &reads, &mut unused);
+
+    // A part of a resource that kro would reject is not analyzed, and may read anything.
+    if !unused.is_empty() && !resource_invalid::has_errors(definition) {
+        findings.extend(unused);
     }
 }
 
+fn reads_of_spec<'a>(context: &Context<'a>) -> Vec<RelativeRead<'a>> {
+    let mut reads = Vec::new();
+    for edge in context.graph.reads() {
+        if context.graph.node(edge.input).role == INPUT_ROLE {
+            reads.push(RelativeRead {
+                steps: &edge.reading.read.path,
+                is_whole: edge.reading.read.usage != Use::Tested,
+            });
+        }
+    }
+
+    // A misspelt read has a finding of its own, so the input that it means is not also unused.
+    for &reference in context.reads.iter().chain(&context.mentions) {
+        if let Some(steps) = intended_path(context.definition, reference) {
+            let is_whole = !reference.read.presence_only;
+            reads.push(RelativeRead { steps, is_whole });
+        }
+    }
+    reads
+}
+
+/// Reports the unread fields of the object at `path`, which the mapping `fields` declares.
 fn check_object(
     context: &Context,
     fields: &Node,
     path: &Path,
-    reads: &[Remainder],
-    found: &mut Vec<Diagnostic>,
+    reads: &[RelativeRead],
+    findings: &mut Vec<Diagnostic>,
 ) {
     let definition = context.definition;
     let names: IndexSet<&str> = fields
@@ -83,57 +104,62 @@ fn check_object(
         .iter()
         .map(|entry| entry.key.as_str())
         .collect();
-    let mut by_field: FxHashMap<&str, Vec<Remainder>> = FxHashMap::default();
-    for &(steps, is_whole) in reads {
-        match steps.split_first() {
-            Some((Step::Key(key), rest)) => by_field
-                .entry(meant(context, key, &names))
-                .or_default()
-                .push((rest, is_whole)),
-            None if !is_whole => {}
+
+    let mut reads_by_field: FxHashMap<&str, Vec<RelativeRead>> = FxHashMap::default();
+    for &RelativeRead { steps, is_whole } in reads {
+        match steps {
+            [Step::Key(key), steps @ ..] => {
+                let field = intended_field(context, key, &names);
+                let read = RelativeRead { steps, is_whole };
+                reads_by_field.entry(field).or_default().push(read);
+            }
+            // Testing that the object exists reads none of its fields.
+            [] if !is_whole => {}
+            // The whole object, or a computed key, may use every field.
             _ => return,
         }
     }
+
     for entry in fields.entries() {
         let path = path.child(Step::Key(entry.key.clone()));
-        match (
-            by_field.get(entry.key.as_str()),
-            fields_of(&entry.value, definition.custom_types()),
-        ) {
-            (Some(reads), Some(inner)) => check_object(context, inner, &path, reads, found),
-            (Some(_), None) => {}
-            (None, _) => {
-                let location = definition.document.locate(entry.key_span);
-                found.push(RULE.warning(location, format!("nothing reads the input `{path}`")));
-            }
+        let Some(reads) = reads_by_field.get(entry.key.as_str()) else {
+            let message = format!("nothing reads the input `{path}`");
+            findings.push(RULE.warning(definition.locate_key(entry), message));
+            continue;
+        };
+        if let Some(nested) = nested_fields(&entry.value, definition.schema_entries("types")) {
+            check_object(context, nested, &path, reads, findings);
         }
     }
 }
 
-/// The field that a read names, or else the one that it misspells.
-fn meant<'a>(context: &Context, key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
+/// Returns the field that a key names, or else the one that it misspells.
+fn intended_field<'a>(context: &Context, key: &'a str, names: &IndexSet<&'a str>) -> &'a str {
     if names.contains(key) {
         return key;
     }
     wording::nearest(key, context.candidates(names.iter().copied())).unwrap_or(key)
 }
 
-/// A read under a wrong name has a finding of its own, and shows which input was meant.
-fn misspelt<'a>(definition: &Definition, reference: Reference<'a>) -> Option<Remainder<'a>> {
-    let (path, is_whole) = (&reference.read.path[..], !reference.read.presence_only);
+/// For a misspelt read such as `shema.spec.a` or `schema.a`, returns the path within `spec` that it
+/// seems to mean.
+fn intended_path<'a>(definition: &Definition, reference: Reference<'a>) -> Option<&'a [Step]> {
+    let path = &reference.read.path[..];
     let key = |index: usize| path.get(index).and_then(Step::key);
-    let is_declared = |name| definition.inputs.property(name).is_some();
-    let is_right = reference.target == Target::Instance
+
+    let is_correct = reference.target == Target::Instance
         && key(1) == Some("spec")
-        && key(2).is_none_or(is_declared);
-    if is_right || (key(0) != Some("schema") && reference.target != Target::Undefined) {
+        && key(2).is_none_or(|name| definition.inputs.property(name).is_some());
+    let may_mean_instance = key(0) == Some("schema") || reference.target == Target::Undefined;
+    if is_correct || !may_mean_instance {
         return None;
     }
+
     match (key(0), key(1)) {
-        (Some("spec"), _) => Some((&path[1..], is_whole)),
-        (_, Some("spec")) => Some((&path[2..], is_whole)),
+        (Some("spec"), _) => Some(&path[1..]),
+        (_, Some("spec")) => Some(&path[2..]),
         (_, Some("metadata" | "apiVersion" | "kind" | "status")) => None,
         (_, None) if reference.target == Target::Undefined => None,
-        _ => Some((&path[1..], is_whole)),
+        _ => Some(&path[1..]),
     }
 }

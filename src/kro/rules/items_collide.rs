@@ -1,15 +1,24 @@
-use super::Context;
+//! Checks that the objects of a `forEach` get distinct names.
+
+use std::ptr;
+
+use super::context::{Check, Context};
+use super::example::example;
+use super::id_invalid::is_well_formed;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::model::Target;
+use crate::kro::definition::{Definition, Target};
+use crate::kro::expression::Field;
 use crate::lang::cel::Bindings;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-items-collide",
     on_by_default: true,
     summary: "A `forEach` variable is in neither the name nor the namespace of its resource.",
     explanation: "\
-        Items that differ only in that variable would be the same object, so kro refuses the definition. This is an \
-        error.",
+        Items that differ only in that variable would be the same object, so kro refuses the \
+        definition. This is an error.",
     example: example!(
         r#"
    resources:
@@ -26,67 +35,62 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    let definition = context.definition;
-    for (index, resource) in definition
-        .resources
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| !it.variables.is_empty())
-    {
-        let Some(metadata) = resource
-            .node
-            .at(&["template", "metadata"])
-            .filter(|it| it.is_map())
-        else {
-            continue;
-        };
-        let identity = [metadata.get("name"), metadata.get("namespace")];
-        let is_identity = |node| {
-            identity
-                .iter()
-                .flatten()
-                .any(|part| std::ptr::eq(*part, node))
-        };
-        let fields: Vec<_> = definition
-            .fields_of(index)
-            .iter()
-            .filter(|field| is_identity(field.node))
-            .collect();
-        let misspells = |field| {
-            definition
-                .references_in(std::slice::from_ref(field))
-                .any(|it| it.target == Target::Undefined)
-        };
-        if fields
-            .iter()
-            .any(|field| field.is_broken() || misspells(*field))
-        {
-            continue;
-        }
-        for variable in resource
-            .variables
-            .iter()
-            .filter(|variable| super::id_invalid::is_well_formed(&variable.key))
-        {
-            if !fields
-                .iter()
-                .flat_map(|field| field.trees())
-                .any(|tree| Bindings::mentions(&variable.key, tree))
-            {
-                let message = format!(
-                    "the items of `{}` do not have `{}` in their name or namespace",
-                    resource.id, variable.key
-                );
-                let finding = RULE.error(
-                    definition.locate(identity[0].unwrap_or(resource.id_node())),
-                    message,
-                );
-                found.push(finding.with_label(
-                    definition.document.locate(variable.key_span),
-                    "they differ in this variable",
-                ));
-            }
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    for (index, resource) in context.definition.resources.iter().enumerate() {
+        if resource.has_for_each() {
+            check_collection(context.definition, index, findings);
         }
     }
+}
+
+fn check_collection(definition: &Definition, index: usize, findings: &mut Vec<Diagnostic>) {
+    let resource = &definition.resources[index];
+    let metadata = resource.node.at(&["template", "metadata"]);
+    let Some(metadata) = metadata.filter(|metadata| metadata.is_map()) else {
+        return;
+    };
+    let name = metadata.get("name");
+    let namespace = metadata.get("namespace");
+
+    // The name and the namespace, where they hold expressions.
+    let identity: Vec<&Field> = definition
+        .fields_of(index)
+        .iter()
+        .filter(|field| {
+            name.into_iter()
+                .chain(namespace)
+                .any(|node| ptr::eq(node, field.node))
+        })
+        .collect();
+    // A broken or misspelt expression may well be meant to use the variable.
+    if identity.iter().any(|field| is_invalid(definition, field)) {
+        return;
+    }
+
+    for variable in &resource.variables {
+        let mut trees = identity.iter().flat_map(|field| field.trees());
+        let is_used = trees.any(|tree| Bindings::mentions(&variable.key, tree));
+        if is_used || !is_well_formed(&variable.key) {
+            continue;
+        }
+        let message = format!(
+            "the items of `{}` do not have `{}` in their name or namespace",
+            resource.id, variable.key
+        );
+        let finding = RULE
+            .error(
+                definition.locate(name.unwrap_or(resource.id_node())),
+                message,
+            )
+            .with_label(
+                definition.locate_key(variable),
+                "they differ in this variable",
+            );
+        findings.push(finding);
+    }
+}
+
+fn is_invalid(definition: &Definition, field: &Field) -> bool {
+    let mut references = definition.references_in(field);
+    field.has_syntax_error() || references.any(|reference| reference.target == Target::Undefined)
 }

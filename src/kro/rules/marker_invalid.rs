@@ -1,16 +1,23 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::simple_schema::{FaultKind, MARKERS};
+//! Reports the errors in the markers of a SimpleSchema.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::simple_schema::{ErrorKind, MARKER_KEYS, MarkerError};
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-marker-invalid",
     on_by_default: true,
     summary: "A marker of an input is unknown, malformed or does not suit the type.",
     explanation: "\
-        kro cannot make a CRD from the schema, so this is an error. Markers follow one `|`, have the form \
-        `key=value` and are separated by spaces. A value that holds spaces needs double quotes.\n\n\
-        What kro lets through and the API server then refuses in the CRD is an error too: a default that does not \
-        fit its field, a `validation` that does not type-check or costs too much, a list type that does not suit the items.",
+        kro cannot make a CRD from the schema, so this is an error. Markers follow one `|`, \
+        have the form `key=value` and are separated by spaces. A value that holds spaces needs \
+        double quotes.\n\n\
+        What kro lets through and the API server then refuses in the CRD is an error too: a \
+        default that does not fit its field, a `validation` that does not type-check or costs \
+        too much, a list type that does not suit the items.",
     example: example!(
         r#"
      spec:
@@ -28,16 +35,20 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    const FORM: &str =
-        "write `TYPE | key=value key=\"two words\"`, with one `|` and no space after `=`";
-    for fault in &context.definition.input_faults {
-        let error = || RULE.error(context.locate_fault(fault), &fault.message);
-        found.push(match &fault.kind {
-            FaultKind::Marker | FaultKind::Default => error(),
-            FaultKind::Syntax => error().with_help(FORM),
-            FaultKind::UnknownMarker(key) => error().with_nearest(key, MARKERS),
-            FaultKind::Type | FaultKind::UnknownType(_) => continue,
+const SYNTAX_HELP: &str =
+    "write `TYPE | key=value key=\"two words\"`, with one `|` and no space after `=`";
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    let definition = context.definition;
+    for schema_error in &definition.input_errors {
+        let ErrorKind::Marker(error) = &schema_error.kind else {
+            continue;
+        };
+        let finding = RULE.error(definition.locate_error(schema_error), error.to_string());
+        findings.push(match error {
+            MarkerError::Syntax(_) => finding.with_help(SYNTAX_HELP),
+            MarkerError::Unknown { key } => finding.with_nearest(key, MARKER_KEYS),
+            _ => finding,
         });
     }
 }

@@ -1,15 +1,24 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::yaml::Node;
+//! Checks the labels, the annotations and the namespace of each resource.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::definition::Definition;
+use crate::kro::resource::Resource;
+use crate::yaml::{Entry, Node};
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-metadata-invalid",
     on_by_default: true,
-    summary: "A resource has a label that kro reserves, or a namespace that does not suit its scope.",
+    summary: "\
+        A resource has a label that kro reserves, or a namespace that does not suit its scope.",
     explanation: "\
-kro refuses the definition, so this is an error. Labels and annotations under `kro.run/` are kro's own. With `scope: \
-Cluster`, a namespaced resource must name its namespace, and a cluster-scoped one never has one. A kind's scope is known \
-for the common ones of Kubernetes, and from a CRD among the inputs.",
+        kro refuses the definition, so this is an error. Labels and annotations under \
+        `kro.run/` are kro's own. With `scope: Cluster`, a namespaced resource must name its \
+        namespace, and a cluster-scoped one never has one. A kind's scope is known for the \
+        common ones of Kubernetes, and from a CRD among the inputs.",
     example: example!(
         r#"
    resources:
@@ -25,73 +34,89 @@ for the common ones of Kubernetes, and from a CRD among the inputs.",
     ),
 };
 
-const NAMESPACED: &str = "ConfigMap Secret Service ServiceAccount Pod PersistentVolumeClaim ResourceQuota LimitRange \
-    Deployment StatefulSet DaemonSet Job CronJob Ingress NetworkPolicy Role RoleBinding PodDisruptionBudget HorizontalPodAutoscaler";
-const CLUSTER_SCOPED: &str = "Namespace Node PersistentVolume ClusterRole ClusterRoleBinding StorageClass CustomResourceDefinition";
+/// The prefixes of the labels and annotations that only kro may set.
+const RESERVED_PREFIXES: [&str; 2] = ["kro.run/", "internal.kro.run/"];
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+/// The common namespaced kinds of Kubernetes.
+const NAMESPACED_KINDS: &str = "\
+    ConfigMap Secret Service ServiceAccount Pod PersistentVolumeClaim ResourceQuota LimitRange \
+    Deployment StatefulSet DaemonSet Job CronJob Ingress NetworkPolicy Role RoleBinding \
+    PodDisruptionBudget HorizontalPodAutoscaler";
+/// The common cluster-scoped kinds of Kubernetes.
+const CLUSTER_SCOPED_KINDS: &str = "\
+    Namespace Node PersistentVolume ClusterRole ClusterRoleBinding StorageClass \
+    CustomResourceDefinition";
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for (resource, declared) in definition.resources.iter().zip(&context.kinds) {
-        let Some(metadata) = resource
-            .body
-            .and_then(|body| body.entry("metadata"))
-            .filter(|it| it.value.is_map())
-        else {
+    for (resource, resource_type) in definition.resources.iter().zip(&context.resource_types) {
+        let metadata = resource.body.and_then(|body| body.entry("metadata"));
+        let Some(metadata) = metadata.filter(|metadata| metadata.value.is_map()) else {
             continue;
         };
-        let mut refuse = |span, message: String| {
-            found.push(RULE.error(definition.document.locate(span), message))
-        };
-        let keys = ["labels", "annotations"]
-            .into_iter()
-            .flat_map(|map| metadata.value.get(map).map_or(&[][..], Node::entries));
-        for entry in keys.filter(|it| {
-            !resource.is_external
-                && (it.key.starts_with("kro.run/") || it.key.starts_with("internal.kro.run/"))
-        }) {
-            refuse(
-                entry.key_span,
-                format!("`{}` has a prefix that kro reserves", entry.key),
-            );
+
+        if !resource.is_external {
+            check_reserved_keys(definition, &metadata.value, findings);
         }
-        let (group, kind) = (
-            resource
-                .literal(&["apiVersion"])
-                .map(|it| it.rsplit_once('/').unwrap_or_default().0),
-            resource.literal(&["kind"]),
-        );
-        let is_built_in = group.is_some_and(|group| {
-            !group.contains('.')
-                || group.ends_with(".k8s.io")
-                    && group.matches('.').count() <= 3
-                    && !group.contains("x-k8s")
-        });
-        let is_among =
-            |kinds: &str| is_built_in && kinds.split_whitespace().any(|known| Some(known) == kind);
-        let scope = declared.and_then(|it| it.document.root.str_at(&["spec", "scope"]));
-        match metadata.value.entry("namespace") {
-            Some(entry) if is_among(CLUSTER_SCOPED) || scope == Some("Cluster") => {
-                refuse(
-                    entry.key_span,
-                    format!(
-                        "`{}` is cluster-scoped, so it has no namespace",
-                        resource.id
-                    ),
-                );
-            }
-            None if definition.is_cluster_scoped()
-                && !(resource.is_external && resource.is_list)
-                && (is_among(NAMESPACED) || scope == Some("Namespaced")) =>
+
+        let crd = resource_type.declared.map(|kind| &kind.document.root);
+        let crd_scope = crd.and_then(|crd| crd.str_at(&["spec", "scope"]));
+        findings.extend(check_namespace(definition, resource, metadata, crd_scope));
+    }
+}
+
+fn check_reserved_keys(definition: &Definition, metadata: &Node, findings: &mut Vec<Diagnostic>) {
+    for section in ["labels", "annotations"] {
+        for entry in metadata.get(section).map(Node::entries).unwrap_or_default() {
+            if RESERVED_PREFIXES
+                .iter()
+                .any(|prefix| entry.key.starts_with(prefix))
             {
-                refuse(
-                    metadata.key_span,
-                    format!(
-                        "`{}` needs a namespace, since its instance has none",
-                        resource.id
-                    ),
-                );
+                let message = format!("`{}` has a prefix that kro reserves", entry.key);
+                findings.push(RULE.error(definition.locate_key(entry), message));
             }
-            _ => {}
         }
     }
+}
+
+fn check_namespace(
+    definition: &Definition,
+    resource: &Resource,
+    metadata: &Entry,
+    crd_scope: Option<&str>,
+) -> Option<Diagnostic> {
+    let id = resource.id;
+
+    if let Some(namespace) = metadata.value.entry("namespace") {
+        if crd_scope != Some("Cluster") && !is_built_in(resource, CLUSTER_SCOPED_KINDS) {
+            return None;
+        }
+        let message = format!("`{id}` is cluster-scoped, so it has no namespace");
+        return Some(RULE.error(definition.locate_key(namespace), message));
+    }
+
+    // An external reference with a selector needs no namespace.
+    let has_selector = resource.is_external && resource.is_list;
+    let is_namespaced = crd_scope == Some("Namespaced") || is_built_in(resource, NAMESPACED_KINDS);
+    if !definition.is_cluster_scoped() || has_selector || !is_namespaced {
+        return None;
+    }
+    let message = format!("`{id}` needs a namespace, since its instance has none");
+    Some(RULE.error(definition.locate_key(metadata), message))
+}
+
+/// Returns whether a resource has one of `kinds`, in an API group of Kubernetes itself.
+fn is_built_in(resource: &Resource, kinds: &str) -> bool {
+    let Some(api_version) = resource.literal(&["apiVersion"]) else {
+        return false;
+    };
+    let (group, _) = api_version.rsplit_once('/').unwrap_or_default();
+
+    // The core group is empty, and older groups such as `apps` have no domain.
+    let is_built_in_group = !group.contains('.')
+        || (group.ends_with(".k8s.io")
+            && group.matches('.').count() <= 3
+            && !group.contains("x-k8s"));
+    let kind = resource.literal(&["kind"]);
+    is_built_in_group && kinds.split_whitespace().any(|known| Some(known) == kind)
 }

@@ -1,26 +1,9 @@
-//! kro's rules, one to a file.
-
-/// An example as a diff, from the end of `spec.schema.kind` on.
-macro_rules! example {
-    ($rest:literal) => {
-        concat!(
-            " apiVersion: kro.run/v1alpha1\n kind: ResourceGraphDefinition\n metadata: {name: site}\n spec:\n",
-            "   schema:\n     apiVersion: v1alpha1\n     kind: Site",
-            $rest
-        )
-    };
-}
-
-macro_rules! rules {
-    ($($name:ident),* $(,)?) => {
-        pub const RULES: &[&Rule] = &[$(&$name::RULE),*];
-        const CHECKS: &[fn(&Context, &mut Vec<Diagnostic>)] = &[$($name::check),*];
-    };
-}
+//! kro's rules, one in each file with its explanation.
 
 mod condition_not_shared;
 mod context;
 mod cycle;
+mod example;
 mod expression_invalid;
 mod expression_not_bare;
 mod field_undefined;
@@ -35,65 +18,61 @@ mod name_undefined;
 mod optional_unguarded;
 mod resource_invalid;
 mod shared_key_missing;
+mod shell_variable;
 mod status_condition_invalid;
 mod status_constant;
 mod type_invalid;
 mod type_mismatch;
 
-use context::Context;
+use context::{Check, Context};
 
-use super::catalogue::Catalogue;
-use super::model::Definition;
-use crate::finding::{Diagnostic, Rule};
+use super::catalog::Catalog;
+use super::definition::Definition;
+use crate::finding::Diagnostic;
 use crate::graph::Graph;
 
-// `input_unused` comes last, because it keeps quiet after some of the others' findings.
-rules![
-    condition_not_shared,
-    cycle,
-    expression_invalid,
-    expression_not_bare,
-    field_undefined,
-    id_invalid,
-    input_undefined,
-    items_collide,
-    marker_invalid,
-    metadata_invalid,
-    name_out_of_scope,
-    name_undefined,
-    optional_unguarded,
-    resource_invalid,
-    shared_key_missing,
-    status_condition_invalid,
-    status_constant,
-    type_invalid,
-    type_mismatch,
-    input_unused,
+/// All of kro's rules, in the order of the reference.
+pub static CHECKS: &[Check] = &[
+    condition_not_shared::CHECK,
+    cycle::CHECK,
+    expression_invalid::CHECK,
+    expression_not_bare::CHECK,
+    field_undefined::CHECK,
+    id_invalid::CHECK,
+    input_undefined::CHECK,
+    items_collide::CHECK,
+    marker_invalid::CHECK,
+    metadata_invalid::CHECK,
+    name_out_of_scope::CHECK,
+    name_undefined::CHECK,
+    optional_unguarded::CHECK,
+    resource_invalid::CHECK,
+    shared_key_missing::CHECK,
+    status_condition_invalid::CHECK,
+    status_constant::CHECK,
+    type_invalid::CHECK,
+    type_mismatch::CHECK,
+    input_unused::CHECK,
 ];
 
+/// Runs every rule on one definition.
 pub fn check<'a>(
     definition: &'a Definition<'a>,
-    catalogue: &'a Catalogue<'a>,
+    catalog: &'a Catalog<'a>,
     graph: &'a Graph,
 ) -> Vec<Diagnostic> {
-    if let Some(fragment) = resource_invalid::check_fragment(definition) {
-        return vec![fragment];
+    if let Some(finding) = resource_invalid::check_has_schema(definition) {
+        return vec![finding];
     }
-    let context = Context::new(definition, catalogue, graph);
-    let mut found = Vec::new();
-    CHECKS.iter().for_each(|check| check(&context, &mut found));
-    found.sort_by(Diagnostic::order);
-    // An alias repeats a value, and with it the value's faults.
-    found.dedup();
-    found
-}
 
-/// Advice for an expression that looks like a shell's variable.
-fn literal_help(expression: &str) -> Option<String> {
-    let name = expression.split([':', '-', '#', '%', '/']).next()?;
-    let is_shell = name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name
-            .chars()
-            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-    is_shell.then(|| format!("to keep it for a shell, write `${{\"${{{expression:.60}}}\"}}`"))
+    let context = Context::new(definition, catalog, graph);
+    let mut findings = Vec::new();
+    for check in CHECKS {
+        (check.hook)(&context, &mut findings);
+    }
+
+    // A YAML alias repeats a value, and with it the value's findings.
+    findings.sort_by(Diagnostic::order);
+    findings.dedup();
+    findings
 }

@@ -1,17 +1,25 @@
-use super::Context;
+//! Finds names, and calls of `omit()`, in the sections where kro does not provide them.
+
+use std::ptr;
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::Slot;
-use crate::kro::model::Target;
+use crate::kro::definition::{Definition, Reference, Target};
+use crate::kro::expression::{Field, Section};
 use crate::lang::cel::{Expr, Kind};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-name-out-of-scope",
     on_by_default: true,
     summary: "An expression uses a name that is not visible in its field.",
     explanation: "\
-        kro refuses the definition, so this is an error. `readyWhen` sees only the resource's own id, or only `each` \
-        when the resource has `forEach`. A `forEach` variable exists only in the template of its resource, and \
-        `runtime` only in `status.conditions`. `omit()` can drop any field of a template but its name.",
+        kro refuses the definition, so this is an error. `readyWhen` sees only the resource's \
+        own id, or only `each` when the resource has `forEach`. A `forEach` variable exists \
+        only in the template of its resource, and `runtime` only in `status.conditions`. \
+        `omit()` can drop any field of a template but its name.",
     example: example!(
         r#"
      spec:
@@ -31,72 +39,73 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for &reference in context
-        .mentions
-        .iter()
-        .filter(|it| it.target == Target::Hidden && it.is_written(0))
-    {
-        let (field, name) = (
-            reference.field,
-            reference.read.path.root().unwrap_or_default(),
-        );
-        let owner = field.owner.map(|owner| &definition.resources[owner]);
-        let place = owner
-            .map(|owner| format!(" of `{}`", owner.id))
-            .unwrap_or_default();
-        let message = format!("`{name}` is not visible in `{}`{place}", field.slot.key());
-        let finding = RULE.error(definition.locate_step(reference, 0), message);
-        let declared = definition.resources.iter().find_map(|resource| {
-            resource
-                .variables
-                .iter()
-                .find(|variable| variable.key == name)
-                .map(|variable| (resource.id, variable))
-        });
-        found.push(
-            match (owner.filter(|_| field.slot == Slot::ReadyWhen), declared) {
-                (Some(owner), _) => {
-                    let visible = if owner.variables.is_empty() {
-                        owner.id
-                    } else {
-                        "each"
-                    };
-                    finding.with_help(format!("only `{visible}` is visible there"))
-                }
-                (_, Some((id, variable))) => {
-                    let label = format!("it exists only in the template of `{id}`");
-                    finding.with_label(definition.document.locate(variable.key_span), label)
-                }
-                _ if name == "each" => {
-                    finding.with_help("it exists only in `readyWhen` of a resource with `forEach`")
-                }
-                _ => finding.with_help("it exists only in `status.conditions`"),
-            },
-        );
-    }
-    let is_omit =
-        |part: &Expr| matches!(&part.kind, Kind::Call { target: None, name, .. } if name == "omit");
-    for field in definition
-        .fields
-        .iter()
-        .filter(|field| field.trees().any(|tree| tree.any(&is_omit)))
-    {
-        let name = field
-            .owner
-            .and_then(|owner| definition.resources[owner].body?.at(&["metadata", "name"]));
-        if name.is_some_and(|name| std::ptr::eq(name, field.node)) {
-            found.push(RULE.error(
-                definition.locate(field.node),
-                "`omit()` cannot drop the name of a resource",
-            ));
-        } else if !matches!(field.slot, Slot::Template | Slot::ExternalRef) {
-            let message = format!(
-                "`omit()` works in a template, and not in `{}`",
-                field.slot.key()
-            );
-            found.push(RULE.error(definition.locate(field.node), message));
+    for &reference in &context.mentions {
+        if reference.target == Target::OutOfScope && reference.is_written(0) {
+            findings.push(report_name(definition, reference));
         }
     }
+    for field in &definition.fields {
+        if field.trees().any(|tree| tree.any(&is_omit_call)) {
+            findings.extend(check_omit(definition, field));
+        }
+    }
+}
+
+fn report_name(definition: &Definition, reference: Reference) -> Diagnostic {
+    let name = reference.name();
+    let section = reference.field.section;
+    let owner = definition.owner_of(reference.field);
+
+    let mut message = format!("`{name}` is not visible in `{}`", section.key());
+    if let Some(owner) = owner {
+        message += &format!(" of `{}`", owner.id);
+    }
+    let finding = RULE.error(definition.locate_step(reference, 0), message);
+
+    if let Some(owner) = owner
+        && section == Section::ReadyWhen
+    {
+        let visible = if owner.has_for_each() {
+            "each"
+        } else {
+            owner.id
+        };
+        return finding.with_help(format!("only `{visible}` is visible there"));
+    }
+    for resource in &definition.resources {
+        if let Some(variable) = resource.variable(name) {
+            let label = format!("it exists only in the template of `{}`", resource.id);
+            return finding.with_label(definition.locate_key(variable), label);
+        }
+    }
+    if name == "each" {
+        finding.with_help("it exists only in `readyWhen` of a resource with `forEach`")
+    } else {
+        // The only name that is left is `runtime`.
+        finding.with_help("it exists only in `status.conditions`")
+    }
+}
+
+fn is_omit_call(expression: &Expr) -> bool {
+    matches!(&expression.kind, Kind::Call { target: None, name, .. } if name == "omit")
+}
+
+/// Checks that a field which calls `omit()` may be left out.
+fn check_omit(definition: &Definition, field: &Field) -> Option<Diagnostic> {
+    let body = definition.owner_of(field).and_then(|owner| owner.body);
+    let name = body.and_then(|body| body.at(&["metadata", "name"]));
+
+    let message = if name.is_some_and(|name| ptr::eq(name, field.node)) {
+        "`omit()` cannot drop the name of a resource".to_owned()
+    } else if !field.section.is_body() {
+        format!(
+            "`omit()` works in a template, and not in `{}`",
+            field.section.key()
+        )
+    } else {
+        return None;
+    };
+    Some(RULE.error(definition.locate(field.node), message))
 }

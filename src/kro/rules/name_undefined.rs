@@ -1,15 +1,22 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::model::Target;
+//! Finds reads whose first name is not defined anywhere in the definition.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use super::shell_variable::escaping_help;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::definition::{Definition, Reference, Target};
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-name-undefined",
     on_by_default: true,
     summary: "An expression uses a name that nothing defines.",
     explanation: "\
-        kro refuses the definition, so this is an error. The names are `schema`, the ids of the resources and \
-        `forEach` variables. There are no globals: read a shared object through an `externalRef`. A shell variable \
-        such as `${HOME}` is taken for CEL, unless it is written `${\"${HOME}\"}` or `$HOME`.",
+        kro refuses the definition, so this is an error. The names are `schema`, the ids of the \
+        resources and `forEach` variables. There are no globals: read a shared object through \
+        an `externalRef`. A shell variable such as `${HOME}` is taken for CEL, unless it is \
+        written `${\"${HOME}\"}` or `$HOME`.",
     example: example!(
         r#"
      spec:
@@ -27,51 +34,50 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    let definition = context.definition;
-    for &reference in context
-        .reads
-        .iter()
-        .filter(|it| it.target == Target::Undefined && it.is_written(0))
-    {
-        let name = reference.read.path.root().unwrap_or_default();
-        if is_part_of_malformed_id(context, name, reference.expression.text) {
-            continue;
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    for &reference in &context.reads {
+        if reference.target == Target::Undefined
+            && reference.is_written(0)
+            && !is_part_of_malformed_id(context.definition, reference)
+        {
+            findings.push(report(context, reference));
         }
-        let finding = RULE.error(
-            definition.locate_step(reference, 0),
-            format!("nothing is named `{name}`"),
-        );
-        let owner = reference
-            .field
-            .owner
-            .map(|owner| &definition.resources[owner]);
-        let variables = owner
-            .into_iter()
-            .flat_map(|owner| &owner.variables)
-            .map(|variable| variable.key.as_str());
-        let ids = definition.resources.iter().map(|resource| resource.id);
-        found.push(match super::literal_help(reference.expression.text) {
-            Some(help) => finding.with_help(help),
-            None if reference.read.names_a_type() => finding.with_help(
-                "kro does not know the names of types; compare with one such as `type(\"\")`",
-            ),
-            None if name == "spec" || name == "metadata" => {
-                finding.with_help(format!("did you mean `schema.{name}`?"))
-            }
-            None => finding.with_nearest(
-                name,
-                context.candidates(["schema"].into_iter().chain(variables).chain(ids)),
-            ),
-        });
     }
 }
 
-/// CEL takes the id `front-page` for a subtraction. The id is what has to change.
-fn is_part_of_malformed_id(context: &Context, name: &str, expression: &str) -> bool {
-    let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
+fn report(context: &Context, reference: Reference) -> Diagnostic {
+    let definition = context.definition;
+    let name = reference.name();
+    let message = format!("nothing is named `{name}`");
+    let finding = RULE.error(definition.locate_step(reference, 0), message);
+
+    if let Some(help) = escaping_help(reference.expression.text) {
+        return finding.with_help(help);
+    }
+    if reference.read.names_a_type() {
+        let help = "kro does not know the names of types; compare with one such as `type(\"\")`";
+        return finding.with_help(help);
+    }
+    if name == "spec" || name == "metadata" {
+        return finding.with_help(format!("did you mean `schema.{name}`?"));
+    }
+
+    let owner = definition.owner_of(reference.field);
+    let variables = owner.into_iter().flat_map(|owner| &owner.variables);
+    let visible_names = ["schema"]
+        .into_iter()
+        .chain(variables.map(|variable| variable.key.as_str()))
+        .chain(definition.resources.iter().map(|resource| resource.id));
+    finding.with_nearest(name, context.candidates(visible_names))
+}
+
+/// Returns whether the name is a part of an id with a hyphen. CEL parses the id `front-page` as a
+/// subtraction, and it is the id that has to change.
+fn is_part_of_malformed_id(definition: &Definition, reference: Reference) -> bool {
+    let ends_word = |character: char| !character.is_alphanumeric() && !"-_".contains(character);
+    let mut words = reference.expression.text.split(ends_word);
     words.any(|word| {
-        word.split('-').any(|part| part == name)
-            && context.definition.resource_named(word).is_some()
+        word.split('-').any(|part| part == reference.name())
+            && definition.resource_named(word).is_some()
     })
 }

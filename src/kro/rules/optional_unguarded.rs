@@ -1,22 +1,29 @@
+//! Finds the reads of optional inputs that fail when an instance leaves the input out.
+
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::Slot;
-use crate::kro::model::{Reference, Target};
+use crate::kro::definition::{Reference, Target};
+use crate::kro::expression::Section;
+use crate::kro::resource::Resource;
 use crate::schema::Lookup;
-use crate::value::{Step, Value};
+use crate::value::{Path, Step, Value};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-optional-unguarded",
     on_by_default: true,
     summary: "An expression reads an input that can be absent, with no guard.",
     explanation: "\
-        kro accepts the definition, so this is a warning. For an instance that leaves the input out, the resource \
-        and its readers wait for ever, or reconciliation fails in `includeWhen`. The keys of a map, labels and \
-        annotations can be absent too. A status field is just left out, and is not reported.\n\n\
-        Give the input a default or `required=true`, or guard the read with `has`, `in`, `.?` or the resource's \
-        `includeWhen`.",
+        kro accepts the definition, so this is a warning. For an instance that leaves the input \
+        out, the resource and its readers wait for ever, or reconciliation fails in \
+        `includeWhen`. The keys of a map, labels and annotations can be absent too. A status \
+        field is just left out, and is not reported.\n\n\
+        Give the input a default or `required=true`, or guard the read with `has`, `in`, `.?` \
+        or the resource's `includeWhen`.",
     example: example!(
         r#"
      spec:
@@ -34,72 +41,91 @@ pub const RULE: Rule = Rule {
     ),
 };
 
+/// How many further reads of the same input get a label.
 const MAX_LABELS: usize = 5;
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    let mut reported: FxHashMap<_, usize> = FxHashMap::default();
-    for &reference in context
-        .reads
-        .iter()
-        .filter(|it| it.target == Target::Instance && it.field.owner.is_some())
-    {
-        let Some(step) = first_unguarded(context, reference) else {
-            continue;
-        };
-        let (path, location) = (
-            reference.read.path.prefix(step + 1),
-            definition.locate_step(reference, step),
-        );
-        if let Some(finding) = reported.get(&path).and_then(|&index| found.get_mut(index)) {
-            if finding.detail.labels.len() < MAX_LABELS {
-                *finding = finding.clone().with_label(location, "it is read here too");
-            }
+    // Each optional path gets one finding. This holds the finding's position in `findings`.
+    let mut reported: FxHashMap<Path, usize> = FxHashMap::default();
+
+    for &reference in &context.reads {
+        if reference.target != Target::Instance {
             continue;
         }
-        let id = reference
-            .field
-            .owner
-            .map_or("", |owner| definition.resources[owner].id);
-        let harm = match reference.field.slot {
-            Slot::IncludeWhen => format!("the condition of `{id}` fails"),
-            _ => format!("`{id}` waits for ever"),
+        // kro leaves out a status field that it cannot evaluate, so only resources are affected.
+        let Some(owner) = definition.owner_of(reference.field) else {
+            continue;
         };
-        let is_declared = path[1].key() == Some("spec")
-            && matches!(context.instance.resolve(&path[1..step]), Ok(Some(parent)) if parent.additional.is_none());
-        let help = match is_declared {
-            true => "give it a default or `required=true`, or guard the read with `has` or `.?`",
-            false => "guard the read with `.?` or `[?key]`, and `orValue`",
+        let Some(step) = first_unguarded_step(context, reference) else {
+            continue;
         };
-        let finding = RULE
-            .warning(location, format!("`{path}` can be absent, and then {harm}"))
-            .with_help(help);
-        reported.insert(path, found.len());
-        found.push(finding);
+
+        let path = reference.read.path.prefix(step + 1);
+        if let Some(&position) = reported.get(&path) {
+            let finding = &mut findings[position];
+            if finding.labels().len() < MAX_LABELS {
+                let location = definition.locate_step(reference, step);
+                *finding = finding.clone().with_label(location, "it is read here too");
+            }
+        } else {
+            reported.insert(path, findings.len());
+            findings.push(report(context, owner, reference, step));
+        }
     }
 }
 
-fn first_unguarded(context: &Context, reference: Reference) -> Option<usize> {
+fn report(context: &Context, owner: &Resource, reference: Reference, step: usize) -> Diagnostic {
+    let path = reference.read.path.prefix(step + 1);
+    let effect = match reference.field.section {
+        Section::IncludeWhen => format!("the condition of `{}` fails", owner.id),
+        _ => format!("`{}` waits for ever", owner.id),
+    };
+
+    // Markers are possible on a declared input, but not on the key of a map or on metadata.
+    let parent = context.instance.resolve(&path[1..step]);
+    let is_declared = path[1].key() == Some("spec")
+        && matches!(parent, Ok(Some(parent)) if parent.additional.is_none());
+    let help = if is_declared {
+        "give it a default or `required=true`, or guard the read with `has` or `.?`"
+    } else {
+        "guard the read with `.?` or `[?key]`, and `orValue`"
+    };
+
+    let message = format!("`{path}` can be absent, and then {effect}");
+    RULE.warning(context.definition.locate_step(reference, step), message)
+        .with_help(help)
+}
+
+/// Returns the position of the first step of a read that can be absent and has no guard.
+fn first_unguarded_step(context: &Context, reference: Reference) -> Option<usize> {
     let path = &reference.read.path;
-    // A field that does not exist is another rule's.
-    context.instance.resolve(path.get(1..)?).ok()?;
+    // A field that does not exist is reported by `kro-input-undefined`.
+    if context.instance.resolve(path.get(1..)?).is_err() {
+        return None;
+    }
+
     let mut parent = &*context.instance;
+    // The value at the current step if the instance sets nothing.
     let mut default: Option<&Value> = None;
-    for (number, step) in path.iter().enumerate().skip(1) {
+
+    for (position, step) in path.iter().enumerate().skip(1) {
         let Lookup::Found(schema) = parent.step(step) else {
             return None;
         };
-        let Step::Key(key) = step else {
-            (parent, default) = (schema, None);
-            continue;
-        };
-        let own_default = schema
-            .default
-            .as_ref()
-            .filter(|_| parent.property(key).is_some());
-        default = default.and_then(|outer| outer.get(key)).or(own_default);
-        if !parent.requires(key) && default.is_none() && !context.is_guarded(reference, number) {
-            return Some(number);
+        if let Step::Key(key) = step {
+            // The default of an object may set its fields.
+            default = default.and_then(|object| object.get(key));
+            // The default of a map's values does not create a key, so only a property's counts.
+            if default.is_none() && parent.property(key).is_some() {
+                default = schema.default.as_ref();
+            }
+            let can_be_absent = !parent.requires(key) && default.is_none();
+            if can_be_absent && !context.is_guarded(reference, position) {
+                return Some(position);
+            }
+        } else {
+            default = None;
         }
         parent = schema;
     }

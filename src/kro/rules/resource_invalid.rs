@@ -1,24 +1,33 @@
-use super::Context;
+//! Validates the structure of a definition and of its resources.
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::misfits;
-use crate::kro::expression::{Field, Slot};
-use crate::kro::model::{Definition, Resource};
+use crate::front_end::{Misfit, misfits};
+use crate::kro::definition::Definition;
+use crate::kro::expression::Section;
+use crate::kro::resource::Resource;
 use crate::kro::tables;
 use crate::text::Span;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-resource-invalid",
     on_by_default: true,
-    summary: "A definition or one of its resources has a field that is missing, malformed or out of place.",
+    summary: "\
+        A definition or one of its resources has a field that is missing, malformed or out of \
+        place.",
     explanation: "\
-        kro refuses the definition, so this is an error. A resource has exactly one of `template` and `externalRef`, \
-        with an `apiVersion`, a `kind` and `metadata`. Only a template may have `forEach`, where each entry is one \
-        `name: list` pair. A template of a CRD may have expressions only in its metadata.\n\n\
-        Three cases are warnings: a field that kro does not have, unless it is a plain typo; a `name` directly under \
-        `externalRef`, which early versions of kro had; and a part that is missing from what may be a patch or a \
-        test's assertion.",
+        kro refuses the definition, so this is an error. A resource has exactly one of \
+        `template` and `externalRef`, with an `apiVersion`, a `kind` and `metadata`. Only a \
+        template may have `forEach`, where each entry is one `name: list` pair. A template of a \
+        CRD may have expressions only in its metadata.\n\n\
+        Three cases are warnings: a field that kro does not have, unless it is a plain typo; a \
+        `name` directly under `externalRef`, which early versions of kro had; and a part that \
+        is missing from what may be a patch or a test's assertion.",
     example: example!(
         r#"
    resources:
@@ -31,45 +40,20 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    let (definition, document) = (context.definition, context.definition.document);
-    // A test's assertion has a status, and may leave out the rest.
-    let is_whole = document.root.get("status").is_none();
-    for misfit in misfits(
-        &tables::DEFINITION,
-        &Path::of_keys(["spec"]),
-        &mut document.part("spec"),
-    ) {
-        let is_in_flat = match &misfit.path[..] {
-            [_, _, Step::Index(resource), Step::Key(key), ..] if key == "externalRef" => {
-                definition.resources.get(*resource).is_some_and(is_flat)
-            }
-            _ => false,
-        };
-        if !is_in_flat {
-            found.push(misfit.finding(&RULE, document, misfit.is_certain(is_whole)));
-        }
-    }
-    for (position, resource) in definition.resources.iter().enumerate() {
-        if let Some((span, message)) = fault(resource, definition.fields_of(position)) {
-            found.push(RULE.error(document.locate(span), message));
-        } else if is_flat(resource) {
-            let location = document.locate(key_span(resource.node, "externalRef"));
-            let finding = RULE.warning(
-                location,
-                "the `externalRef` has its `name` outside `metadata`",
-            );
-            found.push(finding.with_help("move `name` and `namespace` under `metadata`"));
-        }
-    }
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    findings.extend(check_definition(context.definition));
 }
 
-fn is_flat(resource: &Resource) -> bool {
-    resource.node.at(&["externalRef", "name"]).is_some()
+/// Returns whether this rule finds an error in the definition.
+pub(super) fn has_errors(definition: &Definition) -> bool {
+    check_definition(definition)
+        .iter()
+        .any(Diagnostic::is_error)
 }
 
-/// A patch or a test's assertion has no schema, and its reads cannot be judged.
-pub(super) fn check_fragment(definition: &Definition) -> Option<Diagnostic> {
+/// Returns the only finding for a definition without `spec.schema`. That may be a patch or a test's
+/// assertion, and its reads cannot be checked.
+pub(super) fn check_has_schema(definition: &Definition) -> Option<Diagnostic> {
     let document = definition.document;
     if document
         .root
@@ -78,74 +62,116 @@ pub(super) fn check_fragment(definition: &Definition) -> Option<Diagnostic> {
     {
         return None;
     }
-    let at_top = misfits(
-        &tables::DEFINITION,
-        &Path::of_keys(["spec"]),
-        &mut document.part("spec"),
-    );
-    let cause = at_top
-        .iter()
-        .find(|it| it.path.len() == 2 && !it.may_be_of_other_release());
-    let plain = || {
-        RULE.warning(
-            document.location(),
-            "the definition has no `spec.schema`, and is not checked",
-        )
-    };
-    Some(
-        cause
-            .map_or_else(plain, |cause| cause.finding(&RULE, document, true))
-            .into_gap(),
-    )
-}
 
-fn key_span(node: &Node, key: &str) -> Span {
-    node.entry(key).map_or(node.span, |entry| entry.key_span)
-}
-
-fn fault(resource: &Resource, fields: &[Field]) -> Option<(Span, String)> {
-    let node = resource.node;
-    let key_span = |key: &str| key_span(node, key);
-    let body_key = if resource.is_external {
-        "externalRef"
-    } else {
-        "template"
-    };
-    if resource.body.is_none() {
-        return Some((
-            resource.id_node().span,
-            "a resource needs a `template` or an `externalRef`".to_owned(),
-        ));
-    }
-    let other = if resource.is_external {
-        "forEach"
-    } else {
-        "externalRef"
-    };
-    if node
-        .get(other)
-        .is_some_and(|value| value.is_map() || !value.items().is_empty())
-    {
-        return Some((
-            key_span(other),
-            format!("`{other}` cannot be combined with `{body_key}`"),
-        ));
-    }
-    // The table lets this pass, as it would a placeholder.
-    if let Some(key) = ["includeWhen", "readyWhen", "forEach"]
+    // An error directly under `spec`, such as a misspelt `schema`, is the likely cause.
+    let cause = validate_spec(definition)
         .into_iter()
-        .find(|key| node.get(key).is_some_and(Node::is_unknown))
+        .find(|error| error.path.len() == 2 && !error.may_be_of_other_release());
+    let finding = match cause {
+        Some(error) => error.finding(&RULE, document, true),
+        None => {
+            let message = "the definition has no `spec.schema`, and is not checked";
+            RULE.warning(document.location(), message)
+        }
+    };
+    Some(finding.into_gap())
+}
+
+fn check_definition(definition: &Definition) -> Vec<Diagnostic> {
+    let document = definition.document;
+    let mut findings = Vec::new();
+
+    // A test's assertion has a status, and may leave out the rest.
+    let is_complete = document.root.get("status").is_none();
+    for error in validate_spec(definition) {
+        if !is_within_legacy_reference(definition, &error.path) {
+            findings.push(error.finding(&RULE, document, error.is_certain(is_complete)));
+        }
+    }
+
+    for (index, resource) in definition.resources.iter().enumerate() {
+        if let Some(finding) = check_resource(definition, index) {
+            findings.push(finding);
+        } else if has_legacy_reference(resource) {
+            let location = document.locate(key_span(resource, "externalRef"));
+            let finding = RULE
+                .warning(
+                    location,
+                    "the `externalRef` has its `name` outside `metadata`",
+                )
+                .with_help("move `name` and `namespace` under `metadata`");
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn validate_spec(definition: &Definition) -> Vec<Misfit<'static>> {
+    let mut spec = definition.document.part("spec");
+    misfits(&tables::DEFINITION, &Path::of_keys(["spec"]), &mut spec)
+}
+
+/// Returns whether the `externalRef` has the form of early versions of kro, without `metadata`.
+fn has_legacy_reference(resource: &Resource) -> bool {
+    resource.node.at(&["externalRef", "name"]).is_some()
+}
+
+/// Returns whether a path leads into such an `externalRef`, which gets one warning as a whole.
+fn is_within_legacy_reference(definition: &Definition, path: &[Step]) -> bool {
+    let [_spec, _resources, Step::Index(index), Step::Key(key), ..] = path else {
+        return false;
+    };
+    key == "externalRef"
+        && definition
+            .resources
+            .get(*index)
+            .is_some_and(has_legacy_reference)
+}
+
+fn key_span(resource: &Resource, key: &str) -> Span {
+    let entry = resource.node.entry(key);
+    entry.map_or(resource.node.span, |entry| entry.key_span)
+}
+
+/// Returns the first error in a resource that the schema of a definition cannot express.
+fn check_resource(definition: &Definition, index: usize) -> Option<Diagnostic> {
+    let resource = &definition.resources[index];
+    let error = |span, message: &str| Some(RULE.error(definition.document.locate(span), message));
+
+    if resource.body.is_none() {
+        let message = "a resource needs a `template` or an `externalRef`";
+        return error(resource.id_node().span, message);
+    }
+
+    let (body_key, excluded_key) = if resource.is_external {
+        ("externalRef", "forEach")
+    } else {
+        ("template", "externalRef")
+    };
+    if let Some(excluded) = resource.node.get(excluded_key)
+        && (excluded.is_map() || !excluded.items().is_empty())
     {
-        return Some((key_span(key), format!("`{key}` must be a list")));
+        let message = format!("`{excluded_key}` cannot be combined with `{body_key}`");
+        return error(key_span(resource, excluded_key), &message);
     }
-    if resource.is_external || resource.literal(&["kind"]) != Some("CustomResourceDefinition") {
-        return None;
+
+    // Validation lets `${...}` pass in place of a list, as it would a placeholder.
+    for key in ["includeWhen", "readyWhen", "forEach"] {
+        if resource.node.get(key).is_some_and(Node::is_unknown) {
+            return error(key_span(resource, key), &format!("`{key}` must be a list"));
+        }
     }
-    let mut fields = fields.iter().filter(|it| it.slot == Slot::Template);
-    let field = fields
-        .find(|field| !field.expressions.is_empty() && field.path.root() != Some("metadata"))?;
-    Some((
-        field.node.span,
-        "in a CRD, an expression may stand only in `metadata`".to_owned(),
-    ))
+
+    if resource.literal(&["kind"]) == Some("CustomResourceDefinition") {
+        for field in definition.fields_of(index) {
+            if field.section == Section::Template
+                && !field.expressions.is_empty()
+                && field.path.root() != Some("metadata")
+            {
+                let message = "in a CRD, an expression may stand only in `metadata`";
+                return error(field.node.span, message);
+            }
+        }
+    }
+    None
 }

@@ -1,19 +1,25 @@
-use super::Context;
+//! Checks the reads of an external ConfigMap against its manifest among the inputs.
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
 use crate::input::Document;
-use crate::kro::model::{Reference, Target};
+use crate::kro::definition::{Reference, Target};
 use crate::lang::cel::{self, Expr, Kind, Operator};
 use crate::value::{Step, placeholder};
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-shared-key-missing",
     on_by_default: true,
     summary: "An expression needs a key that the manifest of an external ConfigMap lacks.",
     explanation: "\
-        kro accepts any key of a ConfigMap, and waits for ever when it is absent. This is an error when the manifest \
-        is among the inputs and the read has no guard. It is a warning when the reference leaves the namespace to \
-        the instance and the manifest names one, since another namespace may hold another ConfigMap.",
+        kro accepts any key of a ConfigMap, and waits for ever when it is absent. This is an \
+        error when the manifest is among the inputs and the read has no guard. It is a warning \
+        when the reference leaves the namespace to the instance and the manifest names one, \
+        since another namespace may hold another ConfigMap.",
     example: example!(
         r#"
    resources:
@@ -39,70 +45,79 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    found.extend(
-        context
-            .reads
-            .iter()
-            .filter_map(|&reference| missing_key(context, reference)),
-    );
+/// The position of the key in a path such as `facts.data.city`.
+const KEY_STEP: usize = 2;
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    for &reference in &context.reads {
+        findings.extend(check_read(context, reference));
+    }
 }
 
-fn missing_key(context: &Context, reference: Reference) -> Option<Diagnostic> {
-    let (Target::Resource(index), [_, Step::Key(section), Step::Key(key), ..]) =
-        (reference.target, &reference.read.path[..])
-    else {
+fn check_read(context: &Context, reference: Reference) -> Option<Diagnostic> {
+    let definition = context.definition;
+    let Target::Resource(index) = reference.target else {
         return None;
     };
-    let resource = &context.definition.resources[index];
-    let manifests = context
-        .catalogue
-        .manifests_of(resource, context.definition.document);
-    let manifest = manifests
-        .first()
-        .filter(|_| matches!(section.as_str(), "data" | "binaryData"))?;
-    let may_have = |manifest: &&Document| {
-        manifest.root.get(section).is_some_and(|data| {
-            data.is_unknown()
-                || data
-                    .entries()
-                    .iter()
-                    .any(|entry| placeholder::may_equal(&cel::unescape(&entry.key), key))
-        })
+    let [_id, Step::Key(section), Step::Key(key), ..] = &reference.read.path[..] else {
+        return None;
     };
-    if manifests.iter().any(may_have) || context.is_guarded(reference, 2) {
+    if section != "data" && section != "binaryData" {
         return None;
     }
-    let is_in_arm = |part: &Expr| match &part.kind {
-        Kind::Conditional(parts) => parts[1..]
-            .iter()
-            .any(|arm| arm.span.contains(reference.read.span)),
-        Kind::Binary(Operator::And | Operator::Or, ..) => part.span.contains(reference.read.span),
-        _ => false,
-    };
-    let is_known =
+
+    let resource = &definition.resources[index];
+    let manifests = context.catalog.manifests_of(resource, definition.document);
+    let manifest = manifests.first()?;
+    if manifests
+        .iter()
+        .any(|manifest| may_have_key(manifest, section, key))
+        || context.is_guarded(reference, KEY_STEP)
+    {
+        return None;
+    }
+
+    // An instance in another namespace than the manifest's reads another ConfigMap.
+    let is_same_object =
         resource.literal(&["metadata", "namespace"]).is_some() || manifest.namespace().is_none();
-    let certain = is_known
-        && !reference
-            .expression
-            .tree
-            .as_ref()
-            .is_ok_and(|tree| tree.any(&is_in_arm));
+    let is_certain = is_same_object && !is_conditional(reference);
+
     let message = format!("the ConfigMap `{}` has no key `{key}`", manifest.name());
-    let keys = manifest
+    let entries = manifest
         .root
         .get(section)
-        .map_or(&[][..], Node::entries)
-        .iter()
-        .map(|entry| entry.key.as_str());
-    let finding = RULE.error_if(
-        certain,
-        context.definition.locate_step(reference, 2),
-        message,
-    );
-    Some(
-        finding
-            .with_label(manifest.location(), "its manifest")
-            .with_nearest(key, context.candidates(keys)),
-    )
+        .map(Node::entries)
+        .unwrap_or_default();
+    let keys = entries.iter().map(|entry| entry.key.as_str());
+    let finding = RULE
+        .error_if(
+            is_certain,
+            definition.locate_step(reference, KEY_STEP),
+            message,
+        )
+        .with_label(manifest.location(), "its manifest")
+        .with_nearest(key, context.candidates(keys));
+    Some(finding)
+}
+
+fn may_have_key(manifest: &Document, section: &str, key: &str) -> bool {
+    let Some(data) = manifest.root.get(section) else {
+        return false;
+    };
+    let mut entries = data.entries().iter();
+    data.is_unknown()
+        || entries.any(|entry| placeholder::may_equal(&cel::unescape(&entry.key), key))
+}
+
+/// Returns whether a read is in a branch of `?:` or an operand of `&&` or `||`, where its error may
+/// not matter.
+fn is_conditional(reference: Reference) -> bool {
+    let span = reference.read.span;
+    let has_read_in_branch = |expression: &Expr| match &expression.kind {
+        Kind::Conditional(parts) => parts[1..].iter().any(|branch| branch.span.contains(span)),
+        Kind::Binary(Operator::And | Operator::Or, ..) => expression.span.contains(span),
+        _ => false,
+    };
+    let tree = reference.expression.tree.as_ref();
+    tree.is_ok_and(|tree| tree.any(&has_read_in_branch))
 }

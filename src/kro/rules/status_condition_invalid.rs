@@ -1,19 +1,28 @@
-use rustc_hash::FxHashMap;
+//! Checks the calls of `runtime.newCondition` and `runtime.condition` in `status.conditions`.
 
-use super::Context;
+use rustc_hash::FxHashMap;
+use thiserror::Error;
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::Slot;
+use crate::kro::expression::Section;
 use crate::lang::cel::{CONDITION_FIELDS, Expr, Kind};
 use crate::text::{Span, wording};
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-status-condition-invalid",
     on_by_default: true,
-    summary: "An entry of `status.conditions` makes or reads a condition in a way that kro does not take.",
+    summary: "\
+        An entry of `status.conditions` makes or reads a condition in a way that kro does not \
+        take.",
     explanation: "\
-        kro refuses the definition, so this is an error. `runtime.newCondition` takes a map with the bare keys `type` \
-        and `status`, and perhaps `reason` and `message`. Two entries cannot make the same type. Of the instance's \
-        conditions, `runtime.condition` can read only kro's own.",
+        kro refuses the definition, so this is an error. `runtime.newCondition` takes a map \
+        with the bare keys `type` and `status`, and perhaps `reason` and `message`. Two entries \
+        cannot make the same type. Of the instance's conditions, `runtime.condition` can read \
+        only kro's own.",
     example: example!(
         r#"
      status:
@@ -30,125 +39,157 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-const BUILT_IN: [&str; 4] = [
+/// The conditions that kro itself sets on an instance.
+const BUILT_IN_CONDITIONS: [&str; 4] = [
     "InstanceManaged",
     "GraphResolved",
     "ResourcesReady",
     "Ready",
 ];
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+/// The reason why kro rejects a call.
+#[derive(Debug, Error)]
+enum CallError<'a> {
+    #[error("`newCondition` needs a map that is written out")]
+    NotMapLiteral,
+    #[error(
+        "the keys of a condition are {}, without quotes",
+        wording::list(CONDITION_FIELDS)
+    )]
+    UnknownKey,
+    #[error("the condition has `{key}` twice")]
+    RepeatedKey { key: &'a str },
+    #[error("the condition needs a `{key}`")]
+    MissingKey { key: &'a str },
+    #[error("the type of a condition cannot be empty")]
+    EmptyType,
+    #[error("the status of a condition is `True`, `False` or `Unknown`")]
+    InvalidStatus,
+    #[error("an earlier entry makes the condition `{name}` too")]
+    RepeatedType { name: &'a str },
+    #[error(
+        "of the instance's conditions, only {} can be read",
+        wording::list(BUILT_IN_CONDITIONS)
+    )]
+    NotBuiltIn,
+}
+
+/// The result of a check. An error comes with its span in the expression.
+type CallResult<'a> = Result<(), (Span, CallError<'a>)>;
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    // For each type, the first entry that makes it.
-    let mut made = FxHashMap::default();
-    for (number, field) in definition
-        .fields
-        .iter()
-        .enumerate()
-        .filter(|(_, field)| field.slot == Slot::Condition)
-    {
+    // For each type of condition, the position of the first field that creates it.
+    let mut creators = FxHashMap::default();
+
+    for (position, field) in definition.fields.iter().enumerate() {
+        if field.section != Section::Condition {
+            continue;
+        }
         let Some(expression) = field.expressions.first() else {
             continue;
         };
+
         let mut pending: Vec<&Expr> = field.trees().take(1).collect();
-        while let Some(part) = pending.pop() {
-            pending.extend(part.children());
-            let Kind::Call {
-                target: Some(target),
-                name,
-                arguments,
-            } = &part.kind
-            else {
-                continue;
-            };
-            let fault = match (
-                target.as_name().map(|it| it.as_str()),
-                name.as_str(),
-                &arguments[..],
-            ) {
-                (Some("runtime"), "newCondition", [fields]) => {
-                    fault_of_fields(fields).or_else(|| {
-                        let (span, kind) = literal(fields, "type")?;
-                        (*made.entry(kind).or_insert(number) != number).then(|| {
-                            (
-                                span,
-                                format!("an earlier entry makes the condition `{kind}` too"),
-                            )
-                        })
-                    })
-                }
-                (Some("runtime"), "condition", [of, kind])
-                    if of.as_name().is_some_and(|it| it == "schema") =>
-                {
-                    let message = format!(
-                        "of the instance's conditions, only {} can be read",
-                        wording::list(BUILT_IN)
-                    );
-                    kind.as_string()
-                        .filter(|it| !BUILT_IN.contains(&it.as_str()))
-                        .map(|_| (kind.span, message))
-                }
-                _ => None,
-            };
-            found.extend(fault.map(|(span, message)| {
-                RULE.error(definition.locate_within(field, expression, span), message)
-            }));
+        while let Some(node) = pending.pop() {
+            pending.extend(node.children());
+            if let Err((span, error)) = check_call(node, position, &mut creators) {
+                let location = definition.locate_within(field, expression, span);
+                findings.push(RULE.error(location, error.to_string()));
+            }
         }
     }
 }
 
-fn fault_of_fields(fields: &Expr) -> Option<(Span, String)> {
-    let Kind::Map(entries) = &fields.kind else {
-        return Some((
-            fields.span,
-            "`newCondition` needs a map that is written out".to_owned(),
-        ));
+/// Checks an expression, which is in the field at `position`, if it calls a method of `runtime`.
+fn check_call<'a>(
+    node: &'a Expr,
+    position: usize,
+    creators: &mut FxHashMap<&'a str, usize>,
+) -> CallResult<'a> {
+    let Kind::Call {
+        target: Some(target),
+        name,
+        arguments,
+    } = &node.kind
+    else {
+        return Ok(());
     };
-    let mut seen = Vec::new();
-    for (key, _) in entries {
-        match key
-            .as_name()
-            .map(|name| name.as_str())
-            .filter(|name| CONDITION_FIELDS.contains(name))
-        {
-            Some(name) if seen.contains(&name) => {
-                return Some((key.span, format!("the condition has `{name}` twice")));
-            }
-            Some(name) => seen.push(name),
-            None => {
-                return Some((
-                    key.span,
-                    format!(
-                        "the keys of a condition are {}, without quotes",
-                        wording::list(CONDITION_FIELDS)
-                    ),
-                ));
+    if !is_name(target, "runtime") {
+        return Ok(());
+    }
+
+    match (name.as_str(), &arguments[..]) {
+        ("newCondition", [fields]) => {
+            check_keys(fields)?;
+            check_values(fields)?;
+            // One entry may create a type several times, as in the two branches of `?:`.
+            if let Some((span, name)) = string_literal(fields, "type")
+                && *creators.entry(name).or_insert(position) != position
+            {
+                return Err((span, CallError::RepeatedType { name }));
             }
         }
+        ("condition", [object, condition_type]) if is_name(object, "schema") => {
+            if let Some(name) = condition_type.as_string()
+                && !BUILT_IN_CONDITIONS.contains(&name.as_str())
+            {
+                return Err((condition_type.span, CallError::NotBuiltIn));
+            }
+        }
+        _ => {}
     }
-    if let Some(name) = ["type", "status"]
-        .into_iter()
-        .find(|name| !seen.contains(name))
-    {
-        return Some((fields.span, format!("the condition needs a `{name}`")));
-    }
-    match (literal(fields, "type"), literal(fields, "status")) {
-        (Some((span, "")), _) => Some((span, "the type of a condition cannot be empty".to_owned())),
-        (_, Some((span, status))) if !["True", "False", "Unknown"].contains(&status) => Some((
-            span,
-            "the status of a condition is `True`, `False` or `Unknown`".to_owned(),
-        )),
-        _ => None,
-    }
+    Ok(())
 }
 
-/// The string that is written out for a key.
-fn literal<'a>(fields: &'a Expr, key: &str) -> Option<(Span, &'a str)> {
+/// Checks the keys of the argument of `newCondition`.
+fn check_keys(fields: &Expr) -> CallResult<'_> {
+    let Kind::Map(entries) = &fields.kind else {
+        return Err((fields.span, CallError::NotMapLiteral));
+    };
+
+    let mut seen = Vec::new();
+    for (key_node, _) in entries {
+        let key = key_node.as_name().map_or("", |name| name.as_str());
+        if !CONDITION_FIELDS.contains(&key) {
+            return Err((key_node.span, CallError::UnknownKey));
+        }
+        if seen.contains(&key) {
+            return Err((key_node.span, CallError::RepeatedKey { key }));
+        }
+        seen.push(key);
+    }
+
+    for key in ["type", "status"] {
+        if !seen.contains(&key) {
+            return Err((fields.span, CallError::MissingKey { key }));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the values of the argument of `newCondition` that are literals.
+fn check_values(fields: &Expr) -> CallResult<'_> {
+    if let Some((span, "")) = string_literal(fields, "type") {
+        return Err((span, CallError::EmptyType));
+    }
+    if let Some((span, status)) = string_literal(fields, "status")
+        && !matches!(status, "True" | "False" | "Unknown")
+    {
+        return Err((span, CallError::InvalidStatus));
+    }
+    Ok(())
+}
+
+/// Returns the value of `key` in a map literal, with its span, if the value is a string literal.
+fn string_literal<'a>(fields: &'a Expr, key: &str) -> Option<(Span, &'a str)> {
     let Kind::Map(entries) = &fields.kind else {
         return None;
     };
-    let (_, entry) = entries
-        .iter()
-        .find(|(own, _)| own.as_name().is_some_and(|own| own == key))?;
+    let (_, entry) = entries.iter().find(|(name, _)| is_name(name, key))?;
     Some((entry.value.span, entry.value.as_string()?))
+}
+
+fn is_name(expression: &Expr, expected: &str) -> bool {
+    expression.as_name().is_some_and(|name| name == expected)
 }

@@ -1,15 +1,21 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::Slot;
-use crate::kro::model::Target;
+//! Finds the status fields that do not depend on the instance or on a resource.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::definition::Target;
+use crate::kro::expression::Section;
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-status-constant",
     on_by_default: true,
     summary: "A field of the status reads nothing.",
     explanation: "\
-        kro works out the type of each status field from its expression, and refuses a field that has none or whose \
-        expression reads neither the instance nor a resource. This is an error.",
+        kro works out the type of each status field from its expression, and refuses a field \
+        that has none or whose expression reads neither the instance nor a resource. This is an \
+        error.",
     example: example!(
         r#"
      status:
@@ -25,23 +31,21 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    for field in definition
-        .fields
-        .iter()
-        .filter(|field| field.slot == Slot::Status && !field.is_broken())
-    {
-        if definition
-            .references_in(std::slice::from_ref(field))
-            .all(|reference| reference.target == Target::Other)
-        {
-            let finding = RULE.error(
-                definition.locate(field.node),
-                "this status field reads nothing",
-            );
-            found
-                .push(finding.with_help("give it an expression that reads `schema` or a resource"));
+    for field in &definition.fields {
+        if field.section != Section::Status || field.has_syntax_error() {
+            continue;
+        }
+        let mut references = definition.references_in(field);
+        if references.all(|reference| reference.target == Target::Local) {
+            let finding = RULE
+                .error(
+                    definition.locate(field.node),
+                    "this status field reads nothing",
+                )
+                .with_help("give it an expression that reads `schema` or a resource");
+            findings.push(finding);
         }
     }
 }

@@ -1,15 +1,21 @@
-use super::Context;
-use crate::finding::{Diagnostic, Rule};
-use crate::kro::simple_schema::{BUILT_IN, FaultKind};
+//! Reports the errors in the types of a SimpleSchema.
 
-pub const RULE: Rule = Rule {
+use super::context::{Check, Context};
+use super::example::example;
+use crate::finding::{Diagnostic, Rule};
+use crate::kro::simple_schema::{BUILT_IN_TYPES, ErrorKind, TypeError};
+
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-type-invalid",
     on_by_default: true,
     summary: "An input has a type that is unknown, malformed or cyclic.",
     explanation: "\
-        kro cannot make a CRD from the schema, so this is an error. A field is a nested mapping, or one of `string`, \
-        `integer`, `boolean`, `float`, `object`, `[]TYPE`, `map[string]TYPE` and the names under \
-        `spec.schema.types`. No custom type may contain itself.",
+        kro cannot make a CRD from the schema, so this is an error. A field is a nested \
+        mapping, or one of `string`, `integer`, `boolean`, `float`, `object`, `[]TYPE`, \
+        `map[string]TYPE` and the names under `spec.schema.types`. No custom type may contain \
+        itself.",
     example: example!(
         r#"
      spec:
@@ -27,24 +33,20 @@ pub const RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
     let definition = context.definition;
-    let known = || {
-        BUILT_IN.into_iter().chain(
-            definition
-                .custom_types()
-                .iter()
-                .map(|entry| entry.key.as_str()),
-        )
-    };
-    for fault in &definition.input_faults {
-        let error = || RULE.error(context.locate_fault(fault), &fault.message);
-        match &fault.kind {
-            FaultKind::Type => found.push(error()),
-            FaultKind::UnknownType(name) => {
-                found.push(error().with_nearest(name, context.candidates(known())))
-            }
-            _ => {}
+    for schema_error in &definition.input_errors {
+        let ErrorKind::Type(error) = &schema_error.kind else {
+            continue;
+        };
+
+        let mut finding = RULE.error(definition.locate_error(schema_error), error.to_string());
+        if let TypeError::Unknown { name } = error {
+            let custom_types = definition.schema_entries("types").iter();
+            let custom_names = custom_types.map(|entry| entry.key.as_str());
+            let known_names = BUILT_IN_TYPES.into_iter().chain(custom_names);
+            finding = finding.with_nearest(name, context.candidates(known_names));
         }
+        findings.push(finding);
     }
 }

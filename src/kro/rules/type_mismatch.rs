@@ -1,26 +1,35 @@
-use super::Context;
+//! Type-checks expressions, and compares each value's type with what its field expects.
+
+use std::ptr;
+
+use super::context::{Check, Context};
+use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::kro::expression::{Expression, Field, Slot};
-use crate::kro::fit::{self, Demand};
-use crate::kro::model::{Definition, Resource, Target};
+use crate::kro::compatibility::{self, Mismatch, is_open_object, type_at, unwrap_optional};
+use crate::kro::definition::Target;
+use crate::kro::expression::{Expression, Field, Section};
 use crate::kro::template;
-use crate::lang::cel;
+use crate::lang::cel::Kind;
 use crate::lang::cel::types::{self, Checked, Dialect, Environment, Type};
 use crate::schema::cel_types::Typing;
-use crate::schema::{Schema, Type as Kind};
+use crate::schema::{Schema, Type as SchemaType};
 use crate::text::Span;
 use crate::value::Path;
 use crate::yaml::Node;
 
-pub const RULE: Rule = Rule {
+pub const CHECK: Check = Check::new(&RULE, check);
+
+const RULE: Rule = Rule {
     id: "kro-type-mismatch",
     on_by_default: true,
-    summary: "An expression does not type-check, or a value has a type that its place does not take.",
+    summary: "\
+        An expression does not type-check, or a value has a type that its place does not take.",
     explanation: "\
-        kro refuses the definition, so this is an error. The pieces of a value that mixes text and expressions are \
-        joined with `+`, so each must be a string. A condition must be a boolean, and a `forEach` entry a list. A \
-        value must fit the field that it fills: by the CRD if that is among the inputs, and always in metadata, \
-        ConfigMaps and Secrets. Types compare by structure, and one that is not known fits everywhere.",
+        kro refuses the definition, so this is an error. The pieces of a value that mixes text \
+        and expressions are joined with `+`, so each must be a string. A condition must be a \
+        boolean, and a `forEach` entry a list. A value must fit the field that it fills: by the \
+        CRD if that is among the inputs, and always in metadata, ConfigMaps and Secrets. Types \
+        compare by structure, and one that is not known fits everywhere.",
     example: example!(
         r#"
      spec:
@@ -43,268 +52,320 @@ const TYPING: Typing = Typing {
     assumed_bound: None,
 };
 
-pub(super) fn check(context: &Context, found: &mut Vec<Diagnostic>) {
-    check_expressions(context, found);
-    for (resource, schema) in context.definition.resources.iter().zip(&context.schemas) {
-        let Some(body) = resource.body.filter(|_| !resource.is_external) else {
-            continue;
-        };
-        template::walk(
-            body,
-            schema,
-            &mut Path::default(),
-            &mut |node, schema, path| {
-                // The parts that every template has are `kro-resource-invalid`'s.
-                let is_head = path.len() <= 1
-                    && matches!(path.root(), None | Some("apiVersion" | "kind" | "metadata"));
-                if let Some(wanted) = unmet_by_literal(node, schema).filter(|_| !is_head) {
-                    let location = context.definition.document.locate(body.span_of(path));
-                    found.push(RULE.error(
-                        location,
-                        format!("`{path}` takes {wanted}, but this is {}", node.type_name()),
-                    ));
-                }
-            },
-        );
+/// The CEL types of the fields that are written as strings in YAML.
+const TEXT_TYPES: [&str; 4] = ["string", "bytes", "timestamp", "duration"];
+
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    let definition = context.definition;
+
+    let mut checker = TypeChecker::new(context);
+    for field in &definition.fields {
+        findings.extend(checker.check_field(field));
+    }
+
+    for (resource, resource_type) in definition.resources.iter().zip(&context.resource_types) {
+        if let Some(body) = resource.template() {
+            check_literals(context, body, &resource_type.schema, findings);
+        }
     }
 }
 
-/// What the field takes, if a value that is written out is something else.
-fn unmet_by_literal(node: &Node, schema: &Schema) -> Option<&'static str> {
+/// Checks the values of a template that hold no expression.
+fn check_literals(context: &Context, body: &Node, schema: &Schema, findings: &mut Vec<Diagnostic>) {
+    template::walk(
+        body,
+        schema,
+        &mut Path::default(),
+        &mut |node, schema, path| {
+            // `kro-resource-invalid` checks the parts that every template has.
+            let is_common_part = path.len() <= 1
+                && matches!(path.root(), None | Some("apiVersion" | "kind" | "metadata"));
+            if !is_common_part && let Some(expected) = expected_instead_of(node, schema) {
+                let location = context.definition.document.locate(body.span_of(path));
+                let message = format!(
+                    "`{path}` takes {expected}, but this is {}",
+                    node.type_name()
+                );
+                findings.push(RULE.error(location, message));
+            }
+        },
+    );
+}
+
+/// Describes the type that a schema expects, if `node` is a literal of another type.
+fn expected_instead_of(node: &Node, schema: &Schema) -> Option<&'static str> {
     if node.is_null() || node.as_str().is_some_and(|text| text.contains("${")) {
         return None;
     }
-    let fits = |kind: Kind| match node.scalar() {
-        Some(value) => kind.admits(value),
-        None => {
-            kind == Kind::Unknown
-                || kind
-                    == if node.is_list() {
-                        Kind::Array
-                    } else {
-                        Kind::Object
-                    }
-        }
-    };
     if schema.is_int_or_string() {
-        return (!fits(Kind::Integer) && !fits(Kind::String)).then_some("an integer or a string");
+        let is_valid = has_type(node, SchemaType::Integer) || has_type(node, SchemaType::String);
+        return (!is_valid).then_some("an integer or a string");
     }
-    (!fits(schema.kind)).then(|| schema.kind.noun())
+    (!has_type(node, schema.kind)).then(|| schema.kind.noun())
 }
 
-fn check_expressions(context: &Context, found: &mut Vec<Diagnostic>) {
-    let definition = context.definition;
-    let instance = TYPING.of(&context.instance);
-    let objects: Vec<Type> = context
-        .schemas
-        .iter()
-        .map(|schema| TYPING.of(schema))
-        .collect();
-    let global = |name: &str| match definition.resource_named(name) {
-        _ if name == "schema" => Some(instance.clone()),
-        _ if name == "runtime" => Some(Type::simple("runtime")),
-        Some(index) if definition.resources[index].is_list => {
-            Some(Type::list(objects[index].clone()))
+fn has_type(node: &Node, expected: SchemaType) -> bool {
+    if let Some(value) = node.scalar() {
+        return expected.admits(value);
+    }
+    match expected {
+        SchemaType::Unknown => true,
+        SchemaType::Array => node.is_list(),
+        SchemaType::Object => !node.is_list(),
+        _ => false,
+    }
+}
+
+/// Checks the fields of a definition in their order, and keeps track of the names in scope.
+struct TypeChecker<'a> {
+    context: &'a Context<'a>,
+    instance: Type,
+    /// The type of one object of each resource, by the resource's index.
+    objects: Vec<Type>,
+    /// The `forEach` variables of the resource that is being checked.
+    variables: Vec<Variable<'a>>,
+}
+
+struct Variable<'a> {
+    owner: usize,
+    name: &'a str,
+    item_type: Type,
+}
+
+impl<'a> TypeChecker<'a> {
+    fn new(context: &'a Context<'a>) -> TypeChecker<'a> {
+        let resources = context.resource_types.iter();
+        TypeChecker {
+            context,
+            instance: TYPING.of(&context.instance),
+            objects: resources
+                .map(|resource| TYPING.of(&resource.schema))
+                .collect(),
+            variables: Vec::new(),
         }
-        index => index.map(|index| objects[index].clone()),
-    };
-    let mut locals: Vec<(usize, &str, Type)> = Vec::new();
-    for field in &definition.fields {
-        locals.retain(|(owner, ..)| Some(*owner) == field.owner);
-        let variable =
-            |name: &str| match (locals.iter().find(|(_, own, _)| *own == name), field.owner) {
-                (Some((.., item)), _) if field.slot == Slot::Template => Some(item.clone()),
-                (_, Some(owner)) if name == "each" => Some(objects[owner].clone()),
-                _ => global(name),
-            };
-        let environment = Environment {
-            dialect: Dialect::Kro,
-            variable: &variable,
-        };
-        let typed = |it: &Expression| {
-            it.tree
-                .as_ref()
-                .map(|tree| types::check(tree, &environment))
-                .unwrap_or_default()
-        };
-        let checked: Vec<Checked> = field.expressions.iter().map(typed).collect();
-        let earlier = found.len();
+    }
+
+    fn check_field(&mut self, field: &Field) -> Vec<Diagnostic> {
+        self.variables
+            .retain(|variable| Some(variable.owner) == field.owner);
+        let checked = self.infer_types(field);
+
+        let mut findings = Vec::new();
         for (expression, Checked { result, fault, .. }) in field.expressions.iter().zip(&checked) {
             if let Some((span, message)) = fault {
-                found.push(RULE.error(
-                    definition.locate_within(field, expression, *span),
-                    format!("the expression {message}"),
-                ));
-            } else if let Some(demand) = demand_of_slot(context, field, result, &checked) {
-                found.push(mismatch(definition, (field, expression), result, demand));
+                let location = self
+                    .context
+                    .definition
+                    .locate_within(field, expression, *span);
+                findings.push(RULE.error(location, format!("the expression {message}")));
+            } else if let Some(mismatch) = self.check_section(field, result, &checked) {
+                findings.push(self.report(field, expression, result, mismatch));
             }
         }
-        if let Some((expression, first)) = field
-            .expressions
-            .first()
-            .zip(checked.first())
-            .filter(|_| found.len() == earlier && !field.is_broken())
+
+        let (Some(expression), Some(first)) = (field.expressions.first(), checked.first()) else {
+            return findings;
+        };
+        // The type of the whole value is only known if all its expressions are valid.
+        if findings.is_empty()
+            && !field.has_syntax_error()
+            && let Some(mismatch) = self.check_whole_value(field, &checked)
         {
-            let demand = match (sum(field, &checked), field.owner) {
-                (None, _) => Some(Demand::new(
-                    "kro adds the next expression to it, which `+` does not take",
-                )),
-                (Some(sum), Some(owner)) => {
-                    demand_of_field(&definition.resources[owner], &objects[owner], field, &sum)
+            findings.push(self.report(field, expression, &first.result, mismatch));
+        }
+        if field.section == Section::ForEach {
+            self.declare_variable(field, &first.result);
+        }
+        findings
+    }
+
+    /// Type-checks each expression of a field. One that does not parse has the type `dyn`.
+    fn infer_types(&self, field: &Field) -> Vec<Checked> {
+        let environment = Environment {
+            dialect: Dialect::Kro,
+            variable: &|name| self.type_of_name(field, name),
+        };
+        let expressions = field.expressions.iter();
+        expressions
+            .map(|expression| match &expression.tree {
+                Ok(tree) => types::check(tree, &environment),
+                Err(_) => Checked::default(),
+            })
+            .collect()
+    }
+
+    fn type_of_name(&self, field: &Field, name: &str) -> Option<Type> {
+        if field.section == Section::Template
+            && let Some(variable) = self.variables.iter().find(|variable| variable.name == name)
+        {
+            return Some(variable.item_type.clone());
+        }
+
+        match (name, field.owner) {
+            ("each", Some(owner)) => Some(self.objects[owner].clone()),
+            ("schema", _) => Some(self.instance.clone()),
+            ("runtime", _) => Some(Type::simple("runtime")),
+            _ => {
+                let index = self.context.definition.resource_named(name)?;
+                let object = self.objects[index].clone();
+                if self.context.definition.resources[index].is_list {
+                    Some(Type::list(object))
+                } else {
+                    Some(object)
                 }
-                _ => None,
-            };
-            found
-                .extend(demand.map(|demand| {
-                    mismatch(definition, (field, expression), &first.result, demand)
-                }));
-        }
-        if let Some((owner, checked)) = field
-            .owner
-            .zip(checked.first())
-            .filter(|_| field.slot == Slot::ForEach)
-        {
-            let entry = definition.resources[owner]
-                .variables
-                .iter()
-                .find(|entry| std::ptr::eq(&entry.value, field.node));
-            locals.extend(entry.map(|entry| {
-                (
-                    owner,
-                    &*entry.key,
-                    checked.result.item().cloned().unwrap_or_default(),
-                )
-            }));
+            }
         }
     }
-}
 
-fn mismatch(
-    definition: &Definition,
-    (field, expression): (&Field, &Expression),
-    result: &Type,
-    demand: Demand,
-) -> Diagnostic {
-    let text = expression
-        .text
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    let span = expression
-        .tree
-        .as_ref()
-        .map_or(Span::default(), |tree| tree.span);
-    let message = format!("`{text:.80}` is `{result}`, but {}", demand.message);
-    demand.help.into_iter().fold(
-        RULE.error(definition.locate_within(field, expression, span), message),
-        Diagnostic::with_help,
-    )
-}
+    /// Brings into scope the variable of the `forEach` entry whose value is `field`.
+    fn declare_variable(&mut self, field: &Field, list_type: &Type) {
+        let Some(owner) = field.owner else {
+            return;
+        };
+        let mut entries = self.context.definition.resources[owner].variables.iter();
+        if let Some(entry) = entries.find(|entry| ptr::eq(&entry.value, field.node)) {
+            self.variables.push(Variable {
+                owner,
+                name: &entry.key,
+                item_type: list_type.item().cloned().unwrap_or_default(),
+            });
+        }
+    }
 
-/// What an expression lacks for the kind of place in which it stands. `all` are those of its field.
-fn demand_of_slot(
-    context: &Context,
-    field: &Field,
-    result: &Type,
-    all: &[Checked],
-) -> Option<Demand> {
-    let is_condition = |it: &Type| it.item().unwrap_or(it).may_be("condition");
-    let is_joined =
-        field.has_text() || (all.len() > 1 && all.iter().any(|it| it.result.is("string")));
-    let demand = match field.slot {
-        Slot::Template | Slot::ExternalRef | Slot::Status
-            if is_joined && !result.may_be("string") =>
-        {
-            return Some(Demand::of(
-                "only a string can be joined to text",
-                result,
-                &Type::simple("string"),
-            ));
+    /// Checks the type of one expression against what its section needs. `all` are the results of
+    /// all the expressions in the field.
+    fn check_section(&self, field: &Field, actual: &Type, all: &[Checked]) -> Option<Mismatch> {
+        if field.section.is_body() || field.section == Section::Status {
+            let has_string = all.iter().any(|checked| checked.result.is("string"));
+            let is_joined_to_text = field.has_text() || (all.len() > 1 && has_string);
+            if !is_joined_to_text || actual.may_be("string") {
+                return None;
+            }
+            let mismatch = Mismatch::new("only a string can be joined to text");
+            return Some(mismatch.with_conversion(actual, &Type::simple("string")));
         }
-        _ if !field.is_bare() => return None,
-        Slot::IncludeWhen | Slot::ReadyWhen if is_surely_dyn(context, field) => {
-            "a condition must be known to be a boolean, as with `== true`"
-        }
-        Slot::IncludeWhen | Slot::ReadyWhen if !fit::present(result).may_be("bool") => {
-            "a condition must be a boolean"
-        }
-        Slot::ForEach if is_surely_dyn(context, field) => {
-            "`forEach` must be known to get a list, as from `.map(x, x)`"
-        }
-        Slot::ForEach if result.item().is_none() && !result.is_dyn() => "`forEach` needs a list",
-        Slot::Condition if !is_condition(result) => {
-            "it must be a `runtime.newCondition`, or a list of them"
-        }
-        _ => return None,
-    };
-    Some(Demand::new(demand))
-}
 
-/// Whether a field is only a path into an input of type `object`. To kro too it is then `dyn`, and not merely to us.
-fn is_surely_dyn(context: &Context, field: &Field) -> bool {
-    let mut references = context
-        .definition
-        .references_in(std::slice::from_ref(field));
-    let (Some(only), None) = (references.next(), references.next()) else {
-        return false;
-    };
-    let path = only.read.path.get(1..).unwrap_or_default();
-    let is_open = |depth| {
-        context
-            .instance
-            .resolve(&path[..depth])
-            .is_ok_and(|it| it.is_some_and(|it| it.open))
-    };
-    only.target == Target::Instance
-        && field
+        // `kro-expression-not-bare` reports any text around the expression.
+        if !field.is_bare() {
+            return None;
+        }
+        let reason = match field.section {
+            Section::IncludeWhen | Section::ReadyWhen if self.is_dyn_for_kro(field) => {
+                "a condition must be known to be a boolean, as with `== true`"
+            }
+            Section::IncludeWhen | Section::ReadyWhen
+                if !unwrap_optional(actual).may_be("bool") =>
+            {
+                "a condition must be a boolean"
+            }
+            Section::ForEach if self.is_dyn_for_kro(field) => {
+                "`forEach` must be known to get a list, as from `.map(x, x)`"
+            }
+            Section::ForEach if actual.item().is_none() && !actual.is_dyn() => {
+                "`forEach` needs a list"
+            }
+            Section::Condition if !actual.item().unwrap_or(actual).may_be("condition") => {
+                "it must be a `runtime.newCondition`, or a list of them"
+            }
+            _ => return None,
+        };
+        Some(Mismatch::new(reason))
+    }
+
+    /// Returns whether a field is only a path into an input of type `object`. Its type is then
+    /// `dyn` for kro too, and not just unknown to us.
+    fn is_dyn_for_kro(&self, field: &Field) -> bool {
+        let mut references = self.context.definition.references_in(field);
+        let (Some(reference), None) = (references.next(), references.next()) else {
+            return false;
+        };
+        let read = reference.read;
+
+        let is_only_path = field
             .trees()
-            .all(|tree| matches!(tree.kind, cel::Kind::Field { .. }) && tree.span == only.read.span)
-        && only.read.steps.iter().all(|step| !step.tolerant)
-        && (2..path.len()).any(is_open)
+            .all(|tree| matches!(tree.kind, Kind::Field { .. }) && tree.span == read.span);
+        let has_optional_step = read.steps.iter().any(|step| step.tolerant);
+        if reference.target != Target::Instance || !is_only_path || has_optional_step {
+            return false;
+        }
+
+        // The first two steps within the instance are `spec` and the name of an input.
+        let path = read.path.get(1..).unwrap_or_default();
+        (2..path.len()).any(|length| {
+            let schema = self.context.instance.resolve(&path[..length]);
+            matches!(schema, Ok(Some(schema)) if schema.open)
+        })
+    }
+
+    /// Checks the type of a whole value against the field of the resource that it fills.
+    fn check_whole_value(&self, field: &Field, checked: &[Checked]) -> Option<Mismatch> {
+        let Some(mut actual) = joined_type(field, checked) else {
+            let reason = "kro adds the next expression to it, which `+` does not take";
+            return Some(Mismatch::new(reason));
+        };
+        if !field.section.is_body() {
+            return None;
+        }
+        let owner = field.owner?;
+        let object = &self.objects[owner];
+        let path = &field.path;
+        let expected = type_at(object, path)?;
+
+        // Anything but a single expression needs a field that is written as text, or has no schema.
+        let expects_text = TEXT_TYPES.iter().any(|name| expected.is(name));
+        let is_schemaless = (1..path.len()).any(|length| {
+            type_at(object, &path.prefix(length)).is_some_and(|parent| is_open_object(&parent))
+        });
+        if !field.is_bare() && !expects_text && !is_schemaless {
+            actual = Type::simple("string");
+        }
+
+        let resource = &self.context.definition.resources[owner];
+        let mut mismatch = compatibility::compare(&actual, &expected, path, resource)?;
+        if !field.is_bare() && actual.is("string") {
+            let reason = mismatch.reason;
+            mismatch.reason = format!("with more around it the value is text, and {reason}");
+        }
+        Some(mismatch)
+    }
+
+    fn report(
+        &self,
+        field: &Field,
+        expression: &Expression,
+        actual: &Type,
+        mismatch: Mismatch,
+    ) -> Diagnostic {
+        let words: Vec<&str> = expression.text.split_whitespace().collect();
+        let text = words.join(" ");
+        let message = format!("`{text:.80}` is `{actual}`, but {}", mismatch.reason);
+
+        let span = expression
+            .tree
+            .as_ref()
+            .map_or(Span::default(), |tree| tree.span);
+        let location = self
+            .context
+            .definition
+            .locate_within(field, expression, span);
+        let finding = RULE.error(location, message);
+        match mismatch.help {
+            Some(help) => finding.with_help(help),
+            None => finding,
+        }
+    }
 }
 
-/// kro joins the pieces of a value with `+`.
-fn sum(field: &Field, checked: &[Checked]) -> Option<Type> {
-    let mut parts = checked
-        .iter()
-        .map(|it| it.result.clone())
-        .filter(|_| !field.has_text());
-    let first = parts.next().unwrap_or_else(|| Type::simple("string"));
-    parts.try_fold(first, |sum, next| types::sum(&sum, &next))
-}
-
-/// What the whole value lacks for the field of the template that it fills.
-fn demand_of_field(
-    resource: &Resource,
-    object: &Type,
-    field: &Field,
-    sum: &Type,
-) -> Option<Demand> {
-    if !matches!(field.slot, Slot::Template | Slot::ExternalRef) {
-        return None;
+/// Returns the type of a whole value, whose pieces kro joins with `+`. Returns `None` if `+` does
+/// not accept them.
+fn joined_type(field: &Field, checked: &[Checked]) -> Option<Type> {
+    if field.has_text() {
+        return Some(Type::simple("string"));
     }
-    let path = &field.path;
-    let wanted = fit::type_at(object, path)?;
-    // Whatever is not one expression alone needs a field that is written as text.
-    let is_text = ["string", "bytes", "timestamp", "duration"]
-        .iter()
-        .any(|name| wanted.is(name));
-    let is_schemaless = (1..path.len())
-        .any(|depth| fit::type_at(object, &path.prefix(depth)).is_some_and(|it| fit::is_open(&it)));
-    let whole = if field.is_bare() || is_text || is_schemaless {
-        sum.clone()
-    } else {
-        Type::simple("string")
-    };
-    let demand = fit::misfit(&whole, &wanted, path, resource.is_list)?;
-    if field.is_bare() || !whole.is("string") {
-        return Some(demand);
+    let (first, rest) = checked.split_first()?;
+    let mut sum = first.result.clone();
+    for next in rest {
+        sum = types::sum(&sum, &next.result)?;
     }
-    Some(Demand {
-        message: format!(
-            "with more around it the value is text, and {}",
-            demand.message
-        ),
-        ..demand
-    })
+    Some(sum)
 }

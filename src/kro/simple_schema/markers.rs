@@ -1,16 +1,16 @@
-//! What each marker takes, and the keyword that it becomes.
+//! Checks the value of each marker, and turns the marker into an OpenAPI keyword.
 
 use std::sync::Arc;
 
-use super::words::{self, Marker};
-use super::{Built, Fault, FaultKind};
-use crate::lang::{cel, regexp};
+use super::error::{MarkerError, SpannedError, SyntaxError, ValueError};
+use super::field::FieldSchema;
+use super::marker_syntax::{self, Marker};
+use crate::lang::cel::{self, Bindings};
+use crate::lang::regexp;
 use crate::schema::{self, Schema, Validator, ViolationKind};
-use crate::text::Span;
 use crate::value::{Map, Value};
-use crate::yaml::Node;
 
-pub const KEYS: [&str; 16] = [
+pub const MARKER_KEYS: [&str; 16] = [
     "default",
     "description",
     "enum",
@@ -29,220 +29,294 @@ pub const KEYS: [&str; 16] = [
     "validation",
 ];
 
-/// A larger type is not searched, which keeps a thousand uses of it from being slow.
-pub(super) const MAX_FIELDS: usize = 200;
+/// The checks that go over a whole type skip larger ones, so that a thousand uses are not slow.
+const MAX_CHECKED_SIZE: usize = 200;
 
 const LIST_TYPE: &str = "x-kubernetes-list-type";
-const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
-const RULES: &str = "x-kubernetes-validations";
+const LIST_MAP_KEYS: &str = "x-kubernetes-list-map-keys";
+const VALIDATIONS: &str = "x-kubernetes-validations";
 
-/// Applies the markers that stand in `text` from `start` on, up to the first fault.
-pub(super) fn apply<'a>(
-    built: &mut Built,
-    node: &'a Node,
-    text: &str,
-    start: usize,
-) -> Result<(), Fault<'a>> {
-    let fault = |span: Span, kind, message| Fault {
-        node,
-        part: Some(span),
-        kind,
-        message,
-    };
-    let markers =
-        words::split(text, start).map_err(|(span, why)| fault(span, FaultKind::Syntax, why))?;
+const BOOLEAN: &str = "`true` or `false`";
+
+/// Applies the markers in `text` from `start` on to a field, up to the first error.
+pub fn apply(field: &mut FieldSchema, text: &str, start: usize) -> Result<(), SpannedError> {
+    let markers = marker_syntax::split(text, start)?;
     let last_default = markers.iter().rposition(|marker| marker.key == "default");
+
     for (position, marker) in markers.iter().enumerate() {
-        let key = marker.key;
-        if key.is_empty() || key.contains(|c: char| c.is_whitespace() || c == '|') {
-            let stray = key.split_whitespace().next().unwrap_or("=");
-            return Err(fault(
-                marker.span,
-                FaultKind::Syntax,
-                format!("`{stray:.60}` is not of the form `key=value`"),
-            ));
+        check_key(marker)?;
+
+        // If the type is unknown, only the syntax of the markers can be checked.
+        let is_overridden = marker.key == "default" && Some(position) != last_default;
+        if !field.has_known_type() || is_overridden {
+            continue;
         }
-        if !KEYS.contains(&key) {
-            let message = format!("there is no marker `{key:.60}`");
-            return Err(fault(
-                marker.key_span,
-                FaultKind::UnknownMarker(key.into()),
-                message,
-            ));
-        }
-        // On a type that is not known, only the form of the markers can be judged.
-        let is_replaced = key == "default" && Some(position) != last_default;
-        if built.keywords.contains("type") && !is_replaced {
-            apply_one(built, marker)
-                .map_err(|why| fault(marker.span, FaultKind::Marker, format!("`{key}` {why}")))?;
+        if let Err(error) = apply_marker(field, marker.key, &marker.value) {
+            let key = marker.key.to_owned();
+            return Err(MarkerError::Value { key, error }.at(marker.span));
         }
     }
-    let last = |key: &str| {
-        markers
-            .iter()
-            .rfind(|marker| marker.key == key && built.keywords.contains("type"))
-    };
-    if let Some(marker) =
-        last("listMapKey").filter(|_| built.keywords.get(LIST_TYPE) != Some(&"map".into()))
+
+    // kro accepts what the following checks find, and the API server then rejects the CRD.
+    if field.has_known_type() {
+        check_list_type(&field.keywords, &markers)?;
+        check_rules_and_default(field, &markers)?;
+    }
+    Ok(())
+}
+
+fn check_key(marker: &Marker) -> Result<(), SpannedError> {
+    let key = marker.key;
+    if key.is_empty() || key.contains(char::is_whitespace) || key.contains('|') {
+        let text = key.split_whitespace().next().unwrap_or("=").to_owned();
+        return Err(SyntaxError::NotKeyValue { text }.at(marker.span));
+    }
+    if !MARKER_KEYS.contains(&key) {
+        let key = key.to_owned();
+        return Err(MarkerError::Unknown { key }.at(marker.key_span));
+    }
+    Ok(())
+}
+
+fn last_with_key<'a>(markers: &'a [Marker], key: &str) -> Option<&'a Marker<'a>> {
+    markers.iter().rfind(|marker| marker.key == key)
+}
+
+fn is_map_list(keywords: &Map) -> bool {
+    keywords.get(LIST_TYPE).and_then(Value::as_str) == Some("map")
+}
+
+fn check_list_type(keywords: &Map, markers: &[Marker]) -> Result<(), SpannedError> {
+    if let Some(marker) = last_with_key(markers, "listMapKey")
+        && !is_map_list(keywords)
     {
-        return Err(fault(
-            marker.span,
-            FaultKind::Marker,
-            "`listMapKey` needs `listType=map`".to_owned(),
-        ));
+        return Err(MarkerError::KeyWithoutMapList.at(marker.span));
     }
-    if let Some(marker) = last("listType").or(last("uniqueItems"))
-        && let Some(why) = schema::list_fault(&built.keywords)
+
+    let list_type = last_with_key(markers, "listType").or(last_with_key(markers, "uniqueItems"));
+    if let Some(marker) = list_type
+        && let Some(reason) = schema::list_fault(keywords)
     {
-        return Err(fault(marker.span, FaultKind::Marker, why));
+        return Err(MarkerError::ListType { reason }.at(marker.span));
     }
-    if built.size > MAX_FIELDS || last("validation").or(last("default")).is_none() {
+    Ok(())
+}
+
+/// Checks the CEL rules and the default against the field's finished schema.
+fn check_rules_and_default(field: &FieldSchema, markers: &[Marker]) -> Result<(), SpannedError> {
+    let default = last_with_key(markers, "default");
+    let has_rules = last_with_key(markers, "validation").is_some();
+    if field.size > MAX_CHECKED_SIZE || (default.is_none() && !has_rules) {
         return Ok(());
     }
-    let schema = Arc::new(Schema::from_value(&built.keywords.clone().into(), None));
-    for marker in markers.iter().filter(|marker| marker.key == "validation") {
-        if let Some(why) = cel::parse(&marker.value)
-            .ok()
-            .and_then(|rule| schema::rule_fault(&rule, &schema))
+    let schema = Arc::new(Schema::from_value(&field.keywords.clone().into(), None));
+
+    for marker in markers {
+        if marker.key == "validation"
+            && let Ok(rule) = cel::parse(&marker.value)
+            && let Some(reason) = schema::rule_fault(&rule, &schema)
         {
-            return Err(fault(
-                marker.span,
-                FaultKind::Marker,
-                format!("the rule {why}"),
-            ));
+            return Err(MarkerError::Rule { reason }.at(marker.span));
         }
     }
-    match last("default").and_then(|marker| Some((marker.span, misfit(schema)?))) {
-        Some((span, message)) => Err(fault(span, FaultKind::Default, message)),
-        None => Ok(()),
+
+    if let Some(marker) = default
+        && let Some(value) = schema.default.clone()
+    {
+        for violation in Validator::new(schema).validate(&value) {
+            if violation.kind != ViolationKind::NotChecked {
+                let reason = violation.sentence("the default");
+                return Err(MarkerError::Default { reason }.at(marker.span));
+            }
+        }
     }
+    Ok(())
 }
 
-/// Whether a list has items with a rule on `oldSelf`, and nothing to tell which old item is which.
-pub(super) fn loses_old_values(keywords: &Map) -> bool {
-    let reads_old = |rule: &Value| {
-        let tree = rule
-            .get("rule")
-            .and_then(Value::as_str)
-            .and_then(|text| cel::parse(text).ok());
-        tree.is_some_and(|tree| cel::Bindings::mentions("oldSelf", &tree))
-    };
-    let has_transition = |schema: &Value| {
-        schema
-            .get(RULES)
-            .and_then(Value::as_list)
-            .is_some_and(|it| it.iter().any(reads_old))
-    };
-    keywords.get(LIST_TYPE) != Some(&"map".into())
-        && keywords
-            .get("items")
-            .is_some_and(|it| it.any(&has_transition))
+/// Returns whether a list lacks the `listType=map` that a rule on `oldSelf` in its items needs.
+/// Without keys, the API server cannot tell which old item belongs to which new one.
+pub fn needs_map_list(list: &FieldSchema) -> bool {
+    if list.size > MAX_CHECKED_SIZE || is_map_list(&list.keywords) {
+        return false;
+    }
+    let items = list.keywords.get("items");
+    items.is_some_and(|items| items.any(&has_transition_rule))
 }
 
-fn apply_one(built: &mut Built, marker: &Marker) -> Result<(), String> {
-    let (key, text) = (marker.key, marker.value.as_str());
-    let keywords = &mut built.keywords;
-    let kind = keywords
-        .get("type")
-        .and_then(Value::as_str)
+/// Returns whether a schema has a CEL rule that reads `oldSelf`.
+fn has_transition_rule(schema: &Value) -> bool {
+    let validations = schema.get(VALIDATIONS).and_then(Value::as_list);
+    validations
         .unwrap_or_default()
-        .to_owned();
-    let value = match (key, kind.as_str()) {
-        ("required", _) => return boolean(text).map(|required| built.required |= required),
-        ("description", _) => text.into(),
-        // It goes into the CRD as it is written.
-        ("default", "boolean") if !["true", "false", ""].contains(&text) => {
-            return Err(format!("must be `true` or `false`, but is `{text:.60}`"));
+        .iter()
+        .filter_map(|validation| validation.get("rule")?.as_str())
+        .filter_map(|rule| cel::parse(rule).ok())
+        .any(|tree| Bindings::mentions("oldSelf", &tree))
+}
+
+fn apply_marker(field: &mut FieldSchema, key: &str, text: &str) -> Result<(), ValueError> {
+    let keywords = &mut field.keywords;
+    let field_type = keywords.get("type").and_then(Value::as_str);
+    let field_type = field_type.unwrap_or_default().to_owned();
+
+    match (key, field_type.as_str()) {
+        ("required", _) => field.required |= parse_boolean(text)?,
+        ("validation", _) => {
+            check_cel_syntax(text)?;
+            append(keywords, VALIDATIONS, Value::map([("rule", text.into())]));
         }
-        ("default", "string") => serde_json::from_str(&format!("\"{text}\"")).map_err(
-            |_| "goes between quotes in JSON as it is, so its own quotes and backslashes need one more escape",
-        )?,
-        ("default", "integer" | "number") => {
-            typed(text, &kind).and_then(|number| typed(text, "JSON").map(|_| number))?
+        ("immutable", _) => {
+            if parse_boolean(text)? {
+                let rule = Value::map([("rule", "self == oldSelf".into())]);
+                append(keywords, VALIDATIONS, rule);
+            }
         }
-        ("default", kind) => typed(text, kind)?,
-        ("minimum" | "maximum", _) => typed(text, "number")?,
-        ("minLength" | "maxLength", "string") | ("minItems" | "maxItems", "array") => typed(text, "integer")?,
-        ("enum", "string" | "integer") => {
-            let choice =
-                |text: &str| if text.is_empty() { Err("has an empty value".into()) } else { typed(text, &kind) };
-            Value::list(text.split(',').map(str::trim).map(choice).collect::<Result<Vec<_>, _>>()?)
+        ("uniqueItems", "array") => {
+            if parse_boolean(text)? {
+                set_list_type(keywords, "set")?;
+            }
         }
-        ("pattern" | "validation", _) if text.trim().is_empty() => return Err("is empty".to_owned()),
+        ("listType", "array") => set_list_type(keywords, text)?,
+        ("listMapKey", "array") => add_list_map_key(keywords, text)?,
+        (_, field_type) => {
+            keywords.insert(key, keyword_value(key, text, field_type)?);
+        }
+    }
+    Ok(())
+}
+
+/// Parses the value of a marker that becomes the OpenAPI keyword of the same name.
+fn keyword_value(key: &str, text: &str, field_type: &str) -> Result<Value, ValueError> {
+    let only_for = |types| Err(ValueError::WrongFieldType { types });
+    match (key, field_type) {
+        ("description", _) => Ok(text.into()),
+        ("default", _) => parse_default(text, field_type),
+        ("minimum" | "maximum", _) => parse_value(text, "number"),
+        ("minLength" | "maxLength", "string") | ("minItems" | "maxItems", "array") => {
+            parse_value(text, "integer")
+        }
+        ("enum", "string" | "integer") => parse_choices(text, field_type),
+        ("enum", _) => only_for("strings and integers"),
+        ("pattern", _) if text.trim().is_empty() => Err(ValueError::Empty),
         ("pattern", "string") => match regexp::fault(text) {
-            Some(why) => return Err(format!("is not a valid regular expression: {why}")),
-            None => text.into(),
+            Some(reason) => Err(ValueError::Pattern { reason }),
+            None => Ok(text.into()),
         },
-        ("validation", _) => match cel::parse(text) {
-            Err(error) if !error.too_large => return Err(format!("does not parse: {}", error.message)),
-            _ => return append(keywords, RULES, Value::map([("rule", text.into())])),
-        },
-        ("immutable", _) | ("uniqueItems", "array") if !boolean(text)? => return Ok(()),
-        ("immutable", _) => return append(keywords, RULES, Value::map([("rule", "self == oldSelf".into())])),
-        ("uniqueItems", "array") => return set_list_type(keywords, "set"),
-        ("listType", "array") => return set_list_type(keywords, text),
-        ("listMapKey", "array") => return append(keywords, LIST_KEYS, text.into()),
-        ("enum", _) => return Err("applies only to strings and integers".to_owned()),
-        ("minLength" | "maxLength" | "pattern", _) => return Err("applies only to strings".to_owned()),
-        _ => return Err("applies only to lists".to_owned()),
-    };
-    keywords.insert(key, value);
-    Ok(())
+        ("minLength" | "maxLength" | "pattern", _) => only_for("strings"),
+        _ => only_for("lists"),
+    }
 }
 
-fn append(keywords: &mut Map, keyword: &str, item: Value) -> Result<(), String> {
-    let mut list = keywords.remove(keyword).unwrap_or_else(|| Value::list([]));
-    if keyword == LIST_KEYS && list.as_list().is_some_and(|keys| keys.contains(&item)) {
-        return Err(format!("repeats {}", item.brief()));
-    }
-    list.as_list_mut()
-        .into_iter()
-        .for_each(|items| items.push(item.clone()));
-    keywords.insert(keyword, list);
-    Ok(())
-}
-
-fn set_list_type(keywords: &mut Map, name: &str) -> Result<(), String> {
-    if !matches!(name, "atomic" | "set" | "map") {
-        return Err(format!(
-            "must be `atomic`, `set` or `map`, but is `{name:.60}`"
-        ));
-    }
-    match keywords.insert(LIST_TYPE, name.into()) {
-        Some(Value::Str(earlier)) if earlier != name => {
-            Err(format!("contradicts the list type `{earlier}`"))
+/// Parses a default. kro copies its text into the CRD, so the text must be valid JSON there.
+fn parse_default(text: &str, field_type: &str) -> Result<Value, ValueError> {
+    match field_type {
+        "boolean" if !matches!(text, "true" | "false" | "") => Err(unexpected(BOOLEAN, text)),
+        "string" => {
+            serde_json::from_str(&format!("\"{text}\"")).map_err(|_| ValueError::NotJsonString)
         }
+        "integer" | "number" => {
+            let number = parse_value(text, field_type)?;
+            parse_json(text)?;
+            Ok(number)
+        }
+        _ => parse_value(text, field_type),
+    }
+}
+
+fn parse_choices(text: &str, field_type: &str) -> Result<Value, ValueError> {
+    let mut choices = Vec::new();
+    for choice in text.split(',').map(str::trim) {
+        if choice.is_empty() {
+            return Err(ValueError::EmptyChoice);
+        }
+        choices.push(parse_value(choice, field_type)?);
+    }
+    Ok(Value::list(choices))
+}
+
+/// Parses a value of the given OpenAPI type.
+fn parse_value(text: &str, value_type: &str) -> Result<Value, ValueError> {
+    match value_type {
+        "string" => Ok(text.into()),
+        "boolean" => parse_boolean(text).map(Value::Bool),
+        "integer" => text
+            .parse()
+            .map(Value::Int)
+            .map_err(|_| unexpected("an integer", text)),
+        "number" => text
+            .parse()
+            .map(Value::number)
+            .map_err(|_| unexpected("a number", text)),
+        _ => parse_json(text),
+    }
+}
+
+fn parse_json(text: &str) -> Result<Value, ValueError> {
+    // kro drops an empty default when it writes the CRD.
+    if text.is_empty() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_str(text).map_err(|_| unexpected("JSON", text))
+}
+
+/// Parses a boolean as Go's `strconv.ParseBool` does.
+fn parse_boolean(text: &str) -> Result<bool, ValueError> {
+    match text {
+        "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
+        "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
+        _ => Err(unexpected(BOOLEAN, text)),
+    }
+}
+
+fn check_cel_syntax(text: &str) -> Result<(), ValueError> {
+    if text.trim().is_empty() {
+        return Err(ValueError::Empty);
+    }
+    match cel::parse(text) {
+        // A rule that is too large for our parser may still be valid.
+        Err(error) if !error.too_large => Err(ValueError::Cel {
+            reason: error.message,
+        }),
         _ => Ok(()),
     }
 }
 
-fn boolean(text: &str) -> Result<bool, String> {
-    match text {
-        "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
-        "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
-        _ => Err(format!("must be `true` or `false`, but is `{text:.60}`")),
+fn unexpected(expected: &'static str, text: &str) -> ValueError {
+    let text = text.to_owned();
+    ValueError::Unexpected { expected, text }
+}
+
+/// Adds an item to a keyword whose value is a list.
+fn append(keywords: &mut Map, keyword: &str, item: Value) {
+    let mut list = keywords.remove(keyword).unwrap_or_else(|| Value::list([]));
+    if let Some(items) = list.as_list_mut() {
+        items.push(item);
     }
+    keywords.insert(keyword, list);
 }
 
-fn typed(text: &str, kind: &str) -> Result<Value, String> {
-    let (value, wanted) = match kind {
-        "string" => return Ok(text.into()),
-        "boolean" => return boolean(text).map(Value::Bool),
-        "integer" => (text.parse().ok().map(Value::Int), "an integer"),
-        "number" => (text.parse().ok().map(Value::number), "a number"),
-        // kro drops an empty default when it writes the CRD.
-        _ if text.is_empty() => return Ok(Value::Null),
-        _ => (serde_json::from_str(text).ok(), "JSON"),
-    };
-    value.ok_or_else(|| format!("must be {wanted}, but is `{text:.60}`"))
+fn add_list_map_key(keywords: &mut Map, name: &str) -> Result<(), ValueError> {
+    let key = Value::from(name);
+    let earlier = keywords.get(LIST_MAP_KEYS).and_then(Value::as_list);
+    if earlier.is_some_and(|keys| keys.contains(&key)) {
+        // After an error, the list is left without keys.
+        keywords.remove(LIST_MAP_KEYS);
+        return Err(ValueError::RepeatedKey {
+            key: key.brief().to_string(),
+        });
+    }
+    append(keywords, LIST_MAP_KEYS, key);
+    Ok(())
 }
 
-/// How the default breaks the field's own schema.
-fn misfit(schema: Arc<Schema>) -> Option<String> {
-    let default = schema.default.clone()?;
-    let violation = Validator::new(schema)
-        .validate(&default)
-        .into_iter()
-        .find(|it| it.kind != ViolationKind::NotChecked)?;
-    Some(violation.sentence("the default"))
+fn set_list_type(keywords: &mut Map, name: &str) -> Result<(), ValueError> {
+    if !matches!(name, "atomic" | "set" | "map") {
+        return Err(unexpected("`atomic`, `set` or `map`", name));
+    }
+    match keywords.insert(LIST_TYPE, name.into()) {
+        Some(Value::Str(earlier)) if earlier != name => {
+            Err(ValueError::ConflictingListType { earlier })
+        }
+        _ => Ok(()),
+    }
 }

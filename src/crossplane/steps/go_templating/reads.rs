@@ -1,0 +1,127 @@
+//! Records what a template reads of the RunFunctionRequest that is its data.
+
+use super::functions::COMPOSITE_PATH;
+use super::source::TemplateSource;
+use crate::crossplane::model::{Origin, Problem, Reader, SpannedPath, Target};
+use crate::crossplane::steps::recorder::Recorder;
+use crate::lang::gotemplate::flow::Flow;
+use crate::lang::{Read, Use};
+use crate::value::{Path, Step};
+
+/// The key of the environment in the pipeline's context.
+pub const ENVIRONMENT_KEY: &str = "apiextensions.crossplane.io/environment";
+
+/// The top-level fields of a RunFunctionRequest.
+const REQUEST_FIELDS: &[&str] = &[
+    "meta",
+    "observed",
+    "desired",
+    "input",
+    "context",
+    "credentials",
+    "extraResources",
+    "requiredResources",
+    "requiredSchemas",
+];
+
+pub fn record(recorder: &mut Recorder, source: &TemplateSource, flow: &Flow) {
+    for read in &flow.reads {
+        check_request_fields(recorder, source, read);
+        record_read_of(recorder, source, read, Origin::Composite);
+        record_read_of(recorder, source, read, Origin::Environment);
+    }
+
+    let accesses_of_other_values = flow
+        .reads
+        .iter()
+        .filter(|read| !is_on_way_to_composite(&read.path))
+        .flat_map(|read| &read.step_spans)
+        .chain(&flow.own_steps);
+    for &span in accesses_of_other_values {
+        recorder
+            .composition
+            .ambiguous_accesses
+            .push(source.document_span(span));
+    }
+}
+
+/// Returns whether a path leads into the XR, or to an object around it.
+fn is_on_way_to_composite(path: &[Step]) -> bool {
+    path.iter()
+        .zip(COMPOSITE_PATH)
+        .all(|(step, key)| step.key() == Some(key))
+}
+
+/// Returns the fields of the object at `keys` in a request, if Crossplane's protocol fixes them.
+fn request_fields_at(keys: &[&str]) -> Option<&'static [&'static str]> {
+    match keys {
+        [] => Some(REQUEST_FIELDS),
+        ["observed" | "desired"] => Some(&["composite", "resources"]),
+        ["observed" | "desired", "composite"] | ["observed" | "desired", "resources", _] => {
+            Some(&["resource", "connectionDetails", "ready"])
+        }
+        _ => None,
+    }
+}
+
+/// Reports the first step of a read that no request has.
+fn check_request_fields(recorder: &mut Recorder, source: &TemplateSource, read: &Read) {
+    // The template may have added the field itself, or may never use the value.
+    if !read.pristine || read.usage == Use::Bound {
+        return;
+    }
+
+    let keys: Vec<&str> = read
+        .path
+        .iter()
+        .map(|step| step.key().unwrap_or("*"))
+        .collect();
+    for (position, key) in keys.iter().enumerate() {
+        if *key != "*"
+            && let Some(known_fields) = request_fields_at(&keys[..position])
+            && !known_fields.contains(key)
+        {
+            recorder.report(Problem::UnknownRequestField {
+                span: source.document_span(read.step_span(position)),
+                path: read.path.prefix(position + 1),
+                known_fields,
+                // A newer request may have more top-level fields.
+                is_certain: position > 0 && read.is_unconditional(),
+            });
+            return;
+        }
+    }
+}
+
+/// Records a read of the request as a read of `origin`, if it may reach that object.
+fn record_read_of(recorder: &mut Recorder, source: &TemplateSource, read: &Read, origin: Origin) {
+    let prefix = match origin {
+        Origin::Composite => COMPOSITE_PATH,
+        Origin::Environment => &["context", ENVIRONMENT_KEY],
+    };
+
+    let mut has_computed_key = false;
+    for (step, key) in read.path.iter().zip(prefix) {
+        if *step == Step::Any {
+            has_computed_key = true;
+        } else if step.key() != Some(key) {
+            return;
+        }
+    }
+    // A read that stops short of the object reaches it only by using all that is below.
+    let stops_short = read.path.len() < prefix.len();
+    if stops_short && !read.usage.is_whole() {
+        return;
+    }
+
+    let step_spans = read.step_spans.iter().skip(prefix.len());
+    let from = SpannedPath {
+        path: Path(read.path.iter().skip(prefix.len()).cloned().collect()),
+        step_spans: step_spans.map(|span| source.document_span(*span)).collect(),
+        span: source.document_span(read.span),
+    };
+    let recorded = recorder.add_read(origin, from, Reader::Template, Target::StepOutput);
+    recorded.usage = read.usage;
+    recorded.guards = read.guards.clone();
+    recorded.is_exact = read.pristine && !stops_short && !has_computed_key;
+}

@@ -1,0 +1,158 @@
+//! Adds to the model of a Composition what its current step does.
+
+use crate::crossplane::field_path::{self, FieldPath};
+use crate::crossplane::model::{
+    Composition, EnvironmentValue, EnvironmentWrite, Function, Origin, PipelineStep, Problem,
+    Reader, SpannedPath, StepRead, Target,
+};
+use crate::input::Document;
+use crate::lang::Use;
+use crate::text::Span;
+use crate::value::Path;
+use crate::yaml::{Node, Offsets};
+
+/// A Composition while it is being read. What is recorded belongs to the step that began last.
+pub struct Recorder<'a> {
+    pub composition: Composition<'a>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(document: &'a Document, is_pipeline: bool) -> Recorder<'a> {
+        let composition = Composition {
+            document,
+            is_pipeline,
+            steps: Vec::new(),
+            reads: Vec::new(),
+            ambiguous_accesses: Vec::new(),
+            composite_writes: Vec::new(),
+            environment_writes: Vec::new(),
+            resources: Vec::new(),
+            object_requests: Vec::new(),
+            problems: Vec::new(),
+        };
+        Recorder { composition }
+    }
+
+    /// Begins a step. It must be called before anything else is recorded.
+    pub fn begin_step(&mut self, name: &'a str, span: Span, function: Function) {
+        self.composition.steps.push(PipelineStep {
+            name,
+            span,
+            function,
+            is_opaque: false,
+        });
+    }
+
+    /// Returns the index of the current step.
+    pub fn current_step(&self) -> usize {
+        self.composition.steps.len() - 1
+    }
+
+    /// Returns whether Crossplane itself runs the current step, as opposed to a function.
+    pub fn is_native(&self) -> bool {
+        self.composition.steps[self.current_step()].function == Function::Native
+    }
+
+    /// Records that from here on, the current step may read any field and write any key.
+    pub fn mark_opaque(&mut self) {
+        if let Some(step) = self.composition.steps.last_mut()
+            && !step.is_opaque
+        {
+            step.is_opaque = true;
+            let span = step.span;
+            self.write_unknown_to_environment(span);
+        }
+    }
+
+    pub fn report(&mut self, problem: Problem<'a>) {
+        self.composition.problems.push(problem);
+    }
+
+    pub fn write_to_environment(&mut self, to: Path, value: EnvironmentValue<'a>, span: Span) {
+        let step = self.current_step();
+        let write = EnvironmentWrite {
+            step,
+            to,
+            value,
+            span,
+        };
+        self.composition.environment_writes.push(write);
+    }
+
+    /// Records that the current step may write anything to the environment.
+    pub fn write_unknown_to_environment(&mut self, span: Span) {
+        self.write_to_environment(Path::default(), EnvironmentValue::Unknown, span);
+    }
+
+    /// Records an unconditional read of a whole value, and returns it for the caller to refine.
+    pub fn add_read(
+        &mut self,
+        origin: Origin,
+        from: SpannedPath,
+        reader: Reader,
+        target: Target,
+    ) -> &mut StepRead {
+        let read = StepRead {
+            step: self.current_step(),
+            origin,
+            from,
+            reader,
+            target,
+            usage: Use::Output,
+            guards: Vec::new(),
+            is_exact: true,
+            earlier_writes: self.composition.environment_writes.len(),
+        };
+        let index = self.composition.reads.len();
+        self.composition.reads.push(read);
+        &mut self.composition.reads[index]
+    }
+
+    /// Parses a field path that the step evaluates. Returns `None` if the path holds a placeholder,
+    /// or if it is invalid, which is recorded as a problem.
+    pub fn parse_path(&mut self, node: &'a Node) -> Option<FieldPath> {
+        self.parse_possibly_unused_path(node, true)
+    }
+
+    /// Like [`Recorder::parse_path`], for a path that the step evaluates only if `is_used`.
+    pub fn parse_possibly_unused_path(
+        &mut self,
+        node: &'a Node,
+        is_used: bool,
+    ) -> Option<FieldPath> {
+        if node.is_unknown() {
+            return None;
+        }
+        match field_path::parse(node.as_str()?) {
+            Ok(path) => Some(path),
+            Err(error) => {
+                self.report(Problem::InvalidPath {
+                    node,
+                    error,
+                    is_used,
+                });
+                None
+            }
+        }
+    }
+
+    /// Converts the positions of a path that was parsed from `node` to positions in the document.
+    pub fn locate_path(&self, node: &Node, parsed: FieldPath) -> SpannedPath {
+        let offsets = Offsets::new(&self.composition.document.source, node);
+        SpannedPath {
+            path: parsed.path,
+            step_spans: parsed
+                .step_spans
+                .into_iter()
+                .map(|span| offsets.span(span))
+                .collect(),
+            span: node.span,
+        }
+    }
+}
+
+/// Returns the field `key` if it is a string that is not empty. To Go, an empty string is unset.
+pub fn string_field<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+    let value = node.get(key)?;
+    (!value.as_str()?.is_empty()).then_some(value)
+}
