@@ -65,11 +65,12 @@ impl Arguments {
         analysis: &Analysis,
         console: &mut Console,
     ) -> Result<()> {
-        let classes = inputs::classes(analysis, "filter --patch")?;
+        // Inputs without a class are an error before the command waits for the request.
+        inputs::classes(analysis, "filter --patch")?;
         let text = read_request()?;
         let mut request = Request::parse(&text)?;
 
-        let analyzed = filter::class_for(classes, patch, &request)?;
+        let analyzed = filter::class_for(&analysis.classes, patch, &request)?;
         let policy = Allowance::for_patch(analyzed, patch)?;
         let dropped = policy.apply(&mut request)?;
         if !self.drop_out_of_scope {

@@ -35,9 +35,10 @@ impl ClusterClass {
         out_of_scope: OutOfScope,
     ) -> Result<Filtered, Error> {
         let mut request = Request::parse(request)?;
-        filter::require_class(&self.analyzed().class, &request)?;
+        // This fails if the request names another class.
+        let analyzed = filter::class_for(&self.analysis.classes, patch, &request)?;
 
-        let policy = Allowance::for_patch(self.analyzed(), patch)?;
+        let policy = Allowance::for_patch(analyzed, patch)?;
         let dropped = policy.apply(&mut request)?;
         if out_of_scope == OutOfScope::Refuse {
             filter::require_in_scope(&dropped)?;

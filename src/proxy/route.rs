@@ -5,7 +5,7 @@ use std::fmt;
 use crate::capi::patcher::protocol::{API_VERSION, Hook, is_plain_segment};
 
 /// The hooks whose requests pair variables with templates.
-const FILTERED_HOOKS: [Hook; 2] = [Hook::GeneratePatches, Hook::ValidateTopology];
+pub const FILTERED_HOOKS: [Hook; 2] = [Hook::GeneratePatches, Hook::ValidateTopology];
 
 /// What a path leads to.
 #[derive(Debug, PartialEq)]

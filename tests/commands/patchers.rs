@@ -573,3 +573,22 @@ fn probe_suggests_nothing_for_a_variable_whose_changes_are_refused() {
     assert_eq!(report["failsOnChange"], true);
     assert_eq!(report["suggested"], Value::Null);
 }
+
+#[test]
+fn filter_takes_equal_copies_of_a_class_as_one_and_stops_at_differing_ones() {
+    let scratch = Scratch::new();
+    let class = example("vault/class.yaml");
+    let request = example("vault/request.json");
+    let filter = |files: &str| scratch.pipe(&format!("filter --patch secrets {files}"), &request);
+    scratch.write("class.yaml", &class);
+    scratch.write("far/copy.yaml", &class);
+    let differing = edited(&class, "etcdKey: controlPlane", "etcdKey: workers");
+    scratch.write("far/differing.yaml", differing);
+
+    let with_copy = filter("class.yaml far/copy.yaml");
+    assert_eq!(with_copy.code, 0, "{}", with_copy.err);
+    assert_eq!(with_copy.out, filter("class.yaml").out);
+
+    // The class in the working directory is no nearer to the request than the other.
+    assert_fails(&filter("class.yaml far/differing.yaml"), 2, "2 classes");
+}

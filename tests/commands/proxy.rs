@@ -395,6 +395,24 @@ fn class_files_are_reloaded_and_the_namespace_picks_among_classes_with_one_name(
 }
 
 #[test]
+fn equal_copies_of_a_class_are_one_class_and_differing_ones_are_ambiguous() {
+    let mut proxy = Proxy::start("--mode drop");
+    let class = proxy.scratch.read("classes/vault.yaml");
+
+    proxy.scratch.write("classes/backup/vault.yaml", &class);
+    proxy.wait_for_log("loaded 2 ClusterClasses");
+    assert_eq!(proxy.forward_secret(&valid_request()), ["control plane"]);
+    let without_class = edited(&valid_request(), "topology", "other");
+    assert_eq!(proxy.forward_secret(&without_class), ["control plane"]);
+
+    let differing = edited(&class, "etcdKey: controlPlane", "etcdKey: workers");
+    proxy.scratch.write("classes/backup/other.yaml", differing);
+    proxy.wait_for_log("loaded 3 ClusterClasses");
+    proxy.assert_fails(GENERATE, &valid_request(), "several classes");
+    proxy.assert_fails(GENERATE, &without_class, "names no class");
+}
+
+#[test]
 fn tags_may_come_from_the_extension_for_each_of_its_settings() {
     // The extension takes the scope of `etcdKey` from the settings, and fails without one.
     let handler = |request: &Request| {

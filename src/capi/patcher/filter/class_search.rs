@@ -1,65 +1,105 @@
 //! Finds the class whose tags apply to a request.
+//!
+//! A request is resolved like the Cluster that it is for, through `Classes::candidates`. So equal
+//! copies of a class count as one, and namespaces and placeholders match as in every other command.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::FilterError;
 use super::request::{ClassRef, Request};
-use crate::capi::model::Class;
+use crate::capi::Classes;
+use crate::capi::model::{Class, Cluster, GROUP};
 use crate::capi::usage::AnalyzedClass;
-use crate::value::placeholder;
+use crate::input::Document;
+use crate::value::Value;
 
-/// Fails if the request names another class, whose tags could differ.
-pub fn require_class(class: &Class, request: &Request) -> Result<(), FilterError> {
-    let Some(mut class_ref) = request.class_ref() else {
-        return Ok(());
-    };
-    if may_refer_to(&class_ref, class) {
-        return Ok(());
-    }
-
-    // The message shows the namespace only when that is what differs.
-    if !placeholder::may_equal(class.name(), &class_ref.name) {
-        class_ref.namespace = None;
-    }
-    Err(FilterError::UnknownClass(class_ref))
-}
-
-fn may_refer_to(class_ref: &ClassRef, class: &Class) -> bool {
-    let namespace_matches = match (class.document.namespace(), &class_ref.namespace) {
-        (Some(actual), Some(wanted)) => placeholder::may_equal(actual, wanted),
-        _ => true,
-    };
-    namespace_matches && placeholder::may_equal(class.name(), &class_ref.name)
-}
+/// The lookup prefers the class that is nearest to the Cluster's file. A request comes from no
+/// file, so it gets a path that is equally far from all classes.
+const REQUEST_PATH: &str = "/<request>/cluster";
 
 /// Finds the class that a request names, or else the only class that has the patch.
 pub fn class_for<'a>(
-    classes: &'a [AnalyzedClass],
+    classes: &'a Classes,
     patch: &str,
     request: &Request,
 ) -> Result<&'a AnalyzedClass, FilterError> {
-    let mut candidates: Vec<&AnalyzedClass> = classes.iter().collect();
-    if let Some(class_ref) = request.class_ref() {
-        candidates.retain(|analyzed| may_refer_to(&class_ref, &analyzed.class));
+    let has_patch = |class: &Class| class.patches.iter().any(|known| known.name.text == patch);
+    let class_ref = request.class_ref();
+    let candidates = candidate_classes(classes, class_ref.as_ref(), has_patch);
+
+    let patch = patch.to_owned();
+    match (&candidates[..], class_ref) {
+        (&[only], _) => Ok(only),
+        ([], None) => Err(FilterError::NoClassWithPatch { patch }),
+        ([], Some(mut class_ref)) => {
+            // The message shows the namespace only when that is what differs.
+            if classes.named(&class_ref.name).next().is_none() {
+                class_ref.namespace = None;
+            }
+            Err(FilterError::UnknownClass(class_ref))
+        }
+        (several, _) => Err(FilterError::AmbiguousClass {
+            count: several.len(),
+        }),
     }
-    if let [only] = candidates[..] {
-        return Ok(only);
+}
+
+/// Returns the classes that a request may be for. They all differ, so the request can be filtered
+/// only if there is exactly one. `makes_call` says whether a class has the patch that is called.
+pub fn candidate_classes<'a>(
+    classes: &'a Classes,
+    class_ref: Option<&ClassRef>,
+    makes_call: impl Fn(&Class) -> bool,
+) -> Vec<&'a AnalyzedClass> {
+    let mut candidates = match class_ref {
+        Some(class_ref) => look_up(classes, &class_ref.name, class_ref.namespace.as_deref()),
+        None => distinct_classes(classes),
+    };
+
+    // A class without the patch is kept if there is no other, so that the error can name it.
+    let has_caller = candidates.iter().any(|other| makes_call(&other.class));
+    if has_caller || (class_ref.is_none() && candidates.len() > 1) {
+        candidates.retain(|analyzed| makes_call(&analyzed.class));
     }
-    if candidates.is_empty()
-        && let Some(first) = classes.first()
-    {
-        require_class(&first.class, request)?;
+    candidates
+}
+
+/// Returns all classes, with equal copies as one.
+fn distinct_classes(classes: &Classes) -> Vec<&AnalyzedClass> {
+    let mut references = BTreeSet::new();
+    for AnalyzedClass { class, .. } in &classes.all {
+        references.insert((class.name(), class.document.namespace()));
     }
 
-    candidates.retain(|analyzed| {
-        let mut patches = analyzed.class.patches.iter();
-        patches.any(|known| known.name.text == patch)
-    });
-    let patch = patch.to_owned();
-    match candidates[..] {
-        [only] => Ok(only),
-        [] => Err(FilterError::NoClassWithPatch { patch }),
-        _ => Err(FilterError::SeveralClassesWithPatch {
-            count: candidates.len(),
-            patch,
-        }),
+    let mut by_id = BTreeMap::new();
+    for (name, namespace) in references {
+        for analyzed in look_up(classes, name, namespace) {
+            by_id.insert(analyzed.id, analyzed);
+        }
+    }
+    by_id.into_values().collect()
+}
+
+/// Returns the classes that a Cluster with this `classRef` could use.
+fn look_up<'a>(
+    classes: &'a Classes,
+    name: &str,
+    namespace: Option<&str>,
+) -> Vec<&'a AnalyzedClass> {
+    let class_ref = Value::map([
+        ("name", name.into()),
+        ("namespace", namespace.unwrap_or_default().into()),
+    ]);
+    let topology = Value::map([("classRef", class_ref)]);
+    let cluster = Value::map([
+        ("apiVersion", format!("{GROUP}/v1beta2").into()),
+        ("kind", "Cluster".into()),
+        ("spec", Value::map([("topology", topology)])),
+    ]);
+
+    let document = Document::made_up(REQUEST_PATH, &cluster);
+    match document.as_ref().and_then(Cluster::read) {
+        Some(cluster) => classes.candidates(&cluster).classes,
+        None => Vec::new(),
     }
 }

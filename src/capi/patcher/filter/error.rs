@@ -14,10 +14,10 @@ pub enum FilterError {
     Malformed(#[from] ParseError),
     #[error("the request is for class `{0}`, which is not among the inputs")]
     UnknownClass(ClassRef),
-    #[error("no class among the inputs has a patch `{patch}` and fits the request")]
+    #[error("no class among the inputs has a patch `{patch}`")]
     NoClassWithPatch { patch: String },
-    #[error("{count} classes have a patch `{patch}`; pass only one")]
-    SeveralClassesWithPatch { count: usize, patch: String },
+    #[error("the request fits {count} classes that differ; pass only one")]
+    AmbiguousClass { count: usize },
     #[error("class `{class}` has no external patch `{patch}`; it has {}", wording::list(.known))]
     UnknownPatch {
         class: String,
