@@ -1,5 +1,6 @@
 //! The reasons why the proxy cannot filter a request.
 
+use super::metrics::UpstreamFailure;
 use crate::capi::patcher::filter::{ClassRef, FilterError};
 use crate::capi::patcher::protocol::Failure;
 use crate::http::body::BodyError;
@@ -37,6 +38,21 @@ pub enum RequestError {
 }
 
 impl RequestError {
+    /// Returns the kind of outage, if the tags are missing only because the extension is down.
+    pub fn outage(&self) -> Option<UpstreamFailure> {
+        let RequestError::Discovery(failure) = self else {
+            return None;
+        };
+        match failure {
+            Failure::TimedOut { .. } => Some(UpstreamFailure::Timeout),
+            Failure::Unreachable { .. } => Some(UpstreamFailure::Error),
+            // A 404 is no outage: it means that `--discover` names the wrong handler. Under
+            // `failurePolicy: Ignore`, that mistake would silently turn the patch off.
+            Failure::HttpStatus { status: 500.., .. } => Some(UpstreamFailure::Error),
+            _ => None,
+        }
+    }
+
     /// Returns a text that is the same whenever this error recurs, by which the log is throttled.
     pub fn log_key(&self) -> String {
         match self {

@@ -141,7 +141,12 @@ impl Proxy {
 
         let line = format!("error: {call}: failed: {error}");
         self.log.write_throttled_by(key, line);
-        failure_response(call, &format!("cannot filter the request: {error}"))
+
+        let message = format!("cannot filter the request: {error}");
+        match error.outage() {
+            Some(failure) => self.gateway_error(failure, &message),
+            None => failure_response(call, &message),
+        }
     }
 
     /// Counts and logs what filtering has found.
@@ -175,9 +180,6 @@ impl Proxy {
     }
 
     /// Sends a request to the extension, and returns its response.
-    ///
-    /// An extension that does not answer gives an HTTP error. The controller then applies the
-    /// handler's `failurePolicy`, as it would without the proxy.
     async fn forward(&self, request: &Request, deadline: Instant) -> Response {
         let error = match self.upstream.send(request, deadline).await {
             Ok(response) => return response,
@@ -194,6 +196,8 @@ impl Proxy {
         self.gateway_error(failure, &message)
     }
 
+    /// Builds the response for an extension that is down. On an HTTP error the controller applies
+    /// the handler's `failurePolicy`, as it would without the proxy.
     fn gateway_error(&self, failure: UpstreamFailure, message: &str) -> Response {
         self.metrics.upstream_failures.count(failure);
         let status = match failure {

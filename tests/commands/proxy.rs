@@ -573,6 +573,30 @@ fn an_extension_that_hangs_or_breaks_gives_a_gateway_error() {
 }
 
 #[test]
+fn an_extension_that_is_down_during_discovery_gives_a_gateway_error() {
+    let flags = "--discover discover --mode enforce";
+
+    let hanging = StalledProxy::start(&format!("{flags} --upstream-timeout 0.2"));
+    assert_eq!(hanging.proxy.post(GENERATE, &valid_request()).status, 504);
+
+    for answer in [None, Some("503")] {
+        let proxy = Proxy::with_extension(flags, move |_: &Request| answer.map(str::to_owned));
+        assert_eq!(proxy.post(GENERATE, &valid_request()).status, 502);
+        proxy.assert_metric(r#"upstream_failures_total{reason="error"} 1"#);
+        for received in proxy.extension.take_requests() {
+            assert!(!received.body.contains(SECRET), "{received:?}");
+        }
+    }
+}
+
+#[test]
+fn an_unknown_discovery_handler_is_a_failure_and_no_outage() {
+    let not_found = |_: &Request| Some("404".to_owned());
+    let proxy = Proxy::with_extension("--discover misspelt --mode drop", not_found);
+    proxy.assert_fails(GENERATE, &valid_request(), "HTTP status 404");
+}
+
+#[test]
 fn one_lost_connection_is_retried() {
     let has_failed = AtomicBool::new(false);
     let fail_once = move |_: &Request| {

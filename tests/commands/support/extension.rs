@@ -106,7 +106,8 @@ fn read_message(stream: &mut impl BufRead) -> io::Result<(String, String)> {
     Ok((second_word.to_owned(), body))
 }
 
-/// Answers a request with the body of a 200 response, or with `None` to break the connection.
+/// Answers a request with the body of a 200 response, or with `None` to break the connection. An
+/// answer that is only a number is sent as the HTTP status instead.
 pub trait Handler: Fn(&Request) -> Option<String> + Send + Sync + 'static {}
 
 impl<F: Fn(&Request) -> Option<String> + Send + Sync + 'static> Handler for F {}
@@ -173,7 +174,8 @@ fn serve(stream: impl Read + Write, handler: &impl Handler) -> io::Result<()> {
             return Ok(());
         };
         let length = answer.len();
-        let response = format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n{answer}");
+        let status: u16 = answer.parse().unwrap_or(200);
+        let response = format!("HTTP/1.1 {status} \r\nContent-Length: {length}\r\n\r\n{answer}");
         stream.get_mut().write_all(response.as_bytes())?;
     }
 }
