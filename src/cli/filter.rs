@@ -78,6 +78,14 @@ impl Arguments {
         }
 
         warn_about_dropped(&dropped, console);
+        // Each gets a line of its own, because a list of many names would be cut short.
+        for name in policy.variables_with_unknown_tags(&request) {
+            let message = format!(
+                "`{name}` passes unfiltered, because the class does not show its tags; an \
+                 extension's tags need `status.variables` or `--variables`"
+            );
+            console.say("warning", message);
+        }
         console.write(|out| writeln!(out, "{request}"))
     }
 }

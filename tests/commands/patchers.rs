@@ -592,3 +592,33 @@ fn filter_takes_equal_copies_of_a_class_as_one_and_stops_at_differing_ones() {
     // The class in the working directory is no nearer to the request than the other.
     assert_fails(&filter("class.yaml far/differing.yaml"), 2, "2 classes");
 }
+
+#[test]
+fn filter_names_the_variables_whose_tags_it_cannot_know() {
+    let scratch = Scratch::new();
+    let variables = ["builtin", "etcdKey", "sealKey"].map(|name| json!({"name": name}));
+    let request = json!({"variables": variables, "items": []}).to_string();
+    let filter = |class: &str, flags: &str| {
+        scratch.write("class.yaml", class);
+        let command = format!("filter --patch secrets class.yaml {flags}");
+        let ran = scratch.pipe(command.trim_end(), &request);
+        assert_eq!(variable_names(&ran.json()), ["builtin", "sealKey"]);
+        ran.err
+    };
+
+    // The class annotation tags only `etcdKey`.
+    let class = example("vault/class.yaml");
+    let warnings = filter(&class, "");
+    assert_eq!(warnings.lines().count(), 1, "{warnings}");
+    assert!(warnings.contains("`sealKey`"), "{warnings}");
+
+    let answer = "variables: [{name: etcdKey}, {name: sealKey}]";
+    scratch.write("answer.yaml", answer);
+    assert_eq!(
+        filter(&class, "--variables discover.secrets=answer.yaml"),
+        ""
+    );
+
+    let outdated = "status: {variables: [{name: etcdKey, definitions: [{from: secrets}]}]}";
+    assert!(filter(&format!("{class}{outdated}"), "").contains("`sealKey`"));
+}

@@ -10,6 +10,7 @@ use super::error::FilterError;
 use super::out_of_scope::OutOfScopeOverride;
 use super::request::{ItemPlace, MIN_ITEMS_FOR_THREADS, Request, Variable};
 use crate::capi::model::{Class, Scope, builtins};
+use crate::capi::patcher::protocol::Hook;
 use crate::capi::rules::tags::scope_invalid;
 use crate::capi::usage::AnalyzedClass;
 use crate::value::Text;
@@ -20,6 +21,8 @@ pub struct Allowance {
     pub scopes: FxHashMap<Text, Scope>,
     /// The variables that are known to have no scope.
     pub untagged: BTreeSet<Text>,
+    /// Whether an extension defines variables, whose tags the class may not show.
+    has_extension_variables: bool,
 }
 
 impl Allowance {
@@ -38,7 +41,12 @@ impl Allowance {
             return Err(FilterError::InvalidTag(finding));
         }
 
-        let mut policy = Allowance::default();
+        let mut patches = analyzed.class.patches.iter();
+        let mut policy = Allowance {
+            has_extension_variables: patches
+                .any(|patch| Hook::DiscoverVariables.extension(patch).is_some()),
+            ..Allowance::default()
+        };
         for variable in &analyzed.class.variables {
             let name = variable.name.text.clone();
             if let Some(scope) = &variable.scope {
@@ -90,6 +98,19 @@ impl Allowance {
             dropped.extend(result?);
         }
         Ok(dropped)
+    }
+
+    /// Returns the variables of a request that pass unfiltered although they may have a tag.
+    ///
+    /// An extension keeps its tags in its own schemas. The class shows them only in its status,
+    /// which may be absent or out of date.
+    pub fn variables_with_unknown_tags(&self, request: &Request) -> Vec<String> {
+        if !self.has_extension_variables {
+            return Vec::new();
+        }
+        let mut names = distinct_variable_names(request);
+        names.retain(|name| *name != builtins::NAME && !self.is_known(name));
+        names.into_iter().map(str::to_owned).collect()
     }
 
     /// Returns the scope of a variable, if that takes it out of the top-level `variables`.
