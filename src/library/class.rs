@@ -1,6 +1,7 @@
 //! Reads and validates one ClusterClass.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -12,10 +13,11 @@ use crate::error::Error;
 use crate::finding::Diagnostic;
 use crate::input::Input;
 
-/// One ClusterClass, parsed once. It can be shared between threads.
+/// One ClusterClass, parsed once. It is cheap to clone, and can be shared between threads.
+#[derive(Clone)]
 pub struct ClusterClass {
     /// Holds exactly one class.
-    pub(super) analysis: Analysis,
+    pub(super) analysis: Arc<Analysis>,
     origin: Origin,
 }
 
@@ -63,6 +65,7 @@ impl ClusterClass {
     fn new(input_name: &str, analysis: Analysis, origin: Origin) -> Result<ClusterClass, Error> {
         let count = analysis.classes.all.len();
         if count == 1 {
+            let analysis = Arc::new(analysis);
             return Ok(ClusterClass { analysis, origin });
         }
 

@@ -5,14 +5,17 @@
 //! [`ClusterClass`].
 
 mod class;
+mod class_set;
 mod cluster_check;
 mod filter;
 mod input;
 mod options;
+mod overrides;
 mod scope;
 mod usage;
 
 pub use class::ClusterClass;
+pub use class_set::ClassSet;
 pub use cluster_check::{DesiredState, Target, Verdict};
 pub use filter::{Filtered, OutOfScope};
 pub use options::Options;

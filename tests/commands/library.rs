@@ -1,9 +1,14 @@
 //! The library, as an operator or a webhook uses it.
 
 use serde_json::{Value, json};
-use varscope::{ClusterClass, Diagnostic, Place, Tag, Verdict};
+use varscope::{ClassSet, ClusterClass, Diagnostic, Options, Place, Tag, Verdict};
 
 use crate::support::{edited, example};
+
+// The tests call its `answer`, and its `main` runs as a documentation test.
+#[allow(dead_code)]
+#[path = "../../examples/admission_webhook.rs"]
+mod admission_webhook;
 
 fn object(yaml: &str) -> Value {
     serde_yaml::from_str(yaml).unwrap()
@@ -92,6 +97,7 @@ fn a_live_object_has_no_placeholders() {
 fn anything_but_a_cluster_of_the_class_is_an_error() {
     let class = shop();
     let cluster = example("shop/store-1.yaml");
+    let classes = ClassSet::new([class.clone()]);
     let without_kind = object(&edited(&cluster, "kind: Cluster\n", ""));
     let of_other_class = object(&edited(&cluster, "name: shop", "name: kiosk"));
     let whole_review = json!({
@@ -104,6 +110,277 @@ fn anything_but_a_cluster_of_the_class_is_an_error() {
         let text = input.to_string();
         assert!(has_error(&class.check_object(&input)), "{text}");
         assert!(has_error(&class.check_cluster("a.json", &text)), "{text}");
+        assert!(has_error(&class.check_overrides(&input)), "{text}");
+        assert!(
+            has_error(&class.check_update(&Value::Null, &input)),
+            "{text}"
+        );
+        assert!(has_error(&classes.check_overrides(&input)), "{text}");
         assert!(class.reconcile(&input).is_err(), "{text}");
+    }
+}
+
+/// A MachineDeployment that overrides some variables.
+fn worker(name: &str, class: &str, variables: &[&str]) -> Value {
+    let overrides: Vec<Value> = variables
+        .iter()
+        .map(|name| json!({"name": name, "value": "porto"}))
+        .collect();
+    json!({"name": name, "class": class, "variables": {"overrides": overrides}})
+}
+
+/// A Cluster of the class `shop` in the namespace `team`.
+fn cluster_with(workers: &[Value]) -> Value {
+    json!({
+        "apiVersion": "cluster.x-k8s.io/v1beta2",
+        "kind": "Cluster",
+        "metadata": {"name": "store", "namespace": "team", "finalizers": ["cluster.x-k8s.io"]},
+        "spec": {"topology": {
+            "classRef": {"name": "shop"},
+            "version": "v1.34.0",
+            "variables": [{"name": "site", "value": "oslo"}],
+            "workers": {"machineDeployments": workers},
+        }},
+    })
+}
+
+/// A Cluster whose MachineDeployment `web` overrides `site` outside its scope.
+fn violating_cluster() -> Value {
+    cluster_with(&[worker("web", "general", &["site"])])
+}
+
+fn changed(object: &Value, pointer: &str, value: Value) -> Value {
+    let mut object = object.clone();
+    let (parent, key) = pointer.rsplit_once('/').unwrap();
+    object.pointer_mut(parent).unwrap()[key] = value;
+    object
+}
+
+fn rules(findings: &[Diagnostic]) -> Vec<&str> {
+    findings.iter().map(Diagnostic::rule).collect()
+}
+
+#[test]
+fn the_override_check_reports_what_the_full_check_says_of_overrides() {
+    let class = shop();
+    let cluster = object(&example("shop/store-2.yaml"));
+
+    let findings = class.check_overrides(&cluster);
+    assert_eq!(rules(&findings)[0], "override-out-of-scope");
+    for (finding, full) in findings.iter().zip(class.check_object(&cluster)) {
+        assert_eq!(finding.message(), full.message());
+        assert_eq!(finding.field_path(), full.field_path());
+    }
+}
+
+#[test]
+fn the_override_check_accepts_any_text_as_a_value() {
+    let class = shop();
+    for text in [
+        "${SITE}",
+        "{{ .Values.site }}",
+        "{{- if .a }}\n---\nkind: List\n{{- end }}\n",
+        "#@ load()\n# varscope: ignore\n\u{0}\u{85}\t ",
+    ] {
+        let pointer = "/spec/topology/variables/0/value";
+        let valid = changed(&cluster_with(&[]), pointer, json!(text));
+        assert_eq!(class.check_overrides(&valid), [], "{text:?}");
+
+        let violating = changed(&violating_cluster(), pointer, json!(text));
+        let findings = class.check_overrides(&violating);
+        assert_eq!(rules(&findings), ["override-out-of-scope"], "{text:?}");
+    }
+}
+
+#[test]
+fn the_override_check_follows_rule_switches_but_never_trusts_an_invalid_tag() {
+    let text = example("shop/class.yaml");
+    let off = |id| Options::default().rule(id, false).unwrap();
+
+    let lenient = ClusterClass::parse_with("a", &text, &off("override-out-of-scope")).unwrap();
+    assert!(!has_error(&lenient.check_overrides(&violating_cluster())));
+
+    let misspelt = edited(&text, "scope: cluster", "scope: clutser");
+    let class = ClusterClass::parse_with("a", &misspelt, &off("scope-invalid")).unwrap();
+    let findings = class.check_overrides(&cluster_with(&[]));
+    assert_eq!(rules(&findings), ["scope-invalid"]);
+}
+
+#[test]
+fn a_worker_class_that_the_class_lacks_is_judged_by_the_scope_patterns() {
+    let text = example("shop/class.yaml");
+    let class = live_class(&edited(
+        &text,
+        "scope: cluster",
+        "scope: machineDeployment:gp*",
+    ));
+    let is_denied = |worker_class| {
+        let cluster = cluster_with(&[worker("new", worker_class, &["site", "gpuDriver"])]);
+        has_error(&class.check_overrides(&cluster))
+    };
+
+    assert!(!is_denied("gpu-large"));
+    assert!(is_denied("storage"));
+}
+
+#[test]
+fn an_update_may_keep_change_or_remove_an_old_override() {
+    let class = shop();
+    let old = violating_cluster();
+    let value = "/spec/topology/workers/machineDeployments/0/variables/overrides/0/value";
+    let as_v1beta1 = {
+        let cluster = changed(&old, "/apiVersion", json!("cluster.x-k8s.io/v1beta1"));
+        let cluster = changed(&cluster, "/spec/topology/classRef", Value::Null);
+        changed(&cluster, "/spec/topology/class", json!("shop"))
+    };
+
+    for new in [
+        changed(&old, "/spec/topology/version", json!("v1.35.0")),
+        changed(&old, value, json!("oslo")),
+        cluster_with(&[worker("web", "general", &[])]),
+        cluster_with(&[
+            worker("db", "gpu", &[]),
+            worker("web", "general", &["site"]),
+        ]),
+        as_v1beta1,
+    ] {
+        assert_eq!(class.check_update(&old, &new), [], "{new}");
+    }
+}
+
+#[test]
+fn an_update_may_not_bring_an_override_to_another_group_worker_class_or_class() {
+    let class = shop();
+    let old = violating_cluster();
+    let web = worker("web", "general", &["site"]);
+    let site = json!({"variables": {"overrides": [{"name": "site", "value": "porto"}]}});
+    let with_other_class = changed(&old, "/spec/topology/classRef/name", json!("kiosk"));
+
+    for (old, new) in [
+        (&cluster_with(&[]), violating_cluster()),
+        (
+            &old,
+            cluster_with(&[web, worker("db", "general", &["site"])]),
+        ),
+        (&old, cluster_with(&[worker("web", "gpu", &["site"])])),
+        (&old, changed(&old, "/spec/topology/controlPlane", site)),
+        (&with_other_class, violating_cluster()),
+    ] {
+        let findings = class.check_update(old, &new);
+        assert_eq!(rules(&findings), ["override-out-of-scope"], "{new}");
+    }
+}
+
+/// The class `shop` in a namespace, with a scope for `site`.
+fn shop_in(namespace: &str, scope: &str) -> ClusterClass {
+    let text = example("shop/class.yaml");
+    let text = edited(
+        &text,
+        "shop\n",
+        &format!("shop\n  namespace: {namespace}\n"),
+    );
+    live_class(&edited(&text, "scope: cluster", &format!("scope: {scope}")))
+}
+
+#[test]
+fn a_set_resolves_the_class_by_name_and_namespace() {
+    let strict = shop_in("team", "cluster");
+    let classes = ClassSet::new([strict.clone(), strict, shop_in("shared", "workers")]);
+    let scope_of_site = |cluster: &Value| {
+        let class = classes.class_for(cluster).unwrap().unwrap();
+        json!(class.variables()[0].declared)
+    };
+
+    let cluster = violating_cluster();
+    assert_eq!(scope_of_site(&cluster), json!(["cluster"]));
+    assert!(has_error(&classes.check_overrides(&cluster)));
+
+    let shared = changed(
+        &cluster,
+        "/spec/topology/classRef/namespace",
+        json!("shared"),
+    );
+    assert_eq!(scope_of_site(&shared), json!(["workers"]));
+    assert!(!has_error(&classes.check_overrides(&shared)));
+    // Moving to the class of the same name in another namespace makes the override new.
+    assert!(has_error(&classes.check_update(&shared, &cluster)));
+
+    let v1beta1 = json!({
+        "apiVersion": "cluster.x-k8s.io/v1beta1",
+        "kind": "Cluster",
+        "metadata": {"namespace": "team"},
+        "spec": {"topology": {"class": "shop", "classNamespace": "shared"}},
+    });
+    assert_eq!(scope_of_site(&v1beta1), json!(["workers"]));
+}
+
+#[test]
+fn a_set_fails_on_a_missing_or_ambiguous_class_and_skips_a_cluster_without_one() {
+    let classes = ClassSet::new([shop_in("team", "cluster"), shop_in("team", "workers")]);
+    let cluster = cluster_with(&[]);
+    let error = |cluster: &Value| classes.class_for(cluster).unwrap_err().to_string();
+
+    assert!(error(&cluster).contains("several classes"));
+    let elsewhere = changed(&cluster, "/metadata/namespace", json!("other"));
+    assert!(error(&elsewhere).contains("`other/shop`"));
+
+    let without_topology = changed(&cluster, "/spec", json!({}));
+    assert!(classes.class_for(&without_topology).unwrap().is_none());
+    assert_eq!(classes.check_overrides(&without_topology), []);
+}
+
+/// Sends a review to the example webhook, and returns its `response`.
+fn review(classes: &ClassSet, operation: &str, old: &Value, new: &Value) -> Value {
+    let request = json!({"uid": "7", "operation": operation, "oldObject": old, "object": new});
+    let reply = admission_webhook::answer(classes, &json!({"request": request}));
+    assert_eq!(reply["response"]["uid"], "7");
+    reply["response"].clone()
+}
+
+#[test]
+fn the_webhook_denies_creating_a_cluster_with_an_override_out_of_scope() {
+    let classes = ClassSet::new([shop()]);
+    let create = |cluster: &Value| review(&classes, "CREATE", &Value::Null, cluster);
+
+    let denied = create(&violating_cluster());
+    assert_eq!(denied["allowed"], false);
+    assert_eq!(
+        denied["status"]["details"]["causes"][0]["field"],
+        "spec.topology.workers.machineDeployments[web].variables.overrides[site].name"
+    );
+
+    // No patch reads `gpuDriver` on this worker class, which is only a warning.
+    let warned = create(&cluster_with(&[worker("web", "general", &["gpuDriver"])]));
+    assert_eq!(warned["allowed"], true);
+    assert!(warned["warnings"].to_string().contains("gpuDriver"));
+}
+
+#[test]
+fn the_webhook_denies_only_an_update_that_adds_an_override_out_of_scope() {
+    let classes = ClassSet::new([shop()]);
+    let old = violating_cluster();
+    let upgraded = changed(&old, "/spec/topology/version", json!("v1.35.0"));
+
+    assert_eq!(review(&classes, "UPDATE", &old, &upgraded)["allowed"], true);
+    let clean = cluster_with(&[]);
+    assert_eq!(review(&classes, "UPDATE", &clean, &old)["allowed"], false);
+}
+
+#[test]
+fn the_webhook_never_blocks_a_deletion_even_if_the_class_is_gone() {
+    let cluster = violating_cluster();
+    let timestamp = json!("2026-01-01T00:00:00Z");
+    let deleting = changed(&cluster, "/metadata/deletionTimestamp", timestamp);
+    let finalized = changed(&deleting, "/metadata/finalizers", json!([]));
+    let edited_while_deleting = cluster_with(&[worker("db", "general", &["site"])]);
+
+    for classes in [ClassSet::new([shop()]), ClassSet::new([])] {
+        for (operation, old, new) in [
+            ("DELETE", &cluster, &Value::Null),
+            ("UPDATE", &deleting, &finalized),
+            ("UPDATE", &deleting, &edited_while_deleting),
+        ] {
+            assert_eq!(review(&classes, operation, old, new)["allowed"], true);
+        }
     }
 }
