@@ -71,6 +71,6 @@ pub use capi::api::Release;
 pub use error::{Error, ErrorKind};
 pub use finding::{Diagnostic, Label, Severity};
 pub use library::{
-    ClassSet, ClusterClass, DesiredState, Filtered, Options, OutOfScope, Place, Read, Tag, Target,
-    Variable, Verdict,
+    ClassSet, ClusterClass, DesiredState, DroppedOverride, Filtered, Options, OutOfScope, Patch,
+    Place, Read, Tag, Target, UsageGraph, Variable, Verdict,
 };

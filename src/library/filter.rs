@@ -1,7 +1,10 @@
 //! Narrows a request to what an external patch may see.
 
+use serde::Serialize;
+
 use super::class::ClusterClass;
-use crate::capi::patcher::filter::{self, Allowance, Request};
+use super::scope::{Place, Tag};
+use crate::capi::patcher::filter::{self, Allowance, OutOfScopeOverride, Request};
 use crate::error::Error;
 
 /// What [`ClusterClass::filter`] does with an override outside its variable's scope.
@@ -10,18 +13,55 @@ use crate::error::Error;
 pub enum OutOfScope {
     /// Fail with [`ErrorKind::OutOfScope`](crate::ErrorKind::OutOfScope).
     Refuse,
-    /// Remove the override, and list it in [`Filtered::dropped`].
+    /// Remove the override, and list it in [`Filtered::dropped_overrides`].
     Drop,
 }
 
 /// The result of [`ClusterClass::filter`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Filtered {
     /// The filtered request as JSON.
     pub request: String,
     /// One line for each override that was removed. No line holds a value.
     pub dropped: Vec<String>,
+    /// The same overrides as typed data, in the same order.
+    pub dropped_overrides: Vec<DroppedOverride>,
+    /// The variables that passed unfiltered because the class does not show their tags. An
+    /// extension's tags need `status.variables` or
+    /// [`Options::discovered_variables`](crate::Options::discovered_variables).
+    pub unknown_variables: Vec<String>,
+}
+
+/// An override that was removed from one item of a request. It holds no value, so it is safe to
+/// log. A machine group with two templates has two items, and so two of these.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct DroppedOverride {
+    /// The name of the variable.
+    pub variable: String,
+    /// The variable's scope.
+    pub scope: Vec<Tag>,
+    /// The place of the item, which is outside that scope.
+    pub place: Place,
+    /// The `kind` in the item's `holderReference`, such as `MachineDeployment`.
+    pub holder_kind: Option<String>,
+    /// The `name` in the item's `holderReference`.
+    pub holder_name: Option<String>,
+}
+
+impl DroppedOverride {
+    fn new(dropped: OutOfScopeOverride) -> DroppedOverride {
+        DroppedOverride {
+            variable: dropped.variable,
+            scope: Tag::all_in(&dropped.scope),
+            place: Place::new(dropped.place.kind, &dropped.place.worker_class),
+            holder_kind: dropped.holder.kind,
+            holder_name: dropped.holder.name,
+        }
+    }
 }
 
 impl ClusterClass {
@@ -47,6 +87,8 @@ impl ClusterClass {
         Ok(Filtered {
             request: request.to_json(),
             dropped: dropped.iter().map(ToString::to_string).collect(),
+            dropped_overrides: dropped.into_iter().map(DroppedOverride::new).collect(),
+            unknown_variables: policy.variables_with_unknown_tags(&request),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::Settings;
 use crate::capi::api::Release;
+use crate::capi::patcher::Defined;
 use crate::error::Error;
 
 /// Options for how a class is read and checked.
@@ -38,6 +39,18 @@ impl Options {
     /// Turns a rule on or off. Fails if there is no rule with this id.
     pub fn rule(mut self, id: &str, on: bool) -> Result<Options, Error> {
         self.settings.levels.switch(id, on)?;
+        Ok(self)
+    }
+
+    /// Gives the class the variables of an extension, with their schemas and tags, from a saved
+    /// answer of DiscoverVariables in JSON or YAML. `handler` is the `discoverVariablesExtension`
+    /// of the patch. The answer replaces what `status.variables` has for that patch.
+    ///
+    /// Fails if the answer has no list of named `variables`.
+    pub fn discovered_variables(mut self, handler: &str, answer: &str) -> Result<Options, Error> {
+        let name = format!("the answer of `{handler}`");
+        let variables = Defined::parse(handler, &name, answer, None)?;
+        self.settings.defined.push(variables);
         Ok(self)
     }
 

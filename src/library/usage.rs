@@ -1,4 +1,4 @@
-//! The variables of a class and where they are read, as plain data.
+//! The usage graph of a class as plain data: which patch reads which variable, for which places.
 
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -7,8 +7,40 @@ use super::class::ClusterClass;
 use super::scope::{Place, Tag};
 use crate::capi::model::VariableId;
 use crate::capi::usage::AnalyzedClass;
-use crate::graph::{Certainty, ReadEdge};
+use crate::graph::{Certainty, NodeIndex, Part, ReadEdge};
 use crate::value::Value;
+
+/// The usage graph of a class. Its nodes are variables, patches and places.
+///
+/// [`Read`]s are the edges from variables to patches, and [`Patch::places`] are the edges from
+/// patches to places. To find where a variable ends up, use [`Read::places`]: a patch can read a
+/// variable for only some of its places.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct UsageGraph {
+    /// The variables, as [`ClusterClass::variables`] gives them.
+    pub variables: Vec<Variable>,
+    /// The patches, in the order in which they are applied.
+    pub patches: Vec<Patch>,
+    /// The places, as [`ClusterClass::places`] gives them.
+    pub places: Vec<Place>,
+    /// The reads, as [`ClusterClass::reads`] gives them. A read may also name `builtin`, or a
+    /// variable that the class does not define.
+    pub reads: Vec<Read>,
+}
+
+/// A patch of a class.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Patch {
+    /// The name of the patch.
+    pub name: String,
+    /// Whether an extension implements the patch.
+    pub is_external: bool,
+    /// The places whose templates it can change. GeneratePatches can change all of them.
+    pub places: Vec<Place>,
+}
 
 /// A variable of a class.
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +86,16 @@ pub struct Read {
 }
 
 impl ClusterClass {
+    /// Returns the whole usage graph.
+    pub fn graph(&self) -> UsageGraph {
+        UsageGraph {
+            variables: self.variables(),
+            patches: patches(self.analyzed()),
+            places: self.places(),
+            reads: self.reads(),
+        }
+    }
+
     /// Returns the places: the infrastructure cluster, the control plane, and the worker classes.
     pub fn places(&self) -> Vec<Place> {
         let places = &self.analyzed().class.places;
@@ -73,6 +115,24 @@ impl ClusterClass {
         let edges = analyzed.usage.graph.reads();
         edges.map(|edge| Read::new(analyzed, edge)).collect()
     }
+}
+
+fn patches(analyzed: &AnalyzedClass) -> Vec<Patch> {
+    let AnalyzedClass { class, usage, .. } = analyzed;
+    // The graph's first nodes are the places, and its readers are the patches, both in order.
+    let place = |node: NodeIndex| Place::from_model(&class.places[node.index()]);
+    let nodes = usage.graph.nodes();
+    let readers = nodes.filter(|(_, node)| matches!(node.part, Part::Reader));
+
+    let mut patches = Vec::new();
+    for (patch, (node, _)) in class.patches.iter().zip(readers) {
+        patches.push(Patch {
+            name: patch.name.to_string(),
+            is_external: patch.external.is_some(),
+            places: usage.graph.places_of(node).into_iter().map(place).collect(),
+        });
+    }
+    patches
 }
 
 impl Variable {

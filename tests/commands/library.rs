@@ -1,7 +1,7 @@
 //! The library, as an operator or a webhook uses it.
 
 use serde_json::{Value, json};
-use varscope::{ClassSet, ClusterClass, Diagnostic, Options, Place, Tag, Verdict};
+use varscope::{ClassSet, ClusterClass, Diagnostic, Options, OutOfScope, Place, Tag, Verdict};
 
 use crate::support::{edited, example};
 
@@ -383,4 +383,75 @@ fn the_webhook_never_blocks_a_deletion_even_if_the_class_is_gone() {
             assert_eq!(review(&classes, operation, old, new)["allowed"], true);
         }
     }
+}
+
+#[test]
+fn the_graph_links_variables_to_patches_and_patches_to_places() {
+    let graph = shop().graph();
+    assert_eq!(graph.variables.len(), 3);
+    assert_eq!(graph.places.len(), 4);
+
+    let machines = [
+        "controlPlane",
+        "machineDeployment:general",
+        "machineDeployment:gpu",
+    ];
+    let expected = json!([
+        {"name": "site", "isExternal": false, "places": ["infrastructureCluster"]},
+        {"name": "machines", "isExternal": false, "places": machines},
+        {"name": "gpu", "isExternal": false, "places": ["machineDeployment:gpu"]},
+    ]);
+    assert_eq!(json!(graph.patches), expected);
+
+    let reads_of_site = graph.reads.iter().filter(|read| read.variable == "site");
+    let readers: Vec<&str> = reads_of_site.map(|read| &*read.patch).collect();
+    assert_eq!(readers, ["site", "machines"]);
+
+    let graph = live_class(&example("vault/class.yaml")).graph();
+    assert!(graph.patches[0].is_external);
+    assert_eq!(graph.patches[0].places, graph.places);
+}
+
+#[test]
+fn a_saved_answer_gives_the_tags_that_filtering_drops_overrides_by() {
+    let class_text = example("patcher/class.yaml");
+    let request = json!({"items": [{
+        "holderReference": {"kind": "MachineDeployment", "name": "lab-web"},
+        "variables": [
+            {"name": "etcdKey", "value": "s3cr3t"},
+            {"name": "builtin", "value": {"machineDeployment": {"class": "gpu"}}},
+        ],
+    }]});
+    let filter = |options: &Options| {
+        let class = ClusterClass::parse_with("class.yaml", &class_text, options).unwrap();
+        let filtered = class.filter("nodes", &request.to_string(), OutOfScope::Drop);
+        filtered.unwrap()
+    };
+
+    let unfiltered = filter(&Options::default());
+    assert_eq!(unfiltered.unknown_variables, ["etcdKey"]);
+    assert_eq!(unfiltered.dropped_overrides, []);
+
+    let metadata = json!({"annotations": {"varscope/scope": "controlPlane"}});
+    let schema = json!({"openAPIV3Schema": {"type": "string", "x-metadata": metadata}});
+    let answer = json!({"variables": [{"name": "etcdKey", "schema": schema}]}).to_string();
+    let options = Options::default().discovered_variables("discover.nodes", &answer);
+    let filtered = filter(&options.unwrap());
+
+    assert!(filtered.unknown_variables.is_empty());
+    assert!(!json!(filtered).to_string().contains("s3cr3t"));
+    let [dropped] = &filtered.dropped_overrides[..] else {
+        panic!("one override is out of scope");
+    };
+    assert_eq!(dropped.variable, "etcdKey");
+    assert_eq!(dropped.scope, [Tag::ControlPlane]);
+    assert_eq!(dropped.place, Place::MachineDeployment("gpu".into()));
+    assert_eq!(dropped.holder_name.as_deref(), Some("lab-web"));
+}
+
+#[test]
+fn a_saved_answer_without_variables_is_an_error() {
+    let answer = r#"{"status": "Failure"}"#;
+    let result = Options::default().discovered_variables("discover.nodes", answer);
+    assert!(result.unwrap_err().to_string().contains("`discover.nodes`"));
 }
