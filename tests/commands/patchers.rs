@@ -2,7 +2,7 @@
 
 use std::process::Command;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use data_encoding::BASE64;
 use rcgen::{KeyPair, date_time_ymd};
@@ -295,7 +295,7 @@ fn a_failure_in_discovery_stops_the_command() {
 /// Whether a process is running. One that has ended but is not yet reaped does not count.
 fn is_running(pid: &str) -> bool {
     let output = Command::new("ps").args(["-o", "stat=", "-p", pid]).output();
-    let state = String::from_utf8(output.expect("this test needs `ps`").stdout).unwrap();
+    let state = String::from_utf8(output.unwrap().stdout).unwrap();
     !state.trim().is_empty() && !state.contains('Z')
 }
 
@@ -306,13 +306,11 @@ fn assert_gone(scratch: &Scratch) {
     assert!(is_running(&own_pid), "`ps` does not see running processes");
 
     let pid: u32 = scratch.read("pid").trim().parse().unwrap();
-    for _ in 0..200 {
-        if !is_running(&pid.to_string()) {
-            return;
-        }
+    let deadline = Instant::now() + Duration::from_secs(10);
+    while is_running(&pid.to_string()) {
+        assert!(Instant::now() < deadline, "process {pid} is still running");
         sleep(Duration::from_millis(50));
     }
-    panic!("process {pid} is still running");
 }
 
 #[test]
