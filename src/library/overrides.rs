@@ -14,7 +14,7 @@ use crate::capi::model::{Class, Cluster, Group, PlaceKind};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::rules::{ClusterContext, scopes};
 use crate::capi::topology::Values;
-use crate::finding::{Diagnostic, Sieve};
+use crate::finding::{Diagnostic, Sieve, Secrets};
 use crate::input::Document;
 use crate::yaml::emit;
 
@@ -124,11 +124,13 @@ impl ClusterClass {
         }
 
         let rule_levels = self.analysis.sieve();
-        let secrets = values.secrets(class);
+        // This Cluster's passwords are kept apart, since the class outlives it.
+        let secrets = Secrets::default();
+        values.add_passwords(class, &secrets);
         let mut findings = Vec::new();
         for finding in unfiltered {
             if let Some(mut finding) = rule_levels.sift(finding) {
-                secrets.mask(&mut finding);
+                secrets.mask_finding(&mut finding);
                 findings.push(finding);
             }
         }
