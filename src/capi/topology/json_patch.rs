@@ -1,4 +1,4 @@
-//! The JSON Patch operations `add`, `replace` and `remove`, as Go's evanphx/json-patch applies them.
+//! JSON Patch's `add`, `replace` and `remove`, as Go's evanphx/json-patch applies them.
 
 use std::mem;
 
@@ -145,7 +145,7 @@ fn apply_to_list(
     }
 }
 
-/// The index below `length` that a segment names. The Go library counts a negative one from the end.
+/// The index below `length` that a segment names. A negative one counts from the end.
 fn list_index(segment: &str, length: usize) -> Option<usize> {
     let number: isize = segment.parse().ok()?;
     let index = if number < 0 {

@@ -42,7 +42,7 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// Prunes, defaults and validates an item. `kubernetes_minor` is `None` for a generated Cluster.
+    /// Prunes, defaults and validates an item. A generated Cluster has no `kubernetes_minor`.
     pub fn admit(
         &mut self,
         item: &mut Item,

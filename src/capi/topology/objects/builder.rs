@@ -4,6 +4,8 @@ use super::group_settings::GroupSettings;
 use crate::capi::api::Version;
 use crate::capi::api::conversion::{self, Change};
 use crate::capi::model::{Class, Cluster, Place, TemplateRef};
+use crate::capi::topology::builtin::Builtins;
+use crate::capi::topology::context::{Holder, Topology};
 use crate::value::Value;
 
 /// The API version in which objects of Cluster API's own kinds are stored.
@@ -17,11 +19,36 @@ pub struct Builder<'a> {
     /// The Cluster's Kubernetes version.
     pub version: &'a Value,
     pub settings: GroupSettings<'a>,
-    /// The fields of the group's builtin that objects need: `name`, `infrastructureRef`, `metadata`.
+    /// The needed fields of the group's builtin: `name`, `infrastructureRef`, `metadata`.
     pub builtin: Value,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    /// `in_cluster` is the group's entry in the topology. `is_needed` picks its builtin's fields.
+    pub fn new(
+        topology: Topology<'a>,
+        builtins: &'a Builtins,
+        holder: Holder,
+        in_cluster: &'a Value,
+        is_needed: impl Fn(&str) -> bool,
+    ) -> Builder<'a> {
+        let class = topology.class;
+        Builder {
+            class,
+            cluster: topology.cluster,
+            place: &class.places[holder.place],
+            version: &builtins.version,
+            settings: GroupSettings {
+                in_cluster,
+                in_class: class.settings_of(holder.place),
+            },
+            builtin: match holder.group {
+                Some(group) => builtins.group_fields(holder.place, group, is_needed),
+                None => Value::Null,
+            },
+        }
+    }
+
     pub fn namespace(&self) -> Value {
         self.cluster
             .document

@@ -13,7 +13,7 @@ mod workers;
 pub use control_plane::owned_fields;
 
 use self::builder::Builder;
-use self::group_settings::GroupSettings;
+use super::context::Holder;
 use crate::capi::model::Class;
 use crate::capi::topology::builtin::Builtins;
 use crate::capi::topology::context::Topology;
@@ -43,6 +43,10 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
     let Topology { class, cluster, .. } = topology;
     let builtins = Builtins::new(class, cluster);
     let cluster_settings = cluster.group_settings();
+    let in_cluster = |holder: Holder| {
+        let settings = holder.group.and_then(|group| cluster_settings.get(group));
+        settings.map_or(&Value::Null, |field| field.value)
+    };
     let builds_all = only.is_none();
     let is_wanted = |index: &usize| only.is_none_or(|only| only.binary_search(index).is_ok());
 
@@ -64,21 +68,7 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
         let is_needed = |field: &str| {
             matches!(field, "name" | "infrastructureRef") || (field == "metadata" && needs_metadata)
         };
-        let in_cluster = holder.group.and_then(|group| cluster_settings.get(group));
-        let builder = Builder {
-            class,
-            cluster,
-            place: &class.places[holder.place],
-            version: &builtins.version,
-            settings: GroupSettings {
-                in_cluster: in_cluster.map_or(&Value::Null, |field| field.value),
-                in_class: class.settings_of(holder.place),
-            },
-            builtin: match holder.group {
-                Some(group) => builtins.group_fields(holder.place, group, is_needed),
-                None => Value::Null,
-            },
-        };
+        let builder = Builder::new(topology, &builtins, holder, in_cluster(holder), is_needed);
         let group_target = || {
             holder
                 .group
