@@ -23,18 +23,18 @@ pub fn fault(pattern: &str) -> Option<&'static str> {
     };
 
     match error.kind() {
-        ErrorKind::UnsupportedLookAround => Some("Go has no look-ahead or look-behind"),
+        ErrorKind::UnsupportedLookAround => Some("Go does not support look-ahead or look-behind"),
         ErrorKind::ClassUnclosed => Some("a `[` is not closed"),
         ErrorKind::GroupUnclosed => Some("a `(` is not closed"),
-        ErrorKind::GroupUnopened => Some("a `)` closes nothing"),
+        ErrorKind::GroupUnopened => Some("a `)` has no matching `(`"),
         ErrorKind::ClassRangeInvalid | ErrorKind::RepetitionCountInvalid => {
             Some("a range ends before it starts")
         }
         // Go allows a repetition directly after flags such as `(?i)`, and Rust does not.
         ErrorKind::RepetitionMissing if !pattern.contains("(?") => {
-            Some("a repetition has nothing to repeat")
+            Some("a repetition operator such as `*` has nothing to repeat")
         }
-        ErrorKind::EscapeUnexpectedEof => Some("it ends within an escape"),
+        ErrorKind::EscapeUnexpectedEof => Some("it ends with an incomplete backslash escape"),
         _ => None,
     }
 }
@@ -53,7 +53,10 @@ mod tests {
 
     #[test]
     fn only_an_invalid_pattern_has_a_reason() {
-        assert_eq!(fault("a(?!b)"), Some("Go has no look-ahead or look-behind"));
+        assert_eq!(
+            fault("a(?!b)"),
+            Some("Go does not support look-ahead or look-behind")
+        );
         assert_eq!(fault("a{1000}"), None);
         assert!(fault("a{1001}").is_some());
     }

@@ -109,7 +109,7 @@ fn index_once<'a>(call: &Call, container: GoValue<'a>, key: GoValue) -> CallResu
 /// Returns `key` as an index, or fails unless it is an integer from 0 to just below `length`.
 fn check_index(call: &Call, key: GoValue, length: usize) -> RuntimeResult<usize> {
     let Some(index) = key.as_integer() else {
-        return Err(call.wrong_type("an int as a position", key));
+        return Err(call.wrong_type("an int as an index", key));
     };
 
     match usize::try_from(index) {

@@ -14,13 +14,13 @@ pub type RuntimeResult<T> = Result<T, Box<RuntimeError>>;
 pub enum RuntimeError {
     #[error("the template takes more than {limit} steps")]
     TooManySteps { limit: u64 },
-    #[error("the template makes more than {} MiB of text", .limit >> 20)]
+    #[error("the template produces more than {} MiB of text", .limit >> 20)]
     TooMuchText { limit: usize },
     #[error("templates call each other more than {limit} levels deep")]
     CallsTooDeep { limit: usize },
-    #[error("a value holds itself, or nests more than {limit} levels deep")]
+    #[error("a value contains itself, or is nested more than {limit} levels deep")]
     ValueTooDeep { limit: usize },
-    #[error("`{function}` gets JSON that nests too deeply")]
+    #[error("the JSON passed to `{function}` is nested too deeply")]
     JsonTooDeep { function: &'static str },
     #[error("the regular expression is too large")]
     PatternTooLarge,
@@ -43,7 +43,7 @@ pub enum RuntimeError {
         left: TypeDescription,
         right: TypeDescription,
     },
-    #[error("this argument must be a constant that is not negative")]
+    #[error("this argument must be a non-negative integer constant")]
     NotUnsignedConstant { found: TypeDescription },
     #[error("cannot read field {field} of null")]
     FieldOfNull { field: Excerpt },
@@ -52,7 +52,7 @@ pub enum RuntimeError {
         field: Excerpt,
         receiver: TypeDescription,
     },
-    #[error("a `range` over an integer takes only one variable")]
+    #[error("a `range` over an integer allows only one variable")]
     TwoVariablesOverInteger,
     #[error("cannot set a key in a missing map")]
     SetInNilMap,
@@ -63,9 +63,9 @@ pub enum RuntimeError {
     UndefinedTemplate { name: Excerpt },
     #[error("function {name} cannot be evaluated offline")]
     ExtraFunction { name: Excerpt },
-    #[error("`nil` can only be an argument")]
+    #[error("`nil` can only be used as an argument")]
     NilAsCommand,
-    #[error("this is not a function, so it takes no arguments")]
+    #[error("this value is not a function, so it takes no arguments")]
     ArgumentsForValue,
     #[error("field {field} is not a function, so it takes no arguments")]
     ArgumentsForField { field: Excerpt },
@@ -137,7 +137,7 @@ pub enum FunctionError {
     WrongArgumentCount { expected: usize, given: usize },
     #[error("takes at least {} but gets {given}", count_arguments(*.expected))]
     TooFewArguments { expected: usize, given: usize },
-    #[error("takes keys, a default and a map")]
+    #[error("takes at least one key, a default value and a map")]
     TooFewDigArguments,
     #[error("cannot be evaluated offline")]
     NotHermetic,
@@ -146,16 +146,16 @@ pub enum FunctionError {
     DivisionByZero,
     #[error("needs finite numbers")]
     NotFinite,
-    #[error("cannot take the negative count {count}")]
+    #[error("needs a count of 0 or more but gets {count}")]
     NegativeCount { count: i64 },
-    #[error("needs a first bound below the second")]
+    #[error("needs a minimum that is less than the maximum")]
     EmptyRandomRange,
 
-    #[error("finds no position {index} in a value of length {length}")]
+    #[error("cannot read index {index} of a value of length {length}")]
     IndexOutOfRange { index: i128, length: usize },
-    #[error("cannot take {start} to {end} of a list of length {length}")]
+    #[error("cannot slice from {start} to {end} in a list of length {length}")]
     SliceOutOfRange { start: i64, end: i64, length: usize },
-    #[error("cannot take {start} to {end} of {length} bytes")]
+    #[error("cannot slice from {start} to {end} in a string of {length} bytes")]
     SubstringOutOfRange { start: i64, end: i64, length: usize },
     #[error("cannot make chunks of size {size}")]
     InvalidChunkSize { size: i64 },
@@ -163,20 +163,20 @@ pub enum FunctionError {
     MergeIntoStringMap,
 
     /// `expected` has its article, as in "a version".
-    #[error("cannot read {text} as {expected}")]
+    #[error("cannot parse {text} as {expected}")]
     Unparsable {
         text: Excerpt,
         expected: &'static str,
     },
-    #[error("cannot read {text} as {layout}")]
+    #[error("cannot parse {text} with the date layout {layout}")]
     UnparsableDate { text: Excerpt, layout: Excerpt },
-    #[error("cannot take {suffix}")]
+    #[error("cannot use {suffix}, which is not valid in a semantic version")]
     InvalidVersionSuffix { suffix: Excerpt },
-    #[error("cannot read the `userinfo`")]
+    #[error("cannot parse the value of `userinfo`")]
     InvalidUserinfo,
-    #[error("gets text that is not JSON")]
+    #[error("gets text that is not valid JSON")]
     InvalidJson,
-    #[error("gets a value that JSON cannot hold")]
+    #[error("cannot convert its argument to JSON")]
     NotEncodableAsJson,
 
     #[error("cannot decrypt the text with this password")]
@@ -185,9 +185,9 @@ pub enum FunctionError {
     KeyDerivationFailed,
     #[error("needs a {} in PEM form", .label.to_lowercase())]
     InvalidPem { label: &'static str },
-    #[error("gets an IP address that is not valid")]
+    #[error("gets an invalid IP address")]
     InvalidIpAddress,
-    #[error("needs base64 text")]
+    #[error("needs base64-encoded arguments")]
     InvalidBase64,
 }
 

@@ -17,13 +17,13 @@ pub enum SyntaxError {
     UnclosedQuote,
     #[error("unexpected `{}` in an action", .character.escape_debug())]
     UnexpectedCharacter { character: char },
-    #[error("a name cannot hold `-`; read such a key with `index`")]
+    #[error("a name cannot contain `-`; use `index` to read such a key")]
     DashInName,
-    #[error("single quotes hold one character; a string takes double quotes")]
+    #[error("single quotes are for one character; use double quotes for a string")]
     InvalidCharacterLiteral,
     #[error("{literal} is not a valid number")]
     InvalidNumber { literal: Excerpt },
-    #[error("the string has a backslash escape that Go does not know")]
+    #[error("the string has a backslash escape that is not valid in Go")]
     InvalidEscape,
 
     #[error("expected {expected}, found {found}")]
@@ -31,7 +31,7 @@ pub enum SyntaxError {
         expected: &'static str,
         found: Excerpt,
     },
-    #[error("{keyword} belongs to no `if`, `with` or `range`")]
+    #[error("{keyword} has no matching `if`, `with` or `range`")]
     UnmatchedKeyword { keyword: Excerpt },
     #[error("{keyword} is outside any `range`")]
     OutsideRange { keyword: Excerpt },
@@ -41,7 +41,7 @@ pub enum SyntaxError {
     NestedDefine,
     #[error("template {name} is defined twice")]
     DuplicateDefinition { name: Excerpt },
-    #[error("too many variables: `range` takes two, all else one")]
+    #[error("too many variables: `range` can set two, and any other action only one")]
     TooManyVariables,
     #[error("cannot pipe into {operand}")]
     PipeIntoConstant { operand: Excerpt },
@@ -57,12 +57,12 @@ pub enum SyntaxError {
     #[error("function `{name}` is not available: it is not one of sprig's hermetic functions")]
     NonHermeticFunction { name: Text },
     #[error(
-        "function {} is not one of Go's own, and sprig's are not available here",
+        "function {} is not built into Go, and sprig functions are not available here",
         Excerpt::new(.name)
     )]
     NotBuiltinFunction { name: Text },
 
-    #[error("the template nests more than {limit} levels deep")]
+    #[error("the template is nested more than {limit} levels deep")]
     TooDeep { limit: usize },
 }
 

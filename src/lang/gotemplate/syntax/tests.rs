@@ -51,13 +51,13 @@ fn errors_point_at_their_cause() {
     assert_rejected(
         "x{{ end }}",
         "end",
-        "`end` belongs to no `if`, `with` or `range`",
+        "`end` has no matching `if`, `with` or `range`",
     );
     assert_rejected("{{ .a", "{{", "the action is never closed with `}}`");
     assert_rejected(
         "{{ .a-b }}",
         "-",
-        "a name cannot hold `-`; read such a key with `index`",
+        "a name cannot contain `-`; use `index` to read such a key",
     );
     assert_rejected(
         "{{ .a | toYaml }}",
@@ -78,7 +78,7 @@ fn errors_point_at_their_cause() {
     assert_rejected(
         "{{ 'ab' }}",
         "'ab'",
-        "single quotes hold one character; a string takes double quotes",
+        "single quotes are for one character; use double quotes for a string",
     );
 }
 
