@@ -85,17 +85,17 @@ fn field_restrictions(old: &Schema, new: &Schema) -> Vec<String> {
     if !accepts_any_field(new) {
         for name in old.property_names() {
             if new.property(name).is_none() {
-                descriptions.push(format!("loses its field `{name}`"));
+                descriptions.push(format!("no longer has the field `{name}`"));
             }
         }
         if accepts_any_field(old) {
-            descriptions.push("no longer takes fields that it does not declare".to_owned());
+            descriptions.push("no longer accepts undeclared fields".to_owned());
         }
     }
 
     for name in &new.required {
         if must_be_written(new, name) && !must_be_written(old, name) {
-            descriptions.push(format!("now requires its field `{name}`"));
+            descriptions.push(format!("now requires the field `{name}`"));
         }
     }
     descriptions
@@ -116,7 +116,7 @@ fn enum_restriction(old: &[Value], new: &[Value]) -> Option<String> {
     }
     if old.is_empty() {
         let allowed = wording::join(new.iter().map(Value::brief).collect());
-        return Some(format!("now takes only {allowed}"));
+        return Some(format!("now accepts only {allowed}"));
     }
 
     let removed = old.iter().filter(|value| !new.contains(value));
@@ -124,7 +124,7 @@ fn enum_restriction(old: &[Value], new: &[Value]) -> Option<String> {
     if removed.is_empty() {
         return None;
     }
-    Some(format!("no longer takes {}", wording::join(removed)))
+    Some(format!("no longer accepts {}", wording::join(removed)))
 }
 
 /// Whether the new value of a keyword may reject something that the old one accepted.

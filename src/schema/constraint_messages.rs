@@ -64,14 +64,14 @@ fn describe(error: &ErrorKind, value: &Value) -> String {
             not_in_enum(allowed.as_list().unwrap_or_default(), value)
         }
         ErrorKind::Required { property } => missing_field(property.as_str().unwrap_or_default()),
-        ErrorKind::UniqueItems => "must not hold an item twice".to_owned(),
-        ErrorKind::AnyOf { .. } => "fits none of the schemas under `anyOf`".to_owned(),
-        ErrorKind::OneOfNotValid { .. } => "fits none of the schemas under `oneOf`".to_owned(),
+        ErrorKind::UniqueItems => "must not contain duplicate items".to_owned(),
+        ErrorKind::AnyOf { .. } => "matches none of the schemas under `anyOf`".to_owned(),
+        ErrorKind::OneOfNotValid { .. } => "matches none of the schemas under `oneOf`".to_owned(),
         ErrorKind::OneOfMultipleValid { .. } => {
-            "fits more than one of the schemas under `oneOf`".to_owned()
+            "matches more than one of the schemas under `oneOf`".to_owned()
         }
-        ErrorKind::Not { .. } => "fits the schema under `not`".to_owned(),
-        _ => "does not fit the schemas under `allOf`".to_owned(),
+        ErrorKind::Not { .. } => "must not match the schema under `not`".to_owned(),
+        _ => "does not match all the schemas under `allOf`".to_owned(),
     }
 }
 
@@ -93,5 +93,5 @@ pub(super) fn not_in_enum(allowed: &[Value], value: &Value) -> String {
 }
 
 pub(super) fn missing_field(name: &str) -> String {
-    format!("lacks the required field `{name}`")
+    format!("is missing the required field `{name}`")
 }

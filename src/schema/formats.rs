@@ -72,7 +72,7 @@ pub(super) const FORMATS: &[Format] = &[
     },
     Format {
         name: "hexcolor",
-        noun: "a hexadecimal colour",
+        noun: "a hexadecimal color",
         sample: "#336699",
         is_valid: is_hex_color,
     },
@@ -132,7 +132,7 @@ pub(super) const FORMATS: &[Format] = &[
     },
     Format {
         name: "rgbcolor",
-        noun: "an RGB colour",
+        noun: "an RGB color",
         sample: "rgb(1,2,3)",
         is_valid: |text| text.starts_with("rgb(") && text.ends_with(')'),
     },

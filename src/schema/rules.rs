@@ -108,9 +108,9 @@ impl Rule {
                 message: self.violation_message(variables, budget),
                 kind: ViolationKind::Rule,
             }),
-            Ok(_) => Some(self.not_checked("it does not give a boolean")),
+            Ok(_) => Some(self.not_checked("the rule does not return a boolean")),
             Err(Stop::Failed(failure)) => {
-                let message = format!("makes the rule `{}` fail: {failure}", self.text);
+                let message = format!("causes an error in the rule `{}`: {failure}", self.text);
                 Some(Violation::new(ViolationKind::Rule, message))
             }
             Err(stop @ (Stop::Unsupported(_) | Stop::TooCostly)) => {
@@ -135,8 +135,8 @@ impl Rule {
         }
 
         match computed.as_ref().or(self.message.as_ref()) {
-            Some(message) => format!("breaks a rule: {}", message.trim_end_matches('.')),
-            None => format!("breaks the rule `{}`", self.text),
+            Some(message) => format!("fails a validation rule: {}", message.trim_end_matches('.')),
+            None => format!("fails the validation rule `{}`", self.text),
         }
     }
 }

@@ -302,7 +302,7 @@ impl Validator {
                 };
                 let identity = ItemIdentity { item, keys };
                 if !seen.insert(identity) && !placeholder::occurs_within(&identity.to_value()) {
-                    let message = format!("repeats {}", identity.to_value().brief());
+                    let message = format!("is a duplicate of {}", identity.to_value().brief());
                     report.add(ViolationKind::Constraint, message);
                 }
             };

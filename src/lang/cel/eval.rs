@@ -18,18 +18,18 @@ pub enum Stop {
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
     /// The [`Budget`](super::Budget) is spent.
-    #[error("it takes too many steps")]
+    #[error("evaluating it takes too many steps")]
     TooCostly,
 }
 
 /// A runtime error that Kubernetes reports too.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum Failure {
-    #[error("{operation} does not take values of these types")]
+    #[error("{operation} does not accept values of these types")]
     TypeMismatch { operation: String },
-    #[error("it reads `{key}`, which is absent")]
+    #[error("it reads `{key}`, which is not set")]
     NoSuchKey { key: String },
-    #[error("it gives a map the same key twice")]
+    #[error("it adds the same key to a map twice")]
     DuplicateKey,
     #[error("\"{text}\" is not {expected}")]
     Unparsable { text: String, expected: String },
@@ -39,11 +39,11 @@ pub enum Failure {
     DivisionByZero,
     #[error("a number is out of range")]
     NumberOutOfRange,
-    #[error("a position lies outside its {container}")]
+    #[error("a {container} index is out of range")]
     IndexOutOfRange { container: &'static str },
-    #[error("it takes `{function}` of an empty list")]
+    #[error("it calls `{function}` on an empty list")]
     EmptyList { function: String },
-    #[error("it takes the value of an empty optional")]
+    #[error("it calls `value` on an empty optional")]
     EmptyOptional,
     /// A library function rejects an operand, for a reason that only this function has.
     #[error("{reason}")]
@@ -57,13 +57,13 @@ pub enum Unsupported {
     UnknownName { name: String },
     #[error("`{name}` is not supported")]
     Macro { name: String },
-    #[error("messages are not supported")]
+    #[error("protobuf message literals are not supported")]
     Message,
     #[error("a hexadecimal fraction is not supported")]
     HexadecimalFloat,
     #[error("a quantity this large or precise is not supported")]
     LargeQuantity,
-    #[error("its pattern is too large")]
+    #[error("its regular expression is too large")]
     LargePattern,
 }
 

@@ -23,15 +23,15 @@ pub(super) enum SyntaxProblem {
     NumberTooLarge,
     #[error("the string is not closed")]
     UnclosedString,
-    #[error("the string holds an escape that CEL does not have")]
+    #[error("the string has an invalid escape sequence")]
     InvalidEscape,
     #[error("expected {expected}, but found {found}")]
     UnexpectedToken { expected: String, found: String },
     #[error("`{word}` is a reserved word")]
     ReservedWord { word: String },
-    #[error("`has` takes a field, as in `has(a.b)`")]
+    #[error("the argument of `has` must be a field, as in `has(a.b)`")]
     HasWithoutField,
-    #[error("`{macro_name}` needs the name of a variable here")]
+    #[error("`{macro_name}` needs a variable name here")]
     MacroWithoutVariable { macro_name: String },
     #[error("it is too long or nests too deeply")]
     TooLarge,

@@ -175,7 +175,11 @@ fn a_syntax_error_points_at_its_token() {
     for (text, token, message) in [
         ("a +", "+", "expected a value, but found the end"),
         ("a = b", "=", "unexpected `=`"),
-        ("has(a)", "a", "`has` takes a field, as in `has(a.b)`"),
+        (
+            "has(a)",
+            "a",
+            "the argument of `has` must be a field, as in `has(a.b)`",
+        ),
         ("'a", "'", "the string is not closed"),
     ] {
         let error = parse(text).unwrap_err();

@@ -35,11 +35,11 @@ pub(super) struct CostError {
 /// How to bring an expression within its budget.
 #[derive(Debug, Error)]
 enum Advice {
-    #[error("it fits with {limit} for {}", wording::join(.missing.clone()))]
+    #[error("a limit of {limit} is low enough for {}", wording::join(.missing.clone()))]
     AddLimits { limit: u64, missing: Vec<String> },
-    #[error("it assumes any length for what functions such as `string()` and `orValue()` give")]
+    #[error("Kubernetes assumes that `string()`, `orValue()` and the like return unlimited sizes")]
     AvoidUnsizedResults,
-    #[error("lower the bounds of what it reads, or simplify it")]
+    #[error("lower the size limits of the fields that it reads, or simplify it")]
     Simplify,
 }
 
@@ -68,7 +68,7 @@ impl Linter {
         let factor = total as f64 / TOTAL_BUDGET as f64;
         let message = format!(
             "all rules together may cost {factor:.1} times as much as Kubernetes allows; \
-             this one costs most, so lower the bounds of what it reads"
+             this rule costs the most, so lower the size limits of the fields that it reads"
         );
         self.reject(costliest.span, message);
     }
@@ -109,7 +109,7 @@ pub(super) fn check_cost(
 fn suggest_limits(expression: &Expr, scope: RuleScope, position: Position) -> Option<Advice> {
     let mut missing = Vec::new();
     if position.unlimited_parents > 0 {
-        missing.push("`maxItems` or `maxProperties` on what is around it".to_owned());
+        missing.push("`maxItems` or `maxProperties` on the enclosing lists and maps".to_owned());
     }
     let reads = Bindings::default().reads(expression);
     let read_paths: Vec<Path> = reads.into_iter().map(|read| read.path).collect();

@@ -18,17 +18,17 @@ use crate::yaml::Node;
 /// Why a keyword is rejected. Each message follows the name of the keyword.
 #[derive(Debug, Error)]
 enum KeywordError {
-    #[error("is refused in a CRD; write `x-kubernetes-list-type: set`")]
+    #[error("is not allowed in a CRD; use `x-kubernetes-list-type: set`")]
     UniqueItems,
-    #[error("must be true, or left out")]
+    #[error("must be true or omitted")]
     ExplicitFalse,
     #[error("must be `atomic` or `granular`")]
     UnknownMapType,
     #[error("must be `atomic`, `set` or `map`")]
     UnknownListType,
-    #[error("is only for an object")]
+    #[error("is allowed only on an object")]
     NotOnObject,
-    #[error("is only for an array")]
+    #[error("is allowed only on an array")]
     NotOnArray,
     #[error("needs `x-kubernetes-list-type: map`")]
     KeysWithoutMapList,
@@ -47,11 +47,11 @@ enum KeywordError {
 enum ListTypeError {
     #[error("cannot have nullable items")]
     NullableItems,
-    #[error("cannot tell these items apart; for objects, use the type `map` with keys")]
+    #[error("must have scalar or atomic items; for objects, use the type `map` with keys")]
     NonAtomicItems,
-    #[error("needs objects for items, and a key")]
+    #[error("needs items that are objects, and at least one key")]
     NoKeyedObjects,
-    #[error("names a key twice")]
+    #[error("lists the same key twice")]
     DuplicateKey,
     #[error(
         "needs its key `{key:.60}` to be a scalar field of the items that is required or has a \

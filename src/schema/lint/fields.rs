@@ -57,7 +57,7 @@ impl Linter {
         }
 
         if matches!(form, Form::Forbidden) {
-            let message = format!("Kubernetes does not take `{key}` in a schema");
+            let message = format!("Kubernetes does not allow `{key}` in a schema");
             self.reject(entry.key_span, message);
         } else if let Some(expected) = missed_form(value, form) {
             // "but is a list" would be confusing where only an item of the list is wrong.
@@ -86,7 +86,7 @@ impl Linter {
         if let Some(suggestion) = nearest(key, known)
             && (suggestion.starts_with("x-") || !key.starts_with("x-"))
         {
-            message.push_str(&format!(" (the nearest keyword is `{suggestion}`)"));
+            message.push_str(&format!(" (did you mean `{suggestion}`?)"));
         }
         self.warn(entry.key_span, message);
     }

@@ -56,14 +56,14 @@ impl Role {
 enum ExpressionError {
     #[error("{message}")]
     TypeCheck { message: String },
-    #[error("gives `{found}`, not `{expected}`")]
+    #[error("must return `{expected}`, but returns `{found}`")]
     WrongResult {
         found: CelType,
         expected: &'static str,
     },
-    #[error("gives an integer or a string, not `{expected}`")]
+    #[error("must return `{expected}`, but returns an integer or a string")]
     IntOrStringResult { expected: &'static str },
-    #[error("reads `oldSelf`, which the items of a list do not have")]
+    #[error("reads `oldSelf`, which is not available for the items of a list")]
     OldSelfInList,
     #[error(transparent)]
     TooCostly(#[from] CostError),
@@ -144,25 +144,25 @@ impl Linter {
         if reads_old_self == Some(false)
             && let Some(flag) = self.optional_old_self(entry)
         {
-            let message = "`optionalOldSelf` is only for a rule that reads `oldSelf`";
+            let message = "`optionalOldSelf` is allowed only on a rule that reads `oldSelf`";
             self.reject(flag.span, message);
         }
 
         if self.owner == Owner::Variable && scope.schema.kind == Type::Array {
             if position.is_variable_root {
-                let message = "Cluster API takes no rule directly on a variable that is a list; \
-                               put it on `items`, or the list in an object";
+                let message = "Cluster API does not allow rules directly on a list variable; \
+                               move the rule to `items`, or wrap the list in an object";
                 self.reject(rule.span, message);
             } else if reads_old_self == Some(true) && !position.is_in_unkeyed_list {
                 let message =
-                    "Cluster API gives a list no `oldSelf`; put the rule on the object around it";
+                    "Cluster API has no `oldSelf` for a list; move the rule to the parent object";
                 self.reject(rule.span, message);
             }
         }
 
         // Without a message, Kubernetes would print the rule, and its messages are one line.
         if rule.is_multiline() && entry.get("message").is_none() {
-            self.reject(rule.span, "a rule of several lines needs a `message`");
+            self.reject(rule.span, "a multi-line rule needs a `message`");
         }
     }
 

@@ -90,7 +90,7 @@ impl Linter {
             {
                 self.warn(
                     item.span,
-                    format!("`{name}` is required but is not a property, so no value can fit"),
+                    format!("`{name}` is required but is not a property, so no value can be valid"),
                 );
             }
         }

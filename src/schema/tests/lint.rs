@@ -133,7 +133,7 @@ fn rules_are_type_checked() {
         ),
         (
             &with_rule("a == 1"),
-            "a == 1! the rule reads `a`, but has only `self` and `oldSelf`",
+            "a == 1! the rule reads `a`, but only `self` and `oldSelf` are available",
         ),
         (
             &with_rule("self.a =="),
@@ -141,11 +141,11 @@ fn rules_are_type_checked() {
         ),
         (
             &with_rule("self.a > 3"),
-            "self.a > 3! the rule applies `>` to `string` and `int`, which it does not take",
+            "self.a > 3! the rule applies `>` to unsupported types: `string` and `int`",
         ),
         (
             &with_rule("size(self.a)"),
-            "size(self.a)! the rule gives `int`, not `bool`",
+            "size(self.a)! the rule must return `bool`, but returns `int`",
         ),
         (&with_rule("int(self.a) > 3 && size(self.a) < 2.5"), ""),
         (
@@ -175,6 +175,6 @@ fn the_rules_of_a_variable_have_a_budget_together() {
 
     assert_eq!(messages(10), Vec::<String>::new());
     let expected = "all rules together may cost 1.1 times as much as Kubernetes allows; \
-                    this one costs most, so lower the bounds of what it reads";
+                    this rule costs the most, so lower the size limits of the fields that it reads";
     assert_eq!(messages(12), [expected]);
 }

@@ -122,29 +122,29 @@ fn lists_objects_and_junctors_are_checked() {
         (
             "uniqueItems: true",
             "[1, 1]",
-            "Constraint: must not hold an item twice",
+            "Constraint: must not contain duplicate items",
         ),
         (
             "{x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k]}",
             "[{k: 1, v: 1}, {k: 1, v: 2}]",
-            r#"Constraint [1]: repeats {"k":1}"#,
+            r#"Constraint [1]: is a duplicate of {"k":1}"#,
         ),
         (
             server,
             "{port: 1}",
-            "Required: lacks the required field `url`; UnknownField port: has no field `port`",
+            "Required: is missing the required field `url`; UnknownField port: has no field `port`",
         ),
         (one_of, "{a: 1}", ""),
         (
             one_of,
             "{a: 1, b: 1}",
-            "Constraint: fits more than one of the schemas under `oneOf`",
+            "Constraint: matches more than one of the schemas under `oneOf`",
         ),
         ("allOf: [{properties: {a: {maximum: 1}}}]", "[]", ""),
         (
             "not: {enum: [a]}",
             "a",
-            "Constraint: fits the schema under `not`",
+            "Constraint: must not match the schema under `not`",
         ),
     ]);
 }
@@ -186,7 +186,7 @@ fn rules_run_on_values_typed_by_the_schema() {
         (
             &with_rule("{rule: self.low > 2}"),
             "{low: 2}",
-            "Rule: breaks the rule `self.low > 2`",
+            "Rule: fails the validation rule `self.low > 2`",
         ),
         (
             &with_rule("{rule: 'false'}"),
@@ -196,17 +196,17 @@ fn rules_run_on_values_typed_by_the_schema() {
         (
             &with_rule("{rule: 'false', message: too low., fieldPath: .low}"),
             "{}",
-            "Rule low: breaks a rule: too low",
+            "Rule low: fails a validation rule: too low",
         ),
         (
             &with_rule("{rule: 'false', messageExpression: self.a__dash__b}"),
             "{a-b: why}",
-            "Rule: breaks a rule: why",
+            "Rule: fails a validation rule: why",
         ),
         (
             &with_rule("{rule: self.low > 2}"),
             "{}",
-            "Rule: makes the rule `self.low > 2` fail: it reads `low`, which is absent",
+            "Rule: causes an error in the rule `self.low > 2`: it reads `low`, which is not set",
         ),
         (
             &with_rule("{rule: f()}"),
@@ -229,7 +229,7 @@ fn transition_rules_compare_corresponding_values() {
         (
             "{zone: a}",
             "{zone: b}",
-            "Rule zone: breaks a rule: immutable",
+            "Rule zone: fails a validation rule: immutable",
         ),
         ("{}", "{zone: b}", ""),
         ("{zone: '${Z}'}", "{zone: b}", ""),
@@ -241,7 +241,7 @@ fn transition_rules_compare_corresponding_values() {
         (
             "{disks: [{id: 1, size: 1}]}",
             "{disks: [{id: 1, size: 2}]}",
-            "Rule disks[0].size: breaks a rule: immutable",
+            "Rule disks[0].size: fails a validation rule: immutable",
         ),
     ] {
         assert_eq!(

@@ -29,7 +29,7 @@ pub fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -
     let result = match operator {
         Operator::Equal if is_computed_quantity => {
             return Err(Stop::failed(
-                "`==` cannot have `add` or `sub` on its right; use `compareTo`",
+                "the right side of `==` cannot be the result of `add` or `sub`; use `compareTo`",
             ));
         }
         Operator::NotEqual if is_computed_quantity => true,
@@ -156,7 +156,7 @@ fn maps_equal(
 
 /// Orders two values, and fails if they have no order.
 pub(super) fn compare(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Ordering> {
-    partial_compare(left, right, budget)?.ok_or_else(|| Stop::mismatch("comparing"))
+    partial_compare(left, right, budget)?.ok_or_else(|| Stop::mismatch("a comparison"))
 }
 
 /// Orders two values. Returns `None` if they have no order.

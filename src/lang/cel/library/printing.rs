@@ -36,7 +36,7 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
 
 fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String> {
     let Some(pieces) = format_string::parse(template) else {
-        return Err(Stop::failed("its format is not valid"));
+        return Err(Stop::failed("its format string is not valid"));
     };
 
     let mut result = String::new();
@@ -46,7 +46,9 @@ fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String
             Piece::Text(text) => result.push_str(text),
             Piece::Clause { verb, precision } => {
                 let Some(value) = values.next() else {
-                    return Err(Stop::failed("its format lacks a value"));
+                    return Err(Stop::failed(
+                        "its format string has more placeholders than values",
+                    ));
                 };
                 let precision = precision.unwrap_or(DEFAULT_PRECISION);
                 budget.spend(precision.saturating_add(value.scan_cost()))?;
@@ -185,7 +187,11 @@ fn print(value: &Val, budget: &mut Budget) -> Outcome<String> {
         Val::Str(text) => text.to_string(),
         Val::Bytes(bytes) => match str::from_utf8(bytes) {
             Ok(text) => text.to_owned(),
-            Err(_) => return Err(Stop::failed("its bytes are not UTF-8")),
+            Err(_) => {
+                return Err(Stop::failed(
+                    "it converts bytes that are not valid UTF-8 to a string",
+                ));
+            }
         },
         Val::Type(name) => (*name).to_owned(),
         Val::Duration(length) => format!("{}s", time::seconds(*length)),
@@ -193,7 +199,7 @@ fn print(value: &Val, budget: &mut Budget) -> Outcome<String> {
         Val::List(items) | Val::Set(items) => print_list(items, budget)?,
         Val::Map(map) => print_map(map, budget)?,
         Val::Unknown => return Err(Stop::Unknown),
-        _ => return Err(Stop::mismatch("printing")),
+        _ => return Err(Stop::mismatch("conversion to a string")),
     };
     Ok(text)
 }

@@ -163,7 +163,9 @@ fn search(
 fn compile(pattern: &str) -> Outcome<Rc<Regex>> {
     match regexp::compile(pattern) {
         Some(regex) => Ok(regex),
-        None if regexp::fault(pattern).is_some() => Err(Stop::failed("its pattern is not valid")),
+        None if regexp::fault(pattern).is_some() => {
+            Err(Stop::failed("its regular expression is not valid"))
+        }
         None => Err(Unsupported::LargePattern.into()),
     }
 }

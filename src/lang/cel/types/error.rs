@@ -18,7 +18,7 @@ pub(super) struct TypeError {
 /// What is wrong with an expression. Each message follows a subject, such as "the rule".
 #[derive(Debug, Error)]
 pub(super) enum TypeErrorKind {
-    #[error("reads `{name:.60}`, but has only `self` and `oldSelf`")]
+    #[error("reads `{name:.60}`, but only `self` and `oldSelf` are available")]
     UndeclaredVariable { name: Text },
     #[error("reads `{name:.60}`, which the schema does not declare")]
     UndeclaredField { name: Text },
@@ -26,42 +26,44 @@ pub(super) enum TypeErrorKind {
     UnknownConditionField { name: Text },
     #[error("indexes `{container}` with `{index}`")]
     InvalidIndex { container: Type, index: Type },
-    #[error("has `{found}` where it needs a boolean")]
+    #[error("uses `{found}` where a boolean is required")]
     NotBoolean { found: Type },
-    #[error("has `?` before `{found}`, which is no optional")]
+    #[error("has `?` before `{found}`, which is not an optional")]
     NotOptional { found: Type },
-    #[error("gives `{then}` in one arm of `? :` and `{otherwise}` in the other")]
+    #[error("returns `{then}` in one branch of `? :` and `{otherwise}` in the other")]
     MixedBranches { then: Type, otherwise: Type },
     #[error("mixes `{first}` and `{second}` in one literal")]
     MixedLiteral { first: Type, second: Type },
-    #[error("calls `{name:.60}`, which does not exist here{}", suggest(*.nearest))]
+    #[error("calls `{name:.60}`, which is not an available function{}", suggest(*.nearest))]
     UnknownFunction {
         name: Text,
         nearest: Option<&'static str>,
     },
-    #[error("applies `{name}` to {}, which it does not take", wording::list(.operands))]
+    #[error("applies `{name}` to unsupported types: {}", wording::list(.operands))]
     NoMatchingOverload { name: Text, operands: Vec<Type> },
-    #[error("calls `cel.bind`, which the rules of a schema do not have")]
+    #[error("calls `cel.bind`, which is not available in validation rules")]
     BindInSchema,
-    #[error("applies `{name}` to `{found}`, which it does not take")]
+    #[error("applies `{name}` to the unsupported type `{found}`")]
     InvalidMacroSource { name: Text, found: Type },
-    #[error("gives `{name}` a body of type `{found}`, which it does not take")]
+    #[error("calls `{name}` with an expression of the unsupported type `{found}`")]
     InvalidMacroBody { name: Text, found: Type },
-    #[error("sorts by `{key}`, which has no order")]
+    #[error("sorts by `{key}`, which cannot be ordered")]
     UnorderedSortKey { key: Type },
-    #[error("has a duration that is not valid; its units go from `ns` to `h`")]
+    #[error("has an invalid duration; the units are `ns`, `us`, `ms`, `s`, `m` and `h`")]
     InvalidDuration,
-    #[error("has a timestamp that is not valid")]
+    #[error("has an invalid timestamp")]
     InvalidTimestamp,
-    #[error("has a pattern that is not valid")]
+    #[error("has an invalid regular expression")]
     InvalidPattern,
     #[error("has a conversion that always fails: {0}")]
     FailingConversion(Failure),
-    #[error("has a format that is not valid")]
+    #[error("has an invalid format string")]
     InvalidFormat,
-    #[error("has a format that takes {verbs} of its {values} values")]
+    #[error(
+        "has a format string whose placeholders ({verbs}) and values ({values}) differ in number"
+    )]
     FormatValueCount { verbs: usize, values: usize },
-    #[error("has a format whose `%{verb}` cannot print `{found}`")]
+    #[error("has a format string whose `%{verb}` cannot print `{found}`")]
     FormatValueType { verb: char, found: Type },
 }
 
@@ -73,7 +75,7 @@ impl TypeErrorKind {
 
 fn suggest(nearest: Option<&str>) -> String {
     match nearest {
-        Some(name) => format!(" (the nearest is `{name}`)"),
+        Some(name) => format!(" (did you mean `{name}`?)"),
         None => String::new(),
     }
 }
