@@ -165,7 +165,8 @@ impl Crd {
             } else {
                 merged.push(Violation {
                     path: violation.path.clone(),
-                    message: "only some editions of the CRD among the inputs take".to_owned(),
+                    message: "is accepted by only some of the copies of its CRD among the inputs"
+                        .to_owned(),
                     kind: ViolationKind::NotChecked,
                 });
             }

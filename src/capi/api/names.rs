@@ -64,7 +64,7 @@ pub fn check_metadata(metadata: &Field, errors: &mut Vec<Objection>) {
 fn check_labels(labels: &Field, errors: &mut Vec<Objection>) {
     for (key, label) in labels.entries() {
         if !is_qualified(key) && !placeholder::occurs_in(key) {
-            let message = format!("`{key}` is not the key of a label, such as `example.com/tier`");
+            let message = format!("`{key}` is not a valid label key, such as `example.com/tier`");
             errors.push(label.objection(message));
         } else if label.text().is_some_and(|text| !is_label_value(text)) {
             let message = format!("the value of label `{key}` must be {LABEL_VALUE}");
@@ -82,13 +82,15 @@ fn check_annotations(annotations: &Field, errors: &mut Vec<Objection>) {
         let is_valid = is_qualified(key) || is_qualified(&key.to_ascii_lowercase());
         if !is_valid && !placeholder::occurs_in(key) {
             errors.push(annotation.objection(format!(
-                "`{key}` is not the key of an annotation, such as `example.com/owner`"
+                "`{key}` is not a valid annotation key, such as `example.com/owner`"
             )));
         }
     }
 
     if total_bytes > MAX_ANNOTATION_BYTES {
-        errors.push(annotations.objection("annotations may take 256 KiB in all"));
+        errors.push(
+            annotations.objection("the total size of the annotations exceeds the limit of 256 KiB"),
+        );
     }
 }
 

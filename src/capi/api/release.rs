@@ -47,7 +47,7 @@ impl FromStr for Release {
             }
         }
         Err(format!(
-            "`{name}` is not a release of Cluster API that varscope knows: use v1.13 or v1.14"
+            "`{name}` is not a supported Cluster API release: use v1.13 or v1.14"
         ))
     }
 }

@@ -154,7 +154,10 @@ impl<'a> Search<'a> {
         if looks_like_tag && self.handled.insert(entry.key_span) {
             self.lost.push(LostTag {
                 span: entry.key_span,
-                message: format!("`{}` gives no scope here", entry.key),
+                message: format!(
+                    "`{}` is not recognized here, so it sets no scope",
+                    entry.key
+                ),
                 help: self.help(context),
             });
         }
@@ -168,12 +171,12 @@ impl<'a> Search<'a> {
         let key = self.key;
         match context {
             Context::Variable => format!(
-                "a variable takes `{key}` under `{}`",
+                "to set a variable's scope, put `{key}` under `{}`",
                 SCHEMA_ANNOTATIONS.join(".")
             ),
             Context::Class => format!(
-                "a class takes `{key}s` under `metadata.annotations`, with a `variable: scope` \
-                 line for each"
+                "to set scopes on the class, put `{key}s` under `metadata.annotations`, with one \
+                 `variable: scope` line for each variable"
             ),
         }
     }
@@ -203,8 +206,9 @@ impl<'a> Search<'a> {
             if outline.scalar_at(start).is_none() {
                 self.lost.push(LostTag {
                     span: Span::new(start, start + self.key.len()),
-                    message: "a key that is written twice replaces this tag".to_owned(),
-                    help: "write that key once".to_owned(),
+                    message: "this tag is overwritten by a duplicate key, so it sets no scope"
+                        .to_owned(),
+                    help: "merge the duplicate keys into one".to_owned(),
                 });
             }
         }

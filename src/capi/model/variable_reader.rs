@@ -164,7 +164,7 @@ impl VariableReader<'_> {
         if !parsed.root.is_map() {
             let is_empty_or_unknown = parsed.root.is_null() || placeholder::occurs_in(text);
             if node.as_str().is_none() || !is_empty_or_unknown {
-                let message = "it must be a string of `variable: scope` lines".to_owned();
+                let message = "the value must be a string of `variable: scope` lines".to_owned();
                 self.variables.annotation_error = Some((node.span, message));
             }
             return;
@@ -174,8 +174,8 @@ impl VariableReader<'_> {
             let name = source.slice(overwritten);
             self.variables.lost_tags.push(LostTag {
                 span: to_class_span(overwritten),
-                message: format!("`{name}` is named again below, so this scope is lost"),
-                help: "give all of its tags on one line, with commas".to_owned(),
+                message: format!("`{name}` is listed again below, so this scope is ignored"),
+                help: "list all of the variable's tags on one line, separated by commas".to_owned(),
             });
         }
 
@@ -210,8 +210,8 @@ impl VariableReader<'_> {
         if let Some(intended) = variables.list.iter().find(differs_in_case) {
             variables.lost_tags.push(LostTag {
                 span: name.span,
-                message: format!("`{name}` is not `{}`", intended.name),
-                help: "names tell letter case apart".to_owned(),
+                message: format!("`{name}` does not match the variable `{}`", intended.name),
+                help: "variable names are case-sensitive".to_owned(),
             });
         }
         Some(variables.add(Variable::new(name, None)))

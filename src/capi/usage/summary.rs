@@ -14,8 +14,9 @@ use crate::graph::{Certainty, Graph, NodeIndex, ReadEdge};
 use crate::lang::{Read, Use};
 use crate::value::Path;
 
-const SPLIT_REMARK: &str = "both the infrastructure cluster and machines read it, so an override \
-                            would split it; you may want plain `cluster`";
+const SPLIT_REMARK: &str = "both the infrastructure cluster and machines read this variable, so an \
+                            override would give them different values; consider the scope \
+                            `cluster` alone";
 
 /// A set of places, as one boolean for each place of the class.
 type PlaceSet = IndexVec<PlaceId, bool>;

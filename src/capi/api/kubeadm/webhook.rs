@@ -34,7 +34,7 @@ fn check_template(kind: &str, root: &Field) -> Vec<Objection> {
 fn check_exclusive(parent: &Field, first: &str, second: &str, errors: &mut Vec<Objection>) {
     let is_set = |key| parent.value.get(key).is_some_and(Value::is_truthy);
     if is_set(first) && is_set(second) {
-        let message = format!("`{first}` and `{second}` exclude each other");
+        let message = format!("`{first}` and `{second}` cannot both be set");
         errors.push(parent.at(second).objection(message));
     }
 }
@@ -67,7 +67,9 @@ fn check_config(config: &Field, errors: &mut Vec<Objection>) {
             .filter_map(|part| part.at("percentage").number())
             .sum();
         if total > 100.0 {
-            errors.push(layout.objection("the percentages of a disk add up to more than 100"));
+            errors.push(
+                layout.objection("the partition percentages of this disk add up to more than 100"),
+            );
         }
     }
 }
@@ -82,7 +84,7 @@ fn check_format(config: &Field, errors: &mut Vec<Objection>) {
     let is_format_unknown = format.is_set() && format.text().is_none();
     let ignition = config.at("ignition");
     if ignition.is_set() && !is_format_unknown {
-        errors.push(ignition.objection("`ignition` needs `format: ignition`"));
+        errors.push(ignition.objection("`ignition` requires `format: ignition`"));
     }
 }
 
@@ -135,7 +137,7 @@ fn check_image_tags(cluster_config: &Field, errors: &mut Vec<Objection>) {
 
     if dns_tag.text().is_some_and(|text| !is_loose_version(text)) {
         let tag = dns_tag.value.brief();
-        let message = format!("the tag of CoreDNS must be a version, but is {tag}");
+        let message = format!("the CoreDNS image tag must be a version, but is {tag}");
         errors.push(dns_tag.objection(message));
     }
 }
@@ -143,7 +145,7 @@ fn check_image_tags(cluster_config: &Field, errors: &mut Vec<Objection>) {
 fn check_image_tag(tag: &Field, errors: &mut Vec<Objection>) {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
     if tag.text().is_some_and(|text| !text.chars().all(is_allowed)) {
-        errors.push(tag.objection(format!("{} is not the tag of an image", tag.value.brief())));
+        errors.push(tag.objection(format!("{} is not a valid image tag", tag.value.brief())));
     }
 }
 
@@ -194,7 +196,7 @@ fn check_certificate_periods(spec: &Field, cluster_config: &Field, errors: &mut 
 
     let ca_validity = cluster_config.at("caCertificateValidityPeriodDays");
     if valid_days > ca_validity.number().unwrap_or(DEFAULT_CA_VALIDITY_DAYS) {
-        let message = "certificates cannot be valid for longer than their authority";
+        let message = "certificates cannot be valid for longer than their CA certificate";
         errors.push(validity.objection(message));
     }
 
@@ -212,7 +214,7 @@ fn check_naming_template(naming: &Field, errors: &mut Vec<Objection>) {
         return;
     };
     if !text.contains("{{ .random }}") {
-        errors.push(naming.objection("this naming template must hold `{{ .random }}`"));
+        errors.push(naming.objection("this naming template must contain `{{ .random }}`"));
         return;
     }
 
@@ -225,7 +227,7 @@ fn check_naming_template(naming: &Field, errors: &mut Vec<Objection>) {
     let message = match rendered {
         Ok(output) if is_subdomain(&output.text) => return,
         Ok(output) => format!(
-            "this naming template gives `{}`, which is not a valid name",
+            "this naming template produces `{}`, which is not a valid name",
             output.text
         ),
         Err(error) => format!("this naming template fails: {}", error.message),

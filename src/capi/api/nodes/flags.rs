@@ -83,16 +83,16 @@ pub fn unknown_flag_message(program: &str, flag: &str, minor: u64) -> Option<Str
     let hint = match flags.get(flag.as_str()) {
         Some(versions) if versions.contains(&minor) => return None,
         Some(versions) if minor > *versions.end() => {
-            format!("; it was removed by v1.{}", versions.end() + 1)
+            format!("; the flag was removed by v1.{}", versions.end() + 1)
         }
-        Some(versions) => format!("; it came in v1.{}", versions.start()),
+        Some(versions) => format!("; the flag was added in v1.{}", versions.start()),
         None => match TABLE.programs_with(&flag).min() {
-            Some(owner) => format!("; it belongs to {owner}"),
+            Some(owner) => format!("; the flag belongs to {owner}"),
             None => String::new(),
         },
     };
     Some(format!(
-        "{program} v1.{minor} has no flag `--{flag}`, and exits on it{hint}"
+        "{program} v1.{minor} has no flag `--{flag}`, so it fails to start{hint}"
     ))
 }
 

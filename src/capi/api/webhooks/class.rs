@@ -54,7 +54,7 @@ fn check_template_references(parent: &Field, errors: &mut Vec<Objection>) {
 
         let required_keys = ["apiVersion", "kind", "name"];
         if let Some(key) = required_keys.iter().find(|key| !reference.at(key).is_set()) {
-            errors.push(reference.objection(format!("a template reference needs `{key}`")));
+            errors.push(reference.objection(format!("a template reference must set `{key}`")));
         }
     }
 }
@@ -64,7 +64,9 @@ fn check_required_templates(spec: &Field, errors: &mut Vec<Objection>) {
         let has_template = spec.at(section).at("templateRef").is_set();
         // A placeholder may stand for the missing part.
         if !has_template && !placeholder::occurs_within(spec.value) {
-            errors.push(spec.objection(format!("a class needs a template under `{section}`")));
+            errors.push(spec.objection(format!(
+                "a class must refer to a template under `{section}`"
+            )));
         }
     }
 }
@@ -100,12 +102,12 @@ fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<Objection>) {
             let before = earlier.text;
             if numbers < earlier.numbers || text == before {
                 errors.push(entry.objection(format!(
-                    "versions must be listed oldest first, each once, but `{text}` follows \
+                    "versions must be listed oldest first without duplicates, but `{text}` follows \
                      `{before}`"
                 )));
             } else if version.minor() > earlier.minor().saturating_add(1) {
                 errors.push(entry.objection(format!(
-                    "a minor version is left out between `{before}` and `{text}`"
+                    "a minor version is missing between `{before}` and `{text}`"
                 )));
             }
         }

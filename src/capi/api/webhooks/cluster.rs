@@ -30,7 +30,7 @@ pub fn of_cluster(cluster: Field) -> Vec<Objection> {
         .is_some_and(|text| text.len() > MAX_CLUSTER_NAME_LENGTH)
     {
         errors.push(name.objection(
-            "the name of a Cluster becomes the value of a label, so it has at most 63 characters",
+            "a Cluster's name is used as a label value, so it must be at most 63 characters",
         ));
     }
 
@@ -60,7 +60,7 @@ fn check_spec_is_not_empty(spec: &Field, errors: &mut Vec<Objection>) {
     {
         return;
     }
-    let message = "a Cluster needs `topology`, `controlPlaneRef` or `infrastructureRef`";
+    let message = "a Cluster must set `topology`, `controlPlaneRef` or `infrastructureRef`";
     errors.push(spec.objection(message));
 }
 
@@ -99,7 +99,7 @@ fn check_upgrade_concurrency(cluster: &Field, errors: &mut Vec<Objection>) {
         return;
     };
     if !text.parse::<i64>().is_ok_and(|count| count >= 1) {
-        let message = "the number of groups that upgrade at once must be a whole number from 1";
+        let message = "the upgrade concurrency must be an integer of at least 1";
         errors.push(annotation.objection(message));
     }
 }
@@ -153,7 +153,7 @@ fn check_autoscaled_replicas(
     let replicas = group.at("replicas");
     if is_autoscaled && replicas.number().is_some() {
         errors.push(replicas.objection(format!(
-            "a group cannot set `replicas` while {description} give it to the autoscaler"
+            "a MachineDeployment cannot set `replicas` when {description} enable autoscaling"
         )));
     }
 }

@@ -7,7 +7,7 @@ use crate::capi::api::{Field, Objection};
 use crate::value::Value;
 
 pub const HEALTH_CHECK_NEEDS_MACHINES: &str =
-    "a health check of the control plane needs `machineInfrastructure` in the class";
+    "a control plane health check requires `machineInfrastructure` in the class";
 
 const MIN_NODE_STARTUP_SECONDS: f64 = 30.0;
 
@@ -48,7 +48,7 @@ fn check_health_check(health_check: &Field, errors: &mut Vec<Objection>) {
         && seconds != 0.0
         && seconds < MIN_NODE_STARTUP_SECONDS
     {
-        let message = "a Node must get at least 30 seconds to start, or 0 for no limit";
+        let message = "the node startup timeout must be at least 30 seconds, or 0 to disable it";
         errors.push(startup_timeout.objection(message));
     }
 
@@ -73,13 +73,13 @@ fn check_rolling_update(rolling_update: &Field, errors: &mut Vec<Objection>) {
 fn check_count_or_percentage(field: &Field, errors: &mut Vec<Objection>) {
     if field.value.as_str() == Some("") || field.text().is_some_and(|text| !is_percentage(text)) {
         errors.push(field.objection(format!(
-            "{} is neither a number without quotes nor a percentage such as `20%`",
+            "{} is neither an unquoted number nor a percentage such as `20%`",
             field.value.brief()
         )));
     } else if let Some(count) = field.number()
         && count.abs() > f64::from(i32::MAX)
     {
-        errors.push(field.objection("this number is too large"));
+        errors.push(field.objection("this number does not fit in a 32-bit integer"));
     }
 }
 
