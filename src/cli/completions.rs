@@ -8,14 +8,14 @@ use super::{Cli, Console, Status};
 use crate::analysis;
 use crate::error::Result;
 
-/// Write the script that completes commands, flags and rule ids in a shell
+/// Print a shell completion script for commands, flags and rule ids
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   source <(varscope completions bash)
   varscope completions zsh > ~/.zfunc/_varscope
   varscope completions fish > ~/.config/fish/completions/varscope.fish")]
 pub struct Arguments {
-    /// The shell
+    /// The shell to generate the script for
     shell: Shell,
 }
 

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::report::reference;
 use crate::text::table;
 
-/// Explain a rule, or list them all
+/// Explain a rule, or list all rules
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope explain override-no-effect
@@ -15,7 +15,7 @@ pub struct Arguments {
     /// The id of a rule
     #[arg(value_name = "RULE")]
     rule: Option<String>,
-    /// Write the whole reference, as Markdown
+    /// Print the documentation of all rules as Markdown
     #[arg(long, conflicts_with = "rule")]
     all: bool,
 }

@@ -9,19 +9,19 @@ use crate::report::drawing::{Drawing, dot, mermaid};
 use crate::report::graph_json::JsonGraphs;
 use crate::text::wording;
 
-/// Draw which patch reads which variable, and where it lands
+/// Draw which patches read each variable, and where those patches apply
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope graph class.yaml | dot -Tsvg > class.svg
   varscope graph --format mermaid --variable proxy class.yaml")]
 pub struct Arguments {
-    /// How to write the graph
+    /// The output format
     #[arg(long, default_value = "dot")]
     format: Format,
-    /// Only this variable, with the fields that are read
+    /// Show only this variable, and which of its fields are read
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
-    /// Only the class with this name
+    /// Show only the class with this name
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
     #[command(flatten)]
@@ -58,7 +58,7 @@ impl Arguments {
                 let [graph] = graphs.as_slice() else {
                     let names = wording::list(graphs.iter().map(|graph| &graph.name));
                     return Err(Error::input(format!(
-                        "a Mermaid file holds one drawing; choose one of {names} with `--class`"
+                        "Mermaid can show only one graph; choose one of {names} with `--class`"
                     )));
                 };
                 console.print(&mermaid::render(&Drawing::new(graph, variable)))?;

@@ -13,7 +13,7 @@ pub struct Arguments {
     /// The name of the Cluster
     #[arg(long, default_value = "my-cluster")]
     name: String,
-    /// The class, when the inputs hold several
+    /// The class to use, if the inputs contain several
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
     #[command(flatten)]
@@ -28,7 +28,10 @@ impl Arguments {
         let errors = inputs::class_errors(&analysis, analyzed, |_| true);
         if !errors.is_empty() {
             console.explain(&errors);
-            console.say("error", "wrote no Cluster, because the class has errors");
+            console.say(
+                "error",
+                "cannot generate a Cluster because the class has errors",
+            );
             return Ok(status.max(Status::Faulty));
         }
 

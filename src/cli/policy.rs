@@ -11,7 +11,7 @@ use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
 use crate::finding::Diagnostic;
 
-/// Print a ValidatingAdmissionPolicy that refuses overrides outside their scope
+/// Print a ValidatingAdmissionPolicy that rejects overrides outside their scope
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope policy --mode warn --namespace platform class.yaml | kubectl apply --server-side -f -
@@ -20,13 +20,13 @@ pub struct Arguments {
     /// What the API server does with an override outside its scope
     #[arg(long, value_enum, default_value = "deny")]
     mode: Mode,
-    /// Only this class [default: a policy for each class]
+    /// Generate a policy only for this class [default: a policy for each class]
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
-    /// The namespace that the class is in [default: the one in its file]
+    /// The namespace of the class [default: its metadata.namespace]
     #[arg(long, short, value_name = "NAME")]
     namespace: Option<String>,
-    /// For a class without a namespace: hold for its namesakes in every namespace
+    /// If a class has no namespace, apply its policy to classes of that name in all namespaces
     #[arg(long, short = 'A', conflicts_with = "namespace")]
     all_namespaces: bool,
     #[command(flatten)]
@@ -37,7 +37,10 @@ impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
         if status != Status::Fine {
-            console.say("error", "wrote no policy, because an input is broken");
+            console.say(
+                "error",
+                "cannot generate a policy because an input has errors",
+            );
             return Ok(status);
         }
         let classes = self.select_classes(inputs::classes(&analysis, "policy")?)?;
@@ -50,7 +53,10 @@ impl Arguments {
         if !scope_errors.is_empty() {
             scope_errors.sort_by(Diagnostic::order);
             console.explain(&scope_errors);
-            console.say("error", "wrote no policy, because a tag is faulty or lost");
+            console.say(
+                "error",
+                "cannot generate a policy because a scope is invalid or has been lost",
+            );
             return Ok(Status::Faulty);
         }
 
@@ -133,7 +139,7 @@ fn warn_about_missing_scopes(class: &Class, console: &mut Console) {
     if class.incomplete {
         console.say(
             "warning",
-            format!("a part of class `{name}` cannot be read, so its policy may lack scopes"),
+            format!("part of class `{name}` cannot be read, so its policy may miss scopes"),
         );
     }
 }

@@ -12,7 +12,7 @@ use crate::schema::Placeholders;
   varscope schema class.yaml > cluster.schema.json
   varscope schema --class shop --allow-placeholders classes/ > template.schema.json")]
 pub struct Arguments {
-    /// The class, when the inputs hold several
+    /// The class to use, if the inputs contain several
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
     /// Accept a `${NAME}` placeholder for any value, as in a clusterctl template
@@ -33,7 +33,10 @@ impl Arguments {
         });
         if !errors.is_empty() {
             console.explain(&errors);
-            console.say("error", "wrote no schema, because the class has errors");
+            console.say(
+                "error",
+                "cannot generate a schema because the class has errors",
+            );
             return Ok(status.max(Status::Faulty));
         }
 

@@ -16,19 +16,19 @@ use crate::report::scopes::{Scopes, write_tables};
   varscope scopes class.yaml
   varscope scopes --place machineDeployment:gpu class.yaml")]
 pub struct Arguments {
-    /// How to write the result
+    /// The output format
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Only what reaches this place, such as `controlPlane` or `machineDeployment:CLASS`
+    /// Show only variables read in this place, such as `controlPlane` or `machineDeployment:CLASS`
     #[arg(long)]
     place: Option<String>,
-    /// Only the class with this name
+    /// Show only the class with this name
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
-    /// Show what one machine group of this Cluster may override, and its values now
+    /// Show what one machine group of this Cluster may override, with the current values
     #[arg(long, value_name = "NAME", requires = "group", conflicts_with_all = ["place", "class"])]
     cluster: Option<String>,
-    /// That group: its name, or `controlPlane`
+    /// The name of the machine group for `--cluster`, or `controlPlane`
     #[arg(long, value_name = "NAME", requires = "cluster")]
     group: Option<String>,
     #[command(flatten)]

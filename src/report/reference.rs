@@ -5,8 +5,8 @@
 use crate::finding::Rule;
 
 const INTRODUCTION: &str = "\
-`varscope explain RULE` prints one rule. In an example, `-` marks the fault and `+` its repair. \
-Tests run both.
+`varscope explain RULE` prints one rule. In an example, `-` marks the problem and `+` the fix. \
+Both versions are tested.
 
 A Cluster API example shows only part of a class's `spec`, and after `---` a Cluster's `topology`. \
 The rest is

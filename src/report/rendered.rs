@@ -83,7 +83,7 @@ fn describe_change(change: &Change) -> String {
 
 fn describe_disabled_patch(disabled: &Off) -> String {
     let mut text = format!(
-        "patch {} is off: its enabledIf at {}:{} gives {}",
+        "patch {} is disabled: its enabledIf at {}:{} evaluates to {}",
         disabled.patch, disabled.file, disabled.line, disabled.gives
     );
     text += &describe_origins(&disabled.from);

@@ -15,7 +15,7 @@ pub struct SyntaxError {
 /// The errors that this module finds itself. Other messages come from the parser library.
 #[derive(Debug, Error)]
 pub enum SyntaxErrorKind {
-    #[error("a tab is used as indentation, where YAML takes only spaces")]
+    #[error("a tab is used for indentation, but YAML allows only spaces")]
     TabInIndentation,
     #[error("nesting is deeper than the limit of {} levels", limits::DEPTH)]
     TooDeep,
@@ -24,11 +24,11 @@ pub enum SyntaxErrorKind {
         limits::ALIAS_NODES
     )]
     TooManyAliasedNodes,
-    #[error("this alias stands inside its own anchor")]
+    #[error("this alias is inside the anchor that it refers to")]
     RecursiveAlias,
     #[error("a key cannot be {type_name}; text that starts with `{{` needs quotes")]
     InvalidKey { type_name: &'static str },
-    #[error("`<<` merges a mapping or a list of mappings")]
+    #[error("the value of `<<` must be a mapping or a list of mappings")]
     InvalidMerge,
 }
 

@@ -36,7 +36,8 @@ impl StarterWriter<'_> {
     fn write_header(&mut self, name: &str) {
         let class = &self.analyzed.class;
         let introduction = format!(
-            "A starter for class {}. Replace the example values, and uncomment what you need.",
+            "A starter Cluster for class {}. Replace the example values, and uncomment what you \
+             need.",
             class.name()
         );
         self.comment(0, &introduction);
@@ -94,7 +95,7 @@ impl StarterWriter<'_> {
         if class.open {
             self.comment(
                 4,
-                "An extension defines more variables, which this list lacks.",
+                "An extension defines more variables, which are not listed here.",
             );
         }
 

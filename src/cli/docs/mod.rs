@@ -13,7 +13,7 @@ use crate::input::files;
 use crate::report::docs::{Markup, Page, Template};
 use crate::report::unified;
 
-/// Write the page for the users of a class: its variables, and who may override them
+/// Generate documentation for a class: its variables, and where they may be overridden
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope docs class.yaml --output CLASS.md
@@ -21,20 +21,20 @@ use crate::report::unified;
   varscope docs class.yaml --output CLASS.md --check   # in CI
   varscope docs class.yaml --template mine.md.hbs")]
 pub struct Arguments {
-    /// The language of the page [default: by the name of the output or the template, or else
+    /// The output format [default: inferred from the output or template file name, otherwise
     /// markdown]
     #[arg(long)]
     format: Option<Format>,
-    /// Write the page to this file, or with `-` to standard output
+    /// Write the page to this file, or to standard output if it is `-`
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write nothing, and exit 1 if the output file is stale
+    /// Do not write the output file, and exit 1 if it is out of date
     #[arg(long, requires = "output")]
     check: bool,
-    /// A Handlebars template of your own
+    /// Use a custom Handlebars template
     #[arg(long, value_name = "FILE")]
     template: Option<PathBuf>,
-    /// Only the class with this name
+    /// Document only the class with this name
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
     #[command(flatten)]
@@ -43,11 +43,11 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
-    /// With the graph in Mermaid
+    /// Markdown, with the graph in Mermaid
     Markdown,
     /// One self-contained page, with search
     Html,
-    /// The data that a template gets
+    /// The data that is available to templates
     Json,
 }
 
@@ -127,7 +127,9 @@ impl Arguments {
             Format::Markdown => Markup::Markdown,
             Format::Html => Markup::Html,
             Format::Json if self.template.is_some() => {
-                return Err(Error::input("`--format json` takes no template"));
+                return Err(Error::input(
+                    "`--template` cannot be used with `--format json`",
+                ));
             }
             Format::Json => return Ok(None),
         };
@@ -155,7 +157,7 @@ fn check_is_up_to_date(path: &Path, page: &str, console: &mut Console) -> Result
     if !path.exists() {
         console.say(
             "error",
-            format!("{file} does not exist; run this without `--check`"),
+            format!("{file} does not exist; run without `--check` to create it"),
         );
         return Ok(Status::Faulty);
     }
@@ -172,7 +174,7 @@ fn check_is_up_to_date(path: &Path, page: &str, console: &mut Console) -> Result
     console.flush()?;
     console.say(
         "error",
-        format!("{file} is stale; run this without `--check`"),
+        format!("{file} is out of date; run without `--check` to update it"),
     );
     Ok(Status::Faulty)
 }

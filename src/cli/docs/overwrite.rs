@@ -18,11 +18,11 @@ const GENERATED_MARKER: &str = "<!-- Written by `varscope docs`.";
 /// Why the output file must be kept.
 #[derive(Debug, thiserror::Error)]
 pub enum OverwriteError {
-    #[error("{} is an input, so the page is not written over it", path.display())]
+    #[error("cannot overwrite {} because it is an input", path.display())]
     Input { path: PathBuf },
-    #[error("{} holds a Kubernetes object, so the page is not written over it", path.display())]
+    #[error("cannot overwrite {} because it contains a Kubernetes object", path.display())]
     Manifest { path: PathBuf },
-    #[error("{} was not written by varscope, so the page is not written over it", path.display())]
+    #[error("cannot overwrite {} because it was not written by varscope", path.display())]
     NotGenerated { path: PathBuf },
 }
 

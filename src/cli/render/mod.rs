@@ -28,21 +28,21 @@ use crate::text::wording;
   varscope render class.yaml cluster.yaml
   varscope render --cluster store-1 --target machineDeployment/web --trace .")]
 pub struct Arguments {
-    /// How to write the templates
+    /// The output format
     #[arg(long, default_value = "yaml")]
     format: Format,
-    /// Only the Cluster with this name
+    /// Render only the Cluster with this name
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
-    /// Only this target, such as `controlPlane/infrastructure`, or all under it, such as
-    /// `machineDeployment/web`
+    /// Render only this target, such as `controlPlane/infrastructure`, or the targets under a
+    /// prefix, such as `machineDeployment/web`
     #[arg(long)]
     target: Option<String>,
-    /// Print all that the controller creates, as the server stores it, instead of the patched
-    /// templates
+    /// Print the objects that the controller creates, as the API server stores them, instead of
+    /// the patched templates
     #[arg(long)]
     objects: bool,
-    /// Say which patches were off, which patch wrote each changed field, and from which values
+    /// Show disabled patches, and the patch and variables behind each changed field
     #[arg(long)]
     trace: bool,
     #[command(flatten)]
@@ -118,7 +118,7 @@ impl Arguments {
             return inputs::not_among("Cluster", name, skipped_clusters.iter().map(String::as_str));
         }
         Error::input(
-            "found no Cluster to render; pass it together with its class and the class's templates",
+            "found no Cluster to render; pass a Cluster with its class and the class's templates",
         )
     }
 }

@@ -27,13 +27,13 @@ pub enum PageErrorKind {
     MismatchedBlock { opened: String, closed: String },
     #[error("this block is never closed")]
     UnclosedBlock,
-    #[error("this is not valid Handlebars")]
+    #[error("invalid Handlebars syntax")]
     InvalidSyntax,
-    #[error("there is no `{name}` here; `varscope docs --format json` shows what a template gets")]
+    #[error("unknown field `{name}`; `varscope docs --format json` shows the available data")]
     UnknownField { name: String },
-    #[error("there is no helper `{name}`")]
+    #[error("unknown helper `{name}`")]
     UnknownHelper { name: String },
-    #[error("there is no inline partial `{name}`")]
+    #[error("unknown inline partial `{name}`")]
     UnknownPartial { name: String },
     /// Any other error, in the words of Handlebars or of one of its helpers.
     #[error("{message}")]

@@ -108,7 +108,7 @@ impl HelperDef for CodeHelper {
         out: &mut dyn Output,
     ) -> HelperResult {
         let Some(argument) = helper.param(0) else {
-            return Err(RenderErrorReason::Other("`code` needs a value".to_owned()).into());
+            return Err(RenderErrorReason::Other("`code` needs an argument".to_owned()).into());
         };
         // Strict mode does not check the arguments of a helper.
         if argument.is_value_missing() {

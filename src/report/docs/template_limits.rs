@@ -24,7 +24,10 @@ const MAX_BLOCKS: usize = 1_000_000;
 /// A limit that a template exceeded while it was being rendered.
 #[derive(Debug, Error)]
 enum LimitExceeded {
-    #[error("blocks and partials nest more than {} deep", limits::DEPTH)]
+    #[error(
+        "blocks and partials are nested more than {} levels deep",
+        limits::DEPTH
+    )]
     Depth,
     #[error("the template runs more than {MAX_BLOCKS} blocks")]
     Blocks,

@@ -13,9 +13,9 @@ const MAX_TABLE_WIDTH: usize = 160;
 const LEGEND: &str = "\
 override  read here, and a machine group may override it here
 read      read here, but set only for the whole Cluster
--         not read here, so an override does nothing
-?         perhaps read, by an external patch or through the root
-(...)     the scope that the reads call for, where none is declared
+-         not read here, so an override has no effect
+?         may be read by an external patch, or by a template that uses the root object
+(...)     no scope is declared; this one is inferred from the patches
 ";
 
 /// The rows of a table. The first row is the header.

@@ -8,51 +8,49 @@ use crate::text::Location;
 /// The API server only sees real names, so a placeholder in a policy would match nothing.
 #[derive(Debug, thiserror::Error)]
 pub enum PolicyError {
-    #[error("{location}: the class's name `{name}` is not known; fill it in with `--set`")]
+    #[error("{location}: the class name `{name}` contains a placeholder; use `--set`")]
     PlaceholderInClassName {
         location: Box<Location>,
         name: String,
     },
 
-    #[error("{location}: the class's name `{name}` is not a valid Kubernetes name")]
+    #[error("{location}: the class name `{name}` is not a valid Kubernetes name")]
     InvalidClassName {
         location: Box<Location>,
         name: String,
     },
 
-    #[error("{location}: the class's namespace `{namespace}` is not known; pass `--namespace`")]
+    #[error("{location}: the namespace `{namespace}` contains a placeholder; pass `--namespace`")]
     PlaceholderInNamespace {
         location: Box<Location>,
         namespace: String,
     },
 
-    #[error("{location}: the class's namespace `{namespace}` is not a valid Kubernetes name")]
+    #[error("{location}: the namespace `{namespace}` is not a valid Kubernetes name")]
     InvalidNamespace {
         location: Box<Location>,
         namespace: String,
     },
 
     /// The class's scopes annotation, or its whole list of variables, contains a placeholder.
-    #[error("{location}: a scope is not known; fill in its placeholder with `--set`")]
+    #[error("{location}: a placeholder hides the scopes of this class; use `--set`")]
     PlaceholderInScopes { location: Box<Location> },
 
-    #[error("{location}: the name `{name}` is not known; fill in its placeholder with `--set`")]
+    #[error("{location}: the variable name `{name}` contains a placeholder; use `--set`")]
     PlaceholderInVariableName {
         location: Box<Location>,
         name: String,
     },
 
-    #[error(
-        "{location}: the scope of `{variable}` is not known; fill in its placeholder with `--set`"
-    )]
+    #[error("{location}: the scope of `{variable}` contains a placeholder; use `--set`")]
     PlaceholderInScope {
         location: Box<Location>,
         variable: String,
     },
 
     #[error(
-        "{location}: the scopes of class `{class}` do not fit a policy: its table `{table}` has \
-         {length} characters, and the API server takes {limit}"
+        "{location}: class `{class}` has too many scopes for a policy: the expression `{table}` \
+         has {length} characters, but the API server accepts at most {limit}"
     )]
     TableTooLarge {
         location: Box<Location>,

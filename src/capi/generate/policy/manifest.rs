@@ -8,7 +8,7 @@ use crate::yaml::emit;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Mode {
-    /// Refuse the Cluster
+    /// Reject the Cluster
     Deny,
     /// Admit the Cluster, with a warning and an audit annotation
     Warn,
