@@ -10,7 +10,7 @@ use crate::crossplane::filter::{Pipelines, Trimmed};
 use crate::error::{Error, Result};
 use crate::input::files;
 
-/// Narrow a request on standard input to what an external patch or a pipeline step may see
+/// Filter a request on standard input down to what an external patch or pipeline step may see
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("reader").required(true)))]
 #[command(after_help = "Examples:
@@ -23,7 +23,7 @@ pub struct Arguments {
     /// The step of a Crossplane Composition that the request is for
     #[arg(long, value_name = "NAME", group = "reader")]
     step: Option<String>,
-    /// Drop an override that is out of scope, instead of refusing the request
+    /// Drop an override that is out of scope, instead of rejecting the request
     #[arg(long, conflicts_with = "step")]
     drop_out_of_scope: bool,
     #[command(flatten)]
@@ -38,7 +38,7 @@ impl Arguments {
                 None => "class",
             };
             return Err(Error::input(format!(
-                "standard input holds the request, so the {definition} must come from a file"
+                "the request is read from standard input, so pass the {definition} as a file"
             )));
         }
 
@@ -46,7 +46,7 @@ impl Arguments {
         let (analysis, status) = self.inputs.open(console)?;
         if status != Status::Fine {
             return Err(Error::input(
-                "filtered nothing, because an input could not be read",
+                "the request was not filtered, because an input could not be read",
             ));
         }
 
@@ -117,7 +117,7 @@ fn filter_for_step(step: &str, analysis: &Analysis, console: &mut Console) -> Re
         Trimmed::Opaque => {
             console.say(
                 "note",
-                format_args!("the step `{step}` may read any field, so the request is left whole"),
+                format_args!("the step `{step}` may read any field, so the request is unchanged"),
             );
             text
         }

@@ -25,23 +25,23 @@ pub struct Patchers {
     /// Run the external patch NAME with a shell command, or with the extension at an https:// URL
     #[arg(long, value_name = "NAME=COMMAND|URL")]
     patcher: Vec<String>,
-    /// The CA certificates to trust for a URL, in PEM
+    /// The CA certificates to trust for an https:// patcher, in PEM
     #[arg(long, value_name = "FILE", requires = "patcher")]
     patcher_ca: Option<PathBuf>,
-    /// A client certificate to show to a URL, in PEM
+    /// A client certificate to present to an https:// patcher, in PEM
     #[arg(long, value_name = "FILE", requires_all = ["patcher_ca", "patcher_key"])]
     patcher_cert: Option<PathBuf>,
-    /// The key of the client certificate, in PEM
+    /// The private key of the client certificate, in PEM
     #[arg(long, value_name = "FILE", requires = "patcher_cert")]
     patcher_key: Option<PathBuf>,
-    /// How long one call may take
+    /// How long one call to a patcher may take
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     patcher_timeout: Duration,
 }
 
 /// The error for a timeout that is no number, or out of range.
 #[derive(Debug, thiserror::Error)]
-#[error("it must be a number of seconds from 0.001 to 3600")]
+#[error("expected a number of seconds from 0.001 to 3600")]
 pub struct InvalidSeconds;
 
 pub fn parse_seconds(text: &str) -> std::result::Result<Duration, InvalidSeconds> {

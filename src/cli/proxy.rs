@@ -20,16 +20,16 @@ use crate::proxy::{self, Mode, Options};
   varscope proxy --mode audit --classes classes/ --tls-cert tls.crt --tls-key tls.key \\
       --upstream https://extension.example:9443 --upstream-ca ca.crt
 
-Certificates and class files are read again when they change. \
-GET /healthz, /readyz and /metrics are the proxy's own.")]
+Certificates and class files are reloaded when they change. \
+The proxy itself answers GET /healthz, /readyz and /metrics.")]
 pub struct Arguments {
-    /// What to do with requests
+    /// Whether to only log, drop or reject out-of-scope overrides
     #[arg(long)]
     mode: Mode,
-    /// A file or folder with the classes that give the tags
+    /// A file or directory with the ClusterClasses whose scope tags apply
     #[arg(long, value_name = "PATH", required_unless_present = "discover")]
     classes: Vec<PathBuf>,
-    /// Take the tags from the answer of this DiscoverVariables handler instead
+    /// Get the tags from this DiscoverVariables handler of the extension, instead of from --classes
     #[arg(long, value_name = "HANDLER", conflicts_with = "classes", value_parser = parse_handler)]
     discover: Option<String>,
 
@@ -44,7 +44,7 @@ pub struct Arguments {
     /// The proxy's certificate chain, in PEM
     #[arg(long, value_name = "FILE", help_heading = "Serving")]
     tls_cert: PathBuf,
-    /// Its key, in PEM
+    /// The proxy's private key, in PEM
     #[arg(long, value_name = "FILE", help_heading = "Serving")]
     tls_key: PathBuf,
     /// Serve hooks only to clients with a certificate from these CAs, in PEM
@@ -59,7 +59,7 @@ pub struct Arguments {
         help_heading = "Serving"
     )]
     client_timeout: Duration,
-    /// How many connections may be open
+    /// The maximum number of open client connections
     #[arg(
         long,
         value_name = "N",
@@ -69,13 +69,13 @@ pub struct Arguments {
     )]
     max_connections: u16,
 
-    /// The extension, as https://HOST[:PORT][/PATH]
+    /// The URL of the extension, as https://HOST[:PORT][/PATH]
     #[arg(long, value_name = "URL", help_heading = "The extension")]
     upstream: Url,
-    /// The CA certificates to trust for it, in PEM
+    /// The CA certificates to trust for the extension, in PEM
     #[arg(long, value_name = "FILE", help_heading = "The extension")]
     upstream_ca: PathBuf,
-    /// A client certificate to show to it, in PEM
+    /// A client certificate to present to the extension, in PEM
     #[arg(
         long,
         value_name = "FILE",
@@ -83,7 +83,7 @@ pub struct Arguments {
         help_heading = "The extension"
     )]
     upstream_cert: Option<PathBuf>,
-    /// The key of the client certificate, in PEM
+    /// The private key of the client certificate, in PEM
     #[arg(
         long,
         value_name = "FILE",
@@ -91,7 +91,7 @@ pub struct Arguments {
         help_heading = "The extension"
     )]
     upstream_key: Option<PathBuf>,
-    /// How long it may take to answer
+    /// How long the extension may take to answer
     #[arg(
         long,
         value_name = "SECONDS",
@@ -106,7 +106,7 @@ pub struct Arguments {
 
 /// The error for a value of `--discover` that cannot be part of a URL path.
 #[derive(Debug, thiserror::Error)]
-#[error("it is not a handler's name")]
+#[error("expected the name of a handler")]
 struct InvalidHandler;
 
 /// Parses the name of a handler. It also accepts `handler.extensionConfig`, as a class writes it.
@@ -123,13 +123,13 @@ impl Arguments {
         let is_open_to_anyone = self.client_ca.is_none() && !self.listen.ip().is_loopback();
         if is_open_to_anyone && self.upstream_cert.is_some() {
             return Err(Error::input(
-                "`--upstream-cert` beyond loopback needs `--client-ca`, or anyone could call the \
-                 extension in the proxy's name",
+                "on a non-loopback address, `--upstream-cert` needs `--client-ca`, or anyone could \
+                 call the extension with the proxy's identity",
             ));
         }
 
         let stop = interrupt::shut_down_gracefully()
-            .map_err(|error| Error::input(format!("cannot wait for a signal: {error}")))?;
+            .map_err(|error| Error::input(format!("cannot install a signal handler: {error}")))?;
         proxy::run(self.into_options()?, &stop, |line| console.remark(line))?;
         Ok(Status::Fine)
     }

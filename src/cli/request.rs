@@ -30,13 +30,13 @@ pub struct Arguments {
     /// The Cluster [default: the only one]
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
-    /// Which of the patch's requests
+    /// The hook whose request to print
     #[arg(long, default_value = "generate-patches")]
     hook: Hook,
-    /// Print it as Cluster API sends it, without regard to scopes
+    /// Print the request as Cluster API sends it, ignoring scopes
     #[arg(long)]
     unfiltered: bool,
-    /// Drop an override that is out of scope, instead of refusing the request
+    /// Drop an override that is out of scope, instead of rejecting the request
     #[arg(long, conflicts_with = "unfiltered")]
     drop_out_of_scope: bool,
     #[command(flatten)]

@@ -19,7 +19,7 @@ const BUDGET_BYTES: usize = 3 * MAX_BODY_BYTES;
 /// The reason why a body could not be held in memory.
 #[derive(Debug, thiserror::Error)]
 pub enum BodyError {
-    #[error("the body is over the limit of {} MiB", MAX_BODY_BYTES >> 20)]
+    #[error("the body exceeds the limit of {} MiB", MAX_BODY_BYTES >> 20)]
     TooLarge,
     #[error("{0}")]
     Read(#[from] hyper::Error),

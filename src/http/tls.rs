@@ -139,7 +139,7 @@ fn read_private_key(path: &Path) -> Result<PrivateKeyDer<'static>> {
     let pem = files::read_text(path)?;
     // The parser's own error may quote the key, so it is not shown.
     PrivateKeyDer::from_pem_slice(pem.as_bytes())
-        .map_err(|_| cannot_use(path, "it holds no PEM private key"))
+        .map_err(|_| cannot_use(path, "the file contains no PEM private key"))
 }
 
 fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
@@ -148,7 +148,7 @@ fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
         CertificateDer::pem_slice_iter(pem.as_bytes()).collect();
     match parsed {
         Ok(certificates) if !certificates.is_empty() => Ok(certificates),
-        _ => Err(cannot_use(path, "it holds no PEM certificate")),
+        _ => Err(cannot_use(path, "the file contains no PEM certificate")),
     }
 }
 

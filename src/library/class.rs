@@ -80,7 +80,7 @@ impl ClusterClass {
             }
         }
         Err(Error::input(format!(
-            "{input_name} holds {count} ClusterClasses, not one"
+            "{input_name} contains {count} ClusterClasses, but must contain exactly one"
         )))
     }
 

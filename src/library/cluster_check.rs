@@ -97,7 +97,7 @@ impl ClusterClass {
         let checked = self.check_live(cluster, &CopyDesiredState)?;
         let Ok([mut state]) = <[DesiredState; 1]>::try_from(checked.clusters) else {
             return Err(Error::input(format!(
-                "the object is not one Cluster of class `{}`",
+                "the object is not a Cluster of class `{}`",
                 self.name()
             )));
         };
@@ -136,7 +136,7 @@ impl ClusterClass {
 
         if clusters.is_empty() && !findings.iter().any(Diagnostic::is_error) {
             let file = index.files().first().map_or("", |file| &file.name);
-            let no_cluster = || format!("this holds no Cluster of class `{}`", self.name());
+            let no_cluster = || format!("the input contains no Cluster of class `{}`", self.name());
             let reason = result.unreadable.pop().unwrap_or_else(no_cluster);
             findings.push(nothing_checked(file, &reason));
         }
@@ -158,7 +158,7 @@ impl ClusterClass {
 /// Builds the error for an input that could not be checked.
 pub(super) fn nothing_checked(file: &str, reason: &str) -> Diagnostic {
     let start_of_file = Source::new(file.into(), 1, String::new()).locate(Span::default());
-    not_checked::RULE.error(start_of_file, format!("nothing is checked: {reason}"))
+    not_checked::RULE.error(start_of_file, format!("nothing was checked: {reason}"))
 }
 
 /// An observer that only notes each Cluster whose class was found.

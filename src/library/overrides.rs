@@ -79,7 +79,7 @@ impl ClusterClass {
 
         let reason = match findings {
             Ok(Some(findings)) => return findings,
-            Ok(None) => format!("this holds no Cluster of class `{}`", self.name()),
+            Ok(None) => format!("the object is not a Cluster of class `{}`", self.name()),
             Err(error) => error.to_string(),
         };
         vec![nothing_checked(&file, &reason)]

@@ -8,27 +8,27 @@ use crate::http::body::BodyError;
 /// The reason why the proxy cannot filter a request. No message holds a variable's value.
 #[derive(Debug, thiserror::Error)]
 pub enum RequestError {
-    #[error("this version of the hook is not known")]
+    #[error("this API version of the hook is not supported")]
     UnknownVersion,
     #[error("the request is not UTF-8")]
     NotUtf8,
     #[error(transparent)]
     Filter(#[from] FilterError),
-    #[error("once filtered, {0}")]
+    #[error("after filtering, {0}")]
     FilteredBody(#[from] BodyError),
 
     #[error("the request's `builtin` names no class")]
     NoClassNamed,
     #[error("class `{0}` is not among the class files")]
     UnknownClass(ClassRef),
-    #[error("several classes in the files may be `{0}`")]
+    #[error("several classes in the class files match `{0}`")]
     AmbiguousClass(ClassRef),
     #[error("no patch of class `{class}` has this handler")]
     UnknownHandler { class: String },
 
     #[error("the extension {0}")]
     Discovery(#[from] Failure),
-    #[error("the extension gives `{variable}` a faulty scope")]
+    #[error("the extension gives `{variable}` an invalid scope")]
     InvalidScope { variable: String },
     #[error("in the extension's variable `{variable}`, {explanation}")]
     LostTag {

@@ -39,7 +39,7 @@ pub fn run(options: Options, stop: &AtomicBool, mut write_line: impl FnMut(Strin
 
     proxy.load_classes();
     proxy.log.write(format!(
-        "info: listening on https://{address} in {} mode, before {}",
+        "info: listening on https://{address} in {} mode, forwarding to {}",
         proxy.options.mode.name(),
         proxy.upstream.url
     ));

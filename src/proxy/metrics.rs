@@ -191,7 +191,7 @@ impl Metrics {
         registry.register("connections", help, connections.clone());
 
         let request_duration = Histogram::new(DURATION_BUCKETS);
-        let help = "The time to answer a hook, with the extension's share";
+        let help = "The time to answer a hook, including the extension's time";
         registry.register("request_duration_seconds", help, request_duration.clone());
 
         Metrics {
@@ -203,7 +203,7 @@ impl Metrics {
             comparisons: LabelledCounter::register(
                 &mut registry,
                 "comparisons",
-                "Answers to a request and to its filtered form",
+                "Comparisons of the answers to unfiltered and filtered requests",
             ),
             upstream_failures: LabelledCounter::register(
                 &mut registry,
@@ -213,12 +213,12 @@ impl Metrics {
             dropped_connections: LabelledCounter::register(
                 &mut registry,
                 "dropped_connections",
-                "Connections that the proxy refused or ended",
+                "Connections that the proxy rejected or closed",
             ),
             reloads: LabelledCounter::register(
                 &mut registry,
                 "reloads",
-                "Changes of certificates and class files",
+                "Reloads of certificates and class files",
             ),
             request_duration,
             connections,

@@ -11,11 +11,11 @@ use crate::http::tls::{ClientFiles, ServerFiles};
 /// What the proxy does with a request.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Mode {
-    /// Change nothing, and log what the other modes would do and which templates that would change
+    /// Forward requests unchanged, and log what filtering would change
     Audit,
     /// Filter requests, and drop overrides that are out of scope
     Drop,
-    /// Filter requests, and fail those with an override that is out of scope
+    /// Filter requests, and reject those with an override that is out of scope
     Enforce,
 }
 

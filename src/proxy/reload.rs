@@ -51,7 +51,7 @@ fn report_certificates(proxy: &Proxy, subject: &str, result: Result<()>) {
         }
         Err(error) => {
             proxy.metrics.reloads.count(ReloadResult::Failed);
-            let line = format!("error: {error}; {subject} stay as they were");
+            let line = format!("error: {error}; {subject} were not reloaded");
             proxy.log.write(line);
         }
     }

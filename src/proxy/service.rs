@@ -37,7 +37,7 @@ impl Service for Proxy {
             _ => {}
         }
         if self.options.server_files.client_ca.is_some() && client == ClientAuth::Anonymous {
-            return text_response(StatusCode::FORBIDDEN, "a client certificate is needed");
+            return text_response(StatusCode::FORBIDDEN, "a client certificate is required");
         }
 
         let deadline = started + self.options.upstream_timeout;
@@ -50,7 +50,7 @@ impl Service for Proxy {
                 self.forward(&request, deadline).await
             }
             (Some(_), _) => {
-                let message = "hooks take POST; /healthz, /readyz and /metrics take GET";
+                let message = "use POST for hooks, and GET for /healthz, /readyz and /metrics";
                 return text_response(StatusCode::METHOD_NOT_ALLOWED, message);
             }
             (None, _) => {
@@ -65,7 +65,7 @@ impl Service for Proxy {
 
     fn connection_dropped(&self, reason: DropReason) {
         let explanation = match reason {
-            DropReason::TooManyConnections => "there are too many",
+            DropReason::TooManyConnections => "too many connections are open",
             DropReason::SlowClient => "the client is too slow",
             DropReason::HandshakeFailed => "the TLS handshake failed",
             DropReason::MalformedRequest => "the request is not valid HTTP/1.1",
@@ -174,7 +174,7 @@ impl Proxy {
         if self.options.mode == Mode::Audit && !filtered.moved_variables.is_empty() {
             let names = wording::list(&filtered.moved_variables);
             self.log.write_throttled(format!(
-                "info: {call}: would take {names} out of the request's own variables"
+                "info: {call}: would take {names} out of the request's top-level variables"
             ));
         }
     }

@@ -56,7 +56,7 @@ fn require_watchable(path: &Path) -> Result<()> {
         fs::metadata(path).map_err(|error| Error::input(files::cannot_read(&name, &error)))?;
     if !metadata.is_file() && !metadata.is_dir() {
         return Err(Error::input(format!(
-            "cannot watch {name}: it is neither a file nor a folder"
+            "cannot watch {name}: it is neither a file nor a directory"
         )));
     }
     Ok(())

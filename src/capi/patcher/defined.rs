@@ -24,9 +24,9 @@ pub struct Defined {
 /// The reason why a document defines no variables.
 #[derive(Debug, thiserror::Error)]
 enum DefinitionError {
-    #[error("this is no CRD with a `spec`")]
+    #[error("this document is not a CRD with a `spec` schema")]
     NotACrd(Span),
-    #[error("this has no list of `variables`; for a CRD, write FILE#VARIABLE")]
+    #[error("this document has no list of `variables`; for a CRD, write FILE#VARIABLE")]
     NoVariables(Span),
     #[error("this variable has no `name`")]
     UnnamedVariable(Span),

@@ -19,9 +19,9 @@ const BYTES_PER_NODE: usize = 64;
 /// The reason why a patch does not apply. Each message continues the words "a patch that".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum PatchError {
-    #[error("is not a string in base64")]
+    #[error("is not a base64 string")]
     NotBase64,
-    #[error("is not JSON: {0}")]
+    #[error("is not valid JSON: {0}")]
     NotJson(Arc<serde_json::Error>),
     #[error("has a `patchType` other than `JSONPatch` and `JSONMergePatch`")]
     UnknownPatchType,
@@ -35,9 +35,9 @@ pub enum PatchError {
     UnknownOperation { op: String },
     #[error("cannot {op} `{path}`, because the template lacks that path")]
     MissingPath { op: String, path: String },
-    #[error("fails its test of `{path}`")]
+    #[error("has a `test` operation that fails on `{path}`")]
     TestFailed { path: String },
-    #[error("makes the template too large or too deep")]
+    #[error("makes the template too large or too deeply nested")]
     TooLarge,
 }
 

@@ -27,9 +27,9 @@ pub enum Hook {
 /// the patcher.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
-    #[error("is not called: {0}")]
+    #[error("was not called: {0}")]
     NotCalled(Arc<Error>),
-    #[error("cannot have a handler named `{handler}`")]
+    #[error("cannot be called, because `{handler}` is not a valid handler name")]
     InvalidHandler { handler: String },
     #[error("cannot be called: {0}")]
     NoRuntime(&'static io::Error),
@@ -52,14 +52,14 @@ pub enum Failure {
         hook: Hook,
         cause: Arc<serde_json::Error>,
     },
-    #[error("answers {hook} with a `{}`", quoted(.kind))]
+    #[error("answers {hook} with the wrong kind `{}`", quoted(.kind))]
     WrongKind { hook: Hook, kind: String },
     #[error("answers {hook} with a `status` that is neither `Success` nor `Failure`")]
     InvalidStatus { hook: Hook },
     /// The patcher works, and answered with the status `Failure`.
     #[error("answers {hook} with Failure: {}", quoted(.message))]
     Refused { hook: Hook, message: String },
-    #[error("answers with `{field}` that are no list")]
+    #[error("answers with a field `{field}` that is not a list")]
     NotAList { field: &'static str },
     #[error("defines a variable without a `name`")]
     UnnamedVariable,
@@ -149,7 +149,7 @@ impl Hook {
 
         let status = non_empty_string(&answer, "status");
         if status == Some("Failure") {
-            let message = non_empty_string(&answer, "message").unwrap_or("it gives no message");
+            let message = non_empty_string(&answer, "message").unwrap_or("(no message)");
             return Err(Failure::Refused {
                 hook: self,
                 message: message.to_owned(),

@@ -279,7 +279,7 @@ fn why_request_is_inexact(topology: Topology, items: &[Item]) -> Option<&'static
     if templates.chain(variables).any(placeholder::occurs_within)
         || placeholder::occurs_within(&cluster)
     {
-        return Some("the request holds a placeholder");
+        return Some("the request contains a placeholder");
     }
     None
 }

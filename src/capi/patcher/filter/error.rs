@@ -16,7 +16,7 @@ pub enum FilterError {
     UnknownClass(ClassRef),
     #[error("no class among the inputs has a patch `{patch}`")]
     NoClassWithPatch { patch: String },
-    #[error("the request fits {count} classes that differ; pass only one")]
+    #[error("the request matches {count} classes that differ; pass only one of them")]
     AmbiguousClass { count: usize },
     #[error("class `{class}` has no external patch `{patch}`; it has {}", wording::list(.known))]
     UnknownPatch {
@@ -26,16 +26,16 @@ pub enum FilterError {
     },
     #[error("{}: {}", .0.location, .0.message())]
     InvalidTag(Diagnostic),
-    #[error("{location}: the scope of `{variable}` is not known; fill in its placeholder")]
+    #[error("{location}: the scope of `{variable}` contains a placeholder; give it a value")]
     PlaceholderInTag {
         location: Location,
         variable: String,
     },
     #[error("the class gives a scope to `{tagged}`, but the request has `{sent}`")]
     NameDiffersInCase { tagged: String, sent: String },
-    #[error("cannot tell the place of the item of {0}: its `builtin` names none")]
+    #[error("cannot tell the place of the item for {0}: its `builtin` does not name one")]
     UnknownPlace(Holder),
-    #[error("with a copy of `{variable}` on each item, it is too large")]
+    #[error("copying `{variable}` to each item makes the request too large")]
     TooLarge { variable: String },
 }
 

@@ -31,7 +31,7 @@ pub enum ParseError {
         line: usize,
         column: usize,
     },
-    #[error("it is neither a GeneratePatchesRequest nor a ValidateTopologyRequest")]
+    #[error("its `kind` is neither GeneratePatchesRequest nor ValidateTopologyRequest")]
     WrongKind,
 }
 
@@ -40,11 +40,11 @@ pub enum ParseError {
 pub enum ShapeError {
     #[error("expected {0}")]
     Expected(&'static str),
-    #[error("`{key}` is there twice")]
+    #[error("duplicate key `{key}`")]
     DuplicateKey { key: String },
     #[error("a key differs from `{expected}` only in letter case")]
     KeyInOtherCase { expected: &'static str },
-    #[error("a variable needs one `name`")]
+    #[error("a variable needs exactly one `name`")]
     UnnamedVariable,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
     fn document(&mut self) -> Result<Request<'a>, ShapeError> {
         let request = self.request(Level::Request)?;
         if !self.peek().is_empty() {
-            return Err(ShapeError::Expected("the end"));
+            return Err(ShapeError::Expected("the end of the input"));
         }
         Ok(request)
     }

@@ -64,7 +64,7 @@ impl Probe<'_> {
             }
             let Some(patcher) = self.registry.get(&patch.name) else {
                 evidence.notes.insert(format!(
-                    "`{}` has no patcher, so the suggestions leave out what it reads",
+                    "`{}` has no patcher, so the suggestions do not cover its reads",
                     patch.name
                 ));
                 continue;
@@ -122,7 +122,7 @@ impl Probe<'_> {
         let mut notes = evidence.notes;
         if !unprobed.is_empty() {
             notes.insert(format!(
-                "no request has a template of {}, so the suggestions may be too narrow",
+                "no request has a template for {}, so the suggestions may be too narrow",
                 wording::list(&unprobed)
             ));
         }
@@ -188,7 +188,7 @@ impl Evidence {
         }
         for field in &experiment.unstable_fields {
             self.notes.insert(format!(
-                "`{}` gives `{}` another value on each call, so that field is not compared",
+                "`{}` sets `{}` to a different value on each call, so that field is not compared",
                 patch.name, field.path
             ));
         }
@@ -196,7 +196,7 @@ impl Evidence {
         for name in variables_to_probe(class, patch, &experiment.request) {
             let observation = experiment.observe(name, class.variable(name))?;
             if observation.is_truncated {
-                let note = format!("only {MAX_VARIATIONS} changes of `{name}` are tried");
+                let note = format!("only {MAX_VARIATIONS} values were tried for `{name}`");
                 self.notes.insert(note);
             }
 

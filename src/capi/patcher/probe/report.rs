@@ -127,12 +127,12 @@ impl VariableReport {
         if self.breaks_scope {
             return Some(format!(
                 "error: `{name}` has the scope `{scope}`, but `{patch}` needs it in the request's \
-                 own `variables`"
+                 top-level `variables`"
             ));
         }
         if self.fails_on_change && self.observed_on.is_empty() {
             return Some(format!(
-                "note: `{patch}` fails when `{name}` changes, so it reads it, on no known place"
+                "note: `{patch}` fails when `{name}` changes, so it reads it on an unknown place"
             ));
         }
         None
