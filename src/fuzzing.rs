@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use crate::analysis::in_pool;
 use crate::analysis::{Analysis, Settings};
-use crate::capi::patcher::filter::{Allowance, Request};
+use crate::capi::patcher::filter::{FilterPolicy, Request};
 use crate::crossplane::field_path;
 use crate::input::{Input, Substitutions};
-use crate::lang::cel::{self, Budget, Val};
+use crate::lang::cel::{self, Budget, CelValue};
 use crate::lang::gotemplate::{self, flow};
 use crate::text::{Source, Span};
 use crate::value::{Path, Pointer, Step, Value, placeholder};
@@ -35,7 +35,7 @@ fn any_yaml(text: &str) {
         let length = node.as_str().map_or(0, str::len);
         source
             .locate_within(node, Span::new(length / 2, length))
-            .underlined();
+            .underlined_text();
         match &node.content {
             Content::List(items) => items
                 .iter()
@@ -52,7 +52,7 @@ fn any_yaml(text: &str) {
     let source = Source::new("f".into(), 1, text.to_owned());
     match yaml::parse(text) {
         Ok(parsed) => locate_all(&source, &parsed.root),
-        Err(error) => _ = source.locate(error.span).underlined(),
+        Err(error) => _ = source.locate(error.span).underlined_text(),
     }
 }
 
@@ -80,7 +80,7 @@ fn edits(text: &str) {
         );
     }
     let (elsewhere, values) = (
-        Path::of_keys(["moved", "here"]),
+        Path::from_keys(["moved", "here"]),
         ["é: b", "a\nb"].map(Value::from),
     );
     for path in &paths[1..] {
@@ -104,7 +104,7 @@ fn edits(text: &str) {
 
 fn placeholders(text: &str) {
     let (first, second) = text.split_once('\n').unwrap_or((text, "${A}"));
-    assert!(placeholder::may_equal(first, first) && placeholder::same(first, first));
+    assert!(placeholder::may_equal(first, first) && placeholder::always_equal(first, first));
     assert_eq!(
         placeholder::may_equal(first, second),
         placeholder::may_equal(second, first)
@@ -128,7 +128,7 @@ fn template(text: &str) {
         serde_json::from_str(include_str!("../testdata/gotemplate/data.json")).unwrap_or_default()
     });
     if let Ok(template) = gotemplate::parse(text, &gotemplate::Options::default()) {
-        flow::analyse(&template);
+        flow::analyze(&template);
         _ = template
             .execute(&DATA)
             .map(|output| yaml::parse_output(&output.text));
@@ -136,13 +136,22 @@ fn template(text: &str) {
 }
 
 fn cel_rule(text: &str) {
-    let values = Val::List([Val::Int(i64::MAX), Val::text("é"), Val::Unknown].into());
+    let values = CelValue::List(
+        [
+            CelValue::Int(i64::MAX),
+            CelValue::text("é"),
+            CelValue::Unknown,
+        ]
+        .into(),
+    );
     if let Ok(rule) = cel::parse(text) {
         for dialect in [cel::types::Dialect::Schema, cel::types::Dialect::Kro] {
             let variable = |_: &str| {
                 Some(
-                    cel::types::Type::list(cel::types::Type::simple("string").sized(u64::MAX))
-                        .sized(u64::MAX),
+                    cel::types::Type::list(
+                        cel::types::Type::simple("string").with_max_size(u64::MAX),
+                    )
+                    .with_max_size(u64::MAX),
                 )
             };
             _ = cel::types::check(
@@ -178,7 +187,10 @@ spec:
 }
 
 fn paths(text: &str) {
-    _ = (field_path::parse(text), Pointer::parse(text).generalised());
+    _ = (
+        field_path::parse(text),
+        Pointer::parse(text).without_list_positions(),
+    );
     check(&class_with("workers", text, text), Settings::default());
 }
 
@@ -188,7 +200,7 @@ fn tags(text: &str) {
 
 fn http(bytes: &[u8]) {
     if let Ok(mut request) = Request::parse(&String::from_utf8_lossy(bytes)) {
-        _ = Allowance::default().apply(&mut request);
+        _ = FilterPolicy::default().apply(&mut request);
         assert!(Request::parse(&request.to_json()).is_ok());
     }
 }

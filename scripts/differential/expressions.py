@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from random import Random
 
-TABLE = Path(__file__).resolve().parents[2] / "src/lang/cel/types/functions.table"
+TABLE = Path(__file__).resolve().parents[2] / "src/lang/cel/functions.table"
 
 TEXTS = [
     *("", "a", "b", " A ", "ü", "12", "-1", "1.5", "1e3", "true", "NaN", "1h", "1.5s", "2024-02-29T12:00:00+02:00"),

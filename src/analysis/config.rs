@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Baseline, Excludes, Settings};
-use crate::capi::patcher::Defined;
+use crate::capi::patcher::SavedVariables;
 use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::input::build::{BuildTarget, Builds, CHART_FILE, KUSTOMIZATION_FILES};
@@ -80,7 +80,7 @@ pub fn parse(snapshot: &Snapshot, path: &Path, text: &str) -> Result<Settings> {
         };
         let parsed = yaml::parse_document(&reader.source.text)
             .map_err(|error| reader.fault(error.span, error.message))?;
-        if let Some(&(_, again)) = parsed.duplicates.first() {
+        if let Some(&(_, again)) = parsed.duplicate_keys.first() {
             return Err(reader.fault(
                 again,
                 format!("the key `{}` is written twice", reader.source.slice(again)),
@@ -178,9 +178,10 @@ impl Reader<'_> {
                         } else {
                             std::slice::from_ref(&entry.value)
                         } {
-                            let (file, variable) =
-                                Defined::split(self.text(node, "the name of a file")?);
-                            let defined = Defined::read(
+                            let (file, variable) = SavedVariables::split_argument(
+                                self.text(node, "the name of a file")?,
+                            );
+                            let defined = SavedVariables::read(
                                 self.snapshot,
                                 &entry.key,
                                 &self.file(node, file)?,

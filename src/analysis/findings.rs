@@ -4,23 +4,23 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::sieve::UserSieve;
+use super::suppressions::UserSuppressions;
 use super::{Analysis, input_rules};
-use crate::capi::check::{self, Observer, Reach};
+use crate::capi::check::{self, CheckMode, Observer};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
-use crate::finding::{Coverage, Diagnostic, Secrets, Severity, Sieve};
+use crate::finding::{Coverage, Diagnostic, Secrets, Severity, Suppressions};
 use crate::input::{Index, LoadError};
 
 /// What to check. The default is all of the inputs.
 #[derive(Clone, Copy, Default)]
 pub struct Job<'a> {
     pub patchers: Option<&'a dyn Patchers>,
-    pub reach: Reach,
+    pub mode: CheckMode,
     /// Other inputs, whose Clusters take the place of those of the analysis.
     pub clusters: Option<&'a Index>,
     /// Whether each template comes with a log of what was written to it.
-    pub traces: bool,
+    pub record_trace: bool,
 }
 
 #[derive(Default)]
@@ -53,46 +53,46 @@ impl Analysis {
         take: impl FnMut(O::Output) -> ControlFlow<()>,
     ) -> Findings {
         let index = job.clusters.unwrap_or(&self.index);
-        let sieve = self.sieve_with(job.clusters);
+        let suppressions = self.suppressions_with(job.clusters);
         let options = Options {
             patchers: job.patchers,
-            reuses: self.settings.reuses,
-            traces: job.traces,
-            ..Options::new(&sieve)
+            use_cache: self.settings.use_cache,
+            record_trace: job.record_trace,
+            ..Options::new(&suppressions)
         };
-        let checked = check::check((&self.classes, index), (options, job.reach), observer, take);
+        let checked = check::check((&self.classes, index), (options, job.mode), observer, take);
 
         let mut findings = Findings {
             diagnostics: checked.diagnostics,
             coverage: checked.coverage,
-            of_classes: checked.of_classes,
+            of_classes: checked.findings_by_class,
             ..Findings::default()
         };
         findings.add_load_errors(
             index.load_errors.iter().cloned().chain(checked.load_errors),
-            &sieve,
+            &suppressions,
         );
-        if job.reach == Reach::Everything {
+        if job.mode == CheckMode::Everything {
             findings.diagnostics.extend(
                 self.others
                     .diagnostics
                     .iter()
-                    .filter_map(|it| sieve.sift(it.clone())),
+                    .filter_map(|it| suppressions.apply(it.clone())),
             );
             findings.coverage.add(self.others.coverage);
             self.graphs()
                 .for_each(|graph| findings.count_checked(graph.kind, 1));
             self.others
-                .checked
+                .counts_without_graph
                 .iter()
                 .for_each(|(kind, count)| findings.count_checked(kind, *count));
         }
         findings.count_checked("Cluster", checked.clusters);
         // A comment in a class may hide a fault that only a full check meets.
-        if job.reach == Reach::Everything || job.clusters.is_some() {
+        if job.mode == CheckMode::Everything || job.clusters.is_some() {
             findings
                 .diagnostics
-                .extend(sieve.findings_on_comments(|file| {
+                .extend(suppressions.findings_on_comments(|file| {
                     job.clusters.is_none_or(|it| it.file(file).is_some())
                 }));
         }
@@ -119,7 +119,7 @@ impl Analysis {
         // A later Cluster may have brought a secret that an earlier finding shows. Whether that was
         // masked must not depend on which thread came first.
         for finding in &mut findings.diagnostics {
-            sieve.secrets().mask_finding(finding);
+            suppressions.secrets().mask_finding(finding);
         }
         findings
     }
@@ -129,19 +129,19 @@ impl Analysis {
         &self.index.secrets
     }
 
-    pub fn sieve(&self) -> UserSieve<'_> {
-        self.sieve_with(None)
+    pub fn suppressions(&self) -> UserSuppressions<'_> {
+        self.suppressions_with(None)
     }
 
     /// With the comments of other inputs too.
-    pub fn sieve_with<'a>(&'a self, more: Option<&'a Index>) -> UserSieve<'a> {
+    pub fn suppressions_with<'a>(&'a self, more: Option<&'a Index>) -> UserSuppressions<'a> {
         // The secrets of other inputs stay with those, since a class in a webhook outlives them.
         let mut secrets = self.secrets();
         if let Some(more) = more {
             more.secrets.extend(secrets);
             secrets = &more.secrets;
         }
-        UserSieve::new(
+        UserSuppressions::new(
             self.index
                 .comments
                 .iter()
@@ -157,7 +157,7 @@ impl Analysis {
         let mut findings = Findings::default();
         findings.add_load_errors(
             all.filter(|it| !matches!(it, LoadError::DuplicateKey { .. })),
-            &self.sieve(),
+            &self.suppressions(),
         );
         findings.put_in_order();
         findings
@@ -180,13 +180,17 @@ impl Findings {
         }
     }
 
-    fn add_load_errors(&mut self, load_errors: impl Iterator<Item = LoadError>, sieve: &UserSieve) {
+    fn add_load_errors(
+        &mut self,
+        load_errors: impl Iterator<Item = LoadError>,
+        suppressions: &UserSuppressions,
+    ) {
         for load_error in load_errors {
             self.coverage.none += load_error.lost_objects();
             self.unreadable.extend(input_rules::cannot_run(&load_error));
             let finding = input_rules::finding(load_error.clone());
             self.diagnostics
-                .extend(finding.and_then(|finding| sieve.sift(finding)));
+                .extend(finding.and_then(|finding| suppressions.apply(finding)));
             self.load_errors.push(load_error);
         }
     }

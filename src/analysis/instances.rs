@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use crate::finding::{Diagnostic, Extent, Rule, Secrets};
-use crate::front_end::{Api, Definitions, Misfit, misfits};
+use crate::front_end::{DeclaredApi, FrontEndResults, ValidationError, validate_part};
 use crate::input::{Document, Index, LoadError, Lookup};
 use crate::schema::notation::Tables;
 use crate::schema::{Validator, ViolationKind};
@@ -45,7 +45,7 @@ static METADATA: LazyLock<Validator> =
     LazyLock::new(|| Validator::new(Tables::new(&[]).schema("ValidObjectMeta")));
 
 /// Adds the findings on instances, and returns what kept others from being read.
-pub fn check(index: &Index, all: &mut Definitions) -> Vec<LoadError> {
+pub fn check(index: &Index, all: &mut FrontEndResults) -> Vec<LoadError> {
     if all.apis.is_empty() {
         return Vec::new();
     }
@@ -112,7 +112,7 @@ pub fn check(index: &Index, all: &mut Definitions) -> Vec<LoadError> {
     let (_, load_errors) = index.stream_any(&kinds, || (), visit, take);
     all.diagnostics.extend(diagnostics);
     all.coverage = coverage;
-    all.checked.push(("instance", count));
+    all.counts_without_graph.push(("instance", count));
     load_errors
 }
 
@@ -128,7 +128,7 @@ fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic 
         instance.kind()
     );
     RULE.warning(
-        instance.locate(instance.root.span_of(&Path::of_keys(["apiVersion"]))),
+        instance.locate(instance.root.span_of(&Path::from_keys(["apiVersion"]))),
         message,
     )
     .into_gap()
@@ -136,7 +136,7 @@ fn of_other_version(instance: &Document, served: &BTreeSet<&str>) -> Diagnostic 
 
 fn findings(
     instance: &Document,
-    api: &Api,
+    api: &DeclaredApi,
     validator: Option<&Validator>,
     secrets: &Secrets,
 ) -> Vec<Diagnostic> {
@@ -154,18 +154,18 @@ fn findings(
         .take_at(&["metadata"])
         .filter(|it| !it.is_null())
         .unwrap_or_else(|| Map::new().into());
-    let mut all = misfits(&METADATA, &Path::of_keys(["metadata"]), &mut metadata);
+    let mut all = validate_part(&METADATA, &Path::from_keys(["metadata"]), &mut metadata);
     let names =
         ["name", "generateName"].map(|key| Some((key, metadata.get(key)?.as_str()?.into())));
     object.set_at(&["metadata"], Value::map(names.into_iter().flatten()));
-    all.extend(misfits(validator, &[], &mut object));
+    all.extend(validate_part(validator, &[], &mut object));
 
-    let finding = |misfit: Misfit| {
+    let finding = |misfit: ValidationError| {
         let is_certain =
             is_whole || !matches!(misfit.kind, ViolationKind::Required | ViolationKind::Rule);
         let text = instance
             .root
-            .deepest(&misfit.path)
+            .deepest_node(&misfit.path)
             .1
             .as_str()
             .unwrap_or_default();
@@ -175,11 +175,13 @@ fn findings(
                 .skip(1)
                 .any(|it| it.starts_with(char::is_uppercase));
         misfit
-            .finding(&RULE, instance, is_certain && !is_filled_in_later)
+            .to_finding(&RULE, instance, is_certain && !is_filled_in_later)
             .with_label(api.document.location(), "its kind is declared here")
     };
-    validator.schema().passwords_in(&object, &mut |password| {
-        secrets.add(password, Secrets::MASK)
-    });
+    validator
+        .schema()
+        .visit_passwords(&object, &mut |password| {
+            secrets.add(password, Secrets::MASK)
+        });
     all.into_iter().map(finding).collect()
 }

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::fixing::Changes;
-use super::{Analysis, Edition, Settings, plan};
+use super::{Analysis, DiffInput, Settings, plan};
 use crate::capi::diff::{self, Effect};
-use crate::capi::model::{ClassId, GROUP};
+use crate::capi::model::{API_GROUP, ClassId};
 use crate::capi::rewrite::migrate::{self, Held, Migration, Obstacle};
 use crate::capi::rules::versions::version_old;
 use crate::error::{Error, Result};
@@ -28,7 +28,7 @@ pub fn migrate(inputs: &[Input], old: &Analysis) -> Result<Migrated> {
         let mut migration = migrate::of_classes(&old.classes, &mut held);
         let of_cluster = |(): &mut (), document: Document| {
             let mut own = Migration::default();
-            (document.group() == GROUP)
+            (document.group() == API_GROUP)
                 .then(|| own.add_object(&document))
                 .map(|()| own)
         };
@@ -139,13 +139,13 @@ fn changes_of(migration: &Migration) -> Result<Changes> {
 
 /// Each failure has the class that is to blame.
 fn prove(old: &Analysis, new: &Analysis) -> ((usize, usize), Vec<(ClassId, String)>) {
-    let [before, after] = [old, new].map(|analysis| Edition {
+    let [before, after] = [old, new].map(|analysis| DiffInput {
         analysis,
         patchers: None,
         root: "",
     });
-    let sieves = [old.sieve(), new.sieve()];
-    let sides = [before.side(&sieves[0]), after.side(&sieves[1])];
+    let suppressions = [old.suppressions(), new.suppressions()];
+    let sides = [before.side(&suppressions[0]), after.side(&suppressions[1])];
     let ((plan, findings), earlier) =
         (plan(before, after, false), old.findings(Default::default()));
     let matters =

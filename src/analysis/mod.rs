@@ -12,7 +12,7 @@ mod levels;
 pub mod migration;
 mod plan;
 mod settings;
-mod sieve;
+mod suppressions;
 mod systems;
 mod threads;
 
@@ -21,7 +21,7 @@ pub use excludes::Excludes;
 pub use findings::{Findings, Job};
 pub use input_rules::is_on_file;
 pub use levels::{Levels, all_rules, rule_named};
-pub use plan::{Edition, plan};
+pub use plan::{DiffInput, plan};
 pub use settings::Settings;
 pub use systems::rules;
 pub use threads::{in_live_pool, in_pool, thread_pool};
@@ -31,7 +31,7 @@ use crate::capi::model::Cluster;
 use crate::capi::reconcile::{Options, Reconciler};
 use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
-use crate::front_end::Definitions;
+use crate::front_end::FrontEndResults;
 use crate::graph::Graph;
 use crate::input::{Index, Input, Loading};
 
@@ -40,7 +40,7 @@ pub struct Analysis {
     pub index: Index,
     pub classes: Classes,
     /// From the front ends beside Cluster API.
-    pub others: Definitions,
+    pub others: FrontEndResults,
 }
 
 impl Analysis {
@@ -55,7 +55,7 @@ impl Analysis {
             build_cache: &settings.build_cache,
         };
         let mut index = Index::load(inputs, loading);
-        crate::capi::patcher::attach(&settings.defined, &mut index.documents);
+        crate::capi::patcher::attach_saved_variables(&settings.defined, &mut index.documents);
         index
     }
 
@@ -68,10 +68,10 @@ impl Analysis {
         for analyzed in &classes.all {
             Values::defaults(&analyzed.class).add_passwords(&analyzed.class, &index.secrets);
         }
-        let mut others = Definitions::default();
+        let mut others = FrontEndResults::default();
         systems::FRONT_ENDS
             .iter()
-            .for_each(|front_end| front_end.analyse(&index, &mut others));
+            .for_each(|front_end| front_end.analyze(&index, &mut others));
         let load_errors = instances::check(&index, &mut others);
         index.load_errors.extend(load_errors);
         Analysis {
@@ -96,7 +96,7 @@ impl Analysis {
         let id = match self.classes.candidates(cluster).classes[..] {
             [only] => only.id,
             _ => {
-                Reconciler::new(&self.classes, Options::new(&self.sieve()))
+                Reconciler::new(&self.classes, Options::new(&self.suppressions()))
                     .class_of(cluster)?
                     .id
             }

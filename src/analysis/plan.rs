@@ -3,23 +3,23 @@
 use std::ops::ControlFlow;
 
 use super::{Analysis, Findings, Job, is_on_file};
-use crate::capi::check::Reach;
-use crate::capi::diff::{Comparer, Diff, Earlier, Gathered, Side, SideInputs, Unread};
+use crate::capi::check::CheckMode;
+use crate::capi::diff::{Comparer, Diff, DiffSide, Earlier, Gathered, SideInputs, Unread};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
-use crate::finding::{Secrets, Sieve};
+use crate::finding::{Secrets, Suppressions};
 use crate::input::LoadError;
 
 /// One side of a change.
 #[derive(Clone, Copy)]
-pub struct Edition<'a> {
+pub struct DiffInput<'a> {
     pub analysis: &'a Analysis,
     pub patchers: Option<&'a dyn Patchers>,
     /// What the names of its own files start with.
     pub root: &'a str,
 }
 
-impl<'a> Edition<'a> {
+impl<'a> DiffInput<'a> {
     fn inputs(self, load_errors: &'a [LoadError]) -> SideInputs<'a> {
         SideInputs {
             index: &self.analysis.index,
@@ -29,14 +29,14 @@ impl<'a> Edition<'a> {
         }
     }
 
-    pub fn side(self, sieve: &'a dyn Sieve) -> Side<'a> {
+    pub fn side(self, suppressions: &'a dyn Suppressions) -> DiffSide<'a> {
         let options = Options {
             patchers: self.patchers,
-            reuses: self.analysis.settings.reuses,
-            traces: true,
-            ..Options::new(sieve)
+            use_cache: self.analysis.settings.use_cache,
+            record_trace: true,
+            ..Options::new(suppressions)
         };
-        Side {
+        DiffSide {
             classes: &self.analysis.classes,
             options,
             root: self.root,
@@ -46,27 +46,27 @@ impl<'a> Edition<'a> {
 
 /// Also gives what `check` finds on the new side. With `borrows`, a side without Clusters takes those of the other, since
 /// the question is then what the new class does to those same Clusters.
-pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
-    let has_clusters = |it: Edition| !borrows || it.analysis.index.streams("Cluster");
-    let lent = |own: Edition, other| (!has_clusters(own) && has_clusters(other)).then_some(other);
+pub fn plan(old: DiffInput, new: DiffInput, borrows: bool) -> (Diff, Findings) {
+    let has_clusters = |it: DiffInput| !borrows || it.analysis.index.streams("Cluster");
+    let lent = |own: DiffInput, other| (!has_clusters(own) && has_clusters(other)).then_some(other);
     let (to_old, to_new) = (lent(old, new), lent(new, old));
-    let sieves = [(old, to_old), (new, to_new)].map(|(own, lender)| {
+    let suppressions = [(old, to_old), (new, to_new)].map(|(own, lender)| {
         own.analysis
-            .sieve_with(lender.map(|it: Edition| &it.analysis.index))
+            .suppressions_with(lender.map(|it: DiffInput| &it.analysis.index))
     });
-    let sides = [old.side(&sieves[0]), new.side(&sieves[1])];
+    let sides = [old.side(&suppressions[0]), new.side(&suppressions[1])];
 
     let earlier = Earlier::read(&sides[0], &to_old.unwrap_or(old).analysis.index);
     let before = old.analysis.findings(Job {
         patchers: old.patchers,
-        reach: Reach::Classes,
+        mode: CheckMode::Classes,
         ..Job::default()
     });
     let (comparer, mut gathered) = (Comparer::new(sides, &earlier), Gathered::default());
     let second = Job {
         patchers: new.patchers,
         clusters: to_new.map(|it| &it.analysis.index),
-        traces: true,
+        record_trace: true,
         ..Job::default()
     };
     let after = new.analysis.findings_with(second, &comparer, |outcome| {
@@ -90,7 +90,7 @@ pub fn plan(old: Edition, new: Edition, borrows: bool) -> (Diff, Findings) {
                 .others
                 .diagnostics
                 .iter()
-                .filter_map(|it| sieves[side].sift(it.clone())),
+                .filter_map(|it| suppressions[side].apply(it.clone())),
         )
     });
     diff.add_definitions(

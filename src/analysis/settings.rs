@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Baseline, Levels, config};
 use crate::capi::api::Release;
-use crate::capi::patcher::Defined;
+use crate::capi::patcher::SavedVariables;
 use crate::input::build::{BuildCache, Builds};
 use crate::input::{Snapshot, Substitutions};
 
@@ -17,7 +17,7 @@ pub struct Settings {
     pub levels: Levels,
     pub builds: Builds,
     /// The variables that extensions define.
-    pub defined: Vec<Defined>,
+    pub defined: Vec<SavedVariables>,
     pub baseline: Option<Arc<Baseline>>,
     /// The files that paths among the inputs refer to.
     pub snapshot: Snapshot,
@@ -27,7 +27,7 @@ pub struct Settings {
     /// Files that a search of a folder leaves out.
     pub excludes: super::Excludes,
     /// Whether results are used again when their inputs are the same. The output does not depend on it.
-    pub reuses: bool,
+    pub use_cache: bool,
     /// Whether findings have field paths and fingerprints, which cost a fleet time and memory.
     pub has_addresses: bool,
     /// Files that look like a configuration and were not read.
@@ -47,7 +47,7 @@ impl Default for Settings {
             build_cache: BuildCache::default(),
             release: None,
             excludes: super::Excludes::default(),
-            reuses: true,
+            use_cache: true,
             has_addresses: false,
             passed_over: Vec::new(),
         }

@@ -7,7 +7,7 @@ use crate::capi;
 use crate::crossplane::Crossplane;
 use crate::finding::Rule;
 use crate::front_end::FrontEnd;
-use crate::input::{DefinedKind, Document, Kinds, Known};
+use crate::input::{DefinedKind, Document, KindSignature, Kinds};
 use crate::kro::Kro;
 
 pub const FRONT_ENDS: &[&dyn FrontEnd] = &[&Kro, &Crossplane];
@@ -38,26 +38,26 @@ const DEFINITIONS: [&str; 5] = [
     "EnvironmentConfig",
 ];
 
-const CHECKED: &[Known] = &[
-    Known {
-        group: capi::model::GROUP,
+const CHECKED: &[KindSignature] = &[
+    KindSignature {
+        group: capi::model::API_GROUP,
         kind: "Cluster",
         marks: &[&["topology", "class"], &["topology", "classRef"]],
     },
-    Known {
-        group: capi::model::GROUP,
+    KindSignature {
+        group: capi::model::API_GROUP,
         kind: "ClusterClass",
         marks: &[
             &["infrastructure", "ref"],
             &["infrastructure", "templateRef"],
         ],
     },
-    Known {
+    KindSignature {
         group: "kro.run",
         kind: "ResourceGraphDefinition",
         marks: &[&["schema", "kind"]],
     },
-    Known {
+    KindSignature {
         group: "apiextensions.crossplane.io",
         kind: "Composition",
         marks: &[&["compositeTypeRef"]],
@@ -75,11 +75,11 @@ pub const KINDS: Kinds = Kinds {
     reported: |kind, api_version| {
         let group = api_version.split('/').next().unwrap_or_default();
         match kind {
-            "Cluster" => group == capi::model::GROUP,
+            "Cluster" => group == capi::model::API_GROUP,
             "Composition" | "EnvironmentConfig" => group.ends_with("crossplane.io"),
             _ => {
                 DEFINITIONS.contains(&kind)
-                    || (kind.ends_with("Template") && group.contains(capi::model::GROUP))
+                    || (kind.ends_with("Template") && group.contains(capi::model::API_GROUP))
             }
         }
     },

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
-use crate::capi::model::{ClassId, Cluster, GROUP, Written};
+use crate::capi::model::{API_GROUP, ClassId, Cluster, ValidatedObject};
 use crate::capi::reconcile::{DesiredState, Options, Reconciler, RenderFailures};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::usage::AnalyzedClass;
@@ -26,7 +26,7 @@ pub trait Observer: Sync {
     }
 
     /// Sees a Cluster that has no topology, with the findings on it.
-    fn observe_classless(
+    fn observe_without_topology(
         &self,
         _document: &Document,
         _findings: &[Diagnostic],
@@ -49,7 +49,7 @@ impl Observer for () {
 
 /// Which objects are checked.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Reach {
+pub enum CheckMode {
     #[default]
     Everything,
     /// The Clusters, and only those problems of their classes that affect them.
@@ -60,12 +60,12 @@ pub enum Reach {
 
 /// The result of a check.
 #[derive(Default)]
-pub struct Checked {
+pub struct CheckResult {
     /// All findings, after ignore comments and rule levels.
     pub diagnostics: Vec<Diagnostic>,
     pub load_errors: Vec<LoadError>,
     /// For each class, the findings in `diagnostics` that are on it and its templates.
-    pub of_classes: Vec<Vec<Diagnostic>>,
+    pub findings_by_class: Vec<Vec<Diagnostic>>,
     /// The number of Clusters that were checked.
     pub clusters: usize,
     pub coverage: Coverage,
@@ -76,7 +76,7 @@ pub struct FleetCheck<'a> {
     pub classes: &'a Classes,
     pub index: &'a Index,
     pub options: Options<'a>,
-    pub mode: Reach,
+    pub mode: CheckMode,
 }
 
 /// The state that one thread keeps while it checks Clusters.
@@ -96,10 +96,10 @@ struct ClusterResult<T> {
 /// Runs a [`FleetCheck`].
 pub fn check<O: Observer>(
     (classes, index): (&Classes, &Index),
-    (options, mode): (Options, Reach),
+    (options, mode): (Options, CheckMode),
     observer: &O,
     on_output: impl FnMut(O::Output) -> ControlFlow<()>,
-) -> Checked {
+) -> CheckResult {
     FleetCheck {
         classes,
         index,
@@ -115,12 +115,12 @@ impl<'a> FleetCheck<'a> {
         &self,
         observer: &O,
         on_output: impl FnMut(O::Output) -> ControlFlow<()>,
-    ) -> Checked {
-        let mut result = Checked::default();
+    ) -> CheckResult {
+        let mut result = CheckResult::default();
         let mut failures = Vec::new();
         failures.resize_with(self.classes.all.len(), RenderFailures::default);
 
-        if self.mode != Reach::Classes {
+        if self.mode != CheckMode::Classes {
             for worker in self.stream_clusters(observer, on_output, &mut result) {
                 result.clusters += worker.clusters;
                 result.coverage.add(worker.coverage);
@@ -131,10 +131,10 @@ impl<'a> FleetCheck<'a> {
         }
 
         self.check_classes(failures, &mut result);
-        if self.mode == Reach::Everything {
+        if self.mode == CheckMode::Everything {
             result
                 .diagnostics
-                .extend(of_other_templates(self.classes, self.options));
+                .extend(check_unreferenced_templates(self.classes, self.options));
         }
         result
     }
@@ -144,7 +144,7 @@ impl<'a> FleetCheck<'a> {
         &self,
         observer: &O,
         mut on_output: impl FnMut(O::Output) -> ControlFlow<()>,
-        result: &mut Checked,
+        result: &mut CheckResult,
     ) -> Vec<Worker<'a>> {
         let new_worker = || Worker {
             reconciler: Reconciler::new(self.classes, self.options),
@@ -182,17 +182,17 @@ impl<'a> FleetCheck<'a> {
         document: &Document,
         observer: &O,
     ) -> Option<ClusterResult<O::Output>> {
-        if document.group() != GROUP {
+        if document.group() != API_GROUP {
             return None;
         }
         let Some(cluster) = Cluster::read(document) else {
             // A Cluster without a topology is still checked, since `topology` may be misspelt.
-            let findings = if self.mode == Reach::Everything {
-                classless(document, self.options)
+            let findings = if self.mode == CheckMode::Everything {
+                check_cluster_without_topology(document, self.options)
             } else {
                 Vec::new()
             };
-            let output = observer.observe_classless(document, &findings);
+            let output = observer.observe_without_topology(document, &findings);
             return Some(ClusterResult { output, findings });
         };
         if !observer.wants(&cluster) {
@@ -217,20 +217,22 @@ impl<'a> FleetCheck<'a> {
     }
 
     /// `failures` has the problems of each class's Clusters, in the order of the classes.
-    fn check_classes(&self, failures: Vec<RenderFailures>, result: &mut Checked) {
+    fn check_classes(&self, failures: Vec<RenderFailures>, result: &mut CheckResult) {
         let findings_by_class: Vec<Vec<Diagnostic>> = self
             .classes
             .all
             .par_iter()
             .zip(failures)
             .map(|(analyzed, failures)| match self.mode {
-                Reach::Everything | Reach::Classes => check_class(analyzed, failures, self.options),
-                Reach::Clusters => failures.into_affecting_findings(analyzed),
+                CheckMode::Everything | CheckMode::Classes => {
+                    check_class(analyzed, failures, self.options)
+                }
+                CheckMode::Clusters => failures.into_affecting_findings(analyzed),
             })
             .collect();
 
         for findings in findings_by_class {
-            if self.mode == Reach::Everything {
+            if self.mode == CheckMode::Everything {
                 // A gap that only some Clusters have counts against them, not against the class.
                 let of_class_alone = findings
                     .iter()
@@ -239,26 +241,26 @@ impl<'a> FleetCheck<'a> {
             }
             let findings = self.options.apply_suppressions(findings);
             result.diagnostics.extend_from_slice(&findings);
-            result.of_classes.push(findings);
+            result.findings_by_class.push(findings);
         }
     }
 }
 
 /// The findings on a Cluster that has no topology.
-pub fn classless(document: &Document, options: Options) -> Vec<Diagnostic> {
-    check_manifest(&Written::of_cluster(document), options)
+pub fn check_cluster_without_topology(document: &Document, options: Options) -> Vec<Diagnostic> {
+    check_manifest(&ValidatedObject::of_cluster(document), options)
 }
 
 /// The findings on the templates that no class refers to.
-pub fn of_other_templates(classes: &Classes, options: Options) -> Vec<Diagnostic> {
+pub fn check_unreferenced_templates(classes: &Classes, options: Options) -> Vec<Diagnostic> {
     classes
-        .other_templates
+        .unreferenced_templates
         .iter()
         .flat_map(|template| check_manifest(template, options))
         .collect()
 }
 
-fn check_manifest(written: &Written, options: Options) -> Vec<Diagnostic> {
+fn check_manifest(written: &ValidatedObject, options: Options) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     rules::check_written(written, &mut findings);
     options.apply_suppressions(findings)
@@ -273,13 +275,13 @@ fn check_class(
     let class = &analyzed.class;
     let (mut findings, exploration) = rayon::join(
         || rules::class_findings(analyzed).to_vec(),
-        || explore::explore(class, options.sieve.secrets()),
+        || explore::explore(class, options.suppressions.secrets()),
     );
 
     if exploration.cut_short {
         findings.push(not_checked::exploration_cut_short(class));
     }
-    for patch in class.unserved_patches(|name| options.has_patcher(name)) {
+    for patch in class.patches_without_patcher(|name| options.has_patcher(name)) {
         findings.push(not_checked::without_patcher(class, patch));
     }
 

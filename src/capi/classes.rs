@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::api::Release;
-use super::model::{Catalog, Class, ClassId, Cluster, GROUP, Written};
+use super::model::{API_GROUP, Catalog, Class, ClassId, Cluster, ValidatedObject};
 use super::usage::AnalyzedClass;
 use crate::input::{Document, Lookup};
 use crate::value::{Value, placeholder};
@@ -16,7 +16,7 @@ pub struct Classes {
     /// In the order of their ids.
     pub all: Vec<AnalyzedClass>,
     /// The templates that have a known CRD, and that no class refers to.
-    pub other_templates: Vec<Written>,
+    pub unreferenced_templates: Vec<ValidatedObject>,
     by_name: Lookup<String, ClassId>,
     /// The distinct names of the classes, with placeholders in their canonical form.
     pub names: BTreeSet<String>,
@@ -35,7 +35,7 @@ impl Classes {
         let catalog = Catalog::new(documents, release);
         let class_documents: Vec<&Document> = documents
             .iter()
-            .filter(|document| document.kind() == "ClusterClass" && document.group() == GROUP)
+            .filter(|document| document.kind() == "ClusterClass" && document.group() == API_GROUP)
             .collect();
         let all: Vec<AnalyzedClass> = class_documents
             .par_iter()
@@ -49,7 +49,7 @@ impl Classes {
         let mut names = BTreeSet::new();
         let mut entries = Vec::new();
         for analyzed in &all {
-            let name = placeholder::canonical(analyzed.class.name());
+            let name = placeholder::without_defaults(analyzed.class.name());
             names.insert(name.clone());
             entries.push((name, &analyzed.class.document, analyzed.id));
         }
@@ -61,7 +61,7 @@ impl Classes {
             .collect();
 
         Classes {
-            other_templates: unreferenced_templates(documents, &all, &catalog),
+            unreferenced_templates: unreferenced_templates(documents, &all, &catalog),
             all,
             by_name,
             names,
@@ -90,7 +90,7 @@ impl Classes {
         };
         // The canonical form needs an allocation, which most Clusters can do without.
         if placeholder::occurs_in(cluster.class_name) {
-            find(&placeholder::canonical(cluster.class_name))
+            find(&placeholder::without_defaults(cluster.class_name))
         } else {
             find(cluster.class_name)
         }
@@ -125,7 +125,7 @@ fn unreferenced_templates(
     documents: &[Document],
     classes: &[AnalyzedClass],
     catalog: &Catalog,
-) -> Vec<Written> {
+) -> Vec<ValidatedObject> {
     let referenced: BTreeSet<usize> = classes
         .iter()
         .flat_map(|analyzed| &analyzed.class.templates)
@@ -139,7 +139,7 @@ fn unreferenced_templates(
         .filter(|(index, document)| {
             document.kind().ends_with("Template") && !referenced.contains(index)
         })
-        .map(|(_, document)| catalog.written(document))
+        .map(|(_, document)| catalog.validate_template(document))
         .filter(|written| written.crd.is_some())
         .collect()
 }

@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 
 use super::file_change;
 use super::inputs::{self, Inputs};
-use super::patchers::Patchers;
+use super::patchers::PatcherFlags;
 use super::save::save;
 use super::{Console, Status};
 use crate::analysis::fixing::{self, Fixed};
 use crate::analysis::{Baseline, Findings, Job, all_rules};
-use crate::capi::patcher::Runner;
+use crate::capi::patcher::PatcherRunner;
 use crate::error::{Error, ErrorKind, Result};
 use crate::finding::{Coverage, Diagnostic, Severity};
 use crate::input::witnesses::HEADING;
@@ -57,7 +57,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -92,7 +92,7 @@ impl Arguments {
         let check = |settings| {
             let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
             let findings = analysis.findings(Job {
-                patchers: Runner::lenient(&registry, &analysis.classes).patchers(),
+                patchers: PatcherRunner::lenient(&registry, &analysis.classes).patchers(),
                 ..Job::default()
             });
             Ok((analysis, findings))

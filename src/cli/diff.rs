@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::base::Comparison;
 use super::check::within_workspace;
 use super::inputs::{self, Reading};
-use super::patchers::{self, Patchers};
+use super::patchers::{self, PatcherFlags};
 use super::{Console, Status};
-use crate::analysis::{self, Analysis, Edition, Settings, config};
+use crate::analysis::{self, Analysis, DiffInput, Settings, config};
 use crate::capi::diff::Diff;
-use crate::capi::patcher::Runner;
+use crate::capi::patcher::PatcherRunner;
 use crate::error::{Error, Result};
 use crate::input::{Input, LoadError, Snapshot};
 use crate::report::{self, plan};
@@ -47,7 +47,7 @@ pub struct Arguments {
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -101,22 +101,22 @@ impl Arguments {
             inputs::classes(&new, "diff")?;
         }
 
-        let old_runner = Runner::lenient(&registry, &old.classes);
-        let new_runner = Runner::lenient(&registry, &new.classes);
+        let old_runner = PatcherRunner::lenient(&registry, &old.classes);
+        let new_runner = PatcherRunner::lenient(&registry, &new.classes);
         let (diff, findings) = analysis::plan(
-            Edition {
+            DiffInput {
                 analysis: &old,
                 patchers: old_runner.patchers(),
                 root: &old_side.root,
             },
-            Edition {
+            DiffInput {
                 analysis: &new,
                 patchers: new_runner.patchers(),
                 root: &new_side.root,
             },
             self.base.is_none(),
         );
-        Runner::require_comparable(&old_runner, &new_runner)?;
+        PatcherRunner::require_comparable(&old_runner, &new_runner)?;
 
         let mut file_errors = findings.diagnostics.clone();
         file_errors.retain(|finding| finding.is_error() && analysis::is_on_file(finding));

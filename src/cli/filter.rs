@@ -5,7 +5,7 @@ use std::io;
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::analysis::Analysis;
-use crate::capi::patcher::filter::{self, Allowance, OutOfScopeOverride, Request};
+use crate::capi::patcher::filter::{self, FilterPolicy, OutOfScopeOverride, Request};
 use crate::crossplane::filter::{Pipelines, Trimmed};
 use crate::error::{Error, Result};
 use crate::input::files;
@@ -71,7 +71,7 @@ impl Arguments {
         let mut request = Request::parse(&text)?;
 
         let analyzed = filter::class_for(&analysis.classes, patch, &request)?;
-        let policy = Allowance::for_patch(analyzed, patch)?;
+        let policy = FilterPolicy::for_patch(analyzed, patch)?;
         let dropped = policy.apply(&mut request)?;
         if !self.drop_out_of_scope {
             filter::require_in_scope(&dropped)?;

@@ -3,7 +3,7 @@
 use super::inputs::{self, Inputs};
 use super::{Console, Status};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Part};
+use crate::graph::{Graph, NodeKind};
 use crate::report;
 use crate::report::drawing::{Drawing, dot, mermaid};
 use crate::report::graph_json::JsonGraphs;
@@ -84,6 +84,6 @@ fn graphs_with_variable<'a>(graphs: &[&'a Graph], variable: &str) -> Result<Vec<
 fn variable_names(graph: &Graph) -> impl Iterator<Item = &str> {
     graph
         .nodes()
-        .filter(|(_, node)| matches!(node.part, Part::Input(_) | Part::Other))
+        .filter(|(_, node)| matches!(node.kind, NodeKind::Input(_) | NodeKind::Other))
         .map(|(_, node)| node.name.as_str())
 }

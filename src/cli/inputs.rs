@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{Console, Status};
 use crate::analysis::{Analysis, Findings, Settings, config};
 use crate::capi::api::Release;
-use crate::capi::patcher::Defined;
+use crate::capi::patcher::SavedVariables;
 use crate::capi::rules;
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
-use crate::finding::{Diagnostic, Severity, Sieve};
+use crate::finding::{Diagnostic, Severity, Suppressions};
 use crate::graph::Graph;
 use crate::input::build::{BuildCache, Builds};
 use crate::input::{Input, Snapshot, Substitutions, files};
@@ -110,8 +110,8 @@ impl Configuring {
                     "`--variables {option}` needs the form HANDLER=FILE"
                 ))
             })?;
-            let (file, variable) = Defined::split(rest);
-            settings.defined.push(Defined::read(
+            let (file, variable) = SavedVariables::split_argument(rest);
+            settings.defined.push(SavedVariables::read(
                 &Snapshot::work_tree(),
                 handler,
                 Path::new(file),
@@ -134,7 +134,7 @@ impl Reading {
     /// As if the command had been started in `folder`, as far as the search for a configuration goes.
     pub fn settings_in(&self, snapshot: &Snapshot, folder: &Path) -> Result<Settings> {
         let mut settings = Settings {
-            reuses: !self.no_reuse,
+            use_cache: !self.no_reuse,
             ..self.configuring.settings_in(snapshot, folder)?
         };
         if self.env || !self.set.is_empty() || !self.env_file.is_empty() {
@@ -212,10 +212,10 @@ pub fn class_errors(
     analyzed: &AnalyzedClass,
     counts: impl Fn(&Diagnostic) -> bool,
 ) -> Vec<Diagnostic> {
-    let sieve = analysis.sieve();
+    let suppressions = analysis.suppressions();
     let findings = rules::class_findings(analyzed)
         .iter()
-        .filter_map(|finding| sieve.sift(finding.clone()));
+        .filter_map(|finding| suppressions.apply(finding.clone()));
     let mut errors: Vec<Diagnostic> = findings
         .filter(|finding| finding.is_error() && counts(finding))
         .collect();

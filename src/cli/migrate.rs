@@ -55,7 +55,7 @@ impl Arguments {
             return Ok(status);
         }
         if analysis.classes.all.is_empty()
-            && analysis.classes.other_templates.is_empty()
+            && analysis.classes.unreferenced_templates.is_empty()
             && !analysis.index.streams("Cluster")
         {
             return Err(Error::input(

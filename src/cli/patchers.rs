@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{Console, Status, inputs};
 use crate::analysis::{Analysis, Settings};
 use crate::capi::model::Cluster;
-use crate::capi::patcher::{Patcher, Registry, Transport};
+use crate::capi::patcher::{Patcher, PatcherRegistry, Transport};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
 #[cfg(feature = "proxy")]
@@ -21,7 +21,7 @@ use crate::input::{Document, Input, LoadError};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "External patchers")]
-pub struct Patchers {
+pub struct PatcherFlags {
     /// Run the external patch NAME with a shell command, or with the extension at an https:// URL
     #[arg(long, value_name = "NAME=COMMAND|URL")]
     patcher: Vec<String>,
@@ -51,9 +51,13 @@ pub fn parse_seconds(text: &str) -> std::result::Result<Duration, InvalidSeconds
     }
 }
 
-impl Patchers {
+impl PatcherFlags {
     /// Sets up the patchers, and loads one project with them.
-    pub fn open(&self, inputs: &[Input], settings: Settings) -> Result<(Analysis, Registry)> {
+    pub fn open(
+        &self,
+        inputs: &[Input],
+        settings: Settings,
+    ) -> Result<(Analysis, PatcherRegistry)> {
         let registry = self.registry()?;
         let analysis = load(&registry, inputs, settings)?;
         require_known(&registry, &[&analysis])?;
@@ -61,8 +65,8 @@ impl Patchers {
     }
 
     /// Sets up a patcher for each `--patcher`. None of them is called yet.
-    pub fn registry(&self) -> Result<Registry> {
-        let mut registry = Registry::default();
+    pub fn registry(&self) -> Result<PatcherRegistry> {
+        let mut registry = PatcherRegistry::default();
         for argument in &self.patcher {
             let (name, target) = argument.split_once('=').unwrap_or_default();
             if name.is_empty() || target.trim().is_empty() {
@@ -115,14 +119,14 @@ fn cannot_call(patch_name: &str, reason: impl Display) -> Error {
 }
 
 /// Loads a project, and gives its classes the variables that their patchers define.
-pub fn load(registry: &Registry, inputs: &[Input], settings: Settings) -> Result<Analysis> {
+pub fn load(registry: &PatcherRegistry, inputs: &[Input], settings: Settings) -> Result<Analysis> {
     let mut index = Analysis::read(inputs, &settings);
     registry.discover(&mut index.documents)?;
     Ok(Analysis::new(index, settings))
 }
 
 /// Rejects a patcher that no class would call, because a misspelt name would give a clean run.
-pub fn require_known(registry: &Registry, projects: &[&Analysis]) -> Result<()> {
+pub fn require_known(registry: &PatcherRegistry, projects: &[&Analysis]) -> Result<()> {
     let mut known = BTreeSet::new();
     for analysis in projects {
         // The patch may be in a file that cannot be read, and then that is the error to show.
@@ -146,7 +150,7 @@ fn may_hide_a_class(error: &LoadError) -> bool {
 
 /// Collects the Clusters whose class passes `is_wanted`, each with the position of its class. With
 /// `name`, it collects only the Clusters of that name.
-pub fn clusters(
+pub fn collect_clusters(
     analysis: &Analysis,
     name: Option<&str>,
     is_wanted: impl Fn(&AnalyzedClass) -> bool + Sync,

@@ -136,7 +136,7 @@ fn warn_about_missing_scopes(class: &Class, console: &mut Console) {
             format!("class `{name}` has no scopes, so its policy admits every override"),
         );
     }
-    if class.incomplete {
+    if class.is_incomplete {
         console.say(
             "warning",
             format!("part of class `{name}` cannot be read, so its policy may miss scopes"),

@@ -1,13 +1,13 @@
 use std::collections::BTreeMap;
 
 use super::inputs::{self, Inputs};
-use super::patchers::{self, Patchers};
+use super::patchers::{self, PatcherFlags};
 use super::{Console, Status};
 use crate::analysis::{Analysis, Settings};
 use crate::capi::generate::starter;
 use crate::capi::model::Patch;
-use crate::capi::patcher::Runner;
-use crate::capi::patcher::probe::{Probe, Report, Stop};
+use crate::capi::patcher::PatcherRunner;
+use crate::capi::patcher::probe::{Probe, ProbeError, ProbeReport};
 use crate::capi::rewrite::tag::{self, Plan};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,12 +48,14 @@ impl Arguments {
         let (analysis, registry) = self
             .patchers
             .open(&self.inputs.list(), self.inputs.reading.settings()?)?;
-        let is_served = |patch: &Patch| patch.generates() && registry.get(&patch.name).is_some();
+        let is_served =
+            |patch: &Patch| patch.calls_generate_patches() && registry.get(&patch.name).is_some();
         let is_probed = |analyzed: &AnalyzedClass| analyzed.class.patches.iter().any(is_served);
-        let given = patchers::clusters(&analysis, self.cluster.as_deref(), is_probed, console)?;
+        let given =
+            patchers::collect_clusters(&analysis, self.cluster.as_deref(), is_probed, console)?;
         let (runner, mut report) = (
-            Runner::lenient(&registry, &analysis.classes),
-            Report::default(),
+            PatcherRunner::lenient(&registry, &analysis.classes),
+            ProbeReport::default(),
         );
         let mut probed = Vec::new();
         let classes = inputs::classes(&analysis, "probe")?.iter().enumerate();
@@ -72,7 +74,7 @@ impl Arguments {
                 analyzed,
                 registry: &registry,
                 runner: &runner,
-                sieve: &analysis.sieve(),
+                suppressions: &analysis.suppressions(),
             })
             .run(&clusters)
             {
@@ -80,8 +82,8 @@ impl Arguments {
                     probed.push(index);
                     report.classes.push(class);
                 }
-                Err(Stop::Patcher(error)) => return Err(error),
-                Err(Stop::Faults(findings)) => {
+                Err(ProbeError::Patcher(error)) => return Err(error),
+                Err(ProbeError::InvalidCluster(findings)) => {
                     console.explain(&findings);
                     return Ok(Status::Faulty);
                 }
@@ -125,7 +127,7 @@ impl Arguments {
                     .class
                     .patches
                     .iter()
-                    .any(|patch| patch.generates() && !is_served(patch))
+                    .any(|patch| patch.calls_generate_patches() && !is_served(patch))
             {
                 console.say(
                     "warning",

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::filter::warn_about_dropped;
 use super::inputs::{self, Inputs};
-use super::patchers::{self, Patchers, external_patch_names};
+use super::patchers::{self, PatcherFlags, external_patch_names};
 use super::{Console, Status};
 use crate::analysis::Analysis;
 use crate::capi::model::{Class, Cluster};
-use crate::capi::patcher::filter::{self, Allowance};
+use crate::capi::patcher::filter::{self, FilterPolicy};
 use crate::capi::patcher::protocol::{Hook, settings_of};
-use crate::capi::patcher::{HookCall, Registry, Runner};
+use crate::capi::patcher::{HookCall, PatcherRegistry, PatcherRunner};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
 use crate::input::Document;
@@ -42,7 +42,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 impl Arguments {
@@ -77,17 +77,17 @@ impl Arguments {
         &self,
         call: HookCall,
         analysis: &Analysis,
-        registry: &Registry,
+        registry: &PatcherRegistry,
         console: &mut Console,
     ) -> Result<Status> {
         // The runner calls the earlier patches, which must tolerate what this request tolerates.
         let runner = if self.unfiltered || self.drop_out_of_scope {
-            Runner::lenient(registry, &analysis.classes)
+            PatcherRunner::lenient(registry, &analysis.classes)
         } else {
-            Runner::strict(registry, &analysis.classes)
+            PatcherRunner::strict(registry, &analysis.classes)
         };
         let mut notes = BTreeSet::new();
-        let request = match runner.hook_request(call, &analysis.sieve(), &mut notes) {
+        let request = match runner.hook_request(call, &analysis.suppressions(), &mut notes) {
             Ok(request) => request,
             Err(findings) => {
                 console.explain(&findings);
@@ -99,7 +99,7 @@ impl Arguments {
         let json = if self.unfiltered {
             request.to_json()
         } else {
-            let filtered = request.filter(&Allowance::for_class(call.analyzed)?)?;
+            let filtered = request.filter(&FilterPolicy::for_class(call.analyzed)?)?;
             dropped = filtered.dropped;
             filtered.json
         };
@@ -107,7 +107,7 @@ impl Arguments {
             filter::require_in_scope(&dropped)?;
         }
 
-        for name in &call.analyzed.class.undiscovered {
+        for name in &call.analyzed.class.undiscovered_patches {
             notes.insert(format!(
                 "without a patcher for `{name}`, the defaults and tags in its variables' schemas \
                  are not known"
@@ -141,7 +141,7 @@ impl Arguments {
             external_patch_names(analyzed).any(|name| self.allows_patch(name))
         };
         let cluster_name = self.cluster.as_deref();
-        let mut clusters = patchers::clusters(analysis, cluster_name, has_patch, console)?;
+        let mut clusters = patchers::collect_clusters(analysis, cluster_name, has_patch, console)?;
         let classes = inputs::classes(analysis, "request")?;
 
         if clusters.len() > 1 {

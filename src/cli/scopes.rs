@@ -7,7 +7,7 @@ use crate::capi::model::Cluster;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::report;
-use crate::report::offer::Offer;
+use crate::report::offer::GroupVariables;
 use crate::report::scopes::{Scopes, write_tables};
 
 /// Show where each variable is read, and where it may be overridden
@@ -77,7 +77,7 @@ impl Arguments {
                 "several Clusters are named `{cluster_name}`; pass only one"
             ))
         };
-        let clusters = patchers::clusters(analysis, Some(cluster_name), |_| true, console)?;
+        let clusters = patchers::collect_clusters(analysis, Some(cluster_name), |_| true, console)?;
         let [(class_index, document)] = clusters.as_slice() else {
             return Err(ambiguous_cluster());
         };
@@ -85,7 +85,8 @@ impl Arguments {
         let group = find_group(&cluster, group_name)?;
 
         let analyzed = &analysis.classes.all[*class_index];
-        let Some(variables) = Offer::new(analyzed, &cluster, group, analysis.secrets()) else {
+        let Some(variables) = GroupVariables::new(analyzed, &cluster, group, analysis.secrets())
+        else {
             let worker_class = &cluster.groups[group].class;
             return Err(Error::input(format!(
                 "the class has no worker class `{worker_class}`"

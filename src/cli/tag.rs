@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::file_change::FileChange;
 use super::inputs::{self, Configuring};
-use super::patchers::Patchers;
+use super::patchers::PatcherFlags;
 use super::{Console, Status};
 use crate::analysis::{Analysis, Settings};
 use crate::capi::model::Cluster;
@@ -42,7 +42,7 @@ pub struct Arguments {
     #[command(flatten)]
     configuring: Configuring,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 impl Arguments {

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::inputs::{self, Inputs};
-use super::patchers::Patchers;
+use super::patchers::PatcherFlags;
 use super::save::save;
 use super::{Console, Status};
 use crate::analysis::Analysis;
-use crate::capi::cases::{self, Case};
+use crate::capi::class_tests::{self, Case};
 use crate::capi::model::ClassId;
-use crate::capi::patcher::Runner;
+use crate::capi::patcher::PatcherRunner;
 use crate::capi::reconcile::Options;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::files::{self, File};
 use crate::input::{Document, Input, Repository, TEST_FILE_END};
-use crate::report::junit::{self, Ran};
+use crate::report::junit::{self, TestResult};
 use crate::text::{Source, Span, wording};
 use crate::value::{Map, Value};
 use crate::yaml;
@@ -38,7 +38,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 /// The state of one run over all test files.
@@ -71,13 +71,13 @@ impl Arguments {
             test_files.push((file, read_cases(file, &analysis)?));
         }
 
-        let runner = Runner::lenient(&registry, &analysis.classes);
-        let sieve = analysis.sieve();
+        let runner = PatcherRunner::lenient(&registry, &analysis.classes);
+        let suppressions = analysis.suppressions();
         let mut run = TestRun {
             analysis: &analysis,
             options: Options {
                 patchers: runner.patchers(),
-                ..Options::new(&sieve)
+                ..Options::new(&suppressions)
             },
             updates_snapshots: self.update,
             enabled_patches: BTreeMap::new(),
@@ -92,7 +92,7 @@ impl Arguments {
         run.report_untested_patches(console);
 
         if let Some(path) = &self.junit {
-            save(path, junit::text(&suites).as_bytes())?;
+            save(path, junit::to_xml(&suites).as_bytes())?;
         }
         let results = suites.iter().flat_map(|(_, results)| results);
         let total = results.clone().count();
@@ -111,7 +111,12 @@ impl Arguments {
 }
 
 impl TestRun<'_> {
-    fn run_file(&mut self, file: &File, cases: &[Case], console: &mut Console) -> Result<Vec<Ran>> {
+    fn run_file(
+        &mut self,
+        file: &File,
+        cases: &[Case],
+        console: &mut Console,
+    ) -> Result<Vec<TestResult>> {
         let path = file.path().with_extension("snap");
         require_in_repository(file, &path, self.analysis)?;
         let stored = read_snapshots(&path, self.analysis)?;
@@ -121,7 +126,7 @@ impl TestRun<'_> {
         for case in cases {
             let old_snapshot = stored.get(&case.name);
             let classes = &self.analysis.classes;
-            let outcome = cases::run(
+            let outcome = class_tests::run(
                 case,
                 classes,
                 self.options,
@@ -189,7 +194,7 @@ impl TestRun<'_> {
     }
 }
 
-fn print_failures(results: &[Ran], console: &mut Console) -> Result<()> {
+fn print_failures(results: &[TestResult], console: &mut Console) -> Result<()> {
     for failure in results.iter().flat_map(|(_, failures)| failures) {
         for (number, line) in failure.lines().enumerate() {
             let lead = if number == 0 { "FAILED " } else { "  " };
@@ -248,7 +253,7 @@ fn read_cases(file: &File, analysis: &Analysis) -> Result<Vec<Case>> {
         .read_text()
         .map_err(|error| Error::input(files::cannot_read(&file.name, &error)))?;
     let source = Source::new(file.name.clone(), 1, text);
-    cases::read(source, &|name| read_cluster(file, name, analysis))
+    class_tests::read(source, &|name| read_cluster(file, name, analysis))
 }
 
 /// Reads the Cluster in a file that a test names.

@@ -7,7 +7,7 @@ use super::kinds::GROUP;
 use super::scope::{Role, XrScope};
 use super::{tables, xrd};
 use crate::input::Document;
-use crate::schema::{Lookup, Schema, Type};
+use crate::schema::{Schema, SchemaType, StepResult};
 use crate::value::Step;
 use crate::yaml::Node;
 
@@ -80,13 +80,13 @@ impl<'a> DeclaredKind<'a> {
         let mut parent = self.schema();
         for (position, step) in path.iter().enumerate() {
             match parent.step(step) {
-                Lookup::Found(child) => parent = child,
-                Lookup::Missing => return Some(MissingStep { position, parent }),
-                Lookup::Open => {
+                StepResult::Found(child) => parent = child,
+                StepResult::Missing => return Some(MissingStep { position, parent }),
+                StepResult::Open => {
                     // In a field path, `[0]` is always an index, and never the key of an object.
                     let is_index_into_object = matches!(step, Step::Index(_))
-                        && parent.kind == Type::Object
-                        && !parent.open;
+                        && parent.kind == SchemaType::Object
+                        && !parent.keeps_unknown_fields;
                     return is_index_into_object.then_some(MissingStep { position, parent });
                 }
             }

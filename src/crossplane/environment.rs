@@ -134,7 +134,7 @@ impl<'a> Environment<'a> {
             return Resolution::Supplied(earlier_suppliers);
         }
         // The functions give the environment a type, and an empty path is the environment itself.
-        let is_always_present = matches!(path.root(), None | Some("apiVersion" | "kind"));
+        let is_always_present = matches!(path.first_key(), None | Some("apiVersion" | "kind"));
         if may_be_supplied || is_always_present || !read.is_exact {
             return Resolution::Unknown;
         }

@@ -14,10 +14,10 @@ use super::environment::{Environment, Resolution, Supplier};
 use super::kinds::COMPOSITION;
 use super::model::{Composition, EnvironmentValue, Function, Origin, Reader, StepRead, Target};
 use crate::front_end::{infer_scopes, rebase};
-use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Reading};
+use crate::graph::{Certainty, Graph, Input, NodeIndex, NodeKind, ReadSite};
 use crate::lang::{Read, Use};
 use crate::schema::Schema;
-use crate::text::{Span, Spot};
+use crate::text::{SourceSpan, Span};
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
@@ -53,12 +53,12 @@ pub fn build<'a>(
         && let Some(source) = xrd.source_spec()
         && let Some(schema) = xrd.schema().property("spec")
     {
-        builder.add_fields(xrd, source, schema, &Path::of_keys(["spec"]));
+        builder.add_fields(xrd, source, schema, &Path::from_keys(["spec"]));
     }
     builder.add_steps();
     for (number, read) in composition.reads.iter().enumerate() {
         // No value flows through a patch that never runs, or from only assigning it to a variable.
-        if read.reader != Reader::UnusedPatch && read.usage != Use::Bound {
+        if read.reader != Reader::UnusedPatch && read.usage != Use::Assigned {
             builder.add_read(read, number);
         }
     }
@@ -120,14 +120,14 @@ impl Builder<'_, '_> {
                 continue;
             }
 
-            let input = Part::Input(Box::new(Input {
+            let input = NodeKind::Input(Box::new(Input {
                 schema: field_schema.cloned(),
                 required: schema.requires(&entry.key),
                 ..Input::default()
             }));
             let name = Path(field_path[1..].to_vec()).to_string();
-            let spot = xrd.document.source.spot(entry.key_span);
-            let node = self.graph.add(input, "field", name, Some(spot));
+            let spot = xrd.document.source.source_span(entry.key_span);
+            let node = self.graph.add_node(input, "field", name, Some(spot));
             self.fields.insert(field_path, node);
         }
     }
@@ -135,15 +135,23 @@ impl Builder<'_, '_> {
     fn add_steps(&mut self) {
         for step in &self.composition.steps {
             let spot = self.composition.spot(step.span);
-            let node = self.graph.add(Part::Reader, "step", step.name, Some(spot));
+            let node = self
+                .graph
+                .add_node(NodeKind::Reader, "step", step.name, Some(spot));
             self.steps.push(node);
         }
     }
 
     /// Returns the node with this role and name, and adds it if there is none yet.
-    fn lazy_node(&mut self, part: Part, role: &'static str, name: String, spot: Spot) -> NodeIndex {
+    fn lazy_node(
+        &mut self,
+        part: NodeKind,
+        role: &'static str,
+        name: String,
+        spot: SourceSpan,
+    ) -> NodeIndex {
         let entry = self.lazy_nodes.entry((role, name));
-        *entry.or_insert_with_key(|(_, name)| self.graph.add(part, role, name, Some(spot)))
+        *entry.or_insert_with_key(|(_, name)| self.graph.add_node(part, role, name, Some(spot)))
     }
 
     /// Returns the node for what one step does to one target, and adds it if there is none yet.
@@ -167,12 +175,14 @@ impl Builder<'_, '_> {
             Target::StepOutput => ("output", step.name, step.span),
         };
         let spot = composition.spot(span);
-        let place = self.lazy_node(Part::Place, role, name.to_owned(), spot.clone());
+        let place = self.lazy_node(NodeKind::Place, role, name.to_owned(), spot.clone());
 
         let part_name = format!("{}/{name}", step.name);
-        let part = self.graph.add(Part::Step, "part", part_name, Some(spot));
-        self.graph.add_lead(self.steps[step_index], part);
-        self.graph.add_lead(part, place);
+        let part = self
+            .graph
+            .add_node(NodeKind::Step, "part", part_name, Some(spot));
+        self.graph.add_affects(self.steps[step_index], part);
+        self.graph.add_affects(part, place);
         self.parts.insert((step_index, target), part);
         part
     }
@@ -193,7 +203,7 @@ impl Builder<'_, '_> {
                 Certainty::Possible
             };
             let rebased = rebase(path, start.steps, &self.graph.node(start.node).name);
-            let reading = Reading {
+            let reading = ReadSite {
                 read: Arc::new(Read {
                     usage: read.usage,
                     guards: read.guards.clone(),
@@ -212,7 +222,7 @@ impl Builder<'_, '_> {
     }
 
     /// Returns the nodes that a read of the XR takes a value from.
-    fn starts_in_composite(&mut self, read: &StepRead, spot: &Spot) -> Vec<ReadStart> {
+    fn starts_in_composite(&mut self, read: &StepRead, spot: &SourceSpan) -> Vec<ReadStart> {
         let path = &read.from.path;
         // The longest path to an input is `spec.parameters.NAME`.
         let keys: Vec<&str> = path.iter().take(3).map_while(Step::key).collect();
@@ -235,17 +245,17 @@ impl Builder<'_, '_> {
                 let end = if name == PARAMETERS { 3 } else { 2 };
                 let missing = self.xrd.and_then(|xrd| xrd.missing_step(&path.prefix(3)));
                 if missing.is_some() {
-                    (Part::Other, "undefined", 1..end)
+                    (NodeKind::Other, "undefined", 1..end)
                 } else {
                     // The XRD is not known, or it allows fields that it does not declare.
-                    (Part::Input(Box::default()), "field", 1..end)
+                    (NodeKind::Input(Box::default()), "field", 1..end)
                 }
             }
-            ["spec" | "status", ..] => (Part::Other, "composite", 0..2),
-            _ => (Part::Other, "composite", 0..1),
+            ["spec" | "status", ..] => (NodeKind::Other, "composite", 0..2),
+            _ => (NodeKind::Other, "composite", 0..1),
         };
         let steps = name_keys.end;
-        let name = Path::of_keys(keys[name_keys].iter().copied()).to_string();
+        let name = Path::from_keys(keys[name_keys].iter().copied()).to_string();
         let node = self.lazy_node(part, role, name, spot.clone());
         vec![ReadStart { node, steps }]
     }
@@ -273,7 +283,7 @@ impl Builder<'_, '_> {
     }
 
     /// Returns the nodes that a read of the environment takes a value from.
-    fn starts_in_environment(&mut self, read: &StepRead, spot: &Spot) -> Vec<ReadStart> {
+    fn starts_in_environment(&mut self, read: &StepRead, spot: &SourceSpan) -> Vec<ReadStart> {
         let keys: Vec<&str> = read.from.path.iter().map_while(Step::key).collect();
         if keys.is_empty() && !read.usage.is_whole() {
             return Vec::new();
@@ -291,13 +301,13 @@ impl Builder<'_, '_> {
 
         if !is_only_from_configs {
             let (part, role) = match resolution {
-                Resolution::Supplied(_) => (Part::Input(Box::default()), "environment key"),
+                Resolution::Supplied(_) => (NodeKind::Input(Box::default()), "environment key"),
                 Resolution::Unknown => (shared_input(), "shared value"),
                 Resolution::TooLate { .. } | Resolution::Missing { .. } => {
-                    (Part::Other, "undefined")
+                    (NodeKind::Other, "undefined")
                 }
             };
-            let name = Path::of_keys([&["environment"], &keys[..]].concat()).to_string();
+            let name = Path::from_keys([&["environment"], &keys[..]].concat()).to_string();
             nodes.push(self.lazy_node(part, role, name, spot.clone()));
         }
 
@@ -324,14 +334,14 @@ impl Builder<'_, '_> {
             Some(namespace) => format!("EnvironmentConfig/{namespace}/{}", config.name()),
             None => format!("EnvironmentConfig/{}", config.name()),
         };
-        let name = Path::of_keys([&[object.as_str(), "data"], data_keys].concat()).to_string();
+        let name = Path::from_keys([&[object.as_str(), "data"], data_keys].concat()).to_string();
 
         let entry = data_keys
             .split_last()
             .and_then(|(key, parent_keys)| data.at(parent_keys)?.entry(key));
         let spot = config
             .source
-            .spot(entry.map_or(data.span, |entry| entry.key_span));
+            .source_span(entry.map_or(data.span, |entry| entry.key_span));
         Some(self.lazy_node(shared_input(), "shared value", name, spot))
     }
 
@@ -346,8 +356,8 @@ impl Builder<'_, '_> {
             }
             let part = self.part_node(index, Target::StepOutput);
             for &input in &inputs {
-                let path = Path::of_keys([self.graph.node(input).name.as_str()]);
-                let reading = Reading {
+                let path = Path::from_keys([self.graph.node(input).name.as_str()]);
+                let reading = ReadSite {
                     read: Arc::new(Read::plain(path, Span::default())),
                     spot: composition.spot(step.span),
                     // These numbers follow those of the recorded reads.
@@ -362,8 +372,8 @@ impl Builder<'_, '_> {
     }
 }
 
-fn shared_input() -> Part {
-    Part::Input(Box::new(Input {
+fn shared_input() -> NodeKind {
+    NodeKind::Input(Box::new(Input {
         shared: true,
         ..Input::default()
     }))

@@ -30,7 +30,7 @@ use catalog::Catalog;
 use kinds::{COMPOSITION, XRD, documents_of_kind};
 
 use crate::finding::Rule;
-use crate::front_end::{Definitions, FrontEnd, rules_of};
+use crate::front_end::{FrontEnd, FrontEndResults, rules_of};
 use crate::input::Index;
 
 /// The front end that checks XRDs and Compositions.
@@ -45,15 +45,15 @@ impl FrontEnd for Crossplane {
         rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, results: &mut Definitions) {
+    fn analyse(&self, index: &Index, results: &mut FrontEndResults) {
         check_xrds(index, results);
         check_compositions(index, results);
     }
 }
 
-fn check_xrds(index: &Index, results: &mut Definitions) {
+fn check_xrds(index: &Index, results: &mut FrontEndResults) {
     let documents = documents_of_kind(index, XRD);
-    results.checked.push(("XRD", documents.len()));
+    results.counts_without_graph.push(("XRD", documents.len()));
 
     let checked: Vec<_> = documents
         .into_par_iter()
@@ -69,7 +69,7 @@ fn check_xrds(index: &Index, results: &mut Definitions) {
     }
 }
 
-fn check_compositions(index: &Index, results: &mut Definitions) {
+fn check_compositions(index: &Index, results: &mut FrontEndResults) {
     let documents = documents_of_kind(index, COMPOSITION);
     if documents.is_empty() {
         return;

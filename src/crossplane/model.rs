@@ -8,7 +8,7 @@ use thiserror::Error;
 use super::field_path::PathError;
 use crate::input::Document;
 use crate::lang::{Guard, Use, gotemplate};
-use crate::text::{Location, Span, Spot};
+use crate::text::{Location, SourceSpan, Span};
 use crate::value::{Path, Text};
 use crate::yaml::Node;
 
@@ -267,8 +267,8 @@ impl<'a> Composition<'a> {
             .filter(|step| step.function != Function::Native)
     }
 
-    pub fn spot(&self, span: Span) -> Spot {
-        self.document.source.spot(span)
+    pub fn spot(&self, span: Span) -> SourceSpan {
+        self.document.source.source_span(span)
     }
 
     pub fn locate(&self, span: Span) -> Location {
@@ -299,6 +299,6 @@ impl SpannedPath {
 
     /// Returns whether the path leads to `status` or into it.
     pub fn is_in_status(&self) -> bool {
-        self.path.root() == Some("status")
+        self.path.first_key() == Some("status")
     }
 }

@@ -109,8 +109,8 @@ fn an_opaque_step_may_read_every_input() {
     let mut inputs = Vec::new();
     for (index, node, input) in graph.inputs() {
         assert_eq!(input.inferred, None);
-        let named = graph.names(&graph.read_on(index, Certainty::Named));
-        let opaque = graph.names(&graph.read_on(index, Certainty::Opaque));
+        let named = graph.names(&graph.places_reading(index, Certainty::Named));
+        let opaque = graph.names(&graph.places_reading(index, Certainty::Opaque));
         inputs.push((node.name.as_str(), named, opaque));
     }
     assert_eq!(
@@ -181,7 +181,7 @@ fn a_finding_underlines_the_field_in_any_style_of_scalar() {
         let findings = findings(&text);
         let underlined: Vec<_> = findings
             .iter()
-            .map(|finding| finding.location.underlined())
+            .map(|finding| finding.location.underlined_text())
             .collect();
         assert_eq!(underlined, [".titel"], "{text}");
     }

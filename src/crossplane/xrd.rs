@@ -3,7 +3,7 @@
 
 use super::scope::{Role, XrScope};
 use super::tables;
-use crate::front_end::Api;
+use crate::front_end::DeclaredApi;
 use crate::input::Document;
 use crate::schema::{self, Schema};
 use crate::value::{Map, Value};
@@ -52,13 +52,15 @@ pub fn offered_kinds(xrd: &Document) -> Vec<OfferedKind<'_>> {
 pub fn source_schema(version: &Node) -> Option<Node> {
     let source = version.at(&["schema", "openAPIV3Schema"])?;
     // Go's JSON decoder ignores the case of keys.
-    source.is_map().then(|| schema::with_proper_case(source))
+    source
+        .is_map()
+        .then(|| schema::normalize_keyword_case(source))
 }
 
 /// Returns the schema of the CRD. What comes from the XRD keeps its position, and what is generated
 /// gets the position of the whole schema.
 pub fn crd_schema(source: &Node, role: Role) -> Node {
-    let generate = |value: Value| Node::of_value(&value, source.span);
+    let generate = |value: Value| Node::from_value(&value, source.span);
     let string = Value::map([("type", "string".into())]);
 
     let mut properties = generate(Value::map([
@@ -112,10 +114,10 @@ fn with_machinery(source: &Node, kept_keywords: &[&str], machinery: &Schema) -> 
 
     let mut properties = match source.get("properties") {
         Some(properties) => properties.clone(),
-        None => Node::of_value(&Map::new().into(), source.span),
+        None => Node::from_value(&Map::new().into(), source.span),
     };
     for (name, field) in &machinery.properties {
-        properties.set(name, Node::of_value(&field.keywords, source.span));
+        properties.set(name, Node::from_value(&field.keywords, source.span));
     }
     object_schema(source, kept_keywords, properties)
 }
@@ -129,7 +131,7 @@ fn object_schema(source: &Node, kept_keywords: &[&str], properties: Node) -> Nod
         source.style,
         Content::Map(kept.cloned().collect()),
     );
-    object.set("type", Node::of_value(&"object".into(), source.span));
+    object.set("type", Node::from_value(&"object".into(), source.span));
     object.set("properties", properties);
     object
 }
@@ -137,7 +139,7 @@ fn object_schema(source: &Node, kept_keywords: &[&str], properties: Node) -> Nod
 /// Returns the XR and the claim of each version that an XRD serves.
 ///
 /// They get no schema if the XRD has an invalid one, because instances would only repeat its error.
-pub fn apis(xrd: &Document, has_invalid_schema: bool) -> Vec<Api> {
+pub fn apis(xrd: &Document, has_invalid_schema: bool) -> Vec<DeclaredApi> {
     let Some(group) = xrd.root.str_at(&["spec", "group"]) else {
         return Vec::new();
     };
@@ -164,7 +166,7 @@ pub fn apis(xrd: &Document, has_invalid_schema: bool) -> Vec<Api> {
                 (Some(source), Some(role)) => Some(crd_schema(source, role).to_value()),
                 _ => None,
             };
-            apis.push(Api::new(
+            apis.push(DeclaredApi::new(
                 xrd,
                 format!("{group}/{version_name}"),
                 kind,

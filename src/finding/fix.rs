@@ -67,7 +67,7 @@ impl Diagnostic {
                 column: at.column,
             };
             let end = Position {
-                column: at.column + at.underlined().chars().count() as u32,
+                column: at.column + at.underlined_text().chars().count() as u32,
                 ..start
             };
             return Some(Remedy {
@@ -90,7 +90,11 @@ impl Diagnostic {
         // An edit behind an alias would change other places too.
         let (Repair::Set(path, _) | Repair::Remove(path) | Repair::Move(path, _)) = repair;
         (0..=path.len())
-            .all(|depth| editor.node(&path[..depth]).is_none_or(|node| !node.shared))
+            .all(|depth| {
+                editor
+                    .node(&path[..depth])
+                    .is_none_or(|node| !node.is_shared)
+            })
             .then_some(())?;
         match repair {
             Repair::Set(path, value) => editor.set(path, value),

@@ -86,9 +86,9 @@ pub(crate) struct Detail {
 pub(crate) struct Cause(pub u64);
 
 /// What the user's ignore comments and rule levels make of a finding.
-pub(crate) trait Sieve: Sync {
+pub(crate) trait Suppressions: Sync {
     /// `None` when it is hidden.
-    fn sift(&self, finding: Diagnostic) -> Option<Diagnostic>;
+    fn apply(&self, finding: Diagnostic) -> Option<Diagnostic>;
 
     /// The values that are masked in the findings that remain.
     fn secrets(&self) -> &Secrets;
@@ -229,7 +229,7 @@ impl Diagnostic {
     ) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         if let Some(nearest) = wording::nearest(name, known.iter().copied()) {
-            let underlined = self.location.underlined();
+            let underlined = self.location.underlined_text();
             self.detail_mut().replacement = underlined
                 .contains(name)
                 .then(|| underlined.replacen(name, nearest, 1));
@@ -243,13 +243,15 @@ impl Diagnostic {
 
     /// The order of a report: by position, with ties broken so that every run prints the same.
     pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
-        self.location.order(&other.location).then_with(|| {
-            (self.rule(), other.severity(), self.message()).cmp(&(
-                other.rule(),
-                self.severity(),
-                other.message(),
-            ))
-        })
+        self.location
+            .compare_position(&other.location)
+            .then_with(|| {
+                (self.rule(), other.severity(), self.message()).cmp(&(
+                    other.rule(),
+                    self.severity(),
+                    other.message(),
+                ))
+            })
     }
 }
 

@@ -10,18 +10,18 @@ use crate::value::Value;
 
 /// Everything that the front ends have learned about their definitions.
 #[derive(Default)]
-pub struct Definitions {
+pub struct FrontEndResults {
     /// The usage graph of each ResourceGraphDefinition and Composition.
     pub graphs: Vec<Graph>,
     pub diagnostics: Vec<Diagnostic>,
     pub coverage: Coverage,
     /// The kinds that the definitions declare. Instances are validated against them.
-    pub apis: Vec<Api>,
+    pub apis: Vec<DeclaredApi>,
     /// The checked objects that have no graph: what they are called, and how many there are.
-    pub checked: Vec<(&'static str, usize)>,
+    pub counts_without_graph: Vec<(&'static str, usize)>,
 }
 
-impl Definitions {
+impl FrontEndResults {
     /// Adds all the findings of one object, and counts the object towards the coverage.
     pub fn add_findings_of_object(&mut self, findings: Vec<Diagnostic>) {
         self.coverage.count(Extent::of(&findings));
@@ -30,7 +30,7 @@ impl Definitions {
 }
 
 /// One version of a kind that a definition offers to its users.
-pub struct Api {
+pub struct DeclaredApi {
     /// The definition that declares the kind.
     pub document: Document,
     pub api_version: String,
@@ -39,10 +39,15 @@ pub struct Api {
     pub schema: Option<Arc<Schema>>,
 }
 
-impl Api {
+impl DeclaredApi {
     /// Creates an API from `schema`, the `openAPIV3Schema` of its CRD.
-    pub fn new(document: &Document, api_version: String, kind: &str, schema: Option<Value>) -> Api {
-        Api {
+    pub fn new(
+        document: &Document,
+        api_version: String,
+        kind: &str,
+        schema: Option<Value>,
+    ) -> DeclaredApi {
+        DeclaredApi {
             document: document.clone(),
             api_version,
             kind: kind.to_owned(),

@@ -7,9 +7,9 @@ mod usage;
 mod validation;
 
 pub use check::{Check, rules_of};
-pub use definitions::{Api, Definitions};
+pub use definitions::{DeclaredApi, FrontEndResults};
 pub use usage::{infer_scopes, rebase};
-pub use validation::{Misfit, misfits};
+pub use validation::{ValidationError, validate_part};
 
 use crate::finding::Rule;
 use crate::input::Index;
@@ -23,5 +23,5 @@ pub trait FrontEnd: Sync {
     fn rules(&self) -> Vec<&'static Rule>;
 
     /// Checks the front end's own kinds among the inputs, and adds the results to `definitions`.
-    fn analyse(&self, index: &Index, definitions: &mut Definitions);
+    fn analyze(&self, index: &Index, definitions: &mut FrontEndResults);
 }

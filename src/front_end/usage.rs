@@ -17,8 +17,8 @@ pub fn rebase(path: &Path, steps: usize, name: &Text) -> Path {
 pub fn infer_scopes(graph: &mut Graph) {
     let inputs: Vec<NodeIndex> = graph.inputs().map(|(index, ..)| index).collect();
     for index in inputs {
-        let mut places = graph.read_on(index, Certainty::Named);
-        places.extend(graph.read_on(index, Certainty::Possible));
+        let mut places = graph.places_reading(index, Certainty::Named);
+        places.extend(graph.places_reading(index, Certainty::Possible));
         places.sort_unstable();
         places.dedup();
 

@@ -6,21 +6,21 @@ use petgraph::graph::NodeIndex;
 
 use crate::lang::Read;
 use crate::schema::Schema;
-use crate::text::Spot;
+use crate::text::SourceSpan;
 use crate::value::Text;
 
 /// A node of a usage graph.
 pub struct Node {
-    pub part: Part,
+    pub kind: NodeKind,
     /// What the front end calls such a node: "variable", "patch", "resource".
     pub role: &'static str,
     pub name: Text,
     /// Where it is defined, if it is written anywhere.
-    pub spot: Option<Spot>,
+    pub spot: Option<SourceSpan>,
 }
 
 /// The kind of a node.
-pub enum Part {
+pub enum NodeKind {
     /// A value that users set, or that comes from outside.
     Input(Box<Input>),
     /// A value that the system supplies, or a name that nothing defines.
@@ -53,26 +53,26 @@ pub struct Input {
 /// An edge of a usage graph.
 pub enum Edge {
     /// From a value to the node that reads it.
-    Reads(Box<Reading>),
+    Reads(Box<ReadSite>),
     /// From a reader to one of its steps, or from any other node to a place that it affects.
-    Leads,
+    Affects,
 }
 
 /// A read, with where it is written and where it can happen.
-pub struct Reading {
+pub struct ReadSite {
     /// Its path starts with the name of the input. For a [`Certainty::Possible`] read, it is the
     /// path below which anything may be read.
     pub read: Arc<Read>,
-    pub spot: Spot,
+    pub spot: SourceSpan,
     /// The front end's number for the expression that contains the read.
     pub expression: usize,
     pub certainty: Certainty,
     /// Present if guards may keep the read from some of the places of its reader.
-    pub guarded: Option<Guarded>,
+    pub guarded: Option<GuardedPlaces>,
 }
 
 /// The places that are left for a read once its guards are taken into account.
-pub struct Guarded {
+pub struct GuardedPlaces {
     /// The places on which the read can happen.
     pub places: Vec<NodeIndex>,
     /// The entries of `places` for which a guard depends on the place, but cannot be evaluated.
@@ -90,10 +90,10 @@ pub enum Certainty {
     Opaque,
 }
 
-/// A [`Reading`] with the nodes at its two ends.
+/// A [`ReadSite`] with the nodes at its two ends.
 #[derive(Clone, Copy)]
 pub struct ReadEdge<'a> {
     pub input: NodeIndex,
     pub reader: NodeIndex,
-    pub reading: &'a Reading,
+    pub site: &'a ReadSite,
 }

@@ -16,9 +16,9 @@ use petgraph::graph::{DiGraph, EdgeReference};
 use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef};
 use rustc_hash::FxHashSet;
 
-pub use elements::{Certainty, Edge, Guarded, Input, Node, Part, ReadEdge, Reading};
+pub use elements::{Certainty, Edge, GuardedPlaces, Input, Node, NodeKind, ReadEdge, ReadSite};
 
-use crate::text::Spot;
+use crate::text::SourceSpan;
 use crate::value::Text;
 
 /// The usage graph of one definition, such as a ClusterClass.
@@ -27,12 +27,12 @@ pub struct Graph {
     pub kind: &'static str,
     pub name: Text,
     /// Where the definition is written.
-    pub spot: Spot,
+    pub spot: SourceSpan,
     inner: DiGraph<Node, Edge>,
 }
 
 impl Graph {
-    pub fn new(kind: &'static str, name: impl Into<Text>, spot: Spot) -> Graph {
+    pub fn new(kind: &'static str, name: impl Into<Text>, spot: SourceSpan) -> Graph {
         Graph {
             kind,
             name: name.into(),
@@ -42,15 +42,15 @@ impl Graph {
     }
 
     /// Adds a node. Indices count up from zero.
-    pub fn add(
+    pub fn add_node(
         &mut self,
-        part: Part,
+        part: NodeKind,
         role: &'static str,
         name: impl Into<Text>,
-        spot: Option<Spot>,
+        spot: Option<SourceSpan>,
     ) -> NodeIndex {
         self.inner.add_node(Node {
-            part,
+            kind: part,
             role,
             name: name.into(),
             spot,
@@ -58,12 +58,12 @@ impl Graph {
     }
 
     /// Adds an [`Edge::Leads`].
-    pub fn add_lead(&mut self, from: NodeIndex, to: NodeIndex) {
-        self.inner.add_edge(from, to, Edge::Leads);
+    pub fn add_affects(&mut self, from: NodeIndex, to: NodeIndex) {
+        self.inner.add_edge(from, to, Edge::Affects);
     }
 
     /// Adds an [`Edge::Reads`].
-    pub fn add_read(&mut self, input: NodeIndex, reader: NodeIndex, reading: Reading) {
+    pub fn add_read(&mut self, input: NodeIndex, reader: NodeIndex, reading: ReadSite) {
         self.inner
             .add_edge(input, reader, Edge::Reads(Box::new(reading)));
     }
@@ -82,8 +82,8 @@ impl Graph {
 
     /// Returns the details of a node, if it is an input.
     pub fn input_mut(&mut self, index: NodeIndex) -> Option<&mut Input> {
-        match &mut self.inner[index].part {
-            Part::Input(input) => Some(input),
+        match &mut self.inner[index].kind {
+            NodeKind::Input(input) => Some(input),
             _ => None,
         }
     }
@@ -96,15 +96,15 @@ impl Graph {
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (NodeIndex, &Node, &Input)> {
-        self.nodes().filter_map(|(index, node)| match &node.part {
-            Part::Input(input) => Some((index, node, &**input)),
+        self.nodes().filter_map(|(index, node)| match &node.kind {
+            NodeKind::Input(input) => Some((index, node, &**input)),
             _ => None,
         })
     }
 
     pub fn places(&self) -> impl Iterator<Item = (NodeIndex, &Node)> {
         self.nodes()
-            .filter(|(_, node)| matches!(node.part, Part::Place))
+            .filter(|(_, node)| matches!(node.kind, NodeKind::Place))
     }
 
     /// Whether all readers of all inputs are known.
@@ -126,7 +126,7 @@ impl Graph {
 
     /// Returns the front end's numbers of the expressions that read something.
     pub fn expressions(&self) -> BTreeSet<usize> {
-        self.reads().map(|edge| edge.reading.expression).collect()
+        self.reads().map(|edge| edge.site.expression).collect()
     }
 
     /// Returns the reads of one input, in the order in which they were added.
@@ -139,7 +139,7 @@ impl Graph {
     }
 
     /// Returns the nodes that `from` leads to directly, in the order in which the edges were added.
-    pub fn leads(&self, from: NodeIndex) -> Vec<NodeIndex> {
+    pub fn affected_by(&self, from: NodeIndex) -> Vec<NodeIndex> {
         let mut targets: Vec<NodeIndex> = self
             .inner
             .edges_directed(from, Outgoing)
@@ -152,7 +152,7 @@ impl Graph {
 
     /// Returns the reader that a step belongs to. Any other node is its own owner.
     pub fn owner(&self, index: NodeIndex) -> NodeIndex {
-        if !matches!(self.node(index).part, Part::Step) {
+        if !matches!(self.node(index).kind, NodeKind::Step) {
             return index;
         }
         let mut incoming = self.inner.edges_directed(index, Incoming);
@@ -169,20 +169,20 @@ impl Graph {
 
     /// Returns the places on which one read can happen.
     pub fn places_of_read(&self, edge: ReadEdge) -> Vec<NodeIndex> {
-        match &edge.reading.guarded {
+        match &edge.site.guarded {
             Some(guarded) => guarded.places.clone(),
             None => self.places_of(edge.reader),
         }
     }
 
     /// Returns the places on which an input is read with exactly this certainty.
-    pub fn read_on(&self, input: NodeIndex, certainty: Certainty) -> Vec<NodeIndex> {
+    pub fn places_reading(&self, input: NodeIndex, certainty: Certainty) -> Vec<NodeIndex> {
         let mut starts = Vec::new();
         for edge in self.reads_of(input) {
-            if edge.reading.certainty != certainty {
+            if edge.site.certainty != certainty {
                 continue;
             }
-            match &edge.reading.guarded {
+            match &edge.site.guarded {
                 Some(guarded) => starts.extend(&guarded.places),
                 None => starts.push(edge.reader),
             }
@@ -199,7 +199,7 @@ impl Graph {
 
         let mut places = Vec::new();
         while let Some(index) = search.next(&leads) {
-            if matches!(self.node(index).part, Part::Place) {
+            if matches!(self.node(index).kind, NodeKind::Place) {
                 places.push(index);
             }
         }
@@ -209,7 +209,7 @@ impl Graph {
 }
 
 fn is_lead(edge: EdgeReference<'_, Edge>) -> bool {
-    matches!(edge.weight(), Edge::Leads)
+    matches!(edge.weight(), Edge::Affects)
 }
 
 fn as_read(edge: EdgeReference<'_, Edge>) -> Option<ReadEdge<'_>> {
@@ -217,8 +217,8 @@ fn as_read(edge: EdgeReference<'_, Edge>) -> Option<ReadEdge<'_>> {
         Edge::Reads(reading) => Some(ReadEdge {
             input: edge.source(),
             reader: edge.target(),
-            reading,
+            site: reading,
         }),
-        Edge::Leads => None,
+        Edge::Affects => None,
     }
 }

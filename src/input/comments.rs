@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 
 use super::split::Chunk;
 use crate::text::{Location, Span};
-use crate::yaml::{self, Outline};
+use crate::yaml::{self, SpanIndex};
 
 const MARK: &str = "varscope:";
 
@@ -35,7 +35,7 @@ pub fn find(file: &Arc<str>, chunk: &Chunk) -> Vec<Comment> {
     let Ok(parsed) = yaml::parse_document(text) else {
         return Vec::new();
     };
-    let outline = Outline::of(&parsed.root);
+    let outline = SpanIndex::new(&parsed.root);
     let source = chunk.source(file);
     let mut lines: Vec<Span> = Vec::new();
     for line in text.split_inclusive('\n') {
@@ -49,7 +49,7 @@ pub fn find(file: &Arc<str>, chunk: &Chunk) -> Vec<Comment> {
         let written = source.slice(*line).trim_end();
         if !written.is_empty() && !written.trim_start().starts_with('#') {
             let end = outline
-                .end_of_parts(line.start..line.end)
+                .end_of_children_starting_in(line.start..line.end)
                 .unwrap_or(line.start);
             let last = lines
                 .partition_point(|line| line.start < end)
@@ -71,7 +71,7 @@ pub fn find(file: &Arc<str>, chunk: &Chunk) -> Vec<Comment> {
                 .strip_suffix('#')?
                 .trim_end_matches('#');
             let is_comment = before.is_empty() || before == "---" || before.ends_with([' ', '\t']);
-            (is_comment && outline.scalar_at(line.start as usize + at).is_none())
+            (is_comment && outline.scalar_style_at(line.start as usize + at).is_none())
                 .then(|| written[at + MARK.len()..].trim_start())
         });
         comments.extend(after_mark.map(|words| {

@@ -18,7 +18,7 @@ pub struct Document {
 
 impl Document {
     /// An object that no file holds.
-    pub fn made_up(name: &str, object: &Value) -> Option<Document> {
+    pub fn generated(name: &str, object: &Value) -> Option<Document> {
         let text = crate::yaml::emit::to_string(object);
         let root = crate::yaml::parse_document(&text).ok()?.root;
         Some(Document {
@@ -59,7 +59,7 @@ impl Document {
 
     /// Its text, if that is all of this object and just as its file has it.
     pub fn editable(&self) -> Option<&Arc<Source>> {
-        Some(&self.source).filter(|source| !self.is_item && source.is_as_written())
+        Some(&self.source).filter(|source| !self.is_item && source.matches_file())
     }
 
     pub fn locate(&self, span: Span) -> Location {
@@ -79,15 +79,15 @@ impl Document {
 }
 
 /// A document that takes little memory until it is needed again.
-pub struct Shelved {
+pub struct UnparsedDocument {
     source: Arc<Source>,
     /// Kept only where the text holds more than this object.
     root: Option<Node>,
 }
 
-impl Shelved {
-    pub(super) fn new(document: Document) -> Shelved {
-        Shelved {
+impl UnparsedDocument {
+    pub(super) fn new(document: Document) -> UnparsedDocument {
+        UnparsedDocument {
             source: document.source,
             root: document.is_item.then_some(document.root),
         }
@@ -111,7 +111,7 @@ impl Shelved {
         self.root.is_none() && !other.is_item && self.source.text == other.source.text
     }
 
-    /// The same as [`Shelved::document`], which need not be parsed again if another document has its text.
+    /// The same as [`UnparsedDocument::document`], which need not be parsed again if another document has its text.
     pub fn document_beside(&self, other: &Document) -> Option<Document> {
         if self.has_text_of(other) {
             return Some(Document {

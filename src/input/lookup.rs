@@ -207,7 +207,7 @@ impl<T> Namesakes<T> {
         let stated = match namespace {
             Some(namespace) => neighbours
                 .by_namespace
-                .get(&placeholder::canonical(namespace))
+                .get(&placeholder::without_defaults(namespace))
                 .cloned(),
             None => Some(chosen(&neighbours.unbound, &|entry| {
                 entry.namespace.is_none()
@@ -226,7 +226,10 @@ impl Neighbours {
         if self.editions.insert(entry.edition) {
             self.all.push(position);
         }
-        let namespace = entry.namespace.as_deref().map(placeholder::canonical);
+        let namespace = entry
+            .namespace
+            .as_deref()
+            .map(placeholder::without_defaults);
         if !self
             .namespaced_editions
             .insert((namespace.clone(), entry.edition))

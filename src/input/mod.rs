@@ -22,11 +22,11 @@ pub mod witnesses;
 
 pub use build::Repository;
 pub use comments::Comment;
-pub use document::{Document, Shelved};
+pub use document::{Document, UnparsedDocument};
 pub use files::Input;
 pub use index::{DefinedKind, Index, Kinds, LoadError, Loading, TEST_FILE_END};
 pub use lookup::{Lookup, is_test_fixture};
-pub use near_miss::Known;
+pub use near_miss::KindSignature;
 pub use snapshot::Snapshot;
 pub use substitute::Substitutions;
 pub use templated::Templating;

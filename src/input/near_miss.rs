@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::text::Span;
-use crate::yaml::{Node, Outline};
+use crate::yaml::{Node, SpanIndex};
 
 /// A kind that is checked, and so must not get lost.
-pub struct Known {
+pub struct KindSignature {
     pub group: &'static str,
     pub kind: &'static str,
     /// Paths below `spec`. Any one of them tells it from other projects' kinds of the same name.
@@ -24,7 +24,7 @@ pub struct NearMiss {
     pub is_certain: bool,
 }
 
-impl Known {
+impl KindSignature {
     /// Whether a kind is this one, or a slip of it.
     pub fn is_like(&self, kind: &str) -> bool {
         let slips = if self.kind.len() > 8 { 2 } else { 1 };
@@ -108,12 +108,12 @@ pub fn no_break_space(text: &str, root: Option<&Node>) -> Option<Span> {
         .ok()
     });
     memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes())?;
-    let outline = root.map(Outline::of).unwrap_or_default();
+    let outline = root.map(SpanIndex::new).unwrap_or_default();
     let mut spaces = PATTERN
         .as_ref()?
         .captures_iter(text)
         .filter_map(|found| found.get(1).or(found.get(2)));
     spaces
-        .find(|space| !outline.is_free_text(space.start()))
+        .find(|space| !outline.is_in_quoted_or_block_scalar(space.start()))
         .map(|space| Span::new(space.start(), space.end()))
 }

@@ -19,7 +19,7 @@ fn split(operation: &str) -> (&str, &str) {
 
 /// `None` when the operation is malformed.
 pub fn apply(value: &str, operation: &str) -> Option<String> {
-    if operation == placeholder::LENGTH {
+    if operation == placeholder::LENGTH_OPERATION {
         return Some(value.len().to_string());
     }
     let (operator, argument) = split(operation);
@@ -74,10 +74,9 @@ pub fn first_malformed(text: &str) -> Option<Span> {
         };
         let after_name = body.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
         let has_default =
-            after_name.len() < body.len() && placeholder::default_of(after_name).is_some();
+            after_name.len() < body.len() && placeholder::default_value(after_name).is_some();
         if !has_default
-            && placeholder::starting_at(text, start)
-                .is_none_or(|it| apply("", it.operation).is_none())
+            && placeholder::parse_at(text, start).is_none_or(|it| apply("", it.operation).is_none())
         {
             return Some(Span::new(start, start + 2));
         }

@@ -199,7 +199,7 @@ impl Chunk<'_> {
         // The lossy conversion is many times slower on valid text.
         let text = str::from_utf8(self.bytes)
             .map_or_else(|_| String::from_utf8_lossy(self.bytes), Cow::Borrowed);
-        Source::new(file.clone(), self.first_line, text.into_owned()).indented(self.indent)
+        Source::new(file.clone(), self.first_line, text.into_owned()).with_indent(self.indent)
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -8,7 +8,7 @@ use super::operations;
 use crate::error::{Error, Result};
 use crate::finding::Secrets;
 use crate::limits;
-use crate::text::{Rewrite, Span};
+use crate::text::{Span, SubstitutionMap};
 use crate::value::placeholder::{self, Placeholder};
 use crate::yaml;
 
@@ -57,7 +57,7 @@ impl Substitutions {
         let text = String::from_utf8_lossy(document);
         for found in text
             .match_indices("${")
-            .filter_map(|(start, _)| placeholder::starting_at(&text, start))
+            .filter_map(|(start, _)| placeholder::parse_at(&text, start))
         {
             self.expected
                 .iter()
@@ -85,10 +85,16 @@ impl Substitutions {
     }
 
     /// Fills in a document. The secret values that it takes are added to `secrets`.
-    pub(super) fn apply(&self, original: String, secrets: &Secrets) -> (String, Rewrite) {
+    pub(super) fn apply(&self, original: String, secrets: &Secrets) -> (String, SubstitutionMap) {
         let mut edits = Vec::new();
         let text = self.expand(&original, 0, &mut edits, secrets);
-        (text, Rewrite { original, edits })
+        (
+            text,
+            SubstitutionMap {
+                original,
+                replacements: edits,
+            },
+        )
     }
 
     fn expand(
@@ -103,7 +109,7 @@ impl Substitutions {
         while let Some(start) = text[offset..].find('$').map(|found| offset + found) {
             result.push_str(&text[offset..start]);
             let room = depth < 8 && (result.len() as u64) < limits::FILE_BYTES;
-            let (end, value) = match placeholder::starting_at(text, start) {
+            let (end, value) = match placeholder::parse_at(text, start) {
                 Some(found) => (
                     found.span.end as usize,
                     room.then(|| self.value_of(found, depth, secrets)).flatten(),
@@ -131,7 +137,7 @@ impl Substitutions {
     ) -> Option<String> {
         let value = self.values.get(placeholder.name);
         let expand = |text: &str| self.expand(text, depth + 1, &mut Vec::new(), secrets);
-        let text = match placeholder::default_of(placeholder.operation) {
+        let text = match placeholder::default_value(placeholder.operation) {
             Some(default) => Some(
                 value
                     .filter(|value| !value.is_empty())

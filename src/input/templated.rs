@@ -10,7 +10,7 @@ use regex::Regex;
 use super::build::CHART_FILE;
 use super::file::File;
 use crate::value::placeholder;
-use crate::yaml::{self, Outline};
+use crate::yaml::{self, SpanIndex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Templating {
@@ -63,10 +63,10 @@ fn ytt_annotation(text: &str) -> Option<usize> {
     let offsets: Vec<usize> = found.collect();
     offsets.first()?;
     // ytt's templates are valid YAML, so a document that is not is just broken.
-    let outline = Outline::of(&yaml::parse_document(text).ok()?.root);
+    let outline = SpanIndex::new(&yaml::parse_document(text).ok()?.root);
     offsets
         .into_iter()
-        .find(|&offset| outline.scalar_at(offset).is_none())
+        .find(|&offset| outline.scalar_style_at(offset).is_none())
 }
 
 /// Outside a chart, a document is a template only if its actions keep it from being YAML. Patches hold Go templates
@@ -89,10 +89,10 @@ fn helm_action(text: &str) -> Option<usize> {
     let error = yaml::parse_document(text).err()?;
     match yaml::parse_document(&without_actions(text)) {
         Ok(parsed) => {
-            let outline = Outline::of(&parsed.root);
+            let outline = SpanIndex::new(&parsed.root);
             signs
                 .into_iter()
-                .find(|&offset| !outline.is_free_text(offset))
+                .find(|&offset| !outline.is_in_quoted_or_block_scalar(offset))
         }
         // Actions that write whole blocks can leave the rest out of shape.
         Err(_) => {

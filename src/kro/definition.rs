@@ -162,11 +162,11 @@ impl<'a> Definition<'a> {
 
     /// Decides what the first name of a read stands for, by kro's rules of visibility.
     fn resolve(&self, field: &Field, read: &CelRead) -> Target {
-        let name = read.path.root().unwrap_or_default();
+        let name = read.path.first_key().unwrap_or_default();
 
         // A first step that is not written in the expression has replaced a `forEach` variable, and
         // so is not itself a variable.
-        let is_written = read.steps.first().is_some_and(|root| root.written);
+        let is_written = read.steps.first().is_some_and(|root| root.is_explicit);
         let owner = self.owner_of(field);
         if field.section == Section::Template
             && is_written
@@ -237,23 +237,23 @@ impl<'a> Definition<'a> {
 impl<'a> Reference<'a> {
     /// Returns the first name of the read.
     pub fn name(&self) -> &'a str {
-        self.read.path.root().unwrap_or_default()
+        self.read.path.first_key().unwrap_or_default()
     }
 
     /// Returns whether a step is written in the expression, and does not come from a variable.
     pub fn is_written(&self, step: usize) -> bool {
         let access = self.read.steps.get(step);
-        access.is_some_and(|access| access.written)
+        access.is_some_and(|access| access.is_explicit)
     }
 
     /// Returns whether the expression itself handles the absence of the value at this step.
     pub fn is_guarded(&self, step: usize) -> bool {
         let access = self.read.steps.get(step);
-        if access.is_none_or(|access| access.tolerant || !access.written) {
+        if access.is_none_or(|access| access.tolerates_absence || !access.is_explicit) {
             return true;
         }
         let path = self.read.path.prefix(step + 1);
-        let mut tested = self.read.present.iter();
+        let mut tested = self.read.known_present.iter();
         tested.any(|present| present.starts_with(&path))
     }
 }

@@ -177,7 +177,7 @@ fn unescape_read(read: CelRead) -> CelRead {
     }
     CelRead {
         path: unescape_path(&read.path),
-        present: read.present.iter().map(unescape_path).collect(),
+        known_present: read.known_present.iter().map(unescape_path).collect(),
         ..read
     }
 }

@@ -12,9 +12,9 @@ use super::catalog::InstanceRead;
 use super::definition::{Definition, KIND, Reference, Target};
 use super::expression::Section;
 use crate::front_end::{infer_scopes, rebase};
-use crate::graph::{Certainty, Graph, Input, NodeIndex, Part, Reading};
+use crate::graph::{Certainty, Graph, Input, NodeIndex, NodeKind, ReadSite};
 use crate::lang::{Condition, Guard, Read, Use};
-use crate::text::{Span, Spot};
+use crate::text::{SourceSpan, Span};
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
@@ -73,7 +73,9 @@ impl<'a> Builder<'a> {
     fn new(definition: &'a Definition<'a>) -> Builder<'a> {
         let document = definition.document;
         let name = document.root.at(&["metadata", "name"]);
-        let spot = document.source.spot(name.unwrap_or(&document.root).span);
+        let spot = document
+            .source
+            .source_span(name.unwrap_or(&document.root).span);
         Builder {
             definition,
             graph: Graph::new(KIND, document.name(), spot),
@@ -86,19 +88,25 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn spot(&self, span: Span) -> Spot {
-        self.definition.document.source.spot(span)
+    fn spot(&self, span: Span) -> SourceSpan {
+        self.definition.document.source.source_span(span)
     }
 
-    fn add_node(&mut self, part: Part, role: &'static str, name: &str, span: Span) -> NodeIndex {
+    fn add_node(
+        &mut self,
+        part: NodeKind,
+        role: &'static str,
+        name: &str,
+        span: Span,
+    ) -> NodeIndex {
         let spot = self.spot(span);
-        self.graph.add(part, role, name, Some(spot))
+        self.graph.add_node(part, role, name, Some(spot))
     }
 
     fn add_inputs(&mut self) {
         let spec = &self.definition.inputs;
         for entry in self.definition.schema_entries("spec") {
-            let input = Part::Input(Box::new(Input {
+            let input = NodeKind::Input(Box::new(Input {
                 schema: spec.properties.get(&entry.key).cloned(),
                 required: spec.requires(&entry.key),
                 ..Input::default()
@@ -115,11 +123,11 @@ impl<'a> Builder<'a> {
             } else {
                 "resource"
             };
-            let node = self.add_node(Part::Place, role, resource.id, resource.id_node().span);
+            let node = self.add_node(NodeKind::Place, role, resource.id, resource.id_node().span);
             self.resources.push(node);
         }
         if let Some(status) = self.definition.schema_field("status") {
-            self.status = Some(self.add_node(Part::Place, "status", "status", status.span));
+            self.status = Some(self.add_node(NodeKind::Place, "status", "status", status.span));
         }
     }
 
@@ -160,7 +168,7 @@ impl<'a> Builder<'a> {
         let origin = match (section, input_name) {
             (None, _) | (Some("spec"), None) => {
                 // Testing that the `spec` exists reads none of the inputs.
-                if reference.read.presence_only {
+                if reference.read.is_presence_test {
                     return Vec::new();
                 }
                 let steps = path.len() + 1;
@@ -201,7 +209,7 @@ impl<'a> Builder<'a> {
         keys.extend(reference.read.path.iter().skip(1).map_while(Step::key));
 
         let steps = keys.len();
-        let name = Path::of_keys(keys).to_string();
+        let name = Path::from_keys(keys).to_string();
         let node = self.lazy_node(LazyNode::SharedValue, name, reference);
         Origin { node, steps }
     }
@@ -212,14 +220,14 @@ impl<'a> Builder<'a> {
             return node;
         }
         let (part, role) = match kind {
-            LazyNode::Instance => (Part::Other, "instance"),
-            LazyNode::Undefined => (Part::Other, "undefined"),
+            LazyNode::Instance => (NodeKind::Other, "instance"),
+            LazyNode::Undefined => (NodeKind::Other, "undefined"),
             LazyNode::SharedValue => {
                 let input = Input {
                     shared: true,
                     ..Input::default()
                 };
-                (Part::Input(Box::new(input)), "shared value")
+                (NodeKind::Input(Box::new(input)), "shared value")
             }
         };
         let node = self.add_node(part, role, &name, reference.field.node.span);
@@ -237,13 +245,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Describes a reference as an edge of the graph, whose paths start at the origin's name.
-    fn reading(&self, reference: Reference, origin: Origin) -> Reading {
+    fn reading(&self, reference: Reference, origin: Origin) -> ReadSite {
         let read = reference.read;
         let name = &self.graph.node(origin.node).name;
         let origin_path = read.path.prefix(origin.steps);
 
         let mut guards = Vec::new();
-        for present in read.present.iter() {
+        for present in read.known_present.iter() {
             if present.starts_with(&origin_path) {
                 guards.push(Guard {
                     condition: Condition::Present(rebase(present, origin.steps, name)),
@@ -252,9 +260,9 @@ impl<'a> Builder<'a> {
             }
         }
 
-        let usage = if read.presence_only {
+        let usage = if read.is_presence_test {
             Use::Tested
-        } else if read.steps.last().is_some_and(|last| last.tolerant) {
+        } else if read.steps.last().is_some_and(|last| last.tolerates_absence) {
             Use::Defaulted
         } else {
             Use::Output
@@ -270,8 +278,8 @@ impl<'a> Builder<'a> {
         self.named_reading(rebased, spot_of(self.definition, reference))
     }
 
-    fn named_reading(&self, read: Read, spot: Spot) -> Reading {
-        Reading {
+    fn named_reading(&self, read: Read, spot: SourceSpan) -> ReadSite {
+        ReadSite {
             read: Arc::new(read),
             spot,
             expression: self.read_number,
@@ -289,8 +297,8 @@ impl<'a> Builder<'a> {
                 continue;
             };
             let name = column.str_at(&["name"]).unwrap_or_default();
-            let reader = self.add_node(Part::Reader, "printer column", name, column.span);
-            let path = Path::of_keys(within_spec.split(['.', '[']));
+            let reader = self.add_node(NodeKind::Reader, "printer column", name, column.span);
+            let path = Path::from_keys(within_spec.split(['.', '[']));
             self.add_stored_read(reader, &path, Use::Output, self.spot(column.span));
         }
     }
@@ -310,9 +318,9 @@ impl<'a> Builder<'a> {
             let name = reader.document.name();
             let node = *readers_by_name.entry(name).or_insert_with(|| {
                 self.graph
-                    .add(Part::Reader, "definition", name, Some(spot.clone()))
+                    .add_node(NodeKind::Reader, "definition", name, Some(spot.clone()))
             });
-            let usage = if reference.read.presence_only {
+            let usage = if reference.read.is_presence_test {
                 Use::Tested
             } else {
                 Use::Output
@@ -323,7 +331,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a read of a stored instance, at a path within its `spec`. Such a read uses an input,
     /// but leads to no resource of this definition.
-    fn add_stored_read(&mut self, reader: NodeIndex, path: &Path, usage: Use, spot: Spot) {
+    fn add_stored_read(&mut self, reader: NodeIndex, path: &Path, usage: Use, spot: SourceSpan) {
         let inputs = match path.first().and_then(Step::key) {
             Some(name) => Vec::from_iter(self.inputs.get(name).copied()),
             None if usage == Use::Tested => Vec::new(),
@@ -353,10 +361,10 @@ impl<'a> Builder<'a> {
 }
 
 /// Returns where a reference is written in its definition.
-fn spot_of(definition: &Definition, reference: Reference) -> Spot {
+fn spot_of(definition: &Definition, reference: Reference) -> SourceSpan {
     let source = &definition.document.source;
     let span = reference
         .field
         .span_of(source, reference.expression, reference.read.span);
-    source.spot(span)
+    source.source_span(span)
 }

@@ -30,7 +30,7 @@ use catalog::Catalog;
 use definition::{Definition, GROUP, KIND};
 
 use crate::finding::Rule;
-use crate::front_end::{Api, Definitions, FrontEnd, rules_of};
+use crate::front_end::{DeclaredApi, FrontEnd, FrontEndResults, rules_of};
 use crate::input::{Document, Index};
 
 /// The front end that checks ResourceGraphDefinitions.
@@ -45,7 +45,7 @@ impl FrontEnd for Kro {
         rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, results: &mut Definitions) {
+    fn analyse(&self, index: &Index, results: &mut FrontEndResults) {
         let documents: Vec<&Document> = index
             .documents
             .iter()
@@ -76,12 +76,17 @@ impl FrontEnd for Kro {
 }
 
 /// Returns the kind that a definition declares.
-fn api_of(definition: &Definition) -> Option<Api> {
+fn api_of(definition: &Definition) -> Option<DeclaredApi> {
     let api_version = definition.instance_api_version()?;
     let kind = definition.instance_kind()?;
 
     // Validating instances against a broken schema would only repeat the schema's errors.
     let is_valid = definition.input_errors.is_empty();
     let schema = is_valid.then(|| schemas::for_validation(definition));
-    Some(Api::new(definition.document, api_version, kind, schema))
+    Some(DeclaredApi::new(
+        definition.document,
+        api_version,
+        kind,
+        schema,
+    ))
 }

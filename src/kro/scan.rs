@@ -50,7 +50,7 @@ fn closing_brace(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError
                 return Err(SyntaxError {
                     span: Span::new(offset, offset + "${".len()),
                     message: "`${` opens another expression inside it".to_owned(),
-                    too_large: false,
+                    exceeds_limits: false,
                 });
             }
             _ => {}

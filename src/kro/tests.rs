@@ -39,7 +39,7 @@ fn the_graph_says_where_inputs_and_shared_values_are_read() {
 
     let mut inputs = Vec::new();
     for (index, node, input) in graph.inputs() {
-        let places = graph.names(&graph.read_on(index, Certainty::Named));
+        let places = graph.names(&graph.places_reading(index, Certainty::Named));
         inputs.push((node.name.as_str(), input.shared, places));
     }
     assert_eq!(
@@ -54,7 +54,7 @@ fn the_graph_says_where_inputs_and_shared_values_are_read() {
 
     let paths: Vec<String> = graph
         .reads()
-        .map(|edge| edge.reading.read.path.to_string())
+        .map(|edge| edge.site.read.path.to_string())
         .collect();
     assert_eq!(
         paths,
@@ -107,7 +107,7 @@ fn an_input_is_unused_exactly_when_the_graph_has_no_read_of_it() {
         let reported: Vec<String> = check(&text, None)
             .into_iter()
             .filter(|finding| finding.rule() == "kro-input-unused")
-            .map(|finding| finding.location.underlined().to_owned())
+            .map(|finding| finding.location.underlined_text().to_owned())
             .collect();
         assert_eq!(reported, unread, "{text}");
     }

@@ -75,7 +75,7 @@ impl Condition {
     }
 
     /// Whether `path` must be present when this condition holds.
-    pub fn ensures(&self, path: &Path) -> bool {
+    pub fn implies_present(&self, path: &Path) -> bool {
         match self {
             Condition::Truthy(tested)
             | Condition::Present(tested)

@@ -19,13 +19,13 @@ pub struct Read {
     pub guards: Vec<Guard>,
     /// Whether it sees the data as the caller gave it. It does not if the expression modifies that
     /// part of the data.
-    pub pristine: bool,
+    pub is_unmodified: bool,
     /// Whether it only helps to compute a template variable, as `.a` does in `$x := upper .a`. Each
     /// use of that variable is recorded as another read.
     pub is_deferred: bool,
     /// The compound test that it is a part of. Where the outcome of that test is already decided,
     /// the read has no effect.
-    pub part_of: Option<Condition>,
+    pub enclosing_test: Option<Condition>,
 }
 
 /// What an expression does with a value that it reads.
@@ -40,7 +40,7 @@ pub enum Use {
     /// Only the keys or the length of the value matter. Its items have reads of their own.
     Ranged,
     /// The value is only assigned or passed on, as in `$x := .a`.
-    Bound,
+    Assigned,
 }
 
 impl Use {
@@ -59,20 +59,23 @@ impl Read {
             span,
             usage: Use::Output,
             guards: Vec::new(),
-            pristine: true,
+            is_unmodified: true,
             is_deferred: false,
-            part_of: None,
+            enclosing_test: None,
         }
     }
 
     /// Whether the value is needed every time that the expression runs.
     pub fn is_unconditional(&self) -> bool {
-        self.usage == Use::Output && self.guards.is_empty() && self.pristine && !self.is_deferred
+        self.usage == Use::Output
+            && self.guards.is_empty()
+            && self.is_unmodified
+            && !self.is_deferred
     }
 
     /// Whether the value is only stored for later. It has an effect only where it is then used.
     pub fn only_sets_variable(&self) -> bool {
-        self.usage == Use::Bound || self.is_deferred
+        self.usage == Use::Assigned || self.is_deferred
     }
 
     /// Returns where one step of the path is written.

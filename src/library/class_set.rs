@@ -8,7 +8,7 @@ use super::class::ClusterClass;
 use super::cluster_check::nothing_checked;
 use super::input::{class_reference_of, object_name};
 use super::overrides::is_exempt_update;
-use crate::capi::model::{Cluster, GROUP};
+use crate::capi::model::{API_GROUP, Cluster};
 use crate::error::Error;
 use crate::finding::Diagnostic;
 use crate::input::{Document, Lookup};
@@ -49,9 +49,11 @@ impl ClassSet {
     /// Fails if the object is not a Cluster, if its class is not in the set, or if it matches
     /// several classes that differ.
     pub fn class_for(&self, cluster: &Json) -> Result<Option<&ClusterClass>, Error> {
-        let document = Document::made_up(&object_name(cluster), &class_reference_of(cluster));
+        let document = Document::generated(&object_name(cluster), &class_reference_of(cluster));
         let document = match document {
-            Some(document) if document.kind() == "Cluster" && document.group() == GROUP => document,
+            Some(document) if document.kind() == "Cluster" && document.group() == API_GROUP => {
+                document
+            }
             _ => return Err(Error::input("the object is not a Cluster")),
         };
         let Some(cluster) = Cluster::read(&document) else {

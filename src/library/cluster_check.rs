@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::class::ClusterClass;
 use super::input::{object_input, text_input};
 use crate::analysis::{Analysis, Job, Settings, in_live_pool, in_pool};
-use crate::capi::check::{Observer, Reach};
+use crate::capi::check::{CheckMode, Observer};
 use crate::capi::model::Cluster;
 use crate::capi::reconcile;
 use crate::capi::rules::coverage::not_checked;
@@ -121,7 +121,7 @@ impl ClusterClass {
     ) -> Checked<O::Output> {
         let index = Analysis::read(&[input], settings);
         let job = Job {
-            reach: Reach::Clusters,
+            mode: CheckMode::Clusters,
             clusters: Some(&index),
             ..Job::default()
         };
@@ -181,18 +181,18 @@ impl Observer for CopyDesiredState {
     fn observe(&self, cluster: &Cluster, state: &reconcile::DesiredState) -> Option<DesiredState> {
         let class = &state.class?.class;
 
-        let class_errors = state.class_refusals();
+        let class_errors = state.class_admission_errors();
         let verdict = match state.verdict {
             // No Cluster can use a class that the API server rejects.
             _ if !class_errors.is_empty() => Verdict::Refused,
-            reconcile::Verdict::Refused => Verdict::Refused,
+            reconcile::Verdict::Rejected => Verdict::Refused,
             reconcile::Verdict::Fails => Verdict::Fails,
             reconcile::Verdict::Unknown | reconcile::Verdict::NoClass => Verdict::Unknown,
             reconcile::Verdict::Reconciles => Verdict::Reconciles,
         };
 
         let mut variables = BTreeMap::new();
-        for (variable, value) in class.variables.iter().zip(&state.values.top) {
+        for (variable, value) in class.variables.iter().zip(&state.values.top_level) {
             if let Some(value) = value {
                 variables.insert(variable.name.to_string(), value.to_json());
             }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::class::ClusterClass;
 use super::scope::{Place, Tag};
-use crate::capi::patcher::filter::{self, Allowance, OutOfScopeOverride, Request};
+use crate::capi::patcher::filter::{self, FilterPolicy, OutOfScopeOverride, Request};
 use crate::error::Error;
 
 /// What [`ClusterClass::filter`] does with an override outside its variable's scope.
@@ -78,7 +78,7 @@ impl ClusterClass {
         // This fails if the request names another class.
         let analyzed = filter::class_for(&self.analysis.classes, patch, &request)?;
 
-        let policy = Allowance::for_patch(analyzed, patch)?;
+        let policy = FilterPolicy::for_patch(analyzed, patch)?;
         let dropped = policy.apply(&mut request)?;
         if out_of_scope == OutOfScope::Refuse {
             filter::require_in_scope(&dropped)?;

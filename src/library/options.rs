@@ -2,7 +2,7 @@
 
 use crate::analysis::Settings;
 use crate::capi::api::Release;
-use crate::capi::patcher::Defined;
+use crate::capi::patcher::SavedVariables;
 use crate::error::Error;
 
 /// Options for how a class is read and checked.
@@ -49,7 +49,7 @@ impl Options {
     /// Fails if the answer has no list of named `variables`.
     pub fn discovered_variables(mut self, handler: &str, answer: &str) -> Result<Options, Error> {
         let name = format!("the answer of `{handler}`");
-        let variables = Defined::parse(handler, &name, answer, None)?;
+        let variables = SavedVariables::parse(handler, &name, answer, None)?;
         self.settings.defined.push(variables);
         Ok(self)
     }

@@ -10,11 +10,11 @@ use super::class::ClusterClass;
 use super::cluster_check::nothing_checked;
 use super::input::{object_name, text_input, trimmed_cluster};
 use crate::analysis::{Analysis, in_live_pool};
-use crate::capi::model::{Class, Cluster, Group, PlaceKind};
+use crate::capi::model::{Class, Cluster, MachineGroup, PlaceKind};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::rules::{ClusterContext, scopes};
 use crate::capi::topology::Values;
-use crate::finding::{Diagnostic, Sieve, Secrets};
+use crate::finding::{Diagnostic, Secrets, Suppressions};
 use crate::input::Document;
 use crate::yaml::emit;
 
@@ -30,7 +30,7 @@ struct OverrideKey<'a> {
 }
 
 impl<'a> OverrideKey<'a> {
-    fn new(group: &Group<'a>, variable: &'a str) -> OverrideKey<'a> {
+    fn new(group: &MachineGroup<'a>, variable: &'a str) -> OverrideKey<'a> {
         OverrideKey {
             kind: group.kind,
             worker_class: group.class,
@@ -69,7 +69,7 @@ impl ClusterClass {
     fn check_new_overrides(&self, old: Option<&Json>, new: &Json) -> Vec<Diagnostic> {
         let file = object_name(new);
         let findings = in_live_pool(|| {
-            let old = old.and_then(|old| Document::made_up("old", &trimmed_cluster(old)));
+            let old = old.and_then(|old| Document::generated("old", &trimmed_cluster(old)));
             let old = old.as_ref().and_then(|old| self.read_own_cluster(old));
 
             let new = self.read_document(&file, new)?;
@@ -123,13 +123,13 @@ impl ClusterClass {
             hook(&context, &mut unfiltered);
         }
 
-        let rule_levels = self.analysis.sieve();
+        let rule_levels = self.analysis.suppressions();
         // This Cluster's passwords are kept apart, since the class outlives it.
         let secrets = Secrets::default();
         values.add_passwords(class, &secrets);
         let mut findings = Vec::new();
         for finding in unfiltered {
-            if let Some(mut finding) = rule_levels.sift(finding) {
+            if let Some(mut finding) = rule_levels.apply(finding) {
                 secrets.mask_finding(&mut finding);
                 findings.push(finding);
             }
@@ -191,7 +191,7 @@ fn unknown_worker_class_errors(class: &Class, cluster: &Cluster) -> Vec<Diagnost
     errors
 }
 
-fn is_out_of_scope(class: &Class, group: &Group, variable: &str) -> bool {
+fn is_out_of_scope(class: &Class, group: &MachineGroup, variable: &str) -> bool {
     class
         .variable(variable)
         .and_then(|variable| variable.scope.as_ref())

@@ -7,7 +7,7 @@ use super::class::ClusterClass;
 use super::scope::{Place, Tag};
 use crate::capi::model::VariableId;
 use crate::capi::usage::AnalyzedClass;
-use crate::graph::{Certainty, NodeIndex, Part, ReadEdge};
+use crate::graph::{Certainty, NodeIndex, NodeKind, ReadEdge};
 use crate::value::Value;
 
 /// The usage graph of a class. Its nodes are variables, patches and places.
@@ -122,7 +122,7 @@ fn patches(analyzed: &AnalyzedClass) -> Vec<Patch> {
     // The graph's first nodes are the places, and its readers are the patches, both in order.
     let place = |node: NodeIndex| Place::from_model(&class.places[node.index()]);
     let nodes = usage.graph.nodes();
-    let readers = nodes.filter(|(_, node)| matches!(node.part, Part::Reader));
+    let readers = nodes.filter(|(_, node)| matches!(node.kind, NodeKind::Reader));
 
     let mut patches = Vec::new();
     for (patch, (node, _)) in class.patches.iter().zip(readers) {
@@ -174,11 +174,11 @@ impl Read {
 
         Read {
             variable: usage.graph.node(edge.input).name.to_string(),
-            path: edge.reading.read.path.to_string(),
+            path: edge.site.read.path.to_string(),
             patch: usage.graph.node(patch).name.to_string(),
             places: places.map(Place::from_model).collect(),
-            is_certain: edge.reading.certainty == Certainty::Named,
-            line: edge.reading.spot.location().line as usize,
+            is_certain: edge.site.certainty == Certainty::Named,
+            line: edge.site.spot.location().line as usize,
         }
     }
 }

@@ -11,7 +11,7 @@ use super::view::{self, Cursor};
 use super::workspace::Workspace;
 use crate::analysis::Analysis;
 use crate::capi::model::{
-    Class, Cluster, Definition, Form, PlaceId, Variable, VariableValue, builtins,
+    Class, Cluster, Definition, ExpressionKind, PlaceId, Variable, VariableValue, builtins,
 };
 use crate::capi::usage::AnalyzedClass;
 use crate::schema::Schema;
@@ -38,7 +38,7 @@ pub fn complete(
         .and_then(|class| Some((class, view::probed_path(class)?)));
     let (mut items, belongs): (_, fn(char) -> bool) = match probed {
         Some((class, probed)) => match probed {
-            (expression, parent) if matches!(expression.form, Form::Variable(_)) => {
+            (expression, parent) if matches!(expression.kind, ExpressionKind::Variable(_)) => {
                 let mut items = paths(class, &parent, class.definitions_of(expression));
                 items.retain(|item| !item.label.contains(['.', '[', ']']));
                 (items, |character| {
@@ -78,7 +78,9 @@ pub fn overridable(
 ) -> impl Iterator<Item = &Variable> {
     let allowed = class.variables.iter().zip(&usage.variables);
     allowed
-        .filter(move |(it, usage)| it.may_override(&class.places[place]) && usage.reaches[place])
+        .filter(move |(it, usage)| {
+            it.may_override(&class.places[place]) && usage.may_be_read_on[place]
+        })
         .map(|(it, _)| it)
 }
 
@@ -102,7 +104,8 @@ fn paths(class: &Class, parent: &Path, definitions: &[Definition]) -> Vec<Comple
     };
     let mut items = class.schema_at(parent).map(field_items).unwrap_or_default();
     items.retain(|item| {
-        builtins::home(&parent.child(Step::Key(item.label.as_str().into()))).is_none_or(lands_on)
+        builtins::required_place_kind(&parent.child(Step::Key(item.label.as_str().into())))
+            .is_none_or(lands_on)
     });
     items
 }
@@ -170,7 +173,7 @@ fn unset<'a>(
 fn in_value(schema: &Schema, value: &Node) -> Option<Vec<CompletionItem>> {
     if value.as_str().is_some_and(|text| text.contains(PROBE)) {
         let choices = schema
-            .choices()
+            .enum_values()
             .iter()
             .map(|choice| item(&spelt(choice, value.style), Kind::EnumMember, None));
         return Some(choices.chain(field_items(schema)).collect());

@@ -32,7 +32,7 @@ pub fn parent(before: &str, after: &str) -> Option<Path> {
     }
     actions.extend(actions_of(after));
 
-    let reads = flow::analyse(&parse_leniently(balanced(actions))?).reads;
+    let reads = flow::analyze(&parse_leniently(balanced(actions))?).reads;
     let probed = reads
         .into_iter()
         .find(|read| read.path.last().and_then(|step| step.key()) == Some(PROBE))?;

@@ -51,7 +51,7 @@ impl Report {
             let file = &finding.location.file;
             let is_echo = finding.rule() == class_missing::RULE.id
                 && half_typed.iter().any(|text| {
-                    text.contains(finding.location.underlined().trim_matches(['"', '\'']))
+                    text.contains(finding.location.underlined_text().trim_matches(['"', '\'']))
                 });
             // A comment in a class may hide a fault that only a Cluster on disk brings out.
             let is_settled = reach == Reach::Everything

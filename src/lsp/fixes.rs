@@ -85,7 +85,7 @@ fn tags_for(
         .variables
         .iter()
         .zip(&analyzed.usage.variables)
-        .filter(|(it, _)| it.spellings.is_empty());
+        .filter(|(it, _)| it.scope_declarations.is_empty());
     let placed = untagged.map(|(it, usage)| {
         (
             it,

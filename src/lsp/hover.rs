@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::capi::model::PlaceId;
 use crate::capi::model::builtins;
 use crate::capi::usage::AnalyzedClass;
-use crate::graph::{Certainty, Graph, Input, NodeIndex, Part};
+use crate::graph::{Certainty, Graph, Input, NodeIndex, NodeKind};
 use crate::lang::Use;
 use crate::schema::Schema;
 use crate::text::wording;
@@ -94,9 +94,12 @@ fn field(analysis: &Analysis, cursor: &Cursor, markup: Markup) -> Option<Hover> 
         schema.type_label()
     )];
     paragraphs.extend(schema.description().map(str::to_owned));
-    let choices = schema.choices().iter().filter_map(|choice| choice.as_str());
+    let choices = schema
+        .enum_values()
+        .iter()
+        .filter_map(|choice| choice.as_str());
     paragraphs.extend(
-        (!schema.choices().is_empty()).then(|| format!("One of {}", markup.codes(choices))),
+        (!schema.enum_values().is_empty()).then(|| format!("One of {}", markup.codes(choices))),
     );
     Some(Hover {
         contents: Contents::MarkupContent(markup.content(paragraphs.join("\n\n"))),
@@ -106,7 +109,7 @@ fn field(analysis: &Analysis, cursor: &Cursor, markup: Markup) -> Option<Hover> 
 
 fn data(graph: &Graph, index: NodeIndex, path: &Path, markup: Markup) -> Vec<String> {
     let (node, fields) = (graph.node(index), path.get(1..).unwrap_or_default());
-    let input = if let Part::Input(input) = &node.part {
+    let input = if let NodeKind::Input(input) = &node.kind {
         Some(&**input)
     } else {
         None
@@ -153,12 +156,17 @@ fn value_facts(schema: &Schema, markup: Markup) -> Vec<String> {
         schema
             .default
             .iter()
-            .map(|it| format!("Default: {}", markup.code(&it.brief()))),
+            .map(|it| format!("Default: {}", markup.code(&it.to_short_json()))),
     );
-    if !schema.choices().is_empty() {
+    if !schema.enum_values().is_empty() {
         facts.push(format!(
             "Choices: {}",
-            markup.codes(schema.choices().iter().map(|choice| choice.brief()))
+            markup.codes(
+                schema
+                    .enum_values()
+                    .iter()
+                    .map(|choice| choice.to_short_json())
+            )
         ));
     }
     if !schema.properties.is_empty() {
@@ -192,7 +200,7 @@ fn scope_facts(graph: &Graph, input: &Input, markup: Markup) -> Vec<String> {
 fn readers(graph: &Graph, input: NodeIndex, path: &Path, markup: Markup) -> String {
     let mut readers = std::collections::BTreeMap::<NodeIndex, (Certainty, Vec<NodeIndex>)>::new();
     for edge in graph.reads_of(input) {
-        let (read, certainty) = (&edge.reading.read, edge.reading.certainty);
+        let (read, certainty) = (&edge.site.read, edge.site.certainty);
         let takes_in_field =
             read.path.len() >= path.len() || read.usage.is_whole() || read.usage == Use::Ranged;
         if certainty != Certainty::Named || (takes_in_field && read.path.overlaps(path)) {
@@ -237,8 +245,8 @@ fn readers(graph: &Graph, input: NodeIndex, path: &Path, markup: Markup) -> Stri
 
 fn builtin(path: &Path, markup: Markup) -> Option<Vec<String>> {
     let schema = builtins::schema().resolve(path.get(1..)?).ok()??;
-    let home =
-        builtins::home(path).map(|kind| format!(" only to the templates of a {}", kind.title()));
+    let home = builtins::required_place_kind(path)
+        .map(|kind| format!(" only to the templates of a {}", kind.title()));
     Some(vec![
         format!(
             "{}: {}",

@@ -83,8 +83,8 @@ pub fn references(
 }
 
 fn in_order(workspace: &Workspace, mut locations: Vec<Location>) -> Vec<lsp::Location> {
-    locations.sort_by(Location::order);
-    locations.dedup_by(|a, b| a.order(b).is_eq());
+    locations.sort_by(Location::compare_position);
+    locations.dedup_by(|a, b| a.compare_position(b).is_eq());
     let mut locator = Locator::new(workspace);
     locations
         .iter()
@@ -150,7 +150,7 @@ fn range_from_excerpt(location: &Location) -> Option<lsp::Range> {
             character: character.sum::<usize>() as u32,
         }
     };
-    let is_whole = location.skipped == 0
+    let is_whole = location.characters_before_excerpt == 0
         && location.end_line == location.line
         && location.end_column as usize <= location.excerpt.chars().count() + 1;
     is_whole.then(|| lsp::Range {

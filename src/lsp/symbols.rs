@@ -6,7 +6,7 @@ use crate::capi::usage::AnalyzedClass;
 use crate::graph::{Certainty, Graph, NodeIndex};
 use crate::input::Document;
 use crate::schema::Schema;
-use crate::text::{Location, Span, Spot};
+use crate::text::{Location, SourceSpan, Span};
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
@@ -30,7 +30,7 @@ pub enum Symbol {
 
 pub struct Occurrence {
     pub symbol: Symbol,
-    pub spot: Spot,
+    pub spot: SourceSpan,
 }
 
 impl Symbol {
@@ -59,9 +59,13 @@ impl Symbol {
         };
         match self {
             Symbol::Data { graph, node, path } => match class(graph) {
-                Some(class) => {
-                    Some(class.locate(class.variable(path.root()?)?.declaration_of(&path[1..])))
-                }
+                Some(class) => Some(
+                    class.locate(
+                        class
+                            .variable(path.first_key()?)?
+                            .declaration_of(&path[1..]),
+                    ),
+                ),
                 None => Some(
                     analysis
                         .graphs()
@@ -90,7 +94,7 @@ impl Symbol {
 /// The variable, field or builtin at a path of a class's data. All items of a list or a map are one symbol.
 pub fn of_path(analysis: &Analysis, index: usize, path: &Path) -> Option<Symbol> {
     let (AnalyzedClass { class, usage, .. }, name) =
-        (analysis.classes.all.get(index)?, path.root()?);
+        (analysis.classes.all.get(index)?, path.first_key()?);
     let (node, root) = match class.variable_id(name) {
         _ if name == builtins::NAME => (None, builtins::schema()),
         Some(variable) => (
@@ -104,8 +108,12 @@ pub fn of_path(analysis: &Analysis, index: usize, path: &Path) -> Option<Symbol>
         let property = schema
             .zip(step.key())
             .and_then(|(schema, key)| schema.property(key));
-        let any =
-            schema.and_then(|schema| schema.items.as_deref().or(schema.additional.as_deref()));
+        let any = schema.and_then(|schema| {
+            schema
+                .items
+                .as_deref()
+                .or(schema.additional_properties.as_deref())
+        });
         general.0.push(if property.is_none() && any.is_some() {
             Step::Any
         } else {
@@ -161,7 +169,7 @@ pub fn in_cluster(analysis: &Analysis, document: &Document) -> Vec<Occurrence> {
 
 /// For the other systems, whose graphs know where a read is but not where each of its steps is.
 fn in_graph(index: usize, graph: &Graph, found: &mut Vec<Occurrence>) {
-    let mut add = |node, path, spot: &Spot| {
+    let mut add = |node, path, spot: &SourceSpan| {
         found.push(Occurrence {
             symbol: Symbol::Data {
                 graph: index,
@@ -174,17 +182,16 @@ fn in_graph(index: usize, graph: &Graph, found: &mut Vec<Occurrence>) {
     let mut declared = std::collections::BTreeSet::from_iter(graph.inputs().map(|(node, ..)| node));
     for edge in graph
         .reads()
-        .filter(|edge| edge.reading.certainty == Certainty::Named)
+        .filter(|edge| edge.site.certainty == Certainty::Named)
     {
-        let path = &edge.reading.read.path;
-        (1..=path.len())
-            .for_each(|length| add(edge.input, path.prefix(length), &edge.reading.spot));
+        let path = &edge.site.read.path;
+        (1..=path.len()).for_each(|length| add(edge.input, path.prefix(length), &edge.site.spot));
         declared.insert(edge.input);
     }
     for (index, node) in declared.into_iter().map(|index| (index, graph.node(index))) {
         node.spot
             .iter()
-            .for_each(|spot| add(index, Path::of_keys([&*node.name]), spot));
+            .for_each(|spot| add(index, Path::from_keys([&*node.name]), spot));
     }
 }
 
@@ -202,7 +209,7 @@ impl Finder<'_> {
         if span.start < span.end {
             self.found.push(Occurrence {
                 symbol,
-                spot: self.document.source.spot(span),
+                spot: self.document.source.source_span(span),
             });
         }
     }
@@ -225,7 +232,7 @@ impl Finder<'_> {
 
     fn variables(&mut self, AnalyzedClass { class, usage, .. }: &AnalyzedClass) {
         for variable in &class.variables {
-            let path = Path::of_keys([&*variable.name]);
+            let path = Path::from_keys([&*variable.name]);
             self.add_path(&path, variable.name.span);
             variable
                 .schema_node()
@@ -242,7 +249,7 @@ impl Finder<'_> {
             }
         }
         for (expression, edge) in usage.named_reads(class) {
-            let read = &edge.reading.read;
+            let read = &edge.site.read;
             for (number, _) in read
                 .path
                 .iter()
@@ -279,15 +286,15 @@ impl Finder<'_> {
             .iter()
             .filter_map(|template| Some((template, template.stored.as_ref()?)))
         {
-            let symbol = Symbol::Template(stored.written.document.location());
+            let symbol = Symbol::Template(stored.validated.document.location());
             self.add(symbol.clone(), template.span);
             self.found.push(Occurrence {
                 symbol,
                 spot: stored
-                    .written
+                    .validated
                     .document
                     .source
-                    .spot(name_span(&stored.written.document)),
+                    .source_span(name_span(&stored.validated.document)),
             });
         }
     }
@@ -305,7 +312,7 @@ impl Finder<'_> {
                 .filter_map(|template| class.templates[template].stored.as_ref())
             {
                 self.add(
-                    Symbol::Template(stored.written.document.location()),
+                    Symbol::Template(stored.validated.document.location()),
                     definition.kind.span,
                 );
                 for operation in &class.operations[definition.operations.clone()] {
@@ -334,7 +341,7 @@ impl Finder<'_> {
             value,
         } in cluster.value_lists().flatten()
         {
-            let path = Path::of_keys([*name]);
+            let path = Path::from_keys([*name]);
             self.add_path(&path, *name_span);
             value
                 .iter()

@@ -9,7 +9,7 @@ use super::dot::{self, PROBE};
 use super::mend;
 use super::symbols::{self, Symbol};
 use crate::analysis::{Analysis, Settings};
-use crate::capi::model::{Catalog, Class, Expression, Form};
+use crate::capi::model::{Catalog, Class, Expression, ExpressionKind};
 use crate::input::{Document, Input};
 use crate::text::Location;
 use crate::value::{Path, Step};
@@ -147,8 +147,8 @@ pub fn probed_path(class: &Class) -> Option<(&Expression, Path)> {
         .expressions
         .iter()
         .find(|expression| expression.text().contains(PROBE))?;
-    let parent = match &expression.form {
-        Form::Variable(path) => path.prefix(
+    let parent = match &expression.kind {
+        ExpressionKind::Variable(path) => path.prefix(
             path.iter()
                 .position(|it| it.key().is_some_and(|key| key.contains(PROBE)))?,
         ),
@@ -169,5 +169,5 @@ fn end(location: &Location) -> Point {
 }
 
 pub fn table_of(object: &Document, settings: &Settings) -> Option<crate::capi::api::Crd> {
-    crate::capi::api::tables::of(object.api_version(), object.kind(), settings.release)
+    crate::capi::api::tables::builtin_crd(object.api_version(), object.kind(), settings.release)
 }

@@ -11,13 +11,13 @@ use super::route::{Call, FILTERED_HOOKS};
 use crate::analysis::{Analysis, Settings, in_pool};
 use crate::capi::Classes;
 use crate::capi::model::{Class, ClassId, Patch};
-use crate::capi::patcher::filter::{Allowance, FilterError, Request, candidate_classes};
+use crate::capi::patcher::filter::{FilterError, FilterPolicy, Request, candidate_classes};
 use crate::input::Input;
 
 /// The classes in the files, with their tags.
 pub struct ClassTags {
     classes: Classes,
-    policies: IndexVec<ClassId, Result<Arc<Allowance>, FilterError>>,
+    policies: IndexVec<ClassId, Result<Arc<FilterPolicy>, FilterError>>,
     /// The log lines for what is wrong with the files. Unaffected classes are still served.
     pub errors: BTreeSet<String>,
 }
@@ -44,7 +44,7 @@ impl ClassTags {
 
         let mut policies = IndexVec::new();
         for analyzed in &analysis.classes.all {
-            let policy = Allowance::for_class(analyzed).map(Arc::new);
+            let policy = FilterPolicy::for_class(analyzed).map(Arc::new);
             // The tags of a class that calls no extension do not concern the proxy.
             if let Err(error) = &policy
                 && analyzed.class.patches.iter().any(has_filtered_hook)
@@ -71,7 +71,7 @@ impl ClassTags {
         &self,
         call: &Call,
         request: &Request,
-    ) -> Result<Arc<Allowance>, RequestError> {
+    ) -> Result<Arc<FilterPolicy>, RequestError> {
         let class_ref = request.class_ref();
         let makes_call = |class: &Class| has_handler(class, call);
         let candidates = candidate_classes(&self.classes, class_ref.as_ref(), makes_call);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::RequestError;
 use crate::capi::model::{Scope, Tag, lost_tags};
-use crate::capi::patcher::filter::{Allowance, Request};
+use crate::capi::patcher::filter::{FilterPolicy, Request};
 use crate::capi::patcher::protocol::{Failure, Hook, list_field};
 use crate::http::Client;
 use crate::text::Span;
@@ -27,7 +27,7 @@ pub struct DiscoveredTags {
 }
 
 struct CacheEntry {
-    policy: Arc<Allowance>,
+    policy: Arc<FilterPolicy>,
     fetched_at: Instant,
 }
 
@@ -52,7 +52,7 @@ impl DiscoveredTags {
         request: &Request<'_>,
         upstream: &Client,
         deadline: Instant,
-    ) -> Result<Arc<Allowance>, RequestError> {
+    ) -> Result<Arc<FilterPolicy>, RequestError> {
         let settings = request.field("settings").unwrap_or_default();
         if let Some(entry) = self.cache().get(&settings)
             && entry.is_fresh()
@@ -81,8 +81,8 @@ impl DiscoveredTags {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read_policy(&self, answer: &Value) -> Result<Allowance, RequestError> {
-        let mut policy = Allowance::default();
+    fn read_policy(&self, answer: &Value) -> Result<FilterPolicy, RequestError> {
+        let mut policy = FilterPolicy::default();
         for variable in list_field(answer, "variables")? {
             let name = variable.get("name").and_then(Value::as_str);
             let name = name.ok_or(Failure::UnnamedVariable)?;
@@ -124,7 +124,7 @@ impl DiscoveredTags {
 
     /// Fails on a misspelt or misplaced tag, which would leave the variable unfiltered.
     fn reject_lost_tag(&self, name: &str, variable: &Value) -> Result<(), RequestError> {
-        let definition = Node::of_value(variable, Span::default());
+        let definition = Node::from_value(variable, Span::default());
         match lost_tags::in_definition(&definition, &self.annotation_key).first() {
             Some(lost) => Err(RequestError::LostTag {
                 variable: name.to_owned(),

@@ -9,7 +9,7 @@ use super::error::RequestError;
 use super::options::Mode;
 use super::route::Call;
 use super::state::{Proxy, TagSource};
-use crate::capi::patcher::filter::{Allowance, FilterError, OutOfScopeOverride, Request};
+use crate::capi::patcher::filter::{FilterError, FilterPolicy, OutOfScopeOverride, Request};
 use crate::limits;
 
 /// The result of filtering one request.
@@ -67,7 +67,7 @@ impl Proxy {
         call: &Call<'_>,
         request: &Request<'_>,
         deadline: Instant,
-    ) -> Result<Arc<Allowance>, RequestError> {
+    ) -> Result<Arc<FilterPolicy>, RequestError> {
         match &self.tag_source {
             TagSource::Classes(current) => {
                 let classes = Arc::clone(&current.read().unwrap_or_else(PoisonError::into_inner));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::subgraph::Subgraph;
-use crate::graph::{Certainty, Edge, Graph, Node, NodeIndex, Part, Reading};
+use crate::graph::{Certainty, Edge, Graph, Node, NodeIndex, NodeKind, ReadSite};
 use crate::lang::Use;
 
 /// The top-level JSON object, with one graph for each definition.
@@ -71,7 +71,7 @@ impl<'a> JsonGraph<'a> {
             to: to.index(),
             read: match edge {
                 Edge::Reads(reading) => Some(JsonRead::new(reading)),
-                Edge::Leads => None,
+                Edge::Affects => None,
             },
         });
 
@@ -87,12 +87,12 @@ impl<'a> JsonGraph<'a> {
 
 impl JsonNode<'_> {
     fn new(index: NodeIndex, node: &Node) -> JsonNode<'_> {
-        let part = match node.part {
-            Part::Input(_) => "input",
-            Part::Other => "other",
-            Part::Reader => "reader",
-            Part::Step => "step",
-            Part::Place => "place",
+        let part = match node.kind {
+            NodeKind::Input(_) => "input",
+            NodeKind::Other => "other",
+            NodeKind::Reader => "reader",
+            NodeKind::Step => "step",
+            NodeKind::Place => "place",
         };
         JsonNode {
             id: index.index(),
@@ -105,14 +105,14 @@ impl JsonNode<'_> {
 }
 
 impl JsonRead {
-    fn new(reading: &Reading) -> JsonRead {
+    fn new(reading: &ReadSite) -> JsonRead {
         let read = &reading.read;
         let usage = match read.usage {
             Use::Output => "output",
             Use::Defaulted => "defaulted",
             Use::Tested => "tested",
             Use::Ranged => "ranged",
-            Use::Bound => "bound",
+            Use::Assigned => "bound",
         };
         let certainty = match reading.certainty {
             Certainty::Named => "named",

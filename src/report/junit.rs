@@ -3,10 +3,10 @@
 use crate::text::wording::printable;
 
 /// The name of a test, and the text of each of its failures.
-pub type Ran = (String, Vec<String>);
+pub type TestResult = (String, Vec<String>);
 
 /// Returns the XML report. Each suite is the name of a test file and the results of its tests.
-pub fn text(suites: &[(String, Vec<Ran>)]) -> String {
+pub fn to_xml(suites: &[(String, Vec<TestResult>)]) -> String {
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
     for (file, tests) in suites {
         xml += &suite_element(file, tests);
@@ -15,7 +15,7 @@ pub fn text(suites: &[(String, Vec<Ran>)]) -> String {
     xml
 }
 
-fn suite_element(file: &str, tests: &[Ran]) -> String {
+fn suite_element(file: &str, tests: &[TestResult]) -> String {
     let file = escape(file);
     let total = tests.len();
     let failed = tests

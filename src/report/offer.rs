@@ -16,7 +16,7 @@ use crate::value::Value;
 
 /// The variables that patches read on one machine group, and which of them the group may override.
 #[derive(Serialize)]
-pub struct Offer {
+pub struct GroupVariables {
     cluster: String,
     group: String,
     variables: Vec<GroupVariable>,
@@ -33,7 +33,7 @@ struct GroupVariable {
     source: &'static str,
 }
 
-impl Offer {
+impl GroupVariables {
     /// Describes the group at position `group` of the Cluster.
     ///
     /// Returns `None` if the class does not have the group's worker class.
@@ -42,7 +42,7 @@ impl Offer {
         cluster: &Cluster,
         group: usize,
         secrets: &Secrets,
-    ) -> Option<Offer> {
+    ) -> Option<GroupVariables> {
         let class = &analyzed.class;
         let values = Values::of(class, cluster);
         let place = values.groups[group].place?;
@@ -50,7 +50,7 @@ impl Offer {
 
         let mut variables = Vec::new();
         for (variable_id, variable) in class.variables.iter_enumerated() {
-            if !analyzed.usage.variables[variable_id].reaches[place] {
+            if !analyzed.usage.variables[variable_id].may_be_read_on[place] {
                 continue;
             }
             let (value, source) = value_and_source(&values, group, variable_id);
@@ -62,7 +62,7 @@ impl Offer {
             });
         }
 
-        Some(Offer {
+        Some(GroupVariables {
             cluster: cluster.name().to_owned(),
             group: cluster.groups[group].target(),
             variables,
@@ -74,7 +74,7 @@ impl Offer {
         let mut rows = vec![header.map(str::to_owned).to_vec()];
         for variable in &self.variables {
             let overridable = if variable.overridable { "yes" } else { "no" };
-            let value = variable.value.as_ref().map(Value::brief);
+            let value = variable.value.as_ref().map(Value::to_short_json);
             rows.push(vec![
                 variable.name.clone(),
                 overridable.to_owned(),
@@ -99,10 +99,10 @@ fn value_and_source(
     }
 
     let is_set_by_cluster = values
-        .settings
+        .written
         .iter()
         .any(|setting| setting.variable == Some(variable_id));
-    match &values.top[variable_id] {
+    match &values.top_level[variable_id] {
         Some(value) if is_set_by_cluster => (Some(value), "top-level"),
         Some(value) => (Some(value), "default"),
         None => (None, "unset"),

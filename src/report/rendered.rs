@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::capi::topology::trace::{Change, Off, Origin};
+use crate::capi::topology::trace::{Change, DisabledPatch, Origin};
 use crate::text::wording::printable;
 use crate::value::Value;
 use crate::yaml::emit;
@@ -41,7 +41,7 @@ pub struct Target {
     pub trace: Option<Vec<Change>>,
     /// With `--trace`, the patches that select the template but that `enabledIf` turned off.
     #[serde(rename = "off", skip_serializing_if = "Option::is_none")]
-    pub disabled_patches: Option<Vec<Off>>,
+    pub disabled_patches: Option<Vec<DisabledPatch>>,
 }
 
 impl RenderedCluster<'_> {
@@ -81,7 +81,7 @@ fn describe_change(change: &Change) -> String {
     text
 }
 
-fn describe_disabled_patch(disabled: &Off) -> String {
+fn describe_disabled_patch(disabled: &DisabledPatch) -> String {
     let mut text = format!(
         "patch {} is disabled: its enabledIf at {}:{} evaluates to {}",
         disabled.patch, disabled.file, disabled.line, disabled.gives

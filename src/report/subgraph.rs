@@ -1,6 +1,6 @@
 //! Chooses which nodes of a usage graph a report shows.
 
-use crate::graph::{Edge, Graph, Node, NodeIndex, Part};
+use crate::graph::{Edge, Graph, Node, NodeIndex, NodeKind};
 
 /// A part of a usage graph: some of its nodes, and the edges between those nodes.
 pub struct Subgraph<'a> {
@@ -17,7 +17,7 @@ impl<'a> Subgraph<'a> {
             included: vec![input.is_none(); graph.nodes().count()],
         };
         for (index, node) in graph.nodes() {
-            let is_value = matches!(node.part, Part::Input(_) | Part::Other);
+            let is_value = matches!(node.kind, NodeKind::Input(_) | NodeKind::Other);
             if is_value && input == Some(node.name.as_str()) {
                 subgraph.include_reads_of(index);
             }
@@ -58,8 +58,8 @@ impl<'a> Subgraph<'a> {
         for read in graph.reads_of(input) {
             self.include([read.reader, graph.owner(read.reader)]);
             self.include(graph.places_of_read(read));
-            if !matches!(graph.node(read.reader).part, Part::Place) {
-                self.include(graph.leads(read.reader));
+            if !matches!(graph.node(read.reader).kind, NodeKind::Place) {
+                self.include(graph.affected_by(read.reader));
             }
         }
     }

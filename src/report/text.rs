@@ -97,7 +97,7 @@ fn add_source_line<'a>(group: Group<'a>, line: &SourceLine<'a>) -> Group<'a> {
     let snippet = Snippet::source(hide_control_characters(&location.excerpt))
         .line_start(location.line as usize)
         .annotations(line.underlines.iter().map(Underline::to_annotation));
-    if location.skipped == 0 {
+    if location.characters_before_excerpt == 0 {
         return group.element(snippet.path(file));
     }
 
@@ -121,13 +121,13 @@ impl<'a> SourceLine<'a> {
     fn shows(&self, other: &Location) -> bool {
         self.location.file == other.file
             && self.location.line == other.line
-            && self.location.skipped == other.skipped
+            && self.location.characters_before_excerpt == other.characters_before_excerpt
     }
 }
 
 impl<'a> Underline<'a> {
     fn to_annotation(&self) -> Annotation<'a> {
-        let range = self.location.underline();
+        let range = self.location.underline_range();
         match self.label {
             Some(label) => AnnotationKind::Context.span(range).label(printable(label)),
             None => AnnotationKind::Primary.span(range),

@@ -12,13 +12,13 @@ use super::Schema;
 use super::cel_values::to_cel;
 use super::lint::RULE_BUDGET;
 use super::lint::rule_scope::RuleScope;
-use crate::lang::cel::{self, Budget, Stop, Val};
+use crate::lang::cel::{self, Budget, CelValue, EvalError};
 use crate::value::Value;
 
 /// The schema and the value of `self` that all the expressions run on.
 struct Subject {
     schema: Arc<Schema>,
-    value: Val,
+    value: CelValue,
 }
 
 impl Subject {
@@ -41,11 +41,11 @@ impl Subject {
             optional_old_self: false,
         };
         let checked = scope.type_check(&expression, None);
-        if let Some((_, message)) = checked.fault {
+        if let Some((_, message)) = checked.error {
             return json!({"refused": message});
         }
-        if !checked.result.is("bool") && !checked.result.is("string") {
-            return json!({"refused": checked.result.to_string()});
+        if !checked.result_type.is("bool") && !checked.result_type.is("string") {
+            return json!({"refused": checked.result_type.to_string()});
         }
         if checked.cost > RULE_BUDGET {
             return json!({"cost": checked.cost, "result": null});
@@ -53,9 +53,9 @@ impl Subject {
 
         let variables = [("self".into(), self.value.clone())];
         let result = match cel::evaluate(&expression, &variables, &mut Budget::default()) {
-            Ok(Val::Bool(value)) => json!(value),
-            Ok(Val::Str(text)) => json!(text),
-            Err(Stop::Failed(_)) => Json::Null,
+            Ok(CelValue::Bool(value)) => json!(value),
+            Ok(CelValue::Str(text)) => json!(text),
+            Err(EvalError::Failed(_)) => Json::Null,
             other => return json!({"unsupported": format!("{other:?}")}),
         };
         json!({"cost": checked.cost, "result": result})

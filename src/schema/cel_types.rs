@@ -4,10 +4,10 @@
 use std::sync::{Arc, LazyLock};
 
 use super::keywords::PRESERVE_UNKNOWN_FIELDS;
-use super::lookup::Lookup;
+use super::lookup::StepResult;
 use super::model::Schema;
 use super::notation::Tables;
-use super::value_type::Type as SchemaType;
+use super::value_type::SchemaType;
 use crate::lang::cel::types::{Dialect, Fields, Shape, Type};
 use crate::value::{Step, Value};
 
@@ -23,18 +23,18 @@ static STANDARD_FIELDS: LazyLock<Arc<Schema>> =
 
 /// The options for converting a schema to a CEL type.
 #[derive(Clone, Copy)]
-pub struct Typing {
+pub struct CelTypeConverter {
     pub dialect: Dialect,
     /// A limit to assume wherever `maxLength`, `maxItems` or `maxProperties` is missing.
-    pub assumed_bound: Option<u64>,
+    pub assumed_limit: Option<u64>,
 }
 
-impl Typing {
+impl CelTypeConverter {
     /// Returns the CEL type of the values of a schema.
-    pub fn of(self, schema: &Arc<Schema>) -> Type {
+    pub fn convert(self, schema: &Arc<Schema>) -> Type {
         if schema.is_int_or_string() {
             let size = self.max_string_bytes(schema);
-            return Type::surely_dyn().sized(size.unwrap_or(MAX_CONTENT_BYTES));
+            return Type::surely_dyn().with_max_size(size.unwrap_or(MAX_CONTENT_BYTES));
         }
         match schema.kind {
             SchemaType::String => self.string_type(schema),
@@ -52,7 +52,7 @@ impl Typing {
         match schema.keyword(keyword) {
             // A placeholder counts as zero, so that an unknown limit causes no error.
             Some(limit) => Some(limit.as_f64().unwrap_or(0.0) as u64),
-            None => self.assumed_bound,
+            None => self.assumed_limit,
         }
     }
 
@@ -63,18 +63,18 @@ impl Typing {
 
     fn string_type(self, schema: &Schema) -> Type {
         match schema.format() {
-            Some("duration") => Type::simple("duration").sized(32),
-            Some("date") => Type::simple("timestamp").sized(12),
-            Some("date-time") => Type::simple("timestamp").sized(32),
+            Some("duration") => Type::simple("duration").with_max_size(32),
+            Some("date") => Type::simple("timestamp").with_max_size(12),
+            Some("date-time") => Type::simple("timestamp").with_max_size(32),
             Some("byte") => {
                 let size = self.limit(schema, "maxLength");
-                Type::simple("bytes").sized(size.unwrap_or(MAX_CONTENT_BYTES))
+                Type::simple("bytes").with_max_size(size.unwrap_or(MAX_CONTENT_BYTES))
             }
             _ => {
-                let enum_values = schema.choices().iter().filter_map(Value::as_str);
+                let enum_values = schema.enum_values().iter().filter_map(Value::as_str);
                 let longest_value = enum_values.map(|text| text.len() as u64).max();
                 let size = self.max_string_bytes(schema).or(longest_value);
-                Type::simple("string").sized(size.unwrap_or(MAX_CONTENT_BYTES))
+                Type::simple("string").with_max_size(size.unwrap_or(MAX_CONTENT_BYTES))
             }
         }
     }
@@ -86,14 +86,14 @@ impl Typing {
         // Each item is followed by a comma.
         let fitting_items = || MAX_CONTENT_BYTES / (min_json_bytes(items) + 1);
         let size = self.limit(schema, "maxItems").unwrap_or_else(fitting_items);
-        Type::list(self.of(items)).sized(size)
+        Type::list(self.convert(items)).with_max_size(size)
     }
 
     fn object_type(self, schema: &Arc<Schema>) -> Type {
         if self.dialect == Dialect::Kro && schema.is_true("additionalProperties") {
             return Type::map(Type::simple("string"), Type::default());
         }
-        let Some(values) = &schema.additional else {
+        let Some(values) = &schema.additional_properties else {
             return Type::of(Shape::Object(Arc::new(ObjectFields {
                 schema: schema.clone(),
                 typing: self,
@@ -104,14 +104,14 @@ impl Typing {
         let fitting_entries = || MAX_CONTENT_BYTES / (min_json_bytes(values) + 6);
         let limit = self.limit(schema, "maxProperties");
         let size = limit.unwrap_or_else(fitting_entries);
-        Type::map(Type::simple("string"), self.of(values)).sized(size)
+        Type::map(Type::simple("string"), self.convert(values)).with_max_size(size)
     }
 }
 
 /// The fields of an object schema, as the type checker sees them.
 struct ObjectFields {
     schema: Arc<Schema>,
-    typing: Typing,
+    typing: CelTypeConverter,
 }
 
 impl Fields for ObjectFields {
@@ -122,10 +122,10 @@ impl Fields for ObjectFields {
             && let Some(standard) = STANDARD_FIELDS.properties.get(name)
             && !declares_all_of(&self.schema, &STANDARD_FIELDS)
         {
-            return Some(self.typing.of(standard));
+            return Some(self.typing.convert(standard));
         }
         if let Some(property) = self.schema.properties.get(name) {
-            return Some(self.typing.of(property));
+            return Some(self.typing.convert(property));
         }
 
         // The rules of a schema cannot read the unknown fields that it preserves.
@@ -133,7 +133,7 @@ impl Fields for ObjectFields {
             return None;
         }
         match self.schema.step(&Step::Key(name.into())) {
-            Lookup::Open => Some(Type::default()),
+            StepResult::Open => Some(Type::default()),
             _ => None,
         }
     }
@@ -143,7 +143,7 @@ impl Fields for ObjectFields {
     }
 
     fn is_open(&self) -> bool {
-        self.schema.open
+        self.schema.keeps_unknown_fields
     }
 }
 

@@ -6,58 +6,60 @@ use std::sync::Arc;
 use data_encoding::BASE64;
 
 use super::model::Schema;
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use crate::lang::cel::library::time;
-use crate::lang::cel::{Key, Val};
+use crate::lang::cel::{CelValue, MapKey};
 use crate::value::{Map, Text, Value, placeholder};
 
 /// Converts a value. The schema decides between `int` and `double`, and its formats make some
 /// strings into other types. A placeholder becomes an unknown value.
-pub(super) fn to_cel(value: &Value, schema: Option<&Schema>) -> Val {
+pub(super) fn to_cel(value: &Value, schema: Option<&Schema>) -> CelValue {
     match value {
-        Value::Null => Val::Null,
-        Value::Bool(flag) => Val::Bool(*flag),
-        Value::Int(number) if schema.is_some_and(|schema| schema.kind == Type::Number) => {
-            Val::Double(*number as f64)
+        Value::Null => CelValue::Null,
+        Value::Bool(flag) => CelValue::Bool(*flag),
+        Value::Int(number) if schema.is_some_and(|schema| schema.kind == SchemaType::Number) => {
+            CelValue::Double(*number as f64)
         }
-        Value::Int(number) => Val::Int(*number),
+        Value::Int(number) => CelValue::Int(*number),
         Value::Float(number) => match Value::number(*number) {
             whole @ Value::Int(_) => to_cel(&whole, schema),
-            _ => Val::Double(*number),
+            _ => CelValue::Double(*number),
         },
-        Value::Str(text) if placeholder::occurs_in(text) => Val::Unknown,
+        Value::Str(text) if placeholder::occurs_in(text) => CelValue::Unknown,
         Value::Str(text) => {
             let format = schema.and_then(Schema::format);
-            string_to_cel(text, format).unwrap_or(Val::Unknown)
+            string_to_cel(text, format).unwrap_or(CelValue::Unknown)
         }
         Value::List(items) => list_to_cel(items, schema),
-        Value::Map(map) if map.keys().any(|key| placeholder::occurs_in(key)) => Val::Unknown,
+        Value::Map(map) if map.keys().any(|key| placeholder::occurs_in(key)) => CelValue::Unknown,
         Value::Map(map) => map_to_cel(map, schema),
     }
 }
 
 /// Returns `None` if the text cannot be parsed in its format.
-fn string_to_cel(text: &Text, format: Option<&str>) -> Option<Val> {
+fn string_to_cel(text: &Text, format: Option<&str>) -> Option<CelValue> {
     match format {
-        Some("duration") => time::duration(text).map(Val::Duration),
-        Some("date") => time::date(text).map(|midnight| Val::Timestamp(midnight, 0)),
-        Some("date-time") => time::timestamp(text),
-        Some("byte") => Some(Val::Bytes(BASE64.decode(text.as_bytes()).ok()?.into())),
-        _ => Some(Val::Str(text.clone())),
+        Some("duration") => time::parse_duration(text).map(CelValue::Duration),
+        Some("date") => {
+            time::parse_start_of_day(text).map(|midnight| CelValue::Timestamp(midnight, 0))
+        }
+        Some("date-time") => time::parse_timestamp(text),
+        Some("byte") => Some(CelValue::Bytes(BASE64.decode(text.as_bytes()).ok()?.into())),
+        _ => Some(CelValue::Str(text.clone())),
     }
 }
 
-fn list_to_cel(items: &[Value], schema: Option<&Schema>) -> Val {
+fn list_to_cel(items: &[Value], schema: Option<&Schema>) -> CelValue {
     let item_schema = schema.and_then(|schema| schema.items.as_deref());
     let items = items.iter().map(|item| to_cel(item, item_schema)).collect();
     match schema.and_then(Schema::list_type) {
         // Kubernetes ignores the order when it compares such lists.
-        Some("set" | "map") => Val::Set(items),
-        _ => Val::List(items),
+        Some("set" | "map") => CelValue::Set(items),
+        _ => CelValue::List(items),
     }
 }
 
-fn map_to_cel(map: &Map, schema: Option<&Schema>) -> Val {
+fn map_to_cel(map: &Map, schema: Option<&Schema>) -> CelValue {
     let mut entries = BTreeMap::new();
     for (key, field) in map.iter() {
         // A declared field that is null counts as absent.
@@ -65,7 +67,7 @@ fn map_to_cel(map: &Map, schema: Option<&Schema>) -> Val {
             continue;
         }
         let field_schema = schema.and_then(|schema| schema.field(key));
-        entries.insert(Key::Str(key.clone()), to_cel(field, field_schema));
+        entries.insert(MapKey::Str(key.clone()), to_cel(field, field_schema));
     }
-    Val::Map(Arc::new(entries))
+    CelValue::Map(Arc::new(entries))
 }

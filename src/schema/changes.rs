@@ -3,15 +3,15 @@
 //! A change is breaking if the new schema may reject a value that the old one accepted.
 
 use super::model::Schema;
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use crate::text::wording;
 use crate::value::{Map, Step, Value};
 
 /// Receives each change: its path, whether it is breaking, and a description to follow the path.
-pub type Report<'a> = &'a mut dyn FnMut(&[Step], bool, String);
+pub type OnChange<'a> = &'a mut dyn FnMut(&[Step], bool, String);
 
 /// Reports the changes from `old` to `new`, which are the schemas at `path`.
-pub fn compare(old: &Schema, new: &Schema, path: &mut Vec<Step>, report: Report) {
+pub fn compare(old: &Schema, new: &Schema, path: &mut Vec<Step>, report: OnChange) {
     // After a change of type, the other keywords cannot be compared.
     if !is_compatible_type(old.kind, new.kind) {
         let from = old.type_label();
@@ -43,19 +43,21 @@ pub fn compare(old: &Schema, new: &Schema, path: &mut Vec<Step>, report: Report)
     compare_children(Step::Any, old.items.as_deref(), new.items.as_deref());
     compare_children(
         Step::Any,
-        old.additional.as_deref(),
-        new.additional.as_deref(),
+        old.additional_properties.as_deref(),
+        new.additional_properties.as_deref(),
     );
 }
 
 /// Whether the new type accepts every value of the old one.
-fn is_compatible_type(old: Type, new: Type) -> bool {
-    old == new || new == Type::Unknown || (old == Type::Integer && new == Type::Number)
+fn is_compatible_type(old: SchemaType, new: SchemaType) -> bool {
+    old == new
+        || new == SchemaType::Unknown
+        || (old == SchemaType::Integer && new == SchemaType::Number)
 }
 
 fn describe_default(schema: &Schema) -> String {
     match &schema.default {
-        Some(default) => default.brief(),
+        Some(default) => default.to_short_json(),
         None => "none".to_owned(),
     }
 }
@@ -63,18 +65,18 @@ fn describe_default(schema: &Schema) -> String {
 /// Describes the breaking changes to one schema, without those to its children.
 fn new_restrictions(old: &Schema, new: &Schema) -> Vec<String> {
     let mut descriptions = field_restrictions(old, new);
-    descriptions.extend(enum_restriction(old.choices(), new.choices()));
+    descriptions.extend(enum_restriction(old.enum_values(), new.enum_values()));
 
     for (keyword, value) in new.keywords.as_map().into_iter().flat_map(Map::iter) {
         if is_stricter(keyword, old.keyword(keyword), value) {
-            descriptions.push(format!("now has `{keyword}: {}`", value.brief()));
+            descriptions.push(format!("now has `{keyword}: {}`", value.to_short_json()));
         }
     }
 
     let old_rules = rules_of(old);
     for rule in rules_of(new) {
         if !old_rules.contains(&rule) {
-            descriptions.push(format!("has the new rule {}", rule.brief()));
+            descriptions.push(format!("has the new rule {}", rule.to_short_json()));
         }
     }
     descriptions
@@ -102,7 +104,7 @@ fn field_restrictions(old: &Schema, new: &Schema) -> Vec<String> {
 }
 
 fn accepts_any_field(schema: &Schema) -> bool {
-    schema.open || schema.additional.is_some()
+    schema.keeps_unknown_fields || schema.additional_properties.is_some()
 }
 
 fn must_be_written(schema: &Schema, field: &str) -> bool {
@@ -115,12 +117,12 @@ fn enum_restriction(old: &[Value], new: &[Value]) -> Option<String> {
         return None;
     }
     if old.is_empty() {
-        let allowed = wording::join(new.iter().map(Value::brief).collect());
+        let allowed = wording::join(new.iter().map(Value::to_short_json).collect());
         return Some(format!("now accepts only {allowed}"));
     }
 
     let removed = old.iter().filter(|value| !new.contains(value));
-    let removed: Vec<String> = removed.map(Value::brief).collect();
+    let removed: Vec<String> = removed.map(Value::to_short_json).collect();
     if removed.is_empty() {
         return None;
     }

@@ -38,7 +38,7 @@ fn describe(error: &ErrorKind, value: &Value) -> String {
         let limit = count(limit as usize, unit);
         format!("must have {comparison} {limit}, but has {size}")
     };
-    let must = |requirement: &str| format!("must {requirement}, but is {}", value.brief());
+    let must = |requirement: &str| format!("must {requirement}, but is {}", value.to_short_json());
 
     match error {
         ErrorKind::Minimum { limit } => must(&format!("be at least {limit}")),
@@ -78,7 +78,7 @@ fn describe(error: &ErrorKind, value: &Value) -> String {
 /// `expected` is the name of a type with its article.
 pub(super) fn wrong_type(expected: &str, value: &Value) -> String {
     let found = match value {
-        Value::Str(_) => format!("the string {}", value.brief()),
+        Value::Str(_) => format!("the string {}", value.to_short_json()),
         Value::Bool(_) => format!("the boolean {value}"),
         Value::Int(_) | Value::Float(_) => format!("the number {value}"),
         _ => value.type_name().to_owned(),
@@ -88,8 +88,11 @@ pub(super) fn wrong_type(expected: &str, value: &Value) -> String {
 
 pub(super) fn not_in_enum(allowed: &[Value], value: &Value) -> String {
     let one_of = if allowed.len() == 1 { "" } else { "one of " };
-    let allowed = join(allowed.iter().map(Value::brief).collect());
-    format!("must be {one_of}{allowed}, but is {}", value.brief())
+    let allowed = join(allowed.iter().map(Value::to_short_json).collect());
+    format!(
+        "must be {one_of}{allowed}, but is {}",
+        value.to_short_json()
+    )
 }
 
 pub(super) fn missing_field(name: &str) -> String {

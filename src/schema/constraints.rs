@@ -14,7 +14,7 @@ use super::formats;
 use super::instance::InPlace;
 use super::keywords::{self, JUNCTORS, NUMBER_LIMITS, PATTERN_NOUN, SIZE_LIMITS};
 use super::model::Schema;
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use super::violation::Violation;
 use crate::lang::regexp;
 use crate::value::{Map, Value, placeholder};
@@ -280,7 +280,9 @@ fn translate_subschema(schema: &Value) -> Json {
     let mut translated = translate_constraints(schema);
     for (keyword, value) in schema.as_map().into_iter().flat_map(Map::iter) {
         let translated_value = match (keyword.as_str(), value) {
-            ("type", Value::Str(name)) if Type::from_name(name) != Type::Unknown => value.to_json(),
+            ("type", Value::Str(name)) if SchemaType::from_name(name) != SchemaType::Unknown => {
+                value.to_json()
+            }
             ("enum" | "required", Value::List(items)) if !items.is_empty() => value.to_json(),
             ("items", Value::Map(_)) => translate_subschema(value),
             ("properties", Value::Map(properties)) => properties

@@ -53,7 +53,7 @@ impl Schema {
             }
         }
 
-        if let Some(schema) = &self.additional
+        if let Some(schema) = &self.additional_properties
             && schema.has_default()
         {
             for (key, field) in map.iter() {

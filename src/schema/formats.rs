@@ -50,13 +50,13 @@ pub(super) const FORMATS: &[Format] = &[
         name: "date",
         noun: "a date",
         sample: "2024-01-02",
-        is_valid: |text| time::date(text).is_some(),
+        is_valid: |text| time::parse_start_of_day(text).is_some(),
     },
     Format {
         name: "datetime",
         noun: "a date and time",
         sample: "2024-01-02T03:04:05Z",
-        is_valid: |text| time::timestamp(text).is_some(),
+        is_valid: |text| time::parse_timestamp(text).is_some(),
     },
     Format {
         name: "duration",
@@ -254,7 +254,7 @@ fn is_cidr(text: &str) -> bool {
 
 /// Besides Go's syntax, Kubernetes accepts any text with a number before a unit, such as `3 days`.
 fn is_duration(text: &str) -> bool {
-    if time::duration(text).is_some() {
+    if time::parse_duration(text).is_some() {
         return true;
     }
     let mut after_digits = text.split(|c: char| c.is_ascii_digit()).skip(1);

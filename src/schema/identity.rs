@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use super::keywords::{self, LIST_MAP_KEYS};
 use super::model::Schema;
-use crate::value::{Text, Value, has_repeats};
+use crate::value::{Text, Value, has_duplicates};
 
 /// A list item, compared only by its key fields. A list may not have two items with equal ones.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub(super) fn are_plainly_distinct(items: &[Value], keys: &[Text]) -> bool {
     let Some(key) = keys.first() else {
         return items.len() < 2;
     };
-    !has_repeats(items, |item| {
+    !has_duplicates(items, |item| {
         item.get(key).and_then(Value::as_str).unwrap_or_default()
     })
 }

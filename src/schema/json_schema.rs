@@ -10,7 +10,7 @@ use serde_json::{Map as JsonMap, Value as Json, json};
 use super::ecma_pattern::to_ecma_pattern;
 use super::keywords::{self, JUNCTORS, NUMBER_LIMITS, SIZE_LIMITS};
 use super::model::Schema;
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use crate::value::{Map, Value, placeholder};
 
 /// The formats that JSON Schema and Kubernetes agree on.
@@ -30,17 +30,17 @@ pub enum Placeholders {
 
 impl Placeholders {
     /// Makes a schema accept placeholders, if this setting asks for that.
-    pub fn around(self, schema: Json) -> Json {
+    pub fn apply_to(self, schema: Json) -> Json {
         match self {
             Placeholders::Text => schema,
-            Placeholders::Accepted => string_or(r"\$\{", schema),
+            Placeholders::Accepted => matching_string_or(r"\$\{", schema),
         }
     }
 }
 
 /// Makes a schema that accepts any string matching `pattern`, and validates all other values
 /// against `schema`. Unlike `anyOf`, it keeps the error messages of `schema`.
-pub fn string_or(pattern: &str, schema: Json) -> Json {
+pub fn matching_string_or(pattern: &str, schema: Json) -> Json {
     let completions = completions(&schema);
     let mut combined = json!({"if": {"type": "string", "pattern": pattern}, "else": schema});
     // Editors do not look under `else` for values to offer, so those are repeated as examples.
@@ -70,8 +70,8 @@ fn completions(schema: &Json) -> Vec<Json> {
 impl Schema {
     /// Returns the JSON Schema for a value as it is written, before defaulting.
     pub fn to_json_schema(&self, placeholders: Placeholders) -> Json {
-        let keywords = convert(self, self.open, placeholders);
-        placeholders.around(Json::Object(keywords))
+        let keywords = convert(self, self.keeps_unknown_fields, placeholders);
+        placeholders.apply_to(Json::Object(keywords))
     }
 }
 
@@ -81,23 +81,27 @@ fn convert(schema: &Schema, keeps_unknown: bool, placeholders: Placeholders) -> 
     add_type_and_annotations(schema, &mut keywords);
 
     if let Some(items) = &schema.items {
-        let items = convert_child(items, keeps_unknown || items.open, placeholders);
+        let items = convert_child(
+            items,
+            keeps_unknown || items.keeps_unknown_fields,
+            placeholders,
+        );
         keywords.insert("items".into(), items);
     }
 
     if !schema.properties.is_empty() {
         let mut properties = Keywords::new();
         for (name, property) in &schema.properties {
-            let property = convert_child(property, property.open, placeholders);
+            let property = convert_child(property, property.keeps_unknown_fields, placeholders);
             properties.insert(name.to_string(), property);
         }
         keywords.insert("properties".into(), properties.into());
     }
 
-    if let Some(values) = &schema.additional {
-        let values = convert_child(values, values.open, placeholders);
+    if let Some(values) = &schema.additional_properties {
+        let values = convert_child(values, values.keeps_unknown_fields, placeholders);
         keywords.insert("additionalProperties".into(), values);
-    } else if schema.kind == Type::Object
+    } else if schema.kind == SchemaType::Object
         && !keeps_unknown
         && !schema.property_names().any(placeholder::occurs_in)
     {
@@ -119,7 +123,7 @@ fn convert_child(schema: &Schema, keeps_unknown: bool, placeholders: Placeholder
         add_alternative(&mut keywords, "type", json!("null"));
         add_alternative(&mut keywords, "enum", Json::Null);
     }
-    placeholders.around(Json::Object(keywords))
+    placeholders.apply_to(Json::Object(keywords))
 }
 
 /// Adds a value to those that `type` or `enum` allows, if the schema has that keyword.
@@ -135,7 +139,7 @@ fn add_alternative(keywords: &mut Keywords, keyword: &str, alternative: Json) {
 fn add_type_and_annotations(schema: &Schema, keywords: &mut Keywords) {
     if schema.is_int_or_string() {
         keywords.insert("type".into(), json!(["integer", "string"]));
-    } else if schema.kind != Type::Unknown {
+    } else if schema.kind != SchemaType::Unknown {
         keywords.insert("type".into(), schema.kind.name().into());
     }
     if let Some(description) = schema.description() {
@@ -161,7 +165,10 @@ fn convert_constraints(schema: &Schema, placeholders: Placeholders) -> Keywords 
 
     // Defaults and placeholders change the parts of a value before the webhook sees it. So the
     // keywords that look at the whole value do not apply to what is written.
-    let may_have_parts = matches!(schema.kind, Type::Array | Type::Object | Type::Unknown);
+    let may_have_parts = matches!(
+        schema.kind,
+        SchemaType::Array | SchemaType::Object | SchemaType::Unknown
+    );
     let parts_may_change = schema.contains.nested_default || placeholders == Placeholders::Accepted;
     if may_have_parts && parts_may_change {
         for keyword in ["enum", "minProperties"].into_iter().chain(JUNCTORS) {
@@ -209,7 +216,9 @@ fn convert_exactly(schema: &Value) -> Option<Json> {
         let converted = match (keyword.as_str(), value) {
             // These flags are converted along with their limits.
             ("exclusiveMinimum" | "exclusiveMaximum", _) => continue,
-            ("type", Value::Str(name)) if Type::from_name(name) != Type::Unknown => value.to_json(),
+            ("type", Value::Str(name)) if SchemaType::from_name(name) != SchemaType::Unknown => {
+                value.to_json()
+            }
             ("required", _) => required_names(schema).into_iter().collect(),
             ("items", _) => convert_exactly(value)?,
             ("properties", Value::Map(properties)) => {

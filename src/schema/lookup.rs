@@ -1,12 +1,12 @@
 //! Finds the schema for a path into a value.
 
 use super::model::{Schema, is_resource_field};
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use crate::value::Step;
 
 /// What a schema says about one step into its values.
 #[derive(Clone, Copy, Debug)]
-pub enum Lookup<'a> {
+pub enum StepResult<'a> {
     Found(&'a Schema),
     /// Any value may be there.
     Open,
@@ -16,30 +16,32 @@ pub enum Lookup<'a> {
 
 impl Schema {
     /// Looks up one step: a key, an index, or any element.
-    pub fn step(&self, step: &Step) -> Lookup<'_> {
+    pub fn step(&self, step: &Step) -> StepResult<'_> {
         let child = match (step, self.kind) {
             (Step::Key(key), _) => return self.step_to_key(key),
-            (Step::Index(_) | Step::Any, Type::Array) => self.items.as_deref(),
+            (Step::Index(_) | Step::Any, SchemaType::Array) => self.items.as_deref(),
             // If there are declared fields too, a computed key may lead to different schemas.
-            (Step::Any, Type::Object) if self.properties.is_empty() => self.additional.as_deref(),
+            (Step::Any, SchemaType::Object) if self.properties.is_empty() => {
+                self.additional_properties.as_deref()
+            }
             _ => None,
         };
-        child.map_or(Lookup::Open, Lookup::Found)
+        child.map_or(StepResult::Open, StepResult::Found)
     }
 
-    fn step_to_key(&self, key: &str) -> Lookup<'_> {
+    fn step_to_key(&self, key: &str) -> StepResult<'_> {
         if self.kind.may_be_object()
             && let Some(field) = self.field(key)
         {
-            return Lookup::Found(field);
+            return StepResult::Found(field);
         }
         if is_resource_field(key) && self.is_embedded_resource() {
-            return Lookup::Open;
+            return StepResult::Open;
         }
         match self.kind {
-            Type::Unknown => Lookup::Open,
-            Type::Object if self.open => Lookup::Open,
-            _ => Lookup::Missing,
+            SchemaType::Unknown => StepResult::Open,
+            SchemaType::Object if self.keeps_unknown_fields => StepResult::Open,
+            _ => StepResult::Missing,
         }
     }
 
@@ -50,9 +52,9 @@ impl Schema {
         let mut schema = self;
         for (index, step) in steps.iter().enumerate() {
             match schema.step(step) {
-                Lookup::Found(next) => schema = next,
-                Lookup::Open => return Ok(None),
-                Lookup::Missing => return Err((index, schema)),
+                StepResult::Found(next) => schema = next,
+                StepResult::Open => return Ok(None),
+                StepResult::Missing => return Err((index, schema)),
             }
         }
         Ok(Some(schema))

@@ -38,14 +38,15 @@ mod validate;
 mod value_type;
 mod violation;
 
-pub use json_schema::{Placeholders, string_or};
+pub use json_schema::{Placeholders, matching_string_or};
 #[cfg(test)]
 pub use keywords::PATTERN_NOUN;
 pub use lint::{
-    FaultKind, SchemaFault, lint, lint_crd, lint_dropped, list_fault, rule_fault, with_proper_case,
+    SchemaProblem, SchemaProblemKind, lint, lint_crd, lint_dropped_keyword, list_type_error,
+    normalize_keyword_case, rule_error,
 };
-pub use lookup::Lookup;
+pub use lookup::StepResult;
 pub use model::Schema;
 pub use validate::Validator;
-pub use value_type::Type;
+pub use value_type::SchemaType;
 pub use violation::{Violation, ViolationKind};

@@ -9,7 +9,7 @@ use super::keywords::{
     self, EMBEDDED_RESOURCE, INT_OR_STRING, LIST_TYPE, NEEDS, PRESERVE_UNKNOWN_FIELDS, REGEXP,
     VALIDATIONS,
 };
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use crate::value::{Map, Text, Value, placeholder, same_text};
 use crate::yaml::Node;
 
@@ -24,15 +24,15 @@ type Properties = IndexMap<Text, Arc<Schema>, FxBuildHasher>;
 /// The structure of a value. Keywords that only restrict values stay in `keywords`.
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
-    pub kind: Type,
+    pub kind: SchemaType,
     /// The declared fields, in the order of the file.
     pub properties: Properties,
     pub required: IndexSet<Text, FxBuildHasher>,
     pub items: Option<Arc<Schema>>,
     /// The schema under `additionalProperties`, which the values of a map have.
-    pub additional: Option<Arc<Schema>>,
+    pub additional_properties: Option<Arc<Schema>>,
     /// Whether a value keeps the fields that the schema does not declare.
-    pub open: bool,
+    pub keeps_unknown_fields: bool,
     pub default: Option<Value>,
     /// The whole schema as it was written.
     pub keywords: Value,
@@ -101,12 +101,12 @@ impl Schema {
 
         let default = value.get("default").filter(|default| !default.is_null());
         Schema {
-            kind: keywords::text(value, "type").map_or(Type::Unknown, Type::from_name),
+            kind: keywords::text(value, "type").map_or(SchemaType::Unknown, SchemaType::from_name),
             properties,
             required: keywords::names(value, "required").map(Text::from).collect(),
             items,
-            additional,
-            open: keeps_unknown_fields(value),
+            additional_properties: additional,
+            keeps_unknown_fields: keeps_unknown_fields(value),
             default: default.cloned(),
             keywords: value.clone(),
             contains,
@@ -123,7 +123,7 @@ impl Schema {
             contains.rules = items.contains.rules;
         }
         Schema {
-            kind: Type::Array,
+            kind: SchemaType::Array,
             items,
             contains,
             ..Schema::default()
@@ -156,7 +156,7 @@ impl Schema {
 
     /// The schema of the value under a key, whether it is a declared field or an entry of a map.
     pub fn field(&self, key: &str) -> Option<&Schema> {
-        self.property(key).or(self.additional.as_deref())
+        self.property(key).or(self.additional_properties.as_deref())
     }
 
     pub fn property_names(&self) -> impl Iterator<Item = &str> {
@@ -200,7 +200,7 @@ impl Schema {
     }
 
     /// The values of the schema's `enum`. It is empty if there is no `enum`.
-    pub fn choices(&self) -> &[Value] {
+    pub fn enum_values(&self) -> &[Value] {
         keywords::list(&self.keywords, "enum")
     }
 
@@ -227,7 +227,7 @@ impl Schema {
     }
 
     /// Whether the schema or any schema below it has a check that only our tables can express.
-    pub fn has_own_checks(&self) -> bool {
+    pub fn has_custom_checks(&self) -> bool {
         self.contains.custom_checks
     }
 
@@ -237,7 +237,7 @@ impl Schema {
     }
 
     /// Calls `on_password` with each part of a value whose schema has `format: password`.
-    pub fn passwords_in(&self, value: &Value, on_password: &mut dyn FnMut(&Value)) {
+    pub fn visit_passwords(&self, value: &Value, on_password: &mut dyn FnMut(&Value)) {
         if !self.has_password() {
             return;
         }
@@ -270,7 +270,7 @@ impl Schema {
             "integer or string".to_owned()
         } else if let Some(items) = &self.items {
             format!("list of {}", items.type_label())
-        } else if let Some(values) = &self.additional {
+        } else if let Some(values) = &self.additional_properties {
             format!("map of {}", values.type_label())
         } else {
             self.kind.name().to_owned()

@@ -19,7 +19,7 @@ impl Schema {
             path,
             unknown_fields: Vec::new(),
         };
-        if let Some(pruned) = pruner.prune(self, value, self.open) {
+        if let Some(pruned) = pruner.prune(self, value, self.keeps_unknown_fields) {
             *value = pruned;
         }
         pruner.unknown_fields
@@ -41,7 +41,11 @@ impl Pruner {
                 let item_schema = schema.items.as_ref()?;
                 replace_items(items, |index, item| {
                     self.path.0.push(Step::Index(index));
-                    let pruned = self.prune(item_schema, item, keeps_unknown || item_schema.open);
+                    let pruned = self.prune(
+                        item_schema,
+                        item,
+                        keeps_unknown || item_schema.keeps_unknown_fields,
+                    );
                     self.path.0.pop();
                     pruned
                 })
@@ -68,7 +72,9 @@ impl Pruner {
                     copy.get_or_insert_with(|| map.clone()).remove(key);
                 }
                 Some(field_schema) => {
-                    if let Some(pruned) = self.prune(field_schema, field, field_schema.open) {
+                    if let Some(pruned) =
+                        self.prune(field_schema, field, field_schema.keeps_unknown_fields)
+                    {
                         let copy = copy.get_or_insert_with(|| map.clone());
                         copy.insert(key.clone(), pruned);
                     }

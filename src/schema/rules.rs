@@ -6,7 +6,7 @@ use super::cel_values::to_cel;
 use super::keywords;
 use super::model::Schema;
 use super::violation::{Violation, ViolationKind};
-use crate::lang::cel::{self, Budget, Expr, Stop, SyntaxError, Val};
+use crate::lang::cel::{self, Budget, CelValue, EvalError, Expr, SyntaxError};
 use crate::value::{Path, Step, Text, Value, placeholder};
 
 /// The most characters of a rule or of its message that are printed.
@@ -48,9 +48,9 @@ pub(super) fn run(
     let mut violations = Vec::new();
     for rule in rules.iter().filter(|rule| rule.applies(old)) {
         let old_self = if rule.optional_old_self {
-            Val::optional(old_self.clone())
+            CelValue::optional(old_self.clone())
         } else {
-            old_self.clone().unwrap_or(Val::Null)
+            old_self.clone().unwrap_or(CelValue::Null)
         };
         let variables = [
             (Text::from_static_str("self"), new_self.clone()),
@@ -94,7 +94,7 @@ impl Rule {
         }
     }
 
-    fn evaluate(&self, variables: &[(Text, Val)], budget: &mut Budget) -> Option<Violation> {
+    fn evaluate(&self, variables: &[(Text, CelValue)], budget: &mut Budget) -> Option<Violation> {
         let expression = match &self.expression {
             Ok(expression) => expression,
             Err(error) => return Some(self.not_checked(&error.message)),
@@ -102,18 +102,18 @@ impl Rule {
 
         match cel::evaluate(expression, variables, budget) {
             // A rule that depends on a placeholder may hold once that is filled in.
-            Ok(Val::Bool(true)) | Err(Stop::Unknown) => None,
-            Ok(Val::Bool(false)) => Some(Violation {
+            Ok(CelValue::Bool(true)) | Err(EvalError::Unknown) => None,
+            Ok(CelValue::Bool(false)) => Some(Violation {
                 path: self.field_path.clone(),
                 message: self.violation_message(variables, budget),
                 kind: ViolationKind::Rule,
             }),
             Ok(_) => Some(self.not_checked("the rule does not return a boolean")),
-            Err(Stop::Failed(failure)) => {
+            Err(EvalError::Failed(failure)) => {
                 let message = format!("causes an error in the rule `{}`: {failure}", self.text);
                 Some(Violation::new(ViolationKind::Rule, message))
             }
-            Err(stop @ (Stop::Unsupported(_) | Stop::TooCostly)) => {
+            Err(stop @ (EvalError::Unsupported(_) | EvalError::TooCostly)) => {
                 Some(self.not_checked(&stop.to_string()))
             }
         }
@@ -125,10 +125,10 @@ impl Rule {
     }
 
     /// As in Kubernetes, `messageExpression` comes first, then `message`, and then the rule itself.
-    fn violation_message(&self, variables: &[(Text, Val)], budget: &mut Budget) -> String {
+    fn violation_message(&self, variables: &[(Text, CelValue)], budget: &mut Budget) -> String {
         let mut computed = None;
         if let Some(expression) = &self.message_expression
-            && let Ok(Val::Str(text)) = cel::evaluate(expression, variables, budget)
+            && let Ok(CelValue::Str(text)) = cel::evaluate(expression, variables, budget)
             && !text.trim().is_empty()
         {
             computed = Some(on_one_line(&text));

@@ -13,7 +13,7 @@ use super::constraints::Constraints;
 use super::identity::{self, ItemIdentity};
 use super::model::{Schema, is_resource_field};
 use super::rules::{self, Rule};
-use super::value_type::Type;
+use super::value_type::SchemaType;
 use super::violation::{Violation, ViolationKind};
 use crate::lang::cel::Budget;
 use crate::value::{Map, Step, Text, Value, placeholder};
@@ -91,10 +91,10 @@ impl Compiled {
             });
         }
 
-        let enum_values = if schema.choices().iter().any(placeholder::occurs_within) {
+        let enum_values = if schema.enum_values().iter().any(placeholder::occurs_within) {
             Vec::new()
         } else {
-            schema.choices().to_vec()
+            schema.enum_values().to_vec()
         };
 
         Compiled {
@@ -105,7 +105,7 @@ impl Compiled {
             properties,
             has_unknown_property_name: schema.property_names().any(placeholder::occurs_in),
             items: schema.items.clone().map(Validator::new),
-            additional: schema.additional.clone().map(Validator::new),
+            additional: schema.additional_properties.clone().map(Validator::new),
             list_keys: identity::list_keys(schema),
             first_valid_value: OnceLock::new(),
         }
@@ -155,7 +155,7 @@ impl Validator {
 
     /// Fills in the defaults of a value as it is written, and returns the violations for which it
     /// is sure to be rejected.
-    pub fn refusals(&self, written: &Value, budget: &mut Budget) -> Vec<Violation> {
+    pub fn validate_with_defaults(&self, written: &Value, budget: &mut Budget) -> Vec<Violation> {
         let mut value = written.clone();
         self.schema.apply_defaults(&mut value);
         let mut violations = self.validate_with_budget(&value, budget);
@@ -241,7 +241,7 @@ impl Validator {
             }
         }
 
-        if self.schema.open {
+        if self.schema.keeps_unknown_fields {
             unknown_fields = UnknownFields::Kept;
         }
         match value {
@@ -252,7 +252,7 @@ impl Validator {
     }
 
     fn is_of_declared_type(&self, value: &Value) -> bool {
-        self.schema.kind != Type::Unknown && self.schema.kind.admits(value)
+        self.schema.kind != SchemaType::Unknown && self.schema.kind.accepts(value)
     }
 
     /// Returns the type that the value should have, as a noun, if it has another one.
@@ -261,11 +261,11 @@ impl Validator {
             return None;
         }
         if self.compiled().is_int_or_string {
-            let is_either = Type::Integer.admits(value) || Type::String.admits(value);
+            let is_either = SchemaType::Integer.accepts(value) || SchemaType::String.accepts(value);
             return (!is_either).then_some("an integer or a string");
         }
         match self.schema.kind {
-            Type::Unknown => None,
+            SchemaType::Unknown => None,
             kind => Some(kind.noun()),
         }
     }
@@ -302,7 +302,8 @@ impl Validator {
                 };
                 let identity = ItemIdentity { item, keys };
                 if !seen.insert(identity) && !placeholder::occurs_within(&identity.to_value()) {
-                    let message = format!("is a duplicate of {}", identity.to_value().brief());
+                    let message =
+                        format!("is a duplicate of {}", identity.to_value().to_short_json());
                     report.add(ViolationKind::Constraint, message);
                 }
             };

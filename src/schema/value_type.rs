@@ -4,7 +4,7 @@ use crate::value::Value;
 
 /// The value of a schema's `type` keyword.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Type {
+pub enum SchemaType {
     /// The type is absent or not valid, or the schema is an int-or-string.
     #[default]
     Unknown,
@@ -16,60 +16,60 @@ pub enum Type {
     Object,
 }
 
-impl Type {
+impl SchemaType {
     /// The name as it is written in a schema.
     pub fn name(self) -> &'static str {
         match self {
-            Type::Unknown => "any",
-            Type::String => "string",
-            Type::Integer => "integer",
-            Type::Number => "number",
-            Type::Boolean => "boolean",
-            Type::Array => "array",
-            Type::Object => "object",
+            SchemaType::Unknown => "any",
+            SchemaType::String => "string",
+            SchemaType::Integer => "integer",
+            SchemaType::Number => "number",
+            SchemaType::Boolean => "boolean",
+            SchemaType::Array => "array",
+            SchemaType::Object => "object",
         }
     }
 
     /// The type with its article, for messages.
     pub fn noun(self) -> &'static str {
         match self {
-            Type::Unknown => "any value",
-            Type::String => "a string",
-            Type::Integer => "an integer",
-            Type::Number => "a number",
-            Type::Boolean => "a boolean",
-            Type::Array => "a list",
-            Type::Object => "an object",
+            SchemaType::Unknown => "any value",
+            SchemaType::String => "a string",
+            SchemaType::Integer => "an integer",
+            SchemaType::Number => "a number",
+            SchemaType::Boolean => "a boolean",
+            SchemaType::Array => "a list",
+            SchemaType::Object => "an object",
         }
     }
 
     /// Whether a value has this type. A whole number such as `2.0` counts as an integer.
-    pub fn admits(self, value: &Value) -> bool {
+    pub fn accepts(self, value: &Value) -> bool {
         match (self, value) {
-            (Type::Integer, Value::Float(number)) => number.fract() == 0.0,
-            (Type::Unknown, _)
-            | (Type::String, Value::Str(_))
-            | (Type::Integer | Type::Number, Value::Int(_) | Value::Float(_))
-            | (Type::Boolean, Value::Bool(_))
-            | (Type::Array, Value::List(_))
-            | (Type::Object, Value::Map(_)) => true,
+            (SchemaType::Integer, Value::Float(number)) => number.fract() == 0.0,
+            (SchemaType::Unknown, _)
+            | (SchemaType::String, Value::Str(_))
+            | (SchemaType::Integer | SchemaType::Number, Value::Int(_) | Value::Float(_))
+            | (SchemaType::Boolean, Value::Bool(_))
+            | (SchemaType::Array, Value::List(_))
+            | (SchemaType::Object, Value::Map(_)) => true,
             _ => false,
         }
     }
 
     pub fn may_be_object(self) -> bool {
-        matches!(self, Type::Object | Type::Unknown)
+        matches!(self, SchemaType::Object | SchemaType::Unknown)
     }
 
-    pub(super) fn from_name(name: &str) -> Type {
+    pub(super) fn from_name(name: &str) -> SchemaType {
         match name {
-            "string" => Type::String,
-            "integer" => Type::Integer,
-            "number" => Type::Number,
-            "boolean" => Type::Boolean,
-            "array" => Type::Array,
-            "object" => Type::Object,
-            _ => Type::Unknown,
+            "string" => SchemaType::String,
+            "integer" => SchemaType::Integer,
+            "number" => SchemaType::Number,
+            "boolean" => SchemaType::Boolean,
+            "array" => SchemaType::Array,
+            "object" => SchemaType::Object,
+            _ => SchemaType::Unknown,
         }
     }
 }

@@ -44,7 +44,7 @@ impl Violation {
     }
 
     /// Returns the whole message, for a value that is called `value_name`.
-    pub fn sentence(&self, value_name: &str) -> String {
+    pub fn full_message(&self, value_name: &str) -> String {
         let subject = self.subject();
         if subject.is_empty() {
             format!("{value_name} {}", self.message)

@@ -8,7 +8,7 @@ use super::edits::damaged;
 use super::in_repository;
 use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::api::Release;
-use crate::capi::check::Reach;
+use crate::capi::check::CheckMode;
 use crate::capi::rules;
 use crate::input::Input;
 
@@ -37,7 +37,7 @@ fn is_refused(object: &Json, class: Option<&Json>) -> bool {
         {
             analysis
                 .findings(Job {
-                    reach: Reach::Clusters,
+                    mode: CheckMode::Clusters,
                     ..Job::default()
                 })
                 .diagnostics
@@ -46,7 +46,7 @@ fn is_refused(object: &Json, class: Option<&Json>) -> bool {
     };
     found.retain(|it| it.is_error() && it.file() == "damaged");
     found.iter().any(|finding| {
-        rules::is_refusal(finding)
+        rules::is_admission_error(finding)
             || rules::admission::CHECKS
                 .iter()
                 .any(|check| check.rule.id == finding.rule())

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::in_pool;
 use crate::analysis::{Analysis, Job, Settings};
-use crate::capi::patcher::{Patcher, Registry, Runner, Transport};
+use crate::capi::patcher::{Patcher, PatcherRegistry, PatcherRunner, Transport};
 use crate::finding::Diagnostic;
 use crate::input::Input;
 
@@ -61,12 +61,12 @@ pub fn check(text: &str, enabled: Option<&str>) -> Vec<Diagnostic> {
             std::time::Duration::from_secs(60),
         )
     };
-    let registry = Registry(
+    let registry = PatcherRegistry(
         served
             .map(|patch| (patch.name.to_string(), patcher()))
             .collect(),
     );
-    let runner = Runner::lenient(&registry, &analysis.classes);
+    let runner = PatcherRunner::lenient(&registry, &analysis.classes);
     in_pool(|| {
         analysis
             .findings(Job {

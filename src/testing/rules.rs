@@ -75,7 +75,7 @@ fn each_fixture_gives_the_findings_that_it_lists() {
                 .help()
                 .map(|help| format!("{EXPECTED}  help: {help}\n"))
                 .unwrap_or_default();
-            let (severity, underlined) = (finding.severity(), finding.location.underlined());
+            let (severity, underlined) = (finding.severity(), finding.location.underlined_text());
             let line = lines.get(finding.line() - 1).copied().flatten();
             let line = line.map_or("the scaffold".to_owned(), |line| format!("line {line}"));
             format!(
@@ -111,7 +111,7 @@ fn a_fixture_gives_the_same_verdicts_as_json() {
         let as_json = |document: &str| {
             let parsed = crate::yaml::parse_document(document)
                 .ok()
-                .filter(|it| it.duplicates.is_empty())?;
+                .filter(|it| it.duplicate_keys.is_empty())?;
             serde_json::to_string_pretty(&parsed.root.to_value()).ok()
         };
         let documents: Option<Vec<String>> = text.split("\n---\n").map(as_json).collect();

@@ -20,7 +20,7 @@ pub struct Location {
     /// The first line of the range, or a part of that line if it is very long.
     pub excerpt: Arc<str>,
     /// How many characters of the line come before the excerpt.
-    pub skipped: u32,
+    pub characters_before_excerpt: u32,
     /// The object and field at this location, if the inputs were loaded with addresses.
     pub address: Option<Arc<Address>>,
     /// The chart or kustomization whose output was traced back to this location.
@@ -29,7 +29,7 @@ pub struct Location {
 
 impl Location {
     /// Returns the bytes of the excerpt to underline.
-    pub fn underline(&self) -> Range<usize> {
+    pub fn underline_range(&self) -> Range<usize> {
         let start = self.offset_in_excerpt(self.column);
         let end = if self.end_line == self.line {
             self.offset_in_excerpt(self.end_column)
@@ -40,8 +40,8 @@ impl Location {
     }
 
     /// Returns the underlined part of the excerpt.
-    pub fn underlined(&self) -> &str {
-        self.excerpt.get(self.underline()).unwrap_or_default()
+    pub fn underlined_text(&self) -> &str {
+        self.excerpt.get(self.underline_range()).unwrap_or_default()
     }
 
     pub fn overlaps(&self, other: &Location) -> bool {
@@ -51,7 +51,7 @@ impl Location {
     }
 
     /// Compares two locations by file name, then line, then column.
-    pub fn order(&self, other: &Location) -> Ordering {
+    pub fn compare_position(&self, other: &Location) -> Ordering {
         // Locations in one file usually share its name, which saves comparing the text.
         let by_file = if Arc::ptr_eq(&self.file, &other.file) {
             Ordering::Equal
@@ -62,7 +62,7 @@ impl Location {
     }
 
     fn offset_in_excerpt(&self, column: u32) -> usize {
-        let characters_before = column.saturating_sub(1 + self.skipped) as usize;
+        let characters_before = column.saturating_sub(1 + self.characters_before_excerpt) as usize;
         match self.excerpt.char_indices().nth(characters_before) {
             Some((offset, _)) => offset,
             None => self.excerpt.len(),

@@ -17,6 +17,6 @@ pub mod wording;
 pub use address::{Address, ObjectId};
 pub use lines::LineIndex;
 pub use location::Location;
-pub use rewrite::Rewrite;
-pub use source::{OriginResolver, Source, Spot};
+pub use rewrite::SubstitutionMap;
+pub use source::{OriginResolver, Source, SourceSpan};
 pub use span::Span;

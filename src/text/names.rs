@@ -4,7 +4,7 @@ const MAX_SUBDOMAIN_BYTES: usize = 253;
 const MAX_LABEL_VALUE_BYTES: usize = 63;
 
 /// Whether a text is a DNS subdomain name, which the names of most objects must be.
-pub fn is_subdomain(text: &str) -> bool {
+pub fn is_dns_subdomain(text: &str) -> bool {
     // Unlike DNS, Kubernetes limits only the whole name and not each part between dots.
     text.len() <= MAX_SUBDOMAIN_BYTES && text.split('.').all(is_subdomain_part)
 }
@@ -26,10 +26,10 @@ pub fn is_label_value(text: &str) -> bool {
 }
 
 /// Whether a text is a qualified name such as `example.com/tier`, which a label key must be.
-pub fn is_qualified(text: &str) -> bool {
+pub fn is_qualified_name(text: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && is_label_value(name);
     match text.split_once('/') {
-        Some((prefix, name)) => is_subdomain(prefix) && is_name(name),
+        Some((prefix, name)) => is_dns_subdomain(prefix) && is_name(name),
         None => is_name(text),
     }
 }

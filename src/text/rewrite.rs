@@ -4,14 +4,14 @@ use super::Span;
 
 /// A record of the substitutions that were made in one document.
 #[derive(Debug)]
-pub struct Rewrite {
+pub struct SubstitutionMap {
     /// The text before substitution.
     pub original: String,
     /// Each replaced span of the original, with the span of its replacement, in order.
-    pub edits: Vec<(Span, Span)>,
+    pub replacements: Vec<(Span, Span)>,
 }
 
-impl Rewrite {
+impl SubstitutionMap {
     /// Maps a span of the substituted text to the original text.
     ///
     /// A span that starts or ends inside a replacement grows to cover the whole placeholder.
@@ -23,8 +23,10 @@ impl Rewrite {
     }
 
     fn original_start(&self, offset: u32) -> u32 {
-        let earlier_edits = self.edits.partition_point(|(_, new)| new.start <= offset);
-        match self.edits[..earlier_edits].last() {
+        let earlier_edits = self
+            .replacements
+            .partition_point(|(_, new)| new.start <= offset);
+        match self.replacements[..earlier_edits].last() {
             None => offset,
             Some((old, new)) if offset < new.end => old.start,
             Some((old, new)) => old.end + (offset - new.end),
@@ -33,8 +35,10 @@ impl Rewrite {
 
     fn original_end(&self, offset: u32) -> u32 {
         // An end is exclusive, so a replacement that starts exactly there is outside the span.
-        let earlier_edits = self.edits.partition_point(|(_, new)| new.start < offset);
-        match self.edits[..earlier_edits].last() {
+        let earlier_edits = self
+            .replacements
+            .partition_point(|(_, new)| new.start < offset);
+        match self.replacements[..earlier_edits].last() {
             None => offset,
             Some((old, new)) if offset < new.end => old.end,
             Some((old, new)) => old.end + (offset - new.end),

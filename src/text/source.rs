@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use memchr::memchr2;
 use rustc_hash::FxBuildHasher;
 
-use super::{Address, LineIndex, Location, Rewrite, Span};
+use super::{Address, LineIndex, Location, Span, SubstitutionMap};
 
 /// How many bytes of a long line an excerpt keeps before the start of a span.
 const EXCERPT_BYTES_BEFORE: usize = 240;
@@ -31,7 +31,7 @@ pub struct Source {
     pub indent: u32,
     /// The text that spans point into: the document after substitution, without a byte order mark.
     pub text: String,
-    rewrite: Option<Rewrite>,
+    rewrite: Option<SubstitutionMap>,
     /// Built on first use, because most documents have no findings.
     lines: OnceLock<LineIndex>,
     address_resolver: Option<AddressResolver>,
@@ -40,7 +40,7 @@ pub struct Source {
 
 /// A span together with its source. It is cheaper to keep than a [`Location`].
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct SourceSpan {
     pub source: Arc<Source>,
     pub span: Span,
 }
@@ -53,7 +53,7 @@ struct Position {
     line_start: usize,
 }
 
-impl Spot {
+impl SourceSpan {
     pub fn location(&self) -> Location {
         self.source.locate(self.span)
     }
@@ -74,12 +74,12 @@ impl Source {
     }
 
     /// Records that the text starts after `indent` characters of its first line.
-    pub fn indented(self, indent: u32) -> Source {
+    pub fn with_indent(self, indent: u32) -> Source {
         Source { indent, ..self }
     }
 
     /// Makes every location from this source carry an [`Address`].
-    pub fn addressed(self, resolver: AddressResolver) -> Source {
+    pub fn with_address_resolver(self, resolver: AddressResolver) -> Source {
         Source {
             address_resolver: Some(resolver),
             ..self
@@ -87,7 +87,7 @@ impl Source {
     }
 
     /// Marks the text as generated, so that locations point to the files it was generated from.
-    pub fn traced(self, resolver: OriginResolver) -> Source {
+    pub fn with_origin_resolver(self, resolver: OriginResolver) -> Source {
         Source {
             origin_resolver: Some(resolver),
             ..self
@@ -95,7 +95,7 @@ impl Source {
     }
 
     /// Records the substitution that produced the text, so that locations point to the original.
-    pub fn rewritten(self, rewrite: Rewrite) -> Source {
+    pub fn with_substitution_map(self, rewrite: SubstitutionMap) -> Source {
         Source {
             rewrite: Some(rewrite),
             ..self
@@ -103,16 +103,16 @@ impl Source {
     }
 
     /// Whether the file contains exactly this text, so that edits to the text apply to the file.
-    pub fn is_as_written(&self) -> bool {
+    pub fn matches_file(&self) -> bool {
         let is_substituted = self
             .rewrite
             .as_ref()
-            .is_some_and(|rewrite| !rewrite.edits.is_empty());
+            .is_some_and(|rewrite| !rewrite.replacements.is_empty());
         self.origin_resolver.is_none() && !is_substituted
     }
 
-    pub fn spot(self: &Arc<Self>, span: Span) -> Spot {
-        Spot {
+    pub fn source_span(self: &Arc<Self>, span: Span) -> SourceSpan {
+        SourceSpan {
             source: self.clone(),
             span,
         }
@@ -163,7 +163,7 @@ impl Source {
             end_line: end.line,
             end_column: end.column,
             excerpt: intern(&window[..line_end]),
-            skipped: start.column - 1 - characters_before_span,
+            characters_before_excerpt: start.column - 1 - characters_before_span,
             address: None,
             build: None,
         }

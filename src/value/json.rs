@@ -57,7 +57,7 @@ impl Value {
     }
 
     /// Returns the value as JSON text, shortened to fit in a message.
-    pub fn brief(&self) -> String {
+    pub fn to_short_json(&self) -> String {
         let text = self.to_string();
         match text.char_indices().nth(MAX_BRIEF_CHARACTERS) {
             Some((end, _)) => format!("{}...", &text[..end]),
@@ -77,7 +77,7 @@ impl fmt::Display for Value {
 /// Rejects JSON text that nests too deeply.
 ///
 /// serde_json has a limit of its own, but does not apply it to the parts that are kept as raw text.
-pub fn json_depth(text: &str) -> Result<(), String> {
+pub fn check_json_depth(text: &str) -> Result<(), String> {
     let bytes = text.as_bytes();
     let mut offset = 0;
     let mut depth: usize = 0;

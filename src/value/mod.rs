@@ -11,9 +11,9 @@ mod pointer;
 mod text;
 mod tree;
 
-pub use json::json_depth;
+pub use json::check_json_depth;
 pub use map::Map;
 pub use path::{Path, Step};
 pub use pointer::Pointer;
-pub use text::{Text, has_repeats, same_text};
+pub use text::{Text, has_duplicates, same_text};
 pub use tree::Value;

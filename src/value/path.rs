@@ -33,7 +33,7 @@ impl Step {
 }
 
 impl Path {
-    pub fn of_keys<'a>(keys: impl IntoIterator<Item = &'a str>) -> Path {
+    pub fn from_keys<'a>(keys: impl IntoIterator<Item = &'a str>) -> Path {
         Path(keys.into_iter().map(|key| Step::Key(key.into())).collect())
     }
 
@@ -48,7 +48,7 @@ impl Path {
     }
 
     /// Returns the first key. In a path that a patch reads, this is the name of the variable.
-    pub fn root(&self) -> Option<&str> {
+    pub fn first_key(&self) -> Option<&str> {
         self.first()?.key()
     }
 

@@ -22,7 +22,7 @@ pub struct Placeholder<'a> {
 }
 
 /// The operation of `${#NAME}`, which stands for the length of the value.
-pub const LENGTH: &str = "length";
+pub const LENGTH_OPERATION: &str = "length";
 
 /// Bounds the search for a closing brace, which would be quadratic on a line full of `${`.
 const MAX_PLACEHOLDER_BYTES: usize = 4096;
@@ -51,7 +51,7 @@ pub fn take_all_text_literally() {
 }
 
 /// Whether SOPS or Helm replaces the whole text before the object is applied.
-pub fn is_sealed(text: &str) -> bool {
+pub fn is_sops_or_helm_value(text: &str) -> bool {
     (is_sops_encrypted(text) || is_one_helm_action(text)) && !IS_LIVE.get()
 }
 
@@ -88,12 +88,12 @@ pub fn is_helm_code(action: &str) -> bool {
 }
 
 /// Whether a text is exactly one placeholder, or is replaced as a whole by SOPS or Helm.
-pub fn is_whole(text: &str) -> bool {
+pub fn is_entirely_unknown(text: &str) -> bool {
     let text = text.trim();
-    if is_sealed(text) {
+    if is_sops_or_helm_value(text) {
         return true;
     }
-    starting_at(text, 0).is_some_and(|placeholder| placeholder.span.end as usize == text.len())
+    parse_at(text, 0).is_some_and(|placeholder| placeholder.span.end as usize == text.len())
 }
 
 /// Returns the placeholders of a text, in order. `$${X}` is an escape and not a placeholder.
@@ -109,7 +109,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder<'_>> {
 fn find_next(text: &str, mut offset: usize) -> Option<Placeholder<'_>> {
     loop {
         let dollar = offset + memchr(b'$', text.as_bytes().get(offset..)?)?;
-        if let Some(placeholder) = starting_at(text, dollar) {
+        if let Some(placeholder) = parse_at(text, dollar) {
             return Some(placeholder);
         }
         let is_escape = text[dollar..].starts_with("$$");
@@ -118,7 +118,7 @@ fn find_next(text: &str, mut offset: usize) -> Option<Placeholder<'_>> {
 }
 
 /// Parses the placeholder that starts at the offset `start`, if there is one.
-pub fn starting_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
+pub fn parse_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
     let search_end = text.floor_char_boundary(start + MAX_PLACEHOLDER_BYTES);
     let body = text[start..search_end].strip_prefix("${")?;
     if IS_LIVE.get() {
@@ -163,7 +163,7 @@ fn length_placeholder(after_hash: &str, start: usize) -> Option<Placeholder<'_>>
     Some(Placeholder {
         span: Span::new(start, start + "${#}".len() + name.len()),
         name,
-        operation: LENGTH,
+        operation: LENGTH_OPERATION,
     })
 }
 
@@ -187,7 +187,7 @@ fn find_closing_brace(text: &str) -> Option<usize> {
 }
 
 /// Returns the default value in an operation such as `:=default`.
-pub fn default_of(operation: &str) -> Option<&str> {
+pub fn default_value(operation: &str) -> Option<&str> {
     DEFAULT_OPERATORS
         .iter()
         .find_map(|operator| operation.strip_prefix(operator))
@@ -200,7 +200,7 @@ pub fn occurs_in(text: &str) -> bool {
     for byte in text.bytes() {
         has_dollar |= byte == b'$';
     }
-    (has_dollar && find_next(text, 0).is_some()) || is_sealed(text)
+    (has_dollar && find_next(text, 0).is_some()) || is_sops_or_helm_value(text)
 }
 
 /// Whether a value is, or contains, a string with an unknown part.
@@ -209,12 +209,12 @@ pub fn occurs_within(value: &Value) -> bool {
 }
 
 /// Rewrites each `${X:=default}` in a text to `${X}`, because both stand for the same value.
-pub fn canonical(text: &str) -> String {
+pub fn without_defaults(text: &str) -> String {
     let mut result = String::new();
     let mut copied_to = 0;
     for placeholder in find(text) {
         // Any other operation, such as `${X^^}`, changes the value and has to stay.
-        if placeholder.operation.is_empty() || default_of(placeholder.operation).is_some() {
+        if placeholder.operation.is_empty() || default_value(placeholder.operation).is_some() {
             result.push_str(&text[copied_to..placeholder.span.start as usize]);
             result.push_str("${");
             result.push_str(placeholder.name);
@@ -227,15 +227,15 @@ pub fn canonical(text: &str) -> String {
 }
 
 /// Whether two texts are equal whatever values their placeholders get.
-pub fn same(left: &str, right: &str) -> bool {
-    left == right || (occurs_in(left) && canonical(left) == canonical(right))
+pub fn always_equal(left: &str, right: &str) -> bool {
+    left == right || (occurs_in(left) && without_defaults(left) == without_defaults(right))
 }
 
 /// Whether two values are equal whatever values their placeholders get.
-pub fn same_value(left: &Value, right: &Value) -> bool {
+pub fn values_always_equal(left: &Value, right: &Value) -> bool {
     let is_same_pair = |(left, right): (&Value, &Value)| same_value(left, right);
     match (left, right) {
-        (Value::Str(left), Value::Str(right)) => same(left, right),
+        (Value::Str(left), Value::Str(right)) => always_equal(left, right),
         (Value::List(left), Value::List(right)) => {
             left.len() == right.len() && left.iter().zip(right.iter()).all(is_same_pair)
         }
@@ -266,7 +266,7 @@ struct Pattern<'a> {
 impl Pattern<'_> {
     /// Returns `None` if the whole text is known.
     fn from_text(text: &str) -> Option<Pattern<'_>> {
-        if is_sealed(text) {
+        if is_sops_or_helm_value(text) {
             return Some(Pattern::default());
         }
         let mut placeholders = find(text);
@@ -294,7 +294,7 @@ impl Pattern<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{find, may_equal, same};
+    use super::{always_equal, find, may_equal};
 
     #[test]
     fn escapes_and_other_languages_are_not_placeholders() {
@@ -306,8 +306,8 @@ mod tests {
 
     #[test]
     fn a_default_does_not_change_which_value_is_meant() {
-        assert!(same("${A:=x}-md", "${A}-md"));
-        assert!(!same("${A}-md", "${B}-md"));
+        assert!(always_equal("${A:=x}-md", "${A}-md"));
+        assert!(!always_equal("${A}-md", "${B}-md"));
         assert!(may_equal("${A}-md", "blue-md"));
         assert!(!may_equal("${A}-md", "${B}-cp"));
     }

@@ -14,7 +14,7 @@ pub struct Pointer(pub Vec<Text>);
 
 impl Pointer {
     /// Converts a path to a pointer. [`Step::Any`] becomes `-`.
-    pub fn of(path: &Path) -> Pointer {
+    pub fn from_path(path: &Path) -> Pointer {
         let segments = path.iter().map(|step| match step {
             Step::Key(key) => key.clone(),
             Step::Index(index) => index.to_string().into(),
@@ -48,7 +48,7 @@ impl Pointer {
     }
 
     /// Returns this pointer with every list position replaced by `-`.
-    pub fn generalised(&self) -> Pointer {
+    pub fn without_list_positions(&self) -> Pointer {
         let mut segments = self.0.clone();
         for segment in &mut segments {
             if is_list_position(segment) {

@@ -40,7 +40,7 @@ fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
 
 /// Whether two of the items have the same text.
 #[inline]
-pub fn has_repeats<'a, T>(items: &'a [T], text_of: impl Fn(&'a T) -> &'a str) -> bool {
+pub fn has_duplicates<'a, T>(items: &'a [T], text_of: impl Fn(&'a T) -> &'a str) -> bool {
     if items.len() > MAX_PAIRWISE_ITEMS {
         let distinct: FxHashSet<&str> = items.iter().map(text_of).collect();
         return distinct.len() < items.len();
@@ -59,16 +59,16 @@ pub fn has_repeats<'a, T>(items: &'a [T], text_of: impl Fn(&'a T) -> &'a str) ->
 
 #[cfg(test)]
 mod tests {
-    use super::{has_repeats, same_text};
+    use super::{has_duplicates, same_text};
 
     #[test]
     fn a_duplicate_is_found_in_a_list_of_any_length() {
         for length in 1..40 {
             let mut texts: Vec<String> = (0..length).map(|number| number.to_string()).collect();
-            assert!(!has_repeats(&texts, |text| text));
+            assert!(!has_duplicates(&texts, |text| text));
 
             texts.push((length / 2).to_string());
-            assert!(has_repeats(&texts, |text| text));
+            assert!(has_duplicates(&texts, |text| text));
         }
     }
 

@@ -105,7 +105,7 @@ impl Value {
     }
 
     /// Returns a copy that shares no memory with this value.
-    pub fn unshared(&self) -> Value {
+    pub fn deep_copy(&self) -> Value {
         match self {
             Value::Str(text) => text.as_str().into(),
             Value::List(items) => Value::list(items.iter().map(Value::unshared)),

@@ -69,7 +69,7 @@ impl Editor {
         self.text.replace_range(range, text);
         self.root = parse_document(&self.text)
             .ok()
-            .filter(|parsed| parsed.duplicates.is_empty())?
+            .filter(|parsed| parsed.duplicate_keys.is_empty())?
             .root;
         Some(())
     }

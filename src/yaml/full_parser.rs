@@ -4,7 +4,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 
 use super::error::{SyntaxError, SyntaxErrorKind};
 use super::tree_builder::{Children, TreeBuilder};
-use super::{Content, Node, Parsed, Style, scalar};
+use super::{Content, Node, ParsedDocument, Style, scalar};
 use crate::limits;
 use crate::text::Span;
 use crate::value::Value;
@@ -13,12 +13,12 @@ use crate::value::Value;
 pub type Unmask<'a> = &'a dyn Fn(&str, Span) -> Option<String>;
 
 /// Parses the first document of a text.
-pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
+pub fn parse(text: &str) -> Result<ParsedDocument, SyntaxError> {
     parse_masked(text, &|_, _| None)
 }
 
 /// Parses the first document of a text, and passes every scalar through `unmask`.
-pub fn parse_masked(text: &str, unmask: Unmask) -> Result<Parsed, SyntaxError> {
+pub fn parse_masked(text: &str, unmask: Unmask) -> Result<ParsedDocument, SyntaxError> {
     let options = granit_parser::options! {
         block_scalar_eof_without_line_feed: true,
         block_scalar_indent_at_least_one: true,

@@ -5,7 +5,7 @@
 
 use std::iter;
 
-use super::{Parsed, SyntaxError, full_parser};
+use super::{ParsedDocument, SyntaxError, full_parser};
 use crate::text::Span;
 use crate::value::placeholder::Placeholder;
 
@@ -27,7 +27,7 @@ pub fn can_mask(text: &str) -> bool {
 }
 
 /// Parses a text with its placeholders masked. `placeholders` must be all of them, in order.
-pub fn parse(text: &str, placeholders: &[Placeholder]) -> Result<Parsed, SyntaxError> {
+pub fn parse(text: &str, placeholders: &[Placeholder]) -> Result<ParsedDocument, SyntaxError> {
     let restore = |value: &str, span: Span| unmask(text, placeholders, value, span);
 
     let masked = mask(text, placeholders, WholeLine::AsScalar);

@@ -23,9 +23,9 @@ mod tree_builder;
 
 pub use edit::Editor;
 pub use error::SyntaxError;
-pub use node::{Content, Entry, Node, Parsed, Style};
-pub use offsets::Offsets;
-pub use outline::Outline;
+pub use node::{Content, Entry, Node, ParsedDocument, Style};
+pub use offsets::ScalarOffsets;
+pub use outline::SpanIndex;
 #[cfg(any(test, fuzzing))]
 pub use parse::parsers_agree;
 pub use parse::{parse, parse_document, parse_output};

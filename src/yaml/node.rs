@@ -7,10 +7,10 @@ use crate::value::{Path, Step, Text, Value, placeholder, same_text};
 
 /// A parsed YAML document.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Parsed {
+pub struct ParsedDocument {
     pub root: Node,
     /// The keys that are written twice in one mapping: the overridden key, then the one that wins.
-    pub duplicates: Vec<(Span, Span)>,
+    pub duplicate_keys: Vec<(Span, Span)>,
 }
 
 /// A scalar, list or mapping, with its position in the document.
@@ -22,7 +22,7 @@ pub struct Node {
     pub span: Span,
     pub style: Style,
     /// Whether the node has an anchor or came from an alias, so its text is used elsewhere too.
-    pub shared: bool,
+    pub is_shared: bool,
     pub content: Content,
 }
 
@@ -60,13 +60,13 @@ impl Node {
         Node {
             span,
             style,
-            shared: false,
+            is_shared: false,
             content,
         }
     }
 
     /// Builds a tree for a value that is not written in any file. Every node gets the same `span`.
-    pub fn of_value(value: &Value, span: Span) -> Node {
+    pub fn from_value(value: &Value, span: Span) -> Node {
         let content = match value {
             Value::List(items) => {
                 let nodes = items.iter().map(|item| Node::of_value(item, span));
@@ -150,7 +150,7 @@ impl Node {
     /// Follows a path as far as it exists, and returns the last node with a span that names it.
     ///
     /// That span is the node's key. For a list item or the root it is the [`Node::head_span`].
-    pub fn deepest(&self, path: &[Step]) -> (Span, &Node) {
+    pub fn deepest_node(&self, path: &[Step]) -> (Span, &Node) {
         let mut span = self.head_span();
         let mut node = self;
         for step in path {
@@ -181,7 +181,7 @@ impl Node {
 
     /// Returns what a finding about a path underlines: a short scalar itself, or else its key.
     pub fn span_of(&self, path: &[Step]) -> Span {
-        let (key_span, node) = self.deepest(path);
+        let (key_span, node) = self.deepest_node(path);
         let is_written_inline = node.style != Style::Block && node.span.start < node.span.end;
         if node.scalar().is_some() && is_written_inline {
             node.span

@@ -128,7 +128,7 @@ fn nth_visible_byte(text: &str, mut skip: usize) -> Option<usize> {
 }
 
 /// A table that maps a scalar's value to the document, for scalars in which many spans are needed.
-pub struct Offsets {
+pub struct ScalarOffsets {
     scalar: Span,
     /// The runs, ordered by their start.
     runs: Vec<Run>,
@@ -147,8 +147,8 @@ impl Run {
     }
 }
 
-impl Offsets {
-    pub fn new(source: &Source, scalar: &Node) -> Offsets {
+impl ScalarOffsets {
+    pub fn new(source: &Source, scalar: &Node) -> ScalarOffsets {
         let written = source.slice(scalar.span);
         let value = scalar.as_str().unwrap_or(written);
         let in_value = value
@@ -156,7 +156,7 @@ impl Offsets {
             .filter(|&(_, character)| !is_blank(character));
         let in_text = VisibleCharacters::new(written, scalar.style);
 
-        let mut offsets = Offsets {
+        let mut offsets = ScalarOffsets {
             scalar: scalar.span,
             runs: Vec::new(),
         };

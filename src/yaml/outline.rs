@@ -10,7 +10,7 @@ use crate::text::Span;
 
 /// An index of the byte ranges that a document's scalars, entries and list items occupy.
 #[derive(Default)]
-pub struct Outline {
+pub struct SpanIndex {
     /// Scalars and keys, by start offset.
     scalars: BTreeMap<u32, ScalarExtent>,
     /// The end offset of each entry and list item, by start offset.
@@ -22,15 +22,15 @@ struct ScalarExtent {
     style: Style,
 }
 
-impl Outline {
-    pub fn of(root: &Node) -> Outline {
-        let mut outline = Outline::default();
+impl SpanIndex {
+    pub fn new(root: &Node) -> SpanIndex {
+        let mut outline = SpanIndex::default();
         outline.add_node(root);
         outline
     }
 
     /// Returns the style of the scalar that contains an offset. A key counts as plain.
-    pub fn scalar_at(&self, offset: usize) -> Option<Style> {
+    pub fn scalar_style_at(&self, offset: usize) -> Option<Style> {
         let (_, scalar) = self.scalars.range(..=offset as u32).next_back()?;
         if offset < scalar.end as usize {
             Some(scalar.style)
@@ -40,13 +40,13 @@ impl Outline {
     }
 
     /// Whether an offset is in a quoted or block scalar, which may contain any text.
-    pub fn is_free_text(&self, offset: usize) -> bool {
-        self.scalar_at(offset)
+    pub fn is_in_quoted_or_block_scalar(&self, offset: usize) -> bool {
+        self.scalar_style_at(offset)
             .is_some_and(|style| style != Style::Plain)
     }
 
     /// Returns the furthest end of the entries and list items that start within a range.
-    pub fn end_of_parts(&self, starts: Range<u32>) -> Option<u32> {
+    pub fn end_of_children_starting_in(&self, starts: Range<u32>) -> Option<u32> {
         self.child_ends.range(starts).map(|(_, end)| *end).max()
     }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::error::{SyntaxError, SyntaxErrorKind};
-use super::{Parsed, fast_path, full_parser, mask};
+use super::{ParsedDocument, fast_path, full_parser, mask};
 use crate::text::Span;
 use crate::value::Value;
 use crate::value::placeholder::{self, Placeholder};
@@ -12,11 +12,11 @@ use crate::value::placeholder::{self, Placeholder};
 /// Parses the first document of a text.
 ///
 /// Placeholders are accepted even where their braces are not valid YAML, as in `[${CIDR}]`.
-pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
+pub fn parse(text: &str) -> Result<ParsedDocument, SyntaxError> {
     let as_written = match fast_path::parse(text) {
-        Some(root) => Ok(Parsed {
+        Some(root) => Ok(ParsedDocument {
             root,
-            duplicates: Vec::new(),
+            duplicate_keys: Vec::new(),
         }),
         None => full_parser::parse(text),
     };
@@ -39,7 +39,7 @@ fn looks_like_yaml_syntax(placeholder: &Placeholder) -> bool {
 }
 
 /// Parses one document of a file, which may start with the `---` line that precedes it.
-pub fn parse_document(text: &str) -> Result<Parsed, SyntaxError> {
+pub fn parse_document(text: &str) -> Result<ParsedDocument, SyntaxError> {
     let Some(after_dashes) = text.strip_prefix("---") else {
         return parse(text);
     };
@@ -90,5 +90,6 @@ pub fn parsers_agree(text: &str) -> bool {
     let Some(root) = fast_path::parse(text) else {
         return true;
     };
-    full_parser::parse(text).is_ok_and(|parsed| parsed.root == root && parsed.duplicates.is_empty())
+    full_parser::parse(text)
+        .is_ok_and(|parsed| parsed.root == root && parsed.duplicate_keys.is_empty())
 }

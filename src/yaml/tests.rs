@@ -4,7 +4,7 @@ use fastrand::Rng;
 use pretty_assertions::assert_eq;
 
 use super::error::SyntaxErrorKind;
-use super::{Parsed, emit, fast_path, full_parser, parse};
+use super::{ParsedDocument, emit, fast_path, full_parser, parse};
 use crate::text::{Source, Span};
 use crate::value::Value;
 
@@ -42,7 +42,7 @@ fn aliases_and_merge_keys_are_expanded() {
         json(text),
         r#"{"a":{"p":1,"q":1},"b":{"p":2,"r":2},"c":{"p":1,"q":3,"r":2}}"#
     );
-    assert_eq!(parse(text).unwrap().duplicates, []);
+    assert_eq!(parse(text).unwrap().duplicate_keys, []);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn every_style_of_scalar_maps_back_to_its_text() {
 
         let location = source.locate_within(scalar, Span::new(start, start + ".name".len()));
         assert_eq!(
-            (location.line, location.column, location.underlined()),
+            (location.line, location.column, location.underlined_text()),
             (line, column, ".name"),
             "{text}"
         );
@@ -211,9 +211,9 @@ fn the_fast_path_builds_the_same_tree_as_the_full_parser_or_gives_up() {
             continue;
         };
 
-        let fast_result = Ok(Parsed {
+        let fast_result = Ok(ParsedDocument {
             root,
-            duplicates: Vec::new(),
+            duplicate_keys: Vec::new(),
         });
         assert_eq!(fast_result, full_parser::parse(&text), "{text:?}");
         accepted += 1;

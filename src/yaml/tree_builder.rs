@@ -7,7 +7,7 @@ use std::{mem, slice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::{SyntaxError, SyntaxErrorKind};
-use super::{Content, Entry, Node, Parsed, Style, scalar};
+use super::{Content, Entry, Node, ParsedDocument, Style, scalar};
 use crate::limits;
 use crate::text::Span;
 use crate::value::{Text, Value};
@@ -66,11 +66,11 @@ struct OpenCollection {
 
 impl TreeBuilder {
     /// Returns the finished document. An empty document is a null.
-    pub fn finish(self) -> Parsed {
+    pub fn finish(self) -> ParsedDocument {
         let null = Node::new(Span::default(), Style::Plain, Content::Scalar(Value::Null));
-        Parsed {
+        ParsedDocument {
             root: self.root.unwrap_or(null),
-            duplicates: self.duplicates,
+            duplicate_keys: self.duplicates,
         }
     }
 
@@ -154,7 +154,7 @@ impl TreeBuilder {
             if self.stack.iter().any(|parent| parent.anchor != NO_ANCHOR) {
                 self.count_copy(subtree.size, span)?;
             }
-            subtree.node.shared = true;
+            subtree.node.is_shared = true;
             self.anchors.insert(anchor, subtree.clone());
         }
         self.attach(subtree, span)
@@ -254,7 +254,7 @@ impl OpenCollection {
             }
             for entry in mapping.entries() {
                 let mut entry = entry.clone();
-                entry.value.shared = true;
+                entry.value.is_shared = true;
                 self.merged_keys.insert(entry.key_span);
                 self.insert(entry);
             }

@@ -7,7 +7,7 @@ use crate::support::in_repository;
 /// Each may use only those before it.
 const TOP: &str = "limits interrupt process error text value yaml lang schema graph finding input front_end capi kro crossplane analysis \
                    report library http proxy lsp cli";
-const CLUSTER_API: &str = "api model usage classes topology explore rules reconcile check diff cases generate rewrite patcher";
+const CLUSTER_API: &str = "api model usage classes topology explore rules reconcile check diff class_tests generate rewrite patcher";
 
 /// The code of a module, without its tests.
 fn sources(path: &Path) -> Vec<(String, String)> {
@@ -17,7 +17,7 @@ fn sources(path: &Path) -> Vec<(String, String)> {
             .map(|entry| entry.unwrap().path());
         return entries
             .filter(|path| {
-                !["tests", "soundness"]
+                !["tests", "property_tests"]
                     .iter()
                     .any(|name| path.file_stem().unwrap() == *name)
             })
@@ -47,7 +47,7 @@ fn assert_layered(folder: &str, prefix: &str, order: &str) {
             .to_string_lossy()
             .into_owned();
         let is_exempt =
-            ["lib", "main", "mod", "testing", "fuzzing", "soundness"].contains(&name.as_str());
+            ["lib", "main", "mod", "testing", "fuzzing", "property_tests"].contains(&name.as_str());
         assert!(
             is_exempt || layers.contains(&name.as_str()),
             "{folder}/{name} has no place in the order"

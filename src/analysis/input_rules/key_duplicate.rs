@@ -31,7 +31,7 @@ Kubernetes keeps the last value and drops the first without a word, and stricter
 pub fn finding(lost: Location, kept: Location) -> Diagnostic {
     let message = format!(
         "the key `{}` is written again below, so this value is lost",
-        lost.underlined()
+        lost.underlined_text()
     );
     RULE.warning(lost, message)
         .with_label(kept, "this one wins")

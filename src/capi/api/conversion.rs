@@ -4,11 +4,11 @@
 
 use std::sync::LazyLock;
 
-pub use super::moves::Change;
+pub use super::moves::ValueChange;
 use super::moves::{self, SectionRow};
 use super::release::Version;
 use super::tables::KINDS;
-use crate::lang::gotemplate::duration;
+use crate::lang::duration;
 use crate::value::{Path, Step, Value};
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
@@ -26,7 +26,7 @@ pub struct Move {
     pub old: Vec<&'static str>,
     /// The path in v1beta2, which is empty if the field was dropped.
     pub new: Vec<&'static str>,
-    pub change: Change,
+    pub change: ValueChange,
 }
 
 impl Section {
@@ -53,9 +53,9 @@ impl Section {
         let mut converted = parent.clone();
         for field in self.moves.iter().skip(first) {
             if let Some(value) = take_non_null(&mut converted, &field.old)
-                && field.change != Change::Dropped
+                && field.change != ValueChange::Dropped
             {
-                converted.set_at(&field.new, upgraded(value, field.change));
+                converted.set_at(&field.new, value_to_v1beta2(value, field.change));
             }
         }
         Some(converted)
@@ -65,10 +65,10 @@ impl Section {
     fn downgrade(&self, parent: &Value) -> Value {
         let mut converted = parent.clone();
         for field in self.moves.iter().rev() {
-            if field.change != Change::Dropped
+            if field.change != ValueChange::Dropped
                 && let Some(value) = take_non_null(&mut converted, &field.new)
             {
-                converted.set_at(&field.old, downgraded(value, field.change));
+                converted.set_at(&field.old, value_to_v1beta1(value, field.change));
             }
         }
         converted
@@ -166,9 +166,9 @@ fn with_objects_replaced(value: &Value, path: &[&str], replace: Replace) -> Opti
 /// Converts the value of one field to its v1beta2 form.
 ///
 /// A value that does not have the v1beta1 form, such as a placeholder, is returned unchanged.
-pub fn upgraded(value: Value, change: Change) -> Value {
+pub fn value_to_v1beta2(value: Value, change: ValueChange) -> Value {
     match (change, &value) {
-        (Change::Seconds, Value::Str(text)) => match duration::parse(text) {
+        (ValueChange::Seconds, Value::Str(text)) => match duration::parse(text) {
             Some(nanoseconds) => {
                 // The v1beta2 fields are `int32`.
                 let seconds = nanoseconds / NANOSECONDS_PER_SECOND;
@@ -176,11 +176,15 @@ pub fn upgraded(value: Value, change: Change) -> Value {
             }
             None => value,
         },
-        (Change::Flags, Value::Map(flags)) => Value::list(flags.iter().map(|(name, value)| {
-            Value::map([("name", Value::Str(name.clone())), ("value", value.clone())])
-        })),
-        (Change::TemplateRef, Value::Map(_)) => only_keys(&value, &["apiVersion", "kind", "name"]),
-        (Change::ObjectRef, Value::Map(_)) => {
+        (ValueChange::Flags, Value::Map(flags)) => {
+            Value::list(flags.iter().map(|(name, value)| {
+                Value::map([("name", Value::Str(name.clone())), ("value", value.clone())])
+            }))
+        }
+        (ValueChange::TemplateRef, Value::Map(_)) => {
+            only_keys(&value, &["apiVersion", "kind", "name"])
+        }
+        (ValueChange::ObjectRef, Value::Map(_)) => {
             let mut reference = only_keys(&value, &["kind", "name"]);
             if let Some(api_version) = value.get("apiVersion").and_then(Value::as_str)
                 && let Some((group, _version)) = api_version.split_once('/')
@@ -201,12 +205,12 @@ fn only_keys(object: &Value, keys: &[&str]) -> Value {
 }
 
 /// Converts the value of one field to its v1beta1 form.
-pub fn downgraded(value: Value, change: Change) -> Value {
+pub fn value_to_v1beta1(value: Value, change: ValueChange) -> Value {
     match (change, &value) {
-        (Change::Seconds, Value::Int(seconds)) => {
+        (ValueChange::Seconds, Value::Int(seconds)) => {
             duration::format(seconds.saturating_mul(NANOSECONDS_PER_SECOND)).into()
         }
-        (Change::Flags, Value::List(flags)) => Value::map(flags.iter().filter_map(|flag| {
+        (ValueChange::Flags, Value::List(flags)) => Value::map(flags.iter().filter_map(|flag| {
             let name = flag.get("name")?.as_str()?;
             Some((name, flag.get("value")?.clone()))
         })),
@@ -216,18 +220,18 @@ pub fn downgraded(value: Value, change: Change) -> Value {
 
 /// Returns the path that a field has in version `to`, and the last change that its value goes
 /// through on the way. The path is empty if the field is dropped.
-pub fn path_in(to: Version, kind: &str, path: &Path) -> (Path, Change) {
+pub fn convert_path(to: Version, kind: &str, path: &Path) -> (Path, ValueChange) {
     let mut moves = Vec::new();
     for section in sections(kind) {
         moves.extend(section.moves.iter().map(|field| (&section.within, field)));
     }
     if to == Version::V1beta1 {
-        moves.retain(|(_, field)| field.change != Change::Dropped);
+        moves.retain(|(_, field)| field.change != ValueChange::Dropped);
         moves.reverse();
     }
 
     let mut path = path.clone();
-    let mut last_change = Change::None;
+    let mut last_change = ValueChange::None;
     for (within, field) in moves {
         let (source, target) = match to {
             Version::V1beta1 => (&field.new, &field.old),
@@ -237,13 +241,13 @@ pub fn path_in(to: Version, kind: &str, path: &Path) -> (Path, Change) {
         if !starts_with_keys(&path, within) || !starts_with_keys(&path[start..], source) {
             continue;
         }
-        if field.change == Change::Dropped {
-            return (Path::default(), Change::Dropped);
+        if field.change == ValueChange::Dropped {
+            return (Path::default(), ValueChange::Dropped);
         }
 
         let target_steps = target.iter().map(|key| Step::Key((*key).into()));
         path.0.splice(start..start + source.len(), target_steps);
-        if field.change != Change::None {
+        if field.change != ValueChange::None {
             last_change = field.change;
         }
     }
@@ -263,9 +267,9 @@ pub fn written_path(kind: &str, version: Version, converted: &Value, path: &Path
         return path.clone();
     }
 
-    let (mut written, change) = path_in(Version::V1beta1, kind, path);
+    let (mut written, change) = convert_path(Version::V1beta1, kind, path);
     // Flags are a list in v1beta2 and a map in v1beta1, so `[2].value` becomes the flag's name.
-    if change == Change::Flags
+    if change == ValueChange::Flags
         && let Some(index_step) = path.iter().rposition(|step| step.key().is_none())
     {
         let steps_from_index = path.len() - index_step;
@@ -281,7 +285,7 @@ pub fn written_path(kind: &str, version: Version, converted: &Value, path: &Path
 
 /// Returns the v1beta1 keys of a v1beta2 field that moves as a whole, and how its value changes.
 /// Keys are relative to `spec`.
-pub fn keys_in_v1beta1(kind: &str, keys: &[&'static str]) -> (Vec<&'static str>, Change) {
+pub fn keys_in_v1beta1(kind: &str, keys: &[&'static str]) -> (Vec<&'static str>, ValueChange) {
     for section in sections(kind) {
         // Every section starts at `spec`.
         let below_spec = &section.within[1..];
@@ -292,5 +296,5 @@ pub fn keys_in_v1beta1(kind: &str, keys: &[&'static str]) -> (Vec<&'static str>,
             return ([below_spec, &field.old].concat(), field.change);
         }
     }
-    (keys.to_vec(), Change::None)
+    (keys.to_vec(), ValueChange::None)
 }

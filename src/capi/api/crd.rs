@@ -45,7 +45,7 @@ impl Crd {
     }
 
     /// Whether any of the schemas allows a field at `path`.
-    pub fn has(&self, path: &[Step]) -> bool {
+    pub fn has_field(&self, path: &[Step]) -> bool {
         self.schemas().any(|schema| schema.resolve(path).is_ok())
     }
 
@@ -67,7 +67,7 @@ impl Crd {
             .schemas()
             .flat_map(|schema| schema.prune(&mut object.clone()))
             .collect();
-        unknown.retain(|path| !self.has(path));
+        unknown.retain(|path| !self.has_field(path));
         unknown.sort();
         unknown.dedup();
 

@@ -15,7 +15,7 @@ pub struct Field<'a> {
 
 /// An error in one field of an object, such as a webhook reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Objection {
+pub struct FieldError {
     pub path: Path,
     /// A complete sentence.
     pub message: String,
@@ -31,7 +31,7 @@ impl<'a> Field<'a> {
     }
 
     /// Starts at a value without tracking paths, which is faster. Its errors have empty paths.
-    pub fn bare(value: &'a Value) -> Field<'a> {
+    pub fn without_path(value: &'a Value) -> Field<'a> {
         Field { path: None, value }
     }
 
@@ -39,8 +39,8 @@ impl<'a> Field<'a> {
     ///
     /// Most objects are valid, so paths are tracked only in a second run, after the first has
     /// found something.
-    pub fn judge<T>(value: &'a Value, check: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
-        if check(Field::bare(value)).is_empty() {
+    pub fn run_check<T>(value: &'a Value, check: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
+        if check(Field::without_path(value)).is_empty() {
             return Vec::new();
         }
         check(Field::root(value))
@@ -64,7 +64,7 @@ impl<'a> Field<'a> {
     }
 
     /// Like [`Field::at`], for keys that are already split.
-    pub fn under(&self, keys: &[&str]) -> Field<'a> {
+    pub fn at_keys(&self, keys: &[&str]) -> Field<'a> {
         self.descendant(keys.iter().copied(), self.value.at(keys))
     }
 
@@ -74,10 +74,10 @@ impl<'a> Field<'a> {
         found: Option<&'a Value>,
     ) -> Field<'a> {
         let Some(value) = found else {
-            return Field::bare(&Value::Null);
+            return Field::without_path(&Value::Null);
         };
         let Some(parent_path) = &self.path else {
-            return Field::bare(value);
+            return Field::without_path(value);
         };
 
         let mut path = Path::clone(parent_path);
@@ -124,7 +124,7 @@ impl<'a> Field<'a> {
     }
 
     /// Returns the value if it is a string that is not empty and contains no placeholder.
-    pub fn text(&self) -> Option<&'a str> {
+    pub fn known_text(&self) -> Option<&'a str> {
         self.value
             .as_str()
             .filter(|text| !text.is_empty() && !placeholder::occurs_in(text))
@@ -135,8 +135,8 @@ impl<'a> Field<'a> {
     }
 
     /// Creates an error at this field.
-    pub fn objection(&self, message: impl Into<String>) -> Objection {
-        Objection {
+    pub fn error(&self, message: impl Into<String>) -> FieldError {
+        FieldError {
             path: self.path.as_deref().cloned().unwrap_or_default(),
             message: message.into(),
         }

@@ -19,5 +19,5 @@ pub mod tables;
 pub mod webhooks;
 
 pub use crd::{Crd, CrdSchema};
-pub use field::{Field, Objection};
+pub use field::{Field, FieldError};
 pub use release::{Release, Version};

@@ -5,7 +5,7 @@
 
 /// How the value of a field changes from v1beta1 to v1beta2.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Change {
+pub enum ValueChange {
     /// The value stays the same.
     None,
     /// A duration becomes a number of seconds.
@@ -24,7 +24,7 @@ pub enum Change {
 pub struct MoveRow {
     pub old: &'static str,
     pub new: &'static str,
-    pub change: Change,
+    pub change: ValueChange,
 }
 
 /// The fields that move inside the objects at one path.
@@ -39,32 +39,32 @@ const fn section(within: &'static str, moves: &'static [&'static [MoveRow]]) -> 
     SectionRow { within, moves }
 }
 
-const fn row(old: &'static str, new: &'static str, change: Change) -> MoveRow {
+const fn row(old: &'static str, new: &'static str, change: ValueChange) -> MoveRow {
     MoveRow { old, new, change }
 }
 
 const fn moved(old: &'static str, new: &'static str) -> MoveRow {
-    row(old, new, Change::None)
+    row(old, new, ValueChange::None)
 }
 
 const fn seconds(old: &'static str, new: &'static str) -> MoveRow {
-    row(old, new, Change::Seconds)
+    row(old, new, ValueChange::Seconds)
 }
 
 const fn flags(path: &'static str) -> MoveRow {
-    row(path, path, Change::Flags)
+    row(path, path, ValueChange::Flags)
 }
 
 const fn template_ref(old: &'static str, new: &'static str) -> MoveRow {
-    row(old, new, Change::TemplateRef)
+    row(old, new, ValueChange::TemplateRef)
 }
 
 const fn object_ref(old: &'static str, new: &'static str) -> MoveRow {
-    row(old, new, Change::ObjectRef)
+    row(old, new, ValueChange::ObjectRef)
 }
 
 const fn dropped(old: &'static str) -> MoveRow {
-    row(old, "", Change::Dropped)
+    row(old, "", ValueChange::Dropped)
 }
 
 const DELETION_TIMEOUTS: &[MoveRow] = &[

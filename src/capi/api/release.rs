@@ -69,7 +69,7 @@ pub enum Version {
 
 impl Version {
     /// Parses a name such as `v1beta2`.
-    pub fn named(name: &str) -> Option<Version> {
+    pub fn from_name(name: &str) -> Option<Version> {
         match name {
             "v1beta1" => Some(Version::V1beta1),
             "v1beta2" => Some(Version::V1beta2),
@@ -78,9 +78,9 @@ impl Version {
     }
 
     /// Returns the version in an `apiVersion` of any group.
-    pub fn of(api_version: &str) -> Option<Version> {
+    pub fn from_api_version(api_version: &str) -> Option<Version> {
         let (_group, version) = api_version.split_once('/')?;
-        Version::named(version)
+        Version::from_name(version)
     }
 
     pub fn name(self) -> &'static str {

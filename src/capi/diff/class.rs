@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-use super::{Notice, Side, Unread, fresh, made_up, settings};
-use crate::capi::model::{Class, ClassId, Part, Place, PlaceId, TemplateRef, Variable};
+use super::{DiffSide, Notice, Unread, fresh, sample_clusters, settings};
+use crate::capi::model::{Class, ClassId, Place, PlaceId, TemplateRef, TemplateRole, Variable};
 use crate::capi::rules;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::Diagnostic;
 use crate::text::wording;
-use crate::value::placeholder::{self, same};
+use crate::value::placeholder::{self, always_equal};
 use crate::value::{Path, Step};
 
 /// `used` are the new classes that have Clusters. The others are tried with Clusters that are made up.
 pub fn compare_all(
-    sides: [Side; 2],
+    sides: [DiffSide; 2],
     unread: &Unread,
     findings: [&[Vec<Diagnostic>]; 2],
     used: &BTreeSet<ClassId>,
@@ -42,11 +42,11 @@ pub fn compare_all(
             (Some(before), Some(after)) => {
                 let (old_errors, mut own) = (errors(0, before), compare(before, after));
                 own.extend(settings::compare(&before.class, &after.class));
-                if old_errors.iter().any(rules::is_refusal) {
+                if old_errors.iter().any(rules::is_admission_error) {
                     // It has never been stored, so nobody can lose anything.
                     own.iter_mut().for_each(|notice| notice.breaking = false);
                 } else if !own.is_empty() && !used.contains(&after.id) {
-                    own.extend(made_up::rollouts(sides, before, after));
+                    own.extend(sample_clusters::rollouts(sides, before, after));
                 }
                 own.extend(new_errors(&old_errors, after));
                 (after, own)
@@ -66,7 +66,7 @@ pub fn compare_all(
                 continue;
             }
             (Some(before), None) => {
-                let was_stored = !errors(0, before).iter().any(rules::is_refusal);
+                let was_stored = !errors(0, before).iter().any(rules::is_admission_error);
                 (
                     before,
                     vec![Notice::new(
@@ -94,7 +94,7 @@ pub fn compare_all(
 
 /// Among namesakes, equal classes are paired first, and then those of one file.
 pub fn pairs<'a>(
-    [old, new]: [Side<'a>; 2],
+    [old, new]: [DiffSide<'a>; 2],
 ) -> Vec<(Option<&'a AnalyzedClass>, Option<&'a AnalyzedClass>)> {
     let (before, after) = (&old.classes.all, &new.classes.all);
     // A lone class under a new name is how a new version of a class is usually published.
@@ -106,12 +106,12 @@ pub fn pairs<'a>(
     for was in before {
         for now in new
             .classes
-            .named(&placeholder::canonical(was.class.name()))
-            .filter(|now| same(namespace(now), namespace(was)))
+            .named(&placeholder::without_defaults(was.class.name()))
+            .filter(|now| always_equal(namespace(now), namespace(was)))
         {
             let (a, b) = (&was.class.document, &now.class.document);
             let is_equal =
-                was.class.written.converted.get("spec") == now.class.written.converted.get("spec");
+                was.class.validated.v1beta2.get("spec") == now.class.validated.v1beta2.get("spec");
             fits.push((
                 !is_equal,
                 old.within(&a.source.file) != new.within(&b.source.file),
@@ -141,10 +141,14 @@ fn compare(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Notice> {
         match after.variable(&was.name) {
             Some(now) => {
                 compare_variable(after, was, now, &mut notices);
-                notices.extend(compare_scope((before, was, &usage.reaches), after, now));
+                notices.extend(compare_scope(
+                    (before, was, &usage.may_be_read_on),
+                    after,
+                    now,
+                ));
             }
             None => notices.push(Notice::new(
-                !after.open,
+                !after.may_have_more_variables,
                 before.locate(was.name.span),
                 format!("variable `{}` is removed", was.name),
             )),
@@ -155,7 +159,7 @@ fn compare(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Notice> {
         .iter()
         .filter(|now| before.variable(&now.name).is_none())
     {
-        let is_needed = now.required && now.default.is_none() && !before.open;
+        let is_needed = now.required && now.default.is_none() && !before.may_have_more_variables;
         let message = format!(
             "variable `{}` is added{}",
             now.name,
@@ -293,14 +297,14 @@ fn compare_kinds(
             template.api_version.split('/').next().unwrap_or_default()
         )
     };
-    for part in [Part::Own, Part::Infrastructure] {
+    for part in [TemplateRole::Main, TemplateRole::Infrastructure] {
         let [old, new] = [(before, was), (after, now)].map(|(class, place)| {
             class.templates[place.templates.clone()]
                 .iter()
-                .find(|it| it.part == part)
+                .find(|it| it.role == part)
         });
         let [from, to] = [old, new].map(|template| template.map_or("none".to_owned(), kind));
-        if !same(&from, &to) {
+        if !always_equal(&from, &to) {
             let location = new.map_or_else(
                 || after.document.location(),
                 |template| after.locate(template.kind.span),

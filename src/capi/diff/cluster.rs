@@ -5,16 +5,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::effects::{self, Edit, Effect, State};
 use super::known::Known;
 use super::pairing::{Earlier, Fit, name_of};
-use super::{Notice, Side, fresh, update};
+use super::{DiffSide, Notice, fresh, update};
 use crate::capi::check::Observer;
 use crate::capi::model::{ClassId, Cluster, VariableValue};
 use crate::capi::reconcile::{DesiredState, Reconciler, Verdict};
-use crate::capi::topology::{Builtins, Fault, Problem, Topology, Values};
+use crate::capi::topology::{Builtins, Problem, ProblemKind, Topology, Values};
 use crate::finding::{Cause, Diagnostic, Severity};
 use crate::input::Document;
 
 pub struct Comparer<'a> {
-    pub(super) sides: [Side<'a>; 2],
+    pub(super) sides: [DiffSide<'a>; 2],
     pub(super) earlier: &'a Earlier,
     /// For each thread, one on each side.
     reconcilers: Vec<Mutex<([Reconciler<'a>; 2], Known)>>,
@@ -44,7 +44,7 @@ pub struct Compared {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(sides: [Side<'a>; 2], earlier: &'a Earlier) -> Comparer<'a> {
+    pub fn new(sides: [DiffSide<'a>; 2], earlier: &'a Earlier) -> Comparer<'a> {
         let pair = |_| {
             Mutex::new((
                 sides.map(|side| Reconciler::new(side.classes, side.options)),
@@ -97,7 +97,7 @@ impl Observer for Comparer<'_> {
         };
         Some(self.outcome(document, as_new, |old| {
             let mut problems = notices(fresh(
-                &crate::capi::check::classless(old, self.sides[0].options),
+                &crate::capi::check::check_cluster_without_topology(old, self.sides[0].options),
                 findings,
             ));
             problems.extend(update::topology_removed(old, document));
@@ -127,7 +127,7 @@ impl Observer for Comparer<'_> {
         };
         let compare = |old: &Document| match Cluster::read(old) {
             Some(old) => {
-                old.share_written(cluster);
+                old.reuse_validation_of(cluster);
                 let own = &self.reconcilers
                     [rayon::current_thread_index().unwrap_or(0) % self.reconcilers.len()];
                 let ([before, after], known) =
@@ -172,13 +172,13 @@ fn signature<'a>(state: &DesiredState<'a>, problem: &Problem) -> impl PartialEq 
         .class
         .and_then(|analyzed| analyzed.class.patches.get(problem.patch))
         .map(|patch| &patch.name.text);
-    let hazard = if let Fault::Hazard(_, it) = &problem.fault {
+    let hazard = if let ProblemKind::Node(_, it) = &problem.kind {
         Some(it.path.clone())
     } else {
         None
     };
     (
-        std::mem::discriminant(&problem.fault),
+        std::mem::discriminant(&problem.kind),
         operation.map(|it| it.last().cloned()),
         patch.filter(|_| operation.is_none()),
         hazard,
@@ -189,13 +189,13 @@ pub(super) fn compare<'a>(
     (old_cluster, old): (&Cluster, &DesiredState),
     (cluster, new): (&Cluster, &DesiredState),
     (reconciler, known): (&mut Reconciler<'a>, &mut Known),
-    side: Side<'a>,
+    side: DiffSide<'a>,
 ) -> Compared {
     let mut compared = Compared {
         problems: notices(fresh(&old.findings, &new.findings)),
         ..Compared::default()
     };
-    let was_stored = old.verdict != Verdict::Refused && old.class_refusals().is_empty();
+    let was_stored = old.verdict != Verdict::Rejected && old.class_admission_errors().is_empty();
     let met: Vec<_> = old
         .rendering
         .problems
@@ -207,7 +207,7 @@ pub(super) fn compare<'a>(
         .into_iter()
         .filter(|(it, _)| !met.contains(&signature(new, it)))
     {
-        let stops = problem.fault.is_fatal() && !problem.doubtful && !new.is_guess;
+        let stops = problem.kind.is_fatal() && !problem.is_uncertain && !new.is_guess;
         compared
             .causes
             .push((cause, stops && was_stored && old.class.is_some()));
@@ -225,7 +225,7 @@ pub(super) fn compare<'a>(
     }
     let why = match (old.topology(old_cluster), new.topology(cluster)) {
         _ if !was_stored => "it or its class was refused before the change",
-        _ if new.verdict == Verdict::Refused => "it is refused",
+        _ if new.verdict == Verdict::Rejected => "it is refused",
         (Some(before), Some(after)) => {
             let before = State {
                 topology: before,
@@ -233,7 +233,7 @@ pub(super) fn compare<'a>(
             };
             let mut edits_with = |values: Option<Values>, problems: &mut Vec<Notice>| {
                 let stored = new.class.zip(values).map(|(it, values)| {
-                    reconciler.as_stored(&side.classes.all[it.id.index()], cluster, values)
+                    reconciler.reconcile_stored(&side.classes.all[it.id.index()], cluster, values)
                 });
                 let state = stored.as_ref().unwrap_or(new);
                 let topology = Topology {
@@ -336,11 +336,11 @@ fn with_old_defaults(old: Topology, new: Topology, base: &Values) -> Option<Valu
             variable.schema.apply_defaults(&mut value);
             value
         };
-        let stored = old.values.top[was].as_ref().map(kept);
+        let stored = old.values.top_level[was].as_ref().map(kept);
         let is_unchanged = written(&old.cluster.variables, &variable.name)
             == written(&new.cluster.variables, &variable.name);
-        if is_unchanged && stored.is_some() && stored != base.top[id] {
-            values.get_or_insert_with(|| base.clone()).top[id] = stored;
+        if is_unchanged && stored.is_some() && stored != base.top_level[id] {
+            values.get_or_insert_with(|| base.clone()).top_level[id] = stored;
         }
         for (before, after) in effects::kept_groups(old, new) {
             let [then, now] = [(old, before), (new, after)]

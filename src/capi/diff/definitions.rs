@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Diff, Notice, Unread, fresh};
 use crate::finding::Diagnostic;
-use crate::front_end::{Api, Definitions};
+use crate::front_end::{DeclaredApi, FrontEndResults};
 use crate::schema::changes;
 use crate::value::Path;
 
@@ -12,12 +12,12 @@ impl Diff {
     /// Each side comes with its findings on these systems, after ignore comments and levels.
     pub fn add_definitions(
         &mut self,
-        (old, known): (&Definitions, &[Diagnostic]),
-        (new, found): (&Definitions, &[Diagnostic]),
+        (old, known): (&FrontEndResults, &[Diagnostic]),
+        (new, found): (&FrontEndResults, &[Diagnostic]),
         unread: &Unread,
     ) {
         let (before, after) = (by_name(&old.apis), by_name(&new.apis));
-        let keywords = |api: &Api| api.schema.as_ref().map(|it| it.keywords.clone());
+        let keywords = |api: &DeclaredApi| api.schema.as_ref().map(|it| it.keywords.clone());
         for was in &old.apis {
             let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
             let namesakes = after.get(&name(was)).into_iter().flatten();
@@ -79,11 +79,11 @@ impl Diff {
     }
 }
 
-fn name(api: &Api) -> (&str, &str) {
+fn name(api: &DeclaredApi) -> (&str, &str) {
     (&api.api_version, &api.kind)
 }
 
-fn by_name(apis: &[Api]) -> FxHashMap<(&str, &str), Vec<&Api>> {
+fn by_name(apis: &[DeclaredApi]) -> FxHashMap<(&str, &str), Vec<&DeclaredApi>> {
     let mut all = FxHashMap::<_, Vec<_>>::default();
     apis.iter()
         .for_each(|api| all.entry(name(api)).or_default().push(api));

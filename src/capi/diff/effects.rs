@@ -11,7 +11,7 @@ use super::fields::{Field, differences};
 use super::known::{Known, KnownFor};
 use super::{Notice, update};
 use crate::capi::api::{Version, conversion, kubeadm};
-use crate::capi::model::{Group, Part, PlaceKind};
+use crate::capi::model::{MachineGroup, PlaceKind, TemplateRole};
 use crate::capi::topology::objects::{self, Object};
 use crate::capi::topology::{Rendering, Topology};
 use crate::value::{Map, Path, Pointer, Step, Value};
@@ -56,7 +56,7 @@ pub fn kept_groups<'a>(
     old: Topology<'a>,
     new: Topology<'a>,
 ) -> impl Iterator<Item = (usize, usize)> + use<'a> {
-    let key = |group: &'a Group| (group.kind, group.name);
+    let key = |group: &'a MachineGroup| (group.kind, group.name);
     // Most groups stay where they are, and need no search.
     let before =
         LazyCell::new(move || FxHashMap::from_iter(old.cluster.groups.iter().map(key).zip(0..)));
@@ -84,13 +84,13 @@ pub fn failures(
     let fatal = rendering
         .problems
         .iter()
-        .filter(|problem| problem.fault.is_fatal());
+        .filter(|problem| problem.kind.is_fatal());
     let each = fatal.filter_map(|problem| {
         let (item, patch) = (
             rendering.items.get(problem.item)?,
             topology.class.patches.get(problem.patch)?,
         );
-        let verb = if problem.doubtful {
+        let verb = if problem.is_uncertain {
             "cannot be worked out offline"
         } else {
             "fails"
@@ -233,15 +233,15 @@ fn differs_only_in_templates(old: State, new: State) -> bool {
         .zip(&new.topology.values.groups);
     let mut places: Vec<_> = groups.map(|(a, b)| a.place.zip(b.place)).collect();
     places.dedup();
-    old.topology.cluster.written().converted.get("spec")
-        == new.topology.cluster.written().converted.get("spec")
+    old.topology.cluster.validated().v1beta2.get("spec")
+        == new.topology.cluster.validated().v1beta2.get("spec")
         && places
             .into_iter()
             .all(|pair| pair.is_some_and(|(a, b)| before.settings_of(a) == after.settings_of(b)))
         && was.len() == now.len()
         && was.iter().zip(now).all(|(a, b)| {
             a.group == b.group
-                && before.templates[a.template].part == after.templates[b.template].part
+                && before.templates[a.template].role == after.templates[b.template].role
         })
 }
 
@@ -284,7 +284,7 @@ fn has_failed(state: State, object: &Object) -> bool {
         .problems
         .iter()
         .filter(is_own)
-        .any(|problem| problem.fault.is_fatal())
+        .any(|problem| problem.kind.is_fatal())
 }
 
 fn whole(old: Option<&Object>, new: Option<&Object>) -> Arc<[Field]> {
@@ -441,10 +441,10 @@ fn compare(
         .map(|it| &old.topology.class.places[it]);
     // Within one place, the comparison of the classes has said so.
     let is_told = old_place.is_none_or(|it| it.name == class.places[template.place].name)
-        && template.part != Part::Bootstrap;
+        && template.role != TemplateRole::Bootstrap;
     if !is_same_kind
         && !is_told
-        && (kind, template.part) != (PlaceKind::MachineDeployment, Part::Bootstrap)
+        && (kind, template.role) != (PlaceKind::MachineDeployment, TemplateRole::Bootstrap)
     {
         problems.push(Notice::new(
             true,
@@ -455,7 +455,7 @@ fn compare(
     let is_kubeadm = template
         .stored
         .as_ref()
-        .is_some_and(|stored| stored.kubeadm.is_some())
+        .is_some_and(|stored| stored.kubeadm_version.is_some())
         && is_same_kind;
     if class.is_instantiated(template)
         && is_same_kind
@@ -480,13 +480,15 @@ fn compare(
         });
         !differences(&before, &after).is_empty()
     };
-    let effect = match (kind, template.part) {
+    let effect = match (kind, template.role) {
         _ if !touches(&["/spec", "/kind"]) && is_same_kind => Effect::InPlace,
         (PlaceKind::InfrastructureCluster, _) => Effect::InPlace,
-        (PlaceKind::ControlPlane, Part::Own) if starts_rollout || touches(&["/spec/version"]) => {
+        (PlaceKind::ControlPlane, TemplateRole::Main)
+            if starts_rollout || touches(&["/spec/version"]) =>
+        {
             Effect::Rolls
         }
-        (PlaceKind::ControlPlane, Part::Own) if is_kubeadm => {
+        (PlaceKind::ControlPlane, TemplateRole::Main) if is_kubeadm => {
             let unseen = [
                 "initConfiguration",
                 "clusterConfiguration.dns",
@@ -505,7 +507,7 @@ fn compare(
                 Effect::InPlace
             }
         }
-        (PlaceKind::ControlPlane, Part::Own) => {
+        (PlaceKind::ControlPlane, TemplateRole::Main) => {
             let is_calm = |it: &Field| {
                 [
                     "/metadata",
@@ -561,12 +563,12 @@ fn attribute(field: &mut Field, old: (State, &Object), new: (State, &Object)) {
             path.0
                 .splice(..0, ["spec", "template"].map(|key| Step::Key(key.into())));
         }
-        if template.stored.as_ref()?.kubeadm == Some(Version::V1beta1) {
+        if template.stored.as_ref()?.kubeadm_version == Some(Version::V1beta1) {
             let converted =
                 conversion::as_v1beta2(&template.kind, item.object.as_ref()?, Version::V1beta1);
             path = conversion::written_path(&template.kind, Version::V1beta1, &converted, &path);
         }
-        let pointer = Pointer::of(&path);
+        let pointer = Pointer::from_path(&path);
         let moved = item.writes.iter().rfind(|write| {
             write.value == *value
                 && write.pointer.len() == pointer.len()

@@ -104,7 +104,7 @@ fn walk(old: Option<&Value>, new: Option<&Value>, path: &mut Pointer, found: &mu
         _ if old == new
             || old.zip(new).is_some_and(|(old, new)| {
                 old.as_str().is_some()
-                    && placeholder::same_value(old, new)
+                    && placeholder::values_always_equal(old, new)
                     && is_plain(old) != is_plain(new)
             }) => {}
         (Some(Value::Map(old)), Some(Value::Map(new))) => {

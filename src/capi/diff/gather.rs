@@ -285,9 +285,9 @@ impl Gathered {
         }
         let mut diff = self.diff;
         diff.classes = class::compare_all(comparer.sides, unread, findings, &self.used_classes);
-        let [before, after] = comparer
-            .sides
-            .map(|side| crate::capi::check::of_other_templates(side.classes, side.options));
+        let [before, after] = comparer.sides.map(|side| {
+            crate::capi::check::check_unreferenced_templates(side.classes, side.options)
+        });
         diff.classes.extend(
             fresh(&before, &after)
                 .into_iter()

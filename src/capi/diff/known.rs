@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::State;
 use super::{Effect, Field};
-use crate::capi::topology::{Item, Recent};
+use crate::capi::topology::{Item, RecentCache};
 use crate::value::Value;
 
 /// Serves one thread. It has an entry for each template of the new side, by its position in its class.
 #[derive(Default)]
-pub struct Known(FxHashMap<usize, Recent<Kept>>);
+pub struct Known(FxHashMap<usize, RecentCache<Kept>>);
 
 /// The addresses of the object and the writes on each side, and whether the group sets `replicas`.
 type Key = ([usize; 4], bool);
@@ -37,7 +37,7 @@ impl Known {
     /// `None` if the Cluster's metadata differs. The result serves only a Cluster that differs in nothing but templates.
     pub fn of_cluster<'a>(&'a mut self, old: State<'a>, new: State<'a>) -> Option<KnownFor<'a>> {
         let [before, after] =
-            [old, new].map(|state| state.topology.cluster.written().converted.get("metadata"));
+            [old, new].map(|state| state.topology.cluster.validated().v1beta2.get("metadata"));
         let troubled = [old, new]
             .into_iter()
             .flat_map(|state| &state.rendering.problems)

@@ -7,8 +7,8 @@ mod effects;
 mod fields;
 mod gather;
 mod known;
-mod made_up;
 mod pairing;
+mod sample_clusters;
 mod settings;
 mod unread;
 mod update;
@@ -28,22 +28,22 @@ pub use effects::Effect;
 pub use fields::{Field, differences};
 pub use gather::Gathered;
 
-pub use made_up::trials;
 pub use pairing::Earlier;
+pub use sample_clusters::trials;
 pub use unread::{SideInputs, Unread};
 
 use super::reconcile::Options;
 
 /// One of the two states.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub struct DiffSide<'a> {
     pub classes: &'a Classes,
     pub options: Options<'a>,
     /// What the names of its own files start with, and those of the other side do not.
     pub root: &'a str,
 }
 
-impl Side<'_> {
+impl DiffSide<'_> {
     fn within<'f>(&self, file: &'f str) -> &'f str {
         file.strip_prefix(self.root).unwrap_or(file)
     }

@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Side;
-use crate::capi::model::GROUP;
-use crate::input::{Document, Index, LoadError, Shelved};
+use super::DiffSide;
+use crate::capi::model::API_GROUP;
+use crate::input::{Document, Index, LoadError, UnparsedDocument};
 use crate::value::placeholder;
 
 pub struct Record {
     pub(super) name: String,
-    pub(super) document: Shelved,
+    pub(super) document: UnparsedDocument,
     /// Worked out once another text is compared with it. `None` if it does not parse.
     content: OnceLock<Option<Content>>,
 }
@@ -35,10 +35,10 @@ pub struct Earlier {
 pub type Fit = (bool, bool, bool);
 
 impl Earlier {
-    pub fn read(side: &Side, clusters: &Index) -> Earlier {
+    pub fn read(side: &DiffSide, clusters: &Index) -> Earlier {
         let mut earlier = Earlier::default();
         let (named, load_errors) = clusters.shelve("Cluster", |head| {
-            (head.group() == GROUP).then(|| name_of(head))
+            (head.group() == API_GROUP).then(|| name_of(head))
         });
         earlier.load_errors = load_errors;
         for (position, (name, document)) in named.into_iter().enumerate() {
@@ -61,7 +61,11 @@ impl Earlier {
         earlier
     }
 
-    pub(super) fn find(&self, [old, new]: &[Side; 2], document: &Document) -> Option<(usize, Fit)> {
+    pub(super) fn find(
+        &self,
+        [old, new]: &[DiffSide; 2],
+        document: &Document,
+    ) -> Option<(usize, Fit)> {
         const MAX_TRIED: usize = 256;
         let (name, file) = (name_of(document), new.within(&document.source.file));
         let namesakes = self.by_name.get(&name)?;
@@ -96,7 +100,7 @@ impl Earlier {
 /// `namespace/name`, or the name alone in the default namespace.
 pub(super) fn name_of(document: &Document) -> String {
     let namespace = document.namespace().filter(|it| *it != "default");
-    placeholder::canonical(&namespace.map_or(document.name().to_owned(), |it| {
+    placeholder::without_defaults(&namespace.map_or(document.name().to_owned(), |it| {
         format!("{it}/{}", document.name())
     }))
 }

@@ -19,8 +19,8 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
     };
     let [old, new] = [before, after].map(|class| {
         let mut spec = class
-            .written
-            .converted
+            .validated
+            .v1beta2
             .get("spec")
             .cloned()
             .unwrap_or_default();
@@ -63,7 +63,7 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
         for template in &after.templates[now.templates.clone()] {
             let Some(old) = before.templates[was.templates.clone()]
                 .iter()
-                .find(|it| it.part == template.part)
+                .find(|it| it.role == template.role)
             else {
                 continue;
             };
@@ -92,7 +92,7 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
                     .map(|it| &after.places[it.place]);
                 let what = format!("{title}, which reaches {}, has", names(reached));
                 add(
-                    b.written.document.location(),
+                    b.validated.document.location(),
                     what,
                     effects::comparable(&a.object),
                     effects::comparable(&b.object),
@@ -101,7 +101,7 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
         }
     }
     notices.extend(breaks);
-    if !placeholder::same(before.name(), after.name()) {
+    if !placeholder::always_equal(before.name(), after.name()) {
         notices.push(Notice::new(
             false,
             after.document.location(),
@@ -112,7 +112,8 @@ pub fn compare(before: &Class, after: &Class) -> Vec<Notice> {
 }
 
 fn refusal(class: &Class, old: &TemplateRef, new: &TemplateRef) -> Option<(Location, String)> {
-    let is_same_object = old.kind.text == new.kind.text && placeholder::same(&old.name, &new.name);
+    let is_same_object =
+        old.kind.text == new.kind.text && placeholder::always_equal(&old.name, &new.name);
     let Some(stored) = &new.stored else {
         // Where the inputs hold none of the templates, they are kept elsewhere.
         let is_gone = old.stored.is_some()
@@ -123,7 +124,7 @@ fn refusal(class: &Class, old: &TemplateRef, new: &TemplateRef) -> Option<(Locat
     let cause = update::frozen(old, new)
         .filter(|_| is_same_object && !placeholder::occurs_in(&new.name))?;
     Some((
-        stored.written.document.location(),
+        stored.validated.document.location(),
         format!("is edited under its name, and {cause}; give the new one another name"),
     ))
 }
@@ -148,8 +149,8 @@ fn reach(class: &Class, patch: &Patch) -> String {
 fn patches(before: &Class, after: &Class) -> Vec<Notice> {
     let value = |class: &Class, position: usize| {
         let all = class
-            .written
-            .converted
+            .validated
+            .v1beta2
             .at(&["spec", "patches"])
             .and_then(Value::as_list)
             .unwrap_or_default();

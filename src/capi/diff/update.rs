@@ -79,13 +79,13 @@ pub fn refusals(
         .class
         .variables
         .iter()
-        .zip(&new.values.top)
+        .zip(&new.values.top_level)
         .filter(|(it, _)| it.schema.has_rules())
     {
         let stored = before
             .class
             .variable_id(&variable.name)
-            .and_then(|id| old.values.top[id].as_ref());
+            .and_then(|id| old.values.top_level[id].as_ref());
         let given = cluster
             .variables
             .iter()
@@ -141,8 +141,8 @@ fn version_step(old: &Cluster, new: &Cluster, state: &DesiredState) -> Option<No
         return None;
     }
     let (before, after) = (
-        names::kubernetes_version(from)?,
-        names::kubernetes_version(to)?,
+        names::parse_kubernetes_version(from)?,
+        names::parse_kubernetes_version(to)?,
     );
     let plans_steps = |spec: &Value| {
         spec.get("kubernetesVersions")
@@ -153,8 +153,8 @@ fn version_step(old: &Cluster, new: &Cluster, state: &DesiredState) -> Option<No
     let may_skip = state.class.is_none_or(|analyzed| {
         analyzed
             .class
-            .written
-            .converted
+            .validated
+            .v1beta2
             .get("spec")
             .is_some_and(plans_steps)
     });
@@ -181,7 +181,7 @@ pub fn immutable(template: &TemplateRef, old: &Value, new: &Value) -> Vec<String
     let Some(stored) = &template.stored else {
         return Vec::new();
     };
-    if stored.kubeadm.is_some() {
+    if stored.kubeadm_version.is_some() {
         let setting = |object: &Value, keys: &[&str]| {
             object
                 .at(&["spec", "kubeadmConfigSpec", "clusterConfiguration"])?
@@ -208,7 +208,7 @@ pub fn immutable(template: &TemplateRef, old: &Value, new: &Value) -> Vec<String
         }
         return found;
     }
-    let violations = match (&stored.made_crd, &stored.crd) {
+    let violations = match (&stored.instance_crd, &stored.crd) {
         (Some(crd), _) => crd.validate_update(old, new),
         // Rules on the whole `spec.template.spec` freeze the template, not what is made from it.
         (_, Some(crd)) => {
@@ -230,7 +230,7 @@ pub fn immutable(template: &TemplateRef, old: &Value, new: &Value) -> Vec<String
 /// Why a template cannot be edited under its name.
 pub fn frozen(old: &TemplateRef, new: &TemplateRef) -> Option<String> {
     let (before, after) = (old.stored.as_ref()?, new.stored.as_ref()?);
-    if after.kubeadm.is_some() && kubeadm::is_control_plane(&new.kind) {
+    if after.kubeadm_version.is_some() && kubeadm::is_control_plane(&new.kind) {
         let spec = |template: &TemplateRef| {
             let mut spec = effects::comparable(&template.stored.as_ref()?.object)
                 .at(&["spec", "template", "spec"])

@@ -14,7 +14,7 @@ const DEFAULT_VERSION: &str = "v1.34.0";
 const MAX_VERSIONS: usize = 24;
 
 pub fn version_path() -> Path {
-    Path::of_keys([builtins::NAME, "cluster", "topology", "version"])
+    Path::from_keys([builtins::NAME, "cluster", "topology", "version"])
 }
 
 /// Whether `path` is one of the builtins that hold the Kubernetes version.

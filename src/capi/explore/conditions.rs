@@ -9,7 +9,7 @@ use super::values::{EXAMPLE, MAX_LIST_LENGTH, values_to_try};
 use crate::capi::model::{Class, builtins};
 use crate::lang::Condition;
 use crate::lang::gotemplate::flow::Formula;
-use crate::schema::{Schema, Type, sample};
+use crate::schema::{Schema, SchemaType, sample};
 use crate::value::{Map, Path, Step, Value};
 
 /// How many literals of a computed test are used as hints.
@@ -164,7 +164,7 @@ impl Solver<'_> {
         let generator = self.generator;
         let mut data = Value::from(Map::new());
         for input in formula.inputs.iter() {
-            let name = input.path.root()?;
+            let name = input.path.first_key()?;
             if name == builtins::NAME {
                 if !generator.can_set(&input.path) {
                     return None;
@@ -234,13 +234,13 @@ fn hints(class: &Class, formula: &Formula, path: &Path) -> Vec<Value> {
 
     let schema = class.schema_at(path);
     if let Some(schema) = schema
-        && schema.kind == Type::Array
+        && schema.kind == SchemaType::Array
     {
         hints = as_lists(schema, &hints);
     }
     hints.extend(values_to_try(schema));
     if let Some(schema) = schema {
-        hints.retain(|hint| schema.kind.admits(hint));
+        hints.retain(|hint| schema.kind.accepts(hint));
     }
     hints
 }

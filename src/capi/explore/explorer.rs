@@ -13,7 +13,7 @@ use super::scenarios::{Focus, Scenario};
 use super::skeleton::{skeleton, worker_places};
 use super::slices::{Slice, Slicer};
 use crate::capi::model::{Class, Cluster, OperationId, Patch, PlaceId, builtins};
-use crate::capi::topology::{Builtins, Engine, Fault, Item, Problem};
+use crate::capi::topology::{Builtins, Engine, Item, Problem, ProblemKind};
 use crate::finding::Secrets;
 use crate::input::Document;
 use crate::lang::gotemplate::ErrorKind;
@@ -78,7 +78,7 @@ impl<'a> Explorer<'a> {
                 .with_secrets(secrets),
             templates: distinct_templates(class),
             builtins: FxHashMap::default(),
-            first_external_patch: class.patches.iter().position(Patch::generates),
+            first_external_patch: class.patches.iter().position(Patch::calls_generate_patches),
             data_over_limit: FxHashSet::default(),
             applied: index_vec![false; class.operations.len()],
             enabled: vec![false; class.patches.len()],
@@ -130,9 +130,9 @@ impl<'a> Explorer<'a> {
 
     /// The operations to run in order to reproduce a problem.
     pub fn slice_around(&self, problem: &Problem) -> Slice {
-        match (&problem.fault, problem.within) {
+        match (&problem.kind, problem.expression_span) {
             (_, Some((expression, _))) => self.slicer.of_expression(expression),
-            (Fault::Crd(_), None) => self.slicer.everything(),
+            (ProblemKind::Crd(_), None) => self.slicer.everything(),
             (_, None) => self.slicer.around(problem.operation.into_iter()),
         }
     }
@@ -176,7 +176,7 @@ impl<'a> Explorer<'a> {
             );
             let mut item = Item::new(class, template, None, data.into());
             for problem in self.patch_item(&mut item, &operations, slice) {
-                if !problem.doubtful {
+                if !problem.is_uncertain {
                     observations.push(Observation {
                         problem,
                         template,
@@ -217,7 +217,7 @@ impl<'a> Explorer<'a> {
         for of_patch in operations.chunk_by(|&left, &right| patch_of(left) == patch_of(right)) {
             let patch = patch_of(of_patch[0]);
             // External patches never run here, so whatever follows one is uncertain.
-            item.unfinished = self
+            item.missed_external_patch = self
                 .first_external_patch
                 .is_some_and(|external| external < patch);
             self.enabled[patch] |= self.engine.apply_patch(of_patch, item, 0, &mut problems);
@@ -234,7 +234,7 @@ impl<'a> Explorer<'a> {
 
         let is_whole_class = slice.operations.len() == class.operations.len();
         if is_whole_class {
-            item.unfinished = self.first_external_patch.is_some();
+            item.missed_external_patch = self.first_external_patch.is_some();
             self.engine.admit(item, 0, None, &mut problems);
         }
         problems
@@ -242,7 +242,7 @@ impl<'a> Explorer<'a> {
 }
 
 fn exceeds_limit(problem: &Problem) -> bool {
-    matches!(&problem.fault, Fault::Template(error) if error.kind == ErrorKind::Limit)
+    matches!(&problem.kind, ProblemKind::Template(error) if error.kind == ErrorKind::Limit)
 }
 
 fn count_reads(class: &Class, operations: &[OperationId]) -> usize {
@@ -287,16 +287,17 @@ fn distinct_templates(class: &Class) -> Vec<usize> {
 
 /// Whether the value at `path` includes a builtin that differs between worker classes.
 fn tells_worker_classes_apart(path: &Path) -> bool {
-    if path.root().is_some_and(|name| name != builtins::NAME) {
+    if path.first_key().is_some_and(|name| name != builtins::NAME) {
         return false;
     }
     let field = path.get(2).and_then(Step::key);
     path.len() < 2
-        || (builtins::home(path).is_some() && matches!(field, None | Some("class" | "metadata")))
+        || (builtins::required_place_kind(path).is_some()
+            && matches!(field, None | Some("class" | "metadata")))
 }
 
 fn builtins_by_place(class: &Class, candidate: &Candidate) -> Option<IndexVec<PlaceId, Value>> {
-    let document = Document::made_up("", &skeleton(class, &worker_places(class), candidate))?;
+    let document = Document::generated("", &skeleton(class, &worker_places(class), candidate))?;
     let cluster = Cluster::read(&document)?;
     let builtins = Builtins::new(class, &cluster);
 

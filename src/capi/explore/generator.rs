@@ -76,7 +76,8 @@ impl<'a> Generator<'a> {
     pub fn repaired(&self, candidate: &Candidate) -> Option<Candidate> {
         let mut repaired = candidate.clone();
         for (&variable, value) in &mut repaired.values {
-            *value = sample::repaired(&self.class.variables[variable].validator, value.clone())?;
+            *value =
+                sample::satisfy_rules(&self.class.variables[variable].validator, value.clone())?;
         }
         Some(repaired)
     }
@@ -131,7 +132,7 @@ impl<'a> Generator<'a> {
 
     /// Sets the value at `path`, creating its parents. Returns whether that was possible.
     pub fn set(&self, candidate: &mut Candidate, path: &Path, value: Value) -> bool {
-        if path.root() != Some(builtins::NAME) {
+        if path.first_key() != Some(builtins::NAME) {
             return self.edit_variable(candidate, path, Some(value));
         }
         let Some(setting) = builtin_settings::setting_for(path) else {
@@ -143,7 +144,7 @@ impl<'a> Generator<'a> {
 
     /// Removes the value at `path`, creating its parents. Returns whether that was possible.
     pub fn unset(&self, candidate: &mut Candidate, path: &Path) -> bool {
-        if path.root() != Some(builtins::NAME) {
+        if path.first_key() != Some(builtins::NAME) {
             return self.edit_variable(candidate, path, None);
         }
         candidate.omitted_builtin = Some(path.clone());
@@ -189,7 +190,7 @@ impl<'a> Generator<'a> {
 
     /// The variable that `path` starts with, if inline patches can see it.
     fn variable_of(&self, path: &Path) -> Option<VariableId> {
-        let variable = self.class.variable_id(path.root()?)?;
+        let variable = self.class.variable_id(path.first_key()?)?;
         self.class.variables[variable]
             .inline
             .is_some()

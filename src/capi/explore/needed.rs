@@ -6,7 +6,7 @@ use super::generator::Generator;
 use super::scenarios::Scenario;
 use super::values::{is_accepted, placeholder_for};
 use crate::capi::model::Class;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::Secrets;
 use crate::value::Value;
 
@@ -54,7 +54,7 @@ fn improve(
     let problems = || observations.iter().map(|observation| &observation.problem);
 
     let mut improved = candidate.clone();
-    for path in problems().filter_map(|problem| problem.fault.absent_path()) {
+    for path in problems().filter_map(|problem| problem.kind.absent_path()) {
         generator.ensure_set(&mut improved, path);
     }
     if improved != *candidate {
@@ -62,17 +62,20 @@ fn improve(
     }
 
     for problem in problems() {
-        let Some((expression, span)) = problem.within else {
+        let Some((expression, span)) = problem.expression_span else {
             continue;
         };
-        if !problem.fault.is_fatal() && !matches!(problem.fault, Fault::Absent { .. }) {
+        if !problem.kind.is_fatal() && !matches!(problem.kind, ProblemKind::Absent { .. }) {
             continue;
         }
 
         for read in &class.expressions[expression].reads {
             // A default is the author's choice, so only a generated value can be to blame.
             if read.span.overlaps(span)
-                && let Some(variable) = read.path.root().and_then(|name| class.variable_id(name))
+                && let Some(variable) = read
+                    .path
+                    .first_key()
+                    .and_then(|name| class.variable_id(name))
                 && generator.written_value(candidate, variable).is_some()
             {
                 improved

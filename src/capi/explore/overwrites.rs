@@ -1,7 +1,7 @@
 //! Finds operations that discard what was in the template before them, for `patch-overwrites`.
 
 use crate::capi::model::{Action, Class};
-use crate::capi::topology::{Fault, Item, Problem, Write, json_patch};
+use crate::capi::topology::{Item, Problem, ProblemKind, Write, json_patch};
 use crate::value::Value;
 
 /// The unintended overwrites in an item's log of writes.
@@ -26,14 +26,14 @@ pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
         };
         if is_mistake {
             problems.push(Problem {
-                fault: Fault::Overwrites {
+                kind: ProblemKind::Overwrites {
                     earlier: earlier.map(|earlier| earlier.operation),
                 },
                 patch: operation.patch,
                 operation: Some(write.operation),
-                within: None,
+                expression_span: None,
                 item: 0,
-                doubtful: item.unfinished,
+                is_uncertain: item.missed_external_patch,
             });
         }
     }

@@ -3,54 +3,61 @@
 //! A schema accepts more than its author had in mind: a string may be meant to hold YAML, and an
 //! open object may be meant to have certain fields. Failing on such values is not a mistake.
 
-use crate::capi::model::{Class, Expression, Form, Operation, OperationId};
-use crate::capi::topology::{Fault, Problem};
+use crate::capi::model::{Class, Expression, ExpressionKind, Operation, OperationId};
+use crate::capi::topology::{Problem, ProblemKind};
 use crate::lang::gotemplate::ErrorKind;
 use crate::lang::{Read, Use};
-use crate::schema::{Type, ViolationKind};
+use crate::schema::{SchemaType, ViolationKind};
 use crate::value::{Map, Path, Step, Value};
 use crate::yaml;
 
 /// Whether a problem that came up with `data` would also come up with realistic values.
 pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> bool {
     let expression = expression_of(class, problem);
-    match (&problem.fault, expression) {
+    match (&problem.kind, expression) {
         (
-            Fault::Absent {
+            ProblemKind::Absent {
                 cause: Some((read, _)),
                 ..
             },
             Some(expression),
         ) => !is_due_to_generated_shape(class, problem, expression, &expression.reads[*read], data),
-        (Fault::Absent { .. } | Fault::Unevaluated | Fault::StandIn(_), _) => false,
-        (Fault::Template(error), Some(expression)) => match error.kind {
+        (
+            ProblemKind::Absent { .. }
+            | ProblemKind::Unevaluated
+            | ProblemKind::Nondeterministic(_),
+            _,
+        ) => false,
+        (ProblemKind::Template(error), Some(expression)) => match error.kind {
             // The author calls `fail` to reject values on purpose.
             ErrorKind::Fail => false,
             ErrorKind::TypeMismatch => has_known_types(class, expression),
             _ => !uses_generated_value(class, expression, data),
         },
-        (Fault::NotYaml { .. }, Some(expression)) => {
+        (ProblemKind::NotYaml { .. }, Some(expression)) => {
             // A variable may be meant to hold YAML, so the problem must also occur if it does.
             !uses_generated_value(class, expression, data)
                 || (has_known_types(class, expression)
                     && is_not_yaml_with(class, expression, data, "a: b")
                     && is_not_yaml_with(class, expression, data, "- a"))
         }
-        (Fault::Garbled(_) | Fault::NestedList, Some(expression)) => {
+        (ProblemKind::Garbled(_) | ProblemKind::NestedList, Some(expression)) => {
             has_known_types(class, expression)
         }
-        (Fault::Crd(violation), Some(expression)) => match (violation.kind, &expression.form) {
+        (ProblemKind::Crd(violation), Some(expression)) => match (violation.kind, &expression.kind)
+        {
             (ViolationKind::Type, _) if reads_only_numbers_and_booleans(class, expression) => true,
-            (ViolationKind::UnknownField, _) | (ViolationKind::Type, Form::Variable(_)) => {
+            (ViolationKind::UnknownField, _)
+            | (ViolationKind::Type, ExpressionKind::Variable(_)) => {
                 has_known_types(class, expression)
             }
             _ => !uses_generated_value(class, expression, data),
         },
-        (Fault::Webhook(_) | Fault::Hazard(..), Some(expression)) => {
+        (ProblemKind::Webhook(_) | ProblemKind::Node(..), Some(expression)) => {
             !uses_generated_value(class, expression, data)
         }
         // A generated value may lack the field that a real one would put there.
-        (Fault::Path(_), _) => problem
+        (ProblemKind::Path(_), _) => problem
             .operation
             .is_some_and(|operation| !writes_inside_untyped_value(class, operation)),
         _ => true,
@@ -62,13 +69,15 @@ pub fn needs_no_particular_value(class: &Class, problem: &Problem, data: &Value)
     let expression = expression_of(class, problem);
     let is_constant = expression.is_none_or(|expression| expression.inputs.is_empty());
 
-    match (&problem.fault, expression) {
-        (Fault::NotYaml { .. }, Some(expression)) => {
+    match (&problem.kind, expression) {
+        (ProblemKind::NotYaml { .. }, Some(expression)) => {
             is_not_yaml_with(class, expression, data, "")
                 && is_not_yaml_with(class, expression, data, "1")
         }
-        (Fault::Template(error), Some(_)) => error.kind == ErrorKind::TypeMismatch || is_constant,
-        (Fault::Crd(violation), _) => {
+        (ProblemKind::Template(error), Some(_)) => {
+            error.kind == ErrorKind::TypeMismatch || is_constant
+        }
+        (ProblemKind::Crd(violation), _) => {
             let write_depth = problem
                 .operation
                 .map_or(0, |operation| class.operations[operation].pointer.len());
@@ -77,15 +86,15 @@ pub fn needs_no_particular_value(class: &Class, problem: &Problem, data: &Value)
             (is_in_path && violation.kind == ViolationKind::UnknownField)
                 || (is_in_value && is_constant)
         }
-        (Fault::Webhook(_), _) => is_constant,
-        (Fault::Path(_), _) => true,
+        (ProblemKind::Webhook(_), _) => is_constant,
+        (ProblemKind::Path(_), _) => true,
         _ => false,
     }
 }
 
 /// The expression that has the problem, or else the one that gave its operation a value.
 fn expression_of<'a>(class: &'a Class, problem: &Problem) -> Option<&'a Expression> {
-    let index = match problem.within {
+    let index = match problem.expression_span {
         Some((expression, _)) => expression,
         None => class.operations[problem.operation?].expression()?,
     };
@@ -95,7 +104,7 @@ fn expression_of<'a>(class: &'a Class, problem: &Problem) -> Option<&'a Expressi
 fn is_typed(class: &Class, path: &[Step]) -> bool {
     class
         .schema_at(path)
-        .is_some_and(|schema| schema.kind != Type::Unknown || schema.is_int_or_string())
+        .is_some_and(|schema| schema.kind != SchemaType::Unknown || schema.is_int_or_string())
 }
 
 fn has_known_types(class: &Class, expression: &Expression) -> bool {
@@ -113,7 +122,7 @@ fn is_due_to_generated_shape(
     blamed: &Read,
     data: &Value,
 ) -> bool {
-    let Some((_, span)) = problem.within else {
+    let Some((_, span)) = problem.expression_span else {
         return false;
     };
     expression.reads.iter().any(|read| {
@@ -150,7 +159,7 @@ fn writes_inside_untyped_value(class: &Class, operation: OperationId) -> bool {
 fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) -> bool {
     expression.reads.iter().any(|read| {
         // A path without a root is dot itself, which holds every variable.
-        let Some(name) = read.path.root() else {
+        let Some(name) = read.path.first_key() else {
             return true;
         };
         let Some(variable) = class.inline_variable(name) else {
@@ -161,8 +170,8 @@ fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) ->
         };
 
         let is_from_schema = class.schema_at(&read.path).is_some_and(|schema| {
-            schema.kind == Type::Boolean
-                || !schema.choices().is_empty()
+            schema.kind == SchemaType::Boolean
+                || !schema.enum_values().is_empty()
                 || schema.default.as_ref() == Some(value)
                 || schema.keyword("example") == Some(value)
         });
@@ -172,14 +181,14 @@ fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) ->
 
 /// Whether the output is still not YAML when every generated string is replaced with `text`.
 fn is_not_yaml_with(class: &Class, expression: &Expression, data: &Value, text: &str) -> bool {
-    let Form::Template(template) = &expression.form else {
+    let ExpressionKind::Template(template) = &expression.kind else {
         return false;
     };
 
     let mut changed = Map::new();
     for (name, value) in data.as_map().into_iter().flat_map(Map::iter) {
         let is_generated = class.inline_variable(name).is_some_and(|variable| {
-            variable.schema.choices().is_empty() && variable.default.as_ref() != Some(value)
+            variable.schema.enum_values().is_empty() && variable.default.as_ref() != Some(value)
         });
         if is_generated {
             changed.insert(name.clone(), replace_strings(value, text));
@@ -211,7 +220,10 @@ fn replace_strings(value: &Value, text: &str) -> Value {
 fn reads_only_numbers_and_booleans(class: &Class, expression: &Expression) -> bool {
     expression.reads.iter().all(|read| {
         class.schema_at(&read.path).is_some_and(|schema| {
-            matches!(schema.kind, Type::Integer | Type::Number | Type::Boolean)
+            matches!(
+                schema.kind,
+                SchemaType::Integer | SchemaType::Number | SchemaType::Boolean
+            )
         })
     })
 }

@@ -11,7 +11,7 @@ use super::generator::Generator;
 use super::{conditions, values};
 use crate::capi::model::{Class, Expression, VariableId};
 use crate::lang::{Condition, Read, Use};
-use crate::schema::{Schema, Type, sample};
+use crate::schema::{Schema, SchemaType, sample};
 use crate::value::{Path, Step, Value};
 
 /// How many values of one `enum` are tried.
@@ -116,7 +116,7 @@ fn patch_conditions(class: &Class) -> impl Iterator<Item = Condition> {
         .expressions
         .iter()
         .filter(|expression| expression.is_enabled_if())
-        .map(Expression::switched_on)
+        .map(Expression::true_condition)
 }
 
 /// The variables that an inline patch may read.
@@ -125,7 +125,7 @@ fn read_variables(class: &Class) -> Vec<VariableId> {
         .expressions
         .iter()
         .flat_map(|expression| &expression.inputs)
-        .map(Path::root)
+        .map(Path::first_key)
         .collect();
     // A path without a root is dot itself, which holds every variable.
     let reads_all = roots.contains(&None);
@@ -160,7 +160,7 @@ fn vary_version(class: &Class) -> Vec<Candidate> {
 /// Candidates with a variable at its smallest, at its fullest, and with each notable field value.
 fn vary_variable(generator: &Generator, variable_id: VariableId) -> Vec<Candidate> {
     let variable = &generator.class.variables[variable_id];
-    let root = Path::of_keys([&*variable.name]);
+    let root = Path::from_keys([&*variable.name]);
     let mut edits: Vec<(Path, Value)> = values::samples(&variable.schema)
         .map(|value| (root.clone(), value))
         .collect();
@@ -182,10 +182,10 @@ fn vary_variable(generator: &Generator, variable_id: VariableId) -> Vec<Candidat
 /// Collects the values that a schema singles out at any depth: enum values, both booleans, and
 /// bounds that are large enough to be printed with an exponent.
 fn collect_notable_values(schema: &Schema, path: Path, edits: &mut Vec<(Path, Value)>) {
-    for choice in schema.choices().iter().take(MAX_CHOICES) {
+    for choice in schema.enum_values().iter().take(MAX_CHOICES) {
         edits.push((path.clone(), choice.clone()));
     }
-    if schema.kind == Type::Boolean {
+    if schema.kind == SchemaType::Boolean {
         edits.push((path.clone(), Value::Bool(true)));
         edits.push((path.clone(), Value::Bool(false)));
     }
@@ -202,7 +202,11 @@ fn collect_notable_values(schema: &Schema, path: Path, edits: &mut Vec<(Path, Va
     for (name, property) in &schema.properties {
         collect_notable_values(property, path.child(Step::Key(name.clone())), edits);
     }
-    if let Some(items) = schema.items.as_ref().or(schema.additional.as_ref()) {
+    if let Some(items) = schema
+        .items
+        .as_ref()
+        .or(schema.additional_properties.as_ref())
+    {
         collect_notable_values(items, path.child(Step::Any), edits);
     }
 }
@@ -212,11 +216,11 @@ fn collect_notable_values(schema: &Schema, path: Path, edits: &mut Vec<(Path, Va
 fn reach_reads(generator: &Generator, expression_index: usize) -> Vec<Scenario> {
     let class = generator.class;
     let expression = &class.expressions[expression_index];
-    let enabled_if = class.switch_of(expression);
+    let enabled_if = class.enabling_condition(expression);
 
     let mut candidates = Vec::new();
     for read in &expression.reads {
-        if read.usage == Use::Bound || !read.pristine {
+        if read.usage == Use::Assigned || !read.is_unmodified {
             continue;
         }
         candidates.extend(reach_read(generator, &enabled_if, read, None));

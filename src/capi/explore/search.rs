@@ -13,7 +13,7 @@ use super::slices::Slice;
 use super::witness::Witness;
 use super::{plausible, scenarios};
 use crate::capi::model::{Class, OperationId, VariableId};
-use crate::capi::topology::{Fault, Problem};
+use crate::capi::topology::{Problem, ProblemKind};
 use crate::finding::Secrets;
 use crate::schema::sample;
 use crate::text::Span;
@@ -46,7 +46,7 @@ pub struct Discovery {
 struct ProblemKey {
     operation: Option<OperationId>,
     within: Option<(usize, Span)>,
-    kind: Discriminant<Fault>,
+    kind: Discriminant<ProblemKind>,
     invalid_field: Option<Path>,
     overwritten: Option<OperationId>,
 }
@@ -55,14 +55,14 @@ impl ProblemKey {
     fn of(problem: &Problem) -> ProblemKey {
         let mut key = ProblemKey {
             operation: problem.operation,
-            within: problem.within,
-            kind: mem::discriminant(&problem.fault),
+            within: problem.expression_span,
+            kind: mem::discriminant(&problem.kind),
             invalid_field: None,
             overwritten: None,
         };
-        match &problem.fault {
-            Fault::Crd(violation) => key.invalid_field = Some(violation.path.clone()),
-            Fault::Overwrites { earlier } => key.overwritten = *earlier,
+        match &problem.kind {
+            ProblemKind::Crd(violation) => key.invalid_field = Some(violation.path.clone()),
+            ProblemKind::Overwrites { earlier } => key.overwritten = *earlier,
             _ => {}
         }
         key
@@ -119,13 +119,13 @@ pub fn explore(class: &Class, secrets: &Secrets) -> Exploration {
 /// Whether the expression or operation of a discovery may work for other Clusters.
 fn may_succeed(class: &Class, discovery: &Discovery, explorers: &[Explorer]) -> bool {
     let problem = &discovery.problem;
-    if let Some((expression, _)) = problem.within {
+    if let Some((expression, _)) = problem.expression_span {
         return explorers
             .iter()
             .any(|explorer| explorer.has_evaluated(expression));
     }
     if let Some(operation) = problem.operation
-        && matches!(problem.fault, Fault::Path(_))
+        && matches!(problem.kind, ProblemKind::Path(_))
     {
         // Without the template's CRD, a default might supply the missing path.
         let lacks_crd = class.templates[discovery.template].crd().is_none();

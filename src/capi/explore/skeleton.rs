@@ -101,7 +101,7 @@ fn is_omitted(candidate: &Candidate, keys: &[&str]) -> bool {
     let Some(omitted) = &candidate.omitted_builtin else {
         return false;
     };
-    Path::of_keys([&[builtins::NAME], keys].concat()).starts_with(omitted)
+    Path::from_keys([&[builtins::NAME], keys].concat()).starts_with(omitted)
 }
 
 /// Writes the candidate's settings under `builtin.<section>` into the Cluster or the machine group

@@ -55,7 +55,7 @@ impl<'a> Slicer<'a> {
             by_pointer: BTreeMap::new(),
         };
         for (operation_id, operation) in class.operations.iter_enumerated() {
-            let pointer = operation.pointer.generalised();
+            let pointer = operation.pointer.without_list_positions();
             let same_pointer = slicer.by_pointer.entry(pointer.0.clone()).or_default();
             same_pointer.push(operation_id);
             slicer.pointers.push(pointer);
@@ -145,7 +145,7 @@ fn variables_read_by(class: &Class, operations: &[OperationId]) -> BTreeSet<Vari
         let enabled_if = class.patches[operation.patch].enabled_if;
         for expression in operation.expression().into_iter().chain(enabled_if) {
             for input in &class.expressions[expression].inputs {
-                match input.root() {
+                match input.first_key() {
                     Some(name) => variables.extend(class.variable_id(name)),
                     // Dot itself holds every variable.
                     None => return class.variables.indices().collect(),

@@ -4,7 +4,7 @@ use std::iter;
 
 use crate::capi::model::Variable;
 use crate::lang::cel::Budget;
-use crate::schema::{Lookup, Schema, Type, sample};
+use crate::schema::{Schema, SchemaType, StepResult, sample};
 use crate::value::{Map, Step, Value};
 
 /// The string that is used wherever any string will do.
@@ -15,14 +15,16 @@ pub const MAX_LIST_LENGTH: usize = 16;
 
 /// Whether the webhook accepts a value for a variable.
 pub fn is_accepted(variable: &Variable, written: &Value) -> bool {
-    let violations = variable.validator.refusals(written, &mut Budget::default());
+    let violations = variable
+        .validator
+        .validate_with_defaults(written, &mut Budget::default());
     violations.is_empty()
 }
 
 /// The smallest value that a variable accepts, or a placeholder if none can be generated.
 pub fn minimal_value(variable: &Variable) -> Value {
     samples(&variable.schema)
-        .find_map(|value| sample::repaired(&variable.validator, value))
+        .find_map(|value| sample::satisfy_rules(&variable.validator, value))
         .unwrap_or_else(|| placeholder_for(variable))
 }
 
@@ -43,14 +45,14 @@ pub fn samples(schema: &Schema) -> impl Iterator<Item = Value> {
 
 /// The values to try for a field: those that its schema suggests, then plain ones of its type.
 pub fn values_to_try(schema: Option<&Schema>) -> impl Iterator<Item = Value> {
-    let plain = match schema.map_or(Type::Unknown, |schema| schema.kind) {
-        Type::Boolean => vec![Value::Bool(true), Value::Bool(false)],
-        Type::Integer | Type::Number => vec![Value::Int(1), Value::Int(0)],
-        Type::Array => vec![Value::list([])],
-        Type::Object => vec![Map::new().into()],
-        Type::String | Type::Unknown => vec![EXAMPLE.into(), "".into()],
+    let plain = match schema.map_or(SchemaType::Unknown, |schema| schema.kind) {
+        SchemaType::Boolean => vec![Value::Bool(true), Value::Bool(false)],
+        SchemaType::Integer | SchemaType::Number => vec![Value::Int(1), Value::Int(0)],
+        SchemaType::Array => vec![Value::list([])],
+        SchemaType::Object => vec![Map::new().into()],
+        SchemaType::String | SchemaType::Unknown => vec![EXAMPLE.into(), "".into()],
     };
-    let choices = schema.map(Schema::choices).unwrap_or_default();
+    let choices = schema.map(Schema::enum_values).unwrap_or_default();
     choices
         .iter()
         .cloned()
@@ -74,13 +76,13 @@ pub fn with_field(
         return Ok(new);
     };
     let child_schema = match schema.map(|schema| schema.step(step)) {
-        Some(Lookup::Found(child)) => Some(child),
-        Some(Lookup::Missing) => return Err(NoSuchField),
-        Some(Lookup::Open) | None => None,
+        Some(StepResult::Found(child)) => Some(child),
+        Some(StepResult::Missing) => return Err(NoSuchField),
+        Some(StepResult::Open) | None => None,
     };
     let mut value = match (current, schema) {
         (Some(value), _) => value,
-        (None, Some(schema)) if schema.kind != Type::Unknown => {
+        (None, Some(schema)) if schema.kind != SchemaType::Unknown => {
             sample::minimal(schema).ok_or(NoSuchField)?
         }
         (None, _) => Map::new().into(),

@@ -34,7 +34,7 @@ impl Witness {
         } else {
             &[]
         };
-        Witness::new(generator, candidate, problem.fault.absent_path(), workers)
+        Witness::new(generator, candidate, problem.kind.absent_path(), workers)
     }
 
     /// A Cluster with one group on each of `workers`. `absent` is a value whose absence matters.
@@ -72,7 +72,7 @@ fn describe(class: &Class, candidate: &Candidate, absent: Option<&Path>) -> Stri
     for (&variable, value) in &candidate.values {
         // "`proxy.url` unset" already implies that `proxy` is set.
         let name = &class.variables[variable].name;
-        if absent.is_some_and(|path| path.root() == Some(name)) {
+        if absent.is_some_and(|path| path.first_key() == Some(name)) {
             continue;
         }
         if value.to_string().len() <= MAX_SHOWN_LENGTH && value.as_str() != Some(EXAMPLE) {

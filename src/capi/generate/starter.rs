@@ -92,7 +92,7 @@ impl StarterWriter<'_> {
     fn write_variables(&mut self) {
         let class = &self.analyzed.class;
         let needed_values = explore::needed_values(class);
-        if class.open {
+        if class.may_have_more_variables {
             self.comment(
                 4,
                 "An extension defines more variables, which are not listed here.",
@@ -141,7 +141,7 @@ impl StarterWriter<'_> {
         let AnalyzedClass { class, usage, .. } = self.analyzed;
         let mut items = Vec::new();
         for (variable, usage) in class.variables.iter().zip(&usage.variables) {
-            if usage.reaches[place_id] && variable.may_override(&class.places[place_id]) {
+            if usage.may_be_read_on[place_id] && variable.may_override(&class.places[place_id]) {
                 items.push(list_item(variable, &example_value(variable)));
             }
         }
@@ -190,10 +190,10 @@ fn example_value(variable: &Variable) -> Value {
 /// Describes a variable on one line, such as `zone (string; required): Where the machines run.`
 fn describe(variable: &Variable, needed_value: Option<&Value>) -> String {
     let schema = &variable.schema;
-    let type_label = if schema.choices().is_empty() {
+    let type_label = if schema.enum_values().is_empty() {
         schema.type_label()
     } else {
-        let choices = schema.choices().iter().map(inline).collect();
+        let choices = schema.enum_values().iter().map(inline).collect();
         format!("one of {}", wording::join(choices))
     };
     let necessity = if variable.required && schema.default.is_none() {

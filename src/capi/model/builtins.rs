@@ -87,8 +87,8 @@ pub fn schema() -> &'static Schema {
 /// Returns the only kind of place whose templates receive a path into `builtin`.
 ///
 /// Returns `None` for a path that every place has, such as `builtin.cluster.name`.
-pub fn home(path: &Path) -> Option<PlaceKind> {
-    if path.root() != Some(NAME) {
+pub fn required_place_kind(path: &Path) -> Option<PlaceKind> {
+    if path.first_key() != Some(NAME) {
         return None;
     }
     match path.get(1)?.key()? {
@@ -100,14 +100,14 @@ pub fn home(path: &Path) -> Option<PlaceKind> {
 }
 
 /// Whether a path exists only in releases before v1.11.
-pub fn is_retired(path: &Path) -> bool {
-    path.starts_with(&Path::of_keys([NAME, "cluster", "network", "ipFamily"]))
+pub fn was_removed(path: &Path) -> bool {
+    path.starts_with(&Path::from_keys([NAME, "cluster", "network", "ipFamily"]))
 }
 
 /// Whether the ClusterClass webhook allows a path into `builtin` in `valueFrom.variable`.
 ///
 /// The webhook has a fixed list, which holds every leaf but only a few of the objects.
-pub fn may_be_copied(path: &Path) -> bool {
+pub fn is_allowed_in_value_from(path: &Path) -> bool {
     let mut field = schema();
     for step in path.iter().skip(1) {
         match step.key().and_then(|key| field.property(key)) {

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::place::TemplateRef;
-use super::stored::Stored;
-use super::written::Written;
+use super::stored::StoredTemplate;
+use super::written::ValidatedObject;
 use crate::capi::api::{Crd, CrdSchema, Release, kubeadm, tables};
 use crate::input::{Document, Lookup};
 use crate::schema::Schema;
@@ -31,9 +31,9 @@ impl TemplateKey {
     fn new(api_version: &str, kind: &str, name: &str) -> TemplateKey {
         let (group, _version) = api_version.split_once('/').unwrap_or_default();
         TemplateKey {
-            group: placeholder::canonical(group),
+            group: placeholder::without_defaults(group),
             kind: kind.to_owned(),
-            name: placeholder::canonical(name),
+            name: placeholder::without_defaults(name),
         }
     }
 }
@@ -82,19 +82,23 @@ impl<'a> Catalog<'a> {
         };
         let nearest = self.crds.find(&key, None, template);
         let candidates = nearest.into_iter().map(CrdVersion::compile).collect();
-        Crd::new(candidates).or_else(|| tables::of(api_version, kind, self.release))
+        Crd::new(candidates).or_else(|| tables::builtin_crd(api_version, kind, self.release))
     }
 
     /// Validates a template against its CRD, if that is known.
-    pub fn written(&self, template: &Document) -> Written {
+    pub fn validate_template(&self, template: &Document) -> ValidatedObject {
         let crd = self.crd(template.api_version(), template.kind(), template);
-        Written::of_template(template, crd, self.release)
+        ValidatedObject::of_template(template, crd, self.release)
     }
 
     /// Returns the template that a reference in `class` points to.
     ///
     /// Returns `None` if the template is absent, or if several differ and are equally near.
-    pub fn stored(&self, reference: &TemplateRef, class: &Document) -> Option<Stored> {
+    pub fn find_template(
+        &self,
+        reference: &TemplateRef,
+        class: &Document,
+    ) -> Option<StoredTemplate> {
         let key = TemplateKey::new(&reference.api_version, &reference.kind, &reference.name);
         // The server drops the namespace of a reference, so only that of the class counts.
         let [entry] = self.templates.find(&key, class.namespace(), class)[..] else {
@@ -102,7 +106,7 @@ impl<'a> Catalog<'a> {
         };
         let document = entry.document;
         let kind = document.kind();
-        let written = self.written(document);
+        let written = self.validate_template(document);
 
         let mut object = document.root.to_value();
         keep_user_metadata(&mut object);
@@ -120,18 +124,18 @@ impl<'a> Catalog<'a> {
         {
             api_version = &reference.api_version;
             kubeadm_version = Some(read_version);
-            object = kubeadm::stored(kind, &object, written_version, read_version);
+            object = kubeadm::after_storage(kind, &object, written_version, read_version);
             object.set_at(&["apiVersion"], api_version.into());
         }
 
-        Some(Stored {
-            written,
+        Some(StoredTemplate {
+            validated: written,
             document_index: entry.index,
-            kubeadm: kubeadm_version,
+            kubeadm_version: kubeadm_version,
             object,
             crd: self.crd(api_version, kind, document),
-            made_crd: self.crd(api_version, kind.trim_end_matches("Template"), document),
-            converted: !placeholder::may_equal(api_version, &reference.api_version),
+            instance_crd: self.crd(api_version, kind.trim_end_matches("Template"), document),
+            has_unknown_conversion: !placeholder::may_equal(api_version, &reference.api_version),
         })
     }
 }

@@ -8,21 +8,21 @@ use rustc_hash::FxHashMap;
 use super::builtins;
 use super::catalog::Catalog;
 use super::expression::Expression;
-use super::fields::{FieldReader, Word};
+use super::fields::{FieldReader, SpannedText};
 use super::ids::{OperationId, PlaceId, VariableId};
 use super::layout::Layout;
 use super::lost_tags::{self, LostTag};
 use super::patch::{Definition, Operation, Patch, Selection};
 use super::patch_reader::Patches;
-use super::place::{Part, Place, PlaceKind, TemplateRef};
+use super::place::{Place, PlaceKind, TemplateRef, TemplateRole};
 use super::variable::Variable;
 use super::variable_reader::Variables;
-use super::written::Written;
+use super::written::ValidatedObject;
 use crate::capi::api::Release;
 use crate::input::Document;
 use crate::lang::Condition;
 use crate::schema::Schema;
-use crate::text::{Location, Span, Spot};
+use crate::text::{Location, SourceSpan, Span};
 use crate::value::{Path, Step, Text, Value, placeholder};
 use crate::yaml::{Content, Node};
 
@@ -41,26 +41,26 @@ pub struct Class {
     /// The expressions of all patches, in the order of the patches.
     pub expressions: Vec<Expression>,
     /// The names of the external patches whose variables are not known.
-    pub undiscovered: Vec<Text>,
+    pub undiscovered_patches: Vec<Text>,
     /// Whether external patches may define variables that `variables` lacks.
-    pub open: bool,
+    pub may_have_more_variables: bool,
     /// Whether a part of the class is malformed or replaced by a placeholder. Any of the lists
     /// above may then lack entries.
-    pub incomplete: bool,
+    pub is_incomplete: bool,
     /// The parts that were left out because they are missing or have the wrong type.
     pub malformed: Vec<Span>,
     /// The class as validated against its CRD.
-    pub written: Written,
+    pub validated: ValidatedObject,
     /// The release of Cluster API that the user has chosen.
     pub release: Option<Release>,
     /// The placeholders that stand for a whole list or object.
-    pub hidden: Vec<Span>,
+    pub opaque_placeholders: Vec<Span>,
     /// The key of a variable's scope annotation. The class's own annotation has an `s` appended.
     pub annotation_key: String,
     /// Where and why the class's scopes annotation cannot be read.
-    pub annotation_fault: Option<(Span, String)>,
+    pub annotation_error: Option<(Span, String)>,
     /// The names in the scopes annotation that are not variables of the class.
-    pub stray_tags: Vec<Word>,
+    pub undefined_tagged_names: Vec<SpannedText>,
     /// What looks like a scope tag, but sets no scope.
     pub lost_tags: Vec<LostTag>,
 }
@@ -75,7 +75,7 @@ impl Class {
 
     pub fn read(document: &Document, annotation_key: &str, catalog: &Catalog) -> Class {
         let root = &document.root;
-        let version = Written::version_of(document, &["spec", "controlPlane", "ref"]);
+        let version = ValidatedObject::version_of(document, &["spec", "controlPlane", "ref"]);
         let mut fields = FieldReader::default();
 
         let empty_spec = Node::new(root.span, root.style, Content::Map([].into()));
@@ -96,7 +96,7 @@ impl Class {
             let patches = Patches::read(spec, &layout, &mut fields);
             (
                 patches,
-                Written::of_core_kind(document, version, catalog.release),
+                ValidatedObject::of_core_kind(document, version, catalog.release),
             )
         };
         let ((stored_templates, mut lost_tags), (patches, written)) =
@@ -115,21 +115,21 @@ impl Class {
             document: document.clone(),
             places: layout.places,
             templates: layout.templates,
-            incomplete: fields.is_incomplete() || variables.list.iter().any(has_unknown_name),
+            is_incomplete: fields.is_incomplete() || variables.list.iter().any(has_unknown_name),
             variables: variables.list,
             variables_by_name: variables.by_name,
             patches: patches.list,
             operations: patches.operations,
             expressions: patches.expressions,
-            undiscovered,
-            open,
+            undiscovered_patches: undiscovered,
+            may_have_more_variables: open,
             malformed: fields.malformed,
-            written,
+            validated: written,
             release: catalog.release,
-            hidden: fields.hidden,
+            opaque_placeholders: fields.opaque_placeholders,
             annotation_key: annotation_key.to_owned(),
-            annotation_fault: variables.annotation_error,
-            stray_tags: variables.undefined_names,
+            annotation_error: variables.annotation_error,
+            undefined_tagged_names: variables.undefined_names,
             lost_tags,
         }
     }
@@ -200,16 +200,16 @@ impl Class {
     }
 
     /// Returns the condition under which an expression is evaluated at all.
-    pub fn switch_of(&self, expression: &Expression) -> Condition {
+    pub fn enabling_condition(&self, expression: &Expression) -> Condition {
         match self.enabled_if_of(expression) {
-            Some(enabled_if) if !expression.is_enabled_if() => enabled_if.switched_on(),
+            Some(enabled_if) if !expression.is_enabled_if() => enabled_if.true_condition(),
             _ => Condition::Constant(true),
         }
     }
 
     /// Whether Cluster API sends a variable to an external patch, or may do so.
-    pub fn sends(&self, patch: &Patch, variable_name: &str) -> bool {
-        if self.undiscovered.contains(&patch.name.text) {
+    pub fn sends_variable_to(&self, patch: &Patch, variable_name: &str) -> bool {
+        if self.undiscovered_patches.contains(&patch.name.text) {
             return true;
         }
         // An external patch receives only the variables that it defines.
@@ -218,7 +218,7 @@ impl Class {
     }
 
     /// Returns the external patches for which the user has given no patcher.
-    pub fn unserved_patches(
+    pub fn patches_without_patcher(
         &self,
         has_patcher: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = &Patch> {
@@ -229,14 +229,15 @@ impl Class {
 
     /// Finds a place by its kind and its worker class, which is empty unless it is a worker.
     pub fn place_id(&self, kind: PlaceKind, worker_class: &str) -> Option<PlaceId> {
-        self.places
-            .position(|place| place.kind == kind && placeholder::same(&place.class, worker_class))
+        self.places.position(|place| {
+            place.kind == kind && placeholder::always_equal(&place.class, worker_class)
+        })
     }
 
     /// Returns the entry that the `spec` has for a place, in its v1beta2 form, or null.
     pub fn settings_of(&self, place: PlaceId) -> &Value {
         let place = &self.places[place];
-        let class = &self.written.converted;
+        let class = &self.validated.v1beta2;
         let entry = match place.kind {
             PlaceKind::InfrastructureCluster => class.at(&["spec", "infrastructure"]),
             PlaceKind::ControlPlane => class.at(&["spec", "controlPlane"]),
@@ -254,7 +255,8 @@ impl Class {
     /// Whether the controller applies an object that it creates from a template, such as an
     /// AWSCluster, and never the patched template itself.
     pub fn is_instantiated(&self, template: &TemplateRef) -> bool {
-        template.part == Part::Own || self.places[template.place].kind == PlaceKind::MachinePool
+        template.role == TemplateRole::Main
+            || self.places[template.place].kind == PlaceKind::MachinePool
     }
 
     pub fn definition_of(&self, operation: &Operation) -> &Definition {
@@ -277,12 +279,12 @@ impl Class {
             .iter()
             .flat_map(|definition| &definition.selections)
             .filter(|selection| self.any_belongs_to(&selection.templates, place))
-            .min_by_key(|selection| self.is_doubtful(selection, place))
+            .min_by_key(|selection| self.is_uncertain_match(selection, place))
     }
 
     /// Whether a selection matches a place only for some values of a placeholder.
-    pub fn is_doubtful(&self, selection: &Selection, place: PlaceId) -> bool {
-        self.any_belongs_to(&selection.doubtful, place)
+    pub fn is_uncertain_match(&self, selection: &Selection, place: PlaceId) -> bool {
+        self.any_belongs_to(&selection.uncertain_templates, place)
     }
 
     fn any_belongs_to(&self, templates: &[usize], place: PlaceId) -> bool {
@@ -314,9 +316,9 @@ impl Class {
     }
 
     /// Maps a span of an expression's text to its position in the class's source.
-    pub fn spot_in(&self, expression: &Expression, span: Span) -> Spot {
+    pub fn spot_in(&self, expression: &Expression, span: Span) -> SourceSpan {
         let source = &self.document.source;
-        source.spot(expression.span_in(source, span))
+        source.source_span(expression.span_in(source, span))
     }
 
     /// Maps a span of an expression's text to its location in the class's file.

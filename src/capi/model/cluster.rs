@@ -5,14 +5,14 @@ use std::iter;
 
 use super::fields::FieldReader;
 use super::place::PlaceKind;
-use super::written::Written;
+use super::written::ValidatedObject;
 use crate::capi::api::{Field, names, webhooks};
 use crate::input::Document;
 use crate::text::Span;
 use crate::yaml::Node;
 
 /// The API group of Cluster and ClusterClass.
-pub const GROUP: &str = "cluster.x-k8s.io";
+pub const API_GROUP: &str = "cluster.x-k8s.io";
 
 /// A Cluster that uses a class. It borrows from its document, because a fleet has very many.
 pub struct Cluster<'a> {
@@ -27,13 +27,13 @@ pub struct Cluster<'a> {
     /// The top-level values.
     pub variables: Vec<VariableValue<'a>>,
     /// The control plane, even if the topology does not mention it, and then the workers.
-    pub groups: Vec<Group<'a>>,
-    written: OnceCell<Written>,
+    pub groups: Vec<MachineGroup<'a>>,
+    validated: OnceCell<ValidatedObject>,
     /// The placeholders that stand for a whole list or object, or for the name of a variable.
-    pub hidden: Vec<Span>,
+    pub opaque_placeholders: Vec<Span>,
     /// Whether a part is malformed or replaced by a placeholder, so that the Cluster may set more
     /// values than are listed here.
-    pub incomplete: bool,
+    pub is_incomplete: bool,
 }
 
 /// An entry of `variables` or of `overrides`.
@@ -44,7 +44,7 @@ pub struct VariableValue<'a> {
 }
 
 /// A machine group: the control plane, a MachineDeployment or a MachinePool.
-pub struct Group<'a> {
+pub struct MachineGroup<'a> {
     pub kind: PlaceKind,
     /// Empty for the control plane.
     pub name: &'a str,
@@ -58,7 +58,7 @@ pub struct Group<'a> {
 impl<'a> Cluster<'a> {
     /// Returns `None` for a Cluster of another project, and for a Cluster that uses no class.
     pub fn read(document: &'a Document) -> Option<Cluster<'a>> {
-        if document.group() != GROUP {
+        if document.group() != API_GROUP {
             return None;
         }
         let topology = document.root.at(&["spec", "topology"])?;
@@ -79,9 +79,9 @@ impl<'a> Cluster<'a> {
             class_namespace: explicit_namespace.or(document.namespace()),
             variables,
             groups,
-            written: OnceCell::new(),
-            incomplete: fields.is_incomplete(),
-            hidden: fields.hidden,
+            validated: OnceCell::new(),
+            is_incomplete: fields.is_incomplete(),
+            opaque_placeholders: fields.opaque_placeholders,
         })
     }
 
@@ -90,32 +90,32 @@ impl<'a> Cluster<'a> {
     }
 
     /// Returns the Cluster as validated against its CRD. Validation runs on first use.
-    pub fn written(&self) -> &Written {
-        self.written
-            .get_or_init(|| Written::of_cluster(self.document))
+    pub fn validated(&self) -> &ValidatedObject {
+        self.validated
+            .get_or_init(|| ValidatedObject::of_cluster(self.document))
     }
 
     /// Reuses the validation of another Cluster if both have the same text.
-    pub fn share_written(&self, other: &Cluster) {
+    pub fn reuse_validation_of(&self, other: &Cluster) {
         let has_same_text = self.document.source.text == other.document.source.text
             && self.document.root.span == other.document.root.span;
         if has_same_text {
-            self.written.get_or_init(|| Written {
+            self.validated.get_or_init(|| ValidatedObject {
                 document: self.document.clone(),
-                ..other.written().clone()
+                ..other.validated().clone()
             });
         }
     }
 
     /// Returns the v1beta2 form of each entry of `groups`.
     pub fn group_settings(&self) -> Vec<Field<'_>> {
-        Cluster::groups_in(&Field::bare(&self.written().converted))
+        Cluster::groups_in(&Field::without_path(&self.validated().v1beta2))
     }
 
     /// Returns the machine groups of a Cluster in its v1beta2 form, in the order of `groups`.
     pub fn groups_in<'v>(converted: &Field<'v>) -> Vec<Field<'v>> {
         // As in `groups`, the control plane is always first, and a malformed worker is left out.
-        webhooks::groups(&converted.at("spec.topology"))
+        webhooks::machine_groups(&converted.at("spec.topology"))
             .into_iter()
             .enumerate()
             .filter(|(position, group)| *position == 0 || group.value.as_map().is_some())
@@ -125,7 +125,7 @@ impl<'a> Cluster<'a> {
 
     /// Returns the minor version of Kubernetes, if it is known.
     pub fn minor_version(&self) -> Option<u64> {
-        match names::kubernetes_version(self.topology.str_at(&["version"])?)? {
+        match names::parse_kubernetes_version(self.topology.str_at(&["version"])?)? {
             [1, minor, _patch] => Some(minor),
             _ => None,
         }
@@ -138,10 +138,10 @@ impl<'a> Cluster<'a> {
     }
 }
 
-impl<'a> Group<'a> {
-    fn control_plane(topology: &'a Node, fields: &mut FieldReader) -> Group<'a> {
+impl<'a> MachineGroup<'a> {
+    fn control_plane(topology: &'a Node, fields: &mut FieldReader) -> MachineGroup<'a> {
         let node = fields.object(topology, "controlPlane");
-        Group {
+        MachineGroup {
             kind: PlaceKind::ControlPlane,
             name: "",
             class: "",
@@ -152,10 +152,10 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn worker(kind: PlaceKind, node: &'a Node, fields: &mut FieldReader) -> Group<'a> {
+    fn worker(kind: PlaceKind, node: &'a Node, fields: &mut FieldReader) -> MachineGroup<'a> {
         let name = fields.required_string(node, "name");
         let class = fields.required_string(node, "class");
-        Group {
+        MachineGroup {
             kind,
             name: name.and_then(Node::as_str).unwrap_or_default(),
             class: class.and_then(Node::as_str).unwrap_or_default(),
@@ -218,12 +218,12 @@ impl<'a> ClassReference<'a> {
     }
 }
 
-fn read_groups<'a>(topology: &'a Node, fields: &mut FieldReader) -> Vec<Group<'a>> {
-    let mut groups = vec![Group::control_plane(topology, fields)];
+fn read_groups<'a>(topology: &'a Node, fields: &mut FieldReader) -> Vec<MachineGroup<'a>> {
+    let mut groups = vec![MachineGroup::control_plane(topology, fields)];
     if let Some(workers) = fields.object(topology, "workers") {
         for kind in PlaceKind::WORKERS {
             for node in fields.objects(workers, kind.list_field()) {
-                groups.push(Group::worker(kind, node, fields));
+                groups.push(MachineGroup::worker(kind, node, fields));
             }
         }
     }
@@ -250,7 +250,7 @@ fn read_values<'a>(
         };
         // An entry whose name is a placeholder may set any variable.
         if name.is_unknown() {
-            fields.hidden.push(name.span);
+            fields.opaque_placeholders.push(name.span);
         }
         values.push(VariableValue {
             name: name.as_str().unwrap_or_default(),

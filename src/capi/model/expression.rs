@@ -7,12 +7,12 @@ use super::builtins;
 use super::ids::OperationId;
 use super::limit_cache::LimitCache;
 use super::variable_path;
-use crate::lang::gotemplate::flow::{self, Demand, Flow, Formula, Output, Piece};
+use crate::lang::gotemplate::flow::{self, Flow, Formula, Output, Piece, TypeRequirement};
 use crate::lang::gotemplate::{self, Options, Template};
 use crate::lang::{Condition, Read, Use};
 use crate::text::{Source, Span};
 use crate::value::{Path, Step, Value, placeholder};
-use crate::yaml::{self, Node, Offsets};
+use crate::yaml::{self, Node, ScalarOffsets};
 
 /// Above this many bytes, an expression keeps a table that maps its text to the source.
 const LONG_TEXT_BYTES: usize = 16 * 1024;
@@ -25,10 +25,10 @@ pub struct Expression {
     pub operation: Option<OperationId>,
     /// The YAML string that holds the expression.
     pub node: Node,
-    pub form: Form,
+    pub kind: ExpressionKind,
     pub reads: Vec<Arc<Read>>,
     /// The types that its operands must have.
-    pub demands: Vec<Demand>,
+    pub type_requirements: Vec<TypeRequirement>,
     /// What it can print.
     pub outputs: Vec<Output>,
     /// The parts of the data that decide its value: whole variables, and paths into `builtin`.
@@ -36,14 +36,14 @@ pub struct Expression {
     /// Whether it may modify `builtin`. Its tests on `builtin` then say nothing about the place.
     pub changes_builtin: bool,
     /// Whether its template is too complex to analyze. It then counts as reading everything.
-    pub is_cut_short: bool,
+    pub is_too_complex: bool,
     true_condition: OnceLock<Condition>,
-    offsets: OnceLock<Offsets>,
+    offsets: OnceLock<ScalarOffsets>,
     limit_cache: LimitCache,
 }
 
 /// The result of parsing an expression.
-pub enum Form {
+pub enum ExpressionKind {
     /// The path in a `valueFrom.variable`.
     Variable(Path),
     Template(Template),
@@ -60,13 +60,13 @@ impl Expression {
         let text = node.as_str().unwrap_or_default();
         let mut flow = Flow::default();
         let form = match variable_path::parse(text) {
-            _ if placeholder::occurs_in(text) => Form::Unknown,
+            _ if placeholder::occurs_in(text) => ExpressionKind::Unknown,
             Ok(read) => {
                 let path = read.path.clone();
                 flow.reads.push(read);
-                Form::Variable(path)
+                ExpressionKind::Variable(path)
             }
-            Err(span) => Form::MalformedPath(span),
+            Err(span) => ExpressionKind::MalformedPath(span),
         };
         Expression::new(patch, Some(operation), node, form, flow)
     }
@@ -79,7 +79,7 @@ impl Expression {
     ) -> Expression {
         let form = parse_template(node.as_str().unwrap_or_default());
         let flow = match &form {
-            Form::Template(template) => flow::analyse(template),
+            ExpressionKind::Template(template) => flow::analyze(template),
             _ => Flow::default(),
         };
         Expression::new(patch, operation, node, form, flow)
@@ -89,7 +89,7 @@ impl Expression {
         patch: usize,
         operation: Option<OperationId>,
         node: &Node,
-        form: Form,
+        form: ExpressionKind,
         flow: Flow,
     ) -> Expression {
         // After sorting, a path comes right before the paths below it, which it makes redundant.
@@ -97,18 +97,21 @@ impl Expression {
         inputs.sort();
         inputs.dedup_by(|later, earlier| later.starts_with(earlier));
 
-        let builtin = Path::of_keys([builtins::NAME]);
+        let builtin = Path::from_keys([builtins::NAME]);
         Expression {
             patch,
             operation,
             node: node.clone(),
-            form,
+            kind: form,
             reads: flow.reads.into_iter().map(Arc::new).collect(),
-            demands: flow.demands,
+            type_requirements: flow.type_requirements,
             outputs: flow.outputs,
             inputs,
-            changes_builtin: flow.written.iter().any(|path| path.overlaps(&builtin)),
-            is_cut_short: flow.is_cut_short,
+            changes_builtin: flow
+                .modified_paths
+                .iter()
+                .any(|path| path.overlaps(&builtin)),
+            is_too_complex: flow.is_too_complex,
             true_condition: OnceLock::new(),
             offsets: OnceLock::new(),
             limit_cache: LimitCache::default(),
@@ -127,7 +130,7 @@ impl Expression {
         // Searching a long text again for each of its reads would take quadratic time.
         let offsets = self
             .offsets
-            .get_or_init(|| Offsets::new(source, &self.node));
+            .get_or_init(|| ScalarOffsets::new(source, &self.node));
         offsets.span(inner)
     }
 
@@ -137,7 +140,10 @@ impl Expression {
 
     /// Whether it is not known what the expression reads.
     pub fn is_opaque(&self) -> bool {
-        !matches!(self.form, Form::Variable(_) | Form::Template(_))
+        !matches!(
+            self.kind,
+            ExpressionKind::Variable(_) | ExpressionKind::Template(_)
+        )
     }
 
     /// Whether it is always a mistake for one of its reads to find no value.
@@ -149,7 +155,7 @@ impl Expression {
 
     /// Returns the condition under which it prints `true`, which is how an `enabledIf` enables its
     /// patch.
-    pub fn switched_on(&self) -> Condition {
+    pub fn true_condition(&self) -> Condition {
         self.true_condition
             .get_or_init(|| self.find_true_condition())
             .clone()
@@ -192,7 +198,7 @@ impl Expression {
     fn is_only_printed(&self, read: &Read) -> bool {
         // These names differ for each Cluster, and no template uses them to count.
         let last_key = read.path.last().and_then(Step::key);
-        let is_builtin_name = read.path.root() == Some(builtins::NAME)
+        let is_builtin_name = read.path.first_key() == Some(builtins::NAME)
             && matches!(
                 last_key,
                 Some("name" | "namespace" | "uid" | "topologyName")
@@ -204,7 +210,7 @@ impl Expression {
 
 /// Returns the entry of [`Expression::inputs`] that covers a read.
 fn input_of(read: &Read) -> Path {
-    match read.path.root() {
+    match read.path.first_key() {
         Some(builtins::NAME) => {
             let fixed_steps = read.path.iter().take_while(|step| **step != Step::Any);
             Path(fixed_steps.cloned().collect())
@@ -214,9 +220,9 @@ fn input_of(read: &Read) -> Path {
     }
 }
 
-fn parse_template(text: &str) -> Form {
-    if placeholder::is_whole(text) {
-        return Form::Unknown;
+fn parse_template(text: &str) -> ExpressionKind {
+    if placeholder::is_entirely_unknown(text) {
+        return ExpressionKind::Unknown;
     }
 
     let options = Options::default();
@@ -226,9 +232,9 @@ fn parse_template(text: &str) -> Form {
     }
 
     match parsed {
-        Ok(template) => Form::Template(template),
-        Err(_) if has_placeholder_in_action(text) => Form::Unknown,
-        Err(error) => Form::MalformedTemplate(error),
+        Ok(template) => ExpressionKind::Template(template),
+        Err(_) if has_placeholder_in_action(text) => ExpressionKind::Unknown,
+        Err(error) => ExpressionKind::MalformedTemplate(error),
     }
 }
 

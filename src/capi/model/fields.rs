@@ -9,32 +9,32 @@ use crate::yaml::Node;
 
 /// A string, and where it was written.
 #[derive(Clone, Debug, Default)]
-pub struct Word {
+pub struct SpannedText {
     pub text: Text,
     pub span: Span,
 }
 
-impl Word {
+impl SpannedText {
     /// Creates an empty string with a position, for a name that is not written.
-    pub(super) fn empty_at(span: Span) -> Word {
-        Word {
+    pub(super) fn empty_at(span: Span) -> SpannedText {
+        SpannedText {
             text: Text::default(),
             span,
         }
     }
 
-    fn from_node(node: &Node) -> Word {
+    fn from_node(node: &Node) -> SpannedText {
         match node.scalar() {
-            Some(Value::Str(text)) => Word {
+            Some(Value::Str(text)) => SpannedText {
                 text: text.clone(),
                 span: node.span,
             },
-            _ => Word::empty_at(node.span),
+            _ => SpannedText::empty_at(node.span),
         }
     }
 }
 
-impl Deref for Word {
+impl Deref for SpannedText {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -42,7 +42,7 @@ impl Deref for Word {
     }
 }
 
-impl fmt::Display for Word {
+impl fmt::Display for SpannedText {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.text)
     }
@@ -56,7 +56,7 @@ pub struct FieldReader {
     /// The parts that are missing or have the wrong type.
     pub malformed: Vec<Span>,
     /// The placeholders that stand for a whole list or object, and so hide what is in it.
-    pub hidden: Vec<Span>,
+    pub opaque_placeholders: Vec<Span>,
 }
 
 impl FieldReader {
@@ -66,7 +66,7 @@ impl FieldReader {
             return Some(node);
         }
         if node.is_unknown() {
-            self.hidden.push(node.span);
+            self.opaque_placeholders.push(node.span);
         } else {
             self.malformed.push(node.span);
         }
@@ -76,7 +76,7 @@ impl FieldReader {
     /// Records `parent` as malformed if a field is absent or an empty string.
     pub fn require(&mut self, parent: &Node, key: &str) {
         if parent.get(key).is_none_or(|node| node.as_str() == Some("")) {
-            let (span, _) = parent.deepest(&[]);
+            let (span, _) = parent.deepest_node(&[]);
             self.malformed.push(span);
         }
     }
@@ -111,11 +111,11 @@ impl FieldReader {
     }
 
     /// Reads a list of strings.
-    pub fn words(&mut self, parent: &Node, key: &str) -> Vec<Word> {
+    pub fn texts(&mut self, parent: &Node, key: &str) -> Vec<SpannedText> {
         self.list(parent, key)
             .iter()
             .filter_map(|item| self.check_type(item, item.as_str().is_some()))
-            .map(Word::from_node)
+            .map(SpannedText::from_node)
             .collect()
     }
 
@@ -136,12 +136,13 @@ impl FieldReader {
         string
     }
 
-    pub fn word(&mut self, parent: &Node, key: &str) -> Option<Word> {
-        self.string(parent, key).map(Word::from_node)
+    pub fn text(&mut self, parent: &Node, key: &str) -> Option<SpannedText> {
+        self.string(parent, key).map(SpannedText::from_node)
     }
 
-    pub fn required_word(&mut self, parent: &Node, key: &str) -> Option<Word> {
-        self.required_string(parent, key).map(Word::from_node)
+    pub fn required_text(&mut self, parent: &Node, key: &str) -> Option<SpannedText> {
+        self.required_string(parent, key)
+            .map(SpannedText::from_node)
     }
 
     /// Reads a boolean. A placeholder counts as absent, because it hides nothing else.
@@ -152,6 +153,6 @@ impl FieldReader {
 
     /// Whether any part of the document could not be read.
     pub fn is_incomplete(&self) -> bool {
-        !self.hidden.is_empty() || !self.malformed.is_empty()
+        !self.opaque_placeholders.is_empty() || !self.malformed.is_empty()
     }
 }

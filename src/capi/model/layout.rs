@@ -3,10 +3,10 @@
 use index_vec::IndexVec;
 
 use super::catalog::Catalog;
-use super::fields::{FieldReader, Word};
+use super::fields::{FieldReader, SpannedText};
 use super::ids::PlaceId;
-use super::place::{Part, Place, PlaceKind, TemplateRef};
-use super::stored::Stored;
+use super::place::{Place, PlaceKind, TemplateRef, TemplateRole};
+use super::stored::StoredTemplate;
 use crate::capi::api::Version;
 use crate::capi::api::names::parse_naming_template;
 use crate::input::Document;
@@ -48,10 +48,14 @@ impl Layout {
     }
 
     /// Looks up the template for each entry of `templates`.
-    pub fn find_templates(&self, catalog: &Catalog, class: &Document) -> Vec<Option<Stored>> {
+    pub fn find_templates(
+        &self,
+        catalog: &Catalog,
+        class: &Document,
+    ) -> Vec<Option<StoredTemplate>> {
         self.templates
             .iter()
-            .map(|reference| catalog.stored(reference, class))
+            .map(|reference| catalog.find_template(reference, class))
             .collect()
     }
 }
@@ -67,19 +71,19 @@ impl LayoutReader<'_> {
     fn read_fixed_place(&mut self, kind: PlaceKind, spec: &Node, key: &str) -> PlaceId {
         let node = self.fields.required_object(spec, key);
         let metadata = node.and_then(|node| node.get("metadata"));
-        let place = self.add_place(kind, Word::default(), node, metadata);
+        let place = self.add_place(kind, SpannedText::default(), node, metadata);
 
         if let Some(node) = node {
-            self.read_template(place, Part::Own, node);
+            self.read_template(place, TemplateRole::Main, node);
             if let Some(machines) = self.fields.object(node, "machineInfrastructure") {
-                self.read_template(place, Part::Infrastructure, machines);
+                self.read_template(place, TemplateRole::Infrastructure, machines);
             }
         }
         place
     }
 
     fn read_worker(&mut self, kind: PlaceKind, worker: &Node) {
-        let Some(class) = self.fields.required_word(worker, "class") else {
+        let Some(class) = self.fields.required_text(worker, "class") else {
             return;
         };
         // v1beta1 nests the metadata and the references one level deeper.
@@ -94,10 +98,10 @@ impl LayoutReader<'_> {
             return;
         };
         if let Some(bootstrap) = self.fields.required_object(body, "bootstrap") {
-            self.read_template(place, Part::Bootstrap, bootstrap);
+            self.read_template(place, TemplateRole::Bootstrap, bootstrap);
         }
         if let Some(infrastructure) = self.fields.required_object(body, "infrastructure") {
-            self.read_template(place, Part::Infrastructure, infrastructure);
+            self.read_template(place, TemplateRole::Infrastructure, infrastructure);
         }
     }
 
@@ -105,7 +109,7 @@ impl LayoutReader<'_> {
     fn add_place(
         &mut self,
         kind: PlaceKind,
-        class: Word,
+        class: SpannedText,
         node: Option<&Node>,
         metadata: Option<&Node>,
     ) -> PlaceId {
@@ -129,7 +133,7 @@ impl LayoutReader<'_> {
     }
 
     /// Adds the template reference in `parent` to `place`, which is the place that was added last.
-    fn read_template(&mut self, place: PlaceId, part: Part, parent: &Node) {
+    fn read_template(&mut self, place: PlaceId, part: TemplateRole, parent: &Node) {
         let key = match self.version {
             Version::V1beta1 => "ref",
             Version::V1beta2 => "templateRef",
@@ -140,12 +144,12 @@ impl LayoutReader<'_> {
 
         let mut read = |key| {
             self.fields
-                .required_word(reference, key)
+                .required_text(reference, key)
                 .unwrap_or_default()
         };
         let template = TemplateRef {
             place,
-            part,
+            role: part,
             api_version: read("apiVersion"),
             kind: read("kind"),
             name: read("name"),

@@ -9,7 +9,7 @@ use super::scope::Tag;
 use crate::input::Document;
 use crate::text::Span;
 use crate::value::{Path, placeholder};
-use crate::yaml::{Content, Entry, Node, Outline};
+use crate::yaml::{Content, Entry, Node, SpanIndex};
 
 /// A tag that sets no scope, with the text of its finding.
 pub struct LostTag {
@@ -55,11 +55,11 @@ pub fn in_definition(definition: &Node, key: &str) -> Vec<LostTag> {
     // Nodes that come from JSON have no spans of their own, so a valid tag cannot be marked by its
     // span. It is removed instead.
     let mut rest = definition.to_value();
-    Path::of_keys(["scope"]).remove_from(&mut rest);
-    Path::of_keys(SCHEMA_ANNOTATIONS.into_iter().chain([key])).remove_from(&mut rest);
+    Path::from_keys(["scope"]).remove_from(&mut rest);
+    Path::from_keys(SCHEMA_ANNOTATIONS.into_iter().chain([key])).remove_from(&mut rest);
 
     let mut search = Search::new(key);
-    search.visit_definition(&Node::of_value(&rest, definition.span));
+    search.visit_definition(&Node::from_value(&rest, definition.span));
     search.lost
 }
 
@@ -202,8 +202,8 @@ impl<'a> Search<'a> {
                 continue;
             }
 
-            let outline = outline.get_or_insert_with(|| Outline::of(&class.root));
-            if outline.scalar_at(start).is_none() {
+            let outline = outline.get_or_insert_with(|| SpanIndex::new(&class.root));
+            if outline.scalar_style_at(start).is_none() {
                 self.lost.push(LostTag {
                     span: Span::new(start, start + self.key.len()),
                     message: "this tag is overwritten by a duplicate key, so it sets no scope"

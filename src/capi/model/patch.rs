@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::Word;
+use super::fields::SpannedText;
 use super::ids::OperationId;
 use super::place::PlaceKind;
 use crate::text::Span;
@@ -11,7 +11,7 @@ use crate::yaml::Node;
 
 /// An entry of `spec.patches`.
 pub struct Patch {
-    pub name: Word,
+    pub name: SpannedText,
     pub node: Node,
     /// An index into the class's expressions. It is `None` on an external patch, because Cluster
     /// API ignores `enabledIf` there.
@@ -24,7 +24,7 @@ pub struct Patch {
 
 impl Patch {
     /// Whether the patch calls an extension that changes templates.
-    pub fn generates(&self) -> bool {
+    pub fn calls_generate_patches(&self) -> bool {
         self.external
             .as_ref()
             .is_some_and(|external| external.generate.is_some())
@@ -34,11 +34,11 @@ impl Patch {
 /// The runtime extensions that an external patch calls.
 pub struct External {
     /// The extension for the GeneratePatches hook.
-    pub generate: Option<Word>,
+    pub generate: Option<SpannedText>,
     /// The extension for the ValidateTopology hook.
-    pub validate: Option<Word>,
+    pub validate: Option<SpannedText>,
     /// The extension for the DiscoverVariables hook.
-    pub discover: Option<Word>,
+    pub discover: Option<SpannedText>,
     pub settings: Value,
 }
 
@@ -46,9 +46,9 @@ pub struct External {
 /// selects.
 pub struct Definition {
     /// The `apiVersion` in the selector.
-    pub api_version: Word,
+    pub api_version: SpannedText,
     /// The `kind` in the selector.
-    pub kind: Word,
+    pub kind: SpannedText,
     /// The key `selector`, or the whole definition if it has none.
     pub span: Span,
     pub selections: Vec<Selection>,
@@ -78,7 +78,7 @@ impl Definition {
     pub fn has_uncertain_match(&self) -> bool {
         self.selections
             .iter()
-            .any(|selection| !selection.doubtful.is_empty())
+            .any(|selection| !selection.uncertain_templates.is_empty())
     }
 }
 
@@ -86,11 +86,11 @@ impl Definition {
 pub struct Selection {
     pub kind: PlaceKind,
     /// The name or pattern of a worker class. Empty for the other kinds of place.
-    pub pattern: Word,
+    pub pattern: SpannedText,
     /// The templates that it matches, as indices into the class's templates.
     pub templates: Vec<usize>,
     /// The entries of `templates` that it matches only for some values of a placeholder.
-    pub doubtful: Vec<usize>,
+    pub uncertain_templates: Vec<usize>,
 }
 
 /// The JSON Patch operations that Cluster API supports.
@@ -111,7 +111,7 @@ pub struct Operation {
     /// `None` if `op` is not one that Cluster API supports.
     pub action: Option<Action>,
     /// The `path` as it is written.
-    pub path: Word,
+    pub path: SpannedText,
     /// The `path`, parsed.
     pub pointer: Pointer,
     pub value: ValueSource,

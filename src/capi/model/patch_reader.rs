@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::expression::Expression;
-use super::fields::{FieldReader, Word};
+use super::fields::{FieldReader, SpannedText};
 use super::ids::{OperationId, ids_in};
 use super::layout::Layout;
 use super::patch::{Action, Definition, External, Operation, Patch, ValueSource};
@@ -97,7 +97,7 @@ impl<'a> PatchReader<'a> {
     }
 
     fn read_patch(&mut self, node: &'a Node) {
-        let name = self.fields.required_word(node, "name");
+        let name = self.fields.required_text(node, "name");
         let external = self.read_external(node);
 
         // Cluster API ignores `enabledIf` on an external patch.
@@ -119,7 +119,7 @@ impl<'a> PatchReader<'a> {
         }
 
         self.patches.push(Patch {
-            name: name.unwrap_or(Word::empty_at(node.span)),
+            name: name.unwrap_or(SpannedText::empty_at(node.span)),
             node: node.clone(),
             enabled_if,
             definitions,
@@ -134,12 +134,12 @@ impl<'a> PatchReader<'a> {
 
         // Two fields have a different name in v1beta1.
         let generate = fields
-            .word(node, "generatePatchesExtension")
-            .or_else(|| fields.word(node, "generateExtension"));
+            .text(node, "generatePatchesExtension")
+            .or_else(|| fields.text(node, "generateExtension"));
         let validate = fields
-            .word(node, "validateTopologyExtension")
-            .or_else(|| fields.word(node, "validateExtension"));
-        let discover = fields.word(node, "discoverVariablesExtension");
+            .text(node, "validateTopologyExtension")
+            .or_else(|| fields.text(node, "validateExtension"));
+        let discover = fields.text(node, "discoverVariablesExtension");
         let settings = fields.object(node, "settings").map(Node::to_value);
 
         Some(External {
@@ -175,13 +175,13 @@ impl<'a> PatchReader<'a> {
     }
 
     fn read_operation(&mut self, node: &'a Node, definition: usize) {
-        let action = match self.fields.required_word(node, "op").as_deref() {
+        let action = match self.fields.required_text(node, "op").as_deref() {
             Some("add") => Some(Action::Add),
             Some("replace") => Some(Action::Replace),
             Some("remove") => Some(Action::Remove),
             _ => None,
         };
-        let path = self.fields.required_word(node, "path").unwrap_or_default();
+        let path = self.fields.required_text(node, "path").unwrap_or_default();
         let value = self.read_value(node, action);
 
         self.operations.push(Operation {

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::fields::Word;
+use super::fields::SpannedText;
 use super::ids::PlaceId;
-use super::stored::Stored;
+use super::stored::StoredTemplate;
 use crate::capi::api::Crd;
 use crate::lang::gotemplate::{self, Template};
 use crate::text::Span;
@@ -63,7 +63,7 @@ impl PlaceKind {
 pub struct Place {
     pub kind: PlaceKind,
     /// The name of the worker class. Empty for the other kinds.
-    pub class: Word,
+    pub class: SpannedText,
     /// For example `controlPlane` or `machineDeployment:gpu`.
     pub name: String,
     /// Indices into the class's templates.
@@ -76,9 +76,9 @@ pub struct Place {
 
 /// The role that a template has in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum TemplateRole {
     /// The infrastructure cluster or the control plane itself.
-    Own,
+    Main,
     /// The bootstrap configuration of a worker's machines.
     Bootstrap,
     /// The infrastructure of the machines of a worker or of the control plane.
@@ -88,13 +88,13 @@ pub enum Part {
 /// A reference from a class to a template.
 pub struct TemplateRef {
     pub place: PlaceId,
-    pub part: Part,
-    pub api_version: Word,
-    pub kind: Word,
-    pub name: Word,
+    pub role: TemplateRole,
+    pub api_version: SpannedText,
+    pub kind: SpannedText,
+    pub name: SpannedText,
     pub span: Span,
     /// The template, if it is among the inputs.
-    pub stored: Option<Stored>,
+    pub stored: Option<StoredTemplate>,
 }
 
 impl TemplateRef {
@@ -104,8 +104,8 @@ impl TemplateRef {
     }
 
     /// Returns the CRD of the object that is created from the template.
-    pub fn made_crd(&self) -> Option<&Crd> {
-        self.stored.as_ref()?.made_crd.as_ref()
+    pub fn instance_crd(&self) -> Option<&Crd> {
+        self.stored.as_ref()?.instance_crd.as_ref()
     }
 }
 
@@ -114,8 +114,8 @@ pub fn matches_pattern(pattern: &str, class: &str) -> bool {
     // One placeholder can be spelled in several ways.
     if placeholder::occurs_in(pattern) {
         return matches_as_written(
-            &placeholder::canonical(pattern),
-            &placeholder::canonical(class),
+            &placeholder::without_defaults(pattern),
+            &placeholder::without_defaults(class),
         );
     }
     matches_as_written(pattern, class)

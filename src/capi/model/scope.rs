@@ -1,11 +1,11 @@
 //! The scope of a variable: the places that may read it and override it.
 //!
 //! Cluster API lets any variable be overridden anywhere. A scope narrows that with a list of tags,
-//! which can be written in three ways (see [`SpellingKind`]).
+//! which can be written in three ways (see [`ScopeSyntax`]).
 
 use std::{fmt, slice};
 
-use super::fields::Word;
+use super::fields::SpannedText;
 use super::place::{Place, PlaceKind, matches_pattern};
 use crate::text::{Source, Span};
 use crate::value::Text;
@@ -128,7 +128,7 @@ impl fmt::Display for Scope {
 
 /// The three ways to write a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SpellingKind {
+pub enum ScopeSyntax {
     /// A `scope` field in the definition of the variable.
     Field,
     /// An annotation in the `x-metadata` of the variable's schema.
@@ -139,25 +139,25 @@ pub enum SpellingKind {
 
 /// A scope as it is written, whether it is valid or not.
 #[derive(Clone, Debug)]
-pub struct Spelling {
-    pub kind: SpellingKind,
+pub struct ScopeDeclaration {
+    pub syntax: ScopeSyntax,
     pub span: Span,
     /// Empty if the value is neither a string nor a list of strings.
-    pub words: Vec<Word>,
+    pub words: Vec<SpannedText>,
 }
 
-impl Spelling {
+impl ScopeDeclaration {
     /// Reads a string of comma-separated tags, or a list of such strings.
-    pub(super) fn read(kind: SpellingKind, node: &Node, source: &Source) -> Spelling {
-        Spelling {
-            kind,
+    pub(super) fn read(kind: ScopeSyntax, node: &Node, source: &Source) -> ScopeDeclaration {
+        ScopeDeclaration {
+            syntax: kind,
             span: node.span,
             words: read_words(node, source).unwrap_or_default(),
         }
     }
 
     /// Maps every span, for a scope that was read from YAML inside an annotation.
-    pub(super) fn map_spans(mut self, map: impl Fn(Span) -> Span) -> Spelling {
+    pub(super) fn map_spans(mut self, map: impl Fn(Span) -> Span) -> ScopeDeclaration {
         self.span = map(self.span);
         for word in &mut self.words {
             word.span = map(word.span);
@@ -179,7 +179,7 @@ impl Spelling {
     }
 }
 
-fn read_words(node: &Node, source: &Source) -> Option<Vec<Word>> {
+fn read_words(node: &Node, source: &Source) -> Option<Vec<SpannedText>> {
     let strings = if node.is_list() {
         node.items()
     } else {
@@ -194,7 +194,7 @@ fn read_words(node: &Node, source: &Source) -> Option<Vec<Word>> {
             if !word.is_empty() {
                 let leading_space = piece.len() - piece.trim_start().len();
                 let start = offset + leading_space;
-                words.push(Word {
+                words.push(SpannedText {
                     text: word.into(),
                     span: source.span_within(string, Span::new(start, start + word.len())),
                 });

@@ -3,7 +3,7 @@
 //! A selector matches a template that has its exact `apiVersion` and `kind`, and that belongs to
 //! one of the places in its `matchResources`.
 
-use super::fields::{FieldReader, Word};
+use super::fields::{FieldReader, SpannedText};
 use super::layout::Layout;
 use super::patch::Selection;
 use super::place::{PlaceKind, matches_pattern};
@@ -13,16 +13,16 @@ use crate::yaml::Node;
 /// A `selector`, with the templates that each of its parts matches.
 #[derive(Default)]
 pub struct Selector {
-    pub api_version: Word,
-    pub kind: Word,
+    pub api_version: SpannedText,
+    pub kind: SpannedText,
     pub selections: Vec<Selection>,
 }
 
 impl Selector {
     pub fn read(node: &Node, layout: &Layout, fields: &mut FieldReader) -> Selector {
         let mut selector = Selector {
-            api_version: fields.required_word(node, "apiVersion").unwrap_or_default(),
-            kind: fields.required_word(node, "kind").unwrap_or_default(),
+            api_version: fields.required_text(node, "apiVersion").unwrap_or_default(),
+            kind: fields.required_text(node, "kind").unwrap_or_default(),
             selections: Vec::new(),
         };
         let Some(resources) = fields.object(node, "matchResources") else {
@@ -39,9 +39,10 @@ impl Selector {
                 continue;
             }
 
-            let mut selection = selector.select(kind, Word::empty_at(entry.key_span), layout);
+            let mut selection =
+                selector.select(kind, SpannedText::empty_at(entry.key_span), layout);
             if may_be_enabled {
-                selection.doubtful = selection.templates.clone();
+                selection.uncertain_templates = selection.templates.clone();
             }
             selector.selections.push(selection);
         }
@@ -56,9 +57,9 @@ impl Selector {
     }
 
     /// Finds the templates of the places of one kind whose worker class matches `pattern`.
-    fn select(&self, kind: PlaceKind, pattern: Word, layout: &Layout) -> Selection {
+    fn select(&self, kind: PlaceKind, pattern: SpannedText, layout: &Layout) -> Selection {
         let is_match = |class: &str| matches_pattern(&pattern, class);
-        let certain = self.find_templates(layout, kind, is_match, placeholder::same);
+        let certain = self.find_templates(layout, kind, is_match, placeholder::always_equal);
 
         // A plain name that has found its class cannot mean any other.
         if !certain.is_empty() && !pattern.contains('*') {
@@ -66,7 +67,7 @@ impl Selector {
                 kind,
                 pattern,
                 templates: certain,
-                doubtful: Vec::new(),
+                uncertain_templates: Vec::new(),
             };
         }
 
@@ -80,7 +81,7 @@ impl Selector {
         let is_equal = if certain.is_empty() {
             placeholder::may_equal
         } else {
-            placeholder::same
+            placeholder::always_equal
         };
         let templates = self.find_templates(layout, kind, may_match, is_equal);
 
@@ -90,7 +91,7 @@ impl Selector {
             kind,
             pattern,
             templates,
-            doubtful,
+            uncertain_templates: doubtful,
         }
     }
 
@@ -122,7 +123,7 @@ impl Selector {
 }
 
 /// Reads the names that `matchResources` lists for one kind of worker.
-fn read_patterns(resources: &Node, kind: PlaceKind, fields: &mut FieldReader) -> Vec<Word> {
+fn read_patterns(resources: &Node, kind: PlaceKind, fields: &mut FieldReader) -> Vec<SpannedText> {
     let key = match kind {
         PlaceKind::MachinePool => "machinePoolClass",
         _ => "machineDeploymentClass",
@@ -133,7 +134,7 @@ fn read_patterns(resources: &Node, kind: PlaceKind, fields: &mut FieldReader) ->
 
     // A placeholder for the whole list acts as one name that may match any class.
     if classes.get("names").is_some_and(Node::is_unknown) {
-        return Vec::from_iter(fields.word(classes, "names"));
+        return Vec::from_iter(fields.text(classes, "names"));
     }
-    fields.words(classes, "names")
+    fields.texts(classes, "names")
 }

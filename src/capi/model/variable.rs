@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::fields::Word;
+use super::fields::SpannedText;
 use super::place::{Place, PlaceKind};
-use super::scope::{Scope, Spelling};
+use super::scope::{Scope, ScopeDeclaration};
 use crate::schema::{Schema, Validator};
 use crate::text::Span;
 use crate::value::{Step, Text, Value};
@@ -12,7 +12,7 @@ use crate::yaml::Node;
 
 /// A variable from `spec.variables`, or one that an external patch defines.
 pub struct Variable {
-    pub name: Word,
+    pub name: SpannedText,
     pub required: bool,
     pub schema: Arc<Schema>,
     pub validator: Validator,
@@ -23,14 +23,14 @@ pub struct Variable {
     /// The external patches that define it, according to the class's status.
     pub defined_by: Vec<Text>,
     /// Each scope that is written for it, whether it is valid or not.
-    pub spellings: Vec<Spelling>,
+    pub scope_declarations: Vec<ScopeDeclaration>,
     /// `None` if it has no tag, or a tag that is invalid or unknown.
     pub scope: Option<Scope>,
 }
 
 impl Variable {
     /// Creates an optional variable that has no scope.
-    pub(super) fn new(name: Word, schema: Option<&Node>) -> Variable {
+    pub(super) fn new(name: SpannedText, schema: Option<&Node>) -> Variable {
         let schema = Arc::new(match schema {
             Some(node) => Schema::of_variable(node),
             None => Schema::from_value(&Value::Null, None),
@@ -49,7 +49,7 @@ impl Variable {
             default,
             inline: None,
             defined_by: Vec::new(),
-            spellings: Vec::new(),
+            scope_declarations: Vec::new(),
             scope: None,
         }
     }

@@ -3,12 +3,12 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::fields::{FieldReader, Word};
+use super::fields::{FieldReader, SpannedText};
 use super::ids::VariableId;
 use super::layout::Layout;
 use super::lost_tags::LostTag;
 use super::place::Place;
-use super::scope::{Scope, Spelling, SpellingKind, Tag};
+use super::scope::{Scope, ScopeDeclaration, ScopeSyntax, Tag};
 use super::variable::Variable;
 use crate::input::Document;
 use crate::text::{Source, Span};
@@ -24,7 +24,7 @@ pub struct Variables {
     /// Where and why the annotation cannot be read.
     pub annotation_error: Option<(Span, String)>,
     /// The names in the annotation that cannot be variables of the class.
-    pub undefined_names: Vec<Word>,
+    pub undefined_names: Vec<SpannedText>,
     /// The lines of the annotation that do not reach the variable that they were meant for.
     pub lost_tags: Vec<LostTag>,
 }
@@ -51,7 +51,7 @@ impl Variables {
 
         let mut variables = reader.variables;
         for variable in &mut variables.list {
-            variable.scope = valid_scope(&variable.spellings, &layout.places.raw);
+            variable.scope = valid_scope(&variable.scope_declarations, &layout.places.raw);
         }
         variables
     }
@@ -74,7 +74,7 @@ struct VariableReader<'a> {
 impl VariableReader<'_> {
     fn read_spec(&mut self, spec: &Node, fields: &mut FieldReader) {
         for definition in fields.objects(spec, "variables") {
-            let Some(name) = fields.required_word(definition, "name") else {
+            let Some(name) = fields.required_text(definition, "name") else {
                 continue;
             };
             let schema = fields
@@ -95,7 +95,7 @@ impl VariableReader<'_> {
         let class = self.class;
         for entry in class.root.items_at(&["status", "variables"]) {
             // A malformed status does not make the class incomplete.
-            let Some(name) = FieldReader::default().word(entry, "name") else {
+            let Some(name) = FieldReader::default().text(entry, "name") else {
                 continue;
             };
             for definition in entry.items_at(&["definitions"]) {
@@ -109,7 +109,7 @@ impl VariableReader<'_> {
         }
     }
 
-    fn read_external_definition(&mut self, name: &Word, patch: &str, definition: &Node) {
+    fn read_external_definition(&mut self, name: &SpannedText, patch: &str, definition: &Node) {
         let id = match self.variables.by_name.get(&name.text) {
             Some(&id) => id,
             None => self.variables.add(Variable {
@@ -124,7 +124,7 @@ impl VariableReader<'_> {
     /// Reads the scopes that are written inside the definition of a variable.
     fn read_scopes(&mut self, id: VariableId, definition: &Node) {
         let source = &self.class.source;
-        let spellings = &mut self.variables.list[id].spellings;
+        let spellings = &mut self.variables.list[id].scope_declarations;
 
         let annotation = [
             "schema",
@@ -134,10 +134,14 @@ impl VariableReader<'_> {
             self.annotation_key,
         ];
         if let Some(node) = definition.at(&annotation) {
-            spellings.push(Spelling::read(SpellingKind::SchemaAnnotation, node, source));
+            spellings.push(ScopeDeclaration::read(
+                ScopeSyntax::SchemaAnnotation,
+                node,
+                source,
+            ));
         }
         if let Some(node) = definition.get("scope") {
-            spellings.push(Spelling::read(SpellingKind::Field, node, source));
+            spellings.push(ScopeDeclaration::read(ScopeSyntax::Field, node, source));
         }
     }
 
@@ -170,7 +174,7 @@ impl VariableReader<'_> {
             return;
         }
 
-        for (overwritten, _) in parsed.duplicates {
+        for (overwritten, _) in parsed.duplicate_keys {
             let name = source.slice(overwritten);
             self.variables.lost_tags.push(LostTag {
                 span: to_class_span(overwritten),
@@ -180,21 +184,22 @@ impl VariableReader<'_> {
         }
 
         for entry in parsed.root.entries() {
-            let name = Word {
+            let name = SpannedText {
                 text: entry.key.clone(),
                 span: to_class_span(entry.key_span),
             };
             if let Some(id) = self.resolve_annotated_name(name) {
-                let spelling = Spelling::read(SpellingKind::ClassAnnotation, &entry.value, &source);
+                let spelling =
+                    ScopeDeclaration::read(ScopeSyntax::ClassAnnotation, &entry.value, &source);
                 self.variables.list[id]
-                    .spellings
+                    .scope_declarations
                     .push(spelling.map_spans(to_class_span));
             }
         }
     }
 
     /// Returns the variable that a name in the annotation refers to.
-    fn resolve_annotated_name(&mut self, name: Word) -> Option<VariableId> {
+    fn resolve_annotated_name(&mut self, name: SpannedText) -> Option<VariableId> {
         let variables = &mut self.variables;
         if let Some(&id) = variables.by_name.get(&name.text) {
             return Some(id);
@@ -222,7 +227,7 @@ impl VariableReader<'_> {
 ///
 /// An invalid scope gets one finding of its own. It must not also be enforced, which would cause
 /// more findings.
-fn valid_scope(spellings: &[Spelling], places: &[Place]) -> Option<Scope> {
+fn valid_scope(spellings: &[ScopeDeclaration], places: &[Place]) -> Option<Scope> {
     let (first, others) = spellings.split_first()?;
     let scope = first.scope()?;
     for other in others {

@@ -1,6 +1,6 @@
 //! An object as it is written in its file, validated against the CRD of its kind.
 
-use crate::capi::api::{Crd, Objection, Release, Version, conversion, kubeadm, tables};
+use crate::capi::api::{Crd, FieldError, Release, Version, conversion, kubeadm, tables};
 use crate::input::Document;
 use crate::schema::{Violation, ViolationKind};
 use crate::text::Location;
@@ -8,34 +8,34 @@ use crate::value::{Map, Path, Step, Value};
 
 /// A Cluster, a ClusterClass or a template, with the result of its schema validation.
 #[derive(Clone)]
-pub struct Written {
+pub struct ValidatedObject {
     pub document: Document,
     /// `None` for a kind of an infrastructure provider, or of any other provider than kubeadm.
     pub version: Option<Version>,
     pub crd: Option<Crd>,
     /// The object in its v1beta2 form, without the fields that the server drops.
-    pub converted: Value,
+    pub v1beta2: Value,
     /// Their paths refer to the object as it is written.
     pub violations: Vec<Violation>,
     /// The fields that only the newest release has. Empty if the user has chosen a release.
     pub newer_fields: Vec<Path>,
 }
 
-impl Written {
+impl ValidatedObject {
     /// Returns the API version of a document. If its `apiVersion` does not say, the answer depends
     /// on whether it has `v1beta1_field`, which v1beta2 lacks.
     pub(super) fn version_of(document: &Document, v1beta1_field: &[&str]) -> Version {
-        match Version::of(document.api_version()) {
+        match Version::from_api_version(document.api_version()) {
             Some(version) => version,
             None if document.root.at(v1beta1_field).is_some() => Version::V1beta1,
             None => Version::V1beta2,
         }
     }
 
-    pub fn of_cluster(document: &Document) -> Written {
-        let version = Written::version_of(document, &["spec", "topology", "class"]);
+    pub fn of_cluster(document: &Document) -> ValidatedObject {
+        let version = ValidatedObject::version_of(document, &["spec", "topology", "class"]);
         // A Cluster has the same fields in every release.
-        Written::of_core_kind(document, version, None)
+        ValidatedObject::of_core_kind(document, version, None)
     }
 
     /// Validates a Cluster or a ClusterClass against its built-in CRD.
@@ -43,25 +43,25 @@ impl Written {
         document: &Document,
         version: Version,
         release: Option<Release>,
-    ) -> Written {
+    ) -> ValidatedObject {
         let api_version = match version {
             Version::V1beta1 => "cluster.x-k8s.io/v1beta1",
             Version::V1beta2 => "cluster.x-k8s.io/v1beta2",
         };
-        let crd = tables::of(api_version, document.kind(), release);
-        Written::new(document, Some(version), crd)
+        let crd = tables::builtin_crd(api_version, document.kind(), release);
+        ValidatedObject::new(document, Some(version), crd)
     }
 
     pub(super) fn of_template(
         document: &Document,
         crd: Option<Crd>,
         release: Option<Release>,
-    ) -> Written {
+    ) -> ValidatedObject {
         let api_version = document.api_version();
         let kind = document.kind();
         let version = kubeadm::version_of(api_version, kind);
 
-        let mut written = Written::new(document, version, crd);
+        let mut written = ValidatedObject::new(document, version, crd);
         if release.is_none() && version.is_some() {
             let object = document.root.to_value();
             written.newer_fields = tables::newer_fields(api_version, kind, &object);
@@ -69,7 +69,7 @@ impl Written {
         written
     }
 
-    fn new(document: &Document, version: Option<Version>, crd: Option<Crd>) -> Written {
+    fn new(document: &Document, version: Option<Version>, crd: Option<Crd>) -> ValidatedObject {
         let mut object = document.root.to_value();
         let violations = match &crd {
             Some(crd) => admit(crd, &mut object),
@@ -79,21 +79,21 @@ impl Written {
             conversion::convert(document.kind(), &mut object, Version::V1beta2);
         }
 
-        Written {
+        ValidatedObject {
             document: document.clone(),
             version,
             crd,
-            converted: object,
+            v1beta2: object,
             violations,
             newer_fields: Vec::new(),
         }
     }
 
     /// Returns the location in the file of an error that was found in `converted`.
-    pub fn locate(&self, error: &Objection) -> Location {
+    pub fn locate(&self, error: &FieldError) -> Location {
         let kind = self.document.kind();
         let version = self.version.unwrap_or(Version::V1beta2);
-        let path = conversion::written_path(kind, version, &self.converted, &error.path);
+        let path = conversion::written_path(kind, version, &self.v1beta2, &error.path);
         self.document.locate(self.document.root.span_of(&path))
     }
 }
@@ -122,13 +122,13 @@ fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
 }
 
 fn admit_metadata(metadata: &mut Value) -> Vec<Violation> {
-    let validator = tables::metadata();
+    let validator = tables::metadata_validator();
     let mut violations = Vec::new();
 
     // Pruning keeps these keys at the root of a resource, but `metadata` is not a resource.
     for key in ["apiVersion", "kind", "metadata"] {
         if metadata.take_at(&[key]).is_some() {
-            violations.push(unknown_field(Path::of_keys([key])));
+            violations.push(unknown_field(Path::from_keys([key])));
         }
     }
 

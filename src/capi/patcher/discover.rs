@@ -4,10 +4,10 @@
 //! `status.variables`. This module does the same before the classes are analyzed, so the rest of
 //! varscope reads such a class like one from `kubectl get`.
 
-use super::defined::Defined;
 use super::protocol::{Failure, Hook, list_field, non_empty_string, settings_of};
-use super::registry::{Patcher, Registry};
-use crate::capi::model::{Catalog, Class, GROUP, Patch};
+use super::registry::{Patcher, PatcherRegistry};
+use super::saved_variables::SavedVariables;
+use crate::capi::model::{API_GROUP, Catalog, Class, Patch};
 use crate::error::Error;
 use crate::input::Document;
 use crate::text::Span;
@@ -24,7 +24,7 @@ struct Discovery<'a> {
     entries: Vec<Value>,
 }
 
-impl Registry {
+impl PatcherRegistry {
     /// Calls the patchers of each class among the documents, and adds their variables to it.
     pub fn discover(&self, documents: &mut [Document]) -> Result<(), Error> {
         if self.is_empty() {
@@ -77,7 +77,7 @@ fn call_patcher(patcher: &Patcher, patch: &Patch) -> Result<Vec<Value>, Failure>
 }
 
 /// Adds saved variables to each class among the documents that names their handler.
-pub fn attach(saved: &[Defined], documents: &mut [Document]) {
+pub fn attach_saved_variables(saved: &[SavedVariables], documents: &mut [Document]) {
     if saved.is_empty() {
         return;
     }
@@ -95,7 +95,7 @@ pub fn attach(saved: &[Defined], documents: &mut [Document]) {
 }
 
 /// Returns `None` if nothing is saved for the patch. Several files can add to one handler.
-fn saved_discovery<'a>(saved: &[Defined], patch: &'a Patch) -> Option<Discovery<'a>> {
+fn saved_discovery<'a>(saved: &[SavedVariables], patch: &'a Patch) -> Option<Discovery<'a>> {
     let extension = Hook::DiscoverVariables.extension(patch)?;
     let lists: Vec<&[Value]> = saved
         .iter()
@@ -117,7 +117,7 @@ fn saved_discovery<'a>(saved: &[Defined], patch: &'a Patch) -> Option<Discovery<
 
 /// Reads a class only for its patches, so neither its scope tags nor its templates matter.
 fn read_class(document: &Document) -> Option<Class> {
-    if document.kind() != "ClusterClass" || document.group() != GROUP {
+    if document.kind() != "ClusterClass" || document.group() != API_GROUP {
         return None;
     }
     Some(Class::read(document, "unused", &Catalog::new(&[], None)))
@@ -155,20 +155,20 @@ fn record(document: &mut Document, class: &Class, discoveries: &[Discovery]) {
     }
     for discovery in discoveries {
         for entry in &discovery.entries {
-            variables.push(Node::of_value(entry, discovery.span));
+            variables.push(Node::from_value(entry, discovery.span));
         }
     }
 
     // A status normally covers every extension, so the ones that were not asked must be listed.
     let mut undiscovered = Vec::new();
-    for patch_name in &class.undiscovered {
+    for patch_name in &class.undiscovered_patches {
         if !is_discovered(patch_name) {
             undiscovered.push(Value::Str(patch_name.clone()));
         }
     }
 
     let status = Value::map([(Class::UNDISCOVERED, Value::list(undiscovered))]);
-    let mut status = Node::of_value(&status, document.root.span);
+    let mut status = Node::from_value(&status, document.root.span);
     status.set("variables", list_node(variables, status.span));
     document.root.set("status", status);
 }

@@ -7,7 +7,6 @@
 //! the variables' scopes, `registry` makes the call, and `response` applies the answer. `runner`
 //! ties these steps to the renderer.
 
-mod defined;
 mod discover;
 pub mod filter;
 mod item_patch;
@@ -18,8 +17,9 @@ mod registry;
 mod request;
 pub mod response;
 mod runner;
+mod saved_variables;
 
-pub use defined::Defined;
-pub use discover::attach;
-pub use registry::{Extension, Patcher, Registry, Transport};
-pub use runner::{HookCall, Runner};
+pub use discover::attach_saved_variables;
+pub use registry::{Extension, Patcher, PatcherRegistry, Transport};
+pub use runner::{HookCall, PatcherRunner};
+pub use saved_variables::SavedVariables;

@@ -4,7 +4,7 @@
 use std::process::Command;
 use std::time::Instant;
 
-use super::protocol::{Failure, Hook, quoted};
+use super::protocol::{Failure, Hook, shorten_for_message};
 use crate::limits;
 use crate::process::{self, Limits, ProcessError};
 use crate::value::Value;
@@ -23,7 +23,7 @@ pub fn run(
     let output = match process::run(in_shell(command), request.into_bytes(), limits) {
         Ok(output) => output,
         Err(ProcessError::TimedOut) => return Err(hook.timed_out()),
-        Err(error) => return Err(Failure::Broken(error.to_string())),
+        Err(error) => return Err(Failure::ProgramFailed(error.to_string())),
     };
     if output.status.success() {
         return hook.read_answer(&output.stdout);
@@ -35,9 +35,9 @@ pub fn run(
     };
     let mut message = format!("ends {} with {ending}", hook.name());
     if let Some(last_line) = output.stderr.trim_end().lines().next_back() {
-        message += &format!(": {}", quoted(last_line));
+        message += &format!(": {}", shorten_for_message(last_line));
     }
-    Err(Failure::Broken(message))
+    Err(Failure::ProgramFailed(message))
 }
 
 fn in_shell(command: &str) -> Command {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use super::item_patch::PatchError;
-use crate::capi::model::{External, Patch, Word};
+use crate::capi::model::{External, Patch, SpannedText};
 use crate::error::Error;
 use crate::value::{Map, Value};
 
@@ -35,7 +35,7 @@ pub enum Failure {
     NoRuntime(&'static io::Error),
     /// A program could not be run or did not end well. The text comes from running it.
     #[error("{0}")]
-    Broken(String),
+    ProgramFailed(String),
     #[error("gives no answer at {url}: {cause}")]
     Unreachable { url: String, cause: Arc<io::Error> },
     #[error("does not answer {hook} within the timeout{}", of_seconds(.timeout))]
@@ -92,7 +92,7 @@ impl Hook {
     }
 
     /// Returns the extension that a patch names for this hook, as `handler.extensionConfig`.
-    pub fn extension(self, patch: &Patch) -> Option<&Word> {
+    pub fn extension(self, patch: &Patch) -> Option<&SpannedText> {
         let external: &External = patch.external.as_ref()?;
         match self {
             Hook::DiscoverVariables => external.discover.as_ref(),
@@ -205,7 +205,7 @@ pub fn is_plain_segment(segment: &str) -> bool {
 }
 
 /// Turns text from a patcher into one line of bounded length, for use in a message.
-pub fn quoted(text: &str) -> String {
+pub fn shorten_for_message(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     let mut line = words.join(" ");
     if let Some((end, _)) = line.char_indices().nth(MAX_QUOTE_CHARS) {

@@ -11,9 +11,9 @@ use crate::value::Value;
 
 /// The patchers of one run, by the name of the patch that each one implements.
 #[derive(Default)]
-pub struct Registry(pub BTreeMap<String, Patcher>);
+pub struct PatcherRegistry(pub BTreeMap<String, Patcher>);
 
-impl Registry {
+impl PatcherRegistry {
     pub fn get(&self, patch_name: &str) -> Option<&Patcher> {
         self.0.get(patch_name)
     }

@@ -1,9 +1,11 @@
 //! Builds the GeneratePatches or ValidateTopology request that the topology controller would send.
 
-use super::filter::{Allowance, FilterError, OutOfScopeOverride, Request};
+use super::filter::{FilterError, FilterPolicy, OutOfScopeOverride, Request};
 use super::protocol::{Hook, settings_of};
-use crate::capi::model::{Class, GROUP, Part, Patch, PlaceId, PlaceKind, VariableValue, builtins};
-use crate::capi::topology::values::Resolved;
+use crate::capi::model::{
+    API_GROUP, Class, Patch, PlaceId, PlaceKind, TemplateRole, VariableValue, builtins,
+};
+use crate::capi::topology::values::DefaultedValue;
 use crate::capi::topology::{Builtins, Item, Topology};
 use crate::value::{Map, Text, Value};
 
@@ -71,7 +73,7 @@ impl HookRequest {
 
     /// Narrows the request to the scopes. It goes through JSON, so that a patcher gets exactly what
     /// `varscope filter` and the proxy would give it.
-    pub fn filter(&self, policy: &Allowance) -> Result<FilteredRequest, FilterError> {
+    pub fn filter(&self, policy: &FilterPolicy) -> Result<FilteredRequest, FilterError> {
         let json = self.to_json();
         let mut request = Request::parse(&json)?;
         let dropped = policy.apply(&mut request)?;
@@ -161,14 +163,14 @@ impl RequestBuilder<'_> {
     fn is_sent(&self, name: &str) -> bool {
         let class = self.topology.class;
         if self.variables_of.external.is_some() {
-            class.sends(self.variables_of, name)
+            class.sends_variable_to(self.variables_of, name)
         } else {
             class.inline_variable(name).is_some()
         }
     }
 
     /// Pairs the names that the Cluster gives with their defaulted values.
-    fn sent_variables(&self, given: &[VariableValue], defaulted: &[Resolved]) -> Variables {
+    fn sent_variables(&self, given: &[VariableValue], defaulted: &[DefaultedValue]) -> Variables {
         let mut variables = Variables::default();
         for (given, defaulted) in given.iter().zip(defaulted) {
             if self.is_sent(given.name) {
@@ -180,7 +182,7 @@ impl RequestBuilder<'_> {
 
     fn top_level_variables(&self) -> Variables {
         let given = &self.topology.cluster.variables;
-        let mut variables = self.sent_variables(given, &self.topology.values.settings);
+        let mut variables = self.sent_variables(given, &self.topology.values.written);
 
         // The Cluster webhook appends each unset variable that has a default.
         for variable in &self.topology.class.variables {
@@ -246,7 +248,7 @@ fn holder_reference(
 ) -> Value {
     let template = &class.templates[item.template];
     let place = &class.places[template.place];
-    let core_version = format!("{GROUP}/v1beta2");
+    let core_version = format!("{API_GROUP}/v1beta2");
     let namespace = cluster_builtin.get("namespace");
     let reference = |api_version: &str, kind: &str, builtin: &Value, field_path: &str| {
         Value::map([
@@ -261,9 +263,9 @@ fn holder_reference(
     let in_workers =
         |field_path| reference(&core_version, place.kind.title(), group_builtin, field_path);
 
-    match (place.kind, template.part) {
+    match (place.kind, template.role) {
         (PlaceKind::InfrastructureCluster, _) => in_cluster("spec.infrastructureRef"),
-        (PlaceKind::ControlPlane, Part::Own) => in_cluster("spec.controlPlaneRef"),
+        (PlaceKind::ControlPlane, TemplateRole::Main) => in_cluster("spec.controlPlaneRef"),
         (PlaceKind::ControlPlane, _) => {
             let control_plane = &class.templates[place.templates.start];
             // The field depends on the provider's contract, which a label on its CRD states.
@@ -276,7 +278,7 @@ fn holder_reference(
             let kind = control_plane.kind.trim_end_matches("Template");
             reference(&control_plane.api_version, kind, group_builtin, field_path)
         }
-        (_, Part::Bootstrap) => in_workers("spec.template.spec.bootstrap.configRef"),
+        (_, TemplateRole::Bootstrap) => in_workers("spec.template.spec.bootstrap.configRef"),
         (_, _) => in_workers("spec.template.spec.infrastructureRef"),
     }
 }

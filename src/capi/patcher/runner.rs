@@ -3,24 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::filter::{self, Allowance};
+use super::filter::{self, FilterPolicy};
 use super::protocol::{Failure, Hook};
-use super::registry::Registry;
+use super::registry::PatcherRegistry;
 use super::request::HookRequest;
 use super::response;
 use crate::capi::Classes;
 use crate::capi::model::{Class, Cluster, Patch};
 use crate::capi::reconcile::{Options, Reconciler, Verdict};
 use crate::capi::rules;
-use crate::capi::topology::{Item, PatcherFault, Patchers, Topology};
+use crate::capi::topology::{Item, PatcherError, Patchers, Topology};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::Error;
-use crate::finding::{Diagnostic, Sieve};
+use crate::finding::{Diagnostic, Suppressions};
 use crate::value::{Value, placeholder};
 
 /// Calls patchers on behalf of the renderer, and remembers which calls failed.
-pub struct Runner<'a> {
-    registry: &'a Registry,
+pub struct PatcherRunner<'a> {
+    registry: &'a PatcherRegistry,
     classes: &'a Classes,
     strictness: Strictness,
     failures: Mutex<BTreeMap<CallKey, Failure>>,
@@ -54,10 +54,10 @@ pub struct HookCall<'a> {
     pub hook: Hook,
 }
 
-impl<'a> Runner<'a> {
+impl<'a> PatcherRunner<'a> {
     /// Creates a runner whose call fails if `filter` would refuse the request.
-    pub fn strict(registry: &'a Registry, classes: &'a Classes) -> Runner<'a> {
-        Runner {
+    pub fn strict(registry: &'a PatcherRegistry, classes: &'a Classes) -> PatcherRunner<'a> {
+        PatcherRunner {
             registry,
             classes,
             strictness: Strictness::Strict,
@@ -66,10 +66,10 @@ impl<'a> Runner<'a> {
     }
 
     /// Creates a runner for a command whose rules report what `filter` would refuse.
-    pub fn lenient(registry: &'a Registry, classes: &'a Classes) -> Runner<'a> {
-        Runner {
+    pub fn lenient(registry: &'a PatcherRegistry, classes: &'a Classes) -> PatcherRunner<'a> {
+        PatcherRunner {
             strictness: Strictness::Lenient,
-            ..Runner::strict(registry, classes)
+            ..PatcherRunner::strict(registry, classes)
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Runner<'a> {
     pub fn hook_request(
         &self,
         call: HookCall,
-        sieve: &dyn Sieve,
+        suppressions: &dyn Suppressions,
         notes: &mut BTreeSet<String>,
     ) -> Result<HookRequest, Vec<Diagnostic>> {
         let class = &call.analyzed.class;
@@ -98,14 +98,15 @@ impl<'a> Runner<'a> {
         let options = Options {
             patchers: self.patchers(),
             before_patch: Some(patches_to_apply),
-            ..Options::new(sieve)
+            ..Options::new(suppressions)
         };
-        let state = Reconciler::new(self.classes, options).with_class(call.analyzed, call.cluster);
+        let state = Reconciler::new(self.classes, options)
+            .reconcile_with_class(call.analyzed, call.cluster);
 
-        let mut errors = state.class_refusals();
+        let mut errors = state.class_admission_errors();
         if state.verdict != Verdict::Reconciles || !errors.is_empty() {
             for finding in &state.findings {
-                if rules::is_refusal(finding) {
+                if rules::is_admission_error(finding) {
                     errors.push(finding.clone());
                 }
             }
@@ -126,7 +127,7 @@ impl<'a> Runner<'a> {
 
     /// Checks that `diff` can compare two runs. It would take the same failure on both sides for
     /// "no change", so the only failure allowed is a Cluster that is refused on one side.
-    pub fn require_comparable(old: &Runner, new: &Runner) -> Result<(), Error> {
+    pub fn require_comparable(old: &PatcherRunner, new: &PatcherRunner) -> Result<(), Error> {
         let old = old.failures();
         let new = new.failures();
         for (key, failure) in new.iter().chain(old.iter()) {
@@ -164,7 +165,7 @@ impl<'a> Runner<'a> {
         };
         let is_lenient = self.strictness == Strictness::Lenient;
 
-        let policy = match Allowance::for_patch(analyzed, &patch.name) {
+        let policy = match FilterPolicy::for_patch(analyzed, &patch.name) {
             Ok(policy) => policy,
             Err(error) if is_lenient && error.is_about_tags() => return Ok(None),
             Err(error) => return Err(not_called(error)),
@@ -182,14 +183,14 @@ impl<'a> Runner<'a> {
         response::apply(request.templates(), &answer).map(Some)
     }
 
-    /// Remembers a failure for [`Runner::require_comparable`], and converts it for the renderer.
+    /// Remembers a failure for [`PatcherRunner::require_comparable`], and converts it for the renderer.
     fn record_failure(
         &self,
         topology: Topology,
         patch: &Patch,
         items: &[Item],
         failure: Failure,
-    ) -> PatcherFault {
+    ) -> PatcherError {
         // Only these two can be the answer of a working patcher to an incomplete request.
         let doubt = match failure {
             Failure::Refused { .. } | Failure::InvalidPatch { .. } => {
@@ -207,11 +208,14 @@ impl<'a> Runner<'a> {
         };
         self.failures().insert(key, failure);
 
-        PatcherFault { message, doubt }
+        PatcherError {
+            message,
+            possible_cause: doubt,
+        }
     }
 }
 
-impl Patchers for Runner<'_> {
+impl Patchers for PatcherRunner<'_> {
     fn serves(&self, patch: &str) -> bool {
         self.registry.get(patch).is_some()
     }
@@ -221,7 +225,7 @@ impl Patchers for Runner<'_> {
         topology: Topology,
         patch: usize,
         items: &mut [Item],
-    ) -> Result<bool, PatcherFault> {
+    ) -> Result<bool, PatcherError> {
         let patch = &topology.class.patches[patch];
         let templates = match self.call(topology, patch, Hook::GeneratePatches, items) {
             Ok(Some(templates)) => templates,
@@ -242,7 +246,7 @@ impl Patchers for Runner<'_> {
         topology: Topology,
         patch: usize,
         items: &[Item],
-    ) -> Result<(), PatcherFault> {
+    ) -> Result<(), PatcherError> {
         let patch = &topology.class.patches[patch];
         match self.call(topology, patch, Hook::ValidateTopology, items) {
             Ok(_) => Ok(()),
@@ -269,12 +273,12 @@ fn why_request_is_inexact(topology: Topology, items: &[Item]) -> Option<&'static
     if class_templates.any(|template| template.stored.is_none()) {
         return Some("the request lacks templates that are not among the inputs");
     }
-    if items.iter().any(|item| item.unfinished) {
+    if items.iter().any(|item| item.missed_external_patch) {
         return Some("an earlier external patch did not run");
     }
 
     let templates = items.iter().filter_map(|item| item.object.as_ref());
-    let variables = topology.values.top.iter().flatten();
+    let variables = topology.values.top_level.iter().flatten();
     let cluster = topology.cluster.document.root.to_value();
     if templates.chain(variables).any(placeholder::occurs_within)
         || placeholder::occurs_within(&cluster)

@@ -13,7 +13,7 @@ use crate::capi::explore::Discovery;
 use crate::capi::model::{Class, Cluster};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::rules::{self, RenderFailure};
-use crate::capi::topology::{Fault, Problem};
+use crate::capi::topology::{Problem, ProblemKind};
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Severity};
 use crate::text::{Location, wording};
@@ -126,7 +126,7 @@ impl RenderFailures {
                 continue;
             };
             let mut prediction = None;
-            if !occurrence.problem.doubtful {
+            if !occurrence.problem.is_uncertain {
                 prediction = find_prediction(class, &occurrence.problem, &findings[..static_count]);
             }
 
@@ -160,7 +160,10 @@ impl Occurrence {
     fn merge(self, other: Occurrence) -> Occurrence {
         let cluster_count = self.cluster_count + other.cluster_count;
         let is_certain = self.is_certain || other.is_certain;
-        let other_is_first = other.cluster_location.order(&self.cluster_location).is_lt();
+        let other_is_first = other
+            .cluster_location
+            .compare_position(&self.cluster_location)
+            .is_lt();
         let first = if other_is_first { other } else { self };
         Occurrence {
             cluster_count,
@@ -185,7 +188,7 @@ impl Occurrence {
             is_certain: self.is_certain,
             prefix: format!("for {}, ", self.affected_clusters()),
         };
-        if self.problem.doubtful {
+        if self.problem.is_uncertain {
             Some(not_checked::uncertain_failure(class, &failure))
         } else {
             rules::describe(class, &failure)
@@ -205,8 +208,8 @@ impl Occurrence {
 
     /// Adds a label on the first affected Cluster, and the number of affected Clusters.
     fn with_cluster(self, finding: Diagnostic) -> Diagnostic {
-        let label = match self.problem.fault {
-            Fault::External(_) => "this Cluster".to_owned(),
+        let label = match self.problem.kind {
+            ProblemKind::External(_) => "this Cluster".to_owned(),
             _ => format!("on its `{}`", self.target),
         };
         let mut finding = finding.with_label(self.cluster_location, label);
@@ -219,7 +222,7 @@ impl Occurrence {
 fn describe_discoveries(class: &Class, discoveries: &[&Discovery]) -> Option<Diagnostic> {
     // Prefer a problem that every Cluster has, and then the outermost absent value, which is the
     // one to fix first.
-    let absent_depth = |problem: &Problem| problem.fault.absent_path().map_or(0, |path| path.len());
+    let absent_depth = |problem: &Problem| problem.kind.absent_path().map_or(0, |path| path.len());
     let best = discoveries.iter().min_by_key(|discovery| {
         (
             !discovery.is_unconditional,

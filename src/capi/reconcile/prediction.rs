@@ -3,17 +3,17 @@
 
 use crate::capi::model::Class;
 use crate::capi::rules::{self, Predicts};
-use crate::capi::topology::{Fault, Problem};
+use crate::capi::topology::{Problem, ProblemKind};
 use crate::finding::Diagnostic;
 use crate::text::Span;
 
 /// The index of the finding that already explains why an expression goes wrong at this position.
 pub fn find_prediction(class: &Class, problem: &Problem, findings: &[Diagnostic]) -> Option<usize> {
-    let (expression_index, problem_span) = problem.within?;
+    let (expression_index, problem_span) = problem.expression_span?;
     let expression = &class.expressions[expression_index];
 
-    let span = match &problem.fault {
-        Fault::Absent {
+    let span = match &problem.kind {
+        ProblemKind::Absent {
             cause: Some((read_index, absent)),
             ..
         } => {
@@ -23,11 +23,11 @@ pub fn find_prediction(class: &Class, problem: &Problem, findings: &[Diagnostic]
             let steps = absent.len() - 1..read.path.len();
             steps.map(|step| read.step_span(step)).reduce(Span::to)?
         }
-        Fault::Absent { .. } | Fault::Template(_) => problem_span,
+        ProblemKind::Absent { .. } | ProblemKind::Template(_) => problem_span,
         _ => return None,
     };
     let location = class.locate_in(expression, span);
-    let is_absent_value = matches!(problem.fault, Fault::Absent { cause: Some(_), .. });
+    let is_absent_value = matches!(problem.kind, ProblemKind::Absent { cause: Some(_), .. });
 
     findings.iter().position(|finding| {
         let predicts = rules::check_of(finding).map_or(Predicts::Nothing, |check| check.predicts);

@@ -8,7 +8,7 @@ use crate::capi::Classes;
 use crate::capi::model::{Class, ClassId, Cluster};
 use crate::capi::rules::coverage::class_missing;
 use crate::capi::rules::{self, ClusterContext};
-use crate::capi::topology::{Engine, Fault, Rendering, Topology, Values};
+use crate::capi::topology::{Engine, ProblemKind, Rendering, Topology, Values};
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Extent, Severity};
 use crate::schema::ViolationKind;
@@ -62,11 +62,11 @@ impl Misfit {
         let findings = || state.findings.iter();
         let problems = state.rendering.problems.iter();
         let errors = findings().filter(|finding| finding.is_error()).count()
-            + problems.filter(|problem| !problem.doubtful).count();
+            + problems.filter(|problem| !problem.is_uncertain).count();
         Misfit {
             has_error: errors > 0,
             refusals: findings()
-                .filter(|finding| rules::is_refusal(finding))
+                .filter(|finding| rules::is_admission_error(finding))
                 .count(),
             errors,
             findings: state.findings.len(),
@@ -118,17 +118,17 @@ impl<'a> Reconciler<'a> {
     }
 
     /// Reconciles a Cluster with a given class.
-    pub fn with_class(
+    pub fn reconcile_with_class(
         &mut self,
         analyzed: &'a AnalyzedClass,
         cluster: &Cluster,
     ) -> DesiredState<'a> {
-        self.as_stored(analyzed, cluster, Values::of(&analyzed.class, cluster))
+        self.reconcile_stored(analyzed, cluster, Values::of(&analyzed.class, cluster))
     }
 
     /// Reconciles a Cluster with a given class, and with the defaults and object names that the
     /// server gave it earlier.
-    pub fn as_stored(
+    pub fn reconcile_stored(
         &mut self,
         analyzed: &'a AnalyzedClass,
         cluster: &Cluster,
@@ -172,7 +172,7 @@ impl<'a> Reconciler<'a> {
             )),
             Some(_) => None,
             // A Cluster that names no class already has an error for that.
-            None if cluster.class_name.is_empty() && cluster.hidden.is_empty() => None,
+            None if cluster.class_name.is_empty() && cluster.opaque_placeholders.is_empty() => None,
             None => Some(class_missing::missing(cluster, self.classes)),
         };
         ClassSearch {
@@ -202,12 +202,16 @@ impl<'a> Reconciler<'a> {
     /// Checks what can be checked without a class.
     fn without_class(&self, cluster: &Cluster) -> DesiredState<'a> {
         let mut findings = Vec::new();
-        rules::check_written(cluster.written(), &mut findings);
+        rules::check_written(cluster.validated(), &mut findings);
 
         let mut state = DesiredState::new(self.options);
         state.extent = Extent::Partial;
-        if state.add_findings(findings).iter().any(rules::is_refusal) {
-            state.verdict = Verdict::Refused;
+        if state
+            .add_findings(findings)
+            .iter()
+            .any(rules::is_admission_error)
+        {
+            state.verdict = Verdict::Rejected;
         }
         state
     }
@@ -231,14 +235,14 @@ impl<'a> Reconciler<'a> {
         let mut state = DesiredState {
             class: Some(analyzed),
             is_guess: found.is_guess,
-            is_incomplete: cluster.incomplete,
+            is_incomplete: cluster.is_incomplete,
             ..DesiredState::new(options)
         };
 
-        values.add_passwords(class, options.sieve.secrets());
+        values.add_passwords(class, options.suppressions.secrets());
         let findings = state.add_findings(admission_findings(&context, found));
-        if findings.iter().any(rules::is_refusal) {
-            state.verdict = Verdict::Refused;
+        if findings.iter().any(rules::is_admission_error) {
+            state.verdict = Verdict::Rejected;
         } else {
             state.rendering = self.render(analyzed, cluster, &values, options);
             let findings = rules::rendered_findings(&context, &state.rendering);
@@ -269,8 +273,9 @@ impl<'a> Reconciler<'a> {
     ) -> Rendering {
         let class = &analyzed.class;
         let engine = self.engines.entry(analyzed.id).or_insert_with(|| {
-            let engine = Engine::new(class, options.reuses).with_secrets(options.sieve.secrets());
-            if options.traces {
+            let engine =
+                Engine::new(class, options.use_cache).with_secrets(options.suppressions.secrets());
+            if options.record_trace {
                 engine.with_write_log()
             } else {
                 engine
@@ -288,9 +293,9 @@ impl<'a> Reconciler<'a> {
         };
 
         // The part of the Cluster that could not be read may hold just what a patch lacks.
-        if cluster.incomplete {
+        if cluster.is_incomplete {
             for problem in &mut rendering.problems {
-                problem.doubtful = true;
+                problem.is_uncertain = true;
             }
         }
         rendering
@@ -309,7 +314,7 @@ fn admission_findings(context: &ClusterContext, found: ClassMatch) -> Vec<Diagno
     }
 
     // These do not depend on the class, so they stay errors even if it is a guess.
-    rules::check_written(context.cluster.written(), &mut findings);
+    rules::check_written(context.cluster.validated(), &mut findings);
     findings
 }
 
@@ -317,10 +322,10 @@ fn admission_findings(context: &ClusterContext, found: ClassMatch) -> Vec<Diagno
 fn verdict_of(rendering: &Rendering) -> Verdict {
     let mut verdict = Verdict::Reconciles;
     for problem in &rendering.problems {
-        if !problem.fault.is_fatal() {
+        if !problem.kind.is_fatal() {
             continue;
         }
-        if !problem.doubtful {
+        if !problem.is_uncertain {
             return Verdict::Fails;
         }
         verdict = Verdict::Unknown;
@@ -336,21 +341,21 @@ fn has_gap(class: &Class, state: &DesiredState) -> bool {
         .flat_map(|place| &class.templates[class.places[place].templates.clone()])
         .any(|template| template.stored.is_none());
     let lacks_patcher = class
-        .unserved_patches(|name| state.options.has_patcher(name))
+        .patches_without_patcher(|name| state.options.has_patcher(name))
         .next()
         .is_some();
     let has_unchecked_value = state
         .rendering
         .problems
         .iter()
-        .any(|problem| match &problem.fault {
-            Fault::Crd(violation) => violation.kind == ViolationKind::NotChecked,
-            Fault::StandIn(_) => true,
+        .any(|problem| match &problem.kind {
+            ProblemKind::Crd(violation) => violation.kind == ViolationKind::NotChecked,
+            ProblemKind::Nondeterministic(_) => true,
             _ => false,
         });
 
     state.verdict == Verdict::Unknown
-        || class.incomplete
+        || class.is_incomplete
         || lacks_template
         || lacks_patcher
         || has_unchecked_value

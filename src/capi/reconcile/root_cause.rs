@@ -7,7 +7,7 @@ use std::mem;
 use rustc_hash::FxBuildHasher;
 
 use crate::capi::model::{Class, ClassId, OperationId, builtins};
-use crate::capi::topology::{Fault, Problem};
+use crate::capi::topology::{Problem, ProblemKind};
 use crate::finding::Cause;
 use crate::text::Span;
 use crate::value::{Path, Step, Text};
@@ -22,7 +22,7 @@ pub struct RootCause {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum CauseKind {
-    /// A problem of one kind at one site. `variant` stands for the variant of `Fault`.
+    /// A problem of one kind at one site. `variant` stands for the variant of `ProblemKind`.
     Other { site: Site, variant: u64 },
     /// A field that violates the CRD. The path has no list indexes.
     InvalidField { site: Site, path: Path },
@@ -50,36 +50,36 @@ impl RootCause {
     pub fn of(class: &Class, problem: &Problem) -> RootCause {
         let site = Site {
             operation: problem.operation,
-            within: problem.within,
+            within: problem.expression_span,
         };
 
-        let kind = match (&problem.fault, problem.operation) {
-            _ if problem.doubtful => CauseKind::Uncertain,
+        let kind = match (&problem.kind, problem.operation) {
+            _ if problem.is_uncertain => CauseKind::Uncertain,
             (
-                Fault::Absent {
+                ProblemKind::Absent {
                     cause: Some((_, path)),
                     ..
                 },
                 _,
             ) => {
-                if path.root() != Some(builtins::NAME) {
+                if path.first_key() != Some(builtins::NAME) {
                     return RootCause::absent_variable(class, path);
                 }
                 CauseKind::AbsentValue(path.prefix(3))
             }
-            (Fault::Path(error), Some(operation)) => {
+            (ProblemKind::Path(error), Some(operation)) => {
                 let pointer = &class.operations[operation].pointer;
                 CauseKind::MissingPath(pointer.prefix(error.depth + 1).0)
             }
-            (Fault::Crd(violation), _) => CauseKind::InvalidField {
+            (ProblemKind::Crd(violation), _) => CauseKind::InvalidField {
                 site,
                 path: without_indexes(&violation.path),
             },
-            (Fault::Hazard(_, error), Some(_)) => CauseKind::PatchedNodeSetting {
+            (ProblemKind::Node(_, error), Some(_)) => CauseKind::PatchedNodeSetting {
                 site,
                 message: error.message.clone(),
             },
-            (Fault::Hazard(_, error), None) => CauseKind::TemplateNodeSetting {
+            (ProblemKind::Node(_, error), None) => CauseKind::TemplateNodeSetting {
                 path: error.path.clone(),
                 message: error.message.clone(),
             },

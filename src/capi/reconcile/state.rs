@@ -34,7 +34,7 @@ pub enum Verdict {
     /// The Cluster's class is not in the inputs.
     NoClass,
     /// The API server or a webhook rejects the Cluster.
-    Refused,
+    Rejected,
     /// The Cluster is admitted, and the controller then fails on it.
     Fails,
     /// A patch cannot be evaluated offline.
@@ -80,14 +80,14 @@ impl<'a> DesiredState<'a> {
     }
 
     /// The errors for which the class itself is rejected, so that no Cluster can use it.
-    pub fn class_refusals(&self) -> Vec<Diagnostic> {
+    pub fn class_admission_errors(&self) -> Vec<Diagnostic> {
         let Some(analyzed) = self.class else {
             return Vec::new();
         };
 
         let refusals = rules::class_findings(analyzed)
             .iter()
-            .filter(|finding| rules::is_refusal(finding))
+            .filter(|finding| rules::is_admission_error(finding))
             .cloned()
             .collect();
         let mut refusals = self.options.apply_suppressions(refusals);
@@ -126,11 +126,11 @@ impl<'a> DesiredState<'a> {
         let problems = &self.rendering.problems;
         let mut reason_for_unknown = None;
         if self.verdict == Verdict::Unknown && !self.is_incomplete {
-            reason_for_unknown = problems.iter().find(|problem| problem.fault.is_fatal());
+            reason_for_unknown = problems.iter().find(|problem| problem.kind.is_fatal());
         }
         problems
             .iter()
-            .filter(|problem| !problem.doubtful)
+            .filter(|problem| !problem.is_uncertain)
             .chain(reason_for_unknown)
     }
 

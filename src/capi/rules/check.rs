@@ -2,14 +2,14 @@
 
 use super::cluster_context::ClusterContext;
 use super::render_failure::RenderFailure;
-use crate::capi::model::{Class, Written};
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::topology::Rendering;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 
 type ClassHook = fn(&AnalyzedClass, &mut Vec<Diagnostic>);
 type ClusterHook = fn(&ClusterContext, &mut Vec<Diagnostic>);
-type WrittenHook = fn(&Written, &mut Vec<Diagnostic>);
+type WrittenHook = fn(&ValidatedObject, &mut Vec<Diagnostic>);
 type RenderedHook = fn(&ClusterContext, &Rendering, &mut Vec<Diagnostic>);
 type FailureHook = fn(&Class, &RenderFailure) -> Option<Diagnostic>;
 

@@ -1,8 +1,8 @@
 //! The input of the rules that check a Cluster.
 
-use crate::capi::model::{Class, Cluster, Group, PlaceId, VariableId, VariableValue};
+use crate::capi::model::{Class, Cluster, MachineGroup, PlaceId, VariableId, VariableValue};
 use crate::capi::topology::Values;
-use crate::capi::topology::values::Resolved;
+use crate::capi::topology::values::DefaultedValue;
 use crate::capi::usage::Usage;
 use crate::value::Value;
 
@@ -17,7 +17,7 @@ pub struct ClusterContext<'a> {
 
 /// An override whose variable and worker class both exist in the class.
 pub struct Override<'a> {
-    pub group: &'a Group<'a>,
+    pub group: &'a MachineGroup<'a>,
     /// The override as the Cluster's manifest has it.
     pub written: &'a VariableValue<'a>,
     pub variable: VariableId,
@@ -28,7 +28,7 @@ pub struct Override<'a> {
 
 impl<'a> ClusterContext<'a> {
     /// Every top-level value and override, both as written and after defaulting.
-    pub fn all_values(&self) -> impl Iterator<Item = (&'a VariableValue<'a>, &'a Resolved)> {
+    pub fn all_values(&self) -> impl Iterator<Item = (&'a VariableValue<'a>, &'a DefaultedValue)> {
         let written = self.cluster.value_lists().flatten();
         written.zip(self.values.lists().flatten())
     }

@@ -23,7 +23,7 @@ pub use render_failure::RenderFailure;
 use rustc_hash::FxHashMap;
 
 use self::check::SameLine;
-use crate::capi::model::{Class, Written};
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::topology::Rendering;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::Diagnostic;
@@ -58,10 +58,10 @@ pub fn class_findings(analyzed: &AnalyzedClass) -> &[Diagnostic] {
             hook(analyzed, &mut findings);
         }
 
-        check_written(&analyzed.class.written, &mut findings);
+        check_written(&analyzed.class.validated, &mut findings);
         for template in &analyzed.class.templates {
             if let Some(stored) = &template.stored {
-                check_written(&stored.written, &mut findings);
+                check_written(&stored.validated, &mut findings);
             }
         }
         findings
@@ -90,7 +90,7 @@ pub fn rendered_findings(context: &ClusterContext, rendering: &Rendering) -> Vec
 ///
 /// A line that is already rejected gets no second finding, because the rules that ran earlier know
 /// more about it. [`SameLine`] lists the exceptions.
-pub fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
+pub fn check_written(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     let mut new_findings = Vec::new();
     for hook in checks().filter_map(|check| check.on_written) {
         hook(written, &mut new_findings);
@@ -102,7 +102,7 @@ pub fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
     let line_of = |finding: &Diagnostic| (finding.location.file.clone(), finding.location.line);
     let mut explained_lines = FxHashMap::default();
     for (position, finding) in findings.iter().enumerate() {
-        if is_refusal(finding) || same_line_policy(finding) == SameLine::Absorb {
+        if is_admission_error(finding) || same_line_policy(finding) == SameLine::Absorb {
             explained_lines.insert(line_of(finding), position);
         }
     }
@@ -119,7 +119,7 @@ pub fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
             }
         }
 
-        if is_refusal(&finding) {
+        if is_admission_error(&finding) {
             explained_lines.insert(line_of(&finding), findings.len());
         }
         findings.push(finding);
@@ -131,7 +131,7 @@ fn same_line_policy(finding: &Diagnostic) -> SameLine {
 }
 
 /// Whether a finding means that Cluster API does not admit the object.
-pub fn is_refusal(finding: &Diagnostic) -> bool {
+pub fn is_admission_error(finding: &Diagnostic) -> bool {
     if !finding.is_error() {
         return false;
     }

@@ -22,7 +22,7 @@ pub struct RenderFailure<'a> {
 impl RenderFailure<'_> {
     /// The most precise location known: a part of an expression, an operation's path, or the patch.
     pub fn location(&self, class: &Class) -> Location {
-        if let Some((expression, span)) = self.problem.within {
+        if let Some((expression, span)) = self.problem.expression_span {
             return class.locate_in(&class.expressions[expression], span);
         }
         match self.problem.operation {
@@ -41,13 +41,13 @@ impl RenderFailure<'_> {
         let template = &class.templates[self.template];
         let stored = template.stored.as_ref()?;
         // Patches see the API version that the class names, which may differ from the manifest's.
-        let written_path = match stored.kubeadm {
-            Some(patched_version) if stored.written.version != Some(patched_version) => {
-                conversion::path_in(patched_version.other(), &template.kind, path).0
+        let written_path = match stored.kubeadm_version {
+            Some(patched_version) if stored.validated.version != Some(patched_version) => {
+                conversion::convert_path(patched_version.other(), &template.kind, path).0
             }
             _ => path.clone(),
         };
-        let document = &stored.written.document;
+        let document = &stored.validated.document;
         Some(document.locate(document.root.span_of(&written_path)))
     }
 

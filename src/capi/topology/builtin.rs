@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::metadata::Metadata;
 use super::naming;
-use crate::capi::model::{Class, Cluster, Group, Part, Place, PlaceId, PlaceKind};
+use crate::capi::model::{Class, Cluster, MachineGroup, Place, PlaceId, PlaceKind, TemplateRole};
 use crate::value::{Map, Path, Text, Value};
 use crate::yaml::Node;
 
@@ -190,7 +190,7 @@ impl<'a> Builtins<'a> {
         section.into()
     }
 
-    fn group_field(&self, place: &Place, group: &Group, field: &str) -> Option<Value> {
+    fn group_field(&self, place: &Place, group: &MachineGroup, field: &str) -> Option<Value> {
         let cluster_name = self.cluster.name();
         let generated_name = || naming::for_group(place.kind, cluster_name, group.name);
         let reference = || Value::map([("name", generated_name())]);
@@ -201,7 +201,8 @@ impl<'a> Builtins<'a> {
             "infrastructureRef" => Some(reference()),
             "machineTemplate" => {
                 let mut templates = self.class.templates[place.templates.clone()].iter();
-                let has_machines = templates.any(|template| template.part == Part::Infrastructure);
+                let has_machines =
+                    templates.any(|template| template.role == TemplateRole::Infrastructure);
                 has_machines.then(|| Value::map([("infrastructureRef", reference())]))
             }
             "metadata" => Some(self.group_metadata(place, group)),
@@ -217,7 +218,7 @@ impl<'a> Builtins<'a> {
     }
 
     /// The labels and annotations of a group's MachineDeployment, MachinePool or control plane.
-    fn group_metadata(&self, place: &Place, group: &Group) -> Value {
+    fn group_metadata(&self, place: &Place, group: &MachineGroup) -> Value {
         let in_topology = group
             .node
             .and_then(|node| node.get("metadata"))

@@ -4,7 +4,7 @@
 //! error.
 
 use super::item::Item;
-use super::problem::{Fault, Problem};
+use super::problem::{Problem, ProblemKind};
 use crate::capi::model::{Class, Expression, OperationId, ValueSource};
 use crate::schema::ViolationKind;
 use crate::text::Span;
@@ -16,14 +16,16 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
     if operation.is_some_and(|operation| may_not_run(class, item, operation)) {
         return true;
     }
-    let expression = problem.within.map(|(index, _)| &class.expressions[index]);
+    let expression = problem
+        .expression_span
+        .map(|(index, _)| &class.expressions[index]);
     let has_unknown_shape =
         || operation.is_some_and(|operation| shape_is_unknown(class, item, operation));
 
-    match (&problem.fault, expression) {
-        (Fault::Unevaluated, _) => true,
+    match (&problem.kind, expression) {
+        (ProblemKind::Unevaluated, _) => true,
         (
-            Fault::Absent {
+            ProblemKind::Absent {
                 cause: Some((read, absent)),
                 ..
             },
@@ -33,8 +35,8 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
             has_placeholder_on_path(absent, &item.data)
                 || guards.any(|guard| guard_is_unknown(expression, guard.span, &item.data))
         }
-        (Fault::Path(error), _) => may_have_any_key(&error.found) || has_unknown_shape(),
-        (Fault::Crd(violation), _) => {
+        (ProblemKind::Path(error), _) => may_have_any_key(&error.found) || has_unknown_shape(),
+        (ProblemKind::Crd(violation), _) => {
             // These two concern an object as a whole, which a failed operation leaves incomplete.
             let needs_whole_object = matches!(
                 violation.kind,
@@ -44,7 +46,7 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
                 || has_unknown_shape()
                 || operation.is_some_and(|operation| value_is_unknown(class, item, operation))
         }
-        (Fault::Webhook(_), _) => has_unknown_shape(),
+        (ProblemKind::Webhook(_), _) => has_unknown_shape(),
         (_, Some(expression)) => depends_on_placeholder(expression, &item.data),
         (_, None) => false,
     }
@@ -102,7 +104,7 @@ fn may_not_run(class: &Class, item: &Item, operation: OperationId) -> bool {
         .iter()
         .any(|selection| {
             selection.templates.contains(&item.template)
-                && !selection.doubtful.contains(&item.template)
+                && !selection.uncertain_templates.contains(&item.template)
         });
     if !is_surely_selected {
         return true;
@@ -132,9 +134,9 @@ fn value_is_unknown(class: &Class, item: &Item, operation: OperationId) -> bool 
 fn shape_is_unknown(class: &Class, item: &Item, operation_id: OperationId) -> bool {
     let operation = &class.operations[operation_id];
     let stored = class.templates[item.template].stored.as_ref();
-    let was_converted = stored.is_some_and(|stored| stored.converted);
-    if item.unfinished
-        || class.incomplete
+    let was_converted = stored.is_some_and(|stored| stored.has_unknown_conversion);
+    if item.missed_external_patch
+        || class.is_incomplete
         || was_converted
         || placeholder::occurs_in(&operation.path)
     {

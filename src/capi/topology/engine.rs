@@ -12,7 +12,7 @@ use super::evaluator::Evaluator;
 use super::inputs::PlaceInputs;
 use super::item::{Item, Write};
 use super::patchers::Patchers;
-use super::problem::{Fault, PatcherFault, Problem};
+use super::problem::{PatcherError, Problem, ProblemKind};
 use super::server::Server;
 use super::{doubt, json_patch};
 use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
@@ -33,17 +33,17 @@ pub struct Rendering {
 impl Rendering {
     /// Whether the controller would have stopped by now.
     fn has_failed(&self) -> bool {
-        self.problems.iter().any(|problem| problem.fault.is_fatal())
+        self.problems.iter().any(|problem| problem.kind.is_fatal())
     }
 
-    fn add_patcher_error(&mut self, patch: usize, error: PatcherFault) {
+    fn add_patcher_error(&mut self, patch: usize, error: PatcherError) {
         self.problems.push(Problem {
-            fault: Fault::External(error),
+            kind: ProblemKind::External(error),
             patch,
             operation: None,
-            within: None,
+            expression_span: None,
             item: 0,
-            doubtful: false,
+            is_uncertain: false,
         });
     }
 }
@@ -126,7 +126,9 @@ impl<'a> Engine<'a> {
         };
 
         for (index, patch) in self.class.patches.iter().enumerate().take(end) {
-            if patch.generates() && apply_external(topology, patchers, index, &mut rendering) {
+            if patch.calls_generate_patches()
+                && apply_external(topology, patchers, index, &mut rendering)
+            {
                 continue;
             }
             for (item_index, item) in rendering.items.iter_mut().enumerate() {
@@ -272,7 +274,7 @@ impl<'a> Engine<'a> {
         action: Action,
         value: Value,
         item: &mut Item,
-    ) -> Option<Fault> {
+    ) -> Option<ProblemKind> {
         let pointer = &self.class.operations[operation].pointer;
         let object = item.object.as_mut()?;
         // `/specs` passes the webhook, but the controller keeps only what is under `spec`.
@@ -284,7 +286,7 @@ impl<'a> Engine<'a> {
             Ok(applied) => applied,
             Err(error) => {
                 item.failed.push(operation);
-                return Some(Fault::Path(error));
+                return Some(ProblemKind::Path(error));
             }
         };
 
@@ -306,7 +308,7 @@ impl<'a> Engine<'a> {
         }
 
         // A CRD knows whether a list of lists is allowed. Without one it is probably a mistake.
-        (applied.nests_list && !has_crd).then_some(Fault::NestedList)
+        (applied.nests_list && !has_crd).then_some(ProblemKind::NestedList)
     }
 }
 
@@ -327,7 +329,7 @@ fn apply_external(
     }
 
     for item in &mut rendering.items {
-        item.unfinished = true;
+        item.missed_external_patch = true;
     }
     false
 }
@@ -343,16 +345,16 @@ struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    fn report(&mut self, item: &Item, within: Option<(usize, Span)>, fault: Fault) {
+    fn report(&mut self, item: &Item, within: Option<(usize, Span)>, fault: ProblemKind) {
         let mut problem = Problem {
-            fault,
+            kind: fault,
             patch: self.patch,
             operation: self.operation,
-            within,
+            expression_span: within,
             item: self.item_index,
-            doubtful: false,
+            is_uncertain: false,
         };
-        problem.doubtful = doubt::is_doubtful(self.class, item, &problem);
+        problem.is_uncertain = doubt::is_doubtful(self.class, item, &problem);
         self.problems.push(problem);
     }
 }

@@ -1,7 +1,7 @@
 //! Evaluates one expression of a patch, and finds what went wrong in it.
 
-use super::problem::{Effect, Fault};
-use crate::capi::model::{Expression, Form};
+use super::problem::{AbsenceEffect, ProblemKind};
+use crate::capi::model::{Expression, ExpressionKind};
 use crate::lang::Use;
 use crate::lang::gotemplate::{self, ErrorKind, Note, NoteKind, Output};
 use crate::text::Span;
@@ -35,11 +35,11 @@ pub struct Evaluation {
     /// `None` if the expression failed.
     pub value: Option<Value>,
     /// The problems, each with its span in the expression's text.
-    pub problems: Vec<(Span, Fault)>,
+    pub problems: Vec<(Span, ProblemKind)>,
 }
 
 impl Evaluation {
-    fn failure(span: Span, fault: Fault) -> Evaluation {
+    fn failure(span: Span, fault: ProblemKind) -> Evaluation {
         Evaluation {
             value: None,
             problems: vec![(span, fault)],
@@ -50,19 +50,19 @@ impl Evaluation {
 /// Evaluates a `valueFrom.variable`, a `valueFrom.template` or an `enabledIf`.
 pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
     let run = Run { expression, data };
-    match &expression.form {
-        Form::Variable(path) => match path.lookup(data) {
+    match &expression.kind {
+        ExpressionKind::Variable(path) => match path.lookup(data) {
             Some(value) => Evaluation {
                 value: Some(value.clone()),
                 problems: Vec::new(),
             },
             None => run.absent_value_failure(run.whole_text(), String::new()),
         },
-        Form::Template(template) => match expression.execute(template, data) {
+        ExpressionKind::Template(template) => match expression.execute(template, data) {
             Ok(output) => run.read_output(&output),
             Err(error) => run.template_failure(error),
         },
-        _ => Evaluation::failure(run.whole_text(), Fault::Unevaluated),
+        _ => Evaluation::failure(run.whole_text(), ProblemKind::Unevaluated),
     }
 }
 
@@ -77,15 +77,15 @@ impl Run<'_> {
         Span::new(0, self.expression.text().len())
     }
 
-    fn absent_value(&self, span: Span, effect: Effect) -> Fault {
-        Fault::Absent {
+    fn absent_value(&self, span: Span, effect: AbsenceEffect) -> ProblemKind {
+        ProblemKind::Absent {
             effect,
             cause: self.absent_read(span),
         }
     }
 
     fn absent_value_failure(&self, span: Span, message: String) -> Evaluation {
-        Evaluation::failure(span, self.absent_value(span, Effect::Fails(message)))
+        Evaluation::failure(span, self.absent_value(span, AbsenceEffect::Fails(message)))
     }
 
     fn template_failure(&self, error: gotemplate::Error) -> Evaluation {
@@ -97,7 +97,7 @@ impl Run<'_> {
         if is_due_to_absent_value {
             self.absent_value_failure(error.span, error.message)
         } else {
-            Evaluation::failure(error.span, Fault::Template(error))
+            Evaluation::failure(error.span, ProblemKind::Template(error))
         }
     }
 
@@ -116,7 +116,7 @@ impl Run<'_> {
                 {
                     return self.absent_value_failure(note.span, "its output is not YAML".into());
                 }
-                let fault = Fault::NotYaml {
+                let fault = ProblemKind::NotYaml {
                     message: error.message,
                     output: line_at(&output.text, error.span.start as usize),
                 };
@@ -127,7 +127,7 @@ impl Run<'_> {
         let mut problems = Vec::new();
         if self.expression.is_enabled_if() {
             if let Some(text) = nearly_true(&value) {
-                problems.push((self.whole_text(), Fault::NearlyTrue(text)));
+                problems.push((self.whole_text(), ProblemKind::NearlyTrue(text)));
             }
         } else {
             for note in output.notes.iter().take(MAX_NOTES) {
@@ -145,29 +145,31 @@ impl Run<'_> {
     /// The problem for something suspicious that a template printed, if it survives into `value`.
     ///
     /// It may not: `2e+06` on its own reads back as a number, and a YAML comment is dropped.
-    fn problem_of_note(&self, note: &Note, value: &Value) -> Option<Fault> {
+    fn problem_of_note(&self, note: &Note, value: &Value) -> Option<ProblemKind> {
         let printed_marker = match &note.kind {
             NoteKind::NoValue => NO_VALUE,
             NoteKind::Nil => NIL,
             NoteKind::BadFormat => FORMAT_ERROR,
-            NoteKind::GoSyntax => return find_word(value, "map[").map(Fault::Garbled),
-            NoteKind::Exponent => return find_word(value, EXPONENT).map(Fault::Exponent),
-            NoteKind::StandIn(function) => return Some(Fault::StandIn((*function).into())),
+            NoteKind::GoSyntax => return find_word(value, "map[").map(ProblemKind::Garbled),
+            NoteKind::Exponent => return find_word(value, EXPONENT).map(ProblemKind::Exponent),
+            NoteKind::StandIn(function) => {
+                return Some(ProblemKind::Nondeterministic((*function).into()));
+            }
         };
 
         // `%!s(<nil>)` is an absent value, whereas `%!d(float64=3)` is a wrong verb.
         let word = find_word(value, printed_marker)?;
         if note.kind == NoteKind::BadFormat && !word.contains("(<nil>)") {
-            return Some(Fault::Garbled(word));
+            return Some(ProblemKind::Garbled(word));
         }
-        Some(self.absent_value(note.span, Effect::Prints(printed_marker)))
+        Some(self.absent_value(note.span, AbsenceEffect::Prints(printed_marker)))
     }
 
     /// The index of a read within `span` that finds nothing, and the absent prefix of its path.
     fn absent_read(&self, span: Span) -> Option<(usize, Path)> {
         let mut fallback = None;
         for (index, read) in self.expression.reads.iter().enumerate() {
-            if !read.span.overlaps(span) || !read.pristine {
+            if !read.span.overlaps(span) || !read.is_unmodified {
                 continue;
             }
             let Some(absent_step) = first_absent_step(&read.path, self.data) else {

@@ -4,8 +4,8 @@
 use std::iter;
 
 use super::evaluate::{Evaluation, evaluate};
-use super::recent::Recent;
-use crate::capi::model::{Expression, Form};
+use super::recent::RecentCache;
+use crate::capi::model::{Expression, ExpressionKind};
 use crate::finding::Secrets;
 use crate::lang::gotemplate::{self, Template};
 use crate::value::{Path, Step, Value};
@@ -14,7 +14,7 @@ use crate::value::{Path, Step, Value};
 pub struct Evaluator<'a> {
     expressions: &'a [Expression],
     /// The cache of each expression.
-    caches: Vec<Recent<CachedEvaluation>>,
+    caches: Vec<RecentCache<CachedEvaluation>>,
     use_cache: bool,
     /// Where values that are computed from secrets are recorded.
     pub secrets: Option<&'a Secrets>,
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(expressions: &'a [Expression], use_cache: bool) -> Evaluator<'a> {
         Evaluator {
             expressions,
-            caches: expressions.iter().map(|_| Recent::default()).collect(),
+            caches: expressions.iter().map(|_| RecentCache::default()).collect(),
             use_cache,
             secrets: None,
             succeeded: vec![false; expressions.len()],
@@ -63,7 +63,8 @@ impl<'a> Evaluator<'a> {
         };
 
         // Looking up a `valueFrom.variable` is cheaper than searching the cache.
-        let evaluation = if self.use_cache && matches!(expression.form, Form::Template(_)) {
+        let evaluation = if self.use_cache && matches!(expression.kind, ExpressionKind::Template(_))
+        {
             evaluate_cached(&mut self.caches[index], expression, data, evaluate_afresh)
         } else {
             evaluate_afresh()
@@ -74,7 +75,7 @@ impl<'a> Evaluator<'a> {
 }
 
 fn evaluate_cached(
-    cache: &mut Recent<CachedEvaluation>,
+    cache: &mut RecentCache<CachedEvaluation>,
     expression: &Expression,
     data: &Value,
     evaluate_afresh: impl FnOnce() -> Evaluation,
@@ -107,7 +108,7 @@ fn evaluate_cached(
 
 /// Adds to `secrets` what a template computes from any of them.
 fn add_derived_secrets(expression: &Expression, data: &Value, secrets: &Secrets) {
-    let Form::Template(template) = &expression.form else {
+    let ExpressionKind::Template(template) = &expression.kind else {
         return;
     };
     if secrets.is_empty() {

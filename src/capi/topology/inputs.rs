@@ -55,7 +55,7 @@ impl PlaceInputs {
         } else {
             paths
                 .iter()
-                .filter_map(|path| class.variable_id(path.root()?))
+                .filter_map(|path| class.variable_id(path.first_key()?))
                 .collect()
         };
         // Inline patches do not see the variables that only an extension defines.
@@ -71,7 +71,7 @@ impl PlaceInputs {
             is_read[variable] = true;
         }
 
-        paths.retain(|path| path.root().is_none_or(|name| name == builtins::NAME));
+        paths.retain(|path| path.first_key().is_none_or(|name| name == builtins::NAME));
         PlaceInputs {
             variables,
             is_read,
@@ -87,7 +87,7 @@ impl PlaceInputs {
 
         let mut data = Map::with_capacity(self.variables.len() + 1);
         for &variable in &self.variables {
-            if let Some(value) = &values.top[variable] {
+            if let Some(value) = &values.top_level[variable] {
                 data.insert(name_of(variable), value.clone());
             }
         }

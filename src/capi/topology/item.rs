@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::capi::model::{Class, Cluster, OperationId, Part};
+use crate::capi::model::{Class, Cluster, OperationId, TemplateRole};
 use crate::value::{Pointer, Value};
 
 /// One template of one Cluster, like an item of a GeneratePatches request.
@@ -22,7 +22,7 @@ pub struct Item {
     /// The operations that could not be applied.
     pub(super) failed: Vec<OperationId>,
     /// Whether an external patch that did not run might have changed the object.
-    pub unfinished: bool,
+    pub missed_external_patch: bool,
 }
 
 /// What one operation did to a template.
@@ -48,7 +48,7 @@ impl Item {
             object: stored.map(|stored| stored.object.clone()),
             writes: Arc::default(),
             failed: Vec::new(),
-            unfinished: false,
+            missed_external_patch: false,
         }
     }
 
@@ -59,10 +59,10 @@ impl Item {
             Some(group) => cluster.groups[group].target(),
             None => class.places[template.place].name.clone(),
         };
-        match template.part {
-            Part::Own => holder,
-            Part::Bootstrap => holder + "/bootstrap",
-            Part::Infrastructure => holder + "/infrastructure",
+        match template.role {
+            TemplateRole::Main => holder,
+            TemplateRole::Bootstrap => holder + "/bootstrap",
+            TemplateRole::Infrastructure => holder + "/infrastructure",
         }
     }
 }

@@ -30,6 +30,6 @@ pub use context::Topology;
 pub use engine::{Engine, Rendering};
 pub use item::{Item, Write};
 pub use patchers::Patchers;
-pub use problem::{Effect, Fault, PatcherFault, Problem};
-pub use recent::Recent;
+pub use problem::{AbsenceEffect, PatcherError, Problem, ProblemKind};
+pub use recent::RecentCache;
 pub use values::Values;

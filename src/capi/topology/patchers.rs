@@ -2,7 +2,7 @@
 
 use super::context::Topology;
 use super::item::Item;
-use super::problem::PatcherFault;
+use super::problem::PatcherError;
 
 /// Runs the external patches of a class. `patch` is an index into the class's patches.
 pub trait Patchers: Sync {
@@ -16,7 +16,7 @@ pub trait Patchers: Sync {
         topology: Topology,
         patch: usize,
         items: &mut [Item],
-    ) -> Result<bool, PatcherFault>;
+    ) -> Result<bool, PatcherError>;
 
     /// Calls the ValidateTopology hook of a patch, if the patch has a patcher.
     fn validate(
@@ -24,5 +24,5 @@ pub trait Patchers: Sync {
         topology: Topology,
         patch: usize,
         items: &[Item],
-    ) -> Result<(), PatcherFault>;
+    ) -> Result<(), PatcherError>;
 }

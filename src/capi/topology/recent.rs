@@ -10,7 +10,7 @@ const RESERVED_FOR_NEW: usize = 5;
 /// The most recently used results of one computation.
 ///
 /// A result that only one Cluster needs does not push out those that many Clusters share.
-pub struct Recent<T> {
+pub struct RecentCache<T> {
     /// The most recently used entry comes first.
     entries: Vec<Entry<T>>,
 }
@@ -20,15 +20,15 @@ struct Entry<T> {
     was_hit: bool,
 }
 
-impl<T> Default for Recent<T> {
+impl<T> Default for RecentCache<T> {
     fn default() -> Self {
-        Recent {
+        RecentCache {
             entries: Vec::new(),
         }
     }
 }
 
-impl<T> Recent<T> {
+impl<T> RecentCache<T> {
     /// The first value that matches, which becomes the most recently used.
     pub fn find(&mut self, mut is_match: impl FnMut(&T) -> bool) -> Option<&T> {
         let position = self
@@ -75,11 +75,11 @@ impl<T> Recent<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::Recent;
+    use super::RecentCache;
 
     #[test]
     fn a_value_that_was_hit_outlasts_many_that_were_not() {
-        let mut recent = Recent::default();
+        let mut recent = RecentCache::default();
         recent.add(0);
         assert_eq!(recent.find(|value| *value == 0), Some(&0));
 

@@ -3,11 +3,11 @@
 
 use super::evaluate::NO_VALUE;
 use super::item::{Item, Write};
-use super::problem::{Fault, Problem};
-use super::recent::Recent;
+use super::problem::{Problem, ProblemKind};
+use super::recent::RecentCache;
 use super::{doubt, json_patch};
-use crate::capi::api::nodes::{self, Hazard};
-use crate::capi::api::{Crd, Field, Objection, Version, conversion, kubeadm, tables};
+use crate::capi::api::nodes::{self, NodeProblem};
+use crate::capi::api::{Crd, Field, FieldError, Version, conversion, kubeadm, tables};
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
@@ -20,7 +20,7 @@ pub struct Server<'a> {
     class: &'a Class,
     /// The latest results for each template. Most Clusters of a fleet get equal patched templates,
     /// and not validating those again saves more than a tenth of a fleet's time.
-    caches: Vec<Recent<Admission>>,
+    caches: Vec<RecentCache<Admission>>,
     use_cache: bool,
 }
 
@@ -30,14 +30,18 @@ struct Admission {
     kubernetes_minor: Option<u64>,
     /// The template after pruning and defaulting.
     admitted: Value,
-    problems: Vec<Fault>,
+    problems: Vec<ProblemKind>,
 }
 
 impl<'a> Server<'a> {
     pub fn new(class: &'a Class, use_cache: bool) -> Server<'a> {
         Server {
             class,
-            caches: class.templates.iter().map(|_| Recent::default()).collect(),
+            caches: class
+                .templates
+                .iter()
+                .map(|_| RecentCache::default())
+                .collect(),
             use_cache,
         }
     }
@@ -67,27 +71,29 @@ impl<'a> Server<'a> {
         item.object = Some(admission.admitted.clone());
 
         for fault in &admission.problems {
-            let Some(pointer) = path_of(fault).map(|path| Pointer::of(path)) else {
+            let Some(pointer) = path_of(fault).map(|path| Pointer::from_path(path)) else {
                 continue;
             };
             // What the template had before the patches is reported on its manifest. Only a flag
             // is not, since that depends on the Cluster's version.
             let operation = blame(&item.writes, &pointer, fault).map(|write| write.operation);
-            if operation.is_none() && !matches!(fault, Fault::Hazard(Hazard::Flag { .. }, _)) {
+            if operation.is_none()
+                && !matches!(fault, ProblemKind::Node(NodeProblem::UnknownFlag { .. }, _))
+            {
                 continue;
             }
 
             let mut problem = Problem {
-                fault: fault.clone(),
+                kind: fault.clone(),
                 patch: operation.map_or(0, |operation| class.operations[operation].patch),
                 operation,
-                within: None,
+                expression_span: None,
                 item: item_index,
-                doubtful: false,
+                is_uncertain: false,
             };
             let value = json_patch::get(&admission.patched, &pointer);
             if !is_reported_as_absent(&problem, value, problems) {
-                problem.doubtful = doubt::is_doubtful(class, item, &problem);
+                problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
                 problems.push(problem);
             }
         }
@@ -95,11 +101,11 @@ impl<'a> Server<'a> {
 }
 
 /// The field of the template that a problem is about.
-fn path_of(fault: &Fault) -> Option<&Path> {
+fn path_of(fault: &ProblemKind) -> Option<&Path> {
     match fault {
-        Fault::Crd(violation) => Some(&violation.path),
-        Fault::Webhook(error) | Fault::Hazard(_, error) => Some(&error.path),
-        Fault::NewerField(path) => Some(path),
+        ProblemKind::Crd(violation) => Some(&violation.path),
+        ProblemKind::Webhook(error) | ProblemKind::Node(_, error) => Some(&error.path),
+        ProblemKind::NewerField(path) => Some(path),
         _ => None,
     }
 }
@@ -113,12 +119,12 @@ fn is_reported_as_absent(problem: &Problem, value: Option<&Value>, reported: &[P
         && reported.iter().any(|other| {
             other.item == problem.item
                 && other.operation == problem.operation
-                && matches!(other.fault, Fault::Absent { .. })
+                && matches!(other.kind, ProblemKind::Absent { .. })
         })
 }
 
 /// The last write that can have caused a problem with the field at `pointer`.
-fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &Fault) -> Option<&'a Write> {
+fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &ProblemKind) -> Option<&'a Write> {
     let wrote_field = writes
         .iter()
         .rfind(|write| pointer.starts_with(&write.pointer));
@@ -128,7 +134,7 @@ fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &Fault) -> Option<&'
 
     // A rule on an object is broken by a write inside it, and `required` only by a removal.
     let is_missing_field =
-        matches!(fault, Fault::Crd(violation) if violation.kind == ViolationKind::Required);
+        matches!(fault, ProblemKind::Crd(violation) if violation.kind == ViolationKind::Required);
     writes.iter().rfind(|write| {
         let is_inside = write.pointer.starts_with(pointer);
         if is_missing_field {
@@ -147,7 +153,10 @@ fn admit_template(
     patched: &Value,
     kubernetes_minor: Option<u64>,
 ) -> Admission {
-    let kubeadm_version = template.stored.as_ref().and_then(|stored| stored.kubeadm);
+    let kubeadm_version = template
+        .stored
+        .as_ref()
+        .and_then(|stored| stored.kubeadm_version);
 
     let mut admitted = patched.clone();
     let mut seen_by_webhooks = Value::Null;
@@ -161,7 +170,7 @@ fn admit_template(
         .partition(|path| created_object_has(class, template, path));
     let mut problems = Vec::new();
     for path in unknown {
-        problems.push(Fault::Crd(Violation {
+        problems.push(ProblemKind::Crd(Violation {
             path,
             message: String::new(),
             kind: ViolationKind::UnknownField,
@@ -169,7 +178,7 @@ fn admit_template(
     }
     for violation in violations {
         if violation.kind != ViolationKind::UnknownField {
-            problems.push(Fault::Crd(violation));
+            problems.push(ProblemKind::Crd(violation));
         }
     }
     if kubeadm_version.is_some() {
@@ -190,7 +199,7 @@ fn admit_template(
         // If the user names a release, the CRD is that release's and has already had its say.
         if class.release.is_none() {
             let fields = tables::newer_fields(&template.api_version, &template.kind, &admitted);
-            problems.extend(fields.into_iter().map(Fault::NewerField));
+            problems.extend(fields.into_iter().map(ProblemKind::NewerField));
         }
     }
     Admission {
@@ -217,16 +226,18 @@ fn with_webhook_defaults(object: &Value, kind: &str, kubeadm_version: Option<Ver
 /// Whether the object that is created from a template has a field that the template's CRD lacks.
 /// A patch may write such a field, since the patched template itself is never stored.
 fn created_object_has(class: &Class, template: &TemplateRef, path: &Path) -> bool {
-    if !class.is_instantiated(template) || !path.starts_with(&Path::of_keys(INNER_SPEC)) {
+    if !class.is_instantiated(template) || !path.starts_with(&Path::from_keys(INNER_SPEC)) {
         return false;
     }
     // Without `spec.template`, the path is one in the created object.
-    template.made_crd().is_some_and(|crd| crd.has(&path[2..]))
+    template
+        .instance_crd()
+        .is_some_and(|crd| crd.has_field(&path[2..]))
 }
 
 /// Copies a pruned field back from the patched template.
 fn restore_field(admitted: &mut Value, patched: &Value, path: &Path) {
-    let pointer = Pointer::of(path);
+    let pointer = Pointer::from_path(path);
     if let Some(value) = json_patch::get(patched, &pointer) {
         // Pruning reports only the outermost unknown field, so its parent is still there.
         _ = json_patch::apply(admitted, Action::Add, &pointer, value.clone());
@@ -234,15 +245,15 @@ fn restore_field(admitted: &mut Value, patched: &Value, path: &Path) {
 }
 
 /// The server drops a null from a manifest, but rejects it when the controller applies an object.
-fn null_violations(crd: &Crd, patched: &Value, admitted: &Value) -> Vec<Fault> {
+fn null_violations(crd: &Crd, patched: &Value, admitted: &Value) -> Vec<ProblemKind> {
     let mut nulls = Vec::new();
     collect_nulls(&Field::root(patched).at("spec"), &mut nulls);
 
     nulls
         .into_iter()
-        .filter(|path| path.lookup(admitted).is_none() && crd.has(path))
+        .filter(|path| path.lookup(admitted).is_none() && crd.has_field(path))
         .map(|path| {
-            Fault::Crd(Violation {
+            ProblemKind::Crd(Violation {
                 path,
                 message: "must not be null".to_owned(),
                 kind: ViolationKind::Type,
@@ -260,7 +271,7 @@ fn collect_nulls(field: &Field, nulls: &mut Vec<Path>) {
     let entries = field.entries().into_iter().map(|(_, child)| child);
     for child in entries.chain(field.items()) {
         if child.value.is_null() {
-            nulls.push(child.objection("").path);
+            nulls.push(child.error("").path);
         } else {
             collect_nulls(&child, nulls);
         }
@@ -273,20 +284,20 @@ fn kubeadm_problems(
     version: Version,
     object: &Value,
     kubernetes_minor: Option<u64>,
-) -> Vec<Fault> {
+) -> Vec<ProblemKind> {
     // The checks are written for v1beta2, so their paths have to be converted back.
-    let converted = kubeadm::stored(kind, object, version, Version::V1beta2);
-    let in_own_version = |error: Objection| Objection {
+    let converted = kubeadm::after_storage(kind, object, version, Version::V1beta2);
+    let in_own_version = |error: FieldError| FieldError {
         path: conversion::written_path(kind, version, &converted, &error.path),
         ..error
     };
 
     let mut problems = Vec::new();
-    for error in kubeadm::objections(kind, &converted) {
-        problems.push(Fault::Webhook(in_own_version(error)));
+    for error in kubeadm::validate_template(kind, &converted) {
+        problems.push(ProblemKind::Webhook(in_own_version(error)));
     }
-    for (problem, error) in nodes::hazards(kind, &converted, kubernetes_minor) {
-        problems.push(Fault::Hazard(problem, in_own_version(error)));
+    for (problem, error) in nodes::find_problems(kind, &converted, kubernetes_minor) {
+        problems.push(ProblemKind::Node(problem, in_own_version(error)));
     }
     problems
 }

@@ -37,7 +37,7 @@ pub struct Origin {
 
 /// A patch that selects a template, but that its `enabledIf` disables there.
 #[derive(Serialize)]
-pub struct Off {
+pub struct DisabledPatch {
     pub patch: String,
     pub file: String,
     pub line: u32,
@@ -48,7 +48,7 @@ pub struct Off {
 }
 
 /// The patches that are disabled on an item.
-pub fn switched_off(topology: Topology, item: &Item) -> Vec<Off> {
+pub fn disabled_patches(topology: Topology, item: &Item) -> Vec<DisabledPatch> {
     let class = topology.class;
     let mut disabled = Vec::new();
     for patch in &class.patches {
@@ -66,7 +66,7 @@ pub fn switched_off(topology: Topology, item: &Item) -> Vec<Off> {
             _ => "no `true`",
         };
         let location = class.locate(enabled_if.node.span);
-        disabled.push(Off {
+        disabled.push(DisabledPatch {
             patch: patch.name.to_string(),
             file: location.file.to_string(),
             line: location.line,
@@ -137,7 +137,7 @@ fn origins(topology: Topology, item: &Item, expression: &Expression) -> Vec<Orig
 /// The [`Origin::source`] of the value at `path`, and where that value is written.
 fn source_of(topology: Topology, item: &Item, path: &Path) -> (&'static str, Option<Location>) {
     let Topology { class, cluster, .. } = topology;
-    let Some(name) = path.root() else {
+    let Some(name) = path.first_key() else {
         return ("top-level", None);
     };
     if path.lookup(&item.data).is_none() {

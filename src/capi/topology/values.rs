@@ -13,9 +13,9 @@ use crate::yaml::Node;
 #[derive(Clone, Default)]
 pub struct Values {
     /// The top-level value of each variable of the class, whether set or defaulted.
-    pub top: IndexVec<VariableId, Option<Value>>,
+    pub top_level: IndexVec<VariableId, Option<Value>>,
     /// One entry for each item of the Cluster's `topology.variables`.
-    pub settings: Vec<Resolved>,
+    pub written: Vec<DefaultedValue>,
     /// One entry for each machine group of the Cluster.
     pub groups: Vec<GroupValues>,
 }
@@ -29,12 +29,12 @@ pub struct GroupValues {
     /// `None` if the class lacks the group's worker class.
     pub place: Option<PlaceId>,
     /// One entry for each override of the group.
-    pub overrides: Vec<Resolved>,
+    pub overrides: Vec<DefaultedValue>,
 }
 
 /// A value from a Cluster's manifest, matched with its variable and defaulted.
 #[derive(Clone)]
-pub struct Resolved {
+pub struct DefaultedValue {
     /// `None` if the class does not define the variable.
     pub variable: Option<VariableId>,
     pub value: Value,
@@ -63,8 +63,8 @@ impl Values {
             overrides: resolve(class, &group.overrides),
         });
         Values {
-            top,
-            settings,
+            top_level: top,
+            written: settings,
             groups: groups.collect(),
         }
     }
@@ -76,7 +76,7 @@ impl Values {
             .iter()
             .map(|variable| variable.default.clone());
         Values {
-            top: top.collect(),
+            top_level: top.collect(),
             ..Values::default()
         }
     }
@@ -88,14 +88,14 @@ impl Values {
             if !schema.has_password() {
                 return;
             }
-            schema.passwords_in(value, &mut |password| {
+            schema.visit_passwords(value, &mut |password| {
                 if !placeholder::occurs_within(password) {
                     secrets.add(password, Secrets::MASK);
                 }
             });
         };
 
-        for (variable, value) in self.top.iter_enumerated() {
+        for (variable, value) in self.top_level.iter_enumerated() {
             if let Some(value) = value {
                 collect(variable, value);
             }
@@ -108,13 +108,13 @@ impl Values {
     }
 
     /// The top-level values and then each group's overrides, like [`Cluster::value_lists`].
-    pub fn lists(&self) -> impl Iterator<Item = &[Resolved]> {
+    pub fn lists(&self) -> impl Iterator<Item = &[DefaultedValue]> {
         let overrides = self.groups.iter().map(|group| &group.overrides[..]);
-        iter::once(&self.settings[..]).chain(overrides)
+        iter::once(&self.written[..]).chain(overrides)
     }
 }
 
-fn resolve(class: &Class, list: &[VariableValue]) -> Vec<Resolved> {
+fn resolve(class: &Class, list: &[VariableValue]) -> Vec<DefaultedValue> {
     let mut resolved = Vec::with_capacity(list.len());
     for written in list {
         let variable = class.variable_id(written.name);
@@ -122,7 +122,7 @@ fn resolve(class: &Class, list: &[VariableValue]) -> Vec<Resolved> {
         if let Some(variable) = variable {
             class.variables[variable].schema.apply_defaults(&mut value);
         }
-        resolved.push(Resolved { variable, value });
+        resolved.push(DefaultedValue { variable, value });
     }
     resolved
 }

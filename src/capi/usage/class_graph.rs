@@ -9,9 +9,9 @@ use super::reachability::{Reachability, is_guarded, reachability};
 use crate::capi::model::{
     Class, Definition, Expression, Patch, PlaceId, Variable, VariableId, builtins,
 };
-use crate::graph::{Certainty, Graph, Guarded, Input, NodeIndex, Part, Reading};
+use crate::graph::{Certainty, Graph, GuardedPlaces, Input, NodeIndex, NodeKind, ReadSite};
 use crate::lang::{Read, Use};
-use crate::text::{Span, Spot, wording};
+use crate::text::{SourceSpan, Span, wording};
 use crate::value::{Path, Step, Text};
 
 /// The expression number of a read by an external patch, which has no expression.
@@ -50,7 +50,7 @@ impl ClassGraph {
             graph: Graph::new(
                 "ClusterClass",
                 class.name(),
-                class.document.source.spot(name.span),
+                class.document.source.source_span(name.span),
             ),
             variables: IndexVec::new(),
             other_names: FxHashMap::default(),
@@ -90,19 +90,19 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn spot(&self, span: Span) -> Spot {
-        self.class.document.source.spot(span)
+    fn spot(&self, span: Span) -> SourceSpan {
+        self.class.document.source.source_span(span)
     }
 
     fn add_named_node(
         &mut self,
-        part: Part,
+        part: NodeKind,
         role: &'static str,
         name: &Text,
         span: Span,
     ) -> NodeIndex {
         let spot = self.spot(span);
-        self.graph.add(part, role, name.clone(), Some(spot))
+        self.graph.add_node(part, role, name.clone(), Some(spot))
     }
 
     fn add_places(&mut self) {
@@ -116,7 +116,7 @@ impl Builder<'_> {
             };
             let spot = span.map(|span| self.spot(span));
             self.graph
-                .add(Part::Place, "place", place.name.as_str(), spot);
+                .add_node(NodeKind::Place, "place", place.name.as_str(), spot);
         }
     }
 
@@ -126,7 +126,7 @@ impl Builder<'_> {
             required: variable.required,
             ..Input::default()
         };
-        if let Some(spelling) = variable.spellings.first() {
+        if let Some(spelling) = variable.scope_declarations.first() {
             input.declared = Some(spelling.words.iter().map(ToString::to_string).collect());
         }
         for (id, place) in self.class.places.iter_enumerated() {
@@ -135,11 +135,11 @@ impl Builder<'_> {
             }
         }
 
-        let part = Part::Input(Box::new(input));
+        let part = NodeKind::Input(Box::new(input));
         let node = self.add_named_node(part, "variable", &variable.name.text, variable.name.span);
         self.variables.push(VariableNode {
             node,
-            has_broken_reader: self.class.incomplete,
+            has_broken_reader: self.class.is_incomplete,
         });
     }
 
@@ -155,7 +155,7 @@ impl Builder<'_> {
                 "patch"
             };
             let patch_node =
-                self.add_named_node(Part::Reader, role, &patch.name.text, patch.name.span);
+                self.add_named_node(NodeKind::Reader, role, &patch.name.text, patch.name.span);
 
             let mut definition_nodes = Vec::new();
             for definition in &patch.definitions {
@@ -172,7 +172,7 @@ impl Builder<'_> {
                 self.add_expression(index, expression, reader);
             }
 
-            if patch.generates() {
+            if patch.calls_generate_patches() {
                 self.add_external_reads(patch, patch_node);
             }
         }
@@ -180,12 +180,12 @@ impl Builder<'_> {
 
     fn add_definition(&mut self, patch_node: NodeIndex, definition: &Definition) -> NodeIndex {
         let node = self.add_named_node(
-            Part::Step,
+            NodeKind::Step,
             "definition",
             &definition.kind.text,
             definition.span,
         );
-        self.graph.add_lead(patch_node, node);
+        self.graph.add_affects(patch_node, node);
 
         let mut places = Vec::new();
         for template in definition.templates() {
@@ -194,7 +194,7 @@ impl Builder<'_> {
         // The templates of one place are next to each other.
         places.dedup();
         for place in places {
-            self.graph.add_lead(node, node_of_place(place));
+            self.graph.add_affects(node, node_of_place(place));
         }
         node
     }
@@ -203,15 +203,15 @@ impl Builder<'_> {
     fn add_external_reads(&mut self, patch: &Patch, patch_node: NodeIndex) {
         let class = self.class;
         for place in class.places.indices() {
-            self.graph.add_lead(patch_node, node_of_place(place));
+            self.graph.add_affects(patch_node, node_of_place(place));
         }
 
         for (id, variable) in class.variables.iter_enumerated() {
-            if !class.sends(patch, &variable.name) {
+            if !class.sends_variable_to(patch, &variable.name) {
                 continue;
             }
-            let path = Path::of_keys([&*variable.name]);
-            let reading = Reading {
+            let path = Path::from_keys([&*variable.name]);
+            let reading = ReadSite {
                 read: Arc::new(Read::plain(path, Span::default())),
                 spot: self.spot(patch.name.span),
                 expression: NO_EXPRESSION,
@@ -234,7 +234,7 @@ impl Builder<'_> {
         };
 
         for read in &expression.reads {
-            if let Some(name) = read.path.root() {
+            if let Some(name) = read.path.first_key() {
                 self.add_named_read(&site, read, name);
             }
         }
@@ -275,7 +275,7 @@ impl Builder<'_> {
         let mut covered_places = Vec::new();
 
         for read in &site.expression.reads {
-            if read.path.root().is_some() {
+            if read.path.first_key().is_some() {
                 continue;
             }
             let places = self.apply_guards(site, read).places;
@@ -304,9 +304,9 @@ impl Builder<'_> {
         }
     }
 
-    fn reading(&self, site: &ExpressionSite, read: &Arc<Read>, certainty: Certainty) -> Reading {
+    fn reading(&self, site: &ExpressionSite, read: &Arc<Read>, certainty: Certainty) -> ReadSite {
         let has_guards = is_guarded(self.class, site.expression, read);
-        Reading {
+        ReadSite {
             read: read.clone(),
             spot: self.class.spot_in(site.expression, read.span),
             expression: site.index,
@@ -316,7 +316,7 @@ impl Builder<'_> {
     }
 
     /// Narrows the selected places to those on which a read can happen.
-    fn apply_guards(&self, site: &ExpressionSite, read: &Read) -> Guarded {
+    fn apply_guards(&self, site: &ExpressionSite, read: &Read) -> GuardedPlaces {
         let mut places = Vec::new();
         let mut undecided = Vec::new();
         for &node in &site.selected_places {
@@ -330,7 +330,7 @@ impl Builder<'_> {
                 Reachability::Reachable => places.push(node),
             }
         }
-        Guarded { places, undecided }
+        GuardedPlaces { places, undecided }
     }
 
     /// Returns the node of `builtin` or of an undefined name, and adds it if it is new.
@@ -351,7 +351,7 @@ impl Builder<'_> {
             "undefined"
         };
 
-        let node = self.graph.add(Part::Other, role, name, None);
+        let node = self.graph.add_node(NodeKind::Other, role, name, None);
         self.other_names.insert(name.into(), node);
         node
     }

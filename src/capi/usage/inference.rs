@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use crate::capi::model::{Class, PlaceId, PlaceKind, Tag};
 
 /// Returns the tags that name exactly the places that are true in `read_on`.
-pub fn infer(class: &Class, read_on: &IndexVec<PlaceId, bool>) -> Vec<Tag> {
+pub fn infer_scope(class: &Class, read_on: &IndexVec<PlaceId, bool>) -> Vec<Tag> {
     let mut tags = Vec::new();
     if read_on[Class::INFRASTRUCTURE] {
         tags.push(Tag::Cluster);

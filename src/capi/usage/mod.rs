@@ -11,7 +11,7 @@ mod summary;
 
 use std::sync::OnceLock;
 
-pub use inference::infer;
+pub use inference::infer_scope;
 pub use summary::{Usage, VariableUsage};
 
 use super::model::{Class, ClassId};

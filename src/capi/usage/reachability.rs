@@ -5,9 +5,9 @@
 //! parts of `builtin` that the place fixes. Everything else counts as unknown.
 
 use crate::capi::model::{Class, Expression, Place, builtins};
-use crate::lang::gotemplate::flow::{Formula, Input};
+use crate::lang::gotemplate::flow::{Formula, FormulaInput};
 use crate::lang::{Condition, Read, Use};
-use crate::schema::Type;
+use crate::schema::SchemaType;
 use crate::value::{Map, Path, Step, Value, placeholder};
 
 /// Whether a read happens on a place. The variants are ordered from least to most.
@@ -33,7 +33,9 @@ pub fn is_guarded(class: &Class, expression: &Expression, read: &Read) -> bool {
         return true;
     }
     match class.enabled_if_of(expression) {
-        Some(enabled_if) => depends_on_place(enabled_if) || enabled_if.switched_on().never_holds(),
+        Some(enabled_if) => {
+            depends_on_place(enabled_if) || enabled_if.true_condition().never_holds()
+        }
         None => false,
     }
 }
@@ -53,10 +55,10 @@ pub fn reachability(
 
     // If the place alone decides a test, the variables in that test make no difference. `builtin`
     // is what decides it, so `builtin` still counts as read.
-    let is_unused_once_decided = is_infallible && read.path.root() != Some(builtins::NAME);
+    let is_unused_once_decided = is_infallible && read.path.first_key() != Some(builtins::NAME);
     if is_unused_once_decided
         && !expression.changes_builtin
-        && let Some(test) = &read.part_of
+        && let Some(test) = &read.enclosing_test
         && decide(test, place).is_some()
     {
         return Reachability::Unreachable;
@@ -75,24 +77,28 @@ pub fn reachability(
     if let Some(enabled_if) = class.enabled_if_of(expression)
         && (!expression.is_enabled_if() || is_unused_once_decided)
     {
-        result = result.min(behind_guard(&enabled_if.switched_on(), enabled_if, place));
+        result = result.min(behind_guard(
+            &enabled_if.true_condition(),
+            enabled_if,
+            place,
+        ));
     }
     result
 }
 
 /// Whether the schema guarantees the type of every value that a read works on.
 fn is_infallible(class: &Class, read: &Read) -> bool {
-    if read.path.root().is_none() {
+    if read.path.first_key().is_none() {
         return false;
     }
 
     // Assigning a value works on its parents, but not on the value itself.
     let deepest = match read.usage {
-        Use::Bound => read.path.len() - 1,
+        Use::Assigned => read.path.len() - 1,
         _ => read.path.len(),
     };
     (1..=deepest).all(|depth| match class.schema_at(&read.path[..depth]) {
-        Some(schema) => schema.kind != Type::Unknown && !schema.is_nullable(),
+        Some(schema) => schema.kind != SchemaType::Unknown && !schema.is_nullable(),
         None => false,
     })
 }
@@ -124,8 +130,8 @@ fn depends_on_place(expression: &Expression) -> bool {
 /// Whether a path leads to, or may include, a part of `builtin` that only some places have.
 fn differs_between_places(path: &Path) -> bool {
     let may_be_all_of_builtin =
-        path.len() < 2 && path.root().is_none_or(|name| name == builtins::NAME);
-    may_be_all_of_builtin || builtins::home(path).is_some()
+        path.len() < 2 && path.first_key().is_none_or(|name| name == builtins::NAME);
+    may_be_all_of_builtin || builtins::required_place_kind(path).is_some()
 }
 
 /// Returns the outcome of a condition, if the place alone decides it.
@@ -141,7 +147,7 @@ fn decide(condition: &Condition, place: &Place) -> Option<bool> {
 
 /// Whether a place has a non-empty value at a path. Returns `None` if that depends on the Cluster.
 fn is_set(path: &Path, place: &Place) -> Option<bool> {
-    if builtins::home(path)? != place.kind {
+    if builtins::required_place_kind(path)? != place.kind {
         return Some(false);
     }
 
@@ -160,7 +166,7 @@ fn is_set(path: &Path, place: &Place) -> Option<bool> {
 /// Whether a path is like `builtin.machineDeployment.class`.
 fn is_worker_class(path: &Path) -> bool {
     matches!(&path[..], [_, _, Step::Key(field)] if field == "class")
-        && builtins::home(path).is_some()
+        && builtins::required_place_kind(path).is_some()
 }
 
 /// Runs a formula, if the place fixes all of its inputs.
@@ -172,14 +178,14 @@ fn evaluate(formula: &Formula, place: &Place) -> Option<bool> {
 }
 
 /// Whether an input of a formula is the same for every Cluster on a place.
-fn is_fixed(input: &Input, place: &Place) -> bool {
+fn is_fixed(input: &FormulaInput, place: &Place) -> bool {
     let path = &input.path;
     match is_set(path, place) {
         Some(false) => true,
         Some(true) if is_worker_class(path) => !placeholder::occurs_in(&place.class),
         // The existence of `builtin` and of the place's part of it is fixed, but not their content.
         Some(true) => path.len() == 2 && !input.is_whole,
-        None => path.len() == 1 && path.root() == Some(builtins::NAME) && !input.is_whole,
+        None => path.len() == 1 && path.first_key() == Some(builtins::NAME) && !input.is_whole,
     }
 }
 

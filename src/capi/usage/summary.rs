@@ -7,7 +7,7 @@ use std::sync::Arc;
 use index_vec::{IndexVec, index_vec};
 
 use super::class_graph::{ClassGraph, VariableNode, node_of_place, place_of_node};
-use super::inference::infer;
+use super::inference::infer_scope;
 use crate::capi::model::{Class, Definition, Expression, PlaceId, Tag, Variable, VariableId};
 use crate::finding::CachedMessage;
 use crate::graph::{Certainty, Graph, NodeIndex, ReadEdge};
@@ -55,18 +55,18 @@ impl Usage {
     ) -> impl Iterator<Item = (&'a Expression, ReadEdge<'a>)> {
         self.graph
             .reads()
-            .filter(|edge| edge.reading.certainty == Certainty::Named)
-            .map(|edge| (&class.expressions[edge.reading.expression], edge))
+            .filter(|edge| edge.site.certainty == Certainty::Named)
+            .map(|edge| (&class.expressions[edge.site.expression], edge))
     }
 
     /// Returns the named reads that see the Cluster's values, and not what a template has modified.
-    pub fn pristine_reads<'a>(
+    pub fn unmodified_reads<'a>(
         &'a self,
         class: &'a Class,
     ) -> impl Iterator<Item = (&'a Expression, &'a Read)> {
         self.named_reads(class)
-            .map(|(expression, edge)| (expression, &*edge.reading.read))
-            .filter(|(_, read)| read.pristine)
+            .map(|(expression, edge)| (expression, &*edge.site.read))
+            .filter(|(_, read)| read.is_unmodified)
     }
 
     /// Whether a field of a variable may be read on a place. `field` starts with the variable.
@@ -94,13 +94,13 @@ pub struct VariableUsage {
     pub read_on: PlaceSet,
     /// The places on which it is read or may be read: by an external patch, by a template that uses
     /// all of its data, or once an error in the class is fixed.
-    pub reaches: PlaceSet,
+    pub may_be_read_on: PlaceSet,
     /// The scope that matches its reads, if all of them are known.
     pub inferred: Option<Vec<Tag>>,
     /// Whether a placeholder or an error may hide where an inline patch reads it.
     pub has_hidden_reader: bool,
     /// For each place, the message for an override that has no effect there.
-    pub idle_override: IndexVec<PlaceId, CachedMessage>,
+    pub no_effect_message: IndexVec<PlaceId, CachedMessage>,
     /// Its reads, if it may be an object. Every override of an object looks at them.
     object_reads: Vec<LocatedRead>,
 }
@@ -122,7 +122,7 @@ impl VariableUsage {
     ) -> VariableUsage {
         let node = in_graph.node;
         let reads = graph.reads_of(node);
-        let places_with = |certainty| place_set(class, &graph.read_on(node, certainty));
+        let places_with = |certainty| place_set(class, &graph.places_reading(node, certainty));
         let named = places_with(Certainty::Named);
         let opaque = places_with(Certainty::Opaque);
         let inline = union(&named, &places_with(Certainty::Possible));
@@ -132,7 +132,7 @@ impl VariableUsage {
         let is_excluded_everywhere = !inline.contains(&true)
             && reads
                 .iter()
-                .any(|edge| !edge.reading.read.only_sets_variable());
+                .any(|edge| !edge.site.read.only_sets_variable());
         let reaches = if in_graph.has_broken_reader || is_excluded_everywhere {
             index_vec![true; class.places.len()]
         } else {
@@ -142,12 +142,12 @@ impl VariableUsage {
         let has_hidden_reader =
             class_may_hide_readers || reads.iter().any(|edge| has_unknown_places(class, edge));
         let are_all_reads_known = !has_hidden_reader && !opaque.contains(&true);
-        let inferred = are_all_reads_known.then(|| infer(class, &inline));
+        let inferred = are_all_reads_known.then(|| infer_scope(class, &inline));
 
         let mut object_reads = Vec::new();
         if variable.schema.kind.may_be_object() {
             object_reads.extend(reads.iter().map(|edge| LocatedRead {
-                read: edge.reading.read.clone(),
+                read: edge.site.read.clone(),
                 places: graph.places_of_read(*edge),
             }));
         }
@@ -156,16 +156,16 @@ impl VariableUsage {
         VariableUsage {
             node,
             read_on: named,
-            reaches,
+            may_be_read_on: reaches,
             inferred,
             has_hidden_reader,
-            idle_override: index_vec![CachedMessage::default(); class.places.len()],
+            no_effect_message: index_vec![CachedMessage::default(); class.places.len()],
             object_reads,
         }
     }
 
     pub fn is_unused(&self) -> bool {
-        !self.reaches.contains(&true)
+        !self.may_be_read_on.contains(&true)
     }
 }
 
@@ -188,7 +188,7 @@ fn may_hide_readers(class: &Class) -> bool {
     // A malformed variable definition hides no reader.
     let definitions = class.document.root.at(&["spec", "variables"]);
     let definitions_span = definitions.map(|list| list.span).unwrap_or_default();
-    !class.hidden.is_empty()
+    !class.opaque_placeholders.is_empty()
         || class
             .malformed
             .iter()
@@ -198,7 +198,7 @@ fn may_hide_readers(class: &Class) -> bool {
 /// Whether a read by an inline patch may happen on other places than the graph shows.
 fn has_unknown_places(class: &Class, edge: &ReadEdge) -> bool {
     // A read by an external patch has no expression.
-    let Some(expression) = class.expressions.get(edge.reading.expression) else {
+    let Some(expression) = class.expressions.get(edge.site.expression) else {
         return false;
     };
     let is_uncertain = |definition: &Definition| {

@@ -12,11 +12,11 @@ use std::sync::Mutex;
 use self::printer::Printer;
 use self::renderer::{Format, Renderer};
 use super::inputs::{self, Inputs};
-use super::patchers::Patchers;
+use super::patchers::PatcherFlags;
 use super::{Console, Status};
 use crate::analysis::{Findings, Job};
-use crate::capi::check::Reach;
-use crate::capi::patcher::Runner;
+use crate::capi::check::CheckMode;
+use crate::capi::patcher::PatcherRunner;
 use crate::capi::rules;
 use crate::error::{Error, Result};
 use crate::finding::{Diagnostic, Severity};
@@ -48,7 +48,7 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    patchers: Patchers,
+    patchers: PatcherFlags,
 }
 
 impl Arguments {
@@ -62,11 +62,11 @@ impl Arguments {
             return Err(error);
         }
 
-        let runner = Runner::strict(&registry, &analysis.classes);
+        let runner = PatcherRunner::strict(&registry, &analysis.classes);
         let job = Job {
             patchers: runner.patchers(),
-            reach: Reach::Clusters,
-            traces: self.trace,
+            mode: CheckMode::Clusters,
+            record_trace: self.trace,
             clusters: None,
         };
         let renderer = self.renderer();
@@ -130,7 +130,7 @@ fn concerns_rendering(finding: &Diagnostic) -> bool {
     !is_about_cluster
         || finding.detail.affected > 0
         || finding.detail.is_gap
-        || rules::is_refusal(finding)
+        || rules::is_admission_error(finding)
 }
 
 /// Prints the findings, and returns the exit status that they call for.

@@ -105,7 +105,7 @@ impl Renderer<'_> {
             && let Some(item) = candidate.item
         {
             target.trace = Some(trace::changes(topology, item));
-            target.disabled_patches = Some(trace::switched_off(topology, item));
+            target.disabled_patches = Some(trace::disabled_patches(topology, item));
         }
         target
     }
@@ -147,7 +147,7 @@ impl Observer for Renderer<'_> {
         if state.verdict == Verdict::NoClass {
             return None;
         }
-        let class_errors = state.class_refusals();
+        let class_errors = state.class_admission_errors();
         if state.verdict != Verdict::Reconciles || !class_errors.is_empty() {
             return Some(Outcome::Failed {
                 cluster: cluster.name().to_owned(),

@@ -75,7 +75,7 @@ impl<'a> Pipelines<'a> {
         }
 
         let mut mask = FieldMask::default();
-        mask.add(&Path::of_keys(["spec", "crossplane"]), Use::Output);
+        mask.add(&Path::from_keys(["spec", "crossplane"]), Use::Output);
         for composition in compositions {
             let mut steps = composition.steps.iter();
             if steps.any(|candidate| candidate.name == step && candidate.is_opaque) {
@@ -140,7 +140,7 @@ fn add_reads(composition: &Composition, step_name: &str, mask: &mut FieldMask) {
     // function-patch-and-transform reads this field itself, without any patch.
     for step in &composition.steps {
         if step.name == step_name && step.function == Function::PatchAndTransform {
-            let secret_reference = Path::of_keys(["spec", "writeConnectionSecretToRef"]);
+            let secret_reference = Path::from_keys(["spec", "writeConnectionSecretToRef"]);
             mask.add(&secret_reference, Use::Output);
         }
     }

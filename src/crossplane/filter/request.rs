@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::error::FilterError;
 use super::field_mask::FieldMask;
-use crate::value::{Value, json_depth};
+use crate::value::{Value, check_json_depth};
 
 /// A parsed request. Its raw values borrow from its text.
 pub struct Request<'a> {
@@ -49,7 +49,7 @@ impl<'a> Request<'a> {
     pub fn parse(text: &'a str) -> Result<Request<'a>, FilterError> {
         let text = text.trim_start_matches('\u{feff}');
         // serde does not limit the depth of a raw value, and trimming is recursive.
-        if let Err(reason) = json_depth(text) {
+        if let Err(reason) = check_json_depth(text) {
             return Err(FilterError::TooDeep { reason });
         }
 

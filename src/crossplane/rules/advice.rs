@@ -3,7 +3,7 @@
 use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::declared_kind::other_scope_help;
 use crate::finding::Diagnostic;
-use crate::schema::{Schema, Type};
+use crate::schema::{Schema, SchemaType};
 use crate::value::{Path, Step};
 
 /// How many names are compared with a misspelt one to suggest a correction.
@@ -31,17 +31,19 @@ pub fn with_missing_field_advice(
 
     let parent_path = path.prefix(path.len().saturating_sub(1));
     match (path.last().and_then(Step::key), parent.kind) {
-        (Some("*"), Type::Array) => {
+        (Some("*"), SchemaType::Array) => {
             let help = "`[*]` expands only in the `toFieldPath` of a patch that does not combine";
             finding.with_help(help)
         }
-        (Some(_), Type::Object) if parent.properties.is_empty() => finding.with_help(format!(
-            "`{parent_path}` declares no fields; to keep any, it needs \
+        (Some(_), SchemaType::Object) if parent.properties.is_empty() => {
+            finding.with_help(format!(
+                "`{parent_path}` declares no fields; to keep any, it needs \
              `x-kubernetes-preserve-unknown-fields`"
-        )),
-        (Some(key), Type::Object) => {
+            ))
+        }
+        (Some(key), SchemaType::Object) => {
             // The author is unlikely to mean one of the fields that Crossplane adds.
-            let is_spec = parent_path == Path::of_keys(["spec"]);
+            let is_spec = parent_path == Path::from_keys(["spec"]);
             let is_machinery =
                 |name: &str| is_spec && analyzed.xrd().is_some_and(|xrd| xrd.is_machinery(name));
             let names = parent.property_names().filter(|name| !is_machinery(name));

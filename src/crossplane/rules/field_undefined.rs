@@ -147,5 +147,5 @@ fn is_harmful(xrd: &DeclaredKind, read: &StepRead, position: usize) -> bool {
     if read.reader == Reader::Template && exists_in_other_scope {
         return read.is_unguarded_output();
     }
-    read.usage != Use::Bound
+    read.usage != Use::Assigned
 }

@@ -126,7 +126,13 @@ fn check_xrd(
         }
     }
 
-    check_value(xrd, spec_schema, &Path::of_keys(["spec"]), &reads, findings);
+    check_value(
+        xrd,
+        spec_schema,
+        &Path::from_keys(["spec"]),
+        &reads,
+        findings,
+    );
 }
 
 /// Reports the unread fields within the value at `path`, whose schema in the XRD is `schema`.

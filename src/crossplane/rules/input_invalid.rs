@@ -8,8 +8,8 @@ use crate::crossplane::model::{Composition, Origin, Problem, Reader};
 use crate::crossplane::steps::function_of;
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::misfits;
-use crate::schema::Type;
+use crate::front_end::validate_part;
+use crate::schema::SchemaType;
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
@@ -68,13 +68,13 @@ fn validate_inputs(composition: &Composition, findings: &mut Vec<Diagnostic>) {
         let Some(validator) = tables::input_validator(function_of(step)) else {
             continue;
         };
-        let input_path = Path::of_keys(["spec", "pipeline"])
+        let input_path = Path::from_keys(["spec", "pipeline"])
             .child(Step::Index(index))
             .child(Step::Key("input".into()));
 
-        for error in misfits(validator, &input_path, &mut input.to_value()) {
+        for error in validate_part(validator, &input_path, &mut input.to_value()) {
             // Functions decode their input strictly, so even an unknown field is an error.
-            let mut finding = error.finding(&RULE, composition.document, true);
+            let mut finding = error.to_finding(&RULE, composition.document, true);
             if error.path.last().and_then(Step::key) == Some("mergeOptions") {
                 let help =
                     "it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like";
@@ -94,7 +94,7 @@ fn check_selector_labels(analyzed: &AnalyzedComposition, findings: &mut Vec<Diag
         let path = &read.from.path;
         if read.reader == Reader::Selector
             && let Ok(Some(schema)) = xrd.schema().resolve(path)
-            && !matches!(schema.kind, Type::String | Type::Unknown)
+            && !matches!(schema.kind, SchemaType::String | SchemaType::Unknown)
         {
             let message = format!(
                 "a label needs a string, but `{path}` is {}",

@@ -45,7 +45,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
     }
 
     // After a test of the XR's namespace, a template may well leave a resource out.
-    let namespace = Path::of_keys(["metadata", "namespace"]);
+    let namespace = Path::from_keys(["metadata", "namespace"]);
     let first_namespace_test = composition
         .reads
         .iter()

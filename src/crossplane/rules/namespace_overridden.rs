@@ -53,7 +53,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
 }
 
 fn check_resource(composition: &Composition, resource: &ComposedResource) -> Option<Diagnostic> {
-    let namespace_path = Path::of_keys(["metadata", "namespace"]);
+    let namespace_path = Path::from_keys(["metadata", "namespace"]);
 
     // The last patch wins over the earlier ones, and over the base.
     if let Some(patch) = resource

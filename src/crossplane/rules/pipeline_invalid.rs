@@ -8,7 +8,7 @@ use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::model::{Composition, Problem};
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::misfits;
+use crate::front_end::validate_part;
 use crate::value::{Map, Path};
 
 pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
@@ -110,7 +110,7 @@ fn validate_spec(composition: &Composition, findings: &mut Vec<Diagnostic>) {
     // Without a type, the Composition may be a patch for another one.
     let is_complete = spec.get("compositeTypeRef").is_some();
 
-    for error in misfits(&tables::COMPOSITION, &Path::of_keys(["spec"]), &mut spec) {
-        findings.push(error.finding(&RULE, composition.document, error.is_certain(is_complete)));
+    for error in validate_part(&tables::COMPOSITION, &Path::from_keys(["spec"]), &mut spec) {
+        findings.push(error.to_finding(&RULE, composition.document, error.is_certain(is_complete)));
     }
 }

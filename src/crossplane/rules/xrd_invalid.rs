@@ -5,9 +5,9 @@ use super::example::example;
 use crate::crossplane::scope::XrScope;
 use crate::crossplane::{tables, xrd};
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::misfits;
+use crate::front_end::validate_part;
 use crate::input::Document;
-use crate::schema::{self, FaultKind, SchemaFault};
+use crate::schema::{self, SchemaProblem, SchemaProblemKind};
 use crate::value::Path;
 use crate::yaml::{Entry, Node};
 
@@ -89,9 +89,9 @@ impl<'a> Checker<'a> {
             return;
         }
 
-        let (span, _) = version.deepest(&[]);
+        let (span, _) = version.deepest_node(&[]);
         let location = self.document.locate(span);
-        let (_, nearest) = version.deepest(&Path::of_keys(["schema", "openAPIV3Schema"]));
+        let (_, nearest) = version.deepest_node(&Path::from_keys(["schema", "openAPIV3Schema"]));
         if nearest.is_unknown() {
             let message =
                 "this version is not checked, because a placeholder stands for its schema";
@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
                 continue;
             }
             // Crossplane decodes a keyword before it drops it, so the keyword must be well-formed.
-            for error in schema::lint_dropped(keyword) {
+            for error in schema::lint_dropped_keyword(keyword) {
                 self.report_schema_error(error);
             }
             if matches!(keyword.key.as_str(), "allOf" | "anyOf" | "oneOf" | "not") {
@@ -151,11 +151,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn report_schema_error(&mut self, error: SchemaFault) {
+    fn report_schema_error(&mut self, error: SchemaProblem) {
         let location = self.document.locate(error.span);
         self.findings.push(match error.kind {
-            FaultKind::NotChecked => RULE.note(location, error.message),
-            _ => RULE.error_if(error.certain, location, error.message),
+            SchemaProblemKind::NotChecked => RULE.note(location, error.message),
+            _ => RULE.error_if(error.causes_rejection, location, error.message),
         });
     }
 
@@ -174,10 +174,10 @@ impl<'a> Checker<'a> {
         // been admitted.
         let is_complete = spec.get("group").is_some() && document.root.get("status").is_none();
 
-        let errors = misfits(&tables::XRD, &Path::of_keys(["spec"]), &mut spec);
+        let errors = validate_part(&tables::XRD, &Path::from_keys(["spec"]), &mut spec);
         for error in &errors {
             self.findings
-                .push(error.finding(&RULE, document, error.is_certain(is_complete)));
+                .push(error.to_finding(&RULE, document, error.is_certain(is_complete)));
         }
 
         // These checks compare fields with each other, and need each of them to be valid.
@@ -269,7 +269,7 @@ impl<'a> Checker<'a> {
         let span = self
             .document
             .root
-            .span_of(&Path::of_keys(keys.iter().copied()));
+            .span_of(&Path::from_keys(keys.iter().copied()));
         self.findings
             .push(RULE.error(self.document.locate(span), message));
     }

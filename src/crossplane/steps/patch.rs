@@ -117,7 +117,7 @@ fn write_to_resource(
     let is_required = patch.str_at(&["policy", "fromFieldPath"]) == Some("Required");
 
     let resource = &mut recorder.composition.resources[index];
-    if matches!(to.path.root(), Some("apiVersion" | "kind")) {
+    if matches!(to.path.first_key(), Some("apiVersion" | "kind")) {
         resource.kind = None;
     }
     resource.patches.push(ResourcePatch {

@@ -9,7 +9,7 @@ use crate::input::Document;
 use crate::lang::Use;
 use crate::text::Span;
 use crate::value::Path;
-use crate::yaml::{Node, Offsets};
+use crate::yaml::{Node, ScalarOffsets};
 
 /// A Composition while it is being read. What is recorded belongs to the step that began last.
 pub struct Recorder<'a> {
@@ -138,7 +138,7 @@ impl<'a> Recorder<'a> {
 
     /// Converts the positions of a path that was parsed from `node` to positions in the document.
     pub fn locate_path(&self, node: &Node, parsed: FieldPath) -> SpannedPath {
-        let offsets = Offsets::new(&self.composition.document.source, node);
+        let offsets = ScalarOffsets::new(&self.composition.document.source, node);
         SpannedPath {
             path: parsed.path,
             step_spans: parsed

@@ -11,7 +11,7 @@ use crate::value::{Path, Step, Value};
 const MAX_COMPARED_NAMES: usize = 1_000;
 
 /// One way in which a part of a document violates its schema.
-pub struct Misfit<'a> {
+pub struct ValidationError<'a> {
     pub kind: ViolationKind,
     /// The path from the top of the document. It ends at the key of an unknown field, and at the
     /// parent of a missing field.
@@ -29,14 +29,14 @@ struct UnknownName<'a> {
     schema: &'a Schema,
 }
 
-impl<'a> Misfit<'a> {
+impl<'a> ValidationError<'a> {
     /// Describes a violation of `schema` by `value`, which is the part of a document at `base`.
     pub(super) fn new(
         violation: Violation,
         schema: &'a Schema,
         base: &[Step],
         value: &Value,
-    ) -> Misfit<'a> {
+    ) -> ValidationError<'a> {
         let name = match violation.kind {
             ViolationKind::UnknownField => violation.path.last().and_then(Step::key),
             ViolationKind::Enum => violation.path.lookup(value).and_then(Value::as_str),
@@ -50,7 +50,7 @@ impl<'a> Misfit<'a> {
             _ => None,
         };
 
-        Misfit {
+        ValidationError {
             kind: violation.kind,
             path: Path([base, &violation.path].concat()),
             hidden_steps: base.len().saturating_sub(1),
@@ -63,7 +63,11 @@ impl<'a> Misfit<'a> {
     fn known_names(&self) -> impl Iterator<Item = &str> {
         self.unknown.iter().flat_map(|unknown| {
             let fields = unknown.schema.property_names();
-            let choices = unknown.schema.choices().iter().filter_map(Value::as_str);
+            let choices = unknown
+                .schema
+                .enum_values()
+                .iter()
+                .filter_map(Value::as_str);
             fields.chain(choices).take(MAX_COMPARED_NAMES)
         })
     }
@@ -81,7 +85,7 @@ impl<'a> Misfit<'a> {
 
     /// Returns whether this is an unknown field that is not an obvious typo. A newer or an older
     /// release may have such a field.
-    pub fn may_be_of_other_release(&self) -> bool {
+    pub fn may_exist_in_other_release(&self) -> bool {
         let (ViolationKind::UnknownField, Some(unknown)) = (self.kind, &self.unknown) else {
             return false;
         };
@@ -96,12 +100,12 @@ impl<'a> Misfit<'a> {
     ///
     /// Only a complete object must have all its required fields. A patch may leave them out.
     pub fn is_certain(&self, is_complete: bool) -> bool {
-        !self.may_be_of_other_release() && (is_complete || self.kind != ViolationKind::Required)
+        !self.may_exist_in_other_release() && (is_complete || self.kind != ViolationKind::Required)
     }
 
     /// Returns the finding for the error. It is a warning unless `is_certain` is set.
-    pub fn finding(&self, rule: &Rule, document: &Document, is_certain: bool) -> Diagnostic {
-        let (key_span, _) = document.root.deepest(&self.path);
+    pub fn to_finding(&self, rule: &Rule, document: &Document, is_certain: bool) -> Diagnostic {
+        let (key_span, _) = document.root.deepest_node(&self.path);
         let value_span = document.root.span_of(&self.path);
         let message = format!("{} {}", self.describe_path(self.path.len()), self.message);
 

@@ -24,14 +24,14 @@ struct Checker {
 
 impl Checker {
     fn visit(&mut self, schema: &Schema, value: &mut Value) {
-        if !schema.has_own_checks() {
+        if !schema.has_custom_checks() {
             return;
         }
 
         if let Some(text) = value.as_str()
             && schema.keyword(REGEXP).is_some()
             && !placeholder::occurs_in(text)
-            && let Some(reason) = regexp::fault(text)
+            && let Some(reason) = regexp::rejection_reason(text)
         {
             let message = format!("is not a valid regular expression: {reason}");
             self.report(ViolationKind::Constraint, message);

@@ -5,7 +5,7 @@ mod extensions;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use error::Misfit;
+pub use error::ValidationError;
 
 use crate::schema::{Validator, Violation, ViolationKind};
 use crate::value::{Path, Step, Value};
@@ -13,10 +13,19 @@ use crate::value::{Path, Step, Value};
 /// Validates `value`, which is the part of a document at the path `base`.
 ///
 /// The value is pruned and defaulted in place, as the API server does before it validates.
-pub fn misfits<'a>(validator: &'a Validator, base: &[Step], value: &mut Value) -> Vec<Misfit<'a>> {
+pub fn validate_part<'a>(
+    validator: &'a Validator,
+    base: &[Step],
+    value: &mut Value,
+) -> Vec<ValidationError<'a>> {
     let mut errors = Vec::new();
     for violation in violations(validator, base, value) {
-        errors.push(Misfit::new(violation, validator.schema(), base, value));
+        errors.push(ValidationError::new(
+            violation,
+            validator.schema(),
+            base,
+            value,
+        ));
     }
     remove_missing_fields_that_are_misspelt(&mut errors);
     errors
@@ -42,7 +51,7 @@ fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Vi
     violations.extend(of_extensions);
 
     // A field that is not used is still decoded, so it must have the right type.
-    if schema.has_own_checks() && used != *value {
+    if schema.has_custom_checks() && used != *value {
         for violation in validator.validate(value) {
             if violation.kind == ViolationKind::Type && violation.path.lookup(&used).is_none() {
                 violations.push(violation);
@@ -53,7 +62,7 @@ fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Vi
 }
 
 /// Leaves one error for a misspelt required field: it is reported as unknown, and not as missing.
-fn remove_missing_fields_that_are_misspelt(errors: &mut Vec<Misfit>) {
+fn remove_missing_fields_that_are_misspelt(errors: &mut Vec<ValidationError>) {
     let incomplete_objects: FxHashSet<&Path> = errors
         .iter()
         .filter(|error| error.kind == ViolationKind::Required)
@@ -67,7 +76,7 @@ fn remove_missing_fields_that_are_misspelt(errors: &mut Vec<Misfit>) {
         }
         let object = error.path.prefix(error.path.len() - 1);
         if incomplete_objects.contains(&object)
-            && !error.may_be_of_other_release()
+            && !error.may_exist_in_other_release()
             && let Some(intended) = error.nearest_name()
         {
             intended_fields.insert(object, intended.to_owned());

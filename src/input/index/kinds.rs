@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::input::split::Chunk;
-use crate::input::{Document, Known};
+use crate::input::{Document, KindSignature};
 
 /// All other kinds are passed over.
 #[derive(Clone)]
 pub struct Kinds {
     /// Those that count as checked or not checked.
-    pub checked: &'static [Known],
+    pub checked: &'static [KindSignature],
     /// Held in memory for the whole run.
     pub kept: fn(kind: &str) -> bool,
     /// Read on demand, one at a time. At most eight.
@@ -87,7 +87,7 @@ impl Kinds {
         versions.dedup();
         versions.truncate(64);
         // A template may work out the `apiVersion`, and then only the content tells.
-        let is_marked = |known: &Known| {
+        let is_marked = |known: &KindSignature| {
             known
                 .marks
                 .iter()

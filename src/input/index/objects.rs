@@ -8,7 +8,7 @@ use crate::input::files::{File, Origin};
 use crate::input::split::Chunk;
 use crate::input::{Document, Templating, address, near_miss, operations};
 use crate::text::{Source, Span};
-use crate::yaml::{self, Content, Node, Parsed, SyntaxError};
+use crate::yaml::{self, Content, Node, ParsedDocument, SyntaxError};
 
 /// How much of an object its `root` must hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Index {
             let (text, rewrite) =
                 substitutions.apply(std::mem::take(&mut source.text), &self.secrets);
             source.text = text;
-            source = source.rewritten(rewrite);
+            source = source.with_substitution_map(rewrite);
         }
 
         // To trace a position to another file or to a field takes the whole tree.
@@ -69,7 +69,7 @@ impl Index {
             .map_or_else(|| parse(&source.text, invalid_from), Ok);
         if let Origin::Built(output) = &file.origin {
             let root = parsed.as_ref().ok().map(|parsed| parsed.root.clone());
-            source = source.traced(output.source_map.tracer(root));
+            source = source.with_origin_resolver(output.source_map.tracer(root));
         }
         let parsed = match parsed {
             Ok(parsed) => parsed,
@@ -107,9 +107,10 @@ impl Index {
         unpack(&parsed.root, None, &mut roots);
         if self.has_addresses {
             let objects = roots.clone();
-            source = source.addressed(Box::new(move |span| address::of(&objects, span)));
+            source =
+                source.with_address_resolver(Box::new(move |span| address::of(&objects, span)));
         }
-        if !parsed.duplicates.is_empty() {
+        if !parsed.duplicate_keys.is_empty() {
             self.report_duplicates(chunk, &parsed, &source, load_errors);
         }
         roots.retain(|root| {
@@ -149,7 +150,7 @@ impl Index {
     fn report_duplicates(
         &self,
         chunk: &Chunk,
-        parsed: &Parsed,
+        parsed: &ParsedDocument,
         source: &Source,
         load_errors: &mut Vec<LoadError>,
     ) {
@@ -160,7 +161,7 @@ impl Index {
         // Two objects without a `---` between them repeat several keys, which is one fault.
         let header = parsed.root.entry("kind").map(|entry| entry.key_span);
         if let Some(&(lost, kept)) = parsed
-            .duplicates
+            .duplicate_keys
             .iter()
             .find(|(_, kept)| Some(*kept) == header)
         {
@@ -179,7 +180,7 @@ impl Index {
                 lost: lost_objects,
             });
         }
-        for &(lost, kept) in &parsed.duplicates {
+        for &(lost, kept) in &parsed.duplicate_keys {
             load_errors.push(LoadError::DuplicateKey {
                 lost: source.locate(lost),
                 kept: source.locate(kept),
@@ -189,7 +190,7 @@ impl Index {
 }
 
 /// Names the causes that the parser would blame on something else, or pass over.
-fn parse(text: &str, invalid_from: Option<usize>) -> Result<Parsed, SyntaxError> {
+fn parse(text: &str, invalid_from: Option<usize>) -> Result<ParsedDocument, SyntaxError> {
     let fault = |span, cause: &str| {
         Err(SyntaxError {
             span,
@@ -222,7 +223,7 @@ fn parse(text: &str, invalid_from: Option<usize>) -> Result<Parsed, SyntaxError>
 }
 
 /// All before `spec`, if that tells which object it is.
-fn parse_head(text: &str) -> Option<Parsed> {
+fn parse_head(text: &str) -> Option<ParsedDocument> {
     let (head, rest) = text.split_at(text.find("\nspec:")? + 1);
     let parsed = yaml::parse_document(head).ok()?;
     let has = |key| parsed.root.get(key).is_some();
@@ -257,7 +258,7 @@ fn unpack(node: &Node, list: Option<&Node>, found: &mut Vec<Node>) {
                 .map_or(node.span, |entry| entry.key_span);
             for (key, value) in [("apiVersion", api_version), ("kind", kind)] {
                 if !kind.is_empty() && node.get(key).is_none() {
-                    object.set(key, Node::of_value(&value.into(), start));
+                    object.set(key, Node::from_value(&value.into(), start));
                 }
             }
             found.push(object);

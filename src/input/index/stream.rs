@@ -10,7 +10,7 @@ use super::objects::Depth;
 use super::{Index, LoadError, in_order, lock, unlock};
 use crate::input::files::{self, File};
 use crate::input::split::{Batch, Batches, Chunk};
-use crate::input::{Document, Shelved, progress};
+use crate::input::{Document, UnparsedDocument, progress};
 
 /// A thread gets this many small files at a time, or one batch of a large file.
 const FILES_AT_ONCE: usize = 16;
@@ -53,7 +53,7 @@ impl Index {
         &self,
         kind: &str,
         key: impl Fn(&Document) -> Option<K> + Sync,
-    ) -> (Vec<(K, Shelved)>, Vec<LoadError>) {
+    ) -> (Vec<(K, UnparsedDocument)>, Vec<LoadError>) {
         let mut all = Vec::new();
         let keep = |shelved| {
             all.push(shelved);
@@ -62,7 +62,7 @@ impl Index {
         let (_, load_errors) = self.pass(
             (&[kind], Depth::Head),
             || (),
-            |(), head| Some((key(&head)?, Shelved::new(head))),
+            |(), head| Some((key(&head)?, UnparsedDocument::new(head))),
             keep,
         );
         (all, load_errors)

@@ -8,7 +8,7 @@ use crate::finding::{Diagnostic, Rule};
 use crate::kro::definition::Definition;
 use crate::kro::dependencies::Dependency;
 use crate::kro::expression::Field;
-use crate::lang::cel::{Expr, Kind, Operator, Val};
+use crate::lang::cel::{CelValue, Expr, ExprKind, Operator};
 
 pub const CHECK: Check = Check::new(&RULE, check);
 
@@ -101,7 +101,7 @@ fn parsed<'a>(condition: &'a Field) -> Option<(&'a str, &'a Expr)> {
 
 /// Adds each operand of a chain of `&&`.
 fn add_facts(text: &str, tree: &Expr, facts: &mut FxHashSet<String>) {
-    if let Kind::Binary(Operator::And, left, right) = &tree.kind {
+    if let ExprKind::Binary(Operator::And, left, right) = &tree.kind {
         add_facts(text, left, facts);
         add_facts(text, right, facts);
     } else {
@@ -115,11 +115,11 @@ fn follows_from(text: &str, tree: &Expr, facts: &FxHashSet<String>) -> bool {
         return true;
     }
     match &tree.kind {
-        Kind::Literal(Val::Bool(value)) => *value,
-        Kind::Binary(Operator::And, left, right) => {
+        ExprKind::Literal(CelValue::Bool(value)) => *value,
+        ExprKind::Binary(Operator::And, left, right) => {
             follows_from(text, left, facts) && follows_from(text, right, facts)
         }
-        Kind::Binary(Operator::Or, left, right) => {
+        ExprKind::Binary(Operator::Or, left, right) => {
             follows_from(text, left, facts) || follows_from(text, right, facts)
         }
         _ => false,
@@ -130,12 +130,12 @@ fn follows_from(text: &str, tree: &Expr, facts: &FxHashSet<String>) -> bool {
 /// parentheses, the kind of quotes, `== true`, and the order of the operands of `==`.
 fn canonical(text: &str, tree: &Expr) -> String {
     match &tree.kind {
-        Kind::Not(operand) => format!("!{}", canonical(text, operand)),
-        Kind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right) => {
+        ExprKind::Not(operand) => format!("!{}", canonical(text, operand)),
+        ExprKind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right) => {
             let is_equal = *operator == Operator::Equal;
             let left = canonical(text, left);
 
-            if let Kind::Literal(Val::Bool(value)) = right.kind {
+            if let ExprKind::Literal(CelValue::Bool(value)) = right.kind {
                 let negation = if value == is_equal { "" } else { "!" };
                 return format!("{negation}{left}");
             }

@@ -18,7 +18,7 @@ use crate::kro::expression::{Field, Section, unescape_path};
 use crate::kro::resource::Resource;
 use crate::kro::{schemas, tables};
 use crate::lang::cel::Bindings;
-use crate::schema::{Schema, Type};
+use crate::schema::{Schema, SchemaType};
 use crate::value::Path;
 
 /// How many of a resource's direct and indirect dependencies are searched for guards.
@@ -184,9 +184,9 @@ impl<'a> Context<'a> {
         let report = |message: String| rule.error_if(is_certain, location, message);
 
         match parent.kind {
-            Type::Object => report(format!("`{owner}` has no field `{name}`"))
+            SchemaType::Object => report(format!("`{owner}` has no field `{name}`"))
                 .with_nearest(name, self.candidates(parent.property_names())),
-            Type::Array => report(format!("`{owner}` is a list, and has no field `{name}`"))
+            SchemaType::Array => report(format!("`{owner}` is a list, and has no field `{name}`"))
                 .with_help("take one item with `[0]`, or all of them with `map`"),
             kind => report(format!(
                 "`{owner}` is {}, and has no field `{name}`",

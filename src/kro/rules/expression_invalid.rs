@@ -48,7 +48,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
 }
 
 fn report(location: Location, expression: &str, error: &SyntaxError) -> Diagnostic {
-    if error.too_large {
+    if error.exceeds_limits {
         let message = format!("the expression is not checked: {}", error.message);
         return RULE.note(location, message);
     }

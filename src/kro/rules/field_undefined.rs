@@ -5,7 +5,7 @@ use super::example::example;
 use crate::finding::{Diagnostic, Rule};
 use crate::kro::definition::Target;
 use crate::kro::template;
-use crate::schema::Lookup;
+use crate::schema::StepResult;
 use crate::value::{Path, Step};
 
 pub const CHECK: Check = Check::new(&RULE, check);
@@ -78,7 +78,7 @@ fn check_template(context: &Context, index: usize, findings: &mut Vec<Diagnostic
         return;
     };
     let root_schema = &context.resource_types[index].schema;
-    let mut root_path = Path::of_keys([resource.id]);
+    let mut root_path = Path::from_keys([resource.id]);
 
     template::walk(
         body,
@@ -89,7 +89,10 @@ fn check_template(context: &Context, index: usize, findings: &mut Vec<Diagnostic
                 return;
             }
             for entry in node.entries() {
-                if !matches!(schema.step(&Step::Key(entry.key.clone())), Lookup::Missing) {
+                if !matches!(
+                    schema.step(&Step::Key(entry.key.clone())),
+                    StepResult::Missing
+                ) {
                     continue;
                 }
                 let is_certain = context.trusts_schema_of(Target::Resource(index));

@@ -74,8 +74,8 @@ fn reads_of_spec<'a>(context: &Context<'a>) -> Vec<RelativeRead<'a>> {
     for edge in context.graph.reads() {
         if context.graph.node(edge.input).role == INPUT_ROLE {
             reads.push(RelativeRead {
-                steps: &edge.reading.read.path,
-                is_whole: edge.reading.read.usage != Use::Tested,
+                steps: &edge.site.read.path,
+                is_whole: edge.site.read.usage != Use::Tested,
             });
         }
     }
@@ -83,7 +83,7 @@ fn reads_of_spec<'a>(context: &Context<'a>) -> Vec<RelativeRead<'a>> {
     // A misspelt read has a finding of its own, so the input that it means is not also unused.
     for &reference in context.reads.iter().chain(&context.mentions) {
         if let Some(steps) = intended_path(context.definition, reference) {
-            let is_whole = !reference.read.presence_only;
+            let is_whole = !reference.read.is_presence_test;
             reads.push(RelativeRead { steps, is_whole });
         }
     }

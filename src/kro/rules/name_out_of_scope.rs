@@ -7,7 +7,7 @@ use super::example::example;
 use crate::finding::{Diagnostic, Rule};
 use crate::kro::definition::{Definition, Reference, Target};
 use crate::kro::expression::{Field, Section};
-use crate::lang::cel::{Expr, Kind};
+use crate::lang::cel::{Expr, ExprKind};
 
 pub const CHECK: Check = Check::new(&RULE, check);
 
@@ -89,7 +89,7 @@ fn report_name(definition: &Definition, reference: Reference) -> Diagnostic {
 }
 
 fn is_omit_call(expression: &Expr) -> bool {
-    matches!(&expression.kind, Kind::Call { target: None, name, .. } if name == "omit")
+    matches!(&expression.kind, ExprKind::Call { target: None, name, .. } if name == "omit")
 }
 
 /// Checks that a field which calls `omit()` may be left out.

@@ -8,7 +8,7 @@ use crate::finding::{Diagnostic, Rule};
 use crate::kro::definition::{Reference, Target};
 use crate::kro::expression::Section;
 use crate::kro::resource::Resource;
-use crate::schema::Lookup;
+use crate::schema::StepResult;
 use crate::value::{Path, Step, Value};
 
 pub const CHECK: Check = Check::new(&RULE, check);
@@ -85,7 +85,7 @@ fn report(context: &Context, owner: &Resource, reference: Reference, step: usize
     // Markers are possible on a declared input, but not on the key of a map or on metadata.
     let parent = context.instance.resolve(&path[1..step]);
     let is_declared = path[1].key() == Some("spec")
-        && matches!(parent, Ok(Some(parent)) if parent.additional.is_none());
+        && matches!(parent, Ok(Some(parent)) if parent.additional_properties.is_none());
     let help = if is_declared {
         "give it a default or `required=true`, or guard the read with `has` or `.?`"
     } else {
@@ -110,7 +110,7 @@ fn first_unguarded_step(context: &Context, reference: Reference) -> Option<usize
     let mut default: Option<&Value> = None;
 
     for (position, step) in path.iter().enumerate().skip(1) {
-        let Lookup::Found(schema) = parent.step(step) else {
+        let StepResult::Found(schema) = parent.step(step) else {
             return None;
         };
         if let Step::Key(key) = step {

@@ -3,7 +3,7 @@
 use super::context::{Check, Context};
 use super::example::example;
 use crate::finding::{Diagnostic, Rule};
-use crate::front_end::{Misfit, misfits};
+use crate::front_end::{ValidationError, validate_part};
 use crate::kro::definition::Definition;
 use crate::kro::expression::Section;
 use crate::kro::resource::Resource;
@@ -66,9 +66,9 @@ pub(super) fn check_has_schema(definition: &Definition) -> Option<Diagnostic> {
     // An error directly under `spec`, such as a misspelt `schema`, is the likely cause.
     let cause = validate_spec(definition)
         .into_iter()
-        .find(|error| error.path.len() == 2 && !error.may_be_of_other_release());
+        .find(|error| error.path.len() == 2 && !error.may_exist_in_other_release());
     let finding = match cause {
-        Some(error) => error.finding(&RULE, document, true),
+        Some(error) => error.to_finding(&RULE, document, true),
         None => {
             let message = "the definition has no `spec.schema`, and is not checked";
             RULE.warning(document.location(), message)
@@ -85,7 +85,7 @@ fn check_definition(definition: &Definition) -> Vec<Diagnostic> {
     let is_complete = document.root.get("status").is_none();
     for error in validate_spec(definition) {
         if !is_within_legacy_reference(definition, &error.path) {
-            findings.push(error.finding(&RULE, document, error.is_certain(is_complete)));
+            findings.push(error.to_finding(&RULE, document, error.is_certain(is_complete)));
         }
     }
 
@@ -106,9 +106,9 @@ fn check_definition(definition: &Definition) -> Vec<Diagnostic> {
     findings
 }
 
-fn validate_spec(definition: &Definition) -> Vec<Misfit<'static>> {
+fn validate_spec(definition: &Definition) -> Vec<ValidationError<'static>> {
     let mut spec = definition.document.part("spec");
-    misfits(&tables::DEFINITION, &Path::of_keys(["spec"]), &mut spec)
+    validate_part(&tables::DEFINITION, &Path::from_keys(["spec"]), &mut spec)
 }
 
 /// Returns whether the `externalRef` has the form of early versions of kro, without `metadata`.
@@ -166,7 +166,7 @@ fn check_resource(definition: &Definition, index: usize) -> Option<Diagnostic> {
         for field in definition.fields_of(index) {
             if field.section == Section::Template
                 && !field.expressions.is_empty()
-                && field.path.root() != Some("metadata")
+                && field.path.first_key() != Some("metadata")
             {
                 let message = "in a CRD, an expression may stand only in `metadata`";
                 return error(field.node.span, message);

@@ -5,7 +5,7 @@ use super::example::example;
 use crate::finding::{Diagnostic, Rule};
 use crate::input::Document;
 use crate::kro::definition::{Reference, Target};
-use crate::lang::cel::{self, Expr, Kind, Operator};
+use crate::lang::cel::{self, Expr, ExprKind, Operator};
 use crate::value::{Step, placeholder};
 use crate::yaml::Node;
 
@@ -114,8 +114,8 @@ fn may_have_key(manifest: &Document, section: &str, key: &str) -> bool {
 fn is_conditional(reference: Reference) -> bool {
     let span = reference.read.span;
     let has_read_in_branch = |expression: &Expr| match &expression.kind {
-        Kind::Conditional(parts) => parts[1..].iter().any(|branch| branch.span.contains(span)),
-        Kind::Binary(Operator::And | Operator::Or, ..) => expression.span.contains(span),
+        ExprKind::Conditional(parts) => parts[1..].iter().any(|branch| branch.span.contains(span)),
+        ExprKind::Binary(Operator::And | Operator::Or, ..) => expression.span.contains(span),
         _ => false,
     };
     let tree = reference.expression.tree.as_ref();

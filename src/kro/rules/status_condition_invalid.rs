@@ -7,7 +7,7 @@ use super::context::{Check, Context};
 use super::example::example;
 use crate::finding::{Diagnostic, Rule};
 use crate::kro::expression::Section;
-use crate::lang::cel::{CONDITION_FIELDS, Expr, Kind};
+use crate::lang::cel::{CONDITION_FIELDS, Expr, ExprKind};
 use crate::text::{Span, wording};
 
 pub const CHECK: Check = Check::new(&RULE, check);
@@ -107,7 +107,7 @@ fn check_call<'a>(
     position: usize,
     creators: &mut FxHashMap<&'a str, usize>,
 ) -> CallResult<'a> {
-    let Kind::Call {
+    let ExprKind::Call {
         target: Some(target),
         name,
         arguments,
@@ -144,7 +144,7 @@ fn check_call<'a>(
 
 /// Checks the keys of the argument of `newCondition`.
 fn check_keys(fields: &Expr) -> CallResult<'_> {
-    let Kind::Map(entries) = &fields.kind else {
+    let ExprKind::Map(entries) = &fields.kind else {
         return Err((fields.span, CallError::NotMapLiteral));
     };
 
@@ -183,7 +183,7 @@ fn check_values(fields: &Expr) -> CallResult<'_> {
 
 /// Returns the value of `key` in a map literal, with its span, if the value is a string literal.
 fn string_literal<'a>(fields: &'a Expr, key: &str) -> Option<(Span, &'a str)> {
-    let Kind::Map(entries) = &fields.kind else {
+    let ExprKind::Map(entries) = &fields.kind else {
         return None;
     };
     let (_, entry) = entries.iter().find(|(name, _)| is_name(name, key))?;

@@ -9,10 +9,10 @@ use crate::kro::compatibility::{self, Mismatch, is_open_object, type_at, unwrap_
 use crate::kro::definition::Target;
 use crate::kro::expression::{Expression, Field, Section};
 use crate::kro::template;
-use crate::lang::cel::Kind;
-use crate::lang::cel::types::{self, Checked, Dialect, Environment, Type};
-use crate::schema::cel_types::Typing;
-use crate::schema::{Schema, Type as SchemaType};
+use crate::lang::cel::ExprKind;
+use crate::lang::cel::types::{self, Dialect, Environment, Type, TypeCheck};
+use crate::schema::cel_types::CelTypeConverter;
+use crate::schema::{Schema, SchemaType};
 use crate::text::Span;
 use crate::value::Path;
 use crate::yaml::Node;
@@ -47,9 +47,9 @@ const RULE: Rule = Rule {
     ),
 };
 
-const TYPING: Typing = Typing {
+const TYPING: CelTypeConverter = CelTypeConverter {
     dialect: Dialect::Kro,
-    assumed_bound: None,
+    assumed_limit: None,
 };
 
 /// The CEL types of the fields that are written as strings in YAML.
@@ -79,7 +79,10 @@ fn check_literals(context: &Context, body: &Node, schema: &Schema, findings: &mu
         &mut |node, schema, path| {
             // `kro-resource-invalid` checks the parts that every template has.
             let is_common_part = path.len() <= 1
-                && matches!(path.root(), None | Some("apiVersion" | "kind" | "metadata"));
+                && matches!(
+                    path.first_key(),
+                    None | Some("apiVersion" | "kind" | "metadata")
+                );
             if !is_common_part && let Some(expected) = expected_instead_of(node, schema) {
                 let location = context.definition.document.locate(body.span_of(path));
                 let message = format!(
@@ -106,7 +109,7 @@ fn expected_instead_of(node: &Node, schema: &Schema) -> Option<&'static str> {
 
 fn has_type(node: &Node, expected: SchemaType) -> bool {
     if let Some(value) = node.scalar() {
-        return expected.admits(value);
+        return expected.accepts(value);
     }
     match expected {
         SchemaType::Unknown => true,
@@ -137,9 +140,9 @@ impl<'a> TypeChecker<'a> {
         let resources = context.resource_types.iter();
         TypeChecker {
             context,
-            instance: TYPING.of(&context.instance),
+            instance: TYPING.convert(&context.instance),
             objects: resources
-                .map(|resource| TYPING.of(&resource.schema))
+                .map(|resource| TYPING.convert(&resource.schema))
                 .collect(),
             variables: Vec::new(),
         }
@@ -151,7 +154,15 @@ impl<'a> TypeChecker<'a> {
         let checked = self.infer_types(field);
 
         let mut findings = Vec::new();
-        for (expression, Checked { result, fault, .. }) in field.expressions.iter().zip(&checked) {
+        for (
+            expression,
+            TypeCheck {
+                result_type: result,
+                error: fault,
+                ..
+            },
+        ) in field.expressions.iter().zip(&checked)
+        {
             if let Some((span, message)) = fault {
                 let location = self
                     .context
@@ -171,16 +182,16 @@ impl<'a> TypeChecker<'a> {
             && !field.has_syntax_error()
             && let Some(mismatch) = self.check_whole_value(field, &checked)
         {
-            findings.push(self.report(field, expression, &first.result, mismatch));
+            findings.push(self.report(field, expression, &first.result_type, mismatch));
         }
         if field.section == Section::ForEach {
-            self.declare_variable(field, &first.result);
+            self.declare_variable(field, &first.result_type);
         }
         findings
     }
 
     /// Type-checks each expression of a field. One that does not parse has the type `dyn`.
-    fn infer_types(&self, field: &Field) -> Vec<Checked> {
+    fn infer_types(&self, field: &Field) -> Vec<TypeCheck> {
         let environment = Environment {
             dialect: Dialect::Kro,
             variable: &|name| self.type_of_name(field, name),
@@ -189,7 +200,7 @@ impl<'a> TypeChecker<'a> {
         expressions
             .map(|expression| match &expression.tree {
                 Ok(tree) => types::check(tree, &environment),
-                Err(_) => Checked::default(),
+                Err(_) => TypeCheck::default(),
             })
             .collect()
     }
@@ -234,9 +245,9 @@ impl<'a> TypeChecker<'a> {
 
     /// Checks the type of one expression against what its section needs. `all` are the results of
     /// all the expressions in the field.
-    fn check_section(&self, field: &Field, actual: &Type, all: &[Checked]) -> Option<Mismatch> {
+    fn check_section(&self, field: &Field, actual: &Type, all: &[TypeCheck]) -> Option<Mismatch> {
         if field.section.is_body() || field.section == Section::Status {
-            let has_string = all.iter().any(|checked| checked.result.is("string"));
+            let has_string = all.iter().any(|checked| checked.result_type.is("string"));
             let is_joined_to_text = field.has_text() || (all.len() > 1 && has_string);
             if !is_joined_to_text || actual.may_be("string") {
                 return None;
@@ -283,8 +294,8 @@ impl<'a> TypeChecker<'a> {
 
         let is_only_path = field
             .trees()
-            .all(|tree| matches!(tree.kind, Kind::Field { .. }) && tree.span == read.span);
-        let has_optional_step = read.steps.iter().any(|step| step.tolerant);
+            .all(|tree| matches!(tree.kind, ExprKind::Field { .. }) && tree.span == read.span);
+        let has_optional_step = read.steps.iter().any(|step| step.tolerates_absence);
         if reference.target != Target::Instance || !is_only_path || has_optional_step {
             return false;
         }
@@ -293,12 +304,12 @@ impl<'a> TypeChecker<'a> {
         let path = read.path.get(1..).unwrap_or_default();
         (2..path.len()).any(|length| {
             let schema = self.context.instance.resolve(&path[..length]);
-            matches!(schema, Ok(Some(schema)) if schema.open)
+            matches!(schema, Ok(Some(schema)) if schema.keeps_unknown_fields)
         })
     }
 
     /// Checks the type of a whole value against the field of the resource that it fills.
-    fn check_whole_value(&self, field: &Field, checked: &[Checked]) -> Option<Mismatch> {
+    fn check_whole_value(&self, field: &Field, checked: &[TypeCheck]) -> Option<Mismatch> {
         let Some(mut actual) = joined_type(field, checked) else {
             let reason = "kro adds the next expression to it, which `+` does not take";
             return Some(Mismatch::new(reason));
@@ -358,14 +369,14 @@ impl<'a> TypeChecker<'a> {
 
 /// Returns the type of a whole value, whose pieces kro joins with `+`. Returns `None` if `+` does
 /// not accept them.
-fn joined_type(field: &Field, checked: &[Checked]) -> Option<Type> {
+fn joined_type(field: &Field, checked: &[TypeCheck]) -> Option<Type> {
     if field.has_text() {
         return Some(Type::simple("string"));
     }
     let (first, rest) = checked.split_first()?;
-    let mut sum = first.result.clone();
+    let mut sum = first.result_type.clone();
     for next in rest {
-        sum = types::sum(&sum, &next.result)?;
+        sum = types::type_of_sum(&sum, &next.result_type)?;
     }
     Some(sum)
 }

@@ -95,7 +95,7 @@ fn check_list_type(keywords: &Map, markers: &[Marker]) -> Result<(), SpannedErro
 
     let list_type = last_with_key(markers, "listType").or(last_with_key(markers, "uniqueItems"));
     if let Some(marker) = list_type
-        && let Some(reason) = schema::list_fault(keywords)
+        && let Some(reason) = schema::list_type_error(keywords)
     {
         return Err(MarkerError::ListType { reason }.at(marker.span));
     }
@@ -114,7 +114,7 @@ fn check_rules_and_default(field: &FieldSchema, markers: &[Marker]) -> Result<()
     for marker in markers {
         if marker.key == "validation"
             && let Ok(rule) = cel::parse(&marker.value)
-            && let Some(reason) = schema::rule_fault(&rule, &schema)
+            && let Some(reason) = schema::rule_error(&rule, &schema)
         {
             return Err(MarkerError::Rule { reason }.at(marker.span));
         }
@@ -125,7 +125,7 @@ fn check_rules_and_default(field: &FieldSchema, markers: &[Marker]) -> Result<()
     {
         for violation in Validator::new(schema).validate(&value) {
             if violation.kind != ViolationKind::NotChecked {
-                let reason = violation.sentence("the default");
+                let reason = violation.full_message("the default");
                 return Err(MarkerError::Default { reason }.at(marker.span));
             }
         }
@@ -198,7 +198,7 @@ fn keyword_value(key: &str, text: &str, field_type: &str) -> Result<Value, Value
         ("enum", "string" | "integer") => parse_choices(text, field_type),
         ("enum", _) => only_for("strings and integers"),
         ("pattern", _) if text.trim().is_empty() => Err(ValueError::Empty),
-        ("pattern", "string") => match regexp::fault(text) {
+        ("pattern", "string") => match regexp::rejection_reason(text) {
             Some(reason) => Err(ValueError::Pattern { reason }),
             None => Ok(text.into()),
         },
@@ -274,7 +274,7 @@ fn check_cel_syntax(text: &str) -> Result<(), ValueError> {
     }
     match cel::parse(text) {
         // A rule that is too large for our parser may still be valid.
-        Err(error) if !error.too_large => Err(ValueError::Cel {
+        Err(error) if !error.exceeds_limits => Err(ValueError::Cel {
             reason: error.message,
         }),
         _ => Ok(()),
@@ -302,7 +302,7 @@ fn add_list_map_key(keywords: &mut Map, name: &str) -> Result<(), ValueError> {
         // After an error, the list is left without keys.
         keywords.remove(LIST_MAP_KEYS);
         return Err(ValueError::RepeatedKey {
-            key: key.brief().to_string(),
+            key: key.to_short_json().to_string(),
         });
     }
     append(keywords, LIST_MAP_KEYS, key);

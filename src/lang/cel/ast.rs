@@ -2,7 +2,7 @@
 //!
 //! Macros are not expanded into loops, so that their parts keep their spans.
 
-use super::value::Val;
+use super::value::CelValue;
 use crate::text::Span;
 use crate::value::Text;
 
@@ -11,7 +11,7 @@ use crate::value::Text;
 pub struct Expr {
     pub id: ExprId,
     pub span: Span,
-    pub kind: Kind,
+    pub kind: ExprKind,
 }
 
 /// Identifies a node among those of one syntax tree.
@@ -20,8 +20,8 @@ pub struct ExprId(pub(super) usize);
 
 /// The form of an expression, with its subexpressions.
 #[derive(Clone, Debug)]
-pub enum Kind {
-    Literal(Val),
+pub enum ExprKind {
+    Literal(CelValue),
     Name(Text),
     /// `operand.name` or `operand.?name`.
     Field {
@@ -36,7 +36,7 @@ pub enum Kind {
         index: Box<Expr>,
         optional: bool,
     },
-    /// `has(field)`, which always holds a [`Kind::Field`].
+    /// `has(field)`, which always holds a [`ExprKind::Field`].
     Has(Box<Expr>),
     /// `name(arguments)` or `target.name(arguments)`.
     Call {
@@ -155,7 +155,7 @@ impl Operator {
 impl Expr {
     pub fn as_name(&self) -> Option<&Text> {
         match &self.kind {
-            Kind::Name(name) => Some(name),
+            ExprKind::Name(name) => Some(name),
             _ => None,
         }
     }
@@ -163,7 +163,7 @@ impl Expr {
     /// The text, if the expression is a string literal.
     pub fn as_string(&self) -> Option<&Text> {
         match &self.kind {
-            Kind::Literal(Val::Str(text)) => Some(text),
+            ExprKind::Literal(CelValue::Str(text)) => Some(text),
             _ => None,
         }
     }
@@ -171,24 +171,24 @@ impl Expr {
     /// The direct subexpressions, in the order in which they are written.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Literal(_) | Kind::Name(_) => Vec::new(),
-            Kind::Field { operand, .. }
-            | Kind::Has(operand)
-            | Kind::Not(operand)
-            | Kind::Negate(operand) => vec![operand],
-            Kind::Index { operand, index, .. } => vec![operand, index],
-            Kind::Binary(_, left, right) => vec![left, right],
-            Kind::Call {
+            ExprKind::Literal(_) | ExprKind::Name(_) => Vec::new(),
+            ExprKind::Field { operand, .. }
+            | ExprKind::Has(operand)
+            | ExprKind::Not(operand)
+            | ExprKind::Negate(operand) => vec![operand],
+            ExprKind::Index { operand, index, .. } => vec![operand, index],
+            ExprKind::Binary(_, left, right) => vec![left, right],
+            ExprKind::Call {
                 target, arguments, ..
             } => target.as_deref().into_iter().chain(arguments).collect(),
-            Kind::Macro(call) => std::iter::once(&*call.source).chain(&call.body).collect(),
-            Kind::List(items) => items.iter().map(|item| &item.value).collect(),
-            Kind::Map(entries) => entries
+            ExprKind::Macro(call) => std::iter::once(&*call.source).chain(&call.body).collect(),
+            ExprKind::List(items) => items.iter().map(|item| &item.value).collect(),
+            ExprKind::Map(entries) => entries
                 .iter()
                 .flat_map(|(key, element)| [key, &element.value])
                 .collect(),
-            Kind::Message(values) => values.iter().collect(),
-            Kind::Conditional(parts) => parts.iter().collect(),
+            ExprKind::Message(values) => values.iter().collect(),
+            ExprKind::Conditional(parts) => parts.iter().collect(),
         }
     }
 

@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use super::ast::{Expr, Kind, MacroKind, Operator};
+use super::ast::{Expr, ExprKind, MacroKind, Operator};
 use super::names;
-use super::value::Val;
+use super::value::CelValue;
 use crate::limits;
 use crate::text::Span;
 use crate::value::{Path, Step, Text};
@@ -22,22 +22,22 @@ pub struct CelRead {
     /// The path, which starts with a free name. A variable is replaced by the path it stands for.
     pub path: Path,
     /// How each step of the path is taken.
-    pub steps: Vec<Access>,
+    pub steps: Vec<StepAccess>,
     pub span: Span,
     /// Whether the read only tests for presence, as `has` does.
-    pub presence_only: bool,
+    pub is_presence_test: bool,
     /// The paths that are known to be present whenever the result of the read matters.
-    pub present: Arc<[Path]>,
+    pub known_present: Arc<[Path]>,
 }
 
 /// How a read takes one step of its path.
 #[derive(Clone, Copy, Debug)]
-pub struct Access {
+pub struct StepAccess {
     pub span: Span,
     /// Whether the expression still has a value when this step finds nothing.
-    pub tolerant: bool,
+    pub tolerates_absence: bool,
     /// Whether the step is written in this read, and does not come through a variable.
-    pub written: bool,
+    pub is_explicit: bool,
 }
 
 impl CelRead {
@@ -53,12 +53,12 @@ impl CelRead {
 
     /// Extends the path by a step. After an optional step, all that follow tolerate absence.
     fn with_step(mut self, step: Step, span: Span, optional: bool) -> CelRead {
-        let follows_optional = self.steps.last().is_some_and(|last| last.tolerant);
+        let follows_optional = self.steps.last().is_some_and(|last| last.tolerates_absence);
         self.path.0.push(step);
-        self.steps.push(Access {
+        self.steps.push(StepAccess {
             span,
-            tolerant: optional || follows_optional,
-            written: true,
+            tolerates_absence: optional || follows_optional,
+            is_explicit: true,
         });
         self
     }
@@ -94,8 +94,8 @@ impl Bindings {
     /// Returns the expression as a read, if it is nothing more than a path.
     pub fn path_of(&self, expression: &Expr) -> Option<CelRead> {
         let mut read = match &expression.kind {
-            Kind::Name(name) => self.path_of_name(name, expression.span)?,
-            Kind::Field {
+            ExprKind::Name(name) => self.path_of_name(name, expression.span)?,
+            ExprKind::Field {
                 operand,
                 name,
                 name_span,
@@ -104,7 +104,7 @@ impl Bindings {
                 let parent = self.path_of(operand)?;
                 parent.with_step(Step::Key(name.clone()), *name_span, *optional)
             }
-            Kind::Index {
+            ExprKind::Index {
                 operand,
                 index,
                 optional,
@@ -129,10 +129,10 @@ impl Bindings {
         if read.path.len() > limits::DEPTH {
             return None;
         }
-        read.steps.fill(Access {
+        read.steps.fill(StepAccess {
             span,
-            tolerant: false,
-            written: false,
+            tolerates_absence: false,
+            is_explicit: false,
         });
         Some(read)
     }
@@ -141,10 +141,10 @@ impl Bindings {
     pub fn item_of(&self, list: &Expr) -> Option<CelRead> {
         match &list.kind {
             // Filtering and sorting keep the items as they are.
-            Kind::Macro(call) if matches!(call.kind, MacroKind::Filter | MacroKind::SortBy) => {
+            ExprKind::Macro(call) if matches!(call.kind, MacroKind::Filter | MacroKind::SortBy) => {
                 self.item_of(&call.source)
             }
-            Kind::Call {
+            ExprKind::Call {
                 target: Some(target),
                 name,
                 ..
@@ -155,7 +155,7 @@ impl Bindings {
 
     /// Returns the paths that are present in each item of `list`, because a filter tested them.
     pub fn present_in_items(&self, list: &Expr) -> Vec<Path> {
-        let Kind::Macro(call) = &list.kind else {
+        let ExprKind::Macro(call) = &list.kind else {
             return Vec::new();
         };
         if call.kind != MacroKind::Filter {
@@ -178,18 +178,18 @@ impl Bindings {
     /// Returns the paths that are present whenever `condition` evaluates to `outcome`.
     pub fn present_if(&self, condition: &Expr, outcome: bool) -> Vec<Path> {
         match &condition.kind {
-            Kind::Has(field) => match self.path_of(field) {
+            ExprKind::Has(field) => match self.path_of(field) {
                 Some(read) if outcome => vec![read.path],
                 _ => Vec::new(),
             },
-            Kind::Binary(Operator::In, key, map) if key.as_string().is_some() => {
+            ExprKind::Binary(Operator::In, key, map) if key.as_string().is_some() => {
                 match self.path_of(map) {
                     Some(read) if outcome => vec![read.path.child(index_step(key))],
                     _ => Vec::new(),
                 }
             }
-            Kind::Not(operand) => self.present_if(operand, !outcome),
-            Kind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
+            ExprKind::Not(operand) => self.present_if(operand, !outcome),
+            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
                 let mut left = self.present_if(left, outcome);
                 let right = self.present_if(right, outcome);
                 // A true `&&` or a false `||` says that both sides have this outcome.
@@ -199,14 +199,14 @@ impl Bindings {
                 }
                 common_prefixes(&left, &right)
             }
-            Kind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right)
-                if let Kind::Literal(Val::Bool(literal)) = right.kind =>
+            ExprKind::Binary(operator @ (Operator::Equal | Operator::NotEqual), left, right)
+                if let ExprKind::Literal(CelValue::Bool(literal)) = right.kind =>
             {
                 // `x == true` and `x != false` are `x`. The other two are `!x`.
                 let is_same_as_left = literal == (*operator == Operator::Equal);
                 self.present_if(left, outcome == is_same_as_left)
             }
-            Kind::Call { name, .. } if name == "hasValue" && !outcome => Vec::new(),
+            ExprKind::Call { name, .. } if name == "hasValue" && !outcome => Vec::new(),
             _ => self.optional_paths_in(condition),
         }
     }
@@ -217,7 +217,9 @@ impl Bindings {
     /// so either outcome counts.
     fn optional_paths_in(&self, condition: &Expr) -> Vec<Path> {
         match self.path_of(condition) {
-            Some(read) if read.steps.iter().any(|access| access.tolerant) => vec![read.path],
+            Some(read) if read.steps.iter().any(|access| access.tolerates_absence) => {
+                vec![read.path]
+            }
             Some(_) => Vec::new(),
             None => condition
                 .children()
@@ -247,8 +249,10 @@ fn common_prefixes(left: &[Path], right: &[Path]) -> Vec<Path> {
 /// Returns the step that `[index]` takes. A computed index may lead anywhere.
 fn index_step(index: &Expr) -> Step {
     match &index.kind {
-        Kind::Literal(Val::Str(key)) => Step::Key(key.clone()),
-        Kind::Literal(Val::Int(index)) => usize::try_from(*index).map_or(Step::Any, Step::Index),
+        ExprKind::Literal(CelValue::Str(key)) => Step::Key(key.clone()),
+        ExprKind::Literal(CelValue::Int(index)) => {
+            usize::try_from(*index).map_or(Step::Any, Step::Index)
+        }
         _ => Step::Any,
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! This is varscope's own limit. The cost that Kubernetes estimates for a rule is in `types`.
 
-use super::eval::{Outcome, Stop};
+use super::outcome::{EvalError, Outcome};
 use crate::value::Text;
 
 const MAX_STEPS: usize = 2_000_000;
@@ -36,7 +36,7 @@ impl Budget {
     pub(super) fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.steps_left = self.steps_left.saturating_sub(steps);
         if self.is_spent() {
-            return Err(Stop::TooCostly);
+            return Err(EvalError::TooCostly);
         }
         Ok(())
     }

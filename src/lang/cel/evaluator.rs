@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ast::{Element, Expr, Kind, Macro, MacroKind, Operator};
+use super::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
 use super::budget::Budget;
-use super::eval::{Failure, Outcome, Stop, Unsupported};
 use super::library::{self, lists, operators};
 use super::names;
-use super::value::{Key, Val};
+use super::outcome::{EvalError, Failure, Outcome, Unsupported};
+use super::value::{CelValue, MapKey};
 use crate::value::Text;
 
 /// The steps that allocating a map costs. The smallest takes as much memory as a dozen values.
@@ -17,9 +17,9 @@ const MAP_STEPS: usize = 12;
 /// Computes the value of an expression. Of two variables with one name, the later one counts.
 pub fn evaluate(
     expression: &Expr,
-    variables: &[(Text, Val)],
+    variables: &[(Text, CelValue)],
     budget: &mut Budget,
-) -> Result<Val, Stop> {
+) -> Result<CelValue, EvalError> {
     let mut evaluator = Evaluator {
         globals: variables,
         locals: Vec::new(),
@@ -35,7 +35,7 @@ struct ShortCircuit {
     /// The value of an operand that decides the result: true for `||`, and false for `&&`.
     deciding_value: bool,
     /// The error to return if no operand decides.
-    error: Option<Stop>,
+    error: Option<EvalError>,
 }
 
 impl ShortCircuit {
@@ -50,9 +50,9 @@ impl ShortCircuit {
     fn is_decided_by(&mut self, operand: Outcome<bool>) -> Outcome<bool> {
         match operand {
             Ok(value) => return Ok(value == self.deciding_value),
-            Err(Stop::TooCostly) => return Err(Stop::TooCostly),
+            Err(EvalError::TooCostly) => return Err(EvalError::TooCostly),
             // An operand that we cannot evaluate might have decided, so it hides a failure.
-            Err(Stop::Failed(_)) if self.error.is_some() => {}
+            Err(EvalError::Failed(_)) if self.error.is_some() => {}
             Err(error) => self.error = Some(error),
         }
         Ok(false)
@@ -62,26 +62,26 @@ impl ShortCircuit {
     fn undecided_result(self) -> Outcome {
         match self.error {
             Some(error) => Err(error),
-            None => Ok(Val::Bool(!self.deciding_value)),
+            None => Ok(CelValue::Bool(!self.deciding_value)),
         }
     }
 }
 
 /// The values of a macro's variables in one iteration. A macro with one variable uses the first.
-type Iteration = [Val; 2];
+type Iteration = [CelValue; 2];
 
 /// What one iteration of a macro contributes to the result.
 struct Collected<'a> {
     /// The value of the first variable: an item, an index or a key.
-    input: &'a Val,
-    output: Val,
+    input: &'a CelValue,
+    output: CelValue,
 }
 
 struct Evaluator<'a> {
     /// The variables that the caller gave.
-    globals: &'a [(Text, Val)],
+    globals: &'a [(Text, CelValue)],
     /// The variables of the enclosing macros, the innermost last.
-    locals: Vec<(Text, Val)>,
+    locals: Vec<(Text, CelValue)>,
     budget: &'a mut Budget,
 }
 
@@ -89,9 +89,9 @@ impl Evaluator<'_> {
     fn evaluate(&mut self, expression: &Expr) -> Outcome {
         self.budget.spend(1)?;
         let value = match &expression.kind {
-            Kind::Literal(value) => value.clone(),
-            Kind::Name(name) => self.resolve_name(name)?,
-            Kind::Field {
+            ExprKind::Literal(value) => value.clone(),
+            ExprKind::Name(name) => self.resolve_name(name)?,
+            ExprKind::Field {
                 operand,
                 name,
                 optional,
@@ -100,7 +100,7 @@ impl Evaluator<'_> {
                 let operand = self.evaluate(operand)?;
                 select(operand, *optional, name, |map| get_field(map, name))?
             }
-            Kind::Index {
+            ExprKind::Index {
                 operand,
                 index,
                 optional,
@@ -109,25 +109,25 @@ impl Evaluator<'_> {
                 let index = self.evaluate(index)?;
                 self.budget.spend(index.scan_cost())?;
                 let name = match &index {
-                    Val::Str(name) => name.as_str(),
+                    CelValue::Str(name) => name.as_str(),
                     _ => "an item",
                 };
                 select(operand, *optional, name, |list| get_item(list, &index))?
             }
-            Kind::Has(tested) => self.has(tested)?,
-            Kind::Call {
+            ExprKind::Has(tested) => self.has(tested)?,
+            ExprKind::Call {
                 target,
                 name,
                 arguments,
             } => self.call(target.as_deref(), name, arguments)?,
-            Kind::Macro(call) => self.run_macro(call)?,
-            Kind::List(items) => self.list_literal(items)?,
-            Kind::Map(entries) => self.map_literal(entries)?,
-            Kind::Message(_) => return Err(Unsupported::Message.into()),
-            Kind::Not(operand) => Val::Bool(!self.condition(operand)?),
-            Kind::Negate(operand) => operators::negate(&self.evaluate(operand)?)?,
-            Kind::Binary(operator, left, right) => self.binary(*operator, left, right)?,
-            Kind::Conditional(parts) => {
+            ExprKind::Macro(call) => self.run_macro(call)?,
+            ExprKind::List(items) => self.list_literal(items)?,
+            ExprKind::Map(entries) => self.map_literal(entries)?,
+            ExprKind::Message(_) => return Err(Unsupported::Message.into()),
+            ExprKind::Not(operand) => CelValue::Bool(!self.condition(operand)?),
+            ExprKind::Negate(operand) => operators::negate(&self.evaluate(operand)?)?,
+            ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right)?,
+            ExprKind::Conditional(parts) => {
                 let [condition, then, otherwise] = &**parts;
                 if self.condition(condition)? {
                     self.evaluate(then)?
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
         value.known()
     }
 
-    fn variable(&self, name: &str) -> Option<&Val> {
+    fn variable(&self, name: &str) -> Option<&CelValue> {
         let mut variables = self.globals.iter().chain(&self.locals);
         let (_, value) = variables.rfind(|(declared, _)| declared == name)?;
         Some(value)
@@ -151,40 +151,40 @@ impl Evaluator<'_> {
             return Ok(value.clone());
         }
         match names::type_named(name) {
-            Some(type_name) => Ok(Val::Type(type_name)),
-            None => Err(Stop::unknown_name(name)),
+            Some(type_name) => Ok(CelValue::Type(type_name)),
+            None => Err(EvalError::unknown_name(name)),
         }
     }
 
     /// Evaluates an expression that must be a boolean.
     fn condition(&mut self, expression: &Expr) -> Outcome<bool> {
         match self.evaluate(expression)? {
-            Val::Bool(value) => Ok(value),
-            _ => Err(Stop::mismatch("a condition")),
+            CelValue::Bool(value) => Ok(value),
+            _ => Err(EvalError::mismatch("a condition")),
         }
     }
 
     fn has(&mut self, tested: &Expr) -> Outcome {
-        let Kind::Field { operand, name, .. } = &tested.kind else {
-            return Err(Stop::mismatch("`has`"));
+        let ExprKind::Field { operand, name, .. } = &tested.kind else {
+            return Err(EvalError::mismatch("`has`"));
         };
         let field = match self.evaluate(operand)? {
-            Val::Optional(None) => None,
-            Val::Optional(Some(container)) => get_field(&container, name)?,
+            CelValue::Optional(None) => None,
+            CelValue::Optional(Some(container)) => get_field(&container, name)?,
             container => get_field(&container, name)?,
         };
-        Ok(Val::Bool(field.is_some()))
+        Ok(CelValue::Bool(field.is_some()))
     }
 
     /// Evaluates an element of a literal. Returns `None` for one that `?` leaves out.
-    fn element(&mut self, element: &Element) -> Outcome<Option<Val>> {
+    fn element(&mut self, element: &Element) -> Outcome<Option<CelValue>> {
         let value = self.evaluate(&element.value)?;
         if !element.optional {
             return Ok(Some(value));
         }
         match value {
-            Val::Optional(inner) => Ok(inner.as_deref().cloned()),
-            _ => Err(Stop::mismatch("`?`")),
+            CelValue::Optional(inner) => Ok(inner.as_deref().cloned()),
+            _ => Err(EvalError::mismatch("`?`")),
         }
     }
 
@@ -195,7 +195,7 @@ impl Evaluator<'_> {
                 items.push(item);
             }
         }
-        Ok(Val::List(items.into()))
+        Ok(CelValue::List(items.into()))
     }
 
     fn map_literal(&mut self, entries: &[(Expr, Element)]) -> Outcome {
@@ -208,7 +208,7 @@ impl Evaluator<'_> {
                 map.insert(key.to_key()?, value);
             }
         }
-        Ok(Val::Map(Arc::new(map)))
+        Ok(CelValue::Map(Arc::new(map)))
     }
 
     fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Outcome {
@@ -217,15 +217,15 @@ impl Evaluator<'_> {
             if logic.is_decided_by(self.condition(left))?
                 || logic.is_decided_by(self.condition(right))?
             {
-                return Ok(Val::Bool(logic.deciding_value));
+                return Ok(CelValue::Bool(logic.deciding_value));
             }
             return logic.undecided_result();
         }
 
         // In `x in []`, Kubernetes does not evaluate `x`, so an error there does not count.
-        let is_empty_list = matches!(&right.kind, Kind::List(items) if items.is_empty());
+        let is_empty_list = matches!(&right.kind, ExprKind::List(items) if items.is_empty());
         if operator == Operator::In && is_empty_list {
-            return Ok(Val::Bool(false));
+            return Ok(CelValue::Bool(false));
         }
 
         let left = self.evaluate(left)?;
@@ -237,10 +237,10 @@ impl Evaluator<'_> {
         // These two evaluate their argument only if they need it, so they are not in the library.
         if let (Some(target), "or" | "orValue", [fallback]) = (target, name, arguments) {
             return match self.evaluate(target)? {
-                Val::Optional(None) => self.evaluate(fallback),
-                Val::Optional(Some(value)) if name == "orValue" => Ok((*value).clone()),
-                present @ Val::Optional(_) => Ok(present),
-                _ => Err(Stop::mismatch("an optional")),
+                CelValue::Optional(None) => self.evaluate(fallback),
+                CelValue::Optional(Some(value)) if name == "orValue" => Ok((*value).clone()),
+                present @ CelValue::Optional(_) => Ok(present),
+                _ => Err(EvalError::mismatch("an optional")),
             };
         }
 
@@ -257,7 +257,10 @@ impl Evaluator<'_> {
         library::call(name, &operands, self.budget)
     }
 
-    fn evaluate_all<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>) -> Outcome<Vec<Val>> {
+    fn evaluate_all<'e>(
+        &mut self,
+        operands: impl Iterator<Item = &'e Expr>,
+    ) -> Outcome<Vec<CelValue>> {
         operands.map(|operand| self.evaluate(operand)).collect()
     }
 
@@ -265,7 +268,7 @@ impl Evaluator<'_> {
     fn with_variables<T>(
         &mut self,
         call: &Macro,
-        values: &[Val],
+        values: &[CelValue],
         action: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let outer_count = self.locals.len();
@@ -278,33 +281,33 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a part of a macro's body with the variables set to `values`.
-    fn evaluate_in(&mut self, call: &Macro, values: &[Val], body: &Expr) -> Outcome {
+    fn evaluate_in(&mut self, call: &Macro, values: &[CelValue], body: &Expr) -> Outcome {
         self.with_variables(call, values, |evaluator| evaluator.evaluate(body))
     }
 
     /// The same as [`Self::evaluate_in`], for a part that must be a boolean.
-    fn condition_in(&mut self, call: &Macro, values: &[Val], body: &Expr) -> Outcome<bool> {
+    fn condition_in(&mut self, call: &Macro, values: &[CelValue], body: &Expr) -> Outcome<bool> {
         self.with_variables(call, values, |evaluator| evaluator.condition(body))
     }
 
     fn run_macro(&mut self, call: &Macro) -> Outcome {
         let source = self.evaluate(&call.source)?;
         let Some(body) = call.body.last() else {
-            return Err(Stop::mismatch("a macro"));
+            return Err(EvalError::mismatch("a macro"));
         };
 
         if call.kind == MacroKind::Bind {
             return self.evaluate_in(call, &[source], body);
         }
         if call.kind.takes_optional()
-            && let Val::Optional(inner) = &source
+            && let CelValue::Optional(inner) = &source
         {
             let Some(value) = inner.as_deref() else {
-                return Ok(Val::Optional(None));
+                return Ok(CelValue::Optional(None));
             };
             let result = self.evaluate_in(call, std::slice::from_ref(value), body)?;
             if call.kind == MacroKind::OptMap {
-                return Ok(Val::optional(Some(result)));
+                return Ok(CelValue::optional(Some(result)));
             }
             return Ok(result);
         }
@@ -315,7 +318,7 @@ impl Evaluator<'_> {
             let mut logic = ShortCircuit::on(call.kind == MacroKind::Exists);
             for values in &iterations {
                 if logic.is_decided_by(self.condition_in(call, values, body))? {
-                    return Ok(Val::Bool(logic.deciding_value));
+                    return Ok(CelValue::Bool(logic.deciding_value));
                 }
             }
             return logic.undecided_result();
@@ -357,10 +360,10 @@ impl Evaluator<'_> {
     /// Builds the result of a macro from what its iterations gave.
     fn combine(&mut self, call: &Macro, collected: Vec<Collected>) -> Outcome {
         match call.kind {
-            MacroKind::ExistsOne => Ok(Val::Bool(collected.len() == 1)),
+            MacroKind::ExistsOne => Ok(CelValue::Bool(collected.len() == 1)),
             MacroKind::Filter | MacroKind::Map => {
                 let items = collected.into_iter().map(|item| item.output);
-                Ok(Val::List(items.collect()))
+                Ok(CelValue::List(items.collect()))
             }
             MacroKind::SortBy => {
                 let keyed = collected.iter().map(|item| (&item.output, item.input));
@@ -373,7 +376,7 @@ impl Evaluator<'_> {
                 for entry in collected {
                     map.insert(entry.input.to_key()?, entry.output);
                 }
-                Ok(Val::Map(Arc::new(map)))
+                Ok(CelValue::Map(Arc::new(map)))
             }
             MacroKind::TransformMapEntry => self.merge_maps(collected),
             // `optMap` and `optFlatMap` get here when their source is a list or a map.
@@ -388,8 +391,8 @@ impl Evaluator<'_> {
     fn merge_maps(&mut self, collected: Vec<Collected>) -> Outcome {
         let mut merged = BTreeMap::new();
         for Collected { output, .. } in collected {
-            let Val::Map(entries) = output else {
-                return Err(Stop::mismatch("`transformMapEntry`"));
+            let CelValue::Map(entries) = output else {
+                return Err(EvalError::mismatch("`transformMapEntry`"));
             };
             for (key, value) in entries.iter() {
                 self.budget.spend(MAP_STEPS + key.to_val().scan_cost())?;
@@ -398,25 +401,26 @@ impl Evaluator<'_> {
                 }
             }
         }
-        Ok(Val::Map(Arc::new(merged)))
+        Ok(CelValue::Map(Arc::new(merged)))
     }
 }
 
 /// Lists the iterations of a macro over a list or a map.
-fn iterations(call: &Macro, source: &Val) -> Outcome<Vec<Iteration>> {
+fn iterations(call: &Macro, source: &CelValue) -> Outcome<Vec<Iteration>> {
     match source {
-        Val::List(items) | Val::Set(items) if call.variables.len() == 1 => {
-            Ok(items.iter().map(|item| [item.clone(), Val::Null]).collect())
-        }
-        Val::List(items) | Val::Set(items) => Ok((0..)
-            .zip(items.iter())
-            .map(|(index, item)| [Val::Int(index), item.clone()])
+        CelValue::List(items) | CelValue::Set(items) if call.variables.len() == 1 => Ok(items
+            .iter()
+            .map(|item| [item.clone(), CelValue::Null])
             .collect()),
-        Val::Map(map) => Ok(map
+        CelValue::List(items) | CelValue::Set(items) => Ok((0..)
+            .zip(items.iter())
+            .map(|(index, item)| [CelValue::Int(index), item.clone()])
+            .collect()),
+        CelValue::Map(map) => Ok(map
             .iter()
             .map(|(key, value)| [key.to_val(), value.clone()])
             .collect()),
-        _ => Err(Stop::mismatch(&format!("`{}`", call.name))),
+        _ => Err(EvalError::mismatch(&format!("`{}`", call.name))),
     }
 }
 
@@ -424,15 +428,15 @@ fn iterations(call: &Macro, source: &Val) -> Outcome<Vec<Iteration>> {
 ///
 /// After one optional step, as in `a.?b.c`, all the steps that follow are optional.
 fn select(
-    operand: Val,
+    operand: CelValue,
     optional: bool,
     name: &str,
-    find: impl Fn(&Val) -> Outcome<Option<Val>>,
+    find: impl Fn(&CelValue) -> Outcome<Option<CelValue>>,
 ) -> Outcome {
     match operand {
-        Val::Optional(None) => Ok(operand),
-        Val::Optional(Some(inner)) => Ok(Val::optional(find(&inner)?)),
-        _ if optional => Ok(Val::optional(find(&operand)?)),
+        CelValue::Optional(None) => Ok(operand),
+        CelValue::Optional(Some(inner)) => Ok(CelValue::optional(find(&inner)?)),
+        _ if optional => Ok(CelValue::optional(find(&operand)?)),
         _ => find(&operand)?.ok_or_else(|| {
             let key = format!("{name:.80}");
             Failure::NoSuchKey { key }.into()
@@ -440,27 +444,29 @@ fn select(
     }
 }
 
-fn get_field(container: &Val, name: &Text) -> Outcome<Option<Val>> {
+fn get_field(container: &CelValue, name: &Text) -> Outcome<Option<CelValue>> {
     let map = match container {
-        Val::Map(map) => map,
-        Val::Unknown => return Err(Stop::Unknown),
-        _ => return Err(Stop::mismatch("a field")),
+        CelValue::Map(map) => map,
+        CelValue::Unknown => return Err(EvalError::Unknown),
+        _ => return Err(EvalError::mismatch("a field")),
     };
-    if let Some(value) = map.get(&Key::Str(name.clone())) {
+    if let Some(value) = map.get(&MapKey::Str(name.clone())) {
         return Ok(Some(value.clone()));
     }
     let property = Text::from(names::unescape(name));
-    Ok(map.get(&Key::Str(property)).cloned())
+    Ok(map.get(&MapKey::Str(property)).cloned())
 }
 
-fn get_item(container: &Val, index: &Val) -> Outcome<Option<Val>> {
+fn get_item(container: &CelValue, index: &CelValue) -> Outcome<Option<CelValue>> {
     match (container, index) {
-        (Val::Map(map), key) => Ok(map.get(&key.to_key()?).cloned()),
-        (Val::List(items) | Val::Set(items), Val::Int(index)) => match usize::try_from(*index) {
-            Ok(index) => Ok(items.get(index).cloned()),
-            Err(_) => Ok(None),
-        },
-        (Val::Unknown, _) => Err(Stop::Unknown),
-        _ => Err(Stop::mismatch("an index")),
+        (CelValue::Map(map), key) => Ok(map.get(&key.to_key()?).cloned()),
+        (CelValue::List(items) | CelValue::Set(items), CelValue::Int(index)) => {
+            match usize::try_from(*index) {
+                Ok(index) => Ok(items.get(index).cloned()),
+                Err(_) => Ok(None),
+            }
+        }
+        (CelValue::Unknown, _) => Err(EvalError::Unknown),
+        _ => Err(EvalError::mismatch("an index")),
     }
 }

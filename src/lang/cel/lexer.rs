@@ -1,7 +1,7 @@
 //! Splits the text of an expression into tokens for the parser.
 
 use super::syntax_error::{SyntaxError, SyntaxProblem};
-use super::value::Val;
+use super::value::CelValue;
 use crate::text::Span;
 use crate::value::Text;
 
@@ -23,7 +23,7 @@ pub(super) enum Token {
     QuotedWord(Text),
     /// An integer without its sign. The parser checks the range, which depends on the sign.
     Integer(u64),
-    Literal(Val),
+    Literal(CelValue),
     Symbol(&'static str),
     /// What the parser sees after the last token.
     End,
@@ -116,14 +116,14 @@ fn lex_number(text: &str) -> Lexed {
         return lex_integer(text, number, 10, end);
     }
     let double = number.parse().map_err(|_| SyntaxProblem::NumberTooLarge)?;
-    Ok((Token::Literal(Val::Double(double)), end))
+    Ok((Token::Literal(CelValue::Double(double)), end))
 }
 
 /// Makes the token for an integer whose digits end at `end`. A `u` after them makes it unsigned.
 fn lex_integer(text: &str, digits: &str, radix: u32, end: usize) -> Lexed {
     let number = u64::from_str_radix(digits, radix).map_err(|_| SyntaxProblem::NumberTooLarge)?;
     if text[end..].starts_with(['u', 'U']) {
-        Ok((Token::Literal(Val::Uint(number)), end + 1))
+        Ok((Token::Literal(CelValue::Uint(number)), end + 1))
     } else {
         Ok((Token::Integer(number), end))
     }
@@ -159,9 +159,9 @@ fn lex_string(text: &str, prefix: &str) -> Lexed {
     }
 
     let value = if is_bytes {
-        Val::Bytes(bytes.into())
+        CelValue::Bytes(bytes.into())
     } else {
-        Val::text(String::from_utf8_lossy(&bytes))
+        CelValue::text(String::from_utf8_lossy(&bytes))
     };
     Ok((Token::Literal(value), text.len() - rest.len() + quote.len()))
 }

@@ -2,7 +2,7 @@
 //!
 //! A linter needs three things that CEL engines do not offer together: the span of every name,
 //! values that are unknown, and a limit on the work done. A function that the evaluator does not
-//! implement ends in [`Stop::Unsupported`].
+//! implement ends in [`EvalError::Unsupported`].
 //!
 //! [`parse`] turns text into an [`Expr`], which has three consumers:
 //!
@@ -13,11 +13,11 @@
 mod ast;
 mod bindings;
 mod budget;
-mod eval;
 mod evaluator;
 mod lexer;
 pub mod library;
 mod names;
+mod outcome;
 mod parser;
 mod quantity;
 mod reads;
@@ -28,12 +28,12 @@ mod tests;
 pub mod types;
 mod value;
 
-pub use ast::{Expr, Kind, Operator};
+pub use ast::{Expr, ExprKind, Operator};
 pub use bindings::{Bindings, CelRead};
 pub use budget::Budget;
-pub use eval::Stop;
 pub use evaluator::evaluate;
 pub use names::{CONDITION_FIELDS, is_reserved, unescape};
+pub use outcome::EvalError;
 pub use parser::parse;
 pub use syntax_error::SyntaxError;
-pub use value::{Key, Val};
+pub use value::{CelValue, MapKey};

@@ -1,10 +1,10 @@
 //! Builds the syntax tree from the lexer's tokens, by recursive descent and precedence climbing.
 
-use super::ast::{Element, Expr, ExprId, Kind, Macro, MacroKind, Operator};
+use super::ast::{Element, Expr, ExprId, ExprKind, Macro, MacroKind, Operator};
 use super::lexer::{self, Token};
 use super::names;
 use super::syntax_error::{SyntaxError, SyntaxProblem};
-use super::value::Val;
+use super::value::CelValue;
 use crate::limits;
 use crate::text::Span;
 use crate::value::Text;
@@ -123,7 +123,7 @@ impl Parser<'_> {
         let span = self.next_span();
         let found = match self.peek() {
             Token::End => "the end".to_owned(),
-            Token::Literal(Val::Str(_) | Val::Bytes(_)) => "a string".to_owned(),
+            Token::Literal(CelValue::Str(_) | CelValue::Bytes(_)) => "a string".to_owned(),
             _ => format!("`{}`", &self.text[span.range()]),
         };
         let expected = expected.to_owned();
@@ -131,7 +131,7 @@ impl Parser<'_> {
     }
 
     /// Makes a node that reaches from `start` to the last token consumed.
-    fn node(&mut self, start: Span, kind: Kind) -> Expr {
+    fn node(&mut self, start: Span, kind: ExprKind) -> Expr {
         let last_token = self.tokens.get(self.position.saturating_sub(1));
         let end = last_token.map_or(start, |(_, span)| *span);
         let id = ExprId(self.node_count);
@@ -157,7 +157,7 @@ impl Parser<'_> {
             self.require(":")?;
             let otherwise = self.expression()?;
             let parts = Box::new([result, then, otherwise]);
-            result = self.node(start, Kind::Conditional(parts));
+            result = self.node(start, ExprKind::Conditional(parts));
         }
 
         self.depth -= 1;
@@ -171,7 +171,7 @@ impl Parser<'_> {
             self.position += 1;
             let start = left.span;
             let right = self.binary(level + 1)?;
-            let kind = Kind::Binary(operator, Box::new(left), Box::new(right));
+            let kind = ExprKind::Binary(operator, Box::new(left), Box::new(right));
             left = self.node(start, kind);
         }
         Ok(left)
@@ -206,9 +206,9 @@ impl Parser<'_> {
             return Ok(operand);
         }
         let kind = if is_not {
-            Kind::Not(Box::new(operand))
+            ExprKind::Not(Box::new(operand))
         } else {
-            Kind::Negate(Box::new(operand))
+            ExprKind::Negate(Box::new(operand))
         };
         Ok(self.node(start, kind))
     }
@@ -221,7 +221,7 @@ impl Parser<'_> {
         };
         let is_number = matches!(
             after_sign,
-            Token::Integer(_) | Token::Literal(Val::Double(_))
+            Token::Integer(_) | Token::Literal(CelValue::Double(_))
         );
         is_number && self.is_at("-")
     }
@@ -231,19 +231,19 @@ impl Parser<'_> {
         let mut operand = self.primary()?;
         loop {
             let start = operand.span;
-            let may_name_type = matches!(operand.kind, Kind::Name(_) | Kind::Field { .. });
+            let may_name_type = matches!(operand.kind, ExprKind::Name(_) | ExprKind::Field { .. });
             let kind = if self.accept(".") {
                 self.field_or_method(operand)?
             } else if self.accept("[") {
                 let index = self.element()?;
                 self.require("]")?;
-                Kind::Index {
+                ExprKind::Index {
                     operand: Box::new(operand),
                     index: Box::new(index.value),
                     optional: index.optional,
                 }
             } else if may_name_type && self.accept("{") {
-                Kind::Message(self.sequence("}", Self::message_field)?)
+                ExprKind::Message(self.sequence("}", Self::message_field)?)
             } else {
                 return Ok(operand);
             };
@@ -252,7 +252,7 @@ impl Parser<'_> {
     }
 
     /// Parses what follows the dot after `operand`.
-    fn field_or_method(&mut self, operand: Expr) -> ParseResult<Kind> {
+    fn field_or_method(&mut self, operand: Expr) -> ParseResult<ExprKind> {
         let optional = self.accept("?");
         let name_span = self.next_span();
         let name = self.field_name()?;
@@ -260,7 +260,7 @@ impl Parser<'_> {
             let arguments = self.sequence(")", Self::expression)?;
             return method_or_macro(operand, name, arguments);
         }
-        Ok(Kind::Field {
+        Ok(ExprKind::Field {
             operand: Box::new(operand),
             name,
             name_span,
@@ -342,15 +342,15 @@ impl Parser<'_> {
                 let sign = if is_negative { -1 } else { 1 };
                 let number = i64::try_from(sign * i128::from(magnitude))
                     .map_err(|_| SyntaxProblem::NumberTooLarge.at(start))?;
-                Kind::Literal(Val::Int(number))
+                ExprKind::Literal(CelValue::Int(number))
             }
-            Token::Literal(Val::Double(magnitude)) if is_negative => {
-                Kind::Literal(Val::Double(-magnitude))
+            Token::Literal(CelValue::Double(magnitude)) if is_negative => {
+                ExprKind::Literal(CelValue::Double(-magnitude))
             }
-            Token::Literal(value) => Kind::Literal(value),
+            Token::Literal(value) => ExprKind::Literal(value),
             Token::Word(word) => self.name_or_call(word, start)?,
-            Token::Symbol("[") => Kind::List(self.sequence("]", Self::element)?),
-            Token::Symbol("{") => Kind::Map(self.sequence("}", Self::map_entry)?),
+            Token::Symbol("[") => ExprKind::List(self.sequence("]", Self::element)?),
+            Token::Symbol("{") => ExprKind::Map(self.sequence("}", Self::map_entry)?),
             // Only `(` is left. Parentheses make no node, and only widen the span.
             _ => {
                 let inner = self.expression()?;
@@ -362,11 +362,11 @@ impl Parser<'_> {
     }
 
     /// Parses what starts with a word that has just been consumed.
-    fn name_or_call(&mut self, name: Text, span: Span) -> ParseResult<Kind> {
+    fn name_or_call(&mut self, name: Text, span: Span) -> ParseResult<ExprKind> {
         match name.as_str() {
-            "true" => return Ok(Kind::Literal(Val::Bool(true))),
-            "false" => return Ok(Kind::Literal(Val::Bool(false))),
-            "null" => return Ok(Kind::Literal(Val::Null)),
+            "true" => return Ok(ExprKind::Literal(CelValue::Bool(true))),
+            "false" => return Ok(ExprKind::Literal(CelValue::Bool(false))),
+            "null" => return Ok(ExprKind::Literal(CelValue::Null)),
             _ => {}
         }
         if names::is_reserved(&name) {
@@ -374,18 +374,18 @@ impl Parser<'_> {
             return Err(SyntaxProblem::ReservedWord { word }.at(span));
         }
         if !self.accept("(") {
-            return Ok(Kind::Name(name));
+            return Ok(ExprKind::Name(name));
         }
 
         let mut arguments = self.sequence(")", Self::expression)?;
         if name == "has" && arguments.len() == 1 {
             let tested = arguments.remove(0);
-            if !matches!(tested.kind, Kind::Field { .. }) {
+            if !matches!(tested.kind, ExprKind::Field { .. }) {
                 return Err(SyntaxProblem::HasWithoutField.at(tested.span));
             }
-            return Ok(Kind::Has(Box::new(tested)));
+            return Ok(ExprKind::Has(Box::new(tested)));
         }
-        Ok(Kind::Call {
+        Ok(ExprKind::Call {
             target: None,
             name,
             arguments,
@@ -394,7 +394,7 @@ impl Parser<'_> {
 }
 
 /// Makes `target.name(arguments)`. It is a macro if its name and number of arguments match one.
-fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseResult<Kind> {
+fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseResult<ExprKind> {
     let is_on_cel = target.as_name().is_some_and(|prefix| prefix == "cel");
     let (kind, variable_count) = match (name.as_str(), arguments.len()) {
         ("bind", 3) if is_on_cel => (MacroKind::Bind, 1),
@@ -410,7 +410,7 @@ fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseR
         ("transformMap", 3 | 4) => (MacroKind::TransformMap, 2),
         ("transformMapEntry", 3 | 4) => (MacroKind::TransformMapEntry, 2),
         _ => {
-            return Ok(Kind::Call {
+            return Ok(ExprKind::Call {
                 target: Some(Box::new(target)),
                 name,
                 arguments,
@@ -420,7 +420,7 @@ fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseR
 
     let mut variables = Vec::new();
     for argument in arguments.drain(..variable_count) {
-        let Kind::Name(variable) = argument.kind else {
+        let ExprKind::Name(variable) = argument.kind else {
             let macro_name = name.to_string();
             return Err(SyntaxProblem::MacroWithoutVariable { macro_name }.at(argument.span));
         };
@@ -433,7 +433,7 @@ fn method_or_macro(target: Expr, name: Text, mut arguments: Vec<Expr>) -> ParseR
     } else {
         target
     };
-    Ok(Kind::Macro(Macro {
+    Ok(ExprKind::Macro(Macro {
         kind,
         name,
         source: Box::new(source),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ast::{Expr, Kind, Macro, MacroKind, Operator};
+use super::ast::{Expr, ExprKind, Macro, MacroKind, Operator};
 use super::bindings::{Bindings, CelRead, MAX_GUARDS};
 use crate::value::Path;
 
@@ -26,7 +26,7 @@ impl Bindings {
             ..Bindings::default()
         };
         let reads = no_libraries.reads(expression);
-        reads.iter().any(|read| read.path.root() == Some(name))
+        reads.iter().any(|read| read.path.first_key() == Some(name))
     }
 }
 
@@ -41,36 +41,36 @@ struct ReadCollector {
 impl ReadCollector {
     fn visit(&mut self, expression: &Expr) {
         match &expression.kind {
-            Kind::Name(_) | Kind::Field { .. } | Kind::Index { .. } => {
+            ExprKind::Name(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
                 if let Some(read) = self.scope.path_of(expression) {
                     self.record(read);
                 }
                 self.visit_computed_parts(expression);
             }
-            Kind::Has(field) => {
+            ExprKind::Has(field) => {
                 if let Some(read) = self.scope.path_of(field) {
                     self.record_presence_test(read);
                 }
                 self.visit_computed_parts(field);
             }
-            Kind::Call {
+            ExprKind::Call {
                 target: Some(target),
                 name,
                 arguments,
             } => self.visit_method(target, name, arguments),
             // Either side may guard the other, since a deciding operand outweighs an error.
-            Kind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
+            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
                 let undeciding_outcome = *operator == Operator::And;
                 self.visit_guarded(left, right, undeciding_outcome);
                 self.visit_guarded(right, left, undeciding_outcome);
             }
-            Kind::Conditional(parts) => {
+            ExprKind::Conditional(parts) => {
                 let [condition, then, otherwise] = &**parts;
                 self.visit(condition);
                 self.visit_guarded(then, condition, true);
                 self.visit_guarded(otherwise, condition, false);
             }
-            Kind::Macro(call) => self.visit_macro(call),
+            ExprKind::Macro(call) => self.visit_macro(call),
             _ => {
                 for child in expression.children() {
                     self.visit(child);
@@ -87,7 +87,7 @@ impl ReadCollector {
 
         let is_constructor = !is_library && self.scope.constructors.contains(&name);
         for argument in arguments {
-            if is_constructor && let Kind::Map(entries) = &argument.kind {
+            if is_constructor && let ExprKind::Map(entries) = &argument.kind {
                 for (_, element) in entries {
                     self.visit(&element.value);
                 }
@@ -134,19 +134,19 @@ impl ReadCollector {
         // One of the guards that were dropped may protect the read.
         if self.has_too_many_guards() {
             for access in &mut read.steps {
-                access.tolerant = true;
+                access.tolerates_absence = true;
             }
         }
-        read.present = self.present.clone();
+        read.known_present = self.present.clone();
         self.reads.push(read);
     }
 
     fn record_presence_test(&mut self, mut read: CelRead) {
         // `has(a.b.c)` tolerates a missing `c`, but fails on a missing `b`.
         if let Some(last) = read.steps.last_mut() {
-            last.tolerant = true;
+            last.tolerates_absence = true;
         }
-        read.presence_only = true;
+        read.is_presence_test = true;
         self.record(read);
     }
 
@@ -155,12 +155,12 @@ impl ReadCollector {
         let mut current = chain;
         loop {
             match &current.kind {
-                Kind::Field { operand, .. } => current = operand,
-                Kind::Index { operand, index, .. } => {
+                ExprKind::Field { operand, .. } => current = operand,
+                ExprKind::Index { operand, index, .. } => {
                     self.visit(index);
                     current = operand;
                 }
-                Kind::Name(_) => return,
+                ExprKind::Name(_) => return,
                 _ => return self.visit(current),
             }
         }

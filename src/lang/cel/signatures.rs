@@ -47,7 +47,7 @@ pub(super) fn is_function(name: &str) -> bool {
 fn parse_table(own_heading: &str) -> Signatures {
     let mut signatures = Signatures::new();
     let mut is_in_wanted_section = false;
-    for line in include_str!("types/functions.table").lines() {
+    for line in include_str!("functions.table").lines() {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }

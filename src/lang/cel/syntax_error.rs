@@ -11,7 +11,7 @@ pub struct SyntaxError {
     pub span: Span,
     pub message: String,
     /// Whether the expression only exceeds varscope's limits, and may well be valid.
-    pub too_large: bool,
+    pub exceeds_limits: bool,
 }
 
 /// The problems that the lexer and the parser can find.
@@ -43,7 +43,7 @@ impl SyntaxProblem {
         SyntaxError {
             span,
             message: self.to_string(),
-            too_large: matches!(self, SyntaxProblem::TooLarge),
+            exceeds_limits: matches!(self, SyntaxProblem::TooLarge),
         }
     }
 }

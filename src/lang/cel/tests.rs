@@ -4,15 +4,18 @@ use std::thread;
 
 use pretty_assertions::assert_eq;
 
-use super::eval::{Failure, Outcome, Unsupported};
-use super::{Bindings, Budget, CelRead, Expr, Stop, Val, evaluate, parse};
+use super::outcome::{Failure, Outcome, Unsupported};
+use super::{Bindings, Budget, CelRead, CelValue, EvalError, Expr, evaluate, parse};
 use crate::limits;
 
 /// Evaluates an expression with an unknown value `unknown` and a long list `many`.
 fn run(text: &str) -> Outcome {
     let variables = [
-        ("unknown".into(), Val::Unknown),
-        ("many".into(), Val::List((0..2000).map(Val::Int).collect())),
+        ("unknown".into(), CelValue::Unknown),
+        (
+            "many".into(),
+            CelValue::List((0..2000).map(CelValue::Int).collect()),
+        ),
     ];
     evaluate(&parse(text).unwrap(), &variables, &mut Budget::default())
 }
@@ -21,13 +24,13 @@ fn assert_all_true(expressions: &[&str]) {
     for text in expressions {
         let outcome = run(text);
         assert!(
-            matches!(outcome, Ok(Val::Bool(true))),
+            matches!(outcome, Ok(CelValue::Bool(true))),
             "{text}: {outcome:?}"
         );
     }
 }
 
-fn assert_stops(text: &str, expected: impl Into<Stop>) {
+fn assert_stops(text: &str, expected: impl Into<EvalError>) {
     assert_eq!(run(text).unwrap_err(), expected.into(), "{text}");
 }
 
@@ -158,8 +161,8 @@ fn a_deciding_operand_outweighs_errors() {
 
 #[test]
 fn an_expression_without_a_value_says_why() {
-    assert_stops("unknown == 1", Stop::Unknown);
-    assert_stops("1 / 0 == 1 || unknown", Stop::Unknown);
+    assert_stops("unknown == 1", EvalError::Unknown);
+    assert_stops("1 / 0 == 1 || unknown", EvalError::Unknown);
     assert_stops("{'a': 1}.b", Failure::NoSuchKey { key: "b".into() });
     assert_stops(
         "[1, 1].transformMapEntry(i, v, {v: i})",
@@ -185,7 +188,7 @@ fn a_syntax_error_points_at_its_token() {
         let error = parse(text).unwrap_err();
         assert_eq!(&text[error.span.range()], token, "{text}");
         assert_eq!(error.message, message, "{text}");
-        assert!(!error.too_large, "{text}");
+        assert!(!error.exceeds_limits, "{text}");
     }
 }
 
@@ -209,16 +212,16 @@ fn each_node_has_an_id_of_its_own() {
 fn work_growth_and_depth_are_limited() {
     let check = || {
         let nested_loops = "many.all(a, many.all(b, many.all(c, a + b + c >= 0)))";
-        assert_stops(nested_loops, Stop::TooCostly);
+        assert_stops(nested_loops, EvalError::TooCostly);
         let doubling_string = format!("['ab']{}", ".map(s, s + s)".repeat(60));
-        assert_stops(&doubling_string, Stop::TooCostly);
+        assert_stops(&doubling_string, EvalError::TooCostly);
         let doubling_list = format!("cel.bind(a, [1]{}, a == a)", ".map(x, [x, x])".repeat(60));
-        assert_stops(&doubling_list, Stop::TooCostly);
+        assert_stops(&doubling_list, EvalError::TooCostly);
 
         let deep_parentheses = format!("{}1{}", "(".repeat(300), ")".repeat(300));
-        assert!(parse(&deep_parentheses).unwrap_err().too_large);
+        assert!(parse(&deep_parentheses).unwrap_err().exceeds_limits);
         let long_chain = format!("1{}", "+1".repeat(4000));
-        assert!(parse(&long_chain).unwrap_err().too_large);
+        assert!(parse(&long_chain).unwrap_err().exceeds_limits);
 
         let within_limit = format!("{}true{}", "!(".repeat(250), ")".repeat(250));
         assert_all_true(&[&within_limit]);
@@ -231,10 +234,10 @@ fn work_growth_and_depth_are_limited() {
 /// Prints the path of a read, `?` if it tolerates absence, and its guards.
 fn describe(read: &CelRead) -> String {
     let mut text = read.path.to_string();
-    if read.steps.last().unwrap().tolerant {
+    if read.steps.last().unwrap().tolerates_absence {
         text.push('?');
     }
-    for guard in read.present.iter() {
+    for guard in read.known_present.iter() {
         text.push_str(&format!(" if {guard}"));
     }
     text

@@ -9,7 +9,7 @@ use crate::value::Text;
 
 /// A CEL value. Lists and maps are shared, so a clone is cheap.
 #[derive(Clone, Debug)]
-pub enum Val {
+pub enum CelValue {
     /// Any value of any type. Whatever depends on it is unknown too.
     Unknown,
     Null,
@@ -22,7 +22,7 @@ pub enum Val {
     List(Arc<[Val]>),
     /// A list whose order plays no part in equality.
     Set(Arc<[Val]>),
-    Map(Arc<BTreeMap<Key, Val>>),
+    Map(Arc<BTreeMap<MapKey, Val>>),
     Optional(Option<Arc<Val>>),
     /// The result of `type(x)`, by the name of the type.
     Type(&'static str),
@@ -42,35 +42,35 @@ pub enum Val {
 
 /// The key of a map entry.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
+pub enum MapKey {
     Bool(bool),
     Int(i64),
     Str(Text),
 }
 
-impl Key {
-    pub(super) fn to_val(&self) -> Val {
+impl MapKey {
+    pub(super) fn to_val(&self) -> CelValue {
         match self {
-            Key::Bool(flag) => Val::Bool(*flag),
-            Key::Int(number) => Val::Int(*number),
-            Key::Str(text) => Val::Str(text.clone()),
+            MapKey::Bool(flag) => CelValue::Bool(*flag),
+            MapKey::Int(number) => CelValue::Int(*number),
+            MapKey::Str(text) => CelValue::Str(text.clone()),
         }
     }
 }
 
-impl Val {
-    pub fn text(text: impl AsRef<str>) -> Val {
-        Val::Str(Text::from(text.as_ref()))
+impl CelValue {
+    pub fn text(text: impl AsRef<str>) -> CelValue {
+        CelValue::Str(Text::from(text.as_ref()))
     }
 
-    pub fn optional(value: Option<Val>) -> Val {
-        Val::Optional(value.map(Arc::new))
+    pub fn optional(value: Option<CelValue>) -> CelValue {
+        CelValue::Optional(value.map(Arc::new))
     }
 
     /// The items, if the value is a list or a set.
-    pub(super) fn items(&self) -> Option<&[Val]> {
+    pub(super) fn items(&self) -> Option<&[CelValue]> {
         match self {
-            Val::List(items) | Val::Set(items) => Some(items),
+            CelValue::List(items) | CelValue::Set(items) => Some(items),
             _ => None,
         }
     }
@@ -78,9 +78,9 @@ impl Val {
     /// The steps of a budget that one pass over the value takes, without descending into items.
     pub(super) fn scan_cost(&self) -> usize {
         match self {
-            Val::Str(text) | Val::Url(text) | Val::Semver(text) => text.len() / 4,
-            Val::Bytes(bytes) => bytes.len() / 4,
-            Val::List(items) | Val::Set(items) => items.len(),
+            CelValue::Str(text) | CelValue::Url(text) | CelValue::Semver(text) => text.len() / 4,
+            CelValue::Bytes(bytes) => bytes.len() / 4,
+            CelValue::List(items) | CelValue::Set(items) => items.len(),
             _ => 0,
         }
     }

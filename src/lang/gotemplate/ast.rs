@@ -11,7 +11,7 @@ pub struct Template {
     /// The bodies of `define` and `block`, one for each name, sorted by name.
     pub definitions: Vec<Definition>,
     /// Whether the template uses a function that changes a map in place, such as `set`.
-    pub mutates: bool,
+    pub mutates_maps: bool,
 }
 
 impl Template {
@@ -101,7 +101,7 @@ pub struct Pipeline {
     pub span: Span,
     pub variables: Vec<Variable>,
     /// Whether the variables are assigned with `=`, as opposed to declared with `:=`.
-    pub assigns: bool,
+    pub is_assignment: bool,
     /// There is at least one command. Each takes the value of the one before as its last argument.
     pub commands: Vec<Command>,
 }

@@ -34,7 +34,6 @@ mod text;
 mod time;
 mod version;
 
-pub use super::duration;
 pub use ast::Template;
 pub use error::{Error, ErrorKind};
 pub use format::quote;

@@ -9,7 +9,7 @@ use super::translate::translate;
 /// Returns the reason why Go is certain to reject the pattern.
 ///
 /// Returns `None` for a valid pattern, and also when the reason is not one that is known for sure.
-pub fn fault(pattern: &str) -> Option<&'static str> {
+pub fn rejection_reason(pattern: &str) -> Option<&'static str> {
     if translate(pattern).is_some() {
         return None;
     }
@@ -49,15 +49,15 @@ fn is_valid_with_small_counts(pattern: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::fault;
+    use super::rejection_reason;
 
     #[test]
     fn only_an_invalid_pattern_has_a_reason() {
         assert_eq!(
-            fault("a(?!b)"),
+            rejection_reason("a(?!b)"),
             Some("Go does not support look-ahead or look-behind")
         );
-        assert_eq!(fault("a{1000}"), None);
-        assert!(fault("a{1001}").is_some());
+        assert_eq!(rejection_reason("a{1000}"), None);
+        assert!(rejection_reason("a{1001}").is_some());
     }
 }

@@ -7,5 +7,5 @@ mod diagnose;
 mod translate;
 
 pub use compile::compile;
-pub use diagnose::fault;
-pub use translate::{in_rust_syntax, translate};
+pub use diagnose::rejection_reason;
+pub use translate::{to_rust_syntax, translate};

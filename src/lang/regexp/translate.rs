@@ -44,7 +44,7 @@ pub struct Translation {
 }
 
 /// Returns the same pattern in the syntax of the `regex` crate, or `None` if Go rejects it.
-pub fn in_rust_syntax(pattern: &str) -> Option<String> {
+pub fn to_rust_syntax(pattern: &str) -> Option<String> {
     translate(pattern).map(|translation| translation.pattern)
 }
 

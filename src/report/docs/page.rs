@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::schema_summary::{NestedFields, SchemaSummary};
 use super::svg;
-use crate::graph::{Certainty, Graph, Input, NodeIndex, Part};
+use crate::graph::{Certainty, Graph, Input, NodeIndex, NodeKind};
 use crate::report::drawing::{Drawing, mermaid};
 
 /// The root of the data.
@@ -151,7 +151,7 @@ impl<'a> Definition<'a> {
         let id = anchors.create(&graph.name);
         let mut node_anchors = FxHashMap::default();
         for (index, node) in graph.nodes() {
-            if matches!(node.part, Part::Input(_) | Part::Place) {
+            if matches!(node.kind, NodeKind::Input(_) | NodeKind::Place) {
                 node_anchors.insert(index, anchors.create(&format!("{id}-{}", node.name)));
             }
         }
@@ -232,9 +232,9 @@ impl<'a> Variable<'a> {
 }
 
 fn cells<'a>(graph: &'a Graph, index: NodeIndex, input: &Input) -> Vec<Cell<'a>> {
-    let read_on = BTreeSet::from_iter(graph.read_on(index, Certainty::Named));
-    let mut may_read_on = BTreeSet::from_iter(graph.read_on(index, Certainty::Possible));
-    may_read_on.extend(graph.read_on(index, Certainty::Opaque));
+    let read_on = BTreeSet::from_iter(graph.places_reading(index, Certainty::Named));
+    let mut may_read_on = BTreeSet::from_iter(graph.places_reading(index, Certainty::Possible));
+    may_read_on.extend(graph.places_reading(index, Certainty::Opaque));
 
     let mut cells = Vec::new();
     for (place, node) in graph.places() {
@@ -260,7 +260,7 @@ fn cells<'a>(graph: &'a Graph, index: NodeIndex, input: &Input) -> Vec<Cell<'a>>
 fn readers(graph: &Graph, input: NodeIndex) -> Vec<Reader<'_>> {
     let mut places_by_reader: BTreeMap<_, BTreeSet<NodeIndex>> = BTreeMap::new();
     for read in graph.reads_of(input) {
-        let is_uncertain = read.reading.certainty != Certainty::Named;
+        let is_uncertain = read.site.certainty != Certainty::Named;
         let reader = graph.owner(read.reader);
         let places = places_by_reader.entry((is_uncertain, reader)).or_default();
         places.extend(graph.places_of_read(read));

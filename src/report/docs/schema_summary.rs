@@ -86,10 +86,10 @@ fn collect_limits(schema: &Schema, prefix: &str, limits: &mut Vec<Limit>) {
         limits.push(Limit { name, values });
     };
 
-    if !schema.choices().is_empty() {
+    if !schema.enum_values().is_empty() {
         add(
             "one of",
-            schema.choices().iter().map(Value::to_string).collect(),
+            schema.enum_values().iter().map(Value::to_string).collect(),
         );
     }
     for keyword in LIMIT_KEYWORDS {
@@ -104,7 +104,11 @@ fn collect_limits(schema: &Schema, prefix: &str, limits: &mut Vec<Limit>) {
         }
     }
 
-    if let Some(element) = schema.items.as_ref().or(schema.additional.as_ref()) {
+    if let Some(element) = schema
+        .items
+        .as_ref()
+        .or(schema.additional_properties.as_ref())
+    {
         collect_limits(element, "each: ", limits);
     }
 }
@@ -156,7 +160,7 @@ impl<'a> NestedFields<'a> {
             self.collect(property, &property_path);
         }
 
-        for element in schema.items.iter().chain(&schema.additional) {
+        for element in schema.items.iter().chain(&schema.additional_properties) {
             self.collect(element, &format!("{path}[*]"));
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::escape::escape_html;
-use crate::graph::{Certainty, Graph, Node, NodeIndex, Part};
+use crate::graph::{Certainty, Graph, Node, NodeIndex, NodeKind};
 use crate::report::subgraph::{is_builtin, is_undefined};
 use crate::text::wording::printable;
 
@@ -96,11 +96,11 @@ fn columns(graph: &Graph) -> [Vec<NodeIndex>; 3] {
         if is_builtin(node) {
             continue;
         }
-        match node.part {
-            Part::Input(_) | Part::Other => inputs.push(index),
-            Part::Reader => readers.push(index),
-            Part::Place => places.push(index),
-            Part::Step => {}
+        match node.kind {
+            NodeKind::Input(_) | NodeKind::Other => inputs.push(index),
+            NodeKind::Reader => readers.push(index),
+            NodeKind::Place => places.push(index),
+            NodeKind::Step => {}
         }
     }
 
@@ -193,13 +193,13 @@ fn find_routes(graph: &Graph) -> BTreeMap<Vec<NodeIndex>, bool> {
         }
         let start = [graph.owner(read.input), graph.owner(read.reader)];
         for route in extend_to_places(&start, &graph.places_of(read.reader)) {
-            *routes.entry(route).or_default() |= read.reading.certainty == Certainty::Named;
+            *routes.entry(route).or_default() |= read.site.certainty == Certainty::Named;
         }
     }
 
     // A reader writes to its places even if it reads no input.
     for (index, node) in graph.nodes() {
-        if matches!(node.part, Part::Reader) {
+        if matches!(node.kind, NodeKind::Reader) {
             for route in extend_to_places(&[index], &graph.places_of(index)) {
                 routes.insert(route, true);
             }
@@ -263,11 +263,11 @@ fn node_element(
     anchor: Option<&str>,
     routes: &BTreeSet<usize>,
 ) -> String {
-    let class = match node.part {
+    let class = match node.kind {
         _ if is_undefined(node) => "undefined",
-        Part::Input(_) | Part::Other => "input",
-        Part::Reader | Part::Step => "reader",
-        Part::Place => "place",
+        NodeKind::Input(_) | NodeKind::Other => "input",
+        NodeKind::Reader | NodeKind::Step => "reader",
+        NodeKind::Place => "place",
     };
     let href = match anchor {
         Some(anchor) => format!(" href=\"#{anchor}\""),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::graph::{Certainty, Edge, Graph, NodeIndex, Part, Reading};
+use crate::graph::{Certainty, Edge, Graph, NodeIndex, NodeKind, ReadSite};
 use crate::report::subgraph::{Subgraph, is_undefined};
 
 /// How many fields the label of an arrow names.
@@ -52,17 +52,17 @@ impl<'a> Drawing<'a> {
             arrows: BTreeMap::new(),
         };
         for (index, node) in subgraph.nodes() {
-            match node.part {
-                Part::Reader => drawing.add_reader(index, &subgraph),
-                Part::Step => {}
-                Part::Input(_) | Part::Other | Part::Place => drawing.nodes.push(index),
+            match node.kind {
+                NodeKind::Reader => drawing.add_reader(index, &subgraph),
+                NodeKind::Step => {}
+                NodeKind::Input(_) | NodeKind::Other | NodeKind::Place => drawing.nodes.push(index),
             }
         }
         for (from, to, edge) in subgraph.edges() {
-            let starts_in_box = matches!(graph.node(from).part, Part::Reader | Part::Step);
+            let starts_in_box = matches!(graph.node(from).kind, NodeKind::Reader | NodeKind::Step);
             match edge {
-                Edge::Leads if starts_in_box => {}
-                Edge::Leads => drawing.arrow(from, to).is_certain = true,
+                Edge::Affects if starts_in_box => {}
+                Edge::Affects => drawing.arrow(from, to).is_certain = true,
                 Edge::Reads(reading) => {
                     let arrow = drawing.arrow(graph.owner(from), graph.owner(to));
                     arrow.add_read(reading, input);
@@ -78,7 +78,7 @@ impl<'a> Drawing<'a> {
 
     pub(super) fn fill_color(&self, node: NodeIndex) -> &'static str {
         let node = self.graph.node(node);
-        if matches!(node.part, Part::Place) {
+        if matches!(node.kind, NodeKind::Place) {
             PLACE_COLOR
         } else if is_undefined(node) {
             UNDEFINED_COLOR
@@ -89,7 +89,7 @@ impl<'a> Drawing<'a> {
 
     fn add_reader(&mut self, reader: NodeIndex, subgraph: &Subgraph) {
         let mut places = BTreeSet::new();
-        for step in self.graph.leads(reader) {
+        for step in self.graph.affected_by(reader) {
             if subgraph.contains(step) {
                 places.extend(self.graph.places_of(step));
             }
@@ -116,7 +116,7 @@ impl Arrow {
         Some(shown.join(", "))
     }
 
-    fn add_read(&mut self, reading: &Reading, input: Option<&str>) {
+    fn add_read(&mut self, reading: &ReadSite, input: Option<&str>) {
         if reading.certainty == Certainty::Named {
             self.is_certain = true;
         }

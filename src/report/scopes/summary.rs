@@ -133,11 +133,11 @@ impl<'a> Definition<'a> {
 
 impl<'a> Variable<'a> {
     fn new(graph: &'a Graph, index: NodeIndex, input: &'a Input) -> Variable<'a> {
-        let read_on = graph.read_on(index, Certainty::Named);
+        let read_on = graph.places_reading(index, Certainty::Named);
 
         let mut uncertain = BTreeSet::new();
-        uncertain.extend(graph.read_on(index, Certainty::Possible));
-        uncertain.extend(graph.read_on(index, Certainty::Opaque));
+        uncertain.extend(graph.places_reading(index, Certainty::Possible));
+        uncertain.extend(graph.places_reading(index, Certainty::Opaque));
         uncertain.retain(|place| !read_on.contains(place));
         let may_read_on: Vec<NodeIndex> = uncertain.into_iter().collect();
 

@@ -158,7 +158,7 @@ fn type_label(variable: &Variable) -> String {
 fn default_label(variable: &Variable) -> String {
     let schema = variable.input.schema.as_ref();
     let default = schema.and_then(|schema| schema.default.as_ref());
-    default.map_or_else(|| "-".to_owned(), Value::brief)
+    default.map_or_else(|| "-".to_owned(), Value::to_short_json)
 }
 
 /// Returns the declared scope, or else the inferred scope in parentheses.

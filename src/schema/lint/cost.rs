@@ -10,7 +10,7 @@ use super::rule_scope::RuleScope;
 use crate::lang::cel::{Bindings, Expr};
 use crate::schema::cel_types::{MAX_REQUEST_BYTES, min_json_bytes};
 use crate::schema::model::Schema;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::text::wording;
 use crate::value::{Path, Step};
 
@@ -113,7 +113,7 @@ fn suggest_limits(expression: &Expr, scope: RuleScope, position: Position) -> Op
     }
     let reads = Bindings::default().reads(expression);
     let read_paths: Vec<Path> = reads.into_iter().map(|read| read.path).collect();
-    let root = Path::of_keys(["self"]);
+    let root = Path::from_keys(["self"]);
     find_missing_limits(scope.schema, &root, &read_paths, &mut missing);
     if missing.is_empty() {
         return None;
@@ -138,9 +138,9 @@ fn find_missing_limits(schema: &Schema, path: &Path, reads: &[Path], missing: &m
 
     let keyword = match schema.kind {
         // An enum limits the length of a string too.
-        Type::String if schema.choices().is_empty() => Some("maxLength"),
-        Type::Array => Some("maxItems"),
-        _ if schema.additional.is_some() => Some("maxProperties"),
+        SchemaType::String if schema.enum_values().is_empty() => Some("maxLength"),
+        SchemaType::Array => Some("maxItems"),
+        _ if schema.additional_properties.is_some() => Some("maxProperties"),
         _ => None,
     };
     if let Some(keyword) = keyword
@@ -153,7 +153,7 @@ fn find_missing_limits(schema: &Schema, path: &Path, reads: &[Path], missing: &m
         let property_path = path.child(Step::Key(name.clone()));
         find_missing_limits(property, &property_path, reads, missing);
     }
-    for element in schema.items.iter().chain(&schema.additional) {
+    for element in schema.items.iter().chain(&schema.additional_properties) {
         find_missing_limits(element, &path.child(Step::Any), reads, missing);
     }
 }

@@ -11,7 +11,7 @@ use crate::schema::keywords::{
 };
 use crate::schema::model::Schema;
 use crate::schema::spans::key_span;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::value::{Map, Value, placeholder};
 use crate::yaml::Node;
 
@@ -75,14 +75,14 @@ impl Linter {
         if schema.contains.unknown_structure || list_keys.is_some_and(placeholder::occurs_within) {
             return;
         }
-        if let Some(message) = schema.keywords.as_map().and_then(list_fault) {
+        if let Some(message) = schema.keywords.as_map().and_then(list_type_error) {
             self.reject(key_span(node, LIST_TYPE), message);
         }
     }
 }
 
 fn check_keyword(keyword: &str, value: &Value, schema: &Schema) -> Result<(), KeywordError> {
-    let is_not = |kind: Type| schema.kind != kind && !schema.contains.unknown_structure;
+    let is_not = |kind: SchemaType| schema.kind != kind && !schema.contains.unknown_structure;
     let is_none_of = |allowed: &[&str]| value.as_str().is_some_and(|text| !allowed.contains(&text));
     let may_be_map_list = schema
         .list_type()
@@ -95,8 +95,10 @@ fn check_keyword(keyword: &str, value: &Value, schema: &Schema) -> Result<(), Ke
         // For the rest, a false or empty value is the same as none.
         _ if !value.is_truthy() => Ok(()),
         "uniqueItems" => Err(KeywordError::UniqueItems),
-        MAP_TYPE | EMBEDDED_RESOURCE if is_not(Type::Object) => Err(KeywordError::NotOnObject),
-        LIST_TYPE if is_not(Type::Array) => Err(KeywordError::NotOnArray),
+        MAP_TYPE | EMBEDDED_RESOURCE if is_not(SchemaType::Object) => {
+            Err(KeywordError::NotOnObject)
+        }
+        LIST_TYPE if is_not(SchemaType::Array) => Err(KeywordError::NotOnArray),
         LIST_MAP_KEYS if !may_be_map_list => Err(KeywordError::KeysWithoutMapList),
         EMBEDDED_RESOURCE => check_embedded_resource(schema),
         _ => Ok(()),
@@ -112,18 +114,20 @@ fn check_embedded_resource(schema: &Schema) -> Result<(), KeywordError> {
         let other = keywords::INT_OR_STRING;
         return Err(KeywordError::Conflict { other });
     }
-    if !schema.open && schema.properties.is_empty() {
+    if !schema.keeps_unknown_fields && schema.properties.is_empty() {
         return Err(KeywordError::ResourceWithoutFields);
     }
 
-    let has_other_type = |name: &str, kind: Type| {
+    let has_other_type = |name: &str, kind: SchemaType| {
         let field = schema.property(name);
         field.is_some_and(|field| field.kind != kind)
     };
-    if has_other_type("metadata", Type::Object) {
+    if has_other_type("metadata", SchemaType::Object) {
         return Err(KeywordError::MetadataType);
     }
-    if has_other_type("kind", Type::String) || has_other_type("apiVersion", Type::String) {
+    if has_other_type("kind", SchemaType::String)
+        || has_other_type("apiVersion", SchemaType::String)
+    {
         return Err(KeywordError::TypeMetaType);
     }
     Ok(())
@@ -131,7 +135,7 @@ fn check_embedded_resource(schema: &Schema) -> Result<(), KeywordError> {
 
 /// Takes the keywords of a list, and says why its items do not suit its list type. Items of an
 /// unknown type suit any.
-pub fn list_fault(list: &Map) -> Option<String> {
+pub fn list_type_error(list: &Map) -> Option<String> {
     let items = list.get("items").filter(|items| items.is_truthy())?;
     let list_type = list.get(LIST_TYPE)?.as_str()?;
     let keys = list.get(LIST_MAP_KEYS).and_then(Value::as_list);

@@ -45,7 +45,7 @@ fn keep_variable_keywords(schema: &Node) -> Value {
 ///
 /// What is under `items` and `additionalProperties` stays as it is. Kubernetes reads those with a
 /// decoder of its own, which is case-sensitive.
-pub fn with_proper_case(schema: &Node) -> Node {
+pub fn normalize_keyword_case(schema: &Node) -> Node {
     map_entries(schema, keyword_with_proper_case)
 }
 
@@ -60,7 +60,7 @@ fn keyword_with_proper_case(entry: &Entry) -> Entry {
         Form::NamedSchemas => map_entries(&entry.value, |property| Entry {
             key: property.key.clone(),
             key_span: property.key_span,
-            value: with_proper_case(&property.value),
+            value: normalize_keyword_case(&property.value),
         }),
         _ => entry.value.clone(),
     };

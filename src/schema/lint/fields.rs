@@ -1,14 +1,14 @@
 //! Checks that each keyword of a schema, and each field of a rule, exists and has the right form.
 
 use super::keyword_tables::{FieldTable, Form, SCHEMA_KEYWORDS};
-use super::linter::{Linter, Owner, SchemaFault};
+use super::linter::{Linter, Owner, SchemaProblem};
 use super::position::Position;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::text::wording::nearest;
 use crate::yaml::{Entry, Node};
 
 /// Checks a keyword that is decoded as part of a CRD's schema, and is then dropped.
-pub fn lint_dropped(entry: &Entry) -> Vec<SchemaFault> {
+pub fn lint_dropped_keyword(entry: &Entry) -> Vec<SchemaProblem> {
     // The decoder accepts anything for `items`. Only the API server rejects forbidden keywords.
     let form = SCHEMA_KEYWORDS.form_of(&entry.key, Owner::Crd);
     if entry.key == "items" || matches!(form, Some(Form::Forbidden)) {
@@ -37,7 +37,7 @@ impl Linter {
         };
         // An empty type counts as absent, except where the CRD of ClusterClass sees it.
         let is_absent = name.is_empty() && !position.is_variable_root;
-        if is_absent || written.is_unknown() || Type::from_name(name) != Type::Unknown {
+        if is_absent || written.is_unknown() || SchemaType::from_name(name) != SchemaType::Unknown {
             return;
         }
         let types = "`string`, `integer`, `number`, `boolean`, `array` or `object`";
@@ -111,14 +111,14 @@ impl Linter {
 /// Returns what the value should be, as a noun, if it does not have the form.
 fn missed_form(value: &Node, form: Form) -> Option<&'static str> {
     let is_boolean = value.as_bool().is_some();
-    let has_type = |kind: Type| value.scalar().is_some_and(|scalar| kind.admits(scalar));
+    let has_type = |kind: SchemaType| value.scalar().is_some_and(|scalar| kind.accepts(scalar));
     // Go decodes a null in a list of strings as an empty string.
     let is_name = |item: &Node| item.as_str().is_some() || item.is_null();
 
     match form {
         Form::Boolean if !is_boolean => Some("a boolean"),
-        Form::Integer if !has_type(Type::Integer) => Some("an integer"),
-        Form::Number if !has_type(Type::Number) => Some("a number"),
+        Form::Integer if !has_type(SchemaType::Integer) => Some("an integer"),
+        Form::Number if !has_type(SchemaType::Number) => Some("a number"),
         Form::Text(_) if value.as_str().is_none() => Some("a string"),
         Form::Names(_) if !value.is_list() || !value.items().iter().all(is_name) => {
             Some("a list of names")

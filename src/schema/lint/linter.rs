@@ -4,17 +4,17 @@ use crate::text::Span;
 
 /// One problem in a schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SchemaFault {
+pub struct SchemaProblem {
     pub span: Span,
     pub message: String,
-    pub kind: FaultKind,
+    pub kind: SchemaProblemKind,
     /// Whether the class or the CRD is sure to be rejected because of it.
-    pub certain: bool,
+    pub causes_rejection: bool,
 }
 
 /// The part of a schema that a problem is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
+pub enum SchemaProblemKind {
     /// A keyword or a CEL rule is not valid.
     Structure,
     /// A default, an example or an enum value does not match the schema.
@@ -39,7 +39,7 @@ pub(super) struct ExpressionCost {
 /// The state of linting one schema. The checks are its methods, in the sibling modules.
 pub(super) struct Linter {
     pub owner: Owner,
-    pub problems: Vec<SchemaFault>,
+    pub problems: Vec<SchemaProblem>,
     /// How many times [`Linter::reject`] has been called.
     pub rejection_count: usize,
     /// The cost of each expression that is within its own budget.
@@ -59,31 +59,31 @@ impl Linter {
     /// Reports a keyword or a rule for which the schema is rejected.
     pub fn reject(&mut self, span: Span, message: impl Into<String>) {
         self.rejection_count += 1;
-        self.problems.push(SchemaFault {
+        self.problems.push(SchemaProblem {
             span,
             message: message.into(),
-            kind: FaultKind::Structure,
-            certain: true,
+            kind: SchemaProblemKind::Structure,
+            causes_rejection: true,
         });
     }
 
     /// Reports a keyword that is accepted, but probably does not do what was meant.
     pub fn warn(&mut self, span: Span, message: String) {
-        self.problems.push(SchemaFault {
+        self.problems.push(SchemaProblem {
             span,
             message,
-            kind: FaultKind::Structure,
-            certain: false,
+            kind: SchemaProblemKind::Structure,
+            causes_rejection: false,
         });
     }
 
     /// Reports something that could not be checked.
     pub fn skip(&mut self, span: Span, message: String) {
-        self.problems.push(SchemaFault {
+        self.problems.push(SchemaProblem {
             span,
             message,
-            kind: FaultKind::NotChecked,
-            certain: false,
+            kind: SchemaProblemKind::NotChecked,
+            causes_rejection: false,
         });
     }
 }

@@ -18,9 +18,9 @@ mod walk;
 
 #[cfg(test)]
 pub(super) use cost::RULE_BUDGET;
-pub use crd::list_fault;
-pub use decoding::with_proper_case;
-pub use fields::lint_dropped;
-pub use linter::{FaultKind, SchemaFault};
-pub use rules::rule_fault;
+pub use crd::list_type_error;
+pub use decoding::normalize_keyword_case;
+pub use fields::lint_dropped_keyword;
+pub use linter::{SchemaProblem, SchemaProblemKind};
+pub use rules::rule_error;
 pub use walk::{lint, lint_crd};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::lang::cel::Expr;
-use crate::lang::cel::types::{self, Checked, Dialect, Environment, Type};
-use crate::schema::cel_types::Typing;
+use crate::lang::cel::types::{self, Dialect, Environment, Type, TypeCheck};
+use crate::schema::cel_types::CelTypeConverter;
 use crate::schema::model::Schema;
 
 /// What decides the types of `self` and `oldSelf` in a rule and in its message expression.
@@ -18,12 +18,12 @@ pub struct RuleScope<'a> {
 impl RuleScope<'_> {
     /// Type checks an expression, and estimates the cost of one run. `assumed_bound` stands in for
     /// each size limit that the schema lacks.
-    pub fn type_check(self, expression: &Expr, assumed_bound: Option<u64>) -> Checked {
-        let typing = Typing {
+    pub fn type_check(self, expression: &Expr, assumed_bound: Option<u64>) -> TypeCheck {
+        let typing = CelTypeConverter {
             dialect: Dialect::Schema,
-            assumed_bound,
+            assumed_limit: assumed_bound,
         };
-        let self_type = typing.of(self.schema);
+        let self_type = typing.convert(self.schema);
 
         let variable = |name: &str| match name {
             "oldSelf" if self.optional_old_self => Some(Type::optional(self_type.clone())),

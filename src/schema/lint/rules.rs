@@ -15,7 +15,7 @@ use crate::schema::keywords::VALIDATIONS;
 use crate::schema::model::Schema;
 use crate::schema::rules::parse_field_path;
 use crate::schema::spans::first_key_span;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::text::Span;
 use crate::yaml::Node;
 
@@ -212,7 +212,7 @@ impl Linter {
         let noun = role.noun();
         let expression = match cel::parse(text) {
             Ok(expression) => expression,
-            Err(error) if error.too_large => {
+            Err(error) if error.exceeds_limits => {
                 self.skip(span, format!("{noun} is not checked: {error}"));
                 return None;
             }
@@ -232,7 +232,7 @@ impl Linter {
 
 /// Says why Kubernetes rejects a rule on a value of this schema, wherever that value is. The
 /// message follows the words "the rule".
-pub fn rule_fault(rule: &Expr, schema: &Arc<Schema>) -> Option<String> {
+pub fn rule_error(rule: &Expr, schema: &Arc<Schema>) -> Option<String> {
     let scope = RuleScope {
         schema,
         optional_old_self: false,
@@ -249,13 +249,13 @@ fn compile(
     position: Position,
 ) -> Result<u64, ExpressionError> {
     let checked = scope.type_check(expression, None);
-    if let Some((_, message)) = checked.fault {
+    if let Some((_, message)) = checked.error {
         return Err(ExpressionError::TypeCheck { message });
     }
 
     let expected = role.result_type();
-    if !checked.result.may_be(expected) {
-        let found = checked.result;
+    if !checked.result_type.may_be(expected) {
+        let found = checked.result_type;
         return Err(ExpressionError::WrongResult { found, expected });
     }
     // The checker lets an int-or-string be any type, but Kubernetes requires the type of a whole

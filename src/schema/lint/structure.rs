@@ -10,7 +10,7 @@ use crate::schema::keywords::{
 };
 use crate::schema::model::Schema;
 use crate::schema::spans::{first_key_span, key_span};
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::value::Value;
 use crate::yaml::Node;
 
@@ -53,7 +53,7 @@ impl Linter {
             None if !is_set(node, PRESERVE_UNKNOWN_FIELDS) && !is_set(node, INT_OR_STRING) => {
                 self.reject(first_key_span(node), MISSING_TYPE);
             }
-            Some(name) if schema.kind == Type::Array && !is_set(node, "items") => {
+            Some(name) if schema.kind == SchemaType::Array && !is_set(node, "items") => {
                 self.reject(name.span, "an array needs `items`");
             }
             _ => {}
@@ -71,7 +71,9 @@ impl Linter {
         // In a variable, `false` has already been reported as not being a schema.
         let forbids_other_fields = self.owner == Owner::Crd
             && schema.keyword("additionalProperties") == Some(&Value::Bool(false));
-        if !schema.properties.is_empty() && (schema.additional.is_some() || forbids_other_fields) {
+        if !schema.properties.is_empty()
+            && (schema.additional_properties.is_some() || forbids_other_fields)
+        {
             self.reject(
                 key_span(node, "additionalProperties"),
                 "`additionalProperties` cannot be combined with `properties`",
@@ -80,7 +82,7 @@ impl Linter {
     }
 
     fn check_required_are_declared(&mut self, node: &Node, schema: &Schema) {
-        if schema.kind != Type::Object || schema.open {
+        if schema.kind != SchemaType::Object || schema.keeps_unknown_fields {
             return;
         }
         for item in node.items_at(&["required"]) {
@@ -99,7 +101,7 @@ impl Linter {
     fn check_pattern(&mut self, node: &Node) {
         if let Some(pattern) = node.get("pattern")
             && !pattern.is_unknown()
-            && let Some(error) = pattern.as_str().and_then(regexp::fault)
+            && let Some(error) = pattern.as_str().and_then(regexp::rejection_reason)
         {
             let message = format!("the pattern is not a valid regular expression: {error}");
             self.reject(pattern.span, message);

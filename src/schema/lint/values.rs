@@ -1,6 +1,6 @@
 //! Validates a schema's own defaults, examples and enum values against it.
 
-use super::linter::{FaultKind, Linter, Owner, SchemaFault};
+use super::linter::{Linter, Owner, SchemaProblem, SchemaProblemKind};
 use super::position::Position;
 use crate::schema::keywords::VALIDATIONS;
 use crate::schema::model::Schema;
@@ -69,16 +69,16 @@ impl Linter {
     ) {
         for violation in violations {
             let span = violation.span_in(node);
-            let message = violation.sentence(value_name);
+            let message = violation.full_message(value_name);
             if violation.kind == ViolationKind::NotChecked {
                 self.skip(span, message);
                 continue;
             }
-            self.problems.push(SchemaFault {
+            self.problems.push(SchemaProblem {
                 span,
                 message,
-                kind: FaultKind::Value,
-                certain: is_rejected(&violation),
+                kind: SchemaProblemKind::Value,
+                causes_rejection: is_rejected(&violation),
             });
         }
     }

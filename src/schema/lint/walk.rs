@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::linter::{Linter, Owner, SchemaFault};
+use super::linter::{Linter, Owner, SchemaProblem};
 use super::position::Position;
 use super::structure::MISSING_TYPE;
 use crate::schema::model::Schema;
@@ -10,16 +10,16 @@ use crate::schema::validate::Validator;
 use crate::yaml::Node;
 
 /// Checks the `openAPIV3Schema` of a variable. The problems come in the order of the file.
-pub fn lint(node: &Node) -> Vec<SchemaFault> {
+pub fn lint(node: &Node) -> Vec<SchemaProblem> {
     lint_schema(node, Schema::of_variable(node), Owner::Variable)
 }
 
 /// Checks the schema of one version of a CRD. The problems come in the order of the file.
-pub fn lint_crd(node: &Node) -> Vec<SchemaFault> {
+pub fn lint_crd(node: &Node) -> Vec<SchemaProblem> {
     lint_schema(node, Schema::from_node(node).into_resource(), Owner::Crd)
 }
 
-fn lint_schema(node: &Node, schema: Schema, owner: Owner) -> Vec<SchemaFault> {
+fn lint_schema(node: &Node, schema: Schema, owner: Owner) -> Vec<SchemaProblem> {
     let root = Position {
         is_variable_root: owner == Owner::Variable,
         ..Position::STANDALONE

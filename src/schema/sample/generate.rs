@@ -8,7 +8,7 @@ use super::scalars::{self, WORD, clamp_size};
 use crate::schema::keywords;
 use crate::schema::model::Schema;
 use crate::schema::validate::Validator;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::value::{Map, Value, placeholder};
 
 /// The most values, counting nested ones, that are generated for one sample.
@@ -57,8 +57,8 @@ impl Generator {
         self.values_left = self.values_left.checked_sub(1)?;
         let schema = validator.schema();
         let generated = match schema.kind {
-            Type::Object => self.objects(validator, variant),
-            Type::Array => vec![self.list(validator)],
+            SchemaType::Object => self.objects(validator, variant),
+            SchemaType::Array => vec![self.list(validator)],
             _ => return self.scalar(validator, variant),
         };
         let mut candidates = generated.into_iter().chain(values_in_schema(schema));
@@ -139,7 +139,7 @@ impl Generator {
 
         let wanted = match self.fill {
             Fill::Minimal => 0,
-            Fill::Full if schema.additional.is_some() => schema.properties.len().max(1),
+            Fill::Full if schema.additional_properties.is_some() => schema.properties.len().max(1),
             Fill::Full => schema.properties.len(),
         };
         let size = clamp_size(schema, "minProperties", "maxProperties", wanted);
@@ -153,7 +153,9 @@ impl Generator {
         }
 
         // A map is filled up with generated keys.
-        if schema.additional.is_some() || (schema.open && schema.properties.is_empty()) {
+        if schema.additional_properties.is_some()
+            || (schema.keeps_unknown_fields && schema.properties.is_empty())
+        {
             for index in 0..size.min(MAX_VALUES).saturating_sub(map.len()) {
                 let Some(value) = self.field(validator.additional(), 0) else {
                     break;
@@ -176,12 +178,12 @@ impl Generator {
 /// The values that the schema itself offers: its default, its example and its enum values.
 fn values_in_schema(schema: &Schema) -> impl Iterator<Item = Value> {
     // With an enum no other value would be valid, so even a placeholder is worth having.
-    let has_enum = !schema.choices().is_empty();
+    let has_enum = !schema.enum_values().is_empty();
     schema
         .default
         .iter()
         .chain(schema.keyword("example"))
-        .chain(schema.choices())
+        .chain(schema.enum_values())
         .filter(move |value| has_enum || !placeholder::occurs_within(value))
         .cloned()
 }

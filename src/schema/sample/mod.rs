@@ -9,4 +9,4 @@ mod repair;
 mod scalars;
 
 pub use generate::{full, minimal};
-pub use repair::{MAX_TRIES, repaired};
+pub use repair::{MAX_TRIES, satisfy_rules};

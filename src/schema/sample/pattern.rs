@@ -15,7 +15,7 @@ const MAX_ALTERNATIVES: usize = 3;
 ///
 /// Each string is grown towards `min_length` characters where the pattern has a repetition.
 pub(super) fn likely_matches(pattern: &str, min_length: usize) -> Vec<String> {
-    let Some(translated) = regexp::in_rust_syntax(pattern) else {
+    let Some(translated) = regexp::to_rust_syntax(pattern) else {
         return Vec::new();
     };
     let Ok(tree) = regex_syntax::parse(&translated) else {

@@ -30,12 +30,12 @@ const WELL_KNOWN_STRINGS: [&str; 6] = [
 
 /// Returns the value itself if it is valid, and otherwise a valid one that differs in a few
 /// fields. Each change must fix a rule by itself. Returns `None` if no such changes are found.
-pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
+pub fn satisfy_rules(validator: &Validator, mut value: Value) -> Option<Value> {
     // All tries share one budget, so that a costly rule is not paid for many times.
     let mut budget = Budget::default();
     let mut tries_left = MAX_TRIES;
 
-    let mut violations = validator.refusals(&value, &mut budget);
+    let mut violations = validator.validate_with_defaults(&value, &mut budget);
     if !are_all_from_rules(&violations) {
         return None;
     }
@@ -43,7 +43,7 @@ pub fn repaired(validator: &Validator, mut value: Value) -> Option<Value> {
         let mut improvement = None;
         for candidate in variations(validator.schema(), &value, &first.path, "") {
             tries_left = tries_left.checked_sub(1)?;
-            let remaining = validator.refusals(&candidate, &mut budget);
+            let remaining = validator.validate_with_defaults(&candidate, &mut budget);
             if remaining.len() < violations.len() && are_all_from_rules(&remaining) {
                 improvement = Some((candidate, remaining));
                 break;
@@ -80,9 +80,12 @@ fn variations(schema: &Schema, value: &Value, focus: &[Step], outer_rules: &str)
     match value {
         Value::Map(map) => object_variations(schema, map, focus, &rules),
         Value::List(items) => list_variations(schema, items, focus, &rules),
-        _ if !schema.choices().is_empty() => {
-            schema.choices().iter().take(MAX_TRIES).cloned().collect()
-        }
+        _ if !schema.enum_values().is_empty() => schema
+            .enum_values()
+            .iter()
+            .take(MAX_TRIES)
+            .cloned()
+            .collect(),
         Value::Bool(flag) => vec![Value::Bool(!flag)],
         Value::Str(_) => string_candidates(&rules),
         _ => number_candidates(&rules),

@@ -2,7 +2,7 @@
 
 use super::pattern::{self, MAX_STRING_LENGTH};
 use crate::schema::model::Schema;
-use crate::schema::value_type::Type;
+use crate::schema::value_type::SchemaType;
 use crate::schema::{formats, keywords};
 use crate::value::Value;
 
@@ -15,11 +15,11 @@ const MAX_VARIANTS: usize = 64;
 /// Returns candidates for all variants up to `last_variant`, the most natural first. The caller
 /// keeps those that are valid.
 pub(super) fn candidates(schema: &Schema, last_variant: usize) -> Vec<Value> {
-    if schema.kind == Type::Boolean {
+    if schema.kind == SchemaType::Boolean {
         return vec![Value::Bool(true), Value::Bool(false)];
     }
 
-    let is_number = matches!(schema.kind, Type::Integer | Type::Number);
+    let is_number = matches!(schema.kind, SchemaType::Integer | SchemaType::Number);
     let mut candidates = Vec::new();
     for variant in 0..=last_variant.min(MAX_VARIANTS) {
         if is_number || schema.is_int_or_string() {

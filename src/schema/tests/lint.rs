@@ -11,7 +11,7 @@ fn problems(text: &str) -> String {
     let mut lines = Vec::new();
     for problem in lint(&yaml::parse(text).unwrap().root) {
         let source = &text[problem.span.range()];
-        let mark = if problem.certain { '!' } else { '?' };
+        let mark = if problem.causes_rejection { '!' } else { '?' };
         lines.push(format!("{source}{mark} {}", problem.message));
     }
     lines.join("; ")

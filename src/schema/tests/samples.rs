@@ -120,7 +120,7 @@ fn a_sample_is_repaired_until_its_rules_hold() {
             "{{{keywords}, x-kubernetes-validations: [{{rule: \"{rule}\"}}]}}"
         ));
         let sample = sample::minimal(&schema).unwrap();
-        let repaired = sample::repaired(&Validator::new(schema.into()), sample);
+        let repaired = sample::satisfy_rules(&Validator::new(schema.into()), sample);
         assert_eq!(repaired.unwrap_or_default(), value(expected), "{rule}");
     }
 }

@@ -20,7 +20,7 @@ use self::scalars::{Context, Token, read_literal, read_token};
 use super::scalar::{self, MAX_IMPLICIT_KEY_BYTES};
 use super::{Content, Entry, Node, Style};
 use crate::text::Span;
-use crate::value::has_repeats;
+use crate::value::has_duplicates;
 
 // Both bounds are far below the real limits, which the full parser enforces and reports.
 const MAX_DEPTH: usize = 64;
@@ -215,7 +215,7 @@ impl<'a> Parser<'a> {
         if value.is_list() || value.is_map() {
             return None;
         }
-        value.shared = true;
+        value.is_shared = true;
         self.anchors.insert(name, value.clone());
         Some(value)
     }
@@ -325,7 +325,7 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn close_map(&mut self, first_entry: usize, span: Span, style: Style) -> Option<Node> {
         let entries: Arc<[Entry]> = self.entries.drain(first_entry..).collect();
-        if has_repeats(&entries, |entry| &entry.key) {
+        if has_duplicates(&entries, |entry| &entry.key) {
             return None;
         }
         Some(Node::new(span, style, Content::Map(entries)))

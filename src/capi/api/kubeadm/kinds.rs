@@ -9,11 +9,11 @@ pub fn version_of(api_version: &str, kind: &str) -> Option<Version> {
     if !kind.starts_with("Kubeadm") || !KINDS.contains(&(kind, group)) {
         return None;
     }
-    Version::named(version)
+    Version::from_name(version)
 }
 
 /// Returns the keys of the `spec` of an object, or of the `spec` that a template gives its objects.
-pub fn spec_of(kind: &str) -> &'static [&'static str] {
+pub fn spec_keys(kind: &str) -> &'static [&'static str] {
     if kind.ends_with("Template") {
         &["spec", "template", "spec"]
     } else {
@@ -22,9 +22,9 @@ pub fn spec_of(kind: &str) -> &'static [&'static str] {
 }
 
 /// Returns the keys of the `KubeadmConfigSpec`, which configures the machines.
-pub fn config_of(kind: &str) -> &'static [&'static str] {
+pub fn config_keys(kind: &str) -> &'static [&'static str] {
     if !is_control_plane(kind) {
-        spec_of(kind)
+        spec_keys(kind)
     } else if kind.ends_with("Template") {
         &["spec", "template", "spec", "kubeadmConfigSpec"]
     } else {

@@ -5,6 +5,6 @@ mod kinds;
 mod storage;
 mod webhook;
 
-pub use kinds::{config_of, is_control_plane, version_of};
-pub use storage::{default_control_plane, normal_form, stored};
-pub use webhook::objections;
+pub use kinds::{config_keys, is_control_plane, version_of};
+pub use storage::{after_storage, default_control_plane, normal_form};
+pub use webhook::validate_template;

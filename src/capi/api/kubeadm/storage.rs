@@ -5,7 +5,7 @@
 //! object, so the parent of a patch's path can exist in the file and not on the server, or the
 //! other way round.
 
-use super::kinds::{config_of, is_control_plane, spec_of};
+use super::kinds::{config_keys, is_control_plane, spec_keys};
 use crate::capi::api::{Version, conversion};
 use crate::value::{Map, Value};
 
@@ -47,7 +47,7 @@ const OMITTED_WHEN_FALSE: [&str; 6] = [
 
 /// Returns what a client gets when it asks for an object in version `read`, after the object was
 /// applied in version `written`.
-pub fn stored(kind: &str, object: &Value, written: Version, read: Version) -> Value {
+pub fn after_storage(kind: &str, object: &Value, written: Version, read: Version) -> Value {
     let mut object = object.clone();
     if written == Version::V1beta1 {
         write_from_v1beta1(kind, &mut object);
@@ -63,7 +63,7 @@ pub fn stored(kind: &str, object: &Value, written: Version, read: Version) -> Va
 
 fn write_from_v1beta1(kind: &str, object: &mut Value) {
     if is_control_plane(kind) {
-        let strategy_keys = [spec_of(kind), &["rolloutStrategy"]].concat();
+        let strategy_keys = [spec_keys(kind), &["rolloutStrategy"]].concat();
         if object.at(&strategy_keys).is_none() {
             let default = Value::map([
                 ("type", "RollingUpdate".into()),
@@ -78,7 +78,7 @@ fn write_from_v1beta1(kind: &str, object: &mut Value) {
     // The one `timeoutForControlPlane` of v1beta1 becomes two fields. Conversion sets the first.
     let timeout_keys = |section| {
         let timeout = "controlPlaneComponentHealthCheckSeconds";
-        [config_of(kind), &[section, "timeouts", timeout]].concat()
+        [config_keys(kind), &[section, "timeouts", timeout]].concat()
     };
     if let Some(seconds) = object.at(&timeout_keys("initConfiguration")).cloned() {
         object.set_at(&timeout_keys("joinConfiguration"), seconds);
@@ -86,7 +86,7 @@ fn write_from_v1beta1(kind: &str, object: &mut Value) {
 }
 
 fn read_as_v1beta1(kind: &str, object: &mut Value) {
-    let config = config_of(kind);
+    let config = config_keys(kind);
     conversion::convert(kind, object, Version::V1beta1);
 
     // v1beta1 has no field for the timeouts that conversion leaves behind.
@@ -101,7 +101,7 @@ fn read_as_v1beta1(kind: &str, object: &mut Value) {
     add_empty_section(object, &["spec", "template", "metadata"]);
     add_empty_section(
         object,
-        &[spec_of(kind), &["machineTemplate", "metadata"]].concat(),
+        &[spec_keys(kind), &["machineTemplate", "metadata"]].concat(),
     );
     for section in ALWAYS_PRINTED {
         add_empty_section(object, &[config, section].concat());
@@ -187,7 +187,7 @@ pub fn default_control_plane(spec: &mut Value, version: Version) {
 
 /// Returns a form in which two objects are equal if the controllers treat them as the same.
 pub fn normal_form(kind: &str, object: &Value, version: Version) -> Value {
-    let mut object = stored(kind, object, version, Version::V1beta2);
+    let mut object = after_storage(kind, object, version, Version::V1beta2);
     omit_empty_from_spec(&mut object);
     object
 }

@@ -4,42 +4,42 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kinds::{config_of, is_control_plane, spec_of};
-use crate::capi::api::names::{check_metadata, is_subdomain, parse_naming_template};
+use super::kinds::{config_keys, is_control_plane, spec_keys};
+use crate::capi::api::names::{check_metadata, is_dns_subdomain, parse_naming_template};
 use crate::capi::api::webhooks::check_taints;
-use crate::capi::api::{Field, Objection};
+use crate::capi::api::{Field, FieldError};
 use crate::value::Value;
 
 const DEFAULT_CA_VALIDITY_DAYS: f64 = 3650.0;
 
 /// Returns the errors that the webhook reports for a template in its v1beta2 form.
-pub fn objections(kind: &str, template: &Value) -> Vec<Objection> {
-    Field::judge(template, |root| check_template(kind, &root))
+pub fn validate_template(kind: &str, template: &Value) -> Vec<FieldError> {
+    Field::run_check(template, |root| check_template(kind, &root))
 }
 
-fn check_template(kind: &str, root: &Field) -> Vec<Objection> {
+fn check_template(kind: &str, root: &Field) -> Vec<FieldError> {
     let mut errors = Vec::new();
-    let config = root.under(config_of(kind));
+    let config = root.at_keys(config_keys(kind));
 
     check_metadata(&root.at("spec.template.metadata"), &mut errors);
     check_config(&config, &mut errors);
     check_format(&config, &mut errors);
     if is_control_plane(kind) {
-        check_control_plane(&root.under(spec_of(kind)), &config, &mut errors);
+        check_control_plane(&root.at_keys(spec_keys(kind)), &config, &mut errors);
     }
     errors
 }
 
 /// Checks that at most one of two fields is set.
-fn check_exclusive(parent: &Field, first: &str, second: &str, errors: &mut Vec<Objection>) {
+fn check_exclusive(parent: &Field, first: &str, second: &str, errors: &mut Vec<FieldError>) {
     let is_set = |key| parent.value.get(key).is_some_and(Value::is_truthy);
     if is_set(first) && is_set(second) {
         let message = format!("`{first}` and `{second}` cannot both be set");
-        errors.push(parent.at(second).objection(message));
+        errors.push(parent.at(second).error(message));
     }
 }
 
-fn check_config(config: &Field, errors: &mut Vec<Objection>) {
+fn check_config(config: &Field, errors: &mut Vec<FieldError>) {
     let mut seen_paths = FxHashSet::default();
     for file in config.at("files").items() {
         check_exclusive(&file, "content", "contentFrom", errors);
@@ -48,7 +48,7 @@ fn check_config(config: &Field, errors: &mut Vec<Objection>) {
         if let Some(text) = path.value.as_str()
             && !seen_paths.insert(text)
         {
-            errors.push(path.objection(format!("there is already a file with the path `{text}`")));
+            errors.push(path.error(format!("there is already a file with the path `{text}`")));
         }
     }
 
@@ -68,42 +68,46 @@ fn check_config(config: &Field, errors: &mut Vec<Objection>) {
             .sum();
         if total > 100.0 {
             errors.push(
-                layout.objection("the partition percentages of this disk add up to more than 100"),
+                layout.error("the partition percentages of this disk add up to more than 100"),
             );
         }
     }
 }
 
-fn check_format(config: &Field, errors: &mut Vec<Objection>) {
+fn check_format(config: &Field, errors: &mut Vec<FieldError>) {
     let format = config.at("format");
-    if format.text() == Some("ignition") {
+    if format.known_text() == Some("ignition") {
         return check_ignition(config, errors);
     }
 
     // A placeholder may turn out to be `ignition`.
-    let is_format_unknown = format.is_set() && format.text().is_none();
+    let is_format_unknown = format.is_set() && format.known_text().is_none();
     let ignition = config.at("ignition");
     if ignition.is_set() && !is_format_unknown {
-        errors.push(ignition.objection("`ignition` requires `format: ignition`"));
+        errors.push(ignition.error("`ignition` requires `format: ignition`"));
     }
 }
 
 /// Reports the cloud-init settings that Ignition does not support.
-fn check_ignition(config: &Field, errors: &mut Vec<Objection>) {
+fn check_ignition(config: &Field, errors: &mut Vec<FieldError>) {
     let mut reject = |list: &str, key: &str, is_unsupported: fn(&Field) -> bool| {
         for item in config.at(list).items() {
             let field = item.at(key);
             if is_unsupported(&field) {
-                let value = field.value.brief();
+                let value = field.value.to_short_json();
                 let message = format!("`{key}: {value}` cannot be used with `format: ignition`");
-                errors.push(field.objection(message));
+                errors.push(field.error(message));
             }
         }
     };
     let is_true = |field: &Field| *field.value == Value::Bool(true);
-    let is_gzip = |field: &Field| field.text().is_some_and(|text| text.starts_with("gzip"));
-    let is_not_gpt = |field: &Field| field.text().is_some_and(|text| text != "gpt");
-    let has_text = |field: &Field| field.text().is_some();
+    let is_gzip = |field: &Field| {
+        field
+            .known_text()
+            .is_some_and(|text| text.starts_with("gzip"))
+    };
+    let is_not_gpt = |field: &Field| field.known_text().is_some_and(|text| text != "gpt");
+    let has_text = |field: &Field| field.known_text().is_some();
 
     reject("users", "inactive", is_true);
     reject("files", "encoding", is_gzip);
@@ -113,11 +117,11 @@ fn check_ignition(config: &Field, errors: &mut Vec<Objection>) {
 
     let commands = config.at("bootCommands");
     if commands.is_set() {
-        errors.push(commands.objection("`bootCommands` cannot be used with `format: ignition`"));
+        errors.push(commands.error("`bootCommands` cannot be used with `format: ignition`"));
     }
 }
 
-fn check_control_plane(spec: &Field, config: &Field, errors: &mut Vec<Objection>) {
+fn check_control_plane(spec: &Field, config: &Field, errors: &mut Vec<FieldError>) {
     let cluster_config = config.at("clusterConfiguration");
 
     check_metadata(&spec.at("machineTemplate.metadata"), errors);
@@ -130,22 +134,31 @@ fn check_control_plane(spec: &Field, config: &Field, errors: &mut Vec<Objection>
     check_naming_template(&spec.at("machineNaming.template"), errors);
 }
 
-fn check_image_tags(cluster_config: &Field, errors: &mut Vec<Objection>) {
+fn check_image_tags(cluster_config: &Field, errors: &mut Vec<FieldError>) {
     let dns_tag = cluster_config.at("dns.imageTag");
     check_image_tag(&dns_tag, errors);
     check_image_tag(&cluster_config.at("etcd.local.imageTag"), errors);
 
-    if dns_tag.text().is_some_and(|text| !is_loose_version(text)) {
-        let tag = dns_tag.value.brief();
+    if dns_tag
+        .known_text()
+        .is_some_and(|text| !is_loose_version(text))
+    {
+        let tag = dns_tag.value.to_short_json();
         let message = format!("the CoreDNS image tag must be a version, but is {tag}");
-        errors.push(dns_tag.objection(message));
+        errors.push(dns_tag.error(message));
     }
 }
 
-fn check_image_tag(tag: &Field, errors: &mut Vec<Objection>) {
+fn check_image_tag(tag: &Field, errors: &mut Vec<FieldError>) {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
-    if tag.text().is_some_and(|text| !text.chars().all(is_allowed)) {
-        errors.push(tag.objection(format!("{} is not a valid image tag", tag.value.brief())));
+    if tag
+        .known_text()
+        .is_some_and(|text| !text.chars().all(is_allowed))
+    {
+        errors.push(tag.error(format!(
+            "{} is not a valid image tag",
+            tag.value.to_short_json()
+        )));
     }
 }
 
@@ -164,7 +177,7 @@ fn is_loose_version(tag: &str) -> bool {
     has_only_digits(major) && has_only_digits(minor) && has_only_digits(patch)
 }
 
-fn check_health_timeouts(config: &Field, errors: &mut Vec<Objection>) {
+fn check_health_timeouts(config: &Field, errors: &mut Vec<FieldError>) {
     let init = config.at("initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds");
     let join = config.at("joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds");
 
@@ -175,20 +188,20 @@ fn check_health_timeouts(config: &Field, errors: &mut Vec<Objection>) {
     }
 
     let field = if join.is_set() { join } else { init };
-    errors.push(field.objection(
+    errors.push(field.error(
         "`controlPlaneComponentHealthCheckSeconds` must be the same for `initConfiguration` and \
          `joinConfiguration`",
     ));
 }
 
-fn check_max_surge(surge: &Field, errors: &mut Vec<Objection>) {
-    let count = surge.number().or_else(|| surge.text()?.parse().ok());
+fn check_max_surge(surge: &Field, errors: &mut Vec<FieldError>) {
+    let count = surge.number().or_else(|| surge.known_text()?.parse().ok());
     if count.is_some_and(|count| count != 0.0 && count != 1.0) {
-        errors.push(surge.objection("`maxSurge` of the control plane must be 0 or 1"));
+        errors.push(surge.error("`maxSurge` of the control plane must be 0 or 1"));
     }
 }
 
-fn check_certificate_periods(spec: &Field, cluster_config: &Field, errors: &mut Vec<Objection>) {
+fn check_certificate_periods(spec: &Field, cluster_config: &Field, errors: &mut Vec<FieldError>) {
     let validity = cluster_config.at("certificateValidityPeriodDays");
     let Some(valid_days) = validity.number() else {
         return;
@@ -197,24 +210,24 @@ fn check_certificate_periods(spec: &Field, cluster_config: &Field, errors: &mut 
     let ca_validity = cluster_config.at("caCertificateValidityPeriodDays");
     if valid_days > ca_validity.number().unwrap_or(DEFAULT_CA_VALIDITY_DAYS) {
         let message = "certificates cannot be valid for longer than their CA certificate";
-        errors.push(validity.objection(message));
+        errors.push(validity.error(message));
     }
 
     // The minimum of seven days is only in the schema of v1beta2, so v1beta1 does not have it.
     let expiry = spec.at("rollout.before.certificatesExpiryDays");
     if expiry.number().is_some_and(|days| days >= valid_days) {
         let message = "`certificatesExpiryDays` must be less than `certificateValidityPeriodDays`";
-        errors.push(expiry.objection(message));
+        errors.push(expiry.error(message));
     }
 }
 
 /// Renders the template for the names of Machines with sample data, and checks the result.
-fn check_naming_template(naming: &Field, errors: &mut Vec<Objection>) {
-    let Some(text) = naming.text() else {
+fn check_naming_template(naming: &Field, errors: &mut Vec<FieldError>) {
+    let Some(text) = naming.known_text() else {
         return;
     };
     if !text.contains("{{ .random }}") {
-        errors.push(naming.objection("this naming template must contain `{{ .random }}`"));
+        errors.push(naming.error("this naming template must contain `{{ .random }}`"));
         return;
     }
 
@@ -225,12 +238,12 @@ fn check_naming_template(naming: &Field, errors: &mut Vec<Objection>) {
     ]);
     let rendered = parse_naming_template(text).and_then(|template| template.execute(&sample_data));
     let message = match rendered {
-        Ok(output) if is_subdomain(&output.text) => return,
+        Ok(output) if is_dns_subdomain(&output.text) => return,
         Ok(output) => format!(
             "this naming template produces `{}`, which is not a valid name",
             output.text
         ),
         Err(error) => format!("this naming template fails: {}", error.message),
     };
-    errors.push(naming.objection(message));
+    errors.push(naming.error(message));
 }

@@ -35,7 +35,7 @@ pub struct Scanner {
 impl Scanner {
     /// Returns the beginning of the first tag in `text` that Jinja cannot parse.
     pub fn first_invalid_tag<'a>(&mut self, text: &'a str) -> Option<&'a str> {
-        if placeholder::is_sealed(text) {
+        if placeholder::is_sops_or_helm_value(text) {
             return None;
         }
 

@@ -3,14 +3,14 @@
 pub mod flags;
 mod jinja;
 
-use super::{Field, Objection, kubeadm};
+use super::{Field, FieldError, kubeadm};
 use crate::value::{Text, Value};
 
 /// The reason why a node would not start.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Hazard {
+pub enum NodeProblem {
     /// A program is given a flag that it does not have.
-    Flag { program: &'static str, name: Text },
+    UnknownFlag { program: &'static str, name: Text },
     /// The kubelet is given a node label that it may not set.
     Label,
     /// cloud-init cannot parse a file or a command as Jinja.
@@ -68,15 +68,19 @@ const KUBELET_LABELS: [&str; 10] = [
 /// Returns the problems of a kubeadm template in its v1beta2 form.
 ///
 /// Flags are checked only if the `minor` version of Kubernetes is known.
-pub fn hazards(kind: &str, template: &Value, minor: Option<u64>) -> Vec<(Hazard, Objection)> {
+pub fn find_problems(
+    kind: &str,
+    template: &Value,
+    minor: Option<u64>,
+) -> Vec<(NodeProblem, FieldError)> {
     let flag_lists = if kubeadm::is_control_plane(kind) {
         CONTROL_PLANE_FLAG_LISTS
     } else {
         WORKER_FLAG_LISTS
     };
 
-    Field::judge(template, |root| {
-        let config = root.under(kubeadm::config_of(kind));
+    Field::run_check(template, |root| {
+        let config = root.at_keys(kubeadm::config_keys(kind));
         let mut problems = Vec::new();
         for list in flag_lists {
             for flag in config.at(list.path).items() {
@@ -92,10 +96,10 @@ fn check_flag(
     program: &'static str,
     flag: &Field,
     minor: Option<u64>,
-    problems: &mut Vec<(Hazard, Objection)>,
+    problems: &mut Vec<(NodeProblem, FieldError)>,
 ) {
     let name_field = flag.at("name");
-    let Some(name) = name_field.text() else {
+    let Some(name) = name_field.known_text() else {
         return;
     };
 
@@ -104,8 +108,8 @@ fn check_flag(
     {
         let name = name.into();
         problems.push((
-            Hazard::Flag { program, name },
-            name_field.objection(message),
+            NodeProblem::UnknownFlag { program, name },
+            name_field.error(message),
         ));
     }
 
@@ -113,7 +117,7 @@ fn check_flag(
         let labels = flag.at("value");
         if let Some(key) = labels.value.as_str().and_then(first_reserved_label) {
             let message = format!("the kubelet exits when it is given the node label `{key}`");
-            problems.push((Hazard::Label, labels.objection(message)));
+            problems.push((NodeProblem::Label, labels.error(message)));
         }
     }
 }
@@ -144,7 +148,7 @@ fn is_reserved_label(key: &str) -> bool {
 }
 
 /// cloud-init renders its whole configuration as a Jinja template, files and commands included.
-fn check_jinja(config: &Field, problems: &mut Vec<(Hazard, Objection)>) {
+fn check_jinja(config: &Field, problems: &mut Vec<(NodeProblem, FieldError)>) {
     let format = config.at("format").value.as_str();
     if format.is_some_and(|format| format != "cloud-config") {
         return;
@@ -168,7 +172,7 @@ fn check_jinja(config: &Field, problems: &mut Vec<(Hazard, Objection)>) {
         {
             let message =
                 format!("cloud-init reads this text as Jinja, which cannot parse `{tag}`");
-            problems.push((Hazard::Jinja, field.objection(message)));
+            problems.push((NodeProblem::Jinja, field.error(message)));
         }
     }
 }

@@ -38,7 +38,7 @@ pub const KINDS: [(&str, &str); 6] = [
 /// Returns the built-in CRD of a kind.
 ///
 /// Without a `release` it is the CRD of the newest one, which has every field of the others.
-pub fn of(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
+pub fn builtin_crd(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
     let schema = find_schema(api_version, kind, release.unwrap_or(Release::NEWEST))?;
     Crd::new(vec![schema.clone()])
 }
@@ -76,7 +76,7 @@ fn has_newer_field_name(value: &Value) -> bool {
 }
 
 /// Returns the validator for the `metadata` of any object, which a CRD does not describe.
-pub fn metadata() -> &'static Validator {
+pub fn metadata_validator() -> &'static Validator {
     static METADATA: LazyLock<Validator> =
         LazyLock::new(|| Validator::new(TABLES.schema("ObjectMeta")));
     &METADATA
@@ -89,7 +89,7 @@ fn find_schema(api_version: &str, kind: &str, release: Release) -> Option<&'stat
         [const { [const { [const { OnceLock::new() }; _] }; _] }; _];
 
     let (group, version) = api_version.split_once('/')?;
-    let version = Version::named(version)?;
+    let version = Version::from_name(version)?;
     let position = KINDS.iter().position(|known| *known == (kind, group))?;
     let (kind, _group) = KINDS[position];
 
@@ -100,7 +100,7 @@ fn find_schema(api_version: &str, kind: &str, release: Release) -> Option<&'stat
 fn build_schema(kind: &'static str, version: Version, release: Release) -> CrdSchema {
     // A mark limits a part of a table to one API version, or to a release and those after it.
     let mark_applies = |mark: &str| {
-        if let Some(marked_version) = Version::named(mark) {
+        if let Some(marked_version) = Version::from_name(mark) {
             return Some(marked_version == version);
         }
         if mark == "+" {

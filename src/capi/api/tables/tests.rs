@@ -9,7 +9,7 @@ use crate::value::{Map, Value};
 use crate::yaml;
 
 fn builtin_schema(api_version: &str, kind: &str, release: Option<Release>) -> Schema {
-    let crd = tables::of(api_version, kind, release).unwrap();
+    let crd = tables::builtin_crd(api_version, kind, release).unwrap();
     crd.schemas().next().unwrap().clone()
 }
 
@@ -25,14 +25,19 @@ fn every_table_can_be_read() {
             }
         }
     }
-    assert!(tables::metadata().schema().property("labels").is_some());
+    assert!(
+        tables::metadata_validator()
+            .schema()
+            .property("labels")
+            .is_some()
+    );
 }
 
 #[test]
 fn other_kinds_groups_and_versions_have_no_table() {
-    assert!(tables::of("cluster.x-k8s.io/v1alpha4", "Cluster", None).is_none());
-    assert!(tables::of("postgresql.cnpg.io/v1beta1", "Cluster", None).is_none());
-    assert!(tables::of("cluster.x-k8s.io/v1beta2", "Machine", None).is_none());
+    assert!(tables::builtin_crd("cluster.x-k8s.io/v1alpha4", "Cluster", None).is_none());
+    assert!(tables::builtin_crd("postgresql.cnpg.io/v1beta1", "Cluster", None).is_none());
+    assert!(tables::builtin_crd("cluster.x-k8s.io/v1beta2", "Machine", None).is_none());
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The checks of the ClusterClass webhook (`internal/webhooks/clusterclass.go`).
 
-use super::group::{HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, groups};
-use crate::capi::api::names::{check_metadata, check_object, kubernetes_version};
-use crate::capi::api::{Field, Objection};
+use super::group::{
+    HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, machine_groups,
+};
+use crate::capi::api::names::{check_metadata, check_object, parse_kubernetes_version};
+use crate::capi::api::{Field, FieldError};
 use crate::value::placeholder;
 
 /// Where a template reference can be, relative to the `spec` or to a machine group.
@@ -14,10 +16,10 @@ const TEMPLATE_REFERENCES: [&str; 4] = [
 ];
 
 /// Returns the errors that the webhook reports for a ClusterClass.
-pub fn of_class(class: Field) -> Vec<Objection> {
+pub fn validate_class(class: Field) -> Vec<FieldError> {
     let mut errors = Vec::new();
     let spec = class.at("spec");
-    let groups = groups(&spec);
+    let groups = machine_groups(&spec);
 
     check_object(&class, &mut errors);
     for group in &groups {
@@ -34,7 +36,7 @@ pub fn of_class(class: Field) -> Vec<Objection> {
     let health_check = spec.at("controlPlane.healthCheck");
     let has_machines = spec.at("controlPlane.machineInfrastructure").is_set();
     if defines_health_check(health_check.value) && !has_machines {
-        errors.push(health_check.objection(HEALTH_CHECK_NEEDS_MACHINES));
+        errors.push(health_check.error(HEALTH_CHECK_NEEDS_MACHINES));
     }
 
     check_kubernetes_versions(&spec.at("kubernetesVersions"), &mut errors);
@@ -45,7 +47,7 @@ pub fn of_class(class: Field) -> Vec<Objection> {
     errors
 }
 
-fn check_template_references(parent: &Field, errors: &mut Vec<Objection>) {
+fn check_template_references(parent: &Field, errors: &mut Vec<FieldError>) {
     for path in TEMPLATE_REFERENCES {
         let reference = parent.at(path);
         if reference.value.as_map().is_none() {
@@ -54,17 +56,17 @@ fn check_template_references(parent: &Field, errors: &mut Vec<Objection>) {
 
         let required_keys = ["apiVersion", "kind", "name"];
         if let Some(key) = required_keys.iter().find(|key| !reference.at(key).is_set()) {
-            errors.push(reference.objection(format!("a template reference must set `{key}`")));
+            errors.push(reference.error(format!("a template reference must set `{key}`")));
         }
     }
 }
 
-fn check_required_templates(spec: &Field, errors: &mut Vec<Objection>) {
+fn check_required_templates(spec: &Field, errors: &mut Vec<FieldError>) {
     for section in ["infrastructure", "controlPlane"] {
         let has_template = spec.at(section).at("templateRef").is_set();
         // A placeholder may stand for the missing part.
         if !has_template && !placeholder::occurs_within(spec.value) {
-            errors.push(spec.objection(format!(
+            errors.push(spec.error(format!(
                 "a class must refer to a template under `{section}`"
             )));
         }
@@ -84,16 +86,16 @@ impl ListedVersion<'_> {
 }
 
 /// Checks that the versions ascend and skip no minor version.
-fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<Objection>) {
+fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<FieldError>) {
     let mut previous: Option<ListedVersion> = None;
     for entry in versions.items() {
         // After an entry that is unknown or invalid, there is nothing to compare with.
         let earlier = previous.take();
-        let Some(text) = entry.text() else {
+        let Some(text) = entry.known_text() else {
             continue;
         };
-        let Some(numbers) = kubernetes_version(text) else {
-            errors.push(entry.objection(not_a_version(text)));
+        let Some(numbers) = parse_kubernetes_version(text) else {
+            errors.push(entry.error(invalid_version_message(text)));
             continue;
         };
 
@@ -101,12 +103,12 @@ fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<Objection>) {
         if let Some(earlier) = earlier {
             let before = earlier.text;
             if numbers < earlier.numbers || text == before {
-                errors.push(entry.objection(format!(
+                errors.push(entry.error(format!(
                     "versions must be listed oldest first without duplicates, but `{text}` follows \
                      `{before}`"
                 )));
             } else if version.minor() > earlier.minor().saturating_add(1) {
-                errors.push(entry.objection(format!(
+                errors.push(entry.error(format!(
                     "a minor version is missing between `{before}` and `{text}`"
                 )));
             }
@@ -116,12 +118,12 @@ fn check_kubernetes_versions(versions: &Field, errors: &mut Vec<Objection>) {
 }
 
 /// Returns the message for a string that is not a Kubernetes version.
-pub fn not_a_version(text: &str) -> String {
+pub fn invalid_version_message(text: &str) -> String {
     format!("`{text}` is not a version such as `v1.34.0`")
 }
 
 /// Checks the `x-metadata` of a variable's schema, and of every schema inside it.
-fn check_schema_metadata(schema: &Field, errors: &mut Vec<Objection>) {
+fn check_schema_metadata(schema: &Field, errors: &mut Vec<FieldError>) {
     if !schema.is_set() {
         return;
     }

@@ -2,9 +2,11 @@
 
 use std::net::IpAddr;
 
-use super::group::{HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, groups};
+use super::group::{
+    HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, machine_groups,
+};
 use crate::capi::api::names::check_object;
-use crate::capi::api::{Field, Objection};
+use crate::capi::api::{Field, FieldError};
 use crate::value::Value;
 
 const MAX_CLUSTER_NAME_LENGTH: usize = 63;
@@ -18,7 +20,7 @@ const AUTOSCALER_ANNOTATIONS: [&str; 2] = [
 ];
 
 /// Returns the errors that the webhook reports for a Cluster without looking at its class.
-pub fn of_cluster(cluster: Field) -> Vec<Objection> {
+pub fn validate_cluster(cluster: Field) -> Vec<FieldError> {
     let mut errors = Vec::new();
     let spec = cluster.at("spec");
     let topology = spec.at("topology");
@@ -26,10 +28,10 @@ pub fn of_cluster(cluster: Field) -> Vec<Objection> {
     check_object(&cluster, &mut errors);
     let name = cluster.at("metadata.name");
     if name
-        .text()
+        .known_text()
         .is_some_and(|text| text.len() > MAX_CLUSTER_NAME_LENGTH)
     {
-        errors.push(name.objection(
+        errors.push(name.error(
             "a Cluster's name is used as a label value, so it must be at most 63 characters",
         ));
     }
@@ -44,13 +46,13 @@ pub fn of_cluster(cluster: Field) -> Vec<Objection> {
     for group in topology.at("workers.machineDeployments").items() {
         check_autoscaled_replicas(&group, group.value, "its annotations", &mut errors);
     }
-    for group in groups(&topology) {
+    for group in machine_groups(&topology) {
         check_group(&group, &mut errors);
     }
     errors
 }
 
-fn check_spec_is_not_empty(spec: &Field, errors: &mut Vec<Objection>) {
+fn check_spec_is_not_empty(spec: &Field, errors: &mut Vec<FieldError>) {
     let is_set = |key| spec.value.get(key).is_some_and(Value::is_truthy);
     let may_be_placeholder = spec.value.as_str().is_some();
     if may_be_placeholder
@@ -61,15 +63,15 @@ fn check_spec_is_not_empty(spec: &Field, errors: &mut Vec<Objection>) {
         return;
     }
     let message = "a Cluster must set `topology`, `controlPlaneRef` or `infrastructureRef`";
-    errors.push(spec.objection(message));
+    errors.push(spec.error(message));
 }
 
-fn check_cidr_blocks(blocks: &Field, errors: &mut Vec<Objection>) {
+fn check_cidr_blocks(blocks: &Field, errors: &mut Vec<FieldError>) {
     for block in blocks.items() {
-        if let Some(text) = block.text()
+        if let Some(text) = block.known_text()
             && !is_cidr(text)
         {
-            errors.push(block.objection(format!("`{text}` is not a CIDR such as `10.0.0.0/16`")));
+            errors.push(block.error(format!("`{text}` is not a CIDR such as `10.0.0.0/16`")));
         }
     }
 }
@@ -93,20 +95,24 @@ fn is_cidr(text: &str) -> bool {
         .is_ok_and(|length| length <= max_length)
 }
 
-fn check_upgrade_concurrency(cluster: &Field, errors: &mut Vec<Objection>) {
-    let annotation = cluster.under(&["metadata", "annotations", UPGRADE_CONCURRENCY]);
-    let Some(text) = annotation.text() else {
+fn check_upgrade_concurrency(cluster: &Field, errors: &mut Vec<FieldError>) {
+    let annotation = cluster.at_keys(&["metadata", "annotations", UPGRADE_CONCURRENCY]);
+    let Some(text) = annotation.known_text() else {
         return;
     };
     if !text.parse::<i64>().is_ok_and(|count| count >= 1) {
         let message = "the upgrade concurrency must be an integer of at least 1";
-        errors.push(annotation.objection(message));
+        errors.push(annotation.error(message));
     }
 }
 
 /// Returns the errors that the webhook finds by comparing a machine group of a Cluster with
 /// `in_class`, the entry that the class has for that group.
-pub fn of_group(group: &Field, in_class: &Value, kind: (bool, bool)) -> Vec<Objection> {
+pub fn validate_group_against_class(
+    group: &Field,
+    in_class: &Value,
+    kind: (bool, bool),
+) -> Vec<FieldError> {
     let (is_control_plane, is_deployment) = kind;
     let mut errors = Vec::new();
     if is_deployment {
@@ -120,7 +126,7 @@ pub fn of_group(group: &Field, in_class: &Value, kind: (bool, bool)) -> Vec<Obje
 
     let cluster_defines_it = defines_health_check(health_check.value);
     if is_control_plane && cluster_defines_it && in_class.get("machineInfrastructure").is_none() {
-        errors.push(health_check.objection(HEALTH_CHECK_NEEDS_MACHINES));
+        errors.push(health_check.error(HEALTH_CHECK_NEEDS_MACHINES));
     }
 
     let enabled = health_check.at("enabled");
@@ -128,7 +134,7 @@ pub fn of_group(group: &Field, in_class: &Value, kind: (bool, bool)) -> Vec<Obje
         .get("healthCheck")
         .is_some_and(defines_health_check);
     if *enabled.value == Value::Bool(true) && !cluster_defines_it && !class_defines_it {
-        errors.push(enabled.objection(
+        errors.push(enabled.error(
             "this health check is enabled, but neither the Cluster nor its class defines it",
         ));
     }
@@ -141,7 +147,7 @@ fn check_autoscaled_replicas(
     group: &Field,
     annotated: &Value,
     description: &str,
-    errors: &mut Vec<Objection>,
+    errors: &mut Vec<FieldError>,
 ) {
     let Some(annotations) = annotated.at(&["metadata", "annotations"]) else {
         return;
@@ -152,7 +158,7 @@ fn check_autoscaled_replicas(
 
     let replicas = group.at("replicas");
     if is_autoscaled && replicas.number().is_some() {
-        errors.push(replicas.objection(format!(
+        errors.push(replicas.error(format!(
             "a MachineDeployment cannot set `replicas` when {description} enable autoscaling"
         )));
     }

@@ -3,7 +3,7 @@
 //! A machine group is the control plane, a MachineDeployment or a MachinePool.
 
 use crate::capi::api::names::check_metadata;
-use crate::capi::api::{Field, Objection};
+use crate::capi::api::{Field, FieldError};
 use crate::value::Value;
 
 pub const HEALTH_CHECK_NEEDS_MACHINES: &str =
@@ -12,7 +12,7 @@ pub const HEALTH_CHECK_NEEDS_MACHINES: &str =
 const MIN_NODE_STARTUP_SECONDS: f64 = 30.0;
 
 /// Returns the control plane and then the workers, from a class's `spec` or a Cluster's `topology`.
-pub fn groups<'a>(parent: &Field<'a>) -> Vec<Field<'a>> {
+pub fn machine_groups<'a>(parent: &Field<'a>) -> Vec<Field<'a>> {
     let mut groups = vec![parent.at("controlPlane")];
     groups.extend(parent.at("workers.machineDeployments").items());
     groups.extend(parent.at("workers.machinePools").items());
@@ -30,7 +30,7 @@ pub fn defines_health_check(health_check: &Value) -> bool {
         || is_set(&["remediation", "templateRef"])
 }
 
-pub fn check_group(group: &Field, errors: &mut Vec<Objection>) {
+pub fn check_group(group: &Field, errors: &mut Vec<FieldError>) {
     check_metadata(&group.at("metadata"), errors);
     check_taints(&group.at("taints"), errors);
 
@@ -42,14 +42,14 @@ pub fn check_group(group: &Field, errors: &mut Vec<Objection>) {
     }
 }
 
-fn check_health_check(health_check: &Field, errors: &mut Vec<Objection>) {
+fn check_health_check(health_check: &Field, errors: &mut Vec<FieldError>) {
     let startup_timeout = health_check.at("checks.nodeStartupTimeoutSeconds");
     if let Some(seconds) = startup_timeout.number()
         && seconds != 0.0
         && seconds < MIN_NODE_STARTUP_SECONDS
     {
         let message = "the node startup timeout must be at least 30 seconds, or 0 to disable it";
-        errors.push(startup_timeout.objection(message));
+        errors.push(startup_timeout.error(message));
     }
 
     let max_unhealthy = health_check.at("remediation.triggerIf.unhealthyLessThanOrEqualTo");
@@ -57,7 +57,7 @@ fn check_health_check(health_check: &Field, errors: &mut Vec<Objection>) {
     check_count_or_percentage(&health_check.at("remediation.maxInFlight"), errors);
 }
 
-fn check_rolling_update(rolling_update: &Field, errors: &mut Vec<Objection>) {
+fn check_rolling_update(rolling_update: &Field, errors: &mut Vec<FieldError>) {
     let surge = rolling_update.at("maxSurge");
     let unavailable = rolling_update.at("maxUnavailable");
     check_count_or_percentage(&surge, errors);
@@ -65,21 +65,23 @@ fn check_rolling_update(rolling_update: &Field, errors: &mut Vec<Objection>) {
 
     let is_zero = |field: &Field| field.number().is_some_and(|count| count as i64 == 0);
     if is_zero(&surge) && is_zero(&unavailable) {
-        errors.push(surge.objection("`maxSurge` and `maxUnavailable` cannot both be 0"));
+        errors.push(surge.error("`maxSurge` and `maxUnavailable` cannot both be 0"));
     }
 }
 
 /// Checks an `IntOrString` that gives a number of machines, or a percentage of them.
-fn check_count_or_percentage(field: &Field, errors: &mut Vec<Objection>) {
-    if field.value.as_str() == Some("") || field.text().is_some_and(|text| !is_percentage(text)) {
-        errors.push(field.objection(format!(
+fn check_count_or_percentage(field: &Field, errors: &mut Vec<FieldError>) {
+    if field.value.as_str() == Some("")
+        || field.known_text().is_some_and(|text| !is_percentage(text))
+    {
+        errors.push(field.error(format!(
             "{} is neither an unquoted number nor a percentage such as `20%`",
-            field.value.brief()
+            field.value.to_short_json()
         )));
     } else if let Some(count) = field.number()
         && count.abs() > f64::from(i32::MAX)
     {
-        errors.push(field.objection("this number does not fit in a 32-bit integer"));
+        errors.push(field.error("this number does not fit in a 32-bit integer"));
     }
 }
 
@@ -89,13 +91,13 @@ fn is_percentage(text: &str) -> bool {
 }
 
 /// Checks that no taint in a list is one that Kubernetes or Cluster API manages.
-pub fn check_taints(taints: &Field, errors: &mut Vec<Objection>) {
+pub fn check_taints(taints: &Field, errors: &mut Vec<FieldError>) {
     for taint in taints.items() {
         let key = taint.at("key");
-        if let Some(text) = key.text()
+        if let Some(text) = key.known_text()
             && is_reserved_taint(text)
         {
-            errors.push(key.objection(format!("the taint `{text}` is reserved")));
+            errors.push(key.error(format!("the taint `{text}` is reserved")));
         }
     }
 }

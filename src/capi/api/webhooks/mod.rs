@@ -7,6 +7,6 @@ mod class;
 mod cluster;
 mod group;
 
-pub use class::{not_a_version, of_class};
-pub use cluster::{of_cluster, of_group};
-pub use group::{check_taints, defines_health_check, groups};
+pub use class::{invalid_version_message, validate_class};
+pub use cluster::{validate_cluster, validate_group_against_class};
+pub use group::{check_taints, defines_health_check, machine_groups};

@@ -5,7 +5,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::schema::string_or;
+use crate::schema::matching_string_or;
 
 /// A schema for an object whose `field` is the string `text`.
 pub fn field_equals(field: &str, text: &str) -> Json {
@@ -36,7 +36,7 @@ pub fn string_choice(suggested: &[&str], also_valid: &[&str]) -> Json {
     } else if suggested.is_empty() {
         json!({"type": "string", "pattern": exact_pattern(also_valid)})
     } else {
-        string_or(&exact_pattern(also_valid), enumeration)
+        matching_string_or(&exact_pattern(also_valid), enumeration)
     }
 }
 

@@ -14,7 +14,7 @@ use serde_json::{Map, Value as Json, json};
 use self::keywords::{
     any_string_except, field_equals, if_field_equals, string_choice, with_all_of,
 };
-use crate::capi::model::{Class, GROUP, PlaceId, PlaceKind, Variable, VariableId};
+use crate::capi::model::{API_GROUP, Class, PlaceId, PlaceKind, Variable, VariableId};
 use crate::capi::usage::AnalyzedClass;
 use crate::schema::Placeholders;
 use crate::value::placeholder;
@@ -47,8 +47,8 @@ struct SchemaBuilder<'a> {
 
 impl SchemaBuilder<'_> {
     fn cluster(&self) -> Json {
-        let v1beta1 = format!("{GROUP}/v1beta1");
-        let v1beta2 = format!("{GROUP}/v1beta2");
+        let v1beta1 = format!("{API_GROUP}/v1beta1");
+        let v1beta2 = format!("{API_GROUP}/v1beta2");
 
         // The two API versions refer to the class through different fields.
         let name = self.one_of(&[self.class.name()]);
@@ -115,7 +115,7 @@ impl SchemaBuilder<'_> {
             "type": "object",
             "required": required_fields,
             "properties": {
-                "version": self.placeholders.around(self.kubernetes_version()),
+                "version": self.placeholders.apply_to(self.kubernetes_version()),
                 "variables": variables,
                 "controlPlane": {
                     "type": "object",
@@ -157,7 +157,7 @@ impl SchemaBuilder<'_> {
             }
         }
 
-        let worker_class = if self.class.incomplete {
+        let worker_class = if self.class.is_incomplete {
             // The part of the class that could not be read may define more worker classes.
             json!({"type": "string"})
         } else if worker_classes.is_empty() {
@@ -178,7 +178,7 @@ impl SchemaBuilder<'_> {
     }
 
     fn replicas(&self) -> Json {
-        self.placeholders.around(json!({"type": "integer"}))
+        self.placeholders.apply_to(json!({"type": "integer"}))
     }
 
     /// The `variables` field of the control plane or of a worker group.
@@ -190,7 +190,7 @@ impl SchemaBuilder<'_> {
             if !variable.may_override(&self.class.places[place_id]) {
                 continue;
             }
-            if self.analyzed.usage.variables[variable_id].reaches[place_id] {
+            if self.analyzed.usage.variables[variable_id].may_be_read_on[place_id] {
                 read_here.push(variable_id);
             } else {
                 not_read_here.push(variable_id);
@@ -217,7 +217,7 @@ impl SchemaBuilder<'_> {
             "type": "object",
             "required": ["name", "value"],
             "properties": {
-                "name": self.placeholders.around(name),
+                "name": self.placeholders.apply_to(name),
                 "value": {},
                 "definitionFrom": {"type": "string", "doNotSuggest": true},
             },
@@ -238,7 +238,7 @@ impl SchemaBuilder<'_> {
         let also_valid = self.variable_names(also_valid);
 
         // If the class may have variables that are not known here, only known ones can be rejected.
-        if self.class.open || self.class.incomplete {
+        if self.class.may_have_more_variables || self.class.is_incomplete {
             let rejected: Vec<&str> = self
                 .class
                 .variable_names()
@@ -289,7 +289,7 @@ impl SchemaBuilder<'_> {
     /// One of the `choices`, or any string if the choices are not known.
     fn one_of(&self, choices: &[&str]) -> Json {
         if is_known_list(choices) {
-            self.placeholders.around(string_choice(choices, &[]))
+            self.placeholders.apply_to(string_choice(choices, &[]))
         } else {
             json!({"type": "string"})
         }

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::generate;
 use crate::analysis::Settings;
-use crate::capi::model::GROUP;
+use crate::capi::model::API_GROUP;
 use crate::schema::Placeholders;
 use crate::testing;
 
@@ -45,7 +45,7 @@ fn cluster(api_version: &str, mut topology: Json) -> Json {
     fields.entry("version").or_insert(json!("v1.34.0"));
 
     json!({
-        "apiVersion": format!("{GROUP}/{api_version}"),
+        "apiVersion": format!("{API_GROUP}/{api_version}"),
         "kind": "Cluster",
         "metadata": {"name": "one"},
         "spec": {"topology": topology},

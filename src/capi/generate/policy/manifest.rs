@@ -1,6 +1,6 @@
 //! The parts of a ValidatingAdmissionPolicy, and the YAML for the policy and its binding.
 
-use crate::capi::model::GROUP;
+use crate::capi::model::API_GROUP;
 use crate::value::Value;
 use crate::yaml::emit;
 
@@ -50,7 +50,7 @@ impl Policy {
 
     fn policy_spec(&self) -> Value {
         let cluster_writes = Value::map([
-            ("apiGroups", string_list(&[GROUP])),
+            ("apiGroups", string_list(&[API_GROUP])),
             ("apiVersions", string_list(&["v1beta1", "v1beta2"])),
             ("operations", string_list(&["CREATE", "UPDATE"])),
             ("resources", string_list(&["clusters"])),

@@ -129,7 +129,7 @@ fn scoped_variables(class: &Class) -> Result<Vec<ScopedVariable<'_>>, PolicyErro
     let mut scoped = Vec::new();
     for (variable_id, variable) in class.variables.iter_enumerated() {
         let name = &variable.name;
-        let Some(written_scope) = variable.spellings.first() else {
+        let Some(written_scope) = variable.scope_declarations.first() else {
             continue;
         };
         if placeholder::occurs_in(name) {

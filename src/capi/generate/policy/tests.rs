@@ -13,7 +13,7 @@ use super::error::PolicyError;
 use super::scoped_class::MAX_NAME_BYTES;
 use super::{Mode, Policy, generate};
 use crate::analysis::Settings;
-use crate::lang::cel::{self, Budget, Key, Val};
+use crate::lang::cel::{self, Budget, CelValue, MapKey};
 use crate::testing;
 
 const SCOPES: [(&str, &str); 3] = [
@@ -66,18 +66,18 @@ fn cluster(deployments: &[&Json]) -> Json {
     })
 }
 
-fn to_cel(json: &Json) -> Val {
+fn to_cel(json: &Json) -> CelValue {
     match json {
-        Json::Null => Val::Null,
-        Json::Bool(flag) => Val::Bool(*flag),
-        Json::Number(number) => Val::Int(number.as_i64().unwrap()),
-        Json::String(text) => Val::text(text),
-        Json::Array(items) => Val::List(items.iter().map(to_cel).collect()),
+        Json::Null => CelValue::Null,
+        Json::Bool(flag) => CelValue::Bool(*flag),
+        Json::Number(number) => CelValue::Int(number.as_i64().unwrap()),
+        Json::String(text) => CelValue::text(text),
+        Json::Array(items) => CelValue::List(items.iter().map(to_cel).collect()),
         Json::Object(map) => {
             let entries = map
                 .iter()
-                .map(|(key, value)| (Key::Str(key.into()), to_cel(value)));
-            Val::Map(Arc::new(entries.collect()))
+                .map(|(key, value)| (MapKey::Str(key.into()), to_cel(value)));
+            CelValue::Map(Arc::new(entries.collect()))
         }
     }
 }
@@ -85,12 +85,15 @@ fn to_cel(json: &Json) -> Val {
 /// Evaluates a policy as the API server does, and returns the messages of the failed validations.
 fn rejections(policy: &Policy, old: &Json, new: &Json) -> Vec<String> {
     let request = json!({"namespace": new["metadata"]["namespace"]});
-    let evaluate = |expression: &str, variables: &BTreeMap<Key, Val>| {
+    let evaluate = |expression: &str, variables: &BTreeMap<MapKey, CelValue>| {
         let bindings = [
             ("object".into(), to_cel(new)),
             ("oldObject".into(), to_cel(old)),
             ("request".into(), to_cel(&request)),
-            ("variables".into(), Val::Map(Arc::new(variables.clone()))),
+            (
+                "variables".into(),
+                CelValue::Map(Arc::new(variables.clone())),
+            ),
         ];
         let parsed = cel::parse(expression).unwrap();
         cel::evaluate(&parsed, &bindings, &mut Budget::default()).expect(expression)
@@ -100,26 +103,26 @@ fn rejections(policy: &Policy, old: &Json, new: &Json) -> Vec<String> {
     for condition in &policy.match_conditions {
         if matches!(
             evaluate(&condition.expression, &variables),
-            Val::Bool(false)
+            CelValue::Bool(false)
         ) {
             return Vec::new();
         }
     }
     for variable in &policy.variables {
         let value = evaluate(&variable.expression, &variables);
-        variables.insert(Key::Str(variable.name.as_str().into()), value);
+        variables.insert(MapKey::Str(variable.name.as_str().into()), value);
     }
 
     let mut messages = Vec::new();
     for validation in &policy.validations {
         if matches!(
             evaluate(&validation.expression, &variables),
-            Val::Bool(true)
+            CelValue::Bool(true)
         ) {
             continue;
         }
         messages.push(match evaluate(&validation.message_expression, &variables) {
-            Val::Str(text) => text.to_string(),
+            CelValue::Str(text) => text.to_string(),
             other => format!("{other:?}"),
         });
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::error::FilterError;
 use super::request::{ClassRef, Request};
 use crate::capi::Classes;
-use crate::capi::model::{Class, Cluster, GROUP};
+use crate::capi::model::{API_GROUP, Class, Cluster};
 use crate::capi::usage::AnalyzedClass;
 use crate::input::Document;
 use crate::value::Value;
@@ -92,12 +92,12 @@ fn look_up<'a>(
     ]);
     let topology = Value::map([("classRef", class_ref)]);
     let cluster = Value::map([
-        ("apiVersion", format!("{GROUP}/v1beta2").into()),
+        ("apiVersion", format!("{API_GROUP}/v1beta2").into()),
         ("kind", "Cluster".into()),
         ("spec", Value::map([("topology", topology)])),
     ]);
 
-    let document = Document::made_up(REQUEST_PATH, &cluster);
+    let document = Document::generated(REQUEST_PATH, &cluster);
     match document.as_ref().and_then(Cluster::read) {
         Some(cluster) => classes.candidates(&cluster).classes,
         None => Vec::new(),

@@ -16,5 +16,5 @@ mod tests;
 pub use class_search::{candidate_classes, class_for};
 pub use error::FilterError;
 pub use out_of_scope::{OutOfScopeOverride, require_in_scope};
-pub use policy::Allowance;
+pub use policy::FilterPolicy;
 pub use request::{ClassRef, ItemPlace, ItemTemplate, Request};

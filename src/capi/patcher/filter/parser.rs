@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 
 use super::request::{Field, MIN_ITEMS_FOR_THREADS, Request, Variable};
 use crate::limits;
-use crate::value::{Value, json_depth};
+use crate::value::{Value, check_json_depth};
 
 /// The keys of a request or an item that filtering depends on.
 const REQUEST_KEYS: [&str; 5] = ["variables", "items", "holderReference", "kind", "settings"];
@@ -55,7 +55,7 @@ impl<'a> Request<'a> {
         let parsed = parser.document();
 
         if !parsed.as_ref().is_ok_and(is_certainly_shallow) {
-            json_depth(text).map_err(|error| ParseError::TooDeep {
+            check_json_depth(text).map_err(|error| ParseError::TooDeep {
                 reason: error.to_string(),
             })?;
         }

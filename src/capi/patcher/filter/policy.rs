@@ -17,7 +17,7 @@ use crate::value::Text;
 
 /// The scopes that decide which items of a request get which variables.
 #[derive(Clone, Debug, Default)]
-pub struct Allowance {
+pub struct FilterPolicy {
     pub scopes: FxHashMap<Text, Scope>,
     /// The variables that are known to have no scope.
     pub untagged: BTreeSet<Text>,
@@ -25,16 +25,16 @@ pub struct Allowance {
     has_extension_variables: bool,
 }
 
-impl Allowance {
+impl FilterPolicy {
     /// Takes the scopes of a class, which must have an external patch of this name.
-    pub fn for_patch(analyzed: &AnalyzedClass, patch: &str) -> Result<Allowance, FilterError> {
+    pub fn for_patch(analyzed: &AnalyzedClass, patch: &str) -> Result<FilterPolicy, FilterError> {
         require_external_patch(&analyzed.class, patch)?;
-        Allowance::for_class(analyzed)
+        FilterPolicy::for_class(analyzed)
     }
 
     /// Takes the scopes of a class. It fails if any tag is invalid or unknown, because the variable
     /// would count as untagged and go to every item.
-    pub fn for_class(analyzed: &AnalyzedClass) -> Result<Allowance, FilterError> {
+    pub fn for_class(analyzed: &AnalyzedClass) -> Result<FilterPolicy, FilterError> {
         let mut invalid_tags = Vec::new();
         scope_invalid::check(analyzed, &mut invalid_tags);
         if let Some(finding) = invalid_tags.into_iter().next() {
@@ -42,16 +42,16 @@ impl Allowance {
         }
 
         let mut patches = analyzed.class.patches.iter();
-        let mut policy = Allowance {
+        let mut policy = FilterPolicy {
             has_extension_variables: patches
                 .any(|patch| Hook::DiscoverVariables.extension(patch).is_some()),
-            ..Allowance::default()
+            ..FilterPolicy::default()
         };
         for variable in &analyzed.class.variables {
             let name = variable.name.text.clone();
             if let Some(scope) = &variable.scope {
                 policy.scopes.insert(name, scope.clone());
-            } else if let Some(tag) = variable.spellings.first() {
+            } else if let Some(tag) = variable.scope_declarations.first() {
                 // A tag that gives neither a scope nor a finding holds a placeholder.
                 return Err(FilterError::PlaceholderInTag {
                     location: analyzed.class.locate(tag.span),
@@ -69,7 +69,7 @@ impl Allowance {
         self.apply_with_limit(request, usize::MAX)
     }
 
-    /// Does the same as [`Allowance::apply`], but fails once the values that it copies to the items
+    /// Does the same as [`FilterPolicy::apply`], but fails once the values that it copies to the items
     /// exceed `max_copied_bytes`.
     pub fn apply_with_limit(
         &self,
@@ -208,7 +208,7 @@ struct MovedVariable<'policy, 'json> {
 
 /// Filters the items of one request. Several threads can share it.
 struct ItemFilter<'policy, 'json> {
-    policy: &'policy Allowance,
+    policy: &'policy FilterPolicy,
     moved: Vec<MovedVariable<'policy, 'json>>,
     copied_bytes: AtomicUsize,
     max_copied_bytes: usize,

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value as Json, json};
 
 use super::request::MIN_ITEMS_FOR_THREADS;
-use super::{Allowance, Request};
+use super::{FilterPolicy, Request};
 use crate::capi::model::{PlaceKind, Scope, Tag};
 use crate::text::Span;
 
@@ -57,8 +57,8 @@ impl TaggedVariable {
     }
 }
 
-fn policy_for(variables: &[TaggedVariable]) -> Allowance {
-    let mut policy = Allowance::default();
+fn policy_for(variables: &[TaggedVariable]) -> FilterPolicy {
+    let mut policy = FilterPolicy::default();
     for variable in variables {
         let mut tags = Vec::new();
         for tag in &variable.tags {
@@ -96,7 +96,7 @@ fn random_request(random: &mut Rng) -> Json {
 }
 
 /// Returns the filtered request, and the number of overrides that were dropped.
-fn filter(policy: &Allowance, text: &str) -> (String, usize) {
+fn filter(policy: &FilterPolicy, text: &str) -> (String, usize) {
     let mut request = Request::parse(text).unwrap();
     let dropped = policy.apply(&mut request).unwrap();
     (request.to_json(), dropped.len())
@@ -160,7 +160,7 @@ fn everything_else_comes_out_as_it_went_in() {
         r#""variables":[{"value":12345678901234567890123,"name":"n","x":1}],"#,
         r#""items":[{"uid":"1","variables":null,"items":[1e400]}]}"#,
     );
-    let (filtered, _) = filter(&Allowance::default(), text);
+    let (filtered, _) = filter(&FilterPolicy::default(), text);
     assert_eq!(filtered, text);
 }
 

@@ -9,12 +9,12 @@ use super::report::{ClassReport, VariableReport};
 use super::variations::MAX_VARIATIONS;
 use crate::capi::model::{Class, Cluster, Patch, PlaceId, Scope, Tag, builtins};
 use crate::capi::patcher::protocol::{Failure, Hook};
-use crate::capi::patcher::registry::{Patcher, Registry};
+use crate::capi::patcher::registry::{Patcher, PatcherRegistry};
 use crate::capi::patcher::request::HookRequest;
-use crate::capi::patcher::runner::{HookCall, Runner, failure_on_cluster};
+use crate::capi::patcher::runner::{HookCall, PatcherRunner, failure_on_cluster};
 use crate::capi::usage::{self, AnalyzedClass};
 use crate::error::Error;
-use crate::finding::{Diagnostic, Sieve};
+use crate::finding::{Diagnostic, Suppressions};
 use crate::graph::Certainty;
 use crate::input::Document;
 use crate::text::wording;
@@ -23,15 +23,15 @@ use crate::value::Text;
 /// The probe of one class.
 pub struct Probe<'a> {
     pub analyzed: &'a AnalyzedClass,
-    pub registry: &'a Registry,
-    pub runner: &'a Runner<'a>,
-    pub sieve: &'a dyn Sieve,
+    pub registry: &'a PatcherRegistry,
+    pub runner: &'a PatcherRunner<'a>,
+    pub suppressions: &'a dyn Suppressions,
 }
 
 /// The reason why a probe ended without a report.
-pub enum Stop {
+pub enum ProbeError {
     /// A Cluster has errors that stop it before the patch is called.
-    Faults(Vec<Diagnostic>),
+    InvalidCluster(Vec<Diagnostic>),
     /// A patcher timed out, or failed on an unchanged request.
     Patcher(Error),
 }
@@ -56,10 +56,10 @@ struct VariableUse {
 }
 
 impl Probe<'_> {
-    pub fn run(&self, clusters: &[Document]) -> Result<ClassReport, Stop> {
+    pub fn run(&self, clusters: &[Document]) -> Result<ClassReport, ProbeError> {
         let mut evidence = Evidence::default();
         for (patch_index, patch) in self.analyzed.class.patches.iter().enumerate() {
-            if !patch.generates() {
+            if !patch.calls_generate_patches() {
                 continue;
             }
             let Some(patcher) = self.registry.get(&patch.name) else {
@@ -82,7 +82,7 @@ impl Probe<'_> {
         patch_index: usize,
         patcher: &Patcher,
         evidence: &mut Evidence,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), ProbeError> {
         let class = &self.analyzed.class;
         let patch = &class.patches[patch_index];
         let call = HookCall {
@@ -93,11 +93,12 @@ impl Probe<'_> {
         };
         let request = self
             .runner
-            .hook_request(call, self.sieve, &mut evidence.notes)
-            .map_err(Stop::Faults)?;
+            .hook_request(call, self.suppressions, &mut evidence.notes)
+            .map_err(ProbeError::InvalidCluster)?;
 
-        let stop =
-            |failure| Stop::Patcher(failure_on_cluster(cluster.name(), &patch.name, &failure));
+        let stop = |failure| {
+            ProbeError::Patcher(failure_on_cluster(cluster.name(), &patch.name, &failure))
+        };
         let experiment = Experiment::new(patcher, patch, request).map_err(stop)?;
         evidence.add(class, patch_index, &experiment).map_err(stop)
     }
@@ -149,7 +150,7 @@ impl Probe<'_> {
                 return None;
             }
             for certainty in [Certainty::Named, Certainty::Possible] {
-                for place in usage.graph.read_on(inline_usage.node, certainty) {
+                for place in usage.graph.places_reading(inline_usage.node, certainty) {
                     is_read_on[place.index()] = true;
                 }
             }
@@ -169,7 +170,7 @@ impl Probe<'_> {
             }
         }
 
-        let tags = usage::infer(class, &is_read_on);
+        let tags = usage::infer_scope(class, &is_read_on);
         Some(tags.iter().map(Tag::to_string).collect())
     }
 }
@@ -226,7 +227,7 @@ fn variables_to_probe<'a>(
         names.extend(item.variables.names());
     }
     for variable in &class.variables {
-        if class.sends(patch, &variable.name) {
+        if class.sends_variable_to(patch, &variable.name) {
             names.insert(&variable.name.text);
         }
     }

@@ -11,5 +11,5 @@ mod experiment;
 mod report;
 mod variations;
 
-pub use class_probe::{Probe, Stop};
-pub use report::Report;
+pub use class_probe::{Probe, ProbeError};
+pub use report::ProbeReport;

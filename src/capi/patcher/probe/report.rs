@@ -14,7 +14,7 @@ const HEADINGS: [&str; 5] = ["VARIABLE", "PATCH", "DECLARED", "OBSERVED ON", "SU
 
 /// The results for all probed classes.
 #[derive(Serialize)]
-pub struct Report {
+pub struct ProbeReport {
     caveat: &'static str,
     pub classes: Vec<ClassReport>,
 }
@@ -52,16 +52,16 @@ pub struct VariableReport {
     pub suggested: Option<Vec<String>>,
 }
 
-impl Default for Report {
-    fn default() -> Report {
-        Report {
+impl Default for ProbeReport {
+    fn default() -> ProbeReport {
+        ProbeReport {
             caveat: CAVEAT,
             classes: Vec::new(),
         }
     }
 }
 
-impl Report {
+impl ProbeReport {
     pub fn breaks_a_scope(&self) -> bool {
         self.classes
             .iter()

@@ -31,7 +31,7 @@ fn of_unset(schema: Option<&Schema>) -> Vec<Value> {
 }
 
 fn of_value(value: &Value, schema: Option<&Schema>) -> Vec<Value> {
-    let enum_values = schema.map(Schema::choices).unwrap_or_default();
+    let enum_values = schema.map(Schema::enum_values).unwrap_or_default();
     let mut variations = match value {
         _ if !enum_values.is_empty() => enum_values.to_vec(),
         Value::Map(fields) => of_object(fields, schema),
@@ -136,7 +136,8 @@ fn absent_keys<'a>(fields: &Map, schema: Option<&'a Schema>) -> Vec<&'a str> {
     if let Some(schema) = schema {
         keys.extend(schema.property_names());
     }
-    let allows_any_key = schema.is_none_or(|schema| schema.open || schema.additional.is_some());
+    let allows_any_key = schema
+        .is_none_or(|schema| schema.keeps_unknown_fields || schema.additional_properties.is_some());
     if allows_any_key {
         keys.push(EXAMPLE);
     }

@@ -1,7 +1,7 @@
 //! Moves the fields of one object in its text, and checks the result against the conversion of its value.
 
 use super::Obstacle;
-use crate::capi::api::conversion::{self, Change};
+use crate::capi::api::conversion::{self, ValueChange};
 use crate::capi::api::{Version, kubeadm, tables};
 use crate::input::Document;
 use crate::schema::ViolationKind;
@@ -42,7 +42,7 @@ pub fn set_version(editor: &mut Editor, holder: &Path) -> Option<()> {
 
 /// `None` for an object that is not on v1beta1.
 pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
-    if Version::of(document.api_version()) != Some(Version::V1beta1) {
+    if Version::from_api_version(document.api_version()) != Some(Version::V1beta1) {
         return Ok(None);
     }
     let (mut editor, wanted) = (editor_of(document)?, wanted_spec(document));
@@ -54,7 +54,7 @@ pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
                         holder
                             .iter()
                             .cloned()
-                            .chain(Path::of_keys(keys.iter().copied()).0)
+                            .chain(Path::from_keys(keys.iter().copied()).0)
                             .collect(),
                     )
                 };
@@ -62,16 +62,15 @@ pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
                 let Some(value) = editor.node(&from).map(Node::to_value) else {
                     continue;
                 };
-                if matches!(it.change, Change::Seconds | Change::Flags)
-                    && conversion::upgraded(value.clone(), it.change)
+                if matches!(it.change, ValueChange::Seconds | ValueChange::Flags)
+                    && conversion::value_to_v1beta2(value.clone(), it.change)
                         .as_str()
                         .is_some()
                 {
-                    let location =
-                        document.locate(document.root.span_of(
-                            &conversion::path_in(Version::V1beta1, document.kind(), &from).0,
-                        ));
-                    let form = if it.change == Change::Seconds {
+                    let location = document.locate(document.root.span_of(
+                        &conversion::convert_path(Version::V1beta1, document.kind(), &from).0,
+                    ));
+                    let form = if it.change == ValueChange::Seconds {
                         "a number of seconds"
                     } else {
                         "a list of `name` and `value`"
@@ -91,7 +90,7 @@ pub fn converted(document: &Document) -> Result<Option<Editor>, Obstacle> {
             }
         }
     }
-    let spec = Path::of_keys(["spec"]);
+    let spec = Path::from_keys(["spec"]);
     let done = conform(&mut editor, &spec, Some(&wanted))
         .and_then(|()| set_version(&mut editor, &Path::default()));
     let is_rest_kept = editor
@@ -114,16 +113,16 @@ fn apply(
     (from, to): (&Path, &Path),
     kept: usize,
     value: Value,
-    change: Change,
+    change: ValueChange,
 ) -> Option<()> {
     match change {
-        Change::Dropped => return editor.remove(from, kept),
+        ValueChange::Dropped => return editor.remove(from, kept),
         // Through an alias, it may have been converted already.
-        Change::Flags if value.as_map().is_some() && value.is_truthy() => {
+        ValueChange::Flags if value.as_map().is_some() && value.is_truthy() => {
             editor.list_entries(from)?
         }
-        Change::Seconds if value.as_str().is_some() => {
-            editor.set(from, &conversion::upgraded(value, change))?
+        ValueChange::Seconds if value.as_str().is_some() => {
+            editor.set(from, &conversion::value_to_v1beta2(value, change))?
         }
         _ => {}
     }
@@ -179,7 +178,7 @@ fn conform(editor: &mut Editor, path: &Path, wanted: Option<&Value>) -> Option<(
 pub fn wanted_spec(document: &Document) -> Value {
     let (kind, written) = (document.kind(), document.root.to_value());
     if kind.starts_with("Kubeadm") {
-        let mut object = kubeadm::stored(kind, &written, Version::V1beta1, Version::V1beta2);
+        let mut object = kubeadm::after_storage(kind, &written, Version::V1beta1, Version::V1beta2);
         if written
             .at(&["spec", "template", "spec", "rolloutStrategy"])
             .is_none()
@@ -191,18 +190,18 @@ pub fn wanted_spec(document: &Document) -> Value {
         }
         // v1beta2 takes no empty template, and the controllers take this for no change.
         if !object
-            .at(kubeadm::config_of(kind))
+            .at(kubeadm::config_keys(kind))
             .is_some_and(Value::is_truthy)
         {
             object.set_at(
-                &[kubeadm::config_of(kind), &["format"]].concat(),
+                &[kubeadm::config_keys(kind), &["format"]].concat(),
                 "cloud-config".into(),
             );
         }
         return object.get("spec").cloned().unwrap_or_default();
     }
     let mut object = conversion::as_v1beta2(kind, &written, Version::V1beta1);
-    let table = tables::of(
+    let table = tables::builtin_crd(
         &format!("{}/{}", document.group(), Version::V1beta2.name()),
         kind,
         None,

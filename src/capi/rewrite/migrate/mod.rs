@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::capi::Classes;
 use crate::capi::api::{Version, kubeadm};
-use crate::capi::model::{Class, ClassId, Stored, TemplateRef};
+use crate::capi::model::{Class, ClassId, StoredTemplate, TemplateRef};
 use crate::input::Document;
 use crate::text::Location;
 use crate::text::edit::{Edit, Splice};
@@ -66,7 +66,7 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
         obstacles: held.values().cloned().collect(),
         ..Migration::default()
     };
-    let mut users: BTreeMap<_, (&Stored, Vec<(ClassId, String)>)> = BTreeMap::new();
+    let mut users: BTreeMap<_, (&StoredTemplate, Vec<(ClassId, String)>)> = BTreeMap::new();
     for analyzed in &classes.all {
         let (id, class) = (analyzed.id, &analyzed.class);
         for template in old_templates(class) {
@@ -79,7 +79,7 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
                 held.entry(key.clone()).or_insert(obstacle);
             }
             if let Some(stored) = &template.stored {
-                let location = stored.written.document.location();
+                let location = stored.validated.document.location();
                 users
                     .entry((location.file, location.line))
                     .or_insert((stored, Vec::new()))
@@ -100,7 +100,7 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
     }
     // A template moves only together with all the classes that name it.
     for (stored, keys) in users.values() {
-        let document = &stored.written.document;
+        let document = &stored.validated.document;
         let obstacle = keys.iter().find_map(|key| held.get(key).cloned());
         match obstacle.map_or_else(|| fields::converted(document), Err) {
             Ok(editor) => migration.add(document, editor),
@@ -112,7 +112,7 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
         }
     }
     classes
-        .other_templates
+        .unreferenced_templates
         .iter()
         .filter(|it| it.version.is_some())
         .for_each(|it| migration.add_object(&it.document));
@@ -120,7 +120,11 @@ fn attempt(classes: &Classes, held: &mut Held) -> Migration {
 }
 
 fn obstacle_of(class: &Class, template: &TemplateRef) -> Option<Obstacle> {
-    let (span, cause, advice) = match class.patches.iter().find(|patch| patch.generates()) {
+    let (span, cause, advice) = match class
+        .patches
+        .iter()
+        .find(|patch| patch.calls_generate_patches())
+    {
         Some(patch) => (
             patch.name.span,
             format!("the external patch `{}` may write to it", patch.name),

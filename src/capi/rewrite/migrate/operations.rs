@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use super::{Obstacle, fields};
-use crate::capi::api::conversion::{self, Change};
+use crate::capi::api::conversion::{self, ValueChange};
 use crate::capi::api::{Version, kubeadm};
-use crate::capi::model::{Action, Class, Form, Operation, OperationId, ValueSource};
+use crate::capi::model::{Action, Class, ExpressionKind, Operation, OperationId, ValueSource};
 use crate::capi::topology::json_patch;
 use crate::value::{Path, Pointer, Step, Text, Value};
 use crate::yaml::{Editor, emit};
@@ -75,7 +75,7 @@ fn form_of(class: &Class, operation: &Operation) -> Option<Shape> {
         ValueSource::Constant(value) => Content::Constant(value.clone()),
         ValueSource::Expression(expression) => match &class.expressions[*expression] {
             crate::capi::model::Expression {
-                form: Form::Variable(path),
+                kind: ExpressionKind::Variable(path),
                 ..
             } => Content::Variable(path.clone()),
             other => Content::Template(other.text().to_owned()),
@@ -94,7 +94,7 @@ fn write(editor: &mut Editor, operation: &Path, old: &Shape, new: &Shape) -> Opt
             operation
                 .iter()
                 .cloned()
-                .chain(Path::of_keys(keys.iter().copied()).0)
+                .chain(Path::from_keys(keys.iter().copied()).0)
                 .collect(),
         )
     };
@@ -157,21 +157,21 @@ impl Site<'_> {
 
     fn converted(&self, old: &Shape) -> Result<Shape, Refusal> {
         let (path, change) =
-            conversion::path_in(Version::V1beta2, self.kind, &path_of(&old.pointer));
-        let (mut pointer, mut action) = (Pointer::of(&path), old.action);
+            conversion::convert_path(Version::V1beta2, self.kind, &path_of(&old.pointer));
+        let (mut pointer, mut action) = (Pointer::from_path(&path), old.action);
         let is_flags = |pointer: &[Text]| {
             pointer
                 .last()
                 .is_some_and(|key| key == "extraArgs" || key == "kubeletExtraArgs")
         };
         let content = match (change, &old.content) {
-            (Change::Dropped, _) => {
+            (ValueChange::Dropped, _) => {
                 return Err((
                     "writes a field that v1beta2 does not have",
                     "remove the operation".to_owned(),
                 ));
             }
-            (Change::Flags, _) if !is_flags(&pointer) => {
+            (ValueChange::Flags, _) if !is_flags(&pointer) => {
                 let (own, content) = self.one_flag(old)?;
                 (pointer, action) = (own, Action::Add);
                 content
@@ -180,10 +180,10 @@ impl Site<'_> {
             (_, Content::Constant(value)) => {
                 Content::Constant(self.constant(&old.pointer, &pointer, value)?)
             }
-            (Change::Flags, content) => {
+            (ValueChange::Flags, content) => {
                 flags(content).ok_or(("builds a map of flags", FLAGS.to_owned()))?
             }
-            (Change::Seconds, _) => {
+            (ValueChange::Seconds, _) => {
                 return Err((
                     "works out a duration",
                     format!("write a number of seconds to `{pointer}`"),
@@ -326,14 +326,14 @@ impl Site<'_> {
         let Some(stored) = &self.class.templates[self.template].stored else {
             return Ok(new);
         };
-        let mut object = kubeadm::stored(
+        let mut object = kubeadm::after_storage(
             self.kind,
             &stored.object,
             Version::V1beta1,
             Version::V1beta2,
         );
-        if stored.written.version == Some(Version::V1beta1) {
-            object.set_at(&["spec"], fields::wanted_spec(&stored.written.document));
+        if stored.validated.version == Some(Version::V1beta1) {
+            object.set_at(&["spec"], fields::wanted_spec(&stored.validated.document));
         }
         let had_parent =
             json_patch::get(&stored.object, &old.pointer.prefix(old.pointer.len() - 1)).is_some();
@@ -355,8 +355,9 @@ impl Site<'_> {
                 format!("put `{parent}` into the template, with a field in it"),
             )
         };
-        let section =
-            Pointer::of(&conversion::path_in(Version::V1beta1, self.kind, &path_of(&parent)).0);
+        let section = Pointer::from_path(
+            &conversion::convert_path(Version::V1beta1, self.kind, &path_of(&parent)).0,
+        );
         if self.others(&section).iter().any(|(id, _)| *id < self.id) {
             return Err(refusal());
         }

@@ -1,7 +1,7 @@
 //! Says which data must change for a variable to get a tag, whatever the layout of the text.
 
 use super::layout::Layout;
-use crate::capi::model::{Class, SpellingKind, VariableId};
+use crate::capi::model::{Class, ScopeSyntax, VariableId};
 use crate::text::edit::spliced;
 use crate::yaml;
 
@@ -54,13 +54,13 @@ pub fn changes(class: &Class, wishes: &[Wish]) -> Option<Vec<Change>> {
         let item = items.get(&variable.name.span).copied();
         let is_spelt = |kind| {
             variable
-                .spellings
+                .scope_declarations
                 .iter()
-                .any(|spelling| spelling.kind == kind)
+                .any(|spelling| spelling.syntax == kind)
         };
         let (in_schema, in_class) = (
-            is_spelt(SpellingKind::SchemaAnnotation),
-            is_spelt(SpellingKind::ClassAnnotation),
+            is_spelt(ScopeSyntax::SchemaAnnotation),
+            is_spelt(ScopeSyntax::ClassAnnotation),
         );
         let lacks_home = !in_schema && !in_class;
         let belongs_in_schema = !discovers && item.is_some();
@@ -77,7 +77,7 @@ pub fn changes(class: &Class, wishes: &[Wish]) -> Option<Vec<Change>> {
         if (in_class && wish.is_inferred) || (lacks_home && !belongs_in_schema) {
             lines.push((&*variable.name, wish.tags.join(", ")));
         }
-        if is_spelt(SpellingKind::Field) {
+        if is_spelt(ScopeSyntax::Field) {
             changes.push(change(Some(item?), &["scope"], None));
         }
     }

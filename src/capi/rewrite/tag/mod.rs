@@ -9,9 +9,9 @@ mod proof;
 #[cfg(test)]
 mod tests;
 
-use crate::capi::model::{Scope, SpellingKind, Tag, Variable, VariableId};
+use crate::capi::model::{Scope, ScopeSyntax, Tag, Variable, VariableId};
 use crate::capi::usage::AnalyzedClass;
-use crate::graph::Part;
+use crate::graph::NodeKind;
 use crate::text::Location;
 use crate::text::edit::Edit;
 use crate::value::placeholder;
@@ -123,11 +123,11 @@ pub fn plan_for(
                 },
             ));
         }
-        if let Part::Input(input) = &analyzed
+        if let NodeKind::Input(input) = &analyzed
             .usage
             .graph
             .node(analyzed.usage.variables[wish.variable].node)
-            .part
+            .kind
             && let Some(words) = input.remark.as_ref().filter(|_| wish.is_inferred)
         {
             plan.remarks.push(remark(
@@ -142,7 +142,8 @@ pub fn plan_for(
         .into_iter()
         .map(|splice| splice.located(&class.document.source))
         .collect();
-    plan.remarks.sort_by(|a, b| a.location.order(&b.location));
+    plan.remarks
+        .sort_by(|a, b| a.location.compare_position(&b.location));
     plan
 }
 
@@ -155,15 +156,15 @@ fn wish(
 ) -> Result<Option<Wish>, &'static str> {
     let declared = variable.scope.as_ref().map(|scope| scope.names());
     let has_field = variable
-        .spellings
+        .scope_declarations
         .iter()
-        .any(|spelling| spelling.kind == SpellingKind::Field);
+        .any(|spelling| spelling.syntax == ScopeSyntax::Field);
     let is_declared = |tags: &[String]| {
         declared
             .as_ref()
             .is_some_and(|own| own.len() == tags.len() && tags.iter().all(|tag| own.contains(tag)))
     };
-    let is_free = overwrite || variable.spellings.is_empty();
+    let is_free = overwrite || variable.scope_declarations.is_empty();
     // The name of a worker class may hold what a tag gives another meaning.
     let is_unfit =
         |tag: &String| tag.contains([',', '*']) || tag.trim() != tag || placeholder::occurs_in(tag);
@@ -181,7 +182,7 @@ fn wish(
             tags: tags.clone(),
             is_inferred: false,
         })),
-        _ if !variable.spellings.is_empty() => {
+        _ if !variable.scope_declarations.is_empty() => {
             Err("keeps its tag, which is faulty or behind a placeholder")
         }
         (Some(_), _) => Err("gets no tag: nothing reads it"),

@@ -26,7 +26,7 @@ pub struct Proved {
 /// The whole YAML document, which may be a list that holds more than the class.
 struct Prover<'a> {
     class: &'a Class,
-    parsed: yaml::Parsed,
+    parsed: yaml::ParsedDocument,
     /// How many places of the document each key or mapping serves.
     uses: FxHashMap<Span, usize>,
 }
@@ -144,7 +144,8 @@ impl<'a> Prover<'a> {
         }
         // As text, because not-a-number differs from itself.
         let is_same = expected == actual || expected.to_string() == actual.to_string();
-        (is_same && edited.duplicates.len() <= self.parsed.duplicates.len()).then_some(splices)
+        (is_same && edited.duplicate_keys.len() <= self.parsed.duplicate_keys.len())
+            .then_some(splices)
     }
 
     /// The mapping that holds the last key of a change, made if it is missing.

@@ -1,10 +1,10 @@
 //! Reports fields of a manifest that its CRD rejects.
 
 use super::violation::{exceeds_class_limit, schema_at, to_finding};
-use crate::capi::model::Written;
+use crate::capi::model::ValidatedObject;
 use crate::capi::rules::check::Check;
 use crate::finding::{Diagnostic, Repair, Rule};
-use crate::schema::{Schema, Type, Violation, ViolationKind};
+use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
 use crate::text::wording;
 use crate::value::{Path, Step, Value};
 use crate::yaml::Node;
@@ -41,7 +41,7 @@ supply it.
 
 pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_written(check);
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for violation in &written.violations {
         let belongs_to_other_rule = exceeds_class_limit(written, violation)
             || matches!(
@@ -56,14 +56,18 @@ fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
 }
 
 /// Adds help or a fix for the common mistakes.
-fn with_advice(finding: Diagnostic, written: &Written, violation: &Violation) -> Diagnostic {
+fn with_advice(
+    finding: Diagnostic,
+    written: &ValidatedObject,
+    violation: &Violation,
+) -> Diagnostic {
     let document = &written.document;
     let path = &violation.path;
-    let (_, node) = document.root.deepest(path);
+    let (_, node) = document.root.deepest_node(path);
     let schema = schema_at(written, path);
 
-    let expects_string =
-        is_label_or_annotation(path) || schema.is_some_and(|schema| schema.kind == Type::String);
+    let expects_string = is_label_or_annotation(path)
+        || schema.is_some_and(|schema| schema.kind == SchemaType::String);
     if expects_string && node.scalar().is_some() && node.as_str().is_none() {
         let repair = Repair::Set(path.clone(), document.source.slice(node.span).into());
         return finding
@@ -76,7 +80,7 @@ fn with_advice(finding: Diagnostic, written: &Written, violation: &Violation) ->
             if let Some(schema) = schema
                 && let Some(text) = node.as_str()
             {
-                let choices = schema.choices().iter().filter_map(Value::as_str);
+                let choices = schema.enum_values().iter().filter_map(Value::as_str);
                 if wording::nearest(text, choices.clone()).is_some() {
                     return finding.with_nearest(text, choices);
                 }

@@ -3,12 +3,12 @@
 use std::iter;
 
 use super::violation;
-use crate::capi::api::conversion::{self, Change};
+use crate::capi::api::conversion::{self, ValueChange};
 use crate::capi::api::{Version, tables};
-use crate::capi::model::{Class, Written};
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::check::{Check, SameLine};
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Repair, Rule};
 use crate::schema::{Schema, ViolationKind};
 use crate::text::{Location, wording};
@@ -61,7 +61,7 @@ struct Suggestion {
     destination: Option<Path>,
 }
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for path in &written.newer_fields {
         let message = format!("Cluster API has `{path}` only from v1.14");
         let finding = RULE.warning(locate_key(written, path), message);
@@ -75,12 +75,12 @@ fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
     }
 }
 
-fn locate_key(written: &Written, path: &Path) -> Location {
-    let (key_span, _) = written.document.root.deepest(path);
+fn locate_key(written: &ValidatedObject, path: &Path) -> Location {
+    let (key_span, _) = written.document.root.deepest_node(path);
     written.document.locate(key_span)
 }
 
-fn unknown_field(written: &Written, path: &Path) -> Option<Diagnostic> {
+fn unknown_field(written: &ValidatedObject, path: &Path) -> Option<Diagnostic> {
     let document = &written.document;
     let Some((Step::Key(field), parent)) = path.split_last() else {
         return None;
@@ -128,17 +128,17 @@ fn unknown_field(written: &Written, path: &Path) -> Option<Diagnostic> {
 }
 
 /// The schema of the field at `path`, including the fields of `metadata`, which no CRD describes.
-fn schema_at<'a>(written: &'a Written, path: &[Step]) -> Option<&'a Schema> {
+fn schema_at<'a>(written: &'a ValidatedObject, path: &[Step]) -> Option<&'a Schema> {
     match path {
         [Step::Key(first), rest @ ..] if first == "metadata" => {
-            tables::metadata().schema().resolve(rest).ok()?
+            tables::metadata_validator().schema().resolve(rest).ok()?
         }
         _ => violation::schema_at(written, path),
     }
 }
 
 /// Looks for the field below its parent and then above it, as after wrong indentation.
-fn at_other_level(written: &Written, parent: &[Step], field: &str) -> Option<Suggestion> {
+fn at_other_level(written: &ValidatedObject, parent: &[Step], field: &str) -> Option<Suggestion> {
     let field_step = || Step::Key(field.into());
 
     if let Some(schema) = schema_at(written, parent)
@@ -185,13 +185,13 @@ fn keys_to_owner<'a>(schema: &'a Schema, field: &str, depth: usize) -> Option<Ve
 }
 
 /// Looks for the field in the kind's other API version.
-fn in_other_version(written: &Written, path: &Path) -> Option<Suggestion> {
+fn in_other_version(written: &ValidatedObject, path: &Path) -> Option<Suggestion> {
     let document = &written.document;
     let version = written.version?;
     let other_version = version.other().name();
 
     let other_api_version = format!("{}/{other_version}", document.group());
-    let other_crd = tables::of(&other_api_version, document.kind(), None)?;
+    let other_crd = tables::builtin_crd(&other_api_version, document.kind(), None)?;
     if !other_crd
         .schemas()
         .any(|schema| matches!(schema.resolve(path), Ok(Some(_))))
@@ -200,7 +200,7 @@ fn in_other_version(written: &Written, path: &Path) -> Option<Suggestion> {
     }
 
     // Show only the part of the path that differs between the versions.
-    let (converted, change) = conversion::path_in(version, document.kind(), path);
+    let (converted, change) = conversion::convert_path(version, document.kind(), path);
     let common_steps = iter::zip(converted.iter(), path.iter())
         .take_while(|(new, old)| new == old)
         .count();
@@ -209,12 +209,12 @@ fn in_other_version(written: &Written, path: &Path) -> Option<Suggestion> {
     let own_version = version.name();
     let help = if name.is_empty() {
         format!("that is a field of {other_version}, and this object is {own_version}")
-    } else if change == Change::Seconds && version == Version::V1beta2 {
+    } else if change == ValueChange::Seconds && version == Version::V1beta2 {
         format!("that is {other_version}; write `{name}`, with a number of seconds")
     } else {
         format!("that is {other_version}; in {own_version} it is `{name}`")
     };
-    let can_move = !name.is_empty() && change == Change::None;
+    let can_move = !name.is_empty() && change == ValueChange::None;
     Some(Suggestion {
         help,
         destination: can_move.then_some(converted),
@@ -222,7 +222,7 @@ fn in_other_version(written: &Written, path: &Path) -> Option<Suggestion> {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::NewerField(path) = &failure.problem.fault else {
+    let ProblemKind::NewerField(path) = &failure.problem.kind else {
         return None;
     };
 

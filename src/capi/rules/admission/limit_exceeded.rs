@@ -1,7 +1,7 @@
 //! Reports strings and lists that are longer than the ClusterClass CRD allows.
 
 use super::violation::{exceeds_class_limit, to_finding};
-use crate::capi::model::Written;
+use crate::capi::model::ValidatedObject;
 use crate::capi::rules::check::Check;
 use crate::finding::{Diagnostic, Rule};
 
@@ -38,7 +38,7 @@ pass the limit.
 
 pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_written(check);
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for violation in &written.violations {
         if exceeds_class_limit(written, violation) {
             findings.push(to_finding(&RULE, written, violation));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::capi::model::{Class, PlaceKind, Word, builtins};
+use crate::capi::model::{Class, PlaceKind, SpannedText, builtins};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
@@ -71,7 +71,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     }
 }
 
-fn check_variable_name(class: &Class, name: &Word) -> Option<Diagnostic> {
+fn check_variable_name(class: &Class, name: &SpannedText) -> Option<Diagnostic> {
     if placeholder::occurs_in(name) {
         return None;
     }
@@ -89,7 +89,7 @@ fn check_variable_name(class: &Class, name: &Word) -> Option<Diagnostic> {
 fn report_duplicates<'a>(
     class: &Class,
     noun: &str,
-    names: impl Iterator<Item = &'a Word>,
+    names: impl Iterator<Item = &'a SpannedText>,
     findings: &mut Vec<Diagnostic>,
 ) {
     let mut seen = FxHashMap::default();

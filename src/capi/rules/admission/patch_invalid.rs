@@ -1,7 +1,7 @@
 //! Checks the form of patches, as Cluster API does in `internal/webhooks/patch_validation.go`.
 
 use crate::capi::api::Version;
-use crate::capi::model::{Action, Class, Form, Operation, Patch};
+use crate::capi::model::{Action, Class, ExpressionKind, Operation, Patch};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
@@ -51,7 +51,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     }
 
     for expression in &class.expressions {
-        if let Form::MalformedPath(span) = expression.form {
+        if let ExpressionKind::MalformedPath(span) = expression.kind {
             let message = format!("`{}` is not the path of a variable", expression.text());
             let finding = RULE
                 .error(class.locate_in(expression, span), message)
@@ -65,7 +65,7 @@ fn check_patch(class: &Class, patch: &Patch) -> Option<Diagnostic> {
     let has_definitions = patch.node.get("definitions").is_some_and(|list| {
         // The conversion from v1beta1 drops an empty list before the webhook sees it.
         let is_empty = list.is_list() && list.items().is_empty();
-        !(is_empty && class.written.version == Some(Version::V1beta1))
+        !(is_empty && class.validated.version == Some(Version::V1beta1))
     });
     let has_external = patch.node.get("external").is_some();
     let names_no_extension = patch

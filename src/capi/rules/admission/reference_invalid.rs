@@ -1,7 +1,7 @@
 //! Checks a class's references to templates, and its naming templates.
 
 use crate::capi::api::names;
-use crate::capi::model::{Class, Place, TemplateRef, Word};
+use crate::capi::model::{Class, Place, SpannedText, TemplateRef};
 use crate::capi::rules::check::Check;
 use crate::capi::topology::naming;
 use crate::capi::usage::AnalyzedClass;
@@ -42,7 +42,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 }
 
 fn check_reference(class: &Class, template: &TemplateRef, findings: &mut Vec<Diagnostic>) {
-    let is_known = |word: &Word| !word.is_empty() && !placeholder::occurs_in(word);
+    let is_known = |word: &SpannedText| !word.is_empty() && !placeholder::occurs_in(word);
 
     let kind = &template.kind;
     if is_known(kind) && kind.strip_suffix("Template").is_none_or(str::is_empty) {
@@ -84,7 +84,7 @@ fn check_naming_template(class: &Class, place: &Place) -> Option<Diagnostic> {
     {
         return error_at(note.span, "it is given no such value");
     }
-    if !names::is_subdomain(&naming::truncate(output.text.clone())) {
+    if !names::is_dns_subdomain(&naming::truncate(output.text.clone())) {
         let whole_template = Span::new(0, node.as_str().map_or(0, str::len));
         let reason = format!("it gives `{}`, which is not a valid name", output.text);
         return error_at(whole_template, &reason);

@@ -4,7 +4,7 @@ use crate::capi::rules::check::{Check, SameLine};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::schema::{self, FaultKind};
+use crate::schema::{self, SchemaProblemKind};
 
 pub static RULE: Rule = Rule {
     id: "schema-invalid",
@@ -51,10 +51,10 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         for problem in schema::lint(schema_node) {
             let location = class.locate(problem.span);
             let message = format!("in variable `{}`, {}", variable.name, problem.message);
-            if problem.kind == FaultKind::NotChecked {
+            if problem.kind == SchemaProblemKind::NotChecked {
                 findings.push(not_checked::RULE.note(location, message));
             } else {
-                findings.push(RULE.error_if(problem.certain, location, message));
+                findings.push(RULE.error_if(problem.causes_rejection, location, message));
             }
         }
     }

@@ -38,7 +38,7 @@ pub const CHECK: Check = Check::new(&RULE).blocks_admission().on_class(check);
 fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     // The matching template may be in the part of the class that could not be read.
-    if class.incomplete {
+    if class.is_incomplete {
         return;
     }
 

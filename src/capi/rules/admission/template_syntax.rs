@@ -1,6 +1,6 @@
 //! Reports Go templates that do not parse.
 
-use crate::capi::model::Form;
+use crate::capi::model::ExpressionKind;
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
@@ -52,7 +52,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     }
 
     for expression in &class.expressions {
-        let Form::MalformedTemplate(error) = &expression.form else {
+        let ExpressionKind::MalformedTemplate(error) = &expression.kind else {
             continue;
         };
         let mut finding = parse_error(class.locate_in(expression, error.span), error);

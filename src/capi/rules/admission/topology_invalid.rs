@@ -1,12 +1,12 @@
 //! Checks a Cluster's topology against its class, apart from the values of its variables.
 
 use crate::capi::api::{Field, names, webhooks};
-use crate::capi::model::{Class, Cluster, Written};
+use crate::capi::model::{Class, Cluster, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::finding::{Diagnostic, Rule};
 use crate::text::wording;
-use crate::value::{has_repeats, placeholder};
+use crate::value::{has_duplicates, placeholder};
 use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
@@ -45,7 +45,7 @@ fn check_worker_classes(context: &ClusterContext, findings: &mut Vec<Diagnostic>
         values,
         ..
     } = context;
-    if class.incomplete {
+    if class.is_incomplete {
         return;
     }
 
@@ -80,7 +80,7 @@ fn check_duplicate_names(cluster: &Cluster, findings: &mut Vec<Diagnostic>) {
     let locate = |span| cluster.document.locate(span);
 
     // Nearly every Cluster has no duplicates, so a cheap test comes before the sort.
-    if has_repeats(&cluster.groups, |group| group.name) {
+    if has_duplicates(&cluster.groups, |group| group.name) {
         for (earlier, group) in duplicates(&cluster.groups, |group| (group.name, group.kind)) {
             if group.name.is_empty() {
                 continue;
@@ -92,7 +92,7 @@ fn check_duplicate_names(cluster: &Cluster, findings: &mut Vec<Diagnostic>) {
     }
 
     for list in cluster.value_lists() {
-        if !has_repeats(list, |value| value.name) {
+        if !has_duplicates(list, |value| value.name) {
             continue;
         }
         for (earlier, value) in duplicates(list, |value| value.name) {
@@ -119,7 +119,7 @@ fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnosti
     let node = cluster.topology.get("version")?;
     let version = node.as_str()?;
     // A malformed version is reported by `check_version_syntax`.
-    if node.is_unknown() || names::kubernetes_version(version).is_none() {
+    if node.is_unknown() || names::parse_kubernetes_version(version).is_none() {
         return None;
     }
 
@@ -143,12 +143,12 @@ fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnosti
     Some(finding.with_help(format!("it lists {}", wording::list(listed))))
 }
 
-fn check_version_syntax(written: &Written, findings: &mut Vec<Diagnostic>) {
-    let errors = Field::judge(&written.converted, |root| {
+fn check_version_syntax(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
+    let errors = Field::run_check(&written.v1beta2, |root| {
         let version = root.at("spec.topology.version");
-        match version.text() {
-            Some(text) if names::kubernetes_version(text).is_none() => {
-                vec![version.objection(webhooks::not_a_version(text))]
+        match version.known_text() {
+            Some(text) if names::parse_kubernetes_version(text).is_none() => {
+                vec![version.error(webhooks::invalid_version_message(text))]
             }
             _ => Vec::new(),
         }

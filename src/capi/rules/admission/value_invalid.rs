@@ -6,7 +6,7 @@ use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::rules::coverage::not_checked;
 use crate::finding::{Diagnostic, Repair, Rule};
 use crate::input::Document;
-use crate::schema::{Schema, Type, Violation, ViolationKind};
+use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
 use crate::text::{Span, wording};
 use crate::value::{Step, Value};
 use crate::yaml::{Node, Style};
@@ -101,13 +101,13 @@ fn with_scalar_advice(
     scalar: &Node,
 ) -> Diagnostic {
     if let Some(text) = scalar.as_str() {
-        let choices = schema.choices().iter().filter_map(Value::as_str);
+        let choices = schema.enum_values().iter().filter_map(Value::as_str);
         if wording::nearest(text, choices.clone()).is_some() {
             return finding.with_nearest(text, choices);
         }
         return finding;
     }
-    if schema.kind != Type::String || scalar.style != Style::Plain {
+    if schema.kind != SchemaType::String || scalar.style != Style::Plain {
         return finding;
     }
 

@@ -46,13 +46,13 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         values,
         ..
     } = context;
-    if cluster.incomplete {
+    if cluster.is_incomplete {
         return;
     }
     let misspelt = misspelt_variables(context);
 
     for (variable_id, variable) in class.variables.iter_enumerated() {
-        if !variable.required || values.top[variable_id].is_some() {
+        if !variable.required || values.top_level[variable_id].is_some() {
             continue;
         }
         let name = &variable.name;
@@ -76,12 +76,12 @@ fn misspelt_variables<'a>(context: &ClusterContext<'a>) -> Vec<&'a str> {
         values,
         ..
     } = *context;
-    if class.open {
+    if class.may_have_more_variables {
         return Vec::new();
     }
 
     let mut names = Vec::new();
-    for (written, resolved) in cluster.variables.iter().zip(&values.settings) {
+    for (written, resolved) in cluster.variables.iter().zip(&values.written) {
         if resolved.variable.is_none() {
             names.extend(wording::nearest(written.name, class.variable_names()));
         }

@@ -46,10 +46,10 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
 
         let name = written.name;
         let location = context.cluster.document.locate(written.name_span);
-        if class.open {
+        if class.may_have_more_variables {
             let message = format!("`{name}` is not checked, since only an extension can define it");
             findings.push(RULE.note(location, message));
-        } else if !class.incomplete && !placeholder::occurs_in(name) {
+        } else if !class.is_incomplete && !placeholder::occurs_in(name) {
             let message = format!("class `{}` has no variable `{name}`", class.name());
             let finding = RULE.error(location, message);
             findings.push(finding.with_nearest(name, class.variable_names()));

@@ -1,6 +1,6 @@
 //! Turns a violation of an object's CRD into a finding, for `field-invalid` and `limit-exceeded`.
 
-use crate::capi::model::Written;
+use crate::capi::model::ValidatedObject;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Schema, Violation, ViolationKind};
 use crate::text::Span;
@@ -8,12 +8,12 @@ use crate::value::{Path, Step};
 use crate::yaml::Node;
 
 /// Whether a violation belongs to `limit-exceeded` rather than to `field-invalid`.
-pub fn exceeds_class_limit(written: &Written, violation: &Violation) -> bool {
+pub fn exceeds_class_limit(written: &ValidatedObject, violation: &Violation) -> bool {
     violation.kind == ViolationKind::TooLong && written.document.kind() == "ClusterClass"
 }
 
 /// The finding for a violation, without help or a fix.
-pub fn to_finding(rule: &Rule, written: &Written, violation: &Violation) -> Diagnostic {
+pub fn to_finding(rule: &Rule, written: &ValidatedObject, violation: &Violation) -> Diagnostic {
     let document = &written.document;
     let path = &violation.path;
 
@@ -40,13 +40,13 @@ pub fn to_finding(rule: &Rule, written: &Written, violation: &Violation) -> Diag
 }
 
 /// The schema that the object's CRD has for the field at `path`.
-pub fn schema_at<'a>(written: &'a Written, path: &[Step]) -> Option<&'a Schema> {
+pub fn schema_at<'a>(written: &'a ValidatedObject, path: &[Step]) -> Option<&'a Schema> {
     let crd = written.crd.as_ref()?;
     crd.schemas().find_map(|schema| schema.resolve(path).ok()?)
 }
 
 fn span_to_underline(root: &Node, violation: &Violation) -> Span {
-    let (key_span, node) = root.deepest(&violation.path);
+    let (key_span, node) = root.deepest_node(&violation.path);
     if violation.kind == ViolationKind::TooLong {
         return key_span;
     }

@@ -1,11 +1,11 @@
 //! Reports the errors of the webhook checks in `api::webhooks` and `api::kubeadm`.
 
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::{Class, Cluster, PlaceKind, Written};
+use crate::capi::model::{Class, Cluster, PlaceKind, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
@@ -45,20 +45,20 @@ pub const CHECK: Check = Check::new(&RULE)
     .on_cluster(check_cluster)
     .on_failure(describe);
 
-fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check_written(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     // Only a provider's kind has no version here, and its webhooks are unknown.
     let Some(version) = written.version else {
         return;
     };
 
     let errors = match written.document.kind() {
-        "ClusterClass" => Field::judge(&written.converted, webhooks::of_class),
-        "Cluster" => Field::judge(&written.converted, webhooks::of_cluster),
+        "ClusterClass" => Field::run_check(&written.v1beta2, webhooks::validate_class),
+        "Cluster" => Field::run_check(&written.v1beta2, webhooks::validate_cluster),
         kubeadm_kind => {
             let object = written.document.root.to_value();
-            let stored = kubeadm::stored(kubeadm_kind, &object, version, Version::V1beta2);
-            let mut errors = kubeadm::objections(kubeadm_kind, &stored);
-            names::check_object(&Field::root(&written.converted), &mut errors);
+            let stored = kubeadm::after_storage(kubeadm_kind, &object, version, Version::V1beta2);
+            let mut errors = kubeadm::validate_template(kubeadm_kind, &stored);
+            names::check_object(&Field::root(&written.v1beta2), &mut errors);
             errors
         }
     };
@@ -70,12 +70,12 @@ fn check_written(written: &Written, findings: &mut Vec<Diagnostic>) {
 /// Checks each machine group together with the settings that it inherits from the class.
 fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
     let class = context.class;
-    if class.incomplete {
+    if class.is_incomplete {
         return;
     }
 
-    let written = context.cluster.written();
-    let errors = Field::judge(&written.converted, |root| {
+    let written = context.cluster.validated();
+    let errors = Field::run_check(&written.v1beta2, |root| {
         let mut errors = Vec::new();
         for (group, values) in Cluster::groups_in(&root).iter().zip(&context.values.groups) {
             let Some(place) = values.place else {
@@ -84,7 +84,7 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             let kind = class.places[place].kind;
             let is_control_plane = kind == PlaceKind::ControlPlane;
             let is_deployment = kind == PlaceKind::MachineDeployment;
-            errors.extend(webhooks::of_group(
+            errors.extend(webhooks::validate_group_against_class(
                 group,
                 class.settings_of(place),
                 (is_control_plane, is_deployment),
@@ -98,7 +98,7 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Webhook(error) = &failure.problem.fault else {
+    let ProblemKind::Webhook(error) = &failure.problem.kind else {
         return None;
     };
 

@@ -4,12 +4,12 @@
 
 use std::hash::Hash;
 
-use crate::capi::model::{Class, Form, Patch};
+use crate::capi::model::{Class, ExpressionKind, Patch};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::ViolationKind;
@@ -63,20 +63,20 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
     let mut groups = FindingGroups::new();
     for expression in &class.expressions {
-        if matches!(expression.form, Form::Unknown) {
+        if matches!(expression.kind, ExpressionKind::Unknown) {
             let message =
                 "a placeholder stands in this code, so what it reads and gives is not known";
             let note = RULE.note(class.locate(expression.node.span), message);
             groups.add(PlaceholderIn::TemplateCode, note.with_help(SET_PLACEHOLDER));
         }
     }
-    for &span in &class.hidden {
+    for &span in &class.opaque_placeholders {
         groups.add(PlaceholderIn::Structure, hidden_part(class.locate(span)));
     }
     groups.report(findings);
 
     for expression in &class.expressions {
-        if expression.is_cut_short {
+        if expression.is_too_complex {
             let message =
                 "this template is too much work to follow, so what it reads is not checked";
             findings.push(RULE.note(class.locate(expression.node.span), message));
@@ -86,7 +86,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
 fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
     let cluster = context.cluster;
-    if let Some(&span) = cluster.hidden.first() {
+    if let Some(&span) = cluster.opaque_placeholders.first() {
         findings.push(hidden_part(cluster.document.locate(span)));
     }
 }
@@ -97,11 +97,11 @@ fn hidden_part(location: Location) -> Diagnostic {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let predicate = match &failure.problem.fault {
-        Fault::StandIn(function) => format!(
+    let predicate = match &failure.problem.kind {
+        ProblemKind::Nondeterministic(function) => format!(
             "calls `{function}`, whose result differs on each run, so a stand-in takes its place"
         ),
-        Fault::Crd(violation) if violation.kind == ViolationKind::NotChecked => {
+        ProblemKind::Crd(violation) if violation.kind == ViolationKind::NotChecked => {
             format!("writes `{}`, which {}", violation.path, violation.message)
         }
         _ => return None,

@@ -1,11 +1,11 @@
 //! Reports flags that a Kubernetes component does not have in the Cluster's version.
 
 use super::warnings;
-use crate::capi::api::nodes::{Hazard, flags};
+use crate::capi::api::nodes::{NodeProblem, flags};
 use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
@@ -51,7 +51,9 @@ KubeadmConfigTemplate, name: demo}}
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Hazard(problem @ Hazard::Flag { program, name }, _) = &failure.problem.fault else {
+    let ProblemKind::Node(problem @ NodeProblem::UnknownFlag { program, name }, _) =
+        &failure.problem.kind
+    else {
         return None;
     };
 

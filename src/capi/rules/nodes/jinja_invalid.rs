@@ -1,8 +1,8 @@
 //! Reports commands and files that cloud-init cannot parse as Jinja.
 
 use super::warnings;
-use crate::capi::api::nodes::Hazard;
-use crate::capi::model::{Class, Written};
+use crate::capi::api::nodes::NodeProblem;
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
 use crate::finding::{Diagnostic, Rule};
@@ -40,13 +40,13 @@ pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe
 
 const HELP: &str = "put it between `{% raw %}` and `{% endraw %}`";
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
-    for finding in warnings::in_manifest(&RULE, &Hazard::Jinja, written) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
+    for finding in warnings::in_manifest(&RULE, &NodeProblem::Jinja, written) {
         findings.push(finding.with_help(HELP));
     }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let finding = warnings::after_patching(&RULE, &Hazard::Jinja, class, failure)?;
+    let finding = warnings::after_patching(&RULE, &NodeProblem::Jinja, class, failure)?;
     Some(finding.with_help(HELP))
 }

@@ -1,8 +1,8 @@
 //! Reports labels that the kubelet may not set on its own node.
 
 use super::warnings;
-use crate::capi::api::nodes::Hazard;
-use crate::capi::model::{Class, Written};
+use crate::capi::api::nodes::NodeProblem;
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
 use crate::finding::{Diagnostic, Rule};
@@ -43,13 +43,13 @@ pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe
 
 const HELP: &str = "set it in the `metadata` of the machine group instead";
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
-    for finding in warnings::in_manifest(&RULE, &Hazard::Label, written) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
+    for finding in warnings::in_manifest(&RULE, &NodeProblem::Label, written) {
         findings.push(finding.with_help(HELP));
     }
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let finding = warnings::after_patching(&RULE, &Hazard::Label, class, failure)?;
+    let finding = warnings::after_patching(&RULE, &NodeProblem::Label, class, failure)?;
     Some(finding.with_help(HELP))
 }

@@ -1,20 +1,24 @@
 //! Turns the node problems that `api::nodes` detects into warnings, for the rules of this group.
 
-use crate::capi::api::nodes::{self, Hazard};
-use crate::capi::model::{Class, Written};
+use crate::capi::api::nodes::{self, NodeProblem};
+use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
 /// The warnings for one kind of problem in the manifest of a kubeadm template.
-pub fn in_manifest(rule: &Rule, wanted: &Hazard, written: &Written) -> Vec<Diagnostic> {
+pub fn in_manifest(
+    rule: &Rule,
+    wanted: &NodeProblem,
+    written: &ValidatedObject,
+) -> Vec<Diagnostic> {
     let kind = written.document.kind();
     if written.version.is_none() || !kind.starts_with("Kubeadm") {
         return Vec::new();
     }
 
     let mut warnings = Vec::new();
-    for (problem, error) in nodes::hazards(kind, &written.converted, None) {
+    for (problem, error) in nodes::find_problems(kind, &written.v1beta2, None) {
         if problem == *wanted {
             warnings.push(rule.warning(written.locate(&error), error.message));
         }
@@ -25,11 +29,11 @@ pub fn in_manifest(rule: &Rule, wanted: &Hazard, written: &Written) -> Vec<Diagn
 /// The warning for a problem in a patched template, if it is of the wanted kind.
 pub fn after_patching(
     rule: &Rule,
-    wanted: &Hazard,
+    wanted: &NodeProblem,
     class: &Class,
     failure: &RenderFailure,
 ) -> Option<Diagnostic> {
-    let Fault::Hazard(problem, error) = &failure.problem.fault else {
+    let ProblemKind::Node(problem, error) = &failure.problem.kind else {
         return None;
     };
     if problem != wanted {

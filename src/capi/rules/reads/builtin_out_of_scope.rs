@@ -39,9 +39,9 @@ pub const CHECK: Check = Check::new(&RULE)
 fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let mut groups = FindingGroups::new();
     for (expression, edge) in analyzed.usage.named_reads(&analyzed.class) {
-        let read = &edge.reading.read;
-        if read.pristine
-            && let Some(owner) = builtins::home(&read.path)
+        let read = &edge.site.read;
+        if read.is_unmodified
+            && let Some(owner) = builtins::required_place_kind(&read.path)
             && let Some(finding) = check_read(analyzed, expression, edge, owner)
         {
             groups.add((expression.patch, owner), finding);
@@ -58,7 +58,7 @@ fn check_read(
     owner: PlaceKind,
 ) -> Option<Diagnostic> {
     let AnalyzedClass { class, usage, .. } = analyzed;
-    let read = &edge.reading.read;
+    let read = &edge.site.read;
     let has_builtin = |place: PlaceId| class.places[place].kind == owner;
 
     let wrong_places: Vec<PlaceId> = usage
@@ -81,7 +81,7 @@ fn check_read(
 
     let places = wording::list(wrong_places.iter().map(|&place| &class.places[place].name));
     let message = format!("`{}` does not exist on {places}", read.path.prefix(2));
-    let is_certain = is_needed && !class.is_doubtful(selection, first_wrong_place);
+    let is_certain = is_needed && !class.is_uncertain_match(selection, first_wrong_place);
     let finding = RULE
         .error_if(
             is_certain,
@@ -103,7 +103,7 @@ fn enabled_if_may_test_place(class: &Class, expression: &Expression) -> bool {
     };
     class.expressions[enabled_if].inputs.iter().any(|path| {
         let covers_all_builtins =
-            path.len() < 2 && path.root().is_none_or(|root| root == builtins::NAME);
-        covers_all_builtins || builtins::home(path).is_some()
+            path.len() < 2 && path.first_key().is_none_or(|root| root == builtins::NAME);
+        covers_all_builtins || builtins::required_place_kind(path).is_some()
     })
 }

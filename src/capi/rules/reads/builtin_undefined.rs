@@ -1,6 +1,6 @@
 //! Reports reads of builtins that Cluster API does not provide.
 
-use crate::capi::model::{Form, builtins};
+use crate::capi::model::{ExpressionKind, builtins};
 use crate::capi::rules::check::{Check, Predicts};
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
@@ -41,14 +41,16 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     let mut groups = FindingGroups::new();
 
-    for (expression, read) in analyzed.usage.pristine_reads(class) {
+    for (expression, read) in analyzed.usage.unmodified_reads(class) {
         let path = &read.path;
-        if path.root() != Some(builtins::NAME) {
+        if path.first_key() != Some(builtins::NAME) {
             continue;
         }
 
         let Err((resolved_steps, parent)) = builtins::schema().resolve(&path[1..]) else {
-            if matches!(expression.form, Form::Variable(_)) && !builtins::may_be_copied(path) {
+            if matches!(expression.kind, ExpressionKind::Variable(_))
+                && !builtins::is_allowed_in_value_from(path)
+            {
                 let message = format!("Cluster API does not take `{path}` in `valueFrom.variable`");
                 let finding = RULE
                     .error(class.locate_in(expression, read.span), message)
@@ -61,7 +63,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         // The first step of the path is `builtin` itself, which was not passed to `resolve`.
         let unknown_step = resolved_steps + 1;
         let location = class.locate_in(expression, read.step_span(unknown_step));
-        if builtins::is_retired(path) {
+        if builtins::was_removed(path) {
             let message = format!("only older releases of Cluster API have `{path}`");
             groups.add(
                 (expression.patch, path.clone()),

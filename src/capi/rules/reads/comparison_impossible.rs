@@ -5,7 +5,7 @@ use crate::capi::rules::check::Check;
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::lang::gotemplate::flow::{Argument, Demand, Need};
+use crate::lang::gotemplate::flow::{Argument, OperandUse, TypeRequirement};
 use crate::value::{Path, Value, placeholder};
 
 pub static RULE: Rule = Rule {
@@ -40,7 +40,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     let mut groups = FindingGroups::new();
     for expression in &class.expressions {
-        for demand in &expression.demands {
+        for demand in &expression.type_requirements {
             if let Some(finding) = check_comparison(class, expression, demand) {
                 groups.add(finding.location.clone(), finding);
             }
@@ -49,16 +49,20 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     groups.report(findings);
 }
 
-fn check_comparison(class: &Class, expression: &Expression, demand: &Demand) -> Option<Diagnostic> {
-    let Need::Comparison {
+fn check_comparison(
+    class: &Class,
+    expression: &Expression,
+    demand: &TypeRequirement,
+) -> Option<Diagnostic> {
+    let OperandUse::Comparison {
         function: "eq" | "ne",
         other,
         other_span,
-    } = &demand.need
+    } = &demand.usage
     else {
         return None;
     };
-    let (path, constant, constant_span) = match (&demand.subject, other) {
+    let (path, constant, constant_span) = match (&demand.operand, other) {
         (Argument::Data(path), Argument::Constant(constant)) => (path, constant, *other_span),
         (Argument::Constant(constant), Argument::Data(path)) => (path, constant, demand.span),
         _ => return None,
@@ -90,17 +94,17 @@ fn check_comparison(class: &Class, expression: &Expression, demand: &Demand) -> 
 /// All values that `path` can have. The list is empty if they are not limited.
 fn possible_values(class: &Class, path: &Path) -> Vec<Value> {
     // A builtin such as `builtin.machineDeployment.class` is the name of a worker class.
-    if let Some(kind) = builtins::home(path)
+    if let Some(kind) = builtins::required_place_kind(path)
         && path.len() == 3
         && path[2].key() == Some("class")
-        && !class.incomplete
+        && !class.is_incomplete
     {
         let places = class.places.iter().filter(|place| place.kind == kind);
         return places.map(|place| (*place.class).into()).collect();
     }
 
     match class.schema_at(path) {
-        Some(schema) => schema.choices().to_vec(),
+        Some(schema) => schema.enum_values().to_vec(),
         None => Vec::new(),
     }
 }

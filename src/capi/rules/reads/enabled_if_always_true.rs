@@ -7,7 +7,7 @@ use crate::finding::{Diagnostic, Rule};
 use crate::lang::Condition;
 use crate::lang::cel::Budget;
 use crate::lang::gotemplate::flow::Piece;
-use crate::schema::{Type, Validator};
+use crate::schema::{SchemaType, Validator};
 use crate::text::Span;
 use crate::value::{Map, Path, Value};
 
@@ -59,7 +59,7 @@ fn check_enabled_if(class: &Class, expression: &Expression) -> Option<Diagnostic
         return None;
     }
 
-    let condition = expression.switched_on();
+    let condition = expression.true_condition();
     let outcome = condition.decide(&|test| path_of_sure_test(class, test).map(|_| true));
     if outcome != Some(true) {
         return None;
@@ -76,7 +76,7 @@ fn check_enabled_if(class: &Class, expression: &Expression) -> Option<Diagnostic
         .into_iter()
         .filter_map(|test| path_of_sure_test(class, test))
         .find(|path| has_default(path))?;
-    let variable = class.inline_variable(path.root()?)?;
+    let variable = class.inline_variable(path.first_key()?)?;
 
     let patch = &class.patches[expression.patch].name;
     let message =
@@ -104,7 +104,7 @@ fn path_of_sure_test<'a>(class: &Class, test: &'a Condition) -> Option<&'a Path>
 }
 
 fn is_always_set(class: &Class, path: &Path) -> bool {
-    if path.root() == Some(builtins::NAME) {
+    if path.first_key() == Some(builtins::NAME) {
         return false;
     }
     (1..=path.len()).all(|length| {
@@ -122,12 +122,12 @@ fn may_be_empty(class: &Class, path: &Path) -> bool {
         return true;
     };
     let mut empty = match schema.kind {
-        Type::Boolean => Value::Bool(false),
-        Type::Integer | Type::Number => Value::Int(0),
-        Type::String => "".into(),
-        Type::Array => Value::list([]),
-        Type::Object => Map::new().into(),
-        Type::Unknown => return true,
+        SchemaType::Boolean => Value::Bool(false),
+        SchemaType::Integer | SchemaType::Number => Value::Int(0),
+        SchemaType::String => "".into(),
+        SchemaType::Array => Value::list([]),
+        SchemaType::Object => Map::new().into(),
+        SchemaType::Unknown => return true,
     };
 
     // The defaults of its fields can fill an empty object.
@@ -137,6 +137,6 @@ fn may_be_empty(class: &Class, path: &Path) -> bool {
     }
     let validator = Validator::new(schema.clone().into());
     validator
-        .refusals(&empty, &mut Budget::default())
+        .validate_with_defaults(&empty, &mut Budget::default())
         .is_empty()
 }

@@ -3,12 +3,12 @@
 use crate::capi::model::{Class, Expression};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate;
 use crate::lang::gotemplate::flow::{Argument, Piece};
-use crate::schema::Type;
+use crate::schema::SchemaType;
 use crate::text::Span;
 use crate::value::{Value, placeholder};
 use crate::yaml;
@@ -81,8 +81,11 @@ fn argument_may_print_true(class: &Class, argument: &Argument) -> bool {
             let Some(schema) = class.schema_at(path) else {
                 return true;
             };
-            match schema.choices() {
-                [] => matches!(schema.kind, Type::Boolean | Type::String | Type::Unknown),
+            match schema.enum_values() {
+                [] => matches!(
+                    schema.kind,
+                    SchemaType::Boolean | SchemaType::String | SchemaType::Unknown
+                ),
                 choices => choices.iter().any(value_may_print_true),
             }
         }
@@ -102,11 +105,11 @@ fn parses_as_true(text: &str) -> bool {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::NearlyTrue(output) = &failure.problem.fault else {
+    let ProblemKind::NearlyTrue(output) = &failure.problem.kind else {
         return None;
     };
     // An `enabledIf` that is never true was already reported by `check`.
-    let (expression, _) = failure.problem.within?;
+    let (expression, _) = failure.problem.expression_span?;
     if !may_output_true(class, &class.expressions[expression]) {
         return None;
     }

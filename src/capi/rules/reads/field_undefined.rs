@@ -5,7 +5,7 @@ use crate::capi::rules::check::{Check, Predicts};
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::schema::Type;
+use crate::schema::SchemaType;
 
 pub static RULE: Rule = Rule {
     id: "field-undefined",
@@ -46,9 +46,12 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     let mut groups = FindingGroups::new();
 
-    for (expression, read) in analyzed.usage.pristine_reads(class) {
+    for (expression, read) in analyzed.usage.unmodified_reads(class) {
         let path = &read.path;
-        let Some(variable) = path.root().and_then(|name| class.inline_variable(name)) else {
+        let Some(variable) = path
+            .first_key()
+            .and_then(|name| class.inline_variable(name))
+        else {
             continue;
         };
         let Err((resolved_steps, parent_schema)) = variable.schema.resolve(&path[1..]) else {
@@ -60,7 +63,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         let parent = path.prefix(unknown_step);
         let field = path[unknown_step].key().unwrap_or_default();
         let message = match parent_schema.kind {
-            Type::Object => format!("`{parent}` has no field `{field}`"),
+            SchemaType::Object => format!("`{parent}` has no field `{field}`"),
             kind => format!(
                 "`{parent}` is of type {}, so it has no field `{field}`",
                 kind.name()

@@ -1,9 +1,9 @@
 //! Reports an operation that discards earlier content. `explore::overwrites` detects these.
 
-use crate::capi::model::{Class, Operation, Stored};
+use crate::capi::model::{Class, Operation, StoredTemplate};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::{Fault, json_patch};
+use crate::capi::topology::{ProblemKind, json_patch};
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Location;
 use crate::value::Value;
@@ -48,7 +48,7 @@ struct Loss {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Overwrites { earlier } = failure.problem.fault else {
+    let ProblemKind::Overwrites { earlier } = failure.problem.kind else {
         return None;
     };
     let operation = &class.operations[failure.problem.operation?];
@@ -85,7 +85,7 @@ fn lost_write(class: &Class, operation: &Operation, earlier: &Operation) -> Loss
     }
 }
 
-fn lost_template_content(template: &Stored, operation: &Operation) -> Loss {
+fn lost_template_content(template: &StoredTemplate, operation: &Operation) -> Loss {
     let location = template.location_of(&operation.pointer);
     let old_value = json_patch::get(&template.object, &operation.pointer);
     if old_value.and_then(Value::as_map).is_some() {

@@ -9,8 +9,8 @@ use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Condition;
 use crate::lang::gotemplate::Type as GoType;
-use crate::lang::gotemplate::flow::{Argument, Demand, Need};
-use crate::schema::Type;
+use crate::lang::gotemplate::flow::{Argument, OperandUse, TypeRequirement};
+use crate::schema::SchemaType;
 use crate::text::Span;
 use crate::value::Value;
 
@@ -147,7 +147,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let mut groups = FindingGroups::new();
 
     for expression in &class.expressions {
-        for demand in &expression.demands {
+        for demand in &expression.type_requirements {
             if is_behind_type_test(demand) {
                 continue;
             }
@@ -167,12 +167,16 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     groups.report(findings);
 }
 
-fn find_mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Option<Mismatch> {
-    let subject = Operand::new(class, expression, &demand.subject, demand.span)?;
+fn find_mismatch(
+    class: &Class,
+    expression: &Expression,
+    demand: &TypeRequirement,
+) -> Option<Mismatch> {
+    let subject = Operand::new(class, expression, &demand.operand, demand.span)?;
     let kind = subject.kind;
 
-    match &demand.need {
-        Need::Comparison {
+    match &demand.usage {
+        OperandUse::Comparison {
             function,
             other,
             other_span,
@@ -180,23 +184,23 @@ fn find_mismatch(class: &Class, expression: &Expression, demand: &Demand) -> Opt
             let other = Operand::new(class, expression, other, *other_span)?;
             check_comparison(function, &subject, &other)
         }
-        Need::Parameter { function, expected } => {
+        OperandUse::Parameter { function, expected } => {
             let expected = Kind::of_go_type(*expected)?;
             // Go converts a numeric constant to the type of the parameter.
-            let is_constant = matches!(demand.subject, Argument::Constant(_));
+            let is_constant = matches!(demand.operand, Argument::Constant(_));
             if is_constant && kind.is_number() && expected.is_number() {
                 return None;
             }
             check_parameter(function, &subject, expected)
         }
-        Need::Iteration if matches!(kind, Kind::String | Kind::Float | Kind::Boolean) => {
+        OperandUse::Iteration if matches!(kind, Kind::String | Kind::Float | Kind::Boolean) => {
             Some(Mismatch {
                 span: subject.span,
                 message: format!("`range` cannot iterate over {subject}"),
                 help: (kind == Kind::Float).then_some("to count, range over `until (int .number)`"),
             })
         }
-        Need::Length if kind.is_number() || kind == Kind::Boolean => Some(Mismatch {
+        OperandUse::Length if kind.is_number() || kind == Kind::Boolean => Some(Mismatch {
             span: subject.span,
             message: format!("{subject} has no length"),
             help: None,
@@ -243,10 +247,10 @@ fn check_parameter(function: &str, argument: &Operand, expected: Kind) -> Option
 }
 
 /// Whether a guard tests the value's type, as in a helper that has a branch for each type.
-fn is_behind_type_test(demand: &Demand) -> bool {
+fn is_behind_type_test(demand: &TypeRequirement) -> bool {
     const TYPE_TESTS: [&str; 4] = ["kindIs", "kindOf", "typeIs", "typeOf"];
 
-    let Argument::Data(path) = &demand.subject else {
+    let Argument::Data(path) = &demand.operand else {
         return false;
     };
     for test in demand
@@ -265,7 +269,7 @@ fn is_behind_type_test(demand: &Demand) -> bool {
 }
 
 /// Whether the template is sure to fail when it reaches the mismatch.
-fn is_certain(class: &Class, expression: &Expression, demand: &Demand) -> bool {
+fn is_certain(class: &Class, expression: &Expression, demand: &TypeRequirement) -> bool {
     let guards = || demand.guards.iter().map(|guard| &guard.condition);
 
     // A guard that cannot be analyzed may be a test of the type.
@@ -279,7 +283,7 @@ fn is_certain(class: &Class, expression: &Expression, demand: &Demand) -> bool {
         return false;
     }
 
-    let enabled_if = class.switch_of(expression);
+    let enabled_if = class.enabling_condition(expression);
     let is_always_set = |argument: &Argument| {
         let Argument::Data(path) = argument else {
             return true;
@@ -287,19 +291,19 @@ fn is_certain(class: &Class, expression: &Expression, demand: &Demand) -> bool {
         (1..=path.len()).all(|length| {
             let prefix = path.prefix(length);
             !class.is_optional(&prefix)
-                || guards().any(|guard| guard.ensures(&prefix))
-                || enabled_if.ensures(&prefix)
+                || guards().any(|guard| guard.implies_present(&prefix))
+                || enabled_if.implies_present(&prefix)
         })
     };
 
     // `eq`, `ne` and `range` accept an absent value, so they fail only if the value is set.
-    match &demand.need {
-        Need::Comparison {
+    match &demand.usage {
+        OperandUse::Comparison {
             function: "eq" | "ne",
             other,
             ..
-        } => is_always_set(&demand.subject) && is_always_set(other),
-        Need::Iteration => is_always_set(&demand.subject),
+        } => is_always_set(&demand.operand) && is_always_set(other),
+        OperandUse::Iteration => is_always_set(&demand.operand),
         _ => true,
     }
 }

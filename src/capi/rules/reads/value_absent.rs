@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::capi::model::{Class, Expression, builtins};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::{Effect, Fault};
+use crate::capi::topology::{AbsenceEffect, ProblemKind};
 use crate::finding::{Diagnostic, Repair, Rule};
 use crate::lang::Read;
 use crate::text::{Location, Span, wording};
@@ -44,15 +44,15 @@ A warning with a witness while no given Cluster meets it, and an error once one 
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Absent { effect, cause } = &failure.problem.fault else {
+    let ProblemKind::Absent { effect, cause } = &failure.problem.kind else {
         return None;
     };
-    let (expression_index, span) = failure.problem.within?;
+    let (expression_index, span) = failure.problem.expression_span?;
     let expression = &class.expressions[expression_index];
 
     let finding_at = |span: Span, name: &str| {
         // Printing `<nil>` is never more than a warning.
-        let is_error = failure.is_certain && *effect != Effect::Prints("<nil>");
+        let is_error = failure.is_certain && *effect != AbsenceEffect::Prints("<nil>");
         let message = failure.message(class, describe_effect(effect, name));
         RULE.error_if(is_error, class.locate_in(expression, span), message)
     };
@@ -63,18 +63,18 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
 
     let read = &expression.reads[*read_index];
     let finding = finding_at(read.span, &read.path.to_string());
-    if absent.root() == Some(builtins::NAME) {
+    if absent.first_key() == Some(builtins::NAME) {
         return Some(finding.with_help(builtin_help(absent)));
     }
     let finding = with_variable_advice(finding, class, expression, read, absent);
     Some(with_suggested_fix(finding, class, expression, absent))
 }
 
-fn describe_effect(effect: &Effect, name: &str) -> String {
+fn describe_effect(effect: &AbsenceEffect, name: &str) -> String {
     match effect {
-        Effect::Fails(_) => format!("fails for lack of `{name}`"),
-        Effect::Prints("%!") => format!("prints a formatting error in place of `{name}`"),
-        Effect::Prints(text) => format!("prints `{text}` in place of `{name}`"),
+        AbsenceEffect::Fails(_) => format!("fails for lack of `{name}`"),
+        AbsenceEffect::Prints("%!") => format!("prints a formatting error in place of `{name}`"),
+        AbsenceEffect::Prints(text) => format!("prints `{text}` in place of `{name}`"),
     }
 }
 
@@ -96,7 +96,7 @@ fn with_variable_advice(
     read: &Read,
     absent: &Path,
 ) -> Diagnostic {
-    if let Some(variable) = absent.root().and_then(|name| class.variable(name)) {
+    if let Some(variable) = absent.first_key().and_then(|name| class.variable(name)) {
         let declaration = class.locate(variable.declaration_of(&absent[1..]));
         finding = finding.with_label(declaration, "optional, with no default");
     }
@@ -150,7 +150,7 @@ fn with_suggested_fix(
     }
 
     if absent.len() == 1
-        && let Some(variable) = absent.root().and_then(|name| class.variable(name))
+        && let Some(variable) = absent.first_key().and_then(|name| class.variable(name))
         && let Some(definition) = &variable.inline
         && let Some(variable_path) = document.root.path_to(definition)
     {

@@ -1,6 +1,6 @@
 //! Reports reads of variables that the class does not define.
 
-use crate::capi::model::{Form, builtins};
+use crate::capi::model::{ExpressionKind, builtins};
 use crate::capi::rules::check::{Check, Predicts};
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
@@ -43,13 +43,13 @@ pub const CHECK: Check = Check::new(&RULE)
 fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     // The definition may be in the part of the class that could not be read.
-    if class.incomplete {
+    if class.is_incomplete {
         return;
     }
 
     let mut groups = FindingGroups::new();
-    for (expression, read) in analyzed.usage.pristine_reads(class) {
-        let Some(name) = read.path.root() else {
+    for (expression, read) in analyzed.usage.unmodified_reads(class) {
+        let Some(name) = read.path.first_key() else {
             continue;
         };
         if class.root_schema(name).is_some() {
@@ -66,7 +66,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             finding.with_nearest(name, class.variable_names().chain([builtins::NAME]))
         };
         // The webhook looks up the name in `valueFrom.variable`, but only parses a template.
-        finding.detail_mut().is_refusal = matches!(expression.form, Form::Variable(_));
+        finding.detail_mut().is_refusal = matches!(expression.kind, ExpressionKind::Variable(_));
         groups.add((expression.patch, name), finding);
     }
     groups.report(findings);

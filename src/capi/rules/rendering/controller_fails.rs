@@ -1,7 +1,7 @@
 //! Reports classes and Clusters that pass admission but that the topology controller fails on.
 
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::{Class, Part, Written};
+use crate::capi::model::{Class, TemplateRole, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::Rendering;
@@ -39,18 +39,24 @@ pub const CHECK: Check = Check::new(&RULE)
     .on_rendered(check_replicas);
 
 /// Checks that the names of machine groups are valid label values, which v1beta1 does not enforce.
-fn check_group_names(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check_group_names(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     if written.version != Some(Version::V1beta1) || written.document.kind() != "Cluster" {
         return;
     }
 
-    let errors = Field::judge(&written.converted, |root| {
+    let errors = Field::run_check(&written.v1beta2, |root| {
         let mut errors = Vec::new();
-        for group in webhooks::groups(&root.at("spec.topology")) {
+        for group in webhooks::machine_groups(&root.at("spec.topology")) {
             let name = group.at("name");
-            if name.text().is_some_and(|text| !names::is_label_value(text)) {
-                let message = format!("the name of a machine group must be {}", names::LABEL_VALUE);
-                errors.push(name.objection(message));
+            if name
+                .known_text()
+                .is_some_and(|text| !names::is_label_value(text))
+            {
+                let message = format!(
+                    "the name of a machine group must be {}",
+                    names::LABEL_VALUE_FORMAT
+                );
+                errors.push(name.error(message));
             }
         }
         errors
@@ -67,7 +73,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             .external
             .as_ref()
             .is_some_and(|external| external.validate.is_some());
-        if validates && !patch.generates() {
+        if validates && !patch.calls_generate_patches() {
             let message = format!(
                 "patch `{}` only validates, \
                  and the controller fails on a patch that generates nothing",
@@ -82,7 +88,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let control_plane = &class.places[Class::CONTROL_PLANE];
     if let [template] = &class.templates[control_plane.templates.clone()]
         && kubeadm::version_of(&template.api_version, &template.kind).is_some()
-        && !class.incomplete
+        && !class.is_incomplete
     {
         let message = "a KubeadmControlPlane needs machines, \
             which the class does not give it in `machineInfrastructure`";
@@ -110,12 +116,13 @@ fn check_replicas(context: &ClusterContext, rendering: &Rendering, findings: &mu
 fn kubeadm_control_plane<'a>(class: &Class, rendering: &'a Rendering) -> Option<&'a Value> {
     let item = rendering.items.iter().find(|item| {
         let template = &class.templates[item.template];
-        let is_control_plane = template.place == Class::CONTROL_PLANE && template.part == Part::Own;
+        let is_control_plane =
+            template.place == Class::CONTROL_PLANE && template.role == TemplateRole::Main;
         let is_kubeadm = template
             .stored
             .as_ref()
-            .is_some_and(|stored| stored.kubeadm.is_some());
-        is_control_plane && is_kubeadm && !item.unfinished
+            .is_some_and(|stored| stored.kubeadm_version.is_some());
+        is_control_plane && is_kubeadm && !item.missed_external_patch
     })?;
     item.object.as_ref()
 }
@@ -125,7 +132,7 @@ fn unmet_requirement(template: &Value, replicas: i64) -> Option<&'static str> {
         return Some("at least one replica");
     }
 
-    let spec = Field::bare(template).at("spec.template.spec");
+    let spec = Field::without_path(template).at("spec.template.spec");
     if replicas % 2 == 0
         && !spec
             .at("kubeadmConfigSpec.clusterConfiguration.etcd.external")

@@ -3,7 +3,7 @@
 use crate::capi::model::{Class, Operation};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::ViolationKind;
 use crate::text::wording;
@@ -63,7 +63,7 @@ typo is a warning.
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Crd(violation) = &failure.problem.fault else {
+    let ProblemKind::Crd(violation) = &failure.problem.kind else {
         return None;
     };
     let operation = &class.operations[failure.problem.operation?];
@@ -103,7 +103,7 @@ fn unknown_field(
 
     // The object that is created from a template can have fields that the template lacks.
     let is_typo = wording::nearest(field, siblings.iter().copied()).is_some();
-    if class.is_instantiated(template) && template.made_crd().is_none() && !is_typo {
+    if class.is_instantiated(template) && template.instance_crd().is_none() && !is_typo {
         let created_kind = template.kind.trim_end_matches("Template");
         let help = format!("`{created_kind}` may have it; add its CRD to the inputs");
         return Some(RULE.warning(location, message).with_help(help));

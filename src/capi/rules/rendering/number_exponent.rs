@@ -3,7 +3,7 @@
 use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
@@ -37,7 +37,7 @@ that large. A warning.
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Exponent(printed) = &failure.problem.fault else {
+    let ProblemKind::Exponent(printed) = &failure.problem.kind else {
         return None;
     };
 

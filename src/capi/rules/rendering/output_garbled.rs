@@ -3,7 +3,7 @@
 use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
 pub static RULE: Rule = Rule {
@@ -36,7 +36,7 @@ A formatting error is an error once a given Cluster meets it. All else is a warn
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Garbled(printed) = &failure.problem.fault else {
+    let ProblemKind::Garbled(printed) = &failure.problem.kind else {
         return None;
     };
 

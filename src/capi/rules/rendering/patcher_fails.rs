@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::schema::{self, FaultKind};
+use crate::schema::{self, SchemaProblemKind};
 use crate::value::{Value, placeholder};
 use crate::yaml::Node;
 
@@ -88,7 +88,7 @@ fn check_schema(class: &Class, subject: &str, definition: &Node, findings: &mut 
         return;
     };
     for problem in schema::lint(schema_node) {
-        if problem.certain && problem.kind != FaultKind::NotChecked {
+        if problem.causes_rejection && problem.kind != SchemaProblemKind::NotChecked {
             let message = format!("{subject} with an invalid schema: {}", problem.message);
             findings.push(RULE.error(class.locate(problem.span), message));
         }
@@ -137,7 +137,7 @@ fn without_empty_fields(value: &Value) -> Value {
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::External(error) = &failure.problem.fault else {
+    let ProblemKind::External(error) = &failure.problem.kind else {
         return None;
     };
 
@@ -147,7 +147,7 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         failure.prefix, error.message
     );
     let location = failure.location(class);
-    Some(match error.doubt {
+    Some(match error.possible_cause {
         Some(reason) => RULE
             .warning(location, message)
             .with_help(format!("this may be because {reason}")),

@@ -1,13 +1,13 @@
 //! Reports operations whose path does not exist in the template.
 
 use crate::capi::api::Version;
-use crate::capi::model::{Action, Class, Operation, Stored};
+use crate::capi::model::{Action, Class, Operation, StoredTemplate};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
-use crate::capi::topology::Fault;
+use crate::capi::topology::ProblemKind;
 use crate::capi::topology::json_patch::PathError;
 use crate::finding::{Diagnostic, Rule};
-use crate::schema::{Lookup, Schema, Type};
+use crate::schema::{Schema, SchemaType, StepResult};
 use crate::text::wording;
 use crate::value::{Pointer, Step, Value};
 
@@ -43,7 +43,7 @@ fails or a given Cluster meets it.
 pub const CHECK: Check = Check::new(&RULE).on_failure(describe);
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
-    let Fault::Path(error) = &failure.problem.fault else {
+    let ProblemKind::Path(error) = &failure.problem.kind else {
         return None;
     };
     let operation = &class.operations[failure.problem.operation?];
@@ -102,8 +102,8 @@ fn advice(operation: &Operation, segment: &str, error: &PathError) -> String {
 }
 
 /// A sentence on how the template on the server can differ from its file.
-fn note_on_defaults(stored: &Stored) -> Option<&'static str> {
-    let note = match stored.kubeadm {
+fn note_on_defaults(stored: &StoredTemplate) -> Option<&'static str> {
+    let note = match stored.kubeadm_version {
         Some(Version::V1beta1) => {
             "The server drops an empty list or map of a v1beta1 template when it stores it"
         }
@@ -119,15 +119,15 @@ fn note_on_defaults(stored: &Stored) -> Option<&'static str> {
 /// Whether an object with this schema can have a field at `pointer`.
 fn allows(mut schema: &Schema, pointer: &Pointer) -> bool {
     for segment in pointer.iter() {
-        let step = if schema.kind == Type::Array {
+        let step = if schema.kind == SchemaType::Array {
             Step::Any
         } else {
             Step::Key(segment.clone())
         };
         match schema.step(&step) {
-            Lookup::Found(child) => schema = child,
-            Lookup::Open => return true,
-            Lookup::Missing => return false,
+            StepResult::Found(child) => schema = child,
+            StepResult::Open => return true,
+            StepResult::Missing => return false,
         }
     }
     true

@@ -58,11 +58,11 @@ fn find_template(class: &Class, operation: &Operation, node: &Node) -> Option<Di
         Content::Scalar(value) => {
             let text = value.as_str().filter(|text| text.contains("{{"))?;
             let template = gotemplate::parse(text, &Options::default()).ok()?;
-            let reads = flow::analyse(&template).reads;
+            let reads = flow::analyze(&template).reads;
             // Any other name suggests a template for another program, such as cloud-init.
             let read = reads.iter().find(|read| {
                 read.path
-                    .root()
+                    .first_key()
                     .is_some_and(|name| may_read(class, operation, name))
             })?;
 

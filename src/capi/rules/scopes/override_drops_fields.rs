@@ -81,7 +81,7 @@ fn check_override(context: &ClusterContext, group_override: &Override) -> Option
         defaulted: group_override.value,
     };
     // Other rules report an override that nothing reads, or that the scope forbids.
-    let is_read = usage.variables[variable].reaches[place];
+    let is_read = usage.variables[variable].may_be_read_on[place];
     if !is_read || !class.variables[variable].may_override(&class.places[place]) {
         return None;
     }
@@ -92,10 +92,10 @@ fn check_override(context: &ClusterContext, group_override: &Override) -> Option
         .find(|entry| entry.name == written.name)?;
     let top_level = ObjectValue {
         written: top_level_entry.value?,
-        defaulted: values.top[variable].as_ref()?,
+        defaulted: values.top_level[variable].as_ref()?,
     };
     let mut dropped = Vec::new();
-    let mut path = Path::of_keys([written.name]);
+    let mut path = Path::from_keys([written.name]);
     collect_dropped_fields(top_level, replacement, &mut path, &mut dropped);
     dropped.retain(|path| usage.reads_field(variable, path, place));
     if dropped.is_empty() {

@@ -57,11 +57,11 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         let usage = &context.usage.variables[variable_id];
 
         // An override that the scope forbids is reported by `override-out-of-scope`.
-        if usage.reaches[place] || !variable.may_override(&class.places[place]) {
+        if usage.may_be_read_on[place] || !variable.may_override(&class.places[place]) {
             continue;
         }
-        if let Some(top_level) = &context.values.top[variable_id]
-            && placeholder::same_value(top_level, group_override.value)
+        if let Some(top_level) = &context.values.top_level[variable_id]
+            && placeholder::values_always_equal(top_level, group_override.value)
         {
             continue;
         }
@@ -71,7 +71,7 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             .cluster
             .document
             .locate(group_override.written.name_span);
-        let finding = usage.idle_override[place].at(location, |location| {
+        let finding = usage.no_effect_message[place].at(location, |location| {
             new_finding(class, variable, usage, place, location)
         });
         findings.push(finding);
@@ -86,7 +86,7 @@ fn new_finding(
     location: Location,
 ) -> Diagnostic {
     let mut reading_places = Vec::new();
-    for (other, &is_read) in class.places.iter().zip(&usage.reaches) {
+    for (other, &is_read) in class.places.iter().zip(&usage.may_be_read_on) {
         if is_read {
             reading_places.push(&other.name);
         }

@@ -53,7 +53,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             continue;
         }
 
-        let reached = flagged_places(class, &usage.reaches);
+        let reached = flagged_places(class, &usage.may_be_read_on);
         for (tag, span) in &scope.tags {
             let covers_read = reached
                 .iter()

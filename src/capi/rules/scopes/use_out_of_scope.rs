@@ -52,10 +52,10 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
         let mut groups = FindingGroups::new();
         for edge in usage.graph.reads_of(variable_usage.node) {
-            if edge.reading.certainty != Certainty::Opaque
+            if edge.site.certainty != Certainty::Opaque
                 && let Some(finding) = check_read(analyzed, variable, scope, edge)
             {
-                groups.add(class.expressions[edge.reading.expression].patch, finding);
+                groups.add(class.expressions[edge.site.expression].patch, finding);
             }
         }
         groups.report(findings);
@@ -69,9 +69,9 @@ fn check_read(
     edge: ReadEdge,
 ) -> Option<Diagnostic> {
     let AnalyzedClass { class, usage, .. } = analyzed;
-    let read = &edge.reading.read;
-    let expression = &class.expressions[edge.reading.expression];
-    let is_named = edge.reading.certainty == Certainty::Named;
+    let read = &edge.site.read;
+    let expression = &class.expressions[edge.site.expression];
+    let is_named = edge.site.certainty == Certainty::Named;
 
     let mut outside: Vec<PlaceId> = usage
         .places_of(edge)
@@ -117,7 +117,7 @@ fn check_read(
 
 /// Whether the selector surely matches `place`, and no undecided guard may keep the read from it.
 fn surely_runs_on(class: &Class, edge: ReadEdge, place: PlaceId) -> bool {
-    if let Some(guarded) = &edge.reading.guarded
+    if let Some(guarded) = &edge.site.guarded
         && guarded
             .undecided
             .iter()
@@ -125,8 +125,8 @@ fn surely_runs_on(class: &Class, edge: ReadEdge, place: PlaceId) -> bool {
     {
         return false;
     }
-    let expression = &class.expressions[edge.reading.expression];
+    let expression = &class.expressions[edge.site.expression];
     class
         .selection_of(expression, place)
-        .is_some_and(|selection| !class.is_doubtful(selection, place))
+        .is_some_and(|selection| !class.is_uncertain_match(selection, place))
 }

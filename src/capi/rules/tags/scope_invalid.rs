@@ -1,6 +1,6 @@
 //! Reports scope tags that are malformed, misplaced or contradictory.
 
-use crate::capi::model::{Class, Tag, Variable, Word, lost_tags};
+use crate::capi::model::{Class, SpannedText, Tag, Variable, lost_tags};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
@@ -56,7 +56,7 @@ pub fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
 /// Reports annotations that give no variable a scope.
 fn check_annotations(class: &Class, findings: &mut Vec<Diagnostic>) {
-    if let Some((span, reason)) = &class.annotation_fault {
+    if let Some((span, reason)) = &class.annotation_error {
         let message = format!(
             "cannot read the annotation `{}s`: {reason}",
             class.annotation_key
@@ -69,8 +69,8 @@ fn check_annotations(class: &Class, findings: &mut Vec<Diagnostic>) {
         findings.push(finding.with_help(&lost.help));
     }
 
-    for name in &class.stray_tags {
-        if !class.incomplete && !placeholder::occurs_in(name) {
+    for name in &class.undefined_tagged_names {
+        if !class.is_incomplete && !placeholder::occurs_in(name) {
             let message = format!("there is no variable `{name}` to give a scope to");
             let finding = RULE.error(class.locate(name.span), message);
             findings.push(finding.with_nearest(name, class.variable_names()));
@@ -79,7 +79,7 @@ fn check_annotations(class: &Class, findings: &mut Vec<Diagnostic>) {
 }
 
 fn check_tags(class: &Class, variable: &Variable, findings: &mut Vec<Diagnostic>) {
-    for spelling in &variable.spellings {
+    for spelling in &variable.scope_declarations {
         if spelling.words.is_empty() {
             let message = format!(
                 "the scope of `{}` must be one or more tags, as a string or a list",
@@ -93,7 +93,7 @@ fn check_tags(class: &Class, variable: &Variable, findings: &mut Vec<Diagnostic>
     }
 }
 
-fn check_tag(class: &Class, word: &Word) -> Option<Diagnostic> {
+fn check_tag(class: &Class, word: &SpannedText) -> Option<Diagnostic> {
     if placeholder::occurs_in(word) {
         return None;
     }
@@ -114,7 +114,7 @@ fn check_tag(class: &Class, word: &Word) -> Option<Diagnostic> {
     let may_match = class_names
         .clone()
         .any(|name| tag.covers(*kind, name) || placeholder::occurs_in(name));
-    if may_match || class.incomplete {
+    if may_match || class.is_incomplete {
         return None;
     }
 
@@ -126,7 +126,7 @@ fn check_tag(class: &Class, word: &Word) -> Option<Diagnostic> {
 /// Checks that a scope which is declared in several ways is the same in each.
 fn check_agreement(class: &Class, variable: &Variable) -> Option<Diagnostic> {
     let mut scopes = variable
-        .spellings
+        .scope_declarations
         .iter()
         .filter_map(|spelling| spelling.scope());
     let first = scopes.next()?;
@@ -147,7 +147,7 @@ fn check_agreement(class: &Class, variable: &Variable) -> Option<Diagnostic> {
 fn check_nested_schemas(class: &Class, schema: &Node, findings: &mut Vec<Diagnostic>) {
     for inner in lost_tags::inner_schemas(schema) {
         // A schema that is shared through a YAML alias may be a whole variable elsewhere.
-        if !inner.shared
+        if !inner.is_shared
             && let Some(tag) = inner.at(&["x-metadata", "annotations", &class.annotation_key])
         {
             let message = "a scope belongs to a whole variable, not to one of its fields";

@@ -38,7 +38,7 @@ pub const CHECK: Check = Check::new(&RULE).on_class(check);
 fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     for (variable, usage) in class.variables.iter().zip(&analyzed.usage.variables) {
-        if !variable.spellings.is_empty() || usage.is_unused() {
+        if !variable.scope_declarations.is_empty() || usage.is_unused() {
             continue;
         }
 

@@ -1,7 +1,7 @@
 //! Reports objects that are still on v1beta1.
 
 use crate::capi::api::Version;
-use crate::capi::model::Written;
+use crate::capi::model::ValidatedObject;
 use crate::capi::rules::check::Check;
 use crate::finding::{Diagnostic, Rule};
 
@@ -26,7 +26,7 @@ those that it has to leave. A warning.
 
 pub const CHECK: Check = Check::new(&RULE).on_written(check);
 
-fn check(written: &Written, findings: &mut Vec<Diagnostic>) {
+fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     if written.version != Some(Version::V1beta1) {
         return;
     }

@@ -2,7 +2,7 @@
 
 use super::group_settings::GroupSettings;
 use crate::capi::api::Version;
-use crate::capi::api::conversion::{self, Change};
+use crate::capi::api::conversion::{self, ValueChange};
 use crate::capi::model::{Class, Cluster, Place, TemplateRef};
 use crate::capi::topology::builtin::Builtins;
 use crate::capi::topology::context::{Holder, Topology};
@@ -110,7 +110,7 @@ pub fn reference_to(template: &TemplateRef, contract: Version) -> Value {
     ]);
     match contract {
         Version::V1beta1 => reference,
-        Version::V1beta2 => conversion::upgraded(reference, Change::ObjectRef),
+        Version::V1beta2 => conversion::value_to_v1beta2(reference, ValueChange::ObjectRef),
     }
 }
 

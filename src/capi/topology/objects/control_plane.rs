@@ -28,7 +28,7 @@ pub fn owned_fields(class: &Class, in_cluster: &Value) -> Vec<OwnedField> {
         in_class: class.settings_of(Class::CONTROL_PLANE),
     };
     // A provider's CRD says which contract it follows. One that is on v1beta2 follows that one.
-    let contract = Version::of(&template.api_version).unwrap_or(Version::V1beta1);
+    let contract = Version::from_api_version(&template.api_version).unwrap_or(Version::V1beta1);
     let unpatched_spec = template
         .stored
         .as_ref()
@@ -40,7 +40,7 @@ pub fn owned_fields(class: &Class, in_cluster: &Value) -> Vec<OwnedField> {
         if contract == Version::V1beta1 {
             let (old_keys, change) = conversion::keys_in_v1beta1("KubeadmControlPlane", &keys);
             keys = old_keys;
-            value = value.map(|value| conversion::downgraded(value, change));
+            value = value.map(|value| conversion::value_to_v1beta1(value, change));
         }
 
         // A field that the topology does not set is restored if the unpatched template has it.

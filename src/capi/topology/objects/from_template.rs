@@ -6,7 +6,7 @@
 use super::builder::{Builder, set_if_some};
 use super::control_plane;
 use crate::capi::api::{Release, Version, kubeadm};
-use crate::capi::model::{Part, PlaceKind, TemplateRef};
+use crate::capi::model::{PlaceKind, TemplateRef, TemplateRole};
 use crate::capi::topology::item::Item;
 use crate::capi::topology::metadata::Metadata;
 use crate::capi::topology::naming;
@@ -16,7 +16,7 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
     let class = builder.class;
     let template = &class.templates[item.template];
     let stored = template.stored.as_ref();
-    let kubeadm_version = stored.and_then(|stored| stored.kubeadm);
+    let kubeadm_version = stored.and_then(|stored| stored.kubeadm_version);
     let original = stored.map_or(&Value::Null, |stored| &stored.object);
     let patched = item.object.as_ref().unwrap_or(&Value::Null);
 
@@ -51,8 +51,8 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
         .cloned_from(template)
         .build(builder.cluster.name());
 
-    match (builder.place.kind, template.part) {
-        (PlaceKind::ControlPlane, Part::Own) => {
+    match (builder.place.kind, template.role) {
+        (PlaceKind::ControlPlane, TemplateRole::Main) => {
             metadata = builder.builtin.get("metadata").cloned().unwrap_or(metadata);
             control_plane::complete(builder, &mut spec, kubeadm_version);
         }
@@ -63,7 +63,7 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
     let kind = builder.created_kind(template);
     let name = object_name(builder, template);
     let mut object = builder.object(&template.api_version, kind, name, metadata, spec);
-    if is_instance && let Some(crd) = template.made_crd() {
+    if is_instance && let Some(crd) = template.instance_crd() {
         crd.apply_defaults(&mut object);
     }
     match kubeadm_version {
@@ -74,12 +74,12 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
 
 fn object_name(builder: &Builder, template: &TemplateRef) -> Value {
     let cluster_name = builder.cluster.name();
-    match (builder.place.kind, template.part) {
+    match (builder.place.kind, template.role) {
         (PlaceKind::InfrastructureCluster, _) => {
             naming::from_template(builder.place, cluster_name, "")
                 .unwrap_or_else(|| naming::for_cluster(cluster_name))
         }
-        (_, Part::Own) => builder.group_object_name(),
+        (_, TemplateRole::Main) => builder.group_object_name(),
         (PlaceKind::ControlPlane, _) => naming::for_cluster(cluster_name),
         _ => builder.worker_template_name().unwrap_or_default(),
     }
@@ -97,7 +97,7 @@ fn remove_empty_endpoint(spec: &mut Value) {
 
 /// An object of a kubeadm kind as it reads back from the server, which stores it as v1beta2.
 fn after_storage(kind: &str, object: &Value, version: Version) -> Value {
-    let mut stored = kubeadm::stored(kind, object, version, version);
+    let mut stored = kubeadm::after_storage(kind, object, version, version);
     // Conversion keeps only the API group of a reference, but the server looks up the rest again.
     let reference = ["spec", "machineTemplate", "infrastructureRef"];
     set_if_some(&mut stored, &reference, object.at(&reference).cloned());

@@ -3,7 +3,7 @@
 use super::builder::{Builder, CORE_API_VERSION, reference_to, set_default, set_if_some};
 use super::group_settings::DELETION_TIMEOUTS;
 use crate::capi::api::Version;
-use crate::capi::model::{Part, PlaceKind};
+use crate::capi::model::{PlaceKind, TemplateRole};
 use crate::capi::topology::metadata::{CLUSTER_NAME_LABEL, OWNED_LABEL, group_label_key};
 use crate::value::Value;
 
@@ -60,12 +60,12 @@ fn machine_spec(builder: &Builder) -> Value {
     set_if_some(
         &mut spec,
         &["bootstrap", "configRef"],
-        reference(builder, Part::Bootstrap),
+        reference(builder, TemplateRole::Bootstrap),
     );
     set_if_some(
         &mut spec,
         &["infrastructureRef"],
-        reference(builder, Part::Infrastructure),
+        reference(builder, TemplateRole::Infrastructure),
     );
 
     for key in [
@@ -88,9 +88,9 @@ fn machine_spec(builder: &Builder) -> Value {
 }
 
 /// The reference to the group's bootstrap or infrastructure object.
-fn reference(builder: &Builder, part: Part) -> Option<Value> {
+fn reference(builder: &Builder, part: TemplateRole) -> Option<Value> {
     let templates = &builder.class.templates[builder.place.templates.clone()];
-    let template = templates.iter().find(|template| template.part == part)?;
+    let template = templates.iter().find(|template| template.role == part)?;
 
     let mut reference = reference_to(template, Version::V1beta2);
     reference.set_at(&["kind"], builder.created_kind(template).into());

@@ -155,7 +155,7 @@ impl DocumentReader<'_, '_> {
         // Fields come in the order of their lines, so this holds the keys around the current one.
         let mut step_spans = Vec::new();
         for field in &self.outline.fields {
-            if field.path.root() != Some("status") {
+            if field.path.first_key() != Some("status") {
                 continue;
             }
             let span = self.source.document_span(field.key_span);
@@ -232,14 +232,14 @@ impl DocumentReader<'_, '_> {
 
     /// Records what a `Context` writes to the environment.
     fn record_context(&mut self) {
-        let environment = Path::of_keys(["data", ENVIRONMENT_KEY]);
+        let environment = Path::from_keys(["data", ENVIRONMENT_KEY]);
 
         for field in &self.outline.fields {
             if field.value == FieldValue::Nested || !field.path.overlaps(&environment) {
                 continue;
             }
             let to = Path(field.path.iter().skip(environment.len()).cloned().collect());
-            let has_literal_key = field.path.starts_with(&environment) && to.root().is_some();
+            let has_literal_key = field.path.starts_with(&environment) && to.first_key().is_some();
             let value = if has_literal_key {
                 EnvironmentValue::Computed { is_late: false }
             } else {

@@ -63,7 +63,7 @@ pub fn host_function(name: &str) -> Option<HostFunction> {
         ),
         "getCredentialData" => HostFunction::Selects(&["credentials"], &["credentialData", "data"]),
         "include" => HostFunction::Includes,
-        "getResourceCondition" => HostFunction::Tolerates,
+        "getResourceCondition" => HostFunction::AcceptsAbsent,
         _ => return None,
     };
     Some(function)

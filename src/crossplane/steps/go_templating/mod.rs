@@ -32,8 +32,8 @@ pub fn read<'a>(recorder: &mut Recorder<'a>, input: &'a Node) {
         Err(error) => return report_invalid(recorder, &source, error),
     };
 
-    let flow = flow::analyse_hosted(&template, functions::host_function);
-    if flow.is_cut_short {
+    let flow = flow::analyze_with_host(&template, functions::host_function);
+    if flow.is_too_complex {
         let span = template
             .root
             .first()
@@ -75,7 +75,7 @@ fn read_environment_source(recorder: &mut Recorder, input: &Node) {
         && let Some(key) = node.as_str()
     {
         let from = SpannedPath {
-            path: Path::of_keys([key]),
+            path: Path::from_keys([key]),
             step_spans: Vec::new(),
             span: node.span,
         };

@@ -50,7 +50,7 @@ pub struct Literal<'a> {
 impl Outline {
     /// Returns the field at `keys`, unless several branches have one.
     pub fn unique_field(&self, keys: &[&str]) -> Option<&Field> {
-        let path = Path::of_keys(keys.iter().copied());
+        let path = Path::from_keys(keys.iter().copied());
         let mut fields = self.fields.iter().filter(|field| field.path == path);
         let first = fields.next()?;
         fields.next().is_none().then_some(first)
@@ -68,7 +68,7 @@ impl Outline {
 
     /// Returns whether the document has a field at `keys`, or something computed may add one.
     pub fn may_have(&self, keys: &[&str]) -> bool {
-        let path = Path::of_keys(keys.iter().copied());
+        let path = Path::from_keys(keys.iter().copied());
         self.fields.iter().any(|field| {
             field.path.overlaps(&path)
                 && (field.path.len() >= path.len() || field.value == FieldValue::Computed)

@@ -36,7 +36,7 @@ pub fn record(recorder: &mut Recorder, source: &TemplateSource, flow: &Flow) {
         .iter()
         .filter(|read| !is_on_way_to_composite(&read.path))
         .flat_map(|read| &read.step_spans)
-        .chain(&flow.own_steps);
+        .chain(&flow.local_accesses);
     for &span in accesses_of_other_values {
         recorder
             .composition
@@ -67,7 +67,7 @@ fn request_fields_at(keys: &[&str]) -> Option<&'static [&'static str]> {
 /// Reports the first step of a read that no request has.
 fn check_request_fields(recorder: &mut Recorder, source: &TemplateSource, read: &Read) {
     // The template may have added the field itself, or may never use the value.
-    if !read.pristine || read.usage == Use::Bound {
+    if !read.is_unmodified || read.usage == Use::Assigned {
         return;
     }
 
@@ -123,5 +123,5 @@ fn record_read_of(recorder: &mut Recorder, source: &TemplateSource, read: &Read,
     let recorded = recorder.add_read(origin, from, Reader::Template, Target::StepOutput);
     recorded.usage = read.usage;
     recorded.guards = read.guards.clone();
-    recorded.is_exact = read.pristine && !stops_short && !has_computed_key;
+    recorded.is_exact = read.is_unmodified && !stops_short && !has_computed_key;
 }

@@ -4,7 +4,7 @@ use std::slice;
 
 use crate::crossplane::steps::recorder::string_field;
 use crate::text::{Source, Span};
-use crate::yaml::{Node, Offsets};
+use crate::yaml::{Node, ScalarOffsets};
 
 /// A step's inline templates, joined into one text as the function joins them.
 pub struct TemplateSource {
@@ -16,7 +16,7 @@ pub struct TemplateSource {
 struct Part {
     /// Where the template starts in the joined text.
     start: u32,
-    offsets: Offsets,
+    offsets: ScalarOffsets,
 }
 
 impl TemplateSource {
@@ -42,7 +42,7 @@ impl TemplateSource {
             }
             parts.push(Part {
                 start: text.len() as u32,
-                offsets: Offsets::new(source, template),
+                offsets: ScalarOffsets::new(source, template),
             });
             text.push_str(template.as_str()?);
         }

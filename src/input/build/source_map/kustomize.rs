@@ -342,7 +342,7 @@ fn add_children(
         }
         Content::List(items) => {
             for item in items.iter() {
-                add(item_step(item), item.deepest(&[]).0, item);
+                add(item_step(item), item.deepest_node(&[]).0, item);
             }
         }
         Content::Scalar(_) => {}

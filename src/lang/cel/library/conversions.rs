@@ -4,66 +4,70 @@
 
 use super::operators::compare;
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Failure, Outcome, Unsupported, not_a};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::outcome::{Failure, Outcome, Unsupported, unparsable};
+use crate::lang::cel::value::CelValue;
 
-pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(
+    name: &str,
+    operands: &[CelValue],
+    budget: &mut Budget,
+) -> Outcome<Option<CelValue>> {
     let result = match (name, operands) {
-        ("int", [value]) => return Ok(to_int(value)?.map(Val::Int)),
-        ("uint", [value]) => return Ok(to_uint(value)?.map(Val::Uint)),
-        ("double", [value]) => return Ok(to_double(value)?.map(Val::Double)),
-        ("dyn", [value]) | ("bool", [value @ Val::Bool(_)]) => value.clone(),
-        ("bool", [Val::Str(text)]) => Val::Bool(parse_bool(text)?),
-        ("bytes", [value @ Val::Bytes(_)]) => value.clone(),
-        ("bytes", [Val::Str(text)]) => Val::Bytes(text.as_bytes().into()),
-        ("type", [value]) => Val::Type(type_name(value)),
-        ("size", [Val::Map(map)]) => Val::Int(map.len() as i64),
-        ("size", [Val::Bytes(bytes)]) => Val::Int(bytes.len() as i64),
+        ("int", [value]) => return Ok(to_int(value)?.map(CelValue::Int)),
+        ("uint", [value]) => return Ok(to_uint(value)?.map(CelValue::Uint)),
+        ("double", [value]) => return Ok(to_double(value)?.map(CelValue::Double)),
+        ("dyn", [value]) | ("bool", [value @ CelValue::Bool(_)]) => value.clone(),
+        ("bool", [CelValue::Str(text)]) => CelValue::Bool(parse_bool(text)?),
+        ("bytes", [value @ CelValue::Bytes(_)]) => value.clone(),
+        ("bytes", [CelValue::Str(text)]) => CelValue::Bytes(text.as_bytes().into()),
+        ("type", [value]) => CelValue::Type(type_name(value)),
+        ("size", [CelValue::Map(map)]) => CelValue::Int(map.len() as i64),
+        ("size", [CelValue::Bytes(bytes)]) => CelValue::Int(bytes.len() as i64),
         // Both quantities and semantic versions have these three methods.
-        ("isLessThan", [left, right]) => Val::Bool(compare(left, right, budget)?.is_lt()),
-        ("isGreaterThan", [left, right]) => Val::Bool(compare(left, right, budget)?.is_gt()),
-        ("compareTo", [left, right]) => Val::Int(compare(left, right, budget)? as i64),
+        ("isLessThan", [left, right]) => CelValue::Bool(compare(left, right, budget)?.is_lt()),
+        ("isGreaterThan", [left, right]) => CelValue::Bool(compare(left, right, budget)?.is_gt()),
+        ("compareTo", [left, right]) => CelValue::Int(compare(left, right, budget)? as i64),
         _ => return Ok(None),
     };
     Ok(Some(result))
 }
 
-fn to_int(value: &Val) -> Outcome<Option<i64>> {
+fn to_int(value: &CelValue) -> Outcome<Option<i64>> {
     let converted = match value {
-        Val::Int(number) => *number,
-        Val::Uint(number) => i64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
-        Val::Double(number) if number.abs() < 2f64.powi(63) => *number as i64,
-        Val::Double(_) => return Err(Failure::NumberOutOfRange.into()),
-        Val::Str(text) => text.parse().map_err(|_| not_a("an integer", text))?,
+        CelValue::Int(number) => *number,
+        CelValue::Uint(number) => i64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
+        CelValue::Double(number) if number.abs() < 2f64.powi(63) => *number as i64,
+        CelValue::Double(_) => return Err(Failure::NumberOutOfRange.into()),
+        CelValue::Str(text) => text.parse().map_err(|_| unparsable("an integer", text))?,
         _ => return Ok(None),
     };
     Ok(Some(converted))
 }
 
-fn to_uint(value: &Val) -> Outcome<Option<u64>> {
+fn to_uint(value: &CelValue) -> Outcome<Option<u64>> {
     let converted = match value {
-        Val::Uint(number) => *number,
-        Val::Int(number) => u64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
-        Val::Double(number) if (0.0..2f64.powi(64)).contains(number) => *number as u64,
-        Val::Double(_) => return Err(Failure::NumberOutOfRange.into()),
-        Val::Str(text) => text.parse().map_err(|_| not_a("an integer", text))?,
+        CelValue::Uint(number) => *number,
+        CelValue::Int(number) => u64::try_from(*number).map_err(|_| Failure::NumberOutOfRange)?,
+        CelValue::Double(number) if (0.0..2f64.powi(64)).contains(number) => *number as u64,
+        CelValue::Double(_) => return Err(Failure::NumberOutOfRange.into()),
+        CelValue::Str(text) => text.parse().map_err(|_| unparsable("an integer", text))?,
         _ => return Ok(None),
     };
     Ok(Some(converted))
 }
 
-fn to_double(value: &Val) -> Outcome<Option<f64>> {
+fn to_double(value: &CelValue) -> Outcome<Option<f64>> {
     let converted = match value {
-        Val::Double(number) => *number,
-        Val::Int(number) => *number as f64,
-        Val::Uint(number) => *number as f64,
-        Val::Str(text) => {
+        CelValue::Double(number) => *number,
+        CelValue::Int(number) => *number as f64,
+        CelValue::Uint(number) => *number as f64,
+        CelValue::Str(text) => {
             // Go can parse `0x1p-2` and Rust cannot, so failing here would be a false error.
             let unsigned = text.trim_start_matches(['+', '-']);
             if unsigned.starts_with("0x") || unsigned.starts_with("0X") {
                 return Err(Unsupported::HexadecimalFloat.into());
             }
-            text.parse().map_err(|_| not_a("a number", text))?
+            text.parse().map_err(|_| unparsable("a number", text))?
         }
         _ => return Ok(None),
     };
@@ -75,30 +79,30 @@ fn parse_bool(text: &str) -> Outcome<bool> {
     match text {
         "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
         "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
-        _ => Err(not_a("a boolean", text)),
+        _ => Err(unparsable("a boolean", text)),
     }
 }
 
-fn type_name(value: &Val) -> &'static str {
+fn type_name(value: &CelValue) -> &'static str {
     match value {
-        Val::Null | Val::Unknown => "null_type",
-        Val::Bool(_) => "bool",
-        Val::Int(_) => "int",
-        Val::Uint(_) => "uint",
-        Val::Double(_) => "double",
-        Val::Str(_) => "string",
-        Val::Bytes(_) => "bytes",
-        Val::List(_) | Val::Set(_) => "list",
-        Val::Map(_) => "map",
-        Val::Optional(_) => "optional_type",
-        Val::Type(_) => "type",
-        Val::Duration(_) => "google.protobuf.Duration",
-        Val::Timestamp(..) => "google.protobuf.Timestamp",
-        Val::Quantity(_) => "kubernetes.Quantity",
-        Val::Ip(_) => "net.IP",
-        Val::Cidr(..) => "net.CIDR",
-        Val::Url(_) => "kubernetes.URL",
-        Val::Semver(_) => "kubernetes.Semver",
-        Val::Format(_) => "kubernetes.NamedFormat",
+        CelValue::Null | CelValue::Unknown => "null_type",
+        CelValue::Bool(_) => "bool",
+        CelValue::Int(_) => "int",
+        CelValue::Uint(_) => "uint",
+        CelValue::Double(_) => "double",
+        CelValue::Str(_) => "string",
+        CelValue::Bytes(_) => "bytes",
+        CelValue::List(_) | CelValue::Set(_) => "list",
+        CelValue::Map(_) => "map",
+        CelValue::Optional(_) => "optional_type",
+        CelValue::Type(_) => "type",
+        CelValue::Duration(_) => "google.protobuf.Duration",
+        CelValue::Timestamp(..) => "google.protobuf.Timestamp",
+        CelValue::Quantity(_) => "kubernetes.Quantity",
+        CelValue::Ip(_) => "net.IP",
+        CelValue::Cidr(..) => "net.CIDR",
+        CelValue::Url(_) => "kubernetes.URL",
+        CelValue::Semver(_) => "kubernetes.Semver",
+        CelValue::Format(_) => "kubernetes.NamedFormat",
     }
 }

@@ -18,12 +18,12 @@ pub mod time;
 pub mod url;
 
 use super::budget::Budget;
-use super::eval::{Outcome, Stop, not_a};
+use super::outcome::{EvalError, Outcome, unparsable};
 use super::signatures;
-use super::value::Val;
+use super::value::CelValue;
 
 /// The `call` of one module. It returns `None` if it has no such function for those operands.
-type Library = fn(&str, &[Val], &mut Budget) -> Outcome<Option<Val>>;
+type Library = fn(&str, &[CelValue], &mut Budget) -> Outcome<Option<CelValue>>;
 
 const LIBRARIES: [Library; 11] = [
     conversions::call,
@@ -40,13 +40,13 @@ const LIBRARIES: [Library; 11] = [
 ];
 
 /// Calls a function by its name.
-pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome {
+pub(super) fn call(name: &str, operands: &[CelValue], budget: &mut Budget) -> Outcome {
     // The length of a list is known without a pass over it, so it is not paid for.
-    if let ("size", [Val::List(items) | Val::Set(items)]) = (name, operands) {
-        return Ok(Val::Int(items.len() as i64));
+    if let ("size", [CelValue::List(items) | CelValue::Set(items)]) = (name, operands) {
+        return Ok(CelValue::Int(items.len() as i64));
     }
 
-    let scan_cost: usize = operands.iter().map(Val::scan_cost).sum();
+    let scan_cost: usize = operands.iter().map(CelValue::scan_cost).sum();
     budget.spend(2 + scan_cost)?;
     for library in LIBRARIES {
         if let Some(result) = library(name, operands, budget)? {
@@ -55,8 +55,8 @@ pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome
     }
 
     if signatures::is_function(name) {
-        Err(Stop::mismatch(&format!("`{name}`")))
+        Err(EvalError::mismatch(&format!("`{name}`")))
     } else {
-        Err(Stop::unknown_name(name))
+        Err(EvalError::unknown_name(name))
     }
 }

@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Outcome, not_a};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::outcome::{Outcome, unparsable};
+use crate::lang::cel::value::CelValue;
 
 /// An address with the length of its network prefix.
 struct Cidr {
@@ -12,40 +12,44 @@ struct Cidr {
     prefix_length: u8,
 }
 
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     let result = match (name, operands) {
-        ("isIP", [Val::Str(text)]) => Val::Bool(parse_ip(text).is_some()),
-        ("ip", [Val::Str(text)]) => Val::Ip(require_ip(text)?),
-        ("ip.isCanonical", [Val::Str(text)]) => Val::Bool(require_ip(text)?.to_string() == *text),
-        ("family", [Val::Ip(address)]) => Val::Int(if address.is_ipv4() { 4 } else { 6 }),
-        ("isUnspecified", [Val::Ip(address)]) => Val::Bool(address.is_unspecified()),
-        ("isLoopback", [Val::Ip(address)]) => Val::Bool(address.is_loopback()),
-        ("isLinkLocalUnicast", [Val::Ip(address)]) => Val::Bool(is_link_local_unicast(*address)),
-        ("isLinkLocalMulticast", [Val::Ip(address)]) => {
-            Val::Bool(is_link_local_multicast(*address))
+        ("isIP", [CelValue::Str(text)]) => CelValue::Bool(parse_ip(text).is_some()),
+        ("ip", [CelValue::Str(text)]) => CelValue::Ip(require_ip(text)?),
+        ("ip.isCanonical", [CelValue::Str(text)]) => {
+            CelValue::Bool(require_ip(text)?.to_string() == *text)
         }
-        ("isGlobalUnicast", [Val::Ip(address)]) => Val::Bool(is_global_unicast(*address)),
-        ("isCIDR", [Val::Str(text)]) => Val::Bool(parse_cidr(text).is_some()),
-        ("cidr", [Val::Str(text)]) => {
+        ("family", [CelValue::Ip(address)]) => CelValue::Int(if address.is_ipv4() { 4 } else { 6 }),
+        ("isUnspecified", [CelValue::Ip(address)]) => CelValue::Bool(address.is_unspecified()),
+        ("isLoopback", [CelValue::Ip(address)]) => CelValue::Bool(address.is_loopback()),
+        ("isLinkLocalUnicast", [CelValue::Ip(address)]) => {
+            CelValue::Bool(is_link_local_unicast(*address))
+        }
+        ("isLinkLocalMulticast", [CelValue::Ip(address)]) => {
+            CelValue::Bool(is_link_local_multicast(*address))
+        }
+        ("isGlobalUnicast", [CelValue::Ip(address)]) => CelValue::Bool(is_global_unicast(*address)),
+        ("isCIDR", [CelValue::Str(text)]) => CelValue::Bool(parse_cidr(text).is_some()),
+        ("cidr", [CelValue::Str(text)]) => {
             let cidr = require_cidr(text)?;
-            Val::Cidr(cidr.address, cidr.prefix_length)
+            CelValue::Cidr(cidr.address, cidr.prefix_length)
         }
-        ("ip", [Val::Cidr(address, _)]) => Val::Ip(*address),
-        ("masked", [Val::Cidr(address, bits)]) => Val::Cidr(mask(*address, *bits), *bits),
-        ("prefixLength", [Val::Cidr(_, bits)]) => Val::Int((*bits).into()),
-        ("containsIP" | "containsCIDR", [Val::Cidr(outer, bits), argument]) => {
+        ("ip", [CelValue::Cidr(address, _)]) => CelValue::Ip(*address),
+        ("masked", [CelValue::Cidr(address, bits)]) => CelValue::Cidr(mask(*address, *bits), *bits),
+        ("prefixLength", [CelValue::Cidr(_, bits)]) => CelValue::Int((*bits).into()),
+        ("containsIP" | "containsCIDR", [CelValue::Cidr(outer, bits), argument]) => {
             let inner = match argument {
-                Val::Ip(address) => Cidr::single(*address),
-                Val::Cidr(address, prefix_length) => Cidr {
+                CelValue::Ip(address) => Cidr::single(*address),
+                CelValue::Cidr(address, prefix_length) => Cidr {
                     address: *address,
                     prefix_length: *prefix_length,
                 },
-                Val::Str(text) if name == "containsIP" => Cidr::single(require_ip(text)?),
-                Val::Str(text) => require_cidr(text)?,
+                CelValue::Str(text) if name == "containsIP" => Cidr::single(require_ip(text)?),
+                CelValue::Str(text) => require_cidr(text)?,
                 _ => return Ok(None),
             };
             let is_same_network = mask(inner.address, *bits) == mask(*outer, *bits);
-            Val::Bool(is_same_network && inner.prefix_length >= *bits)
+            CelValue::Bool(is_same_network && inner.prefix_length >= *bits)
         }
         _ => return Ok(None),
     };
@@ -90,11 +94,11 @@ fn parse_cidr(text: &str) -> Option<Cidr> {
 }
 
 fn require_ip(text: &str) -> Outcome<IpAddr> {
-    parse_ip(text).ok_or_else(|| not_a("an IP address", text))
+    parse_ip(text).ok_or_else(|| unparsable("an IP address", text))
 }
 
 fn require_cidr(text: &str) -> Outcome<Cidr> {
-    parse_cidr(text).ok_or_else(|| not_a("a CIDR", text))
+    parse_cidr(text).ok_or_else(|| unparsable("a CIDR", text))
 }
 
 /// Clears the bits of an address after its prefix.

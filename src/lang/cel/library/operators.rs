@@ -6,29 +6,35 @@ use std::collections::BTreeMap;
 use super::{semver, time};
 use crate::lang::cel::ast::Operator;
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Failure, Outcome, Stop};
-use crate::lang::cel::value::{Key, Val};
+use crate::lang::cel::outcome::{EvalError, Failure, Outcome};
+use crate::lang::cel::value::{CelValue, MapKey};
 
 /// Applies a binary operator to two values.
-pub fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -> Outcome {
+pub fn apply(
+    operator: Operator,
+    left: &CelValue,
+    right: &CelValue,
+    budget: &mut Budget,
+) -> Outcome {
     // The sum of an empty list is the integer 0 here, whatever type its items would have. So that
     // integer stands for the zero of the other operand's type.
-    if let Val::Int(0) = left
+    if let CelValue::Int(0) = left
         && let Some(zero) = zero_for(right)
     {
         return apply(operator, &zero, right, budget);
     }
-    if let Val::Int(0) = right
+    if let CelValue::Int(0) = right
         && let Some(zero) = zero_for(left)
     {
         return apply(operator, left, &zero, budget);
     }
 
     // Kubernetes does not recognize the result of `add` or `sub` as a quantity on the right side.
-    let is_computed_quantity = matches!(right, Val::Quantity(quantity) if quantity.is_computed);
+    let is_computed_quantity =
+        matches!(right, CelValue::Quantity(quantity) if quantity.is_computed);
     let result = match operator {
         Operator::Equal if is_computed_quantity => {
-            return Err(Stop::failed(
+            return Err(EvalError::failed(
                 "the right side of `==` cannot be the result of `add` or `sub`; use `compareTo`",
             ));
         }
@@ -42,31 +48,35 @@ pub fn apply(operator: Operator, left: &Val, right: &Val, budget: &mut Budget) -
         Operator::In => is_in(left, right, budget)?,
         _ => return arithmetic(operator, left, right, budget),
     };
-    Ok(Val::Bool(result))
+    Ok(CelValue::Bool(result))
 }
 
 /// The zero that can be added to `other`, unless that is the integer 0 or there is none.
-fn zero_for(other: &Val) -> Option<Val> {
+fn zero_for(other: &CelValue) -> Option<CelValue> {
     match other {
-        Val::Uint(_) => Some(Val::Uint(0)),
-        Val::Double(_) => Some(Val::Double(0.0)),
-        Val::Duration(_) | Val::Timestamp(..) => Some(Val::Duration(0)),
+        CelValue::Uint(_) => Some(CelValue::Uint(0)),
+        CelValue::Double(_) => Some(CelValue::Double(0.0)),
+        CelValue::Duration(_) | CelValue::Timestamp(..) => Some(CelValue::Duration(0)),
         _ => None,
     }
 }
 
-fn is_in(wanted: &Val, container: &Val, budget: &mut Budget) -> Outcome<bool> {
+fn is_in(wanted: &CelValue, container: &CelValue, budget: &mut Budget) -> Outcome<bool> {
     match container {
-        Val::Map(map) => {
+        CelValue::Map(map) => {
             budget.spend(wanted.scan_cost())?;
             Ok(map.contains_key(&wanted.to_key()?))
         }
-        Val::List(items) | Val::Set(items) => contains(items, wanted, budget),
-        _ => Err(Stop::mismatch("`in`")),
+        CelValue::List(items) | CelValue::Set(items) => contains(items, wanted, budget),
+        _ => Err(EvalError::mismatch("`in`")),
     }
 }
 
-pub(super) fn contains(items: &[Val], wanted: &Val, budget: &mut Budget) -> Outcome<bool> {
+pub(super) fn contains(
+    items: &[CelValue],
+    wanted: &CelValue,
+    budget: &mut Budget,
+) -> Outcome<bool> {
     for item in items {
         if equal(item, wanted, budget)? {
             return Ok(true);
@@ -75,7 +85,11 @@ pub(super) fn contains(items: &[Val], wanted: &Val, budget: &mut Budget) -> Outc
     Ok(false)
 }
 
-pub(super) fn contains_all(items: &[Val], wanted: &[Val], budget: &mut Budget) -> Outcome<bool> {
+pub(super) fn contains_all(
+    items: &[CelValue],
+    wanted: &[CelValue],
+    budget: &mut Budget,
+) -> Outcome<bool> {
     for value in wanted {
         if !contains(items, value, budget)? {
             return Ok(false);
@@ -86,10 +100,10 @@ pub(super) fn contains_all(items: &[Val], wanted: &[Val], budget: &mut Budget) -
 
 /// Appends each of `additions` that the list does not contain yet.
 pub(super) fn append_distinct(
-    mut items: Vec<Val>,
-    additions: &[Val],
+    mut items: Vec<CelValue>,
+    additions: &[CelValue],
     budget: &mut Budget,
-) -> Outcome<Vec<Val>> {
+) -> Outcome<Vec<CelValue>> {
     for addition in additions {
         if !contains(&items, addition, budget)? {
             items.push(addition.clone());
@@ -99,31 +113,36 @@ pub(super) fn append_distinct(
 }
 
 /// Compares two values for equality. Values of different types are unequal, except for numbers.
-pub(super) fn equal(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<bool> {
+pub(super) fn equal(left: &CelValue, right: &CelValue, budget: &mut Budget) -> Outcome<bool> {
     budget.spend(1)?;
     match (left, right) {
-        (Val::Unknown, _) | (_, Val::Unknown) => Err(Stop::Unknown),
+        (CelValue::Unknown, _) | (_, CelValue::Unknown) => Err(EvalError::Unknown),
         // The left operand alone decides whether the order of the items matters.
-        (Val::Set(left), Val::List(right) | Val::Set(right)) => {
+        (CelValue::Set(left), CelValue::List(right) | CelValue::Set(right)) => {
             Ok(left.len() == right.len() && contains_all(left, right, budget)?)
         }
-        (Val::List(left), Val::List(right) | Val::Set(right)) => lists_equal(left, right, budget),
-        (Val::Map(left), Val::Map(right)) => maps_equal(left, right, budget),
-        (Val::Optional(Some(left)), Val::Optional(Some(right))) => equal(left, right, budget),
-        (Val::Optional(None), Val::Optional(None)) | (Val::Null, Val::Null) => Ok(true),
-        (Val::Type(left), Val::Type(right)) => Ok(left == right),
-        (Val::Ip(left), Val::Ip(right)) => Ok(left == right),
-        (Val::Cidr(left, left_bits), Val::Cidr(right, right_bits)) => {
+        (CelValue::List(left), CelValue::List(right) | CelValue::Set(right)) => {
+            lists_equal(left, right, budget)
+        }
+        (CelValue::Map(left), CelValue::Map(right)) => maps_equal(left, right, budget),
+        (CelValue::Optional(Some(left)), CelValue::Optional(Some(right))) => {
+            equal(left, right, budget)
+        }
+        (CelValue::Optional(None), CelValue::Optional(None)) | (CelValue::Null, CelValue::Null) => {
+            Ok(true)
+        }
+        (CelValue::Type(left), CelValue::Type(right)) => Ok(left == right),
+        (CelValue::Ip(left), CelValue::Ip(right)) => Ok(left == right),
+        (CelValue::Cidr(left, left_bits), CelValue::Cidr(right, right_bits)) => {
             Ok(left == right && left_bits == right_bits)
         }
-        (Val::Url(left), Val::Url(right)) | (Val::Format(left), Val::Format(right)) => {
-            Ok(left == right)
-        }
+        (CelValue::Url(left), CelValue::Url(right))
+        | (CelValue::Format(left), CelValue::Format(right)) => Ok(left == right),
         _ => Ok(partial_compare(left, right, budget)? == Some(Ordering::Equal)),
     }
 }
 
-fn lists_equal(left: &[Val], right: &[Val], budget: &mut Budget) -> Outcome<bool> {
+fn lists_equal(left: &[CelValue], right: &[CelValue], budget: &mut Budget) -> Outcome<bool> {
     if left.len() != right.len() {
         return Ok(false);
     }
@@ -136,8 +155,8 @@ fn lists_equal(left: &[Val], right: &[Val], budget: &mut Budget) -> Outcome<bool
 }
 
 fn maps_equal(
-    left: &BTreeMap<Key, Val>,
-    right: &BTreeMap<Key, Val>,
+    left: &BTreeMap<MapKey, CelValue>,
+    right: &BTreeMap<MapKey, CelValue>,
     budget: &mut Budget,
 ) -> Outcome<bool> {
     if left.len() != right.len() {
@@ -155,24 +174,30 @@ fn maps_equal(
 }
 
 /// Orders two values, and fails if they have no order.
-pub(super) fn compare(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Ordering> {
-    partial_compare(left, right, budget)?.ok_or_else(|| Stop::mismatch("a comparison"))
+pub(super) fn compare(left: &CelValue, right: &CelValue, budget: &mut Budget) -> Outcome<Ordering> {
+    partial_compare(left, right, budget)?.ok_or_else(|| EvalError::mismatch("a comparison"))
 }
 
 /// Orders two values. Returns `None` if they have no order.
-fn partial_compare(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Option<Ordering>> {
+fn partial_compare(
+    left: &CelValue,
+    right: &CelValue,
+    budget: &mut Budget,
+) -> Outcome<Option<Ordering>> {
     budget.spend(left.scan_cost().min(right.scan_cost()))?;
     let ordering = match (left, right) {
-        (Val::Unknown, _) | (_, Val::Unknown) => return Err(Stop::Unknown),
-        (Val::Bool(left), Val::Bool(right)) => Some(left.cmp(right)),
-        (Val::Str(left), Val::Str(right)) => Some(left.cmp(right)),
-        (Val::Bytes(left), Val::Bytes(right)) => Some(left.cmp(right)),
-        (Val::Duration(left), Val::Duration(right))
-        | (Val::Timestamp(left, _), Val::Timestamp(right, _)) => Some(left.cmp(right)),
-        (Val::Quantity(left), Val::Quantity(right)) => Some(left.billionths.cmp(&right.billionths)),
-        (Val::Semver(left), Val::Semver(right)) => {
+        (CelValue::Unknown, _) | (_, CelValue::Unknown) => return Err(EvalError::Unknown),
+        (CelValue::Bool(left), CelValue::Bool(right)) => Some(left.cmp(right)),
+        (CelValue::Str(left), CelValue::Str(right)) => Some(left.cmp(right)),
+        (CelValue::Bytes(left), CelValue::Bytes(right)) => Some(left.cmp(right)),
+        (CelValue::Duration(left), CelValue::Duration(right))
+        | (CelValue::Timestamp(left, _), CelValue::Timestamp(right, _)) => Some(left.cmp(right)),
+        (CelValue::Quantity(left), CelValue::Quantity(right)) => {
+            Some(left.billionths.cmp(&right.billionths))
+        }
+        (CelValue::Semver(left), CelValue::Semver(right)) => {
             budget.spend(left.len() + right.len())?;
-            semver::order(left, right)
+            semver::compare(left, right)
         }
         _ => compare_numbers(left, right),
     };
@@ -180,7 +205,7 @@ fn partial_compare(left: &Val, right: &Val, budget: &mut Budget) -> Outcome<Opti
 }
 
 /// Orders two numbers of any types. Two integers are compared exactly.
-fn compare_numbers(left: &Val, right: &Val) -> Option<Ordering> {
+fn compare_numbers(left: &CelValue, right: &CelValue) -> Option<Ordering> {
     if let Some(left) = as_integer(left)
         && let Some(right) = as_integer(right)
     {
@@ -189,67 +214,81 @@ fn compare_numbers(left: &Val, right: &Val) -> Option<Ordering> {
     as_double(left)?.partial_cmp(&as_double(right)?)
 }
 
-fn as_integer(value: &Val) -> Option<i128> {
+fn as_integer(value: &CelValue) -> Option<i128> {
     match value {
-        Val::Int(number) => Some(i128::from(*number)),
-        Val::Uint(number) => Some(i128::from(*number)),
+        CelValue::Int(number) => Some(i128::from(*number)),
+        CelValue::Uint(number) => Some(i128::from(*number)),
         _ => None,
     }
 }
 
-fn as_double(value: &Val) -> Option<f64> {
+fn as_double(value: &CelValue) -> Option<f64> {
     match value {
-        Val::Double(number) => Some(*number),
+        CelValue::Double(number) => Some(*number),
         _ => Some(as_integer(value)? as f64),
     }
 }
 
 /// Applies the unary `-`.
-pub fn negate(operand: &Val) -> Outcome {
+pub fn negate(operand: &CelValue) -> Outcome {
     match operand {
-        Val::Int(number) => Ok(Val::Int(number.checked_neg().ok_or(Failure::Overflow)?)),
-        Val::Double(number) => Ok(Val::Double(-number)),
-        _ => Err(Stop::mismatch("`-`")),
+        CelValue::Int(number) => Ok(CelValue::Int(
+            number.checked_neg().ok_or(Failure::Overflow)?,
+        )),
+        CelValue::Double(number) => Ok(CelValue::Double(-number)),
+        _ => Err(EvalError::mismatch("`-`")),
     }
 }
 
 /// Applies `+`, `-`, `*`, `/` or `%`.
 pub(super) fn arithmetic(
     operator: Operator,
-    left: &Val,
-    right: &Val,
+    left: &CelValue,
+    right: &CelValue,
     budget: &mut Budget,
 ) -> Outcome {
     use Operator::{Add, Divide, Multiply, Subtract};
 
     budget.spend(left.scan_cost() + right.scan_cost())?;
     let result = match (left, operator, right) {
-        (Val::Unknown, ..) | (.., Val::Unknown) => return Err(Stop::Unknown),
-        (Val::Int(left), _, Val::Int(right)) => Val::Int(checked(operator, *left, *right)?),
-        (Val::Uint(left), _, Val::Uint(right)) => Val::Uint(checked(operator, *left, *right)?),
-        (Val::Double(left), Add, Val::Double(right)) => Val::Double(left + right),
-        (Val::Double(left), Subtract, Val::Double(right)) => Val::Double(left - right),
-        (Val::Double(left), Multiply, Val::Double(right)) => Val::Double(left * right),
-        (Val::Double(left), Divide, Val::Double(right)) => Val::Double(left / right),
-        (Val::Str(left), Add, Val::Str(right)) => Val::text([left.as_str(), right].concat()),
-        (Val::Bytes(left), Add, Val::Bytes(right)) => Val::Bytes([&**left, right].concat().into()),
-        (Val::List(left), Add, Val::List(right) | Val::Set(right)) => {
-            Val::List([&**left, right].concat().into())
+        (CelValue::Unknown, ..) | (.., CelValue::Unknown) => return Err(EvalError::Unknown),
+        (CelValue::Int(left), _, CelValue::Int(right)) => {
+            CelValue::Int(checked(operator, *left, *right)?)
         }
-        (Val::Set(left), Add, Val::List(right) | Val::Set(right)) => {
-            Val::Set(append_distinct(left.to_vec(), right, budget)?.into())
+        (CelValue::Uint(left), _, CelValue::Uint(right)) => {
+            CelValue::Uint(checked(operator, *left, *right)?)
         }
-        (Val::Duration(left), Add | Subtract, Val::Duration(right))
-        | (Val::Timestamp(left, _), Subtract, Val::Timestamp(right, _)) => {
+        (CelValue::Double(left), Add, CelValue::Double(right)) => CelValue::Double(left + right),
+        (CelValue::Double(left), Subtract, CelValue::Double(right)) => {
+            CelValue::Double(left - right)
+        }
+        (CelValue::Double(left), Multiply, CelValue::Double(right)) => {
+            CelValue::Double(left * right)
+        }
+        (CelValue::Double(left), Divide, CelValue::Double(right)) => CelValue::Double(left / right),
+        (CelValue::Str(left), Add, CelValue::Str(right)) => {
+            CelValue::text([left.as_str(), right].concat())
+        }
+        (CelValue::Bytes(left), Add, CelValue::Bytes(right)) => {
+            CelValue::Bytes([&**left, right].concat().into())
+        }
+        (CelValue::List(left), Add, CelValue::List(right) | CelValue::Set(right)) => {
+            CelValue::List([&**left, right].concat().into())
+        }
+        (CelValue::Set(left), Add, CelValue::List(right) | CelValue::Set(right)) => {
+            CelValue::Set(append_distinct(left.to_vec(), right, budget)?.into())
+        }
+        (CelValue::Duration(left), Add | Subtract, CelValue::Duration(right))
+        | (CelValue::Timestamp(left, _), Subtract, CelValue::Timestamp(right, _)) => {
             // Go holds a duration in 64 bits.
             let nanoseconds: i64 = checked(operator, *left, *right)?;
-            Val::Duration(nanoseconds.into())
+            CelValue::Duration(nanoseconds.into())
         }
-        (Val::Timestamp(start, zone), Add | Subtract, Val::Duration(duration))
-        | (Val::Duration(duration), Add, Val::Timestamp(start, zone)) => {
-            time::moment(checked(operator, *start, *duration)?, *zone)?
+        (CelValue::Timestamp(start, zone), Add | Subtract, CelValue::Duration(duration))
+        | (CelValue::Duration(duration), Add, CelValue::Timestamp(start, zone)) => {
+            time::checked_timestamp(checked(operator, *start, *duration)?, *zone)?
         }
-        _ => return Err(Stop::mismatch("arithmetic")),
+        _ => return Err(EvalError::mismatch("arithmetic")),
     };
     Ok(result)
 }

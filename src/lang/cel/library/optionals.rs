@@ -1,19 +1,21 @@
 //! The functions on optionals. `or` and `orValue` short-circuit, so the evaluator has them.
 
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Failure, Outcome};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::outcome::{Failure, Outcome};
+use crate::lang::cel::value::CelValue;
 
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     let result = match (name, operands) {
-        ("optional.none", []) => Val::Optional(None),
-        ("optional.ofNonZeroValue", [value]) if is_zero_value(value) => Val::Optional(None),
-        ("optional.of" | "optional.ofNonZeroValue", [value]) => Val::optional(Some(value.clone())),
-        ("hasValue", [Val::Optional(inner)]) => Val::Bool(inner.is_some()),
-        ("value", [Val::Optional(Some(inner))]) => Val::clone(inner),
-        ("value", [Val::Optional(None)]) => return Err(Failure::EmptyOptional.into()),
-        ("optional.unwrap" | "unwrapOpt", [Val::List(items) | Val::Set(items)]) => {
-            Val::List(items.iter().filter_map(unwrap_item).collect())
+        ("optional.none", []) => CelValue::Optional(None),
+        ("optional.ofNonZeroValue", [value]) if is_zero_value(value) => CelValue::Optional(None),
+        ("optional.of" | "optional.ofNonZeroValue", [value]) => {
+            CelValue::optional(Some(value.clone()))
+        }
+        ("hasValue", [CelValue::Optional(inner)]) => CelValue::Bool(inner.is_some()),
+        ("value", [CelValue::Optional(Some(inner))]) => CelValue::clone(inner),
+        ("value", [CelValue::Optional(None)]) => return Err(Failure::EmptyOptional.into()),
+        ("optional.unwrap" | "unwrapOpt", [CelValue::List(items) | CelValue::Set(items)]) => {
+            CelValue::List(items.iter().filter_map(unwrap_item).collect())
         }
         _ => return Ok(None),
     };
@@ -21,21 +23,25 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
 }
 
 /// Returns the value inside an optional. An item that is not an optional gives an unknown value.
-fn unwrap_item(item: &Val) -> Option<Val> {
+fn unwrap_item(item: &CelValue) -> Option<CelValue> {
     match item {
-        Val::Optional(inner) => inner.as_deref().cloned(),
-        _ => Some(Val::Unknown),
+        CelValue::Optional(inner) => inner.as_deref().cloned(),
+        _ => Some(CelValue::Unknown),
     }
 }
 
-fn is_zero_value(value: &Val) -> bool {
+fn is_zero_value(value: &CelValue) -> bool {
     match value {
-        Val::Null | Val::Bool(false) | Val::Int(0) | Val::Uint(0) | Val::Duration(0) => true,
-        Val::Double(number) => *number == 0.0,
-        Val::Str(text) => text.is_empty(),
-        Val::Bytes(bytes) => bytes.is_empty(),
-        Val::List(items) | Val::Set(items) => items.is_empty(),
-        Val::Map(map) => map.is_empty(),
+        CelValue::Null
+        | CelValue::Bool(false)
+        | CelValue::Int(0)
+        | CelValue::Uint(0)
+        | CelValue::Duration(0) => true,
+        CelValue::Double(number) => *number == 0.0,
+        CelValue::Str(text) => text.is_empty(),
+        CelValue::Bytes(bytes) => bytes.is_empty(),
+        CelValue::List(items) | CelValue::Set(items) => items.is_empty(),
+        CelValue::Map(map) => map.is_empty(),
         _ => false,
     }
 }

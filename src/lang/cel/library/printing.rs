@@ -7,8 +7,8 @@ use data_encoding::HEXLOWER;
 use super::format_string::{self, Piece};
 use super::time;
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Outcome, Stop};
-use crate::lang::cel::value::{Key, Val};
+use crate::lang::cel::outcome::{EvalError, Outcome};
+use crate::lang::cel::value::{CelValue, MapKey};
 use crate::lang::gotemplate::quote;
 
 const DEFAULT_PRECISION: usize = 6;
@@ -16,27 +16,44 @@ const DEFAULT_PRECISION: usize = 6;
 const MAX_PRECISION: usize = 255;
 const SUPERSCRIPT_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
-pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(
+    name: &str,
+    operands: &[CelValue],
+    budget: &mut Budget,
+) -> Outcome<Option<CelValue>> {
     let text = match (name, operands) {
-        ("string", [Val::Ip(address)]) => address.to_string(),
-        ("string", [Val::Cidr(address, bits)]) => format!("{address}/{bits}"),
+        ("string", [CelValue::Ip(address)]) => address.to_string(),
+        ("string", [CelValue::Cidr(address, bits)]) => format!("{address}/{bits}"),
         // `%s` prints these, but `string()` has no overload for them.
-        ("string", [Val::List(_) | Val::Set(_) | Val::Map(_) | Val::Null | Val::Type(_)]) => {
+        (
+            "string",
+            [
+                CelValue::List(_)
+                | CelValue::Set(_)
+                | CelValue::Map(_)
+                | CelValue::Null
+                | CelValue::Type(_),
+            ],
+        ) => {
             return Ok(None);
         }
         ("string", [value]) => print(value, budget)?,
-        ("strings.quote", [Val::Str(text)]) => quote_for_cel(text),
-        ("format", [Val::Str(template), Val::List(values) | Val::Set(values)]) => {
-            format(template, values, budget)?
-        }
+        ("strings.quote", [CelValue::Str(text)]) => quote_for_cel(text),
+        (
+            "format",
+            [
+                CelValue::Str(template),
+                CelValue::List(values) | CelValue::Set(values),
+            ],
+        ) => format(template, values, budget)?,
         _ => return Ok(None),
     };
-    Ok(Some(Val::text(text)))
+    Ok(Some(CelValue::text(text)))
 }
 
-fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String> {
+fn format(template: &str, values: &[CelValue], budget: &mut Budget) -> Outcome<String> {
     let Some(pieces) = format_string::parse(template) else {
-        return Err(Stop::failed("its format string is not valid"));
+        return Err(EvalError::failed("its format string is not valid"));
     };
 
     let mut result = String::new();
@@ -46,7 +63,7 @@ fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String
             Piece::Text(text) => result.push_str(text),
             Piece::Clause { verb, precision } => {
                 let Some(value) = values.next() else {
-                    return Err(Stop::failed(
+                    return Err(EvalError::failed(
                         "its format string has more placeholders than values",
                     ));
                 };
@@ -62,24 +79,24 @@ fn format(template: &str, values: &[Val], budget: &mut Budget) -> Outcome<String
 fn format_clause(
     verb: char,
     precision: usize,
-    value: &Val,
+    value: &CelValue,
     budget: &mut Budget,
 ) -> Outcome<String> {
     let text = match (verb, value) {
-        (_, Val::Unknown) => return Err(Stop::Unknown),
+        (_, CelValue::Unknown) => return Err(EvalError::Unknown),
         ('s', _) => print(value, budget)?,
         ('f', _) => format_fixed(float_operand(value)?, precision),
         // Kubernetes uses the precision of `%e` as a width.
         ('e', _) => format_scientific(float_operand(value)?, precision),
-        (_, Val::Int(number)) => {
+        (_, CelValue::Int(number)) => {
             let sign = if *number < 0 { "-" } else { "" };
             format!("{sign}{}", format_integer(verb, number.unsigned_abs()))
         }
-        (_, Val::Uint(number)) => format_integer(verb, *number),
-        ('b', Val::Bool(flag)) => u8::from(*flag).to_string(),
-        ('x' | 'X', Val::Str(text)) => HEXLOWER.encode(text.as_bytes()),
-        ('x' | 'X', Val::Bytes(bytes)) => HEXLOWER.encode(bytes),
-        _ => return Err(Stop::mismatch("`format`")),
+        (_, CelValue::Uint(number)) => format_integer(verb, *number),
+        ('b', CelValue::Bool(flag)) => u8::from(*flag).to_string(),
+        ('x' | 'X', CelValue::Str(text)) => HEXLOWER.encode(text.as_bytes()),
+        ('x' | 'X', CelValue::Bytes(bytes)) => HEXLOWER.encode(bytes),
+        _ => return Err(EvalError::mismatch("`format`")),
     };
     if verb == 'X' {
         return Ok(text.to_uppercase());
@@ -97,15 +114,15 @@ fn format_integer(verb: char, number: u64) -> String {
 }
 
 /// Returns the number that `%f` or `%e` prints for a value.
-fn float_operand(value: &Val) -> Outcome<f64> {
+fn float_operand(value: &CelValue) -> Outcome<f64> {
     match value {
-        Val::Double(number) => Ok(*number),
+        CelValue::Double(number) => Ok(*number),
         // This may be the sum of an empty list of doubles.
-        Val::Int(0) => Ok(0.0),
-        Val::Str(word) if word == "NaN" => Ok(f64::NAN),
-        Val::Str(word) if word == "Infinity" => Ok(f64::INFINITY),
-        Val::Str(word) if word == "-Infinity" => Ok(f64::NEG_INFINITY),
-        _ => Err(Stop::mismatch("`format`")),
+        CelValue::Int(0) => Ok(0.0),
+        CelValue::Str(word) if word == "NaN" => Ok(f64::NAN),
+        CelValue::Str(word) if word == "Infinity" => Ok(f64::INFINITY),
+        CelValue::Str(word) if word == "-Infinity" => Ok(f64::NEG_INFINITY),
+        _ => Err(EvalError::mismatch("`format`")),
     }
 }
 
@@ -176,35 +193,35 @@ fn print_double(number: f64) -> String {
 }
 
 /// Prints a value as `%s` and `string()` do.
-fn print(value: &Val, budget: &mut Budget) -> Outcome<String> {
+fn print(value: &CelValue, budget: &mut Budget) -> Outcome<String> {
     budget.spend(1 + value.scan_cost())?;
     let text = match value {
-        Val::Null => "null".to_owned(),
-        Val::Bool(flag) => flag.to_string(),
-        Val::Int(number) => number.to_string(),
-        Val::Uint(number) => number.to_string(),
-        Val::Double(number) => print_double(*number),
-        Val::Str(text) => text.to_string(),
-        Val::Bytes(bytes) => match str::from_utf8(bytes) {
+        CelValue::Null => "null".to_owned(),
+        CelValue::Bool(flag) => flag.to_string(),
+        CelValue::Int(number) => number.to_string(),
+        CelValue::Uint(number) => number.to_string(),
+        CelValue::Double(number) => print_double(*number),
+        CelValue::Str(text) => text.to_string(),
+        CelValue::Bytes(bytes) => match str::from_utf8(bytes) {
             Ok(text) => text.to_owned(),
             Err(_) => {
-                return Err(Stop::failed(
+                return Err(EvalError::failed(
                     "it converts bytes that are not valid UTF-8 to a string",
                 ));
             }
         },
-        Val::Type(name) => (*name).to_owned(),
-        Val::Duration(length) => format!("{}s", time::seconds(*length)),
-        Val::Timestamp(moment, offset) => time::written(*moment, *offset),
-        Val::List(items) | Val::Set(items) => print_list(items, budget)?,
-        Val::Map(map) => print_map(map, budget)?,
-        Val::Unknown => return Err(Stop::Unknown),
-        _ => return Err(Stop::mismatch("conversion to a string")),
+        CelValue::Type(name) => (*name).to_owned(),
+        CelValue::Duration(length) => format!("{}s", time::to_seconds(*length)),
+        CelValue::Timestamp(moment, offset) => time::format_timestamp(*moment, *offset),
+        CelValue::List(items) | CelValue::Set(items) => print_list(items, budget)?,
+        CelValue::Map(map) => print_map(map, budget)?,
+        CelValue::Unknown => return Err(EvalError::Unknown),
+        _ => return Err(EvalError::mismatch("conversion to a string")),
     };
     Ok(text)
 }
 
-fn print_list(items: &[Val], budget: &mut Budget) -> Outcome<String> {
+fn print_list(items: &[CelValue], budget: &mut Budget) -> Outcome<String> {
     let mut printed = Vec::new();
     for item in items {
         printed.push(print_nested(item, budget)?);
@@ -212,7 +229,7 @@ fn print_list(items: &[Val], budget: &mut Budget) -> Outcome<String> {
     Ok(format!("[{}]", printed.join(", ")))
 }
 
-fn print_map(map: &BTreeMap<Key, Val>, budget: &mut Budget) -> Outcome<String> {
+fn print_map(map: &BTreeMap<MapKey, CelValue>, budget: &mut Budget) -> Outcome<String> {
     let mut entries = Vec::new();
     for (key, value) in map {
         let key = print_nested(&key.to_val(), budget)?;
@@ -229,14 +246,14 @@ fn print_map(map: &BTreeMap<Key, Val>, budget: &mut Budget) -> Outcome<String> {
 }
 
 /// Prints a value inside a list or a map, where it is written as in an expression.
-fn print_nested(value: &Val, budget: &mut Budget) -> Outcome<String> {
+fn print_nested(value: &CelValue, budget: &mut Budget) -> Outcome<String> {
     let text = print(value, budget)?;
     let nested = match value {
-        Val::Double(number) if number.is_finite() => format!("{number:.6}"),
-        Val::Str(_) | Val::Double(_) => quote(&text),
-        Val::Bytes(_) => format!("b{}", quote(&text)),
-        Val::Duration(_) => format!("duration({})", quote(&text)),
-        Val::Timestamp(..) => format!("timestamp({})", quote(&text)),
+        CelValue::Double(number) if number.is_finite() => format!("{number:.6}"),
+        CelValue::Str(_) | CelValue::Double(_) => quote(&text),
+        CelValue::Bytes(_) => format!("b{}", quote(&text)),
+        CelValue::Duration(_) => format!("duration({})", quote(&text)),
+        CelValue::Timestamp(..) => format!("timestamp({})", quote(&text)),
         _ => text,
     };
     Ok(nested)

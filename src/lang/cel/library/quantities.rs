@@ -1,28 +1,34 @@
 //! Kubernetes' quantity library. The comparisons are in `conversions.rs`.
 
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Outcome, Stop, Unsupported, not_a};
+use crate::lang::cel::outcome::{EvalError, Outcome, Unsupported, unparsable};
 use crate::lang::cel::quantity::{Quantity, QuantityError};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::value::CelValue;
 
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     let result = match (name, operands) {
-        ("isQuantity", [Val::Str(text)]) => Val::Bool(parse(text)?.is_some()),
-        ("quantity", [Val::Str(text)]) => match parse(text)? {
-            Some(quantity) => Val::Quantity(quantity),
-            None => return Err(not_a("a quantity", text)),
+        ("isQuantity", [CelValue::Str(text)]) => CelValue::Bool(parse(text)?.is_some()),
+        ("quantity", [CelValue::Str(text)]) => match parse(text)? {
+            Some(quantity) => CelValue::Quantity(quantity),
+            None => return Err(unparsable("a quantity", text)),
         },
-        ("sign", [Val::Quantity(quantity)]) => Val::Int(quantity.billionths.signum() as i64),
-        ("isInteger", [Val::Quantity(quantity)]) => Val::Bool(quantity.as_integer().is_some()),
-        ("asInteger", [Val::Quantity(quantity)]) => match quantity.as_integer() {
-            Some(number) => Val::Int(number),
-            None => return Err(Stop::failed("a quantity is not written as an integer")),
+        ("sign", [CelValue::Quantity(quantity)]) => {
+            CelValue::Int(quantity.billionths.signum() as i64)
+        }
+        ("isInteger", [CelValue::Quantity(quantity)]) => {
+            CelValue::Bool(quantity.as_integer().is_some())
+        }
+        ("asInteger", [CelValue::Quantity(quantity)]) => match quantity.as_integer() {
+            Some(number) => CelValue::Int(number),
+            None => return Err(EvalError::failed("a quantity is not written as an integer")),
         },
-        ("asApproximateFloat", [Val::Quantity(quantity)]) => Val::Double(quantity.as_float()),
-        ("add" | "sub", [Val::Quantity(left), right]) => {
+        ("asApproximateFloat", [CelValue::Quantity(quantity)]) => {
+            CelValue::Double(quantity.as_float())
+        }
+        ("add" | "sub", [CelValue::Quantity(left), right]) => {
             let right = match right {
-                Val::Quantity(quantity) => *quantity,
-                Val::Int(number) => Quantity::from_integer(*number),
+                CelValue::Quantity(quantity) => *quantity,
+                CelValue::Int(number) => Quantity::from_integer(*number),
                 _ => return Ok(None),
             };
             let result = if name == "add" {
@@ -30,7 +36,7 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
             } else {
                 left.checked_sub(right)
             };
-            Val::Quantity(result.ok_or(Unsupported::LargeQuantity)?)
+            CelValue::Quantity(result.ok_or(Unsupported::LargeQuantity)?)
         }
         _ => return Ok(None),
     };

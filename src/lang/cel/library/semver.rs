@@ -2,38 +2,39 @@
 
 use std::cmp::Ordering;
 
-use super::not_a;
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Val};
+use super::unparsable;
+use crate::lang::cel::outcome::Outcome;
+use crate::lang::cel::{Budget, CelValue};
 use crate::lang::semver::Version;
 
 /// Calls a version function. Returns `None` if there is none for this name and these operands.
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     let text = match (name, operands) {
-        ("major", [Val::Semver(text)]) => return Ok(number_at(text, 0)),
-        ("minor", [Val::Semver(text)]) => return Ok(number_at(text, 1)),
-        ("patch", [Val::Semver(text)]) => return Ok(number_at(text, 2)),
+        ("major", [CelValue::Semver(text)]) => return Ok(number_at(text, 0)),
+        ("minor", [CelValue::Semver(text)]) => return Ok(number_at(text, 1)),
+        ("patch", [CelValue::Semver(text)]) => return Ok(number_at(text, 2)),
         // The optional second argument asks for the text to be normalized first.
-        ("semver" | "isSemver", [Val::Str(text), Val::Bool(true)]) => normalize(text),
-        ("semver" | "isSemver", [Val::Str(text)] | [Val::Str(text), Val::Bool(false)]) => {
-            text.to_string()
-        }
+        ("semver" | "isSemver", [CelValue::Str(text), CelValue::Bool(true)]) => normalize(text),
+        (
+            "semver" | "isSemver",
+            [CelValue::Str(text)] | [CelValue::Str(text), CelValue::Bool(false)],
+        ) => text.to_string(),
         _ => return Ok(None),
     };
 
     let is_valid = Version::parse_strict(&text).is_some();
     if name == "isSemver" {
-        return Ok(Some(Val::Bool(is_valid)));
+        return Ok(Some(CelValue::Bool(is_valid)));
     }
     if !is_valid {
-        return Err(not_a("a semantic version", &text));
+        return Err(unparsable("a semantic version", &text));
     }
-    Ok(Some(Val::Semver(text.into())))
+    Ok(Some(CelValue::Semver(text.into())))
 }
 
-fn number_at(version: &str, index: usize) -> Option<Val> {
+fn number_at(version: &str, index: usize) -> Option<CelValue> {
     let number = *Version::parse_strict(version)?.numbers.get(index)?;
-    Some(Val::Int(number as i64))
+    Some(CelValue::Int(number as i64))
 }
 
 /// Removes the `v` and leading zeros, and fills in missing numbers with 0.
@@ -56,7 +57,7 @@ fn trim_leading_zeros(part: &str) -> String {
 }
 
 /// Compares two versions by precedence. Returns `None` if either is not valid.
-pub(in crate::lang::cel) fn order(left: &str, right: &str) -> Option<Ordering> {
+pub(in crate::lang::cel) fn compare(left: &str, right: &str) -> Option<Ordering> {
     let left = Version::parse_strict(left)?;
     let right = Version::parse_strict(right)?;
     Some(left.compare(&right))

@@ -7,59 +7,65 @@ use std::rc::Rc;
 use regex::Regex;
 
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Failure, Outcome, Stop, Unsupported};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::outcome::{EvalError, Failure, Outcome, Unsupported};
+use crate::lang::cel::value::CelValue;
 use crate::lang::regexp;
 use crate::value::Text;
 
-const OUT_OF_RANGE: Stop = Stop::Failed(Failure::IndexOutOfRange {
+const OUT_OF_RANGE: EvalError = EvalError::Failed(Failure::IndexOutOfRange {
     container: "string",
 });
 
-pub(super) fn call(name: &str, operands: &[Val], budget: &mut Budget) -> Outcome<Option<Val>> {
-    let [Val::Str(text), arguments @ ..] = operands else {
+pub(super) fn call(
+    name: &str,
+    operands: &[CelValue],
+    budget: &mut Budget,
+) -> Outcome<Option<CelValue>> {
+    let [CelValue::Str(text), arguments @ ..] = operands else {
         return Ok(None);
     };
     let result = match (name, arguments) {
-        ("size", []) => Val::Int(text.chars().count() as i64),
-        ("contains", [Val::Str(part)]) => Val::Bool(text.contains(part.as_str())),
-        ("startsWith", [Val::Str(part)]) => Val::Bool(text.starts_with(part.as_str())),
-        ("endsWith", [Val::Str(part)]) => Val::Bool(text.ends_with(part.as_str())),
-        ("lowerAscii", []) => Val::text(text.to_ascii_lowercase()),
-        ("upperAscii", []) => Val::text(text.to_ascii_uppercase()),
-        ("trim", []) => Val::text(text.trim()),
-        ("charAt", [Val::Int(index)]) => {
+        ("size", []) => CelValue::Int(text.chars().count() as i64),
+        ("contains", [CelValue::Str(part)]) => CelValue::Bool(text.contains(part.as_str())),
+        ("startsWith", [CelValue::Str(part)]) => CelValue::Bool(text.starts_with(part.as_str())),
+        ("endsWith", [CelValue::Str(part)]) => CelValue::Bool(text.ends_with(part.as_str())),
+        ("lowerAscii", []) => CelValue::text(text.to_ascii_lowercase()),
+        ("upperAscii", []) => CelValue::text(text.to_ascii_uppercase()),
+        ("trim", []) => CelValue::text(text.trim()),
+        ("charAt", [CelValue::Int(index)]) => {
             let rest = &text[offset_of(text, *index)?..];
-            Val::text(rest.chars().take(1).collect::<String>())
+            CelValue::text(rest.chars().take(1).collect::<String>())
         }
-        ("indexOf", [Val::Str(part)]) => index_at(text, text.find(part.as_str())),
-        ("lastIndexOf", [Val::Str(part)]) => index_at(text, text.rfind(part.as_str())),
+        ("indexOf", [CelValue::Str(part)]) => index_at(text, text.find(part.as_str())),
+        ("lastIndexOf", [CelValue::Str(part)]) => index_at(text, text.rfind(part.as_str())),
         // An empty string is found where the search starts, even outside the text.
-        ("indexOf" | "lastIndexOf", [Val::Str(part), Val::Int(from)]) if part.is_empty() => {
-            Val::Int(*from)
+        ("indexOf" | "lastIndexOf", [CelValue::Str(part), CelValue::Int(from)])
+            if part.is_empty() =>
+        {
+            CelValue::Int(*from)
         }
-        ("indexOf", [Val::Str(part), Val::Int(from)]) => {
+        ("indexOf", [CelValue::Str(part), CelValue::Int(from)]) => {
             index_at(text, find_from(text, part, *from)?)
         }
-        ("lastIndexOf", [Val::Str(part), Val::Int(from)]) => {
+        ("lastIndexOf", [CelValue::Str(part), CelValue::Int(from)]) => {
             index_at(text, rfind_from(text, part, *from)?)
         }
-        ("substring", [Val::Int(start)]) => Val::text(&text[offset_of(text, *start)?..]),
-        ("substring", [Val::Int(start), Val::Int(end)]) => {
+        ("substring", [CelValue::Int(start)]) => CelValue::text(&text[offset_of(text, *start)?..]),
+        ("substring", [CelValue::Int(start), CelValue::Int(end)]) => {
             let range = offset_of(text, *start)?..offset_of(text, *end)?;
-            Val::text(text.get(range).ok_or(OUT_OF_RANGE)?)
+            CelValue::text(text.get(range).ok_or(OUT_OF_RANGE)?)
         }
-        ("replace", [Val::Str(old), Val::Str(new), limit @ ..]) => {
+        ("replace", [CelValue::Str(old), CelValue::Str(new), limit @ ..]) => {
             let limit = result_limit(limit)?;
             let replacements = text.matches(old.as_str()).take(limit).count();
             budget.spend(replacements.saturating_mul(1 + new.len() / 4))?;
-            Val::text(text.replacen(old.as_str(), new, limit))
+            CelValue::text(text.replacen(old.as_str(), new, limit))
         }
-        ("split", [Val::Str(separator), limit @ ..]) => {
+        ("split", [CelValue::Str(separator), limit @ ..]) => {
             budget.spend(text.len())?;
             split(text, separator, result_limit(limit)?)
         }
-        ("matches" | "find" | "findAll", [Val::Str(pattern), limit @ ..]) => {
+        ("matches" | "find" | "findAll", [CelValue::Str(pattern), limit @ ..]) => {
             search(name, text, pattern, result_limit(limit)?, budget)?
         }
         _ => return Ok(None),
@@ -75,10 +81,10 @@ fn offset_of(text: &str, index: i64) -> Outcome<usize> {
 }
 
 /// Converts the offset of a match to an index. Without a match, the index is -1.
-fn index_at(text: &str, offset: Option<usize>) -> Val {
+fn index_at(text: &str, offset: Option<usize>) -> CelValue {
     match offset {
-        Some(offset) => Val::Int(text[..offset].chars().count() as i64),
-        None => Val::Int(-1),
+        Some(offset) => CelValue::Int(text[..offset].chars().count() as i64),
+        None => CelValue::Int(-1),
     }
 }
 
@@ -106,25 +112,25 @@ fn rfind_from(text: &str, part: &str, from: i64) -> Outcome<Option<usize>> {
 }
 
 /// Reads an optional last operand that limits the number of results. A negative one does not.
-fn result_limit(operands: &[Val]) -> Outcome<usize> {
+fn result_limit(operands: &[CelValue]) -> Outcome<usize> {
     match operands {
         [] => Ok(usize::MAX),
-        [Val::Int(limit)] => Ok(usize::try_from(*limit).unwrap_or(usize::MAX)),
-        _ => Err(Stop::mismatch("a limit")),
+        [CelValue::Int(limit)] => Ok(usize::try_from(*limit).unwrap_or(usize::MAX)),
+        _ => Err(EvalError::mismatch("a limit")),
     }
 }
 
 /// Splits a text into at most `limit` parts, of which the last holds the rest.
-fn split(text: &str, separator: &str, limit: usize) -> Val {
+fn split(text: &str, separator: &str, limit: usize) -> CelValue {
     if !separator.is_empty() {
-        return Val::List(text.splitn(limit, separator).map(Val::text).collect());
+        return CelValue::List(text.splitn(limit, separator).map(CelValue::text).collect());
     }
 
     // Go splits between the characters. Rust would add an empty part at both ends.
     let starts = text.char_indices().map(|(offset, _)| offset).take(limit);
     let ends = starts.clone().skip(1).chain([text.len()]);
     let parts = starts.zip(ends).map(|(start, end)| &text[start..end]);
-    Val::List(parts.map(Val::text).collect())
+    CelValue::List(parts.map(CelValue::text).collect())
 }
 
 /// Implements `matches`, `find` and `findAll`.
@@ -144,8 +150,8 @@ fn search(
 
     let regex = compile(pattern)?;
     match function {
-        "matches" => Ok(Val::Bool(regex.is_match(text))),
-        "find" => Ok(Val::text(
+        "matches" => Ok(CelValue::Bool(regex.is_match(text))),
+        "find" => Ok(CelValue::text(
             regex.find(text).map_or("", |found| found.as_str()),
         )),
         _ => {
@@ -153,9 +159,9 @@ fn search(
             for found in regex.find_iter(text).take(limit) {
                 // Each match may have searched to the end of the text.
                 budget.spend(1 + pass_cost / 16)?;
-                matches.push(Val::text(found.as_str()));
+                matches.push(CelValue::text(found.as_str()));
             }
-            Ok(Val::List(matches.into()))
+            Ok(CelValue::List(matches.into()))
         }
     }
 }
@@ -163,8 +169,8 @@ fn search(
 fn compile(pattern: &str) -> Outcome<Rc<Regex>> {
     match regexp::compile(pattern) {
         Some(regex) => Ok(regex),
-        None if regexp::fault(pattern).is_some() => {
-            Err(Stop::failed("its regular expression is not valid"))
+        None if regexp::rejection_reason(pattern).is_some() => {
+            Err(EvalError::failed("its regular expression is not valid"))
         }
         None => Err(Unsupported::LargePattern.into()),
     }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 
-use super::not_a;
-use crate::lang::cel::eval::Outcome;
-use crate::lang::cel::{Budget, Stop, Val};
+use super::unparsable;
+use crate::lang::cel::outcome::Outcome;
+use crate::lang::cel::{Budget, CelValue, EvalError};
 use crate::lang::clock::{Clock, nanoseconds_since_epoch};
 use crate::lang::duration;
 
@@ -23,31 +23,35 @@ const HOUR: i128 = duration::HOUR as i128;
 const VALID_SECONDS: RangeInclusive<i128> = -62_135_596_800..=253_402_300_799;
 
 /// Calls a time function. Returns `None` if there is none for this name and these operands.
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     let result = match (name, operands) {
-        ("duration", [same @ Val::Duration(_)]) => same.clone(),
-        ("duration", [Val::Str(text)]) => {
-            Val::Duration(duration(text).ok_or_else(|| not_a("a duration", text))?)
+        ("duration", [same @ CelValue::Duration(_)]) => same.clone(),
+        ("duration", [CelValue::Str(text)]) => {
+            CelValue::Duration(parse_duration(text).ok_or_else(|| unparsable("a duration", text))?)
         }
-        ("timestamp", [same @ Val::Timestamp(..)]) => same.clone(),
-        ("timestamp", [Val::Str(text)]) => {
-            timestamp(text).ok_or_else(|| not_a("a timestamp", text))?
+        ("timestamp", [same @ CelValue::Timestamp(..)]) => same.clone(),
+        ("timestamp", [CelValue::Str(text)]) => {
+            parse_timestamp(text).ok_or_else(|| unparsable("a timestamp", text))?
         }
-        ("timestamp", [Val::Int(seconds)]) => moment(i128::from(*seconds) * SECOND, 0)?,
-        ("getHours" | "getMinutes" | "getSeconds" | "getMilliseconds", [Val::Int(0)]) => {
-            Val::Int(0)
+        ("timestamp", [CelValue::Int(seconds)]) => {
+            checked_timestamp(i128::from(*seconds) * SECOND, 0)?
         }
-        ("int", [Val::Duration(length)]) => Val::Int(*length as i64),
-        ("int", [Val::Timestamp(time, _)]) => Val::Int(time.div_euclid(SECOND) as i64),
+        ("getHours" | "getMinutes" | "getSeconds" | "getMilliseconds", [CelValue::Int(0)]) => {
+            CelValue::Int(0)
+        }
+        ("int", [CelValue::Duration(length)]) => CelValue::Int(*length as i64),
+        ("int", [CelValue::Timestamp(time, _)]) => CelValue::Int(time.div_euclid(SECOND) as i64),
         // On a duration, a getter gives the whole length in its unit.
-        ("getHours", [Val::Duration(length)]) => Val::Int((length / HOUR) as i64),
-        ("getMinutes", [Val::Duration(length)]) => Val::Int((length / MINUTE) as i64),
-        ("getSeconds", [Val::Duration(length)]) => Val::Int((length / SECOND) as i64),
-        ("getMilliseconds", [Val::Duration(length)]) => Val::Int((length * 1000 / SECOND) as i64),
+        ("getHours", [CelValue::Duration(length)]) => CelValue::Int((length / HOUR) as i64),
+        ("getMinutes", [CelValue::Duration(length)]) => CelValue::Int((length / MINUTE) as i64),
+        ("getSeconds", [CelValue::Duration(length)]) => CelValue::Int((length / SECOND) as i64),
+        ("getMilliseconds", [CelValue::Duration(length)]) => {
+            CelValue::Int((length * 1000 / SECOND) as i64)
+        }
         // On a timestamp, a getter reads a clock in UTC unless it is given a time zone.
-        (_, [Val::Timestamp(time, _)]) => return Ok(read_clock(Clock::at(*time), name)),
-        (_, [Val::Timestamp(time, _), Val::Str(zone)]) => {
-            let offset = zone_offset(zone, *time).ok_or_else(|| not_a("a time zone", zone))?;
+        (_, [CelValue::Timestamp(time, _)]) => return Ok(read_clock(Clock::at(*time), name)),
+        (_, [CelValue::Timestamp(time, _), CelValue::Str(zone)]) => {
+            let offset = zone_offset(zone, *time).ok_or_else(|| unparsable("a time zone", zone))?;
             return Ok(read_clock(Clock::at(time + offset), name));
         }
         _ => return Ok(None),
@@ -56,7 +60,7 @@ pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Opti
 }
 
 /// Applies a getter such as `getMonth`. Months and days count from zero, except in `getDate`.
-fn read_clock(clock: Clock, getter: &str) -> Option<Val> {
+fn read_clock(clock: Clock, getter: &str) -> Option<CelValue> {
     let number = match getter {
         "getFullYear" => clock.year,
         "getMonth" => clock.month - 1,
@@ -70,7 +74,7 @@ fn read_clock(clock: Clock, getter: &str) -> Option<Val> {
         "getMilliseconds" => clock.nanosecond / 1_000_000,
         _ => return None,
     };
-    Some(Val::Int(number))
+    Some(CelValue::Int(number))
 }
 
 /// Returns how far a zone such as `Europe/Oslo` or `-3:30` is ahead of UTC at a given time.
@@ -103,20 +107,20 @@ fn sign_of(offset: &str) -> i128 {
 }
 
 /// Makes a timestamp, or fails if it is outside the years 1 to 9999.
-pub fn moment(time: i128, offset_seconds: i32) -> Outcome {
+pub fn checked_timestamp(time: i128, offset_seconds: i32) -> Outcome {
     if !VALID_SECONDS.contains(&time.div_euclid(SECOND)) {
-        return Err(Stop::failed("a timestamp is out of range"));
+        return Err(EvalError::failed("a timestamp is out of range"));
     }
-    Ok(Val::Timestamp(time, offset_seconds))
+    Ok(CelValue::Timestamp(time, offset_seconds))
 }
 
 /// Converts a duration to seconds.
-pub fn seconds(length: i128) -> f64 {
+pub fn to_seconds(length: i128) -> f64 {
     (length / SECOND) as f64 + (length % SECOND) as f64 / 1e9
 }
 
 /// Formats a timestamp as RFC 3339, with the offset that it was written in.
-pub fn written(time: i128, offset_seconds: i32) -> String {
+pub fn format_timestamp(time: i128, offset_seconds: i32) -> String {
     let clock = Clock::at(time + i128::from(offset_seconds) * SECOND);
     let date = format!("{:04}-{:02}-{:02}", clock.year, clock.month, clock.day);
     let time_of_day = format!("{:02}:{:02}:{:02}", clock.hour, clock.minute, clock.second);
@@ -134,12 +138,12 @@ pub fn written(time: i128, offset_seconds: i32) -> String {
 }
 
 /// Parses a Go duration such as `1h30m`.
-pub fn duration(text: &str) -> Option<i128> {
+pub fn parse_duration(text: &str) -> Option<i128> {
     duration::parse(text).map(i128::from)
 }
 
 /// Parses a date such as `2024-02-29`, and returns the start of that day in UTC.
-pub fn date(text: &str) -> Option<i128> {
+pub fn parse_start_of_day(text: &str) -> Option<i128> {
     let midnight = DateTime::from_parts(parse_date(text)?, Time::midnight());
     Some(nanoseconds_since_epoch(midnight))
 }
@@ -147,7 +151,7 @@ pub fn date(text: &str) -> Option<i128> {
 /// Parses an RFC 3339 timestamp such as `2024-02-29T12:00:00.5+01:00`.
 ///
 /// jiff's own parser accepts forms that Go rejects, such as leap seconds and times without colons.
-pub fn timestamp(text: &str) -> Option<Val> {
+pub fn parse_timestamp(text: &str) -> Option<CelValue> {
     let (date, rest) = text.split_once(['T', 't'])?;
     let (time, offset) = rest.split_at(rest.find(['Z', 'z', '+', '-'])?);
 
@@ -155,7 +159,7 @@ pub fn timestamp(text: &str) -> Option<Val> {
     let offset = parse_offset(offset)?;
 
     let utc = nanoseconds_since_epoch(local) - offset;
-    Some(Val::Timestamp(utc, (offset / SECOND) as i32))
+    Some(CelValue::Timestamp(utc, (offset / SECOND) as i32))
 }
 
 fn parse_date(text: &str) -> Option<Date> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::{Outcome, not_a};
-use crate::lang::cel::value::{Key, Val};
+use crate::lang::cel::outcome::{Outcome, unparsable};
+use crate::lang::cel::value::{CelValue, MapKey};
 
 /// The characters that `getEscapedPath` encodes, besides those outside ASCII.
 const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS
@@ -24,14 +24,14 @@ const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS
 
 const FORBIDDEN_IN_AUTHORITY: [char; 7] = [' ', '\\', '^', '`', '{', '|', '}'];
 
-pub(super) fn call(name: &str, operands: &[Val], _: &mut Budget) -> Outcome<Option<Val>> {
+pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome<Option<CelValue>> {
     match (name, operands) {
-        ("isURL", [Val::Str(text)]) => Ok(Some(Val::Bool(Url::parse(text).is_some()))),
-        ("url", [Val::Str(text)]) => match Url::parse(text) {
-            Some(_) => Ok(Some(Val::Url(text.clone()))),
-            None => Err(not_a("a URL", text)),
+        ("isURL", [CelValue::Str(text)]) => Ok(Some(CelValue::Bool(Url::parse(text).is_some()))),
+        ("url", [CelValue::Str(text)]) => match Url::parse(text) {
+            Some(_) => Ok(Some(CelValue::Url(text.clone()))),
+            None => Err(unparsable("a URL", text)),
         },
-        (_, [Val::Url(text)]) => Ok(Url::parse(text).and_then(|url| url.get(name))),
+        (_, [CelValue::Url(text)]) => Ok(Url::parse(text).and_then(|url| url.get(name))),
         _ => Ok(None),
     }
 }
@@ -110,14 +110,14 @@ impl<'a> Url<'a> {
     }
 
     /// Calls a method such as `getHost`. Returns `None` if there is no such method.
-    fn get(&self, method: &str) -> Option<Val> {
+    fn get(&self, method: &str) -> Option<CelValue> {
         let part = match method {
-            "getScheme" => Val::text(self.scheme.to_ascii_lowercase()),
-            "getHost" => Val::text(self.host),
-            "getHostname" => Val::text(self.hostname),
-            "getPort" => Val::text(self.port),
+            "getScheme" => CelValue::text(self.scheme.to_ascii_lowercase()),
+            "getHost" => CelValue::text(self.host),
+            "getHostname" => CelValue::text(self.hostname),
+            "getPort" => CelValue::text(self.port),
             "getEscapedPath" => {
-                Val::text(utf8_percent_encode(self.path, ESCAPED_IN_PATH).to_string())
+                CelValue::text(utf8_percent_encode(self.path, ESCAPED_IN_PATH).to_string())
             }
             "getQuery" => self.query_parameters(),
             _ => return None,
@@ -126,8 +126,8 @@ impl<'a> Url<'a> {
     }
 
     /// Returns a map from the name of each parameter to the list of its values.
-    fn query_parameters(&self) -> Val {
-        let mut parameters: BTreeMap<String, Vec<Val>> = BTreeMap::new();
+    fn query_parameters(&self) -> CelValue {
+        let mut parameters: BTreeMap<String, Vec<CelValue>> = BTreeMap::new();
         for pair in self.query.split('&') {
             // Go drops a pair that holds a semicolon.
             if pair.is_empty() || pair.contains(';') {
@@ -135,13 +135,13 @@ impl<'a> Url<'a> {
             }
             let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
             let values = parameters.entry(decode_query(name)).or_default();
-            values.push(Val::text(decode_query(value)));
+            values.push(CelValue::text(decode_query(value)));
         }
 
         let entries = parameters
             .into_iter()
-            .map(|(name, values)| (Key::Str(name.into()), Val::List(values.into())));
-        Val::Map(Arc::new(entries.collect()))
+            .map(|(name, values)| (MapKey::Str(name.into()), CelValue::List(values.into())));
+        CelValue::Map(Arc::new(entries.collect()))
     }
 }
 

@@ -26,7 +26,7 @@ impl Operand {
     /// The size that the schema allows for an item of this list.
     fn item_size(&self) -> Size {
         match self.estimate.origin.declared_type().and_then(Type::element) {
-            Some(item) => Size::up_to(item.size),
+            Some(item) => Size::up_to(item.max_size),
             None => Size::UNKNOWN,
         }
     }

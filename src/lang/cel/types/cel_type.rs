@@ -11,7 +11,7 @@ const NEVER_NULL: [&str; 7] = ["bool", "int", "uint", "double", "string", "bytes
 pub struct Type {
     pub shape: Shape,
     /// The most items or bytes that a schema allows a value to have. It is zero without a schema.
-    pub size: u64,
+    pub max_size: u64,
     /// Whether Kubernetes calls it `dyn` too. Any other `dyn` may be a type that only varscope
     /// does not know.
     pub(super) is_surely_dyn: bool,
@@ -75,8 +75,11 @@ impl Type {
     }
 
     /// The same type with a limit on the size of its values.
-    pub fn sized(self, size: u64) -> Type {
-        Type { size, ..self }
+    pub fn with_max_size(self, size: u64) -> Type {
+        Type {
+            max_size: size,
+            ..self
+        }
     }
 
     /// Whether this is the simple type of that name.

@@ -5,10 +5,10 @@ use super::cel_type::{Shape, Type};
 use super::error::{TypeError, TypeErrorKind};
 use super::literals::LiteralCheck;
 use super::{cost, overloads};
-use crate::lang::cel::ast::{Element, Expr, Kind, Macro, MacroKind, Operator};
+use crate::lang::cel::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
 use crate::lang::cel::names;
 use crate::lang::cel::signatures::{self, Dialect, Signatures};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::value::CelValue;
 use crate::text::{Span, wording};
 use crate::value::Text;
 
@@ -21,20 +21,20 @@ pub struct Environment<'a> {
 
 /// The result of type checking one expression.
 #[derive(Default)]
-pub struct Checked {
+pub struct TypeCheck {
     /// The type of the whole expression.
-    pub result: Type,
+    pub result_type: Type,
     /// The most that one run may cost. It is zero unless the expression is a valid schema rule.
     pub cost: u64,
     /// The first error. Its message follows a subject: "calls `a`, which does not exist".
-    pub fault: Option<(Span, String)>,
+    pub error: Option<(Span, String)>,
 }
 
 /// Type checks an expression.
 ///
 /// In kro's dialect, names and fields that do not exist are not errors here. The rules on reads
 /// report them, because they know more about them.
-pub fn check(expression: &Expr, environment: &Environment) -> Checked {
+pub fn check(expression: &Expr, environment: &Environment) -> TypeCheck {
     let mut checker = Checker {
         environment,
         locals: Vec::new(),
@@ -54,10 +54,10 @@ pub fn check(expression: &Expr, environment: &Environment) -> Checked {
     }
 
     let first_error = checker.first_error;
-    Checked {
-        result,
+    TypeCheck {
+        result_type: result,
         cost,
-        fault: first_error.map(|error| (error.span, error.to_string())),
+        error: first_error.map(|error| (error.span, error.to_string())),
     }
 }
 
@@ -101,12 +101,12 @@ impl Checker<'_> {
     fn infer(&mut self, expression: &Expr) -> Type {
         let span = expression.span;
         match &expression.kind {
-            Kind::Literal(value) => literal_type(value),
-            Kind::Name(name) => self.check_name(name, span),
-            Kind::Field { operand, name, .. } if self.is_qualified_type(operand, name) => {
+            ExprKind::Literal(value) => literal_type(value),
+            ExprKind::Name(name) => self.check_name(name, span),
+            ExprKind::Field { operand, name, .. } if self.is_qualified_type(operand, name) => {
                 Type::default()
             }
-            Kind::Field {
+            ExprKind::Field {
                 operand,
                 name,
                 name_span,
@@ -117,7 +117,7 @@ impl Checker<'_> {
                     self.field_type(container, name, *name_span)
                 })
             }
-            Kind::Index {
+            ExprKind::Index {
                 operand,
                 index,
                 optional,
@@ -128,34 +128,34 @@ impl Checker<'_> {
                     self.item_type(container, index, span)
                 })
             }
-            Kind::Has(tested) => {
+            ExprKind::Has(tested) => {
                 self.check(tested);
                 Type::simple("bool")
             }
-            Kind::Call {
+            ExprKind::Call {
                 target,
                 name,
                 arguments,
             } => self.check_call(expression, target.as_deref(), name, arguments),
-            Kind::Macro(call) => self.check_macro(call, span),
-            Kind::List(items) => Type::list(self.check_elements(items.iter(), span)),
-            Kind::Map(entries) => self.check_map(entries, span),
-            Kind::Message(values) => {
+            ExprKind::Macro(call) => self.check_macro(call, span),
+            ExprKind::List(items) => Type::list(self.check_elements(items.iter(), span)),
+            ExprKind::Map(entries) => self.check_map(entries, span),
+            ExprKind::Message(values) => {
                 for value in values {
                     self.check(value);
                 }
                 Type::default()
             }
-            Kind::Not(operand) => self.check_condition(operand),
-            Kind::Negate(operand) => self.check_overloads(expression, "negation", &[operand]),
-            Kind::Binary(Operator::And | Operator::Or, left, right) => {
+            ExprKind::Not(operand) => self.check_condition(operand),
+            ExprKind::Negate(operand) => self.check_overloads(expression, "negation", &[operand]),
+            ExprKind::Binary(Operator::And | Operator::Or, left, right) => {
                 self.check_condition(left);
                 self.check_condition(right)
             }
-            Kind::Binary(operator, left, right) => {
+            ExprKind::Binary(operator, left, right) => {
                 self.check_overloads(expression, operator.symbol(), &[left, right])
             }
-            Kind::Conditional(parts) => self.check_conditional(parts, span),
+            ExprKind::Conditional(parts) => self.check_conditional(parts, span),
         }
     }
 
@@ -467,15 +467,15 @@ fn unknown_function(function: &str, signatures: &'static Signatures) -> TypeErro
     }
 }
 
-fn literal_type(value: &Val) -> Type {
+fn literal_type(value: &CelValue) -> Type {
     match value {
-        Val::Null => Type::simple("null"),
-        Val::Bool(_) => Type::simple("bool"),
-        Val::Int(_) => Type::simple("int"),
-        Val::Uint(_) => Type::simple("uint"),
-        Val::Double(_) => Type::simple("double"),
-        Val::Str(_) => Type::simple("string"),
-        Val::Bytes(_) => Type::simple("bytes"),
+        CelValue::Null => Type::simple("null"),
+        CelValue::Bool(_) => Type::simple("bool"),
+        CelValue::Int(_) => Type::simple("int"),
+        CelValue::Uint(_) => Type::simple("uint"),
+        CelValue::Double(_) => Type::simple("double"),
+        CelValue::Str(_) => Type::simple("string"),
+        CelValue::Bytes(_) => Type::simple("bytes"),
         _ => Type::default(),
     }
 }

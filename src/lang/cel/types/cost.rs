@@ -7,8 +7,8 @@ use super::annotations::Annotations;
 use super::call_cost::{self, Operand};
 use super::cel_type::{Shape, Type};
 use super::estimate::{EntrySizes, Estimate, Origin, Size, total};
-use crate::lang::cel::ast::{Element, Expr, Kind, Macro, MacroKind, Operator};
-use crate::lang::cel::value::Val;
+use crate::lang::cel::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
+use crate::lang::cel::value::CelValue;
 use crate::value::Text;
 
 const NEW_LIST_COST: u64 = 10;
@@ -69,16 +69,16 @@ impl Estimator<'_> {
 
     fn estimate_by_kind(&mut self, expression: &Expr) -> Estimate {
         match &expression.kind {
-            Kind::Literal(value) => Estimate::default().with_size(literal_size(value)),
-            Kind::Name(name) => self.variable(name),
-            Kind::Field {
+            ExprKind::Literal(value) => Estimate::default().with_size(literal_size(value)),
+            ExprKind::Name(name) => self.variable(name),
+            ExprKind::Field {
                 operand,
                 optional: true,
                 ..
             }
-            | Kind::Not(operand) => Estimate::costing(self.estimate(operand).cost).plus_cost(1),
-            Kind::Field { operand, name, .. } => self.field(operand, name),
-            Kind::Index {
+            | ExprKind::Not(operand) => Estimate::costing(self.estimate(operand).cost).plus_cost(1),
+            ExprKind::Field { operand, name, .. } => self.field(operand, name),
+            ExprKind::Index {
                 operand,
                 index,
                 optional,
@@ -92,15 +92,17 @@ impl Estimator<'_> {
                 self.element_of(&container).plus_cost(cost)
             }
             // The presence test itself is free.
-            Kind::Has(tested) => self.operands_only(tested),
-            Kind::Message(_) | Kind::Binary(Operator::And | Operator::Or, ..) => {
+            ExprKind::Has(tested) => self.operands_only(tested),
+            ExprKind::Message(_) | ExprKind::Binary(Operator::And | Operator::Or, ..) => {
                 self.operands_only(expression)
             }
-            Kind::List(items) => self.list_literal(items),
-            Kind::Map(entries) => self.map_literal(entries),
-            Kind::Conditional(parts) => self.conditional(parts),
-            Kind::Call { .. } | Kind::Negate(_) | Kind::Binary(..) => self.call(expression),
-            Kind::Macro(call) => self.macro_call(call),
+            ExprKind::List(items) => self.list_literal(items),
+            ExprKind::Map(entries) => self.map_literal(entries),
+            ExprKind::Conditional(parts) => self.conditional(parts),
+            ExprKind::Call { .. } | ExprKind::Negate(_) | ExprKind::Binary(..) => {
+                self.call(expression)
+            }
+            ExprKind::Macro(call) => self.macro_call(call),
         }
     }
 
@@ -211,7 +213,7 @@ impl Estimator<'_> {
         let mut operands = Vec::new();
         for child in children.into_iter().skip(prefix_count) {
             let literal = match child.kind {
-                Kind::Literal(Val::Int(number)) => Some(number),
+                ExprKind::Literal(CelValue::Int(number)) => Some(number),
                 _ => None,
             };
             operands.push(Operand {
@@ -355,10 +357,10 @@ fn is_scalar(value_type: &Type) -> bool {
     }
 }
 
-fn literal_size(value: &Val) -> Size {
+fn literal_size(value: &CelValue) -> Size {
     let size = match value {
-        Val::Str(text) => text.chars().count(),
-        Val::Bytes(bytes) => bytes.len(),
+        CelValue::Str(text) => text.chars().count(),
+        CelValue::Bytes(bytes) => bytes.len(),
         _ => 1,
     };
     Size::exactly(size as u64)

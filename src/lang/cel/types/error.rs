@@ -3,7 +3,7 @@
 use thiserror::Error;
 
 use super::cel_type::Type;
-use crate::lang::cel::eval::Failure;
+use crate::lang::cel::outcome::Failure;
 use crate::text::{Span, wording};
 use crate::value::Text;
 

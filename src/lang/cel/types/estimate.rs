@@ -87,7 +87,7 @@ impl Origin {
 
     /// The size that the schema allows, if it describes the value.
     pub fn declared_size(&self) -> Option<Size> {
-        Some(Size::up_to(self.declared_type()?.size))
+        Some(Size::up_to(self.declared_type()?.max_size))
     }
 }
 

@@ -4,12 +4,12 @@
 use super::annotations::Annotations;
 use super::cel_type::Shape;
 use super::error::{TypeError, TypeErrorKind};
-use crate::lang::cel::ast::{Expr, Kind};
+use crate::lang::cel::ast::{Expr, ExprKind};
 use crate::lang::cel::budget::Budget;
-use crate::lang::cel::eval::Stop;
 use crate::lang::cel::evaluator::evaluate;
 use crate::lang::cel::library::format_string::{self, Piece};
 use crate::lang::cel::library::time;
+use crate::lang::cel::outcome::EvalError;
 use crate::lang::cel::signatures::Dialect;
 use crate::lang::regexp;
 
@@ -69,7 +69,7 @@ impl LiteralCheck<'_> {
 
         check_string_operands(function, operands)?;
         if is_constant(call)
-            && let Err(Stop::Failed(failure)) = evaluate(call, &[], &mut Budget::default())
+            && let Err(EvalError::Failed(failure)) = evaluate(call, &[], &mut Budget::default())
         {
             return Err(TypeErrorKind::FailingConversion(failure).at(call.span));
         }
@@ -78,7 +78,7 @@ impl LiteralCheck<'_> {
 
     /// Validates `template.format(values)`, if the values are a list literal.
     fn check_format(&self, template: &str, values: &Expr) -> Result<(), TypeErrorKind> {
-        let Kind::List(values) = &values.kind else {
+        let ExprKind::List(values) = &values.kind else {
             return Ok(());
         };
         let pieces = format_string::parse(template).ok_or(TypeErrorKind::InvalidFormat)?;
@@ -110,7 +110,7 @@ impl LiteralCheck<'_> {
             'b' => &["int", "uint", "bool"],
             'x' | 'X' => &["int", "uint", "string", "bytes"],
             // What is left is `%s`. It looks inside a list or a map only if that is a literal.
-            _ if matches!(value.kind, Kind::List(_) | Kind::Map(_)) => {
+            _ if matches!(value.kind, ExprKind::List(_) | ExprKind::Map(_)) => {
                 let mut elements = value.children().into_iter();
                 return elements.all(|element| self.can_print(verb, element));
             }
@@ -132,9 +132,9 @@ fn check_string_operands(function: &str, operands: &[&Expr]) -> Result<(), TypeE
         }
         Ok(())
     };
-    let is_duration = |text: &str| time::duration(text).is_some();
-    let is_timestamp = |text: &str| time::timestamp(text).is_some();
-    let is_pattern = |text: &str| regexp::fault(text).is_none();
+    let is_duration = |text: &str| time::parse_duration(text).is_some();
+    let is_timestamp = |text: &str| time::parse_timestamp(text).is_some();
+    let is_pattern = |text: &str| regexp::rejection_reason(text).is_none();
 
     match function {
         "duration" => check(0, is_duration, TypeErrorKind::InvalidDuration),
@@ -152,8 +152,8 @@ fn check_string_operands(function: &str, operands: &[&Expr]) -> Result<(), TypeE
 /// Whether the expression is a literal, or a conversion of a constant.
 fn is_constant(expression: &Expr) -> bool {
     match &expression.kind {
-        Kind::Literal(_) => true,
-        Kind::Call {
+        ExprKind::Literal(_) => true,
+        ExprKind::Call {
             target: None,
             name,
             arguments,

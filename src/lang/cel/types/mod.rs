@@ -18,5 +18,5 @@ mod overloads;
 
 pub use super::signatures::Dialect;
 pub use cel_type::{Fields, Shape, Type};
-pub use check::{Checked, Environment, check};
-pub use overloads::sum;
+pub use check::{Environment, TypeCheck, check};
+pub use overloads::type_of_sum;

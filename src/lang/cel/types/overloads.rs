@@ -33,7 +33,7 @@ pub(super) fn resolve(overloads: &'static [Overload], operands: &[Type]) -> Reso
 }
 
 /// Returns the type of `left + right` in kro, if the two can be added.
-pub fn sum(left: &Type, right: &Type) -> Option<Type> {
+pub fn type_of_sum(left: &Type, right: &Type) -> Option<Type> {
     let overloads = signatures::of_dialect(Dialect::Kro).get("+")?;
     resolve(overloads, &[left.clone(), right.clone()]).result
 }

@@ -28,7 +28,7 @@ impl Template {
         let runtime = Runtime::new(&arena);
 
         let mut root = GoValue::from(data);
-        if self.mutates {
+        if self.mutates_maps {
             root = root
                 .deep_copy(&runtime, 0)
                 .map_err(|error| error.at(Span::default()))?;

@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
         pipeline: &Pipeline,
         values: &[GoValue<'a>],
     ) -> EvalResult<()> {
-        if pipeline.assigns {
+        if pipeline.is_assignment {
             for (variable, value) in pipeline.variables.iter().zip(values) {
                 *self.variable_mut(variable)? = *value;
             }

@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
         }
 
         for variable in &pipeline.variables {
-            if pipeline.assigns {
+            if pipeline.is_assignment {
                 *self.variable_mut(variable)? = value;
             } else {
                 let name = &variable.name;

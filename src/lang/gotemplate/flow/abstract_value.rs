@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::formula::{Formula, Input};
+use super::formula::{Formula, FormulaInput};
 use super::results::Argument;
 use crate::lang::gotemplate::Type;
 use crate::lang::{Condition, Guard, Use};
@@ -203,7 +203,7 @@ impl AbstractValue {
 
     /// Returns how the value is computed, with all the inputs that matter when it is used this way.
     pub fn formula_for(&self, usage: Use) -> Option<Formula> {
-        let inputs = self.origins.iter().map(|origin| Input {
+        let inputs = self.origins.iter().map(|origin| FormulaInput {
             path: origin.path.clone(),
             is_whole: usage.is_whole(),
         });

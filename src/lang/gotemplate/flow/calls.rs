@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::slice;
 
 use super::abstract_value::AbstractValue;
-use super::formula::{Formula, Input};
-use super::results::{Argument, Need};
+use super::formula::{Formula, FormulaInput};
+use super::results::{Argument, OperandUse};
 use super::walker::{CHEAP_STEPS_PER_COST, Walker};
 use crate::lang::gotemplate::ast::Operand;
 use crate::lang::gotemplate::{Function, Type};
@@ -115,7 +115,7 @@ impl Walker<'_> {
 
     fn formula_of_call(&self, function: &Function, arguments: &[AbstractValue]) -> Option<Formula> {
         // A collection that the template modifies later would differ from its formula.
-        if self.template.mutates && matches!(function.result, Type::Map | Type::List) {
+        if self.template.mutates_maps && matches!(function.result, Type::Map | Type::List) {
             return None;
         }
         Formula::call(
@@ -129,8 +129,8 @@ impl Walker<'_> {
         let reads = &self.flow.reads[first_read..];
         self.cost += (formula.code().len() + reads.len()) / CHEAP_STEPS_PER_COST;
 
-        let used = reads.iter().filter(|read| read.usage != Use::Bound);
-        formula.with_inputs(used.map(|read| Input {
+        let used = reads.iter().filter(|read| read.usage != Use::Assigned);
+        formula.with_inputs(used.map(|read| FormulaInput {
             path: read.path.clone(),
             is_whole: read.usage != Use::Tested,
         }))
@@ -201,7 +201,7 @@ impl Walker<'_> {
             ("len" | "keys", [collection]) => {
                 self.record_read(collection, Use::Ranged);
                 if function.name == "len" {
-                    self.record_demand(collection, Need::Length);
+                    self.require_type(collection, OperandUse::Length);
                 }
                 // The result is zero or empty exactly when the collection is empty.
                 AbstractValue::typed(function.result).with_truth(collection.condition())
@@ -218,7 +218,7 @@ impl Walker<'_> {
         for (position, argument) in arguments.iter().enumerate() {
             if let Some(expected) = function.parameter(position) {
                 let function = function.name;
-                self.record_demand(argument, Need::Parameter { function, expected });
+                self.require_type(argument, OperandUse::Parameter { function, expected });
             }
         }
     }
@@ -267,7 +267,9 @@ impl Walker<'_> {
 
         for origin in &map.origins {
             self.mutations.modified.push(origin.path.clone());
-            self.flow.written.push(origin.path.child(key.clone()));
+            self.flow
+                .modified_paths
+                .push(origin.path.child(key.clone()));
         }
         if map.dict_depth > 0 {
             self.mutations.dict_keys.insert(key);
@@ -287,7 +289,7 @@ impl Walker<'_> {
             self.record_read(key, Use::Output);
             let step = key.as_step();
             if step == Step::Any {
-                self.record_read(&value, Use::Bound);
+                self.record_read(&value, Use::Assigned);
             }
             value = self.access(&value, &step, key.span);
         }
@@ -319,7 +321,7 @@ impl Walker<'_> {
             return AbstractValue::default();
         };
 
-        self.record_read(&fallback, Use::Bound);
+        self.record_read(&fallback, Use::Assigned);
         for choice in &choices {
             self.record_read(choice, Use::Tested);
             fallback = fallback.with_guard(&Guard {
@@ -340,8 +342,8 @@ impl Walker<'_> {
     ) -> AbstractValue {
         self.record_read(test, Use::Tested);
         // Both branches are evaluated, but only the chosen one is used.
-        self.record_read(if_true, Use::Bound);
-        self.record_read(if_false, Use::Bound);
+        self.record_read(if_true, Use::Assigned);
+        self.record_read(if_false, Use::Assigned);
 
         let holds = Guard {
             condition: test.condition(),
@@ -369,12 +371,12 @@ impl Walker<'_> {
         self.record_read(left, Use::Tested);
         for other in others {
             self.record_read(other, Use::Tested);
-            let need = Need::Comparison {
+            let need = OperandUse::Comparison {
                 function,
                 other: other.as_argument(),
                 other_span: other.span,
             };
-            self.record_demand(left, need);
+            self.require_type(left, need);
         }
 
         // `gt (len .a) 0` is a common way to test that `.a` is not empty.
@@ -400,7 +402,7 @@ impl Walker<'_> {
             if let [key, value] = pair
                 && let Step::Key(key) = key.as_step()
             {
-                self.record_read(value, Use::Bound);
+                self.record_read(value, Use::Assigned);
                 // A repeated key replaces the earlier entry.
                 entries.retain(|(earlier, _)| *earlier != key);
                 entries.push((key, value.clone()));
@@ -411,7 +413,7 @@ impl Walker<'_> {
         }
 
         // An unknown key or a later `set` may replace any entry.
-        if has_unknown_key || self.template.mutates {
+        if has_unknown_key || self.template.mutates_maps {
             for (_key, value) in &mut entries {
                 *value = value.weakened();
             }

@@ -4,7 +4,7 @@
 use std::mem;
 
 use super::abstract_value::AbstractValue;
-use super::results::{Need, Piece};
+use super::results::{OperandUse, Piece};
 use super::walker::Walker;
 use crate::lang::gotemplate::Type;
 use crate::lang::gotemplate::ast::{Arm, Conditional, Node, NodeKind, Pipeline, Range};
@@ -137,7 +137,7 @@ impl Walker<'_> {
 
         // One part of an `and` or an `or` can decide the test, and the others then have no effect.
         let is_compound = matches!(condition, Condition::All(_) | Condition::Any(_));
-        if is_compound && !self.template.mutates {
+        if is_compound && !self.template.mutates_maps {
             let body_gets_value = keyword == Keyword::With || !arm.pipeline.variables.is_empty();
             let test = if body_gets_value {
                 // The parts still matter when the test is true, so make it decidable only as false.
@@ -146,7 +146,7 @@ impl Walker<'_> {
                 condition.clone()
             };
             for read in &mut self.flow.reads[value.reads.start..] {
-                read.part_of = Some(test.clone());
+                read.enclosing_test = Some(test.clone());
             }
         }
 
@@ -163,7 +163,7 @@ impl Walker<'_> {
         let pipeline = &range.pipeline;
         let collection = self.evaluate_commands(&pipeline.commands);
         self.record_read(&collection, Use::Ranged);
-        self.record_demand(&collection, Need::Iteration);
+        self.require_type(&collection, OperandUse::Iteration);
         let has_items = collection.condition();
 
         self.push_guard(has_items.clone(), pipeline.span);
@@ -172,7 +172,7 @@ impl Walker<'_> {
 
         // In the `else`, the variables of the `range` hold the empty collection.
         let outer_variables = self.variables.len();
-        if !pipeline.assigns {
+        if !pipeline.is_assignment {
             for variable in &pipeline.variables {
                 self.declare(&variable.name, AbstractValue::default(), Vec::new());
             }
@@ -214,7 +214,7 @@ impl Walker<'_> {
             && self.call_stack.len() < MAX_CALL_DEPTH
             && let Some(definition) = self.template.definition(name)
         {
-            self.record_read(&argument, Use::Bound);
+            self.record_read(&argument, Use::Assigned);
             self.call_stack.push(name.clone());
             self.walk_template(&definition.body, argument);
             self.call_stack.pop();

@@ -20,7 +20,7 @@ const MAX_CODE_BYTES: usize = 2000;
 pub struct Formula {
     /// The operand, in which `$` is the root of the data.
     code: String,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<FormulaInput>,
     /// The literals in the code. They are good guesses for inputs that change the result.
     pub constants: Vec<Value>,
     /// A template that tests the operand. It is parsed on first use.
@@ -29,7 +29,7 @@ pub struct Formula {
 
 /// A part of the data that the result of a formula depends on.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Input {
+pub struct FormulaInput {
     pub path: Path,
     /// Whether all of its content matters. Otherwise it is only tested or compared.
     pub is_whole: bool,
@@ -109,7 +109,7 @@ impl Formula {
     }
 
     /// Adds the inputs that the formula does not have yet.
-    pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = Input>) -> Formula {
+    pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = FormulaInput>) -> Formula {
         for input in inputs {
             if !self.inputs.contains(&input) {
                 self.inputs.push(input);
@@ -191,7 +191,7 @@ fn to_boolean(value: Option<Formula>) -> Option<Formula> {
 
 /// Records that `test` tests or compares the value at `path`.
 fn testing(path: &Path, test: Option<Formula>) -> Option<Formula> {
-    let input = Input {
+    let input = FormulaInput {
         path: path.clone(),
         is_whole: false,
     };

@@ -10,7 +10,7 @@ pub enum HostFunction {
     /// Runs the `define` named by its first argument on its second, and returns the text.
     Includes,
     /// Uses its arguments completely, and also works if they are absent.
-    Tolerates,
+    AcceptsAbsent,
 }
 
 /// Describes an extra function by its name. For `None`, the function is assumed to need all of its

@@ -22,21 +22,21 @@ mod tests;
 mod variables;
 mod walker;
 
-pub use formula::{Formula, Input};
+pub use formula::{Formula, FormulaInput};
 pub use host::{Host, HostFunction};
-pub use results::{Argument, Demand, Flow, Need, Output, Piece};
+pub use results::{Argument, Flow, OperandUse, Output, Piece, TypeRequirement};
 
 use super::Template;
 use abstract_value::AbstractValue;
 use walker::Walker;
 
 /// Analyzes a template that uses only Go's and sprig's functions.
-pub fn analyse(template: &Template) -> Flow {
-    analyse_hosted(template, |_name| None)
+pub fn analyze(template: &Template) -> Flow {
+    analyze_with_host(template, |_name| None)
 }
 
 /// Analyzes a template that may also call the functions that `host` describes.
-pub fn analyse_hosted(template: &Template, host: Host) -> Flow {
+pub fn analyze_with_host(template: &Template, host: Host) -> Flow {
     let mut walker = Walker::new(template, host);
     loop {
         let untracked_before = walker.untracked_variables.len();

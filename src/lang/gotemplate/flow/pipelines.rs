@@ -116,7 +116,7 @@ impl Walker<'_> {
                 self.flow.outputs.truncate(outputs_before);
                 Some(AbstractValue::typed(Type::String))
             }
-            HostFunction::Tolerates => {
+            HostFunction::AcceptsAbsent => {
                 self.record_reads(arguments, Use::Defaulted);
                 Some(AbstractValue::untracked())
             }

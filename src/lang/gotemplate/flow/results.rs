@@ -13,17 +13,17 @@ use crate::value::{Path, Text, Value};
 pub struct Flow {
     /// A read whose path is empty, or starts with an unknown key, may include every variable.
     pub reads: Vec<Read>,
-    pub demands: Vec<Demand>,
+    pub type_requirements: Vec<TypeRequirement>,
     pub outputs: Vec<Output>,
     /// The parts of the data that the template may modify.
-    pub written: Vec<Path>,
+    pub modified_paths: Vec<Path>,
     /// The field accesses that may find a value that the template built itself, such as a `dict`
     /// that is a fallback. The data need not have those fields.
-    pub own_steps: Vec<Span>,
+    pub local_accesses: Vec<Span>,
     /// The nodes outside of `define`s that are in a branch that is never taken.
     pub unreached: FxHashSet<Span>,
     /// Whether the template is too complex to analyze. It then counts as reading everything.
-    pub is_cut_short: bool,
+    pub is_too_complex: bool,
 }
 
 impl Flow {
@@ -40,7 +40,7 @@ impl Flow {
         Flow {
             reads: vec![everything],
             outputs: vec![anything],
-            is_cut_short: true,
+            is_too_complex: true,
             ..Flow::default()
         }
     }
@@ -60,17 +60,17 @@ pub enum Argument {
 
 /// An operand that makes the template fail unless it has the right type.
 #[derive(Clone, Debug)]
-pub struct Demand {
+pub struct TypeRequirement {
     pub span: Span,
-    pub subject: Argument,
-    pub need: Need,
+    pub operand: Argument,
+    pub usage: OperandUse,
     /// The conditions under which the operand is evaluated.
     pub guards: Vec<Guard>,
 }
 
 /// What the template does with an operand, which decides the types that it may have.
 #[derive(Clone, Debug)]
-pub enum Need {
+pub enum OperandUse {
     /// Passes it to a function that expects one type.
     Parameter {
         function: &'static str,

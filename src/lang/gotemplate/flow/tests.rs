@@ -1,11 +1,11 @@
 use pretty_assertions::assert_eq;
 
-use super::{Flow, analyse};
+use super::{Flow, analyze};
 use crate::lang::gotemplate::{Options, parse};
 use crate::lang::{Read, Use};
 
 fn flow_of(template: &str) -> Flow {
-    analyse(&parse(template, &Options::default()).unwrap())
+    analyze(&parse(template, &Options::default()).unwrap())
 }
 
 /// Writes a read as its path (`*` for the root), a mark for its use, and each guard in `<>`.
@@ -19,7 +19,7 @@ fn describe(read: &Read) -> String {
         Use::Defaulted => "~",
         Use::Tested => "?",
         Use::Ranged => "#",
-        Use::Output | Use::Bound => "",
+        Use::Output | Use::Assigned => "",
     };
     for guard in &read.guards {
         text += &format!("<{}>", guard.condition);
@@ -33,7 +33,7 @@ fn assert_reads(template: &str, expected: &str) {
     let reads: Vec<String> = flow_of(template)
         .reads
         .iter()
-        .filter(|read| read.usage != Use::Bound)
+        .filter(|read| read.usage != Use::Assigned)
         .map(describe)
         .collect();
     assert_eq!(reads.join(" "), expected, "{template}");
@@ -120,7 +120,7 @@ fn a_key_that_the_template_sets_is_not_the_callers() {
     let pristine: Vec<(String, bool)> = flow
         .reads
         .iter()
-        .map(|read| (read.path.to_string(), read.pristine))
+        .map(|read| (read.path.to_string(), read.is_unmodified))
         .collect();
     assert_eq!(
         pristine,

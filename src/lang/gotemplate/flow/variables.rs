@@ -45,7 +45,7 @@ impl Walker<'_> {
         deferred_reads: &[Read],
     ) {
         for variable in &pipeline.variables {
-            self.record_read(value, Use::Bound);
+            self.record_read(value, Use::Assigned);
             self.set_variable(
                 pipeline,
                 &variable.name,
@@ -63,7 +63,7 @@ impl Walker<'_> {
         value: AbstractValue,
         deferred_reads: Vec<Read>,
     ) {
-        if pipeline.assigns {
+        if pipeline.is_assignment {
             self.assign(name, value, deferred_reads);
         } else {
             self.declare(name, value, deferred_reads);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::abstract_value::AbstractValue;
 use super::host::Host;
-use super::results::{Argument, Demand, Flow, Need, Output, Piece};
+use super::results::{Argument, Flow, OperandUse, Output, Piece, TypeRequirement};
 use crate::lang::gotemplate::{Template, Type};
 use crate::lang::{Condition, Guard, Read, Use};
 use crate::text::Span;
@@ -105,7 +105,8 @@ impl<'a> Walker<'a> {
         let mut flow = self.flow;
         let mut modified = self.mutations.modified;
         if self.mutations.modifies_untracked {
-            flow.written.extend(self.mutations.escaped.iter().cloned());
+            flow.modified_paths
+                .extend(self.mutations.escaped.iter().cloned());
             modified.extend(self.mutations.escaped);
         }
         modified.sort();
@@ -113,11 +114,11 @@ impl<'a> Walker<'a> {
 
         for read in &mut flow.reads {
             let contains_read = |map: &Path| read.path.len() > map.len() && read.path.overlaps(map);
-            read.pristine = !modified.iter().any(contains_read);
+            read.is_unmodified = !modified.iter().any(contains_read);
         }
         // Modified data may have other types than its schema says.
         if !modified.is_empty() {
-            flow.demands.clear();
+            flow.type_requirements.clear();
         }
         flow
     }
@@ -134,7 +135,7 @@ impl<'a> Walker<'a> {
 
         for origin in &value.origins {
             // The root is always present, so testing or assigning it reads nothing.
-            if origin.path.is_empty() && matches!(usage, Use::Tested | Use::Bound) {
+            if origin.path.is_empty() && matches!(usage, Use::Tested | Use::Assigned) {
                 continue;
             }
             let usage = match usage {
@@ -147,9 +148,9 @@ impl<'a> Walker<'a> {
                 span: value.span,
                 usage,
                 guards: self.guards.iter().chain(&origin.guards).cloned().collect(),
-                pristine: true,
+                is_unmodified: true,
                 is_deferred: false,
-                part_of: None,
+                enclosing_test: None,
             });
         }
 
@@ -185,8 +186,8 @@ impl<'a> Walker<'a> {
     }
 
     /// Records that the template fails unless `value` has a type that suits `need`.
-    pub fn record_demand(&mut self, value: &AbstractValue, need: Need) {
-        if let Need::Parameter { expected, .. } = need
+    pub fn require_type(&mut self, value: &AbstractValue, need: OperandUse) {
+        if let OperandUse::Parameter { expected, .. } = need
             && expected == Type::Any
         {
             return;
@@ -197,10 +198,10 @@ impl<'a> Walker<'a> {
         }
 
         self.cost += self.guards.len();
-        self.flow.demands.push(Demand {
+        self.flow.type_requirements.push(TypeRequirement {
             span: value.span,
-            subject,
-            need,
+            operand: subject,
+            usage: need,
             guards: self.guards.clone(),
         });
     }
@@ -208,7 +209,7 @@ impl<'a> Walker<'a> {
     /// Records that the maps in `value` may live on inside a value that is not tracked, through
     /// which the template could modify them.
     pub fn record_escape(&mut self, value: &AbstractValue) {
-        if !self.template.mutates {
+        if !self.template.mutates_maps {
             return;
         }
         for origin in &value.origins {
@@ -253,7 +254,7 @@ impl<'a> Walker<'a> {
             && (written_keys.contains(step) || written_keys.contains(&Step::Any));
         let is_dict_entry = value.entries.iter().any(|(key, _)| step.key() == Some(key));
         if value.may_have_any_key || may_have_been_set || is_dict_entry {
-            self.flow.own_steps.push(span);
+            self.flow.local_accesses.push(span);
         }
 
         self.limit_size(value.child(step, span))

@@ -26,6 +26,6 @@ pub fn parse(text: &str, options: &Options) -> Result<Template, Error> {
     Ok(Template {
         root,
         definitions: parser.definitions.into_values().collect(),
-        mutates: parser.mutates,
+        mutates_maps: parser.mutates,
     })
 }

@@ -88,7 +88,7 @@ impl Parser<'_> {
         Ok(Pipeline {
             span,
             variables,
-            assigns: operator == Some(TokenKind::Assign),
+            is_assignment: operator == Some(TokenKind::Assign),
             commands,
         })
     }

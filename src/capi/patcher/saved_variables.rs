@@ -13,7 +13,7 @@ use crate::yaml::{self, Node};
 
 /// The saved variables of one DiscoverVariables handler.
 #[derive(Clone, Debug)]
-pub struct Defined {
+pub struct SavedVariables {
     /// The handler, as a patch names it in `discoverVariablesExtension`.
     pub handler: String,
     variables: Vec<Value>,
@@ -40,9 +40,9 @@ impl DefinitionError {
     }
 }
 
-impl Defined {
+impl SavedVariables {
     /// Splits `FILE` or `FILE#VARIABLE` into the file and the variable.
-    pub fn split(argument: &str) -> (&str, Option<&str>) {
+    pub fn split_argument(argument: &str) -> (&str, Option<&str>) {
         match argument.rsplit_once('#') {
             Some((file, variable)) => (file, Some(variable)),
             None => (argument, None),
@@ -56,18 +56,18 @@ impl Defined {
         handler: &str,
         path: &Path,
         variable: Option<&str>,
-    ) -> Result<Defined, Error> {
+    ) -> Result<SavedVariables, Error> {
         let text = snapshot.read_text(path)?;
-        Defined::parse(handler, &path.to_string_lossy(), &text, variable)
+        SavedVariables::parse(handler, &path.to_string_lossy(), &text, variable)
     }
 
-    /// Does the same as [`Defined::read`] for text in memory. `file` names the text in errors.
+    /// Does the same as [`SavedVariables::read`] for text in memory. `file` names the text in errors.
     pub fn parse(
         handler: &str,
         file: &str,
         text: &str,
         variable: Option<&str>,
-    ) -> Result<Defined, Error> {
+    ) -> Result<SavedVariables, Error> {
         let Some(source) = first_document(file, text) else {
             return Err(Error::input(format!("{file} is empty")));
         };
@@ -81,7 +81,7 @@ impl Defined {
             None => variables_from_answer(&parsed.root),
         };
 
-        Ok(Defined {
+        Ok(SavedVariables {
             handler: handler.to_owned(),
             variables: variables.map_err(|error| error_at(error.span(), &error.to_string()))?,
             is_used: Arc::default(),

@@ -2,15 +2,15 @@
 
 use thiserror::Error;
 
-use super::value::{Key, Val};
+use super::value::{CelValue, MapKey};
 
 /// The result of one step of an evaluation.
-pub(super) type Outcome<T = Val> = Result<T, Stop>;
+pub(super) type Outcome<T = CelValue> = Result<T, EvalError>;
 
 /// The reason why an expression has no value.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
-pub enum Stop {
-    /// The expression depends on [`Val::Unknown`].
+pub enum EvalError {
+    /// The expression depends on [`CelValue::Unknown`].
     #[error("it depends on an unknown value")]
     Unknown,
     #[error(transparent)]
@@ -67,53 +67,53 @@ pub enum Unsupported {
     LargePattern,
 }
 
-impl Stop {
+impl EvalError {
     /// The failure of an operation whose operands have the wrong types.
-    pub(super) fn mismatch(operation: &str) -> Stop {
-        Stop::Failed(Failure::TypeMismatch {
+    pub(super) fn mismatch(operation: &str) -> EvalError {
+        EvalError::Failed(Failure::TypeMismatch {
             operation: operation.to_owned(),
         })
     }
 
     /// The failure of a library function that rejects an operand.
-    pub(super) fn failed(reason: &'static str) -> Stop {
-        Stop::Failed(Failure::InvalidOperand { reason })
+    pub(super) fn failed(reason: &'static str) -> EvalError {
+        EvalError::Failed(Failure::InvalidOperand { reason })
     }
 
     /// The error for a variable or a function that this evaluator does not have.
-    pub(super) fn unknown_name(name: &str) -> Stop {
-        Stop::Unsupported(Unsupported::UnknownName {
+    pub(super) fn unknown_name(name: &str) -> EvalError {
+        EvalError::Unsupported(Unsupported::UnknownName {
             name: name.to_owned(),
         })
     }
 }
 
 /// The failure of a function that cannot parse `text`. `expected` is a noun with its article.
-pub(super) fn not_a(expected: &str, text: &str) -> Stop {
-    Stop::Failed(Failure::Unparsable {
+pub(super) fn unparsable(expected: &str, text: &str) -> EvalError {
+    EvalError::Failed(Failure::Unparsable {
         text: format!("{text:.60}"),
         expected: expected.to_owned(),
     })
 }
 
-impl Val {
+impl CelValue {
     /// The value itself, unless it is unknown, which stops the evaluation.
     pub(super) fn known(self) -> Outcome {
         match self {
-            Val::Unknown => Err(Stop::Unknown),
+            CelValue::Unknown => Err(EvalError::Unknown),
             value => Ok(value),
         }
     }
 
     /// The value as a map key. Only some types can be one.
-    pub(super) fn to_key(&self) -> Outcome<Key> {
+    pub(super) fn to_key(&self) -> Outcome<MapKey> {
         match self {
-            Val::Bool(flag) => Ok(Key::Bool(*flag)),
-            Val::Int(number) => Ok(Key::Int(*number)),
+            CelValue::Bool(flag) => Ok(MapKey::Bool(*flag)),
+            CelValue::Int(number) => Ok(MapKey::Int(*number)),
             // In CEL, `1u` and `1` are the same key.
-            Val::Uint(number) => Ok(Key::Int(number.cast_signed())),
-            Val::Str(text) => Ok(Key::Str(text.clone())),
-            _ => Err(Stop::mismatch("a map key")),
+            CelValue::Uint(number) => Ok(MapKey::Int(number.cast_signed())),
+            CelValue::Str(text) => Ok(MapKey::Str(text.clone())),
+            _ => Err(EvalError::mismatch("a map key")),
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn run(
         ));
     };
     let findings = [
-        state.class_refusals(),
+        state.class_admission_errors(),
         state.findings.clone(),
         state.patch_findings(&cluster),
     ]
@@ -81,7 +81,7 @@ pub fn run(
         ..Outcome::default()
     };
     for item in items {
-        let off = trace::switched_off(topology, item);
+        let off = trace::disabled_patches(topology, item);
         let patches = topology
             .class
             .patches
@@ -117,7 +117,7 @@ pub fn run(
             outcome.snapshot = Some(targets.clone());
         }
         if let Some(cause) = failure {
-            let cause = options.sieve.secrets().mask_text(&cause);
+            let cause = options.suppressions.secrets().mask_text(&cause);
             outcome.failures.push((location.clone(), cause));
         }
     }
@@ -137,7 +137,7 @@ fn judge(
             .collect::<String>()
     };
     let reconciles =
-        state.verdict == Verdict::Reconciles && !findings.iter().any(rules::is_refusal);
+        state.verdict == Verdict::Reconciles && !findings.iter().any(rules::is_admission_error);
     let demand = |holds: bool, otherwise: &str| {
         if holds {
             Ok(())
@@ -147,8 +147,14 @@ fn judge(
     };
     match expectation {
         Expectation::Refused(words) => {
-            let mut refusals = state.findings.iter().filter(|it| rules::is_refusal(it));
-            demand(state.verdict == Verdict::Refused, "the Cluster is admitted")?;
+            let mut refusals = state
+                .findings
+                .iter()
+                .filter(|it| rules::is_admission_error(it));
+            demand(
+                state.verdict == Verdict::Rejected,
+                "the Cluster is admitted",
+            )?;
             demand(
                 refusals.any(|it| it.message().contains(words)),
                 &format!("no refusal says `{words}`"),
@@ -277,7 +283,7 @@ fn cluster_of(case: &Case, classes: &Classes) -> Result<Document, String> {
     let source = case.source.clone();
     Ok(Document {
         source,
-        root: Node::of_value(&cluster, case.span),
+        root: Node::from_value(&cluster, case.span),
         is_item: true,
     })
 }

@@ -2,22 +2,22 @@
 
 use super::Levels;
 use super::ignore::Ignores;
-use crate::finding::{Diagnostic, Secrets, Sieve};
+use crate::finding::{Diagnostic, Secrets, Suppressions};
 use crate::input::Comment;
 
-pub struct UserSieve<'a> {
+pub struct UserSuppressions<'a> {
     ignores: Ignores<'a>,
     levels: &'a Levels,
     secrets: &'a Secrets,
 }
 
-impl<'a> UserSieve<'a> {
+impl<'a> UserSuppressions<'a> {
     pub(super) fn new(
         comments: impl Iterator<Item = &'a Comment>,
         levels: &'a Levels,
         secrets: &'a Secrets,
-    ) -> UserSieve<'a> {
-        UserSieve {
+    ) -> UserSuppressions<'a> {
+        UserSuppressions {
             ignores: Ignores::new(comments),
             secrets,
             levels,
@@ -30,7 +30,7 @@ impl<'a> UserSieve<'a> {
             .ignores
             .faults
             .iter()
-            .filter_map(|fault| self.sift(fault.clone()))
+            .filter_map(|fault| self.apply(fault.clone()))
             .collect::<Vec<_>>();
         let unused = self
             .ignores
@@ -44,7 +44,7 @@ impl<'a> UserSieve<'a> {
     }
 }
 
-impl Sieve for UserSieve<'_> {
+impl Suppressions for UserSuppressions<'_> {
     fn sift(&self, finding: Diagnostic) -> Option<Diagnostic> {
         let mut finding = self.levels.apply(self.ignores.apply(finding)?)?;
         self.secrets.mask_finding(&mut finding);

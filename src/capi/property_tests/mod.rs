@@ -104,7 +104,8 @@ fn a_variable_changes_nothing_on_a_place_where_the_graph_has_no_read() {
         for (variable, variant) in variants.iter().enumerate() {
             let name = VARIABLES[variable];
             for (before, after) in base.iter().zip(variant) {
-                let is_read = analyzed.usage.variables[variable].reaches[place_of(class, before)];
+                let is_read =
+                    analyzed.usage.variables[variable].may_be_read_on[place_of(class, before)];
                 let has_changed = before.object != after.object;
                 assert!(
                     is_read || !has_changed,

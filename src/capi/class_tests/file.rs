@@ -56,7 +56,7 @@ pub fn read(source: Source, load: &dyn Fn(&str) -> Result<Document>) -> Result<V
     };
     let parsed = yaml::parse_document(&reader.source.text)
         .map_err(|error| reader.fault(error.span, error.message))?;
-    if let Some((_, again)) = parsed.duplicates.first() {
+    if let Some((_, again)) = parsed.duplicate_keys.first() {
         return Err(reader.fault(*again, "this key is written twice"));
     }
     if crate::input::split::chunks(reader.source.text.as_bytes(), 1)
@@ -117,7 +117,7 @@ impl Reader<'_> {
     fn list<'n>(&self, holder: &'n Node, key: &str, otherwise: &str) -> Result<&'n [Node]> {
         Some(holder.items_at(&[key]))
             .filter(|items| !items.is_empty())
-            .ok_or_else(|| self.fault(holder.deepest(&[]).0, otherwise))
+            .ok_or_else(|| self.fault(holder.deepest_node(&[]).0, otherwise))
     }
 
     fn text(&self, holder: &Node, key: &str) -> Result<String> {
@@ -188,7 +188,12 @@ impl Reader<'_> {
         )?;
         let expectations = expected
             .iter()
-            .map(|it| Ok((self.source.locate(it.deepest(&[]).0), self.expectation(it)?)))
+            .map(|it| {
+                Ok((
+                    self.source.locate(it.deepest_node(&[]).0),
+                    self.expectation(it)?,
+                ))
+            })
             .collect::<Result<_>>()?;
         let has_objects = value("objects") == Value::Bool(true);
         Ok(Case {
@@ -236,7 +241,7 @@ impl Reader<'_> {
             _ => {
                 let forms = "`reconciles`, `refused`, `finding` or `snapshot`, or else `target`, a `path` from `/` and `equals` or `absent`";
                 return Err(self.fault(
-                    node.deepest(&[]).0,
+                    node.deepest_node(&[]).0,
                     format!("an expectation is one of {forms}"),
                 ));
             }

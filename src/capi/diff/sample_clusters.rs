@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cluster::{Compared, compare};
 use super::known::Known;
-use super::{Effect, Notice, Side};
+use super::{DiffSide, Effect, Notice};
 use crate::capi::explore::{self, Witness};
 use crate::capi::model::Cluster;
 use crate::capi::reconcile::{Reconciler, Verdict};
@@ -20,7 +20,7 @@ pub struct Trial {
 }
 
 /// One for each made-up Cluster that the old class admits, the simplest first.
-pub fn trials(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
+pub fn trials(sides: [DiffSide; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
     let [mut old, mut new] = sides.map(|side| Reconciler::new(side.classes, side.options));
     let [before, after] =
         [(0, before), (1, after)].map(|(side, it)| &sides[side].classes.all[it.id.index()]);
@@ -29,11 +29,11 @@ pub fn trials(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -
         .into_iter()
         .flat_map(|analyzed| explore::samples(&analyzed.class));
     let trial = |witness: Witness| {
-        let document = Document::made_up("a made-up Cluster", &witness.cluster)?;
+        let document = Document::generated("a made-up Cluster", &witness.cluster)?;
         let cluster = Cluster::read(&document)?;
-        let was = Some(old.with_class(before, &cluster))
-            .filter(|state| state.verdict != Verdict::Refused)?;
-        let now = new.with_class(after, &cluster);
+        let was = Some(old.reconcile_with_class(before, &cluster))
+            .filter(|state| state.verdict != Verdict::Rejected)?;
+        let now = new.reconcile_with_class(after, &cluster);
         let stops = was.verdict == Verdict::Reconciles && now.verdict != Verdict::Reconciles;
         Some(Trial {
             stops,
@@ -53,7 +53,11 @@ pub fn trials(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -
 }
 
 /// For which values the machines of each place roll.
-pub fn rollouts(sides: [Side; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Notice> {
+pub fn rollouts(
+    sides: [DiffSide; 2],
+    before: &AnalyzedClass,
+    after: &AnalyzedClass,
+) -> Vec<Notice> {
     let trials = trials(sides, before, after);
     let compared: Vec<&Trial> = trials
         .iter()
