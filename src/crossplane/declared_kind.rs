@@ -138,9 +138,13 @@ pub fn other_scope_help(path: &[Step]) -> Option<String> {
             "with the scope `LegacyCluster`, Crossplane's fields are directly under `spec`"
         }
         ("spec", name) if spec_crossplane.property(name).is_some() => {
-            return Some(format!("with this scope it is `spec.crossplane.{name}`"));
+            return Some(format!(
+                "with this scope, the field is `spec.crossplane.{name}`"
+            ));
         }
-        _ if legacy.has_field(section, name) => "only the scope `LegacyCluster` adds it",
+        _ if legacy.has_field(section, name) => {
+            "only an XR with the scope `LegacyCluster` has this field"
+        }
         _ => return None,
     };
     Some(help.to_owned())

@@ -34,7 +34,7 @@ pub enum PathErrorKind {
     DoubleDot,
     #[error("it has a dot before `[`")]
     DotBeforeBracket,
-    #[error("this `]` closes nothing")]
+    #[error("this `]` has no matching `[`")]
     UnopenedBracket,
     #[error("this `[` is never closed")]
     UnclosedBracket,

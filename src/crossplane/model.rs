@@ -237,7 +237,7 @@ pub enum Problem<'a> {
 /// The reason why function-go-templating fails on the output of a template.
 #[derive(Debug, Error)]
 pub enum OutputError {
-    #[error("there is no kind `{kind}` in `{TEMPLATE_META_GROUP}`")]
+    #[error("unknown kind `{kind}` in `{TEMPLATE_META_GROUP}`")]
     UnknownMetaKind { kind: Text },
     #[error("an annotation must be a string, but without quotes this is {actual}")]
     AnnotationIsNotString { actual: &'static str },

@@ -115,7 +115,7 @@ impl Comparison {
                 })?;
                 Some(Mismatch {
                     reason: format!(
-                        "kro holds the values of a map to every field of an object, and {}",
+                        "kro compares a map's value type with every field of the object, and {}",
                         mismatch.reason
                     ),
                     help: Some("wrap it in `dyn()`"),
@@ -136,7 +136,7 @@ impl Comparison {
                 })
             }
             _ => {
-                let mismatch = Mismatch::new(format!("`{path}` takes `{expected}`"));
+                let mismatch = Mismatch::new(format!("`{path}` expects `{expected}`"));
                 Some(mismatch.with_conversion(actual, expected))
             }
         }

@@ -49,7 +49,7 @@ fn closing_brace(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError
             b'$' if text[offset..].starts_with(b"${") && text[offset - 1] != b'"' => {
                 return Err(SyntaxError {
                     span: Span::new(offset, offset + "${".len()),
-                    message: "`${` opens another expression inside it".to_owned(),
+                    message: "`${` cannot be nested inside another expression".to_owned(),
                     exceeds_limits: false,
                 });
             }

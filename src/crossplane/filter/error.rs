@@ -46,7 +46,7 @@ fn without_values(error: &serde_json::Error) -> String {
         return message;
     }
     format!(
-        "a string is out of place at line {} column {}",
+        "unexpected string at line {} column {}",
         error.line(),
         error.column()
     )

@@ -32,12 +32,12 @@ pub fn with_missing_field_advice(
     let parent_path = path.prefix(path.len().saturating_sub(1));
     match (path.last().and_then(Step::key), parent.kind) {
         (Some("*"), SchemaType::Array) => {
-            let help = "`[*]` expands only in the `toFieldPath` of a patch that does not combine";
+            let help = "`[*]` is a wildcard only in `toFieldPath`, and not in a combine patch";
             finding.with_help(help)
         }
         (Some(_), SchemaType::Object) if parent.properties.is_empty() => {
             finding.with_help(format!(
-                "`{parent_path}` declares no fields; to keep any, it needs \
+                "`{parent_path}` declares no fields; to store undeclared ones, set \
              `x-kubernetes-preserve-unknown-fields`"
             ))
         }

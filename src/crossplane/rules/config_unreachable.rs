@@ -13,12 +13,13 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-config-unreachable",
     on_by_default: true,
-    summary: "A cluster-scoped XR loads a namespaced EnvironmentConfig and names no namespace.",
+    summary: "A cluster-scoped XR loads a namespaced EnvironmentConfig without giving a namespace.",
     explanation: "\
-        Such a config is looked for in the XR's own namespace, and this XR has none. This is an \
-        error. Use the cluster-scoped kind, or fetch the config from a named namespace through \
-        the step's `requirements`. That an entry of `environmentConfigs` chooses the namespaced \
-        kind by its `apiVersion` is varscope's assumption, not upstream API.",
+        A namespaced EnvironmentConfig is looked up in the XR's own namespace, and a \
+        cluster-scoped XR has none. This is an error. Use the cluster-scoped kind, or fetch the \
+        config from a specific namespace through the step's `requirements`. varscope assumes \
+        that an entry of `environmentConfigs` selects the namespaced kind by its `apiVersion`. \
+        This is not part of the upstream API.",
     example: example!(
         "Cluster",
         r#"
@@ -65,7 +66,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
             "a cluster-scoped XR has no namespace in which to find this EnvironmentConfig";
         let finding = RULE
             .error(composition.locate(request.span), message)
-            .with_help("use the cluster-scoped kind, or name a namespace");
+            .with_help("use the cluster-scoped kind, or specify a namespace");
         findings.push(with_xrd_label(finding, analyzed));
     }
 }

@@ -23,13 +23,14 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch, template or selector reads a field that the XR cannot have.",
     explanation: "\
-        A field that neither the XRD nor its scope provides is never stored. A patch from it is \
-        skipped in silence, a template prints `<no value>` or always takes its default, and a \
-        selector fails or drops its label. This is an error. It is a warning in a patch set \
-        that nothing includes, under `if false`, and for an unknown part of `metadata` or of a \
-        field that Crossplane adds. So it is where a template only names the value, has a \
-        fallback or a second argument of a `define` that may have the field, or allows for the \
-        absence of a field that Crossplane adds in another scope.",
+        A field is stored only if the XRD declares it or Crossplane adds it for the XRD's \
+        scope. A patch from any other field is silently skipped, a template prints `<no value>` \
+        or always uses its default, and a selector fails or drops its label. This is an error.\n\n\
+        It is a warning in an unused patch set, under `if false`, and for an unknown field \
+        inside `metadata` or inside a field that Crossplane adds. It is also a warning when a \
+        template only assigns the value to a variable, when a fallback or another argument of a \
+        `define` may have the field, or when a template handles the absence of a field that \
+        Crossplane adds in another scope.",
     example: example!(
         "Namespaced",
         r#"

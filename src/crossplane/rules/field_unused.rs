@@ -22,12 +22,12 @@ pub const CHECK: Check = Check::new(&RULE, Hook::AllCompositions(check));
 const RULE: Rule = Rule {
     id: "crossplane-field-unused",
     on_by_default: true,
-    summary: "No Composition reads a field of an XRD's `spec`.",
+    summary: "A field in an XRD's `spec` is not read by any Composition.",
     explanation: "\
-        Users can set it, and nothing happens. This is a warning. Reading an object or a list \
-        whole reads all of it. The rule looks at all Compositions of the XRD's version among \
-        the inputs, and keeps quiet when one of them has an opaque step. Remove the field, or \
-        use it.",
+        Users can set the field, but it has no effect. This is a warning. Reading a whole \
+        object or list counts as reading everything in it. The rule considers all Compositions \
+        among the inputs for the XRD's version, and reports nothing if one of them has a step \
+        that varscope cannot analyze. Remove the field, or use it.",
     example: example!(
         "Namespaced",
         "-                theme: {type: string}\n",

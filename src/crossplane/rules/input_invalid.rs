@@ -18,14 +18,14 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-input-invalid",
     on_by_default: true,
-    summary: "A function refuses the input of its step, or fails on it.",
+    summary: "A function rejects the input of its step, or fails on it.",
     explanation: "\
-        patch-and-transform, go-templating and environment-configs refuse a field that they do \
-        not know, and have few of the defaults of Resources mode. A composed resource needs a \
-        name, and a `base` unless an earlier step composes it. A selector's label needs a \
-        string. A template can read only what a request has, and its annotations must be \
-        strings.\n\n\
-        An error. A choice that the function passes over without a word is a warning.",
+        patch-and-transform, go-templating and environment-configs reject unknown fields, and \
+        apply few of the defaults of Resources mode. A composed resource needs a name, and also \
+        a `base` unless an earlier step composes it. The value of a selector's label must be a \
+        string. A template can read only the fields of a RunFunctionRequest, and the \
+        annotations that it outputs must be strings.\n\n\
+        This is an error. An unknown value that the function silently ignores is a warning.",
     example: example!(
         "Namespaced",
         r#"
@@ -76,8 +76,8 @@ fn validate_inputs(composition: &Composition, findings: &mut Vec<Diagnostic>) {
             // Functions decode their input strictly, so even an unknown field is an error.
             let mut finding = error.to_finding(&RULE, composition.document, true);
             if error.path.last().and_then(Step::key) == Some("mergeOptions") {
-                let help =
-                    "it belongs to Resources mode; use `toFieldPath: MergeObjects` or the like";
+                let help = "`mergeOptions` is for Resources mode; use a policy such as \
+                            `toFieldPath: MergeObjects`";
                 finding = finding.with_help(help);
             }
             findings.push(finding);
@@ -97,7 +97,7 @@ fn check_selector_labels(analyzed: &AnalyzedComposition, findings: &mut Vec<Diag
             && !matches!(schema.kind, SchemaType::String | SchemaType::Unknown)
         {
             let message = format!(
-                "a label needs a string, but `{path}` is {}",
+                "a label value must be a string, but `{path}` is {}",
                 schema.kind.noun()
             );
             let finding = RULE.error(analyzed.composition.locate(read.from.span), message);
@@ -129,7 +129,7 @@ fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
             is_certain,
         } => {
             let name = path.last().and_then(Step::key).unwrap_or_default();
-            let message = format!("a request has no `{path}`");
+            let message = format!("a RunFunctionRequest has no field `{path}`");
             RULE.error_if(*is_certain, composition.locate(*span), message)
                 .with_nearest(name, known_fields.iter().copied())
         }

@@ -17,11 +17,11 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-key-missing",
     on_by_default: true,
-    summary: "Nothing supplies a key of the environment that is read.",
+    summary: "A step reads an environment key that nothing supplies.",
     explanation: "\
-        The read is empty, unless the cluster's EnvironmentConfigs differ from the files. This \
-        is a warning. The rule keeps quiet after an opaque step, and after a source whose \
-        config is not among the inputs.",
+        The read returns nothing, unless the EnvironmentConfigs in the cluster differ from the \
+        files. This is a warning. The rule reports nothing after a step that varscope cannot \
+        analyze, or after a source whose EnvironmentConfig is not among the inputs.",
     example: example!(
         "Namespaced",
         r#"
@@ -78,7 +78,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
 
         let key = read.from.path.get(position).and_then(Step::key);
         if read.earlier_writes == 0 {
-            finding = finding.with_help("no step before this one fills the environment");
+            finding = finding.with_help("no earlier step writes to the environment");
         } else if position == 0 && key == Some("data") {
             finding = finding.with_help("paths into the environment do not start with `data`");
         } else if let Some(key) = key {

@@ -15,12 +15,12 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-key-read-early",
     on_by_default: true,
-    summary: "A key of the environment is read before the step or patch that supplies it.",
+    summary: "An environment key is read before the step or patch that supplies it.",
     explanation: "\
-        The environment is built anew on each reconcile, so the read never finds the key. This \
-        is an error. Move the supplier up. Within a step, `environment.patches` run first, and \
-        then the resources in their order. A template that tests a key and then supplies it \
-        itself is fine.",
+        The environment is rebuilt on each reconcile, so the read never finds the key. This is \
+        an error. Move the step or patch that supplies the key before the read. Within a step, \
+        `environment.patches` run first, followed by the resources in order. A template that \
+        tests for a key and then supplies it is not reported.",
     example: example!(
         "Namespaced",
         r#"
@@ -101,7 +101,7 @@ fn report(
         let step = composition.steps[write.step].name;
         format!("`{path}` is read from the environment before the step `{step}` supplies it")
     };
-    let help = "the environment starts empty on each reconcile, so the supplier has to come first";
+    let help = "the environment starts empty on each reconcile, so the write must come first";
 
     RULE.error(composition.locate(span), message)
         .with_label(composition.locate(write.span), "supplied here")

@@ -16,9 +16,10 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A namespaced XR composes a cluster-scoped kind.",
     explanation: "\
-        Crossplane refuses it, and the reconcile fails. This is an error. Only kinds of known \
-        scope are judged: those of Kubernetes and Crossplane, and those whose CRD or XRD is \
-        among the inputs. Compose a namespaced kind, or give the XRD the scope `Cluster`.",
+        Crossplane rejects the resource, and the reconcile fails. This is an error. The rule \
+        checks only kinds whose scope is known: those of Kubernetes and Crossplane, and those \
+        whose CRD or XRD is among the inputs. Compose a namespaced kind, or give the XRD the \
+        scope `Cluster`.",
     example: example!(
         "Namespaced",
         r#"

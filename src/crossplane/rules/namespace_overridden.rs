@@ -13,11 +13,12 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-namespace-overridden",
     on_by_default: true,
-    summary: "A namespaced XR gives a composed resource another namespace.",
+    summary: "A Composition for a namespaced XR sets the namespace of a composed resource.",
     explanation: "\
-        Crossplane puts every resource of a namespaced XR into the XR's own namespace, whatever \
-        the Composition says. This is a warning. Leave the namespace out. A patch from the XR's \
-        `metadata.namespace`, and a namespace that a template computes, are not reported.",
+        Crossplane puts every resource of a namespaced XR into the XR's own namespace, \
+        regardless of what the Composition sets. This is a warning. Remove the namespace. A \
+        patch from the XR's `metadata.namespace` is not reported, and neither is a namespace \
+        that a template computes.",
     example: example!(
         "Namespaced",
         r#"

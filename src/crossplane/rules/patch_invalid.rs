@@ -12,10 +12,11 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-patch-invalid",
     on_by_default: true,
-    summary: "A patch lacks a path, or has a type that does not fit its place.",
+    summary: "A patch is missing a path, or has a type that is not allowed in its list.",
     explanation: "\
-        The step refuses its input. This is an error. It is a warning in an unused patch set of \
-        Resources mode. Until the patch is repaired, its step counts as opaque.",
+        The step rejects its input. This is an error. In an unused patch set in Resources mode, \
+        it is a warning. Until the patch is fixed, varscope assumes that its step may read and \
+        write anything.",
     example: example!(
         "Namespaced",
         r#"
@@ -71,7 +72,7 @@ fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
         // A placeholder may stand for a valid type.
         Problem::UnknownPatchType { name } if !name.is_unknown() => {
             let text = name.as_str()?;
-            let message = format!("there is no patch type `{text}`");
+            let message = format!("unknown patch type `{text}`");
             RULE.error(composition.locate(name.span), message)
                 .with_nearest(text, PATCH_TYPES)
         }

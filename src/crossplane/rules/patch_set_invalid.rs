@@ -12,10 +12,12 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-patch-set-invalid",
     on_by_default: true,
-    summary: "A patch names a set that its step does not define, or a set includes a set.",
+    summary: "\
+        A patch refers to a patch set that its step does not define, or a patch set includes \
+        another.",
     explanation: "\
-        The step fails. This is an error. A patch set belongs to the input of one step, so \
-        another step has to define its own.",
+        The step fails. This is an error. A patch set belongs to the input of one step, so each \
+        step must define the patch sets that it uses.",
     example: example!(
         "Namespaced",
         r#"
@@ -47,7 +49,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
             Problem::UndefinedPatchSet { name, defined_sets } if !name.is_unknown() => {
                 let text = name.as_str().unwrap_or_default();
                 let sets = defined_sets.iter().take(MAX_COMPARED_NAMES);
-                let message = format!("there is no patch set `{text}` here");
+                let message = format!("the patch set `{text}` is not defined in this step");
                 let finding = RULE
                     .error(composition.locate(name.span), message)
                     .with_nearest(text, sets.filter_map(|set| set.str_at(&["name"])));
@@ -55,7 +57,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
             }
             Problem::NestedPatchSet { patch } => {
                 let location = composition.locate(patch.get("patchSetName").unwrap_or(patch).span);
-                findings.push(RULE.error(location, "a patch set cannot include another"));
+                findings.push(RULE.error(location, "a patch set cannot include another patch set"));
             }
             _ => {}
         }

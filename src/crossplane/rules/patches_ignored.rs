@@ -12,8 +12,8 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A Composition in Pipeline mode has `spec.environment.patches`.",
     explanation: "\
-        They run only in Resources mode. This is an error. Move them to `environment.patches` \
-        in the input of a patch-and-transform step.",
+        These patches run only in Resources mode. This is an error. Move them to \
+        `environment.patches` in the input of a patch-and-transform step.",
     example: example!(
         "Namespaced",
         r#"

@@ -12,11 +12,11 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-path-invalid",
     on_by_default: true,
-    summary: "A field path does not parse.",
+    summary: "A field path has a syntax error.",
     explanation: "\
-        The step fails. This is an error, and a warning where the path is never used. A path \
-        has no dot at either end, no two dots in a row, no dot before `[`, and no empty, nested \
-        or unclosed brackets.",
+        The step fails. This is an error, or a warning if the path is never used. A path must \
+        not start or end with a dot, have two dots in a row or a dot before `[`, or have empty, \
+        nested or unclosed brackets.",
     example: example!(
         "Namespaced",
         r#"

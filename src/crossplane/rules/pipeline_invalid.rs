@@ -17,14 +17,14 @@ const RULE: Rule = Rule {
     id: "crossplane-pipeline-invalid",
     on_by_default: true,
     summary: "\
-        A Composition has a malformed field, two steps of one name, too many steps, or nothing \
+        A Composition has a malformed field, duplicate step names, too many steps, or nothing \
         to run.",
     explanation: "\
-        Crossplane refuses a missing or malformed field, a repeated name and more than 99 \
-        steps, which are errors. A Composition with neither steps nor resources for its mode is \
-        a warning, since it may be a fragment for another tool to complete. So is a step with \
-        too many patches to follow, and a field that Crossplane does not have, unless it is a \
-        plain typo.",
+        Crossplane rejects a missing or malformed field, a duplicate step name, and more than \
+        99 steps. These are errors.\n\n\
+        Three cases are warnings: a Composition that lists no steps or resources for its mode, \
+        because it may be a fragment that another tool completes; a step with too many patches \
+        to analyze; and an unknown field, unless it is an obvious typo.",
     example: example!(
         "Namespaced",
         r#"
@@ -58,8 +58,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
     for problem in &composition.problems {
         if let Problem::TooManyPatches { step } = *problem {
             let location = composition.locate(composition.steps[step].span);
-            let message =
-                "this has too many patches to follow, so the rest of them are not checked";
+            let message = "this step has too many patches to analyze, so the rest are not checked";
             findings.push(RULE.warning(location, message));
         }
     }
@@ -84,7 +83,7 @@ fn check_not_empty(composition: &Composition, findings: &mut Vec<Diagnostic>) {
 /// Checks the number of steps, and that their names are unique.
 fn check_steps(composition: &Composition, findings: &mut Vec<Diagnostic>) {
     if let Some(first_extra) = composition.function_steps().nth(MAX_STEPS) {
-        let message = format!("a pipeline has at most {MAX_STEPS} steps");
+        let message = format!("a pipeline can have at most {MAX_STEPS} steps");
         findings.push(RULE.error(composition.locate(first_extra.span), message));
     }
 
@@ -96,7 +95,7 @@ fn check_steps(composition: &Composition, findings: &mut Vec<Diagnostic>) {
             let message = format!("two steps are named `{}`", step.name);
             let finding = RULE
                 .error(composition.locate(step.span), message)
-                .with_label(composition.locate(earlier), "the other");
+                .with_label(composition.locate(earlier), "the other step");
             findings.push(finding);
         }
     }

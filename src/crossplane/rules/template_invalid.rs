@@ -15,10 +15,11 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "An inline Go template does not parse.",
     explanation: "\
-        The step fails for every XR. This is an error. The template may call Go's own \
-        functions, the function's helpers, and sprig without `env` and `expandenv`. Until it is \
-        repaired, its step counts as opaque, and the other steps are still checked. A template \
-        past a limit of varscope's is a warning, and leaves the Composition partly checked.",
+        The step fails for every XR. This is an error. The template may call Go's built-in \
+        functions, the helpers of function-go-templating, and all of sprig except `env` and \
+        `expandenv`. Until the template is fixed, varscope assumes that its step may read and \
+        write anything, and still checks the other steps. A template that exceeds one of \
+        varscope's limits is a warning, and leaves the Composition partly checked.",
     example: example!(
         "Namespaced",
         r#"
@@ -53,7 +54,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
 
         findings.push(match &error.kind {
             ErrorKind::UnknownFunction(name) => {
-                let message = format!("the template has no function `{name}` to call");
+                let message = format!("the template calls the unknown function `{name}`");
                 RULE.error(location, message)
                     .with_nearest(name, TEMPLATE_OPTIONS.function_names())
             }

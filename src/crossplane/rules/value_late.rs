@@ -16,13 +16,13 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 const RULE: Rule = Rule {
     id: "crossplane-value-late",
     on_by_default: true,
-    summary: "An optional patch fills a required field from a value that arrives late.",
+    summary: "An optional patch sets a required field from a value that is not available at first.",
     explanation: "\
-        A new XR has no status yet, and a key that is patched from another resource is absent \
-        until that resource reports it. The patch is skipped until then, and the resource is \
-        applied without a field that it requires. This is a warning, and needs the resource's \
-        CRD or XRD among the inputs. With `policy.fromFieldPath: Required` the resource waits \
-        for the value.",
+        A new XR has no status yet, and an environment key that is patched from another \
+        resource is absent until that resource reports it. Until then the patch is skipped, and \
+        the resource is applied without a field that it requires. This is a warning. The rule \
+        needs the resource's CRD or XRD among the inputs. With `policy.fromFieldPath: \
+        Required`, the resource waits for the value.",
     example: example!(
         "Namespaced",
         r#"

@@ -15,10 +15,11 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A step writes to a field of the XR that is never stored.",
     explanation: "\
-        A path in `status` that the XRD lacks is an error, whether a patch writes it or a \
-        template's document of the XR's own type. A write outside `status` is a warning when \
-        the XRD lacks the path, and always in a pipeline, which changes only the status. A \
-        branch of a template that is never taken writes nothing.",
+        Writing to a `status` field that the XRD does not declare is an error, whether the \
+        write is a patch or a template's document of the XR's own type. A write outside \
+        `status` is a warning if the XRD does not declare the field. In a pipeline it is always \
+        a warning, because a pipeline can change only the status. Writes in a template branch \
+        that is never taken are not reported.",
     example: example!(
         "Namespaced",
         r#"

@@ -16,15 +16,15 @@ pub const CHECK: Check = Check::new(&RULE, Hook::Xrd(check));
 const RULE: Rule = Rule {
     id: "crossplane-xrd-invalid",
     on_by_default: true,
-    summary: "An XRD has a malformed field, or a schema that Kubernetes refuses.",
+    summary: "An XRD has a malformed field, or a schema that Kubernetes rejects.",
     explanation: "\
-        The XRD is refused, or it is admitted and never becomes established, because the API \
-        server refuses the CRD that Crossplane makes from it. Both are errors. Each schema must \
-        be structural, its defaults must fit, and its CEL rules must parse, type-check and stay \
-        within the cost budget.\n\n\
-        These are warnings: a field that Crossplane does not have, unless it is a plain typo; a \
-        keyword that is dropped; a version without a schema, which Crossplane documents as \
-        allowed; and a part that is missing from what may be a patch or a test's assertion.",
+        Either the XRD is rejected, or it is admitted and never becomes established because the \
+        API server rejects the CRD that Crossplane generates from it. Both are errors. Each \
+        schema must be structural, its defaults must be valid, and its CEL rules must parse, \
+        type-check and stay within the cost budget.\n\n\
+        These cases are warnings: an unknown field, unless it is an obvious typo; a keyword \
+        that Crossplane drops; a version without a schema, which Crossplane documents as \
+        allowed; and a missing field in a document that may be a patch or a test assertion.",
     example: example!(
         "Namespaced",
         "               x-kubernetes-validations:\n\
@@ -93,11 +93,10 @@ impl<'a> Checker<'a> {
         let location = self.document.locate(span);
         let (_, nearest) = version.deepest_node(&Path::from_keys(["schema", "openAPIV3Schema"]));
         if nearest.is_unknown() {
-            let message =
-                "this version is not checked, because a placeholder stands for its schema";
+            let message = "this version is not checked, because its schema is a placeholder";
             self.findings.push(RULE.note(location, message));
         } else {
-            let message = "this version has no schema, and Crossplane makes no CRD without one";
+            let message = "this version has no schema, so Crossplane cannot generate a CRD";
             self.findings
                 .push(RULE.warning(location, message).into_gap());
         }

@@ -13,13 +13,14 @@ const RULE: Rule = Rule {
     id: "crossplane-xrd-missing",
     on_by_default: true,
     summary: "\
-        A Composition's XRD is not among the inputs, lacks the version, or cannot be told from \
-        a namesake.",
+        A Composition's XRD is not among the inputs, lacks the version, or is defined more than \
+        once.",
     explanation: "\
-        Without it, the XR's fields and scope are unknown, so reads and writes of the XR are \
-        not checked. All else is. This is a warning. Pass the XRD too. Among namesakes that \
-        differ the nearest wins: the same file, then the same folder, then the most folders in \
-        common.",
+        Without the XRD, the XR's fields and scope are unknown, so reads and writes of the XR \
+        are not checked. Everything else is still checked. This is a warning. Add the XRD to \
+        the inputs. If several different XRDs declare the kind, varscope uses the nearest: \
+        first one in the same file, then one in the same directory, then the one that shares \
+        the most parent directories.",
     example: r#"
  apiVersion: apiextensions.crossplane.io/v1
  kind: Composition
@@ -36,7 +37,8 @@ const RULE: Rule = Rule {
 +spec:
 +  group: example.org
 +  names: {kind: Site, plural: sites}
-+  versions: [{name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {type: object}}}]
++  versions:
++    - {name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {type: object}}}
 "#,
 };
 
@@ -65,7 +67,7 @@ fn report(composition: &Composition, reason: &UnknownKind) -> Diagnostic {
         UnknownKind::NotDeclared => {
             let message = format!("the XRD of `{kind}` in `{group}` is not among the inputs");
             RULE.warning(locate_field("kind"), message)
-                .with_help("pass it too, so that the XR's fields are checked")
+                .with_help("add the XRD to the inputs, so that the XR's fields are checked")
         }
         UnknownKind::OtherVersions(versions) => {
             let message = format!("the XRD of `{kind}` has no version `{version}`");
@@ -73,10 +75,10 @@ fn report(composition: &Composition, reason: &UnknownKind) -> Diagnostic {
                 .with_nearest(version, versions.iter().copied())
         }
         UnknownKind::Ambiguous(xrds) => {
-            let message = format!("several XRDs of `{kind}` differ and are equally near");
+            let message = format!("several different XRDs declare `{kind}`, and none is nearest");
             let mut finding = RULE.warning(locate_field("kind"), message);
             for xrd in xrds.iter().take(MAX_LABELS) {
-                finding = finding.with_label(xrd.location(), "one of them");
+                finding = finding.with_label(xrd.location(), "one of these XRDs");
             }
             finding
         }

@@ -15,12 +15,12 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-condition-not-shared",
     on_by_default: true,
-    summary: "A resource reads a conditional one without sharing its condition.",
+    summary: "A resource reads a conditional resource without having the same condition.",
     explanation: "\
-        When an `includeWhen` is false, kro drops that resource and every resource that reads \
-        it, even in a branch that is not taken. This is a warning. If the reader should vanish \
-        too, repeat the condition on it. If it should stay, do not read the conditional \
-        resource: compute the value from the inputs.",
+        When an `includeWhen` is false, kro skips that resource and every resource that reads \
+        it, even if the read is in a branch that is not taken. This is a warning. If the \
+        reading resource should be skipped too, repeat the condition on it. If it should always \
+        exist, compute the value from the inputs instead of reading the conditional resource.",
     example: example!(
         r#"
      spec:
@@ -69,8 +69,8 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
 fn report(definition: &Definition, dependency: Dependency, condition: &Field) -> Diagnostic {
     let reader = definition.resources[dependency.reader].id;
     let target = definition.resources[dependency.target].id;
-    let message = format!("`{reader}` reads `{target}`, so it is dropped whenever `{target}` is");
-    let label = format!("`{target}` needs this condition");
+    let message = format!("`{reader}` reads `{target}`, so it is skipped whenever `{target}` is");
+    let label = format!("`{target}` has this condition");
 
     RULE.warning(definition.locate_read(dependency.reference), message)
         .with_label(definition.locate(condition.node), label)

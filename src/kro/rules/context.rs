@@ -187,7 +187,7 @@ impl<'a> Context<'a> {
             SchemaType::Object => report(format!("`{owner}` has no field `{name}`"))
                 .with_nearest(name, self.candidates(parent.property_names())),
             SchemaType::Array => report(format!("`{owner}` is a list, and has no field `{name}`"))
-                .with_help("take one item with `[0]`, or all of them with `map`"),
+                .with_help("read one item with `[0]`, or all items with `map`"),
             kind => report(format!(
                 "`{owner}` is {}, and has no field `{name}`",
                 kind.noun()

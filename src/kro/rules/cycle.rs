@@ -11,11 +11,11 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-cycle",
     on_by_default: true,
-    summary: "Resources read each other in a circle, or one reads itself.",
+    summary: "Resources depend on each other in a cycle, or a resource reads itself.",
     explanation: "\
-        kro creates a resource after those that it reads, and refuses a definition in which no \
-        such order exists. This is an error. Every read in `template`, `externalRef`, \
-        `includeWhen` and `forEach` counts, even in a branch that is not taken.",
+        kro creates a resource after the resources that it reads, and rejects a definition in \
+        which no such order exists. This is an error. Every read in `template`, `externalRef`, \
+        `includeWhen` and `forEach` is a dependency, even in a branch that is not taken.",
     example: example!(
         r#"
    resources:
@@ -46,7 +46,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
             format!("`{}` reads itself outside `readyWhen`", reader_id(first))
         } else {
             let ids = wording::list(cycle.iter().map(reader_id));
-            format!("{ids} read each other in a circle")
+            format!("{ids} depend on each other in a cycle")
         };
 
         let mut finding = RULE.error(definition.locate_read(first.reference), message);

@@ -12,12 +12,13 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-expression-invalid",
     on_by_default: true,
-    summary: "An expression does not parse.",
+    summary: "An expression has a syntax error.",
     explanation: "\
-        kro refuses the definition, so this is an error. Every `${` that closes opens CEL, and \
-        there is no escape character: write `${\"${HOME}\"}` for a literal `${HOME}`. Only \
-        double quotes hide a brace from kro. `has` takes a field, never a bare name. An \
-        expression too large to analyse is a note.",
+        kro rejects the definition, so this is an error. Every `${` with a matching `}` starts \
+        a CEL expression, and there is no escape character: write `${\"${HOME}\"}` for a \
+        literal `${HOME}`. kro ignores a brace only inside double quotes. The argument of `has` \
+        must be a field, not a bare name. An expression that is too large to analyze is \
+        reported as a note.",
     example: example!(
         r#"
      spec:

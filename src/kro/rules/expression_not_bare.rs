@@ -12,9 +12,10 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "A condition or a `forEach` entry is not exactly one expression.",
     explanation: "\
-        kro refuses the definition, so this is an error. Each entry of `includeWhen`, \
-        `readyWhen`, `forEach` and `status.conditions` is one `${...}` with nothing around it. \
-        The line break that ends a block scalar counts as text: use `|-` or `>-`.",
+        kro rejects the definition, so this is an error. Each entry of `includeWhen`, \
+        `readyWhen`, `forEach` and `status.conditions` must be a single `${...}` with no text \
+        around it. The line break at the end of a block scalar counts as text, so use `|-` or \
+        `>-`.",
     example: example!(
         r#"
      spec:
@@ -44,15 +45,15 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
         }
 
         let key = field.section.key();
-        let message = format!("an entry of `{key}` must be one expression and nothing else");
+        let message = format!("an entry of `{key}` must be exactly one expression");
         let help = if field
             .node
             .as_str()
             .is_some_and(|text| text.ends_with("}\n"))
         {
-            "drop the final line break with `|-` or `>-`"
+            "remove the final line break by using `|-` or `>-`"
         } else {
-            "put all of it inside one `${...}`"
+            "put the whole value inside one `${...}`"
         };
         findings.push(
             RULE.error(definition.locate(field.node), message)

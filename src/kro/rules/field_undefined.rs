@@ -15,13 +15,13 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "An expression reads, or a template sets, a field that the resource does not have.",
     explanation: "\
-        kro refuses the definition, so this is an error. A resource's fields are known when its \
-        CRD, or the definition that declares its kind, is among the inputs. Those of metadata, \
-        ConfigMaps and Secrets are always known. The id of a resource with `forEach` or a \
-        selector stands for a list, which has no fields.\n\n\
-        It is a warning when the kind is declared under a folder `test`, `tests` or `testdata` \
-        that the definition is outside of, since such a copy is often older than the CRD that \
-        is installed.",
+        kro rejects the definition, so this is an error. varscope knows a resource's fields \
+        when its CRD, or the definition that declares its kind, is among the inputs. It always \
+        knows the fields of metadata, ConfigMaps and Secrets. The id of a resource with \
+        `forEach` or a selector refers to a list, which has no fields.\n\n\
+        It is a warning when the kind is declared under a directory named `test`, `tests` or \
+        `testdata` and the definition is outside that directory, because such a copy is often \
+        older than the installed CRD.",
     example: example!(
         r#"
    resources:

@@ -14,11 +14,11 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-id-invalid",
     on_by_default: true,
-    summary: "A resource id or a `forEach` variable is malformed, reserved or already taken.",
+    summary: "A resource id or a `forEach` variable is malformed, reserved or already in use.",
     explanation: "\
-        Ids and variables become names in CEL, so kro refuses a definition unless each is a \
-        lower-case letter followed by letters and digits, is none of the words that CEL and kro \
-        reserve, and is unique. This is an error.",
+        Ids and variables become names in CEL. Each must be a lower-case letter followed by \
+        letters and digits, must not be a word that CEL or kro reserves, and must be unique. \
+        Otherwise kro rejects the definition, so this is an error.",
     example: example!(
         r#"
    resources:
@@ -87,7 +87,9 @@ fn check_declaration(document: &Document, declaration: &Declaration) -> Option<D
     let error = |message: String| RULE.error(document.locate(span), message);
 
     if name.is_empty() {
-        return Some(error(format!("the {noun} is missing or is not a name")));
+        return Some(error(format!(
+            "the {noun} is missing or is not a valid name"
+        )));
     }
     if cel::is_reserved(name) || RESERVED_WORDS.split(' ').any(|word| word == name) {
         return Some(error(format!("the {noun} `{name}` is a reserved word")));
@@ -97,8 +99,8 @@ fn check_declaration(document: &Document, declaration: &Declaration) -> Option<D
         return Some(error(format!("the {noun} `{name}` is malformed")).with_help(help));
     }
     let other = document.locate(taken_at?);
-    let finding = error(format!("the {noun} `{name}` is already taken"));
-    Some(finding.with_label(other, "it is taken here"))
+    let finding = error(format!("the {noun} `{name}` is already in use"));
+    Some(finding.with_label(other, "the name is also used here"))
 }
 
 /// Returns whether a name is a lower-case letter followed by letters and digits.

@@ -12,10 +12,10 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "An expression reads a field that the instance does not have.",
     explanation: "\
-        kro refuses the definition, so this is an error, also under `has` or `.?`. `schema` has \
-        `apiVersion`, `kind`, `metadata` and the `spec` that the definition declares, but no \
-        `status`. Fields are followed through custom types, `forEach` variables and the \
-        variables of macros.",
+        kro rejects the definition, so this is an error, even inside `has` or after `.?`. \
+        `schema` has `apiVersion`, `kind`, `metadata` and the `spec` that the definition \
+        declares, but no `status`. varscope follows fields through custom types, `forEach` \
+        variables and the variables of macros.",
     example: example!(
         r#"
      spec:

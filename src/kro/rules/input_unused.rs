@@ -20,11 +20,11 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-input-unused",
     on_by_default: true,
-    summary: "Nothing reads an input.",
+    summary: "An input is never read.",
     explanation: "\
-        Users can set it, and nothing happens. This is a warning. Reading an object or a list \
-        whole reads all of it, and a printer column counts as a read, as does one in another \
-        definition. Remove the input, or use it.",
+        Users can set the input, but it has no effect. This is a warning. Reading a whole \
+        object or list counts as reading everything in it. A printer column counts as a read, \
+        and so does a read in another definition. Remove the input, or use it.",
     example: example!(
         r#"
      spec:
@@ -123,7 +123,7 @@ fn check_object(
     for entry in fields.entries() {
         let path = path.child(Step::Key(entry.key.clone()));
         let Some(reads) = reads_by_field.get(entry.key.as_str()) else {
-            let message = format!("nothing reads the input `{path}`");
+            let message = format!("the input `{path}` is never read");
             findings.push(RULE.warning(definition.locate_key(entry), message));
             continue;
         };

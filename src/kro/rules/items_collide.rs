@@ -15,9 +15,9 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-items-collide",
     on_by_default: true,
-    summary: "A `forEach` variable is in neither the name nor the namespace of its resource.",
+    summary: "A `forEach` variable is not used in the name or the namespace of its resource.",
     explanation: "\
-        Items that differ only in that variable would be the same object, so kro refuses the \
+        Items that differ only in that variable would be the same object, so kro rejects the \
         definition. This is an error.",
     example: example!(
         r#"
@@ -84,7 +84,7 @@ fn check_collection(definition: &Definition, index: usize, findings: &mut Vec<Di
             )
             .with_label(
                 definition.locate_key(variable),
-                "they differ in this variable",
+                "the items differ in this variable",
             );
         findings.push(finding);
     }

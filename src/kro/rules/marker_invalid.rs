@@ -10,14 +10,14 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-marker-invalid",
     on_by_default: true,
-    summary: "A marker of an input is unknown, malformed or does not suit the type.",
+    summary: "A marker of an input is unknown, malformed or not valid for the input's type.",
     explanation: "\
-        kro cannot make a CRD from the schema, so this is an error. Markers follow one `|`, \
-        have the form `key=value` and are separated by spaces. A value that holds spaces needs \
-        double quotes.\n\n\
-        What kro lets through and the API server then refuses in the CRD is an error too: a \
-        default that does not fit its field, a `validation` that does not type-check or costs \
-        too much, a list type that does not suit the items.",
+        kro cannot generate a CRD from the schema, so this is an error. Markers follow a single \
+        `|`, have the form `key=value` and are separated by spaces. A value that contains \
+        spaces needs double quotes.\n\n\
+        It is also an error when kro accepts a marker and the API server then rejects the CRD: \
+        a default that is not valid for its field, a `validation` that does not type-check or \
+        exceeds the cost limit, or a list type that is not valid for the items.",
     example: example!(
         r#"
      spec:

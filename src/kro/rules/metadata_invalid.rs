@@ -13,12 +13,13 @@ const RULE: Rule = Rule {
     id: "kro-metadata-invalid",
     on_by_default: true,
     summary: "\
-        A resource has a label that kro reserves, or a namespace that does not suit its scope.",
+        A resource has a label that kro reserves, or a namespace that does not match its scope.",
     explanation: "\
-        kro refuses the definition, so this is an error. Labels and annotations under \
-        `kro.run/` are kro's own. With `scope: Cluster`, a namespaced resource must name its \
-        namespace, and a cluster-scoped one never has one. A kind's scope is known for the \
-        common ones of Kubernetes, and from a CRD among the inputs.",
+        kro rejects the definition, so this is an error. Labels and annotations with the prefix \
+        `kro.run/` are reserved for kro. In a definition with `scope: Cluster`, a namespaced \
+        resource must set its namespace. A cluster-scoped resource must never set one. varscope \
+        knows the scope of the common Kubernetes kinds, and of kinds whose CRD is among the \
+        inputs.",
     example: example!(
         r#"
    resources:
@@ -91,7 +92,7 @@ fn check_namespace(
         if crd_scope != Some("Cluster") && !is_built_in(resource, CLUSTER_SCOPED_KINDS) {
             return None;
         }
-        let message = format!("`{id}` is cluster-scoped, so it has no namespace");
+        let message = format!("`{id}` is cluster-scoped, so it cannot have a namespace");
         return Some(RULE.error(definition.locate_key(namespace), message));
     }
 
@@ -101,7 +102,7 @@ fn check_namespace(
     if !definition.is_cluster_scoped() || has_selector || !is_namespaced {
         return None;
     }
-    let message = format!("`{id}` needs a namespace, since its instance has none");
+    let message = format!("`{id}` needs a namespace, because the instance is cluster-scoped");
     Some(RULE.error(definition.locate_key(metadata), message))
 }
 

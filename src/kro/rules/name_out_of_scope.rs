@@ -16,10 +16,10 @@ const RULE: Rule = Rule {
     on_by_default: true,
     summary: "An expression uses a name that is not visible in its field.",
     explanation: "\
-        kro refuses the definition, so this is an error. `readyWhen` sees only the resource's \
-        own id, or only `each` when the resource has `forEach`. A `forEach` variable exists \
-        only in the template of its resource, and `runtime` only in `status.conditions`. \
-        `omit()` can drop any field of a template but its name.",
+        kro rejects the definition, so this is an error. `readyWhen` can use only the \
+        resource's own id, or only `each` when the resource has `forEach`. A `forEach` variable \
+        is available only in the template of its resource, and `runtime` only in \
+        `status.conditions`. `omit()` can remove any field of a template except its name.",
     example: example!(
         r#"
      spec:
@@ -76,15 +76,18 @@ fn report_name(definition: &Definition, reference: Reference) -> Diagnostic {
     }
     for resource in &definition.resources {
         if let Some(variable) = resource.variable(name) {
-            let label = format!("it exists only in the template of `{}`", resource.id);
+            let label = format!(
+                "this variable is available only in the template of `{}`",
+                resource.id
+            );
             return finding.with_label(definition.locate_key(variable), label);
         }
     }
     if name == "each" {
-        finding.with_help("it exists only in `readyWhen` of a resource with `forEach`")
+        finding.with_help("`each` is available only in `readyWhen` of a resource with `forEach`")
     } else {
         // The only name that is left is `runtime`.
-        finding.with_help("it exists only in `status.conditions`")
+        finding.with_help("`runtime` is available only in `status.conditions`")
     }
 }
 
@@ -98,10 +101,10 @@ fn check_omit(definition: &Definition, field: &Field) -> Option<Diagnostic> {
     let name = body.and_then(|body| body.at(&["metadata", "name"]));
 
     let message = if name.is_some_and(|name| ptr::eq(name, field.node)) {
-        "`omit()` cannot drop the name of a resource".to_owned()
+        "`omit()` cannot remove the name of a resource".to_owned()
     } else if !field.section.is_body() {
         format!(
-            "`omit()` works in a template, and not in `{}`",
+            "`omit()` can be used only in a template, not in `{}`",
             field.section.key()
         )
     } else {

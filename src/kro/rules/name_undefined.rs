@@ -11,12 +11,12 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-name-undefined",
     on_by_default: true,
-    summary: "An expression uses a name that nothing defines.",
+    summary: "An expression uses a name that is not defined.",
     explanation: "\
-        kro refuses the definition, so this is an error. The names are `schema`, the ids of the \
-        resources and `forEach` variables. There are no globals: read a shared object through \
-        an `externalRef`. A shell variable such as `${HOME}` is taken for CEL, unless it is \
-        written `${\"${HOME}\"}` or `$HOME`.",
+        kro rejects the definition, so this is an error. The available names are `schema`, the \
+        ids of the resources and `forEach` variables. There are no global variables: read a \
+        shared object through an `externalRef`. kro treats a shell variable such as `${HOME}` \
+        as CEL, unless it is written `${\"${HOME}\"}` or `$HOME`.",
     example: example!(
         r#"
      spec:
@@ -48,14 +48,14 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
 fn report(context: &Context, reference: Reference) -> Diagnostic {
     let definition = context.definition;
     let name = reference.name();
-    let message = format!("nothing is named `{name}`");
+    let message = format!("`{name}` is not defined");
     let finding = RULE.error(definition.locate_step(reference, 0), message);
 
     if let Some(help) = escaping_help(reference.expression.text) {
         return finding.with_help(help);
     }
     if reference.read.names_a_type() {
-        let help = "kro does not know the names of types; compare with one such as `type(\"\")`";
+        let help = "kro does not define type names; compare with a call such as `type(\"\")`";
         return finding.with_help(help);
     }
     if name == "spec" || name == "metadata" {

@@ -16,12 +16,12 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-optional-unguarded",
     on_by_default: true,
-    summary: "An expression reads an input that can be absent, with no guard.",
+    summary: "An expression reads an optional input without checking that it is set.",
     explanation: "\
-        kro accepts the definition, so this is a warning. For an instance that leaves the input \
-        out, the resource and its readers wait for ever, or reconciliation fails in \
-        `includeWhen`. The keys of a map, labels and annotations can be absent too. A status \
-        field is just left out, and is not reported.\n\n\
+        kro accepts the definition, so this is a warning. If an instance omits the input, the \
+        resource and the resources that read it wait forever. If the read is in `includeWhen`, \
+        reconciliation fails. Map keys, labels and annotations can be absent too. A read in a \
+        status field is not reported, because kro just omits the field.\n\n\
         Give the input a default or `required=true`, or guard the read with `has`, `in`, `.?` \
         or the resource's `includeWhen`.",
     example: example!(
@@ -66,7 +66,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
             let finding = &mut findings[position];
             if finding.labels().len() < MAX_LABELS {
                 let location = definition.locate_step(reference, step);
-                *finding = finding.clone().with_label(location, "it is read here too");
+                *finding = finding.clone().with_label(location, "also read here");
             }
         } else {
             reported.insert(path, findings.len());
@@ -79,7 +79,7 @@ fn report(context: &Context, owner: &Resource, reference: Reference, step: usize
     let path = reference.read.path.prefix(step + 1);
     let effect = match reference.field.section {
         Section::IncludeWhen => format!("the condition of `{}` fails", owner.id),
-        _ => format!("`{}` waits for ever", owner.id),
+        _ => format!("`{}` waits forever", owner.id),
     };
 
     // Markers are possible on a declared input, but not on the key of a map or on metadata.
@@ -87,7 +87,7 @@ fn report(context: &Context, owner: &Resource, reference: Reference, step: usize
     let is_declared = path[1].key() == Some("spec")
         && matches!(parent, Ok(Some(parent)) if parent.additional_properties.is_none());
     let help = if is_declared {
-        "give it a default or `required=true`, or guard the read with `has` or `.?`"
+        "give the input a default or `required=true`, or guard the read with `has` or `.?`"
     } else {
         "guard the read with `.?` or `[?key]`, and `orValue`"
     };

@@ -17,17 +17,15 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-resource-invalid",
     on_by_default: true,
-    summary: "\
-        A definition or one of its resources has a field that is missing, malformed or out of \
-        place.",
+    summary: "A definition or one of its resources has a missing, malformed or misplaced field.",
     explanation: "\
-        kro refuses the definition, so this is an error. A resource has exactly one of \
+        kro rejects the definition, so this is an error. A resource must have exactly one of \
         `template` and `externalRef`, with an `apiVersion`, a `kind` and `metadata`. Only a \
-        template may have `forEach`, where each entry is one `name: list` pair. A template of a \
-        CRD may have expressions only in its metadata.\n\n\
-        Three cases are warnings: a field that kro does not have, unless it is a plain typo; a \
-        `name` directly under `externalRef`, which early versions of kro had; and a part that \
-        is missing from what may be a patch or a test's assertion.",
+        resource with a template may have `forEach`, in which each entry is one `name: list` \
+        pair. The template of a CRD may have expressions only in its metadata.\n\n\
+        Three cases are warnings: an unknown field, unless it is an obvious typo; a `name` \
+        directly under `externalRef`, as in early versions of kro; and a missing field in a \
+        document that may be a patch or a test assertion.",
     example: example!(
         r#"
    resources:
@@ -168,7 +166,7 @@ fn check_resource(definition: &Definition, index: usize) -> Option<Diagnostic> {
                 && !field.expressions.is_empty()
                 && field.path.first_key() != Some("metadata")
             {
-                let message = "in a CRD, an expression may stand only in `metadata`";
+                let message = "in a CRD, expressions are allowed only in `metadata`";
                 return error(field.node.span, message);
             }
         }

@@ -14,12 +14,13 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-shared-key-missing",
     on_by_default: true,
-    summary: "An expression needs a key that the manifest of an external ConfigMap lacks.",
+    summary: "\
+        An expression reads a key that is missing from the manifest of an external ConfigMap.",
     explanation: "\
-        kro accepts any key of a ConfigMap, and waits for ever when it is absent. This is an \
-        error when the manifest is among the inputs and the read has no guard. It is a warning \
-        when the reference leaves the namespace to the instance and the manifest names one, \
-        since another namespace may hold another ConfigMap.",
+        kro accepts a read of any ConfigMap key, and waits forever if the key is absent. This \
+        is an error when the manifest is among the inputs and the read has no guard. It is a \
+        warning when the reference uses the instance's namespace and the manifest sets a \
+        namespace, because another namespace may have a different ConfigMap.",
     example: example!(
         r#"
    resources:
@@ -95,7 +96,7 @@ fn check_read(context: &Context, reference: Reference) -> Option<Diagnostic> {
             definition.locate_step(reference, KEY_STEP),
             message,
         )
-        .with_label(manifest.location(), "its manifest")
+        .with_label(manifest.location(), "the ConfigMap is defined here")
         .with_nearest(key, context.candidates(keys));
     Some(finding)
 }

@@ -12,6 +12,6 @@ pub fn escaping_help(expression: &str) -> Option<String> {
         return None;
     }
     Some(format!(
-        "to keep it for a shell, write `${{\"${{{expression:.60}}}\"}}`"
+        "if this is a shell variable, write `${{\"${{{expression:.60}}}\"}}`"
     ))
 }

@@ -16,13 +16,12 @@ const RULE: Rule = Rule {
     id: "kro-status-condition-invalid",
     on_by_default: true,
     summary: "\
-        An entry of `status.conditions` makes or reads a condition in a way that kro does not \
-        take.",
+        An entry of `status.conditions` creates or reads a condition in a way that kro rejects.",
     explanation: "\
-        kro refuses the definition, so this is an error. `runtime.newCondition` takes a map \
-        with the bare keys `type` and `status`, and perhaps `reason` and `message`. Two entries \
-        cannot make the same type. Of the instance's conditions, `runtime.condition` can read \
-        only kro's own.",
+        kro rejects the definition, so this is an error. `runtime.newCondition` accepts a map \
+        with the unquoted keys `type` and `status`, and optionally `reason` and `message`. Two \
+        entries cannot create a condition of the same type. On the instance, \
+        `runtime.condition` can read only the conditions that kro itself sets.",
     example: example!(
         r#"
      status:
@@ -50,10 +49,10 @@ const BUILT_IN_CONDITIONS: [&str; 4] = [
 /// The reason why kro rejects a call.
 #[derive(Debug, Error)]
 enum CallError<'a> {
-    #[error("`newCondition` needs a map that is written out")]
+    #[error("the argument of `newCondition` must be a map literal")]
     NotMapLiteral,
     #[error(
-        "the keys of a condition are {}, without quotes",
+        "a condition can have only the keys {}, without quotes",
         wording::list(CONDITION_FIELDS)
     )]
     UnknownKey,
@@ -63,12 +62,12 @@ enum CallError<'a> {
     MissingKey { key: &'a str },
     #[error("the type of a condition cannot be empty")]
     EmptyType,
-    #[error("the status of a condition is `True`, `False` or `Unknown`")]
+    #[error("the status of a condition must be `True`, `False` or `Unknown`")]
     InvalidStatus,
-    #[error("an earlier entry makes the condition `{name}` too")]
+    #[error("an earlier entry already creates the condition `{name}`")]
     RepeatedType { name: &'a str },
     #[error(
-        "of the instance's conditions, only {} can be read",
+        "only the conditions {} can be read from the instance",
         wording::list(BUILT_IN_CONDITIONS)
     )]
     NotBuiltIn,

@@ -11,11 +11,11 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-status-constant",
     on_by_default: true,
-    summary: "A field of the status reads nothing.",
+    summary: "A status field does not read the instance or any resource.",
     explanation: "\
-        kro works out the type of each status field from its expression, and refuses a field \
-        that has none or whose expression reads neither the instance nor a resource. This is an \
-        error.",
+        kro infers the type of each status field from its expression. It rejects a field that \
+        has no expression, or whose expression reads neither the instance nor a resource. This \
+        is an error.",
     example: example!(
         r#"
      status:
@@ -42,7 +42,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
             let finding = RULE
                 .error(
                     definition.locate(field.node),
-                    "this status field reads nothing",
+                    "this status field does not read the instance or any resource",
                 )
                 .with_help("give it an expression that reads `schema` or a resource");
             findings.push(finding);

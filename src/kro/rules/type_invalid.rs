@@ -10,11 +10,11 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-type-invalid",
     on_by_default: true,
-    summary: "An input has a type that is unknown, malformed or cyclic.",
+    summary: "An input has a type that is unknown, malformed or recursive.",
     explanation: "\
-        kro cannot make a CRD from the schema, so this is an error. A field is a nested \
-        mapping, or one of `string`, `integer`, `boolean`, `float`, `object`, `[]TYPE`, \
-        `map[string]TYPE` and the names under `spec.schema.types`. No custom type may contain \
+        kro cannot generate a CRD from the schema, so this is an error. A field is either a \
+        nested mapping or a type: `string`, `integer`, `boolean`, `float`, `object`, `[]TYPE`, \
+        `map[string]TYPE` or a name under `spec.schema.types`. A custom type must not contain \
         itself.",
     example: example!(
         r#"

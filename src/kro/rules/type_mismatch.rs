@@ -22,14 +22,14 @@ pub const CHECK: Check = Check::new(&RULE, check);
 const RULE: Rule = Rule {
     id: "kro-type-mismatch",
     on_by_default: true,
-    summary: "\
-        An expression does not type-check, or a value has a type that its place does not take.",
+    summary: "An expression does not type-check, or a value has the wrong type for its field.",
     explanation: "\
-        kro refuses the definition, so this is an error. The pieces of a value that mixes text \
-        and expressions are joined with `+`, so each must be a string. A condition must be a \
-        boolean, and a `forEach` entry a list. A value must fit the field that it fills: by the \
-        CRD if that is among the inputs, and always in metadata, ConfigMaps and Secrets. Types \
-        compare by structure, and one that is not known fits everywhere.",
+        kro rejects the definition, so this is an error. When a value mixes text and \
+        expressions, kro joins the pieces with `+`, so each must be a string. A condition must \
+        be a boolean, and a `forEach` entry must be a list. A value must match the type of the \
+        field that it sets. varscope knows that type from the CRD if it is among the inputs, \
+        and always for metadata, ConfigMaps and Secrets. Types are compared by structure, and \
+        an unknown type is accepted everywhere.",
     example: example!(
         r#"
      spec:
@@ -86,7 +86,7 @@ fn check_literals(context: &Context, body: &Node, schema: &Schema, findings: &mu
             if !is_common_part && let Some(expected) = expected_instead_of(node, schema) {
                 let location = context.definition.document.locate(body.span_of(path));
                 let message = format!(
-                    "`{path}` takes {expected}, but this is {}",
+                    "`{path}` expects {expected}, but this is {}",
                     node.type_name()
                 );
                 findings.push(RULE.error(location, message));
@@ -262,7 +262,7 @@ impl<'a> TypeChecker<'a> {
         }
         let reason = match field.section {
             Section::IncludeWhen | Section::ReadyWhen if self.is_dyn_for_kro(field) => {
-                "a condition must be known to be a boolean, as with `== true`"
+                "a condition must have the static type `bool`, as with `== true`"
             }
             Section::IncludeWhen | Section::ReadyWhen
                 if !unwrap_optional(actual).may_be("bool") =>
@@ -270,7 +270,7 @@ impl<'a> TypeChecker<'a> {
                 "a condition must be a boolean"
             }
             Section::ForEach if self.is_dyn_for_kro(field) => {
-                "`forEach` must be known to get a list, as from `.map(x, x)`"
+                "`forEach` needs the static type of a list, as with `.map(x, x)`"
             }
             Section::ForEach if actual.item().is_none() && !actual.is_dyn() => {
                 "`forEach` needs a list"
@@ -311,7 +311,7 @@ impl<'a> TypeChecker<'a> {
     /// Checks the type of a whole value against the field of the resource that it fills.
     fn check_whole_value(&self, field: &Field, checked: &[TypeCheck]) -> Option<Mismatch> {
         let Some(mut actual) = joined_type(field, checked) else {
-            let reason = "kro adds the next expression to it, which `+` does not take";
+            let reason = "kro joins it to the next expression with `+`, which rejects these types";
             return Some(Mismatch::new(reason));
         };
         if !field.section.is_body() {
@@ -335,7 +335,8 @@ impl<'a> TypeChecker<'a> {
         let mut mismatch = compatibility::compare(&actual, &expected, path, resource)?;
         if !field.is_bare() && actual.is("string") {
             let reason = mismatch.reason;
-            mismatch.reason = format!("with more around it the value is text, and {reason}");
+            mismatch.reason =
+                format!("the whole value is a string because it has several parts, and {reason}");
         }
         Some(mismatch)
     }

@@ -31,15 +31,15 @@ pub enum TypeError {
     SpecIsNotMapping,
     #[error("a field must be a type or a mapping, but this is {actual}")]
     NotDeclaration { actual: &'static str },
-    #[error("a type may nest only {MAX_TYPE_NESTING} deep")]
+    #[error("a type can be nested at most {MAX_TYPE_NESTING} levels deep")]
     TooDeep,
-    #[error("the name of a type is missing")]
+    #[error("the type name is missing")]
     Missing,
     #[error("the keys of a map must be of type `string`")]
     MapKeyIsNotString,
     #[error("the type `{name}` contains itself")]
     Recursive { name: Text },
-    #[error("there is no type `{name}`")]
+    #[error("unknown type `{name}`")]
     Unknown { name: Text },
 }
 
@@ -48,7 +48,7 @@ pub enum TypeError {
 pub enum MarkerError {
     #[error(transparent)]
     Syntax(SyntaxError),
-    #[error("there is no marker `{key:.60}`")]
+    #[error("unknown marker `{key:.60}`")]
     Unknown { key: String },
     #[error("`{key}` {error}")]
     Value { key: String, error: ValueError },
@@ -74,13 +74,13 @@ pub enum MarkerError {
 pub enum SyntaxError {
     #[error("no marker follows the `|`")]
     NoMarkers,
-    #[error("white space follows the last marker")]
+    #[error("unexpected whitespace after the last marker")]
     TrailingSpace,
     #[error("`{text:.60}` is not of the form `key=value`")]
     NotKeyValue { text: String },
-    #[error("white space follows `{key}=`")]
+    #[error("unexpected whitespace after `{key}=`")]
     SpaceBeforeValue { key: String },
-    #[error("a bracket in this marker closes nothing")]
+    #[error("this marker has a closing bracket with no opening bracket")]
     UnopenedBracket,
     #[error("a bracket in this marker is not closed")]
     UnclosedBracket,
@@ -97,8 +97,8 @@ pub enum ValueError {
         text: String,
     },
     #[error(
-        "goes between quotes in JSON as it is, so its own quotes and backslashes need one more \
-         escape"
+        "is copied unchanged into a JSON string, so its quotes and backslashes \
+             must be escaped again"
     )]
     NotJsonString,
     #[error("is empty")]
@@ -111,7 +111,7 @@ pub enum ValueError {
     Cel { reason: String },
     #[error("repeats {key}")]
     RepeatedKey { key: String },
-    #[error("contradicts the list type `{earlier}`")]
+    #[error("conflicts with the list type `{earlier}`")]
     ConflictingListType { earlier: Text },
     #[error("applies only to {types}")]
     WrongFieldType { types: &'static str },

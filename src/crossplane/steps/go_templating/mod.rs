@@ -38,7 +38,7 @@ pub fn read<'a>(recorder: &mut Recorder<'a>, input: &'a Node) {
             .root
             .first()
             .map_or(Span::default(), |node| node.span);
-        let message = "this template is too much work to follow, and is not checked";
+        let message = "this template is too complex to analyze, and is not checked";
         return report_invalid(
             recorder,
             &source,
