@@ -45,7 +45,7 @@ impl<'a> UserSuppressions<'a> {
 }
 
 impl Suppressions for UserSuppressions<'_> {
-    fn sift(&self, finding: Diagnostic) -> Option<Diagnostic> {
+    fn apply(&self, finding: Diagnostic) -> Option<Diagnostic> {
         let mut finding = self.levels.apply(self.ignores.apply(finding)?)?;
         self.secrets.mask_finding(&mut finding);
         Some(finding)

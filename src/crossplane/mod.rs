@@ -45,7 +45,7 @@ impl FrontEnd for Crossplane {
         rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, results: &mut FrontEndResults) {
+    fn analyze(&self, index: &Index, results: &mut FrontEndResults) {
         check_xrds(index, results);
         check_compositions(index, results);
     }

@@ -45,7 +45,7 @@ impl FrontEnd for Kro {
         rules_of(rules::CHECKS)
     }
 
-    fn analyse(&self, index: &Index, results: &mut FrontEndResults) {
+    fn analyze(&self, index: &Index, results: &mut FrontEndResults) {
         let documents: Vec<&Document> = index
             .documents
             .iter()

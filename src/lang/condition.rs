@@ -80,15 +80,15 @@ impl Condition {
             Condition::Truthy(tested)
             | Condition::Present(tested)
             | Condition::Equals(tested, _) => tested.starts_with(path),
-            Condition::All(parts) => parts.iter().any(|part| part.ensures(path)),
-            Condition::Any(parts) => parts.iter().all(|part| part.ensures(path)),
+            Condition::All(parts) => parts.iter().any(|part| part.implies_present(path)),
+            Condition::Any(parts) => parts.iter().all(|part| part.implies_present(path)),
             // A condition that never holds ensures anything.
             Condition::Constant(holds) => !holds,
             Condition::Not(inner) => match &**inner {
                 // "not (a or b)" is "not a and not b".
                 Condition::Any(parts) => parts
                     .iter()
-                    .any(|part| part.clone().negated().ensures(path)),
+                    .any(|part| part.clone().negated().implies_present(path)),
                 _ => false,
             },
             Condition::Computed(_) | Condition::Opaque => false,

@@ -249,13 +249,13 @@ impl Schema {
         match (value, &self.items) {
             (Value::List(items), Some(item_schema)) => {
                 for item in items.iter() {
-                    item_schema.passwords_in(item, on_password);
+                    item_schema.visit_passwords(item, on_password);
                 }
             }
             (Value::Map(map), None) => {
                 for (key, field) in map.iter() {
                     if let Some(field_schema) = self.field(key) {
-                        field_schema.passwords_in(field, on_password);
+                        field_schema.visit_passwords(field, on_password);
                     }
                 }
             }

@@ -233,7 +233,7 @@ pub fn always_equal(left: &str, right: &str) -> bool {
 
 /// Whether two values are equal whatever values their placeholders get.
 pub fn values_always_equal(left: &Value, right: &Value) -> bool {
-    let is_same_pair = |(left, right): (&Value, &Value)| same_value(left, right);
+    let is_same_pair = |(left, right): (&Value, &Value)| values_always_equal(left, right);
     match (left, right) {
         (Value::Str(left), Value::Str(right)) => always_equal(left, right),
         (Value::List(left), Value::List(right)) => {

@@ -108,10 +108,10 @@ impl Value {
     pub fn deep_copy(&self) -> Value {
         match self {
             Value::Str(text) => text.as_str().into(),
-            Value::List(items) => Value::list(items.iter().map(Value::unshared)),
+            Value::List(items) => Value::list(items.iter().map(Value::deep_copy)),
             Value::Map(map) => Value::map(
                 map.iter()
-                    .map(|(key, value)| (key.as_str(), value.unshared())),
+                    .map(|(key, value)| (key.as_str(), value.deep_copy())),
             ),
             scalar => scalar.clone(),
         }

@@ -69,14 +69,14 @@ impl Node {
     pub fn from_value(value: &Value, span: Span) -> Node {
         let content = match value {
             Value::List(items) => {
-                let nodes = items.iter().map(|item| Node::of_value(item, span));
+                let nodes = items.iter().map(|item| Node::from_value(item, span));
                 Content::List(nodes.collect())
             }
             Value::Map(map) => {
                 let entries = map.iter().map(|(key, value)| Entry {
                     key: key.clone(),
                     key_span: span,
-                    value: Node::of_value(value, span),
+                    value: Node::from_value(value, span),
                 });
                 Content::Map(entries.collect())
             }

@@ -90,7 +90,11 @@ impl<'a> Comparer<'a> {
 impl Observer for Comparer<'_> {
     type Output = Outcome;
 
-    fn observe_classless(&self, document: &Document, findings: &[Diagnostic]) -> Option<Outcome> {
+    fn observe_without_topology(
+        &self,
+        document: &Document,
+        findings: &[Diagnostic],
+    ) -> Option<Outcome> {
         let as_new = Compared {
             problems: notices(findings),
             ..Compared::default()

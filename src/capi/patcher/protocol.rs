@@ -52,20 +52,20 @@ pub enum Failure {
         hook: Hook,
         cause: Arc<serde_json::Error>,
     },
-    #[error("answers {hook} with the wrong kind `{}`", quoted(.kind))]
+    #[error("answers {hook} with the wrong kind `{}`", shorten_for_message(.kind))]
     WrongKind { hook: Hook, kind: String },
     #[error("answers {hook} with a `status` that is neither `Success` nor `Failure`")]
     InvalidStatus { hook: Hook },
     /// The patcher works, and answered with the status `Failure`.
-    #[error("answers {hook} with Failure: {}", quoted(.message))]
+    #[error("answers {hook} with Failure: {}", shorten_for_message(.message))]
     Refused { hook: Hook, message: String },
     #[error("answers with a field `{field}` that is not a list")]
     NotAList { field: &'static str },
     #[error("defines a variable without a `name`")]
     UnnamedVariable,
-    #[error("patches the item `{}`, which is not in the request", quoted(.uid))]
+    #[error("patches the item `{}`, which is not in the request", shorten_for_message(.uid))]
     UnknownItem { uid: String },
-    #[error("gives `{uid}` a patch that {}", quoted(&.cause.to_string()))]
+    #[error("gives `{uid}` a patch that {}", shorten_for_message(&.cause.to_string()))]
     InvalidPatch { uid: String, cause: PatchError },
 }
 

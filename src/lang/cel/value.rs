@@ -19,11 +19,11 @@ pub enum CelValue {
     Double(f64),
     Str(Text),
     Bytes(Arc<[u8]>),
-    List(Arc<[Val]>),
+    List(Arc<[CelValue]>),
     /// A list whose order plays no part in equality.
-    Set(Arc<[Val]>),
-    Map(Arc<BTreeMap<MapKey, Val>>),
-    Optional(Option<Arc<Val>>),
+    Set(Arc<[CelValue]>),
+    Map(Arc<BTreeMap<MapKey, CelValue>>),
+    Optional(Option<Arc<CelValue>>),
     /// The result of `type(x)`, by the name of the type.
     Type(&'static str),
     /// A duration in nanoseconds.

@@ -148,7 +148,7 @@ impl Linter {
             self.reject(flag.span, message);
         }
 
-        if self.owner == Owner::Variable && scope.schema.kind == Type::Array {
+        if self.owner == Owner::Variable && scope.schema.kind == SchemaType::Array {
             if position.is_variable_root {
                 let message = "Cluster API does not allow rules directly on a list variable; \
                                move the rule to `items`, or wrap the list in an object";

@@ -79,13 +79,13 @@ impl Kind {
             Argument::Constant(Value::Float(_)) => Some(Kind::Float),
             Argument::Constant(Value::Str(_)) => Some(Kind::String),
             Argument::Data(path) => match class.schema_at(path)?.kind {
-                Type::Boolean => Some(Kind::Boolean),
+                SchemaType::Boolean => Some(Kind::Boolean),
                 // Variables reach a template through JSON, which makes every number a float64.
-                Type::Integer | Type::Number => Some(Kind::Float),
-                Type::String => Some(Kind::String),
-                Type::Array => Some(Kind::List),
-                Type::Object => Some(Kind::Map),
-                Type::Unknown => None,
+                SchemaType::Integer | SchemaType::Number => Some(Kind::Float),
+                SchemaType::String => Some(Kind::String),
+                SchemaType::Array => Some(Kind::List),
+                SchemaType::Object => Some(Kind::Map),
+                SchemaType::Unknown => None,
             },
             _ => None,
         }
