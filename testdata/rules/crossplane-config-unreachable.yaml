@@ -85,8 +85,8 @@ spec:
         spec:
           environmentConfigs: [{apiVersion: environmentconfigs.crossplane.io/v1alpha1, kind: EnvironmentConfig, ref: {name: own}}]
 #= error[crossplane-config-unreachable] line 27 <required>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
-#=   help: use the cluster-scoped kind, or name a namespace
+#=   help: use the cluster-scoped kind, or specify a namespace
 #= error[crossplane-config-unreachable] line 34 <environmentconfigs.crossplane.io/v1alpha1>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
-#=   help: use the cluster-scoped kind, or name a namespace
+#=   help: use the cluster-scoped kind, or specify a namespace
 #= error[crossplane-config-unreachable] line 51 <matchName>: a cluster-scoped XR has no namespace in which to find this EnvironmentConfig
-#=   help: use the cluster-scoped kind, or name a namespace
+#=   help: use the cluster-scoped kind, or specify a namespace

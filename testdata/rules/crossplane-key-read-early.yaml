@@ -63,8 +63,8 @@ spec:
               - {type: FromEnvironmentFieldPath, fromFieldPath: id, toFieldPath: data.a}
               - {type: FromEnvironmentFieldPath, fromFieldPath: city, toFieldPath: data.a}
 #= error[crossplane-key-read-early] line 37 <.city>: `city` is read from the environment before the step `load` supplies it
-#=   help: the environment starts empty on each reconcile, so the supplier has to come first
+#=   help: the environment starts empty on each reconcile, so the write must come first
 #= error[crossplane-key-read-early] line 56 <id>: `id` is read from the environment before it is written there
-#=   help: the environment starts empty on each reconcile, so the supplier has to come first
+#=   help: the environment starts empty on each reconcile, so the write must come first
 #= error[crossplane-key-read-early] line 61 <id>: `id` is read from the environment before it is written there
-#=   help: the environment starts empty on each reconcile, so the supplier has to come first
+#=   help: the environment starts empty on each reconcile, so the write must come first

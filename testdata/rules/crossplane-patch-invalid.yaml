@@ -41,7 +41,7 @@ spec:
 #= error[crossplane-patch-invalid] line 31 <PatchSet>: a patch of the type `PatchSet` is not allowed here
 #= error[crossplane-patch-invalid] line 36 <toFieldPath>: this patch needs `fromFieldPath`
 #= error[crossplane-patch-invalid] line 37 <type>: this patch needs `toFieldPath`
-#= error[crossplane-input-invalid] line 37 <combine>: `input.resources[0].patches[1].combine` lacks the required field `strategy`
-#= error[crossplane-patch-invalid] line 38 <FromCompositeFieldpath>: there is no patch type `FromCompositeFieldpath`
+#= error[crossplane-input-invalid] line 37 <combine>: `input.resources[0].patches[1].combine` is missing the required field `strategy`
+#= error[crossplane-patch-invalid] line 38 <FromCompositeFieldpath>: unknown patch type `FromCompositeFieldpath`
 #=   help: did you mean `FromCompositeFieldPath`?
 #= error[crossplane-patch-invalid] line 39 <type>: this patch needs `patchSetName`

@@ -47,7 +47,7 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: PatchSet, patchSetName: outer}
-#= error[crossplane-patch-set-invalid] line 33 <common>: a patch set cannot include another
-#= error[crossplane-patch-set-invalid] line 38 <comon>: there is no patch set `comon` here
+#= error[crossplane-patch-set-invalid] line 33 <common>: a patch set cannot include another patch set
+#= error[crossplane-patch-set-invalid] line 38 <comon>: the patch set `comon` is not defined in this step
 #=   help: did you mean `common`?
-#= error[crossplane-patch-set-invalid] line 49 <outer>: there is no patch set `outer` here
+#= error[crossplane-patch-set-invalid] line 49 <outer>: the patch set `outer` is not defined in this step

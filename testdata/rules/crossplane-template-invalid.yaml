@@ -72,7 +72,7 @@ spec:
             patches:
               - fromFieldPath: spec.other
 #= error[crossplane-template-invalid] line 34 <if>: `if` has no `end`
-#= error[crossplane-template-invalid] line 43 <env>: the template has no function `env` to call
+#= error[crossplane-template-invalid] line 43 <env>: the template calls the unknown function `env`
 #= error[crossplane-template-invalid] line 63 <$b>: variable `$b` is not declared
 #= error[crossplane-field-undefined] line 73 <other>: the XR has no field `spec.other`
 #=   help: the choices are `title`

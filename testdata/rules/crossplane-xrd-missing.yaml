@@ -120,8 +120,8 @@ spec:
   pipeline:
     - {step: ready, functionRef: {name: function-auto-ready}}
 #= warning[crossplane-xrd-missing] line 5 <Site>: the XRD of `Site` in `example.org` is not among the inputs
-#=   help: pass it too, so that the XR's fields are checked
+#=   help: add the XRD to the inputs, so that the XR's fields are checked
 #= error[crossplane-path-invalid] line 17 <.>: the field path does not parse: it has two dots in a row
 #= warning[crossplane-xrd-missing] line 39 <example.org/v2>: the XRD of `Shop` has no version `v2`
 #=   help: did you mean `v1`?
-#= warning[crossplane-xrd-missing] line 79 <Twin>: several XRDs of `Twin` differ and are equally near
+#= warning[crossplane-xrd-missing] line 79 <Twin>: several different XRDs declare `Twin`, and none is nearest

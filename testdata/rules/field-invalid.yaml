@@ -10,8 +10,8 @@ topology:
   variables: {a: b}
   version: 1.34
 #= error[field-invalid] line 2 <maybe>: `required` must be a boolean, but is the string "maybe"
-#= error[field-invalid] line 3 <name>: `variables[1]` lacks the required field `required`
-#= error[field-invalid] line 4 <name>: `variables[2]` lacks the required field `required`
+#= error[field-invalid] line 3 <name>: `variables[1]` is missing the required field `required`
+#= error[field-invalid] line 4 <name>: `variables[2]` is missing the required field `required`
 #= error[field-invalid] line 7 <patches>: `patches` must be a list, but is an object
 #= error[field-invalid] line 10 <variables>: `variables` must be a list, but is an object
 #= error[field-invalid] line 11 <1.34>: `version` must be a string, but is the number 1.34

@@ -15,7 +15,7 @@ topology:
   controlPlane: {variables: {override: []}, nodeDrainTimeout: 1m, overrides: [], version: v1.34.0}
 #= error[field-unknown] line 2 <default>: `spec.variables[0]` has no field `default`
 #=   help: move it inside `schema.openAPIV3Schema`
-#= error[field-invalid] line 3 <name>: `variables[1]` lacks the required field `required`
+#= error[field-invalid] line 3 <name>: `variables[1]` is missing the required field `required`
 #= error[field-unknown] line 3 <requierd>: `spec.variables[1]` has no field `requierd`
 #=   help: did you mean `required`?
 #= error[field-unknown] line 12 <enableIf>: `spec.patches[0]` has no field `enableIf`

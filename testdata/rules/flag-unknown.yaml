@@ -31,6 +31,6 @@ topology:
 topology:
   version: v1.99.0
   workers: {machineDeployments: [{name: web, class: general}]}
-#= warning[flag-unknown] line 11 </spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/max-pod>: for Cluster `c2`, kubelet v1.34 has no flag `--max-pod`, and exits on it; did you mean `max-pods`?
-#= warning[flag-unknown] line 22 </etc/cloud.conf>: for Cluster `c2`, kubelet v1.34 has no flag `--cloud-config`, and exits on it; it was removed by v1.34
-#= warning[flag-unknown] line 23 </var/audit>: for Cluster `c2`, kubelet v1.34 has no flag `--audit-log-path`, and exits on it; it belongs to kube-apiserver
+#= warning[flag-unknown] line 11 </spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/max-pod>: for Cluster `c2`, kubelet v1.34 has no flag `--max-pod`, so it fails to start; did you mean `max-pods`?
+#= warning[flag-unknown] line 22 </etc/cloud.conf>: for Cluster `c2`, kubelet v1.34 has no flag `--cloud-config`, so it fails to start; the flag was removed by v1.34
+#= warning[flag-unknown] line 23 </var/audit>: for Cluster `c2`, kubelet v1.34 has no flag `--audit-log-path`, so it fails to start; the flag belongs to kube-apiserver

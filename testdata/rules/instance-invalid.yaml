@@ -48,7 +48,7 @@ spec: {title: e}
 #= error[instance-invalid] line 24 <titel>: `spec` has no field `titel`
 #=   help: did you mean `title`?
 #= error[instance-invalid] line 24 <"2">: `spec.size` must be an integer, but is the string "2"
-#= error[instance-invalid] line 29 <spec>: `spec` breaks a rule: it is too large
+#= error[instance-invalid] line 29 <spec>: `spec` fails a validation rule: it is too large
 #= warning[instance-invalid] line 40 <$NAME>: `metadata.name` must be a name of lower-case letters, digits, `-` and `.`, with a letter or digit at both ends of each part, but is "$NAME"
 #= error[instance-invalid] line 40 <lables>: `metadata` has no field `lables`
 #=   help: did you mean `labels`?

@@ -75,7 +75,7 @@ spec:
           name: sign
         data:
           stall: ${stall.metadata.name}
-#= warning[kro-condition-not-shared] line 30 <press.metadata.name>: `cellar` reads `press`, so it is dropped whenever `press` is
+#= warning[kro-condition-not-shared] line 30 <press.metadata.name>: `cellar` reads `press`, so it is skipped whenever `press` is
 #=   help: repeat the condition on `cellar`, or do not read `press`
-#= warning[kro-condition-not-shared] line 40 <press.metadata.name>: `bottles` reads `press`, so it is dropped whenever `press` is
+#= warning[kro-condition-not-shared] line 40 <press.metadata.name>: `bottles` reads `press`, so it is skipped whenever `press` is
 #=   help: repeat the condition on `bottles`, or do not read `press`

@@ -50,5 +50,5 @@ spec:
         data:
           of: ${fruit.metadata.name}
           shadowed: ${["a"].map(basket, basket)[0]}
-#= error[kro-cycle] line 17 <fruit.metadata.name>: `seed`, `fruit` and `tree` read each other in a circle
+#= error[kro-cycle] line 17 <fruit.metadata.name>: `seed`, `fruit` and `tree` depend on each other in a cycle
 #= error[kro-cycle] line 41 <mirror.metadata.name>: `mirror` reads itself outside `readyWhen`

@@ -37,17 +37,17 @@ spec:
         kind: ConfigMap
         metadata:
           name: ${row}
-#= error[kro-expression-not-bare] line 13 <ready>: an entry of `status.conditions` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
-#= error[kro-expression-not-bare] line 17 <schema.spec.open>: an entry of `includeWhen` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
-#= error[kro-expression-not-bare] line 18 <${schema.spec.open} && ${schema.spec.open}>: an entry of `includeWhen` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
-#= error[kro-expression-not-bare] line 19 <true>: an entry of `includeWhen` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
-#= error[kro-expression-not-bare] line 21 <${schema.spec.open}>: an entry of `includeWhen` must be one expression and nothing else
-#=   help: drop the final line break with `|-` or `>-`
-#= error[kro-expression-not-bare] line 26 <${shed.metadata.name} != "">: an entry of `readyWhen` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
-#= error[kro-expression-not-bare] line 34 <[a, b]>: an entry of `forEach` must be one expression and nothing else
-#=   help: put all of it inside one `${...}`
+#= error[kro-expression-not-bare] line 13 <ready>: an entry of `status.conditions` must be exactly one expression
+#=   help: put the whole value inside one `${...}`
+#= error[kro-expression-not-bare] line 17 <schema.spec.open>: an entry of `includeWhen` must be exactly one expression
+#=   help: put the whole value inside one `${...}`
+#= error[kro-expression-not-bare] line 18 <${schema.spec.open} && ${schema.spec.open}>: an entry of `includeWhen` must be exactly one expression
+#=   help: put the whole value inside one `${...}`
+#= error[kro-expression-not-bare] line 19 <true>: an entry of `includeWhen` must be exactly one expression
+#=   help: put the whole value inside one `${...}`
+#= error[kro-expression-not-bare] line 21 <${schema.spec.open}>: an entry of `includeWhen` must be exactly one expression
+#=   help: remove the final line break by using `|-` or `>-`
+#= error[kro-expression-not-bare] line 26 <${shed.metadata.name} != "">: an entry of `readyWhen` must be exactly one expression
+#=   help: put the whole value inside one `${...}`
+#= error[kro-expression-not-bare] line 34 <[a, b]>: an entry of `forEach` must be exactly one expression
+#=   help: put the whole value inside one `${...}`

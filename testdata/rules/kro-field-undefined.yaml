@@ -102,9 +102,9 @@ spec:
 #= error[kro-field-undefined] line 47 <speed>: `pumps[0].spec` has no field `speed`
 #=   help: the choices are `rate` and `vendor`
 #= error[kro-field-undefined] line 48 <spec>: `pumps` is a list, and has no field `spec`
-#=   help: take one item with `[0]`, or all of them with `map`
+#=   help: read one item with `[0]`, or all items with `map`
 #= error[kro-field-undefined] line 49 <metadata>: `sheds` is a list, and has no field `metadata`
-#=   help: take one item with `[0]`, or all of them with `map`
+#=   help: read one item with `[0]`, or all items with `map`
 #= error[kro-field-undefined] line 50 <width>: `well.spec` has no field `width`
 #=   help: the choices are `depth`
 #= error[kro-field-undefined] line 53 <spec>: `sheds[0]` has no field `spec`

@@ -76,7 +76,7 @@ spec:
 #=   help: start with a lower-case letter, and use only letters and digits
 #= error[kro-id-invalid] line 22 <metadata>: the id `metadata` is a reserved word
 #= error[kro-id-invalid] line 28 <loop>: the id `loop` is a reserved word
-#= error[kro-id-invalid] line 40 <plums>: the id `plums` is already taken
-#= error[kro-id-invalid] line 48 <plums>: the variable `plums` is already taken
+#= error[kro-id-invalid] line 40 <plums>: the id `plums` is already in use
+#= error[kro-id-invalid] line 48 <plums>: the variable `plums` is already in use
 #= error[kro-id-invalid] line 49 <item>: the variable `item` is a reserved word
-#= error[kro-id-invalid] line 51 <row>: the variable `row` is already taken
+#= error[kro-id-invalid] line 51 <row>: the variable `row` is already in use

@@ -36,7 +36,7 @@ spec:
           metadata: ${schema.metadata.nmae}
           namespace: ${schema.metadata.namespace}
           fine: ${row.length} ${schema.spec.gate.key__dash__code} ${schema.spec.extra.any.thing} ${schema.metadata.uid}
-#= error[kro-metadata-invalid] line 26 <metadata>: `rows` needs a namespace, since its instance has none
+#= error[kro-metadata-invalid] line 26 <metadata>: `rows` needs a namespace, because the instance is cluster-scoped
 #= error[kro-input-undefined] line 29 <keepr>: `schema.spec` has no field `keepr`
 #=   help: did you mean `keeper`?
 #= error[kro-input-undefined] line 30 <colour>: `schema.spec.gate` has no field `colour`

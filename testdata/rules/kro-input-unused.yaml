@@ -40,7 +40,7 @@ spec:
           code: ${schema.spec.gate.code}
           whole: ${json.marshal(schema.spec.well)}
           tested: ${string(has(schema.spec.dog))}
-#= warning[kro-input-unused] line 12 <colour>: nothing reads the input `gate.colour`
-#= warning[kro-input-unused] line 16 <ladder>: nothing reads the input `ladder`
-#= warning[kro-input-unused] line 17 <pond>: nothing reads the input `pond`
-#= warning[kro-input-unused] line 22 <height>: nothing reads the input `fence.height`
+#= warning[kro-input-unused] line 12 <colour>: the input `gate.colour` is never read
+#= warning[kro-input-unused] line 16 <ladder>: the input `ladder` is never read
+#= warning[kro-input-unused] line 17 <pond>: the input `pond` is never read
+#= warning[kro-input-unused] line 22 <height>: the input `fence.height` is never read

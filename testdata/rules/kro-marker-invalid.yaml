@@ -36,11 +36,11 @@ spec:
           name: settings
         data:
           all: ${json.marshal(schema.spec)}
-#= error[kro-marker-invalid] line 10 <requierd>: there is no marker `requierd`
+#= error[kro-marker-invalid] line 10 <requierd>: unknown marker `requierd`
 #=   help: did you mean `required`?
 #= error[kro-marker-invalid] line 11 <words>: `words` is not of the form `key=value`
 #=   help: write `TYPE | key=value key="two words"`, with one `|` and no space after `=`
-#= error[kro-marker-invalid] line 12 <default= cox>: white space follows `default=`
+#= error[kro-marker-invalid] line 12 <default= cox>: unexpected whitespace after `default=`
 #=   help: write `TYPE | key=value key="two words"`, with one `|` and no space after `=`
 #= error[kro-marker-invalid] line 13 <| default=cox>: `|` is not of the form `key=value`
 #=   help: write `TYPE | key=value key="two words"`, with one `|` and no space after `=`

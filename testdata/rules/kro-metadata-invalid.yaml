@@ -8,6 +8,6 @@ spec:
   - {id: home, template: {apiVersion: v1, kind: Namespace, metadata: {name: a, namespace: b}}}
   # A look-alike that stays quiet.
   - {id: other, template: {apiVersion: example.com/v1, kind: Role, metadata: {name: a, labels: {akro.run/a: b}}}}
-#= error[kro-metadata-invalid] line 7 <metadata>: `page` needs a namespace, since its instance has none
+#= error[kro-metadata-invalid] line 7 <metadata>: `page` needs a namespace, because the instance is cluster-scoped
 #= error[kro-metadata-invalid] line 7 <kro.run/a>: `kro.run/a` has a prefix that kro reserves
-#= error[kro-metadata-invalid] line 8 <namespace>: `home` is cluster-scoped, so it has no namespace
+#= error[kro-metadata-invalid] line 8 <namespace>: `home` is cluster-scoped, so it cannot have a namespace

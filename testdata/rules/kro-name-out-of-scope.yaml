@@ -39,7 +39,7 @@ spec:
         kind: ConfigMap
         metadata:
           name: ${row}-${tree}
-#= error[kro-name-out-of-scope] line 10 <"${has(shed.data) ? shed.data : omit()}">: `omit()` works in a template, and not in `status`
+#= error[kro-name-out-of-scope] line 10 <"${has(shed.data) ? shed.data : omit()}">: `omit()` can be used only in a template, not in `status`
 #= error[kro-name-out-of-scope] line 15 <schema>: `schema` is not visible in `readyWhen` of `shed`
 #=   help: only `shed` is visible there
 #= error[kro-name-out-of-scope] line 16 <rows>: `rows` is not visible in `readyWhen` of `shed`
@@ -50,9 +50,9 @@ spec:
 #=   help: only `shed` is visible there
 #= error[kro-name-out-of-scope] line 25 <row>: `row` is not visible in `template` of `shed`
 #= error[kro-name-out-of-scope] line 26 <each>: `each` is not visible in `template` of `shed`
-#=   help: it exists only in `readyWhen` of a resource with `forEach`
+#=   help: `each` is available only in `readyWhen` of a resource with `forEach`
 #= error[kro-name-out-of-scope] line 27 <runtime>: `runtime` is not visible in `template` of `shed`
-#=   help: it exists only in `status.conditions`
+#=   help: `runtime` is available only in `status.conditions`
 #= error[kro-name-out-of-scope] line 30 <row>: `row` is not visible in `includeWhen` of `rows`
 #= error[kro-name-out-of-scope] line 33 <row>: `row` is not visible in `forEach` of `rows`
 #= error[kro-name-out-of-scope] line 36 <rows>: `rows` is not visible in `readyWhen` of `rows`

@@ -30,15 +30,15 @@ spec:
         kind: ConfigMap
         metadata:
           name: barn
-#= error[kro-name-undefined] line 17 <barns>: nothing is named `barns`
+#= error[kro-name-undefined] line 17 <barns>: `barns` is not defined
 #=   help: did you mean `barn`?
-#= error[kro-name-undefined] line 18 <globals>: nothing is named `globals`
+#= error[kro-name-undefined] line 18 <globals>: `globals` is not defined
 #=   help: the choices are `schema`, `shed` and `barn`
-#= error[kro-name-undefined] line 19 <metadata>: nothing is named `metadata`
+#= error[kro-name-undefined] line 19 <metadata>: `metadata` is not defined
 #=   help: did you mean `schema.metadata`?
-#= error[kro-name-undefined] line 20 <HOME>: nothing is named `HOME`
-#=   help: to keep it for a shell, write `${"${HOME}"}`
-#= error[kro-name-undefined] line 21 <x>: nothing is named `x`
+#= error[kro-name-undefined] line 20 <HOME>: `HOME` is not defined
+#=   help: if this is a shell variable, write `${"${HOME}"}`
+#= error[kro-name-undefined] line 21 <x>: `x` is not defined
 #=   help: the choices are `schema`, `shed` and `barn`
-#= error[kro-name-undefined] line 26 <int>: nothing is named `int`
-#=   help: kro does not know the names of types; compare with one such as `type("")`
+#= error[kro-name-undefined] line 26 <int>: `int` is not defined
+#=   help: kro does not define type names; compare with a call such as `type("")`

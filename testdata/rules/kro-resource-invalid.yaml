@@ -58,11 +58,11 @@ spec:
     - id: ${schema.spec.anything}
 #= error[kro-resource-invalid] line 10 <empty>: a resource needs a `template` or an `externalRef`
 #= error[kro-resource-invalid] line 13 <externalRef>: `externalRef` cannot be combined with `template`
-#= error[kro-resource-invalid] line 15 <template>: `spec.resources[2].template` lacks the required field `kind`
+#= error[kro-resource-invalid] line 15 <template>: `spec.resources[2].template` is missing the required field `kind`
 #= error[kro-resource-invalid] line 21 <forEach>: `forEach` cannot be combined with `externalRef`
 #= error[kro-resource-invalid] line 23 <includeWhen>: `includeWhen` must be a list
 #= error[kro-resource-invalid] line 31 <row>: `spec.resources[5].forEach[0]` must have at most 1 field, but has 2
 #= warning[kro-resource-invalid] line 38 <externalRef>: the `externalRef` has its `name` outside `metadata`
 #=   help: move `name` and `namespace` under `metadata`
-#= error[kro-resource-invalid] line 49 <"${schema.metadata.name}">: in a CRD, an expression may stand only in `metadata`
+#= error[kro-resource-invalid] line 49 <"${schema.metadata.name}">: in a CRD, expressions are allowed only in `metadata`
 #= warning[kro-resource-invalid] line 55 <patch>: the definition has no `spec.schema`, and is not checked

@@ -22,9 +22,9 @@ spec:
         kind: ConfigMap
         metadata:
           name: shed
-#= error[kro-status-constant] line 10 <ripe>: this status field reads nothing
+#= error[kro-status-constant] line 10 <ripe>: this status field does not read the instance or any resource
 #=   help: give it an expression that reads `schema` or a resource
-#= error[kro-status-constant] line 11 <3>: this status field reads nothing
+#= error[kro-status-constant] line 11 <3>: this status field does not read the instance or any resource
 #=   help: give it an expression that reads `schema` or a resource
-#= error[kro-status-constant] line 13 <${"ripe"}>: this status field reads nothing
+#= error[kro-status-constant] line 13 <${"ripe"}>: this status field does not read the instance or any resource
 #=   help: give it an expression that reads `schema` or a resource

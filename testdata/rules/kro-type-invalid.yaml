@@ -34,9 +34,9 @@ spec:
         data:
           all: ${json.marshal(schema.spec)}
 #= error[kro-type-invalid] line 13 <Tree>: the type `Tree` contains itself
-#= error[kro-type-invalid] line 21 <number>: there is no type `number`
+#= error[kro-type-invalid] line 21 <number>: unknown type `number`
 #=   help: the choices are `string`, `integer`, `boolean`, `float`, `object`, `Tree`, `Graft`, `Row` and `Variety`
-#= error[kro-type-invalid] line 22 <Rows>: there is no type `Rows`
+#= error[kro-type-invalid] line 22 <Rows>: unknown type `Rows`
 #=   help: did you mean `Row`?
 #= error[kro-type-invalid] line 23 <map[integer]string>: the keys of a map must be of type `string`
 #= error[kro-type-invalid] line 24 <3>: a field must be a type or a mapping, but this is an integer

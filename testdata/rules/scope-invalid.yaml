@@ -23,7 +23,7 @@ patches:
 #= error[scope-invalid] line 5 <[]>: the scope of `d` must be one or more tags, as a string or a list
 #= error[scope-invalid] line 6 <cluster>: a scope belongs to a whole variable, not to one of its fields
 #=   help: move the annotation to the top of `openAPIV3Schema`
-#= warning[scope-invalid] line 7 <varscope/scopes>: `varscope/scopes` gives no scope here
-#=   help: a variable takes `varscope/scope` under `schema.openAPIV3Schema.x-metadata.annotations`
-#= warning[scope-invalid] line 8 <varscope/scope>: `varscope/scope` gives no scope here
-#=   help: a variable takes `varscope/scope` under `schema.openAPIV3Schema.x-metadata.annotations`
+#= warning[scope-invalid] line 7 <varscope/scopes>: `varscope/scopes` is not recognized here, so it sets no scope
+#=   help: to set a variable's scope, put `varscope/scope` under `schema.openAPIV3Schema.x-metadata.annotations`
+#= warning[scope-invalid] line 8 <varscope/scope>: `varscope/scope` is not recognized here, so it sets no scope
+#=   help: to set a variable's scope, put `varscope/scope` under `schema.openAPIV3Schema.x-metadata.annotations`

@@ -23,5 +23,5 @@ patches:
 topology:
   variables: [{name: mode, value: b}]
 #= error[template-fails] line 9 <{{ template "r" }}>: patch `endless` fails: templates call each other more than 1024 levels deep
-#= error[template-fails] line 10 <repeat 99999999 "x">: patch `endless` fails: the template makes more than 16 MiB of text
+#= error[template-fails] line 10 <repeat 99999999 "x">: patch `endless` fails: the template produces more than 16 MiB of text
 #= error[template-fails] line 15 <fail "mode b is gone">: for Cluster `c1`, patch `refusing` fails: mode b is gone

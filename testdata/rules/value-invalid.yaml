@@ -31,4 +31,4 @@ topology:
 #= error[value-invalid] line 17 <0>: `count` must be at least 1, but is 0
 #= error[value-invalid] line 18 <uri>: `proxy` has no field `uri`
 #=   help: did you mean `url`?
-#= error[value-invalid] line 21 <proxy>: `proxy` breaks a rule: url must start with http
+#= error[value-invalid] line 21 <proxy>: `proxy` fails a validation rule: url must start with http

@@ -49,12 +49,12 @@ spec:
     spec:
       kubeadmConfigSpec: {clusterConfiguration: {certificateValidityPeriodDays: 30}}
       rolloutBefore: {certificatesExpiryDays: 30}
-#= error[webhook-refuses] line 1 <v1.34.0>: a minor version is left out between `v1.32.0` and `v1.34.0`
+#= error[webhook-refuses] line 1 <v1.34.0>: a minor version is missing between `v1.32.0` and `v1.34.0`
 #= error[webhook-refuses] line 12 </spec/template/spec/files/->: patch `p` makes a `KubeadmConfigTemplate` that is refused: there is already a file with the path `/a`
-#= error[webhook-refuses] line 21 <passwdFrom>: `passwd` and `passwdFrom` exclude each other
+#= error[webhook-refuses] line 21 <passwdFrom>: `passwd` and `passwdFrom` cannot both be set
 #= error[webhook-refuses] line 23 <10.0.0.0/33>: `10.0.0.0/33` is not a CIDR such as `10.0.0.0/16`
 #= error[webhook-refuses] line 25 <true>: this health check is enabled, but neither the Cluster nor its class defines it
-#= error[webhook-refuses] line 30 <2>: a group cannot set `replicas` while its annotations give it to the autoscaler
-#= error[webhook-refuses] line 32 <10>: a Node must get at least 30 seconds to start, or 0 for no limit
-#= error[webhook-refuses] line 33 <"">: "" is neither a number without quotes nor a percentage such as `20%`
+#= error[webhook-refuses] line 30 <2>: a MachineDeployment cannot set `replicas` when its annotations enable autoscaling
+#= error[webhook-refuses] line 32 <10>: the node startup timeout must be at least 30 seconds, or 0 to disable it
+#= error[webhook-refuses] line 33 <"">: "" is neither an unquoted number nor a percentage such as `20%`
 #= error[webhook-refuses] line 51 <30>: `certificatesExpiryDays` must be less than `certificateValidityPeriodDays`

@@ -20,4 +20,4 @@ spec: {broken
 #= warning[variable-unused] line 2 <spare>: no patch reads variable `spare`
 #=   help: setting it changes no template; remove it, or add the patch that should read it
 #= error[yaml-invalid] line 5 <{>: cannot read this document: unclosed bracket '{'
-#= error[yaml-invalid] line 10 <	>: cannot read this document: a tab is used as indentation, where YAML takes only spaces
+#= error[yaml-invalid] line 10 <	>: cannot read this document: a tab is used for indentation, but YAML allows only spaces
