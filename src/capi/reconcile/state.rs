@@ -111,7 +111,7 @@ impl<'a> DesiredState<'a> {
         for template in &class.templates {
             if template.stored.is_none() {
                 notes.push(format!(
-                    "left out `{}/{}`, which is not among the inputs",
+                    "skipped the template `{}/{}`, which was not found",
                     template.kind, template.name
                 ));
             }

@@ -10,28 +10,32 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "definitions-conflict",
     on_by_default: true,
-    summary: "The class and an extension, or two extensions, define one variable in different \
-        ways.",
+    summary: "The class and an extension, or two extensions, define a variable differently.",
     explanation: "
-Two definitions of one name must be equal, in `required` and in the whole schema. Otherwise the \
-class does not
-reconcile, and neither does any of its Clusters. The definitions of extensions come from the \
-class's status.
+All definitions of a variable must be equal, both in `required` and in the whole schema. Otherwise
+Cluster API does not reconcile the class or any of its Clusters. varscope reads the definitions of
+extensions from the class's status.
 
-A warning, since a status may be older than the spec beside it.
+This is a warning, because the status may be older than the spec.
 ",
     example: "
  apiVersion: cluster.x-k8s.io/v1beta2
  kind: ClusterClass
  metadata: {name: demo}
  spec:
-   infrastructure: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoClusterTemplate, \
-name: demo}}
-   controlPlane: {templateRef: {apiVersion: demo.example.com/v1, kind: DemoControlPlaneTemplate, \
-name: demo}}
+   infrastructure:
+     templateRef:
+       apiVersion: demo.example.com/v1
+       kind: DemoClusterTemplate
+       name: demo
+   controlPlane:
+     templateRef:
+       apiVersion: demo.example.com/v1
+       kind: DemoControlPlaneTemplate
+       name: demo
    patches:
-   - {name: outside, external: {generatePatchesExtension: generate.it, \
-discoverVariablesExtension: discover.it}}
+   - name: outside
+     external: {generatePatchesExtension: generate.it, discoverVariablesExtension: discover.it}
    variables:
 -  - {name: zone, required: false, schema: {openAPIV3Schema: {type: integer}}}
 +  - {name: zone, required: false, schema: {openAPIV3Schema: {type: string}}}
@@ -83,10 +87,13 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         };
 
         let patch = conflicting.str_at(&["from"]).unwrap_or_default();
-        let message = format!("patch `{patch}` defines `{}` in another way", variable.name);
+        let message = format!(
+            "patch `{patch}` has a conflicting definition of `{}`",
+            variable.name
+        );
         let finding = RULE
             .warning(class.locate(variable.name.span), message)
-            .with_help("make the definitions equal, or the class does not reconcile");
+            .with_help("the class reconciles only if all definitions are equal");
         findings.push(finding);
     }
 }

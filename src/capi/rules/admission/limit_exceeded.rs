@@ -8,12 +8,11 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "limit-exceeded",
     on_by_default: true,
-    summary: "A class passes one of the limits of the ClusterClass CRD.",
+    summary: "A class exceeds a limit of the ClusterClass CRD.",
     explanation: "
-A class holds at most 1,000 variables and 1,000 patches, and 100 worker classes of a kind, \
-definitions in a patch,
-or operations in a definition. A template has at most 10,240 characters, an `enabledIf` 256 and a \
-path 512. Always an error.
+A class can have at most 1,000 variables and 1,000 patches. The limit is 100 for worker classes of
+one kind, for definitions in a patch, and for operations in a definition. A template can have at
+most 10,240 characters, an `enabledIf` 256, and a path 512. This is always an error.
 ",
     example: "
  variables:
@@ -22,11 +21,12 @@ path 512. Always an error.
    schema: {openAPIV3Schema: {type: string, default: a}}
  patches:
  - name: setup
--  enabledIf: '{{/* This remark is long enough to pass the limit. This remark is long enough to \
-pass the limit.
--    This remark is long enough to pass the limit. This remark is long enough to pass the limit.
--    This remark is long enough to pass the limit. This remark is long enough to pass the limit. \
-*/}}true'
+-  enabledIf: '{{/* This comment is long enough to exceed the limit.
+-    This comment is long enough to exceed the limit.
+-    This comment is long enough to exceed the limit.
+-    This comment is long enough to exceed the limit.
+-    This comment is long enough to exceed the limit.
+-    This comment is long enough to exceed the limit. */}}true'
    definitions:
    - selector: *workers
      jsonPatches:

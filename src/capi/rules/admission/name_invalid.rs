@@ -11,11 +11,10 @@ use crate::value::placeholder;
 pub static RULE: Rule = Rule {
     id: "name-invalid",
     on_by_default: true,
-    summary: "A variable, patch or worker class has a repeated or forbidden name.",
+    summary: "A variable, patch or worker class has a duplicate or forbidden name.",
     explanation: "
-Cluster API refuses a repeated name, a variable called `builtin` or with a dot in its name, and a \
-patch called
-`inline`. Always an error.
+Cluster API rejects duplicate names, a variable named `builtin`, a variable with a dot in its name,
+and a patch named `inline`. This is always an error.
 ",
     example: "
  variables:
@@ -79,9 +78,9 @@ fn check_variable_name(class: &Class, name: &SpannedText) -> Option<Diagnostic> 
         return Some(RULE.error(class.locate(name.span), "the name `builtin` is reserved"));
     }
     if name.contains('.') {
-        let message = format!("the name of variable `{name}` cannot hold a dot");
+        let message = format!("the variable name `{name}` must not contain a dot");
         let finding = RULE.error(class.locate(name.span), message);
-        return Some(finding.with_help("make it a field of an object variable"));
+        return Some(finding.with_help("use an object variable with a field instead"));
     }
     None
 }
@@ -97,7 +96,7 @@ fn report_duplicates<'a>(
         if let Some(earlier) = seen.insert(&name.text, name.span) {
             let message = format!("there is already a {noun} named `{name}`");
             let finding = RULE.error(class.locate(name.span), message);
-            findings.push(finding.with_label(class.locate(earlier), "the earlier one"));
+            findings.push(finding.with_label(class.locate(earlier), "first defined here"));
         }
     }
 }

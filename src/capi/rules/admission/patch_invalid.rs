@@ -10,13 +10,12 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "patch-invalid",
     on_by_default: true,
-    summary: "A patch or one of its operations has a form that Cluster API refuses.",
+    summary: "A patch or one of its operations is malformed.",
     explanation: "
-A patch has either `definitions` or `external`. An operation is `add`, `replace` or `remove`, on \
-a path under
-`/spec`. Only `add` may name a position in a list, and only `0` or `-`. `add` and `replace` take \
-exactly one of
-`value`, `valueFrom.variable` and `valueFrom.template`. Always an error.
+A patch must have either `definitions` or `external`. An operation must be `add`, `replace` or
+`remove`, with a path under `/spec`. Only `add` can use a list index, and the index must be `0` or
+`-`. `add` and `replace` need exactly one of `value`, `valueFrom.variable` and `valueFrom.template`.
+Cluster API rejects anything else, so this is always an error.
 ",
     example: "
  patches:
@@ -52,10 +51,10 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
     for expression in &class.expressions {
         if let ExpressionKind::MalformedPath(span) = expression.kind {
-            let message = format!("`{}` is not the path of a variable", expression.text());
+            let message = format!("`{}` is not a valid variable path", expression.text());
             let finding = RULE
                 .error(class.locate_in(expression, span), message)
-                .with_help("write it as `name.field[0].field`, with no dot in front and no braces");
+                .with_help("use the form `name.field[0].field`, without a leading dot or braces");
             findings.push(finding);
         }
     }
@@ -78,7 +77,7 @@ fn check_patch(class: &Class, patch: &Patch) -> Option<Diagnostic> {
     } else if has_definitions && has_external {
         "cannot have both `definitions` and `external`"
     } else if names_no_extension {
-        "names no extension that generates patches or validates"
+        "names no GeneratePatches or ValidateTopology extension"
     } else {
         return None;
     };
@@ -93,7 +92,7 @@ fn unknown_action(class: &Class, operation: &Operation) -> Option<Diagnostic> {
         return None;
     }
 
-    let message = format!("Cluster API has no operation `{name}`");
+    let message = format!("Cluster API does not support the operation `{name}`");
     let finding = RULE.error(class.locate(op.span), message);
     Some(finding.with_nearest(name, ["add", "replace", "remove"]))
 }
@@ -113,8 +112,8 @@ fn check_path(class: &Class, operation: &Operation, action: Action) -> Option<Di
             .is_ok_and(|index| index != 0 || action != Action::Add)
     })?;
     let message = match action {
-        Action::Add => "a path may name only the positions `0` and `-` of a list",
-        _ => "only `add` may name a position in a list",
+        Action::Add => "a list index in a path must be `0` or `-`",
+        _ => "only `add` can have a list index in its path",
     };
     Some(RULE.error(class.locate_segment(operation, depth), message))
 }

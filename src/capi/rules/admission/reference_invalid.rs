@@ -13,11 +13,11 @@ use crate::value::placeholder;
 pub static RULE: Rule = Rule {
     id: "reference-invalid",
     on_by_default: true,
-    summary: "A class refers to a template in a way that Cluster API refuses.",
+    summary: "A class has an invalid template reference or naming template.",
     explanation: "
-The kind must end in `Template`, and the `apiVersion` must be well formed. A naming template has \
-only Go's own
-functions and the names that it is given, and must give a valid name. Always an error.
+The kind in a reference must end in `Template`, and its `apiVersion` must be well formed. A naming
+template can use only Go's built-in functions and the values that Cluster API passes to it, and it
+must produce a valid name. This is always an error.
 ",
     example: "
  infrastructure:
@@ -46,7 +46,7 @@ fn check_reference(class: &Class, template: &TemplateRef, findings: &mut Vec<Dia
 
     let kind = &template.kind;
     if is_known(kind) && kind.strip_suffix("Template").is_none_or(str::is_empty) {
-        let message = format!("the kind `{kind}` is not a template, whose kind ends in `Template`");
+        let message = format!("`{kind}` is not a template kind, which must end in `Template`");
         findings.push(RULE.error(class.locate(kind.span), message));
     }
 
@@ -82,11 +82,14 @@ fn check_naming_template(class: &Class, place: &Place) -> Option<Diagnostic> {
         .iter()
         .find(|note| note.kind == NoteKind::NoValue)
     {
-        return error_at(note.span, "it is given no such value");
+        return error_at(
+            note.span,
+            "it reads a value that naming templates do not get",
+        );
     }
     if !names::is_dns_subdomain(&naming::truncate(output.text.clone())) {
         let whole_template = Span::new(0, node.as_str().map_or(0, str::len));
-        let reason = format!("it gives `{}`, which is not a valid name", output.text);
+        let reason = format!("its output `{}` is not a valid name", output.text);
         return error_at(whole_template, &reason);
     }
     None

@@ -9,11 +9,10 @@ use crate::schema::{self, SchemaProblemKind};
 pub static RULE: Rule = Rule {
     id: "schema-invalid",
     on_by_default: true,
-    summary: "A variable's schema, or a default, example or enum value in it, is refused.",
+    summary: "A variable's schema is invalid, or a default, example or enum value violates it.",
     explanation: "
-Cluster API takes only structural schemas, and checks each default, example and enum value \
-against its schema. An
-error, or a warning for a keyword that the API server would only drop.
+Cluster API accepts only structural schemas, and validates each default, example and enum value
+against its schema. This is an error. A keyword that the API server would only drop is a warning.
 ",
     example: "
  variables:

@@ -11,13 +11,11 @@ use crate::text::wording;
 pub static RULE: Rule = Rule {
     id: "selector-no-match",
     on_by_default: true,
-    summary: "A part of a selector matches no template of the class.",
+    summary: "Part of a selector matches no template in the class.",
     explanation: "
-A selector needs the exact `apiVersion` and `kind` of a template on each place that it names. \
-Cluster API refuses
-the class otherwise. The usual cause is a template that moved to a new `apiVersion` while its \
-patches did not.
-Always an error.
+Each place that a selector names must have a template with exactly the selector's `apiVersion` and
+`kind`. Otherwise Cluster API rejects the class. The usual cause is that a template moved to a new
+`apiVersion` and its patches were not updated. This is always an error.
 ",
     example: "
  patches:
@@ -49,9 +47,9 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         if definition.selections.is_empty() {
             let finding = RULE.error(
                 class.locate(definition.span),
-                "this selector names no place",
+                "this selector matches no part of a Cluster",
             );
-            findings.push(finding.with_help("enable one under `matchResources`"));
+            findings.push(finding.with_help("enable at least one entry under `matchResources`"));
         }
 
         let mut errors = Vec::new();
@@ -71,7 +69,7 @@ fn check_selection(
 ) -> Option<Diagnostic> {
     let pattern = &selection.pattern;
     if !is_valid_pattern(pattern) {
-        let message = format!("`{pattern}` may hold only one `*`, first or last");
+        let message = format!("`{pattern}` can contain only one `*`, at the start or the end");
         return Some(RULE.error(class.locate(pattern.span), message));
     }
     if !selection.templates.is_empty() {
@@ -112,7 +110,7 @@ fn is_valid_pattern(pattern: &str) -> bool {
 
 fn wrong_version(class: &Class, definition: &Definition, template: &TemplateRef) -> Diagnostic {
     let message = format!(
-        "the class uses `{}` in version `{}`, so this selector misses it",
+        "the class uses `{}` in version `{}`, so this selector does not match it",
         template.kind, template.api_version
     );
     let mut finding = RULE.error(class.locate(definition.api_version.span), message);
@@ -146,6 +144,6 @@ fn wrong_kind(
     } else {
         // The kind matches another part of the selector, so this part is the mistake.
         RULE.error(class.locate(pattern.span), message)
-            .with_help(format!("it has {}", wording::list(kinds)))
+            .with_help(format!("its templates are {}", wording::list(kinds)))
     }
 }

@@ -10,11 +10,11 @@ use crate::text::Location;
 pub static RULE: Rule = Rule {
     id: "template-syntax",
     on_by_default: true,
-    summary: "A template does not parse, or calls a function that Cluster API lacks.",
+    summary: "A template does not parse, or calls a function that Cluster API does not provide.",
     explanation: "
-Cluster API refuses the class. It offers Go's own functions and sprig's hermetic ones: no `now`, \
-`env` or
-`randAlpha`, and none of Helm's such as `toYaml` and `include`. Always an error.
+Cluster API rejects the class. Templates can use Go's built-in functions and sprig's hermetic
+functions. That excludes `now`, `env` and `randAlpha`, and Helm's functions such as `toYaml` and
+`include`. This is always an error.
 ",
     example: "
  variables:
@@ -72,7 +72,8 @@ fn parse_error(location: Location, error: &gotemplate::Error) -> Diagnostic {
 
 fn with_function_help(finding: Diagnostic, name: &str) -> Diagnostic {
     if name == "toYaml" {
-        return finding.with_help("`toYaml` is Helm's; `toJson` works here, since JSON is YAML");
+        return finding
+            .with_help("`toYaml` is a Helm function; use `toJson`, since JSON is valid YAML");
     }
 
     // For a function of sprig that is not hermetic, the parser's message already gives the reason.

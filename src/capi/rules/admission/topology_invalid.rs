@@ -12,10 +12,9 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "topology-invalid",
     on_by_default: true,
-    summary: "A Cluster names a worker class that does not exist, repeats a name, or has a \
-        malformed version.",
+    summary: "A Cluster has an unknown worker class, a duplicate name or an invalid version.",
     explanation: "
-Cluster API refuses the Cluster. Always an error.
+Cluster API rejects the Cluster. This is always an error.
 ",
     example: "
  ---
@@ -87,7 +86,8 @@ fn check_duplicate_names(cluster: &Cluster, findings: &mut Vec<Diagnostic>) {
             }
             let message = format!("there is already a {}", group.title());
             let finding = RULE.error(locate(group.span_of("name")), message);
-            findings.push(finding.with_label(locate(earlier.span_of("name")), "the earlier one"));
+            findings
+                .push(finding.with_label(locate(earlier.span_of("name")), "first defined here"));
         }
     }
 
@@ -98,7 +98,7 @@ fn check_duplicate_names(cluster: &Cluster, findings: &mut Vec<Diagnostic>) {
         for (earlier, value) in duplicates(list, |value| value.name) {
             let message = format!("`{}` is set twice in this list", value.name);
             let finding = RULE.error(locate(value.name_span), message);
-            findings.push(finding.with_label(locate(earlier.name_span), "the earlier value"));
+            findings.push(finding.with_label(locate(earlier.name_span), "first set here"));
         }
     }
 }
@@ -140,7 +140,7 @@ fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnosti
 
     let message = format!("class `{}` does not list version `{version}`", class.name());
     let finding = RULE.error(cluster.document.locate(node.span), message);
-    Some(finding.with_help(format!("it lists {}", wording::list(listed))))
+    Some(finding.with_help(format!("the class lists {}", wording::list(listed))))
 }
 
 fn check_version_syntax(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {

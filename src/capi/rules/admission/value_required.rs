@@ -10,11 +10,10 @@ use crate::value::placeholder;
 pub static RULE: Rule = Rule {
     id: "value-required",
     on_by_default: true,
-    summary: "A Cluster lacks a required variable.",
+    summary: "A Cluster does not set a required variable.",
     explanation: "
-A required variable without a default needs a value under `topology.variables`. An override does \
-not count. Always
-an error.
+A required variable that has no default needs a value under `topology.variables`. An override does
+not count. This is always an error.
 ",
     example: "
  variables:

@@ -10,9 +10,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A Cluster sets a variable that its class does not define.",
     explanation: "
-Cluster API refuses the Cluster. An error, or a note when an extension defines variables that the \
-class's status
-does not list.
+Cluster API rejects the Cluster, so this is an error. It is a note if an extension defines variables
+and the class's status does not list them.
 ",
     example: "
  variables:
@@ -47,7 +46,8 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         let name = written.name;
         let location = context.cluster.document.locate(written.name_span);
         if class.may_have_more_variables {
-            let message = format!("`{name}` is not checked, since only an extension can define it");
+            let message =
+                format!("`{name}` is not checked, because only an extension can define it");
             findings.push(RULE.note(location, message));
         } else if !class.is_incomplete && !placeholder::occurs_in(name) {
             let message = format!("class `{}` has no variable `{name}`", class.name());

@@ -11,18 +11,15 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "webhook-refuses",
     on_by_default: true,
-    summary: "A webhook of Cluster API refuses a class, a Cluster or a kubeadm template, as it is \
-        written or once it is patched.",
+    summary: "A webhook rejects a class, Cluster or kubeadm template, before or after patching.",
     explanation: "
-The webhooks check what a schema cannot: names, labels, CIDRs, the list of versions, health \
-checks, the bounds of a
-rollout, and `replicas` beside the autoscaler's annotations. Those of the kubeadm kinds refuse a \
-file path that is there
-twice, fields that exclude each other, what Ignition cannot do, and a CoreDNS tag that is no \
-version.
+Cluster API's webhooks check what a schema cannot: names, labels, CIDRs, the list of versions,
+health checks, rollout bounds, and `replicas` combined with the autoscaler's annotations. The
+kubeadm webhooks reject duplicate file paths, mutually exclusive fields, settings that Ignition does
+not support, and a CoreDNS tag that is not a version.
 
-An error. What a patch does only for some values, and for no given Cluster, is a warning with a \
-witness.
+This is an error. If a patch causes the problem only for some values, and no Cluster in the inputs
+has them, it is a warning with a witness.
 ",
     example: "
  ---
@@ -103,7 +100,10 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     };
 
     let kind = &class.templates[failure.template].kind;
-    let predicate = format!("makes a `{kind}` that is refused: {}", error.message);
+    let predicate = format!(
+        "produces a `{kind}` that the webhook rejects: {}",
+        error.message
+    );
     let message = failure.message(class, predicate);
     Some(RULE.error_if(failure.is_certain, failure.location(class), message))
 }

@@ -13,16 +13,17 @@ use crate::value::placeholder;
 pub static RULE: Rule = Rule {
     id: "class-missing",
     on_by_default: true,
-    summary: "A Cluster's class is not among the inputs, or several are.",
+    summary: "A Cluster's class is not in the inputs, or several classes match.",
     explanation: "
-Without its class, a Cluster's values and overrides are not checked. A Cluster finds its class by \
-name and
-namespace. Among namesakes the nearest wins: the same file, the same folder, then the longest \
-shared path. On a tie
-the Cluster is checked against the one that it fits best, so an error holds under each of them. \
-Where a placeholder
-names them all and only one admits the Cluster, that one is its class. A warning, or a note when \
-a name is a placeholder.
+Without the class, varscope cannot check a Cluster's values and overrides. The class is matched by
+name and namespace. If several classes match, the nearest one is used: first one in the same file,
+then in the same directory, then the one with the longest common path.
+
+If that is a tie, the Cluster is checked against the class that it fits best, so any error applies
+to all of them. If a placeholder names all the classes and only one of them admits the Cluster, that
+class is used.
+
+This is a warning, or a note if a name is a placeholder.
 ",
     example: "
  ---
@@ -50,8 +51,7 @@ pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
         return RULE.note(location, message).with_help(SET_PLACEHOLDER);
     }
 
-    let message =
-        format!("class `{name}` is not among the inputs, so this Cluster's values are not checked");
+    let message = format!("class `{name}` was not found, so this Cluster's values are not checked");
     let finding = RULE.warning(location, message).into_gap();
 
     if let Some(same_name) = classes.named(name).next()
@@ -59,11 +59,11 @@ pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
         && let Some(wanted) = cluster.class_namespace
     {
         return finding.with_help(format!(
-            "there is one in namespace `{actual}`, but the Cluster looks in `{wanted}`"
+            "the class is in namespace `{actual}`, but the Cluster refers to `{wanted}`"
         ));
     }
 
-    let finding = finding.with_help("pass the file that holds it too");
+    let finding = finding.with_help("add the file that defines the class to the inputs");
     if classes.names.len() > MAX_NAMES_TO_SEARCH {
         return finding;
     }
@@ -79,7 +79,7 @@ pub fn ambiguous(
     chosen: Option<&AnalyzedClass>,
 ) -> Diagnostic {
     let message = format!(
-        "{} classes named `{}` differ and are equally near, so it is ambiguous which one is meant",
+        "the class is ambiguous: {} different classes named `{}` are equally near",
         candidates.len(),
         cluster.class_name
     );
@@ -87,7 +87,7 @@ pub fn ambiguous(
     let mut finding = RULE.warning(location, message).into_gap();
 
     if let Some(chosen) = chosen {
-        let label = "checked against this one, which fits best";
+        let label = "checked against this class, which fits best";
         finding = finding.with_label(chosen.class.document.location(), label);
     }
     let chosen_id = chosen.map(|chosen| chosen.id);
@@ -95,15 +95,18 @@ pub fn ambiguous(
         .iter()
         .filter(|other| Some(other.id) != chosen_id);
     for other in others.take(MAX_CANDIDATE_LABELS) {
-        finding = finding.with_label(other.class.document.location(), "one of them");
+        finding = finding.with_label(
+            other.class.document.location(),
+            "another class with this name",
+        );
     }
-    finding.with_help("pass only one of them, or give them namespaces")
+    finding.with_help("pass only one of the classes, or put them in different namespaces")
 }
 
 /// The note for a Cluster that has this class only for some values of a placeholder.
 pub fn guessed(cluster: &Cluster, class: &Class) -> Diagnostic {
     let message = format!(
-        "a placeholder hides whether this is class `{}`, so its faults are only warnings",
+        "a placeholder makes class `{}` only a guess, so errors are reported as warnings",
         class.name()
     );
     RULE.note(cluster.document.locate(cluster.class_span), message)

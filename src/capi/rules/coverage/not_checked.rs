@@ -18,14 +18,19 @@ use crate::text::Location;
 pub static RULE: Rule = Rule {
     id: "not-checked",
     on_by_default: true,
-    summary: "Something could not be worked out offline.",
+    summary: "Something could not be checked offline.",
     explanation: "
-A CEL rule uses a function that varscope lacks or costs too much, a template makes a key or a \
-certificate, a
-placeholder hides code or a whole list, an external patch has no patcher, no values are found \
-that switch a patch on,
-a template is too much work to follow, or a class is too large to explore in full.
-Nothing is known to be wrong, but the object counts as partly checked. A note.
+The possible reasons are:
+
+- A CEL rule uses a function that varscope does not implement, or is too expensive.
+- A template generates a key or a certificate.
+- A placeholder stands for template code or for a whole list.
+- An external patch has no patcher.
+- No values were found that enable a patch.
+- A template is too complex to analyze.
+- A class is too large to explore completely.
+
+Nothing is known to be wrong, but the object counts as partly checked. This is a note.
 ",
     example: r#"
  patches:
@@ -49,7 +54,7 @@ pub const CHECK: Check = Check::new(&RULE)
     .on_failure(describe);
 
 /// The help for any finding that a placeholder causes.
-pub(super) const SET_PLACEHOLDER: &str = "fill it in with `--set NAME=VALUE`";
+pub(super) const SET_PLACEHOLDER: &str = "give the placeholder a value with `--set NAME=VALUE`";
 
 /// Where a placeholder stands. A class gets one note for each of the two.
 #[derive(PartialEq, Eq, Hash)]
@@ -64,8 +69,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let mut groups = FindingGroups::new();
     for expression in &class.expressions {
         if matches!(expression.kind, ExpressionKind::Unknown) {
-            let message =
-                "a placeholder stands in this code, so what it reads and gives is not known";
+            let message = "this code contains a placeholder, so its reads and output are unknown";
             let note = RULE.note(class.locate(expression.node.span), message);
             groups.add(PlaceholderIn::TemplateCode, note.with_help(SET_PLACEHOLDER));
         }
@@ -77,8 +81,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
     for expression in &class.expressions {
         if expression.is_too_complex {
-            let message =
-                "this template is too much work to follow, so what it reads is not checked";
+            let message = "this template is too complex to analyze, so its reads are not checked";
             findings.push(RULE.note(class.locate(expression.node.span), message));
         }
     }
@@ -92,14 +95,14 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
 }
 
 fn hidden_part(location: Location) -> Diagnostic {
-    let message = "a placeholder hides what is here, so it is not checked";
+    let message = "this value is a placeholder, so it is not checked";
     RULE.note(location, message).with_help(SET_PLACEHOLDER)
 }
 
 fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let predicate = match &failure.problem.kind {
         ProblemKind::Nondeterministic(function) => format!(
-            "calls `{function}`, whose result differs on each run, so a stand-in takes its place"
+            "calls `{function}`, whose result differs on each run, so a fixed value is used"
         ),
         ProblemKind::Crd(violation) if violation.kind == ViolationKind::NotChecked => {
             format!("writes `{}`, which {}", violation.path, violation.message)
@@ -111,8 +114,8 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
 
 /// The note for a patch that fails offline but may well apply on a management cluster.
 pub fn uncertain_failure(class: &Class, failure: &RenderFailure) -> Diagnostic {
-    let predicate = "cannot be worked out offline, so the rest of its template is not checked";
-    let help = "it depends on a placeholder, on an external patch that did not run, \
+    let predicate = "cannot be evaluated offline, so the rest of its template is not checked";
+    let help = "the patch depends on a placeholder, on an external patch that did not run, \
         or on a template in another version";
     RULE.note(failure.location(class), failure.message(class, predicate))
         .with_help(help)
@@ -133,7 +136,7 @@ pub fn never_enabled(class: &Class, patch: &Patch, findings: &[Diagnostic]) -> O
     }
 
     let message = format!(
-        "no values were found that switch patch `{}` on, \
+        "no values were found that enable patch `{}`, \
          so it is checked only with Clusters that do",
         patch.name
     );
@@ -144,7 +147,7 @@ pub fn never_enabled(class: &Class, patch: &Patch, findings: &[Diagnostic]) -> O
 pub fn without_patcher(class: &Class, patch: &Patch) -> Diagnostic {
     let name = &patch.name;
     let message = format!(
-        "the external patch `{name}` is not run, so what it writes or refuses is not checked"
+        "the external patch `{name}` was not run, so its changes and errors are not checked"
     );
     RULE.note(class.locate(name.span), message)
         .with_help(format!("run it with `--patcher {name}=COMMAND`"))
@@ -153,6 +156,6 @@ pub fn without_patcher(class: &Class, patch: &Patch) -> Diagnostic {
 /// The note for a class whose exploration ran out of budget.
 pub fn exploration_cut_short(class: &Class) -> Diagnostic {
     let message = "this class is too large to try every variable, \
-        so some faults may show only with a Cluster";
+        so some problems may appear only when a Cluster is checked";
     RULE.note(class.document.location(), message)
 }

@@ -11,11 +11,10 @@ use crate::text::wording;
 pub static RULE: Rule = Rule {
     id: "templates-missing",
     on_by_default: true,
-    summary: "Templates that a class refers to are not among the inputs.",
+    summary: "A class refers to templates that are not in the inputs.",
     explanation: "
-Without them varscope cannot tell whether patch paths exist, and does not render Clusters on \
-those places. One note
-for the class.
+Without the templates, varscope cannot tell whether the paths of patches exist, and does not render
+those places for any Cluster. There is one note for each class.
 ",
     example: "
  infrastructure:
@@ -46,9 +45,9 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         .map(|template| format!("{}/{}", template.kind, template.name))
         .collect();
     let message = format!(
-        "nothing is rendered on {}, which the inputs lack or hold more than once",
+        "not rendered, because not found or defined more than once: {}",
         wording::list(names)
     );
     let finding = RULE.note(class.locate(first.name.span), message);
-    findings.push(finding.with_help("pass the files that hold the class's templates too"));
+    findings.push(finding.with_help("add the class's templates to the inputs"));
 }

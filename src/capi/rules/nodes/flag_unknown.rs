@@ -11,25 +11,25 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "flag-unknown",
     on_by_default: true,
-    summary: "A component of Kubernetes is given a flag that it does not have in the Cluster's \
-        version.",
+    summary: "A Kubernetes component gets a flag that does not exist in the Cluster's version.",
     explanation: "
-kube-apiserver, kube-controller-manager, kube-scheduler and the kubelet exit on a flag that they \
-do not know, so the node
-never comes up. The usual cause is an upgrade past the version that removed the flag. Put the \
-flag in a patch whose
-`enabledIf` compares the version.
+kube-apiserver, kube-controller-manager, kube-scheduler and the kubelet exit on an unknown flag, so
+the node never starts. The usual cause is an upgrade past the version that removed the flag. Move
+the flag to a patch whose `enabledIf` compares the version.
 
-varscope knows the flags of v1.27 to v1.34, and says nothing of other versions. A warning, since \
-distributions differ.
+varscope knows the flags of v1.27 to v1.34, and reports nothing for other versions. This is a
+warning, because distributions differ.
 ",
     example: "
  workers:
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
-KubeadmConfigTemplate, name: demo}}
+     bootstrap:
+       templateRef:
+         apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+         kind: KubeadmConfigTemplate
+         name: demo
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate

@@ -10,19 +10,22 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "jinja-invalid",
     on_by_default: true,
-    summary: "A command or a file has text that cloud-init's Jinja cannot parse.",
+    summary: "A command or file contains text that cloud-init cannot parse as Jinja.",
     explanation: "
-Cluster API marks the whole cloud-config as a Jinja template. If Jinja cannot parse one part, \
-cloud-init runs none of it.
-The usual causes are a Go template for a tool on the node, and `${#array}` in a script. A warning.
+Cluster API marks the whole cloud-config as a Jinja template. If any part does not parse, cloud-init
+runs none of it. The usual causes are a Go template meant for a tool on the node, and `${#array}` in
+a script. This is a warning.
 ",
     example: "
  workers:
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
-KubeadmConfigTemplate, name: demo}}
+     bootstrap:
+       templateRef:
+         apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+         kind: KubeadmConfigTemplate
+         name: demo
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate
@@ -38,7 +41,7 @@ KubeadmConfigTemplate, name: demo}}
 
 pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe);
 
-const HELP: &str = "put it between `{% raw %}` and `{% endraw %}`";
+const HELP: &str = "put the text between `{% raw %}` and `{% endraw %}`";
 
 fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for finding in warnings::in_manifest(&RULE, &NodeProblem::Jinja, written) {

@@ -10,20 +10,22 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "node-label-refused",
     on_by_default: true,
-    summary: "`node-labels` has a label that the kubelet may not give to its node.",
+    summary: "`node-labels` contains a label that the kubelet is not allowed to set.",
     explanation: "
-Under `kubernetes.io` and `k8s.io` the kubelet takes only a few labels, and exits on any other, \
-such as a role. Put the
-label in the `metadata` of the machine group instead, from where Cluster API copies a role to the \
-Node. A warning.
+The kubelet accepts only a few labels under `kubernetes.io` and `k8s.io`, and exits on any other,
+such as a role label. Put the label in the `metadata` of the machine group instead. Cluster API
+copies role labels from there to the Node. This is a warning.
 ",
     example: "
  workers:
    machineDeployments:
    - class: general
      infrastructure: *machine
-     bootstrap: {templateRef: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: \
-KubeadmConfigTemplate, name: demo}}
+     bootstrap:
+       templateRef:
+         apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+         kind: KubeadmConfigTemplate
+         name: demo
  ---
  apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
  kind: KubeadmConfigTemplate
@@ -41,7 +43,7 @@ KubeadmConfigTemplate, name: demo}}
 
 pub const CHECK: Check = Check::new(&RULE).on_written(check).on_failure(describe);
 
-const HELP: &str = "set it in the `metadata` of the machine group instead";
+const HELP: &str = "set the label in the `metadata` of the machine group instead";
 
 fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for finding in warnings::in_manifest(&RULE, &NodeProblem::Label, written) {

@@ -11,13 +11,14 @@ use crate::text::wording;
 pub static RULE: Rule = Rule {
     id: "builtin-out-of-scope",
     on_by_default: true,
-    summary: "A patch reads the builtin of one kind of place on another.",
+    summary: "A patch reads a builtin on a place that does not have it.",
     explanation: "
-`builtin.controlPlane`, `builtin.machineDeployment` and `builtin.machinePool` exist only on the \
-templates of their
-own kind. Testing for one is how a patch serves two kinds, and is fine.
+`builtin.controlPlane`, `builtin.machineDeployment` and `builtin.machinePool` exist only on the
+templates of that kind of place. Testing whether one of them exists is fine: that is how one patch
+serves two kinds of place.
 
-An error where the value is needed. A warning where it is only tested, and no selected place has it.
+This is an error if the patch needs the value. It is a warning if the patch only tests for the
+builtin and none of the selected places has it.
 ",
     example: "
  patches:
@@ -88,11 +89,11 @@ fn check_read(
             class.locate_in(expression, read.step_span(1)),
             message,
         )
-        .with_label(
-            class.locate(selection.pattern.span),
-            "the patch lands there",
-        )
-        .with_help(format!("only a {}'s templates have it", owner.title()));
+        .with_label(class.locate(selection.pattern.span), "selected here")
+        .with_help(format!(
+            "only the templates of a {} have this builtin",
+            owner.title()
+        ));
     Some(finding)
 }
 

@@ -9,16 +9,14 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "builtin-undefined",
     on_by_default: true,
-    summary: "A patch reads a builtin that Cluster API does not have.",
+    summary: "A patch reads a builtin that Cluster API does not provide.",
     explanation: "
-`valueFrom.variable` may name only the builtins on the webhook's list, and no item or key inside \
+`valueFrom.variable` can name only the builtins that the webhook lists, and no item or key inside
 them.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. \
-Tested, defaulted, under
-a condition or in an `enabledIf`, it is a warning. So is `builtin.cluster.network.ipFamily`, \
-which only older
-releases have.
+This is an error if no `if`, `with` or `range` in the template encloses the read. It is a warning if
+the value is only tested, has a `default`, is read under a condition, or is read in an `enabledIf`.
+Reading `builtin.cluster.network.ipFamily`, which only older releases have, is also a warning.
 ",
     example: "
  patches:
@@ -51,10 +49,11 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             if matches!(expression.kind, ExpressionKind::Variable(_))
                 && !builtins::is_allowed_in_value_from(path)
             {
-                let message = format!("Cluster API does not take `{path}` in `valueFrom.variable`");
+                let message =
+                    format!("Cluster API does not accept `{path}` in `valueFrom.variable`");
                 let finding = RULE
                     .error(class.locate_in(expression, read.span), message)
-                    .with_help("read it in `valueFrom.template`");
+                    .with_help("use `valueFrom.template` instead");
                 groups.add((expression.patch, path.clone()), finding);
             }
             continue;
@@ -71,7 +70,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             );
         } else {
             let unknown_path = path.prefix(unknown_step + 1);
-            let message = format!("there is no `{unknown_path}`");
+            let message = format!("`{unknown_path}` does not exist");
             let field = path[unknown_step].key().unwrap_or_default();
             let finding = RULE
                 .error_if(expression.always_needs(read), location, message)

@@ -11,11 +11,10 @@ use crate::value::{Path, Value, placeholder};
 pub static RULE: Rule = Rule {
     id: "comparison-impossible",
     on_by_default: true,
-    summary: "A template compares a value with one that it can never have.",
+    summary: "A template compares a value with a constant that it can never equal.",
     explanation: "
-The variable's `enum` rules the constant out, or no worker class has that name, so the branch is \
-dead or always
-taken. A warning.
+The constant is not in the variable's `enum`, or is not the name of any worker class. So the branch
+is either never taken or always taken. This is a warning.
 ",
     example: r#"
  variables:

@@ -16,9 +16,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "An `enabledIf` tests a variable that no Cluster can leave empty.",
     explanation: "
-A default fills the value in when it is absent, and the schema refuses zero, the empty string or \
-the empty list. So the
-patch looks optional and is always on. A warning.
+The variable has a default, and its schema rejects zero, the empty string or the empty list. So the
+patch looks optional but is always enabled. This is a warning.
 ",
     example: "
  variables:
@@ -80,15 +79,15 @@ fn check_enabled_if(class: &Class, expression: &Expression) -> Option<Diagnostic
 
     let patch = &class.patches[expression.patch].name;
     let message =
-        format!("patch `{patch}` is always on, because no Cluster can make `{path}` empty");
+        format!("patch `{patch}` is always enabled, because no Cluster can make `{path}` empty");
     let location = class.locate_in(expression, Span::new(0, expression.text().len()));
     let finding = RULE
         .warning(location, message)
         .with_label(
             class.locate(variable.declaration_of(&path[1..])),
-            "it has a default",
+            "the default is set here",
         )
-        .with_help("remove the default, or let the schema take an empty value");
+        .with_help("remove the default, or allow an empty value in the schema");
     Some(finding)
 }
 

@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "An external patch has an `enabledIf`.",
     explanation: "
-Cluster API calls the extension whatever the `enabledIf` says. Test the condition in the \
-extension. A warning.
+Cluster API calls the extension regardless of `enabledIf`. Test the condition in the extension
+instead. This is a warning.
 ",
     example: "
  patches:

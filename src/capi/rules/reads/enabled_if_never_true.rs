@@ -16,10 +16,10 @@ use crate::yaml;
 pub static RULE: Rule = Rule {
     id: "enabled-if-never-true",
     on_by_default: true,
-    summary: "An `enabledIf` cannot give `true`, or spoils it with more text.",
+    summary: "An `enabledIf` cannot output `true`, or outputs it together with other text.",
     explanation: "
-Its output is read as YAML, and anything but the boolean `true` switches the patch off in \
-silence. A warning.
+Cluster API parses the output as YAML. Anything other than the boolean `true` silently disables the
+patch. This is a warning.
 ",
     example: "
  variables:
@@ -54,10 +54,10 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
         let patch = &class.patches[expression.patch].name;
         let message =
-            format!("patch `{patch}` never runs, because its `enabledIf` cannot give `true`");
+            format!("patch `{patch}` never runs, because its `enabledIf` cannot output `true`");
         let location = class.locate_in(expression, Span::new(0, expression.text().len()));
         let finding = RULE.warning(location, message);
-        findings.push(finding.with_help("write it as `{{ if CONDITION }}true{{ end }}`"));
+        findings.push(finding.with_help("use the form `{{ if CONDITION }}true{{ end }}`"));
     }
 }
 
@@ -114,11 +114,11 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         return None;
     }
 
-    let predicate = format!("does not run, because its `enabledIf` gives `{output}`");
+    let predicate = format!("does not run, because its `enabledIf` outputs `{output}`");
     let help = if output.matches("true").count() > 1 {
         "join the conditions with `or`"
     } else {
-        "it must give `true` and nothing else"
+        "the output must be exactly `true`"
     };
     let finding = RULE.warning(failure.location(class), failure.message(class, predicate));
     Some(finding.with_help(help))

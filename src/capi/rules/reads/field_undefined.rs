@@ -10,15 +10,13 @@ use crate::schema::SchemaType;
 pub static RULE: Rule = Rule {
     id: "field-undefined",
     on_by_default: true,
-    summary: "A patch reads a field that the variable's schema does not have.",
+    summary: "A patch reads a field that is not in the variable's schema.",
     explanation: "
-No Cluster can set the field, so the read prints `<no value>`, counts as false or fails. Any \
-field may be read under
-`additionalProperties` and `x-kubernetes-preserve-unknown-fields`.
+No Cluster can set the field, so the read prints `<no value>`, counts as false, or fails. Under
+`additionalProperties` and `x-kubernetes-preserve-unknown-fields`, any field can be read.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. \
-Tested, defaulted, under
-a condition or in an `enabledIf`, it is a warning.
+This is an error if no `if`, `with` or `range` in the template encloses the read. It is a warning if
+the value is only tested, has a `default`, is read under a condition, or is read in an `enabledIf`.
 ",
     example: "
  variables:

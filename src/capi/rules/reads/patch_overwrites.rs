@@ -11,11 +11,11 @@ use crate::value::Value;
 pub static RULE: Rule = Rule {
     id: "patch-overwrites",
     on_by_default: true,
-    summary: "A patch discards what an earlier patch wrote, or the template's own list or map.",
+    summary: "A patch discards what an earlier patch wrote, or a list or map in the template.",
     explanation: "
-`add` on a path that exists replaces what is there; it never merges or appends. A `replace` of \
-the template's own
-value, and a special case that follows a general one, are taken as meant. A warning.
+If the path already exists, `add` replaces the value there. It never merges or appends. varscope
+assumes that two cases are intended: a `replace` of the template's own value, and a special case
+that follows a general one. This is a warning.
 ",
     example: "
  patches:
@@ -74,7 +74,7 @@ fn lost_write(class: &Class, operation: &Operation, earlier: &Operation) -> Loss
         Loss {
             description: "what it wrote earlier".to_owned(),
             location,
-            help: "remove one of the two, or write only the part that changes",
+            help: "remove one of the two operations, or write only the part that changes",
         }
     } else {
         Loss {
@@ -92,13 +92,13 @@ fn lost_template_content(template: &StoredTemplate, operation: &Operation) -> Lo
         Loss {
             description: "the template's own keys".to_owned(),
             location,
-            help: "add one key at a time, or say `replace` if they are meant to go",
+            help: "add one key at a time, or use `replace` to remove them on purpose",
         }
     } else {
         Loss {
             description: "the template's own items".to_owned(),
             location,
-            help: "append with `/-`, or say `replace` if they are meant to go",
+            help: "append with `/-`, or use `replace` to remove them on purpose",
         }
     }
 }

@@ -19,12 +19,11 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A template uses a value in a way that its type does not allow.",
     explanation: "
-Variables reach a template through JSON, so every number is a float64: `eq .count 3` and `indent \
-.width` fail. So do
-a `range` over a string and a number passed where a string belongs. What has no known type fits \
-everything.
+Variables reach a template as JSON, so every number is a float64, and `eq .count 3` and `indent
+.width` fail. A `range` over a string also fails, as does passing a number where a string is
+expected. A value of unknown type is never reported.
 
-An error when the value is always there, and otherwise a warning.
+This is an error if the value is always set, and a warning otherwise.
 ",
     example: "
  variables:
@@ -211,7 +210,7 @@ fn find_mismatch(
 
 fn check_comparison(function: &str, left: &Operand, right: &Operand) -> Option<Mismatch> {
     const NUMBER_HELP: &str = "every number from a variable is a float64; \
-        wrap it in `int`, or write the other one as `1.0`";
+        convert it with `int`, or write the constant as `1.0`";
 
     if left.kind == right.kind {
         return None;
@@ -232,10 +231,10 @@ fn check_parameter(function: &str, argument: &Operand, expected: Kind) -> Option
 
     let help = match expected {
         Kind::Integer if kind.is_number() => {
-            Some("every number from a variable is a float64; wrap it in `int`")
+            Some("every number from a variable is a float64; convert it with `int`")
         }
         Kind::String if kind.is_number() || kind == Kind::Boolean => {
-            Some("pass it through `toString`")
+            Some("convert the value with `toString`")
         }
         _ => None,
     };

@@ -11,13 +11,11 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch reads a variable that the class does not define.",
     explanation: "
-Cluster API refuses this in `valueFrom.variable`. In a template it is admitted, and prints `<no \
-value>` or counts as
-false.
+In `valueFrom.variable`, Cluster API rejects this. In a template it is admitted, and the read prints
+`<no value>` or counts as false.
 
-An error where the name is used with no `if`, `with` or `range` of the template around it. \
-Tested, defaulted, under
-a condition or in an `enabledIf`, it is a warning.
+This is an error if no `if`, `with` or `range` in the template encloses the read. It is a warning if
+the value is only tested, has a `default`, is read under a condition, or is read in an `enabledIf`.
 ",
     example: "
  variables:
@@ -61,7 +59,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         let finding = RULE.error_if(expression.always_needs(read), location, message);
         let mut finding = if class.variable(name).is_some() {
             finding
-                .with_help("an extension defines it, and inline patches see only `spec.variables`")
+                .with_help("an extension defines it, but inline patches see only `spec.variables`")
         } else {
             finding.with_nearest(name, class.variable_names().chain([builtins::NAME]))
         };

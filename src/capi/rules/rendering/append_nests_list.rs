@@ -9,11 +9,10 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "append-nests-list",
     on_by_default: true,
-    summary: "A patch appends a list as one item of another list.",
+    summary: "A patch appends a list as a single item of another list.",
     explanation: "
-`add` at `/-` inserts exactly one item, so the result is a list inside a list, which the API \
-server refuses. Use one
-operation for each item. A warning.
+`add` at `/-` inserts exactly one item, so the result is a nested list, which the API server
+rejects. Use one operation for each item. This is a warning.
 ",
     example: "
  patches:

@@ -12,16 +12,17 @@ use crate::value::Value;
 pub static RULE: Rule = Rule {
     id: "controller-fails",
     on_by_default: true,
-    summary: "A class or a Cluster is admitted, and the controller then cannot build its objects.",
+    summary: "A class or Cluster is admitted, but the controller cannot create its objects.",
     explanation: "
-The controller fails on an external patch that has no `generatePatchesExtension`. A \
-KubeadmControlPlane needs at least one
-replica, an odd number of them unless etcd is external, and three or more when `maxSurge` is 0. \
-The name of a machine group
-becomes the value of a label, although v1beta1 admits any.
+The controller fails in these cases:
 
-An error. A KubeadmControlPlane without `machineInfrastructure` is a warning, since a patch may \
-give it machines.
+- An external patch has no `generatePatchesExtension`.
+- A KubeadmControlPlane has no replicas, an even number of them without external etcd, or fewer than
+  three when `maxSurge` is 0.
+- The name of a machine group is not a valid label value. v1beta1 admits any name.
+
+This is an error. A KubeadmControlPlane without `machineInfrastructure` is a warning, because a
+patch may supply its machines.
 ",
     example: "
  patches:
@@ -80,7 +81,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
                 patch.name
             );
             let finding = RULE.error(class.locate(patch.name.span), message);
-            findings.push(finding.with_help("name an extension that generates patches too"));
+            findings.push(finding.with_help("set `generatePatchesExtension` as well"));
         }
     }
 
@@ -91,7 +92,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         && !class.is_incomplete
     {
         let message = "a KubeadmControlPlane needs machines, \
-            which the class does not give it in `machineInfrastructure`";
+            but the class has no `machineInfrastructure`";
         findings.push(RULE.warning(class.locate(template.kind.span), message));
     }
 }

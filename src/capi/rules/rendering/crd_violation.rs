@@ -12,20 +12,18 @@ use crate::value::Path;
 pub static RULE: Rule = Rule {
     id: "crd-violation",
     on_by_default: true,
-    summary: "A patch writes something that the template's CRD does not take.",
+    summary: "A patch writes something that the template's CRD does not accept.",
     explanation: "
-varscope knows the CRDs of the kubeadm kinds, and needs any other among the inputs.
- A field that the CRD lacks never reaches a machine, and a value that breaks it
-is refused when the controller applies the template.
+A field that is not in the CRD never reaches a machine, and an invalid value is rejected when the
+controller applies the template. The CRDs of the kubeadm kinds are built in. Add any other CRD to
+the inputs.
 
-An error if it happens for any values or for a given Cluster, and otherwise a warning with a \
-witness.
+This is an error if it happens for all values or for a Cluster in the inputs. Otherwise it is a
+warning with a witness.
 
-The infrastructure cluster, the control plane and a MachinePool's objects are made from their \
-patched templates, so
-there a patch may write any field of the made kind. Without that kind's CRD, an unknown field \
-that does not look like a
-typo is a warning.
+The infrastructure cluster, the control plane and a MachinePool's objects are created from their
+patched templates, so a patch can write any field of the created kind there. If the CRD of that kind
+is not in the inputs, an unknown field is only a warning, unless it looks like a typo.
 ",
     example: "
  patches:
@@ -74,7 +72,10 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         ViolationKind::UnknownField => unknown_field(class, failure, operation, path),
         _ => {
             let kind = &class.templates[failure.template].kind;
-            let predicate = format!("breaks the CRD of `{kind}`: `{path}` {}", violation.message);
+            let predicate = format!(
+                "violates the CRD of `{kind}`: `{path}` {}",
+                violation.message
+            );
             let message = failure.message(class, predicate);
             Some(RULE.error_if(failure.is_certain, failure.location(class), message))
         }
@@ -105,7 +106,7 @@ fn unknown_field(
     let is_typo = wording::nearest(field, siblings.iter().copied()).is_some();
     if class.is_instantiated(template) && template.instance_crd().is_none() && !is_typo {
         let created_kind = template.kind.trim_end_matches("Template");
-        let help = format!("`{created_kind}` may have it; add its CRD to the inputs");
+        let help = format!("`{created_kind}` may have the field; add its CRD to the inputs");
         return Some(RULE.warning(location, message).with_help(help));
     }
 

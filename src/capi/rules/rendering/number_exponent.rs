@@ -9,13 +9,11 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "number-exponent",
     on_by_default: true,
-    summary: "A large number is printed into text as `2e+06`.",
+    summary: "A large number is printed inside a string as `2e+06`.",
     explanation: "
-Numbers reach templates as float64, which Go prints with an exponent from one million on. A \
-number that is a whole
-value reads back rightly, but not one inside a string. Reported only when a given value, default, \
-enum or bound is
-that large. A warning.
+Numbers reach templates as float64, which Go prints with an exponent from one million upwards. A
+number on its own is parsed back correctly, but a number inside a string is not. This is reported
+only if a Cluster's value, a default, an enum value or a bound is that large. It is a warning.
 ",
     example: "
  variables:
@@ -43,5 +41,5 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
 
     let message = failure.message(class, format!("prints a number as `{printed}`"));
     let finding = RULE.warning(failure.location(class), message);
-    Some(finding.with_help("pass it through `int64`"))
+    Some(finding.with_help("convert the number with `int64`"))
 }

@@ -9,12 +9,12 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "output-garbled",
     on_by_default: true,
-    summary: "A template writes Go's own notation into a value.",
+    summary: "A template writes Go's internal notation into a value.",
     explanation: r#"
-`printf "%d"` of a variable writes `%!d(float64=3)`, and printing an object writes `map[key:value]`. Nothing fails
-until a machine tries to use it.
+`printf "%d"` with a variable writes `%!d(float64=3)`, and printing an object writes
+`map[key:value]`. Nothing fails until a machine tries to use the value.
 
-A formatting error is an error once a given Cluster meets it. All else is a warning.
+A formatting error is an error if a Cluster in the inputs is affected. Everything else is a warning.
 "#,
     example: r#"
  variables:
@@ -45,7 +45,7 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let help = if is_format_error {
         "match the verb to the type; numbers from variables are float64"
     } else {
-        "pass the object through `toJson`"
+        "convert the object with `toJson`"
     };
     let message = failure.message(class, format!("prints `{printed}`"));
     let is_error = failure.is_certain && is_format_error;

@@ -9,14 +9,13 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "output-not-yaml",
     on_by_default: true,
-    summary: "The output of a template is not YAML.",
+    summary: "The output of a template is not valid YAML.",
     explanation: "
-Cluster API parses the output to get the value, and the patch fails. Quote what may hold YAML's \
-punctuation, with
-`quote` or `toJson`.
+Cluster API parses the output to get the value, so the patch fails. Use `quote` or `toJson` on
+anything that may contain YAML punctuation.
 
-An error if it happens for any values or for a given Cluster, and otherwise a warning with a \
-witness.
+This is an error if it happens for all values or for a Cluster in the inputs. Otherwise it is a
+warning with a witness.
 ",
     example: r#"
  variables:
@@ -42,10 +41,10 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         return None;
     };
 
-    let predicate = format!("fails, because the output of this template is not YAML: {message}");
+    let predicate = format!("fails because this template's output is not valid YAML: {message}");
     let message = failure.message(class, predicate);
     let help =
-        format!("the output goes wrong at `{output}`; `quote` and `toJson` always give valid YAML");
+        format!("the error is at `{output}`; `quote` and `toJson` always produce valid YAML");
     let finding = RULE.error_if(failure.is_certain, failure.location(class), message);
     Some(finding.with_help(help))
 }

@@ -15,22 +15,20 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "patcher-fails",
     on_by_default: true,
-    summary: "An external patcher gives no usable answer for a Cluster.",
+    summary: "An external patcher gives no usable response for a Cluster.",
     explanation: "
-The program or server that `--patcher` names crashes, passes the timeout, writes more than 20 \
-MiB, answers `Failure`,
-or gives a patch that does not apply. Cluster API admits such a Cluster and then never reconciles \
-it. An error. A
-`Failure` or a patch that does not apply is only a warning when the request holds a placeholder, \
-lacks a template, or
-follows an external patch that did not run.
+The program or server that `--patcher` names crashes, times out, writes more than 20 MiB, responds
+with `Failure`, or returns a patch that does not apply. Cluster API admits such a Cluster and then
+never reconciles it, so this is an error. A `Failure` or a patch that does not apply is only a
+warning if the request contains a placeholder, lacks a template, or follows an external patch that
+did not run.
 
-It also reports a variable from DiscoverVariables that stops the class: an error for an invalid \
-schema, and a warning
-for a definition that differs from another of the same name.
+The rule also reports variables from DiscoverVariables that stop the class from reconciling. An
+invalid schema is an error, and a definition that differs from another of the same name is a
+warning.
 
-Without `--patcher` no external patch runs. The example's patcher answers `Failure` to a request \
-that holds `refuse`.
+External patches run only with `--patcher`. In the example, the patcher responds with `Failure` to a
+request that contains `refuse`.
 ",
     example: "
  patches:
@@ -106,7 +104,7 @@ fn check_conflict(
         return None;
     }
 
-    let message = format!("{subject} unlike its other definition");
+    let message = format!("{subject} differently from its other definition");
     let help = "Cluster API reconciles the class only if the two are equal, `x-metadata` included";
     let finding = RULE
         .warning(class.locate(definition.span), message)

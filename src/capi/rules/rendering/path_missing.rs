@@ -14,17 +14,16 @@ use crate::value::{Pointer, Step, Value};
 pub static RULE: Rule = Rule {
     id: "path-missing",
     on_by_default: true,
-    summary: "A patch writes to a path that the template lacks.",
+    summary: "A patch writes to a path that does not exist in the template.",
     explanation: "
-`add` needs its parent, and `replace` and `remove` need their target. Otherwise the patch fails \
-at reconcile. Add
-the parent to the template, or `add` the whole object.
+`add` needs the parent of its path to exist, and `replace` and `remove` need the path itself.
+Otherwise the patch fails during reconciliation. Add the parent to the template, or `add` the whole
+object.
 
-A warning, because a default of the CRD or of the provider's webhook may supply the missing part. \
-With the template's
-CRD among the inputs its defaults are applied, and a part that the CRD does not have is an error \
-if the patch always
-fails or a given Cluster meets it.
+This is a warning, because a default from the CRD or the provider's webhook may supply the missing
+field. If the template's CRD is in the inputs, varscope applies its defaults. A field that is not in
+the CRD is then an error, provided that the patch always fails or a Cluster in the inputs is
+affected.
 ",
     example: "
  patches:
@@ -56,12 +55,12 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
     let is_missing_key = matches!(error.found, Value::Map(_) | Value::Null);
     let predicate = if is_missing_key {
         format!(
-            "fails, because it finds no `{missing}` in `{}/{}`",
+            "fails because `{missing}` does not exist in `{}/{}`",
             template.kind, template.name
         )
     } else {
         let parent_type = error.found.type_name();
-        format!("fails, because `{parent}` is {parent_type} and has no `{segment}`")
+        format!("fails because `{parent}` is {parent_type} and has no `{segment}`")
     };
 
     // A field that the file lacks can exist on the server, which defaults stored templates.
@@ -95,9 +94,9 @@ fn advice(operation: &Operation, segment: &str, error: &PathError) -> String {
 
     let is_last_segment = error.depth + 1 == operation.pointer.len();
     if is_last_segment && operation.action == Some(Action::Replace) {
-        "use `add`, which also replaces.".to_owned()
+        "use `add`, which also replaces an existing value.".to_owned()
     } else {
-        "add it to the template, or in an earlier operation.".to_owned()
+        "add the field to the template, or create it in an earlier operation.".to_owned()
     }
 }
 
@@ -105,13 +104,13 @@ fn advice(operation: &Operation, segment: &str, error: &PathError) -> String {
 fn note_on_defaults(stored: &StoredTemplate) -> Option<&'static str> {
     let note = match stored.kubeadm_version {
         Some(Version::V1beta1) => {
-            "The server drops an empty list or map of a v1beta1 template when it stores it"
+            "The API server drops empty lists and maps when it stores a v1beta1 template"
         }
         Some(Version::V1beta2) => return None,
         None if stored.crd.is_some() => {
-            "The CRD has no default for it, but the provider's webhook may"
+            "The CRD has no default for the field, but the provider's webhook may set it"
         }
-        None => "The API server may supply it as a default; pass the template's CRD to know",
+        None => "The API server may default the field; pass the template's CRD to check that",
     };
     Some(note)
 }

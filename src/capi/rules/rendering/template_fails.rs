@@ -11,13 +11,11 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A template fails when it runs.",
     explanation: "
-A function refuses its argument, the template calls `fail`, or it passes the limit of 16 MiB of \
-output or 10 million
-steps. The Cluster is admitted and then never reconciles.
+A function rejects its argument, the template calls `fail`, or the template exceeds the limit of 16
+MiB of output or 10 million steps. The Cluster is admitted and then never reconciles.
 
-An error if it fails for any values or for a given Cluster, and otherwise a warning with a \
-witness. A call of `fail`
-is reported only for a given Cluster.
+This is an error if it happens for all values or for a Cluster in the inputs. Otherwise it is a
+warning with a witness. A call to `fail` is reported only for a Cluster in the inputs.
 ",
     example: r#"
  patches:
@@ -27,8 +25,10 @@ is reported only for a given Cluster.
      jsonPatches:
      - op: add
        path: /spec/template/spec/commands/-
--      valueFrom: {template: '{{ if semverCompare "over 1.30" .builtin.cluster.topology.version }}new{{ end }} setup'}
-+      valueFrom: {template: '{{ if semverCompare "> 1.30" .builtin.cluster.topology.version }}new{{ end }} setup'}
+       valueFrom:
+         template: >-
+-          run {{ if semverCompare "over 1.30" .builtin.cluster.topology.version }}new{{ end }}
++          run {{ if semverCompare "> 1.30" .builtin.cluster.topology.version }}new{{ end }}
 "#,
 };
 

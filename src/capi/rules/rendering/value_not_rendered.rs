@@ -11,12 +11,11 @@ use crate::yaml::{Content, Node};
 pub static RULE: Rule = Rule {
     id: "value-not-rendered",
     on_by_default: true,
-    summary: "A patch's `value` holds a template that reads the class's variables.",
+    summary: "A patch's `value` contains a template that reads the class's variables.",
     explanation: "
-Only `valueFrom.template` is rendered. A `value` reaches the machine with its braces. Templates \
-for other readers, such
-as cloud-init, get no finding unless they name a builtin, or a variable that the patch may read. \
-A warning.
+Cluster API renders only `valueFrom.template`. A `value` reaches the machine with its braces intact.
+Templates meant for other programs, such as cloud-init, are reported only if they name a builtin or
+a variable that the patch is allowed to read. This is a warning.
 ",
     example: "
  patches:
@@ -72,7 +71,7 @@ fn find_template(class: &Class, operation: &Operation, node: &Node) -> Option<Di
             );
             let location = class.document.source.locate_within(node, read.span);
             let finding = RULE.warning(location, message);
-            Some(finding.with_help("write it under `valueFrom.template`"))
+            Some(finding.with_help("use `valueFrom.template` instead of `value`"))
         }
     }
 }

@@ -12,14 +12,12 @@ use crate::value::{Text, Value, placeholder};
 pub static RULE: Rule = Rule {
     id: "write-discarded",
     on_by_default: true,
-    summary: "A patch writes something that the controller throws away.",
+    summary: "A patch writes something that the controller discards.",
     explanation: "
-Of a patched template the controller takes only `spec.template.spec`, and from v1.14 the labels \
-and annotations under
-`spec.template.metadata`. On the control plane it then puts back its own `version`, the reference \
-to the machines and
-their metadata, and any replicas, timeouts, readiness gates or taints that were set before the \
-patches. A warning.
+The controller uses only `spec.template.spec` of a patched template and, from v1.14, the labels and
+annotations under `spec.template.metadata`. On the control plane it then restores `version`, the
+reference to the machines and their metadata, and any replicas, timeouts, readiness gates or taints
+that were set before the patches ran. This is a warning.
 ",
     example: "
  patches:
@@ -51,7 +49,7 @@ impl RestoredWrite<'_> {
     /// `condition` says for which Clusters the write is lost. It is empty if that is all of them.
     fn to_finding(&self, class: &Class, condition: &str) -> Diagnostic {
         let message = format!(
-            "this write has no effect{condition}, because the controller puts `{}` back",
+            "this write has no effect{condition}, because the controller restores `{}`",
             self.field
         );
         RULE.warning(class.locate(self.operation.path.span), message)
@@ -79,9 +77,9 @@ fn check_path(class: &Class, operation: &Operation) -> Option<Diagnostic> {
     }
 
     let reason = if !overlaps(&operation.pointer, &["spec", "template", "metadata"]) {
-        ", because the controller takes only `/spec/template/spec`"
+        ", because the controller uses only `/spec/template/spec`"
     } else if class.release != Some(Release::V1_14) {
-        " in Cluster API v1.13, which does not take the metadata of a patched template"
+        " in Cluster API v1.13, which ignores the metadata of a patched template"
     } else {
         return None;
     };
@@ -103,7 +101,7 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             .iter()
             .any(|other| other.field == write.field)
         {
-            findings.push(write.to_finding(class, " for a Cluster that sets it"));
+            findings.push(write.to_finding(class, " for a Cluster that sets the field"));
         }
     }
 }

@@ -10,11 +10,10 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "override-drops-fields",
     on_by_default: true,
-    summary: "An override leaves out fields that the top-level value sets.",
+    summary: "An override omits fields that the top-level value sets.",
     explanation: "
-An override replaces the whole variable and is never merged with it. Only fields that a patch \
-reads on that machine
-group are reported. A warning.
+An override replaces the whole variable and is never merged with the top-level value. Only fields
+that a patch reads on that machine group are reported. This is a warning.
 ",
     example: "
  variables:
@@ -104,7 +103,7 @@ fn check_override(context: &ClusterContext, group_override: &Override) -> Option
 
     let fields = wording::list(dropped.iter().map(|path| Path(path[1..].to_vec())));
     let message = format!(
-        "this override replaces all of `{}`, and so loses {fields} of the top-level value",
+        "this override replaces all of `{}`, so it drops {fields} from the top-level value",
         written.name
     );
     let finding = RULE

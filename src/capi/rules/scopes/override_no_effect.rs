@@ -11,11 +11,11 @@ use crate::value::placeholder;
 pub static RULE: Rule = Rule {
     id: "override-no-effect",
     on_by_default: true,
-    summary: "No patch reads an overridden variable on that machine group.",
+    summary: "A machine group overrides a variable that no patch reads there.",
     explanation: "
-Cluster API ignores the override in silence, so the machines are not what the Cluster says. This \
-needs no tags. An
-override that only repeats the top-level value is fine. A warning.
+Cluster API silently ignores the override, so the machines differ from what the Cluster specifies.
+This rule needs no scope tags. An override that only repeats the top-level value is not reported.
+This is a warning.
 ",
     example: "
  variables:
@@ -92,9 +92,12 @@ fn new_finding(
         }
     }
     let help = if reading_places.is_empty() {
-        "no patch of the class reads it".to_owned()
+        "no patch of the class reads the variable".to_owned()
     } else {
-        format!("it is read only on {}", wording::list(reading_places))
+        format!(
+            "the variable is read only on {}",
+            wording::list(reading_places)
+        )
     };
 
     let message = format!(

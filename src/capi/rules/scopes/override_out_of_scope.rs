@@ -10,9 +10,9 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A machine group overrides a variable outside its scope.",
     explanation: "
-Cluster API admits any override anywhere. The scope says where one is meant to be; a `cluster` \
-variable has one
-value for the whole Cluster. Always an error.
+Cluster API admits any override on any machine group. A variable's scope says where overrides are
+intended. A variable with the scope `cluster` has one value for the whole Cluster. This is always an
+error.
 ",
     example: "
  variables:
@@ -62,10 +62,10 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             .map(|place| &place.name)
             .collect();
         let help = if allowed_places.is_empty() {
-            format!("its scope is `{scope}`, so set it under `topology.variables`")
+            format!("the scope is `{scope}`, so set the variable under `topology.variables`")
         } else {
             let places = wording::list(allowed_places);
-            format!("its scope `{scope}` allows overrides on {places}")
+            format!("the scope `{scope}` allows overrides on {places}")
         };
 
         let group = group_override.group.title();
@@ -76,7 +76,7 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             .locate(group_override.written.name_span);
         let finding = RULE
             .error(location, message)
-            .with_label(class.locate(scope.span()), "its scope")
+            .with_label(class.locate(scope.span()), "scope declared here")
             .with_help(help);
         findings.push(finding);
     }

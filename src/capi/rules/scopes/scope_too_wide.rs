@@ -11,11 +11,10 @@ use crate::text::wording;
 pub static RULE: Rule = Rule {
     id: "scope-too-wide",
     on_by_default: true,
-    summary: "A tag covers no place that reads the variable.",
+    summary: "A scope tag covers no place where the variable is read.",
     explanation: "
-The tag lets Clusters override the variable where nothing reads it. Remove the tag, or add the \
-patch that is
-missing. A warning.
+The tag lets Clusters override the variable where nothing reads it. Remove the tag, or add the
+missing patch. This is a warning.
 ",
     example: "
  variables:
@@ -68,7 +67,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
             );
             let places = wording::list(reached.iter().map(|place| &place.name));
             let finding = RULE.warning(class.locate(*span), message);
-            findings.push(finding.with_help(format!("it is read on {places}")));
+            findings.push(finding.with_help(format!("the variable is read on {places}")));
         }
     }
 }

@@ -13,15 +13,14 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch reads a variable on a place outside its scope.",
     explanation: "
-Narrow the selector or widen the scope. An `enabledIf` is evaluated on every template that its \
-patch selects, so its
-reads count on all of them. A read that a test of `builtin` keeps to the right places is fine, \
-whichever functions
-the test uses. Giving a value a name is no read.
+Narrow the selector or widen the scope. An `enabledIf` is evaluated on every template that its patch
+selects, so its reads count on all of those templates. A read is fine if a test of `builtin` limits
+it to the right places, whichever functions the test uses. `$x := .zone` counts as a read only where
+`$x` is used.
 
-An error. It is a warning when the template only may read the variable there: it takes in more \
-than can be followed,
-such as the whole root, or a test of the place cannot be decided.
+This is an error. It is a warning if the template only might read the variable there: either it
+passes on more data than varscope can track, such as the whole root, or a test of the place cannot
+be decided.
 ",
     example: "
  variables:
@@ -106,11 +105,8 @@ fn check_read(
     };
     let finding = RULE
         .error_if(is_certain, class.locate_in(expression, span), message)
-        .with_label(class.locate(scope.span()), "its scope")
-        .with_label(
-            class.locate(selection.pattern.span),
-            "the patch lands there",
-        )
+        .with_label(class.locate(scope.span()), "scope declared here")
+        .with_label(class.locate(selection.pattern.span), "selected here")
         .with_help(help);
     Some(finding)
 }

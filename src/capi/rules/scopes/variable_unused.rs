@@ -10,9 +10,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "No patch reads a variable.",
     explanation: "
-Setting it changes nothing, which misleads the class's users. Remove it, or add the patch that is \
-missing. A
-variable that an external patch may read is never reported. A warning.
+Setting the variable changes nothing, which misleads the users of the class. Remove it, or add the
+missing patch. A variable that an external patch may read is never reported. This is a warning.
 ",
     example: "
  variables:
@@ -35,8 +34,7 @@ variable that an external patch may read is never reported. A warning.
 
 pub const CHECK: Check = Check::new(&RULE).on_class(check);
 
-const HELP: &str =
-    "setting it changes no template; remove it, or add the patch that should read it";
+const HELP: &str = "the variable changes no template; remove it, or add a patch that reads it";
 
 fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;

@@ -10,15 +10,15 @@ use crate::yaml::Node;
 pub static RULE: Rule = Rule {
     id: "scope-invalid",
     on_by_default: true,
-    summary: "A scope tag is unknown, matches no worker class, or disagrees with another spelling.",
+    summary: "A scope tag is unknown, matches no worker class, or conflicts with another one.",
     explanation: "
-The tags are `cluster`, `controlPlane`, `machineDeployment`, `machinePool` and `workers`. The two \
-worker kinds take
-a class or a pattern after a colon. A variable with a faulty tag is checked as if it had none, \
-and `filter`, `policy` and the proxy refuse to go on. An error.
+The tags are `cluster`, `controlPlane`, `machineDeployment`, `machinePool` and `workers`.
+`machineDeployment` and `machinePool` can be followed by a colon and a class name or pattern. A
+variable with an invalid tag is checked as if it had no tag, and `filter`, `policy` and the proxy
+refuse to run. This is an error.
 
-An annotation that has nearly the right key, that stands where it is not read, or that a later line
-replaces, is a warning. It stops those commands too.
+An annotation is a warning if its key is misspelt, if it is somewhere that varscope does not read
+it, or if a later line replaces it. It also stops those commands.
 ",
     example: "
  variables:
@@ -71,7 +71,7 @@ fn check_annotations(class: &Class, findings: &mut Vec<Diagnostic>) {
 
     for name in &class.undefined_tagged_names {
         if !class.is_incomplete && !placeholder::occurs_in(name) {
-            let message = format!("there is no variable `{name}` to give a scope to");
+            let message = format!("cannot set a scope for `{name}`: there is no such variable");
             let finding = RULE.error(class.locate(name.span), message);
             findings.push(finding.with_nearest(name, class.variable_names()));
         }

@@ -10,11 +10,9 @@ pub static RULE: Rule = Rule {
     on_by_default: false,
     summary: "A variable has no scope tag.",
     explanation: "
-An untagged variable may be overridden anywhere, and goes to every template of an external \
-patcher. Turn this on
-with `--enable scope-missing` once a class is tagged, to keep it so. `varscope tag --write` adds \
-the tags. A
-warning.
+A variable without a tag can be overridden anywhere, and is sent to an external patcher for every
+template. Once a class is tagged, use `--enable scope-missing` to keep it that way. `varscope tag
+--write` adds the tags. This is a warning.
 ",
     example: "
  variables:
@@ -49,7 +47,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         {
             let tags = wording::list(tags);
             finding = finding.with_help(format!(
-                "its reads call for {tags}; `varscope tag --write` adds that"
+                "the inferred scope is {tags}; `varscope tag --write` adds it"
             ));
         }
         findings.push(finding);

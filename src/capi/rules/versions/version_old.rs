@@ -8,11 +8,10 @@ use crate::finding::{Diagnostic, Rule};
 pub static RULE: Rule = Rule {
     id: "version-old",
     on_by_default: false,
-    summary: "A class, a Cluster or a kubeadm template is still on v1beta1.",
+    summary: "A class, Cluster or kubeadm template still uses v1beta1.",
     explanation: "
-Cluster API plans to stop serving v1beta1 in April 2027. `varscope migrate` moves such objects, \
-and reports under this id
-those that it has to leave. A warning.
+Cluster API plans to stop serving v1beta1 in April 2027. `varscope migrate` converts such objects,
+and reports the ones that it cannot convert under this rule. This is a warning.
 ",
     example: "
  ---
@@ -35,7 +34,7 @@ fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
         return;
     };
 
-    let message = format!("this {} is on v1beta1", document.kind());
+    let message = format!("this {} uses v1beta1", document.kind());
     let finding = RULE.warning(document.locate(api_version.span), message);
-    findings.push(finding.with_help("`varscope migrate` moves it to v1beta2"));
+    findings.push(finding.with_help("`varscope migrate` converts it to v1beta2"));
 }
