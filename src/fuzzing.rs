@@ -5,14 +5,17 @@ use std::sync::LazyLock;
 use crate::analysis::in_pool;
 use crate::analysis::{Analysis, Settings};
 use crate::capi::patcher::filter::{FilterPolicy, Request};
+use crate::capi::rewrite::tag::{ExistingTags, Plan, TagRequest};
 use crate::crossplane::field_path;
+use crate::finding::fix::Edit;
 use crate::input::{Input, Substitutions};
 use crate::lang::cel::{self, Budget, CelValue};
 use crate::lang::gotemplate::{self, flow};
+use crate::report;
 use crate::text::{Source, Span};
 use crate::value::{Path, Pointer, Step, Value, placeholder};
+use crate::yaml::edit::FieldEdit;
 use crate::yaml::{self, Content, Editor, Node};
-use crate::{capi, report};
 
 /// Runs the target with this name.
 pub fn run(target: &str, bytes: &[u8]) {
@@ -58,7 +61,7 @@ fn any_yaml(text: &str) {
 
 /// Each edit of `check --fix` and `migrate`, on each of the first paths of a document.
 fn edits(text: &str) {
-    let Some(first) = Editor::new(text) else {
+    let Ok(first) = Editor::new(text) else {
         return;
     };
     let mut paths = vec![Path::default()];
@@ -84,21 +87,22 @@ fn edits(text: &str) {
         ["é: b", "a\nb"].map(Value::from),
     );
     for path in &paths[1..] {
-        let apply = |edit: &dyn Fn(&mut Editor) -> Option<()>| {
-            let Some(mut editor) = Editor::new(text) else {
-                return;
-            };
-            assert!(
-                edit(&mut editor).is_none() || Editor::new(&editor.text()).is_some(),
-                "at {path}"
-            );
-        };
-        apply(&|editor| editor.remove(path, 0));
-        apply(&|editor| editor.relocate(path, &elsewhere));
-        apply(&|editor| editor.list_entries(path));
-        values
-            .iter()
-            .for_each(|value| apply(&|editor| editor.set(path, value)));
+        let mut edits = vec![
+            FieldEdit::Remove(path.clone()),
+            FieldEdit::Move(path.clone(), elsewhere.clone()),
+            FieldEdit::ListEntries(path.clone()),
+        ];
+        edits.extend(
+            values
+                .clone()
+                .map(|value| FieldEdit::Set(path.clone(), value)),
+        );
+        for edit in edits {
+            let mut editor = first.clone().editing_anchors();
+            if editor.apply(vec![edit]).is_ok() {
+                assert!(yaml::parse_document(editor.text()).is_ok(), "at {path}");
+            }
+        }
     }
 }
 
@@ -220,11 +224,23 @@ fn check(text: &str, settings: Settings) {
             &analysis.findings(Default::default()).diagnostics,
             false,
         );
-        analysis
-            .classes
-            .all
-            .iter()
-            .for_each(|analyzed| drop(capi::rewrite::tag::plan(analyzed, None, true)));
+        let mut plan = Plan::default();
+        for analyzed in &analysis.classes.all {
+            let requests = analyzed
+                .class
+                .variables
+                .indices()
+                .map(|variable| TagRequest {
+                    variable,
+                    tags: Some(vec!["workers".to_owned()]),
+                });
+            plan.add_class(analyzed, requests.collect(), ExistingTags::Overwrite);
+        }
+        for edit in plan.tags.into_iter().flat_map(|tag| tag.edits) {
+            if let Edit::Field { source, edit, .. } = edit {
+                _ = Editor::new(&source.text).and_then(|mut editor| editor.apply(vec![edit]));
+            }
+        }
     });
 }
 

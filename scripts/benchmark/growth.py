@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,10 @@ from measure import Command, Targets, in_turns
 SHOP = Path(__file__).resolve().parents[2] / "examples/shop"
 CLASS = (SHOP / "class.yaml").read_text()
 STORE = (SHOP / "store-1.yaml").read_text()
+MILL = (SHOP.parent / "old/mill.yaml").read_text()
 XRD = (SHOP.parent / "site/definition.yaml").read_text().split("---")[0]
+
+BASELINE = "varscope.baseline"
 
 Shape = Callable[[Path, int], list[str]]
 
@@ -114,6 +118,40 @@ def wide_composition(folder: Path, count: int) -> list[str]:
     return ["check"]
 
 
+def baseline_over_classes(folder: Path, count: int) -> list[str]:
+    """Each class has a warning, and the baseline records them all."""
+    for number in range(count):
+        write(folder / f"{number}.yaml", renamed(CLASS, number).replace("        default: 4\n", ""))
+    return ["check", "--baseline", str(folder / BASELINE)]
+
+
+def fixes_in_one_document(folder: Path, count: int) -> list[str]:
+    """Each variable lacks `required`."""
+    schema = "    schema: {openAPIV3Schema: {type: string}}\n"
+    variables = "".join(f"  - name: extra{number}\n{schema}" for number in range(count))
+    write(folder / "class.yaml", CLASS.replace("  variables:\n", f"  variables:\n{variables}", 1))
+    return ["check", "--diff"]
+
+
+def old_patches(folder: Path, count: int) -> list[str]:
+    """Each patch appends a command, from a variable of its own."""
+    mill = MILL.replace("joinConfiguration/nodeRegistration/kubeletExtraArgs/max-pods", "preKubeadmCommands/-")
+    mill = mill.replace("      joinConfiguration:\n", "      preKubeadmCommands: [sync]\n      joinConfiguration:\n")
+    head, rest = mill.split("  variables:\n", 1)
+    variable, rest = rest.split("  patches:\n", 1)
+    patch, rest = rest.split("---\n", 1)
+    variables, patches = ("".join(part.replace("pods", f"pods{n:05}") for n in range(count)) for part in (variable, patch))
+    write(folder / "mill.yaml", f"{head}  variables:\n{variables}  patches:\n{patches}---\n{rest}")
+    return ["migrate"]
+
+
+def old_worker_classes(folder: Path, count: int) -> list[str]:
+    worker = MILL[MILL.index("    - class: stone") : MILL.index("  variables:")]
+    workers = "".join(worker.replace("stone", f"stone{number}") for number in range(count))
+    write(folder / "mill.yaml", MILL.replace(worker, worker + workers).replace("[stone]", '["*"]'))
+    return ["migrate"]
+
+
 SHAPES: list[tuple[str, Shape, int, int]] = [
     ("classes with three Clusters each", many_classes, 300, 12),
     ("classes, and Clusters whose class is missing", missing_classes, 300, 12),
@@ -123,6 +161,10 @@ SHAPES: list[tuple[str, Shape, int, int]] = [
     ("XRDs with ten faulty XRs each, for `diff`", changed_xrds, 300, 12),
     ("inputs of a kro definition and its instance", wide_definition, 2000, 12),
     ("fields of an XRD, each with a patch", wide_composition, 2000, 12),
+    ("classes in a baseline", baseline_over_classes, 300, 12),
+    ("fixes in one document", fixes_in_one_document, 90, 12),
+    ("patches of a class, for `migrate`", old_patches, 90, 12),
+    ("worker classes, for `migrate`", old_worker_classes, 9, 12),
     ("Clusters of a class whose template passes a limit", endless_template, 100, 2),
 ]
 
@@ -131,12 +173,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--rounds", type=int, default=9, help="how often varscope runs for each figure")
+    parser.add_argument("--only", default="", help="measure only the shapes whose title has this text")
     arguments = parser.parse_args()
     targets = Targets()
     for title, shape, count, most in SHAPES:
+        if arguments.only not in title:
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             folders = {size: Path(scratch) / str(size) for size in (count, 10 * count)}
             commands: list[Command] = [[arguments.binary, *shape(folder, size), folder] for size, folder in folders.items()]
+            for command in commands:
+                if "--baseline" in command:
+                    record = ["--write-baseline" if word == "--baseline" else word for word in command]
+                    subprocess.run(record, check=True, capture_output=True)
             small, large = in_turns(commands, arguments.rounds)
         ratio = large.times_as_long_as(small)
         result = f"{large.seconds:.2f} s, {ratio:.1f} times as long"

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::Path;
 
+use super::affected::{AffectedClusters, CauseObserver, Observed};
 use super::suppressions::UserSuppressions;
 use super::{Analysis, input_rules};
 use crate::capi::check::{self, CheckMode, Observer};
@@ -29,8 +29,8 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Those of them that are on each ClusterClass and its templates.
     pub of_classes: Vec<Vec<Diagnostic>>,
-    /// A sentence on each entry of the baseline that hides nothing.
-    pub stale_entries: Vec<String>,
+    /// What to tell the user about the baseline, such as the entries that hide nothing.
+    pub baseline_remarks: Vec<String>,
     /// Why some inputs could not be read.
     pub unreadable: Vec<String>,
     /// What kept objects from being read, in both passes.
@@ -50,7 +50,7 @@ impl Analysis {
         &self,
         job: Job,
         observer: &O,
-        take: impl FnMut(O::Output) -> ControlFlow<()>,
+        mut take: impl FnMut(O::Output) -> ControlFlow<()>,
     ) -> Findings {
         let index = job.clusters.unwrap_or(&self.index);
         let suppressions = self.suppressions_with(job.clusters);
@@ -60,7 +60,21 @@ impl Analysis {
             record_trace: job.record_trace,
             ..Options::new(&suppressions)
         };
-        let checked = check::check((&self.classes, index), (options, job.mode), observer, take);
+        let observer = CauseObserver {
+            inner: observer,
+            is_enabled: self.settings.needs_fingerprints(),
+        };
+        let mut affected = AffectedClusters::default();
+        let take = |observed: Observed<O::Output>| {
+            affected.add(observed.causes);
+            observed.output.map_or(ControlFlow::Continue(()), &mut take)
+        };
+        let mut checked =
+            check::check((&self.classes, index), (options, job.mode), &observer, take);
+        affected.attach_to(&mut checked.diagnostics);
+        for own in &mut checked.findings_by_class {
+            affected.attach_to(own);
+        }
 
         let mut findings = Findings {
             diagnostics: checked.diagnostics,
@@ -98,23 +112,12 @@ impl Analysis {
         }
         findings.put_in_order();
         if let Some(baseline) = &self.settings.baseline {
-            let was_read = |name: &str| {
-                let is_part = || {
-                    self.index
-                        .built_from
-                        .contains(&self.settings.snapshot.real_path_of_new(name.as_ref()))
-                };
-                [name.to_owned(), format!("./{name}")]
-                    .iter()
-                    .any(|it| self.index.file(it).is_some())
-                    || !Path::new(name).exists()
-                    || is_part()
-            };
-            findings.stale_entries = baseline.apply(&mut findings.diagnostics, was_read);
-            findings
-                .of_classes
-                .iter_mut()
-                .for_each(|own| drop(baseline.apply(own, was_read)));
+            let filter = baseline.filter(&self.index, &self.settings.snapshot);
+            let used = filter.apply(&mut findings.diagnostics);
+            findings.baseline_remarks = filter.remarks(&used);
+            for own in &mut findings.of_classes {
+                filter.apply(own);
+            }
         }
         // A later Cluster may have brought a secret that an earlier finding shows. Whether that was
         // masked must not depend on which thread came first.
@@ -219,6 +222,9 @@ impl Findings {
                     &format!(" (as built from {})", crate::text::wording::list(&builds));
                 detail.replacement = None;
                 detail.fix = None;
+            }
+            if !builds.is_empty() {
+                finding.detail_mut().in_builds = group.to_vec();
             }
             joined.push(finding);
         }

@@ -1,132 +1,138 @@
-//! Applies the fixes of findings to copies of their files, and keeps those that are seen to work.
+//! Applies the fixes that findings carry, for `check --fix` and the editor's quick fixes.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::{Analysis, Findings, Settings};
+use rustc_hash::FxHashMap;
+
+use super::change_set::{Change, ChangeSet, DropReason, Requirements, real_path};
 use crate::error::Result;
-use crate::finding::Diagnostic;
-use crate::input::files;
-use crate::text::edit::{self, Edit};
+use crate::finding::fix::Fix;
+use crate::finding::{Diagnostic, Severity};
 
-/// One fix may bring out the next.
-const MAX_ROUNDS: usize = 8;
-/// Each try checks all inputs again.
-const MAX_TRIES: usize = 64;
+/// One fix can uncover the next, as when a field is unknown and its value needs quotes too.
+const MAX_ROUNDS: usize = 32;
 
-/// The old and the new text of each file that has changed, by its name.
-pub type Changes = BTreeMap<Arc<str>, (Arc<str>, Arc<str>)>;
-
-pub struct Fixed {
-    pub changes: Changes,
-    pub count: usize,
-    /// With the changes.
-    pub analysis: Analysis,
-    pub findings: Findings,
+/// Which fixes to apply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FixMode {
+    SafeOnly,
+    /// Also those that are a guess.
+    All,
 }
 
-type Check<'a> = &'a dyn Fn(Settings) -> Result<(Analysis, Findings)>;
+/// A finding with a fix for the text as it is written.
+pub struct Fixable {
+    pub finding: Diagnostic,
+    pub fix: Fix,
+}
 
-pub fn fix(settings: Settings, with_unsafe: bool, check: Check) -> Result<Fixed> {
-    let (analysis, findings) = check(settings)?;
-    let (mut fixed, mut tries) = (
-        Fixed {
-            changes: Changes::new(),
-            count: 0,
-            analysis,
-            findings,
-        },
-        0,
-    );
-    for _ in 0..MAX_ROUNDS {
-        let has_file = |it: &&Diagnostic| {
-            fixed.changes.contains_key(it.file())
-                || fixed
-                    .analysis
-                    .index
-                    .file(it.file())
-                    .is_some_and(|file| file.is_on_disk())
-        };
-        let remedies = fixed
-            .findings
-            .diagnostics
-            .iter()
-            .filter(has_file)
-            .filter_map(|it| Some((it.clone(), it.remedy()?)));
-        let mut edits: Vec<(Diagnostic, Edit)> = remedies
-            .filter(|(_, it)| with_unsafe || it.is_safe)
-            .map(|(finding, it)| (finding, it.edit))
-            .collect();
-        // From the bottom up, so that an edit moves none of those that are still to come.
-        edits.sort_by(|(a, x), (b, y)| (b.file(), y.start).cmp(&(a.file(), x.start)));
-        edits.dedup_by(|(a, above), (b, below)| a.file() == b.file() && above.end >= below.start);
-        let (before, mut batches) = (fixed.count, vec![&edits[..]]);
-        while let Some(batch) = batches
-            .pop()
-            .filter(|batch| !batch.is_empty() && tries < MAX_TRIES)
-        {
-            tries += 1;
-            match tried(&fixed, batch, check)? {
-                Some(better) => fixed = better,
-                None if batch.len() > 1 => {
-                    batches.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]])
-                }
-                None => {}
-            }
+/// What `fix` has done.
+#[derive(Default)]
+pub struct Fixed {
+    pub count: usize,
+    /// The findings whose fixes were dropped.
+    pub dropped: Vec<(Diagnostic, DropReason)>,
+}
+
+impl Fixable {
+    pub fn change(&self) -> Change {
+        Change {
+            edits: vec![self.fix.edit.clone()],
+            subjects: vec![self.finding.location.clone()],
+            resolves: Some(self.finding.clone()),
         }
-        if fixed.count == before {
+    }
+}
+
+impl FixMode {
+    /// A corrected name makes the analysis see more, so a guess may bring warnings to light.
+    pub fn requirements(self) -> Requirements<'static> {
+        let severity = match self {
+            FixMode::SafeOnly => Severity::Warning,
+            FixMode::All => Severity::Error,
+        };
+        Requirements {
+            severity,
+            ..Requirements::default()
+        }
+    }
+}
+
+/// Commits fixes to the change set until none is left that works.
+pub fn fix(change_set: &mut ChangeSet, mode: FixMode) -> Result<Fixed> {
+    let mut fixed = Fixed::default();
+    for round in 1.. {
+        let mut fixable = fixable_findings(change_set)?;
+        fixable.retain(|fixable| fixable.fix.is_safe || mode == FixMode::All);
+
+        let dropped = if round <= MAX_ROUNDS {
+            let changes: Vec<Change> = fixable.iter().map(Fixable::change).collect();
+            change_set.verify(&changes, mode.requirements())?
+        } else {
+            let all = 0..fixable.len();
+            all.map(|position| (position, DropReason::TooManyTrials))
+                .collect()
+        };
+
+        // A fix that was dropped gets another try after the others, so only the last round counts.
+        if dropped.len() == fixable.len() {
+            let findings = fixable.into_iter().map(|fixable| fixable.finding);
+            fixed.dropped = findings.zip(dropped.into_values()).collect();
             break;
         }
+        fixed.count += fixable.len() - dropped.len();
+        change_set.commit();
     }
     Ok(fixed)
 }
 
-/// `None` unless each finding goes and no new error comes.
-fn tried(now: &Fixed, batch: &[(Diagnostic, Edit)], check: Check) -> Result<Option<Fixed>> {
-    let (mut changes, mut settings) = (now.changes.clone(), now.analysis.settings.clone());
-    for of_file in batch.chunk_by(|a, b| a.0.file() == b.0.file()) {
-        let name = &of_file[0].0.location.file;
-        let (old, current) = match changes.get(name) {
-            Some(texts) => texts.clone(),
-            None => files::read_text(name.as_ref().as_ref())
-                .map(Arc::<str>::from)
-                .map(|text| (text.clone(), text))?,
-        };
-        let Some(new) = edit::apply(
-            &current,
-            &Vec::from_iter(of_file.iter().map(|(_, edit)| edit.clone())),
-        ) else {
-            return Ok(None);
-        };
-        changes.insert(name.clone(), (old, new.into()));
+/// The current findings that have a fix.
+pub fn fixable_findings(change_set: &ChangeSet) -> Result<Vec<Fixable>> {
+    let checked = change_set.checked();
+    let has_substitutions = checked.analysis.settings.substitutions.is_some();
+
+    let mut fixable = Vec::new();
+    let mut indirect = Vec::new();
+    for finding in &checked.findings.diagnostics {
+        match finding.fix() {
+            Some(fix) => fixable.push(Fixable {
+                finding: finding.clone(),
+                fix,
+            }),
+            None if has_substitutions || !finding.detail.in_builds.is_empty() => {
+                indirect.push(finding);
+            }
+            None => {}
+        }
     }
-    let texts = changes
-        .iter()
-        .map(|(name, (_, new))| (name.as_ref().into(), new.clone()));
-    settings.snapshot = settings.snapshot.with_texts(texts);
-    let (analysis, findings) = check(settings)?;
-    let mut gain: BTreeMap<(&str, &str, &str), isize> = BTreeMap::new();
-    for (all, step) in [(&now.findings.diagnostics, 1), (&findings.diagnostics, -1)] {
-        all.iter().for_each(|it| {
-            *gain
-                .entry((it.file(), it.rule(), it.message()))
-                .or_default() += step
-        });
+
+    if !indirect.is_empty() {
+        fixable.extend(fixes_as_written(change_set, &indirect)?);
     }
-    let gain_on = |it: &Diagnostic| {
-        gain.get(&(it.file(), it.rule(), it.message()))
-            .copied()
-            .unwrap_or(0)
+    Ok(fixable)
+}
+
+/// The output of a build or of a substitution cannot be edited. Where the file as it is written has
+/// the same finding on the same line, the fix for that one serves.
+fn fixes_as_written(change_set: &ChangeSet, findings: &[&Diagnostic]) -> Result<Vec<Fixable>> {
+    let written = change_set.checker().as_written().check()?;
+    let mut fixes: FxHashMap<_, Fix> = FxHashMap::default();
+    for finding in &written.findings.diagnostics {
+        if let Some(fix) = finding.fix() {
+            fixes.insert(spot(finding), fix);
+        }
+    }
+
+    let with_fix = |finding: &&Diagnostic| {
+        Some(Fixable {
+            fix: fixes.remove(&spot(finding))?,
+            finding: (*finding).clone(),
+        })
     };
-    let works = batch.iter().all(|(finding, _)| gain_on(finding) > 0)
-        && findings
-            .diagnostics
-            .iter()
-            .all(|it| !it.is_error() || gain_on(it) >= 0);
-    Ok(works.then(|| Fixed {
-        changes,
-        count: now.count + batch.len(),
-        analysis,
-        findings,
-    }))
+    Ok(findings.iter().filter_map(with_fix).collect())
+}
+
+fn spot(finding: &Diagnostic) -> (PathBuf, usize, usize, &'static str) {
+    let file = real_path(finding.file());
+    (file, finding.line(), finding.column(), finding.detail.rule)
 }

@@ -1,6 +1,8 @@
 //! The one analysis of a set of inputs. The command line, the editor, the proxy and the library only print it.
 
+mod affected;
 mod baseline;
+pub mod change_set;
 pub mod config;
 mod excludes;
 mod findings;
@@ -14,6 +16,7 @@ mod plan;
 mod settings;
 mod suppressions;
 mod systems;
+pub mod tagging;
 mod threads;
 
 pub use baseline::Baseline;
@@ -50,7 +53,7 @@ impl Analysis {
             kinds: systems::KINDS,
             substitutions: settings.substitutions.clone(),
             is_excluded: &|path| settings.excludes.holds(path),
-            has_addresses: settings.has_addresses || settings.baseline.is_some(),
+            has_addresses: settings.needs_fingerprints(),
             builds: &settings.builds,
             build_cache: &settings.build_cache,
         };

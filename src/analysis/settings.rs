@@ -55,6 +55,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn needs_fingerprints(&self) -> bool {
+        self.has_addresses || self.baseline.is_some()
+    }
+
     /// What the user may think is in force, and is not. Ask once the inputs are loaded.
     pub fn remarks(&self) -> Vec<String> {
         let files = self

@@ -1,11 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use super::file_change;
+use super::file_change::{self, Delivery};
 use super::inputs::{self, Inputs};
-use super::patchers::PatcherFlags;
+use super::patchers::{self, PatcherFlags};
 use super::save::save;
 use super::{Console, Status};
-use crate::analysis::fixing::{self, Fixed};
+use crate::analysis::change_set::{ChangeSet, Checked, Checker};
+use crate::analysis::fixing::{self, FixMode};
 use crate::analysis::{Baseline, Findings, Job, all_rules};
 use crate::capi::patcher::PatcherRunner;
 use crate::error::{Error, ErrorKind, Result};
@@ -42,10 +43,10 @@ pub struct Arguments {
     /// Record all errors and warnings in this file
     #[arg(long, value_name = "FILE")]
     write_baseline: Option<PathBuf>,
-    /// Apply the edits that keep what was meant
+    /// Apply safe fixes
     #[arg(long)]
     fix: bool,
-    /// Also apply those that are a guess, such as for a typo
+    /// Also apply fixes that are a guess, such as for a typo
     #[arg(long)]
     unsafe_fixes: bool,
     /// Print the edits as a diff, and change no file
@@ -89,43 +90,15 @@ impl Arguments {
             settings.baseline = Some(Baseline::read(&settings.snapshot, path)?.into());
         }
         settings.baseline.take_if(|_| self.write_baseline.is_some());
-        let check = |settings| {
-            let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
-            let findings = analysis.findings(Job {
-                patchers: PatcherRunner::lenient(&registry, &analysis.classes).patchers(),
-                ..Job::default()
-            });
-            Ok((analysis, findings))
-        };
         let (analysis, mut findings) = if self.fix || self.unsafe_fixes || self.diff {
-            if self
-                .inputs
-                .paths
-                .iter()
-                .any(|path| !path.is_file() && !path.is_dir())
-            {
-                return Err(Error::input(
-                    "fixes need files or folders that exist, and no pipe",
-                ));
-            }
-            let Fixed {
-                changes,
-                count,
-                analysis,
-                findings,
-            } = fixing::fix(settings, self.unsafe_fixes, &check)?;
-            file_change::carry_out(&changes, !self.diff, console)?;
-            let done = format!(
-                "{} in {}",
-                wording::count(count, "finding"),
-                wording::count(changes.len(), "file")
-            );
-            console.flush()?;
-            console.remark(if self.diff {
-                format!("`--fix` would mend {done}")
-            } else {
-                format!("mended {done}")
-            });
+            file_change::require_files(&self.inputs.paths, "--fix")?;
+            let checker = Checker {
+                inputs: self.inputs.list(),
+                settings,
+                patchers: &self.patchers.registry()?,
+            };
+            let mut change_set = ChangeSet::new(checker)?;
+            let count = self.apply_fixes(&mut change_set, console)?;
             if self.diff {
                 return Ok(if count > 0 {
                     Status::Faulty
@@ -133,9 +106,15 @@ impl Arguments {
                     Status::Fine
                 });
             }
+            let Checked { analysis, findings } = change_set.into_checked();
             (analysis, findings)
         } else {
-            check(settings)?
+            let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
+            let findings = analysis.findings(Job {
+                patchers: PatcherRunner::lenient(&registry, &analysis.classes).patchers(),
+                ..Job::default()
+            });
+            (analysis, findings)
         };
         if let Some(path) = self
             .write_baseline
@@ -172,7 +151,7 @@ impl Arguments {
         }
         inputs::say_remarks(&analysis, console);
         findings
-            .stale_entries
+            .baseline_remarks
             .iter()
             .for_each(|entry| console.say("note", entry));
         findings
@@ -202,6 +181,35 @@ impl Arguments {
         std::mem::forget((analysis, findings));
         Ok(status)
     }
+
+    /// Applies the fixes that work, says why the others do not, and returns how many were applied.
+    fn apply_fixes(&self, change_set: &mut ChangeSet, console: &mut Console) -> Result<usize> {
+        patchers::require_known(
+            change_set.checker().patchers,
+            &[&change_set.checked().analysis],
+        )?;
+        let mode = if self.unsafe_fixes {
+            FixMode::All
+        } else {
+            FixMode::SafeOnly
+        };
+        let fixed = fixing::fix(change_set, mode)?;
+        file_change::deliver(change_set, Delivery::from_write_flag(!self.diff), console)?;
+
+        for (finding, reason) in &fixed.dropped {
+            let message = format!("`{}` is not fixed, because {reason}", finding.rule());
+            console.say("note", format_args!("{}: {message}", finding.location));
+        }
+        let verb = if self.diff {
+            "`--fix` would fix"
+        } else {
+            "fixed"
+        };
+        let findings = wording::count(fixed.count, "finding");
+        let files = wording::count(change_set.edited_files().len(), "file");
+        console.remark(format_args!("{verb} {findings} in {files}"));
+        Ok(fixed.count)
+    }
 }
 
 /// The way from the top of the checkout of GitHub Actions to the current folder.
@@ -224,7 +232,7 @@ fn write_baseline(path: &Path, findings: &mut Findings, console: &mut Console) -
             format!("cannot write {}: it is not a baseline", path.display()),
         ));
     }
-    save(path, Baseline::text(&findings.diagnostics).as_bytes())?;
+    save(path, Baseline::text(&findings.diagnostics, path).as_bytes())?;
     let recorded = findings
         .diagnostics
         .extract_if(.., |finding| finding.severity() != Severity::Note)

@@ -85,6 +85,11 @@ impl Arguments {
 
         // A build that the change does not touch runs once for both sides.
         old_side.settings.build_cache = new_side.settings.build_cache.clone();
+        // New findings are told from old ones by their fingerprints. For that, no old one may be
+        // hidden.
+        old_side.settings.has_addresses = true;
+        new_side.settings.has_addresses = true;
+        old_side.settings.baseline = None;
         for path in &self.with {
             old_side.inputs.push(Input::WorkTree(path.clone()));
             new_side.inputs.push(Input::WorkTree(path.clone()));

@@ -1,107 +1,137 @@
-//! Applies edits to a file, for every command that changes one. The file keeps its encoding and its byte order mark.
+//! Saves the files of a `ChangeSet`, or prints them as a diff. Each file keeps its encoding and its
+//! byte order mark.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::Console;
 use super::save::save;
-use crate::analysis::fixing::Changes;
+use crate::analysis::change_set::{ChangeSet, EditedFile};
 use crate::error::{Error, Result};
-use crate::input::files::{self, File};
+use crate::input::files;
 use crate::report::unified;
-use crate::text::edit::{self, Edit};
-use crate::text::{LineIndex, Source};
 
-pub struct FileChange<'a> {
-    file: &'a File,
+/// What a command does with its changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Write,
+    PrintDiff,
+}
+
+impl Delivery {
+    pub fn from_write_flag(write: bool) -> Delivery {
+        if write {
+            Delivery::Write
+        } else {
+            Delivery::PrintDiff
+        }
+    }
+}
+
+/// Why a file cannot take its new text.
+#[derive(Debug, thiserror::Error)]
+enum FileError {
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error("it changed while it was read, or has bytes that are not text")]
+    Changed,
+}
+
+/// Refuses a pipe, which can be neither read twice nor written.
+pub fn require_files(paths: &[PathBuf], feature: &str) -> Result<()> {
+    match paths.iter().find(|path| !path.is_file() && !path.is_dir()) {
+        Some(path) => Err(Error::input(format!(
+            "`{feature}` needs files or directories, and {} is neither",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Writes or prints the committed changes. Nothing is written unless every file can be.
+pub fn deliver(change_set: &ChangeSet, delivery: Delivery, console: &mut Console) -> Result<()> {
+    let mut changes = Vec::new();
+    for file in change_set.edited_files() {
+        let change = FileChange::new(file)
+            .map_err(|error| Error::input(format!("cannot change {}: {error}", file.name)))?;
+        changes.push(change);
+    }
+
+    if delivery == Delivery::Write {
+        return save_all(&changes);
+    }
+    for change in &changes {
+        console.print_diff(&change.diff())?;
+    }
+    console.flush()
+}
+
+/// The files were verified together, so those that are written are restored when another fails.
+fn save_all(changes: &[FileChange]) -> Result<()> {
+    for (position, change) in changes.iter().enumerate() {
+        if let Err(error) = change.save(&change.file.new) {
+            for written in &changes[..position] {
+                // The first error is the one to report.
+                let _ = written.save(&written.file.old);
+            }
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+struct FileChange<'a> {
+    file: &'a EditedFile,
     /// What the byte order mark says, if there is one.
-    marked: Option<&'static Encoding>,
-    old: String,
-    new: String,
+    encoding: Option<&'static Encoding>,
 }
 
 impl<'a> FileChange<'a> {
-    /// `sources` are the documents that the edits were made for. An error is the cause of the refusal.
-    pub fn new(
-        file: &'a File,
-        edits: &[Edit],
-        sources: &[&Source],
-    ) -> std::result::Result<FileChange<'a>, String> {
-        let FileChange { marked, old, .. } = FileChange::none(file)?;
-        let lines = LineIndex::new(&old);
-        let is_unchanged = |source: &&Source| {
-            old[lines.offset_of(&old, source.first_line as usize - 1, source.indent)..]
-                .starts_with(&source.text)
+    fn new(file: &'a EditedFile) -> std::result::Result<FileChange<'a>, FileError> {
+        let mut encoding = None;
+        if let Some(path) = &file.path {
+            let bytes = files::read_limited(File::open(path)?)?;
+            encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+            if encode(&file.old, encoding) != bytes {
+                return Err(FileError::Changed);
+            }
+        }
+        Ok(FileChange { file, encoding })
+    }
+
+    fn save(&self, text: &str) -> Result<()> {
+        // Messages name the file as the user did, unless that name does not lead to it.
+        let name = Path::new(&*self.file.name);
+        let path = match &self.file.path {
+            Some(path) if !name.exists() => path,
+            _ => name,
         };
-        // The items of a list share one document.
-        let distinct = sources
-            .chunk_by(|a, b| std::ptr::eq(*a, *b))
-            .map(|same| same[0]);
-        if !distinct.into_iter().all(|source| is_unchanged(&source)) {
-            return Err("it changed while it was read".to_owned());
-        }
-        let new = edit::apply(&old, edits).ok_or("two edits overlap")?;
-        Ok(FileChange {
-            file,
-            marked,
-            old,
-            new,
-        })
+        save(path, &encode(text, self.encoding))
     }
 
-    /// For a file that is to have the text `old`.
-    pub fn whole(
-        file: &'a File,
-        old: &str,
-        new: &str,
-    ) -> std::result::Result<FileChange<'a>, String> {
-        let change = Some(FileChange::none(file)?)
-            .filter(|change| change.old == old)
-            .ok_or("it changed while it was read")?;
-        Ok(FileChange {
-            new: new.to_owned(),
-            ..change
-        })
-    }
-
-    fn none(file: &'a File) -> std::result::Result<FileChange<'a>, String> {
-        let bytes = file
-            .open()
-            .and_then(files::read_limited)
-            .map_err(|error| error.to_string())?;
-        let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        let old = files::decode(bytes.clone()).map_err(|error| error.to_string())?;
-        if encoded(&old, marked) != bytes {
-            return Err("some of its bytes are no text, and would be lost".to_owned());
-        }
-        Ok(FileChange {
-            file,
-            marked,
-            new: old.clone(),
-            old,
-        })
-    }
-
-    pub fn save(&self) -> Result<()> {
-        save(self.file.path(), &encoded(&self.new, self.marked))
-    }
-
-    pub fn diff(&self) -> String {
-        let mark = if self.marked == Some(UTF_8) {
+    /// `git apply` compares bytes, so the first line needs its byte order mark.
+    fn diff(&self) -> String {
+        let mark = if self.encoding == Some(UTF_8) {
             "\u{feff}"
         } else {
             ""
         };
-        let [old, new] = [&self.old, &self.new].map(|text| format!("{mark}{text}"));
-        unified::diff(std::path::Path::new(&*self.file.name), &old, &new)
+        let old = format!("{mark}{}", self.file.old);
+        let new = format!("{mark}{}", self.file.new);
+        unified::diff(Path::new(&*self.file.name), &old, &new)
     }
 }
 
-fn encoded(text: &str, marked: Option<&'static Encoding>) -> Vec<u8> {
-    let Some(encoding) = marked else {
+fn encode(text: &str, encoding: Option<&'static Encoding>) -> Vec<u8> {
+    let Some(encoding) = encoding else {
         return text.into();
     };
+
+    // encoding_rs decodes UTF-16, but does not encode it.
     let text = format!("\u{feff}{text}");
-    // encoding_rs writes no UTF-16.
     if encoding == UTF_16LE {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
     } else if encoding == UTF_16BE {
@@ -109,33 +139,4 @@ fn encoded(text: &str, marked: Option<&'static Encoding>) -> Vec<u8> {
     } else {
         text.into_bytes()
     }
-}
-
-/// Writes the changes, or else prints them as a diff. Nothing is written unless all files can take theirs.
-pub fn carry_out(changes: &Changes, writes: bool, console: &mut Console) -> Result<()> {
-    let files: Vec<File> = changes
-        .keys()
-        .map(|name| File::stored(&Default::default(), name.as_ref().as_ref()))
-        .collect();
-    let mut prepared = Vec::new();
-    for (file, (old, new)) in files.iter().zip(changes.values()) {
-        prepared.push(
-            FileChange::whole(file, old, new)
-                .map_err(|cause| Error::input(format!("cannot change {}: {cause}", file.name)))?,
-        );
-    }
-    if !writes {
-        return prepared
-            .iter()
-            .try_for_each(|change| console.print_diff(&change.diff()));
-    }
-    for (position, change) in prepared.iter().enumerate() {
-        // The files belong together, so those that are written go back when another fails.
-        change.save().inspect_err(|_| {
-            prepared[..position]
-                .iter()
-                .for_each(|it| drop(save(it.file.path(), &encoded(&it.old, it.marked))))
-        })?;
-    }
-    Ok(())
 }

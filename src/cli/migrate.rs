@@ -1,14 +1,19 @@
+//! `varscope migrate`: moves objects from v1beta1 to v1beta2.
+
 use std::path::PathBuf;
 
+use super::file_change::{self, Delivery};
 use super::inputs::{self, Configuring};
-use super::{Console, Status, file_change};
+use super::{Console, Status};
+use crate::analysis::change_set::{ChangeSet, Checker};
 use crate::analysis::migration::{self, Migrated};
-use crate::analysis::{Analysis, Settings};
+use crate::analysis::{Analysis, Levels, Settings};
+use crate::capi::patcher::PatcherRegistry;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::text::wording::count;
 
-/// Move classes, Clusters and kubeadm templates from v1beta1 to v1beta2, and prove that no machine rolls
+/// Move classes, Clusters and kubeadm templates to v1beta2, and prove that no machine rolls
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope migrate .           # show the change as a diff
@@ -16,10 +21,10 @@ use crate::text::wording::count;
 
 Exits 1 if something has to stay on v1beta1.")]
 pub struct Arguments {
-    /// Files and folders
+    /// Files and directories
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// Change the files, and print no diff
+    /// Change the files instead of printing a diff
     #[arg(long)]
     write: bool,
     /// Exit 1 if a file would change
@@ -31,68 +36,69 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        if let Some(path) = self
-            .paths
-            .iter()
-            .find(|path| !path.is_file() && !path.is_dir())
-        {
-            return Err(Error::input(format!(
-                "`migrate` needs files or folders, and {} is neither",
-                path.display()
-            )));
-        }
-        // Edits go into the text as it is written, and the proof must see every finding.
-        let settings = Settings {
-            substitutions: None,
-            baseline: None,
-            levels: Default::default(),
-            ..self.configuring.settings()?
+        file_change::require_files(&self.paths, "migrate")?;
+        let checker = Checker {
+            inputs: self.paths.iter().cloned().map(Input::Path).collect(),
+            // The proof has to hold for any value of a placeholder, and has to see every finding.
+            settings: Settings {
+                substitutions: None,
+                baseline: None,
+                levels: Levels::default(),
+                ..self.configuring.settings()?
+            },
+            patchers: &PatcherRegistry::default(),
         };
-        let inputs: Vec<Input> = self.paths.iter().cloned().map(Input::Path).collect();
-        let analysis = Analysis::load(&inputs, settings);
-        let status = inputs::report_loading(&analysis, console);
+        let written = checker.as_written().analyze()?;
+        let mut change_set = ChangeSet::new(checker)?;
+        let analysis = &change_set.checked().analysis;
+        let status = inputs::report_loading(analysis, console);
         if status == Status::Failed {
             return Ok(status);
         }
-        if analysis.classes.all.is_empty()
-            && analysis.classes.unreferenced_templates.is_empty()
-            && !analysis.index.streams("Cluster")
-        {
+
+        let has_objects = has_known_objects(&written) || has_known_objects(analysis);
+        let migrated = migration::migrate(&mut change_set, &written)?;
+        if !has_objects && migrated.findings.is_empty() {
             return Err(Error::input(
                 "found no ClusterClass, Cluster or kubeadm template in the inputs",
             ));
         }
-        let Migrated {
-            changes,
-            objects,
-            findings,
-            compared: (given, made_up),
-        } = migration::migrate(&inputs, &analysis)?;
-        file_change::carry_out(&changes, self.write, console)?;
-        console.flush()?;
-        console.explain(&findings);
-        let done = format!(
-            "{} in {}",
-            count(objects, "object"),
-            count(changes.len(), "file")
-        );
-        let proof = format!(
-            "no machine rolls in {} and {}",
-            count(given, "given Cluster"),
-            count(made_up, "made-up one")
-        );
-        console.remark(match (objects, self.write) {
-            (0, _) if findings.is_empty() => "nothing to migrate".to_owned(),
-            (0, _) => "nothing more can be migrated".to_owned(),
-            (_, true) => format!("migrated {done}; {proof}"),
-            (_, false) => format!("`--write` would migrate {done}; {proof}"),
-        });
-        Ok(
-            status.max(if !findings.is_empty() || (self.check && objects > 0) {
-                Status::Faulty
-            } else {
-                Status::Fine
-            }),
+
+        file_change::deliver(&change_set, Delivery::from_write_flag(self.write), console)?;
+        console.explain(&migrated.findings);
+        console.remark(self.summary(&migrated, change_set.edited_files().len()));
+
+        if !migrated.findings.is_empty() || (self.check && migrated.objects > 0) {
+            return Ok(status.max(Status::Faulty));
+        }
+        Ok(status)
+    }
+
+    fn summary(&self, migrated: &Migrated, files: usize) -> String {
+        if migrated.objects == 0 && migrated.findings.is_empty() {
+            return "nothing to migrate".to_owned();
+        }
+        if migrated.objects == 0 {
+            return "nothing more can be migrated".to_owned();
+        }
+
+        let verb = if self.write {
+            "migrated"
+        } else {
+            "`--write` would migrate"
+        };
+        format!(
+            "{verb} {} in {}; no machine rolls in {} and {}",
+            count(migrated.objects, "object"),
+            count(files, "file"),
+            count(migrated.compared.given, "given Cluster"),
+            count(migrated.compared.generated, "generated Cluster"),
         )
     }
+}
+
+fn has_known_objects(analysis: &Analysis) -> bool {
+    !analysis.classes.all.is_empty()
+        || !analysis.classes.unreferenced_templates.is_empty()
+        || analysis.index.streams("Cluster")
 }

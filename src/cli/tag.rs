@@ -1,22 +1,23 @@
-use std::ops::ControlFlow;
-use std::path::PathBuf;
+//! `varscope tag`: adds scope annotations to the variables of classes.
 
-use rayon::prelude::*;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
 
-use super::file_change::FileChange;
+use super::file_change::{self, Delivery};
 use super::inputs::{self, Configuring};
-use super::patchers::PatcherFlags;
+use super::patchers::{self, PatcherFlags};
 use super::{Console, Status};
-use crate::analysis::{Analysis, Settings};
-use crate::capi::model::Cluster;
-use crate::capi::rewrite::tag::{self, Plan};
+use crate::analysis::change_set::{ChangeSet, Checker};
+use crate::analysis::{Settings, tagging};
+use crate::capi::model::Variable;
+use crate::capi::rewrite::tag::{ExistingTags, Plan};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::{Error, Result};
-use crate::input::{Document, Input};
-use crate::text::edit::Edit;
-use crate::text::{Source, wording};
+use crate::input::{Input, files};
+use crate::text::wording::count;
 
-/// Tag each variable with the scope that its reads call for
+/// Add scope annotations, inferred from the patches
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope tag class.yaml           # show the change as a diff
@@ -24,10 +25,10 @@ use crate::text::{Source, wording};
   varscope tag --check .            # in CI
   varscope tag --write --overwrite --variable proxy class.yaml")]
 pub struct Arguments {
-    /// Files and folders, or `-` for standard input
+    /// Files and directories, or `-` for standard input
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// Change the files, and print no diff
+    /// Change the files instead of printing a diff
     #[arg(long)]
     write: bool,
     /// Exit 1 if a file would change
@@ -36,7 +37,7 @@ pub struct Arguments {
     /// Also replace the tags that differ from the inferred ones
     #[arg(long)]
     overwrite: bool,
-    /// Only the variable with this name
+    /// Tag only the variable with this name
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
     #[command(flatten)]
@@ -47,166 +48,121 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        // Edits go into the text as it is written, with its placeholders, and never into the output of a build.
-        let settings = Settings {
-            substitutions: None,
-            builds: crate::input::build::Builds::Off,
-            ..self.configuring.settings()?
+        let checker = Checker {
+            inputs: self
+                .paths
+                .iter()
+                .map(|path| self.input(path))
+                .collect::<Result<_>>()?,
+            settings: Settings {
+                baseline: None,
+                ..self.configuring.settings()?
+            },
+            patchers: &self.patchers.registry()?,
         };
-        let inputs: Vec<Input> = self.paths.iter().cloned().map(Input::Path).collect();
-        let (analysis, _) = self.patchers.open(&inputs, settings)?;
-        let status = inputs::report_loading(&analysis, console);
-        if analysis.classes.all.is_empty() && status != Status::Fine {
+        let written = checker.as_written().analyze()?;
+        patchers::require_known(checker.patchers, &[&written])?;
+        let status = inputs::report_loading(&written, console);
+        if written.classes.all.is_empty() && status != Status::Fine {
             return Ok(status);
         }
-        let classes = inputs::classes(&analysis, "tag")?;
+        self.require_variable(inputs::classes(&written, "tag")?)?;
+
+        let is_chosen = |variable: &Variable| {
+            self.variable
+                .as_deref()
+                .is_none_or(|name| *variable.name == *name)
+        };
+        let existing = if self.overwrite {
+            ExistingTags::Overwrite
+        } else {
+            ExistingTags::Keep
+        };
+        let mut change_set = ChangeSet::new(checker)?;
+        let plan = tagging::plan(&mut change_set, &written.classes.all, is_chosen, existing)?;
+
+        let delivery = Delivery::from_write_flag(self.write);
+        apply(
+            &mut change_set,
+            plan,
+            delivery,
+            written.classes.all.len(),
+            console,
+        )?;
+        if self.check && !change_set.edited_files().is_empty() {
+            return Ok(status.max(Status::Faulty));
+        }
+        Ok(status)
+    }
+
+    /// A pipe is read into memory here, because the inputs are analyzed more than once.
+    fn input(&self, path: &Path) -> Result<Input> {
+        let is_stdin = path == Path::new("-");
+        if !is_stdin && (path.is_file() || path.is_dir() || !path.exists()) {
+            return Ok(Input::Path(path.to_owned()));
+        }
+
+        let name = if is_stdin {
+            "<stdin>".into()
+        } else {
+            path.to_string_lossy()
+        };
+        if self.write {
+            let message = format!("cannot tag {name}: `--write` needs a file, not a pipe");
+            return Err(Error::input(message));
+        }
+        let text = if is_stdin {
+            files::read_decoded(io::stdin().lock())
+        } else {
+            File::open(path).and_then(files::read_decoded)
+        };
+        let text = text.map_err(|error| Error::input(files::cannot_read(&name, &error)))?;
+        Ok(Input::Text {
+            name: name.into(),
+            text: text.into(),
+        })
+    }
+
+    /// Refuses a `--variable` that no class has, since a misspelt name would pass for a clean run.
+    fn require_variable(&self, classes: &[AnalyzedClass]) -> Result<()> {
         let names = || {
             classes
                 .iter()
                 .flat_map(|analyzed| analyzed.class.variable_names())
         };
-        if let Some(name) = self
-            .variable
-            .as_deref()
-            .filter(|name| !names().any(|known| known == *name))
-        {
-            return Err(inputs::not_among("variable", name, names()));
+        match &self.variable {
+            Some(name) if !names().any(|known| known == name) => {
+                Err(inputs::not_among("variable", name, names()))
+            }
+            _ => Ok(()),
         }
-        let plans: Vec<Plan> = classes
-            .par_iter()
-            .map(|it| tag::plan(it, self.variable.as_deref(), self.overwrite))
-            .collect();
-        let has_work = plans.iter().any(|plan| !plan.tagged.is_empty());
-        let status = status.max(carry_out(&analysis, &plans, self.write, console)?);
-        Ok(status.max(if self.check && has_work {
-            Status::Faulty
-        } else {
-            Status::Fine
-        }))
     }
 }
 
-/// Writes the edits of one plan for each class, or else prints them as a diff.
-pub fn carry_out(
-    analysis: &Analysis,
-    plans: &[Plan],
-    writes: bool,
+/// Verifies the planned tags, delivers those that pass, and tells the user about the rest.
+pub fn apply(
+    change_set: &mut ChangeSet,
+    plan: Plan,
+    delivery: Delivery,
+    class_count: usize,
     console: &mut Console,
-) -> Result<Status> {
-    let (mut status, mut variables, mut files) = (Status::Fine, 0, 0);
-    let strays = new_strays(analysis, plans);
-    let planned: Vec<(&Source, &Plan)> = analysis
-        .classes
-        .all
-        .iter()
-        .map(|it| &*it.class.document.source)
-        .zip(plans)
-        .collect();
-    for of_one_file in planned.chunk_by(|a, b| a.0.file == b.0.file) {
-        let (sources, plans): (Vec<&Source>, Vec<&Plan>) = of_one_file.iter().copied().unzip();
-        for remark in plans.iter().flat_map(|plan| &plan.remarks) {
-            let level = if remark.is_refusal { "warning" } else { "note" };
-            console.say(
-                level,
-                format_args!("{}: {}", remark.location, remark.message),
-            );
-        }
-        let edits: Vec<Edit> = plans
-            .iter()
-            .flat_map(|plan| plan.edits.iter().cloned())
-            .collect();
-        let Some(file) = analysis
-            .index
-            .file(&sources[0].file)
-            .filter(|_| !edits.is_empty())
-        else {
-            continue;
-        };
-        let refusal = |cause: &str| Error::input(format!("cannot tag {}: {cause}", file.name));
-        let done = match FileChange::new(file, &edits, &sources) {
-            Err(cause) => Err(refusal(&cause)),
-            Ok(_) if writes && !file.is_on_disk() => {
-                Err(refusal("`--write` needs a file, not a pipe"))
-            }
-            Ok(change) if writes => change.save(),
-            Ok(change) => console.print_diff(&change.diff()),
-        };
-        match done {
-            Ok(()) => {
-                (variables, files) = (
-                    variables + plans.iter().map(|it| it.tagged.len()).sum::<usize>(),
-                    files + 1,
-                )
-            }
-            Err(error) => {
-                console.say("error", error);
-                status = Status::Failed;
-            }
-        }
-    }
-    console.flush()?;
-    strays
-        .iter()
-        .for_each(|stray| console.say("warning", stray));
-    let done = format!(
-        "{} in {}",
-        wording::count(variables, "variable"),
-        wording::count(files, "file")
-    );
-    match (variables, writes) {
-        (0, _) if status == Status::Failed => {}
-        (0, _) => console.remark(format!(
-            "nothing to tag in {}",
-            wording::count(plans.len(), "ClusterClass")
-        )),
-        (_, true) => console.remark(format!("tagged {done}")),
-        (_, false) => console.remark(format!("`--write` would tag {done}")),
-    }
-    Ok(status)
-}
-
-/// The overrides among the inputs that the new tags put out of scope.
-fn new_strays(analysis: &Analysis, plans: &[Plan]) -> Vec<String> {
-    let in_cluster = |_: &mut (), document: Document| {
-        let cluster = Cluster::read(&document)?;
-        let AnalyzedClass { id, class, .. } = analysis.class_of(&cluster)?;
-        let mut lines = Vec::new();
-        for (group, given) in cluster
-            .groups
-            .iter()
-            .flat_map(|group| group.overrides.iter().map(move |it| (group, it)))
-        {
-            for (variable, scope) in &plans[id.index()].scopes {
-                let variable = &class.variables[*variable];
-                let was_allowed = variable
-                    .scope
-                    .as_ref()
-                    .is_none_or(|old| old.allows_override(group.kind, group.class));
-                if *variable.name == *given.name
-                    && was_allowed
-                    && !scope.allows_override(group.kind, group.class)
-                {
-                    let location = document.locate(given.name_span);
-                    lines.push(format!(
-                        "{location}: the scope `{scope}` forbids this override of `{}`",
-                        given.name
-                    ));
-                }
-            }
-        }
-        Some(lines)
-    };
-    let mut strays = Vec::new();
-    if plans.iter().any(|plan| !plan.scopes.is_empty()) {
-        analysis.index.stream(
-            "Cluster",
-            || (),
-            in_cluster,
-            |lines| {
-                strays.extend(lines);
-                ControlFlow::Continue(())
-            },
+) -> Result<()> {
+    let tagged = tagging::apply(change_set, plan)?;
+    for remark in &tagged.remarks {
+        let level = if remark.is_refusal { "warning" } else { "note" };
+        console.say(
+            level,
+            format_args!("{}: {}", remark.location, remark.message),
         );
     }
-    strays
+    file_change::deliver(change_set, delivery, console)?;
+
+    let variables = count(tagged.count, "variable");
+    let files = count(change_set.edited_files().len(), "file");
+    console.remark(match (tagged.count, delivery) {
+        (0, _) => format!("nothing to tag in {}", count(class_count, "ClusterClass")),
+        (_, Delivery::Write) => format!("tagged {variables} in {files}"),
+        (_, Delivery::PrintDiff) => format!("`--write` would tag {variables} in {files}"),
+    });
+    Ok(())
 }

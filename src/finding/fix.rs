@@ -1,110 +1,96 @@
-//! The edit that mends a finding.
+//! The edits that fix a finding. A `ChangeSet` turns them into text and verifies them.
 
 use std::sync::Arc;
 
 use super::Diagnostic;
-use crate::text::Source;
-use crate::text::edit::{Edit, Position, Splice};
-use crate::value::{Path, Value};
-use crate::yaml::Editor;
+use crate::text::{Location, Source};
+use crate::yaml::Node;
+use crate::yaml::edit::FieldEdit;
 
-/// It is worked out only when it is asked for.
+/// A way to fix a finding.
 #[derive(Clone, Debug)]
 pub struct Fix {
-    title: String,
-    /// Whether it keeps what the author plainly meant, with no guess.
-    is_safe: bool,
-    source: Arc<Source>,
-    repair: Repair,
+    /// What an editor shows in its menu.
+    pub title: String,
+    /// Whether `--fix` applies it without `--unsafe-fixes`.
+    pub is_safe: bool,
+    pub edit: Edit,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Repair {
-    Set(Path, Value),
-    Remove(Path),
-    Move(Path, Path),
+/// A change to one document.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    /// Changes one field.
+    Field {
+        source: Arc<Source>,
+        /// The object that the edit's paths start from, if it is an item of a `List`.
+        item: Option<Node>,
+        edit: FieldEdit,
+    },
+    /// Replaces the whole document with a text that has been edited already.
+    Document { source: Arc<Source>, text: String },
+    /// Replaces the text that a location underlines.
+    Underlined { location: Location, text: String },
 }
 
+impl Fix {
+    /// A fix that keeps what the author plainly meant.
+    pub fn safe(title: impl Into<String>, edit: Edit) -> Fix {
+        Fix {
+            title: title.into(),
+            is_safe: true,
+            edit,
+        }
+    }
+
+    /// A fix that only `--unsafe-fixes` applies.
+    pub fn guess(title: impl Into<String>, edit: Edit) -> Fix {
+        Fix {
+            is_safe: false,
+            ..Fix::safe(title, edit)
+        }
+    }
+}
+
+impl Edit {
+    /// The name of the file that is edited.
+    pub fn file(&self) -> &Arc<str> {
+        match self {
+            Edit::Field { source, .. } | Edit::Document { source, .. } => &source.file,
+            Edit::Underlined { location, .. } => &location.file,
+        }
+    }
+}
+
+/// Findings are compared by what they say, and a `Source` cannot be compared.
 impl PartialEq for Fix {
     fn eq(&self, other: &Fix) -> bool {
-        self.repair == other.repair
+        self.title == other.title && self.is_safe == other.is_safe
     }
 }
 
 impl Eq for Fix {}
 
-/// An edit of the file of a finding.
-pub struct Remedy {
-    pub title: String,
-    pub is_safe: bool,
-    pub edit: Edit,
-}
-
 impl Diagnostic {
-    /// The paths of the repair start from the top of `source`.
-    pub(crate) fn with_fix(
-        mut self,
-        title: impl Into<String>,
-        is_safe: bool,
-        source: Option<&Arc<Source>>,
-        repair: Repair,
-    ) -> Self {
-        let source = source.filter(|source| source.file == self.location.file);
-        self.detail_mut().fix = source.map(|source| Fix {
-            title: title.into(),
-            is_safe,
-            source: source.clone(),
-            repair,
-        });
+    /// Attaches a fix, unless its text comes from a build or a substitution and so is in no file.
+    pub(crate) fn with_fix(mut self, fix: Fix) -> Self {
+        if let Edit::Field { source, .. } = &fix.edit
+            && source.matches_file()
+        {
+            self.detail_mut().fix = Some(fix);
+        }
         self
     }
 
-    pub(crate) fn remedy(&self) -> Option<Remedy> {
-        let at = &self.location;
-        if let Some(text) = &self.detail.replacement {
-            let start = Position {
-                line: at.line,
-                column: at.column,
-            };
-            let end = Position {
-                column: at.column + at.underlined_text().chars().count() as u32,
-                ..start
-            };
-            return Some(Remedy {
-                title: format!("Change to `{text}`"),
-                is_safe: false,
-                edit: Edit {
-                    start,
-                    end,
-                    text: text.clone(),
-                },
-            });
-        }
-        let Fix {
-            title,
-            is_safe,
-            source,
-            repair,
-        } = self.detail.fix.as_ref()?;
-        let mut editor = Editor::new(&source.text)?;
-        // An edit behind an alias would change other places too.
-        let (Repair::Set(path, _) | Repair::Remove(path) | Repair::Move(path, _)) = repair;
-        (0..=path.len())
-            .all(|depth| {
-                editor
-                    .node(&path[..depth])
-                    .is_none_or(|node| !node.is_shared)
-            })
-            .then_some(())?;
-        match repair {
-            Repair::Set(path, value) => editor.set(path, value),
-            Repair::Remove(path) => editor.remove(path, path.len() - 1),
-            Repair::Move(from, to) => editor.relocate(from, to),
-        }?;
-        Some(Remedy {
-            title: title.clone(),
-            is_safe: *is_safe,
-            edit: Splice::between(&source.text, &editor.text()).located(source),
-        })
+    /// The fix for this finding, if it has one. Correcting a misspelt name is always a guess.
+    pub(crate) fn fix(&self) -> Option<Fix> {
+        let Some(text) = &self.detail.replacement else {
+            return self.detail.fix.clone();
+        };
+        let edit = Edit::Underlined {
+            location: self.location.clone(),
+            text: text.clone(),
+        };
+        Some(Fix::guess(format!("Change to `{text}`"), edit))
     }
 }

@@ -2,8 +2,8 @@
 
 mod cached_message;
 mod coverage;
-mod fingerprint;
-mod fix;
+pub mod fingerprint;
+pub mod fix;
 mod rule;
 mod secrets;
 mod serialize;
@@ -12,11 +12,10 @@ use std::sync::Arc;
 
 pub use cached_message::CachedMessage;
 pub use coverage::{Coverage, Extent};
-pub(crate) use fix::Repair;
 pub use rule::Rule;
 pub use secrets::Secrets;
 
-use crate::text::{Location, wording};
+use crate::text::{Location, ObjectId, wording};
 
 const ALSO: &str = "also here";
 const MAX_SPOTS: usize = 500;
@@ -73,6 +72,10 @@ pub(crate) struct Detail {
     pub affected: usize,
     /// By which those objects know it.
     pub causes: Vec<Cause>,
+    /// Those objects, if the run has fingerprints.
+    pub clusters: Vec<ObjectId>,
+    /// The same problem as each build has it, if this finding joins those.
+    pub in_builds: Vec<Diagnostic>,
     /// Whether it says that something was not checked, whatever severity it is given.
     pub is_gap: bool,
     /// Whether it keeps its object from being admitted, although other errors of its rule do not.

@@ -34,6 +34,8 @@ impl Rule {
             fix: None,
             affected: 0,
             causes: Vec::new(),
+            clusters: Vec::new(),
+            in_builds: Vec::new(),
             is_gap: severity == Severity::Note,
             is_refusal: false,
             witness: None,

@@ -1,4 +1,5 @@
-//! A finding as users of the library serialize it: as in `check --format json`, with its field path and fingerprint.
+//! Serializes findings for users of the library. The fields are those of `check --format json`,
+//! plus the field path and the fingerprint.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 

@@ -1,82 +1,90 @@
 //! Finds the object and the field that a span of a document is in.
 
-use std::fmt::Write;
-
 use crate::text::{Address, ObjectId, Span};
-use crate::yaml::{Content, Node};
+use crate::yaml::{Entry, Node};
 
-/// The fields by which an item of a list is known, the most telling first.
+/// The fields by which a list item is known, the most specific first.
 const ITEM_KEYS: [&str; 5] = ["name", "class", "id", "step", "path"];
+/// The fields whose whole value refers to a variable or an input.
+const REFERENCE_KEYS: [&str; 2] = ["variable", "fromFieldPath"];
 
 pub fn object_id(root: &Node) -> ObjectId {
     let text = |keys: &[&str]| root.str_at(keys).unwrap_or_default();
+    let (group, _) = text(&["apiVersion"]).split_once('/').unwrap_or_default();
     ObjectId {
-        group: text(&["apiVersion"])
-            .split_once('/')
-            .map_or("", |(group, _)| group)
-            .to_owned(),
+        group: group.to_owned(),
         kind: text(&["kind"]).to_owned(),
         namespace: text(&["metadata", "namespace"]).to_owned(),
         name: text(&["metadata", "name"]).to_owned(),
     }
 }
 
-/// `objects` are those of one document.
+/// The address of a span. `objects` are those of one document: itself, or the items of its list.
 pub fn of(objects: &[Node], span: Span) -> Option<Address> {
-    let root = item_around(objects, span).map_or(objects.first(), |(_, object)| Some(object))?;
-    let (mut node, mut field) = (root, String::new());
+    let root = match item_around(objects, span) {
+        Some((_, object)) => object,
+        None => objects.first()?,
+    };
+    let mut address = Address {
+        object: object_id(root),
+        ..Address::default()
+    };
+
+    let mut node = root;
+    // The key that names `node`, if `node` is a list item.
+    let mut item_key = None;
     loop {
-        match &node.content {
-            Content::Map(entries) => {
-                // An alias has the span of its anchor, which comes first.
-                let holds = |span_of_part: Span| span_of_part.contains(span);
-                let Some(entry) = entries
-                    .iter()
-                    .find(|it| holds(it.key_span) || holds(it.value.span))
-                else {
-                    break;
-                };
-                let _ = write!(
-                    field,
-                    "{}{}",
-                    if field.is_empty() { "" } else { "." },
-                    entry.key
-                );
-                if holds(entry.key_span) {
-                    break;
-                }
-                node = &entry.value;
+        if let Some(entry) = entry_around(node.entries(), span) {
+            if !address.field.is_empty() {
+                address.field.push('.');
             }
-            Content::List(items) => {
-                let Some((index, item)) = item_around(items, span) else {
-                    break;
-                };
-                let _ = match ITEM_KEYS.iter().find_map(|key| item.str_at(&[key])) {
-                    Some(name) => write!(field, "[{name}]"),
-                    None => write!(field, "[{index}]"),
-                };
-                node = item;
+            address.field += &entry.key;
+            if entry.key_span.contains(span) {
+                return Some(address);
             }
-            Content::Scalar(_) => break,
+            address.is_item_name = item_key.take() == Some(&*entry.key);
+            address.is_reference = REFERENCE_KEYS.contains(&&*entry.key);
+            node = &entry.value;
+        } else if let Some((index, item)) = item_around(node.items(), span) {
+            let named = ITEM_KEYS
+                .into_iter()
+                .find_map(|key| Some((key, item.str_at(&[key])?)));
+            item_key = named.map(|(key, _)| key);
+            address.field += &match named {
+                Some((_, name)) => format!("[{name}]"),
+                None => format!("[{index}]"),
+            };
+            node = item;
+        } else {
+            address.is_reference |= is_part_of_string(node, span);
+            return Some(address);
         }
     }
-    Some(Address {
-        object: object_id(root),
-        field,
-    })
+}
+
+/// Whether a span covers less of a string than all that is between its quotes.
+fn is_part_of_string(node: &Node, span: Span) -> bool {
+    node.as_str().is_some() && span.range().len() + 2 < node.span.range().len()
+}
+
+fn entry_around(entries: &[Entry], span: Span) -> Option<&Entry> {
+    let contains =
+        |entry: &&Entry| entry.key_span.contains(span) || entry.value.span.contains(span);
+    // Entries are in the order of the text, unless an alias or a merge key brings one in.
+    let count = entries.partition_point(|entry| entry.key_span.start <= span.start);
+    let likely = entries[..count].last().filter(contains);
+    // An alias has the span of its anchor. The anchor comes first, and is the one to report.
+    likely.or_else(|| entries.iter().find(contains))
 }
 
 fn item_around(items: &[Node], span: Span) -> Option<(usize, &Node)> {
-    // Items stand in order, unless one is an alias.
-    let likely = items
-        .partition_point(|item| item.span.start <= span.start)
-        .saturating_sub(1);
-    let found = std::iter::once(likely)
-        .chain(0..items.len())
-        .find(|&index| {
-            items
-                .get(index)
-                .is_some_and(|item| item.span.contains(span))
-        })?;
-    Some((found, &items[found]))
+    let contains = |(_, item): &(usize, &Node)| item.span.contains(span);
+    // Items are in the order of the text, unless one is an alias.
+    let count = items.partition_point(|item| item.span.start <= span.start);
+    let likely = items[..count]
+        .iter()
+        .enumerate()
+        .next_back()
+        .filter(contains);
+    likely.or_else(|| items.iter().enumerate().find(contains))
 }

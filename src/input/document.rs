@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::LoadError;
+use super::{LoadError, address};
+use crate::finding::fix::Edit;
 use crate::text::{Location, Source, Span};
 use crate::value::Value;
 use crate::yaml::Node;
+use crate::yaml::edit::FieldEdit;
 
 /// One Kubernetes object.
 #[derive(Clone, Debug)]
@@ -62,6 +64,15 @@ impl Document {
         Some(&self.source).filter(|source| !self.is_item && source.matches_file())
     }
 
+    /// An edit of one of its fields.
+    pub fn edit(&self, edit: FieldEdit) -> Edit {
+        Edit::Field {
+            source: self.source.clone(),
+            item: self.is_item.then(|| self.root.clone()),
+            edit,
+        }
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         self.source.locate(span)
     }
@@ -115,7 +126,7 @@ impl UnparsedDocument {
     pub fn document_beside(&self, other: &Document) -> Option<Document> {
         if self.has_text_of(other) {
             return Some(Document {
-                source: self.source.clone(),
+                source: self.addressed_source(&other.root),
                 ..other.clone()
             });
         }
@@ -128,9 +139,24 @@ impl UnparsedDocument {
             .clone()
             .or_else(|| Some(crate::yaml::parse_document(&self.source.text).ok()?.root))?;
         Some(Document {
-            source: self.source.clone(),
+            source: self.addressed_source(&root),
             root,
             is_item: self.root.is_some(),
         })
+    }
+
+    /// Addresses need the whole tree, of which only the head may have been parsed so far.
+    fn addressed_source(&self, root: &Node) -> Arc<Source> {
+        let source = &self.source;
+        if self.root.is_some() || !source.matches_file() {
+            return source.clone();
+        }
+        let objects = [root.clone()];
+        let copy = Source::new(source.file.clone(), source.first_line, source.text.clone());
+        let addresser = Box::new(move |span| address::of(&objects, span));
+        Arc::new(
+            copy.with_indent(source.indent)
+                .with_address_resolver(addresser),
+        )
     }
 }

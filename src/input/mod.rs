@@ -20,6 +20,7 @@ mod substitute;
 mod templated;
 pub mod witnesses;
 
+pub use address::object_id;
 pub use build::Repository;
 pub use comments::Comment;
 pub use document::{Document, UnparsedDocument};

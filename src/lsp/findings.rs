@@ -62,11 +62,7 @@ impl Report {
                 let published = files
                     .entry(file.clone())
                     .or_insert_with(|| blank(locator.uri(file), None));
-                published.diagnostics.push(convert(
-                    finding,
-                    workspace.buffers.contains_key(file),
-                    &mut locator,
-                ));
+                published.diagnostics.push(convert(finding, &mut locator));
             }
         }
         let objects = outcome.checked.iter().map(|(_, count)| count).sum();
@@ -97,8 +93,7 @@ fn half_typed_classes<'a>(workspace: &'a Workspace, analysis: &Analysis) -> Vec<
         .collect()
 }
 
-/// The title and the edit of a fix travel in `data`.
-fn convert(finding: &Diagnostic, is_open: bool, locator: &mut Locator) -> lsp::Diagnostic {
+fn convert(finding: &Diagnostic, locator: &mut Locator) -> lsp::Diagnostic {
     let range = locator.locate(&finding.location).range;
     let labels = finding
         .detail
@@ -109,23 +104,6 @@ fn convert(finding: &Diagnostic, is_open: bool, locator: &mut Locator) -> lsp::D
             message: label.message.clone(),
         });
     let labels: Vec<_> = labels.collect();
-    let repair = is_open.then(|| finding.remedy()).flatten().map(|remedy| {
-        let (start, end) = (remedy.edit.start, remedy.edit.end);
-        let place = crate::text::Location {
-            line: start.line,
-            column: start.column,
-            end_line: end.line,
-            end_column: end.column,
-            ..finding.location.clone()
-        };
-        (
-            remedy.title,
-            lsp::TextEdit {
-                range: locator.locate(&place).range,
-                new_text: remedy.edit.text,
-            },
-        )
-    });
     let message = match finding.help() {
         Some(help) => format!("{}\n{help}", finding.message()),
         None => finding.message().to_owned(),
@@ -141,7 +119,6 @@ fn convert(finding: &Diagnostic, is_open: bool, locator: &mut Locator) -> lsp::D
         source: Some("varscope".to_owned()),
         message: lsp::Message::String(message),
         related_information: Some(labels).filter(|labels| !labels.is_empty()),
-        data: repair.and_then(|edit| serde_json::to_value(edit).ok()),
         ..lsp::Diagnostic::default()
     }
 }

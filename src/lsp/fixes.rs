@@ -1,156 +1,193 @@
-//! Quick fixes.
+//! Quick fixes: the fixes of findings, and scope tags for untagged variables.
+//!
+//! Each one is verified by a `ChangeSet` before it is offered, as on the command line.
 
 use gen_lsp_types::{
     Code, CodeAction, CodeActionKind, Diagnostic, Position, Range, TextEdit, WorkspaceEdit,
 };
 
 use super::buffer::Buffer;
-use crate::analysis::{Analysis, Settings};
-use crate::capi::rewrite::tag;
+use super::workspace::Workspace;
+use crate::analysis::change_set::{Change, ChangeSet, Requirements};
+use crate::analysis::fixing::{self, FixMode};
+use crate::analysis::{Analysis, tagging};
+use crate::capi::model::Variable;
+use crate::capi::patcher::PatcherRegistry;
+use crate::capi::rewrite::tag::{ExistingTags, PlannedTag};
 use crate::capi::usage::AnalyzedClass;
-use crate::input::Input;
-use crate::text::edit;
+use crate::error::Result;
 use crate::text::wording::printable;
+use crate::text::{Location, edit};
 
-/// Each is proved by parsing the class again, and a selection can cover hundreds.
-const MAX_TAGS: usize = 8;
+/// Each fix costs a check of the open files, and a selection can cover hundreds.
+const MAX_FIXES: usize = 8;
+/// The code under which the editor shows a missing tag, if that rule is on.
+const MISSING_TAG_CODE: &str = "scope-missing";
 
-/// The repairs that the findings on some lines carry.
-pub fn of_findings(buffer: &Buffer, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
-    let fix = |finding: &Diagnostic| {
-        let (title, edit): (String, TextEdit) =
-            serde_json::from_value(finding.data.clone()?).ok()?;
-        let action = quick_fix(printable(&title).into_owned(), buffer, vec![edit]);
-        Some(CodeAction {
-            diagnostics: Some(vec![finding.clone()]),
-            is_preferred: Some(true),
-            ..action
-        })
-    };
-    findings
-        .iter()
-        .filter(|finding| share_a_line(finding.range, range))
-        .filter_map(fix)
-        .collect()
+/// A request for the quick fixes on some lines of a buffer.
+pub struct Request<'a> {
+    pub workspace: &'a Workspace,
+    pub buffer: &'a Buffer,
+    /// The findings that the editor shows for the buffer.
+    pub shown: &'a [Diagnostic],
+    pub range: Range,
 }
 
-/// Tags for the untagged variables that are named on some lines, whether or not `scope-missing` is on.
-pub fn for_missing_tags(
-    settings: &Settings,
-    buffer: &Buffer,
-    findings: &[Diagnostic],
-    range: Range,
-) -> Vec<CodeAction> {
-    // Some editors ask on every move of the cursor.
-    let (lines, text) = (&buffer.lines, buffer.lines.text.clone());
-    let edge = |line, character| lines.offset(Position { line, character });
-    let selected = text
-        .get(edge(range.start.line, 0)..edge(range.end.line, u32::MAX))
-        .unwrap_or_default();
-    if !selected.contains("name") || !text.contains("ClusterClass") {
-        return Vec::new();
+impl Request<'_> {
+    pub fn quick_fixes(&self) -> Result<Vec<CodeAction>> {
+        // Some editors ask on every move of the cursor, so most requests must cost next to nothing.
+        let mut on_lines = self
+            .shown
+            .iter()
+            .filter(|finding| self.covers(finding.range));
+        let has_findings = on_lines.next().is_some();
+        let may_name_variable = self.may_name_variable();
+        if !has_findings && !may_name_variable {
+            return Ok(Vec::new());
+        }
+
+        let no_patchers = PatcherRegistry::default();
+        let checker = self.workspace.checker(&no_patchers);
+        let written = checker.as_written().analyze()?;
+        let classes = self.classes_with_untagged_selection(&written);
+        if !has_findings && classes.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let mut change_set = ChangeSet::new(checker)?;
+        let mut actions = self.fixes_of_findings(&mut change_set)?;
+        for analyzed in classes {
+            actions.extend(self.tags(&mut change_set, analyzed)?);
+        }
+        Ok(actions)
     }
-    // Edits go into the text as it is written: not mended, and with its placeholders.
-    let settings = Settings {
-        substitutions: None,
-        ..settings.clone()
-    };
-    let analysis = Analysis::load(
-        &[Input::Text {
-            name: buffer.name.clone(),
-            text,
-        }],
-        settings,
-    );
-    analysis
-        .classes
-        .all
-        .iter()
-        .flat_map(|analyzed| tags_for(analyzed, buffer, findings, range))
-        .collect()
-}
 
-fn tags_for(
-    analyzed: &AnalyzedClass,
-    buffer: &Buffer,
-    findings: &[Diagnostic],
-    range: Range,
-) -> Vec<CodeAction> {
-    let (class, rule) = (
-        &analyzed.class,
-        Some(Code::String("scope-missing".to_owned())),
-    );
-    let mut fixes = Vec::new();
-    let untagged = class
-        .variables
-        .iter()
-        .zip(&analyzed.usage.variables)
-        .filter(|(it, _)| it.scope_declarations.is_empty());
-    let placed = untagged.map(|(it, usage)| {
-        (
-            it,
-            usage,
-            buffer.lines.range_of(&class.locate(it.name.span)),
-        )
-    });
-    for (variable, usage, at) in placed
-        .filter(|(.., at)| share_a_line(*at, range))
-        .take(MAX_TAGS)
-    {
-        let plan = tag::plan(analyzed, Some(&variable.name), false);
-        if !plan.edits.is_empty() {
-            let tags: Vec<String> = usage
-                .inferred
+    fn fixes_of_findings(&self, change_set: &mut ChangeSet) -> Result<Vec<CodeAction>> {
+        let mut fixable = fixing::fixable_findings(change_set)?;
+        fixable.retain(|fixable| self.covers_location(&fixable.finding.location));
+
+        let mut actions = Vec::new();
+        for fixable in fixable.iter().take(MAX_FIXES) {
+            let finding = &fixable.finding;
+            let Some(shown) = self.shown_at(&finding.location, finding.rule()) else {
+                continue;
+            };
+            if change_set
+                .verify(&[fixable.change()], FixMode::All.requirements())?
+                .is_empty()
+            {
+                actions.push(CodeAction {
+                    diagnostics: Some(vec![shown.clone()]),
+                    is_preferred: Some(true),
+                    ..self.pending_action(change_set, &fixable.fix.title)
+                });
+            }
+        }
+        Ok(actions)
+    }
+
+    /// Tags for each selected variable, and for the whole class. They are offered whether or not
+    /// `scope-missing` is on.
+    fn tags(
+        &self,
+        change_set: &mut ChangeSet,
+        analyzed: &AnalyzedClass,
+    ) -> Result<Vec<CodeAction>> {
+        let classes = std::slice::from_ref(analyzed);
+        let plan = tagging::plan(change_set, classes, |_| true, ExistingTags::Keep)?;
+        let is_selected = |tag: &&PlannedTag| {
+            let variable = analyzed.class.variable(&tag.variable);
+            variable.is_some_and(is_untagged) && self.covers_location(&tag.location)
+        };
+
+        let mut actions = Vec::new();
+        for tag in plan.tags.iter().filter(is_selected).take(MAX_FIXES) {
+            if change_set
+                .verify(&[tagging::change(tag)], Requirements::default())?
+                .is_empty()
+            {
+                let title = format!("Tag `{}` as `{}`", tag.variable, tag.scope);
+                let shown = self.shown_at(&tag.location, MISSING_TAG_CODE);
+                actions.push(CodeAction {
+                    diagnostics: shown.map(|finding| vec![finding.clone()]),
+                    ..self.pending_action(change_set, &title)
+                });
+            }
+        }
+
+        if !actions.is_empty() && plan.tags.len() > 1 {
+            let changes: Vec<Change> = plan.tags.iter().map(tagging::change).collect();
+            let count = changes.len() - change_set.verify(&changes, Requirements::default())?.len();
+            if count > 1 {
+                let title = format!("Tag {count} variables of `{}`", analyzed.class.name());
+                actions.push(self.pending_action(change_set, &title));
+            }
+        }
+        Ok(actions)
+    }
+
+    fn may_name_variable(&self) -> bool {
+        let lines = &self.buffer.lines;
+        let offset = |line, character| lines.offset(Position { line, character });
+        let selected = offset(self.range.start.line, 0)..offset(self.range.end.line, u32::MAX);
+        let selected = lines.text.get(selected).unwrap_or_default();
+        selected.contains("name") && lines.text.contains("ClusterClass")
+    }
+
+    fn classes_with_untagged_selection<'a>(&self, written: &'a Analysis) -> Vec<&'a AnalyzedClass> {
+        let has_selection = |analyzed: &&AnalyzedClass| {
+            let class = &analyzed.class;
+            let mut untagged = class
+                .variables
                 .iter()
-                .flatten()
-                .map(ToString::to_string)
-                .collect();
-            let title = printable(&format!("Tag `{}` as `{}`", variable.name, tags.join(", ")))
-                .into_owned();
-            let finding = findings
-                .iter()
-                .find(|finding| finding.code == rule && finding.range == at);
-            let diagnostics = finding.map(|finding| vec![finding.clone()]);
-            fixes.push(CodeAction {
-                diagnostics,
-                ..quick_fix(title, buffer, text_edits(buffer, plan))
-            });
+                .filter(|variable| is_untagged(variable));
+            class.document.source.file == self.buffer.name
+                && untagged.any(|variable| self.covers_location(&class.locate(variable.name.span)))
+        };
+        let classes = written.classes.all.iter().filter(has_selection);
+        classes.take(MAX_FIXES).collect()
+    }
+
+    /// Whether a range shares a line with the selection.
+    fn covers(&self, range: Range) -> bool {
+        range.start.line <= self.range.end.line && self.range.start.line <= range.end.line
+    }
+
+    fn covers_location(&self, location: &Location) -> bool {
+        location.file == self.buffer.name && self.covers(self.buffer.lines.range_of(location))
+    }
+
+    fn shown_at(&self, location: &Location, rule: &str) -> Option<&Diagnostic> {
+        let range = self.buffer.lines.range_of(location);
+        let code = Some(Code::String(rule.to_owned()));
+        let mut shown = self.shown.iter();
+        shown.find(|finding| finding.range == range && finding.code == code)
+    }
+
+    /// The action that applies the pending changes to the buffer.
+    fn pending_action(&self, change_set: &ChangeSet, title: &str) -> CodeAction {
+        let lines = &self.buffer.lines;
+        let old = lines.content();
+        let new = change_set.pending_text(&self.buffer.name).unwrap_or(old);
+        let byte_order_mark = lines.text.len() - old.len();
+        let edit = edit::TextEdit::between(old, new).shifted(byte_order_mark);
+        let edit = TextEdit {
+            range: lines.range(edit.range),
+            new_text: edit.text,
+        };
+
+        CodeAction {
+            title: printable(title).into_owned(),
+            kind: Some(CodeActionKind::QuickFix),
+            edit: Some(WorkspaceEdit {
+                changes: Some([(self.buffer.uri.clone(), vec![edit])].into()),
+                ..WorkspaceEdit::default()
+            }),
+            ..CodeAction::default()
         }
     }
-    let whole = (!fixes.is_empty()).then(|| tag::plan(analyzed, None, false));
-    if let Some(plan) = whole.filter(|plan| plan.tagged.len() > 1) {
-        let title = format!(
-            "Tag {} variables of `{}`",
-            plan.tagged.len(),
-            printable(class.name())
-        );
-        fixes.push(quick_fix(title, buffer, text_edits(buffer, plan)));
-    }
-    fixes
 }
 
-fn text_edits(buffer: &Buffer, plan: tag::Plan) -> Vec<TextEdit> {
-    let offset = |at: edit::Position| buffer.lines.offset_of_point((at.line, at.column));
-    let convert = |edit: edit::Edit| TextEdit {
-        range: buffer.lines.range(offset(edit.start)..offset(edit.end)),
-        new_text: edit.text,
-    };
-    plan.edits.into_iter().map(convert).collect()
-}
-
-fn share_a_line(a: Range, b: Range) -> bool {
-    a.start.line <= b.end.line && b.start.line <= a.end.line
-}
-
-fn quick_fix(title: String, buffer: &Buffer, edits: Vec<TextEdit>) -> CodeAction {
-    let edit = WorkspaceEdit {
-        changes: Some([(buffer.uri.clone(), edits)].into()),
-        ..WorkspaceEdit::default()
-    };
-    CodeAction {
-        title,
-        kind: Some(CodeActionKind::QuickFix),
-        edit: Some(edit),
-        ..CodeAction::default()
-    }
+fn is_untagged(variable: &Variable) -> bool {
+    variable.scope_declarations.is_empty()
 }

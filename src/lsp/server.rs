@@ -198,15 +198,14 @@ impl Server<'_> {
         else {
             return Vec::new();
         };
-        let findings = self.published.of(&buffer.name, buffer.version);
-        let mut fixes = fixes::of_findings(buffer, findings, params.range);
-        fixes.extend(fixes::for_missing_tags(
-            &self.workspace.settings,
+        let request = fixes::Request {
+            workspace: &self.workspace,
             buffer,
-            findings,
-            params.range,
-        ));
-        fixes
+            shown: self.published.of(&buffer.name, buffer.version),
+            range: params.range,
+        };
+        // Only an external patcher can fail a check, and the editor runs none.
+        request.quick_fixes().unwrap_or_default()
     }
 
     /// Reads only the few fields that it needs, so that an odd capability cannot keep an editor out.

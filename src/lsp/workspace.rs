@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::buffer::Buffer;
+use crate::analysis::change_set::Checker;
 use crate::analysis::{Analysis, Settings};
+use crate::capi::patcher::PatcherRegistry;
 use crate::input::{Document, Index, Input, LoadError, files};
 use crate::value::placeholder;
 
@@ -133,6 +135,22 @@ impl Workspace {
 
     pub fn analysis(&self, index: Index) -> Analysis {
         Analysis::new(index, self.settings.clone())
+    }
+
+    /// Checks the buffers together with the files of the definitions that they may have to do with.
+    pub fn checker<'a>(&self, patchers: &'a PatcherRegistry) -> Checker<'a> {
+        let documents = self.read_open(Wording::AsTyped).documents;
+        let mut closed: Vec<&str> = documents.iter().map(|own| &*own.source.file).collect();
+        closed.retain(|name| !self.buffers.contains_key(*name));
+        closed.dedup();
+
+        let mut inputs = self.open_inputs(Wording::AsTyped);
+        inputs.extend(closed.into_iter().map(|name| Input::Path(name.into())));
+        Checker {
+            inputs,
+            settings: self.settings_with_buffers(Wording::AsTyped),
+            patchers,
+        }
     }
 
     /// The settings, with the text of each open file in place of what the disk has for it.

@@ -1,82 +1,86 @@
-//! The difference between two texts of a file, as `patch` and `git apply` take it.
+//! Prints the difference between two texts of a file, as `patch` and `git apply` read it.
 
-use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
 
-use similar::{Algorithm, ChangeTag};
+use similar::{Algorithm, ChangeTag, DiffOp};
 
 use super::portable_path;
 use crate::text::wording::printable;
 
-const CONTEXT: usize = 3;
+const CONTEXT_LINES: usize = 3;
 
-/// Empty if the texts are the same. It holds their bytes as they are.
+/// The unified diff of a file, or nothing if the texts are equal. It keeps every byte as it is.
 pub fn diff(file: &Path, old: &str, new: &str) -> String {
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let hunks = similar::group_diff_ops(
-        similar::capture_diff_slices(Algorithm::Myers, &old, &new),
-        CONTEXT,
-    );
-    let mut text = String::new();
-    for hunk in &hunks {
-        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else {
-            continue;
-        };
-        if text.is_empty() {
-            let name = portable_path(file);
-            // The tab tells `patch` where a name with spaces ends.
-            let (name, end) = (
-                printable(name.trim_start_matches('/')),
-                if name.contains(' ') { "\t" } else { "" },
-            );
-            let _ = writeln!(text, "--- a/{name}{end}\n+++ b/{name}{end}");
-        }
-        let before = lines(first.old_range().start..last.old_range().end);
-        let after = lines(first.new_range().start..last.new_range().end);
-        let _ = writeln!(text, "@@ -{before} +{after} @@");
-        for change in hunk
-            .iter()
-            .flat_map(|operation| operation.iter_changes(&old, &new))
-        {
-            let sign = match change.tag() {
+    // `similar` would also break lines at a CR on its own, which `patch` does not.
+    let old: Vec<&str> = old.split_inclusive('\n').collect();
+    let new: Vec<&str> = new.split_inclusive('\n').collect();
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+
+    let mut hunks = String::new();
+    for operations in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        hunks += &hunk(&operations, &old, &new);
+    }
+    if hunks.is_empty() {
+        return hunks;
+    }
+    file_header(file) + &hunks
+}
+
+fn file_header(file: &Path) -> String {
+    let path = portable_path(file);
+    let name = printable(path.trim_start_matches('/'));
+    // The tab tells `patch` where a name with spaces ends.
+    let end = if name.contains(' ') { "\t" } else { "" };
+    format!("--- a/{name}{end}\n+++ b/{name}{end}\n")
+}
+
+fn hunk(operations: &[DiffOp], old: &[&str], new: &[&str]) -> String {
+    let (Some(first), Some(last)) = (operations.first(), operations.last()) else {
+        return String::new();
+    };
+    let before = line_range(first.old_range().start..last.old_range().end);
+    let after = line_range(first.new_range().start..last.new_range().end);
+
+    let mut text = format!("@@ -{before} +{after} @@\n");
+    for operation in operations {
+        for change in operation.iter_changes(old, new) {
+            text.push(match change.tag() {
                 ChangeTag::Equal => ' ',
                 ChangeTag::Delete => '-',
                 ChangeTag::Insert => '+',
-            };
-            let ending = if change.value().ends_with('\n') {
-                ""
-            } else {
-                "\n\\ No newline at end of file\n"
-            };
-            let _ = write!(text, "{sign}{}{ending}", change.value());
+            });
+            text += change.value();
+            if !change.value().ends_with('\n') {
+                text += "\n\\ No newline at end of file\n";
+            }
         }
     }
     text
 }
 
-fn lines(range: Range<usize>) -> String {
-    format!(
-        "{},{}",
-        range.start + usize::from(!range.is_empty()),
-        range.len()
-    )
+/// The first line and the number of lines. An empty range names the line before it.
+fn line_range(range: Range<usize>) -> String {
+    let first = if range.is_empty() {
+        range.start
+    } else {
+        range.start + 1
+    };
+    format!("{first},{}", range.len())
 }
 
-/// A diff for the eye, in which no character of the file can steer the terminal.
+/// A diff for people to read, in which no character of the file can control the terminal.
 pub fn for_terminal(diff: &str, color: bool) -> String {
-    let line = |line: &str| {
-        let shown = line
-            .split('\t')
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\t");
-        match line.as_bytes().first().filter(|_| color) {
-            Some(b'+') => format!("\x1b[32m{shown}\x1b[0m\n"),
-            Some(b'-') => format!("\x1b[31m{shown}\x1b[0m\n"),
-            Some(b'@') => format!("\x1b[36m{shown}\x1b[0m\n"),
+    let mut text = String::new();
+    for line in diff.lines() {
+        let parts: Vec<_> = line.split('\t').map(printable).collect();
+        let shown = parts.join("\t");
+        text += &match line.chars().next() {
+            Some('+') if color => format!("\x1b[32m{shown}\x1b[0m\n"),
+            Some('-') if color => format!("\x1b[31m{shown}\x1b[0m\n"),
+            Some('@') if color => format!("\x1b[36m{shown}\x1b[0m\n"),
             _ => shown + "\n",
-        }
-    };
-    diff.lines().map(line).collect()
+        };
+    }
+    text
 }

@@ -1,66 +1,84 @@
-//! Replays what kro, Crossplane and function-patch-and-transform answered to objects with one field edited.
-//! `scripts/differential/kro.py`, `xrd.py` and `crossplane.py` record it.
+//! Replays what kro, Crossplane and function-patch-and-transform answered to objects with one field
+//! edited. `scripts/differential/kro.py`, `xrd.py` and `crossplane.py` record those answers.
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{check, in_repository};
 use crate::analysis::in_pool;
+use crate::finding::Diagnostic;
 
-/// The action is `remove`, `repeat` for an item, `misspell` for a key, or a JSON value to put there.
+/// A copy of an object with one field edited.
+///
+/// The action is `remove`, `repeat` for a list item, `misspell` for a key, or a JSON value to set.
 pub fn damaged(object: &Json, pointer: &str, action: &str) -> Json {
     let mut object = object.clone();
     let (parent, key) = pointer.rsplit_once('/').unwrap();
-    match (object.pointer_mut(parent).unwrap(), action) {
-        (Json::Array(items), "remove") => drop(items.remove(key.parse().unwrap())),
-        (Json::Array(items), "repeat") => items.push(items[key.parse::<usize>().unwrap()].clone()),
-        (Json::Object(map), "remove" | "misspell") => {
-            let value = map.remove(key).unwrap();
-            map.extend((action == "misspell").then(|| (format!("{key}x"), value)));
-        }
-        (Json::Object(map), _) => {
-            drop(map.insert(key.to_owned(), serde_json::from_str(action).unwrap()))
-        }
-        _ => *object.pointer_mut(pointer).unwrap() = serde_json::from_str(action).unwrap(),
+    match object.pointer_mut(parent).unwrap() {
+        Json::Array(items) => damage_item(items, key.parse().unwrap(), action),
+        Json::Object(fields) => damage_field(fields, key, action),
+        scalar => panic!("{pointer} leads into {scalar}"),
     }
     object
 }
 
-fn assert_agreement(name: &str, fewest_answers: usize) {
-    let read = |end: &str| {
-        std::fs::read_to_string(in_repository(&format!("testdata/{name}.{end}"))).unwrap()
+fn damage_item(items: &mut Vec<Json>, index: usize, action: &str) {
+    match action {
+        "remove" => {
+            items.remove(index);
+        }
+        "repeat" => items.push(items[index].clone()),
+        value => items[index] = serde_json::from_str(value).unwrap(),
+    }
+}
+
+fn damage_field(fields: &mut serde_json::Map<String, Json>, key: &str, action: &str) {
+    match action {
+        "remove" => {
+            fields.remove(key).unwrap();
+        }
+        "misspell" => {
+            let value = fields.remove(key).unwrap();
+            fields.insert(format!("{key}x"), value);
+        }
+        value => {
+            fields.insert(key.to_owned(), serde_json::from_str(value).unwrap());
+        }
+    }
+}
+
+/// `NAME.yaml` has the object to edit, followed by the objects that it needs. Each row of
+/// `NAME.tsv` has a pointer, an action and the recorded answer.
+fn assert_agreement(name: &str, min_answers: usize) {
+    let read = |extension: &str| {
+        std::fs::read_to_string(in_repository(&format!("testdata/{name}.{extension}"))).unwrap()
     };
-    let (text, answers) = (read("yaml"), read("tsv"));
-    let objects: Vec<Json> = serde_yaml::Deserializer::from_str(&text)
-        .map(|it| Json::deserialize(it).unwrap())
+    let objects: Vec<Json> = serde_yaml::Deserializer::from_str(&read("yaml"))
+        .map(|document| Json::deserialize(document).unwrap())
         .collect();
-    let others: String = objects[1..]
+    let (subject, others) = objects.split_first().unwrap();
+    let others: String = others
         .iter()
         .map(|other| format!("\n---\n{other}"))
         .collect();
-    let differs = |row: &&str| {
+
+    let disagrees = |row: &&str| {
         let [pointer, action, answer] = row.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{row}")
+            panic!("malformed row: {row}")
         };
-        let found = check(
-            &format!("{}{others}", damaged(&objects[0], pointer, action)),
+        let findings = check(
+            &format!("{}{others}", damaged(subject, pointer, action)),
             None,
         );
-        found.iter().any(|finding| finding.is_error()) != (answer == "refused")
+        findings.iter().any(Diagnostic::is_error) != (answer == "refused")
     };
-    let wrong: Vec<&str> = in_pool(|| {
-        answers
-            .lines()
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .filter(differs)
-            .collect()
-    });
-    assert!(
-        answers.lines().count() > fewest_answers && wrong.is_empty(),
-        "{wrong:#?}"
-    );
+
+    let answers = read("tsv");
+    let rows: Vec<&str> = answers.lines().collect();
+    assert!(rows.len() > min_answers);
+    let wrong: Vec<&str> = in_pool(|| rows.into_par_iter().filter(disagrees).collect());
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]

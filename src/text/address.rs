@@ -1,4 +1,4 @@
-//! Where something stands in an object, in terms that survive a change of lines.
+//! Says where something is in an object, in terms that stay the same when its lines move.
 
 use std::fmt;
 
@@ -11,11 +11,26 @@ pub struct ObjectId {
     pub name: String,
 }
 
+/// A field of an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Address {
     pub object: ObjectId,
-    /// `spec.variables[zone].schema`. As in Cluster API's own messages, an item that has a name goes by it.
+    /// For example `spec.variables[zone].schema`. As in Cluster API's own messages, a list item
+    /// that has a name goes by that name.
     pub field: String,
+    /// Whether the text here is the name by which its list item is known.
+    pub is_item_name: bool,
+    /// Whether the text here refers to something else, as a variable in a template does. One field
+    /// can hold many references.
+    pub is_reference: bool,
+}
+
+impl Address {
+    /// The paths of the list items that the field is in, the innermost first.
+    pub fn enclosing_items(&self) -> impl Iterator<Item = &str> {
+        let closing_brackets = self.field.rmatch_indices(']');
+        closing_brackets.map(|(offset, _)| &self.field[..=offset])
+    }
 }
 
 /// `Cluster/stores/oslo`, or `Cluster/oslo` without a namespace.

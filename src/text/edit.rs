@@ -1,95 +1,92 @@
-//! Replacements of text: by byte within a document, and by line and column within a file.
+//! Replacements of text, which is what every edit of a file comes down to.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{LineIndex, Source, Span};
-
-/// As in a finding: both start at 1, and the column counts characters. A byte order mark does not count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    pub line: u32,
-    pub column: u32,
-}
-
-/// Puts `text` in the place of what lies from `start` up to `end`. It has the line endings of its document.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub start: Position,
-    pub end: Position,
-    pub text: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct Splice {
+/// Replaces a range of bytes with new text. An empty range inserts the text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TextEdit {
     pub range: Range<usize>,
     pub text: String,
 }
 
-impl Splice {
-    /// The one that turns a text into another, without their common start and end.
-    pub fn between(old: &str, new: &str) -> Splice {
-        let start: usize = old
-            .chars()
-            .zip(new.chars())
-            .take_while(|(a, b)| a == b)
-            .map(|(c, _)| c.len_utf8())
-            .sum();
-        let start = start - usize::from(old[..start].ends_with('\r'));
-        let ends = old[start..].chars().rev().zip(new[start..].chars().rev());
-        let end: usize = ends
-            .take_while(|(a, b)| a == b)
-            .map(|(c, _)| c.len_utf8())
-            .sum();
-        Splice {
-            range: start..old.len() - end,
-            text: new[start..new.len() - end].to_owned(),
+impl TextEdit {
+    pub fn replace(range: Range<usize>, text: impl Into<String>) -> TextEdit {
+        TextEdit {
+            range,
+            text: text.into(),
         }
     }
 
-    pub fn located(self, source: &Source) -> Edit {
-        let position = |offset| {
-            let location = source.locate(Span::new(offset, offset));
-            Position {
-                line: location.line,
-                column: location.column,
-            }
-        };
-        Edit {
-            start: position(self.range.start),
-            end: position(self.range.end),
-            text: self.text,
+    pub fn insert(offset: usize, text: impl Into<String>) -> TextEdit {
+        TextEdit::replace(offset..offset, text)
+    }
+
+    /// The smallest single edit that turns `old` into `new`.
+    pub fn between(old: &str, new: &str) -> TextEdit {
+        let mut prefix = common_length(old.chars(), new.chars());
+        // An editor has no position between the CR and the LF of a line break.
+        if old[..prefix].ends_with('\r') {
+            prefix -= 1;
         }
+
+        let mut suffix = common_length(old[prefix..].chars().rev(), new[prefix..].chars().rev());
+        if suffix > 0 && old[..old.len() - suffix].ends_with('\r') {
+            let after = &old[old.len() - suffix..];
+            suffix -= usize::from(after.starts_with('\n'));
+        }
+
+        TextEdit::replace(prefix..old.len() - suffix, &new[prefix..new.len() - suffix])
+    }
+
+    /// The same edit for a text that has `offset` more bytes in front.
+    pub fn shifted(self, offset: usize) -> TextEdit {
+        let range = self.range.start + offset..self.range.end + offset;
+        TextEdit::replace(range, self.text)
     }
 }
 
-/// The text after all splices, which this sorts. `None` if two of them overlap.
-pub fn spliced(text: &str, splices: &mut [Splice]) -> Option<String> {
-    splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
-    for splice in splices {
-        result += text.get(done..splice.range.start)?;
-        result += &splice.text;
-        done = splice.range.end;
-    }
-    Some(result + text.get(done..)?)
+/// The length in bytes of the characters that both sequences start with.
+fn common_length(left: impl Iterator<Item = char>, right: impl Iterator<Item = char>) -> usize {
+    left.zip(right)
+        .take_while(|(left, right)| left == right)
+        .map(|(character, _)| character.len_utf8())
+        .sum()
 }
 
-/// A file's text after edits. `None` if they overlap or do not fit it.
-pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
-    let lines = LineIndex::new(text);
-    let offset = |position: Position| {
-        let line = (position.line as usize).checked_sub(1)?;
-        lines.start_of(line)?;
-        Some(lines.offset_of(text, line, position.column.checked_sub(1)?))
-    };
-    let splice = |edit: &Edit| {
-        Some(Splice {
-            range: offset(edit.start)?..offset(edit.end)?,
-            text: edit.text.clone(),
-        })
-    };
-    spliced(
-        text,
-        &mut edits.iter().map(splice).collect::<Option<Vec<_>>>()?,
-    )
+/// Applies edits to a text. Insertions at the same offset keep their order.
+///
+/// Returns `None` if two edits overlap, or if one does not fit the text.
+pub fn apply(text: &str, mut edits: Vec<TextEdit>) -> Option<String> {
+    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for edit in edits {
+        result += text.get(copied..edit.range.start)?;
+        result += &edit.text;
+        copied = edit.range.end;
+    }
+    result += text.get(copied..)?;
+    Some(result)
+}
+
+/// The ranges of a text that edits have taken so far. No two of them overlap.
+#[derive(Default)]
+pub struct EditedRanges {
+    /// The end of each range, by its start.
+    ends: BTreeMap<usize, usize>,
+}
+
+impl EditedRanges {
+    /// Whether a range overlaps one that is taken. Ranges that only touch do not overlap.
+    pub fn overlaps(&self, range: &Range<usize>) -> bool {
+        let nearest = self.ends.range(..range.end).next_back();
+        nearest.is_some_and(|(_, end)| *end > range.start)
+    }
+
+    pub fn insert(&mut self, range: &Range<usize>) {
+        let end = self.ends.entry(range.start).or_insert(range.end);
+        *end = range.end.max(*end);
+    }
 }

@@ -6,6 +6,7 @@
 mod adopting;
 #[cfg(unix)]
 mod builds;
+mod changes;
 mod ci;
 #[cfg(unix)]
 mod class_tests;
@@ -14,6 +15,7 @@ mod coverage;
 mod diff;
 mod docs;
 mod editor;
+mod fingerprints;
 mod generated;
 mod inputs;
 mod layers;

@@ -1,111 +1,167 @@
-//! `migrate` on the example class, with one edit at a time.
+//! `varscope migrate` on the example class, with one edit of it at a time.
 
-use crate::support::{Scratch, edited, example};
 use pretty_assertions::assert_eq;
+use serde::Deserialize;
+use serde_json::Value;
 
-/// The exit code, what is said, and the file afterwards. A second run must change nothing.
-fn migrated(text: &str) -> (i32, String, String) {
+use crate::support::{Ran, Scratch, edited, example};
+
+struct Migrated {
+    ran: Ran,
+    /// The file afterwards.
+    text: String,
+}
+
+/// Also asserts that a second run changes nothing, and that `diff` sees no machine roll.
+fn migrate(text: &str) -> Migrated {
     let scratch = Scratch::new();
-    let ran = scratch.write("m.yaml", text).run("migrate --write m.yaml");
-    let after = scratch.read("m.yaml");
-    scratch
-        .write("old.yaml", text)
-        .run("migrate --write m.yaml");
-    assert_eq!(scratch.read("m.yaml"), after);
+    scratch.write("old.yaml", text).write("new.yaml", text);
+    let ran = scratch.run("migrate --write new.yaml");
+    let text = scratch.read("new.yaml");
+
+    scratch.run("migrate --write new.yaml");
+    assert_eq!(scratch.read("new.yaml"), text);
     assert_eq!(
-        scratch.run("diff --deny-rolls old.yaml m.yaml").code,
+        scratch.run("diff --deny-rolls old.yaml new.yaml").code,
         0,
-        "{after}"
+        "{text}"
     );
-    (ran.code, ran.err, after)
+    Migrated { ran, text }
 }
 
 #[test]
 fn comments_anchors_and_line_ends_stay() {
     let expected = include_str!("../../testdata/migrated.yaml");
-    let (code, _, after) = migrated(&example("old/mill.yaml"));
-    assert_eq!((code, &*after), (0, expected));
-    assert_eq!(
-        migrated(&example("old/mill.yaml").replace('\n', "\r\n")).2,
-        expected.replace('\n', "\r\n")
-    );
+    for line_break in ["\n", "\r\n"] {
+        let migrated = migrate(&example("old/mill.yaml").replace('\n', line_break));
+        assert_eq!(migrated.ran.code, 0, "{}", migrated.ran.err);
+        assert_eq!(migrated.text, expected.replace('\n', line_break));
+    }
     assert_eq!(Scratch::new().run("migrate --check examples/old").code, 1);
 }
 
 #[test]
+fn the_comments_of_an_empty_field_stay_when_it_goes() {
+    let commented = "    # The autoscaler decides.\n    controlPlane: {} # No replicas.\n";
+    let text = edited(
+        &example("old/mill.yaml"),
+        "    controlPlane: {}\n",
+        commented,
+    );
+    let kept = "v1.34.0\n    # The autoscaler decides.\n    # No replicas.\n    workers:";
+    assert!(migrate(&text).text.contains(kept));
+}
+
+#[test]
+fn a_health_check_that_worker_classes_share_is_converted_once() {
+    let class = example("old/mill.yaml");
+    let template =
+        &class[class.find("      template:\n").unwrap()..class.find("  variables:").unwrap()];
+    let second =
+        format!("    - class: sand\n      machineHealthCheck: *health\n{template}  variables:");
+    let class = edited(
+        &class,
+        "machineHealthCheck:\n",
+        "machineHealthCheck: &health\n",
+    );
+
+    let migrated = migrate(&edited(&class, "  variables:", &second));
+    assert_eq!(migrated.ran.code, 0, "{}", migrated.ran.err);
+    assert!(migrated.text.contains("healthCheck: *health"));
+}
+
+#[test]
 fn one_flag_keeps_its_place_in_the_list() {
-    for (path, words) in [
+    for (flag, new_path) in [
         ("kubeletExtraArgs/address", "kubeletExtraArgs/0\n"),
         ("kubeletExtraArgs/cloud-provider", "kubeletExtraArgs\n"),
     ] {
-        let (code, told, after) = migrated(&edited(
-            &example("old/mill.yaml"),
-            "kubeletExtraArgs/max-pods",
-            path,
-        ));
-        assert!(code == 0 && after.contains(words), "{told}{after}");
+        let class = edited(&example("old/mill.yaml"), "kubeletExtraArgs/max-pods", flag);
+        let Migrated { ran, text } = migrate(&class);
+        assert_eq!(ran.code, 0, "{}", ran.err);
+        assert!(text.contains(new_path), "{text}");
     }
 }
 
 #[test]
 fn what_cannot_be_proved_stays_with_its_selectors() {
-    let class = example("old/mill.yaml");
-    let later = "      - {op: add, path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/eviction-hard, value: a}\n---";
-    for (text, words) in [
-        (
-            edited(&class, "---", later),
-            "whose place in the list is not certain",
-        ),
-        (
-            edited(
-                &class,
-                "---",
-                "  - {name: far, external: {generateExtension: it}}\n---",
-            ),
-            "the external patch `far` may write to it",
-        ),
+    let flags = "/spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs";
+    let middle_flag = format!("      - {{op: add, path: {flags}/eviction-hard, value: a}}\n---");
+    let external = "  - {name: far, external: {generateExtension: it}}\n---";
+    for (addition, cause) in [
+        (&*middle_flag, "whose position in the list is not certain"),
+        (external, "the external patch `far` may write to it"),
     ] {
-        let (code, told, after) = migrated(&text);
-        assert!(code == 1 && told.contains(words), "{told}");
+        let Migrated { ran, text } = migrate(&edited(&example("old/mill.yaml"), "---", addition));
+        assert_eq!(ran.code, 1);
+        assert!(ran.err.contains(cause), "{}", ran.err);
         assert_eq!(
-            [
-                after.matches("bootstrap.cluster.x-k8s.io/v1beta1").count(),
-                after.matches(" cluster.x-k8s.io/v1beta2").count()
-            ],
-            [3, 2]
+            text.matches("bootstrap.cluster.x-k8s.io/v1beta1").count(),
+            3
         );
+        assert_eq!(text.matches(" cluster.x-k8s.io/v1beta2").count(), 2);
     }
-    let (code, told, after) = migrated(&edited(&class, "Timeout: 30s", "Timeout: '${WAIT}'"));
-    assert!(
-        code == 1
-            && told.contains("nodeDeletionTimeoutSeconds")
-            && after.contains("    class: mill"),
-        "{told}"
+}
+
+#[test]
+fn a_placeholder_for_a_duration_holds_its_object_back() {
+    let text = edited(
+        &example("old/mill.yaml"),
+        "Timeout: 30s",
+        "Timeout: '${WAIT}'",
     );
+    let Migrated { ran, text } = migrate(&text);
+    assert_eq!(ran.code, 1);
+    assert!(
+        ran.err.contains("nodeDeletionTimeoutSeconds"),
+        "{}",
+        ran.err
+    );
+    assert!(text.contains("    class: mill"));
+}
+
+#[test]
+fn a_class_with_many_patches_is_proved_on_few_clusters() {
+    let class = edited(&example("old/mill.yaml"), "\"110\"]", "\"110\", \"250\"]");
+    let repeated = |start: &str, end: &str| {
+        let text = &class[class.find(start).unwrap() + start.len()..class.find(end).unwrap()];
+        let copies = (100..190).map(|number| text.replace("pods", &format!("pods{number}")));
+        (text, copies.collect::<String>())
+    };
+    let (variable, variables) = repeated("  variables:\n", "  patches:\n");
+    let (patch, patches) = repeated("  patches:\n", "---\n");
+
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.yaml",
+        edited(&edited(&class, variable, &variables), patch, &patches),
+    );
+    let ran = scratch.run("migrate --write a.yaml");
+    assert_eq!(ran.code, 0, "{}", ran.err);
+    let generated = ran.err.split(' ').nth_back(2).unwrap();
+    assert!(generated.parse::<usize>().unwrap() < 20, "{}", ran.err);
+}
+
+fn specs(text: &str) -> Vec<Value> {
+    let text = text.replace("mill-v1beta1", "mill-v1beta2");
+    let mut specs: Vec<Value> = serde_yaml::Deserializer::from_str(&text)
+        .map(|document| Value::deserialize(document).unwrap()["spec"].take())
+        .collect();
+    // The server leaves out the Cluster's `paused: false`, which means the same.
+    specs[3].as_object_mut().unwrap().remove("paused");
+    specs
 }
 
 #[test]
 fn the_result_is_what_the_server_converts_to() {
+    let old = include_str!("../../testdata/admission/v1beta1.yaml");
+    let converted = include_str!("../../testdata/admission/v1beta2.yaml");
     let scratch = Scratch::new();
-    scratch
-        .write(
-            "a.yaml",
-            include_str!("../../testdata/admission/v1beta1.yaml"),
-        )
-        .run("migrate --write a.yaml");
-    let specs = |text: &str| -> Vec<serde_json::Value> {
-        let spec =
-            |it| <serde_json::Value as serde::Deserialize>::deserialize(it).unwrap()["spec"].take();
-        let mut all: Vec<_> =
-            serde_yaml::Deserializer::from_str(&text.replace("mill-v1beta1", "mill-v1beta2"))
-                .map(spec)
-                .collect();
-        // The server leaves this out, and it means the same.
-        all[3].as_object_mut().unwrap().remove("paused");
-        all
-    };
+    let ran = scratch.write("a.yaml", old).run("migrate --write a.yaml");
     assert_eq!(
         specs(&scratch.read("a.yaml")),
-        specs(include_str!("../../testdata/admission/v1beta2.yaml"))
+        specs(converted),
+        "{}",
+        ran.err
     );
 }

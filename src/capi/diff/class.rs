@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-use super::{DiffSide, Notice, Unread, fresh, sample_clusters, settings};
+use super::{DiffSide, Notice, Unread, sample_clusters, settings, tolerance};
 use crate::capi::model::{Class, ClassId, Place, PlaceId, TemplateRef, TemplateRole, Variable};
 use crate::capi::rules;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::Diagnostic;
+use crate::finding::fingerprint::{Tolerance, new_findings};
 use crate::text::wording;
 use crate::value::placeholder::{self, always_equal};
 use crate::value::{Path, Step};
@@ -28,9 +29,9 @@ pub fn compare_all(
             .collect()
     };
     // Those that a Cluster meets are told with that Cluster.
-    let new_errors = |old: &[Diagnostic], after| {
+    let new_errors = |old: &[Diagnostic], after, tolerance| {
         let new = errors(1, after);
-        fresh(old, &new)
+        new_findings(old, &new, tolerance)
             .into_iter()
             .filter(|it| it.detail.affected == 0)
             .map(Notice::of)
@@ -48,7 +49,8 @@ pub fn compare_all(
                 } else if !own.is_empty() && !used.contains(&after.id) {
                     own.extend(sample_clusters::rollouts(sides, before, after));
                 }
-                own.extend(new_errors(&old_errors, after));
+                let tolerance = tolerance(api_versions(&before.class), api_versions(&after.class));
+                own.extend(new_errors(&old_errors, after, tolerance));
                 (after, own)
             }
             (Some(before), None)
@@ -79,7 +81,10 @@ pub fn compare_all(
             (None, Some(after)) => {
                 let added =
                     Notice::new(false, after.class.document.location(), "the class is added");
-                (after, [vec![added], new_errors(&[], after)].concat())
+                (
+                    after,
+                    [vec![added], new_errors(&[], after, Tolerance::default())].concat(),
+                )
             }
             (None, None) => continue,
         };
@@ -90,6 +95,15 @@ pub fn compare_all(
     }
     notices.sort_by(|a, b| (&a.class, !a.breaking).cmp(&(&b.class, !b.breaking)));
     notices
+}
+
+/// The API versions of a class and of the templates that it refers to.
+fn api_versions(class: &Class) -> impl Iterator<Item = &str> {
+    let of_templates = class
+        .templates
+        .iter()
+        .map(|template| &*template.api_version);
+    of_templates.chain([class.document.api_version()])
 }
 
 /// Among namesakes, equal classes are paired first, and then those of one file.

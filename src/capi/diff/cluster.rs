@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::effects::{self, Edit, Effect, State};
 use super::known::Known;
 use super::pairing::{Earlier, Fit, name_of};
-use super::{DiffSide, Notice, fresh, update};
+use super::{DiffSide, Notice, tolerance, update};
 use crate::capi::check::Observer;
 use crate::capi::model::{ClassId, Cluster, VariableValue};
 use crate::capi::reconcile::{DesiredState, Reconciler, Verdict};
 use crate::capi::topology::{Builtins, Problem, ProblemKind, Topology, Values};
+use crate::finding::fingerprint::new_findings;
 use crate::finding::{Cause, Diagnostic, Severity};
 use crate::input::Document;
 
@@ -100,9 +101,10 @@ impl Observer for Comparer<'_> {
             ..Compared::default()
         };
         Some(self.outcome(document, as_new, |old| {
-            let mut problems = notices(fresh(
+            let mut problems = notices(new_findings(
                 &crate::capi::check::check_cluster_without_topology(old, self.sides[0].options),
                 findings,
+                tolerance([old.api_version()], [document.api_version()]),
             ));
             problems.extend(update::topology_removed(old, document));
             let is_changed = old.part("spec") != document.part("spec");
@@ -195,8 +197,12 @@ pub(super) fn compare<'a>(
     (reconciler, known): (&mut Reconciler<'a>, &mut Known),
     side: DiffSide<'a>,
 ) -> Compared {
+    let tolerance = tolerance(
+        [old_cluster.document.api_version()],
+        [cluster.document.api_version()],
+    );
     let mut compared = Compared {
-        problems: notices(fresh(&old.findings, &new.findings)),
+        problems: notices(new_findings(&old.findings, &new.findings, tolerance)),
         ..Compared::default()
     };
     let was_stored = old.verdict != Verdict::Rejected && old.class_admission_errors().is_empty();

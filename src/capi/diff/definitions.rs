@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Diff, Notice, Unread, fresh};
+use super::{Diff, Notice, Unread};
 use crate::finding::Diagnostic;
+use crate::finding::fingerprint::{Tolerance, new_findings};
 use crate::front_end::{DeclaredApi, FrontEndResults};
 use crate::schema::changes;
 use crate::value::Path;
@@ -65,7 +66,7 @@ impl Diff {
             ));
         }
         self.classes.extend(
-            fresh(known, found)
+            new_findings(known, found, Tolerance::default())
                 .into_iter()
                 .filter(|it| it.is_error())
                 .map(Notice::of),

@@ -9,8 +9,9 @@ use super::cluster::{Compared, Comparer, Outcome};
 use super::effects::Edit;
 use super::pairing::{Earlier, Fit};
 use super::unread::Unread;
-use super::{Affected, Change, Diff, Effect, Field, Notice, Omission, Rollout, class, fresh};
+use super::{Affected, Change, Diff, Effect, Field, Notice, Omission, Rollout, class, tolerance};
 use crate::capi::model::{ClassId, Cluster};
+use crate::finding::fingerprint::new_findings;
 use crate::finding::{Cause, Diagnostic};
 use crate::input::LoadError;
 
@@ -288,8 +289,12 @@ impl Gathered {
         let [before, after] = comparer.sides.map(|side| {
             crate::capi::check::check_unreferenced_templates(side.classes, side.options)
         });
+        let [old_versions, new_versions] = comparer.sides.map(|side| {
+            let templates = side.classes.unreferenced_templates.iter();
+            templates.map(|template| template.document.api_version())
+        });
         diff.classes.extend(
-            fresh(&before, &after)
+            new_findings(&before, &after, tolerance(old_versions, new_versions))
                 .into_iter()
                 .filter(|it| it.is_error())
                 .map(Notice::of),

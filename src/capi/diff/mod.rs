@@ -15,11 +15,11 @@ mod update;
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Classes;
-use crate::finding::{Diagnostic, Secrets, Severity};
+use crate::finding::fingerprint::Tolerance;
+use crate::finding::{Diagnostic, Secrets};
 use crate::text::Location;
 use crate::value::Value;
 pub use class::pairs;
@@ -29,7 +29,7 @@ pub use fields::{Field, differences};
 pub use gather::Gathered;
 
 pub use pairing::Earlier;
-pub use sample_clusters::trials;
+pub use sample_clusters::{Trial, samples, trials_on};
 pub use unread::{SideInputs, Unread};
 
 use super::reconcile::Options;
@@ -178,18 +178,14 @@ impl Diff {
     }
 }
 
-/// The errors of `new` that `old` lacks.
-fn fresh<'a>(old: &[Diagnostic], new: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
-    // A finding is known by its words or by its text, since a change may touch either.
-    fn words(it: &Diagnostic) -> (&str, Severity, &str) {
-        (it.rule(), it.severity(), it.message())
+/// How far the findings on two versions of the same objects may differ and still be the same.
+fn tolerance<'a>(
+    old_versions: impl IntoIterator<Item = &'a str>,
+    new_versions: impl IntoIterator<Item = &'a str>,
+) -> Tolerance {
+    Tolerance {
+        // A template is immutable, so a change to it comes with a new name.
+        renamed_objects: true,
+        moved_fields: BTreeSet::from_iter(old_versions) != BTreeSet::from_iter(new_versions),
     }
-    fn spot(it: &Diagnostic) -> (&str, Severity, &str, usize) {
-        (it.rule(), it.severity(), &it.location.excerpt, it.column())
-    }
-    let (known_words, known_spots): (FxHashSet<_>, FxHashSet<_>) =
-        old.iter().map(|it| (words(it), spot(it))).unzip();
-    new.iter()
-        .filter(|it| !known_words.contains(&words(it)) && !known_spots.contains(&spot(it)))
-        .collect()
 }

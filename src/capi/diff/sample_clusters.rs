@@ -19,15 +19,25 @@ pub struct Trial {
     pub stops: bool,
 }
 
-/// One for each made-up Cluster that the old class admits, the simplest first.
-pub fn trials(sides: [DiffSide; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
+/// The Clusters that are generated from either version of a class, the simplest first.
+pub fn samples(before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Witness> {
+    let mut samples = explore::samples(&before.class);
+    samples.extend(explore::samples(&after.class));
+    let mut seen = rustc_hash::FxHashSet::default();
+    samples.retain(|witness| seen.insert(witness.cluster.clone()));
+    samples
+}
+
+/// One trial for each of the generated Clusters that the old class admits.
+pub fn trials_on(
+    sides: [DiffSide; 2],
+    before: &AnalyzedClass,
+    after: &AnalyzedClass,
+    samples: Vec<Witness>,
+) -> Vec<Trial> {
     let [mut old, mut new] = sides.map(|side| Reconciler::new(side.classes, side.options));
     let [before, after] =
         [(0, before), (1, after)].map(|(side, it)| &sides[side].classes.all[it.id.index()]);
-    let mut seen = rustc_hash::FxHashSet::default();
-    let samples = [before, after]
-        .into_iter()
-        .flat_map(|analyzed| explore::samples(&analyzed.class));
     let trial = |witness: Witness| {
         let document = Document::generated("a made-up Cluster", &witness.cluster)?;
         let cluster = Cluster::read(&document)?;
@@ -46,10 +56,7 @@ pub fn trials(sides: [DiffSide; 2], before: &AnalyzedClass, after: &AnalyzedClas
             witness,
         })
     };
-    samples
-        .filter(|witness| seen.insert(witness.cluster.clone()))
-        .filter_map(trial)
-        .collect()
+    samples.into_iter().filter_map(trial).collect()
 }
 
 /// For which values the machines of each place roll.
@@ -58,7 +65,7 @@ pub fn rollouts(
     before: &AnalyzedClass,
     after: &AnalyzedClass,
 ) -> Vec<Notice> {
-    let trials = trials(sides, before, after);
+    let trials = trials_on(sides, before, after, samples(before, after));
     let compared: Vec<&Trial> = trials
         .iter()
         .filter(|trial| trial.compared.is_compared)

@@ -60,13 +60,15 @@ impl Index {
             source = source.with_substitution_map(rewrite);
         }
 
-        // To trace a position to another file or to a field takes the whole tree.
-        let is_traced = self.has_addresses || matches!(file.origin, Origin::Built(_));
+        // To trace a position to another file takes the whole tree. So does an address, but
+        // `UnparsedDocument` adds those later to a text that is as its file has it.
+        let is_traced = matches!(file.origin, Origin::Built(_))
+            || (self.has_addresses && !source.matches_file());
         let head = (depth == Depth::Head && !is_traced && invalid_from.is_none())
             .then(|| parse_head(&source.text));
-        let parsed = head
-            .flatten()
-            .map_or_else(|| parse(&source.text, invalid_from), Ok);
+        let head = head.flatten();
+        let is_whole = head.is_none();
+        let parsed = head.map_or_else(|| parse(&source.text, invalid_from), Ok);
         if let Origin::Built(output) = &file.origin {
             let root = parsed.as_ref().ok().map(|parsed| parsed.root.clone());
             source = source.with_origin_resolver(output.source_map.tracer(root));
@@ -105,7 +107,7 @@ impl Index {
 
         let mut roots = Vec::new();
         unpack(&parsed.root, None, &mut roots);
-        if self.has_addresses {
+        if self.has_addresses && is_whole {
             let objects = roots.clone();
             source =
                 source.with_address_resolver(Box::new(move |span| address::of(&objects, span)));

@@ -207,3 +207,14 @@ fn a_composition_is_checked_against_an_xrd_that_is_not_open() {
     editor.show("site.yaml", &composition);
     editor.expect("site.yaml", &[]);
 }
+
+#[test]
+fn the_baseline_hides_its_findings_in_the_editor_too() {
+    let scratch = Scratch::new();
+    scratch.write("examples/shop/varscope.yaml", "baseline: known\n");
+    scratch.shell("cd examples/shop && varscope check --write-baseline known");
+
+    let mut editor = Editor::on(scratch);
+    editor.show("store-2.yaml", &with("store-2.yaml", "oslo", "lisbon"));
+    editor.expect("store-2.yaml", &["value-invalid lisbon"]);
+}

@@ -1,226 +1,190 @@
-//! Rewrites classes, Clusters and kubeadm templates from v1beta1 to v1beta2, in place.
+//! Converts the text of classes, Clusters and kubeadm templates from v1beta1 to v1beta2.
+//!
+//! The result is a proposal. `analysis::migration` proves it, and holds back what fails.
 
+mod class;
+mod content;
+mod earlier_writes;
 mod fields;
+mod obstacle;
 mod operations;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use petgraph::unionfind::UnionFind;
+
+pub use class::old_kinds;
+pub use obstacle::{Held, Obstacle};
 
 use crate::capi::Classes;
-use crate::capi::api::{Version, kubeadm};
-use crate::capi::model::{Class, ClassId, StoredTemplate, TemplateRef};
+use crate::capi::model::{Class, ClassId, TemplateRef};
+use crate::finding::fix::Edit;
 use crate::input::Document;
 use crate::text::Location;
-use crate::text::edit::{Edit, Splice};
-use crate::value::{Path, Step};
-use crate::yaml::Editor;
+use crate::yaml::edit::Editor;
 
-/// Something that stays on v1beta1: where, why, and what it must become.
+/// One object with its new text.
 #[derive(Clone)]
-pub struct Obstacle {
+pub struct ConvertedObject {
     pub location: Location,
-    pub cause: String,
-    pub advice: String,
+    pub edit: Edit,
 }
 
-/// For a class and a kubeadm kind: why its templates, references and selectors stay. The empty kind is the class itself.
-pub type Held = BTreeMap<(ClassId, String), Obstacle>;
-
+/// Classes and the templates that they refer to, which can only be converted together.
 #[derive(Default)]
-pub struct Migration {
-    pub edits: BTreeMap<std::sync::Arc<str>, Vec<Edit>>,
-    pub objects: usize,
-    pub obstacles: Vec<Obstacle>,
+pub struct ClassGroup {
+    pub classes: Vec<ClassId>,
+    pub objects: Vec<ConvertedObject>,
 }
 
-fn is_old(api_version: &str, kind: &str) -> bool {
-    kubeadm::version_of(api_version, kind) == Some(Version::V1beta1)
-}
-
-fn old_templates(class: &Class) -> impl Iterator<Item = &TemplateRef> {
-    class
-        .templates
-        .iter()
-        .filter(|template| is_old(&template.api_version, &template.kind))
-}
-
-/// The kubeadm kinds that a class has in v1beta1.
-pub fn old_kinds(class: &Class) -> std::collections::BTreeSet<String> {
-    old_templates(class)
-        .map(|template| template.kind.to_string())
-        .collect()
-}
-
-/// Adds to `held` what cannot move.
-pub fn of_classes(classes: &Classes, held: &mut Held) -> Migration {
-    loop {
-        let known = held.len();
-        let migration = attempt(classes, held);
-        if held.len() == known {
-            return migration;
+impl ConvertedObject {
+    fn new(document: &Document, editor: &Editor) -> ConvertedObject {
+        ConvertedObject {
+            location: document.location(),
+            edit: Edit::Document {
+                source: document.source.clone(),
+                text: editor.text().to_owned(),
+            },
         }
     }
 }
 
-fn attempt(classes: &Classes, held: &mut Held) -> Migration {
-    let mut migration = Migration {
-        obstacles: held.values().cloned().collect(),
-        ..Migration::default()
-    };
-    let mut users: BTreeMap<_, (&StoredTemplate, Vec<(ClassId, String)>)> = BTreeMap::new();
+/// Converts an object that needs nothing else: a Cluster, or a template that no class refers to.
+/// Returns `None` if it is not on v1beta1.
+pub fn convert_object(document: &Document) -> Result<Option<ConvertedObject>, Obstacle> {
+    let editor = fields::convert(document)?;
+    Ok(editor.map(|editor| ConvertedObject::new(document, &editor)))
+}
+
+/// Converts the classes with their kubeadm templates, and adds to `held` what cannot move.
+pub fn convert_classes(classes: &Classes, held: &mut Held) -> Vec<ClassGroup> {
     for analyzed in &classes.all {
-        let (id, class) = (analyzed.id, &analyzed.class);
-        for template in old_templates(class) {
-            let key = (id, template.kind.to_string());
-            if let Some(obstacle) = held
-                .get(&(id, String::new()))
-                .cloned()
-                .or_else(|| obstacle_of(class, template))
-            {
-                held.entry(key.clone()).or_insert(obstacle);
-            }
-            if let Some(stored) = &template.stored {
-                let location = stored.validated.document.location();
-                users
-                    .entry((location.file, location.line))
-                    .or_insert((stored, Vec::new()))
-                    .1
-                    .push(key);
-            }
-        }
-        let kinds: Vec<String> = old_kinds(class)
-            .into_iter()
-            .filter(|kind| !held.contains_key(&(id, kind.clone())))
-            .collect();
-        if !held.contains_key(&(id, String::new())) {
-            match of_class(class, &kinds) {
-                Ok(editor) => migration.add(&class.document, editor),
-                Err((kind, obstacle)) => drop(held.insert((id, kind), obstacle)),
+        for template in class::old_templates(&analyzed.class) {
+            if let Some(obstacle) = known_obstacle(&analyzed.class, template) {
+                held.hold_kind(analyzed.id, &template.kind, obstacle);
             }
         }
     }
-    // A template moves only together with all the classes that name it.
-    for (stored, keys) in users.values() {
-        let document = &stored.validated.document;
-        let obstacle = keys.iter().find_map(|key| held.get(key).cloned());
-        match obstacle.map_or_else(|| fields::converted(document), Err) {
-            Ok(editor) => migration.add(document, editor),
-            Err(obstacle) => {
-                for key in keys {
-                    held.entry(key.clone()).or_insert(obstacle.clone());
-                }
+
+    // Holding one class back can hold back a template, and with it the other classes that use it.
+    let templates = shared_templates(classes);
+    loop {
+        let known = held.count();
+        let converted_templates = convert_templates(&templates, held);
+        let mut converted_classes = Vec::new();
+        for analyzed in &classes.all {
+            if let Some(editor) = class::convert(analyzed, held) {
+                let object = ConvertedObject::new(&analyzed.class.document, &editor);
+                converted_classes.push((analyzed.id, object));
             }
         }
+        if held.count() == known {
+            return group(classes, converted_classes, converted_templates);
+        }
     }
-    classes
-        .unreferenced_templates
-        .iter()
-        .filter(|it| it.version.is_some())
-        .for_each(|it| migration.add_object(&it.document));
-    migration
 }
 
-fn obstacle_of(class: &Class, template: &TemplateRef) -> Option<Obstacle> {
-    let (span, cause, advice) = match class
+/// A reason to leave a template on v1beta1 that is known before anything is converted.
+fn known_obstacle(class: &Class, template: &TemplateRef) -> Option<Obstacle> {
+    let obstacle = |span, cause: &str, advice: &str| Obstacle {
+        location: class.locate(span),
+        message: format!("`{}` stays on v1beta1, because {cause}", template.kind),
+        advice: advice.to_owned(),
+    };
+
+    if let Some(patch) = class
         .patches
         .iter()
         .find(|patch| patch.calls_generate_patches())
     {
-        Some(patch) => (
-            patch.name.span,
-            format!("the external patch `{}` may write to it", patch.name),
-            "move it once the extension takes v1beta2",
-        ),
-        None if template.stored.is_none() => (
-            template.name.span,
-            "it is not among the inputs".to_owned(),
-            "pass its file too",
-        ),
-        None => return None,
-    };
-    Some(Obstacle {
-        location: class.locate(span),
-        cause: format!("`{}` stays on v1beta1, because {cause}", template.kind),
-        advice: advice.to_owned(),
-    })
+        let cause = format!("the external patch `{}` may write to it", patch.name);
+        let advice = "migrate it once the extension accepts v1beta2";
+        return Some(obstacle(patch.name.span, &cause, advice));
+    }
+    if template.stored.is_none() {
+        let cause = "the template is not among the inputs";
+        return Some(obstacle(template.name.span, cause, "pass its file too"));
+    }
+    None
 }
 
-/// `kinds` are the kubeadm kinds that move with it. An error has the kind that cannot.
-fn of_class(class: &Class, kinds: &[String]) -> Result<Option<Editor>, (String, Obstacle)> {
-    let document = &class.document;
-    let whole = |obstacle| (String::new(), obstacle);
-    let mut editor = match fields::converted(document).map_err(whole)? {
-        None if kinds.is_empty() => return Ok(None),
-        None => fields::editor_of(document).map_err(whole)?,
-        Some(editor) => editor,
-    };
-    for kind in kinds {
-        let failed = |obstacle| (kind.clone(), obstacle);
-        operations::convert(class, kind, &mut editor).map_err(failed)?;
-        let mut mentions = Vec::new();
-        find_mentions(&editor.root, kind, &mut Path::default(), &mut mentions);
-        for path in mentions {
-            fields::set_version(&mut editor, &path)
-                .ok_or_else(|| failed(fields::unwritable(document)))?;
+/// A v1beta1 kubeadm template, with the classes that refer to it.
+struct SharedTemplate<'a> {
+    document: &'a Document,
+    users: Vec<ClassId>,
+}
+
+fn shared_templates(classes: &Classes) -> Vec<SharedTemplate<'_>> {
+    let mut by_position: BTreeMap<(Arc<str>, u32, u32), SharedTemplate> = BTreeMap::new();
+    for analyzed in &classes.all {
+        let stored = class::old_templates(&analyzed.class).filter_map(|own| own.stored.as_ref());
+        for stored in stored {
+            let document = &stored.validated.document;
+            let location = document.location();
+            let position = (location.file, location.line, location.column);
+            let users = Vec::new();
+            let template = by_position
+                .entry(position)
+                .or_insert(SharedTemplate { document, users });
+            if template.users.last() != Some(&analyzed.id) {
+                template.users.push(analyzed.id);
+            }
         }
     }
-    Ok(Some(editor))
+    by_position.into_values().collect()
 }
 
-/// The references and the selectors that name a kind in v1beta1.
-fn find_mentions(node: &crate::yaml::Node, kind: &str, path: &mut Path, found: &mut Vec<Path>) {
-    if node.str_at(&["kind"]) == Some(kind)
-        && node
-            .str_at(&["apiVersion"])
-            .is_some_and(|it| is_old(it, kind))
-    {
-        found.push(path.clone());
-    }
-    let entries = node
-        .entries()
-        .iter()
-        .filter(|it| !["jsonPatches", "variables", "status"].contains(&&*it.key));
-    let items = node
-        .items()
-        .iter()
-        .enumerate()
-        .map(|(index, item)| (Step::Index(index), item));
-    for (step, inner) in entries
-        .map(|it| (Step::Key(it.key.clone()), &it.value))
-        .chain(items)
-    {
-        path.0.push(step);
-        find_mentions(inner, kind, path, found);
-        path.0.pop();
-    }
-}
-
-impl Migration {
-    /// One that needs nothing beside it: a Cluster, or a template that no class names.
-    pub fn add_object(&mut self, document: &Document) {
-        match fields::converted(document) {
-            Ok(editor) => self.add(document, editor),
-            Err(obstacle) => self.obstacles.push(obstacle),
+/// A template moves only together with all the classes that refer to it.
+fn convert_templates<'a>(
+    templates: &'a [SharedTemplate],
+    held: &mut Held,
+) -> Vec<(&'a [ClassId], ConvertedObject)> {
+    let mut converted = Vec::new();
+    for SharedTemplate { document, users } in templates {
+        let result = match users
+            .iter()
+            .find_map(|user| held.kind(*user, document.kind()))
+        {
+            Some(obstacle) => Err(obstacle.clone()),
+            None => convert_object(document),
+        };
+        match result {
+            Ok(object) => converted.extend(object.map(|object| (&users[..], object))),
+            Err(obstacle) => {
+                for user in users {
+                    held.hold_kind(*user, document.kind(), obstacle.clone());
+                }
+            }
         }
     }
+    converted
+}
 
-    fn add(&mut self, document: &Document, editor: Option<Editor>) {
-        if let Some(editor) = editor {
-            let edit =
-                Splice::between(&document.source.text, &editor.text()).located(&document.source);
-            self.edits
-                .entry(document.source.file.clone())
-                .or_default()
-                .push(edit);
-            self.objects += 1;
+/// Joins the classes that share a converted template.
+fn group(
+    classes: &Classes,
+    converted_classes: Vec<(ClassId, ConvertedObject)>,
+    converted_templates: Vec<(&[ClassId], ConvertedObject)>,
+) -> Vec<ClassGroup> {
+    let mut sets = UnionFind::<usize>::new(classes.all.len());
+    for (users, _) in &converted_templates {
+        for [left, right] in users.array_windows() {
+            sets.union(left.index(), right.index());
         }
     }
 
-    pub fn merge(&mut self, other: Migration) {
-        other
-            .edits
-            .into_iter()
-            .for_each(|(file, edits)| self.edits.entry(file).or_default().extend(edits));
-        self.objects += other.objects;
-        self.obstacles.extend(other.obstacles);
+    let mut groups: BTreeMap<usize, ClassGroup> = BTreeMap::new();
+    for (class, object) in converted_classes {
+        let group = groups.entry(sets.find(class.index())).or_default();
+        group.classes.push(class);
+        group.objects.push(object);
     }
+    for (users, object) in converted_templates {
+        if let Some(user) = users.first() {
+            let group = groups.entry(sets.find(user.index())).or_default();
+            group.objects.push(object);
+        }
+    }
+    groups.into_values().collect()
 }

@@ -1,459 +1,379 @@
-//! Rewrites the operations of patches for templates that move to v1beta2. What it gives is a proposal, which the proof
-//! may still reject.
+//! Rewrites the patch operations on a kubeadm kind that moves to v1beta2.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::{Obstacle, fields};
+use rustc_hash::FxHashMap;
+
+use super::content::Content;
+use super::earlier_writes::EarlierWrites;
+use super::fields::{self, below, paths_to};
+use super::obstacle::Obstacle;
 use crate::capi::api::conversion::{self, ValueChange};
 use crate::capi::api::{Version, kubeadm};
-use crate::capi::model::{Action, Class, ExpressionKind, Operation, OperationId, ValueSource};
+use crate::capi::model::{Action, Class, StoredTemplate};
 use crate::capi::topology::json_patch;
+use crate::text::Span;
 use crate::value::{Path, Pointer, Step, Text, Value};
-use crate::yaml::{Editor, emit};
+use crate::yaml::Node;
+use crate::yaml::edit::{EditError, FieldEdit};
 
+/// The parts of an operation that conversion may change.
 #[derive(Clone, PartialEq)]
-enum Content {
-    Nothing,
-    Constant(Value),
-    Variable(Path),
-    Template(String),
-}
-
-#[derive(PartialEq)]
-struct Shape {
+struct Write {
     action: Action,
     pointer: Pointer,
     content: Content,
 }
 
-/// Why an operation cannot be converted, and what it must become.
-type Refusal = (&'static str, String);
+/// Why an operation cannot be converted. Each message completes "this operation".
+#[derive(Debug, thiserror::Error)]
+enum OperationError {
+    #[error("writes a field that v1beta2 does not have")]
+    DroppedField,
+    #[error("builds a map of flags")]
+    ComputedFlags,
+    #[error("sets one flag whose position in the list is not certain")]
+    UncertainFlagPosition,
+    #[error("computes a duration")]
+    ComputedDuration { new_path: Pointer },
+    #[error("computes an object whose fields change")]
+    ComputedObject,
+    #[error("writes fields that v1beta2 has in different places")]
+    SplitFields,
+    #[error("needs a section that v1beta2 does not supply")]
+    MissingSection { section: Pointer },
+    #[error("needs a different form for each of its templates")]
+    DiffersByTemplate,
+}
 
-pub fn convert(class: &Class, kind: &str, editor: &mut Editor) -> Result<(), Obstacle> {
-    for (id, operation) in class
-        .operations
-        .iter_enumerated()
-        .filter(|(_, it)| *class.definition_of(it).kind == *kind)
-    {
-        let obstacle = |(cause, advice): Refusal| Obstacle {
-            location: class.locate(operation.path.span),
-            cause: format!("`{kind}` stays on v1beta1, because this operation {cause}"),
-            advice,
-        };
-        let Some(old) = form_of(class, operation) else {
-            continue;
-        };
-        let templates = class.definition_of(operation).templates();
-        let mut forms = templates.iter().map(|&template| {
-            Site {
-                class,
-                id,
-                template,
-                kind,
+impl OperationError {
+    fn advice(&self) -> String {
+        match self {
+            Self::DroppedField => "remove the operation".to_owned(),
+            Self::ComputedFlags | Self::UncertainFlagPosition => {
+                "write a list of `name` and `value`, sorted by name and with each name once"
+                    .to_owned()
             }
-            .converted(&old)
-        });
-        let Some(new) = forms.next().transpose().map_err(obstacle)? else {
+            Self::ComputedDuration { new_path } => {
+                format!("write a number of seconds to `{new_path}`")
+            }
+            Self::ComputedObject => "write the fields of v1beta2, which `render` shows".to_owned(),
+            Self::SplitFields => "give each field an operation of its own".to_owned(),
+            Self::MissingSection { section } => {
+                format!("put `{section}` into the template, with a field in it")
+            }
+            Self::DiffersByTemplate => "give each template a definition of its own".to_owned(),
+        }
+    }
+}
+
+/// The edits that convert all operations of a class on one kind.
+pub fn convert(class: &Class, kind: &str) -> Result<Vec<FieldEdit>, Obstacle> {
+    let paths = operation_paths(&class.document.root);
+    let mut targets: BTreeMap<usize, Target> = BTreeMap::new();
+    let mut edits = Vec::new();
+    for operation in &class.operations {
+        let definition = class.definition_of(operation);
+        let Some(action) = operation.action else {
             continue;
         };
-        if forms.any(|other| other.ok().as_ref() != Some(&new)) {
-            return Err(obstacle((
-                "needs another form for each of its templates",
-                "give each template a definition of its own".to_owned(),
-            )));
+        if *definition.kind != *kind {
+            continue;
         }
-        let path = class.document.root.path_to(&operation.node);
-        path.and_then(|path| write(editor, &path, &old, &new))
-            .ok_or_else(|| fields::unwritable(&class.document))?;
+
+        let obstacle = |error: OperationError| Obstacle {
+            location: class.locate(operation.path.span),
+            message: format!("`{kind}` stays on v1beta1, because this operation {error}"),
+            advice: error.advice(),
+        };
+        let old = Write {
+            action,
+            pointer: operation.pointer.clone(),
+            content: Content::of(class, operation),
+        };
+
+        let mut converted: Option<Write> = None;
+        for template in definition.templates() {
+            let stored = class.templates[template].stored.as_ref();
+            let target = targets
+                .entry(template)
+                .or_insert_with(|| Target::new(kind, stored));
+            let new = target.convert(&old).map_err(obstacle)?;
+            target.earlier.record(operation);
+            if *converted.get_or_insert_with(|| new.clone()) != new {
+                return Err(obstacle(OperationError::DiffersByTemplate));
+            }
+        }
+
+        if let Some(new) = converted {
+            let Some(path) = paths.get(&operation.node.span) else {
+                let error = EditError::UnsupportedLayout;
+                return Err(Obstacle::not_editable(&class.document, error));
+            };
+            edits.extend(edits_between(&old, &new, path));
+        }
     }
-    Ok(())
+    Ok(edits)
 }
 
-fn form_of(class: &Class, operation: &Operation) -> Option<Shape> {
-    let content = match &operation.value {
-        ValueSource::None => Content::Nothing,
-        ValueSource::Constant(value) => Content::Constant(value.clone()),
-        ValueSource::Expression(expression) => match &class.expressions[*expression] {
-            crate::capi::model::Expression {
-                kind: ExpressionKind::Variable(path),
-                ..
-            } => Content::Variable(path.clone()),
-            other => Content::Template(other.text().to_owned()),
-        },
-    };
-    Some(Shape {
-        action: operation.action?,
-        pointer: operation.pointer.clone(),
-        content,
-    })
+/// The path of each operation of a class, by its span.
+fn operation_paths(root: &Node) -> FxHashMap<Span, Path> {
+    let keys = [
+        "spec",
+        "patches",
+        "*",
+        "definitions",
+        "*",
+        "jsonPatches",
+        "*",
+    ];
+    let paths = paths_to(root, &keys).into_iter();
+    paths
+        .map(|path| (root.deepest_node(&path).1.span, path))
+        .collect()
 }
 
-fn write(editor: &mut Editor, operation: &Path, old: &Shape, new: &Shape) -> Option<()> {
-    let at = |keys: &[&str]| {
-        Path(
-            operation
-                .iter()
-                .cloned()
-                .chain(Path::from_keys(keys.iter().copied()).0)
-                .collect(),
-        )
-    };
+fn edits_between(old: &Write, new: &Write, operation: &Path) -> Vec<FieldEdit> {
+    let set = |keys: &[&str], value: Value| FieldEdit::Set(below(operation, keys), value);
+    let mut edits = Vec::new();
+    // Conversion never turns an operation into anything but an `add`.
     if new.action != old.action {
-        editor.set(&at(&["op"]), &"add".into())?;
+        edits.push(set(&["op"], "add".into()));
     }
     if new.pointer != old.pointer {
-        editor.set(&at(&["path"]), &new.pointer.to_string().into())?;
+        edits.push(set(&["path"], new.pointer.to_string().into()));
     }
+
     match &new.content {
-        same if *same == old.content => Some(()),
-        Content::Constant(value) => editor.set(&at(&["value"]), value),
+        unchanged if *unchanged == old.content => {}
+        Content::Constant(value) => edits.push(set(&["value"], value.clone())),
         Content::Template(text) => {
-            editor.set(&at(&["valueFrom", "template"]), &text.as_str().into())?;
-            let stale = at(&["valueFrom", "variable"]);
-            if editor.node(&stale).is_some() {
-                editor.remove(&stale, stale.len())
-            } else {
-                Some(())
+            edits.push(set(&["valueFrom", "template"], text.as_str().into()));
+            if let Content::Variable(_) = old.content {
+                edits.push(FieldEdit::Remove(below(
+                    operation,
+                    &["valueFrom", "variable"],
+                )));
             }
         }
-        _ => None,
+        Content::Nothing | Content::Variable(_) => {}
     }
+    edits
 }
 
-/// One operation on one of its templates.
-struct Site<'a> {
-    class: &'a Class,
-    id: OperationId,
-    template: usize,
+/// One template that operations write to.
+struct Target<'a> {
     kind: &'a str,
+    /// The template as the server stores it in v1beta1, or null if it is not among the inputs.
+    old_object: Value,
+    /// The same once its file is converted.
+    new_object: Value,
+    earlier: EarlierWrites,
 }
 
-fn path_of(pointer: &Pointer) -> Path {
-    let step = |key: &Text| {
-        if key == "-" {
-            Step::Any
-        } else {
-            key.parse()
-                .map_or_else(|_| Step::Key(key.clone()), Step::Index)
+impl<'a> Target<'a> {
+    fn new(kind: &'a str, stored: Option<&StoredTemplate>) -> Target<'a> {
+        let mut target = Target {
+            kind,
+            old_object: Value::Null,
+            new_object: Value::Null,
+            earlier: EarlierWrites::default(),
+        };
+        if let Some(StoredTemplate {
+            object, validated, ..
+        }) = stored
+        {
+            target.old_object = object.clone();
+            target.new_object =
+                kubeadm::after_storage(kind, object, Version::V1beta1, Version::V1beta2);
+            if validated.version == Some(Version::V1beta1) {
+                let spec = fields::converted_spec(&validated.document);
+                target.new_object.set_at(&["spec"], spec);
+            }
         }
-    };
-    Path(pointer.iter().map(step).collect())
-}
-
-impl Site<'_> {
-    /// The others on this template that write at, above or below a path.
-    fn others(&self, pointer: &Pointer) -> Vec<(OperationId, &Operation)> {
-        let landing = self
-            .class
-            .patches
-            .iter()
-            .flat_map(|patch| &patch.operations_by_template[self.template]);
-        let all = landing
-            .filter(|&&id| id != self.id)
-            .map(|&id| (id, &self.class.operations[id]));
-        all.filter(|(_, it)| it.pointer.starts_with(pointer) || pointer.starts_with(&it.pointer))
-            .collect()
+        target
     }
 
-    fn converted(&self, old: &Shape) -> Result<Shape, Refusal> {
+    fn convert(&self, old: &Write) -> Result<Write, OperationError> {
         let (path, change) =
             conversion::convert_path(Version::V1beta2, self.kind, &path_of(&old.pointer));
-        let (mut pointer, mut action) = (Pointer::from_path(&path), old.action);
-        let is_flags = |pointer: &[Text]| {
-            pointer
-                .last()
-                .is_some_and(|key| key == "extraArgs" || key == "kubeletExtraArgs")
-        };
+        let pointer = Pointer::from_path(&path);
+        let is_flag_list = pointer
+            .last()
+            .is_some_and(|key| key == "extraArgs" || key == "kubeletExtraArgs");
+
         let content = match (change, &old.content) {
-            (ValueChange::Dropped, _) => {
-                return Err((
-                    "writes a field that v1beta2 does not have",
-                    "remove the operation".to_owned(),
-                ));
-            }
-            (ValueChange::Flags, _) if !is_flags(&pointer) => {
-                let (own, content) = self.one_flag(old)?;
-                (pointer, action) = (own, Action::Add);
-                content
+            (ValueChange::Dropped, _) => return Err(OperationError::DroppedField),
+            (ValueChange::Flags, _) if !is_flag_list => {
+                let new = self.convert_one_flag(old);
+                return self.with_parents(old, new.ok_or(OperationError::UncertainFlagPosition)?);
             }
             (_, Content::Nothing) => Content::Nothing,
             (_, Content::Constant(value)) => {
-                Content::Constant(self.constant(&old.pointer, &pointer, value)?)
+                self.convert_constant(&old.pointer, &pointer, value)?
             }
-            (ValueChange::Flags, content) => {
-                flags(content).ok_or(("builds a map of flags", FLAGS.to_owned()))?
-            }
+            (ValueChange::Flags, content) => content
+                .as_flag_list()
+                .ok_or(OperationError::ComputedFlags)?,
             (ValueChange::Seconds, _) => {
-                return Err((
-                    "works out a duration",
-                    format!("write a number of seconds to `{pointer}`"),
-                ));
+                return Err(OperationError::ComputedDuration { new_path: pointer });
             }
-            (_, content) if self.may_hold_moved_field(&old.pointer, content) => {
-                return Err((
-                    "works out an object whose fields change",
-                    "write the fields of v1beta2, which `render` shows".to_owned(),
-                ));
-            }
+            _ if self.may_write_moved_field(old) => return Err(OperationError::ComputedObject),
             (_, content) => content.clone(),
         };
-        self.with_parents(
-            old,
-            Shape {
-                action,
-                pointer,
-                content,
-            },
-        )
+        let new = Write {
+            action: old.action,
+            pointer,
+            content,
+        };
+        self.with_parents(old, new)
     }
 
-    /// Converts a value by setting it into an object of its own.
-    fn constant(&self, from: &Pointer, to: &Pointer, value: &Value) -> Result<Value, Refusal> {
-        let wrap = |inner: Value, key: &Text| {
-            if key == "-" || key == "0" {
-                Value::list([inner])
+    /// Converts a value by putting it into an object of its own, and converting that.
+    fn convert_constant(
+        &self,
+        from: &Pointer,
+        to: &Pointer,
+        value: &Value,
+    ) -> Result<Content, OperationError> {
+        let mut object = value.clone();
+        for key in from.iter().rev() {
+            object = if key == "-" || key == "0" {
+                Value::list([object])
             } else {
-                Value::map([(key.clone(), inner)])
-            }
-        };
-        let mut object = conversion::as_v1beta2(
-            self.kind,
-            &from.iter().rev().fold(value.clone(), wrap),
-            Version::V1beta1,
-        );
-        let first = Pointer(
-            to.iter()
-                .map(|key| if key == "-" { "0".into() } else { key.clone() })
-                .collect(),
-        );
-        let converted = json_patch::get(&object, &first).cloned();
-        let _ = json_patch::apply(&mut object, Action::Remove, &first, Value::Null);
-        let has_rest = object.any(&|it| it.as_map().is_none() && it.as_list().is_none());
-        converted.filter(|_| !has_rest).ok_or((
-            "writes fields that part ways in v1beta2",
-            "give each field an operation of its own".to_owned(),
-        ))
+                Value::map([(key.clone(), object)])
+            };
+        }
+        let mut object = conversion::as_v1beta2(self.kind, &object, Version::V1beta1);
+
+        let first_item = |key: &Text| if key == "-" { "0".into() } else { key.clone() };
+        let to = Pointer(to.iter().map(first_item).collect());
+        let converted = json_patch::get(&object, &to).cloned();
+
+        // A scalar that is left once the new path is removed has gone somewhere else.
+        let is_removed = json_patch::apply(&mut object, Action::Remove, &to, Value::Null).is_ok();
+        let is_scalar = |value: &Value| value.as_map().is_none() && value.as_list().is_none();
+        match converted {
+            Some(value) if is_removed && !object.any(&is_scalar) => Ok(Content::Constant(value)),
+            _ => Err(OperationError::SplitFields),
+        }
     }
 
-    fn may_hold_moved_field(&self, pointer: &Pointer, content: &Content) -> bool {
-        let moves = conversion::sections(self.kind).iter().flat_map(|it| {
-            it.moves
-                .iter()
-                .map(|own| [&it.within[..], &own.old].concat())
-        });
-        let mut below = moves.filter(|old| {
-            old.len() > pointer.len()
-                && old
-                    .iter()
-                    .zip(pointer.iter())
-                    .all(|(a, b)| a == b || *a == "*")
-        });
-        below.any(|old| match content {
-            Content::Template(text) => old.last().is_some_and(|key| text.contains(key)),
-            _ => true,
-        })
-    }
-
-    /// The list must come out in the order of its names, as conversion gives it, and a path may name only its two ends.
-    fn one_flag(&self, old: &Shape) -> Result<(Pointer, Content), Refusal> {
-        let refusal = || {
-            (
-                "sets one flag whose place in the list is not certain",
-                FLAGS.to_owned(),
-            )
-        };
-        let (name, list) = (
-            old.pointer.last().ok_or_else(refusal)?,
-            old.pointer.prefix(old.pointer.len() - 1),
-        );
-        let stored = self.class.templates[self.template]
-            .stored
-            .as_ref()
-            .and_then(|it| json_patch::get(&it.object, &list));
-        let mut base = stored.and_then(Value::as_map).cloned().unwrap_or_default();
-        let earlier: Vec<_> = self
-            .others(&list)
-            .into_iter()
-            .filter(|(id, _)| *id < self.id)
-            .map(|(_, it)| it)
-            .collect();
-        let mut names: BTreeSet<Text> = base.keys().cloned().collect();
-        for operation in &earlier {
-            match &operation.value {
-                _ if operation.pointer.len() > list.len() => {
-                    names.extend(operation.pointer.last().cloned())
+    /// Whether a computed object may contain a field that has another path in v1beta2.
+    fn may_write_moved_field(&self, write: &Write) -> bool {
+        for section in conversion::sections(self.kind) {
+            for field in &section.moves {
+                let old_path = [&section.within[..], &field.old].concat();
+                let mut steps = old_path.iter().zip(write.pointer.iter());
+                let is_below = old_path.len() > write.pointer.len()
+                    && steps.all(|(key, written)| key == written || *key == "*");
+                let may_be_written = match (&write.content, old_path.last()) {
+                    (Content::Template(text), Some(key)) => text.contains(key),
+                    _ => true,
+                };
+                if is_below && may_be_written {
+                    return true;
                 }
-                ValueSource::Constant(Value::Map(map)) if operation.pointer == list => {
-                    names.extend(map.keys().cloned())
-                }
-                _ => return Err(refusal()),
             }
         }
-        let item = |name: &Text, content: &Content| nested(Some(name), "value", content);
-        let end = match () {
-            () if old.action != Action::Add || names.is_empty() => None,
-            () if names.iter().all(|other| other < name) => Some("-"),
-            () if names.iter().all(|other| other > name) => Some("0"),
-            () => None,
-        };
-        if let Some(end) = end {
-            return Ok((
-                Pointer([&list[..], &[end.into()]].concat()),
-                item(name, &old.content).ok_or_else(refusal)?,
-            ));
-        }
-        // Where nothing else has touched the list, it can be written whole.
-        base.remove(name);
-        let mut items: Vec<_> = base
-            .iter()
-            .map(|(name, value)| (name, item(name, &Content::Constant(value.clone()))))
-            .collect();
-        items.extend((old.action != Action::Remove).then(|| (name, item(name, &old.content))));
-        items.sort_by_key(|(name, _)| *name);
-        let items = items
-            .into_iter()
-            .map(|(_, item)| item)
-            .collect::<Option<Vec<_>>>()
-            .filter(|it| earlier.is_empty() && !it.is_empty());
-        Ok((
-            list,
-            list_of(items.ok_or_else(refusal)?).ok_or_else(refusal)?,
-        ))
+        false
     }
 
-    /// v1beta1 supplies empty sections, and v1beta2 refuses them. So the operation must bring its own parents.
-    fn with_parents(&self, old: &Shape, new: Shape) -> Result<Shape, Refusal> {
-        let Some(stored) = &self.class.templates[self.template].stored else {
-            return Ok(new);
-        };
-        let mut object = kubeadm::after_storage(
-            self.kind,
-            &stored.object,
-            Version::V1beta1,
-            Version::V1beta2,
-        );
-        if stored.validated.version == Some(Version::V1beta1) {
-            object.set_at(&["spec"], fields::wanted_spec(&stored.validated.document));
+    /// Conversion turns a map of flags into a sorted list, and any other order would roll the
+    /// machines. A patch can only prepend or append, or else write the whole list.
+    fn convert_one_flag(&self, old: &Write) -> Option<Write> {
+        let (name, list) = old.pointer.split_last()?;
+        let list = Pointer(list.to_vec());
+        if self.earlier.may_hide_keys_of(&list) {
+            return None;
         }
-        let had_parent =
-            json_patch::get(&stored.object, &old.pointer.prefix(old.pointer.len() - 1)).is_some();
-        let Some(depth) = (1..=new.pointer.len())
-            .find(|&depth| json_patch::get(&object, &new.pointer.prefix(depth)).is_none())
-        else {
-            return Ok(new);
+        let in_template = json_patch::get(&self.old_object, &list).and_then(Value::as_map);
+        let in_template = in_template.cloned().unwrap_or_default();
+
+        let first = in_template
+            .keys()
+            .chain(self.earlier.keys_of(&list).next())
+            .min();
+        let last = in_template
+            .keys()
+            .chain(self.earlier.keys_of(&list).next_back())
+            .max();
+        let end = match (first, last) {
+            (_, Some(last)) if last < name => Some("-"),
+            (Some(first), _) if first > name => Some("0"),
+            _ => None,
         };
-        if !had_parent
-            || new.action == Action::Remove
-            || (depth == new.pointer.len() && new.action == Action::Add)
+        if let Some(end) = end
+            && old.action == Action::Add
         {
-            return Ok(new);
+            return Some(Write {
+                action: Action::Add,
+                pointer: Pointer([&list[..], &[end.into()]].concat()),
+                content: old.content.as_flag(name)?,
+            });
         }
-        let parent = new.pointer.prefix(depth);
-        let refusal = || {
-            (
-                "needs a section that v1beta2 does not supply",
-                format!("put `{parent}` into the template, with a field in it"),
-            )
-        };
-        let section = Pointer::from_path(
-            &conversion::convert_path(Version::V1beta1, self.kind, &path_of(&parent)).0,
-        );
-        if self.others(&section).iter().any(|(id, _)| *id < self.id) {
-            return Err(refusal());
+
+        if self.earlier.touch(&list) {
+            return None;
         }
-        let content = new.pointer[depth..]
-            .iter()
-            .rev()
-            .try_fold(new.content, |content, key| nested(None, key, &content));
-        Ok(Shape {
+        let mut flags = BTreeMap::new();
+        for (own_name, value) in in_template.iter() {
+            flags.insert(
+                own_name,
+                Content::Constant(value.clone()).as_flag(own_name)?,
+            );
+        }
+        flags.remove(name);
+        if old.action != Action::Remove {
+            flags.insert(name, old.content.as_flag(name)?);
+        }
+
+        // v1beta2 rejects an empty list.
+        let items: Vec<Content> = flags.into_values().collect();
+        items.first()?;
+        Some(Write {
             action: Action::Add,
-            content: content.ok_or_else(refusal)?,
-            pointer: parent,
+            pointer: list,
+            content: Content::list(&items)?,
         })
     }
-}
 
-const FLAGS: &str =
-    "write a list of `name` and `value`, with each name once and in the order of the names";
-
-/// The content as the text of a template.
-fn text_of(content: &Content) -> Option<String> {
-    match content {
-        Content::Nothing => None,
-        Content::Constant(value) => Some(emit::flow(value)).filter(|text| !text.contains("{{")),
-        Content::Variable(path) => Some(format!("{{{{ toJson {} }}}}", operand(path)?)),
-        Content::Template(text) => Some(text.trim_end().to_owned()),
-    }
-}
-
-fn operand(path: &Path) -> Option<String> {
-    let is_name = |step: &Step| {
-        step.key()
-            .is_some_and(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'))
-    };
-    path.iter().all(is_name).then(|| format!(".{path}"))
-}
-
-/// An object with the content under `key`, behind a `name` if one is given.
-fn nested(name: Option<&str>, key: &str, content: &Content) -> Option<Content> {
-    let fixed = name.into_iter().map(|name| ("name", Value::from(name)));
-    if let Content::Constant(value) = content {
-        return Some(Content::Constant(Value::map(
-            fixed.chain([(key, value.clone())]),
-        )));
-    }
-    let head: String = fixed
-        .map(|(key, value)| format!("{key}: {}\n", emit::inline(&value)))
-        .collect();
-    let text = text_of(content)?;
-    let is_block = text.contains('\n')
-        || (text.contains(": ") && !text.starts_with(['{', '[', '"', '\'']))
-        || text.starts_with("- ");
-    let body = if is_block {
-        format!("\n  {}", text.replace('\n', "\n  "))
-    } else {
-        format!(" {text}")
-    };
-    Some(Content::Template(format!("{head}{key}:{body}\n")))
-}
-
-fn list_of(items: Vec<Content>) -> Option<Content> {
-    let constants = items.iter().map(|item| {
-        if let Content::Constant(value) = item {
-            Some(value.clone())
-        } else {
-            None
+    /// v1beta1 supplies empty sections, and v1beta2 rejects them. So an operation that relied on
+    /// one has to write its own parents.
+    fn with_parents(&self, old: &Write, new: Write) -> Result<Write, OperationError> {
+        let old_parent = old.pointer.prefix(old.pointer.len().saturating_sub(1));
+        let had_parent = json_patch::get(&self.old_object, &old_parent).is_some();
+        let is_missing =
+            |depth: &usize| json_patch::get(&self.new_object, &new.pointer[..*depth]).is_none();
+        let Some(depth) = (1..=new.pointer.len()).find(is_missing) else {
+            return Ok(new);
+        };
+        let adds_only_its_field = depth == new.pointer.len() && new.action == Action::Add;
+        if !had_parent || adds_only_its_field || new.action == Action::Remove {
+            return Ok(new);
         }
-    });
-    if let Some(values) = constants.collect::<Option<Vec<_>>>() {
-        return Some(Content::Constant(Value::list(values)));
+
+        // Writing the whole section would undo what an earlier operation wrote there.
+        let section = new.pointer.prefix(depth);
+        let (old_section, _) =
+            conversion::convert_path(Version::V1beta1, self.kind, &path_of(&section));
+        let mut inner_keys = new.pointer[depth..].iter().rev();
+        match inner_keys.try_fold(new.content, |content, key| content.under(key)) {
+            Some(content) if !self.earlier.touch(&Pointer::from_path(&old_section)) => Ok(Write {
+                action: Action::Add,
+                pointer: section,
+                content,
+            }),
+            _ => Err(OperationError::MissingSection { section }),
+        }
     }
-    let lines = items
-        .iter()
-        .map(|item| Some(format!("- {}\n", text_of(item)?.replace('\n', "\n  "))));
-    lines.collect::<Option<String>>().map(Content::Template)
 }
 
-/// A whole map of flags as a list: from a variable, or from a template in which each line is one `name: value`.
-fn flags(content: &Content) -> Option<Content> {
-    if let Content::Variable(path) = content {
-        let item = "- {name: {{ toJson $name }}, value: {{ toJson $value }} }";
-        return Some(Content::Template(format!(
-            "{{{{- range $name, $value := {} }}}}\n{item}\n{{{{- end }}}}\n",
-            operand(path)?
-        )));
-    }
-    let text = text_of(content)?;
-    let mut lines: Vec<(&str, &str)> = text
-        .lines()
-        .map(|line| line.split_once(": "))
-        .collect::<Option<_>>()?;
-    lines.sort_unstable();
-    let item = |(name, value): &(&str, &str)| {
-        name.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-            .then_some(())?;
-        nested(Some(name), "value", &Content::Template((*value).to_owned()))
-    };
-    list_of(lines.iter().map(item).collect::<Option<_>>()?)
+fn path_of(pointer: &Pointer) -> Path {
+    let steps = pointer.iter().map(|key| match key.parse() {
+        Ok(index) => Step::Index(index),
+        Err(_) if key == "-" => Step::Any,
+        Err(_) => Step::Key(key.clone()),
+    });
+    Path(steps.collect())
 }

@@ -1,193 +1,188 @@
-//! Turns inferred scopes into edits of a class's text. It reads and writes no file.
-//!
-//! Every edit is proved before it is offered: the edited text must parse to the old data with exactly the intended
-//! changes. So a layout that the editor misjudges costs a tag, never the file.
+//! Decides which variables of a class get which scope tags, and proposes the edits.
 
-mod changes;
-mod layout;
-mod proof;
-#[cfg(test)]
-mod tests;
+mod edits;
+mod union;
 
-use crate::capi::model::{Scope, ScopeSyntax, Tag, Variable, VariableId};
+use edits::{TagSource, TagWriter};
+pub use union::{BuiltVariable, inferred_in_all};
+
+use crate::capi::model::{ScopeSyntax, Variable, VariableId};
 use crate::capi::usage::AnalyzedClass;
+use crate::finding::fix::Edit;
 use crate::graph::NodeKind;
 use crate::text::Location;
-use crate::text::edit::Edit;
 use crate::value::placeholder;
-use changes::Wish;
 
-/// What tagging one class comes to.
-#[derive(Debug, Default)]
+/// A variable to tag.
+pub struct TagRequest {
+    pub variable: VariableId,
+    /// The tags that cover its reads. `None` if a read may be hidden.
+    pub tags: Option<Vec<String>>,
+}
+
+/// What happens to a tag that the author wrote.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ExistingTags {
+    Keep,
+    Overwrite,
+}
+
+/// What tagging one or more classes comes to.
+#[derive(Default)]
 pub struct Plan {
-    /// In the order of the file, and without overlaps.
-    pub edits: Vec<Edit>,
-    /// The names of the variables that the edits tag.
-    pub tagged: Vec<String>,
-    /// The new scope of each.
-    pub scopes: Vec<(VariableId, Scope)>,
+    pub tags: Vec<PlannedTag>,
     pub remarks: Vec<Remark>,
 }
 
-/// Something to tell the author about one variable.
-#[derive(Debug)]
+/// The new tags of one variable, with the edits that write them.
+pub struct PlannedTag {
+    pub variable: String,
+    pub location: Location,
+    /// The tags, separated by commas.
+    pub scope: String,
+    pub edits: Vec<Edit>,
+    /// Advice for the author, if the tags are written.
+    pub advice: Option<String>,
+}
+
+/// Something to tell the author about a variable or a class.
 pub struct Remark {
     pub location: Location,
     pub message: String,
-    /// Whether the variable should have been edited, and could not be.
+    /// Whether something should have been tagged, and could not be.
     pub is_refusal: bool,
 }
 
-/// The edits that tag every variable of a class, or `only` one. A tag that is there stays, unless `overwrite` is set.
-pub fn plan(analyzed: &AnalyzedClass, only: Option<&str>, overwrite: bool) -> Plan {
-    let is_chosen = |variable: VariableId| {
-        only.is_none_or(|name| name == &*analyzed.class.variables[variable].name)
-    };
-    let inferred = |variable: VariableId| {
-        Some(
-            analyzed.usage.variables[variable]
-                .inferred
-                .as_ref()?
-                .iter()
-                .map(Tag::to_string)
-                .collect(),
-        )
-    };
-    plan_for(
-        analyzed,
-        analyzed
-            .class
-            .variables
-            .indices()
-            .filter(|it| is_chosen(*it))
-            .map(|it| (it, inferred(it))),
-        overwrite,
-    )
+/// Why a variable needs no edit although it has no valid tag.
+#[derive(Debug, thiserror::Error)]
+enum Untagged {
+    #[error("gets no tag: a tag cannot name the worker class that reads it")]
+    WorkerClassName,
+    #[error("keeps its tag, which is invalid or contains a placeholder")]
+    InvalidTag,
+    #[error("gets no tag: no patch reads it")]
+    Unread,
+    #[error(
+        "gets no tag: an external patch, a placeholder or an error in the class may hide a read"
+    )]
+    HiddenRead,
+    #[error("keeps its tag, because an extension defines its schema")]
+    DefinedByExtension,
 }
 
-/// The same for some variables, each with the tags that its reads call for, if those are known.
-pub fn plan_for(
-    analyzed: &AnalyzedClass,
-    called_for: impl Iterator<Item = (VariableId, Option<Vec<String>>)>,
-    overwrite: bool,
-) -> Plan {
-    let class = &analyzed.class;
-    if let Some(lost) = class.lost_tags.first() {
-        let message = format!(
-            "class `{}` gets no tags until this is mended: {}",
-            class.name(),
-            lost.message
-        );
-        return Plan {
-            remarks: vec![Remark {
+impl Plan {
+    /// Adds the variables of one class.
+    pub fn add_class(
+        &mut self,
+        analyzed: &AnalyzedClass,
+        requests: Vec<TagRequest>,
+        existing: ExistingTags,
+    ) {
+        let class = &analyzed.class;
+        if let Some(lost) = class.lost_tags.first() {
+            let name = class.name();
+            self.remarks.push(Remark {
                 location: class.locate(lost.span),
-                message,
+                message: format!(
+                    "class `{name}` gets no tags until this is fixed: {}",
+                    lost.message
+                ),
                 is_refusal: true,
-            }],
-            ..Plan::default()
-        };
-    }
-    let remark = |variable: &Variable, is_refusal, words: &str| Remark {
-        location: class.locate(variable.name.span),
-        message: format!("`{}` {words}", variable.name),
-        is_refusal,
-    };
-    let (mut plan, mut wishes) = (Plan::default(), Vec::new());
-    for (index, tags) in called_for {
-        let variable = &class.variables[index];
-        match wish(index, variable, tags, overwrite) {
-            Ok(wish) => wishes.extend(wish),
-            Err(reason) => plan.remarks.push(remark(variable, false, reason)),
+            });
+            return;
+        }
+
+        let writer = TagWriter::new(class);
+        for request in requests {
+            let variable = &class.variables[request.variable];
+            match plan_variable(analyzed, &writer, request, existing) {
+                Ok(tag) => self.tags.extend(tag),
+                Err(reason) => self.remarks.push(Remark {
+                    location: class.locate(variable.name.span),
+                    message: format!("`{}` {reason}", variable.name),
+                    is_refusal: false,
+                }),
+            }
         }
     }
-    let proved = proof::edits_for(class, wishes);
-    for (wish, reason) in &proved.refused {
-        plan.remarks.push(remark(
-            &class.variables[wish.variable],
-            true,
-            &format!("is left alone: {reason}"),
-        ));
-    }
-    for wish in &proved.granted {
-        let variable = &class.variables[wish.variable];
-        plan.tagged.push(variable.name.to_string());
-        let tags = wish
-            .tags
-            .iter()
-            .filter_map(|tag| Some((Tag::parse(tag)?, Default::default())));
-        if wish.is_inferred {
-            plan.scopes.push((
-                wish.variable,
-                Scope {
-                    tags: tags.collect(),
-                },
-            ));
-        }
-        if let NodeKind::Input(input) = &analyzed
-            .usage
-            .graph
-            .node(analyzed.usage.variables[wish.variable].node)
-            .kind
-            && let Some(words) = input.remark.as_ref().filter(|_| wish.is_inferred)
-        {
-            plan.remarks.push(remark(
-                variable,
-                false,
-                &format!("gets `{}`: {words}", wish.tags.join(", ")),
-            ));
-        }
-    }
-    plan.edits = proved
-        .splices
-        .into_iter()
-        .map(|splice| splice.located(&class.document.source))
-        .collect();
-    plan.remarks
-        .sort_by(|a, b| a.location.compare_position(&b.location));
-    plan
 }
 
-/// The tag that a variable should get, nothing if it is fine as it is, or else why it gets none.
-fn wish(
-    index: VariableId,
+/// Returns `None` for a variable that is fine as it is.
+fn plan_variable(
+    analyzed: &AnalyzedClass,
+    writer: &TagWriter,
+    request: TagRequest,
+    existing: ExistingTags,
+) -> Result<Option<PlannedTag>, Untagged> {
+    let class = &analyzed.class;
+    let variable = &class.variables[request.variable];
+    let Some((tags, source)) = choose_tags(variable, request.tags, existing)? else {
+        return Ok(None);
+    };
+    let edits = writer.edits(variable, &tags, source);
+    let edits = edits.ok_or(Untagged::DefinedByExtension)?;
+
+    let usage = &analyzed.usage;
+    let advice = match &usage
+        .graph
+        .node(usage.variables[request.variable].node)
+        .kind
+    {
+        NodeKind::Input(input) if source == TagSource::Inferred => input.remark.clone(),
+        _ => None,
+    };
+    Ok(Some(PlannedTag {
+        variable: variable.name.to_string(),
+        location: class.locate(variable.name.span),
+        scope: tags.join(", "),
+        edits: edits
+            .into_iter()
+            .map(|edit| class.document.edit(edit))
+            .collect(),
+        advice,
+    }))
+}
+
+fn choose_tags(
     variable: &Variable,
     inferred: Option<Vec<String>>,
-    overwrite: bool,
-) -> Result<Option<Wish>, &'static str> {
+    existing: ExistingTags,
+) -> Result<Option<(Vec<String>, TagSource)>, Untagged> {
     let declared = variable.scope.as_ref().map(|scope| scope.names());
-    let has_field = variable
-        .scope_declarations
-        .iter()
-        .any(|spelling| spelling.syntax == ScopeSyntax::Field);
-    let is_declared = |tags: &[String]| {
-        declared
+    let may_write = existing == ExistingTags::Overwrite || variable.scope_declarations.is_empty();
+
+    if let Some(tags) = &inferred
+        && may_write
+        && !tags.is_empty()
+    {
+        if !tags.iter().all(|tag| can_be_written(tag)) {
+            if declared.is_none() {
+                return Err(Untagged::WorkerClassName);
+            }
+        } else if !declared
             .as_ref()
-            .is_some_and(|own| own.len() == tags.len() && tags.iter().all(|tag| own.contains(tag)))
-    };
-    let is_free = overwrite || variable.scope_declarations.is_empty();
-    // The name of a worker class may hold what a tag gives another meaning.
-    let is_unfit =
-        |tag: &String| tag.contains([',', '*']) || tag.trim() != tag || placeholder::occurs_in(tag);
-    match (inferred, &declared) {
-        (Some(tags), None) if is_free && tags.iter().any(is_unfit) => {
-            Err("gets no tag: a tag cannot name the worker class that reads it")
+            .is_some_and(|own| are_same_tags(own, tags))
+        {
+            return Ok(Some((tags.clone(), TagSource::Inferred)));
         }
-        (Some(tags), _) if is_free && !tags.is_empty() && !is_declared(&tags) => Ok(Some(Wish {
-            variable: index,
-            tags,
-            is_inferred: true,
-        })),
-        (_, Some(tags)) => Ok(has_field.then(|| Wish {
-            variable: index,
-            tags: tags.clone(),
-            is_inferred: false,
-        })),
-        _ if !variable.scope_declarations.is_empty() => {
-            Err("keeps its tag, which is faulty or behind a placeholder")
-        }
-        (Some(_), _) => Err("gets no tag: nothing reads it"),
-        (None, _) => Err(
-            "gets no tag: an external patch, a placeholder or a fault in the class may hide a read",
-        ),
     }
+
+    let mut spellings = variable.scope_declarations.iter();
+    let has_field = spellings.any(|spelling| spelling.syntax == ScopeSyntax::Field);
+    match declared {
+        Some(tags) if has_field => Ok(Some((tags, TagSource::ScopeField))),
+        Some(_) => Ok(None),
+        None if !variable.scope_declarations.is_empty() => Err(Untagged::InvalidTag),
+        None if inferred.is_some() => Err(Untagged::Unread),
+        None => Err(Untagged::HiddenRead),
+    }
+}
+
+/// The name of a worker class may contain characters that mean something else in a tag.
+fn can_be_written(tag: &str) -> bool {
+    !tag.contains([',', '*']) && tag.trim() == tag && !placeholder::occurs_in(tag)
+}
+
+fn are_same_tags(left: &[String], right: &[String]) -> bool {
+    left.len() == right.len() && left.iter().all(|tag| right.contains(tag))
 }

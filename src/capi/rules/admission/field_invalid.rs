@@ -3,11 +3,13 @@
 use super::violation::{exceeds_class_limit, schema_at, to_finding};
 use crate::capi::model::ValidatedObject;
 use crate::capi::rules::check::Check;
-use crate::finding::{Diagnostic, Repair, Rule};
+use crate::finding::fix::Fix;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
 use crate::text::wording;
 use crate::value::{Path, Step, Value};
 use crate::yaml::Node;
+use crate::yaml::edit::FieldEdit;
 
 pub static RULE: Rule = Rule {
     id: "field-invalid",
@@ -69,10 +71,10 @@ fn with_advice(
     let expects_string = is_label_or_annotation(path)
         || schema.is_some_and(|schema| schema.kind == SchemaType::String);
     if expects_string && node.scalar().is_some() && node.as_str().is_none() {
-        let repair = Repair::Set(path.clone(), document.source.slice(node.span).into());
+        let edit = FieldEdit::Set(path.clone(), document.source.slice(node.span).into());
         return finding
             .with_help("put it in quotes to keep it a string")
-            .with_fix("Put it in quotes", true, document.editable(), repair);
+            .with_fix(Fix::safe("Quote the value", document.edit(edit)));
     }
 
     match violation.kind {
@@ -88,19 +90,18 @@ fn with_advice(
             finding
         }
         ViolationKind::Constraint if is_empty_collection(node) => {
+            let edit = document.edit(FieldEdit::Remove(path.clone()));
             // In a template, a patch may need the empty list or map as the parent of its path.
-            let is_safe = !document.kind().ends_with("Template");
-            let repair = Repair::Remove(path.clone());
-            finding.with_help("leave it out").with_fix(
-                "Remove it",
-                is_safe,
-                document.editable(),
-                repair,
-            )
+            let fix = if document.kind().ends_with("Template") {
+                Fix::guess("Remove the field", edit)
+            } else {
+                Fix::safe("Remove the field", edit)
+            };
+            finding.with_help("leave it out").with_fix(fix)
         }
         ViolationKind::Required if lacks_only_required_flag(node, schema) => {
-            let repair = Repair::Set(path.child(Step::Key("required".into())), Value::Bool(false));
-            finding.with_fix("Add `required: false`", true, document.editable(), repair)
+            let edit = FieldEdit::Set(path.child(Step::Key("required".into())), Value::Bool(false));
+            finding.with_fix(Fix::safe("Add `required: false`", document.edit(edit)))
         }
         _ => finding,
     }

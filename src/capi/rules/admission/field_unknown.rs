@@ -9,10 +9,12 @@ use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::check::{Check, SameLine};
 use crate::capi::rules::render_failure::RenderFailure;
 use crate::capi::topology::ProblemKind;
-use crate::finding::{Diagnostic, Repair, Rule};
+use crate::finding::fix::Fix;
+use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Schema, ViolationKind};
 use crate::text::{Location, wording};
 use crate::value::{Path, Step};
+use crate::yaml::edit::FieldEdit;
 
 pub static RULE: Rule = Rule {
     id: "field-unknown",
@@ -123,8 +125,8 @@ fn unknown_field(written: &ValidatedObject, path: &Path) -> Option<Diagnostic> {
         return Some(finding);
     };
     let title = format!("Move it to `{destination}`");
-    let repair = Repair::Move(path.clone(), destination);
-    Some(finding.with_fix(title, false, document.editable(), repair))
+    let edit = FieldEdit::Move(path.clone(), destination);
+    Some(finding.with_fix(Fix::guess(title, document.edit(edit))))
 }
 
 /// The schema of the field at `path`, including the fields of `metadata`, which no CRD describes.

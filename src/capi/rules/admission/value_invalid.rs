@@ -4,11 +4,13 @@ use crate::capi::model::{Variable, VariableValue};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::rules::coverage::not_checked;
-use crate::finding::{Diagnostic, Repair, Rule};
+use crate::finding::fix::Fix;
+use crate::finding::{Diagnostic, Rule};
 use crate::input::Document;
 use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
 use crate::text::{Span, wording};
 use crate::value::{Step, Value};
+use crate::yaml::edit::FieldEdit;
 use crate::yaml::{Node, Style};
 
 pub static RULE: Rule = Rule {
@@ -115,8 +117,8 @@ fn with_scalar_advice(
     let Some(path) = document.root.path_to(scalar) else {
         return finding;
     };
-    let repair = Repair::Set(path, document.source.slice(scalar.span).into());
-    finding.with_fix("Put it in quotes", true, document.editable(), repair)
+    let edit = FieldEdit::Set(path, document.source.slice(scalar.span).into());
+    finding.with_fix(Fix::safe("Quote the value", document.edit(edit)))
 }
 
 /// The span to underline for a violation, and the scalar there if it is one.

@@ -6,10 +6,12 @@ use crate::capi::model::{Class, Expression, builtins};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::render_failure::RenderFailure;
 use crate::capi::topology::{AbsenceEffect, ProblemKind};
-use crate::finding::{Diagnostic, Repair, Rule};
+use crate::finding::fix::Fix;
+use crate::finding::{Diagnostic, Rule};
 use crate::lang::Read;
 use crate::text::{Location, Span, wording};
 use crate::value::{Path, Step, Value};
+use crate::yaml::edit::FieldEdit;
 
 pub static RULE: Rule = Rule {
     id: "value-absent",
@@ -142,11 +144,11 @@ fn with_suggested_fix(
         // Unlike `if`, this test keeps the patch enabled for `false` and `0`.
         let guard = format!("{{{{ not (kindIs \"invalid\" .{absent}) }}}}");
         let title = format!("Apply the patch only when `{absent}` is set");
-        let repair = Repair::Set(
+        let edit = FieldEdit::Set(
             patch_path.child(Step::Key("enabledIf".into())),
             guard.into(),
         );
-        return finding.with_fix(title, false, document.editable(), repair);
+        return finding.with_fix(Fix::guess(title, document.edit(edit)));
     }
 
     if absent.len() == 1
@@ -155,11 +157,11 @@ fn with_suggested_fix(
         && let Some(variable_path) = document.root.path_to(definition)
     {
         let title = format!("Make `{absent}` required");
-        let repair = Repair::Set(
+        let edit = FieldEdit::Set(
             variable_path.child(Step::Key("required".into())),
             Value::Bool(true),
         );
-        return finding.with_fix(title, false, document.editable(), repair);
+        return finding.with_fix(Fix::guess(title, document.edit(edit)));
     }
     finding
 }
