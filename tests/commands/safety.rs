@@ -239,9 +239,7 @@ fn tag_writes_only_what_is_certain_and_names_the_overrides_that_it_forbids() {
     let scratch = Scratch::new();
     let told = scratch.run("tag examples/shop").err;
     assert!(
-        told.contains(
-            "warning: examples/shop/store-2.yaml:18:20: the scope `machineDeployment:gpu` forbids this override"
-        ),
+        told.contains("examples/shop/store-2.yaml:18:20: error[override-out-of-scope]"),
         "{told}"
     );
     for (from, to) in [
