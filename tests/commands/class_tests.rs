@@ -24,7 +24,7 @@ fn a_test_without_its_templates_fails_and_keeps_its_snapshot() {
     scratch.write("r/class.yaml", class.split("\n---").next().unwrap());
     let ran = scratch.run("test --update r");
     assert!(
-        ran.code == 1 && ran.out.contains("lack the templates"),
+        ran.code == 1 && ran.out.contains("the inputs lack"),
         "{}",
         ran.out
     );

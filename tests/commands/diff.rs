@@ -134,7 +134,7 @@ fn breaking_changes_to_the_class_are_listed() {
         (
             "[oslo, porto]",
             "[oslo]",
-            "`site` no longer takes \"porto\"",
+            "`site` no longer accepts \"porto\"",
         ),
         ("minimum: 2", "minimum: 3", "`cores` now has `minimum: 3`"),
         (
@@ -194,7 +194,7 @@ fn an_immutable_field_breaks_only_an_object_that_is_updated_in_place() {
         &old,
         &edited(&old, "loadBalancer: internal", "loadBalancer: public"),
     );
-    let expected = "`infrastructureCluster` is updated in place, and its `spec.loadBalancer` breaks a rule: it is immutable";
+    let expected = "`infrastructureCluster` is updated in place, and its `spec.loadBalancer` fails a validation rule: it is immutable";
     assert_eq!(
         (code, breaking(&found["problems"]), &found["rollouts"]),
         (1, vec![expected], &json!([]))

@@ -53,13 +53,13 @@ fn a_read_by_an_external_patch_is_marked_as_only_possible() {
         .run("docs k.yaml");
     let doubtful = page
         .out
-        .matches("| [`gpuDriver`](#shop-gpudriver) (perhaps read) |")
+        .matches("| [`gpuDriver`](#shop-gpudriver) (possibly read) |")
         .count();
     assert!(
         doubtful == 2
             && page
                 .out
-                .contains("- Perhaps read by external patch `outside` on"),
+                .contains("- Possibly read by external patch `outside` on"),
         "{}",
         page.out
     );
@@ -240,17 +240,17 @@ fn a_broken_template_is_an_error_with_its_line() {
             "\n{{#each definitions}}\n{{/if}}",
             "3:1: `if` is closed here, but `each` is open",
         ),
-        ("\n{{name", "2:7: this is not valid Handlebars"),
+        ("\n{{name", "2:7: invalid Handlebars syntax"),
         (
             "{{#each definitions}}\n\n {{nmae}}{{/each}}",
-            "3:2: there is no `nmae` here",
+            "3:2: unknown field `nmae`",
         ),
-        ("\n{{code nothing}}", "2:1: there is no `nothing` here"),
-        ("\n{{shout 1}}", "2:1: there is no helper `shout`"),
-        ("\n{{> t.hbs}}", "2:1: there is no inline partial `t.hbs`"),
+        ("\n{{code nothing}}", "2:1: unknown field `nothing`"),
+        ("\n{{shout 1}}", "2:1: unknown helper `shout`"),
+        ("\n{{> t.hbs}}", "2:1: unknown inline partial `t.hbs`"),
         (
             "{{#*inline \"a\"}}{{> b}}{{/inline}}{{#*inline \"b\"}}{{> a}}{{/inline}}{{> a}}",
-            "nest more than 256 deep",
+            "nested more than 256 levels deep",
         ),
         (&flood, "larger than the limit of 16 MiB"),
         (

@@ -91,7 +91,7 @@ fn nothing_is_written_for_a_class_that_cannot_be_trusted() {
             "schema -",
             edited(&class, "type: integer", "type: int"),
             1,
-            "wrote no schema",
+            "but is `int`",
         ),
         (
             "policy -A - examples/shop",

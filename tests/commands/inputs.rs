@@ -172,7 +172,7 @@ fn one_broken_file_hides_nothing_in_the_others() {
         ]
     );
     assert!(
-        ran.out.contains("a tab is used as indentation")
+        ran.out.contains("a tab is used for indentation")
             && ran.err.contains("cannot read gone.yaml")
     );
     assert_eq!(ran.code, 2);

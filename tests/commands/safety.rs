@@ -178,10 +178,10 @@ fn a_page_replaces_only_a_page() {
         .write("NOTES.md", "# Mine\n")
         .write("own.hbs", "a page");
     for (line, words) in [
-        ("--output d/a.yaml d/b.yaml", "holds a Kubernetes object"),
+        ("--output d/a.yaml d/b.yaml", "contains a Kubernetes object"),
         (
             "--template own.hbs --output d/a.yaml d/b.yaml",
-            "holds a Kubernetes object",
+            "contains a Kubernetes object",
         ),
         ("--output NOTES.md d", "was not written by varscope"),
     ] {

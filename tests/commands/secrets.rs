@@ -12,11 +12,8 @@ fn class_with(pipeline: &str) -> String {
         "default: r550\n",
         "default: r550\n        # format\n",
     );
-    edited(
-        &class,
-        "{{ .gpuDriver }}",
-        &format!("{{{{ .gpuDriver | {pipeline} }}}}"),
-    )
+    let template = format!("'install-driver {{{{ .gpuDriver | {pipeline} }}}}'");
+    edited(&class, r#""install-driver {{ .gpuDriver }}""#, &template)
 }
 
 /// The example Cluster, with a driver of its own.

@@ -202,7 +202,7 @@ fn filter_leaves_the_request_whole_for_an_opaque_step() {
     );
     let ran = scratch.pipe("filter --step page repo", &request);
     assert_eq!((ran.code, ran.out), (0, request));
-    assert!(ran.err.contains("left whole"), "{}", ran.err);
+    assert!(ran.err.contains("the request is unchanged"), "{}", ran.err);
 }
 
 #[test]
@@ -230,7 +230,7 @@ fn filter_refuses_a_request_that_is_not_for_the_step() {
         (
             "page",
             "{\"observed\": \"hunter2\"}".to_owned(),
-            "a string is out of place",
+            "unexpected string",
         ),
     ] {
         let ran = scratch.pipe(&format!("filter --step {step} repo"), &request);

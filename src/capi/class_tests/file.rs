@@ -248,17 +248,3 @@ impl Reader<'_> {
         })
     }
 }
-
-impl Expectation {
-    /// Whether it cannot be decided without one of these targets.
-    pub(super) fn needs_any_of(&self, targets: &[String]) -> bool {
-        match self {
-            Expectation::Reconciles | Expectation::Snapshot => true,
-            // With `objects: true`, a group's own object is made from the templates below it.
-            Expectation::Field { target, .. } => {
-                targets.iter().any(|other| other.starts_with(target))
-            }
-            Expectation::Refused(_) | Expectation::Finding(_) => false,
-        }
-    }
-}

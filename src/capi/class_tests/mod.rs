@@ -9,9 +9,9 @@ use file::{Expectation, Subject};
 
 use super::diff::differences;
 use super::explore::cluster_skeleton;
-use super::model::{ClassId, Cluster, PlaceId};
+use super::model::{Class, ClassId, Cluster, PlaceId};
 use super::reconcile::{DesiredState, Options, Reconciler, Verdict};
-use super::topology::{json_patch, objects, trace};
+use super::topology::{Topology, json_patch, objects, trace};
 use super::{Classes, rules};
 use crate::finding::Diagnostic;
 use crate::input::Document;
@@ -94,16 +94,16 @@ pub fn run(
                 .map(|(position, _)| position),
         );
     }
-    let unrendered: Vec<String> = items
-        .iter()
-        .filter(|item| item.object.is_none())
-        .map(|item| item.target(topology.class, &cluster))
-        .collect();
+    let missing_templates = missing_templates(topology);
     for (location, expectation) in &case.expectations {
         let mut failure = judge(expectation, &state, &findings, &targets).err();
-        if !unrendered.is_empty() && expectation.needs_any_of(&unrendered) && failure.is_none() {
-            let targets = wording::list(&unrendered);
-            failure = Some(format!("the inputs lack the templates to render {targets}"));
+        let needs_every_template =
+            matches!(expectation, Expectation::Reconciles | Expectation::Snapshot);
+        if needs_every_template && !missing_templates.is_empty() && failure.is_none() {
+            let templates = wording::list(&missing_templates);
+            failure = Some(format!(
+                "it cannot be rendered, because the inputs lack {templates}"
+            ));
         }
         if matches!(expectation, Expectation::Snapshot) && failure.is_none() {
             let missing = || "there is no snapshot yet; write it with `--update`".to_owned();
@@ -122,6 +122,22 @@ pub fn run(
         }
     }
     outcome
+}
+
+/// The templates that a Cluster needs and the inputs lack, each as `KIND/NAME`.
+fn missing_templates(topology: Topology) -> BTreeSet<String> {
+    let class = topology.class;
+    let group_places = topology
+        .values
+        .groups
+        .iter()
+        .filter_map(|group| group.place);
+    group_places
+        .chain([Class::INFRASTRUCTURE])
+        .flat_map(|place| &class.templates[class.places[place].templates.clone()])
+        .filter(|template| template.stored.is_none())
+        .map(|template| format!("{}/{}", template.kind, template.name))
+        .collect()
 }
 
 fn judge(

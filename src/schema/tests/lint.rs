@@ -113,8 +113,8 @@ fn the_fields_and_the_position_of_a_rule_are_checked() {
         (
             "{type: object, properties: {a: {type: array, items: {type: integer}, \
              x-kubernetes-validations: [{rule: self == oldSelf}]}}}",
-            "self == oldSelf! Cluster API gives a list no `oldSelf`; \
-             put the rule on the object around it",
+            "self == oldSelf! Cluster API has no `oldSelf` for a list; \
+             move the rule to the parent object",
         ),
     ]);
 }

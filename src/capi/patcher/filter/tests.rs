@@ -171,7 +171,7 @@ fn a_malformed_request_is_rejected_without_quoting_its_values() {
         "expected a list at line 1 column 10"
     );
     assert!(parse_error(r#"{"kind":"Cluster"}"#).contains("neither"));
-    assert!(parse_error(r#"{"items":[],"items":[]}"#).contains("twice"));
+    assert!(parse_error(r#"{"items":[],"items":[]}"#).contains("duplicate key"));
 
     let too_deep = format!(r#"{{"items":[],"a":{}"#, "[".repeat(300));
     assert!(parse_error(&too_deep).contains("256 levels"));

@@ -14,15 +14,14 @@ use crate::yaml::edit::FieldEdit;
 pub static RULE: Rule = Rule {
     id: "field-invalid",
     on_by_default: true,
-    summary: "A field of a class, a Cluster or a template has a type or a value that its CRD \
-        refuses, or is missing.",
+    summary: "A field of a class, Cluster or template is missing, or its CRD rejects the value.",
     explanation: "
-The API server refuses the object. The rest of it is still checked. varscope knows the fields of \
-Cluster API's own kinds
-and of the kubeadm kinds. For a provider's template, pass its CRD too.
+The API server rejects the object. varscope still checks the rest of it. The fields of Cluster API's
+own kinds and of the kubeadm kinds are built in. To check a provider's template, add its CRD to the
+inputs.
 
-An error. A field that a provider's template lacks is a warning, since the provider's webhook may \
-supply it.
+This is an error. A missing field in a provider's template is a warning, because the provider's
+webhook may set it.
 ",
     example: "
  variables:
@@ -73,7 +72,7 @@ fn with_advice(
     if expects_string && node.scalar().is_some() && node.as_str().is_none() {
         let edit = FieldEdit::Set(path.clone(), document.source.slice(node.span).into());
         return finding
-            .with_help("put it in quotes to keep it a string")
+            .with_help("quote the value to keep it a string")
             .with_fix(Fix::safe("Quote the value", document.edit(edit)));
     }
 
@@ -97,7 +96,7 @@ fn with_advice(
             } else {
                 Fix::safe("Remove the field", edit)
             };
-            finding.with_help("leave it out").with_fix(fix)
+            finding.with_help("remove the empty field").with_fix(fix)
         }
         ViolationKind::Required if lacks_only_required_flag(node, schema) => {
             let edit = FieldEdit::Set(path.child(Step::Key("required".into())), Value::Bool(false));

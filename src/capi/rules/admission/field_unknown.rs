@@ -19,13 +19,14 @@ use crate::yaml::edit::FieldEdit;
 pub static RULE: Rule = Rule {
     id: "field-unknown",
     on_by_default: true,
-    summary: "A class, a Cluster or a template has a field that its kind does not know.",
+    summary: "A class, Cluster or template has a field that its kind does not define.",
     explanation: "
-kubectl refuses the object, and other clients have the field dropped in silence. Either way it \
-does nothing. The help gives the nearest name, the level where the field belongs, or its name in \
-the object's version.
+kubectl rejects the object, and with other clients the API server silently drops the field. Either
+way, the field has no effect. The help suggests a similar name, the level where the field belongs,
+or its name in the object's API version.
 
-An error. A field that only v1.14 has is a warning, unless `--release` names a release.
+This is an error. A field that only Cluster API v1.14 has is a warning, unless `--release` names a
+release.
 ",
     example: "
  variables:
@@ -51,7 +52,7 @@ pub const CHECK: Check = Check::new(&RULE)
     .on_failure(describe);
 
 const NAME_THE_RELEASE: &str =
-    "say which release you run with `--release`, or `release` in varscope.yaml";
+    "set your Cluster API release with `--release`, or with `release` in varscope.yaml";
 
 /// How many levels below an unknown field's parent are searched for a field of that name.
 const MAX_SEARCH_DEPTH: usize = 3;
@@ -65,7 +66,7 @@ struct Suggestion {
 
 fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     for path in &written.newer_fields {
-        let message = format!("Cluster API has `{path}` only from v1.14");
+        let message = format!("`{path}` requires Cluster API v1.14 or later");
         let finding = RULE.warning(locate_key(written, path), message);
         findings.push(finding.with_help(NAME_THE_RELEASE));
     }
@@ -124,7 +125,7 @@ fn unknown_field(written: &ValidatedObject, path: &Path) -> Option<Diagnostic> {
     let Some(destination) = suggestion.destination else {
         return Some(finding);
     };
-    let title = format!("Move it to `{destination}`");
+    let title = format!("Move the field to `{destination}`");
     let edit = FieldEdit::Move(path.clone(), destination);
     Some(finding.with_fix(Fix::guess(title, document.edit(edit))))
 }
@@ -150,7 +151,7 @@ fn at_other_level(written: &ValidatedObject, parent: &[Step], field: &str) -> Op
         destination.extend(keys.iter().map(|&key| Step::Key(key.into())));
         destination.push(field_step());
         return Some(Suggestion {
-            help: format!("move it inside `{}`", keys.join(".")),
+            help: format!("move the field inside `{}`", keys.join(".")),
             destination: Some(Path(destination)),
         });
     }
@@ -160,7 +161,7 @@ fn at_other_level(written: &ValidatedObject, parent: &[Step], field: &str) -> Op
         if schema_at(written, ancestor).is_some_and(|schema| schema.property(field).is_some()) {
             let destination = Path(ancestor.to_vec()).child(field_step());
             return Some(Suggestion {
-                help: format!("it belongs further out, as `{destination}`"),
+                help: format!("the field belongs at a higher level, as `{destination}`"),
                 destination: Some(destination),
             });
         }
@@ -210,11 +211,11 @@ fn in_other_version(written: &ValidatedObject, path: &Path) -> Option<Suggestion
 
     let own_version = version.name();
     let help = if name.is_empty() {
-        format!("that is a field of {other_version}, and this object is {own_version}")
+        format!("the field exists in {other_version}, but this object uses {own_version}")
     } else if change == ValueChange::Seconds && version == Version::V1beta2 {
-        format!("that is {other_version}; write `{name}`, with a number of seconds")
+        format!("this is a {other_version} field; use `{name}` with a number of seconds")
     } else {
-        format!("that is {other_version}; in {own_version} it is `{name}`")
+        format!("this is a {other_version} field; in {own_version}, use `{name}`")
     };
     let can_move = !name.is_empty() && change == ValueChange::None;
     Some(Suggestion {
@@ -228,7 +229,7 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
         return None;
     };
 
-    let predicate = format!("writes `{path}`, which Cluster API has only from v1.14");
+    let predicate = format!("writes `{path}`, which requires Cluster API v1.14 or later");
     let finding = RULE.warning(failure.location(class), failure.message(class, predicate));
     Some(finding.with_help(NAME_THE_RELEASE))
 }

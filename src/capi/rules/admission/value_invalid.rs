@@ -16,12 +16,11 @@ use crate::yaml::{Node, Style};
 pub static RULE: Rule = Rule {
     id: "value-invalid",
     on_by_default: true,
-    summary: "A value or an override does not fit its variable's schema.",
+    summary: "A value or an override does not match its variable's schema.",
     explanation: "
-Values are defaulted and then validated as the webhook does it: types, formats, bounds, unknown \
-fields and CEL
-rules. Kubernetes reads YAML 1.1, so an unquoted `no` is a boolean and `1.30` a number. Always an \
-error.
+varscope applies defaults and then validates each value as the webhook does: types, formats, bounds,
+unknown fields and CEL rules. Kubernetes reads YAML 1.1, so an unquoted `no` is a boolean and `1.30`
+is a number. This is always an error.
 ",
     example: "
  variables:
@@ -113,7 +112,7 @@ fn with_scalar_advice(
         return finding;
     }
 
-    let finding = finding.with_help("put it in quotes to keep it a string");
+    let finding = finding.with_help("quote the value to keep it a string");
     let Some(path) = document.root.path_to(scalar) else {
         return finding;
     };

@@ -16,15 +16,13 @@ use crate::yaml::edit::FieldEdit;
 pub static RULE: Rule = Rule {
     id: "value-absent",
     on_by_default: true,
-    summary: "A patch needs a value that a valid Cluster can leave out.",
+    summary: "A patch needs a value that a valid Cluster can omit.",
     explanation: "
-Cluster API admits the Cluster. Then the patch fails at reconcile, or writes `<no value>` into a \
-machine's
-configuration. Give the value a default, make it required, or guard the read with `enabledIf`, \
-`if`, `with` or
-`default`.
+Cluster API admits the Cluster. The patch then fails during reconciliation, or writes `<no value>`
+into a machine's configuration. Give the value a default, make it required, or guard the read with
+`enabledIf`, `if`, `with` or `default`.
 
-A warning with a witness while no given Cluster meets it, and an error once one does.
+This is an error if a Cluster in the inputs is affected, and otherwise a warning with a witness.
 ",
     example: "
  variables:
@@ -74,9 +72,9 @@ fn describe(class: &Class, failure: &RenderFailure) -> Option<Diagnostic> {
 
 fn describe_effect(effect: &AbsenceEffect, name: &str) -> String {
     match effect {
-        AbsenceEffect::Fails(_) => format!("fails for lack of `{name}`"),
-        AbsenceEffect::Prints("%!") => format!("prints a formatting error in place of `{name}`"),
-        AbsenceEffect::Prints(text) => format!("prints `{text}` in place of `{name}`"),
+        AbsenceEffect::Fails(_) => format!("fails because `{name}` is not set"),
+        AbsenceEffect::Prints("%!") => format!("prints a formatting error instead of `{name}`"),
+        AbsenceEffect::Prints(text) => format!("prints `{text}` instead of `{name}`"),
     }
 }
 
