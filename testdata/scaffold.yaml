@@ -47,3 +47,35 @@ apiVersion: demo.example.com/v1
 kind: DemoMachineTemplate
 metadata: {name: demo}
 spec: {template: {spec: {size: small}}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: democlustertemplates.demo.example.com}
+spec:
+  group: demo.example.com
+  names: {kind: DemoClusterTemplate}
+  versions: [{name: v1}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: democontrolplanetemplates.demo.example.com}
+spec:
+  group: demo.example.com
+  names: {kind: DemoControlPlaneTemplate}
+  versions: [{name: v1}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: democonfigtemplates.demo.example.com}
+spec:
+  group: demo.example.com
+  names: {kind: DemoConfigTemplate}
+  versions: [{name: v1}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: demomachinetemplates.demo.example.com}
+spec:
+  group: demo.example.com
+  names: {kind: DemoMachineTemplate}
+  versions: [{name: v1}]

@@ -4,11 +4,11 @@ kind: ClusterClass
 metadata: {name: mill}
 spec:
   infrastructure:
-    ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: MetalClusterTemplate, name: mill}
+    ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereClusterTemplate, name: mill}
   controlPlane:
     ref: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, name: mill}
     machineInfrastructure: &machines
-      ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: MetalMachineTemplate, name: mill}
+      ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereMachineTemplate, name: mill}
     # Long enough for etcd to hand over.
     nodeDrainTimeout: 2m
   workers:
@@ -65,14 +65,14 @@ spec:
           kubeletExtraArgs: {cloud-provider: external}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
-kind: MetalClusterTemplate
+kind: VSphereClusterTemplate
 metadata: {name: mill}
-spec: {template: {spec: {loadBalancer: internal}}}
+spec: {template: {spec: {server: vcenter.example.com}}}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
-kind: MetalMachineTemplate
+kind: VSphereMachineTemplate
 metadata: {name: mill}
-spec: {template: {spec: {cores: 4}}}
+spec: {template: {spec: {template: node, network: {devices: [{networkName: lan, dhcp4: true}]}}}}
 ---
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: Cluster

@@ -4,11 +4,11 @@ metadata:
   name: lab
 spec:
   infrastructure:
-    templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: MetalClusterTemplate, name: lab}
+    templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: VSphereClusterTemplate, name: lab}
   controlPlane:
     templateRef: {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, name: lab}
     machineInfrastructure: &machine
-      templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: MetalMachineTemplate, name: lab}
+      templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: VSphereMachineTemplate, name: lab}
   workers:
     machineDeployments:
     - class: general
@@ -26,9 +26,9 @@ spec:
       validateTopologyExtension: validate.nodes
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: MetalClusterTemplate
+kind: VSphereClusterTemplate
 metadata: {name: lab}
-spec: {template: {spec: {loadBalancer: internal}}}
+spec: {template: {spec: {server: vcenter.example.com}}}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
@@ -36,9 +36,9 @@ metadata: {name: lab}
 spec: {template: {spec: {kubeadmConfigSpec: {preKubeadmCommands: [modprobe overlay]}}}}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: MetalMachineTemplate
+kind: VSphereMachineTemplate
 metadata: {name: lab}
-spec: {template: {spec: {secureBoot: "on"}}}
+spec: {template: {spec: {template: node, network: {devices: [{networkName: lan, dhcp4: true}]}}}}
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate

@@ -4,11 +4,11 @@ metadata:
   name: shop
 spec:
   infrastructure:
-    templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: MetalClusterTemplate, name: shop}
+    templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: VSphereClusterTemplate, name: shop}
   controlPlane:
     templateRef: {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, name: shop}
     machineInfrastructure: &machine
-      templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: MetalMachineTemplate, name: shop}
+      templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: VSphereMachineTemplate, name: shop}
   workers:
     machineDeployments:
     - class: general
@@ -49,26 +49,26 @@ spec:
     definitions:
     - selector:
         apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-        kind: MetalClusterTemplate
+        kind: VSphereClusterTemplate
         matchResources: {infrastructureCluster: true}
       jsonPatches:
       - op: add
-        path: /spec/template/spec/site
+        path: /spec/template/spec/server
         valueFrom: {variable: site}
   - name: machines
     definitions:
     - selector:
         apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-        kind: MetalMachineTemplate
+        kind: VSphereMachineTemplate
         matchResources:
           controlPlane: true
           machineDeploymentClass: {names: ["*"]}
       jsonPatches:
       - op: add
-        path: /spec/template/spec/cores
+        path: /spec/template/spec/numCPUs
         valueFrom: {variable: cores}
       - op: add
-        path: /spec/template/spec/image
+        path: /spec/template/spec/template
         valueFrom:
           template: "{{ .site }}/node-{{ .builtin.cluster.topology.version }}"
   - name: gpu
@@ -85,9 +85,9 @@ spec:
           template: "install-driver {{ .gpuDriver }}"
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: MetalClusterTemplate
+kind: VSphereClusterTemplate
 metadata: {name: shop}
-spec: {template: {spec: {loadBalancer: internal}}}
+spec: {template: {spec: {server: vcenter.example.com}}}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate
@@ -95,9 +95,9 @@ metadata: {name: shop}
 spec: {template: {spec: {kubeadmConfigSpec: {preKubeadmCommands: [modprobe overlay]}}}}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: MetalMachineTemplate
+kind: VSphereMachineTemplate
 metadata: {name: shop}
-spec: {template: {spec: {secureBoot: "on"}}}
+spec: {template: {spec: {template: node, network: {devices: [{networkName: lan, dhcp4: true}]}}}}
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate

@@ -264,9 +264,27 @@ fn is_duration(text: &str) -> bool {
     })
 }
 
+/// Kubernetes uses Go's `mail.ParseAddress`, which accepts one address, bare or after a name.
 fn is_email(text: &str) -> bool {
-    text.rsplit_once('@')
-        .is_some_and(|(user, domain)| !user.is_empty() && !domain.is_empty())
+    let text = text.trim();
+    let address = match text
+        .strip_suffix('>')
+        .and_then(|rest| rest.rsplit_once('<'))
+    {
+        Some((_name, address)) => address,
+        None => text,
+    };
+    let Some((user, domain)) = address.rsplit_once('@') else {
+        return false;
+    };
+    if user.is_empty() || domain.is_empty() {
+        return false;
+    }
+
+    // Quotes, comments, IP literals and groups can hold any character, so they are accepted.
+    let has_special_part = address.contains(['"', '(', '[']) || address.ends_with(';');
+    let is_plain = |part: &str| !part.contains([' ', ',', ':', ';', '<', '>', '@', '\\']);
+    has_special_part || (is_plain(user) && is_plain(domain.trim_start()))
 }
 
 /// Kubernetes accepts one label, in which only the second character may be a dash. It also accepts

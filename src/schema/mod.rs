@@ -7,10 +7,12 @@
 //! - [`Validator`] validates a value against the schema's keywords and CEL rules.
 //! - [`lint()`] finds the problems of the schema itself.
 //! - [`changes`] compares two versions of a schema, and [`sample`] generates valid values.
+//! - [`builtin`] has the schemas of Kubernetes' own kinds and of the common providers.
 //! - [`cel_types`] and `json_schema` translate a schema for CEL's type checker and for editors.
 
 #[cfg(test)]
 mod against_kubernetes;
+pub mod builtin;
 pub mod cel_types;
 mod cel_values;
 pub mod changes;

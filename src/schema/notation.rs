@@ -6,7 +6,8 @@
 //!
 //! | Type | Meaning |
 //! |---|---|
-//! | `text`, `bool`, `int32`, `int64`, `time`, `bytes`, `regexp`, `intOrText`, `any` | one value |
+//! | `text`, `bool`, `int32`, `int64`, `number`, `intOrText`, `any` | one value |
+//! | `time`, `bytes`, `regexp` | a string with a format |
 //! | `one(a b:x:y)` | one of these strings; with `b`, the sibling fields `x` and `y` must be set |
 //! | `usual(a b)` | the same, but any other string is accepted and has no effect |
 //! | `[T]`, `map(T)` | a list, a map |
@@ -23,6 +24,7 @@
 //! | `like "PATTERN" "what it is"` | a pattern of the CRD |
 //! | `decodes "PATTERN" "what it is"` | a pattern that the CRD lacks, and that Go's decoder needs |
 //! | `rule "CEL" "message"` | a validation rule |
+//! | `among "YAML"` | the list of allowed values, for those that `one` cannot express |
 //! | `default "YAML"`, `says "description"` | a default, a description |
 //!
 //! `@mark`, before a field or after the name of a definition, limits it to an API version or a
@@ -46,8 +48,8 @@ use crate::yaml;
 const KUBERNETES_TABLE: &str = include_str!("kubernetes.table");
 
 /// The tokens that can follow a type and restrict it.
-const MODIFIERS: [&str; 8] = [
-    "(", "by", "unique", "like", "decodes", "rule", "default", "says",
+const MODIFIERS: [&str; 9] = [
+    "(", "by", "unique", "like", "decodes", "rule", "among", "default", "says",
 ];
 
 /// Says whether a mark applies. It returns `None` for a mark that does not exist.
@@ -150,6 +152,7 @@ impl Reader<'_> {
         let schema = match tokens.take() {
             "text" => Value::map([("type", text("string"))]),
             "bool" => Value::map([("type", text("boolean"))]),
+            "number" => Value::map([("type", text("number"))]),
             format @ ("int32" | "int64") => typed("integer", "format", text(format)),
             "time" => typed("string", "format", text("date-time")),
             "bytes" => typed("string", "format", text("byte")),
@@ -200,6 +203,10 @@ impl Reader<'_> {
                 let message = text(tokens.string()?);
                 let validation = Value::map([("rule", rule), ("message", message)]);
                 set(schema, VALIDATIONS, Value::list([validation]));
+            }
+            "among" => {
+                let choices = yaml::parse_output(tokens.string()?).ok()?;
+                set(schema, "enum", choices);
             }
             "default" => {
                 let default = yaml::parse_output(tokens.string()?).ok()?;

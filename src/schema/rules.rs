@@ -107,6 +107,7 @@ impl Rule {
                 path: self.field_path.clone(),
                 message: self.violation_message(variables, budget),
                 kind: ViolationKind::Rule,
+                missing_field: None,
             }),
             Ok(_) => Some(self.not_checked("the rule does not return a boolean")),
             Err(EvalError::Failed(failure)) => {

@@ -365,7 +365,10 @@ impl Validator {
                     .iter()
                     .any(|key| placeholder::may_equal(key, name));
             if !may_be_present {
-                violations.push(Violation::new(ViolationKind::Required, missing_field(name)));
+                violations.push(Violation {
+                    missing_field: Some(name.clone()),
+                    ..Violation::new(ViolationKind::Required, missing_field(name))
+                });
             }
         }
         violations

@@ -2,7 +2,7 @@
 
 use super::spans::first_key_span;
 use crate::text::Span;
-use crate::value::{Path, Step};
+use crate::value::{Path, Step, Text};
 use crate::yaml::Node;
 
 /// One way in which a value does not match its schema.
@@ -14,6 +14,8 @@ pub struct Violation {
     /// The rest of a sentence that starts with the name of [`Violation::subject`].
     pub message: String,
     pub kind: ViolationKind,
+    /// For [`ViolationKind::Required`], the name of the field that is missing.
+    pub missing_field: Option<Text>,
 }
 
 /// The part of the schema that a value violates.
@@ -36,10 +38,16 @@ pub enum ViolationKind {
 impl Violation {
     /// Makes a violation of the value itself, with an empty path.
     pub(super) fn new(kind: ViolationKind, message: String) -> Violation {
+        Violation::at(Path::default(), kind, message)
+    }
+
+    /// Makes a violation of the part of a value that is at `path`.
+    pub fn at(path: Path, kind: ViolationKind, message: impl Into<String>) -> Violation {
         Violation {
-            path: Path::default(),
-            message,
+            path,
+            message: message.into(),
             kind,
+            missing_field: None,
         }
     }
 

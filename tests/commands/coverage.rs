@@ -1,38 +1,52 @@
 //! Nothing counts as checked that was not, and no input is lost unseen.
 
+mod providers;
+
 use crate::support::{KRO, Scratch, edited, example};
 
-/// The rules of the findings, and the counts of full, partial and no checks, for the shop's class with more files.
-fn account(files: &[(&str, &str)]) -> (Vec<String>, [u64; 3]) {
-    let scratch = Scratch::new();
-    scratch.write("r/class.yaml", example("shop/class.yaml"));
-    files
-        .iter()
-        .for_each(|(name, text)| _ = scratch.write(&format!("r/{name}"), text));
-    let report = scratch.run("check --format json r").json();
-    let show = |it: &serde_json::Value| format!("{} {}", it["line"], it["rule"].as_str().unwrap());
-    let counts = ["full", "partial", "none"].map(|key| report["coverage"][key].as_u64().unwrap());
-    (
-        report["diagnostics"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(show)
-            .collect(),
-        counts,
-    )
+/// What `check` says about the shop's class together with other files.
+struct Report {
+    lines: Vec<u64>,
+    rules: Vec<String>,
+    /// The numbers of objects that were checked fully, partly and not at all.
+    counts: [u64; 3],
 }
 
+fn check_with_class(files: &[(&str, &str)]) -> Report {
+    let scratch = Scratch::new();
+    scratch.write("r/class.yaml", example("shop/class.yaml"));
+    for (name, text) in files {
+        scratch.write(&format!("r/{name}"), text);
+    }
+
+    let json = scratch.run("check --format json r").json();
+    let mut report = Report {
+        lines: Vec::new(),
+        rules: Vec::new(),
+        counts: ["full", "partial", "none"].map(|key| json["coverage"][key].as_u64().unwrap()),
+    };
+    for finding in json["diagnostics"].as_array().unwrap() {
+        report.lines.push(finding["line"].as_u64().unwrap());
+        report
+            .rules
+            .push(finding["rule"].as_str().unwrap().to_owned());
+    }
+    report
+}
+
+/// Asserts the findings, each as `LINE RULE`, and the counts for one more file.
 fn expect(text: &str, findings: &[&str], counts: [u64; 3]) {
-    assert_eq!(
-        account(&[("more.yaml", text)]),
-        (findings.iter().map(|it| it.to_string()).collect(), counts),
-        "{text}"
-    );
+    let report = check_with_class(&[("more.yaml", text)]);
+    let mut found = Vec::new();
+    for (line, rule) in report.lines.iter().zip(&report.rules) {
+        found.push(format!("{line} {rule}"));
+    }
+    assert_eq!(found, findings, "{text}");
+    assert_eq!(report.counts, counts, "{text}");
 }
 
 const HEAD: &str = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\n";
-/// With one error, on its last line.
+/// The rest of a Cluster, with one error on its last line.
 const BODY: &str = "metadata: {name: store}
 spec:
   topology:
@@ -43,12 +57,11 @@ spec:
 ";
 
 fn json_cluster(name: &str, site: &str) -> String {
-    let topology = format!(
-        r#"{{"classRef": {{"name": "shop"}}, "version": "v1.34.0", "variables": [{{"name": "site", "value": {site}}}]}}"#
-    );
-    format!(
-        r#"{{"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "metadata": {{"name": "{name}"}}, "spec": {{"topology": {topology}}}}}"#
-    )
+    let variables = format!(r#""variables": [{{"name": "site", "value": {site}}}]"#);
+    let topology = format!(r#""classRef": {{"name": "shop"}}, "version": "v1.34.0", {variables}"#);
+    let header = r#""apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster""#;
+    let metadata = format!(r#""metadata": {{"name": "{name}"}}"#);
+    format!(r#"{{{header}, {metadata}, "spec": {{"topology": {{{topology}}}}}}}"#)
 }
 
 #[test]
@@ -69,22 +82,24 @@ fn all_that_kubectl_reads_is_read() {
         &["10 value-invalid"],
         [2, 0, 0],
     );
-    let (fine, faulty) = (json_cluster("a", r#""oslo""#), json_cluster("b", "7"));
+
+    let valid = json_cluster("a", r#""oslo""#);
+    let invalid = json_cluster("b", "7");
     expect(
-        &format!("{fine}\n{faulty}\n"),
+        &format!("{valid}\n{invalid}\n"),
         &["2 value-invalid"],
         [3, 0, 0],
     );
 
     let scratch = Scratch::new();
     let ran = scratch
-        .write("row.json", format!("{fine}{faulty}"))
+        .write("row.json", format!("{valid}{invalid}"))
         .run("check --format json row.json examples/shop/class.yaml");
     assert_eq!(
         ran.findings(),
         [format!(
             "row.json:1:{} value-invalid",
-            fine.len() + faulty.find("7}").unwrap() + 1
+            valid.len() + invalid.find("7}").unwrap() + 1
         )]
     );
 }
@@ -135,7 +150,13 @@ fn only_code_makes_a_file_a_template() {
         &["11 value-invalid"],
         [2, 0, 0],
     );
-    let carried = "metadata:\n  name: store\n  annotations:\n    note: |\n      #@ load(\"x\")\n      {{ .Values.x }}\n";
+    let carried = "metadata:
+  name: store
+  annotations:
+    note: |
+      #@ load(\"x\")
+      {{ .Values.x }}
+";
     let carrier = edited(
         &format!("{HEAD}{BODY}"),
         "metadata: {name: store}\n",
@@ -183,33 +204,22 @@ fn only_code_makes_a_file_a_template() {
 #[test]
 fn each_partial_check_says_why() {
     let store = example("shop/store-1.yaml");
-    let gap = |from: &str, to: &str| {
-        let (findings, counts) = account(&[
-            ("store.yaml", &edited(&store, from, to)),
-            ("till.yaml", KRO),
-        ]);
+    for (from, to, rules, counts) in [
+        ("store-1", "${NAME}", "", [3, 0, 0]),
+        ("{name: shop}", "{name: kiosk}", "class-missing", [2, 1, 0]),
         (
-            findings
-                .iter()
-                .map(|it| it.split(' ').nth(1).unwrap().to_owned())
-                .collect::<Vec<_>>()
-                .join(" "),
-            counts,
-        )
-    };
-    assert_eq!(gap("store-1", "${NAME}"), (String::new(), [3, 0, 0]));
-    assert_eq!(
-        gap("{name: shop}", "{name: kiosk}"),
-        ("class-missing".to_owned(), [2, 1, 0])
-    );
-    assert_eq!(
-        gap("{name: shop}", "{name: '${CLASS}'}"),
-        ("class-missing".to_owned(), [2, 1, 0])
-    );
-    assert_eq!(
-        gap("name: site,", "name: '${WHICH}',"),
-        ("not-checked".to_owned(), [2, 1, 0])
-    );
+            "{name: shop}",
+            "{name: '${CLASS}'}",
+            "class-missing",
+            [2, 1, 0],
+        ),
+        ("name: site,", "name: '${WHICH}',", "not-checked", [2, 1, 0]),
+    ] {
+        let store = edited(&store, from, to);
+        let report = check_with_class(&[("store.yaml", &store), ("till.yaml", KRO)]);
+        assert_eq!(report.rules.join(" "), rules, "{to}");
+        assert_eq!(report.counts, counts, "{to}");
+    }
 
     let scratch = Scratch::new();
     let external = scratch.run("check --format json examples/patcher");
@@ -228,27 +238,18 @@ fn deny_unchecked_fails_on_any_gap_even_a_hidden_one() {
         scratch.run(alone).err,
         "checked 1 Cluster: no findings; 0 checked fully, 1 partly, 0 not at all\n"
     );
-    assert_eq!(
-        (
-            scratch.run(alone).code,
-            scratch.run(&format!("{alone} --deny-unchecked")).code
-        ),
-        (0, 1)
-    );
-    assert_eq!(
-        scratch
-            .run(&format!(
-                "{alone} examples/shop/class.yaml --deny-unchecked"
-            ))
-            .code,
-        0
-    );
+    assert_eq!(scratch.run(alone).code, 0);
+    assert_eq!(scratch.run(&format!("{alone} --deny-unchecked")).code, 1);
+
+    let with_class = format!("{alone} examples/shop/class.yaml --deny-unchecked");
+    assert_eq!(scratch.run(&with_class).code, 0);
+
     let sarif = scratch.run(&format!("{alone} --format sarif")).json();
     assert_eq!(sarif["runs"][0]["properties"]["coverage"]["partial"], 1);
 }
 
 #[test]
-fn a_folder_gives_what_git_tracks() {
+fn a_directory_gives_what_git_tracks() {
     let scratch = Scratch::new();
     for name in ["out/tracked", "out/untracked", ".hidden/store"] {
         scratch.write(&format!("r/{name}.yaml"), format!("{HEAD}{BODY}"));

@@ -1,39 +1,32 @@
-//! Guards that test the place, and the exploration of patches that are hard to switch on.
+//! Guards that test the place, and the exploration of patches that are hard to enable.
 
 use crate::support::{Scratch, edited, example};
 
-/// The findings on the shop's class when its last patch has other variables, another switch and another operation.
-fn findings(variable: &str, switch: &str, path: &str, template: &str) -> Vec<String> {
+const NO_FINDINGS: [&str; 0] = [];
+
+const MACHINES: &str = "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, \
+    kind: MetalMachineTemplate, \
+    matchResources: {controlPlane: true, machineDeploymentClass: {names: ['*']}}}";
+
+/// The findings on the shop's class with one more variable, `it`, and one more patch on machines.
+fn findings(variable: &str, enabled_if: &str, path: &str, template: &str) -> Vec<String> {
+    let value = format!("valueFrom: {{template: '{template}'}}");
+    let operation = format!("{{op: add, path: /spec/template/spec/{path}, {value}}}");
+    let definition = format!("{{selector: {MACHINES}, jsonPatches: [{operation}]}}");
+    let patch = format!("{{name: it, enabledIf: '{enabled_if}', definitions: [{definition}]}}");
+
     let class = edited(
         &example("shop/class.yaml"),
         "  patches:\n",
         &format!("  - {{name: it, {variable}}}\n  patches:\n"),
     );
-    let selector = "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: MetalMachineTemplate, \
-                    matchResources: {controlPlane: true, machineDeploymentClass: {names: ['*']}}}";
-    let operation = format!(
-        "{{op: add, path: /spec/template/spec/{path}, valueFrom: {{template: '{template}'}}}}"
-    );
-    let patch = format!(
-        "  - {{name: it, enabledIf: '{switch}', definitions: [{{selector: {selector}, jsonPatches: [{operation}]}}]}}\n"
-    );
-    let class = edited(&class, "\n---\n", &format!("\n{patch}---\n"));
-    let report = Scratch::new().pipe("check --format json -", &class).json();
-    let show = |it: &serde_json::Value| {
-        format!(
-            "{}[{}]",
-            it["severity"].as_str().unwrap(),
-            it["rule"].as_str().unwrap()
-        )
-    };
-    report["diagnostics"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(show)
-        .collect()
+    let class = edited(&class, "\n---\n", &format!("\n  - {patch}\n---\n"));
+    Scratch::new()
+        .pipe("check --format json -", &class)
+        .verdicts()
 }
 
+/// The fields of a required variable with these keywords in its schema.
 fn schema(keywords: &str) -> String {
     format!("required: true, schema: {{openAPIV3Schema: {{{keywords}}}}}")
 }
@@ -51,17 +44,9 @@ fn a_read_outside_its_scope_is_an_error_only_when_it_is_sure() {
         (format!("eq {class} .site"), "warning[use-out-of-scope]"),
         (r#"eq .site "oslo""#.to_owned(), "error[use-out-of-scope]"),
     ] {
-        assert_eq!(
-            findings(
-                &tagged,
-                "true",
-                "note",
-                &format!("a{{{{ if {guard} }}}}{{{{ .it }}}}{{{{ end }}}}")
-            )
-            .join(" "),
-            expected,
-            "{guard}"
-        );
+        let template = format!("a{{{{ if {guard} }}}}{{{{ .it }}}}{{{{ end }}}}");
+        let found = findings(&tagged, "true", "note", &template);
+        assert_eq!(found.join(" "), expected, "{guard}");
     }
 }
 
@@ -72,25 +57,21 @@ fn a_builtin_that_is_only_tested_or_defaulted_is_no_error() {
         r#"{{ has .builtin.machineDeployment.class (list "gpu") | ternary "a" "b" }}"#,
         "{{ $count := int .builtin.controlPlane.replicas }}{{ if $count }}{{ $count }}{{ end }}",
     ] {
-        assert_eq!(
-            findings(
-                &schema("type: string"),
-                "true",
-                "note",
-                &format!("a{{{{ .it }}}}{template}")
-            ),
-            [""; 0],
-            "{template}"
-        );
+        let template = format!("a{{{{ .it }}}}{template}");
+        let found = findings(&schema("type: string"), "true", "note", &template);
+        assert_eq!(found, NO_FINDINGS, "{template}");
     }
 }
 
 #[test]
 fn type_tests_and_writes_are_followed_through_other_names() {
-    let helper = r#"{{ if or (kindIs "slice" .it) (kindIs "map" .it) }}{{ range .it }}a{{ end }}{{ else }}b{{ end }}"#;
+    let helper = concat!(
+        r#"{{ if or (kindIs "slice" .it) (kindIs "map" .it) }}"#,
+        "{{ range .it }}a{{ end }}{{ else }}b{{ end }}"
+    );
     assert_eq!(
         findings(&schema("type: string"), "true", "note", helper),
-        [""; 0]
+        NO_FINDINGS
     );
     for alias in [
         "{{ $to := dict }}{{ $to = .it }}",
@@ -100,14 +81,14 @@ fn type_tests_and_writes_are_followed_through_other_names() {
         let template = format!(r#"{alias}{{{{ $_ := set $to "port" 1 }}}}{{{{ .it.port }}}}"#);
         assert_eq!(
             findings(&schema("type: object"), "true", "note", &template),
-            [""; 0],
+            NO_FINDINGS,
             "{alias}"
         );
     }
 }
 
 #[test]
-fn a_fault_behind_a_computed_switch_is_found() {
+fn a_problem_behind_a_computed_condition_is_found() {
     for (keywords, test) in [
         ("type: integer", "gt (int .it) 4"),
         ("type: string", r#"hasPrefix "eu-" .it"#),
@@ -146,10 +127,10 @@ fn a_fault_behind_a_computed_switch_is_found() {
 }
 
 #[test]
-fn a_patch_that_was_never_on_is_a_gap() {
-    let switch = r#"{{ eq (sha1sum .it) "0" }}"#;
+fn a_patch_that_was_never_enabled_is_a_gap() {
+    let enabled_if = r#"{{ eq (sha1sum .it) "0" }}"#;
     assert_eq!(
-        findings(&schema("type: string"), switch, "absent/note", "a"),
+        findings(&schema("type: string"), enabled_if, "absent/note", "a"),
         ["note[not-checked]"]
     );
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use crate::schema::builtin::{BuiltinKind, Source};
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::{Path, Step, Value};
 
@@ -29,6 +30,11 @@ impl CrdSchema {
 pub struct Crd {
     /// Never empty, and almost always a single schema.
     candidates: Vec<Arc<CrdSchema>>,
+    builtin_source: Option<&'static Source>,
+    /// An object with the fields that the provider's webhook is known to fill in.
+    pub webhook_defaults: Option<Value>,
+    /// Whether the inputs have a mutating webhook for the kind. What it does is not known.
+    pub has_mutating_webhook: bool,
 }
 
 impl Crd {
@@ -37,7 +43,56 @@ impl Crd {
         if candidates.is_empty() {
             return None;
         }
-        Some(Crd { candidates })
+        Some(Crd {
+            candidates,
+            builtin_source: None,
+            webhook_defaults: None,
+            has_mutating_webhook: false,
+        })
+    }
+
+    /// Makes the CRD of a provider's kind from its built-in table.
+    pub(super) fn from_table(kind: &'static BuiltinKind) -> Crd {
+        let schema = CrdSchema::new(Schema::clone(&kind.schema()));
+        Crd {
+            candidates: vec![Arc::new(schema)],
+            builtin_source: Some(kind.source()),
+            webhook_defaults: None,
+            has_mutating_webhook: false,
+        }
+    }
+
+    /// Makes a CRD that may be any one of several. Returns `None` if there are none.
+    pub(super) fn any_of(crds: Vec<Crd>) -> Option<Crd> {
+        Crd::new(crds.into_iter().flat_map(|crd| crd.candidates).collect())
+    }
+
+    /// The provider and its release, if this is a provider's built-in table.
+    pub fn builtin_source(&self) -> Option<&'static Source> {
+        self.builtin_source
+    }
+
+    /// Whether the server is sure to treat a violation of this kind as one.
+    pub fn is_certain_of(&self, kind: ViolationKind) -> bool {
+        // Later releases of a provider add fields and enum values, but do not change a type.
+        if self.builtin_source.is_some() {
+            return kind == ViolationKind::Type;
+        }
+        // A mutating webhook runs first, and may fill in what is missing.
+        let needs_whole_object = matches!(kind, ViolationKind::Required | ViolationKind::Rule);
+        !(needs_whole_object && self.has_mutating_webhook)
+    }
+
+    /// Returns an object with the defaults of both the CRD and the provider's webhook.
+    pub fn with_all_defaults(&self, object: &Value) -> Value {
+        let mut defaulted = object.clone();
+        self.apply_defaults(&mut defaulted);
+        if let Some(defaults) = &self.webhook_defaults {
+            fill_in(&mut defaulted, defaults);
+            // The server applies the defaults of the CRD again after each webhook.
+            self.apply_defaults(&mut defaulted);
+        }
+        defaulted
     }
 
     pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
@@ -92,6 +147,22 @@ impl Crd {
 
     /// Validates an object whose defaults have been applied.
     pub fn validate(&self, object: &Value) -> Vec<Violation> {
+        let mut violations = self.validate_against_schemas(object);
+        violations.retain(|violation| !self.webhook_supplies(violation));
+        violations
+    }
+
+    /// Whether a violation is a missing field that the provider's webhook fills in.
+    fn webhook_supplies(&self, violation: &Violation) -> bool {
+        let (Some(defaults), Some(field)) = (&self.webhook_defaults, &violation.missing_field)
+        else {
+            return false;
+        };
+        let parent = violation.path.lookup(defaults);
+        parent.is_some_and(|parent| parent.get(field).is_some())
+    }
+
+    fn validate_against_schemas(&self, object: &Value) -> Vec<Violation> {
         if let [only] = &self.candidates[..] {
             return only.validator.validate(object);
         }
@@ -163,15 +234,29 @@ impl Crd {
             if all_agree {
                 merged.push(violation.clone());
             } else {
-                merged.push(Violation {
-                    path: violation.path.clone(),
-                    message: "is accepted by only some of the copies of its CRD among the inputs"
-                        .to_owned(),
-                    kind: ViolationKind::NotChecked,
-                });
+                merged.push(Violation::at(
+                    violation.path.clone(),
+                    ViolationKind::NotChecked,
+                    "is accepted by only some of the copies of its CRD among the inputs",
+                ));
             }
         }
         merged
+    }
+}
+
+/// Adds each field of `defaults` that `value` lacks, at any depth.
+fn fill_in(value: &mut Value, defaults: &Value) {
+    let (Some(map), Some(defaults)) = (value.as_map_mut(), defaults.as_map()) else {
+        return;
+    };
+    for (key, default) in defaults.iter() {
+        match map.get_mut(key) {
+            Some(field) if !field.is_null() => fill_in(field, default),
+            _ => {
+                map.insert(key.clone(), default.clone());
+            }
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
+use std::slice;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -231,12 +232,14 @@ impl<'a> Explorer<'a> {
             self.applied[write.operation] = true;
         }
         problems.extend(overwrites::find(class, item));
+        problems.extend(overwrites::find_changed_shapes(class, item));
 
         let is_whole_class = slice.operations.len() == class.operations.len();
         if is_whole_class {
             item.missed_external_patch = self.first_external_patch.is_some();
             self.engine.admit(item, 0, None, &mut problems);
         }
+        Item::drop_problems_after_failure(class, slice::from_ref(item), &mut problems);
         problems
     }
 }
@@ -269,6 +272,7 @@ fn distinct_templates(class: &Class) -> Vec<usize> {
     let mut distinct = Vec::new();
     for (index, template) in class.templates.iter().enumerate() {
         let place_kind = class.places[template.place].kind;
+        let kind = (&template.api_version.text, &template.kind.text);
         let spec = template
             .stored
             .as_ref()
@@ -278,7 +282,7 @@ fn distinct_templates(class: &Class) -> Vec<usize> {
             .iter()
             .map(|patch| &patch.operations_by_template[index])
             .collect();
-        if seen.insert((place_kind, &template.kind.text, spec, operations)) {
+        if seen.insert((place_kind, kind, spec, operations)) {
             distinct.push(index);
         }
     }

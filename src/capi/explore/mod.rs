@@ -24,6 +24,7 @@ mod skeleton;
 mod slices;
 mod values;
 mod witness;
+mod wrong_type;
 
 pub use needed::needed_values;
 pub use samples::samples;

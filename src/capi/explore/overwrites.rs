@@ -1,8 +1,10 @@
-//! Finds operations that discard what was in the template before them, for `patch-overwrites`.
+//! Finds operations that discard what was in the template before them, or that change its shape.
 
-use crate::capi::model::{Action, Class};
+use super::wrong_type::differ_in_shape;
+use crate::capi::model::{Action, Class, TemplateRef};
 use crate::capi::topology::{Item, Problem, ProblemKind, Write, json_patch};
-use crate::value::Value;
+use crate::schema::{Violation, ViolationKind};
+use crate::value::{Path, Pointer, Step, Value, placeholder};
 
 /// The unintended overwrites in an item's log of writes.
 pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
@@ -22,6 +24,7 @@ pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
             None => {
                 operation.action == Some(Action::Add)
                     && (drops_items(previous, value) || drops_keys(previous, value))
+                    && loses_written_content(&class.templates[item.template], item, write)
             }
         };
         if is_mistake {
@@ -38,6 +41,79 @@ pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
         }
     }
     problems
+}
+
+/// Whether a write to a provider's template loses more than defaults, which nobody wrote or which
+/// the server puts back.
+fn loses_written_content(template: &TemplateRef, item: &Item, write: &Write) -> bool {
+    let (Some(stored), Some(crd)) = (&template.stored, template.crd()) else {
+        return true;
+    };
+    let (Some(patched), Some(value)) = (&item.object, &write.value) else {
+        return true;
+    };
+    if stored.kubeadm_version.is_some() {
+        return true;
+    }
+
+    let manifest = stored.validated.document.root.to_value();
+    let Some(written) = json_patch::get(&manifest, &write.pointer) else {
+        return false;
+    };
+    let Some(written_fields) = written.as_map() else {
+        return drops_items(written, value);
+    };
+
+    let defaulted = crd.with_all_defaults(patched);
+    let restored = json_patch::get(&defaulted, &write.pointer).unwrap_or(value);
+    written_fields.iter().any(|(key, field)| {
+        !is_blank(field) && value.get(key).is_none() && restored.get(key) != Some(field)
+    })
+}
+
+/// The writes that put another shape in the place of a template's own value, such as a string in
+/// the place of a list. Without a schema, that value is the only evidence of the field's type.
+pub fn find_changed_shapes(class: &Class, item: &Item) -> Vec<Problem> {
+    let template = &class.templates[item.template];
+    let (Some(stored), None) = (&template.stored, template.crd()) else {
+        return Vec::new();
+    };
+    let is_placeholder = |value: &Value| value.as_str().is_some_and(placeholder::occurs_in);
+
+    let mut problems = Vec::new();
+    for write in item.writes.iter() {
+        if let (Some(previous), Some(value)) = (&write.previous, &write.value)
+            && differ_in_shape(previous, value)
+            && !is_placeholder(previous)
+            && !is_placeholder(value)
+            && let Some(path) = path_in(&stored.object, &write.pointer)
+            && path.lookup(&stored.object) == Some(previous)
+        {
+            let message = format!("from {} to {}", previous.type_name(), value.type_name());
+            problems.push(Problem {
+                kind: ProblemKind::Crd(Violation::at(path, ViolationKind::Type, message)),
+                patch: class.operations[write.operation].patch,
+                operation: Some(write.operation),
+                expression_span: None,
+                item: 0,
+                is_uncertain: item.missed_external_patch,
+            });
+        }
+    }
+    problems
+}
+
+/// Converts a pointer to a path. Only the object can tell a list index from a key.
+fn path_in(object: &Value, pointer: &Pointer) -> Option<Path> {
+    let mut path = Path::default();
+    for segment in pointer.iter() {
+        let step = match path.lookup(object)? {
+            Value::List(_) => Step::Index(segment.parse().ok()?),
+            _ => Step::Key(segment.clone()),
+        };
+        path.0.push(step);
+    }
+    Some(path)
 }
 
 /// Whether `later`, which writes `new_value`, discards what `earlier` wrote.

@@ -3,6 +3,8 @@
 //! A schema accepts more than its author had in mind: a string may be meant to hold YAML, and an
 //! open object may be meant to have certain fields. Failing on such values is not a mistake.
 
+use super::explorer::Observation;
+use super::wrong_type::WrongType;
 use crate::capi::model::{Class, Expression, ExpressionKind, Operation, OperationId};
 use crate::capi::topology::{Problem, ProblemKind};
 use crate::lang::gotemplate::ErrorKind;
@@ -11,8 +13,13 @@ use crate::schema::{SchemaType, ViolationKind};
 use crate::value::{Map, Path, Step, Value};
 use crate::yaml;
 
-/// Whether a problem that came up with `data` would also come up with realistic values.
-pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> bool {
+/// Whether a problem that came up with generated values would also come up with realistic ones.
+pub fn is_worth_reporting(class: &Class, observation: &Observation) -> bool {
+    if wrong_type(class, observation).is_some_and(|wrong| wrong.holds_for_any_string()) {
+        return true;
+    }
+
+    let Observation { problem, data, .. } = observation;
     let expression = expression_of(class, problem);
     match (&problem.kind, expression) {
         (
@@ -65,7 +72,12 @@ pub fn is_worth_reporting(class: &Class, problem: &Problem, data: &Value) -> boo
 }
 
 /// Whether a problem would be the same for any values, provided that no scenario got past it.
-pub fn needs_no_particular_value(class: &Class, problem: &Problem, data: &Value) -> bool {
+pub fn needs_no_particular_value(class: &Class, observation: &Observation) -> bool {
+    if wrong_type(class, observation).is_some_and(|wrong| wrong.holds_for_any_values()) {
+        return true;
+    }
+
+    let Observation { problem, data, .. } = observation;
     let expression = expression_of(class, problem);
     let is_constant = expression.is_none_or(|expression| expression.inputs.is_empty());
 
@@ -92,6 +104,27 @@ pub fn needs_no_particular_value(class: &Class, problem: &Problem, data: &Value)
     }
 }
 
+/// The details of a problem in which an expression gave a field the wrong type.
+fn wrong_type<'a>(class: &'a Class, observation: &'a Observation) -> Option<WrongType<'a>> {
+    let problem = &observation.problem;
+    let ProblemKind::Crd(violation) = &problem.kind else {
+        return None;
+    };
+    let operation = problem.operation?;
+    let is_in_value = violation.path.len() >= class.operations[operation].pointer.len();
+    if violation.kind != ViolationKind::Type || !is_in_value {
+        return None;
+    }
+    Some(WrongType {
+        class,
+        template: observation.template,
+        operation,
+        expression: expression_of(class, problem)?,
+        path: &violation.path,
+        data: &observation.data,
+    })
+}
+
 /// The expression that has the problem, or else the one that gave its operation a value.
 fn expression_of<'a>(class: &'a Class, problem: &Problem) -> Option<&'a Expression> {
     let index = match problem.expression_span {
@@ -107,7 +140,8 @@ fn is_typed(class: &Class, path: &[Step]) -> bool {
         .is_some_and(|schema| schema.kind != SchemaType::Unknown || schema.is_int_or_string())
 }
 
-fn has_known_types(class: &Class, expression: &Expression) -> bool {
+/// Whether the schemas give a type to everything that an expression reads.
+pub fn has_known_types(class: &Class, expression: &Expression) -> bool {
     expression
         .reads
         .iter()
@@ -181,8 +215,20 @@ fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) ->
 
 /// Whether the output is still not YAML when every generated string is replaced with `text`.
 fn is_not_yaml_with(class: &Class, expression: &Expression, data: &Value, text: &str) -> bool {
+    matches!(expression.kind, ExpressionKind::Template(_))
+        && output_with_strings(class, expression, data, text)
+            .is_none_or(|output| yaml::parse_output(&output).is_err())
+}
+
+/// The output of a template when every generated string is replaced with `text`.
+pub fn output_with_strings(
+    class: &Class,
+    expression: &Expression,
+    data: &Value,
+    text: &str,
+) -> Option<String> {
     let ExpressionKind::Template(template) = &expression.kind else {
-        return false;
+        return None;
     };
 
     let mut changed = Map::new();
@@ -197,10 +243,8 @@ fn is_not_yaml_with(class: &Class, expression: &Expression, data: &Value, text: 
         }
     }
 
-    match expression.execute(template, &changed.into()) {
-        Ok(output) => yaml::parse_output(&output.text).is_err(),
-        Err(_) => true,
-    }
+    let output = expression.execute(template, &changed.into()).ok()?;
+    Some(output.text.to_string())
 }
 
 fn replace_strings(value: &Value, text: &str) -> Value {

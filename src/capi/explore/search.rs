@@ -17,7 +17,7 @@ use crate::capi::topology::{Problem, ProblemKind};
 use crate::finding::Secrets;
 use crate::schema::sample;
 use crate::text::Span;
-use crate::value::Path;
+use crate::value::{Path, Pointer};
 
 /// A candidate with more values than this is first cut down to the variables near the problem.
 const MAX_VALUES_TO_SHRINK_SINGLY: usize = 8;
@@ -124,17 +124,39 @@ fn may_succeed(class: &Class, discovery: &Discovery, explorers: &[Explorer]) -> 
             .iter()
             .any(|explorer| explorer.has_evaluated(expression));
     }
-    if let Some(operation) = problem.operation
-        && matches!(problem.kind, ProblemKind::Path(_))
-    {
-        // Without the template's CRD, a default might supply the missing path.
-        let lacks_crd = class.templates[discovery.template].crd().is_none();
-        return lacks_crd
-            || explorers
-                .iter()
-                .any(|explorer| explorer.has_applied(operation));
-    }
-    false
+    let (ProblemKind::Path(error), Some(operation)) = (&problem.kind, problem.operation) else {
+        return false;
+    };
+
+    let missing = class.operations[operation].pointer.prefix(error.depth + 1);
+    let stored = class.templates[discovery.template].stored.as_ref();
+    stored.is_none_or(|stored| stored.may_have_default_at(&missing))
+        || may_be_written_earlier(class, discovery.template, operation, &missing)
+        || explorers
+            .iter()
+            .any(|explorer| explorer.has_applied(operation))
+}
+
+/// Whether, for some values, an earlier operation decides differently if `missing` exists. The
+/// scenarios may not have tried those values.
+fn may_be_written_earlier(
+    class: &Class,
+    template: usize,
+    operation: OperationId,
+    missing: &Pointer,
+) -> bool {
+    let own_patch = class.operations[operation].patch;
+    class
+        .operations_on(template)
+        .take_while(|&earlier| earlier < operation)
+        .map(|earlier| &class.operations[earlier])
+        .filter(|earlier| earlier.pointer.len() <= missing.len())
+        .filter(|earlier| earlier.pointer.overlaps(missing))
+        .any(|earlier| {
+            let is_conditional =
+                earlier.patch != own_patch && class.patches[earlier.patch].enabled_if.is_some();
+            is_conditional || earlier.expression().is_some()
+        })
 }
 
 /// One pass over a list of scenarios, on one thread.
@@ -188,15 +210,14 @@ impl<'a> Search<'a> {
     /// Keeps a problem if it is new, is the class's mistake, and has a valid witness.
     fn record(&mut self, candidate: &Candidate, observation: Observation) {
         let class = self.generator.class;
-        let Observation {
-            problem,
-            template,
-            data,
-        } = observation;
-        let key = ProblemKey::of(&problem);
-        if self.found.contains(&key) || !plausible::is_worth_reporting(class, &problem, &data) {
+        let key = ProblemKey::of(&observation.problem);
+        if self.found.contains(&key) || !plausible::is_worth_reporting(class, &observation) {
             return;
         }
+        let is_unconditional = plausible::needs_no_particular_value(class, &observation);
+        let Observation {
+            problem, template, ..
+        } = observation;
         let Some(smallest) = self.shrink(candidate, &problem, template) else {
             return;
         };
@@ -204,7 +225,7 @@ impl<'a> Search<'a> {
         self.found.insert(key);
         self.discoveries.push(Discovery {
             witness: Witness::of_problem(self.generator, &smallest, &problem, template),
-            is_unconditional: plausible::needs_no_particular_value(class, &problem, &data),
+            is_unconditional,
             problem,
             template,
         });

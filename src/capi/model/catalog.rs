@@ -1,22 +1,21 @@
 //! Finds the templates of a class, and the CRDs of those templates, among the inputs.
 
-use std::sync::{Arc, OnceLock};
-
+use super::crd_index::CrdIndex;
 use super::place::TemplateRef;
 use super::stored::StoredTemplate;
 use super::written::ValidatedObject;
-use crate::capi::api::{Crd, CrdSchema, Release, kubeadm, tables};
+use crate::capi::api::{Release, kubeadm, tables};
 use crate::input::{Document, Lookup};
-use crate::schema::Schema;
-use crate::value::{Value, placeholder};
-use crate::yaml::Node;
+use crate::schema::{Violation, ViolationKind};
+use crate::text::wording;
+use crate::value::{Path, Value, placeholder};
 
 /// An index of the templates and CRDs among the inputs.
 pub struct Catalog<'a> {
     /// The release of Cluster API that the user has chosen.
     pub release: Option<Release>,
     templates: Lookup<TemplateKey, TemplateEntry<'a>>,
-    crds: Lookup<CrdKey, CrdVersion<'a>>,
+    crds: CrdIndex<'a>,
 }
 
 /// Identifies a template. It has no version, because the server converts between versions.
@@ -44,51 +43,39 @@ struct TemplateEntry<'a> {
     index: usize,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct CrdKey {
-    api_version: String,
-    kind: String,
-}
-
-/// One entry of a CRD's `versions`.
-struct CrdVersion<'a> {
-    schema: &'a Node,
-    /// Schemas are large and most are never needed, so each is compiled on first use.
-    compiled: OnceLock<Arc<CrdSchema>>,
-}
-
-impl CrdVersion<'_> {
-    fn compile(&self) -> Arc<CrdSchema> {
-        self.compiled
-            .get_or_init(|| Arc::new(CrdSchema::new(Schema::from_node(self.schema))))
-            .clone()
-    }
-}
-
 impl<'a> Catalog<'a> {
     pub fn new(documents: &'a [Document], release: Option<Release>) -> Catalog<'a> {
         Catalog {
             release,
             templates: index_templates(documents),
-            crds: index_crds(documents),
+            crds: CrdIndex::new(documents, release),
         }
-    }
-
-    /// Returns the CRD among the inputs that is nearest to `template`, or else the built-in one.
-    fn crd(&self, api_version: &str, kind: &str, template: &Document) -> Option<Crd> {
-        let key = CrdKey {
-            api_version: api_version.to_owned(),
-            kind: kind.to_owned(),
-        };
-        let nearest = self.crds.find(&key, None, template);
-        let candidates = nearest.into_iter().map(CrdVersion::compile).collect();
-        Crd::new(candidates).or_else(|| tables::builtin_crd(api_version, kind, self.release))
     }
 
     /// Validates a template against its CRD, if that is known.
     pub fn validate_template(&self, template: &Document) -> ValidatedObject {
-        let crd = self.crd(template.api_version(), template.kind(), template);
-        ValidatedObject::of_template(template, crd, self.release)
+        let api_version = template.api_version();
+        let kind = template.kind();
+        let crd = if placeholder::occurs_in(api_version) {
+            tables::crd_of_any_version(api_version, kind, self.release)
+        } else {
+            self.crds.find(api_version, kind, template)
+        };
+
+        let mut validated = ValidatedObject::of_template(template, crd, self.release);
+        // Cluster API's own kinds are judged by its releases, whichever CRDs the inputs have.
+        if validated.version.is_none()
+            && let Some(served) = self.crds.other_versions(api_version, kind)
+        {
+            let message = format!(
+                "is not served by the CRD among the inputs, which has only {}",
+                wording::list(served)
+            );
+            let path = Path::from_keys(["apiVersion"]);
+            let violation = Violation::at(path, ViolationKind::Constraint, message);
+            validated.violations.push(violation);
+        }
+        validated
     }
 
     /// Returns the template that a reference in `class` points to.
@@ -110,7 +97,10 @@ impl<'a> Catalog<'a> {
 
         let mut object = document.root.to_value();
         keep_user_metadata(&mut object);
-        if let Some(crd) = &written.crd {
+        // A provider's table may be older than the user's release, so it changes nothing here.
+        if let Some(crd) = &written.crd
+            && crd.builtin_source().is_none()
+        {
             crd.prune(&mut object);
             crd.apply_defaults(&mut object);
         }
@@ -128,13 +118,17 @@ impl<'a> Catalog<'a> {
             object.set_at(&["apiVersion"], api_version.into());
         }
 
+        let crd = self.crds.find(api_version, kind, document);
+        let created_kind = kind.trim_end_matches("Template");
         Some(StoredTemplate {
             validated: written,
             document_index: entry.index,
-            kubeadm_version: kubeadm_version,
+            kubeadm_version,
             object,
-            crd: self.crd(api_version, kind, document),
-            instance_crd: self.crd(api_version, kind.trim_end_matches("Template"), document),
+            needed_defaults: Vec::new(),
+            has_unknown_kind: crd.is_none() && !self.crds.serves(api_version, kind),
+            crd,
+            instance_crd: self.crds.find(api_version, created_kind, document),
             has_unknown_conversion: !placeholder::may_equal(api_version, &reference.api_version),
         })
     }
@@ -155,33 +149,6 @@ fn index_templates(documents: &[Document]) -> Lookup<TemplateKey, TemplateEntry<
             entry.document.part("spec"),
         ])
     })
-}
-
-fn index_crds(documents: &[Document]) -> Lookup<CrdKey, CrdVersion<'_>> {
-    let mut versions = Vec::new();
-    for document in documents {
-        if document.kind() != "CustomResourceDefinition" {
-            continue;
-        }
-        let crd = &document.root;
-        let group = crd.str_at(&["spec", "group"]).unwrap_or_default();
-        let kind = crd.str_at(&["spec", "names", "kind"]).unwrap_or_default();
-
-        for version in crd.items_at(&["spec", "versions"]) {
-            if let Some(name) = version.str_at(&["name"])
-                && let Some(schema) = version.at(&["schema", "openAPIV3Schema"])
-            {
-                let key = CrdKey {
-                    api_version: format!("{group}/{name}"),
-                    kind: kind.to_owned(),
-                };
-                let compiled = OnceLock::new();
-                versions.push((key, document, CrdVersion { schema, compiled }));
-            }
-        }
-    }
-
-    Lookup::new(versions, |version| version.schema.to_value())
 }
 
 /// Removes metadata such as `uid` and `managedFields`, which an export from a cluster includes.

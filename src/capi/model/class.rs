@@ -101,8 +101,12 @@ impl Class {
         };
         let ((stored_templates, mut lost_tags), (patches, written)) =
             rayon::join(read_templates_and_tags, read_patches_and_validate);
-        for (reference, stored) in layout.templates.iter_mut().zip(stored_templates) {
-            reference.stored = stored;
+        for (index, mut stored) in stored_templates.into_iter().enumerate() {
+            if let Some(stored) = &mut stored {
+                let ids = operations_on(&patches.list, index);
+                stored.add_needed_defaults(ids.map(|id| &patches.operations[id]));
+            }
+            layout.templates[index].stored = stored;
         }
 
         let undiscovered = undiscovered_patches(root, &patches.list);
@@ -259,6 +263,11 @@ impl Class {
             || self.places[template.place].kind == PlaceKind::MachinePool
     }
 
+    /// Returns the operations that select a template, in the order in which they run.
+    pub fn operations_on(&self, template: usize) -> impl Iterator<Item = OperationId> {
+        operations_on(&self.patches, template)
+    }
+
     pub fn definition_of(&self, operation: &Operation) -> &Definition {
         &self.patches[operation.patch].definitions[operation.definition]
     }
@@ -325,6 +334,13 @@ impl Class {
     pub fn locate_in(&self, expression: &Expression, span: Span) -> Location {
         self.locate(expression.span_in(&self.document.source, span))
     }
+}
+
+fn operations_on(patches: &[Patch], template: usize) -> impl Iterator<Item = OperationId> {
+    patches
+        .iter()
+        .flat_map(move |patch| &patch.operations_by_template[template])
+        .copied()
 }
 
 /// Returns the names of the external patches whose variables the class's status does not have.

@@ -109,6 +109,12 @@ fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
         .take_at(&["metadata"])
         .unwrap_or_else(|| Map::new().into());
 
+    // It may still require `metadata`, and its rules can read the name.
+    if crd.schemas().any(|schema| schema.requires("metadata")) {
+        let name = metadata.get("name").map(|name| ("name", name.clone()));
+        object.set_at(&["metadata"], Value::map(name));
+    }
+
     let (pruned, invalid) = crd.admit(object);
     let mut violations: Vec<Violation> = pruned.into_iter().map(unknown_field).collect();
     violations.extend(invalid);
@@ -139,9 +145,5 @@ fn admit_metadata(metadata: &mut Value) -> Vec<Violation> {
 }
 
 fn unknown_field(path: Path) -> Violation {
-    Violation {
-        path,
-        message: String::new(),
-        kind: ViolationKind::UnknownField,
-    }
+    Violation::at(path, ViolationKind::UnknownField, "")
 }

@@ -8,7 +8,7 @@ use crate::capi::Classes;
 use crate::capi::model::{Class, ClassId, Cluster};
 use crate::capi::rules::coverage::class_missing;
 use crate::capi::rules::{self, ClusterContext};
-use crate::capi::topology::{Engine, ProblemKind, Rendering, Topology, Values};
+use crate::capi::topology::{Engine, Item, ProblemKind, Rendering, Topology, Values};
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Extent, Severity};
 use crate::schema::ViolationKind;
@@ -292,6 +292,8 @@ impl<'a> Reconciler<'a> {
             None => engine.render(topology, options.patchers),
         };
 
+        Item::drop_problems_after_failure(class, &rendering.items, &mut rendering.problems);
+
         // The part of the Cluster that could not be read may hold just what a patch lacks.
         if cluster.is_incomplete {
             for problem in &mut rendering.problems {
@@ -336,10 +338,13 @@ fn verdict_of(rendering: &Rendering) -> Verdict {
 /// Whether something kept a Cluster from being rendered as the controller would render it.
 fn has_gap(class: &Class, state: &DesiredState) -> bool {
     let group_places = state.values.groups.iter().filter_map(|group| group.place);
-    let lacks_template = group_places
+    let lacks_template_or_schema = group_places
         .chain([Class::INFRASTRUCTURE])
         .flat_map(|place| &class.templates[class.places[place].templates.clone()])
-        .any(|template| template.stored.is_none());
+        .any(|template| match &template.stored {
+            Some(stored) => stored.has_unknown_kind,
+            None => true,
+        });
     let lacks_patcher = class
         .patches_without_patcher(|name| state.options.has_patcher(name))
         .next()
@@ -356,7 +361,7 @@ fn has_gap(class: &Class, state: &DesiredState) -> bool {
 
     state.verdict == Verdict::Unknown
         || class.is_incomplete
-        || lacks_template
+        || lacks_template_or_schema
         || lacks_patcher
         || has_unchecked_value
 }

@@ -9,6 +9,7 @@ mod cluster_context;
 pub mod coverage;
 mod finding_groups;
 mod nodes;
+mod provider_table;
 pub mod reads;
 mod render_failure;
 pub mod rendering;

@@ -46,7 +46,7 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
                 || has_unknown_shape()
                 || operation.is_some_and(|operation| value_is_unknown(class, item, operation))
         }
-        (ProblemKind::Webhook(_), _) => has_unknown_shape(),
+        (ProblemKind::Webhook(_), _) => !item.failed.is_empty() || has_unknown_shape(),
         (_, Some(expression)) => depends_on_placeholder(expression, &item.data),
         (_, None) => false,
     }
@@ -144,10 +144,7 @@ fn shape_is_unknown(class: &Class, item: &Item, operation_id: OperationId) -> bo
     }
 
     class
-        .patches
-        .iter()
-        .flat_map(|patch| &patch.operations_by_template[item.template])
-        .copied()
+        .operations_on(item.template)
         .take_while(|&earlier| earlier < operation_id)
         .filter(|&earlier| {
             class.operations[earlier]

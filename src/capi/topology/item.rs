@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::problem::{Problem, ProblemKind};
 use crate::capi::model::{Class, Cluster, OperationId, TemplateRole};
 use crate::value::{Pointer, Value};
 
@@ -49,6 +50,50 @@ impl Item {
             writes: Arc::default(),
             failed: Vec::new(),
             missed_external_patch: false,
+        }
+    }
+
+    /// Drops each problem with a template that comes after an operation which is sure to fail on
+    /// it. The controller stops there, so varscope's copy of the template is incomplete afterwards.
+    ///
+    /// A problem in an expression stays, because it does not depend on the template.
+    pub fn drop_problems_after_failure(class: &Class, items: &[Item], problems: &mut Vec<Problem>) {
+        if items.iter().all(|item| item.failed.is_empty()) {
+            return;
+        }
+
+        // Problems from applying patches are in the order of the operations.
+        let mut first_failures = vec![None; items.len()];
+        for problem in problems.iter() {
+            if let Some(item) = items.get(problem.item)
+                && item.is_stopped_by(class, problem)
+            {
+                first_failures[problem.item].get_or_insert((problem.patch, problem.operation));
+            }
+        }
+
+        problems.retain(|problem| {
+            let Some(Some(failure)) = first_failures.get(problem.item) else {
+                return true;
+            };
+            let is_about_template =
+                problem.operation.is_some() && problem.expression_span.is_none();
+            !is_about_template || (problem.patch, problem.operation) <= *failure
+        });
+    }
+
+    /// Whether a problem is sure to keep the controller from applying any further operation.
+    fn is_stopped_by(&self, class: &Class, problem: &Problem) -> bool {
+        if problem.is_uncertain {
+            return false;
+        }
+        match (&problem.kind, problem.operation) {
+            (ProblemKind::Path(error), Some(operation)) => {
+                let missing = class.operations[operation].pointer.prefix(error.depth + 1);
+                let stored = class.templates[self.template].stored.as_ref();
+                stored.is_some_and(|stored| !stored.may_have_default_at(&missing))
+            }
+            (kind, _) => problem.expression_span.is_some() && kind.is_fatal(),
         }
     }
 

@@ -56,6 +56,7 @@ impl<'a> Server<'a> {
     ) {
         let class = self.class;
         let template = &class.templates[item.template];
+        remove_unused_defaults(template, item);
         let (Some(crd), Some(patched)) = (template.crd(), &item.object) else {
             return;
         };
@@ -96,6 +97,20 @@ impl<'a> Server<'a> {
                 problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
                 problems.push(problem);
             }
+        }
+    }
+}
+
+/// Takes back the defaults that were added for operations which did not run for this Cluster.
+fn remove_unused_defaults(template: &TemplateRef, item: &mut Item) {
+    let (Some(stored), Some(object)) = (&template.stored, &mut item.object) else {
+        return;
+    };
+    // The innermost go first, so that their parents are empty again.
+    for default in stored.needed_defaults.iter().rev() {
+        let is_used = |write: &Write| write.pointer.overlaps(&default.pointer);
+        if !item.writes.iter().any(is_used) {
+            default.remove_if_unchanged(object);
         }
     }
 }
@@ -170,11 +185,8 @@ fn admit_template(
         .partition(|path| created_object_has(class, template, path));
     let mut problems = Vec::new();
     for path in unknown {
-        problems.push(ProblemKind::Crd(Violation {
-            path,
-            message: String::new(),
-            kind: ViolationKind::UnknownField,
-        }));
+        let violation = Violation::at(path, ViolationKind::UnknownField, "");
+        problems.push(ProblemKind::Crd(violation));
     }
     for violation in violations {
         if violation.kind != ViolationKind::UnknownField {
@@ -185,8 +197,13 @@ fn admit_template(
         problems.extend(null_violations(crd, patched, &admitted));
     }
 
-    for path in &kept {
-        restore_field(&mut admitted, patched, path);
+    if crd.builtin_source().is_some() {
+        // The user's release of the provider may have other fields and defaults than the table.
+        admitted = patched.clone();
+    } else {
+        for path in &kept {
+            restore_field(&mut admitted, patched, path);
+        }
     }
 
     if let Some(version) = kubeadm_version {
@@ -252,13 +269,7 @@ fn null_violations(crd: &Crd, patched: &Value, admitted: &Value) -> Vec<ProblemK
     nulls
         .into_iter()
         .filter(|path| path.lookup(admitted).is_none() && crd.has_field(path))
-        .map(|path| {
-            ProblemKind::Crd(Violation {
-                path,
-                message: "must not be null".to_owned(),
-                kind: ViolationKind::Type,
-            })
-        })
+        .map(|path| ProblemKind::Crd(Violation::at(path, ViolationKind::Type, "must not be null")))
         .collect()
 }
 

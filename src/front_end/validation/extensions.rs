@@ -96,6 +96,7 @@ impl Checker {
             path: self.path.clone(),
             message,
             kind,
+            missing_field: None,
         });
     }
 }

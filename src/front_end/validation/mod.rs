@@ -41,6 +41,7 @@ fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Vi
             message: String::new(),
             path: Path(pruned[base.len()..].to_vec()),
             kind: ViolationKind::UnknownField,
+            missing_field: None,
         });
     }
     schema.apply_defaults(value);

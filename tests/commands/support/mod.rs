@@ -1,17 +1,28 @@
-//! Runs the binary in a scratch folder that holds a copy of `examples/`.
+//! Runs the binary in a scratch directory that holds a copy of `examples/`.
+//!
+//! The classes of that copy come from `testdata/examples`, where a test may write any field.
 
 pub mod extension;
 
+use std::env;
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The files that tests get in place of those in `examples/`.
+const EDITABLE_EXAMPLES: &str = "testdata/examples";
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_varscope");
 
-/// git, with an author and with leave to clone a local submodule.
+/// The git command, with an author and with permission to clone a local submodule.
 pub const GIT: &str =
     "git -c user.name=a -c user.email=a@example.com -c protocol.file.allow=always";
 
+/// A valid ResourceGraphDefinition.
 pub const KRO: &str = "apiVersion: kro.run/v1alpha1
 kind: ResourceGraphDefinition
 metadata: {name: till}
@@ -31,8 +42,10 @@ spec:
         currency: ${schema.spec.currency}
 ";
 
-pub struct Scratch(tempfile::TempDir);
+/// A temporary directory in which commands run.
+pub struct Scratch(TempDir);
 
+/// The exit code, standard output and standard error of a command.
 pub struct Ran {
     pub code: i32,
     pub out: String,
@@ -40,27 +53,32 @@ pub struct Ran {
 }
 
 impl Ran {
-    pub fn json(&self) -> serde_json::Value {
+    pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }
 
     /// The findings of `check --format json`, each as `file:line:column rule`.
     pub fn findings(&self) -> Vec<String> {
-        let show = |it: &serde_json::Value| {
-            format!(
-                "{}:{}:{} {}",
-                it["file"].as_str().unwrap(),
-                it["line"],
-                it["column"],
-                it["rule"].as_str().unwrap()
-            )
-        };
-        self.json()["diagnostics"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(show)
-            .collect()
+        let mut findings = Vec::new();
+        for finding in self.json()["diagnostics"].as_array().unwrap() {
+            let file = finding["file"].as_str().unwrap();
+            let rule = finding["rule"].as_str().unwrap();
+            findings.push(format!(
+                "{file}:{}:{} {rule}",
+                finding["line"], finding["column"]
+            ));
+        }
+        findings
+    }
+
+    /// The findings of `check --format json`, each as `severity[rule]`.
+    pub fn verdicts(&self) -> Vec<String> {
+        let mut verdicts = Vec::new();
+        for finding in self.json()["diagnostics"].as_array().unwrap() {
+            let severity = finding["severity"].as_str().unwrap();
+            verdicts.push(format!("{severity}[{}]", finding["rule"].as_str().unwrap()));
+        }
+        verdicts
     }
 }
 
@@ -68,8 +86,13 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The text of a file under `examples/`, as [`Scratch::new`] has it.
 pub fn example(path: &str) -> String {
-    std::fs::read_to_string(in_repository("examples").join(path)).unwrap()
+    let mut file = in_repository(EDITABLE_EXAMPLES).join(path);
+    if !file.exists() {
+        file = in_repository("examples").join(path);
+    }
+    fs::read_to_string(file).unwrap()
 }
 
 /// `text` with one piece replaced, which must be there.
@@ -78,20 +101,30 @@ pub fn edited(text: &str, from: &str, to: &str) -> String {
     text.replacen(from, to, 1)
 }
 
-fn copy_folder(from: &Path, to: &Path) {
-    std::fs::create_dir_all(to).unwrap();
-    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
-            false => drop(std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+fn copy_directory(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap() {
+        let entry = entry.unwrap();
+        let destination = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy_directory(&entry.path(), &destination);
+        } else {
+            fs::copy(entry.path(), destination).unwrap();
         }
     }
 }
 
 impl Scratch {
     pub fn new() -> Scratch {
+        let scratch = Scratch::with_real_examples();
+        copy_directory(&in_repository(EDITABLE_EXAMPLES), &scratch.path("examples"));
+        scratch
+    }
+
+    /// A directory with `examples/` exactly as users get it.
+    pub fn with_real_examples() -> Scratch {
         let scratch = Scratch(tempfile::tempdir().unwrap());
-        copy_folder(&in_repository("examples"), &scratch.path("examples"));
+        copy_directory(&in_repository("examples"), &scratch.path("examples"));
         scratch
     }
 
@@ -100,13 +133,13 @@ impl Scratch {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Scratch {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), content).unwrap();
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
         self
     }
 
     pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.path(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// The words of `line` are split at spaces.
@@ -120,18 +153,14 @@ impl Scratch {
 
     /// Runs a bash script that finds `varscope` on its path, with both streams as one.
     pub fn shell(&self, script: &str) -> Ran {
-        let path = format!(
-            "{}:{}",
-            Path::new(BINARY).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
-        self.finish(
-            Command::new("bash")
-                .arg("-c")
-                .arg(format!("exec 2>&1\n{script}"))
-                .env("PATH", path),
-            "",
-        )
+        let binary_directory = Path::new(BINARY).parent().unwrap().display();
+        let path = format!("{binary_directory}:{}", env::var("PATH").unwrap());
+
+        let mut bash = Command::new("bash");
+        bash.arg("-c")
+            .arg(format!("exec 2>&1\n{script}"))
+            .env("PATH", path);
+        self.finish(&mut bash, "")
     }
 
     /// Commits all files, in a repository that is created on the first call.

@@ -9,10 +9,11 @@ mod tests;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::crd::{Crd, CrdSchema};
+use super::providers;
 use super::release::{Release, Version};
 use crate::schema::Validator;
 use crate::schema::notation::Tables;
-use crate::value::{Path, Value};
+use crate::value::{Path, Value, placeholder};
 
 const TABLE_FILES: [&str; 3] = [
     include_str!("common.table"),
@@ -35,12 +36,28 @@ pub const KINDS: [(&str, &str); 6] = [
     ),
 ];
 
-/// Returns the built-in CRD of a kind.
+/// Returns the built-in CRD of one of Cluster API's own kinds, or of a provider's kind.
 ///
 /// Without a `release` it is the CRD of the newest one, which has every field of the others.
 pub fn builtin_crd(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
-    let schema = find_schema(api_version, kind, release.unwrap_or(Release::NEWEST))?;
-    Crd::new(vec![schema.clone()])
+    match find_schema(api_version, kind, release.unwrap_or(Release::NEWEST)) {
+        Some(schema) => Crd::new(vec![schema.clone()]),
+        None => providers::builtin_crd(api_version, kind),
+    }
+}
+
+/// For one of Cluster API's own kinds whose `apiVersion` has a placeholder, returns a CRD that
+/// rejects only what all of the possible versions reject.
+pub fn crd_of_any_version(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
+    let (_, group) = KINDS.iter().find(|(name, _)| *name == kind)?;
+    let mut crds = Vec::new();
+    for version in [Version::V1beta1, Version::V1beta2] {
+        let possible = format!("{group}/{}", version.name());
+        if placeholder::may_equal(api_version, &possible) {
+            crds.extend(builtin_crd(&possible, kind, release));
+        }
+    }
+    Crd::any_of(crds)
 }
 
 /// Returns the fields of an object that the newest release has and the oldest lacks.

@@ -3,6 +3,7 @@
 use super::violation::{exceeds_class_limit, schema_at, to_finding};
 use crate::capi::model::ValidatedObject;
 use crate::capi::rules::check::Check;
+use crate::capi::rules::provider_table::with_release_help;
 use crate::finding::fix::Fix;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
@@ -16,12 +17,13 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A field of a class, Cluster or template is missing, or its CRD rejects the value.",
     explanation: "
-The API server rejects the object. varscope still checks the rest of it. The fields of Cluster API's
-own kinds and of the kubeadm kinds are built in. To check a provider's template, add its CRD to the
-inputs.
+The API server rejects the object. The rest of it is still checked. varscope knows the fields of
+Cluster API's own kinds, of the kubeadm kinds and of the common providers. For any other template,
+pass its CRD too.
 
-This is an error. A missing field in a provider's template is a warning, because the provider's
-webhook may set it.
+This is an error. Against a provider's built-in table only a wrong type is an error, because your
+release of the provider may be newer. A field that is missing from a provider's template is a
+warning, because the provider's webhook may supply it.
 ",
     example: "
  variables:
@@ -51,7 +53,12 @@ fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
             );
         if !belongs_to_other_rule {
             let finding = to_finding(&RULE, written, violation);
-            findings.push(with_advice(finding, written, violation));
+            let finding = with_advice(finding, written, violation);
+            findings.push(with_release_help(
+                finding,
+                written.crd.as_ref(),
+                violation.kind,
+            ));
         }
     }
 }

@@ -4,9 +4,10 @@ use std::iter;
 
 use super::violation;
 use crate::capi::api::conversion::{self, ValueChange};
-use crate::capi::api::{Version, tables};
+use crate::capi::api::{Version, providers, tables};
 use crate::capi::model::{Class, ValidatedObject};
 use crate::capi::rules::check::{Check, SameLine};
+use crate::capi::rules::provider_table::{according_to, with_release_help};
 use crate::capi::rules::render_failure::RenderFailure;
 use crate::capi::topology::ProblemKind;
 use crate::finding::fix::Fix;
@@ -26,7 +27,8 @@ way, the field has no effect. The help suggests a similar name, the level where 
 or its name in the object's API version.
 
 This is an error. A field that only Cluster API v1.14 has is a warning, unless `--release` names a
-release.
+release. A field that a provider's built-in table does not have is also a warning, because your
+release of the provider may be newer.
 ",
     example: "
  variables:
@@ -73,7 +75,9 @@ fn check(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
 
     for violation in &written.violations {
         if violation.kind == ViolationKind::UnknownField {
-            findings.extend(unknown_field(written, &violation.path));
+            let finding = unknown_field(written, &violation.path);
+            let crd = written.crd.as_ref();
+            findings.extend(finding.map(|finding| with_release_help(finding, crd, violation.kind)));
         }
     }
 }
@@ -100,10 +104,10 @@ fn unknown_field(written: &ValidatedObject, path: &Path) -> Option<Diagnostic> {
     } else {
         format!("`{}`", Path(parent.to_vec()))
     };
-    let finding = RULE.error(
-        locate_key(written, path),
-        format!("{owner} has no field `{field}`"),
-    );
+    let crd = written.crd.as_ref();
+    let is_error = crd.is_none_or(|crd| crd.is_certain_of(ViolationKind::UnknownField));
+    let message = format!("{owner} has no field `{field}`{}", according_to(crd));
+    let finding = RULE.error_if(is_error, locate_key(written, path), message);
 
     let siblings = || {
         schema_at(written, parent)
@@ -190,7 +194,13 @@ fn keys_to_owner<'a>(schema: &'a Schema, field: &str, depth: usize) -> Option<Ve
 /// Looks for the field in the kind's other API version.
 fn in_other_version(written: &ValidatedObject, path: &Path) -> Option<Suggestion> {
     let document = &written.document;
-    let version = written.version?;
+    let Some(version) = written.version else {
+        let other = providers::other_version_with(document.api_version(), document.kind(), path)?;
+        return Some(Suggestion {
+            help: format!("this is a field of {other}"),
+            destination: None,
+        });
+    };
     let other_version = version.other().name();
 
     let other_api_version = format!("{}/{other_version}", document.group());

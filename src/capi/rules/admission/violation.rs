@@ -1,6 +1,7 @@
 //! Turns a violation of an object's CRD into a finding, for `field-invalid` and `limit-exceeded`.
 
 use crate::capi::model::ValidatedObject;
+use crate::capi::rules::provider_table::according_to;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::{Schema, Violation, ViolationKind};
 use crate::text::Span;
@@ -31,12 +32,12 @@ pub fn to_finding(rule: &Rule, written: &ValidatedObject, violation: &Violation)
             ViolationKind::Required | ViolationKind::Rule
         );
 
+    let crd = written.crd.as_ref();
+    let is_certain = crd.is_none_or(|crd| crd.is_certain_of(violation.kind));
+
     let location = document.locate(span_to_underline(&document.root, violation));
-    rule.error_if(
-        !may_be_defaulted,
-        location,
-        format!("{subject} {}", violation.message),
-    )
+    let message = format!("{subject} {}{}", violation.message, according_to(crd));
+    rule.error_if(is_certain && !may_be_defaulted, location, message)
 }
 
 /// The schema that the object's CRD has for the field at `path`.

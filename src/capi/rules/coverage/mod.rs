@@ -2,6 +2,7 @@
 
 pub mod class_missing;
 pub mod not_checked;
+mod schema_missing;
 mod templates_missing;
 
 use super::check::Check;
@@ -10,5 +11,6 @@ use super::check::Check;
 pub static CHECKS: &[Check] = &[
     class_missing::CHECK,
     templates_missing::CHECK,
+    schema_missing::CHECK,
     not_checked::CHECK,
 ];

@@ -149,8 +149,15 @@ pub fn without_patcher(class: &Class, patch: &Patch) -> Diagnostic {
     let message = format!(
         "the external patch `{name}` was not run, so its changes and errors are not checked"
     );
-    RULE.note(class.locate(name.span), message)
-        .with_help(format!("run it with `--patcher {name}=COMMAND`"))
+
+    let mut help = format!("run it with `--patcher {name}=COMMAND`");
+    if class.undiscovered_patches.contains(&name.text)
+        && let Some(external) = &patch.external
+        && let Some(handler) = &external.discover
+    {
+        help += &format!(", or give its variables with `--variables {handler}=FILE`");
+    }
+    RULE.note(class.locate(name.span), message).with_help(help)
 }
 
 /// The note for a class whose exploration ran out of budget.
