@@ -27,10 +27,10 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/b, valueFrom: {variable: builtin.controlPlane.name}}
 #= error[builtin-out-of-scope] line 6 <controlPlane>: `builtin.controlPlane` does not exist on `machineDeployment:general` and `machineDeployment:gpu`
-#=   help: only a control plane's templates have it
+#=   help: only the templates of a control plane have this builtin
 #= warning[builtin-out-of-scope] line 11 <.machinePool>: `builtin.machinePool` does not exist on `machineDeployment:general` and `machineDeployment:gpu`
-#=   help: only a MachinePool's templates have it
+#=   help: only the templates of a MachinePool have this builtin
 #= error[builtin-out-of-scope] line 16 <.machineDeployment>: `builtin.machineDeployment` does not exist on `controlPlane`
-#=   help: only a MachineDeployment's templates have it
-#= warning[write-discarded] line 22 </spec/a>: this write has no effect, because the controller takes only `/spec/template/spec`
-#= warning[write-discarded] line 28 </spec/b>: this write has no effect, because the controller takes only `/spec/template/spec`
+#=   help: only the templates of a MachineDeployment have this builtin
+#= warning[write-discarded] line 22 </spec/a>: this write has no effect, because the controller uses only `/spec/template/spec`
+#= warning[write-discarded] line 28 </spec/b>: this write has no effect, because the controller uses only `/spec/template/spec`

@@ -13,7 +13,7 @@ apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {name: plain}
 spec: {infrastructureRef: {apiGroup: demo.example.com, kind: DemoCluster, name: plain}}
-#= warning[class-missing] line 3 <dmeo>: class `dmeo` is not among the inputs, so this Cluster's values are not checked
+#= warning[class-missing] line 3 <dmeo>: class `dmeo` was not found, so this Cluster's values are not checked
 #=   help: did you mean `demo`?
 #= note[class-missing] line 6 <'x-${CLASS}'>: this Cluster's values are not checked, because a placeholder names its class
-#=   help: fill it in with `--set NAME=VALUE`
+#=   help: give the placeholder a value with `--set NAME=VALUE`

@@ -26,8 +26,8 @@ kind: Cluster
 metadata: {name: old}
 spec: {topology: {class: demo, version: v1.34.0, workers: {machineDeployments: [{class: general, name: front desk}]}}}
 #= error[controller-fails] line 5 <outside>: patch `outside` only validates, and the controller fails on a patch that generates nothing
-#=   help: name an extension that generates patches too
-#= note[not-checked] line 5 <outside>: the external patch `outside` is not run, so what it writes or refuses is not checked
+#=   help: set `generatePatchesExtension` as well
+#= note[not-checked] line 5 <outside>: the external patch `outside` was not run, so its changes and errors are not checked
 #=   help: run it with `--patcher outside=COMMAND`
 #= error[controller-fails] line 13 <0>: a KubeadmControlPlane needs at least one replica
 #= error[controller-fails] line 16 <1>: a KubeadmControlPlane needs at least three replicas when its `maxSurge` is 0

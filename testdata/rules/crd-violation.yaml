@@ -99,19 +99,19 @@ spec:
                       disk: {type: object, default: {}, properties: {size: {type: integer}}}
 #= error[crd-violation] line 10 <szie>: patch `p` writes `spec.template.spec.szie`, which `DemoMachineTemplate` does not have
 #=   help: did you mean `size`?
-#= error[crd-violation] line 11 </spec/template/spec/size>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.size` must be a string, but is a list
-#= warning[crd-violation] line 12 </spec/template/spec/image>: patch `p` breaks the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
-#= error[path-missing] line 13 <network>: patch `p` fails, because it finds no `/spec/template/spec/network` in `DemoMachineTemplate/demo`
-#=   help: add it to the template, or in an earlier operation
-#= warning[path-missing] line 14 <bastion>: patch `p` fails, because it finds no `/spec/template/spec/bastion` in `DemoMachineTemplate/demo`
-#=   help: add it to the template, or in an earlier operation. The CRD has no default for it, but the provider's webhook may
+#= error[crd-violation] line 11 </spec/template/spec/size>: patch `p` violates the CRD of `DemoMachineTemplate`: `spec.template.spec.size` must be a string, but is a list
+#= warning[crd-violation] line 12 </spec/template/spec/image>: patch `p` violates the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
+#= error[path-missing] line 13 <network>: patch `p` fails because `/spec/template/spec/network` does not exist in `DemoMachineTemplate/demo`
+#=   help: add the field to the template, or create it in an earlier operation
+#= warning[path-missing] line 14 <bastion>: patch `p` fails because `/spec/template/spec/bastion` does not exist in `DemoMachineTemplate/demo`
+#=   help: add the field to the template, or create it in an earlier operation. The CRD has no default for the field, but the provider's webhook may set it
 #= error[crd-violation] line 17 <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoClusterTemplate` does not have
 #=   help: the choices are `region`
 #= warning[crd-violation] line 20 <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoControlPlaneTemplate` does not have
-#=   help: `DemoControlPlane` may have it; add its CRD to the inputs
+#=   help: `DemoControlPlane` may have the field; add its CRD to the inputs
 #= error[crd-violation] line 21 <regoin>: patch `p` writes `spec.template.spec.regoin`, which `DemoControlPlaneTemplate` does not have
 #=   help: did you mean `region`?
-#= warning[value-absent] line 33 <.gigabytes>: with `gigabytes` unset, patch `reported-as-absent` prints `<no value>` in place of `gigabytes`
+#= warning[value-absent] line 33 <.gigabytes>: with `gigabytes` unset, patch `reported-as-absent` prints `<no value>` instead of `gigabytes`
 #=   help: set `required: true` on `gigabytes`, give it a default, or guard the read
 #= error[field-unknown] the scaffold <commands>: `spec.template.spec` has no field `commands`
 #=   help: the choices are `region`

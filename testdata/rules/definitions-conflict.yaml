@@ -13,9 +13,9 @@ status:
   variables:
   - {name: zone, definitions: [{from: outside, required: false, schema: *text}]}
   - {name: same, definitions: [{from: inline, required: true, schema: *text}, {from: outside, schema: *text}]}
-#= note[templates-missing] line 5 <demo>: nothing is rendered on `DemoClusterTemplate/demo` and `DemoControlPlaneTemplate/demo`, which the inputs lack or hold more than once
-#=   help: pass the files that hold the class's templates too
-#= note[not-checked] line 8 <outside>: the external patch `outside` is not run, so what it writes or refuses is not checked
+#= note[templates-missing] line 5 <demo>: not rendered, because not found or defined more than once: `DemoClusterTemplate/demo` and `DemoControlPlaneTemplate/demo`
+#=   help: add the class's templates to the inputs
+#= note[not-checked] line 8 <outside>: the external patch `outside` was not run, so its changes and errors are not checked
 #=   help: run it with `--patcher outside=COMMAND`
-#= warning[definitions-conflict] line 10 <zone>: patch `outside` defines `zone` in another way
-#=   help: make the definitions equal, or the class does not reconcile
+#= warning[definitions-conflict] line 10 <zone>: patch `outside` has a conflicting definition of `zone`
+#=   help: the class reconciles only if all definitions are equal

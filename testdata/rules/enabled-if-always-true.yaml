@@ -25,7 +25,7 @@ patches:
   definitions:
   - selector: *workers
     jsonPatches: [{op: add, path: /spec/template/spec/needed, value: 1}]
-#= warning[enabled-if-always-true] line 8 <{{ if .volume }}true{{ end }}>: patch `bound` is always on, because no Cluster can make `volume` empty
-#=   help: remove the default, or let the schema take an empty value
-#= warning[enabled-if-always-true] line 13 <{{ if or .spare .mode }}true{{ end }}>: patch `choice` is always on, because no Cluster can make `mode` empty
-#=   help: remove the default, or let the schema take an empty value
+#= warning[enabled-if-always-true] line 8 <{{ if .volume }}true{{ end }}>: patch `bound` is always enabled, because no Cluster can make `volume` empty
+#=   help: remove the default, or allow an empty value in the schema
+#= warning[enabled-if-always-true] line 13 <{{ if or .spare .mode }}true{{ end }}>: patch `choice` is always enabled, because no Cluster can make `mode` empty
+#=   help: remove the default, or allow an empty value in the schema

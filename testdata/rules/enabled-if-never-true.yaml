@@ -76,17 +76,17 @@ patches:
   - selector: *workers
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'x'}}
-#= warning[enabled-if-never-true] line 7 <{{ .zone }}>: patch `enum` never runs, because its `enabledIf` cannot give `true`
-#=   help: write it as `{{ if CONDITION }}true{{ end }}`
-#= warning[enabled-if-never-true] line 13 <{{ if .flag }}enabled{{ end }}>: patch `word` never runs, because its `enabledIf` cannot give `true`
-#=   help: write it as `{{ if CONDITION }}true{{ end }}`
-#= warning[enabled-if-never-true] line 19 <{{ if .flag }}"true"{{ end }}>: patch `quoted` never runs, because its `enabledIf` cannot give `true`
-#=   help: write it as `{{ if CONDITION }}true{{ end }}`
-#= warning[enabled-if-never-true] line 25 <{{ if .flag }}true{{ end }}{{ if .zone }}true{{ end }}>: with `zone` = "north" and `flag` = true, patch `twice` does not run, because its `enabledIf` gives `truetrue`
+#= warning[enabled-if-never-true] line 7 <{{ .zone }}>: patch `enum` never runs, because its `enabledIf` cannot output `true`
+#=   help: use the form `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] line 13 <{{ if .flag }}enabled{{ end }}>: patch `word` never runs, because its `enabledIf` cannot output `true`
+#=   help: use the form `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] line 19 <{{ if .flag }}"true"{{ end }}>: patch `quoted` never runs, because its `enabledIf` cannot output `true`
+#=   help: use the form `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] line 25 <{{ if .flag }}true{{ end }}{{ if .zone }}true{{ end }}>: with `zone` = "north" and `flag` = true, patch `twice` does not run, because its `enabledIf` outputs `truetrue`
 #=   help: join the conditions with `or`
-#= warning[enabled-if-never-true] line 31 <{{ and .flag .zone }}>: patch `last-operand` never runs, because its `enabledIf` cannot give `true`
-#=   help: write it as `{{ if CONDITION }}true{{ end }}`
-#= warning[enabled-if-never-true] line 37 <{{ if .flag }}true{{ end }}}>: with `flag` = true, patch `stray-brace` does not run, because its `enabledIf` gives `true}`
-#=   help: it must give `true` and nothing else
-#= warning[output-not-yaml] line 37 <{{ if .flag }}true{{ end }}}>: patch `stray-brace` fails, because the output of this template is not YAML: misplaced bracket
-#=   help: the output goes wrong at `}`; `quote` and `toJson` always give valid YAML
+#= warning[enabled-if-never-true] line 31 <{{ and .flag .zone }}>: patch `last-operand` never runs, because its `enabledIf` cannot output `true`
+#=   help: use the form `{{ if CONDITION }}true{{ end }}`
+#= warning[enabled-if-never-true] line 37 <{{ if .flag }}true{{ end }}}>: with `flag` = true, patch `stray-brace` does not run, because its `enabledIf` outputs `true}`
+#=   help: the output must be exactly `true`
+#= warning[output-not-yaml] line 37 <{{ if .flag }}true{{ end }}}>: patch `stray-brace` fails because this template's output is not valid YAML: misplaced bracket
+#=   help: the error is at `}`; `quote` and `toJson` always produce valid YAML

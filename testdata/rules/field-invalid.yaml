@@ -15,4 +15,4 @@ topology:
 #= error[field-invalid] line 7 <patches>: `patches` must be a list, but is an object
 #= error[field-invalid] line 10 <variables>: `variables` must be a list, but is an object
 #= error[field-invalid] line 11 <1.34>: `version` must be a string, but is the number 1.34
-#=   help: put it in quotes to keep it a string
+#=   help: quote the value to keep it a string

@@ -14,7 +14,7 @@ patches:
 topology:
   controlPlane: {variables: {override: []}, nodeDrainTimeout: 1m, overrides: [], version: v1.34.0}
 #= error[field-unknown] line 2 <default>: `spec.variables[0]` has no field `default`
-#=   help: move it inside `schema.openAPIV3Schema`
+#=   help: move the field inside `schema.openAPIV3Schema`
 #= error[field-invalid] line 3 <name>: `variables[1]` is missing the required field `required`
 #= error[field-unknown] line 3 <requierd>: `spec.variables[1]` has no field `requierd`
 #=   help: did you mean `required`?
@@ -24,8 +24,8 @@ topology:
 #= error[field-unknown] line 15 <override>: `spec.topology.controlPlane.variables` has no field `override`
 #=   help: did you mean `overrides`?
 #= error[field-unknown] line 15 <nodeDrainTimeout>: `spec.topology.controlPlane` has no field `nodeDrainTimeout`
-#=   help: that is v1beta1; write `deletion.nodeDrainTimeoutSeconds`, with a number of seconds
+#=   help: this is a v1beta1 field; use `deletion.nodeDrainTimeoutSeconds` with a number of seconds
 #= error[field-unknown] line 15 <overrides>: `spec.topology.controlPlane` has no field `overrides`
-#=   help: move it inside `variables`
+#=   help: move the field inside `variables`
 #= error[field-unknown] line 15 <version>: `spec.topology.controlPlane` has no field `version`
-#=   help: it belongs further out, as `spec.topology.version`
+#=   help: the field belongs at a higher level, as `spec.topology.version`

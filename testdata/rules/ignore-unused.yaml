@@ -25,5 +25,5 @@ topology:
   - {name: zone, value: 1} # varscope: ignore[value-invalid] the class is not in sight
 #= warning[ignore-unused] line 2 <variable-unused>: there is no `variable-unused` finding here to ignore
 #=   help: remove the rule from the comment, or move the comment to the line of the finding
-#= warning[class-missing] line 23 <elsewhere>: class `elsewhere` is not among the inputs, so this Cluster's values are not checked
+#= warning[class-missing] line 23 <elsewhere>: class `elsewhere` was not found, so this Cluster's values are not checked
 #=   help: the choices are `demo`

@@ -23,6 +23,6 @@ spec:
       - echo {% raw %}{{.State}}{% endraw %}
       files: [{path: /a, encoding: base64, content: "{{.}}"}]
 #= warning[jinja-invalid] line 11 </spec/template/spec/preKubeadmCommands/->: cloud-init reads this text as Jinja, which cannot parse `{{ $a }}`
-#=   help: put it between `{% raw %}` and `{% endraw %}`
+#=   help: put the text between `{% raw %}` and `{% endraw %}`
 #= warning[jinja-invalid] line 20 <echo ${#all[@]}>: cloud-init reads this text as Jinja, which cannot parse `{#all[@]}`
-#=   help: put it between `{% raw %}` and `{% endraw %}`
+#=   help: put the text between `{% raw %}` and `{% endraw %}`

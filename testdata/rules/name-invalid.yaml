@@ -27,7 +27,7 @@ patches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'three'}}
 #= error[name-invalid] line 3 <a>: there is already a variable named `a`
 #= error[name-invalid] line 4 <builtin>: the name `builtin` is reserved
-#= error[name-invalid] line 5 <x.z>: the name of variable `x.z` cannot hold a dot
-#=   help: make it a field of an object variable
+#= error[name-invalid] line 5 <x.z>: the variable name `x.z` must not contain a dot
+#=   help: use an object variable with a field instead
 #= error[name-invalid] line 7 <inline>: the patch name `inline` is reserved
 #= error[name-invalid] line 17 <p>: there is already a patch named `p`

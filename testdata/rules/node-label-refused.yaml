@@ -15,4 +15,4 @@ spec:
           kubeletExtraArgs:
           - {name: node-labels, value: "node.kubernetes.io/a=b,topology.kubernetes.io/zone=a,notkubernetes.io/a=b,a.k8s.io/role=b"}
 #= warning[node-label-refused] line 16 <"node.kubernetes.io/a=b,topology.kubernetes.io/zone=a,notkubernetes.io/a=b,a.k8s.io/role=b">: the kubelet exits when it is given the node label `a.k8s.io/role`
-#=   help: set it in the `metadata` of the machine group instead
+#=   help: set the label in the `metadata` of the machine group instead

@@ -33,5 +33,5 @@ patches:
 topology:
   workers: {machineDeployments: [{name: web, class: general}]}
 #= note[not-checked] line 2 <1>: in variable `a`, the default is not checked against `double('0x1p4') > self`: a hexadecimal fraction is not supported
-#= note[not-checked] line 8 <genPrivateKey "rsa">: for Cluster `c1`, patch `p` calls `genPrivateKey`, whose result differs on each run, so a stand-in takes its place
-#= note[not-checked] line 18 <run{{ if false }}{{ template "t0" }}{{ end }}>: this template is too much work to follow, so what it reads is not checked
+#= note[not-checked] line 8 <genPrivateKey "rsa">: for Cluster `c1`, patch `p` calls `genPrivateKey`, whose result differs on each run, so a fixed value is used
+#= note[not-checked] line 18 <run{{ if false }}{{ template "t0" }}{{ end }}>: this template is too complex to analyze, so its reads are not checked

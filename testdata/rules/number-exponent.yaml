@@ -17,6 +17,6 @@ patches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .bytes }}'}}
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: 'reserve {{ int64 .bytes }} {{ .free }}'}}
 #= warning[number-exponent] line 10 <.bytes>: patch `p` prints a number as `2e+06`
-#=   help: pass it through `int64`
+#=   help: convert the number with `int64`
 #= warning[number-exponent] line 11 <.bounded>: with `bounded` = 5000000, patch `p` prints a number as `5e+06`
-#=   help: pass it through `int64`
+#=   help: convert the number with `int64`

@@ -18,4 +18,4 @@ patches:
 #= warning[output-garbled] line 9 <printf "%d" .count>: patch `p` prints `%!d(float64=2)`
 #=   help: match the verb to the type; numbers from variables are float64
 #= warning[output-garbled] line 10 <.proxy>: patch `p` prints `map[url:u]`
-#=   help: pass the object through `toJson`
+#=   help: convert the object with `toJson`

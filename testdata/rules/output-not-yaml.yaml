@@ -24,8 +24,8 @@ patches:
   - selector: *workers
     jsonPatches:
     - {op: add, path: /spec/a, valueFrom: {template: "b: 1\n{{ with .extra }}{{ . }}{{ end }}"}}
-#= error[output-not-yaml] line 10 <[{{ .name }}>: patch `always` fails, because the output of this template is not YAML: unclosed bracket '['
-#=   help: the output goes wrong at `[example`; `quote` and `toJson` always give valid YAML
-#= warning[output-not-yaml] line 15 <{{ .mode }}>: with `mode` = "*star", patch `sometimes` fails, because the output of this template is not YAML: while parsing node, found unknown anchor
-#=   help: the output goes wrong at `*star`; `quote` and `toJson` always give valid YAML
-#= warning[write-discarded] line 26 </spec/a>: this write has no effect, because the controller takes only `/spec/template/spec`
+#= error[output-not-yaml] line 10 <[{{ .name }}>: patch `always` fails because this template's output is not valid YAML: unclosed bracket '['
+#=   help: the error is at `[example`; `quote` and `toJson` always produce valid YAML
+#= warning[output-not-yaml] line 15 <{{ .mode }}>: with `mode` = "*star", patch `sometimes` fails because this template's output is not valid YAML: while parsing node, found unknown anchor
+#=   help: the error is at `*star`; `quote` and `toJson` always produce valid YAML
+#= warning[write-discarded] line 26 </spec/a>: this write has no effect, because the controller uses only `/spec/template/spec`

@@ -19,5 +19,5 @@ topology:
   workers:
     machineDeployments:
     - {name: web, class: general, variables: {overrides: [{name: disk, value: {size: 2}}]}}
-#= warning[override-drops-fields] line 14 <disk>: this override replaces all of `disk`, and so loses `size` and `kind` of the top-level value
+#= warning[override-drops-fields] line 14 <disk>: this override replaces all of `disk`, so it drops `size` and `kind` from the top-level value
 #=   help: repeat the fields that this group should keep

@@ -22,4 +22,4 @@ topology:
     - {name: web, class: general, variables: {overrides: [{name: driver, value: a}, {name: token, value: '${T}'}]}}
     - {name: train, class: gpu, variables: {overrides: [{name: driver, value: b}, {name: token, value: z}]}}
 #= warning[override-no-effect] line 15 <driver>: this override has no effect: no patch reads `driver` on `machineDeployment:general`
-#=   help: it is read only on `machineDeployment:gpu`
+#=   help: the variable is read only on `machineDeployment:gpu`

@@ -22,6 +22,6 @@ topology:
     machineDeployments:
     - {name: train, class: gpu, variables: {overrides: [{name: driver, value: c}]}}
 #= error[override-out-of-scope] line 13 <site>: the control plane overrides `site` outside its scope
-#=   help: its scope is `cluster`, so set it under `topology.variables`
+#=   help: the scope is `cluster`, so set the variable under `topology.variables`
 #= error[override-out-of-scope] line 16 <driver>: MachineDeployment `web` overrides `driver` outside its scope
-#=   help: its scope `machineDeployment:gp*` allows overrides on `machineDeployment:gpu`
+#=   help: the scope `machineDeployment:gp*` allows overrides on `machineDeployment:gpu`

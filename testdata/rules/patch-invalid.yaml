@@ -35,23 +35,23 @@ spec:
   - {name: empty, definitions: []}
   - {name: outside, definitions: [], external: {generateExtension: generate.it}}
 #= error[patch-invalid] line 4 <empty>: patch `empty` needs `definitions` or `external`
-#= note[not-checked] line 5 <idle>: the external patch `idle` is not run, so what it writes or refuses is not checked
+#= note[not-checked] line 5 <idle>: the external patch `idle` was not run, so its changes and errors are not checked
 #=   help: run it with `--patcher idle=COMMAND`
-#= error[patch-invalid] line 5 <idle>: patch `idle` names no extension that generates patches or validates
-#= error[patch-invalid] line 10 <copy>: Cluster API has no operation `copy`
+#= error[patch-invalid] line 5 <idle>: patch `idle` names no GeneratePatches or ValidateTopology extension
+#= error[patch-invalid] line 10 <copy>: Cluster API does not support the operation `copy`
 #=   help: the choices are `add`, `replace` and `remove`
 #= error[patch-invalid] line 11 </metadata/labels>: the path of a patch must start with `/spec`
-#= error[patch-invalid] line 12 <1>: a path may name only the positions `0` and `-` of a list
-#= error[patch-invalid] line 13 <0>: only `add` may name a position in a list
+#= error[patch-invalid] line 12 <1>: a list index in a path must be `0` or `-`
+#= error[patch-invalid] line 13 <0>: only `add` can have a list index in its path
 #= error[patch-invalid] line 14 <op>: this operation needs `value` or `valueFrom`
-#= warning[write-discarded] line 15 </spec/c>: this write has no effect, because the controller takes only `/spec/template/spec`
+#= warning[write-discarded] line 15 </spec/c>: this write has no effect, because the controller uses only `/spec/template/spec`
 #= error[patch-invalid] line 15 <valueFrom>: an operation cannot have both `value` and `valueFrom`
-#= warning[write-discarded] line 16 </spec/d>: this write has no effect, because the controller takes only `/spec/template/spec`
+#= warning[write-discarded] line 16 </spec/d>: this write has no effect, because the controller uses only `/spec/template/spec`
 #= error[patch-invalid] line 16 <valueFrom>: `valueFrom` needs exactly one of `variable` and `template`
-#= error[patch-invalid] line 17 <.>: `.a` is not the path of a variable
-#=   help: write it as `name.field[0].field`, with no dot in front and no braces
-#= note[templates-missing] line 32 <old>: nothing is rendered on `OldClusterTemplate/old` and `OldControlPlaneTemplate/old`, which the inputs lack or hold more than once
-#=   help: pass the files that hold the class's templates too
+#= error[patch-invalid] line 17 <.>: `.a` is not a valid variable path
+#=   help: use the form `name.field[0].field`, without a leading dot or braces
+#= note[templates-missing] line 32 <old>: not rendered, because not found or defined more than once: `OldClusterTemplate/old` and `OldControlPlaneTemplate/old`
+#=   help: add the class's templates to the inputs
 #= error[patch-invalid] line 35 <empty>: patch `empty` needs `definitions` or `external`
-#= note[not-checked] line 36 <outside>: the external patch `outside` is not run, so what it writes or refuses is not checked
+#= note[not-checked] line 36 <outside>: the external patch `outside` was not run, so its changes and errors are not checked
 #=   help: run it with `--patcher outside=COMMAND`

@@ -50,4 +50,4 @@ patches:
 #= warning[patch-overwrites] line 20 </spec/template/spec/size>: patch `scalar` discards what patch `first` wrote
 #=   help: write only the part that changes, or run this patch first
 #= warning[patch-overwrites] line 25 </spec/template/spec/commands>: patch `own` discards the template's own items
-#=   help: append with `/-`, or say `replace` if they are meant to go
+#=   help: append with `/-`, or use `replace` to remove them on purpose

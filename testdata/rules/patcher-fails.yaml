@@ -10,5 +10,5 @@ topology:
 topology:
   controlPlane: {replicas: 3}
 #= error[controller-fails] line 4 <strict>: patch `strict` only validates, and the controller fails on a patch that generates nothing
-#=   help: name an extension that generates patches too
+#=   help: set `generatePatchesExtension` as well
 #= error[patcher-fails] line 4 <strict>: for Cluster `c1` and 1 other, the patcher of `strict` answers ValidateTopology with Failure: no

@@ -37,11 +37,11 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/extra, value: '${EXTRA}'}
     - {op: add, path: /spec/template/spec/extra/key, value: 1}
-#= warning[path-missing] line 8 <ntp>: patch `parent` fails, because it finds no `/spec/template/spec/ntp` in `DemoConfigTemplate/demo`
-#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to know
-#= warning[path-missing] line 14 <comands>: patch `target` fails, because it finds no `/spec/template/spec/comands` in `DemoConfigTemplate/demo`
-#=   help: did you mean `commands`? The API server may supply it as a default; pass the template's CRD to know
-#= warning[path-missing] line 15 <users>: patch `target` fails, because it finds no `/spec/template/spec/users` in `DemoConfigTemplate/demo`
-#=   help: use `add`, which also replaces. The API server may supply it as a default; pass the template's CRD to know
-#= warning[path-missing] line 26 <files>: with `flag` = true, patch `append` fails, because it finds no `/spec/template/spec/files` in `DemoConfigTemplate/demo`
-#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to know
+#= warning[path-missing] line 8 <ntp>: patch `parent` fails because `/spec/template/spec/ntp` does not exist in `DemoConfigTemplate/demo`
+#=   help: add the field to the template, or create it in an earlier operation. The API server may default the field; pass the template's CRD to check that
+#= warning[path-missing] line 14 <comands>: patch `target` fails because `/spec/template/spec/comands` does not exist in `DemoConfigTemplate/demo`
+#=   help: did you mean `commands`? The API server may default the field; pass the template's CRD to check that
+#= warning[path-missing] line 15 <users>: patch `target` fails because `/spec/template/spec/users` does not exist in `DemoConfigTemplate/demo`
+#=   help: use `add`, which also replaces an existing value. The API server may default the field; pass the template's CRD to check that
+#= warning[path-missing] line 26 <files>: with `flag` = true, patch `append` fails because `/spec/template/spec/files` does not exist in `DemoConfigTemplate/demo`
+#=   help: add the field to the template, or create it in an earlier operation. The API server may default the field; pass the template's CRD to check that

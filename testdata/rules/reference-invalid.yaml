@@ -5,5 +5,5 @@ infrastructure:
 controlPlane:
   templateRef: {apiVersion: demo.example.com/v1, kind: DemoControlPlaneTemplate, name: demo}
   naming: {template: '{{ .cluster.name }}-{{ .random }}'}
-#= error[reference-invalid] line 2 <DemoCluster>: the kind `DemoCluster` is not a template, whose kind ends in `Template`
-#= error[reference-invalid] line 3 <.cluster.nmae>: this naming template fails: it is given no such value
+#= error[reference-invalid] line 2 <DemoCluster>: `DemoCluster` is not a template kind, which must end in `Template`
+#= error[reference-invalid] line 3 <.cluster.nmae>: this naming template fails: it reads a value that naming templates do not get

@@ -9,4 +9,4 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}'}}
 #= warning[scope-missing] line 2 <a>: variable `a` has no scope
-#=   help: its reads call for `machineDeployment:gpu`; `varscope tag --write` adds that
+#=   help: the inferred scope is `machineDeployment:gpu`; `varscope tag --write` adds it

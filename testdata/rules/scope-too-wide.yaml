@@ -11,6 +11,6 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ .a }}{{ .b }}{{ .c }}'}}
 #= warning[scope-too-wide] line 2 <controlPlane>: no patch reads `a` on a place that `controlPlane` covers
-#=   help: it is read on `machineDeployment:gpu`
+#=   help: the variable is read on `machineDeployment:gpu`
 #= warning[variable-unused] line 3 <unused>: no patch reads variable `unused`
-#=   help: setting it changes no template; remove it, or add the patch that should read it
+#=   help: the variable changes no template; remove it, or add a patch that reads it

@@ -21,9 +21,9 @@ patches:
 #= error[template-syntax] line 8 <if>: this template does not parse: `if` has no `end`
 #= error[template-syntax] line 9 <now>: this template does not parse: function `now` is not available: it is not one of sprig's hermetic functions
 #= error[template-syntax] line 10 <toYaml>: this template does not parse: function `toYaml` is not defined
-#=   help: `toYaml` is Helm's; `toJson` works here, since JSON is YAML
+#=   help: `toYaml` is a Helm function; use `toJson`, since JSON is valid YAML
 #= error[template-syntax] line 11 <qoute>: this template does not parse: function `qoute` is not defined
 #=   help: did you mean `quote`?
 #= error[template-syntax] line 12 <$x>: this template does not parse: variable `$x` is not declared
-#= note[not-checked] line 19 <'{{ ${FUNCTION} .a }}'>: a placeholder stands in this code, so what it reads and gives is not known
-#=   help: fill it in with `--set NAME=VALUE`
+#= note[not-checked] line 19 <'{{ ${FUNCTION} .a }}'>: this code contains a placeholder, so its reads and output are unknown
+#=   help: give the placeholder a value with `--set NAME=VALUE`

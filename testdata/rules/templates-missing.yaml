@@ -7,5 +7,5 @@ controlPlane:
 apiVersion: demo.example.com/v1
 kind: DemoControlPlaneTemplate
 metadata: {name: '${NAME}'}
-#= note[templates-missing] line 2 <other>: nothing is rendered on `DemoClusterTemplate/other`, which the inputs lack or hold more than once
-#=   help: pass the files that hold the class's templates too
+#= note[templates-missing] line 2 <other>: not rendered, because not found or defined more than once: `DemoClusterTemplate/other`
+#=   help: add the class's templates to the inputs

@@ -22,13 +22,13 @@ patches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ eq .count 2.0 }} {{ eq (int .count) 2 }} {{ gt (add .count 1) 2 }} {{ indent 2 .name }} {{ range until 2 }}x{{ end }}'}}
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ if kindIs "string" .either }}{{ upper .either }}{{ end }}'}}
 #= error[type-mismatch] line 11 <.count 2>: `eq` cannot compare `.count` (a float64) with `2` (an integer)
-#=   help: every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`
+#=   help: every number from a variable is a float64; convert it with `int`, or write the constant as `1.0`
 #= error[type-mismatch] line 12 <.name>: `range` cannot iterate over `.name` (a string)
 #= error[type-mismatch] line 13 <$n>: `upper` takes a string, not `$n` (a float64)
-#=   help: pass it through `toString`
+#=   help: convert the value with `toString`
 #= error[type-mismatch] line 14 <.count>: `indent` takes an integer, not `.count` (a float64)
-#=   help: every number from a variable is a float64; wrap it in `int`
+#=   help: every number from a variable is a float64; convert it with `int`
 #= error[type-mismatch] line 15 <(len .name) 1.5>: `gt` cannot compare `(len .name)` (an integer) with `1.5` (a float64)
-#=   help: every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`
+#=   help: every number from a variable is a float64; convert it with `int`, or write the constant as `1.0`
 #= warning[type-mismatch] line 16 <.limit 2>: `eq` cannot compare `.limit` (a float64) with `2` (an integer)
-#=   help: every number from a variable is a float64; wrap it in `int`, or write the other one as `1.0`
+#=   help: every number from a variable is a float64; convert it with `int`, or write the constant as `1.0`

@@ -72,15 +72,15 @@ topology:
 # Look-alikes that stay quiet.
 topology:
   variables: [{name: key, value: k}, {name: zone, value: z}]
-#= warning[value-absent] line 20 <.user>: with `proxy.user` unset, patch `only-a-rule-requires-the-port` prints `<no value>` in place of `proxy.user`
+#= warning[value-absent] line 20 <.user>: with `proxy.user` unset, patch `only-a-rule-requires-the-port` prints `<no value>` instead of `proxy.user`
 #=   help: give `proxy.user` a default, list it under `required`, or guard the read
-#= warning[value-absent] line 25 <zone>: with `zone` unset, patch `copy` fails for lack of `zone`
+#= warning[value-absent] line 25 <zone>: with `zone` unset, patch `copy` fails because `zone` is not set
 #=   help: set `required: true` on `zone`, give it a default, or guard the read
-#= warning[value-absent] line 36 <.disk.size>: with `disk.size` unset, patch `field` prints `<no value>` in place of `disk.size`
+#= warning[value-absent] line 36 <.disk.size>: with `disk.size` unset, patch `field` prints `<no value>` instead of `disk.size`
 #=   help: give `disk.size` a default, list it under `required`, or guard the read
-#= warning[value-absent] line 41 <.key>: with `users[*].key` unset, patch `item` fails for lack of `users[*].key`
+#= warning[value-absent] line 41 <.key>: with `users[*].key` unset, patch `item` fails because `users[*].key` is not set
 #=   help: give `users[*].key` a default, list it under `required`, or guard the read
-#= warning[value-absent] line 46 <index .builtin.cluster.network.pods 0>: with `builtin.cluster.network` unset, patch `network` fails for lack of `builtin.cluster.network.pods[0]`
+#= warning[value-absent] line 46 <index .builtin.cluster.network.pods 0>: with `builtin.cluster.network` unset, patch `network` fails because `builtin.cluster.network.pods[0]` is not set
 #=   help: not every Cluster has `builtin.cluster.network`; guard the read with `if` or `with`
-#= error[value-absent] line 51 <.key>: for Cluster `c1` and 1 other, patch `met` prints `<no value>` in place of `key`
+#= error[value-absent] line 51 <.key>: for Cluster `c1` and 1 other, patch `met` prints `<no value>` instead of `key`
 #=   help: set `required: true` on `key`, give it a default, or guard the read

@@ -27,7 +27,7 @@ topology:
 #= error[value-invalid] line 15 <nroth>: `zone` must be one of "north" and "south", but is "nroth"
 #=   help: did you mean `north`?
 #= error[value-invalid] line 16 <no>: `tag` must be a string, but is the boolean false
-#=   help: put it in quotes to keep it a string
+#=   help: quote the value to keep it a string
 #= error[value-invalid] line 17 <0>: `count` must be at least 1, but is 0
 #= error[value-invalid] line 18 <uri>: `proxy` has no field `uri`
 #=   help: did you mean `url`?

@@ -17,6 +17,6 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/audit, valueFrom: {variable: audit}}
 #= warning[value-not-rendered] line 9 <.zone>: `value` is not a template, so `zone` is never filled in
-#=   help: write it under `valueFrom.template`
+#=   help: use `valueFrom.template` instead of `value`
 #= warning[value-not-rendered] line 10 <.builtin.cluster.name>: `value` is not a template, so `builtin.cluster.name` is never filled in
-#=   help: write it under `valueFrom.template`
+#=   help: use `valueFrom.template` instead of `value`

@@ -20,5 +20,5 @@ topology:
 #=   help: did you mean `zone`?
 #= error[value-undefined] line 14 <colour>: class `demo` has no variable `colour`
 #=   help: the choices are `zone`
-#= note[not-checked] line 18 <'${NAME}'>: a placeholder hides what is here, so it is not checked
-#=   help: fill it in with `--set NAME=VALUE`
+#= note[not-checked] line 18 <'${NAME}'>: this value is a placeholder, so it is not checked
+#=   help: give the placeholder a value with `--set NAME=VALUE`

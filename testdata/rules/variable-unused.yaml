@@ -13,6 +13,6 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {template: '{{ ".quoted" }} {{ index . "indexed" }} {{ define "t" }}{{ .passed }}{{ end }}{{ template "t" . }}'}}
 #= warning[variable-unused] line 2 <spare>: no patch reads variable `spare`
-#=   help: setting it changes no template; remove it, or add the patch that should read it
+#=   help: the variable changes no template; remove it, or add a patch that reads it
 #= warning[variable-unused] line 3 <quoted>: no patch reads variable `quoted`
-#=   help: setting it changes no template; remove it, or add the patch that should read it
+#=   help: the variable changes no template; remove it, or add a patch that reads it

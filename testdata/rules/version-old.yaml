@@ -8,5 +8,5 @@ spec: {topology: {class: demo, version: v1.34.0}}
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
 kind: MetalMachineTemplate
 metadata: {name: demo}
-#= warning[version-old] line 2 <cluster.x-k8s.io/v1beta1>: this Cluster is on v1beta1
-#=   help: `varscope migrate` moves it to v1beta2
+#= warning[version-old] line 2 <cluster.x-k8s.io/v1beta1>: this Cluster uses v1beta1
+#=   help: `varscope migrate` converts it to v1beta2

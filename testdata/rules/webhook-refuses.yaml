@@ -50,7 +50,7 @@ spec:
       kubeadmConfigSpec: {clusterConfiguration: {certificateValidityPeriodDays: 30}}
       rolloutBefore: {certificatesExpiryDays: 30}
 #= error[webhook-refuses] line 1 <v1.34.0>: a minor version is missing between `v1.32.0` and `v1.34.0`
-#= error[webhook-refuses] line 12 </spec/template/spec/files/->: patch `p` makes a `KubeadmConfigTemplate` that is refused: there is already a file with the path `/a`
+#= error[webhook-refuses] line 12 </spec/template/spec/files/->: patch `p` produces a `KubeadmConfigTemplate` that the webhook rejects: there is already a file with the path `/a`
 #= error[webhook-refuses] line 21 <passwdFrom>: `passwd` and `passwdFrom` cannot both be set
 #= error[webhook-refuses] line 23 <10.0.0.0/33>: `10.0.0.0/33` is not a CIDR such as `10.0.0.0/16`
 #= error[webhook-refuses] line 25 <true>: this health check is enabled, but neither the Cluster nor its class defines it

@@ -18,6 +18,6 @@ apiVersion: postgresql.example.com/v1
 kind: Cluster
 spec: {broken
 #= warning[variable-unused] line 2 <spare>: no patch reads variable `spare`
-#=   help: setting it changes no template; remove it, or add the patch that should read it
+#=   help: the variable changes no template; remove it, or add a patch that reads it
 #= error[yaml-invalid] line 5 <{>: cannot read this document: unclosed bracket '{'
 #= error[yaml-invalid] line 10 <	>: cannot read this document: a tab is used for indentation, but YAML allows only spaces
