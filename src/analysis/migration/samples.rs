@@ -23,17 +23,33 @@ pub fn trials(sides: [DiffSide; 2], before: &AnalyzedClass, after: &AnalyzedClas
     let run = |samples| diff::trials_on(sides, before, after, samples);
     let samples = diff::samples(before, after);
     let work = samples.len().saturating_mul(before.class.operations.len());
-    let minimal = match samples.first() {
-        Some(minimal) if work > MAX_UNMERGED_OPERATIONS => MinimalCluster::new(&minimal.cluster),
-        _ => return run(samples),
+    if work <= MAX_UNMERGED_OPERATIONS {
+        return run(samples);
+    }
+
+    // Each version of the class generates Clusters of its own API version.
+    let is_same_version = |left: &Witness, right: &Witness| {
+        left.cluster.get("apiVersion") == right.cluster.get("apiVersion")
     };
+    let by_version = samples.chunk_by(is_same_version);
+    by_version
+        .flat_map(|samples| merged_trials(samples, run))
+        .collect()
+}
+
+/// The first of the samples is the minimal Cluster.
+fn merged_trials(samples: &[Witness], run: impl Fn(Vec<Witness>) -> Vec<Trial>) -> Vec<Trial> {
+    let Some(first) = samples.first() else {
+        return Vec::new();
+    };
+    let minimal = MinimalCluster::new(&first.cluster);
 
     let mut unmerged = Vec::new();
     let mut settings = Vec::new();
     for sample in samples {
         match minimal.settings_of(&sample.cluster) {
             Some(own) if !own.is_empty() => settings.push(own),
-            _ => unmerged.push(sample),
+            _ => unmerged.push(unnamed(sample.cluster.clone())),
         }
     }
     let mut trials = run(unmerged);
@@ -111,9 +127,14 @@ impl MinimalCluster {
         variables.extend(settings.iter().cloned().flatten());
         let mut cluster = self.without_variables.clone();
         cluster.set_at(&VARIABLES, Value::list(variables.into_values()));
-        Witness {
-            conditions: String::new(),
-            cluster,
-        }
+        unnamed(cluster)
+    }
+}
+
+/// The proof never shows which values a generated Cluster has.
+fn unnamed(cluster: Value) -> Witness {
+    Witness {
+        conditions: String::new(),
+        cluster,
     }
 }
