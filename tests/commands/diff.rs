@@ -231,7 +231,7 @@ fn a_new_version_rolls_each_group_and_a_new_failure_breaks() {
         (
             1,
             vec![
-                "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` in place of `gpuDriver`"
+                "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` instead of `gpuDriver`"
             ]
         )
     );

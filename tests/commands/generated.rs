@@ -97,7 +97,7 @@ fn nothing_is_written_for_a_class_that_cannot_be_trusted() {
             "policy -A - examples/shop",
             "apiVersion: cluster.x-k8s.io/v1beta2\nkind: ClusterClass\nspec: [".to_owned(),
             1,
-            "wrote no policy",
+            "cannot generate a policy",
         ),
         (
             "policy -A - examples/shop",
@@ -109,7 +109,7 @@ fn nothing_is_written_for_a_class_that_cannot_be_trusted() {
             "policy -A -",
             edited(&class, "name: shop\n", "name: ${CLASS}\n"),
             2,
-            "fill it in with `--set`",
+            "use `--set`",
         ),
         (
             "policy -A --class shoq -",

@@ -161,12 +161,14 @@ fn the_field_becomes_an_annotation_and_its_comments_stay() {
     let tag = TAG.replace("controlPlane", "cluster");
     let schema = format!("schema: {{openAPIV3Schema: {{type: string«, {tag}»}}}}");
     for item in [
-        format!("  - name: a\n‹    scope:\n    - cluster\n›    {schema}\n"),
-        format!("  - ‹scope: cluster\n    ›name: a\n    required: false\n    {schema}\n"),
-        format!("  - name: a\n    ‹scope: [cluster] ›# why\n    {schema}\n"),
-        format!("  - name: a\n    {schema}‹\n    scope: cluster›"),
-        format!("  - {{name: a, ‹scope: cluster, ›{schema}}}\n"),
-        format!("  - {{name: a, {schema}‹, scope: cluster›}}\n"),
+        format!("  - name: a\n    required: false\n‹    scope:\n    - cluster\n›    {schema}\n"),
+        format!(
+            "  - ‹scope: cluster\n    ›name: a\n    required: false\n    required: false\n    {schema}\n"
+        ),
+        format!("  - name: a\n    required: false\n    ‹scope: [cluster] ›# why\n    {schema}\n"),
+        format!("  - name: a\n    required: false\n    {schema}‹\n    scope: cluster›"),
+        format!("  - {{name: a, required: false, ‹scope: cluster, ›{schema}}}\n"),
+        format!("  - {{name: a, required: false, {schema}‹, scope: cluster›}}\n"),
     ] {
         assert_edits(&class_with(&item), ExistingTags::Keep);
     }
