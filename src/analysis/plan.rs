@@ -1,34 +1,28 @@
-//! Compares two analyses.
+//! Compares two analyses. This runs the checks of both sides and hands them to `capi::diff`.
 
 use std::ops::ControlFlow;
 
 use super::{Analysis, Findings, Job, is_on_file};
 use crate::capi::check::CheckMode;
-use crate::capi::diff::{Comparer, Diff, DiffSide, Earlier, Gathered, SideInputs, Unread};
+use crate::capi::diff::{
+    ClassFindings, Collector, Comparer, DefinitionSide, Diff, DiffSide, OldClusters, SideInputs,
+    Sides, Unread, compare_definitions,
+};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
 use crate::finding::{Secrets, Suppressions};
-use crate::input::LoadError;
+use crate::input::{Index, LoadError};
 
 /// One side of a change.
 #[derive(Clone, Copy)]
 pub struct DiffInput<'a> {
     pub analysis: &'a Analysis,
     pub patchers: Option<&'a dyn Patchers>,
-    /// What the names of its own files start with.
+    /// The prefix of this side's file names that those of the other side do not have.
     pub root: &'a str,
 }
 
 impl<'a> DiffInput<'a> {
-    fn inputs(self, load_errors: &'a [LoadError]) -> SideInputs<'a> {
-        SideInputs {
-            index: &self.analysis.index,
-            snapshot: &self.analysis.settings.snapshot,
-            root: self.root,
-            load_errors,
-        }
-    }
-
     pub fn side(self, suppressions: &'a dyn Suppressions) -> DiffSide<'a> {
         let options = Options {
             patchers: self.patchers,
@@ -42,79 +36,123 @@ impl<'a> DiffInput<'a> {
             root: self.root,
         }
     }
+
+    fn inputs(self, load_errors: &'a [LoadError]) -> SideInputs<'a> {
+        SideInputs {
+            index: &self.analysis.index,
+            snapshot: &self.analysis.settings.snapshot,
+            root: self.root,
+            load_errors,
+        }
+    }
+
+    fn definitions(self, suppressions: &dyn Suppressions) -> DefinitionSide<'a> {
+        let results = &self.analysis.others;
+        let findings = results.diagnostics.iter().cloned();
+        DefinitionSide {
+            results,
+            findings: findings
+                .filter_map(|finding| suppressions.apply(finding))
+                .collect(),
+        }
+    }
+
+    /// The inputs of the other side, if only that side has Clusters.
+    fn clusters_to_borrow(self, other: DiffInput<'a>) -> Option<&'a Index> {
+        let other_index = &other.analysis.index;
+        if self.analysis.index.streams("Cluster") || !other_index.streams("Cluster") {
+            return None;
+        }
+        Some(other_index)
+    }
 }
 
-/// Also gives what `check` finds on the new side. With `borrows`, a side without Clusters takes those of the other, since
-/// the question is then what the new class does to those same Clusters.
-pub fn plan(old: DiffInput, new: DiffInput, borrows: bool) -> (Diff, Findings) {
-    let has_clusters = |it: DiffInput| !borrows || it.analysis.index.streams("Cluster");
-    let lent = |own: DiffInput, other| (!has_clusters(own) && has_clusters(other)).then_some(other);
-    let (to_old, to_new) = (lent(old, new), lent(new, old));
-    let suppressions = [(old, to_old), (new, to_new)].map(|(own, lender)| {
-        own.analysis
-            .suppressions_with(lender.map(|it: DiffInput| &it.analysis.index))
-    });
-    let sides = [old.side(&suppressions[0]), new.side(&suppressions[1])];
+/// Returns what a change does, and what `check` finds on its new side.
+///
+/// With `may_borrow`, a side without Clusters uses those of the other side. The question is then
+/// what the new class does to those same Clusters.
+pub fn plan(old: DiffInput, new: DiffInput, may_borrow: bool) -> (Diff, Findings) {
+    let inputs = Sides { old, new };
+    let mut borrowed = Sides {
+        old: None,
+        new: None,
+    };
+    if may_borrow {
+        borrowed.old = old.clusters_to_borrow(new);
+        borrowed.new = new.clusters_to_borrow(old);
+    }
 
-    let earlier = Earlier::read(&sides[0], &to_old.unwrap_or(old).analysis.index);
-    let before = old.analysis.findings(Job {
+    let (mut diff, findings) = compare(inputs, borrowed);
+    for (side, index) in [("old", borrowed.old), ("new", borrowed.new)] {
+        if index.is_some() {
+            diff.notes.insert(format!(
+                "the {side} side has no Cluster, so it is tried with those of the other"
+            ));
+        }
+    }
+    let breaks = diff.notices().any(|notice| notice.breaking);
+    diff.breaks = breaks;
+
+    let secrets = Secrets::default();
+    secrets.extend(old.analysis.secrets());
+    secrets.extend(new.analysis.secrets());
+    diff.mask(&secrets);
+    (diff, findings)
+}
+
+/// `borrowed` has the inputs that a side takes its Clusters from, if those are not its own.
+fn compare(inputs: Sides<DiffInput>, borrowed: Sides<Option<&Index>>) -> (Diff, Findings) {
+    let Sides { old, new } = inputs;
+    let old_suppressions = old.analysis.suppressions_with(borrowed.old);
+    let new_suppressions = new.analysis.suppressions_with(borrowed.new);
+    let sides = Sides {
+        old: old.side(&old_suppressions),
+        new: new.side(&new_suppressions),
+    };
+
+    let old_clusters = OldClusters::read(&sides.old, borrowed.old.unwrap_or(&old.analysis.index));
+    let old_findings = old.analysis.findings(Job {
         patchers: old.patchers,
         mode: CheckMode::Classes,
         ..Job::default()
     });
-    let (comparer, mut gathered) = (Comparer::new(sides, &earlier), Gathered::default());
-    let second = Job {
+
+    let comparer = Comparer::new(sides, &old_clusters);
+    let mut collector = Collector::default();
+    let job = Job {
         patchers: new.patchers,
-        clusters: to_new.map(|it| &it.analysis.index),
+        clusters: borrowed.new,
         record_trace: true,
         ..Job::default()
     };
-    let after = new.analysis.findings_with(second, &comparer, |outcome| {
-        gathered.add(outcome);
+    let new_findings = new.analysis.findings_with(job, &comparer, |outcome| {
+        collector.add(outcome);
         ControlFlow::Continue(())
     });
-    let levels = &new.analysis.settings.levels;
-    let mut old_errors = before.load_errors;
-    old_errors.extend(gathered.old_load_errors(&earlier));
-    let unread = Unread::new(old.inputs(&old_errors), new.inputs(&after.load_errors));
-    let mut diff = gathered.finish(
-        &comparer,
-        &unread,
-        [&before.of_classes, &after.of_classes],
-        |rule| levels.is_fixed(rule),
-    );
-    let [known, found] = [0, 1].map(|side| {
-        Vec::from_iter(
-            [old, new][side]
-                .analysis
-                .others
-                .diagnostics
-                .iter()
-                .filter_map(|it| suppressions[side].apply(it.clone())),
-        )
+
+    let mut old_errors = old_findings.load_errors;
+    old_errors.extend(collector.old_load_errors(&old_clusters));
+    let unread = Unread::new(Sides {
+        old: old.inputs(&old_errors),
+        new: new.inputs(&new_findings.load_errors),
     });
-    diff.add_definitions(
-        (&old.analysis.others, &known),
-        (&new.analysis.others, &found),
-        &unread,
-    );
-    let on_files = after
-        .diagnostics
-        .iter()
-        .filter(|finding| finding.is_error() && is_on_file(finding));
-    unread.report(on_files, &mut diff);
-    for (side, _) in [("old", to_old), ("new", to_new)]
-        .into_iter()
-        .filter(|(_, lender)| lender.is_some())
-    {
-        diff.notes.insert(format!(
-            "the {side} side has no Cluster, so it is tried with those of the other"
-        ));
-    }
-    let secrets = Secrets::default();
-    for edition in [old, new] {
-        secrets.extend(edition.analysis.secrets());
-    }
-    diff.mask(&secrets);
-    (diff, after)
+
+    let class_findings = ClassFindings {
+        by_class: Sides {
+            old: &old_findings.of_classes,
+            new: &new_findings.of_classes,
+        },
+        has_level: &|rule| new.analysis.settings.levels.is_fixed(rule),
+    };
+    let mut diff = collector.finish(&comparer, &unread, class_findings);
+    let definitions = Sides {
+        old: old.definitions(&old_suppressions),
+        new: new.definitions(&new_suppressions),
+    };
+    compare_definitions(definitions, &unread, &mut diff);
+
+    let findings = new_findings.diagnostics.iter();
+    let file_errors = findings.filter(|finding| finding.is_error() && is_on_file(finding));
+    unread.report(file_errors, &mut diff);
+    (diff, new_findings)
 }

@@ -81,26 +81,24 @@ fn merge_base(top: &Path, revision: &str, console: &mut Console) -> Result<Strin
         return Err(unknown_revision(top, revision));
     };
 
-    Ok(
-        git::ask(top, &["merge-base", &commit, "HEAD"]).unwrap_or_else(|_| {
-            console.note_once(&format!(
-                "this clone has no common ancestor of `{revision}` and `HEAD`, so the work tree is \
-             compared with `{revision}` itself"
-            ));
-            commit
-        }),
-    )
+    if let Ok(merge_base) = git::ask(top, &["merge-base", &commit, "HEAD"]) {
+        return Ok(merge_base);
+    }
+    console.note_once(&format!(
+        "this clone has no common ancestor of `{revision}` and `HEAD`, so the work tree is \
+         compared with `{revision}` itself"
+    ));
+    Ok(commit)
 }
 
 fn unknown_revision(top: &Path, revision: &str) -> Error {
-    Error::input(
-        match git::ask(top, &["rev-parse", "--is-shallow-repository"]) {
-            Ok(answer) if answer == "true" => format!(
-                "this shallow clone lacks the revision `{revision}`; fetch it, or check out with \
+    let message = match git::ask(top, &["rev-parse", "--is-shallow-repository"]) {
+        Ok(answer) if answer == "true" => format!(
+            "this shallow clone lacks the revision `{revision}`; fetch it, or check out with \
              `fetch-depth: 0`"
-            ),
-            Ok(_) => format!("git knows no revision `{revision}`"),
-            Err(error) => error.to_string(),
-        },
-    )
+        ),
+        Ok(_) => format!("git knows no revision `{revision}`"),
+        Err(error) => error.to_string(),
+    };
+    Error::input(message)
 }

@@ -9,7 +9,7 @@ use super::inputs::{self, Reading};
 use super::patchers::{self, PatcherFlags};
 use super::{Console, Status};
 use crate::analysis::{self, Analysis, DiffInput, Settings, config};
-use crate::capi::diff::Diff;
+use crate::capi::diff::{Diff, Sides};
 use crate::capi::patcher::PatcherRunner;
 use crate::error::{Error, Result};
 use crate::input::{Input, LoadError, Snapshot};
@@ -65,7 +65,7 @@ enum Format {
 struct SideToRead {
     inputs: Vec<Input>,
     settings: Settings,
-    /// What the names of its own files start with.
+    /// The prefix of this side's file names that those of the other side do not have.
     root: String,
 }
 
@@ -73,29 +73,9 @@ impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         self.check_standard_input()?;
         let registry = self.patchers.registry()?;
-        let (mut old_side, mut new_side) = match (&self.base, &self.paths[..]) {
-            (Some(revision), _) => self.sides_of_revision(revision, console)?,
-            (None, [old, new]) => (self.side_of_path(old)?, self.side_of_path(new)?),
-            _ => {
-                return Err(Error::input(
-                    "`diff` needs OLD and NEW, or `--base REVISION`",
-                ));
-            }
-        };
-
-        // A build that the change does not touch runs once for both sides.
-        old_side.settings.build_cache = new_side.settings.build_cache.clone();
-        // New findings are told from old ones by their fingerprints. For that, no old one may be
-        // hidden.
-        old_side.settings.has_addresses = true;
-        new_side.settings.has_addresses = true;
-        old_side.settings.baseline = None;
-        for path in &self.with {
-            old_side.inputs.push(Input::WorkTree(path.clone()));
-            new_side.inputs.push(Input::WorkTree(path.clone()));
-        }
-        let old = patchers::load(&registry, &old_side.inputs, old_side.settings)?;
-        let new = patchers::load(&registry, &new_side.inputs, new_side.settings)?;
+        let sides = self.sides_to_read(console)?;
+        let old = patchers::load(&registry, &sides.old.inputs, sides.old.settings)?;
+        let new = patchers::load(&registry, &sides.new.inputs, sides.new.settings)?;
         patchers::require_known(&registry, &[&old, &new])?;
 
         let mut status = report_unreadable(&old, &new, console);
@@ -103,6 +83,7 @@ impl Arguments {
             return Ok(Status::Failed);
         }
         if !has_subject(&old) && !has_subject(&new) {
+            // This fails with the usual message for inputs without a class.
             inputs::classes(&new, "diff")?;
         }
 
@@ -112,12 +93,12 @@ impl Arguments {
             DiffInput {
                 analysis: &old,
                 patchers: old_runner.patchers(),
-                root: &old_side.root,
+                root: &sides.old.root,
             },
             DiffInput {
                 analysis: &new,
                 patchers: new_runner.patchers(),
-                root: &new_side.root,
+                root: &sides.new.root,
             },
             self.base.is_none(),
         );
@@ -133,9 +114,37 @@ impl Arguments {
         if diff.breaks || is_denied {
             status = status.max(Status::Faulty);
         }
-        // The process ends next, and frees them faster.
+        // The process ends next, which frees the memory faster than dropping would.
         std::mem::forget((diff, findings));
         Ok(status)
+    }
+
+    fn sides_to_read(&self, console: &mut Console) -> Result<Sides<SideToRead>> {
+        let mut sides = match (&self.base, &self.paths[..]) {
+            (Some(revision), _) => self.sides_of_revision(revision, console)?,
+            (None, [old, new]) => Sides {
+                old: self.side_of_path(old)?,
+                new: self.side_of_path(new)?,
+            },
+            _ => {
+                return Err(Error::input(
+                    "`diff` needs OLD and NEW, or `--base REVISION`",
+                ));
+            }
+        };
+
+        // A build that the change does not touch runs once for both sides.
+        sides.old.settings.build_cache = sides.new.settings.build_cache.clone();
+        // A finding that the baseline hid on the old side would count as new.
+        sides.old.settings.baseline = None;
+
+        Ok(sides.map(|mut side| {
+            // Fingerprints, which tell new findings from old ones, are made from addresses.
+            side.settings.has_addresses = true;
+            let shared = self.with.iter().cloned();
+            side.inputs.extend(shared.map(Input::WorkTree));
+            side
+        }))
     }
 
     /// Standard input can be read only once, so it cannot serve both sides.
@@ -169,7 +178,7 @@ impl Arguments {
         &self,
         revision: &str,
         console: &mut Console,
-    ) -> Result<(SideToRead, SideToRead)> {
+    ) -> Result<Sides<SideToRead>> {
         let comparison = Comparison::new(revision, &self.paths, console)?;
         let new_settings = self.reading.settings()?;
 
@@ -191,10 +200,10 @@ impl Arguments {
             },
             root: String::new(),
         };
-        Ok((
-            side(&comparison.revision, old_settings),
-            side(&comparison.work_tree, new_settings),
-        ))
+        Ok(Sides {
+            old: side(&comparison.revision, old_settings),
+            new: side(&comparison.work_tree, new_settings),
+        })
     }
 
     fn print(&self, diff: &Diff, console: &mut Console) -> Result<()> {

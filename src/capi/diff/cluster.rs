@@ -1,374 +1,259 @@
-//! What a change does to one Cluster. The old state is worked out beside the new one, so that neither is kept.
+//! Compares the old and the new version of one Cluster.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeSet;
+use std::mem::{self, Discriminant};
 
-use super::effects::{self, Edit, Effect, State};
-use super::known::Known;
-use super::pairing::{Earlier, Fit, name_of};
-use super::{DiffSide, Notice, tolerance, update};
-use crate::capi::check::Observer;
-use crate::capi::model::{ClassId, Cluster, VariableValue};
+use super::object_change::Edit;
+use super::objects::{self, ObjectEdits};
+use super::result::{Effect, Notice};
+use super::sides::{DiffSide, Sides, tolerance};
+use super::state::{Reconciled, Rendered};
+use super::{cluster_update, stored_values};
+use crate::capi::model::{Class, ClassId};
 use crate::capi::reconcile::{DesiredState, Reconciler, Verdict};
-use crate::capi::topology::{Builtins, Problem, ProblemKind, Topology, Values};
+use crate::capi::topology::{Problem, ProblemKind, Topology, Values};
 use crate::finding::fingerprint::new_findings;
 use crate::finding::{Cause, Diagnostic, Severity};
-use crate::input::Document;
+use crate::value::{Path, Text};
 
-pub struct Comparer<'a> {
-    pub(super) sides: [DiffSide<'a>; 2],
-    pub(super) earlier: &'a Earlier,
-    /// For each thread, one on each side.
-    reconcilers: Vec<Mutex<([Reconciler<'a>; 2], Known)>>,
-}
-
-/// What comes of one Cluster of the new side.
+/// What a change does to one Cluster.
 #[derive(Default)]
-pub struct Outcome {
-    pub(super) name: String,
-    pub(super) own_name: String,
-    pub(super) file: Option<Arc<str>>,
-    pub(super) class: Option<ClassId>,
-    /// The old Cluster that it claims. Another may claim it with a better fit, and then this one is new.
-    pub(super) pair: Option<(usize, Fit, Compared)>,
-    pub(super) as_new: Compared,
-}
-
-#[derive(Default)]
-pub struct Compared {
+pub struct Comparison {
+    /// The new findings on the Cluster, and the reasons why its update is rejected.
     pub problems: Vec<Notice>,
-    /// Of the faults in patches that it newly meets, each with whether it stops a Cluster that was not stopped.
-    pub causes: Vec<(Cause, bool)>,
+    pub patch_problems: Vec<PatchProblem>,
     pub edits: Vec<Edit>,
-    /// Why it was not compared, as a whole or in part.
+    /// The reasons why the Cluster was not compared, or only partly.
     pub omissions: Vec<String>,
+    /// Whether its objects were compared.
     pub is_compared: bool,
 }
 
-impl<'a> Comparer<'a> {
-    pub fn new(sides: [DiffSide<'a>; 2], earlier: &'a Earlier) -> Comparer<'a> {
-        let pair = |_| {
-            Mutex::new((
-                sides.map(|side| Reconciler::new(side.classes, side.options)),
-                Known::default(),
-            ))
-        };
-        Comparer {
+/// A problem in a patch that a Cluster newly runs into. The finding for it is on the class.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PatchProblem {
+    pub cause: Cause,
+    /// Whether it certainly stops the controller from reconciling an existing Cluster.
+    pub stops_cluster: bool,
+}
+
+/// Compares Clusters one after another. Each thread has its own, since reconcilers hold caches.
+pub struct ClusterComparer<'a> {
+    sides: Sides<DiffSide<'a>>,
+    pub reconcilers: Sides<Reconciler<'a>>,
+}
+
+impl<'a> ClusterComparer<'a> {
+    pub fn new(sides: Sides<DiffSide<'a>>) -> ClusterComparer<'a> {
+        ClusterComparer {
             sides,
-            earlier,
-            reconcilers: (0..rayon::current_num_threads()).map(pair).collect(),
+            reconcilers: sides.map(|side| Reconciler::new(side.classes, side.options)),
         }
     }
 
-    fn outcome(
-        &self,
-        document: &Document,
-        as_new: Compared,
-        compare: impl FnOnce(&Document) -> Compared,
-    ) -> Outcome {
-        let pair = self.earlier.find(&self.sides, document);
-        let pair = pair.and_then(|(at, fit)| {
-            Some((
-                at,
-                fit,
-                compare(
-                    &self.earlier.records[at]
-                        .document
-                        .document_beside(document)?,
-                ),
-            ))
-        });
-        Outcome {
-            name: name_of(document),
-            own_name: document.name().to_owned(),
-            file: Some(document.source.file.clone()),
-            class: None,
-            pair,
-            as_new,
+    pub fn compare(&mut self, reconciled: Sides<Reconciled>) -> Comparison {
+        let Sides { old, new } = reconciled;
+        let was_stored = old.is_stored();
+        let mut comparison = new_problems(reconciled, was_stored);
+
+        if !was_stored {
+            return comparison.omitted("it or its class was refused before the change");
         }
-    }
-}
-
-impl Observer for Comparer<'_> {
-    type Output = Outcome;
-
-    fn observe_without_topology(
-        &self,
-        document: &Document,
-        findings: &[Diagnostic],
-    ) -> Option<Outcome> {
-        let as_new = Compared {
-            problems: notices(findings),
-            ..Compared::default()
-        };
-        Some(self.outcome(document, as_new, |old| {
-            let mut problems = notices(new_findings(
-                &crate::capi::check::check_cluster_without_topology(old, self.sides[0].options),
-                findings,
-                tolerance([old.api_version()], [document.api_version()]),
-            ));
-            problems.extend(update::topology_removed(old, document));
-            let is_changed = old.part("spec") != document.part("spec");
-            Compared {
-                problems,
-                omissions: Vec::from_iter(is_changed.then(|| "it has no class".to_owned())),
-                ..Compared::default()
-            }
-        }))
-    }
-
-    fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Outcome> {
-        let as_new = |only_errors: bool| Compared {
-            problems: notices(
-                state
-                    .findings
-                    .iter()
-                    .filter(|finding| !only_errors || finding.is_error()),
-            ),
-            causes: state
-                .causes()
-                .into_iter()
-                .map(|(_, cause)| (cause, false))
-                .collect(),
-            ..Compared::default()
-        };
-        let compare = |old: &Document| match Cluster::read(old) {
-            Some(old) => {
-                old.reuse_validation_of(cluster);
-                let own = &self.reconcilers
-                    [rayon::current_thread_index().unwrap_or(0) % self.reconcilers.len()];
-                let ([before, after], known) =
-                    &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
-                compare(
-                    (&old, &before.reconcile(&old)),
-                    (cluster, state),
-                    (after, known),
-                    self.sides[1],
-                )
-            }
-            None => {
-                let mut compared = as_new(false);
-                compared.problems.extend(update::topology_added(cluster));
-                compared.omissions.push("it had no class".to_owned());
-                compared
-            }
-        };
-        let mut outcome = self.outcome(cluster.document, Compared::default(), compare);
-        // This is kept for each Cluster of a fleet, so one that has found its pair keeps only its errors.
-        let alone = as_new(outcome.pair.is_some());
-        (outcome.class, outcome.as_new) = (state.class.map(|analyzed| analyzed.id), alone);
-        Some(outcome)
-    }
-}
-
-fn notices<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Notice> {
-    findings
-        .into_iter()
-        .filter(|finding| finding.severity() != Severity::Note)
-        .map(Notice::of)
-        .collect()
-}
-
-/// What a problem has in common with itself under an edited class.
-fn signature<'a>(state: &DesiredState<'a>, problem: &Problem) -> impl PartialEq + use<'a> {
-    let operation = state
-        .class
-        .zip(problem.operation)
-        .map(|(analyzed, it)| &analyzed.class.operations[it].pointer);
-    let patch = state
-        .class
-        .and_then(|analyzed| analyzed.class.patches.get(problem.patch))
-        .map(|patch| &patch.name.text);
-    let hazard = if let ProblemKind::Node(_, it) = &problem.kind {
-        Some(it.path.clone())
-    } else {
-        None
-    };
-    (
-        std::mem::discriminant(&problem.kind),
-        operation.map(|it| it.last().cloned()),
-        patch.filter(|_| operation.is_none()),
-        hazard,
-    )
-}
-
-pub(super) fn compare<'a>(
-    (old_cluster, old): (&Cluster, &DesiredState),
-    (cluster, new): (&Cluster, &DesiredState),
-    (reconciler, known): (&mut Reconciler<'a>, &mut Known),
-    side: DiffSide<'a>,
-) -> Compared {
-    let tolerance = tolerance(
-        [old_cluster.document.api_version()],
-        [cluster.document.api_version()],
-    );
-    let mut compared = Compared {
-        problems: notices(new_findings(&old.findings, &new.findings, tolerance)),
-        ..Compared::default()
-    };
-    let was_stored = old.verdict != Verdict::Rejected && old.class_admission_errors().is_empty();
-    let met: Vec<_> = old
-        .rendering
-        .problems
-        .iter()
-        .map(|problem| signature(old, problem))
-        .collect();
-    for (problem, cause) in new
-        .causes()
-        .into_iter()
-        .filter(|(it, _)| !met.contains(&signature(new, it)))
-    {
-        let stops = problem.kind.is_fatal() && !problem.is_uncertain && !new.is_guess;
-        compared
-            .causes
-            .push((cause, stops && was_stored && old.class.is_some()));
-    }
-    if new.class.is_none() && old.class.is_some() && was_stored {
-        compared
-            .problems
-            .iter_mut()
-            .for_each(|notice| notice.breaking = true);
-    }
-    if was_stored {
-        compared
-            .problems
-            .extend(update::refusals((old_cluster, old), (cluster, new)));
-    }
-    let why = match (old.topology(old_cluster), new.topology(cluster)) {
-        _ if !was_stored => "it or its class was refused before the change",
-        _ if new.verdict == Verdict::Rejected => "it is refused",
-        (Some(before), Some(after)) => {
-            let before = State {
-                topology: before,
-                rendering: &old.rendering,
-            };
-            let mut edits_with = |values: Option<Values>, problems: &mut Vec<Notice>| {
-                let stored = new.class.zip(values).map(|(it, values)| {
-                    reconciler.reconcile_stored(&side.classes.all[it.id.index()], cluster, values)
-                });
-                let state = stored.as_ref().unwrap_or(new);
-                let topology = Topology {
-                    values: &state.values,
-                    ..after
-                };
-                effects::edits(
-                    before,
-                    State {
-                        topology,
-                        rendering: &state.rendering,
-                    },
-                    known,
-                    problems,
-                )
-            };
-            let named = with_old_names(before.topology, after);
-            let stored = with_old_defaults(
-                before.topology,
-                after,
-                named.as_ref().unwrap_or(after.values),
-            );
-            let has_new_default = stored.is_some();
-            compared.edits = edits_with(stored.or_else(|| named.clone()), &mut compared.problems);
-            for mut edit in if has_new_default {
-                edits_with(named, &mut Vec::new())
-            } else {
-                Vec::new()
-            } {
-                if !compared.edits.iter().any(|sure| sure.target == edit.target) {
-                    edit.effect = if edit.effect == Effect::InPlace {
-                        edit.effect
-                    } else {
-                        Effect::MayRoll
-                    };
-                    compared.edits.push(edit);
-                }
-            }
-            let mut omissions =
-                std::collections::BTreeSet::from_iter([old.omissions(), new.omissions()].concat());
-            omissions.extend(
-                [
-                    effects::failures(before),
-                    effects::failures(State {
-                        topology: after,
-                        rendering: &new.rendering,
-                    }),
-                ]
-                .concat(),
-            );
-            return Compared {
-                omissions: Vec::from_iter(omissions),
-                is_compared: true,
-                ..compared
-            };
+        let update_errors = cluster_update::errors(reconciled);
+        comparison.problems.extend(update_errors);
+        if new.state.verdict == Verdict::Rejected {
+            return comparison.omitted("it is refused");
         }
-        _ => "its class is not among the inputs",
-    };
-    compared.omissions.push(why.to_owned());
-    compared
-}
+        let (Some(rendered), Some(class)) =
+            (reconciled.map(Reconciled::rendered).both(), new.state.class)
+        else {
+            return comparison.omitted("its class is not among the inputs");
+        };
 
-/// An object keeps its name when the class's naming template changes.
-fn with_old_names(old: Topology, new: Topology) -> Option<Values> {
-    let naming = |side: Topology, group: usize| {
-        side.class.places[side.values.groups[group].place?]
-            .naming
-            .as_ref()
-            .map(|(node, _)| node.to_value())
-    };
-    let mut values = None;
-    for (before, after) in effects::kept_groups(old, new)
-        .filter(|&(before, after)| naming(old, before) != naming(new, after))
-    {
-        let builtin = Builtins::new(old.class, old.cluster)
-            .of_group(old.values.groups[before].place?, before);
-        values.get_or_insert_with(|| new.values.clone()).groups[after].name =
-            builtin.get("name").cloned();
+        let objects = self.compare_objects(rendered, class.id);
+        comparison.edits = objects.edits;
+        comparison.problems.extend(objects.problems);
+
+        let mut omissions = BTreeSet::from_iter(old.state.omissions());
+        omissions.extend(new.state.omissions());
+        omissions.extend(failed_patches(rendered.old));
+        omissions.extend(failed_patches(rendered.new));
+        comparison.omissions = Vec::from_iter(omissions);
+        comparison.is_compared = true;
+        comparison
     }
-    values
-}
 
-/// A stored Cluster keeps the defaults that it was given, and gets only those that are new.
-fn with_old_defaults(old: Topology, new: Topology, base: &Values) -> Option<Values> {
-    let mut values = None;
-    let written = |list: &[VariableValue], name: &str| {
-        list.iter()
-            .find(|given| given.name == name)
-            .map(|given| given.value.map(crate::yaml::Node::to_value))
-    };
-    for (id, variable) in new.class.variables.iter_enumerated() {
-        let Some(was) = old.class.variable_id(&variable.name) else {
-            continue;
+    /// Compares the objects of a Cluster that exists, and so keeps its names and its defaults.
+    fn compare_objects(&mut self, rendered: Sides<Rendered>, new_class: ClassId) -> ObjectEdits {
+        let topologies = rendered.map(|side| side.topology);
+        let named = stored_values::with_old_names(topologies);
+        let base = named.as_ref().unwrap_or(topologies.new.values);
+        let Some(stored) = stored_values::with_old_defaults(topologies, base) else {
+            return self.compare_with_values(rendered, new_class, named);
         };
-        if old.class.variables[was].schema.keywords == variable.schema.keywords {
-            continue;
-        }
-        let kept = |value: &crate::value::Value| {
-            let mut value = value.clone();
-            variable.schema.apply_defaults(&mut value);
-            value
-        };
-        let stored = old.values.top_level[was].as_ref().map(kept);
-        let is_unchanged = written(&old.cluster.variables, &variable.name)
-            == written(&new.cluster.variables, &variable.name);
-        if is_unchanged && stored.is_some() && stored != base.top_level[id] {
-            values.get_or_insert_with(|| base.clone()).top_level[id] = stored;
-        }
-        for (before, after) in effects::kept_groups(old, new) {
-            let [then, now] = [(old, before), (new, after)]
-                .map(|(side, group)| &side.cluster.groups[group].overrides);
-            let position = |list: &[VariableValue]| {
-                list.iter().position(|given| *given.name == *variable.name)
-            };
-            let Some((from, to)) = position(then).zip(position(now)) else {
+
+        // A tool that replaces the whole list of variables makes the Cluster take the new
+        // defaults after all. What only those change may roll.
+        let mut result = self.compare_with_values(rendered, new_class, Some(stored));
+        for mut edit in self.compare_with_values(rendered, new_class, named).edits {
+            if result.edits.iter().any(|known| known.target == edit.target) {
                 continue;
-            };
-            let stored = kept(&old.values.groups[before].overrides[from].value);
-            if written(then, &variable.name) == written(now, &variable.name)
-                && stored != base.groups[after].overrides[to].value
-            {
-                values.get_or_insert_with(|| base.clone()).groups[after].overrides[to].value =
-                    stored;
+            }
+            if edit.effect != Effect::InPlace {
+                edit.effect = Effect::MayRoll;
+            }
+            result.edits.push(edit);
+        }
+        result
+    }
+
+    /// With `values`, the new side is first rendered again with those.
+    fn compare_with_values(
+        &mut self,
+        rendered: Sides<Rendered>,
+        new_class: ClassId,
+        values: Option<Values>,
+    ) -> ObjectEdits {
+        let Some(values) = values else {
+            return objects::compare(rendered);
+        };
+
+        let topology = rendered.new.topology;
+        let class = self.sides.new.class(new_class);
+        let reconciler = &mut self.reconcilers.new;
+        let state = reconciler.reconcile_stored(class, topology.cluster, values);
+        objects::compare(Sides {
+            old: rendered.old,
+            new: Rendered {
+                topology: Topology {
+                    values: &state.values,
+                    ..topology
+                },
+                rendering: &state.rendering,
+            },
+        })
+    }
+}
+
+impl Comparison {
+    /// The result for a Cluster that has no old version, so that each of its problems is new.
+    pub fn of_added<'f>(
+        state: &DesiredState,
+        findings: impl IntoIterator<Item = &'f Diagnostic>,
+    ) -> Comparison {
+        let mut comparison = Comparison::of_findings(findings);
+        for (_, cause) in state.causes() {
+            comparison.patch_problems.push(PatchProblem {
+                cause,
+                stops_cluster: false,
+            });
+        }
+        comparison
+    }
+
+    /// A result that has only the errors and warnings among `findings`.
+    pub fn of_findings<'f>(findings: impl IntoIterator<Item = &'f Diagnostic>) -> Comparison {
+        let mut comparison = Comparison::default();
+        for finding in findings {
+            if finding.severity() != Severity::Note {
+                comparison.problems.push(Notice::of(finding));
             }
         }
+        comparison
     }
-    values
+
+    pub fn omitted(mut self, why: &str) -> Comparison {
+        self.omissions.push(why.to_owned());
+        self
+    }
+}
+
+/// The findings and the problems in patches that only the new side has.
+fn new_problems(reconciled: Sides<Reconciled>, was_stored: bool) -> Comparison {
+    let Sides { old, new } = reconciled.map(|side| side.state);
+    let tolerance = tolerance(reconciled.map(|side| [side.cluster.document.api_version()]));
+    let findings = new_findings(&old.findings, &new.findings, tolerance);
+    let mut comparison = Comparison::of_findings(findings);
+
+    let was_running = was_stored && old.class.is_some();
+    let Some(new_class) = new.class else {
+        // A missing class is only a warning in `check`, but this Cluster had one.
+        if was_running {
+            for notice in &mut comparison.problems {
+                notice.breaking = true;
+            }
+        }
+        return comparison;
+    };
+
+    let mut known = Vec::new();
+    if let Some(old_class) = old.class {
+        for problem in &old.rendering.problems {
+            known.push(ProblemKey::of(&old_class.class, problem));
+        }
+    }
+    for (problem, cause) in new.causes() {
+        if known.contains(&ProblemKey::of(&new_class.class, problem)) {
+            continue;
+        }
+        let is_certain = !problem.is_uncertain && !new.is_guess;
+        comparison.patch_problems.push(PatchProblem {
+            cause,
+            stops_cluster: was_running && is_certain && problem.kind.is_fatal(),
+        });
+    }
+    comparison
+}
+
+/// The parts of a rendering problem that stay the same when its class is edited.
+#[derive(PartialEq)]
+struct ProblemKey<'a> {
+    kind: Discriminant<ProblemKind>,
+    /// The last segment of the operation's path, or else the name of the patch.
+    site: Option<&'a Text>,
+    /// The path of a setting that stops a node.
+    setting: Option<&'a Path>,
+}
+
+impl<'a> ProblemKey<'a> {
+    fn of(class: &'a Class, problem: &'a Problem) -> ProblemKey<'a> {
+        let site = match problem.operation {
+            Some(operation) => class.operations[operation].pointer.last(),
+            None => class
+                .patches
+                .get(problem.patch)
+                .map(|patch| &patch.name.text),
+        };
+        let setting = match &problem.kind {
+            ProblemKind::Node(_, error) => Some(&error.path),
+            _ => None,
+        };
+        ProblemKey {
+            kind: mem::discriminant(&problem.kind),
+            site,
+            setting,
+        }
+    }
+}
+
+/// An omission for each template on which a patch fails or cannot be evaluated.
+fn failed_patches(rendered: Rendered) -> Vec<String> {
+    let Topology { class, cluster, .. } = rendered.topology;
+
+    let mut omissions = Vec::new();
+    for problem in &rendered.rendering.problems {
+        if problem.kind.is_fatal()
+            && let Some(item) = rendered.rendering.items.get(problem.item)
+            && let Some(patch) = class.patches.get(problem.patch)
+        {
+            let verb = if problem.is_uncertain {
+                "cannot be worked out offline"
+            } else {
+                "fails"
+            };
+            let target = item.target(class, cluster);
+            omissions.push(format!("patch `{}` {verb} on its `{target}`", patch.name));
+        }
+    }
+    omissions
 }

@@ -1,92 +1,101 @@
-//! Changes to the kinds that kro's definitions and Crossplane's XRDs offer, and what they do to the given instances.
+//! Compares the kinds that kro's definitions and Crossplane's XRDs offer.
 
 use rustc_hash::FxHashMap;
 
-use super::{Diff, Notice, Unread};
+use super::result::{Diff, Notice};
+use super::sides::Sides;
+use super::unread::Unread;
 use crate::finding::Diagnostic;
 use crate::finding::fingerprint::{Tolerance, new_findings};
 use crate::front_end::{DeclaredApi, FrontEndResults};
 use crate::schema::changes;
-use crate::value::Path;
+use crate::value::{Path, Step, Value};
 
-impl Diff {
-    /// Each side comes with its findings on these systems, after ignore comments and levels.
-    pub fn add_definitions(
-        &mut self,
-        (old, known): (&FrontEndResults, &[Diagnostic]),
-        (new, found): (&FrontEndResults, &[Diagnostic]),
-        unread: &Unread,
-    ) {
-        let (before, after) = (by_name(&old.apis), by_name(&new.apis));
-        let keywords = |api: &DeclaredApi| api.schema.as_ref().map(|it| it.keywords.clone());
-        for was in &old.apis {
-            let title = format!("kind `{}` of `{}`", was.kind, was.api_version);
-            let namesakes = after.get(&name(was)).into_iter().flatten();
-            let Some(now) = namesakes.min_by_key(|now| keywords(now) != keywords(was)) else {
-                if unread.may_hide_new(&was.document.source.file).is_some() {
-                    continue;
-                }
-                self.classes.push(Notice::new(
-                    true,
-                    was.document.location(),
-                    format!("{title} is removed"),
-                ));
-                continue;
-            };
-            let told = self.classes.len();
-            if let Some((from, to)) = was.schema.as_ref().zip(now.schema.as_ref()) {
-                changes::compare(from, to, &mut Vec::new(), &mut |steps, breaking, what| {
-                    let message = match steps {
-                        [] => format!("{title} {what}"),
-                        _ => format!("{title}: `{}` {what}", Path(steps.to_vec())),
-                    };
-                    self.classes
-                        .push(Notice::new(breaking, now.document.location(), message));
-                });
-            }
-            if self.classes.len() == told && was.document.part("spec") != now.document.part("spec")
-            {
-                self.classes.push(Notice::new(
-                    false,
-                    now.document.location(),
-                    format!("the definition of {title} has changed"),
-                ));
-            }
+/// What one side has of kro and Crossplane.
+pub struct DefinitionSide<'a> {
+    pub results: &'a FrontEndResults,
+    /// The findings on definitions and instances, after ignore comments and rule levels.
+    pub findings: Vec<Diagnostic>,
+}
+
+/// Adds the changes to the kinds, and the new errors, to a diff.
+pub fn compare_definitions(sides: Sides<DefinitionSide>, unread: &Unread, diff: &mut Diff) {
+    let apis = sides.as_ref().map(|side| &side.results.apis[..]);
+    let by_name = apis.map(index_by_name);
+
+    for old in apis.old {
+        // Among definitions with the same name, one with the same schema is the best match.
+        let candidates = by_name.new.get(&name_of(old)).into_iter().flatten();
+        if let Some(&new) = candidates.min_by_key(|new| keywords_of(new) != keywords_of(old)) {
+            diff.classes.extend(compare_kind(Sides { old, new }));
+        } else if unread.may_hide_new(&old.document.source.file).is_none() {
+            let message = format!("{} is removed", title(old));
+            let location = old.document.location();
+            diff.classes.push(Notice::breaking(location, message));
         }
-        for now in new
-            .apis
-            .iter()
-            .filter(|now| !before.contains_key(&name(now)))
-            .filter(|now| unread.may_hide_old(&now.document.source.file).is_none())
-        {
-            self.classes.push(Notice::new(
-                false,
-                now.document.location(),
-                format!("kind `{}` of `{}` is added", now.kind, now.api_version),
-            ));
+    }
+    for new in apis.new {
+        let is_added = !by_name.old.contains_key(&name_of(new));
+        if is_added && unread.may_hide_old(&new.document.source.file).is_none() {
+            let message = format!("{} is added", title(new));
+            let location = new.document.location();
+            diff.classes.push(Notice::harmless(location, message));
         }
-        self.classes.extend(
-            new_findings(known, found, Tolerance::default())
-                .into_iter()
-                .filter(|it| it.is_error())
-                .map(Notice::of),
-        );
-        if !new.graphs.is_empty() {
-            self.notes.insert(
-                "of kro and Crossplane only the kinds are compared, not the resources that they compose".to_owned(),
-            );
+    }
+
+    let findings = sides.as_ref().map(|side| &side.findings);
+    for finding in new_findings(findings.old, findings.new, Tolerance::default()) {
+        if finding.is_error() {
+            diff.classes.push(Notice::of(finding));
         }
-        self.breaks |= self.classes.iter().any(|notice| notice.breaking);
+    }
+    if !sides.new.results.graphs.is_empty() {
+        let note = "of kro and Crossplane only the kinds are compared, not the resources that \
+                    they compose";
+        diff.notes.insert(note.to_owned());
     }
 }
 
-fn name(api: &DeclaredApi) -> (&str, &str) {
+fn compare_kind(apis: Sides<&DeclaredApi>) -> Vec<Notice> {
+    let title = title(apis.old);
+    let location = apis.new.document.location();
+
+    let mut notices = Vec::new();
+    if let Some(schemas) = apis.map(|api| api.schema.as_ref()).both() {
+        let mut report = |steps: &[Step], is_breaking: bool, description: String| {
+            let message = match steps {
+                [] => format!("{title} {description}"),
+                _ => format!("{title}: `{}` {description}", Path(steps.to_vec())),
+            };
+            notices.push(Notice::harmless(location.clone(), message).breaking_if(is_breaking));
+        };
+        changes::compare(schemas.old, schemas.new, &mut Vec::new(), &mut report);
+    }
+
+    if notices.is_empty() && apis.map(|api| api.document.part("spec")).differ() {
+        let message = format!("the definition of {title} has changed");
+        notices.push(Notice::harmless(location, message));
+    }
+    notices
+}
+
+fn title(api: &DeclaredApi) -> String {
+    format!("kind `{}` of `{}`", api.kind, api.api_version)
+}
+
+/// The API version and the kind.
+fn name_of(api: &DeclaredApi) -> (&str, &str) {
     (&api.api_version, &api.kind)
 }
 
-fn by_name(apis: &[DeclaredApi]) -> FxHashMap<(&str, &str), Vec<&DeclaredApi>> {
-    let mut all = FxHashMap::<_, Vec<_>>::default();
-    apis.iter()
-        .for_each(|api| all.entry(name(api)).or_default().push(api));
-    all
+fn keywords_of(api: &DeclaredApi) -> Option<&Value> {
+    Some(&api.schema.as_ref()?.keywords)
+}
+
+fn index_by_name(apis: &[DeclaredApi]) -> FxHashMap<(&str, &str), Vec<&DeclaredApi>> {
+    let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for api in apis {
+        by_name.entry(name_of(api)).or_default().push(api);
+    }
+    by_name
 }

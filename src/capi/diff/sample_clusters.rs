@@ -1,164 +1,180 @@
-//! Compares two editions of a class on the Clusters that exploration makes up.
+//! Compares two versions of a class on Clusters that are generated from its schemas.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cluster::{Compared, compare};
-use super::known::Known;
-use super::{DiffSide, Effect, Notice};
+use rustc_hash::FxHashSet;
+
+use super::cluster::{ClusterComparer, Comparison};
+use super::result::{Effect, Notice};
+use super::sides::{DiffSide, Sides};
+use super::state::Reconciled;
 use crate::capi::explore::{self, Witness};
 use crate::capi::model::Cluster;
-use crate::capi::reconcile::{Reconciler, Verdict};
+use crate::capi::reconcile::Verdict;
 use crate::capi::usage::AnalyzedClass;
 use crate::input::Document;
-use crate::text::wording;
+use crate::text::{Location, wording};
 
+/// A message names the values of at most this many generated Clusters.
+const MAX_CONDITIONS: usize = 3;
+
+/// What a change to a class does to one generated Cluster.
 pub struct Trial {
     pub witness: Witness,
-    pub compared: Compared,
-    /// Whether the old class reconciles it, and the new one does not.
+    pub compared: Comparison,
+    /// Whether the old class reconciles the Cluster, and the new one does not.
     pub stops: bool,
 }
 
 /// The Clusters that are generated from either version of a class, the simplest first.
-pub fn samples(before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Witness> {
-    let mut samples = explore::samples(&before.class);
-    samples.extend(explore::samples(&after.class));
-    let mut seen = rustc_hash::FxHashSet::default();
+pub fn samples(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Witness> {
+    let mut samples = explore::samples(&old.class);
+    samples.extend(explore::samples(&new.class));
+
+    let mut seen = FxHashSet::default();
     samples.retain(|witness| seen.insert(witness.cluster.clone()));
     samples
 }
 
 /// One trial for each of the generated Clusters that the old class admits.
-pub fn trials_on(
-    sides: [DiffSide; 2],
-    before: &AnalyzedClass,
-    after: &AnalyzedClass,
+pub fn trials_on<'a>(
+    sides: impl Into<Sides<DiffSide<'a>>>,
+    old: &AnalyzedClass,
+    new: &AnalyzedClass,
     samples: Vec<Witness>,
 ) -> Vec<Trial> {
-    let [mut old, mut new] = sides.map(|side| Reconciler::new(side.classes, side.options));
-    let [before, after] =
-        [(0, before), (1, after)].map(|(side, it)| &sides[side].classes.all[it.id.index()]);
-    let trial = |witness: Witness| {
-        let document = Document::generated("a made-up Cluster", &witness.cluster)?;
-        let cluster = Cluster::read(&document)?;
-        let was = Some(old.reconcile_with_class(before, &cluster))
-            .filter(|state| state.verdict != Verdict::Rejected)?;
-        let now = new.reconcile_with_class(after, &cluster);
-        let stops = was.verdict == Verdict::Reconciles && now.verdict != Verdict::Reconciles;
-        Some(Trial {
-            stops,
-            compared: compare(
-                (&cluster, &was),
-                (&cluster, &now),
-                (&mut new, &mut Known::default()),
-                sides[1],
-            ),
-            witness,
-        })
+    let sides = sides.into();
+    let classes = Sides {
+        old: sides.old.class(old.id),
+        new: sides.new.class(new.id),
     };
-    samples.into_iter().filter_map(trial).collect()
+    let mut comparer = ClusterComparer::new(sides);
+    samples
+        .into_iter()
+        .filter_map(|witness| run_trial(&mut comparer, classes, witness))
+        .collect()
 }
 
-/// For which values the machines of each place roll.
-pub fn rollouts(
-    sides: [DiffSide; 2],
-    before: &AnalyzedClass,
-    after: &AnalyzedClass,
-) -> Vec<Notice> {
-    let trials = trials_on(sides, before, after, samples(before, after));
+fn run_trial<'a>(
+    comparer: &mut ClusterComparer<'a>,
+    classes: Sides<&'a AnalyzedClass>,
+    witness: Witness,
+) -> Option<Trial> {
+    let document = Document::generated("a made-up Cluster", &witness.cluster)?;
+    let cluster = &Cluster::read(&document)?;
+
+    let reconcilers = &mut comparer.reconcilers;
+    let old = reconcilers.old.reconcile_with_class(classes.old, cluster);
+    if old.verdict == Verdict::Rejected {
+        return None;
+    }
+    let new = reconcilers.new.reconcile_with_class(classes.new, cluster);
+
+    let states = Sides { old, new };
+    let verdicts = states.as_ref().map(|state| state.verdict);
+    Some(Trial {
+        witness,
+        compared: comparer.compare(states.as_ref().map(|state| Reconciled { cluster, state })),
+        stops: verdicts.old == Verdict::Reconciles && verdicts.new != Verdict::Reconciles,
+    })
+}
+
+/// Says for which values the machines of each place roll, for a class that has no Clusters.
+pub fn compare(sides: Sides<DiffSide>, classes: Sides<&AnalyzedClass>) -> Vec<Notice> {
+    let samples = samples(classes.old, classes.new);
+    let trials = trials_on(sides, classes.old, classes.new, samples);
     let compared: Vec<&Trial> = trials
         .iter()
         .filter(|trial| trial.compared.is_compared)
         .collect();
-    let mut showing: BTreeMap<(Effect, &str), BTreeSet<usize>> = BTreeMap::new();
-    for (number, trial) in compared.iter().enumerate() {
-        for edit in trial
-            .compared
-            .edits
-            .iter()
-            .filter(|it| matches!(it.effect, Effect::Rolls | Effect::MayRoll))
-        {
-            showing
-                .entry((edit.effect, &edit.place))
-                .or_default()
-                .insert(number);
-        }
+
+    let location = classes.new.class.document.location();
+    let mut notices = rollouts(&compared, &location);
+    if let Some(simplest) = compared.first() {
+        notices.extend(update_errors(simplest, &location));
     }
-    let mut places: BTreeMap<(Effect, &BTreeSet<usize>), Vec<&str>> = BTreeMap::new();
-    showing
-        .iter()
-        .filter(|((_, place), _)| !place.is_empty())
-        .for_each(|((effect, place), it)| places.entry((*effect, it)).or_default().push(place));
-    let location = after.class.document.location();
-    let each = places
-        .into_iter()
-        .filter_map(|((effect, numbers), places)| {
-            let first = &compared[*numbers.first()?].witness;
-            let conditions: Vec<String> = numbers
-                .iter()
-                .take(3)
-                .map(|&it| compared[it].witness.conditions.clone())
-                .collect();
-            let whom = match first.conditions.is_empty() {
-                _ if numbers.len() == compared.len() => {
-                    "in every Cluster that was tried".to_owned()
-                }
-                true => "in a Cluster that sets only what it must, though not with all values"
-                    .to_owned(),
-                false => format!("with {}", conditions.join(", or with ")),
-            };
-            let verb = if effect == Effect::Rolls {
-                "roll"
-            } else {
-                "may roll"
-            };
-            let message = format!("the machines of {} {verb} {whom}", wording::list(places));
-            Some(Notice {
-                example: (effect == Effect::Rolls).then(|| first.cluster.clone()),
-                ..Notice::new(false, location.clone(), message)
-            })
-        });
-    let mut notices: Vec<Notice> = each.collect();
-    // What only a stored object refuses shows with any Cluster, and none is given.
-    let mut told = BTreeSet::new();
-    let refusals = compared
-        .iter()
-        .take(1)
-        .flat_map(|trial| &trial.compared.problems);
-    notices.extend(
-        refusals
-            .filter(|it| {
-                it.breaking && it.location.file == location.file && told.insert(&it.message)
-            })
-            .cloned(),
-    );
-    let gaps: BTreeSet<&String> = trials
-        .first()
-        .into_iter()
-        .flat_map(|trial| &trial.compared.omissions)
-        .collect();
-    if notices.is_empty() || !gaps.is_empty() {
-        let but = if gaps.is_empty() {
-            String::new()
-        } else {
-            format!(
-                ", but {}",
-                wording::join(gaps.into_iter().cloned().collect())
-            )
-        };
-        let verdict = if notices.is_empty() {
-            "no machine rolls in"
-        } else {
-            "tried"
-        };
-        notices.push(Notice::new(
-            false,
-            location,
-            format!(
-                "{verdict} {}{but}",
-                wording::count(compared.len(), "made-up Cluster")
-            ),
-        ));
+
+    let clusters = wording::count(compared.len(), "made-up Cluster");
+    let mut summary = if notices.is_empty() {
+        format!("no machine rolls in {clusters}")
+    } else {
+        format!("tried {clusters}")
+    };
+    let omissions = trials.first().map(|trial| &trial.compared.omissions[..]);
+    let omissions = omissions.unwrap_or_default();
+    if !omissions.is_empty() {
+        summary += &format!(", but {}", wording::join(omissions.to_vec()));
+    }
+    if notices.is_empty() || !omissions.is_empty() {
+        notices.push(Notice::harmless(location, summary));
     }
     notices
+}
+
+/// One notice for each set of places that roll in the same trials.
+fn rollouts(trials: &[&Trial], location: &Location) -> Vec<Notice> {
+    let mut trials_by_place: BTreeMap<(Effect, &str), BTreeSet<usize>> = BTreeMap::new();
+    for (index, trial) in trials.iter().enumerate() {
+        for edit in &trial.compared.edits {
+            if matches!(edit.effect, Effect::Rolls | Effect::MayRoll) && !edit.place.is_empty() {
+                let key = (edit.effect, edit.place.as_str());
+                trials_by_place.entry(key).or_default().insert(index);
+            }
+        }
+    }
+
+    let mut places_by_trials: BTreeMap<(Effect, BTreeSet<usize>), Vec<&str>> = BTreeMap::new();
+    for ((effect, place), indexes) in trials_by_place {
+        let places = places_by_trials.entry((effect, indexes)).or_default();
+        places.push(place);
+    }
+
+    let mut notices = Vec::new();
+    for ((effect, indexes), places) in places_by_trials {
+        let witnesses: Vec<&Witness> = indexes
+            .into_iter()
+            .map(|index| &trials[index].witness)
+            .collect();
+        let is_certain = effect == Effect::Rolls;
+        let message = format!(
+            "the machines of {} {} {}",
+            wording::list(places),
+            if is_certain { "roll" } else { "may roll" },
+            describe_clusters(&witnesses, trials.len())
+        );
+
+        let mut notice = Notice::harmless(location.clone(), message);
+        if is_certain {
+            notice.example = witnesses.first().map(|witness| witness.cluster.clone());
+        }
+        notices.push(notice);
+    }
+    notices
+}
+
+/// Says in which of `total` generated Clusters something happens.
+fn describe_clusters(witnesses: &[&Witness], total: usize) -> String {
+    if witnesses.len() == total {
+        return "in every Cluster that was tried".to_owned();
+    }
+
+    let shown = witnesses.iter().take(MAX_CONDITIONS);
+    let conditions: Vec<&str> = shown.map(|witness| witness.conditions.as_str()).collect();
+    if conditions.first() == Some(&"") {
+        return "in a Cluster that sets only what it must, though not with all values".to_owned();
+    }
+    format!("with {}", conditions.join(", or with "))
+}
+
+/// The updates that are rejected because of the class, and not because of the generated Cluster.
+fn update_errors(trial: &Trial, class_location: &Location) -> Vec<Notice> {
+    let mut seen = BTreeSet::new();
+    let mut errors = Vec::new();
+    for notice in &trial.compared.problems {
+        let is_in_class = notice.location.file == class_location.file;
+        if notice.breaking && is_in_class && seen.insert(&notice.message) {
+            errors.push(notice.clone());
+        }
+    }
+    errors
 }

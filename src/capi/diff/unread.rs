@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Diff, Notice, Omission};
+use super::result::{Diff, Notice, Omission};
+use super::sides::Sides;
 use crate::finding::Diagnostic;
 use crate::input::build::{BuildError, Part, Role};
 use crate::input::files::{File, read_limited};
@@ -17,16 +18,18 @@ use crate::text::Location;
 pub struct SideInputs<'a> {
     pub index: &'a Index,
     pub snapshot: &'a Snapshot,
-    /// What the names of its own files start with, and those of the other side do not.
+    /// The prefix of this side's file names that those of the other side do not have.
     pub root: &'a str,
     pub load_errors: &'a [LoadError],
 }
 
+/// The inputs that could not be read, on both sides.
 pub struct Unread<'a> {
     old: UnreadSide<'a>,
     new: UnreadSide<'a>,
 }
 
+/// The inputs that one side could not read.
 struct UnreadSide<'a> {
     inputs: SideInputs<'a>,
     /// By the name of the file, the build's output or the submodule, without the side's root.
@@ -42,10 +45,11 @@ pub struct UnreadInput {
     name: String,
     /// A clause that says which side could not be read, and why.
     why: String,
-    /// The head of a build that would fail when it is deployed, too.
+    /// The main file of a build that would also fail when it is deployed.
     defective_build: Option<Location>,
     /// Whether the user chose not to build it.
     is_left_out: bool,
+    /// Whether its files differ between the sides.
     has_changed: bool,
 }
 
@@ -61,9 +65,9 @@ impl UnreadInput {
 }
 
 impl<'a> Unread<'a> {
-    pub fn new(old: SideInputs<'a>, new: SideInputs<'a>) -> Unread<'a> {
-        let mut old_side = UnreadSide::new(old, "old", old, new);
-        let mut new_side = UnreadSide::new(new, "new", old, new);
+    pub fn new(inputs: Sides<SideInputs<'a>>) -> Unread<'a> {
+        let mut old_side = UnreadSide::new(inputs.old, "old", inputs);
+        let mut new_side = UnreadSide::new(inputs.new, "new", inputs);
         old_side.find_only_here(&new_side);
         new_side.find_only_here(&old_side);
         Unread {
@@ -74,12 +78,12 @@ impl<'a> Unread<'a> {
 
     /// The unread input of the old side that may hold an object of this new file.
     pub(super) fn may_hide_old(&self, new_file: &str) -> Option<&UnreadInput> {
-        self.old.may_hide(self.new.inputs.within(new_file))
+        self.old.may_hide(self.new.inputs.relative(new_file))
     }
 
     /// The unread input of the new side that may hold an object of this old file.
     pub(super) fn may_hide_new(&self, old_file: &str) -> Option<&UnreadInput> {
-        self.new.may_hide(self.old.inputs.within(old_file))
+        self.new.may_hide(self.old.inputs.relative(old_file))
     }
 
     /// Lists what was not read, and what the change breaks. `errors` are the new side's errors
@@ -98,14 +102,14 @@ impl<'a> Unread<'a> {
         for (key, input) in &self.new.unread {
             let was_read = !self.old.unread.contains_key(key) && self.old.inputs.has(key);
             if was_read && let Some(location) = &input.defective_build {
-                let notice = Notice::new(true, location.clone(), &input.why);
+                let notice = Notice::breaking(location.clone(), &input.why);
                 diff.problems.push(notice);
             }
         }
 
         let mut is_new = HashMap::new();
         for error in errors {
-            let key = self.new.inputs.within(error.file());
+            let key = self.new.inputs.relative(error.file());
             let is_new = is_new.entry(key).or_insert_with(|| {
                 let was_unread = self.old.unread.contains_key(key);
                 !was_unread && has_changed(key, self.old.inputs, self.new.inputs)
@@ -114,12 +118,11 @@ impl<'a> Unread<'a> {
                 diff.problems.push(Notice::of(error));
             }
         }
-        diff.breaks |= diff.problems.iter().any(|notice| notice.breaking);
     }
 }
 
 impl<'a> UnreadSide<'a> {
-    fn new(inputs: SideInputs<'a>, label: &str, old: SideInputs, new: SideInputs) -> Self {
+    fn new(inputs: SideInputs<'a>, label: &str, both: Sides<SideInputs>) -> Self {
         let mut side = UnreadSide {
             inputs,
             unread: BTreeMap::new(),
@@ -130,7 +133,7 @@ impl<'a> UnreadSide<'a> {
             side.add(error, label);
         }
         for (key, input) in &mut side.unread {
-            input.has_changed = has_changed(key, old, new);
+            input.has_changed = has_changed(key, both.old, both.new);
         }
 
         for submodule in inputs.snapshot.absent_submodules() {
@@ -164,10 +167,10 @@ impl<'a> UnreadSide<'a> {
                 error,
                 ..
             } => {
-                let key = self.inputs.within(output_name);
+                let key = self.inputs.relative(output_name);
                 for part in self.inputs.parts_of(key).unwrap_or_default() {
                     self.build_of_part
-                        .insert(self.inputs.within(&part.file.name), key);
+                        .insert(self.inputs.relative(&part.file.name), key);
                 }
                 let input = UnreadInput {
                     name: name.clone(),
@@ -188,7 +191,7 @@ impl<'a> UnreadSide<'a> {
             is_left_out: false,
             has_changed: true,
         };
-        let key = self.inputs.within(&location.file);
+        let key = self.inputs.relative(&location.file);
         self.unread.entry(key).or_insert(input);
     }
 
@@ -211,7 +214,8 @@ impl<'a> UnreadSide<'a> {
 }
 
 impl<'a> SideInputs<'a> {
-    fn within<'f>(&self, file: &'f str) -> &'f str {
+    /// The name of a file without the side's root.
+    fn relative<'f>(&self, file: &'f str) -> &'f str {
         file.strip_prefix(self.root).unwrap_or(file)
     }
 
@@ -226,7 +230,7 @@ impl<'a> SideInputs<'a> {
 
     fn parts_of(&self, key: &str) -> Option<&'a [Part]> {
         let mut builds = self.index.builds.iter();
-        let build = builds.find(|build| self.within(&build.output_name) == key)?;
+        let build = builds.find(|build| self.relative(&build.output_name) == key)?;
         Some(&build.parts)
     }
 
@@ -235,7 +239,7 @@ impl<'a> SideInputs<'a> {
         self.file(key).or_else(|| {
             let parts = self.index.builds.iter().flat_map(|build| &build.parts);
             let mut files = parts.map(|part| &part.file);
-            files.find(|file| self.within(&file.name) == key)
+            files.find(|file| self.relative(&file.name) == key)
         })
     }
 }
@@ -251,11 +255,11 @@ fn has_changed(key: &str, old: SideInputs, new: SideInputs) -> bool {
 
     let mut old_files: HashMap<&str, &File> = HashMap::new();
     for part in old_parts {
-        old_files.insert(old.within(&part.file.name), &part.file);
+        old_files.insert(old.relative(&part.file.name), &part.file);
     }
     let mut unmatched = old_files.clone();
     for part in new_parts {
-        let name = new.within(&part.file.name);
+        let name = new.relative(&part.file.name);
         unmatched.remove(name);
         let is_same = match old_files.get(name) {
             Some(old_file) => have_same_content(old_file, &part.file),

@@ -1,0 +1,131 @@
+//! Compares all classes of the two sides, and the templates that no class refers to.
+
+use std::collections::BTreeSet;
+
+use super::class_pairs::pairs;
+use super::result::Notice;
+use super::sides::{DiffSide, Sides, tolerance};
+use super::unread::Unread;
+use super::{class_api, class_settings, sample_clusters};
+use crate::capi::check::check_unreferenced_templates;
+use crate::capi::model::{Class, ClassId};
+use crate::capi::rules;
+use crate::capi::usage::AnalyzedClass;
+use crate::finding::Diagnostic;
+use crate::finding::fingerprint::{Tolerance, new_findings};
+
+/// The inputs of the comparison.
+pub struct ClassComparer<'a> {
+    pub sides: Sides<DiffSide<'a>>,
+    pub unread: &'a Unread<'a>,
+    /// The findings on each class, in the order of the classes.
+    pub findings: Sides<&'a [Vec<Diagnostic>]>,
+    /// The new classes that have a Cluster. The others are tried with generated Clusters.
+    pub used: &'a BTreeSet<ClassId>,
+}
+
+impl ClassComparer<'_> {
+    /// The notices in the order of the classes' names, with the breaking ones of each class first.
+    pub fn compare_all(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        for pair in pairs(self.sides) {
+            let (analyzed, of_class) = match pair {
+                (Some(old), Some(new)) => (new, self.changed(Sides { old, new })),
+                (Some(old), None) => (old, self.removed(old)),
+                (None, Some(new)) => (new, self.added(new)),
+                (None, None) => continue,
+            };
+            for mut notice in of_class {
+                notice.class = Some(analyzed.class.name().to_owned());
+                notices.push(notice);
+            }
+        }
+        notices.sort_by_cached_key(|notice| (notice.class.clone(), !notice.breaking));
+
+        notices.extend(self.new_errors_in_unreferenced_templates());
+        notices
+    }
+
+    fn changed(&self, analyzed: Sides<&AnalyzedClass>) -> Vec<Notice> {
+        let classes = analyzed.map(|side| &side.class);
+        let mut notices = class_api::compare(analyzed);
+        notices.extend(class_settings::compare(classes));
+
+        let old_errors = errors_of(self.findings.old, analyzed.old);
+        if old_errors.iter().any(rules::is_admission_error) {
+            // The old class was never stored, so no Cluster can depend on it.
+            for notice in &mut notices {
+                notice.breaking = false;
+            }
+        } else if !notices.is_empty() && !self.used.contains(&analyzed.new.id) {
+            notices.extend(sample_clusters::compare(self.sides, analyzed));
+        }
+
+        let tolerance = tolerance(classes.map(api_versions));
+        notices.extend(self.new_errors(&old_errors, analyzed.new, tolerance));
+        notices
+    }
+
+    fn removed(&self, old: &AnalyzedClass) -> Vec<Notice> {
+        let document = &old.class.document;
+        if self.unread.may_hide_new(&document.source.file).is_some() {
+            return Vec::new();
+        }
+        let errors = errors_of(self.findings.old, old);
+        let was_stored = !errors.iter().any(rules::is_admission_error);
+        vec![Notice::harmless(document.location(), "the class is removed").breaking_if(was_stored)]
+    }
+
+    fn added(&self, new: &AnalyzedClass) -> Vec<Notice> {
+        let document = &new.class.document;
+        if self.unread.may_hide_old(&document.source.file).is_some() {
+            return Vec::new();
+        }
+        let mut notices = vec![Notice::harmless(document.location(), "the class is added")];
+        notices.extend(self.new_errors(&[], new, Tolerance::default()));
+        notices
+    }
+
+    fn new_errors(
+        &self,
+        old_errors: &[Diagnostic],
+        new: &AnalyzedClass,
+        tolerance: Tolerance,
+    ) -> Vec<Notice> {
+        let errors = errors_of(self.findings.new, new);
+        new_findings(old_errors, &errors, tolerance)
+            .into_iter()
+            // An error that affects a Cluster is reported with that Cluster.
+            .filter(|error| error.detail.affected == 0)
+            .map(Notice::of)
+            .collect()
+    }
+
+    fn new_errors_in_unreferenced_templates(&self) -> Vec<Notice> {
+        let findings = self
+            .sides
+            .map(|side| check_unreferenced_templates(side.classes, side.options));
+        let api_versions = self.sides.map(|side| {
+            let templates = side.classes.unreferenced_templates.iter();
+            templates.map(|template| template.document.api_version())
+        });
+        new_findings(&findings.old, &findings.new, tolerance(api_versions))
+            .into_iter()
+            .filter(|finding| finding.is_error())
+            .map(Notice::of)
+            .collect()
+    }
+}
+
+fn errors_of(findings: &[Vec<Diagnostic>], analyzed: &AnalyzedClass) -> Vec<Diagnostic> {
+    let findings = findings[analyzed.id.index()].iter();
+    let errors = findings.filter(|finding| finding.is_error());
+    errors.cloned().collect()
+}
+
+/// The API versions of a class and of the templates that it refers to.
+fn api_versions(class: &Class) -> impl Iterator<Item = &str> {
+    let templates = class.templates.iter();
+    let of_templates = templates.map(|template| &*template.api_version);
+    of_templates.chain([class.document.api_version()])
+}

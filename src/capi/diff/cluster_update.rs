@@ -1,0 +1,180 @@
+//! Finds why the update of a Cluster is rejected, although the new Cluster is valid by itself.
+
+use super::class_api::kind_changes;
+use super::object_update::certain;
+use super::result::Notice;
+use super::sides::Sides;
+use super::state::{Reconciled, kept_groups};
+use super::stored_values::position_of;
+use crate::capi::api::names;
+use crate::capi::model::{Class, Cluster, Variable};
+use crate::capi::topology::Topology;
+use crate::input::Document;
+use crate::value::Value;
+
+const SKIP_CLASS_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
+const SKIP_VERSION_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-version-check";
+
+/// The error for a new Cluster that has no topology, if the old one had.
+pub fn topology_removed(documents: Sides<&Document>) -> Option<Notice> {
+    Cluster::read(documents.old)?;
+    let message = "an existing Cluster cannot lose its topology";
+    Some(Notice::breaking(documents.new.location(), message))
+}
+
+/// The error for a Cluster whose old version had no topology.
+pub fn topology_added(cluster: &Cluster) -> Option<Notice> {
+    if has_annotation(cluster, SKIP_CLASS_CHECK) {
+        return None;
+    }
+    Some(Notice::breaking(
+        cluster.document.locate(cluster.class_span),
+        format!(
+            "an existing Cluster cannot get a class without the annotation `{SKIP_CLASS_CHECK}`"
+        ),
+    ))
+}
+
+/// The errors for a Cluster that has a topology on both sides.
+pub fn errors(reconciled: Sides<Reconciled>) -> Vec<Notice> {
+    let clusters = reconciled.map(|side| side.cluster);
+    let topologies = reconciled.map(|side| side.state.topology(side.cluster));
+
+    let new_class = topologies.new.map(|topology| topology.class);
+    let mut notices = Vec::from_iter(version_error(clusters, new_class));
+    if let Some(topologies) = topologies.both() {
+        check_rebase(topologies, &mut notices);
+        check_top_level_values(topologies, &mut notices);
+        check_overrides(topologies, &mut notices);
+    }
+    notices
+}
+
+fn has_annotation(cluster: &Cluster, key: &str) -> bool {
+    let root = &cluster.document.root;
+    root.at(&["metadata", "annotations", key]).is_some()
+}
+
+fn version_error(clusters: Sides<&Cluster>, class: Option<&Class>) -> Option<Notice> {
+    let node = clusters.new.topology.get("version")?;
+    let from = clusters.old.topology.str_at(&["version"])?;
+    let to = node.as_str()?;
+    if from == to || has_annotation(clusters.new, SKIP_VERSION_CHECK) {
+        return None;
+    }
+
+    let old @ [old_major, old_minor, _] = names::parse_kubernetes_version(from)?;
+    let new @ [new_major, new_minor, _] = names::parse_kubernetes_version(to)?;
+    let skips_minor = (new_major, new_minor) > (old_major, old_minor.saturating_add(1));
+    // A class that is not in the inputs may well plan the steps.
+    let may_skip_minor = class.is_none_or(plans_upgrades);
+
+    let message = if new < old {
+        format!("the version cannot go down from `{from}` to `{to}`")
+    } else if skips_minor && !may_skip_minor {
+        format!(
+            "the version cannot skip a minor from `{from}` to `{to}` unless the class lists \
+             `kubernetesVersions`"
+        )
+    } else {
+        return None;
+    };
+    let location = clusters.new.document.locate(node.span);
+    Some(Notice::breaking(location, message))
+}
+
+/// Whether a class has a list of versions or an extension, to upgrade in several steps.
+fn plans_upgrades(class: &Class) -> bool {
+    let setting = |key| class.validated.v1beta2.at(&["spec", key]);
+    let plan = setting("kubernetesVersions").or(setting("upgrade"));
+    plan.is_some_and(Value::is_truthy)
+}
+
+/// A Cluster can move only to a class whose templates have the same kinds.
+fn check_rebase(topologies: Sides<Topology>, notices: &mut Vec<Notice>) {
+    let references = topologies.map(|side| (side.cluster.class_name, side.cluster.class_namespace));
+    if !references.differ() {
+        return;
+    }
+
+    let cluster = topologies.new.cluster;
+    for change in kind_changes(topologies.map(|side| side.class)) {
+        let message = format!(
+            "it cannot move to class `{}`, because {}",
+            cluster.class_name, change.message
+        );
+        let location = cluster.document.locate(cluster.class_span);
+        notices.push(Notice::breaking(location, message));
+    }
+}
+
+fn check_top_level_values(topologies: Sides<Topology>, notices: &mut Vec<Notice>) {
+    let Sides { old, new } = topologies;
+    let document = new.cluster.document;
+
+    for (id, variable) in new.class.variables.iter_enumerated() {
+        // Only a CEL rule can look at the old value.
+        if !variable.schema.has_rules() {
+            continue;
+        }
+        let Some(old_id) = old.class.variable_id(&variable.name) else {
+            continue;
+        };
+        let values = Sides {
+            old: old.values.top_level[old_id].as_ref(),
+            new: new.values.top_level[id].as_ref(),
+        };
+        let Some(values) = values.both() else {
+            continue;
+        };
+
+        // A Cluster that never sets the variable keeps the default that it was given.
+        let entries = topologies.map(|side| position_of(&side.cluster.variables, variable));
+        if entries.old.is_none() && entries.new.is_none() {
+            continue;
+        }
+        for message in transition_errors(variable, values) {
+            let location = match entries.new {
+                Some(index) => document.locate(new.cluster.variables[index].name_span),
+                None => document.location(),
+            };
+            notices.push(Notice::breaking(location, message));
+        }
+    }
+}
+
+/// An override is compared with the old override of the same group, and with nothing else.
+fn check_overrides(topologies: Sides<Topology>, notices: &mut Vec<Notice>) {
+    let Sides { old, new } = topologies;
+
+    for group in kept_groups(topologies.map(|side| side.cluster)) {
+        let entries = &new.cluster.groups[group.new].overrides;
+        for (entry, defaulted) in entries.iter().zip(&new.values.groups[group.new].overrides) {
+            let Some(id) = defaulted.variable else {
+                continue;
+            };
+            let variable = &new.class.variables[id];
+            let Some(index) = position_of(&old.cluster.groups[group.old].overrides, variable)
+            else {
+                continue;
+            };
+
+            let values = Sides {
+                old: &old.values.groups[group.old].overrides[index].value,
+                new: &defaulted.value,
+            };
+            for message in transition_errors(variable, values) {
+                let location = new.cluster.document.locate(entry.name_span);
+                notices.push(Notice::breaking(location, message));
+            }
+        }
+    }
+}
+
+/// A message for each rule on `oldSelf` that the new value violates.
+fn transition_errors(variable: &Variable, values: Sides<&Value>) -> Vec<String> {
+    let violations = variable.validator.validate_update(values.old, values.new);
+    certain(violations)
+        .map(|violation| format!("the new value of `{}` {}", variable.name, violation.message))
+        .collect()
+}
