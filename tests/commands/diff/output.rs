@@ -1,0 +1,84 @@
+//! The output formats, and `--base`.
+
+use pretty_assertions::assert_eq;
+
+use super::{CLASS, CLUSTER, assert_prints, diff, diff_classes};
+use crate::support::{GIT, Scratch, edited, in_repository};
+
+/// The class, with a long command for each number in front of those of a template.
+fn with_commands(numbers: impl Iterator<Item = usize>) -> String {
+    let start = "preKubeadmCommands: [";
+    let mut list = start.to_owned();
+    for number in numbers {
+        list += &format!("'{number:0>900}', ");
+    }
+    edited(CLASS, start, &list)
+}
+
+#[test]
+fn an_inserted_item_is_one_field() {
+    let report = diff_classes(&with_commands(1..3), &with_commands(0..3)).json();
+    assert_eq!(
+        report["changes"][0]["fields"].as_array().map(Vec::len),
+        Some(1)
+    );
+}
+
+#[test]
+fn markdown_fits_into_a_comment() {
+    let ran = diff(CLASS, &with_commands(0..900), CLUSTER, "--format markdown");
+    assert!(ran.out.len() < 65_000, "{}", ran.out.len());
+    assert!(ran.out.contains("more lines"));
+}
+
+#[test]
+fn a_breaking_change_is_an_error_annotation() {
+    let downgraded = edited(CLUSTER, "v1.34.0", "v1.33.9");
+    let ran = diff(CLUSTER, &downgraded, CLASS, "--format github");
+    let expected = "::error title=varscope diff,file=new.yaml";
+    assert!(ran.out.starts_with(expected), "{}", ran.out);
+}
+
+/// A repository with two commits, and a shallow clone of it in `copy`.
+fn shallow_clone() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("fleet/shop/class.yaml", CLASS);
+    scratch.write("fleet/shop/cluster.yaml", CLUSTER);
+    scratch.commit();
+
+    let ran = scratch.shell(&format!(
+        "{GIT} commit -q --allow-empty -m two && git clone -q --depth 1 file://$PWD copy"
+    ));
+    assert_eq!(ran.code, 0, "{}", ran.out);
+    scratch
+}
+
+#[test]
+fn a_base_that_cannot_be_read_is_named() {
+    let ran = Scratch::new().shell("varscope diff --base HEAD");
+    assert_prints(&ran, 2, "needs a git repository");
+
+    let scratch = shallow_clone();
+    let ran = scratch.shell("varscope diff --base nowhere");
+    assert_prints(&ran, 2, "knows no revision `nowhere`");
+    let ran = scratch.shell("cd copy; varscope diff --base HEAD~1");
+    assert_prints(&ran, 2, "shallow clone");
+}
+
+#[test]
+fn the_action_writes_a_deletion_to_the_job_summary() {
+    let scratch = shallow_clone();
+    let ran = scratch.shell(&format!(
+        "cd copy/fleet; rm shop/cluster.yaml
+         export PATHS=shop ARGUMENTS=--deny-rolls BASE=HEAD GITHUB_STEP_SUMMARY=../../summary
+         bash {}",
+        in_repository("scripts/action/diff.sh").display()
+    ));
+
+    assert_eq!(ran.code, 1, "{}", ran.out);
+    let summary = scratch.read("summary");
+    assert!(
+        summary.contains("Cluster `store-1`: deletes `controlPlane`"),
+        "{summary}"
+    );
+}
