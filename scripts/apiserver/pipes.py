@@ -23,8 +23,8 @@ KINDS = [
     ("cluster.x-k8s.io", "ClusterClass", "clusterclasses"),
     ("bootstrap.cluster.x-k8s.io", "KubeadmConfigTemplate", "kubeadmconfigtemplates"),
     ("controlplane.cluster.x-k8s.io", "KubeadmControlPlaneTemplate", "kubeadmcontrolplanetemplates"),
-    ("infrastructure.cluster.x-k8s.io", "MetalClusterTemplate", "metalclustertemplates"),
-    ("infrastructure.cluster.x-k8s.io", "MetalMachineTemplate", "metalmachinetemplates"),
+    ("infrastructure.cluster.x-k8s.io", "VSphereClusterTemplate", "vsphereclustertemplates"),
+    ("infrastructure.cluster.x-k8s.io", "VSphereMachineTemplate", "vspheremachinetemplates"),
 ]
 
 

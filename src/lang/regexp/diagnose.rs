@@ -14,6 +14,12 @@ pub fn rejection_reason(pattern: &str) -> Option<&'static str> {
         return None;
     }
 
+    // Go reads `\1` as an octal escape only if another octal digit follows it.
+    let back_reference = Regex::new(r"(^|[^\\])(\\\\)*\\([89]|[1-7]([^0-7]|$))").ok()?;
+    if back_reference.is_match(pattern) {
+        return Some("Go does not support back-references");
+    }
+
     // The translator gives no reason, so Rust's parser is asked for one.
     let Err(error) = ParserBuilder::new().octal(true).build().parse(pattern) else {
         if is_valid_with_small_counts(pattern) {
@@ -57,6 +63,11 @@ mod tests {
             rejection_reason("a(?!b)"),
             Some("Go does not support look-ahead or look-behind")
         );
+        assert_eq!(
+            rejection_reason(r"(a)\1"),
+            Some("Go does not support back-references")
+        );
+        assert_eq!(rejection_reason(r"a\\1\12"), None);
         assert_eq!(rejection_reason("a{1000}"), None);
         assert!(rejection_reason("a{1001}").is_some());
     }
