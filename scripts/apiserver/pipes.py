@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the kubectl, kustomize and helm commands of docs/pipes.md. Each must find the faults of examples/shop.
+"""Runs the kubectl, kustomize and helm commands of docs/builds.md. Each must find the faults of examples/shop.
 
 Programs that are not on PATH come from conda-forge, through micromamba.
 """
@@ -78,7 +78,7 @@ def main() -> int:
         "kustomize": program("kustomize", "kustomize"),
         "helm": program("helm", "kubernetes-helm"),
     }
-    commands = re.findall(r"^(?:kubectl|kustomize|helm) .*\| varscope .*", (ROOT / "docs/pipes.md").read_text(), re.MULTILINE)
+    commands = re.findall(r"^(?:kubectl|kustomize|helm) .*\| varscope .*", (ROOT / "docs/builds.md").read_text(), re.MULTILINE)
     # Leave through the code that stops the servers.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(2))
     passed = 0

@@ -86,7 +86,7 @@ def disruptions(rig: Rig) -> None:
 def deployment(rig: Rig) -> None:
     """Runs the Deployment's own arguments, with its mounts in the working folder and its addresses on loopback."""
     manifest = (ROOT / "deploy/proxy.yaml").read_text()
-    mounts = {"classes/class.yaml": CLASS, "tls/tls.crt": "proxy.crt", "tls/tls.key": "proxy.key", "upstream/ca.crt": "ca.crt"}
+    mounts: dict[str, str | Path] = {"classes/class.yaml": CLASS, "tls/tls.crt": "proxy.crt", "tls/tls.key": "proxy.key", "upstream/ca.crt": "ca.crt"}
     for target, source in mounts.items():
         (rig.work / target).parent.mkdir(exist_ok=True)
         shutil.copy(rig.work / source, rig.work / target)
