@@ -1,4 +1,4 @@
-//! Runs every rule over an analysis, and gives the findings as the user is to see them.
+//! Runs every rule over an analysis, and returns the findings as the user will see them.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -6,34 +6,36 @@ use std::ops::ControlFlow;
 use super::affected::{AffectedClusters, CauseObserver, Observed};
 use super::suppressions::UserSuppressions;
 use super::{Analysis, input_rules};
-use crate::capi::check::{self, CheckMode, Observer};
+use crate::capi::check::{CheckMode, CheckResult, FleetCheck, Observer};
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
-use crate::finding::{Coverage, Diagnostic, Secrets, Severity, Suppressions};
+use crate::finding::{Coverage, Diagnostic, Severity, Suppressions};
 use crate::input::{Index, LoadError};
+use crate::text::wording;
 
 /// What to check. The default is all of the inputs.
 #[derive(Clone, Copy, Default)]
 pub struct Job<'a> {
     pub patchers: Option<&'a dyn Patchers>,
     pub mode: CheckMode,
-    /// Other inputs, whose Clusters take the place of those of the analysis.
+    /// Other inputs, whose Clusters are checked instead of those of the analysis.
     pub clusters: Option<&'a Index>,
-    /// Whether each template comes with a log of what was written to it.
+    /// Whether each rendered template comes with a log of what was written to it.
     pub record_trace: bool,
 }
 
+/// The result of a check.
 #[derive(Default)]
 pub struct Findings {
-    /// After ignore comments and levels, in the order of files and lines.
+    /// The findings that remain after ignore comments and levels, in the order of files and lines.
     pub diagnostics: Vec<Diagnostic>,
-    /// Those of them that are on each ClusterClass and its templates.
+    /// For each ClusterClass, the findings on the class and its templates.
     pub of_classes: Vec<Vec<Diagnostic>>,
     /// What to tell the user about the baseline, such as the entries that hide nothing.
     pub baseline_remarks: Vec<String>,
-    /// Why some inputs could not be read.
+    /// A sentence for each input that could not be read.
     pub unreadable: Vec<String>,
-    /// What kept objects from being read, in both passes.
+    /// What kept objects from being read, in both passes over the files.
     pub load_errors: Vec<LoadError>,
     /// How many objects of each kind were checked, fully or partly.
     pub checked: Vec<(&'static str, usize)>,
@@ -45,36 +47,17 @@ impl Analysis {
         self.findings_with(job, &(), |()| ControlFlow::Continue(()))
     }
 
-    /// Also shows each Cluster's desired state to `observer`, and gives `take` what comes of that, in order.
+    /// Like [`Analysis::findings`], but also shows the desired state of each Cluster to `observer`.
+    /// `take` gets the observer's outputs in the order of the files.
     pub fn findings_with<O: Observer>(
         &self,
         job: Job,
         observer: &O,
-        mut take: impl FnMut(O::Output) -> ControlFlow<()>,
+        take: impl FnMut(O::Output) -> ControlFlow<()>,
     ) -> Findings {
         let index = job.clusters.unwrap_or(&self.index);
         let suppressions = self.suppressions_with(job.clusters);
-        let options = Options {
-            patchers: job.patchers,
-            use_cache: self.settings.use_cache,
-            record_trace: job.record_trace,
-            ..Options::new(&suppressions)
-        };
-        let observer = CauseObserver {
-            inner: observer,
-            is_enabled: self.settings.needs_fingerprints(),
-        };
-        let mut affected = AffectedClusters::default();
-        let take = |observed: Observed<O::Output>| {
-            affected.add(observed.causes);
-            observed.output.map_or(ControlFlow::Continue(()), &mut take)
-        };
-        let mut checked =
-            check::check((&self.classes, index), (options, job.mode), &observer, take);
-        affected.attach_to(&mut checked.diagnostics);
-        for own in &mut checked.findings_by_class {
-            affected.attach_to(own);
-        }
+        let checked = self.check_cluster_api(job, &suppressions, observer, take);
 
         let mut findings = Findings {
             diagnostics: checked.diagnostics,
@@ -82,43 +65,25 @@ impl Analysis {
             of_classes: checked.findings_by_class,
             ..Findings::default()
         };
-        findings.add_load_errors(
-            index.load_errors.iter().cloned().chain(checked.load_errors),
-            &suppressions,
-        );
+        let mut load_errors = index.load_errors.clone();
+        load_errors.extend(checked.load_errors);
+        findings.add_load_errors(load_errors, &suppressions);
         if job.mode == CheckMode::Everything {
-            findings.diagnostics.extend(
-                self.others
-                    .diagnostics
-                    .iter()
-                    .filter_map(|it| suppressions.apply(it.clone())),
-            );
-            findings.coverage.add(self.others.coverage);
-            self.graphs()
-                .for_each(|graph| findings.count_checked(graph.kind, 1));
-            self.others
-                .counts_without_graph
-                .iter()
-                .for_each(|(kind, count)| findings.count_checked(kind, *count));
+            self.add_definitions(&mut findings, &suppressions);
         }
         findings.count_checked("Cluster", checked.clusters);
-        // A comment in a class may hide a fault that only a full check meets.
+
+        // A comment in a class may hide a problem that only a full check finds.
         if job.mode == CheckMode::Everything || job.clusters.is_some() {
-            findings
-                .diagnostics
-                .extend(suppressions.findings_on_comments(|file| {
-                    job.clusters.is_none_or(|it| it.file(file).is_some())
-                }));
-        }
-        findings.put_in_order();
-        if let Some(baseline) = &self.settings.baseline {
-            let filter = baseline.filter(&self.index, &self.settings.snapshot);
-            let used = filter.apply(&mut findings.diagnostics);
-            findings.baseline_remarks = filter.remarks(&used);
-            for own in &mut findings.of_classes {
-                filter.apply(own);
+            let mut on_comments = suppressions.findings_on_comments();
+            if let Some(clusters) = job.clusters {
+                on_comments.retain(|finding| clusters.file(finding.file()).is_some());
             }
+            findings.diagnostics.extend(on_comments);
         }
+
+        findings.put_in_order();
+        self.apply_baseline(&mut findings);
         // A later Cluster may have brought a secret that an earlier finding shows. Whether that was
         // masked must not depend on which thread came first.
         for finding in &mut findings.diagnostics {
@@ -127,41 +92,77 @@ impl Analysis {
         findings
     }
 
-    /// The secret values that have been met in the inputs so far.
-    pub fn secrets(&self) -> &Secrets {
-        &self.index.secrets
-    }
+    fn check_cluster_api<O: Observer>(
+        &self,
+        job: Job,
+        suppressions: &UserSuppressions,
+        observer: &O,
+        mut take: impl FnMut(O::Output) -> ControlFlow<()>,
+    ) -> CheckResult {
+        let check = FleetCheck {
+            classes: &self.classes,
+            index: job.clusters.unwrap_or(&self.index),
+            options: Options {
+                patchers: job.patchers,
+                use_cache: self.settings.use_cache,
+                record_trace: job.record_trace,
+                ..Options::new(suppressions)
+            },
+            mode: job.mode,
+        };
+        let observer = CauseObserver {
+            inner: observer,
+            is_enabled: self.settings.needs_fingerprints(),
+        };
 
-    pub fn suppressions(&self) -> UserSuppressions<'_> {
-        self.suppressions_with(None)
-    }
-
-    /// With the comments of other inputs too.
-    pub fn suppressions_with<'a>(&'a self, more: Option<&'a Index>) -> UserSuppressions<'a> {
-        // The secrets of other inputs stay with those, since a class in a webhook outlives them.
-        let mut secrets = self.secrets();
-        if let Some(more) = more {
-            more.secrets.extend(secrets);
-            secrets = &more.secrets;
+        let mut affected = AffectedClusters::default();
+        let mut checked = check.run(&observer, |observed: Observed<O::Output>| {
+            affected.add(observed.causes);
+            observed.output.map_or(ControlFlow::Continue(()), &mut take)
+        });
+        affected.attach_to(&mut checked.diagnostics);
+        for of_class in &mut checked.findings_by_class {
+            affected.attach_to(of_class);
         }
-        UserSuppressions::new(
-            self.index
-                .comments
-                .iter()
-                .chain(more.into_iter().flat_map(|it| &it.comments)),
-            &self.settings.levels,
-            secrets,
-        )
+        checked
     }
 
-    /// Only the findings on objects that could not be loaded, for a command that runs no rule.
+    /// Adds the findings of kro and Crossplane, and counts the definitions of all systems.
+    fn add_definitions(&self, findings: &mut Findings, suppressions: &UserSuppressions) {
+        for finding in &self.others.diagnostics {
+            let remaining = suppressions.apply(finding.clone());
+            findings.diagnostics.extend(remaining);
+        }
+        findings.coverage.add(self.others.coverage);
+
+        for graph in self.graphs() {
+            findings.count_checked(graph.kind, 1);
+        }
+        for (kind, count) in &self.others.counts_without_graph {
+            findings.count_checked(kind, *count);
+        }
+    }
+
+    fn apply_baseline(&self, findings: &mut Findings) {
+        let Some(baseline) = &self.settings.baseline else {
+            return;
+        };
+        let filter = baseline.filter(&self.index, &self.settings.snapshot);
+        let used = filter.apply(&mut findings.diagnostics);
+        findings.baseline_remarks = filter.remarks(&used);
+        for of_class in &mut findings.of_classes {
+            filter.apply(of_class);
+        }
+    }
+
+    /// Returns only the findings on what could not be loaded, for a command that runs no rule.
     pub fn load_findings(&self, more: Vec<LoadError>) -> Findings {
-        let all = self.index.load_errors.iter().cloned().chain(more);
+        let mut load_errors = self.index.load_errors.clone();
+        load_errors.extend(more);
+        load_errors.retain(LoadError::hides_input);
+
         let mut findings = Findings::default();
-        findings.add_load_errors(
-            all.filter(|it| !matches!(it, LoadError::DuplicateKey { .. })),
-            &self.suppressions(),
-        );
+        findings.add_load_errors(load_errors, &self.suppressions());
         findings.put_in_order();
         findings
     }
@@ -183,60 +184,55 @@ impl Findings {
         }
     }
 
-    fn add_load_errors(
-        &mut self,
-        load_errors: impl Iterator<Item = LoadError>,
-        suppressions: &UserSuppressions,
-    ) {
-        for load_error in load_errors {
+    fn add_load_errors(&mut self, load_errors: Vec<LoadError>, suppressions: &UserSuppressions) {
+        for load_error in &load_errors {
             self.coverage.none += load_error.lost_objects();
-            self.unreadable.extend(input_rules::cannot_run(&load_error));
-            let finding = input_rules::finding(load_error.clone());
-            self.diagnostics
-                .extend(finding.and_then(|finding| suppressions.apply(finding)));
-            self.load_errors.push(load_error);
+            self.unreadable.extend(input_rules::cannot_run(load_error));
         }
+        for finding in input_rules::findings(&load_errors) {
+            self.diagnostics.extend(suppressions.apply(finding));
+        }
+        self.load_errors.extend(load_errors);
     }
 
-    /// One fault in many builds is one finding, which names them.
-    fn join_builds(&mut self) {
-        if self
-            .diagnostics
-            .iter()
-            .all(|finding| finding.location.build.is_none())
-        {
-            return;
-        }
-        // Two builds can have different faults on one line, such as two wrong values.
-        let is_same = |left: &Diagnostic, right: &Diagnostic| left.order(right).is_eq();
-        let mut joined = Vec::new();
-        for group in self.diagnostics.chunk_by(is_same) {
-            let builds: BTreeSet<_> = group
-                .iter()
-                .filter_map(|finding| finding.location.build.as_ref())
-                .collect();
-            let mut finding = group[0].clone();
-            if finding.location.build.take().is_some() {
-                let detail = finding.detail_mut();
-                detail.message +=
-                    &format!(" (as built from {})", crate::text::wording::list(&builds));
-                detail.replacement = None;
-                detail.fix = None;
-            }
-            if !builds.is_empty() {
-                finding.detail_mut().in_builds = group.to_vec();
-            }
-            joined.push(finding);
-        }
-        self.diagnostics = joined;
-    }
-
+    /// Sorts the findings, and removes those that are repeated.
     pub fn put_in_order(&mut self) {
-        // A fleet's findings are in order already, which the stable sort profits from.
+        // A fleet's findings are in order already, which makes the stable sort fast.
         self.diagnostics.sort_by(Diagnostic::order);
-        self.join_builds();
-        self.diagnostics.dedup_by(|a, b| a.order(b).is_eq());
+
+        // Two builds can have different problems on one line, so the messages are compared too.
+        let is_same = |left: &Diagnostic, right: &Diagnostic| left.order(right).is_eq();
+        let is_built = |finding: &Diagnostic| finding.location.build.is_some();
+        if self.diagnostics.iter().any(is_built) {
+            let groups = self.diagnostics.chunk_by(is_same);
+            self.diagnostics = groups.map(join_builds).collect();
+        }
+        self.diagnostics
+            .dedup_by(|left, right| is_same(left, right));
+
         self.unreadable.sort();
         self.unreadable.dedup();
     }
+}
+
+/// Makes one finding, which names the builds, of the same problem in one or more builds.
+fn join_builds(group: &[Diagnostic]) -> Diagnostic {
+    let mut finding = group[0].clone();
+    let builds: BTreeSet<&str> = group
+        .iter()
+        .filter_map(|finding| finding.location.build.as_deref())
+        .collect();
+    if builds.is_empty() {
+        return finding;
+    }
+
+    finding.detail_mut().in_builds = group.to_vec();
+    if finding.location.build.take().is_some() {
+        let detail = finding.detail_mut();
+        detail.message += &format!(" (as built from {})", wording::list(&builds));
+        // A fix was made for the text of the output, which no file has.
+        detail.replacement = None;
+        detail.fix = None;
+    }
+    finding
 }

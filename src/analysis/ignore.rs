@@ -1,4 +1,5 @@
-//! Applies `# varscope: ignore[rule] reason` comments, and reports those that are broken or hide nothing.
+//! Applies `# varscope: ignore[rule] reason` comments, and reports those that are invalid or hide
+//! nothing.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -6,33 +7,35 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rustc_hash::FxHashMap;
 
 use super::input_rules::{ignore_invalid, ignore_unused};
-use super::{Levels, all_rules};
+use super::levels::{Levels, all_rules};
 use crate::finding::Diagnostic;
 use crate::input::Comment;
 use crate::text::{Location, wording};
 
-/// A comment on one of these is judged even in a document that was not fully checked, since that is what they report.
-const GAP_RULES: [&str; 3] = ["class-missing", "templates-missing", "not-checked"];
+/// The rules that report why a document was not fully checked. They always run, so a comment for
+/// one of them is known to be unused even in such a document.
+const COVERAGE_RULES: [&str; 3] = ["class-missing", "templates-missing", "not-checked"];
 
+/// The ignore comments of one run. Threads share it, and mark the comments that they use.
 pub struct Ignores<'a> {
-    /// By file, and by their first line.
-    documents: FxHashMap<&'a str, BTreeMap<u32, Commented<'a>>>,
-    /// On the comments that are broken.
-    pub faults: Vec<Diagnostic>,
+    /// The documents that have comments, by their file and then by their first line.
+    documents: FxHashMap<&'a str, BTreeMap<u32, DocumentIgnores<'a>>>,
+    /// The findings on the comments that are invalid.
+    pub invalid: Vec<Diagnostic>,
 }
 
-/// A document that has comments.
 #[derive(Default)]
-struct Commented<'a> {
+struct DocumentIgnores<'a> {
     last_line: u32,
     ignores: Vec<Ignore<'a>>,
-    /// A part of it was not checked, so nothing shows that a comment in it is stale.
-    has_gap: AtomicBool,
+    /// If a part of the document was not checked, a comment that hid nothing may still be needed.
+    is_partly_checked: AtomicBool,
 }
 
 /// One rule of one comment.
 struct Ignore<'a> {
     rule: &'static str,
+    /// Where the comment names the rule.
     location: Location,
     comment: &'a Comment,
     is_used: AtomicBool,
@@ -42,49 +45,49 @@ impl<'a> Ignores<'a> {
     pub fn new(comments: impl Iterator<Item = &'a Comment>) -> Ignores<'a> {
         let mut all = Ignores {
             documents: FxHashMap::default(),
-            faults: Vec::new(),
+            invalid: Vec::new(),
         };
         for comment in comments {
-            let of_file = all.documents.entry(&comment.location.file).or_default();
-            let document = of_file.entry(*comment.document.start()).or_default();
+            let in_file = all.documents.entry(&comment.location.file).or_default();
+            let document = in_file.entry(*comment.document.start()).or_default();
             document.last_line = *comment.document.end();
-            document.ignores.extend(parse(comment, &mut all.faults));
+            document.ignores.extend(parse(comment, &mut all.invalid));
         }
         all
     }
 
-    /// The finding without its hidden spots, if any is left.
-    pub fn apply(&self, mut finding: Diagnostic) -> Option<Diagnostic> {
+    /// Returns a finding without the locations that comments hide, or `None` if they hide all.
+    pub fn apply(&self, finding: Diagnostic) -> Option<Diagnostic> {
         if self.documents.is_empty() {
             return Some(finding);
         }
-        if let Some(document) = self
-            .document_at(&finding.location)
-            .filter(|_| finding.detail.is_gap)
+        if finding.detail.is_gap
+            && let Some(document) = self.document_at(&finding.location)
         {
-            document.has_gap.store(true, Relaxed);
+            document.is_partly_checked.store(true, Relaxed);
         }
+
         let rule = finding.detail.rule;
-        drop_spots(&mut finding, |spot| self.hides(rule, spot)).then_some(finding)
+        let locations = finding.locations();
+        let hidden = locations.filter(|location| self.hides(rule, location));
+        let hidden: Vec<Location> = hidden.cloned().collect();
+        without_locations(finding, &hidden)
     }
 
-    fn document_at(&self, spot: &Location) -> Option<&Commented<'a>> {
-        let (_, document) = self
-            .documents
-            .get(&*spot.file)?
-            .range(..=spot.line)
-            .next_back()?;
-        (spot.line <= document.last_line).then_some(document)
+    fn document_at(&self, location: &Location) -> Option<&DocumentIgnores<'a>> {
+        let in_file = self.documents.get(&*location.file)?;
+        let (_, document) = in_file.range(..=location.line).next_back()?;
+        (location.line <= document.last_line).then_some(document)
     }
 
-    fn hides(&self, rule: &str, spot: &Location) -> bool {
+    /// Whether a rule is ignored at a location. Every comment that says so is marked as used.
+    fn hides(&self, rule: &str, location: &Location) -> bool {
+        let Some(document) = self.document_at(location) else {
+            return false;
+        };
         let mut is_hidden = false;
-        for ignore in self
-            .document_at(spot)
-            .iter()
-            .flat_map(|document| &document.ignores)
-        {
-            if ignore.rule == rule && ignore.comment.subject.contains(&spot.line) {
+        for ignore in &document.ignores {
+            if ignore.rule == rule && ignore.comment.subject.contains(&location.line) {
                 ignore.is_used.store(true, Relaxed);
                 is_hidden = true;
             }
@@ -92,93 +95,95 @@ impl<'a> Ignores<'a> {
         is_hidden
     }
 
-    pub fn unused(&self, levels: &Levels) -> impl Iterator<Item = Diagnostic> {
-        self.documents
-            .values()
-            .flat_map(BTreeMap::values)
-            .flat_map(move |document| {
-                let is_stale = move |ignore: &&Ignore| {
-                    let is_judged =
-                        GAP_RULES.contains(&ignore.rule) || !document.has_gap.load(Relaxed);
-                    is_judged && levels.is_on(ignore.rule) && !ignore.is_used.load(Relaxed)
-                };
-                document
-                    .ignores
-                    .iter()
-                    .filter(is_stale)
-                    .map(|it| ignore_unused::finding(it.location.clone(), it.rule))
-            })
-    }
-}
-
-/// Takes the hidden spots out of a finding, which may have several. Returns whether any is left.
-fn drop_spots(finding: &mut Diagnostic, mut is_hidden: impl FnMut(&Location) -> bool) -> bool {
-    let hidden: Vec<Location> = finding
-        .locations()
-        .filter(|spot| is_hidden(spot))
-        .cloned()
-        .collect();
-    if hidden.is_empty() {
-        return true;
-    }
-    let Some(first) = finding
-        .locations()
-        .find(|spot| !hidden.contains(spot))
-        .cloned()
-    else {
-        return false;
-    };
-    finding
-        .detail_mut()
-        .labels
-        .retain(|label| label.location != first && !hidden.contains(&label.location));
-    finding.location = first;
-    true
-}
-
-fn parse<'a>(comment: &'a Comment, faults: &mut Vec<Diagnostic>) -> Vec<Ignore<'a>> {
-    let text = comment.text.as_str();
-    let (verb, rest) = text.split_at(
-        text.find(|c: char| !c.is_alphabetic())
-            .unwrap_or(text.len()),
-    );
-    let list = rest.trim_start().strip_prefix('[');
-    let Some((names, _reason)) = list
-        .and_then(|list| list.split_once(']'))
-        .filter(|_| verb == "ignore")
-    else {
-        // Other text after `varscope:` is prose.
-        if list.is_some() || verb == "ignore" || wording::nearest(verb, ["ignore"]).is_some() {
-            faults.push(ignore_invalid::malformed(comment.location.clone()));
+    /// Returns a finding for each rule in a comment that has run and has had nothing to hide.
+    pub fn unused(&self, levels: &Levels) -> Vec<Diagnostic> {
+        let mut findings = Vec::new();
+        for document in self.documents.values().flat_map(BTreeMap::values) {
+            let is_fully_checked = !document.is_partly_checked.load(Relaxed);
+            for ignore in &document.ignores {
+                let has_run = levels.is_on(ignore.rule)
+                    && (is_fully_checked || COVERAGE_RULES.contains(&ignore.rule));
+                if has_run && !ignore.is_used.load(Relaxed) {
+                    findings.push(ignore_unused::finding(ignore.location.clone(), ignore.rule));
+                }
+            }
         }
-        return Vec::new();
-    };
+        findings
+    }
+}
+
+/// Removes some locations from a finding. The first one that is left becomes its main location.
+fn without_locations(mut finding: Diagnostic, hidden: &[Location]) -> Option<Diagnostic> {
+    if hidden.is_empty() {
+        return Some(finding);
+    }
+    let is_visible = |location: &&Location| !hidden.contains(location);
+    let first = finding.locations().find(is_visible)?.clone();
+
+    let labels = &mut finding.detail_mut().labels;
+    labels.retain(|label| label.location != first && !hidden.contains(&label.location));
+    finding.location = first;
+    Some(finding)
+}
+
+/// Returns the rules that a comment ignores, and adds the findings on the comment to `invalid`.
+fn parse<'a>(comment: &'a Comment, invalid: &mut Vec<Diagnostic>) -> Vec<Ignore<'a>> {
+    let text = comment.text.as_str();
+    let after_verb = text.trim_start_matches(char::is_alphabetic);
+    let verb = &text[..text.len() - after_verb.len()];
+    let after_bracket = after_verb.trim_start().strip_prefix('[');
+
+    if verb == "ignore"
+        && let Some(after_bracket) = after_bracket
+        && let Some((names, _reason)) = after_bracket.split_once(']')
+    {
+        let before_names = &text[..text.len() - after_bracket.len()];
+        let column = comment.location.column + width(before_names);
+        return parse_names(comment, names, column, invalid);
+    }
+
+    // Any other text after `varscope:` is prose.
+    let is_like_ignore = verb == "ignore" || wording::nearest(verb, ["ignore"]).is_some();
+    if is_like_ignore || after_bracket.is_some() {
+        invalid.push(ignore_invalid::malformed(comment.location.clone()));
+    }
+    Vec::new()
+}
+
+/// Parses the list between the brackets, which starts at `column`.
+fn parse_names<'a>(
+    comment: &'a Comment,
+    names: &str,
+    mut column: u32,
+    invalid: &mut Vec<Diagnostic>,
+) -> Vec<Ignore<'a>> {
     let mut ignores = Vec::new();
-    let mut column =
-        comment.location.column + text.chars().take_while(|c| *c != '[').count() as u32 + 1;
-    for written in names.split(',') {
-        let (name, start) = (
-            written.trim(),
-            column + written.chars().take_while(|c| c.is_whitespace()).count() as u32,
-        );
+    for padded_name in names.split(',') {
+        let name = padded_name.trim();
+        let start = column + width(padded_name) - width(padded_name.trim_start());
         let location = Location {
             column: start,
-            end_column: start + name.chars().count() as u32,
+            end_column: start + width(name),
             ..comment.location.clone()
         };
-        column += written.chars().count() as u32 + 1;
-        match all_rules().find(|rule| rule.id == name) {
-            Some(rule) => ignores.push(Ignore {
+        column += width(padded_name) + 1;
+
+        if let Some(rule) = all_rules().find(|rule| rule.id == name) {
+            ignores.push(Ignore {
                 rule: rule.id,
                 location,
                 comment,
                 is_used: AtomicBool::new(false),
-            }),
-            None if name.is_empty() => {
-                faults.push(ignore_invalid::malformed(comment.location.clone()))
-            }
-            None => faults.push(ignore_invalid::unknown_rule(location, name)),
+            });
+        } else if name.is_empty() {
+            invalid.push(ignore_invalid::malformed(comment.location.clone()));
+        } else {
+            invalid.push(ignore_invalid::unknown_rule(location, name, all_rules()));
         }
     }
     ignores
+}
+
+fn width(text: &str) -> u32 {
+    text.chars().count() as u32
 }

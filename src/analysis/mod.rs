@@ -1,4 +1,7 @@
-//! The one analysis of a set of inputs. The command line, the editor, the proxy and the library only print it.
+//! The analysis of a set of inputs, which the commands, the editor, the proxy and the library share.
+//!
+//! [`Analysis::load`] reads the inputs and analyzes their definitions. [`Analysis::findings`] then
+//! checks the Clusters, and applies the user's ignore comments, rule levels and baseline.
 
 mod affected;
 mod baseline;
@@ -31,22 +34,27 @@ pub use threads::{in_live_pool, in_pool, thread_pool};
 
 use crate::capi::Classes;
 use crate::capi::model::Cluster;
+use crate::capi::patcher::attach_saved_variables;
 use crate::capi::reconcile::{Options, Reconciler};
 use crate::capi::topology::Values;
 use crate::capi::usage::AnalyzedClass;
+use crate::finding::Secrets;
 use crate::front_end::FrontEndResults;
 use crate::graph::Graph;
 use crate::input::{Index, Input, Loading};
+use suppressions::UserSuppressions;
 
+/// The inputs of one run, with all definitions among them analyzed.
 pub struct Analysis {
     pub settings: Settings,
     pub index: Index,
     pub classes: Classes,
-    /// From the front ends beside Cluster API.
+    /// The results for kro and Crossplane.
     pub others: FrontEndResults,
 }
 
 impl Analysis {
+    /// Reads the inputs without analyzing them.
     pub fn read(inputs: &[Input], settings: &Settings) -> Index {
         let loading = Loading {
             snapshot: &settings.snapshot,
@@ -58,7 +66,7 @@ impl Analysis {
             build_cache: &settings.build_cache,
         };
         let mut index = Index::load(inputs, loading);
-        crate::capi::patcher::attach_saved_variables(&settings.defined, &mut index.documents);
+        attach_saved_variables(&settings.defined, &mut index.documents);
         index
     }
 
@@ -71,10 +79,11 @@ impl Analysis {
         for analyzed in &classes.all {
             Values::defaults(&analyzed.class).add_passwords(&analyzed.class, &index.secrets);
         }
+
         let mut others = FrontEndResults::default();
-        systems::FRONT_ENDS
-            .iter()
-            .for_each(|front_end| front_end.analyze(&index, &mut others));
+        for front_end in systems::FRONT_ENDS {
+            front_end.analyze(&index, &mut others);
+        }
         let load_errors = instances::check(&index, &mut others);
         index.load_errors.extend(load_errors);
         Analysis {
@@ -85,7 +94,7 @@ impl Analysis {
         }
     }
 
-    /// One for each definition of any system.
+    /// Returns the graph of each definition, in all systems.
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
         self.classes
             .all
@@ -94,16 +103,40 @@ impl Analysis {
             .chain(&self.others.graphs)
     }
 
-    /// The class that a check would hold this Cluster to.
+    /// Returns the class that a check would validate a Cluster against.
     pub fn class_of(&self, cluster: &Cluster) -> Option<&AnalyzedClass> {
-        let id = match self.classes.candidates(cluster).classes[..] {
-            [only] => only.id,
-            _ => {
-                Reconciler::new(&self.classes, Options::new(&self.suppressions()))
-                    .class_of(cluster)?
-                    .id
-            }
-        };
-        Some(&self.classes.all[id.index()])
+        if let [only] = self.classes.candidates(cluster).classes[..] {
+            return Some(only);
+        }
+
+        // To choose among several classes, the Cluster is reconciled with each of them.
+        let suppressions = self.suppressions();
+        let mut reconciler = Reconciler::new(&self.classes, Options::new(&suppressions));
+        let id = reconciler.class_of(cluster)?.id;
+        self.classes.all.get(id.index())
+    }
+
+    /// Returns the secret values that have been found in the inputs so far.
+    pub fn secrets(&self) -> &Secrets {
+        &self.index.secrets
+    }
+
+    pub fn suppressions(&self) -> UserSuppressions<'_> {
+        self.suppressions_with(None)
+    }
+
+    /// Returns suppressions that also have the comments and secrets of other inputs.
+    pub fn suppressions_with<'a>(&'a self, more: Option<&'a Index>) -> UserSuppressions<'a> {
+        let mut secrets = self.secrets();
+        let mut more_comments = &[][..];
+        if let Some(more) = more {
+            // The secrets of other inputs stay with those, since a class in a webhook outlives them.
+            more.secrets.extend(secrets);
+            secrets = &more.secrets;
+            more_comments = &more.comments;
+        }
+
+        let comments = self.index.comments.iter().chain(more_comments);
+        UserSuppressions::new(comments, &self.settings.levels, secrets)
     }
 }

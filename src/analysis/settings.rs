@@ -1,37 +1,44 @@
-//! How inputs are read and judged.
+//! The settings of one run, from `varscope.yaml` and the command line.
 
 use std::sync::Arc;
 
-use super::{Baseline, Levels, config};
+use super::baseline::Baseline;
+use super::excludes::Excludes;
+use super::levels::Levels;
 use crate::capi::api::Release;
 use crate::capi::patcher::SavedVariables;
 use crate::input::build::{BuildCache, Builds};
 use crate::input::{Snapshot, Substitutions};
 
+/// How the inputs are read and checked.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The key of the schema annotation. The class annotation's is the same with an `s`.
+    /// The key of the schema annotation. The key of the class annotation is this with an `s`.
     pub annotation_key: String,
-    /// `None` leaves placeholders as they are.
+    /// The values for placeholders. With `None`, placeholders are left as they are.
     pub substitutions: Option<Substitutions>,
     pub levels: Levels,
     pub builds: Builds,
+    /// Whether a Cluster that several builds produce is read once for each of them.
+    ///
+    /// A comparison needs this, because a change can affect only one of the builds.
+    pub keep_cluster_copies: bool,
     /// The variables that extensions define.
     pub defined: Vec<SavedVariables>,
     pub baseline: Option<Arc<Baseline>>,
-    /// The files that paths among the inputs refer to.
+    /// The files that the paths among the inputs refer to.
     pub snapshot: Snapshot,
     pub build_cache: BuildCache,
-    /// Without one, what the releases disagree on is a warning.
+    /// Without a release, what the supported releases disagree on is a warning.
     pub release: Option<Release>,
-    /// Files that a search of a folder leaves out.
-    pub excludes: super::Excludes,
-    /// Whether results are used again when their inputs are the same. The output does not depend on it.
+    /// The files that the search of a directory skips.
+    pub excludes: Excludes,
+    /// Whether a result is reused when its inputs are the same. The output does not depend on it.
     pub use_cache: bool,
-    /// Whether findings have field paths and fingerprints, which cost a fleet time and memory.
+    /// Whether findings have field paths and fingerprints, which cost time and memory in a fleet.
     pub has_addresses: bool,
-    /// Files that look like a configuration and were not read.
-    pub passed_over: Vec<String>,
+    /// A sentence for each file that looks like a configuration but was not read.
+    pub discovery_remarks: Vec<String>,
 }
 
 impl Default for Settings {
@@ -41,15 +48,16 @@ impl Default for Settings {
             substitutions: None,
             levels: Levels::default(),
             builds: Builds::All,
+            keep_cluster_copies: false,
             defined: Vec::new(),
             baseline: None,
             snapshot: Snapshot::work_tree(),
             build_cache: BuildCache::default(),
             release: None,
-            excludes: super::Excludes::default(),
+            excludes: Excludes::default(),
             use_cache: true,
             has_addresses: false,
-            passed_over: Vec::new(),
+            discovery_remarks: Vec::new(),
         }
     }
 }
@@ -59,21 +67,18 @@ impl Settings {
         self.has_addresses || self.baseline.is_some()
     }
 
-    /// What the user may think is in force, and is not. Ask once the inputs are loaded.
+    /// Returns a sentence for each setting that had no effect. Load the inputs before asking.
     pub fn remarks(&self) -> Vec<String> {
-        let files = self
-            .passed_over
-            .iter()
-            .map(|file| format!("{file} is not read; the name must be {}", config::FILE_NAME));
-        let unused = self.substitutions.iter().flat_map(Substitutions::unused);
-        let idle = self
-            .defined
-            .iter()
-            .filter(|it| !it.is_used())
-            .map(|it| format!("no patch discovers its variables with `{}`", it.handler));
-        files
-            .chain(idle)
-            .chain(unused.map(|name| format!("`--set {name}` names no placeholder in the inputs")))
-            .collect()
+        let mut remarks = self.discovery_remarks.clone();
+        for saved in &self.defined {
+            if !saved.is_used() {
+                let handler = &saved.handler;
+                remarks.push(format!("no patch discovers its variables with `{handler}`"));
+            }
+        }
+        for name in self.substitutions.iter().flat_map(Substitutions::unused) {
+            remarks.push(format!("`--set {name}` names no placeholder in the inputs"));
+        }
+        remarks
     }
 }

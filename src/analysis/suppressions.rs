@@ -1,10 +1,12 @@
-//! Applies the user's ignore comments and rule levels to findings, each as it is made.
+//! Applies the user's ignore comments and rule levels to each finding as it is made, and masks the
+//! secrets in it.
 
-use super::Levels;
 use super::ignore::Ignores;
+use super::levels::Levels;
 use crate::finding::{Diagnostic, Secrets, Suppressions};
 use crate::input::Comment;
 
+/// The suppressions that come from the inputs and the settings of a run.
 pub struct UserSuppressions<'a> {
     ignores: Ignores<'a>,
     levels: &'a Levels,
@@ -19,34 +21,29 @@ impl<'a> UserSuppressions<'a> {
     ) -> UserSuppressions<'a> {
         UserSuppressions {
             ignores: Ignores::new(comments),
-            secrets,
             levels,
+            secrets,
         }
     }
 
-    /// The comments in some files that are broken, or that have hidden nothing so far.
-    pub(super) fn findings_on_comments(&self, is_judged: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
-        let faults = self
-            .ignores
-            .faults
-            .iter()
-            .filter_map(|fault| self.apply(fault.clone()))
-            .collect::<Vec<_>>();
-        let unused = self
-            .ignores
-            .unused(self.levels)
-            .filter_map(|finding| self.levels.apply(finding));
-        faults
-            .into_iter()
-            .chain(unused)
-            .filter(|finding| is_judged(finding.file()))
-            .collect()
+    /// Returns the findings on the comments that are invalid, or that have hidden nothing so far.
+    pub(super) fn findings_on_comments(&self) -> Vec<Diagnostic> {
+        // A comment can hide the finding on an invalid one, and then counts as used.
+        let mut findings = Vec::new();
+        for finding in &self.ignores.invalid {
+            findings.extend(self.apply(finding.clone()));
+        }
+        for finding in self.ignores.unused(self.levels) {
+            findings.extend(self.levels.apply(finding));
+        }
+        findings
     }
 }
 
 impl Suppressions for UserSuppressions<'_> {
     fn apply(&self, finding: Diagnostic) -> Option<Diagnostic> {
-        let mut finding = self.levels.apply(self.ignores.apply(finding)?)?;
+        let finding = self.ignores.apply(finding)?;
+        let mut finding = self.levels.apply(finding)?;
         self.secrets.mask_finding(&mut finding);
         Some(finding)
     }

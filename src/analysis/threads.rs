@@ -1,4 +1,6 @@
-//! The threads that all work runs on. Their stacks hold the deepest input that the limits allow.
+//! The thread pools that all work runs on.
+//!
+//! Their stacks are large enough for the most deeply nested input that the limits allow.
 
 use std::sync::OnceLock;
 
@@ -8,21 +10,18 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::value::placeholder;
 
+/// Starts a pool with this many threads, or with one for each core.
 pub fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
-    pool_with(threads, || ())
+    // To rayon, 0 means the number of cores.
+    start(ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)))
 }
 
-fn pool_with(threads: Option<usize>, prepare: fn()) -> Result<ThreadPool> {
-    let builder = ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .stack_size(limits::STACK_BYTES);
-    builder
-        .start_handler(move |_| prepare())
-        .build()
-        .map_err(|error| Error::input(format!("cannot start threads: {error}")))
+fn start(builder: ThreadPoolBuilder) -> Result<ThreadPool> {
+    let pool = builder.stack_size(limits::STACK_BYTES).build();
+    pool.map_err(|error| Error::input(format!("cannot start threads: {error}")))
 }
 
-/// For callers that have no pool of their own. If no thread can be started, the work runs where it is.
+/// Runs `work` in a shared pool, or on the calling thread if no thread can be started.
 pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: OnceLock<Result<ThreadPool>> = OnceLock::new();
     match POOL.get_or_init(|| thread_pool(None)) {
@@ -31,10 +30,14 @@ pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
-/// For objects from an API server, in which nothing is a placeholder.
+/// Runs `work` in a pool for objects from an API server, in which no text is a placeholder.
 pub fn in_live_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     static POOL: OnceLock<Result<ThreadPool>> = OnceLock::new();
-    match POOL.get_or_init(|| pool_with(None, placeholder::take_all_text_literally)) {
+    let pool = POOL.get_or_init(|| {
+        let prepare_thread = |_index| placeholder::take_all_text_literally();
+        start(ThreadPoolBuilder::new().start_handler(prepare_thread))
+    });
+    match pool {
         Ok(pool) => Ok(pool.install(work)),
         Err(error) => Err(Error::input(error.to_string())),
     }

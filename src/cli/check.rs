@@ -1,3 +1,7 @@
+//! `varscope check`: runs every rule, and prints the findings.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::file_change::{self, Delivery};
@@ -7,10 +11,11 @@ use super::save::save;
 use super::{Console, Status};
 use crate::analysis::change_set::{ChangeSet, Checked, Checker};
 use crate::analysis::fixing::{self, FixMode};
-use crate::analysis::{Baseline, Findings, Job, all_rules};
+use crate::analysis::{Analysis, Baseline, Findings, Job, Settings, all_rules};
 use crate::capi::patcher::PatcherRunner;
 use crate::error::{Error, ErrorKind, Result};
 use crate::finding::{Coverage, Diagnostic, Severity};
+use crate::input::files;
 use crate::input::witnesses::HEADING;
 use crate::report;
 use crate::text::wording;
@@ -77,109 +82,104 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let mut settings = self.inputs.reading.settings()?;
-        self.enable
-            .iter()
-            .try_for_each(|rule| settings.levels.switch(rule, true))?;
-        self.disable
-            .iter()
-            .try_for_each(|rule| settings.levels.switch(rule, false))?;
-        settings.has_addresses =
-            matches!(self.format, Format::Sarif) || self.write_baseline.is_some();
-        if let Some(path) = &self.baseline {
-            settings.baseline = Some(Baseline::read(&settings.snapshot, path)?.into());
-        }
-        settings.baseline.take_if(|_| self.write_baseline.is_some());
-        let (analysis, mut findings) = if self.fix || self.unsafe_fixes || self.diff {
-            file_change::require_files(&self.inputs.paths, "--fix")?;
-            let checker = Checker {
-                inputs: self.inputs.list(),
-                settings,
-                patchers: &self.patchers.registry()?,
-            };
-            let mut change_set = ChangeSet::new(checker)?;
-            let count = self.apply_fixes(&mut change_set, console)?;
-            if self.diff {
-                return Ok(if count > 0 {
-                    Status::Faulty
-                } else {
-                    Status::Fine
-                });
-            }
-            let Checked { analysis, findings } = change_set.into_checked();
-            (analysis, findings)
-        } else {
+        let settings = self.settings()?;
+        if !(self.fix || self.unsafe_fixes || self.diff) {
             let (analysis, registry) = self.patchers.open(&self.inputs.list(), settings)?;
             let findings = analysis.findings(Job {
                 patchers: PatcherRunner::lenient(&registry, &analysis.classes).patchers(),
                 ..Job::default()
             });
-            (analysis, findings)
+            return self.report(analysis, findings, console);
+        }
+
+        file_change::require_files(&self.inputs.paths, "--fix")?;
+        let checker = Checker {
+            inputs: self.inputs.list(),
+            settings,
+            patchers: &self.patchers.registry()?,
         };
-        if let Some(path) = self
-            .write_baseline
-            .as_ref()
-            .filter(|_| findings.unreadable.is_empty())
-        {
+        let mut change_set = ChangeSet::new(checker)?;
+        let fixed = self.apply_fixes(&mut change_set, console)?;
+        if !self.diff {
+            let Checked { analysis, findings } = change_set.into_checked();
+            self.report(analysis, findings, console)
+        } else if fixed > 0 {
+            Ok(Status::Faulty)
+        } else {
+            Ok(Status::Fine)
+        }
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = self.inputs.reading.settings()?;
+        for rule in &self.enable {
+            settings.levels.switch(rule, true)?;
+        }
+        for rule in &self.disable {
+            settings.levels.switch(rule, false)?;
+        }
+
+        settings.has_addresses = matches!(self.format, Format::Sarif);
+        if let Some(path) = &self.baseline {
+            settings.baseline = Some(Baseline::read(&settings.snapshot, path)?.into());
+        }
+        // A new baseline also has the findings that the configured one hides.
+        if self.write_baseline.is_some() {
+            settings.baseline = None;
+            settings.has_addresses = true;
+        }
+        Ok(settings)
+    }
+
+    fn report(
+        &self,
+        analysis: Analysis,
+        mut findings: Findings,
+        console: &mut Console,
+    ) -> Result<Status> {
+        let is_all_read = findings.unreadable.is_empty();
+        if is_all_read && let Some(path) = &self.write_baseline {
             write_baseline(path, &mut findings, console)?;
         }
 
         let color = console.has_color();
-        console.write(|out| match self.format {
-            Format::Text => report::text::write(out, &findings.diagnostics, color),
-            Format::Short => findings
-                .diagnostics
-                .iter()
-                .try_for_each(|finding| writeln!(out, "{finding}")),
-            Format::Json => report::json::write(out, &findings.diagnostics, findings.coverage),
-            Format::Github => report::github::write(
-                out,
-                &findings.diagnostics,
-                &within_workspace().unwrap_or_default(),
-            ),
-            Format::Sarif => report::sarif::write(
-                out,
-                &findings.diagnostics,
-                all_rules(),
-                &findings.unreadable,
-                findings.coverage,
-            ),
-        })?;
+        console.write(|out| self.format.write(out, &findings, color))?;
         console.flush()?;
-        if let Some(folder) = &self.witnesses {
-            write_witnesses(folder, &findings.diagnostics, console)?;
+        if let Some(directory) = &self.witnesses {
+            write_witnesses(directory, &findings.diagnostics, console)?;
         }
+
         inputs::say_remarks(&analysis, console);
-        findings
-            .baseline_remarks
-            .iter()
-            .for_each(|entry| console.say("note", entry));
-        findings
-            .unreadable
-            .iter()
-            .for_each(|reason| console.say("error", reason));
-        let (errors, warnings) = (
-            findings.count(Severity::Error),
-            findings.count(Severity::Warning),
-        );
-        if findings.checked.is_empty() && errors == 0 && findings.unreadable.is_empty() {
+        for remark in &findings.baseline_remarks {
+            console.say("note", remark);
+        }
+        for reason in &findings.unreadable {
+            console.say("error", reason);
+        }
+        if is_all_read && findings.checked.is_empty() && findings.count(Severity::Error) == 0 {
             return Err(Error::input(
-                "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition, XRD or Composition",
+                "found nothing to check: no ClusterClass, Cluster, ResourceGraphDefinition, XRD \
+                 or Composition",
             ));
         }
         console.remark(closing_line(&findings));
-        let is_denied = (self.deny_warnings && warnings > 0)
+
+        let status = self.status(&findings);
+        // The process ends next, which frees the memory of a fleet faster than dropping it.
+        std::mem::forget((analysis, findings));
+        Ok(status)
+    }
+
+    fn status(&self, findings: &Findings) -> Status {
+        let is_denied = (self.deny_warnings && findings.count(Severity::Warning) > 0)
             || (self.deny_unchecked && findings.coverage.has_gap());
-        let status = if !findings.unreadable.is_empty() {
+        if !findings.unreadable.is_empty() {
             Status::Failed
-        } else if errors > 0 || is_denied {
+        } else if is_denied || findings.count(Severity::Error) > 0 {
             Status::Faulty
         } else {
             Status::Fine
-        };
-        // The process ends next, and frees them faster.
-        std::mem::forget((analysis, findings));
-        Ok(status)
+        }
     }
 
     /// Applies the fixes that work, says why the others do not, and returns how many were applied.
@@ -212,107 +212,119 @@ impl Arguments {
     }
 }
 
-/// The way from the top of the checkout of GitHub Actions to the current folder.
-pub fn within_workspace() -> Option<PathBuf> {
-    let top = std::fs::canonicalize(std::env::var_os("GITHUB_WORKSPACE")?).ok()?;
-    Some(
-        std::fs::canonicalize(".")
-            .ok()?
-            .strip_prefix(top)
-            .ok()?
-            .to_owned(),
-    )
+impl Format {
+    fn write(self, out: &mut dyn Write, findings: &Findings, color: bool) -> io::Result<()> {
+        let diagnostics = &findings.diagnostics;
+        match self {
+            Format::Text => report::text::write(out, diagnostics, color),
+            Format::Short => {
+                for finding in diagnostics {
+                    writeln!(out, "{finding}")?;
+                }
+                Ok(())
+            }
+            Format::Json => report::json::write(out, diagnostics, findings.coverage),
+            Format::Github => {
+                let directory = within_workspace().unwrap_or_default();
+                report::github::write(out, diagnostics, &directory)
+            }
+            Format::Sarif => report::sarif::write(
+                out,
+                diagnostics,
+                all_rules(),
+                &findings.unreadable,
+                findings.coverage,
+            ),
+        }
+    }
 }
 
-/// What is recorded is hidden from this run too.
+/// Returns the current directory relative to the checkout, when running in GitHub Actions.
+pub fn within_workspace() -> Option<PathBuf> {
+    let checkout = std::fs::canonicalize(std::env::var_os("GITHUB_WORKSPACE")?).ok()?;
+    let current = std::fs::canonicalize(".").ok()?;
+    Some(current.strip_prefix(checkout).ok()?.to_owned())
+}
+
+/// Records the errors and warnings in a baseline, and hides them from this run too.
 fn write_baseline(path: &Path, findings: &mut Findings, console: &mut Console) -> Result<()> {
-    if path.exists() && !Baseline::is_one(&crate::input::files::read_text(path)?) {
-        return Err(Error::new(
-            ErrorKind::Output,
-            format!("cannot write {}: it is not a baseline", path.display()),
-        ));
+    if path.exists() && !Baseline::is_one(&files::read_text(path)?) {
+        return Err(cannot_write(path, "it is not a baseline"));
     }
     save(path, Baseline::text(&findings.diagnostics, path).as_bytes())?;
-    let recorded = findings
-        .diagnostics
-        .extract_if(.., |finding| finding.severity() != Severity::Note)
-        .count();
-    console.remark(format_args!(
-        "recorded {} in {}",
-        wording::count(recorded, "finding"),
-        path.display()
-    ));
+
+    let diagnostics = &mut findings.diagnostics;
+    let total = diagnostics.len();
+    diagnostics.retain(|finding| finding.severity() == Severity::Note);
+    let recorded = wording::count(total - diagnostics.len(), "finding");
+    console.remark(format_args!("recorded {recorded} in {}", path.display()));
     Ok(())
 }
 
+/// The last line of the output, which sums up the run.
 fn closing_line(findings: &Findings) -> String {
-    let checked = findings
-        .checked
-        .iter()
-        .map(|(kind, count)| wording::count(*count, kind));
-    let counts = [Severity::Error, Severity::Warning, Severity::Note]
-        .map(|it| (findings.count(it), it.as_str()));
-    let found: Vec<String> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, it)| wording::count(*count, it))
-        .collect();
+    let mut checked = Vec::new();
+    for (kind, count) in &findings.checked {
+        checked.push(wording::count(*count, kind));
+    }
+
+    let mut found = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        let count = findings.count(severity);
+        if count > 0 {
+            found.push(wording::count(count, severity.as_str()));
+        }
+    }
+    if found.is_empty() {
+        found.push("no findings".to_owned());
+    }
+
+    let mut line = format!("checked {}: {}", wording::join(checked), found.join(", "));
     let Coverage {
         full,
         partial,
         none,
     } = findings.coverage;
-    format!(
-        "checked {}: {}; {full} checked fully, {partial} partly, {none} not at all",
-        wording::join(checked.collect()),
-        if found.is_empty() {
-            "no findings".to_owned()
-        } else {
-            found.join(", ")
-        }
-    )
+    line += &format!("; {full} checked fully, {partial} partly, {none} not at all");
+    line
 }
 
-fn write_witnesses(folder: &Path, diagnostics: &[Diagnostic], console: &mut Console) -> Result<()> {
-    let failed = |path: &Path, cause: &dyn std::fmt::Display| {
-        Error::new(
-            ErrorKind::Output,
-            format!("cannot write {}: {cause}", path.display()),
-        )
-    };
-    let mut taken = std::collections::BTreeSet::new();
-    for (diagnostic, witness) in diagnostics
-        .iter()
-        .filter_map(|it| Some((it, it.detail.witness.as_ref()?)))
-    {
-        let stem = Path::new(diagnostic.file())
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let base = format!(
-            "{}-{}-{}",
-            stem.replace(|c: char| !c.is_alphanumeric() && c != '-', ""),
-            diagnostic.line(),
-            diagnostic.rule()
-        );
-        let mut names = (1..).map(|number: usize| {
-            if number == 1 {
-                format!("{base}.yaml")
-            } else {
-                format!("{base}-{number}.yaml")
-            }
-        });
-        let path = folder.join(
-            names
-                .find(|name| taken.insert(name.clone()))
-                .unwrap_or_default(),
-        );
+/// Writes the witness of each finding that has one to a file of its own.
+fn write_witnesses(directory: &Path, findings: &[Diagnostic], console: &mut Console) -> Result<()> {
+    let mut used_names = BTreeSet::new();
+    for finding in findings {
+        let Some(witness) = &finding.detail.witness else {
+            continue;
+        };
+        let path = directory.join(witness_name(finding, &mut used_names));
         if std::fs::read(&path).is_ok_and(|old| !old.starts_with(HEADING.as_bytes())) {
-            return Err(failed(&path, &"a file that is not a witness has this name"));
+            let cause = "a file that is not a witness has this name";
+            return Err(cannot_write(&path, cause));
         }
-        let text = format!("{HEADING}# {diagnostic}\n{witness}");
-        save(&path, text.as_bytes())?;
+
+        save(&path, format!("{HEADING}# {finding}\n{witness}").as_bytes())?;
         console.remark(format_args!("wrote {}", path.display()));
     }
     Ok(())
+}
+
+/// Chooses an unused file name, such as `class-12-value-absent.yaml`.
+fn witness_name(finding: &Diagnostic, used_names: &mut BTreeSet<String>) -> String {
+    let stem = Path::new(finding.file()).file_stem().unwrap_or_default();
+    let mut stem = stem.to_string_lossy().into_owned();
+    stem.retain(|character| character.is_alphanumeric() || character == '-');
+    let base = format!("{stem}-{}-{}", finding.line(), finding.rule());
+
+    let mut name = format!("{base}.yaml");
+    let mut number = 1;
+    while !used_names.insert(name.clone()) {
+        number += 1;
+        name = format!("{base}-{number}.yaml");
+    }
+    name
+}
+
+fn cannot_write(path: &Path, cause: &str) -> Error {
+    let message = format!("cannot write {}: {cause}", path.display());
+    Error::new(ErrorKind::Output, message)
 }

@@ -1,7 +1,10 @@
-//! The streams that a command writes to. Results go to one, and all else to the other.
+//! The two streams that a command writes to. Results go to stdout, and everything else to stderr.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::io::{self, Write};
+
+use clap::ColorChoice;
 
 use super::progress::Bar;
 use crate::error::{Error, ErrorKind, Result};
@@ -14,8 +17,9 @@ pub struct Console {
     out: Stream,
     err: Stream,
     bar: Option<Bar>,
-    /// Whether the reader of the results has gone, as `head` does. Nothing more is said then.
+    /// Whether stdout is a closed pipe, as after `| head`. Nothing more is written then.
     is_closed: bool,
+    /// The notes that have been written, so that none is repeated.
     notes: BTreeSet<String>,
 }
 
@@ -25,49 +29,58 @@ struct Stream {
     color: bool,
 }
 
-fn is_dumb() -> bool {
+impl Stream {
+    fn new(writer: Box<dyn Write + Send>, is_terminal: bool) -> Stream {
+        Stream {
+            writer,
+            is_terminal,
+            color: false,
+        }
+    }
+}
+
+/// Whether the terminal cannot show colors or move its cursor.
+fn is_dumb_terminal() -> bool {
     std::env::var_os("TERM").is_some_and(|name| name == "dumb")
 }
 
 impl Console {
-    /// Takes each stream together with whether it is a terminal.
+    /// Creates a console from stdout and stderr, each together with whether it is a terminal.
     pub fn new(out: (Box<dyn Write + Send>, bool), err: (Box<dyn Write + Send>, bool)) -> Console {
-        let stream = |(writer, is_terminal)| Stream {
-            writer,
-            is_terminal,
-            color: false,
-        };
         Console {
-            out: stream(out),
-            err: stream(err),
+            out: Stream::new(out.0, out.1),
+            err: Stream::new(err.0, err.1),
             bar: None,
             is_closed: false,
+            /// The notes that have been written, so that none is repeated.
             notes: BTreeSet::new(),
         }
     }
 
-    pub(super) fn choose_color(&mut self, choice: clap::ColorChoice) {
-        let is_refused =
-            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || is_dumb();
+    pub(super) fn choose_color(&mut self, choice: ColorChoice) {
+        let has_no_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_allowed = !has_no_color && !is_dumb_terminal();
         for stream in [&mut self.out, &mut self.err] {
             stream.color = match choice {
-                clap::ColorChoice::Always => true,
-                clap::ColorChoice::Never => false,
-                clap::ColorChoice::Auto => stream.is_terminal && !is_refused,
+                ColorChoice::Always => true,
+                ColorChoice::Never => false,
+                ColorChoice::Auto => stream.is_terminal && is_allowed,
             };
         }
     }
 
-    /// On a terminal, shows a bar from when the run has taken a second until its first result.
+    /// On a terminal, shows a progress bar after the first second and until the first result.
     pub(super) fn show_progress(&mut self) {
-        self.bar = (self.err.is_terminal && !is_dumb()).then(Bar::start);
+        if self.err.is_terminal && !is_dumb_terminal() {
+            self.bar = Some(Bar::start());
+        }
     }
 
     pub(super) fn has_color(&self) -> bool {
         self.out.color
     }
 
-    /// Writes results.
+    /// Writes results to stdout. A closed pipe is not an error.
     pub(super) fn write(
         &mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -79,10 +92,8 @@ impl Console {
         match write(&mut self.out.writer) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
             Err(error) => {
-                return Err(Error::new(
-                    ErrorKind::Output,
-                    format!("cannot write the results: {error}"),
-                ));
+                let message = format!("cannot write the results: {error}");
+                return Err(Error::new(ErrorKind::Output, message));
             }
             Ok(()) => {}
         }
@@ -93,16 +104,19 @@ impl Console {
         self.is_closed
     }
 
-    /// Writes beside the results, and past the bar. If that stream is closed there is nobody left to tell.
-    fn aside(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    /// Writes to stderr, above the progress bar.
+    fn write_to_stderr(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        if self.is_closed {
+            return;
+        }
+        // If stderr cannot be written, there is nowhere left to report that.
         let _ = match &self.bar {
-            _ if self.is_closed => Ok(()),
             Some(bar) => bar.suspend(|| write(&mut self.err.writer)),
             None => write(&mut self.err.writer),
         };
     }
 
-    /// The stream of results, for a command that writes from a thread of its own.
+    /// Returns stdout, for a command that writes from a thread of its own.
     pub(super) fn output(&mut self) -> &mut (dyn Write + Send) {
         &mut self.out.writer
     }
@@ -111,11 +125,12 @@ impl Console {
         self.write(|out| out.write_all(text.as_bytes()))
     }
 
-    /// For a pipe, the diff keeps every byte, so that it applies.
+    /// Prints a unified diff. In a pipe it keeps every byte, so that `patch` can apply it.
     pub(super) fn print_diff(&mut self, diff: &str) -> Result<()> {
-        match self.out.is_terminal || self.out.color {
-            true => self.print(&report::unified::for_terminal(diff, self.out.color)),
-            false => self.print(diff),
+        if self.out.is_terminal || self.out.color {
+            self.print(&report::unified::for_terminal(diff, self.out.color))
+        } else {
+            self.print(diff)
         }
     }
 
@@ -123,25 +138,25 @@ impl Console {
         self.write(|out| out.flush())
     }
 
-    /// One line beside the results.
-    pub(super) fn remark(&mut self, line: impl std::fmt::Display) {
-        self.aside(|err| writeln!(err, "{}", printable(&line.to_string())));
+    /// Writes one line to stderr.
+    pub(super) fn remark(&mut self, line: impl Display) {
+        self.write_to_stderr(|err| writeln!(err, "{}", printable(&line.to_string())));
     }
 
-    pub(super) fn say(&mut self, level: &str, message: impl std::fmt::Display) {
+    /// Writes one line to stderr, after a word such as `error` or `note`.
+    pub(super) fn say(&mut self, level: &str, message: impl Display) {
         self.remark(format_args!("{level}: {message}"));
     }
 
     pub(super) fn note_once(&mut self, note: &str) {
-        if !self.notes.contains(note) {
-            self.notes.insert(note.to_owned());
+        if self.notes.insert(note.to_owned()) {
             self.say("note", note);
         }
     }
 
-    /// Findings that are not the command's result.
+    /// Writes findings to stderr, for a command whose result is something else.
     pub(super) fn explain(&mut self, diagnostics: &[Diagnostic]) {
         let color = self.err.color;
-        self.aside(|err| report::text::write(err, diagnostics, color));
+        self.write_to_stderr(|err| report::text::write(err, diagnostics, color));
     }
 }

@@ -1,4 +1,7 @@
-//! The commands. Each writes to the streams that it is given and returns a status; none prints or exits.
+//! The commands of the `varscope` program.
+//!
+//! Each command writes to the [`Console`] that it is given and returns a [`Status`]. None prints or
+//! exits by itself, so tests can run them in one process.
 
 mod base;
 mod check;
@@ -26,12 +29,14 @@ mod request;
 mod save;
 mod schema;
 mod scopes;
+mod status;
 mod tag;
 mod test;
 
-use clap::{Parser, Subcommand};
+use clap::{ColorChoice, Parser, Subcommand};
 
 pub use console::Console;
+pub use status::Status;
 
 use crate::analysis;
 use crate::error::{ErrorKind, Result};
@@ -53,7 +58,13 @@ pub struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        value_parser = clap::value_parser!(u16).range(1..=256),
+        help_heading = "Global options"
+    )]
     threads: Option<u16>,
     /// When to use colour
     #[arg(
@@ -63,7 +74,7 @@ pub struct Cli {
         default_value = "auto",
         help_heading = "Global options"
     )]
-    color: clap::ColorChoice,
+    color: ColorChoice,
 }
 
 #[derive(Subcommand)]
@@ -91,17 +102,6 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// How a command ended. The number is the exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    /// Nothing is wrong.
-    Fine = 0,
-    /// Errors were found.
-    Faulty = 1,
-    /// The command could not run, or not on all of its inputs.
-    Failed = 2,
-}
-
 impl Cli {
     /// Runs the command. A failure is explained on the console's error stream.
     pub fn run(self, console: &mut Console) -> Status {
@@ -109,23 +109,31 @@ impl Cli {
         if self.command.is_batch() {
             console.show_progress();
         }
-        let pool = analysis::thread_pool(self.threads.map(usize::from));
-        let ended = pool.and_then(|pool| pool.install(|| self.command.run(console)));
-        ended
-            .and_then(|status| console.flush().map(|()| status))
-            .unwrap_or_else(|error| {
+
+        match self.run_in_pool(console) {
+            Ok(status) => status,
+            Err(error) => {
                 console.say("error", &error);
+                // `filter` rejects an override that is out of scope, which is a finding.
                 if error.kind() == ErrorKind::OutOfScope {
                     Status::Faulty
                 } else {
                     Status::Failed
                 }
-            })
+            }
+        }
+    }
+
+    fn run_in_pool(self, console: &mut Console) -> Result<Status> {
+        let pool = analysis::thread_pool(self.threads.map(usize::from))?;
+        let status = pool.install(|| self.command.run(console))?;
+        console.flush()?;
+        Ok(status)
     }
 }
 
 impl Command {
-    /// Whether it works through many files and then ends, without waiting for a client.
+    /// Whether the command reads many files and then ends, so that a progress bar makes sense.
     fn is_batch(&self) -> bool {
         use Command::{Check, Diff, Docs, Graph, Render, Scopes, Tag};
         matches!(

@@ -1,23 +1,31 @@
-//! Findings that a fleet repeats word for word.
+//! Shares the text of a finding that many Clusters of a fleet have.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Detail, Diagnostic};
+use super::diagnostic::{Detail, Diagnostic};
 use crate::text::Location;
 
-/// A finding that is worded when it first occurs. All later ones share those words, and cost only their location.
+/// A finding that is created when it first occurs. Each later occurrence costs only its location.
 #[derive(Clone, Default)]
 pub struct CachedMessage(OnceLock<Box<[OnceLock<Arc<Detail>>]>>);
 
 impl CachedMessage {
-    /// Apart from the location, what `word` gives must not depend on the occasion.
-    pub fn at(&self, location: Location, word: impl FnOnce(Location) -> Diagnostic) -> Diagnostic {
-        // One for each thread, since threads that count the owners of one value slow each other down.
-        let copies = self
-            .0
-            .get_or_init(|| vec![OnceLock::new(); rayon::current_num_threads()].into());
-        let own = &copies[rayon::current_thread_index().unwrap_or(0) % copies.len()];
-        let detail = own.get_or_init(|| word(location.clone()).detail).clone();
-        Diagnostic { location, detail }
+    /// Returns the finding at a location. Apart from the location, `create` must always return the
+    /// same finding.
+    pub fn at(
+        &self,
+        location: Location,
+        create: impl FnOnce(Location) -> Diagnostic,
+    ) -> Diagnostic {
+        // Each thread has its own copy, because threads that share a reference count are slow.
+        let new_copies = || vec![OnceLock::new(); rayon::current_num_threads()].into();
+        let copies = self.0.get_or_init(new_copies);
+        let own_copy = &copies[rayon::current_thread_index().unwrap_or(0) % copies.len()];
+
+        let detail = own_copy.get_or_init(|| create(location.clone()).detail);
+        Diagnostic {
+            location,
+            detail: detail.clone(),
+        }
     }
 }

@@ -1,14 +1,15 @@
-//! How much of the input was checked. Nothing counts as checked that was not.
+//! Counts how much of the input was checked.
 
-use super::Diagnostic;
+use super::diagnostic::Diagnostic;
 
+/// How much of one object was checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     Full,
     Partial,
 }
 
-/// Counts classes, Clusters and the definitions of other systems.
+/// How many classes, Clusters, definitions and instances were checked fully, partly or not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Coverage {
     pub full: usize,
@@ -17,7 +18,7 @@ pub struct Coverage {
 }
 
 impl Extent {
-    /// For an object with these findings, before any is ignored or switched off.
+    /// The extent for an object with these findings, before any is ignored or turned off.
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Extent {
         if findings.into_iter().any(|finding| finding.detail.is_gap) {
             Extent::Partial
@@ -41,6 +42,7 @@ impl Coverage {
         self.none += other.none;
     }
 
+    /// Whether anything was not fully checked.
     pub fn has_gap(self) -> bool {
         self.partial + self.none > 0
     }

@@ -1,19 +1,21 @@
-//! What describes a rule, apart from its logic.
+//! The description of a rule, and the constructors of its findings.
 
 use std::sync::Arc;
 
-use super::{Detail, Diagnostic, Severity};
+use super::diagnostic::{Detail, Diagnostic};
+use super::severity::Severity;
 use crate::text::Location;
 
+/// The id and the documentation of a rule. Its logic is in the file that declares it.
 #[derive(Debug)]
 pub struct Rule {
     pub id: &'static str,
     pub on_by_default: bool,
-    /// One sentence on what the rule finds.
+    /// One sentence that says what the rule finds.
     pub summary: &'static str,
-    /// Markdown: the harm, the severity and the repair.
+    /// Markdown that says what goes wrong, how severe that is, and how to fix it.
     pub explanation: &'static str,
-    /// YAML as a diff: the first character of a line is `-` for the fault, `+` for its repair, or a space.
+    /// A diff of YAML. A line starts with `-` for the problem, `+` for its fix, or a space.
     pub example: &'static str,
 }
 
@@ -58,21 +60,17 @@ impl Rule {
         self.finding(Severity::Note, location, message)
     }
 
-    /// An error when the fault is `certain`, and a warning otherwise.
+    /// Creates an error if the problem is certain, and a warning otherwise.
     pub fn error_if(
         &self,
-        certain: bool,
+        is_certain: bool,
         location: Location,
         message: impl Into<String>,
     ) -> Diagnostic {
-        self.finding(
-            if certain {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            location,
-            message,
-        )
+        if is_certain {
+            self.error(location, message)
+        } else {
+            self.warning(location, message)
+        }
     }
 }

@@ -1,28 +1,29 @@
-//! A parsed object together with its text.
+//! A Kubernetes object together with its text, either parsed or waiting to be parsed.
 
 use std::sync::Arc;
 
-use super::{LoadError, address};
+use super::address;
+use super::load_error::LoadError;
 use crate::finding::fix::Edit;
 use crate::text::{Location, Source, Span};
 use crate::value::Value;
-use crate::yaml::Node;
 use crate::yaml::edit::FieldEdit;
+use crate::yaml::{self, Node};
 
 /// One Kubernetes object.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub source: Arc<Source>,
     pub root: Node,
-    /// Whether it is an item of a list, and so not all of its text.
+    /// Whether the object is an item of a list, so that `source` has other objects too.
     pub is_item: bool,
 }
 
 impl Document {
-    /// An object that no file holds.
+    /// Creates a document for an object that is in no file.
     pub fn generated(name: &str, object: &Value) -> Option<Document> {
-        let text = crate::yaml::emit::to_string(object);
-        let root = crate::yaml::parse_document(&text).ok()?.root;
+        let text = yaml::emit::to_string(object);
+        let root = yaml::parse_document(&text).ok()?.root;
         Some(Document {
             source: Source::new(name.into(), 1, text).into(),
             root,
@@ -39,9 +40,8 @@ impl Document {
     }
 
     pub fn group(&self) -> &str {
-        self.api_version()
-            .split_once('/')
-            .map_or("", |(group, _)| group)
+        let (group, _version) = self.api_version().split_once('/').unwrap_or_default();
+        group
     }
 
     pub fn name(&self) -> &str {
@@ -59,12 +59,12 @@ impl Document {
         self.root.get(key).map(Node::to_value).unwrap_or_default()
     }
 
-    /// Its text, if that is all of this object and just as its file has it.
+    /// Returns the source if it can be edited: it has only this object, exactly as the file does.
     pub fn editable(&self) -> Option<&Arc<Source>> {
-        Some(&self.source).filter(|source| !self.is_item && source.matches_file())
+        (!self.is_item && self.source.matches_file()).then_some(&self.source)
     }
 
-    /// An edit of one of its fields.
+    /// Turns an edit of one of the object's fields into an edit of its file.
     pub fn edit(&self, edit: FieldEdit) -> Edit {
         Edit::Field {
             source: self.source.clone(),
@@ -77,22 +77,18 @@ impl Document {
         self.source.locate(span)
     }
 
-    /// The object's name, or failing that its kind.
+    /// The location of the object's name, or of its kind if it has no name.
     pub fn location(&self) -> Location {
-        self.locate(
-            self.root
-                .at(&["metadata", "name"])
-                .or(self.root.get("kind"))
-                .unwrap_or(&self.root)
-                .span,
-        )
+        let name = self.root.at(&["metadata", "name"]);
+        let node = name.or(self.root.get("kind")).unwrap_or(&self.root);
+        self.locate(node.span)
     }
 }
 
-/// A document that takes little memory until it is needed again.
+/// An object that is kept as text, which takes far less memory than its tree.
 pub struct UnparsedDocument {
     source: Arc<Source>,
-    /// Kept only where the text holds more than this object.
+    /// The tree is kept only for an item of a list, whose text has other objects too.
     root: Option<Node>,
 }
 
@@ -108,9 +104,9 @@ impl UnparsedDocument {
         &self.source.file
     }
 
-    /// Why its text does not parse, if it does not.
+    /// Returns the error in the text, if it does not parse.
     pub fn syntax_error(&self) -> Option<LoadError> {
-        let error = crate::yaml::parse_document(&self.source.text).err()?;
+        let error = yaml::parse_document(&self.source.text).err()?;
         Some(LoadError::Broken {
             location: self.source.locate(error.span),
             message: error.message,
@@ -122,7 +118,7 @@ impl UnparsedDocument {
         self.root.is_none() && !other.is_item && self.source.text == other.source.text
     }
 
-    /// The same as [`UnparsedDocument::document`], which need not be parsed again if another document has its text.
+    /// Like [`UnparsedDocument::document`], but reuses the tree of `other` if the texts are equal.
     pub fn document_beside(&self, other: &Document) -> Option<Document> {
         if self.has_text_of(other) {
             return Some(Document {
@@ -133,11 +129,12 @@ impl UnparsedDocument {
         self.document()
     }
 
+    /// Parses the object. Returns `None` if its text is not valid YAML.
     pub fn document(&self) -> Option<Document> {
-        let root = self
-            .root
-            .clone()
-            .or_else(|| Some(crate::yaml::parse_document(&self.source.text).ok()?.root))?;
+        let root = match &self.root {
+            Some(root) => root.clone(),
+            None => yaml::parse_document(&self.source.text).ok()?.root,
+        };
         Some(Document {
             source: self.addressed_source(&root),
             root,

@@ -4,11 +4,12 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::Snapshot;
 use super::reading::read_decoded;
-use crate::text::{Location, Source, Span};
+use super::snapshot::Snapshot;
+use crate::text::{Location, OriginResolver, Source, Span};
 use crate::yaml::Node;
 
+/// A file, a pipe or the output of a build.
 #[derive(Clone, Debug)]
 pub struct File {
     /// The path as the user gave it, or a name such as `<stdin>`.
@@ -39,7 +40,7 @@ pub struct BuildOutput {
 /// Finds the line that an author must change for a position in the output of a build.
 pub trait SourceMap: Send + Sync {
     /// The tracer for one document of the output. `root` is absent if the document does not parse.
-    fn tracer(&self, root: Option<Node>) -> crate::text::OriginResolver;
+    fn tracer(&self, root: Option<Node>) -> OriginResolver;
 }
 
 impl std::fmt::Debug for BuildOutput {
@@ -80,6 +81,10 @@ impl File {
 
     pub fn is_on_disk(&self) -> bool {
         self.snapshot().is_some()
+    }
+
+    pub fn is_built(&self) -> bool {
+        matches!(self.origin, Origin::Built(_))
     }
 
     pub fn real_path(&self) -> Option<PathBuf> {

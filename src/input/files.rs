@@ -110,5 +110,6 @@ impl Found {
 /// Whether one of the real paths is, or lies within, another.
 fn overlap(paths: &mut [PathBuf]) -> bool {
     paths.sort_unstable();
+    // After sorting, a directory comes directly before the paths within it.
     paths.windows(2).any(|pair| pair[1].starts_with(&pair[0]))
 }

@@ -1,4 +1,7 @@
-//! The one search for an object by its name. Among namesakes the nearest wins, whatever the order of the inputs.
+//! Finds an object by its name and namespace.
+//!
+//! If several objects have the name, the one whose file is nearest wins. The order of the inputs
+//! never matters.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
@@ -6,85 +9,96 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Document;
+use super::document::Document;
 use crate::value::{Value, placeholder};
 
-/// Items by a key such as their name. Each item comes from a document, which says where it is.
+const TEST_DIRECTORIES: [&str; 3] = ["test", "tests", "testdata"];
+
+/// An index of items by a key, such as their name. Each item comes from a document, which gives it
+/// a file and a namespace.
 pub struct Lookup<K, T> {
-    by_key: FxHashMap<K, Namesakes<T>>,
-    /// What relative paths start from.
-    current_folder: PathBuf,
+    by_key: FxHashMap<K, SameKey<T>>,
+    /// The directory that relative paths start from.
+    current_directory: PathBuf,
 }
 
-struct Namesakes<T> {
+/// The items that have one key.
+struct SameKey<T> {
     entries: Vec<Entry<T>>,
-    /// The entries around each path. Empty when there is only one.
-    by_vicinity: FxHashMap<(Vicinity, PathBuf), Neighbours>,
+    /// The entries at each distance from each path. It is empty if there is only one entry.
+    by_proximity: FxHashMap<(Proximity, PathBuf), Neighbors>,
 }
 
 struct Entry<T> {
     item: T,
     file: PathBuf,
     namespace: Option<String>,
-    /// The same for equal copies.
-    edition: usize,
+    /// The position of the first entry with equal content, so copies have the same number.
+    content_id: usize,
 }
 
-/// From the farthest to the nearest.
+/// How near two files are. A greater value is nearer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Vicinity {
-    /// Somewhere below a folder that is this deep.
+enum Proximity {
+    /// Both are somewhere below a directory whose path has this many components.
     Below(usize),
-    SameFolder,
+    SameDirectory,
     SameFile,
 }
 
-/// Positions of entries. Each list has one entry of each edition, so that many copies cost no more than one.
+/// The positions of the entries around one path.
+///
+/// Each list has only one of several equal copies, so many copies are as fast to search as one.
 #[derive(Default)]
-struct Neighbours {
+struct Neighbors {
     all: Vec<usize>,
     by_namespace: FxHashMap<String, Vec<usize>>,
-    /// Those whose namespace is absent or holds a placeholder.
-    unbound: Vec<usize>,
-    editions: FxHashSet<usize>,
-    namespaced_editions: FxHashSet<(Option<String>, usize)>,
+    /// The entries whose namespace is absent or has a placeholder.
+    in_unknown_namespace: Vec<usize>,
+    seen_contents: FxHashSet<usize>,
+    seen_contents_by_namespace: FxHashSet<(Option<String>, usize)>,
+}
+
+/// The items that are nearest to a file.
+struct Nearest<'a, T> {
+    proximity: Proximity,
+    items: Vec<&'a T>,
 }
 
 impl<K: Hash + Eq, T> Lookup<K, T> {
-    /// Two namesakes are copies of one another when `content` gives the same for both.
+    /// Indexes some items. Two items with the same key are copies if their `content` is equal.
     pub fn new<'d>(
         items: impl IntoIterator<Item = (K, &'d Document, T)>,
         content: impl Fn(&T) -> Value,
     ) -> Self {
-        let current_folder = std::env::current_dir().unwrap_or_default();
-        let mut by_key: FxHashMap<K, Namesakes<T>> = FxHashMap::default();
+        let current_directory = std::env::current_dir().unwrap_or_default();
+        let mut by_key: FxHashMap<K, SameKey<T>> = FxHashMap::default();
         for (key, document, item) in items {
-            let (file, namespace) = (
-                whole_path(&current_folder, document),
-                document.namespace().map(str::to_owned),
-            );
-            let new = || Namesakes {
+            let same_key = by_key.entry(key).or_insert_with(|| SameKey {
                 entries: Vec::new(),
-                by_vicinity: FxHashMap::default(),
-            };
-            by_key.entry(key).or_insert_with(new).entries.push(Entry {
+                by_proximity: FxHashMap::default(),
+            });
+            same_key.entries.push(Entry {
                 item,
-                file,
-                namespace,
-                edition: 0,
+                file: absolute_path(&current_directory, document),
+                namespace: document.namespace().map(str::to_owned),
+                content_id: 0,
             });
         }
-        by_key
-            .values_mut()
-            .filter(|it| it.entries.len() > 1)
-            .for_each(|namesakes| namesakes.arrange(&content));
+
+        for same_key in by_key.values_mut() {
+            if same_key.entries.len() > 1 {
+                same_key.index_by_proximity(&content);
+            }
+        }
         Lookup {
             by_key,
-            current_folder,
+            current_directory,
         }
     }
 
-    /// The nearest to `from`. Several come back when they differ and are equally near. An absent namespace matches any.
+    /// Returns the item with a key that is nearest to `from`, or several if they differ and are
+    /// equally near. An absent namespace matches any.
     pub fn find<Q: Hash + Eq + ?Sized>(
         &self,
         key: &Q,
@@ -94,20 +108,24 @@ impl<K: Hash + Eq, T> Lookup<K, T> {
     where
         K: Borrow<Q>,
     {
-        let Some(namesakes) = self.by_key.get(key) else {
+        let Some(same_key) = self.by_key.get(key) else {
             return Vec::new();
         };
-        match &namesakes.entries[..] {
-            [only] if only.may_be_in(namespace) => vec![&only.item],
-            _ => {
-                namesakes
-                    .nearest(namespace, &whole_path(&self.current_folder, from))
-                    .1
-            }
+        // This is the usual case in a fleet, and needs no work on paths.
+        if let [only] = &same_key.entries[..]
+            && only.may_be_in(namespace)
+        {
+            return vec![&only.item];
+        }
+
+        let file = absolute_path(&self.current_directory, from);
+        match same_key.nearest(namespace, &file) {
+            Some(nearest) => nearest.items,
+            None => Vec::new(),
         }
     }
 
-    /// The same among those with any of several keys.
+    /// Like [`Lookup::find`], for the items that have any of several keys.
     pub fn find_among<'k>(
         &self,
         keys: impl Iterator<Item = &'k K>,
@@ -117,178 +135,185 @@ impl<K: Hash + Eq, T> Lookup<K, T> {
     where
         K: 'k,
     {
-        let file = whole_path(&self.current_folder, from);
-        let found: Vec<_> = keys
-            .filter_map(|key| Some(self.by_key.get(key)?.nearest(namespace, &file)))
+        let file = absolute_path(&self.current_directory, from);
+        let found: Vec<Nearest<T>> = keys
+            .filter_map(|key| self.by_key.get(key)?.nearest(namespace, &file))
             .collect();
-        let best = found.iter().filter_map(|(vicinity, _)| *vicinity).max();
-        found
-            .into_iter()
-            .filter(|(vicinity, _)| *vicinity == best)
-            .flat_map(|(_, items)| items)
-            .collect()
+        let best = found.iter().map(|nearest| nearest.proximity).max();
+
+        let mut items = Vec::new();
+        for nearest in found {
+            if Some(nearest.proximity) == best {
+                items.extend(nearest.items);
+            }
+        }
+        items
     }
 
-    /// All with a key, however far away.
+    /// Returns all items with a key, in any file and any namespace.
     pub fn all<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> impl Iterator<Item = &T> + use<'_, Q, K, T>
     where
         K: Borrow<Q>,
     {
-        self.by_key
-            .get(key)
-            .into_iter()
-            .flat_map(|namesakes| &namesakes.entries)
-            .map(|entry| &entry.item)
+        let entries = match self.by_key.get(key) {
+            Some(same_key) => &same_key.entries[..],
+            None => &[],
+        };
+        entries.iter().map(|entry| &entry.item)
     }
 }
 
 impl<T> Entry<T> {
     fn may_be_in(&self, namespace: Option<&str>) -> bool {
-        self.namespace
-            .as_deref()
-            .zip(namespace)
-            .is_none_or(|(own, wanted)| placeholder::may_equal(own, wanted))
+        match (&self.namespace, namespace) {
+            (Some(own), Some(wanted)) => placeholder::may_equal(own, wanted),
+            _ => true,
+        }
     }
 }
 
-impl<T> Namesakes<T> {
-    fn arrange(&mut self, content: impl Fn(&T) -> Value) {
-        let mut editions: FxHashMap<Value, usize> = FxHashMap::default();
+impl<T> SameKey<T> {
+    fn index_by_proximity(&mut self, content: impl Fn(&T) -> Value) {
+        let mut content_ids: FxHashMap<Value, usize> = FxHashMap::default();
         for (position, entry) in self.entries.iter_mut().enumerate() {
-            entry.edition = *editions.entry(content(&entry.item)).or_insert(position);
-            for (vicinity, path) in vicinities(&entry.file) {
-                self.by_vicinity
-                    .entry((vicinity, path.to_owned()))
-                    .or_default()
-                    .add(position, entry);
+            entry.content_id = *content_ids.entry(content(&entry.item)).or_insert(position);
+            for (proximity, path) in surroundings(&entry.file) {
+                let neighbors = self.by_proximity.entry((proximity, path.to_owned()));
+                neighbors.or_default().add(position, entry);
             }
         }
     }
 
-    fn nearest(&self, namespace: Option<&str>, from: &Path) -> (Option<Vicinity>, Vec<&T>) {
-        for (vicinity, path) in vicinities(from) {
-            let positions = match &self.entries[..] {
-                [only]
-                    if only.may_be_in(namespace)
-                        && vicinities(&only.file).any(|own| own == (vicinity, path)) =>
-                {
-                    vec![0]
-                }
-                _ => match self.by_vicinity.get(&(vicinity, path.to_owned())) {
-                    Some(neighbours) => self.in_namespace(neighbours, namespace),
-                    None => Vec::new(),
-                },
-            };
+    fn nearest(&self, namespace: Option<&str>, from: &Path) -> Option<Nearest<'_, T>> {
+        for (proximity, path) in surroundings(from) {
+            let positions = self.positions_at(proximity, path, namespace);
             if !positions.is_empty() {
-                return (
-                    Some(vicinity),
-                    positions
-                        .into_iter()
-                        .map(|position| &self.entries[position].item)
-                        .collect(),
-                );
+                let items = positions.iter().map(|&at| &self.entries[at].item).collect();
+                return Some(Nearest { proximity, items });
             }
         }
-        (None, Vec::new())
+        None
     }
 
-    /// One that states the namespace comes before one that only may be in it.
-    fn in_namespace(&self, neighbours: &Neighbours, namespace: Option<&str>) -> Vec<usize> {
-        let chosen = |positions: &[usize], test: &dyn Fn(&Entry<T>) -> bool| -> Vec<usize> {
-            let mut editions = FxHashSet::default();
-            let passing = positions
-                .iter()
-                .copied()
-                .filter(|&position| test(&self.entries[position]));
-            passing
-                .filter(|&position| editions.insert(self.entries[position].edition))
-                .collect()
-        };
-        let stated = match namespace {
-            Some(namespace) => neighbours
-                .by_namespace
-                .get(&placeholder::without_defaults(namespace))
-                .cloned(),
-            None => Some(chosen(&neighbours.unbound, &|entry| {
-                entry.namespace.is_none()
-            })),
-        };
-        match stated.filter(|positions| !positions.is_empty()) {
-            Some(positions) => positions,
-            None if namespace.is_none_or(placeholder::occurs_in) => neighbours.all.clone(),
-            None => chosen(&neighbours.unbound, &|entry| entry.may_be_in(namespace)),
+    fn positions_at(
+        &self,
+        proximity: Proximity,
+        path: &Path,
+        namespace: Option<&str>,
+    ) -> Vec<usize> {
+        // A single entry is not in `by_proximity`.
+        if let [only] = &self.entries[..]
+            && only.may_be_in(namespace)
+            && surroundings(&only.file).any(|own| own == (proximity, path))
+        {
+            return vec![0];
         }
+        match self.by_proximity.get(&(proximity, path.to_owned())) {
+            Some(neighbors) => self.in_namespace(neighbors, namespace),
+            None => Vec::new(),
+        }
+    }
+
+    /// An entry that states the wanted namespace wins over one that only may be in it.
+    fn in_namespace(&self, neighbors: &Neighbors, namespace: Option<&str>) -> Vec<usize> {
+        let unknown = &neighbors.in_unknown_namespace;
+        let exact = match namespace {
+            Some(namespace) => {
+                let key = placeholder::without_defaults(namespace);
+                let positions = neighbors.by_namespace.get(&key);
+                positions.cloned().unwrap_or_default()
+            }
+            None => self.distinct(unknown, |entry| entry.namespace.is_none()),
+        };
+
+        if !exact.is_empty() {
+            exact
+        } else if namespace.is_none_or(placeholder::occurs_in) {
+            neighbors.all.clone()
+        } else {
+            self.distinct(unknown, |entry| entry.may_be_in(namespace))
+        }
+    }
+
+    /// The positions whose entries pass a test, without copies.
+    fn distinct(&self, positions: &[usize], test: impl Fn(&Entry<T>) -> bool) -> Vec<usize> {
+        let mut seen_contents = FxHashSet::default();
+        let mut distinct = Vec::new();
+        for &position in positions {
+            let entry = &self.entries[position];
+            if test(entry) && seen_contents.insert(entry.content_id) {
+                distinct.push(position);
+            }
+        }
+        distinct
     }
 }
 
-impl Neighbours {
+impl Neighbors {
     fn add<T>(&mut self, position: usize, entry: &Entry<T>) {
-        if self.editions.insert(entry.edition) {
+        if self.seen_contents.insert(entry.content_id) {
             self.all.push(position);
         }
-        let namespace = entry
-            .namespace
-            .as_deref()
-            .map(placeholder::without_defaults);
-        if !self
-            .namespaced_editions
-            .insert((namespace.clone(), entry.edition))
-        {
+
+        let written_namespace = entry.namespace.as_deref();
+        let namespace = written_namespace.map(placeholder::without_defaults);
+        let identity = (namespace.clone(), entry.content_id);
+        if !self.seen_contents_by_namespace.insert(identity) {
             return;
         }
+
         if namespace.as_deref().is_none_or(placeholder::occurs_in) {
-            self.unbound.push(position);
+            self.in_unknown_namespace.push(position);
         }
         if let Some(namespace) = namespace {
-            self.by_namespace
-                .entry(namespace)
-                .or_default()
-                .push(position);
+            let positions = self.by_namespace.entry(namespace).or_default();
+            positions.push(position);
         }
     }
 }
 
-/// Whether a document lies in a folder of tests that its reader is outside of.
+/// Whether a document is in a test directory that `reader`, which refers to it, is outside of.
 pub fn is_test_fixture(document: &Document, reader: &Document) -> bool {
-    let current_folder = std::env::current_dir().unwrap_or_default();
-    let (file, from) = (
-        whole_path(&current_folder, document),
-        whole_path(&current_folder, reader),
-    );
-    let mut own_folders = file
-        .ancestors()
-        .take_while(|folder| !from.starts_with(folder));
-    own_folders.any(|folder| {
-        ["test", "tests", "testdata"]
-            .iter()
-            .any(|name| folder.ends_with(name))
-    })
+    let current_directory = std::env::current_dir().unwrap_or_default();
+    let file = absolute_path(&current_directory, document);
+    let reader_file = absolute_path(&current_directory, reader);
+
+    file.ancestors()
+        .take_while(|directory| !reader_file.starts_with(directory))
+        .any(|directory| {
+            TEST_DIRECTORIES
+                .iter()
+                .any(|name| directory.ends_with(name))
+        })
 }
 
-/// The file, its folder, and then each folder above it.
-fn vicinities(file: &Path) -> impl Iterator<Item = (Vicinity, &Path)> {
+/// A file, its directory and each directory above it, from the nearest to the farthest.
+fn surroundings(file: &Path) -> impl Iterator<Item = (Proximity, &Path)> {
     let own = [
-        (Vicinity::SameFile, file),
-        (Vicinity::SameFolder, file.parent().unwrap_or(file)),
+        (Proximity::SameFile, file),
+        (Proximity::SameDirectory, file.parent().unwrap_or(file)),
     ];
-    let above = file
-        .ancestors()
-        .skip(1)
-        .map(|folder| (Vicinity::Below(folder.components().count()), folder));
-    own.into_iter()
-        .chain(above)
-        .chain([(Vicinity::Below(0), Path::new(""))])
+    let above = file.ancestors().skip(1).map(|directory| {
+        let depth = directory.components().count();
+        (Proximity::Below(depth), directory)
+    });
+    // Files on different Windows drives have no directory in common.
+    let anywhere = (Proximity::Below(0), Path::new(""));
+
+    own.into_iter().chain(above).chain([anywhere])
 }
 
-/// The same for `a/b.yaml`, `./a/b.yaml` and `a/../a/b.yaml`.
-fn whole_path(current_folder: &Path, document: &Document) -> PathBuf {
-    let mut whole = current_folder.to_owned();
-    for part in Path::new(&*document.source.file).components() {
-        match part {
+/// The path of a document's file. It is the same for `a/b.yaml`, `./a/b.yaml` and `a/../a/b.yaml`.
+fn absolute_path(current_directory: &Path, document: &Document) -> PathBuf {
+    let mut path = current_directory.to_owned();
+    for component in Path::new(&*document.source.file).components() {
+        match component {
             Component::CurDir => {}
-            Component::ParentDir => _ = whole.pop(),
-            _ => whole.push(part),
+            Component::ParentDir => {
+                path.pop();
+            }
+            _ => path.push(component),
         }
     }
-    whole
+    path
 }

@@ -1,14 +1,26 @@
-//! Files and their YAML documents, with a position for every node and character. All reading of inputs ends here.
+//! Reads the inputs: files, their YAML documents, and the output of builds. Every node keeps its
+//! position, so that a finding can point to it.
+//!
+//! The modules form layers, from the lowest to the highest:
+//!
+//! 1. `snapshot`, `file` and `files` find the files and read their bytes.
+//! 2. `split` cuts a file into documents, and `substitute` fills in their placeholders.
+//! 3. `build` runs kustomize and helm.
+//! 4. `document` holds one parsed object, and `lookup` finds an object by its name.
+//! 5. `index` uses all of them to load the inputs of one run.
 
 mod address;
 pub mod build;
 mod comments;
 mod document;
+mod env_file;
 mod file;
 pub mod files;
 pub mod git;
 mod index;
-mod kustomize;
+mod kinds;
+mod listed_patches;
+mod load_error;
 mod lookup;
 mod near_miss;
 mod operations;
@@ -25,9 +37,11 @@ pub use build::Repository;
 pub use comments::Comment;
 pub use document::{Document, UnparsedDocument};
 pub use files::Input;
-pub use index::{DefinedKind, Index, Kinds, LoadError, Loading, TEST_FILE_END};
+pub use index::{Index, Loading, TEST_FILE_END};
+pub use kinds::{DefinedKind, Kinds};
+pub use load_error::LoadError;
 pub use lookup::{Lookup, is_test_fixture};
-pub use near_miss::KindSignature;
+pub use near_miss::{KindSignature, NearMiss};
 pub use snapshot::Snapshot;
 pub use substitute::Substitutions;
 pub use templated::Templating;

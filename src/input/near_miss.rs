@@ -1,119 +1,177 @@
-//! Finds documents that were meant to be one of our kinds, and that Kubernetes would not take for one.
+//! Finds documents that are meant to be a supported kind, but that Kubernetes would not recognize.
 
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use regex::Regex;
 
 use crate::text::Span;
 use crate::yaml::{Node, SpanIndex};
 
-/// A kind that is checked, and so must not get lost.
+/// The top-level keys of a Kubernetes object, in lower case.
+const OBJECT_KEYS: [&str; 5] = ["kind", "apiversion", "metadata", "spec", "status"];
+/// A longer group is no typo, and comparing it would take quadratic time.
+const MAX_GROUP_BYTES: usize = 64;
+
+/// How to recognize a kind that is checked, even if its header is wrong.
 pub struct KindSignature {
     pub group: &'static str,
     pub kind: &'static str,
-    /// Paths below `spec`. Any one of them tells it from other projects' kinds of the same name.
+    /// Paths below `spec`. Any of them tells this kind from another project's kind with its name.
     pub marks: &'static [&'static [&'static str]],
 }
 
-pub struct NearMiss {
-    pub span: Span,
-    pub message: String,
-    /// What should stand at the span.
-    pub replacement: Option<String>,
-    /// Whether nothing else can be meant.
-    pub is_certain: bool,
+/// What is wrong with the `apiVersion` or `kind` of an object.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NearMiss {
+    #[error("this looks like a {kind}, but it has no `kind`")]
+    NoKind { kind: &'static str },
+    #[error("this looks like a {kind}, but it has no `apiVersion`")]
+    NoApiVersion { kind: &'static str },
+    #[error("this looks like a {kind}, but it has no `apiVersion` and no `kind`")]
+    NoHeader { kind: &'static str },
+    #[error("the group `{group}` has no kind `{written}`")]
+    WrongKind {
+        group: &'static str,
+        kind: &'static str,
+        written: String,
+    },
+    #[error("this looks like a {kind}, but its group is not `{group}`")]
+    WrongGroup {
+        group: &'static str,
+        kind: &'static str,
+        /// The version in the `apiVersion`, if it has a plausible one.
+        version: Option<String>,
+    },
+}
+
+impl NearMiss {
+    /// The correct text for the field that is wrong.
+    pub fn replacement(&self) -> Option<String> {
+        match self {
+            NearMiss::WrongKind { kind, .. } => Some((*kind).to_owned()),
+            NearMiss::WrongGroup { group, version, .. } => {
+                Some(format!("{group}/{}", version.as_ref()?))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the API server is certain to reject the object.
+    pub fn is_certain(&self) -> bool {
+        matches!(self, NearMiss::WrongKind { .. })
+    }
+
+    /// The span to report in the object that has this problem.
+    pub(super) fn span_in(&self, root: &Node) -> Span {
+        let field = match self {
+            NearMiss::WrongKind { .. } => root.get("kind"),
+            NearMiss::WrongGroup { .. } => root.get("apiVersion"),
+            _ => None,
+        };
+        field.map_or(root.head_span(), |node| node.span)
+    }
 }
 
 impl KindSignature {
-    /// Whether a kind is this one, or a slip of it.
+    /// Whether `kind` is this kind or a misspelling of it.
     pub fn is_like(&self, kind: &str) -> bool {
-        let slips = if self.kind.len() > 8 { 2 } else { 1 };
-        kind.len().abs_diff(self.kind.len()) <= slips
-            && strsim::osa_distance(&kind.to_lowercase(), &self.kind.to_lowercase()) <= slips
+        let max_typos = if self.kind.len() > 8 { 2 } else { 1 };
+        kind.len().abs_diff(self.kind.len()) <= max_typos
+            && strsim::osa_distance(&kind.to_lowercase(), &self.kind.to_lowercase()) <= max_typos
     }
 
     fn has_mark(&self, root: &Node) -> bool {
-        root.get("spec")
-            .is_some_and(|spec| self.marks.iter().any(|mark| spec.at(mark).is_some()))
+        let Some(spec) = root.get("spec") else {
+            return false;
+        };
+        self.marks.iter().any(|mark| spec.at(mark).is_some())
     }
 
-    /// A group within ours, such as `infrastructure.cluster.x-k8s.io`, is a common slip too.
     fn has_group_like(&self, group: &str) -> bool {
         let group = group.to_lowercase();
+        // A subgroup, such as `infrastructure.cluster.x-k8s.io`, is a common mistake too.
         group.is_empty()
             || group.ends_with(self.group)
-            || (group.len() < 64 && strsim::osa_distance(&group, self.group) <= 3)
+            || (group.len() < MAX_GROUP_BYTES && strsim::osa_distance(&group, self.group) <= 3)
     }
 
+    /// Says what is wrong with the header of an object, if the object is meant to be this kind.
     pub fn near_miss(&self, root: &Node) -> Option<NearMiss> {
-        let (api_version, kind) = (root.get("apiVersion"), root.get("kind"));
-        let written = api_version.and_then(Node::as_str).unwrap_or_default();
-        let (group, version) = written.split_once('/').unwrap_or(("", written));
-        let first_key = root.entries().first()?.key_span;
-        let lacks = |what: &str| NearMiss {
-            span: first_key,
-            message: format!("this looks like a {}, but it has no {what}", self.kind),
-            replacement: None,
-            is_certain: false,
+        let api_version = root.str_at(&["apiVersion"]).unwrap_or_default();
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let Some(kind) = root.get("kind") else {
+            return self.without_kind(root, group);
         };
-        let Some(kind) = kind else {
-            // Other tools' settings have a `spec` too, but with more beside it.
-            let is_bare = root.entries().iter().all(|it| {
-                ["kind", "apiversion", "metadata", "spec", "status"]
-                    .contains(&&*it.key.to_lowercase())
-            });
-            return match api_version {
-                Some(_) if group == self.group && self.has_mark(root) => Some(lacks("`kind`")),
-                None if is_bare && self.has_mark(root) => Some(lacks("`apiVersion` and no `kind`")),
-                _ => None,
-            };
-        };
-        let name = kind
-            .as_str()
-            .filter(|name| (*name != self.kind || group != self.group) && self.is_like(name))?;
+
+        let written = kind.as_str()?;
+        let is_correct = written == self.kind && group == self.group;
+        if is_correct || !self.is_like(written) {
+            return None;
+        }
         if group == self.group {
-            let message = format!("the group `{group}` has no kind `{name}`");
-            return Some(NearMiss {
-                span: kind.span,
-                message,
-                replacement: Some(self.kind.to_owned()),
-                is_certain: true,
+            return Some(NearMiss::WrongKind {
+                group: self.group,
+                kind: self.kind,
+                written: written.to_owned(),
             });
         }
-        match api_version.filter(|_| !written.is_empty()) {
-            _ if !self.has_mark(root) => None,
-            None => Some(lacks("`apiVersion`")),
-            Some(node) if node.is_unknown() || self.has_group_like(group) => Some(NearMiss {
-                span: node.span,
-                message: format!(
-                    "this looks like a {}, but its group is not `{}`",
-                    self.kind, self.group
-                ),
-                replacement: (version.starts_with('v') && !node.is_unknown())
-                    .then(|| format!("{}/{version}", self.group)),
-                is_certain: false,
-            }),
-            Some(_) => None,
+
+        // Many projects have a kind named `Cluster`, so only the content can tell.
+        if !self.has_mark(root) {
+            return None;
         }
+        if api_version.is_empty() {
+            return Some(NearMiss::NoApiVersion { kind: self.kind });
+        }
+        let is_unknown = root.get("apiVersion").is_some_and(Node::is_unknown);
+        if !is_unknown && !self.has_group_like(group) {
+            return None;
+        }
+        let has_version = version.starts_with('v') && !is_unknown;
+        Some(NearMiss::WrongGroup {
+            group: self.group,
+            kind: self.kind,
+            version: has_version.then(|| version.to_owned()),
+        })
+    }
+
+    fn without_kind(&self, root: &Node, group: &str) -> Option<NearMiss> {
+        if !self.has_mark(root) {
+            return None;
+        }
+        if root.get("apiVersion").is_some() {
+            return (group == self.group).then_some(NearMiss::NoKind { kind: self.kind });
+        }
+
+        // The settings of other tools can have a `spec` too, but they have other keys beside it.
+        let mut keys = root.entries().iter().map(|entry| entry.key.to_lowercase());
+        let is_object = keys.all(|key| OBJECT_KEYS.contains(&key.as_str()));
+        is_object.then_some(NearMiss::NoHeader { kind: self.kind })
     }
 }
 
-/// A no-break space where YAML needs a plain one: in the indentation, after a dash, or beside a key's colon. It comes
-/// with text that was copied from a web page. `root` is absent when the document does not parse.
+/// Finds a no-break space where YAML needs a plain space: in the indentation, after a dash, or next
+/// to a key's colon. Text that is copied from a web page often has them.
+///
+/// `root` is absent if the document does not parse.
 pub fn no_break_space(text: &str, root: Option<&Node>) -> Option<Span> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(
-            r"(?m)^ *(?:- +)*(?:-|[\w./-]+:|[\w./-]+: +)?(\u{a0})|^ *(?:- +)*[\w./-]+(\u{a0})+:",
-        )
-        .ok()
+        let before_value = r"^ *(?:- +)*(?:-|[\w./-]+:|[\w./-]+: +)?(\u{a0})";
+        let before_colon = r"^ *(?:- +)*[\w./-]+(\u{a0})+:";
+        Regex::new(&format!("(?m){before_value}|{before_colon}")).ok()
     });
-    memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes())?;
+
+    // Nearly every document has none, and costs only this search.
+    memmem::find(text.as_bytes(), "\u{a0}".as_bytes())?;
+
     let outline = root.map(SpanIndex::new).unwrap_or_default();
-    let mut spaces = PATTERN
-        .as_ref()?
-        .captures_iter(text)
-        .filter_map(|found| found.get(1).or(found.get(2)));
-    spaces
-        .find(|space| !outline.is_in_quoted_or_block_scalar(space.start()))
-        .map(|space| Span::new(space.start(), space.end()))
+    for captures in PATTERN.as_ref()?.captures_iter(text) {
+        if let Some(space) = captures.get(1).or(captures.get(2))
+            && !outline.is_in_quoted_or_block_scalar(space.start())
+        {
+            return Some(Span::new(space.start(), space.end()));
+        }
+    }
+    None
 }

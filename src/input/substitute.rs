@@ -1,10 +1,10 @@
-//! Fills in placeholders as clusterctl does, and remembers the way back to the file.
+//! Fills in `${NAME}` placeholders as clusterctl does, and records where they were in the file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::operations;
+use super::{env_file, operations};
 use crate::error::{Error, Result};
 use crate::finding::Secrets;
 use crate::limits;
@@ -12,14 +12,31 @@ use crate::text::{Span, SubstitutionMap};
 use crate::value::placeholder::{self, Placeholder};
 use crate::yaml;
 
-/// Values for placeholders. A placeholder with neither a value nor a default stays as it is.
+/// How deep placeholders within the defaults of other placeholders are filled in.
+const MAX_NESTING: usize = 8;
+
+/// The values for placeholders. A placeholder with no value and no default is left as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Substitutions {
     values: BTreeMap<String, String>,
-    /// The names that were given one by one, each with whether an input has it. Copies share the flags.
-    expected: Vec<(String, Arc<AtomicBool>)>,
+    expected: Vec<ExpectedName>,
     /// The names whose values must not be shown.
     secret_names: BTreeSet<String>,
+}
+
+/// A name from `--set`, which some input is expected to use.
+#[derive(Clone, Debug)]
+struct ExpectedName {
+    name: String,
+    /// Clones share this flag, so the settings learn what the index has seen.
+    is_used: Arc<AtomicBool>,
+}
+
+/// A text whose placeholders have been filled in.
+struct Expansion {
+    text: String,
+    /// Each replaced span of the original, with the span of its replacement.
+    replacements: Vec<(Span, Span)>,
 }
 
 impl Substitutions {
@@ -35,152 +52,123 @@ impl Substitutions {
         self.secret_names.insert(name.to_owned());
     }
 
-    /// Sets a value that some placeholder is expected to take, so that a misspelt name shows.
+    /// Sets a value that some placeholder is expected to use, so that a misspelt name is noticed.
     pub fn set_expected(&mut self, name: &str, value: &str) {
-        self.expected.push((name.to_owned(), Arc::default()));
+        self.expected.push(ExpectedName {
+            name: name.to_owned(),
+            is_used: Arc::default(),
+        });
         self.set(name, value);
     }
 
-    /// The expected names that no input has had so far.
+    /// Returns the expected names that no input has used so far.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
         self.expected
             .iter()
-            .filter(|(_, is_used)| !is_used.load(Relaxed))
-            .map(|(name, _)| name.as_str())
+            .filter(|expected| !expected.is_used.load(Relaxed))
+            .map(|expected| expected.name.as_str())
     }
 
-    pub(super) fn note_uses(&self, document: &[u8]) {
+    /// Marks the expected names that a document uses.
+    pub(super) fn record_uses(&self, document: &[u8]) {
         if self.unused().next().is_none() {
             return;
         }
-        // From each `$`, so that a placeholder within another's default counts.
+
+        // Starting at every `${` also finds a placeholder in the default of another.
         let text = String::from_utf8_lossy(document);
-        for found in text
-            .match_indices("${")
-            .filter_map(|(start, _)| placeholder::parse_at(&text, start))
-        {
-            self.expected
-                .iter()
-                .filter(|(name, _)| name == found.name)
-                .for_each(|(_, it)| it.store(true, Relaxed));
+        for (start, _) in text.match_indices("${") {
+            let Some(found) = placeholder::parse_at(&text, start) else {
+                continue;
+            };
+            for expected in &self.expected {
+                if expected.name == found.name {
+                    expected.is_used.store(true, Relaxed);
+                }
+            }
         }
     }
 
-    /// Takes `NAME=VALUE` lines, with comments, quotes and `export` as a shell has them.
+    /// Sets the values of an `--env-file`, all as secrets.
     pub fn read_env_file(&mut self, file: &str, text: &str) -> Result<()> {
-        for (index, line) in text.lines().map(str::trim).enumerate() {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
+        for (index, line) in text.lines().enumerate() {
+            match env_file::parse_line(line) {
+                Ok(Some(assignment)) => self.set_secret(assignment.name, assignment.value),
+                Ok(None) => {}
+                Err(error) => return Err(Error::input(format!("{file}:{}: {error}", index + 1))),
             }
-            let fault = |cause: &str| Error::input(format!("{file}:{}: {cause}", index + 1));
-            let assignment = line.strip_prefix("export ").unwrap_or(line);
-            let (name, value) = assignment
-                .split_once('=')
-                .ok_or_else(|| fault("expected NAME=VALUE"))?;
-            let value = unquote(value.trim_start())
-                .ok_or_else(|| fault("the quote does not close on this line"))?;
-            self.set_secret(name.trim(), value);
         }
         Ok(())
     }
 
-    /// Fills in a document. The secret values that it takes are added to `secrets`.
+    /// Fills in a document. The secret values that it uses are added to `secrets`.
     pub(super) fn apply(&self, original: String, secrets: &Secrets) -> (String, SubstitutionMap) {
-        let mut edits = Vec::new();
-        let text = self.expand(&original, 0, &mut edits, secrets);
-        (
-            text,
-            SubstitutionMap {
-                original,
-                replacements: edits,
-            },
-        )
+        let Expansion { text, replacements } = self.expand(&original, 0, secrets);
+        let map = SubstitutionMap {
+            original,
+            replacements,
+        };
+        (text, map)
     }
 
-    fn expand(
-        &self,
-        text: &str,
-        depth: usize,
-        edits: &mut Vec<(Span, Span)>,
-        secrets: &Secrets,
-    ) -> String {
-        let mut result = String::with_capacity(text.len());
-        let mut offset = 0;
-        while let Some(start) = text[offset..].find('$').map(|found| offset + found) {
-            result.push_str(&text[offset..start]);
-            let room = depth < 8 && (result.len() as u64) < limits::FILE_BYTES;
-            let (end, value) = match placeholder::parse_at(text, start) {
-                Some(found) => (
-                    found.span.end as usize,
-                    room.then(|| self.value_of(found, depth, secrets)).flatten(),
-                ),
-                None if text[start..].starts_with("$$") => (start + 2, Some("$".to_owned())),
-                None => (start + 1, None),
-            };
-            if let Some(value) = &value {
-                edits.push((
-                    Span::new(start, end),
-                    Span::new(result.len(), result.len() + value.len()),
-                ));
+    fn expand(&self, original: &str, depth: usize, secrets: &Secrets) -> Expansion {
+        let mut text = String::with_capacity(original.len());
+        let mut replacements = Vec::new();
+        let mut end = 0;
+        while let Some(distance) = original[end..].find('$') {
+            let start = end + distance;
+            text.push_str(&original[end..start]);
+
+            let mut value = None;
+            if let Some(found) = placeholder::parse_at(original, start) {
+                end = found.span.end as usize;
+                if depth < MAX_NESTING && (text.len() as u64) < limits::FILE_BYTES {
+                    value = self.value_of(found, depth, secrets);
+                }
+            } else if original[start..].starts_with("$$") {
+                end = start + 2;
+                value = Some("$".to_owned());
+            } else {
+                end = start + 1;
             }
-            result.push_str(value.as_deref().unwrap_or(&text[start..end]));
-            offset = end;
+
+            if let Some(value) = value {
+                let new_span = Span::new(text.len(), text.len() + value.len());
+                replacements.push((Span::new(start, end), new_span));
+                text.push_str(&value);
+            } else {
+                text.push_str(&original[start..end]);
+            }
         }
-        result + &text[offset..]
+        text.push_str(&original[end..]);
+        Expansion { text, replacements }
     }
 
-    fn value_of(
-        &self,
-        placeholder: Placeholder,
-        depth: usize,
-        secrets: &Secrets,
-    ) -> Option<String> {
-        let value = self.values.get(placeholder.name);
-        let expand = |text: &str| self.expand(text, depth + 1, &mut Vec::new(), secrets);
-        let text = match placeholder::default_value(placeholder.operation) {
-            Some(default) => Some(
-                value
-                    .filter(|value| !value.is_empty())
-                    .cloned()
-                    .unwrap_or_else(|| expand(default)),
-            ),
-            None => operations::apply(value?, &expand(placeholder.operation)),
-        }?;
-        if self.secret_names.contains(placeholder.name)
-            && value.is_some_and(|value| !value.is_empty())
-        {
-            let mask = format!("${{{}}}", placeholder.name);
-            if !secrets.has(&text, &mask) {
-                secrets.add(&text.as_str().into(), &mask);
-                // The text may read as a number, or as a whole list.
-                secrets.add(&yaml::parse_output(&text).unwrap_or_default(), &mask);
-            }
+    /// The text that replaces a placeholder, or `None` if the placeholder stays.
+    fn value_of(&self, found: Placeholder, depth: usize, secrets: &Secrets) -> Option<String> {
+        let value = self.values.get(found.name);
+        let non_empty_value = value.filter(|value| !value.is_empty());
+        let expand = |text: &str| self.expand(text, depth + 1, secrets).text;
+
+        let text = match (placeholder::default_value(found.operation), non_empty_value) {
+            (Some(_), Some(value)) => value.clone(),
+            (Some(default), None) => expand(default),
+            (None, _) => operations::apply(value?, &expand(found.operation))?,
+        };
+        if non_empty_value.is_some() && self.secret_names.contains(found.name) {
+            add_secret(&text, found.name, secrets);
         }
         Some(text)
     }
 }
 
-fn unquote(value: &str) -> Option<String> {
-    if let Some(rest) = value.strip_prefix('\'') {
-        return rest.split_once('\'').map(|(inside, _)| inside.to_owned());
-    }
-    let Some(rest) = value.strip_prefix('"') else {
-        return value
-            .split(" #")
-            .next()
-            .map(|bare| bare.trim_end().to_owned());
-    };
-    let (mut inside, mut characters) = (String::new(), rest.chars().peekable());
-    loop {
-        match characters.next()? {
-            '"' => return Some(inside),
-            '\\' => inside.push(
-                characters
-                    .next_if(|c| matches!(c, '"' | '\\' | '$'))
-                    .unwrap_or('\\'),
-            ),
-            c => inside.push(c),
-        }
+/// Makes findings show the placeholder `${name}` instead of `text`.
+fn add_secret(text: &str, name: &str, secrets: &Secrets) {
+    let mask = format!("${{{name}}}");
+    if !secrets.has(text, &mask) {
+        secrets.add(&text.into(), &mask);
+        // YAML may read the text as a number, or as a whole list.
+        secrets.add(&yaml::parse_output(text).unwrap_or_default(), &mask);
     }
 }
 
@@ -189,32 +177,33 @@ mod tests {
     use super::*;
 
     fn values() -> Substitutions {
+        let text = "# versions\nexport V=\"v1.33.2\" # ours\nEMPTY=\nN='a b'\nP=a/b/c\n";
         let mut values = Substitutions::default();
+        values.read_env_file(".env", text).unwrap();
         values
-            .read_env_file(
-                ".env",
-                "# versions\nexport V=\"v1.33.2\" # ours\nEMPTY=\nN='a b'\n",
-            )
-            .unwrap();
-        values
+    }
+
+    fn filled_in(text: &str) -> String {
+        values().apply(text.into(), &Secrets::default()).0
     }
 
     #[test]
     fn operations_follow_the_shell() {
-        let text = "${V#v} ${V%.*} ${V%%.*} ${V//./-} ${V^^} ${V:1:4} ${EMPTY:=d} ${NONE:-${N}} ${NONE} $${V}";
         assert_eq!(
-            values().apply(text.into(), &Secrets::default()).0,
-            "1.33.2 v1.33 v1 v1-33-2 V1.33.2 1.33 d a b ${NONE} ${V}"
+            filled_in("${V#v} ${V%.*} ${V%%.*} ${V//./-} ${V^^} ${V:1:4}"),
+            "1.33.2 v1.33 v1 v1-33-2 V1.33.2 1.33"
+        );
+        assert_eq!(
+            filled_in("${EMPTY:=d} ${NONE:-${N}} ${NONE} $${V}"),
+            "d a b ${NONE} ${V}"
         );
     }
 
     #[test]
     fn operations_differ_from_the_shell_where_clusterctl_does() {
-        let mut values = values();
-        values.set("P", "a/b/c");
         let text = r"${P//\//-} ${V#[a-z]} ${V#[^v]} ${#V} ${P##*/} ${V: -1} ${V:9}| ${P/b/\/}";
         assert_eq!(
-            values.apply(text.into(), &Secrets::default()).0,
+            filled_in(text),
             "a-b-c 1.33.2 v1.33.2 7 b/c v1.33.2 | a///c"
         );
     }
@@ -226,24 +215,20 @@ mod tests {
         ] {
             assert!(operations::first_malformed(text).is_some(), "{text}");
         }
-        assert_eq!(
-            operations::first_malformed(
-                "$${A[@]} $A ${ A } ${A:=} ${A:-${B}} ${A/b/} $(a) ${A:=x\ny}"
-            ),
-            None
-        );
+
+        let well_formed = "$${A[@]} $A ${ A } ${A:=} ${A:-${B}} ${A/b/} $(a) ${A:=x\ny}";
+        assert_eq!(operations::first_malformed(well_formed), None);
     }
 
     #[test]
     fn spans_point_back_into_the_file() {
-        let (text, rewrite) = values().apply("a: ${V} tail".into(), &Secrets::default());
+        let (text, map) = values().apply("a: ${V} tail".into(), &Secrets::default());
         assert_eq!(text, "a: v1.33.2 tail");
-        let written =
-            |start, end| &rewrite.original[rewrite.original_span(Span::new(start, end)).range()];
-        assert_eq!(
-            [written(3, 10), written(4, 6), written(11, 15)],
-            ["${V}", "${V}", "tail"]
-        );
+
+        let written = |start, end| &map.original[map.original_span(Span::new(start, end)).range()];
+        assert_eq!(written(3, 10), "${V}");
+        assert_eq!(written(4, 6), "${V}");
+        assert_eq!(written(11, 15), "tail");
     }
 
     #[test]

@@ -1,47 +1,46 @@
-//! Passes over the Clusters that `check --witnesses` wrote. Each is made to fail, so a later run would report it.
+//! Recognizes the Clusters that `check --witnesses` wrote.
+//!
+//! Each of them is made to fail, so a later run skips it unless the user asks for it by name.
 
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::Input;
-use super::files::File;
+use super::file::File;
+use super::files::Input;
 
-/// The first line of each.
+/// The first line of every witness file.
 pub const HEADING: &str = "# A Cluster that proves this finding of varscope:\n";
 
-/// The positions of the witnesses that are not named, either one by one or as a folder that holds nothing else.
+/// Returns the positions in `files` of the witnesses that the user did not ask for.
+///
+/// To ask for a witness, the user names its file, or a directory that has only witnesses.
 pub fn unnamed(inputs: &[Input], files: &[File], is_witness: impl Fn(usize) -> bool) -> Vec<usize> {
-    let (witnesses, others): (Vec<usize>, Vec<usize>) =
-        (0..files.len()).partition(|&position| is_witness(position));
+    let mut witnesses: Vec<usize> = (0..files.len()).filter(|&at| is_witness(at)).collect();
     if witnesses.is_empty() {
         return witnesses;
     }
-    let named: FxHashSet<&Path> = inputs
-        .iter()
-        .filter_map(|it| {
-            if let Input::Path(path) = it {
-                Some(&**path)
-            } else {
-                None
-            }
-        })
-        .collect();
-    let mixed: FxHashSet<&Path> = others
-        .iter()
-        .flat_map(|&position| files[position].path().ancestors())
-        .collect();
-    let is_named = |file: &File| {
-        let folder = file
+
+    let mut named: FxHashSet<&Path> = FxHashSet::default();
+    for input in inputs {
+        if let Input::Path(path) = input {
+            named.insert(path);
+        }
+    }
+    let mut has_other_files: FxHashSet<&Path> = FxHashSet::default();
+    for (position, file) in files.iter().enumerate() {
+        if !is_witness(position) {
+            has_other_files.extend(file.path().ancestors());
+        }
+    }
+
+    witnesses.retain(|&position| {
+        let file = &files[position];
+        let is_directory_named = file
             .path()
             .parent()
-            .filter(|folder| !mixed.contains(folder));
-        !file.is_on_disk()
-            || named.contains(file.path())
-            || folder.is_some_and(|folder| named.contains(folder))
-    };
+            .is_some_and(|parent| named.contains(parent) && !has_other_files.contains(parent));
+        file.is_on_disk() && !named.contains(file.path()) && !is_directory_named
+    });
     witnesses
-        .into_iter()
-        .filter(|&position| !is_named(&files[position]))
-        .collect()
 }

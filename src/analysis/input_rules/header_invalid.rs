@@ -1,4 +1,5 @@
 use crate::finding::{Diagnostic, Rule};
+use crate::input::NearMiss;
 use crate::text::Location;
 
 pub static RULE: Rule = Rule {
@@ -20,18 +21,10 @@ finding. An error when the group is right and has no such kind, and otherwise a 
 ",
 };
 
-pub fn finding(
-    location: Location,
-    cause: &str,
-    replacement: Option<String>,
-    is_certain: bool,
-) -> Diagnostic {
-    let mut finding = RULE.error_if(
-        is_certain,
-        location,
-        format!("{cause}, so this object is not checked"),
-    );
-    if let Some(replacement) = replacement {
+pub fn finding(location: Location, problem: &NearMiss) -> Diagnostic {
+    let message = format!("{problem}, so this object is not checked");
+    let mut finding = RULE.error_if(problem.is_certain(), location, message);
+    if let Some(replacement) = problem.replacement() {
         finding = finding.with_help(format!("did you mean `{replacement}`?"));
         finding.detail_mut().replacement = Some(replacement);
     }

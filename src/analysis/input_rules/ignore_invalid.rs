@@ -35,8 +35,11 @@ pub fn malformed(location: Location) -> Diagnostic {
         .with_help("write `# varscope: ignore[rule] reason`")
 }
 
-pub fn unknown_rule(location: Location, name: &str) -> Diagnostic {
-    let known = crate::analysis::all_rules().map(|rule| rule.id);
+pub fn unknown_rule(
+    location: Location,
+    name: &str,
+    known: impl Iterator<Item = &'static Rule>,
+) -> Diagnostic {
     RULE.error(location, format!("there is no rule `{name}`"))
-        .with_nearest(name, known)
+        .with_nearest(name, known.map(|rule| rule.id))
 }

@@ -37,18 +37,19 @@ pub fn helm(location: Location) -> Diagnostic {
         .with_help("check its output: helm template CHART | varscope check -")
 }
 
-/// One note for all, since a repository of overlays has hundreds.
-pub fn kustomize(first: Location, others: Vec<Location>) -> Diagnostic {
-    let more = if others.is_empty() {
-        String::new()
-    } else {
-        format!(" and {}", wording::count(others.len(), "other"))
-    };
-    let note = RULE.note(first, format!("skipped this kustomize patch{more}"));
-    let note = others
-        .into_iter()
-        .fold(note, |note, other| note.with_label(other, "skipped too"));
-    note.with_help("check the result: kustomize build FOLDER | varscope check -")
+/// Makes one note for all patches, because a repository of overlays has hundreds.
+pub fn kustomize(patches: &[Location]) -> Option<Diagnostic> {
+    let (first, others) = patches.split_first()?;
+    let mut message = "skipped this kustomize patch".to_owned();
+    if !others.is_empty() {
+        message += &format!(" and {}", wording::count(others.len(), "other"));
+    }
+
+    let mut note = RULE.note(first.clone(), message);
+    for other in others {
+        note = note.with_label(other.clone(), "skipped too");
+    }
+    Some(note.with_help("check the result: kustomize build FOLDER | varscope check -"))
 }
 
 pub fn ytt(location: Location) -> Diagnostic {

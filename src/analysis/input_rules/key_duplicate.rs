@@ -28,13 +28,13 @@ Kubernetes keeps the last value and drops the first without a word, and stricter
 ",
 };
 
-pub fn finding(lost: Location, kept: Location) -> Diagnostic {
+pub fn finding(overridden: Location, winner: Location) -> Diagnostic {
     let message = format!(
         "the key `{}` is written again below, so this value is lost",
-        lost.underlined_text()
+        overridden.underlined_text()
     );
-    RULE.warning(lost, message)
-        .with_label(kept, "this one wins")
+    RULE.warning(overridden, message)
+        .with_label(winner, "this one wins")
 }
 
 pub fn merged(first: Location, second: Location) -> Diagnostic {

@@ -1,4 +1,6 @@
-//! The rules about files, whatever they hold.
+//! The rules about files and builds, whichever kinds they have.
+//!
+//! These rules have no logic of their own. They word the problems that loading the inputs found.
 
 mod build_failed;
 mod header_invalid;
@@ -22,39 +24,40 @@ pub static RULES: &[&Rule] = &[
     &ignore_unused::RULE,
 ];
 
-/// The finding for a load error, if it has one of its own.
-pub fn finding(load_error: LoadError) -> Option<Diagnostic> {
-    Some(match load_error {
+/// Returns the findings for some load errors.
+pub fn findings(load_errors: &[LoadError]) -> Vec<Diagnostic> {
+    load_errors.iter().cloned().filter_map(finding).collect()
+}
+
+fn finding(load_error: LoadError) -> Option<Diagnostic> {
+    match load_error {
         LoadError::Broken {
             location, message, ..
-        } => yaml_invalid::finding(location, &message),
-        LoadError::DuplicateKey { lost, kept } => key_duplicate::finding(lost, kept),
-        LoadError::Merged { first, second, .. } => key_duplicate::merged(first, second),
-        LoadError::NearMiss {
-            location,
-            message,
-            replacement,
-            is_certain,
-        } => header_invalid::finding(location, &message, replacement, is_certain),
-        LoadError::Templated { tool, location, .. } => match tool {
+        } => Some(yaml_invalid::finding(location, &message)),
+        LoadError::DuplicateKey { overridden, winner } => {
+            Some(key_duplicate::finding(overridden, winner))
+        }
+        LoadError::Merged { first, second, .. } => Some(key_duplicate::merged(first, second)),
+        LoadError::NearMiss { location, problem } => {
+            Some(header_invalid::finding(location, &problem))
+        }
+        LoadError::Templated { tool, location, .. } => Some(match tool {
             Templating::Helm => input_templated::helm(location),
             Templating::Ytt => input_templated::ytt(location),
-        },
-        LoadError::KustomizePatches(first, others) => input_templated::kustomize(first, others),
-        LoadError::Unbuilt {
-            is_explained: true, ..
-        }
-        | LoadError::Unreadable(_) => return None,
+        }),
+        LoadError::KustomizePatches(patches) => input_templated::kustomize(&patches),
         LoadError::Unbuilt {
             location,
             name,
             error,
+            is_explained: false,
             ..
-        } => build_failed::finding(location, &name, &error),
-    })
+        } => Some(build_failed::finding(location, &name, &error)),
+        LoadError::Unbuilt { .. } | LoadError::Unreadable(_) => None,
+    }
 }
 
-/// Why the command could not do its job, if a load error is not the fault of the inputs.
+/// Says why the command could not do its job, if a load error is not caused by the inputs.
 pub fn cannot_run(load_error: &LoadError) -> Option<String> {
     match load_error {
         LoadError::Unreadable(reason) => Some(reason.clone()),

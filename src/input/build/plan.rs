@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed};
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::chart::{CHART_FILE, Chart, HelmOptions, Values};
 use super::kustomization::{Input, KUSTOMIZATION_FILES, Kustomization};

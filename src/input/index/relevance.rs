@@ -6,11 +6,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use super::Kinds;
 use crate::input::build::{Part, Role};
 use crate::input::file::File;
+use crate::input::kinds::Kinds;
 use crate::input::reading::{decoded, read_limited};
 use crate::input::snapshot::is_manifest;
 use crate::input::split::{self, Chunk};
@@ -24,9 +24,10 @@ const MAX_DATA_BYTES: u64 = 1 << 20;
 /// What the parts of the planned builds hold, by their real paths.
 pub struct Relevance(HashMap<PathBuf, Mentions>);
 
+/// What the text of one part mentions.
 #[derive(Default)]
 struct Mentions {
-    has_known_kind: bool,
+    has_supported_kind: bool,
     /// How many of its objects would count as checked.
     objects: usize,
     /// The text of a template that reads other files of its chart.
@@ -54,13 +55,13 @@ impl Relevance {
         Relevance(scanned)
     }
 
-    pub fn has_known_kind(&self, part: &Part) -> bool {
+    pub fn has_supported_kind(&self, part: &Part) -> bool {
         let mentions = self.0.get(part.real_path());
-        mentions.is_some_and(|mentions| mentions.has_known_kind)
+        mentions.is_some_and(|mentions| mentions.has_supported_kind)
     }
 
     pub fn is_relevant(&self, parts: &[&Part]) -> bool {
-        let is_source = |part: &&Part| part.role != Role::Data && self.has_known_kind(part);
+        let is_source = |part: &&Part| part.role != Role::Data && self.has_supported_kind(part);
         parts.iter().any(is_source) || !self.read_by_templates(parts).is_empty()
     }
 
@@ -93,7 +94,7 @@ impl Relevance {
         replaced
     }
 
-    /// The data files with a known kind that a template may read through `.Files`.
+    /// The data files with a supported kind that a template may read through `.Files`.
     fn read_by_templates<'a>(&self, parts: &[&'a Part]) -> Vec<&'a Part> {
         let readers: Vec<&str> = parts
             .iter()
@@ -114,7 +115,9 @@ impl Relevance {
         };
 
         let mut read = parts.to_vec();
-        read.retain(|part| part.role == Role::Data && self.has_known_kind(part) && is_named(part));
+        read.retain(|part| {
+            part.role == Role::Data && self.has_supported_kind(part) && is_named(part)
+        });
         read
     }
 }
@@ -161,7 +164,7 @@ impl Mentions {
     fn add_text(&mut self, kinds: &Kinds, bytes: &[u8]) {
         for chunk in split::chunks(bytes, 1) {
             let named = kinds.named_in(&chunk);
-            self.has_known_kind |= !named.is_empty();
+            self.has_supported_kind |= !named.is_empty();
             self.objects += kinds.count_checked(&named);
         }
     }

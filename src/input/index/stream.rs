@@ -1,31 +1,59 @@
-//! The second pass: it reads the many instances, and holds only a few at a time.
+//! The second pass. It reads the many Clusters and instances, and holds only a few at a time.
 
+use std::iter;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashSet;
 
-use super::kinds::is_list;
-use super::objects::Depth;
-use super::{Index, LoadError, in_order, lock, unlock};
-use crate::input::files::{self, File};
+use super::in_order;
+use super::loaded::Index;
+use super::reader::{Depth, ObjectReader};
+use super::scan::FileSummary;
+use crate::input::document::{Document, UnparsedDocument};
+use crate::input::file::File;
+use crate::input::kinds::is_list;
+use crate::input::load_error::LoadError;
+use crate::input::progress;
 use crate::input::split::{Batch, Batches, Chunk};
-use crate::input::{Document, UnparsedDocument, progress};
 
-/// A thread gets this many small files at a time, or one batch of a large file.
-const FILES_AT_ONCE: usize = 16;
-/// To search a document for more kinds than this takes longer than to parse it.
-const FEW_KINDS: usize = 16;
+/// A task has this many small files, or one batch of a large file.
+const FILES_PER_TASK: usize = 16;
+/// Searching a document for more kinds than this takes longer than parsing it.
+const MAX_KINDS_TO_SEARCH: usize = 16;
 
-/// A small file, which its thread reads, or a part of a large one with the file's length.
+/// A part of a thread's task.
 enum Piece<'a> {
-    Whole(&'a File),
-    Part(&'a File, Batch, u64),
+    /// A small file, which the thread opens and reads itself.
+    File(&'a File),
+    /// A batch of a large file, which has been read already.
+    Batch {
+        file: &'a File,
+        batch: Batch,
+        file_length: u64,
+    },
+    Unreadable(Box<LoadError>),
+}
+
+/// One pass over the objects of some kinds.
+struct Pass<'a> {
+    reader: ObjectReader<'a>,
+    kinds: FxHashSet<&'a str>,
+    depth: Depth,
+}
+
+/// What one task has produced.
+struct TaskOutput<T> {
+    results: Vec<T>,
+    load_errors: Vec<LoadError>,
 }
 
 impl Index {
-    /// Passes each object of a streamed kind to `visit`, on all threads. Each thread has a state of its own, and
-    /// `visit` must not start parallel work. What it gives goes to `take`, in the order of the files.
+    /// Calls `visit` with each object of a streamed kind, on all threads, and passes its results to
+    /// `take` in the order of the files.
+    ///
+    /// Each thread has its own state, and all states are returned. `visit` must not start parallel
+    /// work, because its thread holds the lock on that state.
     pub fn stream<S: Send, T: Send>(
         &self,
         kind: &str,
@@ -36,7 +64,8 @@ impl Index {
         self.stream_any(&[kind], new_state, visit, take)
     }
 
-    /// The same for several kinds. For one that the first pass has not looked for, it reads all files again.
+    /// Like [`Index::stream`], for several kinds. If one of them is not a streamed kind, the first
+    /// pass has not looked for it, and all files are read again.
     pub fn stream_any<S: Send, T: Send>(
         &self,
         kinds: &[&str],
@@ -44,169 +73,207 @@ impl Index {
         visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
         take: impl FnMut(T) -> ControlFlow<()>,
     ) -> (Vec<S>, Vec<LoadError>) {
-        self.pass((kinds, Depth::Whole), new_state, visit, take)
+        self.run(&self.pass(kinds, Depth::Whole), new_state, visit, take)
     }
 
-    /// Each object of a streamed kind as text, with the key that `key` finds in its type and `metadata`. The rest is
-    /// not parsed, so it may turn out to be broken.
+    /// Returns each object of a streamed kind as text, with the key that `key` finds in its
+    /// `apiVersion`, `kind` and `metadata`. The rest is not parsed, so it may turn out to be broken.
     pub fn shelve<K: Send>(
         &self,
         kind: &str,
         key: impl Fn(&Document) -> Option<K> + Sync,
     ) -> (Vec<(K, UnparsedDocument)>, Vec<LoadError>) {
-        let mut all = Vec::new();
-        let keep = |shelved| {
-            all.push(shelved);
-            ControlFlow::Continue(())
-        };
-        let (_, load_errors) = self.pass(
-            (&[kind], Depth::Head),
-            || (),
-            |(), head| Some((key(&head)?, UnparsedDocument::new(head))),
-            keep,
-        );
-        (all, load_errors)
+        let with_key = |head: Document| Some((key(&head)?, UnparsedDocument::new(head)));
+        self.gather(&self.pass(&[kind], Depth::Head), with_key)
     }
 
-    fn pass<S: Send, T: Send>(
-        &self,
-        (kinds, depth): (&[&str], Depth),
-        new_state: impl Fn() -> S,
-        visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
-        mut take: impl FnMut(T) -> ControlFlow<()>,
-    ) -> (Vec<S>, Vec<LoadError>) {
-        let kinds: FxHashSet<&str> = kinds.iter().copied().collect();
-        let may_mention = |chunk: &Chunk| {
-            kinds.len() > FEW_KINDS || kinds.iter().any(|kind| chunk.mentions(kind))
-        };
-        let threads = rayon::current_num_threads();
-        let states: Vec<_> = (0..threads).map(|_| Mutex::new(new_state())).collect();
-        let load_errors = Mutex::new(Vec::new());
-        let unreadable = |file: &File, error| {
-            lock(&load_errors).push(LoadError::Unreadable(files::cannot_read(
-                &file.name, &error,
-            )));
-        };
-
-        let visit_batch = |file: &File, batch: &Batch, length: u64, results: &mut Vec<T>| {
-            let mut state = lock(&states[rayon::current_thread_index().unwrap_or(0) % threads]);
-            let mut found = Vec::new();
-            for chunk in batch.chunks() {
-                let objects = match chunk.sniff("kind") {
-                    Some(sniffed) if kinds.contains(sniffed) => {
-                        self.objects(file, &chunk, depth, &mut found)
-                    }
-                    // The first pass has parsed it, and reported what is wrong.
-                    sniffed if sniffed.is_none_or(is_list) && may_mention(&chunk) => {
-                        self.objects(file, &chunk, Depth::Whole, &mut Vec::new())
-                    }
-                    _ => continue,
-                };
-                let wanted = objects
-                    .into_iter()
-                    .filter(|object| kinds.contains(object.kind()));
-                results.extend(wanted.filter_map(|object| visit(&mut state, object)));
-            }
-            if !found.is_empty() {
-                lock(&load_errors).extend(found);
-            }
-            progress::advance(batch.size(), length);
-        };
-        let visit_pieces = |pieces: Vec<Piece>| {
-            let mut results = Vec::new();
-            for piece in pieces {
-                match piece {
-                    Piece::Part(file, batch, length) => {
-                        visit_batch(file, &batch, length, &mut results)
-                    }
-                    Piece::Whole(file) => {
-                        let read = Batches::open(file).and_then(|mut batches| {
-                            let length = batches.length;
-                            batches.try_for_each(|batch| {
-                                batch.map(|it| visit_batch(file, &it, length, &mut results))
-                            })
-                        });
-                        read.unwrap_or_else(|error| unreadable(file, error));
-                    }
-                }
-            }
-            results
-        };
-
-        let bits: FxHashSet<u8> = kinds
-            .iter()
-            .map(|kind| self.kinds.streamed_bit(kind))
-            .collect();
-        let may_hold = |content: &super::Content| {
-            bits.iter()
-                .any(|bit| content.streamed & bit != 0 || (*bit == 0 && !content.is_skipped))
-        };
-        let holding = || {
-            self.files
-                .iter()
-                .zip(&self.contents)
-                .filter(|(_, content)| may_hold(content))
-        };
-        progress::begin(holding().count());
-        let mut pieces =
-            holding().flat_map(|(file, content)| pieces_of(file, content.is_large, &unreadable));
-        let tasks = std::iter::from_fn(|| next_task(&mut pieces));
-        in_order::map(tasks, visit_pieces, |results| {
-            results.into_iter().try_for_each(&mut take)
-        });
-        drop(pieces);
-        (
-            states.into_iter().map(unlock).collect(),
-            unlock(load_errors),
-        )
-    }
-
-    /// All objects of a streamed kind that `wanted` picks, in the order of their files.
+    /// Returns the objects of a streamed kind that `wanted` accepts, in the order of their files.
     pub fn collect(
         &self,
         kind: &str,
         wanted: impl Fn(&Document) -> bool + Sync,
     ) -> (Vec<Document>, Vec<LoadError>) {
-        let mut documents = Vec::new();
-        let keep = |document| {
-            documents.push(document);
+        let if_wanted = |object: Document| wanted(&object).then_some(object);
+        self.gather(&self.pass(&[kind], Depth::Whole), if_wanted)
+    }
+
+    fn pass<'a>(&'a self, kinds: &[&'a str], depth: Depth) -> Pass<'a> {
+        Pass {
+            reader: self.reader(),
+            kinds: kinds.iter().copied().collect(),
+            depth,
+        }
+    }
+
+    /// Runs a pass that needs no state, and keeps all of its results.
+    fn gather<T: Send>(
+        &self,
+        pass: &Pass,
+        visit: impl Fn(Document) -> Option<T> + Sync,
+    ) -> (Vec<T>, Vec<LoadError>) {
+        let mut results = Vec::new();
+        let keep = |result| {
+            results.push(result);
             ControlFlow::Continue(())
         };
-        let (_, load_errors) = self.stream(
-            kind,
-            || (),
-            |(), object| wanted(&object).then_some(object),
-            keep,
-        );
-        (documents, load_errors)
+        let (_, load_errors) = self.run(pass, || (), |(), object| visit(object), keep);
+        (results, load_errors)
+    }
+
+    fn run<S: Send, T: Send>(
+        &self,
+        pass: &Pass,
+        new_state: impl Fn() -> S,
+        visit: impl Fn(&mut S, Document) -> Option<T> + Sync,
+        mut take: impl FnMut(T) -> ControlFlow<()>,
+    ) -> (Vec<S>, Vec<LoadError>) {
+        let threads = rayon::current_num_threads();
+        let states: Vec<Mutex<S>> = (0..threads).map(|_| Mutex::new(new_state())).collect();
+        let run_task = |pieces: Vec<Piece>| {
+            let own_state = &states[rayon::current_thread_index().unwrap_or(0) % threads];
+            let mut state = own_state.lock().unwrap_or_else(PoisonError::into_inner);
+            pass.run_task(pieces, |object| visit(&mut state, object))
+        };
+
+        let files = self.files.iter().zip(&self.summaries);
+        let may_have_kind = pass.file_filter();
+        let files = files.filter(|(_, summary)| may_have_kind(summary));
+        progress::begin(files.clone().count());
+        let mut pieces = files.flat_map(|(file, summary)| pieces_of(file, summary));
+
+        let mut load_errors = Vec::new();
+        let take_output = |output: TaskOutput<T>| {
+            load_errors.extend(output.load_errors);
+            output.results.into_iter().try_for_each(&mut take)
+        };
+        let tasks = iter::from_fn(|| next_task(&mut pieces));
+        in_order::map(tasks, run_task, take_output);
+
+        let unlock = |state: Mutex<S>| state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (states.into_iter().map(unlock).collect(), load_errors)
     }
 }
 
+impl Pass<'_> {
+    /// Returns a test for whether a file may have one of the wanted kinds.
+    fn file_filter(&self) -> impl Fn(&FileSummary) -> bool + use<> {
+        let mut wanted_bits = 0;
+        let mut wants_other_kind = false;
+        for kind in &self.kinds {
+            let bit = self.reader.kinds.streamed_bit(kind);
+            wanted_bits |= bit;
+            wants_other_kind |= bit == 0;
+        }
+        move |summary: &FileSummary| {
+            summary.streamed & wanted_bits != 0 || (wants_other_kind && !summary.is_skipped)
+        }
+    }
+
+    fn run_task<T>(
+        &self,
+        pieces: Vec<Piece>,
+        mut visit: impl FnMut(Document) -> Option<T>,
+    ) -> TaskOutput<T> {
+        let mut output = TaskOutput {
+            results: Vec::new(),
+            load_errors: Vec::new(),
+        };
+        for piece in pieces {
+            self.read_piece(piece, &mut visit, &mut output);
+        }
+        output
+    }
+
+    fn read_piece<T>(
+        &self,
+        piece: Piece,
+        visit: &mut impl FnMut(Document) -> Option<T>,
+        output: &mut TaskOutput<T>,
+    ) {
+        match piece {
+            Piece::File(file) => {
+                for batch in batches_of(file) {
+                    self.read_piece(batch, visit, output);
+                }
+            }
+            Piece::Batch {
+                file,
+                batch,
+                file_length,
+            } => {
+                for chunk in batch.chunks() {
+                    for object in self.objects(file, &chunk, &mut output.load_errors) {
+                        if self.kinds.contains(object.kind()) {
+                            output.results.extend(visit(object));
+                        }
+                    }
+                }
+                progress::advance(batch.size(), file_length);
+            }
+            Piece::Unreadable(error) => output.load_errors.push(*error),
+        }
+    }
+
+    /// Returns the objects of a document, unless its text shows that none is wanted.
+    fn objects(&self, file: &File, chunk: &Chunk, errors: &mut Vec<LoadError>) -> Vec<Document> {
+        let kind = chunk.sniff("kind");
+        if kind.is_some_and(|kind| self.kinds.contains(kind)) {
+            return self.reader.objects(file, chunk, self.depth, errors);
+        }
+
+        // The first pass has parsed such a document, and has reported its errors.
+        if kind.is_none_or(is_list) && self.may_be_mentioned_in(chunk) {
+            let mut ignored = Vec::new();
+            return self.reader.objects(file, chunk, Depth::Whole, &mut ignored);
+        }
+        Vec::new()
+    }
+
+    fn may_be_mentioned_in(&self, chunk: &Chunk) -> bool {
+        self.kinds.len() > MAX_KINDS_TO_SEARCH || self.kinds.iter().any(|kind| chunk.mentions(kind))
+    }
+}
+
+/// A large file is read here, so that several threads can share its batches.
 fn pieces_of<'a>(
     file: &'a File,
-    is_large: bool,
-    unreadable: &'a impl Fn(&File, std::io::Error),
-) -> impl Iterator<Item = Piece<'a>> {
-    let batches = is_large
-        .then(|| {
-            Batches::open(file)
-                .map_err(|error| unreadable(file, error))
-                .ok()
+    summary: &FileSummary,
+) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+    let mut batches = None;
+    let mut whole = None;
+    if summary.is_large {
+        batches = Some(batches_of(file));
+    } else {
+        whole = Some(Piece::File(file));
+    }
+    batches.into_iter().flatten().chain(whole)
+}
+
+/// Opens a file, and reads each batch when it is asked for.
+fn batches_of(file: &File) -> impl Iterator<Item = Piece<'_>> {
+    let unreadable = move |error| Piece::Unreadable(Box::new(LoadError::unreadable(file, &error)));
+    let mut opened = Some(Batches::open(file));
+    iter::from_fn(move || {
+        let Ok(batches) = opened.as_mut()? else {
+            return opened.take()?.err().map(unreadable);
+        };
+        Some(match batches.next()? {
+            Ok(batch) => Piece::Batch {
+                file,
+                batch,
+                file_length: batches.length,
+            },
+            Err(error) => unreadable(error),
         })
-        .flatten();
-    let parts = batches.into_iter().flat_map(move |batches| {
-        let length = batches.length;
-        let read =
-            batches.filter_map(move |batch| batch.map_err(|error| unreadable(file, error)).ok());
-        read.map(move |batch| Piece::Part(file, batch, length))
-    });
-    parts.chain((!is_large).then_some(Piece::Whole(file)))
+    })
 }
 
 fn next_task<'a>(pieces: &mut impl Iterator<Item = Piece<'a>>) -> Option<Vec<Piece<'a>>> {
     let mut task = vec![pieces.next()?];
-    while task.len() < FILES_AT_ONCE && matches!(task.last(), Some(Piece::Whole(_))) {
-        let Some(piece) = pieces.next() else { break };
+    while task.len() < FILES_PER_TASK
+        && matches!(task.last(), Some(Piece::File(_)))
+        && let Some(piece) = pieces.next()
+    {
         task.push(piece);
     }
     Some(task)

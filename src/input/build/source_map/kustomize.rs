@@ -288,7 +288,10 @@ fn add_document(
     }
 
     for operation in root.items() {
-        let (Some(path), Some(value)) = (operation.get("path"), operation.get("value")) else {
+        let Some(path) = operation.get("path") else {
+            continue;
+        };
+        let Some(value) = operation.get("value") else {
             continue;
         };
         let mut trail = Trail::new();
@@ -342,7 +345,7 @@ fn add_children(
         }
         Content::List(items) => {
             for item in items.iter() {
-                add(item_step(item), item.deepest_node(&[]).0, item);
+                add(item_step(item), item.head_span(), item);
             }
         }
         Content::Scalar(_) => {}

@@ -4,32 +4,34 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Snapshot;
 use super::build::KUSTOMIZATION_FILES;
 use super::file::File;
+use super::snapshot::Snapshot;
 use crate::yaml;
 
 /// A set of patch files.
-pub struct Patches {
-    /// Spares nearly all files the search for their real path.
+pub struct ListedPatches {
+    /// Finding the real path of every file is slow for a fleet, so names are compared first.
     names: FxHashSet<OsString>,
     real_paths: FxHashSet<PathBuf>,
 }
 
-impl Patches {
+impl ListedPatches {
     /// The patches of the kustomizations in the directories of `files`, and in those just above.
-    pub fn near(files: &[File]) -> Patches {
+    pub fn near(files: &[File]) -> ListedPatches {
         let mut directories: FxHashMap<PathBuf, &Snapshot> = FxHashMap::default();
         let mut previous = None;
         for file in files {
-            let (Some(snapshot), Some(directory)) = (file.snapshot(), file.path().parent()) else {
-                continue;
-            };
+            let directory = file.path().parent();
             // Files come in the order of their names, so most share the previous one's directory.
-            if previous.replace(directory) != Some(directory) {
+            if directory != previous
+                && let Some(directory) = directory
+                && let Some(snapshot) = file.snapshot()
+            {
+                previous = Some(directory);
                 directories.insert(directory.to_owned(), snapshot);
                 directories.insert(parent_of(directory), snapshot);
             }
@@ -40,13 +42,13 @@ impl Patches {
             .flat_map_iter(|(directory, snapshot)| listed_in(snapshot, directory))
             .collect();
         let names = real_paths.iter().filter_map(|path| path.file_name());
-        Patches {
+        ListedPatches {
             names: names.map(OsString::from).collect(),
             real_paths,
         }
     }
 
-    pub fn include(&self, file: &File) -> bool {
+    pub fn contains(&self, file: &File) -> bool {
         let name = file.path().file_name();
         name.is_some_and(|name| self.names.contains(name))
             && file

@@ -1,0 +1,156 @@
+//! Creates an [`Index`]: finds the files, runs the builds, and makes the first pass.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::building::BuildResults;
+use super::loaded::Index;
+use super::scan::{self, ScannedFile};
+use crate::finding::Secrets;
+use crate::input::build::{BuildCache, Builder, Builds, Plan};
+use crate::input::file::File;
+use crate::input::files::{self, Input};
+use crate::input::kinds::Kinds;
+use crate::input::load_error::LoadError;
+use crate::input::snapshot::Snapshot;
+use crate::input::substitute::Substitutions;
+use crate::input::witnesses;
+use crate::text::wording;
+
+/// The end of the name of a file of `varscope test`.
+pub const TEST_FILE_END: &str = ".varscope-test.yaml";
+
+/// The options for reading the inputs.
+pub struct Loading<'a> {
+    pub snapshot: &'a Snapshot,
+    pub kinds: Kinds,
+    pub substitutions: Option<Substitutions>,
+    /// Whether the search of a directory skips a file.
+    pub is_excluded: &'a (dyn Fn(&Path) -> bool + Sync),
+    /// Whether each location says which field of which object it is in.
+    pub has_addresses: bool,
+    pub builds: &'a Builds,
+    pub build_cache: &'a BuildCache,
+}
+
+impl Index {
+    pub fn load(inputs: &[Input], loading: Loading) -> Index {
+        let found = files::find(inputs, loading.snapshot, loading.is_excluded);
+        let mut files = found.files;
+        let test_files = files.extract_if(.., |file| file.name.ends_with(TEST_FILE_END));
+        let unreadable = found.unreadable.into_iter().map(LoadError::Unreadable);
+        let mut index = Index {
+            documents: Vec::new(),
+            load_errors: unreadable.collect(),
+            remarks: found.remarks,
+            comments: Vec::new(),
+            built_from: BTreeSet::new(),
+            builds: Vec::new(),
+            directories: found.directories,
+            secrets: Secrets::default(),
+            test_files: test_files.collect(),
+            files: Vec::new(),
+            summaries: Vec::new(),
+            kinds: loading.kinds.clone(),
+            substitutions: loading.substitutions.clone(),
+            has_addresses: loading.has_addresses,
+        };
+
+        let scanned = index.build_and_scan(files, &loading);
+        index.keep(scanned);
+        index.skip_unnamed_witnesses(inputs);
+        index
+    }
+
+    /// Returns the outputs of the builds, and the files that no build replaces.
+    fn build_and_scan(&mut self, mut files: Vec<File>, loading: &Loading) -> Vec<ScannedFile> {
+        let mut plan = Plan::new(&files, &self.directories, loading.builds);
+        let builder = Builder::new(loading.build_cache);
+        let mut builds = BuildResults::default();
+        builds.plain = add_plain_parts(&plan, &mut files, loading.is_excluded);
+
+        files.extend(builds.run(self.reader(), &mut plan, &builder));
+        let replaced = builds.replaced_files();
+        files.retain(|file| !replaced.contains(file));
+        let mut scanned = scan::scan_all(self.reader(), files);
+
+        // Which kinds are instances is known only now, and other builds may produce those.
+        let documents = scanned.iter().flat_map(ScannedFile::documents);
+        self.kinds.defined = documents.flat_map(self.kinds.defined_by).collect();
+        if !self.kinds.defined.is_empty() {
+            let outputs = builds.run(self.reader(), &mut plan, &builder);
+            let replaced = builds.replaced_files();
+            scanned.retain(|scanned| !replaced.contains(&scanned.file));
+            scanned.extend(scan::scan_all(self.reader(), outputs));
+        }
+
+        self.remarks.extend(builder.finish());
+        self.load_errors.extend(builds.load_errors);
+        self.comments = builds.comments;
+        self.built_from = builds.built_from;
+        self.builds = builds.records;
+        scanned
+    }
+
+    /// Keeps the results of the first pass, in the order of the files' names.
+    fn keep(&mut self, mut scanned_files: Vec<ScannedFile>) {
+        scanned_files.sort_by(|left, right| left.file.name.cmp(&right.file.name));
+
+        let mut skipped_patches = Vec::new();
+        for scanned in scanned_files {
+            self.files.push(scanned.file);
+            self.summaries.push(scanned.summary);
+            if let Some(kept) = scanned.kept {
+                self.documents.extend(kept.documents);
+                self.comments.extend(kept.comments);
+                self.load_errors.extend(kept.load_errors);
+                skipped_patches.extend(kept.skipped_patch);
+            }
+        }
+        if !skipped_patches.is_empty() {
+            let error = LoadError::KustomizePatches(skipped_patches);
+            self.load_errors.push(error);
+        }
+    }
+
+    fn skip_unnamed_witnesses(&mut self, inputs: &[Input]) {
+        let is_witness = |position: usize| self.summaries[position].is_witness;
+        let unnamed = witnesses::unnamed(inputs, &self.files, is_witness);
+        if unnamed.is_empty() {
+            return;
+        }
+
+        let count = wording::count(unnamed.len(), "witness");
+        let remark = format!("passed over {count} of an earlier check");
+        self.remarks.push(remark);
+        for position in unnamed {
+            self.summaries[position].streamed = 0;
+        }
+    }
+}
+
+/// Adds the files that plain kustomizations list, if the inputs lack them. Returns the real paths
+/// of all the files that they list.
+fn add_plain_parts(
+    plan: &Plan,
+    files: &mut Vec<File>,
+    is_excluded: &dyn Fn(&Path) -> bool,
+) -> HashSet<PathBuf> {
+    let mut parts = plan.plain_parts();
+    let real_paths = parts
+        .iter()
+        .map(|part| part.real_path().to_owned())
+        .collect();
+
+    // Comparing names settles nearly every file, and is much faster than asking for real paths.
+    if !parts.is_empty() {
+        let names: HashSet<&str> = files.iter().map(|file| &*file.name).collect();
+        parts.retain(|part| !names.contains(&*part.file.name) && !is_excluded(part.real_path()));
+    }
+    if !parts.is_empty() {
+        let mut known: HashSet<PathBuf> = files.iter().filter_map(File::real_path).collect();
+        parts.retain(|part| known.insert(part.real_path().to_owned()));
+        files.extend(parts.into_iter().map(|part| part.file.clone()));
+    }
+    real_paths
+}

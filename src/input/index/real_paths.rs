@@ -1,0 +1,39 @@
+//! Tests whether a file is one of a set, without asking the file system about every file.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use crate::input::build::Part;
+use crate::input::file::File;
+
+/// A set of files, by their real paths.
+#[derive(Default)]
+pub struct RealPaths<'a> {
+    paths: FxHashSet<&'a Path>,
+    /// Finding the real path of every file is slow for a fleet, so names are compared first.
+    names: FxHashSet<&'a OsStr>,
+}
+
+impl<'a> RealPaths<'a> {
+    pub fn insert(&mut self, real_path: &'a Path) {
+        self.paths.insert(real_path);
+        self.names.extend(real_path.file_name());
+    }
+
+    pub fn insert_part(&mut self, part: &'a Part) {
+        self.insert(part.real_path());
+        // A build may name the file through a link, which the inputs then have too.
+        self.names.extend(Path::new(&*part.file.name).file_name());
+    }
+
+    pub fn contains(&self, file: &File) -> bool {
+        let name = file.path().file_name();
+        if !name.is_some_and(|name| self.names.contains(name)) {
+            return false;
+        }
+        let real_path = file.real_path();
+        real_path.is_some_and(|real| self.paths.contains(real.as_path()))
+    }
+}
