@@ -35,7 +35,7 @@ pub struct Findings {
     pub baseline_remarks: Vec<String>,
     /// A sentence for each input that could not be read.
     pub unreadable: Vec<String>,
-    /// What kept objects from being read, in both passes over the files.
+    /// What kept objects from being read, in the first or the second pass.
     pub load_errors: Vec<LoadError>,
     /// How many objects of each kind were checked, fully or partly.
     pub checked: Vec<(&'static str, usize)>,

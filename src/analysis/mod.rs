@@ -1,4 +1,4 @@
-//! The analysis of a set of inputs, which the commands, the editor, the proxy and the library share.
+//! The analysis of some inputs, which the commands, the editor, the proxy and the library share.
 //!
 //! [`Analysis::load`] reads the inputs and analyzes their definitions. [`Analysis::findings`] then
 //! checks the Clusters, and applies the user's ignore comments, rule levels and baseline.
@@ -23,7 +23,6 @@ pub mod tagging;
 mod threads;
 
 pub use baseline::Baseline;
-pub use excludes::Excludes;
 pub use findings::{Findings, Job};
 pub use input_rules::is_on_file;
 pub use levels::{Levels, all_rules, rule_named};
@@ -130,7 +129,7 @@ impl Analysis {
         let mut secrets = self.secrets();
         let mut more_comments = &[][..];
         if let Some(more) = more {
-            // The secrets of other inputs stay with those, since a class in a webhook outlives them.
+            // The secrets of other inputs stay with them, since a class in a webhook lives longer.
             more.secrets.extend(secrets);
             secrets = &more.secrets;
             more_comments = &more.comments;

@@ -20,45 +20,45 @@ use crate::input::witnesses::HEADING;
 use crate::report;
 use crate::text::wording;
 
-/// Find faults in classes, and in the Clusters that use them
+/// Find problems in classes and in the Clusters that use them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope check classes/ clusters/
   varscope check --deny-warnings --enable scope-missing .
   kubectl get clusterclasses,clusters -A -o yaml | varscope check -")]
 pub struct Arguments {
-    /// How to write the findings
+    /// Output format
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Turn rules on
+    /// Turn on these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     enable: Vec<String>,
-    /// Turn rules off
+    /// Turn off these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     disable: Vec<String>,
-    /// Exit 1 on warnings too
+    /// Exit with code 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
-    /// Exit 1 if any class, Cluster or definition is not fully checked
+    /// Exit with code 1 if any class, Cluster or definition is not fully checked
     #[arg(long)]
     deny_unchecked: bool,
-    /// Hide the findings that this file records
+    /// Hide the findings that are recorded in this baseline
     #[arg(long, value_name = "FILE", conflicts_with = "write_baseline")]
     baseline: Option<PathBuf>,
-    /// Record all errors and warnings in this file
+    /// Record all errors and warnings in this baseline
     #[arg(long, value_name = "FILE")]
     write_baseline: Option<PathBuf>,
     /// Apply safe fixes
     #[arg(long)]
     fix: bool,
-    /// Also apply fixes that are a guess, such as for a typo
+    /// Also apply fixes that are a guess, such as correcting a typo
     #[arg(long)]
     unsafe_fixes: bool,
-    /// Print the edits as a diff, and change no file
+    /// Print the fixes as a diff instead of changing files
     #[arg(long)]
     diff: bool,
-    /// Write the Cluster that proves each fault into this folder
-    #[arg(long, value_name = "FOLDER")]
+    /// Write a Cluster that reproduces each finding to this directory
+    #[arg(long, value_name = "DIRECTORY")]
     witnesses: Option<PathBuf>,
     #[command(flatten)]
     inputs: Inputs,
@@ -68,11 +68,11 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// With the lines of the source
+    /// Findings with their source lines
     Text,
-    /// One line for each finding
+    /// One line per finding
     Short,
-    /// As schemas/check.json describes it
+    /// JSON, as described by schemas/check.json
     Json,
     /// Annotations for GitHub Actions
     Github,
@@ -280,12 +280,17 @@ fn closing_line(findings: &Findings) -> String {
     }
 
     let mut line = format!("checked {}: {}", wording::join(checked), found.join(", "));
-    let Coverage {
-        full,
-        partial,
-        none,
-    } = findings.coverage;
-    line += &format!("; {full} checked fully, {partial} partly, {none} not at all");
+    let Coverage { partial, none, .. } = findings.coverage;
+    let mut gaps = Vec::new();
+    if partial > 0 {
+        gaps.push(format!("{partial} partly checked"));
+    }
+    if none > 0 {
+        gaps.push(format!("{none} skipped"));
+    }
+    if !gaps.is_empty() {
+        line += &format!("; {}", gaps.join(", "));
+    }
     line
 }
 

@@ -52,7 +52,6 @@ impl Console {
             err: Stream::new(err.0, err.1),
             bar: None,
             is_closed: false,
-            /// The notes that have been written, so that none is repeated.
             notes: BTreeSet::new(),
         }
     }

@@ -41,23 +41,24 @@ pub use status::Status;
 use crate::analysis;
 use crate::error::{ErrorKind, Result};
 
-/// Which variable reaches which machine? Checks, renders and filters Cluster API ClusterClasses, offline.
+/// Check, render and filter Cluster API ClusterClasses offline, and see which variable reaches
+/// which machine
 #[derive(Parser)]
 #[command(
     name = "varscope",
     version,
     after_help = "Examples:
-  varscope check .                  # find faults in classes and their Clusters
+  varscope check .                  # find problems in classes and their Clusters
   varscope scopes class.yaml        # see which variable reaches which place
-  varscope tag --write class.yaml   # declare those scopes
-  varscope docs -o class.html .     # write the page for users
+  varscope tag --write class.yaml   # add those scopes as annotations
+  varscope docs -o class.html .     # write documentation for users
 
-Exit codes: 0 fine, 1 errors found, 2 could not run."
+Exit codes: 0 no errors, 1 errors found, 2 could not run."
 )]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// How many threads to use [default: one for each core]
+    /// Number of threads [default: one per core]
     #[arg(
         long,
         global = true,
@@ -66,7 +67,7 @@ pub struct Cli {
         help_heading = "Global options"
     )]
     threads: Option<u16>,
-    /// When to use colour
+    /// When to use color
     #[arg(
         long,
         global = true,

@@ -11,7 +11,7 @@ pub struct Assignment<'a> {
 pub enum LineError {
     #[error("expected NAME=VALUE")]
     NoEqualsSign,
-    #[error("the quote does not close on this line")]
+    #[error("the quote is not closed on this line")]
     UnclosedQuote,
 }
 

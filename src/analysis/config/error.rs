@@ -24,11 +24,11 @@ pub enum ConfigError {
     },
     #[error("the level of `{rule}` must be `off`, `on`, `note`, `warning` or `error`")]
     InvalidLevel { rule: String },
-    #[error("`{name}` is outside the folder of the configuration")]
+    #[error("`{name}` is outside the directory of the configuration")]
     OutsideDirectory { name: String },
-    #[error("only a chart takes `{key}`")]
+    #[error("only a chart accepts `{key}`")]
     NotAChart { key: String },
-    #[error("this folder holds no chart and no kustomization")]
+    #[error("this directory has no chart and no kustomization")]
     NothingToBuild,
 }
 

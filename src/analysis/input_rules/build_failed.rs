@@ -1,3 +1,5 @@
+//! The finding for a kustomization or a chart that gave no output.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::input::build::BuildError;
 use crate::text::Location;
@@ -7,10 +9,11 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A kustomization or a Helm chart could not be built, so its objects are not checked.",
     explanation: "
-The program is missing, fails or passes a limit, or the build would read something remote or outside the repository. The
-files that go into it are not judged either, since a base is seldom valid by itself.
+The program is missing, fails or exceeds a limit, or the build would read something that is remote
+or outside the repository. The files that go into the build are not checked either, because a base
+is seldom valid by itself.
 
-A warning, or a note for a build that `builds` in varscope.yaml leaves out.
+This is a warning. It is a note for a build that `builds` in varscope.yaml does not list.
 ",
     example: "
  # kustomization.yaml

@@ -1,3 +1,5 @@
+//! The finding for an object whose `apiVersion` or `kind` is nearly right.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::input::NearMiss;
 use crate::text::Location;
@@ -5,10 +7,12 @@ use crate::text::Location;
 pub static RULE: Rule = Rule {
     id: "header-invalid",
     on_by_default: true,
-    summary: "A document looks like a class, a Cluster or a definition, but its `apiVersion` or `kind` is wrong.",
+    summary: "A class, a Cluster or a definition has a wrong `apiVersion` or `kind`.",
     explanation: "
-Kubernetes does not take it for that kind, and nothing in it is checked. Other projects' kinds of the same name get no
-finding. An error when the group is right and has no such kind, and otherwise a warning.
+Kubernetes does not recognize the object as that kind, and varscope checks nothing in it. A kind of
+the same name from another project is not reported.
+
+This is an error if the group is right and has no such kind, and otherwise a warning.
 ",
     example: "
  ---

@@ -1,3 +1,5 @@
+//! The findings for an ignore comment that cannot be understood.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Location;
 
@@ -6,8 +8,10 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "An ignore comment is malformed, or names a rule that does not exist.",
     explanation: "
-Such a comment does not hide what its author meant it to. The form is `# varscope: ignore[rule, rule] reason`, and the
-reason is optional. Always an error.
+The comment does not hide the finding that its author had in mind. The correct form is
+`# varscope: ignore[rule, rule] reason`, and the reason is optional.
+
+This is always an error.
 ",
     example: "
  variables:

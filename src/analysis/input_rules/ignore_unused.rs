@@ -1,3 +1,5 @@
+//! The finding for an ignore comment that hides nothing.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Location;
 
@@ -6,8 +8,11 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "An ignore comment hides nothing.",
     explanation: "
-The fault is repaired or has moved, and the comment would hide the next one. It is not reported for a rule that is off,
-or in a document that was checked only in part, such as a Cluster without its class. A warning.
+The problem was fixed or has moved, and the comment would hide the next problem on that line. A
+comment is not reported if its rule is off, or if its document was only partly checked, such as a
+Cluster without its class.
+
+This is a warning.
 ",
     example: "
  variables:

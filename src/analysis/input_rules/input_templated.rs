@@ -1,16 +1,21 @@
+//! The findings for files that are not manifests until another tool has run.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::text::{Location, wording};
 
 pub static RULE: Rule = Rule {
     id: "input-templated",
     on_by_default: true,
-    summary: "A file is a Helm or ytt template or a kustomize patch, and was skipped.",
+    summary: "A file was skipped, because it is a Helm or ytt template or a kustomize patch.",
     explanation: "
-A template is not a manifest until its own tool has run. varscope builds a chart or a kustomization that is among its
-inputs, unless `--no-build` is given. Pass its folder, or pipe that tool's output into `varscope check -`. A warning, or a note for a patch.
+A template is not a manifest until its tool has run. varscope builds the charts and kustomizations
+among its inputs, unless you pass `--no-build`. Pass the whole directory, or pipe the tool's output
+into `varscope check -`.
 
-A patch is a file that a kustomization lists under `patches` or `patchesStrategicMerge`. Kustomizations are looked for
-in the folder of each input file, and in the folder above.
+A patch is a file that a kustomization lists under `patches` or `patchesStrategicMerge`. varscope
+looks for kustomizations in the directory of each input file and in the directory above it.
+
+This is a warning for a template, and a note for a patch.
 ",
     example: "
  variables:
@@ -49,10 +54,10 @@ pub fn kustomize(patches: &[Location]) -> Option<Diagnostic> {
     for other in others {
         note = note.with_label(other.clone(), "skipped too");
     }
-    Some(note.with_help("check the result: kustomize build FOLDER | varscope check -"))
+    Some(note.with_help("check the result: kustomize build DIRECTORY | varscope check -"))
 }
 
 pub fn ytt(location: Location) -> Diagnostic {
     RULE.warning(location, "skipped this ytt template")
-        .with_help("check its output: ytt -f FOLDER | varscope check -")
+        .with_help("check its output: ytt -f DIRECTORY | varscope check -")
 }

@@ -1,3 +1,5 @@
+//! The findings for a key that is written twice in one mapping.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Location;
 
@@ -6,7 +8,9 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A key is written twice in one mapping.",
     explanation: "
-Kubernetes keeps the last value and drops the first without a word, and stricter tools refuse the file. A warning.
+Kubernetes keeps the last value and silently drops the first. Stricter tools reject the file.
+
+This is a warning.
 ",
     example: "
  variables:
@@ -34,14 +38,14 @@ pub fn finding(overridden: Location, winner: Location) -> Diagnostic {
         overridden.underlined_text()
     );
     RULE.warning(overridden, message)
-        .with_label(winner, "this one wins")
+        .with_label(winner, "this value is used instead")
 }
 
 pub fn merged(first: Location, second: Location) -> Diagnostic {
     RULE.warning(
         first,
-        "the keys of this object are written again below, so it is lost",
+        "the keys of this object are written again below, so the object is lost",
     )
     .with_label(second, "only this object is read")
-    .with_help("put a line of `---` between the two")
+    .with_help("add a `---` line between the two objects")
 }

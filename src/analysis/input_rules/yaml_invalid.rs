@@ -1,13 +1,17 @@
+//! The finding for a document that does not parse.
+
 use crate::finding::{Diagnostic, Rule};
 use crate::text::Location;
 
 pub static RULE: Rule = Rule {
     id: "yaml-invalid",
     on_by_default: true,
-    summary: "A document of a known kind is not valid YAML, or passes a limit.",
+    summary: "A document of a supported kind is not valid YAML, or exceeds a limit.",
     explanation: "
-kubectl refuses the document too. The other documents of the file are still checked. Broken documents of other kinds
-are passed over. Always an error.
+kubectl rejects the document too. varscope still checks the other documents of the file, and skips
+invalid documents of other kinds.
+
+This is always an error.
 ",
     example: "
  variables:

@@ -1,4 +1,4 @@
-//! Runs the builds that can produce a supported kind, and records which files their output replaces.
+//! Runs the builds that can produce a supported kind, and records which files they replace.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;

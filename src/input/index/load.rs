@@ -121,7 +121,7 @@ impl Index {
         }
 
         let count = wording::count(unnamed.len(), "witness");
-        let remark = format!("passed over {count} of an earlier check");
+        let remark = format!("skipped {count} of an earlier check");
         self.remarks.push(remark);
         for position in unnamed {
             self.summaries[position].streamed = 0;

@@ -40,9 +40,9 @@ enum TextProblem {
     InvalidUtf8,
     #[error("a line ends in CR alone; save the file with LF or CRLF")]
     BareCarriageReturn,
-    #[error("this is a no-break space (U+00A0), where YAML needs a plain one")]
+    #[error("this is a no-break space (U+00A0), but YAML needs a plain space here")]
     NoBreakSpace,
-    #[error("clusterctl cannot parse this `${{`; write `$${{` for one that is meant for a shell")]
+    #[error("clusterctl cannot parse this `${{`; write `$${{` if it is meant for a shell")]
     MalformedPlaceholder,
 }
 

@@ -77,7 +77,7 @@ impl Index {
     }
 
     /// Returns each object of a streamed kind as text, with the key that `key` finds in its
-    /// `apiVersion`, `kind` and `metadata`. The rest is not parsed, so it may turn out to be broken.
+    /// `apiVersion`, `kind` and `metadata`. The rest is not parsed, and may be broken.
     pub fn shelve<K: Send>(
         &self,
         kind: &str,
