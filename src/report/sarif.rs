@@ -1,5 +1,7 @@
 //! Writes findings as SARIF 2.1.0, for code scanning.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -13,7 +15,10 @@ use crate::text::wording::printable;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-/// Writes one run. It describes those of `rules` that have a finding. `failures` say why some
+/// GitHub's code scanning rejects a file with more results in one run.
+const MAX_RESULTS: usize = 25_000;
+
+/// Writes one run, which describes each of `rules` that has a result. `failures` say why some
 /// inputs were not checked.
 pub fn write<'a>(
     out: &mut dyn Write,
@@ -22,23 +27,67 @@ pub fn write<'a>(
     failures: &[String],
     coverage: Coverage,
 ) -> io::Result<()> {
-    let found: FxHashSet<&str> = diagnostics.iter().map(Diagnostic::rule).collect();
+    let selection = Selection::new(diagnostics);
+    let found: FxHashSet<&str> = selection.kept.iter().map(|kept| kept.rule()).collect();
     let rules: Vec<&Rule> = rules.filter(|rule| found.contains(rule.id)).collect();
 
-    // The frame is written by hand, so that a fleet's findings are never all in memory as JSON.
+    // The outer object is written as text, so that a fleet's findings are never all in memory as
+    // JSON.
     writeln!(
         out,
         r#"{{"$schema": "{SCHEMA}", "version": "2.1.0", "runs": [{{"#
     )?;
     writeln!(out, r#""tool": {},"#, tool(&rules))?;
-    writeln!(out, r#""invocations": [{}],"#, invocation(failures))?;
+    let invocation = invocation(failures, &selection);
+    writeln!(out, r#""invocations": [{invocation}],"#)?;
     writeln!(out, r#""properties": {},"#, json!({"coverage": coverage}))?;
+
     write!(out, r#""columnKind": "unicodeCodePoints", "results": ["#)?;
-    for (position, diagnostic) in diagnostics.iter().enumerate() {
+    for (position, diagnostic) in selection.kept.iter().enumerate() {
         let comma = if position == 0 { "" } else { "," };
         write!(out, "{comma}\n  {}", result(diagnostic, &rules))?;
     }
     writeln!(out, "\n]}}]}}")
+}
+
+/// The findings that fit in one run, and a count of the others.
+struct Selection<'a> {
+    kept: Vec<&'a Diagnostic>,
+    omitted_by_rule: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Selection<'a> {
+    /// Keeps the most severe findings. If all of them fit, their order does not change.
+    fn new(diagnostics: &'a [Diagnostic]) -> Selection<'a> {
+        let mut kept: Vec<&Diagnostic> = diagnostics.iter().collect();
+        let mut omitted_by_rule = BTreeMap::new();
+        if kept.len() > MAX_RESULTS {
+            kept.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
+            for omitted in kept.split_off(MAX_RESULTS) {
+                *omitted_by_rule.entry(omitted.rule()).or_default() += 1;
+            }
+        }
+        Selection {
+            kept,
+            omitted_by_rule,
+        }
+    }
+
+    /// Says which findings were left out, if any were.
+    fn omission_notice(&self) -> Option<String> {
+        if self.omitted_by_rule.is_empty() {
+            return None;
+        }
+        let mut counts = Vec::new();
+        for (rule, count) in &self.omitted_by_rule {
+            counts.push(format!("{count} of `{rule}`"));
+        }
+        Some(format!(
+            "code scanning accepts {MAX_RESULTS} results, so the least severe findings were left \
+             out: {}",
+            counts.join(", ")
+        ))
+    }
 }
 
 fn tool(rules: &[&Rule]) -> Value {
@@ -59,11 +108,17 @@ fn rule_description(rule: &Rule) -> Value {
     })
 }
 
-fn invocation(failures: &[String]) -> Value {
-    let notification = |failure: &String| json!({"level": "error", "message": message(failure)});
+fn invocation(failures: &[String], selection: &Selection) -> Value {
+    let mut notifications = Vec::new();
+    for failure in failures {
+        notifications.push(json!({"level": "error", "message": message(failure)}));
+    }
+    if let Some(notice) = selection.omission_notice() {
+        notifications.push(json!({"level": "warning", "message": message(&notice)}));
+    }
     json!({
         "executionSuccessful": failures.is_empty(),
-        "toolExecutionNotifications": failures.iter().map(notification).collect::<Value>(),
+        "toolExecutionNotifications": notifications,
     })
 }
 
