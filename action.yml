@@ -2,7 +2,7 @@ name: varscope
 description: Check ClusterClasses, kro and Crossplane definitions, and annotate the pull request
 inputs:
   paths:
-    description: Files and folders, one on each line
+    description: Files and directories, one on each line
     default: "."
   arguments:
     description: More flags for `varscope check`, separated by spaces

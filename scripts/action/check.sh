@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Runs `varscope check` for the action. Its inputs come as variables, so that none is read as shell code.
+# Runs `varscope check` for the action.
 set -euo pipefail
+# shellcheck source=scripts/action/arguments.sh
+source "$(dirname "$0")/arguments.sh"
 
-read -r -d '' -a words <<<"$ARGUMENTS --" || true
-while IFS= read -r path; do
-  if [[ -n "$path" ]]; then
-    words+=("$path")
-  fi
-done <<<"$PATHS"
+status=0
+varscope check --format github "${words[@]}" || status=$?
 
 if [[ -n "$SARIF_FILE" ]]; then
-  # The run below gives the same exit code, and annotates first.
-  varscope check --format sarif "${words[@]}" >"$SARIF_FILE" || true
+  # This run has the same exit code as the first. `cat` tells a failed write apart from findings.
+  if ! { varscope check --format sarif "${words[@]}" 2>/dev/null || true; } | cat >"$SARIF_FILE"; then
+    echo "::error::varscope could not write the SARIF file"
+    exit 2
+  fi
 fi
-varscope check --format github "${words[@]}"
+exit "$status"

@@ -1,86 +1,83 @@
-//! The formats for CI, the action, the hooks, and the habits of a terminal.
+//! The output formats for CI, the pre-commit hooks, and behaviour in a terminal.
+
+#[cfg(unix)]
+mod action;
+
+use std::fs;
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
 
 use crate::support::{Scratch, edited, example, in_repository};
-use pretty_assertions::assert_eq;
-use serde_json::json;
 
-/// A Cluster whose finding quotes text that each format gives a meaning, in a file with such a name.
-fn with_hostile_text() -> Scratch {
-    let scratch = Scratch::new();
+/// A Cluster whose file name and finding contain characters that are special in each format.
+fn with_special_characters() -> Scratch {
     let cluster = edited(
         &example("shop/store-2.yaml"),
         "name: site, value: porto",
         r#"name: "%0A\n::error::[a](b){0}", value: 1"#,
     );
-    scratch
-        .write("k/class.yaml", example("shop/class.yaml"))
-        .write("k/a,b%é#.yaml", cluster);
+    let scratch = Scratch::new();
+    scratch.write("k/class.yaml", example("shop/class.yaml"));
+    scratch.write("k/a,b%é#.yaml", cluster);
     scratch
 }
 
 #[test]
 fn the_text_of_a_finding_cannot_start_a_line_or_a_command() {
-    let scratch = with_hostile_text();
-    let [short, github] =
-        ["short", "github"].map(|it| scratch.run(&format!("check --format {it} ./k")).out);
-    assert_eq!(
-        (short.lines().count(), github.lines().count()),
-        (2, 2),
-        "{short}{github}"
-    );
-    assert!(
-        short.starts_with("./k/a,b%é#.yaml:17:20: error[value-undefined]: "),
-        "{short}"
-    );
-    assert!(
-        github.starts_with(
-            "::error title=varscope value-undefined,file=k/a%2Cb%25é#.yaml,line=17,col=20,"
-        ),
-        "{github}"
-    );
-    assert!(
-        github.contains(r"`%250A\n::error::[a](b){0}`") && github.contains("\n::warning "),
-        "{github}"
-    );
+    let scratch = with_special_characters();
+
+    let short = scratch.run("check --format short ./k").out;
+    assert_eq!(short.lines().count(), 2, "{short}");
+    let start = "./k/a,b%é#.yaml:17:20: error[value-undefined]: ";
+    assert!(short.starts_with(start), "{short}");
+
+    let github = scratch.run("check --format github ./k").out;
+    assert_eq!(github.lines().count(), 2, "{github}");
+    let start = "::error title=varscope value-undefined,file=k/a%2Cb%25é#.yaml,line=17,col=20,";
+    assert!(github.starts_with(start), "{github}");
+    assert!(github.contains(r"`%250A\n::error::[a](b){0}`"), "{github}");
+    assert!(github.contains("\n::warning "), "{github}");
 }
 
 #[test]
-fn sarif_holds_no_link_or_placeholder_that_the_input_wrote() {
-    let result =
-        &with_hostile_text().run("check --format sarif ./k").json()["runs"][0]["results"][0];
+fn sarif_escapes_links_and_placeholders_from_the_input() {
+    let sarif = with_special_characters()
+        .run("check --format sarif ./k")
+        .json();
+    let result = &sarif["runs"][0]["results"][0];
+
+    let location = &result["locations"][0]["physicalLocation"];
     assert_eq!(
-        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        location["artifactLocation"]["uri"],
         "k/a%2Cb%25%C3%A9%23.yaml"
     );
-    assert!(
-        result["message"]["text"]
-            .as_str()
-            .unwrap()
-            .contains(r"::error::\[a\](b){{0}}"),
-        "{result}"
-    );
+    let message = result["message"]["text"].as_str().unwrap();
+    assert!(message.contains(r"::error::\[a\](b){{0}}"), "{message}");
 }
 
 #[test]
 fn sarif_has_the_rules_related_lines_and_fixes_of_its_findings() {
     let scratch = Scratch::new();
-    scratch.write(
-        "examples/shop/store-3.yaml",
-        edited(&example("shop/store-1.yaml"), "name: cores", "name: corse"),
-    );
+    let misspelt = edited(&example("shop/store-1.yaml"), "name: cores", "name: corse");
+    scratch.write("examples/shop/store-3.yaml", misspelt);
+
     let ran = scratch.run("check --format sarif examples/shop");
+    assert_eq!(ran.code, 1);
     let run = &ran.json()["runs"][0];
     let results = run["results"].as_array().unwrap();
-    for result in results {
-        assert_eq!(
-            run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"],
-            result["ruleId"]
-        );
-    }
+    assert_eq!(results.len(), 3);
+    assert_eq!(results[0]["level"], "error");
     assert_eq!(
-        (ran.code, results.len(), &results[0]["level"]),
-        (1, 3, &json!("error"))
+        run["invocations"][0]["toolExecutionNotifications"],
+        json!([])
     );
+
+    let rules = &run["tool"]["driver"]["rules"];
+    for result in results {
+        let index = result["ruleIndex"].as_u64().unwrap() as usize;
+        assert_eq!(rules[index]["id"], result["ruleId"]);
+    }
     assert_eq!(
         results[0]["relatedLocations"][0]["physicalLocation"],
         json!({
@@ -100,141 +97,127 @@ fn sarif_has_the_rules_related_lines_and_fixes_of_its_findings() {
 #[test]
 fn sarif_says_when_an_input_could_not_be_read() {
     let ran = Scratch::new().run("check --format sarif examples/shop/class.yaml absent.yaml");
+    assert_eq!(ran.code, 2);
+
     let run = &ran.json()["runs"][0];
-    assert_eq!(
-        (
-            ran.code,
-            &run["results"],
-            &run["invocations"][0]["executionSuccessful"]
-        ),
-        (2, &json!([]), &json!(false))
-    );
+    assert_eq!(run["results"], json!([]));
+    assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+}
+
+#[test]
+fn sarif_keeps_the_most_severe_results_that_github_accepts() {
+    // Each comment gives a warning, and all of them come before the error in `store-2.yaml`.
+    let comments = "# varscope: ignore[value-invalid]\n".repeat(25_002);
+    let scratch = Scratch::new();
+    let cluster = comments + &example("shop/store-1.yaml");
+    scratch.write("examples/shop/store-1.yaml", cluster);
+
+    let run = &scratch.run("check --format sarif examples/shop").json()["runs"][0];
+    assert_eq!(run["results"].as_array().unwrap().len(), 25_000);
+    assert_eq!(run["results"][0]["ruleId"], "override-out-of-scope");
+
+    let notification = &run["invocations"][0]["toolExecutionNotifications"][0];
+    let notice = notification["message"]["text"].as_str().unwrap();
+    let counts = "3 of `ignore-unused`, 1 of `override-no-effect`";
+    assert!(notice.ends_with(counts), "{notice}");
 }
 
 #[cfg(unix)]
 #[test]
-fn an_annotation_counts_its_path_from_the_top_of_the_checkout() {
+fn the_path_of_an_annotation_starts_at_the_top_of_the_checkout() {
     let ran = Scratch::new().shell(
         "export GITHUB_WORKSPACE=$PWD; cd examples/vault; varscope check --format github ../shop",
     );
-    assert!(
-        ran.out.contains(",file=examples/shop/store-2.yaml,"),
-        "{}",
-        ran.out
-    );
+    let path = ",file=examples/shop/store-2.yaml,";
+    assert!(ran.out.contains(path), "{}", ran.out);
+}
+
+/// The arguments with which pre-commit runs a hook.
+fn hook_arguments(id: &str) -> String {
+    let text = fs::read_to_string(in_repository(".pre-commit-hooks.yaml")).unwrap();
+    let hooks: Vec<Value> = serde_yaml::from_str(&text).unwrap();
+    let hook = hooks.iter().find(|hook| hook["id"] == id).unwrap();
+    assert_eq!(hook["always_run"], true);
+
+    let entry = hook["entry"].as_str().unwrap();
+    entry.strip_prefix("varscope ").unwrap().to_owned()
 }
 
 #[cfg(unix)]
 #[test]
-fn the_action_annotates_writes_sarif_and_fails_on_an_error() {
+fn the_hooks_read_only_the_files_that_git_tracks() {
+    let check = hook_arguments("varscope");
+    let tag = hook_arguments("varscope-tag");
     let scratch = Scratch::new();
-    scratch.write("my $(stores)/a.yaml", example("shop/store-2.yaml"));
-    let action = |inputs: &str| {
-        let script = in_repository("scripts/action/check.sh");
-        scratch.shell(&format!(
-            "PATHS=$'examples/shop/class.yaml\\nmy $(stores)\\n' {inputs} bash '{}'",
-            script.display()
-        ))
-    };
-    let failed = action("ARGUMENTS= SARIF_FILE=out.sarif");
-    assert!(
-        failed.code == 1
-            && failed
-                .out
-                .contains("::error title=varscope override-out-of-scope,file=my $(stores)/a.yaml")
-    );
-    assert!(
-        scratch
-            .read("out.sarif")
-            .contains(r#""ruleId":"override-out-of-scope""#)
-    );
-    assert_eq!(
-        action("ARGUMENTS=$'--disable\\n override-out-of-scope' SARIF_FILE=").code,
-        0
-    );
-    assert_eq!(action("ARGUMENTS=--unknown SARIF_FILE=out.sarif").code, 2);
-}
+    fs::remove_file(scratch.path("examples/shop/store-2.yaml")).unwrap();
+    scratch.commit();
 
-#[test]
-fn each_hook_runs_without_arguments() {
-    let hooks = std::fs::read_to_string(in_repository(".pre-commit-hooks.yaml")).unwrap();
-    let entries = hooks
-        .lines()
-        .filter_map(|line| line.strip_prefix("  entry: varscope "));
-    assert_eq!(
-        entries
-            .map(|entry| Scratch::new().run(entry).code)
-            .collect::<Vec<_>>(),
-        [1, 0]
-    );
+    let class = edited(&example("shop/class.yaml"), "name: shop", "name: draft");
+    scratch.write("drafts/class.yaml", &class);
+    scratch.write("examples/shop/[a] *.yaml", example("shop/store-2.yaml"));
+    assert_eq!(scratch.run(&check).code, 0);
+    assert_eq!(scratch.run(&tag).code, 0);
+    assert_eq!(scratch.read("drafts/class.yaml"), class);
+
+    scratch.shell("git add examples");
+    assert_eq!(scratch.run(&check).code, 1);
 }
 
 #[test]
 fn each_command_has_examples_in_its_help() {
     let scratch = Scratch::new();
     let help = scratch.run("--help").out;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|it| *it != "help")
-        .collect();
-    assert!(
-        commands.contains(&"check") && help.contains("\nExamples:\n"),
-        "{help}"
-    );
-    let lacking = commands.into_iter().filter(|it| {
-        !scratch
-            .run(&format!("{it} --help"))
-            .out
-            .contains("\nExample")
-    });
-    assert_eq!(lacking.collect::<Vec<_>>(), [""; 0]);
+    assert!(help.contains("\nExamples:\n"), "{help}");
+
+    let (_, after_heading) = help.split_once("\nCommands:\n").unwrap();
+    let (list, _) = after_heading.split_once("\n\n").unwrap();
+    assert!(list.starts_with("  check "), "{list}");
+
+    for line in list.lines() {
+        // A description that wraps continues on a line with more indentation.
+        let command = line.split(' ').nth(2).unwrap();
+        if command.is_empty() || command == "help" {
+            continue;
+        }
+        let help = scratch.run(&format!("{command} --help")).out;
+        assert!(help.contains("\nExample"), "`{command}` has no example");
+    }
 }
 
 #[cfg(unix)]
 #[test]
 fn bash_completes_a_rule_id() {
     let ran = Scratch::new().shell(
-        "eval \"$(varscope completions bash)\"; COMP_WORDS=(varscope check --enable scope-mi); COMP_CWORD=3
-         _varscope varscope scope-mi --enable; echo \"${COMPREPLY[@]}\"",
+        r#"eval "$(varscope completions bash)"
+           COMP_WORDS=(varscope check --enable scope-mi)
+           COMP_CWORD=3
+           _varscope varscope scope-mi --enable
+           echo "${COMPREPLY[@]}""#,
     );
     assert_eq!(ran.out, "scope-missing\n");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_terminal_gets_colour_unless_it_is_refused() {
+fn a_terminal_gets_colour_unless_it_is_turned_off() {
     let scratch = Scratch::new();
-    let has_colour = |before: &str, command: &str| {
-        // util-linux's `script` lends a terminal.
-        let ran = scratch.shell(&format!(
-            "TERM=xterm NO_COLOR= {before} script -qc 'varscope {command} examples/shop' log"
-        ));
-        assert!(ran.out.contains("examples/shop/"), "{}", ran.out);
-        ran.out.contains("\x1b[0m")
-    };
     for command in ["check", "tag"] {
-        let with = |flag: &str| format!("{command} --color {flag}");
-        let cases = [
-            ("", command),
-            ("NO_COLOR=1", command),
-            ("TERM=dumb", command),
-            ("", &with("never")),
-            ("NO_COLOR=1", &with("always")),
-        ];
-        assert_eq!(
-            cases.map(|(before, command)| has_colour(before, command)),
-            [true, false, false, false, true]
-        );
-        assert!(
-            !scratch
-                .run(&format!("{command} examples/shop"))
-                .out
-                .contains('\x1b')
-        );
+        let has_colour = |environment: &str, flag: &str| {
+            // util-linux's `script` runs a command in a terminal.
+            let ran = scratch.shell(&format!(
+                "TERM=xterm NO_COLOR= {environment} \
+                 script -qc 'varscope {command} {flag} examples/shop' log"
+            ));
+            assert!(ran.out.contains("examples/shop/"), "{}", ran.out);
+            ran.out.contains("\x1b[0m")
+        };
+        assert!(has_colour("", ""));
+        assert!(!has_colour("NO_COLOR=1", ""));
+        assert!(!has_colour("TERM=dumb", ""));
+        assert!(!has_colour("", "--color never"));
+        assert!(has_colour("NO_COLOR=1", "--color always"));
+
+        let piped = scratch.run(&format!("{command} examples/shop"));
+        assert!(!piped.out.contains('\x1b'));
     }
 }
