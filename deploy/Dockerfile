@@ -1,4 +1,4 @@
-# Build from the top of the repository: docker build -f deploy/Dockerfile -t varscope:0.1.0 .
+# Build from the top of the repository: docker build -f deploy/Dockerfile -t varscope:0.2.0 .
 FROM rust:1.95-alpine AS build
 RUN apk add --no-cache musl-dev
 WORKDIR /src

@@ -22,7 +22,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: proxy
-        image: varscope:0.1.0
+        image: varscope:0.2.0
         args:
         - proxy
         - --mode=audit
