@@ -33,6 +33,9 @@ pub enum ViolationKind {
     Rule,
     /// A CEL rule cannot be evaluated here, so the value may well be valid.
     NotChecked,
+    /// The schema rejects the value, but the server may have a newer schema or a webhook that
+    /// repairs the value first.
+    Unconfirmed,
 }
 
 impl Violation {
@@ -49,6 +52,14 @@ impl Violation {
             kind,
             missing_field: None,
         }
+    }
+
+    /// Whether the API server rejects an object for this. It only drops an unknown field.
+    pub fn is_rejection(&self) -> bool {
+        !matches!(
+            self.kind,
+            ViolationKind::UnknownField | ViolationKind::NotChecked | ViolationKind::Unconfirmed
+        )
     }
 
     /// Returns the whole message, for a value that is called `value_name`.

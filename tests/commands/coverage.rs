@@ -236,7 +236,7 @@ fn deny_unchecked_fails_on_any_gap_even_a_hidden_one() {
     let alone = "check --disable class-missing examples/shop/store-1.yaml";
     assert_eq!(
         scratch.run(alone).err,
-        "checked 1 Cluster: no findings; 0 checked fully, 1 partly, 0 not at all\n"
+        "checked 1 Cluster: no findings; 1 partly checked\n"
     );
     assert_eq!(scratch.run(alone).code, 0);
     assert_eq!(scratch.run(&format!("{alone} --deny-unchecked")).code, 1);

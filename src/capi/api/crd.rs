@@ -78,9 +78,12 @@ impl Crd {
         if self.builtin_source.is_some() {
             return kind == ViolationKind::Type;
         }
-        // A mutating webhook runs first, and may fill in what is missing.
-        let needs_whole_object = matches!(kind, ViolationKind::Required | ViolationKind::Rule);
-        !(needs_whole_object && self.has_mutating_webhook)
+        match kind {
+            // A mutating webhook runs first, and may fill in what is missing.
+            ViolationKind::Required | ViolationKind::Rule => !self.has_mutating_webhook,
+            ViolationKind::Unconfirmed => false,
+            _ => true,
+        }
     }
 
     /// Returns an object with the defaults of both the CRD and the provider's webhook.

@@ -5,7 +5,7 @@ use crate::capi::api::FieldError;
 use crate::capi::api::nodes::NodeProblem;
 use crate::capi::model::OperationId;
 use crate::lang::gotemplate;
-use crate::schema::{Violation, ViolationKind};
+use crate::schema::Violation;
 use crate::text::Span;
 use crate::value::{Path, Text};
 
@@ -91,11 +91,7 @@ impl ProblemKind {
     pub fn is_fatal(&self) -> bool {
         match self {
             ProblemKind::Absent { effect, .. } => matches!(effect, AbsenceEffect::Fails(_)),
-            // The API server drops an unknown field instead of rejecting it.
-            ProblemKind::Crd(violation) => !matches!(
-                violation.kind,
-                ViolationKind::UnknownField | ViolationKind::NotChecked
-            ),
+            ProblemKind::Crd(violation) => violation.is_rejection(),
             ProblemKind::Webhook(_)
             | ProblemKind::Template(_)
             | ProblemKind::NotYaml { .. }

@@ -95,9 +95,20 @@ impl<'a> Server<'a> {
             let value = json_patch::get(&admission.patched, &pointer);
             if !is_reported_as_absent(&problem, value, problems) {
                 problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
+                mark_if_unconfirmed(crd, &mut problem);
                 problems.push(problem);
             }
         }
+    }
+}
+
+/// Keeps a violation that the server may well accept from counting as a failure of the Cluster.
+fn mark_if_unconfirmed(crd: &Crd, problem: &mut Problem) {
+    if let ProblemKind::Crd(violation) = &mut problem.kind
+        && violation.is_rejection()
+        && !crd.is_certain_of(violation.kind)
+    {
+        violation.kind = ViolationKind::Unconfirmed;
     }
 }
 

@@ -13,13 +13,15 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::model::Schema;
 use super::notation::Tables;
 
-const TABLES: [&str; 18] = [
+const TABLES: [&str; 20] = [
     include_str!("aws.table"),
     include_str!("azure.table"),
     include_str!("docker.table"),
     include_str!("gcp.table"),
     include_str!("harvester.table"),
     include_str!("hetzner.table"),
+    include_str!("ibmcloud.table"),
+    include_str!("ionoscloud.table"),
     include_str!("k0smotron.table"),
     include_str!("k3s.table"),
     include_str!("kamaji.table"),

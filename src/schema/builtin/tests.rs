@@ -48,12 +48,10 @@ fn a_kind_is_found_by_its_group_and_version() {
 fn the_manual_lists_every_provider_with_its_newest_release() {
     let page = fs::read_to_string(in_repository("docs/providers.md")).unwrap();
     for table in super::TABLES {
-        let first_word_after = |label: &str| {
-            let (_, rest) = table.split_once(label).unwrap();
-            rest.split_whitespace().next().unwrap()
-        };
-        let provider = first_word_after("# provider:");
-        let row = format!("| {provider} | {} |", first_word_after("# releases:"));
+        let header = |label: &str| table.lines().find_map(|line| line.strip_prefix(label));
+        let provider = header("# provider: ").unwrap();
+        let newest = header("# releases: ").unwrap().split(' ').next().unwrap();
+        let row = format!("| {provider} | {newest} |");
         assert!(page.contains(&row), "docs/providers.md lacks {row}");
     }
 }

@@ -147,6 +147,22 @@ fn against_a_table_only_a_wrong_type_is_an_error() {
 }
 
 #[test]
+fn a_table_neither_stops_nor_changes_what_is_rendered() {
+    let operation = add(
+        "controlPlaneLoadBalancer",
+        "value: {loadBalancerType: unheard-of}",
+    );
+    let input = class(&operation, "") + CLUSTER;
+    assert_eq!(check(&input).verdicts(), ["warning[crd-violation]"]);
+
+    let rendered = Scratch::new().pipe("render --objects --format json -", &input);
+    assert_eq!(rendered.code, 0, "{}", rendered.err);
+    let cluster = &rendered.json()["clusters"][0]["objects"][0]["object"];
+    let expected = serde_json::json!({"loadBalancerType": "unheard-of"});
+    assert_eq!(cluster["spec"]["controlPlaneLoadBalancer"], expected);
+}
+
+#[test]
 fn a_given_crd_outranks_the_table() {
     let input = class(&add("sshKeyName", "value: ops"), "");
     assert_eq!(check(&input).verdicts(), NO_FINDINGS);

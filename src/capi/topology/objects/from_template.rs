@@ -63,7 +63,10 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
     let kind = builder.created_kind(template);
     let name = object_name(builder, template);
     let mut object = builder.object(&template.api_version, kind, name, metadata, spec);
-    if is_instance && let Some(crd) = template.instance_crd() {
+    if is_instance
+        && let Some(crd) = template.instance_crd()
+        && crd.builtin_source().is_none()
+    {
         crd.apply_defaults(&mut object);
     }
     match kubeadm_version {
