@@ -6,9 +6,12 @@ use super::catalog::{Catalog, UnknownKind};
 use super::declared_kind::DeclaredKind;
 use super::environment::{Environment, Resolution};
 use super::graph;
-use super::model::{Composition, Origin, ResourceKind, StepRead};
+use super::model::{Composition, Origin, Patch, ResourceKind, StepRead};
+use super::resource_schema::ResourceSchema;
 use super::scope::XrScope;
+use super::transforms::{self, Carried, Trace};
 use crate::graph::Graph;
+use crate::schema::SchemaType;
 
 /// A Composition with its XRD, its environment and its usage graph.
 pub struct AnalyzedComposition<'a> {
@@ -16,6 +19,8 @@ pub struct AnalyzedComposition<'a> {
     pub catalog: &'a Catalog<'a>,
     /// The version of the XRD that `compositeTypeRef` names, or the reason why it is not known.
     pub xrd_lookup: Result<&'a DeclaredKind<'a>, UnknownKind<'a>>,
+    /// The schema of each of the Composition's resources, by its index.
+    pub resource_schemas: Vec<ResourceSchema<'a>>,
     pub graph: Graph,
     environment: Environment<'a>,
     /// The indexes of the reads that are in the graph.
@@ -31,7 +36,15 @@ impl<'a> AnalyzedComposition<'a> {
             xrd_lookup.as_ref().ok().copied(),
             &environment,
         );
+
+        let mut resource_schemas = Vec::new();
+        for resource in &composition.resources {
+            let kind = resource.kind.as_ref();
+            resource_schemas.push(ResourceSchema::find(kind, catalog, composition.document));
+        }
+
         AnalyzedComposition {
+            resource_schemas,
             composition,
             catalog,
             xrd_lookup,
@@ -73,15 +86,22 @@ impl<'a> AnalyzedComposition<'a> {
             .filter(move |read| read.origin == origin)
     }
 
-    /// Returns the other paths into an object. No value flows through them, as in a patch set that
-    /// nothing includes, but what they name should exist.
-    pub fn mentions_of(&self, origin: Origin) -> impl Iterator<Item = &StepRead> {
-        let reads = self.composition.reads.iter().enumerate();
-        reads
-            .filter(move |(index, read)| {
-                read.origin == origin && !self.reads_in_graph.contains(index)
-            })
-            .map(|(_, read)| read)
+    /// Follows the value of a patch from its source through its transforms.
+    pub fn trace<'s>(&'s self, patch: &Patch<'s>) -> Trace<'s> {
+        transforms::trace(patch.node, self.source_value(patch).unwrap_or_default())
+    }
+
+    fn source_value(&self, patch: &Patch) -> Option<Carried<'_>> {
+        if patch.is_combine {
+            return Some(Carried::of_type(SchemaType::String));
+        }
+        let object = match patch.origin {
+            None => &self.resource_schemas[patch.resource?].schema,
+            Some(Origin::Composite) => self.xrd()?.schema(),
+            Some(Origin::Environment | Origin::Fetched(_)) => return None,
+        };
+        let field = object.resolve(&patch.sources.first()?.path).ok()??;
+        Some(Carried::of_field(field))
     }
 
     /// Decides what a read of the environment finds at the time when it runs.

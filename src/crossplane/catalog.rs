@@ -4,26 +4,28 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::configs::Config;
 use super::declared_kind::DeclaredKind;
 use super::kinds::{self, ENVIRONMENT_CONFIG, GROUP, NAMESPACED_CONFIG_GROUP, XRD};
+use super::model::Composition;
 use super::scope::XrScope;
 use crate::input::{Document, Index, Lookup};
-use crate::value::Value;
+use crate::value::{Text, Value};
 use crate::yaml::Node;
 
 /// The objects among the inputs that Compositions can refer to.
 pub struct Catalog<'a> {
-    kinds: Lookup<KindKey<'a>, DeclaredKind<'a>>,
+    kinds: Lookup<KindKey, DeclaredKind<'a>>,
     /// The declared versions of each group and kind.
-    versions: FxHashMap<(&'a str, &'a str), BTreeSet<&'a str>>,
-    pub environment_configs: Vec<&'a Document>,
+    versions: FxHashMap<(Text, Text), BTreeSet<&'a str>>,
+    pub configs: Vec<Config<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct KindKey<'a> {
-    group: &'a str,
-    version: &'a str,
-    kind: &'a str,
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct KindKey {
+    group: Text,
+    version: Text,
+    kind: Text,
     /// Whether an XRD declares the kind, as opposed to a CRD.
     is_composite: bool,
 }
@@ -38,15 +40,15 @@ pub enum UnknownKind<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub fn new(index: &'a Index) -> Catalog<'a> {
+    pub fn new(index: &'a Index, compositions: &[Composition<'a>]) -> Catalog<'a> {
         let mut kinds = Vec::new();
         let mut versions: FxHashMap<_, BTreeSet<&str>> = FxHashMap::default();
-        let mut environment_configs = Vec::new();
+        let mut configs = Vec::new();
 
         for document in &index.documents {
             match (document.group(), document.kind()) {
                 (GROUP | NAMESPACED_CONFIG_GROUP, ENVIRONMENT_CONFIG) => {
-                    environment_configs.push(document);
+                    configs.push(Config::of_manifest(document));
                 }
                 (GROUP, XRD) | (_, "CustomResourceDefinition") => {
                     let root = &document.root;
@@ -59,41 +61,42 @@ impl<'a> Catalog<'a> {
                         };
                         let declared = DeclaredKind::new(kinds.len(), document, entry);
                         let is_composite = declared.is_composite();
-                        let key = KindKey {
-                            group,
-                            version,
-                            kind,
+                        let key = KindKey { group: group.into(), version: version.into(), kind: kind.into(),
                             is_composite,
                         };
                         kinds.push((key, document, declared));
-                        versions.entry((group, kind)).or_default().insert(version);
+                        let of_kind = versions.entry((group.into(), kind.into())).or_default();
+of_kind.insert(version);
                     }
                 }
                 _ => {}
             }
         }
 
+        for composition in compositions {
+            for resource in &composition.resources {
+                configs.extend(Config::published_by(composition, resource));
+            }
+        }
+
         Catalog {
             kinds: Lookup::new(kinds, comparable_content),
             versions,
-            environment_configs,
+            configs,
         }
     }
 
     /// Returns the declaration of a kind that is nearest to the Composition `reader`.
     pub fn find(
         &self,
-        api_version: &'a str,
-        kind: &'a str,
+        api_version: &str,
+        kind: &str,
         reader: &Document,
     ) -> Result<&DeclaredKind<'a>, UnknownKind<'a>> {
         let (group, version) = kinds::split_api_version(api_version);
 
         // An XRD is preferred to a CRD, which Crossplane may have generated from it.
-        let mut key = KindKey {
-            group,
-            version,
-            kind,
+        let mut key = KindKey { group: group.into(), version: version.into(), kind: kind.into(),
             is_composite: true,
         };
         let mut nearest = self.kinds.find(&key, None, reader);
@@ -104,7 +107,7 @@ impl<'a> Catalog<'a> {
 
         match nearest[..] {
             [only] => Ok(only),
-            [] => match self.versions.get(&(group, kind)) {
+            [] => match self.versions.get(&(key.group, key.kind)) {
                 Some(others) => Err(UnknownKind::OtherVersions(others.iter().copied().collect())),
                 None => Err(UnknownKind::NotDeclared),
             },
@@ -118,8 +121,8 @@ impl<'a> Catalog<'a> {
     /// Returns whether a kind is known to have no namespace.
     pub fn is_cluster_scoped(
         &self,
-        api_version: &'a str,
-        kind: &'a str,
+        api_version: &str,
+        kind: &str,
         reader: &Document,
     ) -> bool {
         if kinds::cluster_scoped_kinds(kinds::group_of(api_version)).contains(&kind) {

@@ -57,6 +57,11 @@ impl<'a> DeclaredKind<'a> {
         XrScope::of(self.document)
     }
 
+    /// Returns whether the fields of the kind are known. Those of an XR depend on its scope.
+    pub fn has_schema(&self) -> bool {
+        self.source_schema.is_some() && (!self.is_composite() || self.scope().is_some())
+    }
+
     /// Returns the schema of `spec` as the author wrote it.
     pub fn source_spec(&self) -> Option<&Node> {
         self.source_schema.as_ref()?.at(&["properties", "spec"])

@@ -1,11 +1,11 @@
 //! Works out what supplies a key of the environment, and whether it does so before the key is read.
+//! The data of a fetched EnvironmentConfig is resolved in the same way, apart from the environment.
 
+use super::body::Body;
 use super::catalog::Catalog;
-use super::config_selector::selects;
-use super::model::{Composition, EnvironmentValue, StepRead};
-use crate::input::Document;
-use crate::value::Step;
-use crate::yaml::Node;
+use super::configs::Config;
+use super::model::{Composition, EnvironmentValue, Origin, StepRead};
+use crate::value::{Step, Text};
 
 /// Every read is compared with every supplier. With more than this, the environment is unknown.
 const MAX_SUPPLIERS: usize = 2_000;
@@ -14,17 +14,18 @@ const MAX_SIBLINGS: usize = 1_000;
 
 /// Everything that puts values into one Composition's environment, in the order in which it runs.
 pub struct Environment<'a> {
-    suppliers: Vec<Supplier<'a>>,
+    /// `None` if there are too many.
+    suppliers: Option<Vec<Supplier<'a>>>,
 }
 
 /// A write to the environment. One that loads EnvironmentConfigs is a supplier for each config.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Supplier<'a> {
     /// The index of the write in [`Composition::environment_writes`].
     pub write: usize,
-    pub config: Option<&'a Document>,
+    pub config: Option<&'a Config<'a>>,
     /// It is never [`EnvironmentValue::Configs`], which is replaced by the data of the configs.
-    pub value: EnvironmentValue<'a>,
+    pub value: EnvironmentValue,
 }
 
 /// What a read of the environment finds.
@@ -44,7 +45,7 @@ pub enum Resolution<'a> {
         /// The position of the first step of the path that is absent.
         position: usize,
         /// The keys that exist in place of that step.
-        siblings: Vec<&'a str>,
+        siblings: Vec<Text>,
     },
 }
 
@@ -52,55 +53,53 @@ pub enum Resolution<'a> {
 struct Divergence<'a> {
     /// The position of the first step that the supplier lacks.
     position: usize,
-    /// The object that lacks the step, if it is literal data.
-    parent: Option<&'a Node>,
-}
-
-impl<'a> Supplier<'a> {
-    fn without_config(write: usize, value: EnvironmentValue<'a>) -> Supplier<'a> {
-        Supplier {
-            write,
-            config: None,
-            value,
-        }
-    }
+    /// The object that lacks the step, if its keys are known.
+    parent: Option<&'a Body>,
 }
 
 impl<'a> Environment<'a> {
-    pub fn new(composition: &Composition<'a>, catalog: &Catalog<'a>) -> Environment<'a> {
+    pub fn new(composition: &Composition<'a>, catalog: &'a Catalog<'a>) -> Environment<'a> {
         let mut suppliers = Vec::new();
 
-        for (index, write) in composition.environment_writes.iter().enumerate() {
+        for (write, recorded) in composition.environment_writes.iter().enumerate() {
             if suppliers.len() > MAX_SUPPLIERS {
-                suppliers = vec![Supplier::without_config(0, EnvironmentValue::Unknown)];
-                break;
+                return Environment { suppliers: None };
             }
-            let EnvironmentValue::Configs(entry) = write.value else {
-                suppliers.push(Supplier::without_config(index, write.value));
+            let without_config = |value| Supplier {
+                write,
+                config: None,
+                value,
+            };
+            let EnvironmentValue::Configs(selector) = &recorded.value else {
+                suppliers.push(without_config(recorded.value.clone()));
                 continue;
             };
 
-            let mut selected = catalog.environment_configs.clone();
-            selected.retain(|config| selects(entry, config));
-            // The cluster may have a config that is not among the inputs.
-            if selected.is_empty() {
-                suppliers.push(Supplier::without_config(index, EnvironmentValue::Unknown));
-            }
-            for config in selected {
-                if let Some(data) = config.root.get("data") {
+            let count_before = suppliers.len();
+            for config in &catalog.configs {
+                if selector.selects(&config.group, &config.metadata) {
                     suppliers.push(Supplier {
-                        write: index,
+                        write,
                         config: Some(config),
-                        value: EnvironmentValue::Data(data),
+                        value: EnvironmentValue::Data(config.data.clone()),
                     });
                 }
             }
+            // The cluster may have a config that is not among the inputs.
+            if suppliers.len() == count_before {
+                suppliers.push(without_config(EnvironmentValue::Unknown));
+            }
         }
-        Environment { suppliers }
+        Environment {
+            suppliers: Some(suppliers),
+        }
     }
 
     /// Decides what a read of the environment finds at the time when it runs.
     pub fn resolve(&self, composition: &Composition<'a>, read: &StepRead) -> Resolution<'a> {
+        let Some(suppliers) = &self.suppliers else {
+            return Resolution::Unknown;
+        };
         let path = &read.from.path;
         let mut earlier_suppliers = Vec::new();
         let mut later_supplier = None;
@@ -109,11 +108,14 @@ impl<'a> Environment<'a> {
         let mut position = 0;
         let mut parents = Vec::new();
 
-        for &supplier in &self.suppliers {
+        for supplier in suppliers {
+            let write = &composition.environment_writes[supplier.write];
+            if write.store != read.origin {
+                continue;
+            }
             let is_earlier = supplier.write < read.earlier_writes;
-            let destination = &composition.environment_writes[supplier.write].to;
 
-            if let Some(divergence) = diverge(destination, supplier.value, path) {
+            if let Some(divergence) = diverge(&write.to, &supplier.value, path) {
                 if is_earlier && divergence.position > position {
                     position = divergence.position;
                     parents.clear();
@@ -124,30 +126,37 @@ impl<'a> Environment<'a> {
             } else if matches!(supplier.value, EnvironmentValue::Unknown) {
                 may_be_supplied |= is_earlier;
             } else if is_earlier {
-                earlier_suppliers.push(supplier);
+                earlier_suppliers.push(supplier.clone());
             } else if later_supplier.is_none() {
-                later_supplier = Some(supplier);
+                later_supplier = Some(supplier.clone());
             }
         }
 
         if !earlier_suppliers.is_empty() {
             return Resolution::Supplied(earlier_suppliers);
         }
-        // The functions give the environment a type, and an empty path is the environment itself.
-        let is_always_present = matches!(path.first_key(), None | Some("apiVersion" | "kind"));
-        if may_be_supplied || is_always_present || !read.is_exact {
+        if may_be_supplied || is_always_present(read) || !read.is_exact {
             return Resolution::Unknown;
         }
         if let Some(supplier) = later_supplier {
             return Resolution::TooLate { position, supplier };
         }
 
-        let entries = parents
-            .into_iter()
-            .flat_map(Node::entries)
-            .take(MAX_SIBLINGS);
-        let siblings = entries.map(|entry| entry.key.as_str()).collect();
-        Resolution::Missing { position, siblings }
+        let fields = parents.into_iter().flat_map(Body::fields);
+        let siblings = fields.take(MAX_SIBLINGS).map(|(key, _)| key.clone());
+        Resolution::Missing {
+            position,
+            siblings: siblings.collect(),
+        }
+    }
+}
+
+/// Returns whether a read is of the environment itself, or of the type that the functions give it.
+fn is_always_present(read: &StepRead) -> bool {
+    match read.from.path.first_key() {
+        None => true,
+        Some("apiVersion" | "kind") => read.origin == Origin::Environment,
+        Some(_) => false,
     }
 }
 
@@ -155,7 +164,7 @@ impl<'a> Environment<'a> {
 /// have the whole path.
 fn diverge<'a>(
     destination: &[Step],
-    value: EnvironmentValue<'a>,
+    value: &'a EnvironmentValue,
     path: &[Step],
 ) -> Option<Divergence<'a>> {
     for (position, (written, read)) in destination.iter().zip(path).enumerate() {
@@ -167,26 +176,21 @@ fn diverge<'a>(
         }
     }
 
-    // Only literal data has a known shape.
-    let EnvironmentValue::Data(mut node) = value else {
+    let EnvironmentValue::Data(data) = value else {
         return None;
     };
+    let mut field: &Body = data;
     for (position, step) in path.iter().enumerate().skip(destination.len()) {
-        if node.is_unknown() {
+        if field.is_open() || *step == Step::Any {
             return None;
         }
-        let child = match step {
-            Step::Key(key) => node.entry(key).map(|entry| &entry.value),
-            Step::Index(index) => node.items().get(*index),
-            Step::Any => return None,
-        };
-        let Some(child) = child else {
+        let Some(child) = field.children.get(step) else {
             return Some(Divergence {
                 position,
-                parent: Some(node),
+                parent: Some(field),
             });
         };
-        node = child;
+        field = child;
     }
     None
 }

@@ -4,6 +4,7 @@
 //! does to one target. Each step leads to its parts, and each part to its target. The number of a
 //! read in the graph is its index in [`Composition::reads`].
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -12,12 +13,12 @@ use rustc_hash::FxHashMap;
 use super::declared_kind::DeclaredKind;
 use super::environment::{Environment, Resolution, Supplier};
 use super::kinds::COMPOSITION;
-use super::model::{Composition, EnvironmentValue, Function, Origin, Reader, StepRead, Target};
+use super::model::{Composition, Function, Origin, Reader, StepRead, Target};
 use crate::front_end::{infer_scopes, rebase};
 use crate::graph::{Certainty, Graph, Input, NodeIndex, NodeKind, ReadSite};
 use crate::lang::{Read, Use};
 use crate::schema::Schema;
-use crate::text::{SourceSpan, Span};
+use crate::text::{SourceSpan, Span, wording};
 use crate::value::{Path, Step};
 use crate::yaml::Node;
 
@@ -46,6 +47,7 @@ pub fn build<'a>(
         steps: Vec::new(),
         lazy_nodes: FxHashMap::default(),
         parts: FxHashMap::default(),
+        publishers: BTreeMap::new(),
         edge_count: 0,
     };
 
@@ -63,8 +65,9 @@ pub fn build<'a>(
         }
     }
 
-    let has_opaque_step = composition.steps.iter().any(|step| step.is_opaque);
-    if has_opaque_step {
+    builder.add_publishers();
+
+    if composition.last_opaque_step.is_some() {
         builder.add_opaque_reads();
     } else if builder.edge_count <= MAX_EDGES {
         infer_scopes(&mut builder.graph);
@@ -85,6 +88,8 @@ struct Builder<'b, 'a> {
     lazy_nodes: FxHashMap<(&'static str, String), NodeIndex>,
     /// The node of each part, by the index of its step and its target.
     parts: FxHashMap<(usize, Target), NodeIndex>,
+    /// For each shared value that is published, the nodes of its publishers.
+    publishers: BTreeMap<NodeIndex, BTreeSet<NodeIndex>>,
     edge_count: usize,
 }
 
@@ -192,7 +197,7 @@ impl Builder<'_, '_> {
         let spot = self.composition.spot(read.from.span);
         let starts = match read.origin {
             Origin::Composite => self.starts_in_composite(read, &spot),
-            Origin::Environment => self.starts_in_environment(read, &spot),
+            Origin::Environment | Origin::Fetched(_) => self.starts_in_environment(read, &spot),
         };
 
         for start in starts {
@@ -299,7 +304,8 @@ impl Builder<'_, '_> {
             is_only_from_configs = nodes.len() == suppliers.len();
         }
 
-        if !is_only_from_configs {
+        // What a requirement fetches is in the graph only if it is a known config.
+        if !is_only_from_configs && read.origin == Origin::Environment {
             let (part, role) = match resolution {
                 Resolution::Supplied(_) => (NodeKind::Input(Box::default()), "environment key"),
                 Resolution::Unknown => (shared_input(), "shared value"),
@@ -323,26 +329,35 @@ impl Builder<'_, '_> {
     /// Composition.
     fn config_value_node(&mut self, supplier: &Supplier, keys: &[&str]) -> Option<NodeIndex> {
         let config = supplier.config?;
-        let EnvironmentValue::Data(data) = supplier.value else {
-            return None;
-        };
         // The config's data may have been loaded below the top of the environment.
         let destination = &self.composition.environment_writes[supplier.write].to;
         let data_keys = keys.get(destination.len()..).unwrap_or_default();
 
-        let object = match config.namespace() {
-            Some(namespace) => format!("EnvironmentConfig/{namespace}/{}", config.name()),
-            None => format!("EnvironmentConfig/{}", config.name()),
-        };
+        let object = config.title();
         let name = Path::from_keys([&[object.as_str(), "data"], data_keys].concat()).to_string();
+        let field = config.data.at(data_keys).unwrap_or(&config.data);
+        let spot = config.document.source.source_span(field.key_span);
+        let value = self.lazy_node(shared_input(), "shared value", name, spot.clone());
 
-        let entry = data_keys
-            .split_last()
-            .and_then(|(key, parent_keys)| data.at(parent_keys)?.entry(key));
-        let spot = config
-            .source
-            .source_span(entry.map_or(data.span, |entry| entry.key_span));
-        Some(self.lazy_node(shared_input(), "shared value", name, spot))
+        if let Some(publisher) = &config.publisher {
+            let node = self.lazy_node(NodeKind::Other, "publisher", publisher.clone(), spot);
+            self.publishers.entry(value).or_default().insert(node);
+        }
+        Some(value)
+    }
+
+    /// Links each shared value to the resources of other Compositions that publish it.
+    fn add_publishers(&mut self) {
+        for (&value, publishers) in &self.publishers {
+            let publishers: Vec<NodeIndex> = publishers.iter().copied().collect();
+            for &publisher in &publishers {
+                self.graph.add_affects(publisher, value);
+            }
+            let remark = format!("published by {}", wording::list(self.graph.names(&publishers)));
+            if let Some(input) = self.graph.input_mut(value) {
+                input.remark = Some(remark);
+            }
+        }
     }
 
     /// Adds a read of every input by each function that cannot be analyzed.

@@ -1,13 +1,16 @@
 //! The front end for Crossplane. In a Composition, the fields of a composite resource (XR) and the
 //! keys of the environment flow through the steps of a pipeline into resources and the XR's status.
 //!
-//! `steps` reads each Composition into the `model`. The [`Catalog`] finds its XRD and its
-//! EnvironmentConfigs among the inputs, `graph` records what reads each field, and `rules` reports
-//! the problems. [`filter`] uses the same model to trim a function's request.
+//! `steps` reads each Composition into the `model`. The [`Catalog`] finds its XRD, the schemas of
+//! its resources and its EnvironmentConfigs among the inputs, `graph` records what reads each
+//! field, and `rules` reports the problems. [`filter`] uses the same model to trim a function's
+//! request.
 
 mod analyzed;
+mod body;
 mod catalog;
 mod config_selector;
+mod configs;
 mod declared_kind;
 mod environment;
 pub mod field_path;
@@ -15,12 +18,15 @@ pub mod filter;
 mod graph;
 mod kinds;
 mod model;
+mod resource_schema;
 mod rules;
+mod schema_check;
 mod scope;
 mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod transforms;
 mod xrd;
 
 use rayon::iter::{IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
@@ -75,10 +81,11 @@ fn check_compositions(index: &Index, results: &mut FrontEndResults) {
         return;
     }
 
-    let catalog = Catalog::new(index);
-    let compositions: Vec<AnalyzedComposition> = documents
+    let models: Vec<_> = documents.into_par_iter().map(steps::read).collect();
+    let catalog = Catalog::new(index, &models);
+    let compositions: Vec<AnalyzedComposition> = models
         .into_par_iter()
-        .map(|document| AnalyzedComposition::new(steps::read(document), &catalog))
+        .map(|composition| AnalyzedComposition::new(composition, &catalog))
         .collect();
 
     let findings: Vec<_> = compositions

@@ -2,9 +2,12 @@
 //! run. It is built from the Composition alone.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use thiserror::Error;
 
+use super::body::Body;
+use super::config_selector::ConfigSelector;
 use super::field_path::PathError;
 use crate::input::Document;
 use crate::lang::{Guard, Use, gotemplate};
@@ -14,6 +17,7 @@ use crate::yaml::Node;
 
 /// The API group of the documents with which a template gives instructions to its function.
 pub const TEMPLATE_META_GROUP: &str = "meta.gotemplating.fn.crossplane.io";
+pub const TEMPLATE_META_VERSION: &str = "v1alpha1";
 
 /// A parsed Composition.
 pub struct Composition<'a> {
@@ -21,13 +25,23 @@ pub struct Composition<'a> {
     /// Whether it is in Pipeline mode, as opposed to Resources mode.
     pub is_pipeline: bool,
     pub steps: Vec<PipelineStep<'a>>,
+    /// The index of the last step that is opaque.
+    pub last_opaque_step: Option<usize>,
     pub reads: Vec<StepRead>,
     /// The field accesses in templates that may apply to another value than the XR, such as a
     /// fallback or another argument of a `define`.
     pub ambiguous_accesses: Vec<Span>,
     pub composite_writes: Vec<CompositeWrite>,
-    pub environment_writes: Vec<EnvironmentWrite<'a>>,
+    pub environment_writes: Vec<EnvironmentWrite>,
     pub resources: Vec<ComposedResource<'a>>,
+    /// The patches that run, each once for every resource that has it.
+    pub patches: Vec<Patch<'a>>,
+    pub instructions: Vec<Instruction>,
+    /// The documents of templates whose `kind` is not a literal.
+    pub computed_documents: Vec<Span>,
+    pub connection_details: Vec<ConnectionDetail>,
+    /// Whether there may be connection details whose names are not known.
+    pub has_computed_connection_details: bool,
     pub object_requests: Vec<ObjectRequest>,
     pub problems: Vec<Problem<'a>>,
 }
@@ -68,6 +82,9 @@ pub struct SpannedPath {
 pub enum Origin {
     Composite,
     Environment,
+    /// The `data` of the EnvironmentConfigs that a requirement fetches. They stay outside the
+    /// environment. The number is that of the write in [`Composition::environment_writes`].
+    Fetched(usize),
 }
 
 /// The construct that makes a read.
@@ -117,22 +134,24 @@ pub struct CompositeWrite {
     pub is_used: bool,
 }
 
-/// A write to the environment.
-pub struct EnvironmentWrite<'a> {
+/// A write to the environment, or the fetching of EnvironmentConfigs.
+pub struct EnvironmentWrite {
+    /// The object that is written: the environment, or the result of one requirement.
+    pub store: Origin,
     /// The index of the step in [`Composition::steps`].
     pub step: usize,
     pub to: Path,
-    pub value: EnvironmentValue<'a>,
+    pub value: EnvironmentValue,
     pub span: Span,
 }
 
 /// What a step writes to the environment.
-#[derive(Clone, Copy)]
-pub enum EnvironmentValue<'a> {
-    /// The data of the EnvironmentConfigs that this entry of `environmentConfigs` selects.
-    Configs(&'a Node),
-    /// Literal data.
-    Data(&'a Node),
+#[derive(Clone)]
+pub enum EnvironmentValue {
+    /// The data of the EnvironmentConfigs that this selects.
+    Configs(Arc<ConfigSelector>),
+    /// Data whose keys are known.
+    Data(Arc<Body>),
     /// A value of any shape.
     Computed {
         /// Whether it comes from a composed resource or a status, which a new XR does not have yet.
@@ -144,7 +163,11 @@ pub enum EnvironmentValue<'a> {
 
 /// A resource that a step composes.
 pub struct ComposedResource<'a> {
+    /// The index of the step in [`Composition::steps`].
+    pub step: usize,
     pub name: Text,
+    /// Where the name is written. It is `None` if the name is absent or computed.
+    pub name_span: Option<Span>,
     pub span: Span,
     /// `None` if a patch or a template computes it.
     pub kind: Option<ResourceKind>,
@@ -152,9 +175,53 @@ pub struct ComposedResource<'a> {
     pub namespace: Option<(Text, Span)>,
     pub base: Option<&'a Node>,
     pub patches: Vec<ResourcePatch>,
+    /// The fields that the resource is given, by this entry and by those that extend it.
+    pub body: Body,
+    /// For an entry without a `base`, the index of the earlier resource that it patches.
+    pub extends: Option<usize>,
+    /// The extent of the template's branch that outputs the resource, for comparison with other
+    /// branches of that template. It is `None` if the resource is always output.
+    pub branch: Option<Span>,
+    /// What a template ranges over, if it outputs the resource for every item.
+    pub loop_source: Option<Span>,
+}
+
+/// A patch in any list, with the objects that it copies between.
+pub struct Patch<'a> {
+    pub node: &'a Node,
+    /// The index of the resource whose list the patch is in.
+    pub resource: Option<usize>,
+    /// `None` stands for the observed state of that resource.
+    pub origin: Option<Origin>,
+    pub sources: Vec<SpannedPath>,
+    pub is_combine: bool,
+    pub target: Target,
+    pub to: SpannedPath,
+}
+
+/// A document of a template that tells the function to do something.
+pub struct Instruction {
+    pub kind: InstructionKind,
+    pub body: Body,
+}
+
+/// The kinds in [`TEMPLATE_META_GROUP`].
+#[derive(Clone, Copy)]
+pub enum InstructionKind {
+    ClaimConditions,
+    CompositeConnectionDetails,
+    Context,
+    ExtraResources,
+}
+
+/// A key that a step puts into the XR's connection secret.
+pub struct ConnectionDetail {
+    pub name: Text,
+    pub span: Span,
 }
 
 /// The `apiVersion` and `kind` of a composed resource.
+#[derive(Clone)]
 pub struct ResourceKind {
     pub api_version: Text,
     pub name: Text,
@@ -239,6 +306,12 @@ pub enum Problem<'a> {
 pub enum OutputError {
     #[error("unknown kind `{kind}` in `{TEMPLATE_META_GROUP}`")]
     UnknownMetaKind { kind: Text },
+    #[error("the only version of `{TEMPLATE_META_GROUP}` is `{TEMPLATE_META_VERSION}`")]
+    UnknownMetaVersion,
+    #[error("Crossplane reserves the condition `{name}`, so the step fails")]
+    ReservedCondition { name: Text },
+    #[error("an earlier `ExtraResources` already has the requirement `{name}`, so the step fails")]
+    DuplicateRequirement { name: Text },
     #[error("an annotation must be a string, but without quotes this is {actual}")]
     AnnotationIsNotString { actual: &'static str },
     #[error("this annotation must be `\"True\"`, `\"False\"` or `Unspecified`")]
@@ -267,12 +340,63 @@ impl<'a> Composition<'a> {
             .filter(|step| step.function != Function::Native)
     }
 
+    /// Returns whether a step that cannot be analyzed may add fields to a resource.
+    pub fn may_change_later(&self, resource: &ComposedResource) -> bool {
+        self.last_opaque_step.is_some_and(|step| step >= resource.step)
+    }
+
     pub fn spot(&self, span: Span) -> SourceSpan {
         self.document.source.source_span(span)
     }
 
     pub fn locate(&self, span: Span) -> Location {
         self.document.locate(span)
+    }
+}
+
+impl<'a> ComposedResource<'a> {
+    /// Creates a resource of which only the name is known.
+    pub fn new(step: usize, name: Text, span: Span) -> ComposedResource<'a> {
+        ComposedResource {
+            step,
+            name,
+            name_span: None,
+            span,
+            kind: None,
+            namespace: None,
+            base: None,
+            patches: Vec::new(),
+            body: Body::named_at(span),
+            extends: None,
+            branch: None,
+            loop_source: None,
+        }
+    }
+
+    /// Returns the kind for use in a message, or the resource's name if the kind is not known.
+    pub fn kind_name(&self) -> &str {
+        self.kind.as_ref().map_or(&self.name, |kind| &kind.name)
+    }
+
+    /// Returns whether the resource is output whenever `other`, of the same step, is.
+    pub fn is_output_whenever(&self, other: &ComposedResource) -> bool {
+        match (self.branch, other.branch) {
+            (None, _) => true,
+            (Some(_), None) => false,
+            (Some(branch), Some(other_branch)) => branch.contains(other_branch),
+        }
+    }
+}
+
+impl InstructionKind {
+    pub fn named(name: &str) -> Option<InstructionKind> {
+        match name {
+            "ClaimConditions" => Some(InstructionKind::ClaimConditions),
+            "CompositeConnectionDetails" => Some(InstructionKind::CompositeConnectionDetails),
+            "Context" => Some(InstructionKind::Context),
+            "ExtraResources" => Some(InstructionKind::ExtraResources),
+            _ => None,
+        }
     }
 }
 

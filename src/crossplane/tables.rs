@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::model::Function;
+use super::model::{Function, InstructionKind};
 use super::scope::{Role, XrScope};
 use crate::schema::notation::Tables;
 use crate::schema::{Schema, Validator};
@@ -17,6 +17,10 @@ pub static XRD: LazyLock<Validator> = LazyLock::new(|| validator("Definition"));
 
 /// The schema of any object's `metadata`.
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
+
+/// The schema of both kinds of EnvironmentConfig.
+pub static ENVIRONMENT_CONFIG: LazyLock<Arc<Schema>> =
+    LazyLock::new(|| TABLES.schema("EnvironmentConfig"));
 
 fn validator(name: &'static str) -> Validator {
     Validator::new(TABLES.schema(name))
@@ -74,5 +78,19 @@ pub fn input_validator(function: Function) -> Option<&'static Validator> {
         Function::GoTemplating => Some(&GO_TEMPLATING),
         Function::EnvironmentConfigs => Some(&ENVIRONMENT_CONFIGS),
         Function::Native | Function::AutoReady | Function::Unknown => None,
+    }
+}
+
+/// Returns the schema of an instruction of a template, if the function rejects any of that kind.
+pub fn instruction_schema(kind: InstructionKind) -> Option<&'static Schema> {
+    static CONDITIONS: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ClaimConditions"));
+    static CONTEXT: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("Context"));
+    static EXTRA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ExtraResources"));
+
+    match kind {
+        InstructionKind::ClaimConditions => Some(&CONDITIONS),
+        InstructionKind::Context => Some(&CONTEXT),
+        InstructionKind::ExtraResources => Some(&EXTRA),
+        InstructionKind::CompositeConnectionDetails => None,
     }
 }

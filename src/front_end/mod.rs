@@ -3,13 +3,15 @@
 
 mod check;
 mod definitions;
+mod gaps;
 mod usage;
 mod validation;
 
 pub use check::{Check, rules_of};
 pub use definitions::{DeclaredApi, FrontEndResults};
+pub use gaps::{Gap, report_gaps};
 pub use usage::{infer_scopes, rebase};
-pub use validation::{ValidationError, validate_part};
+pub use validation::{ValidationError, is_obvious_typo, validate_part};
 
 use crate::finding::Rule;
 use crate::input::Index;

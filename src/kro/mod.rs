@@ -13,6 +13,7 @@ mod expression;
 mod fields;
 mod graph;
 mod resource;
+mod resource_type;
 mod rules;
 mod scan;
 mod schemas;

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::resource::Resource;
 use crate::schema::notation::Tables;
 use crate::schema::{Schema, Validator};
 
@@ -15,17 +14,5 @@ pub static DEFINITION: LazyLock<Validator> =
 /// The schema of any object's `metadata`.
 pub static METADATA: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ObjectMeta"));
 
-static CONFIG_MAP: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("ConfigMap"));
-static SECRET: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("Secret"));
-static ANY_OBJECT: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("AnyObject"));
-
-/// Returns the schema for a resource whose kind none of the inputs declares.
-pub fn built_in_schema(resource: &Resource) -> &'static Arc<Schema> {
-    let api_version = resource.literal(&["apiVersion"]);
-    let kind = resource.literal(&["kind"]);
-    match (api_version, kind) {
-        (Some("v1"), Some("ConfigMap")) => &CONFIG_MAP,
-        (Some("v1"), Some("Secret")) => &SECRET,
-        _ => &ANY_OBJECT,
-    }
-}
+/// The schema of an object whose kind is not known.
+pub static ANY_OBJECT: LazyLock<Arc<Schema>> = LazyLock::new(|| TABLES.schema("AnyObject"));

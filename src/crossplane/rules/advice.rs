@@ -2,12 +2,10 @@
 
 use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::declared_kind::other_scope_help;
+use crate::crossplane::schema_check::MAX_COMPARED_NAMES;
 use crate::finding::Diagnostic;
 use crate::schema::{Schema, SchemaType};
 use crate::value::{Path, Step};
-
-/// How many names are compared with a misspelt one to suggest a correction.
-pub const MAX_COMPARED_NAMES: usize = 1_000;
 
 /// Adds a label at the XRD to a finding that depends on it.
 pub fn with_xrd_label(finding: Diagnostic, analyzed: &AnalyzedComposition) -> Diagnostic {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::advice::MAX_COMPARED_NAMES;
 use super::check::{Check, Hook};
 use super::example::example;
 use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::declared_kind::DeclaredKind;
 use crate::crossplane::model::{Function, Origin};
+use crate::crossplane::schema_check::MAX_COMPARED_NAMES;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::Use;
 use crate::text::wording;

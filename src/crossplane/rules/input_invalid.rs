@@ -5,12 +5,13 @@ use super::check::{Check, Hook};
 use super::example::example;
 use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::model::{Composition, Origin, Problem, Reader};
+use crate::crossplane::schema_check;
 use crate::crossplane::steps::function_of;
 use crate::crossplane::tables;
 use crate::finding::{Diagnostic, Rule};
 use crate::front_end::validate_part;
 use crate::schema::SchemaType;
-use crate::value::{Path, Step};
+use crate::value::{Path, Step, Text};
 use crate::yaml::Node;
 
 pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
@@ -24,7 +25,9 @@ const RULE: Rule = Rule {
         apply few of the defaults of Resources mode. A composed resource needs a name, and also \
         a `base` unless an earlier step composes it. The value of a selector's label must be a \
         string. A template can read only the fields of a RunFunctionRequest, and the \
-        annotations that it outputs must be strings.\n\n\
+        annotations that it outputs must be strings. Its instructions, such as `Context` and \
+        `ClaimConditions`, need their fields with the right types, and must not set a condition \
+        that Crossplane reserves.\n\n\
         This is an error. An unknown value that the function silently ignores is a warning.",
     example: example!(
         "Namespaced",
@@ -53,6 +56,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
         validate_inputs(composition, findings);
     }
     check_selector_labels(analyzed, findings);
+    check_instructions(composition, findings);
     for problem in &composition.problems {
         findings.extend(report(composition, problem));
     }
@@ -106,6 +110,20 @@ fn check_selector_labels(analyzed: &AnalyzedComposition, findings: &mut Vec<Diag
     }
 }
 
+/// Checks the fields of the instructions that templates output.
+fn check_instructions(composition: &Composition, findings: &mut Vec<Diagnostic>) {
+    for instruction in &composition.instructions {
+        let Some(schema) = tables::instruction_schema(instruction.kind) else {
+            continue;
+        };
+        let kind = instruction.body.literal(&["kind"]).map_or("", Text::as_str);
+        for mismatch in schema_check::check(&instruction.body, schema) {
+            let location = composition.locate(mismatch.span);
+            findings.push(mismatch.to_finding(&RULE, location, kind, mismatch.is_certain));
+        }
+    }
+}
+
 /// Returns the finding for a problem, if it belongs to this rule.
 fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
     let finding = match problem {
@@ -130,8 +148,12 @@ fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
         } => {
             let name = path.last().and_then(Step::key).unwrap_or_default();
             let message = format!("a RunFunctionRequest has no field `{path}`");
-            RULE.error_if(*is_certain, composition.locate(*span), message)
-                .with_nearest(name, known_fields.iter().copied())
+            let finding = RULE.error_if(*is_certain, composition.locate(*span), message);
+            if matches!(name, "metadata" | "spec" | "status") && path.len() == 1 {
+                finding.with_help(format!("the XR's field is `.observed.composite.resource.{name}`"))
+            } else {
+                finding.with_nearest(name, known_fields.iter().copied())
+            }
         }
         _ => return None,
     };

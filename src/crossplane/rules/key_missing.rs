@@ -1,4 +1,4 @@
-//! Finds the reads of the environment that no step supplies.
+//! Finds the reads of the environment, and of fetched EnvironmentConfigs, that nothing supplies.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::environment::Resolution;
 use crate::crossplane::model::{Origin, Reader};
 use crate::finding::{Diagnostic, Rule};
-use crate::value::Step;
+use crate::value::{Step, Text};
 
 pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 
@@ -20,8 +20,11 @@ const RULE: Rule = Rule {
     summary: "A step reads an environment key that nothing supplies.",
     explanation: "\
         The read returns nothing, unless the EnvironmentConfigs in the cluster differ from the \
-        files. This is a warning. The rule reports nothing after a step that varscope cannot \
-        analyze, or after a source whose EnvironmentConfig is not among the inputs.",
+        files. This is a warning. The keys of a config come from its manifest, and from each \
+        Composition that publishes it by composing it. The rule also checks the configs that a \
+        requirement fetches for a template.\n\n\
+        The rule reports nothing after a step that varscope cannot analyze, or for a config that \
+        is neither among the inputs nor published by one of them.",
     example: example!(
         "Namespaced",
         r#"
@@ -56,13 +59,13 @@ const RULE: Rule = Rule {
 };
 
 fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
-    // An unused patch has no position among the writes, so only templates' mentions are checked.
-    let mentions = analyzed
-        .mentions_of(Origin::Environment)
-        .filter(|read| read.reader == Reader::Template);
     let mut reported = FxHashSet::default();
 
-    for read in analyzed.reads_of(Origin::Environment).chain(mentions) {
+    for read in &analyzed.composition.reads {
+        // An unused patch has no position among the writes.
+        if read.origin == Origin::Composite || read.reader == Reader::UnusedPatch {
+            continue;
+        }
         let Resolution::Missing { position, siblings } = analyzed.resolve_in_environment(read)
         else {
             continue;
@@ -73,7 +76,11 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
         }
 
         let missing_path = read.from.path.prefix(position + 1);
-        let message = format!("nothing supplies `{missing_path}` to the environment");
+        let message = if read.origin == Origin::Environment {
+            format!("nothing supplies `{missing_path}` to the environment")
+        } else {
+            format!("the fetched EnvironmentConfig has no key `{missing_path}`")
+        };
         let mut finding = RULE.warning(analyzed.composition.locate(span), message);
 
         let key = read.from.path.get(position).and_then(Step::key);
@@ -82,7 +89,8 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
         } else if position == 0 && key == Some("data") {
             finding = finding.with_help("paths into the environment do not start with `data`");
         } else if let Some(key) = key {
-            finding = finding.with_nearest(key, BTreeSet::from_iter(siblings));
+            let siblings: BTreeSet<&str> = siblings.iter().map(Text::as_str).collect();
+            finding = finding.with_nearest(key, siblings);
         }
         findings.push(finding);
     }

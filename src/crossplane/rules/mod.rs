@@ -3,6 +3,7 @@
 mod advice;
 mod check;
 mod config_unreachable;
+mod connection_key_dropped;
 mod example;
 mod field_undefined;
 mod field_unused;
@@ -10,13 +11,18 @@ mod input_invalid;
 mod key_missing;
 mod key_read_early;
 mod kind_cluster_scoped;
+mod map_incomplete;
+mod name_duplicate;
 mod namespace_overridden;
+mod not_checked;
 mod patch_invalid;
 mod patch_set_invalid;
 mod patches_ignored;
 mod path_invalid;
 mod pipeline_invalid;
+mod resource_invalid;
 mod template_invalid;
+mod type_mismatch;
 mod value_late;
 mod write_lost;
 mod xrd_invalid;
@@ -31,18 +37,24 @@ use crate::input::Document;
 /// All of Crossplane's rules, in the order of the reference.
 pub static CHECKS: &[Check] = &[
     config_unreachable::CHECK,
+    connection_key_dropped::CHECK,
     field_undefined::CHECK,
     input_invalid::CHECK,
     key_missing::CHECK,
     key_read_early::CHECK,
     kind_cluster_scoped::CHECK,
+    map_incomplete::CHECK,
+    name_duplicate::CHECK,
     namespace_overridden::CHECK,
+    not_checked::CHECK,
     patch_invalid::CHECK,
     patch_set_invalid::CHECK,
     patches_ignored::CHECK,
     path_invalid::CHECK,
     pipeline_invalid::CHECK,
+    resource_invalid::CHECK,
     template_invalid::CHECK,
+    type_mismatch::CHECK,
     value_late::CHECK,
     write_lost::CHECK,
     xrd_missing::CHECK,

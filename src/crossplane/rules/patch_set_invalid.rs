@@ -1,10 +1,10 @@
 //! Reports the uses of patch sets that are undefined or nested.
 
-use super::advice::MAX_COMPARED_NAMES;
 use super::check::{Check, Hook};
 use super::example::example;
 use crate::crossplane::analyzed::AnalyzedComposition;
 use crate::crossplane::model::Problem;
+use crate::crossplane::schema_check::MAX_COMPARED_NAMES;
 use crate::finding::{Diagnostic, Rule};
 
 pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));

@@ -59,7 +59,7 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
                     .with_nearest(name, TEMPLATE_OPTIONS.function_names())
             }
             // The limit is ours, so the template may well be valid.
-            ErrorKind::Limit => RULE.warning(location, &error.message).into_gap(),
+            ErrorKind::Limit => RULE.warning(location, &error.message),
             _ => RULE.error(location, &error.message),
         });
     }

@@ -1,7 +1,10 @@
 //! Reads the input of function-environment-configs. `spec.environment` has the same fields.
 
+use std::sync::Arc;
+
 use super::recorder::{Recorder, string_field};
-use crate::crossplane::config_selector::namespace_of;
+use crate::crossplane::body::Body;
+use crate::crossplane::config_selector::{ConfigSelector, namespace_of};
 use crate::crossplane::kinds::ENVIRONMENT_CONFIG;
 use crate::crossplane::model::{EnvironmentValue, ObjectRequest, Origin, Reader, Target};
 use crate::value::Path;
@@ -10,7 +13,8 @@ use crate::yaml::Node;
 /// Reads `spec`, the object that has `defaultData` and `environmentConfigs`.
 pub fn read<'a>(recorder: &mut Recorder<'a>, spec: &'a Node) {
     if let Some(defaults) = spec.entry("defaultData") {
-        let value = EnvironmentValue::Data(&defaults.value);
+        let data = Body::from_node(&defaults.value, defaults.key_span);
+        let value = EnvironmentValue::Data(Arc::new(data));
         recorder.write_to_environment(Path::default(), value, defaults.key_span);
     }
     for entry in spec.items_at(&["environmentConfigs"]) {
@@ -54,7 +58,10 @@ fn read_entry<'a>(recorder: &mut Recorder<'a>, entry: &'a Node) {
         None => Some(Path::default()),
     };
     match destination {
-        Some(path) => recorder.write_to_environment(path, EnvironmentValue::Configs(entry), span),
+        Some(path) => {
+            let selector = Arc::new(ConfigSelector::of_entry(entry));
+            recorder.write_to_environment(path, EnvironmentValue::Configs(selector), span);
+        }
         None => recorder.write_unknown_to_environment(span),
     }
 }

@@ -13,6 +13,8 @@ pub use patch_type::PATCH_TYPES;
 
 use recorder::Recorder;
 
+use super::body::Body;
+use super::config_selector::ConfigSelector;
 use super::kinds;
 use super::model::{Composition, Function, ObjectRequest};
 use crate::input::Document;
@@ -88,9 +90,9 @@ fn read_step<'a>(recorder: &mut Recorder<'a>, step: &'a Node) {
     let function = function_of(step);
     recorder.begin_step(name.as_str().unwrap_or_default(), name.span, function);
 
-    let requirements = step.items_at(&["requirements", "requiredResources"]);
-    let requests = requirements.iter().filter_map(request_without_namespace);
-    recorder.composition.object_requests.extend(requests);
+    for requirement in step.items_at(&["requirements", "requiredResources"]) {
+        read_requirement(recorder, requirement);
+    }
 
     match (function, step.get("input")) {
         (Function::PatchAndTransform, Some(input)) => patch_and_transform::read(recorder, input),
@@ -108,7 +110,19 @@ fn read_step<'a>(recorder: &mut Recorder<'a>, step: &'a Node) {
     }
 }
 
-/// Reads an entry of `requiredResources`, if it has a name and no namespace.
+/// Reads an entry of `requiredResources`.
+fn read_requirement(recorder: &mut Recorder, requirement: &Node) {
+    let request = request_without_namespace(requirement);
+    recorder.composition.object_requests.extend(request);
+
+    if let Some(name) = requirement.str_at(&["requirementName"]) {
+        let span = requirement.head_span();
+        let selector = ConfigSelector::of_requirement(&Body::from_node(requirement, span), "name");
+        recorder.fetch(name, selector, span);
+    }
+}
+
+/// Returns the request of a requirement that has a name and no namespace.
 fn request_without_namespace(requirement: &Node) -> Option<ObjectRequest> {
     if requirement.get("namespace").is_some() {
         return None;

@@ -3,8 +3,9 @@
 use super::patch_type::{Direction, PatchList, direction_of, is_combine};
 use super::recorder::{Recorder, string_field};
 use crate::crossplane::model::{
-    CompositeWrite, EnvironmentValue, Problem, Reader, ResourcePatch, SpannedPath, Target,
+    ComposedResource, CompositeWrite, EnvironmentValue, Patch, Problem, Reader, ResourcePatch, SpannedPath, Target,
 };
+use crate::text::Span;
 use crate::yaml::Node;
 
 /// The field paths of a patch.
@@ -42,37 +43,49 @@ fn record<'a>(recorder: &mut Recorder<'a>, patch: &'a Node, list: PatchList) -> 
     };
 
     let first_read = recorder.composition.reads.len();
-    let is_understood = record_sources(recorder, &paths.sources, &direction, list);
+    let sources = record_sources(recorder, &paths.sources, &direction, list);
+    // Reads of a composed resource are not in the graph, so they need not be known.
+    let is_understood = direction.origin.is_none() || sources.len() == paths.sources.len();
 
-    if let Some(mut parsed) = recorder.parse_possibly_unused_path(paths.destination, is_used) {
-        if !is_combine(patch) {
-            parsed.expand_wildcards();
+    let Some(mut parsed) = recorder.parse_possibly_unused_path(paths.destination, is_used) else {
+        write_anywhere(recorder, direction.target, paths.destination.span, is_used);
+        return is_understood;
+    };
+    if !is_combine(patch) {
+        parsed.expand_wildcards();
+    }
+    let to = recorder.locate_path(paths.destination, parsed);
+
+    if is_used {
+        recorder.composition.patches.push(Patch {
+            node: patch,
+            resource: list.resource(),
+            origin: direction.origin,
+            sources,
+            is_combine: is_combine(patch),
+            target: direction.target,
+            to: to.clone(),
+        });
+    }
+    match direction.target {
+        Target::Composite => {
+            let write = CompositeWrite { to, is_used };
+            recorder.composition.composite_writes.push(write);
         }
-        let to = recorder.locate_path(paths.destination, parsed);
-        match direction.target {
-            Target::Composite => {
-                recorder
-                    .composition
-                    .composite_writes
-                    .push(CompositeWrite { to, is_used });
-            }
-            Target::Environment if is_used => write_to_environment(recorder, to, first_read),
-            Target::Resource(index) => write_to_resource(recorder, patch, index, to, first_read),
-            _ => {}
-        }
-    } else if direction.target == Target::Environment && is_used {
-        recorder.write_unknown_to_environment(paths.destination.span);
+        Target::Environment if is_used => write_to_environment(recorder, to, first_read),
+        Target::Resource(index) => write_to_resource(recorder, patch, index, to, first_read),
+        _ => {}
     }
     is_understood
 }
 
-/// Records the reads of a patch, and returns whether all their paths are known.
+/// Records the reads of a patch, and returns those of its paths that are known.
 fn record_sources<'a>(
     recorder: &mut Recorder<'a>,
     sources: &[&'a Node],
     direction: &Direction,
     list: PatchList,
-) -> bool {
+) -> Vec<SpannedPath> {
     let is_used = list != PatchList::UnusedSet;
     let reader = if is_used {
         Reader::Patch
@@ -80,21 +93,42 @@ fn record_sources<'a>(
         Reader::UnusedPatch
     };
 
-    let mut are_all_known = true;
+    let mut known = Vec::new();
     for &source in sources {
-        let parsed = recorder.parse_possibly_unused_path(source, is_used);
-        // Reads of a composed resource are not part of the model.
-        let Some(origin) = direction.origin else {
+        let Some(parsed) = recorder.parse_possibly_unused_path(source, is_used) else {
             continue;
         };
-        if let Some(parsed) = parsed {
-            let from = recorder.locate_path(source, parsed);
-            recorder.add_read(origin, from, reader, direction.target);
-        } else {
-            are_all_known = false;
+        let from = recorder.locate_path(source, parsed);
+        if let Some(origin) = direction.origin {
+            recorder.add_read(origin, from.clone(), reader, direction.target);
         }
+        known.push(from);
     }
-    are_all_known
+    known
+}
+
+/// Records the write of a patch whose `toFieldPath` is not known.
+fn write_anywhere(recorder: &mut Recorder, target: Target, span: Span, is_used: bool) {
+    match target {
+        Target::Environment if is_used => recorder.write_unknown_to_environment(span),
+        Target::Resource(index) => {
+            let body = &mut patched_resource(recorder, index).body;
+            body.add_computed(span);
+            // Any value of the base may be a stand-in for this patch.
+            body.is_doubtful = true;
+        }
+        _ => {}
+    }
+}
+
+/// Returns the resource that the patches of the entry at `index` apply to.
+fn patched_resource<'r, 'a>(
+    recorder: &'r mut Recorder<'a>,
+    index: usize,
+) -> &'r mut ComposedResource<'a> {
+    let resources = &mut recorder.composition.resources;
+    let patched = resources[index].extends.unwrap_or(index);
+    &mut resources[patched]
 }
 
 /// Records the write of a patch whose reads are those from the index `first_read` on.
@@ -115,9 +149,17 @@ fn write_to_resource(
 ) {
     let reads = first_read..recorder.composition.reads.len();
     let is_required = patch.str_at(&["policy", "fromFieldPath"]) == Some("Required");
+    let changes_type = matches!(to.path.first_key(), Some("apiVersion" | "kind"));
+
+    let patched = patched_resource(recorder, index);
+    let field = patched.body.insert(&to.path, |position| to.step_span(position));
+    field.overwrite(to.span);
+    if changes_type {
+        patched.kind = None;
+    }
 
     let resource = &mut recorder.composition.resources[index];
-    if matches!(to.path.first_key(), Some("apiVersion" | "kind")) {
+    if changes_type {
         resource.kind = None;
     }
     resource.patches.push(ResourcePatch {

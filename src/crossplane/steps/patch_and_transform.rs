@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::patch;
 use super::patch_type::{PatchList, includes_set};
 use super::recorder::{Recorder, string_field};
-use crate::crossplane::model::{ComposedResource, Function, Problem, ResourceKind};
+use crate::crossplane::body::Body;
+use crate::crossplane::model::{ComposedResource, ConnectionDetail, Function, Problem, ResourceKind};
 use crate::text::Span;
 use crate::value::{Text, placeholder};
 use crate::yaml::Node;
@@ -149,6 +150,7 @@ impl<'a> PatchSets<'a> {
 /// resource in the model.
 fn add_resource<'a>(recorder: &mut Recorder<'a>, resource: &'a Node, position: usize) -> usize {
     check_resource_paths(recorder, resource);
+    record_connection_details(recorder, resource);
 
     let name_node = string_field(resource, "name");
     let base = resource.get("base");
@@ -163,23 +165,49 @@ fn add_resource<'a>(recorder: &mut Recorder<'a>, resource: &'a Node, position: u
         Some(name) => Text::from(name),
         None => Text::from(format!("resources[{position}]")),
     };
-    let resources = &mut recorder.composition.resources;
-    resources.push(ComposedResource {
-        name,
-        span: name_node.unwrap_or(resource).span,
-        kind: base.and_then(kind_of),
-        namespace: base.and_then(|base| literal(base.get("metadata")?, "namespace")),
-        base,
-        patches: Vec::new(),
-    });
-    resources.len() - 1
+    let span = name_node.unwrap_or(resource).span;
+    let mut composed = ComposedResource::new(recorder.current_step(), name, span);
+    composed.name_span = name_node.map(|node| node.span);
+
+    if let Some(base) = base {
+        composed.kind = kind_of(base);
+        composed.namespace = base.get("metadata").and_then(|metadata| literal(metadata, "namespace"));
+        composed.base = Some(base);
+        composed.body = Body::from_node(base, base.head_span());
+    } else if !recorder.is_native()
+        && let Some(earlier) = recorder.resource_named(&composed.name)
+    {
+        composed.extends = Some(earlier);
+        composed.kind = recorder.composition.resources[earlier].kind.clone();
+    }
+    recorder.add_resource(composed)
+}
+
+fn record_connection_details(recorder: &mut Recorder, resource: &Node) {
+    for detail in resource.items_at(&["connectionDetails"]) {
+        // In Resources mode, the name defaults to the key that is copied.
+        let name = string_field(detail, "name").or(string_field(detail, "fromConnectionSecretKey"));
+        let composition = &mut recorder.composition;
+
+        if let Some(name) = name
+            && !name.is_unknown()
+        {
+            composition.connection_details.push(ConnectionDetail {
+                name: name.as_str().unwrap_or_default().into(),
+                span: name.span,
+            });
+        } else {
+            composition.has_computed_connection_details = true;
+        }
+    }
 }
 
 /// Checks the syntax of the paths that point into the composed resource itself.
 fn check_resource_paths<'a>(recorder: &mut Recorder<'a>, resource: &'a Node) {
     for check in resource.items_at(&["readinessChecks"]) {
         if let Some(path) = check.get("fieldPath") {
-            recorder.parse_path(path);
+            let is_used = !matches!(check.str_at(&["type"]), Some("None" | "MatchCondition"));
+            recorder.parse_possibly_unused_path(path, is_used);
         }
     }
     for detail in resource.items_at(&["connectionDetails"]) {

@@ -35,6 +35,14 @@ pub struct Direction {
 }
 
 impl PatchList {
+    /// Returns the index of the resource that the list belongs to.
+    pub fn resource(self) -> Option<usize> {
+        match self {
+            PatchList::Resource(index) => Some(index),
+            _ => None,
+        }
+    }
+
     /// Returns the object that the list belongs to.
     fn owner(self) -> Target {
         match self {

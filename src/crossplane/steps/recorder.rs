@@ -1,19 +1,28 @@
 //! Adds to the model of a Composition what its current step does.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::crossplane::config_selector::ConfigSelector;
 use crate::crossplane::field_path::{self, FieldPath};
 use crate::crossplane::model::{
-    Composition, EnvironmentValue, EnvironmentWrite, Function, Origin, PipelineStep, Problem,
+    ComposedResource, Composition, EnvironmentValue, EnvironmentWrite, Function, Origin, PipelineStep, Problem,
     Reader, SpannedPath, StepRead, Target,
 };
 use crate::input::Document;
 use crate::lang::Use;
 use crate::text::Span;
-use crate::value::Path;
+use crate::value::{Path, Text};
 use crate::yaml::{Node, ScalarOffsets};
 
 /// A Composition while it is being read. What is recorded belongs to the step that began last.
 pub struct Recorder<'a> {
     pub composition: Composition<'a>,
+    /// The index of the last resource that was composed under each name.
+    resources_by_name: FxHashMap<Text, usize>,
+    /// For the name of each requirement that fetches EnvironmentConfigs, where they are stored.
+    fetched_by_name: FxHashMap<Text, Origin>,
 }
 
 impl<'a> Recorder<'a> {
@@ -22,15 +31,21 @@ impl<'a> Recorder<'a> {
             document,
             is_pipeline,
             steps: Vec::new(),
+            last_opaque_step: None,
             reads: Vec::new(),
             ambiguous_accesses: Vec::new(),
             composite_writes: Vec::new(),
             environment_writes: Vec::new(),
             resources: Vec::new(),
+            patches: Vec::new(),
+            instructions: Vec::new(),
+            computed_documents: Vec::new(),
+            connection_details: Vec::new(),
+            has_computed_connection_details: false,
             object_requests: Vec::new(),
             problems: Vec::new(),
         };
-        Recorder { composition }
+        Recorder { composition, resources_by_name: FxHashMap::default(), fetched_by_name: FxHashMap::default() }
     }
 
     /// Begins a step. It must be called before anything else is recorded.
@@ -60,6 +75,7 @@ impl<'a> Recorder<'a> {
         {
             step.is_opaque = true;
             let span = step.span;
+            self.composition.last_opaque_step = Some(self.current_step());
             self.write_unknown_to_environment(span);
         }
     }
@@ -68,15 +84,55 @@ impl<'a> Recorder<'a> {
         self.composition.problems.push(problem);
     }
 
-    pub fn write_to_environment(&mut self, to: Path, value: EnvironmentValue<'a>, span: Span) {
-        let step = self.current_step();
+    /// Adds a resource, and returns its index.
+    pub fn add_resource(&mut self, resource: ComposedResource<'a>) -> usize {
+        let index = self.composition.resources.len();
+        if resource.name_span.is_some() && resource.extends.is_none() {
+            self.resources_by_name.insert(resource.name.clone(), index);
+        }
+        self.composition.resources.push(resource);
+        index
+    }
+
+    /// Returns the index of the last resource so far that was composed under this name.
+    pub fn resource_named(&self, name: &str) -> Option<usize> {
+        self.resources_by_name.get(name).copied()
+    }
+
+    pub fn write_to_environment(&mut self, to: Path, value: EnvironmentValue, span: Span) {
         let write = EnvironmentWrite {
-            step,
+            store: Origin::Environment,
+            step: self.current_step(),
             to,
             value,
             span,
         };
         self.composition.environment_writes.push(write);
+    }
+
+    /// Records a requirement. `selector` is `None` if it asks for another kind than a config.
+    pub fn fetch(&mut self, name: &str, selector: Option<ConfigSelector>, span: Span) {
+        let Some(selector) = selector else {
+            self.fetched_by_name.remove(name);
+            return;
+        };
+        // The branches of a template may each have a requirement of one name.
+        let next_store = Origin::Fetched(self.composition.environment_writes.len());
+        let store = *self.fetched_by_name.entry(name.into()).or_insert(next_store);
+
+        let write = EnvironmentWrite {
+            store,
+            step: self.current_step(),
+            to: Path::default(),
+            value: EnvironmentValue::Configs(Arc::new(selector)),
+            span,
+        };
+        self.composition.environment_writes.push(write);
+    }
+
+    /// Returns where the configs of the requirement with this name are stored.
+    pub fn fetched(&self, name: &str) -> Option<Origin> {
+        self.fetched_by_name.get(name).copied()
     }
 
     /// Records that the current step may write anything to the environment.

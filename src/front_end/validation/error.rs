@@ -10,6 +10,15 @@ use crate::value::{Path, Step, Value};
 /// How many of a schema's names are compared with an unknown name to suggest a correction.
 const MAX_COMPARED_NAMES: usize = 1_000;
 
+/// Returns whether an unknown name differs from a known one by letter case and at most one edit.
+pub fn is_obvious_typo<'a>(name: &str, known_names: impl Iterator<Item = &'a str>) -> bool {
+    let nearest = wording::nearest(name, known_names.take(MAX_COMPARED_NAMES));
+    nearest.is_some_and(|known| {
+        let edits = strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
+        known.len() > 3 && edits <= 1
+    })
+}
+
 /// One way in which a part of a document violates its schema.
 pub struct ValidationError<'a> {
     pub kind: ViolationKind,
@@ -89,11 +98,7 @@ impl<'a> ValidationError<'a> {
         let (ViolationKind::UnknownField, Some(unknown)) = (self.kind, &self.unknown) else {
             return false;
         };
-        let is_typo = self.nearest_name().is_some_and(|known| {
-            let edits = strsim::osa_distance(&known.to_lowercase(), &unknown.name.to_lowercase());
-            known.len() > 3 && edits <= 1
-        });
-        !is_typo
+        !is_obvious_typo(&unknown.name, self.known_names())
     }
 
     /// Returns whether kro or Crossplane is sure to reject one of its own kinds for this error.

@@ -5,7 +5,7 @@ mod extensions;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use error::ValidationError;
+pub use error::{ValidationError, is_obvious_typo};
 
 use crate::schema::{Validator, Violation, ViolationKind};
 use crate::value::{Path, Step, Value};

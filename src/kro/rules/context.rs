@@ -10,19 +10,18 @@ use rustc_hash::FxHashSet;
 use crate::finding::{Diagnostic, Rule};
 use crate::front_end;
 use crate::graph::Graph;
-use crate::input::is_test_fixture;
-use crate::kro::catalog::{Catalog, DeclaredKind};
+use crate::kro::catalog::Catalog;
 use crate::kro::definition::{Definition, Reference, Target};
 use crate::kro::dependencies::Dependencies;
 use crate::kro::expression::{Field, Section, unescape_path};
-use crate::kro::resource::Resource;
-use crate::kro::{schemas, tables};
+use crate::kro::resource_type::ResourceType;
+use crate::kro::schemas;
 use crate::lang::cel::Bindings;
 use crate::schema::{Schema, SchemaType};
 use crate::value::Path;
 
 /// How many of a resource's direct and indirect dependencies are searched for guards.
-const MAX_SEARCHED_DEPENDENCIES: usize = 63;
+pub const MAX_SEARCHED_DEPENDENCIES: usize = 63;
 /// How many names may be compared in one definition to find misspellings.
 const MAX_COMPARISONS: usize = 100_000;
 
@@ -50,16 +49,6 @@ pub struct Context<'a> {
     comparisons: Cell<usize>,
 }
 
-/// What is known about the kind of one resource.
-pub struct ResourceType<'a> {
-    /// The declaration of the kind, if it is among the inputs.
-    pub declared: Option<&'a DeclaredKind<'a>>,
-    /// The schema of one object.
-    pub schema: Arc<Schema>,
-    /// The schema of a list of such objects, if the resource's id stands for a list.
-    list_schema: Option<Schema>,
-}
-
 /// A step of a read that names a field which does not exist.
 pub struct MissingField<'a> {
     /// The position of the step in the read's path.
@@ -67,22 +56,6 @@ pub struct MissingField<'a> {
     pub name: &'a str,
     /// The schema that lacks the field.
     parent: &'a Schema,
-}
-
-impl<'a> ResourceType<'a> {
-    fn new(resource: &Resource, declared: Option<&'a DeclaredKind<'a>>) -> ResourceType<'a> {
-        let schema = match declared {
-            Some(kind) => kind.schema(),
-            None => tables::built_in_schema(resource),
-        };
-        ResourceType {
-            declared,
-            schema: schema.clone(),
-            list_schema: resource
-                .is_list
-                .then(|| Schema::list_of(Some(schema.clone()))),
-        }
-    }
 }
 
 impl<'a> Context<'a> {
@@ -93,8 +66,7 @@ impl<'a> Context<'a> {
     ) -> Context<'a> {
         let mut resource_types = Vec::new();
         for resource in &definition.resources {
-            let declared = catalog.kind_of(resource, definition.document);
-            resource_types.push(ResourceType::new(resource, declared));
+            resource_types.push(ResourceType::new(resource, catalog, definition.document));
         }
 
         let numbers_in_graph = graph.expressions();
@@ -145,16 +117,6 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Returns whether the schema of a target is likely to be the one in the cluster. A CRD that
-    /// is kept for tests is often older than the one that is installed.
-    pub fn trusts_schema_of(&self, target: Target) -> bool {
-        let (Target::Resource(index) | Target::Item(index)) = target else {
-            return true;
-        };
-        let declared = self.resource_types[index].declared;
-        declared.is_none_or(|kind| !is_test_fixture(kind.document, self.definition.document))
-    }
-
     /// Returns the first step of a read that its target's schema does not have.
     pub fn missing_field(&self, reference: Reference<'a>) -> Option<MissingField<'_>> {
         let path = &reference.read.path;
@@ -180,7 +142,12 @@ impl<'a> Context<'a> {
         let MissingField { step, name, parent } = *missing;
         let owner = reference.read.path.prefix(step);
         let location = self.definition.locate_step(reference, step);
-        let is_certain = self.trusts_schema_of(reference.target);
+        let is_certain = match reference.target {
+            Target::Resource(index) | Target::Item(index) => {
+                self.resource_types[index].surely_lacks(&owner[1..], parent, name)
+            }
+            _ => true,
+        };
         let report = |message: String| rule.error_if(is_certain, location, message);
 
         match parent.kind {

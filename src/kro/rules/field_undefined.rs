@@ -16,12 +16,14 @@ const RULE: Rule = Rule {
     summary: "An expression reads, or a template sets, a field that the resource does not have.",
     explanation: "\
         kro rejects the definition, so this is an error. varscope knows a resource's fields \
-        when its CRD, or the definition that declares its kind, is among the inputs. It always \
-        knows the fields of metadata, ConfigMaps and Secrets. The id of a resource with \
-        `forEach` or a selector refers to a list, which has no fields.\n\n\
-        It is a warning when the kind is declared under a directory named `test`, `tests` or \
-        `testdata` and the definition is outside that directory, because such a copy is often \
-        older than the installed CRD.",
+        when its CRD, or the definition that declares its kind, is among the inputs. It has \
+        built-in schemas for Kubernetes and for the common Cluster API providers. The id of a \
+        resource with `forEach` or a selector refers to a list, which has no fields.\n\n\
+        A field that a built-in schema lacks is a warning, because the cluster may have a newer \
+        release. That does not apply to metadata, ConfigMaps, Secrets, or an obvious typo in \
+        one of Kubernetes' own kinds. It is also a warning when the kind is declared under a \
+        directory named `test`, `tests` or `testdata` and the definition is outside that \
+        directory, because such a copy is often older than the installed CRD.",
     example: example!(
         r#"
    resources:
@@ -62,7 +64,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
             && let Some(missing) = context.missing_field(reference)
         {
             let finding = context.report_missing(&RULE, reference, &missing);
-            findings.push(with_declaration(context, finding, index));
+            findings.push(context.resource_types[index].with_source(finding));
         }
     }
 
@@ -77,12 +79,12 @@ fn check_template(context: &Context, index: usize, findings: &mut Vec<Diagnostic
     let Some(body) = resource.template() else {
         return;
     };
-    let root_schema = &context.resource_types[index].schema;
+    let resource_type = &context.resource_types[index];
     let mut root_path = Path::from_keys([resource.id]);
 
     template::walk(
         body,
-        root_schema,
+        &resource_type.schema,
         &mut root_path,
         &mut |node, schema, path| {
             if !schema.kind.may_be_object() {
@@ -95,21 +97,13 @@ fn check_template(context: &Context, index: usize, findings: &mut Vec<Diagnostic
                 ) {
                     continue;
                 }
-                let is_certain = context.trusts_schema_of(Target::Resource(index));
+                let is_certain = resource_type.surely_lacks(&path[1..], schema, &entry.key);
                 let message = format!("`{path}` has no field `{}`", entry.key);
                 let finding = RULE
                     .error_if(is_certain, context.definition.locate_key(entry), message)
                     .with_nearest(&entry.key, context.candidates(schema.property_names()));
-                findings.push(with_declaration(context, finding, index));
+                findings.push(resource_type.with_source(finding));
             }
         },
     );
-}
-
-/// Adds a label at the CRD or the definition that declares the resource's kind.
-fn with_declaration(context: &Context, finding: Diagnostic, resource: usize) -> Diagnostic {
-    match context.resource_types[resource].declared {
-        Some(kind) => finding.with_label(kind.document.location(), "the kind is declared here"),
-        None => finding,
-    }
 }

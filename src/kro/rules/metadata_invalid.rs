@@ -60,7 +60,7 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
             check_reserved_keys(definition, &metadata.value, findings);
         }
 
-        let crd = resource_type.declared.map(|kind| &kind.document.root);
+        let crd = resource_type.declared().map(|kind| &kind.document.root);
         let crd_scope = crd.and_then(|crd| crd.str_at(&["spec", "scope"]));
         findings.extend(check_namespace(definition, resource, metadata, crd_scope));
     }

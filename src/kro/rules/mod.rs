@@ -8,6 +8,7 @@ mod expression_invalid;
 mod expression_not_bare;
 mod field_undefined;
 mod id_invalid;
+mod inclusion;
 mod input_undefined;
 mod input_unused;
 mod items_collide;
@@ -15,6 +16,7 @@ mod marker_invalid;
 mod metadata_invalid;
 mod name_out_of_scope;
 mod name_undefined;
+mod not_checked;
 mod optional_unguarded;
 mod resource_invalid;
 mod shared_key_missing;
@@ -45,6 +47,7 @@ pub static CHECKS: &[Check] = &[
     metadata_invalid::CHECK,
     name_out_of_scope::CHECK,
     name_undefined::CHECK,
+    not_checked::CHECK,
     optional_unguarded::CHECK,
     resource_invalid::CHECK,
     shared_key_missing::CHECK,

@@ -1,6 +1,6 @@
 //! Finds the reads of optional inputs that fail when an instance leaves the input out.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
 
 use super::context::{Check, Context};
 use super::example::example;
@@ -9,6 +9,7 @@ use crate::kro::definition::{Reference, Target};
 use crate::kro::expression::Section;
 use crate::kro::resource::Resource;
 use crate::schema::StepResult;
+use crate::text::wording;
 use crate::value::{Path, Step, Value};
 
 pub const CHECK: Check = Check::new(&RULE, check);
@@ -21,7 +22,8 @@ const RULE: Rule = Rule {
         kro accepts the definition, so this is a warning. If an instance omits the input, the \
         resource and the resources that read it wait forever. If the read is in `includeWhen`, \
         reconciliation fails. Map keys, labels and annotations can be absent too. A read in a \
-        status field is not reported, because kro just omits the field.\n\n\
+        status field is not reported, because kro just omits the field. Each definition gets \
+        one finding, with a label for each further input.\n\n\
         Give the input a default or `required=true`, or guard the read with `has`, `in`, `.?` \
         or the resource's `includeWhen`.",
     example: example!(
@@ -41,60 +43,67 @@ const RULE: Rule = Rule {
     ),
 };
 
-/// How many further reads of the same input get a label.
-const MAX_LABELS: usize = 5;
-
-fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
-    let definition = context.definition;
-    // Each optional path gets one finding. This holds the finding's position in `findings`.
-    let mut reported: FxHashMap<Path, usize> = FxHashMap::default();
-
-    for &reference in &context.reads {
-        if reference.target != Target::Instance {
-            continue;
-        }
-        // kro leaves out a status field that it cannot evaluate, so only resources are affected.
-        let Some(owner) = definition.owner_of(reference.field) else {
-            continue;
-        };
-        let Some(step) = first_unguarded_step(context, reference) else {
-            continue;
-        };
-
-        let path = reference.read.path.prefix(step + 1);
-        if let Some(&position) = reported.get(&path) {
-            let finding = &mut findings[position];
-            if finding.labels().len() < MAX_LABELS {
-                let location = definition.locate_step(reference, step);
-                *finding = finding.clone().with_label(location, "also read here");
-            }
-        } else {
-            reported.insert(path, findings.len());
-            findings.push(report(context, owner, reference, step));
-        }
-    }
+/// The first unguarded read of an optional path.
+struct UnguardedRead<'a> {
+    reference: Reference<'a>,
+    /// The resource that has the read.
+    owner: &'a Resource<'a>,
+    /// The position of the step that can be absent.
+    step: usize,
 }
 
-fn report(context: &Context, owner: &Resource, reference: Reference, step: usize) -> Diagnostic {
-    let path = reference.read.path.prefix(step + 1);
-    let effect = match reference.field.section {
-        Section::IncludeWhen => format!("the condition of `{}` fails", owner.id),
-        _ => format!("`{}` waits forever", owner.id),
-    };
+fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
+    let mut reads: IndexMap<Path, UnguardedRead> = IndexMap::new();
 
-    // Markers are possible on a declared input, but not on the key of a map or on metadata.
-    let parent = context.instance.resolve(&path[1..step]);
-    let is_declared = path[1].key() == Some("spec")
-        && matches!(parent, Ok(Some(parent)) if parent.additional_properties.is_none());
-    let help = if is_declared {
+    for &reference in &context.reads {
+        // kro leaves out a status field that it cannot evaluate, so only resources are affected.
+        if reference.target == Target::Instance
+            && let Some(owner) = context.definition.owner_of(reference.field)
+            && let Some(step) = first_unguarded_step(context, reference)
+        {
+            let path = reference.read.path.prefix(step + 1);
+            reads.entry(path).or_insert(UnguardedRead {
+                reference,
+                owner,
+                step,
+            });
+        }
+    }
+    findings.extend(report(context, &reads));
+}
+
+/// Returns one finding for all the optional paths of a definition.
+fn report(context: &Context, reads: &IndexMap<Path, UnguardedRead>) -> Option<Diagnostic> {
+    let (_, first) = reads.first()?;
+    let locate = |read: &UnguardedRead| context.definition.locate_step(read.reference, read.step);
+
+    let effect = match first.reference.field.section {
+        _ if reads.len() > 1 => "the instance never becomes ready".to_owned(),
+        Section::IncludeWhen => format!("the condition of `{}` fails", first.owner.id),
+        _ => format!("`{}` waits forever", first.owner.id),
+    };
+    let help = if reads.keys().any(|path| is_declared_input(context, path)) {
         "give the input a default or `required=true`, or guard the read with `has` or `.?`"
     } else {
         "guard the read with `.?` or `[?key]`, and `orValue`"
     };
 
-    let message = format!("`{path}` can be absent, and then {effect}");
-    RULE.warning(context.definition.locate_step(reference, step), message)
-        .with_help(help)
+    let message = format!("{} can be absent, and then {effect}", wording::list(reads.keys()));
+    let mut finding = RULE.warning(locate(first), message).with_help(help);
+    for read in reads.values().skip(1) {
+        finding = finding.also_at(locate(read));
+    }
+    Some(finding)
+}
+
+/// Returns whether a path can have markers. The key of a map and metadata cannot.
+fn is_declared_input(context: &Context, path: &Path) -> bool {
+    let [_instance, section, .., _name] = &path[..] else {
+        return false;
+    };
+    let parent = context.instance.resolve(&path[1..path.len() - 1]);
+    section.key() == Some("spec")
+        && matches!(parent, Ok(Some(parent)) if parent.additional_properties.is_none())
 }
 
 /// Returns the position of the first step of a read that can be absent and has no guard.

@@ -2,6 +2,7 @@
 
 use super::context::{Check, Context};
 use super::example::example;
+use super::inclusion::{self, Inclusion};
 use crate::finding::{Diagnostic, Rule};
 use crate::input::Document;
 use crate::kro::definition::{Reference, Target};
@@ -20,7 +21,9 @@ const RULE: Rule = Rule {
         kro accepts a read of any ConfigMap key, and waits forever if the key is absent. This \
         is an error when the manifest is among the inputs and the read has no guard. It is a \
         warning when the reference uses the instance's namespace and the manifest sets a \
-        namespace, because another namespace may have a different ConfigMap.",
+        namespace, because another namespace may have a different ConfigMap. It is also a \
+        warning when another resource decides whether the reading resource is included. A read \
+        in a resource that is never included is not reported.",
     example: example!(
         r#"
    resources:
@@ -78,10 +81,15 @@ fn check_read(context: &Context, reference: Reference) -> Option<Diagnostic> {
         return None;
     }
 
+    let inclusion = inclusion::of_reader(context, reference);
+    if inclusion == Inclusion::Never {
+        return None;
+    }
+
     // An instance in another namespace than the manifest's reads another ConfigMap.
     let is_same_object =
         resource.literal(&["metadata", "namespace"]).is_some() || manifest.namespace().is_none();
-    let is_certain = is_same_object && !is_conditional(reference);
+    let is_certain = is_same_object && inclusion == Inclusion::ForSomeInstance && !is_conditional(reference);
 
     let message = format!("the ConfigMap `{}` has no key `{key}`", manifest.name());
     let entries = manifest

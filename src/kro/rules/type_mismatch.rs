@@ -28,8 +28,8 @@ const RULE: Rule = Rule {
         expressions, kro joins the pieces with `+`, so each must be a string. A condition must \
         be a boolean, and a `forEach` entry must be a list. A value must match the type of the \
         field that it sets. varscope knows that type from the CRD if it is among the inputs, \
-        and always for metadata, ConfigMaps and Secrets. Types are compared by structure, and \
-        an unknown type is accepted everywhere.",
+        and from built-in schemas for Kubernetes and the common Cluster API providers. Types \
+        are compared by structure, and an unknown type is accepted everywhere.",
     example: example!(
         r#"
      spec:

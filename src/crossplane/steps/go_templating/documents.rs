@@ -1,35 +1,25 @@
-//! Records the documents that a template outputs. Each is a composed resource, an update of the
-//! XR's status, or an instruction to the function.
+//! Records the documents of a template that are composed resources, or updates of the XR's status.
 
-use rustc_hash::FxHashSet;
-
-use super::functions::COMPOSITE_PATH;
-use super::outline::{FieldValue, Literal, Outline};
-use super::reads::ENVIRONMENT_KEY;
+use super::fields::body_of;
+use super::functions::{COMPOSITE_PATH, RESOURCE_NAME_ANNOTATION};
+use super::instructions::is_instruction;
+use super::outline::{Field, FieldValue, Outline};
 use super::source::TemplateSource;
-use crate::crossplane::kinds;
 use crate::crossplane::model::{
-    ComposedResource, CompositeWrite, EnvironmentValue, ObjectRequest, OutputError, Problem,
-    ResourceKind, SpannedPath, TEMPLATE_META_GROUP,
+    ComposedResource, CompositeWrite, OutputError, Problem, ResourceKind, SpannedPath,
 };
 use crate::crossplane::steps::recorder::Recorder;
 use crate::lang::{Read, Use};
 use crate::text::Span;
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Step, Value, placeholder};
 use crate::yaml;
 
 /// The path of the annotation that gives a composed resource its name in the pipeline.
-const RESOURCE_NAME: [&str; 3] = [
-    "metadata",
-    "annotations",
-    "gotemplating.fn.crossplane.io/composition-resource-name",
-];
+const RESOURCE_NAME: [&str; 3] = ["metadata", "annotations", RESOURCE_NAME_ANNOTATION];
 const READY_ANNOTATION: &str = "gotemplating.fn.crossplane.io/ready";
 
 /// How many reads of the XR's `apiVersion` and `kind` are compared with each document.
 const MAX_TYPE_READS: usize = 64;
-/// How many requirements of one `ExtraResources` are recorded. Each costs a pass over the document.
-const MAX_REQUIREMENTS: usize = 100;
 
 /// Records the documents. `reads` are all the reads of the template.
 pub fn record(
@@ -43,7 +33,6 @@ pub fn record(
         .filter(|read| printed_type_field(read).is_some());
     let type_reads: Vec<&Read> = type_reads.take(MAX_TYPE_READS).collect();
 
-    let mut instruction_count = 0;
     for outline in outlines {
         let mut document = DocumentReader {
             recorder,
@@ -52,29 +41,15 @@ pub fn record(
         };
         document.check_annotations();
 
-        if let Some(kind) = instruction_kind(outline) {
-            instruction_count += 1;
-            document.record_instruction(kind);
-        } else if document.is_status_update(&type_reads) {
+        if is_instruction(outline) {
+            continue;
+        }
+        if document.is_status_update(&type_reads) {
             document.record_status();
         } else {
             document.record_resource();
         }
     }
-
-    // An instruction that is put together out of sight, as in a `define`, may be a `Context`.
-    if source.text.matches(TEMPLATE_META_GROUP).count() > instruction_count {
-        recorder.write_unknown_to_environment(source.document_span(Span::default()));
-    }
-}
-
-/// Returns the kind of a document that is an instruction to the function.
-fn instruction_kind(outline: &Outline) -> Option<Literal<'_>> {
-    let api_version = outline.literal(&["apiVersion"])?;
-    if kinds::group_of(api_version.text) != TEMPLATE_META_GROUP {
-        return None;
-    }
-    outline.literal(&["kind"])
 }
 
 /// Returns `apiVersion` or `kind` for a read that prints that field of the XR.
@@ -174,7 +149,11 @@ impl DocumentReader<'_, '_> {
 
     fn record_resource(&mut self) {
         let outline = self.outline;
-        let Some(kind) = outline.literal(&["kind"]) else {
+        let (Some(kind), Some(kind_field)) = (outline.literal(&["kind"]), outline.unique_field(&["kind"])) else {
+            if let Some(first) = outline.fields.first() {
+                let span = self.source.document_span(first.key_span);
+                self.recorder.composition.computed_documents.push(span);
+            }
             return;
         };
         let span = self.source.document_span(kind.span);
@@ -190,100 +169,41 @@ impl DocumentReader<'_, '_> {
                 .report(Problem::UnnamedResource { kind: span });
         }
 
-        let mut namespace = None;
-        if let Some(literal) = outline.literal(&["metadata", "namespace"])
-            && !literal.text.is_empty()
-            && !has_composite_kind
-        {
-            namespace = Some((
-                literal.text.clone(),
-                self.source.document_span(literal.span),
-            ));
-        }
-
-        self.recorder.composition.resources.push(ComposedResource {
-            name: outline.literal(&RESOURCE_NAME).unwrap_or(kind).text.clone(),
+        let name = outline.literal(&RESOURCE_NAME).unwrap_or(kind).text.clone();
+        let mut resource = ComposedResource::new(self.recorder.current_step(), name, span);
+        resource.kind = api_version.map(|api_version| ResourceKind {
+            api_version: api_version.text.clone(),
+            name: kind.text.clone(),
             span,
-            kind: api_version.map(|api_version| ResourceKind {
-                api_version: api_version.text.clone(),
-                name: kind.text.clone(),
-                span,
-            }),
-            namespace,
-            base: None,
-            patches: Vec::new(),
         });
+        resource.body = body_of(outline, kind_field, self.source);
+        self.record_placement(&mut resource, kind_field);
+
+        if has_composite_kind {
+            // Of a status update, the function ignores all but the status.
+            resource.body.is_doubtful = resource.name_span.is_none();
+        } else if let Some(namespace) = outline.literal(&["metadata", "namespace"])
+            && !namespace.text.is_empty()
+        {
+            let span = self.source.document_span(namespace.span);
+            resource.namespace = Some((namespace.text.clone(), span));
+        }
+        self.recorder.add_resource(resource);
     }
 
-    fn record_instruction(&mut self, kind: Literal) {
-        match kind.text.as_str() {
-            "Context" => self.record_context(),
-            // In an open document, an action may add the namespace to any requirement.
-            "ExtraResources" if !self.outline.is_open => self.record_requirements(),
-            "ExtraResources" | "ClaimConditions" | "CompositeConnectionDetails" => {}
-            _ => {
-                let error = OutputError::UnknownMetaKind {
-                    kind: kind.text.clone(),
-                };
-                self.report_output(kind.span, error);
-            }
+    /// Records in which branch a resource is output, and whether it always has the same name.
+    fn record_placement(&self, resource: &mut ComposedResource, kind: &Field) {
+        let branch = kind.branch;
+        if branch.is_conditional {
+            resource.branch = Some(branch.span);
         }
-    }
+        resource.loop_source = branch.loop_source.map(|span| self.source.document_span(span));
 
-    /// Records what a `Context` writes to the environment.
-    fn record_context(&mut self) {
-        let environment = Path::from_keys(["data", ENVIRONMENT_KEY]);
-
-        for field in &self.outline.fields {
-            if field.value == FieldValue::Nested || !field.path.overlaps(&environment) {
-                continue;
-            }
-            let to = Path(field.path.iter().skip(environment.len()).cloned().collect());
-            let has_literal_key = field.path.starts_with(&environment) && to.first_key().is_some();
-            let value = if has_literal_key {
-                EnvironmentValue::Computed { is_late: false }
-            } else {
-                EnvironmentValue::Unknown
-            };
-            let span = self.source.document_span(field.key_span);
-            self.recorder.write_to_environment(to, value, span);
-        }
-
-        if self.outline.is_open {
-            let span = self.source.document_span(Span::default());
-            self.recorder.write_unknown_to_environment(span);
-        }
-    }
-
-    /// Records the requirements of an `ExtraResources` that have a name and no namespace.
-    fn record_requirements(&mut self) {
-        let outline = self.outline;
-        let mut seen = FxHashSet::default();
-
-        for field in &outline.fields {
-            if seen.len() > MAX_REQUIREMENTS {
-                break;
-            }
-            let [Step::Key(section), Step::Key(name), Step::Key(key)] = &field.path[..] else {
-                continue;
-            };
-            if section != "requirements" || key != "matchName" || !seen.insert(name) {
-                continue;
-            }
-
-            if let Some(api_version) = outline.literal(&[section, name, "apiVersion"])
-                && let Some(kind) = outline.literal(&[section, name, "kind"])
-                && !outline.may_have(&[section, name, "namespace"])
-            {
-                self.recorder
-                    .composition
-                    .object_requests
-                    .push(ObjectRequest {
-                        api_version: api_version.text.clone(),
-                        kind: kind.text.clone(),
-                        span: self.source.document_span(field.key_span),
-                    });
-            }
+        if let Some(name) = self.outline.unique_field(&RESOURCE_NAME)
+            && matches!(name.value, FieldValue::Literal(_))
+            && name.branch.span == branch.span
+        {
+            resource.name_span = Some(self.source.document_span(name.value_span));
         }
     }
 }

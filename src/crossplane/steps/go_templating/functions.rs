@@ -8,6 +8,10 @@ use crate::lang::gotemplate::flow::HostFunction;
 /// The path of the observed XR in a request.
 pub const COMPOSITE_PATH: &[&str] = &["observed", "composite", "resource"];
 
+/// The annotation that gives a composed resource its name in the pipeline.
+pub const RESOURCE_NAME_ANNOTATION: &str =
+    "gotemplating.fn.crossplane.io/composition-resource-name";
+
 /// The function's own helpers.
 const HELPERS: [&str; 12] = [
     "getCompositeResource",

@@ -2,7 +2,9 @@
 //! documents that it outputs write and compose.
 
 mod documents;
+mod fields;
 mod functions;
+mod instructions;
 mod outline;
 mod reads;
 mod skeleton;
@@ -10,6 +12,7 @@ mod source;
 
 pub use functions::TEMPLATE_OPTIONS;
 
+use instructions::InstructionDocument;
 use source::TemplateSource;
 
 use super::recorder::Recorder;
@@ -46,9 +49,16 @@ pub fn read<'a>(recorder: &mut Recorder<'a>, input: &'a Node) {
         );
     }
 
-    reads::record(recorder, &source, &flow);
     let outlines = outline::outlines(&template.root, &flow.unreached);
+    let instructions: Vec<InstructionDocument> = outlines
+        .iter()
+        .filter_map(|outline| InstructionDocument::new(outline, &source))
+        .collect();
+
+    instructions::record_requirements(recorder, &instructions);
+    reads::record(recorder, &source, &flow);
     documents::record(recorder, &source, &outlines, &flow.reads);
+    instructions::record_effects(recorder, &source, instructions);
 }
 
 fn options_of(input: &Node) -> Options {

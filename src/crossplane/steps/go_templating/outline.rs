@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::skeleton::{LINES_MARK, Skeleton};
+use super::skeleton::{Branch, LINES_MARK, Skeleton};
 use crate::lang::gotemplate::ast::Node;
 use crate::text::Span;
 use crate::value::{Path, Step, Text};
@@ -29,6 +29,13 @@ pub struct Field {
     pub key_span: Span,
     pub value: FieldValue,
     pub value_span: Span,
+    /// Whether the value starts with a quote, and so is a string.
+    pub is_quoted: bool,
+    /// Whether a list item follows the key.
+    pub has_items: bool,
+    pub branch: Branch,
+    /// Whether the line may have other lines around it in the output than in the template.
+    pub is_doubtful: bool,
 }
 
 /// What follows the key of a field.
@@ -45,6 +52,21 @@ pub enum FieldValue {
 pub struct Literal<'a> {
     pub text: &'a Text,
     pub span: Span,
+}
+
+impl Field {
+    fn new(span: Span, value: FieldValue) -> Field {
+        Field {
+            path: Path::default(),
+            key_span: span,
+            value,
+            value_span: span,
+            is_quoted: false,
+            has_items: false,
+            branch: Branch::default(),
+            is_doubtful: false,
+        }
+    }
 }
 
 impl Outline {
@@ -110,6 +132,9 @@ struct Ancestor {
     step: Step,
     /// Whether more deeply indented lines are its fields, as opposed to the rest of its value.
     has_fields: bool,
+    /// The index of its field in the outline. A list dash has none.
+    field: Option<usize>,
+    branch: Branch,
 }
 
 impl<'a> DocumentParser<'a> {
@@ -138,11 +163,25 @@ impl<'a> DocumentParser<'a> {
             return;
         }
 
+        let branch = self.skeleton.branch_at(line_start + column);
+        // A line from outside the branch of its parent has another parent when that is not taken.
+        let mut ancestors = self.ancestors.iter();
+        let is_doubtful = self.outline.is_open
+            || ancestors.any(|ancestor| !ancestor.branch.span.contains(branch.span));
+
+        if is_list_item(content)
+            && !is_doubtful
+            && let Some(parent) = self.ancestors.last().and_then(|parent| parent.field)
+        {
+            self.outline.fields[parent].has_items = true;
+        }
         while is_list_item(content) && self.ancestors.len() < MAX_DEPTH {
             self.ancestors.push(Ancestor {
                 column,
                 step: Step::Any,
                 has_fields: true,
+                field: None,
+                branch,
             });
             let after_dash = content[1..].trim_start();
             column += content.len() - after_dash.len();
@@ -161,7 +200,11 @@ impl<'a> DocumentParser<'a> {
             column,
             step,
             has_fields,
+            field: Some(self.outline.fields.len()),
+            branch,
         });
+        field.branch = branch;
+        field.is_doubtful = is_doubtful;
         field.path = Path(
             self.ancestors
                 .iter()
@@ -185,35 +228,32 @@ impl<'a> DocumentParser<'a> {
     }
 
     /// Splits `content`, which starts at `start` in the skeleton, into a key and a value. The
-    /// field's path is left for the caller to fill in.
+    /// field's path and branch are left for the caller to fill in.
     fn parse_field(&self, content: &str, start: usize) -> (Step, Field) {
         let skeleton = self.skeleton;
         let Some(colon) = key_separator(content) else {
             let span = skeleton.template_span(content, start);
-            let field = Field {
-                path: Path::default(),
-                key_span: span,
-                value: FieldValue::Computed,
-                value_span: span,
-            };
+            let field = Field::new(span, FieldValue::Computed);
             return (Step::Any, field);
         };
 
         let key = content[..colon].trim_end();
         let key_span = skeleton.template_span(key, start);
         let step = skeleton.literal(key, start).map_or(Step::Any, Step::Key);
-        let mut field = Field {
-            path: Path::default(),
-            key_span,
-            value: FieldValue::Nested,
-            value_span: key_span,
-        };
+        let mut field = Field::new(key_span, FieldValue::Nested);
 
         let after_colon = &content[colon + 1..];
         let value = after_colon.split(" #").next().unwrap_or_default().trim();
         if !value.is_empty() {
             let value_start = start + content.len() - after_colon.trim_start().len();
-            let literal = skeleton.literal(value, value_start);
+            field.is_quoted = value.starts_with(['"', '\'']);
+            // A quoted value may go on after a `#`, or on the next line.
+            let is_cut_short = field.is_quoted && !value[1..].ends_with(&value[..1]);
+            let literal = if is_cut_short {
+                None
+            } else {
+                skeleton.literal(value, value_start)
+            };
             field.value = literal.map_or(FieldValue::Computed, FieldValue::Literal);
             field.value_span = skeleton.template_span(value, value_start);
         }
