@@ -61,7 +61,7 @@ pub fn type_at(object: &Type, path: &Path) -> Option<Type> {
     for step in path.iter() {
         current = match (&current.shape, step) {
             (Shape::Object(fields), Step::Key(key)) => fields.field(key)?,
-            (Shape::Map(key_and_value), _) => key_and_value[1].clone(),
+            (Shape::Map { value, .. }, _) => Type::clone(value),
             _ => current.item()?.clone(),
         };
     }
@@ -98,20 +98,27 @@ impl Comparison {
         }
         let field_path = |name: &str| path.child(Step::Key(name.into()));
 
-        // A map's shape holds the type of its keys, and then the type of its values.
         match (&actual.shape, &expected.shape) {
             (Shape::Simple(name), Shape::Simple(expected_name)) if name == expected_name => None,
             (Shape::Simple("null"), Shape::Object(_)) => None,
             (Shape::List(item), Shape::List(expected_item)) => {
                 self.compare(item, expected_item, &path.child(Step::Any))
             }
-            (Shape::Map(map), Shape::Map(expected_map)) if map[0].may_be("string") => {
-                self.compare(&map[1], &expected_map[1], &path.child(Step::Any))
+            (
+                Shape::Map { key, value },
+                Shape::Map {
+                    value: expected_value,
+                    ..
+                },
+            ) if key.may_be("string") => {
+                self.compare(value, expected_value, &path.child(Step::Any))
             }
-            (Shape::Map(_) | Shape::Object(_), Shape::Object(_)) if self.is_in_collection => None,
-            (Shape::Map(map), Shape::Object(expected_fields)) if map[0].may_be("string") => {
+            (Shape::Map { .. } | Shape::Object(_), Shape::Object(_)) if self.is_in_collection => {
+                None
+            }
+            (Shape::Map { key, value }, Shape::Object(expected_fields)) if key.may_be("string") => {
                 let mismatch = expected_fields.names().into_iter().find_map(|name| {
-                    self.compare(&map[1], &expected_fields.field(name)?, &field_path(name))
+                    self.compare(value, &expected_fields.field(name)?, &field_path(name))
                 })?;
                 Some(Mismatch {
                     reason: format!(
@@ -121,11 +128,15 @@ impl Comparison {
                     help: Some("wrap it in `dyn()`"),
                 })
             }
-            (Shape::Object(fields), Shape::Map(expected_map)) => {
-                fields.names().into_iter().find_map(|name| {
-                    self.compare(&fields.field(name)?, &expected_map[1], &field_path(name))
-                })
-            }
+            (
+                Shape::Object(fields),
+                Shape::Map {
+                    value: expected_value,
+                    ..
+                },
+            ) => fields.names().into_iter().find_map(|name| {
+                self.compare(&fields.field(name)?, expected_value, &field_path(name))
+            }),
             (Shape::Object(_), _) if is_open_object(expected) => None,
             (Shape::Object(fields), Shape::Object(expected_fields)) => {
                 fields.names().into_iter().find_map(|name| {

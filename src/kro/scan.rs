@@ -1,6 +1,6 @@
 //! Finds the `${...}` in a string, by kro's rules: braces nest, and only double quotes hide them.
 
-use crate::lang::cel::SyntaxError;
+use crate::lang::cel::{SyntaxError, SyntaxProblem};
 use crate::text::Span;
 
 /// How many unclosed `${` are skipped. Each costs a pass over the rest of the text.
@@ -47,11 +47,8 @@ fn closing_brace(text: &[u8], start: usize) -> Result<Option<usize>, SyntaxError
             b'}' if depth == 0 => return Ok(Some(offset)),
             b'}' => depth -= 1,
             b'$' if text[offset..].starts_with(b"${") && text[offset - 1] != b'"' => {
-                return Err(SyntaxError {
-                    span: Span::new(offset, offset + "${".len()),
-                    message: "`${` cannot be nested inside another expression".to_owned(),
-                    exceeds_limits: false,
-                });
+                let span = Span::new(offset, offset + "${".len());
+                return Err(SyntaxProblem::NestedExpression.at(span));
             }
             _ => {}
         }

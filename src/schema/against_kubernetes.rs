@@ -41,7 +41,8 @@ impl Subject {
             optional_old_self: false,
         };
         let checked = scope.type_check(&expression, None);
-        if let Some((_, message)) = checked.error {
+        if let Some(error) = checked.error {
+            let message = error.to_string();
             return json!({"refused": message});
         }
         if !checked.result_type.is("bool") && !checked.result_type.is("string") {

@@ -40,9 +40,10 @@ pub(super) fn to_cel(value: &Value, schema: Option<&Schema>) -> CelValue {
 fn string_to_cel(text: &Text, format: Option<&str>) -> Option<CelValue> {
     match format {
         Some("duration") => time::parse_duration(text).map(CelValue::Duration),
-        Some("date") => {
-            time::parse_start_of_day(text).map(|midnight| CelValue::Timestamp(midnight, 0))
-        }
+        Some("date") => time::parse_start_of_day(text).map(|nanoseconds| CelValue::Timestamp {
+            nanoseconds,
+            offset_seconds: 0,
+        }),
         Some("date-time") => time::parse_timestamp(text),
         Some("byte") => Some(CelValue::Bytes(BASE64.decode(text.as_bytes()).ok()?.into())),
         _ => Some(CelValue::Str(text.clone())),

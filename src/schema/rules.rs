@@ -97,7 +97,7 @@ impl Rule {
     fn evaluate(&self, variables: &[(Text, CelValue)], budget: &mut Budget) -> Option<Violation> {
         let expression = match &self.expression {
             Ok(expression) => expression,
-            Err(error) => return Some(self.not_checked(&error.message)),
+            Err(error) => return Some(self.not_checked(&error.to_string())),
         };
 
         match cel::evaluate(expression, variables, budget) {

@@ -49,12 +49,12 @@ fn check(context: &Context, findings: &mut Vec<Diagnostic>) {
 }
 
 fn report(location: Location, expression: &str, error: &SyntaxError) -> Diagnostic {
-    if error.exceeds_limits {
-        let message = format!("the expression is not checked: {}", error.message);
+    if error.exceeds_limits() {
+        let message = format!("the expression is not checked: {error}");
         return RULE.note(location, message);
     }
 
-    let message = format!("the expression does not parse: {}", error.message);
+    let message = format!("the expression does not parse: {error}");
     let finding = RULE.error(location, message);
     let has_unclosed_single_quote = expression.matches('\'').count() % 2 == 1;
 

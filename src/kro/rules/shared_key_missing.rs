@@ -89,7 +89,8 @@ fn check_read(context: &Context, reference: Reference) -> Option<Diagnostic> {
     // An instance in another namespace than the manifest's reads another ConfigMap.
     let is_same_object =
         resource.literal(&["metadata", "namespace"]).is_some() || manifest.namespace().is_none();
-    let is_certain = is_same_object && inclusion == Inclusion::ForSomeInstance && !is_conditional(reference);
+    let is_certain =
+        is_same_object && inclusion == Inclusion::ForSomeInstance && !is_conditional(reference);
 
     let message = format!("the ConfigMap `{}` has no key `{key}`", manifest.name());
     let entries = manifest
@@ -123,7 +124,9 @@ fn may_have_key(manifest: &Document, section: &str, key: &str) -> bool {
 fn is_conditional(reference: Reference) -> bool {
     let span = reference.read.span;
     let has_read_in_branch = |expression: &Expr| match &expression.kind {
-        ExprKind::Conditional(parts) => parts[1..].iter().any(|branch| branch.span.contains(span)),
+        ExprKind::Conditional(conditional) => {
+            conditional.then.span.contains(span) || conditional.otherwise.span.contains(span)
+        }
         ExprKind::Binary(Operator::And | Operator::Or, ..) => expression.span.contains(span),
         _ => false,
     };

@@ -154,21 +154,12 @@ impl<'a> TypeChecker<'a> {
         let checked = self.infer_types(field);
 
         let mut findings = Vec::new();
-        for (
-            expression,
-            TypeCheck {
-                result_type: result,
-                error: fault,
-                ..
-            },
-        ) in field.expressions.iter().zip(&checked)
-        {
-            if let Some((span, message)) = fault {
-                let location = self
-                    .context
-                    .definition
-                    .locate_within(field, expression, *span);
-                findings.push(RULE.error(location, format!("the expression {message}")));
+        for (expression, type_check) in field.expressions.iter().zip(&checked) {
+            let result = &type_check.result_type;
+            if let Some(error) = &type_check.error {
+                let definition = self.context.definition;
+                let location = definition.locate_within(field, expression, error.span);
+                findings.push(RULE.error(location, format!("the expression {error}")));
             } else if let Some(mismatch) = self.check_section(field, result, &checked) {
                 findings.push(self.report(field, expression, result, mismatch));
             }

@@ -274,8 +274,8 @@ fn check_cel_syntax(text: &str) -> Result<(), ValueError> {
     }
     match cel::parse(text) {
         // A rule that is too large for our parser may still be valid.
-        Err(error) if !error.exceeds_limits => Err(ValueError::Cel {
-            reason: error.message,
+        Err(error) if !error.exceeds_limits() => Err(ValueError::Cel {
+            reason: error.to_string(),
         }),
         _ => Ok(()),
     }

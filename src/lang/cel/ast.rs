@@ -53,8 +53,15 @@ pub enum ExprKind {
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
-    /// `condition ? then : otherwise`, in that order.
-    Conditional(Box<[Expr; 3]>),
+    Conditional(Box<Conditional>),
+}
+
+/// `condition ? then : otherwise`.
+#[derive(Clone, Debug)]
+pub struct Conditional {
+    pub condition: Expr,
+    pub then: Expr,
+    pub otherwise: Expr,
 }
 
 /// A call that declares variables: `source.name(variables..., body...)`, or
@@ -188,7 +195,13 @@ impl Expr {
                 .flat_map(|(key, element)| [key, &element.value])
                 .collect(),
             ExprKind::Message(values) => values.iter().collect(),
-            ExprKind::Conditional(parts) => parts.iter().collect(),
+            ExprKind::Conditional(conditional) => {
+                vec![
+                    &conditional.condition,
+                    &conditional.then,
+                    &conditional.otherwise,
+                ]
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
+use super::ast::{Conditional, Element, Expr, ExprKind, Macro, MacroKind, Operator};
 use super::budget::Budget;
 use super::library::{self, lists, operators};
 use super::names;
@@ -127,8 +127,12 @@ impl Evaluator<'_> {
             ExprKind::Not(operand) => CelValue::Bool(!self.condition(operand)?),
             ExprKind::Negate(operand) => operators::negate(&self.evaluate(operand)?)?,
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right)?,
-            ExprKind::Conditional(parts) => {
-                let [condition, then, otherwise] = &**parts;
+            ExprKind::Conditional(conditional) => {
+                let Conditional {
+                    condition,
+                    then,
+                    otherwise,
+                } = &**conditional;
                 if self.condition(condition)? {
                     self.evaluate(then)?
                 } else {

@@ -35,5 +35,5 @@ pub use evaluator::evaluate;
 pub use names::{CONDITION_FIELDS, is_reserved, unescape};
 pub use outcome::EvalError;
 pub use parser::parse;
-pub use syntax_error::SyntaxError;
+pub use syntax_error::{SyntaxError, SyntaxProblem};
 pub use value::{CelValue, MapKey};

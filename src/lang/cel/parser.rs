@@ -1,6 +1,6 @@
 //! Builds the syntax tree from the lexer's tokens, by recursive descent and precedence climbing.
 
-use super::ast::{Element, Expr, ExprId, ExprKind, Macro, MacroKind, Operator};
+use super::ast::{Conditional, Element, Expr, ExprId, ExprKind, Macro, MacroKind, Operator};
 use super::lexer::{self, Token};
 use super::names;
 use super::syntax_error::{SyntaxError, SyntaxProblem};
@@ -156,8 +156,12 @@ impl Parser<'_> {
             let then = self.binary(0)?;
             self.require(":")?;
             let otherwise = self.expression()?;
-            let parts = Box::new([result, then, otherwise]);
-            result = self.node(start, ExprKind::Conditional(parts));
+            let conditional = Box::new(Conditional {
+                condition: result,
+                then,
+                otherwise,
+            });
+            result = self.node(start, ExprKind::Conditional(conditional));
         }
 
         self.depth -= 1;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ast::{Expr, ExprKind, Macro, MacroKind, Operator};
+use super::ast::{Conditional, Expr, ExprKind, Macro, MacroKind, Operator};
 use super::bindings::{Bindings, CelRead, MAX_GUARDS};
 use crate::value::Path;
 
@@ -64,8 +64,12 @@ impl ReadCollector {
                 self.visit_guarded(left, right, undeciding_outcome);
                 self.visit_guarded(right, left, undeciding_outcome);
             }
-            ExprKind::Conditional(parts) => {
-                let [condition, then, otherwise] = &**parts;
+            ExprKind::Conditional(conditional) => {
+                let Conditional {
+                    condition,
+                    then,
+                    otherwise,
+                } = &**conditional;
                 self.visit(condition);
                 self.visit_guarded(then, condition, true);
                 self.visit_guarded(otherwise, condition, false);

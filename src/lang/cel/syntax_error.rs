@@ -6,17 +6,22 @@ use crate::text::Span;
 
 /// The reason why a text cannot be parsed as an expression.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
-#[error("{message}")]
+#[error("{problem}")]
 pub struct SyntaxError {
     pub span: Span,
-    pub message: String,
+    pub problem: SyntaxProblem,
+}
+
+impl SyntaxError {
     /// Whether the expression only exceeds varscope's limits, and may well be valid.
-    pub exceeds_limits: bool,
+    pub fn exceeds_limits(&self) -> bool {
+        self.problem == SyntaxProblem::TooLarge
+    }
 }
 
 /// The problems that the lexer and the parser can find.
-#[derive(Debug, Error)]
-pub(super) enum SyntaxProblem {
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum SyntaxProblem {
     #[error("unexpected `{0}`")]
     UnexpectedCharacter(char),
     #[error("the number is too large")]
@@ -35,15 +40,17 @@ pub(super) enum SyntaxProblem {
     MacroWithoutVariable { macro_name: String },
     #[error("it is too long or nests too deeply")]
     TooLarge,
+    /// Only kro has this problem, because it embeds expressions in text.
+    #[error("`${{` cannot be nested inside another expression")]
+    NestedExpression,
 }
 
 impl SyntaxProblem {
     /// The error for this problem at a position in the text.
-    pub(super) fn at(self, span: Span) -> SyntaxError {
+    pub fn at(self, span: Span) -> SyntaxError {
         SyntaxError {
             span,
-            message: self.to_string(),
-            exceeds_limits: matches!(self, SyntaxProblem::TooLarge),
+            problem: self,
         }
     }
 }

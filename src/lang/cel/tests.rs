@@ -187,8 +187,8 @@ fn a_syntax_error_points_at_its_token() {
     ] {
         let error = parse(text).unwrap_err();
         assert_eq!(&text[error.span.range()], token, "{text}");
-        assert_eq!(error.message, message, "{text}");
-        assert!(!error.exceeds_limits, "{text}");
+        assert_eq!(error.to_string(), message, "{text}");
+        assert!(!error.exceeds_limits(), "{text}");
     }
 }
 
@@ -219,9 +219,9 @@ fn work_growth_and_depth_are_limited() {
         assert_stops(&doubling_list, EvalError::TooCostly);
 
         let deep_parentheses = format!("{}1{}", "(".repeat(300), ")".repeat(300));
-        assert!(parse(&deep_parentheses).unwrap_err().exceeds_limits);
+        assert!(parse(&deep_parentheses).unwrap_err().exceeds_limits());
         let long_chain = format!("1{}", "+1".repeat(4000));
-        assert!(parse(&long_chain).unwrap_err().exceeds_limits);
+        assert!(parse(&long_chain).unwrap_err().exceeds_limits());
 
         let within_limit = format!("{}true{}", "!(".repeat(250), ")".repeat(250));
         assert_all_true(&[&within_limit]);

@@ -28,8 +28,12 @@ pub enum CelValue {
     Type(&'static str),
     /// A duration in nanoseconds.
     Duration(i128),
-    /// The nanoseconds since 1970, and the seconds by which the time zone is ahead of UTC.
-    Timestamp(i128, i32),
+    Timestamp {
+        /// The time since the start of 1970 in UTC.
+        nanoseconds: i128,
+        /// How far the time zone is ahead of UTC.
+        offset_seconds: i32,
+    },
     Quantity(Quantity),
     Ip(IpAddr),
     /// An address and the length of its prefix in bits.

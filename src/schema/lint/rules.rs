@@ -212,7 +212,7 @@ impl Linter {
         let noun = role.noun();
         let expression = match cel::parse(text) {
             Ok(expression) => expression,
-            Err(error) if error.exceeds_limits => {
+            Err(error) if error.exceeds_limits() => {
                 self.skip(span, format!("{noun} is not checked: {error}"));
                 return None;
             }
@@ -249,7 +249,8 @@ fn compile(
     position: Position,
 ) -> Result<u64, ExpressionError> {
     let checked = scope.type_check(expression, None);
-    if let Some((_, message)) = checked.error {
+    if let Some(error) = checked.error {
+        let message = error.to_string();
         return Err(ExpressionError::TypeCheck { message });
     }
 

@@ -97,7 +97,7 @@ fn type_name(value: &CelValue) -> &'static str {
         CelValue::Optional(_) => "optional_type",
         CelValue::Type(_) => "type",
         CelValue::Duration(_) => "google.protobuf.Duration",
-        CelValue::Timestamp(..) => "google.protobuf.Timestamp",
+        CelValue::Timestamp { .. } => "google.protobuf.Timestamp",
         CelValue::Quantity(_) => "kubernetes.Quantity",
         CelValue::Ip(_) => "net.IP",
         CelValue::Cidr(..) => "net.CIDR",

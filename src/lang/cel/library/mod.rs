@@ -18,7 +18,7 @@ pub mod time;
 pub mod url;
 
 use super::budget::Budget;
-use super::outcome::{EvalError, Outcome, unparsable};
+use super::outcome::{EvalError, Outcome};
 use super::signatures;
 use super::value::CelValue;
 

@@ -56,7 +56,7 @@ fn zero_for(other: &CelValue) -> Option<CelValue> {
     match other {
         CelValue::Uint(_) => Some(CelValue::Uint(0)),
         CelValue::Double(_) => Some(CelValue::Double(0.0)),
-        CelValue::Duration(_) | CelValue::Timestamp(..) => Some(CelValue::Duration(0)),
+        CelValue::Duration(_) | CelValue::Timestamp { .. } => Some(CelValue::Duration(0)),
         _ => None,
     }
 }
@@ -191,7 +191,14 @@ fn partial_compare(
         (CelValue::Str(left), CelValue::Str(right)) => Some(left.cmp(right)),
         (CelValue::Bytes(left), CelValue::Bytes(right)) => Some(left.cmp(right)),
         (CelValue::Duration(left), CelValue::Duration(right))
-        | (CelValue::Timestamp(left, _), CelValue::Timestamp(right, _)) => Some(left.cmp(right)),
+        | (
+            CelValue::Timestamp {
+                nanoseconds: left, ..
+            },
+            CelValue::Timestamp {
+                nanoseconds: right, ..
+            },
+        ) => Some(left.cmp(right)),
         (CelValue::Quantity(left), CelValue::Quantity(right)) => {
             Some(left.billionths.cmp(&right.billionths))
         }
@@ -279,15 +286,35 @@ pub(super) fn arithmetic(
             CelValue::Set(append_distinct(left.to_vec(), right, budget)?.into())
         }
         (CelValue::Duration(left), Add | Subtract, CelValue::Duration(right))
-        | (CelValue::Timestamp(left, _), Subtract, CelValue::Timestamp(right, _)) => {
+        | (
+            CelValue::Timestamp {
+                nanoseconds: left, ..
+            },
+            Subtract,
+            CelValue::Timestamp {
+                nanoseconds: right, ..
+            },
+        ) => {
             // Go holds a duration in 64 bits.
             let nanoseconds: i64 = checked(operator, *left, *right)?;
             CelValue::Duration(nanoseconds.into())
         }
-        (CelValue::Timestamp(start, zone), Add | Subtract, CelValue::Duration(duration))
-        | (CelValue::Duration(duration), Add, CelValue::Timestamp(start, zone)) => {
-            time::checked_timestamp(checked(operator, *start, *duration)?, *zone)?
-        }
+        (
+            CelValue::Timestamp {
+                nanoseconds: start,
+                offset_seconds: zone,
+            },
+            Add | Subtract,
+            CelValue::Duration(duration),
+        )
+        | (
+            CelValue::Duration(duration),
+            Add,
+            CelValue::Timestamp {
+                nanoseconds: start,
+                offset_seconds: zone,
+            },
+        ) => time::checked_timestamp(checked(operator, *start, *duration)?, *zone)?,
         _ => return Err(EvalError::mismatch("arithmetic")),
     };
     Ok(result)

@@ -212,7 +212,10 @@ fn print(value: &CelValue, budget: &mut Budget) -> Outcome<String> {
         },
         CelValue::Type(name) => (*name).to_owned(),
         CelValue::Duration(length) => format!("{}s", time::to_seconds(*length)),
-        CelValue::Timestamp(moment, offset) => time::format_timestamp(*moment, *offset),
+        CelValue::Timestamp {
+            nanoseconds: moment,
+            offset_seconds: offset,
+        } => time::format_timestamp(*moment, *offset),
         CelValue::List(items) | CelValue::Set(items) => print_list(items, budget)?,
         CelValue::Map(map) => print_map(map, budget)?,
         CelValue::Unknown => return Err(EvalError::Unknown),
@@ -253,7 +256,7 @@ fn print_nested(value: &CelValue, budget: &mut Budget) -> Outcome<String> {
         CelValue::Str(_) | CelValue::Double(_) => quote(&text),
         CelValue::Bytes(_) => format!("b{}", quote(&text)),
         CelValue::Duration(_) => format!("duration({})", quote(&text)),
-        CelValue::Timestamp(..) => format!("timestamp({})", quote(&text)),
+        CelValue::Timestamp { .. } => format!("timestamp({})", quote(&text)),
         _ => text,
     };
     Ok(nested)

@@ -2,8 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::unparsable;
-use crate::lang::cel::outcome::Outcome;
+use crate::lang::cel::outcome::{Outcome, unparsable};
 use crate::lang::cel::{Budget, CelValue};
 use crate::lang::semver::Version;
 

@@ -9,8 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 
-use super::unparsable;
-use crate::lang::cel::outcome::Outcome;
+use crate::lang::cel::outcome::{Outcome, unparsable};
 use crate::lang::cel::{Budget, CelValue, EvalError};
 use crate::lang::clock::{Clock, nanoseconds_since_epoch};
 use crate::lang::duration;
@@ -29,7 +28,7 @@ pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome
         ("duration", [CelValue::Str(text)]) => {
             CelValue::Duration(parse_duration(text).ok_or_else(|| unparsable("a duration", text))?)
         }
-        ("timestamp", [same @ CelValue::Timestamp(..)]) => same.clone(),
+        ("timestamp", [same @ CelValue::Timestamp { .. }]) => same.clone(),
         ("timestamp", [CelValue::Str(text)]) => {
             parse_timestamp(text).ok_or_else(|| unparsable("a timestamp", text))?
         }
@@ -40,7 +39,14 @@ pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome
             CelValue::Int(0)
         }
         ("int", [CelValue::Duration(length)]) => CelValue::Int(*length as i64),
-        ("int", [CelValue::Timestamp(time, _)]) => CelValue::Int(time.div_euclid(SECOND) as i64),
+        (
+            "int",
+            [
+                CelValue::Timestamp {
+                    nanoseconds: time, ..
+                },
+            ],
+        ) => CelValue::Int(time.div_euclid(SECOND) as i64),
         // On a duration, a getter gives the whole length in its unit.
         ("getHours", [CelValue::Duration(length)]) => CelValue::Int((length / HOUR) as i64),
         ("getMinutes", [CelValue::Duration(length)]) => CelValue::Int((length / MINUTE) as i64),
@@ -49,8 +55,23 @@ pub(super) fn call(name: &str, operands: &[CelValue], _: &mut Budget) -> Outcome
             CelValue::Int((length * 1000 / SECOND) as i64)
         }
         // On a timestamp, a getter reads a clock in UTC unless it is given a time zone.
-        (_, [CelValue::Timestamp(time, _)]) => return Ok(read_clock(Clock::at(*time), name)),
-        (_, [CelValue::Timestamp(time, _), CelValue::Str(zone)]) => {
+        (
+            _,
+            [
+                CelValue::Timestamp {
+                    nanoseconds: time, ..
+                },
+            ],
+        ) => return Ok(read_clock(Clock::at(*time), name)),
+        (
+            _,
+            [
+                CelValue::Timestamp {
+                    nanoseconds: time, ..
+                },
+                CelValue::Str(zone),
+            ],
+        ) => {
             let offset = zone_offset(zone, *time).ok_or_else(|| unparsable("a time zone", zone))?;
             return Ok(read_clock(Clock::at(time + offset), name));
         }
@@ -111,7 +132,10 @@ pub fn checked_timestamp(time: i128, offset_seconds: i32) -> Outcome {
     if !VALID_SECONDS.contains(&time.div_euclid(SECOND)) {
         return Err(EvalError::failed("a timestamp is out of range"));
     }
-    Ok(CelValue::Timestamp(time, offset_seconds))
+    Ok(CelValue::Timestamp {
+        nanoseconds: time,
+        offset_seconds,
+    })
 }
 
 /// Converts a duration to seconds.
@@ -159,7 +183,10 @@ pub fn parse_timestamp(text: &str) -> Option<CelValue> {
     let offset = parse_offset(offset)?;
 
     let utc = nanoseconds_since_epoch(local) - offset;
-    Some(CelValue::Timestamp(utc, (offset / SECOND) as i32))
+    Some(CelValue::Timestamp {
+        nanoseconds: utc,
+        offset_seconds: (offset / SECOND) as i32,
+    })
 }
 
 fn parse_date(text: &str) -> Option<Date> {

@@ -26,8 +26,10 @@ pub enum Shape {
     /// A type without parameters, by its name: `int`, `string`, `null`, `quantity` and the like.
     Simple(&'static str),
     List(Arc<Type>),
-    /// The type of the keys and the type of the values.
-    Map(Arc<[Type; 2]>),
+    Map {
+        key: Arc<Type>,
+        value: Arc<Type>,
+    },
     Optional(Arc<Type>),
     Object(Arc<dyn Fields>),
 }
@@ -67,7 +69,10 @@ impl Type {
     }
 
     pub fn map(key: Type, value: Type) -> Type {
-        Type::of(Shape::Map([key, value].into()))
+        Type::of(Shape::Map {
+            key: key.into(),
+            value: value.into(),
+        })
     }
 
     pub fn optional(inner: Type) -> Type {
@@ -111,7 +116,7 @@ impl Type {
     /// The type of the keys, if this is a map.
     pub(super) fn key(&self) -> Option<&Type> {
         match &self.shape {
-            Shape::Map(parts) => parts.first(),
+            Shape::Map { key, .. } => Some(key),
             _ => None,
         }
     }
@@ -119,7 +124,7 @@ impl Type {
     /// The type that indexing gives: that of the items of a list, or of the values of a map.
     pub(super) fn element(&self) -> Option<&Type> {
         match &self.shape {
-            Shape::Map(parts) => parts.last(),
+            Shape::Map { value, .. } => Some(value),
             _ => self.item(),
         }
     }
@@ -135,7 +140,7 @@ impl Type {
 
     pub(super) fn is_nullable(&self) -> bool {
         match self.shape {
-            Shape::List(_) | Shape::Map(_) => false,
+            Shape::List(_) | Shape::Map { .. } => false,
             Shape::Simple(name) => !NEVER_NULL.contains(&name),
             _ => true,
         }
@@ -148,10 +153,8 @@ impl Type {
             (Shape::Simple(left), Shape::Simple(right)) if left == right => self.clone(),
             (Shape::List(left), Shape::List(right)) => Type::list(left.unify(right)?),
             (Shape::Optional(left), Shape::Optional(right)) => Type::optional(left.unify(right)?),
-            (Shape::Map(left), Shape::Map(right)) => {
-                let [left_key, left_value] = &**left;
-                let [right_key, right_value] = &**right;
-                Type::map(left_key.unify(right_key)?, left_value.unify(right_value)?)
+            (Shape::Map { key, value }, Shape::Map { .. }) => {
+                Type::map(key.unify(other.key()?)?, value.unify(other.element()?)?)
             }
             // CEL tells object types apart by their names, which a schema does not give.
             (Shape::Object(_), Shape::Object(_)) => Type::default(),
@@ -169,10 +172,7 @@ impl fmt::Display for Type {
             Shape::Dyn => formatter.write_str("dyn"),
             Shape::Simple(name) => formatter.write_str(name),
             Shape::List(item) => write!(formatter, "list({item})"),
-            Shape::Map(parts) => {
-                let [key, value] = &**parts;
-                write!(formatter, "map({key}, {value})")
-            }
+            Shape::Map { key, value } => write!(formatter, "map({key}, {value})"),
             Shape::Optional(inner) => write!(formatter, "optional({inner})"),
             Shape::Object(_) => formatter.write_str("object"),
         }

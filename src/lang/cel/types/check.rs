@@ -5,7 +5,7 @@ use super::cel_type::{Shape, Type};
 use super::error::{TypeError, TypeErrorKind};
 use super::literals::LiteralCheck;
 use super::{cost, overloads};
-use crate::lang::cel::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
+use crate::lang::cel::ast::{Conditional, Element, Expr, ExprKind, Macro, MacroKind, Operator};
 use crate::lang::cel::names;
 use crate::lang::cel::signatures::{self, Dialect, Signatures};
 use crate::lang::cel::value::CelValue;
@@ -27,7 +27,7 @@ pub struct TypeCheck {
     /// The most that one run may cost. It is zero unless the expression is a valid schema rule.
     pub cost: u64,
     /// The first error. Its message follows a subject: "calls `a`, which does not exist".
-    pub error: Option<(Span, String)>,
+    pub error: Option<TypeError>,
 }
 
 /// Type checks an expression.
@@ -53,11 +53,10 @@ pub fn check(expression: &Expr, environment: &Environment) -> TypeCheck {
         cost = cost::estimate(expression, &checker.annotations, &self_type);
     }
 
-    let first_error = checker.first_error;
     TypeCheck {
         result_type: result,
         cost,
-        error: first_error.map(|error| (error.span, error.to_string())),
+        error: checker.first_error,
     }
 }
 
@@ -155,7 +154,7 @@ impl Checker<'_> {
             ExprKind::Binary(operator, left, right) => {
                 self.check_overloads(expression, operator.symbol(), &[left, right])
             }
-            ExprKind::Conditional(parts) => self.check_conditional(parts, span),
+            ExprKind::Conditional(conditional) => self.check_conditional(conditional, span),
         }
     }
 
@@ -190,11 +189,10 @@ impl Checker<'_> {
         Type::simple("bool")
     }
 
-    fn check_conditional(&mut self, parts: &[Expr; 3], span: Span) -> Type {
-        let [condition, then, otherwise] = parts;
-        self.check_condition(condition);
-        let then = self.check(then);
-        let otherwise = self.check(otherwise);
+    fn check_conditional(&mut self, conditional: &Conditional, span: Span) -> Type {
+        self.check_condition(&conditional.condition);
+        let then = self.check(&conditional.then);
+        let otherwise = self.check(&conditional.otherwise);
         match then.unify(&otherwise) {
             Some(unified) => unified,
             None => self.fail(span, TypeErrorKind::MixedBranches { then, otherwise }),
@@ -204,7 +202,7 @@ impl Checker<'_> {
     fn field_type(&mut self, container: &Type, name: &Text, span: Span) -> Type {
         let declared = match &container.shape {
             Shape::Dyn => Some(Type::default()),
-            Shape::Map(_) => container.element().cloned(),
+            Shape::Map { .. } => container.element().cloned(),
             Shape::Object(fields) => fields
                 .field(name)
                 .or_else(|| fields.field(&names::unescape(name))),
@@ -422,7 +420,7 @@ fn variable_types(call: &Macro, source: &Type) -> Option<Vec<Type>> {
         _ if call.kind.takes_optional() => return None,
         Shape::List(item) if call.variables.len() == 1 => vec![Type::clone(item)],
         Shape::List(item) => vec![Type::simple("int"), Type::clone(item)],
-        Shape::Map(key_and_value) => key_and_value.to_vec(),
+        Shape::Map { key, value } => vec![Type::clone(key), Type::clone(value)],
         _ => return None,
     };
     Some(types)
@@ -441,7 +439,7 @@ fn macro_result(call: &Macro, first_variable: Type, body: Type) -> Result<Type, 
         (MacroKind::OptMap, _) => Type::optional(body),
         (MacroKind::Bind, _)
         | (MacroKind::OptFlatMap, Shape::Optional(_) | Shape::Dyn)
-        | (MacroKind::TransformMapEntry, Shape::Map(_)) => body,
+        | (MacroKind::TransformMapEntry, Shape::Map { .. }) => body,
         (MacroKind::TransformMapEntry, Shape::Dyn) => Type::map(Type::default(), Type::default()),
         (MacroKind::OptFlatMap | MacroKind::TransformMapEntry, _) => {
             return Err(TypeErrorKind::InvalidMacroBody {

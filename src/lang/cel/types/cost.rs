@@ -7,7 +7,7 @@ use super::annotations::Annotations;
 use super::call_cost::{self, Operand};
 use super::cel_type::{Shape, Type};
 use super::estimate::{EntrySizes, Estimate, Origin, Size, total};
-use crate::lang::cel::ast::{Element, Expr, ExprKind, Macro, MacroKind, Operator};
+use crate::lang::cel::ast::{Conditional, Element, Expr, ExprKind, Macro, MacroKind, Operator};
 use crate::lang::cel::value::CelValue;
 use crate::value::Text;
 
@@ -98,7 +98,7 @@ impl Estimator<'_> {
             }
             ExprKind::List(items) => self.list_literal(items),
             ExprKind::Map(entries) => self.map_literal(entries),
-            ExprKind::Conditional(parts) => self.conditional(parts),
+            ExprKind::Conditional(conditional) => self.conditional(conditional),
             ExprKind::Call { .. } | ExprKind::Negate(_) | ExprKind::Binary(..) => {
                 self.call(expression)
             }
@@ -161,7 +161,7 @@ impl Estimator<'_> {
         let container = self.estimate(operand);
         // Selecting from `dyn` or from an optional is free.
         let selection_cost = match self.annotations.type_of(operand).shape {
-            Shape::Map(_) | Shape::Object(_) => 1,
+            Shape::Map { .. } | Shape::Object(_) => 1,
             _ => 0,
         };
         let origin = self.origin_within(&container, |declared| match &declared.shape {
@@ -194,8 +194,10 @@ impl Estimator<'_> {
             .with_entries(Some(EntrySizes { key, value }))
     }
 
-    fn conditional(&mut self, parts: &[Expr; 3]) -> Estimate {
-        let [condition, then, otherwise] = parts.each_ref().map(|part| self.estimate(part));
+    fn conditional(&mut self, conditional: &Conditional) -> Estimate {
+        let condition = self.estimate(&conditional.condition);
+        let then = self.estimate(&conditional.then);
+        let otherwise = self.estimate(&conditional.otherwise);
         Estimate::costing(total([condition.cost, then.cost.max(otherwise.cost)]))
             .with_size(then.size_or_unknown().union(otherwise.size_or_unknown()))
             .with_entries(then.union_of_entries(&otherwise))

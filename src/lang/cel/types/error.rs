@@ -10,9 +10,9 @@ use crate::value::Text;
 /// The reason why an expression does not compile, and the part of it that is wrong.
 #[derive(Debug, Error)]
 #[error("{kind}")]
-pub(super) struct TypeError {
+pub struct TypeError {
     pub span: Span,
-    pub kind: TypeErrorKind,
+    pub(super) kind: TypeErrorKind,
 }
 
 /// What is wrong with an expression. Each message follows a subject, such as "the rule".

@@ -114,7 +114,7 @@ impl LiteralCheck<'_> {
                 let mut elements = value.children().into_iter();
                 return elements.all(|element| self.can_print(verb, element));
             }
-            _ if matches!(value_type.shape, Shape::List(_) | Shape::Map(_)) => return true,
+            _ if matches!(value_type.shape, Shape::List(_) | Shape::Map { .. }) => return true,
             _ => &PRINTABLE_TYPES,
         };
         value_type.may_be_any_of(accepted)

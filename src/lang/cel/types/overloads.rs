@@ -117,8 +117,7 @@ impl Substitution {
             | (Pattern::Optional(pattern), Shape::Optional(inner)) => {
                 self.match_pattern(pattern, inner)
             }
-            (Pattern::Map(key_pattern, value_pattern), Shape::Map(parts)) => {
-                let [key, value] = &**parts;
+            (Pattern::Map(key_pattern, value_pattern), Shape::Map { key, value }) => {
                 self.match_pattern(key_pattern, key) && self.match_pattern(value_pattern, value)
             }
             _ => false,
