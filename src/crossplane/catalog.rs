@@ -61,12 +61,15 @@ impl<'a> Catalog<'a> {
                         };
                         let declared = DeclaredKind::new(kinds.len(), document, entry);
                         let is_composite = declared.is_composite();
-                        let key = KindKey { group: group.into(), version: version.into(), kind: kind.into(),
+                        let key = KindKey {
+                            group: group.into(),
+                            version: version.into(),
+                            kind: kind.into(),
                             is_composite,
                         };
                         kinds.push((key, document, declared));
                         let of_kind = versions.entry((group.into(), kind.into())).or_default();
-of_kind.insert(version);
+                        of_kind.insert(version);
                     }
                 }
                 _ => {}
@@ -96,7 +99,10 @@ of_kind.insert(version);
         let (group, version) = kinds::split_api_version(api_version);
 
         // An XRD is preferred to a CRD, which Crossplane may have generated from it.
-        let mut key = KindKey { group: group.into(), version: version.into(), kind: kind.into(),
+        let mut key = KindKey {
+            group: group.into(),
+            version: version.into(),
+            kind: kind.into(),
             is_composite: true,
         };
         let mut nearest = self.kinds.find(&key, None, reader);
@@ -119,12 +125,7 @@ of_kind.insert(version);
     }
 
     /// Returns whether a kind is known to have no namespace.
-    pub fn is_cluster_scoped(
-        &self,
-        api_version: &str,
-        kind: &str,
-        reader: &Document,
-    ) -> bool {
+    pub fn is_cluster_scoped(&self, api_version: &str, kind: &str, reader: &Document) -> bool {
         if kinds::cluster_scoped_kinds(kinds::group_of(api_version)).contains(&kind) {
             return true;
         }

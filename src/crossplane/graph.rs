@@ -353,7 +353,10 @@ impl Builder<'_, '_> {
             for &publisher in &publishers {
                 self.graph.add_affects(publisher, value);
             }
-            let remark = format!("published by {}", wording::list(self.graph.names(&publishers)));
+            let remark = format!(
+                "published by {}",
+                wording::list(self.graph.names(&publishers))
+            );
             if let Some(input) = self.graph.input_mut(value) {
                 input.remark = Some(remark);
             }

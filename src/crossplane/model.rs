@@ -342,7 +342,8 @@ impl<'a> Composition<'a> {
 
     /// Returns whether a step that cannot be analyzed may add fields to a resource.
     pub fn may_change_later(&self, resource: &ComposedResource) -> bool {
-        self.last_opaque_step.is_some_and(|step| step >= resource.step)
+        self.last_opaque_step
+            .is_some_and(|step| step >= resource.step)
     }
 
     pub fn spot(&self, span: Span) -> SourceSpan {

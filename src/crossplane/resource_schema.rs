@@ -8,8 +8,8 @@ use super::model::ResourceKind;
 use super::tables;
 use crate::finding::Diagnostic;
 use crate::input::{Document, is_test_fixture};
-use crate::schema::builtin::{self, BuiltinKind};
 use crate::schema::Schema;
+use crate::schema::builtin::{self, BuiltinKind};
 
 /// What is known about the fields of one composed resource.
 pub struct ResourceSchema<'a> {

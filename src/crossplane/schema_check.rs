@@ -93,7 +93,12 @@ impl<'a> Checker<'a> {
                 StepResult::Missing => {
                     has_unknown_field = true;
                     let kind = missing_step_kind(schema, step);
-                    self.report(child.key_span, schema, kind, is_certain && !child.is_doubtful);
+                    self.report(
+                        child.key_span,
+                        schema,
+                        kind,
+                        is_certain && !child.is_doubtful,
+                    );
                 }
                 StepResult::Open => {}
             }
@@ -263,7 +268,10 @@ impl Mismatch<'_> {
             }
             MismatchKind::WrongType(actual) => {
                 let expected = expected_noun(self.schema);
-                report(format!("{subject} is {expected}, not {}", actual.noun()))
+                let actual = actual.noun();
+                report(format!(
+                    "{subject} must be {expected}, but this is {actual}"
+                ))
             }
             MismatchKind::NotInEnum(text) => {
                 let choices = self.schema.enum_values().iter().filter_map(Value::as_str);

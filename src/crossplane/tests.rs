@@ -8,7 +8,7 @@ use serde_json::{Map as JsonMap, Value as Json, json};
 use super::filter::{Pipelines, Trimmed};
 use super::steps::TEMPLATE_OPTIONS;
 use crate::analysis::Settings;
-use crate::finding::Diagnostic;
+use crate::finding::{Diagnostic, Severity};
 use crate::graph::Certainty;
 use crate::lang::gotemplate;
 use crate::limits;
@@ -87,8 +87,11 @@ fn with_xrd(composition: &str) -> String {
     format!("{XRD}---\n{composition}")
 }
 
+/// Returns the errors and the warnings.
 fn findings(composition: &str) -> Vec<Diagnostic> {
-    check(&with_xrd(composition), None)
+    let mut findings = check(&with_xrd(composition), None);
+    findings.retain(|finding| finding.severity() != Severity::Note);
+    findings
 }
 
 fn rule_ids(composition: &str) -> Vec<String> {
@@ -151,13 +154,16 @@ fn a_template_that_exceeds_a_limit_leaves_its_composition_partly_checked() {
     let too_deep = "{{ if . }}".repeat(limits::DEPTH + 1) + &"{{ end }}".repeat(limits::DEPTH + 1);
 
     for template in [exponential, too_deep] {
-        let findings = findings(&composition(&template_input(&template)));
+        let composition = composition(&template_input(&template));
+        let findings = findings(&composition);
         let [finding] = &findings[..] else {
             panic!("expected one finding, but got {findings:?}");
         };
         assert_eq!(finding.rule(), "crossplane-template-invalid");
         assert!(!finding.is_error());
-        assert!(finding.detail.is_gap);
+
+        let analysis = analysis(&with_xrd(&composition), Settings::default());
+        assert_eq!(analysis.others.coverage.partial, 1);
     }
 }
 

@@ -6,6 +6,9 @@ use crate::schema::{Schema, SchemaType};
 use crate::value::{Value, placeholder};
 use crate::yaml::Node;
 
+/// How many values of an `enum` are followed. Every patch from the field copies them.
+const MAX_CHOICES: usize = 200;
+
 /// What is known about the value of a patch, before or after a transform.
 #[derive(Default)]
 pub struct Carried<'a> {
@@ -57,7 +60,8 @@ impl<'a> Carried<'a> {
 
     /// Describes the value of a field with this schema.
     pub fn of_field(schema: &'a Schema) -> Carried<'a> {
-        let mut choices = schema.enum_values().to_vec();
+        let allowed = schema.enum_values().iter().take(MAX_CHOICES);
+        let mut choices: Vec<Value> = allowed.cloned().collect();
         if let Some(default) = &schema.default
             && !choices.contains(default)
         {
@@ -135,7 +139,12 @@ fn output_of<'a>(transform: &Node, input: &Carried) -> Carried<'a> {
             let pairs = transform.get("map").map(Node::entries).unwrap_or_default();
             Carried::of_results(pairs.iter().map(|pair| &pair.value))
         }
-        Some("match") if matches!(transform.str_at(&["match", "fallbackTo"]), None | Some("Value")) => {
+        Some("match")
+            if matches!(
+                transform.str_at(&["match", "fallbackTo"]),
+                None | Some("Value")
+            ) =>
+        {
             let patterns = transform.items_at(&["match", "patterns"]);
             let results = patterns.iter().filter_map(|pattern| pattern.get("result"));
             Carried::of_results(results.chain(transform.at(&["match", "fallbackValue"])))

@@ -8,8 +8,8 @@ use super::tables;
 use crate::finding::Diagnostic;
 use crate::front_end::is_obvious_typo;
 use crate::input::{Document, is_test_fixture};
-use crate::schema::builtin::{self, BuiltinKind};
 use crate::schema::Schema;
+use crate::schema::builtin::{self, BuiltinKind};
 use crate::value::Step;
 
 /// What is known about the kind of one resource.
@@ -63,7 +63,9 @@ impl<'a> ResourceType<'a> {
             };
         }
 
-        let list_schema = resource.is_list.then(|| Schema::list_of(Some(schema.clone())));
+        let list_schema = resource
+            .is_list
+            .then(|| Schema::list_of(Some(schema.clone())));
         ResourceType {
             source,
             schema,

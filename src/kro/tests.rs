@@ -114,7 +114,7 @@ fn an_input_is_unused_exactly_when_the_graph_has_no_read_of_it() {
 }
 
 #[test]
-fn types_that_expand_exponentially_are_cut_short_without_a_finding() {
+fn types_that_expand_exponentially_are_cut_short_without_an_error() {
     let mut types = String::new();
     for level in 0..60 {
         let next = level + 1;
@@ -125,6 +125,12 @@ fn types_that_expand_exponentially_are_cut_short_without_a_finding() {
          spec: {{all: T0 | required=true}}}}"
     );
 
-    let text = definition(&schema, &resource("a", "${schema.spec.all}"));
-    assert_eq!(check(&text, None), []);
+    let findings = check(
+        &definition(&schema, &resource("a", "${schema.spec.all}")),
+        None,
+    );
+
+    // The only finding is the note that the resource's kind has no schema.
+    let rules: Vec<&str> = findings.iter().map(|finding| finding.rule()).collect();
+    assert_eq!(rules, ["kro-not-checked"]);
 }

@@ -88,35 +88,52 @@ spec:
   - step: folder-of-the-function
     functionRef: {name: function-go-templating}
     input: {apiVersion: gotemplating.fn.crossplane.io/v1beta1, kind: GoTemplate}
-#= warning[crossplane-xrd-missing] line 5 <Site>: the XRD of `Site` in `example.org` is not among the inputs
-#=   help: add the XRD to the inputs, so that the XR's fields are checked
-#= error[crossplane-input-invalid] line 14 <base>: `input.resources[0]` is missing the required field `name`
-#= error[crossplane-input-invalid] line 15 <readinessCheck>: `input.resources[0]` has no field `readinessCheck`
-#=   help: did you mean `readinessChecks`?
-#= error[crossplane-input-invalid] line 16 <name>: `input.resources[0].connectionDetails[0]` needs `value`, because its `type` is `FromValue`
-#= error[crossplane-input-invalid] line 18 <mergeOptions>: `input.resources[0].patches[0].policy` has no field `mergeOptions`
-#=   help: `mergeOptions` is for Resources mode; use a policy such as `toFieldPath: MergeObjects`
-#= error[crossplane-input-invalid] line 18 <Math>: `input.resources[0].patches[0].transforms[0].type` must be one of "convert", "map", "match", "math" and "string", but is "Math"
-#=   help: did you mean `math`?
-#= error[crossplane-input-invalid] line 18 <math>: `input.resources[0].patches[0].transforms[1].math` is missing the required field `type`
-#= error[crossplane-pipeline-invalid] line 20 <functionref>: `spec.pipeline[1]` has no field `functionref`
-#=   help: did you mean `functionRef`?
-#= error[crossplane-input-invalid] line 28 <Secret>: this composed resource has no name
-#=   help: add `{{ setResourceNameAnnotation "NAME" }}` to its annotations
-#= error[crossplane-input-invalid] line 30 <.metadata>: a RunFunctionRequest has no field `observed.composite.metadata`
-#=   help: the choices are `resource`, `connectionDetails` and `ready`
-#= error[crossplane-input-invalid] line 33 <Contexts>: unknown kind `Contexts` in `meta.gotemplating.fn.crossplane.io`
-#= error[crossplane-input-invalid] line 40 <True>: an annotation must be a string, but without quotes this is a boolean
-#= warning[crossplane-input-invalid] line 43 <.absent>: a RunFunctionRequest has no field `observed.absent`
-#=   help: the choices are `composite` and `resources`
-#= error[crossplane-input-invalid] line 50 <"true">: this annotation must be `"True"`, `"False"` or `Unspecified`
-#= warning[crossplane-xrd-missing] line 56 <Site>: the XRD of `Site` in `example.org` is not among the inputs
-#=   help: add the XRD to the inputs, so that the XR's fields are checked
-#= error[crossplane-input-invalid] line 66 <selector>: `input.spec.environmentConfigs[0]` needs `ref`, because its `type` is `Reference`
-#= warning[crossplane-input-invalid] line 67 <Selecter>: `input.spec.environmentConfigs[1].type` must be one of "Reference" and "Selector", but is "Selecter"
-#=   help: did you mean `Selector`?
-#= error[crossplane-input-invalid] line 68 <Many>: `input.spec.environmentConfigs[2].selector.mode` must be one of "Single" and "Multiple", but is "Many"
-#= error[crossplane-input-invalid] line 68 <type>: `input.spec.environmentConfigs[2].selector.matchLabels[0]` needs `value`, because its `type` is `Value`
-#= error[crossplane-input-invalid] line 75 <baseless>: this resource has no `base`, and no earlier step composes it
-#= error[crossplane-input-invalid] line 81 <"(">: `input.resources[1].patches[0].transforms[0].string.regexp.match` is not a valid regular expression: a `(` is not closed
-#= error[crossplane-input-invalid] line 87 <inline>: `input.inline` fails a validation rule: it needs `template` or `templates`
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: instructions}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: render
+      functionRef: {name: function}
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            ---
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: ClaimConditions
+            conditions:
+              - type: Ready
+                status: "True"
+              - type: Painted
+                status: True
+            ---
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: Context
+            context:
+              a: b
+            ---
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: ExtraResources
+            requirements:
+              keys:
+                apiVersion: v1
+                kind: Secret
+                matchName: keys
+            ---
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+            kind: ExtraResources
+            requirements:
+              keys:
+                apiVersion: v1
+                kind: Secret
+                matchName: keys
+            ---
+            apiVersion: meta.gotemplating.fn.crossplane.io/v1
+            kind: Context
+            data:
+              title: {{ .spec.title }}

@@ -134,17 +134,81 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: FromEnvironmentFieldPath, fromFieldPath: anything, toFieldPath: data.a}
-#= warning[crossplane-key-missing] line 81 <cpu>: nothing supplies `limits.cpu` to the environment
-#=   help: the choices are `memory`
-#= warning[crossplane-key-missing] line 82 <data>: nothing supplies `data` to the environment
-#=   help: paths into the environment do not start with `data`
-#= warning[crossplane-key-missing] line 83 <seats>: nothing supplies `seats` to the environment
-#=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 84 <local>: nothing supplies `local` to the environment
-#=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 85 <ignored>: nothing supplies `ignored` to the environment
-#=   help: the choices are `city`, `limits` and `zone`
-#= warning[crossplane-key-missing] line 101 <.citi>: nothing supplies `citi` to the environment
-#=   help: did you mean `city`?
-#= warning[crossplane-key-missing] line 101 <.town>: nothing supplies `town` to the environment
-#=   help: the choices are `city`, `limits` and `zone`
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: publisher}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Queue}
+  pipeline:
+    - step: publish
+      functionRef: {name: function}
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: named
+            base:
+              apiVersion: apiextensions.crossplane.io/v1beta1
+              kind: EnvironmentConfig
+              metadata: {name: queue}
+              data: {zone: north}
+            patches: [{fromFieldPath: metadata.name, toFieldPath: data.owner}]
+    - step: labelled
+      functionRef: {name: function}
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            ---
+            apiVersion: environmentconfigs.crossplane.io/v1alpha1
+            kind: EnvironmentConfig
+            metadata:
+              annotations:
+                {{ setResourceNameAnnotation "labelled" }}
+              labels:
+                role: cache
+            data:
+              host: {{ .observed.composite.resource.metadata.name }}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: reader}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: load
+      functionRef: {name: function}
+      input:
+        apiVersion: environmentconfigs.fn.crossplane.io/v1beta1
+        kind: Input
+        spec:
+          environmentConfigs: [{ref: {name: queue}}]
+    - step: render
+      functionRef: {name: function}
+      requirements:
+        requiredResources:
+          - requirementName: cache
+            apiVersion: environmentconfigs.crossplane.io/v1alpha1
+            kind: EnvironmentConfig
+            namespace: web
+            matchLabels: {role: cache}
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        inline:
+          template: |
+            {{- $env := index .context "apiextensions.crossplane.io/environment" }}
+            {{- $cache := (index .requiredResources.cache.items 0).resource }}
+            ---
+            apiVersion: v1
+            kind: ConfigMap
+            metadata:
+              annotations:
+                {{ setResourceNameAnnotation "page" }}
+            data:
+              published: {{ $env.zone }}.{{ $env.owner }}.{{ $cache.data.host }}
+              misspelt: {{ $env.ownr }}.{{ $cache.data.hots }}

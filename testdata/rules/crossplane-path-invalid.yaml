@@ -37,7 +37,19 @@ spec:
               - {fromFieldPath: metadata.name, toFieldPath: "data.[a]"}
               - {fromFieldPath: "metadata.labels[a"}
               - {fromFieldPath: "metadata.labels[a.b]", toFieldPath: "items[*]name"}
-#= warning[crossplane-path-invalid] line 31 <.>: the field path does not parse: it ends with a dot
-#= error[crossplane-path-invalid] line 36 <.>: the field path does not parse: it has two dots in a row
-#= error[crossplane-path-invalid] line 37 <.>: the field path does not parse: it has a dot before `[`
-#= error[crossplane-path-invalid] line 38 <[>: the field path does not parse: this `[` is never closed
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: check-without-path}
+spec:
+  compositeTypeRef: {apiVersion: example.org/v1, kind: Site}
+  pipeline:
+    - step: patch
+      functionRef: {name: function}
+      input:
+        apiVersion: pt.fn.crossplane.io/v1beta1
+        kind: Resources
+        resources:
+          - name: page
+            base: {apiVersion: v1, kind: ConfigMap}
+            readinessChecks: [{type: None, fieldPath: .status}]

@@ -95,19 +95,17 @@ spec:
               type: object
               properties:
                 running: {type: boolean}
-#= error[kro-field-undefined] line 15 <ready>: `each.status` has no field `ready`
-#=   help: the choices are `running`
-#= error[kro-field-undefined] line 23 <rates>: `pumps.spec` has no field `rates`
-#=   help: did you mean `rate`?
-#= error[kro-field-undefined] line 47 <speed>: `pumps[0].spec` has no field `speed`
-#=   help: the choices are `rate` and `vendor`
-#= error[kro-field-undefined] line 48 <spec>: `pumps` is a list, and has no field `spec`
-#=   help: read one item with `[0]`, or all items with `map`
-#= error[kro-field-undefined] line 49 <metadata>: `sheds` is a list, and has no field `metadata`
-#=   help: read one item with `[0]`, or all items with `map`
-#= error[kro-field-undefined] line 50 <width>: `well.spec` has no field `width`
-#=   help: the choices are `depth`
-#= error[kro-field-undefined] line 53 <spec>: `sheds[0]` has no field `spec`
-#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
-#= error[kro-field-undefined] line 53 <nmae>: `other.metadata` has no field `nmae`
-#=   help: did you mean `name`?
+---
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: builtin}
+spec:
+  schema: {apiVersion: v1, kind: BuiltIn}
+  resources:
+    - id: web
+      readyWhen: ["${web.status.readyReplica > 0}"]
+      template:
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec: {fieldOfNewerRelease: true}

@@ -51,9 +51,28 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: climate, namespace: shared}
 data: {rainfall: high, first-frost: october}
-#= error[kro-shared-key-missing] line 32 <rainfal>: the ConfigMap `climate` has no key `rainfal`
-#=   help: did you mean `rainfall`?
-#= error[kro-shared-key-missing] line 33 <"last-frost">: the ConfigMap `climate` has no key `last-frost`
-#=   help: did you mean `first-frost`?
-#= warning[kro-shared-key-missing] line 34 <wind>: the ConfigMap `climate` has no key `wind`
-#=   help: the choices are `rainfall` and `first-frost`
+---
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: gated}
+spec:
+  schema: {apiVersion: v1, kind: Gated}
+  resources:
+    - id: transit
+      externalRef: {apiVersion: v1, kind: ConfigMap, metadata: {name: transit}}
+    - id: web
+      template: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}
+    - id: never
+      includeWhen: ['${transit.data.mode == "tram"}']
+      template: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${transit.data.line}"}}
+    - id: always
+      includeWhen: ['${transit.data.mode == "bus"}']
+      template: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${transit.data.line}"}}
+    - id: maybe
+      includeWhen: ['${web.status.replicas > 1}']
+      template: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${transit.data.line}"}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: transit}
+data: {mode: bus}

@@ -72,7 +72,9 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
         || composition.steps.iter().any(|step| step.is_opaque);
     let mut finding: Option<Diagnostic> = None;
 
-    let dropped = details.iter().filter(|detail| !listed.contains(detail.name.as_str()));
+    let dropped = details
+        .iter()
+        .filter(|detail| !listed.contains(detail.name.as_str()));
     for detail in dropped.take(MAX_COMPARED_NAMES) {
         let name = &detail.name;
         let location = composition.locate(detail.span);

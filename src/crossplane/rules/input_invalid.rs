@@ -150,7 +150,9 @@ fn report(composition: &Composition, problem: &Problem) -> Option<Diagnostic> {
             let message = format!("a RunFunctionRequest has no field `{path}`");
             let finding = RULE.error_if(*is_certain, composition.locate(*span), message);
             if matches!(name, "metadata" | "spec" | "status") && path.len() == 1 {
-                finding.with_help(format!("the XR's field is `.observed.composite.resource.{name}`"))
+                finding.with_help(format!(
+                    "the XR's field is `.observed.composite.resource.{name}`"
+                ))
             } else {
                 finding.with_nearest(name, known_fields.iter().copied())
             }

@@ -80,7 +80,10 @@ fn check_map(composition: &Composition, applied: &Applied) -> Option<Diagnostic>
     );
     let finding = RULE.warning(composition.locate(map.key_span), message);
 
-    let default = applied.input.schema.and_then(|schema| schema.default.as_ref()?.as_str());
+    let default = applied
+        .input
+        .schema
+        .and_then(|schema| schema.default.as_ref()?.as_str());
     match default {
         Some(default) if missing.contains(&default) => Some(finding.with_help(format!(
             "`{default}` is the default, so this affects every XR that omits the field"

@@ -124,7 +124,10 @@ fn check_loops(composition: &Composition, findings: &mut Vec<Diagnostic>) {
             continue;
         };
         let first_within = ranged.partition_point(|span| span.start < source.start);
-        if ranged.get(first_within).is_some_and(|span| source.contains(*span)) {
+        if ranged
+            .get(first_within)
+            .is_some_and(|span| source.contains(*span))
+        {
             let name = &resource.name;
             let message = format!("each item of the loop replaces the resource `{name}`");
             let finding = RULE

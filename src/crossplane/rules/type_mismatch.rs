@@ -54,7 +54,9 @@ fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
 fn check_patch(analyzed: &AnalyzedComposition, patch: &Patch) -> Option<Diagnostic> {
     let composition = &analyzed.composition;
     let trace = analyzed.trace(patch);
-    let resource_schema = patch.resource.map(|index| &analyzed.resource_schemas[index]);
+    let resource_schema = patch
+        .resource
+        .map(|index| &analyzed.resource_schemas[index]);
     let is_exact = resource_schema.is_none_or(|schema| schema.has_exact_types());
 
     for applied in &trace.transforms {
@@ -111,7 +113,7 @@ fn check_target(
 
     if !value.may_fit(target) {
         let message = format!(
-            "`{path}` is {}, but the patch writes {}",
+            "`{path}` must be {}, but the patch writes {}",
             expected_noun(target),
             value.kind.noun()
         );
@@ -124,7 +126,7 @@ fn check_target(
         && !may_accept(target_items, items.kind)
     {
         let message = format!(
-            "each item of `{path}` is {}, but the patch writes {}",
+            "each item of `{path}` must be {}, but the patch writes {}",
             expected_noun(target_items),
             items.kind.noun()
         );

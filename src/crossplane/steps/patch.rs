@@ -3,7 +3,8 @@
 use super::patch_type::{Direction, PatchList, direction_of, is_combine};
 use super::recorder::{Recorder, string_field};
 use crate::crossplane::model::{
-    ComposedResource, CompositeWrite, EnvironmentValue, Patch, Problem, Reader, ResourcePatch, SpannedPath, Target,
+    ComposedResource, CompositeWrite, EnvironmentValue, Patch, Problem, Reader, ResourcePatch,
+    SpannedPath, Target,
 };
 use crate::text::Span;
 use crate::yaml::Node;
@@ -152,7 +153,9 @@ fn write_to_resource(
     let changes_type = matches!(to.path.first_key(), Some("apiVersion" | "kind"));
 
     let patched = patched_resource(recorder, index);
-    let field = patched.body.insert(&to.path, |position| to.step_span(position));
+    let field = patched
+        .body
+        .insert(&to.path, |position| to.step_span(position));
     field.overwrite(to.span);
     if changes_type {
         patched.kind = None;

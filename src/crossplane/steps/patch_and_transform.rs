@@ -9,14 +9,16 @@ use super::patch;
 use super::patch_type::{PatchList, includes_set};
 use super::recorder::{Recorder, string_field};
 use crate::crossplane::body::Body;
-use crate::crossplane::model::{ComposedResource, ConnectionDetail, Function, Problem, ResourceKind};
+use crate::crossplane::model::{
+    ComposedResource, ConnectionDetail, Function, Problem, ResourceKind,
+};
 use crate::text::Span;
 use crate::value::{Text, placeholder};
 use crate::yaml::Node;
 
 /// Each resource that includes a patch set repeats the set's patches. A step's patches beyond this
-/// many paths are not analyzed.
-const MAX_PATHS: usize = 100_000;
+/// total size are not analyzed.
+const MAX_TOTAL_SIZE: usize = 100_000;
 /// With more resources than this, we do not search for an earlier one with the same name.
 const MAX_SEARCHED_RESOURCES: usize = 1_000;
 
@@ -48,7 +50,7 @@ pub fn read_resources<'a>(recorder: &mut Recorder<'a>, parent: &'a Node) {
     let mut sets = PatchSets::new(parent.items_at(&["patchSets"]));
     sets.report_nested(recorder);
 
-    let mut path_count = 0;
+    let mut total_size = 0;
     for (position, resource) in parent.items_at(&["resources"]).iter().enumerate() {
         let list = PatchList::Resource(add_resource(recorder, resource, position));
 
@@ -60,8 +62,8 @@ pub fn read_resources<'a>(recorder: &mut Recorder<'a>, parent: &'a Node) {
             };
 
             for patch in patches {
-                path_count += 1 + patch.items_at(&["combine", "variables"]).len();
-                if path_count > MAX_PATHS {
+                total_size += size_of_patch(patch);
+                if total_size > MAX_TOTAL_SIZE {
                     let step = recorder.current_step();
                     recorder.report(Problem::TooManyPatches { step });
                     recorder.mark_opaque();
@@ -76,6 +78,16 @@ pub fn read_resources<'a>(recorder: &mut Recorder<'a>, parent: &'a Node) {
     }
 
     sets.read_unused(recorder);
+}
+
+/// Counts the paths, transforms and results of a patch, each of which takes work to analyze.
+fn size_of_patch(patch: &Node) -> usize {
+    let mut size = 1 + patch.items_at(&["combine", "variables"]).len();
+    for transform in patch.items_at(&["transforms"]) {
+        let pairs = transform.get("map").map(Node::entries).unwrap_or_default();
+        size += 1 + pairs.len() + transform.items_at(&["match", "patterns"]).len();
+    }
+    size
 }
 
 fn included_set_name(patch: &Node) -> Option<&Node> {
@@ -171,7 +183,9 @@ fn add_resource<'a>(recorder: &mut Recorder<'a>, resource: &'a Node, position: u
 
     if let Some(base) = base {
         composed.kind = kind_of(base);
-        composed.namespace = base.get("metadata").and_then(|metadata| literal(metadata, "namespace"));
+        composed.namespace = base
+            .get("metadata")
+            .and_then(|metadata| literal(metadata, "namespace"));
         composed.base = Some(base);
         composed.body = Body::from_node(base, base.head_span());
     } else if !recorder.is_native()

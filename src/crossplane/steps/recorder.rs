@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::crossplane::config_selector::ConfigSelector;
 use crate::crossplane::field_path::{self, FieldPath};
 use crate::crossplane::model::{
-    ComposedResource, Composition, EnvironmentValue, EnvironmentWrite, Function, Origin, PipelineStep, Problem,
-    Reader, SpannedPath, StepRead, Target,
+    ComposedResource, Composition, EnvironmentValue, EnvironmentWrite, Function, Origin,
+    PipelineStep, Problem, Reader, SpannedPath, StepRead, Target,
 };
 use crate::input::Document;
 use crate::lang::Use;
@@ -45,7 +45,11 @@ impl<'a> Recorder<'a> {
             object_requests: Vec::new(),
             problems: Vec::new(),
         };
-        Recorder { composition, resources_by_name: FxHashMap::default(), fetched_by_name: FxHashMap::default() }
+        Recorder {
+            composition,
+            resources_by_name: FxHashMap::default(),
+            fetched_by_name: FxHashMap::default(),
+        }
     }
 
     /// Begins a step. It must be called before anything else is recorded.
@@ -118,7 +122,10 @@ impl<'a> Recorder<'a> {
         };
         // The branches of a template may each have a requirement of one name.
         let next_store = Origin::Fetched(self.composition.environment_writes.len());
-        let store = *self.fetched_by_name.entry(name.into()).or_insert(next_store);
+        let store = *self
+            .fetched_by_name
+            .entry(name.into())
+            .or_insert(next_store);
 
         let write = EnvironmentWrite {
             store,

@@ -88,7 +88,10 @@ fn report(context: &Context, reads: &IndexMap<Path, UnguardedRead>) -> Option<Di
         "guard the read with `.?` or `[?key]`, and `orValue`"
     };
 
-    let message = format!("{} can be absent, and then {effect}", wording::list(reads.keys()));
+    let message = format!(
+        "{} can be absent, and then {effect}",
+        wording::list(reads.keys())
+    );
     let mut finding = RULE.warning(locate(first), message).with_help(help);
     for read in reads.values().skip(1) {
         finding = finding.also_at(locate(read));

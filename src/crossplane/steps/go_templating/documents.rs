@@ -149,7 +149,9 @@ impl DocumentReader<'_, '_> {
 
     fn record_resource(&mut self) {
         let outline = self.outline;
-        let (Some(kind), Some(kind_field)) = (outline.literal(&["kind"]), outline.unique_field(&["kind"])) else {
+        let (Some(kind), Some(kind_field)) =
+            (outline.literal(&["kind"]), outline.unique_field(&["kind"]))
+        else {
             if let Some(first) = outline.fields.first() {
                 let span = self.source.document_span(first.key_span);
                 self.recorder.composition.computed_documents.push(span);
@@ -197,7 +199,9 @@ impl DocumentReader<'_, '_> {
         if branch.is_conditional {
             resource.branch = Some(branch.span);
         }
-        resource.loop_source = branch.loop_source.map(|span| self.source.document_span(span));
+        resource.loop_source = branch
+            .loop_source
+            .map(|span| self.source.document_span(span));
 
         if let Some(name) = self.outline.unique_field(&RESOURCE_NAME)
             && matches!(name.value, FieldValue::Literal(_))

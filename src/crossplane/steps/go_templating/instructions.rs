@@ -85,7 +85,10 @@ pub fn record_requirements(recorder: &mut Recorder, documents: &[InstructionDocu
             {
                 continue;
             }
-            recorder.composition.object_requests.extend(request_by_name(requirement));
+            recorder
+                .composition
+                .object_requests
+                .extend(request_by_name(requirement));
 
             if is_unconditional && branches.insert(name, branch) == Some(branch) {
                 let error = OutputError::DuplicateRequirement { name: name.clone() };
@@ -130,7 +133,10 @@ pub fn record_effects(
             InstructionKind::ExtraResources => {}
         }
         let body = document.body;
-        recorder.composition.instructions.push(Instruction { kind, body });
+        recorder
+            .composition
+            .instructions
+            .push(Instruction { kind, body });
     }
 }
 
@@ -148,7 +154,10 @@ fn kind_of<'a>(
         });
     }
 
-    let name = document.outline.literal(&["kind"]).map(|kind| kind.text.clone());
+    let name = document
+        .outline
+        .literal(&["kind"])
+        .map(|kind| kind.text.clone());
     let name = name.unwrap_or_default();
     InstructionKind::named(&name).ok_or_else(|| Problem::InvalidOutput {
         span: source.document_span(document.kind.value_span),
@@ -181,7 +190,9 @@ fn record_context(recorder: &mut Recorder, source: &TemplateSource, outline: &Ou
 
 /// Reports the conditions of a `ClaimConditions` whose type is reserved.
 fn check_conditions(recorder: &mut Recorder, body: &Body) {
-    let items = body.at(&["conditions"]).and_then(|list| list.children.get(&Step::Any));
+    let items = body
+        .at(&["conditions"])
+        .and_then(|list| list.children.get(&Step::Any));
     let Some(types) = items.and_then(|items| items.at(&["type"])) else {
         return;
     };
@@ -204,7 +215,8 @@ fn check_conditions(recorder: &mut Recorder, body: &Body) {
 fn record_details(recorder: &mut Recorder, body: &Body) {
     let composition = &mut recorder.composition;
     let data = body.at(&["data"]);
-    composition.has_computed_connection_details |= body.is_open() || data.is_some_and(Body::is_open);
+    composition.has_computed_connection_details |=
+        body.is_open() || data.is_some_and(Body::is_open);
 
     for (name, field) in data.into_iter().flat_map(Body::fields) {
         composition.connection_details.push(ConnectionDetail {

@@ -35,7 +35,13 @@ pub fn record(recorder: &mut Recorder, source: &TemplateSource, flow: &Flow) {
         check_request_fields(recorder, source, read);
         record_read_of(recorder, source, read, Origin::Composite, COMPOSITE_PATH);
         let environment_path = &["context", ENVIRONMENT_KEY];
-        record_read_of(recorder, source, read, Origin::Environment, environment_path);
+        record_read_of(
+            recorder,
+            source,
+            read,
+            Origin::Environment,
+            environment_path,
+        );
         record_read_of_fetched(recorder, source, read);
     }
 
@@ -110,7 +116,15 @@ fn record_read_of_fetched(recorder: &mut Recorder, source: &TemplateSource, read
         | [Some("context"), Some(FETCHED_KEY), rest @ ..] => rest,
         _ => return,
     };
-    let [Some(name), Some("items"), None, Some("resource"), Some("data"), in_data @ ..] = of_requirements else {
+    let [
+        Some(name),
+        Some("items"),
+        None,
+        Some("resource"),
+        Some("data"),
+        in_data @ ..,
+    ] = of_requirements
+    else {
         return;
     };
 

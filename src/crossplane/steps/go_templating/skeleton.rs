@@ -61,7 +61,12 @@ impl Skeleton {
         skeleton
     }
 
-    fn add_branch(&mut self, nodes: &[Node], loop_source: Option<Span>, unreachable: &FxHashSet<Span>) {
+    fn add_branch(
+        &mut self,
+        nodes: &[Node],
+        loop_source: Option<Span>,
+        unreachable: &FxHashSet<Span>,
+    ) {
         let start = self.text.len();
         let index = self.branches.len();
         self.branches.push(Branch {
@@ -170,7 +175,9 @@ impl Skeleton {
 fn stand_in_for(pipeline: &Pipeline) -> String {
     let last_function = pipeline.commands.last().and_then(Command::function);
     // An action that assigns to a variable prints nothing, and neither does one that fails.
-    if !pipeline.variables.is_empty() || last_function.is_some_and(|function| function.name == "fail") {
+    if !pipeline.variables.is_empty()
+        || last_function.is_some_and(|function| function.name == "fail")
+    {
         return String::new();
     }
     if may_print_lines(pipeline) {
@@ -180,7 +187,8 @@ fn stand_in_for(pipeline: &Pipeline) -> String {
     let [command] = &pipeline.commands[..] else {
         return VALUE_MARK.to_string();
     };
-    if !matches!(&command.head.term, Term::ExtraFunction(name) if name == "setResourceNameAnnotation") {
+    if !matches!(&command.head.term, Term::ExtraFunction(name) if name == "setResourceNameAnnotation")
+    {
         return VALUE_MARK.to_string();
     }
     match command.arguments.first().map(|argument| &argument.term) {
