@@ -243,6 +243,10 @@ pub fn expected_noun(schema: &Schema) -> &'static str {
 }
 
 impl Mismatch<'_> {
+    pub fn is_in_status(&self) -> bool {
+        self.path.first_key() == Some("status")
+    }
+
     /// Returns the finding for the mismatch in an object of the kind `kind_name`.
     pub fn to_finding(
         &self,

@@ -2,7 +2,7 @@
 //! kro's `pkg/cel/compatibility.go`.
 
 use super::resource::Resource;
-use crate::lang::cel::types::{Shape, Type};
+use crate::lang::cel::types::{Fields, Shape, Type};
 use crate::value::{Path, Step};
 
 /// How many levels below a field are compared. Types can be wide at each level.
@@ -117,16 +117,7 @@ impl Comparison {
                 None
             }
             (Shape::Map { key, value }, Shape::Object(expected_fields)) if key.may_be("string") => {
-                let mismatch = expected_fields.names().into_iter().find_map(|name| {
-                    self.compare(value, &expected_fields.field(name)?, &field_path(name))
-                })?;
-                Some(Mismatch {
-                    reason: format!(
-                        "kro compares a map's value type with every field of the object, and {}",
-                        mismatch.reason
-                    ),
-                    help: Some("wrap it in `dyn()`"),
-                })
+                self.compare_map_with_object(value, &**expected_fields, path)
             }
             (
                 Shape::Object(fields),
@@ -151,5 +142,25 @@ impl Comparison {
                 Some(mismatch.with_conversion(actual, expected))
             }
         }
+    }
+
+    /// Compares the type of a map's values with each field of the object at `path`.
+    fn compare_map_with_object(
+        &self,
+        value: &Type,
+        expected: &dyn Fields,
+        path: &Path,
+    ) -> Option<Mismatch> {
+        let mismatch = expected.names().into_iter().find_map(|name| {
+            let field_path = path.child(Step::Key(name.into()));
+            self.compare(value, &expected.field(name)?, &field_path)
+        })?;
+        Some(Mismatch {
+            reason: format!(
+                "kro compares a map's value type with every field of the object, and {}",
+                mismatch.reason
+            ),
+            help: Some("wrap it in `dyn()`"),
+        })
     }
 }

@@ -87,3 +87,9 @@ spec:
             data:
               user: YQ==
               kubeconfig: YQ==
+#= warning[crossplane-connection-key-dropped] line 31 <userName>: `userName` is dropped, because the XRD does not list that key
+#=   help: did you mean `username`?
+#= warning[crossplane-connection-key-dropped] line 50 <value>: `value` is dropped, because the XRD does not list that key
+#=   help: nothing supplies `kubeconfig`
+#= warning[crossplane-connection-key-dropped] line 88 <user>: `user` is dropped, because the XRD does not list that key
+#=   help: did you mean `username`?

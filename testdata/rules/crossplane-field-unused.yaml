@@ -88,3 +88,7 @@ spec:
 #= warning[crossplane-field-unused] line 19 <bound>: no step reads the field `spec.bound`
 #= warning[crossplane-field-unused] line 22 <unread>: no step reads the field `spec.tested.unread`
 #= warning[crossplane-field-unused] line 23 <port>: no step reads the field `spec.routes[*].port`
+#= note[crossplane-not-checked] line 41 <{{ toYaml $spec.whole }}{{ with $spec.tested }}{{ .read }}{{ end }}{{ range $spec.routes }}{{ .host }}>: this Composition is partly checked, because the type of this document is computed
+#= warning[crossplane-resource-invalid] line 59 <spec>: `ConfigMap` has no field `spec`
+#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
+#= note[crossplane-not-checked] line 86 <custom>: this Composition is partly checked, because the function of the step `custom` cannot be analyzed

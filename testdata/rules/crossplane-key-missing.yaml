@@ -212,3 +212,24 @@ spec:
             data:
               published: {{ $env.zone }}.{{ $env.owner }}.{{ $cache.data.host }}
               misspelt: {{ $env.ownr }}.{{ $cache.data.hots }}
+#= warning[crossplane-key-missing] line 81 <cpu>: nothing supplies `limits.cpu` to the environment
+#=   help: the choices are `memory`
+#= warning[crossplane-key-missing] line 82 <data>: nothing supplies `data` to the environment
+#=   help: paths into the environment do not start with `data`
+#= warning[crossplane-key-missing] line 83 <seats>: nothing supplies `seats` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] line 84 <local>: nothing supplies `local` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] line 85 <ignored>: nothing supplies `ignored` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= warning[crossplane-key-missing] line 101 <.citi>: nothing supplies `citi` to the environment
+#=   help: did you mean `city`?
+#= warning[crossplane-key-missing] line 101 <.town>: nothing supplies `town` to the environment
+#=   help: the choices are `city`, `limits` and `zone`
+#= note[crossplane-not-checked] line 102 <custom>: this Composition is partly checked, because the function of the step `custom` cannot be analyzed
+#= warning[crossplane-xrd-missing] line 142 <Queue>: the XRD of `Queue` in `example.org` is not among the inputs
+#=   help: add the XRD to the inputs, so that the XR's fields are checked
+#= warning[crossplane-key-missing] line 214 <.ownr>: nothing supplies `ownr` to the environment
+#=   help: did you mean `owner`?
+#= warning[crossplane-key-missing] line 214 <.hots>: the fetched EnvironmentConfig has no key `hots`
+#=   help: did you mean `host`?

@@ -62,6 +62,7 @@ spec:
               - {type: ToEnvironmentFieldPath, fromFieldPath: metadata.uid, toFieldPath: id}
               - {type: FromEnvironmentFieldPath, fromFieldPath: id, toFieldPath: data.a}
               - {type: FromEnvironmentFieldPath, fromFieldPath: city, toFieldPath: data.a}
+#= note[crossplane-not-checked] line 37 <{{ $env.city }}>: this Composition is partly checked, because the type of this document is computed
 #= error[crossplane-key-read-early] line 37 <.city>: `city` is read from the environment before the step `load` supplies it
 #=   help: the environment starts empty on each reconcile, so the write must come first
 #= error[crossplane-key-read-early] line 56 <id>: `id` is read from the environment before it is written there

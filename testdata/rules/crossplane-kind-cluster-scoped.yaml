@@ -89,3 +89,4 @@ spec:
 #= error[crossplane-kind-cluster-scoped] line 59 <StorageClass>: a namespaced XR cannot compose the cluster-scoped kind `StorageClass`
 #= error[crossplane-input-invalid] line 62 <Object>: this composed resource has no name
 #=   help: add `{{ setResourceNameAnnotation "NAME" }}` to its annotations
+#= note[crossplane-not-checked] line 69 <apiVersion>: this Composition is partly checked, because the type of this document is computed

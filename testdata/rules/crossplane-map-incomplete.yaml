@@ -46,3 +46,6 @@ spec:
                 transforms:
                   - {type: string, string: {type: Convert, convert: ToUpper}}
                   - {type: map, map: {LIGHT: white, DARK: black}}
+#= warning[crossplane-map-incomplete] line 37 <map>: this map lacks `dark`, so the patch fails on such a value
+#= warning[crossplane-map-incomplete] line 40 <map>: this map lacks `serif`, so the patch fails on such a value
+#=   help: `serif` is the default, so this affects every XR that omits the field

@@ -111,3 +111,8 @@ spec:
                 {{ setResourceNameAnnotation "first" }}
             {{- break }}
             {{- end }}
+#= error[crossplane-name-duplicate] line 27 <page>: two resources are named `page`
+#= warning[crossplane-name-duplicate] line 44 <page>: this resource replaces an earlier one that is also named `page`
+#= warning[crossplane-name-duplicate] line 81 <{{ setResourceNameAnnotation "twice" }}>: this resource replaces an earlier one that is also named `twice`
+#= warning[crossplane-name-duplicate] line 103 <{{ setResourceNameAnnotation "each" }}>: each item of the loop replaces the resource `each`
+#=   help: put the item's index or key into the name

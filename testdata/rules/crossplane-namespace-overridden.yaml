@@ -76,6 +76,8 @@ spec:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
         resources: [{name: a, base: {kind: Secret, metadata: {namespace: fine}}}]
+#= note[crossplane-not-checked] line 32 <a>: this Composition is partly checked, because the type of the resource `a` is not known
 #= warning[crossplane-namespace-overridden] line 32 <web>: Crossplane replaces the namespace `web` with that of the XR
 #= warning[crossplane-namespace-overridden] line 33 <metadata.namespace>: Crossplane replaces the patched namespace with that of the XR
 #= warning[crossplane-namespace-overridden] line 45 <vault>: Crossplane replaces the namespace `vault` with that of the XR
+#= note[crossplane-not-checked] line 78 <a>: this Composition is partly checked, because the type of the resource `a` is not known

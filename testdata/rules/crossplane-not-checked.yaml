@@ -74,3 +74,6 @@ spec:
           - name: page
             base: {apiVersion: v1, kind: ConfigMap}
     - {step: ready, functionRef: {name: function-auto-ready}}
+#= note[crossplane-not-checked] line 21 <script>: this Composition is partly checked, because the function of the step `script` cannot be analyzed
+#= note[crossplane-not-checked] line 44 <Probe>: this Composition is partly checked, because no schema is known for `Probe` in `example.org/v1`
+#= note[crossplane-not-checked] line 60 <{{ .context.manifest | toYaml }}>: this Composition is partly checked, because the type of this document is computed

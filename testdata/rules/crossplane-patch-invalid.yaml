@@ -37,6 +37,7 @@ spec:
               - {type: CombineFromComposite, combine: {variables: [{fromFieldPath: spec.title}]}}
               - {type: FromCompositeFieldpath, fromFieldPath: spec.title}
               - {type: PatchSet}
+#= note[crossplane-not-checked] line 26 <patch>: this Composition is partly checked, because the step `patch` cannot be fully analyzed
 #= error[crossplane-patch-invalid] line 31 <CombineToEnvironment>: a patch of the type `CombineToEnvironment` is not allowed here
 #= error[crossplane-patch-invalid] line 31 <PatchSet>: a patch of the type `PatchSet` is not allowed here
 #= error[crossplane-patch-invalid] line 36 <toFieldPath>: this patch needs `fromFieldPath`

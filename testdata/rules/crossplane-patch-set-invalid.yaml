@@ -47,6 +47,7 @@ spec:
             base: {apiVersion: v1, kind: ConfigMap}
             patches:
               - {type: PatchSet, patchSetName: outer}
+#= note[crossplane-not-checked] line 26 <patch>: this Composition is partly checked, because the step `patch` cannot be fully analyzed
 #= error[crossplane-patch-set-invalid] line 33 <common>: a patch set cannot include another patch set
 #= error[crossplane-patch-set-invalid] line 38 <comon>: the patch set `comon` is not defined in this step
 #=   help: did you mean `common`?

@@ -48,3 +48,4 @@ spec:
         - {type: FromEnvironmentFieldPath, fromFieldPath: title, toFieldPath: data.a}
 #= error[crossplane-patches-ignored] line 26 <patches>: these patches never run in Pipeline mode
 #=   help: move them to `environment.patches` of a patch-and-transform step
+#= note[crossplane-not-checked] line 47 <patches:>: this Composition is partly checked, because the type of the resource `resources[0]` is not known

@@ -53,3 +53,11 @@ spec:
           - name: page
             base: {apiVersion: v1, kind: ConfigMap}
             readinessChecks: [{type: None, fieldPath: .status}]
+#= note[crossplane-not-checked] line 26 <patch>: this Composition is partly checked, because the step `patch` cannot be fully analyzed
+#= warning[crossplane-path-invalid] line 31 <.>: the field path does not parse: it ends with a dot
+#= error[crossplane-path-invalid] line 36 <.>: the field path does not parse: it has two dots in a row
+#= error[crossplane-path-invalid] line 37 <.>: the field path does not parse: it has a dot before `[`
+#= error[crossplane-path-invalid] line 38 <[>: the field path does not parse: this `[` is never closed
+#= warning[crossplane-resource-invalid] line 39 <items>: `ConfigMap` has no field `items`
+#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
+#= warning[crossplane-path-invalid] line 55 <.>: the field path does not parse: it starts with a dot

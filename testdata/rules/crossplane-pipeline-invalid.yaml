@@ -33,3 +33,4 @@ spec:
     - {step: ready, functionRef: {name: function-auto-ready}}
 #= error[crossplane-pipeline-invalid] line 24 <ready>: two steps are named `ready`
 #= warning[crossplane-pipeline-invalid] line 28 <wrong-mode>: this Composition is in Resources mode and lists nothing in `spec.resources`
+#= note[crossplane-not-checked] line 29 <spec>: this Composition is partly checked, because `spec` cannot be fully analyzed

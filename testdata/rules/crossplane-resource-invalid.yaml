@@ -131,3 +131,23 @@ spec:
               ports:
               {{- end }}
                 name: doubtful
+#= error[crossplane-resource-invalid] line 65 <second>: `spec` of `Probe` has no field `second`
+#=   help: did you mean `seconds`?
+#= error[crossplane-resource-invalid] line 65 <POST>: `spec.method` of `Probe` does not accept `POST`
+#=   help: the choices are `GET` and `HEAD`
+#= error[crossplane-resource-invalid] line 65 <http>: `spec.ports[0]` of `Probe` must be an integer, but this is a string
+#= error[crossplane-resource-invalid] line 67 <uri>: `spec` of `Probe` has no field `uri`
+#=   help: did you mean `url`?
+#= warning[crossplane-resource-invalid] line 68 <failure>: `status` of `Probe` has no field `failure`
+#=   help: did you mean `failures`?
+#= error[crossplane-resource-invalid] line 70 <spec>: `spec` of `Probe` lacks the required field `url`
+#= error[crossplane-resource-invalid] line 77 <two>: `spec.replicas` of `Deployment` must be an integer, but this is a string
+#=   help: this is the schema of Kubernetes v1.37
+#= warning[crossplane-resource-invalid] line 77 <newField>: `spec` of `Deployment` has no field `newField`
+#=   help: the choices are `minReadySeconds`, `paused`, `progressDeadlineSeconds`, `replicas`, `revisionHistoryLimit`, `selector`, `strategy` and `template`
+#= error[crossplane-resource-invalid] line 102 <metod>: `spec` of `Probe` has no field `metod`
+#=   help: did you mean `method`?
+#= error[crossplane-resource-invalid] line 126 <"{{ .observed.composite.resource.spec.seconds }}">: `spec.seconds` of `Probe` must be an integer, but this is a string
+#= error[crossplane-resource-invalid] line 127 <methods>: `spec` of `Probe` has no field `methods`
+#=   help: did you mean `method`?
+#= warning[crossplane-resource-invalid] line 133 <name>: `spec.ports` of `Probe` must be a list, but this is an object

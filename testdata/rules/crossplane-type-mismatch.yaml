@@ -81,3 +81,13 @@ spec:
               - fromFieldPath: spec.url
                 toFieldPath: spec.ports[0]
                 transforms: [{type: convert, convert: {toType: int}}]
+#= error[crossplane-type-mismatch] line 66 <spec.url>: `spec.url` must be a string, but the patch writes an integer
+#=   help: add a `convert` transform
+#= error[crossplane-type-mismatch] line 67 <metadata.labels.count>: `metadata.labels.count` must be a string, but the patch writes an integer
+#=   help: add a `convert` transform
+#= error[crossplane-type-mismatch] line 68 <spec.ports>: each item of `spec.ports` must be an integer, but the patch writes a string
+#= warning[crossplane-type-mismatch] line 69 <spec.method>: the patch may write "POST", which `spec.method` does not accept
+#= error[crossplane-type-mismatch] line 72 <map>: this `map` transform needs a string, but gets an integer
+#=   help: add a `convert` transform
+#= error[crossplane-type-mismatch] line 73 <status.failures>: `status.failures` must be a string, but the patch writes an integer
+#=   help: add a `convert` transform

@@ -121,6 +121,9 @@ spec:
     - {step: ready, functionRef: {name: function-auto-ready}}
 #= warning[crossplane-xrd-missing] line 5 <Site>: the XRD of `Site` in `example.org` is not among the inputs
 #=   help: add the XRD to the inputs, so that the XR's fields are checked
+#= note[crossplane-not-checked] line 7 <patch>: this Composition is partly checked, because the step `patch` cannot be fully analyzed
+#= warning[crossplane-resource-invalid] line 16 <spec>: `ConfigMap` has no field `spec`
+#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
 #= error[crossplane-path-invalid] line 17 <.>: the field path does not parse: it has two dots in a row
 #= warning[crossplane-xrd-missing] line 39 <example.org/v2>: the XRD of `Shop` has no version `v2`
 #=   help: did you mean `v1`?

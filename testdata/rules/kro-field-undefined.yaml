@@ -109,3 +109,24 @@ spec:
         kind: Deployment
         metadata: {name: web}
         spec: {fieldOfNewerRelease: true}
+#= error[kro-field-undefined] line 15 <ready>: `each.status` has no field `ready`
+#=   help: the choices are `running`
+#= error[kro-field-undefined] line 23 <rates>: `pumps.spec` has no field `rates`
+#=   help: did you mean `rate`?
+#= note[kro-not-checked] line 33 <Pump>: this definition is partly checked, because no schema is known for `Pump` in `example.com/v2`
+#= error[kro-field-undefined] line 47 <speed>: `pumps[0].spec` has no field `speed`
+#=   help: the choices are `rate` and `vendor`
+#= error[kro-field-undefined] line 48 <spec>: `pumps` is a list, and has no field `spec`
+#=   help: read one item with `[0]`, or all items with `map`
+#= error[kro-field-undefined] line 49 <metadata>: `sheds` is a list, and has no field `metadata`
+#=   help: read one item with `[0]`, or all items with `map`
+#= error[kro-field-undefined] line 50 <width>: `well.spec` has no field `width`
+#=   help: the choices are `depth`
+#= error[kro-field-undefined] line 53 <spec>: `sheds[0]` has no field `spec`
+#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
+#= error[kro-field-undefined] line 53 <nmae>: `other.metadata` has no field `nmae`
+#=   help: did you mean `name`?
+#= error[kro-field-undefined] line 106 <readyReplica>: `web.status` has no field `readyReplica`
+#=   help: did you mean `readyReplicas`?
+#= warning[kro-field-undefined] line 111 <fieldOfNewerRelease>: `web.spec` has no field `fieldOfNewerRelease`
+#=   help: the choices are `minReadySeconds`, `paused`, `progressDeadlineSeconds`, `replicas`, `revisionHistoryLimit`, `selector`, `strategy` and `template`

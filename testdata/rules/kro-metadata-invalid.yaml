@@ -11,3 +11,4 @@ spec:
 #= error[kro-metadata-invalid] line 7 <metadata>: `page` needs a namespace, because the instance is cluster-scoped
 #= error[kro-metadata-invalid] line 7 <kro.run/a>: `kro.run/a` has a prefix that kro reserves
 #= error[kro-metadata-invalid] line 8 <namespace>: `home` is cluster-scoped, so it cannot have a namespace
+#= note[kro-not-checked] line 10 <Role>: this definition is partly checked, because no schema is known for `Role` in `example.com/v1`

@@ -19,3 +19,4 @@ spec:
       template: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}
     - id: nested
       template: {apiVersion: kro.run/v1, kind: Unknown, metadata: {name: a}}
+#= note[kro-not-checked] line 8 <Theme>: this definition is partly checked, because no schema is known for `Theme` in `example.com/v1`

@@ -74,17 +74,13 @@ spec:
         data:
           variety: ${row.variety}
           stock: ${row.stock}
-#= warning[kro-optional-unguarded] line 36 <keeper>: `schema.spec.keeper` can be absent, and then `shed` waits forever
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
-#= warning[kro-optional-unguarded] line 38 <helper>: `schema.spec.helper` can be absent, and then `shed` waits forever
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
-#= warning[kro-optional-unguarded] line 39 <dog>: `schema.spec.dog` can be absent, and then `shed` waits forever
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
-#= warning[kro-optional-unguarded] line 40 <gate>: `schema.spec.gate` can be absent, and then `shed` waits forever
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
-#= warning[kro-optional-unguarded] line 41 <labels>: `schema.metadata.labels` can be absent, and then `shed` waits forever
-#=   help: guard the read with `.?` or `[?key]`, and `orValue`
-#= warning[kro-optional-unguarded] line 60 <bees>: `schema.spec.bees` can be absent, and then the condition of `hive` fails
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
-#= warning[kro-optional-unguarded] line 76 <stock>: `schema.spec.rows[*].stock` can be absent, and then `rows` waits forever
-#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
+---
+apiVersion: kro.run/v1alpha1
+kind: ResourceGraphDefinition
+metadata: {name: single}
+spec:
+  schema: {apiVersion: v1, kind: Single, spec: {enabled: boolean}}
+  resources:
+    - id: page
+      includeWhen: ["${schema.spec.enabled}"]
+      template: {apiVersion: v1, kind: ConfigMap, metadata: {name: page}}

@@ -76,3 +76,13 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: transit}
 data: {mode: bus}
+#= error[kro-shared-key-missing] line 32 <rainfal>: the ConfigMap `climate` has no key `rainfal`
+#=   help: did you mean `rainfall`?
+#= error[kro-shared-key-missing] line 33 <"last-frost">: the ConfigMap `climate` has no key `last-frost`
+#=   help: did you mean `first-frost`?
+#= warning[kro-shared-key-missing] line 34 <wind>: the ConfigMap `climate` has no key `wind`
+#=   help: the choices are `rainfall` and `first-frost`
+#= error[kro-shared-key-missing] line 70 <line>: the ConfigMap `transit` has no key `line`
+#=   help: the choices are `mode`
+#= warning[kro-shared-key-missing] line 73 <line>: the ConfigMap `transit` has no key `line`
+#=   help: the choices are `mode`

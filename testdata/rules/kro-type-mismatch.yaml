@@ -83,3 +83,38 @@ spec:
         kind: Deployment
         metadata: {name: web}
         spec: {replicas: "${schema.metadata.name}"}
+#= error[kro-type-mismatch] line 19 <schema.spec.keeper>: `schema.spec.keeper` is `string`, but a condition must be a boolean
+#= error[kro-type-mismatch] line 27 <schema.spec.trees>: `schema.spec.trees` is `int`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 28 <schema.spec.open>: `schema.spec.open` is `bool`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 29 <schema.spec.area>: `schema.spec.area` is `double`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 30 <schema.spec.trees + 1>: `schema.spec.trees + 1` is `int`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 31 <schema.spec.?trees.orValue(0)>: `schema.spec.?trees.orValue(0)` is `int`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 33 <schema.spec.trees>: `schema.spec.trees` is `int`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 35 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.alone` expects `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 36 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.added` expects `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 41 <schema.spec.trees>: `schema.spec.trees` is `int`, but `forEach` needs a list
+#= error[kro-type-mismatch] line 46 <year>: `year` is `int`, but only a string can be joined to text
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 49 <schema.spec.extra.locked>: `schema.spec.extra.locked` is `dyn`, but a condition must have the static type `bool`, as with `== true`
+#= error[kro-type-mismatch] line 56 <schema.spec.?keeper>: `schema.spec.?keeper` is `optional(string)`, but only a string can be joined to text
+#=   help: give it a fallback with `orValue`
+#= error[kro-type-mismatch] line 57 <3>: `metadata.labels.width` expects a string, but this is an integer
+#= error[kro-type-mismatch] line 58 <schema.spec.?extra.orValue({})>: the expression applies `orValue` to unsupported types: `optional(object)` and `map(dyn, dyn)`
+#= error[kro-type-mismatch] line 60 <base64.encode(bytes(schema.spec.keeper))>: `base64.encode(bytes(schema.spec.keeper))` is `string`, but `data.code` expects `bytes`
+#=   help: for a Secret, put the text under `stringData`
+#= error[kro-type-mismatch] line 62 <"%d">: the expression has a format string whose `%d` cannot print `string`
+#= error[kro-type-mismatch] line 70 <schema.spec.trees>: `schema.spec.trees` is `int`, but `data.trees` expects `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 70 <schema.spec.trees>: `schema.spec.trees` is `int`, but `metadata.labels.trees` expects `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 71 <schema.spec.open>: `schema.spec.open` is `bool`, but `data.open` expects `string`
+#=   help: wrap it in `string()`
+#= error[kro-type-mismatch] line 85 <schema.metadata.name>: `schema.metadata.name` is `string`, but `spec.replicas` expects `int`

@@ -20,9 +20,9 @@ const RULE: Rule = Rule {
         API server rejects the resource, or drops the field. Against a CRD or an XRD among the \
         inputs, this is an error. Against a built-in schema only a wrong type is an error, \
         because the cluster may have a newer release, and required fields are not checked.\n\n\
-        It is a warning when a patch reads a field that the resource cannot have, when a \
-        template's branches leave the position of a field in doubt, and when the CRD is under a \
-        test directory that the Composition is not in.",
+        It is a warning within `status`, when a patch reads a field that the resource cannot \
+        have, when a template's branches leave the position of a field in doubt, and when the \
+        CRD is under a test directory that the Composition is not in.",
     example: example!(
         "Namespaced",
         r#"
@@ -74,7 +74,8 @@ fn report(
     };
 
     let location = composition.locate(mismatch.span);
-    let is_error = is_rejected && mismatch.is_certain;
+    // The API server may discard a status before it validates the resource.
+    let is_error = is_rejected && mismatch.is_certain && !mismatch.is_in_status();
     let finding = mismatch.to_finding(&RULE, location, resource.kind_name(), is_error);
     Some(schema.with_source(finding))
 }

@@ -5,7 +5,7 @@ use crate::input::Document;
 use crate::schema::notation::USUAL;
 use crate::schema::{Schema, Violation, ViolationKind};
 use crate::text::wording;
-use crate::value::{Path, Step, Value};
+use crate::value::{Path, Step, Text, Value};
 
 /// How many of a schema's names are compared with an unknown name to suggest a correction.
 const MAX_COMPARED_NAMES: usize = 1_000;
@@ -28,6 +28,7 @@ pub struct ValidationError<'a> {
     /// How many leading steps of `path` a message leaves out.
     hidden_steps: usize,
     message: String,
+    missing_field: Option<Text>,
     unknown: Option<UnknownName<'a>>,
 }
 
@@ -64,6 +65,7 @@ impl<'a> ValidationError<'a> {
             path: Path([base, &violation.path].concat()),
             hidden_steps: base.len().saturating_sub(1),
             message: violation.message,
+            missing_field: violation.missing_field,
             unknown,
         }
     }
@@ -89,7 +91,7 @@ impl<'a> ValidationError<'a> {
 
     /// Returns whether the error says that the required field `field` is missing.
     pub(super) fn reports_missing(&self, field: &str) -> bool {
-        self.kind == ViolationKind::Required && self.message.contains(&format!("`{field}`"))
+        self.missing_field.as_deref() == Some(field)
     }
 
     /// Returns whether this is an unknown field that is not an obvious typo. A newer or an older

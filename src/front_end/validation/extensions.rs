@@ -6,7 +6,7 @@
 use crate::lang::regexp;
 use crate::schema::notation::{NEEDS, REGEXP};
 use crate::schema::{Schema, Violation, ViolationKind};
-use crate::value::{Map, Path, Step, Value, placeholder};
+use crate::value::{Map, Path, Step, Text, Value, placeholder};
 
 /// Runs the checks on `value`, and removes the fields that its discriminators leave unused.
 pub fn check_and_remove_unused(schema: &Schema, value: &mut Value) -> Vec<Violation> {
@@ -34,7 +34,7 @@ impl Checker {
             && let Some(reason) = regexp::rejection_reason(text)
         {
             let message = format!("is not a valid regular expression: {reason}");
-            self.report(ViolationKind::Constraint, message);
+            self.report(ViolationKind::Constraint, message, None);
         }
 
         if let Some(items) = value.as_list_mut()
@@ -78,7 +78,7 @@ impl Checker {
         for field in needed.iter().filter_map(Value::as_str) {
             if !object.contains(field) {
                 let message = format!("needs `{field}`, because its `{key}` is `{chosen}`");
-                self.report(ViolationKind::Required, message);
+                self.report(ViolationKind::Required, message, Some(field.into()));
             }
         }
 
@@ -91,12 +91,12 @@ impl Checker {
         }
     }
 
-    fn report(&mut self, kind: ViolationKind, message: String) {
+    fn report(&mut self, kind: ViolationKind, message: String, missing_field: Option<Text>) {
         self.violations.push(Violation {
             path: self.path.clone(),
             message,
             kind,
-            missing_field: None,
+            missing_field,
         });
     }
 }

@@ -192,6 +192,13 @@ impl<'a> DocumentParser<'a> {
         }
 
         let (step, mut field) = self.parse_field(content, line_start + column);
+        field.branch = branch;
+        field.is_doubtful = is_doubtful;
+        self.add_field(column, step, field);
+    }
+
+    /// Adds a field whose key starts in `column`, and fills in its path.
+    fn add_field(&mut self, column: usize, step: Step, mut field: Field) {
         if self.ancestors.len() >= MAX_DEPTH {
             field.value = FieldValue::Computed;
         }
@@ -201,10 +208,8 @@ impl<'a> DocumentParser<'a> {
             step,
             has_fields,
             field: Some(self.outline.fields.len()),
-            branch,
+            branch: field.branch,
         });
-        field.branch = branch;
-        field.is_doubtful = is_doubtful;
         field.path = Path(
             self.ancestors
                 .iter()

@@ -187,8 +187,10 @@ fn stand_in_for(pipeline: &Pipeline) -> String {
     let [command] = &pipeline.commands[..] else {
         return VALUE_MARK.to_string();
     };
-    if !matches!(&command.head.term, Term::ExtraFunction(name) if name == "setResourceNameAnnotation")
-    {
+    let Term::ExtraFunction(function) = &command.head.term else {
+        return VALUE_MARK.to_string();
+    };
+    if function != "setResourceNameAnnotation" {
         return VALUE_MARK.to_string();
     }
     match command.arguments.first().map(|argument| &argument.term) {

@@ -285,6 +285,16 @@ pub(super) fn arithmetic(
         (CelValue::Set(left), Add, CelValue::List(right) | CelValue::Set(right)) => {
             CelValue::Set(append_distinct(left.to_vec(), right, budget)?.into())
         }
+        _ => return time_arithmetic(operator, left, right),
+    };
+    Ok(result)
+}
+
+/// Adds or subtracts durations and timestamps.
+fn time_arithmetic(operator: Operator, left: &CelValue, right: &CelValue) -> Outcome {
+    use Operator::{Add, Subtract};
+
+    let result = match (left, operator, right) {
         (CelValue::Duration(left), Add | Subtract, CelValue::Duration(right))
         | (
             CelValue::Timestamp {
