@@ -1,12 +1,15 @@
 //! Checks the composed resources against the schemas of their kinds.
 
+use rustc_hash::FxHashSet;
+
 use super::check::{Check, Hook};
 use super::example::example;
 use crate::crossplane::analyzed::AnalyzedComposition;
-use crate::crossplane::model::{ComposedResource, Composition, Patch};
+use crate::crossplane::model::{ComposedResource, Composition, Origin, Patch, Target};
 use crate::crossplane::resource_schema::ResourceSchema;
 use crate::crossplane::schema_check::{self, Mismatch, MismatchKind};
 use crate::finding::{Diagnostic, Rule};
+use crate::text::Span;
 
 pub const CHECK: Check = Check::new(&RULE, Hook::Composition(check));
 
@@ -45,14 +48,36 @@ const RULE: Rule = Rule {
 fn check(analyzed: &AnalyzedComposition, findings: &mut Vec<Diagnostic>) {
     let composition = &analyzed.composition;
 
-    for (resource, schema) in composition.resources.iter().zip(&analyzed.resource_schemas) {
-        for mismatch in schema_check::check(&resource.body, &schema.schema) {
-            findings.extend(report(composition, resource, schema, &mismatch));
+    let mut reported_elsewhere: FxHashSet<Span> = FxHashSet::default();
+
+    for patch in &composition.patches {
+        if is_undefined_in_composite(analyzed, patch) {
+            reported_elsewhere.extend(&patch.to.step_spans);
+        } else {
+            check_observed_fields(analyzed, patch, findings);
         }
     }
-    for patch in &composition.patches {
-        check_observed_fields(analyzed, patch, findings);
+
+    for (resource, schema) in composition.resources.iter().zip(&analyzed.resource_schemas) {
+        for mismatch in schema_check::check(&resource.body, &schema.schema) {
+            if !reported_elsewhere.contains(&mismatch.span) {
+                findings.extend(report(composition, resource, schema, &mismatch));
+            }
+        }
     }
+}
+
+/// Returns whether a patch has one path for both sides, and the XR lacks it. A typo in such a path
+/// has a finding for the XR, and needs no second one for the resource.
+fn is_undefined_in_composite(analyzed: &AnalyzedComposition, patch: &Patch) -> bool {
+    let has_one_path = patch.sources.iter().any(|from| from.span == patch.to.span);
+    let involves_composite =
+        patch.origin == Some(Origin::Composite) || patch.target == Target::Composite;
+    has_one_path
+        && involves_composite
+        && analyzed
+            .xrd()
+            .is_some_and(|xrd| xrd.missing_step(&patch.to.path).is_some())
 }
 
 fn report(

@@ -205,7 +205,8 @@ fn an_immutable_field_breaks_only_an_object_that_is_updated_in_place() {
 #[test]
 fn a_patch_that_newly_fails_breaks_its_clusters() {
     let ran = diff_class_edit("        default: r550\n", "");
-    let expected = "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` instead of `gpuDriver`";
+    let expected =
+        "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` instead of `gpuDriver`";
     assert_eq!(ran.code, 1);
     assert_eq!(breaking(&ran.json()["problems"]), [expected]);
 }
