@@ -141,8 +141,6 @@ spec:
 #=   help: the choices are `title`, `notes`, `tuning`, `bare` and `routes`
 #= warning[crossplane-field-undefined] line 47 <idle>: the XR has no field `spec.idle`
 #=   help: did you mean `title`?
-#= warning[crossplane-resource-invalid] line 52 <spec>: `ConfigMap` has no field `spec`
-#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
 #= error[crossplane-field-undefined] line 52 <titel>: the XR has no field `spec.titel`
 #=   help: did you mean `title`?
 #= error[crossplane-field-undefined] line 53 <text>: the XR has no field `spec.title.text`
@@ -158,8 +156,6 @@ spec:
 #= error[crossplane-field-undefined] line 58 <compositionRef>: the XR has no field `spec.compositionRef`
 #=   help: with this scope, the field is `spec.crossplane.compositionRef`
 #= warning[crossplane-field-undefined] line 59 <nmae>: the XR has no field `metadata.nmae`
-#=   help: did you mean `name`?
-#= warning[crossplane-resource-invalid] line 59 <nmae>: `metadata` of `ConfigMap` has no field `nmae`
 #=   help: did you mean `name`?
 #= error[crossplane-input-invalid] line 60 <combine>: `input.resources[0].patches[8].combine` is missing the required field `strategy`
 #= error[crossplane-field-undefined] line 60 <port>: the XR has no field `spec.routes[0].port`

@@ -75,7 +75,5 @@ spec:
 #= error[crossplane-template-invalid] line 34 <if>: `if` has no `end`
 #= error[crossplane-template-invalid] line 43 <env>: the template calls the unknown function `env`
 #= error[crossplane-template-invalid] line 63 <$b>: variable `$b` is not declared
-#= warning[crossplane-resource-invalid] line 73 <spec>: `ConfigMap` has no field `spec`
-#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
 #= error[crossplane-field-undefined] line 73 <other>: the XR has no field `spec.other`
 #=   help: the choices are `title`

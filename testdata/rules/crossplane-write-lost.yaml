@@ -85,8 +85,6 @@ spec:
                 {{ setResourceNameAnnotation "child" }}
             status:
               notOurs: a
-#= warning[crossplane-resource-invalid] line 32 <status>: `ConfigMap` has no field `status`
-#=   help: the choices are `apiVersion`, `binaryData`, `data`, `immutable`, `kind` and `metadata`
 #= error[crossplane-write-lost] line 32 <uri>: the XR has no field `status.uri`, so the value is never stored
 #=   help: did you mean `url`?
 #= warning[crossplane-write-lost] line 33 <metadata.labels.a>: a pipeline changes only the XR's status, so `metadata.labels.a` is never stored
@@ -98,5 +96,5 @@ spec:
 #=   help: the choices are `url` and `conditions`
 #= error[crossplane-write-lost] line 78 <changed>: the XR has no field `status.changed`, so the value is never stored
 #=   help: the choices are `url` and `conditions`
-#= error[crossplane-resource-invalid] line 87 <notOurs>: `status` of `Site` has no field `notOurs`
+#= warning[crossplane-resource-invalid] line 87 <notOurs>: `status` of `Site` has no field `notOurs`
 #=   help: the choices are `url` and `conditions`

@@ -84,3 +84,7 @@ spec:
     - id: page
       includeWhen: ["${schema.spec.enabled}"]
       template: {apiVersion: v1, kind: ConfigMap, metadata: {name: page}}
+#= warning[kro-optional-unguarded] line 36 <keeper>: `schema.spec.keeper`, `schema.spec.helper`, `schema.spec.dog`, `schema.spec.gate`, `schema.metadata.labels`, `schema.spec.bees` and `schema.spec.rows[*].stock` can be absent, and then the instance never becomes ready
+#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
+#= warning[kro-optional-unguarded] line 85 <enabled>: `schema.spec.enabled` can be absent, and then the condition of `page` fails
+#=   help: give the input a default or `required=true`, or guard the read with `has` or `.?`
