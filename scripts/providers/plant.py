@@ -121,7 +121,7 @@ def findings(binary: str, directory: Path, documents: list[Json]) -> set[str]:
         file = Path(scratch) / "class.yaml"
         file.write_text(yaml.dump_all(documents, Dumper=yaml.CSafeDumper, sort_keys=False))
         inputs = [file, *sorted(directory.glob("clusters/*.yaml"))]
-        command = [binary, "check", "--no-config", "--format", "json", *inputs]
+        command: list[str | Path] = [binary, "check", "--no-config", "--format", "json", *inputs]
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     return {found["message"] for found in report["diagnostics"] if found["severity"] != "note"}
 

@@ -250,9 +250,9 @@ class Writer:
         if type_.element:
             element = self.text(type_.element, name, shares)
             return f"[{element}]" if type_.base == "list" else f"map({element})"
-        if type_.base == "text" and type_.choices:
-            if all(re.fullmatch(r"[\w./+-]+", str(choice or "")) for choice in type_.choices):
-                return f"one({' '.join(type_.choices)})"
+        words = [re.fullmatch(r"[\w./+-]+", str(choice or "")) for choice in type_.choices]
+        if type_.base == "text" and words and all(words):
+            return f"one({' '.join(type_.choices)})"
         if type_.base != "object":
             return type_.base
 

@@ -93,22 +93,6 @@ struct ClusterResult<T> {
     findings: Vec<Diagnostic>,
 }
 
-/// Runs a [`FleetCheck`].
-pub fn check<O: Observer>(
-    (classes, index): (&Classes, &Index),
-    (options, mode): (Options, CheckMode),
-    observer: &O,
-    on_output: impl FnMut(O::Output) -> ControlFlow<()>,
-) -> CheckResult {
-    FleetCheck {
-        classes,
-        index,
-        options,
-        mode,
-    }
-    .run(observer, on_output)
-}
-
 impl<'a> FleetCheck<'a> {
     /// Passes the observer's output for each Cluster to `on_output`, in the order of the files.
     pub fn run<O: Observer>(

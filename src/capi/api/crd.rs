@@ -37,6 +37,14 @@ pub struct Crd {
     pub has_mutating_webhook: bool,
 }
 
+/// What the server finds in an object before it stores it.
+#[derive(Default)]
+pub struct AdmissionResult {
+    /// The paths of the unknown fields, which it drops.
+    pub pruned: Vec<Path>,
+    pub violations: Vec<Violation>,
+}
+
 impl Crd {
     /// Returns `None` if there is no candidate.
     pub fn new(candidates: Vec<Arc<CrdSchema>>) -> Option<Crd> {
@@ -178,9 +186,7 @@ impl Crd {
     }
 
     /// Prunes, defaults and validates an object, as the server does before it stores one.
-    ///
-    /// Returns the paths of the pruned fields, and the violations.
-    pub fn admit(&self, object: &mut Value) -> (Vec<Path>, Vec<Violation>) {
+    pub fn admit(&self, object: &mut Value) -> AdmissionResult {
         self.admit_with(object, |defaulted| self.validate(defaulted))
     }
 
@@ -190,18 +196,19 @@ impl Crd {
         &self,
         object: &mut Value,
         mut validate: impl FnMut(&Value) -> Vec<Violation>,
-    ) -> (Vec<Path>, Vec<Violation>) {
+    ) -> AdmissionResult {
         // Most objects are valid as they are, and then there is nothing to prune.
         let mut defaulted = object.clone();
         self.apply_defaults(&mut defaulted);
         if self.candidates.len() == 1 && validate(&defaulted).is_empty() {
             *object = defaulted;
-            return (Vec::new(), Vec::new());
+            return AdmissionResult::default();
         }
 
         let pruned = self.prune(object);
         self.apply_defaults(object);
-        (pruned, validate(object))
+        let violations = validate(object);
+        AdmissionResult { pruned, violations }
     }
 
     /// Validates the change from `old` to `new`.

@@ -20,6 +20,6 @@ mod release;
 pub mod tables;
 pub mod webhooks;
 
-pub use crd::{Crd, CrdSchema};
+pub use crd::{AdmissionResult, Crd, CrdSchema};
 pub use field::{Field, FieldError};
 pub use release::{Release, Version};

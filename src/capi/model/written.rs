@@ -115,9 +115,9 @@ fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
         object.set_at(&["metadata"], Value::map(name));
     }
 
-    let (pruned, invalid) = crd.admit(object);
-    let mut violations: Vec<Violation> = pruned.into_iter().map(unknown_field).collect();
-    violations.extend(invalid);
+    let admission = crd.admit(object);
+    let mut violations: Vec<Violation> = admission.pruned.into_iter().map(unknown_field).collect();
+    violations.extend(admission.violations);
 
     for mut violation in admit_metadata(&mut metadata) {
         violation.path.0.insert(0, Step::Key("metadata".into()));

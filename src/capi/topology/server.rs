@@ -7,7 +7,9 @@ use super::problem::{Problem, ProblemKind};
 use super::recent::RecentCache;
 use super::{doubt, json_patch};
 use crate::capi::api::nodes::{self, NodeProblem};
-use crate::capi::api::{Crd, Field, FieldError, Version, conversion, kubeadm, tables};
+use crate::capi::api::{
+    AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables,
+};
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
@@ -186,7 +188,7 @@ fn admit_template(
 
     let mut admitted = patched.clone();
     let mut seen_by_webhooks = Value::Null;
-    let (pruned, violations) = crd.admit_with(&mut admitted, |object| {
+    let AdmissionResult { pruned, violations } = crd.admit_with(&mut admitted, |object| {
         seen_by_webhooks = with_webhook_defaults(object, &template.kind, kubeadm_version);
         crd.validate(&seen_by_webhooks)
     });

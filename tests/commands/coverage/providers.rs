@@ -40,7 +40,8 @@ spec:
         kind: KubeadmControlPlaneTemplate
         matchResources: {controlPlane: true}
       jsonPatches:
-        [{op: add, path: /spec/template/spec/kubeadmConfigSpec/verbosity, value: 2}, ON_CONTROL_PLANE]
+        [{op: add, path: /spec/template/spec/kubeadmConfigSpec/verbosity, value: 2},
+         ON_CONTROL_PLANE]
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: AWSClusterTemplate

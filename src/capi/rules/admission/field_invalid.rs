@@ -6,7 +6,7 @@ use crate::capi::rules::check::Check;
 use crate::capi::rules::provider_table::with_release_help;
 use crate::finding::fix::Fix;
 use crate::finding::{Diagnostic, Rule};
-use crate::schema::{Schema, SchemaType, Violation, ViolationKind};
+use crate::schema::{SchemaType, Violation, ViolationKind};
 use crate::text::wording;
 use crate::value::{Path, Step, Value};
 use crate::yaml::Node;
@@ -105,7 +105,8 @@ fn with_advice(
             };
             finding.with_help("remove the empty field").with_fix(fix)
         }
-        ViolationKind::Required if lacks_only_required_flag(node, schema) => {
+        // The definition of a variable must say whether the variable is required.
+        ViolationKind::Required if violation.missing_field.as_deref() == Some("required") => {
             let edit = FieldEdit::Set(path.child(Step::Key("required".into())), Value::Bool(false));
             finding.with_fix(Fix::safe("Add `required: false`", document.edit(edit)))
         }
@@ -123,16 +124,4 @@ fn is_label_or_annotation(path: &Path) -> bool {
 
 fn is_empty_collection(node: &Node) -> bool {
     (node.is_map() || node.is_list()) && !node.to_value().is_truthy()
-}
-
-/// Whether the one mandatory field that `node` lacks is `required`, as in a variable's definition.
-fn lacks_only_required_flag(node: &Node, schema: Option<&Schema>) -> bool {
-    let Some(schema) = schema else {
-        return false;
-    };
-    let mut missing = schema
-        .required
-        .iter()
-        .filter(|field| node.get(field).is_none());
-    missing.next().is_some_and(|field| field == "required") && missing.next().is_none()
 }
