@@ -10,8 +10,8 @@ patches:
     - {op: add, path: /spec/template/spec/szie, value: a}
     - {op: add, path: /spec/template/spec/size, value: [a]}
     - {op: add, path: /spec/template/spec/image, valueFrom: {variable: 'image'}}
-    - {op: add, path: /spec/template/spec/network/name, value: a}
     - {op: add, path: /spec/template/spec/bastion/enabled, value: true}
+    - {op: add, path: /spec/template/spec/network/name, value: a}
   - selector: *infrastructure
     jsonPatches:
     - {op: add, path: /spec/template/spec/tenant, value: a}
@@ -99,16 +99,16 @@ spec:
                       disk: {type: object, default: {}, properties: {size: {type: integer}}}
 #= error[crd-violation] line 10 <szie>: patch `p` writes `spec.template.spec.szie`, which `DemoMachineTemplate` does not have
 #=   help: did you mean `size`?
-#= error[crd-violation] line 11 </spec/template/spec/size>: patch `p` violates the CRD of `DemoMachineTemplate`: `spec.template.spec.size` must be a string, but is a list
-#= warning[crd-violation] line 12 </spec/template/spec/image>: patch `p` violates the CRD of `DemoMachineTemplate`: `spec.template.spec.image` must have at least 1 character, but has 0
-#= error[path-missing] line 13 <network>: patch `p` fails because `/spec/template/spec/network` does not exist in `DemoMachineTemplate/demo`
-#=   help: add the field to the template, or create it in an earlier operation
-#= warning[path-missing] line 14 <bastion>: patch `p` fails because `/spec/template/spec/bastion` does not exist in `DemoMachineTemplate/demo`
-#=   help: add the field to the template, or create it in an earlier operation. The CRD has no default for the field, but the provider's webhook may set it
+#= error[crd-violation] line 11 </spec/template/spec/size>: patch `p` makes `DemoMachineTemplate` invalid: `spec.template.spec.size` must be a string, but is a list
+#= warning[crd-violation] line 12 </spec/template/spec/image>: patch `p` makes `DemoMachineTemplate` invalid: `spec.template.spec.image` must have at least 1 character, but has 0
+#= warning[path-missing] line 13 <bastion>: patch `p` may fail, because `DemoMachineTemplate/demo` has no `/spec/template/spec/bastion`
+#=   help: add it to the template, or in an earlier operation. The CRD has no default for it, but the provider's webhook may
+#= error[path-missing] line 14 <network>: patch `p` fails, because `DemoMachineTemplate/demo` has no `/spec/template/spec/network`
+#=   help: add it to the template, or in an earlier operation
 #= error[crd-violation] line 17 <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoClusterTemplate` does not have
 #=   help: the choices are `region`
 #= warning[crd-violation] line 20 <tenant>: patch `p` writes `spec.template.spec.tenant`, which `DemoControlPlaneTemplate` does not have
-#=   help: `DemoControlPlane` may have the field; add its CRD to the inputs
+#=   help: `DemoControlPlane` may have this field; add its CRD to the inputs
 #= error[crd-violation] line 21 <regoin>: patch `p` writes `spec.template.spec.regoin`, which `DemoControlPlaneTemplate` does not have
 #=   help: did you mean `region`?
 #= warning[value-absent] line 33 <.gigabytes>: with `gigabytes` unset, patch `reported-as-absent` prints `<no value>` instead of `gigabytes`

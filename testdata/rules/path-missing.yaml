@@ -37,11 +37,11 @@ patches:
     jsonPatches:
     - {op: add, path: /spec/template/spec/extra, value: '${EXTRA}'}
     - {op: add, path: /spec/template/spec/extra/key, value: 1}
-#= warning[path-missing] line 8 <ntp>: patch `parent` fails because `/spec/template/spec/ntp` does not exist in `DemoConfigTemplate/demo`
-#=   help: add the field to the template, or create it in an earlier operation. The API server may default the field; pass the template's CRD to check that
-#= warning[path-missing] line 14 <comands>: patch `target` fails because `/spec/template/spec/comands` does not exist in `DemoConfigTemplate/demo`
-#=   help: did you mean `commands`? The API server may default the field; pass the template's CRD to check that
-#= warning[path-missing] line 15 <users>: patch `target` fails because `/spec/template/spec/users` does not exist in `DemoConfigTemplate/demo`
-#=   help: use `add`, which also replaces an existing value. The API server may default the field; pass the template's CRD to check that
-#= warning[path-missing] line 26 <files>: with `flag` = true, patch `append` fails because `/spec/template/spec/files` does not exist in `DemoConfigTemplate/demo`
-#=   help: add the field to the template, or create it in an earlier operation. The API server may default the field; pass the template's CRD to check that
+#= warning[path-missing] line 8 <ntp>: patch `parent` may fail, because `DemoConfigTemplate/demo` has no `/spec/template/spec/ntp`
+#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to check
+#= warning[path-missing] line 14 <comands>: patch `target` may fail, because `DemoConfigTemplate/demo` has no `/spec/template/spec/comands`
+#=   help: did you mean `commands`? The API server may supply it as a default; pass the template's CRD to check
+#= warning[path-missing] line 15 <users>: patch `target` may fail, because `DemoConfigTemplate/demo` has no `/spec/template/spec/users`
+#=   help: use `add`, which also replaces an existing value. The API server may supply it as a default; pass the template's CRD to check
+#= warning[path-missing] line 26 <files>: with `flag` = true, patch `append` may fail, because `DemoConfigTemplate/demo` has no `/spec/template/spec/files`
+#=   help: add it to the template, or in an earlier operation. The API server may supply it as a default; pass the template's CRD to check
