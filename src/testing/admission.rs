@@ -1,6 +1,9 @@
-//! Replays what a management cluster answered to objects with one field damaged. `scripts/plane/damage.py` records it.
+//! Replays what a management cluster answered to objects with one field damaged, and to CEL rules.
+//! `scripts/plane/` records those answers.
 
-use rayon::prelude::*;
+use std::fs;
+
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -10,116 +13,108 @@ use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::api::Release;
 use crate::capi::check::CheckMode;
 use crate::capi::rules;
+use crate::finding::Diagnostic;
 use crate::input::Input;
 
-fn is_refused(object: &Json, class: Option<&Json>) -> bool {
-    let text = |name: &str, object: &Json| Input::Text {
+/// The name of the input that holds the object under test.
+const SUBJECT: &str = "damaged";
+
+fn read(name: &str) -> String {
+    fs::read_to_string(in_repository("testdata/admission").join(name)).unwrap()
+}
+
+fn read_objects(name: &str) -> Vec<Json> {
+    serde_yaml::Deserializer::from_str(&read(name))
+        .map(|document| Json::deserialize(document).unwrap())
+        .collect()
+}
+
+fn to_input(name: &str, object: &Json) -> Input {
+    Input::Text {
         name: name.into(),
         text: format!("{object:#}").into(),
+    }
+}
+
+/// Returns the findings that bear on admission. `class` is given if the object is a Cluster.
+fn findings_on(object: &Json, class: Option<&Json>) -> Vec<Diagnostic> {
+    let mut inputs = vec![to_input(SUBJECT, object)];
+    inputs.extend(class.map(|class| to_input("class", class)));
+    let settings = Settings {
+        release: Some(Release::V1_13),
+        ..Settings::default()
     };
-    let inputs: Vec<Input> = [text("damaged", object)]
-        .into_iter()
-        .chain(class.map(|it| text("class", it)))
-        .collect();
-    let analysis = Analysis::load(
-        &inputs,
-        Settings {
-            release: Some(Release::V1_13),
-            ..Settings::default()
-        },
-    );
-    // Exploration has no part in admission, and would take most of the time.
-    let mut found = match &analysis.classes.all[..] {
-        [only] if class.is_none() => rules::class_findings(only).to_vec(),
-        [_] if object
-            .pointer("/spec/topology")
-            .is_some_and(|it| !it.is_null()) =>
-        {
-            analysis
-                .findings(Job {
-                    mode: CheckMode::Clusters,
-                    ..Job::default()
-                })
-                .diagnostics
+    let analysis = Analysis::load(&inputs, settings);
+
+    // Exploration has no part in admission and would take most of the time, so it is avoided.
+    let mut job = Job::default();
+    if let [only] = analysis.classes.all.as_slice() {
+        if class.is_none() {
+            return rules::class_findings(only).to_vec();
         }
-        _ => analysis.findings(Job::default()).diagnostics,
-    };
-    found.retain(|it| it.is_error() && it.file() == "damaged");
-    found.iter().any(|finding| {
-        rules::is_admission_error(finding)
-            || rules::admission::CHECKS
-                .iter()
-                .any(|check| check.rule.id == finding.rule())
+        if !object["spec"]["topology"].is_null() {
+            job.mode = CheckMode::Clusters;
+        }
+    }
+    analysis.findings(job).diagnostics
+}
+
+/// Whether varscope says that the management cluster rejects an object.
+fn is_refused(object: &Json, class: Option<&Json>) -> bool {
+    findings_on(object, class).iter().any(|finding| {
+        let mut admission_checks = rules::admission::CHECKS.iter();
+        let is_about_admission = rules::is_admission_error(finding)
+            || admission_checks.any(|check| check.rule.id == finding.rule());
+        is_about_admission && finding.is_error() && finding.file() == SUBJECT
     })
 }
 
 #[test]
 fn check_agrees_with_the_recorded_server() {
-    let read = |name: &str| {
-        std::fs::read_to_string(in_repository("testdata/admission").join(name)).unwrap()
-    };
-    let objects = |name| -> Vec<Json> {
-        serde_yaml::Deserializer::from_str(&read(name))
-            .map(|it| Json::deserialize(it).unwrap())
-            .collect()
-    };
-    let (old, new, answers) = (
-        objects("v1beta1.yaml"),
-        objects("v1beta2.yaml"),
-        read("answers.tsv"),
-    );
-    let differs = |row: &&str| {
+    let v1beta1 = read_objects("v1beta1.yaml");
+    let v1beta2 = read_objects("v1beta2.yaml");
+
+    let disagrees = |row: &&str| {
         let [version, kind, pointer, action, answer] = row.split('\t').collect::<Vec<_>>()[..]
         else {
-            panic!("{row}")
+            panic!("malformed row: {row}")
         };
-        let of_kind = |kind: &str| {
-            if version == "v1beta1" { &old } else { &new }
-                .iter()
-                .find(|it| it["kind"] == kind)
+        let objects = match version {
+            "v1beta1" => &v1beta1,
+            _ => &v1beta2,
         };
+        let of_kind = |kind: &str| objects.iter().find(|object| object["kind"] == kind);
+
         let object = damaged(of_kind(kind).unwrap(), pointer, action);
-        is_refused(
-            &object,
-            of_kind("ClusterClass").filter(|_| kind == "Cluster"),
-        ) != (answer == "refused")
+        let class = match kind {
+            "Cluster" => of_kind("ClusterClass"),
+            _ => None,
+        };
+        is_refused(&object, class) != (answer == "refused")
     };
-    let wrong: Vec<&str> = in_pool(|| {
-        answers
-            .lines()
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .filter(differs)
-            .collect()
-    });
-    let is_false_error = |row: &&str| row.ends_with("admitted");
-    assert!(
-        !wrong.iter().any(is_false_error) && wrong.len() * 100 <= answers.lines().count(),
-        "{wrong:#?}"
-    );
+
+    let answers = read("answers.tsv");
+    let rows: Vec<&str> = answers.lines().collect();
+    let allowed_misses = rows.len() / 100;
+    let wrong: Vec<&str> = in_pool(|| rows.into_par_iter().filter(disagrees).collect());
+
+    // A few refusals may be missed, but there must be no false error.
+    let has_false_error = wrong.iter().any(|row| row.ends_with("admitted"));
+    assert!(!has_false_error, "{wrong:#?}");
+    assert!(wrong.len() <= allowed_misses, "{wrong:#?}");
 }
 
 #[test]
 fn the_type_checker_agrees_with_the_recorded_server() {
-    let read = |name: &str| {
-        std::fs::read_to_string(in_repository("testdata/admission").join(name)).unwrap()
+    let class = read("rules.yaml");
+    let disagrees = |row: &&str| {
+        let (rule, answer) = row.split_once('\t').unwrap();
+        let object = serde_yaml::from_str(&class.replace("RULE", rule)).unwrap();
+        is_refused(&object, None) != (answer == "refused")
     };
-    let (class, answers) = (read("rules.yaml"), read("rules.tsv"));
-    let differs = |(rule, answer): &(&str, &str)| {
-        is_refused(
-            &serde_yaml::from_str(&class.replace("RULE", rule)).unwrap(),
-            None,
-        ) != (*answer == "refused")
-    };
-    let wrong: Vec<_> = in_pool(|| {
-        answers
-            .lines()
-            .filter_map(|row| row.split_once('\t'))
-            .filter(differs)
-            .collect()
-    });
-    assert!(
-        answers.lines().count() > 400 && wrong.is_empty(),
-        "{wrong:#?}"
-    );
+
+    let answers = read("rules.tsv");
+    assert!(answers.lines().count() > 400);
+    let wrong: Vec<&str> = in_pool(|| answers.lines().filter(disagrees).collect());
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -1,162 +1,92 @@
-//! What the tests of rules share: examples, fixtures and the small class that fragments are set into.
+//! Helpers for unit tests, and the tests that run over all rules or over recorded answers.
+//!
+//! [`scaffold`] turns the fragments in rule examples and fixtures into whole inputs. `rules` and
+//! `agreement` run those inputs. `admission` and `edits` replay what real programs answered.
 
 mod admission;
-#[cfg(feature = "lsp")]
+#[cfg(all(feature = "cli", feature = "lsp"))]
 mod agreement;
 mod edits;
 #[cfg(feature = "cli")]
 mod rules;
+mod scaffold;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
 
-use crate::analysis::in_pool;
-use crate::analysis::{Analysis, Job, Settings};
+use pretty_assertions::assert_eq;
+
+use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::patcher::{Patcher, PatcherRegistry, PatcherRunner, Transport};
 use crate::finding::Diagnostic;
 use crate::input::Input;
+pub use scaffold::completed;
 
-const SCAFFOLD: &str = include_str!("../../testdata/scaffold.yaml");
-const CLUSTER_HEAD: &str =
-    "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: NAME}\nspec:\n";
+/// A patcher that changes nothing, and fails if its request contains the word `refuse`.
+const MOCK_PATCHER: &str = r#"
+if grep -q refuse; then
+  echo '{"status": "Failure", "message": "no"}'
+else
+  echo '{"status": "Success"}'
+fi"#;
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Analyzes a text as the file `input.yaml`.
 pub fn analysis(text: &str, settings: Settings) -> Analysis {
-    in_pool(|| {
-        Analysis::load(
-            &[Input::Text {
-                name: "input.yaml".into(),
-                text: text.into(),
-            }],
-            settings,
-        )
-    })
+    let input = Input::Text {
+        name: "input.yaml".into(),
+        text: text.into(),
+    };
+    in_pool(|| Analysis::load(&[input], settings))
 }
 
-/// The findings on a text, with one more rule switched on.
-pub fn check(text: &str, enabled: Option<&str>) -> Vec<Diagnostic> {
+/// Returns the findings on a text. `enabled_rule` is run even if it is off by default.
+pub fn check(text: &str, enabled_rule: Option<&str>) -> Vec<Diagnostic> {
     let mut settings = Settings::default();
-    enabled
-        .into_iter()
-        .for_each(|rule| settings.levels.switch(rule, true).unwrap());
+    if let Some(rule) = enabled_rule {
+        settings.levels.switch(rule, true).unwrap();
+    }
     let analysis = analysis(text, settings);
-    // Stands in for the extension of each patch whose settings have a `mode`.
-    let script = r#"grep -q refuse && echo '{"status": "Failure", "message": "no"}' || echo '{"status": "Success"}'"#;
-    let patches = analysis
-        .classes
-        .all
-        .iter()
-        .flat_map(|analyzed| &analyzed.class.patches);
-    let served = patches.filter(|patch| {
-        patch
-            .external
-            .as_ref()
-            .is_some_and(|it| it.settings.get("mode").is_some())
-    });
-    let patcher = || {
-        Patcher::new(
-            Transport::Program(script.to_owned()),
-            std::time::Duration::from_secs(60),
-        )
-    };
-    let registry = PatcherRegistry(
-        served
-            .map(|patch| (patch.name.to_string(), patcher()))
-            .collect(),
-    );
+
+    let registry = mock_patchers(&analysis);
     let runner = PatcherRunner::lenient(&registry, &analysis.classes);
     in_pool(|| {
-        analysis
-            .findings(Job {
-                patchers: runner.patchers(),
-                ..Job::default()
-            })
-            .diagnostics
+        let job = Job {
+            patchers: runner.patchers(),
+            ..Job::default()
+        };
+        analysis.findings(job).diagnostics
     })
 }
 
-/// Sets a fragment into the scaffold. Its first document is part of a class's spec, and one that starts with
-/// `topology:` is a Cluster's. A text that starts with a whole object is left as it is.
-pub fn completed(fragment: &str) -> String {
-    completed_with_lines(fragment).0
-}
-
-/// Also gives, for each line of the result, the line of the fragment that it comes from.
-pub fn completed_with_lines(fragment: &str) -> (String, Vec<Option<usize>>) {
-    let own: Vec<(&str, usize)> = fragment.lines().zip(1..).collect();
-    let first_line = fragment
-        .lines()
-        .find(|line| !line.is_empty() && !line.starts_with('#'))
-        .unwrap_or_default();
-    if first_line.starts_with("apiVersion:") {
-        return (
-            fragment.to_owned(),
-            own.iter().map(|(_, number)| Some(*number)).collect(),
-        );
-    }
-    let (mut text, mut numbers) = (String::new(), Vec::new());
-    let mut add = |lines: &str, number: Option<usize>| {
-        for line in lines.split('\n') {
-            text += &format!("{line}\n");
-            numbers.push(number);
-        }
-    };
-    let has_key =
-        |lines: &[(&str, usize)], key: &str| lines.iter().any(|(line, _)| line.starts_with(key));
-    let mut documents = own.split(|(line, _)| *line == "---");
-    let spec = documents.next().unwrap();
-    let (class, templates) = SCAFFOLD.split_once("---\n").unwrap();
-    let mut is_replaced = false;
-    for line in class.lines() {
-        if !line.starts_with("   ") {
-            is_replaced =
-                line.starts_with("  ") && line.ends_with(':') && has_key(spec, &line[2..]);
-        }
-        if !is_replaced {
-            add(line, None);
-        }
-    }
-    spec.iter()
-        .for_each(|(line, number)| add(&format!("  {line}"), Some(*number)));
-    add(&format!("---\n{}", templates.trim_end()), None);
-    for (position, document) in documents.enumerate() {
-        add("---", None);
-        if !has_key(document, "topology:") {
-            document
-                .iter()
-                .for_each(|(line, number)| add(line, Some(*number)));
-            continue;
-        }
-        add(
-            CLUSTER_HEAD
-                .replace("NAME", &format!("c{}", position + 1))
-                .trim_end(),
-            None,
-        );
-        document
-            .iter()
-            .for_each(|(line, number)| add(&format!("  {line}"), Some(*number)));
-        for (key, line) in [
-            ("  classRef:", "    classRef: {name: demo}"),
-            ("  version:", "    version: v1.34.0"),
-        ] {
-            if !has_key(document, key) {
-                add(line, None);
+/// Registers the mock patcher for each external patch whose settings have a `mode`.
+fn mock_patchers(analysis: &Analysis) -> PatcherRegistry {
+    let mut registry = PatcherRegistry::default();
+    for analyzed in &analysis.classes.all {
+        for patch in &analyzed.class.patches {
+            if let Some(external) = &patch.external
+                && external.settings.get("mode").is_some()
+            {
+                let transport = Transport::Program(MOCK_PATCHER.to_owned());
+                let patcher = Patcher::new(transport, Duration::from_secs(60));
+                registry.0.insert(patch.name.to_string(), patcher);
             }
         }
     }
-    (text, numbers)
+    registry
 }
 
-/// Compares a text with the file that stores it. With `UPDATE_EXPECTED=1` it rewrites the file instead.
+/// Compares a text with the file that stores it. With `UPDATE_EXPECTED=1`, it writes the file.
 pub fn assert_stored(path: &Path, actual: &str) {
-    if std::env::var_os("UPDATE_EXPECTED").is_some() {
-        std::fs::write(path, actual).unwrap();
+    if env::var_os("UPDATE_EXPECTED").is_some() {
+        fs::write(path, actual).unwrap();
     }
-    let stored = std::fs::read_to_string(path).unwrap_or_default();
-    pretty_assertions::assert_eq!(
+    let stored = fs::read_to_string(path).unwrap_or_default();
+    assert_eq!(
         stored,
         actual,
         "{} is stale; run with UPDATE_EXPECTED=1 and read the change",

@@ -1,127 +1,153 @@
-//! Runs every rule's example and fixture.
+//! Runs the example and the fixture of every rule.
 
-use super::{assert_stored, check, completed, completed_with_lines, in_repository};
+use std::fs;
+use std::path::PathBuf;
+
+use pretty_assertions::assert_eq;
+
+use super::scaffold::Completed;
+use super::{assert_stored, check, completed, in_repository};
 use crate::analysis::{all_rules, rules};
-use crate::finding::Diagnostic;
+use crate::finding::{Diagnostic, Rule, Severity};
 use crate::report::reference::pages;
+use crate::yaml;
 
-/// Starts the lines at the end of a fixture that hold its expected findings.
+/// The start of the lines at the end of a fixture that list its expected findings.
 const EXPECTED: &str = "#= ";
 
-/// A build needs a folder, and `tests/commands/builds.rs` gives it one.
-fn on_one_text() -> impl Iterator<Item = &'static crate::finding::Rule> {
-    all_rules().filter(|rule| rule.id != "build-failed")
+/// The rules that need a directory to build. `tests/commands/builds` covers them.
+const NEED_BUILD: [&str; 3] = [
+    "build-failed",
+    "helm-action-unescaped",
+    "patch-target-unmatched",
+];
+
+/// The rules that stay quiet when their line has another error. JSON has more lines than YAML.
+const DEPEND_ON_LINES: [&str; 2] = ["field-invalid", "webhook-refuses"];
+
+fn rules_with_fixture() -> impl Iterator<Item = &'static Rule> {
+    all_rules().filter(|rule| !NEED_BUILD.contains(&rule.id))
 }
 
-/// One side of an example: the lines that do not start with `other`.
-fn side(example: &str, other: char) -> String {
-    let lines = example
-        .trim_matches('\n')
-        .lines()
-        .filter(|line| !line.starts_with(other));
-    completed(
-        &lines
-            .map(|line| format!("{}\n", line.get(1..).unwrap_or_default()))
-            .collect::<String>(),
-    )
+fn fixture_path(rule: &Rule) -> PathBuf {
+    in_repository(&format!("testdata/rules/{}.yaml", rule.id))
+}
+
+fn read_fixture(rule: &Rule) -> String {
+    let text = fs::read_to_string(fixture_path(rule));
+    text.unwrap_or_else(|_| panic!("{} has no fixture", rule.id))
+}
+
+/// Checks one side of a rule's example, which is a diff. `other_side` is `+` or `-`.
+fn check_example_without(rule: &Rule, other_side: char) -> Vec<Diagnostic> {
+    let mut fragment = String::new();
+    for line in rule.example.trim_matches('\n').lines() {
+        if !line.starts_with(other_side) {
+            fragment += line.get(1..).unwrap_or_default();
+            fragment += "\n";
+        }
+    }
+    check(&completed(&fragment), Some(rule.id))
 }
 
 #[test]
-fn each_example_has_its_fault_and_its_repair_is_clean() {
+fn each_example_has_its_finding_and_is_clean_once_fixed() {
     let mut wrong = Vec::new();
-    for rule in on_one_text() {
-        let (faulty, repaired) = (
-            check(&side(rule.example, '+'), Some(rule.id)),
-            check(&side(rule.example, '-'), Some(rule.id)),
-        );
-        if !faulty.iter().any(|finding| finding.rule() == rule.id)
-            || repaired
-                .iter()
-                .any(|it| it.rule() == rule.id || it.severity() != crate::Severity::Note)
-        {
-            let shown =
-                |found: &[Diagnostic]| found.iter().map(ToString::to_string).collect::<Vec<_>>();
-            wrong.push(format!(
-                "{}: faulty gives {:?}, repaired gives {:?}",
-                rule.id,
-                shown(&faulty),
-                shown(&repaired)
-            ));
+    for rule in rules_with_fixture() {
+        let before = check_example_without(rule, '+');
+        if !before.iter().any(|finding| finding.rule() == rule.id) {
+            let found: Vec<String> = before.iter().map(ToString::to_string).collect();
+            wrong.push(format!("{}: the example gives only {found:?}", rule.id));
+        }
+
+        for finding in check_example_without(rule, '-') {
+            if finding.rule() == rule.id || finding.severity() != Severity::Note {
+                wrong.push(format!("{}: the fixed example gives {finding}", rule.id));
+            }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// A fixture lists all of its findings, so a look-alike that stops being quiet shows up too.
+/// Returns the lines with which a fixture lists a finding.
+fn expectation_lines(finding: &Diagnostic, input: &Completed) -> String {
+    let place = match input.origins.get(finding.line() - 1) {
+        Some(Some(line)) => format!("line {line}"),
+        _ => "the scaffold".to_owned(),
+    };
+    let mut lines = format!(
+        "{EXPECTED}{}[{}] {place} <{}>: {}\n",
+        finding.severity(),
+        finding.rule(),
+        finding.location.underlined_text(),
+        finding.message()
+    );
+    if let Some(help) = finding.help() {
+        lines += &format!("{EXPECTED}  help: {help}\n");
+    }
+    lines
+}
+
+/// A fixture lists all of its findings, so a valid case that starts to get one is noticed too.
 #[test]
 fn each_fixture_gives_the_findings_that_it_lists() {
-    for rule in on_one_text() {
-        let path = in_repository(&format!("testdata/rules/{}.yaml", rule.id));
-        let stored =
-            std::fs::read_to_string(&path).unwrap_or_else(|_| panic!("{} has no fixture", rule.id));
-        let input: String = stored
+    for rule in rules_with_fixture() {
+        let mut fixture: String = read_fixture(rule)
             .split_inclusive('\n')
             .filter(|line| !line.starts_with(EXPECTED))
             .collect();
-        let (text, lines) = completed_with_lines(&input);
-        let found = check(&text, Some(rule.id));
+
+        let input = Completed::new(&fixture);
+        let findings = check(&input.text, Some(rule.id));
         assert!(
-            found.iter().any(|finding| finding.rule() == rule.id),
-            "the fixture of {} does not show it: {found:#?}",
+            findings.iter().any(|finding| finding.rule() == rule.id),
+            "the fixture of {} does not show it: {findings:#?}",
             rule.id
         );
-        let listed = found.iter().map(|finding| {
-            let help = finding
-                .help()
-                .map(|help| format!("{EXPECTED}  help: {help}\n"))
-                .unwrap_or_default();
-            let (severity, underlined) = (finding.severity(), finding.location.underlined_text());
-            let line = lines.get(finding.line() - 1).copied().flatten();
-            let line = line.map_or("the scaffold".to_owned(), |line| format!("line {line}"));
-            format!(
-                "{EXPECTED}{severity}[{}] {line} <{underlined}>: {}\n{help}",
-                finding.rule(),
-                finding.message()
-            )
-        });
-        assert_stored(&path, &(input.clone() + &listed.collect::<String>()));
+
+        for finding in &findings {
+            fixture += &expectation_lines(finding, &input);
+        }
+        assert_stored(&fixture_path(rule), &fixture);
     }
 }
 
-/// JSON has no aliases, quotes all text, and here has its keys in another order.
+/// Converts each document to JSON. Returns `None` if the text has something that JSON cannot say.
+fn to_json(text: &str) -> Option<String> {
+    if text.contains("# varscope") {
+        return None;
+    }
+    let mut documents = Vec::new();
+    for document in text.split("\n---\n") {
+        let parsed = yaml::parse_document(document).ok()?;
+        if !parsed.duplicate_keys.is_empty() {
+            return None;
+        }
+        documents.push(serde_json::to_string_pretty(&parsed.root.to_value()).ok()?);
+    }
+    Some(documents.join("\n---\n"))
+}
+
+/// Returns each finding as `severity[rule]`, sorted.
+fn verdicts(text: &str, rule: &Rule) -> Vec<String> {
+    let mut verdicts = Vec::new();
+    for finding in check(text, Some(rule.id)) {
+        if !DEPEND_ON_LINES.contains(&finding.rule()) {
+            verdicts.push(format!("{}[{}]", finding.severity(), finding.rule()));
+        }
+    }
+    verdicts.sort();
+    verdicts
+}
+
+/// JSON has no aliases, quotes all strings, and here has its keys in another order.
 #[test]
 fn a_fixture_gives_the_same_verdicts_as_json() {
-    let verdicts = |text: &str, rule| {
-        // These yield to another error on their line, and JSON has more lines.
-        let found = check(text, Some(rule))
-            .into_iter()
-            .filter(|it| !matches!(it.rule(), "field-invalid" | "webhook-refuses"));
-        let mut verdicts: Vec<_> = found
-            .map(|it| format!("{}[{}]", it.severity(), it.rule()))
-            .collect();
-        verdicts.sort();
-        verdicts
-    };
     let mut compared = 0;
-    for rule in on_one_text() {
-        let text = completed(
-            &std::fs::read_to_string(in_repository(&format!("testdata/rules/{}.yaml", rule.id)))
-                .unwrap(),
-        );
-        let as_json = |document: &str| {
-            let parsed = crate::yaml::parse_document(document)
-                .ok()
-                .filter(|it| it.duplicate_keys.is_empty())?;
-            serde_json::to_string_pretty(&parsed.root.to_value()).ok()
-        };
-        let documents: Option<Vec<String>> = text.split("\n---\n").map(as_json).collect();
-        if let Some(documents) = documents.filter(|_| !text.contains("# varscope")) {
-            assert_eq!(
-                verdicts(&documents.join("\n---\n"), rule.id),
-                verdicts(&text, rule.id),
-                "{}",
-                rule.id
-            );
+    for rule in rules_with_fixture() {
+        let text = completed(&read_fixture(rule));
+        if let Some(json) = to_json(&text) {
+            assert_eq!(verdicts(&json, rule), verdicts(&text, rule), "{}", rule.id);
             compared += 1;
         }
     }

@@ -7,11 +7,6 @@ const SECRET: &str = "correct-horse-battery";
 /// The example class, whose GPU patch writes `pipeline` applied to the driver.
 fn class_with(pipeline: &str) -> String {
     let class = example("shop/class.yaml");
-    let class = edited(
-        &class,
-        "default: r550\n",
-        "default: r550\n        # format\n",
-    );
     let template = format!("'install-driver {{{{ .gpuDriver | {pipeline} }}}}'");
     edited(&class, r#""install-driver {{ .gpuDriver }}""#, &template)
 }
@@ -29,41 +24,37 @@ fn real_argument(scratch: &Scratch) -> String {
     rest.split_whitespace().next().unwrap().to_owned()
 }
 
+/// Asserts that `diff` shows `mask` in place of what a pipeline computes from the driver.
+/// `keyword` is added to the driver's schema.
+#[track_caller]
+fn assert_masked(pipeline: &str, driver: &str, keyword: &str, mask: &str) {
+    let scratch = Scratch::new();
+    scratch.write("env", format!("DRIVER={SECRET}"));
+
+    let default = "default: r550\n";
+    let with_keyword = format!("{default}        {keyword}\n");
+    for (side, pipeline) in [("old", "len"), ("new", pipeline)] {
+        let class = edited(&class_with(pipeline), default, &with_keyword);
+        scratch.write(&format!("{side}/class.yaml"), class);
+        scratch.write(&format!("{side}/store.yaml"), store_with(driver));
+    }
+
+    let report = scratch.run("diff old new --env-file env").out;
+    assert!(!report.contains(&real_argument(&scratch)), "{report}");
+    let masked = format!("install-driver {mask}");
+    assert!(report.contains(&masked), "{report}");
+}
+
 #[test]
 fn what_a_template_computes_from_a_secret_is_masked() {
-    let pipelines = [
+    for pipeline in [
         r#"printf "user:%s" | b64enc"#,
         "sha256sum",
         "substr 3 15",
         r#"replace "-" "_""#,
-    ];
-    for pipeline in pipelines {
-        for (value, format, mask) in [
-            ("'${DRIVER}'", "# format", "${...}"),
-            (SECRET, "format: password", "***"),
-        ] {
-            let scratch = Scratch::new();
-            let store = store_with(value);
-            scratch.write("env", format!("DRIVER={SECRET}"));
-            scratch
-                .write("old/store.yaml", &store)
-                .write("new/store.yaml", &store);
-            scratch.write(
-                "old/class.yaml",
-                class_with("len").replace("# format", format),
-            );
-            scratch.write(
-                "new/class.yaml",
-                class_with(pipeline).replace("# format", format),
-            );
-
-            let report = scratch.run("diff old new --env-file env").out;
-            assert!(!report.contains(&real_argument(&scratch)), "{report}");
-            assert!(
-                report.contains(&format!("install-driver {mask}")),
-                "{report}"
-            );
-        }
+    ] {
+        assert_masked(pipeline, "'${DRIVER}'", "", "${...}");
+        assert_masked(pipeline, SECRET, "format: password", "***");
     }
 }
 
@@ -73,27 +64,21 @@ fn a_computed_secret_reaches_neither_a_snapshot_nor_a_junit_report() {
     scratch.write("env", format!("DRIVER={SECRET}"));
     scratch.write("new/class.yaml", class_with("sha256sum"));
     scratch.write("new/store.yaml", store_with("'${DRIVER}'"));
-    let test = |expectation: &str| {
+    let write_test = |expectation: &str| {
         let text = format!(
             "version: 1\ntests: [{{name: a, cluster: store.yaml, expect: [{expectation}]}}]"
         );
         scratch.write("new/a.varscope-test.yaml", text);
     };
 
-    test("{target: machineDeployment/train/bootstrap, path: /spec, equals: {}}");
-    assert_eq!(
-        scratch
-            .run("test new --env-file env --junit report.xml")
-            .code,
-        1
-    );
+    write_test("{target: machineDeployment/train/bootstrap, path: /spec, equals: {}}");
+    let ran = scratch.run("test new --env-file env --junit report.xml");
+    assert_eq!(ran.code, 1);
     let report = scratch.read("report.xml");
-    assert!(
-        report.contains("install-driver") && !report.contains(&real_argument(&scratch)),
-        "{report}"
-    );
+    assert!(report.contains("install-driver"), "{report}");
+    assert!(!report.contains(&real_argument(&scratch)), "{report}");
 
-    test("{snapshot: true}");
+    write_test("{snapshot: true}");
     assert_eq!(scratch.run("test new --env-file env --update").code, 2);
     assert!(!scratch.path("new/a.varscope-test.snap").exists());
 }

@@ -1,0 +1,198 @@
+//! Runs every fixture through `check`, `diff`, `render`, the library and the editor, with its
+//! documents in two orders. All of them must report the same findings, in the same words and at the
+//! same positions.
+
+mod command;
+mod editor;
+mod finding;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pretty_assertions::assert_eq;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use super::scaffold::SCAFFOLD;
+use super::{completed, in_repository};
+use crate::ClusterClass;
+use command::run;
+use finding::Finding;
+
+/// The name of the file that holds the fixture.
+const FILE: &str = "a.yaml";
+
+/// One fixture in one order, in a directory of its own.
+struct Fixture {
+    name: String,
+    text: String,
+    scratch: TempDir,
+    directory: PathBuf,
+    /// What `check` reports, sorted. Every other command is compared with this.
+    findings: Vec<Finding>,
+}
+
+impl Fixture {
+    fn new(name: String, documents: &[&str]) -> Fixture {
+        let text = documents.join("\n---\n") + "\n";
+        let scratch = tempfile::tempdir().unwrap();
+        let directory = write_directory(&scratch, "new", &text);
+
+        let report = run("check --format json", &[&directory]).json();
+        let diagnostics = report["diagnostics"].as_array().unwrap();
+        let findings = sorted(diagnostics.iter().map(Finding::from_json));
+        Fixture {
+            name,
+            text,
+            scratch,
+            directory,
+            findings,
+        }
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.findings.iter();
+        findings.filter(|finding| finding.severity == "error")
+    }
+
+    fn has_errors(&self) -> bool {
+        self.errors().next().is_some()
+    }
+
+    fn assert_agreement(&self) {
+        let shown = sorted(editor::findings(&self.directory, &self.text));
+        assert_eq!(shown, self.findings, "the editor on {}", self.name);
+
+        // The other commands need exactly one class.
+        let Ok(class) = ClusterClass::parse(FILE, &self.text) else {
+            return;
+        };
+        let validated = sorted(class.validate().iter().map(Finding::from_diagnostic));
+        assert_eq!(validated, self.findings, "the library on {}", self.name);
+
+        self.assert_render_agrees();
+        self.assert_diff_reports_new_errors();
+        self.assert_diff_accepts_old_errors();
+    }
+
+    /// `render` reports some of the findings of `check`, and never fails without one.
+    fn assert_render_agrees(&self) {
+        let name = &self.name;
+        let ran = run("render", &[&self.directory]);
+        let headlines: Vec<&str> = ran.err.lines().filter(|line| is_headline(line)).collect();
+
+        let expected: Vec<String> = self.findings.iter().map(Finding::headline).collect();
+        for &headline in &headlines {
+            let is_known = expected.iter().any(|known| known == headline);
+            assert!(
+                is_known,
+                "`render` on {name}: {headline}, but {expected:#?}"
+            );
+        }
+        let fails_silently = ran.code == 1 && headlines.is_empty();
+        assert!(
+            !fails_silently,
+            "`render` fails on {name} without a finding"
+        );
+    }
+
+    /// Against the scaffold's class, which has no errors, each error is a breaking change.
+    fn assert_diff_reports_new_errors(&self) {
+        let name = &self.name;
+        let diff = self.diff_from("scaffold", SCAFFOLD);
+        for error in self.errors() {
+            assert_eq!(diff["breaks"], true, "`diff` on {name}");
+            let is_reported = breaking_notices(&diff).any(|notice| error.is_told_by(notice));
+            assert!(is_reported, "`diff` on {name} lacks {error:?}: {diff:#}");
+        }
+
+        // Adding a required variable breaks too, so only a new class shows that nothing else does.
+        let diff = self.diff_from("empty", "");
+        assert_eq!(diff["breaks"], self.has_errors(), "`diff` on {name}");
+    }
+
+    /// Against the same objects in a file with other text, nothing is new.
+    fn assert_diff_accepts_old_errors(&self) {
+        let name = &self.name;
+        let diff = self.diff_from("commented", &format!("{}# A comment.\n", self.text));
+        assert_eq!(diff["breaks"], false, "`diff` on {name}: {diff:#}");
+        for list in ["changes", "rollouts"] {
+            assert_eq!(diff[list], Json::Array(Vec::new()), "`diff` on {name}");
+        }
+    }
+
+    fn diff_from(&self, old_name: &str, old_text: &str) -> Json {
+        let old = write_directory(&self.scratch, old_name, old_text);
+        run("diff --format json", &[&old, &self.directory]).json()
+    }
+
+    /// Returns the findings with the text of their lines in place of the numbers.
+    fn findings_by_text(&self) -> Vec<String> {
+        let lines: Vec<&str> = self.text.lines().collect();
+        sorted(self.findings.iter().map(|finding| {
+            let line = lines.get(finding.line - 1).unwrap_or(&"");
+            format!("{} at {} of {line}", finding.headline(), finding.column)
+        }))
+    }
+}
+
+fn write_directory(scratch: &TempDir, name: &str, text: &str) -> PathBuf {
+    let directory = scratch.path().canonicalize().unwrap().join(name);
+    fs::create_dir(&directory).unwrap();
+    fs::write(directory.join(FILE), text).unwrap();
+    directory
+}
+
+fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort();
+    items
+}
+
+/// Whether a line of text output is the first line of a finding: `severity[rule]: message`.
+fn is_headline(line: &str) -> bool {
+    let head = line.split_once("]: ");
+    head.is_some_and(|(head, _)| !head.contains(' '))
+}
+
+fn breaking_notices(diff: &Json) -> impl Iterator<Item = &Json> {
+    let lists = ["classes", "problems"].into_iter();
+    let notices = lists.flat_map(|list| diff[list].as_array().unwrap());
+    notices.filter(|notice| notice["breaking"] == true)
+}
+
+/// Checks one fixture in both orders. Returns whether it has errors.
+fn assert_agreement_in_two_orders(path: &Path) -> bool {
+    let name = path.display();
+    let text = completed(&fs::read_to_string(path).unwrap());
+    let mut documents: Vec<&str> = text.trim_end().split("\n---\n").collect();
+
+    let forward = Fixture::new(name.to_string(), &documents);
+    forward.assert_agreement();
+
+    documents.reverse();
+    let backward = Fixture::new(format!("{name}, reversed"), &documents);
+    backward.assert_agreement();
+
+    let expected = forward.findings_by_text();
+    assert_eq!(backward.findings_by_text(), expected, "{name}, reversed");
+    forward.has_errors()
+}
+
+#[test]
+fn every_command_reports_the_same_findings_on_every_fixture_in_two_orders() {
+    let entries = fs::read_dir(in_repository("testdata/rules")).unwrap();
+    let paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+
+    let mut with_errors = 0;
+    let mut failed = Vec::new();
+    for path in &paths {
+        // One run names every fixture that disagrees, and not only the first.
+        match std::panic::catch_unwind(|| assert_agreement_in_two_orders(path)) {
+            Ok(has_errors) => with_errors += usize::from(has_errors),
+            Err(_) => failed.push(path),
+        }
+    }
+    assert!(failed.is_empty(), "{failed:#?}");
+    assert!(with_errors > 30, "{with_errors}");
+}
