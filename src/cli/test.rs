@@ -8,21 +8,21 @@ use super::patchers::PatcherFlags;
 use super::save::save;
 use super::{Console, Status};
 use crate::analysis::Analysis;
-use crate::capi::class_tests::{self, Case};
+use crate::capi::class_tests::{self, Case, SnapshotMode};
 use crate::capi::model::ClassId;
 use crate::capi::patcher::PatcherRunner;
 use crate::capi::reconcile::Options;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::files::{self, File};
 use crate::input::{Document, Input, Repository, TEST_FILE_END};
-use crate::report::junit::{self, TestResult};
+use crate::report::junit::{self, TestResult, TestSuite};
 use crate::text::{Source, Span, wording};
 use crate::value::{Map, Value};
 use crate::yaml;
 
 const SNAPSHOT_HEADING: &str = "# varscope snapshots, version 1";
 
-/// Run the *.varscope-test.yaml files among the inputs against the classes among them
+/// Test classes with the *.varscope-test.yaml files in the inputs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   varscope test .
@@ -46,7 +46,7 @@ struct TestRun<'a> {
     analysis: &'a Analysis,
     options: Options<'a>,
     updates_snapshots: bool,
-    /// For each class, the positions of the patches that some test switched on.
+    /// For each class, the positions of the patches that some test enabled.
     enabled_patches: BTreeMap<ClassId, BTreeSet<usize>>,
 }
 
@@ -84,9 +84,10 @@ impl Arguments {
         };
         let mut suites = Vec::new();
         for (file, cases) in test_files {
-            let results = run.run_file(file, &cases, console)?;
-            print_failures(&results, console)?;
-            suites.push((file.name.to_string(), results));
+            let tests = run.run_file(file, &cases, console)?;
+            print_failures(&tests, console)?;
+            let file = file.name.to_string();
+            suites.push(TestSuite { file, tests });
         }
         console.flush()?;
         run.report_untested_patches(console);
@@ -94,16 +95,15 @@ impl Arguments {
         if let Some(path) = &self.junit {
             save(path, junit::to_xml(&suites).as_bytes())?;
         }
-        let results = suites.iter().flat_map(|(_, results)| results);
-        let total = results.clone().count();
-        let passed = results.filter(|(_, failures)| failures.is_empty()).count();
+        let total: usize = suites.iter().map(|suite| suite.tests.len()).sum();
+        let failed: usize = suites.iter().map(TestSuite::failed).sum();
+        let passed = total - failed;
         let tests = wording::count(total, "test");
         console.remark(format_args!(
-            "ran {tests}: {passed} passed, {} failed",
-            total - passed
+            "ran {tests}: {passed} passed, {failed} failed"
         ));
 
-        if passed < total {
+        if failed > 0 {
             return Ok(status.max(Status::Faulty));
         }
         Ok(status)
@@ -125,14 +125,12 @@ impl TestRun<'_> {
         let mut results = Vec::new();
         for case in cases {
             let old_snapshot = stored.get(&case.name);
-            let classes = &self.analysis.classes;
-            let outcome = class_tests::run(
-                case,
-                classes,
-                self.options,
-                old_snapshot,
-                self.updates_snapshots,
-            );
+            let mode = if self.updates_snapshots {
+                SnapshotMode::Update
+            } else {
+                SnapshotMode::Compare(old_snapshot)
+            };
+            let outcome = class_tests::run(case, &self.analysis.classes, self.options, mode);
 
             // A test that fails keeps the snapshot that it has.
             if let Some(snapshot) = outcome.snapshot {
@@ -146,14 +144,15 @@ impl TestRun<'_> {
                 self.enabled_patches
                     .entry(class)
                     .or_default()
-                    .extend(outcome.patches_on);
+                    .extend(outcome.enabled_patches);
             }
 
             let mut failures = Vec::new();
-            for (location, cause) in outcome.failures {
-                failures.push(format!("{location}: {}: {cause}", case.name));
+            let name = case.name.clone();
+            for failure in outcome.failures {
+                failures.push(format!("{}: {name}: {}", failure.location, failure.message));
             }
-            results.push((case.name.clone(), failures));
+            results.push(TestResult { name, failures });
         }
 
         let snapshots = Value::from(snapshots);
@@ -169,7 +168,7 @@ impl TestRun<'_> {
         let secrets = self.analysis.secrets();
         if secrets.has_any_from_environment(snapshots) {
             return Err(Error::input(format!(
-                "cannot write {}: it would hold a value from the environment",
+                "cannot write {}: it would contain a value from the environment",
                 path.display()
             )));
         }
@@ -195,7 +194,7 @@ impl TestRun<'_> {
 }
 
 fn print_failures(results: &[TestResult], console: &mut Console) -> Result<()> {
-    for failure in results.iter().flat_map(|(_, failures)| failures) {
+    for failure in results.iter().flat_map(|result| &result.failures) {
         for (number, line) in failure.lines().enumerate() {
             let lead = if number == 0 { "FAILED " } else { "  " };
             console.print(&format!("{lead}{}\n", wording::printable(line)))?;
@@ -230,11 +229,12 @@ fn check_report_path(path: &Path, analysis: &Analysis) -> Result<()> {
     let is_redirected =
         is_dangling_link(path) || !repository.contains(&snapshot.real_path_of_new(path));
 
-    let old_text = snapshot
-        .is_file(path)
-        .then(|| snapshot.read_text(path))
-        .transpose()?;
-    let is_report = old_text.is_none_or(|text| text.is_empty() || text.contains("<testsuite"));
+    let mut old_text = String::new();
+    if snapshot.is_file(path) {
+        old_text = snapshot.read_text(path)?;
+    }
+    let is_report = old_text.is_empty() || old_text.contains("<testsuite");
+
     let cause = if is_redirected {
         "it leads outside the repository"
     } else if !is_report || files::is_manifest(path) {

@@ -2,32 +2,47 @@
 
 use crate::text::wording::printable;
 
-/// The name of a test, and the text of each of its failures.
-pub type TestResult = (String, Vec<String>);
+/// The results of one test file.
+pub struct TestSuite {
+    pub file: String,
+    pub tests: Vec<TestResult>,
+}
 
-/// Returns the XML report. Each suite is the name of a test file and the results of its tests.
-pub fn to_xml(suites: &[(String, Vec<TestResult>)]) -> String {
+/// The result of one test.
+pub struct TestResult {
+    pub name: String,
+    /// The text of each failure, which may have several lines.
+    pub failures: Vec<String>,
+}
+
+impl TestSuite {
+    /// Returns how many of its tests failed.
+    pub fn failed(&self) -> usize {
+        let tests = self.tests.iter();
+        tests.filter(|test| !test.failures.is_empty()).count()
+    }
+}
+
+/// Returns the XML report.
+pub fn to_xml(suites: &[TestSuite]) -> String {
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n".to_owned();
-    for (file, tests) in suites {
-        xml += &suite_element(file, tests);
+    for suite in suites {
+        xml += &suite_element(suite);
     }
     xml += "</testsuites>\n";
     xml
 }
 
-fn suite_element(file: &str, tests: &[TestResult]) -> String {
-    let file = escape(file);
-    let total = tests.len();
-    let failed = tests
-        .iter()
-        .filter(|(_, failures)| !failures.is_empty())
-        .count();
+fn suite_element(suite: &TestSuite) -> String {
+    let file = escape(&suite.file);
+    let total = suite.tests.len();
+    let failed = suite.failed();
 
     let mut xml =
         format!("  <testsuite name=\"{file}\" tests=\"{total}\" failures=\"{failed}\">\n");
-    for (name, failures) in tests {
-        let name = escape(name);
-        let failure = failure_element(failures).unwrap_or_default();
+    for test in &suite.tests {
+        let name = escape(&test.name);
+        let failure = failure_element(&test.failures).unwrap_or_default();
         xml +=
             &format!("    <testcase classname=\"{file}\" name=\"{name}\">{failure}</testcase>\n");
     }

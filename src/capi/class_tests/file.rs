@@ -1,250 +1,268 @@
-//! Reads a `*.varscope-test.yaml`. `schemas/test.json` describes it.
+//! Reads a `*.varscope-test.yaml` file. `schemas/test.json` describes the format.
 
+use std::collections::HashSet;
+use std::fmt::Display;
 use std::sync::Arc;
 
+use super::case::{
+    Case, ClusterValues, Condition, Expectation, FieldExpectation, LocatedExpectation, Subject,
+    Targets,
+};
 use crate::error::{Error, Result};
-use crate::input::Document;
-use crate::text::{Location, Source, Span, wording};
+use crate::input::{Document, split};
+use crate::text::{Source, Span, wording};
 use crate::value::Value;
 use crate::yaml::{self, Node};
 
-pub struct Case {
-    pub name: String,
-    pub location: Location,
-    pub(super) source: Arc<Source>,
-    pub(super) span: Span,
-    pub(super) subject: Subject,
-    /// Whether its targets are those of `render --objects`.
-    pub(super) has_objects: bool,
-    pub(super) expectations: Vec<(Location, Expectation)>,
-}
+const FILE_KEYS: [&str; 3] = ["version", "class", "tests"];
+const TEST_KEYS: [&str; 4] = ["name", "cluster", "objects", "expect"];
+/// The keys with which a test describes a generated Cluster, in place of `cluster`.
+const VALUE_KEYS: [&str; 4] = ["class", "kubernetesVersion", "values", "overrides"];
+const EXPECTATION_KEYS: [&str; 11] = [
+    "reconciles",
+    "refused",
+    "finding",
+    "noFindings",
+    "snapshot",
+    "target",
+    "path",
+    "equals",
+    "absent",
+    "contains",
+    "notContains",
+];
+const EXPECTATION_FORMS: &str = "an expectation is `reconciles`, `refused`, `finding`, \
+    `noFindings` or `snapshot`; or else a `target`, a `path` that starts with `/`, and one of \
+    `equals`, `absent`, `contains` and `notContains`";
 
-pub(super) enum Subject {
-    Cluster(Document),
-    Values {
-        class: Option<String>,
-        version: Value,
-        values: Value,
-        overrides: Value,
-    },
-}
+/// A function that reads the Cluster in a file that a test names.
+pub type LoadCluster<'a> = &'a dyn Fn(&str) -> Result<Document>;
 
-pub(super) enum Expectation {
-    Reconciles,
-    /// With these words in a message.
-    Refused(String),
-    Finding(String),
-    /// Without a value, the field must be absent.
-    Field {
-        target: String,
-        path: String,
-        value: Option<Value>,
-    },
-    Snapshot,
-}
-
-struct Reader<'a> {
-    source: Arc<Source>,
-    load: &'a dyn Fn(&str) -> Result<Document>,
-}
-
-/// `load` gives the Cluster of a file that a test names.
-pub fn read(source: Source, load: &dyn Fn(&str) -> Result<Document>) -> Result<Vec<Case>> {
+/// Reads the tests in a file. The error has the position of the first mistake.
+pub fn read(source: Source, load_cluster: LoadCluster) -> Result<Vec<Case>> {
     let reader = Reader {
         source: source.into(),
-        load,
+        load_cluster,
     };
-    let parsed = yaml::parse_document(&reader.source.text)
-        .map_err(|error| reader.fault(error.span, error.message))?;
-    if let Some((_, again)) = parsed.duplicate_keys.first() {
-        return Err(reader.fault(*again, "this key is written twice"));
+    let root = reader.read_root()?;
+
+    let nodes = root.items_at(&["tests"]);
+    if nodes.is_empty() {
+        return Err(reader.error(root.head_span(), "a test file needs a list of `tests`"));
     }
-    if crate::input::split::chunks(reader.source.text.as_bytes(), 1)
-        .filter(|chunk| chunk.mentions("tests"))
-        .count()
-        > 1
-    {
-        return Err(reader.fault(parsed.root.span, "a test file is one document"));
-    }
-    let root = reader.record(&parsed.root, &["version", "class", "tests"])?;
-    if root.get("version").and_then(Node::scalar) != Some(&Value::Int(1)) {
-        return Err(reader.fault(
-            root.get("version").unwrap_or(root).span,
-            "a test file needs `version: 1`",
-        ));
-    }
-    let mut cases: Vec<Case> = Vec::new();
-    for node in reader.list(root, "tests", "a test file needs a list of `tests`")? {
-        let case = reader.case(node, root.get("class"))?;
-        if cases.iter().any(|earlier| earlier.name == case.name) {
-            return Err(reader.fault(
-                case.span,
-                format!("there is already a test named `{}`", case.name),
-            ));
+
+    // Snapshots are stored by the names of their tests.
+    let mut names = HashSet::new();
+    let mut cases = Vec::new();
+    for node in nodes {
+        let case = reader.read_case(node, root.get("class"))?;
+        if !names.insert(case.name.clone()) {
+            let cause = format!("there is already a test named `{}`", case.name);
+            return Err(reader.error(case.span, cause));
         }
         cases.push(case);
     }
     Ok(cases)
 }
 
+struct Reader<'a> {
+    source: Arc<Source>,
+    load_cluster: LoadCluster<'a>,
+}
+
 impl Reader<'_> {
-    fn fault(&self, span: Span, cause: impl std::fmt::Display) -> Error {
-        Error::input(format!("{}: {cause}", self.source.locate(span)))
-    }
-
-    fn record<'n>(&self, node: &'n Node, keys: &[&str]) -> Result<&'n Node> {
-        match node
-            .entries()
-            .iter()
-            .find(|entry| !keys.contains(&&*entry.key))
-        {
-            _ if !node.is_map() => Err(self.fault(
-                node.span,
-                format!("expected a mapping with {}", wording::list(keys)),
-            )),
-            Some(entry) => Err(self.fault(
-                entry.key_span,
-                format!(
-                    "there is no key `{}`; the keys are {}",
-                    entry.key,
-                    wording::list(keys)
-                ),
-            )),
-            None => Ok(node),
+    /// Parses the file, and checks everything above the list of tests.
+    fn read_root(&self) -> Result<Node> {
+        let text = &self.source.text;
+        let parsed =
+            yaml::parse_document(text).map_err(|error| self.error(error.span, error.message))?;
+        if let Some((_, repeated)) = parsed.duplicate_keys.first() {
+            return Err(self.error(*repeated, "this key is written twice"));
         }
-    }
+        let root = parsed.root;
 
-    fn list<'n>(&self, holder: &'n Node, key: &str, otherwise: &str) -> Result<&'n [Node]> {
-        Some(holder.items_at(&[key]))
-            .filter(|items| !items.is_empty())
-            .ok_or_else(|| self.fault(holder.deepest_node(&[]).0, otherwise))
-    }
-
-    fn text(&self, holder: &Node, key: &str) -> Result<String> {
-        holder.str_at(&[key]).map(str::to_owned).ok_or_else(|| {
-            self.fault(
-                holder.get(key).unwrap_or(holder).span,
-                format!("`{key}` must be a string"),
-            )
-        })
-    }
-
-    fn case(&self, node: &Node, class: Option<&Node>) -> Result<Case> {
-        const OF_VALUES: [&str; 4] = ["class", "kubernetesVersion", "values", "overrides"];
-        self.record(
-            node,
-            &[&["name", "cluster", "objects", "expect"][..], &OF_VALUES].concat(),
-        )?;
-        let (name, span) = (
-            self.text(node, "name")?,
-            node.get("name").unwrap_or(node).span,
-        );
-        let value = |key| node.get(key).map(Node::to_value).unwrap_or_default();
-        let mappings = ["values", "overrides"]
-            .iter()
-            .filter_map(|key| node.get(key));
-        let of_places = node
-            .get("overrides")
-            .into_iter()
-            .flat_map(Node::entries)
-            .map(|entry| &entry.value);
-        if let Some(odd) = mappings.chain(of_places).find(|it| !it.is_map()) {
-            return Err(self.fault(odd.span, "expected a mapping"));
+        // The tests of a second document would silently never run.
+        let documents = split::chunks(text.as_bytes(), 1);
+        if documents.filter(|chunk| chunk.mentions("tests")).count() > 1 {
+            return Err(self.error(root.span, "a test file must be one YAML document"));
         }
+
+        self.check_keys(&root, &FILE_KEYS)?;
+        let version = root.get("version");
+        if version.and_then(Node::scalar) != Some(&Value::Int(1)) {
+            let span = version.unwrap_or(&root).span;
+            return Err(self.error(span, "a test file needs `version: 1`"));
+        }
+        Ok(root)
+    }
+
+    fn read_case(&self, node: &Node, default_class: Option<&Node>) -> Result<Case> {
+        self.check_keys(node, &[TEST_KEYS, VALUE_KEYS].concat())?;
+        let name = self.required_string(node, "name")?;
+        let span = node.get("name").unwrap_or(node).span;
+
         let subject = match node.get("cluster") {
-            Some(cluster) if OF_VALUES.iter().any(|key| node.get(key).is_some()) => {
-                return Err(self.fault(
-                    cluster.span,
-                    "a test has a `cluster` or its values, not both",
-                ));
+            Some(cluster) if VALUE_KEYS.iter().any(|key| node.get(key).is_some()) => {
+                let cause = "a test has either a `cluster` or its own values, but not both";
+                return Err(self.error(cluster.span, cause));
             }
-            Some(cluster) => Subject::Cluster(match cluster.as_str() {
-                Some(file) => (self.load)(file).map_err(|error| self.fault(cluster.span, error))?,
-                None => Document {
-                    source: self.source.clone(),
-                    root: cluster.clone(),
-                    is_item: true,
-                },
-            }),
-            None => {
-                let class = node.get("class").or(class).map(|it| {
-                    self.source
-                        .slice(it.span)
-                        .trim_matches(['"', '\''])
-                        .to_owned()
-                });
-                Subject::Values {
-                    class,
-                    version: value("kubernetesVersion"),
-                    values: value("values"),
-                    overrides: value("overrides"),
-                }
-            }
+            Some(cluster) => Subject::Cluster(self.read_cluster(cluster)?),
+            None => Subject::Generated(self.read_values(node, default_class)?),
         };
-        let expected = self.list(
-            node,
-            "expect",
-            "this test expects nothing; it needs a list under `expect`",
-        )?;
-        let expectations = expected
-            .iter()
-            .map(|it| {
-                Ok((
-                    self.source.locate(it.deepest_node(&[]).0),
-                    self.expectation(it)?,
-                ))
-            })
-            .collect::<Result<_>>()?;
-        let has_objects = value("objects") == Value::Bool(true);
+        let targets = if is_true(node, "objects") {
+            Targets::Objects
+        } else {
+            Targets::Templates
+        };
+
         Ok(Case {
             name,
             location: self.source.locate(span),
             source: self.source.clone(),
             span,
             subject,
-            has_objects,
-            expectations,
+            targets,
+            expectations: self.read_expectations(node)?,
         })
     }
 
-    fn expectation(&self, node: &Node) -> Result<Expectation> {
-        self.record(
-            node,
-            &[
-                "reconciles",
-                "refused",
-                "finding",
-                "snapshot",
-                "target",
-                "path",
-                "equals",
-                "absent",
-            ],
-        )?;
-        let is_true = |key| node.get(key).and_then(Node::as_bool) == Some(true);
-        Ok(match node.entries().len() {
-            1 if is_true("reconciles") => Expectation::Reconciles,
-            1 if is_true("snapshot") => Expectation::Snapshot,
-            1 if is_true("refused") => Expectation::Refused(String::new()),
-            1 if node.get("refused").is_some() => Expectation::Refused(self.text(node, "refused")?),
-            1 if node.get("finding").is_some() => Expectation::Finding(self.text(node, "finding")?),
-            3 if (is_true("absent") || node.entry("equals").is_some())
-                && node.str_at(&["path"]).is_some_and(|it| it.starts_with('/')) =>
-            {
-                let value = node.entry("equals").map(|entry| entry.value.to_value());
-                Expectation::Field {
-                    target: self.text(node, "target")?,
-                    path: self.text(node, "path")?,
-                    value,
-                }
-            }
-            _ => {
-                let forms = "`reconciles`, `refused`, `finding` or `snapshot`, or else `target`, a `path` from `/` and `equals` or `absent`";
-                return Err(self.fault(
-                    node.deepest_node(&[]).0,
-                    format!("an expectation is one of {forms}"),
-                ));
-            }
+    /// Reads `cluster`, which is the name of a file or the Cluster itself.
+    fn read_cluster(&self, node: &Node) -> Result<Document> {
+        if let Some(file) = node.as_str() {
+            return (self.load_cluster)(file).map_err(|error| self.error(node.span, error));
+        }
+        Ok(Document {
+            source: self.source.clone(),
+            root: node.clone(),
+            is_item: true,
         })
     }
+
+    fn read_values(&self, test: &Node, default_class: Option<&Node>) -> Result<ClusterValues> {
+        if let Some(values) = test.get("values") {
+            self.check_mapping(values)?;
+        }
+        if let Some(overrides) = test.get("overrides") {
+            self.check_mapping(overrides)?;
+            for entry in overrides.entries() {
+                self.check_mapping(&entry.value)?;
+            }
+        }
+
+        // The name is taken as it is written, because YAML reads one such as `1.30` as a number.
+        let class = test.get("class").or(default_class);
+        let written = class.map(|name| self.source.slice(name.span));
+        let value_of = |key| test.get(key).map(Node::to_value).unwrap_or_default();
+        Ok(ClusterValues {
+            class: written.map(|name| name.trim_matches(['"', '\'']).to_owned()),
+            kubernetes_version: value_of("kubernetesVersion"),
+            values: value_of("values"),
+            overrides: value_of("overrides"),
+        })
+    }
+
+    fn read_expectations(&self, test: &Node) -> Result<Vec<LocatedExpectation>> {
+        let nodes = test.items_at(&["expect"]);
+        if nodes.is_empty() {
+            let cause = "this test expects nothing; it needs a list under `expect`";
+            return Err(self.error(test.head_span(), cause));
+        }
+
+        let mut expectations = Vec::new();
+        for node in nodes {
+            expectations.push(LocatedExpectation {
+                location: self.source.locate(node.head_span()),
+                expectation: self.read_expectation(node)?,
+            });
+        }
+        Ok(expectations)
+    }
+
+    fn read_expectation(&self, node: &Node) -> Result<Expectation> {
+        self.check_keys(node, &EXPECTATION_KEYS)?;
+        let [entry] = node.entries() else {
+            return Ok(Expectation::Field(self.read_field_expectation(node)?));
+        };
+
+        let key = &*entry.key;
+        match key {
+            "reconciles" if is_true(node, key) => Ok(Expectation::Reconciles),
+            "noFindings" if is_true(node, key) => Ok(Expectation::NoFindings),
+            "snapshot" if is_true(node, key) => Ok(Expectation::Snapshot),
+            "refused" if is_true(node, key) => Ok(Expectation::Refused(String::new())),
+            "refused" => Ok(Expectation::Refused(self.required_string(node, key)?)),
+            "finding" => Ok(Expectation::Finding(self.required_string(node, key)?)),
+            _ => Err(self.error(node.head_span(), EXPECTATION_FORMS)),
+        }
+    }
+
+    fn read_field_expectation(&self, node: &Node) -> Result<FieldExpectation> {
+        // The keys must be exactly `target`, `path` and one condition.
+        if node.entries().len() == 3
+            && let Some(condition) = read_condition(node)
+            && let Some(path) = node.str_at(&["path"])
+            && path.starts_with('/')
+        {
+            return Ok(FieldExpectation {
+                target: self.required_string(node, "target")?,
+                path: path.to_owned(),
+                condition,
+            });
+        }
+        Err(self.error(node.head_span(), EXPECTATION_FORMS))
+    }
+
+    /// Checks that a node is a mapping with no other keys than these.
+    fn check_keys(&self, node: &Node, keys: &[&str]) -> Result<()> {
+        if !node.is_map() {
+            let cause = format!("expected a mapping with {}", wording::list(keys));
+            return Err(self.error(node.span, cause));
+        }
+        for entry in node.entries() {
+            let key = &*entry.key;
+            if !keys.contains(&key) {
+                let known = wording::list(keys);
+                let cause = format!("there is no key `{key}`; the keys are {known}");
+                return Err(self.error(entry.key_span, cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_mapping(&self, node: &Node) -> Result<()> {
+        if !node.is_map() {
+            return Err(self.error(node.span, "expected a mapping"));
+        }
+        Ok(())
+    }
+
+    fn required_string(&self, parent: &Node, key: &str) -> Result<String> {
+        let Some(text) = parent.str_at(&[key]) else {
+            let span = parent.get(key).unwrap_or(parent).span;
+            return Err(self.error(span, format!("`{key}` must be a string")));
+        };
+        Ok(text.to_owned())
+    }
+
+    fn error(&self, span: Span, cause: impl Display) -> Error {
+        Error::input(format!("{}: {cause}", self.source.locate(span)))
+    }
+}
+
+fn read_condition(expectation: &Node) -> Option<Condition> {
+    for entry in expectation.entries() {
+        let value = entry.value.to_value();
+        match &*entry.key {
+            "equals" => return Some(Condition::Equals(value)),
+            "contains" => return Some(Condition::Contains(value)),
+            "notContains" => return Some(Condition::NotContains(value)),
+            "absent" if value == Value::Bool(true) => return Some(Condition::Absent),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn is_true(parent: &Node, key: &str) -> bool {
+    parent.get(key).and_then(Node::as_bool) == Some(true)
 }
