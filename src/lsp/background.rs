@@ -1,74 +1,82 @@
-//! The work that the editor does not wait for. A check starts as soon as the last one has ended, on the newest text,
-//! so a burst of edits is coalesced without any delay being added to a single one. Only the whole of a large
-//! workspace waits for a pause in the typing.
+//! Schedules the work that the editor does not wait for.
+//!
+//! A check starts as soon as the previous one has ended, on the newest text. So a burst of edits
+//! shares one check, and a single edit is not delayed. In a large workspace each edit gets a quick
+//! check of the open files, and the check of everything waits for a pause in the typing.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 use lsp_server::Response;
 use rayon::ThreadPool;
 
-use super::findings::Report;
-use super::workspace::{Wording, Workspace};
+use super::correction::Correction;
+use super::inventory::Inventory;
+use super::report::{CheckedFiles, Report};
+use super::workspace::{BufferText, Workspace};
 use crate::analysis::thread_pool;
 use crate::error::Result;
-use crate::input::Document;
 
-/// With more files or checked objects than this, the open files get a check of their own ahead of the whole.
-const SMALL_WORKSPACE: usize = 24;
+/// A workspace is large if it has more files or objects than this, or if it needs a build.
+const MAX_SMALL_WORKSPACE: usize = 24;
+/// How long there must be no edit before all of a large workspace is checked.
 const PAUSE: Duration = Duration::from_millis(300);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    OpenFiles,
-    Everything,
-}
-
+/// What the background tells the server.
 pub enum Event {
-    /// The folders have been read, and their Clusters are yet to be checked.
-    Surveyed {
-        definitions: Vec<Document>,
-        built_from: std::collections::BTreeSet<std::path::PathBuf>,
-        files: usize,
+    /// The directories have been read. Their Clusters are not checked yet.
+    Read(Arc<Inventory>),
+    /// The workspace is large, so edits should get a quick check first.
+    FoundLarge,
+    /// The quick check has been compared with the check of everything.
+    Compared(BTreeMap<Arc<str>, Correction>),
+    Checked {
+        report: Report,
+        revision: u64,
     },
-    Checked(Report),
     Answered(Response),
 }
 
+/// The background threads, and what is due on them.
 pub struct Background {
     events: Sender<Event>,
-    open_files: Lane,
-    everything: Lane,
+    open_files: Worker,
+    everything: Worker,
     requests: ThreadPool,
     /// Counts the changes to the workspace.
     revision: u64,
     is_large: bool,
-    /// When the changes count as having paused, unless they have already.
+    /// When the typing counts as paused. It is `None` once it has.
     pause_at: Option<Instant>,
 }
 
-/// Threads of its own, so that it waits for no other lane.
-struct Lane {
+/// Runs one kind of check. It has its own threads, so that a quick check never waits for a build.
+struct Worker {
     pool: ThreadPool,
     is_busy: bool,
-    started_at: u64,
+    /// The revision of the last check that it started.
+    revision: u64,
+}
+
+impl Worker {
+    fn new() -> Result<Worker> {
+        Ok(Worker {
+            pool: new_pool()?,
+            is_busy: false,
+            revision: 0,
+        })
+    }
 }
 
 impl Background {
     pub fn new(events: Sender<Event>) -> Result<Background> {
-        let pool = || thread_pool(Some(rayon::current_num_threads()));
-        let lane = || {
-            pool().map(|pool| Lane {
-                pool,
-                is_busy: false,
-                started_at: 0,
-            })
-        };
         Ok(Background {
             events,
-            open_files: lane()?,
-            everything: lane()?,
-            requests: pool()?,
+            open_files: Worker::new()?,
+            everything: Worker::new()?,
+            requests: new_pool()?,
             revision: 0,
             is_large: false,
             pause_at: None,
@@ -77,81 +85,104 @@ impl Background {
 
     pub fn note_change(&mut self) {
         self.revision += 1;
-        self.pause_at = self.is_large.then(|| Instant::now() + PAUSE);
+        if self.is_large {
+            self.pause_at = Some(Instant::now() + PAUSE);
+        }
     }
 
-    /// Rings when it is time for [`Background::note_pause`].
-    pub fn alarm(&self) -> Receiver<Instant> {
-        self.pause_at
-            .map_or_else(crossbeam_channel::never, crossbeam_channel::at)
+    /// Returns a channel that fires when it is time for [`Background::note_pause`].
+    pub fn pause_timer(&self) -> Receiver<Instant> {
+        match self.pause_at {
+            Some(deadline) => crossbeam_channel::at(deadline),
+            None => crossbeam_channel::never(),
+        }
     }
 
     pub fn note_pause(&mut self) {
         self.pause_at = None;
     }
 
-    pub fn note(&mut self, event: &Event) {
-        match event {
-            Event::Surveyed { files, .. } => self.is_large |= *files > SMALL_WORKSPACE,
-            Event::Checked(report) => {
-                self.is_large |= report.objects > SMALL_WORKSPACE;
-                self.lane(report.reach).is_busy = false;
-            }
-            Event::Answered(_) => {}
-        }
+    pub fn note_large_workspace(&mut self) {
+        self.is_large = true;
+    }
+
+    pub fn note_end_of_check(&mut self, checked_files: CheckedFiles) {
+        self.worker(checked_files).is_busy = false;
     }
 
     pub fn start_due_checks(&mut self, workspace: &Workspace) {
-        let is_behind = self.everything.is_busy || self.everything.started_at < self.revision;
+        let is_behind = self.everything.is_busy || self.everything.revision < self.revision;
         if self.is_large && is_behind && !workspace.buffers.is_empty() {
-            self.start(Reach::OpenFiles, workspace);
+            self.start(CheckedFiles::OpenFiles, workspace);
         }
         if self.pause_at.is_none() {
-            self.start(Reach::Everything, workspace);
+            self.start(CheckedFiles::Everything, workspace);
         }
     }
 
+    /// Computes the response to a request that is too slow for the server's own thread.
     pub fn answer(&self, work: impl FnOnce() -> Response + Send + 'static) {
         let events = self.events.clone();
         self.requests
-            .spawn_fifo(move || _ = events.send(Event::Answered(work())));
+            .spawn_fifo(move || send(&events, Event::Answered(work())));
     }
 
-    fn lane(&mut self, reach: Reach) -> &mut Lane {
-        match reach {
-            Reach::OpenFiles => &mut self.open_files,
-            Reach::Everything => &mut self.everything,
+    fn worker(&mut self, checked_files: CheckedFiles) -> &mut Worker {
+        match checked_files {
+            CheckedFiles::OpenFiles => &mut self.open_files,
+            CheckedFiles::Everything => &mut self.everything,
         }
     }
 
-    fn start(&mut self, reach: Reach, workspace: &Workspace) {
-        let (revision, events) = (self.revision, self.events.clone());
-        let lane = self.lane(reach);
-        if !lane.is_busy && lane.started_at < revision {
-            (lane.is_busy, lane.started_at) = (true, revision);
-            let workspace = workspace.clone();
-            lane.pool
-                .spawn(move || check(&workspace, reach, revision, &events));
+    /// Starts a check, unless one of its kind is running or has seen this revision.
+    fn start(&mut self, checked_files: CheckedFiles, workspace: &Workspace) {
+        let revision = self.revision;
+        let events = self.events.clone();
+        let worker = self.worker(checked_files);
+        if worker.is_busy || worker.revision == revision {
+            return;
         }
+        worker.is_busy = true;
+        worker.revision = revision;
+
+        let workspace = workspace.clone();
+        worker.pool.spawn(move || {
+            let report = match checked_files {
+                CheckedFiles::OpenFiles => Report::of_open_files(&workspace),
+                CheckedFiles::Everything => check_everything(workspace, &events),
+            };
+            send(&events, Event::Checked { report, revision });
+        });
     }
 }
 
-/// If an event cannot be sent, the server has ended and nobody is left to tell.
-fn check(workspace: &Workspace, reach: Reach, revision: u64, events: &Sender<Event>) {
-    let index = match reach {
-        Reach::OpenFiles => workspace.read_open(Wording::AsTyped),
-        Reach::Everything => {
-            let index = workspace.read_all(Wording::AsTyped);
-            _ = events.send(Event::Surveyed {
-                definitions: index.documents.clone(),
-                built_from: index.built_from.clone(),
-                files: index.files().len(),
-            });
-            index
-        }
-    };
-    let analysis = workspace.analysis(index);
-    _ = events.send(Event::Checked(Report::new(
-        workspace, &analysis, reach, revision,
-    )));
+fn new_pool() -> Result<ThreadPool> {
+    thread_pool(Some(rayon::current_num_threads()))
+}
+
+fn check_everything(mut workspace: Workspace, events: &Sender<Event>) -> Report {
+    let index = workspace.read_everything(BufferText::AsTyped);
+    send(events, Event::Read(workspace.inventory.clone()));
+
+    // The Clusters of a fleet take a while, and edits in the meantime should get a quick check.
+    let is_slow_to_read =
+        workspace.inventory.has_builds() || index.files().len() > MAX_SMALL_WORKSPACE;
+    if is_slow_to_read {
+        send(events, Event::FoundLarge);
+    }
+
+    let report = Report::of_everything(&workspace, &workspace.analyze(index));
+    let is_large = is_slow_to_read || report.objects > MAX_SMALL_WORKSPACE;
+    let mut corrections = BTreeMap::new();
+    if is_large {
+        send(events, Event::FoundLarge);
+        corrections = report.corrections(&workspace);
+    }
+    send(events, Event::Compared(corrections));
+    report
+}
+
+fn send(events: &Sender<Event>, event: Event) {
+    // This fails only if the server has ended, and then nobody is waiting for the event.
+    let _ = events.send(event);
 }

@@ -1,110 +1,101 @@
-//! Plays an editor: it starts `varscope lsp` in a scratch folder and speaks the protocol over its pipes.
+//! Acts as an editor: it starts `varscope lsp` in a scratch directory, and speaks the protocol.
 
 use std::collections::BTreeMap;
 use std::io::{BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
+use std::thread;
 use std::time::Duration;
 
 use lsp_server::Message;
 use serde_json::{Value as Json, json};
 
+use super::positions::{applied, byte_range, position};
 use crate::support::{BINARY, Scratch};
 
 /// Marks the cursor in a text.
 pub const CURSOR: char = '‸';
-/// Only so that a test which waits in vain fails, and does not hang.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// The root of the workspace in the scratch directory. Files are named from here.
+pub const WORKSPACE: &str = "examples/shop";
+/// How long to wait for a message. It only makes a failing test end.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
+/// A connection to a server, with what an editor would remember.
 pub struct Editor {
     pub scratch: Scratch,
     server: Child,
     input: ChildStdin,
     output: Receiver<Json>,
     last_id: u64,
-    /// The version and text of each open file.
-    buffers: BTreeMap<String, (u64, String)>,
-    /// What was last published for each file.
+    buffers: BTreeMap<String, Buffer>,
+    /// The parameters of the last `publishDiagnostics` for each file.
     published: BTreeMap<String, Json>,
-    /// Everything else that the server has sent unasked.
+    /// The other notifications and requests that the server has sent.
     messages: Vec<Json>,
 }
 
+struct Buffer {
+    version: u64,
+    text: String,
+}
+
+/// A quick fix, with the text of the file after it.
+#[derive(Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub text: String,
+}
+
 impl Editor {
-    /// On `examples/shop`.
     pub fn new() -> Editor {
         Editor::on(Scratch::new())
     }
 
     pub fn on(scratch: Scratch) -> Editor {
-        let mut editor = Editor::uninitialised(scratch, &[]);
-        editor.initialise(true);
+        let mut editor = Editor::uninitialized(scratch, &[]);
+        editor.initialize();
         editor
     }
 
-    pub fn uninitialised(scratch: Scratch, flags: &[&str]) -> Editor {
-        let mut command = Command::new(BINARY);
-        command.arg("lsp").args(flags).current_dir(scratch.path(""));
-        let mut server = command
+    pub fn uninitialized(scratch: Scratch, flags: &[&str]) -> Editor {
+        let mut server = Command::new(BINARY)
+            .arg("lsp")
+            .args(flags)
+            .current_dir(scratch.path(""))
+            .env("XDG_CACHE_HOME", scratch.path(".cache"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let (input, mut stream) = (
-            server.stdin.take().unwrap(),
-            BufReader::new(server.stdout.take().unwrap()),
-        );
-        let (sender, output) = channel();
-        std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut stream).ok()?)
-                .try_for_each(|it| sender.send(json!(it)))
-        });
-        let (buffers, published, messages) = Default::default();
         Editor {
             scratch,
+            input: server.stdin.take().unwrap(),
+            output: read_in_background(server.stdout.take().unwrap()),
             server,
-            input,
-            output,
             last_id: 0,
-            buffers,
-            published,
-            messages,
+            buffers: BTreeMap::new(),
+            published: BTreeMap::new(),
+            messages: Vec::new(),
         }
     }
 
-    pub fn initialise(&mut self, has_folder: bool) {
+    pub fn initialize(&mut self) {
+        self.initialize_with_root(Some(self.uri("")));
+    }
+
+    pub fn initialize_with_root(&mut self, root_uri: Option<String>) {
         let capabilities = json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}});
-        self.request(
-            "initialize",
-            json!({"rootUri": has_folder.then(|| self.uri("")), "capabilities": capabilities}),
-        );
+        let params = json!({"rootUri": root_uri, "capabilities": capabilities});
+        self.request("initialize", params);
         self.notify("initialized", json!({}));
     }
 
+    /// Escapes only the characters that the tests use in names.
     fn uri(&self, name: &str) -> String {
-        let path = self
-            .scratch
-            .path("examples/shop")
-            .join(name)
-            .display()
-            .to_string()
-            .replace('\\', "/");
-        format!(
-            "file:///{}",
-            path.trim_start_matches('/')
-                .replace(' ', "%20")
-                .replace('ü', "%C3%BC")
-        )
-    }
-
-    fn name(uri: &Json) -> String {
-        uri.as_str()
-            .unwrap()
-            .split_once("/examples/shop/")
-            .unwrap()
-            .1
-            .replace("%20", " ")
-            .replace("%C3%BC", "ü")
+        let path = self.scratch.path(WORKSPACE).join(name);
+        let path = path.display().to_string().replace('\\', "/");
+        let escaped = path.replace(' ', "%20").replace('ü', "%C3%BC");
+        format!("file:///{}", escaped.trim_start_matches('/'))
     }
 
     pub fn send_raw(&mut self, body: &str) {
@@ -112,223 +103,246 @@ impl Editor {
     }
 
     pub fn notify(&mut self, method: &str, params: Json) {
-        self.send_raw(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+        let message = json!({"jsonrpc": "2.0", "method": method, "params": params});
+        self.send_raw(&message.to_string());
     }
 
-    /// The whole response.
+    /// Sends a request, and returns the whole response.
     pub fn call(&mut self, method: &str, params: Json) -> Json {
         self.last_id += 1;
-        self.send_raw(
-            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
-                .to_string(),
-        );
+        let id = self.last_id;
+        let message = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        self.send_raw(&message.to_string());
+
         loop {
             let message = self.receive().unwrap();
-            if message["id"] == self.last_id && message["method"].is_null() {
+            if message["id"] == id && message["method"].is_null() {
                 return message;
             }
         }
     }
 
+    /// Sends a request that must succeed, and returns its result.
     pub fn request(&mut self, method: &str, params: Json) -> Json {
         let response = self.call(method, params);
         assert!(response["error"].is_null(), "{response}");
         response["result"].clone()
     }
 
+    /// Waits for one message, and records it. Returns `None` after the timeout.
     fn receive(&mut self) -> Option<Json> {
-        let message = self.output.recv_timeout(PATIENCE).ok()?;
+        let message = self.output.recv_timeout(TIMEOUT).ok()?;
         if message["method"] == "textDocument/publishDiagnostics" {
-            self.published.insert(
-                Editor::name(&message["params"]["uri"]),
-                message["params"].clone(),
-            );
+            let params = message["params"].clone();
+            self.published.insert(name_of(&params["uri"]), params);
         } else if message["method"].is_string() {
             self.messages.push(message.clone());
         }
         Some(message)
     }
 
-    /// Opens a file with this text, or replaces its text. Returns the parameters that point at the cursor.
+    /// Opens a file with this text, or replaces its text. Returns the parameters of a request at
+    /// the cursor.
     pub fn show(&mut self, name: &str, marked: &str) -> Json {
-        let (uri, text) = (self.uri(name), marked.replace(CURSOR, ""));
-        let version = self.buffers.get(name).map_or(1, |(version, _)| version + 1);
-        if version == 1 {
-            self.published.remove(name);
+        let uri = self.uri(name);
+        let text = marked.replace(CURSOR, "");
+        if self.buffers.contains_key(name) {
+            self.change(name, json!({"text": text}), text);
+        } else {
             let item = json!({"uri": uri, "languageId": "yaml", "version": 1, "text": text});
             self.notify("textDocument/didOpen", json!({"textDocument": item}));
-        } else {
-            self.send_change(name, version, json!({"text": text}));
+            self.published.remove(name);
+            let buffer = Buffer { version: 1, text };
+            self.buffers.insert(name.to_owned(), buffer);
         }
-        self.buffers.insert(name.to_owned(), (version, text));
-        json!({"textDocument": {"uri": uri}, "position": position(marked, marked.find(CURSOR).unwrap_or(0))})
+
+        let cursor = position(marked, marked.find(CURSOR).unwrap_or(0));
+        json!({"textDocument": {"uri": uri}, "position": cursor})
     }
 
-    /// Sends only the piece that changes.
+    /// Opens a file as it is on disk.
+    pub fn open(&mut self, name: &str) {
+        self.show(name, &self.text(name));
+    }
+
+    /// Edits an open file, and sends only the piece that changes.
     pub fn replace(&mut self, name: &str, from: &str, to: &str) {
-        let (version, text) = self.buffers[name].clone();
+        let text = self.text(name);
         let start = text.find(from).unwrap();
-        let range =
-            json!({"start": position(&text, start), "end": position(&text, start + from.len())});
-        self.send_change(name, version + 1, json!({"range": range, "text": to}));
-        self.buffers
-            .insert(name.to_owned(), (version + 1, text.replacen(from, to, 1)));
+        let end = start + from.len();
+
+        let range = json!({"start": position(&text, start), "end": position(&text, end)});
+        let change = json!({"range": range, "text": to});
+        self.change(name, change, text.replacen(from, to, 1));
     }
 
-    fn send_change(&mut self, name: &str, version: u64, change: Json) {
-        let document = json!({"uri": self.uri(name), "version": version});
-        self.notify(
-            "textDocument/didChange",
-            json!({"textDocument": document, "contentChanges": [change]}),
-        );
+    fn change(&mut self, name: &str, change: Json, new_text: String) {
+        let uri = self.uri(name);
+        let buffer = self.buffers.get_mut(name).unwrap();
+        buffer.version += 1;
+        buffer.text = new_text;
+
+        let document = json!({"uri": uri, "version": buffer.version});
+        let params = json!({"textDocument": document, "contentChanges": [change]});
+        self.notify("textDocument/didChange", params);
     }
 
     pub fn close(&mut self, name: &str) {
         self.buffers.remove(name);
-        self.notify(
-            "textDocument/didClose",
-            json!({"textDocument": {"uri": self.uri(name)}}),
-        );
+        let params = json!({"textDocument": {"uri": self.uri(name)}});
+        self.notify("textDocument/didClose", params);
     }
 
-    /// Changes a file behind the editor's back, as `git checkout` would.
+    /// Changes a file on disk, as `git checkout` would, and tells the server.
     pub fn write(&mut self, name: &str, text: &str) {
-        self.scratch.write(&format!("examples/shop/{name}"), text);
-        self.notify(
-            "workspace/didChangeWatchedFiles",
-            json!({"changes": [{"uri": self.uri(name), "type": 2}]}),
-        );
+        self.scratch.write(&format!("{WORKSPACE}/{name}"), text);
+        let params = json!({"changes": [{"uri": self.uri(name), "type": 2}]});
+        self.notify("workspace/didChangeWatchedFiles", params);
     }
 
+    /// Returns the text of a file: its buffer, or else what is on disk.
     pub fn text(&self, name: &str) -> String {
-        let on_disk =
-            || std::fs::read_to_string(self.scratch.path("examples/shop").join(name)).unwrap();
-        self.buffers
-            .get(name)
-            .map_or_else(on_disk, |(_, text)| text.clone())
+        match self.buffers.get(name) {
+            Some(buffer) => buffer.text.clone(),
+            None => self.scratch.read(&format!("{WORKSPACE}/{name}")),
+        }
     }
 
-    fn slice(&self, name: &str, range: &Json) -> String {
+    fn text_in(&self, name: &str, range: &Json) -> String {
         let text = self.text(name);
-        text[offset(&text, &range["start"])..offset(&text, &range["end"])].to_owned()
+        text[byte_range(&text, range)].to_owned()
     }
 
-    /// Waits until the current version of a file has been checked, and returns its findings.
+    /// Waits for the first findings on the current version of a file.
     pub fn findings(&mut self, name: &str) -> Vec<Json> {
-        while self.current(name).is_none() {
+        loop {
+            if let Some(findings) = self.current_findings(name) {
+                return findings.to_vec();
+            }
             self.receive().unwrap();
         }
-        self.current(name).unwrap()
     }
 
-    fn current(&self, name: &str) -> Option<Vec<Json>> {
-        let is_current = |it: &&Json| {
-            self.buffers
-                .get(name)
-                .is_none_or(|(version, _)| it["version"] == *version)
-        };
-        self.published.get(name).filter(is_current)?["diagnostics"]
-            .as_array()
-            .cloned()
+    /// Like [`Editor::findings`], but returns only their rules.
+    pub fn rules(&mut self, name: &str) -> Vec<String> {
+        strings(&self.findings(name), "code")
     }
 
-    /// Waits until a file has just these findings, each as `rule underlined-text`.
+    fn current_findings(&self, name: &str) -> Option<&[Json]> {
+        let published = self.published.get(name)?;
+        if let Some(buffer) = self.buffers.get(name)
+            && published["version"] != buffer.version
+        {
+            return None;
+        }
+        Some(items(&published["diagnostics"]))
+    }
+
+    /// Returns each current finding of a file as `RULE UNDERLINED-TEXT`.
+    fn summaries(&self, name: &str) -> Option<Vec<String>> {
+        let mut summaries = Vec::new();
+        for finding in self.current_findings(name)? {
+            let rule = finding["code"].as_str().unwrap();
+            summaries.push(format!("{rule} {}", self.text_in(name, &finding["range"])));
+        }
+        Some(summaries)
+    }
+
+    /// Waits until a file has exactly these findings, each as `RULE UNDERLINED-TEXT`.
     #[track_caller]
     pub fn expect(&mut self, name: &str, expected: &[&str]) {
         loop {
-            let show = |it: &Json| {
-                format!(
-                    "{} {}",
-                    it["code"].as_str().unwrap(),
-                    self.slice(name, &it["range"])
-                )
-            };
-            let shown = self
-                .current(name)
-                .map(|findings| findings.iter().map(show).collect::<Vec<_>>());
+            let shown = self.summaries(name);
             if shown.as_ref().is_some_and(|shown| shown == expected) {
                 return;
             }
-            assert!(
-                self.receive().is_some(),
-                "{name} has {shown:?}, not {expected:?}"
-            );
+            let has_more = self.receive().is_some();
+            assert!(has_more, "{name} has {shown:?}, not {expected:?}");
         }
     }
 
-    /// Waits for a message to the user.
+    /// Waits for a message to the user, and returns its text.
     pub fn message(&mut self, method: &str) -> String {
         loop {
-            if let Some(message) = self
-                .messages
-                .iter()
-                .find(|message| message["method"] == method)
-            {
-                return message["params"]["message"].as_str().unwrap().to_owned();
+            for message in &self.messages {
+                if message["method"] == method {
+                    return message["params"]["message"].as_str().unwrap().to_owned();
+                }
             }
             self.receive().unwrap();
         }
     }
 
+    /// Returns the text of the hover, which is empty if there is none.
     pub fn hover(&mut self, name: &str, marked: &str) -> String {
-        let at = self.show(name, marked);
-        self.request("textDocument/hover", at)["contents"]["value"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned()
+        let params = self.show(name, marked);
+        let hover = self.request("textDocument/hover", params);
+        let text = hover["contents"]["value"].as_str();
+        text.unwrap_or_default().to_owned()
     }
 
-    /// The labels, in the order of the alphabet.
+    /// Returns the labels of the completions, sorted.
     pub fn complete(&mut self, name: &str, marked: &str) -> Vec<String> {
-        let at = self.show(name, marked);
-        let items = self.request("textDocument/completion", at);
-        let mut labels: Vec<String> = list(&items)
-            .iter()
-            .map(|it| it["label"].as_str().unwrap().to_owned())
-            .collect();
+        let params = self.show(name, marked);
+        let completions = self.request("textDocument/completion", params);
+        let mut labels = strings(items(&completions), "label");
         labels.sort();
         labels
     }
 
-    /// The answer to `definition` or `references`, each place as `file:line text`.
-    pub fn locate(&mut self, what: &str, name: &str, marked: &str) -> Vec<String> {
-        let mut at = self.show(name, marked);
-        at["context"] = json!({"includeDeclaration": false});
-        let places = self.request(&format!("textDocument/{what}"), at);
-        let show = |place: &Json| {
-            let (name, range) = (Editor::name(&place["uri"]), &place["range"]);
-            format!(
-                "{name}:{} {}",
-                range["start"]["line"].as_u64().unwrap() + 1,
-                self.slice(&name, range)
-            )
-        };
-        list(&places).iter().map(show).collect()
+    /// Returns the text of a file after the completion with this label is chosen.
+    pub fn accept_completion(&mut self, name: &str, marked: &str, label: &str) -> String {
+        let params = self.show(name, marked);
+        let completions = self.request("textDocument/completion", params);
+        let mut offered = items(&completions).iter();
+        let chosen = offered.find(|item| item["label"] == label).unwrap();
+        applied(&self.text(name), &[chosen["textEdit"].clone()])
     }
 
-    /// The title of each quick fix at the cursor, with the text that it leads to.
-    pub fn fixes(&mut self, name: &str, marked: &str) -> Vec<(String, String)> {
-        let mut at = self.show(name, marked);
-        at["range"] = json!({"start": at["position"], "end": at["position"]});
-        at["context"] = json!({"diagnostics": self.findings(name)});
-        let actions = self.request("textDocument/codeAction", at);
-        let outcome = |action: &Json| {
-            applied(
-                &self.text(name),
-                list(&action["edit"]["changes"][self.uri(name)]),
-            )
-        };
-        list(&actions)
-            .iter()
-            .map(|action| {
-                (
-                    action["title"].as_str().unwrap().to_owned(),
-                    outcome(action),
-                )
-            })
-            .collect()
+    /// Returns each definition as `FILE:LINE TEXT`.
+    pub fn definitions(&mut self, name: &str, marked: &str) -> Vec<String> {
+        self.locate("textDocument/definition", name, marked)
     }
 
+    /// Returns each reference as `FILE:LINE TEXT`, without the declaration.
+    pub fn references(&mut self, name: &str, marked: &str) -> Vec<String> {
+        self.locate("textDocument/references", name, marked)
+    }
+
+    fn locate(&mut self, method: &str, name: &str, marked: &str) -> Vec<String> {
+        let mut params = self.show(name, marked);
+        params["context"] = json!({"includeDeclaration": false});
+        let locations = self.request(method, params);
+
+        let mut found = Vec::new();
+        for location in items(&locations) {
+            let file = name_of(&location["uri"]);
+            let range = &location["range"];
+            let line = range["start"]["line"].as_u64().unwrap() + 1;
+            found.push(format!("{file}:{line} {}", self.text_in(&file, range)));
+        }
+        found
+    }
+
+    /// Returns the quick fixes at the cursor.
+    pub fn fixes(&mut self, name: &str, marked: &str) -> Vec<Fix> {
+        let mut params = self.show(name, marked);
+        params["range"] = json!({"start": params["position"], "end": params["position"]});
+        params["context"] = json!({"diagnostics": self.findings(name)});
+        let actions = self.request("textDocument/codeAction", params);
+
+        let mut fixes = Vec::new();
+        for action in items(&actions) {
+            let edits = items(&action["edit"]["changes"][self.uri(name)]);
+            fixes.push(Fix {
+                title: action["title"].as_str().unwrap().to_owned(),
+                text: applied(&self.text(name), edits),
+            });
+        }
+        fixes
+    }
+
+    /// Sends `exit`, and returns the server's exit code.
     pub fn exit(&mut self) -> i32 {
         self.notify("exit", Json::Null);
         self.server.wait().unwrap().code().unwrap()
@@ -337,39 +351,40 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        let _ = (self.server.kill(), self.server.wait());
+        // The server may have ended already.
+        let _ = self.server.kill();
+        let _ = self.server.wait();
     }
 }
 
-pub fn applied(text: &str, edits: &[Json]) -> String {
-    edits
-        .iter()
-        .rev()
-        .fold(text.to_owned(), |mut result, edit| {
-            let range = offset(text, &edit["range"]["start"])..offset(text, &edit["range"]["end"]);
-            result.replace_range(range, edit["newText"].as_str().unwrap());
-            result
-        })
+/// Reads messages on another thread, so that waiting for one can have a timeout.
+fn read_in_background(stream: ChildStdout) -> Receiver<Json> {
+    let (sender, receiver) = channel();
+    thread::spawn(move || {
+        let mut stream = BufReader::new(stream);
+        while let Ok(Some(message)) = Message::read(&mut stream) {
+            if sender.send(json!(message)).is_err() {
+                return;
+            }
+        }
+    });
+    receiver
 }
 
-fn list(json: &Json) -> &[Json] {
-    json.as_array().map_or(&[], Vec::as_slice)
+/// The reverse of [`Editor::uri`].
+fn name_of(uri: &Json) -> String {
+    let root = format!("/{WORKSPACE}/");
+    let (_, escaped) = uri.as_str().unwrap().split_once(&root).unwrap();
+    escaped.replace("%20", " ").replace("%C3%BC", "ü")
 }
 
-fn position(text: &str, offset: usize) -> Json {
-    let line = text[..offset].rsplit('\n').next().unwrap();
-    json!({"line": text[..offset].matches('\n').count(), "character": line.encode_utf16().count()})
+/// Returns the items of a list. The protocol allows null in place of an empty one.
+fn items(list: &Json) -> &[Json] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn offset(text: &str, at: &Json) -> usize {
-    let start: usize = text
-        .split_inclusive('\n')
-        .take(at["line"].as_u64().unwrap() as usize)
-        .map(str::len)
-        .sum();
-    let units: Vec<u16> = text[start..]
-        .encode_utf16()
-        .take(at["character"].as_u64().unwrap() as usize)
-        .collect();
-    start + String::from_utf16(&units).unwrap().len()
+/// Returns one string field of each object.
+fn strings(objects: &[Json], field: &str) -> Vec<String> {
+    let values = objects.iter().map(|object| object[field].as_str().unwrap());
+    values.map(str::to_owned).collect()
 }

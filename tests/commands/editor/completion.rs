@@ -1,14 +1,23 @@
+//! Completion.
+
 use pretty_assertions::assert_eq;
 
-use super::client::{Editor, applied};
-use super::{CLASS, CLUSTER, class_with_template, with};
+use super::client::Editor;
+use super::{CLASS, CLUSTER, assert_contains, class_with_template, with};
 use crate::support::edited;
 
+/// The fields of dot at the top of a template.
 const ROOT: &[&str] = &["builtin", "cores", "disks", "gpuDriver", "site"];
+/// The fields of an item of `disks`.
 const DISK: &[&str] = &["size", "tier"];
 
 #[test]
 fn a_template_is_offered_the_fields_of_dot() {
+    let block = "|
+            {{- range $i, $disk := .disks }}
+            - {{ $disk.s‸
+            {{- end }}";
+
     let mut editor = Editor::new();
     for (template, expected) in [
         ("'{{ .‸ }}'", ROOT),
@@ -19,10 +28,7 @@ fn a_template_is_offered_the_fields_of_dot() {
         ("'{{ range .disks }}{{ else }}{{ .‸", ROOT),
         ("'{{ range .disks }}{{ end }}{{ .‸", ROOT),
         ("'{{ (index .disks 0).‸ }}'", DISK),
-        (
-            "|\n            {{- range $i, $disk := .disks }}\n            - {{ $disk.s‸\n            {{- end }}",
-            DISK,
-        ),
+        (block, DISK),
         ("'{{ .site.‸ }}'", &[]),
         ("'see example.‸ {{ .site }}'", &[]),
     ] {
@@ -35,14 +41,15 @@ fn a_template_is_offered_the_fields_of_dot() {
 }
 
 #[test]
-fn builtins_are_those_of_the_places_that_the_patch_lands_on() {
+fn builtins_are_those_of_the_places_that_the_patch_selects() {
     let offered = Editor::new().complete(CLASS, &class_with_template("'{{ .builtin.‸ }}'"));
     assert_eq!(offered, ["cluster", "machineDeployment"]);
 }
 
 #[test]
 fn a_variable_path_and_a_condition_are_completed() {
-    let (mut editor, class) = (Editor::new(), class_with_template("x"));
+    let mut editor = Editor::new();
+    let class = class_with_template("x");
     for (from, to, expected) in [
         ("variable: cores}", "variable: ‸", ROOT),
         ("variable: cores}", "variable: 'disks[0].‸'}", DISK),
@@ -86,7 +93,11 @@ fn overrides_are_offered_only_what_is_allowed_and_has_an_effect() {
         ),
         (
             "    workers:",
-            "    controlPlane:\n      variables:\n        overrides:\n        - name: ‸\n    workers:",
+            "    controlPlane:
+      variables:
+        overrides:
+        - name: ‸
+    workers:",
             &["cores"],
         ),
     ] {
@@ -96,18 +107,11 @@ fn overrides_are_offered_only_what_is_allowed_and_has_an_effect() {
             "{to}"
         );
     }
-    editor.show(
-        CLASS,
-        &with(
-            CLASS,
-            "- name: cores\n",
-            "- name: cores\n    scope: cluster\n",
-        ),
-    );
-    assert_eq!(
-        editor.complete(CLUSTER, &with(CLUSTER, "name: cores", "name: ‸")),
-        ["gpuDriver"]
-    );
+
+    let scoped = "- name: cores\n    scope: cluster\n";
+    editor.show(CLASS, &with(CLASS, "- name: cores\n", scoped));
+    let offered = editor.complete(CLUSTER, &with(CLUSTER, "name: cores", "name: ‸"));
+    assert_eq!(offered, ["gpuDriver"]);
 }
 
 #[test]
@@ -143,38 +147,33 @@ fn a_cluster_is_offered_classes_variables_fields_and_choices() {
 }
 
 #[test]
-fn an_item_replaces_the_word_at_the_cursor() {
+fn an_item_has_a_type_and_replaces_the_word_at_the_cursor() {
     let mut editor = Editor::new();
-    let at = editor.show(CLASS, &class_with_template("'😀 {{ .gp‸x }}'"));
-    let items = editor.request("textDocument/completion", at);
-    let item = items
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|item| item["label"] == "gpuDriver")
-        .unwrap();
-    assert_eq!(item["detail"], "string");
-    assert_eq!(
-        applied(&editor.text(CLASS), &[item["textEdit"].clone()]),
-        class_with_template("'😀 {{ .gpuDriver }}'")
-    );
+    let marked = class_with_template("'😀 {{ .gp‸x }}'");
+    let completed = editor.accept_completion(CLASS, &marked, "gpuDriver");
+    assert_eq!(completed, class_with_template("'😀 {{ .gpuDriver }}'"));
+
+    let params = editor.show(CLASS, &marked);
+    let items = editor.request("textDocument/completion", params);
+    assert_eq!(items[0]["label"], "site");
+    assert_eq!(items[0]["detail"], "string");
 }
 
 #[test]
 fn the_fields_of_a_kind_are_completed_and_explained() {
+    let cluster = "apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+spec:
+  topology:
+    workers:
+      ‸
+";
     let mut editor = Editor::new();
-    let cluster = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nspec:\n  topology:\n    workers:\n      ‸\n";
-    assert_eq!(
-        editor.complete("c.yaml", cluster),
-        ["machineDeployments", "machinePools"]
-    );
-    let at = editor.show(
-        "c.yaml",
-        &edited(cluster, "workers:\n      ‸", "ver‸sion: v1.34.0"),
-    );
-    let told = editor.request("textDocument/hover", at)["contents"]["value"].to_string();
-    assert!(
-        told.contains("string, required") && told.contains("The version of Kubernetes"),
-        "{told}"
-    );
+    let offered = editor.complete("c.yaml", cluster);
+    assert_eq!(offered, ["machineDeployments", "machinePools"]);
+
+    let on_key = edited(cluster, "workers:\n      ‸", "ver‸sion: v1.34.0");
+    let text = editor.hover("c.yaml", &on_key);
+    assert_contains(&text, "string, required");
+    assert_contains(&text, "The version of Kubernetes");
 }

@@ -1,5 +1,8 @@
+//! Crossplane compositions, which are read together with their definition.
+
 use pretty_assertions::assert_eq;
 
+use super::assert_contains;
 use super::client::Editor;
 use crate::support::edited;
 
@@ -43,28 +46,19 @@ spec:
 fn a_composition_is_read_against_a_definition_on_disk() {
     let mut editor = Editor::new();
     editor.write("xrd.yaml", DEFINITION);
-    let fixes = editor.fixes(
-        "till.yaml",
-        &edited(COMPOSITION, "spec.currency", "spec.cur‸ency"),
-    );
-    assert_eq!(
-        editor.findings("till.yaml")[0]["code"],
-        "crossplane-field-undefined"
-    );
-    assert_eq!(
-        fixes.iter().map(|(_, fixed)| fixed).collect::<Vec<_>>(),
-        [COMPOSITION]
-    );
+
+    let typo = edited(COMPOSITION, "spec.currency", "spec.cur‸ency");
+    let fixes = editor.fixes("till.yaml", &typo);
+    assert_eq!(editor.rules("till.yaml")[0], "crossplane-field-undefined");
+    assert_eq!(fixes.len(), 1);
+    assert_eq!(fixes[0].text, COMPOSITION);
 
     let marked = edited(COMPOSITION, "spec.currency", "spec.curr‸ency");
     let text = editor.hover("till.yaml", &marked);
     editor.expect("till.yaml", &[]);
-    assert!(
-        text.contains("currency`: string") && text.contains("settings"),
-        "{text}"
-    );
-    assert_eq!(
-        editor.locate("definition", "till.yaml", &marked),
-        ["xrd.yaml:16 currency"]
-    );
+    assert_contains(&text, "currency`: string");
+    assert_contains(&text, "settings");
+
+    let definitions = editor.definitions("till.yaml", &marked);
+    assert_eq!(definitions, ["xrd.yaml:16 currency"]);
 }

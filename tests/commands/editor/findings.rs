@@ -1,10 +1,13 @@
+//! Findings, and how they follow edits, the disk and the configuration.
+
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
 use super::client::Editor;
-use super::{CLASS, CLUSTER, KRO, with};
-use crate::support::{Scratch, edited, example};
+use super::{CLASS, CLUSTER, assert_contains, with};
+use crate::support::{KRO, Scratch, edited, example};
 
+/// The findings that `store-2.yaml` has as it is on disk.
 const OF_STORE_2: [&str; 2] = ["override-out-of-scope site", "override-no-effect gpuDriver"];
 
 #[test]
@@ -13,18 +16,15 @@ fn files_that_are_not_open_have_findings_with_their_causes() {
     editor.expect("store-2.yaml", &OF_STORE_2);
     let findings = editor.findings("store-2.yaml");
     assert_eq!([&findings[0]["severity"], &findings[1]["severity"]], [1, 2]);
-    assert!(
-        findings[0]["relatedInformation"][0]["location"]["uri"]
-            .as_str()
-            .unwrap()
-            .ends_with("/class.yaml")
-    );
+
+    let cause = &findings[0]["relatedInformation"][0]["location"];
+    assert!(cause["uri"].as_str().unwrap().ends_with("/class.yaml"));
 }
 
 #[test]
 fn a_finding_comes_and_goes_with_unsaved_edits() {
     let mut editor = Editor::new();
-    editor.show(CLUSTER, &editor.text(CLUSTER));
+    editor.open(CLUSTER);
     editor.expect(CLUSTER, &[]);
     editor.replace(CLUSTER, "value: 32", "value: 1");
     editor.expect(CLUSTER, &["value-invalid 1"]);
@@ -45,7 +45,7 @@ fn an_edit_to_a_class_reaches_its_clusters_until_it_is_discarded() {
 fn a_file_that_is_opened_again_gets_its_findings_again() {
     let mut editor = Editor::new();
     for _ in 0..5 {
-        editor.show("store-2.yaml", &example("shop/store-2.yaml"));
+        editor.open("store-2.yaml");
         editor.expect("store-2.yaml", &OF_STORE_2);
         editor.close("store-2.yaml");
     }
@@ -54,7 +54,7 @@ fn a_file_that_is_opened_again_gets_its_findings_again() {
 #[test]
 fn a_change_on_disk_reaches_an_open_file() {
     let mut editor = Editor::new();
-    editor.show(CLUSTER, &editor.text(CLUSTER));
+    editor.open(CLUSTER);
     editor.expect(CLUSTER, &[]);
     editor.write(CLASS, &with(CLASS, "minimum: 2", "maximum: 16"));
     editor.expect(CLUSTER, &["value-invalid 32"]);
@@ -72,7 +72,7 @@ fn a_large_workspace_ends_with_the_same_findings() {
     let mut editor = Editor::on(scratch);
     editor.expect("store-2.yaml", &OF_STORE_2);
     editor.show(CLUSTER, &with(CLUSTER, "value: 32", "value: 1"));
-    assert_eq!(editor.findings(CLUSTER)[0]["code"], "value-invalid");
+    assert_eq!(editor.rules(CLUSTER), ["value-invalid"]);
     editor.show(CLASS, &with(CLASS, "minimum: 2", "maximum: 16"));
     editor.expect(CLUSTER, &[]);
     editor.expect("fleet/39.yaml", &["value-invalid 32"]);
@@ -83,14 +83,7 @@ fn a_half_typed_class_is_one_finding_and_its_clusters_are_not_blamed() {
     let mut editor = Editor::new();
     editor.expect("store-2.yaml", &OF_STORE_2);
     editor.show(CLASS, &with(CLASS, "[oslo, porto]", "[oslo, \"por"));
-    assert_eq!(
-        editor
-            .findings(CLASS)
-            .iter()
-            .map(|it| &it["code"])
-            .collect::<Vec<_>>(),
-        ["yaml-invalid"]
-    );
+    assert_eq!(editor.rules(CLASS), ["yaml-invalid"]);
     editor.expect("store-2.yaml", &[]);
     editor.replace(CLASS, "\"por", "porto]");
     editor.expect("store-2.yaml", &OF_STORE_2);
@@ -127,14 +120,8 @@ fn positions_count_utf16_units_in_a_closed_file_with_an_odd_name() {
 #[test]
 fn ignore_comments_hide_findings_and_stale_ones_are_reported() {
     let mut editor = Editor::new();
-    editor.show(
-        CLUSTER,
-        &with(
-            CLUSTER,
-            "value: 32}",
-            "value: 1} # varscope: ignore[value-invalid] a trial",
-        ),
-    );
+    let ignored = "value: 1} # varscope: ignore[value-invalid] a trial";
+    editor.show(CLUSTER, &with(CLUSTER, "value: 32}", ignored));
     editor.expect(CLUSTER, &[]);
     editor.replace(CLUSTER, "value: 1}", "value: 8}");
     editor.expect(CLUSTER, &["ignore-unused value-invalid"]);
@@ -148,12 +135,9 @@ fn the_configuration_is_followed_as_it_changes() {
     editor.expect("store-2.yaml", &OF_STORE_2[..1]);
 
     editor.write("varscope.yaml", "\nrulez: {}\n");
-    assert!(
-        editor
-            .message("window/showMessage")
-            .contains("varscope.yaml:2:1: there is no key `rulez`")
-    );
-    editor.show("store-2.yaml", &example("shop/store-2.yaml"));
+    let message = editor.message("window/showMessage");
+    assert_contains(&message, "varscope.yaml:2:1: there is no key `rulez`");
+    editor.open("store-2.yaml");
     editor.expect("store-2.yaml", &OF_STORE_2[..1]);
 
     editor.write("varscope.yaml", "exclude: [store-2.yaml]\n");
@@ -166,19 +150,19 @@ fn the_configuration_is_followed_as_it_changes() {
 
 #[test]
 fn flags_fill_in_placeholders() {
-    let mut editor = Editor::uninitialised(Scratch::new(), &["--stdio", "--set", "CORES=1"]);
-    editor.initialise(true);
+    let mut editor = Editor::uninitialized(Scratch::new(), &["--stdio", "--set", "CORES=1"]);
+    editor.initialize();
     editor.show(CLUSTER, &with(CLUSTER, "32", "${CORES}"));
     editor.expect(CLUSTER, &["value-invalid ${CORES}"]);
 }
 
 #[test]
-fn without_a_folder_the_open_files_are_the_workspace() {
-    let mut editor = Editor::uninitialised(Scratch::new(), &[]);
-    editor.initialise(false);
-    editor.show("store-2.yaml", &example("shop/store-2.yaml"));
+fn without_a_directory_the_open_files_are_the_workspace() {
+    let mut editor = Editor::uninitialized(Scratch::new(), &[]);
+    editor.initialize_with_root(None);
+    editor.open("store-2.yaml");
     editor.expect("store-2.yaml", &["class-missing shop"]);
-    editor.show(CLASS, &example("shop/class.yaml"));
+    editor.open(CLASS);
     editor.expect("store-2.yaml", &OF_STORE_2);
 }
 
@@ -198,7 +182,9 @@ fn a_kro_definition_has_findings() {
 fn a_composition_is_checked_against_an_xrd_that_is_not_open() {
     let scratch = Scratch::new();
     scratch.write("examples/shop/xrd.yaml", example("site/definition.yaml"));
-    let (mut editor, composition) = (Editor::on(scratch), example("site/composition.yaml"));
+    let mut editor = Editor::on(scratch);
+
+    let composition = example("site/composition.yaml");
     editor.show(
         "site.yaml",
         &edited(&composition, "spec.title", "spec.titel"),

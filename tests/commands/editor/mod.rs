@@ -1,4 +1,6 @@
-//! `varscope lsp`, as an editor sees it. The workspace is `examples/shop`.
+//! `varscope lsp`, as an editor sees it. The workspace is a copy of `examples/shop`.
+//!
+//! In the texts of these tests, `‸` marks the cursor.
 
 mod client;
 mod completion;
@@ -6,19 +8,21 @@ mod crossplane;
 mod findings;
 mod fixes;
 mod navigation;
+mod overlays;
+mod positions;
 mod protocol;
 
-use crate::support::{KRO, edited, example};
+use crate::support::{edited, example};
 
 const CLASS: &str = "class.yaml";
 const CLUSTER: &str = "store-1.yaml";
 
-/// A file of the workspace, with one piece replaced.
+/// Returns the text of a file of the workspace, with one piece replaced.
 fn with(name: &str, from: &str, to: &str) -> String {
     edited(&example(&format!("shop/{name}")), from, to)
 }
 
-/// The class with a list of objects for a variable, and this YAML for the template of its last patch.
+/// Returns the class with a variable `disks`, and with this YAML as the template of its last patch.
 fn class_with_template(template: &str) -> String {
     let disks = "  - name: disks
     schema:
@@ -30,9 +34,11 @@ fn class_with_template(template: &str) -> String {
             size: {type: integer}
             tier: {type: string, enum: [fast, 'no']}
   patches:\n";
-    edited(
-        &with(CLASS, "  patches:\n", disks),
-        "\"install-driver {{ .gpuDriver }}\"",
-        template,
-    )
+    let class = with(CLASS, "  patches:\n", disks);
+    edited(&class, "\"install-driver {{ .gpuDriver }}\"", template)
+}
+
+#[track_caller]
+fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
 }
