@@ -5,7 +5,7 @@
 //! that class. Any other document is kept as it is.
 
 /// A small class, followed by its templates.
-pub const SCAFFOLD: &str = include_str!("../../testdata/scaffold.yaml");
+const SCAFFOLD: &str = include_str!("../../testdata/scaffold.yaml");
 
 /// A whole input that was made from a fragment.
 #[derive(Default)]

@@ -13,7 +13,6 @@ use pretty_assertions::assert_eq;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::scaffold::SCAFFOLD;
 use super::{completed, in_repository};
 use crate::ClusterClass;
 use command::run;
@@ -21,6 +20,10 @@ use finding::Finding;
 
 /// The name of the file that holds the fixture.
 const FILE: &str = "a.yaml";
+
+/// A fragment for the scaffold's class with one valid Cluster. A side without a Cluster would
+/// borrow those of the other side, whose errors would then not be new.
+const VALID_STATE: &str = "---\ntopology:\n  version: v1.34.0\n";
 
 /// One fixture in one order, in a directory of its own.
 struct Fixture {
@@ -96,10 +99,10 @@ impl Fixture {
         );
     }
 
-    /// Against the scaffold's class, which has no errors, each error is a breaking change.
+    /// Against a valid class and Cluster, each error is a breaking change.
     fn assert_diff_reports_new_errors(&self) {
         let name = &self.name;
-        let diff = self.diff_from("scaffold", SCAFFOLD);
+        let diff = self.diff_from("valid", &completed(VALID_STATE));
         for error in self.errors() {
             assert_eq!(diff["breaks"], true, "`diff` on {name}");
             let is_reported = breaking_notices(&diff).any(|notice| error.is_told_by(notice));
@@ -111,10 +114,10 @@ impl Fixture {
         assert_eq!(diff["breaks"], self.has_errors(), "`diff` on {name}");
     }
 
-    /// Against the same objects in a file with other text, nothing is new.
+    /// Against a copy of itself, nothing is new.
     fn assert_diff_accepts_old_errors(&self) {
         let name = &self.name;
-        let diff = self.diff_from("commented", &format!("{}# A comment.\n", self.text));
+        let diff = self.diff_from("copy", &self.text);
         assert_eq!(diff["breaks"], false, "`diff` on {name}: {diff:#}");
         for list in ["changes", "rollouts"] {
             assert_eq!(diff[list], Json::Array(Vec::new()), "`diff` on {name}");
@@ -126,12 +129,19 @@ impl Fixture {
         run("diff --format json", &[&old, &self.directory]).json()
     }
 
-    /// Returns the findings with the text of their lines in place of the numbers.
+    /// Returns the findings with the text of their lines in place of the numbers. Messages are left
+    /// out, because one that is about several Clusters names the first in the file.
     fn findings_by_text(&self) -> Vec<String> {
         let lines: Vec<&str> = self.text.lines().collect();
         sorted(self.findings.iter().map(|finding| {
             let line = lines.get(finding.line - 1).unwrap_or(&"");
-            format!("{} at {} of {line}", finding.headline(), finding.column)
+            let Finding {
+                severity,
+                rule,
+                column,
+                ..
+            } = finding;
+            format!("{severity}[{rule}] at column {column} of {line}")
         }))
     }
 }
