@@ -71,7 +71,11 @@ fn assert_agreement(name: &str, min_answers: usize) {
             &format!("{}{others}", damaged(subject, pointer, action)),
             None,
         );
-        findings.iter().any(Diagnostic::is_error) != (answer == "refused")
+        // The recorded answers are those of validation, which runs no transform.
+        let is_rejection = |finding: &Diagnostic| {
+            finding.is_error() && finding.rule() != "crossplane-type-mismatch"
+        };
+        findings.iter().any(is_rejection) != (answer == "refused")
     };
 
     let answers = read("tsv");

@@ -21,9 +21,8 @@ use finding::Finding;
 /// The name of the file that holds the fixture.
 const FILE: &str = "a.yaml";
 
-/// A fragment for the scaffold's class with one valid Cluster. A side without a Cluster would
-/// borrow those of the other side, whose errors would then not be new.
-const VALID_STATE: &str = "---\ntopology:\n  version: v1.34.0\n";
+/// A fragment that adds one valid Cluster to the scaffold's class.
+const VALID_CLUSTER: &str = "---\ntopology:\n  version: v1.34.0\n";
 
 /// One fixture in one order, in a directory of its own.
 struct Fixture {
@@ -99,10 +98,14 @@ impl Fixture {
         );
     }
 
-    /// Against a valid class and Cluster, each error is a breaking change.
+    /// Against a state without errors, each error is a breaking change.
     fn assert_diff_reports_new_errors(&self) {
         let name = &self.name;
-        let diff = self.diff_from("valid", &completed(VALID_STATE));
+        // A side without a Cluster borrows those of the other side, so both have some or neither.
+        let has_clusters = self.text.contains("topology:");
+        let valid = completed(if has_clusters { VALID_CLUSTER } else { "" });
+
+        let diff = self.diff_from("valid", &valid);
         for error in self.errors() {
             assert_eq!(diff["breaks"], true, "`diff` on {name}");
             let is_reported = breaking_notices(&diff).any(|notice| error.is_told_by(notice));
