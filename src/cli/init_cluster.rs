@@ -23,7 +23,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
-        let analyzed = inputs::one_class(&analysis, "init-cluster", self.class.as_deref())?;
+        let analyzed = inputs::chosen_class(&analysis, "init-cluster", self.class.as_deref())?;
 
         let errors = inputs::class_errors(&analysis, analyzed, |_| true);
         if !errors.is_empty() {

@@ -25,7 +25,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &mut Console) -> Result<Status> {
         let (analysis, status) = self.inputs.open(console)?;
-        let analyzed = inputs::one_class(&analysis, "schema", self.class.as_deref())?;
+        let analyzed = inputs::chosen_class(&analysis, "schema", self.class.as_deref())?;
 
         // Other errors, such as those in patches, do not change which Clusters are admitted.
         let errors = inputs::class_errors(&analysis, analyzed, |finding| {

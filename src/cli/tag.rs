@@ -66,7 +66,18 @@ impl Arguments {
         if written.classes.all.is_empty() && status != Status::Fine {
             return Ok(status);
         }
-        self.require_variable(inputs::classes(&written, "tag")?)?;
+
+        let mut change_set = ChangeSet::new(checker)?;
+        // A class in a Helm template exists only in the output of the build.
+        let built = &change_set.checked().analysis;
+        if built.classes.all.is_empty() {
+            inputs::classes(&written, "tag")?;
+        }
+        self.require_variable(&[&written.classes.all, &built.classes.all])?;
+        let class_count = match written.classes.all.len() {
+            0 => built.classes.all.len(),
+            count => count,
+        };
 
         let is_chosen = |variable: &Variable| {
             self.variable
@@ -78,17 +89,13 @@ impl Arguments {
         } else {
             ExistingTags::Keep
         };
-        let mut change_set = ChangeSet::new(checker)?;
-        let plan = tagging::plan(&mut change_set, &written.classes.all, is_chosen, existing)?;
+        let classes = &written.classes.all;
+        let mut plan = tagging::plan(&mut change_set, classes, is_chosen, existing)?;
+        let by_hand = tagging::remarks_on_generated_classes(&change_set, classes, is_chosen);
+        plan.remarks.extend(by_hand);
 
         let delivery = Delivery::from_write_flag(self.write);
-        apply(
-            &mut change_set,
-            plan,
-            delivery,
-            written.classes.all.len(),
-            console,
-        )?;
+        apply(&mut change_set, plan, delivery, class_count, console)?;
         if self.check && !change_set.edited_files().is_empty() {
             return Ok(status.max(Status::Faulty));
         }
@@ -124,11 +131,10 @@ impl Arguments {
     }
 
     /// Refuses a `--variable` that no class has, since a misspelt name would pass for a clean run.
-    fn require_variable(&self, classes: &[AnalyzedClass]) -> Result<()> {
+    fn require_variable(&self, lists: &[&[AnalyzedClass]]) -> Result<()> {
         let names = || {
-            classes
-                .iter()
-                .flat_map(|analyzed| analyzed.class.variable_names())
+            let classes = lists.iter().copied().flatten();
+            classes.flat_map(|analyzed| analyzed.class.variable_names())
         };
         match &self.variable {
             Some(name) if !names().any(|known| known == name) => {

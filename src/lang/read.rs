@@ -23,9 +23,6 @@ pub struct Read {
     /// Whether it only helps to compute a template variable, as `.a` does in `$x := upper .a`. Each
     /// use of that variable is recorded as another read.
     pub is_deferred: bool,
-    /// The compound test that it is a part of. Where the outcome of that test is already decided,
-    /// the read has no effect.
-    pub enclosing_test: Option<Condition>,
 }
 
 /// What an expression does with a value that it reads.
@@ -61,7 +58,6 @@ impl Read {
             guards: Vec::new(),
             is_unmodified: true,
             is_deferred: false,
-            enclosing_test: None,
         }
     }
 

@@ -6,7 +6,7 @@ mod tests;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change_set::{Change, ChangeSet, Requirements, real_path};
 use crate::capi::model::{Tag, Variable};
@@ -55,6 +55,44 @@ pub fn plan(
         plan.add_class(analyzed, requests, existing);
     }
     Ok(plan)
+}
+
+/// Says which tags to add by hand to the classes that exist only in the output of a build, such as
+/// those in Helm templates. `written` are the classes that are in files as they are.
+pub fn remarks_on_generated_classes(
+    change_set: &ChangeSet,
+    written: &[AnalyzedClass],
+    is_chosen: impl Fn(&Variable) -> bool,
+) -> Vec<Remark> {
+    let file_of = |analyzed: &AnalyzedClass| real_path(&analyzed.class.document.location().file);
+    let written_files: BTreeSet<PathBuf> = written.iter().map(file_of).collect();
+    let builds = BuiltVariables::find(change_set);
+
+    let mut remarks = Vec::new();
+    let mut seen = FxHashSet::default();
+    for analyzed in &change_set.checked().analysis.classes.all {
+        if written_files.contains(&file_of(analyzed)) {
+            continue;
+        }
+        let class = &analyzed.class;
+        for (id, variable) in class.variables.iter_enumerated() {
+            let location = class.locate(variable.name.span);
+            let is_new = seen.insert(Declaration::new(variable, &location));
+            if is_new
+                && is_chosen(variable)
+                && variable.scope_declarations.is_empty()
+                && let Some(tags) = builds.inferred(BuiltVariable { analyzed, id })
+                && !tags.is_empty()
+            {
+                remarks.push(Remark {
+                    location,
+                    message: tag::manual_instruction(class, variable, &tags),
+                    is_refusal: true,
+                });
+            }
+        }
+    }
+    remarks
 }
 
 pub fn change(tag: &PlannedTag) -> Change {

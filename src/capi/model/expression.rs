@@ -33,8 +33,6 @@ pub struct Expression {
     pub outputs: Vec<Output>,
     /// The parts of the data that decide its value: whole variables, and paths into `builtin`.
     pub inputs: Vec<Path>,
-    /// Whether it may modify `builtin`. Its tests on `builtin` then say nothing about the place.
-    pub changes_builtin: bool,
     /// Whether its template is too complex to analyze. It then counts as reading everything.
     pub is_too_complex: bool,
     true_condition: OnceLock<Condition>,
@@ -97,7 +95,6 @@ impl Expression {
         inputs.sort();
         inputs.dedup_by(|later, earlier| later.starts_with(earlier));
 
-        let builtin = Path::from_keys([builtins::NAME]);
         Expression {
             patch,
             operation,
@@ -107,10 +104,6 @@ impl Expression {
             type_requirements: flow.type_requirements,
             outputs: flow.outputs,
             inputs,
-            changes_builtin: flow
-                .modified_paths
-                .iter()
-                .any(|path| path.overlaps(&builtin)),
             is_too_complex: flow.is_too_complex,
             true_condition: OnceLock::new(),
             offsets: OnceLock::new(),

@@ -8,7 +8,7 @@ use std::{fmt, slice};
 use super::fields::SpannedText;
 use super::place::{Place, PlaceKind, matches_pattern};
 use crate::text::{Source, Span};
-use crate::value::Text;
+use crate::value::{Text, placeholder};
 use crate::yaml::Node;
 
 /// One word of a scope.
@@ -92,6 +92,18 @@ impl Scope {
 
     pub fn allows_override(&self, kind: PlaceKind, class: &str) -> bool {
         self.tags.iter().any(|(tag, _)| tag.covers(kind, class))
+    }
+
+    /// Whether a pattern covers a place for some values of the placeholders in its worker class.
+    pub fn may_cover(&self, place: &Place) -> bool {
+        let may_match = |(tag, _): &(Tag, Span)| match tag {
+            // A plain name belongs to the worker class that is written with it.
+            Tag::Worker(kind, Some(pattern)) if *kind == place.kind && pattern.contains('*') => {
+                placeholder::may_equal(&pattern.replace('*', "${ANY}"), &place.class)
+            }
+            _ => false,
+        };
+        placeholder::occurs_in(&place.class) && self.tags.iter().any(may_match)
     }
 
     pub fn allows_read(&self, place: &Place) -> bool {

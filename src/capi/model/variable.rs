@@ -92,7 +92,9 @@ impl Variable {
             return false;
         }
         match &self.scope {
-            Some(scope) => scope.allows_override(place.kind, &place.class),
+            Some(scope) => {
+                scope.allows_override(place.kind, &place.class) || scope.may_cover(place)
+            }
             None => true,
         }
     }

@@ -15,6 +15,9 @@ use crate::text::{Source, Span};
 use crate::value::{Text, placeholder};
 use crate::yaml::{self, Node};
 
+/// The fields of `metadata` that can hold a word such as `workers`.
+const NAME_FIELDS: [&str; 3] = ["name", "generateName", "namespace"];
+
 /// The variables of a class, and the problems in its scopes annotation.
 #[derive(Default)]
 pub struct Variables {
@@ -48,6 +51,7 @@ impl Variables {
         reader.read_spec(spec, fields);
         reader.read_status();
         reader.read_annotation();
+        reader.find_outdented_lines();
 
         let mut variables = reader.variables;
         for variable in &mut variables.list {
@@ -194,6 +198,45 @@ impl VariableReader<'_> {
                 self.variables.list[id]
                     .scope_declarations
                     .push(spelling.map_spans(to_class_span));
+            }
+        }
+    }
+
+    /// Finds the lines of the scopes annotation that are not indented enough to belong to it. YAML
+    /// makes such a line an annotation of its own, or a field of `metadata`.
+    fn find_outdented_lines(&mut self) {
+        let class = self.class;
+        let key = format!("{}s", self.annotation_key);
+        let Some(metadata) = class.root.get("metadata") else {
+            return;
+        };
+        let Some(annotations) = metadata.get("annotations") else {
+            return;
+        };
+        let Some(block) = annotations.entry(&key) else {
+            return;
+        };
+
+        let fields = metadata.entries().iter();
+        let fields = fields.filter(|entry| !NAME_FIELDS.contains(&entry.key.as_str()));
+        for entry in annotations.entries().iter().chain(fields) {
+            let name = &entry.key;
+            // The variables of an extension may not be known, but their names have no prefix.
+            let may_be_variable = self.variables.by_name.contains_key(name)
+                || (self.may_have_more && !name.contains(['/', '.']));
+            let declaration =
+                ScopeDeclaration::read(ScopeSyntax::ClassAnnotation, &entry.value, &class.source);
+            let has_tag = declaration
+                .words
+                .iter()
+                .any(|word| Tag::parse(word).is_some());
+
+            if may_be_variable && has_tag && entry.key_span.start > block.key_span.start {
+                self.variables.lost_tags.push(LostTag {
+                    span: entry.key_span,
+                    message: format!("this line is outside `{key}`, so it gives `{name}` no scope"),
+                    help: format!("indent the line further than `{key}`"),
+                });
             }
         }
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::item_patch::{self, SizeBudget};
 use super::protocol::{Failure, list_field};
+use crate::capi::api::Release;
 use crate::value::Value;
 
 /// Returns the templates after the answer, in the order in which they were given. Each template
@@ -36,16 +37,26 @@ pub fn apply<'a>(
                 cause,
             }
         })?;
-        copy_spec(&patched, object);
+        // This keeps what any release keeps. A caller that knows its release narrows it further.
+        copy_kept_fields(&patched, object, Some(Release::V1_14));
     }
     Ok(objects)
 }
 
-/// Copies `spec` from a patched template. The topology controller discards all other changes.
-pub fn copy_spec(patched: &Value, template: &mut Value) {
+/// Copies the fields that the topology controller keeps from a patched template: `spec`, and from
+/// v1.14 the labels and annotations.
+pub fn copy_kept_fields(patched: &Value, template: &mut Value, release: Option<Release>) {
     if let Some(spec) = patched.get("spec")
         && let Some(fields) = template.as_map_mut()
     {
         fields.insert("spec", spec.clone());
+    }
+
+    if release >= Some(Release::V1_14) {
+        for field in ["labels", "annotations"] {
+            if let Some(entries) = patched.at(&["metadata", field]) {
+                template.set_at(&["metadata", field], entries.clone());
+            }
+        }
     }
 }

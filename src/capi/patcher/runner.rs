@@ -235,7 +235,7 @@ impl Patchers for PatcherRunner<'_> {
 
         for (item, patched) in items.iter_mut().zip(&templates) {
             if let Some(template) = &mut item.object {
-                response::copy_spec(patched, template);
+                response::copy_kept_fields(patched, template, topology.class.release);
             }
         }
         Ok(true)

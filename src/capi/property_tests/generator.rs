@@ -15,7 +15,7 @@ const SELECTORS: [&str; 5] = [
 ];
 
 /// Booleans that depend only on the place. `B` stands for `builtin`.
-const PLACE_TESTS: [&str; 7] = [
+const PLACE_TESTS: [&str; 11] = [
     r#"(not (empty B.controlPlane))"#,
     r#"(hasKey B "machinePool")"#,
     r#"(eq (B.machineDeployment.class | default "") "gpu")"#,
@@ -23,11 +23,15 @@ const PLACE_TESTS: [&str; 7] = [
     r#"(has B.machineDeployment.class (list "general"))"#,
     r#"(regexMatch "^s" (toString B.machinePool.class))"#,
     r#"(ne (default (dict) B.machineDeployment).class "gpu")"#,
+    r#"(kindIs "map" B.machinePool)"#,
+    r#"(ne (B.controlPlane.name | default "") "")"#,
+    r#"(has "controlPlane" (keys B))"#,
+    r#"(eq (toString B.machineDeployment.class | splitList "e" | first) "g")"#,
 ];
 
 /// The ways in which authors print the variable `V` only where `TEST` holds. `<` and `>` stand for
 /// the delimiters of an action.
-const GUARDED_PRINTS: [&str; 8] = [
+const GUARDED_PRINTS: [&str; 26] = [
     r#"<if TEST><.V><end>"#,
     r#"<ternary .V "-" TEST>"#,
     r#"<$on := false><if TEST><$on = true><end><if $on><.V><end>"#,
@@ -36,6 +40,29 @@ const GUARDED_PRINTS: [&str; 8] = [
     r#"<$role := "a"><if TEST><$role = "b"><end><if hasSuffix "b" $role><.V><end>"#,
     r#"<if and (eq .V "a") TEST>a<end>"#,
     r#"<template "V" (dict "root" $ "on" TEST)><define "V"><if .on><.root.V><end><end>"#,
+    // Tables.
+    r#"<get (dict "true" .V "false" "-") (toString TEST)>"#,
+    r#"<index (list "-" .V) (ternary 1 0 TEST)>"#,
+    r#"<range $key, $v := dict "true" .V "false" "-"><if eq $key (toString TEST)><$v><end><end>"#,
+    // Values that are computed and then discarded.
+    r#"<$v := .V | default "m" | upper><if not TEST><$v = "-"><end><$v>"#,
+    r#"<and TEST .V | default "-">"#,
+    r#"<list (ternary "" "-" TEST) .V | compact | first>"#,
+    r#"<$l := list><if TEST><$l = append $l .V><end><join "," $l>"#,
+    // A test of the place inside a test of the variable.
+    r#"<with .V><if TEST><.><end><end>"#,
+    r#"<if eq .V "a"><if TEST>a<else>-<end><else>-<end>"#,
+    // Loops.
+    r#"<range splitList "," .V><if not TEST><continue><end><.><end>"#,
+    r#"<range list "-" .V><.><if not TEST><break><end><end>"#,
+    r#"<$v := ""><range splitList "," .V><if TEST><$v = print $v .><end><end><$v>"#,
+    // Maps that are modified, and copies of the root.
+    r#"<$m := dict><if TEST><$_ := set $m "k" .V><end><values $m | join "">"#,
+    r#"<$m := dict "k" .V><$n := $m><if not TEST><$_ := unset $n "k"><end><values $m | join "">"#,
+    r#"<(mergeOverwrite (dict "k" .V) (ternary (dict) (dict "k" "-") TEST)).k>"#,
+    r#"<$m := pick . "V" "builtin"><if TEST><$m.V><end>"#,
+    r#"<$m := merge (dict) .><if TEST><$m.V><end>"#,
+    r#"<index . (ternary "V" "builtin" TEST) | toString | trunc 1>"#,
 ];
 
 const BLOCK_OPENERS: [&str; 6] = [
@@ -128,7 +155,7 @@ impl Generator {
 
         let first = self.operand(depth - 1);
         let second = self.operand(0);
-        match self.rng.usize(..19) {
+        match self.rng.usize(..29) {
             0 => format!(r#"(index {base} "{key}")"#),
             1 => format!(r#"(get {base} "{key}")"#),
             2 => format!(r#"(dig "{key}" {first} {base})"#),
@@ -156,6 +183,25 @@ impl Generator {
             }
             16 => format!("(toJson {first})"),
             17 => format!(r#"(eq (toString {first}) "a")"#),
+            18 => format!(r#"(pick {base} "{key}" "a")"#),
+            19 => format!(r#"(omit {base} "{key}" "builtin")"#),
+            20 => {
+                let function = self.pick(&["merge", "mergeOverwrite"]);
+                format!(r#"({function} (dict "{key}" {first}) {base})"#)
+            }
+            21 => format!(r#"(set {base} "{key}" (toJson {first}))"#),
+            22 => format!(r#"(unset {base} "{key}")"#),
+            23 => format!("(deepCopy {base}).{key}"),
+            24 => {
+                let function = self.pick(&["first", "last"]);
+                format!("(list {first} {second} | compact | {function})")
+            }
+            25 => {
+                let test = self.place_test("$.builtin");
+                format!(r#"(get (dict "true" {first} "false" {second}) (toString {test}))"#)
+            }
+            26 => format!("(list {first} {second} | uniq | first)"),
+            27 => format!("(has {first} (list {second}))"),
             _ => format!("(not {first})"),
         }
     }
@@ -164,14 +210,21 @@ impl Generator {
         let operand = self.operand(2);
         let forms = if depth == 0 { 5 } else { 9 };
         match self.rng.usize(..forms) {
-            0 => action(&format!("$x {} {operand}", self.pick(&[":=", "="]))),
-            1 if part == TemplatePart::Main => action(&format!(r#"template "t" {operand}"#)),
-            1..5 => action(&format!("toJson {operand} | b64enc")),
+            0 | 1 => action(&format!("$x {} {operand}", self.pick(&[":=", "="]))),
+            2 if part == TemplatePart::Main => action(&format!(r#"template "t" {operand}"#)),
+            2..5 => action(&format!("toJson {operand} | b64enc")),
             _ => {
-                let opener = action(&format!("{} {operand}", self.pick(&BLOCK_OPENERS)));
-                let body = self.statements(depth - 1, part);
-                let otherwise = self.statements(0, part);
-                [&opener, "y", &body, "{{ else }}n", &otherwise, "{{ end }}"].concat()
+                let keyword = self.pick(&BLOCK_OPENERS);
+                let mut body = self.pick(&["y", ""]).to_owned();
+                if keyword.starts_with("range") && self.one_in(2) {
+                    body += &action(&format!("if {}", self.operand(1)));
+                    body += self.pick(&["{{ break }}{{ end }}", "{{ continue }}{{ end }}"]);
+                }
+                body += &self.statements(depth - 1, part);
+
+                let opener = action(&format!("{keyword} {operand}"));
+                let otherwise = self.pick(&["n", ""]).to_owned() + &self.statements(0, part);
+                [&opener, &body, "{{ else }}", &otherwise, "{{ end }}"].concat()
             }
         }
     }

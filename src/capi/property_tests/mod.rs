@@ -90,7 +90,7 @@ fn a_variable_changes_nothing_on_a_place_where_the_graph_has_no_read() {
     let mut unread_count = 0;
     let mut changed_count = 0;
 
-    for seed in 0..300 {
+    for seed in 0..600 {
         let text = random_class_and_clusters(seed);
         let analysis = analysis(&completed(&text), Settings::default());
         let analyzed = &analysis.classes.all[0];

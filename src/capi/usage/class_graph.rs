@@ -5,7 +5,7 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::reachability::{Reachability, is_guarded, reachability};
+use super::reachability::{ExpressionReach, ImpliedRead, Reachability};
 use crate::capi::model::{
     Class, Definition, Expression, Patch, PlaceId, Variable, VariableId, builtins,
 };
@@ -77,8 +77,48 @@ struct ExpressionSite<'a> {
     /// The node of its definition, or of its patch for an `enabledIf`.
     reader: NodeIndex,
     /// The places that the selectors of that node match.
-    selected_places: Vec<NodeIndex>,
+    selected_places: &'a [PlaceId],
+    reach: &'a ExpressionReach,
+    /// The reach of the `enabledIf` of its patch, unless it is that `enabledIf` itself.
+    enabled_if: Option<&'a ExpressionReach>,
     has_unmatched_selector: bool,
+}
+
+impl ExpressionSite<'_> {
+    /// Narrows the selected places to those on which a read has an effect. Returns `None` if it
+    /// surely has one on all of them.
+    fn narrow(&self, reachability_on: impl Fn(PlaceId) -> Reachability) -> Option<GuardedPlaces> {
+        let mut places = Vec::new();
+        let mut undecided = Vec::new();
+        for &place in self.selected_places {
+            let mut reachability = reachability_on(place);
+            if let Some(enabled_if) = self.enabled_if {
+                reachability = reachability.min(enabled_if.enables_patch(place));
+            }
+
+            if reachability != Reachability::Unreachable {
+                places.push(node_of_place(place));
+            }
+            if reachability == Reachability::Undecided {
+                undecided.push(node_of_place(place));
+            }
+        }
+
+        let is_narrowed = places.len() < self.selected_places.len() || !undecided.is_empty();
+        is_narrowed.then_some(GuardedPlaces { places, undecided })
+    }
+}
+
+/// Creates a read of everything at a path, which also works if that is absent.
+fn whole_read(path: Path, span: Span) -> Arc<Read> {
+    Arc::new(Read {
+        usage: Use::Defaulted,
+        ..Read::plain(path, span)
+    })
+}
+
+fn read_of_anything(expression: &Expression) -> Arc<Read> {
+    whole_read(Path(vec![Step::Any]), Span::new(0, expression.text().len()))
 }
 
 struct Builder<'a> {
@@ -162,6 +202,11 @@ impl Builder<'_> {
                 definition_nodes.push(self.add_definition(patch_node, definition));
             }
 
+            let patch_places = self.places_of(patch_node);
+            let enabled_if = patch
+                .enabled_if
+                .map(|index| ExpressionReach::new(class, &class.expressions[index], &patch_places));
+
             while let Some((index, expression)) =
                 expressions.next_if(|(_, next)| next.patch == patch_index)
             {
@@ -169,7 +214,7 @@ impl Builder<'_> {
                     Some(operation) => definition_nodes[class.operations[operation].definition],
                     None => patch_node,
                 };
-                self.add_expression(index, expression, reader);
+                self.add_expression(index, reader, enabled_if.as_ref());
             }
 
             if patch.calls_generate_patches() {
@@ -223,114 +268,125 @@ impl Builder<'_> {
         }
     }
 
-    fn add_expression(&mut self, index: usize, expression: &Expression, reader: NodeIndex) {
-        let definitions = self.class.definitions_of(expression);
+    fn places_of(&self, reader: NodeIndex) -> Vec<PlaceId> {
+        let nodes = self.graph.places_of(reader);
+        nodes.into_iter().map(place_of_node).collect()
+    }
+
+    fn add_expression(
+        &mut self,
+        index: usize,
+        reader: NodeIndex,
+        enabled_if: Option<&ExpressionReach>,
+    ) {
+        let class = self.class;
+        let expression = &class.expressions[index];
+        let selected_places = self.places_of(reader);
+        let own_reach;
+        let (reach, enabled_if) = match enabled_if {
+            Some(reach) if expression.is_enabled_if() => (reach, None),
+            _ => {
+                own_reach = ExpressionReach::new(class, expression, &selected_places);
+                (&own_reach, enabled_if)
+            }
+        };
+        let definitions = class.definitions_of(expression);
         let site = ExpressionSite {
             expression,
             index,
             reader,
-            selected_places: self.graph.places_of(reader),
+            selected_places: &selected_places,
+            reach,
+            enabled_if,
             has_unmatched_selector: definitions.iter().any(Definition::has_unmatched_selector),
         };
 
-        for read in &expression.reads {
+        for (position, read) in expression.reads.iter().enumerate() {
             if let Some(name) = read.path.first_key() {
-                self.add_named_read(&site, read, name);
+                let guarded = site.narrow(|place| reach.of_read(position, place));
+                let read_site = self.read_site(&site, read.clone(), Certainty::Named, guarded);
+                let input = self.node_of_name(&site, name);
+                self.graph.add_read(input, reader, read_site);
             }
         }
-        self.add_unnamed_reads(&site);
+        for implied in reach.implied_reads() {
+            self.add_implied_read(&site, implied);
+        }
 
+        // With no selected place, the analysis cannot tell which variables were meant to be read.
+        if site.has_unmatched_selector && expression.inputs.contains(&Path::default()) {
+            for variable in &mut self.variables {
+                variable.has_broken_reader = true;
+            }
+        }
         if expression.is_opaque() {
-            let whole_text = Span::new(0, expression.text().len());
-            let anything = Read {
-                usage: Use::Defaulted,
-                ..Read::plain(Path(vec![Step::Any]), whole_text)
-            };
-            self.add_read_of_all_variables(&site, &Arc::new(anything), Certainty::Opaque);
+            self.add_opaque_reads(&site);
         }
     }
 
-    fn add_named_read(&mut self, site: &ExpressionSite, read: &Arc<Read>, name: &str) {
+    /// Adds a read of a variable that the template does not write as a field, as in `toJson .`.
+    fn add_implied_read(&mut self, site: &ExpressionSite, implied: ImpliedRead) {
+        let name = &self.class.variables[implied.variable].name;
+        let (read, certainty) = match (implied.named_at, implied.unnamed_read) {
+            (Some(span), _) => {
+                let read = whole_read(Path::from_keys([&**name]), span);
+                (read, Certainty::Named)
+            }
+            (None, Some(position)) => {
+                let read = site.expression.reads[position].clone();
+                (read, Certainty::Possible)
+            }
+            (None, None) => (read_of_anything(site.expression), Certainty::Possible),
+        };
+
+        let guarded = site.narrow(|place| site.reach.of_implied(implied, place));
+        let read_site = self.read_site(site, read, certainty, guarded);
+        let input = self.variables[implied.variable].node;
+        self.graph.add_read(input, site.reader, read_site);
+    }
+
+    /// An expression that cannot be parsed may read any variable wherever it is evaluated.
+    fn add_opaque_reads(&mut self, site: &ExpressionSite) {
+        let read = read_of_anything(site.expression);
+        for (id, variable) in self.class.variables.iter_enumerated() {
+            self.variables[id].has_broken_reader |= site.has_unmatched_selector;
+            if variable.inline.is_some() {
+                let guarded = site.narrow(|_place| Reachability::Reachable);
+                let read_site = self.read_site(site, read.clone(), Certainty::Opaque, guarded);
+                self.graph
+                    .add_read(self.variables[id].node, site.reader, read_site);
+            }
+        }
+    }
+
+    fn read_site(
+        &self,
+        site: &ExpressionSite,
+        read: Arc<Read>,
+        certainty: Certainty,
+        guarded: Option<GuardedPlaces>,
+    ) -> ReadSite {
+        ReadSite {
+            spot: self.class.spot_in(site.expression, read.span),
+            read,
+            expression: site.index,
+            certainty,
+            guarded,
+        }
+    }
+
+    /// Returns the node of the name that an expression reads.
+    fn node_of_name(&mut self, site: &ExpressionSite, name: &str) -> NodeIndex {
         let class = self.class;
-        let input = if let Some(id) = class.variable_id(name)
+        if let Some(id) = class.variable_id(name)
             && class.variables[id].inline.is_some()
             && name != builtins::NAME
         {
             let variable = &mut self.variables[id];
             variable.has_broken_reader |= site.has_unmatched_selector;
-            variable.node
-        } else {
-            self.node_of_other_name(name)
-        };
-
-        let reading = self.reading(site, read, Certainty::Named);
-        self.graph.add_read(input, site.reader, reading);
-    }
-
-    /// Adds the reads that may include any variable, as in `toJson .`.
-    fn add_unnamed_reads(&mut self, site: &ExpressionSite) {
-        // Each of them gets an edge from every variable. To keep the graph small, only the first is
-        // added, and then those that happen on a further place.
-        let mut is_first = true;
-        let mut covered_places = Vec::new();
-
-        for read in &site.expression.reads {
-            if read.path.first_key().is_some() {
-                continue;
-            }
-            let places = self.apply_guards(site, read).places;
-            if is_first || places.iter().any(|place| !covered_places.contains(place)) {
-                self.add_read_of_all_variables(site, read, Certainty::Possible);
-                covered_places.extend(places);
-                is_first = false;
-            }
+            return variable.node;
         }
-    }
-
-    fn add_read_of_all_variables(
-        &mut self,
-        site: &ExpressionSite,
-        read: &Arc<Read>,
-        certainty: Certainty,
-    ) {
-        let class = self.class;
-        for (id, variable) in class.variables.iter_enumerated() {
-            self.variables[id].has_broken_reader |= site.has_unmatched_selector;
-            if variable.inline.is_some() {
-                let reading = self.reading(site, read, certainty);
-                self.graph
-                    .add_read(self.variables[id].node, site.reader, reading);
-            }
-        }
-    }
-
-    fn reading(&self, site: &ExpressionSite, read: &Arc<Read>, certainty: Certainty) -> ReadSite {
-        let has_guards = is_guarded(self.class, site.expression, read);
-        ReadSite {
-            read: read.clone(),
-            spot: self.class.spot_in(site.expression, read.span),
-            expression: site.index,
-            certainty,
-            guarded: has_guards.then(|| self.apply_guards(site, read)),
-        }
-    }
-
-    /// Narrows the selected places to those on which a read can happen.
-    fn apply_guards(&self, site: &ExpressionSite, read: &Read) -> GuardedPlaces {
-        let mut places = Vec::new();
-        let mut undecided = Vec::new();
-        for &node in &site.selected_places {
-            let place = &self.class.places[place_of_node(node)];
-            match reachability(self.class, site.expression, read, place) {
-                Reachability::Unreachable => {}
-                Reachability::Undecided => {
-                    places.push(node);
-                    undecided.push(node);
-                }
-                Reachability::Reachable => places.push(node),
-            }
-        }
-        GuardedPlaces { places, undecided }
+        self.node_of_other_name(name)
     }
 
     /// Returns the node of `builtin` or of an undefined name, and adds it if it is new.

@@ -1,18 +1,21 @@
 //! Works out which variables of a class are read on which places.
 //!
 //! This runs once for each class, after `model` has read it. `class_graph` builds the usage graph,
-//! using `reachability` to decide guards. `summary` then derives from the graph the answers that
-//! the rules need for every Cluster.
+//! using `reachability` to decide on which places each read matters.
+//! `summary` then derives from the graph the answers that the rules need for every Cluster.
 
 mod class_graph;
 mod inference;
+mod place_data;
 mod reachability;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 
 pub use inference::infer_scope;
-pub use summary::{Usage, VariableUsage};
+pub use summary::{LocatedRead, Usage, VariableUsage, is_sent_to_validator};
 
 use super::model::{Class, ClassId};
 use crate::finding::Diagnostic;

@@ -1,130 +1,110 @@
-//! Decides whether a read can happen on a place, given the conditions that guard it.
+//! Decides on which places each read of an expression can change the result.
 //!
 //! A patch can select many places and still use a variable on only some of them, as in
-//! `{{ if .builtin.controlPlane }}{{ .zone }}{{ end }}`. Such conditions are evaluated with the
-//! parts of `builtin` that the place fixes. Everything else counts as unknown.
+//! `{{ if .builtin.controlPlane }}{{ .zone }}{{ end }}`. So a template is analyzed for each place,
+//! with what that place fixes, and the sources that this finds are matched with its reads.
 
-use crate::capi::model::{Class, Expression, Place, builtins};
-use crate::lang::gotemplate::flow::{Formula, FormulaInput};
-use crate::lang::{Condition, Read, Use};
-use crate::schema::SchemaType;
-use crate::value::{Map, Path, Step, Value, placeholder};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-/// Whether a read happens on a place. The variants are ordered from least to most.
+use rustc_hash::FxHashMap;
+
+use super::place_data::PlaceData;
+use crate::capi::model::{Class, Expression, ExpressionKind, PlaceId, VariableId, builtins};
+use crate::lang::gotemplate::flow::influence::{
+    self, Confidence, Influence, Purpose, Source, Truth,
+};
+use crate::lang::{Read, Use};
+use crate::text::Span;
+use crate::value::Path;
+
+/// If matching the sources of one name with its reads takes more comparisons than this, all of
+/// those reads count.
+const MAX_COMPARISONS: usize = 4096;
+
+/// Whether a read has an effect on a place. The variants are ordered from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reachability {
     Unreachable,
-    /// A guard depends on the place, but cannot be evaluated.
+    /// The analysis cannot decide.
     Undecided,
-    /// It happens always, or for some values of the variables.
+    /// It has one always, or for some values of the variables.
     Reachable,
 }
 
-/// Whether anything other than the selector can keep a read from happening on a place.
-pub fn is_guarded(class: &Class, expression: &Expression, read: &Read) -> bool {
-    if read.only_sets_variable() || depends_on_place(expression) {
-        return true;
-    }
-    if read
-        .guards
-        .iter()
-        .any(|guard| guard.condition.never_holds())
-    {
-        return true;
-    }
-    match class.enabled_if_of(expression) {
-        Some(enabled_if) => {
-            depends_on_place(enabled_if) || enabled_if.true_condition().never_holds()
-        }
-        None => false,
-    }
-}
-
-/// Decides whether one of the reads of `expression` has an effect on `place`.
-pub fn reachability(
-    class: &Class,
-    expression: &Expression,
-    read: &Read,
-    place: &Place,
-) -> Reachability {
-    // A read that can fail has an effect even if nothing uses its value.
-    let is_infallible = is_infallible(class, read);
-    if is_infallible && read.only_sets_variable() {
-        return Reachability::Unreachable;
-    }
-
-    // If the place alone decides a test, the variables in that test make no difference. `builtin`
-    // is what decides it, so `builtin` still counts as read.
-    let is_unused_once_decided = is_infallible && read.path.first_key() != Some(builtins::NAME);
-    if is_unused_once_decided
-        && !expression.changes_builtin
-        && let Some(test) = &read.enclosing_test
-        && decide(test, place).is_some()
-    {
-        return Reachability::Unreachable;
-    }
-
-    let mut result = Reachability::Reachable;
-    for guard in &read.guards {
-        result = result.min(behind_guard(&guard.condition, expression, place));
-        if result == Reachability::Unreachable {
-            return result;
+impl From<Confidence> for Reachability {
+    fn from(confidence: Confidence) -> Reachability {
+        match confidence {
+            Confidence::Possible => Reachability::Undecided,
+            Confidence::Certain => Reachability::Reachable,
         }
     }
-
-    // An `enabledIf` guards the other expressions of its patch. For its own reads, it is a test
-    // like the one above.
-    if let Some(enabled_if) = class.enabled_if_of(expression)
-        && (!expression.is_enabled_if() || is_unused_once_decided)
-    {
-        result = result.min(behind_guard(
-            &enabled_if.true_condition(),
-            enabled_if,
-            place,
-        ));
-    }
-    result
 }
 
-/// Whether the schema guarantees the type of every value that a read works on.
-fn is_infallible(class: &Class, read: &Read) -> bool {
-    if read.path.first_key().is_none() {
-        return false;
-    }
-
-    // Assigning a value works on its parents, but not on the value itself.
-    let deepest = match read.usage {
-        Use::Assigned => read.path.len() - 1,
-        _ => read.path.len(),
-    };
-    (1..=deepest).all(|depth| match class.schema_at(&read.path[..depth]) {
-        Some(schema) => schema.kind != SchemaType::Unknown && !schema.is_nullable(),
-        None => false,
-    })
+/// A read of a variable that none of the reads of the expression names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ImpliedRead {
+    pub variable: VariableId,
+    /// Where the key is written that turns out to be its name, as in `pick . "zone"`.
+    pub named_at: Option<Span>,
+    /// Otherwise, the position of the read that includes the variable, such as `toJson .`.
+    pub unnamed_read: Option<usize>,
 }
 
-/// Decides whether the code behind `guard`, a condition in `expression`, runs on a place.
-fn behind_guard(guard: &Condition, expression: &Expression, place: &Place) -> Reachability {
-    let may_depend_on_place = if expression.changes_builtin {
-        // What the guard sees is not necessarily the `builtin` of the place.
-        true
-    } else {
-        match decide(guard, place) {
-            Some(true) => return Reachability::Reachable,
-            Some(false) => return Reachability::Unreachable,
-            None => has_undecided_place_test(guard, place),
+/// What the reads of one expression do on each place that its selectors match.
+pub struct ExpressionReach {
+    outcomes: FxHashMap<PlaceId, Rc<Outcome>>,
+    implied_reads: BTreeSet<ImpliedRead>,
+}
+
+impl ExpressionReach {
+    pub fn new(class: &Class, expression: &Expression, places: &[PlaceId]) -> ExpressionReach {
+        let differs_by_place = expression.inputs.iter().any(differs_between_places);
+        let mut reach = ExpressionReach {
+            outcomes: FxHashMap::default(),
+            implied_reads: BTreeSet::new(),
+        };
+
+        let mut shared: Option<Rc<Outcome>> = None;
+        for &place in places {
+            let outcome = shared.clone().unwrap_or_else(|| {
+                let outcome = Outcome::new(class, expression, place);
+                reach.implied_reads.extend(outcome.implied.keys());
+                Rc::new(outcome)
+            });
+            // Finding that a template is too complex is slow, so it is done only once.
+            if !differs_by_place || !outcome.is_analyzed {
+                shared = Some(outcome.clone());
+            }
+            reach.outcomes.insert(place, outcome);
         }
-    };
-
-    if may_depend_on_place && depends_on_place(expression) {
-        Reachability::Undecided
-    } else {
-        Reachability::Reachable
+        reach
     }
-}
 
-fn depends_on_place(expression: &Expression) -> bool {
-    expression.inputs.iter().any(differs_between_places)
+    /// Returns the reachability of the read at this position in the expression's reads.
+    pub fn of_read(&self, position: usize, place: PlaceId) -> Reachability {
+        let outcome = self.outcomes.get(&place);
+        outcome.map_or(Reachability::Unreachable, |outcome| outcome.reads[position])
+    }
+
+    pub fn implied_reads(&self) -> impl Iterator<Item = ImpliedRead> {
+        self.implied_reads.iter().copied()
+    }
+
+    pub fn of_implied(&self, read: ImpliedRead, place: PlaceId) -> Reachability {
+        let outcome = self.outcomes.get(&place);
+        let found = outcome.and_then(|outcome| outcome.implied.get(&read));
+        found.copied().unwrap_or(Reachability::Unreachable)
+    }
+
+    /// For an `enabledIf`, returns whether the operations of its patch can run on a place.
+    pub fn enables_patch(&self, place: PlaceId) -> Reachability {
+        match self.outcomes.get(&place).map(|outcome| outcome.truth) {
+            Some(Truth::Always | Truth::Sometimes) => Reachability::Reachable,
+            Some(Truth::Undecided) => Reachability::Undecided,
+            Some(Truth::Never) | None => Reachability::Unreachable,
+        }
+    }
 }
 
 /// Whether a path leads to, or may include, a part of `builtin` that only some places have.
@@ -134,98 +114,184 @@ fn differs_between_places(path: &Path) -> bool {
     may_be_all_of_builtin || builtins::required_place_kind(path).is_some()
 }
 
-/// Returns the outcome of a condition, if the place alone decides it.
-fn decide(condition: &Condition, place: &Place) -> Option<bool> {
-    condition.decide(&|test| match test {
-        Condition::Truthy(path) | Condition::Present(path) => is_set(path, place),
-        Condition::Equals(path, _) if is_set(path, place) == Some(false) => Some(false),
-        Condition::Equals(..) => evaluate(&Formula::of_condition(test)?, place),
-        Condition::Computed(formula) => evaluate(formula, place),
-        _ => None,
-    })
+/// What the reads of an expression do on one place.
+struct Outcome {
+    /// One entry for each read of the expression.
+    reads: Vec<Reachability>,
+    implied: BTreeMap<ImpliedRead, Reachability>,
+    truth: Truth,
+    /// Whether it comes from the analysis of a template, and so holds only for that place.
+    is_analyzed: bool,
 }
 
-/// Whether a place has a non-empty value at a path. Returns `None` if that depends on the Cluster.
-fn is_set(path: &Path, place: &Place) -> Option<bool> {
-    if builtins::required_place_kind(path)? != place.kind {
-        return Some(false);
+impl Outcome {
+    fn new(class: &Class, expression: &Expression, place: PlaceId) -> Outcome {
+        let ExpressionKind::Template(template) = &expression.kind else {
+            return Outcome::uniform(class, expression, Reachability::Reachable);
+        };
+        let data = PlaceData {
+            class,
+            place: &class.places[place],
+        };
+        let purpose = if expression.is_enabled_if() {
+            Purpose::Condition
+        } else {
+            Purpose::Text
+        };
+
+        if !expression.is_too_complex
+            && let Some(influence) = influence::analyze(template, &data, purpose)
+        {
+            return Outcome::of_influence(class, expression, &influence);
+        }
+        Outcome::uniform(class, expression, Reachability::Undecided)
     }
 
-    // The first two steps are `builtin` and the kind of the place.
-    match &path[2..] {
-        [] => Some(true),
-        [field] => match field.key()? {
-            "name" | "version" => Some(true),
-            "class" | "topologyName" => Some(place.kind.is_worker()),
-            _ => None,
-        },
-        _ => None,
+    /// Gives the same reachability to all reads.
+    fn uniform(class: &Class, expression: &Expression, reachability: Reachability) -> Outcome {
+        let mut outcome = Outcome {
+            reads: vec![reachability; expression.reads.len()],
+            implied: BTreeMap::new(),
+            truth: Truth::Undecided,
+            is_analyzed: false,
+        };
+        let unnamed_read = first_unnamed_read(expression, |_read| true);
+        if unnamed_read.is_some() {
+            outcome.add_all_variables(class, unnamed_read, reachability);
+        }
+        outcome
+    }
+
+    fn of_influence(class: &Class, expression: &Expression, influence: &Influence) -> Outcome {
+        let mut outcome = Outcome {
+            reads: vec![Reachability::Unreachable; expression.reads.len()],
+            implied: BTreeMap::new(),
+            truth: influence.truth,
+            is_analyzed: true,
+        };
+
+        // A source and a read belong together if their names are written at the same position.
+        let mut reads_by_name: FxHashMap<Span, Vec<usize>> = FxHashMap::default();
+        for (position, read) in expression.reads.iter().enumerate() {
+            if read.path.first_key().is_none() || !influence.evaluates(read.span) {
+                continue;
+            }
+            if is_test_of_builtin(read) {
+                outcome.reads[position] = Reachability::Reachable;
+            } else {
+                let positions = reads_by_name.entry(read.step_span(0)).or_default();
+                positions.push(position);
+            }
+        }
+
+        let unnamed_read = first_unnamed_read(expression, |read| influence.evaluates(read.span));
+        let sources: Vec<(&Source, &Confidence)> = influence.sources.iter().collect();
+        for group in sources.chunk_by(|left, right| left.0.named_at == right.0.named_at) {
+            let named_at = group[0].0.named_at;
+            let positions = named_at.and_then(|span| reads_by_name.get(&span));
+            let positions = positions.map(Vec::as_slice).unwrap_or_default();
+
+            if group.len().saturating_mul(positions.len()) > MAX_COMPARISONS {
+                let highest = group.iter().map(|(_, confidence)| **confidence).max();
+                outcome.raise(positions, highest.unwrap_or(Confidence::Possible));
+                continue;
+            }
+            for &(source, &confidence) in group {
+                let matching = matching_reads(expression, positions, source);
+                outcome.raise(&matching, confidence);
+                if matching.is_empty() {
+                    outcome.add_implied(class, source, unnamed_read, confidence.into());
+                }
+            }
+        }
+        outcome
+    }
+
+    fn raise(&mut self, positions: &[usize], confidence: Confidence) {
+        for &position in positions {
+            self.reads[position] = self.reads[position].max(confidence.into());
+        }
+    }
+
+    fn add_implied(
+        &mut self,
+        class: &Class,
+        source: &Source,
+        unnamed_read: Option<usize>,
+        reachability: Reachability,
+    ) {
+        let Some(name) = source.path.first_key() else {
+            self.add_all_variables(class, unnamed_read, reachability);
+            return;
+        };
+        if let Some(variable) = class.variable_id(name)
+            && class.variables[variable].inline.is_some()
+            && name != builtins::NAME
+        {
+            let read = ImpliedRead {
+                variable,
+                named_at: source.named_at,
+                unnamed_read,
+            };
+            self.raise_implied(read, reachability);
+        }
+    }
+
+    fn add_all_variables(
+        &mut self,
+        class: &Class,
+        unnamed_read: Option<usize>,
+        reachability: Reachability,
+    ) {
+        for (variable, definition) in class.variables.iter_enumerated() {
+            if definition.inline.is_some() {
+                let read = ImpliedRead {
+                    variable,
+                    named_at: None,
+                    unnamed_read,
+                };
+                self.raise_implied(read, reachability);
+            }
+        }
+    }
+
+    fn raise_implied(&mut self, read: ImpliedRead, reachability: Reachability) {
+        let highest = self.implied.entry(read).or_insert(reachability);
+        *highest = reachability.max(*highest);
     }
 }
 
-/// Whether a path is like `builtin.machineDeployment.class`.
-fn is_worker_class(path: &Path) -> bool {
-    matches!(&path[..], [_, _, Step::Key(field)] if field == "class")
-        && builtins::required_place_kind(path).is_some()
+/// Whether a read uses `builtin` in a way that tolerates its absence. Such a read decides the
+/// result for a place, so it counts wherever it is evaluated.
+fn is_test_of_builtin(read: &Read) -> bool {
+    read.path.first_key() == Some(builtins::NAME)
+        && read.usage != Use::Output
+        && !read.only_sets_variable()
 }
 
-/// Runs a formula, if the place fixes all of its inputs.
-fn evaluate(formula: &Formula, place: &Place) -> Option<bool> {
-    if !formula.inputs.iter().all(|input| is_fixed(input, place)) {
-        return None;
+/// Returns the position of a read that may include any variable. One of whole values is preferred.
+fn first_unnamed_read(expression: &Expression, counts: impl Fn(&Read) -> bool) -> Option<usize> {
+    let reads = expression.reads.iter().enumerate();
+    let unnamed = reads.filter(|(_, read)| read.path.first_key().is_none() && counts(read));
+    let (position, _) = unnamed.min_by_key(|(_, read)| !read.usage.is_whole())?;
+    Some(position)
+}
+
+/// Returns those of the reads at `positions` through which a source has its effect.
+fn matching_reads(expression: &Expression, positions: &[usize], source: &Source) -> Vec<usize> {
+    let is_builtin = source.path.first_key() == Some(builtins::NAME);
+    let mut matching = positions.to_vec();
+    matching.retain(|&position| {
+        let read = &expression.reads[position];
+        // A test of an object does not depend on what a read of one of its fields finds.
+        let needs_content = is_builtin || read.path.len() > source.path.len();
+        read.path.overlaps(&source.path) && (source.is_whole || !needs_content)
+    });
+
+    // A value that is stored in a variable has its effect where the variable is used.
+    let is_use = |position: &usize| !expression.reads[*position].only_sets_variable();
+    if is_builtin || matching.iter().any(is_use) {
+        matching.retain(is_use);
     }
-    formula.holds(&fixed_data(place))
-}
-
-/// Whether an input of a formula is the same for every Cluster on a place.
-fn is_fixed(input: &FormulaInput, place: &Place) -> bool {
-    let path = &input.path;
-    match is_set(path, place) {
-        Some(false) => true,
-        Some(true) if is_worker_class(path) => !placeholder::occurs_in(&place.class),
-        // The existence of `builtin` and of the place's part of it is fixed, but not their content.
-        Some(true) => path.len() == 2 && !input.is_whole,
-        None => path.len() == 1 && path.first_key() == Some(builtins::NAME) && !input.is_whole,
-    }
-}
-
-/// Returns template data that has only the parts of `builtin` that a place fixes.
-fn fixed_data(place: &Place) -> Value {
-    // The name only keeps the maps from being empty. A formula that reads it is never run.
-    let mut cluster = Map::new();
-    cluster.insert("name", "any".into());
-
-    let mut of_place = cluster.clone();
-    if place.kind.is_worker() {
-        of_place.insert("class", Value::Str(place.class.text.clone()));
-    }
-
-    let builtin = Value::map([
-        ("cluster", cluster.into()),
-        (place.kind.name(), of_place.into()),
-    ]);
-    Value::map([(builtins::NAME, builtin)])
-}
-
-/// Whether a condition has a test that cannot be decided, and that may depend on the place and not
-/// only on the values that a Cluster sets.
-fn has_undecided_place_test(condition: &Condition, place: &Place) -> bool {
-    let identifies_place = |path: &Path| {
-        differs_between_places(path)
-            && (path.len() <= 2 || is_worker_class(path) || is_set(path, place) == Some(false))
-    };
-    let may_test_place = |test: &Condition| match test {
-        Condition::Computed(formula) => formula
-            .inputs
-            .iter()
-            .any(|input| identifies_place(&input.path)),
-        Condition::Equals(path, _) => identifies_place(path),
-        Condition::Opaque => true,
-        _ => false,
-    };
-
-    condition
-        .tests()
-        .into_iter()
-        .any(|test| may_test_place(test) && decide(test, place).is_none())
+    matching
 }

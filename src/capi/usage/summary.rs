@@ -71,11 +71,14 @@ impl Usage {
 
     /// Whether a field of a variable may be read on a place. `field` starts with the variable.
     pub fn reads_field(&self, variable: VariableId, field: &Path, place: PlaceId) -> bool {
-        let place = node_of_place(place);
-        self.variables[variable]
-            .object_reads
-            .iter()
-            .any(|located| includes_field(&located.read, field) && located.places.contains(&place))
+        let mut reads = self.variables[variable].reads_on(place);
+        reads.any(|located| includes_field(&located.read, field))
+    }
+
+    /// Whether the analysis cannot decide if a read has an effect on a place.
+    pub fn is_undecided(&self, edge: ReadEdge, place: PlaceId) -> bool {
+        let guarded = edge.site.guarded.as_ref();
+        guarded.is_some_and(|guarded| guarded.undecided.contains(&node_of_place(place)))
     }
 
     /// Returns the places on which a read can happen.
@@ -101,13 +104,18 @@ pub struct VariableUsage {
     pub has_hidden_reader: bool,
     /// For each place, the message for an override that has no effect there.
     pub no_effect_message: IndexVec<PlaceId, CachedMessage>,
-    /// Its reads, if it may be an object. Every override of an object looks at them.
-    object_reads: Vec<LocatedRead>,
+    /// Whether the graph has all of its reads by patches, with their exact places.
+    pub has_known_readers: bool,
+    /// Its reads, in the order of their expressions. Every override looks at them.
+    reads: Vec<LocatedRead>,
 }
 
 /// A read, and the places on which it can happen.
-struct LocatedRead {
-    read: Arc<Read>,
+pub struct LocatedRead {
+    pub read: Arc<Read>,
+    /// An index into the class's expressions, unless an external patch is the reader.
+    pub expression: usize,
+    /// Sorted.
     places: Vec<NodeIndex>,
 }
 
@@ -141,15 +149,18 @@ impl VariableUsage {
 
         let has_hidden_reader =
             class_may_hide_readers || reads.iter().any(|edge| has_unknown_places(class, edge));
-        let are_all_reads_known = !has_hidden_reader && !opaque.contains(&true);
-        let inferred = are_all_reads_known.then(|| infer_scope(class, &inline));
+        let has_known_readers = !has_hidden_reader && !opaque.contains(&true);
+        // A narrow scope would take the variable out of the request that a validation hook gets.
+        let is_inferable = has_known_readers && !is_sent_to_validator(class, variable);
+        let inferred = is_inferable.then(|| infer_scope(class, &inline));
 
-        let mut object_reads = Vec::new();
-        if variable.schema.kind.may_be_object() {
-            object_reads.extend(reads.iter().map(|edge| LocatedRead {
+        let mut located_reads = Vec::new();
+        for edge in reads {
+            located_reads.push(LocatedRead {
                 read: edge.site.read.clone(),
-                places: graph.places_of_read(*edge),
-            }));
+                expression: edge.site.expression,
+                places: graph.places_of_read(edge),
+            });
         }
 
         record_scope(graph, node, inferred.as_deref(), &inline);
@@ -160,8 +171,16 @@ impl VariableUsage {
             inferred,
             has_hidden_reader,
             no_effect_message: index_vec![CachedMessage::default(); class.places.len()],
-            object_reads,
+            has_known_readers,
+            reads: located_reads,
         }
+    }
+
+    /// Returns the reads that can have an effect on a place.
+    pub fn reads_on(&self, place: PlaceId) -> impl Iterator<Item = &LocatedRead> {
+        let place = node_of_place(place);
+        let reads = self.reads.iter();
+        reads.filter(move |located| located.places.binary_search(&place).is_ok())
     }
 
     pub fn is_unused(&self) -> bool {
@@ -180,6 +199,20 @@ fn record_scope(graph: &mut Graph, node: NodeIndex, inferred: Option<&[Tag]>, re
     let is_read = |place: &NodeIndex| read_on[place_of_node(*place)];
     if read_on[Class::INFRASTRUCTURE] && input.overridable.iter().any(is_read) {
         input.remark = Some(SPLIT_REMARK.to_owned());
+    }
+}
+
+/// Whether a ValidateTopology hook gets a variable.
+///
+/// The controller sends every such hook the variables of the class's last patch, and not its own.
+pub fn is_sent_to_validator(class: &Class, variable: &Variable) -> bool {
+    let mut extensions = class.patches.iter().flat_map(|patch| &patch.external);
+    if !extensions.any(|extension| extension.validate.is_some()) {
+        return false;
+    }
+    match class.patches.last() {
+        Some(last) if last.external.is_some() => class.sends_variable_to(last, &variable.name),
+        _ => variable.inline.is_some(),
     }
 }
 

@@ -73,6 +73,8 @@ struct Variable<'a> {
     declared: Option<&'a [String]>,
     inferred: Option<&'a [String]>,
     readers: Vec<Reader<'a>>,
+    /// Whether it is known that no place reads it.
+    unused: bool,
     /// One cell for each place of the definition, in the same order.
     cells: Vec<Cell<'a>>,
 }
@@ -88,11 +90,14 @@ struct Reader<'a> {
 
 /// A cell of the matrix of variables and places.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Cell<'a> {
     place: &'a str,
     /// `None` if the variable is not read in this place.
     access: Option<Access>,
     certain: bool,
+    /// Whether no variable at all is read in this place.
+    in_empty_column: bool,
 }
 
 /// What a place can do with a variable that is read there.
@@ -179,6 +184,13 @@ impl<'a> Definition<'a> {
             has_overrides |= !input.overridable.is_empty() || input.declared.is_some();
         }
 
+        for variable in &mut variables {
+            for (place, cell) in places.iter().zip(&mut variable.cells) {
+                cell.in_empty_column = place.overrides.is_empty() && place.reads.is_empty();
+            }
+        }
+
+        let drawing = Drawing::new(graph, None);
         Definition {
             kind: graph.kind,
             name: &graph.name,
@@ -187,8 +199,8 @@ impl<'a> Definition<'a> {
             has_overrides,
             places,
             variables,
-            mermaid: mermaid::render(&Drawing::new(graph, None)),
-            svg: svg::render(graph, &node_anchors),
+            mermaid: mermaid::render(&drawing),
+            svg: svg::render(&drawing, &node_anchors),
         }
     }
 }
@@ -226,6 +238,7 @@ impl<'a> Variable<'a> {
             declared: input.declared.as_deref(),
             inferred: input.inferred.as_deref(),
             readers: readers(graph, index),
+            unused: input.inferred.as_ref().is_some_and(Vec::is_empty),
             cells: cells(graph, index, input),
         }
     }
@@ -251,6 +264,7 @@ fn cells<'a>(graph: &'a Graph, index: NodeIndex, input: &Input) -> Vec<Cell<'a>>
             place: &node.name,
             access,
             certain: is_read || !may_be_read,
+            in_empty_column: false,
         });
     }
     cells

@@ -52,6 +52,10 @@ pub struct Limit {
 pub struct NestedFields<'a> {
     fields: Vec<Field<'a>>,
     has_more_fields: bool,
+    /// Whether any of the fields has a default.
+    has_field_defaults: bool,
+    /// Whether any of the fields has a description or a limit.
+    has_field_notes: bool,
 }
 
 #[derive(Serialize)]
@@ -135,6 +139,11 @@ impl<'a> NestedFields<'a> {
     pub fn new(schema: &'a Schema) -> NestedFields<'a> {
         let mut fields = NestedFields::default();
         fields.collect(schema, "");
+
+        for Field { schema, .. } in &fields.fields {
+            fields.has_field_defaults |= schema.default.is_some();
+            fields.has_field_notes |= schema.description.is_some() || !schema.limits.is_empty();
+        }
         fields
     }
 

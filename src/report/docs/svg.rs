@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::escape::escape_html;
-use crate::graph::{Certainty, Graph, Node, NodeIndex, NodeKind};
-use crate::report::subgraph::{is_builtin, is_undefined};
+use crate::graph::{NodeIndex, NodeKind};
+use crate::report::drawing::{Drawing, Shape};
+use crate::report::subgraph::is_undefined;
 use crate::text::wording::printable;
 
 // Sizes in pixels.
@@ -21,7 +22,7 @@ const COLUMN_GAP: usize = 170;
 /// How far an arrow may bend to the right in order to return to its own column.
 const MAX_BEND: usize = 90;
 
-const MAX_LABEL_CHARACTERS: usize = 44;
+const MAX_LABEL_CHARACTERS: usize = 64;
 
 /// The position of a node's box.
 #[derive(Clone, Copy)]
@@ -35,15 +36,15 @@ struct NodeBox {
 struct Layout {
     width: usize,
     height: usize,
-    boxes: FxHashMap<NodeIndex, NodeBox>,
+    boxes: FxHashMap<Shape, NodeBox>,
 }
 
 /// The routes that pass through each node and each arrow.
 #[derive(Default)]
 struct Routes {
-    through_node: FxHashMap<NodeIndex, BTreeSet<usize>>,
+    through_node: FxHashMap<Shape, BTreeSet<usize>>,
     /// The arrows, by their start and end.
-    arrows: BTreeMap<(NodeIndex, NodeIndex), Arrow>,
+    arrows: BTreeMap<(Shape, Shape), Arrow>,
 }
 
 #[derive(Default)]
@@ -53,14 +54,14 @@ struct Arrow {
 }
 
 /// Returns an `<svg>` element. A node that is in `anchors` links to its section of the page.
-pub fn render(graph: &Graph, anchors: &FxHashMap<NodeIndex, String>) -> String {
-    let columns = columns(graph);
+pub fn render(drawing: &Drawing, anchors: &FxHashMap<NodeIndex, String>) -> String {
+    let columns = columns(drawing);
     let Layout {
         width,
         height,
         boxes,
-    } = Layout::new(graph, &columns);
-    let routes = Routes::new(graph);
+    } = Layout::new(drawing, &columns);
+    let routes = Routes::new(drawing);
 
     let mut svg = format!(
         "<svg viewBox=\"0 0 {width} {height}\" width=\"{width}\" \
@@ -75,11 +76,11 @@ pub fn render(graph: &Graph, anchors: &FxHashMap<NodeIndex, String>) -> String {
     }
 
     let no_routes = BTreeSet::new();
-    for index in columns.iter().flatten() {
-        if let Some(node_box) = boxes.get(index) {
-            let node_routes = routes.through_node.get(index).unwrap_or(&no_routes);
-            let anchor = anchors.get(index).map(String::as_str);
-            svg += &node_element(graph.node(*index), node_box, anchor, node_routes);
+    for shape in columns.iter().flatten() {
+        if let Some(node_box) = boxes.get(shape) {
+            let node_routes = routes.through_node.get(shape).unwrap_or(&no_routes);
+            let anchor = anchors.get(&shape.node).map(String::as_str);
+            svg += &node_element(drawing, *shape, node_box, anchor, node_routes);
         }
     }
     svg += "</svg>";
@@ -87,34 +88,29 @@ pub fn render(graph: &Graph, anchors: &FxHashMap<NodeIndex, String>) -> String {
 }
 
 /// Returns the inputs, the readers and the places, in an order that keeps most arrows level.
-fn columns(graph: &Graph) -> [Vec<NodeIndex>; 3] {
-    let mut inputs = Vec::new();
-    let mut readers = Vec::new();
-    let mut places = Vec::new();
-    for (index, node) in graph.nodes() {
-        // Nearly every reader uses the builtins, and those arrows would hide all others.
-        if is_builtin(node) {
-            continue;
-        }
-        match node.kind {
-            NodeKind::Input(_) | NodeKind::Other => inputs.push(index),
-            NodeKind::Reader => readers.push(index),
-            NodeKind::Place => places.push(index),
-            NodeKind::Step => {}
-        }
-    }
+fn columns(drawing: &Drawing) -> [Vec<Shape>; 3] {
+    let is_place = |shape: &Shape| matches!(drawing.graph.node(shape.node).kind, NodeKind::Place);
+    let (places, mut inputs): (Vec<Shape>, Vec<Shape>) =
+        drawing.nodes.iter().copied().partition(is_place);
 
     // Each reader goes near its places, and then each input goes near its readers.
-    readers.sort_by_cached_key(|&reader| {
-        mean_position(graph.places_of(reader).into_iter().map(NodeIndex::index))
-    });
+    let mut boxes: Vec<_> = drawing.boxes.iter().collect();
+    boxes.sort_by_cached_key(|(places, _)| mean_position(places.iter().map(|place| place.index())));
+    let readers: Vec<Shape> = boxes
+        .into_iter()
+        .flat_map(|(_, readers)| readers.iter().copied())
+        .collect();
+
     let mut rows = FxHashMap::default();
-    for (row, &node) in readers.iter().chain(&places).enumerate() {
-        rows.insert(node, row);
+    for (row, &shape) in readers.iter().chain(&places).enumerate() {
+        rows.insert(shape, row);
     }
-    inputs.sort_by_cached_key(|&input| {
-        let reads = graph.reads_of(input).into_iter();
-        mean_position(reads.filter_map(|read| rows.get(&graph.owner(read.reader)).copied()))
+    let mut target_rows: FxHashMap<Shape, Vec<usize>> = FxHashMap::default();
+    for (from, to) in drawing.arrows.keys() {
+        target_rows.entry(*from).or_default().extend(rows.get(to));
+    }
+    inputs.sort_by_cached_key(|input| {
+        mean_position(target_rows.get(input).into_iter().flatten().copied())
     });
     [inputs, readers, places]
 }
@@ -129,7 +125,7 @@ fn mean_position(positions: impl Iterator<Item = usize>) -> usize {
 }
 
 impl Layout {
-    fn new(graph: &Graph, columns: &[Vec<NodeIndex>]) -> Layout {
+    fn new(drawing: &Drawing, columns: &[Vec<Shape>]) -> Layout {
         let height = columns.iter().map(Vec::len).max().unwrap_or(0) * ROW_HEIGHT;
         let mut boxes = FxHashMap::default();
         let mut left = 1;
@@ -137,7 +133,7 @@ impl Layout {
         for column in columns {
             let label_lengths = column
                 .iter()
-                .map(|&node| label(graph.node(node)).chars().count());
+                .map(|&shape| label(drawing, shape).chars().count());
             let Some(longest_label) = label_lengths.max() else {
                 continue;
             };
@@ -168,9 +164,9 @@ impl Layout {
 }
 
 impl Routes {
-    fn new(graph: &Graph) -> Routes {
+    fn new(drawing: &Drawing) -> Routes {
         let mut routes = Routes::default();
-        for (number, (nodes, is_certain)) in find_routes(graph).into_iter().enumerate() {
+        for (number, (nodes, is_certain)) in find_routes(drawing).into_iter().enumerate() {
             for &node in &nodes {
                 routes.through_node.entry(node).or_default().insert(number);
             }
@@ -184,43 +180,32 @@ impl Routes {
     }
 }
 
-/// Returns the nodes of each route, and whether the route is certainly taken.
-fn find_routes(graph: &Graph) -> BTreeMap<Vec<NodeIndex>, bool> {
+/// Returns the shapes of each route, and whether the route is certainly taken.
+fn find_routes(drawing: &Drawing) -> BTreeMap<Vec<Shape>, bool> {
     let mut routes = BTreeMap::new();
-    for read in graph.reads() {
-        if is_builtin(graph.node(read.input)) {
-            continue;
-        }
-        let start = [graph.owner(read.input), graph.owner(read.reader)];
-        for route in extend_to_places(&start, &graph.places_of(read.reader)) {
-            *routes.entry(route).or_default() |= read.site.certainty == Certainty::Named;
-        }
-    }
-
-    // A reader writes to its places even if it reads no input.
-    for (index, node) in graph.nodes() {
-        if matches!(node.kind, NodeKind::Reader) {
-            for route in extend_to_places(&[index], &graph.places_of(index)) {
-                routes.insert(route, true);
+    let mut places_of_reader = FxHashMap::default();
+    for (places, readers) in &drawing.boxes {
+        for &reader in readers {
+            places_of_reader.insert(reader, places);
+            // A reader writes to its places even if it reads no input.
+            for &place in places {
+                routes.insert(vec![reader, place.into()], true);
             }
         }
     }
-    routes
-}
 
-/// Returns one route for each place, or only `start` if there are no places.
-fn extend_to_places(start: &[NodeIndex], places: &[NodeIndex]) -> Vec<Vec<NodeIndex>> {
-    let mut routes: Vec<Vec<NodeIndex>> = places
-        .iter()
-        .map(|&place| [start, &[place]].concat())
-        .collect();
-    if routes.is_empty() {
-        routes.push(start.to_vec());
-    }
-
-    // A place that reads an input directly is both the reader and the end of the route.
-    for route in &mut routes {
-        route.dedup();
+    for (&(from, to), arrow) in &drawing.arrows {
+        match places_of_reader.get(&to) {
+            Some(places) if !places.is_empty() => {
+                for &place in *places {
+                    routes.insert(vec![from, to, place.into()], arrow.is_certain);
+                }
+            }
+            _ if from == to => {}
+            _ => {
+                routes.insert(vec![from, to], arrow.is_certain);
+            }
+        }
     }
     routes
 }
@@ -258,11 +243,13 @@ fn arrow_path(from: &NodeBox, to: &NodeBox) -> String {
 }
 
 fn node_element(
-    node: &Node,
+    drawing: &Drawing,
+    shape: Shape,
     node_box: &NodeBox,
     anchor: Option<&str>,
     routes: &BTreeSet<usize>,
 ) -> String {
+    let node = drawing.graph.node(shape.node);
     let class = match node.kind {
         _ if is_undefined(node) => "undefined",
         NodeKind::Input(_) | NodeKind::Other => "input",
@@ -274,8 +261,8 @@ fn node_element(
         None => String::new(),
     };
     let routes = route_list(routes);
-    let title = escape_html(&format!("{} {}", node.role, node.name));
-    let label = escape_html(&label(node));
+    let title = escape_html(&format!("{} {}", node.role, full_label(drawing, shape)));
+    let label = escape_html(&label(drawing, shape));
 
     let NodeBox {
         left,
@@ -293,9 +280,18 @@ fn node_element(
     )
 }
 
-/// Returns the name of a node, shortened to fit in a box.
-fn label(node: &Node) -> String {
-    let name = printable(&node.name);
+/// Returns the name of a node, followed by its scope if it has one.
+fn full_label(drawing: &Drawing, shape: Shape) -> String {
+    match drawing.scope(shape) {
+        Some(scope) => format!("{} · {scope}", drawing.name(shape)),
+        None => drawing.name(shape).to_owned(),
+    }
+}
+
+/// Returns the label of a node, shortened to fit in a box.
+fn label(drawing: &Drawing, shape: Shape) -> String {
+    let text = full_label(drawing, shape);
+    let name = printable(&text);
     if name.chars().count() <= MAX_LABEL_CHARACTERS {
         return name.into_owned();
     }

@@ -1,6 +1,6 @@
 //! Writes a [`Drawing`] in Graphviz's DOT language.
 
-use super::Drawing;
+use super::layout::{Drawing, Shape};
 use crate::text::wording::printable;
 
 const DEFAULT_ATTRIBUTES: [&str; 3] = [
@@ -27,12 +27,14 @@ pub fn render(drawing: &Drawing) -> String {
 }
 
 fn write_nodes(text: &mut String, drawing: &Drawing) {
-    for &node in &drawing.nodes {
+    for &shape in &drawing.nodes {
+        let mut label = escape(drawing.name(shape));
+        if let Some(scope) = drawing.scope(shape) {
+            label += &format!("\\n{}", escape(&scope));
+        }
         text.push_str(&format!(
-            "  n{} [label={}, style=\"filled,rounded\", fillcolor=\"{}\"];\n",
-            node.index(),
-            quote(drawing.name(node)),
-            drawing.fill_color(node)
+            "  {shape} [label=\"{label}\", style=\"filled,rounded\", fillcolor=\"{}\"];\n",
+            drawing.fill_color(shape)
         ));
     }
 }
@@ -43,18 +45,17 @@ fn write_boxes(text: &mut String, drawing: &Drawing) {
         text.push_str("    graph [style=filled, color=\"#eeeeee\"];\n");
         for &reader in readers {
             let label = quote(drawing.name(reader));
-            text.push_str(&format!("    n{} [label={label}];\n", reader.index()));
+            text.push_str(&format!("    {reader} [label={label}];\n"));
         }
         text.push_str("  }\n");
 
         // An edge cannot start at a subgraph. It starts at a node inside, and `ltail` clips it at
         // the border.
         let middle_reader = readers[readers.len() / 2];
-        for place in places {
+        for &place in places {
             text.push_str(&format!(
-                "  n{} -> n{} [ltail=cluster_{number}, penwidth=2];\n",
-                middle_reader.index(),
-                place.index()
+                "  {middle_reader} -> {} [ltail=cluster_{number}, penwidth=2];\n",
+                Shape::from(place)
             ));
         }
     }
@@ -62,27 +63,28 @@ fn write_boxes(text: &mut String, drawing: &Drawing) {
 
 fn write_arrows(text: &mut String, drawing: &Drawing) {
     for ((from, to), arrow) in &drawing.arrows {
-        let from = from.index();
-        let to = to.index();
-
-        let mut attributes = format!("color=\"{}\"", ARROW_COLORS[from % ARROW_COLORS.len()]);
+        let color = ARROW_COLORS[from.node.index() % ARROW_COLORS.len()];
+        let mut attributes = format!("color=\"{color}\"");
         if !arrow.is_certain {
             attributes += ", style=dashed";
         }
         if let Some(label) = arrow.label() {
             attributes += &format!(", label={}", quote(&label));
         }
-        text.push_str(&format!("  n{from}:e -> n{to}:w [{attributes}];\n"));
+        text.push_str(&format!("  {from}:e -> {to}:w [{attributes}];\n"));
     }
 }
 
 fn quote(text: &str) -> String {
+    format!("\"{}\"", escape(text))
+}
+
+fn escape(text: &str) -> String {
     // Graphviz expands backslash escapes and HTML entities in a label.
-    let escaped = printable(text)
+    printable(text)
         .replace('\\', "\\\\")
         .replace('"', "\\\"")
-        .replace('&', "&amp;");
-    format!("\"{escaped}\"")
+        .replace('&', "&amp;")
 }
 
 #[cfg(test)]

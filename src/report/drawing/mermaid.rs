@@ -1,28 +1,29 @@
 //! Writes a [`Drawing`] as a Mermaid flowchart.
 
-use super::Drawing;
+use super::layout::{Drawing, Shape};
 use crate::text::wording::printable;
 
 pub fn render(drawing: &Drawing) -> String {
     let mut text = "flowchart LR\n".to_owned();
 
-    for &node in &drawing.nodes {
-        let id = node.index();
-        text += &format!("  n{id}({})\n", quote(drawing.name(node)));
-        text += &format!(
-            "  style n{id} fill:{},color:#000\n",
-            drawing.fill_color(node)
-        );
+    for &shape in &drawing.nodes {
+        let mut label = escape(drawing.name(shape));
+        if let Some(scope) = drawing.scope(shape) {
+            label += &format!("<br>{}", escape(&scope));
+        }
+        let color = drawing.fill_color(shape);
+        text += &format!("  {shape}(\"{label}\")\n");
+        text += &format!("  style {shape} fill:{color},color:#000\n");
     }
 
     for (number, (places, readers)) in drawing.boxes.iter().enumerate() {
         text += &format!("  subgraph g{number} [\" \"]\n");
         for &reader in readers {
-            text += &format!("    n{}[{}]\n", reader.index(), quote(drawing.name(reader)));
+            text += &format!("    {reader}[{}]\n", quote(drawing.name(reader)));
         }
         text += "  end\n";
-        for place in places {
-            text += &format!("  g{number} ==> n{}\n", place.index());
+        for &place in places {
+            text += &format!("  g{number} ==> {}\n", Shape::from(place));
         }
     }
 
@@ -32,15 +33,19 @@ pub fn render(drawing: &Drawing) -> String {
             Some(label) => format!("|{}|", quote(&label)),
             None => String::new(),
         };
-        text += &format!("  n{} {line}{label} n{}\n", from.index(), to.index());
+        text += &format!("  {from} {line}{label} {to}\n");
     }
     text
 }
 
-/// Quotes a label. Mermaid reads Markdown and HTML there, so punctuation becomes entity codes.
 fn quote(text: &str) -> String {
+    format!("\"{}\"", escape(text))
+}
+
+/// Mermaid reads Markdown and HTML in a label, so punctuation becomes entity codes.
+fn escape(text: &str) -> String {
     if text.is_empty() {
-        return "\" \"".to_owned();
+        return " ".to_owned();
     }
 
     let mut escaped = String::new();
@@ -51,7 +56,7 @@ fn quote(text: &str) -> String {
             escaped.push_str(&format!("#{};", u32::from(character)));
         }
     }
-    format!("\"{escaped}\"")
+    escaped
 }
 
 #[cfg(test)]

@@ -4,4 +4,4 @@ pub mod dot;
 mod layout;
 pub mod mermaid;
 
-pub use layout::Drawing;
+pub use layout::{Drawing, Shape};

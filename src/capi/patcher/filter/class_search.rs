@@ -81,7 +81,7 @@ fn distinct_classes(classes: &Classes) -> Vec<&AnalyzedClass> {
 }
 
 /// Returns the classes that a Cluster with this `classRef` could use.
-fn look_up<'a>(
+pub fn look_up<'a>(
     classes: &'a Classes,
     name: &str,
     namespace: Option<&str>,

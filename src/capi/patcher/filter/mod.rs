@@ -13,7 +13,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-pub use class_search::{candidate_classes, class_for};
+pub use class_search::{candidate_classes, class_for, look_up};
 pub use error::FilterError;
 pub use out_of_scope::{OutOfScopeOverride, require_in_scope};
 pub use policy::FilterPolicy;

@@ -41,6 +41,12 @@ impl<'a> TagWriter<'a> {
         }
     }
 
+    /// Whether the first tag of a variable goes in its schema, and not in the class's annotation.
+    pub fn prefers_schema(&self, variable: &Variable) -> bool {
+        // Cluster API stops a class whose inline schema differs from the extension's.
+        !self.has_discovery && self.positions.contains_key(&variable.name.span)
+    }
+
     /// Returns `None` if the variable's own text has to change and is not in the class.
     pub fn edits(
         &self,
@@ -57,8 +63,7 @@ impl<'a> TagWriter<'a> {
         let mut in_schema = has_spelling(ScopeSyntax::SchemaAnnotation);
         let mut in_class = has_spelling(ScopeSyntax::ClassAnnotation);
         if !in_schema && !in_class {
-            // Cluster API stops a class whose inline schema differs from the extension's.
-            in_schema = !self.has_discovery && self.positions.contains_key(&variable.name.span);
+            in_schema = self.prefers_schema(variable);
             in_class = !in_schema;
         } else if source == TagSource::ScopeField {
             // The annotations agree with the field already.

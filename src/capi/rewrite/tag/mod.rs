@@ -6,8 +6,8 @@ mod union;
 use edits::{TagSource, TagWriter};
 pub use union::{BuiltVariable, inferred_in_all};
 
-use crate::capi::model::{ScopeSyntax, Variable, VariableId};
-use crate::capi::usage::AnalyzedClass;
+use crate::capi::model::{Class, ScopeSyntax, Tag, Variable, VariableId};
+use crate::capi::usage::{AnalyzedClass, is_sent_to_validator};
 use crate::finding::fix::Edit;
 use crate::graph::NodeKind;
 use crate::text::Location;
@@ -66,6 +66,8 @@ enum Untagged {
         "gets no tag: an external patch, a placeholder or an error in the class may hide a read"
     )]
     HiddenRead,
+    #[error("gets no tag: a ValidateTopology hook may read it, and a tag could hide it from that")]
+    SentToValidator,
     #[error("keeps its tag, because an extension defines its schema")]
     DefinedByExtension,
 }
@@ -107,6 +109,21 @@ impl Plan {
     }
 }
 
+/// Says what to write for a variable of a class that cannot be edited, because a build generates it.
+pub fn manual_instruction(class: &Class, variable: &Variable, tags: &[Tag]) -> String {
+    let name = &variable.name;
+    let key = &class.annotation_key;
+    let tags: Vec<String> = tags.iter().map(Tag::to_string).collect();
+    let scope = tags.join(", ");
+
+    let addition = if TagWriter::new(class).prefers_schema(variable) {
+        format!("`x-metadata: {{annotations: {{{key}: \"{scope}\"}}}}` to its `openAPIV3Schema`")
+    } else {
+        format!("the line `{name}: {scope}` to the class's annotation `{key}s`")
+    };
+    format!("`{name}` comes from a build, so it cannot be tagged automatically; add {addition}")
+}
+
 /// Returns `None` for a variable that is fine as it is.
 fn plan_variable(
     analyzed: &AnalyzedClass,
@@ -116,7 +133,7 @@ fn plan_variable(
 ) -> Result<Option<PlannedTag>, Untagged> {
     let class = &analyzed.class;
     let variable = &class.variables[request.variable];
-    let Some((tags, source)) = choose_tags(variable, request.tags, existing)? else {
+    let Some((tags, source)) = choose_tags(class, variable, request.tags, existing)? else {
         return Ok(None);
     };
     let edits = writer.edits(variable, &tags, source);
@@ -144,6 +161,7 @@ fn plan_variable(
 }
 
 fn choose_tags(
+    class: &Class,
     variable: &Variable,
     inferred: Option<Vec<String>>,
     existing: ExistingTags,
@@ -155,7 +173,7 @@ fn choose_tags(
         && may_write
         && !tags.is_empty()
     {
-        if !tags.iter().all(|tag| can_be_written(tag)) {
+        if !tags.iter().all(|tag| can_be_written(class, tag)) {
             if declared.is_none() {
                 return Err(Untagged::WorkerClassName);
             }
@@ -174,13 +192,15 @@ fn choose_tags(
         Some(_) => Ok(None),
         None if !variable.scope_declarations.is_empty() => Err(Untagged::InvalidTag),
         None if inferred.is_some() => Err(Untagged::Unread),
+        None if is_sent_to_validator(class, variable) => Err(Untagged::SentToValidator),
         None => Err(Untagged::HiddenRead),
     }
 }
 
 /// The name of a worker class may contain characters that mean something else in a tag.
-fn can_be_written(tag: &str) -> bool {
-    !tag.contains([',', '*']) && tag.trim() == tag && !placeholder::occurs_in(tag)
+fn can_be_written(class: &Class, tag: &str) -> bool {
+    let is_name_with_star = tag.contains('*') && class.places.iter().any(|place| place.name == tag);
+    !is_name_with_star && !tag.contains(',') && tag.trim() == tag && !placeholder::occurs_in(tag)
 }
 
 fn are_same_tags(left: &[String], right: &[String]) -> bool {

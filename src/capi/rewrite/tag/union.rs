@@ -1,7 +1,8 @@
 //! Infers the scope of a variable from every build of its class.
 
-use crate::capi::model::{PlaceKind, Tag, VariableId};
+use crate::capi::model::{PlaceId, PlaceKind, Tag, VariableId};
 use crate::capi::usage::AnalyzedClass;
+use crate::value::Text;
 
 /// A variable in one build of its class.
 #[derive(Clone, Copy)]
@@ -10,7 +11,7 @@ pub struct BuiltVariable<'a> {
     pub id: VariableId,
 }
 
-impl BuiltVariable<'_> {
+impl<'a> BuiltVariable<'a> {
     pub fn inferred(&self) -> Option<&[Tag]> {
         self.analyzed
             .usage
@@ -19,13 +20,24 @@ impl BuiltVariable<'_> {
             .inferred
             .as_deref()
     }
+
+    /// Adds the patterns with a wildcard by which the patches that read it select a place.
+    fn add_patterns_that_select(&self, place: PlaceId, patterns: &mut Vec<&'a Text>) {
+        let AnalyzedClass { class, usage, .. } = self.analyzed;
+        for read in usage.variables[self.id].reads_on(place) {
+            if let Some(expression) = class.expressions.get(read.expression)
+                && let Some(selection) = class.selection_of(expression, place)
+                && selection.pattern.contains('*')
+                && !patterns.contains(&&selection.pattern.text)
+            {
+                patterns.push(&selection.pattern.text);
+            }
+        }
+    }
 }
 
 /// The tags that cover the reads in all builds. `None` if one build may hide a read.
 pub fn inferred_in_all(builds: &[BuiltVariable]) -> Option<Vec<Tag>> {
-    if let [only] = builds {
-        return only.inferred().map(<[Tag]>::to_vec);
-    }
     if builds.iter().any(|build| build.inferred().is_none()) {
         return None;
     }
@@ -43,25 +55,46 @@ pub fn inferred_in_all(builds: &[BuiltVariable]) -> Option<Vec<Tag>> {
     Some(tags)
 }
 
-/// One tag for the whole kind if every worker class reads the variable, and otherwise one for each
-/// worker class that does.
+/// Returns the tags for one kind of worker.
+///
+/// A selector's pattern, such as `*-small`, becomes a tag if every worker class that it matches
+/// reads the variable. A class that is added later then gets the patch and the scope together.
 fn worker_tags(builds: &[BuiltVariable], kind: PlaceKind) -> Vec<Tag> {
-    let mut tags = Vec::new();
-    let mut is_read_by_all = true;
+    let mut reading: Vec<&Text> = Vec::new();
+    let mut others: Vec<&Text> = Vec::new();
+    let mut patterns: Vec<&Text> = Vec::new();
     for build in builds {
         let inferred = build.inferred().unwrap_or_default();
-        let places = build.analyzed.class.places.iter();
-        for place in places.filter(|place| place.kind == kind) {
-            let tag = Tag::Worker(kind, Some(place.class.text.clone()));
-            if !inferred.iter().any(|own| own.covers(kind, &place.class)) {
-                is_read_by_all = false;
-            } else if !tags.contains(&tag) {
-                tags.push(tag);
+        for (id, place) in build.analyzed.class.places.iter_enumerated() {
+            if place.kind != kind {
+                continue;
+            }
+            if inferred.iter().any(|own| own.covers(kind, &place.class)) {
+                reading.push(&place.class.text);
+                build.add_patterns_that_select(id, &mut patterns);
+            } else {
+                others.push(&place.class.text);
             }
         }
     }
 
-    if is_read_by_all && !tags.is_empty() {
+    let tag_of = |pattern: &Text| Tag::Worker(kind, Some(pattern.clone()));
+    let covers = |pattern: &Text, class: &Text| tag_of(pattern).covers(kind, class);
+    patterns.retain(|pattern| !others.iter().any(|class| covers(pattern, class)));
+
+    let mut tags = Vec::new();
+    let mut has_plain_name = false;
+    for &class in &reading {
+        let pattern = patterns.iter().find(|pattern| covers(pattern, class));
+        has_plain_name |= pattern.is_none();
+        let tag = tag_of(pattern.copied().unwrap_or(class));
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+
+    let selects_all = patterns.iter().any(|pattern| *pattern == "*");
+    if others.is_empty() && (has_plain_name || selects_all) {
         return vec![Tag::Worker(kind, None)];
     }
     tags

@@ -70,7 +70,9 @@ fn check_read(
     let selection = class.selection_of(expression, first_wrong_place)?;
 
     // Testing for the builtin is how one patch serves several kinds of place.
-    let is_needed = expression.always_needs(read) && !enabled_if_may_test_place(class, expression);
+    let is_needed = expression.always_needs(read)
+        && !usage.is_undecided(edge, first_wrong_place)
+        && !enabled_if_may_test_place(class, expression);
     let selects_owner = usage
         .graph
         .places_of(edge.reader)

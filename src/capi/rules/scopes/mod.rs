@@ -1,6 +1,7 @@
 //! Rules that compare the scope of each variable with its reads and overrides.
 
 mod override_drops_fields;
+mod override_effect;
 mod override_no_effect;
 mod override_out_of_scope;
 mod scope_too_wide;

@@ -1,6 +1,6 @@
 //! Reports patches that read a variable on a place outside its scope.
 
-use crate::capi::model::{Class, PlaceId, Scope, Variable};
+use crate::capi::model::{PlaceId, Scope, Variable};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
@@ -74,15 +74,18 @@ fn check_read(
 
     let mut outside: Vec<PlaceId> = usage
         .places_of(edge)
-        .filter(|&place| !scope.allows_read(&class.places[place]))
+        .filter(|&place| {
+            let place = &class.places[place];
+            !scope.allows_read(place) && !scope.may_cover(place)
+        })
         .collect();
     // An error lists only the places where the read is sure to happen.
     let is_certain = is_named
         && outside
             .iter()
-            .any(|&place| surely_runs_on(class, edge, place));
+            .any(|&place| surely_runs_on(analyzed, edge, place));
     if is_certain {
-        outside.retain(|&place| surely_runs_on(class, edge, place));
+        outside.retain(|&place| surely_runs_on(analyzed, edge, place));
     }
     let selection = class.selection_of(expression, *outside.first()?)?;
 
@@ -111,14 +114,10 @@ fn check_read(
     Some(finding)
 }
 
-/// Whether the selector surely matches `place`, and no undecided guard may keep the read from it.
-fn surely_runs_on(class: &Class, edge: ReadEdge, place: PlaceId) -> bool {
-    if let Some(guarded) = &edge.site.guarded
-        && guarded
-            .undecided
-            .iter()
-            .any(|node| node.index() == place.index())
-    {
+/// Whether the selector surely matches `place`, and the read surely has an effect there.
+fn surely_runs_on(analyzed: &AnalyzedClass, edge: ReadEdge, place: PlaceId) -> bool {
+    let AnalyzedClass { class, usage, .. } = analyzed;
+    if usage.is_undecided(edge, place) {
         return false;
     }
     let expression = &class.expressions[edge.site.expression];

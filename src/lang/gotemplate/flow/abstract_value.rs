@@ -54,6 +54,8 @@ pub struct Origin {
     pub step_spans: Vec<Span>,
     /// Whether another value is used when this one is absent.
     pub has_fallback: bool,
+    /// Whether it was put in a `dict` under a key that the template also writes to.
+    pub may_be_replaced: bool,
     /// The conditions under which the value is this origin.
     pub guards: Vec<Guard>,
 }

@@ -97,8 +97,8 @@ impl Walker<'_> {
             None => self.apply(function, arguments),
         };
 
-        // A function that returns a boolean is a test.
-        if function.result == Type::Bool {
+        // A function that returns a boolean is a test, and `compact` tests each item.
+        if function.result == Type::Bool || matches!(function.name, "compact" | "mustCompact") {
             self.allow_absent(first_read..self.flow.reads.len());
         }
 
@@ -267,13 +267,16 @@ impl Walker<'_> {
 
         for origin in &map.origins {
             self.mutations.modified.push(origin.path.clone());
-            self.flow
-                .modified_paths
-                .push(origin.path.child(key.clone()));
+        }
+        // A merge also modifies the maps inside its target.
+        if key == Step::Any {
+            for (_key, entry) in map.entries.iter() {
+                self.record_mutation(slice::from_ref(entry), Step::Any);
+            }
         }
         if map.dict_depth > 0 {
             self.mutations.dict_keys.insert(key);
-        } else if map.origins.is_empty() {
+        } else if map.origins.is_empty() && map.constant.is_none() {
             self.mutations.modifies_untracked = true;
         }
     }

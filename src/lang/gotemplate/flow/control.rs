@@ -80,7 +80,7 @@ impl Walker<'_> {
                 };
                 self.walk_definition(&include.name, argument);
             }
-            // Ignoring these can only add reads, which is the safe side.
+            // These only make a read conditional, which `influence` takes into account.
             NodeKind::Break | NodeKind::Continue => {}
         }
     }
@@ -134,21 +134,6 @@ impl Walker<'_> {
         let value = self.evaluate_pipeline(&arm.pipeline);
         self.record_read(&value, Use::Tested);
         let condition = value.condition();
-
-        // One part of an `and` or an `or` can decide the test, and the others then have no effect.
-        let is_compound = matches!(condition, Condition::All(_) | Condition::Any(_));
-        if is_compound && !self.template.mutates_maps {
-            let body_gets_value = keyword == Keyword::With || !arm.pipeline.variables.is_empty();
-            let test = if body_gets_value {
-                // The parts still matter when the test is true, so make it decidable only as false.
-                Condition::All([condition.clone(), Condition::Opaque].into())
-            } else {
-                condition.clone()
-            };
-            for read in &mut self.flow.reads[value.reads.start..] {
-                read.enclosing_test = Some(test.clone());
-            }
-        }
 
         self.push_guard(condition.clone(), arm.pipeline.span);
         match keyword {

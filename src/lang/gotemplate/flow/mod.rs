@@ -8,13 +8,15 @@
 //! completely at that point, so nothing is lost when it stops tracking the value.
 //!
 //! `walker` has the state of the analysis. Its methods follow the grammar, and are in `control`,
-//! `pipelines`, `calls` and `variables`.
+//! `pipelines`, `calls` and `variables`. [`influence`] says which of the reads matter once a part
+//! of the data is known.
 
 mod abstract_value;
 mod calls;
 mod control;
 mod formula;
 mod host;
+pub mod influence;
 mod pipelines;
 mod results;
 #[cfg(test)]
@@ -22,7 +24,7 @@ mod tests;
 mod variables;
 mod walker;
 
-pub use formula::{Formula, FormulaInput};
+pub use formula::Formula;
 pub use host::{Host, HostFunction};
 pub use results::{Argument, Flow, OperandUse, Output, Piece, TypeRequirement};
 

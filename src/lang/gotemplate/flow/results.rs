@@ -15,8 +15,6 @@ pub struct Flow {
     pub reads: Vec<Read>,
     pub type_requirements: Vec<TypeRequirement>,
     pub outputs: Vec<Output>,
-    /// The parts of the data that the template may modify.
-    pub modified_paths: Vec<Path>,
     /// The field accesses that may find a value that the template built itself, such as a `dict`
     /// that is a fallback. The data need not have those fields.
     pub local_accesses: Vec<Span>,

@@ -105,8 +105,6 @@ impl<'a> Walker<'a> {
         let mut flow = self.flow;
         let mut modified = self.mutations.modified;
         if self.mutations.modifies_untracked {
-            flow.modified_paths
-                .extend(self.mutations.escaped.iter().cloned());
             modified.extend(self.mutations.escaped);
         }
         modified.sort();
@@ -114,7 +112,7 @@ impl<'a> Walker<'a> {
 
         for read in &mut flow.reads {
             let contains_read = |map: &Path| read.path.len() > map.len() && read.path.overlaps(map);
-            read.is_unmodified = !modified.iter().any(contains_read);
+            read.is_unmodified &= !modified.iter().any(contains_read);
         }
         // Modified data may have other types than its schema says.
         if !modified.is_empty() {
@@ -148,9 +146,8 @@ impl<'a> Walker<'a> {
                 span: value.span,
                 usage,
                 guards: self.guards.iter().chain(&origin.guards).cloned().collect(),
-                is_unmodified: true,
+                is_unmodified: !origin.may_be_replaced,
                 is_deferred: false,
-                enclosing_test: None,
             });
         }
 
@@ -257,7 +254,13 @@ impl<'a> Walker<'a> {
             self.flow.local_accesses.push(span);
         }
 
-        self.limit_size(value.child(step, span))
+        let mut child = value.child(step, span);
+        if may_have_been_set {
+            for origin in &mut child.origins {
+                origin.may_be_replaced = true;
+            }
+        }
+        self.limit_size(child)
     }
 
     /// Returns the index of the first read of a command. If a value is piped into the command, the
