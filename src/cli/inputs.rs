@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::finding::{Diagnostic, Severity, Suppressions};
 use crate::graph::Graph;
 use crate::input::build::{BuildCache, Builds};
-use crate::input::{Input, Snapshot, Substitutions, files};
+use crate::input::{Input, Snapshot, Substitutions, files, git};
 use crate::text::wording;
 
 /// The paths to read, with the options for reading them.
@@ -57,7 +57,8 @@ pub struct Configuring {
     /// same with an `s` appended [default: varscope/scope]
     #[arg(long, value_name = "KEY")]
     annotation_key: Option<String>,
-    /// The release of Cluster API, v1.13 or v1.14 [default: both, with a warning where they differ]
+    /// The Cluster API release, such as v1.14 or v1.14.2 (v1.12 or later) [default: v1.13 and
+    /// v1.14, with a warning where they differ]
     #[arg(long)]
     release: Option<Release>,
     /// The configuration file [default: varscope.yaml in the current directory or a parent]
@@ -66,6 +67,9 @@ pub struct Configuring {
     /// Skip the files in a directory that match a pattern, as in .gitignore
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
+    /// Skip the files that git does not track, as a pre-commit hook should
+    #[arg(long)]
+    tracked_only: bool,
     /// Do not build kustomizations or Helm charts
     #[arg(long)]
     no_build: bool,
@@ -102,6 +106,9 @@ impl Configuring {
             .excludes
             .add(Path::new("."), &patterns)
             .map_err(|(_, cause)| Error::input(format!("`--exclude`: {cause}")))?;
+        if self.tracked_only {
+            exclude_untracked_files(&mut settings)?;
+        }
 
         for option in &self.variables {
             settings.defined.push(read_saved_variables(option)?);
@@ -129,6 +136,33 @@ impl Configuring {
             config::load(&work_tree, path)
         }
     }
+}
+
+/// Excludes each file below the current directory that git does not track.
+fn exclude_untracked_files(settings: &mut Settings) -> Result<()> {
+    let here = Path::new(".");
+    let arguments = ["ls-files", "-z", "--others", "--directory"];
+    let listing = git::run(here, &arguments, Vec::new())
+        .map_err(|cause| Error::input(format!("`--tracked-only`: {cause}")))?;
+
+    let mut patterns = Vec::new();
+    for path in String::from_utf8_lossy(&listing).split_terminator('\0') {
+        // A pattern that starts with a slash matches only that path.
+        let mut pattern = String::from("/");
+        for character in path.chars() {
+            if r"\*?[]{} ".contains(character) {
+                pattern.push('\\');
+            }
+            pattern.push(character);
+        }
+        patterns.push(pattern);
+    }
+
+    let patterns: Vec<&str> = patterns.iter().map(String::as_str).collect();
+    settings
+        .excludes
+        .add(here, &patterns)
+        .map_err(|(_, cause)| Error::input(format!("`--tracked-only`: {cause}")))
 }
 
 /// Reads the file that a `--variables` option names.

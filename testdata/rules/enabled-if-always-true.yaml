@@ -3,7 +3,13 @@ variables:
 - {name: mode, required: false, schema: {openAPIV3Schema: {type: string, enum: [a, b], default: a}}}
 - {name: spare, required: false, schema: {openAPIV3Schema: {type: integer, minimum: 0, default: 40}}}
 - {name: zone, required: true, schema: {openAPIV3Schema: {type: string, minLength: 1}}}
+- {name: subnet, required: false, schema: {openAPIV3Schema: {type: string, format: cidr, default: 10.0.0.0/8}}}
 patches:
+- name: redundant
+  enabledIf: '{{ if .subnet }}true{{ end }}'
+  definitions:
+  - selector: *workers
+    jsonPatches: [{op: add, path: /spec/template/spec/subnet, valueFrom: {variable: subnet}}]
 - name: bound
   enabledIf: '{{ if .volume }}true{{ end }}'
   definitions:

@@ -1,6 +1,17 @@
 variables:
 - {name: driver, required: false, schema: {openAPIV3Schema: {type: string, default: a}}}
 - {name: token, required: false, schema: {openAPIV3Schema: {type: string}}}
+- name: sizes
+  required: false
+  schema:
+    openAPIV3Schema:
+      type: object
+      default: {head: a, pool: b}
+      required: [head, pool]
+      properties: {head: {type: string}, pool: {type: string}}
+- {name: image, required: false, schema: {openAPIV3Schema: {type: string}}}
+- {name: swap, required: false, schema: {openAPIV3Schema: {type: boolean}}}
+- {name: swapSize, required: false, schema: {openAPIV3Schema: {type: string, default: a}}}
 patches:
 - name: p
   enabledIf: '{{ if .token }}true{{ end }}'
@@ -8,11 +19,31 @@ patches:
   - selector: *gpu
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands/-, valueFrom: {variable: 'driver'}}
+- name: all
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - op: add
+      path: /spec/template/spec/size
+      valueFrom: {template: '{{ if .builtin.controlPlane }}{{ .sizes.head }}{{ else }}{{ .sizes.pool }}{{ end }}'}
+  - selector: *workers
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/image, valueFrom: {template: '{{ .image | default "plain" }}'}}
+    - {op: add, path: /spec/template/spec/swap, valueFrom: {template: 'size{{ if .swap }} {{ .swapSize }}{{ end }}'}}
+- name: cuda
+  definitions:
+  - selector: *gpu
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/image, value: cuda}
 ---
 topology:
   workers:
     machineDeployments:
     - {name: web, class: general, variables: {overrides: [{name: driver, value: b}]}}
+    - {name: fields, class: general, variables: {overrides: [{name: sizes, value: {head: c, pool: b}}]}}
+    - {name: disabled, class: gpu, variables: {overrides: [{name: driver, value: b}]}}
+    - {name: guarded, class: general, variables: {overrides: [{name: swapSize, value: b}]}}
+    - {name: overwritten, class: gpu, variables: {overrides: [{name: image, value: b}]}}
 ---
 # Look-alikes that stay quiet.
 topology:
@@ -21,5 +52,8 @@ topology:
     machineDeployments:
     - {name: web, class: general, variables: {overrides: [{name: driver, value: a}, {name: token, value: '${T}'}]}}
     - {name: train, class: gpu, variables: {overrides: [{name: driver, value: b}, {name: token, value: z}]}}
+    - {name: fields, class: general, variables: {overrides: [{name: sizes, value: {head: c, pool: d}}]}}
+    - {name: guarded, class: general, variables: {overrides: [{name: swapSize, value: b}, {name: swap, value: true}]}}
+    - {name: explicit, class: general, variables: {overrides: [{name: image, value: plain}, {name: swap, value: false}]}}
 #= warning[override-no-effect] line 15 <driver>: this override has no effect: no patch reads `driver` on `machineDeployment:general`
 #=   help: the variable is read only on `machineDeployment:gpu`

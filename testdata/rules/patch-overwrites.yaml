@@ -1,5 +1,7 @@
 variables:
 - {name: flag, required: false, schema: {openAPIV3Schema: {type: boolean}}}
+- {name: groups, required: false, schema: {openAPIV3Schema: {type: array, items: {type: string}}}}
+- {name: groupIDs, required: false, schema: {openAPIV3Schema: {type: array, items: {type: string}}}}
 patches:
 - name: first
   definitions:
@@ -23,6 +25,19 @@ patches:
   - selector: *controlPlane
     jsonPatches:
     - {op: add, path: /spec/template/spec/commands, value: [c]}
+# Alternative ways to set one field give only a note.
+- name: byName
+  enabledIf: '{{ if .groups }}true{{ end }}'
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/groups, valueFrom: {variable: groups}}
+- name: byID
+  enabledIf: '{{ if .groupIDs }}true{{ end }}'
+  definitions:
+  - selector: *machines
+    jsonPatches:
+    - {op: add, path: /spec/template/spec/groups, valueFrom: {template: '[{{ range .groupIDs }}{id: "{{ b64enc . }}"},{{ end }}]'}}
 # Look-alikes that stay quiet.
 - name: general
   definitions:

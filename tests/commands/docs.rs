@@ -1,7 +1,11 @@
-//! `varscope docs`: what the page says, and what it does with bad templates and hostile text.
+//! `varscope docs` and `graph`: what the page and the picture show, and what happens with bad
+//! templates and hostile text.
 
-use crate::support::{Scratch, edited, example};
+use std::collections::BTreeMap;
+
 use pretty_assertions::assert_eq;
+
+use crate::support::{Ran, Scratch, edited, example};
 
 const KRO: &str = r#"apiVersion: kro.run/v1alpha1
 kind: ResourceGraphDefinition
@@ -16,10 +20,14 @@ spec:
       ports: "[]Port | required=true"
   resources:
   - id: service
-    template: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: "${schema.spec.ports}"}}
+    template:
+      apiVersion: v1
+      kind: Service
+      metadata: {name: a}
+      spec: {ports: "${schema.spec.ports}"}
 "#;
 
-fn with_template(template: &str) -> crate::support::Ran {
+fn with_template(template: &str) -> Ran {
     Scratch::new()
         .write("t.hbs", template)
         .run("docs --template t.hbs examples/shop")
@@ -43,7 +51,10 @@ fn each_group_lists_the_overrides_that_are_allowed_and_have_an_effect() {
 
 #[test]
 fn a_read_by_an_external_patch_is_marked_as_only_possible() {
-    let external = "  patches:\n  - {name: outside, external: {generatePatchesExtension: a.b, discoverVariablesExtension: c.b}}\n";
+    let external = "  patches:
+  - name: outside
+    external: {generatePatchesExtension: a.b, discoverVariablesExtension: c.b}
+";
     let scratch = Scratch::new();
     let page = scratch
         .write(
@@ -51,12 +62,12 @@ fn a_read_by_an_external_patch_is_marked_as_only_possible() {
             edited(&example("shop/class.yaml"), "  patches:\n", external),
         )
         .run("docs k.yaml");
-    let doubtful = page
+    let possible_count = page
         .out
         .matches("| [`gpuDriver`](#shop-gpudriver) (possibly read) |")
         .count();
     assert!(
-        doubtful == 2
+        possible_count == 2
             && page
                 .out
                 .contains("- Possibly read by external patch `outside` on"),
@@ -85,7 +96,7 @@ fn a_kro_definition_gets_a_page_with_its_fields_and_no_word_of_overrides() {
 #[test]
 fn every_link_of_a_page_has_one_target_and_nothing_is_fetched() {
     let scratch = Scratch::new();
-    // Namesakes, and a variable with the name of a place.
+    // Two classes with the same name, and a variable with the name of a place.
     scratch.write(
         "k/a.yaml",
         example("shop/class.yaml").replace("cores", "controlPlane"),
@@ -126,9 +137,9 @@ fn markup_in_a_name_or_description_stays_text() {
         edited(&class, "default: r550", "default: '`|<i>'"),
     );
     let [markdown, html] =
-        ["markdown", "html"].map(|it| scratch.run(&format!("docs --format {it} k.yaml")).out);
+        ["markdown", "html"].map(|name| scratch.run(&format!("docs --format {name} k.yaml")).out);
     let rows = [
-        r"| [`cores`](#shop-cores) | integer | `4` | &lt;/script&gt;&lt;i&gt;a \| b<br>\# \[c\](d) \\u{1b}\[2J |",
+        r"| integer | `4` | &lt;/script&gt;&lt;i&gt;a \| b<br>\# \[c\](d) \\u{1b}\[2J |",
         r#"| [`gpuDriver`](#shop-gpudriver) | string | <code>"\`\|&lt;i&gt;"</code> |"#,
     ];
     assert!(rows.iter().all(|row| markdown.contains(row)), "{markdown}");
@@ -141,7 +152,8 @@ fn markup_in_a_name_or_description_stays_text() {
 
 #[test]
 fn check_fails_on_a_missing_or_stale_page_and_writes_nothing() {
-    let (scratch, line) = (Scratch::new(), "docs k.yaml --output out/page.html");
+    let scratch = Scratch::new();
+    let line = "docs k.yaml --output out/page.html";
     let check = || scratch.run(&format!("{line} --check"));
     scratch.write("k.yaml", example("shop/class.yaml"));
     assert_eq!(
@@ -209,9 +221,9 @@ fn a_template_can_use_partials_and_is_escaped_by_its_name() {
     scratch
         .write("t.md.hbs", template)
         .write("t.html.hbs", template);
-    let pages = ["md", "html"].map(|it| {
+    let pages = ["md", "html"].map(|extension| {
         scratch
-            .run(&format!("docs --template t.{it}.hbs examples/shop"))
+            .run(&format!("docs --template t.{extension}.hbs examples/shop"))
             .out
     });
     assert_eq!(
@@ -286,4 +298,74 @@ fn a_repository_of_all_three_systems_gets_one_page() {
         ["ClusterClass", "Composition", "ResourceGraphDefinition"]
     );
     assert!(page.contains("\n- Read by step `"), "{page}");
+}
+
+#[test]
+fn the_html_page_marks_an_unused_variable_and_has_no_empty_column() {
+    // No variable is left for the infrastructure cluster, and nothing reads `cores`.
+    let class = example("shop/class.yaml");
+    let class = edited(&class, "valueFrom: {variable: site}", "value: oslo");
+    let class = edited(&class, "valueFrom: {variable: cores}", "value: 4");
+    let page = Scratch::new().pipe("docs --format html -", &class).out;
+
+    let matrix = page.split("<table>").nth(1).unwrap();
+    let (matrix, _) = matrix.split_once("</table>").unwrap();
+    assert!(!matrix.contains("infrastructureCluster"), "{matrix}");
+    assert_eq!(matrix.matches("<th class=\"cell").count(), 3);
+    assert_eq!(matrix.matches("<td class=\"cell").count(), 3 * 3);
+
+    let unused: Vec<&str> = matrix
+        .lines()
+        .filter(|row| row.contains(">unused<"))
+        .collect();
+    assert_eq!(unused.len(), 1);
+    assert!(unused[0].contains("<code>cores</code>"));
+}
+
+/// Returns the places at the ends of the paths that start at a variable in a Mermaid flowchart.
+fn places_reached(chart: &str, variable: &str) -> Vec<String> {
+    let mut labels = BTreeMap::new();
+    let mut edges = Vec::new();
+    let mut current_box = "";
+    for line in chart.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["subgraph", name, ..] => current_box = name,
+            [from, "-->" | "==>", to] => edges.push((from, to)),
+            _ => {
+                if let Some((id, label)) = line.trim().split_once("(\"") {
+                    labels.insert(id, label.split(['<', '"']).next().unwrap());
+                } else if let Some((id, _)) = line.trim().split_once("[\"") {
+                    edges.push((id, current_box));
+                }
+            }
+        }
+    }
+
+    let (start, _) = labels.iter().find(|(_, name)| **name == variable).unwrap();
+    let mut reached = vec![*start];
+    // The steps lead to a patch, to its box, and to a place.
+    for _ in 0..3 {
+        let leaving = edges.iter().filter(|(from, _)| reached.contains(from));
+        reached = leaving.map(|(_, to)| *to).collect();
+    }
+    reached.iter().map(|id| labels[id].to_owned()).collect()
+}
+
+#[test]
+fn every_path_of_the_picture_is_true_and_each_variable_shows_its_scope() {
+    // The definition for the GPU becomes a part of the patch for all machines.
+    let class = example("shop/class.yaml");
+    let class = edited(&class, "  - name: gpu\n    definitions:\n", "");
+    let chart = Scratch::new().pipe("graph --format mermaid -", &class).out;
+
+    assert_eq!(
+        places_reached(&chart, "gpuDriver"),
+        ["machineDeployment:gpu"]
+    );
+    assert_eq!(places_reached(&chart, "cores").len(), 3);
+    assert!(chart.contains("site<br>cluster"), "{chart}");
+    assert!(
+        chart.contains("gpuDriver<br>#40;machineDeployment:gpu#41;"),
+        "{chart}"
+    );
 }

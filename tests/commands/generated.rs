@@ -1,8 +1,9 @@
-//! `policy` and `schema`, which write for other programs.
+//! `policy` and `schema`, whose output other programs read.
 
-use crate::support::{Scratch, edited, example};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::support::{Scratch, edited, example};
 
 fn documents(yaml: &str) -> Vec<Value> {
     serde_yaml::Deserializer::from_str(yaml)
@@ -28,7 +29,10 @@ fn each_class_gets_a_policy_and_a_binding_and_the_mode_changes_only_the_binding(
                 .out,
         )
     });
-    let names: Vec<&Value> = deny.iter().map(|it| &it["metadata"]["name"]).collect();
+    let names: Vec<&Value> = deny
+        .iter()
+        .map(|object| &object["metadata"]["name"])
+        .collect();
     assert_eq!(
         names,
         [

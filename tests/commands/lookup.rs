@@ -1,8 +1,9 @@
-//! Finding a class, a template or a CRD among namesakes, and what every command makes of the choice.
+//! Finding a class, a template or a CRD among objects with the same name, and what each command
+//! does with the choice.
 
 use crate::support::{KRO, Scratch, edited, example};
 
-/// The shop's class, in which `gpuDriver` may be overridden on any worker, or only where it is read.
+/// The shop's class. `gpuDriver` may be overridden on any worker, or only where it is read.
 fn class(is_lenient: bool) -> String {
     let class = example("shop/class.yaml");
     let scope = if is_lenient {
@@ -26,32 +27,51 @@ fn store() -> String {
     )
 }
 
+/// Checks some files in both orders, and returns the rules that report on the store.
 fn rules(files: &[(&str, String)]) -> Vec<String> {
     let scratch = Scratch::new();
-    files
-        .iter()
-        .for_each(|(name, text)| _ = scratch.write(name, text));
-    let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
-    let found = scratch
-        .run(&format!("check --format json {}", names.join(" ")))
-        .findings();
-    let reversed: Vec<&str> = names.iter().rev().copied().collect();
-    assert_eq!(
-        scratch
-            .run(&format!("check --format json {}", reversed.join(" ")))
-            .findings(),
-        found
-    );
-    found
-        .iter()
-        .filter(|it| it.contains("store"))
-        .map(|it| it.split(' ').nth(1).unwrap().to_owned())
+    let mut names = Vec::new();
+    for (name, text) in files {
+        scratch.write(name, text);
+        names.push(*name);
+    }
+    let check = |names: &[&str]| {
+        let line = format!("check --format json {}", names.join(" "));
+        scratch.run(&line).findings()
+    };
+
+    let findings = check(&names);
+    names.reverse();
+    assert_eq!(check(&names), findings);
+
+    let on_store = findings.iter().filter(|finding| finding.contains("store"));
+    on_store
+        .map(|finding| finding.split(' ').nth(1).unwrap().to_owned())
         .collect()
 }
 
 #[test]
+fn equal_copies_are_one_class_for_the_commands_that_take_one() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.yaml", class(false))
+        .write("b.yaml", class(false) + "# a copy\n")
+        .write("other.yaml", class(true));
+
+    for command in ["schema", "init-cluster", "schema --class shop"] {
+        let with_copy = scratch.run(&format!("{command} a.yaml b.yaml"));
+        assert_eq!(with_copy.code, 0, "{}", with_copy.err);
+        assert_eq!(with_copy.out, scratch.run(&format!("{command} a.yaml")).out);
+
+        let with_other = scratch.run(&format!("{command} a.yaml other.yaml"));
+        assert_eq!(with_other.code, 2);
+        assert!(with_other.err.contains("and they differ"));
+    }
+}
+
+#[test]
 fn the_longest_shared_path_wins() {
-    let editions = |at: &'static str| {
+    let files = |at: &'static str| {
         [
             ("v1/classes/a.yaml", class(false)),
             ("./v2/classes/a.yaml", class(true)),
@@ -59,17 +79,17 @@ fn the_longest_shared_path_wins() {
         ]
     };
     assert_eq!(
-        rules(&editions("v1/clusters/store.yaml")),
+        rules(&files("v1/clusters/store.yaml")),
         ["override-out-of-scope"]
     );
     assert_eq!(
-        rules(&editions("v2/clusters/store.yaml")),
+        rules(&files("v2/clusters/store.yaml")),
         ["override-no-effect"]
     );
 }
 
 #[test]
-fn on_a_tie_only_a_fault_under_every_namesake_is_an_error() {
+fn on_a_tie_only_a_problem_under_every_candidate_is_an_error() {
     let tie = |other: String| {
         rules(&[
             ("a/class.yaml", class(false)),
@@ -102,38 +122,41 @@ fn of_classes_that_a_placeholder_names_the_only_one_that_admits_a_cluster_is_its
     assert_eq!(tie(class(false)), ["class-missing", "override-no-effect"]);
 }
 
+/// Writes a CRD for `BoxTemplate` whose template has two string fields.
+fn box_crd(first: &str, second: &str) -> String {
+    let object = |fields: String| format!("{{type: object, properties: {{{fields}}}}}");
+    let mut schema = object(format!(
+        "{first}: {{type: string}}, {second}: {{type: string}}"
+    ));
+    for key in ["spec", "template", "spec"] {
+        schema = object(format!("{key}: {schema}"));
+    }
+    format!(
+        "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: example.com
+  names: {{kind: BoxTemplate}}
+  versions: [{{name: v1, schema: {{openAPIV3Schema: {schema}}}}}]
+"
+    )
+}
+
 #[test]
-fn a_crd_gives_an_error_only_where_its_editions_agree() {
-    let errors = |fields: [&str; 2]| {
+fn a_crd_gives_an_error_only_where_its_copies_agree() {
+    let violation_count = |field_of_a: &str, field_of_b: &str| {
         let scratch = Scratch::new();
-        for (folder, field) in ["a", "b"].into_iter().zip(fields) {
-            let inner = format!(
-                "{{type: object, properties: {{{field}: {{type: string}}, other{folder}: {{type: string}}}}}}"
-            );
-            let wrap = |key: &str, inner: String| {
-                format!("{{type: object, properties: {{{key}: {inner}}}}}")
-            };
-            let schema = wrap("spec", wrap("template", wrap("spec", inner)));
-            let spec = format!(
-                "{{group: example.com, names: {{kind: BoxTemplate}}, versions: [{{name: v1, schema: {{openAPIV3Schema: {schema}}}}}]}}"
-            );
-            scratch.write(
-                &format!("r/{folder}/crd.yaml"),
-                format!("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: {spec}\n"),
-            );
-        }
-        scratch.write("r/c/class.yaml", BOX);
         scratch
-            .run("check --format json r")
-            .findings()
-            .into_iter()
-            .filter(|it| it.ends_with("crd-violation"))
-            .count()
+            .write("r/a/crd.yaml", box_crd(field_of_a, "otherA"))
+            .write("r/b/crd.yaml", box_crd(field_of_b, "otherB"))
+            .write("r/c/class.yaml", BOX);
+        let mut findings = scratch.run("check --format json r").findings();
+        findings.retain(|finding| finding.ends_with("crd-violation"));
+        findings.len()
     };
-    assert_eq!(
-        [["size", "zone"], ["zone", "size"], ["zone", "zone"]].map(errors),
-        [0, 0, 1]
-    );
+    assert_eq!(violation_count("size", "zone"), 0);
+    assert_eq!(violation_count("zone", "size"), 0);
+    assert_eq!(violation_count("zone", "zone"), 1);
 }
 
 const BOX: &str = "apiVersion: cluster.x-k8s.io/v1beta2
@@ -145,7 +168,10 @@ spec:
   patches:
   - name: size
     definitions:
-    - selector: {apiVersion: example.com/v1, kind: BoxTemplate, matchResources: {controlPlane: true}}
+    - selector:
+        apiVersion: example.com/v1
+        kind: BoxTemplate
+        matchResources: {controlPlane: true}
       jsonPatches: [{op: add, path: /spec/template/spec/size, value: large}]
 ---
 apiVersion: example.com/v1
@@ -178,7 +204,7 @@ fn a_class_behind_a_placeholder_gives_warnings_in_every_command() {
 }
 
 #[test]
-fn an_ignored_refusal_stops_no_command() {
+fn an_ignored_rejection_stops_no_command() {
     let scratch = Scratch::new();
     let store = example("shop/store-1.yaml");
     scratch
@@ -201,8 +227,10 @@ fn an_ignored_refusal_stops_no_command() {
 }
 
 #[test]
-fn a_limit_is_blamed_only_on_the_clusters_that_pass_it() {
-    let variable = "  variables: [{name: count, required: true, schema: {openAPIV3Schema: {type: integer}}}]\n  patches:";
+fn a_limit_is_blamed_only_on_the_clusters_that_exceed_it() {
+    let variable = "  variables:
+  - {name: count, required: true, schema: {openAPIV3Schema: {type: integer}}}
+  patches:";
     let template =
         r#"valueFrom: {template: '{{ .builtin.cluster.name }}{{ repeat (int .count) "x" }}'}"#;
     let mut text = edited(
@@ -211,11 +239,17 @@ fn a_limit_is_blamed_only_on_the_clusters_that_pass_it() {
         template,
     );
     for (name, count) in [("a", 99_000_000), ("b", 3), ("c", 99_000_000)] {
-        let topology = format!(
-            "{{classRef: {{name: box}}, version: v1.34.0, variables: [{{name: count, value: {count}}}]}}"
-        );
         text += &format!(
-            "---\napiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {{name: {name}}}\nspec: {{topology: {topology}}}\n"
+            "---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {{name: {name}}}
+spec:
+  topology:
+    classRef: {{name: box}}
+    version: v1.34.0
+    variables: [{{name: count, value: {count}}}]
+"
         );
     }
     let scratch = Scratch::new();
@@ -246,7 +280,9 @@ metadata: {name: drawers.example.org}
 spec:
   group: example.org
   names: {kind: Drawer, plural: drawers}
-  versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {data: {type: object}}}}}]
+  versions:
+  - name: v1
+    schema: {openAPIV3Schema: {type: object, properties: {data: {type: object}}}}
 ";
     for (own, other, code) in [
         ("apis", "crds", 1),

@@ -223,3 +223,63 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     assert_eq!(scratch.read("k/k.yaml"), untagged());
     assert_eq!(fs::read_dir(scratch.path("k")).unwrap().count(), 1);
 }
+
+#[test]
+fn the_pattern_of_a_selector_stays_in_the_tag() {
+    let scratch = with_class(edited(&untagged(), "names: [gpu]", "names: ['*pu']"));
+    assert_eq!(scratch.run("tag --write k.yaml").code, 0);
+    assert!(scratch.read("k.yaml").contains("machineDeployment:*pu\""));
+}
+
+#[test]
+fn a_variable_that_a_validation_hook_gets_is_not_narrowed() {
+    let validator = "  patches:
+  - name: audit
+    external: {generatePatchesExtension: a.b, validateTopologyExtension: c.b}
+";
+    let class = edited(&untagged(), "  patches:\n", validator);
+    let scratch = with_class(&class);
+
+    let ran = scratch.run("tag --write k.yaml");
+    assert!(
+        ran.err
+            .contains("`cores` gets no tag: a ValidateTopology hook")
+    );
+    assert_eq!(scratch.read("k.yaml"), class);
+}
+
+#[test]
+fn a_line_outside_the_scopes_annotation_stops_tag_and_filter() {
+    let annotations = "  name: shop
+  annotations:
+    varscope/scopes: |
+      cores: workers, controlPlane
+    gpuDriver: workers
+";
+    let class = untagged().replacen("  name: shop\n", annotations, 1);
+    let external = "  patches:\n  - {name: outside, external: {generatePatchesExtension: a.b}}\n";
+    let scratch = with_class(edited(&class, "  patches:\n", external));
+    let cause = "this line is outside `varscope/scopes`";
+
+    assert!(scratch.run("tag k.yaml").err.contains(cause));
+    let request = r#"{"kind": "GeneratePatchesRequest", "items": []}"#;
+    let filtered = scratch.pipe("filter --patch outside k.yaml", request);
+    assert_eq!(filtered.code, 2);
+    assert!(filtered.err.contains(cause), "{}", filtered.err);
+}
+
+#[test]
+fn a_pattern_may_cover_a_worker_class_that_a_placeholder_names() {
+    let class = edited(&tagged(), "machineDeployment:gpu", "machineDeployment:gpu*");
+    let scratch = with_class(edited(&class, "class: general", "class: ${POOL}"));
+    let store = example("shop/store-2.yaml").replace("class: general", "class: ${POOL}");
+    scratch.write("store.yaml", store);
+
+    let checked = scratch.run("check --format short k.yaml store.yaml");
+    assert!(
+        checked.out.contains("overrides `site` outside"),
+        "{}",
+        checked.out
+    );
+    assert!(!checked.out.contains("overrides `gpuDriver` outside"));
+}

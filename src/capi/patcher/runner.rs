@@ -183,7 +183,8 @@ impl<'a> PatcherRunner<'a> {
         response::apply(request.templates(), &answer).map(Some)
     }
 
-    /// Remembers a failure for [`PatcherRunner::require_comparable`], and converts it for the renderer.
+    /// Remembers a failure for [`PatcherRunner::require_comparable`], and converts it for the
+    /// renderer.
     fn record_failure(
         &self,
         topology: Topology,

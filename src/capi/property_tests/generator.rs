@@ -183,26 +183,34 @@ impl Generator {
             }
             16 => format!("(toJson {first})"),
             17 => format!(r#"(eq (toString {first}) "a")"#),
-            18 => format!(r#"(pick {base} "{key}" "a")"#),
-            19 => format!(r#"(omit {base} "{key}" "builtin")"#),
-            20 => {
+            18..28 => self.collection_call(base, &first, &second),
+            _ => format!("(not {first})"),
+        }
+    }
+
+    /// Generates a call of one of sprig's functions for maps and lists. `base` may be a map.
+    fn collection_call(&mut self, base: &str, first: &str, second: &str) -> String {
+        let key = self.pick(&VARIABLES);
+        match self.rng.usize(..10) {
+            0 => format!(r#"(pick {base} "{key}" "a")"#),
+            1 => format!(r#"(omit {base} "{key}" "builtin")"#),
+            2 => {
                 let function = self.pick(&["merge", "mergeOverwrite"]);
                 format!(r#"({function} (dict "{key}" {first}) {base})"#)
             }
-            21 => format!(r#"(set {base} "{key}" (toJson {first}))"#),
-            22 => format!(r#"(unset {base} "{key}")"#),
-            23 => format!("(deepCopy {base}).{key}"),
-            24 => {
+            3 => format!(r#"(set {base} "{key}" (toJson {first}))"#),
+            4 => format!(r#"(unset {base} "{key}")"#),
+            5 => format!("(deepCopy {base}).{key}"),
+            6 => {
                 let function = self.pick(&["first", "last"]);
                 format!("(list {first} {second} | compact | {function})")
             }
-            25 => {
+            7 => {
                 let test = self.place_test("$.builtin");
                 format!(r#"(get (dict "true" {first} "false" {second}) (toString {test}))"#)
             }
-            26 => format!("(list {first} {second} | uniq | first)"),
-            27 => format!("(has {first} (list {second}))"),
-            _ => format!("(not {first})"),
+            8 => format!("(list {first} {second} | uniq | first)"),
+            _ => format!("(has {first} (list {second}))"),
         }
     }
 

@@ -81,6 +81,13 @@ fn a_table_gives_each_place_only_its_own_entry() {
 }
 
 #[test]
+fn an_object_is_not_read_where_the_place_selects_a_field_that_it_cannot_have() {
+    let key = r#"(ternary "host" CLASS (empty CLASS))"#;
+    let class = class("true", &format!("a{{{{ get .proxy {key} }}}}"));
+    assert_eq!(places_reading(&class, "proxy"), "controlPlane");
+}
+
+#[test]
 fn a_computed_name_is_followed() {
     let class = class("true", r#"{{ index . (printf "%sX" CLASS) }}"#);
     assert_eq!(places_reading(&class, "gpuX"), "gpu");

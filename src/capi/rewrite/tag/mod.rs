@@ -109,7 +109,7 @@ impl Plan {
     }
 }
 
-/// Says what to write for a variable of a class that cannot be edited, because a build generates it.
+/// Says what to write for a variable that cannot be edited, because a build generates its class.
 pub fn manual_instruction(class: &Class, variable: &Variable, tags: &[Tag]) -> String {
     let name = &variable.name;
     let key = &class.annotation_key;

@@ -3,7 +3,7 @@
 use crate::capi::model::{Class, Expression, builtins};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
-use crate::finding::{Diagnostic, Rule};
+use crate::finding::{Diagnostic, Rule, Severity};
 use crate::lang::Condition;
 use crate::lang::cel::Budget;
 use crate::lang::gotemplate::flow::Piece;
@@ -17,7 +17,9 @@ pub static RULE: Rule = Rule {
     summary: "An `enabledIf` tests a variable that no Cluster can leave empty.",
     explanation: "
 The variable has a default, and its schema rejects zero, the empty string or the empty list. So the
-patch looks optional but is always enabled. This is a warning.
+patch looks optional but is always enabled.
+
+This is a warning. It is a note for a string with a `format`, whose test is usually just redundant.
 ",
     example: "
  variables:
@@ -81,13 +83,24 @@ fn check_enabled_if(class: &Class, expression: &Expression) -> Option<Diagnostic
     let message =
         format!("patch `{patch}` is always enabled, because no Cluster can make `{path}` empty");
     let location = class.locate_in(expression, Span::new(0, expression.text().len()));
-    let finding = RULE
-        .warning(location, message)
+    // An empty address or URL is malformed, so such a test guards the value and is not a switch.
+    let has_format = class.schema_at(path).is_some_and(|schema| {
+        schema.kind == SchemaType::String && schema.keyword("format").is_some()
+    });
+    let severity = if has_format {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let mut finding = RULE
+        .finding(severity, location, message)
         .with_label(
             class.locate(variable.declaration_of(&path[1..])),
             "the default is set here",
         )
         .with_help("remove the default, or allow an empty value in the schema");
+    // Unlike most notes, this one is not about something that went unchecked.
+    finding.detail_mut().is_gap = false;
     Some(finding)
 }
 

@@ -13,14 +13,13 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     summary: "A patch reads a variable on a place outside its scope.",
     explanation: "
-Narrow the selector or widen the scope. An `enabledIf` is evaluated on every template that its patch
-selects, so its reads count on all of those templates. A read is fine if a test of `builtin` limits
-it to the right places, whichever functions the test uses. `$x := .zone` counts as a read only where
-`$x` is used.
+Narrow the selector or widen the scope. A variable is read on a place only if its value can change
+the output there. So a test of `builtin` can keep a read to the right places, and a value that is
+computed and then discarded is not read. An `enabledIf` is evaluated on every template that its
+patch selects, so its reads count on all of those.
 
-This is an error. It is a warning if the template only might read the variable there: either it
-passes on more data than varscope can track, such as the whole root, or a test of the place cannot
-be decided.
+This is an error. It is a warning when varscope cannot decide whether the variable has an effect on
+the place, for example because the template uses all of its data, as in `toJson .`.
 ",
     example: "
  variables:

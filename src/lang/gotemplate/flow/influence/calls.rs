@@ -143,12 +143,18 @@ impl Interpreter<'_> {
         if let Some(items) = collection.as_fixed_list() {
             return Some(Term::literal(Value::Int(items.len().try_into().ok()?)));
         }
+        if let Shape::Map(id) = collection.shape()
+            && let Some(count) = self.state.contents(*id).fixed_len()
+        {
+            return Some(Term::literal(Value::Int(count.try_into().ok()?)));
+        }
         if !matches!(collection.kind(), Type::List | Type::Map | Type::String) {
             self.may_fail_on(collection);
         }
 
         let test = self.test(collection);
-        let sources = self.sources_of_outline(collection);
+        let mut sources = self.sources_of_outline(collection);
+        sources.is_doubtful |= self.may_be_shaped_by_known_data(collection);
         Some(Term::new(Shape::Computed(Computed {
             kind: Type::Int,
             truth: match test {
@@ -217,6 +223,11 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether the known data may have decided which entries a collection has.
+    fn may_be_shaped_by_known_data(&self, value: &Term) -> bool {
+        self.has_seen_distinctive_data && matches!(value.shape(), Shape::List(_) | Shape::Map(_))
+    }
+
     fn apply_to_unknown(&mut self, function: &Function, values: &[Term]) -> Term {
         if COMPARISONS.contains(&function.name) {
             self.require_comparable(values);
@@ -233,6 +244,7 @@ impl Interpreter<'_> {
                 self.effects.fail(&of_argument, Confidence::Possible);
             }
             sources.add(&of_argument);
+            sources.is_doubtful |= self.may_be_shaped_by_known_data(value);
         }
 
         let returns_one_part = matches!(

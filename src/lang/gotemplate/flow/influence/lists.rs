@@ -7,6 +7,7 @@ use super::interpreter::Interpreter;
 use super::sources::Test;
 use super::term::{Entry, Term};
 use crate::lang::gotemplate::Function;
+use crate::value::Value;
 
 impl Interpreter<'_> {
     /// Returns `None` if the function has no model, or if the items of its list are not known.
@@ -29,6 +30,7 @@ impl Interpreter<'_> {
             ("reverse", [list]) => list.as_list()?.iter().rev().cloned().collect(),
             ("rest", [list]) => list.as_fixed_list()?.split_first()?.1.to_vec(),
             ("initial", [list]) => list.as_fixed_list()?.split_last()?.1.to_vec(),
+            ("slice", [list, bounds @ ..]) => slice(list.as_fixed_list()?, bounds)?.to_vec(),
             ("compact", [list]) => self.compact(list.as_list()?),
             ("without", [list, unwanted @ ..]) => self.without(list.as_list()?, unwanted),
             ("first", [list]) => return Some(self.last_present(list.as_list()?.iter().rev())),
@@ -99,4 +101,17 @@ impl Interpreter<'_> {
         }
         result
     }
+}
+
+/// Returns the items between known bounds, unless there are none.
+fn slice<'a>(items: &'a [Rc<Entry>], bounds: &[Term]) -> Option<&'a [Rc<Entry>]> {
+    let bound = |position: usize, absent: usize| match bounds.get(position) {
+        None => Some(absent),
+        Some(term) => match term.as_constant()? {
+            Value::Int(number) => usize::try_from(*number).ok(),
+            _ => None,
+        },
+    };
+    let part = items.get(bound(0, 0)?..bound(1, items.len())?)?;
+    (!part.is_empty()).then_some(part)
 }

@@ -47,7 +47,7 @@ impl Interpreter<'_> {
             };
             self.when(&runs_else, |this| this.run_block(&range.otherwise));
 
-            // In Go a `break` in the `else` ends this range, but a `continue` reaches the outer one.
+            // In Go a `break` in the `else` ends this range, but a `continue` reaches further.
             let breaks = mem::replace(&mut self.state.leaves_loop, Test::FALSE);
             self.state.skips_rest = breaks.select(&Test::FALSE, &self.state.skips_rest);
         }

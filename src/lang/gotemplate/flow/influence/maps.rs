@@ -107,7 +107,7 @@ impl Interpreter<'_> {
                 self.note_lookup(name, span);
                 return self.state.contents(*id).entry(name);
             }
-            (Shape::Data(part), Step::Key(_)) => return self.data_child(part, step, span),
+            (Shape::Data(part), Step::Key(name)) => return self.data_field(part, name, key, span),
             (Shape::List(_), Step::Index(index)) => {
                 if let Some(item) = collection
                     .as_fixed_list()
@@ -124,6 +124,37 @@ impl Interpreter<'_> {
             self.may_fail_on(key);
         }
         self.entry_of_unknown_key(collection, key, step)
+    }
+
+    /// Returns a field of a part of the data. `key` is the constant that gave its name.
+    fn data_field(
+        &mut self,
+        map: &DataPart,
+        name: &Text,
+        key: &Term,
+        span: Option<Span>,
+    ) -> Rc<Entry> {
+        let field = self.data_child(map, Step::Key(name.clone()), span);
+        // A name that is written out counts as read even if the data cannot have it, because that
+        // is a mistake. A name that comes from the known data is meant to miss at times.
+        if !self.sources_of(key).is_doubtful || self.is_modified(&map.path) {
+            return field;
+        }
+        if self
+            .data
+            .keys(&map.path)
+            .is_some_and(|keys| !keys.contains(name))
+        {
+            return Entry::absent();
+        }
+        if name.is_empty() {
+            let has_empty_key = Test::open(Sources::doubtful());
+            return Entry::new(
+                Term::choose(&has_empty_key, field.value.clone(), Term::missing()),
+                has_empty_key.and(&field.presence),
+            );
+        }
+        field
     }
 
     fn note_lookup(&mut self, key: &Text, span: Option<Span>) {

@@ -51,6 +51,18 @@ impl Contents {
         }
     }
 
+    /// Returns the number of keys, if it is the same for all data.
+    pub fn fixed_len(&self) -> Option<usize> {
+        let mut count = 0;
+        for entry in self.entries.values() {
+            match entry.presence {
+                Test::Decided(is_present) => count += usize::from(is_present),
+                Test::Open(_) => return None,
+            }
+        }
+        self.others.is_none().then_some(count)
+    }
+
     fn choose(test: &Test, then: &Contents, otherwise: &Contents) -> Contents {
         let mut joined = Contents::default();
         let keys: BTreeSet<&Text> = then
