@@ -55,7 +55,8 @@ pub fn inferred_in_all(builds: &[BuiltVariable]) -> Option<Vec<Tag>> {
     Some(tags)
 }
 
-/// Returns the tags for one kind of worker.
+/// Returns one tag for the whole kind if every worker class reads the variable, and otherwise tags
+/// for those that do.
 ///
 /// A selector's pattern, such as `*-small`, becomes a tag if every worker class that it matches
 /// reads the variable. A class that is added later then gets the patch and the scope together.
@@ -78,24 +79,21 @@ fn worker_tags(builds: &[BuiltVariable], kind: PlaceKind) -> Vec<Tag> {
         }
     }
 
+    if others.is_empty() && !reading.is_empty() {
+        return vec![Tag::Worker(kind, None)];
+    }
+
     let tag_of = |pattern: &Text| Tag::Worker(kind, Some(pattern.clone()));
     let covers = |pattern: &Text, class: &Text| tag_of(pattern).covers(kind, class);
     patterns.retain(|pattern| !others.iter().any(|class| covers(pattern, class)));
 
     let mut tags = Vec::new();
-    let mut has_plain_name = false;
     for &class in &reading {
         let pattern = patterns.iter().find(|pattern| covers(pattern, class));
-        has_plain_name |= pattern.is_none();
         let tag = tag_of(pattern.copied().unwrap_or(class));
         if !tags.contains(&tag) {
             tags.push(tag);
         }
-    }
-
-    let selects_all = patterns.iter().any(|pattern| *pattern == "*");
-    if others.is_empty() && (has_plain_name || selects_all) {
-        return vec![Tag::Worker(kind, None)];
     }
     tags
 }
