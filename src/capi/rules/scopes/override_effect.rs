@@ -6,9 +6,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::capi::model::{Action, Class, ExpressionKind, OperationId, builtins};
+use crate::capi::model::{Action, Class, ExpressionKind, Operation, OperationId, builtins};
 use crate::capi::rules::cluster_context::{ClusterContext, Override};
-use crate::capi::topology::{Builtins, Engine, Item, Rendering};
+use crate::capi::topology::{Builtins, Engine, Item, Rendering, json_patch};
 use crate::capi::usage::LocatedRead;
 use crate::lang::Use;
 use crate::value::{Map, Path, Step, Value, placeholder};
@@ -274,7 +274,7 @@ impl Comparison<'_> {
             let overwrites = |id: &&OperationId| {
                 let later = &class.operations[**id];
                 let inserts = later.action == Some(Action::Add) && later.pointer.is_insertion();
-                **id > earlier && !inserts && later.pointer.overlaps(&written.pointer)
+                **id > earlier && !inserts && self.may_hide_change(written, later)
             };
             let operations = &patch.operations_by_template[template];
             let Some(&overwriter) = operations.iter().find(overwrites) else {
@@ -290,6 +290,37 @@ impl Comparison<'_> {
             }
         }
         None
+    }
+
+    /// Whether the path of `later` includes a part of `earlier`'s value that the override changes.
+    fn may_hide_change(&self, earlier: &Operation, later: &Operation) -> bool {
+        if !later.pointer.overlaps(&earlier.pointer) {
+            return false;
+        }
+        if later.pointer.len() <= earlier.pointer.len() {
+            return true;
+        }
+
+        // Most often, the later operation only adds another key to a map.
+        let Some(index) = earlier.expression() else {
+            return false;
+        };
+        let path_inside = &later.pointer[earlier.pointer.len()..];
+        let expression = &self.class.expressions[index];
+        // Running a template is slow, and one that does not name the key seldom writes it.
+        let is_template = matches!(expression.kind, ExpressionKind::Template(_));
+        if is_template && !expression.text().contains(path_inside[0].as_str()) {
+            return false;
+        }
+
+        let part_of_value = |data: &Value| {
+            let value = match &expression.kind {
+                ExpressionKind::Variable(path) => path.lookup(data)?.clone(),
+                _ => yaml::parse_output(&self.output(index, data)?).ok()?,
+            };
+            json_patch::get(&value, path_inside).cloned()
+        };
+        part_of_value(&self.with_override) != part_of_value(&self.without_override)
     }
 
     fn depends_on_placeholder(&self, index: usize) -> bool {
