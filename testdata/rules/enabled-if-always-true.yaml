@@ -31,7 +31,9 @@ patches:
   definitions:
   - selector: *workers
     jsonPatches: [{op: add, path: /spec/template/spec/needed, value: 1}]
-#= warning[enabled-if-always-true] line 8 <{{ if .volume }}true{{ end }}>: patch `bound` is always enabled, because no Cluster can make `volume` empty
+#= note[enabled-if-always-true] line 9 <{{ if .subnet }}true{{ end }}>: patch `redundant` is always enabled, because no Cluster can make `subnet` empty
 #=   help: remove the default, or allow an empty value in the schema
-#= warning[enabled-if-always-true] line 13 <{{ if or .spare .mode }}true{{ end }}>: patch `choice` is always enabled, because no Cluster can make `mode` empty
+#= warning[enabled-if-always-true] line 14 <{{ if .volume }}true{{ end }}>: patch `bound` is always enabled, because no Cluster can make `volume` empty
+#=   help: remove the default, or allow an empty value in the schema
+#= warning[enabled-if-always-true] line 19 <{{ if or .spare .mode }}true{{ end }}>: patch `choice` is always enabled, because no Cluster can make `mode` empty
 #=   help: remove the default, or allow an empty value in the schema

@@ -55,5 +55,13 @@ topology:
     - {name: fields, class: general, variables: {overrides: [{name: sizes, value: {head: c, pool: d}}]}}
     - {name: guarded, class: general, variables: {overrides: [{name: swapSize, value: b}, {name: swap, value: true}]}}
     - {name: explicit, class: general, variables: {overrides: [{name: image, value: plain}, {name: swap, value: false}]}}
-#= warning[override-no-effect] line 15 <driver>: this override has no effect: no patch reads `driver` on `machineDeployment:general`
+#= warning[override-no-effect] line 42 <driver>: this override has no effect: no patch reads `driver` on `machineDeployment:general`
 #=   help: the variable is read only on `machineDeployment:gpu`
+#= warning[override-no-effect] line 43 <sizes>: this override has no effect: no patch reads `sizes.head` on `machineDeployment:general`
+#=   help: the fields that are read there have the top-level values
+#= warning[override-no-effect] line 44 <driver>: this override has no effect: patch `p`, which reads `driver`, is disabled
+#=   help: set the values that enable the patch, or remove the override
+#= warning[override-no-effect] line 45 <swapSize>: this override has no effect: patch `all` gives the same result without it
+#=   help: check the conditions around the read, or remove the override
+#= warning[override-no-effect] line 46 <image>: this override has no effect: patch `cuda` overwrites what `image` sets on `machineDeployment:gpu`
+#=   help: override what that patch reads instead, or remove the override

@@ -60,9 +60,11 @@ patches:
   - selector: *machines
     jsonPatches:
     - {op: replace, path: /spec/template/spec/size, value: medium}
-#= warning[patch-overwrites] line 15 </spec/template/spec/commands>: with `flag` = true, patch `list` discards what patch `first` wrote
+#= warning[patch-overwrites] line 17 </spec/template/spec/commands>: with `flag` = true, patch `list` discards what patch `first` wrote
 #=   help: write only the part that changes, or run this patch first
-#= warning[patch-overwrites] line 20 </spec/template/spec/size>: patch `scalar` discards what patch `first` wrote
+#= warning[patch-overwrites] line 22 </spec/template/spec/size>: patch `scalar` discards what patch `first` wrote
 #=   help: write only the part that changes, or run this patch first
-#= warning[patch-overwrites] line 25 </spec/template/spec/commands>: patch `own` discards the template's own items
+#= warning[patch-overwrites] line 27 </spec/template/spec/commands>: patch `own` discards the template's own items
 #=   help: append with `/-`, or use `replace` to remove them on purpose
+#= note[patch-overwrites] line 40 </spec/template/spec/groups>: with `groups` = ["example"] and `groupIDs` = ["example"], patch `byID` discards what patch `byName` wrote
+#=   help: write only the part that changes, or run this patch first
