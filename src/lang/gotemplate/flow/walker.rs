@@ -256,7 +256,9 @@ impl<'a> Walker<'a> {
 
         let mut child = value.child(step, span);
         if may_have_been_set {
-            for origin in &mut child.origins {
+            // The origins that come from entries are before those of the value itself.
+            let from_entries = child.origins.len().saturating_sub(value.origins.len());
+            for origin in &mut child.origins[..from_entries] {
                 origin.may_be_replaced = true;
             }
         }

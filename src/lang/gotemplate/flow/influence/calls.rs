@@ -20,6 +20,9 @@ impl Interpreter<'_> {
             .iter()
             .map(|argument| argument.value.clone())
             .collect();
+        for text in values.iter().filter_map(Term::as_text) {
+            self.charge_text(text);
+        }
         if !function.accepts_count(values.len()) {
             self.effects.fail(&Sources::default(), Confidence::Possible);
             return Term::computed(Type::Any, Sources::doubtful());

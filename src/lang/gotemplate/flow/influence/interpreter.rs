@@ -17,6 +17,9 @@ use crate::value::Text;
 /// The work allowed for one template. Loops and `define`s can make the analysis exponential.
 const MAX_COST: usize = 400_000;
 
+/// How many bytes of text make up one unit of cost.
+const TEXT_BYTES_PER_COST: usize = 64;
+
 /// How many branches and blocks can be open at once. Each takes some stack.
 const MAX_DEPTH: usize = 128;
 
@@ -69,6 +72,11 @@ impl<'a> Interpreter<'a> {
 
     pub fn charge(&mut self, cost: usize) {
         self.cost = self.cost.saturating_add(cost);
+    }
+
+    /// Charges for looking at all of a text.
+    pub fn charge_text(&mut self, text: &str) {
+        self.charge(text.len() / TEXT_BYTES_PER_COST);
     }
 
     pub fn give_up(&mut self) {

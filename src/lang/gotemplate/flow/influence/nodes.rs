@@ -11,9 +11,6 @@ use crate::lang::gotemplate::Type;
 use crate::lang::gotemplate::ast::{Arm, Conditional, Include, Node, NodeKind};
 use crate::value::{Step, Value};
 
-/// How many bytes of text make up one unit of cost.
-const BYTES_PER_COST: usize = 64;
-
 /// The keyword of a conditional. `with` also sets dot to the value that it tests.
 #[derive(Clone, Copy)]
 enum Keyword {
@@ -100,7 +97,7 @@ impl Interpreter<'_> {
     }
 
     fn print_text(&mut self, text: &str) {
-        self.charge(text.len() / BYTES_PER_COST);
+        self.charge_text(text);
         self.effects.print_text(text);
     }
 

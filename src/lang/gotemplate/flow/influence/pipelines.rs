@@ -137,7 +137,12 @@ impl Interpreter<'_> {
             }
             ast::Term::Pipeline(pipeline) => self.nested(|this| this.evaluate_pipeline(pipeline)),
             ast::Term::Function(function) => self.call(function, &[], None),
-            literal => return term_of_literal(literal),
+            literal => {
+                if let ast::Term::String(text) = literal {
+                    self.charge_text(text);
+                }
+                return term_of_literal(literal);
+            }
         };
         for field in &operand.fields {
             let key = Argument {

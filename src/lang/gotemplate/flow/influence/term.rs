@@ -7,11 +7,14 @@ use crate::lang::gotemplate::Type;
 use crate::text::Span;
 use crate::value::{Path, Step, Text, Value};
 
+/// How many constants in a list count as much as one part that is not known.
+const CONSTANTS_PER_SIZE: usize = 8;
+
 /// A partly known value. It is cheap to clone.
 #[derive(Clone)]
 pub struct Term {
     shape: Rc<Shape>,
-    /// The number of its parts that are not constants, which bounds the work of walking it.
+    /// Roughly the number of its unknown parts, which bounds the work of walking it.
     pub size: usize,
 }
 
@@ -139,7 +142,7 @@ impl Term {
             Shape::List(items) => {
                 let size_of =
                     |item: &Rc<Entry>| item.value.size + usize::from(!item.presence.is_true());
-                1 + items.iter().map(size_of).sum::<usize>()
+                1 + items.len() / CONSTANTS_PER_SIZE + items.iter().map(size_of).sum::<usize>()
             }
         };
         Term {
