@@ -1,6 +1,6 @@
 //! Runs every rule over an analysis, and returns the findings as the user will see them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 
 use super::affected::{AffectedClusters, CauseObserver, Observed};
@@ -82,6 +82,7 @@ impl Analysis {
             findings.diagnostics.extend(on_comments);
         }
 
+        findings.remove_consequences();
         findings.put_in_order();
         self.apply_baseline(&mut findings);
         // A later Cluster may have brought a secret that an earlier finding shows. Whether that was
@@ -193,6 +194,25 @@ impl Findings {
             self.diagnostics.extend(suppressions.apply(finding));
         }
         self.load_errors.extend(load_errors);
+    }
+
+    /// Removes the warnings about the text that Helm has left in place of an unescaped action.
+    fn remove_consequences(&mut self) {
+        let mut unescaped = HashSet::new();
+        for load_error in &self.load_errors {
+            if let LoadError::UnescapedRead { location, .. } = load_error {
+                unescaped.insert((&location.file, location.line));
+            }
+        }
+        if unescaped.is_empty() {
+            return;
+        }
+
+        self.diagnostics.retain(|finding| {
+            let location = &finding.location;
+            let is_on_action = unescaped.contains(&(&location.file, location.line));
+            !is_on_action || location.build.is_none() || finding.is_error()
+        });
     }
 
     /// Sorts the findings, and removes those that are repeated.

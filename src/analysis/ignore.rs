@@ -14,7 +14,12 @@ use crate::text::{Location, wording};
 
 /// The rules that report why a document was not fully checked. They always run, so a comment for
 /// one of them is known to be unused even in such a document.
-const COVERAGE_RULES: [&str; 3] = ["class-missing", "templates-missing", "not-checked"];
+const COVERAGE_RULES: [&str; 4] = [
+    "class-missing",
+    "templates-missing",
+    "schema-missing",
+    "not-checked",
+];
 
 /// The ignore comments of one run. Threads share it, and mark the comments that they use.
 pub struct Ignores<'a> {

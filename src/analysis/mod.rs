@@ -16,6 +16,7 @@ mod instances;
 mod levels;
 pub mod migration;
 mod plan;
+mod repeats;
 mod settings;
 mod suppressions;
 mod systems;
@@ -61,6 +62,7 @@ impl Analysis {
             substitutions: settings.substitutions.clone(),
             is_excluded: &|path| settings.excludes.holds(path),
             has_addresses: settings.needs_fingerprints(),
+            keep_cluster_copies: settings.keep_cluster_copies,
             builds: &settings.builds,
             build_cache: &settings.build_cache,
         };
@@ -136,6 +138,6 @@ impl Analysis {
         }
 
         let comments = self.index.comments.iter().chain(more_comments);
-        UserSuppressions::new(comments, &self.settings.levels, secrets)
+        UserSuppressions::new(comments, &self.settings.levels, secrets, &self.index)
     }
 }

@@ -9,7 +9,7 @@ use crate::capi::model::API_GROUP;
 use crate::crossplane::Crossplane;
 use crate::finding::Rule;
 use crate::front_end::FrontEnd;
-use crate::input::{DefinedKind, Document, KindSignature, Kinds};
+use crate::input::{ClassKinds, DefinedKind, Document, KindSignature, Kinds};
 use crate::kro::Kro;
 
 pub const FRONT_ENDS: &[&dyn FrontEnd] = &[&Kro, &Crossplane];
@@ -40,6 +40,11 @@ pub const KINDS: Kinds = Kinds {
         "CompositeResourceDefinition",
         "EnvironmentConfig",
     ],
+    classes: ClassKinds {
+        class: "ClusterClass",
+        instance: "Cluster",
+        class_name_of,
+    },
     defined_by: kinds_defined_by,
     defined: BTreeSet::new(),
 };
@@ -95,6 +100,12 @@ fn is_reported(kind: &str, api_version: &str) -> bool {
         _ if kind.ends_with("Template") => group.contains(API_GROUP),
         _ => DEFINITIONS.contains(&kind),
     }
+}
+
+fn class_name_of(cluster: &Document) -> Option<&str> {
+    let topology = cluster.root.at(&["spec", "topology"])?;
+    let v1beta2 = topology.str_at(&["classRef", "name"]);
+    v1beta2.or(topology.str_at(&["class"]))
 }
 
 /// The kinds whose instances a kro definition or a Crossplane XRD describes.

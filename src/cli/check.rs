@@ -142,6 +142,8 @@ impl Arguments {
             write_baseline(path, &mut findings, console)?;
         }
 
+        analysis.merge_repeats(&mut findings);
+
         let color = console.has_color();
         console.write(|out| self.format.write(out, &findings, color))?;
         console.flush()?;

@@ -9,7 +9,7 @@ use super::split::Chunk;
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, SpanIndex};
 
-const MARKER: &str = "varscope:";
+pub const MARKER: &str = "varscope:";
 
 /// A comment that starts with `varscope:`.
 #[derive(Clone, Debug)]

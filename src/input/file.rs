@@ -104,6 +104,19 @@ impl File {
         }
     }
 
+    /// The file at a real path, named relative to this file, whose directory is at `own_directory`.
+    pub fn relative(&self, own_directory: &Path, real_path: &Path) -> File {
+        let mut relative = PathBuf::new();
+        for above in own_directory.ancestors() {
+            if let Ok(below) = real_path.strip_prefix(above) {
+                relative.push(below);
+                break;
+            }
+            relative.push("..");
+        }
+        self.sibling(relative).at_real_path(real_path)
+    }
+
     /// The same file under the same name, to be read from its real path.
     pub fn at_real_path(mut self, real: &Path) -> File {
         if let Origin::Stored { path, .. } = &mut self.origin {

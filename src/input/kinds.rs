@@ -22,10 +22,20 @@ pub struct Kinds {
     pub reported: fn(kind: &str, api_version: &str) -> bool,
     /// The kinds in which `${...}` is not a placeholder.
     pub verbatim: &'static [&'static str],
+    pub classes: ClassKinds,
     /// Returns the kinds that an object defines. Coverage counts their instances too.
     pub defined_by: fn(&Document) -> Vec<DefinedKind>,
     /// The kinds that the inputs define. It is empty until the first pass has read the definitions.
     pub defined: BTreeSet<DefinedKind>,
+}
+
+/// The kind of a class, and the streamed kind that refers to a class by its name.
+#[derive(Clone)]
+pub struct ClassKinds {
+    pub class: &'static str,
+    pub instance: &'static str,
+    /// Returns the name of the class that an object refers to.
+    pub class_name_of: fn(&Document) -> Option<&str>,
 }
 
 /// A kind that a definition among the inputs offers to its users.

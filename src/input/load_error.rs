@@ -1,9 +1,9 @@
-//! The problems that keep the objects of a file from being read.
+//! The problems with files and builds that loading the inputs can find.
 
 use std::io;
 use std::sync::Arc;
 
-use super::build::BuildError;
+use super::build::{BuildError, Mismatch, UnknownSettings};
 use super::file::File;
 use super::near_miss::NearMiss;
 use super::reading::cannot_read;
@@ -54,6 +54,22 @@ pub enum LoadError {
         is_explained: bool,
         lost: usize,
     },
+    /// A Flux or Argo CD object whose settings are partly unknown.
+    Unexpanded {
+        location: Location,
+        deployer: String,
+        cause: UnknownSettings,
+    },
+    /// The target of a kustomize patch that selects no object.
+    UnmatchedTarget {
+        location: Location,
+        mismatch: Mismatch,
+    },
+    /// An action in a chart that reads a variable of a class, which Helm does not have.
+    UnescapedRead {
+        location: Location,
+        variable: String,
+    },
     /// The kustomize patches that are not part of a build. There is at least one.
     KustomizePatches(Vec<Location>),
     /// An input that could not be opened or read, with a sentence that says why.
@@ -67,7 +83,12 @@ impl LoadError {
 
     /// Whether some of the input is not read because of this problem.
     pub fn hides_input(&self) -> bool {
-        !matches!(self, LoadError::DuplicateKey { .. })
+        !matches!(
+            self,
+            LoadError::DuplicateKey { .. }
+                | LoadError::UnmatchedTarget { .. }
+                | LoadError::UnescapedRead { .. }
+        )
     }
 
     /// How many classes, Clusters and definitions are not checked because of this problem.
@@ -78,7 +99,10 @@ impl LoadError {
             | LoadError::Templated { lost, .. }
             | LoadError::Unbuilt { lost, .. } => *lost,
             LoadError::NearMiss { .. } => 1,
+            LoadError::Unexpanded { cause, .. } => usize::from(cause.hides_objects()),
             LoadError::DuplicateKey { .. }
+            | LoadError::UnmatchedTarget { .. }
+            | LoadError::UnescapedRead { .. }
             | LoadError::KustomizePatches(_)
             | LoadError::Unreadable(_) => 0,
         }

@@ -7,11 +7,13 @@
 //! 2. `split` cuts a file into documents, and `substitute` fills in their placeholders.
 //! 3. `build` runs kustomize and helm.
 //! 4. `document` holds one parsed object, and `lookup` finds an object by its name.
-//! 5. `index` uses all of them to load the inputs of one run.
+//! 5. `deployers` reads Flux and Argo CD objects, and `unapplied` finds the files to skip.
+//! 6. `index` uses all of them to load the inputs of one run.
 
 mod address;
 pub mod build;
 mod comments;
+mod deployers;
 mod document;
 mod env_file;
 mod file;
@@ -30,6 +32,7 @@ mod snapshot;
 pub mod split;
 mod substitute;
 mod templated;
+mod unapplied;
 pub mod witnesses;
 
 pub use address::object_id;
@@ -38,7 +41,7 @@ pub use comments::Comment;
 pub use document::{Document, UnparsedDocument};
 pub use files::Input;
 pub use index::{Index, Loading, TEST_FILE_END};
-pub use kinds::{DefinedKind, Kinds};
+pub use kinds::{ClassKinds, DefinedKind, Kinds};
 pub use load_error::LoadError;
 pub use lookup::{Lookup, is_test_fixture};
 pub use near_miss::{KindSignature, NearMiss};

@@ -14,6 +14,7 @@ use super::file::File;
 use super::reading::{decoded, too_large};
 use crate::limits;
 use crate::text::Source;
+use crate::yaml::{self, Node};
 
 const BATCH_BYTES: usize = 128 << 10;
 const SMALL_FILE_BYTES: usize = 8 << 10;
@@ -233,6 +234,20 @@ impl<'a> Chunk<'a> {
             Err(_) => String::from_utf8_lossy(self.bytes).into_owned(),
         };
         Source::new(file.clone(), self.first_line, text).with_indent(self.indent)
+    }
+
+    /// Parses the text as it is written, for a look that reports no errors.
+    pub fn parse(&self) -> Option<Node> {
+        Some(
+            yaml::parse_document(str::from_utf8(self.bytes).ok()?)
+                .ok()?
+                .root,
+        )
+    }
+
+    /// Returns the kind of the document, if it is one object and [`Chunk::sniff`] can tell.
+    pub fn sniff_single_kind(&self) -> Option<&str> {
+        self.sniff("kind").filter(|kind| !kind.ends_with("List"))
     }
 
     /// Whether the text contains a word anywhere, even in a comment.

@@ -22,6 +22,21 @@ pub struct Substitutions {
     expected: Vec<ExpectedName>,
     /// The names whose values must not be shown.
     secret_names: BTreeSet<String>,
+    /// The names that have a value which is not known, so that not even a default applies.
+    unknown_names: BTreeSet<String>,
+    pub(super) unset: Unset,
+}
+
+/// What becomes of a placeholder whose name has no value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Unset {
+    /// It gets its default if it has one, and stays otherwise.
+    #[default]
+    Default,
+    /// It gets its default or the empty text, as in Flux.
+    Empty,
+    /// It stays, because the name may have a value elsewhere.
+    Unknown,
 }
 
 /// A name from `--set`, which some input is expected to use.
@@ -50,6 +65,11 @@ impl Substitutions {
     pub fn set_secret(&mut self, name: &str, value: impl Into<String>) {
         self.set(name, value);
         self.secret_names.insert(name.to_owned());
+    }
+
+    /// Records that a name has a value, and that the value is not known.
+    pub(super) fn set_unknown(&mut self, name: &str) {
+        self.unknown_names.insert(name.to_owned());
     }
 
     /// Sets a value that some placeholder is expected to use, so that a misspelt name is noticed.
@@ -146,12 +166,20 @@ impl Substitutions {
 
     /// The text that replaces a placeholder, or `None` if the placeholder stays.
     fn value_of(&self, found: Placeholder, depth: usize, secrets: &Secrets) -> Option<String> {
-        let value = self.values.get(found.name);
+        if self.unknown_names.contains(found.name) {
+            return None;
+        }
+        let value = match (self.values.get(found.name), self.unset) {
+            (Some(value), _) => Some(value.as_str()),
+            (None, Unset::Default) => None,
+            (None, Unset::Empty) => Some(""),
+            (None, Unset::Unknown) => return None,
+        };
         let non_empty_value = value.filter(|value| !value.is_empty());
         let expand = |text: &str| self.expand(text, depth + 1, secrets).text;
 
         let text = match (placeholder::default_value(found.operation), non_empty_value) {
-            (Some(_), Some(value)) => value.clone(),
+            (Some(_), Some(value)) => value.to_owned(),
             (Some(default), None) => expand(default),
             (None, _) => operations::apply(value?, &expand(found.operation))?,
         };

@@ -1,4 +1,6 @@
-//! `varscope.yaml` and ignore comments. `testdata/released/configured` uses all that the first release has of both.
+//! `varscope.yaml` and ignore comments.
+//!
+//! `testdata/released/configured` uses every feature of both that the first release has.
 
 use crate::support::{Scratch, edited, example, in_repository};
 use pretty_assertions::assert_eq;
@@ -57,15 +59,16 @@ fn the_released_configuration_and_comments_mean_what_they_did() {
 }
 
 #[test]
-fn flags_outrank_the_configuration() {
-    let flags = "--disable scope-missing,override-no-effect --enable templates-missing --set SITE=oslo --annotation-key a/b";
+fn flags_override_the_configuration() {
+    let flags = "--disable scope-missing,override-no-effect --enable templates-missing \
+                 --set SITE=oslo --annotation-key a/b";
     let found = findings(
         &released(),
         &format!("{flags} class.yaml stores old/dropped.yaml"),
     );
     let rules: Vec<&str> = found
         .iter()
-        .filter_map(|it| it.rsplit(' ').next())
+        .filter_map(|finding| finding.rsplit(' ').next())
         .collect();
     assert_eq!(
         rules,
@@ -77,7 +80,7 @@ fn flags_outrank_the_configuration() {
 
 #[cfg(unix)]
 #[test]
-fn it_is_found_from_a_folder_below_but_not_from_another_repository() {
+fn the_file_is_found_from_a_subdirectory_but_not_from_another_repository() {
     let scratch = released();
     let count = |script: &str| scratch.shell(script).out.matches("class-missing").count();
     assert_eq!(count("cd old; varscope check"), 1);

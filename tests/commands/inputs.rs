@@ -61,8 +61,14 @@ fn json_flow_style_and_kubectl_lists_read_alike() {
     let mut stored = cluster.clone();
     stored["metadata"]["managedFields"] =
         serde_json::json!([{"fieldsV1": {"f:spec": {".": {}, "k:{\"name\":\"site\"}": {}}}}]);
-    stored["metadata"]["annotations"] = serde_json::json!({"kubectl.kubernetes.io/last-applied-configuration": cluster.to_string() + "\n"});
-    let list = serde_json::json!({"apiVersion": "v1", "kind": "List", "items": [stored, {"kind": "Secret"}]});
+    stored["metadata"]["annotations"] = serde_json::json!({
+        "kubectl.kubernetes.io/last-applied-configuration": cluster.to_string() + "\n",
+    });
+    let list = serde_json::json!({
+        "apiVersion": "v1",
+        "kind": "List",
+        "items": [stored, {"kind": "Secret"}],
+    });
     let pretty = serde_json::to_string_pretty(&cluster).unwrap();
     for text in [
         cluster.to_string(),
@@ -216,15 +222,16 @@ fn exit_codes_tell_fine_from_faulty_from_failed() {
 }
 
 #[test]
-fn the_nearest_of_two_namesakes_wins_and_a_tie_is_ambiguous() {
-    let (scratch, class) = (Scratch::new(), example("shop/class.yaml"));
+fn the_nearest_of_two_classes_wins_and_a_tie_is_ambiguous() {
+    let scratch = Scratch::new();
+    let class = example("shop/class.yaml");
     scratch.write("r/a/k.yaml", &class).write(
         "r/b/k.yaml",
         edited(&class, "varscope/scope: cluster", "other: x"),
     );
-    ["r/a/c.yaml", "r/b/c.yaml", "r/c.yaml"]
-        .iter()
-        .for_each(|name| _ = scratch.write(name, example("shop/store-2.yaml")));
+    for name in ["r/a/c.yaml", "r/b/c.yaml", "r/c.yaml"] {
+        scratch.write(name, example("shop/store-2.yaml"));
+    }
     let found = scratch
         .run("check --format json --disable override-no-effect r")
         .findings();
@@ -294,7 +301,7 @@ fn control_characters_do_not_reach_the_terminal() {
 
 #[cfg(unix)]
 #[test]
-fn a_symlink_loop_is_named_and_passed_over() {
+fn a_symlink_loop_is_named_and_skipped() {
     let scratch = Scratch::new();
     std::os::unix::fs::symlink("..", scratch.path("examples/shop/up")).unwrap();
     std::os::unix::fs::symlink("self.yaml", scratch.path("self.yaml")).unwrap();
@@ -335,7 +342,8 @@ fn a_closed_pipe_ends_a_command_quietly_and_keeps_its_verdict() {
 
 #[test]
 fn a_kustomize_patch_is_not_taken_for_a_whole_object() {
-    let part = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: store-1}\nspec: {topology: {version: v1.35.0}}\n";
+    let part = "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: store-1}\n\
+                spec: {topology: {version: v1.35.0}}\n";
     let scratch = Scratch::new();
     for path in [
         "prod/a.yaml",
@@ -347,7 +355,8 @@ fn a_kustomize_patch_is_not_taken_for_a_whole_object() {
     }
     scratch.write(
         "prod/kustomization.yaml",
-        "patches: [{path: a.yaml}, {path: patches/b.yaml}]\npatchesStrategicMerge: [../common/c.yaml]",
+        "patches: [{path: a.yaml}, {path: patches/b.yaml}]\n\
+         patchesStrategicMerge: [../common/c.yaml]",
     );
     let ran = scratch.run("check --no-build --format json common prod");
     assert_eq!(

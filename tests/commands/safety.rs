@@ -2,9 +2,9 @@
 
 use crate::support::{Scratch, edited, example};
 
-#[test]
-fn a_lost_tag_stops_all_that_enforces_scopes() {
-    let (vault, request) = (example("vault/class.yaml"), example("vault/request.json"));
+/// The example class, with one of its tags misplaced in each of several ways.
+fn classes_with_a_lost_tag() -> Vec<String> {
+    let vault = example("vault/class.yaml");
     let inline = |tag: &str| {
         edited(
             &vault,
@@ -12,7 +12,7 @@ fn a_lost_tag_stops_all_that_enforces_scopes() {
             &format!("  variables:\n  - {{name: a, required: false, {tag}}}\n  patches:"),
         )
     };
-    for class in [
+    vec![
         edited(&vault, "varscope/scopes", "varscope.io/scopes"),
         edited(&vault, "varscope/scopes", "varscope/scope"),
         edited(&vault, "annotations:", "labels:"),
@@ -29,7 +29,13 @@ fn a_lost_tag_stops_all_that_enforces_scopes() {
         edited(&vault, "spec:\n", "  annotations: {owner: shop}\nspec:\n"),
         inline("schema: {openAPIV3Schema: {type: string, x-metadata: {varscope/scope: workers}}}"),
         inline("Scope: workers, schema: {openAPIV3Schema: {type: string}}"),
-    ] {
+    ]
+}
+
+#[test]
+fn a_lost_tag_stops_all_that_enforces_scopes() {
+    let request = example("vault/request.json");
+    for class in classes_with_a_lost_tag() {
         let scratch = Scratch::new();
         let found = scratch
             .write("k.yaml", &class)
@@ -38,7 +44,7 @@ fn a_lost_tag_stops_all_that_enforces_scopes() {
         assert_eq!(
             found
                 .iter()
-                .filter(|it| it.ends_with("scope-invalid"))
+                .filter(|finding| finding.ends_with("scope-invalid"))
                 .count(),
             1,
             "{class}"
@@ -61,7 +67,7 @@ fn a_lost_tag_stops_all_that_enforces_scopes() {
             library
                 .check_cluster("c.yaml", &cluster)
                 .iter()
-                .any(|it| it.rule() == "scope-invalid" && it.is_error())
+                .any(|finding| finding.rule() == "scope-invalid" && finding.is_error())
         );
     }
 }
@@ -130,7 +136,8 @@ fn a_policy_for_every_namespace_must_be_asked_for() {
 #[test]
 fn no_output_shows_a_password_or_a_value_from_the_environment() {
     let secret = "correct-horse-battery-staple-and-then-some-more-words-to-pass-sixty-characters";
-    let (class, store) = (example("shop/class.yaml"), example("shop/store-1.yaml"));
+    let class = example("shop/class.yaml");
+    let store = example("shop/store-1.yaml");
     let password = edited(
         &class,
         "        enum: [oslo, porto]\n",
@@ -157,12 +164,12 @@ fn no_output_shows_a_password_or_a_value_from_the_environment() {
         "render",
         "diff old",
     ] {
-        for (folder, mask) in [("a", "${SITE}"), ("b", "***")] {
-            let ran = scratch.run(&format!("{command} {folder} --env-file env"));
+        for (directory, mask) in [("a", "${SITE}"), ("b", "***")] {
+            let ran = scratch.run(&format!("{command} {directory} --env-file env"));
             let all = (ran.out + &ran.err).replace("{{", "{").replace("}}", "}");
             assert!(
                 ran.code == 1 && !all.contains("horse") && all.contains(mask),
-                "{command} {folder}: {all}"
+                "{command} {directory}: {all}"
             );
         }
     }
@@ -205,7 +212,7 @@ fn a_page_replaces_only_a_page() {
 }
 
 #[test]
-fn witnesses_are_passed_over_unless_they_are_named() {
+fn witnesses_are_skipped_unless_they_are_named() {
     let scratch = Scratch::new();
     scratch.write(
         "r/class.yaml",

@@ -28,7 +28,7 @@ const KEYS: &[&str] = &[
     "variables",
 ];
 const PATHS_KEYS: &[&str] = &["match", "rules"];
-const BUILD_KEYS: &[&str] = &["path", "values"];
+const BUILD_KEYS: &[&str] = &["path", "values", "releaseName", "namespace", "kubeVersion"];
 
 pub fn read_settings(reader: &Reader, root: &Node) -> Result<Settings> {
     let mut settings = Settings::default();
@@ -104,7 +104,17 @@ fn read_build_target(reader: &Reader, item: &Node) -> Result<BuildTarget> {
             values.push(reader.real_path(file, reader.text(file, "a values file")?)?);
         }
     }
-    Ok(BuildTarget { directory, values })
+    let optional_text = |key, subject| match item.get(key) {
+        Some(node) => reader.text(node, subject).map(|text| Some(text.to_owned())),
+        None => Ok(None),
+    };
+    Ok(BuildTarget {
+        directory,
+        values,
+        release_name: optional_text("releaseName", "`releaseName`")?,
+        namespace: optional_text("namespace", "`namespace`")?,
+        kube_version: optional_text("kubeVersion", "`kubeVersion`")?,
+    })
 }
 
 fn read_patterns(reader: &Reader, list: &Node, subject: &'static str) -> Result<Excludes> {

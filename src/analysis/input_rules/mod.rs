@@ -4,11 +4,15 @@
 
 mod build_failed;
 mod header_invalid;
+mod helm_action_unescaped;
 pub mod ignore_invalid;
 pub mod ignore_unused;
 mod input_templated;
 mod key_duplicate;
+mod patch_target_unmatched;
 mod yaml_invalid;
+
+use indexmap::IndexMap;
 
 use crate::finding::{Diagnostic, Rule};
 use crate::input::build::BuildError;
@@ -20,13 +24,35 @@ pub static RULES: &[&Rule] = &[
     &key_duplicate::RULE,
     &input_templated::RULE,
     &build_failed::RULE,
+    &patch_target_unmatched::RULE,
+    &helm_action_unescaped::RULE,
     &ignore_invalid::RULE,
     &ignore_unused::RULE,
 ];
 
 /// Returns the findings for some load errors.
 pub fn findings(load_errors: &[LoadError]) -> Vec<Diagnostic> {
-    load_errors.iter().cloned().filter_map(finding).collect()
+    let mut findings: Vec<Diagnostic> = load_errors.iter().cloned().filter_map(finding).collect();
+
+    // A mistake in a base fails every overlay with the same error.
+    let mut failures = IndexMap::new();
+    for load_error in load_errors {
+        if let LoadError::Unbuilt {
+            location,
+            name,
+            error,
+            is_explained: false,
+            ..
+        } = load_error
+        {
+            let (_, names) = failures.entry(error).or_insert((location, Vec::new()));
+            names.push(name.as_str());
+        }
+    }
+    for (error, (location, names)) in failures {
+        findings.push(build_failed::finding(location.clone(), &names, error));
+    }
+    findings
 }
 
 fn finding(load_error: LoadError) -> Option<Diagnostic> {
@@ -46,13 +72,17 @@ fn finding(load_error: LoadError) -> Option<Diagnostic> {
             Templating::Ytt => input_templated::ytt(location),
         }),
         LoadError::KustomizePatches(patches) => input_templated::kustomize(&patches),
-        LoadError::Unbuilt {
+        LoadError::Unexpanded {
             location,
-            name,
-            error,
-            is_explained: false,
-            ..
-        } => Some(build_failed::finding(location, &name, &error)),
+            deployer,
+            cause,
+        } => Some(build_failed::unexpanded(location, &deployer, &cause)),
+        LoadError::UnmatchedTarget { location, mismatch } => {
+            Some(patch_target_unmatched::finding(location, &mismatch))
+        }
+        LoadError::UnescapedRead { location, variable } => {
+            Some(helm_action_unescaped::finding(location, &variable))
+        }
         LoadError::Unbuilt { .. } | LoadError::Unreadable(_) => None,
     }
 }

@@ -9,13 +9,17 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::error::{BuildError, PathProblem};
 use super::part::{Part, Role};
 use super::program::Tool;
-use super::repository::Directory;
+use super::repository::{CHART_FILE, Directory};
 use super::staging::{Entries, Entry, Job, Stage};
+use super::written::WrittenNode;
 use crate::input::snapshot::EntryKind;
 use crate::limits;
+use crate::value::placeholder;
 use crate::yaml::{self, Node};
 
-pub const CHART_FILE: &str = "Chart.yaml";
+const DEFAULT_VALUES_FILE: &str = "values.yaml";
+/// Helm rejects a longer name.
+const MAX_RELEASE_NAME_LENGTH: usize = 53;
 /// The directory of the stage that holds the chart. Values files are staged beside it.
 const STAGED_CHART: &str = "chart";
 
@@ -44,20 +48,80 @@ pub struct HelmOptions {
     pub release_name: Option<String>,
     /// A later source overrides an earlier one.
     pub values: Vec<Values>,
+    /// Single values, which override all of `values`.
+    pub parameters: Vec<Parameter>,
+    /// Whether the chart's own `values.yaml` is left out.
+    pub skip_default_values: bool,
 }
 
+/// One value for `helm template --set`.
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub value: WrittenNode,
+    /// Whether a text such as `true` stays a string.
+    pub is_string: bool,
+}
+
+/// One source of values for a chart.
 #[derive(Clone)]
 pub enum Values {
     File(Part),
     /// YAML or JSON that is written in another file.
     Inline(Arc<[u8]>),
+    /// A mapping in a Flux or Argo CD object, or a string that holds one.
+    Written(WrittenNode),
+}
+
+impl HelmOptions {
+    /// Adds `--name=value`, unless the value is absent or unknown.
+    pub fn add_flag(&mut self, flag: &str, value: Option<&str>) {
+        if let Some(value) = value
+            && !value.is_empty()
+            && !placeholder::occurs_in(value)
+        {
+            self.flags.push(format!("{flag}={value}"));
+        }
+    }
+
+    /// Sets the name of the release, unless it is unknown.
+    pub fn set_release_name(&mut self, name: &str) {
+        if !name.is_empty() && !placeholder::occurs_in(name) {
+            let length = name.floor_char_boundary(MAX_RELEASE_NAME_LENGTH);
+            self.release_name = Some(name[..length].trim_end_matches(['-', '.']).to_owned());
+        }
+    }
+
+    /// Whether a value that an object supplies is unknown. The chart may test it or convert it.
+    pub fn has_placeholder(&self) -> bool {
+        let is_unknown = |own: &WrittenNode| placeholder::occurs_within(&own.node.to_value());
+        let in_values = |values: &Values| matches!(values, Values::Written(own) if is_unknown(own));
+        let mut parameters = self.parameters.iter();
+        self.values.iter().any(in_values) || parameters.any(|own| is_unknown(&own.value))
+    }
+}
+
+impl Parameter {
+    fn flag(&self) -> String {
+        let flag = if self.is_string {
+            "--set-string"
+        } else {
+            "--set"
+        };
+        // A comma would start another parameter, except in a list such as `{a,b}`.
+        let mut value = self.value.text();
+        if !(value.starts_with('{') && value.ends_with('}')) {
+            value = value.replace("\\,", ",").replace(',', "\\,");
+        }
+        format!("{flag}={}={value}", self.name)
+    }
 }
 
 impl Values {
     pub fn part(&self) -> Option<&Part> {
         match self {
             Values::File(part) => Some(part),
-            Values::Inline(_) => None,
+            Values::Inline(_) | Values::Written(_) => None,
         }
     }
 }
@@ -92,6 +156,9 @@ impl Chart {
         let mut entries = Entries::new();
         let mut bytes = 0;
         for file in &self.files {
+            if options.skip_default_values && file.staged_path == Path::new(DEFAULT_VALUES_FILE) {
+                continue;
+            }
             let content = file.part.read()?;
             bytes += content.len() as u64;
             if bytes > limits::FILE_BYTES {
@@ -104,10 +171,12 @@ impl Chart {
         // A chart's schema may refer to a URL, which helm would fetch.
         let mut arguments = vec!["--skip-schema-validation".to_owned()];
         arguments.extend(options.flags.iter().cloned());
+        arguments.extend(options.parameters.iter().map(Parameter::flag));
         for (position, values) in options.values.iter().enumerate() {
             let content = match values {
                 Values::File(part) => part.read()?,
                 Values::Inline(content) => content.clone(),
+                Values::Written(written) => written.text().as_bytes().into(),
             };
             let name = format!("values-{}.yaml", position + 1);
             arguments.push(format!("--values={name}"));
@@ -311,7 +380,7 @@ fn role_of(path: &Path) -> Role {
                 continue;
             }
             ["templates", _, ..] => Role::Template,
-            [CHART_FILE | "values.yaml"] => Role::Configuration,
+            [CHART_FILE | DEFAULT_VALUES_FILE] => Role::Configuration,
             _ => Role::Data,
         };
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// The text completes the sentence "this is not built, because".
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum BuildError {
     #[error("`builds` in varscope.yaml does not list it")]
     NotListed,
@@ -45,10 +45,15 @@ pub enum BuildError {
         program: &'static str,
         message: String,
     },
+    #[error("`{program}` fails without the settings that are unknown: {message}")]
+    FailedWithoutSettings {
+        program: &'static str,
+        message: String,
+    },
 }
 
 /// Why a build may not use a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum PathProblem {
     #[error("is remote, and varscope downloads nothing")]
     Remote,
@@ -79,6 +84,7 @@ impl BuildError {
             | BuildError::ProgramMissing { .. }
             | BuildError::Plugin { .. }
             | BuildError::DependencyMissing { .. }
+            | BuildError::FailedWithoutSettings { .. }
             | BuildError::TooLarge
             | BuildError::Unreadable { .. }
             | BuildError::Stopped { .. } => false,

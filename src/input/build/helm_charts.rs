@@ -3,10 +3,10 @@
 //! kustomize would download these charts and start helm itself. Instead, each chart that is in the
 //! repository is built like any other, and its output is given to kustomize as a resource.
 
-use super::chart::{CHART_FILE, HelmOptions, Values};
+use super::chart::{HelmOptions, Values};
 use super::error::{BuildError, PathProblem};
 use super::part::Role;
-use super::repository::Directory;
+use super::repository::{CHART_FILE, Directory};
 use crate::value::Value;
 
 /// The fields that become an option of `helm template`.

@@ -3,15 +3,22 @@
 //!
 //! A build never reads the repository itself. [`plan`] finds what to build, [`kustomization`] and
 //! [`chart`] list the files that go into it, and [`staging`] makes a private copy of those files.
-//! [`builder`] then runs the program on the copy, or takes the output from the [`cache`].
+//! [`builder`] then runs the program on the copy, or takes the output from the [`cache`]. The
+//! [`source_map`] leads from that output back to the files.
 
 mod builder;
 mod cache;
 mod chart;
+mod deployment;
 mod error;
+mod failure;
+mod helm_actions;
 mod helm_charts;
 mod kustomization;
+mod package;
+mod package_graph;
 mod part;
+mod patch_targets;
 mod plan;
 mod program;
 mod recipe;
@@ -20,14 +27,20 @@ mod sandbox;
 mod source_map;
 mod staging;
 mod target;
+mod unescaped;
+mod written;
 
 pub use builder::Builder;
 pub use cache::BuildCache;
-pub use chart::CHART_FILE;
-pub use error::BuildError;
+pub use chart::{HelmOptions, Parameter, Values};
+pub use deployment::{Deployment, KustomizeEdits, ToolSettings, UnknownSettings, Variables};
+pub use error::{BuildError, PathProblem};
 pub use kustomization::KUSTOMIZATION_FILES;
 pub use part::{Part, Role};
+pub use patch_targets::{BuildObjects, Mismatch, targets_of};
 pub use plan::Plan;
 pub use recipe::Recipe;
-pub use repository::Repository;
+pub use repository::{CHART_FILE, Directory, Repository};
 pub use target::{BuildTarget, Builds};
+pub use unescaped::unescaped_reads;
+pub use written::WrittenNode;

@@ -258,21 +258,33 @@ fn is_executable(path: &Path) -> bool {
     path.is_file()
 }
 
-/// The line of standard error that states the cause, without the random name of the stage.
+/// The paragraph of standard error that states the cause, without the random name of the stage.
 fn cause_of_failure(output: &Output, stage: &Path) -> String {
-    let mut lines = output.stderr.lines().filter(|line| !line.starts_with('#'));
-    let error_line = lines
-        .clone()
-        .find(|line| line.to_lowercase().starts_with("error"));
-    let Some(line) = error_line.or(lines.next()) else {
+    let lines = output.stderr.lines().filter(|line| !line.starts_with('#'));
+    let lines: Vec<&str> = lines.collect();
+    let is_error = |line: &&str| line.to_lowercase().starts_with("error");
+    let first = lines.iter().position(is_error).unwrap_or(0);
+    let Some((first_line, rest)) = lines[first..].split_first() else {
         return output.status.to_string();
     };
 
-    let mut cause = line.to_owned();
+    // Helm 4 gives the position on the first line, and the cause on the lines below it.
+    let mut cause = first_line
+        .strip_prefix("Error: ")
+        .unwrap_or(first_line)
+        .to_owned();
+    for line in rest.iter().take_while(|line| !line.trim().is_empty()) {
+        cause.push(' ');
+        cause.push_str(line.trim());
+    }
     let real_stage = std::fs::canonicalize(stage).unwrap_or_else(|_| stage.to_owned());
     for path in [&real_stage, stage] {
         cause = cause.replace(&*path.to_string_lossy(), ".");
     }
-    cause.truncate(cause.floor_char_boundary(MAX_MESSAGE_BYTES));
+    // Both programs wrap an error in its context, so the end of a long one matters most.
+    if cause.len() > MAX_MESSAGE_BYTES {
+        let kept = cause.floor_char_boundary(cause.len() - MAX_MESSAGE_BYTES);
+        cause.replace_range(..kept, "...");
+    }
     cause
 }

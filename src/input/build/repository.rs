@@ -9,6 +9,8 @@ use crate::input::file::{File, without_detours};
 use crate::input::git;
 use crate::input::snapshot::{EntryKind, Snapshot};
 
+pub const CHART_FILE: &str = "Chart.yaml";
+
 /// The part of a snapshot that a build may read.
 #[derive(Clone)]
 pub struct Repository {
@@ -57,6 +59,11 @@ impl Repository {
         }
     }
 
+    /// The real path of its top directory.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// Whether a real path is in the repository, and not in `.git`.
     pub fn contains(&self, real: &Path) -> bool {
         real.strip_prefix(&self.root)
@@ -92,6 +99,10 @@ fn as_written(snapshot: &Snapshot, path: &Path) -> PathBuf {
 }
 
 impl Directory {
+    pub fn is_chart(&self) -> bool {
+        self.head.name.ends_with(CHART_FILE)
+    }
+
     /// Resolves a name that is written in this directory's kustomization or chart.
     pub fn resolve(&self, name: &str) -> Result<(PathBuf, EntryKind), BuildError> {
         // kustomize removes `name/..` before it follows links.

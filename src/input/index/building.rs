@@ -1,15 +1,17 @@
 //! Runs the builds that can produce a supported kind, and records which files they replace.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
+use super::build_lints::BuildLints;
 use super::reader::{Depth, ObjectReader};
 use super::real_paths::RealPaths;
 use super::relevance::Relevance;
-use crate::input::build::{BuildError, Builder, Part, Plan, Recipe, Role};
+use super::scan::{self, ScannedFile};
+use crate::input::build::{BuildError, Builder, Part, Plan, Recipe, Role, UnknownSettings};
 use crate::input::comments::{self, Comment};
 use crate::input::file::File;
 use crate::input::load_error::LoadError;
@@ -19,7 +21,11 @@ use crate::input::{split, templated};
 pub struct BuildRecord {
     /// The name of the file that holds, or would hold, its output.
     pub output_name: Arc<str>,
+    /// The name in messages, which the locations in its output have too.
+    pub name: Arc<str>,
     pub parts: Vec<Part>,
+    /// If some settings of the build are unknown, the file that has those that are known.
+    pub partial_settings_file: Option<Arc<str>>,
 }
 
 /// Everything that the builds so far have produced, apart from their output.
@@ -27,21 +33,58 @@ pub struct BuildRecord {
 pub struct BuildResults {
     pub records: Vec<BuildRecord>,
     pub load_errors: Vec<LoadError>,
+    pub lints: BuildLints,
     /// The comments in the files of `built_from`.
     pub comments: Vec<Comment>,
     /// The real paths of the files that are read only through a build.
     pub built_from: BTreeSet<PathBuf>,
     /// The real paths of the files that are also deployed as they are.
     pub plain: HashSet<PathBuf>,
+    /// The deployers that have a note about their unknown settings, by file and line.
+    noted_deployers: HashSet<(Arc<str>, u32)>,
     /// The real paths of the parts that have been searched for syntax errors.
     searched_parts: HashSet<PathBuf>,
     /// The real paths of the parts that have a syntax error.
     broken_parts: HashSet<PathBuf>,
 }
 
+impl BuildRecord {
+    fn of(recipe: Recipe) -> BuildRecord {
+        let deployment = recipe.deployment.as_ref();
+        let partly_known = deployment.filter(|deployment| deployment.unknown.is_some());
+        BuildRecord {
+            output_name: recipe.output_name(),
+            name: recipe.name().into(),
+            partial_settings_file: partly_known.map(|known| known.location.file.clone()),
+            parts: recipe.parts,
+        }
+    }
+}
+
 impl BuildResults {
-    /// Runs the planned builds that can produce a kind that `reader` knows. Returns their outputs.
-    pub fn run(&mut self, reader: ObjectReader, plan: &mut Plan, builder: &Builder) -> Vec<File> {
+    /// Runs the planned builds that can produce a kind that `reader` knows, and puts their outputs
+    /// into `scanned`. Returns the files that the outputs replace there.
+    pub fn run(
+        &mut self,
+        reader: ObjectReader,
+        plan: &mut Plan,
+        builder: &Builder,
+        scanned: &mut Vec<ScannedFile>,
+    ) -> Vec<ScannedFile> {
+        let outputs = self.run_relevant(reader, plan, builder);
+        let replaced = self.parts_among(|path| self.built_from.contains(path));
+        let is_replaced = |scanned: &mut ScannedFile| replaced.contains(&scanned.file);
+        let replaced = scanned.extract_if(.., is_replaced).collect();
+        scanned.extend(scan::scan_all(reader, outputs));
+        replaced
+    }
+
+    fn run_relevant(
+        &mut self,
+        reader: ObjectReader,
+        plan: &mut Plan,
+        builder: &Builder,
+    ) -> Vec<File> {
         let relevance = Relevance::scan(reader.kinds, plan.remaining_parts());
         let recipes = plan.take_recipes(|parts| relevance.is_relevant(parts));
         let outcomes = run_all(&recipes, builder);
@@ -51,32 +94,53 @@ impl BuildResults {
             for part in relevance.replaced_parts(&recipe.parts, outcome.as_ref().ok()) {
                 let is_new = !self.plain.contains(part.real_path())
                     && self.built_from.insert(part.real_path().to_owned());
-                if is_new && relevance.has_supported_kind(part) {
+                if is_new && part.role != Role::Archive {
                     self.comments.extend(comments_of(part));
                 }
             }
 
+            self.lints.add(reader.kinds, &recipe, outcome.as_ref().ok());
             match outcome {
-                Ok(output) => outputs.push(output),
+                Ok(output) => {
+                    self.report_unknown_settings(&recipe);
+                    outputs.push(output);
+                }
                 Err(error) => self.report_failure(reader, &recipe, error, &relevance),
             }
-            self.records.push(BuildRecord {
-                output_name: recipe.output_name(),
-                parts: recipe.parts,
-            });
+            self.records.push(BuildRecord::of(recipe));
         }
         outputs
     }
 
-    /// The files that must not be read by themselves.
-    pub fn replaced_files(&self) -> RealPaths<'_> {
-        let mut replaced = RealPaths::default();
-        for part in self.records.iter().flat_map(|record| &record.parts) {
-            if self.built_from.contains(part.real_path()) {
-                replaced.insert_part(part);
+    /// The files that go into a build, and that are also deployed as they are.
+    pub fn also_plain_files(&self) -> RealPaths<'_> {
+        self.parts_among(|path| self.plain.contains(path))
+    }
+
+    fn parts_among(&self, contains: impl Fn(&Path) -> bool) -> RealPaths<'_> {
+        let parts = self.records.iter().flat_map(|record| &record.parts);
+        RealPaths::of_parts(parts.filter(|part| contains(part.real_path())))
+    }
+
+    fn report_unknown_settings(&mut self, recipe: &Recipe) {
+        // A placeholder is unknown wherever it is, and needs no note.
+        if let Some(deployment) = &recipe.deployment
+            && let Some(cause) = &deployment.unknown
+            && *cause != UnknownSettings::Placeholder
+        {
+            let mut location = deployment.location.clone();
+            location.build = None;
+            if self
+                .noted_deployers
+                .insert((location.file.clone(), location.line))
+            {
+                self.load_errors.push(LoadError::Unexpanded {
+                    location,
+                    deployer: deployment.name.clone(),
+                    cause: cause.clone(),
+                });
             }
         }
-        replaced
     }
 
     fn report_failure(
@@ -94,7 +158,7 @@ impl BuildResults {
         }
 
         self.load_errors.push(LoadError::Unbuilt {
-            location: recipe.head.start(),
+            location: recipe.location_of(&error),
             name: recipe.name(),
             output_name: recipe.output_name(),
             is_explained: error.is_defect() && has_broken_part,
@@ -150,7 +214,7 @@ fn syntax_errors(reader: ObjectReader, part: &Part) -> Vec<LoadError> {
 /// Ignore comments count where the author wrote them, because a build drops or moves comments.
 fn comments_of(part: &Part) -> Vec<Comment> {
     let mut text = part.file.read_text().unwrap_or_default();
-    if part.role == Role::Template {
+    if part.role == Role::Template && text.contains(comments::MARKER) {
         text = templated::without_actions(&text);
     }
     let chunks = split::chunks(text.as_bytes(), 1);

@@ -17,15 +17,15 @@ pub struct RealPaths<'a> {
 }
 
 impl<'a> RealPaths<'a> {
-    pub fn insert(&mut self, real_path: &'a Path) {
-        self.paths.insert(real_path);
-        self.names.extend(real_path.file_name());
-    }
-
-    pub fn insert_part(&mut self, part: &'a Part) {
-        self.insert(part.real_path());
-        // A build may name the file through a link, which the inputs then have too.
-        self.names.extend(Path::new(&*part.file.name).file_name());
+    pub fn of_parts(parts: impl Iterator<Item = &'a Part>) -> RealPaths<'a> {
+        let mut set = RealPaths::default();
+        for part in parts {
+            set.paths.insert(part.real_path());
+            set.names.extend(part.real_path().file_name());
+            // A build may name the file through a link, which the inputs then have too.
+            set.names.extend(Path::new(&*part.file.name).file_name());
+        }
+        set
     }
 
     pub fn contains(&self, file: &File) -> bool {

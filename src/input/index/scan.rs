@@ -8,12 +8,12 @@ use super::reader::{Depth, ObjectReader};
 use crate::input::comments::{self, Comment};
 use crate::input::document::Document;
 use crate::input::file::File;
-use crate::input::kinds::is_list;
 use crate::input::listed_patches::ListedPatches;
 use crate::input::load_error::LoadError;
 use crate::input::split::{Batch, Batches, Chunk};
 use crate::input::templated::{self, Templating};
-use crate::input::{progress, witnesses};
+use crate::input::unapplied::{markers, test_suites};
+use crate::input::{deployers, progress, witnesses};
 use crate::text::{Location, Span};
 
 /// A file after the first pass.
@@ -34,7 +34,17 @@ pub struct FileSummary {
     pub is_witness: bool,
     /// Whether the file is a template or a patch, and so not a manifest.
     pub is_skipped: bool,
+    /// The first lines of the documents that are skipped although the file is not, in order.
+    pub skipped_lines: Vec<u32>,
     pub has_supported_kind: bool,
+    /// Whether it has the fields of a whole class, Cluster or definition, unlike most patches.
+    pub has_whole_object: bool,
+    /// Whether it may have a Flux or Argo CD object.
+    pub may_have_deployer: bool,
+    /// Whether it may have a ConfigMap or a Secret.
+    pub may_have_settings: bool,
+    /// Whether it may have a test or a scaffolder's template, which says what other files are.
+    pub may_describe_files: bool,
 }
 
 /// What the index keeps of a file.
@@ -56,6 +66,8 @@ struct Scan {
     template: Option<TemplateUse>,
     /// How many objects are left unchecked if the file is skipped.
     checked_objects: usize,
+    supported_objects: usize,
+    ytt_overlays: usize,
 }
 
 struct TemplateUse {
@@ -119,6 +131,7 @@ fn scan_batches(reader: ObjectReader, file: &File, mut batches: Batches) -> Scan
     let mut scan = scans.reduce(Scan::default, Scan::merge);
     let documents = &mut scan.kept.documents;
     documents.sort_by_key(|document| (document.source.first_line, document.source.indent));
+    scan.summary.skipped_lines.sort_unstable();
     scan.summary.is_large = true;
     scan
 }
@@ -169,7 +182,16 @@ impl Scan {
         self.summary.streamed |= other.summary.streamed;
         self.summary.is_witness |= other.summary.is_witness;
         self.summary.has_supported_kind |= other.summary.has_supported_kind;
+        self.summary.has_whole_object |= other.summary.has_whole_object;
+        self.summary.may_have_deployer |= other.summary.may_have_deployer;
+        self.summary.may_have_settings |= other.summary.may_have_settings;
+        self.summary.may_describe_files |= other.summary.may_describe_files;
+        self.summary
+            .skipped_lines
+            .extend(other.summary.skipped_lines);
         self.checked_objects += other.checked_objects;
+        self.supported_objects += other.supported_objects;
+        self.ytt_overlays += other.ytt_overlays;
 
         let templates = self.template.into_iter().chain(other.template);
         self.template = templates.min_by_key(|template| template.location.line);
@@ -183,15 +205,17 @@ impl Scan {
         };
 
         self.kept = Kept::default();
-        if self.summary.has_supported_kind {
+        // An overlay is only a part of an object, so skipping it loses nothing.
+        if self.supported_objects > self.ytt_overlays {
             self.kept.load_errors.push(LoadError::Templated {
                 tool,
                 location,
-                lost: self.checked_objects,
+                lost: self.checked_objects.saturating_sub(self.ytt_overlays),
             });
         }
         self.summary = FileSummary {
             is_skipped: true,
+            may_have_deployer: self.summary.may_have_deployer,
             ..FileSummary::default()
         };
     }
@@ -208,7 +232,15 @@ impl Scan {
             self.kept.comments.extend(comments::find(&file.name, chunk));
         }
 
-        let kind = chunk.sniff("kind").filter(|kind| !is_list(kind));
+        let kind = chunk.sniff_single_kind();
+        if file.is_on_disk() {
+            self.look_for_other_tools(file, chunk, kind);
+            if markers::is_filled_in_later(chunk) {
+                self.summary.skipped_lines.push(chunk.first_line);
+                return;
+            }
+        }
+
         let streamed = kind.map_or(0, |kind| kinds.streamed_bit(kind));
         if let Some(kind) = kind
             && streamed == 0
@@ -221,6 +253,8 @@ impl Scan {
         let supported = kinds.named_in(chunk);
         self.summary.streamed |= streamed;
         self.summary.has_supported_kind |= !supported.is_empty();
+        self.summary.has_whole_object = self.summary.has_whole_object || kinds.has_mark_in(chunk);
+        self.supported_objects += supported.len();
         self.checked_objects += kinds.count_checked(&supported);
         // A template often starts before its first `---`, where it has no kind.
         if !supported.is_empty() || !chunk.mentions("kind") {
@@ -233,6 +267,22 @@ impl Scan {
         // An object that has lost its header may still be recognized by its fields.
         if chunk.mentions("kind") || kinds.has_mark_in(chunk) {
             self.add_objects(reader, file, chunk);
+        }
+    }
+
+    fn look_for_other_tools(&mut self, file: &File, chunk: &Chunk, kind: Option<&str>) {
+        let summary = &mut self.summary;
+        summary.may_have_deployer |= deployers::may_be_deployer(chunk, kind);
+        summary.may_have_settings |= deployers::may_hold_settings(chunk, kind);
+        summary.may_describe_files |= test_suites::may_describe_files(chunk, kind);
+
+        if let Some(offset) = markers::ytt_overlay(chunk) {
+            self.ytt_overlays += 1;
+            let span = Span::new(offset, offset + 2);
+            self.template.get_or_insert_with(|| TemplateUse {
+                tool: Templating::Ytt,
+                location: chunk.source(&file.name).locate(span),
+            });
         }
     }
 

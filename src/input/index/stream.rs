@@ -22,13 +22,20 @@ const FILES_PER_TASK: usize = 16;
 /// Searching a document for more kinds than this takes longer than parsing it.
 const MAX_KINDS_TO_SEARCH: usize = 16;
 
+/// A file of the index.
+#[derive(Clone, Copy)]
+struct Listed<'a> {
+    file: &'a File,
+    summary: &'a FileSummary,
+}
+
 /// A part of a thread's task.
 enum Piece<'a> {
     /// A small file, which the thread opens and reads itself.
-    File(&'a File),
+    File(Listed<'a>),
     /// A batch of a large file, which has been read already.
     Batch {
-        file: &'a File,
+        listed: Listed<'a>,
         batch: Batch,
         file_length: u64,
     },
@@ -139,7 +146,7 @@ impl Index {
         let may_have_kind = pass.file_filter();
         let files = files.filter(|(_, summary)| may_have_kind(summary));
         progress::begin(files.clone().count());
-        let mut pieces = files.flat_map(|(file, summary)| pieces_of(file, summary));
+        let mut pieces = files.flat_map(|(file, summary)| pieces_of(Listed { file, summary }));
 
         let mut load_errors = Vec::new();
         let take_output = |output: TaskOutput<T>| {
@@ -191,18 +198,22 @@ impl Pass<'_> {
         output: &mut TaskOutput<T>,
     ) {
         match piece {
-            Piece::File(file) => {
-                for batch in batches_of(file) {
+            Piece::File(listed) => {
+                for batch in batches_of(listed) {
                     self.read_piece(batch, visit, output);
                 }
             }
             Piece::Batch {
-                file,
+                listed,
                 batch,
                 file_length,
             } => {
                 for chunk in batch.chunks() {
-                    for object in self.objects(file, &chunk, &mut output.load_errors) {
+                    let skipped_lines = &listed.summary.skipped_lines;
+                    if skipped_lines.binary_search(&chunk.first_line).is_ok() {
+                        continue;
+                    }
+                    for object in self.objects(listed.file, &chunk, &mut output.load_errors) {
                         if self.kinds.contains(object.kind()) {
                             output.results.extend(visit(object));
                         }
@@ -235,22 +246,20 @@ impl Pass<'_> {
 }
 
 /// A large file is read here, so that several threads can share its batches.
-fn pieces_of<'a>(
-    file: &'a File,
-    summary: &FileSummary,
-) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+fn pieces_of(listed: Listed<'_>) -> impl Iterator<Item = Piece<'_>> {
     let mut batches = None;
     let mut whole = None;
-    if summary.is_large {
-        batches = Some(batches_of(file));
+    if listed.summary.is_large {
+        batches = Some(batches_of(listed));
     } else {
-        whole = Some(Piece::File(file));
+        whole = Some(Piece::File(listed));
     }
     batches.into_iter().flatten().chain(whole)
 }
 
 /// Opens a file, and reads each batch when it is asked for.
-fn batches_of(file: &File) -> impl Iterator<Item = Piece<'_>> {
+fn batches_of(listed: Listed<'_>) -> impl Iterator<Item = Piece<'_>> {
+    let file = listed.file;
     let unreadable = move |error| Piece::Unreadable(Box::new(LoadError::unreadable(file, &error)));
     let mut opened = Some(Batches::open(file));
     iter::from_fn(move || {
@@ -259,7 +268,7 @@ fn batches_of(file: &File) -> impl Iterator<Item = Piece<'_>> {
         };
         Some(match batches.next()? {
             Ok(batch) => Piece::Batch {
-                file,
+                listed,
                 batch,
                 file_length: batches.length,
             },

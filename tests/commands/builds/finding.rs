@@ -1,13 +1,7 @@
 //! Everything that is deployed is found, and findings point to the line to change.
 
-use super::{CHART, SITE, add_chart, overlays, repository, store};
+use super::{CHART, SITE, add_chart, findings, overlays, repository, store};
 use crate::support::{BINARY, KRO, Scratch, edited, example};
-
-fn findings(scratch: &Scratch, paths: &str) -> Vec<String> {
-    scratch
-        .run(&format!("check --format json {paths}"))
-        .findings()
-}
 
 #[test]
 #[ignore = "needs kustomize"]
@@ -90,8 +84,8 @@ fn broken_yaml_in_a_build_is_an_error_on_its_line() {
 fn a_broken_kustomization_leaves_its_objects_unchecked() {
     let scratch = overlays("resources: [../base\n");
     let expected = [
-        "r/a/kustomization.yaml:1:1 build-failed",
-        "r/b/kustomization.yaml:1:1 build-failed",
+        "r/a/kustomization.yaml:2:1 build-failed",
+        "r/b/kustomization.yaml:2:1 build-failed",
     ];
     assert_eq!(findings(&scratch, "r"), expected);
 }
@@ -129,7 +123,8 @@ fn each_set_of_values_is_a_build_with_its_own_findings() {
         .write("r/cold.yaml", "site: nuuk");
     scratch.write(
         "varscope.yaml",
-        "builds: [{path: r/c}, {path: r/c, values: [r/far.yaml]}, {path: r/c, values: [r/cold.yaml]}]",
+        "builds: [{path: r/c}, {path: r/c, values: [r/far.yaml]}, \
+         {path: r/c, values: [r/cold.yaml]}]",
     );
     let ran = scratch.run("check --format json r");
     assert_eq!(
@@ -252,7 +247,7 @@ fn a_missing_program_exits_2_after_the_other_findings() {
     let ran = scratch.shell(&format!("PATH= {BINARY} check --format short r"));
     assert_eq!(ran.code, 2);
     for words in [
-        "warning[build-failed]: `r/a` is not built",
+        "warning[build-failed]: `r/a` and `r/b` are not built",
         "error[value-invalid]",
         "--no-build",
     ] {

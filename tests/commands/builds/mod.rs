@@ -5,10 +5,13 @@
 
 mod cache;
 mod confinement;
+mod deployments;
 mod finding;
+mod mistakes;
+mod noise;
 mod unread;
 
-use crate::support::{Scratch, edited, example};
+use crate::support::{Ran, Scratch, edited, example};
 
 const CHART: &str = "{apiVersion: v2, name: c, version: 1.0.0}";
 
@@ -19,6 +22,18 @@ fn store(site: &str) -> String {
         "value: oslo",
         &format!("value: {site}"),
     )
+}
+
+/// The position and rule of each finding of `check` on some paths.
+fn findings(scratch: &Scratch, paths: &str) -> Vec<String> {
+    let ran = scratch.run(&format!("check --format json {paths}"));
+    ran.findings()
+}
+
+fn assert_mentions(ran: &Ran, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(ran.out.contains(phrase), "no {phrase:?} in {}", ran.out);
+    }
 }
 
 /// A directory `r` with the example class.

@@ -84,7 +84,12 @@ pub fn ambiguous(
         cluster.class_name
     );
     let location = cluster.document.locate(cluster.class_span);
-    let mut finding = RULE.warning(location, message).into_gap();
+    // A placeholder is there to be filled in with the name of the class that is meant.
+    let mut finding = if placeholder::occurs_in(cluster.class_name) {
+        RULE.note(location, message)
+    } else {
+        RULE.warning(location, message).into_gap()
+    };
 
     if let Some(chosen) = chosen {
         let label = "checked against this class, which fits best";

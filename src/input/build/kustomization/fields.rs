@@ -63,6 +63,9 @@ pub const KUSTOMIZATION: Fields = &[
     ("vars", Content::Plain),
 ];
 
+/// The fields of a kustomization that can hold patches.
+pub const PATCH_FIELDS: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
+
 /// A kustomization with no other fields changes nothing in the files that it lists.
 pub const PLAIN_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "resources", "bases"];
 

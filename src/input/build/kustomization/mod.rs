@@ -5,11 +5,13 @@
 //! runs with its usual load restrictions, and sees no path, URL or key that we did not.
 
 mod fields;
+mod generated;
 mod names;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::deployment::KustomizeEdits;
 use super::error::BuildError;
 use super::helm_charts::InflatedChart;
 use super::part::{Part, Role};
@@ -18,6 +20,7 @@ use crate::input::snapshot::EntryKind;
 use crate::input::split;
 use crate::value::{Map, Value};
 use crate::yaml;
+pub use fields::PATCH_FIELDS;
 use fields::{Content, Fields};
 pub use names::KUSTOMIZATION_FILES;
 use names::StagedNames;
@@ -48,7 +51,8 @@ pub enum Input {
 }
 
 impl Kustomization {
-    pub fn read(directory: Directory) -> Kustomization {
+    /// Reads the kustomization in a directory, with the `edits` of a deployment if it has one.
+    pub fn read(directory: Directory, edits: Option<&KustomizeEdits>) -> Kustomization {
         let mut kustomization = Kustomization {
             directory,
             inputs: Vec::new(),
@@ -58,7 +62,7 @@ impl Kustomization {
             error: None,
             names: StagedNames::default(),
         };
-        if let Err(error) = kustomization.read_head() {
+        if let Err(error) = kustomization.rewrite(edits) {
             kustomization.fail(error);
         }
 
@@ -80,7 +84,7 @@ impl Kustomization {
         self.error.get_or_insert(error);
     }
 
-    fn read_head(&mut self) -> Result<(), BuildError> {
+    fn read_head(&mut self) -> Result<Value, BuildError> {
         let head = self.directory.head_part()?;
         self.rewritten.push(head.clone());
         let text = text_of(&head)?;
@@ -93,12 +97,32 @@ impl Kustomization {
         };
 
         // Like kustomize, this reads only the first document.
-        let root = documents.into_iter().next().unwrap_or(Map::new().into());
+        Ok(documents.into_iter().next().unwrap_or(Map::new().into()))
+    }
+
+    fn rewrite(&mut self, edits: Option<&KustomizeEdits>) -> Result<(), BuildError> {
+        let mut root = if edits.is_some_and(|edits| edits.is_generated) {
+            let resources = generated::resources(&self.directory)?;
+            Value::map([(
+                "resources",
+                Value::list(resources.into_iter().map(Value::from)),
+            )])
+        } else {
+            self.read_head()?
+        };
+        // The edits come from the repository too, so they are rewritten like any other field.
+        if let Some(edits) = edits
+            && let Some(fields) = root.as_map_mut()
+        {
+            apply_edits(fields, &edits.fields);
+        }
+
         let mut staged = self.rewrite_object(&root, fields::KUSTOMIZATION, "")?;
         self.is_component = staged.get("kind").and_then(Value::as_str) == Some("Component");
-        self.is_plain = staged
-            .keys()
-            .all(|key| fields::PLAIN_FIELDS.contains(&&**key));
+        self.is_plain = edits.is_none()
+            && staged
+                .keys()
+                .all(|key| fields::PLAIN_FIELDS.contains(&&**key));
         self.replace_helm_charts(&mut staged);
 
         let content = Value::from(staged).to_string().as_bytes().into();
@@ -283,6 +307,26 @@ impl Kustomization {
         staged.insert("kind", kind);
         staged.insert("metadata", metadata);
         Ok(staged)
+    }
+}
+
+/// Changes the fields of a kustomization as `kustomize edit` would.
+fn apply_edits(root: &mut Map, edits: &Map) {
+    for (field, value) in edits.iter() {
+        let edited = match (root.remove(field), value) {
+            (Some(Value::List(own)), Value::List(more)) => {
+                Value::list(own.iter().chain(more.iter()).cloned())
+            }
+            (Some(Value::Map(own)), Value::Map(more)) => {
+                let mut merged = Map::clone(&own);
+                for (key, value) in more.iter() {
+                    merged.insert(key.clone(), value.clone());
+                }
+                merged.into()
+            }
+            _ => value.clone(),
+        };
+        root.insert(field.clone(), edited);
     }
 }
 

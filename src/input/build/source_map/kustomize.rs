@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::alignment::Alignment;
-use crate::input::build::{Part, Role};
+use crate::input::build::kustomization::PATCH_FIELDS;
+use crate::input::build::part::{Part, Role};
+use crate::input::build::written::WrittenNode;
 use crate::input::file::SourceMap;
 use crate::input::split;
 use crate::text::{Location, OriginResolver, Source, Span};
 use crate::value::{Pointer, Text, Value};
 use crate::yaml::{self, Content, Node};
 
-/// The fields of a kustomization that can hold patches.
-const PATCH_FIELDS: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
 /// The step to an item of a list that has no name.
 const ANY_ITEM: &str = "[]";
 
@@ -23,6 +23,8 @@ struct Parts {
     /// The start of the kustomization, for what no part explains.
     fallback: Location,
     parts: Vec<Part>,
+    /// The patches that a deployment adds, which kustomize applies last.
+    patches: Vec<WrittenNode>,
     /// By their keys. They are read when the first finding needs them.
     fields: OnceLock<FxHashMap<Text, FieldsWithKey>>,
 }
@@ -66,10 +68,15 @@ struct Fit {
 }
 
 impl KustomizeSourceMap {
-    pub fn new(fallback: Location, parts: Vec<Part>) -> KustomizeSourceMap {
+    pub fn new(
+        fallback: Location,
+        parts: Vec<Part>,
+        patches: Vec<WrittenNode>,
+    ) -> KustomizeSourceMap {
         KustomizeSourceMap(Arc::new(Parts {
             fallback,
             parts,
+            patches,
             fields: OnceLock::new(),
         }))
     }
@@ -183,18 +190,23 @@ impl Parts {
     }
 
     fn read_fields(&self) -> FxHashMap<Text, FieldsWithKey> {
-        let mut by_key: FxHashMap<Text, FieldsWithKey> = FxHashMap::default();
+        let mut written = Vec::new();
         for part in &self.parts {
-            if matches!(part.role, Role::Data | Role::Archive) {
-                continue;
+            if !matches!(part.role, Role::Data | Role::Archive) {
+                written.extend(fields_of(part));
             }
-            for field in fields_of(part) {
-                let key = field.trail.last().cloned().unwrap_or_default();
-                let fields = by_key.entry(key).or_default();
-                let with_name = fields.by_object_name.entry(field.document.name.clone());
-                with_name.or_default().push(fields.all.len());
-                fields.all.push(field);
-            }
+        }
+        for patch in &self.patches {
+            add_inline_patch(&patch.source, &patch.node, &mut written);
+        }
+
+        let mut by_key: FxHashMap<Text, FieldsWithKey> = FxHashMap::default();
+        for field in written {
+            let key = field.trail.last().cloned().unwrap_or_default();
+            let fields = by_key.entry(key).or_default();
+            let with_name = fields.by_object_name.entry(field.document.name.clone());
+            with_name.or_default().push(fields.all.len());
+            fields.all.push(field);
         }
         by_key
     }
@@ -262,13 +274,18 @@ fn fields_of(part: &Part) -> Vec<WrittenField> {
             .iter()
             .flat_map(|key| parsed.root.items_at(&[key]))
         {
-            let holder = entry.get("patch").unwrap_or(entry);
-            if let Some(Ok(patch)) = holder.as_str().map(yaml::parse) {
-                add_document(&source, Some(holder), &patch.root, &mut fields);
-            }
+            add_inline_patch(&source, entry, &mut fields);
         }
     }
     fields
+}
+
+/// Adds the fields of an entry of `patches`, unless the entry names a file.
+fn add_inline_patch(source: &Arc<Source>, entry: &Node, fields: &mut Vec<WrittenField>) {
+    let holder = entry.get("patch").unwrap_or(entry);
+    if let Some(Ok(patch)) = holder.as_str().map(yaml::parse) {
+        add_document(source, Some(holder), &patch.root, fields);
+    }
 }
 
 fn add_document(

@@ -5,8 +5,11 @@
 //! lead to it.
 
 mod alignment;
+mod expansion;
 mod helm;
 mod kustomize;
+mod supplied;
 
 pub use helm::HelmSourceMap;
 pub use kustomize::KustomizeSourceMap;
+pub use supplied::DeploymentSourceMap;
