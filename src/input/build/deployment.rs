@@ -54,8 +54,8 @@ pub struct KustomizeEdits {
 #[derive(Clone, Default)]
 pub struct Variables {
     pub known: BTreeMap<String, WrittenNode>,
-    /// The variables that are set, but whose values are secret.
-    pub secret: BTreeSet<String>,
+    /// The variables that are set, but to a secret or to a placeholder.
+    pub unknown: BTreeSet<String>,
     /// Whether a source that is not in the repository may set any other variable.
     pub has_unknown_source: bool,
 }
@@ -111,6 +111,20 @@ impl Deployment {
 }
 
 impl Variables {
+    /// Sets a variable, replacing any earlier value.
+    pub fn set(&mut self, name: &str, value: WrittenNode) {
+        if value.node.is_unknown() {
+            return self.set_unknown(name);
+        }
+        self.unknown.remove(name);
+        self.known.insert(name.to_owned(), value);
+    }
+
+    pub fn set_unknown(&mut self, name: &str) {
+        self.known.remove(name);
+        self.unknown.insert(name.to_owned());
+    }
+
     /// Substitutes the variables into the output of kustomize. An unknown one stays a placeholder.
     pub(super) fn substitute(&self, output: &[u8]) -> Vec<u8> {
         let mut substitutions = Substitutions::default();
@@ -123,7 +137,7 @@ impl Variables {
             // Flux removes the line breaks from a value.
             substitutions.set(name, value.text().replace('\n', ""));
         }
-        for name in &self.secret {
+        for name in &self.unknown {
             substitutions.set_unknown(name);
         }
 

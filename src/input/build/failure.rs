@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::error::BuildError;
 use super::part::{Part, Role};
@@ -35,12 +35,15 @@ fn locate_in_template(message: &str, parts: &[Part]) -> Option<Location> {
         Regex::new(&format!(r"([\w.-]+)/(templates/[\w./-]*\w){line}")).ok()
     });
 
-    // An error in an included template lists its callers first.
-    let position = POSITION.as_ref()?.captures_iter(message).last()?;
+    // An error in an included template lists its callers first, so the last position wins.
+    let line_of = |position: &Captures| -> Option<u32> {
+        position.get(3).or(position.get(4))?.as_str().parse().ok()
+    };
+    let positions = POSITION.as_ref()?.captures_iter(message);
+    let position = positions.max_by_key(|position| line_of(position).is_some())?;
     let inside_chart = position.get(2)?.as_str();
     let with_chart = format!("{}/{inside_chart}", position.get(1)?.as_str());
-    let line = position.get(3).or(position.get(4));
-    let line = line.and_then(|line| line.as_str().parse().ok());
+    let line = line_of(&position);
 
     // A chart's directory need not have the chart's name.
     let ends_with = |part: &Part, end: &str| Path::new(&*part.file.name).ends_with(end);

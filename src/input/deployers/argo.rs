@@ -85,7 +85,8 @@ impl<'a> Application<'a> {
                 self.manifest.deployment(directory, settings)
             }
             _ => {
-                let mut deployment = self.manifest.deployment(chart?, self.plain_helm());
+                let no_settings = ToolSettings::Helm(Ok(HelmOptions::default()));
+                let mut deployment = self.manifest.deployment(chart?, no_settings);
                 let options = self.helm_options(source, &mut deployment);
                 deployment.settings = ToolSettings::Helm(options);
                 deployment
@@ -95,10 +96,6 @@ impl<'a> Application<'a> {
             deployment.unknown = Some(UnknownSettings::Plugin);
         }
         Some(deployment)
-    }
-
-    fn plain_helm(&self) -> ToolSettings {
-        ToolSettings::Helm(Ok(HelmOptions::default()))
     }
 
     fn kustomize_edits(&self, source: &Node) -> KustomizeEdits {

@@ -108,25 +108,15 @@ fn variables(manifest: &Manifest, context: &Context, sources: &mut Vec<Part>) ->
         let root = &source.document.root;
         let data = root.get("data").into_iter().chain(root.get("stringData"));
         for entry in data.flat_map(Node::entries) {
-            let name = entry.key.to_string();
-            if source.document.kind() == "Secret" || entry.value.is_unknown() {
-                variables.known.remove(&name);
-                variables.secret.insert(name);
+            if source.document.kind() == "Secret" {
+                variables.set_unknown(&entry.key);
             } else {
-                variables.secret.remove(&name);
-                variables.known.insert(name, source.written(&entry.value));
+                variables.set(&entry.key, source.written(&entry.value));
             }
         }
     }
     for entry in inline {
-        let name = entry.key.to_string();
-        if entry.value.is_unknown() {
-            variables.known.remove(&name);
-            variables.secret.insert(name);
-        } else {
-            variables.secret.remove(&name);
-            variables.known.insert(name, manifest.written(&entry.value));
-        }
+        variables.set(&entry.key, manifest.written(&entry.value));
     }
     variables.has_unknown_source |= manifest.is_in_failed_build;
     Some(variables)

@@ -136,11 +136,13 @@ impl<'a> Discovery<'a> {
     /// Runs the builds that may produce a deployer or its settings. Returns whether the result
     /// differs from that of the previous round.
     fn run_builds(&mut self, plan: &mut Plan, builder: &Builder, names: &BTreeSet<String>) -> bool {
-        let with_deployer: HashSet<&PathBuf> =
-            self.deployer_files.iter().map(|(_, path)| path).collect();
-        let is_source = |part: &&Part| {
-            with_deployer.contains(&part.real_path().to_owned()) || has_config_map(part, names)
-        };
+        let with_deployer: HashSet<&Path> = self
+            .deployer_files
+            .iter()
+            .map(|(_, path)| &**path)
+            .collect();
+        let is_source =
+            |part: &&Part| with_deployer.contains(part.real_path()) || has_config_map(part, names);
         let recipes = plan.take_recipes(|parts| parts.iter().any(is_source));
         if recipes.len() > MAX_BUILDS_PER_ROUND {
             return false;

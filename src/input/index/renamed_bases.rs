@@ -30,13 +30,16 @@ pub fn restore(
     let mut restored = Vec::new();
     let mut as_written = BTreeSet::new();
     for (position, base) in files.replaced.iter().enumerate() {
+        if class_names(reader, base).is_empty() {
+            continue;
+        }
         let Some(real_path) = base.file.real_path() else {
             continue;
         };
         let is_base = |part: &Part| part.role == Role::Resource && part.real_path() == real_path;
         let mut users = HashSet::new();
         for record in &builds.records {
-            if has_any_class(reader, base) && record.parts.iter().any(is_base) {
+            if record.parts.iter().any(is_base) {
                 users.insert(&*record.output_name);
             }
         }
@@ -76,10 +79,6 @@ fn class_names<'a>(reader: ObjectReader, file: &'a ScannedFile) -> Vec<&'a str> 
     let documents = file.documents().iter();
     let classes = documents.filter(|document| document.kind() == reader.kinds.classes.class);
     classes.map(|class| class.name()).collect()
-}
-
-fn has_any_class(reader: ObjectReader, file: &ScannedFile) -> bool {
-    !class_names(reader, file).is_empty()
 }
 
 fn has_class(reader: ObjectReader, file: &ScannedFile, name: &str) -> bool {

@@ -235,7 +235,7 @@ impl Scan {
         let kind = chunk.sniff_single_kind();
         if file.is_on_disk() {
             self.look_for_other_tools(file, chunk, kind);
-            if markers::is_filled_in_later(chunk) {
+            if markers::is_incomplete(chunk) {
                 self.summary.skipped_lines.push(chunk.first_line);
                 return;
             }

@@ -2,25 +2,35 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::{memchr, memmem};
 use regex::Regex;
 
 use crate::input::split::Chunk;
 use crate::yaml::{SpanIndex, Style};
 
+/// Each syntax of `is_incomplete` has one of these, and searching for them needs no regex.
+const HINTS: [&str; 4] = ["${{", "cookiecutter.", "($", "$patch"];
 const YTT_OVERLAY: &str = "#@overlay/match";
 
-/// Whether a document is a scaffolder's skeleton, or has an expression of Chainsaw.
-pub fn is_filled_in_later(chunk: &Chunk) -> bool {
+/// Whether a document is a scaffolder's skeleton, has an expression of Chainsaw, or has a directive
+/// of a strategic merge patch.
+pub fn is_incomplete(chunk: &Chunk) -> bool {
     static SYNTAX: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let backstage = r"\$\{\{-? *(?:values|parameters)[.\[]";
         let cookiecutter = r"\{\{ *cookiecutter\.";
         let chainsaw = r#"(?:: +|- +)["']?\(\$[a-z_].*\)["']?(?:[,}\]]|[ \r]*$)"#;
-        Regex::new(&format!("(?m){backstage}|{cookiecutter}|{chainsaw}")).ok()
+        let directive = r"\$patch: ";
+        Regex::new(&format!(
+            "(?m){backstage}|{cookiecutter}|{chainsaw}|{directive}"
+        ))
+        .ok()
     });
 
     // These searches settle nearly every Cluster of a fleet.
-    if !chunk.mentions("{{") && !chunk.mentions("($") {
+    if memchr(b'$', chunk.bytes).is_none() && !chunk.mentions("{{") {
+        return false;
+    }
+    if !HINTS.iter().any(|hint| chunk.mentions(hint)) {
         return false;
     }
     let Ok(text) = str::from_utf8(chunk.bytes) else {

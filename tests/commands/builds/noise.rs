@@ -37,6 +37,7 @@ fn assertions_skeletons_and_overlays_are_skipped() {
     scratch.write("r/portal/store.yaml", store("'${{ values.site }}'"));
     let overlay = format!("#@overlay/match by=overlay.all\n---\n{}", store("nuuk"));
     scratch.write("r/ytt.yaml", overlay);
+    scratch.write("r/patch.yaml", store("{$patch: delete}"));
     let library = edited(CHART, "name: c", "name: c, type: library");
     scratch.write("r/lib/Chart.yaml", library);
     scratch.write("r/lib/templates/_s.yaml", store("{{ .site }}"));
