@@ -1,178 +1,155 @@
-//! Finds kubeadm configuration that Cluster API admits, but that keeps a node from starting.
+//! Finds configuration that Cluster API admits, but that keeps a node from starting.
+//!
+//! `distributions` reads the flags out of a provider's template, and `flags` judges them by
+//! `table`. `labels`, `jinja` and `file_template` each know one other reason why a node fails.
 
-pub mod flags;
+mod distributions;
+mod file_template;
+mod flags;
 mod jinja;
+mod labels;
+mod table;
+
+pub use distributions::{Component, Flag, SETTINGS_PATH, flag_lists, flags_in};
+pub use flags::RejectedFlag;
 
 use super::{Field, FieldError, kubeadm};
-use crate::value::{Text, Value};
+use crate::lang::gotemplate::NoteKind;
+use crate::value::{Value, placeholder};
 
 /// The reason why a node would not start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeProblem {
-    /// A program is given a flag that it does not have.
-    UnknownFlag { program: &'static str, name: Text },
+    /// A component is given a flag, a feature gate or a cloud provider that it does not have.
+    UnknownFlag(Box<RejectedFlag>),
     /// The kubelet is given a node label that it may not set.
     Label,
     /// cloud-init cannot parse a file or a command as Jinja.
     Jinja,
+    /// The bootstrap provider cannot render a file with `contentFormat: Template`.
+    FileTemplate,
 }
 
-/// A list of flags in a `KubeadmConfigSpec`, and the program that receives them.
-struct FlagList {
-    program: &'static str,
-    path: &'static str,
-}
+/// The problems of a template, each with the field that has it.
+type Problems = Vec<(NodeProblem, FieldError)>;
 
-const JOINING_KUBELET: FlagList = FlagList {
-    program: "kubelet",
-    path: "joinConfiguration.nodeRegistration.kubeletExtraArgs",
-};
-
-/// A worker neither initializes a cluster nor runs the components of the control plane.
-const WORKER_FLAG_LISTS: &[FlagList] = &[JOINING_KUBELET];
-
-const CONTROL_PLANE_FLAG_LISTS: &[FlagList] = &[
-    JOINING_KUBELET,
-    FlagList {
-        program: "kubelet",
-        path: "initConfiguration.nodeRegistration.kubeletExtraArgs",
-    },
-    FlagList {
-        program: "kube-apiserver",
-        path: "clusterConfiguration.apiServer.extraArgs",
-    },
-    FlagList {
-        program: "kube-controller-manager",
-        path: "clusterConfiguration.controllerManager.extraArgs",
-    },
-    FlagList {
-        program: "kube-scheduler",
-        path: "clusterConfiguration.scheduler.extraArgs",
-    },
-];
-
-/// The labels of Kubernetes itself that a kubelet may set on its node.
-const KUBELET_LABELS: [&str; 10] = [
-    "kubernetes.io/hostname",
-    "kubernetes.io/os",
-    "kubernetes.io/arch",
-    "beta.kubernetes.io/os",
-    "beta.kubernetes.io/arch",
-    "beta.kubernetes.io/instance-type",
-    "topology.kubernetes.io/zone",
-    "topology.kubernetes.io/region",
-    "failure-domain.beta.kubernetes.io/zone",
-    "failure-domain.beta.kubernetes.io/region",
-];
-
-/// Returns the problems of a kubeadm template in its v1beta2 form.
+/// Returns the problems of a template, in any API version of its kind.
 ///
 /// Flags are checked only if the `minor` version of Kubernetes is known.
-pub fn find_problems(
-    kind: &str,
-    template: &Value,
-    minor: Option<u64>,
-) -> Vec<(NodeProblem, FieldError)> {
-    let flag_lists = if kubeadm::is_control_plane(kind) {
-        CONTROL_PLANE_FLAG_LISTS
-    } else {
-        WORKER_FLAG_LISTS
-    };
+pub fn find_problems(kind: &str, template: &Value, minor: Option<u64>) -> Problems {
+    if flag_lists(kind).is_empty() {
+        return Vec::new();
+    }
 
     Field::run_check(template, |root| {
-        let config = root.at_keys(kubeadm::config_keys(kind));
         let mut problems = Vec::new();
-        for list in flag_lists {
-            for flag in config.at(list.path).items() {
-                check_flag(list.program, &flag, minor, &mut problems);
-            }
+        let flags = flags_in(kind, &root);
+        if let Some(minor) = minor {
+            check_flags(&flags, minor, &mut problems);
         }
-        check_jinja(&config, &mut problems);
+        check_labels(kind, &root, &flags, &mut problems);
+        if kind.starts_with("Kubeadm") {
+            check_texts(&root.at_keys(kubeadm::config_keys(kind)), &mut problems);
+        }
         problems
     })
 }
 
-fn check_flag(
-    program: &'static str,
-    flag: &Field,
-    minor: Option<u64>,
-    problems: &mut Vec<(NodeProblem, FieldError)>,
-) {
-    let name_field = flag.at("name");
-    let Some(name) = name_field.known_text() else {
-        return;
-    };
+/// Returns only the problems with flags that a template has in Kubernetes v1.`minor`.
+pub fn find_flag_problems(kind: &str, template: &Value, minor: u64) -> Problems {
+    Field::run_check(template, |root| {
+        let mut problems = Vec::new();
+        check_flags(&flags_in(kind, &root), minor, &mut problems);
+        problems
+    })
+}
 
-    if let Some(minor) = minor
-        && let Some(message) = flags::unknown_flag_message(program, name, minor)
-    {
-        let name = name.into();
-        problems.push((
-            NodeProblem::UnknownFlag { program, name },
-            name_field.error(message),
-        ));
+fn check_flags(all_flags: &[Flag], minor: u64, problems: &mut Problems) {
+    for flag in all_flags {
+        for rejected in flags::rejections(flag, all_flags, minor) {
+            let error = rejected.field_in(flag).error(rejected.message());
+            problems.push((NodeProblem::UnknownFlag(Box::new(rejected)), error));
+        }
     }
+}
 
-    if program == "kubelet" && name == "node-labels" {
-        let labels = flag.at("value");
-        if let Some(key) = labels.value.as_str().and_then(first_reserved_label) {
+fn check_labels(kind: &str, template: &Field, flags: &[Flag], problems: &mut Problems) {
+    let mut check = |field: &Field, labels: &str| {
+        if let Some(key) = labels::first_reserved(labels) {
             let message = format!("the kubelet exits when it is given the node label `{key}`");
-            problems.push((NodeProblem::Label, labels.error(message)));
+            problems.push((NodeProblem::Label, field.error(message)));
+        }
+    };
+
+    for flag in flags {
+        if flag.list.component == Component::Kubelet && flag.is("node-labels") {
+            check(&flag.value_field, flag.value);
+        }
+    }
+    if let Some(path) = distributions::node_labels_path(kind) {
+        for label in template.at(SETTINGS_PATH).at(path).items() {
+            check(&label, label.value.as_str().unwrap_or_default());
         }
     }
 }
 
-/// Returns the first key in a list such as `a=1,b=2` that a kubelet may not set.
-fn first_reserved_label(labels: &str) -> Option<&str> {
-    labels
-        .split(',')
-        .filter_map(|label| label.split_once('='))
-        .map(|(key, _value)| key.trim())
-        .find(|key| is_reserved_label(key))
-}
-
-fn is_reserved_label(key: &str) -> bool {
-    let Some((prefix, _name)) = key.split_once('/') else {
-        return false;
-    };
-    let is_in = |domain: &str| match prefix.strip_suffix(domain) {
-        Some(subdomain) => subdomain.is_empty() || subdomain.ends_with('.'),
-        None => false,
-    };
-
-    let belongs_to_kubernetes = is_in("kubernetes.io") || is_in("k8s.io");
-    let is_open_to_kubelet = is_in("node.kubernetes.io")
-        || is_in("kubelet.kubernetes.io")
-        || KUBELET_LABELS.contains(&key);
-    belongs_to_kubernetes && !is_open_to_kubelet
-}
-
-/// cloud-init renders its whole configuration as a Jinja template, files and commands included.
-fn check_jinja(config: &Field, problems: &mut Vec<(NodeProblem, FieldError)>) {
+/// Checks the files and commands of a `KubeadmConfigSpec`.
+fn check_texts(config: &Field, problems: &mut Problems) {
+    // cloud-init renders its whole configuration as a Jinja template. Ignition does not.
     let format = config.at("format").value.as_str();
-    if format.is_some_and(|format| format != "cloud-config") {
-        return;
-    }
-
-    let mut texts = Vec::new();
-    for file in config.at("files").items() {
-        // With either field, Jinja does not see the content as it is written here.
-        if !file.at("encoding").is_set() && !file.at("contentFormat").is_set() {
-            texts.push(file.at("content"));
-        }
-    }
-    for list in ["bootCommands", "preKubeadmCommands", "postKubeadmCommands"] {
-        texts.extend(config.at(list).items());
-    }
-
+    let uses_jinja = format.is_none_or(|format| format == "cloud-config");
     let mut scanner = jinja::Scanner::default();
-    for field in texts {
-        if let Some(text) = field.value.as_str()
-            && let Some(tag) = scanner.first_invalid_tag(text)
-        {
+    let mut scan = |field: &Field, text: &str, problems: &mut Problems| {
+        if uses_jinja && let Some(tag) = scanner.first_invalid_tag(text) {
             let message =
                 format!("cloud-init reads this text as Jinja, which cannot parse `{tag}`");
             problems.push((NodeProblem::Jinja, field.error(message)));
         }
+    };
+
+    for file in config.at("files").items() {
+        let content = file.at("content");
+        let text = content.value.as_str().unwrap_or_default();
+        let is_encoded = file.at("encoding").is_set();
+        match file.at("contentFormat").value.as_str() {
+            None | Some("Raw") if !is_encoded => scan(&content, text, problems),
+            Some("Template") => {
+                if let Some(rendered) = render_file(&content, text, problems)
+                    && !is_encoded
+                {
+                    scan(&content, &rendered, problems);
+                }
+            }
+            _ => {}
+        }
     }
+    for list in ["bootCommands", "preKubeadmCommands", "postKubeadmCommands"] {
+        for command in config.at(list).items() {
+            let text = command.value.as_str().unwrap_or_default();
+            scan(&command, text, problems);
+        }
+    }
+}
+
+/// Returns what the bootstrap provider makes of a file's template, or else records why it fails.
+fn render_file(content: &Field, text: &str, problems: &mut Problems) -> Option<String> {
+    if placeholder::occurs_in(text) {
+        return None;
+    }
+
+    let message = match file_template::render(text) {
+        Ok(output) => {
+            let mut notes = output.notes.iter();
+            if !notes.any(|note| note.kind == NoteKind::NoValue) {
+                return Some(output.text);
+            }
+            "the bootstrap provider writes `<no value>` into this file".to_owned()
+        }
+        Err(error) => format!(
+            "the bootstrap provider cannot render this file: {}",
+            error.message
+        ),
+    };
+    problems.push((NodeProblem::FileTemplate, content.error(message)));
+    None
 }

@@ -1,4 +1,4 @@
-//! Turns the node problems that `api::nodes` detects into warnings, for the rules of this group.
+//! Turns the node problems that `api::nodes` detects into findings, for the rules of this group.
 
 use crate::capi::api::nodes::{self, NodeProblem};
 use crate::capi::model::{Class, ValidatedObject};
@@ -6,19 +6,14 @@ use crate::capi::rules::render_failure::RenderFailure;
 use crate::capi::topology::ProblemKind;
 use crate::finding::{Diagnostic, Rule};
 
-/// The warnings for one kind of problem in the manifest of a kubeadm template.
+/// The warnings for one kind of problem in the manifest of a template.
 pub fn in_manifest(
     rule: &Rule,
     wanted: &NodeProblem,
     written: &ValidatedObject,
 ) -> Vec<Diagnostic> {
-    let kind = written.document.kind();
-    if written.version.is_none() || !kind.starts_with("Kubeadm") {
-        return Vec::new();
-    }
-
     let mut warnings = Vec::new();
-    for (problem, error) in nodes::find_problems(kind, &written.v1beta2, None) {
+    for (problem, error) in nodes::find_problems(written.document.kind(), &written.v1beta2, None) {
         if problem == *wanted {
             warnings.push(rule.warning(written.locate(&error), error.message));
         }
