@@ -26,7 +26,7 @@ spec:
 topology:
   version: v1.34.0
   workers: {machineDeployments: [{name: web, class: general}]}
-# Nothing is known of this version.
+# A removed flag stays removed, and nothing else is known of this version.
 ---
 topology:
   version: v1.99.0

@@ -30,6 +30,18 @@ pub fn parse_kubernetes_version(text: &str) -> Option<[u64; 3]> {
     ])
 }
 
+/// Whether the suffixes of a version follow semver to the letter, as Cluster API v1.14 requires.
+pub fn has_strict_suffixes(version: &str) -> bool {
+    let (before_build, build) = version.split_once('+').unwrap_or((version, ""));
+    let (_numbers, pre_release) = before_build.split_once('-').unwrap_or_default();
+
+    let is_bad_number = |part: &str| {
+        let is_number = !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        is_number && version_number(part).is_none()
+    };
+    !build.contains('+') && !pre_release.split('.').any(is_bad_number)
+}
+
 fn version_number(text: &str) -> Option<u64> {
     // Semantic versions have no leading zeros.
     if text != "0" && text.starts_with('0') {

@@ -118,5 +118,5 @@ pub fn is_allowed_in_value_from(path: &Path) -> bool {
 
     let is_leaf = field.properties.is_empty();
     let last_key = path.last().and_then(Step::key);
-    is_leaf || path.len() <= 2 || matches!(last_key, Some("topology" | "network"))
+    is_leaf || path.len() == 2 || matches!(last_key, Some("topology" | "network"))
 }

@@ -6,7 +6,8 @@ use std::iter;
 use super::fields::FieldReader;
 use super::place::PlaceKind;
 use super::written::ValidatedObject;
-use crate::capi::api::{Field, names, webhooks};
+use crate::capi::api::webhooks::GroupKind;
+use crate::capi::api::{Field, Release, names, webhooks};
 use crate::input::Document;
 use crate::text::Span;
 use crate::yaml::Node;
@@ -41,6 +42,17 @@ pub struct VariableValue<'a> {
     pub name: &'a str,
     pub name_span: Span,
     pub value: Option<&'a Node>,
+}
+
+impl From<PlaceKind> for GroupKind {
+    /// The infrastructure cluster is no machine group, and has no more checks than a control plane.
+    fn from(kind: PlaceKind) -> GroupKind {
+        match kind {
+            PlaceKind::MachineDeployment => GroupKind::MachineDeployment,
+            PlaceKind::MachinePool => GroupKind::MachinePool,
+            PlaceKind::ControlPlane | PlaceKind::InfrastructureCluster => GroupKind::ControlPlane,
+        }
+    }
 }
 
 /// A machine group: the control plane, a MachineDeployment or a MachinePool.
@@ -95,6 +107,12 @@ impl<'a> Cluster<'a> {
             .get_or_init(|| ValidatedObject::of_cluster(self.document))
     }
 
+    /// Validates the Cluster against the CRD of a release, unless it has been validated already.
+    pub fn validate_for(&self, release: Option<Release>) {
+        self.validated
+            .get_or_init(|| ValidatedObject::of_cluster_in(self.document, release));
+    }
+
     /// Reuses the validation of another Cluster if both have the same text.
     pub fn reuse_validation_of(&self, other: &Cluster) {
         let has_same_text = self.document.source.text == other.document.source.text
@@ -123,9 +141,14 @@ impl<'a> Cluster<'a> {
             .collect()
     }
 
+    /// Returns the major, minor and patch version of Kubernetes, if they are known.
+    pub fn kubernetes_version(&self) -> Option<[u64; 3]> {
+        names::parse_kubernetes_version(self.topology.str_at(&["version"])?)
+    }
+
     /// Returns the minor version of Kubernetes, if it is known.
     pub fn minor_version(&self) -> Option<u64> {
-        match names::parse_kubernetes_version(self.topology.str_at(&["version"])?)? {
+        match self.kubernetes_version()? {
             [1, minor, _patch] => Some(minor),
             _ => None,
         }

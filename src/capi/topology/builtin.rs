@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::metadata::Metadata;
-use super::naming;
-use crate::capi::model::{Class, Cluster, MachineGroup, Place, PlaceId, PlaceKind, TemplateRole};
+use super::{naming, patched_metadata};
+use crate::capi::model::{Class, Cluster, MachineGroup, Place, PlaceId, PlaceKind, TemplateRef, TemplateRole};
 use crate::value::{Map, Path, Text, Value};
 use crate::yaml::Node;
 
@@ -215,6 +215,25 @@ impl<'a> Builtins<'a> {
             "version" => Some(self.version.clone()),
             _ => None,
         }
+    }
+
+    /// The labels and annotations of the object that is created for a template, before any patch.
+    pub fn object_metadata(&self, template: &TemplateRef, group: Option<usize>) -> Value {
+        let place = &self.class.places[template.place];
+        let group = group.map(|group| &self.cluster.groups[group]);
+        if let Some(control_plane) = group
+            && template.role == TemplateRole::Main
+        {
+            return self.group_metadata(place, control_plane);
+        }
+
+        let keys = patched_metadata::keys(self.class, template);
+        let stored = template.stored.as_ref();
+        Metadata::default()
+            .inherit(stored.and_then(|stored| stored.object.at(keys)))
+            .group_label(place.kind, group.map(|group| group.name))
+            .cloned_from(template)
+            .build(self.cluster.name())
     }
 
     /// The labels and annotations of a group's MachineDeployment, MachinePool or control plane.

@@ -11,10 +11,12 @@ use super::context::Topology;
 use super::evaluator::Evaluator;
 use super::inputs::PlaceInputs;
 use super::item::{Item, Write};
+use super::nodes::NodeChecker;
 use super::patchers::Patchers;
 use super::problem::{PatcherError, Problem, ProblemKind};
 use super::server::Server;
-use super::{doubt, json_patch};
+use super::{doubt, json_patch, patched_metadata};
+use crate::capi::api::nodes;
 use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
 use crate::finding::Secrets;
 use crate::text::Span;
@@ -53,6 +55,7 @@ pub struct Engine<'a> {
     class: &'a Class,
     evaluator: Evaluator<'a>,
     server: Server<'a>,
+    node_checker: NodeChecker<'a>,
     /// What the patches read on each place. It is worked out when a Cluster first uses the place.
     inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
     use_cache: bool,
@@ -67,6 +70,7 @@ impl<'a> Engine<'a> {
             class,
             evaluator: Evaluator::new(&class.expressions, use_cache),
             server: Server::new(class, use_cache),
+            node_checker: NodeChecker::new(class, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
             use_cache,
             logs_writes: false,
@@ -140,6 +144,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Prunes, defaults and validates a patched item as the API server would, if its CRD is known.
+    /// Then checks it for settings that stop a node.
     pub fn admit(
         &mut self,
         item: &mut Item,
@@ -147,8 +152,9 @@ impl<'a> Engine<'a> {
         kubernetes_minor: Option<u64>,
         problems: &mut Vec<Problem>,
     ) {
-        self.server
-            .admit(item, item_index, kubernetes_minor, problems);
+        self.server.admit(item, item_index, problems);
+        self.node_checker
+            .check(item, item_index, kubernetes_minor, problems);
     }
 
     /// An item for each template that is in the inputs, in the order of a GeneratePatches request.
@@ -170,7 +176,15 @@ impl<'a> Engine<'a> {
                 .inputs_of(holder.place)
                 .data(topology, &builtins, holder);
             for template in templates {
-                items.push(Item::new(class, template, holder.group, data.clone()));
+                let mut item = Item::new(class, template, holder.group, data.clone());
+                if patched_metadata::is_patchable(class, template)
+                    && let Some(object) = &mut item.object
+                {
+                    let template = &class.templates[template];
+                    let metadata = builtins.object_metadata(template, holder.group);
+                    patched_metadata::put(class, template, &metadata, object);
+                }
+                items.push(item);
             }
         }
         items
@@ -290,9 +304,15 @@ impl<'a> Engine<'a> {
             }
         };
 
-        // With a CRD, the log is needed to blame each violation on an operation.
-        let has_crd = self.class.templates[item.template].crd().is_some();
-        if self.logs_writes || has_crd {
+        let discards_metadata = action == Action::Add
+            && applied.previous.as_ref().is_some_and(|previous| {
+                patched_metadata::is_discarded(self.class, item.template, pointer, previous, &value)
+            });
+
+        // The log is needed to blame a violation of the CRD, or a flag, on an operation.
+        let template = &self.class.templates[item.template];
+        let has_crd = template.crd().is_some();
+        if self.logs_writes || has_crd || !nodes::flag_lists(&template.kind).is_empty() {
             let mut pointer = pointer.clone();
             if let Some(position) = applied.position
                 && let Some(last_segment) = pointer.0.last_mut()
@@ -307,6 +327,9 @@ impl<'a> Engine<'a> {
             });
         }
 
+        if discards_metadata {
+            return Some(ProblemKind::Overwrites { earlier: None });
+        }
         // A CRD knows whether a list of lists is allowed. Without one it is probably a mistake.
         (applied.nests_list && !has_crd).then_some(ProblemKind::NestedList)
     }

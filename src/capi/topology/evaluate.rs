@@ -6,7 +6,7 @@ use crate::lang::Use;
 use crate::lang::gotemplate::{self, ErrorKind, Note, NoteKind, Output};
 use crate::text::Span;
 use crate::value::{Path, Step, Value};
-use crate::yaml;
+use crate::yaml::{self, ParsedDocument, SyntaxError};
 
 /// How many notes of one run of a template are examined. Each is matched against all its reads.
 const MAX_NOTES: usize = 200;
@@ -66,6 +66,11 @@ pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
     }
 }
 
+/// The value of an expression, or `None` if it fails.
+pub fn value_of(expression: &Expression, data: &Value) -> Option<Value> {
+    evaluate(expression, data).value
+}
+
 /// An expression with the data that it is evaluated on.
 struct Run<'a> {
     expression: &'a Expression,
@@ -103,8 +108,8 @@ impl Run<'_> {
 
     /// Parses the output of a template as YAML, as Cluster API does.
     fn read_output(&self, output: &Output) -> Evaluation {
-        let value = match yaml::parse_output(&output.text) {
-            Ok(value) => value,
+        let document = match parse_as_go_does(&output.text) {
+            Ok(document) => document,
             Err(error) => {
                 // If any word in place of `<no value>` would parse, the absent value is the cause.
                 let no_value = output
@@ -124,6 +129,7 @@ impl Run<'_> {
             }
         };
 
+        let value = document.root.to_value();
         let mut problems = Vec::new();
         if self.expression.is_enabled_if() {
             if let Some(text) = nearly_true(&value) {
@@ -135,11 +141,27 @@ impl Run<'_> {
                     problems.push((note.span, fault));
                 }
             }
+            for (_overridden, key) in document.duplicate_keys.iter().take(MAX_NOTES) {
+                let key = output.text.get(key.range()).unwrap_or_default();
+                problems.extend(self.repeated_key(key));
+            }
         }
         Evaluation {
             value: Some(value),
             problems,
         }
+    }
+
+    /// The problem for a key that the output has twice, if the template itself spells it out.
+    ///
+    /// Any other key comes from a value, and the exploration generates equal values all the time.
+    fn repeated_key(&self, key: &str) -> Option<(Span, ProblemKind)> {
+        let text = self.expression.text();
+        let (start, _) = text.rmatch_indices(&format!("{key}:")).find(|(start, _)| {
+            *start == 0 || text[..*start].ends_with([' ', '\n', '{', '}', ','])
+        })?;
+        let span = Span::new(start, start + key.len());
+        Some((span, ProblemKind::RepeatedKey(key.into())))
     }
 
     /// The problem for something suspicious that a template printed, if it survives into `value`.
@@ -185,6 +207,15 @@ impl Run<'_> {
         }
         fallback
     }
+}
+
+/// Parses output like [`yaml::parse_output`], but keeps the list of duplicate keys.
+fn parse_as_go_does(text: &str) -> Result<ParsedDocument, SyntaxError> {
+    // Tabs are the one thing that `parse_output` is stricter about.
+    if text.contains('\t') {
+        yaml::parse_output(text)?;
+    }
+    yaml::parse(text)
 }
 
 /// The start of the line of `text` that contains the byte at `offset`.

@@ -1,7 +1,7 @@
 //! The names that the controller generates for objects. A fixed text stands for their random part.
 
 use crate::capi::model::{Place, PlaceKind};
-use crate::value::Value;
+use crate::value::{Value, placeholder};
 
 /// Stands for the random suffix of a generated name.
 const RANDOM: &str = "xxxxx";
@@ -31,6 +31,19 @@ pub fn from_template(place: &Place, cluster: &str, group: &str) -> Option<Value>
         .execute(&template_data(place.kind, cluster, group))
         .ok()?;
     Some(truncate(output.text).into())
+}
+
+/// The name from a place's naming template, if it has one that works and has no random part.
+pub fn fixed_name(place: &Place, cluster: &str, group: &str) -> Option<String> {
+    let (template, _) = place.naming.as_ref()?;
+    let text = template.as_str()?;
+    if text.contains(".random") || placeholder::occurs_in(text) {
+        return None;
+    }
+
+    // A name that is too long is shortened, and gets a random suffix.
+    let name = from_template(place, cluster, group)?.as_str()?.to_owned();
+    (!name.ends_with(RANDOM)).then_some(name)
 }
 
 /// The data that a naming template sees.

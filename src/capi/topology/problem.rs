@@ -41,6 +41,8 @@ pub enum ProblemKind {
     NotYaml { message: String, output: String },
     /// The output contains this word in Go's own notation, such as `map[a:b]`.
     Garbled(String),
+    /// The output has this key twice in one mapping.
+    RepeatedKey(Text),
     /// A string in the output contains this number with an exponent, such as `2e+06`.
     Exponent(String),
     /// This function gives a different result on each run, so a fixed value was used instead.

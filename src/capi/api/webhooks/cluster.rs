@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::group::{
-    HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, machine_groups,
+    AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, GroupKind, HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, machine_groups,
 };
 use crate::capi::api::names::check_object;
 use crate::capi::api::{Field, FieldError};
@@ -14,10 +14,7 @@ const MAX_CLUSTER_NAME_LENGTH: usize = 63;
 const UPGRADE_CONCURRENCY: &str = "topology.cluster.x-k8s.io/upgrade-concurrency";
 
 /// Either annotation hands the number of replicas to the cluster autoscaler.
-const AUTOSCALER_ANNOTATIONS: [&str; 2] = [
-    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
-    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
-];
+const AUTOSCALER_ANNOTATIONS: [&str; 2] = [AUTOSCALER_MIN_SIZE, AUTOSCALER_MAX_SIZE];
 
 /// Returns the errors that the webhook reports for a Cluster without looking at its class.
 pub fn validate_cluster(cluster: Field) -> Vec<FieldError> {
@@ -111,11 +108,10 @@ fn check_upgrade_concurrency(cluster: &Field, errors: &mut Vec<FieldError>) {
 pub fn validate_group_against_class(
     group: &Field,
     in_class: &Value,
-    kind: (bool, bool),
+    kind: GroupKind,
 ) -> Vec<FieldError> {
-    let (is_control_plane, is_deployment) = kind;
     let mut errors = Vec::new();
-    if is_deployment {
+    if kind == GroupKind::MachineDeployment {
         check_autoscaled_replicas(group, in_class, "the annotations of its class", &mut errors);
     }
 
@@ -125,7 +121,7 @@ pub fn validate_group_against_class(
     }
 
     let cluster_defines_it = defines_health_check(health_check.value);
-    if is_control_plane && cluster_defines_it && in_class.get("machineInfrastructure").is_none() {
+    if kind == GroupKind::ControlPlane && cluster_defines_it && in_class.get("machineInfrastructure").is_none() {
         errors.push(health_check.error(HEALTH_CHECK_NEEDS_MACHINES));
     }
 

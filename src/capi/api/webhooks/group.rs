@@ -9,7 +9,21 @@ use crate::value::Value;
 pub const HEALTH_CHECK_NEEDS_MACHINES: &str =
     "a control plane health check requires `machineInfrastructure` in the class";
 
+/// The annotation with the smallest size to which the cluster autoscaler scales a group.
+pub const AUTOSCALER_MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+
+/// The annotation with the largest size to which the cluster autoscaler scales a group.
+pub const AUTOSCALER_MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+
 const MIN_NODE_STARTUP_SECONDS: f64 = 30.0;
+
+/// The three kinds of machine group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GroupKind {
+    ControlPlane,
+    MachineDeployment,
+    MachinePool,
+}
 
 /// Returns the control plane and then the workers, from a class's `spec` or a Cluster's `topology`.
 pub fn machine_groups<'a>(parent: &Field<'a>) -> Vec<Field<'a>> {
@@ -19,15 +33,12 @@ pub fn machine_groups<'a>(parent: &Field<'a>) -> Vec<Field<'a>> {
     groups
 }
 
-/// Whether a `healthCheck` defines a MachineHealthCheck. `enabled` and `maxInFlight` alone do not.
+/// Whether a `healthCheck` defines a MachineHealthCheck. `enabled` alone does not.
 pub fn defines_health_check(health_check: &Value) -> bool {
     let is_set = |keys: &[&str]| health_check.at(keys).is_some_and(Value::is_truthy);
     let may_be_placeholder = health_check.as_str().is_some();
 
-    may_be_placeholder
-        || is_set(&["checks"])
-        || is_set(&["remediation", "triggerIf"])
-        || is_set(&["remediation", "templateRef"])
+    may_be_placeholder || is_set(&["checks"]) || is_set(&["remediation"])
 }
 
 pub fn check_group(group: &Field, errors: &mut Vec<FieldError>) {
@@ -105,7 +116,9 @@ pub fn check_taints(taints: &Field, errors: &mut Vec<FieldError>) {
 fn is_reserved_taint(key: &str) -> bool {
     match key {
         "node.kubernetes.io/out-of-service" => false,
-        "node.cluster.x-k8s.io/uninitialized" | "node.cluster.x-k8s.io/outdated-revision" => true,
+        "node.cluster.x-k8s.io/uninitialized"
+        | "node.cluster.x-k8s.io/outdated-revision"
+        | "node-role.kubernetes.io/master" => true,
         _ => {
             key.starts_with("node.kubernetes.io/")
                 || key.starts_with("node.cloudprovider.kubernetes.io/")

@@ -1,6 +1,6 @@
 //! Checks a Cluster's topology against its class, apart from the values of its variables.
 
-use crate::capi::api::{Field, names, webhooks};
+use crate::capi::api::{Field, Release, names, webhooks};
 use crate::capi::model::{Class, Cluster, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
@@ -35,6 +35,7 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
     check_worker_classes(context, findings);
     check_duplicate_names(context.cluster, findings);
     findings.extend(check_version_is_listed(context.class, context.cluster));
+    findings.extend(check_version_is_strict(context.class, context.cluster));
 }
 
 fn check_worker_classes(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
@@ -141,6 +142,23 @@ fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnosti
     let message = format!("class `{}` does not list version `{version}`", class.name());
     let finding = RULE.error(cluster.document.locate(node.span), message);
     Some(finding.with_help(format!("the class lists {}", wording::list(listed))))
+}
+
+/// From v1.14 the webhook parses the version as strict semver.
+fn check_version_is_strict(class: &Class, cluster: &Cluster) -> Option<Diagnostic> {
+    let node = cluster.topology.get("version")?;
+    let version = node.as_str()?;
+    if names::has_strict_suffixes(version)
+        || names::parse_kubernetes_version(version).is_none()
+        || class.release.is_some_and(|release| release < Release::V1_14)
+    {
+        return None;
+    }
+
+    let message = format!("from v1.14, Cluster API rejects `{version}`, which is not strict semver");
+    let location = cluster.document.locate(node.span);
+    let finding = RULE.error_if(class.release.is_some(), location, message);
+    Some(finding.with_help("use at most one `+`, and no number with a leading zero before it"))
 }
 
 fn check_version_syntax(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {

@@ -1,5 +1,6 @@
 //! Reports values and overrides for variables that the class does not define.
 
+use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::finding::{Diagnostic, Rule};
@@ -42,17 +43,27 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         if resolved.variable.is_some() {
             continue;
         }
+        if class.may_have_more_variables {
+            findings.extend(unknown_variables_note(class));
+            return;
+        }
 
         let name = written.name;
-        let location = context.cluster.document.locate(written.name_span);
-        if class.may_have_more_variables {
-            let message =
-                format!("`{name}` is not checked, because only an extension can define it");
-            findings.push(RULE.note(location, message));
-        } else if !class.is_incomplete && !placeholder::occurs_in(name) {
+        if !class.is_incomplete && !placeholder::occurs_in(name) {
             let message = format!("class `{}` has no variable `{name}`", class.name());
-            let finding = RULE.error(location, message);
+            let finding = RULE.error(context.cluster.document.locate(written.name_span), message);
             findings.push(finding.with_nearest(name, class.variable_names()));
         }
     }
+}
+
+/// The note is on the class, so that all its Clusters and all their values share it.
+fn unknown_variables_note(class: &Class) -> Option<Diagnostic> {
+    let name = class.undiscovered_patches.first()?;
+    let patch = class.patches.iter().find(|patch| patch.name.text == *name)?;
+    let handler = patch.external.as_ref()?.discover.as_ref()?;
+
+    let message = format!("values for the variables that `{handler}` defines are not checked");
+    let help = format!("pass its variables with `--variables {handler}=FILE`");
+    Some(RULE.note(class.locate(handler.span), message).with_help(help))
 }

@@ -1,7 +1,7 @@
 //! Reports the errors of the webhook checks in `api::webhooks` and `api::kubeadm`.
 
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::{Class, Cluster, PlaceKind, ValidatedObject};
+use crate::capi::model::{Class, Cluster, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::rules::render_failure::RenderFailure;
@@ -78,13 +78,10 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             let Some(place) = values.place else {
                 continue;
             };
-            let kind = class.places[place].kind;
-            let is_control_plane = kind == PlaceKind::ControlPlane;
-            let is_deployment = kind == PlaceKind::MachineDeployment;
             errors.extend(webhooks::validate_group_against_class(
                 group,
                 class.settings_of(place),
-                (is_control_plane, is_deployment),
+                class.places[place].kind.into(),
             ));
         }
         errors

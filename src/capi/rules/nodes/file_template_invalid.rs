@@ -29,8 +29,7 @@ Cluster has those values.
      spec:
        files:
        - path: /etc/version
-         # varscope: ignore[field-unknown]
-         contentFormat: Template
+         contentFormat: Template # varscope: ignore[field-unknown]
 -        content: '{{ trimPrefix \"v\" .controlPlane.version }}'
 +        content: '{{ slice .controlPlane.version 1 }}'
 ",

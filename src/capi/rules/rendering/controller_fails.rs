@@ -1,13 +1,13 @@
 //! Reports classes and Clusters that pass admission but that the topology controller fails on.
 
 use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::{Class, TemplateRole, ValidatedObject};
+use crate::capi::model::{Class, Patch, TemplateRole, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::Rendering;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::Value;
+use crate::value::{Pointer, Value};
 
 pub static RULE: Rule = Rule {
     id: "controller-fails",
@@ -16,13 +16,14 @@ pub static RULE: Rule = Rule {
     explanation: "
 The controller fails in these cases:
 
-- An external patch has no `generatePatchesExtension`.
+- A patch generates nothing: its `definitions` are empty, or it is external and has no
+  `generatePatchesExtension`.
 - A KubeadmControlPlane has no replicas, an even number of them without external etcd, or fewer than
-  three when `maxSurge` is 0.
-- The name of a machine group is not a valid label value. v1beta1 admits any name.
+  three when `maxSurge` is 0. Without `replicas`, it has one.
+- The name of a machine group cannot be a part of an object's name. v1beta1 admits any name.
+- A KubeadmControlPlane has no machines, because the class has no `machineInfrastructure`.
 
-This is an error. A KubeadmControlPlane without `machineInfrastructure` is a warning, because a
-patch may supply its machines.
+These are errors. The last is a warning if a patch may supply the machines.
 ",
     example: "
  patches:
@@ -39,25 +40,23 @@ pub const CHECK: Check = Check::new(&RULE)
     .on_class(check_class)
     .on_rendered(check_replicas);
 
-/// Checks that the names of machine groups are valid label values, which v1beta1 does not enforce.
+/// Checks that the name of each machine group can be a label value and a part of an object's name.
+/// Only the CRD of v1beta2 enforces that.
 fn check_group_names(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     if written.version != Some(Version::V1beta1) || written.document.kind() != "Cluster" {
         return;
     }
 
+    let is_valid = |name: &str| names::is_label_value(name) && names::is_dns_subdomain(name);
     let errors = Field::run_check(&written.v1beta2, |root| {
         let mut errors = Vec::new();
         for group in webhooks::machine_groups(&root.at("spec.topology")) {
             let name = group.at("name");
-            if name
-                .known_text()
-                .is_some_and(|text| !names::is_label_value(text))
-            {
-                let message = format!(
-                    "the name of a machine group must be {}",
-                    names::LABEL_VALUE_FORMAT
-                );
-                errors.push(name.error(message));
+            if name.known_text().is_some_and(|text| !is_valid(text)) {
+                errors.push(name.error(
+                    "the name of a machine group must be at most 63 lower-case letters, digits, \
+                     `-` and `.`, with a letter or digit at both ends",
+                ));
             }
         }
         errors
@@ -70,46 +69,83 @@ fn check_group_names(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) 
 fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     let class = &analyzed.class;
     for patch in &class.patches {
-        let validates = patch
-            .external
-            .as_ref()
-            .is_some_and(|external| external.validate.is_some());
-        if validates && !patch.calls_generate_patches() {
-            let message = format!(
-                "patch `{}` only validates, \
-                 and the controller fails on a patch that generates nothing",
-                patch.name
-            );
-            let finding = RULE.error(class.locate(patch.name.span), message);
-            findings.push(finding.with_help("set `generatePatchesExtension` as well"));
-        }
+        findings.extend(check_generator(class, patch));
+    }
+    findings.extend(check_machines(class));
+}
+
+/// The controller needs a generator for each patch, from its definitions or its extension.
+fn check_generator(class: &Class, patch: &Patch) -> Option<Diagnostic> {
+    let only_validates = patch.external.as_ref().is_some_and(|external| {
+        external.validate.is_some() && external.generate.is_none()
+    });
+    // In v1beta1 the webhook rejects an empty list, because conversion drops it.
+    let is_empty = class.validated.version == Some(Version::V1beta2)
+        && patch.node.get("external").is_none()
+        && patch
+            .node
+            .get("definitions")
+            .is_some_and(|list| list.is_list() && list.items().is_empty());
+
+    let (predicate, help) = if only_validates {
+        ("only validates", "set `generatePatchesExtension` as well")
+    } else if is_empty {
+        ("has no definitions", "add a definition, or remove the patch")
+    } else {
+        return None;
+    };
+    let message = format!(
+        "patch `{}` {predicate}, and the controller fails on a patch that generates nothing",
+        patch.name
+    );
+    Some(RULE.error(class.locate(patch.name.span), message).with_help(help))
+}
+
+fn check_machines(class: &Class) -> Option<Diagnostic> {
+    // A control plane with `machineInfrastructure` has a second template.
+    let indexes = class.places[Class::CONTROL_PLANE].templates.clone();
+    let [template] = &class.templates[indexes.clone()] else {
+        return None;
+    };
+    kubeadm::version_of(&template.api_version, &template.kind)?;
+    if class.is_incomplete {
+        return None;
     }
 
-    // A control plane with `machineInfrastructure` has a second template.
-    let control_plane = &class.places[Class::CONTROL_PLANE];
-    if let [template] = &class.templates[control_plane.templates.clone()]
-        && kubeadm::version_of(&template.api_version, &template.kind).is_some()
-        && !class.is_incomplete
-    {
-        let message = "a KubeadmControlPlane needs machines, \
-            but the class has no `machineInfrastructure`";
-        findings.push(RULE.warning(class.locate(template.kind.span), message));
-    }
+    let machines = Pointer::parse("/spec/template/spec/machineTemplate");
+    let may_be_patched = class.patches.iter().any(|patch| {
+        let mut operations = patch.operations_by_template[indexes.start].iter();
+        patch.calls_generate_patches()
+            || operations.any(|&operation| class.operations[operation].pointer.overlaps(&machines))
+    });
+    let message = "a KubeadmControlPlane needs machines, but the class has no \
+                   `machineInfrastructure`";
+    Some(RULE.error_if(!may_be_patched, class.locate(template.kind.span), message))
 }
 
 /// Checks the Cluster's replicas as the webhook of the generated KubeadmControlPlane would.
 fn check_replicas(context: &ClusterContext, rendering: &Rendering, findings: &mut Vec<Diagnostic>) {
     let cluster = context.cluster;
+    let Some(template) = kubeadm_control_plane(context.class, rendering) else {
+        return;
+    };
+    let spec = Field::without_path(template).at("spec.template.spec");
+
     // The control plane is always the first group.
-    if let Some(node) = cluster.groups[0]
-        .node
-        .and_then(|group| group.get("replicas"))
-        && let Some(&Value::Int(replicas)) = node.scalar()
-        && let Some(template) = kubeadm_control_plane(context.class, rendering)
-        && let Some(requirement) = unmet_requirement(template, replicas)
+    let written = cluster.groups[0].node.and_then(|group| group.get("replicas"));
+    let replicas = match written {
+        Some(node) => node.scalar(),
+        // What failed or could not be read may set the replicas.
+        None if cluster.is_incomplete || !rendering.problems.is_empty() => None,
+        None => spec.value.get("replicas").or(Some(&Value::Int(1))),
+    };
+
+    if let Some(&Value::Int(replicas)) = replicas
+        && let Some(requirement) = unmet_requirement(&spec, replicas)
     {
-        let message = format!("a KubeadmControlPlane needs {requirement}");
-        findings.push(RULE.error(cluster.document.locate(node.span), message));
+        let span = written.map_or(cluster.class_span, |node| node.span);
+        let message = format!("a KubeadmControlPlane needs {requirement}, but has {replicas}");
+        findings.push(RULE.error(cluster.document.locate(span), message));
     }
 }
 
@@ -128,12 +164,11 @@ fn kubeadm_control_plane<'a>(class: &Class, rendering: &'a Rendering) -> Option<
     item.object.as_ref()
 }
 
-fn unmet_requirement(template: &Value, replicas: i64) -> Option<&'static str> {
+fn unmet_requirement(spec: &Field, replicas: i64) -> Option<&'static str> {
     if replicas < 1 {
         return Some("at least one replica");
     }
 
-    let spec = Field::without_path(template).at("spec.template.spec");
     if replicas % 2 == 0
         && !spec
             .at("kubeadmConfigSpec.clusterConfiguration.etcd.external")
@@ -143,8 +178,12 @@ fn unmet_requirement(template: &Value, replicas: i64) -> Option<&'static str> {
     }
 
     // The strategy is under `rollout.strategy` in v1beta2, and under `rolloutStrategy` in v1beta1.
-    let has_no_surge =
-        |strategy| spec.at(strategy).at("rollingUpdate.maxSurge").number() == Some(0.0);
+    let has_no_surge = |strategy| {
+        let surge = spec.at(strategy).at("rollingUpdate.maxSurge");
+        // The webhook reads any string that is no number, such as a percentage, as 0.
+        let from_text = surge.known_text().map(|text| text.parse().unwrap_or(0.0));
+        surge.number().or(from_text) == Some(0.0)
+    };
     if replicas < 3 && (has_no_surge("rollout.strategy") || has_no_surge("rolloutStrategy")) {
         return Some("at least three replicas when its `maxSurge` is 0");
     }

@@ -16,8 +16,7 @@ pub struct Builder<'a> {
     pub class: &'a Class,
     pub cluster: &'a Cluster<'a>,
     pub place: &'a Place,
-    /// The Cluster's Kubernetes version.
-    pub version: &'a Value,
+    pub builtins: &'a Builtins<'a>,
     pub settings: GroupSettings<'a>,
     /// The needed fields of the group's builtin: `name`, `infrastructureRef`, `metadata`.
     pub builtin: Value,
@@ -27,7 +26,7 @@ impl<'a> Builder<'a> {
     /// `in_cluster` is the group's entry in the topology. `is_needed` picks its builtin's fields.
     pub fn new(
         topology: Topology<'a>,
-        builtins: &'a Builtins,
+        builtins: &'a Builtins<'a>,
         holder: Holder,
         in_cluster: &'a Value,
         is_needed: impl Fn(&str) -> bool,
@@ -37,7 +36,7 @@ impl<'a> Builder<'a> {
             class,
             cluster: topology.cluster,
             place: &class.places[holder.place],
-            version: &builtins.version,
+            builtins,
             settings: GroupSettings {
                 in_cluster,
                 in_class: class.settings_of(holder.place),

@@ -94,7 +94,7 @@ pub fn complete(builder: &Builder, spec: &mut Value, kubeadm_version: Option<Ver
 
     for OwnedField { keys, mut value } in owned_fields(builder.class, in_cluster) {
         match keys[..] {
-            ["version"] => value = builder.version.clone(),
+            ["version"] => value = builder.builtins.version.clone(),
             [.., "metadata"] => {
                 value = Metadata::default()
                     .inherit(Some(&value))

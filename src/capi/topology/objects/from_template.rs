@@ -9,7 +9,7 @@ use crate::capi::api::{Release, Version, kubeadm};
 use crate::capi::model::{PlaceKind, TemplateRef, TemplateRole};
 use crate::capi::topology::item::Item;
 use crate::capi::topology::metadata::Metadata;
-use crate::capi::topology::naming;
+use crate::capi::topology::{naming, patched_metadata};
 use crate::value::Value;
 
 pub fn build(builder: &Builder, item: &Item) -> Value {
@@ -19,47 +19,32 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
     let kubeadm_version = stored.and_then(|stored| stored.kubeadm_version);
     let original = stored.map_or(&Value::Null, |stored| &stored.object);
     let patched = item.object.as_ref().unwrap_or(&Value::Null);
-
-    // The controller ignores what patches write to a template's metadata until v1.14.
-    let metadata_source = if class.release == Some(Release::V1_14) {
-        patched
-    } else {
-        original
-    };
-    let inner_metadata = metadata_source.at(&["spec", "template", "metadata"]);
     let inner_spec = patched.at(&["spec", "template", "spec"]).cloned();
 
     let is_instance = class.is_instantiated(template);
-    let inherited_metadata;
     let mut spec;
     if is_instance {
-        inherited_metadata = inner_metadata;
         spec = inner_spec.unwrap_or_default();
     } else {
-        inherited_metadata = original.get("metadata");
         spec = original.get("spec").cloned().unwrap_or_default();
         set_if_some(&mut spec, &["template", "spec"], inner_spec);
-        set_if_some(
-            &mut spec,
-            &["template", "metadata"],
-            inner_metadata.cloned(),
-        );
+        if Release::keeps_patched_metadata(class.release) {
+            for field in ["labels", "annotations"] {
+                let entries = patched.at(&["spec", "template", "metadata", field]);
+                set_if_some(&mut spec, &["template", "metadata", field], entries.cloned());
+            }
+        }
     }
-    let mut metadata = Metadata::default()
-        .inherit(inherited_metadata)
-        .group_label(builder.place.kind, builder.settings.name())
-        .cloned_from(template)
-        .build(builder.cluster.name());
 
     match (builder.place.kind, template.role) {
         (PlaceKind::ControlPlane, TemplateRole::Main) => {
-            metadata = builder.builtin.get("metadata").cloned().unwrap_or(metadata);
             control_plane::complete(builder, &mut spec, kubeadm_version);
         }
         (PlaceKind::InfrastructureCluster, _) => remove_empty_endpoint(&mut spec),
         _ => {}
     }
 
+    let metadata = object_metadata(builder, item);
     let kind = builder.created_kind(template);
     let name = object_name(builder, template);
     let mut object = builder.object(&template.api_version, kind, name, metadata, spec);
@@ -73,6 +58,27 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
         Some(version) => after_storage(kind, &object, version),
         None => object,
     }
+}
+
+/// The labels and annotations of the object, with the changes that the controller keeps.
+fn object_metadata(builder: &Builder, item: &Item) -> Value {
+    let class = builder.class;
+    let template = &class.templates[item.template];
+    let mut metadata = builder.builtins.object_metadata(template, item.group);
+    if !patched_metadata::is_patchable(class, item.template) {
+        return metadata;
+    }
+
+    let keys = patched_metadata::keys(class, template);
+    if let Some(patched) = item.object.as_ref().and_then(|object| object.at(keys)) {
+        patched_metadata::copy(patched, &mut metadata);
+    }
+    // The controller puts its own labels and annotations back.
+    Metadata::default()
+        .inherit(Some(&metadata))
+        .group_label(builder.place.kind, builder.settings.name())
+        .cloned_from(template)
+        .build(builder.cluster.name())
 }
 
 fn object_name(builder: &Builder, template: &TemplateRef) -> Value {

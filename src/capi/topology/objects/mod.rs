@@ -14,7 +14,6 @@ pub use control_plane::owned_fields;
 
 use self::builder::Builder;
 use super::context::Holder;
-use crate::capi::model::Class;
 use crate::capi::topology::builtin::Builtins;
 use crate::capi::topology::context::Topology;
 use crate::capi::topology::item::Item;
@@ -64,9 +63,8 @@ pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) ->
         }
 
         // A worker group's metadata goes only into its MachineDeployment or MachinePool.
-        let needs_metadata = builds_all || holder.place == Class::CONTROL_PLANE;
         let is_needed = |field: &str| {
-            matches!(field, "name" | "infrastructureRef") || (field == "metadata" && needs_metadata)
+            matches!(field, "name" | "infrastructureRef") || (field == "metadata" && builds_all)
         };
         let builder = Builder::new(topology, &builtins, holder, in_cluster(holder), is_needed);
         let group_target = || {

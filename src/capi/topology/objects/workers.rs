@@ -3,11 +3,10 @@
 use super::builder::{Builder, CORE_API_VERSION, reference_to, set_default, set_if_some};
 use super::group_settings::DELETION_TIMEOUTS;
 use crate::capi::api::Version;
+use crate::capi::api::webhooks::{AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE};
 use crate::capi::model::{PlaceKind, TemplateRole};
 use crate::capi::topology::metadata::{CLUSTER_NAME_LABEL, OWNED_LABEL, group_label_key};
 use crate::value::Value;
-
-const AUTOSCALER_MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 
 pub fn build(builder: &Builder) -> Value {
     let settings = builder.settings;
@@ -42,8 +41,12 @@ pub fn build(builder: &Builder) -> Value {
     )
 }
 
-/// The webhook defaults the replicas to the autoscaler's minimum size, or else to 1.
+/// The webhook defaults the replicas to the autoscaler's minimum size if it has both sizes, or else
+/// to 1.
 fn default_replicas(metadata: &Value) -> i64 {
+    if metadata.at(&["annotations", AUTOSCALER_MAX_SIZE]).is_none() {
+        return 1;
+    }
     let min_size = metadata.at(&["annotations", AUTOSCALER_MIN_SIZE]);
     min_size
         .and_then(|size| size.as_str()?.parse().ok())
@@ -55,7 +58,7 @@ fn machine_spec(builder: &Builder) -> Value {
     let settings = builder.settings;
     let mut spec = Value::map([
         ("clusterName", builder.cluster.name().into()),
-        ("version", builder.version.clone()),
+        ("version", builder.builtins.version.clone()),
     ]);
     set_if_some(
         &mut spec,

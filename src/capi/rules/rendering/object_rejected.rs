@@ -1,0 +1,152 @@
+//! Reports admitted Clusters whose generated objects are rejected by their own webhooks.
+
+use rustc_hash::FxHashMap;
+
+use crate::capi::api::webhooks::{self, Origin, Worker};
+use crate::capi::api::{Field, FieldError};
+use crate::capi::model::{Class, Cluster, PlaceId};
+use crate::capi::rules::check::Check;
+use crate::capi::rules::cluster_context::ClusterContext;
+use crate::capi::topology::{Rendering, naming};
+use crate::finding::{Diagnostic, Rule};
+use crate::value::placeholder;
+
+pub static RULE: Rule = Rule {
+    id: "object-rejected",
+    on_by_default: true,
+    summary: "A Cluster is admitted, but a MachineDeployment or MachinePool that the controller \
+        generates for it is rejected.",
+    explanation: "
+The generated objects have their own webhooks, which check more than the Cluster's. They reject:
+
+- any taint on a MachinePool, and the control plane's taint on a MachineDeployment
+- `maxSurge: 0` without `maxUnavailable`, which defaults to 0
+- an autoscaler size that is not an integer, and a negative `minReadySeconds`
+- an unknown name in the annotation that skips preflight checks
+
+The controller also fails if a naming template gives two groups the same name. All of these are
+errors. An RKE2 control plane whose version lacks a suffix such as `+rke2r1` is a warning, because
+that depends on the provider's release.
+",
+    example: "
+ ---
+ topology:
+   workers:
+     machineDeployments:
+     - name: web
+       class: general
+       rollout:
+         strategy:
+           type: RollingUpdate
+-          rollingUpdate: {maxSurge: 0}
++          rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+",
+};
+
+pub const CHECK: Check = Check::new(&RULE).on_rendered(check);
+
+fn check(context: &ClusterContext, _rendering: &Rendering, findings: &mut Vec<Diagnostic>) {
+    if context.class.is_incomplete {
+        return;
+    }
+    check_workers(context, findings);
+    check_generated_names(context, findings);
+    findings.extend(check_rke2_version(context));
+}
+
+fn check_workers(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    let cluster = context.cluster;
+
+    // Nearly every group is valid, so paths are tracked only in a second run.
+    let groups = cluster.group_settings();
+    let has_errors = groups.iter().zip(&context.values.groups).any(|(group, values)| {
+        values.place.is_some_and(|place| {
+            let in_class = Field::without_path(class.settings_of(place));
+            !validate(class, place, group, &in_class).is_empty()
+        })
+    });
+    if !has_errors {
+        return;
+    }
+
+    let in_cluster = Cluster::groups_in(&Field::root(&cluster.validated().v1beta2));
+    let in_class = webhooks::machine_groups(&Field::root(&class.validated.v1beta2).at("spec"));
+    for (group, values) in in_cluster.iter().zip(&context.values.groups) {
+        let Some(place) = values.place else {
+            continue;
+        };
+        // The class has one machine group for each place from the control plane on.
+        let Some(worker_class) = in_class.get(place.index() - Class::CONTROL_PLANE.index()) else {
+            continue;
+        };
+
+        for (origin, error) in validate(class, place, group, worker_class) {
+            let location = match origin {
+                Origin::Cluster => cluster.validated().locate(&error),
+                Origin::Class => class.validated.locate(&error),
+            };
+            let kind = class.places[place].kind.title();
+            let message = format!("the generated {kind} is rejected: {}", error.message);
+            findings.push(RULE.error(location, message));
+        }
+    }
+}
+
+fn validate(
+    class: &Class,
+    place: PlaceId,
+    in_cluster: &Field,
+    in_class: &Field,
+) -> Vec<(Origin, FieldError)> {
+    let worker = Worker {
+        kind: class.places[place].kind.into(),
+        in_cluster,
+        in_class,
+    };
+    worker.validate()
+}
+
+/// Checks that naming templates without a random part give each worker group its own name.
+fn check_generated_names(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    let cluster = context.cluster;
+    let mut groups_by_name = FxHashMap::default();
+
+    for (group, values) in cluster.groups.iter().zip(&context.values.groups) {
+        let Some(place) = values.place else {
+            continue;
+        };
+        let Some(name) = naming::fixed_name(&class.places[place], cluster.name(), group.name)
+        else {
+            continue;
+        };
+
+        if let Some(earlier) = groups_by_name.insert((group.kind, name.clone()), group) {
+            let message = format!(
+                "{} and {} both get the name `{name}` from their naming templates",
+                earlier.title(),
+                group.title()
+            );
+            let finding = RULE.error(cluster.document.locate(group.span_of("name")), message);
+            findings.push(finding.with_help("add `{{ .random }}` to the naming template"));
+        }
+    }
+}
+
+/// The CRD of RKE2ControlPlane accepts only the versions of RKE2 itself.
+fn check_rke2_version(context: &ClusterContext) -> Option<Diagnostic> {
+    let class = context.class;
+    let templates = &class.templates[class.places[Class::CONTROL_PLANE].templates.clone()];
+    if &*templates.first()?.kind != "RKE2ControlPlaneTemplate" {
+        return None;
+    }
+
+    let node = context.cluster.topology.get("version")?;
+    let version = node.as_str()?;
+    if version.contains("+rke2r") || placeholder::occurs_in(version) {
+        return None;
+    }
+    let message = format!("an RKE2ControlPlane needs a version such as `{version}+rke2r1`");
+    Some(RULE.warning(context.cluster.document.locate(node.span), message))
+}

@@ -1,0 +1,38 @@
+controlPlane:
+  machineInfrastructure: *machine
+  templateRef: {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, name: demo}
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlaneTemplate
+metadata: {name: demo}
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec:
+        clusterConfiguration:
+          controllerManager: {extraArgs: [{name: node-cidr-mask-size-ipv4, value: '26'}]}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: crowded}
+spec:
+  clusterNetwork:
+    pods: {cidrBlocks: [10.0.0.0/24, 'fd00::/64']}
+  topology:
+    classRef: {name: demo}
+    version: v1.34.0
+    workers:
+      machineDeployments:
+      - {name: web, class: general, metadata: {annotations: {cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: '4'}}}
+# Four subnets hold four nodes.
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: full}
+spec:
+  clusterNetwork:
+    pods: {cidrBlocks: [10.0.0.0/24, 'fd00::/48']}
+  topology:
+    classRef: {name: demo}
+    version: v1.34.0
+    workers: {machineDeployments: [{name: web, class: general, replicas: 3}]}
