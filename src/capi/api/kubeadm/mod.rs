@@ -3,8 +3,10 @@
 
 mod kinds;
 mod storage;
+mod update;
 mod webhook;
 
 pub use kinds::{config_keys, is_control_plane, version_of};
 pub use storage::{after_storage, default_control_plane, normal_form};
+pub use update::validate_control_plane_update;
 pub use webhook::validate_template;
