@@ -186,9 +186,7 @@ impl<'a> FleetCheck<'a> {
         let state = worker.reconciler.reconcile(&cluster);
         let output = observer.observe(&cluster, &state);
 
-        if let Some(analyzed) = state.class
-            && !state.rendering.problems.is_empty()
-        {
+        if let Some(analyzed) = state.class {
             let failures = worker.failures.entry(analyzed.id).or_default();
             failures.record(&state, &cluster);
         }
@@ -269,7 +267,9 @@ fn check_class(
         findings.push(not_checked::without_patcher(class, patch));
     }
 
+    let versions = failures.versions.clone();
     failures.report(analyzed, &exploration.discoveries, &mut findings);
+    rules::check_fleet(class, &versions, &mut findings);
 
     for &patch in &exploration.never_enabled {
         let note = not_checked::never_enabled(class, &class.patches[patch], &findings);

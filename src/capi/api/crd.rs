@@ -35,6 +35,8 @@ pub struct Crd {
     pub webhook_defaults: Option<Value>,
     /// Whether the inputs have a mutating webhook for the kind. What it does is not known.
     pub has_mutating_webhook: bool,
+    /// Whether the user's release of Cluster API is newer than this built-in schema.
+    pub is_outdated: bool,
 }
 
 /// What the server finds in an object before it stores it.
@@ -56,6 +58,7 @@ impl Crd {
             builtin_source: None,
             webhook_defaults: None,
             has_mutating_webhook: false,
+            is_outdated: false,
         })
     }
 
@@ -67,6 +70,7 @@ impl Crd {
             builtin_source: Some(kind.source()),
             webhook_defaults: None,
             has_mutating_webhook: false,
+            is_outdated: false,
         }
     }
 
@@ -89,6 +93,7 @@ impl Crd {
         match kind {
             // A mutating webhook runs first, and may fill in what is missing.
             ViolationKind::Required | ViolationKind::Rule => !self.has_mutating_webhook,
+            ViolationKind::UnknownField => !self.is_outdated,
             ViolationKind::Unconfirmed => false,
             _ => true,
         }

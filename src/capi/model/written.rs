@@ -32,10 +32,14 @@ impl ValidatedObject {
         }
     }
 
+    /// Validates a Cluster against the CRD that all supported releases have.
     pub fn of_cluster(document: &Document) -> ValidatedObject {
+        ValidatedObject::of_cluster_in(document, None)
+    }
+
+    pub(super) fn of_cluster_in(document: &Document, release: Option<Release>) -> ValidatedObject {
         let version = ValidatedObject::version_of(document, &["spec", "topology", "class"]);
-        // A Cluster has the same fields in every release.
-        ValidatedObject::of_core_kind(document, version, None)
+        ValidatedObject::of_core_kind(document, version, release)
     }
 
     /// Validates a Cluster or a ClusterClass against its built-in CRD.

@@ -2,7 +2,7 @@
 //!
 //! Problems come from the Clusters in the inputs and from the Clusters that `explore` generates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::iter::{IntoParallelRefIterator, ParallelExtend, ParallelIterator};
 
@@ -23,6 +23,8 @@ use crate::yaml;
 #[derive(Default)]
 pub struct RenderFailures {
     by_cause: BTreeMap<RootCause, Occurrence>,
+    /// The Kubernetes versions of all those Clusters, as far as they are known.
+    pub versions: BTreeSet<[u64; 3]>,
 }
 
 /// A problem as the first affected Cluster ran into it, with a count of all affected Clusters.
@@ -58,6 +60,8 @@ impl RenderFailures {
             return;
         };
 
+        self.versions.extend(cluster.kubernetes_version());
+
         // A Cluster counts once for each cause, however many of its templates are affected.
         let mut of_cluster = RenderFailures::default();
         let mut location = None;
@@ -84,6 +88,7 @@ impl RenderFailures {
 
     /// Adds the problems of other Clusters of the same class.
     pub fn merge(&mut self, other: RenderFailures) {
+        self.versions.extend(other.versions);
         for (cause, mut occurrence) in other.by_cause {
             if let Some(known) = self.by_cause.remove(&cause) {
                 occurrence = known.merge(occurrence);

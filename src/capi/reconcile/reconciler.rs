@@ -226,6 +226,7 @@ impl<'a> Reconciler<'a> {
     ) -> DesiredState<'a> {
         let analyzed = found.analyzed;
         let class = &analyzed.class;
+        cluster.validate_for(class.release);
         let context = ClusterContext {
             class,
             usage: &analyzed.usage,

@@ -1,5 +1,7 @@
 //! How a rule joins the registry: the hooks that it has, and how its findings relate to others.
 
+use std::collections::BTreeSet;
+
 use super::cluster_context::ClusterContext;
 use super::render_failure::RenderFailure;
 use crate::capi::model::{Class, ValidatedObject};
@@ -11,6 +13,7 @@ type ClassHook = fn(&AnalyzedClass, &mut Vec<Diagnostic>);
 type ClusterHook = fn(&ClusterContext, &mut Vec<Diagnostic>);
 type WrittenHook = fn(&ValidatedObject, &mut Vec<Diagnostic>);
 type RenderedHook = fn(&ClusterContext, &Rendering, &mut Vec<Diagnostic>);
+type FleetHook = fn(&Class, &BTreeSet<[u64; 3]>, &mut Vec<Diagnostic>);
 type FailureHook = fn(&Class, &RenderFailure) -> Option<Diagnostic>;
 
 /// A rule together with the hooks that implement it.
@@ -25,6 +28,7 @@ pub struct Check {
     pub on_written: Option<WrittenHook>,
     pub on_rendered: Option<RenderedHook>,
     pub on_failure: Option<FailureHook>,
+    pub on_fleet: Option<FleetHook>,
 }
 
 /// The rendering failures that a rule's findings explain.
@@ -63,6 +67,7 @@ impl Check {
             on_written: None,
             on_rendered: None,
             on_failure: None,
+            on_fleet: None,
         }
     }
 
@@ -103,6 +108,13 @@ impl Check {
     /// that the controller fails on that Cluster.
     pub const fn on_rendered(mut self, hook: RenderedHook) -> Check {
         self.on_rendered = Some(hook);
+        self
+    }
+
+    /// Runs `hook` last on each class, with the concrete Kubernetes versions of its Clusters and
+    /// all its findings so far.
+    pub const fn on_fleet(mut self, hook: FleetHook) -> Check {
+        self.on_fleet = Some(hook);
         self
     }
 

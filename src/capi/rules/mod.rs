@@ -21,6 +21,8 @@ pub use check::{Check, Predicts};
 pub use cluster_context::ClusterContext;
 pub use render_failure::RenderFailure;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use self::check::SameLine;
@@ -85,6 +87,13 @@ pub fn rendered_findings(context: &ClusterContext, rendering: &Rendering) -> Vec
         hook(context, rendering, &mut findings);
     }
     findings
+}
+
+/// Adds the findings on a class that depend on the Kubernetes versions of all its Clusters.
+pub fn check_fleet(class: &Class, versions: &BTreeSet<[u64; 3]>, findings: &mut Vec<Diagnostic>) {
+    for hook in checks().filter_map(|check| check.on_fleet) {
+        hook(class, versions, findings);
+    }
 }
 
 /// Adds the findings on a manifest as it is written.

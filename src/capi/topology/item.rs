@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::patched_metadata;
 use super::problem::{Problem, ProblemKind};
 use crate::capi::model::{Class, Cluster, OperationId, TemplateRole};
 use crate::value::{Pointer, Value};
@@ -41,12 +42,11 @@ pub struct Write {
 impl Item {
     /// An item that no patch has been applied to.
     pub fn new(class: &Class, template: usize, group: Option<usize>, data: Value) -> Item {
-        let stored = class.templates[template].stored.as_ref();
         Item {
             template,
             group,
             data,
-            object: stored.map(|stored| stored.object.clone()),
+            object: patched_metadata::unpatched(class, template),
             writes: Arc::default(),
             failed: Vec::new(),
             missed_external_patch: false,

@@ -6,10 +6,7 @@ use super::item::{Item, Write};
 use super::problem::{Problem, ProblemKind};
 use super::recent::RecentCache;
 use super::{doubt, json_patch};
-use crate::capi::api::nodes::{self, NodeProblem};
-use crate::capi::api::{
-    AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables,
-};
+use crate::capi::api::{AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables};
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
@@ -29,7 +26,6 @@ pub struct Server<'a> {
 /// The result of admitting one patched template.
 struct Admission {
     patched: Value,
-    kubernetes_minor: Option<u64>,
     /// The template after pruning and defaulting.
     admitted: Value,
     problems: Vec<ProblemKind>,
@@ -48,12 +44,11 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// Prunes, defaults and validates an item. A generated Cluster has no `kubernetes_minor`.
+    /// Prunes, defaults and validates an item.
     pub fn admit(
         &mut self,
         item: &mut Item,
         item_index: usize,
-        kubernetes_minor: Option<u64>,
         problems: &mut Vec<Problem>,
     ) {
         let class = self.class;
@@ -66,10 +61,9 @@ impl<'a> Server<'a> {
         let admission = self.caches[item.template].find_or_add(
             |cached| {
                 self.use_cache
-                    && cached.kubernetes_minor == kubernetes_minor
                     && cached.patched == *patched
             },
-            || admit_template(class, template, crd, patched, kubernetes_minor),
+            || admit_template(class, template, crd, patched),
         );
         item.object = Some(admission.admitted.clone());
 
@@ -77,19 +71,15 @@ impl<'a> Server<'a> {
             let Some(pointer) = path_of(fault).map(|path| Pointer::from_path(path)) else {
                 continue;
             };
-            // What the template had before the patches is reported on its manifest. Only a flag
-            // is not, since that depends on the Cluster's version.
-            let operation = blame(&item.writes, &pointer, fault).map(|write| write.operation);
-            if operation.is_none()
-                && !matches!(fault, ProblemKind::Node(NodeProblem::UnknownFlag { .. }, _))
-            {
+            // What the template had before the patches is reported on its manifest.
+            let Some(write) = blame(&item.writes, &pointer, fault) else {
                 continue;
-            }
+            };
 
             let mut problem = Problem {
                 kind: fault.clone(),
-                patch: operation.map_or(0, |operation| class.operations[operation].patch),
-                operation,
+                patch: class.operations[write.operation].patch,
+                operation: Some(write.operation),
                 expression_span: None,
                 item: item_index,
                 is_uncertain: false,
@@ -132,7 +122,7 @@ fn remove_unused_defaults(template: &TemplateRef, item: &mut Item) {
 fn path_of(fault: &ProblemKind) -> Option<&Path> {
     match fault {
         ProblemKind::Crd(violation) => Some(&violation.path),
-        ProblemKind::Webhook(error) | ProblemKind::Node(_, error) => Some(&error.path),
+        ProblemKind::Webhook(error) => Some(&error.path),
         ProblemKind::NewerField(path) => Some(path),
         _ => None,
     }
@@ -179,7 +169,6 @@ fn admit_template(
     template: &TemplateRef,
     crd: &Crd,
     patched: &Value,
-    kubernetes_minor: Option<u64>,
 ) -> Admission {
     let kubeadm_version = template
         .stored
@@ -224,7 +213,6 @@ fn admit_template(
             &template.kind,
             version,
             &seen_by_webhooks,
-            kubernetes_minor,
         ));
         // If the user names a release, the CRD is that release's and has already had its say.
         if class.release.is_none() {
@@ -234,7 +222,6 @@ fn admit_template(
     }
     Admission {
         patched: patched.clone(),
-        kubernetes_minor,
         admitted,
         problems,
     }
@@ -302,12 +289,11 @@ fn collect_nulls(field: &Field, nulls: &mut Vec<Path>) {
     }
 }
 
-/// What the kubeadm webhooks reject in a template, and what would stop a node.
+/// What the kubeadm webhooks reject in a template.
 fn kubeadm_problems(
     kind: &str,
     version: Version,
     object: &Value,
-    kubernetes_minor: Option<u64>,
 ) -> Vec<ProblemKind> {
     // The checks are written for v1beta2, so their paths have to be converted back.
     let converted = kubeadm::after_storage(kind, object, version, Version::V1beta2);
@@ -319,9 +305,6 @@ fn kubeadm_problems(
     let mut problems = Vec::new();
     for error in kubeadm::validate_template(kind, &converted) {
         problems.push(ProblemKind::Webhook(in_own_version(error)));
-    }
-    for (problem, error) in nodes::find_problems(kind, &converted, kubernetes_minor) {
-        problems.push(ProblemKind::Node(problem, in_own_version(error)));
     }
     problems
 }

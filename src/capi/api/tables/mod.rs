@@ -40,10 +40,14 @@ pub const KINDS: [(&str, &str); 6] = [
 ///
 /// Without a `release` it is the CRD of the newest one, which has every field of the others.
 pub fn builtin_crd(api_version: &str, kind: &str, release: Option<Release>) -> Option<Crd> {
-    match find_schema(api_version, kind, release.unwrap_or(Release::NEWEST)) {
-        Some(schema) => Crd::new(vec![schema.clone()]),
-        None => providers::builtin_crd(api_version, kind),
-    }
+    let known_release = release.unwrap_or(Release::NEWEST).min(Release::NEWEST);
+    let Some(schema) = find_schema(api_version, kind, known_release) else {
+        return providers::builtin_crd(api_version, kind);
+    };
+
+    let mut crd = Crd::new(vec![schema.clone()])?;
+    crd.is_outdated = release == Some(Release::Newer);
+    Some(crd)
 }
 
 /// For one of Cluster API's own kinds whose `apiVersion` has a placeholder, returns a CRD that
@@ -60,14 +64,14 @@ pub fn crd_of_any_version(api_version: &str, kind: &str, release: Option<Release
     Crd::any_of(crds)
 }
 
-/// Returns the fields of an object that the newest release has and the oldest lacks.
+/// Returns the fields of an object that the newest release has and the oldest supported one lacks.
 pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
     // This runs for each Cluster, and hardly any object uses one of the names at all.
     if !object.any(&has_newer_field_name) {
         return Vec::new();
     }
 
-    let schemas = Release::ALL.map(|release| find_schema(api_version, kind, release));
+    let schemas = Release::SUPPORTED.map(|release| find_schema(api_version, kind, release));
     let [Some(newest), .., Some(oldest)] = schemas else {
         return Vec::new();
     };
@@ -76,13 +80,14 @@ pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> 
     unknown_to_oldest
 }
 
-/// Whether a value is an object with a key that the tables mark with a release, as in `@v1.14 key`.
+/// Whether a value is an object with a key that the tables mark with the newest release.
 fn has_newer_field_name(value: &Value) -> bool {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let mark = format!("@{}", Release::NEWEST);
         TABLE_FILES
             .iter()
-            .flat_map(|table| table.split("@v1.").skip(1))
-            .filter_map(|after_mark| after_mark.split_whitespace().nth(1))
+            .flat_map(|table| table.split(&mark).skip(1))
+            .filter_map(|after_mark| after_mark.split_whitespace().next())
             .collect()
     });
 

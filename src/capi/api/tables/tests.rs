@@ -147,7 +147,7 @@ fn tables_agree_with_the_crds() {
         return;
     }
 
-    for release in Release::ALL {
+    for release in Release::SUPPORTED {
         for (kind, group) in KINDS {
             let ending = if kind.ends_with('s') { "es" } else { "s" };
             let file = format!("{release}/{group}_{}{ending}.yaml", kind.to_lowercase());

@@ -78,8 +78,8 @@ fn check_path(class: &Class, operation: &Operation) -> Option<Diagnostic> {
 
     let reason = if !overlaps(&operation.pointer, &["spec", "template", "metadata"]) {
         ", because the controller uses only `/spec/template/spec`"
-    } else if class.release != Some(Release::V1_14) {
-        " in Cluster API v1.13, which ignores the metadata of a patched template"
+    } else if !Release::keeps_patched_metadata(class.release) {
+        " before Cluster API v1.14, which is the first to keep the metadata of a patched template"
     } else {
         return None;
     };
