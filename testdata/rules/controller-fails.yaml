@@ -24,7 +24,7 @@ topology:
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: Cluster
 metadata: {name: old}
-spec: {topology: {class: demo, version: v1.34.0, workers: {machineDeployments: [{class: general, name: front desk}]}}}
+spec: {topology: {class: demo, version: v1.34.0, workers: {machineDeployments: [{class: general, name: front desk}, {class: general, name: back_office}]}}}
 #= error[controller-fails] line 5 <outside>: patch `outside` only validates, and the controller fails on a patch that generates nothing
 #=   help: set `generatePatchesExtension` as well
 #= note[not-checked] line 5 <outside>: the external patch `outside` was not run, so its changes and errors are not checked

@@ -48,14 +48,14 @@ impl Release {
         release >= Some(Release::V1_14)
     }
 
-    /// The minor versions of Kubernetes that a release supports in workload clusters.
+    /// The minor versions of Kubernetes that a release supports in workload clusters, from
+    /// `docs/book/src/reference/versions.md`. Those of a newer release are an estimate.
     pub(crate) fn kubernetes_minors(release: Option<Release>) -> RangeInclusive<u64> {
         match release {
-            Some(Release::V1_12) => 29..=35,
-            Some(Release::V1_13) => 30..=36,
+            Some(Release::V1_12) => 29..=36,
+            Some(Release::V1_13) | None => 30..=36,
             Some(Release::V1_14) => 31..=36,
             Some(Release::Newer) => 32..=37,
-            None => 30..=36,
         }
     }
 }
@@ -71,13 +71,13 @@ impl FromStr for Release {
 
     /// Parses `v1.14` or `v1.14.2`. The `v` is optional.
     fn from_str(name: &str) -> Result<Release, String> {
-        let version =
-            parse_kubernetes_version(name).or_else(|| parse_kubernetes_version(&format!("{name}.0")));
+        let version = parse_kubernetes_version(name)
+            .or_else(|| parse_kubernetes_version(&format!("{name}.0")));
         match version {
             Some([1, 12, _]) => Ok(Release::V1_12),
             Some([1, 13, _]) => Ok(Release::V1_13),
             Some([1, 14, _]) => Ok(Release::V1_14),
-            Some([1, 15.., _]) => Ok(Release::Newer),
+            Some([1, minor, _]) if minor > 14 => Ok(Release::Newer),
             _ => Err(format!(
                 "`{name}` is not a supported Cluster API release: use v1.12 or later, such as \
                  v1.14 or v1.14.2"

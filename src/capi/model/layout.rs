@@ -134,11 +134,14 @@ impl LayoutReader<'_> {
 
     /// Adds the template reference in `parent` to `place`, which is the place that was added last.
     fn read_template(&mut self, place: PlaceId, part: TemplateRole, parent: &Node) {
-        let key = match self.version {
-            Version::V1beta1 => "ref",
-            Version::V1beta2 => "templateRef",
+        let (key, other_version_key) = match self.version {
+            Version::V1beta1 => ("ref", "templateRef"),
+            Version::V1beta2 => ("templateRef", "ref"),
         };
-        let Some(reference) = self.fields.required_object(parent, key) else {
+        // A class that mixes up the versions is rejected, but its templates are still checked.
+        let reference = self.fields.required_object(parent, key);
+        let Some(reference) = reference.or_else(|| self.fields.object(parent, other_version_key))
+        else {
             return;
         };
 

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 
 use super::metadata::Metadata;
 use super::{naming, patched_metadata};
-use crate::capi::model::{Class, Cluster, MachineGroup, Place, PlaceId, PlaceKind, TemplateRef, TemplateRole};
+use crate::capi::model::{
+    Class, Cluster, MachineGroup, Place, PlaceId, PlaceKind, TemplateRef, TemplateRole,
+};
 use crate::value::{Map, Path, Text, Value};
 use crate::yaml::Node;
 

@@ -34,5 +34,4 @@ pub use evaluate::value_of;
 pub use item::{Item, Write};
 pub use patchers::Patchers;
 pub use problem::{AbsenceEffect, PatcherError, Problem, ProblemKind};
-pub use recent::RecentCache;
 pub use values::Values;

@@ -34,7 +34,10 @@ pub fn is_patchable(class: &Class, template: usize) -> bool {
         let mut operations = patch.operations_by_template[template].iter();
         patch.calls_generate_patches()
             || operations.any(|&operation| {
-                let mut segments = class.operations[operation].pointer.iter().zip(metadata_keys);
+                let mut segments = class.operations[operation]
+                    .pointer
+                    .iter()
+                    .zip(metadata_keys);
                 segments.all(|(segment, key)| segment == key)
             })
     })
@@ -89,7 +92,13 @@ pub fn unpatched(class: &Class, index: usize) -> Option<Value> {
 /// Whether an operation has discarded a label or an annotation that the object would have had.
 ///
 /// The operation wrote `new` at `pointer`, in place of `old`.
-pub fn is_discarded(class: &Class, template: usize, pointer: &[Text], old: &Value, new: &Value) -> bool {
+pub fn is_discarded(
+    class: &Class,
+    template: usize,
+    pointer: &[Text],
+    old: &Value,
+    new: &Value,
+) -> bool {
     if !Release::keeps_patched_metadata(class.release) {
         return false;
     }

@@ -45,12 +45,7 @@ impl<'a> Server<'a> {
     }
 
     /// Prunes, defaults and validates an item.
-    pub fn admit(
-        &mut self,
-        item: &mut Item,
-        item_index: usize,
-        problems: &mut Vec<Problem>,
-    ) {
+    pub fn admit(&mut self, item: &mut Item, item_index: usize, problems: &mut Vec<Problem>) {
         let class = self.class;
         let template = &class.templates[item.template];
         remove_unused_defaults(template, item);
@@ -59,10 +54,7 @@ impl<'a> Server<'a> {
         };
 
         let admission = self.caches[item.template].find_or_add(
-            |cached| {
-                self.use_cache
-                    && cached.patched == *patched
-            },
+            |cached| self.use_cache && cached.patched == *patched,
             || admit_template(class, template, crd, patched),
         );
         item.object = Some(admission.admitted.clone());
@@ -164,12 +156,7 @@ fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &ProblemKind) -> Opt
     })
 }
 
-fn admit_template(
-    class: &Class,
-    template: &TemplateRef,
-    crd: &Crd,
-    patched: &Value,
-) -> Admission {
+fn admit_template(class: &Class, template: &TemplateRef, crd: &Crd, patched: &Value) -> Admission {
     let kubeadm_version = template
         .stored
         .as_ref()
@@ -209,11 +196,7 @@ fn admit_template(
     }
 
     if let Some(version) = kubeadm_version {
-        problems.extend(kubeadm_problems(
-            &template.kind,
-            version,
-            &seen_by_webhooks,
-        ));
+        problems.extend(kubeadm_problems(&template.kind, version, &seen_by_webhooks));
         // If the user names a release, the CRD is that release's and has already had its say.
         if class.release.is_none() {
             let fields = tables::newer_fields(&template.api_version, &template.kind, &admitted);
@@ -290,11 +273,7 @@ fn collect_nulls(field: &Field, nulls: &mut Vec<Path>) {
 }
 
 /// What the kubeadm webhooks reject in a template.
-fn kubeadm_problems(
-    kind: &str,
-    version: Version,
-    object: &Value,
-) -> Vec<ProblemKind> {
+fn kubeadm_problems(kind: &str, version: Version, object: &Value) -> Vec<ProblemKind> {
     // The checks are written for v1beta2, so their paths have to be converted back.
     let converted = kubeadm::after_storage(kind, object, version, Version::V1beta2);
     let in_own_version = |error: FieldError| FieldError {

@@ -130,6 +130,12 @@ fn a_patch_counts_for_the_versions_that_enable_it() {
 }
 
 #[test]
+fn a_class_that_mixes_up_the_api_versions_still_has_its_flags_checked() {
+    let class = with_flag("cloud-provider", "external", "").replace("templateRef", "ref");
+    assert_eq!(rejected_flags(&class), [REMOVED]);
+}
+
+#[test]
 fn feature_gates_must_exist_and_keep_a_locked_value() {
     let gates = "ValidatingAdmissionPolicy=true,SidecarContainers=false,WatchList=true,${MORE}";
     let class = with_flag("feature-gates", gates, "kubernetesVersions: [v1.34.0]");

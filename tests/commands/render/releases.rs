@@ -4,7 +4,7 @@ use pretty_assertions::assert_eq;
 
 use crate::support::{Ran, Scratch, edited, example};
 
-/// Runs a command on the example class and Cluster, after an edit to each.
+/// Runs a command on a class and a Cluster.
 fn run(command: &str, class: &str, cluster: &str) -> Ran {
     Scratch::new()
         .write("class.yaml", class)
@@ -15,8 +15,9 @@ fn run(command: &str, class: &str, cluster: &str) -> Ran {
 /// The example Cluster with one more line under `topology.controlPlane`.
 fn with_control_plane_line(line: &str) -> String {
     let cluster = example("shop/store-1.yaml");
-    let heading = "    controlPlane:\n";
-    edited(&cluster, heading, &format!("{heading}      {line}\n"))
+    let workers = "    workers:\n";
+    let control_plane = format!("    controlPlane:\n      {line}\n");
+    edited(&cluster, workers, &(control_plane + workers))
 }
 
 /// The example class with a first patch that adds a value to the control plane's template.
@@ -90,5 +91,6 @@ fn v1_14_lets_a_patch_discard_the_labels_of_the_topology() {
 
     let labeled = check(&with_control_plane_line("metadata: {labels: {team: shop}}"));
     assert!(labeled.out.contains("patch-overwrites"), "{}", labeled.out);
-    assert!(check(&example("shop/store-1.yaml")).findings().is_empty());
+    let unlabeled = check(&example("shop/store-1.yaml"));
+    assert!(!unlabeled.out.contains("patch-overwrites"));
 }

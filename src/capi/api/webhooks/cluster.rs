@@ -3,7 +3,8 @@
 use std::net::IpAddr;
 
 use super::group::{
-    AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, GroupKind, HEALTH_CHECK_NEEDS_MACHINES, check_group, defines_health_check, machine_groups,
+    AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, GroupKind, HEALTH_CHECK_NEEDS_MACHINES, check_group,
+    defines_health_check, machine_groups,
 };
 use crate::capi::api::names::check_object;
 use crate::capi::api::{Field, FieldError};
@@ -121,7 +122,10 @@ pub fn validate_group_against_class(
     }
 
     let cluster_defines_it = defines_health_check(health_check.value);
-    if kind == GroupKind::ControlPlane && cluster_defines_it && in_class.get("machineInfrastructure").is_none() {
+    if kind == GroupKind::ControlPlane
+        && cluster_defines_it
+        && in_class.get("machineInfrastructure").is_none()
+    {
         errors.push(health_check.error(HEALTH_CHECK_NEEDS_MACHINES));
     }
 

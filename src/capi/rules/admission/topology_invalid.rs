@@ -150,12 +150,15 @@ fn check_version_is_strict(class: &Class, cluster: &Cluster) -> Option<Diagnosti
     let version = node.as_str()?;
     if names::has_strict_suffixes(version)
         || names::parse_kubernetes_version(version).is_none()
-        || class.release.is_some_and(|release| release < Release::V1_14)
+        || class
+            .release
+            .is_some_and(|release| release < Release::V1_14)
     {
         return None;
     }
 
-    let message = format!("from v1.14, Cluster API rejects `{version}`, which is not strict semver");
+    let message =
+        format!("from v1.14, Cluster API rejects `{version}`, which is not strict semver");
     let location = cluster.document.locate(node.span);
     let finding = RULE.error_if(class.release.is_some(), location, message);
     Some(finding.with_help("use at most one `+`, and no number with a leading zero before it"))

@@ -60,10 +60,16 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
 /// The note is on the class, so that all its Clusters and all their values share it.
 fn unknown_variables_note(class: &Class) -> Option<Diagnostic> {
     let name = class.undiscovered_patches.first()?;
-    let patch = class.patches.iter().find(|patch| patch.name.text == *name)?;
+    let patch = class
+        .patches
+        .iter()
+        .find(|patch| patch.name.text == *name)?;
     let handler = patch.external.as_ref()?.discover.as_ref()?;
 
     let message = format!("values for the variables that `{handler}` defines are not checked");
     let help = format!("pass its variables with `--variables {handler}=FILE`");
-    Some(RULE.note(class.locate(handler.span), message).with_help(help))
+    Some(
+        RULE.note(class.locate(handler.span), message)
+            .with_help(help),
+    )
 }

@@ -60,12 +60,10 @@ fn operations_on_flags(class: &Class, template: usize) -> Vec<OperationId> {
     }
 
     let mut operations = Vec::new();
-    for patch in &class.patches {
-        for &operation in &patch.operations_by_template[template] {
-            let pointer = &class.operations[operation].pointer;
-            if lists.iter().any(|list| list.overlaps(pointer)) {
-                operations.push(operation);
-            }
+    for operation in class.operations_on(template) {
+        let pointer = &class.operations[operation].pointer;
+        if lists.iter().any(|list| list.overlaps(pointer)) {
+            operations.push(operation);
         }
     }
     operations

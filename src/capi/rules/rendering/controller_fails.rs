@@ -7,7 +7,7 @@ use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::Rendering;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::{Pointer, Value};
+use crate::value::Value;
 
 pub static RULE: Rule = Rule {
     id: "controller-fails",
@@ -21,9 +21,9 @@ The controller fails in these cases:
 - A KubeadmControlPlane has no replicas, an even number of them without external etcd, or fewer than
   three when `maxSurge` is 0. Without `replicas`, it has one.
 - The name of a machine group cannot be a part of an object's name. v1beta1 admits any name.
-- A KubeadmControlPlane has no machines, because the class has no `machineInfrastructure`.
 
-These are errors. The last is a warning if a patch may supply the machines.
+These are errors. A KubeadmControlPlane without `machineInfrastructure` is a warning, because a
+patch may supply its machines.
 ",
     example: "
  patches:
@@ -76,9 +76,10 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 
 /// The controller needs a generator for each patch, from its definitions or its extension.
 fn check_generator(class: &Class, patch: &Patch) -> Option<Diagnostic> {
-    let only_validates = patch.external.as_ref().is_some_and(|external| {
-        external.validate.is_some() && external.generate.is_none()
-    });
+    let only_validates = patch
+        .external
+        .as_ref()
+        .is_some_and(|external| external.validate.is_some() && external.generate.is_none());
     // In v1beta1 the webhook rejects an empty list, because conversion drops it.
     let is_empty = class.validated.version == Some(Version::V1beta2)
         && patch.node.get("external").is_none()
@@ -90,7 +91,10 @@ fn check_generator(class: &Class, patch: &Patch) -> Option<Diagnostic> {
     let (predicate, help) = if only_validates {
         ("only validates", "set `generatePatchesExtension` as well")
     } else if is_empty {
-        ("has no definitions", "add a definition, or remove the patch")
+        (
+            "has no definitions",
+            "add a definition, or remove the patch",
+        )
     } else {
         return None;
     };
@@ -98,13 +102,16 @@ fn check_generator(class: &Class, patch: &Patch) -> Option<Diagnostic> {
         "patch `{}` {predicate}, and the controller fails on a patch that generates nothing",
         patch.name
     );
-    Some(RULE.error(class.locate(patch.name.span), message).with_help(help))
+    Some(
+        RULE.error(class.locate(patch.name.span), message)
+            .with_help(help),
+    )
 }
 
 fn check_machines(class: &Class) -> Option<Diagnostic> {
     // A control plane with `machineInfrastructure` has a second template.
     let indexes = class.places[Class::CONTROL_PLANE].templates.clone();
-    let [template] = &class.templates[indexes.clone()] else {
+    let [template] = &class.templates[indexes] else {
         return None;
     };
     kubeadm::version_of(&template.api_version, &template.kind)?;
@@ -112,15 +119,9 @@ fn check_machines(class: &Class) -> Option<Diagnostic> {
         return None;
     }
 
-    let machines = Pointer::parse("/spec/template/spec/machineTemplate");
-    let may_be_patched = class.patches.iter().any(|patch| {
-        let mut operations = patch.operations_by_template[indexes.start].iter();
-        patch.calls_generate_patches()
-            || operations.any(|&operation| class.operations[operation].pointer.overlaps(&machines))
-    });
     let message = "a KubeadmControlPlane needs machines, but the class has no \
                    `machineInfrastructure`";
-    Some(RULE.error_if(!may_be_patched, class.locate(template.kind.span), message))
+    Some(RULE.warning(class.locate(template.kind.span), message))
 }
 
 /// Checks the Cluster's replicas as the webhook of the generated KubeadmControlPlane would.
@@ -132,7 +133,9 @@ fn check_replicas(context: &ClusterContext, rendering: &Rendering, findings: &mu
     let spec = Field::without_path(template).at("spec.template.spec");
 
     // The control plane is always the first group.
-    let written = cluster.groups[0].node.and_then(|group| group.get("replicas"));
+    let written = cluster.groups[0]
+        .node
+        .and_then(|group| group.get("replicas"));
     let replicas = match written {
         Some(node) => node.scalar(),
         // What failed or could not be read may set the replicas.

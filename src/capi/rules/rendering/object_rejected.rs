@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::capi::api::webhooks::{self, Origin, Worker};
-use crate::capi::api::{Field, FieldError};
+use crate::capi::api::{Field, FieldError, names};
 use crate::capi::model::{Class, Cluster, PlaceId};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
@@ -43,7 +43,9 @@ that depends on the provider's release.
 ",
 };
 
-pub const CHECK: Check = Check::new(&RULE).on_rendered(check);
+pub const CHECK: Check = Check::new(&RULE)
+    .on_rendered(check)
+    .on_cluster(check_rke2_version);
 
 fn check(context: &ClusterContext, _rendering: &Rendering, findings: &mut Vec<Diagnostic>) {
     if context.class.is_incomplete {
@@ -51,7 +53,6 @@ fn check(context: &ClusterContext, _rendering: &Rendering, findings: &mut Vec<Di
     }
     check_workers(context, findings);
     check_generated_names(context, findings);
-    findings.extend(check_rke2_version(context));
 }
 
 fn check_workers(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
@@ -60,12 +61,15 @@ fn check_workers(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
 
     // Nearly every group is valid, so paths are tracked only in a second run.
     let groups = cluster.group_settings();
-    let has_errors = groups.iter().zip(&context.values.groups).any(|(group, values)| {
-        values.place.is_some_and(|place| {
-            let in_class = Field::without_path(class.settings_of(place));
-            !validate(class, place, group, &in_class).is_empty()
-        })
-    });
+    let has_errors = groups
+        .iter()
+        .zip(&context.values.groups)
+        .any(|(group, values)| {
+            values.place.is_some_and(|place| {
+                let in_class = Field::without_path(class.settings_of(place));
+                !validate(class, place, group, &in_class).is_empty()
+            })
+        });
     if !has_errors {
         return;
     }
@@ -135,18 +139,31 @@ fn check_generated_names(context: &ClusterContext, findings: &mut Vec<Diagnostic
 }
 
 /// The CRD of RKE2ControlPlane accepts only the versions of RKE2 itself.
-fn check_rke2_version(context: &ClusterContext) -> Option<Diagnostic> {
+fn check_rke2_version(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
     let class = context.class;
     let templates = &class.templates[class.places[Class::CONTROL_PLANE].templates.clone()];
-    if &*templates.first()?.kind != "RKE2ControlPlaneTemplate" {
-        return None;
-    }
+    let is_rke2 = templates
+        .first()
+        .is_some_and(|template| &*template.kind == "RKE2ControlPlaneTemplate");
 
-    let node = context.cluster.topology.get("version")?;
-    let version = node.as_str()?;
-    if version.contains("+rke2r") || placeholder::occurs_in(version) {
-        return None;
+    if is_rke2
+        && let Some(node) = context.cluster.topology.get("version")
+        && let Some(version) = node.as_str().and_then(version_or_default)
+        && !version.contains("+rke2r")
+    {
+        let message = format!("an RKE2ControlPlane rejects the version `{version}`");
+        let finding = RULE.warning(context.cluster.document.locate(node.span), message);
+        findings.push(finding.with_help("add the suffix of an RKE2 release, such as `+rke2r1`"));
     }
-    let message = format!("an RKE2ControlPlane needs a version such as `{version}+rke2r1`");
-    Some(RULE.warning(context.cluster.document.locate(node.span), message))
+}
+
+/// A concrete version, or the default of a placeholder that stands for the whole version.
+fn version_or_default(text: &str) -> Option<&str> {
+    let mut version = text;
+    if let Some(found) = placeholder::parse_at(text, 0)
+        && found.span.range().len() == text.len()
+    {
+        version = placeholder::default_value(found.operation)?;
+    }
+    names::parse_kubernetes_version(version).map(|_| version)
 }

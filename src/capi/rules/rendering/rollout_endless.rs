@@ -98,21 +98,19 @@ fn name_builtin(class: &Class, template: &TemplateRef) -> Option<Path> {
 /// The first read through which the value at `name` gets into the `spec` of a template.
 fn find_write(class: &Class, template: usize, name: &Path) -> Option<Location> {
     let spec = Pointer::parse("/spec/template/spec");
-    for patch in &class.patches {
-        for &operation in &patch.operations_by_template[template] {
-            let operation = &class.operations[operation];
-            let Some(expression) = operation.expression() else {
-                continue;
-            };
+    for operation in class.operations_on(template) {
+        let operation = &class.operations[operation];
+        let Some(expression) = operation.expression() else {
+            continue;
+        };
 
-            let expression = &class.expressions[expression];
-            for read in &expression.reads {
-                // A shorter path usually stands for a read that the analysis could not follow.
-                let includes_name = read.path.len() >= 2 && name.starts_with(&read.path);
-                let is_printed = read.usage.is_whole() && !read.only_sets_variable();
-                if includes_name && is_printed && operation.pointer.overlaps(&spec) {
-                    return Some(class.locate_in(expression, read.span));
-                }
+        let expression = &class.expressions[expression];
+        for read in &expression.reads {
+            // A shorter path usually stands for a read that the analysis could not follow.
+            let includes_name = read.path.len() >= 2 && name.starts_with(&read.path);
+            let is_printed = read.usage.is_whole() && !read.only_sets_variable();
+            if includes_name && is_printed && operation.pointer.overlaps(&spec) {
+                return Some(class.locate_in(expression, read.span));
             }
         }
     }

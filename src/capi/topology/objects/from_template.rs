@@ -31,7 +31,11 @@ pub fn build(builder: &Builder, item: &Item) -> Value {
         if Release::keeps_patched_metadata(class.release) {
             for field in ["labels", "annotations"] {
                 let entries = patched.at(&["spec", "template", "metadata", field]);
-                set_if_some(&mut spec, &["template", "metadata", field], entries.cloned());
+                set_if_some(
+                    &mut spec,
+                    &["template", "metadata", field],
+                    entries.cloned(),
+                );
             }
         }
     }

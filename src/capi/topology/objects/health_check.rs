@@ -34,7 +34,10 @@ pub fn build(builder: &Builder) -> Option<Value> {
     spec.take_at(&["enabled"]);
     // This field goes into the MachineDeployment instead.
     spec.take_at(&["remediation", "maxInFlight"]);
-    if spec.get("remediation").is_some_and(|rest| !rest.is_truthy()) {
+    if spec
+        .get("remediation")
+        .is_some_and(|rest| !rest.is_truthy())
+    {
         spec.take_at(&["remediation"]);
     }
     set_default(
