@@ -211,7 +211,7 @@ def exit_code(binary: str, command: str, release: str, objects: list[Object]) ->
 
 
 def read_inputs(directories: list[Path]) -> list[list[Object]]:
-    """Returns the templates, the class and one Cluster, for each Cluster that needs no extension."""
+    """Returns the templates, the class and the Cluster, for each Cluster with no extension."""
     inputs = []
     for directory in directories:
         objects = read_objects(directory / "class.yaml")
@@ -220,7 +220,7 @@ def read_inputs(directories: list[Path]) -> list[list[Object]]:
         if any("external" in patch for patch in cluster_class["spec"].get("patches", [])):
             continue
         for path in sorted((directory / "clusters").glob("*.yaml")):
-            clusters = [resource for resource in read_objects(path) if resource["kind"] == "Cluster"]
+            clusters = [found for found in read_objects(path) if found["kind"] == "Cluster"]
             inputs += [[*templates, cluster_class, cluster] for cluster in clusters]
 
     for objects in inputs:
