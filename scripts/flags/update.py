@@ -104,7 +104,9 @@ def find_flags(programs: dict[int, Path], known: set[str]) -> dict[int, set[str]
 def find_gates(directories: dict[int, Path], known: set[str]) -> dict[str, dict[int, set[str]]]:
     """Returns the gates of each version, and those that are locked, by the table's headings."""
     gates: dict[int, set[str]] = {minor: set() for minor in directories}
-    locked = {value: {minor: set() for minor in directories} for value in ("true", "false")}
+    locked: dict[str, dict[int, set[str]]] = {
+        value: {minor: set() for minor in directories} for value in ("true", "false")
+    }
     for minor, directory in directories.items():
         for program in PROGRAMS:
             help_text = run(directory / program, "--help")

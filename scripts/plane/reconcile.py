@@ -24,12 +24,14 @@ import time
 import urllib.request
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import damage
-import yaml
 from damage import Object, send
+
+import yaml
 
 CORE_API = "cluster.x-k8s.io/v1beta2"
 AUTOSCALER = "cluster.x-k8s.io/cluster-api-autoscaler-node-group"
@@ -177,7 +179,7 @@ def is_admitted(server: str, namespace: str, objects: list[Object]) -> bool:
             # The webhook judges a Cluster's values only once its class has reconciled.
             classes = collection(server, CORE_API, "ClusterClass", namespace)
             stored = f"{classes}/{resource['metadata']['name']}"
-            wait_for(lambda: condition(stored, "VariablesReady"))
+            wait_for(partial(condition, stored, "VariablesReady"))
     return True
 
 
