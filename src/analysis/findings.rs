@@ -76,7 +76,9 @@ impl Analysis {
         // A comment in a class may hide a problem that only a full check finds.
         if job.mode == CheckMode::Everything || job.clusters.is_some() {
             let mut on_comments = suppressions.findings_on_comments();
-            if let Some(clusters) = job.clusters {
+            if job.mode != CheckMode::Everything
+                && let Some(clusters) = job.clusters
+            {
                 on_comments.retain(|finding| clusters.file(finding.file()).is_some());
             }
             findings.diagnostics.extend(on_comments);
