@@ -86,7 +86,7 @@ pub fn plan(old: DiffInput, new: DiffInput, may_borrow: bool) -> (Diff, Findings
     for (side, index) in [("old", borrowed.old), ("new", borrowed.new)] {
         if index.is_some() {
             diff.notes.insert(format!(
-                "the {side} side has no Cluster, so it is tried with those of the other"
+                "the {side} side has no Clusters, so the Clusters of the other side are used"
             ));
         }
     }

@@ -61,7 +61,7 @@ impl Comparison {
 
 fn not_in_repository(path: &Path) -> Error {
     Error::input(format!(
-        "`--base` needs a git repository, and {} is not in one, or not in the same",
+        "`--base` needs a git repository, but {} is outside it",
         path.display()
     ))
 }
@@ -97,7 +97,7 @@ fn unknown_revision(top: &Path, revision: &str) -> Error {
             "this shallow clone lacks the revision `{revision}`; fetch it, or check out with \
              `fetch-depth: 0`"
         ),
-        Ok(_) => format!("git knows no revision `{revision}`"),
+        Ok(_) => format!("git revision `{revision}` was not found"),
         Err(error) => error.to_string(),
     };
     Error::input(message)

@@ -15,27 +15,28 @@ use crate::error::{Error, Result};
 use crate::input::{Input, LoadError, Snapshot};
 use crate::report::{self, plan};
 
-/// Say what a change breaks, and which machines it would roll or delete
+/// Show what a change breaks, and which machines it replaces or deletes
 #[derive(clap::Args)]
 #[command(
-    override_usage = "varscope diff [OPTIONS] OLD NEW\n       varscope diff [OPTIONS] --base REVISION [PATH]...",
+    override_usage = "varscope diff [OPTIONS] OLD NEW
+       varscope diff [OPTIONS] --base REVISION [PATH]...",
     after_help = "Examples:
   varscope diff --base origin/main
   varscope diff old.yaml new.yaml --with clusters/ --format markdown
 
-Exits 1 if something breaks."
+Exits 1 if there is a breaking change."
 )]
 pub struct Arguments {
-    /// The file or folder before the change and the one after it, or with --base any that are to be compared
+    /// The old and the new file or directory, or with --base, the paths to compare
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Compare the work tree with the merge base of this git revision and HEAD
     #[arg(long, value_name = "REVISION")]
     base: Option<String>,
-    /// More input for both sides, such as Clusters or CRDs
+    /// Additional input for both sides, such as Clusters or CRDs
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
-    /// How to write the result
+    /// Output format
     #[arg(long, default_value = "text")]
     format: Format,
     /// Exit 1 if machines can be replaced or deleted
@@ -55,7 +56,7 @@ enum Format {
     Text,
     /// Short enough for a comment on a pull request
     Markdown,
-    /// As schemas/diff.json describes it
+    /// JSON, as described by schemas/diff.json
     Json,
     /// Annotations for GitHub Actions
     Github,

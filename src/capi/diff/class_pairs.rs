@@ -29,15 +29,16 @@ pub fn pairs<'a>(
         return vec![(Some(old), Some(new))];
     }
 
-    let mut pairs: Vec<_> = all.old.iter().map(|old| (Some(old), None)).collect();
+    let mut partners = vec![None; all.old.len()];
     let mut matched = BTreeSet::new();
     for candidate in sorted_candidates(sides) {
-        let (_, partner) = &mut pairs[candidate.old.index()];
+        let partner = &mut partners[candidate.old.index()];
         if partner.is_none() && matched.insert(candidate.new) {
             *partner = Some(sides.new.class(candidate.new));
         }
     }
 
+    let mut pairs: Vec<_> = all.old.iter().map(Some).zip(partners).collect();
     for new in all.new {
         if !matched.contains(&new.id) {
             pairs.push((None, Some(new)));

@@ -1,4 +1,4 @@
-//! Compares the patches, templates and settings of a class, and names the places that each reaches.
+//! Compares the patches, templates and settings of a class, and names the places that each affects.
 
 use std::collections::BTreeSet;
 
@@ -34,7 +34,7 @@ pub fn compare(classes: Sides<&Class>) -> Vec<Notice> {
 
     let names = classes.map(Class::name);
     if !placeholder::always_equal(names.old, names.new) {
-        let message = format!("the class takes the place of `{}`", names.old);
+        let message = format!("the class replaces `{}`", names.old);
         notices.push(Notice::harmless(location, message));
     }
     notices
@@ -109,7 +109,7 @@ fn compare_templates(new_class: &Class, templates: Sides<&TemplateRef>) -> Optio
     let references = new_class.templates.iter();
     let references = references.filter(|other| identity(other) == identity(templates.new));
     let message = format!(
-        "{}, which reaches {}, has changed",
+        "{}, which applies to {}, has changed",
         title(templates.new),
         place_names(new_class, references)
     );
@@ -132,7 +132,7 @@ fn template_error(new_class: &Class, templates: Sides<&TemplateRef>) -> Option<N
         if old.stored.is_none() || !(is_same_object || has_others) {
             return None;
         }
-        let message = format!("{} is not there", title(new));
+        let message = format!("{} was not found", title(new));
         return Some(Notice::breaking(new_class.locate(new.name.span), message));
     };
 
@@ -142,7 +142,7 @@ fn template_error(new_class: &Class, templates: Sides<&TemplateRef>) -> Option<N
     }
     let cause = template_update::error(templates)?;
     let message = format!(
-        "{} is edited under its name, and its {cause}; give the new one another name",
+        "{} is edited, but {cause}; give the edited template a new name",
         title(new)
     );
     let location = stored.validated.document.location();
@@ -190,7 +190,10 @@ fn compare_patches(classes: Sides<&Class>) -> Vec<Notice> {
     for (new_index, patch) in classes.new.patches.iter().enumerate() {
         let notice = |predicate: &str| {
             let reach = reach_of(classes.new, patch);
-            let message = format!("patch `{}`, which reaches {reach}, {predicate}", patch.name);
+            let message = format!(
+                "patch `{}`, which applies to {reach}, {predicate}",
+                patch.name
+            );
             Notice::harmless(classes.new.locate(patch.name.span), message)
         };
         let Some(&old_index) = old_indexes.get(&patch.name.text) else {
@@ -207,7 +210,7 @@ fn compare_patches(classes: Sides<&Class>) -> Vec<Notice> {
             });
         }
         if kept.last().is_some_and(|&previous| previous > old_index) {
-            notices.push(notice("now runs after a patch that it ran before"));
+            notices.push(notice("has moved to later in the order of the patches"));
         }
         kept.push(old_index);
     }
@@ -215,7 +218,10 @@ fn compare_patches(classes: Sides<&Class>) -> Vec<Notice> {
     for (index, patch) in classes.old.patches.iter().enumerate() {
         if !kept.contains(&index) {
             let reach = reach_of(classes.old, patch);
-            let message = format!("patch `{}`, which reached {reach}, is removed", patch.name);
+            let message = format!(
+                "patch `{}`, which applied to {reach}, is removed",
+                patch.name
+            );
             let location = classes.old.locate(patch.name.span);
             notices.push(Notice::harmless(location, message));
         }

@@ -57,12 +57,13 @@ impl<'a> ClusterComparer<'a> {
         let mut comparison = new_problems(reconciled, was_stored);
 
         if !was_stored {
-            return comparison.omitted("it or its class was refused before the change");
+            return comparison
+                .omitted("the old Cluster or its class is rejected by the API server");
         }
         let update_errors = cluster_update::errors(reconciled);
         comparison.problems.extend(update_errors);
         if new.state.verdict == Verdict::Rejected {
-            return comparison.omitted("it is refused");
+            return comparison.omitted("the new Cluster is rejected by the API server");
         }
         let (Some(rendered), Some(class)) =
             (reconciled.map(Reconciled::rendered).both(), new.state.class)
@@ -247,12 +248,12 @@ fn failed_patches(rendered: Rendered) -> Vec<String> {
             && let Some(patch) = class.patches.get(problem.patch)
         {
             let verb = if problem.is_uncertain {
-                "cannot be worked out offline"
+                "cannot be evaluated offline"
             } else {
                 "fails"
             };
             let target = item.target(class, cluster);
-            omissions.push(format!("patch `{}` {verb} on its `{target}`", patch.name));
+            omissions.push(format!("patch `{}` {verb} on `{target}`", patch.name));
         }
     }
     omissions

@@ -18,7 +18,7 @@ const SKIP_VERSION_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-updat
 /// The error for a new Cluster that has no topology, if the old one had.
 pub fn topology_removed(documents: Sides<&Document>) -> Option<Notice> {
     Cluster::read(documents.old)?;
-    let message = "an existing Cluster cannot lose its topology";
+    let message = "`spec.topology` cannot be removed from an existing Cluster";
     Some(Notice::breaking(documents.new.location(), message))
 }
 
@@ -30,7 +30,8 @@ pub fn topology_added(cluster: &Cluster) -> Option<Notice> {
     Some(Notice::breaking(
         cluster.document.locate(cluster.class_span),
         format!(
-            "an existing Cluster cannot get a class without the annotation `{SKIP_CLASS_CHECK}`"
+            "`spec.topology` cannot be added to an existing Cluster without the annotation \
+             `{SKIP_CLASS_CHECK}`"
         ),
     ))
 }
@@ -70,11 +71,11 @@ fn version_error(clusters: Sides<&Cluster>, class: Option<&Class>) -> Option<Not
     let may_skip_minor = class.is_none_or(plans_upgrades);
 
     let message = if new < old {
-        format!("the version cannot go down from `{from}` to `{to}`")
+        format!("the version cannot be decreased from `{from}` to `{to}`")
     } else if skips_minor && !may_skip_minor {
         format!(
-            "the version cannot skip a minor from `{from}` to `{to}` unless the class lists \
-             `kubernetesVersions`"
+            "the upgrade from `{from}` to `{to}` cannot skip a minor version unless the class \
+             lists `kubernetesVersions`"
         )
     } else {
         return None;
@@ -100,7 +101,7 @@ fn check_rebase(topologies: Sides<Topology>, notices: &mut Vec<Notice>) {
     let cluster = topologies.new.cluster;
     for change in kind_changes(topologies.map(|side| side.class)) {
         let message = format!(
-            "it cannot move to class `{}`, because {}",
+            "the Cluster cannot move to class `{}`, because {}",
             cluster.class_name, change.message
         );
         let location = cluster.document.locate(cluster.class_span);

@@ -71,7 +71,7 @@ impl<'a> Comparer<'a> {
             let mut comparison = Comparison::of_added(new.state, &new.state.findings);
             let error = cluster_update::topology_added(new.cluster);
             comparison.problems.extend(error);
-            return comparison.omitted("it had no class");
+            return comparison.omitted("the old Cluster has no topology");
         };
         old_cluster.reuse_validation_of(new.cluster);
 
@@ -101,7 +101,7 @@ impl<'a> Comparer<'a> {
         comparison.problems.extend(error);
 
         if documents.map(|document| document.part("spec")).differ() {
-            return comparison.omitted("it has no class");
+            return comparison.omitted("the new Cluster has no topology");
         }
         comparison
     }

@@ -50,8 +50,8 @@ pub fn compare_definitions(sides: Sides<DefinitionSide>, unread: &Unread, diff: 
         }
     }
     if !sides.new.results.graphs.is_empty() {
-        let note = "of kro and Crossplane only the kinds are compared, not the resources that \
-                    they compose";
+        let note = "for kro and Crossplane, only the schemas are compared, and not the composed \
+                    resources";
         diff.notes.insert(note.to_owned());
     }
 }

@@ -41,7 +41,7 @@ pub fn errors(change: &ObjectChange) -> Vec<Notice> {
     let mut notices = Vec::new();
     for cause in causes {
         let title = new.edit(Effect::InPlace, Vec::new()).template;
-        let message = format!("`{title}` is updated in place, and its {cause}");
+        let message = format!("`{title}` is updated in place, but {cause}");
         notices.push(Notice::breaking(class.locate(template.name.span), message));
     }
     notices
@@ -64,7 +64,7 @@ fn kind_error(change: &ObjectChange, template: &TemplateRef) -> Option<Notice> {
     }
 
     let target = &change.objects.new.object.target;
-    let message = format!("`{target}` exists, and cannot change its kind");
+    let message = format!("the kind of the existing `{target}` cannot be changed");
     Some(Notice::breaking(class.locate(template.kind.span), message))
 }
 
@@ -80,13 +80,13 @@ fn kubeadm_errors(objects: Sides<&Value>) -> Vec<String> {
     let mut errors = Vec::new();
     for key in IMMUTABLE_KUBEADM_FIELDS {
         if setting(&[key]).differ() {
-            errors.push(format!("`clusterConfiguration.{key}` cannot change"));
+            errors.push(format!("`clusterConfiguration.{key}` cannot be changed"));
         }
     }
 
     let is_external = setting(&["etcd", "external"]).map(|external| external.is_some());
     if is_external.differ() {
-        errors.push("`clusterConfiguration.etcd` cannot change between local and external".into());
+        errors.push("`clusterConfiguration.etcd` cannot switch between local and external".into());
     }
     errors
 }

@@ -60,7 +60,7 @@ fn run_trial<'a>(
     classes: Sides<&'a AnalyzedClass>,
     witness: Witness,
 ) -> Option<Trial> {
-    let document = Document::generated("a made-up Cluster", &witness.cluster)?;
+    let document = Document::generated("a generated Cluster", &witness.cluster)?;
     let cluster = &Cluster::read(&document)?;
 
     let reconcilers = &mut comparer.reconcilers;
@@ -94,11 +94,11 @@ pub fn compare(sides: Sides<DiffSide>, classes: Sides<&AnalyzedClass>) -> Vec<No
         notices.extend(update_errors(simplest, &location));
     }
 
-    let clusters = wording::count(compared.len(), "made-up Cluster");
+    let clusters = wording::count(compared.len(), "generated Cluster");
     let mut summary = if notices.is_empty() {
         format!("no machine rolls in {clusters}")
     } else {
-        format!("tried {clusters}")
+        format!("compared {clusters}")
     };
     let omissions = trials.first().map(|trial| &trial.compared.omissions[..]);
     let omissions = omissions.unwrap_or_default();
@@ -155,13 +155,14 @@ fn rollouts(trials: &[&Trial], location: &Location) -> Vec<Notice> {
 /// Says in which of `total` generated Clusters something happens.
 fn describe_clusters(witnesses: &[&Witness], total: usize) -> String {
     if witnesses.len() == total {
-        return "in every Cluster that was tried".to_owned();
+        return "in every generated Cluster".to_owned();
     }
 
     let shown = witnesses.iter().take(MAX_CONDITIONS);
     let conditions: Vec<&str> = shown.map(|witness| witness.conditions.as_str()).collect();
     if conditions.first() == Some(&"") {
-        return "in a Cluster that sets only what it must, though not with all values".to_owned();
+        return "in a Cluster that sets only the required variables, but not in every Cluster"
+            .to_owned();
     }
     format!("with {}", conditions.join(", or with "))
 }

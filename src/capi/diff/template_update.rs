@@ -17,7 +17,7 @@ pub fn error(templates: Sides<&TemplateRef>) -> Option<String> {
         if differences(&specs.old, &specs.new).is_empty() {
             return None;
         }
-        return Some("`spec.template.spec` cannot change".to_owned());
+        return Some("`spec.template.spec` cannot be changed".to_owned());
     }
 
     // How a provider converts between its API versions is not known.

@@ -25,8 +25,7 @@ pub fn markdown(diff: &Diff) -> String {
             let item = list_item(entry);
             if text.len() + item.len() > end {
                 let rest = section.entries.len() - index;
-                text +=
-                    &format!("- Left out for length: {rest} more. `varscope diff` prints all.\n");
+                text += &format!("- {rest} more did not fit. Run `varscope diff` to see them.\n");
                 break;
             }
             text += &item;

@@ -94,7 +94,7 @@ pub fn headline(diff: &Diff) -> String {
         text += &format!(", are deleted in {deleted}");
     }
     if diff.classes.iter().any(|notice| notice.example.is_some()) {
-        text += ", and in Clusters that are not given";
+        text += ", and in generated Clusters";
     }
     text + &omitted
 }

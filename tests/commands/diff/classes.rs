@@ -192,7 +192,7 @@ fn an_immutable_field_breaks_only_an_object_that_is_updated_in_place() {
     let public = edited(&old, "loadBalancer: internal", "loadBalancer: public");
     let ran = diff_classes(&old, &public);
     let report = ran.json();
-    let expected = "`infrastructureCluster` is updated in place, and its `spec.loadBalancer` fails \
+    let expected = "`infrastructureCluster` is updated in place, but `spec.loadBalancer` fails \
                     a validation rule: it is immutable";
     assert_eq!(ran.code, 1);
     assert_eq!(breaking(&report["problems"]), [expected]);
@@ -205,8 +205,8 @@ fn an_immutable_field_breaks_only_an_object_that_is_updated_in_place() {
 #[test]
 fn a_patch_that_newly_fails_breaks_its_clusters() {
     let ran = diff_class_edit("        default: r550\n", "");
-    let expected =
-        "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` instead of `gpuDriver`";
+    let expected = "for Cluster `store-1` and 1 other, patch `gpu` prints `<no value>` instead of \
+                    `gpuDriver`";
     assert_eq!(ran.code, 1);
     assert_eq!(breaking(&ran.json()["problems"]), [expected]);
 }
@@ -254,7 +254,7 @@ fn a_class_without_clusters_names_what_rolls_and_shows_a_cluster() {
     assert_prints(
         &ran,
         1,
-        "patch `gpu`, which reaches `machineDeployment:gpu`, has changed",
+        "patch `gpu`, which applies to `machineDeployment:gpu`, has changed",
     );
     assert_prints(&ran, 1, "roll with `site` = \"porto\"");
     assert_prints(&ran, 1, "# kind: Cluster");

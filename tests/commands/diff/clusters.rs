@@ -16,7 +16,7 @@ fn a_new_version_rolls_each_group() {
 #[test]
 fn a_version_cannot_go_down_or_skip_a_minor() {
     let diff_to = |version| diff(CLUSTER, &edited(CLUSTER, "v1.34.0", version), CLASS, "");
-    assert_prints(&diff_to("v1.33.9"), 1, "the version cannot go down");
+    assert_prints(&diff_to("v1.33.9"), 1, "the version cannot be decreased");
     assert_prints(&diff_to("v1.36.0-rc.1"), 1, "cannot skip a minor");
 }
 

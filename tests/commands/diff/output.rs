@@ -60,7 +60,7 @@ fn a_base_that_cannot_be_read_is_named() {
 
     let scratch = shallow_clone();
     let ran = scratch.shell("varscope diff --base nowhere");
-    assert_prints(&ran, 2, "knows no revision `nowhere`");
+    assert_prints(&ran, 2, "revision `nowhere` was not found");
     let ran = scratch.shell("cd copy; varscope diff --base HEAD~1");
     assert_prints(&ran, 2, "shallow clone");
 }
