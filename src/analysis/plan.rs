@@ -73,10 +73,7 @@ impl<'a> DiffInput<'a> {
 /// what the new class does to those same Clusters.
 pub fn plan(old: DiffInput, new: DiffInput, may_borrow: bool) -> (Diff, Findings) {
     let inputs = Sides { old, new };
-    let mut borrowed = Sides {
-        old: None,
-        new: None,
-    };
+    let mut borrowed = Sides::default();
     if may_borrow {
         borrowed.old = old.clusters_to_borrow(new);
         borrowed.new = new.clusters_to_borrow(old);

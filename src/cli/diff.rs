@@ -39,7 +39,7 @@ pub struct Arguments {
     /// Output format
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Exit 1 if machines can be replaced or deleted
+    /// Exit 1 unless it is certain that no machine is replaced or removed
     #[arg(long)]
     deny_rolls: bool,
     /// Exit 1 if anything is not fully compared

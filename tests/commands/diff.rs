@@ -2,7 +2,10 @@
 
 mod classes;
 mod clusters;
+mod gate;
 mod output;
+mod providers;
+mod updates;
 
 use serde_json::Value;
 

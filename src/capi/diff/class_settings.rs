@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::class_api::template_of;
 use super::fields::differences;
+use super::group::{PAUSED, has_annotation};
 use super::normalize::comparable;
 use super::result::Notice;
 use super::sides::Sides;
@@ -31,6 +32,13 @@ pub fn compare(classes: Sides<&Class>) -> Vec<Notice> {
     let message = "the settings of the class have changed".to_owned();
     notices.extend(if_changed(settings.as_ref(), location.clone(), message));
     compare_places(classes, &mut notices);
+    notices.extend(rejected_edits(classes));
+
+    let is_paused = classes.map(|class| has_annotation(&class.document, PAUSED));
+    if is_paused.old && !is_paused.new {
+        let message = "the class is no longer paused";
+        notices.push(Notice::harmless(location.clone(), message));
+    }
 
     let names = classes.map(Class::name);
     if !placeholder::always_equal(names.old, names.new) {
@@ -86,7 +94,7 @@ fn compare_places(classes: Sides<&Class>, notices: &mut Vec<Notice>) {
             // Several places can share a template.
             if seen_templates.insert((identity(old), identity(new))) {
                 let templates = Sides { old, new };
-                notices.extend(template_error(classes.new, templates));
+                notices.extend(missing_template(classes.new, templates));
                 notices.extend(compare_templates(classes.new, templates));
             }
         }
@@ -117,36 +125,51 @@ fn compare_templates(new_class: &Class, templates: Sides<&TemplateRef>) -> Optio
     if_changed(objects.as_ref(), location, message)
 }
 
-/// The error for a template that is gone, or whose edit the API server rejects.
-fn template_error(new_class: &Class, templates: Sides<&TemplateRef>) -> Option<Notice> {
+/// The error for a template that the old side had, and the new side lacks.
+fn missing_template(new_class: &Class, templates: Sides<&TemplateRef>) -> Option<Notice> {
     let Sides { old, new } = templates;
-    let is_same_object =
-        old.kind.text == new.kind.text && placeholder::always_equal(&old.name, &new.name);
-
-    let Some(stored) = &new.stored else {
-        // If the inputs have none of the class's templates, those are kept somewhere else.
-        let has_others = new_class
-            .templates
-            .iter()
-            .any(|other| other.stored.is_some());
-        if old.stored.is_none() || !(is_same_object || has_others) {
-            return None;
-        }
-        let message = format!("{} was not found", title(new));
-        return Some(Notice::breaking(new_class.locate(new.name.span), message));
-    };
-
-    // With a placeholder in its name, each use of the file creates another template.
-    if !is_same_object || placeholder::occurs_in(&new.name) {
+    if old.stored.is_none() || new.stored.is_some() {
         return None;
     }
-    let cause = template_update::error(templates)?;
-    let message = format!(
-        "{} is edited, but {cause}; give the edited template a new name",
-        title(new)
-    );
-    let location = stored.validated.document.location();
-    Some(Notice::breaking(location, message))
+    // If the inputs have none of the class's templates, those are kept somewhere else.
+    let has_others = new_class
+        .templates
+        .iter()
+        .any(|other| other.stored.is_some());
+    if !has_others && identity(old) != identity(new) {
+        return None;
+    }
+    let message = format!("{} was not found", title(new));
+    Some(Notice::breaking(new_class.locate(new.name.span), message))
+}
+
+/// The errors for the templates that keep their names, whichever places use them.
+fn rejected_edits(classes: Sides<&Class>) -> Vec<Notice> {
+    let namespaces = classes.map(|class| class.document.namespace().unwrap_or("default"));
+    if namespaces.differ() {
+        return Vec::new();
+    }
+    let mut old_templates = FxHashMap::default();
+    for template in &classes.old.templates {
+        old_templates.insert(identity(template), template);
+    }
+
+    let mut notices = Vec::new();
+    for new in &classes.new.templates {
+        // With a placeholder in its name, each use of the file creates another template.
+        if !placeholder::occurs_in(&new.name)
+            && let Some(old) = old_templates.remove(&identity(new))
+            && let Some(stored) = &new.stored
+            && let Some(cause) = template_update::error(Sides { old, new })
+        {
+            let title = title(new);
+            let message =
+                format!("{title} is edited, but {cause}; give the edited template a new name");
+            let location = stored.validated.document.location();
+            notices.push(Notice::breaking(location, message));
+        }
+    }
+    notices
 }
 
 /// Lists the places of some templates for a message.

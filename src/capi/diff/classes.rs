@@ -11,15 +11,23 @@ use crate::capi::check::check_unreferenced_templates;
 use crate::capi::model::{Class, ClassId};
 use crate::capi::rules;
 use crate::capi::usage::AnalyzedClass;
-use crate::finding::Diagnostic;
 use crate::finding::fingerprint::{Tolerance, new_findings};
+use crate::finding::{Diagnostic, Severity};
+
+/// What `check` finds on the classes.
+#[derive(Clone, Copy)]
+pub struct ClassFindings<'a> {
+    /// The findings on each class, in the order of the classes.
+    pub by_class: Sides<&'a [Vec<Diagnostic>]>,
+    /// Whether the user has set the level of the rule with an id.
+    pub has_level: &'a dyn Fn(&str) -> bool,
+}
 
 /// The inputs of the comparison.
 pub struct ClassComparer<'a> {
     pub sides: Sides<DiffSide<'a>>,
     pub unread: &'a Unread<'a>,
-    /// The findings on each class, in the order of the classes.
-    pub findings: Sides<&'a [Vec<Diagnostic>]>,
+    pub findings: ClassFindings<'a>,
     /// The new classes that have a Cluster. The others are tried with generated Clusters.
     pub used: &'a BTreeSet<ClassId>,
 }
@@ -51,19 +59,37 @@ impl ClassComparer<'_> {
         let mut notices = class_api::compare(analyzed);
         notices.extend(class_settings::compare(classes));
 
-        let old_errors = errors_of(self.findings.old, analyzed.old);
+        let old_errors = errors_of(self.findings.by_class.old, analyzed.old);
+        let tolerance = tolerance(classes.map(api_versions));
+        let new_errors = self.new_errors(&old_errors, analyzed.new, tolerance);
+
         if old_errors.iter().any(rules::is_admission_error) {
             // The old class was never stored, so no Cluster can depend on it.
             for notice in &mut notices {
                 notice.breaking = false;
             }
         } else if !notices.is_empty() && !self.used.contains(&analyzed.new.id) {
-            notices.extend(sample_clusters::compare(self.sides, analyzed));
+            let samples = sample_clusters::compare(self.sides, analyzed);
+            notices.extend(samples.notices);
+            // A new error already says why every Cluster fails.
+            if let Some(mut failure) = samples.total_failure
+                && new_errors.is_empty()
+            {
+                failure.breaking |= self.has_finding_at_default_level(analyzed.new);
+                notices.push(failure);
+            }
         }
 
-        let tolerance = tolerance(classes.map(api_versions));
-        notices.extend(self.new_errors(&old_errors, analyzed.new, tolerance));
+        notices.extend(new_errors);
         notices
+    }
+
+    /// Whether `check` warns about a class, for a rule that the user has not ignored or lowered.
+    fn has_finding_at_default_level(&self, new: &AnalyzedClass) -> bool {
+        let mut findings = self.findings.by_class.new[new.id.index()].iter();
+        findings.any(|finding| {
+            finding.severity() != Severity::Note && !(self.findings.has_level)(finding.rule())
+        })
     }
 
     fn removed(&self, old: &AnalyzedClass) -> Vec<Notice> {
@@ -71,7 +97,7 @@ impl ClassComparer<'_> {
         if self.unread.may_hide_new(&document.source.file).is_some() {
             return Vec::new();
         }
-        let errors = errors_of(self.findings.old, old);
+        let errors = errors_of(self.findings.by_class.old, old);
         let was_stored = !errors.iter().any(rules::is_admission_error);
         vec![Notice::harmless(document.location(), "the class is removed").breaking_if(was_stored)]
     }
@@ -92,7 +118,7 @@ impl ClassComparer<'_> {
         new: &AnalyzedClass,
         tolerance: Tolerance,
     ) -> Vec<Notice> {
-        let errors = errors_of(self.findings.new, new);
+        let errors = errors_of(self.findings.by_class.new, new);
         new_findings(old_errors, &errors, tolerance)
             .into_iter()
             // An error that affects a Cluster is reported with that Cluster.

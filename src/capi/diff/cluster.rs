@@ -3,18 +3,37 @@
 use std::collections::BTreeSet;
 use std::mem::{self, Discriminant};
 
+use rustc_hash::FxHashMap;
+
+use super::fields::Field;
+use super::group::PAUSED;
 use super::object_change::Edit;
 use super::objects::{self, ObjectEdits};
-use super::result::{Effect, Notice};
+use super::result::{Effect, MachineCounts, Notice};
 use super::sides::{DiffSide, Sides, tolerance};
 use super::state::{Reconciled, Rendered};
-use super::{cluster_update, stored_values};
-use crate::capi::model::{Class, ClassId};
+use super::{apply_order, cluster_update, groups, stored_values};
+use crate::capi::model::{Class, ClassId, Cluster};
 use crate::capi::reconcile::{DesiredState, Reconciler, Verdict};
 use crate::capi::topology::{Problem, ProblemKind, Topology, Values};
 use crate::finding::fingerprint::new_findings;
 use crate::finding::{Cause, Diagnostic, Severity};
-use crate::value::{Path, Text};
+use crate::value::{Path, Pointer, Text, Value};
+
+/// The parts of a Cluster that patches can read.
+const CLUSTER_INPUTS: [&[&str]; 4] = [
+    &["spec", "topology"],
+    &["spec", "clusterNetwork"],
+    &["metadata", "labels"],
+    &["metadata", "annotations"],
+];
+
+/// The settings outside the topology whose changes are listed.
+const OWN_SETTINGS: [&[&str]; 3] = [
+    &["metadata", "annotations", PAUSED],
+    &["spec", "clusterNetwork"],
+    &["spec", "paused"],
+];
 
 /// What a change does to one Cluster.
 #[derive(Default)]
@@ -23,8 +42,11 @@ pub struct Comparison {
     pub problems: Vec<Notice>,
     pub patch_problems: Vec<PatchProblem>,
     pub edits: Vec<Edit>,
+    pub machines: MachineCounts,
     /// The reasons why the Cluster was not compared, or only partly.
     pub omissions: Vec<String>,
+    /// Whether there are omissions, and the Cluster or its class has changed.
+    pub may_hide_change: bool,
     /// Whether its objects were compared.
     pub is_compared: bool,
 }
@@ -41,6 +63,8 @@ pub struct PatchProblem {
 pub struct ClusterComparer<'a> {
     sides: Sides<DiffSide<'a>>,
     pub reconcilers: Sides<Reconciler<'a>>,
+    /// Whether an old and a new class differ. Many Clusters ask about the same two.
+    class_changes: FxHashMap<(ClassId, ClassId), bool>,
 }
 
 impl<'a> ClusterComparer<'a> {
@@ -48,40 +72,83 @@ impl<'a> ClusterComparer<'a> {
         ClusterComparer {
             sides,
             reconcilers: sides.map(|side| Reconciler::new(side.classes, side.options)),
+            class_changes: FxHashMap::default(),
         }
     }
 
     pub fn compare(&mut self, reconciled: Sides<Reconciled>) -> Comparison {
-        let Sides { old, new } = reconciled;
-        let was_stored = old.is_stored();
+        let was_stored = reconciled.old.is_stored();
         let mut comparison = new_problems(reconciled, was_stored);
 
+        if was_stored {
+            let update_errors = cluster_update::errors(reconciled);
+            comparison.problems.extend(update_errors);
+        }
         if !was_stored {
-            return comparison
-                .omitted("the old Cluster or its class is rejected by the API server");
+            comparison.omit("the old Cluster or its class is rejected by the API server");
+        } else if reconciled.new.state.verdict == Verdict::Rejected {
+            comparison.omit("the new Cluster is rejected by the API server");
+        } else {
+            self.compare_admitted(reconciled, &mut comparison);
         }
-        let update_errors = cluster_update::errors(reconciled);
-        comparison.problems.extend(update_errors);
-        if new.state.verdict == Verdict::Rejected {
-            return comparison.omitted("the new Cluster is rejected by the API server");
+
+        if !comparison.omissions.is_empty() {
+            comparison.may_hide_change = self.have_inputs_changed(reconciled);
         }
-        let (Some(rendered), Some(class)) =
-            (reconciled.map(Reconciled::rendered).both(), new.state.class)
-        else {
-            return comparison.omitted("its class is not among the inputs");
-        };
-
-        let objects = self.compare_objects(rendered, class.id);
-        comparison.edits = objects.edits;
-        comparison.problems.extend(objects.problems);
-
-        let mut omissions = BTreeSet::from_iter(old.state.omissions());
-        omissions.extend(new.state.omissions());
-        omissions.extend(failed_patches(rendered.old));
-        omissions.extend(failed_patches(rendered.new));
-        comparison.omissions = Vec::from_iter(omissions);
-        comparison.is_compared = true;
         comparison
+    }
+
+    fn compare_admitted(&mut self, reconciled: Sides<Reconciled>, comparison: &mut Comparison) {
+        let clusters = reconciled.map(|side| side.cluster);
+        let class_ids = reconciled.map(|side| Some(side.state.class?.id));
+
+        let mut object_edits = None;
+        if let Some(rendered) = reconciled.map(Reconciled::rendered).both()
+            && let Some(class_ids) = class_ids.both()
+        {
+            let old_class = self.sides.old.class(class_ids.old);
+            let error = apply_order::error(reconciled, old_class, &mut self.reconcilers.old);
+            comparison.problems.extend(error);
+
+            let objects = self.compare_objects(rendered, class_ids.new);
+            object_edits = Some(objects.edits);
+            comparison.problems.extend(objects.problems);
+
+            let mut omissions = BTreeSet::from_iter(reconciled.old.state.omissions());
+            omissions.extend(reconciled.new.state.omissions());
+            omissions.extend(failed_patches(rendered.old));
+            omissions.extend(failed_patches(rendered.new));
+            comparison.omissions.extend(omissions);
+            comparison.is_compared = true;
+        } else {
+            comparison.omit("its class is not among the inputs");
+        }
+        let is_opaque = clusters.map(|cluster| !cluster.opaque_placeholders.is_empty());
+        if is_opaque.old || is_opaque.new {
+            comparison.omit("a placeholder stands for a part of its topology");
+        }
+
+        let groups = groups::compare(reconciled, object_edits);
+        comparison.edits = groups.edits;
+        comparison.edits.extend(own_edit(clusters));
+        comparison.machines = groups.machines;
+    }
+
+    /// Whether anything differs that a patch can read or write.
+    fn have_inputs_changed(&mut self, reconciled: Sides<Reconciled>) -> bool {
+        let clusters = reconciled.map(|side| &side.cluster.validated().v1beta2);
+        for keys in CLUSTER_INPUTS {
+            if clusters.map(|cluster| cluster.at(keys)).differ() {
+                return true;
+            }
+        }
+
+        let classes = reconciled.map(|side| side.state.class);
+        let Some(classes) = classes.both() else {
+            return classes.old.is_some() || classes.new.is_some();
+        };
+        let entry = self.class_changes.entry((classes.old.id, classes.new.id));
+        *entry.or_insert_with(|| classes.map(|side| class_inputs(&side.class)).differ())
     }
 
     /// Compares the objects of a Cluster that exists, and so keeps its names and its defaults.
@@ -163,10 +230,42 @@ impl Comparison {
         comparison
     }
 
-    pub fn omitted(mut self, why: &str) -> Comparison {
+    pub fn omit(&mut self, why: &str) {
         self.omissions.push(why.to_owned());
-        self
     }
+}
+
+/// The `spec` of a class and of each of its templates.
+fn class_inputs(class: &Class) -> Vec<Option<&Value>> {
+    let mut specs = vec![class.validated.v1beta2.get("spec")];
+    for template in &class.templates {
+        let stored = template.stored.as_ref();
+        specs.push(stored.and_then(|stored| stored.object.get("spec")));
+    }
+    specs
+}
+
+/// The edit for the settings of a Cluster that are outside its topology.
+fn own_edit(clusters: Sides<&Cluster>) -> Option<Edit> {
+    let mut fields = Vec::new();
+    for keys in OWN_SETTINGS {
+        let values = clusters.map(|cluster| cluster.validated().v1beta2.at(keys));
+        if values.differ() {
+            let pointer = Pointer::from_path(&Path::from_keys(keys.iter().copied()));
+            fields.push(Field::new(pointer.to_string(), values.old, values.new));
+        }
+    }
+    if fields.is_empty() {
+        return None;
+    }
+    Some(Edit {
+        template: "cluster".to_owned(),
+        target: "cluster".to_owned(),
+        group: String::new(),
+        place: String::new(),
+        effect: Effect::InPlace,
+        fields,
+    })
 }
 
 /// The findings and the problems in patches that only the new side has.

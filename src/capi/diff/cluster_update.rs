@@ -1,19 +1,19 @@
 //! Finds why the update of a Cluster is rejected, although the new Cluster is valid by itself.
 
 use super::class_api::kind_changes;
+use super::group::has_annotation;
 use super::object_update::certain;
 use super::result::Notice;
 use super::sides::Sides;
 use super::state::{Reconciled, kept_groups};
 use super::stored_values::position_of;
-use crate::capi::api::names;
-use crate::capi::model::{Class, Cluster, Variable};
+use super::upgrade;
+use crate::capi::model::{Cluster, Variable};
 use crate::capi::topology::Topology;
 use crate::input::Document;
 use crate::value::Value;
 
 const SKIP_CLASS_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
-const SKIP_VERSION_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-version-check";
 
 /// The error for a new Cluster that has no topology, if the old one had.
 pub fn topology_removed(documents: Sides<&Document>) -> Option<Notice> {
@@ -24,7 +24,7 @@ pub fn topology_removed(documents: Sides<&Document>) -> Option<Notice> {
 
 /// The error for a Cluster whose old version had no topology.
 pub fn topology_added(cluster: &Cluster) -> Option<Notice> {
-    if has_annotation(cluster, SKIP_CLASS_CHECK) {
+    if has_annotation(cluster.document, SKIP_CLASS_CHECK) {
         return None;
     }
     Some(Notice::breaking(
@@ -41,54 +41,13 @@ pub fn errors(reconciled: Sides<Reconciled>) -> Vec<Notice> {
     let clusters = reconciled.map(|side| side.cluster);
     let topologies = reconciled.map(|side| side.state.topology(side.cluster));
 
-    let new_class = topologies.new.map(|topology| topology.class);
-    let mut notices = Vec::from_iter(version_error(clusters, new_class));
+    let mut notices = Vec::from_iter(upgrade::error(clusters, reconciled.new.class()));
     if let Some(topologies) = topologies.both() {
         check_rebase(topologies, &mut notices);
         check_top_level_values(topologies, &mut notices);
         check_overrides(topologies, &mut notices);
     }
     notices
-}
-
-fn has_annotation(cluster: &Cluster, key: &str) -> bool {
-    let root = &cluster.document.root;
-    root.at(&["metadata", "annotations", key]).is_some()
-}
-
-fn version_error(clusters: Sides<&Cluster>, class: Option<&Class>) -> Option<Notice> {
-    let node = clusters.new.topology.get("version")?;
-    let from = clusters.old.topology.str_at(&["version"])?;
-    let to = node.as_str()?;
-    if from == to || has_annotation(clusters.new, SKIP_VERSION_CHECK) {
-        return None;
-    }
-
-    let old @ [old_major, old_minor, _] = names::parse_kubernetes_version(from)?;
-    let new @ [new_major, new_minor, _] = names::parse_kubernetes_version(to)?;
-    let skips_minor = (new_major, new_minor) > (old_major, old_minor.saturating_add(1));
-    // A class that is not in the inputs may well plan the steps.
-    let may_skip_minor = class.is_none_or(plans_upgrades);
-
-    let message = if new < old {
-        format!("the version cannot be decreased from `{from}` to `{to}`")
-    } else if skips_minor && !may_skip_minor {
-        format!(
-            "the upgrade from `{from}` to `{to}` cannot skip a minor version unless the class \
-             lists `kubernetesVersions`"
-        )
-    } else {
-        return None;
-    };
-    let location = clusters.new.document.locate(node.span);
-    Some(Notice::breaking(location, message))
-}
-
-/// Whether a class has a list of versions or an extension, to upgrade in several steps.
-fn plans_upgrades(class: &Class) -> bool {
-    let setting = |key| class.validated.v1beta2.at(&["spec", key]);
-    let plan = setting("kubernetesVersions").or(setting("upgrade"));
-    plan.is_some_and(Value::is_truthy)
 }
 
 /// A Cluster can move only to a class whose templates have the same kinds.

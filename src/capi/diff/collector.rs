@@ -7,17 +7,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::claims::Claims;
-use super::classes::ClassComparer;
+use super::classes::{ClassComparer, ClassFindings};
 use super::cluster::PatchProblem;
 use super::comparer::{Comparer, Outcome};
 use super::fields::Field;
+use super::group::Group;
+use super::groups;
 use super::object_change::Edit;
 use super::old_clusters::{OldCluster, OldClusters};
-use super::result::{Affected, Change, Diff, Effect, Notice, Omission, Rollout};
-use super::sides::Sides;
+use super::result::{Affected, Change, Diff, Effect, MachineCounts, Notice, Omission, Rollout};
 use super::unread::Unread;
+use crate::capi::Classes;
 use crate::capi::model::{ClassId, Cluster, MachineGroup};
-use crate::finding::{Diagnostic, Severity};
+use crate::finding::Severity;
 use crate::input::LoadError;
 
 /// The results so far.
@@ -40,18 +42,10 @@ pub struct Collector {
     rollouts: BTreeMap<DisruptedGroups, Vec<String>>,
 }
 
-/// What `check` finds on the classes.
-#[derive(Clone, Copy)]
-pub struct ClassFindings<'a> {
-    /// The findings on each class, in the order of the classes.
-    pub by_class: Sides<&'a [Vec<Diagnostic>]>,
-    /// Whether the user has set the level of the rule with an id.
-    pub has_level: &'a dyn Fn(&str) -> bool,
-}
-
 struct AddedCluster {
     name: String,
     file: Arc<str>,
+    machines: MachineCounts,
 }
 
 /// Sorts breaking problems first.
@@ -75,6 +69,8 @@ struct DisruptedGroups {
     may_roll: BTreeSet<String>,
     deletes: BTreeSet<String>,
     rolls: BTreeSet<String>,
+    scales_down: BTreeSet<String>,
+    may_scale_down: BTreeSet<String>,
 }
 
 impl DisruptedGroups {
@@ -85,7 +81,9 @@ impl DisruptedGroups {
                 Effect::Deletes => &mut groups.deletes,
                 Effect::Rolls => &mut groups.rolls,
                 Effect::MayRoll => &mut groups.may_roll,
-                _ => continue,
+                Effect::ScalesDown => &mut groups.scales_down,
+                Effect::MayScaleDown => &mut groups.may_scale_down,
+                Effect::Creates | Effect::InPlace | Effect::Deferred => continue,
             };
             set.insert(edit.group.clone());
         }
@@ -123,7 +121,7 @@ impl Collector {
         }
         for (index, cluster) in comparer.old_clusters.all.iter().enumerate() {
             if !self.claims.is_claimed(index) {
-                self.record_removed(cluster, unread);
+                self.record_removed(cluster, comparer.sides.old.classes, unread);
             }
         }
         self.record_patch_problems(findings);
@@ -131,7 +129,7 @@ impl Collector {
         let classes = ClassComparer {
             sides: comparer.sides,
             unread,
-            findings: findings.by_class,
+            findings,
             used: &self.used_classes,
         };
         let mut diff = self.diff;
@@ -145,6 +143,8 @@ impl Collector {
                 rolls: Vec::from_iter(groups.rolls),
                 may_roll: Vec::from_iter(groups.may_roll),
                 deletes: Vec::from_iter(groups.deletes),
+                scales_down: Vec::from_iter(groups.scales_down),
+                may_scale_down: Vec::from_iter(groups.may_scale_down),
             });
         }
         diff
@@ -154,11 +154,15 @@ impl Collector {
     fn record(&mut self, outcome: Outcome) {
         let name = self.unique_name(outcome.qualified_name);
         let comparison = match outcome.claim {
-            Some(claim) => claim.comparison,
+            Some(claim) => {
+                self.diff.machines.add(claim.comparison.machines);
+                claim.comparison
+            }
             None => {
                 self.added.push(AddedCluster {
                     name: name.clone(),
                     file: outcome.file,
+                    machines: outcome.as_added.machines,
                 });
                 outcome.as_added
             }
@@ -169,7 +173,7 @@ impl Collector {
             self.diff.not_compared.push(Omission {
                 cluster: name.clone(),
                 why,
-                may_hide_change: false,
+                may_hide_change: comparison.may_hide_change,
             });
         }
         for problem in comparison.problems {
@@ -261,9 +265,10 @@ impl Collector {
             return;
         }
         self.diff.notes.insert(format!("Cluster `{name}` is added"));
+        self.diff.machines.add(cluster.machines);
     }
 
-    fn record_removed(&mut self, old: &OldCluster, unread: &Unread) {
+    fn record_removed(&mut self, old: &OldCluster, classes: &Classes, unread: &Unread) {
         // A file that does not parse was never applied, and the change may be there to repair it.
         let Some(document) = old.document.document() else {
             return;
@@ -281,6 +286,11 @@ impl Collector {
         let note = format!("Cluster `{name}` is removed");
         self.diff.notes.insert(note);
         if let Some(cluster) = Cluster::read(&document) {
+            let candidates = classes.candidates(&cluster).classes;
+            let class = candidates.first().map(|analyzed| &analyzed.class);
+            let size = groups::total_size(&Group::all(&cluster, class));
+            self.diff.machines.add(groups::removed(size));
+
             let groups = DisruptedGroups {
                 deletes: cluster.groups.iter().map(MachineGroup::target).collect(),
                 ..DisruptedGroups::default()

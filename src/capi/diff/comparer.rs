@@ -5,10 +5,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cluster::{ClusterComparer, Comparison};
-use super::cluster_update;
-use super::old_clusters::{Match, OldClusters, qualified_name};
+use super::group::Group;
+use super::old_clusters::{Match, OldClusters, Similarity, qualified_name};
 use super::sides::{DiffSide, Sides, tolerance};
 use super::state::Reconciled;
+use super::{cluster_update, groups};
 use crate::capi::check::{Observer, check_cluster_without_topology};
 use crate::capi::model::{ClassId, Cluster};
 use crate::capi::reconcile::DesiredState;
@@ -71,7 +72,9 @@ impl<'a> Comparer<'a> {
             let mut comparison = Comparison::of_added(new.state, &new.state.findings);
             let error = cluster_update::topology_added(new.cluster);
             comparison.problems.extend(error);
-            return comparison.omitted("the old Cluster has no topology");
+            comparison.omit("the old Cluster has no topology");
+            comparison.may_hide_change = true;
+            return comparison;
         };
         old_cluster.reuse_validation_of(new.cluster);
 
@@ -101,7 +104,8 @@ impl<'a> Comparer<'a> {
         comparison.problems.extend(error);
 
         if documents.map(|document| document.part("spec")).differ() {
-            return comparison.omitted("the new Cluster has no topology");
+            comparison.omit("the new Cluster has no topology");
+            comparison.may_hide_change = true;
         }
         comparison
     }
@@ -124,7 +128,13 @@ impl Observer for Comparer<'_> {
         // A Cluster seldom loses its claim. To save memory in a fleet, it keeps only its errors.
         let findings = state.findings.iter();
         let findings = findings.filter(|finding| claim.is_none() || finding.is_error());
-        let as_added = Comparison::of_added(state, findings);
+        let mut as_added = Comparison::of_added(state, findings);
+
+        let similarity = claim.as_ref().map(|claim| claim.old.similarity);
+        if !similarity.is_some_and(Similarity::is_highest) {
+            let groups = Group::all_rendered(cluster, new.class(), &state.rendering);
+            as_added.machines = groups::added(groups::total_size(&groups));
+        }
 
         Some(Outcome {
             class: state.class.map(|analyzed| analyzed.id),

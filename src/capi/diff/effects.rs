@@ -3,9 +3,11 @@
 //! This follows `reconcile_state.go` of the topology controller, and `filters.go` of the kubeadm
 //! control plane.
 
+use super::field_rules::changed_fields;
 use super::fields::{Field, differences};
 use super::normalize::with_kubeadm_defaults;
-use super::object_change::ObjectChange;
+use super::object_change::{ClusterObject, ObjectChange};
+use super::provider_facts::{self, ControlPlane};
 use super::result::Effect;
 use crate::capi::model::{PlaceKind, TemplateRole};
 
@@ -19,18 +21,13 @@ const NOT_COMPARED_BY_KUBEADM: [&str; 5] = [
 ];
 
 /// The fields that every control plane updates without replacing a machine.
-const UPDATED_IN_PLACE: [&str; 3] = [
-    "/metadata",
-    "/spec/replicas",
-    "/spec/machineTemplate/metadata",
-];
+const UPDATED_IN_PLACE: [&str; 2] = ["/metadata", "/spec/machineTemplate/metadata"];
 
 pub fn effect_of(change: &ObjectChange) -> Effect {
     let Some(template) = change.objects.new.template() else {
         return of_worker_group(change);
     };
-    let changes_only_metadata = !change.touches("/spec") && change.is_same_kind();
-    if changes_only_metadata {
+    if change.is_same_kind() && (!change.touches("/spec") || change.changes_only_defaults()) {
         return Effect::InPlace;
     }
 
@@ -68,11 +65,30 @@ fn requests_rollout(change: &ObjectChange) -> bool {
 }
 
 fn of_control_plane(change: &ObjectChange) -> Effect {
+    let new = change.objects.new;
+    let behavior = provider_facts::control_plane(new.api_version(), new.kind());
+    if matches!(behavior, Some(ControlPlane::Hosted)) {
+        return Effect::InPlace;
+    }
     if requests_rollout(change) || change.touches("/spec/version") {
         return Effect::Rolls;
     }
     if change.is_kubeadm() {
         return of_kubeadm_control_plane(change);
+    }
+
+    if let Some(ControlPlane::RollsFor(rules)) = behavior
+        && change.is_same_version()
+    {
+        let specs = change.objects.map(ClusterObject::defaulted_spec);
+        let changed = changed_fields(rules, specs.as_ref().map(Some));
+        return if !changed.certain.is_empty() {
+            Effect::Rolls
+        } else if !changed.possible.is_empty() {
+            Effect::MayRoll
+        } else {
+            Effect::InPlace
+        };
     }
 
     let is_in_place = |field: &Field| {

@@ -5,7 +5,7 @@ use super::normalize::{api_group, comparable, string_field};
 use super::result::Effect;
 use super::sides::Sides;
 use super::state::Rendered;
-use crate::capi::model::{Class, Place, TemplateRef};
+use crate::capi::model::{Class, Place, TemplateRef, TemplateRole};
 use crate::capi::topology::Item;
 use crate::capi::topology::objects::Object;
 use crate::value::Value;
@@ -67,8 +67,11 @@ impl<'a> ClusterObject<'a> {
         self.object.item.is_none() && !self.is_health_check()
     }
 
-    /// Whether a patch fails on the object's template.
-    pub fn has_failed(self) -> bool {
+    /// Whether the object's template is not in the inputs, or a patch fails on it.
+    pub fn is_incomplete(self) -> bool {
+        if self.item().is_some_and(|item| item.object.is_none()) {
+            return true;
+        }
         let mut problems = self.rendered.rendering.problems.iter();
         problems.any(|problem| Some(problem.item) == self.object.item && problem.kind.is_fatal())
     }
@@ -91,14 +94,29 @@ impl<'a> ClusterObject<'a> {
         }
     }
 
-    /// Whether the object is a machine group whose topology does not set `replicas`.
-    fn is_group_without_replicas(self) -> bool {
-        let Some(index) = self.object.group else {
-            return false;
-        };
-        let group = &self.rendered.topology.cluster.groups[index];
-        let replicas = group.node.and_then(|node| node.get("replicas"));
-        replicas.is_none() && group.target() == self.object.target
+    /// Whether the object is a MachineDeployment, a MachinePool or the control plane.
+    fn has_replicas(self) -> bool {
+        match self.template() {
+            Some(template) => template.role == TemplateRole::Main && self.object.group.is_some(),
+            None => self.is_worker_group(),
+        }
+    }
+
+    /// The object's `spec`, with the defaults of its CRD.
+    pub fn defaulted_spec(self) -> Value {
+        let crd = self.template().and_then(|template| {
+            if self.class().is_instantiated(template) {
+                template.instance_crd()
+            } else {
+                template.crd()
+            }
+        });
+
+        let mut object = self.object.value.clone();
+        if let Some(crd) = crd {
+            crd.apply_defaults(&mut object);
+        }
+        object.get("spec").cloned().unwrap_or_default()
     }
 }
 
@@ -113,8 +131,8 @@ pub struct ObjectChange<'a> {
 impl<'a> ObjectChange<'a> {
     pub fn new(objects: Sides<ClusterObject<'a>>) -> ObjectChange<'a> {
         let mut values = objects.map(|side| comparable(&side.object.value));
-        // Without a count in the topology, the controller leaves the one that is there.
-        if objects.new.is_group_without_replicas() {
+        // The new size of a group depends on its old size, so `replicas` compares that field.
+        if objects.new.has_replicas() {
             values.old.take_at(&["spec", "replicas"]);
             values.new.take_at(&["spec", "replicas"]);
         }
@@ -135,6 +153,15 @@ impl<'a> ObjectChange<'a> {
     pub fn touches(&self, prefix: &str) -> bool {
         let mut fields = self.fields.iter();
         fields.any(|field| field.path.starts_with(prefix))
+    }
+
+    /// Whether the only changes to the `spec` add or remove a field that has its default value.
+    pub fn changes_only_defaults(&self) -> bool {
+        let is_replaced = |field: &Field| field.old.is_some() && field.new.is_some();
+        !self.fields.iter().any(is_replaced)
+            && self.is_same_version()
+            && !self.is_kubeadm()
+            && !self.objects.map(ClusterObject::defaulted_spec).differ()
     }
 
     /// Whether the API group and the kind stay the same.

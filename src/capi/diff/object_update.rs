@@ -1,18 +1,14 @@
 //! Finds why the controller cannot update an object that it has created.
 
-use super::object_change::ObjectChange;
+use super::field_rules::changed_fields;
+use super::object_change::{ClusterObject, ObjectChange};
+use super::provider_facts;
 use super::result::{Effect, Notice};
 use super::sides::Sides;
+use crate::capi::api::kubeadm;
 use crate::capi::model::{PlaceKind, TemplateRef, TemplateRole};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::Value;
-
-/// The fields of `clusterConfiguration` that an existing KubeadmControlPlane cannot change.
-const IMMUTABLE_KUBEADM_FIELDS: [&str; 3] = [
-    "certificatesDir",
-    "caCertificateValidityPeriodDays",
-    "controlPlaneEndpoint",
-];
 
 /// A breaking notice for each reason why the update fails.
 pub fn errors(change: &ObjectChange) -> Vec<Notice> {
@@ -31,15 +27,8 @@ pub fn errors(change: &ObjectChange) -> Vec<Notice> {
         return Vec::new();
     }
 
-    let objects = change.values.as_ref();
-    let causes = if change.is_kubeadm() {
-        kubeadm_errors(objects)
-    } else {
-        crd_errors(template, objects)
-    };
-
     let mut notices = Vec::new();
-    for cause in causes {
+    for cause in causes(change, template) {
         let title = new.edit(Effect::InPlace, Vec::new()).template;
         let message = format!("`{title}` is updated in place, but {cause}");
         notices.push(Notice::breaking(class.locate(template.name.span), message));
@@ -68,27 +57,33 @@ fn kind_error(change: &ObjectChange, template: &TemplateRef) -> Option<Notice> {
     Some(Notice::breaking(class.locate(template.kind.span), message))
 }
 
-/// What the webhook of KubeadmControlPlane rejects, as clauses that start with a field.
-fn kubeadm_errors(objects: Sides<&Value>) -> Vec<String> {
-    let setting = |keys: &[&str]| {
-        objects.map(|object| {
-            let config = object.at(&["spec", "kubeadmConfigSpec", "clusterConfiguration"])?;
-            config.at(keys)
-        })
-    };
-
-    let mut errors = Vec::new();
-    for key in IMMUTABLE_KUBEADM_FIELDS {
-        if setting(&[key]).differ() {
-            errors.push(format!("`clusterConfiguration.{key}` cannot be changed"));
+/// What the webhooks and the CRD reject, as clauses that start with a field.
+fn causes(change: &ObjectChange, template: &TemplateRef) -> Vec<String> {
+    let new = change.objects.new;
+    if change.is_kubeadm() {
+        // The webhook of KubeadmConfig, which a MachinePool has, allows every change.
+        if !kubeadm::is_control_plane(new.kind()) {
+            return Vec::new();
         }
+        let objects = change.objects.map(|side| &side.object.value);
+        let errors = kubeadm::validate_control_plane_update(objects.old, objects.new);
+        return errors.into_iter().map(|error| error.message).collect();
     }
 
-    let is_external = setting(&["etcd", "external"]).map(|external| external.is_some());
-    if is_external.differ() {
-        errors.push("`clusterConfiguration.etcd` cannot switch between local and external".into());
+    // The provider's facts repeat some rules of its CRD, for when that is not among the inputs.
+    let causes = crd_errors(template, change.values.as_ref());
+    if !causes.is_empty() {
+        return causes;
     }
-    errors
+    let rules = provider_facts::immutable_fields(new.api_version(), new.kind());
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let specs = change.objects.map(ClusterObject::defaulted_spec);
+    let paths = changed_fields(rules, specs.as_ref().map(Some)).certain;
+    let kind = new.kind();
+    let describe = |path| format!("`spec.{path}` of an existing {kind} cannot be changed");
+    paths.into_iter().map(describe).collect()
 }
 
 /// What the rules of a CRD reject, as clauses that start with a field.

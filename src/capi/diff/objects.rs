@@ -1,6 +1,8 @@
 //! Builds the objects of a Cluster on both sides, matches them by target, and compares each pair.
+//!
+//! The groups that only one side has are left to `groups`.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::attribution::attribute;
 use super::effects::effect_of;
@@ -9,13 +11,9 @@ use super::object_change::{ClusterObject, Edit, ObjectChange};
 use super::object_update;
 use super::result::{Effect, Notice};
 use super::sides::Sides;
-use super::state::{Rendered, kept_groups};
-use crate::capi::model::Cluster;
+use super::state::Rendered;
 use crate::capi::topology::objects::{self, Object};
 use crate::value::Value;
-
-const DEFER_UPGRADE: &str = "topology.cluster.x-k8s.io/defer-upgrade";
-const HOLD_UPGRADE_SEQUENCE: &str = "topology.cluster.x-k8s.io/hold-upgrade-sequence";
 
 /// What the controller does to the objects of one Cluster.
 #[derive(Default)]
@@ -47,101 +45,46 @@ pub fn compare(rendered: Sides<Rendered>) -> ObjectEdits {
         object,
     };
 
-    let mut matcher = Matcher::new(rendered.map(|side| side.topology.cluster));
+    let mut result = ObjectEdits::default();
     for object in &built.new {
         let new = ClusterObject {
             rendered: rendered.new,
             object,
         };
         match unmatched.remove(&*object.target).map(on_old_side) {
-            Some(old) => matcher.add_kept(Sides { old, new }),
-            None => matcher.add_created(new),
+            Some(old) => result.add_kept(Sides { old, new }),
+            None if new.is_health_check() => result.add_checks(new, None, checks_of(new)),
+            None => {}
         }
     }
-    for object in &built.old {
-        if unmatched.contains_key(&*object.target) {
-            matcher.add_deleted(on_old_side(object));
+    for old in built.old.iter().map(on_old_side) {
+        if old.is_health_check() && unmatched.contains_key(&*old.object.target) {
+            result.add_checks(old, checks_of(old), None);
         }
     }
-    matcher.result
+    result
 }
 
-/// Collects the edits of one Cluster.
-struct Matcher {
-    /// The indexes of the groups that the other side has too.
-    kept: Sides<FxHashSet<usize>>,
-    /// For each group, whether an annotation keeps it on its version.
-    is_deferred: Sides<Vec<bool>>,
-    is_upgrade: bool,
-    result: ObjectEdits,
-}
-
-impl Matcher {
-    fn new(clusters: Sides<&Cluster>) -> Matcher {
-        let (old, new) = kept_groups(clusters)
-            .map(|group| (group.old, group.new))
-            .unzip();
-        Matcher {
-            kept: Sides { old, new },
-            is_deferred: clusters.map(deferred_groups),
-            is_upgrade: clusters.map(version).differ(),
-            result: ObjectEdits::default(),
-        }
-    }
-
-    /// A new group is one edit, which stands for all of its objects.
-    fn add_created(&mut self, new: ClusterObject) {
-        let group = new.object.group;
-        let is_in_kept_group = group.is_some_and(|group| self.kept.new.contains(&group));
-        if new.is_worker_group() {
-            self.add(new, Effect::Creates, Vec::new());
-        } else if new.is_health_check() && is_in_kept_group {
-            let field = Field::new("/spec/checks", None, checks_of(new));
-            self.add(new, Effect::InPlace, vec![field]);
-        }
-    }
-
-    fn add_deleted(&mut self, old: ClusterObject) {
-        let group = old.object.group;
-        let is_in_kept_group = group.is_some_and(|group| self.kept.old.contains(&group));
-        if old.is_worker_group() && !is_in_kept_group {
-            self.add(old, Effect::Deletes, Vec::new());
-        } else if old.is_health_check() && is_in_kept_group {
-            let field = Field::new("/spec/checks", checks_of(old), None);
-            self.add(old, Effect::InPlace, vec![field]);
-        }
-    }
-
+impl ObjectEdits {
     fn add_kept(&mut self, objects: Sides<ClusterObject>) {
-        let groups = objects.map(|side| side.object.group);
-        let was_deferred = groups.old.is_some_and(|group| self.is_deferred.old[group]);
-        let is_deferred = groups.new.is_some_and(|group| self.is_deferred.new[group]);
-        if self.is_upgrade && is_deferred {
-            if objects.new.is_worker_group() {
-                self.add(objects.new, Effect::Deferred, Vec::new());
-            }
-            return;
-        }
-        // A template on which a patch fails on only one side would differ in what is missing.
-        if objects.map(ClusterObject::has_failed).differ() {
+        // An object that is incomplete on only one side would differ in what is missing there.
+        if objects.map(ClusterObject::is_incomplete).differ() {
             return;
         }
 
         let change = ObjectChange::new(objects);
-        self.result.problems.extend(object_update::errors(&change));
+        self.problems.extend(object_update::errors(&change));
         let effect = effect_of(&change);
         let fields = attributed_fields(change);
-
-        // The group may have an upgrade to catch up on.
-        if objects.new.is_worker_group() && was_deferred && !is_deferred {
-            self.add(objects.new, effect.min(Effect::MayRoll), fields);
-        } else if !fields.is_empty() {
-            self.add(objects.new, effect, fields);
+        if !fields.is_empty() {
+            self.edits.push(objects.new.edit(effect, fields));
         }
     }
 
-    fn add(&mut self, object: ClusterObject, effect: Effect, fields: Vec<Field>) {
-        self.result.edits.push(object.edit(effect, fields));
+    /// Adds the edit for a health check that only one side has.
+    fn add_checks(&mut self, object: ClusterObject, old: Option<&Value>, new: Option<&Value>) {
+        let field = Field::new("/spec/checks", old, new);
+        self.edits.push(object.edit(Effect::InPlace, vec![field]));
     }
 }
 
@@ -211,27 +154,4 @@ fn changed_items(rendered: Sides<Rendered>) -> Vec<usize> {
         }
     }
     changed
-}
-
-fn version<'a>(cluster: &Cluster<'a>) -> Option<&'a str> {
-    let version = cluster.topology.str_at(&["version"])?;
-    Some(version.trim_start_matches('v'))
-}
-
-/// For each group, whether an annotation keeps it on its version.
-fn deferred_groups(cluster: &Cluster) -> Vec<bool> {
-    let mut held_kind = None;
-    let mut deferred = Vec::new();
-    for group in &cluster.groups {
-        let has_annotation = |key| {
-            let keys = ["metadata", "annotations", key];
-            group.kind.is_worker() && group.node.and_then(|node| node.at(&keys)).is_some()
-        };
-        // A hold also applies to all later groups of the same kind.
-        if has_annotation(HOLD_UPGRADE_SEQUENCE) {
-            held_kind = Some(group.kind);
-        }
-        deferred.push(has_annotation(DEFER_UPGRADE) || held_kind == Some(group.kind));
-    }
-    deferred
 }

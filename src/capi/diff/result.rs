@@ -21,6 +21,7 @@ pub struct Diff {
     pub problems: Vec<Notice>,
     pub changes: Vec<Change>,
     pub rollouts: Vec<Rollout>,
+    pub machines: MachineCounts,
     /// The number of Clusters whose objects were compared.
     pub compared: usize,
     pub not_compared: Vec<Omission>,
@@ -43,6 +44,9 @@ pub struct Notice {
     /// A generated Cluster whose machines roll.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub example: Option<Value>,
+    /// Whether the change can replace machines in Clusters that are not among the inputs.
+    #[serde(skip)]
+    pub may_replace_machines: bool,
     #[serde(skip)]
     pub location: Location,
 }
@@ -55,10 +59,20 @@ pub enum Effect {
     Rolls,
     /// The outcome depends on a provider, or on the state of the running Cluster.
     MayRoll,
+    ScalesDown,
+    /// The size of the group depends on the autoscaler, or on a placeholder.
+    MayScaleDown,
     Creates,
     InPlace,
     /// No object of the group is updated while its upgrade is deferred.
     Deferred,
+}
+
+impl Effect {
+    /// Whether machines that exist can be replaced or removed.
+    pub fn may_remove_machines(self) -> bool {
+        self <= Effect::MayScaleDown
+    }
 }
 
 /// A set of changed fields in one object of one place, with all Clusters that have it.
@@ -78,7 +92,7 @@ pub struct Affected {
     pub targets: Vec<String>,
 }
 
-/// The Clusters in which the same machine groups roll or are deleted.
+/// The Clusters in which the same machine groups roll, shrink or are deleted.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rollout {
@@ -86,24 +100,48 @@ pub struct Rollout {
     pub rolls: Vec<String>,
     pub may_roll: Vec<String>,
     pub deletes: Vec<String>,
+    pub scales_down: Vec<String>,
+    pub may_scale_down: Vec<String>,
+}
+
+/// How many machines a change affects.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MachineCounts {
+    pub replaced: u64,
+    pub may_be_replaced: u64,
+    pub added: u64,
+    pub removed: u64,
+    /// Whether the size of a group is not known, so that it counts with its minimum.
+    pub is_lower_bound: bool,
+}
+
+impl MachineCounts {
+    pub(super) fn add(&mut self, other: MachineCounts) {
+        self.replaced = self.replaced.saturating_add(other.replaced);
+        self.may_be_replaced = self.may_be_replaced.saturating_add(other.may_be_replaced);
+        self.added = self.added.saturating_add(other.added);
+        self.removed = self.removed.saturating_add(other.removed);
+        self.is_lower_bound |= other.is_lower_bound;
+    }
 }
 
 /// A Cluster or an input that was not compared, or only partly.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Omission {
     pub cluster: String,
     pub why: String,
     /// Whether its inputs have changed, so that machines may roll although none is listed.
-    #[serde(skip)]
     pub may_hide_change: bool,
 }
 
 impl Diff {
-    /// Whether any machine can be replaced or deleted, in a given Cluster or in a generated one.
+    /// Whether any machine can be replaced or removed, in a given Cluster or in a generated one.
     pub fn may_replace_machines(&self) -> bool {
         let mut omissions = self.not_compared.iter();
         !self.rollouts.is_empty()
-            || self.classes.iter().any(|notice| notice.example.is_some())
+            || self.notices().any(|notice| notice.may_replace_machines)
             || omissions.any(|omission| omission.may_hide_change)
     }
 
@@ -140,6 +178,7 @@ impl Notice {
             clusters: Vec::new(),
             fields: Vec::new(),
             example: None,
+            may_replace_machines: false,
             location,
         }
     }

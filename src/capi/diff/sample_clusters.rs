@@ -24,6 +24,14 @@ pub struct Trial {
     pub compared: Comparison,
     /// Whether the old class reconciles the Cluster, and the new one does not.
     pub stops: bool,
+    verdicts: Sides<Verdict>,
+}
+
+/// What a change to a class does to all generated Clusters.
+pub struct SampleReport {
+    pub notices: Vec<Notice>,
+    /// The notice that the controller newly fails on all of them, if it does.
+    pub total_failure: Option<Notice>,
 }
 
 /// The Clusters that are generated from either version of a class, the simplest first.
@@ -76,11 +84,12 @@ fn run_trial<'a>(
         witness,
         compared: comparer.compare(states.as_ref().map(|state| Reconciled { cluster, state })),
         stops: verdicts.old == Verdict::Reconciles && verdicts.new != Verdict::Reconciles,
+        verdicts,
     })
 }
 
 /// Says for which values the machines of each place roll, for a class that has no Clusters.
-pub fn compare(sides: Sides<DiffSide>, classes: Sides<&AnalyzedClass>) -> Vec<Notice> {
+pub fn compare(sides: Sides<DiffSide>, classes: Sides<&AnalyzedClass>) -> SampleReport {
     let samples = samples(classes.old, classes.new);
     let trials = trials_on(sides, classes.old, classes.new, samples);
     let compared: Vec<&Trial> = trials
@@ -94,21 +103,52 @@ pub fn compare(sides: Sides<DiffSide>, classes: Sides<&AnalyzedClass>) -> Vec<No
         notices.extend(update_errors(simplest, &location));
     }
 
-    let clusters = wording::count(compared.len(), "generated Cluster");
-    let mut summary = if notices.is_empty() {
-        format!("no machine rolls in {clusters}")
-    } else {
-        format!("compared {clusters}")
-    };
+    let mut total_failure = None;
+    if let Some(failure) = failure(&compared, &location) {
+        let fails = |trial: &&Trial| trial.verdicts.new == Verdict::Fails;
+        if compared.iter().all(fails) {
+            total_failure = Some(failure);
+        } else {
+            notices.push(failure.breaking_if(false));
+        }
+    }
+
     let omissions = trials.first().map(|trial| &trial.compared.omissions[..]);
     let omissions = omissions.unwrap_or_default();
-    if !omissions.is_empty() {
-        summary += &format!(", but {}", wording::join(omissions.to_vec()));
+    let clusters = wording::count(compared.len(), "generated Cluster");
+    if !omissions.is_empty() || compared.is_empty() {
+        let mut message = format!("compared {clusters}");
+        if !omissions.is_empty() {
+            message += &format!(", but {}", wording::join(omissions.to_vec()));
+        }
+        notices.push(Notice {
+            may_replace_machines: true,
+            ..Notice::harmless(location, message)
+        });
+    } else if notices.is_empty() && total_failure.is_none() {
+        let message = format!("no machine rolls in {clusters}");
+        notices.push(Notice::harmless(location, message));
     }
-    if notices.is_empty() || !omissions.is_empty() {
-        notices.push(Notice::harmless(location, summary));
+    SampleReport {
+        notices,
+        total_failure,
     }
-    notices
+}
+
+/// Says on which Clusters the controller newly fails. It is breaking if the first has a new error.
+fn failure(trials: &[&Trial], location: &Location) -> Option<Notice> {
+    let mut failing = trials.to_vec();
+    failing.retain(|trial| trial.verdicts.new == Verdict::Fails && trial.verdicts.differ());
+    let mut problems = failing.first()?.compared.problems.iter();
+    let error = problems.find(|notice| notice.breaking);
+
+    let witnesses: Vec<&Witness> = failing.iter().map(|trial| &trial.witness).collect();
+    let clusters = describe_clusters(&witnesses, trials.len());
+    let mut message = format!("reconciling newly fails {clusters}");
+    if let Some(error) = error {
+        message += &format!(": {}", error.message);
+    }
+    Some(Notice::harmless(location.clone(), message).breaking_if(error.is_some()))
 }
 
 /// One notice for each set of places that roll in the same trials.
@@ -116,7 +156,7 @@ fn rollouts(trials: &[&Trial], location: &Location) -> Vec<Notice> {
     let mut trials_by_place: BTreeMap<(Effect, &str), BTreeSet<usize>> = BTreeMap::new();
     for (index, trial) in trials.iter().enumerate() {
         for edit in &trial.compared.edits {
-            if matches!(edit.effect, Effect::Rolls | Effect::MayRoll) && !edit.place.is_empty() {
+            if edit.effect.may_remove_machines() && !edit.place.is_empty() {
                 let key = (edit.effect, edit.place.as_str());
                 trials_by_place.entry(key).or_default().insert(index);
             }
@@ -135,16 +175,20 @@ fn rollouts(trials: &[&Trial], location: &Location) -> Vec<Notice> {
             .into_iter()
             .map(|index| &trials[index].witness)
             .collect();
-        let is_certain = effect == Effect::Rolls;
+        let verb = match effect {
+            Effect::Rolls => "roll",
+            Effect::MayRoll => "may roll",
+            _ => "may be scaled down",
+        };
         let message = format!(
-            "the machines of {} {} {}",
+            "the machines of {} {verb} {}",
             wording::list(places),
-            if is_certain { "roll" } else { "may roll" },
             describe_clusters(&witnesses, trials.len())
         );
 
         let mut notice = Notice::harmless(location.clone(), message);
-        if is_certain {
+        notice.may_replace_machines = true;
+        if effect == Effect::Rolls {
             notice.example = witnesses.first().map(|witness| witness.cluster.clone());
         }
         notices.push(notice);

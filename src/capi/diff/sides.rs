@@ -9,7 +9,7 @@ use crate::capi::usage::AnalyzedClass;
 use crate::finding::fingerprint::Tolerance;
 
 /// One thing as it is before a change and after it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sides<T> {
     pub old: T,
     pub new: T,

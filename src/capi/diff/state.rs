@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::sides::Sides;
-use crate::capi::model::{Cluster, MachineGroup};
+use crate::capi::model::{Class, Cluster, MachineGroup};
 use crate::capi::reconcile::{DesiredState, Verdict};
 use crate::capi::topology::{Rendering, Topology};
 
@@ -24,6 +24,10 @@ pub struct Rendered<'a> {
 }
 
 impl<'a> Reconciled<'a> {
+    pub fn class(self) -> Option<&'a Class> {
+        Some(&self.state.class?.class)
+    }
+
     /// Returns `None` if the Cluster's class is not in the inputs.
     pub fn rendered(self) -> Option<Rendered<'a>> {
         Some(Rendered {
@@ -36,6 +40,12 @@ impl<'a> Reconciled<'a> {
     pub fn is_stored(self) -> bool {
         self.state.verdict != Verdict::Rejected && self.state.class_admission_errors().is_empty()
     }
+}
+
+/// The Kubernetes version without its `v`, which the webhook adds if it is missing.
+pub fn version_of<'a>(cluster: &Cluster<'a>) -> Option<&'a str> {
+    let version = cluster.topology.str_at(&["version"])?;
+    Some(version.trim_start_matches('v'))
 }
 
 /// The indexes of each machine group that both Clusters have, in the order of the new one.

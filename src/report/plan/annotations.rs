@@ -1,7 +1,7 @@
 //! A diff as findings, which GitHub Actions shows on the changed lines.
 
 use super::outline::{describe_change, describe_notice};
-use crate::capi::diff::{Change, Diff, Effect};
+use crate::capi::diff::{Change, Diff};
 use crate::finding::{Diagnostic, Rule, Severity};
 use crate::text::{Location, Source, Span};
 
@@ -20,7 +20,7 @@ pub fn annotations(diff: &Diff) -> Vec<Diagnostic> {
     for notice in diff.notices() {
         let severity = if notice.breaking {
             Severity::Error
-        } else if notice.example.is_some() {
+        } else if notice.may_replace_machines {
             Severity::Warning
         } else {
             Severity::Note
@@ -29,7 +29,7 @@ pub fn annotations(diff: &Diff) -> Vec<Diagnostic> {
     }
 
     for change in &diff.changes {
-        if change.effect <= Effect::MayRoll
+        if change.effect.may_remove_machines()
             && let Some(location) = first_location(change)
         {
             annotations.push(RULE.warning(location, describe_change(change)));

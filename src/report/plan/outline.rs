@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::capi::diff::{Change, Diff, Effect, Field, Notice, Rollout};
+use crate::capi::diff::{Change, Diff, Effect, Field, MachineCounts, Notice, Rollout};
 use crate::text::wording;
 use crate::value::Value;
 use crate::yaml::emit;
@@ -46,10 +46,11 @@ impl Entry {
 /// room for the rest.
 pub fn outline(diff: &Diff) -> Vec<Section> {
     let problems = diff.problems.iter().map(notice_entry);
+    let rollouts = diff.rollouts.iter().map(rollout_entry);
     let mut sections = vec![
         Section::new("Classes", diff.classes.iter().map(notice_entry)),
         Section::new("New problems in Clusters", problems),
-        Section::new("Machines", diff.rollouts.iter().map(rollout_entry)),
+        Section::new("Machines", rollouts.chain(total_entry(diff.machines))),
         Section::new("Not compared", omission_entries(diff)),
         Section::new("Changed objects", diff.changes.iter().map(change_entry)),
         Section::new("Notes", diff.notes.iter().cloned().map(Entry::plain)),
@@ -85,13 +86,27 @@ pub fn headline(diff: &Diff) -> String {
         wording::count(breaking, "breaking change"),
         count_clusters(diff, |rollout| &rollout.rolls)
     );
-    let may_roll = count_clusters(diff, |rollout| &rollout.may_roll);
-    if may_roll > 0 {
-        text += &format!(", may roll in {may_roll}");
-    }
-    let deleted = count_clusters(diff, |rollout| &rollout.deletes);
-    if deleted > 0 {
-        text += &format!(", are deleted in {deleted}");
+    for (verb, count) in [
+        (
+            "may roll",
+            count_clusters(diff, |rollout| &rollout.may_roll),
+        ),
+        (
+            "are deleted",
+            count_clusters(diff, |rollout| &rollout.deletes),
+        ),
+        (
+            "are scaled down",
+            count_clusters(diff, |rollout| &rollout.scales_down),
+        ),
+        (
+            "may be scaled down",
+            count_clusters(diff, |rollout| &rollout.may_scale_down),
+        ),
+    ] {
+        if count > 0 {
+            text += &format!(", {verb} in {count}");
+        }
     }
     if diff.classes.iter().any(|notice| notice.example.is_some()) {
         text += ", and in generated Clusters";
@@ -147,6 +162,8 @@ fn rollout_entry(rollout: &Rollout) -> Entry {
         ("deletes", &rollout.deletes),
         ("rolls", &rollout.rolls),
         ("may roll", &rollout.may_roll),
+        ("scales down", &rollout.scales_down),
+        ("may scale down", &rollout.may_scale_down),
     ] {
         if !groups.is_empty() {
             clauses.push(format!("{verb} {}", wording::list(groups)));
@@ -156,12 +173,32 @@ fn rollout_entry(rollout: &Rollout) -> Entry {
     Entry::plain(format!("{clusters}: {}", clauses.join("; ")))
 }
 
+fn total_entry(machines: MachineCounts) -> Option<Entry> {
+    if machines == MachineCounts::default() {
+        return None;
+    }
+    let mut line = format!(
+        "in total: {} replaced, {} added, {} removed",
+        machines.replaced, machines.added, machines.removed
+    );
+    if machines.may_be_replaced > 0 {
+        line += &format!(", and {} may be replaced", machines.may_be_replaced);
+    }
+    if machines.is_lower_bound {
+        line += " (a group of unknown size counts with its minimum)";
+    }
+    Some(Entry::plain(line))
+}
+
 /// One entry for each reason.
 fn omission_entries(diff: &Diff) -> Vec<Entry> {
-    let mut by_reason: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+    let mut by_reason: BTreeMap<String, Vec<&String>> = BTreeMap::new();
     for omission in &diff.not_compared {
-        let names = by_reason.entry(&omission.why).or_default();
-        names.push(&omission.cluster);
+        let mut why = omission.why.clone();
+        if omission.may_hide_change {
+            why += " (the inputs have changed, so machines may roll)";
+        }
+        by_reason.entry(why).or_default().push(&omission.cluster);
     }
 
     let mut entries = Vec::new();
@@ -183,6 +220,8 @@ pub fn describe_change(change: &Change) -> String {
         Effect::Deletes => "is deleted with its machines",
         Effect::Rolls => "rolls the machines",
         Effect::MayRoll => "may roll the machines",
+        Effect::ScalesDown => "is scaled down",
+        Effect::MayScaleDown => "may be scaled down",
         Effect::Creates => "is created",
         Effect::InPlace => "updated in place",
         Effect::Deferred => "stays as it is while its upgrade is deferred",

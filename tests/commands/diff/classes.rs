@@ -27,6 +27,8 @@ fn a_changed_default_may_roll_every_machine() {
         "rolls": [],
         "mayRoll": ALL_GROUPS,
         "deletes": [],
+        "scalesDown": [],
+        "mayScaleDown": [],
     });
     assert_eq!(report["rollouts"], json!([rollout]));
 
