@@ -63,12 +63,14 @@ impl ClassComparer<'_> {
         let tolerance = tolerance(classes.map(api_versions));
         let new_errors = self.new_errors(&old_errors, analyzed.new, tolerance);
 
+        // A template that only one side has cannot be compared, and may differ.
+        let may_have_changed = !notices.is_empty() || classes.map(missing_templates).differ();
         if old_errors.iter().any(rules::is_admission_error) {
             // The old class was never stored, so no Cluster can depend on it.
             for notice in &mut notices {
                 notice.breaking = false;
             }
-        } else if !notices.is_empty() && !self.used.contains(&analyzed.new.id) {
+        } else if may_have_changed && !self.used.contains(&analyzed.new.id) {
             let samples = sample_clusters::compare(self.sides, analyzed);
             notices.extend(samples.notices);
             // A new error already says why every Cluster fails.
@@ -147,6 +149,14 @@ fn errors_of(findings: &[Vec<Diagnostic>], analyzed: &AnalyzedClass) -> Vec<Diag
     let findings = findings[analyzed.id.index()].iter();
     let errors = findings.filter(|finding| finding.is_error());
     errors.cloned().collect()
+}
+
+/// The number of references to templates that are not among the inputs.
+fn missing_templates(class: &Class) -> usize {
+    let templates = class.templates.iter();
+    templates
+        .filter(|template| template.stored.is_none())
+        .count()
 }
 
 /// The API versions of a class and of the templates that it refers to.

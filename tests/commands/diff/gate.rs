@@ -187,7 +187,11 @@ fn a_cluster_is_compared_without_its_class() {
 fn a_changed_cluster_that_is_not_fully_compared_is_denied() {
     let external = "  patches:\n  - {name: remote, external: {generatePatchesExtension: a.b}}\n";
     let class = edited(CLASS, "  patches:\n", external);
-    let changed_class = edited(&class, "minimum: 2", "minimum: 1");
+    let changed_class = edited(
+        &class,
+        "generatePatchesExtension: a.b",
+        "generatePatchesExtension: a.c",
+    );
     let labelled = edited(
         CLUSTER,
         "metadata:\n",
@@ -231,4 +235,21 @@ fn a_class_without_clusters_is_denied_if_it_may_roll() {
         "--deny-rolls",
     );
     assert_prints(&ran, 1, "may roll");
+}
+
+#[test]
+fn a_template_that_only_the_new_side_has_is_not_compared() {
+    let (without_last_template, _) = CLASS.rsplit_once("---\n").unwrap();
+
+    let ran = diff(without_last_template, CLASS, "", "--deny-rolls");
+    assert_prints(&ran, 1, "`KubeadmConfigTemplate/shop`");
+
+    let ran = diff(
+        without_last_template,
+        CLASS,
+        CLUSTER,
+        "--deny-rolls --format json",
+    );
+    assert_eq!(ran.json()["changes"], json!([]));
+    assert_eq!(ran.code, 1);
 }
