@@ -10,7 +10,7 @@ use crate::capi::diff::{
 };
 use crate::capi::reconcile::Options;
 use crate::capi::topology::Patchers;
-use crate::finding::{Secrets, Suppressions};
+use crate::finding::{Diagnostic, Secrets, Suppressions};
 use crate::input::{Index, LoadError};
 
 /// One side of a change.
@@ -55,6 +55,14 @@ impl<'a> DiffInput<'a> {
                 .filter_map(|finding| suppressions.apply(finding))
                 .collect(),
         }
+    }
+
+    fn check_classes(self) -> Findings {
+        self.analysis.findings(Job {
+            patchers: self.patchers,
+            mode: CheckMode::Classes,
+            ..Job::default()
+        })
     }
 
     /// The inputs of the other side, if only that side has Clusters.
@@ -108,11 +116,7 @@ fn compare(inputs: Sides<DiffInput>, borrowed: Sides<Option<&Index>>) -> (Diff, 
     };
 
     let old_clusters = OldClusters::read(&sides.old, borrowed.old.unwrap_or(&old.analysis.index));
-    let old_findings = old.analysis.findings(Job {
-        patchers: old.patchers,
-        mode: CheckMode::Classes,
-        ..Job::default()
-    });
+    let old_findings = old.check_classes();
 
     let comparer = Comparer::new(sides, &old_clusters);
     let mut collector = Collector::default();
@@ -148,8 +152,20 @@ fn compare(inputs: Sides<DiffInput>, borrowed: Sides<Option<&Index>>) -> (Diff, 
     };
     compare_definitions(definitions, &unread, &mut diff);
 
-    let findings = new_findings.diagnostics.iter();
-    let file_errors = findings.filter(|finding| finding.is_error() && is_on_file(finding));
-    unread.report(file_errors, &mut diff);
+    // A check of only the classes leaves out the findings on ignore comments.
+    let mut known = old_findings.diagnostics;
+    known.extend(old_suppressions.findings_on_comments());
+    let errors = Sides {
+        old: &known[..],
+        new: &new_findings.diagnostics[..],
+    };
+    unread.report(errors.map(file_errors), &mut diff);
     (diff, new_findings)
+}
+
+/// The errors that are about a file, and not about an object in it.
+fn file_errors(findings: &[Diagnostic]) -> Vec<Diagnostic> {
+    let findings = findings.iter();
+    let errors = findings.filter(|finding| finding.is_error() && is_on_file(finding));
+    errors.cloned().collect()
 }

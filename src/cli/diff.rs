@@ -142,6 +142,7 @@ impl Arguments {
         Ok(sides.map(|mut side| {
             // Fingerprints, which tell new findings from old ones, are made from addresses.
             side.settings.has_addresses = true;
+            side.settings.keep_cluster_copies = true;
             let shared = self.with.iter().cloned();
             side.inputs.extend(shared.map(Input::WorkTree));
             side

@@ -25,7 +25,9 @@ pub fn pairs<'a>(
     let sides = sides.into();
     let all = sides.map(|side| &side.classes.all[..]);
     // A new version of a class is usually published under a new name.
-    if let ([old], [new]) = (all.old, all.new) {
+    if let [old] = all.old
+        && let [new] = all.new
+    {
         return vec![(Some(old), Some(new))];
     }
 

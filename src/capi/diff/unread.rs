@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::result::{Diff, Notice, Omission};
 use super::sides::Sides;
 use crate::finding::Diagnostic;
+use crate::finding::fingerprint::{Tolerance, new_findings};
 use crate::input::build::{BuildError, Part, Role};
 use crate::input::files::{File, read_limited};
 use crate::input::{Index, LoadError, Snapshot};
@@ -86,9 +87,9 @@ impl<'a> Unread<'a> {
         self.new.may_hide(self.old.inputs.relative(old_file))
     }
 
-    /// Lists what was not read, and what the change breaks. `errors` are the new side's errors
-    /// about files.
-    pub fn report<'e>(&self, errors: impl Iterator<Item = &'e Diagnostic>, diff: &mut Diff) {
+    /// Lists what was not read, and what the change breaks. `errors` are the errors about
+    /// files, as opposed to objects.
+    pub fn report(&self, errors: Sides<Vec<Diagnostic>>, diff: &mut Diff) {
         let mut all: BTreeMap<&str, &UnreadInput> = BTreeMap::new();
         for (key, input) in self.old.unread.iter().chain(&self.new.unread) {
             if !input.is_left_out {
@@ -107,17 +108,30 @@ impl<'a> Unread<'a> {
             }
         }
 
-        let mut is_new = HashMap::new();
-        for error in errors {
-            let key = self.new.inputs.relative(error.file());
-            let is_new = is_new.entry(key).or_insert_with(|| {
-                let was_unread = self.old.unread.contains_key(key);
-                !was_unread && has_changed(key, self.old.inputs, self.new.inputs)
-            });
-            if *is_new {
-                diff.problems.push(Notice::of(error));
+        diff.problems.extend(self.new_file_errors(errors));
+    }
+
+    /// The errors that a file has gained by its change, if the old side could read it.
+    fn new_file_errors(&self, errors: Sides<Vec<Diagnostic>>) -> Vec<Notice> {
+        let old_by_file = self.old.inputs.by_file(errors.old);
+        // Each file is compared by itself, so its name need not be part of the fingerprint.
+        let tolerance = Tolerance {
+            renamed_objects: true,
+            moved_fields: true,
+        };
+
+        let mut notices = Vec::new();
+        for (key, errors) in self.new.inputs.by_file(errors.new) {
+            let was_unread = self.old.unread.contains_key(key.as_str());
+            if was_unread || !has_changed(&key, self.old.inputs, self.new.inputs) {
+                continue;
+            }
+            let known = old_by_file.get(&key).map_or(&[][..], Vec::as_slice);
+            for error in new_findings(known, &errors, tolerance) {
+                notices.push(Notice::of(error));
             }
         }
+        notices
     }
 }
 
@@ -217,6 +231,15 @@ impl<'a> SideInputs<'a> {
     /// The name of a file without the side's root.
     fn relative<'f>(&self, file: &'f str) -> &'f str {
         file.strip_prefix(self.root).unwrap_or(file)
+    }
+
+    fn by_file(&self, findings: Vec<Diagnostic>) -> BTreeMap<String, Vec<Diagnostic>> {
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for finding in findings {
+            let key = self.relative(finding.file()).to_owned();
+            by_file.entry(key).or_default().push(finding);
+        }
+        by_file
     }
 
     fn file(&self, key: &str) -> Option<&'a File> {

@@ -261,3 +261,16 @@ fn a_class_without_clusters_names_what_rolls_and_shows_a_cluster() {
     assert_prints(&ran, 1, "roll with `site` = \"porto\"");
     assert_prints(&ran, 1, "# kind: Cluster");
 }
+
+#[test]
+fn an_invalid_ignore_comment_breaks_only_when_it_is_new() {
+    let commented = edited(
+        CLASS,
+        "  patches:\n",
+        "  # varscope: ignore[nope] why\n  patches:\n",
+    );
+    assert_prints(&diff_classes(CLASS, &commented), 1, "`nope`");
+
+    let ran = diff_classes(&commented, &edited(&commented, "minimum: 2", "minimum: 1"));
+    assert_eq!(ran.code, 0, "{}", ran.out);
+}
