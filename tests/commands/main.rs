@@ -1,7 +1,7 @@
 //! The binary, as its users run it. All of these tests are one program, which is linked once.
 
 // Clippy takes only `#[test]` functions for tests.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod adopting;
 #[cfg(unix)]

@@ -124,7 +124,7 @@ impl MinimalCluster {
 
     fn with(&self, settings: &[Variables]) -> Witness {
         let mut variables = self.variables.clone();
-        variables.extend(settings.iter().cloned().flatten());
+        variables.extend(settings.iter().flat_map(Clone::clone));
         let mut cluster = self.without_variables.clone();
         cluster.set_at(&VARIABLES, Value::list(variables.into_values()));
         unnamed(cluster)

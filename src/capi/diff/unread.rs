@@ -174,6 +174,9 @@ impl<'a> UnreadSide<'a> {
                 (location, "has a wrong `apiVersion` or `kind`")
             }
             LoadError::Templated { location, .. } => (location, "is a template that is not built"),
+            LoadError::Unexpanded {
+                location, cause, ..
+            } if cause.hides_objects() => (location, "deploys objects that are not known"),
             LoadError::Unbuilt {
                 location,
                 name,

@@ -22,7 +22,7 @@ pub struct Options<'a> {
 impl<'a> Options<'a> {
     pub fn new(suppressions: &'a dyn Suppressions) -> Options<'a> {
         Options {
-            suppressions: suppressions,
+            suppressions,
             patchers: None,
             use_cache: true,
             record_trace: false,

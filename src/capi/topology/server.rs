@@ -6,7 +6,9 @@ use super::item::{Item, Write};
 use super::problem::{Problem, ProblemKind};
 use super::recent::RecentCache;
 use super::{doubt, json_patch};
-use crate::capi::api::{AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables};
+use crate::capi::api::{
+    AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables,
+};
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
 use crate::value::{Path, Pointer, Value};
@@ -60,7 +62,7 @@ impl<'a> Server<'a> {
         item.object = Some(admission.admitted.clone());
 
         for fault in &admission.problems {
-            let Some(pointer) = path_of(fault).map(|path| Pointer::from_path(path)) else {
+            let Some(pointer) = path_of(fault).map(Pointer::from_path) else {
                 continue;
             };
             // What the template had before the patches is reported on its manifest.
