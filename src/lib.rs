@@ -1,8 +1,8 @@
-//! Which variable reaches which machine? varscope checks Cluster API ClusterClasses and the Clusters that use them,
-//! and narrows what external patchers are sent. It works offline.
+//! Which variable reaches which machine? varscope checks Cluster API ClusterClasses and the
+//! Clusters that use them, and filters the variables that external patchers get. It works offline.
 //!
-//! Everything starts from a [`ClusterClass`]. Faults in the input come back as [`Diagnostic`]s, and an [`Error`] means
-//! that a job could not run. The library never prints or exits.
+//! Start from a [`ClusterClass`]. Problems in the input are returned as [`Diagnostic`]s, and an
+//! [`Error`] means that a job could not run. The library never prints or exits.
 //!
 //! # Validate a class
 //! ```
@@ -23,12 +23,6 @@
 //! ```
 #![doc = include_str!("../examples/filter_request.rs")]
 //! ```
-
-// Much of the analysis serves only the commands.
-#![cfg_attr(
-    not(all(feature = "cli", feature = "lsp", feature = "proxy")),
-    allow(dead_code, unused_imports)
-)]
 
 // Serves the binary alone, and may change in any release.
 #[cfg(feature = "cli")]

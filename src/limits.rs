@@ -5,6 +5,7 @@ use std::time::Duration;
 /// Bytes in one input file.
 pub const FILE_BYTES: u64 = 256 << 20;
 /// Bytes in one HTTP body, or in one answer of a patcher.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub const MESSAGE_BYTES: u64 = 20 << 20;
 /// Levels of nesting in YAML, JSON, a template or a CEL expression.
 pub const DEPTH: usize = 256;

@@ -210,7 +210,8 @@ fn read_stderr(mut pipe: impl Read) -> String {
     String::from_utf8_lossy(&tail).into_owned()
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use super::*;
 

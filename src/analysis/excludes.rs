@@ -23,6 +23,7 @@ struct Patterns {
 
 impl Excludes {
     /// Adds patterns that start from `directory`. An error has the position of the invalid pattern.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn add(
         &mut self,
         directory: &Path,

@@ -172,6 +172,7 @@ impl Analysis {
 }
 
 impl Findings {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn count(&self, severity: Severity) -> usize {
         self.diagnostics
             .iter()

@@ -5,32 +5,50 @@
 
 mod affected;
 mod baseline;
+#[cfg(feature = "cli")]
 pub mod change_set;
+#[cfg(feature = "cli")]
 pub mod config;
 mod excludes;
 mod findings;
+#[cfg(feature = "cli")]
 pub mod fixing;
 mod ignore;
 mod input_rules;
 mod instances;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod levels;
+#[cfg(feature = "cli")]
 pub mod migration;
+#[cfg(feature = "cli")]
 mod plan;
+#[cfg(feature = "cli")]
 mod repeats;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod settings;
 mod suppressions;
 mod systems;
+#[cfg(feature = "cli")]
 pub mod tagging;
 mod threads;
 
+#[cfg(feature = "cli")]
 pub use baseline::Baseline;
-pub use findings::{Findings, Job};
+#[cfg(feature = "cli")]
+pub use findings::Findings;
+pub use findings::Job;
+#[cfg(feature = "cli")]
 pub use input_rules::is_on_file;
+#[cfg(feature = "cli")]
 pub use levels::{Levels, all_rules, rule_named};
+#[cfg(feature = "cli")]
 pub use plan::{DiffInput, plan};
 pub use settings::Settings;
+#[cfg(feature = "cli")]
 pub use systems::rules;
-pub use threads::{in_live_pool, in_pool, thread_pool};
+#[cfg(feature = "cli")]
+pub use threads::thread_pool;
+pub use threads::{in_live_pool, in_pool};
 
 use crate::capi::Classes;
 use crate::capi::model::Cluster;
@@ -105,6 +123,7 @@ impl Analysis {
     }
 
     /// Returns the class that a check would validate a Cluster against.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn class_of(&self, cluster: &Cluster) -> Option<&AnalyzedClass> {
         if let [only] = self.classes.candidates(cluster).classes[..] {
             return Some(only);

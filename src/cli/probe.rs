@@ -8,7 +8,7 @@ use crate::analysis::change_set::{ChangeSet, Checker, real_path};
 use crate::analysis::{Analysis, Settings};
 use crate::capi::generate::starter;
 use crate::capi::model::Patch;
-use crate::capi::patcher::probe::{Probe, ProbeError, ProbeReport};
+use crate::capi::patcher::probe::{ClassReport, Probe, ProbeError, ProbeReport};
 use crate::capi::patcher::{PatcherRegistry, PatcherRunner};
 use crate::capi::rewrite::tag::{ExistingTags, Plan, TagRequest};
 use crate::capi::usage::AnalyzedClass;
@@ -157,6 +157,32 @@ fn generated_cluster(analysis: &Analysis, analyzed: &AnalyzedClass) -> Vec<Docum
     clusters
 }
 
+/// The tags that the reports on all builds of a class suggest.
+fn agreed_tags(analyzed: &AnalyzedClass, reports: Vec<&ClassReport>) -> Vec<TagRequest> {
+    let Some(first) = reports.first() else {
+        return Vec::new();
+    };
+    let mut requests = Vec::new();
+    for observed in &first.variables {
+        let Some(variable) = analyzed.class.variable_id(&observed.name) else {
+            continue;
+        };
+        // Where the builds of a class disagree, no tag is known to fit them all.
+        let is_agreed = reports
+            .iter()
+            .flat_map(|report| &report.variables)
+            .filter(|other| other.name == observed.name)
+            .all(|other| other.suggested == observed.suggested);
+        let tags = if is_agreed {
+            observed.suggested.clone()
+        } else {
+            None
+        };
+        requests.push(TagRequest { variable, tags });
+    }
+    requests
+}
+
 /// Gives untagged variables the tags that the report suggests.
 fn write_tags(checker: Checker, probed: &Probed, console: &mut Console) -> Result<()> {
     let written = checker.as_written().analyze()?;
@@ -171,9 +197,9 @@ fn write_tags(checker: Checker, probed: &Probed, console: &mut Console) -> Resul
         };
         let reports = probed.classes.iter().zip(&probed.report.classes);
         let reports: Vec<_> = reports.filter(|(other, _)| is_same_class(other)).collect();
-        let Some((_, first)) = reports.first() else {
+        if reports.is_empty() {
             continue;
-        };
+        }
 
         let is_complete = reports.iter().all(|(other, report)| {
             let mut external = other
@@ -190,25 +216,10 @@ fn write_tags(checker: Checker, probed: &Probed, console: &mut Console) -> Resul
             continue;
         }
 
-        let mut requests = Vec::new();
-        for observed in &first.variables {
-            // Where the builds of a class disagree, no tag is known to fit them all.
-            let is_agreed = reports.iter().all(|(_, report)| {
-                let mut same_name = report
-                    .variables
-                    .iter()
-                    .filter(|own| own.name == observed.name);
-                same_name.all(|own| own.suggested == observed.suggested)
-            });
-            if let Some(variable) = analyzed.class.variable_id(&observed.name) {
-                let tags = if is_agreed {
-                    observed.suggested.clone()
-                } else {
-                    None
-                };
-                requests.push(TagRequest { variable, tags });
-            }
-        }
+        let requests = agreed_tags(
+            analyzed,
+            reports.iter().map(|(_, report)| *report).collect(),
+        );
         plan.add_class(analyzed, requests, ExistingTags::Keep);
     }
 

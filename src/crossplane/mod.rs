@@ -14,6 +14,7 @@ mod configs;
 mod declared_kind;
 mod environment;
 pub mod field_path;
+#[cfg(feature = "cli")]
 pub mod filter;
 mod graph;
 mod kinds;

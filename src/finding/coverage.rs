@@ -43,6 +43,7 @@ impl Coverage {
     }
 
     /// Whether anything was not fully checked.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn has_gap(self) -> bool {
         self.partial + self.none > 0
     }

@@ -3,8 +3,11 @@
 mod cached_message;
 mod coverage;
 mod diagnostic;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod fingerprint;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod fix;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod rule;
 mod secrets;
 mod serialize;

@@ -6,6 +6,7 @@
 //! Each front end builds a graph and names the roles of its nodes. Rules and reports then query it,
 //! so nothing here knows about any one system.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod elements;
 
 use std::collections::BTreeSet;
@@ -25,8 +26,10 @@ use crate::value::Text;
 pub struct Graph {
     /// The Kubernetes kind of the definition.
     pub kind: &'static str,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub name: Text,
     /// Where the definition is written.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub spot: SourceSpan,
     inner: DiGraph<Node, Edge>,
 }
@@ -102,6 +105,7 @@ impl Graph {
         })
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn places(&self) -> impl Iterator<Item = (NodeIndex, &Node)> {
         self.nodes()
             .filter(|(_, node)| matches!(node.kind, NodeKind::Place))
@@ -113,6 +117,7 @@ impl Graph {
     }
 
     /// Returns all edges with their source and target, in the order in which they were added.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn edges(&self) -> impl Iterator<Item = (NodeIndex, NodeIndex, &Edge)> {
         self.inner
             .edge_references()
@@ -139,6 +144,7 @@ impl Graph {
     }
 
     /// Returns the nodes that `from` leads to directly, in the order in which the edges were added.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn affected_by(&self, from: NodeIndex) -> Vec<NodeIndex> {
         let mut targets: Vec<NodeIndex> = self
             .inner

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use super::file::{File, Origin};
-pub use super::reading::{cannot_read, decode, read_decoded, read_limited, read_text};
+pub use super::reading::{cannot_read, read_limited};
+#[cfg(feature = "cli")]
+pub use super::reading::{decode, read_decoded, read_text};
+#[cfg(feature = "cli")]
 pub use super::snapshot::is_manifest;
 use super::snapshot::{EntryKind, Snapshot};
 

@@ -48,6 +48,7 @@ pub enum LoadError {
         location: Location,
         name: String,
         /// The name that the file with its output would have.
+        #[cfg_attr(not(feature = "cli"), allow(dead_code))]
         output_name: Arc<str>,
         error: BuildError,
         /// Whether a syntax error in one of its files is reported instead.

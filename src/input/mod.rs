@@ -14,9 +14,12 @@ mod address;
 pub mod build;
 mod comments;
 mod deployers;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod document;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod env_file;
 mod file;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod files;
 pub mod git;
 mod index;
@@ -26,21 +29,29 @@ mod load_error;
 mod lookup;
 mod near_miss;
 mod operations;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod progress;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod reading;
 mod snapshot;
 pub mod split;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod substitute;
 mod templated;
 mod unapplied;
 pub mod witnesses;
 
 pub use address::object_id;
+#[cfg(feature = "cli")]
 pub use build::Repository;
 pub use comments::Comment;
-pub use document::{Document, UnparsedDocument};
+pub use document::Document;
+#[cfg(feature = "cli")]
+pub use document::UnparsedDocument;
 pub use files::Input;
-pub use index::{Index, Loading, TEST_FILE_END};
+#[cfg(feature = "cli")]
+pub use index::TEST_FILE_END;
+pub use index::{Index, Loading};
 pub use kinds::{ClassKinds, DefinedKind, Kinds};
 pub use load_error::LoadError;
 pub use lookup::{Lookup, is_test_fixture};

@@ -15,18 +15,22 @@ mod against_kubernetes;
 pub mod builtin;
 pub mod cel_types;
 mod cel_values;
+#[cfg(feature = "cli")]
 pub mod changes;
 mod constraint_messages;
 mod constraints;
 mod defaults;
+#[cfg(feature = "cli")]
 mod ecma_pattern;
 mod formats;
 mod identity;
 mod instance;
+#[cfg(feature = "cli")]
 mod json_schema;
 mod keywords;
 mod lint;
 mod lookup;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod model;
 pub mod notation;
 mod notation_tokens;
@@ -40,6 +44,7 @@ mod validate;
 mod value_type;
 mod violation;
 
+#[cfg(feature = "cli")]
 pub use json_schema::{Placeholders, matching_string_or};
 #[cfg(test)]
 pub use keywords::PATTERN_NOUN;

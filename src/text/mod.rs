@@ -4,13 +4,16 @@
 //! a finding is reported, its [`Source`] turns the span into a [`Location`] with a line and column.
 
 mod address;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod edit;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod lines;
 mod location;
 pub mod names;
 mod rewrite;
 mod source;
 mod span;
+#[cfg(feature = "cli")]
 pub mod table;
 pub mod wording;
 

@@ -79,6 +79,7 @@ impl Path {
     }
 
     /// Returns the value at this path for writing. A path with [`Step::Any`] finds nothing.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn lookup_mut<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
         lookup_mut(self, root)
     }

@@ -93,6 +93,7 @@ pub fn inline(value: &Value) -> String {
 }
 
 /// Formats a value on one line in YAML's flow style, such as `{name: a, ports: [80, 443]}`.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn flow(value: &Value) -> String {
     match value {
         Value::Map(map) => {

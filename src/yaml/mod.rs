@@ -6,6 +6,7 @@
 //! [`parse()`] tries `fast_path` first and falls back to `full_parser`. If a `${VAR}` placeholder
 //! breaks the syntax, `mask` hides the placeholders and parses the text again.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod edit;
 pub mod emit;
 mod error;
@@ -21,6 +22,7 @@ mod scalar;
 mod tests;
 mod tree_builder;
 
+#[cfg(feature = "cli")]
 pub use edit::Editor;
 pub use error::SyntaxError;
 pub use node::{Content, Entry, Node, ParsedDocument, Style};

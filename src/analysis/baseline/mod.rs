@@ -1,5 +1,6 @@
 //! A baseline: the findings that a team has accepted for now, which `check` and the editor hide.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod format;
 
 use std::cell::{OnceCell, RefCell};
@@ -33,10 +34,12 @@ pub struct Baseline {
 
 impl Baseline {
     /// Whether a file with this text may be overwritten with a baseline.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn is_one(text: &str) -> bool {
         text.starts_with(HEADING) || text.is_empty()
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn read(snapshot: &Snapshot, path: &Path) -> Result<Baseline> {
         let name = path.display().to_string();
         let (version, entries) = format::parse(&snapshot.read_text(path)?)
@@ -62,6 +65,7 @@ impl Baseline {
         Ok(baseline)
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     fn add(&mut self, entry: Entry, origin: Arc<Path>) {
         // In version 1, the digest of a finding outside any object depends on how its path was
         // spelt. Its rule and its file say the same.
@@ -90,6 +94,7 @@ impl Baseline {
 
     /// The text of a baseline at `path` that records some findings. Notes are left out, because
     /// they say what was not checked.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn text(findings: &[Diagnostic], path: &Path) -> String {
         let snapshot = Snapshot::work_tree();
         let directory = directory_of(&snapshot, path);
@@ -334,6 +339,7 @@ fn checked_origins(index: &Index, snapshot: &Snapshot) -> FxHashSet<PathBuf> {
 
 /// Paths start at the baseline's directory. Version 1 has them as the command line spelt them, so
 /// there they may start at the current directory.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 fn resolve_origin(
     snapshot: &Snapshot,
     directory: &Path,

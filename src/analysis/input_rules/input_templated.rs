@@ -13,8 +13,8 @@ among its inputs, unless you pass `--no-build`. Pass the whole directory, or pip
 into `varscope check -`.
 
 A patch is a file that a kustomization lists under `patches` or `patchesStrategicMerge`. varscope
-looks for kustomizations in the directory of each input file and in the directory above it. A partial
-object beside a kustomization that no kustomization lists is a patch too.
+looks for kustomizations in the directory of each input file and in the directory above it. A
+partial object beside a kustomization that no kustomization lists is a patch too.
 
 This is a warning for a template, and a note for a patch.
 ",

@@ -102,6 +102,7 @@ pub fn cannot_run(load_error: &LoadError) -> Option<String> {
 }
 
 /// Whether a finding is about a file, and not about an object in it.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn is_on_file(finding: &Diagnostic) -> bool {
     RULES.iter().any(|rule| rule.id == finding.rule())
 }

@@ -121,6 +121,7 @@ pub fn convert(kind: &str, object: &mut Value, to: Version) {
 }
 
 /// Returns the v1beta2 form of an object that is written in `version`.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn as_v1beta2(kind: &str, object: &Value, version: Version) -> Value {
     let mut object = object.clone();
     if version == Version::V1beta1 {

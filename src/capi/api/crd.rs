@@ -217,6 +217,7 @@ impl Crd {
     }
 
     /// Validates the change from `old` to `new`.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
         self.validate_with_each(|candidate| candidate.validator.validate_update(old, new))
     }

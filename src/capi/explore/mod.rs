@@ -14,9 +14,11 @@ mod candidate;
 mod conditions;
 mod explorer;
 mod generator;
+#[cfg(feature = "cli")]
 mod needed;
 mod overwrites;
 mod plausible;
+#[cfg(feature = "cli")]
 mod samples;
 mod scenarios;
 mod search;
@@ -26,9 +28,13 @@ mod values;
 mod witness;
 mod wrong_type;
 
+#[cfg(feature = "cli")]
 pub use needed::needed_values;
+#[cfg(feature = "cli")]
 pub use samples::samples;
 pub use search::{Discovery, explore};
 pub use skeleton::cluster_skeleton;
+#[cfg(feature = "cli")]
 pub use values::minimal_value;
+#[cfg(feature = "cli")]
 pub use witness::Witness;

@@ -15,6 +15,7 @@ use super::lost_tags::{self, LostTag};
 use super::patch::{Definition, Operation, Patch, Selection};
 use super::patch_reader::Patches;
 use super::place::{Place, PlaceKind, TemplateRef, TemplateRole};
+use super::stored::StoredTemplate;
 use super::variable::Variable;
 use super::variable_reader::Variables;
 use super::written::ValidatedObject;
@@ -101,13 +102,7 @@ impl Class {
         };
         let ((stored_templates, mut lost_tags), (patches, written)) =
             rayon::join(read_templates_and_tags, read_patches_and_validate);
-        for (index, mut stored) in stored_templates.into_iter().enumerate() {
-            if let Some(stored) = &mut stored {
-                let ids = operations_on(&patches.list, index);
-                stored.add_needed_defaults(ids.map(|id| &patches.operations[id]));
-            }
-            layout.templates[index].stored = stored;
-        }
+        attach_templates(&mut layout, stored_templates, &patches);
 
         let undiscovered = undiscovered_patches(root, &patches.list);
         let open = !undiscovered.is_empty();
@@ -341,6 +336,17 @@ fn operations_on(patches: &[Patch], template: usize) -> impl Iterator<Item = Ope
         .iter()
         .flat_map(move |patch| &patch.operations_by_template[template])
         .copied()
+}
+
+/// Gives each reference its template, with the defaults that the patches on it rely on.
+fn attach_templates(layout: &mut Layout, found: Vec<Option<StoredTemplate>>, patches: &Patches) {
+    for (index, mut stored) in found.into_iter().enumerate() {
+        if let Some(stored) = &mut stored {
+            let ids = operations_on(&patches.list, index);
+            stored.add_needed_defaults(ids.map(|id| &patches.operations[id]));
+        }
+        layout.templates[index].stored = stored;
+    }
 }
 
 /// Returns the names of the external patches whose variables the class's status does not have.

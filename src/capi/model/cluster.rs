@@ -114,6 +114,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// Reuses the validation of another Cluster if both have the same text.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn reuse_validation_of(&self, other: &Cluster) {
         let has_same_text = self.document.source.text == other.document.source.text
             && self.document.root.span == other.document.root.span;

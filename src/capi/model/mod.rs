@@ -37,7 +37,9 @@ pub use fields::SpannedText;
 pub use ids::{ClassId, OperationId, PlaceId, VariableId, ids_in};
 pub use patch::{Action, Definition, External, Operation, Patch, Selection, ValueSource};
 pub use place::{Place, PlaceKind, TemplateRef, TemplateRole, matches_pattern};
-pub use scope::{Scope, ScopeSyntax, Tag};
+#[cfg(feature = "cli")]
+pub use scope::ScopeSyntax;
+pub use scope::{Scope, Tag};
 pub use stored::StoredTemplate;
 pub use variable::Variable;
 pub use written::ValidatedObject;

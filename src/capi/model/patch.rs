@@ -39,6 +39,7 @@ pub struct External {
     pub validate: Option<SpannedText>,
     /// The extension for the DiscoverVariables hook.
     pub discover: Option<SpannedText>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub settings: Value,
 }
 

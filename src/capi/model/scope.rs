@@ -152,6 +152,7 @@ pub enum ScopeSyntax {
 /// A scope as it is written, whether it is valid or not.
 #[derive(Clone, Debug)]
 pub struct ScopeDeclaration {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub syntax: ScopeSyntax,
     pub span: Span,
     /// Empty if the value is neither a string nor a list of strings.

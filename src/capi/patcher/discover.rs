@@ -4,10 +4,14 @@
 //! `status.variables`. This module does the same before the classes are analyzed, so the rest of
 //! varscope reads such a class like one from `kubectl get`.
 
-use super::protocol::{Failure, Hook, list_field, non_empty_string, settings_of};
+#[cfg(feature = "cli")]
+use super::protocol::{Failure, list_field, settings_of};
+use super::protocol::{Hook, non_empty_string};
+#[cfg(feature = "cli")]
 use super::registry::{Patcher, PatcherRegistry};
 use super::saved_variables::SavedVariables;
 use crate::capi::model::{API_GROUP, Catalog, Class, Patch};
+#[cfg(feature = "cli")]
 use crate::error::Error;
 use crate::input::Document;
 use crate::text::Span;
@@ -24,6 +28,7 @@ struct Discovery<'a> {
     entries: Vec<Value>,
 }
 
+#[cfg(feature = "cli")]
 impl PatcherRegistry {
     /// Calls the patchers of each class among the documents, and adds their variables to it.
     pub fn discover(&self, documents: &mut [Document]) -> Result<(), Error> {
@@ -64,6 +69,7 @@ impl PatcherRegistry {
 }
 
 /// Calls DiscoverVariables, and returns an entry of `status.variables` for each variable.
+#[cfg(feature = "cli")]
 fn call_patcher(patcher: &Patcher, patch: &Patch) -> Result<Vec<Value>, Failure> {
     let hook = Hook::DiscoverVariables;
     let request = hook.request(settings_of(patch));

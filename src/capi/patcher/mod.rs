@@ -9,17 +9,29 @@
 
 mod discover;
 pub mod filter;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod item_patch;
+#[cfg(feature = "cli")]
 pub mod probe;
+#[cfg(feature = "cli")]
 mod program;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod protocol;
+#[cfg(feature = "cli")]
 mod registry;
+#[cfg(feature = "cli")]
 mod request;
+#[cfg(feature = "cli")]
 pub mod response;
+#[cfg(feature = "cli")]
 mod runner;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod saved_variables;
 
 pub use discover::attach_saved_variables;
+#[cfg(feature = "cli")]
+#[cfg(feature = "cli")]
 pub use registry::{Extension, Patcher, PatcherRegistry, Transport};
+#[cfg(feature = "cli")]
 pub use runner::{HookCall, PatcherRunner};
 pub use saved_variables::SavedVariables;

@@ -61,7 +61,8 @@ impl SavedVariables {
         SavedVariables::parse(handler, &path.to_string_lossy(), &text, variable)
     }
 
-    /// Does the same as [`SavedVariables::read`] for text in memory. `file` names the text in errors.
+    /// Does the same as [`SavedVariables::read`] for text in memory. `file` names the text in
+    /// errors.
     pub fn parse(
         handler: &str,
         file: &str,

@@ -42,6 +42,7 @@ struct Occurrence {
 
 impl DesiredState<'_> {
     /// The findings on the patches that fail for this Cluster, worded as if it were the only one.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn patch_findings(&self, cluster: &Cluster) -> Vec<Diagnostic> {
         let Some(analyzed) = self.class else {
             return Vec::new();

@@ -8,8 +8,10 @@
 mod failures;
 mod options;
 mod prediction;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod reconciler;
 mod root_cause;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod state;
 
 pub use failures::RenderFailures;

@@ -163,6 +163,7 @@ impl<'a> Builtins<'a> {
     }
 
     /// The value of `builtin.controlPlane`, `builtin.machineDeployment` or `builtin.machinePool`.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn of_group(&self, place: PlaceId, group: usize) -> Value {
         self.group_fields(place, group, |_| true)
     }

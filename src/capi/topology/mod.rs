@@ -24,6 +24,7 @@ mod patchers;
 mod problem;
 mod recent;
 mod server;
+#[cfg(feature = "cli")]
 pub mod trace;
 pub mod values;
 
@@ -33,5 +34,7 @@ pub use engine::{Engine, Rendering};
 pub use evaluate::value_of;
 pub use item::{Item, Write};
 pub use patchers::Patchers;
-pub use problem::{AbsenceEffect, PatcherError, Problem, ProblemKind};
+#[cfg(feature = "cli")]
+pub use problem::PatcherError;
+pub use problem::{AbsenceEffect, Problem, ProblemKind};
 pub use values::Values;

@@ -14,8 +14,11 @@ mod tests;
 
 use std::sync::OnceLock;
 
+#[cfg(feature = "cli")]
 pub use inference::infer_scope;
-pub use summary::{LocatedRead, Usage, VariableUsage, is_sent_to_validator};
+#[cfg(feature = "cli")]
+pub use summary::is_sent_to_validator;
+pub use summary::{LocatedRead, Usage, VariableUsage};
 
 use super::model::{Class, ClassId};
 use crate::finding::Diagnostic;

@@ -101,6 +101,7 @@ pub struct VariableUsage {
     /// The scope that matches its reads, if all of them are known.
     pub inferred: Option<Vec<Tag>>,
     /// Whether a placeholder or an error may hide where an inline patch reads it.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub has_hidden_reader: bool,
     /// For each place, the message for an override that has no effect there.
     pub no_effect_message: IndexVec<PlaceId, CachedMessage>,

@@ -136,6 +136,7 @@ impl Secrets {
     }
 
     /// Whether a value has a secret from the environment, or one that was computed from such.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn has_any_from_environment(&self, value: &Value) -> bool {
         let from_environment = Secrets::default();
         for (text, mask) in self.table().entries() {

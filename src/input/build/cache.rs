@@ -37,6 +37,7 @@ struct Shared {
 
 impl BuildCache {
     /// A cache that also keeps outputs in the user's cache directory, if there is one.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn persistent() -> BuildCache {
         let configured = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
             .into_iter()

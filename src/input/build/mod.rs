@@ -26,6 +26,7 @@ mod repository;
 mod sandbox;
 mod source_map;
 mod staging;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod target;
 mod unescaped;
 mod written;
@@ -41,6 +42,8 @@ pub use patch_targets::{BuildObjects, Mismatch, targets_of};
 pub use plan::Plan;
 pub use recipe::Recipe;
 pub use repository::{CHART_FILE, Directory, Repository};
-pub use target::{BuildTarget, Builds};
+#[cfg(feature = "cli")]
+pub use target::BuildTarget;
+pub use target::Builds;
 pub use unescaped::unescaped_reads;
 pub use written::WrittenNode;

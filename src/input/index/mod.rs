@@ -12,6 +12,7 @@ mod cluster_copies;
 mod discovery;
 mod in_order;
 mod load;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod loaded;
 mod reader;
 mod real_paths;
@@ -20,5 +21,7 @@ mod renamed_bases;
 mod scan;
 mod stream;
 
-pub use load::{Loading, TEST_FILE_END};
+pub use load::Loading;
+#[cfg(feature = "cli")]
+pub use load::TEST_FILE_END;
 pub use loaded::Index;

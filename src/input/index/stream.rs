@@ -85,6 +85,7 @@ impl Index {
 
     /// Returns each object of a streamed kind as text, with the key that `key` finds in its
     /// `apiVersion`, `kind` and `metadata`. The rest is not parsed, and may be broken.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn shelve<K: Send>(
         &self,
         kind: &str,

@@ -7,6 +7,7 @@
 
 mod blobs;
 mod listing;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod revision;
 mod work_tree;
 
@@ -53,6 +54,7 @@ impl Snapshot {
     }
 
     /// The files on disk, with relative paths starting from an absolute `directory`.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn work_tree_in(directory: &Path) -> Snapshot {
         Snapshot(Arc::new(Layers {
             directory: directory.to_owned(),
@@ -61,6 +63,7 @@ impl Snapshot {
     }
 
     /// The files of a commit. Relative paths start from `top`, the real path of the repository.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn revision(top: &Path, commit: &str) -> std::result::Result<Snapshot, GitError> {
         Ok(Snapshot(Arc::new(Layers {
             directory: top.to_owned(),
@@ -70,6 +73,7 @@ impl Snapshot {
     }
 
     /// This snapshot with other contents for some files, which need not exist yet.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn with_texts(&self, texts: impl IntoIterator<Item = (PathBuf, Arc<str>)>) -> Snapshot {
         let mut layers = Layers::clone(&self.0);
         for (path, text) in texts {
@@ -82,11 +86,13 @@ impl Snapshot {
         Snapshot(Arc::new(layers))
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn is_revision(&self) -> bool {
         self.0.revision.is_some()
     }
 
     /// The submodules of a revision that cannot be read.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn absent_submodules(&self) -> &[AbsentSubmodule] {
         match &self.0.revision {
             Some(revision) => &revision.absent_submodules,

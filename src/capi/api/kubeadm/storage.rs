@@ -186,6 +186,7 @@ pub fn default_control_plane(spec: &mut Value, version: Version) {
 }
 
 /// Returns a form in which two objects are equal if the controllers treat them as the same.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn normal_form(kind: &str, object: &Value, version: Version) -> Value {
     let mut object = after_storage(kind, object, version, Version::V1beta2);
     omit_empty_from_spec(&mut object);

@@ -9,12 +9,18 @@ mod error;
 mod out_of_scope;
 mod parser;
 mod policy;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod request;
 #[cfg(test)]
 mod tests;
 
-pub use class_search::{candidate_classes, class_for, look_up};
+pub use class_search::class_for;
+#[cfg(feature = "cli")]
+pub use class_search::{candidate_classes, look_up};
+#[cfg(feature = "cli")]
 pub use error::FilterError;
 pub use out_of_scope::{OutOfScopeOverride, require_in_scope};
 pub use policy::FilterPolicy;
-pub use request::{ClassRef, ItemPlace, ItemTemplate, Request};
+pub use request::Request;
+#[cfg(feature = "cli")]
+pub use request::{ClassRef, ItemPlace, ItemTemplate};

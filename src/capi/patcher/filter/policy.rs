@@ -69,8 +69,8 @@ impl FilterPolicy {
         self.apply_with_limit(request, usize::MAX)
     }
 
-    /// Does the same as [`FilterPolicy::apply`], but fails once the values that it copies to the items
-    /// exceed `max_copied_bytes`.
+    /// Does the same as [`FilterPolicy::apply`], but fails once the values that it copies to the
+    /// items exceed `max_copied_bytes`.
     pub fn apply_with_limit(
         &self,
         request: &mut Request,

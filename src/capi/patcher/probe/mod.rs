@@ -12,4 +12,4 @@ mod report;
 mod variations;
 
 pub use class_probe::{Probe, ProbeError};
-pub use report::ProbeReport;
+pub use report::{ClassReport, ProbeReport};

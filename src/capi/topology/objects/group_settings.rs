@@ -27,6 +27,7 @@ impl<'a> GroupSettings<'a> {
     }
 
     /// The name of a worker group in the Cluster's topology.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn name(&self) -> Option<&'a str> {
         self.in_cluster.get("name")?.as_str()
     }

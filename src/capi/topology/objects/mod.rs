@@ -3,11 +3,16 @@
 //! This follows `exp/topology/desiredstate/desired_state.go` in Cluster API, and the defaulting
 //! webhooks of the kinds.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod builder;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod control_plane;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod from_template;
 mod group_settings;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod health_check;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod workers;
 
 pub use control_plane::owned_fields;
@@ -20,6 +25,7 @@ use crate::capi::topology::item::Item;
 use crate::value::Value;
 
 /// An object that the controller creates.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub struct Object {
     /// The object's name within its Cluster, such as `machineDeployment/web/bootstrap`.
     pub target: String,
@@ -32,12 +38,14 @@ pub struct Object {
 }
 
 /// All objects of a Cluster, except those whose templates are not in the inputs.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn build(topology: Topology, items: &[Item]) -> Vec<Object> {
     build_some(topology, items, None)
 }
 
 /// Like [`build`]. With `only`, a sorted list of indexes into `items`, it builds just the objects
 /// that are created from those items.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn build_some(topology: Topology, items: &[Item], only: Option<&[usize]>) -> Vec<Object> {
     let Topology { class, cluster, .. } = topology;
     let builtins = Builtins::new(class, cluster);
