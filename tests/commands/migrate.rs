@@ -2,7 +2,7 @@
 
 use pretty_assertions::assert_eq;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Ran, Scratch, edited, example};
 
@@ -21,11 +21,14 @@ fn migrate(text: &str) -> Migrated {
 
     scratch.run("migrate --write new.yaml");
     assert_eq!(scratch.read("new.yaml"), text);
-    assert_eq!(
-        scratch.run("diff --deny-rolls old.yaml new.yaml").code,
-        0,
-        "{text}"
-    );
+
+    let diff = scratch.run("diff --deny-rolls --format json old.yaml new.yaml");
+    assert_eq!(diff.json()["breaks"], false, "{}", diff.out);
+    assert_eq!(diff.json()["rollouts"], json!([]), "{}", diff.out);
+    // Without its patcher, `diff` cannot rule out that an external patch rolls machines.
+    let has_external_patch = text.contains("external:");
+    assert_eq!(diff.code, i32::from(has_external_patch), "{}", diff.out);
+
     Migrated { ran, text }
 }
 
