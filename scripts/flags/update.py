@@ -73,7 +73,8 @@ def format_section(heading: str, section: Section) -> str:
 
 
 def run(program: Path, *arguments: str) -> str:
-    result = subprocess.run([program, *arguments], capture_output=True, text=True, timeout=60)
+    words = [str(program), *arguments]
+    result = subprocess.run(words, capture_output=True, text=True, timeout=60, check=False)
     return result.stdout + result.stderr
 
 

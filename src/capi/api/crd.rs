@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::schema::builtin::{BuiltinKind, Source};
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
 use crate::value::{Path, Step, Value};
@@ -212,7 +214,17 @@ impl Crd {
 
         let pruned = self.prune(object);
         self.apply_defaults(object);
-        let violations = validate(object);
+        let mut violations = validate(object);
+        if self.is_outdated {
+            // A newer release may keep the pruned fields, and then their parents are not empty.
+            let parents: FxHashSet<Path> = pruned
+                .iter()
+                .map(|path| path.prefix(path.len().saturating_sub(1)))
+                .collect();
+            violations.retain(|violation| {
+                violation.kind != ViolationKind::Constraint || !parents.contains(&violation.path)
+            });
+        }
         AdmissionResult { pruned, violations }
     }
 
