@@ -29,7 +29,7 @@ spec: {topology: {class: demo, version: v1.34.0, workers: {machineDeployments: [
 #=   help: set `generatePatchesExtension` as well
 #= note[not-checked] line 5 <outside>: the external patch `outside` was not run, so its changes and errors are not checked
 #=   help: run it with `--patcher outside=COMMAND`
-#= error[controller-fails] line 13 <0>: a KubeadmControlPlane needs at least one replica
-#= error[controller-fails] line 16 <1>: a KubeadmControlPlane needs at least three replicas when its `maxSurge` is 0
-#= error[controller-fails] line 19 <2>: a KubeadmControlPlane needs an odd number of replicas unless its etcd is external
-#= error[controller-fails] line 27 <front desk>: the name of a machine group must be at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends
+#= error[controller-fails] line 13 <0>: a KubeadmControlPlane needs at least one replica, but has 0
+#= error[controller-fails] line 16 <1>: a KubeadmControlPlane needs at least three replicas when its `maxSurge` is 0, but has 1
+#= error[controller-fails] line 19 <2>: a KubeadmControlPlane needs an odd number of replicas unless its etcd is external, but has 2
+#= error[controller-fails] line 27 <front desk>: the name of a machine group must be at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends

@@ -31,6 +31,9 @@ topology:
 topology:
   version: v1.99.0
   workers: {machineDeployments: [{name: web, class: general}]}
-#= warning[flag-unknown] line 11 </spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/max-pod>: for Cluster `c2`, kubelet v1.34 has no flag `--max-pod`, so it fails to start; did you mean `max-pods`?
-#= warning[flag-unknown] line 22 </etc/cloud.conf>: for Cluster `c2`, kubelet v1.34 has no flag `--cloud-config`, so it fails to start; the flag was removed by v1.34
-#= warning[flag-unknown] line 23 </var/audit>: for Cluster `c2`, kubelet v1.34 has no flag `--audit-log-path`, so it fails to start; the flag belongs to kube-apiserver
+#= warning[flag-unknown] line 11 <max-pod>: for Cluster `c2`, kubelet has no flag `--max-pod`, so it fails to start
+#=   help: did you mean `max-pods`?
+#= warning[flag-unknown] line 22 </etc/cloud.conf>: for Cluster `c2` and 1 other, kubelet has no flag `--cloud-config` since v1.34, so it fails to start
+#=   help: remove it, or set it in a patch whose `enabledIf` tests the version with `semverCompare`
+#= warning[flag-unknown] line 23 </var/audit>: for Cluster `c2`, kubelet has no flag `--audit-log-path`, so it fails to start
+#=   help: it is a flag of kube-apiserver

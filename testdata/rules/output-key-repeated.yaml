@@ -24,3 +24,5 @@ patches:
           {{ if .secure }}port: 443{{ else }}port: 80{{ end }}
           x{{ .left }}: 1
           x{{ .right }}: 2
+#= warning[output-key-repeated] line 17 <mode>: patch `files` prints the key `mode` twice in one mapping, so one value is lost
+#=   help: check the indentation, and that each list item starts with `-`

@@ -36,7 +36,7 @@ spec:
   - {name: outside, definitions: [], external: {generateExtension: generate.it}}
 #= error[patch-invalid] line 4 <empty>: patch `empty` needs `definitions` or `external`
 #= note[not-checked] line 5 <idle>: the external patch `idle` was not run, so its changes and errors are not checked
-#=   help: run it with `--patcher idle=COMMAND`
+#=   help: run it with `--patcher idle=COMMAND`, or give its variables with `--variables discover.demo=FILE`
 #= error[patch-invalid] line 5 <idle>: patch `idle` names no GeneratePatches or ValidateTopology extension
 #= error[patch-invalid] line 10 <copy>: Cluster API does not support the operation `copy`
 #=   help: the choices are `add`, `replace` and `remove`

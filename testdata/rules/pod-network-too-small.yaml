@@ -36,3 +36,7 @@ spec:
     classRef: {name: demo}
     version: v1.34.0
     workers: {machineDeployments: [{name: web, class: general, replicas: 3}]}
+#= warning[pod-network-too-small] line 20 <10.0.0.0/24>: the pod network `10.0.0.0/24` has a /26 subnet for 4 nodes, but the Cluster has 5 nodes
+#=   help: use a larger network, or set `node-cidr-mask-size` on kube-controller-manager
+#= warning[pod-network-too-small] line 20 <'fd00::/64'>: the pod network `fd00::/64` has a /64 subnet for 1 node, but the Cluster has 5 nodes
+#=   help: use a larger network, or set `node-cidr-mask-size` on kube-controller-manager

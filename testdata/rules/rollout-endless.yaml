@@ -19,3 +19,7 @@ patches:
   - selector: {apiVersion: demo.example.com/v1, kind: DemoMachineTemplate, matchResources: {machinePoolClass: {names: [spot]}}}
     jsonPatches:
     - {op: add, path: /spec/template/spec/tag, valueFrom: {variable: builtin.machinePool.infrastructureRef.name}}
+#= warning[rollout-endless] line 6 <.builtin.controlPlane>: `builtin.controlPlane.machineTemplate.infrastructureRef.name` changes whenever this `DemoMachineTemplate` is replaced, so writing it there makes the machines roll without end
+#=   help: use the name of the Cluster or of the machine group instead
+#= warning[rollout-endless] line 15 <builtin.machineDeployment.infrastructureRef.name>: `builtin.machineDeployment.infrastructureRef.name` changes whenever this `DemoConfigTemplate` is replaced, so writing it there makes the machines roll without end
+#=   help: use the name of the Cluster or of the machine group instead

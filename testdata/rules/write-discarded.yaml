@@ -14,5 +14,5 @@ topology:
   controlPlane: {replicas: 1}
 #= warning[write-discarded] line 6 </spec/template/spec/version>: this write has no effect, because the controller restores `version`
 #= warning[write-discarded] line 7 </spec/template/spec/replicas>: this write has no effect for a Cluster that sets the field, because the controller restores `replicas`
-#= warning[write-discarded] line 8 </spec/template/metadata>: this write has no effect in Cluster API v1.13, which ignores the metadata of a patched template
+#= warning[write-discarded] line 8 </spec/template/metadata>: this write has no effect before Cluster API v1.14, which is the first to keep the metadata of a patched template
 #= warning[write-discarded] line 9 </spec/size>: this write has no effect, because the controller uses only `/spec/template/spec`
