@@ -80,7 +80,8 @@ impl Analysis {
             substitutions: settings.substitutions.clone(),
             is_excluded: &|path| settings.excludes.holds(path),
             has_addresses: settings.needs_fingerprints(),
-            keep_cluster_copies: settings.keep_cluster_copies,
+            // An entry of a baseline is for one build, and must not hide a new overlay.
+            keep_cluster_copies: settings.keep_cluster_copies || settings.baseline.is_some(),
             builds: &settings.builds,
             build_cache: &settings.build_cache,
         };

@@ -21,7 +21,7 @@ pub struct Settings {
     pub builds: Builds,
     /// Whether a Cluster that several builds produce is read once for each of them.
     ///
-    /// A comparison needs this, because a change can affect only one of the builds.
+    /// A comparison and a baseline need this, because they tell the builds apart.
     pub keep_cluster_copies: bool,
     /// The variables that extensions define.
     pub defined: Vec<SavedVariables>,

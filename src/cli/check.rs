@@ -126,6 +126,7 @@ impl Arguments {
         // A new baseline also has the findings that the configured one hides.
         if self.write_baseline.is_some() {
             settings.baseline = None;
+            settings.keep_cluster_copies = true;
             settings.has_addresses = true;
         }
         Ok(settings)

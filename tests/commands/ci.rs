@@ -150,6 +150,7 @@ fn the_hooks_read_only_the_files_that_git_tracks() {
     let tag = hook_arguments("varscope-tag");
     let scratch = Scratch::new();
     fs::remove_file(scratch.path("examples/shop/store-2.yaml")).unwrap();
+    fs::remove_dir_all(scratch.path("examples/old")).unwrap();
     scratch.commit();
 
     let class = edited(&example("shop/class.yaml"), "name: shop", "name: draft");

@@ -75,14 +75,21 @@ fn flags_override_the_configuration() {
         ["note[templates-missing]", "warning[class-missing]"],
         "{found:?}"
     );
-    assert_eq!(findings(&released(), "--no-config old").len(), 2);
+
+    // Both Clusters lack the same class, which is one finding.
+    let ran = released().run("check --format json --no-config old");
+    assert_eq!(ran.json()["coverage"]["partial"], 2);
 }
 
 #[cfg(unix)]
 #[test]
 fn the_file_is_found_from_a_subdirectory_but_not_from_another_repository() {
     let scratch = released();
-    let count = |script: &str| scratch.shell(script).out.matches("class-missing").count();
+    // The configuration excludes one of the two Clusters in `old`.
+    let count = |script: &str| {
+        let ran = scratch.shell(&format!("{script} --format json 2>/dev/null"));
+        ran.json()["coverage"]["partial"].clone()
+    };
     assert_eq!(count("cd old; varscope check"), 1);
     assert_eq!(count("cd stores; varscope check ../old"), 1);
     assert_eq!(count("cd old; mkdir .git; varscope check"), 2);

@@ -251,8 +251,10 @@ fn deny_unchecked_fails_on_any_gap_even_a_hidden_one() {
 #[test]
 fn a_directory_gives_what_git_tracks() {
     let scratch = Scratch::new();
-    for name in ["out/tracked", "out/untracked", ".hidden/store"] {
-        scratch.write(&format!("r/{name}.yaml"), format!("{HEAD}{BODY}"));
+    for (number, name) in (1..).zip(["out/tracked", "out/untracked", ".hidden/store"]) {
+        // Equal files would be copies, which share one finding.
+        let body = BODY.replace("store", &format!("store-{number}"));
+        scratch.write(&format!("r/{name}.yaml"), format!("{HEAD}{body}"));
     }
     scratch
         .write("r/class.yaml", example("shop/class.yaml"))

@@ -212,8 +212,10 @@ fn adopted_repository() -> Scratch {
 #[test]
 fn a_baseline_of_version_1_still_hides_its_findings_and_can_be_upgraded() {
     let scratch = adopted_repository();
-    let check = || scratch.run("check --format json --baseline r/varscope.baseline r");
-    assert_eq!(scratch.run("check --format json r").findings().len(), 3);
+    // A baseline does not record notes.
+    let command = "check --format json --disable schema-missing r";
+    let check = || scratch.run(&format!("{command} --baseline r/varscope.baseline"));
+    assert_eq!(scratch.run(command).findings().len(), 3);
     assert_eq!(check().findings(), [""; 0]);
     assert!(
         check()

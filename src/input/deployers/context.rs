@@ -175,15 +175,15 @@ impl Checkout {
 
     /// Resolves a path that starts at the root of the repository.
     fn resolve(&self, path: &str) -> Result<(PathBuf, EntryKind), PathProblem> {
-        let mut resolved = Err(PathProblem::Missing);
+        let mut first_problem = None;
         for root in self.possible_roots() {
             let absolute = without_detours(&root.join(path.trim_start_matches('/')));
-            resolved = self.repository.resolve(&absolute);
-            if resolved.is_ok() {
-                break;
+            match self.repository.resolve(&absolute) {
+                Ok(found) => return Ok(found),
+                Err(problem) => first_problem = first_problem.or(Some(problem)),
             }
         }
-        resolved
+        Err(first_problem.unwrap_or(PathProblem::Missing))
     }
 
     /// The real path of the directory at a path from the root, if the repository has it.
