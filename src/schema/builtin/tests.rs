@@ -111,10 +111,9 @@ fn assert_covers(table: &Schema, crd: &Schema, path: &str) {
     }
     assert_eq!(table.kind, crd.kind, "{path}");
     assert!(table.required.is_subset(&crd.required), "{path}");
-    assert!(
-        table.keeps_unknown_fields || !crd.keeps_unknown_fields,
-        "{path}"
-    );
+    // A map has no unknown fields, whatever its CRD says about them.
+    let accepts_any_key = table.keeps_unknown_fields || table.additional_properties.is_some();
+    assert!(accepts_any_key || !crd.keeps_unknown_fields, "{path}");
 
     if !table.enum_values().is_empty() {
         assert!(!crd.enum_values().is_empty(), "{path}");
