@@ -1,6 +1,8 @@
 //! Finds the object and the field that a span of a document is in.
 
-use crate::text::{Address, ObjectId, Span};
+use std::sync::Arc;
+
+use crate::text::{Address, AddressResolver, ObjectId, Span};
 use crate::yaml::{Entry, Node};
 
 /// The fields by which a list item is known, the most specific first.
@@ -19,15 +21,24 @@ pub fn object_id(root: &Node) -> ObjectId {
     }
 }
 
-/// The address of a span. `objects` are those of one document: itself, or the items of its list.
-pub fn of(objects: &[Node], span: Span) -> Option<Address> {
-    let root = match item_around(objects, span) {
-        Some((_, object)) => object,
-        None => objects.first()?,
-    };
+/// Finds the addresses in one document. `objects` are the document itself, or the items of its list.
+pub fn resolver(objects: Vec<Node>) -> AddressResolver {
+    let mut ids = Vec::new();
+    for object in &objects {
+        ids.push(Arc::new(object_id(object)));
+    }
+    Box::new(move |span| {
+        let index = item_around(&objects, span).map_or(0, |(index, _)| index);
+        Some(address_in(objects.get(index)?, ids[index].clone(), span))
+    })
+}
+
+fn address_in(root: &Node, object: Arc<ObjectId>, span: Span) -> Address {
     let mut address = Address {
-        object: object_id(root),
-        ..Address::default()
+        object,
+        field: String::new(),
+        is_item_name: false,
+        is_reference: false,
     };
 
     let mut node = root;
@@ -40,7 +51,7 @@ pub fn of(objects: &[Node], span: Span) -> Option<Address> {
             }
             address.field += &entry.key;
             if entry.key_span.contains(span) {
-                return Some(address);
+                return address;
             }
             address.is_item_name = item_key.take() == Some(&*entry.key);
             address.is_reference = REFERENCE_KEYS.contains(&&*entry.key);
@@ -57,7 +68,7 @@ pub fn of(objects: &[Node], span: Span) -> Option<Address> {
             node = item;
         } else {
             address.is_reference |= is_part_of_string(node, span);
-            return Some(address);
+            return address;
         }
     }
 }

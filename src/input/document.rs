@@ -148,12 +148,11 @@ impl UnparsedDocument {
         if self.root.is_some() || !source.matches_file() {
             return source.clone();
         }
-        let objects = [root.clone()];
         let copy = Source::new(source.file.clone(), source.first_line, source.text.clone());
-        let addresser = Box::new(move |span| address::of(&objects, span));
+        let resolver = address::resolver(vec![root.clone()]);
         Arc::new(
             copy.with_indent(source.indent)
-                .with_address_resolver(addresser),
+                .with_address_resolver(resolver),
         )
     }
 }

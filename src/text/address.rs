@@ -1,6 +1,7 @@
 //! Says where something is in an object, in terms that stay the same when its lines move.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// What Kubernetes tells objects apart by. An absent namespace is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,7 +15,8 @@ pub struct ObjectId {
 /// A field of an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Address {
-    pub object: ObjectId,
+    /// Shared by all addresses in the object, because a fleet has very many of them.
+    pub object: Arc<ObjectId>,
     /// For example `spec.variables[zone].schema`. As in Cluster API's own messages, a list item
     /// that has a name goes by that name.
     pub field: String,

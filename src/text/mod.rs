@@ -21,5 +21,5 @@ pub use address::{Address, ObjectId};
 pub use lines::LineIndex;
 pub use location::Location;
 pub use rewrite::SubstitutionMap;
-pub use source::{OriginResolver, Source, SourceSpan};
+pub use source::{AddressResolver, OriginResolver, Source, SourceSpan};
 pub use span::Span;

@@ -99,9 +99,7 @@ impl ObjectReader<'_> {
         let mut roots = Vec::new();
         unpack_lists(&parsed.root, None, &mut roots);
         if self.has_addresses && is_whole {
-            let objects = roots.clone();
-            let resolver = Box::new(move |span| address::of(&objects, span));
-            source = source.with_address_resolver(resolver);
+            source = source.with_address_resolver(address::resolver(roots.clone()));
         }
         if !parsed.duplicate_keys.is_empty() {
             self.report_duplicate_keys(chunk, &parsed, &source, load_errors);
