@@ -44,6 +44,7 @@ that depends on the provider's release.
 };
 
 pub const CHECK: Check = Check::new(&RULE)
+    .blocks_admission()
     .on_rendered(check)
     .on_cluster(check_rke2_version);
 
