@@ -4,8 +4,11 @@ use serde_json::Value as Json;
 
 use crate::finding::Diagnostic;
 
+/// What `check` adds to a message before the number of repeats that it has merged.
+const MERGED: &str = " (and at ";
+
 /// A finding, whichever command reported it. Lines and columns count characters from 1.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     pub line: usize,
     pub column: usize,
@@ -69,6 +72,26 @@ impl Finding {
             help: lines.next().map(str::to_owned),
             labels: messages(&json["relatedInformation"]),
         }
+    }
+
+    /// Returns how many other findings `check` has merged into this one.
+    pub fn merged_repeats(&self) -> usize {
+        let Some((_, rest)) = self.message.rsplit_once(MERGED) else {
+            return 0;
+        };
+        rest.split(' ').next().unwrap().parse().unwrap()
+    }
+
+    /// Whether this is `original`, or `original` with its repeats merged into it.
+    pub fn stands_for(&self, original: &Finding) -> bool {
+        let Some((message, _)) = self.message.rsplit_once(MERGED) else {
+            return self == original;
+        };
+        let mut unmerged = self.clone();
+        unmerged.message = message.to_owned();
+        // Each repeat adds a label.
+        unmerged.labels.truncate(original.labels.len());
+        unmerged == *original
     }
 
     /// Returns its first line in the text format.

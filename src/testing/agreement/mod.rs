@@ -30,7 +30,7 @@ struct Fixture {
     text: String,
     scratch: TempDir,
     directory: PathBuf,
-    /// What `check` reports, sorted. Every other command is compared with this.
+    /// What the editor shows, sorted. Every command is compared with this.
     findings: Vec<Finding>,
 }
 
@@ -40,9 +40,7 @@ impl Fixture {
         let scratch = tempfile::tempdir().unwrap();
         let directory = write_directory(&scratch, "new", &text);
 
-        let report = run("check --format json", &[&directory]).json();
-        let diagnostics = report["diagnostics"].as_array().unwrap();
-        let findings = sorted(diagnostics.iter().map(Finding::from_json));
+        let findings = sorted(editor::findings(&directory, &text));
         Fixture {
             name,
             text,
@@ -62,8 +60,7 @@ impl Fixture {
     }
 
     fn assert_agreement(&self) {
-        let shown = sorted(editor::findings(&self.directory, &self.text));
-        assert_eq!(shown, self.findings, "the editor on {}", self.name);
+        self.assert_check_agrees();
 
         // The other commands need exactly one class.
         let Ok(class) = ClusterClass::parse(FILE, &self.text) else {
@@ -77,7 +74,22 @@ impl Fixture {
         self.assert_diff_accepts_old_errors();
     }
 
-    /// `render` reports some of the findings of `check`, and never fails without one.
+    /// `check` prints repeats of a finding as one, while an editor marks each of them in its place.
+    fn assert_check_agrees(&self) {
+        let name = &self.name;
+        let report = run("check --format json", &[&self.directory]).json();
+
+        let mut count = 0;
+        for json in report["diagnostics"].as_array().unwrap() {
+            let printed = Finding::from_json(json);
+            let is_shown = self.findings.iter().any(|shown| printed.stands_for(shown));
+            assert!(is_shown, "the editor on {name} lacks {printed:?}");
+            count += 1 + printed.merged_repeats();
+        }
+        assert_eq!(count, self.findings.len(), "`check` on {name}");
+    }
+
+    /// `render` reports some of the findings, and never fails without one.
     fn assert_render_agrees(&self) {
         let name = &self.name;
         let ran = run("render", &[&self.directory]);
