@@ -116,6 +116,7 @@ impl Console {
     }
 
     /// Returns stdout, for a command that writes from a thread of its own.
+    #[cfg(feature = "lsp")]
     pub(super) fn output(&mut self) -> &mut (dyn Write + Send) {
         &mut self.out.writer
     }

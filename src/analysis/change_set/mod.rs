@@ -263,6 +263,7 @@ impl<'a> ChangeSet<'a> {
     }
 
     /// The new text of a file under the pending changes.
+    #[cfg(feature = "lsp")]
     pub fn pending_text(&self, name: &str) -> Option<&str> {
         let texts = &self.pending.as_ref()?.texts;
         Some(texts.get(&self.files.get(name)?.path)?)

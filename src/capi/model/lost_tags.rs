@@ -51,7 +51,7 @@ pub fn in_class(class: &Document, key: &str) -> Vec<LostTag> {
 }
 
 /// Returns the lost tags in the definition of a variable that comes from an extension.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg_attr(not(feature = "proxy"), allow(dead_code))]
 pub fn in_definition(definition: &Node, key: &str) -> Vec<LostTag> {
     // Nodes that come from JSON have no spans of their own, so a valid tag cannot be marked by its
     // span. It is removed instead.

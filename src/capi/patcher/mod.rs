@@ -15,7 +15,7 @@ mod item_patch;
 pub mod probe;
 #[cfg(feature = "cli")]
 mod program;
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg_attr(not(feature = "proxy"), allow(dead_code))]
 pub mod protocol;
 #[cfg(feature = "cli")]
 mod registry;
@@ -29,9 +29,10 @@ mod runner;
 mod saved_variables;
 
 pub use discover::attach_saved_variables;
+#[cfg(feature = "proxy")]
+pub use registry::Extension;
 #[cfg(feature = "cli")]
-#[cfg(feature = "cli")]
-pub use registry::{Extension, Patcher, PatcherRegistry, Transport};
+pub use registry::{Patcher, PatcherRegistry, Transport};
 #[cfg(feature = "cli")]
 pub use runner::{HookCall, PatcherRunner};
 pub use saved_variables::SavedVariables;

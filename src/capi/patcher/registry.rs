@@ -27,6 +27,7 @@ impl PatcherRegistry {
 pub enum Transport {
     /// A shell command, which is run once for each call.
     Program(String),
+    #[cfg_attr(not(feature = "proxy"), allow(dead_code))]
     Server(Box<dyn Extension>),
 }
 

@@ -9,18 +9,20 @@ mod error;
 mod out_of_scope;
 mod parser;
 mod policy;
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg_attr(not(feature = "proxy"), allow(dead_code))]
 mod request;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "proxy")]
+pub use class_search::candidate_classes;
 pub use class_search::class_for;
 #[cfg(feature = "cli")]
-pub use class_search::{candidate_classes, look_up};
+pub use class_search::look_up;
 #[cfg(feature = "cli")]
 pub use error::FilterError;
 pub use out_of_scope::{OutOfScopeOverride, require_in_scope};
 pub use policy::FilterPolicy;
 pub use request::Request;
-#[cfg(feature = "cli")]
+#[cfg(feature = "proxy")]
 pub use request::{ClassRef, ItemPlace, ItemTemplate};
