@@ -147,15 +147,49 @@ impl<'a> InstanceChecker<'a> {
         let mut mask = |password: &Value| self.secrets.add(password, Secrets::MASK);
         validator.schema().visit_passwords(&object, &mut mask);
 
-        let mut findings = Vec::new();
-        for error in &errors {
-            if let Some(finding) = report(instance, error) {
-                let declaration = kind.api.document.location();
-                findings.push(finding.with_label(declaration, "its kind is declared here"));
-            }
+        let mut findings = report_all(instance, &errors);
+        for finding in &mut findings {
+            let declaration = kind.api.document.location();
+            *finding = finding
+                .clone()
+                .with_label(declaration, "its kind is declared here");
         }
         findings
     }
+}
+
+/// Returns the findings for the errors of one instance. A mapping with only unknown keys was
+/// written for another schema, which is one cause and gets one finding.
+fn report_all(instance: &Document, errors: &[ValidationError]) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    let mut unknown_by_mapping: BTreeMap<Path, Vec<Diagnostic>> = BTreeMap::new();
+
+    for error in errors {
+        let Some(finding) = report(instance, error) else {
+            continue;
+        };
+        // An obvious typo is a cause of its own.
+        if error.may_exist_in_other_release() {
+            let mapping = error.path.prefix(error.path.len().saturating_sub(1));
+            unknown_by_mapping.entry(mapping).or_default().push(finding);
+        } else {
+            findings.push(finding);
+        }
+    }
+
+    for (path, mut unknown) in unknown_by_mapping {
+        let (_, mapping) = instance.root.deepest_node(&path);
+        if unknown.len() < mapping.entries().len() {
+            findings.extend(unknown);
+            continue;
+        }
+        unknown.sort_by(Diagnostic::order);
+        let merged = unknown
+            .into_iter()
+            .reduce(|first, other| first.also_at(other.location));
+        findings.extend(merged);
+    }
+    findings
 }
 
 /// Validates the metadata of an object, and leaves in it only what the kind's schema and rules see.

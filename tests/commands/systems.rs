@@ -145,6 +145,21 @@ fn an_ignore_comment_hides_only_its_own_optional_input() {
 }
 
 #[test]
+fn a_mapping_with_only_unknown_keys_gives_one_finding() {
+    let scratch = Scratch::new();
+    for (spec, expected_count) in [
+        ("{colour: red, size: 2}", 1),
+        ("{colour: red, size: 2, currency: NOK}", 2),
+    ] {
+        let head = "apiVersion: kro.run/v1alpha1\nkind: Till\nmetadata: {name: front}";
+        scratch.write("till.yaml", format!("{KRO}---\n{head}\nspec: {spec}\n"));
+
+        let findings = scratch.run("check --format json till.yaml").findings();
+        assert_eq!(findings.len(), expected_count, "{spec}");
+    }
+}
+
+#[test]
 fn an_opaque_step_or_an_unknown_kind_fails_deny_unchecked() {
     let site = example("site/composition.yaml");
     for (path, text) in [
