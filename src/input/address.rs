@@ -21,7 +21,7 @@ pub fn object_id(root: &Node) -> ObjectId {
     }
 }
 
-/// Finds the addresses in one document. `objects` are the document itself, or the items of its list.
+/// Finds the addresses in one document. `objects` are the document itself, or its list's items.
 pub fn resolver(objects: Vec<Node>) -> AddressResolver {
     let mut ids = Vec::new();
     for object in &objects {

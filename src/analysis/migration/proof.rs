@@ -3,7 +3,7 @@
 use super::samples;
 use crate::analysis::change_set::Rejection;
 use crate::analysis::{Analysis, DiffInput, plan};
-use crate::capi::diff::{self, Diff, DiffSide, Effect, Field};
+use crate::capi::diff::{self, Diff, DiffSide, Effect, Field, Sides};
 use crate::capi::usage::AnalyzedClass;
 
 /// How many Clusters a proof has compared.
@@ -17,17 +17,17 @@ pub struct ComparedClusters {
 
 /// Compares the inputs before and after a migration.
 pub fn prove(old: &Analysis, new: &Analysis) -> Result<ComparedClusters, Vec<Rejection>> {
-    let edition = |analysis| DiffInput {
+    let input = |analysis| DiffInput {
         analysis,
         patchers: None,
         root: "",
     };
     let old_suppressions = old.suppressions();
     let new_suppressions = new.suppressions();
-    let sides = [
-        edition(old).side(&old_suppressions),
-        edition(new).side(&new_suppressions),
-    ];
+    let sides = Sides {
+        old: input(old).side(&old_suppressions),
+        new: input(new).side(&new_suppressions),
+    };
 
     let mut generated = 0;
     let mut rejections = Vec::new();
@@ -47,7 +47,7 @@ pub fn prove(old: &Analysis, new: &Analysis) -> Result<ComparedClusters, Vec<Rej
         return Err(rejections);
     }
 
-    let (diff, _) = plan(edition(old), edition(new), false);
+    let (diff, _) = plan(input(old), input(new), false);
     match first_problem(&diff) {
         // Either the Cluster or its class may be to blame.
         Some(problem) => Err(vec![Rejection {
@@ -64,7 +64,7 @@ pub fn prove(old: &Analysis, new: &Analysis) -> Result<ComparedClusters, Vec<Rej
 /// Compares two versions of a class on generated Clusters. Returns their number, or else what is
 /// wrong.
 fn compare_generated(
-    sides: [DiffSide; 2],
+    sides: Sides<DiffSide>,
     before: &AnalyzedClass,
     after: &AnalyzedClass,
 ) -> Result<usize, String> {

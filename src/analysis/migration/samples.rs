@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::capi::diff::{self, DiffSide, Trial};
+use crate::capi::diff::{self, DiffSide, Sides, Trial};
 use crate::capi::explore::Witness;
 use crate::capi::usage::AnalyzedClass;
 use crate::value::Value;
@@ -19,7 +19,7 @@ const VARIABLES: [&str; 3] = ["spec", "topology", "variables"];
 /// The items of a Cluster's `variables`, by name.
 type Variables = BTreeMap<String, Value>;
 
-pub fn trials(sides: [DiffSide; 2], before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
+pub fn trials(sides: Sides<DiffSide>, before: &AnalyzedClass, after: &AnalyzedClass) -> Vec<Trial> {
     let run = |samples| diff::trials_on(sides, before, after, samples);
     let samples = diff::samples(before, after);
     let work = samples.len().saturating_mul(before.class.operations.len());

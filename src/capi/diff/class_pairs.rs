@@ -20,9 +20,8 @@ struct Candidate {
 ///
 /// Classes with the same name are matched by content, and then by file.
 pub fn pairs<'a>(
-    sides: impl Into<Sides<DiffSide<'a>>>,
+    sides: Sides<DiffSide<'a>>,
 ) -> Vec<(Option<&'a AnalyzedClass>, Option<&'a AnalyzedClass>)> {
-    let sides = sides.into();
     let all = sides.map(|side| &side.classes.all[..]);
     // A new version of a class is usually published under a new name.
     if let [old] = all.old

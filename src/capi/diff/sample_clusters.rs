@@ -46,12 +46,11 @@ pub fn samples(old: &AnalyzedClass, new: &AnalyzedClass) -> Vec<Witness> {
 
 /// One trial for each of the generated Clusters that the old class admits.
 pub fn trials_on<'a>(
-    sides: impl Into<Sides<DiffSide<'a>>>,
+    sides: Sides<DiffSide<'a>>,
     old: &AnalyzedClass,
     new: &AnalyzedClass,
     samples: Vec<Witness>,
 ) -> Vec<Trial> {
-    let sides = sides.into();
     let classes = Sides {
         old: sides.old.class(old.id),
         new: sides.new.class(new.id),

@@ -47,12 +47,6 @@ impl<T> Sides<Option<T>> {
     }
 }
 
-impl<T> From<[T; 2]> for Sides<T> {
-    fn from([old, new]: [T; 2]) -> Sides<T> {
-        Sides { old, new }
-    }
-}
-
 /// The classes of one side, and the options with which its Clusters are reconciled.
 #[derive(Clone, Copy)]
 pub struct DiffSide<'a> {
