@@ -147,12 +147,10 @@ impl<'a> InstanceChecker<'a> {
         let mut mask = |password: &Value| self.secrets.add(password, Secrets::MASK);
         validator.schema().visit_passwords(&object, &mut mask);
 
-        let mut findings = report_all(instance, &errors);
-        for finding in &mut findings {
+        let mut findings = Vec::new();
+        for finding in report_all(instance, &errors) {
             let declaration = kind.api.document.location();
-            *finding = finding
-                .clone()
-                .with_label(declaration, "its kind is declared here");
+            findings.push(finding.with_label(declaration, "its kind is declared here"));
         }
         findings
     }
