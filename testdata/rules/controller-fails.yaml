@@ -39,5 +39,5 @@ spec:
 #= error[controller-fails] line 13 <0>: a KubeadmControlPlane needs at least one replica, but has 0
 #= error[controller-fails] line 16 <1>: a KubeadmControlPlane needs at least three replicas when its `maxSurge` is 0, but has 1
 #= error[controller-fails] line 19 <2>: a KubeadmControlPlane needs an odd number of replicas unless its etcd is external, but has 2
-#= error[controller-fails] line 33 <front desk>: the name of a machine group must be at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends
-#= error[controller-fails] line 34 <back_office>: the name of a machine group must be at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends
+#= error[controller-fails] line 33 <front desk>: the group name `front desk` must be at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends
+#= error[controller-fails] line 34 <back_office>: the group name `back_office` must be at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends

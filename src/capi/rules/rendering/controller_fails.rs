@@ -52,11 +52,13 @@ fn check_group_names(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) 
         let mut errors = Vec::new();
         for group in webhooks::machine_groups(&root.at("spec.topology")) {
             let name = group.at("name");
-            if name.known_text().is_some_and(|text| !is_valid(text)) {
-                errors.push(name.error(
-                    "the name of a machine group must be at most 63 lower-case letters, digits, \
-                     `-` and `.`, with a letter or digit at both ends",
-                ));
+            if let Some(text) = name.known_text()
+                && !is_valid(text)
+            {
+                errors.push(name.error(format!(
+                    "the group name `{text}` must be at most 63 lower-case letters, digits, `-` \
+                     and `.`, with a letter or digit at both ends"
+                )));
             }
         }
         errors
