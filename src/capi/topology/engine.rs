@@ -9,7 +9,8 @@ use lean_string::ToLeanString;
 use super::builtin::Builtins;
 use super::context::Topology;
 use super::evaluator::Evaluator;
-use super::inputs::PlaceInputs;
+use super::input_cache::{InputCache, inputs_at};
+use super::inputs::{PlaceInputs, paths_read_on};
 use super::item::{Item, Write};
 use super::nodes::NodeChecker;
 use super::patchers::Patchers;
@@ -17,10 +18,10 @@ use super::problem::{PatcherError, Problem, ProblemKind};
 use super::server::Server;
 use super::{doubt, json_patch, patched_metadata};
 use crate::capi::api::nodes;
-use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
+use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
 use crate::finding::Secrets;
 use crate::text::Span;
-use crate::value::Value;
+use crate::value::{Path, Value};
 
 /// The patched templates of one Cluster.
 #[derive(Default)]
@@ -58,8 +59,18 @@ pub struct Engine<'a> {
     node_checker: NodeChecker<'a>,
     /// What the patches read on each place. It is worked out when a Cluster first uses the place.
     inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
+    /// One for each template. It is set up when a Cluster first uses the template.
+    patched: Vec<Option<PatchedTemplates>>,
     use_cache: bool,
     logs_writes: bool,
+}
+
+/// The latest results of applying all patches to one template. Reusing them saves more than a tenth
+/// of a fleet's time.
+struct PatchedTemplates {
+    /// What the patches read on the template.
+    paths: Vec<Path>,
+    cache: InputCache<Item>,
 }
 
 impl<'a> Engine<'a> {
@@ -72,6 +83,7 @@ impl<'a> Engine<'a> {
             server: Server::new(class, use_cache),
             node_checker: NodeChecker::new(class, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
+            patched: class.templates.iter().map(|_| None).collect(),
             use_cache,
             logs_writes: false,
         }
@@ -96,7 +108,13 @@ impl<'a> Engine<'a> {
 
     /// Applies every patch to the templates that are in the inputs, and validates the result.
     pub fn render(&mut self, topology: Topology, patchers: Option<&dyn Patchers>) -> Rendering {
-        let mut rendering = self.render_before(topology, patchers, self.class.patches.len());
+        let patches = &self.class.patches;
+        let mut rendering = if self.use_cache && !patches.iter().any(Patch::calls_generate_patches)
+        {
+            self.render_inline(topology)
+        } else {
+            self.render_before(topology, patchers, patches.len())
+        };
 
         // The ValidateTopology hooks run after all patches.
         for (index, patch) in self.class.patches.iter().enumerate() {
@@ -141,6 +159,59 @@ impl<'a> Engine<'a> {
             }
         }
         rendering
+    }
+
+    /// Applies the patches of a class that has only inline ones. Each of those looks at one template
+    /// at a time, so the templates can be finished one after another, and reused.
+    fn render_inline(&mut self, topology: Topology) -> Rendering {
+        let mut rendering = Rendering {
+            items: self.unpatched_items(topology),
+            ..Rendering::default()
+        };
+        for (item_index, item) in rendering.items.iter_mut().enumerate() {
+            self.apply_all_or_reuse(item, item_index, &mut rendering.problems);
+        }
+
+        // The controller goes patch by patch. The sort is stable, so the items stay in order.
+        rendering.problems.sort_by_key(|problem| problem.patch);
+        rendering
+    }
+
+    fn apply_all_or_reuse(
+        &mut self,
+        item: &mut Item,
+        item_index: usize,
+        problems: &mut Vec<Problem>,
+    ) {
+        let class = self.class;
+        let template = item.template;
+        let data = item.data.clone();
+        let patched = self.patched[template].get_or_insert_with(|| PatchedTemplates {
+            paths: paths_read_on(class, template..template + 1),
+            cache: InputCache::default(),
+        });
+
+        let inputs = inputs_at(&patched.paths, &data);
+        if let Some(earlier) = patched.cache.find(&inputs) {
+            item.object.clone_from(&earlier.object);
+            item.writes.clone_from(&earlier.writes);
+            item.failed.clone_from(&earlier.failed);
+            return;
+        }
+
+        let earlier_problems = problems.len();
+        for patch in &class.patches {
+            let operations = &patch.operations_by_template[template];
+            self.apply_patch(operations, item, item_index, problems);
+        }
+
+        // A template that got the metadata of its Cluster depends on more than what patches read.
+        if problems.len() == earlier_problems
+            && !patched_metadata::is_patchable(class, template)
+            && let Some(patched) = &mut self.patched[template]
+        {
+            patched.cache.add(&inputs, item.clone());
+        }
     }
 
     /// Prunes, defaults and validates a patched item as the API server would, if its CRD is known.

@@ -1,20 +1,18 @@
-//! The template cache: evaluates the expressions of a class, and reuses a result when the values
-//! that the expression reads are the same. Most Clusters of a fleet share most of their values.
-
-use std::iter;
+//! Evaluates the expressions of a class, and reuses a result when the values that the expression
+//! reads are the same.
 
 use super::evaluate::{Evaluation, evaluate};
-use super::recent::RecentCache;
+use super::input_cache::{InputCache, inputs_at};
 use crate::capi::model::{Expression, ExpressionKind};
 use crate::finding::Secrets;
 use crate::lang::gotemplate::{self, Template};
-use crate::value::{Path, Step, Value};
+use crate::value::Value;
 
 /// Evaluates the expressions of one class, on one thread.
 pub struct Evaluator<'a> {
     expressions: &'a [Expression],
     /// The cache of each expression.
-    caches: Vec<RecentCache<CachedEvaluation>>,
+    caches: Vec<InputCache<Evaluation>>,
     use_cache: bool,
     /// Where values that are computed from secrets are recorded.
     pub secrets: Option<&'a Secrets>,
@@ -22,25 +20,11 @@ pub struct Evaluator<'a> {
     succeeded: Vec<bool>,
 }
 
-/// A result, with what the expression found at each of its input paths.
-struct CachedEvaluation {
-    inputs: Vec<Input<Value>>,
-    evaluation: Evaluation,
-}
-
-/// What following a path into the data leads to.
-struct Input<V> {
-    /// How many steps were taken. A missing field and a missing parent give different results.
-    depth: usize,
-    /// The value at which the path stopped, or `None` if the next key was missing.
-    value: Option<V>,
-}
-
 impl<'a> Evaluator<'a> {
     pub fn new(expressions: &'a [Expression], use_cache: bool) -> Evaluator<'a> {
         Evaluator {
             expressions,
-            caches: expressions.iter().map(|_| RecentCache::default()).collect(),
+            caches: expressions.iter().map(|_| InputCache::default()).collect(),
             use_cache,
             secrets: None,
             succeeded: vec![false; expressions.len()],
@@ -75,35 +59,18 @@ impl<'a> Evaluator<'a> {
 }
 
 fn evaluate_cached(
-    cache: &mut RecentCache<CachedEvaluation>,
+    cache: &mut InputCache<Evaluation>,
     expression: &Expression,
     data: &Value,
     evaluate_afresh: impl FnOnce() -> Evaluation,
 ) -> Evaluation {
-    let inputs: Vec<Input<&Value>> = expression
-        .inputs
-        .iter()
-        .map(|path| follow(path, data))
-        .collect();
-
-    let has_same_inputs = |cached: &CachedEvaluation| {
-        iter::zip(&cached.inputs, &inputs)
-            .all(|(old, new)| old.depth == new.depth && old.value.as_ref() == new.value)
-    };
-    let compute = || CachedEvaluation {
-        inputs: inputs
-            .iter()
-            .map(|input| Input {
-                depth: input.depth,
-                value: input.value.cloned(),
-            })
-            .collect(),
-        evaluation: evaluate_afresh(),
-    };
-    cache
-        .find_or_add(has_same_inputs, compute)
-        .evaluation
-        .clone()
+    let inputs = inputs_at(&expression.inputs, data);
+    if let Some(evaluation) = cache.find(&inputs) {
+        return evaluation.clone();
+    }
+    let evaluation = evaluate_afresh();
+    cache.add(&inputs, evaluation.clone());
+    evaluation
 }
 
 /// Adds to `secrets` what a template computes from any of them.
@@ -115,11 +82,9 @@ fn add_derived_secrets(expression: &Expression, data: &Value, secrets: &Secrets)
         return;
     }
     let source = expression.text();
-    let mut inputs = expression
-        .inputs
-        .iter()
-        .filter_map(|path| follow(path, data).value);
-    let reads_secret = inputs.any(|value| secrets.mask_value(value) != *value);
+    let inputs = inputs_at(&expression.inputs, data);
+    let mut values = inputs.iter().filter_map(|input| input.value);
+    let reads_secret = values.any(|value| secrets.mask_value(value) != *value);
     if !reads_secret && secrets.mask_text(source) == source {
         return;
     }
@@ -139,25 +104,4 @@ fn add_derived_secrets(expression: &Expression, data: &Value, secrets: &Secrets)
             .unwrap_or_default()
     };
     secrets.add_derived(source, data, &run(template, data), run_masked);
-}
-
-/// Follows the keys of a path as far as they lead. A step into a list stops at the whole list.
-fn follow<'a>(path: &Path, data: &'a Value) -> Input<&'a Value> {
-    let mut value = data;
-    for (depth, step) in path.iter().enumerate() {
-        let (Step::Key(key), Value::Map(map)) = (step, value) else {
-            return Input {
-                depth,
-                value: Some(value),
-            };
-        };
-        let Some(child) = map.get(key) else {
-            return Input { depth, value: None };
-        };
-        value = child;
-    }
-    Input {
-        depth: path.len(),
-        value: Some(value),
-    }
 }

@@ -2,6 +2,8 @@
 //!
 //! Leaving out the rest saves a sixth or more of the time that a fleet takes.
 
+use std::ops::Range;
+
 use index_vec::{IndexVec, index_vec};
 
 use super::builtin::Builtins;
@@ -22,25 +24,7 @@ pub struct PlaceInputs {
 impl PlaceInputs {
     /// What the patches are known to read on the templates of a place.
     pub fn read_on(class: &Class, place: PlaceId) -> PlaceInputs {
-        let mut paths = Vec::new();
-        for template in class.places[place].templates.clone() {
-            for patch in &class.patches {
-                let operations = &patch.operations_by_template[template];
-                if operations.is_empty() {
-                    continue;
-                }
-                let values = operations
-                    .iter()
-                    .filter_map(|&operation| class.operations[operation].expression());
-                for expression in values.chain(patch.enabled_if) {
-                    paths.extend(class.expressions[expression].inputs.iter().cloned());
-                }
-            }
-        }
-
-        // Drop the paths that lie below another. After sorting, those follow it directly.
-        paths.sort_unstable();
-        paths.dedup_by(|later, kept| later.starts_with(kept));
+        let paths = paths_read_on(class, class.places[place].templates.clone());
         PlaceInputs::from_paths(class, paths)
     }
 
@@ -114,4 +98,28 @@ impl PlaceInputs {
         data.insert(Text::from_static_str(builtins::NAME), builtin);
         data.into()
     }
+}
+
+/// The paths into the data that the inline patches read on the templates with these indexes.
+pub fn paths_read_on(class: &Class, templates: Range<usize>) -> Vec<Path> {
+    let mut paths = Vec::new();
+    for template in templates {
+        for patch in &class.patches {
+            let operations = &patch.operations_by_template[template];
+            if operations.is_empty() {
+                continue;
+            }
+            let values = operations
+                .iter()
+                .filter_map(|&operation| class.operations[operation].expression());
+            for expression in values.chain(patch.enabled_if) {
+                paths.extend(class.expressions[expression].inputs.iter().cloned());
+            }
+        }
+    }
+
+    // Drop the paths that lie below another. After sorting, those follow it directly.
+    paths.sort_unstable();
+    paths.dedup_by(|later, kept| later.starts_with(kept));
+    paths
 }

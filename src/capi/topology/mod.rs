@@ -12,6 +12,7 @@ mod doubt;
 mod engine;
 mod evaluate;
 mod evaluator;
+mod input_cache;
 mod inputs;
 mod item;
 pub mod json_patch;
