@@ -30,6 +30,10 @@ impl<O: Observer> Observer for CauseObserver<'_, O> {
         self.inner.wants(cluster)
     }
 
+    fn keeps(&self, finding: &Diagnostic) -> bool {
+        self.inner.keeps(finding)
+    }
+
     fn observe_without_topology(
         &self,
         document: &Document,

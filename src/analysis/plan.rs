@@ -75,7 +75,8 @@ impl<'a> DiffInput<'a> {
     }
 }
 
-/// Returns what a change does, and what `check` finds on its new side.
+/// Returns what a change does, and what `check` finds on its new side. Of the findings on Clusters,
+/// only the errors are kept.
 ///
 /// With `may_borrow`, a side without Clusters uses those of the other side. The question is then
 /// what the new class does to those same Clusters.

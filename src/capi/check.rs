@@ -25,6 +25,11 @@ pub trait Observer: Sync {
         true
     }
 
+    /// Whether the command still needs a finding on a Cluster once it has observed that Cluster.
+    fn keeps(&self, _finding: &Diagnostic) -> bool {
+        true
+    }
+
     /// Sees a Cluster that has no topology, with the findings on it.
     fn observe_without_topology(
         &self,
@@ -194,6 +199,7 @@ impl<'a> FleetCheck<'a> {
         worker.coverage.count(state.extent);
 
         let mut findings = state.findings;
+        findings.retain(|finding| observer.keeps(finding));
         findings.sort_by(Diagnostic::order);
         Some(ClusterResult { output, findings })
     }

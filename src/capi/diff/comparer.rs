@@ -114,6 +114,11 @@ impl<'a> Comparer<'a> {
 impl Observer for Comparer<'_> {
     type Output = Outcome;
 
+    /// The warnings that are new are in the outcome. The others would fill the memory in a fleet.
+    fn keeps(&self, finding: &Diagnostic) -> bool {
+        finding.is_error()
+    }
+
     fn observe_without_topology(&self, new: &Document, findings: &[Diagnostic]) -> Option<Outcome> {
         let claim = self.claim(new, |old| {
             self.compare_without_topology(Sides { old, new }, findings)
