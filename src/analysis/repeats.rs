@@ -20,6 +20,9 @@ use crate::yaml::Node;
 /// for certain would mean reading the fleet again.
 const MAX_COPIES: usize = 8;
 
+/// A larger file holds a fleet too. Reading it again for each of its findings would be quadratic.
+const MAX_COPY_BYTES: usize = 1024 * 1024;
+
 /// What findings must have in common to be repeats of each other.
 #[derive(PartialEq, Eq, Hash)]
 struct Wording<'a> {
@@ -81,6 +84,7 @@ impl Analysis {
             }
         }
 
+        let mut large_files = HashSet::new();
         let mut repeats = Vec::new();
         for mut positions in by_wording.into_values().filter(|group| group.len() > 1) {
             if positions.iter().all(|&at| diagnostics[at].detail.is_gap) {
@@ -90,12 +94,18 @@ impl Analysis {
 
             // A build points to the source that a copy was generated from.
             positions.sort_by_key(|&at| diagnostics[at].detail.in_builds.is_empty());
-            let may_read_files = positions.len() <= MAX_COPIES;
+            let first_file = diagnostics[positions[0]].file();
+            let is_elsewhere = |&at: &usize| {
+                let finding = &diagnostics[at];
+                finding.file() != first_file || !finding.detail.in_builds.is_empty()
+            };
+            let may_read_files =
+                positions.len() <= MAX_COPIES && positions.iter().any(is_elsewhere);
             let subjects = positions.into_iter().filter_map(|position| {
                 let finding = &diagnostics[position];
                 let subject = match class_at.get(&Position::of(finding)) {
                     Some(&class) => self.class_subject(class)?,
-                    None if may_read_files => self.object_subject(finding)?,
+                    None if may_read_files => self.object_subject(finding, &mut large_files)?,
                     None => return None,
                 };
                 Some((position, subject))
@@ -128,9 +138,20 @@ impl Analysis {
 
     /// A finding in a file is about the object on its line. One in a build may be about any object
     /// of the output.
-    fn object_subject(&self, finding: &Diagnostic) -> Option<Subject> {
+    fn object_subject(
+        &self,
+        finding: &Diagnostic,
+        large_files: &mut HashSet<String>,
+    ) -> Option<Subject> {
         if finding.detail.in_builds.is_empty() {
+            if large_files.contains(finding.file()) {
+                return None;
+            }
             let text = self.index.file(finding.file())?.read_text().ok()?;
+            if text.len() > MAX_COPY_BYTES {
+                large_files.insert(finding.file().to_owned());
+                return None;
+            }
             let chunks = split::chunks(text.as_bytes(), 1);
             let up_to_line = chunks.take_while(|chunk| chunk.first_line <= finding.location.line);
             return Some(Subject {

@@ -139,12 +139,14 @@ fn template_data(
     let top_level = values.top_level.iter_enumerated();
     let top_level = top_level.filter_map(|(id, value)| Some((id, value.as_ref()?)));
 
-    let mut data = Map::new();
+    // An override comes after the top-level value, and so replaces it.
+    let mut entries = Vec::new();
     for (id, value) in top_level.chain(overrides) {
         if class.variables[id].inline.is_some() {
-            data.insert(class.variables[id].name.text.clone(), value.clone());
+            entries.push((class.variables[id].name.text.clone(), value.clone()));
         }
     }
+    let mut data = Map::from_iter(entries);
     let everything = [Path::default()];
     let builtin = Builtins::new(class, context.cluster);
     let builtin = builtin.for_place(group_override.place, Some(group), &everything);
