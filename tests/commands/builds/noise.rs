@@ -106,6 +106,21 @@ fn copies_of_a_file_give_one_finding() {
 }
 
 #[test]
+fn a_large_file_is_not_searched_for_copies() {
+    let scratch = repository();
+    let padding = "# padding\n".repeat(110_000);
+    scratch.write("r/a.yaml", store("lisbon"));
+    scratch.write("r/fleet.yaml", store("lisbon") + "---\n" + &padding);
+
+    let ran = scratch.run("check --format json r");
+    let expected = [
+        "r/a.yaml:10:27 value-invalid",
+        "r/fleet.yaml:10:27 value-invalid",
+    ];
+    assert_eq!(ran.findings(), expected);
+}
+
+#[test]
 fn a_missing_class_is_one_finding_for_all_of_its_clusters() {
     let scratch = Scratch::new();
     scratch.write("r/a.yaml", example("shop/store-1.yaml"));
