@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
+use crate::capi::api::Release;
 use crate::capi::model::{API_GROUP, ClassId, Cluster, ValidatedObject};
 use crate::capi::reconcile::{DesiredState, Options, Reconciler, RenderFailures};
 use crate::capi::rules::coverage::not_checked;
@@ -177,7 +178,7 @@ impl<'a> FleetCheck<'a> {
         let Some(cluster) = Cluster::read(document) else {
             // A Cluster without a topology is still checked, since `topology` may be misspelt.
             let findings = if self.mode == CheckMode::Everything {
-                check_cluster_without_topology(document, self.options)
+                check_cluster_without_topology(document, self.classes.release, self.options)
             } else {
                 Vec::new()
             };
@@ -235,8 +236,12 @@ impl<'a> FleetCheck<'a> {
 }
 
 /// The findings on a Cluster that has no topology.
-pub fn check_cluster_without_topology(document: &Document, options: Options) -> Vec<Diagnostic> {
-    check_manifest(&ValidatedObject::of_cluster(document), options)
+pub fn check_cluster_without_topology(
+    document: &Document,
+    release: Option<Release>,
+    options: Options,
+) -> Vec<Diagnostic> {
+    check_manifest(&ValidatedObject::of_cluster(document, release), options)
 }
 
 /// The findings on the templates that no class refers to.

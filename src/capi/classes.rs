@@ -17,6 +17,8 @@ pub struct Classes {
     pub all: Vec<AnalyzedClass>,
     /// The templates that have a known CRD, and that no class refers to.
     pub unreferenced_templates: Vec<ValidatedObject>,
+    /// The release of Cluster API that the user has chosen.
+    pub release: Option<Release>,
     by_name: Lookup<String, ClassId>,
     /// The distinct names of the classes, with placeholders in their canonical form.
     pub names: BTreeSet<String>,
@@ -63,6 +65,7 @@ impl Classes {
         Classes {
             unreferenced_templates: unreferenced_templates(documents, &all, &catalog),
             all,
+            release,
             by_name,
             names,
             names_with_placeholder,

@@ -96,7 +96,9 @@ impl<'a> Comparer<'a> {
         documents: Sides<&Document>,
         findings: &[Diagnostic],
     ) -> Comparison {
-        let old_findings = check_cluster_without_topology(documents.old, self.sides.old.options);
+        let old = &self.sides.old;
+        let old_findings =
+            check_cluster_without_topology(documents.old, old.classes.release, old.options);
         let tolerance = tolerance(documents.map(|document| [document.api_version()]));
         let mut comparison =
             Comparison::of_findings(new_findings(&old_findings, findings, tolerance));

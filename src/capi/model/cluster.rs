@@ -104,13 +104,13 @@ impl<'a> Cluster<'a> {
     /// Returns the Cluster as validated against its CRD. Validation runs on first use.
     pub fn validated(&self) -> &ValidatedObject {
         self.validated
-            .get_or_init(|| ValidatedObject::of_cluster(self.document))
+            .get_or_init(|| ValidatedObject::of_cluster(self.document, None))
     }
 
     /// Validates the Cluster against the CRD of a release, unless it has been validated already.
     pub fn validate_for(&self, release: Option<Release>) {
         self.validated
-            .get_or_init(|| ValidatedObject::of_cluster_in(self.document, release));
+            .get_or_init(|| ValidatedObject::of_cluster(self.document, release));
     }
 
     /// Reuses the validation of another Cluster if both have the same text.

@@ -32,12 +32,8 @@ impl ValidatedObject {
         }
     }
 
-    /// Validates a Cluster against the CRD that all supported releases have.
-    pub fn of_cluster(document: &Document) -> ValidatedObject {
-        ValidatedObject::of_cluster_in(document, None)
-    }
-
-    pub(super) fn of_cluster_in(document: &Document, release: Option<Release>) -> ValidatedObject {
+    /// Validates a Cluster against the CRD of a release, or else of the newest one.
+    pub fn of_cluster(document: &Document, release: Option<Release>) -> ValidatedObject {
         let version = ValidatedObject::version_of(document, &["spec", "topology", "class"]);
         ValidatedObject::of_core_kind(document, version, release)
     }

@@ -201,6 +201,7 @@ impl<'a> Reconciler<'a> {
 
     /// Checks what can be checked without a class.
     fn without_class(&self, cluster: &Cluster) -> DesiredState<'a> {
+        cluster.validate_for(self.classes.release);
         let mut findings = Vec::new();
         rules::check_written(cluster.validated(), &mut findings);
 

@@ -64,6 +64,15 @@ fn a_newer_release_may_have_any_field() {
 }
 
 #[test]
+fn the_release_applies_to_a_cluster_without_its_class() {
+    let taints = "taints: [{key: edge, effect: NoSchedule, propagation: Always}]";
+    let cluster = with_control_plane_line(taints);
+    let exit_code = |release| run(&format!("check --release {release}"), "", &cluster).code;
+    assert_eq!(exit_code("v1.12"), 1);
+    assert_eq!(exit_code("v1.13"), 0);
+}
+
+#[test]
 fn v1_14_needs_strict_semver() {
     let cluster = edited(&example("shop/store-1.yaml"), "v1.34.0", "v1.34.0-rc.01");
     assert_eq!(exit_codes(&cluster, ["v1.13", "v1.14"]), [0, 1]);
