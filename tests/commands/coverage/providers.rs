@@ -198,6 +198,21 @@ fn a_webhook_default_is_added_only_where_a_patch_needs_it() {
 }
 
 #[test]
+fn a_template_that_lacks_what_its_crd_requires_is_an_error_unless_a_webhook_may_supply_it() {
+    let input = edited(&class("", ""), "region: eu-north-1", "pool: {size: 1}") + CRD;
+    assert_eq!(check(&input).verdicts(), ["error[field-invalid]"]);
+
+    let webhook = "---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+webhooks:
+- rules: [{apiGroups: [infrastructure.cluster.x-k8s.io], resources: [awsclustertemplates]}]
+";
+    let with_webhook = check(&(input + webhook));
+    assert_eq!(with_webhook.verdicts(), ["warning[field-invalid]"]);
+}
+
+#[test]
 fn a_missing_path_is_an_error_only_on_a_kubeadm_template() {
     let on_provider = check(&(class(&add("s3Bucket/name", "value: boot"), "") + CLUSTER));
     assert_eq!(on_provider.verdicts(), ["warning[path-missing]"]);

@@ -22,8 +22,8 @@ Cluster API's own kinds, of the kubeadm kinds and of the common providers. For a
 pass its CRD too.
 
 This is an error. Against a provider's built-in table only a wrong type is an error, because your
-release of the provider may be newer. A field that is missing from a provider's template is a
-warning, because the provider's webhook may supply it.
+release of the provider may be newer. A missing field is a warning if the inputs have a mutating
+webhook for the kind, because the webhook may supply it.
 ",
     example: "
  variables:

@@ -24,20 +24,12 @@ pub fn to_finding(rule: &Rule, written: &ValidatedObject, violation: &Violation)
         None => format!("the {}", document.kind()),
     };
 
-    // A provider's webhook may fill in fields before the API server validates the object.
-    let is_provider_kind = written.version.is_none();
-    let may_be_defaulted = is_provider_kind
-        && matches!(
-            violation.kind,
-            ViolationKind::Required | ViolationKind::Rule
-        );
-
     let crd = written.crd.as_ref();
     let is_certain = crd.is_none_or(|crd| crd.is_certain_of(violation.kind));
 
     let location = document.locate(span_to_underline(&document.root, violation));
     let message = format!("{subject} {}{}", violation.message, according_to(crd));
-    rule.error_if(is_certain && !may_be_defaulted, location, message)
+    rule.error_if(is_certain, location, message)
 }
 
 /// The schema that the object's CRD has for the field at `path`.

@@ -66,8 +66,8 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         "the fields of {} are not checked, because no schema is built in",
         wording::list(kinds)
     );
-    let help =
-        "pass the provider's CRDs too, as in `kubectl get crds -o yaml | varscope check . -`";
+    let help = "pass the provider's CRDs too, as in \
+                `kubectl get crds,mutatingwebhookconfigurations -o yaml | varscope check . -`";
     findings.push(
         RULE.note(class.locate(first.kind.span), message)
             .with_help(help),
