@@ -46,9 +46,9 @@ pub use plan::{DiffInput, plan};
 pub use settings::Settings;
 #[cfg(feature = "cli")]
 pub use systems::rules;
+pub use threads::in_pool;
 #[cfg(feature = "cli")]
 pub use threads::thread_pool;
-pub use threads::{in_live_pool, in_pool};
 
 use crate::capi::Classes;
 use crate::capi::model::Cluster;
@@ -78,6 +78,7 @@ impl Analysis {
             snapshot: &settings.snapshot,
             kinds: systems::KINDS,
             substitutions: settings.substitutions.clone(),
+            text_mode: settings.text_mode,
             is_excluded: &|path| settings.excludes.holds(path),
             has_addresses: settings.needs_fingerprints(),
             // An entry of a baseline is for one build, and must not hide a new overlay.
@@ -97,7 +98,8 @@ impl Analysis {
     pub fn new(mut index: Index, settings: Settings) -> Analysis {
         let classes = Classes::read(&index.documents, &settings.annotation_key, settings.release);
         for analyzed in &classes.all {
-            Values::defaults(&analyzed.class).add_passwords(&analyzed.class, &index.secrets);
+            let class = &analyzed.class;
+            Values::defaults(class).add_passwords(class, class.text_mode(), &index.secrets);
         }
 
         let mut others = FrontEndResults::default();

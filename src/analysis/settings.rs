@@ -9,6 +9,7 @@ use crate::capi::api::Release;
 use crate::capi::patcher::SavedVariables;
 use crate::input::build::{BuildCache, Builds};
 use crate::input::{Snapshot, Substitutions};
+use crate::value::TextMode;
 
 /// How the inputs are read and checked.
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub struct Settings {
     pub annotation_key: String,
     /// The values for placeholders. With `None`, placeholders are left as they are.
     pub substitutions: Option<Substitutions>,
+    /// Whether the inputs are files, which may have placeholders, or objects from an API server.
+    pub text_mode: TextMode,
     pub levels: Levels,
     pub builds: Builds,
     /// Whether a Cluster that several builds produce is read once for each of them.
@@ -46,6 +49,7 @@ impl Default for Settings {
         Settings {
             annotation_key: "varscope/scope".to_owned(),
             substitutions: None,
+            text_mode: TextMode::Placeholders,
             levels: Levels::default(),
             builds: Builds::All,
             keep_cluster_copies: false,
@@ -63,6 +67,15 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Adapts the settings to objects from an API server, which have no placeholders.
+    pub fn for_live_objects(self) -> Settings {
+        Settings {
+            substitutions: None,
+            text_mode: TextMode::Literal,
+            ..self
+        }
+    }
+
     pub fn needs_fingerprints(&self) -> bool {
         self.has_addresses || self.baseline.is_some()
     }

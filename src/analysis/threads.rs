@@ -8,15 +8,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::value::placeholder;
 
 /// Starts a pool with this many threads, or with one for each core.
 pub fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     // To rayon, 0 means the number of cores.
-    start(ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)))
-}
-
-fn start(builder: ThreadPoolBuilder) -> Result<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
     let pool = builder.stack_size(limits::STACK_BYTES).build();
     pool.map_err(|error| Error::input(format!("cannot start threads: {error}")))
 }
@@ -27,18 +23,5 @@ pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match POOL.get_or_init(|| thread_pool(None)) {
         Ok(pool) => pool.install(work),
         Err(_) => work(),
-    }
-}
-
-/// Runs `work` in a pool for objects from an API server, in which no text is a placeholder.
-pub fn in_live_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    static POOL: OnceLock<Result<ThreadPool>> = OnceLock::new();
-    let pool = POOL.get_or_init(|| {
-        let prepare_thread = |_index| placeholder::take_all_text_literally();
-        start(ThreadPoolBuilder::new().start_handler(prepare_thread))
-    });
-    match pool {
-        Ok(pool) => Ok(pool.install(work)),
-        Err(error) => Err(Error::input(error.to_string())),
     }
 }

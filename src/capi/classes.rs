@@ -92,7 +92,7 @@ impl Classes {
                 .find(name, cluster.class_namespace, cluster.document)
         };
         // The canonical form needs an allocation, which most Clusters can do without.
-        if placeholder::occurs_in(cluster.class_name) {
+        if cluster.text_mode().has_placeholder(cluster.class_name) {
             find(&placeholder::without_defaults(cluster.class_name))
         } else {
             find(cluster.class_name)
@@ -107,8 +107,8 @@ impl Classes {
         }
 
         let namespace = cluster.class_namespace;
-        let may_match = |name: &&String| placeholder::may_equal(name, wanted);
-        if placeholder::occurs_in(wanted) {
+        let may_match = |name: &&String| cluster.text_mode().may_equal(name, wanted);
+        if cluster.text_mode().has_placeholder(wanted) {
             let names = self.names.iter().filter(may_match);
             self.by_name.find_among(names, namespace, cluster.document)
         } else {

@@ -6,7 +6,7 @@ use super::address;
 use super::load_error::LoadError;
 use crate::finding::fix::Edit;
 use crate::text::{Location, Source, Span};
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 use crate::yaml::edit::FieldEdit;
 use crate::yaml::{self, Node};
 
@@ -21,14 +21,19 @@ pub struct Document {
 
 impl Document {
     /// Creates a document for an object that is in no file.
-    pub fn generated(name: &str, object: &Value) -> Option<Document> {
+    pub fn generated(name: &str, object: &Value, text_mode: TextMode) -> Option<Document> {
         let text = yaml::emit::to_string(object);
-        let root = yaml::parse_document(&text).ok()?.root;
+        let root = yaml::parse_document_as(&text, text_mode).ok()?.root;
         Some(Document {
             source: Source::new(name.into(), 1, text).into(),
             root,
             is_item: false,
         })
+    }
+
+    /// Whether `${NAME}` in the object is a placeholder or plain text.
+    pub fn text_mode(&self) -> TextMode {
+        self.root.text_mode
     }
 
     pub fn kind(&self) -> &str {
@@ -90,11 +95,13 @@ pub struct UnparsedDocument {
     source: Arc<Source>,
     /// The tree is kept only for an item of a list, whose text has other objects too.
     root: Option<Node>,
+    text_mode: TextMode,
 }
 
 impl UnparsedDocument {
     pub(super) fn new(document: Document) -> UnparsedDocument {
         UnparsedDocument {
+            text_mode: document.text_mode(),
             source: document.source,
             root: document.is_item.then_some(document.root),
         }
@@ -106,7 +113,7 @@ impl UnparsedDocument {
 
     /// Returns the error in the text, if it does not parse.
     pub fn syntax_error(&self) -> Option<LoadError> {
-        let error = yaml::parse_document(&self.source.text).err()?;
+        let error = yaml::parse_document_as(&self.source.text, self.text_mode).err()?;
         Some(LoadError::Broken {
             location: self.source.locate(error.span),
             message: error.message,
@@ -133,7 +140,11 @@ impl UnparsedDocument {
     pub fn document(&self) -> Option<Document> {
         let root = match &self.root {
             Some(root) => root.clone(),
-            None => yaml::parse_document(&self.source.text).ok()?.root,
+            None => {
+                yaml::parse_document_as(&self.source.text, self.text_mode)
+                    .ok()?
+                    .root
+            }
         };
         Some(Document {
             source: self.addressed_source(&root),

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::input::{object_input, text_input};
 use super::options::Options;
-use crate::analysis::{Analysis, Job, Settings, in_live_pool, in_pool};
+use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::usage::AnalyzedClass;
 use crate::error::Error;
 use crate::finding::Diagnostic;
@@ -18,14 +18,6 @@ use crate::input::Input;
 pub struct ClusterClass {
     /// Holds exactly one class.
     pub(super) analysis: Arc<Analysis>,
-    origin: Origin,
-}
-
-/// Where a class comes from, which decides whether `${NAME}` in it is a placeholder.
-#[derive(Clone, Copy, PartialEq)]
-enum Origin {
-    File,
-    ApiServer,
 }
 
 impl ClusterClass {
@@ -42,7 +34,7 @@ impl ClusterClass {
     pub fn parse_with(file: &str, text: &str, options: &Options) -> Result<ClusterClass, Error> {
         let inputs = [text_input(file, text)];
         let analysis = in_pool(|| Analysis::load(&inputs, options.settings()));
-        ClusterClass::new(file, analysis, Origin::File)
+        ClusterClass::new(file, analysis)
     }
 
     /// Reads objects as an API server returns them: one ClusterClass, and any of its templates and
@@ -54,19 +46,16 @@ impl ClusterClass {
     /// Like [`from_objects`](Self::from_objects), with options. Placeholder values are ignored.
     pub fn from_objects_with(objects: &[Json], options: &Options) -> Result<ClusterClass, Error> {
         let inputs: Vec<Input> = objects.iter().map(object_input).collect();
-        let settings = Settings {
-            substitutions: None,
-            ..options.settings()
-        };
-        let analysis = in_live_pool(|| Analysis::load(&inputs, settings))?;
-        ClusterClass::new("the list of objects", analysis, Origin::ApiServer)
+        let settings = options.settings().for_live_objects();
+        let analysis = in_pool(|| Analysis::load(&inputs, settings));
+        ClusterClass::new("the list of objects", analysis)
     }
 
-    fn new(input_name: &str, analysis: Analysis, origin: Origin) -> Result<ClusterClass, Error> {
+    fn new(input_name: &str, analysis: Analysis) -> Result<ClusterClass, Error> {
         let count = analysis.classes.all.len();
         if count == 1 {
             let analysis = Arc::new(analysis);
-            return Ok(ClusterClass { analysis, origin });
+            return Ok(ClusterClass { analysis });
         }
 
         // If a syntax error hides the class, that error says more than the count.
@@ -91,14 +80,7 @@ impl ClusterClass {
 
     /// Returns everything that `varscope check` finds in what was parsed, in the order of lines.
     pub fn validate(&self) -> Vec<Diagnostic> {
-        let check = || self.analysis.findings(Job::default()).diagnostics;
-        // The live pool has already read such a class, so it cannot fail to start here.
-        if self.origin == Origin::ApiServer
-            && let Ok(findings) = in_live_pool(check)
-        {
-            return findings;
-        }
-        in_pool(check)
+        in_pool(|| self.analysis.findings(Job::default()).diagnostics)
     }
 
     pub(super) fn analyzed(&self) -> &AnalyzedClass {
@@ -107,10 +89,7 @@ impl ClusterClass {
 
     /// Returns the settings for reading an object from an API server.
     pub(super) fn live_settings(&self) -> Settings {
-        Settings {
-            substitutions: None,
-            ..self.analysis.settings.clone()
-        }
+        self.analysis.settings.clone().for_live_objects()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::capi::model::{API_GROUP, Cluster};
 use crate::error::Error;
 use crate::finding::Diagnostic;
 use crate::input::{Document, Lookup};
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 /// Several ClusterClasses, from which each Cluster gets the one that it refers to.
 ///
@@ -49,7 +49,11 @@ impl ClassSet {
     /// Fails if the object is not a Cluster, if its class is not in the set, or if it matches
     /// several classes that differ.
     pub fn class_for(&self, cluster: &Json) -> Result<Option<&ClusterClass>, Error> {
-        let document = Document::generated(&object_name(cluster), &class_reference_of(cluster));
+        let document = Document::generated(
+            &object_name(cluster),
+            &class_reference_of(cluster),
+            TextMode::Literal,
+        );
         let document = match document {
             Some(document) if document.kind() == "Cluster" && document.group() == API_GROUP => {
                 document

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use super::class::ClusterClass;
 use super::input::{object_input, text_input};
-use crate::analysis::{Analysis, Job, Settings, in_live_pool, in_pool};
+use crate::analysis::{Analysis, Job, Settings, in_pool};
 use crate::capi::check::{CheckMode, Observer};
 use crate::capi::model::Cluster;
 use crate::capi::reconcile;
@@ -85,16 +85,13 @@ impl ClusterClass {
 
     /// Like [`check_cluster`](Self::check_cluster), for one Cluster as an API server returns it.
     pub fn check_object(&self, cluster: &Json) -> Vec<Diagnostic> {
-        match self.check_live(cluster, &CountClusters) {
-            Ok(checked) => checked.findings,
-            Err(error) => vec![nothing_checked("", &error.to_string())],
-        }
+        self.check_live(cluster, &CountClusters).findings
     }
 
     /// Computes what the topology controller would make of one Cluster. Fails if the object is not
     /// a Cluster of this class.
     pub fn reconcile(&self, cluster: &Json) -> Result<DesiredState, Error> {
-        let checked = self.check_live(cluster, &CopyDesiredState)?;
+        let checked = self.check_live(cluster, &CopyDesiredState);
         let Ok([mut state]) = <[DesiredState; 1]>::try_from(checked.clusters) else {
             return Err(Error::input(format!(
                 "the object is not a Cluster of class `{}`",
@@ -105,12 +102,8 @@ impl ClusterClass {
         Ok(state)
     }
 
-    fn check_live<O: Observer>(
-        &self,
-        cluster: &Json,
-        observer: &O,
-    ) -> Result<Checked<O::Output>, Error> {
-        in_live_pool(|| self.check(object_input(cluster), &self.live_settings(), observer))
+    fn check_live<O: Observer>(&self, cluster: &Json, observer: &O) -> Checked<O::Output> {
+        in_pool(|| self.check(object_input(cluster), &self.live_settings(), observer))
     }
 
     fn check<O: Observer>(

@@ -9,13 +9,14 @@ use serde_json::Value as Json;
 use super::class::ClusterClass;
 use super::cluster_check::nothing_checked;
 use super::input::{object_name, text_input, trimmed_cluster};
-use crate::analysis::{Analysis, in_live_pool};
+use crate::analysis::{Analysis, in_pool};
 use crate::capi::model::{Class, Cluster, MachineGroup, PlaceKind};
 use crate::capi::rules::coverage::not_checked;
 use crate::capi::rules::{ClusterContext, scopes};
 use crate::capi::topology::Values;
 use crate::finding::{Diagnostic, Secrets, Suppressions};
 use crate::input::Document;
+use crate::value::TextMode;
 use crate::yaml::emit;
 
 /// Identifies an override across an update. Its value is not part of this, because Cluster API's
@@ -68,8 +69,10 @@ impl ClusterClass {
 
     fn check_new_overrides(&self, old: Option<&Json>, new: &Json) -> Vec<Diagnostic> {
         let file = object_name(new);
-        let findings = in_live_pool(|| {
-            let old = old.and_then(|old| Document::generated("old", &trimmed_cluster(old)));
+        let findings = in_pool(|| {
+            let old = old.and_then(|old| {
+                Document::generated("old", &trimmed_cluster(old), TextMode::Literal)
+            });
             let old = old.as_ref().and_then(|old| self.read_own_cluster(old));
 
             let new = self.read_document(&file, new)?;
@@ -77,11 +80,10 @@ impl ClusterClass {
             Some(self.override_findings(old.as_ref(), new))
         });
 
-        let reason = match findings {
-            Ok(Some(findings)) => return findings,
-            Ok(None) => format!("the object is not a Cluster of class `{}`", self.name()),
-            Err(error) => error.to_string(),
-        };
+        if let Some(findings) = findings {
+            return findings;
+        }
+        let reason = format!("the object is not a Cluster of class `{}`", self.name());
         vec![nothing_checked(&file, &reason)]
     }
 
@@ -126,7 +128,7 @@ impl ClusterClass {
         let rule_levels = self.analysis.suppressions();
         // This Cluster's passwords are kept apart, since the class outlives it.
         let secrets = Secrets::default();
-        values.add_passwords(class, &secrets);
+        values.add_passwords(class, new.text_mode(), &secrets);
         let mut findings = Vec::new();
         for finding in unfiltered {
             if let Some(mut finding) = rule_levels.apply(finding) {

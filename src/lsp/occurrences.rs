@@ -136,7 +136,7 @@ impl<'a> Collector<'a> {
                 continue;
             }
             for (id, place) in class.places.iter_enumerated() {
-                if tag.covers(place.kind, &place.class) {
+                if tag.covers(place.kind, &place.class, class.text_mode()) {
                     self.add_place(id, *span);
                 }
             }

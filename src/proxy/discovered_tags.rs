@@ -11,7 +11,7 @@ use crate::capi::patcher::filter::{FilterPolicy, Request};
 use crate::capi::patcher::protocol::{Failure, Hook, list_field};
 use crate::http::Client;
 use crate::text::Span;
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 use crate::yaml::Node;
 
 /// For how long an answer is reused. Without the cache, every request would cost two calls.
@@ -151,5 +151,8 @@ fn parse_scope(written: &Value) -> Option<Scope> {
     if tags.is_empty() {
         return None;
     }
-    Some(Scope { tags })
+    Some(Scope {
+        tags,
+        text_mode: TextMode::Literal,
+    })
 }

@@ -46,7 +46,7 @@ impl GroupVariables {
         let class = &analyzed.class;
         let values = Values::of(class, cluster);
         let place = values.groups[group].place?;
-        values.add_passwords(class, secrets);
+        values.add_passwords(class, cluster.text_mode(), secrets);
 
         let mut variables = Vec::new();
         for (variable_id, variable) in class.variables.iter_enumerated() {

@@ -13,7 +13,7 @@ use super::cel_values::to_cel;
 use super::lint::RULE_BUDGET;
 use super::lint::rule_scope::RuleScope;
 use crate::lang::cel::{self, Budget, CelValue, EvalError};
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 /// The schema and the value of `self` that all the expressions run on.
 struct Subject {
@@ -26,7 +26,11 @@ impl Subject {
         let text = include_str!("../../testdata/cel/subject.json");
         let subject: Value = serde_json::from_str(text).unwrap();
         let schema = Arc::new(Schema::from_value(subject.get("schema").unwrap(), None));
-        let value = to_cel(subject.get("value").unwrap(), Some(&schema));
+        let value = to_cel(
+            subject.get("value").unwrap(),
+            Some(&schema),
+            TextMode::Literal,
+        );
         Subject { schema, value }
     }
 

@@ -9,11 +9,11 @@ use super::model::Schema;
 use super::value_type::SchemaType;
 use crate::lang::cel::library::time;
 use crate::lang::cel::{CelValue, MapKey};
-use crate::value::{Map, Text, Value, placeholder};
+use crate::value::{Map, Text, TextMode, Value};
 
 /// Converts a value. The schema decides between `int` and `double`, and its formats make some
 /// strings into other types. A placeholder becomes an unknown value.
-pub(super) fn to_cel(value: &Value, schema: Option<&Schema>) -> CelValue {
+pub(super) fn to_cel(value: &Value, schema: Option<&Schema>, text_mode: TextMode) -> CelValue {
     match value {
         Value::Null => CelValue::Null,
         Value::Bool(flag) => CelValue::Bool(*flag),
@@ -22,17 +22,19 @@ pub(super) fn to_cel(value: &Value, schema: Option<&Schema>) -> CelValue {
         }
         Value::Int(number) => CelValue::Int(*number),
         Value::Float(number) => match Value::number(*number) {
-            whole @ Value::Int(_) => to_cel(&whole, schema),
+            whole @ Value::Int(_) => to_cel(&whole, schema, text_mode),
             _ => CelValue::Double(*number),
         },
-        Value::Str(text) if placeholder::occurs_in(text) => CelValue::Unknown,
+        Value::Str(text) if text_mode.has_placeholder(text) => CelValue::Unknown,
         Value::Str(text) => {
             let format = schema.and_then(Schema::format);
             string_to_cel(text, format).unwrap_or(CelValue::Unknown)
         }
-        Value::List(items) => list_to_cel(items, schema),
-        Value::Map(map) if map.keys().any(|key| placeholder::occurs_in(key)) => CelValue::Unknown,
-        Value::Map(map) => map_to_cel(map, schema),
+        Value::List(items) => list_to_cel(items, schema, text_mode),
+        Value::Map(map) if map.keys().any(|key| text_mode.has_placeholder(key)) => {
+            CelValue::Unknown
+        }
+        Value::Map(map) => map_to_cel(map, schema, text_mode),
     }
 }
 
@@ -50,9 +52,12 @@ fn string_to_cel(text: &Text, format: Option<&str>) -> Option<CelValue> {
     }
 }
 
-fn list_to_cel(items: &[Value], schema: Option<&Schema>) -> CelValue {
+fn list_to_cel(items: &[Value], schema: Option<&Schema>, text_mode: TextMode) -> CelValue {
     let item_schema = schema.and_then(|schema| schema.items.as_deref());
-    let items = items.iter().map(|item| to_cel(item, item_schema)).collect();
+    let items = items
+        .iter()
+        .map(|item| to_cel(item, item_schema, text_mode))
+        .collect();
     match schema.and_then(Schema::list_type) {
         // Kubernetes ignores the order when it compares such lists.
         Some("set" | "map") => CelValue::Set(items),
@@ -60,7 +65,7 @@ fn list_to_cel(items: &[Value], schema: Option<&Schema>) -> CelValue {
     }
 }
 
-fn map_to_cel(map: &Map, schema: Option<&Schema>) -> CelValue {
+fn map_to_cel(map: &Map, schema: Option<&Schema>, text_mode: TextMode) -> CelValue {
     let mut entries = BTreeMap::new();
     for (key, field) in map.iter() {
         // A declared field that is null counts as absent.
@@ -68,7 +73,10 @@ fn map_to_cel(map: &Map, schema: Option<&Schema>) -> CelValue {
             continue;
         }
         let field_schema = schema.and_then(|schema| schema.field(key));
-        entries.insert(MapKey::Str(key.clone()), to_cel(field, field_schema));
+        entries.insert(
+            MapKey::Str(key.clone()),
+            to_cel(field, field_schema, text_mode),
+        );
     }
     CelValue::Map(Arc::new(entries))
 }

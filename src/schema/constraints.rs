@@ -17,7 +17,7 @@ use super::model::Schema;
 use super::value_type::SchemaType;
 use super::violation::Violation;
 use crate::lang::regexp;
-use crate::value::{Map, Value, placeholder};
+use crate::value::{Map, TextMode, Value};
 
 /// Our replacement for `pattern`. The crate's own accepts JavaScript's syntax, not Go's.
 const GO_PATTERN: &str = "x-go-pattern";
@@ -41,7 +41,7 @@ pub(super) struct Constraints {
 impl Constraints {
     /// Returns `None` if the schema has no such keyword.
     pub fn of(schema: &Schema) -> Option<Constraints> {
-        let keywords = translate_constraints(&schema.keywords);
+        let keywords = translate_constraints(&schema.keywords, schema.text_mode);
         if keywords.is_empty() {
             return None;
         }
@@ -77,12 +77,12 @@ impl Constraints {
         is_valid
     }
 
-    pub fn violations(&self, value: &Value) -> Vec<Violation> {
+    pub fn violations(&self, value: &Value, text_mode: TextMode) -> Vec<Violation> {
         let Some(validator) = self.validator() else {
             return Vec::new();
         };
 
-        let has_placeholder = placeholder::occurs_within(value);
+        let has_placeholder = text_mode.contains_placeholder(value);
         let mut violations = Vec::new();
         for error in validator.iter_errors(value) {
             // A junctor looks at the parts of a value, and would take a placeholder literally.
@@ -193,14 +193,14 @@ impl<'i> Keyword<'i, InPlace> for GoPattern {
 
 /// Translates the keywords that restrict a value. One that is malformed or has a placeholder is
 /// left out.
-fn translate_constraints(schema: &Value) -> JsonSchema {
+fn translate_constraints(schema: &Value, text_mode: TextMode) -> JsonSchema {
     let mut translated = JsonSchema::new();
     add_numeric_keywords(schema, &mut translated);
-    add_string_keywords(schema, &mut translated);
+    add_string_keywords(schema, text_mode, &mut translated);
     if keywords::is_true(schema, "uniqueItems") {
         translated.insert("uniqueItems".into(), true.into());
     }
-    add_junctors(schema, &mut translated);
+    add_junctors(schema, text_mode, &mut translated);
     translated
 }
 
@@ -237,9 +237,9 @@ fn add_numeric_keywords(schema: &Value, translated: &mut JsonSchema) {
     }
 }
 
-fn add_string_keywords(schema: &Value, translated: &mut JsonSchema) {
+fn add_string_keywords(schema: &Value, text_mode: TextMode, translated: &mut JsonSchema) {
     let known_text = |keyword: &str| {
-        keywords::text(schema, keyword).filter(|text| !placeholder::occurs_in(text))
+        keywords::text(schema, keyword).filter(|text| !text_mode.has_placeholder(text))
     };
 
     if let Some(pattern) = known_text("pattern")
@@ -256,19 +256,20 @@ fn add_string_keywords(schema: &Value, translated: &mut JsonSchema) {
     }
 }
 
-fn add_junctors(schema: &Value, translated: &mut JsonSchema) {
+fn add_junctors(schema: &Value, text_mode: TextMode, translated: &mut JsonSchema) {
     for junctor in JUNCTORS {
         let Some(operand) = schema.get(junctor) else {
             continue;
         };
-        if placeholder::occurs_within(operand) {
+        if text_mode.contains_placeholder(operand) {
             continue;
         }
         let translated_operand = match operand {
-            Value::Map(_) if junctor == "not" => translate_subschema(operand),
-            Value::List(parts) if junctor != "not" && !parts.is_empty() => {
-                parts.iter().map(translate_subschema).collect()
-            }
+            Value::Map(_) if junctor == "not" => translate_subschema(operand, text_mode),
+            Value::List(parts) if junctor != "not" && !parts.is_empty() => parts
+                .iter()
+                .map(|part| translate_subschema(part, text_mode))
+                .collect(),
             _ => continue,
         };
         translated.insert(junctor.into(), translated_operand);
@@ -276,18 +277,20 @@ fn add_junctors(schema: &Value, translated: &mut JsonSchema) {
 }
 
 /// Translates a schema inside a junctor. There the crate checks types and fields too.
-fn translate_subschema(schema: &Value) -> Json {
-    let mut translated = translate_constraints(schema);
+fn translate_subschema(schema: &Value, text_mode: TextMode) -> Json {
+    let mut translated = translate_constraints(schema, text_mode);
     for (keyword, value) in schema.as_map().into_iter().flat_map(Map::iter) {
         let translated_value = match (keyword.as_str(), value) {
             ("type", Value::Str(name)) if SchemaType::from_name(name) != SchemaType::Unknown => {
                 value.to_json()
             }
             ("enum" | "required", Value::List(items)) if !items.is_empty() => value.to_json(),
-            ("items", Value::Map(_)) => translate_subschema(value),
+            ("items", Value::Map(_)) => translate_subschema(value, text_mode),
             ("properties", Value::Map(properties)) => properties
                 .iter()
-                .map(|(name, property)| (name.to_string(), translate_subschema(property)))
+                .map(|(name, property)| {
+                    (name.to_string(), translate_subschema(property, text_mode))
+                })
                 .collect(),
             _ => continue,
         };

@@ -10,7 +10,7 @@ use super::keywords::{
     VALIDATIONS,
 };
 use super::value_type::SchemaType;
-use crate::value::{Map, Text, Value, placeholder, same_text};
+use crate::value::{Map, Text, TextMode, Value, same_text};
 use crate::yaml::Node;
 
 /// Up to this many properties, a linear search is faster than hashing the name.
@@ -36,6 +36,8 @@ pub struct Schema {
     pub default: Option<Value>,
     /// The whole schema as it was written.
     pub keywords: Value,
+    /// Whether the keywords may have placeholders.
+    pub(super) text_mode: TextMode,
     pub(super) contains: Contents,
     /// The result of `sample::minimal`, once it has been asked for.
     pub(super) minimal_sample: OnceLock<Option<Value>>,
@@ -60,9 +62,10 @@ pub(super) struct Contents {
 
 impl Contents {
     /// What a schema has in its own keywords, without its children.
-    fn of_own_keywords(schema: &Value) -> Contents {
-        let is_placeholder =
-            |keyword: &str| keywords::text(schema, keyword).is_some_and(placeholder::occurs_in);
+    fn of_own_keywords(schema: &Value, text_mode: TextMode) -> Contents {
+        let is_placeholder = |keyword: &str| {
+            keywords::text(schema, keyword).is_some_and(|text| text_mode.has_placeholder(text))
+        };
         Contents {
             nested_default: false,
             rules: schema.get(VALIDATIONS).is_some(),
@@ -94,7 +97,8 @@ impl Schema {
         let items = read_child(value, node, "items");
         let additional = read_child(value, node, "additionalProperties");
 
-        let mut contains = Contents::of_own_keywords(value);
+        let text_mode = node.map(|node| node.text_mode).unwrap_or_default();
+        let mut contains = Contents::of_own_keywords(value, text_mode);
         for child in properties.values().chain(&items).chain(&additional) {
             contains.add_child(child);
         }
@@ -109,6 +113,7 @@ impl Schema {
             keeps_unknown_fields: keeps_unknown_fields(value),
             default: default.cloned(),
             keywords: value.clone(),
+            text_mode,
             contains,
             minimal_sample: OnceLock::new(),
             full_sample: OnceLock::new(),

@@ -4,19 +4,20 @@
 
 use super::defaults::replace_items;
 use super::model::{Schema, is_resource_field};
-use crate::value::{Map, Path, Step, Value, placeholder};
+use crate::value::{Map, Path, Step, TextMode, Value};
 
 impl Schema {
     /// Drops the unknown fields of a custom resource, and returns their paths. It also drops each
     /// null that is not allowed and that no default will replace.
-    pub fn prune(&self, value: &mut Value) -> Vec<Path> {
-        self.prune_at(Path::default(), value)
+    pub fn prune(&self, value: &mut Value, text_mode: TextMode) -> Vec<Path> {
+        self.prune_at(Path::default(), value, text_mode)
     }
 
     /// Prunes the part of a resource that is at `path`. The returned paths start with `path`.
-    pub fn prune_at(&self, path: Path, value: &mut Value) -> Vec<Path> {
+    pub fn prune_at(&self, path: Path, value: &mut Value, text_mode: TextMode) -> Vec<Path> {
         let mut pruner = Pruner {
             path,
+            text_mode,
             unknown_fields: Vec::new(),
         };
         if let Some(pruned) = pruner.prune(self, value, self.keeps_unknown_fields) {
@@ -30,6 +31,7 @@ impl Schema {
 struct Pruner {
     /// The path of the value at hand.
     path: Path,
+    text_mode: TextMode,
     unknown_fields: Vec<Path>,
 }
 
@@ -80,7 +82,7 @@ impl Pruner {
                     }
                 }
                 // A key with a placeholder may turn out to be a declared field.
-                None if keeps_unknown || placeholder::occurs_in(key) => {}
+                None if keeps_unknown || self.text_mode.has_placeholder(key) => {}
                 None => {
                     self.unknown_fields.push(self.path.clone());
                     copy.get_or_insert_with(|| map.clone()).remove(key);

@@ -7,7 +7,7 @@ use super::keywords;
 use super::model::Schema;
 use super::violation::{Violation, ViolationKind};
 use crate::lang::cel::{self, Budget, CelValue, EvalError, Expr, SyntaxError};
-use crate::value::{Path, Step, Text, Value, placeholder};
+use crate::value::{Path, Step, Text, TextMode, Value};
 
 /// The most characters of a rule or of its message that are printed.
 const MAX_PRINTED_LENGTH: usize = 512;
@@ -33,16 +33,17 @@ pub(super) fn run(
     schema: &Schema,
     value: &Value,
     old: Option<&Value>,
+    text_mode: TextMode,
     budget: &mut Budget,
 ) -> Vec<Violation> {
     // Converting the value is the costly part, so it waits until a rule needs it.
     if !rules.iter().any(|rule| rule.applies(old)) {
         return Vec::new();
     }
-    let new_self = to_cel(value, Some(schema));
+    let new_self = to_cel(value, Some(schema), text_mode);
     let old_self = match old {
         None | Some(Value::Null) => None,
-        Some(old) => Some(to_cel(old, Some(schema))),
+        Some(old) => Some(to_cel(old, Some(schema), text_mode)),
     };
 
     let mut violations = Vec::new();
@@ -65,10 +66,10 @@ pub(super) fn run(
 
 impl Rule {
     /// Parses an entry. Returns `None` if it has no rule, or a placeholder makes the rule unknown.
-    pub fn new(entry: &Value) -> Option<Rule> {
+    pub fn new(entry: &Value, text_mode: TextMode) -> Option<Rule> {
         let field = |key: &str| keywords::text(entry, key).filter(|text| !text.trim().is_empty());
         let source = field("rule")?;
-        if placeholder::occurs_in(source) {
+        if text_mode.has_placeholder(source) {
             return None;
         }
 

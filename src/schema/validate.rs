@@ -1,7 +1,8 @@
 //! Validates values against a schema, in two passes.
 //!
 //! The first pass checks types, fields and keywords. The second runs the CEL rules, and only if
-//! the first found nothing. A placeholder such as `${NAME}` is valid wherever it is.
+//! the first found nothing. A placeholder such as `${NAME}` is valid wherever it is, so each
+//! entry point takes the [`TextMode`] of the value.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +17,7 @@ use super::rules::{self, Rule};
 use super::value_type::SchemaType;
 use super::violation::{Violation, ViolationKind};
 use crate::lang::cel::Budget;
-use crate::value::{Map, Step, Text, Value, placeholder};
+use crate::value::{Map, Step, Text, TextMode, Value, placeholder};
 
 /// Validates values against one schema. Each part is compiled when a value first reaches it.
 pub struct Validator {
@@ -57,22 +58,31 @@ enum UnknownFields {
     Kept,
 }
 
-/// What a pass over a value has found.
-#[derive(Default)]
-struct Report {
+/// One pass over a value, with what it has found.
+struct Pass {
+    /// The mode of the value, which may differ from that of the schema.
+    text_mode: TextMode,
     violations: Vec<Violation>,
     /// Whether the value reached a schema that has CEL rules.
     has_reached_rules: bool,
 }
 
-impl Report {
+impl Pass {
+    fn new(text_mode: TextMode) -> Pass {
+        Pass {
+            text_mode,
+            violations: Vec::new(),
+            has_reached_rules: false,
+        }
+    }
+
     fn add(&mut self, kind: ViolationKind, message: String) {
         self.violations.push(Violation::new(kind, message));
     }
 
     /// Runs `check` on a part of a value, and puts `step` before the paths of what it finds.
     /// Paths are built on the way back from a violation, so a valid value needs none.
-    fn within(&mut self, step: impl Fn() -> Step, check: impl FnOnce(&mut Report)) {
+    fn within(&mut self, step: impl Fn() -> Step, check: impl FnOnce(&mut Pass)) {
         let earlier_count = self.violations.len();
         check(self);
         for violation in &mut self.violations[earlier_count..] {
@@ -91,19 +101,27 @@ impl Compiled {
             });
         }
 
-        let enum_values = if schema.enum_values().iter().any(placeholder::occurs_within) {
+        let text_mode = schema.text_mode;
+        let is_unknown = |value| text_mode.contains_placeholder(value);
+        let enum_values = if schema.enum_values().iter().any(is_unknown) {
             Vec::new()
         } else {
             schema.enum_values().to_vec()
         };
 
+        let mut rules = Vec::new();
+        for entry in schema.validations() {
+            rules.extend(Rule::new(entry, text_mode));
+        }
+
+        let mut property_names = schema.property_names();
         Compiled {
             is_int_or_string: schema.is_int_or_string(),
             constraints: Constraints::of(schema),
             enum_values,
-            rules: schema.validations().iter().filter_map(Rule::new).collect(),
+            rules,
             properties,
-            has_unknown_property_name: schema.property_names().any(placeholder::occurs_in),
+            has_unknown_property_name: property_names.any(|name| text_mode.has_placeholder(name)),
             items: schema.items.clone().map(Validator::new),
             additional: schema.additional_properties.clone().map(Validator::new),
             list_keys: identity::list_keys(schema),
@@ -134,16 +152,17 @@ impl Validator {
     }
 
     /// Validates a value against everything but transition rules.
-    pub fn validate(&self, value: &Value) -> Vec<Violation> {
+    pub fn validate(&self, value: &Value, text_mode: TextMode) -> Vec<Violation> {
         if !self.schema.has_rules() {
-            return self.validate_keywords(value);
+            return self.validate_keywords(value, text_mode);
         }
 
         let first_valid = &self.compiled().first_valid_value;
         if first_valid.get() == Some(value) {
             return Vec::new();
         }
-        let violations = self.validate_with_budget(value, &mut Budget::default());
+        let violations = self.validate_with_budget(value, text_mode, &mut Budget::default());
+        // Only a value without the syntax of a placeholder is valid in both modes.
         if violations.is_empty()
             && first_valid.get().is_none()
             && !placeholder::occurs_within(value)
@@ -154,36 +173,41 @@ impl Validator {
     }
 
     /// Fills in the defaults of a value as it is written, and returns the violations for which it
-    /// is sure to be rejected.
+    /// is sure to be rejected. The value is made from the schema, so it has the same mode.
     pub fn validate_with_defaults(&self, written: &Value, budget: &mut Budget) -> Vec<Violation> {
         let mut value = written.clone();
         self.schema.apply_defaults(&mut value);
-        let mut violations = self.validate_with_budget(&value, budget);
+        let mut violations = self.validate_with_budget(&value, self.schema.text_mode, budget);
         violations.retain(|violation| violation.kind != ViolationKind::NotChecked);
         violations
     }
 
     /// Runs only the transition rules, which compare a value with the one that it replaces.
-    pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
-        let mut report = Report::default();
-        self.run_rules(new, Some(old), &mut Budget::default(), &mut report);
-        report.violations
+    pub fn validate_update(&self, old: &Value, new: &Value, text_mode: TextMode) -> Vec<Violation> {
+        let mut pass = Pass::new(text_mode);
+        self.run_rules(new, Some(old), &mut Budget::default(), &mut pass);
+        pass.violations
     }
 
     /// Validates a value against everything but CEL rules.
-    pub(super) fn validate_keywords(&self, value: &Value) -> Vec<Violation> {
-        let mut report = Report::default();
-        self.check(value, UnknownFields::AsSchemaSays, &mut report);
-        report.violations
+    pub(super) fn validate_keywords(&self, value: &Value, text_mode: TextMode) -> Vec<Violation> {
+        let mut pass = Pass::new(text_mode);
+        self.check(value, UnknownFields::AsSchemaSays, &mut pass);
+        pass.violations
     }
 
-    fn validate_with_budget(&self, value: &Value, budget: &mut Budget) -> Vec<Violation> {
-        let mut report = Report::default();
-        self.check(value, UnknownFields::AsSchemaSays, &mut report);
-        if report.has_reached_rules && report.violations.is_empty() {
-            self.run_rules(value, None, budget, &mut report);
+    fn validate_with_budget(
+        &self,
+        value: &Value,
+        text_mode: TextMode,
+        budget: &mut Budget,
+    ) -> Vec<Violation> {
+        let mut pass = Pass::new(text_mode);
+        self.check(value, UnknownFields::AsSchemaSays, &mut pass);
+        if pass.has_reached_rules && pass.violations.is_empty() {
+            self.run_rules(value, None, budget, &mut pass);
         }
-        report.violations
+        pass.violations
     }
 
     fn compiled(&self) -> &Compiled {
@@ -216,9 +240,9 @@ impl Validator {
 
 /// The first pass, over types, fields and keywords.
 impl Validator {
-    fn check(&self, value: &Value, mut unknown_fields: UnknownFields, report: &mut Report) {
+    fn check(&self, value: &Value, mut unknown_fields: UnknownFields, pass: &mut Pass) {
         let compiled = self.compiled();
-        report.has_reached_rules |= !compiled.rules.is_empty();
+        pass.has_reached_rules |= !compiled.rules.is_empty();
 
         // Nearly all values are valid, and for those the search for placeholders is skipped.
         let violated_constraints = || {
@@ -229,15 +253,18 @@ impl Validator {
             && compiled.enum_values.is_empty()
             && violated_constraints().is_none();
         if !is_plainly_valid {
-            if is_placeholder(value) || (value.is_null() && self.schema.is_nullable()) {
+            if pass.text_mode.is_placeholder(value)
+                || (value.is_null() && self.schema.is_nullable())
+            {
                 return;
             }
-            if let Some(violation) = self.type_or_enum_violation(value) {
-                report.violations.push(violation);
+            if let Some(violation) = self.type_or_enum_violation(value, pass.text_mode) {
+                pass.violations.push(violation);
                 return;
             }
             if let Some(constraints) = violated_constraints() {
-                report.violations.extend(constraints.violations(value));
+                pass.violations
+                    .extend(constraints.violations(value, pass.text_mode));
             }
         }
 
@@ -245,8 +272,8 @@ impl Validator {
             unknown_fields = UnknownFields::Kept;
         }
         match value {
-            Value::List(items) => self.check_items(items, unknown_fields, report),
-            Value::Map(map) => self.check_fields(map, unknown_fields, report),
+            Value::List(items) => self.check_items(items, unknown_fields, pass),
+            Value::Map(map) => self.check_fields(map, unknown_fields, pass),
             _ => {}
         }
     }
@@ -270,21 +297,21 @@ impl Validator {
         }
     }
 
-    fn type_or_enum_violation(&self, value: &Value) -> Option<Violation> {
+    fn type_or_enum_violation(&self, value: &Value, text_mode: TextMode) -> Option<Violation> {
         if let Some(expected) = self.missed_type(value) {
             let message = wrong_type(expected, value);
             return Some(Violation::new(ViolationKind::Type, message));
         }
 
         let allowed = &self.compiled().enum_values;
-        if allowed.is_empty() || allowed.contains(value) || placeholder::occurs_within(value) {
+        if allowed.is_empty() || allowed.contains(value) || text_mode.contains_placeholder(value) {
             return None;
         }
         let message = not_in_enum(allowed, value);
         Some(Violation::new(ViolationKind::Enum, message))
     }
 
-    fn check_items(&self, items: &[Value], unknown_fields: UnknownFields, report: &mut Report) {
+    fn check_items(&self, items: &[Value], unknown_fields: UnknownFields, pass: &mut Pass) {
         let compiled = self.compiled();
         let keys_to_compare = match &compiled.list_keys {
             Some(keys) if !identity::are_plainly_distinct(items, keys) => Some(keys),
@@ -293,27 +320,29 @@ impl Validator {
 
         let mut seen = FxHashSet::default();
         for (index, item) in items.iter().enumerate() {
-            let check_item = |report: &mut Report| {
+            let check_item = |pass: &mut Pass| {
                 if let Some(validator) = &compiled.items {
-                    validator.check(item, unknown_fields, report);
+                    validator.check(item, unknown_fields, pass);
                 }
                 let Some(keys) = keys_to_compare else {
                     return;
                 };
                 let identity = ItemIdentity { item, keys };
-                if !seen.insert(identity) && !placeholder::occurs_within(&identity.to_value()) {
+                if !seen.insert(identity)
+                    && !pass.text_mode.contains_placeholder(&identity.to_value())
+                {
                     let message =
                         format!("is a duplicate of {}", identity.to_value().to_short_json());
-                    report.add(ViolationKind::Constraint, message);
+                    pass.add(ViolationKind::Constraint, message);
                 }
             };
-            report.within(|| Step::Index(index), check_item);
+            pass.within(|| Step::Index(index), check_item);
         }
     }
 
-    fn check_fields(&self, map: &Map, unknown_fields: UnknownFields, report: &mut Report) {
+    fn check_fields(&self, map: &Map, unknown_fields: UnknownFields, pass: &mut Pass) {
         let compiled = self.compiled();
-        let earlier_count = report.violations.len();
+        let earlier_count = pass.violations.len();
         let mut required_count = 0;
 
         for (key, value) in map.iter() {
@@ -324,46 +353,47 @@ impl Validator {
                 }
                 None => compiled.additional.as_ref(),
             };
-            let check_field = |report: &mut Report| match validator {
+            let check_field = |pass: &mut Pass| match validator {
                 // A resource's schema may declare a part of `metadata`, and the rest is kept.
                 Some(validator) if key == "metadata" && self.schema.is_embedded_resource() => {
-                    validator.check(value, UnknownFields::Kept, report);
+                    validator.check(value, UnknownFields::Kept, pass);
                 }
-                Some(validator) => validator.check(value, UnknownFields::AsSchemaSays, report),
-                None if unknown_fields == UnknownFields::Kept || self.may_be_known(key) => {}
-                None => report.add(ViolationKind::UnknownField, format!("has no field `{key}`")),
+                Some(validator) => validator.check(value, UnknownFields::AsSchemaSays, pass),
+                None if unknown_fields == UnknownFields::Kept
+                    || self.may_be_known(key, pass.text_mode) => {}
+                None => pass.add(ViolationKind::UnknownField, format!("has no field `{key}`")),
             };
-            report.within(|| Step::Key(key.clone()), check_field);
+            pass.within(|| Step::Key(key.clone()), check_field);
         }
 
         // Missing fields are reported before the problems inside the fields that are present.
         if required_count < self.schema.required.len() {
-            let missing = self.missing_fields(map);
+            let missing = self.missing_fields(map, pass.text_mode);
             let position = earlier_count..earlier_count;
-            report.violations.splice(position, missing);
+            pass.violations.splice(position, missing);
         }
     }
 
     /// Whether a key that the schema does not declare may be a valid field all the same.
-    fn may_be_known(&self, key: &str) -> bool {
+    fn may_be_known(&self, key: &str, text_mode: TextMode) -> bool {
         (is_resource_field(key) && self.schema.is_embedded_resource())
-            || placeholder::occurs_in(key)
+            || text_mode.has_placeholder(key)
             || self.compiled().has_unknown_property_name
     }
 
-    fn missing_fields(&self, map: &Map) -> Vec<Violation> {
+    fn missing_fields(&self, map: &Map, text_mode: TextMode) -> Vec<Violation> {
         let placeholder_keys: Vec<&Text> = map
             .keys()
-            .filter(|key| placeholder::occurs_in(key))
+            .filter(|key| text_mode.has_placeholder(key))
             .collect();
 
         let mut violations = Vec::new();
         for name in &self.schema.required {
             let may_be_present = map.contains(name)
-                || placeholder::occurs_in(name)
+                || self.schema.text_mode.has_placeholder(name)
                 || placeholder_keys
                     .iter()
-                    .any(|key| placeholder::may_equal(key, name));
+                    .any(|key| text_mode.may_equal(key, name));
             if !may_be_present {
                 violations.push(Violation {
                     missing_field: Some(name.clone()),
@@ -380,27 +410,21 @@ impl Validator {
 /// With `old` it runs only the transition rules, and without it only the others. `old` is null
 /// where nothing in the old value corresponds to the new one.
 impl Validator {
-    fn run_rules(
-        &self,
-        value: &Value,
-        old: Option<&Value>,
-        budget: &mut Budget,
-        report: &mut Report,
-    ) {
-        if !self.schema.has_rules() || value.is_null() || is_placeholder(value) {
+    fn run_rules(&self, value: &Value, old: Option<&Value>, budget: &mut Budget, pass: &mut Pass) {
+        if !self.schema.has_rules() || value.is_null() || pass.text_mode.is_placeholder(value) {
             return;
         }
         let own_rules = &self.compiled().rules;
-        let violations = rules::run(own_rules, &self.schema, value, old, budget);
-        report.violations.extend(violations);
+        let violations = rules::run(own_rules, &self.schema, value, old, pass.text_mode, budget);
+        pass.violations.extend(violations);
 
         // A string in the place of an old list or object is a placeholder, whose parts are unknown.
         if matches!(old, Some(Value::Str(_))) {
             return;
         }
         match value {
-            Value::Map(map) => self.run_rules_on_fields(map, old, budget, report),
-            Value::List(items) => self.run_rules_on_items(items, old, budget, report),
+            Value::Map(map) => self.run_rules_on_fields(map, old, budget, pass),
+            Value::List(items) => self.run_rules_on_items(items, old, budget, pass),
             _ => {}
         }
     }
@@ -410,16 +434,16 @@ impl Validator {
         map: &Map,
         old: Option<&Value>,
         budget: &mut Budget,
-        report: &mut Report,
+        pass: &mut Pass,
     ) {
         for (key, field) in map.iter() {
             let Some(validator) = self.field(key) else {
                 continue;
             };
             let old_field = old.map(|old| old.get(key).unwrap_or(&Value::Null));
-            report.within(
+            pass.within(
                 || Step::Key(key.clone()),
-                |report| validator.run_rules(field, old_field, budget, report),
+                |pass| validator.run_rules(field, old_field, budget, pass),
             );
         }
     }
@@ -429,7 +453,7 @@ impl Validator {
         items: &[Value],
         old: Option<&Value>,
         budget: &mut Budget,
-        report: &mut Report,
+        pass: &mut Pass,
     ) {
         let Some(validator) = self.items() else {
             return;
@@ -451,14 +475,10 @@ impl Validator {
                 let paired = old_items.get(&ItemIdentity { item, keys }).copied();
                 old_item = Some(paired.unwrap_or(&Value::Null));
             }
-            report.within(
+            pass.within(
                 || Step::Index(index),
-                |report| validator.run_rules(item, old_item, budget, report),
+                |pass| validator.run_rules(item, old_item, budget, pass),
             );
         }
     }
-}
-
-fn is_placeholder(value: &Value) -> bool {
-    value.as_str().is_some_and(placeholder::occurs_in)
 }

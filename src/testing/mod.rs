@@ -7,6 +7,7 @@ mod admission;
 #[cfg(all(feature = "cli", feature = "lsp"))]
 mod agreement;
 mod edits;
+mod live_objects;
 #[cfg(feature = "cli")]
 mod rules;
 mod scaffold;

@@ -9,6 +9,7 @@ mod path;
 pub mod placeholder;
 mod pointer;
 mod text;
+mod text_mode;
 mod tree;
 
 pub use json::check_json_depth;
@@ -16,4 +17,5 @@ pub use map::Map;
 pub use path::{Path, Step};
 pub use pointer::Pointer;
 pub use text::{Text, has_duplicates, same_text};
+pub use text_mode::TextMode;
 pub use tree::Value;

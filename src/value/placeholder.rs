@@ -2,8 +2,10 @@
 //!
 //! This is mainly clusterctl's `${VAR}` placeholders. A string that SOPS has encrypted, or that
 //! consists of one Helm action, is unknown as a whole.
+//!
+//! These functions look only at the text. Whether a document can have placeholders at all is its
+//! [`TextMode`](super::TextMode).
 
-use std::cell::Cell;
 use std::iter;
 
 use memchr::memchr;
@@ -39,20 +41,9 @@ const HELM_OBJECTS: [&str; 5] = [
     ".Files.",
 ];
 
-thread_local! {
-    static IS_LIVE: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Turns off placeholders for the current thread.
-///
-/// This is for threads that only handle objects from an API server, where `${HOME}` is plain text.
-pub fn take_all_text_literally() {
-    IS_LIVE.set(true);
-}
-
 /// Whether SOPS or Helm replaces the whole text before the object is applied.
 pub fn is_sops_or_helm_value(text: &str) -> bool {
-    (is_sops_encrypted(text) || is_one_helm_action(text)) && !IS_LIVE.get()
+    is_sops_encrypted(text) || is_one_helm_action(text)
 }
 
 fn is_sops_encrypted(text: &str) -> bool {
@@ -121,9 +112,6 @@ fn find_next(text: &str, mut offset: usize) -> Option<Placeholder<'_>> {
 pub fn parse_at(text: &str, start: usize) -> Option<Placeholder<'_>> {
     let search_end = text.floor_char_boundary(start + MAX_PLACEHOLDER_BYTES);
     let body = text[start..search_end].strip_prefix("${")?;
-    if IS_LIVE.get() {
-        return None;
-    }
     if let Some(after_hash) = body.strip_prefix('#') {
         return length_placeholder(after_hash, start);
     }

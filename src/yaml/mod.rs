@@ -30,4 +30,6 @@ pub use offsets::ScalarOffsets;
 pub use outline::SpanIndex;
 #[cfg(any(test, fuzzing))]
 pub use parse::parsers_agree;
-pub use parse::{parse, parse_document, parse_output};
+pub use parse::{
+    parse, parse_as, parse_document, parse_document_as, parse_output, parse_output_as,
+};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::text::Span;
-use crate::value::{Path, Step, Text, Value, placeholder, same_text};
+use crate::value::{Path, Step, Text, TextMode, Value, same_text};
 
 /// A parsed YAML document.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Node {
     pub style: Style,
     /// Whether the node has an anchor or came from an alias, so its text is used elsewhere too.
     pub is_shared: bool,
+    /// The mode of the document, so that a node can be read without it.
+    pub text_mode: TextMode,
     pub content: Content,
 }
 
@@ -61,6 +63,7 @@ impl Node {
             span,
             style,
             is_shared: false,
+            text_mode: TextMode::Placeholders,
             content,
         }
     }
@@ -85,11 +88,32 @@ impl Node {
         Node::new(span, Style::Plain, content)
     }
 
+    /// Gives this node and all nodes below it a mode.
+    pub fn set_text_mode(&mut self, text_mode: TextMode) {
+        self.text_mode = text_mode;
+        match &mut self.content {
+            Content::Scalar(_) => {}
+            Content::List(items) => {
+                for item in Arc::make_mut(items) {
+                    item.set_text_mode(text_mode);
+                }
+            }
+            Content::Map(entries) => {
+                for entry in Arc::make_mut(entries) {
+                    entry.value.set_text_mode(text_mode);
+                }
+            }
+        }
+    }
+
     /// Sets a key of a mapping, and makes it the last entry. Other nodes are left unchanged.
-    pub fn set(&mut self, key: &str, value: Node) {
+    pub fn set(&mut self, key: &str, mut value: Node) {
         let Content::Map(entries) = &mut self.content else {
             return;
         };
+        if value.text_mode != self.text_mode {
+            value.set_text_mode(self.text_mode);
+        }
 
         let mut new_entries = entries.to_vec();
         new_entries.retain(|entry| entry.key != key);
@@ -250,7 +274,8 @@ impl Node {
 
     /// Whether this is a string with a placeholder in it, and so an unknown value of any type.
     pub fn is_unknown(&self) -> bool {
-        self.as_str().is_some_and(placeholder::occurs_in)
+        self.as_str()
+            .is_some_and(|text| self.text_mode.has_placeholder(text))
     }
 
     /// Returns the name of the type with its article, for use in messages.

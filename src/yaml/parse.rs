@@ -6,13 +6,18 @@ use serde::de::IgnoredAny;
 use super::error::{SyntaxError, SyntaxErrorKind};
 use super::{ParsedDocument, fast_path, full_parser, mask};
 use crate::text::Span;
-use crate::value::Value;
 use crate::value::placeholder::{self, Placeholder};
+use crate::value::{TextMode, Value};
 
-/// Parses the first document of a text.
+/// Parses the first document of a text that may have placeholders.
 ///
-/// Placeholders are accepted even where their braces are not valid YAML, as in `[${CIDR}]`.
+/// They are accepted even where their braces are not valid YAML, as in `[${CIDR}]`.
 pub fn parse(text: &str) -> Result<ParsedDocument, SyntaxError> {
+    parse_as(text, TextMode::Placeholders)
+}
+
+/// Parses the first document of a text, and gives its nodes a mode.
+pub fn parse_as(text: &str, text_mode: TextMode) -> Result<ParsedDocument, SyntaxError> {
     let as_written = match fast_path::parse(text) {
         Some(root) => Ok(ParsedDocument {
             root,
@@ -20,6 +25,11 @@ pub fn parse(text: &str) -> Result<ParsedDocument, SyntaxError> {
         }),
         None => full_parser::parse(text),
     };
+    if text_mode == TextMode::Literal {
+        let mut parsed = as_written?;
+        parsed.root.set_text_mode(text_mode);
+        return Ok(parsed);
+    }
 
     let placeholders: Vec<Placeholder> = placeholder::find(text).collect();
     let needs_masks = as_written.is_err() || placeholders.iter().any(looks_like_yaml_syntax);
@@ -40,11 +50,16 @@ fn looks_like_yaml_syntax(placeholder: &Placeholder) -> bool {
 
 /// Parses one document of a file, which may start with the `---` line that precedes it.
 pub fn parse_document(text: &str) -> Result<ParsedDocument, SyntaxError> {
+    parse_document_as(text, TextMode::Placeholders)
+}
+
+/// Like [`parse_document`], and gives the nodes a mode.
+pub fn parse_document_as(text: &str, text_mode: TextMode) -> Result<ParsedDocument, SyntaxError> {
     let Some(after_dashes) = text.strip_prefix("---") else {
-        return parse(text);
+        return parse_as(text, text_mode);
     };
     let Some((rest_of_line, after_line)) = after_dashes.split_once('\n') else {
-        return parse(text);
+        return parse_as(text, text_mode);
     };
 
     // kubectl removes the separator line before parsing. So it accepts two things that YAML does
@@ -56,20 +71,26 @@ pub fn parse_document(text: &str) -> Result<ParsedDocument, SyntaxError> {
     if is_only_separator && (rest_of_line.starts_with('#') || has_byte_order_mark) {
         // A blank line of the same length keeps every span valid.
         let blank_line = " ".repeat(text.len() - body.len() - 1);
-        return parse(&format!("{blank_line}\n{body}"));
+        return parse_as(&format!("{blank_line}\n{body}"), text_mode);
     }
-    parse(text)
+    parse_as(text, text_mode)
 }
 
 /// Parses the output of a program, such as a rendered template, into a value without positions.
+pub fn parse_output(text: &str) -> Result<Value, SyntaxError> {
+    let parsed = parse_output_as(text, TextMode::Placeholders)?;
+    Ok(parsed.root.to_value())
+}
+
+/// Parses the output of a program into a tree.
 ///
 /// Tabs are rejected wherever go-yaml rejects them, because that library would read this text.
-pub fn parse_output(text: &str) -> Result<Value, SyntaxError> {
-    let value = parse(text)?.root.to_value();
-    if text.contains('\t') && !placeholder::occurs_in(text) {
+pub fn parse_output_as(text: &str, text_mode: TextMode) -> Result<ParsedDocument, SyntaxError> {
+    let parsed = parse_as(text, text_mode)?;
+    if text.contains('\t') && !text_mode.has_placeholder(text) {
         check_tabs(text)?;
     }
-    Ok(value)
+    Ok(parsed)
 }
 
 /// Parses a text again with serde_yaml, which is as strict about tabs as go-yaml is.

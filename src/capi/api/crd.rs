@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::schema::builtin::{BuiltinKind, Source};
 use crate::schema::{Schema, Validator, Violation, ViolationKind};
-use crate::value::{Path, Step, Value};
+use crate::value::{Path, Step, TextMode, Value};
 
 /// The schema that one copy of a CRD has for one version, compiled for validation.
 pub struct CrdSchema {
@@ -131,14 +131,14 @@ impl Crd {
     }
 
     /// Removes the fields that none of the schemas has, and returns their paths.
-    pub fn prune(&self, object: &mut Value) -> Vec<Path> {
+    pub fn prune(&self, object: &mut Value, text_mode: TextMode) -> Vec<Path> {
         if let [only] = &self.candidates[..] {
-            return only.schema.prune(object);
+            return only.schema.prune(object, text_mode);
         }
 
         let mut unknown: Vec<Path> = self
             .schemas()
-            .flat_map(|schema| schema.prune(&mut object.clone()))
+            .flat_map(|schema| schema.prune(&mut object.clone(), text_mode))
             .collect();
         unknown.retain(|path| !self.has_field(path));
         unknown.sort();
@@ -164,8 +164,8 @@ impl Crd {
     }
 
     /// Validates an object whose defaults have been applied.
-    pub fn validate(&self, object: &Value) -> Vec<Violation> {
-        let mut violations = self.validate_against_schemas(object);
+    pub fn validate(&self, object: &Value, text_mode: TextMode) -> Vec<Violation> {
+        let mut violations = self.validate_against_schemas(object, text_mode);
         violations.retain(|violation| !self.webhook_supplies(violation));
         violations
     }
@@ -180,21 +180,23 @@ impl Crd {
         parent.is_some_and(|parent| parent.get(field).is_some())
     }
 
-    fn validate_against_schemas(&self, object: &Value) -> Vec<Violation> {
+    fn validate_against_schemas(&self, object: &Value, text_mode: TextMode) -> Vec<Violation> {
         if let [only] = &self.candidates[..] {
-            return only.validator.validate(object);
+            return only.validator.validate(object, text_mode);
         }
 
         // The object has only the common defaults so far.
         self.validate_with_each(|candidate| {
             let defaulted = with_defaults(&candidate.schema, object);
-            candidate.validator.validate(&defaulted)
+            candidate.validator.validate(&defaulted, text_mode)
         })
     }
 
     /// Prunes, defaults and validates an object, as the server does before it stores one.
-    pub fn admit(&self, object: &mut Value) -> AdmissionResult {
-        self.admit_with(object, |defaulted| self.validate(defaulted))
+    pub fn admit(&self, object: &mut Value, text_mode: TextMode) -> AdmissionResult {
+        self.admit_with(object, text_mode, |defaulted| {
+            self.validate(defaulted, text_mode)
+        })
     }
 
     /// Like [`Crd::admit`], for a kind that has a mutating webhook. `validate` receives the
@@ -202,6 +204,7 @@ impl Crd {
     pub fn admit_with(
         &self,
         object: &mut Value,
+        text_mode: TextMode,
         mut validate: impl FnMut(&Value) -> Vec<Violation>,
     ) -> AdmissionResult {
         // Most objects are valid as they are, and then there is nothing to prune.
@@ -212,7 +215,7 @@ impl Crd {
             return AdmissionResult::default();
         }
 
-        let pruned = self.prune(object);
+        let pruned = self.prune(object, text_mode);
         self.apply_defaults(object);
         let mut violations = validate(object);
         if self.is_outdated {
@@ -228,10 +231,14 @@ impl Crd {
         AdmissionResult { pruned, violations }
     }
 
-    /// Validates the change from `old` to `new`.
+    /// Validates the change from `old` to `new`, which are two versions of a file.
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn validate_update(&self, old: &Value, new: &Value) -> Vec<Violation> {
-        self.validate_with_each(|candidate| candidate.validator.validate_update(old, new))
+        self.validate_with_each(|candidate| {
+            candidate
+                .validator
+                .validate_update(old, new, TextMode::Placeholders)
+        })
     }
 
     /// Merges the results of all schemas. A violation that only some report becomes "not checked".

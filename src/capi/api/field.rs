@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Path, Step, TextMode, Value};
 
 /// One value inside an object, with the path that leads to it.
 #[derive(Clone)]
@@ -11,6 +11,7 @@ pub struct Field<'a> {
     path: Option<Rc<Path>>,
     /// Null when the field is absent.
     pub value: &'a Value,
+    pub text_mode: TextMode,
 }
 
 /// An error in one field of an object, such as a webhook reports.
@@ -23,27 +24,36 @@ pub struct FieldError {
 
 impl<'a> Field<'a> {
     /// Starts at the root of an object, and tracks paths.
-    pub fn root(value: &'a Value) -> Field<'a> {
+    pub fn root(value: &'a Value, text_mode: TextMode) -> Field<'a> {
         Field {
             path: Some(Rc::default()),
             value,
+            text_mode,
         }
     }
 
     /// Starts at a value without tracking paths, which is faster. Its errors have empty paths.
-    pub fn without_path(value: &'a Value) -> Field<'a> {
-        Field { path: None, value }
+    pub fn without_path(value: &'a Value, text_mode: TextMode) -> Field<'a> {
+        Field {
+            path: None,
+            value,
+            text_mode,
+        }
     }
 
     /// Runs `check` on an object, and returns what it finds.
     ///
     /// Most objects are valid, so paths are tracked only in a second run, after the first has
     /// found something.
-    pub fn run_check<T>(value: &'a Value, check: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
-        if check(Field::without_path(value)).is_empty() {
+    pub fn run_check<T>(
+        value: &'a Value,
+        text_mode: TextMode,
+        check: impl Fn(Field<'a>) -> Vec<T>,
+    ) -> Vec<T> {
+        if check(Field::without_path(value, text_mode)).is_empty() {
             return Vec::new();
         }
-        check(Field::root(value))
+        check(Field::root(value, text_mode))
     }
 
     /// Returns the field at a path such as `spec.topology.version`.
@@ -74,10 +84,10 @@ impl<'a> Field<'a> {
         found: Option<&'a Value>,
     ) -> Field<'a> {
         let Some(value) = found else {
-            return Field::without_path(&Value::Null);
+            return Field::without_path(&Value::Null, self.text_mode);
         };
         let Some(parent_path) = &self.path else {
-            return Field::without_path(value);
+            return Field::without_path(value, self.text_mode);
         };
 
         let mut path = Path::clone(parent_path);
@@ -85,6 +95,7 @@ impl<'a> Field<'a> {
         Field {
             path: Some(Rc::new(path)),
             value,
+            text_mode: self.text_mode,
         }
     }
 
@@ -93,6 +104,7 @@ impl<'a> Field<'a> {
         Field {
             path: self.path.as_ref().map(|path| Rc::new(path.child(step()))),
             value,
+            text_mode: self.text_mode,
         }
     }
 
@@ -127,7 +139,7 @@ impl<'a> Field<'a> {
     pub fn known_text(&self) -> Option<&'a str> {
         self.value
             .as_str()
-            .filter(|text| !text.is_empty() && !placeholder::occurs_in(text))
+            .filter(|text| !text.is_empty() && !self.text_mode.has_placeholder(text))
     }
 
     pub fn number(&self) -> Option<f64> {

@@ -3,7 +3,6 @@
 use super::field::{Field, FieldError};
 use crate::lang::gotemplate::{self, Options, Template};
 pub use crate::text::names::{is_dns_subdomain, is_label_value, is_qualified_name};
-use crate::value::placeholder;
 
 /// The limit on the keys and values of all annotations of one object.
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
@@ -75,7 +74,7 @@ pub fn check_metadata(metadata: &Field, errors: &mut Vec<FieldError>) {
 
 fn check_labels(labels: &Field, errors: &mut Vec<FieldError>) {
     for (key, label) in labels.entries() {
-        if !is_qualified_name(key) && !placeholder::occurs_in(key) {
+        if !is_qualified_name(key) && !labels.text_mode.has_placeholder(key) {
             let message = format!("`{key}` is not a valid label key, such as `example.com/tier`");
             errors.push(label.error(message));
         } else if label.known_text().is_some_and(|text| !is_label_value(text)) {
@@ -92,7 +91,7 @@ fn check_annotations(annotations: &Field, errors: &mut Vec<FieldError>) {
 
         // Unlike the key of a label, the key of an annotation is validated in lower case.
         let is_valid = is_qualified_name(key) || is_qualified_name(&key.to_ascii_lowercase());
-        if !is_valid && !placeholder::occurs_in(key) {
+        if !is_valid && !annotations.text_mode.has_placeholder(key) {
             errors.push(annotation.error(format!(
                 "`{key}` is not a valid annotation key, such as `example.com/owner`"
             )));

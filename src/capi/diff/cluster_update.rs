@@ -11,7 +11,7 @@ use super::upgrade;
 use crate::capi::model::{Cluster, Variable};
 use crate::capi::topology::Topology;
 use crate::input::Document;
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 const SKIP_CLASS_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
 
@@ -133,7 +133,10 @@ fn check_overrides(topologies: Sides<Topology>, notices: &mut Vec<Notice>) {
 
 /// A message for each rule on `oldSelf` that the new value violates.
 fn transition_errors(variable: &Variable, values: Sides<&Value>) -> Vec<String> {
-    let violations = variable.validator.validate_update(values.old, values.new);
+    let violations =
+        variable
+            .validator
+            .validate_update(values.old, values.new, TextMode::Placeholders);
     certain(violations)
         .map(|violation| format!("the new value of `{}` {}", variable.name, violation.message))
         .collect()

@@ -67,7 +67,11 @@ fn run_trial<'a>(
     classes: Sides<&'a AnalyzedClass>,
     witness: Witness,
 ) -> Option<Trial> {
-    let document = Document::generated("a generated Cluster", &witness.cluster)?;
+    let document = Document::generated(
+        "a generated Cluster",
+        &witness.cluster,
+        classes.new.class.text_mode(),
+    )?;
     let cluster = &Cluster::read(&document)?;
 
     let reconcilers = &mut comparer.reconcilers;

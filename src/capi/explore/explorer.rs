@@ -74,7 +74,7 @@ impl<'a> Explorer<'a> {
             class,
             generator,
             slicer: Slicer::new(class),
-            engine: Engine::new(class, true)
+            engine: Engine::new(class, class.text_mode(), true)
                 .with_write_log()
                 .with_secrets(secrets),
             templates: distinct_templates(class),
@@ -175,7 +175,7 @@ impl<'a> Explorer<'a> {
                 builtins::NAME,
                 self.builtin(candidate, class.templates[template].place),
             );
-            let mut item = Item::new(class, template, None, data.into());
+            let mut item = Item::new(class, template, None, data.into(), class.text_mode());
             for problem in self.patch_item(&mut item, &operations, slice) {
                 if !problem.is_uncertain {
                     observations.push(Observation {
@@ -301,7 +301,11 @@ fn tells_worker_classes_apart(path: &Path) -> bool {
 }
 
 fn builtins_by_place(class: &Class, candidate: &Candidate) -> Option<IndexVec<PlaceId, Value>> {
-    let document = Document::generated("", &skeleton(class, &worker_places(class), candidate))?;
+    let document = Document::generated(
+        "",
+        &skeleton(class, &worker_places(class), candidate),
+        class.text_mode(),
+    )?;
     let cluster = Cluster::read(&document)?;
     let builtins = Builtins::new(class, &cluster);
 

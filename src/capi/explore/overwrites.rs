@@ -4,7 +4,7 @@ use super::wrong_type::differ_in_shape;
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::capi::topology::{Item, Problem, ProblemKind, Write, json_patch};
 use crate::schema::{Violation, ViolationKind};
-use crate::value::{Path, Pointer, Step, Value, placeholder};
+use crate::value::{Path, Pointer, Step, Value};
 
 /// The unintended overwrites in an item's log of writes.
 pub fn find(class: &Class, item: &Item) -> Vec<Problem> {
@@ -78,14 +78,13 @@ pub fn find_changed_shapes(class: &Class, item: &Item) -> Vec<Problem> {
     let (Some(stored), None) = (&template.stored, template.crd()) else {
         return Vec::new();
     };
-    let is_placeholder = |value: &Value| value.as_str().is_some_and(placeholder::occurs_in);
 
     let mut problems = Vec::new();
     for write in item.writes.iter() {
         if let (Some(previous), Some(value)) = (&write.previous, &write.value)
             && differ_in_shape(previous, value)
-            && !is_placeholder(previous)
-            && !is_placeholder(value)
+            && !item.text_mode.is_placeholder(previous)
+            && !item.text_mode.is_placeholder(value)
             && let Some(path) = path_in(&stored.object, &write.pointer)
             && path.lookup(&stored.object) == Some(previous)
         {

@@ -217,7 +217,7 @@ fn uses_generated_value(class: &Class, expression: &Expression, data: &Value) ->
 fn is_not_yaml_with(class: &Class, expression: &Expression, data: &Value, text: &str) -> bool {
     matches!(expression.kind, ExpressionKind::Template(_))
         && output_with_strings(class, expression, data, text)
-            .is_none_or(|output| yaml::parse_output(&output).is_err())
+            .is_none_or(|output| yaml::parse_output_as(&output, class.text_mode()).is_err())
 }
 
 /// The output of a template when every generated string is replaced with `text`.

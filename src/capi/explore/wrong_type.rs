@@ -44,10 +44,10 @@ impl WrongType<'_> {
             else {
                 continue;
             };
-            let Ok(value) = yaml::parse_output(&output) else {
+            let Ok(parsed) = yaml::parse_output_as(&output, self.class.text_mode()) else {
                 continue;
             };
-            if self.fits(&value) || !(prints_only_data || is_quoted(&output)) {
+            if self.fits(&parsed.root.to_value()) || !(prints_only_data || is_quoted(&output)) {
                 return false;
             }
             has_wrong_output = true;

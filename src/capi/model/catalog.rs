@@ -56,7 +56,7 @@ impl<'a> Catalog<'a> {
     pub fn validate_template(&self, template: &Document) -> ValidatedObject {
         let api_version = template.api_version();
         let kind = template.kind();
-        let crd = if placeholder::occurs_in(api_version) {
+        let crd = if template.text_mode().has_placeholder(api_version) {
             tables::crd_of_any_version(api_version, kind, self.release)
         } else {
             self.crds.find(api_version, kind, template)
@@ -101,7 +101,7 @@ impl<'a> Catalog<'a> {
         if let Some(crd) = &written.crd
             && crd.builtin_source().is_none()
         {
-            crd.prune(&mut object);
+            crd.prune(&mut object, document.text_mode());
             crd.apply_defaults(&mut object);
         }
 
@@ -129,7 +129,9 @@ impl<'a> Catalog<'a> {
             has_unknown_kind: crd.is_none() && !self.crds.serves(api_version, kind),
             crd,
             instance_crd: self.crds.find(api_version, created_kind, document),
-            has_unknown_conversion: !placeholder::may_equal(api_version, &reference.api_version),
+            has_unknown_conversion: !document
+                .text_mode()
+                .may_equal(api_version, &reference.api_version),
         })
     }
 }

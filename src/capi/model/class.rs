@@ -24,7 +24,7 @@ use crate::input::Document;
 use crate::lang::Condition;
 use crate::schema::Schema;
 use crate::text::{Location, SourceSpan, Span};
-use crate::value::{Path, Step, Text, Value, placeholder};
+use crate::value::{Path, Step, Text, TextMode, Value};
 use crate::yaml::{Content, Node};
 
 /// A ClusterClass with its templates resolved, its schemas compiled and its expressions parsed.
@@ -108,7 +108,8 @@ impl Class {
         let open = !undiscovered.is_empty();
         let variables = Variables::read(document, spec, annotation_key, open, &layout, &mut fields);
         lost_tags.extend(variables.lost_tags);
-        let has_unknown_name = |variable: &Variable| placeholder::occurs_in(&variable.name);
+        let has_unknown_name =
+            |variable: &Variable| document.text_mode().has_placeholder(&variable.name);
 
         Class {
             document: document.clone(),
@@ -131,6 +132,10 @@ impl Class {
             undefined_tagged_names: variables.undefined_names,
             lost_tags,
         }
+    }
+
+    pub fn text_mode(&self) -> TextMode {
+        self.document.text_mode()
     }
 
     pub fn name(&self) -> &str {
@@ -229,7 +234,7 @@ impl Class {
     /// Finds a place by its kind and its worker class, which is empty unless it is a worker.
     pub fn place_id(&self, kind: PlaceKind, worker_class: &str) -> Option<PlaceId> {
         self.places.position(|place| {
-            place.kind == kind && placeholder::always_equal(&place.class, worker_class)
+            place.kind == kind && self.text_mode().always_equal(&place.class, worker_class)
         })
     }
 

@@ -10,6 +10,7 @@ use crate::capi::api::webhooks::GroupKind;
 use crate::capi::api::{Field, Release, names, webhooks};
 use crate::input::Document;
 use crate::text::Span;
+use crate::value::TextMode;
 use crate::yaml::Node;
 
 /// The API group of Cluster and ClusterClass.
@@ -97,6 +98,10 @@ impl<'a> Cluster<'a> {
         })
     }
 
+    pub fn text_mode(&self) -> TextMode {
+        self.document.text_mode()
+    }
+
     pub fn name(&self) -> &'a str {
         self.document.name()
     }
@@ -128,7 +133,10 @@ impl<'a> Cluster<'a> {
 
     /// Returns the v1beta2 form of each entry of `groups`.
     pub fn group_settings(&self) -> Vec<Field<'_>> {
-        Cluster::groups_in(&Field::without_path(&self.validated().v1beta2))
+        Cluster::groups_in(&Field::without_path(
+            &self.validated().v1beta2,
+            self.text_mode(),
+        ))
     }
 
     /// Returns the machine groups of a Cluster in its v1beta2 form, in the order of `groups`.

@@ -11,7 +11,7 @@ use crate::lang::gotemplate::flow::{self, Flow, Formula, Output, Piece, TypeRequ
 use crate::lang::gotemplate::{self, Options, Template};
 use crate::lang::{Condition, Read, Use};
 use crate::text::{Source, Span};
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Path, Step, TextMode, Value, placeholder};
 use crate::yaml::{self, Node, ScalarOffsets};
 
 /// Above this many bytes, an expression keeps a table that maps its text to the source.
@@ -58,7 +58,7 @@ impl Expression {
         let text = node.as_str().unwrap_or_default();
         let mut flow = Flow::default();
         let form = match variable_path::parse(text) {
-            _ if placeholder::occurs_in(text) => ExpressionKind::Unknown,
+            _ if node.is_unknown() => ExpressionKind::Unknown,
             Ok(read) => {
                 let path = read.path.clone();
                 flow.reads.push(read);
@@ -75,7 +75,7 @@ impl Expression {
         operation: Option<OperationId>,
         node: &Node,
     ) -> Expression {
-        let form = parse_template(node.as_str().unwrap_or_default());
+        let form = parse_template(node.as_str().unwrap_or_default(), node.text_mode);
         let flow = match &form {
             ExpressionKind::Template(template) => flow::analyze(template),
             _ => Flow::default(),
@@ -161,7 +161,7 @@ impl Expression {
 
         let mut alternatives = Vec::new();
         for output in &self.outputs {
-            if let Some(is_true) = true_condition_of(&output.piece) {
+            if let Some(is_true) = true_condition_of(&output.piece, self.node.text_mode) {
                 let guards = output.guards.iter().map(|guard| guard.condition.clone());
                 alternatives.push(Condition::All(guards.chain([is_true]).collect()));
             }
@@ -213,20 +213,24 @@ fn input_of(read: &Read) -> Path {
     }
 }
 
-fn parse_template(text: &str) -> ExpressionKind {
-    if placeholder::is_entirely_unknown(text) {
+fn parse_template(text: &str, text_mode: TextMode) -> ExpressionKind {
+    let is_in_file = text_mode.allows_placeholders();
+    if is_in_file && placeholder::is_entirely_unknown(text) {
         return ExpressionKind::Unknown;
     }
 
-    let options = Options::default();
+    let options = Options {
+        text_mode,
+        ..Options::default()
+    };
     let mut parsed = gotemplate::parse(text, &options);
-    if parsed.is_err() && text.contains("$$") {
+    if is_in_file && parsed.is_err() && text.contains("$$") {
         parsed = gotemplate::parse(&unescape_dollars(text), &options);
     }
 
     match parsed {
         Ok(template) => ExpressionKind::Template(template),
-        Err(_) if has_placeholder_in_action(text) => ExpressionKind::Unknown,
+        Err(_) if is_in_file && has_placeholder_in_action(text) => ExpressionKind::Unknown,
         Err(error) => ExpressionKind::MalformedTemplate(error),
     }
 }
@@ -262,9 +266,9 @@ fn is_whole_action(text: &str, span: Span) -> bool {
 }
 
 /// Returns the condition under which a piece of output is YAML's `true`, or `None` if it never is.
-fn true_condition_of(piece: &Piece) -> Option<Condition> {
+fn true_condition_of(piece: &Piece, text_mode: TextMode) -> Option<Condition> {
     match piece {
-        Piece::Text(text) if placeholder::occurs_in(text) => Some(Condition::Opaque),
+        Piece::Text(text) if text_mode.has_placeholder(text) => Some(Condition::Opaque),
         Piece::Text(text) if yaml::parse_output(text) == Ok(Value::Bool(true)) => {
             Some(Condition::Constant(true))
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::scope::Tag;
 use crate::input::Document;
 use crate::text::Span;
-use crate::value::{Path, placeholder};
+use crate::value::Path;
 use crate::yaml::{Content, Entry, Node, SpanIndex};
 
 /// A tag that sets no scope, with the text of its finding.
@@ -272,7 +272,7 @@ fn is_scope_field(entry: &Entry) -> bool {
         return false;
     };
     let first_word = text.split(',').next().unwrap_or_default();
-    Tag::parse(first_word.trim()).is_some() && !placeholder::occurs_in(first_word)
+    Tag::parse(first_word.trim()).is_some() && !first_item.text_mode.has_placeholder(first_word)
 }
 
 /// Returns the schemas directly inside a schema: of its properties, its items and its map values.

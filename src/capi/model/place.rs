@@ -11,7 +11,7 @@ use super::stored::StoredTemplate;
 use crate::capi::api::Crd;
 use crate::lang::gotemplate::{self, Template};
 use crate::text::Span;
-use crate::value::{Value, placeholder};
+use crate::value::{TextMode, Value, placeholder};
 use crate::yaml::Node;
 
 /// The four kinds of place.
@@ -110,9 +110,9 @@ impl TemplateRef {
 }
 
 /// Whether the name of a worker class matches a pattern, which may start or end with a `*`.
-pub fn matches_pattern(pattern: &str, class: &str) -> bool {
+pub fn matches_pattern(pattern: &str, class: &str, text_mode: TextMode) -> bool {
     // One placeholder can be spelled in several ways.
-    if placeholder::occurs_in(pattern) {
+    if text_mode.has_placeholder(pattern) {
         return matches_as_written(
             &placeholder::without_defaults(pattern),
             &placeholder::without_defaults(class),

@@ -8,7 +8,7 @@ use std::{fmt, slice};
 use super::fields::SpannedText;
 use super::place::{Place, PlaceKind, matches_pattern};
 use crate::text::{Source, Span};
-use crate::value::{Text, placeholder};
+use crate::value::{Text, TextMode};
 use crate::yaml::Node;
 
 /// One word of a scope.
@@ -52,14 +52,14 @@ impl Tag {
     }
 
     /// Whether the tag allows an override on the place with this kind and worker class.
-    pub fn covers(&self, kind: PlaceKind, class: &str) -> bool {
+    pub fn covers(&self, kind: PlaceKind, class: &str, text_mode: TextMode) -> bool {
         match self {
             Tag::Cluster => false,
             Tag::ControlPlane => kind == PlaceKind::ControlPlane,
             Tag::Workers => kind.is_worker(),
             Tag::Worker(tagged_kind, None) => *tagged_kind == kind,
             Tag::Worker(tagged_kind, Some(pattern)) => {
-                *tagged_kind == kind && matches_pattern(pattern, class)
+                *tagged_kind == kind && matches_pattern(pattern, class, text_mode)
             }
         }
     }
@@ -82,6 +82,8 @@ impl fmt::Display for Tag {
 pub struct Scope {
     /// One or more tags, each with the position where it is written.
     pub tags: Vec<(Tag, Span)>,
+    /// Whether the patterns, and the names of the worker classes, may have placeholders.
+    pub text_mode: TextMode,
 }
 
 impl Scope {
@@ -91,7 +93,9 @@ impl Scope {
     }
 
     pub fn allows_override(&self, kind: PlaceKind, class: &str) -> bool {
-        self.tags.iter().any(|(tag, _)| tag.covers(kind, class))
+        self.tags
+            .iter()
+            .any(|(tag, _)| tag.covers(kind, class, self.text_mode))
     }
 
     /// Whether a pattern covers a place for some values of the placeholders in its worker class.
@@ -99,11 +103,12 @@ impl Scope {
         let may_match = |(tag, _): &(Tag, Span)| match tag {
             // A plain name belongs to the worker class that is written with it.
             Tag::Worker(kind, Some(pattern)) if *kind == place.kind && pattern.contains('*') => {
-                placeholder::may_equal(&pattern.replace('*', "${ANY}"), &place.class)
+                self.text_mode
+                    .may_equal(&pattern.replace('*', "${ANY}"), &place.class)
             }
             _ => false,
         };
-        placeholder::occurs_in(&place.class) && self.tags.iter().any(may_match)
+        self.text_mode.has_placeholder(&place.class) && self.tags.iter().any(may_match)
     }
 
     pub fn allows_read(&self, place: &Place) -> bool {
@@ -157,6 +162,7 @@ pub struct ScopeDeclaration {
     pub span: Span,
     /// Empty if the value is neither a string nor a list of strings.
     pub words: Vec<SpannedText>,
+    text_mode: TextMode,
 }
 
 impl ScopeDeclaration {
@@ -166,6 +172,7 @@ impl ScopeDeclaration {
             syntax: kind,
             span: node.span,
             words: read_words(node, source).unwrap_or_default(),
+            text_mode: node.text_mode,
         }
     }
 
@@ -188,7 +195,10 @@ impl ScopeDeclaration {
         for word in &self.words {
             tags.push((Tag::parse(word)?, word.span));
         }
-        Some(Scope { tags })
+        Some(Scope {
+            tags,
+            text_mode: self.text_mode,
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use super::fields::{FieldReader, SpannedText};
 use super::layout::Layout;
 use super::patch::Selection;
 use super::place::{PlaceKind, matches_pattern};
-use crate::value::placeholder;
+use crate::value::TextMode;
 use crate::yaml::Node;
 
 /// A `selector`, with the templates that each of its parts matches.
@@ -16,6 +16,7 @@ pub struct Selector {
     pub api_version: SpannedText,
     pub kind: SpannedText,
     pub selections: Vec<Selection>,
+    text_mode: TextMode,
 }
 
 impl Selector {
@@ -24,6 +25,7 @@ impl Selector {
             api_version: fields.required_text(node, "apiVersion").unwrap_or_default(),
             kind: fields.required_text(node, "kind").unwrap_or_default(),
             selections: Vec::new(),
+            text_mode: node.text_mode,
         };
         let Some(resources) = fields.object(node, "matchResources") else {
             return selector;
@@ -58,8 +60,9 @@ impl Selector {
 
     /// Finds the templates of the places of one kind whose worker class matches `pattern`.
     fn select(&self, kind: PlaceKind, pattern: SpannedText, layout: &Layout) -> Selection {
-        let is_match = |class: &str| matches_pattern(&pattern, class);
-        let certain = self.find_templates(layout, kind, is_match, placeholder::always_equal);
+        let text_mode = self.text_mode;
+        let is_match = |class: &str| matches_pattern(&pattern, class, text_mode);
+        let certain = self.find_templates(layout, kind, is_match, TextMode::always_equal);
 
         // A plain name that has found its class cannot mean any other.
         if !certain.is_empty() && !pattern.contains('*') {
@@ -74,14 +77,15 @@ impl Selector {
         // Placeholders may give more matches. To compare with them, `*` becomes a placeholder too.
         let wildcard_pattern = pattern.replace('*', "${ANY}");
         let may_match = |class: &str| {
-            let has_placeholder = placeholder::occurs_in(class) || placeholder::occurs_in(&pattern);
-            is_match(class) || (has_placeholder && placeholder::may_equal(&wildcard_pattern, class))
+            let has_placeholder =
+                text_mode.has_placeholder(class) || text_mode.has_placeholder(&pattern);
+            is_match(class) || (has_placeholder && text_mode.may_equal(&wildcard_pattern, class))
         };
         // `apiVersion` and `kind` are compared loosely only if they match nothing as written.
         let is_equal = if certain.is_empty() {
-            placeholder::may_equal
+            TextMode::may_equal
         } else {
-            placeholder::always_equal
+            TextMode::always_equal
         };
         let templates = self.find_templates(layout, kind, may_match, is_equal);
 
@@ -102,7 +106,7 @@ impl Selector {
         layout: &Layout,
         kind: PlaceKind,
         matches_class: impl Fn(&str) -> bool,
-        is_equal: fn(&str, &str) -> bool,
+        is_equal: fn(TextMode, &str, &str) -> bool,
     ) -> Vec<usize> {
         let mut found = Vec::new();
         for place in &layout.places {
@@ -111,8 +115,8 @@ impl Selector {
             }
             for index in place.templates.clone() {
                 let template = &layout.templates[index];
-                if is_equal(&template.kind, &self.kind)
-                    && is_equal(&template.api_version, &self.api_version)
+                if is_equal(self.text_mode, &template.kind, &self.kind)
+                    && is_equal(self.text_mode, &template.api_version, &self.api_version)
                 {
                     found.push(index);
                 }

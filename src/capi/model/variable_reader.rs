@@ -12,7 +12,7 @@ use super::scope::{Scope, ScopeDeclaration, ScopeSyntax, Tag};
 use super::variable::Variable;
 use crate::input::Document;
 use crate::text::{Source, Span};
-use crate::value::{Text, placeholder};
+use crate::value::Text;
 use crate::yaml::{self, Node};
 
 /// The fields of `metadata` that can hold a word such as `workers`.
@@ -162,7 +162,7 @@ impl VariableReader<'_> {
         let source = Source::new(class.source.file.clone(), 1, text.to_owned());
         let to_class_span = |span| class.source.span_within(node, span);
 
-        let parsed = match yaml::parse(text) {
+        let parsed = match yaml::parse_as(text, node.text_mode) {
             Ok(parsed) => parsed,
             Err(error) => {
                 self.variables.annotation_error = Some((to_class_span(error.span), error.message));
@@ -170,7 +170,7 @@ impl VariableReader<'_> {
             }
         };
         if !parsed.root.is_map() {
-            let is_empty_or_unknown = parsed.root.is_null() || placeholder::occurs_in(text);
+            let is_empty_or_unknown = parsed.root.is_null() || node.is_unknown();
             if node.as_str().is_none() || !is_empty_or_unknown {
                 let message = "the value must be a string of `variable: scope` lines".to_owned();
                 self.variables.annotation_error = Some((node.span, message));
@@ -284,7 +284,7 @@ fn valid_scope(spellings: &[ScopeDeclaration], places: &[Place]) -> Option<Scope
         if has_pattern
             && !places
                 .iter()
-                .any(|place| tag.covers(place.kind, &place.class))
+                .any(|place| tag.covers(place.kind, &place.class, scope.text_mode))
         {
             return None;
         }

@@ -1,10 +1,10 @@
 //! An object as it is written in its file, validated against the CRD of its kind.
 
-use crate::capi::api::{Crd, FieldError, Release, Version, conversion, kubeadm, tables};
+use crate::capi::api::{Crd, Field, FieldError, Release, Version, conversion, kubeadm, tables};
 use crate::input::Document;
 use crate::schema::{Violation, ViolationKind};
 use crate::text::Location;
-use crate::value::{Map, Path, Step, Value};
+use crate::value::{Map, Path, Step, TextMode, Value};
 
 /// A Cluster, a ClusterClass or a template, with the result of its schema validation.
 #[derive(Clone)]
@@ -64,7 +64,8 @@ impl ValidatedObject {
         let mut written = ValidatedObject::new(document, version, crd);
         if release.is_none() && version.is_some() {
             let object = document.root.to_value();
-            written.newer_fields = tables::newer_fields(api_version, kind, &object);
+            written.newer_fields =
+                tables::newer_fields(api_version, kind, &object, document.text_mode());
         }
         written
     }
@@ -72,7 +73,7 @@ impl ValidatedObject {
     fn new(document: &Document, version: Option<Version>, crd: Option<Crd>) -> ValidatedObject {
         let mut object = document.root.to_value();
         let violations = match &crd {
-            Some(crd) => admit(crd, &mut object),
+            Some(crd) => admit(crd, &mut object, document.text_mode()),
             None => Vec::new(),
         };
         if version == Some(Version::V1beta1) {
@@ -89,6 +90,16 @@ impl ValidatedObject {
         }
     }
 
+    /// Returns the v1beta2 form as a field that tracks paths.
+    pub fn root(&self) -> Field<'_> {
+        Field::root(&self.v1beta2, self.document.text_mode())
+    }
+
+    /// Runs `check` on the v1beta2 form. See [`Field::run_check`].
+    pub fn run_check<'a, T>(&'a self, check: impl Fn(Field<'a>) -> Vec<T>) -> Vec<T> {
+        Field::run_check(&self.v1beta2, self.document.text_mode(), check)
+    }
+
     /// Returns the location in the file of an error that was found in `converted`.
     pub fn locate(&self, error: &FieldError) -> Location {
         let kind = self.document.kind();
@@ -99,7 +110,7 @@ impl ValidatedObject {
 }
 
 /// Prunes, defaults and validates an object as the API server does.
-fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
+fn admit(crd: &Crd, object: &mut Value, text_mode: TextMode) -> Vec<Violation> {
     // The server keeps its own status, and SOPS removes its section when it decrypts a file.
     object.take_at(&["status"]);
     object.take_at(&["sops"]);
@@ -115,11 +126,11 @@ fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
         object.set_at(&["metadata"], Value::map(name));
     }
 
-    let admission = crd.admit(object);
+    let admission = crd.admit(object, text_mode);
     let mut violations: Vec<Violation> = admission.pruned.into_iter().map(unknown_field).collect();
     violations.extend(admission.violations);
 
-    for mut violation in admit_metadata(&mut metadata) {
+    for mut violation in admit_metadata(&mut metadata, text_mode) {
         violation.path.0.insert(0, Step::Key("metadata".into()));
         violations.push(violation);
     }
@@ -127,7 +138,7 @@ fn admit(crd: &Crd, object: &mut Value) -> Vec<Violation> {
     violations
 }
 
-fn admit_metadata(metadata: &mut Value) -> Vec<Violation> {
+fn admit_metadata(metadata: &mut Value, text_mode: TextMode) -> Vec<Violation> {
     let validator = tables::metadata_validator();
     let mut violations = Vec::new();
 
@@ -138,9 +149,9 @@ fn admit_metadata(metadata: &mut Value) -> Vec<Violation> {
         }
     }
 
-    let pruned = validator.schema().prune(metadata);
+    let pruned = validator.schema().prune(metadata, text_mode);
     violations.extend(pruned.into_iter().map(unknown_field));
-    violations.extend(validator.validate(metadata));
+    violations.extend(validator.validate(metadata, text_mode));
     violations
 }
 

@@ -43,8 +43,12 @@ fn render_clusters(analysis: &Analysis, class: &Class, seed: u64) -> Vec<Vec<Ite
             cluster: &cluster,
             values: &Values::of(class, &cluster),
         };
-        let uncached = Engine::new(class, false).render(topology, None).items;
-        let cached = Engine::new(class, true).render(topology, None).items;
+        let uncached = Engine::new(class, class.text_mode(), false)
+            .render(topology, None)
+            .items;
+        let cached = Engine::new(class, class.text_mode(), true)
+            .render(topology, None)
+            .items;
         for (uncached, cached) in uncached.iter().zip(&cached) {
             assert!(
                 uncached.object == cached.object,

@@ -12,7 +12,7 @@ use crate::capi::topology::{Engine, Item, ProblemKind, Rendering, Topology, Valu
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Extent, Severity};
 use crate::schema::ViolationKind;
-use crate::value::placeholder;
+use crate::value::TextMode;
 
 /// A Cluster is tried against at most this many classes with the same name.
 const MAX_CANDIDATES: usize = 16;
@@ -21,7 +21,7 @@ const MAX_CANDIDATES: usize = 16;
 pub struct Reconciler<'a> {
     classes: &'a Classes,
     options: Options<'a>,
-    engines: FxHashMap<ClassId, Engine<'a>>,
+    engines: FxHashMap<(ClassId, TextMode), Engine<'a>>,
 }
 
 /// The class that a Cluster is checked against.
@@ -150,7 +150,10 @@ impl<'a> Reconciler<'a> {
                 // Classes that a placeholder names can get any name, so the Cluster belongs to the
                 // only one that admits it.
                 let admitting = trials.iter().filter(|trial| trial.is_admitted()).count();
-                if is_ambiguous && admitting == 1 && placeholder::occurs_in(cluster.class_name) {
+                if is_ambiguous
+                    && admitting == 1
+                    && cluster.text_mode().has_placeholder(cluster.class_name)
+                {
                     is_ambiguous = false;
                     trials.retain(Trial::is_admitted);
                 }
@@ -241,7 +244,7 @@ impl<'a> Reconciler<'a> {
             ..DesiredState::new(options)
         };
 
-        values.add_passwords(class, options.suppressions.secrets());
+        values.add_passwords(class, cluster.text_mode(), options.suppressions.secrets());
         let findings = state.add_findings(admission_findings(&context, found));
         if findings.iter().any(rules::is_admission_error) {
             state.verdict = Verdict::Rejected;
@@ -274,15 +277,19 @@ impl<'a> Reconciler<'a> {
         options: Options<'a>,
     ) -> Rendering {
         let class = &analyzed.class;
-        let engine = self.engines.entry(analyzed.id).or_insert_with(|| {
-            let engine =
-                Engine::new(class, options.use_cache).with_secrets(options.suppressions.secrets());
-            if options.record_trace {
-                engine.with_write_log()
-            } else {
-                engine
-            }
-        });
+        let text_mode = cluster.text_mode();
+        let engine = self
+            .engines
+            .entry((analyzed.id, text_mode))
+            .or_insert_with(|| {
+                let engine = Engine::new(class, text_mode, options.use_cache)
+                    .with_secrets(options.suppressions.secrets());
+                if options.record_trace {
+                    engine.with_write_log()
+                } else {
+                    engine
+                }
+            });
 
         let topology = Topology {
             class,

@@ -8,7 +8,7 @@ use super::problem::{Problem, ProblemKind};
 use crate::capi::model::{Class, Expression, OperationId, ValueSource};
 use crate::schema::ViolationKind;
 use crate::text::Span;
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Path, Step, TextMode, Value};
 
 /// Whether a problem might not occur on a management cluster.
 pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
@@ -32,10 +32,12 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
             Some(expression),
         ) => {
             let mut guards = expression.reads[*read].guards.iter();
-            has_placeholder_on_path(absent, &item.data)
-                || guards.any(|guard| guard_is_unknown(expression, guard.span, &item.data))
+            has_placeholder_on_path(absent, item)
+                || guards.any(|guard| guard_is_unknown(expression, guard.span, item))
         }
-        (ProblemKind::Path(error), _) => may_have_any_key(&error.found) || has_unknown_shape(),
+        (ProblemKind::Path(error), _) => {
+            may_have_any_key(&error.found, item.text_mode) || has_unknown_shape()
+        }
         (ProblemKind::Crd(violation), _) => {
             // These two concern an object as a whole, which a failed operation leaves incomplete.
             let needs_whole_object = matches!(
@@ -47,52 +49,54 @@ pub fn is_doubtful(class: &Class, item: &Item, problem: &Problem) -> bool {
                 || operation.is_some_and(|operation| value_is_unknown(class, item, operation))
         }
         (ProblemKind::Webhook(_), _) => !item.failed.is_empty() || has_unknown_shape(),
-        (_, Some(expression)) => depends_on_placeholder(expression, &item.data),
+        (_, Some(expression)) => depends_on_placeholder(expression, item),
         (_, None) => false,
     }
 }
 
 /// Whether a value is a placeholder, or a map with a placeholder among its keys.
-fn may_have_any_key(value: &Value) -> bool {
+fn may_have_any_key(value: &Value, text_mode: TextMode) -> bool {
     match value {
-        Value::Str(text) => placeholder::occurs_in(text),
-        Value::Map(map) => map.keys().any(|key| placeholder::occurs_in(key)),
+        Value::Str(text) => text_mode.has_placeholder(text),
+        Value::Map(map) => map.keys().any(|key| text_mode.has_placeholder(key)),
         _ => false,
     }
 }
 
-fn depends_on_placeholder(expression: &Expression, data: &Value) -> bool {
+fn depends_on_placeholder(expression: &Expression, item: &Item) -> bool {
     let mut inputs = expression
         .inputs
         .iter()
-        .filter_map(|path| path.lookup(data));
-    placeholder::occurs_in(expression.text()) || inputs.any(placeholder::occurs_within)
+        .filter_map(|path| path.lookup(&item.data));
+    item.text_mode.has_placeholder(expression.text())
+        || inputs.any(|value| item.text_mode.contains_placeholder(value))
 }
 
 /// Whether a placeholder stands at `path` or on the way to it.
-fn has_placeholder_on_path(path: &Path, data: &Value) -> bool {
+fn has_placeholder_on_path(path: &Path, item: &Item) -> bool {
     let deepest = (1..=path.len())
         .rev()
-        .find_map(|length| path.prefix(length).lookup(data));
+        .find_map(|length| path.prefix(length).lookup(&item.data));
     let Some(value) = deepest else {
         return false;
     };
 
     if path.contains(&Step::Any) {
-        placeholder::occurs_within(value)
+        item.text_mode.contains_placeholder(value)
     } else {
-        value.as_str().is_some_and(placeholder::occurs_in)
+        item.text_mode.is_placeholder(value)
     }
 }
 
 /// Whether the part of an expression at `guard` contains or reads a placeholder.
-fn guard_is_unknown(expression: &Expression, guard: Span, data: &Value) -> bool {
+fn guard_is_unknown(expression: &Expression, guard: Span, item: &Item) -> bool {
     let text = expression.text().get(guard.range()).unwrap_or_default();
     let mut reads = expression
         .reads
         .iter()
         .filter(|read| read.span.overlaps(guard));
-    placeholder::occurs_in(text) || reads.any(|read| has_placeholder_on_path(&read.path, data))
+    item.text_mode.has_placeholder(text)
+        || reads.any(|read| has_placeholder_on_path(&read.path, item))
 }
 
 /// Whether a placeholder leaves open if the operation selects the item, or if its patch is enabled.
@@ -114,18 +118,12 @@ fn may_not_run(class: &Class, item: &Item, operation: OperationId) -> bool {
         return false;
     };
     let enabled_if = &class.expressions[enabled_if];
-    guard_is_unknown(
-        enabled_if,
-        Span::new(0, enabled_if.text().len()),
-        &item.data,
-    )
+    guard_is_unknown(enabled_if, Span::new(0, enabled_if.text().len()), item)
 }
 
 fn value_is_unknown(class: &Class, item: &Item, operation: OperationId) -> bool {
     match class.operations[operation].value {
-        ValueSource::Expression(index) => {
-            depends_on_placeholder(&class.expressions[index], &item.data)
-        }
+        ValueSource::Expression(index) => depends_on_placeholder(&class.expressions[index], item),
         _ => false,
     }
 }
@@ -138,7 +136,7 @@ fn shape_is_unknown(class: &Class, item: &Item, operation_id: OperationId) -> bo
     if item.missed_external_patch
         || class.is_incomplete
         || was_converted
-        || placeholder::occurs_in(&operation.path)
+        || item.text_mode.has_placeholder(&operation.path)
     {
         return true;
     }

@@ -21,7 +21,7 @@ use crate::capi::api::nodes;
 use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
 use crate::finding::Secrets;
 use crate::text::Span;
-use crate::value::{Path, Value};
+use crate::value::{Path, TextMode, Value};
 
 /// The patched templates of one Cluster.
 #[derive(Default)]
@@ -54,6 +54,7 @@ impl Rendering {
 /// Renders the Clusters of one class. Each thread has its own, since it holds caches.
 pub struct Engine<'a> {
     class: &'a Class,
+    text_mode: TextMode,
     evaluator: Evaluator<'a>,
     server: Server<'a>,
     node_checker: NodeChecker<'a>,
@@ -74,12 +75,15 @@ struct PatchedTemplates {
 }
 
 impl<'a> Engine<'a> {
+    /// `text_mode` is that of the Clusters.
+    ///
     /// Without `use_cache`, every template is evaluated afresh and is given every value. The result
     /// is the same, which tests rely on.
-    pub fn new(class: &'a Class, use_cache: bool) -> Engine<'a> {
+    pub fn new(class: &'a Class, text_mode: TextMode, use_cache: bool) -> Engine<'a> {
         Engine {
             class,
-            evaluator: Evaluator::new(&class.expressions, use_cache),
+            text_mode,
+            evaluator: Evaluator::new(&class.expressions, text_mode, use_cache),
             server: Server::new(class, use_cache),
             node_checker: NodeChecker::new(class, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
@@ -247,7 +251,8 @@ impl<'a> Engine<'a> {
                 .inputs_of(holder.place)
                 .data(topology, &builtins, holder);
             for template in templates {
-                let mut item = Item::new(class, template, holder.group, data.clone());
+                let mut item =
+                    Item::new(class, template, holder.group, data.clone(), self.text_mode);
                 if patched_metadata::is_patchable(class, template)
                     && let Some(object) = &mut item.object
                 {

@@ -5,8 +5,8 @@ use crate::capi::model::{Expression, ExpressionKind};
 use crate::lang::Use;
 use crate::lang::gotemplate::{self, ErrorKind, Note, NoteKind, Output};
 use crate::text::Span;
-use crate::value::{Path, Step, Value};
-use crate::yaml::{self, ParsedDocument, SyntaxError};
+use crate::value::{Path, Step, TextMode, Value};
+use crate::yaml;
 
 /// How many notes of one run of a template are examined. Each is matched against all its reads.
 const MAX_NOTES: usize = 200;
@@ -48,8 +48,12 @@ impl Evaluation {
 }
 
 /// Evaluates a `valueFrom.variable`, a `valueFrom.template` or an `enabledIf`.
-pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
-    let run = Run { expression, data };
+pub fn evaluate(expression: &Expression, data: &Value, text_mode: TextMode) -> Evaluation {
+    let run = Run {
+        expression,
+        data,
+        text_mode,
+    };
     match &expression.kind {
         ExpressionKind::Variable(path) => match path.lookup(data) {
             Some(value) => Evaluation {
@@ -66,15 +70,16 @@ pub fn evaluate(expression: &Expression, data: &Value) -> Evaluation {
     }
 }
 
-/// The value of an expression, or `None` if it fails.
+/// The value of an expression on data that is made from its class, or `None` if it fails.
 pub fn value_of(expression: &Expression, data: &Value) -> Option<Value> {
-    evaluate(expression, data).value
+    evaluate(expression, data, expression.node.text_mode).value
 }
 
 /// An expression with the data that it is evaluated on.
 struct Run<'a> {
     expression: &'a Expression,
     data: &'a Value,
+    text_mode: TextMode,
 }
 
 impl Run<'_> {
@@ -108,7 +113,7 @@ impl Run<'_> {
 
     /// Parses the output of a template as YAML, as Cluster API does.
     fn read_output(&self, output: &Output) -> Evaluation {
-        let document = match parse_as_go_does(&output.text) {
+        let document = match yaml::parse_output_as(&output.text, self.text_mode) {
             Ok(document) => document,
             Err(error) => {
                 // If any word in place of `<no value>` would parse, the absent value is the cause.
@@ -117,7 +122,8 @@ impl Run<'_> {
                     .iter()
                     .find(|note| note.kind == NoteKind::NoValue);
                 if let Some(note) = no_value
-                    && yaml::parse_output(&output.text.replace(NO_VALUE, "x")).is_ok()
+                    && yaml::parse_output_as(&output.text.replace(NO_VALUE, "x"), self.text_mode)
+                        .is_ok()
                 {
                     return self.absent_value_failure(note.span, "its output is not YAML".into());
                 }
@@ -207,15 +213,6 @@ impl Run<'_> {
         }
         fallback
     }
-}
-
-/// Parses output like [`yaml::parse_output`], but keeps the list of duplicate keys.
-fn parse_as_go_does(text: &str) -> Result<ParsedDocument, SyntaxError> {
-    // Tabs are the one thing that `parse_output` is stricter about.
-    if text.contains('\t') {
-        yaml::parse_output(text)?;
-    }
-    yaml::parse(text)
 }
 
 /// The start of the line of `text` that contains the byte at `offset`.

@@ -6,13 +6,14 @@ use super::input_cache::{InputCache, inputs_at};
 use crate::capi::model::{Expression, ExpressionKind};
 use crate::finding::Secrets;
 use crate::lang::gotemplate::{self, Template};
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 /// Evaluates the expressions of one class, on one thread.
 pub struct Evaluator<'a> {
     expressions: &'a [Expression],
     /// The cache of each expression.
     caches: Vec<InputCache<Evaluation>>,
+    text_mode: TextMode,
     use_cache: bool,
     /// Where values that are computed from secrets are recorded.
     pub secrets: Option<&'a Secrets>,
@@ -21,10 +22,15 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(expressions: &'a [Expression], use_cache: bool) -> Evaluator<'a> {
+    pub fn new(
+        expressions: &'a [Expression],
+        text_mode: TextMode,
+        use_cache: bool,
+    ) -> Evaluator<'a> {
         Evaluator {
             expressions,
             caches: expressions.iter().map(|_| InputCache::default()).collect(),
+            text_mode,
             use_cache,
             secrets: None,
             succeeded: vec![false; expressions.len()],
@@ -43,7 +49,7 @@ impl<'a> Evaluator<'a> {
             if let Some(secrets) = self.secrets {
                 add_derived_secrets(expression, data, secrets);
             }
-            evaluate(expression, data)
+            evaluate(expression, data, self.text_mode)
         };
 
         // Looking up a `valueFrom.variable` is cheaper than searching the cache.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::patched_metadata;
 use super::problem::{Problem, ProblemKind};
 use crate::capi::model::{Class, Cluster, OperationId, TemplateRole};
-use crate::value::{Pointer, Value};
+use crate::value::{Pointer, TextMode, Value};
 
 /// One template of one Cluster, like an item of a GeneratePatches request.
 #[derive(Clone)]
@@ -16,6 +16,8 @@ pub struct Item {
     pub group: Option<usize>,
     /// The variables and builtins that inline patches see. What none of them reads may be left out.
     pub data: Value,
+    /// The mode of the Cluster, which applies to `data` and `object`.
+    pub text_mode: TextMode,
     /// The template as patched so far. If it is not in the inputs, this is `None` and the values of
     /// operations are evaluated but not written.
     pub object: Option<Value>,
@@ -41,11 +43,18 @@ pub struct Write {
 
 impl Item {
     /// An item that no patch has been applied to.
-    pub fn new(class: &Class, template: usize, group: Option<usize>, data: Value) -> Item {
+    pub fn new(
+        class: &Class,
+        template: usize,
+        group: Option<usize>,
+        data: Value,
+        text_mode: TextMode,
+    ) -> Item {
         Item {
             template,
             group,
             data,
+            text_mode,
             object: patched_metadata::unpatched(class, template),
             writes: Arc::default(),
             failed: Vec::new(),

@@ -1,7 +1,7 @@
 //! The names that the controller generates for objects. A fixed text stands for their random part.
 
 use crate::capi::model::{Place, PlaceKind};
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 
 /// Stands for the random suffix of a generated name.
 const RANDOM: &str = "xxxxx";
@@ -37,7 +37,7 @@ pub fn from_template(place: &Place, cluster: &str, group: &str) -> Option<Value>
 pub fn fixed_name(place: &Place, cluster: &str, group: &str) -> Option<String> {
     let (template, _) = place.naming.as_ref()?;
     let text = template.as_str()?;
-    if text.contains(".random") || placeholder::occurs_in(text) {
+    if text.contains(".random") || template.is_unknown() {
         return None;
     }
 

@@ -60,7 +60,7 @@ impl<'a> NodeChecker<'a> {
             || CheckedTemplate {
                 object: object.clone(),
                 kubernetes_minor,
-                problems: nodes::find_problems(kind, object, kubernetes_minor),
+                problems: nodes::find_problems(kind, object, item.text_mode, kubernetes_minor),
             },
         );
 

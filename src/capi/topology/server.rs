@@ -11,7 +11,7 @@ use crate::capi::api::{
 };
 use crate::capi::model::{Action, Class, TemplateRef};
 use crate::schema::{Violation, ViolationKind};
-use crate::value::{Path, Pointer, Value};
+use crate::value::{Path, Pointer, TextMode, Value};
 
 /// Where a template keeps the spec of the object that is created from it.
 const INNER_SPEC: [&str; 3] = ["spec", "template", "spec"];
@@ -57,7 +57,7 @@ impl<'a> Server<'a> {
 
         let admission = self.caches[item.template].find_or_add(
             |cached| self.use_cache && cached.patched == *patched,
-            || admit_template(class, template, crd, patched),
+            || admit_template(class, template, crd, patched, item.text_mode),
         );
         item.object = Some(admission.admitted.clone());
 
@@ -158,7 +158,13 @@ fn blame<'a>(writes: &'a [Write], pointer: &Pointer, fault: &ProblemKind) -> Opt
     })
 }
 
-fn admit_template(class: &Class, template: &TemplateRef, crd: &Crd, patched: &Value) -> Admission {
+fn admit_template(
+    class: &Class,
+    template: &TemplateRef,
+    crd: &Crd,
+    patched: &Value,
+    text_mode: TextMode,
+) -> Admission {
     let kubeadm_version = template
         .stored
         .as_ref()
@@ -166,10 +172,11 @@ fn admit_template(class: &Class, template: &TemplateRef, crd: &Crd, patched: &Va
 
     let mut admitted = patched.clone();
     let mut seen_by_webhooks = Value::Null;
-    let AdmissionResult { pruned, violations } = crd.admit_with(&mut admitted, |object| {
-        seen_by_webhooks = with_webhook_defaults(object, &template.kind, kubeadm_version);
-        crd.validate(&seen_by_webhooks)
-    });
+    let AdmissionResult { pruned, violations } =
+        crd.admit_with(&mut admitted, text_mode, |object| {
+            seen_by_webhooks = with_webhook_defaults(object, &template.kind, kubeadm_version);
+            crd.validate(&seen_by_webhooks, text_mode)
+        });
 
     let (kept, unknown): (Vec<Path>, Vec<Path>) = pruned
         .into_iter()
@@ -185,7 +192,11 @@ fn admit_template(class: &Class, template: &TemplateRef, crd: &Crd, patched: &Va
         }
     }
     if kubeadm_version.is_some() {
-        problems.extend(null_violations(crd, patched, &admitted));
+        problems.extend(null_violations(
+            crd,
+            &Field::root(patched, text_mode),
+            &admitted,
+        ));
     }
 
     if crd.builtin_source().is_some() {
@@ -198,10 +209,16 @@ fn admit_template(class: &Class, template: &TemplateRef, crd: &Crd, patched: &Va
     }
 
     if let Some(version) = kubeadm_version {
-        problems.extend(kubeadm_problems(&template.kind, version, &seen_by_webhooks));
+        problems.extend(kubeadm_problems(
+            &template.kind,
+            version,
+            &seen_by_webhooks,
+            text_mode,
+        ));
         // If the user names a release, the CRD is that release's and has already had its say.
         if class.release.is_none() {
-            let fields = tables::newer_fields(&template.api_version, &template.kind, &admitted);
+            let fields =
+                tables::newer_fields(&template.api_version, &template.kind, &admitted, text_mode);
             problems.extend(fields.into_iter().map(ProblemKind::NewerField));
         }
     }
@@ -247,9 +264,9 @@ fn restore_field(admitted: &mut Value, patched: &Value, path: &Path) {
 }
 
 /// The server drops a null from a manifest, but rejects it when the controller applies an object.
-fn null_violations(crd: &Crd, patched: &Value, admitted: &Value) -> Vec<ProblemKind> {
+fn null_violations(crd: &Crd, patched: &Field, admitted: &Value) -> Vec<ProblemKind> {
     let mut nulls = Vec::new();
-    collect_nulls(&Field::root(patched).at("spec"), &mut nulls);
+    collect_nulls(&patched.at("spec"), &mut nulls);
 
     nulls
         .into_iter()
@@ -275,7 +292,12 @@ fn collect_nulls(field: &Field, nulls: &mut Vec<Path>) {
 }
 
 /// What the kubeadm webhooks reject in a template.
-fn kubeadm_problems(kind: &str, version: Version, object: &Value) -> Vec<ProblemKind> {
+fn kubeadm_problems(
+    kind: &str,
+    version: Version,
+    object: &Value,
+    text_mode: TextMode,
+) -> Vec<ProblemKind> {
     // The checks are written for v1beta2, so their paths have to be converted back.
     let converted = kubeadm::after_storage(kind, object, version, Version::V1beta2);
     let in_own_version = |error: FieldError| FieldError {
@@ -284,7 +306,7 @@ fn kubeadm_problems(kind: &str, version: Version, object: &Value) -> Vec<Problem
     };
 
     let mut problems = Vec::new();
-    for error in kubeadm::validate_template(kind, &converted) {
+    for error in kubeadm::validate_template(kind, &converted, text_mode) {
         problems.push(ProblemKind::Webhook(in_own_version(error)));
     }
     problems

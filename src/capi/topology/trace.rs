@@ -60,7 +60,7 @@ pub fn disabled_patches(topology: Topology, item: &Item) -> Vec<DisabledPatch> {
         }
 
         let enabled_if = &class.expressions[enabled_if];
-        let gives = match evaluate(enabled_if, &item.data).value {
+        let gives = match evaluate(enabled_if, &item.data, item.text_mode).value {
             Some(Value::Bool(true)) => continue,
             Some(Value::Bool(false)) => "false",
             _ => "no `true`",

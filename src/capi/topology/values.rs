@@ -6,7 +6,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::capi::model::{Class, Cluster, PlaceId, VariableId, VariableValue};
 use crate::finding::Secrets;
-use crate::value::{Value, placeholder};
+use crate::value::{TextMode, Value};
 use crate::yaml::Node;
 
 /// The values of all variables and overrides of one Cluster.
@@ -82,14 +82,14 @@ impl Values {
     }
 
     /// Adds the values whose schemas have `format: password` to `secrets`.
-    pub fn add_passwords(&self, class: &Class, secrets: &Secrets) {
+    pub fn add_passwords(&self, class: &Class, text_mode: TextMode, secrets: &Secrets) {
         let collect = |variable: VariableId, value: &Value| {
             let schema = &class.variables[variable].schema;
             if !schema.has_password() {
                 return;
             }
             schema.visit_passwords(value, &mut |password| {
-                if !placeholder::occurs_within(password) {
+                if !text_mode.contains_placeholder(password) {
                     secrets.add(password, Secrets::MASK);
                 }
             });

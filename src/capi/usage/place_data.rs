@@ -7,7 +7,7 @@ use crate::capi::model::{Class, Place, PlaceKind, builtins};
 use crate::lang::gotemplate::Type;
 use crate::lang::gotemplate::flow::influence::{Facts, KnownData};
 use crate::schema::{Schema, SchemaType};
-use crate::value::{Path, Step, Text, placeholder};
+use crate::value::{Path, Step, Text};
 
 /// The data that inline patches get on one place.
 pub struct PlaceData<'a> {
@@ -90,7 +90,7 @@ impl PlaceData<'_> {
         }
         let is_worker_class = field == Some(Some("class")) && path.len() == 3;
         facts.is_distinctive = field.is_none() || is_worker_class;
-        if is_worker_class && !placeholder::occurs_in(&self.place.class) {
+        if is_worker_class && !self.class.text_mode().has_placeholder(&self.place.class) {
             facts.text = Some(self.place.class.text.clone());
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use error::{ValidationError, is_obvious_typo};
 
 use crate::schema::{Validator, Violation, ViolationKind};
-use crate::value::{Path, Step, Value};
+use crate::value::{Path, Step, TextMode, Value};
 
 /// Validates `value`, which is the part of a document at the path `base`.
 ///
@@ -34,9 +34,11 @@ pub fn validate_part<'a>(
 /// Returns all the violations of the schema, with paths that are relative to `value`.
 fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Violation> {
     let schema = validator.schema();
+    // The library, which is what reads objects from an API server, is only for Cluster API.
+    let text_mode = TextMode::Placeholders;
     let mut violations = Vec::new();
 
-    for pruned in schema.prune_at(Path(base.to_vec()), value) {
+    for pruned in schema.prune_at(Path(base.to_vec()), value, text_mode) {
         violations.push(Violation {
             message: String::new(),
             path: Path(pruned[base.len()..].to_vec()),
@@ -48,12 +50,12 @@ fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Vi
 
     let mut used = value.clone();
     let of_extensions = extensions::check_and_remove_unused(schema, &mut used);
-    violations.extend(validator.validate(&used));
+    violations.extend(validator.validate(&used, text_mode));
     violations.extend(of_extensions);
 
     // A field that is not used is still decoded, so it must have the right type.
     if schema.has_custom_checks() && used != *value {
-        for violation in validator.validate(value) {
+        for violation in validator.validate(value, text_mode) {
             if violation.kind == ViolationKind::Type && violation.path.lookup(&used).is_none() {
                 violations.push(violation);
             }

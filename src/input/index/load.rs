@@ -23,6 +23,7 @@ use crate::input::unapplied::fragments::Fragments;
 use crate::input::unapplied::test_suites::{self, InputFile};
 use crate::input::witnesses;
 use crate::text::wording;
+use crate::value::TextMode;
 
 /// The end of the name of a file of `varscope test`.
 pub const TEST_FILE_END: &str = ".varscope-test.yaml";
@@ -32,6 +33,7 @@ pub struct Loading<'a> {
     pub snapshot: &'a Snapshot,
     pub kinds: Kinds,
     pub substitutions: Option<Substitutions>,
+    pub text_mode: TextMode,
     /// Whether the search of a directory skips a file.
     pub is_excluded: &'a (dyn Fn(&Path) -> bool + Sync),
     /// Whether each location says which field of which object it is in.
@@ -62,6 +64,7 @@ impl Index {
             summaries: Vec::new(),
             kinds: loading.kinds.clone(),
             substitutions: loading.substitutions.clone(),
+            text_mode: loading.text_mode,
             has_addresses: loading.has_addresses,
         };
 

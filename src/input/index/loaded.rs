@@ -13,6 +13,7 @@ use crate::input::file::File;
 use crate::input::kinds::Kinds;
 use crate::input::load_error::LoadError;
 use crate::input::substitute::Substitutions;
+use crate::value::TextMode;
 
 /// The inputs of one run: the definitions among them, and the means to stream the other objects.
 pub struct Index {
@@ -37,6 +38,7 @@ pub struct Index {
     pub(super) summaries: Vec<FileSummary>,
     pub(super) kinds: Kinds,
     pub(super) substitutions: Option<Substitutions>,
+    pub(super) text_mode: TextMode,
     pub(super) has_addresses: bool,
 }
 
@@ -62,6 +64,7 @@ impl Index {
         ObjectReader {
             kinds: &self.kinds,
             substitutions: self.substitutions.as_ref(),
+            text_mode: self.text_mode,
             secrets: &self.secrets,
             has_addresses: self.has_addresses,
         }

@@ -14,6 +14,7 @@ use crate::input::substitute::Substitutions;
 use crate::input::templated::Templating;
 use crate::input::{address, near_miss, operations};
 use crate::text::{Source, Span};
+use crate::value::TextMode;
 use crate::yaml::{self, Content, Node, ParsedDocument, SyntaxError};
 
 /// How much of an object is parsed.
@@ -29,6 +30,7 @@ pub enum Depth {
 pub struct ObjectReader<'a> {
     pub kinds: &'a Kinds,
     pub substitutions: Option<&'a Substitutions>,
+    pub text_mode: TextMode,
     pub secrets: &'a Secrets,
     pub has_addresses: bool,
 }
@@ -76,12 +78,12 @@ impl ObjectReader<'_> {
 
         let mut head = None;
         if depth == Depth::Head && invalid_byte.is_none() && !self.needs_tree(file, &source) {
-            head = parse_head(&source.text);
+            head = parse_head(&source.text, self.text_mode);
         }
         let is_whole = head.is_none();
         let parsed = match head {
             Some(head) => Ok(head),
-            None => parse(&source.text, invalid_byte),
+            None => parse(&source.text, invalid_byte, self.text_mode),
         };
 
         if let Origin::Built(output) = &file.origin {
@@ -244,7 +246,11 @@ impl ObjectReader<'_> {
 }
 
 /// Parses a document. `invalid_byte` is the offset of its first byte that was not UTF-8.
-fn parse(text: &str, invalid_byte: Option<usize>) -> Result<ParsedDocument, SyntaxError> {
+fn parse(
+    text: &str,
+    invalid_byte: Option<usize>,
+    text_mode: TextMode,
+) -> Result<ParsedDocument, SyntaxError> {
     if let Some(offset) = invalid_byte {
         let end = offset + char::REPLACEMENT_CHARACTER.len_utf8();
         return Err(TextProblem::InvalidUtf8.at(Span::new(offset, end)));
@@ -257,7 +263,7 @@ fn parse(text: &str, invalid_byte: Option<usize>) -> Result<ParsedDocument, Synt
         }
     }
 
-    let parsed = yaml::parse_document(text);
+    let parsed = yaml::parse_document_as(text, text_mode);
     let root = parsed.as_ref().ok().map(|parsed| &parsed.root);
     match near_miss::no_break_space(text, root) {
         Some(span) => Err(TextProblem::NoBreakSpace.at(span)),
@@ -266,9 +272,9 @@ fn parse(text: &str, invalid_byte: Option<usize>) -> Result<ParsedDocument, Synt
 }
 
 /// Parses the text before `spec`, if that is enough to identify the object.
-fn parse_head(text: &str) -> Option<ParsedDocument> {
+fn parse_head(text: &str, text_mode: TextMode) -> Option<ParsedDocument> {
     let (head, rest) = text.split_at(text.find("\nspec:")? + 1);
-    let parsed = yaml::parse_document(head).ok()?;
+    let parsed = yaml::parse_document_as(head, text_mode).ok()?;
 
     let root = &parsed.root;
     let is_identified = !is_list(root.str_at(&["kind"])?)

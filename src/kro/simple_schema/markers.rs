@@ -8,7 +8,7 @@ use super::marker_syntax::{self, Marker};
 use crate::lang::cel::{self, Bindings};
 use crate::lang::regexp;
 use crate::schema::{self, Schema, Validator, ViolationKind};
-use crate::value::{Map, Value};
+use crate::value::{Map, TextMode, Value};
 
 pub const MARKER_KEYS: [&str; 16] = [
     "default",
@@ -123,7 +123,7 @@ fn check_rules_and_default(field: &FieldSchema, markers: &[Marker]) -> Result<()
     if let Some(marker) = default
         && let Some(value) = schema.default.clone()
     {
-        for violation in Validator::new(schema).validate(&value) {
+        for violation in Validator::new(schema).validate(&value, TextMode::Placeholders) {
             if violation.kind != ViolationKind::NotChecked {
                 let reason = violation.full_message("the default");
                 return Err(MarkerError::Default { reason }.at(marker.span));

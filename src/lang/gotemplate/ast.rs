@@ -2,7 +2,7 @@
 
 use super::function::Function;
 use crate::text::Span;
-use crate::value::Text;
+use crate::value::{Text, TextMode};
 
 /// A parsed template, with the named templates that it defines.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,8 @@ pub struct Template {
     pub definitions: Vec<Definition>,
     /// Whether the template uses a function that changes a map in place, such as `set`.
     pub mutates_maps: bool,
+    /// Whether its text and its string literals may have placeholders.
+    pub text_mode: TextMode,
 }
 
 impl Template {

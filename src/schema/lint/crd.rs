@@ -12,7 +12,7 @@ use crate::schema::keywords::{
 use crate::schema::model::Schema;
 use crate::schema::spans::key_span;
 use crate::schema::value_type::SchemaType;
-use crate::value::{Map, Value, placeholder};
+use crate::value::{Map, Value};
 use crate::yaml::Node;
 
 /// Why a keyword is rejected. Each message follows the name of the keyword.
@@ -72,7 +72,9 @@ impl Linter {
         }
 
         let list_keys = schema.keyword(LIST_MAP_KEYS);
-        if schema.contains.unknown_structure || list_keys.is_some_and(placeholder::occurs_within) {
+        if schema.contains.unknown_structure
+            || list_keys.is_some_and(|value| schema.text_mode.contains_placeholder(value))
+        {
             return;
         }
         if let Some(message) = schema.keywords.as_map().and_then(list_type_error) {
@@ -86,7 +88,7 @@ fn check_keyword(keyword: &str, value: &Value, schema: &Schema) -> Result<(), Ke
     let is_none_of = |allowed: &[&str]| value.as_str().is_some_and(|text| !allowed.contains(&text));
     let may_be_map_list = schema
         .list_type()
-        .is_some_and(|list_type| list_type == "map" || placeholder::occurs_in(list_type));
+        .is_some_and(|list_type| list_type == "map" || schema.text_mode.has_placeholder(list_type));
 
     match keyword {
         PRESERVE_UNKNOWN_FIELDS if *value == Value::Bool(false) => Err(KeywordError::ExplicitFalse),

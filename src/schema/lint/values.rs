@@ -22,10 +22,10 @@ impl Linter {
 
     fn check_default(&mut self, default: &Node, validator: &Validator, position: Position) {
         let value = default.to_value();
-        let mut violations = validator.validate(&value);
+        let mut violations = validator.validate(&value, default.text_mode);
 
         // Kubernetes also runs the transition rules, with the default as its own old value.
-        for violation in validator.validate_update(&value, &value) {
+        for violation in validator.validate_update(&value, &value, default.text_mode) {
             if violation.kind == ViolationKind::Rule {
                 violations.push(violation);
             }
@@ -47,12 +47,12 @@ impl Linter {
         };
 
         if let Some(example) = node.get("example") {
-            let violations = validator.validate(&example.to_value());
+            let violations = validator.validate(&example.to_value(), example.text_mode);
             self.report_violations(violations, example, "the example", is_rejected);
         }
         for enum_value in node.items_at(&["enum"]) {
             if !enum_value.is_null() {
-                let violations = validator.validate(&enum_value.to_value());
+                let violations = validator.validate(&enum_value.to_value(), enum_value.text_mode);
                 self.report_violations(violations, enum_value, "the enum value", is_rejected);
             }
         }

@@ -9,7 +9,7 @@ use crate::schema::keywords;
 use crate::schema::model::Schema;
 use crate::schema::validate::Validator;
 use crate::schema::value_type::SchemaType;
-use crate::value::{Map, Value, placeholder};
+use crate::value::{Map, Value};
 
 /// The most values, counting nested ones, that are generated for one sample.
 const MAX_VALUES: usize = 20_000;
@@ -184,7 +184,7 @@ fn values_in_schema(schema: &Schema) -> impl Iterator<Item = Value> {
         .iter()
         .chain(schema.keyword("example"))
         .chain(schema.enum_values())
-        .filter(move |value| has_enum || !placeholder::occurs_within(value))
+        .filter(move |value| has_enum || !schema.text_mode.contains_placeholder(value))
         .cloned()
 }
 
@@ -195,7 +195,9 @@ fn is_valid(validator: &Validator, candidate: &Value) -> bool {
     }
     let mut defaulted = candidate.clone();
     validator.schema().apply_defaults(&mut defaulted);
-    validator.validate_keywords(&defaulted).is_empty()
+    validator
+        .validate_keywords(&defaulted, validator.schema().text_mode)
+        .is_empty()
 }
 
 fn is_false_in_template(value: &Value) -> bool {

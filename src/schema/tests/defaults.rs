@@ -3,6 +3,7 @@
 use pretty_assertions::assert_eq;
 
 use super::yaml_helpers::{schema, value};
+use crate::value::TextMode;
 
 #[test]
 fn defaults_fill_what_exists() {
@@ -57,7 +58,7 @@ fn pruning_drops_unknown_fields_and_nulls() {
         "{kind: A, x: 1, spec: {gone: null, list: [{a: 1}], raw: {b: 1}, inner: {kind: B, c: 1}}}",
     );
     let unknown: Vec<_> = resource
-        .prune(&mut object)
+        .prune(&mut object, TextMode::Placeholders)
         .iter()
         .map(ToString::to_string)
         .collect();

@@ -4,6 +4,7 @@ use pretty_assertions::assert_eq;
 
 use super::yaml_helpers::{validator, value};
 use crate::schema::Violation;
+use crate::value::TextMode;
 
 /// Prints the kind, the path and the message of each violation.
 fn describe(violations: &[Violation]) -> String {
@@ -18,7 +19,7 @@ fn describe(violations: &[Violation]) -> String {
 /// Each case is a schema, a value, and the violations that are expected.
 fn assert_violations(cases: &[(&str, &str, &str)]) {
     for (schema, given, expected) in cases {
-        let violations = validator(schema).validate(&value(given));
+        let violations = validator(schema).validate(&value(given), TextMode::Placeholders);
         assert_eq!(describe(&violations), *expected, "{schema} {given}");
     }
 }
@@ -39,9 +40,12 @@ fn a_result_does_not_depend_on_the_values_before_it() {
     let fresh = || validator(text);
     for first in &values {
         let used = fresh();
-        used.validate(first);
+        used.validate(first, TextMode::Placeholders);
         for next in &values {
-            assert_eq!(used.validate(next), fresh().validate(next));
+            assert_eq!(
+                used.validate(next, TextMode::Placeholders),
+                fresh().validate(next, TextMode::Placeholders)
+            );
         }
     }
 }
@@ -245,7 +249,7 @@ fn transition_rules_compare_corresponding_values() {
         ),
     ] {
         assert_eq!(
-            describe(&validator.validate_update(&value(old), &value(new))),
+            describe(&validator.validate_update(&value(old), &value(new), TextMode::Placeholders)),
             expected,
             "{old} {new}"
         );

@@ -4,7 +4,7 @@
 use super::storage::normal_form;
 use crate::capi::api::names::parse_kubernetes_version;
 use crate::capi::api::{Field, FieldError, Version};
-use crate::value::{Path, Value, placeholder};
+use crate::value::{Path, TextMode, Value};
 
 const KIND: &str = "KubeadmControlPlane";
 
@@ -31,8 +31,8 @@ const SKIP_COREDNS: &str = "controlplane.cluster.x-k8s.io/skip-coredns";
 pub fn validate_control_plane_update(old: &Value, new: &Value) -> Vec<FieldError> {
     let old = stored_form(old);
     let new = stored_form(new);
-    let old_config = Field::without_path(&old).at("spec.kubeadmConfigSpec");
-    let new_config = Field::without_path(&new).at("spec.kubeadmConfigSpec");
+    let old_config = Field::without_path(&old, TextMode::Placeholders).at("spec.kubeadmConfigSpec");
+    let new_config = Field::without_path(&new, TextMode::Placeholders).at("spec.kubeadmConfigSpec");
 
     let mut errors = Vec::new();
     for section in SECTIONS {
@@ -73,7 +73,7 @@ fn stored_form(object: &Value) -> Value {
 
 fn coredns_version(tag: &Field) -> Option<[u64; 3]> {
     let text = tag.value.as_str()?;
-    if placeholder::occurs_in(text) {
+    if tag.text_mode.has_placeholder(text) {
         return None;
     }
     // An image tag cannot have a `+`, so it has `_` before its build suffix.

@@ -8,13 +8,13 @@ use super::kinds::{config_keys, is_control_plane, spec_keys};
 use crate::capi::api::names::{check_metadata, is_dns_subdomain, parse_naming_template};
 use crate::capi::api::webhooks::check_taints;
 use crate::capi::api::{Field, FieldError};
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 const DEFAULT_CA_VALIDITY_DAYS: f64 = 3650.0;
 
 /// Returns the errors that the webhook reports for a template in its v1beta2 form.
-pub fn validate_template(kind: &str, template: &Value) -> Vec<FieldError> {
-    Field::run_check(template, |root| check_template(kind, &root))
+pub fn validate_template(kind: &str, template: &Value, text_mode: TextMode) -> Vec<FieldError> {
+    Field::run_check(template, text_mode, |root| check_template(kind, &root))
 }
 
 fn check_template(kind: &str, root: &Field) -> Vec<FieldError> {

@@ -2,7 +2,7 @@
 //! Kubernetes components, and how to read those flags.
 
 use crate::capi::api::Field;
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 
 /// Where every template keeps its settings. The paths in this file start there.
 pub const SETTINGS_PATH: &str = "spec.template.spec";
@@ -175,7 +175,7 @@ pub fn flags_in<'a>(kind: &str, template: &Field<'a>) -> Vec<Flag<'a>> {
         }
     }
 
-    flags.retain(|flag| !flag.name.is_empty() && !placeholder::occurs_in(flag.name));
+    flags.retain(|flag| !flag.name.is_empty() && !template.text_mode.has_placeholder(flag.name));
     flags
 }
 

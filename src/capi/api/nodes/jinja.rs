@@ -2,7 +2,7 @@
 //!
 //! This is not a Jinja parser, so it misses some errors.
 
-use crate::value::placeholder;
+use crate::value::{TextMode, placeholder};
 
 /// How much of an invalid tag a message shows.
 const MAX_EXCERPT_BYTES: usize = 40;
@@ -34,8 +34,8 @@ pub struct Scanner {
 
 impl Scanner {
     /// Returns the beginning of the first tag in `text` that Jinja cannot parse.
-    pub fn first_invalid_tag<'a>(&mut self, text: &'a str) -> Option<&'a str> {
-        if placeholder::is_sops_or_helm_value(text) {
+    pub fn first_invalid_tag<'a>(&mut self, text: &'a str, text_mode: TextMode) -> Option<&'a str> {
+        if text_mode.allows_placeholders() && placeholder::is_sops_or_helm_value(text) {
             return None;
         }
 
@@ -60,7 +60,7 @@ impl Scanner {
 
             if kind == TagKind::Statement && matches!(code, "raw" | "endraw") {
                 self.in_raw_block = code == "raw";
-            } else if kind == TagKind::Expression && is_invalid_expression(code) {
+            } else if kind == TagKind::Expression && is_invalid_expression(code, text_mode) {
                 let tag = &from_brace[..from_brace.len() - after.len()];
                 return Some(excerpt(tag));
             }
@@ -83,8 +83,8 @@ impl Scanner {
 ///
 /// Go's actions start with a dot, a dollar sign or a comment, or have a space between a function
 /// and its arguments.
-fn is_invalid_expression(code: &str) -> bool {
-    if placeholder::occurs_in(code) {
+fn is_invalid_expression(code: &str, text_mode: TextMode) -> bool {
+    if text_mode.has_placeholder(code) {
         return false;
     }
 

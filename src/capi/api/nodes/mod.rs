@@ -15,7 +15,7 @@ pub use flags::RejectedFlag;
 
 use super::{Field, FieldError, kubeadm};
 use crate::lang::gotemplate::NoteKind;
-use crate::value::{Value, placeholder};
+use crate::value::{TextMode, Value};
 
 /// The reason why a node would not start.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,12 +36,17 @@ type Problems = Vec<(NodeProblem, FieldError)>;
 /// Returns the problems of a template, in any API version of its kind.
 ///
 /// Flags are checked only if the `minor` version of Kubernetes is known.
-pub fn find_problems(kind: &str, template: &Value, minor: Option<u64>) -> Problems {
+pub fn find_problems(
+    kind: &str,
+    template: &Value,
+    text_mode: TextMode,
+    minor: Option<u64>,
+) -> Problems {
     if flag_lists(kind).is_empty() {
         return Vec::new();
     }
 
-    Field::run_check(template, |root| {
+    Field::run_check(template, text_mode, |root| {
         let mut problems = Vec::new();
         let flags = flags_in(kind, &root);
         if let Some(minor) = minor {
@@ -56,8 +61,13 @@ pub fn find_problems(kind: &str, template: &Value, minor: Option<u64>) -> Proble
 }
 
 /// Returns only the problems with flags that a template has in Kubernetes v1.`minor`.
-pub fn find_flag_problems(kind: &str, template: &Value, minor: u64) -> Problems {
-    Field::run_check(template, |root| {
+pub fn find_flag_problems(
+    kind: &str,
+    template: &Value,
+    text_mode: TextMode,
+    minor: u64,
+) -> Problems {
+    Field::run_check(template, text_mode, |root| {
         let mut problems = Vec::new();
         check_flags(&flags_in(kind, &root), minor, &mut problems);
         problems
@@ -100,7 +110,7 @@ fn check_texts(config: &Field, problems: &mut Problems) {
     let uses_jinja = format.is_none_or(|format| format == "cloud-config");
     let mut scanner = jinja::Scanner::default();
     let mut scan = |field: &Field, text: &str, problems: &mut Problems| {
-        if uses_jinja && let Some(tag) = scanner.first_invalid_tag(text) {
+        if uses_jinja && let Some(tag) = scanner.first_invalid_tag(text, field.text_mode) {
             let message =
                 format!("cloud-init reads this text as Jinja, which cannot parse `{tag}`");
             problems.push((NodeProblem::Jinja, field.error(message)));
@@ -133,7 +143,7 @@ fn check_texts(config: &Field, problems: &mut Problems) {
 
 /// Returns what the bootstrap provider makes of a file's template, or else records why it fails.
 fn render_file(content: &Field, text: &str, problems: &mut Problems) -> Option<String> {
-    if placeholder::occurs_in(text) {
+    if content.text_mode.has_placeholder(text) {
         return None;
     }
 

@@ -48,13 +48,16 @@ pub fn other_version_with(api_version: &str, kind: &str, path: &[Step]) -> Optio
 #[cfg(test)]
 mod tests {
     use super::{WEBHOOK_DEFAULTS, builtin_crd, webhook_defaults};
+    use crate::value::TextMode;
 
     #[test]
     fn each_default_is_a_field_of_its_kind() {
         for (api_version, kinds) in WEBHOOK_DEFAULTS.as_map().unwrap().iter() {
             for kind in kinds.as_map().unwrap().keys() {
                 let mut defaults = webhook_defaults(api_version, kind).unwrap();
-                let unknown = builtin_crd(api_version, kind).unwrap().prune(&mut defaults);
+                let unknown = builtin_crd(api_version, kind)
+                    .unwrap()
+                    .prune(&mut defaults, TextMode::Literal);
                 assert!(unknown.is_empty(), "{api_version} {kind}: {unknown:?}");
             }
         }

@@ -13,7 +13,7 @@ use super::providers;
 use super::release::{Release, Version};
 use crate::schema::Validator;
 use crate::schema::notation::Tables;
-use crate::value::{Path, Value, placeholder};
+use crate::value::{Path, TextMode, Value, placeholder};
 
 const TABLE_FILES: [&str; 3] = [
     include_str!("common.table"),
@@ -65,7 +65,12 @@ pub fn crd_of_any_version(api_version: &str, kind: &str, release: Option<Release
 }
 
 /// Returns the fields of an object that the newest release has and the oldest supported one lacks.
-pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> {
+pub fn newer_fields(
+    api_version: &str,
+    kind: &str,
+    object: &Value,
+    text_mode: TextMode,
+) -> Vec<Path> {
     // This runs for each Cluster, and hardly any object uses one of the names at all.
     if !object.any(&has_newer_field_name) {
         return Vec::new();
@@ -75,7 +80,7 @@ pub fn newer_fields(api_version: &str, kind: &str, object: &Value) -> Vec<Path> 
     let [Some(newest), .., Some(oldest)] = schemas else {
         return Vec::new();
     };
-    let mut unknown_to_oldest = oldest.schema.prune(&mut object.clone());
+    let mut unknown_to_oldest = oldest.schema.prune(&mut object.clone(), text_mode);
     unknown_to_oldest.retain(|path| newest.schema.resolve(path).is_ok());
     unknown_to_oldest
 }

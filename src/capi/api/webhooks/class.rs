@@ -5,7 +5,6 @@ use super::group::{
 };
 use crate::capi::api::names::{check_metadata, check_object, parse_kubernetes_version};
 use crate::capi::api::{Field, FieldError};
-use crate::value::placeholder;
 
 /// Where a template reference can be, relative to the `spec` or to a machine group.
 const TEMPLATE_REFERENCES: [&str; 4] = [
@@ -65,7 +64,7 @@ fn check_required_templates(spec: &Field, errors: &mut Vec<FieldError>) {
     for section in ["infrastructure", "controlPlane"] {
         let has_template = spec.at(section).at("templateRef").is_set();
         // A placeholder may stand for the missing part.
-        if !has_template && !placeholder::occurs_within(spec.value) {
+        if !has_template && !spec.text_mode.contains_placeholder(spec.value) {
             errors.push(spec.error(format!(
                 "a class must refer to a template under `{section}`"
             )));

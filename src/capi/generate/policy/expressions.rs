@@ -300,7 +300,7 @@ fn wildcard_regex(scope: &Scope, kind: PlaceKind) -> String {
             if let Some(prefix) = pattern.strip_suffix('*') {
                 alternatives.push(format!("^{}", regex::escape(prefix)));
             }
-        } else if tag.covers(kind, "") {
+        } else if tag.covers(kind, "", scope.text_mode) {
             return MATCH_ALL.to_owned();
         }
     }

@@ -11,7 +11,7 @@ use crate::capi::Classes;
 use crate::capi::model::{API_GROUP, Class, Cluster};
 use crate::capi::usage::AnalyzedClass;
 use crate::input::Document;
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 /// The lookup prefers the class that is nearest to the Cluster's file. A request comes from no
 /// file, so it gets a path that is equally far from all classes.
@@ -97,7 +97,8 @@ pub fn look_up<'a>(
         ("spec", Value::map([("topology", topology)])),
     ]);
 
-    let document = Document::generated(REQUEST_PATH, &cluster);
+    // A class in a file may have a placeholder for a name, which then matches the request's class.
+    let document = Document::generated(REQUEST_PATH, &cluster, TextMode::Placeholders);
     match document.as_ref().and_then(Cluster::read) {
         Some(cluster) => classes.candidates(&cluster).classes,
         None => Vec::new(),

@@ -9,6 +9,7 @@ use super::request::MIN_ITEMS_FOR_THREADS;
 use super::{FilterPolicy, Request};
 use crate::capi::model::{PlaceKind, Scope, Tag};
 use crate::text::Span;
+use crate::value::TextMode;
 
 const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
 
@@ -65,7 +66,13 @@ fn policy_for(variables: &[TaggedVariable]) -> FilterPolicy {
             tags.push((Tag::parse(tag).unwrap(), Span::default()));
         }
         if !tags.is_empty() {
-            policy.scopes.insert(variable.name.into(), Scope { tags });
+            policy.scopes.insert(
+                variable.name.into(),
+                Scope {
+                    tags,
+                    text_mode: TextMode::Literal,
+                },
+            );
         }
     }
     policy

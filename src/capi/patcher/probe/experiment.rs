@@ -12,7 +12,7 @@ use crate::capi::patcher::registry::Patcher;
 use crate::capi::patcher::request::HookRequest;
 use crate::capi::patcher::response;
 use crate::schema::Schema;
-use crate::value::Value;
+use crate::value::{TextMode, Value};
 
 /// How often the unchanged request is repeated, to find the fields that differ on every call.
 const REPEATS: usize = 2;
@@ -261,7 +261,11 @@ fn admissible_replacements(
         // An extension only ever sees values that the Cluster webhook has defaulted and validated.
         if let Some(variable) = variable {
             variable.schema.apply_defaults(&mut value);
-            if !variable.validator.validate(&value).is_empty() {
+            if !variable
+                .validator
+                .validate(&value, TextMode::Placeholders)
+                .is_empty()
+            {
                 continue;
             }
         }

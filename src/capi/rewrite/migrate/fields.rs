@@ -6,7 +6,7 @@ use crate::capi::api::conversion::{self, Move, ValueChange};
 use crate::capi::api::{Version, kubeadm, tables};
 use crate::input::Document;
 use crate::schema::{Violation, ViolationKind};
-use crate::value::{Path, Step, Value};
+use crate::value::{Path, Step, TextMode, Value};
 use crate::yaml::Node;
 use crate::yaml::edit::{EditError, Editor, FieldEdit};
 
@@ -228,7 +228,7 @@ fn converted_core_object(document: &Document) -> Value {
     // Removing an empty field can leave its parent empty in turn.
     loop {
         let before = object.clone();
-        for violation in table.validate(&before) {
+        for violation in table.validate(&before, TextMode::Placeholders) {
             if violation.path.len() > 1 {
                 satisfy(&mut object, &violation);
             }

@@ -2,7 +2,7 @@
 
 use crate::capi::model::{PlaceId, PlaceKind, Tag, VariableId};
 use crate::capi::usage::AnalyzedClass;
-use crate::value::Text;
+use crate::value::{Text, TextMode};
 
 /// A variable in one build of its class.
 #[derive(Clone, Copy)]
@@ -70,7 +70,10 @@ fn worker_tags(builds: &[BuiltVariable], kind: PlaceKind) -> Vec<Tag> {
             if place.kind != kind {
                 continue;
             }
-            if inferred.iter().any(|own| own.covers(kind, &place.class)) {
+            if inferred
+                .iter()
+                .any(|own| own.covers(kind, &place.class, TextMode::Placeholders))
+            {
                 reading.push(&place.class.text);
                 build.add_patterns_that_select(id, &mut patterns);
             } else {
@@ -84,7 +87,8 @@ fn worker_tags(builds: &[BuiltVariable], kind: PlaceKind) -> Vec<Tag> {
     }
 
     let tag_of = |pattern: &Text| Tag::Worker(kind, Some(pattern.clone()));
-    let covers = |pattern: &Text, class: &Text| tag_of(pattern).covers(kind, class);
+    let covers =
+        |pattern: &Text, class: &Text| tag_of(pattern).covers(kind, class, TextMode::Placeholders);
     patterns.retain(|pattern| !others.iter().any(|class| covers(pattern, class)));
 
     let mut tags = Vec::new();

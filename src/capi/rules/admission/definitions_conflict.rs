@@ -4,7 +4,7 @@ use crate::capi::model::{Class, Variable};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
@@ -108,7 +108,7 @@ fn conflicting_definition<'a>(variable: &'a Variable, status_entry: &'a Node) ->
     let mut definitions = variable.inline.iter().chain(external);
 
     let first = ComparedFields::of(definitions.next()?);
-    if placeholder::occurs_within(&first.schema) {
+    if status_entry.text_mode.contains_placeholder(&first.schema) {
         return None;
     }
     definitions.find(|other| ComparedFields::of(other) != first)

@@ -6,7 +6,6 @@ use crate::capi::model::{Class, PlaceKind, SpannedText, builtins};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "name-invalid",
@@ -71,7 +70,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 }
 
 fn check_variable_name(class: &Class, name: &SpannedText) -> Option<Diagnostic> {
-    if placeholder::occurs_in(name) {
+    if class.text_mode().has_placeholder(name) {
         return None;
     }
     if name.text == builtins::NAME {

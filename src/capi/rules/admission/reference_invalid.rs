@@ -8,7 +8,6 @@ use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::NoteKind;
 use crate::text::Span;
-use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "reference-invalid",
@@ -42,7 +41,8 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 }
 
 fn check_reference(class: &Class, template: &TemplateRef, findings: &mut Vec<Diagnostic>) {
-    let is_known = |word: &SpannedText| !word.is_empty() && !placeholder::occurs_in(word);
+    let is_known =
+        |word: &SpannedText| !word.is_empty() && !class.text_mode().has_placeholder(word);
 
     let kind = &template.kind;
     if is_known(kind) && kind.strip_suffix("Template").is_none_or(str::is_empty) {

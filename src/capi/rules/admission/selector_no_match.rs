@@ -82,7 +82,7 @@ fn check_selection(
         .filter(|place| place.kind == selection.kind);
     let candidates: Vec<&TemplateRef> = places
         .clone()
-        .filter(|place| matches_pattern(pattern, &place.class))
+        .filter(|place| matches_pattern(pattern, &place.class, class.text_mode()))
         .flat_map(|place| &class.templates[place.templates.clone()])
         .collect();
     if candidates.is_empty() {

@@ -1,12 +1,12 @@
 //! Checks a Cluster's topology against its class, apart from the values of its variables.
 
-use crate::capi::api::{Field, Release, names, webhooks};
+use crate::capi::api::{Release, names, webhooks};
 use crate::capi::model::{Class, Cluster, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::finding::{Diagnostic, Rule};
 use crate::text::wording;
-use crate::value::{has_duplicates, placeholder};
+use crate::value::has_duplicates;
 use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
@@ -60,7 +60,7 @@ fn check_worker_classes(context: &ClusterContext, findings: &mut Vec<Diagnostic>
             .map(|place| &*place.class);
         if class_names
             .clone()
-            .any(|name| placeholder::may_equal(name, group.class))
+            .any(|name| cluster.text_mode().may_equal(name, group.class))
         {
             continue;
         }
@@ -130,7 +130,7 @@ fn check_version_is_listed(class: &Class, cluster: &Cluster) -> Option<Diagnosti
         .items_at(&["spec", "kubernetesVersions"]);
     let listed: Vec<&str> = items.iter().filter_map(Node::as_str).collect();
     let is_listed = listed.iter().any(|other| {
-        placeholder::may_equal(
+        cluster.text_mode().may_equal(
             other.trim_start_matches('v'),
             version.trim_start_matches('v'),
         )
@@ -165,7 +165,7 @@ fn check_version_is_strict(class: &Class, cluster: &Cluster) -> Option<Diagnosti
 }
 
 fn check_version_syntax(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
-    let errors = Field::run_check(&written.v1beta2, |root| {
+    let errors = written.run_check(|root| {
         let version = root.at("spec.topology.version");
         match version.known_text() {
             Some(text) if names::parse_kubernetes_version(text).is_none() => {

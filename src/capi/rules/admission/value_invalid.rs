@@ -51,7 +51,10 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
             continue;
         };
         let variable = &context.class.variables[variable_id];
-        for violation in variable.validator.validate(&resolved.value) {
+        for violation in variable
+            .validator
+            .validate(&resolved.value, context.cluster.text_mode())
+        {
             findings.push(to_finding(context, variable, written, &violation));
         }
     }

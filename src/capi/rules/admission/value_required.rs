@@ -5,7 +5,6 @@ use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::finding::{Diagnostic, Rule};
 use crate::text::{Location, wording};
-use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "value-required",
@@ -56,7 +55,10 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         }
         let name = &variable.name;
         let is_duplicate = class.variable_id(name) != Some(variable_id);
-        if is_duplicate || misspelt.contains(&name.text.as_str()) || placeholder::occurs_in(name) {
+        if is_duplicate
+            || misspelt.contains(&name.text.as_str())
+            || class.text_mode().has_placeholder(name)
+        {
             continue;
         }
 

@@ -4,7 +4,6 @@ use crate::capi::model::Class;
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "value-undefined",
@@ -49,7 +48,7 @@ fn check(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         }
 
         let name = written.name;
-        if !class.is_incomplete && !placeholder::occurs_in(name) {
+        if !class.is_incomplete && !context.cluster.text_mode().has_placeholder(name) {
             let message = format!("class `{}` has no variable `{name}`", class.name());
             let finding = RULE.error(context.cluster.document.locate(written.name_span), message);
             findings.push(finding.with_nearest(name, class.variable_names()));

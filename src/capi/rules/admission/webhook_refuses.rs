@@ -1,6 +1,6 @@
 //! Reports the errors of the webhook checks in `api::webhooks` and `api::kubeadm`.
 
-use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
+use crate::capi::api::{Version, kubeadm, names, webhooks};
 use crate::capi::model::{Class, Cluster, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
@@ -49,13 +49,14 @@ fn check_written(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) {
     };
 
     let errors = match written.document.kind() {
-        "ClusterClass" => Field::run_check(&written.v1beta2, webhooks::validate_class),
-        "Cluster" => Field::run_check(&written.v1beta2, webhooks::validate_cluster),
+        "ClusterClass" => written.run_check(webhooks::validate_class),
+        "Cluster" => written.run_check(webhooks::validate_cluster),
         kubeadm_kind => {
             let object = written.document.root.to_value();
             let stored = kubeadm::after_storage(kubeadm_kind, &object, version, Version::V1beta2);
-            let mut errors = kubeadm::validate_template(kubeadm_kind, &stored);
-            names::check_object(&Field::root(&written.v1beta2), &mut errors);
+            let mut errors =
+                kubeadm::validate_template(kubeadm_kind, &stored, written.document.text_mode());
+            names::check_object(&written.root(), &mut errors);
             errors
         }
     };
@@ -72,7 +73,7 @@ fn check_cluster(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
     }
 
     let written = context.cluster.validated();
-    let errors = Field::run_check(&written.v1beta2, |root| {
+    let errors = written.run_check(|root| {
         let mut errors = Vec::new();
         for (group, values) in Cluster::groups_in(&root).iter().zip(&context.values.groups) {
             let Some(place) = values.place else {

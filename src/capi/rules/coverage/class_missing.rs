@@ -8,7 +8,6 @@ use crate::capi::model::{Class, Cluster};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::placeholder;
 
 pub static RULE: Rule = Rule {
     id: "class-missing",
@@ -45,7 +44,7 @@ const MAX_CANDIDATE_LABELS: usize = 3;
 pub fn missing(cluster: &Cluster, classes: &Classes) -> Diagnostic {
     let location = cluster.document.locate(cluster.class_span);
     let name = cluster.class_name;
-    if placeholder::occurs_in(name) {
+    if cluster.text_mode().has_placeholder(name) {
         let message =
             "this Cluster's values are not checked, because a placeholder names its class";
         return RULE.note(location, message).with_help(SET_PLACEHOLDER);
@@ -85,7 +84,7 @@ pub fn ambiguous(
     );
     let location = cluster.document.locate(cluster.class_span);
     // A placeholder is there to be filled in with the name of the class that is meant.
-    let mut finding = if placeholder::occurs_in(cluster.class_name) {
+    let mut finding = if cluster.text_mode().has_placeholder(cluster.class_name) {
         RULE.note(location, message)
     } else {
         RULE.warning(location, message).into_gap()

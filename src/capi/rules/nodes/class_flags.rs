@@ -146,7 +146,11 @@ fn sample_builtin(class: &Class, place: PlaceId) -> Option<Value> {
     if class.places[place].kind.is_worker() {
         workers.push(place);
     }
-    let document = Document::generated("", &explore::cluster_skeleton(class, &workers))?;
+    let document = Document::generated(
+        "",
+        &explore::cluster_skeleton(class, &workers),
+        class.text_mode(),
+    )?;
     let cluster = Cluster::read(&document)?;
 
     let last_group = cluster.groups.len().checked_sub(1);
@@ -252,7 +256,9 @@ impl Search<'_> {
     fn sites_in(&self, object: &Value, operation: Option<OperationId>) -> Vec<PlacedSite> {
         let kind = &self.class.templates[self.template].kind;
         let mut sites = Vec::new();
-        for (problem, error) in nodes::find_flag_problems(kind, object, self.minor) {
+        for (problem, error) in
+            nodes::find_flag_problems(kind, object, self.class.text_mode(), self.minor)
+        {
             if let NodeProblem::UnknownFlag(rejected) = problem {
                 let site = FlagSite {
                     rejected: *rejected,

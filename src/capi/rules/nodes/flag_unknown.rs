@@ -167,7 +167,7 @@ fn locate(class: &Class, site: &FlagSite) -> Location {
         // The flag is found by its name, because conversion and patches change its position.
         let document = &stored.validated.document;
         let written = document.root.to_value();
-        for flag in nodes::flags_in(&template.kind, &Field::root(&written)) {
+        for flag in nodes::flags_in(&template.kind, &Field::root(&written, document.text_mode())) {
             if flag.list == rejected.list && rejected.flag == flag.name {
                 let path = rejected.field_in(&flag).error("").path;
                 return document.locate(document.root.span_of(&path));

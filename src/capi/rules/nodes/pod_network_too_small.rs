@@ -121,7 +121,10 @@ fn controller_manager_flags<'a>(class: &Class, rendering: &'a Rendering) -> Opti
         return None;
     }
 
-    let mut flags = nodes::flags_in(kind, &Field::without_path(item.object.as_ref()?));
+    let mut flags = nodes::flags_in(
+        kind,
+        &Field::without_path(item.object.as_ref()?, item.text_mode),
+    );
     flags.retain(|flag| flag.list.component == Component::ControllerManager);
     Some(flags)
 }

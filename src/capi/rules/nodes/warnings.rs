@@ -13,7 +13,14 @@ pub fn in_manifest(
     written: &ValidatedObject,
 ) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for (problem, error) in nodes::find_problems(written.document.kind(), &written.v1beta2, None) {
+    let document = &written.document;
+    let problems = nodes::find_problems(
+        document.kind(),
+        &written.v1beta2,
+        document.text_mode(),
+        None,
+    );
+    for (problem, error) in problems {
         if problem == *wanted {
             warnings.push(rule.warning(written.locate(&error), error.message));
         }

@@ -6,7 +6,7 @@ use crate::capi::rules::finding_groups::FindingGroups;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::lang::gotemplate::flow::{Argument, OperandUse, TypeRequirement};
-use crate::value::{Path, Value, placeholder};
+use crate::value::{Path, Value};
 
 pub static RULE: Rule = Rule {
     id: "comparison-impossible",
@@ -78,8 +78,10 @@ fn check_comparison(
         (Value::Str(_), Some(Value::Str(_)))
             | (Value::Float(_), Some(Value::Int(_) | Value::Float(_)))
     );
-    let has_placeholder =
-        placeholder::occurs_within(constant) || choices.iter().any(placeholder::occurs_within);
+    let has_placeholder = class.text_mode().contains_placeholder(constant)
+        || choices
+            .iter()
+            .any(|value| class.text_mode().contains_placeholder(value));
     if !is_same_type || has_placeholder || choices.contains(constant) {
         return None;
     }

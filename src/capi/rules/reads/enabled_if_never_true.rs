@@ -10,7 +10,7 @@ use crate::lang::gotemplate;
 use crate::lang::gotemplate::flow::{Argument, Piece};
 use crate::schema::SchemaType;
 use crate::text::Span;
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 use crate::yaml;
 
 pub static RULE: Rule = Rule {
@@ -72,7 +72,7 @@ fn may_output_true(class: &Class, expression: &Expression) -> bool {
 
 fn argument_may_print_true(class: &Class, argument: &Argument) -> bool {
     match argument {
-        Argument::Constant(value) => value_may_print_true(value),
+        Argument::Constant(value) => value_may_print_true(class, value),
         Argument::Typed(go_type) => {
             matches!(go_type, gotemplate::Type::Bool | gotemplate::Type::String)
         }
@@ -86,15 +86,17 @@ fn argument_may_print_true(class: &Class, argument: &Argument) -> bool {
                     schema.kind,
                     SchemaType::Boolean | SchemaType::String | SchemaType::Unknown
                 ),
-                choices => choices.iter().any(value_may_print_true),
+                choices => choices
+                    .iter()
+                    .any(|value| value_may_print_true(class, value)),
             }
         }
     }
 }
 
-fn value_may_print_true(value: &Value) -> bool {
+fn value_may_print_true(class: &Class, value: &Value) -> bool {
     match value.as_str() {
-        Some(text) => parses_as_true(text) || placeholder::occurs_in(text),
+        Some(text) => parses_as_true(text) || class.text_mode().has_placeholder(text),
         None => *value == Value::Bool(true),
     }
 }

@@ -48,7 +48,7 @@ fn check_group_names(written: &ValidatedObject, findings: &mut Vec<Diagnostic>) 
     }
 
     let is_valid = |name: &str| names::is_label_value(name) && names::is_dns_subdomain(name);
-    let errors = Field::run_check(&written.v1beta2, |root| {
+    let errors = written.run_check(|root| {
         let mut errors = Vec::new();
         for group in webhooks::machine_groups(&root.at("spec.topology")) {
             let name = group.at("name");
@@ -132,7 +132,7 @@ fn check_replicas(context: &ClusterContext, rendering: &Rendering, findings: &mu
     let Some(template) = kubeadm_control_plane(context.class, rendering) else {
         return;
     };
-    let spec = Field::without_path(template).at("spec.template.spec");
+    let spec = Field::without_path(template, cluster.text_mode()).at("spec.template.spec");
 
     // The control plane is always the first group.
     let written = cluster.groups[0]

@@ -10,6 +10,7 @@ use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::{Rendering, naming};
 use crate::finding::{Diagnostic, Rule};
 use crate::value::placeholder;
+use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
     id: "object-rejected",
@@ -67,7 +68,7 @@ fn check_workers(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         .zip(&context.values.groups)
         .any(|(group, values)| {
             values.place.is_some_and(|place| {
-                let in_class = Field::without_path(class.settings_of(place));
+                let in_class = Field::without_path(class.settings_of(place), class.text_mode());
                 !validate(class, place, group, &in_class).is_empty()
             })
         });
@@ -75,8 +76,8 @@ fn check_workers(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
         return;
     }
 
-    let in_cluster = Cluster::groups_in(&Field::root(&cluster.validated().v1beta2));
-    let in_class = webhooks::machine_groups(&Field::root(&class.validated.v1beta2).at("spec"));
+    let in_cluster = Cluster::groups_in(&cluster.validated().root());
+    let in_class = webhooks::machine_groups(&class.validated.root().at("spec"));
     for (group, values) in in_cluster.iter().zip(&context.values.groups) {
         let Some(place) = values.place else {
             continue;
@@ -149,7 +150,7 @@ fn check_rke2_version(context: &ClusterContext, findings: &mut Vec<Diagnostic>) 
 
     if is_rke2
         && let Some(node) = context.cluster.topology.get("version")
-        && let Some(version) = node.as_str().and_then(version_or_default)
+        && let Some(version) = version_or_default(node)
         && !version.contains("+rke2r")
     {
         let message = format!("an RKE2ControlPlane rejects the version `{version}`");
@@ -159,9 +160,11 @@ fn check_rke2_version(context: &ClusterContext, findings: &mut Vec<Diagnostic>) 
 }
 
 /// A concrete version, or the default of a placeholder that stands for the whole version.
-fn version_or_default(text: &str) -> Option<&str> {
+fn version_or_default(node: &Node) -> Option<&str> {
+    let text = node.as_str()?;
     let mut version = text;
-    if let Some(found) = placeholder::parse_at(text, 0)
+    if node.is_unknown()
+        && let Some(found) = placeholder::parse_at(text, 0)
         && found.span.range().len() == text.len()
     {
         version = placeholder::default_value(found.operation)?;

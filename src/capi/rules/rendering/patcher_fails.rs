@@ -9,7 +9,7 @@ use crate::capi::topology::ProblemKind;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
 use crate::schema::{self, SchemaProblemKind};
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
@@ -100,7 +100,8 @@ fn check_conflict(
     definition: &Node,
 ) -> Option<Diagnostic> {
     let expected = compared_fields(first);
-    if expected == compared_fields(definition) || placeholder::occurs_within(&expected) {
+    if expected == compared_fields(definition) || class.text_mode().contains_placeholder(&expected)
+    {
         return None;
     }
 

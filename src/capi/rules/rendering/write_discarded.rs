@@ -7,7 +7,7 @@ use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::objects;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::{Text, Value, placeholder};
+use crate::value::{Text, Value};
 
 pub static RULE: Rule = Rule {
     id: "write-discarded",
@@ -69,7 +69,7 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
 /// Checks that an operation writes to a part of the template that the controller uses.
 fn check_path(class: &Class, operation: &Operation) -> Option<Diagnostic> {
     let path = &operation.path;
-    if !path.starts_with("/spec") || placeholder::occurs_in(path) {
+    if !path.starts_with("/spec") || class.text_mode().has_placeholder(path) {
         return None;
     }
     if overlaps(&operation.pointer, &["spec", "template", "spec"]) {

@@ -11,7 +11,7 @@ use crate::capi::rules::cluster_context::{ClusterContext, Override};
 use crate::capi::topology::{Builtins, Engine, Item, Rendering, json_patch};
 use crate::capi::usage::LocatedRead;
 use crate::lang::Use;
-use crate::value::{Map, Path, Step, Value, placeholder};
+use crate::value::{Map, Path, Step, TextMode, Value};
 use crate::yaml;
 
 /// Why an override changes nothing, although its place reads the variable.
@@ -55,6 +55,7 @@ pub fn why_no_effect(
 
     let comparison = Comparison {
         class,
+        text_mode: context.cluster.text_mode(),
         templates: class.places[group_override.place]
             .templates
             .clone()
@@ -77,7 +78,14 @@ fn unread_fields(
     group_override.value.as_map()?;
     let mut differences = Vec::new();
     let mut path = Path::from_keys([group_override.written.name]);
-    collect_differences(top_level, group_override.value, &mut path, &mut differences);
+    let text_mode = context.cluster.text_mode();
+    collect_differences(
+        top_level,
+        group_override.value,
+        text_mode,
+        &mut path,
+        &mut differences,
+    );
 
     let Override {
         variable, place, ..
@@ -87,8 +95,14 @@ fn unread_fields(
 }
 
 /// Collects the paths below `path` at which two values differ.
-fn collect_differences(left: &Value, right: &Value, path: &mut Path, differences: &mut Vec<Path>) {
-    if placeholder::values_always_equal(left, right) {
+fn collect_differences(
+    left: &Value,
+    right: &Value,
+    text_mode: TextMode,
+    path: &mut Path,
+    differences: &mut Vec<Path>,
+) {
+    if text_mode.values_always_equal(left, right) {
         return;
     }
     // An empty object differs from any other as a whole, because a test treats it as false.
@@ -104,7 +118,9 @@ fn collect_differences(left: &Value, right: &Value, path: &mut Path, differences
     for key in maps.flat_map(Map::keys).collect::<BTreeSet<_>>() {
         path.0.push(Step::Key(key.clone()));
         match (left.get(key), right.get(key)) {
-            (Some(left), Some(right)) => collect_differences(left, right, path, differences),
+            (Some(left), Some(right)) => {
+                collect_differences(left, right, text_mode, path, differences)
+            }
             _ => differences.push(path.clone()),
         }
         path.0.pop();
@@ -157,6 +173,8 @@ fn template_data(
 /// Compares what the patches do on one machine group with and without an override.
 struct Comparison<'a> {
     class: &'a Class,
+    /// The mode of the Cluster.
+    text_mode: TextMode,
     /// The templates of the group's place.
     templates: Vec<usize>,
     with_override: Value,
@@ -224,8 +242,13 @@ impl Comparison<'_> {
 
     /// Evaluates an `enabledIf`. Returns `None` if it fails.
     fn is_true(&self, enabled_if: usize, data: &Value) -> Option<bool> {
-        let text = self.output(enabled_if, data)?;
-        Some(yaml::parse_output(&text).ok()? == Value::Bool(true))
+        Some(self.parsed_output(enabled_if, data)? == Value::Bool(true))
+    }
+
+    fn parsed_output(&self, index: usize, data: &Value) -> Option<Value> {
+        let text = self.output(index, data)?;
+        let parsed = yaml::parse_output_as(&text, self.text_mode).ok()?;
+        Some(parsed.root.to_value())
     }
 
     fn output(&self, index: usize, data: &Value) -> Option<String> {
@@ -318,7 +341,7 @@ impl Comparison<'_> {
         let part_of_value = |data: &Value| {
             let value = match &expression.kind {
                 ExpressionKind::Variable(path) => path.lookup(data)?.clone(),
-                _ => yaml::parse_output(&self.output(index, data)?).ok()?,
+                _ => self.parsed_output(index, data)?,
             };
             json_patch::get(&value, path_inside).cloned()
         };
@@ -330,8 +353,9 @@ impl Comparison<'_> {
         let mut inputs = expression.inputs.iter().flat_map(|path| {
             [&self.with_override, &self.without_override].map(|data| path.lookup(data))
         });
-        placeholder::occurs_in(expression.text())
-            || inputs.any(|input| input.is_some_and(placeholder::occurs_within))
+        let is_unknown = |value| self.text_mode.contains_placeholder(value);
+        self.text_mode.has_placeholder(expression.text())
+            || inputs.any(|input| input.is_some_and(is_unknown))
     }
 
     fn renders_alike(&self, template: usize) -> bool {
@@ -341,8 +365,8 @@ impl Comparison<'_> {
 
     /// Applies the inline patches to a template. Returns `None` if it is missing, or if one fails.
     fn render(&self, template: usize, data: &Value) -> Option<Value> {
-        let mut engine = Engine::new(self.class, false);
-        let mut item = Item::new(self.class, template, None, data.clone());
+        let mut engine = Engine::new(self.class, self.text_mode, false);
+        let mut item = Item::new(self.class, template, None, data.clone(), self.text_mode);
         let mut problems = Vec::new();
         for patch in &self.class.patches {
             let operations = &patch.operations_by_template[template];

@@ -8,7 +8,7 @@ use crate::capi::topology::Rendering;
 use crate::capi::usage::VariableUsage;
 use crate::finding::{Diagnostic, Rule};
 use crate::text::{Location, wording};
-use crate::value::{Path, placeholder};
+use crate::value::Path;
 
 pub static RULE: Rule = Rule {
     id: "override-no-effect",
@@ -55,10 +55,11 @@ pub const CHECK: Check = Check::new(&RULE)
 /// Returns the overrides that their scope allows and that differ from the top-level value.
 fn candidates<'a>(context: &ClusterContext<'a>) -> impl Iterator<Item = Override<'a>> {
     let ClusterContext { class, values, .. } = *context;
+    let text_mode = context.cluster.text_mode();
     context.overrides().filter(move |group_override| {
         let top_level = values.top_level[group_override.variable].as_ref();
         let is_repeated = top_level
-            .is_some_and(|value| placeholder::values_always_equal(value, group_override.value));
+            .is_some_and(|value| text_mode.values_always_equal(value, group_override.value));
         // An override that the scope forbids is reported by `override-out-of-scope`.
         let variable = &class.variables[group_override.variable];
         !is_repeated && variable.may_override(&class.places[group_override.place])

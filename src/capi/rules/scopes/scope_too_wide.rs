@@ -56,7 +56,7 @@ fn check(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
         for (tag, span) in &scope.tags {
             let covers_read = reached
                 .iter()
-                .any(|place| tag.covers(place.kind, &place.class));
+                .any(|place| tag.covers(place.kind, &place.class, scope.text_mode));
             if covers_read || *tag == Tag::Cluster {
                 continue;
             }

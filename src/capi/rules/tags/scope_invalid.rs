@@ -4,7 +4,6 @@ use crate::capi::model::{Class, SpannedText, Tag, Variable, lost_tags};
 use crate::capi::rules::check::Check;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
-use crate::value::placeholder;
 use crate::yaml::Node;
 
 pub static RULE: Rule = Rule {
@@ -70,7 +69,7 @@ fn check_annotations(class: &Class, findings: &mut Vec<Diagnostic>) {
     }
 
     for name in &class.undefined_tagged_names {
-        if !class.is_incomplete && !placeholder::occurs_in(name) {
+        if !class.is_incomplete && !class.text_mode().has_placeholder(name) {
             let message = format!("cannot set a scope for `{name}`: there is no such variable");
             let finding = RULE.error(class.locate(name.span), message);
             findings.push(finding.with_nearest(name, class.variable_names()));
@@ -94,7 +93,7 @@ fn check_tags(class: &Class, variable: &Variable, findings: &mut Vec<Diagnostic>
 }
 
 fn check_tag(class: &Class, word: &SpannedText) -> Option<Diagnostic> {
-    if placeholder::occurs_in(word) {
+    if class.text_mode().has_placeholder(word) {
         return None;
     }
     let Some(tag) = Tag::parse(word) else {
@@ -111,9 +110,9 @@ fn check_tag(class: &Class, word: &SpannedText) -> Option<Diagnostic> {
         .iter()
         .filter(|place| place.kind == *kind)
         .map(|place| &*place.class);
-    let may_match = class_names
-        .clone()
-        .any(|name| tag.covers(*kind, name) || placeholder::occurs_in(name));
+    let may_match = class_names.clone().any(|name| {
+        tag.covers(*kind, name, class.text_mode()) || class.text_mode().has_placeholder(name)
+    });
     if may_match || class.is_incomplete {
         return None;
     }
@@ -131,7 +130,10 @@ fn check_agreement(class: &Class, variable: &Variable) -> Option<Diagnostic> {
         .filter_map(|spelling| spelling.scope());
     let first = scopes.next()?;
     let other = scopes.find(|other| !other.has_same_tags(&first))?;
-    if placeholder::occurs_in(&format!("{first}{other}")) {
+    if class
+        .text_mode()
+        .has_placeholder(&format!("{first}{other}"))
+    {
         return None;
     }
 

@@ -8,7 +8,7 @@ use super::results::Argument;
 use crate::lang::gotemplate::Type;
 use crate::lang::{Condition, Guard, Use};
 use crate::text::Span;
-use crate::value::{Path, Step, Text, Value, placeholder};
+use crate::value::{Path, Step, Text, Value};
 
 // A value that exceeds one of these limits is not tracked any further.
 const MAX_ORIGINS_AND_ENTRIES: usize = 64;
@@ -27,6 +27,8 @@ pub struct AbstractValue {
     pub is_exact: bool,
     /// The value itself, if it is a literal.
     pub constant: Option<Value>,
+    /// Whether that literal has a placeholder, so that the running template sees other text.
+    pub has_placeholder: bool,
     pub kind: Option<Type>,
     /// The condition under which the value is true, if a test produced it.
     pub truth: Option<Condition>,
@@ -196,6 +198,8 @@ impl AbstractValue {
     pub fn partial_formula(&self) -> Option<Formula> {
         if let Some(formula) = &self.formula {
             Some(Formula::clone(formula))
+        } else if self.has_placeholder {
+            None
         } else if let Some(value) = &self.constant {
             Formula::constant(value)
         } else {
@@ -215,7 +219,7 @@ impl AbstractValue {
     /// Returns the step that the value selects when it is used as a key or an index.
     pub fn as_step(&self) -> Step {
         match &self.constant {
-            Some(Value::Str(key)) if !placeholder::occurs_in(key) => Step::Key(key.clone()),
+            Some(Value::Str(key)) if !self.has_placeholder => Step::Key(key.clone()),
             Some(Value::Int(index)) => usize::try_from(*index).map_or(Step::Any, Step::Index),
             _ => Step::Any,
         }

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use crate::lang::Condition;
 use crate::lang::gotemplate::{NoteKind, Options, Template, parse};
-use crate::value::{Path, Step, Value, placeholder};
+use crate::value::{Path, Step, TextMode, Value};
 
 /// Variables that build on each other would double the length of the code at each step.
 const MAX_CODE_BYTES: usize = 2000;
@@ -53,7 +53,6 @@ impl Formula {
 
     pub fn constant(value: &Value) -> Option<Formula> {
         let code = match value {
-            Value::Str(text) if placeholder::occurs_in(text) => return None,
             // Go distinguishes `1.0` from `1`, and only the debug format keeps the decimal point.
             Value::Float(number) => format!("{number:?}"),
             _ => value.to_string(),
@@ -119,7 +118,8 @@ impl Formula {
     }
 
     /// Creates a formula that is a boolean, and is true when `condition` holds.
-    pub fn of_condition(condition: &Condition) -> Option<Formula> {
+    pub fn of_condition(condition: &Condition, text_mode: TextMode) -> Option<Formula> {
+        let of_part = |part: &Condition| Formula::of_condition(part, text_mode);
         match condition {
             Condition::Constant(holds) => Formula::constant(&Value::Bool(*holds)),
             Condition::Truthy(path) => testing(path, to_boolean(Formula::of_path(path))),
@@ -129,13 +129,14 @@ impl Formula {
                 let key = Formula::constant(&last.key()?.into());
                 testing(path, Formula::call("hasKey", [map, key]))
             }
+            Condition::Equals(_, value) if text_mode.is_placeholder(value) => None,
             Condition::Equals(path, value) => {
                 let operands = [Formula::of_path(path), Formula::constant(value)];
                 testing(path, Formula::call("eq", operands))
             }
-            Condition::Not(inner) => Formula::call("not", [Formula::of_condition(inner)]),
-            Condition::All(parts) => Formula::call("and", parts.iter().map(Formula::of_condition)),
-            Condition::Any(parts) => Formula::call("or", parts.iter().map(Formula::of_condition)),
+            Condition::Not(inner) => Formula::call("not", [of_part(inner)]),
+            Condition::All(parts) => Formula::call("and", parts.iter().map(of_part)),
+            Condition::Any(parts) => Formula::call("or", parts.iter().map(of_part)),
             Condition::Computed(formula) => to_boolean(Some(Formula::clone(formula))),
             Condition::Opaque => None,
         }

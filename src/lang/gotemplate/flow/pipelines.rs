@@ -149,7 +149,10 @@ impl Walker<'_> {
             Term::Function(function) => self.call(function, &[], None),
             Term::Pipeline(pipeline) => self.evaluate_pipeline(pipeline),
             Term::Bool(value) => AbstractValue::constant(Value::Bool(*value)),
-            Term::String(text) => AbstractValue::constant(Value::Str(text.clone())),
+            Term::String(text) => AbstractValue {
+                has_placeholder: self.template.text_mode.has_placeholder(text),
+                ..AbstractValue::constant(Value::Str(text.clone()))
+            },
             Term::Number(number) => match number.constant {
                 Constant::Int(value) => AbstractValue::constant(Value::Int(value)),
                 Constant::Float(value) => AbstractValue::constant(Value::Float(value)),

@@ -9,7 +9,7 @@ use super::formula::Formula;
 use super::walker::{Binding, Walker};
 use crate::lang::gotemplate::ast::{Operand, Pipeline, Term};
 use crate::lang::{Condition, Guard, Read, Use};
-use crate::value::Text;
+use crate::value::{Text, TextMode};
 
 /// If more reads than this compute a variable, they count where the variable is set.
 const MAX_DEFERRED_READS: usize = 32;
@@ -118,7 +118,7 @@ impl Walker<'_> {
         // Inside a branch, the assignment may not happen, and the old value then stays.
         let branch_guards = self.guards.get(old.guard_depth..).unwrap_or_default();
         if !branch_guards.is_empty() {
-            value = choose(branch_guards, value, &old.value);
+            value = choose(branch_guards, value, &old.value, self.template.text_mode);
             deferred_reads.extend_from_slice(&old.deferred_reads);
         }
 
@@ -147,7 +147,12 @@ impl Walker<'_> {
 }
 
 /// Returns a value that is `new` where all of the `guards` hold, and `old` elsewhere.
-fn choose(guards: &[Guard], mut new: AbstractValue, old: &AbstractValue) -> AbstractValue {
+fn choose(
+    guards: &[Guard],
+    mut new: AbstractValue,
+    old: &AbstractValue,
+    text_mode: TextMode,
+) -> AbstractValue {
     let is_new = Condition::all_of(guards.iter().map(|guard| guard.condition.clone()));
     let is_old = Guard {
         condition: is_new.clone().negated(),
@@ -157,7 +162,7 @@ fn choose(guards: &[Guard], mut new: AbstractValue, old: &AbstractValue) -> Abst
     let arguments = [
         new.partial_formula(),
         old.partial_formula(),
-        Formula::of_condition(&is_new),
+        Formula::of_condition(&is_new, text_mode),
     ];
     let formula = Formula::call("ternary", arguments);
     let truth = Condition::if_else(is_new, new.condition(), old.condition());

@@ -27,5 +27,6 @@ pub fn parse(text: &str, options: &Options) -> Result<Template, Error> {
         root,
         definitions: parser.definitions.into_values().collect(),
         mutates_maps: parser.mutates,
+        text_mode: options.text_mode,
     })
 }

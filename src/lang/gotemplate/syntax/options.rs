@@ -1,6 +1,7 @@
 //! The settings in which the programs that run templates differ.
 
 use crate::lang::gotemplate::library;
+use crate::value::TextMode;
 
 /// The delimiters of a template, and the functions that it may use.
 ///
@@ -17,6 +18,8 @@ pub struct Options {
     pub without_sprig: bool,
     /// The names of further functions, which parse but do not run.
     pub extra_functions: Vec<String>,
+    /// The mode of the document that the template is in.
+    pub text_mode: TextMode,
 }
 
 impl Options {

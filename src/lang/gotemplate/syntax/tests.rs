@@ -114,10 +114,10 @@ fn long_chains_do_not_count_as_nesting() {
 #[test]
 fn options_change_the_delimiters_and_the_functions() {
     let options = Options {
-        without_sprig: false,
         delimiters: ("[[".into(), "]]".into()),
         non_hermetic: true,
         extra_functions: vec!["toYaml".into()],
+        ..Options::default()
     };
     let template = parse("{{ [[ now | toYaml ]]", &options).unwrap();
     assert_eq!(template.root.len(), 2);

@@ -1,7 +1,7 @@
 //! What running a part of a template does: what it prints, and whether it can fail.
 
 use super::sources::{Confidence, Sources};
-use crate::value::{Path, placeholder};
+use crate::value::{Path, TextMode};
 
 /// The words that are `true` in YAML 1.1.
 const TRUE_WORDS: [&str; 4] = ["true", "yes", "on", "y"];
@@ -20,7 +20,7 @@ pub enum Reading {
 }
 
 impl Reading {
-    fn of_text(text: &str) -> Reading {
+    fn of_text(text: &str, text_mode: TextMode) -> Reading {
         let is_true_word = |word: &str| {
             TRUE_WORDS
                 .iter()
@@ -31,7 +31,7 @@ impl Reading {
         match text.trim() {
             "" => Reading::Blank,
             "true" => Reading::True,
-            _ if words.any(is_true_word) || placeholder::occurs_in(text) => Reading::Unknown,
+            _ if words.any(is_true_word) || text_mode.has_placeholder(text) => Reading::Unknown,
             _ => Reading::NotTrue,
         }
     }
@@ -81,8 +81,8 @@ impl Default for Effects {
 }
 
 impl Effects {
-    pub fn print_text(&mut self, text: &str) {
-        self.push_output(Some(text), Reading::of_text(text));
+    pub fn print_text(&mut self, text: &str, text_mode: TextMode) {
+        self.push_output(Some(text), Reading::of_text(text, text_mode));
     }
 
     /// Prints a value that is not known. `path` is the part of the data that it is, if any.

@@ -98,7 +98,7 @@ impl Interpreter<'_> {
 
     fn print_text(&mut self, text: &str) {
         self.charge_text(text);
-        self.effects.print_text(text);
+        self.effects.print_text(text, self.template.text_mode);
     }
 
     fn print(&mut self, value: &Term) -> Term {

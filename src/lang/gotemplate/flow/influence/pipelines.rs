@@ -6,7 +6,7 @@ use super::state::Binding;
 use super::term::{Argument, Constant, Shape, Term};
 use crate::lang::gotemplate::ast::{self, Command, Operand, Pipeline};
 use crate::lang::gotemplate::{Function, Type};
-use crate::value::{Value, placeholder};
+use crate::value::{TextMode, Value};
 
 /// How many variables can be searched for one unit of cost.
 const VARIABLES_PER_COST: usize = 16;
@@ -141,7 +141,7 @@ impl Interpreter<'_> {
                 if let ast::Term::String(text) = literal {
                     self.charge_text(text);
                 }
-                return term_of_literal(literal);
+                return term_of_literal(literal, self.template.text_mode);
             }
         };
         for field in &operand.fields {
@@ -173,11 +173,11 @@ impl Interpreter<'_> {
     }
 }
 
-fn term_of_literal(literal: &ast::Term) -> Term {
+fn term_of_literal(literal: &ast::Term, text_mode: TextMode) -> Term {
     match literal {
         ast::Term::Nil => Term::missing(),
         ast::Term::Bool(value) => Term::literal(Value::Bool(*value)),
-        ast::Term::String(text) if placeholder::occurs_in(text) => {
+        ast::Term::String(text) if text_mode.has_placeholder(text) => {
             Term::computed(Type::String, Sources::doubtful())
         }
         ast::Term::String(text) => Term::literal(Value::Str(text.clone())),
