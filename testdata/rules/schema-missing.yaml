@@ -27,6 +27,6 @@ kind: KamajiControlPlaneTemplate
 metadata: {name: hosted}
 spec: {template: {spec: {}}}
 #= note[schema-missing] line 2 <RackClusterTemplate>: the fields of `KamajiControlPlaneTemplate/v9` and `RackClusterTemplate/v1` are not checked, because no schema is built in
-#=   help: pass the provider's CRDs too, as in `kubectl get crds -o yaml | varscope check . -`
+#=   help: pass the provider's CRDs too, as in `kubectl get crds,mutatingwebhookconfigurations -o yaml | varscope check . -`
 #= warning[crd-violation] line 15 </spec/template/spec/rows>: patch `rows` changes `spec.template.spec.rows` from a list to a string
 #=   help: write the type that `RackClusterTemplate` has there, or pass its CRD to check
