@@ -21,6 +21,7 @@ use crate::error::Error;
 use crate::finding::{Diagnostic, Extent, Severity};
 use crate::input::Input;
 use crate::text::{Source, Span};
+use crate::value::TextMode;
 
 /// What a management cluster does with a Cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -80,7 +81,12 @@ impl ClusterClass {
     /// does a class with an invalid or misplaced tag.
     pub fn check_cluster(&self, file: &str, text: &str) -> Vec<Diagnostic> {
         let input = text_input(file, text);
-        in_pool(|| self.check(input, &self.analysis.settings, &CountClusters)).findings
+        // The text is a file, even if the class came from an API server.
+        let settings = Settings {
+            text_mode: TextMode::Placeholders,
+            ..self.analysis.settings.clone()
+        };
+        in_pool(|| self.check(input, &settings, &CountClusters)).findings
     }
 
     /// Like [`check_cluster`](Self::check_cluster), for one Cluster as an API server returns it.

@@ -99,7 +99,8 @@ fn unknown_action(class: &Class, operation: &Operation) -> Option<Diagnostic> {
 
 fn check_path(class: &Class, operation: &Operation, action: Action) -> Option<Diagnostic> {
     let path = &operation.path;
-    let is_unknown = path.is_empty() || path.starts_with("${");
+    let starts_with_placeholder = class.text_mode().allows_placeholders() && path.starts_with("${");
+    let is_unknown = path.is_empty() || starts_with_placeholder;
     if !is_unknown && !path.starts_with("/spec") {
         let message = "the path of a patch must start with `/spec`";
         return Some(RULE.error(class.locate(path.span), message));
