@@ -23,6 +23,13 @@ topology:
 # Look-alikes that stay quiet.
 topology:
   variables: [{name: tag, value: 'no'}, {name: count, value: 3}, {name: zone, value: '${ZONE}'}, {name: proxy, value: '${PROXY}'}]
+---
+# An entry without a value gets the default.
+topology:
+  variables: [{name: tag}]
+  workers:
+    machineDeployments:
+    - {name: web, class: general, variables: {overrides: [{name: zone}]}}
 #= error[schema-invalid] line 4 <multipleOf>: in variable `count`, `multipleOf` has no effect in a variable's schema
 #= error[value-invalid] line 15 <nroth>: `zone` must be one of "north" and "south", but is "nroth"
 #=   help: did you mean `north`?

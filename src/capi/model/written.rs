@@ -35,7 +35,11 @@ impl ValidatedObject {
     /// Validates a Cluster against the CRD of a release, or else of the newest one.
     pub fn of_cluster(document: &Document, release: Option<Release>) -> ValidatedObject {
         let version = ValidatedObject::version_of(document, &["spec", "topology", "class"]);
-        ValidatedObject::of_core_kind(document, version, release)
+        let mut cluster = ValidatedObject::of_core_kind(document, version, release);
+        cluster
+            .violations
+            .retain(|violation| !is_missing_variable_value(violation));
+        cluster
     }
 
     /// Validates a Cluster or a ClusterClass against its built-in CRD.
@@ -153,6 +157,16 @@ fn admit_metadata(metadata: &mut Value, text_mode: TextMode) -> Vec<Violation> {
     violations.extend(pruned.into_iter().map(unknown_field));
     violations.extend(validator.validate(metadata, text_mode));
     violations
+}
+
+/// Whether an entry of `variables` or `overrides` lacks `value`. The defaulting webhook writes the
+/// variable's default there, or else null, before the API server checks that the field is present.
+fn is_missing_variable_value(violation: &Violation) -> bool {
+    let [.., list, Step::Index(_)] = &violation.path[..] else {
+        return false;
+    };
+    violation.missing_field.as_deref() == Some("value")
+        && matches!(list.key(), Some("variables" | "overrides"))
 }
 
 fn unknown_field(path: Path) -> Violation {
