@@ -1,6 +1,7 @@
 //! Applies the patches of a class to the templates of a Cluster.
 
 use std::cell::OnceCell;
+use std::mem;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
@@ -9,16 +10,14 @@ use lean_string::ToLeanString;
 use super::builtin::Builtins;
 use super::context::Topology;
 use super::evaluator::Evaluator;
-use super::input_cache::{InputCache, inputs_at};
+use super::input_cache::{Input, InputCache, inputs_at};
 use super::inputs::{PlaceInputs, paths_read_on};
 use super::item::{Item, Write};
-use super::nodes::NodeChecker;
 use super::patchers::Patchers;
 use super::problem::{PatcherError, Problem, ProblemKind};
-use super::server::Server;
-use super::{doubt, json_patch, patched_metadata};
-use crate::capi::api::nodes;
-use crate::capi::model::{Action, Class, OperationId, Patch, PlaceId, ValueSource};
+use super::{doubt, json_patch, nodes, patched_metadata, server};
+use crate::capi::api::nodes::flag_lists;
+use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
 use crate::finding::Secrets;
 use crate::text::Span;
 use crate::value::{Path, TextMode, Value};
@@ -56,22 +55,27 @@ pub struct Engine<'a> {
     class: &'a Class,
     text_mode: TextMode,
     evaluator: Evaluator<'a>,
-    server: Server<'a>,
-    node_checker: NodeChecker<'a>,
     /// What the patches read on each place. It is worked out when a Cluster first uses the place.
     inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
     /// One for each template. It is set up when a Cluster first uses the template.
-    patched: Vec<Option<PatchedTemplates>>,
+    finished: Vec<Option<FinishedTemplates>>,
     use_cache: bool,
     logs_writes: bool,
 }
 
-/// The latest results of applying all patches to one template. Reusing them saves more than a tenth
-/// of a fleet's time.
-struct PatchedTemplates {
+/// The latest results for one template. Reusing them saves half of a fleet's time.
+struct FinishedTemplates {
     /// What the patches read on the template.
     paths: Vec<Path>,
-    cache: InputCache<Item>,
+    cache: InputCache<FinishedTemplate>,
+}
+
+/// A template after all patches and all checks.
+#[derive(Clone)]
+struct FinishedTemplate {
+    item: Item,
+    patch_problems: Vec<Problem>,
+    admission_problems: Vec<Problem>,
 }
 
 impl<'a> Engine<'a> {
@@ -84,10 +88,8 @@ impl<'a> Engine<'a> {
             class,
             text_mode,
             evaluator: Evaluator::new(&class.expressions, text_mode, use_cache),
-            server: Server::new(class, use_cache),
-            node_checker: NodeChecker::new(class, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
-            patched: class.templates.iter().map(|_| None).collect(),
+            finished: class.templates.iter().map(|_| None).collect(),
             use_cache,
             logs_writes: false,
         }
@@ -113,12 +115,12 @@ impl<'a> Engine<'a> {
     /// Applies every patch to the templates that are in the inputs, and validates the result.
     pub fn render(&mut self, topology: Topology, patchers: Option<&dyn Patchers>) -> Rendering {
         let patches = &self.class.patches;
-        let mut rendering = if self.use_cache && !patches.iter().any(Patch::calls_generate_patches)
-        {
-            self.render_inline(topology)
-        } else {
-            self.render_before(topology, patchers, patches.len())
-        };
+        let calls_patcher =
+            patchers.is_some() && patches.iter().any(|patch| patch.external.is_some());
+        if self.use_cache && !calls_patcher {
+            return self.render_by_template(topology);
+        }
+        let mut rendering = self.render_before(topology, patchers, patches.len());
 
         // The ValidateTopology hooks run after all patches.
         for (index, patch) in self.class.patches.iter().enumerate() {
@@ -165,71 +167,112 @@ impl<'a> Engine<'a> {
         rendering
     }
 
-    /// Applies the patches of a class that has only inline ones. Each of those looks at one template
-    /// at a time, so the templates can be finished one after another, and reused.
-    fn render_inline(&mut self, topology: Topology) -> Rendering {
-        let mut rendering = Rendering {
-            items: self.unpatched_items(topology),
-            ..Rendering::default()
-        };
-        for (item_index, item) in rendering.items.iter_mut().enumerate() {
-            self.apply_all_or_reuse(item, item_index, &mut rendering.problems);
+    /// Renders a Cluster for which no patcher runs. An inline patch looks at one template at a time,
+    /// so the templates can be finished one after another, and reused.
+    fn render_by_template(&mut self, topology: Topology) -> Rendering {
+        let kubernetes_minor = topology.cluster.minor_version();
+        let mut items = self.unpatched_items(topology);
+        let mut problems = Vec::new();
+        let mut admission_problems = Vec::new();
+
+        for (index, item) in items.iter_mut().enumerate() {
+            let finished = self.finish_or_reuse(item, kubernetes_minor);
+            *item = Item {
+                group: item.group,
+                data: mem::take(&mut item.data),
+                ..finished.item
+            };
+            let on_this_item = |problem| Problem {
+                item: index,
+                ..problem
+            };
+            problems.extend(finished.patch_problems.into_iter().map(on_this_item));
+            admission_problems.extend(finished.admission_problems.into_iter().map(on_this_item));
         }
 
         // The controller goes patch by patch. The sort is stable, so the items stay in order.
-        rendering.problems.sort_by_key(|problem| problem.patch);
-        rendering
+        problems.sort_by_key(|problem| problem.patch);
+        let skipped = self.external_patches_before_failure(&problems);
+        problems.extend(admission_problems);
+        Rendering {
+            items,
+            problems,
+            skipped,
+        }
     }
 
-    fn apply_all_or_reuse(
-        &mut self,
-        item: &mut Item,
-        item_index: usize,
-        problems: &mut Vec<Problem>,
-    ) {
+    /// The external patches that the controller would call before one of these problems stops it.
+    fn external_patches_before_failure(&self, problems: &[Problem]) -> Vec<usize> {
+        let failure = problems.iter().find(|problem| problem.kind.is_fatal());
+        let mut reached = Vec::new();
+        for (index, patch) in self.class.patches.iter().enumerate() {
+            let is_reached = failure.is_none_or(|failure| index <= failure.patch);
+            if is_reached && patch.calls_generate_patches() {
+                reached.push(index);
+            }
+        }
+        reached
+    }
+
+    fn finish_or_reuse(&mut self, item: &Item, kubernetes_minor: Option<u64>) -> FinishedTemplate {
         let class = self.class;
         let template = item.template;
-        let data = item.data.clone();
-        let patched = self.patched[template].get_or_insert_with(|| PatchedTemplates {
+        // A template that got the metadata of its Cluster depends on more than what patches read.
+        if patched_metadata::is_patchable(class, template) {
+            return self.finish(item.clone(), kubernetes_minor);
+        }
+
+        let earlier = self.finished[template].get_or_insert_with(|| FinishedTemplates {
             paths: paths_read_on(class, template..template + 1),
             cache: InputCache::default(),
         });
+        let mut inputs = inputs_at(&earlier.paths, &item.data);
 
-        let inputs = inputs_at(&patched.paths, &data);
-        if let Some(earlier) = patched.cache.find(&inputs) {
-            item.object.clone_from(&earlier.object);
-            item.writes.clone_from(&earlier.writes);
-            item.failed.clone_from(&earlier.failed);
-            return;
+        // Which flags exist depends on the version.
+        let version = kubernetes_minor.map_or(Value::Null, |minor| Value::Int(minor as i64));
+        if !flag_lists(&class.templates[template].kind).is_empty() {
+            inputs.push(Input::of(&version));
+        }
+        if let Some(finished) = earlier.cache.find(&inputs) {
+            return finished.clone();
         }
 
-        let earlier_problems = problems.len();
-        for patch in &class.patches {
-            let operations = &patch.operations_by_template[template];
-            self.apply_patch(operations, item, item_index, problems);
+        let finished = self.finish(item.clone(), kubernetes_minor);
+        if let Some(earlier) = &mut self.finished[template] {
+            earlier.cache.add(&inputs, finished.clone());
+        }
+        finished
+    }
+
+    /// Applies all inline patches to an item, and admits it.
+    fn finish(&mut self, mut item: Item, kubernetes_minor: Option<u64>) -> FinishedTemplate {
+        let mut problems = Vec::new();
+        for patch in &self.class.patches {
+            item.missed_external_patch |= patch.calls_generate_patches();
+            let operations = &patch.operations_by_template[item.template];
+            self.apply_patch(operations, &mut item, 0, &mut problems);
         }
 
-        // A template that got the metadata of its Cluster depends on more than what patches read.
-        if problems.len() == earlier_problems
-            && !patched_metadata::is_patchable(class, template)
-            && let Some(patched) = &mut self.patched[template]
-        {
-            patched.cache.add(&inputs, item.clone());
+        let patch_problem_count = problems.len();
+        self.admit(&mut item, 0, kubernetes_minor, &mut problems);
+        FinishedTemplate {
+            item,
+            admission_problems: problems.split_off(patch_problem_count),
+            patch_problems: problems,
         }
     }
 
     /// Prunes, defaults and validates a patched item as the API server would, if its CRD is known.
     /// Then checks it for settings that stop a node.
     pub fn admit(
-        &mut self,
+        &self,
         item: &mut Item,
         item_index: usize,
         kubernetes_minor: Option<u64>,
         problems: &mut Vec<Problem>,
     ) {
-        self.server.admit(item, item_index, problems);
-        self.node_checker
-            .check(item, item_index, kubernetes_minor, problems);
+        server::admit(self.class, item, item_index, problems);
+        nodes::check(self.class, item, item_index, kubernetes_minor, problems);
     }
 
     /// An item for each template that is in the inputs, in the order of a GeneratePatches request.
@@ -388,7 +431,7 @@ impl<'a> Engine<'a> {
         // The log is needed to blame a violation of the CRD, or a flag, on an operation.
         let template = &self.class.templates[item.template];
         let has_crd = template.crd().is_some();
-        if self.logs_writes || has_crd || !nodes::flag_lists(&template.kind).is_empty() {
+        if self.logs_writes || has_crd || !flag_lists(&template.kind).is_empty() {
             let mut pointer = pointer.clone();
             if let Some(position) = applied.position
                 && let Some(last_segment) = pointer.0.last_mut()

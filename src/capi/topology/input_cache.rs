@@ -24,6 +24,20 @@ pub struct Input<V> {
     pub value: Option<V>,
 }
 
+impl<'a> Input<&'a Value> {
+    /// An input that does not come from the data.
+    pub fn of(value: &'a Value) -> Input<&'a Value> {
+        Input {
+            depth: 0,
+            value: Some(value),
+        }
+    }
+
+    fn is_object(&self) -> bool {
+        matches!(self.value, Some(Value::Map(_)))
+    }
+}
+
 impl<T> Default for InputCache<T> {
     fn default() -> Self {
         InputCache {
@@ -34,9 +48,14 @@ impl<T> Default for InputCache<T> {
 
 impl<T> InputCache<T> {
     pub fn find(&mut self, inputs: &[Input<&Value>]) -> Option<&T> {
+        // A large object is often equal and slow to compare, so small differences are sought first.
         let has_same_inputs = |entry: &Entry<T>| {
-            iter::zip(&entry.inputs, inputs)
-                .all(|(old, new)| old.depth == new.depth && old.value.as_ref() == new.value)
+            let pairs = || iter::zip(&entry.inputs, inputs);
+            let is_same = |(old, new): (&Input<Value>, &Input<&Value>)| {
+                old.depth == new.depth && old.value.as_ref() == new.value
+            };
+            pairs().filter(|(_, new)| !new.is_object()).all(is_same)
+                && pairs().filter(|(_, new)| new.is_object()).all(is_same)
         };
         Some(&self.entries.find(has_same_inputs)?.result)
     }

@@ -4,85 +4,43 @@
 use super::doubt;
 use super::item::Item;
 use super::problem::{Problem, ProblemKind};
-use super::recent::RecentCache;
 use crate::capi::api::FieldError;
 use crate::capi::api::nodes::{self, NodeProblem};
 use crate::capi::model::{Class, OperationId};
 use crate::value::{Pointer, Value};
 
-/// Checks the patched templates of one class, on one thread.
-pub struct NodeChecker<'a> {
-    class: &'a Class,
-    /// The latest results for each template, since most Clusters of a fleet get equal ones.
-    caches: Vec<RecentCache<CheckedTemplate>>,
-    use_cache: bool,
-}
-
-struct CheckedTemplate {
-    object: Value,
+/// Adds the problems of an item. A generated Cluster has no `kubernetes_minor`.
+pub fn check(
+    class: &Class,
+    item: &Item,
+    item_index: usize,
     kubernetes_minor: Option<u64>,
-    problems: Vec<(NodeProblem, FieldError)>,
-}
+    problems: &mut Vec<Problem>,
+) {
+    let kind = &class.templates[item.template].kind;
+    let Some(object) = &item.object else {
+        return;
+    };
 
-impl<'a> NodeChecker<'a> {
-    pub fn new(class: &'a Class, use_cache: bool) -> NodeChecker<'a> {
-        let caches = class.templates.iter().map(|_| RecentCache::default());
-        NodeChecker {
-            class,
-            caches: caches.collect(),
-            use_cache,
+    let found = nodes::find_problems(kind, object, item.text_mode, kubernetes_minor);
+    for (node_problem, error) in found {
+        // What the template had before the patches is reported on its manifest. Only a flag
+        // is not, since that depends on the Cluster's version.
+        let operation = blame(item, object, &error);
+        if operation.is_none() && !matches!(node_problem, NodeProblem::UnknownFlag(_)) {
+            continue;
         }
-    }
 
-    /// Adds the problems of an item. A generated Cluster has no `kubernetes_minor`.
-    pub fn check(
-        &mut self,
-        item: &Item,
-        item_index: usize,
-        kubernetes_minor: Option<u64>,
-        problems: &mut Vec<Problem>,
-    ) {
-        let class = self.class;
-        let kind = &class.templates[item.template].kind;
-        let Some(object) = &item.object else {
-            return;
+        let mut problem = Problem {
+            kind: ProblemKind::Node(node_problem, error),
+            patch: operation.map_or(0, |operation| class.operations[operation].patch),
+            operation,
+            expression_span: None,
+            item: item_index,
+            is_uncertain: false,
         };
-        if nodes::flag_lists(kind).is_empty() {
-            return;
-        }
-
-        let checked = self.caches[item.template].find_or_add(
-            |cached| {
-                self.use_cache
-                    && cached.kubernetes_minor == kubernetes_minor
-                    && cached.object == *object
-            },
-            || CheckedTemplate {
-                object: object.clone(),
-                kubernetes_minor,
-                problems: nodes::find_problems(kind, object, item.text_mode, kubernetes_minor),
-            },
-        );
-
-        for (node_problem, error) in &checked.problems {
-            // What the template had before the patches is reported on its manifest. Only a flag
-            // is not, since that depends on the Cluster's version.
-            let operation = blame(item, object, error);
-            if operation.is_none() && !matches!(node_problem, NodeProblem::UnknownFlag(_)) {
-                continue;
-            }
-
-            let mut problem = Problem {
-                kind: ProblemKind::Node(node_problem.clone(), error.clone()),
-                patch: operation.map_or(0, |operation| class.operations[operation].patch),
-                operation,
-                expression_span: None,
-                item: item_index,
-                is_uncertain: false,
-            };
-            problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
-            problems.push(problem);
-        }
+        problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
+        problems.push(problem);
     }
 }
 

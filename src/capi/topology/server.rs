@@ -4,7 +4,6 @@
 use super::evaluate::NO_VALUE;
 use super::item::{Item, Write};
 use super::problem::{Problem, ProblemKind};
-use super::recent::RecentCache;
 use super::{doubt, json_patch};
 use crate::capi::api::{
     AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables,
@@ -16,74 +15,46 @@ use crate::value::{Path, Pointer, TextMode, Value};
 /// Where a template keeps the spec of the object that is created from it.
 const INNER_SPEC: [&str; 3] = ["spec", "template", "spec"];
 
-/// Admits the patched templates of one class, on one thread.
-pub struct Server<'a> {
-    class: &'a Class,
-    /// The latest results for each template. Most Clusters of a fleet get equal patched templates,
-    /// and not validating those again saves more than a tenth of a fleet's time.
-    caches: Vec<RecentCache<Admission>>,
-    use_cache: bool,
-}
-
 /// The result of admitting one patched template.
 struct Admission {
-    patched: Value,
     /// The template after pruning and defaulting.
     admitted: Value,
     problems: Vec<ProblemKind>,
 }
 
-impl<'a> Server<'a> {
-    pub fn new(class: &'a Class, use_cache: bool) -> Server<'a> {
-        Server {
-            class,
-            caches: class
-                .templates
-                .iter()
-                .map(|_| RecentCache::default())
-                .collect(),
-            use_cache,
-        }
-    }
+/// Prunes, defaults and validates an item.
+pub fn admit(class: &Class, item: &mut Item, item_index: usize, problems: &mut Vec<Problem>) {
+    let template = &class.templates[item.template];
+    remove_unused_defaults(template, item);
+    let (Some(crd), Some(patched)) = (template.crd(), item.object.clone()) else {
+        return;
+    };
 
-    /// Prunes, defaults and validates an item.
-    pub fn admit(&mut self, item: &mut Item, item_index: usize, problems: &mut Vec<Problem>) {
-        let class = self.class;
-        let template = &class.templates[item.template];
-        remove_unused_defaults(template, item);
-        let (Some(crd), Some(patched)) = (template.crd(), &item.object) else {
-            return;
+    let admission = admit_template(class, template, crd, &patched, item.text_mode);
+    item.object = Some(admission.admitted);
+
+    for fault in admission.problems {
+        let Some(pointer) = path_of(&fault).map(Pointer::from_path) else {
+            continue;
+        };
+        // What the template had before the patches is reported on its manifest.
+        let Some(write) = blame(&item.writes, &pointer, &fault) else {
+            continue;
         };
 
-        let admission = self.caches[item.template].find_or_add(
-            |cached| self.use_cache && cached.patched == *patched,
-            || admit_template(class, template, crd, patched, item.text_mode),
-        );
-        item.object = Some(admission.admitted.clone());
-
-        for fault in &admission.problems {
-            let Some(pointer) = path_of(fault).map(Pointer::from_path) else {
-                continue;
-            };
-            // What the template had before the patches is reported on its manifest.
-            let Some(write) = blame(&item.writes, &pointer, fault) else {
-                continue;
-            };
-
-            let mut problem = Problem {
-                kind: fault.clone(),
-                patch: class.operations[write.operation].patch,
-                operation: Some(write.operation),
-                expression_span: None,
-                item: item_index,
-                is_uncertain: false,
-            };
-            let value = json_patch::get(&admission.patched, &pointer);
-            if !is_reported_as_absent(&problem, value, problems) {
-                problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
-                mark_if_unconfirmed(crd, &mut problem);
-                problems.push(problem);
-            }
+        let mut problem = Problem {
+            kind: fault,
+            patch: class.operations[write.operation].patch,
+            operation: Some(write.operation),
+            expression_span: None,
+            item: item_index,
+            is_uncertain: false,
+        };
+        let value = json_patch::get(&patched, &pointer);
+        if !is_reported_as_absent(&problem, value, problems) {
+            problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
+            mark_if_unconfirmed(crd, &mut problem);
+            problems.push(problem);
         }
     }
 }
@@ -222,11 +193,7 @@ fn admit_template(
             problems.extend(fields.into_iter().map(ProblemKind::NewerField));
         }
     }
-    Admission {
-        patched: patched.clone(),
-        admitted,
-        problems,
-    }
+    Admission { admitted, problems }
 }
 
 /// The KubeadmControlPlane webhook defaults the rollout strategy before the schema is checked.
