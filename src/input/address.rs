@@ -10,6 +10,9 @@ const ITEM_KEYS: [&str; 5] = ["name", "class", "id", "step", "path"];
 /// The fields whose whole value refers to a variable or an input.
 const REFERENCE_KEYS: [&str; 2] = ["variable", "fromFieldPath"];
 
+/// The usual length of a field's path, for reserving space.
+const TYPICAL_FIELD_BYTES: usize = 96;
+
 pub fn object_id(root: &Node) -> ObjectId {
     let text = |keys: &[&str]| root.str_at(keys).unwrap_or_default();
     let (group, _) = text(&["apiVersion"]).split_once('/').unwrap_or_default();
@@ -36,7 +39,7 @@ pub fn resolver(objects: Vec<Node>) -> AddressResolver {
 fn address_in(root: &Node, object: Arc<ObjectId>, span: Span) -> Address {
     let mut address = Address {
         object,
-        field: String::new(),
+        field: String::with_capacity(TYPICAL_FIELD_BYTES),
         is_item_name: false,
         is_reference: false,
     };
@@ -61,10 +64,12 @@ fn address_in(root: &Node, object: Arc<ObjectId>, span: Span) -> Address {
                 .into_iter()
                 .find_map(|key| Some((key, item.str_at(&[key])?)));
             item_key = named.map(|(key, _)| key);
-            address.field += &match named {
-                Some((_, name)) => format!("[{name}]"),
-                None => format!("[{index}]"),
-            };
+            address.field.push('[');
+            match named {
+                Some((_, name)) => address.field += name,
+                None => address.field += &index.to_string(),
+            }
+            address.field.push(']');
             node = item;
         } else {
             address.is_reference |= is_part_of_string(node, span);

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use lean_string::ToLeanString;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag};
@@ -130,10 +131,18 @@ impl Search {
     }
 
     fn compare_item(&mut self, index: usize, old: Option<&Value>, new: Option<&Value>) {
-        self.compare_child(index.to_string().into(), old, new);
+        self.compare_child(index.to_lean_string(), old, new);
     }
 
     fn compare_maps(&mut self, old: &Map, new: &Map) {
+        // Most often both have the same keys, and then no key has to be looked up.
+        if old.keys().eq(new.keys()) {
+            for ((key, old), new) in old.iter().zip(new.values()) {
+                self.compare_child(key.clone(), Some(old), Some(new));
+            }
+            return;
+        }
+
         let added_keys = new.keys().filter(|key| !old.contains(key));
         let mut keys: Vec<&Text> = old.keys().chain(added_keys).collect();
         keys.sort_unstable();
@@ -145,8 +154,17 @@ impl Search {
 
     /// Aligns the items as a text diff aligns lines, so that an insertion is one difference.
     fn compare_lists(&mut self, old: &[Value], new: &[Value]) {
+        let old_identities = identities(old);
+        let new_identities = identities(new);
+        if old_identities == new_identities {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                self.compare_item(index, Some(old), Some(new));
+            }
+            return;
+        }
+
         let hunks =
-            similar::capture_diff_slices(Algorithm::Myers, &identities(old), &identities(new));
+            similar::capture_diff_slices(Algorithm::Myers, &old_identities, &new_identities);
         for hunk in hunks {
             let (tag, mut removed, mut added) = hunk.as_tag_tuple();
 

@@ -30,9 +30,10 @@ pub mod trace;
 pub mod values;
 
 pub use builtin::Builtins;
-pub use context::Topology;
+pub use context::{Holder, Topology};
 pub use engine::{Engine, Rendering};
 pub use evaluate::value_of;
+pub use inputs::PlaceInputs;
 pub use item::{Item, Write};
 pub use patchers::Patchers;
 #[cfg(feature = "cli")]

@@ -70,7 +70,9 @@ impl Pattern {
         let slot_steps = 4 * translation.size * translation.group_names.len();
         runtime.charge(translation.class_steps + slot_steps)?;
 
+        // A pattern serves one run of one template, so a full DFA would never repay its building.
         let config = Regex::config()
+            .dfa(false)
             .nfa_size_limit(Some(MAX_PATTERN_BYTES))
             .hybrid_cache_capacity(MAX_SEARCH_BYTES);
         let regex = match Regex::builder()

@@ -130,7 +130,8 @@ fn omit_empty_from_spec(object: &mut Value) {
 
 /// `name` is the key under which `value` stands, or empty for an item of a list.
 fn omit_empty(value: &mut Value, name: &str) {
-    if USER_MAPS.contains(&name) {
+    // Look first, because writing to a shared map copies it.
+    if !has_omitted_field(value, name) {
         return;
     }
 
@@ -143,6 +144,17 @@ fn omit_empty(value: &mut Value, name: &str) {
             omit_empty(field, key);
             is_printed(name, key, field)
         });
+    }
+}
+
+fn has_omitted_field(value: &Value, name: &str) -> bool {
+    match value {
+        Value::List(_) | Value::Map(_) if USER_MAPS.contains(&name) => false,
+        Value::List(items) => items.iter().any(|item| has_omitted_field(item, "")),
+        Value::Map(map) => map
+            .iter()
+            .any(|(key, field)| !is_printed(name, key, field) || has_omitted_field(field, key)),
+        _ => false,
     }
 }
 

@@ -162,9 +162,22 @@ impl Flag<'_> {
 
 /// Returns the flags of a template whose names are known, in any API version of its kind.
 pub fn flags_in<'a>(kind: &str, template: &Field<'a>) -> Vec<Flag<'a>> {
+    flags_in_lists(flag_lists(kind).iter(), template)
+}
+
+/// Like [`flags_in`], for the flags of one component.
+pub fn flags_of<'a>(component: Component, kind: &str, template: &Field<'a>) -> Vec<Flag<'a>> {
+    let lists = flag_lists(kind).iter();
+    flags_in_lists(lists.filter(|list| list.component == component), template)
+}
+
+fn flags_in_lists<'a>(
+    lists: impl Iterator<Item = &'static FlagList>,
+    template: &Field<'a>,
+) -> Vec<Flag<'a>> {
     let settings = template.at(SETTINGS_PATH);
     let mut flags = Vec::new();
-    for &list in flag_lists(kind) {
+    for &list in lists {
         let field = settings.at(list.path);
         // kubeadm's v1beta1 has a map from names to values.
         for (name, value_field) in field.entries() {

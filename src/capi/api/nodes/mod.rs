@@ -10,7 +10,7 @@ mod jinja;
 mod labels;
 mod table;
 
-pub use distributions::{Component, Flag, SETTINGS_PATH, flag_lists, flags_in};
+pub use distributions::{Component, Flag, SETTINGS_PATH, flag_lists, flags_in, flags_of};
 pub use flags::RejectedFlag;
 
 use super::{Field, FieldError, kubeadm};

@@ -121,12 +121,12 @@ fn controller_manager_flags<'a>(class: &Class, rendering: &'a Rendering) -> Opti
         return None;
     }
 
-    let mut flags = nodes::flags_in(
+    let template = Field::without_path(item.object.as_ref()?, item.text_mode);
+    Some(nodes::flags_of(
+        Component::ControllerManager,
         kind,
-        &Field::without_path(item.object.as_ref()?, item.text_mode),
-    );
-    flags.retain(|flag| flag.list.component == Component::ControllerManager);
-    Some(flags)
+        &template,
+    ))
 }
 
 fn value_of<'a>(flags: &[Flag<'a>], name: &str) -> Option<&'a str> {

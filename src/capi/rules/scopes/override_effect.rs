@@ -6,9 +6,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::capi::model::{Action, Class, ExpressionKind, Operation, OperationId, builtins};
+use crate::capi::model::{Action, Class, ExpressionKind, Operation, OperationId};
 use crate::capi::rules::cluster_context::{ClusterContext, Override};
-use crate::capi::topology::{Builtins, Engine, Item, Rendering, json_patch};
+use crate::capi::topology::{
+    Builtins, Engine, Holder, Item, PlaceInputs, Rendering, Topology, json_patch,
+};
 use crate::capi::usage::LocatedRead;
 use crate::lang::Use;
 use crate::value::{Map, Path, Step, TextMode, Value};
@@ -26,11 +28,12 @@ pub enum NoEffect {
     Overwritten(OperationId),
 }
 
-/// Returns `None` if the override has an effect, or may have one.
+/// Returns `None` if the override has an effect, or may have one. `data` is the result of
+/// [`template_data`] for its group.
 pub fn why_no_effect(
     context: &ClusterContext,
-    rendering: &Rendering,
     group_override: &Override,
+    data: &Value,
 ) -> Option<NoEffect> {
     let class = context.class;
     let name = &class.variables[group_override.variable].name.text;
@@ -46,8 +49,7 @@ pub fn why_no_effect(
         return None;
     }
 
-    let with_override = template_data(context, rendering, group_override)?;
-    let mut without_override = with_override.clone();
+    let mut without_override = data.clone();
     match top_level {
         Some(value) => without_override.set_at(&[name], value.clone()),
         None => Path::from_keys([name.as_str()]).remove_from(&mut without_override),
@@ -60,7 +62,7 @@ pub fn why_no_effect(
             .templates
             .clone()
             .collect(),
-        with_override,
+        with_override: data.clone(),
         without_override,
         consulted: BTreeSet::new(),
         overwritten_templates: BTreeSet::new(),
@@ -128,16 +130,18 @@ fn collect_differences(
 }
 
 /// Returns the data that the inline patches get for the templates of the override's group.
-fn template_data(
+pub fn template_data(
     context: &ClusterContext,
     rendering: &Rendering,
     group_override: &Override,
 ) -> Option<Value> {
-    let ClusterContext { class, values, .. } = context;
-    let group = context
-        .cluster
-        .groups
-        .element_offset(group_override.group)?;
+    let ClusterContext {
+        class,
+        cluster,
+        values,
+        ..
+    } = *context;
+    let group = cluster.groups.element_offset(group_override.group)?;
 
     // The items are in the order of their groups.
     let first_item = rendering
@@ -150,24 +154,17 @@ fn template_data(
     }
 
     // None of the group's templates is among the inputs, so nothing was rendered for it.
-    let overrides = values.groups[group].overrides.iter();
-    let overrides = overrides.filter_map(|entry| Some((entry.variable?, &entry.value)));
-    let top_level = values.top_level.iter_enumerated();
-    let top_level = top_level.filter_map(|(id, value)| Some((id, value.as_ref()?)));
-
-    // An override comes after the top-level value, and so replaces it.
-    let mut entries = Vec::new();
-    for (id, value) in top_level.chain(overrides) {
-        if class.variables[id].inline.is_some() {
-            entries.push((class.variables[id].name.text.clone(), value.clone()));
-        }
-    }
-    let mut data = Map::from_iter(entries);
-    let everything = [Path::default()];
-    let builtin = Builtins::new(class, context.cluster);
-    let builtin = builtin.for_place(group_override.place, Some(group), &everything);
-    data.insert(builtins::NAME, builtin);
-    Some(data.into())
+    let topology = Topology {
+        class,
+        cluster,
+        values,
+    };
+    let holder = Holder {
+        place: group_override.place,
+        group: Some(group),
+    };
+    let builtins = Builtins::new(class, cluster);
+    Some(PlaceInputs::everything(class).data(topology, &builtins, holder))
 }
 
 /// Compares what the patches do on one machine group with and without an override.

@@ -1,6 +1,8 @@
 //! Reports overrides that change none of the templates of their machine group.
 
-use super::override_effect::{NoEffect, why_no_effect};
+use std::ptr;
+
+use super::override_effect::{NoEffect, template_data, why_no_effect};
 use crate::capi::model::{Class, PlaceId, Variable};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::{ClusterContext, Override};
@@ -92,14 +94,20 @@ fn check_results(context: &ClusterContext, rendering: &Rendering, findings: &mut
         return;
     }
 
-    for group_override in candidates(context) {
+    let is_read = |group_override: &Override| {
         let usage = &context.usage.variables[group_override.variable];
-        let is_read = usage.reads_on(group_override.place).next().is_some();
-        if is_read
-            && usage.has_known_readers
-            && let Some(reason) = why_no_effect(context, rendering, &group_override)
-        {
-            findings.push(unchanged_result(context, &group_override, reason));
+        usage.has_known_readers && usage.reads_on(group_override.place).next().is_some()
+    };
+    let overrides: Vec<Override> = candidates(context).filter(is_read).collect();
+
+    for of_group in overrides.chunk_by(|left, right| ptr::eq(left.group, right.group)) {
+        let Some(data) = template_data(context, rendering, &of_group[0]) else {
+            continue;
+        };
+        for group_override in of_group {
+            if let Some(reason) = why_no_effect(context, group_override, &data) {
+                findings.push(unchanged_result(context, group_override, reason));
+            }
         }
     }
 }
