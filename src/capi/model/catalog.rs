@@ -65,7 +65,7 @@ impl<'a> Catalog<'a> {
         let mut validated = ValidatedObject::of_template(template, crd, self.release);
         // Cluster API's own kinds are judged by its releases, whichever CRDs the inputs have.
         if validated.version.is_none()
-            && let Some(served) = self.crds.other_versions(api_version, kind)
+            && let Some(served) = self.crds.other_versions(template)
         {
             let message = format!(
                 "is not served by the CRD among the inputs, which has only {}",

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::capi::api::{Crd, CrdSchema, Release, providers, tables};
 use crate::input::{Document, Lookup};
 use crate::schema::Schema;
-use crate::value::{Value, placeholder};
+use crate::value::Value;
 use crate::yaml::Node;
 
 /// An index of the CRDs among the inputs.
@@ -137,15 +137,13 @@ impl<'a> CrdIndex<'a> {
     }
 
     /// If the inputs have a kind's CRD and it lacks this version, returns the versions that it has.
-    pub fn other_versions(&self, api_version: &str, kind: &str) -> Option<Vec<String>> {
+    pub fn other_versions(&self, template: &Document) -> Option<Vec<String>> {
+        let api_version = template.api_version();
         let (_group, version) = api_version.split_once('/')?;
-        let served = &self.declared(api_version, kind)?.served;
+        let served = &self.declared(api_version, template.kind())?.served;
+        let may_be_served = |name: &&str| template.text_mode().may_equal(name, version);
         // A CRD without versions is a fragment, such as a kustomize patch.
-        if served.is_empty()
-            || served
-                .iter()
-                .any(|name| placeholder::may_equal(name, version))
-        {
+        if served.is_empty() || served.iter().any(may_be_served) {
             return None;
         }
         Some(served.iter().map(|&name| name.to_owned()).collect())
