@@ -11,6 +11,7 @@ use crate::capi::topology::objects::Object;
 use crate::value::Value;
 
 /// What happens to one object of one Cluster.
+#[derive(Clone)]
 pub struct Edit {
     /// The place and the role of the object. It is the same for all groups of a worker class.
     pub template: String,

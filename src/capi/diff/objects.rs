@@ -2,6 +2,8 @@
 //!
 //! The groups that only one side has are left to `groups`.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::attribution::attribute;
@@ -13,6 +15,7 @@ use super::result::{Effect, Notice};
 use super::sides::Sides;
 use super::state::Rendered;
 use crate::capi::topology::objects::{self, Object};
+use crate::capi::topology::{Item, Topology};
 use crate::value::Value;
 
 /// What the controller does to the objects of one Cluster.
@@ -24,17 +27,62 @@ pub struct ObjectEdits {
 }
 
 pub fn compare(rendered: Sides<Rendered>) -> ObjectEdits {
-    // In a fleet, most Clusters change in a few templates at most. Only those objects are built.
-    let mut only = None;
-    if differs_only_in_templates(rendered) {
-        let changed = changed_items(rendered);
-        if changed.is_empty() {
-            return ObjectEdits::default();
-        }
-        only = Some(changed);
+    if !differs_only_in_templates(rendered) {
+        return compare_built(rendered, None);
     }
-    let built = rendered
-        .map(|side| objects::build_some(side.topology, &side.rendering.items, only.as_deref()));
+
+    // In a fleet, most Clusters change in a few templates at most. Only those objects are built.
+    let changed = changed_items(rendered);
+    if changed.is_empty() {
+        return ObjectEdits::default();
+    }
+    compare_without_twins(rendered, &changed)
+        .unwrap_or_else(|| compare_built(rendered, Some(&changed)))
+}
+
+/// Compares the changed items, but only one of several twins. Those are the items of neighboring
+/// groups that have the same templates on both sides, and so get the same edit.
+///
+/// Returns `None` if there are problems, because each of those is about one particular group.
+fn compare_without_twins(rendered: Sides<Rendered>, changed: &[usize]) -> Option<ObjectEdits> {
+    let Sides { old, new } = rendered.map(|side| side.rendering);
+    if old.has_failed() || new.has_failed() {
+        return None;
+    }
+
+    // Two items share their log of writes only if the engine has reused one result for both.
+    let is_same = |left: &Item, right: &Item| Arc::ptr_eq(&left.writes, &right.writes);
+    let are_twins = |&left: &usize, &right: &usize| {
+        is_same(&old.items[left], &old.items[right]) && is_same(&new.items[left], &new.items[right])
+    };
+    let runs: Vec<&[usize]> = changed.chunk_by(are_twins).collect();
+    let firsts: Vec<usize> = runs.iter().map(|twins| twins[0]).collect();
+    let of_firsts = compare_built(rendered, Some(&firsts));
+    if !of_firsts.problems.is_empty() || of_firsts.edits.len() != runs.len() {
+        return None;
+    }
+
+    let Topology { class, cluster, .. } = rendered.new.topology;
+    let mut result = ObjectEdits::default();
+    for (edit, twins) in of_firsts.edits.into_iter().zip(runs) {
+        let position = result.edits.len();
+        result.edits.push(edit);
+        for &index in &twins[1..] {
+            let item = &new.items[index];
+            result.edits.push(Edit {
+                target: item.target(class, cluster),
+                group: cluster.groups[item.group?].target(),
+                ..result.edits[position].clone()
+            });
+        }
+    }
+    Some(result)
+}
+
+/// Builds and compares the objects of the items with these indexes, or else all objects.
+fn compare_built(rendered: Sides<Rendered>, only: Option<&[usize]>) -> ObjectEdits {
+    let built =
+        rendered.map(|side| objects::build_some(side.topology, &side.rendering.items, only));
 
     let mut unmatched: FxHashMap<&str, &Object> = FxHashMap::default();
     for object in &built.old {

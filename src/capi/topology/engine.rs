@@ -34,7 +34,7 @@ pub struct Rendering {
 
 impl Rendering {
     /// Whether the controller would have stopped by now.
-    fn has_failed(&self) -> bool {
+    pub fn has_failed(&self) -> bool {
         self.problems.iter().any(|problem| problem.kind.is_fatal())
     }
 

@@ -82,3 +82,20 @@ fn the_action_writes_a_deletion_to_the_job_summary() {
         "{summary}"
     );
 }
+
+#[test]
+fn groups_that_share_their_templates_are_each_listed() {
+    let web = "      - name: web\n";
+    let more = "      - {name: api, class: general}\n      - {name: mail, class: general}\n";
+    let cluster = edited(CLUSTER, web, &format!("{more}{web}"));
+    let of_workers = "{spec: {preKubeadmCommands: [";
+    let new_class = edited(CLASS, of_workers, &format!("{of_workers}date, "));
+
+    let report = diff(CLASS, &new_class, &cluster, "--format json").json();
+    let without_reuse = diff(CLASS, &new_class, &cluster, "--format json --no-reuse").json();
+    assert_eq!(report, without_reuse);
+    for group in ["api", "mail", "web"] {
+        let rolls = report["rollouts"][0]["rolls"].as_array().unwrap();
+        assert!(rolls.contains(&format!("machineDeployment/{group}").into()));
+    }
+}
