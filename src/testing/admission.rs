@@ -65,7 +65,9 @@ fn is_refused(object: &Json, class: Option<&Json>) -> bool {
         let mut admission_checks = rules::admission::CHECKS.iter();
         let is_about_admission = rules::is_admission_error(finding)
             || admission_checks.any(|check| check.rule.id == finding.rule());
-        is_about_admission && finding.is_error() && finding.file() == SUBJECT
+        // This rule stops a Cluster as a refusal does, but it is about objects that are admitted.
+        let is_admitted = finding.rule() == "controller-fails";
+        is_about_admission && !is_admitted && finding.is_error() && finding.file() == SUBJECT
     })
 }
 

@@ -1,12 +1,14 @@
 //! Reports classes and Clusters that pass admission but that the topology controller fails on.
 
-use crate::capi::api::{Field, Version, kubeadm, names, webhooks};
-use crate::capi::model::{Class, Patch, TemplateRole, ValidatedObject};
+use crate::capi::api::{Field, Release, Version, kubeadm, names, webhooks};
+use crate::capi::model::{Class, Patch, TemplateRef, TemplateRole, ValidatedObject};
 use crate::capi::rules::check::Check;
 use crate::capi::rules::cluster_context::ClusterContext;
 use crate::capi::topology::Rendering;
 use crate::capi::usage::AnalyzedClass;
 use crate::finding::{Diagnostic, Rule};
+use crate::input::Document;
+use crate::schema::Schema;
 use crate::value::Value;
 
 pub static RULE: Rule = Rule {
@@ -18,12 +20,14 @@ The controller fails in these cases:
 
 - A patch generates nothing: its `definitions` are empty, or it is external and has no
   `generatePatchesExtension`.
+- The `apiVersion` of a template has no group. v1beta1 admits that.
+- A class with a KubeadmControlPlane has no `machineInfrastructure`. No patch can make up for it.
 - A KubeadmControlPlane has no replicas, an even number of them without external etcd, or fewer than
   three when `maxSurge` is 0. Without `replicas`, it has one.
 - The name of a machine group cannot be a part of an object's name. v1beta1 admits any name.
 
-These are errors. A KubeadmControlPlane without `machineInfrastructure` is a warning, because a
-patch may supply its machines.
+These are errors. Taints for a v1beta1 KubeadmControlPlane are a warning, because only Cluster API
+v1.13.0 to v1.13.4 fails on them.
 ",
     example: "
  patches:
@@ -38,6 +42,7 @@ pub const CHECK: Check = Check::new(&RULE)
     .blocks_admission()
     .on_written(check_group_names)
     .on_class(check_class)
+    .on_cluster(check_taints)
     .on_rendered(check_replicas);
 
 /// Checks that the name of each machine group can be a label value and a part of an object's name.
@@ -73,7 +78,23 @@ fn check_class(analyzed: &AnalyzedClass, findings: &mut Vec<Diagnostic>) {
     for patch in &class.patches {
         findings.extend(check_generator(class, patch));
     }
+    for template in &class.templates {
+        findings.extend(check_api_group(class, template));
+    }
     findings.extend(check_machines(class));
+}
+
+/// Without a group, the controller looks for the template among Kubernetes' core kinds.
+fn check_api_group(class: &Class, template: &TemplateRef) -> Option<Diagnostic> {
+    let api_version = &template.api_version;
+    let is_known = !api_version.is_empty() && !class.text_mode().has_placeholder(api_version);
+    // In v1beta2 the CRD rejects it.
+    if !is_known || api_version.contains('/') || class.validated.version != Some(Version::V1beta1) {
+        return None;
+    }
+    let message = format!("`{api_version}` has no API group, so the template cannot be found");
+    let finding = RULE.error(class.locate(api_version.span), message);
+    Some(finding.with_help("use the form `group/version`"))
 }
 
 /// The controller needs a generator for each patch, from its definitions or its extension.
@@ -121,9 +142,54 @@ fn check_machines(class: &Class) -> Option<Diagnostic> {
         return None;
     }
 
+    // A CRD among the inputs has the last word, and it is found only through the stored template.
+    let requires_machines = |schema: &Schema| {
+        let spec = schema.property("spec");
+        spec.is_some_and(|spec| spec.requires("machineTemplate"))
+    };
+    let crd = template.instance_crd();
+    let is_certain =
+        template.stored.is_some() && crd.is_none_or(|crd| crd.schemas().all(requires_machines));
+
     let message = "a KubeadmControlPlane needs machines, but the class has no \
                    `machineInfrastructure`";
-    Some(RULE.warning(class.locate(template.kind.span), message))
+    Some(RULE.error_if(is_certain, class.locate(template.kind.span), message))
+}
+
+/// Until v1.13.5, the controller writes taints where only v1beta2 has a field for them
+/// (`internal/contract/controlplane.go`).
+fn check_taints(context: &ClusterContext, findings: &mut Vec<Diagnostic>) {
+    let class = context.class;
+    if class
+        .release
+        .is_some_and(|release| release != Release::V1_13)
+    {
+        return;
+    }
+    let indexes = class.places[Class::CONTROL_PLANE].templates.clone();
+    let Some(template) = class.templates[indexes].first() else {
+        return;
+    };
+    if kubeadm::version_of(&template.api_version, &template.kind) != Some(Version::V1beta1) {
+        return;
+    }
+
+    let taints_of = |document: &Document, keys: &[&str]| {
+        let entry = document.root.at(keys)?.entry("taints")?;
+        let has_taints = !entry.value.items().is_empty();
+        has_taints.then(|| document.locate(entry.key_span))
+    };
+    let in_cluster = taints_of(
+        context.cluster.document,
+        &["spec", "topology", "controlPlane"],
+    );
+    let in_class = || taints_of(&class.document, &["spec", "controlPlane"]);
+    if let Some(location) = in_cluster.or_else(in_class) {
+        let message = "before v1.13.5, Cluster API cannot create a v1beta1 KubeadmControlPlane \
+                       that has taints";
+        let help = "refer to the control plane's template as v1beta2, or upgrade Cluster API";
+        findings.push(RULE.warning(location, message).with_help(help));
+    }
 }
 
 /// Checks the Cluster's replicas as the webhook of the generated KubeadmControlPlane would.
