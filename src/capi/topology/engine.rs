@@ -63,7 +63,7 @@ pub struct Engine<'a> {
     logs_writes: bool,
 }
 
-/// The latest results for one template. Reusing them saves half of a fleet's time.
+/// The latest results for one template. Reusing them saves more than a tenth of a fleet's time.
 struct FinishedTemplates {
     /// What the patches read on the template.
     paths: Vec<Path>,
@@ -167,8 +167,8 @@ impl<'a> Engine<'a> {
         rendering
     }
 
-    /// Renders a Cluster for which no patcher runs. An inline patch looks at one template at a time,
-    /// so the templates can be finished one after another, and reused.
+    /// Renders a Cluster for which no patcher runs. An inline patch looks at one template at a
+    /// time, so the templates can be finished one after another, and reused.
     fn render_by_template(&mut self, topology: Topology) -> Rendering {
         let kubernetes_minor = topology.cluster.minor_version();
         let mut items = self.unpatched_items(topology);

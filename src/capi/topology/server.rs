@@ -152,22 +152,10 @@ fn admit_template(
     let (kept, unknown): (Vec<Path>, Vec<Path>) = pruned
         .into_iter()
         .partition(|path| created_object_has(class, template, path));
-    let mut problems = Vec::new();
-    for path in unknown {
-        let violation = Violation::at(path, ViolationKind::UnknownField, "");
-        problems.push(ProblemKind::Crd(violation));
-    }
-    for violation in violations {
-        if violation.kind != ViolationKind::UnknownField {
-            problems.push(ProblemKind::Crd(violation));
-        }
-    }
+    let mut problems = schema_problems(unknown, violations);
     if kubeadm_version.is_some() {
-        problems.extend(null_violations(
-            crd,
-            &Field::root(patched, text_mode),
-            &admitted,
-        ));
+        let root = Field::root(patched, text_mode);
+        problems.extend(null_violations(crd, &root, &admitted));
     }
 
     if crd.builtin_source().is_some() {
@@ -180,20 +168,35 @@ fn admit_template(
     }
 
     if let Some(version) = kubeadm_version {
+        let kind = &template.kind;
         problems.extend(kubeadm_problems(
-            &template.kind,
+            kind,
             version,
             &seen_by_webhooks,
             text_mode,
         ));
         // If the user names a release, the CRD is that release's and has already had its say.
         if class.release.is_none() {
-            let fields =
-                tables::newer_fields(&template.api_version, &template.kind, &admitted, text_mode);
+            let fields = tables::newer_fields(&template.api_version, kind, &admitted, text_mode);
             problems.extend(fields.into_iter().map(ProblemKind::NewerField));
         }
     }
     Admission { admitted, problems }
+}
+
+/// An unknown field counts only if it is among `unknown`, since the others may be written.
+fn schema_problems(unknown: Vec<Path>, violations: Vec<Violation>) -> Vec<ProblemKind> {
+    let mut problems = Vec::new();
+    for path in unknown {
+        let violation = Violation::at(path, ViolationKind::UnknownField, "");
+        problems.push(ProblemKind::Crd(violation));
+    }
+    for violation in violations {
+        if violation.kind != ViolationKind::UnknownField {
+            problems.push(ProblemKind::Crd(violation));
+        }
+    }
+    problems
 }
 
 /// The KubeadmControlPlane webhook defaults the rollout strategy before the schema is checked.
