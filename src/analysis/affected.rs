@@ -1,5 +1,8 @@
 //! Records which Clusters run into each finding on a class, because its fingerprint names them.
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::capi::check::Observer;
@@ -20,7 +23,7 @@ pub struct CauseObserver<'a, O> {
 pub struct Observed<T> {
     /// What the command's own observer made of it.
     pub output: Option<T>,
-    pub causes: Vec<(Cause, ObjectId)>,
+    pub causes: Vec<(Cause, Arc<ObjectId>)>,
 }
 
 impl<O: Observer> Observer for CauseObserver<'_, O> {
@@ -48,8 +51,9 @@ impl<O: Observer> Observer for CauseObserver<'_, O> {
     fn observe(&self, cluster: &Cluster, state: &DesiredState) -> Option<Self::Output> {
         let mut causes = Vec::new();
         if self.is_enabled {
+            let id = LazyCell::new(|| Arc::new(object_id(&cluster.document.root)));
             for (_, cause) in state.causes() {
-                causes.push((cause, object_id(&cluster.document.root)));
+                causes.push((cause, Arc::clone(&id)));
             }
         }
         Some(Observed {
@@ -61,10 +65,10 @@ impl<O: Observer> Observer for CauseObserver<'_, O> {
 
 /// The Clusters that meet each cause.
 #[derive(Default)]
-pub struct AffectedClusters(FxHashMap<Cause, Vec<ObjectId>>);
+pub struct AffectedClusters(FxHashMap<Cause, Vec<Arc<ObjectId>>>);
 
 impl AffectedClusters {
-    pub fn add(&mut self, causes: Vec<(Cause, ObjectId)>) {
+    pub fn add(&mut self, causes: Vec<(Cause, Arc<ObjectId>)>) {
         for (cause, cluster) in causes {
             self.0.entry(cause).or_default().push(cluster);
         }
@@ -78,11 +82,11 @@ impl AffectedClusters {
                 .causes
                 .iter()
                 .filter_map(|cause| self.0.get(cause));
-            let mut clusters: Vec<ObjectId> = by_cause.flatten().cloned().collect();
+            let mut clusters: Vec<&ObjectId> = by_cause.flatten().map(Arc::as_ref).collect();
             if !clusters.is_empty() {
                 clusters.sort_unstable();
                 clusters.dedup();
-                finding.detail_mut().clusters = clusters;
+                finding.detail_mut().clusters = clusters.into_iter().cloned().collect();
             }
         }
     }

@@ -40,7 +40,7 @@ const OWN_SETTINGS: [&[&str]; 3] = [
 pub struct Comparison {
     /// The new findings on the Cluster, and the reasons why its update is rejected.
     pub problems: Vec<Notice>,
-    pub patch_problems: Vec<PatchProblem>,
+    pub patch_problems: BTreeSet<PatchProblem>,
     pub edits: Vec<Edit>,
     pub machines: MachineCounts,
     /// The reasons why the Cluster was not compared, or only partly.
@@ -211,7 +211,7 @@ impl Comparison {
     ) -> Comparison {
         let mut comparison = Comparison::of_findings(findings);
         for (_, cause) in state.causes() {
-            comparison.patch_problems.push(PatchProblem {
+            comparison.patch_problems.insert(PatchProblem {
                 cause,
                 stops_cluster: false,
             });
@@ -297,7 +297,7 @@ fn new_problems(reconciled: Sides<Reconciled>, was_stored: bool) -> Comparison {
             continue;
         }
         let is_certain = !problem.is_uncertain && !new.is_guess;
-        comparison.patch_problems.push(PatchProblem {
+        comparison.patch_problems.insert(PatchProblem {
             cause,
             stops_cluster: was_running && is_certain && problem.kind.is_fatal(),
         });

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::claims::Claims;
@@ -33,7 +34,7 @@ pub struct Collector {
     name_counts: FxHashMap<String, usize>,
     /// The new classes that have a Cluster.
     used_classes: BTreeSet<ClassId>,
-    problems: BTreeMap<ProblemKey, Notice>,
+    problems: BTreeMap<ProblemKey, SharedProblem>,
     /// The names of the Clusters that have each problem.
     patch_problems: BTreeMap<PatchProblem, Vec<String>>,
     /// Indexes into `diff.changes`.
@@ -46,6 +47,12 @@ struct AddedCluster {
     name: String,
     file: Arc<str>,
     machines: MachineCounts,
+}
+
+/// A problem, with the Clusters that have it. One Cluster can run into it several times.
+struct SharedProblem {
+    notice: Notice,
+    clusters: IndexSet<String>,
 }
 
 /// Sorts breaking problems first.
@@ -134,7 +141,12 @@ impl Collector {
         };
         let mut diff = self.diff;
         diff.classes = classes.compare_all();
-        diff.problems = self.problems.into_values().collect();
+        for problem in self.problems.into_values() {
+            diff.problems.push(Notice {
+                clusters: Vec::from_iter(problem.clusters),
+                ..problem.notice
+            });
+        }
         diff.changes
             .sort_by_cached_key(|change| (change.template.clone(), change.effect));
         for (groups, clusters) in self.rollouts {
@@ -177,7 +189,7 @@ impl Collector {
             });
         }
         for problem in comparison.problems {
-            self.record_problem(problem, &name);
+            self.clusters_with(problem).insert(name.clone());
         }
         for problem in comparison.patch_problems {
             let names = self.patch_problems.entry(problem).or_default();
@@ -204,15 +216,17 @@ impl Collector {
         }
     }
 
-    fn record_problem(&mut self, problem: Notice, cluster: &str) {
+    /// Returns the Clusters that are known to have a problem, for the caller to add to.
+    fn clusters_with(&mut self, problem: Notice) -> &mut IndexSet<String> {
         let key = ProblemKey {
             is_harmless: !problem.breaking,
             message: problem.message.clone(),
         };
-        let clusters = &mut self.problems.entry(key).or_insert(problem).clusters;
-        if clusters.last().is_none_or(|last| last != cluster) {
-            clusters.push(cluster.to_owned());
-        }
+        let entry = self.problems.entry(key).or_insert_with(|| SharedProblem {
+            notice: problem,
+            clusters: IndexSet::new(),
+        });
+        &mut entry.clusters
     }
 
     /// `cluster` is the name to report, and `object_name` is the Cluster's `metadata.name`.
@@ -318,9 +332,7 @@ impl Collector {
             // A warning breaks a Cluster that it stops, unless the user chose that level.
             let mut notice = Notice::of(finding);
             notice.breaking |= problem.stops_cluster && !(findings.has_level)(finding.rule());
-            for cluster in clusters {
-                self.record_problem(notice.clone(), &cluster);
-            }
+            self.clusters_with(notice).extend(clusters);
         }
     }
 }

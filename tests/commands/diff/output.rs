@@ -1,6 +1,7 @@
 //! The output formats, and `--base`.
 
 use pretty_assertions::assert_eq;
+use serde_json::json;
 
 use super::{CLASS, CLUSTER, assert_prints, diff, diff_classes};
 use crate::support::{GIT, Scratch, edited, in_repository};
@@ -98,4 +99,28 @@ fn groups_that_share_their_templates_are_each_listed() {
         let rolls = report["rollouts"][0]["rolls"].as_array().unwrap();
         assert!(rolls.contains(&format!("machineDeployment/{group}").into()));
     }
+}
+
+#[test]
+fn a_cluster_that_runs_into_a_problem_twice_is_listed_once() {
+    let flag = "{nodeRegistration: {kubeletExtraArgs: [{name: cloud-provider, value: aws}]}}";
+    let patch = format!(
+        "  patches:
+  - name: cloud
+    definitions:
+    - selector:
+        apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+        kind: KubeadmControlPlaneTemplate
+        matchResources: {{controlPlane: true}}
+      jsonPatches:
+      - {{op: add, path: /spec/template/spec/kubeadmConfigSpec/initConfiguration, value: {flag}}}
+      - {{op: add, path: /spec/template/spec/kubeadmConfigSpec/joinConfiguration, value: {flag}}}
+"
+    );
+    let report = diff_classes(CLASS, &edited(CLASS, "  patches:\n", &patch)).json();
+
+    let [problem] = &report["problems"].as_array().unwrap()[..] else {
+        panic!("{report:#}");
+    };
+    assert_eq!(problem["clusters"], json!(["store-1", "store-9"]));
 }
