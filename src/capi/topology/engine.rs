@@ -15,6 +15,8 @@ use super::inputs::{PlaceInputs, paths_read_on};
 use super::item::{Item, Write};
 use super::patchers::Patchers;
 use super::problem::{PatcherError, Problem, ProblemKind};
+use super::recent::RecentCache;
+use super::server::Admission;
 use super::{doubt, json_patch, nodes, patched_metadata, server};
 use crate::capi::api::nodes::flag_lists;
 use crate::capi::model::{Action, Class, OperationId, PlaceId, ValueSource};
@@ -59,6 +61,9 @@ pub struct Engine<'a> {
     inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
     /// One for each template. It is set up when a Cluster first uses the template.
     finished: Vec<Option<FinishedTemplates>>,
+    /// The latest verdicts on each template, for [`Engine::admit`]. Exploration patches many equal
+    /// templates, and not validating those again saves more than a tenth of a large class's time.
+    admissions: Vec<RecentCache<Admission>>,
     use_cache: bool,
     logs_writes: bool,
 }
@@ -90,6 +95,11 @@ impl<'a> Engine<'a> {
             evaluator: Evaluator::new(&class.expressions, text_mode, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
             finished: class.templates.iter().map(|_| None).collect(),
+            admissions: class
+                .templates
+                .iter()
+                .map(|_| RecentCache::default())
+                .collect(),
             use_cache,
             logs_writes: false,
         }
@@ -254,7 +264,10 @@ impl<'a> Engine<'a> {
         }
 
         let patch_problem_count = problems.len();
-        self.admit(&mut item, 0, kubernetes_minor, &mut problems);
+        // Its inputs are new, so a search among earlier verdicts would be in vain.
+        let no_verdicts = &mut RecentCache::default();
+        server::admit(self.class, &mut item, 0, no_verdicts, &mut problems);
+        nodes::check(self.class, &item, 0, kubernetes_minor, &mut problems);
         FinishedTemplate {
             item,
             admission_problems: problems.split_off(patch_problem_count),
@@ -265,13 +278,17 @@ impl<'a> Engine<'a> {
     /// Prunes, defaults and validates a patched item as the API server would, if its CRD is known.
     /// Then checks it for settings that stop a node.
     pub fn admit(
-        &self,
+        &mut self,
         item: &mut Item,
         item_index: usize,
         kubernetes_minor: Option<u64>,
         problems: &mut Vec<Problem>,
     ) {
-        server::admit(self.class, item, item_index, problems);
+        let recent = &mut self.admissions[item.template];
+        if !self.use_cache {
+            *recent = RecentCache::default();
+        }
+        server::admit(self.class, item, item_index, recent, problems);
         nodes::check(self.class, item, item_index, kubernetes_minor, problems);
     }
 

@@ -40,6 +40,19 @@ impl<T> RecentCache<T> {
         Some(&self.entries[0].value)
     }
 
+    /// The first value that matches, or else a new one from `compute`.
+    pub fn find_or_add(
+        &mut self,
+        is_match: impl FnMut(&T) -> bool,
+        compute: impl FnOnce() -> T,
+    ) -> &T {
+        if self.find(is_match).is_none() {
+            self.add(compute());
+        }
+        // Both `find` and `add` leave the value at the front.
+        &self.entries[0].value
+    }
+
     /// Adds a value as the most recently used, and evicts another if the cache is full.
     pub fn add(&mut self, value: T) {
         if self.entries.len() == CAPACITY {

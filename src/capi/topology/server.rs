@@ -4,6 +4,7 @@
 use super::evaluate::NO_VALUE;
 use super::item::{Item, Write};
 use super::problem::{Problem, ProblemKind};
+use super::recent::RecentCache;
 use super::{doubt, json_patch};
 use crate::capi::api::{
     AdmissionResult, Crd, Field, FieldError, Version, conversion, kubeadm, tables,
@@ -16,41 +17,51 @@ use crate::value::{Path, Pointer, TextMode, Value};
 const INNER_SPEC: [&str; 3] = ["spec", "template", "spec"];
 
 /// The result of admitting one patched template.
-struct Admission {
+pub struct Admission {
+    patched: Value,
     /// The template after pruning and defaulting.
     admitted: Value,
     problems: Vec<ProblemKind>,
 }
 
-/// Prunes, defaults and validates an item.
-pub fn admit(class: &Class, item: &mut Item, item_index: usize, problems: &mut Vec<Problem>) {
+/// Prunes, defaults and validates an item. `recent` has the latest results for its template.
+pub fn admit(
+    class: &Class,
+    item: &mut Item,
+    item_index: usize,
+    recent: &mut RecentCache<Admission>,
+    problems: &mut Vec<Problem>,
+) {
     let template = &class.templates[item.template];
     remove_unused_defaults(template, item);
-    let (Some(crd), Some(patched)) = (template.crd(), item.object.clone()) else {
+    let (Some(crd), Some(patched)) = (template.crd(), &item.object) else {
         return;
     };
 
-    let admission = admit_template(class, template, crd, &patched, item.text_mode);
-    item.object = Some(admission.admitted);
+    let admission = recent.find_or_add(
+        |earlier| earlier.patched == *patched,
+        || admit_template(class, template, crd, patched, item.text_mode),
+    );
+    item.object = Some(admission.admitted.clone());
 
-    for fault in admission.problems {
-        let Some(pointer) = path_of(&fault).map(Pointer::from_path) else {
+    for fault in &admission.problems {
+        let Some(pointer) = path_of(fault).map(Pointer::from_path) else {
             continue;
         };
         // What the template had before the patches is reported on its manifest.
-        let Some(write) = blame(&item.writes, &pointer, &fault) else {
+        let Some(write) = blame(&item.writes, &pointer, fault) else {
             continue;
         };
 
         let mut problem = Problem {
-            kind: fault,
+            kind: fault.clone(),
             patch: class.operations[write.operation].patch,
             operation: Some(write.operation),
             expression_span: None,
             item: item_index,
             is_uncertain: false,
         };
-        let value = json_patch::get(&patched, &pointer);
+        let value = json_patch::get(&admission.patched, &pointer);
         if !is_reported_as_absent(&problem, value, problems) {
             problem.is_uncertain = doubt::is_doubtful(class, item, &problem);
             mark_if_unconfirmed(crd, &mut problem);
@@ -181,7 +192,11 @@ fn admit_template(
             problems.extend(fields.into_iter().map(ProblemKind::NewerField));
         }
     }
-    Admission { admitted, problems }
+    Admission {
+        patched: patched.clone(),
+        admitted,
+        problems,
+    }
 }
 
 /// An unknown field counts only if it is among `unknown`, since the others may be written.
