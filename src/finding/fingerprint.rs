@@ -198,6 +198,9 @@ pub fn new_findings<'a>(
         old: numbered_occurrences(old),
         new: numbered_occurrences(new),
     };
+    if unmatched.are_equal_in_order() {
+        return Vec::new();
+    }
     // Objects with the same name can be in several files, so the file has the first say.
     unmatched.pair_by(|one| (one.fingerprint, &one.location.file, &one.location.build));
     unmatched.pair_by(|one| one.fingerprint);
@@ -224,6 +227,13 @@ struct Unmatched<'a> {
 }
 
 impl<'a> Unmatched<'a> {
+    /// This is the usual case, and it needs no hashing.
+    fn are_equal_in_order(&self) -> bool {
+        let old = self.old.iter().map(|(_, one)| one.fingerprint);
+        let new = self.new.iter().map(|(_, one)| one.fingerprint);
+        old.eq(new)
+    }
+
     /// Removes pairs of one old and one new occurrence that have the same key.
     fn pair_by<K: Eq + Hash>(&mut self, key: impl Fn(&Occurrence<'a>) -> K) {
         if self.new.is_empty() {

@@ -239,12 +239,12 @@ impl Comparison<'_> {
 
     /// Evaluates an `enabledIf`. Returns `None` if it fails.
     fn is_true(&self, enabled_if: usize, data: &Value) -> Option<bool> {
-        Some(self.parsed_output(enabled_if, data)? == Value::Bool(true))
+        let text = self.output(enabled_if, data)?;
+        Some(text == "true" || self.parse(&text)? == Value::Bool(true))
     }
 
-    fn parsed_output(&self, index: usize, data: &Value) -> Option<Value> {
-        let text = self.output(index, data)?;
-        let parsed = yaml::parse_output_as(&text, self.text_mode).ok()?;
+    fn parse(&self, output: &str) -> Option<Value> {
+        let parsed = yaml::parse_output_as(output, self.text_mode).ok()?;
         Some(parsed.root.to_value())
     }
 
@@ -338,7 +338,7 @@ impl Comparison<'_> {
         let part_of_value = |data: &Value| {
             let value = match &expression.kind {
                 ExpressionKind::Variable(path) => path.lookup(data)?.clone(),
-                _ => self.parsed_output(index, data)?,
+                _ => self.parse(&self.output(index, data)?)?,
             };
             json_patch::get(&value, path_inside).cloned()
         };
