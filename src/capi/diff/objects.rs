@@ -43,7 +43,8 @@ pub fn compare(rendered: Sides<Rendered>) -> ObjectEdits {
 /// Compares the changed items, but only one of several twins. Those are the items of neighboring
 /// groups that have the same templates on both sides, and so get the same edit.
 ///
-/// Returns `None` if there are problems, because each of those is about one particular group.
+/// Returns `None` if there are no twins. It also does if there are problems, because each of those
+/// is about one particular group.
 fn compare_without_twins(rendered: Sides<Rendered>, changed: &[usize]) -> Option<ObjectEdits> {
     let Sides { old, new } = rendered.map(|side| side.rendering);
     if old.has_failed() || new.has_failed() {
@@ -56,6 +57,9 @@ fn compare_without_twins(rendered: Sides<Rendered>, changed: &[usize]) -> Option
         is_same(&old.items[left], &old.items[right]) && is_same(&new.items[left], &new.items[right])
     };
     let runs: Vec<&[usize]> = changed.chunk_by(are_twins).collect();
+    if runs.len() == changed.len() {
+        return None;
+    }
     let firsts: Vec<usize> = runs.iter().map(|twins| twins[0]).collect();
     let of_firsts = compare_built(rendered, Some(&firsts));
     if !of_firsts.problems.is_empty() || of_firsts.edits.len() != runs.len() {

@@ -55,12 +55,11 @@ impl Rendering {
 /// Renders the Clusters of one class. Each thread has its own, since it holds caches.
 pub struct Engine<'a> {
     class: &'a Class,
-    text_mode: TextMode,
     evaluator: Evaluator<'a>,
     /// What the patches read on each place. It is worked out when a Cluster first uses the place.
     inputs: IndexVec<PlaceId, OnceCell<PlaceInputs>>,
     /// One for each template. It is set up when a Cluster first uses the template.
-    finished: Vec<Option<FinishedTemplates>>,
+    finished: Vec<Option<TemplateCache>>,
     /// The latest verdicts on each template, for [`Engine::admit`]. Exploration patches many equal
     /// templates, and not validating those again saves more than a tenth of a large class's time.
     admissions: Vec<RecentCache<Admission>>,
@@ -69,7 +68,7 @@ pub struct Engine<'a> {
 }
 
 /// The latest results for one template. Reusing them saves more than a tenth of a fleet's time.
-struct FinishedTemplates {
+struct TemplateCache {
     /// What the patches read on the template.
     paths: Vec<Path>,
     cache: InputCache<FinishedTemplate>,
@@ -91,7 +90,6 @@ impl<'a> Engine<'a> {
     pub fn new(class: &'a Class, text_mode: TextMode, use_cache: bool) -> Engine<'a> {
         Engine {
             class,
-            text_mode,
             evaluator: Evaluator::new(&class.expressions, text_mode, use_cache),
             inputs: class.places.iter().map(|_| OnceCell::new()).collect(),
             finished: class.templates.iter().map(|_| None).collect(),
@@ -232,7 +230,7 @@ impl<'a> Engine<'a> {
             return self.finish(item.clone(), kubernetes_minor);
         }
 
-        let earlier = self.finished[template].get_or_insert_with(|| FinishedTemplates {
+        let earlier = self.finished[template].get_or_insert_with(|| TemplateCache {
             paths: paths_read_on(class, template..template + 1),
             cache: InputCache::default(),
         });
@@ -295,6 +293,7 @@ impl<'a> Engine<'a> {
     /// An item for each template that is in the inputs, in the order of a GeneratePatches request.
     fn unpatched_items(&self, topology: Topology) -> Vec<Item> {
         let class = self.class;
+        let text_mode = topology.cluster.text_mode();
         let builtins = Builtins::new(class, topology.cluster);
 
         let mut items = Vec::with_capacity(2 * topology.values.groups.len() + 1);
@@ -311,8 +310,7 @@ impl<'a> Engine<'a> {
                 .inputs_of(holder.place)
                 .data(topology, &builtins, holder);
             for template in templates {
-                let mut item =
-                    Item::new(class, template, holder.group, data.clone(), self.text_mode);
+                let mut item = Item::new(class, template, holder.group, data.clone(), text_mode);
                 if patched_metadata::is_patchable(class, template)
                     && let Some(object) = &mut item.object
                 {
