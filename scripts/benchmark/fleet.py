@@ -66,8 +66,8 @@ class Benchmark:
         fleet = self.fleet(QUICK_START, 10_000, 1)
         changed = self.scratch / "changed"
         shutil.copytree(fleet, changed)
-        # A new value for a flag of the kubelet rolls machines in every Cluster. It is a valid one,
-        # so that `diff` has no finding to report which `check` lacks.
+        # A new value for a flag of the kubelet rolls machines in every Cluster. The value is valid,
+        # so the change adds no findings.
         (changed / "class.yaml").write_text((fleet / "class.yaml").read_text().replace('"external"', '""'))
         commands: list[Command] = [self.check(fleet), [self.binary, "render", fleet], [self.binary, "diff", fleet, changed]]
         check, render, diff = in_turns(commands, self.rounds)

@@ -227,7 +227,7 @@ struct Unmatched<'a> {
 }
 
 impl<'a> Unmatched<'a> {
-    /// This is the usual case, and it needs no hashing.
+    /// Whether both sides have the same fingerprints in the same order, as they usually do.
     fn are_equal_in_order(&self) -> bool {
         let old = self.old.iter().map(|(_, one)| one.fingerprint);
         let new = self.new.iter().map(|(_, one)| one.fingerprint);

@@ -162,7 +162,7 @@ impl Validator {
             return Vec::new();
         }
         let violations = self.validate_with_budget(value, text_mode, &mut Budget::default());
-        // Only a value without the syntax of a placeholder is valid in both modes.
+        // Files and live objects share this cache, and `${X}` may be valid only in a file.
         if violations.is_empty()
             && first_valid.get().is_none()
             && !placeholder::occurs_within(value)

@@ -1,7 +1,7 @@
 //! Whether the strings of a document can have placeholders.
 //!
 //! In a file, `${HOME}` is a value that another tool fills in. In an object from an API server, it
-//! is seven characters. Code that can meet such an object asks the object's [`TextMode`], and not
+//! is plain text. Code that can meet such an object asks the object's [`TextMode`], and not
 //! the functions of [`placeholder`]. Otherwise anyone could pass a webhook by writing `${X}`.
 
 use super::{Value, placeholder};

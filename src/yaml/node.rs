@@ -23,7 +23,7 @@ pub struct Node {
     pub style: Style,
     /// Whether the node has an anchor or came from an alias, so its text is used elsewhere too.
     pub is_shared: bool,
-    /// The mode of the document, so that a node can be read without it.
+    /// Whether `${NAME}` in the node is a placeholder. It is the same in the whole document.
     pub text_mode: TextMode,
     pub content: Content,
 }

@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<ParsedDocument, SyntaxError> {
     parse_as(text, TextMode::Placeholders)
 }
 
-/// Parses the first document of a text, and gives its nodes a mode.
+/// Like [`parse`], for a text in which `${NAME}` may be plain text. Each node records `text_mode`.
 pub fn parse_as(text: &str, text_mode: TextMode) -> Result<ParsedDocument, SyntaxError> {
     let as_written = match fast_path::parse(text) {
         Some(root) => Ok(ParsedDocument {
@@ -53,7 +53,7 @@ pub fn parse_document(text: &str) -> Result<ParsedDocument, SyntaxError> {
     parse_document_as(text, TextMode::Placeholders)
 }
 
-/// Like [`parse_document`], and gives the nodes a mode.
+/// Like [`parse_document`], with a `text_mode` as in [`parse_as`].
 pub fn parse_document_as(text: &str, text_mode: TextMode) -> Result<ParsedDocument, SyntaxError> {
     let Some(after_dashes) = text.strip_prefix("---") else {
         return parse_as(text, text_mode);

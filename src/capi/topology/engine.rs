@@ -262,7 +262,7 @@ impl<'a> Engine<'a> {
         }
 
         let patch_problem_count = problems.len();
-        // Its inputs are new, so a search among earlier verdicts would be in vain.
+        // The inputs are new, so the template seldom equals an earlier one. Searching is skipped.
         let no_verdicts = &mut RecentCache::default();
         server::admit(self.class, &mut item, 0, no_verdicts, &mut problems);
         nodes::check(self.class, &item, 0, kubernetes_minor, &mut problems);

@@ -199,7 +199,8 @@ fn admit_template(
     }
 }
 
-/// An unknown field counts only if it is among `unknown`, since the others may be written.
+/// Reports the `unknown` fields and all other violations. An unknown field that is only among
+/// `violations` is left out, because the object that is created from the template may have it.
 fn schema_problems(unknown: Vec<Path>, violations: Vec<Violation>) -> Vec<ProblemKind> {
     let mut problems = Vec::new();
     for path in unknown {

@@ -34,7 +34,7 @@ pub fn validate_part<'a>(
 /// Returns all the violations of the schema, with paths that are relative to `value`.
 fn violations(validator: &Validator, base: &[Step], value: &mut Value) -> Vec<Violation> {
     let schema = validator.schema();
-    // The library, which is what reads objects from an API server, is only for Cluster API.
+    // The objects of kro and Crossplane always come from files.
     let text_mode = TextMode::Placeholders;
     let mut violations = Vec::new();
 

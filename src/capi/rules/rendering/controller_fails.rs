@@ -20,7 +20,7 @@ The controller fails in these cases:
 
 - A patch generates nothing: its `definitions` are empty, or it is external and has no
   `generatePatchesExtension`.
-- The `apiVersion` of a template has no group. v1beta1 admits that.
+- The `apiVersion` of a template has no group, which only a v1beta1 class admits.
 - A class with a KubeadmControlPlane has no `machineInfrastructure`. No patch can make up for it.
 - A KubeadmControlPlane has no replicas, an even number of them without external etcd, or fewer than
   three when `maxSurge` is 0. Without `replicas`, it has one.
@@ -142,7 +142,8 @@ fn check_machines(class: &Class) -> Option<Diagnostic> {
         return None;
     }
 
-    // A CRD among the inputs has the last word, and it is found only through the stored template.
+    // The inputs may have a CRD that does not require machines. If the template is missing, that
+    // CRD is not looked up, and so the failure is not certain.
     let requires_machines = |schema: &Schema| {
         let spec = schema.property("spec");
         spec.is_some_and(|spec| spec.requires("machineTemplate"))
